@@ -1,0 +1,34 @@
+//! wikic compiles a repository and its documents into a markdown wiki, and serves it over MCP.
+//!
+//! The product is the `wikic` binary; the library exports only its entry point.
+//! `docs/architecture.md` is the map of the modules.
+
+#![allow(dead_code, unused_imports)]
+
+mod base;
+mod cli;
+mod code;
+mod compile;
+mod document;
+mod evidence;
+mod generate;
+mod graph;
+mod install;
+mod lint;
+mod llm;
+mod mcp;
+mod model;
+mod ops;
+mod page;
+mod search;
+mod session;
+mod snapshot;
+mod source;
+mod store;
+mod tasks;
+mod view;
+
+/// Runs the command line of this process, and returns its exit code.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

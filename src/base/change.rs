@@ -1,0 +1,20 @@
+//! A change to the user's tree, as a value: a dry run prints it, and `store` applies it.
+
+use std::collections::BTreeMap;
+
+use super::{Digest, RelPath};
+
+#[derive(Clone, Debug, Default)]
+pub struct Change {
+    /// What the change does, in a few words; `undo` repeats it.
+    pub summary: String,
+    pub files: BTreeMap<RelPath, FileChange>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FileChange {
+    /// The digest of the bytes that the change starts from; `None` if the file must not exist.
+    pub before: Option<Digest>,
+    /// The new bytes; `None` removes the file.
+    pub after: Option<Vec<u8>>,
+}

@@ -1,0 +1,16 @@
+//! The sizes past which input is skipped or refused.
+
+const MIB: u64 = 1 << 20;
+
+/// A source file, unless `max_file_bytes` says otherwise.
+pub const SOURCE_BYTES: u64 = 2 * MIB;
+/// A document before conversion.
+pub const DOCUMENT_BYTES: u64 = 100 * MIB;
+/// A wiki page.
+pub const PAGE_BYTES: u64 = 8 * MIB;
+/// Files in one project.
+pub const FILES: usize = 500_000;
+/// A question, which may be a whole bug report.
+pub const QUESTION_BYTES: usize = 64 * 1024;
+/// An answer, whatever its budget: some clients cut longer ones.
+pub const ANSWER_CHARS: usize = 39_000;

@@ -1,0 +1,16 @@
+//! Small values and text routines that every layer shares.
+
+pub mod change;
+mod digest;
+pub mod encoding;
+pub mod limits;
+mod path;
+mod progress;
+pub mod secrets;
+pub mod text;
+pub mod tokens;
+
+pub use digest::Digest;
+pub use path::RelPath;
+pub use progress::{Progress, Silent};
+pub use text::Lines;

@@ -1,0 +1,197 @@
+//! Paths that cannot name anything outside the root.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+
+/// A path relative to the root, with `/` between its parts and no `.` or `..`. The root itself is the empty path.
+///
+/// The guarantee is lexical: whoever opens the path must still refuse symbolic links that leave the root.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct RelPath(Arc<str>);
+
+impl RelPath {
+    pub fn root() -> Self {
+        Self::default()
+    }
+
+    /// Reads a path that someone typed, with either kind of separator.
+    pub fn parse(typed: &str) -> Result<Self> {
+        let unified = typed.trim().replace('\\', "/");
+        let has_drive = matches!(unified.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+        if unified.starts_with('/') || has_drive {
+            bail!("`{typed}` is an absolute path: give it relative to the project's root");
+        }
+        match Self::root().join(&unified) {
+            Some(path) => Ok(path),
+            None => bail!("`{typed}` leads outside the project's root: give a path inside it"),
+        }
+    }
+
+    /// Converts a relative path of the operating system. `None` if it is not UTF-8 or not plainly relative.
+    pub fn from_relative(path: &Path) -> Option<Self> {
+        let parts = path.components().map(|part| match part {
+            Component::Normal(name) => name.to_str(),
+            _ => None,
+        });
+        Some(Self(parts.collect::<Option<Vec<_>>>()?.join("/").into()))
+    }
+
+    /// Follows `relative` from this folder. `None` if it climbs out of the root.
+    pub fn join(&self, relative: &str) -> Option<Self> {
+        let mut parts: Vec<&str> = self.parts().collect();
+        for part in relative.split('/') {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop()?),
+                _ if part.contains('\0') || (cfg!(windows) && part.contains([':', '\\'])) => return None,
+                _ => parts.push(part),
+            }
+        }
+        Some(Self(parts.join("/").into()))
+    }
+
+    /// This folder's entry of a name that we chose ourselves; a name that would climb out gives the folder itself.
+    pub fn child(&self, name: &str) -> Self {
+        self.join(name).filter(|path| path.is_within(self)).unwrap_or_else(|| self.clone())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
+        self.0.split('/').filter(|part| !part.is_empty())
+    }
+
+    /// The folder that holds this path; the root is its own folder.
+    pub fn folder(&self) -> Self {
+        Self(self.folder_str().into())
+    }
+
+    pub fn folder_str(&self) -> &str {
+        self.0.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    /// The folders above this path, nearest first, ending with the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        let above = |path: &Self| (!path.is_root()).then(|| path.folder());
+        std::iter::successors(above(self), above)
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The name without its last extension.
+    pub fn stem(&self) -> &str {
+        self.split_name().0
+    }
+
+    /// The last extension, without its dot; empty if there is none.
+    pub fn extension(&self) -> &str {
+        self.split_name().1
+    }
+
+    fn split_name(&self) -> (&str, &str) {
+        let name = self.name();
+        name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+    }
+
+    /// Whether this is `folder` or lies below it.
+    pub fn is_within(&self, folder: &Self) -> bool {
+        self.below(folder).is_some()
+    }
+
+    /// What is left of this path below `folder`.
+    pub fn below(&self, folder: &Self) -> Option<&str> {
+        if folder.is_root() {
+            return Some(&self.0);
+        }
+        let rest = self.0.strip_prefix(&*folder.0)?;
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    }
+
+    /// The way from `folder` to this path, with `..` where needed.
+    pub fn seen_from(&self, folder: &Self) -> String {
+        let shared = self.parts().zip(folder.parts()).take_while(|(ours, theirs)| ours == theirs).count();
+        let way: Vec<&str> = folder.parts().skip(shared).map(|_| "..").chain(self.parts().skip(shared)).collect();
+        if way.is_empty() { ".".to_owned() } else { way.join("/") }
+    }
+
+    pub fn under(&self, root: &Path) -> PathBuf {
+        self.parts().fold(root.to_owned(), |path, part| path.join(part))
+    }
+}
+
+impl TryFrom<String> for RelPath {
+    type Error = String;
+
+    fn try_from(stored: String) -> Result<Self, String> {
+        let path = Self::root().join(&stored).filter(|path| path.as_str() == stored);
+        path.ok_or_else(|| format!("`{stored}` is not a plain path inside the root"))
+    }
+}
+
+impl Borrow<str> for RelPath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for RelPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_root() { "." } else { &self.0 })
+    }
+}
+
+impl fmt::Debug for RelPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl schemars::JsonSchema for RelPath {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "RelPath".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        String::json_schema(generator)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_typed_path_is_normalised_or_refused() {
+        assert_eq!(RelPath::parse("./src\\a/../b.rs").unwrap().as_str(), "src/b.rs");
+        for outside in ["../x", "a/../../x", "/etc/passwd", "C:\\x"] {
+            assert!(RelPath::parse(outside).is_err(), "{outside}");
+        }
+    }
+
+    #[test]
+    fn paths_relate_by_whole_parts() {
+        let path = |text| RelPath::parse(text).unwrap();
+        assert!(!path("src2/a").is_within(&path("src")));
+        assert_eq!(path("src/a.rs").seen_from(&path("wiki/concepts")), "../../src/a.rs");
+        assert_eq!(path("a/b/c").ancestors().collect::<Vec<_>>(), [path("a/b"), path("a"), path("")]);
+        assert_eq!((path(".env").stem(), path("a.d.ts").extension()), (".env", "ts"));
+    }
+}

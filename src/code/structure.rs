@@ -1,0 +1,1 @@
+//! The structure of code, without what a formatter may change.

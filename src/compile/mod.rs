@@ -1,0 +1,1 @@
+//! The compiled facts, as pages and indexes.

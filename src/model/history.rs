@@ -1,0 +1,40 @@
+//! What version control knows. Without it every answer here is "nothing", and all else still works.
+
+use std::sync::Arc;
+
+use crate::base::RelPath;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Commit {
+    pub id: String,
+    /// `YYYY-MM-DD`.
+    pub date: String,
+    pub subject: String,
+    pub body: String,
+    /// The files below the root that it changed; none for a merge, or where its parent is missing.
+    pub paths: Vec<RelPath>,
+}
+
+impl Commit {
+    pub fn short_id(&self) -> &str {
+        self.id.get(..8).unwrap_or(&self.id)
+    }
+}
+
+pub trait History: Send + Sync {
+    /// The latest commits that touch the root, newest first. Their number is bounded, so this stays quick.
+    fn recent(&self) -> Arc<[Commit]>;
+
+    /// The commit that `revision` names, if this clone has it.
+    fn commit(&self, revision: &str) -> Option<Commit>;
+
+    /// The text of `path` as of a commit, decoded and masked as sources are.
+    fn text_at(&self, commit: &str, path: &RelPath) -> Option<String>;
+
+    /// The ids of up to `most` commits that changed `path`, newest first. It looks further back than `recent`.
+    fn versions(&self, path: &RelPath, most: usize) -> Vec<String>;
+
+    /// Whether `path`, a file or folder, belongs to the project but is not in this working tree: it lies outside
+    /// a sparse checkout, or in a submodule that was not fetched.
+    fn is_not_checked_out(&self, path: &RelPath) -> bool;
+}

@@ -1,0 +1,17 @@
+//! The project as of one moment: its sources and pages as plain values.
+//!
+//! The pure layers compute from a [`Project`]. What is too large to hold, the text of sources and git's history,
+//! they get through [`Texts`] and [`History`], which `source` implements.
+
+mod history;
+mod layout;
+mod project;
+mod role;
+pub mod settings;
+mod source;
+
+pub use history::{Commit, History};
+pub use layout::Layout;
+pub use project::{PageFile, Pages, Project, Texts};
+pub use role::Role;
+pub use source::{Content, LeftOut, Source};

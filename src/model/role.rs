@@ -1,0 +1,112 @@
+//! What a file is for, as far as its path tells.
+
+use crate::base::RelPath;
+
+/// In the order in which a reader usually wants them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    /// The project's own program text, in any language.
+    Code,
+    /// A file in a folder of documents.
+    Document,
+    /// The repository's own prose: READMEs, manuals, changelogs.
+    Docs,
+    /// Settings, templates, data.
+    Other,
+    /// Examples and benchmarks.
+    Example,
+    Test,
+}
+
+const TEST_FOLDERS: &[&str] =
+    &["test", "tests", "__tests__", "__mocks__", "spec", "specs", "testdata", "fixtures", "e2e", "androidtest", "fuzz"];
+const EXAMPLE_FOLDERS: &[&str] = &[
+    "example",
+    "examples",
+    "_examples",
+    "sample",
+    "samples",
+    "demo",
+    "demos",
+    "bench",
+    "benches",
+    "benchmark",
+    "benchmarks",
+];
+const PROSE: &[&str] = &["md", "mdx", "markdown", "rst", "adoc", "asciidoc", "rdoc", "org"];
+const PROSE_NAMES: &[&str] = &["readme", "changelog", "changes", "history", "news", "contributing"];
+/// Program text that no grammar here parses.
+const UNPARSED_CODE: &[&str] = &[
+    "scala", "dart", "lua", "ex", "exs", "erl", "hs", "ml", "clj", "zig", "vue", "svelte", "m", "mm", "pl", "pm", "r",
+    "jl", "fs", "groovy", "nim", "pyx", "sql", "ps1", "sol", "cu", "f90",
+];
+
+impl Role {
+    pub fn of(path: &RelPath, is_parsed_code: bool) -> Self {
+        let lowered = path.folder_str().to_ascii_lowercase();
+        // Below a JVM source root, folders are package names: `com/example` holds no examples.
+        let folders = lowered.split("src/main/").next().unwrap_or_default();
+        let in_folder = |names: &[&str]| folders.split('/').any(|folder| names.contains(&folder));
+        let extension = path.extension().to_ascii_lowercase();
+        let is_code = is_parsed_code || UNPARSED_CODE.contains(&extension.as_str());
+        let is_plain = matches!(extension.as_str(), "" | "txt");
+        if in_folder(TEST_FOLDERS)
+            || path.folder_str().split('/').any(is_test_folder)
+            || (is_code && is_test_name(path))
+        {
+            Self::Test
+        } else if in_folder(EXAMPLE_FOLDERS) {
+            Self::Example
+        } else if PROSE.contains(&extension.as_str())
+            || (is_plain && !is_code && PROSE_NAMES.contains(&path.stem().to_ascii_lowercase().as_str()))
+            || (in_folder(&["doc", "docs"]) && (is_plain || is_code) && path.parts().take(1).any(is_docs_folder))
+        {
+            Self::Docs
+        } else if is_code {
+            Self::Code
+        } else {
+            Self::Other
+        }
+    }
+}
+
+fn is_docs_folder(name: &str) -> bool {
+    name.eq_ignore_ascii_case("doc") || name.eq_ignore_ascii_case("docs")
+}
+
+fn is_test_folder(name: &str) -> bool {
+    ["Tests", ".Test", "_tests", "-tests"].iter().any(|end| name.ends_with(end))
+        || name.contains(".Tests.")
+        || name.starts_with("tests-")
+}
+
+fn is_test_name(path: &RelPath) -> bool {
+    let stem = path.stem();
+    let by_end = ["_test", "_tests", "_spec", ".test", ".spec", ".test-d", "_unittest", "Test", "Tests"];
+    matches!(stem, "conftest" | "tests")
+        || (stem.starts_with("test_") && path.extension() != "go")
+        || (stem.starts_with("test-") && path.extension() == "c")
+        || by_end.iter().any(|end| stem.len() > end.len() && stem.ends_with(end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_tells_the_role() {
+        let cases = [
+            ("src/testing.py", true, Role::Code),
+            ("app/src/main/java/com/example/App.java", true, Role::Code),
+            ("app/src/test/java/App.java", true, Role::Test),
+            ("router_test.go", true, Role::Test),
+            ("examples/a.py", true, Role::Example),
+            ("docs/intro.txt", false, Role::Docs),
+            ("CHANGES", false, Role::Docs),
+            ("requirements.txt", false, Role::Other),
+        ];
+        for (path, is_code, role) in cases {
+            assert_eq!(Role::of(&RelPath::parse(path).unwrap(), is_code), role, "{path}");
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! `wikic.toml`. It arrives with a cloned repository, so it names no program, address or key.
+
+use anyhow::{Context, Result, ensure};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::base::limits;
+use crate::page::LinkStyle;
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The wiki's folder, inside the root. Default: found or chosen as the docs say.
+    pub wiki: Option<String>,
+    /// The folders that hold documents; `add` copies into the first. Default: `["raw"]`.
+    pub sources: Vec<String>,
+    /// How links are written: `markdown` or `wiki`. Default: as the wiki already does.
+    pub links: Option<LinkStyle>,
+    /// Source files that are larger are skipped. Default: 2 MiB.
+    pub max_file_bytes: u64,
+    pub search: SearchSettings,
+    pub write: WriteSettings,
+    pub lint: LintSettings,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SearchSettings {
+    /// Up to this many pages, `query` tries the index before BM25. Default: 300.
+    pub threshold: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct WriteSettings {
+    /// A new page is refused when an existing one covers this share of it. Default: 0.6.
+    pub max_overlap: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LintSettings {
+    /// The rules that are switched off. Default: none.
+    pub disable: Vec<String>,
+}
+
+impl Settings {
+    pub const FILE: &str = "wikic.toml";
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let settings: Self = toml::from_str(text).context("wikic.toml is not valid: correct or remove the setting")?;
+        let overlap = settings.write.max_overlap;
+        ensure!(
+            overlap > 0.0 && overlap <= 1.0,
+            "wikic.toml: `write.max_overlap` is {overlap}: give a share, such as 0.6"
+        );
+        ensure!(!settings.sources.is_empty(), "wikic.toml: `sources` is empty: name a folder, or remove the setting");
+        Ok(settings)
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            wiki: None,
+            sources: vec!["raw".into()],
+            links: None,
+            max_file_bytes: limits::SOURCE_BYTES,
+            search: SearchSettings::default(),
+            write: WriteSettings::default(),
+            lint: LintSettings::default(),
+        }
+    }
+}
+
+impl Default for SearchSettings {
+    fn default() -> Self {
+        Self { threshold: 300 }
+    }
+}
+
+impl Default for WriteSettings {
+    fn default() -> Self {
+        Self { max_overlap: 0.6 }
+    }
+}

@@ -1,0 +1,68 @@
+//! One file that is read and never modified.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Role;
+use crate::base::{Digest, RelPath};
+use crate::code::{Language, Outline};
+use crate::document::Document;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub path: RelPath,
+    /// Of the file's bytes.
+    pub digest: Digest,
+    pub role: Role,
+    pub line_count: u32,
+    /// In seconds since 1970. Nothing that is saved may depend on it.
+    pub modified: i64,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Content {
+    Code(Language, Arc<Outline>),
+    Document(Arc<Document>),
+    Text,
+}
+
+/// Why a file is not among the sources.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LeftOut {
+    /// On purpose: binary, generated, vendored, too large.
+    Skipped(String),
+    /// It should have been read, and could not be.
+    Failed(String),
+}
+
+impl Source {
+    pub fn language(&self) -> Option<Language> {
+        match self.content {
+            Content::Code(language, _) => Some(language),
+            _ => None,
+        }
+    }
+
+    pub fn outline(&self) -> Option<&Outline> {
+        match &self.content {
+            Content::Code(_, outline) => Some(outline),
+            _ => None,
+        }
+    }
+
+    pub fn document(&self) -> Option<&Document> {
+        match &self.content {
+            Content::Document(document) => Some(document),
+            _ => None,
+        }
+    }
+}
+
+impl LeftOut {
+    pub fn reason(&self) -> &str {
+        let (Self::Skipped(reason) | Self::Failed(reason)) = self;
+        reason
+    }
+}

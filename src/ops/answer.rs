@@ -1,0 +1,111 @@
+//! What the tools return. A chat sees `text`; `--json` prints the whole.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Route;
+use crate::base::{Lines, RelPath};
+use crate::evidence::Status;
+use crate::lint::{Finding, Severity};
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Answer<D = Details> {
+    /// What the tool returns: markdown, notices included.
+    pub text: String,
+    /// What makes the answer incomplete, or deserves attention.
+    pub notices: Vec<String>,
+    /// Present if the answer was cut: pass it back for the rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<String>,
+    #[serde(flatten)]
+    pub details: D,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Details {
+    None(NoDetails),
+    Page(PageDetails),
+    Query(QueryDetails),
+    Ingest(IngestDetails),
+    Lint(LintDetails),
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct NoDetails {}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct PageDetails {
+    /// The path of what was read.
+    pub page: String,
+    /// The `base` for replacing what was shown; null for a source, and for text that was cut.
+    pub revision: Option<String>,
+    /// In the statements' order.
+    pub citations: Vec<CitationDetails>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct CitationDetails {
+    pub target: String,
+    pub status: Status,
+    /// Where the evidence is now.
+    pub path: Option<RelPath>,
+    pub lines: Option<Lines>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct QueryDetails {
+    /// What led to the first hit.
+    pub route: Route,
+    /// Best first.
+    pub hits: Vec<Hit>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Hit {
+    /// The source file, document or written page that the hit is about.
+    pub path: RelPath,
+    pub lines: Lines,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct IngestDetails {
+    /// The files written or removed; in a dry run, those that would be.
+    pub changed: Vec<RelPath>,
+    pub skipped: Vec<PathReason>,
+    pub failed: Vec<PathReason>,
+    /// The number of writing tasks that are left.
+    pub pending: usize,
+    /// The id of the task that was handed out, or else of the next one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct PathReason {
+    pub path: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct LintDetails {
+    pub findings: Vec<Finding>,
+}
+
+impl<D> Answer<D> {
+    pub fn map<E>(self, convert: impl FnOnce(D) -> E) -> Answer<E> {
+        Answer { text: self.text, notices: self.notices, cursor: self.cursor, details: convert(self.details) }
+    }
+}
+
+impl Answer {
+    /// Whether lint found errors or some sources failed, which the command line reports as exit code 1.
+    pub fn reports_failure(&self) -> bool {
+        match &self.details {
+            Details::Ingest(ingest) => !ingest.failed.is_empty(),
+            Details::Lint(lint) => lint.findings.iter().any(|finding| finding.severity == Severity::Error),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The five tools' arguments. Their doc comments are what an agent reads, so every word costs tokens.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug)]
+pub enum Request {
+    ReadIndex(ReadIndex),
+    ReadPage(ReadPage),
+    Query(Query),
+    Ingest(Ingest),
+    Lint(Lint),
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReadIndex {
+    /// A wiki or source folder; default the root
+    pub path: Option<String>,
+    /// Max tokens
+    pub budget: Option<usize>,
+    pub cursor: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReadPage {
+    /// Page path or title[#section], folder, file, file#Symbol or file:line
+    pub page: String,
+    /// Max tokens
+    pub budget: Option<usize>,
+    pub cursor: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Query {
+    /// Words, an identifier, a "quoted string" or a bug report
+    pub question: Option<String>,
+    /// Only below this path
+    pub path: Option<String>,
+    /// Pages by frontmatter: type:decision tag:x date>=2026-01-01
+    pub filter: Option<String>,
+    pub route: Option<Route>,
+    /// Max files
+    pub limit: Option<usize>,
+    /// Max tokens
+    pub budget: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Route {
+    #[default]
+    Auto,
+    Index,
+    Search,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Ingest {
+    pub action: Option<Action>,
+    /// File, folder or URL
+    pub source: Option<String>,
+    /// Page[#section]
+    pub page: Option<String>,
+    /// Markdown; cite with footnotes: [^1]: path#Symbol or path "quote"
+    pub content: Option<String>,
+    /// The passage to replace or confirm
+    pub old: Option<String>,
+    /// The revision that read_page showed
+    pub base: Option<String>,
+    /// Task id, or a source path
+    pub task: Option<String>,
+    /// Destination page
+    pub to: Option<String>,
+    pub title: Option<String>,
+    /// YYYY-MM-DD
+    pub date: Option<String>,
+    #[serde(default)]
+    pub force: bool,
+    #[serde(default)]
+    pub dry_run: bool,
+    pub max_total_tokens: Option<usize>,
+    pub budget: Option<usize>,
+    pub cursor: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Sync,
+    Add,
+    Task,
+    Write,
+    Edit,
+    Append,
+    Confirm,
+    Finish,
+    Move,
+    Merge,
+    Delete,
+    Fix,
+    Undo,
+    Generate,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Lint {
+    /// Only below this path
+    pub path: Option<String>,
+    /// Only this rule
+    pub rule: Option<String>,
+    /// Max tokens
+    pub budget: Option<usize>,
+    pub cursor: Option<String>,
+}

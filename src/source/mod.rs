@@ -1,0 +1,3 @@
+//! Reads the user's tree: files and git.
+
+pub mod documents;

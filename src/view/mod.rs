@@ -1,0 +1,1 @@
+//! The wiki in a browser.

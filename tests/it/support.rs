@@ -1,0 +1,174 @@
+//! A project in a temporary folder, and the binary run on it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub struct Project {
+    folder: TempDir,
+}
+
+/// What one run with `--json` printed.
+#[derive(Debug)]
+pub struct Outcome {
+    pub code: i32,
+    pub json: Value,
+    pub text: String,
+}
+
+impl Project {
+    /// Each file of `fixture` starts with a line `//- path`. A common indent is removed.
+    pub fn new(fixture: &str) -> Self {
+        let project = Self { folder: TempDir::new().unwrap() };
+        fs::create_dir(project.root()).unwrap();
+        for file in dedent(fixture).split("//- ").skip(1) {
+            let (path, text) = file.split_once('\n').unwrap_or((file, ""));
+            project.write(path.trim(), text);
+        }
+        project
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.outside().join("project")
+    }
+
+    /// A scratch folder that holds the root, the home and the cache.
+    pub fn outside(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.root().join(path)
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), bytes).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    #[track_caller]
+    pub fn replace(&self, path: &str, old: &str, new: &str) {
+        let text = self.read(path);
+        assert!(text.contains(old), "{path} lacks {old:?}:\n{text}");
+        self.write(path, text.replacen(old, new, 1));
+    }
+
+    /// Every file but those of git and of the store.
+    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
+        let mut walk = ignore::WalkBuilder::new(self.root());
+        walk.standard_filters(false).filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != ".wikic");
+        let paths = walk.build().map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+        let name = |path: &Path| path.strip_prefix(self.root()).unwrap().to_string_lossy().replace('\\', "/");
+        paths.map(|path| (name(&path), fs::read(path).unwrap())).collect()
+    }
+
+    /// The binary, in the root, with nothing of this machine's environment.
+    pub fn command(&self) -> Command {
+        let mut command = self.isolated(env!("CARGO_BIN_EXE_wikic"));
+        command.env("WIKIC_CACHE_DIR", self.outside().join("cache"));
+        command
+    }
+
+    fn isolated(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.root()).env_clear().env("HOME", self.outside().join("home"));
+        command
+            .envs(std::env::vars().filter(|(name, _)| matches!(name.to_uppercase().as_str(), "PATH" | "SYSTEMROOT")));
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Outcome {
+        self.run_with_input(args, "")
+    }
+
+    pub fn run_with_input(&self, args: &[&str], input: &str) -> Outcome {
+        Outcome::of(self.command().args(["--json", "--root", "."]).args(args), input)
+    }
+
+    /// The text of a run that must succeed.
+    #[track_caller]
+    pub fn ok(&self, args: &[&str]) -> String {
+        let outcome = self.run(args);
+        assert_eq!(outcome.code, 0, "{args:?}:\n{}", outcome.text);
+        outcome.text
+    }
+
+    /// The error of a run that must be refused, and change nothing.
+    #[track_caller]
+    pub fn refused(&self, args: &[&str]) -> String {
+        let before = self.files();
+        let outcome = self.run(args);
+        assert_eq!(outcome.code, 2, "{args:?}:\n{}", outcome.text);
+        assert!(before == self.files(), "{args:?} was refused but changed files");
+        outcome.json["error"].as_str().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub fn git(&self, args: &[&str]) -> String {
+        let mut git = self.isolated("git");
+        git.env("GIT_CONFIG_NOSYSTEM", "1").args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
+        let output = git.args(args).output().expect("these tests need git");
+        let printed = String::from_utf8_lossy(&output.stdout).trim().to_owned();
+        assert!(output.status.success(), "git {args:?}: {printed} {}", String::from_utf8_lossy(&output.stderr));
+        printed
+    }
+
+    /// Commits everything, in a new repository if need be, and returns the commit's id.
+    pub fn commit(&self, message: &str) -> String {
+        if !self.path(".git").exists() {
+            self.git(&["init", "-q", "-b", "main"]);
+        }
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-q", "--allow-empty", "-m", message]);
+        self.git(&["rev-parse", "HEAD"])
+    }
+}
+
+impl Outcome {
+    /// Runs a command that was given `--json`.
+    pub fn of(command: &mut Command, input: &str) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // A verb that takes no input may end before reading it.
+        let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+        let output = child.wait_with_output().unwrap();
+        let json: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no JSON in {output:?}"));
+        Self { code: output.status.code().unwrap(), text: json["text"].as_str().unwrap_or_default().to_owned(), json }
+    }
+}
+
+/// Asserts that a text holds each of the passages.
+#[track_caller]
+pub fn assert_has(text: &str, passages: &[&str]) {
+    for passage in passages {
+        assert!(text.contains(passage), "{passage:?} is missing from:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, passages: &[&str]) {
+    for passage in passages {
+        assert!(!text.contains(passage), "{passage:?} should not be in:\n{text}");
+    }
+}
+
+/// By the real tokenizer.
+pub fn tokens(text: &str) -> usize {
+    tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len()
+}
+
+pub fn dedent(text: &str) -> String {
+    let indents = text.lines().filter(|line| !line.trim().is_empty()).map(|line| line.len() - line.trim_start().len());
+    let indent = indents.min().unwrap_or(0);
+    let lines = text.trim_start_matches('\n').trim_end().lines();
+    lines.map(|line| format!("{}\n", line.get(indent..).unwrap_or(""))).collect()
+}
