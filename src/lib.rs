@@ -13,6 +13,7 @@ mod document;
 mod evidence;
 mod generate;
 mod graph;
+mod http;
 mod install;
 mod lint;
 mod llm;
