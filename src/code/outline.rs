@@ -1,5 +1,7 @@
 //! The facts of one file. They depend on its text alone, so they can be cached by its digest.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
@@ -35,6 +37,8 @@ pub struct Definition {
     pub parent: Option<u32>,
     /// With decorators and attributes, without the doc comment above.
     pub lines: Lines,
+    /// The same stretch as `lines`, in bytes.
+    pub span: Range<usize>,
     /// The line of the name.
     pub line: u32,
     /// The declaration up to its body, on one line. A constant's has its value, clipped.
