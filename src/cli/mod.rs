@@ -1,5 +1,100 @@
-//! The command line.
+//! The command line. A verb is one file: its `Args`, and a `run` that converts them, calls, and returns an `Output`.
 
-pub fn run() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+mod completions;
+mod ingest;
+mod init;
+mod lint;
+mod output;
+mod progress;
+mod query;
+mod read_index;
+mod read_page;
+mod shell;
+mod terminal;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
+
+use crate::base::secrets;
+use crate::snapshot::Location;
+use output::Output;
+use shell::Shell;
+
+const EXAMPLES: &str = "\
+Examples:
+  wikic read-index                          What is this project, and where do I start?
+  wikic query \"how are requests retried?\"   Answer with current file:line references
+  wikic init                                Save the wiki in wiki/
+  wikic install                             Register the server with your coding agents
+
+Exit codes: 0; 1 when lint finds errors or some sources failed; 2 when the call is refused or cannot run.";
+
+/// Compiles a repository and its documents into a markdown wiki, and serves it to coding agents over MCP
+#[derive(Parser)]
+#[command(name = "wikic", bin_name = "wikic", version, max_term_width = 120, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    verb: Verb,
+    /// The project's folder [default: the nearest above with wikic.toml, a wiki, .obsidian or .git]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
+    root: Option<PathBuf>,
+    /// The wiki's folder, inside the root [default: wiki]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
+    wiki: Option<String>,
+    /// Print one JSON object
+    #[arg(long, global = true, overrides_with = "json", help_heading = "Global options")]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    ReadIndex(read_index::Args),
+    ReadPage(read_page::Args),
+    Query(query::Args),
+    Ingest(Box<ingest::Args>),
+    Lint(lint::Args),
+    Init(init::Args),
+    Completions(completions::Args),
+}
+
+impl Verb {
+    fn run(self, shell: &Shell) -> Result<Output> {
+        match self {
+            Self::ReadIndex(args) => args.run(shell),
+            Self::ReadPage(args) => args.run(shell),
+            Self::Query(args) => args.run(shell),
+            Self::Ingest(args) => args.run(shell),
+            Self::Lint(args) => args.run(shell),
+            Self::Init(args) => args.run(shell),
+            Self::Completions(args) => args.run(),
+        }
+    }
+}
+
+pub fn run() -> ExitCode {
+    start_logging();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => return output::print_usage(&usage, asks_for_json()),
+    };
+    let shell = Shell::new(Location { root: cli.root, wiki: cli.wiki });
+    let outcome = cli.verb.run(&shell);
+    shell.clear_progress();
+    output::print(outcome, cli.json)
+}
+
+/// For a command line that could not be parsed.
+fn asks_for_json() -> bool {
+    std::env::args_os().skip(1).take_while(|word| word != "--").any(|word| word == "--json")
+}
+
+fn start_logging() {
+    let level = std::env::var("WIKIC_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
+    tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).log_internal_errors(false).init();
+    // A panic's message may quote the text that caused it.
+    std::panic::set_hook(Box::new(|panic| tracing::error!("{}", terminal::inert(&secrets::mask(&panic.to_string())))));
 }

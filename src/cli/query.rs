@@ -1,0 +1,58 @@
+//! `wikic query`.
+
+use anyhow::Result;
+
+use super::{Output, Shell};
+use crate::ops::{Query, Request, Route};
+
+const EXAMPLES: &str = "\
+Examples:
+  wikic query \"how are requests retried?\"
+  wikic query \"callers of fetch\" --path src
+  wikic query --filter 'type:decision date>=2026-01-01'";
+
+/// Find the code, documents and pages that answer a question
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Words, an identifier, a "quoted string" or a whole bug report, as one argument
+    #[arg(allow_hyphen_values = true)]
+    question: Option<String>,
+    #[arg(long = "question", hide = true, conflicts_with = "question", allow_hyphen_values = true)]
+    question_flag: Option<String>,
+    /// Search only below this path
+    #[arg(long)]
+    path: Option<String>,
+    /// Select pages by frontmatter: key:value, key>=value or key<=value, with spaces between
+    #[arg(long)]
+    filter: Option<String>,
+    /// Use only the wiki's index, or only full-text search [default: auto]
+    #[arg(long)]
+    route: Option<RouteName>,
+    /// The most files to show
+    #[arg(long, value_name = "FILES")]
+    limit: Option<usize>,
+    /// The most tokens to print [default: 1000]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum RouteName {
+    Auto,
+    Index,
+    Search,
+}
+
+impl Args {
+    pub fn run(self, shell: &Shell) -> Result<Output> {
+        let Self { question, question_flag, path, filter, route, limit, budget } = self;
+        let route = route.map(|name| match name {
+            RouteName::Auto => Route::Auto,
+            RouteName::Index => Route::Index,
+            RouteName::Search => Route::Search,
+        });
+        let question = question.or(question_flag);
+        shell.output(&Request::Query(Query { question, path, filter, route, limit, budget }))
+    }
+}

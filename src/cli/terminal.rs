@@ -1,0 +1,66 @@
+//! Printing. Answers quote files that anyone may have written, so nothing in them may steer a terminal.
+
+use std::io::{self, Write};
+
+use anstream::ColorChoice;
+use clap::builder::styling::{AnsiColor, Style};
+use serde_json::Value;
+
+const HEADING: Style = Style::new().bold();
+const NOTICE: Style = AnsiColor::Yellow.on_default();
+const ALARM: Style = AnsiColor::Red.on_default().bold();
+
+pub fn print_text(text: &str) -> io::Result<()> {
+    let mut text = inert(text);
+    if anstream::AutoStream::choice(&io::stdout()) != ColorChoice::Never {
+        text = coloured(&text);
+    }
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.push('\n');
+    }
+    let mut stdout = anstream::stdout().lock();
+    stdout.write_all(text.as_bytes())?;
+    stdout.flush()
+}
+
+pub fn print_json(json: &Value) -> io::Result<()> {
+    // JSON must escape only the first 32 control characters.
+    let mut line = String::new();
+    for c in json.to_string().chars() {
+        if c.is_control() { line.push_str(&format!("\\u{:04x}", u32::from(c))) } else { line.push(c) }
+    }
+    writeln!(io::stdout(), "{line}")
+}
+
+pub fn print_error(error: &str) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{ALARM}error:{ALARM:#} {}", inert(error));
+}
+
+/// Control characters other than tabs and line ends, as their pictures (`␛`).
+pub fn inert(text: &str) -> String {
+    let picture = |c: char| match c {
+        '\n' | '\t' => c,
+        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    text.replace("\r\n", "\n").chars().map(picture).collect()
+}
+
+fn coloured(text: &str) -> String {
+    let mut in_code = false;
+    let lines = text.lines().map(|line| {
+        in_code ^= line.starts_with("```");
+        if in_code {
+            line.to_owned()
+        } else if line.starts_with('#') {
+            format!("{HEADING}{line}{HEADING:#}")
+        } else if line.starts_with("Note: ") {
+            format!("{NOTICE}{line}{NOTICE:#}")
+        } else {
+            line.replace("STALE", &format!("{ALARM}STALE{ALARM:#}"))
+        }
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
