@@ -9,6 +9,8 @@ pub struct Change {
     /// What the change does, in a few words; `undo` repeats it.
     pub summary: String,
     pub files: BTreeMap<RelPath, FileChange>,
+    /// Set by the store on a change that reverts an earlier one: the number of that one.
+    pub undoes: Option<u64>,
 }
 
 #[derive(Clone, Debug)]

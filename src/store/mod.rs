@@ -1,18 +1,39 @@
 //! The only writer of files in the user's tree.
+//!
+//! A change first saves a journal of what its files held, then puts each new version beside its file, and only then
+//! renames them into place. It is done when the journal becomes an undo record. A journal that is found later is
+//! what a crash left, and is rolled back.
+
+mod confine;
+mod disk;
+mod lock;
+mod record;
+#[cfg(test)]
+mod tests;
+mod transaction;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
-use crate::base::RelPath;
-use crate::base::change::Change;
+use crate::base::change::{Change, FileChange};
+use crate::base::{Digest, RelPath, text};
+use confine::Tree;
+use lock::Lock;
+use record::Records;
+
+/// In the wiki's folder: the lock, the journal and the undo history.
+const STATE_FOLDER: &str = ".wikic";
 
 pub struct Store {
     root: PathBuf,
+    wiki: RelPath,
 }
 
-/// While it lives, no change is half applied.
-pub struct ReadGuard;
+/// While it lives, no change is half applied. Drop it before applying one, which would wait for it.
+pub struct ReadGuard {
+    _lock: Option<Lock>,
+}
 
 /// A file is no longer what a change started from. The caller may read again and retry.
 #[derive(Debug, thiserror::Error)]
@@ -21,22 +42,65 @@ pub struct Conflict(pub RelPath);
 
 impl Store {
     /// Touches nothing.
-    pub fn new(root: &Path, _wiki: &RelPath) -> Self {
-        Self { root: root.to_owned() }
+    pub fn new(root: &Path, wiki: &RelPath) -> Self {
+        Self { root: root.to_owned(), wiki: wiki.clone() }
     }
 
     /// Waits for a writer to end, and settles what a crash left. It creates nothing where nothing was ever saved.
     pub fn read_guard(&self) -> Result<ReadGuard> {
-        Ok(ReadGuard)
+        let tree = Tree::open(&self.root)?;
+        // Where the state cannot be kept, nobody can be writing.
+        let Ok(state) = tree.state_folder(&self.wiki) else { return Ok(ReadGuard { _lock: None }) };
+        let Some(lock) = Lock::shared(tree.root(), &state)? else { return Ok(ReadGuard { _lock: None }) };
+        if Records::new(&state, lock.identity()).journal().is_none() {
+            return Ok(ReadGuard { _lock: Some(lock) });
+        }
+        drop(lock);
+        let lock = Lock::exclusive(tree.root(), &state)?;
+        transaction::recover(&tree, &Records::new(&state, lock.identity()))?;
+        Ok(ReadGuard { _lock: Some(lock) })
     }
 
     /// The bytes of a file inside the root; `None` if there is none.
     pub fn read(&self, path: &RelPath) -> Result<Option<Vec<u8>>> {
-        Ok(std::fs::read(path.under(&self.root)).ok())
+        let tree = Tree::open(&self.root)?;
+        tree.read(&tree.resolve(path)?)
     }
 
     /// Applies the whole change, or nothing of it.
-    pub fn apply(&self, _change: &Change) -> Result<()> {
-        anyhow::bail!("not built yet")
+    pub fn apply(&self, change: &Change) -> Result<()> {
+        if change.files.is_empty() {
+            return Ok(());
+        }
+        let tree = Tree::open(&self.root)?;
+        let files = tree.resolve_all(change)?;
+        let state = tree.state_folder(&self.wiki)?;
+        let lock = Lock::exclusive(tree.root(), &state)?;
+        let records = Records::new(&state, lock.identity());
+        transaction::recover(&tree, &records)?;
+        transaction::apply(&tree, &records, change, &files)
+    }
+
+    /// The change that reverts the last one, with that one's summary.
+    pub fn undo(&self) -> Result<Change> {
+        const NONE: &str = "there is nothing to undo: no recent change was made by wikic in this working tree";
+        let tree = Tree::open(&self.root)?;
+        let state = tree.state_folder(&self.wiki)?;
+        let lock = Lock::shared(tree.root(), &state)?.context(NONE)?;
+        let (number, record) = Records::new(&state, lock.identity()).last().context(NONE)?;
+        let mut edited = Vec::new();
+        for entry in &record.entries {
+            if tree.read(&tree.resolve(&entry.path)?)?.map(Digest::of) != entry.after {
+                edited.push(&entry.path);
+            }
+        }
+        ensure!(
+            edited.is_empty(),
+            "cannot undo \"{}\": {} changed since, and that would be lost. Revert it with `edit` or `write` instead",
+            record.summary,
+            text::list(edited, 5)
+        );
+        let files = record.entries.into_iter().map(|it| (it.path, FileChange { before: it.after, after: it.before }));
+        Ok(Change { summary: record.summary, files: files.collect(), undoes: Some(number) })
     }
 }
