@@ -22,6 +22,8 @@ pub struct Outline {
     pub entry_line: Option<u32>,
     /// The first line of each stretch that did not parse.
     pub syntax_errors: Vec<u32>,
+    /// A hash of the names defined, imported and used. While it stays, so do the file's dependencies.
+    pub dependency_key: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +41,8 @@ pub struct Definition {
     pub lines: Lines,
     /// The same stretch as `lines`, in bytes.
     pub span: Range<usize>,
+    /// Where the body starts; the end of `span` if there is none.
+    pub body_start: usize,
     /// The line of the name.
     pub line: u32,
     /// The declaration up to its body, on one line. A constant's has its value, clipped.
@@ -82,7 +86,7 @@ pub enum Visibility {
     Private,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Import {
     /// The module, package or file, as the language writes it.
     pub module: SmolStr,
@@ -116,6 +120,14 @@ pub enum Usage {
     Read,
 }
 
+impl Import {
+    /// The name that the importing file uses for what it imports.
+    pub fn local_name(&self) -> &str {
+        let last_part = || self.module.rsplit(['.', '/', ':', '\\']).next().unwrap_or_default();
+        self.alias.as_deref().or(self.name.as_deref()).unwrap_or_else(last_part)
+    }
+}
+
 impl Kind {
     pub fn is_type(self) -> bool {
         matches!(self, Self::Class | Self::Interface | Self::Alias)
@@ -136,6 +148,11 @@ impl Definition {
         self.qualified.get(..usize::from(self.name_start).saturating_sub(1)).unwrap_or_default()
     }
 
+    /// Whether it holds a value that code can read.
+    pub fn is_value(&self) -> bool {
+        matches!(self.kind, Kind::Constant | Kind::Macro) || (self.kind == Kind::Field && self.signature.contains('='))
+    }
+
     /// Whether `symbol` is the qualified name, or an end of it.
     pub fn answers_to(&self, symbol: &str) -> bool {
         self.qualified.strip_suffix(symbol).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
@@ -147,6 +164,18 @@ impl Outline {
     pub fn named(&self, symbol: &str) -> Vec<&Definition> {
         let exact: Vec<_> = self.definitions.iter().filter(|definition| definition.qualified == symbol).collect();
         if exact.is_empty() { self.definitions.iter().filter(|d| d.answers_to(symbol)).collect() } else { exact }
+    }
+
+    /// The references on `lines`.
+    pub fn references_in(&self, lines: Lines) -> &[Reference] {
+        let start = self.references.partition_point(|it| it.line < lines.first);
+        let end = self.references.partition_point(|it| it.line <= lines.last);
+        self.references.get(start..end).unwrap_or_default()
+    }
+
+    /// The innermost function, type or constant of the file that holds `line`; a field gives its type.
+    pub fn holder(&self, line: u32) -> Option<&Definition> {
+        self.definitions.iter().rev().find(|it| it.lines.contains(line) && it.kind != Kind::Field)
     }
 
     /// The innermost definition that holds `line`.

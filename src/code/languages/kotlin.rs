@@ -1,0 +1,39 @@
+//! Kotlin.
+
+use super::java;
+use crate::code::Kind;
+use crate::code::spec::{Found, Layout, Scope, Site, Spec, child_of_kind};
+
+pub const SPEC: Spec = Spec {
+    name: "Kotlin",
+    extensions: &["kt", "kts"],
+    grammar: || tree_sitter_kotlin_ng::LANGUAGE.into(),
+    definitions: &[
+        ("class_declaration", Kind::Class), ("object_declaration", Kind::Class), ("function_declaration", Kind::Function), ("type_alias", Kind::Alias),
+        ("property_declaration", Kind::Constant), ("enum_entry", Kind::Field),
+    ],
+    refine,
+    bases: &["delegation_specifiers"],
+    attributes: &["annotation"],
+    closures: &["lambda_literal", "anonymous_function", "anonymous_initializer", "secondary_constructor", "getter", "setter"],
+    dots: &[".", "?.", "::"],
+    imports: &["import"],
+    read_imports: java::read_imports,
+    namespaces: &["package_header"],
+    locate: java::locate,
+    separator: ".",
+    scope: Scope::Namespace,
+    implicit_self: true,
+    layout: |site| if site.node.kind() == ";" { Layout::Ignored } else { Layout::Usual },
+    ..Spec::DEFAULT
+};
+
+fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
+    let holder = child_of_kind(site.node, &["variable_declaration"]).unwrap_or(site.node);
+    found.name = found.name.or_else(|| child_of_kind(holder, &["identifier"]));
+    found.body = child_of_kind(site.node, &["class_body", "enum_class_body", "function_body"]);
+    if child_of_kind(site.node, &["interface"]).is_some() {
+        found.kind = Kind::Interface;
+    }
+    Some(())
+}

@@ -1,0 +1,352 @@
+//! Leads from imports to files, and from references to definitions. What it finds is sure; it never guesses by name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::languages::Packages;
+use super::spec::Scope;
+use super::{Definition, Kind, Language, Outline, Reference, Visibility};
+use crate::base::RelPath;
+
+/// How many re-exports or base types are followed.
+const DEPTH: u8 = 5;
+/// A name that this many files define is too common to find through the project's one scope.
+const MOST_NAMESAKES: usize = 300;
+
+/// Where an import leads.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Resolution {
+    Files(Vec<u32>),
+    /// Another package, by its name.
+    External(String),
+    /// The language's own library, or nothing that could be found.
+    Unknown,
+}
+
+pub struct File {
+    pub path: RelPath,
+    pub language: Language,
+    pub outline: Arc<Outline>,
+    imports: OnceLock<Vec<Resolution>>,
+}
+
+/// A definition: the index of its file, and its own in that file's outline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place(u32, u32);
+
+#[derive(Clone)]
+enum Entity {
+    /// Its files, and its name as seen from the file that asks.
+    Module(Vec<u32>, Option<(u32, String)>),
+    Definitions(Vec<Place>),
+}
+
+pub struct Resolver {
+    /// By path.
+    files: Vec<File>,
+    by_path: FxHashMap<RelPath, u32>,
+    by_file_name: FxHashMap<SmolStr, Vec<u32>>,
+    by_namespace: FxHashMap<SmolStr, Vec<u32>>,
+    by_name: FxHashMap<SmolStr, Vec<Place>>,
+    pub(super) packages: Packages,
+}
+
+impl Resolver {
+    /// Whether `new` wants this file's text.
+    pub fn reads(path: &RelPath) -> bool {
+        Packages::reads(path)
+    }
+
+    /// `files` are sorted by path.
+    pub fn new(files: impl Iterator<Item = (RelPath, Language, Arc<Outline>)>, manifests: &[(RelPath, Arc<str>)]) -> Self {
+        let files: Vec<File> = files.map(|(path, language, outline)| File { path, language, outline, imports: OnceLock::new() }).collect();
+        let (by_path, by_file_name, by_namespace, by_name) = Default::default();
+        let mut resolver = Self { files: Vec::new(), by_path, by_file_name, by_namespace, by_name, packages: Packages::new(manifests) };
+        for (id, file) in (0..).zip(&files) {
+            resolver.by_path.insert(file.path.clone(), id);
+            resolver.by_file_name.entry(file.path.name().into()).or_default().push(id);
+            if let Some(namespace) = &file.outline.namespace {
+                resolver.by_namespace.entry(namespace.clone()).or_default().push(id);
+            }
+            for (index, definition) in (0..).zip(&file.outline.definitions) {
+                resolver.by_name.entry(definition.name().into()).or_default().push(Place(id, index));
+            }
+        }
+        Self { files, ..resolver }
+    }
+
+    pub fn at(&self, Place(file, index): Place) -> (&RelPath, &Definition) {
+        let file = &self.files[file as usize];
+        (&file.path, &file.outline.definitions[index as usize])
+    }
+
+    /// Every definition with this bare name, by path.
+    pub fn named(&self, name: &str) -> &[Place] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.by_name.keys().map(SmolStr::as_str)
+    }
+
+    /// The definitions that a reference in `path` surely means; none if that is not known.
+    pub fn targets(&self, path: &RelPath, reference: &Reference) -> Vec<Place> {
+        let Some(&file) = self.by_path.get(path).filter(|_| self.by_name.contains_key(&reference.name) || reference.receiver.is_empty()) else { return Vec::new() };
+        let own = &self.files[file as usize];
+        let own_type = || {
+            let around = own.outline.definitions.iter().rev().filter(|it| it.lines.contains(reference.line));
+            let name = around.filter_map(|it| match it.kind {
+                Kind::Method => Some(it.owner()),
+                Kind::Class | Kind::Interface => Some(it.qualified.as_str()),
+                _ => None,
+            });
+            name.map(|name| self.member(file, name, &reference.name, DEPTH)).find(|found| !found.is_empty())
+        };
+        let entity = match reference.receiver.as_str() {
+            "?" => None,
+            "self" => own_type().map(Entity::Definitions),
+            "" => {
+                let member = own.language.spec().implicit_self.then(own_type).flatten();
+                member.map(Entity::Definitions).or_else(|| self.lookup(file, &reference.name, Some(reference.line), DEPTH))
+            }
+            receiver => self.follow(file, receiver).and_then(|entity| self.inside(&entity, &reference.name, DEPTH)),
+        };
+        match entity {
+            Some(Entity::Definitions(places)) => places,
+            _ => Vec::new(),
+        }
+    }
+
+    /// The other files that `path` uses, each with the top-level names used from it.
+    pub fn uses(&self, path: &RelPath) -> BTreeMap<RelPath, BTreeSet<SmolStr>> {
+        let mut used: BTreeMap<RelPath, BTreeSet<SmolStr>> = BTreeMap::new();
+        let Some(&id) = self.by_path.get(path) else { return used };
+        let file = &self.files[id as usize];
+        let mut entities = Vec::new();
+        for (index, import) in file.outline.imports.iter().enumerate() {
+            let is_test = file.language == Language::Rust && file.outline.at(import.line).is_some_and(|it| it.is_test);
+            entities.extend(self.imported(id, index, DEPTH).filter(|_| !is_test));
+        }
+        let tests: Vec<_> = file.outline.definitions.iter().filter(|it| it.is_test && it.parent.is_none()).map(|it| it.lines).collect();
+        let mut seen = FxHashSet::default();
+        for reference in file.outline.references.iter().filter(|it| !matches!(it.receiver.as_str(), "?" | "self")) {
+            if !tests.iter().any(|lines| lines.contains(reference.line)) && seen.insert((&reference.name, &reference.receiver)) {
+                entities.push(Entity::Definitions(self.targets(path, reference)));
+            }
+        }
+        for entity in entities {
+            match entity {
+                Entity::Module(files, _) if files.len() == 1 && file.language.spec().scope != Scope::Folder => drop(used.entry(self.files[files[0] as usize].path.clone()).or_default()),
+                Entity::Module(..) => {}
+                Entity::Definitions(places) => {
+                    for (target, definition) in places.into_iter().map(|place| self.at(place)) {
+                        let top = definition.qualified.split('.').next().filter(|_| file.language != Language::Ruby);
+                        used.entry(target.clone()).or_default().insert(top.unwrap_or(definition.name()).into());
+                    }
+                }
+            }
+        }
+        used.remove(path);
+        used
+    }
+
+    /// The other packages that `path` imports.
+    pub fn externals(&self, path: &RelPath) -> impl Iterator<Item = &str> {
+        let resolutions = self.by_path.get(path).map_or(&[][..], |&id| self.resolutions(id));
+        resolutions.iter().filter_map(|it| if let Resolution::External(name) = it { Some(name.as_str()) } else { None })
+    }
+
+    fn resolutions(&self, file: u32) -> &[Resolution] {
+        let file = &self.files[file as usize];
+        file.imports.get_or_init(|| file.outline.imports.iter().map(|it| (file.language.spec().locate)(self, file, &it.module)).collect())
+    }
+
+    fn module(&self, from: u32, name: String) -> Option<Entity> {
+        let file = &self.files[from as usize];
+        match (file.language.spec().locate)(self, file, &name) {
+            Resolution::Files(files) => Some(Entity::Module(files, Some((from, name)))),
+            _ => None,
+        }
+    }
+
+    fn imported(&self, file: u32, index: usize, depth: u8) -> Option<Entity> {
+        let import = self.files[file as usize].outline.imports.get(index)?;
+        let files = match self.resolutions(file).get(index)? {
+            Resolution::Files(files) => files.clone(),
+            Resolution::Unknown if import.name.is_some() => Vec::new(),
+            _ => return None,
+        };
+        let module = Entity::Module(files, Some((file, import.module.to_string())));
+        match import.name.as_deref() {
+            None | Some("*") => Some(module),
+            Some("default") => self.inside(&module, import.local_name(), depth).or(Some(module)),
+            Some(name) => self.inside(&module, name, depth).or(Some(module).filter(|_| self.files[file as usize].language.spec().scope == Scope::File)),
+        }
+    }
+
+    /// What a dotted name means in a file.
+    fn follow(&self, file: u32, dotted: &str) -> Option<Entity> {
+        let mut parts = dotted.split('.');
+        let first = parts.next()?;
+        let separator = self.files[file as usize].language.spec().separator;
+        let stepwise = self.lookup(file, first, None, DEPTH).and_then(|start| parts.try_fold(start, |at, part| self.inside(&at, part, DEPTH)));
+        let is_path = separator == "::" || (!separator.is_empty() && dotted.contains('.'));
+        stepwise.or_else(|| is_path.then(|| self.module(file, dotted.replace('.', separator)))?)
+    }
+
+    fn in_file(&self, file: u32, name: &str) -> &[Place] {
+        let all = self.named(name);
+        &all[all.partition_point(|it| it.0 < file)..all.partition_point(|it| it.0 <= file)]
+    }
+
+    /// Whether a definition can be named without a type before it.
+    fn is_free(&self, place: Place) -> bool {
+        let (file, definition) = (&self.files[place.0 as usize], self.at(place).1);
+        let parent = definition.parent.and_then(|index| file.outline.definitions.get(index as usize));
+        let is_enumerator = matches!(file.language, Language::C | Language::Cpp) && definition.kind == Kind::Constant;
+        !matches!(definition.kind, Kind::Method | Kind::Extension) && (parent.is_none_or(|it| it.kind == Kind::Module) || is_enumerator)
+    }
+
+    /// What a bare name means in a file; with `line`, also what is defined around that line.
+    fn lookup(&self, id: u32, name: &str, line: Option<u32>, depth: u8) -> Option<Entity> {
+        let file = &self.files[id as usize];
+        let is_around = |place: Place| {
+            let definition = self.at(place).1;
+            let parent = definition.parent.and_then(|index| file.outline.definitions.get(index as usize));
+            definition.kind.is_type() || (definition.kind != Kind::Method && parent.zip(line).is_some_and(|(it, line)| it.lines.contains(line) && (it.kind.is_callable() || definition.is_value())))
+        };
+        let own = self.in_file(id, name).iter().copied().filter(|&it| (self.is_free(it) || is_around(it)) && !self.at(it).1.is_declaration);
+        let imports = || file.outline.imports.iter().enumerate();
+        let by_name = || imports().filter(|(_, it)| it.local_name() == name).find_map(|(index, _)| self.imported(id, index, depth));
+        let is_imported = || imports().any(|(_, it)| it.local_name() == name);
+        let by_wildcard = || {
+            let mut wildcards = imports().filter(|(_, it)| it.name.as_deref() == Some("*"));
+            wildcards.find_map(|(index, _)| self.inside(&self.imported(id, index, depth)?, name, depth))
+        };
+        let is_known = self.by_name.contains_key(name);
+        definitions(own.collect()).or_else(by_name).or_else(|| (is_known && !is_imported()).then(|| self.in_scope(file, name).or_else(by_wildcard))?)
+    }
+
+    /// Among the files that are in sight without an import.
+    fn in_scope(&self, file: &File, name: &str) -> Option<Entity> {
+        let (scope, all) = (file.language.spec().scope, self.named(name));
+        if scope == Scope::File || all.len() > MOST_NAMESAKES {
+            return None;
+        }
+        let visible = all.iter().copied().filter(|&place| {
+            let (other, definition) = (&self.files[place.0 as usize], self.at(place).1);
+            let is_near = match scope {
+                Scope::Folder => other.path.folder_str() == file.path.folder_str(),
+                Scope::Namespace => {
+                    let (theirs, ours) = (other.outline.namespace.as_deref().unwrap_or(""), file.outline.namespace.as_deref().unwrap_or(""));
+                    theirs == ours || (file.language == Language::CSharp && ours.strip_prefix(theirs).is_some_and(|rest| rest.starts_with('.')))
+                }
+                _ => definition.visibility != Visibility::Private && !definition.is_declaration && definition.kind != Kind::Module,
+            };
+            is_near && self.is_free(place) && other.language.family() == file.language.family()
+        });
+        let visible: Vec<Place> = visible.collect();
+        // Of several versions, one for each platform, a file means those nearest to it.
+        let shared = |place: &Place| self.at(*place).0.parts().zip(file.path.parts()).take_while(|(a, b)| a == b).count();
+        let nearest = visible.iter().map(shared).max()?;
+        definitions(visible.into_iter().filter(|place| shared(place) == nearest).collect())
+    }
+
+    fn inside(&self, entity: &Entity, name: &str, depth: u8) -> Option<Entity> {
+        let depth = depth.checked_sub(1)?;
+        match entity {
+            Entity::Definitions(places) => definitions(places.iter().flat_map(|&it| self.member(it.0, &self.at(it).1.qualified, name, depth)).collect()),
+            Entity::Module(files, seen_as) => {
+                let own = files.iter().flat_map(|&file| self.in_file(file, name)).copied().filter(|&it| self.is_free(it));
+                let submodule = || {
+                    let (from, module) = seen_as.as_ref()?;
+                    let separator = Some(self.files[*from as usize].language.spec().separator).filter(|it| !it.is_empty())?;
+                    let inner = self.module(*from, format!("{module}{}{name}", if module.ends_with('.') { "" } else { separator }))?;
+                    matches!(&inner, Entity::Module(found, _) if found != files).then_some(inner)
+                };
+                let reexported = || {
+                    files.iter().take(3).find_map(|&file| {
+                        let imports = self.files[file as usize].outline.imports.iter().enumerate().filter(|(_, it)| it.is_reexport);
+                        imports.into_iter().find_map(|(index, import)| match import.name.as_deref() {
+                            Some("*") if self.by_name.contains_key(name) => self.inside(&self.imported(file, index, depth)?, name, depth.min(3)),
+                            _ => (import.local_name() == name).then(|| self.imported(file, index, depth))?,
+                        })
+                    })
+                };
+                definitions(own.collect()).or_else(submodule).or_else(reexported)
+            }
+        }
+    }
+
+    /// The members called `name` of the type `owner` of `file`, its own or else inherited.
+    fn member(&self, file: u32, owner: &str, name: &str, depth: u8) -> Vec<Place> {
+        let is_member = |place: &Place| self.at(*place).1.owner() == owner;
+        let own: Vec<Place> = self.in_file(file, name).iter().copied().filter(is_member).collect();
+        let (here, all) = (&self.files[file as usize], self.named(name));
+        if !own.is_empty() || all.is_empty() || depth == 0 {
+            return own;
+        }
+        // Methods may be written in other files than their type, which is sure only if its name is unique or near.
+        let bare = owner.rsplit('.').next().unwrap_or(owner);
+        let is_open = !matches!(here.language.family(), Language::Python | Language::JavaScript | Language::Java | Language::Php);
+        if is_open && all.len() < MOST_NAMESAKES {
+            let is_unique = self.named(bare).iter().filter(|&&it| self.at(it).1.kind.is_type()).count() == 1;
+            let is_near = |place: &Place| is_unique || (here.language != Language::Rust && self.at(*place).0.folder_str() == here.path.folder_str());
+            let elsewhere: Vec<Place> = all.iter().copied().filter(|it| is_member(it) && is_near(it)).collect();
+            if !elsewhere.is_empty() {
+                return elsewhere;
+            }
+        }
+        let bases = self.in_file(file, bare).iter().flat_map(|&it| &self.at(it).1.bases).filter(|base| *base != bare).take(6);
+        let inherited = bases.filter_map(|base| self.inside(&self.lookup(file, base, None, depth)?, name, depth));
+        inherited.into_iter().find_map(|it| if let Entity::Definitions(places) = it { Some(places) } else { None }).unwrap_or_default()
+    }
+}
+
+/// What the languages' own rules need to find files.
+impl Resolver {
+    pub(super) fn has(&self, path: &RelPath) -> bool {
+        self.by_path.contains_key(path)
+    }
+
+    /// The first file that is `stem` below `folder` with one of the `endings`.
+    pub(super) fn first(&self, folder: &RelPath, stem: &str, endings: &[&str]) -> Option<Resolution> {
+        let id = endings.iter().find_map(|ending| self.by_path.get(&folder.join(&format!("{stem}{ending}"))?))?;
+        Some(Resolution::Files(vec![*id]))
+    }
+
+    /// Of the files whose path ends with `tail` and whose start `accepts`, the nearest to `from`.
+    pub(super) fn ending_with(&self, from: &File, tail: &str, accepts: impl Fn(&str) -> bool) -> Option<Resolution> {
+        let candidates = self.by_file_name.get(tail.rsplit('/').next()?)?.iter().rev().filter(|&&id| {
+            let start = self.files[id as usize].path.as_str().strip_suffix(tail);
+            start.is_some_and(|start| (start.is_empty() || start.ends_with('/')) && accepts(start))
+        });
+        let shared = |id: &&u32| self.files[**id as usize].path.parts().zip(from.path.parts()).take_while(|(a, b)| a == b).count();
+        Some(Resolution::Files(vec![*candidates.max_by_key(shared)?]))
+    }
+
+    pub(super) fn in_folder(&self, folder: &RelPath) -> Option<Resolution> {
+        let prefix = if folder.is_root() { String::new() } else { format!("{folder}/") };
+        let start = self.files.partition_point(|file| file.path.as_str() < prefix.as_str());
+        let below = (start as u32..).zip(&self.files[start..]).take_while(|(_, file)| file.path.as_str().starts_with(&prefix));
+        let files: Vec<u32> = below.filter(|(_, file)| file.path.folder_str() == folder.as_str()).map(|(id, _)| id).collect();
+        (!files.is_empty()).then_some(Resolution::Files(files))
+    }
+
+    /// The files of a namespace, or else the package that it belongs to, unless that is the language's own.
+    pub(super) fn in_namespace(&self, namespace: &str, standard: &[&str], package_parts: usize) -> Resolution {
+        let holder = namespace.rsplit_once('.').filter(|(_, last)| last.starts_with(char::is_uppercase) && self.by_name.contains_key(*last));
+        match self.by_namespace.get(namespace).or_else(|| self.by_namespace.get(holder?.0)) {
+            Some(files) => Resolution::Files(files.clone()),
+            None if namespace.is_empty() || standard.iter().any(|it| namespace.split('.').next() == Some(it)) => Resolution::Unknown,
+            None => Resolution::External(namespace.split('.').take(package_parts).collect::<Vec<_>>().join(".")),
+        }
+    }
+}
+
+fn definitions(places: Vec<Place>) -> Option<Entity> {
+    (!places.is_empty()).then_some(Entity::Definitions(places))
+}

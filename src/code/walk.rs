@@ -1,0 +1,455 @@
+//! One pass over a syntax tree that gives a file's outline. It keeps its own stack, so depth cannot overflow it.
+
+use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use smol_str::SmolStr;
+use tree_sitter::{Node, Point, Tree};
+
+use super::references::{Uses, is_called};
+use super::spec::{Found, Site, Spec, bare_type, children, names, text_of};
+use super::{Definition, Kind, Language, Outline, Usage, Visibility, comments};
+use crate::base::Lines;
+use crate::base::text::{clip, one_line};
+
+const SIGNATURE_CHARS: usize = 200;
+/// Definitions nested deeper are left out, since each repeats the names around it.
+const DEEPEST_DEFINITION: usize = 12;
+
+/// What a kind of node means to the walk.
+#[derive(Clone, Copy, Default)]
+pub struct Class {
+    definition: Option<Kind>,
+    is_import: bool,
+    is_namespace: bool,
+    is_attribute: bool,
+    is_closure: bool,
+    is_binding: bool,
+    is_comment: bool,
+    is_dot: bool,
+    name: Option<Usage>,
+}
+
+impl Language {
+    pub fn outline(self, text: &str) -> Outline {
+        let Some((tree, text)) = self.parse(text) else {
+            return Outline { syntax_errors: vec![1], ..Outline::default() };
+        };
+        let mut outline = Walk::new(self, &text).over([tree]);
+        // An unclosed bracket can swallow the rest of the file, which is then better read a piece at a time.
+        if !outline.syntax_errors.is_empty() {
+            let pieces = pieces(&text).into_iter().filter_map(|piece| self.parse_part(&text, Some(piece)));
+            let by_pieces = Walk::new(self, &text).over(pieces);
+            let found = |outline: &Outline| outline.definitions.iter().filter(|it| it.kind.is_callable()).count();
+            if found(&by_pieces) > found(&outline) {
+                outline = Outline { syntax_errors: outline.syntax_errors, ..by_pieces };
+            }
+        }
+        outline
+    }
+
+    fn classes(self) -> &'static [Class] {
+        static TABLES: [OnceLock<Vec<Class>>; Language::ALL.len()] = [const { OnceLock::new() }; Language::ALL.len()];
+        TABLES[self as usize].get_or_init(|| {
+            let grammar = (self.spec().grammar)();
+            let class = |id| Class::of(self.spec(), grammar.node_kind_for_id(id).unwrap_or(""), grammar.node_kind_is_named(id));
+            (0..grammar.node_kind_count() as u16).map(class).collect()
+        })
+    }
+}
+
+impl Class {
+    fn of(spec: &Spec, kind: &str, is_named: bool) -> Self {
+        if !is_named {
+            return Self { is_dot: spec.dots.contains(&kind), ..Self::default() };
+        }
+        let is_name = kind.ends_with("identifier") || matches!(kind, "name" | "constant" | "word" | "self" | "this" | "super" | "crate");
+        Self {
+            definition: spec.definitions.iter().find(|(known, _)| *known == kind).map(|(_, kind)| *kind),
+            is_import: spec.imports.contains(&kind),
+            is_namespace: spec.namespaces.contains(&kind),
+            is_attribute: spec.attributes.contains(&kind),
+            is_closure: spec.closures.contains(&kind),
+            is_binding: spec.bindings.contains(&kind),
+            is_comment: kind.ends_with("comment"),
+            is_dot: kind == "optional_chain",
+            name: is_name.then_some(if kind == "type_identifier" { Usage::Type } else { Usage::Read }),
+        }
+    }
+}
+
+/// The stretches of `text` that start at the margin after a blank line.
+fn pieces(text: &str) -> Vec<tree_sitter::Range> {
+    let mut starts = vec![(0, 0)];
+    let (mut offset, mut after_blank) = (0, false);
+    for (row, line) in text.split_inclusive('\n').enumerate() {
+        if after_blank && line.starts_with(|c: char| !c.is_whitespace() && !"})]".contains(c)) {
+            starts.push((offset, row));
+        }
+        (offset, after_blank) = (offset + line.len(), line.trim().is_empty());
+    }
+    starts.push((text.len(), text.lines().count()));
+    let range = |pair: &[(usize, usize)]| tree_sitter::Range {
+        start_byte: pair[0].0,
+        end_byte: pair[1].0,
+        start_point: Point::new(pair[0].1, 0),
+        end_point: Point::new(pair[1].1, 0),
+    };
+    if starts.len() > 2 { starts.windows(2).map(range).collect() } else { Vec::new() }
+}
+
+/// A definition or closure that the walk is inside.
+struct Open {
+    depth: usize,
+    definition: Option<usize>,
+    name_at: usize,
+    variables: usize,
+}
+
+struct Walk<'a> {
+    language: Language,
+    spec: &'static Spec,
+    text: &'a str,
+    outline: Outline,
+    uses: Uses<'a>,
+    open: Vec<Open>,
+    /// The latest run of comments.
+    comment: Range<usize>,
+    /// The attributes that wait for their definition, with the first line of each.
+    attributes: Vec<(Range<usize>, u32)>,
+    has_seen_code: bool,
+}
+
+impl<'a> Walk<'a> {
+    fn new(language: Language, text: &'a str) -> Self {
+        let (outline, uses) = Default::default();
+        Self { language, spec: language.spec(), text, outline, uses, open: Vec::new(), comment: 0..0, attributes: Vec::new(), has_seen_code: false }
+    }
+
+    fn over(mut self, trees: impl IntoIterator<Item = Tree>) -> Outline {
+        trees.into_iter().for_each(|tree| self.walk(&tree));
+        self.finish()
+    }
+
+    fn walk(&mut self, tree: &Tree) {
+        let classes = self.language.classes();
+        let has_errors = tree.root_node().has_error();
+        let mut cursor = tree.walk();
+        let mut ancestors = Vec::new();
+        loop {
+            let node = cursor.node();
+            let class = classes.get(usize::from(node.kind_id())).copied().unwrap_or_default();
+            if has_errors && (node.is_error() || node.is_missing()) && self.outline.syntax_errors.len() < 20 {
+                self.outline.syntax_errors.push(line_of(node));
+            }
+            if self.visit(node, class, &ancestors) {
+                if cursor.goto_first_child() {
+                    ancestors.push(node);
+                    continue;
+                }
+                self.token(node, class, &ancestors);
+            }
+            loop {
+                while let Some(left) = self.open.pop_if(|open| open.depth >= ancestors.len()) {
+                    self.uses.leave(left.variables);
+                }
+                if cursor.goto_next_sibling() {
+                    break;
+                }
+                if !cursor.goto_parent() {
+                    return;
+                }
+                ancestors.pop();
+            }
+        }
+    }
+
+    /// Says whether to look inside the node.
+    fn visit<'t>(&mut self, node: Node<'t>, class: Class, ancestors: &[Node<'t>]) -> bool {
+        if class.is_comment {
+            self.comment(node);
+            return false;
+        }
+        if class.is_namespace && self.outline.namespace.is_none() {
+            let header = text_of(node, self.text).split(['{', ';', '\n']).next().unwrap_or_default();
+            self.outline.namespace = Some(names(header).skip(1).collect::<Vec<_>>().join(".").into());
+            self.outline.doc = self.outline.doc.take().or_else(|| self.doc_before(node.start_byte()));
+        }
+        if class.is_import {
+            let imports = (self.spec.read_imports)(node, self.text);
+            let is_statement = !imports.is_empty() && class.definition.is_none() && !class.is_binding;
+            self.outline.imports.extend(imports);
+            if is_statement {
+                self.has_seen_code = true;
+                return false;
+            }
+        }
+        if class.is_attribute {
+            self.attribute(node);
+        }
+        let is_local = self.is_in_function();
+        let is_defined = class.definition.and_then(|kind| self.define(node, kind, ancestors)).is_some();
+        if class.is_binding && !is_defined && is_local {
+            self.bind(node, true);
+        }
+        if class.is_closure && !is_defined {
+            self.open.push(Open { depth: ancestors.len(), definition: None, name_at: 0, variables: self.uses.enter() });
+        }
+        if class.is_binding && is_defined && self.innermost().is_some_and(|it| it.kind == Kind::Field) {
+            self.bind(node, false);
+            self.open.last_mut().into_iter().for_each(|open| open.variables = self.uses.enter());
+        }
+        true
+    }
+
+    fn token(&mut self, node: Node, class: Class, ancestors: &[Node]) {
+        self.has_seen_code |= node.start_byte() > 0 || !self.text.starts_with("<?");
+        if class.is_dot {
+            return self.uses.dot();
+        }
+        let word = text_of(node, self.text);
+        let Some(usage) = class.name else {
+            return match word {
+                "$" => {}
+                _ if self.spec.dots.contains(&word) && !node.is_named() => self.uses.dot(),
+                "this" | "self" | "static" if self.text[node.end_byte()..].starts_with(['.', ':']) => self.uses.name("self", None, 0),
+                _ => self.uses.other_token(),
+            };
+        };
+        let (before, after) = (&self.text[..node.start_byte()], &self.text[node.end_byte()..]);
+        let kind_up = |level: usize| ancestors.iter().rev().nth(level).map_or("", |it| it.kind());
+        let is_last_part = !after.starts_with('.');
+        let is_defined_here = self.open.last().is_some_and(|open| open.definition.is_some() && open.name_at == node.start_byte());
+        let usage = match self.language {
+            _ if is_defined_here => None,
+            Language::Php if before.ends_with('$') && !before.ends_with("::$") => None,
+            Language::Bash => (kind_up(0) == "command_name").then_some(Usage::Call),
+            Language::Ruby if kind_up(0) == "call" && is_last_part && node.kind() == "identifier" => Some(Usage::Call),
+            _ if is_last_part && self.starts_line_with(before, "@") => Some(Usage::Decorator),
+            Language::Python if is_last_part && (0..3).any(|level| kind_up(level) == "with_item") && kind_up(0) != "as_pattern_target" => Some(Usage::Context),
+            _ if is_called(after) => Some(Usage::Call),
+            // The name of a keyword argument.
+            Language::Python if after.starts_with('=') && !after.starts_with("==") => None,
+            _ => Some(usage),
+        };
+        if self.language == Language::Python && word == "__name__" && after.starts_with(" == ") && self.open.is_empty() {
+            self.outline.entry_line = Some(line_of(node));
+        }
+        self.uses.name(word, usage, line_of(node));
+    }
+
+    /// Whether only `mark` and a dotted name stand before this point on its line.
+    fn starts_line_with(&self, before: &str, mark: &str) -> bool {
+        let name_bytes = before.bytes().rev().take(100).take_while(|byte| byte.is_ascii_alphanumeric() || b"._".contains(byte)).count();
+        before[..before.len() - name_bytes].ends_with(mark) && self.language != Language::Ruby
+    }
+
+    fn comment(&mut self, node: Node) {
+        let span = node.byte_range();
+        let before = self.text[..span.start].trim_end_matches([' ', '\t']);
+        if !before.is_empty() && !before.ends_with('\n') {
+            return;
+        }
+        let continues = !self.comment.is_empty() && self.is_adjacent(self.comment.end, span.start) && !self.text[span.clone()].starts_with("/*");
+        self.comment = if continues { self.comment.start..span.end } else { span };
+        let run = &self.text[self.comment.clone()];
+        let is_detached = self.text[self.comment.end..].trim_start_matches(' ').starts_with(if run.ends_with('\n') { "\n" } else { "\n\n" });
+        let describes_file = if self.language == Language::Rust { run.starts_with("//!") } else { !self.has_seen_code && is_detached };
+        if describes_file && self.open.is_empty() && run.len() < 2_000 && (continues || self.outline.doc.is_none()) && self.outline.definitions.is_empty() {
+            self.outline.doc = comments::doc(run).or(self.outline.doc.take());
+        }
+    }
+
+    /// Whether only one line break and indentation lie between the two offsets.
+    fn is_adjacent(&self, end: usize, start: usize) -> bool {
+        let end = if self.text[..end].ends_with('\n') { end - 1 } else { end };
+        self.text.get(end..start).is_some_and(|gap| gap.len() < 200 && gap.trim().is_empty() && gap.matches('\n').count() <= 1)
+    }
+
+    fn doc_before(&self, offset: usize) -> Option<String> {
+        let comment = &self.text[self.comment.clone()];
+        (self.is_adjacent(self.comment.end, offset) && !comment.starts_with("//!")).then(|| comments::doc(comment))?
+    }
+
+    fn attribute(&mut self, node: Node) {
+        let header = self.open.last().filter(|open| open.name_at > node.start_byte()).and_then(|open| open.definition);
+        let Some(definition) = header.and_then(|index| self.outline.definitions.get_mut(index)) else {
+            let last_end = self.attributes.last().map_or(0, |(span, _)| span.end);
+            if !self.is_adjacent(last_end, node.start_byte()) && !self.is_adjacent(last_end, self.comment.start) {
+                self.attributes.clear();
+            }
+            return self.attributes.push((node.byte_range(), line_of(node)));
+        };
+        definition.attributes.push(attribute_name(text_of(node, self.text)));
+        definition.is_test |= definition.attributes.iter().any(|name| marks_test(name));
+        definition.signature = signature(self.text.get(node.end_byte()..definition.body_start).unwrap_or_default());
+    }
+
+    fn innermost(&self) -> Option<&Definition> {
+        self.outline.definitions.get(self.open.iter().rev().take(100).find_map(|open| open.definition)?)
+    }
+
+    fn is_in_function(&self) -> bool {
+        self.open.last().is_some_and(|open| open.definition.is_none()) || self.innermost().is_some_and(|it| it.kind.is_callable())
+    }
+
+    /// Remembers a variable, with the type that it is declared or constructed with.
+    fn bind(&mut self, node: Node, even_if_untyped: bool) {
+        let field = |names: &[&str]| names.iter().find_map(|name| node.child_by_field_name(name));
+        if node.kind() == "parameters" {
+            let plain = children(node).into_iter().filter(|child| child.kind() == "identifier");
+            return plain.for_each(|child| self.uses.bind(text_of(child, self.text), None));
+        }
+        let Some(target) = field(&["name", "pattern", "left", "declarator"]).or_else(|| node.named_child(0)) else { return };
+        let target = text_of(target.child_by_field_name("name").or(target.child_by_field_name("declarator")).unwrap_or(target), self.text);
+        let target = target.trim_start_matches(['*', '&', '$']);
+        let constructed = || {
+            let value = text_of(field(&["value", "right"])?, self.text).trim_start_matches("new ").trim_start_matches('&');
+            let callee = &value[..value.bytes().take(100).position(|byte| matches!(byte, b'(' | b'{' | b'<'))?];
+            names(callee.trim_end_matches("::new").trim_end_matches(".new")).next_back()
+        };
+        let declared = field(&["type"]).and_then(|written| bare_type(text_of(written, self.text)));
+        let type_name = declared.filter(|name| *name != "var").or_else(constructed).filter(|name| name.starts_with(char::is_uppercase) || (declared.is_some() && self.language == Language::Go));
+        if names(target).next() == Some(target) && (even_if_untyped || type_name.is_some()) {
+            self.uses.bind(target, type_name);
+        }
+    }
+
+    fn define<'t>(&mut self, node: Node<'t>, kind: Kind, ancestors: &[Node<'t>]) -> Option<()> {
+        let is_local = self.is_in_function();
+        if self.open.len() > DEEPEST_DEFINITION || (is_local && self.language == Language::Python && kind == Kind::Constant) {
+            return None;
+        }
+        let site = Site { node, ancestors, text: self.text, within: self.innermost().map(|it| it.kind) };
+        let wrappers = ancestors.iter().rev().take_while(|it| self.spec.wrappers.contains(&it.kind()) && it.named_child_count() < 12);
+        let holds_only_this = |wrapper: &&Node| children(**wrapper).iter().filter(|it| it.kind_id() == node.kind_id()).count() <= 1;
+        let outer = wrappers.take_while(holds_only_this).last().copied().unwrap_or(node);
+        let mut found = self.defaults(&site, outer, kind);
+        (self.spec.refine)(&site, &mut found)?;
+        let name_node = found.name?;
+        let name = text_of(name_node, self.text).trim_start_matches(['$', ':']).trim_matches(['"', '\'', '`']).replace("::", ".");
+        if name.is_empty() || name.len() > 200 || name.contains('\n') || (is_local && matches!(found.kind, Kind::Constant | Kind::Field)) {
+            return None;
+        }
+        let parent = self.open.iter().rev().find_map(|open| open.definition);
+        let around = self.innermost();
+        let is_member = found.owner.is_some() || (!is_local && around.is_some_and(|it| it.kind.is_type() || it.kind == Kind::Extension));
+        let parts = around.map(|it| it.qualified.as_str()).into_iter().chain(found.owner.as_deref()).chain([name.as_str()]);
+        let qualified = parts.collect::<Vec<_>>().join(".");
+        let mut is_test = around.is_some_and(|it| it.is_test);
+
+        let waiting = std::mem::take(&mut self.attributes);
+        let reaches = |(span, _): &(Range<usize>, u32)| span.end > outer.start_byte() || self.is_adjacent(span.end, outer.start_byte()) || self.is_adjacent(span.end, self.comment.start);
+        let waiting = if waiting.last().is_some_and(reaches) { waiting } else { Vec::new() };
+        let attributes: Vec<SmolStr> = waiting.iter().map(|(span, _)| attribute_name(&self.text[span.clone()])).collect();
+        is_test |= attributes.iter().any(|name| marks_test(name));
+        let own_start = (outer.start_byte(), line_of(outer));
+        let (start, first_line) = waiting.first().map_or(own_start, |(span, line)| own_start.min((span.start, *line)));
+        let end = outer.start_byte() + text_of(outer, self.text).trim_end().len();
+        let last_line = outer.end_position().row as u32 + 1 - self.text[end..outer.end_byte()].matches('\n').count() as u32;
+        let body_start = found.body.map_or(end, |body| body.start_byte());
+        let header_start = waiting.last().map_or(0, |(span, _)| span.end).max(outer.start_byte()).min(name_node.start_byte());
+        if name.eq_ignore_ascii_case("main") && found.kind.is_callable() && found.body.is_some() && self.language != Language::Python {
+            self.outline.entry_line.get_or_insert(line_of(name_node));
+        }
+        let definition = Definition {
+            name_start: qualified.rfind('.').map_or(0, |dot| dot as u16 + 1),
+            qualified: qualified.into(),
+            kind: if found.kind == Kind::Function && is_member { Kind::Method } else { found.kind },
+            visibility: if is_local { Visibility::Private } else { found.visibility },
+            parent: parent.map(|index| index as u32),
+            lines: Lines::new(first_line, last_line),
+            span: start..end,
+            body_start,
+            line: line_of(name_node),
+            signature: signature(self.text.get(header_start..body_start).unwrap_or_default()),
+            doc: found.doc.or_else(|| self.doc_before(start)).or_else(|| self.doc_before(outer.start_byte())),
+            bases: found.bases.into_iter().map(Into::into).collect(),
+            attributes,
+            is_test,
+            is_declaration: found.body.is_none() && matches!(found.kind, Kind::Function | Kind::Method),
+        };
+        let index = Some(self.outline.definitions.len());
+        self.open.push(Open { depth: ancestors.len(), definition: index, name_at: name_node.start_byte(), variables: self.uses.enter() });
+        self.outline.definitions.push(definition);
+        Some(())
+    }
+
+    fn defaults<'t>(&self, site: &Site<'_, 't>, outer: Node, kind: Kind) -> Found<'t> {
+        let name = site.field("name");
+        let header_end = name.map_or(site.node.end_byte(), |it| it.start_byte()).min(outer.start_byte() + 1_000);
+        let header = self.text.get(outer.start_byte()..header_end).unwrap_or_default();
+        let visibility = names(header).find_map(|word| match word {
+            "public" | "open" => Some(Visibility::Public),
+            "protected" | "internal" => Some(Visibility::Internal),
+            "private" | "fileprivate" => Some(Visibility::Private),
+            _ => None,
+        });
+        let is_in_interface = site.within == Some(Kind::Interface);
+        let visibility = visibility.unwrap_or(if is_in_interface { Visibility::Public } else { self.spec.visibility });
+        let lists = if kind.is_type() { children(site.node) } else { Vec::new() };
+        let lists = lists.into_iter().filter(|child| self.spec.bases.contains(&child.kind()));
+        let bases = lists.flat_map(|list| base_names(site.text_of(list))).collect();
+        Found { kind, name, owner: None, body: site.field("body"), visibility, bases, doc: None }
+    }
+
+    fn finish(mut self) -> Outline {
+        let mut outline = std::mem::take(&mut self.outline);
+        if self.language == Language::Python {
+            outline.doc = super::languages::python::docstring(self.text).or(outline.doc);
+        }
+        // Where every outside name must be imported, any other bare name is a local variable.
+        let known: FxHashSet<&str> = outline.definitions.iter().map(Definition::name).chain(outline.imports.iter().map(|it| it.local_name())).collect();
+        let keeps_all = self.spec.scope != super::spec::Scope::File;
+        let mut references = self.uses.found;
+        references.retain(|it| keeps_all || it.usage != Usage::Read || !it.receiver.is_empty() || it.name.starts_with(char::is_uppercase) || known.contains(it.name.as_str()));
+        references.shrink_to_fit();
+        fn hash(value: impl Hash) -> u64 {
+            FxBuildHasher.hash_one(value)
+        }
+        let used = references.iter().filter(|it| !matches!(it.receiver.as_str(), "?" | "self")).map(|it| hash((&it.name, &it.receiver)));
+        let defined = outline.definitions.iter().map(|it| hash((&it.qualified, it.kind, it.is_test, it.visibility as u8)));
+        let imported = outline.imports.iter().map(|it| hash((&it.module, &it.name, &it.alias)));
+        let all: FxHashSet<u64> = used.chain(defined).chain(imported).collect();
+        outline.dependency_key = all.into_iter().fold(hash(&outline.namespace), u64::wrapping_add);
+        outline.references = references;
+        outline.definitions.shrink_to_fit();
+        outline.syntax_errors.dedup();
+        outline
+    }
+}
+
+fn line_of(node: Node) -> u32 {
+    node.start_position().row as u32 + 1
+}
+
+fn signature(header: &str) -> String {
+    let code = header[..header.floor_char_boundary(SIGNATURE_CHARS * 6)].lines();
+    let code = code.filter(|line| !["//", "# "].iter().any(|mark| line.trim_start().starts_with(mark)));
+    let line = one_line(&code.collect::<Vec<_>>().join(" ")).replace("( ", "(").replace(", )", ")").replace(" )", ")");
+    clip(line.trim_end_matches([':', '{', ';', ',', ' ']).trim_end_matches(" =>"), SIGNATURE_CHARS)
+}
+
+fn attribute_name(written: &str) -> SmolStr {
+    let bare = written.trim_start_matches(['@', '#', '[']);
+    let is_test_only = bare.starts_with("cfg(test)") || bare.starts_with("cfg(all(test");
+    if is_test_only { "test".into() } else { clip(bare.split(['(', ']', ' ', '\n']).next().unwrap_or_default(), 60).into() }
+}
+
+fn marks_test(attribute: &str) -> bool {
+    matches!(attribute, "test" | "Test" | "Fact" | "Theory") || attribute.ends_with("::test")
+}
+
+/// The bare names in a list of bases, without their type arguments.
+fn base_names(list: &str) -> Vec<String> {
+    let list = list.strip_prefix('(').unwrap_or(list).trim_start_matches(['<', ':']);
+    let mut depth = 0_i32;
+    let outermost = list.chars().take(1_000).filter(|c| {
+        depth += i32::from("<[(".contains(*c)) - i32::from(">])".contains(*c));
+        depth == 0
+    });
+    let plain = outermost.collect::<String>().replace("implements ", ",").replace('+', ",");
+    plain.split(',').filter(|base| !base.contains('=')).filter_map(|base| names(base).next_back()).map(str::to_owned).collect()
+}
