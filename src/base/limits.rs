@@ -10,6 +10,8 @@ pub const DOCUMENT_BYTES: u64 = 100 * MIB;
 pub const PAGE_BYTES: u64 = 8 * MIB;
 /// Files in one project.
 pub const FILES: usize = 500_000;
+/// Folders inside one another.
+pub const FOLDER_DEPTH: usize = 64;
 /// A question, which may be a whole bug report.
 pub const QUESTION_BYTES: usize = 64 * 1024;
 /// An answer, whatever its budget: some clients cut longer ones.

@@ -78,6 +78,13 @@ impl Resolver {
         Self { files, ..resolver }
     }
 
+    /// Takes a file's new outline, which has the same `dependency_key` as its old one.
+    pub fn update(&mut self, path: &RelPath, outline: Arc<Outline>) {
+        if let Some(&id) = self.by_path.get(path) {
+            self.files[id as usize].outline = outline;
+        }
+    }
+
     pub fn at(&self, Place(file, index): Place) -> (&RelPath, &Definition) {
         let file = &self.files[file as usize];
         (&file.path, &file.outline.definitions[index as usize])

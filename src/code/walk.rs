@@ -410,8 +410,8 @@ impl<'a> Walk<'a> {
             FxBuildHasher.hash_one(value)
         }
         let used = references.iter().filter(|it| !matches!(it.receiver.as_str(), "?" | "self")).map(|it| hash((&it.name, &it.receiver)));
-        let defined = outline.definitions.iter().map(|it| hash((&it.qualified, it.kind, it.is_test, it.visibility as u8)));
-        let imported = outline.imports.iter().map(|it| hash((&it.module, &it.name, &it.alias)));
+        let defined = outline.definitions.iter().enumerate().map(|(index, it)| hash((index, &it.qualified, &it.bases, it.kind, it.is_test, it.visibility as u8)));
+        let imported = outline.imports.iter().enumerate().map(|(index, it)| hash((index, &it.module, &it.name, &it.alias)));
         let all: FxHashSet<u64> = used.chain(defined).chain(imported).collect();
         outline.dependency_key = all.into_iter().fold(hash(&outline.namespace), u64::wrapping_add);
         outline.references = references;

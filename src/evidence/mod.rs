@@ -1,11 +1,20 @@
 //! Citations: what they name, what is recorded of it, and whether it still holds.
 
-use std::sync::Arc;
+mod checker;
+mod cite;
+mod compare;
+mod extract;
+mod passage;
+mod record;
+mod target;
 
 use serde::Serialize;
 
-use crate::base::{Lines, RelPath};
-use crate::model::{PageFile, Project};
+pub use checker::Checker;
+pub use record::Record;
+pub use target::{Citation, Part, Target};
+
+use crate::base::{Digest, Lines, RelPath};
 
 /// From best to worst, so that a statement's status is the `max` of its citations'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
@@ -26,16 +35,18 @@ impl Status {
 /// One citation, checked against the working tree.
 #[derive(Clone, Debug)]
 pub struct Check {
-    /// The index of its footnote in the page.
-    pub footnote: usize,
-    /// As a writer would type it.
-    pub target: String,
+    pub label: String,
+    pub citation: Citation,
     pub status: Status,
     /// What changed, or why nothing could be compared, in a few words.
     pub reason: Option<String>,
-    /// Where the evidence is now.
-    pub path: Option<RelPath>,
+    /// The target that names the evidence now: the cited one, unless it moved or was renamed.
+    pub now: Option<Target>,
     pub lines: Option<Lines>,
+    /// Of the evidence as it is now.
+    pub digest: Digest,
+    /// The evidence is there, and a writer who reads it can make the citation fresh.
+    pub is_confirmable: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -46,13 +57,23 @@ pub struct CheckedStatement {
     pub citations: Vec<Check>,
 }
 
-/// Checks pages, and remembers what it parsed and found for as long as that holds.
-#[derive(Default)]
-pub struct Checker {}
+impl Check {
+    /// Where the evidence is now.
+    pub fn path(&self) -> Option<&RelPath> {
+        self.now.as_ref()?.path()
+    }
 
-impl Checker {
-    /// The page's cited statements, in order.
-    pub fn check(&self, _project: &Project, _file: &PageFile) -> Arc<[CheckedStatement]> {
-        Arc::new([])
+    /// Whether a writer has to look at it.
+    pub fn needs_writer(&self) -> bool {
+        self.status.is_stale() || self.is_confirmable
+    }
+}
+
+impl CheckedStatement {
+    /// Why it is stale, if it is.
+    pub fn staleness(&self) -> Option<String> {
+        let mut reasons: Vec<&str> = self.citations.iter().filter(|it| it.status.is_stale()).filter_map(|it| it.reason.as_deref()).collect();
+        reasons.dedup();
+        self.status.is_stale().then(|| reasons.join("; "))
     }
 }

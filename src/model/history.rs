@@ -29,7 +29,7 @@ pub trait History: Send + Sync {
     fn commit(&self, revision: &str) -> Option<Commit>;
 
     /// The text of `path` as of a commit, decoded and masked as sources are.
-    fn text_at(&self, commit: &str, path: &RelPath) -> Option<String>;
+    fn text_at(&self, commit: &str, path: &RelPath, is_document: bool) -> Option<String>;
 
     /// The ids of up to `most` commits that changed `path`, newest first. It looks further back than `recent`.
     fn versions(&self, path: &RelPath, most: usize) -> Vec<String>;
@@ -37,4 +37,7 @@ pub trait History: Send + Sync {
     /// Whether `path`, a file or folder, belongs to the project but is not in this working tree: it lies outside
     /// a sparse checkout, or in a submodule that was not fetched.
     fn is_not_checked_out(&self, path: &RelPath) -> bool;
+
+    /// Whether this is a sparse checkout, from which facts about the whole project cannot be told.
+    fn is_partial(&self) -> bool;
 }

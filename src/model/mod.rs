@@ -7,11 +7,13 @@ mod history;
 mod layout;
 mod project;
 mod role;
+mod schema;
 pub mod settings;
 mod source;
 
 pub use history::{Commit, History};
 pub use layout::Layout;
-pub use project::{PageFile, Pages, Project, Texts};
+pub use project::{Entry, PageFile, Pages, Project, Texts, below};
 pub use role::Role;
+pub use schema::Schema;
 pub use source::{Content, LeftOut, Source};

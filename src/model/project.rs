@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{History, Layout, LeftOut, Source};
+use super::{Content, History, Layout, LeftOut, Source};
 use crate::base::{Digest, RelPath};
-use crate::page::Page;
+use crate::code::Resolver;
+use crate::page::{LinkStyle, Page};
 
 pub type Pages = BTreeMap<RelPath, Arc<PageFile>>;
 
@@ -21,6 +22,9 @@ pub struct Project {
     pub source_generation: u64,
     /// The same for pages.
     pub page_generation: u64,
+    /// Changes whenever a file comes or goes, or may depend on other files than before.
+    pub shape_generation: u64,
+    resolver: OnceLock<Resolver>,
     pub texts: Arc<dyn Texts>,
     pub history: Arc<dyn History>,
 }
@@ -40,9 +44,101 @@ pub trait Texts: Send + Sync {
     /// A source's text: decoded, with `\n` line ends, and with secrets masked. A document's is its markdown.
     /// `None` if the file is no longer the one that `source` describes.
     fn text(&self, source: &Source) -> Option<Arc<str>>;
+
+    /// Whether anything is at `path`, even if it is ignored.
+    fn is_present(&self, path: &RelPath) -> bool;
+}
+
+impl PageFile {
+    /// A page as it would be once saved.
+    pub fn unsaved(path: &RelPath, text: String) -> Arc<Self> {
+        Arc::new(Self { path: path.clone(), digest: Digest::of(&text), modified: 0, page: Page::parse(text) })
+    }
+
+    pub fn title(&self) -> String {
+        self.page.title().unwrap_or_else(|| self.path.stem().to_owned())
+    }
+}
+
+/// What a path turned out to be.
+#[derive(Clone)]
+pub enum Entry {
+    Source(Arc<Source>),
+    Page(Arc<PageFile>),
+    LeftOut(LeftOut),
 }
 
 impl Project {
+    pub fn new(layout: Layout, texts: Arc<dyn Texts>, history: Arc<dyn History>) -> Self {
+        let (sources, pages, left_out, resolver) = Default::default();
+        Self { layout, sources, pages, left_out, source_generation: 0, page_generation: 0, shape_generation: 0, resolver, texts, history }
+    }
+
+    /// Records what is now at `path`, and drops what was derived from its past.
+    pub fn set(&mut self, path: &RelPath, entry: Option<Entry>) {
+        let (source, page, left_out) = (self.sources.remove(path), self.pages.remove(path), self.left_out.remove(path));
+        let (mut source_changed, mut page_changed) = (source.is_some(), page.is_some());
+        let mut keeps_shape = source.is_none() && left_out.is_none();
+        match entry {
+            Some(Entry::Source(new)) => {
+                source_changed = source.as_ref().is_none_or(|old| old.digest != new.digest);
+                let key = |it: &Source| (it.language(), it.outline().map(|outline| outline.dependency_key));
+                keeps_shape = source.is_some_and(|old| key(&old) == key(&new)) && !(source_changed && Resolver::reads(path));
+                if let (true, Some(resolver), Content::Code(_, outline)) = (keeps_shape, self.resolver.get_mut(), &new.content) {
+                    resolver.update(path, outline.clone());
+                }
+                self.sources.insert(path.clone(), new);
+            }
+            Some(Entry::Page(new)) => {
+                page_changed = page.is_none_or(|old| old.digest != new.digest);
+                self.pages.insert(path.clone(), new);
+            }
+            Some(Entry::LeftOut(reason)) => {
+                keeps_shape = left_out.as_ref() == Some(&reason);
+                self.left_out.insert(path.clone(), reason);
+            }
+            None => {}
+        }
+        self.source_generation += u64::from(source_changed || !keeps_shape);
+        self.page_generation += u64::from(page_changed);
+        if !keeps_shape {
+            self.shape_generation += 1;
+            self.resolver.take();
+        }
+    }
+
+    pub fn resolver(&self) -> &Resolver {
+        self.resolver.get_or_init(|| {
+            let manifests = self.sources.values().filter(|it| Resolver::reads(&it.path));
+            let manifests: Vec<_> = manifests.filter_map(|it| Some((it.path.clone(), self.text(it)?))).collect();
+            let files = self.sources.values().filter_map(|it| match &it.content {
+                Content::Code(language, outline) => Some((it.path.clone(), *language, outline.clone())),
+                _ => None,
+            });
+            Resolver::new(files, &manifests)
+        })
+    }
+
+    pub fn text_at(&self, path: &str) -> Option<Arc<str>> {
+        self.text(self.source(path)?)
+    }
+
+    /// Whether wikic has saved this wiki before.
+    pub fn is_saved(&self) -> bool {
+        self.schema_field("wikic_format").is_some() || self.pages.get(&self.layout.index()).is_some_and(|it| it.page.block.is_some())
+    }
+
+    pub fn schema_field(&self, key: &str) -> Option<&serde_json::Value> {
+        self.pages.get(&self.layout.schema())?.page.frontmatter.fields.get(key)
+    }
+
+    /// How new links are written: as the setting says, or else as most written ones are.
+    pub fn link_style(&self) -> LinkStyle {
+        let links = || self.content_pages().take(200).flat_map(|file| file.page.written_links()).filter(|link| !link.is_external());
+        let uses_wikilinks = || !self.wiki_is_ours() && links().filter(|link| link.style == LinkStyle::Wiki).count() * 2 > links().count();
+        self.layout.settings.links.unwrap_or_else(|| if uses_wikilinks() { LinkStyle::Wiki } else { LinkStyle::Markdown })
+    }
+
     pub fn text(&self, source: &Source) -> Option<Arc<str>> {
         self.texts.text(source)
     }
@@ -76,14 +172,14 @@ impl Project {
             || below(&self.left_out, path).next().is_some()
     }
 
-    /// Whether the wiki's `SCHEMA.md` names our format. Any other wiki keeps its own conventions.
+    /// Whether wikic started this wiki, or would. Any other keeps its own conventions.
     pub fn wiki_is_ours(&self) -> bool {
-        let schema = self.pages.get(&self.layout.schema());
-        self.pages.is_empty() || schema.is_some_and(|file| file.page.frontmatter.fields.contains_key("wikic_format"))
+        self.pages.is_empty() || (self.schema_field("wikic_format").is_some() && self.schema_field("adopted").is_none())
     }
 }
 
-fn below<'a, T>(map: &'a BTreeMap<RelPath, T>, folder: &RelPath) -> impl Iterator<Item = &'a T> + use<'a, T> {
+/// The values of the paths below `folder`.
+pub fn below<'a, T>(map: &'a BTreeMap<RelPath, T>, folder: &RelPath) -> impl Iterator<Item = &'a T> + use<'a, T> {
     let prefix = if folder.is_root() { String::new() } else { format!("{folder}/") };
     let from = map.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
     from.take_while(move |(path, _)| path.as_str().starts_with(&prefix)).map(|(_, value)| value)

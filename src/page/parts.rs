@@ -61,7 +61,6 @@ pub struct Block {
 pub struct Link {
     pub span: Span,
     pub style: LinkStyle,
-    pub is_embed: bool,
     /// The file or address, percent-decoded; empty for a link within the page.
     pub target: String,
     /// Where the target is written, without its fragment.
@@ -87,8 +86,6 @@ pub struct Statement {
     /// it links to changes nothing.
     pub words: String,
     pub marks: Vec<Mark>,
-    /// The index of the innermost section around it.
-    pub section: Option<usize>,
 }
 
 /// `[^label]` in the text.

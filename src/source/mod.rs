@@ -1,3 +1,19 @@
 //! Reads the user's tree: files and git.
 
+mod cache;
 pub mod documents;
+mod exclusions;
+mod git;
+mod load;
+mod locate;
+mod scanner;
+mod stamp;
+mod tree;
+mod watch;
+
+pub use cache::{cache_folder, program_seal};
+pub use exclusions::is_secret_file;
+pub use git::Git;
+pub use load::DiskTexts;
+pub use locate::{find_layout, find_root};
+pub use scanner::Scanner;

@@ -1,0 +1,90 @@
+//! Learns from the kernel which files changed.
+//!
+//! inotify queues an event before the call that caused it returns, so draining the queue at the start of a read
+//! sees every finished edit, with no thread and no waiting. Elsewhere there is no watcher, and each read scans.
+
+pub use platform::Watcher;
+
+#[cfg(target_os = "linux")]
+mod platform {
+    use std::collections::{BTreeSet, HashMap};
+    use std::mem::MaybeUninit;
+    use std::os::fd::OwnedFd;
+    use std::path::Path;
+    use std::sync::Mutex;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+    use rustix::io::Errno;
+
+    use crate::base::RelPath;
+
+    /// ext4, Btrfs, XFS, tmpfs, overlayfs, ZFS and F2FS. Others may be changed from another machine.
+    const LOCAL_FILE_SYSTEMS: [u32; 7] = [0xEF53, 0x9123_683E, 0x5846_5342, 0x0102_1994, 0x794C_7630, 0x2FC1_2FC1, 0xF2F5_2010];
+
+    pub struct Watcher {
+        queue: OwnedFd,
+        folders: Mutex<HashMap<i32, RelPath>>,
+        has_gaps: AtomicBool,
+    }
+
+    impl Watcher {
+        pub fn new() -> Option<Self> {
+            let queue = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).ok()?;
+            Some(Self { queue, folders: Mutex::default(), has_gaps: AtomicBool::new(false) })
+        }
+
+        /// Call it before listing the folder.
+        pub fn watch(&self, folder: &Path, name: &RelPath) {
+            let events = WatchFlags::MODIFY | WatchFlags::CLOSE_WRITE | WatchFlags::ATTRIB | WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::MOVE_SELF | WatchFlags::DELETE_SELF;
+            let is_local = rustix::fs::statfs(folder).map_or(true, |found| LOCAL_FILE_SYSTEMS.contains(&(found.f_type as u32)));
+            match (inotify::add_watch(&self.queue, folder, events), self.folders.lock()) {
+                (Ok(watch), Ok(mut folders)) if is_local => drop(folders.insert(watch, name.clone())),
+                (Err(Errno::NOENT | Errno::ACCESS), _) => {}
+                _ => self.has_gaps.store(true, Ordering::Relaxed),
+            }
+        }
+
+        /// The files touched since the last call. `None` if only a scan can tell what changed.
+        pub fn drain(&self) -> Option<BTreeSet<RelPath>> {
+            let mut folders = self.folders.lock().ok()?;
+            let mut buffer = [MaybeUninit::uninit(); 16 * 1024];
+            let mut events = inotify::Reader::new(&self.queue, &mut buffer);
+            let (mut touched, mut is_whole) = (BTreeSet::new(), !self.has_gaps.load(Ordering::Relaxed));
+            loop {
+                let event = match events.next() {
+                    Ok(event) => event,
+                    Err(Errno::AGAIN) => return is_whole.then_some(touched),
+                    Err(_) => return None,
+                };
+                let name = event.file_name().and_then(|name| name.to_str().ok()).filter(|_| !event.events().contains(ReadFlags::ISDIR));
+                match name.zip(folders.get(&event.wd())) {
+                    Some((name, folder)) => drop(touched.insert(folder.child(name))),
+                    None => is_whole = false,
+                }
+                if event.events().contains(ReadFlags::IGNORED) {
+                    folders.remove(&event.wd());
+                }
+            }
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod platform {
+    use crate::base::RelPath;
+
+    pub struct Watcher;
+
+    impl Watcher {
+        pub fn new() -> Option<Self> {
+            None
+        }
+
+        pub fn watch(&self, _: &std::path::Path, _: &RelPath) {}
+
+        pub fn drain(&self) -> Option<std::collections::BTreeSet<RelPath>> {
+            None
+        }
+    }
+}
