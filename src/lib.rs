@@ -5,6 +5,8 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod analysis;
+mod authoring;
 mod base;
 mod cli;
 mod code;
@@ -17,6 +19,7 @@ mod http;
 mod install;
 mod lint;
 mod llm;
+mod manifest;
 mod mcp;
 mod model;
 mod ops;

@@ -9,6 +9,7 @@ mod progress;
 pub mod secrets;
 pub mod text;
 pub mod tokens;
+pub mod words;
 
 pub use digest::Digest;
 pub use path::RelPath;

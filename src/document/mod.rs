@@ -10,6 +10,8 @@ pub struct Document {
     pub markdown: String,
     /// Where each page, slide, sheet or turn of speech starts, by its line in `markdown`: `p. 3`, `Ana, 00:12:05`.
     pub places: Vec<(u32, String)>,
+    /// The stretches that are digested one at a time.
+    pub parts: Vec<crate::base::Lines>,
 }
 
 impl Document {

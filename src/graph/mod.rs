@@ -1,1 +1,58 @@
-//! What uses what.
+//! Which files use which, and which matter most.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use crate::base::RelPath;
+use crate::code::{Kind, Visibility};
+use crate::model::{Project, Source};
+
+/// The files that one file uses, each with the top-level names that it takes from there.
+pub type Uses = BTreeMap<RelPath, BTreeSet<SmolStr>>;
+
+#[derive(Default)]
+pub struct Graph {
+    uses: FxHashMap<RelPath, Uses>,
+    /// By path.
+    users: FxHashMap<RelPath, Vec<RelPath>>,
+}
+
+impl Graph {
+    /// Of what the `chosen` files use.
+    pub fn of(project: &Project, chosen: impl Fn(&Source) -> bool) -> Self {
+        let files: Vec<&RelPath> = project.sources.values().filter(|it| it.outline().is_some() && chosen(it)).map(|it| &it.path).collect();
+        let (resolver, mut graph) = (project.resolver(), Self::default());
+        for (path, uses) in files.into_par_iter().map(|path| (path.clone(), resolver.uses(path))).collect::<Vec<_>>() {
+            uses.keys().for_each(|used| graph.users.entry(used.clone()).or_default().push(path.clone()));
+            graph.uses.insert(path, uses);
+        }
+        graph
+    }
+
+    pub fn uses(&self, path: &RelPath) -> impl Iterator<Item = (&RelPath, &BTreeSet<SmolStr>)> {
+        self.uses.get(path).into_iter().flatten()
+    }
+
+    pub fn users(&self, path: &RelPath) -> &[RelPath] {
+        self.users.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    /// How many files take each name from `path`.
+    pub fn name_users(&self, path: &RelPath) -> FxHashMap<&str, usize> {
+        let mut counts = FxHashMap::default();
+        let names = self.users(path).iter().filter_map(|user| self.uses.get(user)?.get(path)).flatten();
+        names.for_each(|name| *counts.entry(name.as_str()).or_default() += 1);
+        counts
+    }
+
+    /// A file matters if it offers much, many use it, and it draws on many. Editing a body leaves this alone.
+    pub fn weight(&self, source: &Source) -> f64 {
+        let definitions = source.outline().into_iter().flat_map(|it| &it.definitions).filter(|it| !it.is_test && it.kind != Kind::Extension);
+        let offered: f64 = definitions.map(|it| if it.visibility == Visibility::Public && !it.is_value() && it.kind != Kind::Field { 1.0 } else { 0.25 }).sum();
+        let (users, used) = (self.users(&source.path).len() as f64, self.uses(&source.path).count() as f64);
+        ((1.0 + offered) * (1.0 + users) * (1.0 + used).sqrt()).sqrt()
+    }
+}

@@ -5,7 +5,7 @@ use std::ops::Bound;
 use std::sync::{Arc, OnceLock};
 
 use super::{Content, History, Layout, LeftOut, Source};
-use crate::base::{Digest, RelPath};
+use crate::base::{Digest, RelPath, words};
 use crate::code::Resolver;
 use crate::page::{LinkStyle, Page};
 
@@ -38,6 +38,7 @@ pub struct PageFile {
     pub modified: i64,
     /// Decoded, with `\n` line ends. It is not masked: answers are, as they leave.
     pub page: Page,
+    terms: OnceLock<Vec<Vec<u32>>>,
 }
 
 pub trait Texts: Send + Sync {
@@ -52,7 +53,16 @@ pub trait Texts: Send + Sync {
 impl PageFile {
     /// A page as it would be once saved.
     pub fn unsaved(path: &RelPath, text: String) -> Arc<Self> {
-        Arc::new(Self { path: path.clone(), digest: Digest::of(&text), modified: 0, page: Page::parse(text) })
+        Self::new(path, Digest::of(&text), 0, text)
+    }
+
+    pub fn new(path: &RelPath, digest: Digest, modified: i64, text: String) -> Arc<Self> {
+        Arc::new(Self { path: path.clone(), digest, modified, page: Page::parse(text), terms: OnceLock::new() })
+    }
+
+    /// For each statement, the sorted hashes of its words' stems.
+    pub fn terms(&self) -> &[Vec<u32>] {
+        self.terms.get_or_init(|| self.page.statements.iter().map(|it| words::hashed_stems(&it.words)).collect())
     }
 
     pub fn title(&self) -> String {

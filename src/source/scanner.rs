@@ -17,7 +17,6 @@ use super::watch::Watcher;
 use super::{load, tree};
 use crate::base::{Digest, Progress, RelPath, encoding};
 use crate::model::{Content, Entry, Layout, LeftOut, PageFile, Project, Role, Source};
-use crate::page::Page;
 
 /// A running server saves its cache once this many files have changed, not at each edit.
 const FILES_A_SAVE: usize = 20;
@@ -165,8 +164,7 @@ impl Scanner {
         let digest = Digest::of(&bytes);
         if layout.is_page(path) {
             let Some(text) = encoding::decode(&bytes) else { return left_out(LeftOut::Failed("not text: save it as UTF-8".into())) };
-            let file = PageFile { path: path.clone(), digest, modified: stamp.modified_seconds(), page: Page::parse(text) };
-            return Loaded { entry: Some(Entry::Page(Arc::new(file))), stamp: settled, cached: None };
+            return Loaded { entry: Some(Entry::Page(PageFile::new(path, digest, stamp.modified_seconds(), text))), stamp: settled, cached: None };
         }
         let parsed = cached.filter(|it| it.digest == digest).map(|it| it.parsed.clone()).unwrap_or_else(|| {
             work.parsed.fetch_add(1, Ordering::Relaxed);

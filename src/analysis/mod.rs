@@ -1,0 +1,118 @@
+//! The project with all that is derived from it. Each part is computed when first asked for, and kept until
+//! what it rests on changes.
+
+mod about;
+pub mod components;
+pub mod conflicts;
+mod links;
+pub mod overlap;
+
+use std::sync::{Arc, OnceLock};
+
+pub use about::About;
+pub use components::{Component, Components};
+pub use links::{Backlinks, Links};
+
+use crate::evidence::{CheckedStatement, Checker};
+use crate::graph::Graph;
+use crate::model::{PageFile, Project, Role, Source};
+
+pub struct Wiki {
+    pub project: Project,
+    pub checker: Checker,
+    /// The project's generations that the rest was derived from: of sources, of pages, of shape.
+    derived_from: (u64, u64, u64),
+    graph: OnceLock<Graph>,
+    test_graph: OnceLock<Graph>,
+    components: OnceLock<Components>,
+    about: OnceLock<About>,
+    links: OnceLock<Links>,
+    backlinks: OnceLock<Backlinks>,
+    conflicts: OnceLock<Vec<conflicts::Conflict>>,
+    duplicates: OnceLock<Vec<overlap::Duplicate>>,
+}
+
+impl Wiki {
+    pub fn new(project: Project) -> Self {
+        let (checker, derived_from, graph, test_graph, components, about, links, backlinks, conflicts, duplicates) = Default::default();
+        Self { project, checker, derived_from, graph, test_graph, components, about, links, backlinks, conflicts, duplicates }
+    }
+
+    /// Call it after changing `project`.
+    pub fn forget_outdated(&mut self) {
+        let now = (self.project.source_generation, self.project.page_generation, self.project.shape_generation);
+        let before = std::mem::replace(&mut self.derived_from, now);
+        if now.0 != before.0 {
+            self.about.take();
+        }
+        if now.1 != before.1 {
+            (self.conflicts, self.duplicates) = Default::default();
+            self.checker.prune(&self.project);
+        }
+        if now.2 != before.2 {
+            (self.graph, self.test_graph) = Default::default();
+        }
+        if (now.1, now.2) != (before.1, before.2) {
+            (self.components, self.links, self.backlinks) = Default::default();
+        }
+    }
+
+    /// Of the project's own code.
+    pub fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| Graph::of(&self.project, |source| source.role == Role::Code))
+    }
+
+    /// Of its tests and examples.
+    pub fn test_graph(&self) -> &Graph {
+        self.test_graph.get_or_init(|| Graph::of(&self.project, |source| source.role != Role::Code))
+    }
+
+    pub fn components(&self) -> &Components {
+        self.components.get_or_init(|| Components::of(&self.project, self.graph()))
+    }
+
+    pub fn about(&self) -> &About {
+        self.about.get_or_init(|| About::of(&self.project, self.components()))
+    }
+
+    pub fn links(&self) -> &Links {
+        self.links.get_or_init(|| Links::of(self))
+    }
+
+    pub fn backlinks(&self) -> &Backlinks {
+        self.backlinks.get_or_init(|| Backlinks::of(&self.project, self.links()))
+    }
+
+    pub fn conflicts(&self) -> &[conflicts::Conflict] {
+        self.conflicts.get_or_init(|| conflicts::find(self))
+    }
+
+    pub fn duplicates(&self) -> &[overlap::Duplicate] {
+        self.duplicates.get_or_init(|| overlap::duplicates(&self.project))
+    }
+
+    pub fn check(&self, file: &PageFile) -> Arc<[CheckedStatement]> {
+        self.checker.check(&self.project, file)
+    }
+
+    pub fn stale_count(&self, file: &PageFile) -> usize {
+        self.check(file).iter().filter(|it| it.status.is_stale()).count()
+    }
+
+    /// The written statements whose evidence is, or was, in a file; with `lines`, on those lines of it.
+    pub fn citing(&self, source: &Source, lines: Option<crate::base::Lines>) -> Vec<(&PageFile, CheckedStatement)> {
+        // Evidence that moved here is cited under another path, but under a name that this file has.
+        let has_moved_here = |content: &str| {
+            let name = content.split_once("](").and_then(|(label, _)| label.rsplit_once('#')).map(|(_, name)| name);
+            name.zip(source.outline()).is_some_and(|(name, outline)| outline.definitions.iter().any(|it| it.qualified == name))
+        };
+        let file_hash = format!(".s{}", source.digest.short(6));
+        let is_small = self.project.pages.len() < 2_000;
+        let may_cite = |content: &str| content.contains(source.path.name()) || (is_small && (content.contains(&file_hash) || has_moved_here(content)));
+        let pages = self.project.content_pages().filter(|file| file.page.footnotes.iter().any(|it| may_cite(&it.content)));
+        let cites = |statement: &&CheckedStatement| {
+            statement.citations.iter().any(|it| it.path().or(it.citation.target.path()) == Some(&source.path) && lines.is_none_or(|lines| it.lines.is_some_and(|own| own.overlaps(lines))))
+        };
+        pages.flat_map(|file| self.check(file).iter().filter(cites).map(|it| (file, it.clone())).collect::<Vec<_>>()).collect()
+    }
+}
