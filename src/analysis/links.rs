@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Wiki;
 use crate::base::RelPath;
-use crate::model::{Layout, Project};
+use crate::model::{Layout, PageFile, Project};
 use crate::page::markup::folded;
 use crate::page::{Link, LinkStyle};
 
@@ -106,6 +106,12 @@ impl Backlinks {
             }
         }
         backlinks
+    }
+
+    /// Whether a written page is tied to no other, though the wiki has others.
+    pub fn is_isolated(&self, project: &Project, file: &PageFile) -> bool {
+        let has_company = || project.content_pages().filter(|it| it.page.block.is_none()).nth(2).is_some();
+        file.page.block.is_none() && self.linking_to(&file.path).next().is_none() && file.page.written_links().all(Link::is_external) && has_company()
     }
 
     pub fn linking_to(&self, path: &RelPath) -> impl Iterator<Item = &RelPath> {

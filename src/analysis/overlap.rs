@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::RelPath;
+use crate::base::{RelPath, words};
 use crate::model::{PageFile, Project};
 
 /// With fewer words than this, a page is too short to repeat anything.
@@ -37,6 +37,24 @@ pub fn share(page: &PageFile, other: &PageFile) -> f64 {
 pub fn most_covering<'a>(project: &'a Project, page: &PageFile) -> Option<(&'a PageFile, f64)> {
     let others: Vec<&PageFile> = project.content_pages().filter(|it| it.path != page.path).collect();
     others.into_par_iter().map(|other| (other, share(page, other))).max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.path.cmp(&a.0.path)))
+}
+
+/// The written pages that bear most on a text, each with its statements that do, closest first.
+pub fn related<'a>(project: &'a Project, text: &str, most: usize) -> Vec<(&'a PageFile, Vec<usize>)> {
+    let terms = words::hashed_stems(text);
+    let pages: Vec<&PageFile> = project.content_pages().filter(|it| !it.page.statements.is_empty()).collect();
+    let scored = pages.into_par_iter().filter_map(|file| {
+        let common = |own: &[u32]| (shared(own, &terms) as f64).powi(2) / own.len().max(1) as f64;
+        let mut statements: Vec<(f64, usize)> = file.terms().iter().map(|own| common(own)).zip(0..).filter(|(score, _)| *score > 0.0).collect();
+        statements.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let title = words::hashed_stems(&file.title());
+        let is_named = !title.is_empty() && shared(&title, &terms) == title.len();
+        let score = statements.iter().take(3).map(|(score, _)| score).sum::<f64>() + if is_named { 4.0 } else { 0.0 };
+        (score >= (terms.len() as f64 / 8.0).clamp(0.1, 1.5)).then(|| (score, file, statements.into_iter().map(|(_, index)| index).collect()))
+    });
+    let mut scored: Vec<(f64, &PageFile, Vec<usize>)> = scored.collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().take(most).map(|(_, file, statements)| (file, statements)).collect()
 }
 
 /// Only pages that have sentences with the same smallest hashes are compared.

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::extract::{Evidence, Version};
-use super::{CheckedStatement, Citation, Status};
+use super::cite::locate;
+use super::{CheckedStatement, Citation, Status, Target};
 use crate::base::{Digest, Lines, RelPath};
 use crate::code::{Definition, Kind, Usage};
 use crate::model::{Content, PageFile, Project, Role, Source};
@@ -78,6 +79,15 @@ impl Checker {
             locked(&self.pages).insert(file.path.clone(), Checked { page: file.digest, generations, inputs, statements: statements.clone() });
         }
         statements
+    }
+
+    /// When the evidence of a target in `source`, or a constant that it reads, was last modified.
+    pub fn newest_input(&self, project: &Project, target: &Target, source: &Source) -> i64 {
+        let mut look = self.look(project);
+        if let (Target::Source { part, quote, .. }, Some(version)) = (target, look.version(source)) {
+            locate(&version, part, quote.as_deref()).iter_mut().take(1).for_each(|evidence| look.add_constants(source, evidence, |_| true));
+        }
+        look.inputs.keys().filter_map(|path| project.sources.get(path)).map(|it| it.modified).max().unwrap_or(i64::MAX)
     }
 
     /// Forgets the pages that are gone.

@@ -20,6 +20,7 @@ pub(super) const MOST_CANDIDATES: usize = 60;
 
 pub struct Cited {
     pub citation: Citation,
+    pub lines: Option<Lines>,
     pub warning: Option<String>,
 }
 
@@ -38,8 +39,8 @@ pub(super) fn hash_hints(evidence: &Evidence) -> String {
 impl Checker {
     /// Fails, with the remedy, if the target does not exist.
     pub fn cite(&self, project: &Project, target: &Target, words: &str, today: &str) -> Result<Cited> {
-        let bare = |target: Target, remark, record| Ok(Cited { citation: Citation { target, remark, record }, warning: None });
-        let words_only = Some(Record { words: Record::hash_words(words), evidence: "0".into(), ..Record::default() });
+        let bare = |target: Target, remark, record| Ok(Cited { citation: Citation { target, remark, record }, lines: None, warning: None });
+        let words_only = Some(Record::of_words(words));
         let (path, part, quote) = match target {
             Target::Source { path, part, quote } => (path, part, quote.as_deref()),
             Target::User => return bare(Target::User, Some(today.to_owned()), words_only),
@@ -66,7 +67,7 @@ impl Checker {
             (found.len() > 1).then(|| format!("the quote of {} occurs {} times, and line {} was taken: a longer quote is safer", target.address(), found.len(), evidence.lines.first))
         };
         let file = (!matches!(part, Part::Symbol(_))).then(|| source.digest.short(6));
-        Ok(Cited { citation: Citation { target, remark: None, record: Some(Record { had_twin, file, ..record(&evidence, words) }) }, warning })
+        Ok(Cited { citation: Citation { target, remark: None, record: Some(Record { had_twin, file, ..record(&evidence, words) }) }, lines: Some(evidence.lines), warning })
     }
 
     /// Records a target as it was in a commit. Constants count as that file had them.

@@ -63,7 +63,7 @@ impl<'a> Look<'a> {
             Check { status, reason, now, lines: Some(*lines), digest, is_confirmable: status != Status::Fresh, ..blank.clone() }
         };
         let at_address = |part: &Part| here.and_then(|(source, version)| Some(Found { source, part: part.clone(), evidence: locate(version, part, quote).into_iter().next()? }));
-        let Some(record) = &citation.record else {
+        let Some(record) = citation.record.as_ref().filter(|it| it.has_evidence()) else {
             let exact = citation.target.symbol().and_then(|name| Some(Part::Symbol(source?.outline()?.named(name).first()?.qualified.to_string())));
             let found = at_address(exact.as_ref().unwrap_or(part));
             return found.map_or_else(|| ending(Status::Unchecked, "it has no record, and its target was not found".into()), |it| placed(&it, Status::Unchecked, Some("it has no record".into())));

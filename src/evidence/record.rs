@@ -30,6 +30,15 @@ impl Record {
         Digest::of(words).short(8)
     }
 
+    /// For a statement whose evidence cannot be recorded, or was not seen.
+    pub fn of_words(words: &str) -> Self {
+        Self { words: Self::hash_words(words), evidence: "0".into(), ..Self::default() }
+    }
+
+    pub fn has_evidence(&self) -> bool {
+        self.evidence != "0"
+    }
+
     /// A footnote's visible content, and its record. One of a later version is hidden, and not read.
     pub fn split(content: &str) -> (&str, Option<Self>) {
         let Some(start) = content.rfind("<!-- wikic:").filter(|&at| !content[..at].ends_with('\\')) else { return (content.trim(), None) };

@@ -15,5 +15,5 @@ pub use history::{Commit, History};
 pub use layout::Layout;
 pub use project::{Entry, PageFile, Pages, Project, Texts, below};
 pub use role::Role;
-pub use schema::Schema;
+pub use schema::{PageType, Schema};
 pub use source::{Content, LeftOut, Source};

@@ -34,7 +34,7 @@ pub struct PageFile {
     pub path: RelPath,
     /// Of the file's bytes.
     pub digest: Digest,
-    /// In seconds since 1970.
+    /// In nanoseconds since 1970.
     pub modified: i64,
     /// Decoded, with `\n` line ends. It is not masked: answers are, as they leave.
     pub page: Page,

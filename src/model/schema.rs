@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::Project;
 use crate::base::RelPath;
+use crate::page::Page;
 
 #[derive(Default)]
 pub struct Schema {
@@ -26,6 +27,14 @@ const USUAL: [(&str, &str); 10] = [
     ("components", "component"), ("concepts", "concept"), ("decisions", "decision"), ("playbooks", "playbook"), ("syntheses", "synthesis"),
     ("sources", "source"), ("people", "person"), ("companies", "company"), ("collections", "collection"), ("tools", "tool"),
 ];
+
+impl PageType {
+    /// The required fields that a page lacks. A first heading will do for a title.
+    pub fn missing<'a>(&'a self, page: &'a Page) -> impl Iterator<Item = &'a String> {
+        let has = |field: &str| page.frontmatter.fields.get(field).is_some_and(|it| !it.is_null() && *it != "") || (field == "title" && page.title().is_some());
+        self.required.iter().filter(move |field| !has(field))
+    }
+}
 
 impl Schema {
     /// The newest `wikic_format` that this version reads.

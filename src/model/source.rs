@@ -16,7 +16,7 @@ pub struct Source {
     pub digest: Digest,
     pub role: Role,
     pub line_count: u32,
-    /// In seconds since 1970. Nothing that is saved may depend on it.
+    /// In nanoseconds since 1970. Nothing that is saved may depend on it.
     pub modified: i64,
     pub content: Content,
 }

@@ -7,6 +7,7 @@ pub mod lint;
 pub mod query;
 mod read_index;
 pub mod read_page;
+mod reference;
 mod relations;
 mod reply;
 mod request;
@@ -15,6 +16,7 @@ use anyhow::Result;
 
 pub use answer::*;
 pub use draft::Draft;
+pub use reference::Reference;
 pub use reply::Reply;
 pub use request::*;
 
@@ -34,6 +36,10 @@ pub enum Caller {
     Chat,
     /// The user, or their script.
     Shell,
+}
+
+pub fn today() -> String {
+    jiff::Zoned::now().date().to_string()
 }
 
 pub fn run(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answer> {

@@ -113,7 +113,7 @@ impl Reply {
         Ok(start..if is_shortened { start } else { end })
     }
 
-    fn try_push_all(&mut self, items: &[impl AsRef<str>]) -> bool {
+    pub fn try_push_all(&mut self, items: &[impl AsRef<str>]) -> bool {
         let spent = items.iter().map(AsRef::as_ref).try_fold((0, 0), |(tokens, chars): (usize, usize), item| {
             let spent = (tokens + cost(item), chars + item.len() + 1);
             (spent.0 <= self.tokens_left && spent.1 <= self.chars_left).then_some(spent)

@@ -96,8 +96,8 @@ impl Layer {
     fn load(folder: &Path) -> Option<Self> {
         let table = fs::read(folder.join(TABLE)).ok().filter(|table| folder.ends_with(Digest::of(table).short(24)))?;
         let index = tantivy::Index::open(MmapDirectory::open(folder).ok()?).ok()?;
-        let is_sound = |path: &PathBuf| !folder.join(path).exists() || index.directory().validate_checksum(path).is_ok_and(|is_sound| is_sound);
-        index.searchable_segment_metas().ok()?.iter().flat_map(|it| it.list_files()).collect::<Vec<_>>().iter().all(is_sound).then_some(())?;
+        let is_sound = |path: &PathBuf| path.ends_with(TABLE) || path.ends_with("meta.json") || index.directory().validate_checksum(path).is_ok_and(|is_sound| is_sound);
+        fs::read_dir(folder).ok()?.flatten().map(|it| PathBuf::from(it.file_name())).all(|name| is_sound(&name)).then_some(())?;
         Self::open(&index, postcard::from_bytes(&table).ok()?, Some(folder.to_owned()))
     }
 
@@ -133,7 +133,7 @@ fn save(memory: &RamDirectory, files: &[File], folder: &Path) -> Option<PathBuf>
     fs::create_dir_all(folder).ok()?;
     let (draft, table) = (tempfile::tempdir_in(folder).ok()?, postcard::to_stdvec(files).ok()?);
     let index = tantivy::Index::open(memory.clone()).ok()?;
-    for name in index.searchable_segment_metas().ok()?.iter().flat_map(|it| it.list_files()).chain(["meta.json".into()]) {
+    for name in index.directory().list_managed_files() {
         if let Ok(bytes) = memory.atomic_read(&name) {
             fs::write(draft.path().join(name), bytes).ok()?;
         }

@@ -164,7 +164,7 @@ impl Scanner {
         let digest = Digest::of(&bytes);
         if layout.is_page(path) {
             let Some(text) = encoding::decode(&bytes) else { return left_out(LeftOut::Failed("not text: save it as UTF-8".into())) };
-            return Loaded { entry: Some(Entry::Page(PageFile::new(path, digest, stamp.modified_seconds(), text))), stamp: settled, cached: None };
+            return Loaded { entry: Some(Entry::Page(PageFile::new(path, digest, stamp.modified(), text))), stamp: settled, cached: None };
         }
         let parsed = cached.filter(|it| it.digest == digest).map(|it| it.parsed.clone()).unwrap_or_else(|| {
             work.parsed.fetch_add(1, Ordering::Relaxed);
@@ -182,5 +182,5 @@ fn source(path: &RelPath, stamp: Stamp, cached: &Cached) -> Entry {
         Err(reason) => return Entry::LeftOut(reason),
     };
     let role = if cached.is_document { Role::Document } else { Role::of(path, matches!(content, Content::Code(..))) };
-    Entry::Source(Arc::new(Source { path: path.clone(), digest: cached.digest, role, line_count, modified: stamp.modified_seconds(), content }))
+    Entry::Source(Arc::new(Source { path: path.clone(), digest: cached.digest, role, line_count, modified: stamp.modified(), content }))
 }

@@ -28,8 +28,8 @@ impl Stamp {
         Self { size: metadata.len(), modified, changed, inode }
     }
 
-    pub fn modified_seconds(self) -> i64 {
-        self.modified / SECOND
+    pub fn modified(self) -> i64 {
+        self.modified
     }
 
     /// Whether any edit after `now` must give another stamp. One within the same tick of the file system's clock

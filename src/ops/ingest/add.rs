@@ -6,7 +6,7 @@ use super::Plan;
 use crate::ops::{Call, Ingest};
 use crate::snapshot::Snapshot;
 
-pub fn plan(_snapshot: &Snapshot, _request: &Ingest, _call: &Call) -> Result<Plan> {
+pub fn plan(_snapshot: &Snapshot, _request: &Ingest, _i: &Vec<u8>) -> Result<Plan> {
     anyhow::bail!("not built yet")
 }
 
@@ -14,3 +14,4 @@ pub fn plan(_snapshot: &Snapshot, _request: &Ingest, _call: &Call) -> Result<Pla
 pub fn is_implied(_snapshot: &Snapshot, _request: &Ingest) -> bool {
     false
 }
+pub fn gather(_: &crate::snapshot::Workspace, _: &Ingest, _: &Call) -> Result<Vec<u8>> { Ok(vec![]) }

@@ -1,16 +1,28 @@
 //! `ingest`, the only tool that writes. An action plans a change; this module applies it and reports.
 
-pub mod add;
+mod add;
+mod arrange;
+mod destination;
 mod fix;
 mod sync;
 pub mod task;
-pub mod writing;
+mod write;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
 
-use super::{Action, Answer, Call, Ingest, IngestDetails, PathReason};
+pub use write::plan as plan_writing;
+
+use super::{Action, Answer, Call, Ingest, IngestDetails, PathReason, Reply};
+use crate::base::RelPath;
 use crate::base::change::Change;
+use crate::base::text::{count, list};
 use crate::snapshot::{Snapshot, Workspace};
+use crate::store::Conflict;
+use crate::tasks;
+
+pub const BUDGET: usize = 2_500;
+/// Each conflict means that another writer got through, so a busy wiki needs many.
+const MOST_ATTEMPTS: u32 = 200;
 
 /// What an action would do. Planning writes nothing, so a dry run is a plan that is not applied.
 #[derive(Debug, Default)]
@@ -23,6 +35,97 @@ pub struct Plan {
     pub failed: Vec<PathReason>,
 }
 
-pub fn run(_workspace: &Workspace, _request: &Ingest, _call: &Call) -> Result<Answer<IngestDetails>> {
-    anyhow::bail!("not built yet")
+pub fn run(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Answer<IngestDetails>> {
+    let action = match request.action {
+        Some(action) => action,
+        None if workspace.with(call.progress, |now| Ok(add::is_implied(now, request)))? => Action::Add,
+        None => {
+            ensure!(request.content.is_none() && request.page.is_none(), "`action` is missing: to save text give `write` or `append`, and to take in a document `add`");
+            Action::Sync
+        }
+    };
+    // Fetching and converting may be slow, and need not be repeated.
+    let incoming = if action == Action::Add { add::gather(workspace, request, call)? } else { Default::default() };
+    if action == Action::Task {
+        return workspace.with(call.progress, |now| task::hand_out(now, request));
+    }
+    apply(workspace, request, call, |now| match action {
+        Action::Sync => sync::plan(now, request, false),
+        Action::Add => add::plan(now, request, &incoming),
+        Action::Write | Action::Edit | Action::Append | Action::Confirm => write::plan(now, action, request, None),
+        Action::Move | Action::Merge | Action::Delete => arrange::plan(now, action, request),
+        Action::Finish => task::plan_finish(now, request),
+        Action::Fix => fix::plan(now),
+        Action::Undo => now.store.undo().map(|change| Plan { report: vec![format!("Undid: {}", change.summary)], change, ..Plan::default() }),
+        Action::Task | Action::Generate => bail!("this action plans no change"),
+    })
+}
+
+/// A sync that also restores the pointer, and writes `extra` files.
+pub fn init(workspace: &Workspace, dry_run: bool, extra: &[(RelPath, String)], call: &Call) -> Result<Answer<IngestDetails>> {
+    let request = Ingest { dry_run, ..Ingest::default() };
+    apply(workspace, &request, call, |now| {
+        let mut plan = sync::plan(now, &request, true)?;
+        for (path, text) in extra {
+            match now.store.read(path)? {
+                None => drop(plan.change.files.insert(path.clone(), crate::base::change::FileChange { before: None, after: Some(text.clone().into()) })),
+                Some(old) if old != text.as_bytes() => plan.notices.push(format!("{path} exists, and was left as it is")),
+                Some(_) => {}
+            }
+        }
+        Ok(plan)
+    })
+}
+
+pub fn apply(workspace: &Workspace, request: &Ingest, call: &Call, plan: impl Fn(&Snapshot) -> Result<Plan>) -> Result<Answer<IngestDetails>> {
+    let budget = request.budget.unwrap_or(BUDGET);
+    Reply::new(budget, Vec::new())?;
+    let mut attempt = 0;
+    loop {
+        let outcome = workspace.with(call.progress, |now| {
+            let plan = plan(now)?;
+            call.progress.check()?;
+            let is_applied = !request.dry_run && !plan.change.files.is_empty();
+            if is_applied {
+                now.store.apply(&plan.change)?;
+            }
+            Ok((!is_applied).then(|| report(now, request, &plan, budget)).ok_or(plan))
+        });
+        attempt += 1;
+        match outcome {
+            Ok(Ok(answer)) => return answer,
+            Ok(Err(plan)) => return workspace.with(&crate::base::Silent, |now| report(now, request, &plan, budget)),
+            Err(error) if error.is::<Conflict>() && attempt < MOST_ATTEMPTS => std::thread::sleep(std::time::Duration::from_micros(u64::from((std::process::id() + attempt * 7_919) % 20_000))),
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> Result<Answer<IngestDetails>> {
+    let mut reply = Reply::new(budget, plan.notices.clone())?;
+    let changed: Vec<RelPath> = plan.change.files.keys().cloned().collect();
+    let pending = tasks::pending(snapshot);
+    let next = pending.first().map(|task| task.id(snapshot));
+    let last = match pending.first() {
+        Some(task) => format!("{} pending. Next: {}; get it with ingest(action=\"task\")", count(pending.len(), "task"), task.name()),
+        None => "No task is pending.".to_owned(),
+    };
+    let files = match (changed.is_empty(), request.dry_run) {
+        (true, _) => "Nothing changed.".to_owned(),
+        (false, true) => format!("Dry run: nothing was written. It would change {}", list(&changed, 40)),
+        (false, false) => format!("Changed {}", list(&changed, 6)),
+    };
+    let failures = plan.failed.iter().map(|it| format!("Failed: {}: {}", it.path, it.reason));
+    let lines: Vec<String> = plan.report.iter().take(1).cloned().chain([files]).chain(failures).chain(plan.report.iter().skip(1).cloned()).collect();
+    reply.ending_with(&last, |reply| {
+        let shown = lines.iter().take_while(|line| reply.room() > 20 && reply.try_push(line)).count();
+        if shown < lines.len() {
+            reply.push(&format!("[{} left out: raise budget]", count(lines.len() - shown, "line")));
+        }
+    });
+    Ok(reply.finish(IngestDetails { changed, skipped: plan.skipped.clone(), failed: plan.failed.clone(), pending: pending.len(), task: next }))
+}
+
+fn required<'a>(value: &'a Option<String>, name: &str, purpose: &str) -> Result<&'a str> {
+    value.as_deref().filter(|it| !it.trim().is_empty()).with_context(|| format!("`{name}` is missing: give {purpose}"))
 }

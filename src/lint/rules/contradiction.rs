@@ -1,0 +1,21 @@
+use crate::analysis::Wiki;
+use crate::lint::{Report, Rule, Severity};
+use crate::analysis::conflicts;
+
+pub const RULE: Rule = Rule {
+    name: "contradiction",
+    severity: Severity::Warning,
+    is_convention: false,
+    explanation: "A `[!contradiction]` callout is unresolved, or is missing from the other page.",
+    check,
+};
+
+fn check(wiki: &Wiki, report: &mut Report) {
+    for file in report.pages(wiki) {
+        for (offset, linked) in conflicts::marked(wiki, file) {
+            let silent = linked.iter().filter_map(|path| wiki.project.pages.get(path)).find(|other| !conflicts::marks(wiki, other, &file.path));
+            let remedy = silent.map_or("settle it, and remove the callout from both pages".to_owned(), |other| format!("mark it on {} too", other.path));
+            report.at(file, offset, format!("an unresolved contradiction: {remedy}"));
+        }
+    }
+}

@@ -1,0 +1,17 @@
+use crate::analysis::Wiki;
+use crate::lint::{Report, Rule, Severity};
+
+
+pub const RULE: Rule = Rule {
+    name: "missing-description",
+    severity: Severity::Info,
+    is_convention: true,
+    explanation: "A page has no `description`, so its line in the index says only its title or its first words.",
+    check,
+};
+
+fn check(wiki: &Wiki, report: &mut Report) {
+    for file in report.pages(wiki).filter(|it| it.page.block.is_none() && it.page.frontmatter.error.is_none() && it.page.frontmatter.text("description").is_none()) {
+        report.at(file, 0, "no `description` in its frontmatter: say in one line what the page is about".into());
+    }
+}

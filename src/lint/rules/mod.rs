@@ -1,0 +1,52 @@
+//! One file a rule. A new one is a file here and a line below.
+
+mod broken_anchor;
+mod broken_link;
+mod conflict_marker;
+mod contradiction;
+mod duplicate;
+mod invalid_frontmatter;
+mod long_schema;
+mod missing_description;
+mod missing_type;
+mod openwiki_claim;
+mod orphan;
+mod out_of_date;
+mod oversized_page;
+mod possible_contradiction;
+mod schema;
+mod stale_citation;
+mod thin_page;
+mod unchecked_citation;
+mod uncited_section;
+mod undefined_footnote;
+mod unreadable;
+
+use super::{Fix, Rule};
+
+pub const RULES: &[Rule] = &[
+    stale_citation::RULE,
+    unchecked_citation::RULE,
+    undefined_footnote::RULE,
+    uncited_section::RULE,
+    broken_link::RULE,
+    broken_anchor::RULE,
+    invalid_frontmatter::RULE,
+    missing_type::RULE,
+    schema::RULE,
+    out_of_date::RULE,
+    conflict_marker::RULE,
+    orphan::RULE,
+    duplicate::RULE,
+    thin_page::RULE,
+    oversized_page::RULE,
+    missing_description::RULE,
+    long_schema::RULE,
+    contradiction::RULE,
+    possible_contradiction::RULE,
+    unreadable::RULE,
+    openwiki_claim::RULE,
+];
+
+/// The safe fixes, each under its rule's name.
+pub const FIXES: &[(&str, Fix)] = &[(broken_link::RULE.name, broken_link::fixed), (missing_type::RULE.name, missing_type::fixed)];

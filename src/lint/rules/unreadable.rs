@@ -1,0 +1,17 @@
+use crate::analysis::Wiki;
+use crate::lint::{Report, Rule, Severity};
+use crate::model::LeftOut;
+
+pub const RULE: Rule = Rule {
+    name: "unreadable",
+    severity: Severity::Warning,
+    is_convention: false,
+    explanation: "A file or document could not be read, so answers lack it.",
+    check,
+};
+
+fn check(wiki: &Wiki, report: &mut Report) {
+    for (path, why) in wiki.project.left_out.iter().filter(|(_, why)| matches!(why, LeftOut::Failed(_))) {
+        report.on_line(path, 1, why.reason().to_owned());
+    }
+}
