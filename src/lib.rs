@@ -12,6 +12,7 @@ mod cli;
 mod code;
 mod compile;
 mod document;
+mod eval;
 mod evidence;
 mod generate;
 mod graph;

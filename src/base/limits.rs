@@ -12,6 +12,8 @@ pub const PAGE_BYTES: u64 = 8 * MIB;
 pub const FILES: usize = 500_000;
 /// Folders inside one another.
 pub const FOLDER_DEPTH: usize = 64;
+/// One message to the server.
+pub const REQUEST_BYTES: u64 = 32 * MIB;
 /// A question, which may be a whole bug report.
 pub const QUESTION_BYTES: usize = 64 * 1024;
 /// An answer, whatever its budget: some clients cut longer ones.

@@ -1,6 +1,7 @@
 //! The command line. A verb is one file: its `Args`, and a `run` that converts them, calls, and returns an `Output`.
 
 mod completions;
+mod eval;
 mod ingest;
 mod init;
 mod lint;
@@ -9,6 +10,7 @@ mod progress;
 mod query;
 mod read_index;
 mod read_page;
+mod serve;
 mod shell;
 mod terminal;
 
@@ -58,6 +60,8 @@ enum Verb {
     Ingest(Box<ingest::Args>),
     Lint(lint::Args),
     Init(init::Args),
+    Serve(serve::Args),
+    Eval(eval::Args),
     Completions(completions::Args),
 }
 
@@ -70,6 +74,8 @@ impl Verb {
             Self::Ingest(args) => args.run(shell),
             Self::Lint(args) => args.run(shell),
             Self::Init(args) => args.run(shell),
+            Self::Serve(args) => args.run(shell),
+            Self::Eval(args) => args.run(shell),
             Self::Completions(args) => args.run(),
         }
     }

@@ -38,20 +38,26 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum RouteName {
+pub enum RouteName {
     Auto,
     Index,
     Search,
 }
 
+impl From<RouteName> for Route {
+    fn from(name: RouteName) -> Self {
+        match name {
+            RouteName::Auto => Self::Auto,
+            RouteName::Index => Self::Index,
+            RouteName::Search => Self::Search,
+        }
+    }
+}
+
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
         let Self { question, question_flag, path, filter, route, limit, budget } = self;
-        let route = route.map(|name| match name {
-            RouteName::Auto => Route::Auto,
-            RouteName::Index => Route::Index,
-            RouteName::Search => Route::Search,
-        });
+        let route = route.map(Route::from);
         let question = question.or(question_flag);
         shell.output(&Request::Query(Query { question, path, filter, route, limit, budget }))
     }

@@ -35,7 +35,7 @@ impl Shell {
     }
 
     pub fn root(&self) -> Result<PathBuf> {
-        self.workspace.with(&self.bar, |now| Ok(now.root.clone()))
+        Ok(self.workspace.locate()?.0)
     }
 
     pub fn clear_progress(&self) {

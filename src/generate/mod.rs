@@ -1,5 +1,6 @@
 //! A model as one more writer.
 
+pub mod judge;
 use anyhow::Result;
 
 use crate::ops::{Answer, Call, Ingest, IngestDetails};

@@ -39,7 +39,7 @@ pub enum Caller {
 }
 
 pub fn today() -> String {
-    jiff::Zoned::now().date().to_string()
+    jiff::ZonedDateTime::now().date().to_string()
 }
 
 pub fn run(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answer> {

@@ -1,0 +1,102 @@
+//! What a question holds: terms, and the names and paths that it quotes.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::weights::WEIGHTS;
+use crate::base::words;
+use crate::model::Role;
+
+static PATH: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#"((?:[\w.-]+[/\\])*[\w-]+\.[A-Za-z]\w{0,4})\b(?:(?::|", line |#L)(\d+))?"#).ok());
+static NAME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[A-Za-z_]\w*(?:(?:\.|::|->|#)[A-Za-z_]\w*)*").ok());
+static QUOTED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#""([^"\n]{12,200})"|(?:Error|Exception|Warning|error|panic): ([^\n]{12,200})"#).ok());
+
+pub struct Question<'a> {
+    pub text: &'a str,
+    /// Each with its weight.
+    pub terms: BTreeMap<String, f64>,
+    /// The stems of its plain words.
+    pub stems: Vec<String>,
+    /// What is written as code, each with its weight.
+    pub names: BTreeMap<&'a str, f64>,
+    /// Each with the line, as in a stack trace.
+    pub paths: Vec<(String, Option<u32>)>,
+    /// Error messages and other strings in quotes.
+    pub messages: Vec<&'a str>,
+    pub asks_why: bool,
+}
+
+fn matches<'a>(pattern: &'static LazyLock<Option<Regex>>, text: &'a str) -> impl Iterator<Item = regex::Captures<'a>> {
+    pattern.iter().flat_map(move |it| it.captures_iter(text))
+}
+
+impl<'a> Question<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let text = text.trim();
+        let headline = text.lines().next().unwrap_or_default();
+        let is_report = headline.len() < text.len();
+        let mut all = Vec::new();
+        words::each_word(text, |word| all.push(word));
+        let has_content = all.iter().any(|word| !words::is_stop_word(word));
+        let is_in_headline = |word: &str| is_report && (word.as_ptr() as usize - text.as_ptr() as usize) < headline.len();
+        let (mut counts, mut stems): (BTreeMap<String, (f64, f64)>, Vec<String>) = Default::default();
+        for (at, word) in all.iter().enumerate() {
+            let mut add = |term: String, weight: f64| {
+                let (count, best) = counts.entry(term).or_default();
+                (*count, *best) = (*count + 1.0, best.max(weight * if is_in_headline(word) { WEIGHTS.headline } else { 1.0 }));
+            };
+            if let Some(next) = all.get(at + 1).filter(|next| !is_report && word.is_ascii() && next.is_ascii()) {
+                add(words::whole(&format!("{word}{next}")), WEIGHTS.joined);
+            }
+            if has_content && words::is_stop_word(word) {
+                continue;
+            }
+            let parts = words::parts(word);
+            for part in parts.iter().filter(|part| parts.len() == 1 || !words::is_stop_word(part)) {
+                stems.push(words::stem(part));
+                add(words::stem(part), 1.0);
+            }
+            match parts.len() {
+                0 | 1 if all.len() < 30 => words::foreign_stems(word).for_each(|term| add(term, 0.5)),
+                0 | 1 => {}
+                _ => add(words::whole(word), 1.0),
+            }
+        }
+        stems.sort();
+        stems.dedup();
+        let mut names = BTreeMap::new();
+        for found in matches(&NAME, text).map(|it| it.get_match()).take(2_000) {
+            let (name, before, after) = (found.as_str(), &text[..found.start()], &text[found.end()..]);
+            let is_code = words::parts(name).len() > 1 || name.contains(['.', ':', '_']) || before.ends_with('`') || after.starts_with('(') || all.len() == 1;
+            let is_proper = name.starts_with(char::is_uppercase) && !words::is_stop_word(name);
+            let weight = if is_code { 1.0 } else if is_proper { 0.6 } else { continue };
+            let weight = weight * if is_report && found.start() >= headline.len() { 1.0 / WEIGHTS.headline } else { 1.0 };
+            names.entry(name).and_modify(|known: &mut f64| *known = known.max(weight)).or_insert(weight);
+        }
+        Self {
+            text,
+            terms: counts.into_iter().map(|(term, (count, weight))| (term, weight * (1.0 + count.ln()))).collect(),
+            stems,
+            names,
+            paths: matches(&PATH, text).take(200).map(|it| (it[1].replace('\\', "/"), it.get(2).and_then(|line| line.as_str().parse().ok()))).collect(),
+            messages: matches(&QUOTED, text).filter_map(|it| it.get(1).or(it.get(2))).map(|it| it.as_str().trim()).filter(|it| it.contains(' ')).take(6).collect(),
+            asks_why: !is_report && all.iter().any(|word| ["why", "reason", "rationale", "changelog", "deprecated"].contains(&word.to_lowercase().as_str())),
+        }
+    }
+
+    pub fn is_report(&self) -> bool {
+        self.text.contains('\n')
+    }
+
+    pub fn asks_for(&self, role: Role) -> bool {
+        let says = |stems: &[&str]| !self.is_report() && stems.iter().any(|stem| self.stems.iter().any(|own| own == stem));
+        match role {
+            Role::Test => says(&["test", "spec", "fixtur"]),
+            Role::Example => says(&["exampl", "benchmark", "sampl"]),
+            Role::Docs => self.asks_why || says(&["doc", "readm", "tutori", "guid", "instal"]),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Every weight of the ranking. Each signal is scaled to at most 1 before it is weighted.
+
+use crate::model::Role;
+
+pub struct Weights {
+    /// BM25's saturation, and its normalisation of a passage's and of a file's length.
+    pub k1: f64,
+    pub passage_b: f64,
+    pub file_b: f64,
+    /// Within a passage's score: a term in its name, against one in its text.
+    pub name: f64,
+    /// Two adjacent words of the question that are one identifier.
+    pub joined: f64,
+    /// The words of a report's first line.
+    pub headline: f64,
+    /// The best passage has weight 1; these are for the next few, and for the file as a whole.
+    pub further_passages: f64,
+    pub file: f64,
+    /// The question's terms in the path or title.
+    pub title: f64,
+    /// The share of the file's name that the question says.
+    pub file_name: f64,
+    /// The question names something that the file defines, or the file's path.
+    pub definition: f64,
+    pub mention: f64,
+    /// How much of the project depends on the file.
+    pub importance: f64,
+    /// Terms of the best passages, added to a question about prose.
+    pub feedback: f64,
+}
+
+pub const WEIGHTS: Weights = Weights {
+    k1: 1.2,
+    passage_b: 0.6,
+    file_b: 0.6,
+    name: 0.8,
+    joined: 0.5,
+    headline: 2.0,
+    further_passages: 0.3,
+    file: 1.0,
+    title: 0.4,
+    file_name: 0.4,
+    definition: 0.8,
+    mention: 0.6,
+    importance: 0.2,
+    feedback: 0.4,
+};
+
+/// A page with a fresh, cited statement that answers the question.
+pub const ANSWERING_STATEMENT: f64 = 2.5;
+/// A hit with less than this share of the best score is padding.
+pub const LEAST_SHARE: f64 = 0.12;
+
+/// What a file's role leaves of its score, unless the question asks for that role.
+pub fn of_role(role: Role) -> f64 {
+    match role {
+        Role::Code | Role::Document => 1.0,
+        Role::Docs => 0.5,
+        Role::Other | Role::Example => 0.4,
+        Role::Test => 0.35,
+    }
+}

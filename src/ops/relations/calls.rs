@@ -1,0 +1,154 @@
+//! Who calls what. A sure call, an implicit one and a match by name are never mixed.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::Line;
+use crate::base::RelPath;
+use crate::code::{Definition, Kind, Reference, Usage};
+use crate::model::{Role, Source};
+use crate::snapshot::Snapshot;
+
+pub type Symbol<'a> = (&'a Source, &'a Definition);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Sure,
+    /// The language may make the call unseen: through `with`, a property, a decorator or a base type.
+    Possible(&'static str),
+    ByName,
+}
+
+pub struct Use<'a> {
+    pub source: &'a Source,
+    pub line: u32,
+    pub holder: Option<&'a Definition>,
+    pub certainty: Certainty,
+}
+
+impl Use<'_> {
+    pub fn is_test(&self) -> bool {
+        self.source.role == Role::Test || self.holder.is_some_and(|it| it.is_test)
+    }
+
+    pub fn shown(&self) -> String {
+        format!("{}:{}{}", self.source.path, self.line, self.holder.map(|it| format!(" {}", it.qualified)).unwrap_or_default())
+    }
+}
+
+fn targets<'a>(snapshot: &'a Snapshot, source: &Source, reference: &Reference) -> Vec<(&'a RelPath, &'a Definition)> {
+    let resolver = snapshot.project.resolver();
+    resolver.targets(&source.path, reference).into_iter().map(|place| resolver.at(place)).collect()
+}
+
+/// The uses of a symbol: sure ones first, and the project's own code before its tests.
+pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'a>> {
+    let (name, owner) = (definition.name(), definition.owner().rsplit('.').next().unwrap_or_default());
+    let is_context = matches!(name, "__enter__" | "__exit__" | "__aenter__" | "__aexit__" | "Dispose");
+    let is_constructor = matches!(name, "__init__" | "__new__" | "constructor" | "__construct" | "initialize" | "init") || name == owner;
+    let is_member = matches!(definition.kind, Kind::Method | Kind::Field);
+    let is_property = definition.attributes.iter().any(|it| it.ends_with("property")) || definition.signature.starts_with("get ");
+    let bases: Vec<&str> = home.outline().into_iter().flat_map(|it| it.named(definition.owner())).flat_map(|it| &it.bases).map(|it| it.as_str()).collect();
+    let mut found = Vec::new();
+    for source in snapshot.project.sources.values().filter(|it| it.language().map(|it| it.family()) == home.language().map(|it| it.family())) {
+        let Some(outline) = source.outline() else { continue };
+        let aliases: Vec<&str> = outline.imports.iter().filter(|it| it.name.as_deref() == Some(name)).filter_map(|it| it.alias.as_deref()).collect();
+        let is_candidate = |it: &&Reference| it.name == name || aliases.contains(&it.name.as_str()) || (is_constructor && it.name == owner && it.usage != Usage::Read && it.usage != Usage::Type) || (is_context && it.usage == Usage::Context);
+        for reference in outline.references.iter().filter(is_candidate) {
+            let meant = targets(snapshot, source, reference);
+            let means = |qualified: &str| meant.iter().any(|(path, it)| it.qualified == qualified && (**path == home.path || it.is_declaration));
+            let certainty = match reference.usage {
+                Usage::Context if is_context && reference.name != name => match meant.first() {
+                    Some((_, it)) if it.kind.is_type() && !means(definition.owner()) && !it.bases.iter().any(|base| base == owner) => continue,
+                    None if reference.name == "open" => continue,
+                    _ => Certainty::Possible("through `with`"),
+                },
+                _ if means(&definition.qualified) || (is_constructor && means(definition.owner())) => Certainty::Sure,
+                _ if is_member && meant.iter().any(|(_, it)| bases.contains(&it.owner().rsplit('.').next().unwrap_or_default())) => Certainty::Possible("through its base type"),
+                _ if !meant.is_empty() => continue,
+                Usage::Decorator => Certainty::Possible("as a decorator"),
+                Usage::Read if is_property && !reference.receiver.is_empty() => Certainty::Possible("as a property"),
+                _ => Certainty::ByName,
+            };
+            found.push(Use { source, line: reference.line, holder: outline.holder(reference.line), certainty });
+        }
+    }
+    found.sort_by_key(|it| (it.certainty, it.is_test(), it.source.role));
+    found.dedup_by_key(|it| (&it.source.path, it.line));
+    found
+}
+
+/// The calls that a definition makes, in order, each with its sure target, or else its only namesake as a guess.
+pub fn made_by<'a>(snapshot: &'a Snapshot, (source, definition): Symbol<'a>) -> Vec<(&'a Reference, Option<(Symbol<'a>, Certainty)>)> {
+    let (project, resolver) = (&snapshot.project, snapshot.project.resolver());
+    let own = source.outline().map_or(&[][..], |it| it.references_in(definition.lines)).iter().filter(|it| matches!(it.usage, Usage::Call | Usage::Context));
+    let target = |reference: &Reference| {
+        let symbol = |(path, it): (&RelPath, &'a Definition)| Some((project.source(path.as_str())?, it));
+        let sure = targets(snapshot, source, reference).into_iter().min_by_key(|(_, it)| it.is_declaration).and_then(symbol);
+        let guess = || {
+            let namesakes = resolver.named(&reference.name).iter().take(50).filter_map(|&place| symbol(resolver.at(place)));
+            let mut methods = namesakes.filter(|(source, it)| source.role == Role::Code && it.kind == Kind::Method && !it.is_test && !it.is_declaration);
+            methods.next().filter(|(_, it)| methods.next().is_none() && !reference.receiver.is_empty() && it.span != definition.span)
+        };
+        sure.map(|it| (it, Certainty::Sure)).or_else(|| Some((guess()?, Certainty::ByName)))
+    };
+    own.map(|reference| (reference, target(reference))).collect()
+}
+
+/// The types that extend or implement one, nearest first; for a method, their own versions of it.
+pub fn implementers<'a>(snapshot: &'a Snapshot, (_, definition): Symbol) -> Vec<Symbol<'a>> {
+    let is_method = definition.kind == Kind::Method;
+    let base = if is_method { definition.owner().rsplit('.').next().unwrap_or_default() } else { definition.name() };
+    let all = || snapshot.project.sources.values().flat_map(|source| source.outline().into_iter().flat_map(|it| &it.definitions).map(move |it| (&**source, it)));
+    let extending: Vec<Symbol> = all().filter(|(_, it)| !it.bases.is_empty() && (is_method || definition.kind.is_type())).collect();
+    let (mut found, mut names): (Vec<Symbol>, VecDeque<&str>) = (Vec::new(), VecDeque::new());
+    let mut next = Some(base);
+    while let Some(name) = next.filter(|_| found.len() < 500) {
+        for symbol in extending.iter().filter(|(_, it)| it.bases.iter().any(|base| base == name) && !std::ptr::eq(*it, definition)) {
+            if !found.iter().any(|known| std::ptr::eq(known.1, symbol.1)) {
+                found.push(*symbol);
+                names.push_back(symbol.1.name());
+            }
+        }
+        next = names.pop_front();
+    }
+    // A Go type implements an interface by having its methods.
+    if let Some((source, _)) = all().find(|(source, it)| std::ptr::eq(*it, definition) && it.kind == Kind::Interface && source.language() == Some(crate::code::Language::Go)) {
+        let wanted: Vec<&str> = source.outline().into_iter().flat_map(|it| &it.definitions).filter(|it| it.owner() == definition.qualified).map(Definition::name).collect();
+        let has = |source: &Source, owner: &str, name: &str| all_named(snapshot, name).any(|(path, it)| it.owner() == owner && path.folder_str() == source.path.folder_str());
+        found.extend(all().filter(|(source, it)| !wanted.is_empty() && matches!(it.kind, Kind::Class | Kind::Alias) && wanted.iter().all(|name| has(source, &it.qualified, name))));
+    }
+    if is_method {
+        found = found.into_iter().filter_map(|(source, it)| Some((source, *source.outline()?.named(&format!("{}.{}", it.qualified, definition.name())).first()?))).collect();
+    }
+    found.sort_by_key(|(source, it)| (source.role, it.is_test));
+    found
+}
+
+fn all_named<'a>(snapshot: &'a Snapshot, name: &str) -> impl Iterator<Item = (&'a RelPath, &'a Definition)> + use<'a> {
+    snapshot.project.resolver().named(name).iter().map(|&place| snapshot.project.resolver().at(place))
+}
+
+/// The shortest chain of calls from one symbol to another.
+pub fn route(snapshot: &Snapshot, from: Symbol, to: Symbol) -> Vec<Line> {
+    let key = |(source, it): Symbol| (source.path.clone(), it.qualified.clone());
+    let mut reached = BTreeMap::from([(key(from), None)]);
+    let mut queue = VecDeque::from([from]);
+    while let Some(caller) = queue.pop_front().filter(|_| reached.len() < 5_000 && !reached.contains_key(&key(to))) {
+        for (reference, target) in made_by(snapshot, caller) {
+            let Some((callee, certainty)) = target.or((reference.name == to.1.name()).then_some((to, Certainty::ByName))) else { continue };
+            reached.entry(key(callee)).or_insert_with(|| {
+                queue.push_back(callee);
+                Some((caller, reference.line, certainty))
+            });
+        }
+    }
+    let (mut steps, mut at) = (Vec::new(), to);
+    while let Some(Some((caller, line, certainty))) = reached.get(&key(at)) {
+        let doubt = if *certainty == Certainty::Sure { "" } else { " (by name only)" };
+        steps.push(Line::at(&caller.0.path, *line, format!("- {}:{line} {} calls {}{doubt}", caller.0.path, caller.1.qualified, at.1.qualified)));
+        at = *caller;
+    }
+    let heading = if steps.is_empty() { "No chain of direct calls was found; a callback or dynamic dispatch may still lead there" } else { "Calls" };
+    steps.push(Line::heading(format!("{heading}, from {} to {}#{} :{}", from.1.qualified, to.0.path, to.1.qualified, to.1.line)));
+    steps.into_iter().rev().collect()
+}
