@@ -49,7 +49,7 @@ impl About {
         }
         about.commands.sort_by_key(|(purpose, _)| *purpose != "Test");
         let mains = components.ranked().into_iter().flat_map(|it| &it.files).filter_map(|(path, _)| project.source(path.as_str()));
-        let mains = mains.filter(|it| it.outline().is_some_and(|outline| outline.entry_line.is_some()) && it.path.is_within(&main_folder));
+        let mains = mains.filter(|it| it.outline().is_some_and(|outline| outline.entry_line.is_some()) && it.path.is_within(&main_folder) && !it.path.parts().any(|part| part == "tools" || part == "scripts"));
         mains.take(3).for_each(|it| about.add_entry("program".into(), it.path.clone()));
         let opening = about.readme.as_ref().and_then(|(_, text)| text.first().cloned());
         about.description = about.description.or(opening).map(|it| clip(&first_sentence(&it), 160));

@@ -65,13 +65,13 @@ impl Components {
 
     /// The deepest folder that holds most of what matters.
     pub fn main_folder(&self) -> RelPath {
-        let weight = |folder: &RelPath| self.within(folder).flat_map(|it| &it.files).map(|(_, weight)| weight * weight).sum::<f64>();
+        let weight = |folder: &RelPath| self.within(folder).flat_map(|it| &it.files).map(|(_, weight)| weight).sum::<f64>();
         let mut folder = RelPath::root();
         loop {
             let mut children: Vec<RelPath> = self.within(&folder).filter_map(|it| Some(folder.child(it.folder.below(&folder)?.split('/').next()?))).filter(|it| *it != folder).collect();
             children.dedup();
             let own_files = self.by_folder.get(&folder).map_or(0, |it| it.files.len());
-            let is_last_stop = !folder.is_root() && (own_files > 1 || children.len() > 6);
+            let is_last_stop = !folder.is_root() && (own_files > 1 || children.len() > if folder.name() == "src" { 2 } else { 12 });
             match children.into_iter().find(|child| weight(child) * 3.0 >= weight(&folder) * 2.0) {
                 Some(child) if !is_last_stop => folder = child,
                 _ => return folder,
@@ -107,7 +107,7 @@ pub fn main_definitions(source: &Source) -> Vec<&Definition> {
     let is_top = |it: &&Definition| !it.is_test && !matches!(it.kind, Kind::Extension | Kind::Field | Kind::Module) && parent(it).is_none_or(|it| it.kind == Kind::Module);
     let mut all: Vec<&Definition> = outline.definitions.iter().filter(is_top).collect();
     let types: rustc_hash::FxHashSet<&str> = all.iter().filter(|it| it.kind.is_type()).map(|it| it.name()).collect();
-    all.retain(|it| (it.kind != Kind::Method || !types.contains(it.owner())) && !it.name().starts_with("__"));
+    all.retain(|it| (it.kind != Kind::Method || !types.contains(it.owner())) && !it.name().starts_with("__") && !it.signature.contains("TypeVar("));
     if all.is_empty() {
         all = outline.definitions.iter().filter(|it| it.kind == Kind::Method && !it.is_test).collect();
     }

@@ -60,7 +60,7 @@ pub fn related<'a>(project: &'a Project, text: &str, most: usize) -> Vec<(&'a Pa
 /// Only pages that have sentences with the same smallest hashes are compared.
 pub fn duplicates(project: &Project) -> Vec<Duplicate> {
     let pages: Vec<&PageFile> = project.content_pages().collect();
-    pages.par_iter().for_each(|file| drop(file.terms().len()));
+    pages.par_iter().for_each(|file| _ = file.terms());
     let mut sharers: FxHashMap<&[u32], Vec<usize>> = FxHashMap::default();
     for (index, file) in pages.iter().enumerate() {
         let keys: FxHashSet<&[u32]> = file.terms().iter().filter(|it| it.len() >= 3).flat_map(|it| [&it[..3], &it[it.len() - 3..]]).collect();

@@ -6,6 +6,8 @@ const MIB: u64 = 1 << 20;
 pub const SOURCE_BYTES: u64 = 2 * MIB;
 /// A document before conversion.
 pub const DOCUMENT_BYTES: u64 = 100 * MIB;
+/// A document after conversion.
+pub const DOCUMENT_TEXT_BYTES: usize = 32 << 20;
 /// A wiki page.
 pub const PAGE_BYTES: u64 = 8 * MIB;
 /// Files in one project.

@@ -9,14 +9,14 @@ use crate::base::text::clip;
 const MOST_CHARS: usize = 320;
 
 static XML_TAG: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"</?(?:summary|p|para|c|code|remarks)>|<(?:see|paramref|typeparamref) \w+="([^"]*)" ?/>|\{@\w+ ([^}]*)\}"#).ok()
+    Regex::new(r#"</?(?:summary|p|para|c|code|remarks)>|<(?:see|paramref|typeparamref) \w+="([^"]*)" ?/>|\{@\w+ ([^}]*)\}|:\w+:`[~.]*([^`]*)`"#).ok()
 });
 
 /// The first paragraphs of a comment or docstring. `None` for one that describes nothing.
 pub fn doc(comment: &str) -> Option<String> {
     let mut text = String::new();
     for line in comment.lines().map(unmarked).filter(|line| !is_directive(line)) {
-        let starts_details = line.starts_with(['@', ':']) || ["```", "<param", "<returns", ">>>"].iter().any(|it| line.starts_with(it));
+        let starts_details = ["@", ":param", ":return", ":raise", ".. ", "```", "<param", "<returns", ">>>"].iter().any(|it| line.starts_with(it));
         if starts_details || text.len() > MOST_CHARS {
             break;
         }
@@ -26,7 +26,7 @@ pub fn doc(comment: &str) -> Option<String> {
         }
     }
     let text = match XML_TAG.as_ref() {
-        Some(tags) if text.contains(['<', '{']) => tags.replace_all(&text, "$1$2").into_owned(),
+        Some(tags) if text.contains(['<', '{', '`']) => tags.replace_all(&text, "$1$2$3").into_owned(),
         _ => text,
     };
     let is_licence = ["Copyright", "copyright", "SPDX-", "Licensed under", "(c) ", "MIT Licensed", "This file is part of"];

@@ -119,13 +119,15 @@ struct Walk<'a> {
     comment: Range<usize>,
     /// The attributes that wait for their definition, with the first line of each.
     attributes: Vec<(Range<usize>, u32)>,
+    /// The doc comment above them.
+    attributes_doc: Option<String>,
     has_seen_code: bool,
 }
 
 impl<'a> Walk<'a> {
     fn new(language: Language, text: &'a str) -> Self {
         let (outline, uses) = Default::default();
-        Self { language, spec: language.spec(), text, outline, uses, open: Vec::new(), comment: 0..0, attributes: Vec::new(), has_seen_code: false }
+        Self { language, spec: language.spec(), text, outline, uses, open: Vec::new(), comment: 0..0, attributes: Vec::new(), attributes_doc: None, has_seen_code: false }
     }
 
     fn over(mut self, trees: impl IntoIterator<Item = Tree>) -> Outline {
@@ -280,6 +282,9 @@ impl<'a> Walk<'a> {
             if !self.is_adjacent(last_end, node.start_byte()) && !self.is_adjacent(last_end, self.comment.start) {
                 self.attributes.clear();
             }
+            if self.attributes.is_empty() {
+                self.attributes_doc = self.doc_before(node.start_byte());
+            }
             return self.attributes.push((node.byte_range(), line_of(node)));
         };
         definition.attributes.push(attribute_name(text_of(node, self.text)));
@@ -338,7 +343,7 @@ impl<'a> Walk<'a> {
         let is_member = found.owner.is_some() || (!is_local && around.is_some_and(|it| it.kind.is_type() || it.kind == Kind::Extension));
         let parts = around.map(|it| it.qualified.as_str()).into_iter().chain(found.owner.as_deref()).chain([name.as_str()]);
         let qualified = parts.collect::<Vec<_>>().join(".");
-        let mut is_test = around.is_some_and(|it| it.is_test);
+        let mut is_test = around.is_some_and(|it| it.is_test) || (found.kind == Kind::Module && name == "tests");
 
         let waiting = std::mem::take(&mut self.attributes);
         let reaches = |(span, _): &(Range<usize>, u32)| span.end > outer.start_byte() || self.is_adjacent(span.end, outer.start_byte()) || self.is_adjacent(span.end, self.comment.start);
@@ -365,7 +370,7 @@ impl<'a> Walk<'a> {
             body_start,
             line: line_of(name_node),
             signature: signature(self.text.get(header_start..body_start).unwrap_or_default()),
-            doc: found.doc.or_else(|| self.doc_before(start)).or_else(|| self.doc_before(outer.start_byte())),
+            doc: found.doc.or(self.attributes_doc.take().filter(|_| !waiting.is_empty())).or_else(|| self.doc_before(outer.start_byte())),
             bases: found.bases.into_iter().map(Into::into).collect(),
             attributes,
             is_test,

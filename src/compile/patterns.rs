@@ -41,7 +41,9 @@ fn tests(project: &Project) -> String {
         format!("{place}, {}", code(&format!("{}.{}", start.or_else(end).unwrap_or_else(|| "*".into()), it.path.extension())))
     };
     let places = common(tests().filter(|it| it.outline().is_some_and(|it| !it.definitions.is_empty() || !it.imports.is_empty())).map(|it| (name_pattern(it), &it.path)), 1, 2);
-    let mut text: String = places.into_iter().map(|(place, path)| fact("Tests", &format!("{place}, as in {}", code(path.as_str())))).collect();
+    let has_names = places.iter().any(|(place, _)| !place.contains("`*.") || place.contains("`*.test") || place.contains("`*.spec"));
+    let places = places.into_iter().filter(|(place, _)| !has_names || place.rsplit('`').nth(1).is_none_or(|pattern| !pattern.starts_with("*.") || pattern.matches('.').count() > 1));
+    let mut text: String = places.map(|(place, path)| fact("Tests", &format!("{place}, as in {}", code(path.as_str())))).collect();
     let inline = definitions(project).find(|(_, it)| it.is_test && it.kind.is_callable());
     text.extend(inline.map(|(source, it)| fact("Tests", &format!("inside the source files, as in {}", reference(source, it)))));
     let frameworks = ["pytest", "unittest", "vitest", "jest", "mocha", "supertest", "testify", "junit", "truth", "minitest", "rspec", "PHPUnit", "Xunit", "NUnit", "XCTest", "proptest", "insta", "loom"];

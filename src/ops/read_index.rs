@@ -68,7 +68,9 @@ fn names<'a>(snapshot: &'a Snapshot, source: &'a Source, most: usize) -> Vec<&'a
     let users = snapshot.graph().name_users(&source.path);
     let mut all: Vec<_> = main_definitions(source).into_iter().enumerate().collect();
     all.sort_by_key(|(place, it)| (it.visibility == Visibility::Private, *place > 0, std::cmp::Reverse(users.get(it.name()).copied().unwrap_or(0))));
-    all.into_iter().take(most).map(|(_, it)| it.name()).collect()
+    // A constant or a helper is worth a name only if others use it, or there is nothing else.
+    let is_minor = |it: &crate::code::Definition| (it.is_value() || it.visibility != Visibility::Public) && users.get(it.name()).is_none_or(|count| *count < 3);
+    all.into_iter().filter(|(place, it)| *place == 0 || !is_minor(it)).take(most).map(|(_, it)| it.name()).collect()
 }
 
 fn described(snapshot: &Snapshot, entry: &Entry, doc_chars: usize) -> String {
@@ -83,9 +85,11 @@ fn described(snapshot: &Snapshot, entry: &Entry, doc_chars: usize) -> String {
             let mut files: Vec<_> = snapshot.components().within(path).flat_map(|it| &it.files).collect();
             files.sort_by(|a, b| b.1.total_cmp(&a.1));
             let each = if files.len() < 3 { 2 } else { 1 };
-            files.iter().filter_map(|(path, _)| project.source(path.as_str())).flat_map(|it| names(snapshot, it, each)).take(3).collect::<Vec<_>>().join(", ")
+            let mut seen = std::collections::BTreeSet::new();
+            files.iter().filter_map(|(path, _)| project.source(path.as_str())).flat_map(|it| names(snapshot, it, each)).filter(|name| seen.insert(*name)).take(3).collect::<Vec<_>>().join(", ")
         }),
     };
+    let what = if entry.name.split('.').next() == Some(&what) { String::new() } else { what };
     format!("- {}{}{what}", entry.name, if what.is_empty() { "" } else { ": " })
 }
 
@@ -134,7 +138,7 @@ fn overview(snapshot: &Snapshot, reply: &mut Reply) {
     reply.push(&format!("# {name}{purpose}{}", if about.languages.is_empty() { String::new() } else { format!(" ({})", about.languages.join(", ")) }));
     let last = if has_code { "Next: query(\"a question\"), read_page(\"architecture\" or \"path#Symbol\"), read_index(\"folder\")" } else { "Next: query(\"a question\"), read_page(\"page\"), read_index(\"folder\"); ingest adds documents" };
     reply.ending_with(last, |reply| {
-        let commands = about.commands.iter().take(2).map(|(purpose, command)| format!("{purpose}: {command}"));
+        let commands = about.commands.iter().take(if about.commands.iter().any(|(_, it)| it.starts_with("cd ")) { 1 } else { 2 }).map(|(purpose, command)| format!("{purpose}: `{command}`"));
         let entries_line = Some(list(about.entries.iter().map(|(_, path)| path).take(2), 2)).filter(|it| !it.is_empty()).map(|it| format!("Entry: {it}"));
         let facts: Vec<String> = commands.chain(entries_line).collect();
         (!facts.is_empty()).then(|| reply.try_push(&facts.join(". ")));
@@ -180,9 +184,14 @@ fn fill(reply: &mut Reply, lines: impl Iterator<Item = String>, names: &[String]
 fn main_code(snapshot: &Snapshot, main: &RelPath, reply: &mut Reply) {
     let mut own = entries(snapshot, main);
     own.retain(|it| it.order.0 == Role::Code);
+    // With few entries, there is room for what the first folder holds.
+    if let Some(EntryKind::Folder(path, _)) = own.iter().map(|it| &it.kind).find(|it| matches!(it, EntryKind::Folder(..))).filter(|_| own.len() < 6) {
+        let inner = entries(snapshot, path).into_iter().filter(|it| it.order.0 == Role::Code).map(|it| Entry { name: format!("{}/{}", path.name(), it.name), ..it });
+        own.extend(inner.collect::<Vec<_>>());
+    }
     reply.push(&if main.is_root() { String::new() } else { format!("\n{main}/") });
     let names: Vec<String> = own.iter().map(|it| it.name.clone()).collect();
-    fill(reply, own.iter().map(|it| described(snapshot, it, 50)), &names);
+    fill(reply, own.iter().map(|it| described(snapshot, it, 60)), &names);
 }
 
 fn listing(snapshot: &Snapshot, folder: &RelPath, cursor: Option<&str>, reply: &mut Reply) -> Result<()> {

@@ -55,7 +55,7 @@ impl Layer {
     pub fn build(project: &Project, subjects: &[Subject], folder: Option<&Path>) -> Result<Self> {
         let indexing = TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(IndexRecordOption::WithFreqs).set_fieldnorms(false);
         let mut schema = Schema::builder();
-        FIELDS.iter().for_each(|field| drop(schema.add_text_field(&format!("{field:?}"), TextOptions::default().set_indexing_options(indexing.clone()))));
+        FIELDS.iter().for_each(|field| _ = schema.add_text_field(&format!("{field:?}"), TextOptions::default().set_indexing_options(indexing.clone())));
         let memory = RamDirectory::create();
         let mut writer = IndexBuilder::new().schema(schema.build()).single_segment_index_writer(memory.clone(), WRITER_BYTES)?;
         let mut files = Vec::new();

@@ -4,15 +4,16 @@ mod cache;
 pub mod documents;
 mod exclusions;
 mod git;
+pub mod incoming;
 mod load;
 mod locate;
 mod scanner;
 mod stamp;
 mod tree;
 mod watch;
+pub mod web;
 
 pub use cache::{cache_folder, program_seal};
-pub use exclusions::is_secret_file;
 pub use git::Git;
 pub use load::DiskTexts;
 pub use locate::{find_layout, find_root};

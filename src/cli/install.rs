@@ -1,0 +1,38 @@
+//! `wikic install`.
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Output, Shell};
+use crate::install;
+use crate::ops::Answer;
+
+/// Register the server with your coding agents
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  wikic install\n  wikic install claude-code cursor --dry-run\n  wikic install --remove")]
+pub struct Args {
+    /// claude-code, cursor, vscode, codex, gemini or claude-desktop [default: those that are found]
+    #[arg(value_name = "CLIENT")]
+    clients: Vec<String>,
+    /// Show what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Take the registration out again
+    #[arg(long)]
+    remove: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Installed {
+    /// The files written or removed; in a dry run, those that would be.
+    changed: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, shell: &Shell) -> Result<Output> {
+        let options = install::Options { root: &shell.root()?, wiki: shell.location.wiki.as_deref(), removes: self.remove, is_dry_run: self.dry_run };
+        let (text, changed) = install::run(&self.clients, &options)?;
+        Output::new(&Answer { text, notices: Vec::new(), cursor: None, details: Installed { changed } }, false)
+    }
+}
