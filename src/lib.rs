@@ -3,8 +3,6 @@
 //! The product is the `wikic` binary; the library exports only its entry point.
 //! `docs/architecture.md` is the map of the modules.
 
-#![allow(dead_code, unused_imports)]
-
 mod analysis;
 mod authoring;
 mod base;
@@ -31,6 +29,7 @@ mod snapshot;
 mod source;
 mod store;
 mod tasks;
+mod trace;
 mod view;
 
 /// Runs the command line of this process, and returns its exit code.

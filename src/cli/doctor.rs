@@ -13,7 +13,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let details = doctor::run(&shell.workspace, shell.call().progress);
+        let details = doctor::run(&shell.workspace, &shell.call());
         let lines: Vec<String> = details.checks.iter().map(|it| format!("{:<5} {}: {}", if it.ok { "ok" } else { "error" }, it.name, it.message)).collect();
         let failed = details.checks.iter().any(|it| !it.ok);
         Output::new(&Answer { text: lines.join("\n"), notices: Vec::new(), cursor: None, details }, failed)

@@ -27,6 +27,9 @@ pub struct Args {
     /// Have the model answer each question, and score that for accuracy, helpfulness and clarity
     #[arg(long)]
     judge: bool,
+    /// Stop judging after this many tokens [default: 200000]
+    #[arg(long, value_name = "TOKENS", requires = "judge")]
+    max_total_tokens: Option<usize>,
 }
 
 impl Args {
@@ -36,7 +39,7 @@ impl Args {
         let mut answer = eval::run(&shell.workspace, &cases, self.route.map(Into::into), &shell.call())?;
         if self.judge {
             let questions = cases.iter().map(|it| (it.question.as_str(), it.answer.as_deref()));
-            let judged = generate::judge::answers(&shell.workspace, questions, &shell.call())?;
+            let judged = generate::judge::answers(&shell.workspace, questions, self.max_total_tokens, &shell.call())?;
             answer.text += &format!("\n{}", judged.summary());
             answer.details.judge = Some(judged);
         }

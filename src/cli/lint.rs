@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::{Output, Shell};
 use crate::base::RelPath;
+use crate::generate::judge;
 use crate::lint::Severity;
-use crate::ops::{Action, Answer, Details, Ingest, Lint, Request};
+use crate::ops::{self, Action, Answer, Details, Ingest, Lint, Reply, Request};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,6 +30,12 @@ pub struct Args {
     /// First apply the safe fixes, in the whole wiki
     #[arg(long)]
     fix: bool,
+    /// Also ask the model whether each statement is supported, and whether the pairs up for review contradict
+    #[arg(long)]
+    judge: bool,
+    /// Stop judging after this many tokens [default: 200000]
+    #[arg(long, value_name = "TOKENS", requires = "judge")]
+    max_total_tokens: Option<usize>,
     /// How to print the findings
     #[arg(long, default_value = "text")]
     format: Format,
@@ -48,14 +55,19 @@ enum Format {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let Self { path, path_flag, rule, fix, format, budget, cursor } = self;
-        let lint = Request::Lint(Lint { path: path.or(path_flag), rule, budget, cursor });
+        let Self { path, path_flag, rule, fix, judge, max_total_tokens, format, budget, cursor } = self;
+        let path = path.or(path_flag);
+        let lint = Request::Lint(Lint { path: path.clone(), rule, budget, cursor });
         // Linting first refuses a wrong argument before any fix is written.
         let mut answer = shell.answer(&lint)?;
         if fix {
             let fixed = shell.answer(&Request::Ingest(Ingest { action: Some(Action::Fix), ..Ingest::default() }))?;
             answer = shell.answer(&lint)?;
             answer.text = format!("{}\n\n{}", fixed.text, answer.text);
+        }
+        if let (true, Details::Lint(details)) = (judge, &answer.details) {
+            let judged = judge::findings(&shell.workspace, path.as_deref(), max_total_tokens, &shell.call())?;
+            answer = ops::lint::report([judged, details.findings.clone()].concat(), Reply::unlimited(answer.notices), None)?.map(Details::Lint);
         }
         if format == Format::Github {
             answer.text = annotations(&answer, &place_in_checkout(&shell.root()?));

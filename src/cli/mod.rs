@@ -1,9 +1,12 @@
 //! The command line. A verb is one file: its `Args`, and a `run` that converts them, calls, and returns an `Output`.
 
+mod ask;
 mod completions;
+mod doctor;
 mod eval;
 mod ingest;
 mod init;
+mod install;
 mod lint;
 mod output;
 mod progress;
@@ -13,6 +16,7 @@ mod read_page;
 mod serve;
 mod shell;
 mod terminal;
+mod view;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -23,6 +27,7 @@ use tracing::level_filters::LevelFilter;
 
 use crate::base::secrets;
 use crate::snapshot::Location;
+use crate::source::documents;
 use output::Output;
 use shell::Shell;
 
@@ -47,6 +52,9 @@ struct Cli {
     /// The wiki's folder, inside the root [default: wiki]
     #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
     wiki: Option<String>,
+    /// The model for generate, ask and --judge [default: WIKIC_MODEL]
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
+    model: Option<String>,
     /// Print one JSON object
     #[arg(long, global = true, overrides_with = "json", help_heading = "Global options")]
     json: bool,
@@ -61,6 +69,10 @@ enum Verb {
     Lint(lint::Args),
     Init(init::Args),
     Serve(serve::Args),
+    Install(install::Args),
+    Doctor(doctor::Args),
+    View(view::Args),
+    Ask(ask::Args),
     Eval(eval::Args),
     Completions(completions::Args),
 }
@@ -75,6 +87,10 @@ impl Verb {
             Self::Lint(args) => args.run(shell),
             Self::Init(args) => args.run(shell),
             Self::Serve(args) => args.run(shell),
+            Self::Install(args) => args.run(shell),
+            Self::Doctor(args) => args.run(shell),
+            Self::View(args) => args.run(shell),
+            Self::Ask(args) => args.run(shell),
             Self::Eval(args) => args.run(shell),
             Self::Completions(args) => args.run(),
         }
@@ -82,14 +98,21 @@ impl Verb {
 }
 
 pub fn run() -> ExitCode {
+    if let [_, verb, name] = &std::env::args_os().take(4).collect::<Vec<_>>()[..]
+        && verb == documents::CONVERT_VERB
+    {
+        return documents::convert_as_child(&name.to_string_lossy());
+    }
     start_logging();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) => return output::print_usage(&usage, asks_for_json()),
     };
-    let shell = Shell::new(Location { root: cli.root, wiki: cli.wiki });
+    let shell = Shell::new(Location { root: cli.root, wiki: cli.wiki }, cli.model);
     let outcome = cli.verb.run(&shell);
     shell.clear_progress();
+    // Freeing a large project takes longer than some commands do, and the process is about to end.
+    std::mem::forget(shell);
     output::print(outcome, cli.json)
 }
 

@@ -14,16 +14,17 @@ use crate::snapshot::{Location, Workspace};
 pub struct Shell {
     pub location: Location,
     pub workspace: Arc<Workspace>,
+    model: Option<String>,
     bar: Bar,
 }
 
 impl Shell {
-    pub fn new(location: Location) -> Self {
-        Self { workspace: Arc::new(Workspace::new(location.clone())), location, bar: Bar::new() }
+    pub fn new(location: Location, model: Option<String>) -> Self {
+        Self { workspace: Arc::new(Workspace::new(location.clone())), location, model, bar: Bar::new() }
     }
 
     pub fn call(&self) -> Call<'_> {
-        Call { caller: Caller::Shell, progress: &self.bar }
+        Call { caller: Caller::Shell, progress: &self.bar, model: self.model.as_deref() }
     }
 
     pub fn answer(&self, request: &Request) -> Result<Answer> {

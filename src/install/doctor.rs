@@ -11,10 +11,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{CLIENTS, Client, clients, settings_file};
-use crate::base::Progress;
 use crate::base::text::{clip, count};
 use crate::compile::scaffold;
 use crate::llm;
+use crate::ops::Call;
 use crate::snapshot::Workspace;
 
 const PATIENCE: Duration = Duration::from_secs(45);
@@ -32,8 +32,8 @@ pub struct Check {
     pub message: String,
 }
 
-pub fn run(workspace: &Workspace, progress: &dyn Progress) -> Checks {
-    let mut outcomes = vec![("root", workspace.with(progress, |now| Ok(format!("{}, with {} and {}", now.root.display(), count(now.project.sources.len(), "source"), count(now.project.pages.len(), "page")))))];
+pub fn run(workspace: &Workspace, call: &Call) -> Checks {
+    let mut outcomes = vec![("root", workspace.with(call.progress, |now| Ok(format!("{}, with {} and {}", now.root.display(), count(now.project.sources.len(), "source"), count(now.project.pages.len(), "page")))))];
     if let Ok((root, layout)) = workspace.locate() {
         let cache = crate::source::cache_folder(&root).context("no folder can be written, so every start compiles anew: set WIKIC_CACHE_DIR");
         outcomes.push(("cache", cache.map(|it| it.display().to_string())));
@@ -44,7 +44,7 @@ pub fn run(workspace: &Workspace, progress: &dyn Progress) -> Checks {
             outcomes.push(("clients", Err(anyhow!("the server is registered with none: run `wikic install`"))));
         }
     }
-    let model = llm::Model::from_environment().map(|it| it.map_or("none is named, which is fine: only generate, ask and the judge need one".into(), |it| it.to_string()));
+    let model = llm::Model::from_environment(call.model).map(|it| it.map_or("none is named, which is fine: only generate, ask and the judge need one".into(), |it| it.to_string()));
     outcomes.push(("model", model));
     let check = |(name, outcome): (&str, Result<String>)| Check { name: name.to_owned(), ok: outcome.is_ok(), message: outcome.unwrap_or_else(|error| format!("{error:#}")) };
     Checks { checks: outcomes.into_iter().map(check).collect() }

@@ -1,1 +1,14 @@
-//! Models behind HTTP.
+//! A model behind an API. Its name, address and key come from the user's environment, never from a repository.
+
+mod client;
+mod provider;
+pub mod reply;
+pub mod transcribe;
+mod wire;
+
+pub use client::{Client, Completion, Failure, Message};
+pub use provider::Model;
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}

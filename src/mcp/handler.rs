@@ -64,7 +64,7 @@ impl ServerHandler for Server {
         let progress = watched.clone();
         let mut work = tokio::task::spawn_blocking(move || {
             let request = tools::request(&params.name, params.arguments.unwrap_or_default())?;
-            session::call(&workspace, &request, &Call { caller: Caller::Chat, progress: &*progress })
+            session::call(&workspace, &request, &Call { caller: Caller::Chat, progress: &*progress, model: None })
         });
         let mut ticks = 0.0;
         let outcome = loop {

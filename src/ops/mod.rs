@@ -16,7 +16,7 @@ use anyhow::Result;
 
 pub use answer::*;
 pub use draft::Draft;
-pub use reference::Reference;
+pub use reference::{Reference, scope};
 pub use reply::Reply;
 pub use request::*;
 
@@ -28,6 +28,8 @@ use crate::snapshot::Workspace;
 pub struct Call<'a> {
     pub caller: Caller,
     pub progress: &'a dyn Progress,
+    /// The model that the command line names.
+    pub model: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

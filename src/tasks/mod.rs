@@ -149,4 +149,4 @@ impl Task {
 
 pub use enrich::is_thin;
 pub use material::excerpt;
-pub use refresh::shown_statements;
+pub use refresh::{change, shown_statements};

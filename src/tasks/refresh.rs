@@ -67,7 +67,7 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
 }
 
 /// The evidence as it was and as it is.
-fn change(wiki: &Wiki, check: &Check) -> String {
+pub fn change(wiki: &Wiki, check: &Check) -> String {
     let project = &wiki.project;
     let text = check.path().and_then(|path| project.text_at(path.as_str()));
     let now: Option<String> = text.as_ref().zip(check.lines).map(|(text, lines)| lines.of(text).map(|(_, line)| format!("{line}\n")).collect());
