@@ -9,4 +9,4 @@ pub mod shown;
 
 pub use content::{cleaned, inserted};
 pub use mend::mended;
-pub use save::{Problems, Saving};
+pub use save::Saving;

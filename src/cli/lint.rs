@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Output, Shell};
 use crate::base::RelPath;
 use crate::generate::judge;
-use crate::lint::Severity;
+use crate::lint::{RULES, Rule, Severity};
 use crate::ops::{self, Action, Answer, Details, Ingest, Lint, Reply, Request};
 
 const EXAMPLES: &str = "\
@@ -18,7 +18,7 @@ Examples:
 
 /// Find stale statements, broken links and other faults of the wiki
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, after_long_help = format!("{}\n{EXAMPLES}", rules_help()))]
 pub struct Args {
     /// Report only on what is below this path
     path: Option<String>,
@@ -74,6 +74,11 @@ impl Args {
         }
         Output::of(&answer)
     }
+}
+
+fn rules_help() -> String {
+    let line = |rule: &Rule| format!("  {} ({})\n      {}\n", rule.name, format!("{:?}", rule.severity).to_lowercase(), rule.explanation);
+    format!("Rules:\n{}", RULES.iter().map(line).collect::<String>())
 }
 
 /// GitHub wants paths from the top of the checkout, of which the root may be a part.

@@ -12,5 +12,5 @@ mod walk;
 
 pub use languages::Language;
 pub use outline::*;
-pub use resolver::{Place, Resolution, Resolver};
+pub use resolver::Resolver;
 pub use structure::{Structure, Token};

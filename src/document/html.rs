@@ -26,7 +26,7 @@ fn article(html: &str) -> Result<Draft> {
     };
     let options = htmd::options::Options { bullet_list_marker: htmd::options::BulletListMarker::Dash, ul_bullet_spacing: 1, ol_number_spacing: 1, ..Default::default() };
     // An address in mid-sentence would break every quote across it, so a link keeps only its words.
-    let words_only = |handlers: &dyn htmd::element_handler::Handlers, element: htmd::Element| Some(handlers.walk_children(element.node));
+    let words_only = |handlers: &dyn htmd::element_handler::Handlers, element: &htmd::Element| Some(handlers.walk_children(element.node, element.context));
     let converter = htmd::HtmlToMarkdown::builder().options(options).skip_tags(vec!["script", "style", "nav", "noscript", "svg", "img", "head", "button"]).add_handler(vec!["a"], words_only).build();
     let markdown = converter.convert(&content)?;
     let heading = title.as_ref().filter(|it| !it.is_empty() && !markdown.starts_with("# ")).map(|title| format!("# {title}\n\n")).unwrap_or_default();
