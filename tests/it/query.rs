@@ -1,1 +1,137 @@
+use crate::support::*;
 
+const APP: &str = r#"
+    //- app/views.py
+    class View:
+        """A class-based view."""
+        def get(self): pass
+        @property
+        def title(self): pass
+    class Page(View):
+        def show(self):
+            return self.get()
+    //- app/errors.py
+    def handle_exception(error):
+        """Called when a view raises an exception."""
+        return config["TRAP_ERRORS"]
+    def max_retries(): pass
+    //- app/main.py
+    from .errors import handle_exception
+    class Lock:
+        def __exit__(self): pass
+    def serve(page, cache):
+        with Lock():
+            cache.get(page.title)
+        handle_exception("TRAP_ERRORS is off for this host")
+    def run():
+        serve()
+    //- tests/test_errors.py
+    from app.errors import handle_exception
+    def test_it():
+        handle_exception({"TRAP_ERRORS": 1})
+    //- docs/config.md
+    Set TRAP_ERRORS, not TRAP_ERRORS_TOO.
+"#;
+
+#[test]
+fn no_question_is_a_syntax_error_and_nothing_is_padded() {
+    let project = Project::new(APP);
+    for question in ["Pool::get()", "{\"a\": [1", "a AND", "-x", "\"", "((", "callers of", "é:1#"] {
+        project.ok(&["query", question]);
+    }
+    assert_has(&project.ok(&["query", "xylophone quartz"]), &["Nothing found"]);
+    assert!(project.hits(&["xylophone quartz"]).is_empty());
+}
+
+#[test]
+fn words_find_the_definition_that_they_describe() {
+    let project = Project::new(APP);
+    for question in ["max_retries", "maxRetries", "max retries"] {
+        assert!(project.ok(&["query", question]).starts_with("app/errors.py#max_retries :4"), "{question}");
+    }
+    assert_eq!(project.hits(&["when a view raises an exception"])[0], "app/errors.py");
+    assert_eq!(project.hits(&["It crashed\nTraceback:\n  File \"/srv/x/app/main.py\", line 6, in serve\nKeyError: view"])[0], "app/main.py");
+    assert_eq!(project.hits(&["exception", "--path", "tests"]), ["tests/test_errors.py"]);
+    assert_eq!(project.hits(&["exception", "--limit", "1"]).len(), 1);
+}
+
+#[test]
+fn accents_scripts_and_inflections_are_no_obstacle() {
+    let project = Project::new("//- wiki/a.md\nSend your résumé today.\n//- wiki/b.md\n我们使用缓存来加速。\n//- wiki/c.md\nLes chevaux mangeaient dans une écurie.\n//- wiki/d.md\nМы работаем с большими таблицами.");
+    for (question, page) in [("resume", "a"), ("缓存", "b"), ("cheval", "c"), ("manger", "c"), ("таблица", "d"), ("where should I send the form that you wanted?", "a")] {
+        assert_eq!(project.hits(&[question]), [format!("wiki/{page}.md")], "{question}");
+    }
+}
+
+#[test]
+fn every_occurrence_of_a_key_is_listed_by_group() {
+    let text = Project::new(APP).ok(&["query", "TRAP_ERRORS"]);
+    assert_has(&text, &["4 lines in 4 files; these are all", "Code:\n- app/errors.py:3", "Tests:\n- tests/test_errors.py:3", "Docs:\n- docs/config.md:1"]);
+}
+
+#[test]
+fn sure_callers_are_kept_apart_from_implicit_ones_and_namesakes() {
+    let project = Project::new(APP);
+    let answers = [
+        ("callers of get", "Used by (1):\n- app/views.py:8 Page.show\nBy name only (1):\n- app/main.py:6"),
+        ("who calls __exit__?", "Possibly, through `with` (1):\n- app/main.py:5 serve"),
+        ("callers of title", "Possibly, as a property (1):\n- app/main.py:6"),
+        ("what does serve call", "7 handle_exception app/errors.py:1"),
+        ("what implements View", "app/views.py#Page"),
+        ("which tests cover handle_exception", "tests/test_errors.py:3"),
+        ("what breaks if I change handle_exception", "And through those: app/main.py:9 run"),
+        ("how does run reach handle_exception", "run calls serve\n- app/main.py:7 serve calls handle_exception"),
+        ("who imports app/errors.py", "app/main.py: handle_exception"),
+    ];
+    for (question, passage) in answers {
+        assert_has(&project.ok(&["query", question]), &[passage]);
+    }
+}
+
+#[test]
+fn history_answers_why_and_what_changed() {
+    let project = Project::new(APP);
+    for round in 0..3 {
+        ["app/errors.py", "docs/config.md"].iter().for_each(|path| project.write(path, project.read(path) + "\n"));
+        project.commit(if round == 2 { "Trap errors\n\nProxies hid the stack." } else { "Tidy" });
+    }
+    assert_has(&project.ok(&["query", "why are errors trapped?"]), &["Proxies hid the stack."]);
+    assert_has(&project.ok(&["query", "what changed in app/errors.py"]), &["Trap errors", "Tidy"]);
+    assert_has(&project.ok(&["read-page", "app/errors.py"]), &["Usually changes with: docs/config.md"]);
+}
+
+#[test]
+fn a_fresh_statement_that_answers_comes_first_and_a_stale_one_is_marked() {
+    let project = Project::new(APP);
+    project.save("Failures", "An exception that a view raises is trapped only by a setting.[^1]\n\n[^1]: app/errors.py#handle_exception");
+    assert_eq!(project.hits(&["when a view raises an exception"])[0], "wiki/concepts/failures.md");
+    project.replace("app/errors.py", "config[", "env[");
+    assert_has(&project.ok(&["query", "when a view raises an exception"]), &["{STALE: handle_exception changed} An exception"]);
+}
+
+#[test]
+fn a_name_gets_the_same_first_hit_on_both_sides_of_the_threshold() {
+    let project = Project::new(&format!("{APP}\n    //- wiki/x.md\n    ---\n    aliases: [Error policy]\n    ---\n    Short.\n    //- wiki/y.md\n    Error policy, error policy, View View."));
+    for settings in ["", "[search]\nthreshold = 1"] {
+        project.write("wikic.toml", settings);
+        assert_eq!([&project.hits(&["error policy"])[0], &project.hits(&["View"])[0]], ["wiki/x.md", "app/views.py"]);
+    }
+    assert_eq!(project.run(&["query", "View", "--route", "search"]).json["route"], "search");
+}
+
+#[test]
+fn a_filter_selects_pages_by_their_frontmatter() {
+    let project = Project::new("//- wiki/a.md\n---\ntype: decision\ntags: [db/sql]\ndate: 2026-03-05\nowner: Ana Lee\nsize: 9\n---\nUse tables.\n//- wiki/b.md\n---\ntype: decision\ndate: 2025-01-01\nsize: 10\n---\nUse files, not tables. #old");
+    for (filter, page) in [("tag:db", "a"), ("tag:old", "b"), ("type:decision date>=2026-01-01", "a"), ("date<=2025-06", "b"), ("owner:\"ana lee\"", "a"), ("size>=10", "b")] {
+        assert_eq!([project.hits(&["--filter", filter]), project.hits(&["tables", "--filter", filter])].concat(), vec![format!("wiki/{page}.md"); 2], "{filter}");
+    }
+    assert_has(&project.refused(&["query", "--filter", "oops"]), &["key:value"]);
+}
+
+#[test]
+fn eval_scores_questions_and_lists_the_misses() {
+    let project = Project::new(APP);
+    let file = project.outside().join("questions.jsonl");
+    std::fs::write(&file, "{\"question\": \"max retries\", \"relevant\": [\"app/errors.py\"]}\n{\"question\": \"quartz\", \"relevant\": [\"app/main.py\"]}").unwrap();
+    assert_has(&project.ok(&["eval", file.to_str().unwrap()]), &["NDCG@10 0.500", "50%, 50%, 50%", "Miss: quartz"]);
+}

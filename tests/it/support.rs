@@ -172,3 +172,87 @@ pub fn dedent(text: &str) -> String {
     let lines = text.trim_start_matches('\n').trim_end().lines();
     lines.map(|line| format!("{}\n", line.get(indent..).unwrap_or(""))).collect()
 }
+
+pub const HTTP: &str = r#"
+    //- pyproject.toml
+    [project]
+    name = "fetcher"
+    description = "Fetches pages politely."
+    [tool.pytest.ini_options]
+    //- src/limits.py
+    MAX_TRIES = 3
+    //- src/http.py
+    """Talks to servers."""
+    from .limits import MAX_TRIES
+
+    class Client:
+        """A connection that retries."""
+
+        def fetch(self, url):
+            """Gets one page."""
+            for attempt in range(MAX_TRIES):
+                if self.ready(url):
+                    self.log("got it")
+                    return (attempt + 1) * 2
+            return (1,)
+
+        def ready(self, url):
+            return url.startswith("http")
+
+    def close(client):
+        client.flush()
+    //- tests/test_http.py
+    from src.http import Client
+
+    def test_fetch():
+        Client().fetch("x")
+"#;
+
+impl Project {
+    #[track_caller]
+    pub fn save(&self, page: &str, content: &str) -> String {
+        self.ok(&["ingest", "write", page, "--content", content])
+    }
+
+    /// A page with one statement for each target.
+    #[track_caller]
+    pub fn cite(&self, targets: &[&str]) {
+        let statements = targets.iter().enumerate().map(|(at, target)| format!("Fact f{at} holds.[^{at}]\n\n[^{at}]: {target}\n\n"));
+        self.save("concepts/facts", &statements.collect::<String>());
+    }
+
+    #[track_caller]
+    pub fn statuses(&self, page: &str) -> Vec<String> {
+        let outcome = self.run(&["read-page", page]);
+        let citations = outcome.json["citations"].as_array().unwrap_or_else(|| panic!("{}", outcome.text));
+        citations.iter().map(|it| it["status"].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub fn revision(&self, page: &str) -> String {
+        self.run(&["read-page", page]).json["revision"].as_str().unwrap().to_owned()
+    }
+
+    /// The id and the text of the next task, or of the one named.
+    #[track_caller]
+    pub fn task(&self, name: &[&str]) -> (String, String) {
+        let outcome = self.run(&[&["ingest", "task"], name].concat());
+        (outcome.json["task"].as_str().unwrap_or_else(|| panic!("{}", outcome.text)).to_owned(), outcome.text)
+    }
+
+    pub fn hits(&self, arguments: &[&str]) -> Vec<String> {
+        let outcome = self.run(&[&["query"], arguments].concat());
+        let hits = outcome.json["hits"].as_array().unwrap_or_else(|| panic!("{}", outcome.text));
+        hits.iter().map(|it| it["path"].as_str().unwrap().to_owned()).collect()
+    }
+
+    /// Each finding as `severity rule path:line`.
+    pub fn findings(&self) -> String {
+        let line = |it: &Value| format!("{} {} {}:{}\n", it["severity"], it["rule"], it["path"], it["line"]).replace('"', "");
+        self.run(&["lint"]).json["findings"].as_array().unwrap().iter().map(line).collect()
+    }
+}
+
+/// Shaped like a key, and put together here so that no scanner takes this file for a leak.
+pub fn made_up_key() -> String {
+    format!("sk-{}", "T3stK3y".repeat(5))
+}
