@@ -23,6 +23,8 @@ mod mcp;
 mod model;
 mod ops;
 mod page;
+#[cfg(test)]
+mod properties;
 mod search;
 mod session;
 mod snapshot;

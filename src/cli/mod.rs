@@ -13,6 +13,8 @@ mod progress;
 mod query;
 mod read_index;
 mod read_page;
+#[cfg(test)]
+mod reference;
 mod serve;
 mod shell;
 mod terminal;

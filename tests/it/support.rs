@@ -79,7 +79,7 @@ impl Project {
         command
     }
 
-    fn isolated(&self, program: &str) -> Command {
+    pub fn isolated(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.root()).env_clear().env("HOME", self.outside().join("home"));
         command

@@ -1,6 +1,6 @@
 //! `query`.
 
-mod filter;
+pub mod filter;
 mod question;
 mod rank;
 mod snippet;

@@ -1,0 +1,40 @@
+name: wikic
+description: Bring the repository's wiki up to date, and propose that as a pull request
+inputs:
+  working-directory:
+    description: The wiki's root
+    default: .
+  model:
+    description: The model that writes pages. With none, only compiled facts are updated
+    default: ""
+  max-total-tokens:
+    description: The most tokens that one run may use
+    default: "200000"
+  branch:
+    description: The branch of the pull request. Give each working directory its own
+    default: wikic/update
+  token:
+    description: A token that may push that branch and open pull requests
+    default: ${{ github.token }}
+runs:
+  using: composite
+  steps:
+    - id: source
+      shell: bash
+      run: echo "hash=$(cd "$GITHUB_ACTION_PATH" && find Cargo.lock src -type f | sort | xargs cat | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
+    - uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/wikic
+        key: wikic-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
+    - shell: bash
+      run: |
+        [ -x "$RUNNER_TEMP/wikic/bin/wikic" ] || cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/wikic"
+        echo "$RUNNER_TEMP/wikic/bin" >>"$GITHUB_PATH"
+    - shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/update-wiki.sh"
+      env:
+        GH_TOKEN: ${{ inputs.token }}
+        WIKIC_MODEL: ${{ inputs.model || env.WIKIC_MODEL }}
+        WIKIC_MAX_TOTAL_TOKENS: ${{ inputs.max-total-tokens }}
+        WIKIC_BRANCH: ${{ inputs.branch }}

@@ -1,0 +1,58 @@
+//! What is promised for good: saved wikis open, and arguments and flags stay.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::server::Server;
+use crate::support::*;
+
+fn in_repository(path: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn copy_of(folder: &str) -> Project {
+    let (project, top) = (Project::new(""), in_repository(folder));
+    for file in ignore::WalkBuilder::new(&top).hidden(false).build().map(|it| it.unwrap().into_path()).filter(|it| it.is_file()) {
+        project.write(file.strip_prefix(&top).unwrap().to_str().unwrap(), std::fs::read(&file).unwrap());
+    }
+    project
+}
+
+/// The fixture is never saved again: a later version that disagrees with it needs a migration.
+#[test]
+fn a_wiki_of_format_1_opens_with_the_same_statuses() {
+    let project = copy_of("tests/format-1");
+    let expected: Vec<String> = project.read("statuses.txt").lines().map(str::to_owned).collect();
+    let citations = project.run(&["read-page", "concepts/kinds"]).json["citations"].clone();
+    let found: Vec<String> = citations.as_array().unwrap().iter().map(|it| format!("{} {}", it["status"].as_str().unwrap(), it["target"].as_str().unwrap())).collect();
+    assert_eq!(found, expected);
+    assert!(["fresh", "changed", "missing", "unchecked"].iter().all(|status| expected.iter().any(|it| it.starts_with(status))));
+}
+
+#[test]
+fn every_argument_and_flag_that_was_offered_still_is() {
+    let project = Project::new("");
+    let tools = Server::of(&project).request("tools/list", json!({}))["tools"].clone();
+    for line in std::fs::read_to_string(in_repository("tests/offered.txt")).unwrap().lines() {
+        let (name, offered) = line.split_once(": ").unwrap();
+        let now = match name.strip_prefix("tool ") {
+            Some(name) => tools.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()["inputSchema"].to_string().replace('"', " "),
+            None => String::from_utf8(project.command().args([name, "--help"]).output().unwrap().stdout).unwrap(),
+        };
+        offered.split(' ').for_each(|word| assert!(now.split_whitespace().any(|it| it == word), "{name} has lost {word}"));
+    }
+}
+
+#[test]
+fn the_examples_are_current_and_free_of_errors() {
+    for example in ["examples/agent", "examples/company"] {
+        let project = copy_of(example);
+        assert_has(&project.ok(&["ingest"]), &["Nothing changed"]);
+        project.ok(&["lint"]);
+    }
+    let company = copy_of("examples/company");
+    let answers = [&["read-index"][..], &["query", "when does the Heron kettle launch?"], &["read-page", "concepts/heron-launch"]].map(|it| company.ok(it)).concat();
+    assert_has(&answers, &["[!contradiction]", "May", "June"]);
+    assert!(tokens(&answers) < 1_250, "{}", tokens(&answers));
+}
