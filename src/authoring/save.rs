@@ -10,7 +10,7 @@ use crate::analysis::Wiki;
 use crate::base::text::{clip, count};
 use crate::evidence::{Check, Citation, Record, Target};
 use crate::model::PageFile;
-use crate::page::{Mark, Page};
+use crate::page::{Footnote, Mark, Page};
 
 pub struct Saving<'a> {
     pub wiki: &'a Wiki,
@@ -135,7 +135,9 @@ impl Saving<'_> {
         let is_marked = |label: &str| page.statements.iter().flat_map(|it| &it.marks).any(|it| it.label == label) || old_marks.iter().any(|(_, it)| *it == label);
         let is_stray = |label: &str| !is_marked(label) && old.footnote(label).is_none() && !page.text.contains(&format!("[^{label}]\n"));
         saved.warnings.extend(page.footnotes.iter().filter(|it| is_stray(&it.label)).map(|it| format!("[^{}] marks no statement, so it was left out", it.label)));
-        saved.text = footnotes.apply(&page, |it| !is_marked(&it.label) && !is_stray(&it.label));
+        // A second definition of a label, as a merge may leave one, is its writer's to remove.
+        let is_spare = |it: &Footnote| old.footnotes.iter().filter(|own| own.label == it.label).skip(1).any(|own| own.content == it.content);
+        saved.text = footnotes.apply(&page, |it| (!is_marked(&it.label) && !is_stray(&it.label)) || is_spare(it));
         saved.cleared = cleared.into_iter().map(|(_, words)| words).collect();
         Ok(saved)
     }

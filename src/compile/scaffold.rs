@@ -41,7 +41,7 @@ pub fn schema(wiki: &Wiki) -> String {
     let has_knowledge = !has_code || project.sources.values().any(|it| it.role == Role::Document);
     let types: Vec<_> = CODE_TYPES.iter().filter(|_| has_code).chain(&COMMON_TYPES).chain(KNOWLEDGE_TYPES.iter().filter(|_| has_knowledge)).collect();
     let rules = if project.wiki_is_ours() {
-        format!("types:\n{}", types.iter().map(|(name, folder, _)| format!("  {name}: {{folder: {folder}, required: [title]}}\n")).collect::<String>())
+        format!("types:\n{}", types.iter().map(|(name, folder, _)| format!("  {name}: {{folder: {folder}, required: [type]}}\n")).collect::<String>())
     } else {
         "adopted: true\n".to_owned()
     };

@@ -12,7 +12,7 @@ const SPECIAL: [char; 6] = ['\\', '[', ']', '<', '`', '|'];
 
 /// On one line, with nothing that could start a link, a comment, a tag, code or a table cell.
 pub fn escape(text: &str) -> String {
-    one_line(text).chars().flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c])).collect::<String>().replace("%%", "%\\%")
+    text.trim().chars().map(|c| if c.is_control() { ' ' } else { c }).flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c])).collect::<String>().replace("%%", "%\\%")
 }
 
 pub fn unescape(text: &str) -> String {

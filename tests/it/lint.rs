@@ -10,7 +10,7 @@ fn each_fault_is_found_where_it_is() {
     project.write("wiki/c.md", "Many words follow. ".repeat(2_000));
     project.write("wiki/SCHEMA.md", project.read("wiki/SCHEMA.md") + &"- rule\n".repeat(200));
     let expected = [
-        "error stale-citation wiki/concepts/facts.md:6", "error broken-link wiki/a.md:4", "error broken-anchor wiki/a.md:5", "undefined-footnote wiki/a.md:6", "error schema wiki/a.md",
+        "error stale-citation wiki/concepts/facts.md:6", "error broken-link wiki/a.md:4", "error broken-anchor wiki/a.md:5", "undefined-footnote wiki/a.md:6", "warning schema wiki/a.md",
         "error invalid-frontmatter wiki/b.md:2", "error conflict-marker wiki/b.md:6", "oversized-page wiki/c.md", "missing-type wiki/c.md", "uncited-section wiki/c.md", "orphan wiki/c.md",
         "missing-description wiki/c.md", "thin-page wiki/a.md", "long-schema", "out-of-date wiki/index.md",
     ];
@@ -44,7 +44,7 @@ fn sync_mends_conflicts_in_what_it_generated_and_fix_mends_sure_links() {
 fn the_schemas_required_fields_are_asked_for_and_checked() {
     let project = Project::new("//- raw/a.md\nAna joined.");
     project.ok(&["init"]);
-    project.replace("wiki/SCHEMA.md", "{folder: people, required: [title]}", "{folder: staff, required: [role]}");
+    project.replace("wiki/SCHEMA.md", "{folder: people, required: [type]}", "{folder: staff, required: [role]}");
     assert_has(&project.task(&[]).1, &["staff/ (frontmatter needs role)"]);
     assert_has(&project.refused(&["ingest", "write", "staff/ana", "--content", "Hi."]), &["requires role"]);
     project.save("Ana", "---\ntype: person\nrole: cook\n---\nHi.");

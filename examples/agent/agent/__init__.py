@@ -1,0 +1,1 @@
+"""A ReAct agent that works with any text model."""

@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# Checks wikic against real programs, which it installs. WIKIC names the binary; the default is the one on PATH.
+#   sdk ROOT...        the official Python SDK calls all five tools, before and after a wiki is saved
+#   inspector ROOT...  the MCP Inspector lists and calls tools, under both handshakes
+#   agents ROOT...     Claude Code, Codex and Gemini CLI call a tool, against a scripted model (Linux)
+#   viewer [FOLDER]    a real browser drives the viewer, and leaves screenshots in FOLDER
+#   llama MODEL.gguf   generate, ask and the judge run against llama.cpp (needs micromamba)
+#   workflows          actionlint reads the Action and the workflows (needs micromamba)
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+source "$here/tools.sh"
+WIKIC=$(command -v "${WIKIC:-wikic}")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/home" "$scratch/bin"
+ln -s "$(realpath "$WIKIC")" "$scratch/bin/wikic"
+
+# Nothing of this machine's environment reaches a client.
+isolated() {
+  env -i HOME="$scratch/home" PATH="$scratch/bin:$PATH" "$@"
+}
+
+for_each_copy() {
+  local check=$1 root
+  shift
+  for root in "$@"; do
+    rm -rf "$scratch/project"
+    cp -R "$root" "$scratch/project"
+    rm -rf "$scratch/project/wiki"
+    echo "$root"
+    (cd "$scratch/project" && "$check")
+  done
+}
+
+sdk() {
+  isolated python "$here/check_sdk.py"
+}
+
+inspector() {
+  local era
+  for era in legacy modern; do
+    local call=(isolated mcp-inspector --cli wikic serve --protocol-era "$era")
+    "${call[@]}" --method tools/list --strict | grep -c '"read_page"'
+    "${call[@]}" --method tools/call --tool-name read_index | grep -c 'Next: query'
+    "${call[@]}" --method tools/call --tool-name ingest | grep -c 'is up to date'
+  done
+}
+
+agents() {
+  isolated unshare --map-root-user --net python "$here/check_agents.py"
+}
+
+what=${1:?name a check: see the top of this script}
+shift
+case $what in
+  sdk) python_tools mcp; for_each_copy sdk "$@" ;;
+  inspector) node_tools node@22 @modelcontextprotocol/inspector; for_each_copy inspector "$@" ;;
+  agents)
+    node_tools node@22 @anthropic-ai/claude-code @openai/codex @google/gemini-cli
+    isolated claude plugin validate "$here/../plugin"
+    for_each_copy agents "$@"
+    ;;
+  viewer)
+    python_tools playwright
+    browser
+    cp -R "$here/../examples/agent" "$scratch/project"
+    isolated python "$here/check_viewer.py" "$scratch/project" "${1:-$scratch}"
+    ;;
+  llama)
+    conda_tools llama.cpp
+    cp -R "$here/../examples/agent" "$scratch/project"
+    rm -r "$scratch/project/wiki"
+    isolated python "$here/check_llama.py" "$scratch/project" "$1"
+    ;;
+  workflows)
+    conda_tools actionlint
+    git init --quiet "$scratch/project"
+    mkdir "$scratch/project/.wikic-action"
+    cp "$here/../action.yml" "$scratch/project/.wikic-action"
+    cp -R "$here/../.github" "$scratch/project"
+    (cd "$scratch/project" && isolated wikic init --workflow >/dev/null && actionlint -verbose)
+    ;;
+  *) echo "There is no check $what." >&2 && exit 2 ;;
+esac
