@@ -1,6 +1,7 @@
 """The share of an independent tool's functions, methods and types that wikic finds.
 
 Usage: definitions.py LANGUAGE=FOLDER ...   (Python's `ast` for Python; Universal Ctags, by its names, for the rest)
+Generated files, which wikic skips, are left out.
 """
 
 from __future__ import annotations
@@ -42,7 +43,13 @@ def expected(language: str, root: Path) -> dict[str, set[str]]:
             command.append("--map-C=+.h")
         for line in subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stdout.splitlines():
             tag = json.loads(line)
-            if tag.get("kind") in KINDS and re.fullmatch(r"[\w$?!=]+", tag["name"]):
+            # Ctags takes PHP's imports for aliases, and the macro in C's `TEST(name) {` for the function.
+            is_import = language == "PHP" and tag.get("kind") == "alias"
+            is_macro = language in ("C", "C++") and tag.get("kind") == "function" and tag["name"].isupper()
+            # It also takes object literals in JavaScript for classes, and lambdas' parameters in Kotlin for methods.
+            keyword = {"JavaScript": r"function|class |=>|\) \{", "Kotlin": r"\b(fun|class|interface|typealias|object \w+) "}
+            is_variable = not re.search(keyword.get(language, ""), str(tag.get("pattern")))
+            if tag.get("kind") in KINDS and not (is_import or is_macro or is_variable) and re.fullmatch(r"[\w$?!=]+", tag["name"]):
                 names[tag["path"]].add(tag["name"])
     return names
 
@@ -53,7 +60,9 @@ def main() -> None:
         language, folder = argument.split("=")
         root = Path(folder)
         server = Server([WIKIC, "serve", "--root", "."], root)
-        wanted = [(path, name) for path, names in sorted(expected(language, root).items()) for name in sorted(names)]
+        files = sorted(expected(language, root).items())
+        files = [it for it in files if "is not read: generated" not in server.call("read_page", page=it[0], budget=60)]
+        wanted = [(path, name) for path, names in files for name in sorted(names)]
         missed = [
             f"{path}#{name}"
             for path, name in wanted

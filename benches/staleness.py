@@ -20,9 +20,9 @@ from common import WIKIC, Server, git, wikic
 
 # Each language's extension, comment mark, and a real formatter with settings other than the project's.
 FORMATTERS = {
-    "Python": ("py", "#", "ruff format -q --isolated --line-length 50 --config format.quote-style='single'"),
+    "Python": ("py", "#", "ruff format -q --isolated --line-length 50 --config \"format.quote-style='single'\""),
     "TypeScript": ("ts", "//", "prettier --no-config --log-level silent --write --print-width 50 --single-quote --no-semi --trailing-comma none --arrow-parens avoid"),
-    "Rust": ("rs", "//", "rustfmt --edition 2021 --config max_width=60,skip_children=true"),
+    "Rust": ("rs", "//", "rustfmt --edition 2021 --config max_width=60"),
     "Go": ("go", "//", "gofumpt -w"),
     "Java": ("java", "//", "clang-format -i --style='{BasedOnStyle: Microsoft, ColumnLimit: 60, BreakStringLiterals: false}'"),
     "C": ("c", "//", "clang-format -i --style='{BasedOnStyle: GNU, ColumnLimit: 50, SortIncludes: Never}'"),
@@ -80,7 +80,7 @@ def code_lines(lines: list[str], first: int, last: int) -> list[int]:
         line = lines[at].strip()
         is_plain = not is_quoted and not re.search(r"[\"'`#]|//|/\*|^\*|\bdef |: \w+\[", line)
         own += [at] if in_body and is_plain else []
-        is_quoted ^= (line.count('"""') + line.count("`") * ('"' not in line and "//" not in line and not line.startswith("*")) * (not is_quoted or '"""' not in "".join(lines))) % 2 == 1
+        is_quoted ^= line.count('"""') % 2 == 1
         in_body = in_body or line.endswith(("{", ":"))
     return own
 
@@ -114,8 +114,9 @@ def language_rows(language: str, project: Path, scratch: Path) -> None:
         restore()
 
     for path in originals:
-        subprocess.run(f"{formatter.replace(',skip_children=true', '')} {path}", shell=True, capture_output=True, check=False)
+        subprocess.run(f"{formatter} {path}", shell=True, capture_output=True, check=False)
     reformatted = sum(path.read_text() != text for path, text in originals.items())
+    assert reformatted, f"`{formatter}` changed nothing: is it installed?"
     harmless(f"{formatter.split()[0]} ({reformatted} of {len(originals)} files changed)")
     for path, text in originals.items():
         commented = re.sub(r"^([ \t]+)(return\b[^\\\n]*)$", rf"\1{mark} why\n\1\2", text, flags=re.MULTILINE)

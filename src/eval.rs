@@ -51,7 +51,13 @@ pub struct Miss {
 
 pub fn cases(text: &str) -> Result<Vec<Case>> {
     let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-    let cases: Vec<Case> = lines.map(|(number, line)| serde_json::from_str(line).with_context(|| format!("line {number} is not like {{\"question\": \"...\", \"relevant\": [\"path\"]}}"))).collect::<Result<_>>()?;
+    let cases: Vec<Case> = lines
+        .map(|(number, line)| {
+            serde_json::from_str(line).with_context(|| {
+                format!("line {number} is not like {{\"question\": \"...\", \"relevant\": [\"path\"]}}")
+            })
+        })
+        .collect::<Result<_>>()?;
     ensure!(!cases.is_empty(), "the file holds no question: write one JSON object a line");
     Ok(cases)
 }

@@ -15,9 +15,75 @@ use crate::page::{Frontmatter, LinkStyle, Page, frontmatter, html, markup};
 use crate::{document, llm, source};
 
 const PIECES: &[&str] = &[
-    "\n", "\n\n", " ", "word", "É缓", "🦀", ". ", "A", "# ", "## ", "- ", "> ", "| ", "|---|", "---\n", "```", "`", "[", "]", "(", ")", "[[", "]]", "[^1]", "\n[^1]: ", "a.py#f", "#L1-L2", "\"", "\\", "%%", "!", ":", ": ", ">=", "=", "#",
-    "<!-- wikic:compiled -->\n", "\n<!-- wikic:end -->\n", "<!-- wikic:1 a.b.p1234é -->", "<!--", "-->", "<b>", "{", "}", "\"score\"", "</think>", "00:01.000 --> 00:02.000\n", "<v A>", "WEBVTT\n", ",", ";", "\t", "user", "git:", "../",
-    "def f(a):\n    ", "fn f() ", "class A ", "/* ", "*/", "// ", "'", "#if X\n", "@a ", "x! {", "import ", "$", "*", "&",
+    "\n",
+    "\n\n",
+    " ",
+    "word",
+    "É缓",
+    "🦀",
+    ". ",
+    "A",
+    "# ",
+    "## ",
+    "- ",
+    "> ",
+    "| ",
+    "|---|",
+    "---\n",
+    "```",
+    "`",
+    "[",
+    "]",
+    "(",
+    ")",
+    "[[",
+    "]]",
+    "[^1]",
+    "\n[^1]: ",
+    "a.py#f",
+    "#L1-L2",
+    "\"",
+    "\\",
+    "%%",
+    "!",
+    ":",
+    ": ",
+    ">=",
+    "=",
+    "#",
+    "<!-- wikic:compiled -->\n",
+    "\n<!-- wikic:end -->\n",
+    "<!-- wikic:1 a.b.p1234é -->",
+    "<!--",
+    "-->",
+    "<b>",
+    "{",
+    "}",
+    "\"score\"",
+    "</think>",
+    "00:01.000 --> 00:02.000\n",
+    "<v A>",
+    "WEBVTT\n",
+    ",",
+    ";",
+    "\t",
+    "user",
+    "git:",
+    "../",
+    "def f(a):\n    ",
+    "fn f() ",
+    "class A ",
+    "/* ",
+    "*/",
+    "// ",
+    "'",
+    "#if X\n",
+    "@a ",
+    "x! {",
+    "import ",
+    "$",
+    "*",
+    "&",
 ];
 
 fn soup() -> impl Strategy<Value = String> {
@@ -35,8 +101,15 @@ fn path(text: &str) -> RelPath {
 }
 
 fn empty_wiki() -> Wiki {
-    let (layout, nowhere) = (Layout { wiki: path("wiki"), document_folders: vec![path("raw")], settings: Default::default() }, std::env::temp_dir().join("wikic-nowhere"));
-    Wiki::new(Project::new(layout, std::sync::Arc::new(source::DiskTexts(nowhere.clone())), std::sync::Arc::new(source::Git::new(&nowhere))))
+    let (layout, nowhere) = (
+        Layout { wiki: path("wiki"), document_folders: vec![path("raw")], settings: Default::default() },
+        std::env::temp_dir().join("wikic-nowhere"),
+    );
+    Wiki::new(Project::new(
+        layout,
+        std::sync::Arc::new(source::DiskTexts(nowhere.clone())),
+        std::sync::Arc::new(source::Git::new(&nowhere)),
+    ))
 }
 
 proptest! {

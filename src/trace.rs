@@ -50,15 +50,36 @@ fn is_on(value: Option<String>) -> bool {
 
 fn collectors() -> Vec<Collector> {
     let smith = is_on(langsmith("TRACING_V2").or_else(|| langsmith("TRACING"))).then(|| Collector {
-        address: format!("{}/otel/v1/traces", langsmith("ENDPOINT").as_deref().unwrap_or("https://api.smith.langchain.com").trim_end_matches('/')),
-        headers: [("x-api-key", langsmith("API_KEY")), ("Langsmith-Project", langsmith("PROJECT"))].into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
+        address: format!(
+            "{}/otel/v1/traces",
+            langsmith("ENDPOINT").as_deref().unwrap_or("https://api.smith.langchain.com").trim_end_matches('/')
+        ),
+        headers: [("x-api-key", langsmith("API_KEY")), ("Langsmith-Project", langsmith("PROJECT"))]
+            .into_iter()
+            .filter_map(|(name, value)| Some((name.to_owned(), value?)))
+            .collect(),
     });
-    let address = variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT").or_else(|| Some(format!("{}/v1/traces", variable("OTEL_EXPORTER_OTLP_ENDPOINT")?.trim_end_matches('/'))));
-    let standard = address.filter(|_| !is_on(variable("OTEL_SDK_DISABLED")) && variable("OTEL_TRACES_EXPORTER").as_deref() != Some("none")).map(|address| {
-        let listed = variable("OTEL_EXPORTER_OTLP_TRACES_HEADERS").or_else(|| variable("OTEL_EXPORTER_OTLP_HEADERS")).unwrap_or_default();
-        let decoded = |text: &str| percent_encoding::percent_decode_str(text.trim()).decode_utf8_lossy().into_owned();
-        Collector { address, headers: listed.split(',').filter_map(|it| it.split_once('=')).map(|(name, value)| (decoded(name), decoded(value))).collect() }
-    });
+    let address = variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+        .or_else(|| Some(format!("{}/v1/traces", variable("OTEL_EXPORTER_OTLP_ENDPOINT")?.trim_end_matches('/'))));
+    let standard = address
+        .filter(|_| {
+            !is_on(variable("OTEL_SDK_DISABLED")) && variable("OTEL_TRACES_EXPORTER").as_deref() != Some("none")
+        })
+        .map(|address| {
+            let listed = variable("OTEL_EXPORTER_OTLP_TRACES_HEADERS")
+                .or_else(|| variable("OTEL_EXPORTER_OTLP_HEADERS"))
+                .unwrap_or_default();
+            let decoded =
+                |text: &str| percent_encoding::percent_decode_str(text.trim()).decode_utf8_lossy().into_owned();
+            Collector {
+                address,
+                headers: listed
+                    .split(',')
+                    .filter_map(|it| it.split_once('='))
+                    .map(|(name, value)| (decoded(name), decoded(value)))
+                    .collect(),
+            }
+        });
     smith.into_iter().chain(standard).collect()
 }
 
@@ -71,16 +92,29 @@ fn now() -> u64 {
 }
 
 fn export(collectors: &[Collector], queue: &Receiver<otlp::Span>, has_answered: &AtomicBool) -> Option<()> {
-    let client = crate::http::client().timeout(Duration::from_secs(5)).redirect(reqwest::redirect::Policy::none()).build().ok()?;
+    let client = crate::http::client()
+        .timeout(Duration::from_secs(5))
+        .redirect(reqwest::redirect::Policy::none())
+        .build()
+        .ok()?;
     let service = any_value::Value::StringValue(variable("OTEL_SERVICE_NAME").unwrap_or_else(|| "wikic".into()));
     let resource = Some(Resource { attributes: vec![attribute("service.name", service)], ..Resource::default() });
     loop {
         let spans = [queue.recv().ok()?].into_iter().chain(queue.try_iter().take(200)).collect();
         let scope_spans = vec![ScopeSpans { spans, ..ScopeSpans::default() }];
-        let body = ExportTraceServiceRequest { resource_spans: vec![ResourceSpans { resource: resource.clone(), scope_spans, ..ResourceSpans::default() }] }.encode_to_vec();
+        let body = ExportTraceServiceRequest {
+            resource_spans: vec![ResourceSpans { resource: resource.clone(), scope_spans, ..ResourceSpans::default() }],
+        }
+        .encode_to_vec();
         for collector in collectors {
-            let request = collector.headers.iter().fold(client.post(&collector.address), |request, (name, value)| request.header(name, value));
-            has_answered.fetch_or(request.header("content-type", "application/x-protobuf").body(body.clone()).send().is_ok(), Ordering::Relaxed);
+            let request = collector
+                .headers
+                .iter()
+                .fold(client.post(&collector.address), |request, (name, value)| request.header(name, value));
+            has_answered.fetch_or(
+                request.header("content-type", "application/x-protobuf").body(body.clone()).send().is_ok(),
+                Ordering::Relaxed,
+            );
         }
     }
 }
@@ -88,15 +122,32 @@ fn export(collectors: &[Collector], queue: &Receiver<otlp::Span>, has_answered: 
 impl Tracer {
     pub fn from_environment() -> Self {
         let (collectors, has_answered) = (collectors(), Arc::new(AtomicBool::new(false)));
-        let ((sender, queue), (alive, ended), answered) = (mpsc::sync_channel(MOST_QUEUED), mpsc::channel(), has_answered.clone());
-        let is_started = !collectors.is_empty() && std::thread::Builder::new().spawn(move || (export(&collectors, &queue, &answered), alive.send(()))).is_ok();
-        Self { queue: is_started.then_some(sender), ended: Mutex::new(ended), has_answered, trace: Digest::of(format!("{} {}", now(), std::process::id())), count: AtomicU64::new(0) }
+        let ((sender, queue), (alive, ended), answered) =
+            (mpsc::sync_channel(MOST_QUEUED), mpsc::channel(), has_answered.clone());
+        let is_started = !collectors.is_empty()
+            && std::thread::Builder::new()
+                .spawn(move || (export(&collectors, &queue, &answered), alive.send(())))
+                .is_ok();
+        Self {
+            queue: is_started.then_some(sender),
+            ended: Mutex::new(ended),
+            has_answered,
+            trace: Digest::of(format!("{} {}", now(), std::process::id())),
+            count: AtomicU64::new(0),
+        }
     }
 
     /// `kind` is LangSmith's: `chain`, `llm`, `retriever` or `tool`.
     pub fn span(&self, name: &str, kind: &str) -> Span<'_> {
         let id = Digest::of_parts([self.trace.as_ref(), &self.count.fetch_add(1, Ordering::Relaxed).to_le_bytes()]);
-        let data = otlp::Span { trace_id: self.trace.0.to_vec(), span_id: id.0[..8].to_vec(), name: secrets::mask(name).into_owned(), kind: 1, start_time_unix_nano: now(), ..otlp::Span::default() };
+        let data = otlp::Span {
+            trace_id: self.trace.0.to_vec(),
+            span_id: id.0[..8].to_vec(),
+            name: secrets::mask(name).into_owned(),
+            kind: 1,
+            start_time_unix_nano: now(),
+            ..otlp::Span::default()
+        };
         let mut span = Span { tracer: self, data };
         span.text("langsmith.span.kind", kind);
         span
@@ -122,7 +173,10 @@ impl<'a> Span<'a> {
     }
 
     pub fn text(&mut self, key: &str, value: &str) {
-        let is_hidden = || (key.starts_with("gen_ai.prompt") && is_on(langsmith("HIDE_INPUTS"))) || (key.starts_with("gen_ai.completion") && is_on(langsmith("HIDE_OUTPUTS")));
+        let is_hidden = || {
+            (key.starts_with("gen_ai.prompt") && is_on(langsmith("HIDE_INPUTS")))
+                || (key.starts_with("gen_ai.completion") && is_on(langsmith("HIDE_OUTPUTS")))
+        };
         if self.tracer.queue.is_some() && !is_hidden() {
             self.data.attributes.push(attribute(key, any_value::Value::StringValue(secrets::mask(value).into_owned())));
         }

@@ -27,22 +27,41 @@ pub struct Components {
 impl Components {
     pub fn of(project: &Project, graph: &Graph) -> Self {
         let mut folders: BTreeMap<RelPath, Vec<(RelPath, f64)>> = BTreeMap::new();
-        let is_own = |it: &&std::sync::Arc<Source>| it.role == Role::Code && it.line_count > 0 && !it.path.as_str().starts_with('.');
+        let is_own = |it: &&std::sync::Arc<Source>| {
+            it.role == Role::Code && it.line_count > 0 && !it.path.as_str().starts_with('.')
+        };
         for source in project.sources.values().filter(is_own) {
             folders.entry(source.path.folder()).or_default().push((source.path.clone(), graph.weight(source)));
         }
         let plain = |folder: &RelPath| markup::portable_name(if folder.is_root() { "root" } else { folder.as_str() });
         let page = |name: &str| project.layout.components().child(&format!("{name}.md"));
-        let titled = |page: &RelPath| project.pages.get(page).filter(|it| it.page.block.is_some()).and_then(|it| it.page.frontmatter.text("title"));
+        let titled = |page: &RelPath| {
+            project
+                .pages
+                .get(page)
+                .filter(|it| it.page.block.is_some())
+                .and_then(|it| it.page.frontmatter.text("title"))
+        };
         let mut components = Self::default();
         for (folder, files) in &folders {
-            let (usual, own) = (page(&plain(folder)), page(&format!("{}-{}", plain(folder), Digest::of(folder.as_str()).short(4))));
+            let (usual, own) =
+                (page(&plain(folder)), page(&format!("{}-{}", plain(folder), Digest::of(folder.as_str()).short(4))));
             // Where two folders would share a name, the one whose page has it keeps it.
-            let is_anothers = titled(&usual).is_some_and(|title| title != folder.as_str() && folders.get_key_value(title.as_str()).is_some_and(|(other, _)| plain(other) == plain(folder)));
-            let page = if components.folder_by_page.contains_key(&usual) || is_anothers || project.pages.contains_key(&own) { own } else { usual };
+            let is_anothers = titled(&usual).is_some_and(|title| {
+                title != folder.as_str()
+                    && folders.get_key_value(title.as_str()).is_some_and(|(other, _)| plain(other) == plain(folder))
+            });
+            let page =
+                if components.folder_by_page.contains_key(&usual) || is_anothers || project.pages.contains_key(&own) {
+                    own
+                } else {
+                    usual
+                };
             components.folder_by_page.insert(page.clone(), folder.clone());
             let weight = files.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
-            components.by_folder.insert(folder.clone(), Component { folder: folder.clone(), page, files: files.clone(), weight });
+            components
+                .by_folder
+                .insert(folder.clone(), Component { folder: folder.clone(), page, files: files.clone(), weight });
         }
         components
     }
@@ -65,13 +84,19 @@ impl Components {
 
     /// The deepest folder that holds most of what matters.
     pub fn main_folder(&self) -> RelPath {
-        let weight = |folder: &RelPath| self.within(folder).flat_map(|it| &it.files).map(|(_, weight)| weight).sum::<f64>();
+        let weight =
+            |folder: &RelPath| self.within(folder).flat_map(|it| &it.files).map(|(_, weight)| weight).sum::<f64>();
         let mut folder = RelPath::root();
         loop {
-            let mut children: Vec<RelPath> = self.within(&folder).filter_map(|it| Some(folder.child(it.folder.below(&folder)?.split('/').next()?))).filter(|it| *it != folder).collect();
+            let mut children: Vec<RelPath> = self
+                .within(&folder)
+                .filter_map(|it| Some(folder.child(it.folder.below(&folder)?.split('/').next()?)))
+                .filter(|it| *it != folder)
+                .collect();
             children.dedup();
             let own_files = self.by_folder.get(&folder).map_or(0, |it| it.files.len());
-            let is_last_stop = !folder.is_root() && (own_files > 1 || children.len() > if folder.name() == "src" { 2 } else { 12 });
+            let is_last_stop =
+                !folder.is_root() && (own_files > 1 || children.len() > if folder.name() == "src" { 2 } else { 12 });
             match children.into_iter().find(|child| weight(child) * 3.0 >= weight(&folder) * 2.0) {
                 Some(child) if !is_last_stop => folder = child,
                 _ => return folder,
@@ -87,16 +112,27 @@ pub fn step(weight: f64) -> i64 {
 /// The author's own words on a folder: its README's, or those of the file that stands for it.
 pub fn folder_doc(project: &Project, folder: &RelPath) -> Option<String> {
     let named = [format!("{}.go", folder.name()), format!("../{}.rs", folder.name())];
-    let faces = ["mod.rs", "lib.rs", "__init__.py", "doc.go", "package-info.java", "index.ts", "index.js"].into_iter().chain(named.iter().map(String::as_str));
+    let faces = ["mod.rs", "lib.rs", "__init__.py", "doc.go", "package-info.java", "index.ts", "index.js"]
+        .into_iter()
+        .chain(named.iter().map(String::as_str));
     let in_code = faces.into_iter().find_map(|name| file_doc(project.source(folder.join(name)?.as_str())?, false));
-    in_code.or_else(|| manifest::summary(&project.text_at(folder.child("README.md").as_str())?).first().map(|it| clip(it, 140)))
+    in_code.or_else(|| {
+        manifest::summary(&project.text_at(folder.child("README.md").as_str())?).first().map(|it| clip(it, 140))
+    })
 }
 
 /// The first sentence of a file's doc comment; with `or_type`, else that of the type that it is named after.
 pub fn file_doc(source: &Source, or_type: bool) -> Option<String> {
     let outline = source.outline()?;
     let stem = source.path.stem().replace(['_', '-'], "");
-    let of_type = || outline.definitions.iter().find(|it| or_type && it.kind.is_type() && it.name().eq_ignore_ascii_case(&stem))?.doc.as_ref();
+    let of_type = || {
+        outline
+            .definitions
+            .iter()
+            .find(|it| or_type && it.kind.is_type() && it.name().eq_ignore_ascii_case(&stem))?
+            .doc
+            .as_ref()
+    };
     Some(clip(&first_sentence(outline.doc.as_ref().or_else(of_type)?), 140)).filter(|it| it.contains(' '))
 }
 
@@ -104,10 +140,18 @@ pub fn file_doc(source: &Source, or_type: bool) -> Option<String> {
 pub fn main_definitions(source: &Source) -> Vec<&Definition> {
     let Some(outline) = source.outline() else { return Vec::new() };
     let parent = |it: &Definition| it.parent.and_then(|index| outline.definitions.get(index as usize));
-    let is_top = |it: &&Definition| !it.is_test && !matches!(it.kind, Kind::Extension | Kind::Field | Kind::Module) && parent(it).is_none_or(|it| it.kind == Kind::Module);
+    let is_top = |it: &&Definition| {
+        !it.is_test
+            && !matches!(it.kind, Kind::Extension | Kind::Field | Kind::Module)
+            && parent(it).is_none_or(|it| it.kind == Kind::Module)
+    };
     let mut all: Vec<&Definition> = outline.definitions.iter().filter(is_top).collect();
     let types: rustc_hash::FxHashSet<&str> = all.iter().filter(|it| it.kind.is_type()).map(|it| it.name()).collect();
-    all.retain(|it| (it.kind != Kind::Method || !types.contains(it.owner())) && !it.name().starts_with("__") && !it.signature.contains("TypeVar("));
+    all.retain(|it| {
+        (it.kind != Kind::Method || !types.contains(it.owner()))
+            && !it.name().starts_with("__")
+            && !it.signature.contains("TypeVar(")
+    });
     if all.is_empty() {
         all = outline.definitions.iter().filter(|it| it.kind == Kind::Method && !it.is_test).collect();
     }
@@ -119,7 +163,9 @@ pub fn main_definitions(source: &Source) -> Vec<&Definition> {
         Kind::Alias => 1,
         _ => 2,
     };
-    all.sort_by_key(|it| (it.visibility == Visibility::Private, it.visibility == Visibility::Internal, std::cmp::Reverse(prominence(it))));
+    all.sort_by_key(|it| {
+        (it.visibility == Visibility::Private, it.visibility == Visibility::Internal, std::cmp::Reverse(prominence(it)))
+    });
     let mut seen = rustc_hash::FxHashSet::default();
     all.retain(|it| seen.insert(&it.qualified));
     all

@@ -34,8 +34,21 @@ pub struct Wiki {
 
 impl Wiki {
     pub fn new(project: Project) -> Self {
-        let (checker, derived_from, graph, test_graph, components, about, links, backlinks, conflicts, duplicates) = Default::default();
-        Self { project, checker, derived_from, graph, test_graph, components, about, links, backlinks, conflicts, duplicates }
+        let (checker, derived_from, graph, test_graph, components, about, links, backlinks, conflicts, duplicates) =
+            Default::default();
+        Self {
+            project,
+            checker,
+            derived_from,
+            graph,
+            test_graph,
+            components,
+            about,
+            links,
+            backlinks,
+            conflicts,
+            duplicates,
+        }
     }
 
     /// Call it after changing `project`.
@@ -104,15 +117,25 @@ impl Wiki {
         // Evidence that moved here is cited under another path, but under a name that this file has.
         let has_moved_here = |content: &str| {
             let name = content.split_once("](").and_then(|(label, _)| label.rsplit_once('#')).map(|(_, name)| name);
-            name.zip(source.outline()).is_some_and(|(name, outline)| outline.definitions.iter().any(|it| it.qualified == name))
+            name.zip(source.outline())
+                .is_some_and(|(name, outline)| outline.definitions.iter().any(|it| it.qualified == name))
         };
         let file_hash = format!(".s{}", source.digest.short(6));
         let is_small = self.project.pages.len() < 2_000;
-        let may_cite = |content: &str| content.contains(source.path.name()) || (is_small && (content.contains(&file_hash) || has_moved_here(content)));
-        let pages = self.project.content_pages().filter(|file| file.page.footnotes.iter().any(|it| may_cite(&it.content)));
-        let cites = |statement: &&CheckedStatement| {
-            statement.citations.iter().any(|it| it.path().or(it.citation.target.path()) == Some(&source.path) && lines.is_none_or(|lines| it.lines.is_some_and(|own| own.overlaps(lines))))
+        let may_cite = |content: &str| {
+            content.contains(source.path.name())
+                || (is_small && (content.contains(&file_hash) || has_moved_here(content)))
         };
-        pages.flat_map(|file| self.check(file).iter().filter(cites).map(|it| (file, it.clone())).collect::<Vec<_>>()).collect()
+        let pages =
+            self.project.content_pages().filter(|file| file.page.footnotes.iter().any(|it| may_cite(&it.content)));
+        let cites = |statement: &&CheckedStatement| {
+            statement.citations.iter().any(|it| {
+                it.path().or(it.citation.target.path()) == Some(&source.path)
+                    && lines.is_none_or(|lines| it.lines.is_some_and(|own| own.overlaps(lines)))
+            })
+        };
+        pages
+            .flat_map(|file| self.check(file).iter().filter(cites).map(|it| (file, it.clone())).collect::<Vec<_>>())
+            .collect()
     }
 }

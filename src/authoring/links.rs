@@ -10,10 +10,14 @@ pub fn meant(wiki: &Wiki, link: &Link) -> Option<RelPath> {
     let (links, layout) = (wiki.links(), &wiki.project.layout);
     let name = link.target.trim_start_matches(['.', '/']).trim_end_matches(".md");
     let only = |found: Vec<&RelPath>| (found.len() == 1).then(|| found[0].clone());
-    let by_path = [&layout.wiki, &RelPath::root()].into_iter().find_map(|start| links.file(&start.join(name)?)).cloned();
+    let by_path =
+        [&layout.wiki, &RelPath::root()].into_iter().find_map(|start| links.file(&start.join(name)?)).cloned();
     let last = name.rsplit('/').next()?;
     let component = || Some(wiki.components().by_folder.get(name.trim_end_matches('/'))?.page.clone());
-    by_path.or_else(component).or_else(|| only(links.titled(name).iter().collect())).or_else(|| only(links.ending_with(&format!("{}.md", markup::portable_name(last)))))
+    by_path
+        .or_else(component)
+        .or_else(|| only(links.titled(name).iter().collect()))
+        .or_else(|| only(links.ending_with(&format!("{}.md", markup::portable_name(last)))))
 }
 
 /// A link to `target` that shows the same words as `link`.
@@ -21,7 +25,11 @@ pub fn relinked(wiki: &Wiki, from: &RelPath, page: &Page, link: &Link, target: &
     let (style, label) = (wiki.project.link_style(), link.label(&page.text));
     let plain = markup::link(style, &wiki.project.layout.wiki, from, target, "\u{1}");
     let is_wikilink = plain.starts_with("[[");
-    let fragment = link.fragment.as_ref().map(|it| format!("#{}", if is_wikilink { it.clone() } else { markup::anchor(it) })).unwrap_or_default();
+    let fragment = link
+        .fragment
+        .as_ref()
+        .map(|it| format!("#{}", if is_wikilink { it.clone() } else { markup::anchor(it) }))
+        .unwrap_or_default();
     let in_table = page.text[..link.span.start].rsplit('\n').next().is_some_and(|line| line.starts_with('|'));
     let written = match plain.strip_prefix("[[").and_then(|rest| rest.split('|').next()) {
         Some(name) => format!("[[{name}{fragment}{}{label}]]", if in_table { "\\|" } else { "|" }),
@@ -34,7 +42,13 @@ pub fn relinked(wiki: &Wiki, from: &RelPath, page: &Page, link: &Link, target: &
 pub fn completed(wiki: &Wiki, path: &RelPath, text: String, old: &str) -> (String, Vec<String>) {
     let page = Page::parse(text);
     let (mut edits, mut broken) = (Vec::new(), Vec::new());
-    let is_plain = |link: &&Link| !link.is_external() && !link.target.is_empty() && link.span.start >= page.frontmatter.span.end && !page.text[..link.span.start].ends_with('!') && !page.text[link.span.clone()].starts_with('!');
+    let is_plain = |link: &&Link| {
+        !link.is_external()
+            && !link.target.is_empty()
+            && link.span.start >= page.frontmatter.span.end
+            && !page.text[..link.span.start].ends_with('!')
+            && !page.text[link.span.clone()].starts_with('!')
+    };
     for link in page.written_links().filter(is_plain).filter(|link| !old.contains(&page.text[link.span.clone()])) {
         match wiki.links().resolve(&wiki.project, path, link) {
             Some(_) if link.style == LinkStyle::Markdown || wiki.project.link_style() == LinkStyle::Wiki => {}
@@ -51,10 +65,22 @@ pub fn completed(wiki: &Wiki, path: &RelPath, text: String, old: &str) -> (Strin
 pub fn after_move(wiki: &Wiki, file: &PageFile, place: &RelPath, from: &RelPath, to: &RelPath) -> String {
     let (page, layout) = (&file.page, &wiki.project.layout);
     let mut edits = Vec::new();
-    for link in page.links.iter().filter(|link| !link.is_external() && !link.target.is_empty() && !page.is_compiled(link.span.start)) {
-        let is_relative = (link.style == LinkStyle::Markdown && !link.target.starts_with('/')) || link.target.starts_with('.');
-        let found = wiki.links().resolve(&wiki.project, &file.path, link).or_else(|| file.path.folder().join(&link.target).filter(|_| is_relative));
-        let Some(target) = found.filter(|target| target == from || (is_relative && place.folder_str() != file.path.folder_str())) else { continue };
+    for link in page
+        .links
+        .iter()
+        .filter(|link| !link.is_external() && !link.target.is_empty() && !page.is_compiled(link.span.start))
+    {
+        let is_relative =
+            (link.style == LinkStyle::Markdown && !link.target.starts_with('/')) || link.target.starts_with('.');
+        let found = wiki
+            .links()
+            .resolve(&wiki.project, &file.path, link)
+            .or_else(|| file.path.folder().join(&link.target).filter(|_| is_relative));
+        let Some(target) =
+            found.filter(|target| target == from || (is_relative && place.folder_str() != file.path.folder_str()))
+        else {
+            continue;
+        };
         let target = if target == *from { to } else { &target };
         let written = &page.text[link.span.clone()];
         if link.style == LinkStyle::Wiki {
@@ -63,8 +89,12 @@ pub fn after_move(wiki: &Wiki, file: &PageFile, place: &RelPath, from: &RelPath,
             // The words of a cited statement must stay the same.
             let is_cited = page.statements.iter().any(|it| it.span.contains(&link.span.start) && !it.marks.is_empty());
             if is_cited && !written.contains('|') {
-                let in_table = page.text[..link.span.start].rsplit('\n').next().is_some_and(|line| line.starts_with('|'));
-                edits.push((link.span.end - 2..link.span.end - 2, format!("{}{}", if in_table { "\\|" } else { "|" }, link.label(&page.text))));
+                let in_table =
+                    page.text[..link.span.start].rsplit('\n').next().is_some_and(|line| line.starts_with('|'));
+                edits.push((
+                    link.span.end - 2..link.span.end - 2,
+                    format!("{}{}", if in_table { "\\|" } else { "|" }, link.label(&page.text)),
+                ));
             }
         } else if link.target_span.is_empty() {
             let defined = page.text.find(&format!("]: {}", link.target)).map(|at| at + 3..at + 3 + link.target.len());

@@ -17,21 +17,41 @@ pub fn mended(wiki: &Wiki, file: &PageFile) -> Option<String> {
         let statement = &page.statements[checked.statement];
         for check in &checked.citations {
             let mark = statement.marks.iter().find(|it| it.label == check.label)?.span.clone();
-            let is_typed = check.citation.record.is_none() && check.is_confirmable && !page.footnote(&check.label)?.content.contains("<!-- wikic:");
-            match check.now.as_ref().filter(|now| check.status == Status::Fresh && now.path() != check.citation.target.path()) {
-                Some(now) => footnotes.set(mark, &check.label, Citation { target: now.clone(), ..check.citation.clone() }.saved(&file.path)),
+            let is_typed = check.citation.record.is_none()
+                && check.is_confirmable
+                && !page.footnote(&check.label)?.content.contains("<!-- wikic:");
+            match check
+                .now
+                .as_ref()
+                .filter(|now| check.status == Status::Fresh && now.path() != check.citation.target.path())
+            {
+                Some(now) => footnotes.set(
+                    mark,
+                    &check.label,
+                    Citation { target: now.clone(), ..check.citation.clone() }.saved(&file.path),
+                ),
                 None if is_typed && wiki.project.wiki_is_ours() => {
                     let target = check.now.as_ref().unwrap_or(&check.citation.target);
                     // Without a record of any kind, a later change to the page would make it seem newer than its evidence.
-                    let unseen = || Citation { target: target.clone(), remark: None, record: Some(Record::of_words(&statement.words)) };
-                    footnotes.add(mark, as_its_writer_saw(wiki, file, target, &statement.words).unwrap_or_else(unseen).saved(&file.path));
+                    let unseen = || Citation {
+                        target: target.clone(),
+                        remark: None,
+                        record: Some(Record::of_words(&statement.words)),
+                    };
+                    footnotes.add(
+                        mark,
+                        as_its_writer_saw(wiki, file, target, &statement.words)
+                            .unwrap_or_else(unseen)
+                            .saved(&file.path),
+                    );
                     replaced.push(&check.label);
                 }
                 None => kept.push(&check.label),
             }
         }
     }
-    let text = (kept.len() < checks.iter().map(|it| it.citations.len()).sum()).then(|| footnotes.apply(page, |it| !replaced.contains(&&it.label) || kept.contains(&&it.label)))?;
+    let text = (kept.len() < checks.iter().map(|it| it.citations.len()).sum())
+        .then(|| footnotes.apply(page, |it| !replaced.contains(&&it.label) || kept.contains(&&it.label)))?;
     (text != page.text).then_some(text)
 }
 
@@ -46,7 +66,11 @@ fn as_its_writer_saw(wiki: &Wiki, file: &PageFile, target: &Target, words: &str)
     let versions = project.history.versions(&file.path, MOST_VERSIONS);
     match versions.iter().take_while(|commit| has_it(commit)).last() {
         // The first commit of a shallow clone only seems to add everything.
-        Some(commit) if project.history.commit(commit)?.paths.is_empty() || versions.get(MOST_VERSIONS - 1) == Some(commit) => None,
+        Some(commit)
+            if project.history.commit(commit)?.paths.is_empty() || versions.get(MOST_VERSIONS - 1) == Some(commit) =>
+        {
+            None
+        }
         Some(commit) => wiki.checker.cite_as_of(project, target, words, commit),
         None if wiki.checker.newest_input(project, target, source) < file.modified => now(),
         None => None,

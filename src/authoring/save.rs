@@ -47,32 +47,65 @@ struct Former<'a> {
 impl Saving<'_> {
     pub fn save(&self, text: String) -> Result<Saved> {
         let (page, old, checks) = (Page::parse(text), &self.old.page, self.wiki.check(self.old));
-        let former = checks.iter().flat_map(|it| it.citations.iter().map(|check| Former { statement: it.statement, words: &old.statements[it.statement].words, check }));
+        let former = checks.iter().flat_map(|it| {
+            it.citations.iter().map(|check| Former {
+                statement: it.statement,
+                words: &old.statements[it.statement].words,
+                check,
+            })
+        });
         let former: Vec<Former> = former.collect();
         let is_confirmed = |it: &Former| self.confirmed.contains(&it.statement) && it.check.is_confirmable;
-        let by_pair: FxHashMap<(&str, &Target), &Former> = former.iter().rev().filter(|it| !is_confirmed(it)).map(|it| ((it.words, &it.check.citation.target), it)).collect();
-        let contents: FxHashMap<&str, &str> = old.footnotes.iter().chain(page.footnotes.iter().rev()).map(|it| (it.label.as_str(), it.content.as_str())).collect();
-        let old_marks: FxHashSet<(&str, &str)> = old.statements.iter().flat_map(|it| it.marks.iter().map(|mark| (it.words.as_str(), mark.label.as_str()))).collect();
-        let (mut footnotes, mut saved, mut problems) = (Footnotes::avoiding([old, &page]), Saved::default(), Vec::new());
+        let by_pair: FxHashMap<(&str, &Target), &Former> = former
+            .iter()
+            .rev()
+            .filter(|it| !is_confirmed(it))
+            .map(|it| ((it.words, &it.check.citation.target), it))
+            .collect();
+        let contents: FxHashMap<&str, &str> = old
+            .footnotes
+            .iter()
+            .chain(page.footnotes.iter().rev())
+            .map(|it| (it.label.as_str(), it.content.as_str()))
+            .collect();
+        let old_marks: FxHashSet<(&str, &str)> = old
+            .statements
+            .iter()
+            .flat_map(|it| it.marks.iter().map(|mark| (it.words.as_str(), mark.label.as_str())))
+            .collect();
+        let (mut footnotes, mut saved, mut problems) =
+            (Footnotes::avoiding([old, &page]), Saved::default(), Vec::new());
         let mut surviving: FxHashSet<(usize, &str)> = FxHashSet::default();
 
         // What is as it was keeps its footnote, and with it its status.
         let mut new: Vec<(&str, &Mark, &str)> = Vec::new();
-        for (words, mark) in page.statements.iter().flat_map(|it| it.marks.iter().map(|mark| (it.words.as_str(), mark))) {
+        for (words, mark) in page.statements.iter().flat_map(|it| it.marks.iter().map(|mark| (it.words.as_str(), mark)))
+        {
             let Some(&content) = contents.get(mark.label.as_str()) else {
                 if !old_marks.contains(&(words, mark.label.as_str())) {
-                    problems.push((mark.label.clone(), format!("it is not defined: add a line such as `[^{}]: path#Symbol`", mark.label)));
+                    problems.push((
+                        mark.label.clone(),
+                        format!("it is not defined: add a line such as `[^{}]: path#Symbol`", mark.label),
+                    ));
                 }
                 continue;
             };
             let target = Citation::read(content).target;
-            let own = former.iter().find(|it| it.check.label == mark.label && it.words == words && it.check.citation.target == target && !is_confirmed(it));
+            let own = former.iter().find(|it| {
+                it.check.label == mark.label
+                    && it.words == words
+                    && it.check.citation.target == target
+                    && !is_confirmed(it)
+            });
             match own.or(by_pair.get(&(words, &target)).copied()) {
-                Some(same) => drop((self.keep(&mut footnotes, mark, same), surviving.insert((same.statement, &same.check.label)))),
+                Some(same) => {
+                    drop((self.keep(&mut footnotes, mark, same), surviving.insert((same.statement, &same.check.label))))
+                }
                 None => new.push((words, mark, content)),
             }
         }
-        let replaced: Vec<&Former> = former.iter().filter(|it| !surviving.contains(&(it.statement, it.check.label.as_str()))).collect();
+        let replaced: Vec<&Former> =
+            former.iter().filter(|it| !surviving.contains(&(it.statement, it.check.label.as_str()))).collect();
         let mut still_stale = BTreeSet::new();
         for (words, mark, content) in new {
             let target = match Citation::parse(content) {
@@ -83,7 +116,11 @@ impl Saving<'_> {
                 }
             };
             let same_target = |it: &&Former| it.check.citation.target == target;
-            let by_label = replaced.iter().copied().filter(same_target).min_by_key(|it| (it.check.label != mark.label, it.words != words));
+            let by_label = replaced
+                .iter()
+                .copied()
+                .filter(same_target)
+                .min_by_key(|it| (it.check.label != mark.label, it.words != words));
             // Evidence that moved or was renamed is cited where it is now.
             let moved = by_label.and_then(|it| it.check.now.as_ref()).unwrap_or(&target);
             let cited = self.wiki.checker.cite(&self.wiki.project, moved, words, self.today);
@@ -93,8 +130,17 @@ impl Saving<'_> {
                 still_stale.insert(same.statement);
                 continue;
             }
-            let succeeds = |it: &&Former| same_target(it) || it.check.citation.target == exact || it.check.label == mark.label || it.words == words;
-            let unseen = replaced.iter().copied().filter(succeeds).find(|it| it.check.status.is_stale() && !(self.was_shown)(it.statement, it.check));
+            let succeeds = |it: &&Former| {
+                same_target(it)
+                    || it.check.citation.target == exact
+                    || it.check.label == mark.label
+                    || it.words == words
+            };
+            let unseen = replaced
+                .iter()
+                .copied()
+                .filter(succeeds)
+                .find(|it| it.check.status.is_stale() && !(self.was_shown)(it.statement, it.check));
             let mut citation = match (unseen.filter(same_target), cited) {
                 (Some(stale), _) => stale.check.citation.clone(),
                 (None, Ok(cited)) => {
@@ -108,14 +154,26 @@ impl Saving<'_> {
             };
             if let Some(stale) = unseen {
                 let record = citation.record.take().unwrap_or_else(|| Record::of_words(words));
-                citation.record = Some(Record { words: Record::hash_words(words), is_unseen: record.is_unseen || !same_target(&stale), ..record });
+                citation.record = Some(Record {
+                    words: Record::hash_words(words),
+                    is_unseen: record.is_unseen || !same_target(&stale),
+                    ..record
+                });
                 still_stale.insert(stale.statement);
-                saved.warnings.push(format!("\"{}\" stays STALE: read the page, then confirm it with the `base` shown", clip(words, 60)));
+                saved.warnings.push(format!(
+                    "\"{}\" stays STALE: read the page, then confirm it with the `base` shown",
+                    clip(words, 60)
+                ));
             }
             let is_recorded = citation.record.is_some();
             saved.recorded += usize::from(is_recorded);
-            let content = if is_recorded { citation.saved(&self.old.path) } else { Record::split(content).0.to_owned() };
-            let own_label = if is_recorded { by_label.filter(|it| it.check.citation.record.is_some()).map(|it| &it.check.label) } else { Some(&mark.label) };
+            let content =
+                if is_recorded { citation.saved(&self.old.path) } else { Record::split(content).0.to_owned() };
+            let own_label = if is_recorded {
+                by_label.filter(|it| it.check.citation.record.is_some()).map(|it| &it.check.label)
+            } else {
+                Some(&mark.label)
+            };
             match own_label.filter(|label| !is_recorded || !footnotes.has(label)) {
                 Some(label) => footnotes.set(mark.span.clone(), label, content),
                 None => footnotes.add(mark.span.clone(), content),
@@ -123,8 +181,13 @@ impl Saving<'_> {
         }
         let mut cleared = BTreeSet::new();
         for gone in replaced.iter().filter(|it| it.check.status.is_stale() && !still_stale.contains(&it.statement)) {
-            if !(self.was_shown)(gone.statement, gone.check) && page.statements.iter().any(|it| it.words == gone.words) {
-                problems.push((gone.check.label.clone(), "dropping it would hide that its statement is stale: read the page, and pass the `base` shown".into()));
+            if !(self.was_shown)(gone.statement, gone.check) && page.statements.iter().any(|it| it.words == gone.words)
+            {
+                problems.push((
+                    gone.check.label.clone(),
+                    "dropping it would hide that its statement is stale: read the page, and pass the `base` shown"
+                        .into(),
+                ));
             }
             cleared.insert((gone.statement, gone.words.to_owned()));
         }
@@ -132,11 +195,23 @@ impl Saving<'_> {
         if !problems.is_empty() {
             return Err(Problems(problems).into());
         }
-        let is_marked = |label: &str| page.statements.iter().flat_map(|it| &it.marks).any(|it| it.label == label) || old_marks.iter().any(|(_, it)| *it == label);
-        let is_stray = |label: &str| !is_marked(label) && old.footnote(label).is_none() && !page.text.contains(&format!("[^{label}]\n"));
-        saved.warnings.extend(page.footnotes.iter().filter(|it| is_stray(&it.label)).map(|it| format!("[^{}] marks no statement, so it was left out", it.label)));
+        let is_marked = |label: &str| {
+            page.statements.iter().flat_map(|it| &it.marks).any(|it| it.label == label)
+                || old_marks.iter().any(|(_, it)| *it == label)
+        };
+        let is_stray = |label: &str| {
+            !is_marked(label) && old.footnote(label).is_none() && !page.text.contains(&format!("[^{label}]\n"))
+        };
+        saved.warnings.extend(
+            page.footnotes
+                .iter()
+                .filter(|it| is_stray(&it.label))
+                .map(|it| format!("[^{}] marks no statement, so it was left out", it.label)),
+        );
         // A second definition of a label, as a merge may leave one, is its writer's to remove.
-        let is_spare = |it: &Footnote| old.footnotes.iter().filter(|own| own.label == it.label).skip(1).any(|own| own.content == it.content);
+        let is_spare = |it: &Footnote| {
+            old.footnotes.iter().filter(|own| own.label == it.label).skip(1).any(|own| own.content == it.content)
+        };
         saved.text = footnotes.apply(&page, |it| (!is_marked(&it.label) && !is_stray(&it.label)) || is_spare(it));
         saved.cleared = cleared.into_iter().map(|(_, words)| words).collect();
         Ok(saved)
@@ -150,11 +225,20 @@ impl Saving<'_> {
     /// A stale statement that is copied from another page brings its record along.
     fn stale_copy(&self, words: &str, target: &Target) -> Option<Citation> {
         let hash = format!(" {}.", Record::hash_words(words));
-        let holders = self.wiki.project.content_pages().filter(|it| it.path != self.old.path && it.page.footnotes.iter().any(|it| it.content.contains(&hash)));
+        let holders = self
+            .wiki
+            .project
+            .content_pages()
+            .filter(|it| it.path != self.old.path && it.page.footnotes.iter().any(|it| it.content.contains(&hash)));
         holders.filter(|_| self.confirmed.is_empty()).find_map(|file| {
             let checks = self.wiki.check(file);
-            let same = checks.iter().filter(|it| file.page.statements[it.statement].words == words).flat_map(|it| &it.citations);
-            same.filter(|it| it.status.is_stale() && (it.citation.target == *target || it.now.as_ref() == Some(target))).map(|it| it.citation.clone()).next()
+            let same = checks
+                .iter()
+                .filter(|it| file.page.statements[it.statement].words == words)
+                .flat_map(|it| &it.citations);
+            same.filter(|it| it.status.is_stale() && (it.citation.target == *target || it.now.as_ref() == Some(target)))
+                .map(|it| it.citation.clone())
+                .next()
         })
     }
 }

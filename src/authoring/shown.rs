@@ -1,8 +1,8 @@
 //! A page as a reader sees it. Whatever is added stands in braces, and `content` takes it out again.
 
 use crate::analysis::Wiki;
-use crate::base::text::{clip, one_line};
 use crate::base::Digest;
+use crate::base::text::{clip, one_line};
 use crate::evidence::{Check, CheckedStatement, Citation, Status, Target};
 use crate::model::{PageFile, Project};
 use crate::page::{BLOCK_END, BLOCK_OPEN, Page, Span, markup};
@@ -13,7 +13,14 @@ pub fn note(kind: &str, text: &str) -> String {
 
 /// What stands before a statement that must not be taken for current.
 pub fn mark(checked: &CheckedStatement) -> String {
-    let doubt = || checked.citations.iter().filter(|it| it.status == Status::Unchecked).find_map(|it| it.reason.as_deref()).map(|why| note("unchecked", why));
+    let doubt = || {
+        checked
+            .citations
+            .iter()
+            .filter(|it| it.status == Status::Unchecked)
+            .find_map(|it| it.reason.as_deref())
+            .map(|why| note("unchecked", why))
+    };
     checked.staleness().map(|why| note("STALE", &why)).or_else(doubt).map(|mark| mark + " ").unwrap_or_default()
 }
 
@@ -29,37 +36,56 @@ pub fn place(project: &Project, check: &Check) -> Option<String> {
 pub fn statement(project: &Project, file: &PageFile, index: usize, checks: &[CheckedStatement]) -> String {
     let words = clip(file.page.statements.get(index).map_or("", |it| &it.words), 400);
     let Some(checked) = checks.iter().find(|it| it.statement == index) else { return words };
-    let evidence: Vec<String> = checked.citations.iter().take(3).map(|it| place(project, it).unwrap_or_else(|| clip(&it.citation.shown(), 80))).collect();
+    let evidence: Vec<String> = checked
+        .citations
+        .iter()
+        .take(3)
+        .map(|it| place(project, it).unwrap_or_else(|| clip(&it.citation.shown(), 80)))
+        .collect();
     format!("{}{words} ({})", mark(checked), evidence.join("; "))
 }
 
 /// Covers the written text of `span`, its footnotes, and its evidence as it is now.
 pub fn revision(wiki: &Wiki, file: &PageFile, span: Span) -> String {
     let checks = wiki.check(file);
-    let own = checks.iter().filter(|it| span.contains(&file.page.statements[it.statement].span.start)).flat_map(|it| &it.citations);
+    let own = checks
+        .iter()
+        .filter(|it| span.contains(&file.page.statements[it.statement].span.start))
+        .flat_map(|it| &it.citations);
     let evidence = own.map(|it| format!("{} {} {:?}", it.citation.target, it.digest, it.status));
     Digest::of_parts([file.page.written_in(span.clone()).trim().to_owned()].into_iter().chain(evidence)).short(8)
 }
 
 /// The page with each citation as a writer would type it.
 pub fn typed(page: &Page) -> String {
-    let edits = page.footnotes.iter().map(|it| (it.span.clone(), format!("[^{}]: {}\n", it.label, Citation::read(&it.content).shown())));
+    let edits = page
+        .footnotes
+        .iter()
+        .map(|it| (it.span.clone(), format!("[^{}]: {}\n", it.label, Citation::read(&it.content).shown())));
     markup::spliced(&page.text, edits.collect())
 }
 
 /// The text of `span` with its marks and footnotes, in pieces between which it may be cut.
 pub fn pieces(wiki: &Wiki, file: &PageFile, span: Span) -> Vec<String> {
     let (page, checks) = (&file.page, wiki.check(file));
-    let own: Vec<&CheckedStatement> = checks.iter().filter(|it| span.contains(&page.statements[it.statement].span.start)).collect();
+    let own: Vec<&CheckedStatement> =
+        checks.iter().filter(|it| span.contains(&page.statements[it.statement].span.start)).collect();
     let footnote = |label: &str, content: &str| {
         let citation = Citation::read(content);
         let check = checks.iter().flat_map(|it| &it.citations).find(|it| it.label == label);
         let cited_path = citation.target.path().map(|path| format!("{path}:")).unwrap_or_default();
-        let at = check.and_then(|it| place(&wiki.project, it)).map(|place| format!(" {}", note("at", place.strip_prefix(&cited_path).unwrap_or(&place))));
-        let shown = if matches!(citation.target, Target::Note(_)) || at.is_none() && citation.record.is_none() { crate::evidence::Record::split(content).0.to_owned() } else { citation.shown() };
+        let at = check
+            .and_then(|it| place(&wiki.project, it))
+            .map(|place| format!(" {}", note("at", place.strip_prefix(&cited_path).unwrap_or(&place))));
+        let shown = if matches!(citation.target, Target::Note(_)) || at.is_none() && citation.record.is_none() {
+            crate::evidence::Record::split(content).0.to_owned()
+        } else {
+            citation.shown()
+        };
         format!("[^{label}]: {shown}{}\n", at.unwrap_or_default())
     };
-    let mut edits: Vec<(Span, String)> = page.footnotes.iter().map(|it| (it.span.clone(), footnote(&it.label, &it.content))).collect();
+    let mut edits: Vec<(Span, String)> =
+        page.footnotes.iter().map(|it| (it.span.clone(), footnote(&it.label, &it.content))).collect();
     for checked in &own {
         let start = page.statements[checked.statement].span.start;
         let start = start + page.text[start..].len() - page.text[start..].trim_start_matches(['|', ' ']).len();
@@ -72,11 +98,20 @@ pub fn pieces(wiki: &Wiki, file: &PageFile, span: Span) -> Vec<String> {
     // A line break inside a statement must not part it from its mark.
     const HELD_BREAK: &str = "\u{0}";
     for (_, statement) in page.statements_in(span.clone()) {
-        edits.extend(page.text[statement.span.clone()].match_indices('\n').map(|(at, _)| (statement.span.start + at..statement.span.start + at + 1, HELD_BREAK.to_owned())));
+        edits.extend(
+            page.text[statement.span.clone()]
+                .match_indices('\n')
+                .map(|(at, _)| (statement.span.start + at..statement.span.start + at + 1, HELD_BREAK.to_owned())),
+        );
     }
     edits.retain(|(at, _)| span.start <= at.start && at.end <= span.end);
-    let mut text = markup::spliced(&page.text[span.clone()], edits.into_iter().map(|(at, new)| (at.start - span.start..at.end - span.start, new)).collect());
-    let elsewhere = page.footnotes.iter().filter(|it| !span.contains(&it.span.start) && own.iter().flat_map(|it| &it.citations).any(|check| check.label == it.label));
+    let mut text = markup::spliced(
+        &page.text[span.clone()],
+        edits.into_iter().map(|(at, new)| (at.start - span.start..at.end - span.start, new)).collect(),
+    );
+    let elsewhere = page.footnotes.iter().filter(|it| {
+        !span.contains(&it.span.start) && own.iter().flat_map(|it| &it.citations).any(|check| check.label == it.label)
+    });
     let elsewhere: String = elsewhere.map(|it| footnote(&it.label, &it.content)).collect();
     text = format!("{}\n\n{elsewhere}", text.trim_matches('\n'));
     text.trim_end_matches('\n').lines().map(|line| line.replace(HELD_BREAK, "\n")).collect()

@@ -14,9 +14,11 @@ const REMEMBERED_WORDS: usize = 50_000;
 
 /// The function words of English.
 const STOP_WORDS: &[&str] = &[
-    "a", "about", "after", "also", "an", "and", "any", "are", "as", "at", "be", "been", "being", "between", "but", "by", "can", "could", "did", "do", "does", "for", "from", "had", "has", "have", "he", "her",
-    "his", "how", "i", "if", "in", "into", "is", "it", "its", "me", "my", "of", "on", "or", "our", "s", "she", "should", "so", "such", "t", "than", "that", "the", "their", "them", "then", "there", "these",
-    "they", "this", "those", "to", "us", "was", "we", "were", "what", "when", "where", "which", "while", "who", "why", "will", "with", "would", "you", "your",
+    "a", "about", "after", "also", "an", "and", "any", "are", "as", "at", "be", "been", "being", "between", "but",
+    "by", "can", "could", "did", "do", "does", "for", "from", "had", "has", "have", "he", "her", "his", "how", "i",
+    "if", "in", "into", "is", "it", "its", "me", "my", "of", "on", "or", "our", "s", "she", "should", "so", "such",
+    "t", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "those", "to", "us", "was",
+    "we", "were", "what", "when", "where", "which", "while", "who", "why", "will", "with", "would", "you", "your",
 ];
 
 /// Languages in the Latin script with stemmers of their own: a tag for their terms, and words that give them away.
@@ -41,7 +43,13 @@ fn is_unspaced(c: char) -> bool {
 
 /// Identifiers and words. Text without spaces gives each character, and each pair of them.
 pub fn each_word<'a>(text: &'a str, mut take: impl FnMut(&'a str)) {
-    let is_gap = |c: char| if c.is_ascii() { !c.is_ascii_alphanumeric() && c != '_' } else { !c.is_alphanumeric() && !is_combining_mark(c) };
+    let is_gap = |c: char| {
+        if c.is_ascii() {
+            !c.is_ascii_alphanumeric() && c != '_'
+        } else {
+            !c.is_alphanumeric() && !is_combining_mark(c)
+        }
+    };
     for run in text.split(is_gap).filter(|run| !run.is_empty()) {
         if run.is_ascii() || !run.contains(is_unspaced) {
             take(run);
@@ -51,7 +59,12 @@ pub fn each_word<'a>(text: &'a str, mut take: impl FnMut(&'a str)) {
         for (at, c) in run.char_indices().filter(|(_, c)| is_unspaced(*c)) {
             let end = at + c.len_utf8();
             take(&run[at..end]);
-            run[end..].chars().next().filter(|next| is_unspaced(*next)).into_iter().for_each(|next| take(&run[at..end + next.len_utf8()]));
+            run[end..]
+                .chars()
+                .next()
+                .filter(|next| is_unspaced(*next))
+                .into_iter()
+                .for_each(|next| take(&run[at..end + next.len_utf8()]));
         }
     }
 }
@@ -62,7 +75,9 @@ pub fn parts(word: &str) -> Vec<&str> {
     for piece in word.split('_').filter(|piece| !piece.is_empty()) {
         let (bytes, mut start) = (piece.as_bytes(), 0);
         for at in (1..bytes.len()).filter(|&at| bytes[at].is_ascii_uppercase()) {
-            let ends_capitals = bytes.get(at + 1).is_some_and(|next| next.is_ascii_lowercase() && (*next != b's' || at + 2 < bytes.len()));
+            let ends_capitals = bytes
+                .get(at + 1)
+                .is_some_and(|next| next.is_ascii_lowercase() && (*next != b's' || at + 2 < bytes.len()));
             if bytes[at - 1].is_ascii_lowercase() || ends_capitals {
                 parts.push(&piece[start..at]);
                 start = at;
@@ -74,13 +89,19 @@ pub fn parts(word: &str) -> Vec<&str> {
 }
 
 fn without_accents(word: &str) -> String {
-    if word.is_ascii() || word.contains(is_unspaced) { word.nfc().collect() } else { word.nfkd().filter(|c| !is_combining_mark(*c)).collect() }
+    if word.is_ascii() || word.contains(is_unspaced) {
+        word.nfc().collect()
+    } else {
+        word.nfkd().filter(|c| !is_combining_mark(*c)).collect()
+    }
 }
 
 pub fn stem(part: &str) -> String {
     let lowered = part.to_lowercase();
     if lowered.contains(|c| ('а'..='я').contains(&c)) {
-        return Stemmer::create(Algorithm::Russian).stem(&lowered.nfc().collect::<String>().replace('ё', "е")).into_owned();
+        return Stemmer::create(Algorithm::Russian)
+            .stem(&lowered.nfc().collect::<String>().replace('ё', "е"))
+            .into_owned();
     }
     Stemmer::create(Algorithm::English).stem(&without_accents(&lowered)).into_owned()
 }
@@ -115,15 +136,23 @@ pub fn terms(text: &str, is_prose: bool) -> String {
     let mut terms = String::with_capacity(text.len());
     each_word(text, |word| push_terms(word, &mut terms));
     let lowered = if is_prose { format!(" {}", text.to_lowercase()) } else { String::new() };
-    let signs = |words: &[&str]| words.iter().filter(|word| lowered.contains(*word)).count() + usize::from(!lowered.is_ascii() && !lowered.contains(" the "));
-    if let Some((tag, algorithm, _)) = TONGUES.iter().rev().max_by_key(|(.., words)| signs(words)).filter(|(.., words)| signs(words) >= 2) {
+    let signs = |words: &[&str]| {
+        words.iter().filter(|word| lowered.contains(*word)).count()
+            + usize::from(!lowered.is_ascii() && !lowered.contains(" the "))
+    };
+    if let Some((tag, algorithm, _)) =
+        TONGUES.iter().rev().max_by_key(|(.., words)| signs(words)).filter(|(.., words)| signs(words) >= 2)
+    {
         each_word(text, |word| terms.extend([&foreign_stem(tag, *algorithm, word), " "]));
     }
     terms
 }
 
 fn foreign_stem(tag: &str, algorithm: Algorithm, word: &str) -> String {
-    format!("{tag}{}", without_accents(&Stemmer::create(algorithm).stem(&word.to_lowercase().nfc().collect::<String>())))
+    format!(
+        "{tag}{}",
+        without_accents(&Stemmer::create(algorithm).stem(&word.to_lowercase().nfc().collect::<String>()))
+    )
 }
 
 /// What a word of a question would be in each other tongue.
@@ -134,7 +163,11 @@ pub fn foreign_stems(word: &str) -> impl Iterator<Item = String> {
 /// The distinct stems of the words that carry meaning, hashed and sorted.
 pub fn hashed_stems(text: &str) -> Vec<u32> {
     let mut terms = String::new();
-    each_word(text, |word| if !is_stop_word(word) { push_terms(word, &mut terms) });
+    each_word(text, |word| {
+        if !is_stop_word(word) {
+            push_terms(word, &mut terms)
+        }
+    });
     let mut hashes: Vec<u32> = terms.split_whitespace().map(|term| FxBuildHasher.hash_one(term) as u32).collect();
     hashes.sort_unstable();
     hashes.dedup();

@@ -7,7 +7,9 @@ use crate::generate::ask;
 
 /// Have the configured model answer from the wiki, with checked citations
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  wikic ask \"why are retries capped?\" --model gpt-5-mini\n  wikic ask \"how does a request flow?\" --save")]
+#[command(
+    after_help = "Examples:\n  wikic ask \"why are retries capped?\" --model gpt-5-mini\n  wikic ask \"how does a request flow?\" --save"
+)]
 pub struct Args {
     question: String,
     /// File the answer under syntheses/

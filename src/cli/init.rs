@@ -22,7 +22,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let workflow = self.workflow.then(|| (RelPath::root().child(".github/workflows/wikic.yml"), WORKFLOW.to_owned()));
-        Output::of(&ingest::init(&shell.workspace, self.dry_run, workflow.as_slice(), &shell.call())?.map(Details::Ingest))
+        let workflow =
+            self.workflow.then(|| (RelPath::root().child(".github/workflows/wikic.yml"), WORKFLOW.to_owned()));
+        Output::of(
+            &ingest::init(&shell.workspace, self.dry_run, workflow.as_slice(), &shell.call())?.map(Details::Ingest),
+        )
     }
 }

@@ -10,7 +10,9 @@ use crate::ops::Answer;
 
 /// Register the server with your coding agents
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  wikic install\n  wikic install claude-code cursor --dry-run\n  wikic install --remove")]
+#[command(
+    after_help = "Examples:\n  wikic install\n  wikic install claude-code cursor --dry-run\n  wikic install --remove"
+)]
 pub struct Args {
     /// claude-code, cursor, vscode, codex, gemini or claude-desktop [default: those that are found]
     #[arg(value_name = "CLIENT")]
@@ -31,7 +33,12 @@ pub struct Installed {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let options = install::Options { root: &shell.root()?, wiki: shell.location.wiki.as_deref(), removes: self.remove, is_dry_run: self.dry_run };
+        let options = install::Options {
+            root: &shell.root()?,
+            wiki: shell.location.wiki.as_deref(),
+            removes: self.remove,
+            is_dry_run: self.dry_run,
+        };
         let (text, changed) = install::run(&self.clients, &options)?;
         Output::new(&Answer { text, notices: Vec::new(), cursor: None, details: Installed { changed } }, false)
     }

@@ -67,7 +67,9 @@ impl Args {
         }
         if let (true, Details::Lint(details)) = (judge, &answer.details) {
             let judged = judge::findings(&shell.workspace, path.as_deref(), max_total_tokens, &shell.call())?;
-            answer = ops::lint::report([judged, details.findings.clone()].concat(), Reply::unlimited(answer.notices), None)?.map(Details::Lint);
+            answer =
+                ops::lint::report([judged, details.findings.clone()].concat(), Reply::unlimited(answer.notices), None)?
+                    .map(Details::Lint);
         }
         if format == Format::Github {
             answer.text = annotations(&answer, &place_in_checkout(&shell.root()?));
@@ -77,7 +79,9 @@ impl Args {
 }
 
 fn rules_help() -> String {
-    let line = |rule: &Rule| format!("  {} ({})\n      {}\n", rule.name, format!("{:?}", rule.severity).to_lowercase(), rule.explanation);
+    let line = |rule: &Rule| {
+        format!("  {} ({})\n      {}\n", rule.name, format!("{:?}", rule.severity).to_lowercase(), rule.explanation)
+    };
     format!("Rules:\n{}", RULES.iter().map(line).collect::<String>())
 }
 

@@ -16,7 +16,9 @@ static XML_TAG: LazyLock<Option<Regex>> = LazyLock::new(|| {
 pub fn doc(comment: &str) -> Option<String> {
     let mut text = String::new();
     for line in comment.lines().map(unmarked).filter(|line| !is_directive(line)) {
-        let starts_details = ["@", ":param", ":return", ":raise", ".. ", "```", "<param", "<returns", ">>>"].iter().any(|it| line.starts_with(it));
+        let starts_details = ["@", ":param", ":return", ":raise", ".. ", "```", "<param", "<returns", ">>>"]
+            .iter()
+            .any(|it| line.starts_with(it));
         if starts_details || text.len() > MOST_CHARS {
             break;
         }
@@ -29,7 +31,8 @@ pub fn doc(comment: &str) -> Option<String> {
         Some(tags) if text.contains(['<', '{', '`']) => tags.replace_all(&text, "$1$2$3").into_owned(),
         _ => text,
     };
-    let is_licence = ["Copyright", "copyright", "SPDX-", "Licensed under", "(c) ", "MIT Licensed", "This file is part of"];
+    let is_licence =
+        ["Copyright", "copyright", "SPDX-", "Licensed under", "(c) ", "MIT Licensed", "This file is part of"];
     (!text.trim().is_empty() && !is_licence.iter().any(|it| text.contains(it))).then(|| clip(text.trim(), MOST_CHARS))
 }
 
@@ -40,6 +43,25 @@ fn unmarked(line: &str) -> &str {
 }
 
 fn is_directive(line: &str) -> bool {
-    let directives = ["!/", "-*-", "go:", "+build", "eslint", "frozen_string_literal", "type:", "noqa", "pylint", "ruff:", "shellcheck", "biome-", "prettier-", "<reference", "TODO", "FIXME", "MARK:", "mypy:"];
+    let directives = [
+        "!/",
+        "-*-",
+        "go:",
+        "+build",
+        "eslint",
+        "frozen_string_literal",
+        "type:",
+        "noqa",
+        "pylint",
+        "ruff:",
+        "shellcheck",
+        "biome-",
+        "prettier-",
+        "<reference",
+        "TODO",
+        "FIXME",
+        "MARK:",
+        "mypy:",
+    ];
     directives.iter().any(|it| line.starts_with(it))
 }

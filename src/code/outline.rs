@@ -139,6 +139,11 @@ impl Kind {
 }
 
 impl Definition {
+    /// Of the definitions of one name, the one that a reader means.
+    pub fn main<'a>(all: &[&'a Self]) -> Option<&'a Self> {
+        all.iter().copied().min_by_key(|it| (it.kind == Kind::Extension, it.kind == Kind::Field, it.is_declaration))
+    }
+
     pub fn name(&self) -> &str {
         self.qualified.get(usize::from(self.name_start)..).unwrap_or(&self.qualified)
     }

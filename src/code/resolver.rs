@@ -61,10 +61,21 @@ impl Resolver {
     }
 
     /// `files` are sorted by path.
-    pub fn new(files: impl Iterator<Item = (RelPath, Language, Arc<Outline>)>, manifests: &[(RelPath, Arc<str>)]) -> Self {
-        let files: Vec<File> = files.map(|(path, language, outline)| File { path, language, outline, imports: OnceLock::new() }).collect();
+    pub fn new(
+        files: impl Iterator<Item = (RelPath, Language, Arc<Outline>)>,
+        manifests: &[(RelPath, Arc<str>)],
+    ) -> Self {
+        let files: Vec<File> =
+            files.map(|(path, language, outline)| File { path, language, outline, imports: OnceLock::new() }).collect();
         let (by_path, by_file_name, by_namespace, by_name) = Default::default();
-        let mut resolver = Self { files: Vec::new(), by_path, by_file_name, by_namespace, by_name, packages: Packages::new(manifests) };
+        let mut resolver = Self {
+            files: Vec::new(),
+            by_path,
+            by_file_name,
+            by_namespace,
+            by_name,
+            packages: Packages::new(manifests),
+        };
         for (id, file) in (0..).zip(&files) {
             resolver.by_path.insert(file.path.clone(), id);
             resolver.by_file_name.entry(file.path.name().into()).or_default().push(id);
@@ -101,7 +112,13 @@ impl Resolver {
 
     /// The definitions that a reference in `path` surely means; none if that is not known.
     pub fn targets(&self, path: &RelPath, reference: &Reference) -> Vec<Place> {
-        let Some(&file) = self.by_path.get(path).filter(|_| self.by_name.contains_key(&reference.name) || reference.receiver.is_empty()) else { return Vec::new() };
+        let Some(&file) = self
+            .by_path
+            .get(path)
+            .filter(|_| self.by_name.contains_key(&reference.name) || reference.receiver.is_empty())
+        else {
+            return Vec::new();
+        };
         let own = &self.files[file as usize];
         let own_type = || {
             let around = own.outline.definitions.iter().rev().filter(|it| it.lines.contains(reference.line));
@@ -117,7 +134,9 @@ impl Resolver {
             "self" => own_type().map(Entity::Definitions),
             "" => {
                 let member = own.language.spec().implicit_self.then(own_type).flatten();
-                member.map(Entity::Definitions).or_else(|| self.lookup(file, &reference.name, Some(reference.line), DEPTH))
+                member
+                    .map(Entity::Definitions)
+                    .or_else(|| self.lookup(file, &reference.name, Some(reference.line), DEPTH))
             }
             receiver => self.follow(file, receiver).and_then(|entity| self.inside(&entity, &reference.name, DEPTH)),
         };
@@ -137,16 +156,21 @@ impl Resolver {
             let is_test = file.language == Language::Rust && file.outline.at(import.line).is_some_and(|it| it.is_test);
             entities.extend(self.imported(id, index, DEPTH).filter(|_| !is_test));
         }
-        let tests: Vec<_> = file.outline.definitions.iter().filter(|it| it.is_test && it.parent.is_none()).map(|it| it.lines).collect();
+        let tests: Vec<_> =
+            file.outline.definitions.iter().filter(|it| it.is_test && it.parent.is_none()).map(|it| it.lines).collect();
         let mut seen = FxHashSet::default();
         for reference in file.outline.references.iter().filter(|it| !matches!(it.receiver.as_str(), "?" | "self")) {
-            if !tests.iter().any(|lines| lines.contains(reference.line)) && seen.insert((&reference.name, &reference.receiver)) {
+            if !tests.iter().any(|lines| lines.contains(reference.line))
+                && seen.insert((&reference.name, &reference.receiver))
+            {
                 entities.push(Entity::Definitions(self.targets(path, reference)));
             }
         }
         for entity in entities {
             match entity {
-                Entity::Module(files, _) if files.len() == 1 && file.language.spec().scope != Scope::Folder => drop(used.entry(self.files[files[0] as usize].path.clone()).or_default()),
+                Entity::Module(files, _) if files.len() == 1 && file.language.spec().scope != Scope::Folder => {
+                    drop(used.entry(self.files[files[0] as usize].path.clone()).or_default())
+                }
                 Entity::Module(..) => {}
                 Entity::Definitions(places) => {
                     for (target, definition) in places.into_iter().map(|place| self.at(place)) {
@@ -168,7 +192,9 @@ impl Resolver {
 
     fn resolutions(&self, file: u32) -> &[Resolution] {
         let file = &self.files[file as usize];
-        file.imports.get_or_init(|| file.outline.imports.iter().map(|it| (file.language.spec().locate)(self, file, &it.module)).collect())
+        file.imports.get_or_init(|| {
+            file.outline.imports.iter().map(|it| (file.language.spec().locate)(self, file, &it.module)).collect()
+        })
     }
 
     fn module(&self, from: u32, name: String) -> Option<Entity> {
@@ -190,7 +216,9 @@ impl Resolver {
         match import.name.as_deref() {
             None | Some("*") => Some(module),
             Some("default") => self.inside(&module, import.local_name(), depth).or(Some(module)),
-            Some(name) => self.inside(&module, name, depth).or(Some(module).filter(|_| self.files[file as usize].language.spec().scope == Scope::File)),
+            Some(name) => self
+                .inside(&module, name, depth)
+                .or(Some(module).filter(|_| self.files[file as usize].language.spec().scope == Scope::File)),
         }
     }
 
@@ -199,7 +227,9 @@ impl Resolver {
         let mut parts = dotted.split('.');
         let first = parts.next()?;
         let separator = self.files[file as usize].language.spec().separator;
-        let stepwise = self.lookup(file, first, None, DEPTH).and_then(|start| parts.try_fold(start, |at, part| self.inside(&at, part, DEPTH)));
+        let stepwise = self
+            .lookup(file, first, None, DEPTH)
+            .and_then(|start| parts.try_fold(start, |at, part| self.inside(&at, part, DEPTH)));
         let is_path = separator == "::" || (!separator.is_empty() && dotted.contains('.'));
         stepwise.or_else(|| is_path.then(|| self.module(file, dotted.replace('.', separator)))?)
     }
@@ -214,7 +244,8 @@ impl Resolver {
         let (file, definition) = (&self.files[place.0 as usize], self.at(place).1);
         let parent = definition.parent.and_then(|index| file.outline.definitions.get(index as usize));
         let is_enumerator = matches!(file.language, Language::C | Language::Cpp) && definition.kind == Kind::Constant;
-        !matches!(definition.kind, Kind::Method | Kind::Extension) && (parent.is_none_or(|it| it.kind == Kind::Module) || is_enumerator)
+        !matches!(definition.kind, Kind::Method | Kind::Extension)
+            && (parent.is_none_or(|it| it.kind == Kind::Module) || is_enumerator)
     }
 
     /// What a bare name means in a file; with `line`, also what is defined around that line.
@@ -223,18 +254,30 @@ impl Resolver {
         let is_around = |place: Place| {
             let definition = self.at(place).1;
             let parent = definition.parent.and_then(|index| file.outline.definitions.get(index as usize));
-            definition.kind.is_type() || (definition.kind != Kind::Method && parent.zip(line).is_some_and(|(it, line)| it.lines.contains(line) && (it.kind.is_callable() || definition.is_value())))
+            definition.kind.is_type()
+                || (definition.kind != Kind::Method
+                    && parent.zip(line).is_some_and(|(it, line)| {
+                        it.lines.contains(line) && (it.kind.is_callable() || definition.is_value())
+                    }))
         };
-        let own = self.in_file(id, name).iter().copied().filter(|&it| (self.is_free(it) || is_around(it)) && !self.at(it).1.is_declaration);
+        let own = self
+            .in_file(id, name)
+            .iter()
+            .copied()
+            .filter(|&it| (self.is_free(it) || is_around(it)) && !self.at(it).1.is_declaration);
         let imports = || file.outline.imports.iter().enumerate();
-        let by_name = || imports().filter(|(_, it)| it.local_name() == name).find_map(|(index, _)| self.imported(id, index, depth));
+        let by_name = || {
+            imports().filter(|(_, it)| it.local_name() == name).find_map(|(index, _)| self.imported(id, index, depth))
+        };
         let is_imported = || imports().any(|(_, it)| it.local_name() == name);
         let by_wildcard = || {
             let mut wildcards = imports().filter(|(_, it)| it.name.as_deref() == Some("*"));
             wildcards.find_map(|(index, _)| self.inside(&self.imported(id, index, depth)?, name, depth))
         };
         let is_known = self.by_name.contains_key(name);
-        definitions(own.collect()).or_else(by_name).or_else(|| (is_known && !is_imported()).then(|| self.in_scope(file, name).or_else(by_wildcard))?)
+        definitions(own.collect())
+            .or_else(by_name)
+            .or_else(|| (is_known && !is_imported()).then(|| self.in_scope(file, name).or_else(by_wildcard))?)
     }
 
     /// Among the files that are in sight without an import.
@@ -248,16 +291,26 @@ impl Resolver {
             let is_near = match scope {
                 Scope::Folder => other.path.folder_str() == file.path.folder_str(),
                 Scope::Namespace => {
-                    let (theirs, ours) = (other.outline.namespace.as_deref().unwrap_or(""), file.outline.namespace.as_deref().unwrap_or(""));
-                    theirs == ours || (file.language == Language::CSharp && ours.strip_prefix(theirs).is_some_and(|rest| rest.starts_with('.')))
+                    let (theirs, ours) = (
+                        other.outline.namespace.as_deref().unwrap_or(""),
+                        file.outline.namespace.as_deref().unwrap_or(""),
+                    );
+                    theirs == ours
+                        || (file.language == Language::CSharp
+                            && ours.strip_prefix(theirs).is_some_and(|rest| rest.starts_with('.')))
                 }
-                _ => definition.visibility != Visibility::Private && !definition.is_declaration && definition.kind != Kind::Module,
+                _ => {
+                    definition.visibility != Visibility::Private
+                        && !definition.is_declaration
+                        && definition.kind != Kind::Module
+                }
             };
             is_near && self.is_free(place) && other.language.family() == file.language.family()
         });
         let visible: Vec<Place> = visible.collect();
         // Of several versions, one for each platform, a file means those nearest to it.
-        let shared = |place: &Place| self.at(*place).0.parts().zip(file.path.parts()).take_while(|(a, b)| a == b).count();
+        let shared =
+            |place: &Place| self.at(*place).0.parts().zip(file.path.parts()).take_while(|(a, b)| a == b).count();
         let nearest = visible.iter().map(shared).max()?;
         definitions(visible.into_iter().filter(|place| shared(place) == nearest).collect())
     }
@@ -265,20 +318,34 @@ impl Resolver {
     fn inside(&self, entity: &Entity, name: &str, depth: u8) -> Option<Entity> {
         let depth = depth.checked_sub(1)?;
         match entity {
-            Entity::Definitions(places) => definitions(places.iter().flat_map(|&it| self.member(it.0, &self.at(it).1.qualified, name, depth)).collect()),
+            Entity::Definitions(places) => definitions(
+                places.iter().flat_map(|&it| self.member(it.0, &self.at(it).1.qualified, name, depth)).collect(),
+            ),
             Entity::Module(files, seen_as) => {
-                let own = files.iter().flat_map(|&file| self.in_file(file, name)).copied().filter(|&it| self.is_free(it));
+                let own =
+                    files.iter().flat_map(|&file| self.in_file(file, name)).copied().filter(|&it| self.is_free(it));
                 let submodule = || {
                     let (from, module) = seen_as.as_ref()?;
-                    let separator = Some(self.files[*from as usize].language.spec().separator).filter(|it| !it.is_empty())?;
-                    let inner = self.module(*from, format!("{module}{}{name}", if module.ends_with('.') { "" } else { separator }))?;
+                    let separator =
+                        Some(self.files[*from as usize].language.spec().separator).filter(|it| !it.is_empty())?;
+                    let inner = self.module(
+                        *from,
+                        format!("{module}{}{name}", if module.ends_with('.') { "" } else { separator }),
+                    )?;
                     matches!(&inner, Entity::Module(found, _) if found != files).then_some(inner)
                 };
                 let reexported = || {
                     files.iter().take(3).find_map(|&file| {
-                        let imports = self.files[file as usize].outline.imports.iter().enumerate().filter(|(_, it)| it.is_reexport);
+                        let imports = self.files[file as usize]
+                            .outline
+                            .imports
+                            .iter()
+                            .enumerate()
+                            .filter(|(_, it)| it.is_reexport);
                         imports.into_iter().find_map(|(index, import)| match import.name.as_deref() {
-                            Some("*") if self.by_name.contains_key(name) => self.inside(&self.imported(file, index, depth)?, name, depth.min(3)),
+                            Some("*") if self.by_name.contains_key(name) => {
+                                self.inside(&self.imported(file, index, depth)?, name, depth.min(3))
+                            }
                             _ => (import.local_name() == name).then(|| self.imported(file, index, depth))?,
                         })
                     })
@@ -298,18 +365,26 @@ impl Resolver {
         }
         // Methods may be written in other files than their type, which is sure only if its name is unique or near.
         let bare = owner.rsplit('.').next().unwrap_or(owner);
-        let is_open = !matches!(here.language.family(), Language::Python | Language::JavaScript | Language::Java | Language::Php);
+        let is_open =
+            !matches!(here.language.family(), Language::Python | Language::JavaScript | Language::Java | Language::Php);
         if is_open && all.len() < MOST_NAMESAKES {
             let is_unique = self.named(bare).iter().filter(|&&it| self.at(it).1.kind.is_type()).count() == 1;
-            let is_near = |place: &Place| is_unique || (here.language != Language::Rust && self.at(*place).0.folder_str() == here.path.folder_str());
+            let is_near = |place: &Place| {
+                is_unique
+                    || (here.language != Language::Rust && self.at(*place).0.folder_str() == here.path.folder_str())
+            };
             let elsewhere: Vec<Place> = all.iter().copied().filter(|it| is_member(it) && is_near(it)).collect();
             if !elsewhere.is_empty() {
                 return elsewhere;
             }
         }
-        let bases = self.in_file(file, bare).iter().flat_map(|&it| &self.at(it).1.bases).filter(|base| *base != bare).take(6);
+        let bases =
+            self.in_file(file, bare).iter().flat_map(|&it| &self.at(it).1.bases).filter(|base| *base != bare).take(6);
         let inherited = bases.filter_map(|base| self.inside(&self.lookup(file, base, None, depth)?, name, depth));
-        inherited.into_iter().find_map(|it| if let Entity::Definitions(places) = it { Some(places) } else { None }).unwrap_or_default()
+        inherited
+            .into_iter()
+            .find_map(|it| if let Entity::Definitions(places) = it { Some(places) } else { None })
+            .unwrap_or_default()
     }
 }
 
@@ -331,24 +406,32 @@ impl Resolver {
             let start = self.files[id as usize].path.as_str().strip_suffix(tail);
             start.is_some_and(|start| (start.is_empty() || start.ends_with('/')) && accepts(start))
         });
-        let shared = |id: &&u32| self.files[**id as usize].path.parts().zip(from.path.parts()).take_while(|(a, b)| a == b).count();
+        let shared = |id: &&u32| {
+            self.files[**id as usize].path.parts().zip(from.path.parts()).take_while(|(a, b)| a == b).count()
+        };
         Some(Resolution::Files(vec![*candidates.max_by_key(shared)?]))
     }
 
     pub(super) fn in_folder(&self, folder: &RelPath) -> Option<Resolution> {
         let prefix = if folder.is_root() { String::new() } else { format!("{folder}/") };
         let start = self.files.partition_point(|file| file.path.as_str() < prefix.as_str());
-        let below = (start as u32..).zip(&self.files[start..]).take_while(|(_, file)| file.path.as_str().starts_with(&prefix));
-        let files: Vec<u32> = below.filter(|(_, file)| file.path.folder_str() == folder.as_str()).map(|(id, _)| id).collect();
+        let below =
+            (start as u32..).zip(&self.files[start..]).take_while(|(_, file)| file.path.as_str().starts_with(&prefix));
+        let files: Vec<u32> =
+            below.filter(|(_, file)| file.path.folder_str() == folder.as_str()).map(|(id, _)| id).collect();
         (!files.is_empty()).then_some(Resolution::Files(files))
     }
 
     /// The files of a namespace, or else the package that it belongs to, unless that is the language's own.
     pub(super) fn in_namespace(&self, namespace: &str, standard: &[&str], package_parts: usize) -> Resolution {
-        let holder = namespace.rsplit_once('.').filter(|(_, last)| last.starts_with(char::is_uppercase) && self.by_name.contains_key(*last));
+        let holder = namespace
+            .rsplit_once('.')
+            .filter(|(_, last)| last.starts_with(char::is_uppercase) && self.by_name.contains_key(*last));
         match self.by_namespace.get(namespace).or_else(|| self.by_namespace.get(holder?.0)) {
             Some(files) => Resolution::Files(files.clone()),
-            None if namespace.is_empty() || standard.iter().any(|it| namespace.split('.').next() == Some(it)) => Resolution::Unknown,
+            None if namespace.is_empty() || standard.iter().any(|it| namespace.split('.').next() == Some(it)) => {
+                Resolution::Unknown
+            }
             None => Resolution::External(namespace.split('.').take(package_parts).collect::<Vec<_>>().join(".")),
         }
     }

@@ -90,6 +90,8 @@ pub struct Site<'a, 't> {
 pub struct Found<'t> {
     pub kind: Kind,
     pub name: Option<Node<'t>>,
+    /// What else the same declaration names, as in `a, b = 1, 2`.
+    pub other_names: Vec<Node<'t>>,
     /// The type that it belongs to, if it is written outside it.
     pub owner: Option<String>,
     pub body: Option<Node<'t>>,
@@ -150,6 +152,11 @@ pub fn text_of<'a>(node: Node, text: &'a str) -> &'a str {
 
 pub fn children(node: Node) -> Vec<Node> {
     node.children(&mut node.walk()).collect()
+}
+
+/// The children in a field that may repeat, but for the first.
+pub fn further<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
+    node.children_by_field_name(field, &mut node.walk()).filter(Node::is_named).skip(1).take(20).collect()
 }
 
 pub fn child_of_kind<'t>(node: Node<'t>, kinds: &[&str]) -> Option<Node<'t>> {

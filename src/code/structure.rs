@@ -12,15 +12,76 @@ use super::spec::{Layout, Site, text_of};
 
 /// Expressions that get brackets of ours, so that the author's own can be dropped and precedence still counts.
 const OPERATIONS: &[&str] = &[
-    "binary_expression", "binary_operator", "boolean_operator", "comparison_operator", "not_operator", "unary_operator", "unary_expression",
-    "conditional_expression", "ternary_expression", "lambda", "lambda_expression", "arrow_function", "closure_expression", "await", "await_expression",
-    "cast_expression", "type_cast_expression", "as_expression", "satisfies_expression", "assignment_expression", "augmented_assignment_expression",
-    "named_expression", "yield", "yield_expression", "range_expression", "reference_expression", "pointer_expression", "update_expression",
-    "instanceof_expression", "sequence_expression", "comma_expression", "new_expression", "function_type", "conditional_type", "intersection_type",
-    "binary", "unary", "conditional", "unary_op_expression", "prefix_unary_expression", "is_pattern_expression",
+    "binary_expression",
+    "binary_operator",
+    "boolean_operator",
+    "comparison_operator",
+    "not_operator",
+    "unary_operator",
+    "unary_expression",
+    "conditional_expression",
+    "ternary_expression",
+    "lambda",
+    "lambda_expression",
+    "arrow_function",
+    "closure_expression",
+    "await",
+    "await_expression",
+    "cast_expression",
+    "type_cast_expression",
+    "as_expression",
+    "satisfies_expression",
+    "assignment_expression",
+    "augmented_assignment_expression",
+    "named_expression",
+    "yield",
+    "yield_expression",
+    "range_expression",
+    "reference_expression",
+    "pointer_expression",
+    "update_expression",
+    "instanceof_expression",
+    "sequence_expression",
+    "comma_expression",
+    "new_expression",
+    "function_type",
+    "conditional_type",
+    "intersection_type",
+    "binary",
+    "unary",
+    "conditional",
+    "unary_op_expression",
+    "prefix_unary_expression",
+    "is_pattern_expression",
 ];
-const STRINGS: &[&str] = &["string", "string_literal", "interpreted_string_literal", "raw_string_literal", "encapsed_string", "char_literal", "line_string_literal"];
-const BLOCKS: &[&str] = &["module", "program", "source_file", "translation_unit", "compilation_unit", "compound_statement", "statements", "body_statement", "statement_list", "declaration_list", "field_declaration_list", "enum_variant_list", "enumerator_list", "dictionary", "object", "object_type", "const_declaration"];
+const STRINGS: &[&str] = &[
+    "string",
+    "string_literal",
+    "interpreted_string_literal",
+    "raw_string_literal",
+    "encapsed_string",
+    "char_literal",
+    "line_string_literal",
+];
+const BLOCKS: &[&str] = &[
+    "module",
+    "program",
+    "source_file",
+    "translation_unit",
+    "compilation_unit",
+    "compound_statement",
+    "statements",
+    "body_statement",
+    "statement_list",
+    "declaration_list",
+    "field_declaration_list",
+    "enum_variant_list",
+    "enumerator_list",
+    "dictionary",
+    "object",
+    "object_type",
+    "const_declaration",
+];
 /// Starts the token of a string's value.
 const QUOTE: char = '"';
 
@@ -73,7 +134,8 @@ impl Structure {
     /// The tokens of the code that lies wholly in `span`.
     pub fn within(&self, span: Range<usize>) -> impl Iterator<Item = &Token> {
         let from = self.tokens.iter().skip(self.tokens.partition_point(|token| token.at < span.start));
-        from.take_while(move |token| token.at <= span.end).filter(move |it| span.start <= it.whole.start && it.whole.end <= span.end)
+        from.take_while(move |token| token.at <= span.end)
+            .filter(move |it| span.start <= it.whole.start && it.whole.end <= span.end)
     }
 }
 
@@ -97,7 +159,10 @@ impl Reader<'_> {
             layout => layout,
         };
         let parent = site.kind_up(0);
-        if node.is_named() && layout != Layout::Ignored && (BLOCKS.contains(&parent) || parent.ends_with("block") || parent.ends_with("_body")) {
+        if node.is_named()
+            && layout != Layout::Ignored
+            && (BLOCKS.contains(&parent) || parent.ends_with("block") || parent.ends_with("_body"))
+        {
             self.structure.statements.push(node.byte_range());
         }
         let written = text_of(node, self.text);
@@ -107,7 +172,8 @@ impl Reader<'_> {
             Layout::Words => self.words(node),
             _ if node.is_named() && STRINGS.contains(&kind) && !has_code(node) => self.string(site, written),
             _ if node.child_count() == 0 => {
-                let is_bracket = matches!(written, "(" | ")") || (matches!(written, "{" | "}") && parent_layout == Some(Layout::Unbracketed));
+                let is_bracket = matches!(written, "(" | ")")
+                    || (matches!(written, "{" | "}") && parent_layout == Some(Layout::Unbracketed));
                 let is_optional = is_bracket && matches!(parent_layout, Some(Layout::Unbracketed | Layout::Grouped));
                 if layout == Layout::Hint {
                     self.hint_end = node.end_byte();
@@ -130,7 +196,11 @@ impl Reader<'_> {
 
     /// Text that the grammar gives no node of its own.
     fn gap(&mut self, end: usize) {
-        let gap = self.text.get(self.read_to..end).unwrap_or_default().trim_matches(|c: char| c.is_whitespace() || c == '\\' || c == ';');
+        let gap = self
+            .text
+            .get(self.read_to..end)
+            .unwrap_or_default()
+            .trim_matches(|c: char| c.is_whitespace() || c == '\\' || c == ';');
         if !gap.is_empty() {
             self.push(gap.into(), self.read_to, self.read_to..end);
         }
@@ -158,11 +228,14 @@ impl Reader<'_> {
         while rest.starts_with("//") || (rest.starts_with('#') && !rest.starts_with("#[")) || rest.starts_with("/*") {
             rest = rest.split_once(if rest.starts_with("/*") { "*/" } else { "\n" }).unwrap_or_default().1.trim_start();
         }
-        rest.starts_with([')', ']', '}', '>', '{']) && (!rest.starts_with('{') || self.language == Language::Rust && node.parent().is_some_and(|it| it.kind() == "where_clause"))
+        rest.starts_with([')', ']', '}', '>', '{'])
+            && (!rest.starts_with('{')
+                || self.language == Language::Rust && node.parent().is_some_and(|it| it.kind() == "where_clause"))
     }
 
     fn leaf(&mut self, node: Node, written: &str) {
-        let is_number = written.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit()) && !node.kind().contains("string");
+        let is_number = written.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit())
+            && !node.kind().contains("string");
         let text = match node.kind() {
             _ if is_number => number(written).into(),
             // The quotes of a string that holds code.
@@ -179,11 +252,17 @@ impl Reader<'_> {
     fn words(&mut self, node: Node) {
         let written = text_of(node, self.text).replace("\\\n", " ");
         let mut is_quoted = false;
-        let meaningful = written.split("/*").enumerate().map(|(index, part)| if index == 0 { part } else { part.split_once("*/").unwrap_or_default().1 });
-        let squeezed: String = meaningful.flat_map(str::chars).filter(|&c| {
-            is_quoted ^= c == '"';
-            is_quoted || !c.is_whitespace()
-        }).collect();
+        let meaningful = written
+            .split("/*")
+            .enumerate()
+            .map(|(index, part)| if index == 0 { part } else { part.split_once("*/").unwrap_or_default().1 });
+        let squeezed: String = meaningful
+            .flat_map(str::chars)
+            .filter(|&c| {
+                is_quoted ^= c == '"';
+                is_quoted || !c.is_whitespace()
+            })
+            .collect();
         if !squeezed.is_empty() {
             self.push(squeezed.into(), node.start_byte(), node.byte_range());
         }
@@ -193,20 +272,40 @@ impl Reader<'_> {
     fn string(&mut self, site: &Site, written: &str) {
         let opening = written.find(['"', '\'', '`']).unwrap_or(0);
         let (prefix, quoted) = written.split_at(opening);
-        let marks = if quoted.len() >= 6 && (quoted.starts_with("\"\"\"") || quoted.starts_with("'''")) { 3 } else { 1 };
+        let marks =
+            if quoted.len() >= 6 && (quoted.starts_with("\"\"\"") || quoted.starts_with("'''")) { 3 } else { 1 };
         let inside = quoted.get(marks..quoted.len().saturating_sub(marks)).unwrap_or(quoted);
         let value = inside.replace("\\\\", "\u{0}").replace("\\'", "'").replace("\\\"", "\"").replace('\u{0}', "\\\\");
-        let mut prefix: Vec<char> = prefix.to_ascii_lowercase().chars().filter(|c| !"uf".contains(*c) || self.language != Language::Python).collect();
+        let mut prefix: Vec<char> = prefix
+            .to_ascii_lowercase()
+            .chars()
+            .filter(|c| !"uf".contains(*c) || self.language != Language::Python)
+            .collect();
         prefix.sort_unstable();
         // Only some languages read both kinds of quotes alike.
-        let quotes_differ = !matches!(self.language, Language::Python | Language::JavaScript | Language::TypeScript | Language::Tsx) && (value.contains(['\\', '$', '#']) || site.node.kind() == "char_literal");
-        prefix.extend(quoted.chars().next().filter(|_| quotes_differ && site.kind_up(0) != "concatenated_string" && !quoted.starts_with('"')));
+        let quotes_differ =
+            !matches!(self.language, Language::Python | Language::JavaScript | Language::TypeScript | Language::Tsx)
+                && (value.contains(['\\', '$', '#']) || site.node.kind() == "char_literal");
+        prefix.extend(
+            quoted
+                .chars()
+                .next()
+                .filter(|_| quotes_differ && site.kind_up(0) != "concatenated_string" && !quoted.starts_with('"')),
+        );
         let joins = site.up(0).filter(|parent| parent.kind() == "concatenated_string");
-        let previous = self.structure.tokens.last_mut().filter(|last| joins.is_some_and(|all| last.at >= all.start_byte()) && last.text.starts_with(QUOTE));
+        let previous = self
+            .structure
+            .tokens
+            .last_mut()
+            .filter(|last| joins.is_some_and(|all| last.at >= all.start_byte()) && last.text.starts_with(QUOTE));
         match previous {
-            Some(last) if last.text.len() < 10_000 => (last.text, last.whole.end) = (format!("{}{value}", last.text).into(), site.node.end_byte()),
+            Some(last) if last.text.len() < 10_000 => {
+                (last.text, last.whole.end) = (format!("{}{value}", last.text).into(), site.node.end_byte())
+            }
             _ => {
-                let is_key = site.kind_up(0) == "pair" && self.language != Language::Python && self.text[site.node.end_byte()..].starts_with(':');
+                let is_key = site.kind_up(0) == "pair"
+                    && self.language != Language::Python
+                    && self.text[site.node.end_byte()..].starts_with(':');
                 let text = if is_key { value } else { format!("{QUOTE}{}{QUOTE}{value}", String::from_iter(prefix)) };
                 self.push(text.into(), site.node.start_byte(), site.node.byte_range());
             }

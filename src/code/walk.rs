@@ -54,7 +54,8 @@ impl Language {
         static TABLES: [OnceLock<Vec<Class>>; Language::ALL.len()] = [const { OnceLock::new() }; Language::ALL.len()];
         TABLES[self as usize].get_or_init(|| {
             let grammar = (self.spec().grammar)();
-            let class = |id| Class::of(self.spec(), grammar.node_kind_for_id(id).unwrap_or(""), grammar.node_kind_is_named(id));
+            let class =
+                |id| Class::of(self.spec(), grammar.node_kind_for_id(id).unwrap_or(""), grammar.node_kind_is_named(id));
             (0..grammar.node_kind_count() as u16).map(class).collect()
         })
     }
@@ -65,7 +66,8 @@ impl Class {
         if !is_named {
             return Self { is_dot: spec.dots.contains(&kind), ..Self::default() };
         }
-        let is_name = kind.ends_with("identifier") || matches!(kind, "name" | "constant" | "word" | "self" | "this" | "super" | "crate");
+        let is_name = kind.ends_with("identifier")
+            || matches!(kind, "name" | "constant" | "word" | "self" | "this" | "super" | "crate");
         Self {
             definition: spec.definitions.iter().find(|(known, _)| *known == kind).map(|(_, kind)| *kind),
             is_import: spec.imports.contains(&kind),
@@ -127,7 +129,18 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn new(language: Language, text: &'a str) -> Self {
         let (outline, uses) = Default::default();
-        Self { language, spec: language.spec(), text, outline, uses, open: Vec::new(), comment: 0..0, attributes: Vec::new(), attributes_doc: None, has_seen_code: false }
+        Self {
+            language,
+            spec: language.spec(),
+            text,
+            outline,
+            uses,
+            open: Vec::new(),
+            comment: 0..0,
+            attributes: Vec::new(),
+            attributes_doc: None,
+            has_seen_code: false,
+        }
     }
 
     fn over(mut self, trees: impl IntoIterator<Item = Tree>) -> Outline {
@@ -216,27 +229,37 @@ impl<'a> Walk<'a> {
             return match word {
                 "$" => {}
                 _ if self.spec.dots.contains(&word) && !node.is_named() => self.uses.dot(),
-                "this" | "self" | "static" if self.text[node.end_byte()..].starts_with(['.', ':']) => self.uses.name("self", None, 0),
+                "this" | "self" | "static" if self.text[node.end_byte()..].starts_with(['.', ':']) => {
+                    self.uses.name("self", None, 0)
+                }
                 _ => self.uses.other_token(),
             };
         };
         let (before, after) = (&self.text[..node.start_byte()], &self.text[node.end_byte()..]);
         let kind_up = |level: usize| ancestors.iter().rev().nth(level).map_or("", |it| it.kind());
         let is_last_part = !after.starts_with('.');
-        let is_defined_here = self.open.last().is_some_and(|open| open.definition.is_some() && open.name_at == node.start_byte());
+        let is_defined_here =
+            self.open.last().is_some_and(|open| open.definition.is_some() && open.name_at == node.start_byte());
         let usage = match self.language {
             _ if is_defined_here => None,
             Language::Php if before.ends_with('$') && !before.ends_with("::$") => None,
             Language::Bash => (kind_up(0) == "command_name").then_some(Usage::Call),
             Language::Ruby if kind_up(0) == "call" && is_last_part && node.kind() == "identifier" => Some(Usage::Call),
             _ if is_last_part && self.starts_line_with(before, "@") => Some(Usage::Decorator),
-            Language::Python if is_last_part && (0..3).any(|level| kind_up(level) == "with_item") && kind_up(0) != "as_pattern_target" => Some(Usage::Context),
+            Language::Python
+                if is_last_part
+                    && (0..3).any(|level| kind_up(level) == "with_item")
+                    && kind_up(0) != "as_pattern_target" =>
+            {
+                Some(Usage::Context)
+            }
             _ if is_called(after) => Some(Usage::Call),
             // The name of a keyword argument.
             Language::Python if after.starts_with('=') && !after.starts_with("==") => None,
             _ => Some(usage),
         };
-        if self.language == Language::Python && word == "__name__" && after.starts_with(" == ") && self.open.is_empty() {
+        if self.language == Language::Python && word == "__name__" && after.starts_with(" == ") && self.open.is_empty()
+        {
             self.outline.entry_line = Some(line_of(node));
         }
         self.uses.name(word, usage, line_of(node));
@@ -244,7 +267,12 @@ impl<'a> Walk<'a> {
 
     /// Whether only `mark` and a dotted name stand before this point on its line.
     fn starts_line_with(&self, before: &str, mark: &str) -> bool {
-        let name_bytes = before.bytes().rev().take(100).take_while(|byte| byte.is_ascii_alphanumeric() || b"._".contains(byte)).count();
+        let name_bytes = before
+            .bytes()
+            .rev()
+            .take(100)
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"._".contains(byte))
+            .count();
         before[..before.len() - name_bytes].ends_with(mark) && self.language != Language::Ruby
     }
 
@@ -254,12 +282,24 @@ impl<'a> Walk<'a> {
         if !before.is_empty() && !before.ends_with('\n') {
             return;
         }
-        let continues = !self.comment.is_empty() && self.is_adjacent(self.comment.end, span.start) && !self.text[span.clone()].starts_with("/*");
+        let continues = !self.comment.is_empty()
+            && self.is_adjacent(self.comment.end, span.start)
+            && !self.text[span.clone()].starts_with("/*");
         self.comment = if continues { self.comment.start..span.end } else { span };
         let run = &self.text[self.comment.clone()];
-        let is_detached = self.text[self.comment.end..].trim_start_matches(' ').starts_with(if run.ends_with('\n') { "\n" } else { "\n\n" });
-        let describes_file = if self.language == Language::Rust { run.starts_with("//!") } else { !self.has_seen_code && is_detached };
-        if describes_file && self.open.is_empty() && run.len() < 2_000 && (continues || self.outline.doc.is_none()) && self.outline.definitions.is_empty() {
+        let is_detached = self.text[self.comment.end..].trim_start_matches(' ').starts_with(if run.ends_with('\n') {
+            "\n"
+        } else {
+            "\n\n"
+        });
+        let describes_file =
+            if self.language == Language::Rust { run.starts_with("//!") } else { !self.has_seen_code && is_detached };
+        if describes_file
+            && self.open.is_empty()
+            && run.len() < 2_000
+            && (continues || self.outline.doc.is_none())
+            && self.outline.definitions.is_empty()
+        {
             self.outline.doc = comments::doc(run).or(self.outline.doc.take());
         }
     }
@@ -267,7 +307,9 @@ impl<'a> Walk<'a> {
     /// Whether only one line break and indentation lie between the two offsets.
     fn is_adjacent(&self, end: usize, start: usize) -> bool {
         let end = if self.text[..end].ends_with('\n') { end - 1 } else { end };
-        self.text.get(end..start).is_some_and(|gap| gap.len() < 200 && gap.trim().is_empty() && gap.matches('\n').count() <= 1)
+        self.text
+            .get(end..start)
+            .is_some_and(|gap| gap.len() < 200 && gap.trim().is_empty() && gap.matches('\n').count() <= 1)
     }
 
     fn doc_before(&self, offset: usize) -> Option<String> {
@@ -297,7 +339,8 @@ impl<'a> Walk<'a> {
     }
 
     fn is_in_function(&self) -> bool {
-        self.open.last().is_some_and(|open| open.definition.is_none()) || self.innermost().is_some_and(|it| it.kind.is_callable())
+        self.open.last().is_some_and(|open| open.definition.is_none())
+            || self.innermost().is_some_and(|it| it.kind.is_callable())
     }
 
     /// Remembers a variable, with the type that it is declared or constructed with.
@@ -307,16 +350,24 @@ impl<'a> Walk<'a> {
             let plain = children(node).into_iter().filter(|child| child.kind() == "identifier");
             return plain.for_each(|child| self.uses.bind(text_of(child, self.text), None));
         }
-        let Some(target) = field(&["name", "pattern", "left", "declarator"]).or_else(|| node.named_child(0)) else { return };
-        let target = text_of(target.child_by_field_name("name").or(target.child_by_field_name("declarator")).unwrap_or(target), self.text);
+        let Some(target) = field(&["name", "pattern", "left", "declarator"]).or_else(|| node.named_child(0)) else {
+            return;
+        };
+        let target = text_of(
+            target.child_by_field_name("name").or(target.child_by_field_name("declarator")).unwrap_or(target),
+            self.text,
+        );
         let target = target.trim_start_matches(['*', '&', '$']);
         let constructed = || {
-            let value = text_of(field(&["value", "right"])?, self.text).trim_start_matches("new ").trim_start_matches('&');
+            let value =
+                text_of(field(&["value", "right"])?, self.text).trim_start_matches("new ").trim_start_matches('&');
             let callee = &value[..value.bytes().take(100).position(|byte| matches!(byte, b'(' | b'{' | b'<'))?];
             names(callee.trim_end_matches("::new").trim_end_matches(".new")).next_back()
         };
         let declared = field(&["type"]).and_then(|written| bare_type(text_of(written, self.text)));
-        let type_name = declared.filter(|name| *name != "var").or_else(constructed).filter(|name| name.starts_with(char::is_uppercase) || (declared.is_some() && self.language == Language::Go));
+        let type_name = declared.filter(|name| *name != "var").or_else(constructed).filter(|name| {
+            name.starts_with(char::is_uppercase) || (declared.is_some() && self.language == Language::Go)
+        });
         if names(target).next() == Some(target) && (even_if_untyped || type_name.is_some()) {
             self.uses.bind(target, type_name);
         }
@@ -324,39 +375,65 @@ impl<'a> Walk<'a> {
 
     fn define<'t>(&mut self, node: Node<'t>, kind: Kind, ancestors: &[Node<'t>]) -> Option<()> {
         let is_local = self.is_in_function();
-        if self.open.len() > DEEPEST_DEFINITION || (is_local && self.language == Language::Python && kind == Kind::Constant) {
+        if self.open.len() > DEEPEST_DEFINITION
+            || (is_local && self.language == Language::Python && kind == Kind::Constant)
+        {
             return None;
         }
         let site = Site { node, ancestors, text: self.text, within: self.innermost().map(|it| it.kind) };
-        let wrappers = ancestors.iter().rev().take_while(|it| self.spec.wrappers.contains(&it.kind()) && it.named_child_count() < 12);
-        let holds_only_this = |wrapper: &&Node| children(**wrapper).iter().filter(|it| it.kind_id() == node.kind_id()).count() <= 1;
+        let wrappers = ancestors
+            .iter()
+            .rev()
+            .take_while(|it| self.spec.wrappers.contains(&it.kind()) && it.named_child_count() < 12);
+        let holds_only_this =
+            |wrapper: &&Node| children(**wrapper).iter().filter(|it| it.kind_id() == node.kind_id()).count() <= 1;
         let outer = wrappers.take_while(holds_only_this).last().copied().unwrap_or(node);
         let mut found = self.defaults(&site, outer, kind);
         (self.spec.refine)(&site, &mut found)?;
         let name_node = found.name?;
-        let name = text_of(name_node, self.text).trim_start_matches(['$', ':']).trim_matches(['"', '\'', '`']).replace("::", ".");
-        if name.is_empty() || name.len() > 200 || name.contains('\n') || (is_local && matches!(found.kind, Kind::Constant | Kind::Field)) {
+        let name = text_of(name_node, self.text)
+            .trim_start_matches(if self.language == Language::Php { '$' } else { ':' })
+            .trim_matches(['"', '\'', '`'])
+            .replace("::", ".");
+        if name.is_empty()
+            || name.len() > 200
+            || name.contains('\n')
+            || (is_local && matches!(found.kind, Kind::Constant | Kind::Field))
+        {
             return None;
         }
         let parent = self.open.iter().rev().find_map(|open| open.definition);
         let around = self.innermost();
-        let is_member = found.owner.is_some() || (!is_local && around.is_some_and(|it| it.kind.is_type() || it.kind == Kind::Extension));
-        let parts = around.map(|it| it.qualified.as_str()).into_iter().chain(found.owner.as_deref()).chain([name.as_str()]);
+        let is_member = found.owner.is_some()
+            || (!is_local && around.is_some_and(|it| it.kind.is_type() || it.kind == Kind::Extension));
+        let parts =
+            around.map(|it| it.qualified.as_str()).into_iter().chain(found.owner.as_deref()).chain([name.as_str()]);
         let qualified = parts.collect::<Vec<_>>().join(".");
         let mut is_test = around.is_some_and(|it| it.is_test) || (found.kind == Kind::Module && name == "tests");
 
         let waiting = std::mem::take(&mut self.attributes);
-        let reaches = |(span, _): &(Range<usize>, u32)| span.end > outer.start_byte() || self.is_adjacent(span.end, outer.start_byte()) || self.is_adjacent(span.end, self.comment.start);
+        let reaches = |(span, _): &(Range<usize>, u32)| {
+            span.end > outer.start_byte()
+                || self.is_adjacent(span.end, outer.start_byte())
+                || self.is_adjacent(span.end, self.comment.start)
+        };
         let waiting = if waiting.last().is_some_and(reaches) { waiting } else { Vec::new() };
-        let attributes: Vec<SmolStr> = waiting.iter().map(|(span, _)| attribute_name(&self.text[span.clone()])).collect();
+        let attributes: Vec<SmolStr> =
+            waiting.iter().map(|(span, _)| attribute_name(&self.text[span.clone()])).collect();
         is_test |= attributes.iter().any(|name| marks_test(name));
         let own_start = (outer.start_byte(), line_of(outer));
         let (start, first_line) = waiting.first().map_or(own_start, |(span, line)| own_start.min((span.start, *line)));
         let end = outer.start_byte() + text_of(outer, self.text).trim_end().len();
-        let last_line = outer.end_position().row as u32 + 1 - self.text[end..outer.end_byte()].matches('\n').count() as u32;
+        let last_line =
+            outer.end_position().row as u32 + 1 - self.text[end..outer.end_byte()].matches('\n').count() as u32;
         let body_start = found.body.map_or(end, |body| body.start_byte());
-        let header_start = waiting.last().map_or(0, |(span, _)| span.end).max(outer.start_byte()).min(name_node.start_byte());
-        if name.eq_ignore_ascii_case("main") && found.kind.is_callable() && found.body.is_some() && self.language != Language::Python {
+        let header_start =
+            waiting.last().map_or(0, |(span, _)| span.end).max(outer.start_byte()).min(name_node.start_byte());
+        if name.eq_ignore_ascii_case("main")
+            && found.kind.is_callable()
+            && found.body.is_some()
+            && self.language != Language::Python
+        {
             self.outline.entry_line.get_or_insert(line_of(name_node));
         }
         let definition = Definition {
@@ -370,14 +447,27 @@ impl<'a> Walk<'a> {
             body_start,
             line: line_of(name_node),
             signature: signature(self.text.get(header_start..body_start).unwrap_or_default()),
-            doc: found.doc.or(self.attributes_doc.take().filter(|_| !waiting.is_empty())).or_else(|| self.doc_before(outer.start_byte())),
+            doc: found
+                .doc
+                .or(self.attributes_doc.take().filter(|_| !waiting.is_empty()))
+                .or_else(|| self.doc_before(outer.start_byte())),
             bases: found.bases.into_iter().map(Into::into).collect(),
             attributes,
             is_test,
             is_declaration: found.body.is_none() && matches!(found.kind, Kind::Function | Kind::Method),
         };
+        for other in found.other_names {
+            let qualified =
+                format!("{}{}", &definition.qualified[..usize::from(definition.name_start)], text_of(other, self.text));
+            self.outline.definitions.push(Definition { qualified: qualified.into(), ..definition.clone() });
+        }
         let index = Some(self.outline.definitions.len());
-        self.open.push(Open { depth: ancestors.len(), definition: index, name_at: name_node.start_byte(), variables: self.uses.enter() });
+        self.open.push(Open {
+            depth: ancestors.len(),
+            definition: index,
+            name_at: name_node.start_byte(),
+            variables: self.uses.enter(),
+        });
         self.outline.definitions.push(definition);
         Some(())
     }
@@ -397,7 +487,16 @@ impl<'a> Walk<'a> {
         let lists = if kind.is_type() { children(site.node) } else { Vec::new() };
         let lists = lists.into_iter().filter(|child| self.spec.bases.contains(&child.kind()));
         let bases = lists.flat_map(|list| base_names(site.text_of(list))).collect();
-        Found { kind, name, owner: None, body: site.field("body"), visibility, bases, doc: None }
+        Found {
+            kind,
+            name,
+            other_names: Vec::new(),
+            owner: None,
+            body: site.field("body"),
+            visibility,
+            bases,
+            doc: None,
+        }
     }
 
     fn finish(mut self) -> Outline {
@@ -406,17 +505,36 @@ impl<'a> Walk<'a> {
             outline.doc = super::languages::python::docstring(self.text).or(outline.doc);
         }
         // Where every outside name must be imported, any other bare name is a local variable.
-        let known: FxHashSet<&str> = outline.definitions.iter().map(Definition::name).chain(outline.imports.iter().map(|it| it.local_name())).collect();
+        let known: FxHashSet<&str> = outline
+            .definitions
+            .iter()
+            .map(Definition::name)
+            .chain(outline.imports.iter().map(|it| it.local_name()))
+            .collect();
         let keeps_all = self.spec.scope != super::spec::Scope::File;
         let mut references = self.uses.found;
-        references.retain(|it| keeps_all || it.usage != Usage::Read || !it.receiver.is_empty() || it.name.starts_with(char::is_uppercase) || known.contains(it.name.as_str()));
+        references.retain(|it| {
+            keeps_all
+                || it.usage != Usage::Read
+                || !it.receiver.is_empty()
+                || it.name.starts_with(char::is_uppercase)
+                || known.contains(it.name.as_str())
+        });
         references.shrink_to_fit();
         fn hash(value: impl Hash) -> u64 {
             FxBuildHasher.hash_one(value)
         }
-        let used = references.iter().filter(|it| !matches!(it.receiver.as_str(), "?" | "self")).map(|it| hash((&it.name, &it.receiver)));
-        let defined = outline.definitions.iter().enumerate().map(|(index, it)| hash((index, &it.qualified, &it.bases, it.kind, it.is_test, it.visibility as u8)));
-        let imported = outline.imports.iter().enumerate().map(|(index, it)| hash((index, &it.module, &it.name, &it.alias)));
+        let used = references
+            .iter()
+            .filter(|it| !matches!(it.receiver.as_str(), "?" | "self"))
+            .map(|it| hash((&it.name, &it.receiver)));
+        let defined = outline
+            .definitions
+            .iter()
+            .enumerate()
+            .map(|(index, it)| hash((index, &it.qualified, &it.bases, it.kind, it.is_test, it.visibility as u8)));
+        let imported =
+            outline.imports.iter().enumerate().map(|(index, it)| hash((index, &it.module, &it.name, &it.alias)));
         let all: FxHashSet<u64> = used.chain(defined).chain(imported).collect();
         outline.dependency_key = all.into_iter().fold(hash(&outline.namespace), u64::wrapping_add);
         outline.references = references;
@@ -440,7 +558,11 @@ fn signature(header: &str) -> String {
 fn attribute_name(written: &str) -> SmolStr {
     let bare = written.trim_start_matches(['@', '#', '[']);
     let is_test_only = bare.starts_with("cfg(test)") || bare.starts_with("cfg(all(test");
-    if is_test_only { "test".into() } else { clip(bare.split(['(', ']', ' ', '\n']).next().unwrap_or_default(), 60).into() }
+    if is_test_only {
+        "test".into()
+    } else {
+        clip(bare.split(['(', ']', ' ', '\n']).next().unwrap_or_default(), 60).into()
+    }
 }
 
 fn marks_test(attribute: &str) -> bool {
@@ -456,5 +578,10 @@ fn base_names(list: &str) -> Vec<String> {
         depth == 0
     });
     let plain = outermost.collect::<String>().replace("implements ", ",").replace('+', ",");
-    plain.split(',').filter(|base| !base.contains('=')).filter_map(|base| names(base).next_back()).map(str::to_owned).collect()
+    plain
+        .split(',')
+        .filter(|base| !base.contains('='))
+        .filter_map(|base| names(base).next_back())
+        .map(str::to_owned)
+        .collect()
 }

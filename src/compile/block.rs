@@ -39,7 +39,11 @@ pub fn replaced(page: &Page, content: &str, is_ours: fn(&str) -> bool) -> String
     for line in old.lines() {
         let ends_diagram = in_diagram && line == "```";
         in_diagram = line == "```mermaid" || (in_diagram && !ends_diagram);
-        let is_kept = if line.trim().is_empty() { !typed.is_empty() && !typed.ends_with("\n\n") } else { !(ends_diagram || is_ours(line) || is_conflict_marker(line) || line.starts_with(BLOCK_OPEN)) };
+        let is_kept = if line.trim().is_empty() {
+            !typed.is_empty() && !typed.ends_with("\n\n")
+        } else {
+            !(ends_diagram || is_ours(line) || is_conflict_marker(line) || line.starts_with(BLOCK_OPEN))
+        };
         if is_kept {
             typed.extend([line, "\n"]);
         }
@@ -50,7 +54,8 @@ pub fn replaced(page: &Page, content: &str, is_ours: fn(&str) -> bool) -> String
 
 /// `text`, ending with a blank line unless it is empty.
 pub fn with_gap(text: &str) -> String {
-    let missing = if text.is_empty() { 0 } else { 2 - text.bytes().rev().take(2).take_while(|byte| *byte == b'\n').count() };
+    let missing =
+        if text.is_empty() { 0 } else { 2 - text.bytes().rev().take(2).take_while(|byte| *byte == b'\n').count() };
     format!("{text}{}", "\n".repeat(missing))
 }
 

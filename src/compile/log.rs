@@ -18,7 +18,10 @@ pub struct Entry {
 
 pub fn finished(project: &Project) -> BTreeSet<&str> {
     let text = project.pages.get(&project.layout.log()).map_or("", |it| &it.page.text);
-    text.match_indices(FINISHED).filter(|(at, _)| !text[..*at].ends_with('\\')).filter_map(|(at, _)| text[at + FINISHED.len()..].split(' ').next()).collect()
+    text.match_indices(FINISHED)
+        .filter(|(at, _)| !text[..*at].ends_with('\\'))
+        .filter_map(|(at, _)| text[at + FINISHED.len()..].split(' ').next())
+        .collect()
 }
 
 fn date_in(title: &str) -> Option<&str> {
@@ -31,14 +34,25 @@ pub fn with_entries(log: Option<&Page>, entries: &[Entry], today: &str) -> Strin
         let remark = if it.remark.is_empty() { String::new() } else { format!(": {}", markup::escape(&it.remark)) };
         format!("{remark}{}", it.finishes.as_ref().map(|key| format!(" {FINISHED}{key} -->")).unwrap_or_default())
     };
-    let lines: String = entries.iter().map(|it| format!("- {} {}{}\n", it.verb, markup::code(&it.subject), ending(it))).collect();
+    let lines: String =
+        entries.iter().map(|it| format!("- {} {}{}\n", it.verb, markup::code(&it.subject), ending(it))).collect();
     let Some(log) = log else { return format!("# Log\n\n## {today}\n{lines}") };
     let dated: Vec<_> = log.sections.iter().filter_map(|it| Some((date_in(&it.title)?, it))).collect();
-    let (Some((first_date, first)), Some((last_date, last))) = (dated.first(), dated.last()) else { return format!("{}## {today}\n{lines}", with_gap(&log.text)) };
+    let (Some((first_date, first)), Some((last_date, last))) = (dated.first(), dated.last()) else {
+        return format!("{}## {today}\n{lines}", with_gap(&log.text));
+    };
     let (hashes, is_bracketed) = ("#".repeat(usize::from(first.level)), first.title.starts_with('['));
     let is_oldest_first = first_date < last_date || (first_date == last_date && is_bracketed);
     let (at, new) = if is_bracketed {
-        let headed = entries.iter().map(|it| format!("{hashes} [{today}] {} | {}\n\n- {}{}\n\n", it.verb.to_lowercase(), markup::escape(&it.subject), it.verb, ending(it)));
+        let headed = entries.iter().map(|it| {
+            format!(
+                "{hashes} [{today}] {} | {}\n\n- {}{}\n\n",
+                it.verb.to_lowercase(),
+                markup::escape(&it.subject),
+                it.verb,
+                ending(it)
+            )
+        });
         (if is_oldest_first { log.text.len() } else { first.span.start }, headed.collect())
     } else if is_oldest_first {
         (log.text.len(), if last.title == today { lines } else { format!("{hashes} {today}\n{lines}") })
@@ -47,5 +61,9 @@ pub fn with_entries(log: Option<&Page>, entries: &[Entry], today: &str) -> Strin
     } else {
         (first.span.start, format!("{hashes} {today}\n{lines}\n"))
     };
-    if at == log.text.len() { with_gap(&log.text) + new.trim_end() + "\n" } else { markup::spliced(&log.text, vec![(at..at, new)]) }
+    if at == log.text.len() {
+        with_gap(&log.text) + new.trim_end() + "\n"
+    } else {
+        markup::spliced(&log.text, vec![(at..at, new)])
+    }
 }

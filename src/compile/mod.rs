@@ -37,7 +37,9 @@ impl Context<'_> {
     /// A source folder, as a link to its page.
     fn folder(&self, folder: &RelPath) -> String {
         match self.wiki.components().by_folder.get(folder).filter(|_| self.form == Form::Saved) {
-            Some(it) => markup::link(self.style, &self.wiki.project.layout.wiki, self.page, &it.page, &folder.to_string()),
+            Some(it) => {
+                markup::link(self.style, &self.wiki.project.layout.wiki, self.page, &it.page, &folder.to_string())
+            }
             None => markup::code(&format!("{folder}/")),
         }
     }
@@ -53,7 +55,9 @@ pub fn paths(wiki: &Wiki) -> Vec<RelPath> {
 /// The page at `path` with its compiled block as of now, whether or not it has been saved.
 pub fn page(wiki: &Wiki, path: &RelPath, form: Form) -> Option<Arc<PageFile>> {
     let saved = wiki.project.pages.get(path);
-    let is_relevant = saved.is_none_or(|it| it.page.block.is_some()) || path.is_within(&wiki.project.layout.components()) || path.folder() == wiki.project.layout.wiki;
+    let is_relevant = saved.is_none_or(|it| it.page.block.is_some())
+        || path.is_within(&wiki.project.layout.components())
+        || path.folder() == wiki.project.layout.wiki;
     match is_relevant.then(|| text(Context { wiki, page: path, form, style: wiki.project.link_style() })).flatten() {
         Some(text) if saved.is_none_or(|it| it.page.text != text) => Some(PageFile::unsaved(path, text)),
         _ => saved.cloned(),
@@ -65,7 +69,11 @@ fn text(context: Context) -> Option<String> {
     let (project, components) = (&wiki.project, wiki.components());
     let saved = project.pages.get(path).map(|it| &it.page);
     let has_block = saved.is_some_and(|it| it.block.is_some());
-    let is_overview = |of: RelPath| *path == of && (has_block || !components.by_folder.is_empty()) && !(has_block && context.form == Form::Saved && project.history.is_partial());
+    let is_overview = |of: RelPath| {
+        *path == of
+            && (has_block || !components.by_folder.is_empty())
+            && !(has_block && context.form == Form::Saved && project.history.is_partial())
+    };
     let (kind, title, content) = if let Some(component) = components.of_page(path) {
         ("component", component.folder.to_string(), component::content(context, component))
     } else if is_overview(project.layout.architecture()) {
@@ -77,17 +85,25 @@ fn text(context: Context) -> Option<String> {
     };
     Some(match saved {
         Some(page) => block::replaced(page, &content, block::is_fact),
-        None => format!("---\ntype: {kind}\ntitle: {}\n---\n\n{}", crate::page::frontmatter::scalar(&title), block::wrapped(&content)),
+        None => format!(
+            "---\ntype: {kind}\ntitle: {}\n---\n\n{}",
+            crate::page::frontmatter::scalar(&title),
+            block::wrapped(&content)
+        ),
     })
 }
 
 /// The folder that a component's page was about, if it holds code no longer.
 fn retired_folder(wiki: &Wiki, file: &PageFile) -> Option<RelPath> {
     let project = &wiki.project;
-    let is_orphaned = file.path.is_within(&project.layout.components()) && !project.layout.is_reserved(&file.path) && wiki.components().of_page(&file.path).is_none();
+    let is_orphaned = file.path.is_within(&project.layout.components())
+        && !project.layout.is_reserved(&file.path)
+        && wiki.components().of_page(&file.path).is_none();
     let content = &file.page.text[file.page.block.as_ref().filter(|_| is_orphaned)?.content.clone()];
     let folder = RelPath::parse(content.split_once("Folder: `")?.1.split('`').next()?).ok()?;
-    let is_unreadable = std::iter::once(folder.clone()).chain(folder.ancestors()).any(|it| matches!(project.left_out.get(&it), Some(crate::model::LeftOut::Failed(_))));
+    let is_unreadable = std::iter::once(folder.clone())
+        .chain(folder.ancestors())
+        .any(|it| matches!(project.left_out.get(&it), Some(crate::model::LeftOut::Failed(_))));
     (!project.history.is_not_checked_out(&folder) && !is_unreadable).then_some(folder)
 }
 
@@ -95,7 +111,9 @@ fn retired_folder(wiki: &Wiki, file: &PageFile) -> Option<RelPath> {
 pub fn is_spent(wiki: &Wiki, file: &PageFile) -> bool {
     let is_bare = || {
         let now = crate::page::Page::parse(block::replaced(&file.page, "", block::is_fact));
-        !now.has_written_text() && now.frontmatter.error.is_none() && now.frontmatter.fields.keys().all(|key| key == "type" || key == "title")
+        !now.has_written_text()
+            && now.frontmatter.error.is_none()
+            && now.frontmatter.fields.keys().all(|key| key == "type" || key == "title")
     };
     retired_folder(wiki, file).is_some() && is_bare() && wiki.backlinks().linking_to(&file.path).next().is_none()
 }

@@ -9,7 +9,8 @@ const MOST_ELEMENTS: usize = 200_000;
 
 pub fn is_one(text: &str, extension: &str) -> bool {
     let head = text.trim_start()[..text.trim_start().floor_char_boundary(2_000)].to_ascii_lowercase();
-    let is_marked = head.starts_with('<') && ["<!doctype html", "<html", "<head>", "<body"].iter().any(|mark| head.contains(mark));
+    let is_marked =
+        head.starts_with('<') && ["<!doctype html", "<html", "<head>", "<body"].iter().any(|mark| head.contains(mark));
     is_marked || (matches!(extension, "html" | "htm" | "xhtml") && text.contains("</"))
 }
 
@@ -21,14 +22,31 @@ fn article(html: &str) -> Result<Draft> {
     let config = Config { max_elements_to_parse: MOST_ELEMENTS, ..Config::default() };
     let (title, date, content) = match Readability::new(html, None, Some(config)).and_then(|mut page| page.parse()) {
         Ok(it) => (Some(it.title), it.published_time.as_deref().and_then(date_in), it.content.to_string()),
-        Err(ReadabilityError::TooManyElements(..)) => return Err(anyhow!("it has over {MOST_ELEMENTS} elements, which is the limit: save the article alone")),
+        Err(ReadabilityError::TooManyElements(..)) => {
+            return Err(anyhow!("it has over {MOST_ELEMENTS} elements, which is the limit: save the article alone"));
+        }
         Err(_) => (None, None, html.to_owned()),
     };
-    let options = htmd::options::Options { bullet_list_marker: htmd::options::BulletListMarker::Dash, ul_bullet_spacing: 1, ol_number_spacing: 1, ..Default::default() };
+    let options = htmd::options::Options {
+        bullet_list_marker: htmd::options::BulletListMarker::Dash,
+        ul_bullet_spacing: 1,
+        ol_number_spacing: 1,
+        ..Default::default()
+    };
     // An address in mid-sentence would break every quote across it, so a link keeps only its words.
-    let words_only = |handlers: &dyn htmd::element_handler::Handlers, element: &htmd::Element| Some(handlers.walk_children(element.node, element.context));
-    let converter = htmd::HtmlToMarkdown::builder().options(options).skip_tags(vec!["script", "style", "nav", "noscript", "svg", "img", "head", "button"]).add_handler(vec!["a"], words_only).build();
+    let words_only = |handlers: &dyn htmd::element_handler::Handlers, element: &htmd::Element| {
+        Some(handlers.walk_children(element.node, element.context))
+    };
+    let converter = htmd::HtmlToMarkdown::builder()
+        .options(options)
+        .skip_tags(vec!["script", "style", "nav", "noscript", "svg", "img", "head", "button"])
+        .add_handler(vec!["a"], words_only)
+        .build();
     let markdown = converter.convert(&content)?;
-    let heading = title.as_ref().filter(|it| !it.is_empty() && !markdown.starts_with("# ")).map(|title| format!("# {title}\n\n")).unwrap_or_default();
+    let heading = title
+        .as_ref()
+        .filter(|it| !it.is_empty() && !markdown.starts_with("# "))
+        .map(|title| format!("# {title}\n\n"))
+        .unwrap_or_default();
     Ok(Draft { title, date, ..Draft::of(heading + &markdown) })
 }

@@ -19,7 +19,8 @@ use crate::page::sentences;
 const PART_TOKENS: usize = 1_500;
 /// Longer lines are broken, so that any answer can show a whole one.
 const LONGEST_LINE: usize = 1_000;
-pub const NEEDS_TRANSCRIPTION: &str = "a recording, which needs transcription: set WIKIC_TRANSCRIBE_MODEL, and run ingest generate";
+pub const NEEDS_TRANSCRIPTION: &str =
+    "a recording, which needs transcription: set WIKIC_TRANSCRIBE_MODEL, and run ingest generate";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
@@ -52,7 +53,8 @@ impl Draft {
 }
 
 /// Each reads the text if it is of its format, going by the content first and the extension second.
-const TEXT_FORMATS: [fn(&str, &str) -> Option<Result<Draft>>; 5] = [subtitles::read, notebook::read, html::read, csv::read, text::read];
+const TEXT_FORMATS: [fn(&str, &str) -> Option<Result<Draft>>; 5] =
+    [subtitles::read, notebook::read, html::read, csv::read, text::read];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Nature {
@@ -66,17 +68,24 @@ pub enum Nature {
 
 pub fn nature(bytes: &[u8]) -> Nature {
     use infer::MatcherType::{Audio, Video};
-    let is_text = || std::str::from_utf8(&bytes[..bytes.len().min(4_096)]).map_or_else(|it| it.error_len().is_none(), |it| !it.contains('\0'));
+    let is_text = || {
+        std::str::from_utf8(&bytes[..bytes.len().min(4_096)])
+            .map_or_else(|it| it.error_len().is_none(), |it| !it.contains('\0'))
+    };
     match infer::get(bytes) {
         _ if pdf::is_one(bytes) || office::is_one(bytes) => Nature::Risky,
         Some(kind) if matches!(kind.matcher_type(), Audio | Video) && !is_text() => Nature::Recording,
-        _ => encoding::decode(&bytes[..bytes.len().min(8_192)]).map_or(Nature::Other, |head| if html::is_one(&head, "") { Nature::Risky } else { Nature::Text }),
+        _ => encoding::decode(&bytes[..bytes.len().min(8_192)])
+            .map_or(Nature::Other, |head| if html::is_one(&head, "") { Nature::Risky } else { Nature::Text }),
     }
 }
 
 /// Whether a file of this name is meant as a document.
 pub fn has_document_name(path: &RelPath) -> bool {
-    let known = ["md", "markdown", "txt", "text", "rst", "org", "html", "htm", "xhtml", "csv", "tsv", "vtt", "srt", "ipynb", "mp3", "m4a", "wav", "ogg", "flac", "mp4", "webm"];
+    let known = [
+        "md", "markdown", "txt", "text", "rst", "org", "html", "htm", "xhtml", "csv", "tsv", "vtt", "srt", "ipynb",
+        "mp3", "m4a", "wav", "ogg", "flac", "mp4", "webm",
+    ];
     known.contains(&path.extension().to_ascii_lowercase().as_str()) || office::has_extension(path.extension())
 }
 
@@ -93,14 +102,25 @@ pub fn convert(path: &RelPath, bytes: &[u8]) -> Result<Document> {
         bail!("it is broken, or not a {extension} file: export it again");
     };
     let document = Document::of(draft, path);
-    ensure!(document.markdown.len() <= limits::DOCUMENT_TEXT_BYTES, "its text is over the limit of {} MiB: split it", limits::DOCUMENT_TEXT_BYTES >> 20);
-    ensure!(document.markdown.contains(char::is_alphanumeric), "it holds no text: if it is a scan, run OCR on it first");
+    ensure!(
+        document.markdown.len() <= limits::DOCUMENT_TEXT_BYTES,
+        "its text is over the limit of {} MiB: split it",
+        limits::DOCUMENT_TEXT_BYTES >> 20
+    );
+    ensure!(
+        document.markdown.contains(char::is_alphanumeric),
+        "it holds no text: if it is a scan, run OCR on it first"
+    );
     Ok(document)
 }
 
 /// The first `YYYY-MM-DD` in `text`.
 pub fn date_in(text: &str) -> Option<String> {
-    text.char_indices().take(200).filter_map(|(at, _)| text.get(at..at + 10)).find(|it| it.as_bytes()[4] == b'-' && it.as_bytes()[7] == b'-' && it.parse::<jiff::civil::Date>().is_ok()).map(str::to_owned)
+    text.char_indices()
+        .take(200)
+        .filter_map(|(at, _)| text.get(at..at + 10))
+        .find(|it| it.as_bytes()[4] == b'-' && it.as_bytes()[7] == b'-' && it.parse::<jiff::civil::Date>().is_ok())
+        .map(str::to_owned)
 }
 
 impl Document {
@@ -121,7 +141,11 @@ impl Document {
             }
         }
         let heading = || document.markdown.lines().take(20).find_map(|line| line.strip_prefix("# ")).map(str::to_owned);
-        document.title = draft.title.filter(|it| !it.trim().is_empty()).or_else(heading).map(|it| clip(&one_line(&secrets::mask(&it)), 120));
+        document.title = draft
+            .title
+            .filter(|it| !it.trim().is_empty())
+            .or_else(heading)
+            .map(|it| clip(&one_line(&secrets::mask(&it)), 120));
         document.date = date_in(path.name()).or(draft.date);
         document
     }
@@ -138,7 +162,12 @@ fn broken(mut line: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     while line.len() > LONGEST_LINE {
         let head = &line[..line.floor_char_boundary(LONGEST_LINE)];
-        let end = sentences(head).last().map(|it| it.start).filter(|&at| at > 0).or_else(|| head.rfind(' ').filter(|&at| at > 0)).unwrap_or(head.len());
+        let end = sentences(head)
+            .last()
+            .map(|it| it.start)
+            .filter(|&at| at > 0)
+            .or_else(|| head.rfind(' ').filter(|&at| at > 0))
+            .unwrap_or(head.len());
         pieces.push(line[..end].trim_end());
         line = line[end..].trim_start();
     }
@@ -149,7 +178,12 @@ fn broken(mut line: &str) -> Vec<&str> {
 /// Rows as a markdown table, of which the first is the header.
 fn table(rows: &[Vec<String>]) -> String {
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let line = |row: &[String]| format!("|{}\n", row.iter().map(|cell| format!(" {} |", one_line(cell).replace('|', "\\|"))).collect::<String>());
+    let line = |row: &[String]| {
+        format!(
+            "|{}\n",
+            row.iter().map(|cell| format!(" {} |", one_line(cell).replace('|', "\\|"))).collect::<String>()
+        )
+    };
     let Some((header, body)) = rows.split_first() else { return String::new() };
     let header: Vec<String> = header.iter().cloned().chain(std::iter::repeat(String::new())).take(width).collect();
     [line(&header), line(&vec!["---".to_owned(); width])].into_iter().chain(body.iter().map(|row| line(row))).collect()

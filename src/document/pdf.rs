@@ -14,7 +14,9 @@ pub fn read(bytes: &[u8]) -> Result<Draft> {
     let pages = match pdf_inspector::extract_pages_markdown_mem(bytes, None) {
         Ok(extracted) if !extracted.pages.is_empty() => extracted.pages,
         Err(PdfError::Encrypted) => bail!("it is locked with a password (encrypted): save a copy without one"),
-        _ if memchr::memmem::find(bytes, b"/Encrypt").is_some() => bail!("it is locked with a password (encrypted): save a copy without one"),
+        _ if memchr::memmem::find(bytes, b"/Encrypt").is_some() => {
+            bail!("it is locked with a password (encrypted): save a copy without one")
+        }
         Ok(_) => bail!("it is a broken PDF with no pages: export it again"),
         Err(error) => bail!("it is a broken PDF ({error}): export it again"),
     };
@@ -24,5 +26,9 @@ pub fn read(bytes: &[u8]) -> Result<Draft> {
     }
     let scanned = list(empty.iter().filter(|(_, page)| page.needs_ocr).map(|(number, _): &(u32, _)| number), 10);
     let pieces = read.into_iter().map(|(number, page)| (Some(format!("p. {number}")), page.markdown)).collect();
-    Ok(Draft { pieces, gap: (!scanned.is_empty()).then(|| format!("no text on page {scanned}: run OCR on it")), ..Draft::default() })
+    Ok(Draft {
+        pieces,
+        gap: (!scanned.is_empty()).then(|| format!("no text on page {scanned}: run OCR on it")),
+        ..Draft::default()
+    })
 }

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::extract::{Evidence, Version};
 use super::cite::locate;
+use super::extract::{Evidence, Version};
 use super::{CheckedStatement, Citation, Status, Target};
 use crate::base::{Digest, Lines, RelPath};
 use crate::code::{Definition, Kind, Usage};
@@ -59,24 +59,35 @@ impl Checker {
             return Arc::new([]);
         }
         let generations = (project.source_generation, project.shape_generation);
-        let is_unchanged = |(path, digest): &(RelPath, Digest)| project.sources.get(path).is_some_and(|it| it.digest == *digest);
+        let is_unchanged =
+            |(path, digest): &(RelPath, Digest)| project.sources.get(path).is_some_and(|it| it.digest == *digest);
         if let Some(known) = locked(&self.pages).get(&file.path).filter(|it| it.page == file.digest)
-            && (known.generations == generations || (known.generations.1 == generations.1 && known.inputs.as_ref().is_some_and(|all| all.iter().all(is_unchanged))))
+            && (known.generations == generations
+                || (known.generations.1 == generations.1
+                    && known.inputs.as_ref().is_some_and(|all| all.iter().all(is_unchanged))))
         {
             return known.statements.clone();
         }
         let mut look = self.look(project);
-        let footnotes: FxHashMap<&str, &str> = file.page.footnotes.iter().rev().map(|it| (it.label.as_str(), it.content.as_str())).collect();
+        let footnotes: FxHashMap<&str, &str> =
+            file.page.footnotes.iter().rev().map(|it| (it.label.as_str(), it.content.as_str())).collect();
         let statements = file.page.statements.iter().enumerate().filter_map(|(index, statement)| {
-            let cited = statement.marks.iter().filter_map(|mark| Some((&mark.label, Citation::read(footnotes.get(mark.label.as_str())?))));
-            let citations: Vec<_> = cited.map(|(label, citation)| look.compare(label, citation, &statement.words)).collect();
+            let cited = statement
+                .marks
+                .iter()
+                .filter_map(|mark| Some((&mark.label, Citation::read(footnotes.get(mark.label.as_str())?))));
+            let citations: Vec<_> =
+                cited.map(|(label, citation)| look.compare(label, citation, &statement.words)).collect();
             let status: Status = citations.iter().map(|it| it.status).max()?;
             Some(CheckedStatement { statement: index, status, citations })
         });
         let statements: Arc<[CheckedStatement]> = statements.collect();
         if !look.is_fleeting {
             let inputs = (!look.has_searched).then(|| look.inputs.into_iter().collect());
-            locked(&self.pages).insert(file.path.clone(), Checked { page: file.digest, generations, inputs, statements: statements.clone() });
+            locked(&self.pages).insert(
+                file.path.clone(),
+                Checked { page: file.digest, generations, inputs, statements: statements.clone() },
+            );
         }
         statements
     }
@@ -85,7 +96,10 @@ impl Checker {
     pub fn newest_input(&self, project: &Project, target: &Target, source: &Source) -> i64 {
         let mut look = self.look(project);
         if let (Target::Source { part, quote, .. }, Some(version)) = (target, look.version(source)) {
-            locate(&version, part, quote.as_deref()).iter_mut().take(1).for_each(|evidence| look.add_constants(source, evidence, |_| true));
+            locate(&version, part, quote.as_deref())
+                .iter_mut()
+                .take(1)
+                .for_each(|evidence| look.add_constants(source, evidence, |_| true));
         }
         look.inputs.keys().filter_map(|path| project.sources.get(path)).map(|it| it.modified).max().unwrap_or(i64::MAX)
     }
@@ -102,8 +116,16 @@ impl Look<'_> {
         let mut versions = locked(&self.checker.versions);
         let known = versions.iter().position(|(path, digest, _)| *digest == source.digest && *path == source.path);
         let entry = known.and_then(|at| versions.remove(at)).or_else(|| {
-            let code = if let Content::Code(language, outline) = &source.content { Some((*language, outline.clone())) } else { None };
-            Some((source.path.clone(), source.digest, Arc::new(Version::new(self.project.text(source)?, code, is_prose(&source.path, source.role)))))
+            let code = if let Content::Code(language, outline) = &source.content {
+                Some((*language, outline.clone()))
+            } else {
+                None
+            };
+            Some((
+                source.path.clone(),
+                source.digest,
+                Arc::new(Version::new(self.project.text(source)?, code, is_prose(&source.path, source.role))),
+            ))
         });
         self.is_fleeting |= entry.is_none();
         let version = entry.as_ref()?.2.clone();
@@ -117,27 +139,47 @@ impl Look<'_> {
     /// Adds the values of the constants that the evidence reads, and of those that the `methods` among its parts read.
     pub fn add_constants(&mut self, source: &Source, evidence: &mut Evidence, methods: impl Fn(&str) -> bool) {
         let (project, Some(outline)) = (self.project, source.outline()) else { return };
-        let named = outline.definitions.iter().filter(|it| it.kind == Kind::Method && methods(it.name()) && evidence.parts.iter().any(|(name, _)| name == it.name()));
+        let named = outline.definitions.iter().filter(|it| {
+            it.kind == Kind::Method && methods(it.name()) && evidence.parts.iter().any(|(name, _)| name == it.name())
+        });
         let own_lines = evidence.reading.iter().copied().chain(named.map(|it| it.lines));
         let mut pending: VecDeque<(&Source, Lines, usize)> = own_lines.map(|lines| (source, lines, 0)).collect();
         let mut values: BTreeMap<String, Vec<String>> = BTreeMap::new();
         while let Some((reader, lines, depth)) = pending.pop_front().filter(|_| values.len() < MOST_CONSTANTS) {
-            for reference in reader.outline().map_or(&[][..], |it| it.references_in(lines)).iter().filter(|it| it.usage != Usage::Decorator) {
+            for reference in reader
+                .outline()
+                .map_or(&[][..], |it| it.references_in(lines))
+                .iter()
+                .filter(|it| it.usage != Usage::Decorator)
+            {
                 let targets = project.resolver().targets(&reader.path, reference);
-                let found: Vec<(&RelPath, &Definition)> = targets.iter().map(|&place| project.resolver().at(place)).filter(|(_, it)| it.is_value()).collect();
+                let found: Vec<(&RelPath, &Definition)> =
+                    targets.iter().map(|&place| project.resolver().at(place)).filter(|(_, it)| it.is_value()).collect();
                 for group in found.chunk_by(|a, b| a.0 == b.0) {
-                    let Some((holder, version)) = project.sources.get(group[0].0).and_then(|it| Some((it, self.version(it)?))) else { continue };
+                    let Some((holder, version)) =
+                        project.sources.get(group[0].0).and_then(|it| Some((it, self.version(it)?)))
+                    else {
+                        continue;
+                    };
                     let definitions: Vec<&Definition> = group.iter().map(|(_, it)| *it).collect();
-                    let (value, known) = (version.value(&definitions), values.entry(definitions[0].name().to_owned()).or_default());
+                    let (value, known) =
+                        (version.value(&definitions), values.entry(definitions[0].name().to_owned()).or_default());
                     if !known.contains(&value) {
                         known.push(value);
-                        pending.extend(definitions.iter().filter(|_| depth < CONSTANT_DEPTH).map(|it| (&**holder, it.lines, depth + 1)));
+                        pending.extend(
+                            definitions
+                                .iter()
+                                .filter(|_| depth < CONSTANT_DEPTH)
+                                .map(|it| (&**holder, it.lines, depth + 1)),
+                        );
                     }
                 }
             }
         }
         evidence.parts.retain(|(name, _)| methods(name));
-        evidence.parts.extend(values.into_iter().flat_map(|(name, all)| all.into_iter().map(move |value| (name.clone(), value))));
+        evidence
+            .parts
+            .extend(values.into_iter().flat_map(|(name, all)| all.into_iter().map(move |value| (name.clone(), value))));
         evidence.parts.dedup();
     }
 }

@@ -48,7 +48,15 @@ impl Evidence {
 impl Version {
     pub fn new(text: Arc<str>, code: Option<(Language, Arc<Outline>)>, is_prose: bool) -> Self {
         let (language, outline) = code.unzip();
-        Self { index: LineIndex::new(&text), text, outline, language, is_prose, structure: OnceLock::new(), reduced: OnceLock::new() }
+        Self {
+            index: LineIndex::new(&text),
+            text,
+            outline,
+            language,
+            is_prose,
+            structure: OnceLock::new(),
+            reduced: OnceLock::new(),
+        }
     }
 
     fn structure(&self) -> Option<&Structure> {
@@ -70,38 +78,67 @@ impl Version {
 
     /// All the definitions of one name. A type gives its shape, and each method's body as a part.
     pub fn definitions(&self, definitions: &[&Definition]) -> Option<Evidence> {
-        let (first, all) = (*definitions.iter().find(|it| it.kind != Kind::Extension).or(definitions.first())?, &self.outline.as_ref()?.definitions);
-        let last_line = definitions.iter().filter(|it| it.kind != Kind::Extension).fold(first.lines.last, |last, it| last.max(it.lines.last));
-        let mut evidence = Evidence::new(String::new(), Lines::new(first.lines.first, last_line));
+        let (first, all) = (Definition::main(definitions)?, &self.outline.as_ref()?.definitions);
+        // Its lines take in the overloads next to it, but not a prototype far above.
+        let siblings: Vec<&Definition> = all.iter().filter(|it| it.parent == first.parent).collect();
+        let run = siblings
+            .chunk_by(|a, b| (&a.qualified, a.kind) == (&b.qualified, b.kind))
+            .find(|run| run.iter().any(|it| it.span == first.span && it.qualified == first.qualified))?;
+        let mut evidence = Evidence::new(String::new(), Lines::new(run.first()?.lines.first, run.last()?.lines.last));
         if self.structure().is_none() {
-            return Some(Evidence { hash: hash(definitions.iter().filter_map(|it| self.text.get(it.span.clone()))), ..evidence });
+            return Some(Evidence {
+                hash: hash(definitions.iter().filter_map(|it| self.text.get(it.span.clone()))),
+                ..evidence
+            });
         }
         let is_holder = first.kind.is_type() || matches!(first.kind, Kind::Extension | Kind::Module);
-        let is_inside = |it: &Definition| definitions.iter().any(|holder| holder.span.start <= it.span.start && it.span.end <= holder.span.end);
-        let is_member = |it: &&Definition| is_holder && it.kind.is_callable() && (it.owner() == first.qualified || is_inside(it));
+        let is_inside = |it: &Definition| {
+            definitions.iter().any(|holder| holder.span.start <= it.span.start && it.span.end <= holder.span.end)
+        };
+        let is_member =
+            |it: &&Definition| is_holder && it.kind.is_callable() && (it.owner() == first.qualified || is_inside(it));
         let methods: Vec<&Definition> = all.iter().filter(is_member).collect();
         let mut shape: Vec<&str> = Vec::new();
         for definition in definitions.iter().chain(methods.iter().filter(|it| !is_inside(it))) {
-            let is_in_body = |token: &Token| methods.iter().any(|it| (it.body_start..=it.span.end).contains(&token.at) && it.body_start < it.span.end && token.whole.start >= it.span.start && token.whole.end <= it.span.end);
-            let tokens: Vec<&Token> = self.tokens(self.with_context(definition)).into_iter().filter(|token| !is_in_body(token)).collect();
+            let is_in_body = |token: &Token| {
+                methods.iter().any(|it| {
+                    (it.body_start..=it.span.end).contains(&token.at)
+                        && it.body_start < it.span.end
+                        && token.whole.start >= it.span.start
+                        && token.whole.end <= it.span.end
+                })
+            };
+            let tokens: Vec<&Token> =
+                self.tokens(self.with_context(definition)).into_iter().filter(|token| !is_in_body(token)).collect();
             evidence.hints.extend(tokens.iter().filter(|token| token.is_hint).map(|token| token.text.to_string()));
             // Without its name, it is known again after a renaming.
             shape.extend(texts(tokens).map(|text| if text == first.name() { "" } else { text }));
         }
         evidence.hash = hash(shape);
         for method in &methods {
-            let body = hash(texts(methods.iter().filter(|it| it.name() == method.name()).flat_map(|it| self.tokens(it.span.clone()))));
+            let body = hash(texts(
+                methods.iter().filter(|it| it.name() == method.name()).flat_map(|it| self.tokens(it.span.clone())),
+            ));
             evidence.parts.push((method.name().to_owned(), body));
         }
         let fields = all.iter().filter(|it| it.is_value() && it.owner() == first.qualified);
-        evidence.reading = if is_holder { fields.map(|it| it.lines).collect() } else { definitions.iter().map(|it| it.lines).collect() };
+        evidence.reading = if is_holder {
+            fields.map(|it| it.lines).collect()
+        } else {
+            definitions.iter().map(|it| it.lines).collect()
+        };
         Some(evidence)
     }
 
     /// A Go constant with no value of its own takes one from its place in its group.
     fn with_context(&self, definition: &Definition) -> Range<usize> {
-        let is_counted = self.language == Some(Language::Go) && definition.kind == Kind::Constant && (!definition.signature.contains('=') || definition.signature.contains("iota"));
-        let group = self.text.get(..definition.span.start).and_then(|before| before.rfind("const (").filter(|&at| is_counted && !before[at..].contains("\n)")));
+        let is_counted = self.language == Some(Language::Go)
+            && definition.kind == Kind::Constant
+            && (!definition.signature.contains('=') || definition.signature.contains("iota"));
+        let group = self
+            .text
+            .get(..definition.span.start)
+            .and_then(|before| before.rfind("const (").filter(|&at| is_counted && !before[at..].contains("\n)")));
         group.unwrap_or(definition.span.start)..definition.span.end
     }
 
@@ -109,7 +146,8 @@ impl Version {
     pub fn value(&self, definitions: &[&Definition]) -> String {
         hash(definitions.iter().flat_map(|definition| {
             let tokens = self.tokens(self.with_context(definition));
-            let after_sign = tokens.iter().position(|token| token.text == "=").filter(|_| definition.kind != Kind::Macro);
+            let after_sign =
+                tokens.iter().position(|token| token.text == "=").filter(|_| definition.kind != Kind::Macro);
             texts(tokens).skip(after_sign.unwrap_or(0))
         }))
     }
@@ -117,7 +155,8 @@ impl Version {
     /// Each sentence, statement or entry that holds the quote, within `span`.
     pub fn quoted(&self, quote: &str, spans: &[Range<usize>]) -> Vec<Evidence> {
         let places = self.reduced.get_or_init(|| Reduced::of(&self.text)).find(&self.text, quote);
-        let places = places.into_iter().filter(|at| spans.iter().any(|span| span.start <= at.start && at.end <= span.end));
+        let places =
+            places.into_iter().filter(|at| spans.iter().any(|span| span.start <= at.start && at.end <= span.end));
         let mut found: Vec<Evidence> = places.map(|place| self.around(place)).collect();
         // Code is better evidence than a comment that repeats it.
         found.sort_by_key(|it| it.reading.is_empty());
@@ -128,23 +167,40 @@ impl Version {
     fn around(&self, quote: Range<usize>) -> Evidence {
         let passage = |span: Range<usize>| {
             let text = &self.text[span.clone()];
-            let reduced = if self.is_prose || self.language.is_some() { Reduced::of(text).into_text() } else { text.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches(',').to_owned() };
+            let reduced = if self.is_prose || self.language.is_some() {
+                Reduced::of(text).into_text()
+            } else {
+                text.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches(',').to_owned()
+            };
             Evidence::new(hash([reduced]), self.index.lines(&span))
         };
         let Some(structure) = self.structure() else {
-            return passage(if self.is_prose { sentences_around(&self.text, quote) } else { lines_around(&self.text, quote) });
+            return passage(if self.is_prose {
+                sentences_around(&self.text, quote)
+            } else {
+                lines_around(&self.text, quote)
+            });
         };
         let overlaps = |span: &&Range<usize>| span.start < quote.end && quote.start < span.end;
         if let Some(at) = structure.prose.iter().position(|it| it.contains(&quote.start)) {
-            let joins = |pair: &[Range<usize>]| self.text.get(pair[0].end..pair[1].start).is_some_and(|gap| gap.trim().is_empty());
+            let joins = |pair: &[Range<usize>]| {
+                self.text.get(pair[0].end..pair[1].start).is_some_and(|gap| gap.trim().is_empty())
+            };
             let first = at - structure.prose[..=at].windows(2).rev().take_while(|pair| joins(pair)).count();
-            let run = structure.prose[first].start..structure.prose[at + structure.prose[at..].windows(2).take_while(|pair| joins(pair)).count()].end;
+            let run = structure.prose[first].start
+                ..structure.prose[at + structure.prose[at..].windows(2).take_while(|pair| joins(pair)).count()].end;
             if quote.end <= run.end {
                 let inside = sentences_around(&self.text[run.clone()], quote.start - run.start..quote.end - run.start);
                 return passage(run.start + inside.start..run.start + inside.end);
             }
         }
-        let innermost = |at: usize| structure.statements.iter().rfind(|it| it.contains(&at)).or_else(|| structure.statements.iter().find(overlaps));
+        let innermost = |at: usize| {
+            structure
+                .statements
+                .iter()
+                .rfind(|it| it.contains(&at))
+                .or_else(|| structure.statements.iter().find(overlaps))
+        };
         let last = quote.start + self.text[quote.clone()].trim_end_matches([',', ';']).len().saturating_sub(1);
         match innermost(quote.start).zip(innermost(last)) {
             Some((first, last)) => self.code(first.start.min(last.start)..first.end.max(last.end)),
@@ -160,8 +216,12 @@ impl Version {
 
     /// The statements in `spans` with this hash. A formatter may have changed the words that were quoted.
     pub fn statements(&self, wanted: &str, spans: &[Range<usize>]) -> Vec<Evidence> {
-        let statements = self.structure().into_iter().flat_map(|it| &it.statements).filter(|it| it.len() < 20_000 && spans.iter().any(|span| span.start <= it.start && it.end <= span.end));
-        let mut found: Vec<Evidence> = statements.map(|span| self.code(span.clone())).filter(|it| it.hash == wanted).collect();
+        let statements =
+            self.structure().into_iter().flat_map(|it| &it.statements).filter(|it| {
+                it.len() < 20_000 && spans.iter().any(|span| span.start <= it.start && it.end <= span.end)
+            });
+        let mut found: Vec<Evidence> =
+            statements.map(|span| self.code(span.clone())).filter(|it| it.hash == wanted).collect();
         found.dedup_by_key(|it| it.lines);
         found
     }
@@ -169,8 +229,14 @@ impl Version {
     /// The tokens of code, or else the words, each with its offset.
     fn units(&self, as_code: bool) -> Vec<(&str, usize)> {
         match self.structure().filter(|_| as_code) {
-            Some(structure) => structure.tokens.iter().filter(|it| !it.is_hint).map(|it| (it.text.as_str(), it.at)).collect(),
-            None => self.text.split_whitespace().map(|word| (word, word.as_ptr() as usize - self.text.as_ptr() as usize)).collect(),
+            Some(structure) => {
+                structure.tokens.iter().filter(|it| !it.is_hint).map(|it| (it.text.as_str(), it.at)).collect()
+            }
+            None => self
+                .text
+                .split_whitespace()
+                .map(|word| (word, word.as_ptr() as usize - self.text.as_ptr() as usize))
+                .collect(),
         }
     }
 
@@ -178,13 +244,21 @@ impl Version {
     pub fn range(&self, lines: Lines) -> Option<Evidence> {
         [true, false].into_iter().find_map(|as_code| {
             let units = self.units(as_code);
-            let mut own: Vec<(&str, usize)> = units.into_iter().filter(|(_, at)| lines.contains(self.index.line(*at))).collect();
+            let mut own: Vec<(&str, usize)> =
+                units.into_iter().filter(|(_, at)| lines.contains(self.index.line(*at))).collect();
             // Whether a block ends here depends on the lines that follow.
-            while self.language == Some(Language::Python) && as_code && own.last().is_some_and(|(text, at)| *text == "}" && !self.text[*at..].starts_with('}')) {
+            while self.language == Some(Language::Python)
+                && as_code
+                && own.last().is_some_and(|(text, at)| *text == "}" && !self.text[*at..].starts_with('}'))
+            {
                 own.pop();
             }
             let hash = format!("{:012x}", own.iter().fold(0, |sum, (text, _)| roll(sum, text)) >> 16);
-            (!own.is_empty()).then(|| Evidence { length: Some(own.len()), reading: vec![lines], ..Evidence::new(hash, lines) })
+            (!own.is_empty()).then(|| Evidence {
+                length: Some(own.len()),
+                reading: vec![lines],
+                ..Evidence::new(hash, lines)
+            })
         })
     }
 
@@ -202,7 +276,11 @@ impl Version {
                 }
                 if index + 1 >= length && sum >> 16 == wanted_sum {
                     let lines = Lines::new(self.index.line(units[index + 1 - length].1), self.index.line(*at));
-                    found.push(Evidence { length: Some(length), reading: vec![lines], ..Evidence::new(wanted.to_owned(), lines) });
+                    found.push(Evidence {
+                        length: Some(length),
+                        reading: vec![lines],
+                        ..Evidence::new(wanted.to_owned(), lines)
+                    });
                 }
             }
             if !found.is_empty() {
@@ -217,6 +295,8 @@ const BASE: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// A polynomial hash over FNV-1a hashes, which can slide along a file.
 fn roll(sum: u64, unit: &str) -> u64 {
-    let own = unit.bytes().fold(0xCBF2_9CE4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3));
+    let own = unit
+        .bytes()
+        .fold(0xCBF2_9CE4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3));
     sum.wrapping_mul(BASE).wrapping_add(own)
 }

@@ -72,7 +72,8 @@ impl Check {
 impl CheckedStatement {
     /// Why it is stale, if it is.
     pub fn staleness(&self) -> Option<String> {
-        let mut reasons: Vec<&str> = self.citations.iter().filter(|it| it.status.is_stale()).filter_map(|it| it.reason.as_deref()).collect();
+        let mut reasons: Vec<&str> =
+            self.citations.iter().filter(|it| it.status.is_stale()).filter_map(|it| it.reason.as_deref()).collect();
         reasons.dedup();
         self.status.is_stale().then(|| reasons.join("; "))
     }

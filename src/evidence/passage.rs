@@ -18,14 +18,23 @@ pub struct Reduced {
 
 impl Reduced {
     pub fn of(original: &str) -> Self {
-        let mut reduced = Self { text: String::with_capacity(original.len()), origins: Vec::with_capacity(original.len()) };
+        let mut reduced =
+            Self { text: String::with_capacity(original.len()), origins: Vec::with_capacity(original.len()) };
         let mut at_line_start = true;
         for (offset, c) in original.char_indices() {
             let is_margin = at_line_start && matches!(c, '>' | '#' | '/' | '!');
             at_line_start = c == '\n' || (at_line_start && (is_margin || c.is_whitespace()));
-            let is_hyphen = matches!(c, '-' | '\u{2010}' | '\u{2011}') && original[..offset].ends_with(char::is_alphabetic) && original[offset + c.len_utf8()..].trim_start_matches('\n').starts_with(char::is_alphabetic);
-            let is_emphasis = c == '*' && (original[..offset].ends_with('*') || original[offset + 1..].starts_with('*'));
-            if c.is_whitespace() || is_margin || is_hyphen || is_emphasis || matches!(c, '\u{ad}' | '\u{200b}' | '`' | '\\') {
+            let is_hyphen = matches!(c, '-' | '\u{2010}' | '\u{2011}')
+                && original[..offset].ends_with(char::is_alphabetic)
+                && original[offset + c.len_utf8()..].trim_start_matches('\n').starts_with(char::is_alphabetic);
+            let is_emphasis =
+                c == '*' && (original[..offset].ends_with('*') || original[offset + 1..].starts_with('*'));
+            if c.is_whitespace()
+                || is_margin
+                || is_hyphen
+                || is_emphasis
+                || matches!(c, '\u{ad}' | '\u{200b}' | '`' | '\\')
+            {
                 continue;
             }
             match c {
@@ -48,10 +57,12 @@ impl Reduced {
         let wanted = Self::of(&format!(".{quote}")).text.split_off(1);
         let is_word = |c: char| (c.is_alphanumeric() || c == '_') && c < '\u{2e80}';
         let places = self.text.match_indices(wanted.as_str()).filter_map(|(at, found)| {
-            let (start, last) = (*self.origins.get(at)? as usize, *self.origins.get((at + found.len()).checked_sub(1)?)? as usize);
+            let (start, last) =
+                (*self.origins.get(at)? as usize, *self.origins.get((at + found.len()).checked_sub(1)?)? as usize);
             let end = last + original.get(last..)?.chars().next()?.len_utf8();
             let found = original.get(start..end)?;
-            let is_cut = (found.starts_with(is_word) && original[..start].ends_with(is_word)) || (found.ends_with(is_word) && original[end..].starts_with(is_word));
+            let is_cut = (found.starts_with(is_word) && original[..start].ends_with(is_word))
+                || (found.ends_with(is_word) && original[end..].starts_with(is_word));
             (!is_cut).then_some(start..end)
         });
         places.take(if wanted.is_empty() { 0 } else { 200 }).collect()
@@ -62,21 +73,36 @@ impl Reduced {
 pub fn sentences_around(text: &str, quote: Range<usize>) -> Range<usize> {
     let starts_item = |at: usize| {
         let line = text[at..].trim_start_matches([' ', '\t']);
-        let is_numbered = line.starts_with(|c: char| c.is_ascii_digit()) && line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(". ");
-        is_numbered || line.is_empty() || line.starts_with(['\n', '|']) || ["- ", "* ", "+ ", "**", "##"].iter().any(|mark| line.starts_with(mark))
+        let is_numbered = line.starts_with(|c: char| c.is_ascii_digit())
+            && line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(". ");
+        is_numbered
+            || line.is_empty()
+            || line.starts_with(['\n', '|'])
+            || ["- ", "* ", "+ ", "**", "##"].iter().any(|mark| line.starts_with(mark))
     };
-    let is_heading = |end: usize| text[text.floor_char_boundary(end.saturating_sub(200))..end].rsplit('\n').next().is_some_and(|line| line.is_empty() || line.starts_with("##"));
+    let is_heading = |end: usize| {
+        text[text.floor_char_boundary(end.saturating_sub(200))..end]
+            .rsplit('\n')
+            .next()
+            .is_some_and(|line| line.is_empty() || line.starts_with("##"))
+    };
     let is_break = |at: &usize| starts_item(at + 1) || is_heading(*at);
-    let (low, high) = (text.floor_char_boundary(quote.start.saturating_sub(LONGEST_SENTENCE)), text.floor_char_boundary(quote.end + LONGEST_SENTENCE));
-    let start = text[low..quote.start].rmatch_indices('\n').map(|(at, _)| low + at).find(is_break).map_or(low, |at| at + 1);
+    let (low, high) = (
+        text.floor_char_boundary(quote.start.saturating_sub(LONGEST_SENTENCE)),
+        text.floor_char_boundary(quote.end + LONGEST_SENTENCE),
+    );
+    let start =
+        text[low..quote.start].rmatch_indices('\n').map(|(at, _)| low + at).find(is_break).map_or(low, |at| at + 1);
     let end = text[quote.end..high].match_indices('\n').map(|(at, _)| quote.end + at).find(is_break).unwrap_or(high);
     let all = sentences(&text[start..end]);
-    let mut holding = all.iter().map(|it| start + it.start..start + it.end).filter(|it| it.start < quote.end && quote.start < it.end);
+    let mut holding =
+        all.iter().map(|it| start + it.start..start + it.end).filter(|it| it.start < quote.end && quote.start < it.end);
     let first = holding.next().unwrap_or(quote.clone());
     first.start.min(quote.start)..holding.next_back().unwrap_or(first).end.max(quote.end)
 }
 
 /// The lines that hold `span`.
 pub fn lines_around(text: &str, span: Range<usize>) -> Range<usize> {
-    text[..span.start].rfind('\n').map_or(0, |at| at + 1)..text[span.end..].find('\n').map_or(text.len(), |at| span.end + at)
+    text[..span.start].rfind('\n').map_or(0, |at| at + 1)
+        ..text[span.end..].find('\n').map_or(text.len(), |at| span.end + at)
 }

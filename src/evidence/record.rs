@@ -41,17 +41,22 @@ impl Record {
 
     /// A footnote's visible content, and its record. One of a later version is hidden, and not read.
     pub fn split(content: &str) -> (&str, Option<Self>) {
-        let Some(start) = content.rfind("<!-- wikic:").filter(|&at| !content[..at].ends_with('\\')) else { return (content.trim(), None) };
+        let Some(start) = content.rfind("<!-- wikic:").filter(|&at| !content[..at].ends_with('\\')) else {
+            return (content.trim(), None);
+        };
         let fields = content[start..].strip_prefix(OPENING).and_then(|rest| rest.split_once(CLOSING));
         (content[..start].trim(), fields.and_then(|(fields, _)| Self::parse(fields)))
     }
 
     fn parse(fields: &str) -> Option<Self> {
         let mut fields = fields.split('.');
-        let mut record = Self { words: fields.next()?.to_owned(), evidence: fields.next()?.to_owned(), ..Self::default() };
+        let mut record =
+            Self { words: fields.next()?.to_owned(), evidence: fields.next()?.to_owned(), ..Self::default() };
         for field in fields {
             match field.split_at_checked(1)? {
-                ("p", part) => record.parts.push(part.split_at_checked(4).map(|(name, value)| (name.to_owned(), value.to_owned()))?),
+                ("p", part) => record
+                    .parts
+                    .push(part.split_at_checked(4).map(|(name, value)| (name.to_owned(), value.to_owned()))?),
                 ("h", hints) => record.hints = Some(hints.to_owned()),
                 ("s", file) => record.file = Some(file.to_owned()),
                 ("n", length) => record.length = Some(length.parse().ok()?),

@@ -11,7 +11,11 @@ use crate::page::markup;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
-    Source { path: RelPath, part: Part, quote: Option<String> },
+    Source {
+        path: RelPath,
+        part: Part,
+        quote: Option<String>,
+    },
     Commit(String),
     User,
     Web(String),
@@ -48,13 +52,16 @@ impl Target {
             return Ok(Self::Web(typed.to_owned()));
         }
         let opening = [" \"", " “"].iter().filter_map(|mark| Some((typed.find(mark)?, mark.len()))).min();
-        let (address, quote) = match opening.zip(typed.rfind(['"', '”'])).filter(|((start, length), end)| start + length <= *end) {
-            Some(((start, length), end)) => (&typed[..start], Some(one_line(&typed[start + length..end]))),
-            None => (typed, None),
-        };
+        let (address, quote) =
+            match opening.zip(typed.rfind(['"', '”'])).filter(|((start, length), end)| start + length <= *end) {
+                Some(((start, length), end)) => (&typed[..start], Some(one_line(&typed[start + length..end]))),
+                None => (typed, None),
+            };
         let address = address.trim().trim_end_matches([',', ':']).trim_matches('`');
         let (file, part) = split_address(address);
-        let has_extension = file.rsplit_once('.').is_some_and(|(_, end)| (1..=10).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+        let has_extension = file.rsplit_once('.').is_some_and(|(_, end)| {
+            (1..=10).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        });
         if file.is_empty() || file.starts_with('[') || file.contains("://") || (file.contains(' ') && !has_extension) {
             return Ok(Self::Note(typed.to_owned()));
         }
@@ -75,7 +82,9 @@ impl Target {
         match self {
             Self::Source { path, part: Part::Whole, .. } => path.to_string(),
             Self::Source { path, part: Part::Symbol(symbol), .. } => format!("{path}#{symbol}"),
-            Self::Source { path, part: Part::Lines(lines), .. } if lines.count() == 1 => format!("{path}#L{}", lines.first),
+            Self::Source { path, part: Part::Lines(lines), .. } if lines.count() == 1 => {
+                format!("{path}#L{}", lines.first)
+            }
             Self::Source { path, part: Part::Lines(lines), .. } => format!("{path}#L{}-L{}", lines.first, lines.last),
             Self::Commit(commit) => format!("git:{commit}"),
             Self::User => "user".to_owned(),
@@ -92,19 +101,30 @@ fn split_address(address: &str) -> (&str, Part) {
         Some(Lines { first: number(first)?, last: number(last)? })
     };
     // A folder or a file may have a `#` in its name.
-    let is_part = |(file, part): &(&str, &str)| !part.contains(['/', ' ']) && (file.contains('.') || !part.contains('.') || !file.ends_with(['C', 'F']));
+    let is_part = |(file, part): &(&str, &str)| {
+        !part.contains(['/', ' ']) && (file.contains('.') || !part.contains('.') || !file.ends_with(['C', 'F']))
+    };
     match address.rsplit_once('#').filter(is_part) {
         Some((file, "")) => (file, Part::Whole),
         Some((file, part)) => {
             let file = file.strip_suffix('#').unwrap_or(file);
-            let private = if address[..address.len() - part.len()].ends_with(".#") { file.rsplit_once('#') } else { None };
+            let private =
+                if address[..address.len() - part.len()].ends_with(".#") { file.rsplit_once('#') } else { None };
             match (private, lines(part).filter(|_| part.starts_with('L'))) {
                 (Some((file, owner)), _) => (file, Part::Symbol(format!("{owner}#{part}"))),
                 (_, Some(lines)) => (file, Part::Lines(lines)),
-                _ => (file, Part::Symbol(if part.contains("operator") { part } else { part.trim_end_matches("()") }.replace("::", "."))),
+                _ => (
+                    file,
+                    Part::Symbol(
+                        if part.contains("operator") { part } else { part.trim_end_matches("()") }.replace("::", "."),
+                    ),
+                ),
             }
         }
-        None => address.rsplit_once(':').and_then(|(file, part)| Some((file, Part::Lines(lines(part)?)))).unwrap_or((address, Part::Whole)),
+        None => address
+            .rsplit_once(':')
+            .and_then(|(file, part)| Some((file, Part::Lines(lines(part)?))))
+            .unwrap_or((address, Part::Whole)),
     }
 }
 
@@ -122,19 +142,29 @@ impl Citation {
     pub fn parse(content: &str) -> Result<Self> {
         let (visible, record) = Record::split(content);
         let linked = visible.strip_prefix('[').and_then(|rest| {
-            let (label, rest) = rest.match_indices("](").find(|(at, _)| !rest[..*at].ends_with('\\')).map(|(at, _)| (&rest[..at], &rest[at + 2..]))?;
+            let (label, rest) = rest
+                .match_indices("](")
+                .find(|(at, _)| !rest[..*at].ends_with('\\'))
+                .map(|(at, _)| (&rest[..at], &rest[at + 2..]))?;
             let (address, rest) = rest.split_once(')')?;
             let is_citation = !address.contains("://") && (record.is_some() || label.contains(['/', '.', '#']));
             is_citation.then(|| markup::unescape(&format!("{label}{rest}")))
         });
         let target = Target::parse(linked.as_deref().unwrap_or(visible))?;
-        let remark = visible.split_once(" (").and_then(|(_, rest)| rest.strip_suffix(')')).filter(|_| matches!(target, Target::Commit(_) | Target::User));
+        let remark = visible
+            .split_once(" (")
+            .and_then(|(_, rest)| rest.strip_suffix(')'))
+            .filter(|_| matches!(target, Target::Commit(_) | Target::User));
         Ok(Self { remark: remark.map(markup::unescape), target, record })
     }
 
     /// Like `parse`, for a footnote that is already in a page: what cannot be a target is a note.
     pub fn read(content: &str) -> Self {
-        Self::parse(content).unwrap_or_else(|_| Self { target: Target::Note(Record::split(content).0.to_owned()), remark: None, record: None })
+        Self::parse(content).unwrap_or_else(|_| Self {
+            target: Target::Note(Record::split(content).0.to_owned()),
+            remark: None,
+            record: None,
+        })
     }
 
     /// The content of the footnote in the page `page`.

@@ -22,13 +22,38 @@ pub fn messages(snapshot: &Snapshot, task: &Task, room: usize, call: &Call) -> V
         _ => format!("{CITING}\nIf you must see more first, reply only with up to three lines `READ path#Symbol`. If there is nothing worth writing, reply NOTHING."),
     };
     if task.kind == Kind::Enrich {
-        let found = ops::query::run(snapshot, &Query { question: Some(task.page.stem().replace('-', " ")), budget: Some(1_500), ..Query::default() }, call);
-        brief.material.extend(found.map(|it| format!("Found in the sources:\n{}", crate::base::text::fenced("", &it.text))));
+        let found = ops::query::run(
+            snapshot,
+            &Query { question: Some(task.page.stem().replace('-', " ")), budget: Some(1_500), ..Query::default() },
+            call,
+        );
+        brief
+            .material
+            .extend(found.map(|it| format!("Found in the sources:\n{}", crate::base::text::fenced("", &it.text))));
     }
-    let rules = if matches!(task.kind, Kind::Refresh | Kind::Review) { String::new() } else { format!("\n\nRules:\n{}", tasks::rules(snapshot)) };
+    let rules = if matches!(task.kind, Kind::Refresh | Kind::Review) {
+        String::new()
+    } else {
+        format!("\n\nRules:\n{}", tasks::rules(snapshot))
+    };
     let mut left = room;
     // A refresh may only clear what it shows, so nothing of it is left out.
-    let fitting = brief.material.iter().enumerate().filter(|(at, piece)| left.checked_sub(tokens::estimate(piece)).map(|rest| left = rest).is_some() || *at == 0 || task.kind == Kind::Refresh);
+    let fitting = brief.material.iter().enumerate().filter(|(at, piece)| {
+        left.checked_sub(tokens::estimate(piece)).map(|rest| left = rest).is_some()
+            || *at == 0
+            || task.kind == Kind::Refresh
+    });
     let material: Vec<&str> = fitting.map(|(_, piece)| piece.as_str()).collect();
-    vec![message("system", format!("You keep a project's wiki. {form}{rules}")), message("user", format!("{}\n\n{}\n\nYour task: {}", brief.request, material.join("\n\n"), brief.request.split(". ").next().unwrap_or_default()))]
+    vec![
+        message("system", format!("You keep a project's wiki. {form}{rules}")),
+        message(
+            "user",
+            format!(
+                "{}\n\n{}\n\nYour task: {}",
+                brief.request,
+                material.join("\n\n"),
+                brief.request.split(". ").next().unwrap_or_default()
+            ),
+        ),
+    ]
 }

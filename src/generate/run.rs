@@ -56,9 +56,22 @@ pub fn ends_run(error: &anyhow::Error) -> bool {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(workspace: &'a Workspace, call: &'a Call<'a>, most_tokens: Option<usize>, deadline: Option<Instant>) -> Result<Self> {
+    pub fn new(
+        workspace: &'a Workspace,
+        call: &'a Call<'a>,
+        most_tokens: Option<usize>,
+        deadline: Option<Instant>,
+    ) -> Result<Self> {
         let client = Client::new(Model::required(call.model)?, deadline)?;
-        Ok(Self { workspace, call, client, tracer: Tracer::from_environment(), most_tokens: most_tokens.unwrap_or(DEFAULT_TOKENS), usage: Mutex::default(), settled: Condvar::new() })
+        Ok(Self {
+            workspace,
+            call,
+            client,
+            tracer: Tracer::from_environment(),
+            most_tokens: most_tokens.unwrap_or(DEFAULT_TOKENS),
+            usage: Mutex::default(),
+            settled: Condvar::new(),
+        })
     }
 
     pub fn usage(&self) -> MutexGuard<'_, Usage> {
@@ -70,19 +83,29 @@ impl<'a> Run<'a> {
         // Other tokenizers than ours count up to a third more.
         let most = messages.iter().map(|it| tokens::estimate(&it.text) * 4 / 3 + 10).sum::<usize>() + output_tokens();
         let fits = |it: &Usage, more: usize| it.tokens_in + it.tokens_out + it.reserved + more <= self.most_tokens;
-        let mut usage = self.settled.wait_while(self.usage(), |it| it.reserved > 0 && !fits(it, most)).unwrap_or_else(PoisonError::into_inner);
+        let mut usage = self
+            .settled
+            .wait_while(self.usage(), |it| it.reserved > 0 && !fits(it, most))
+            .unwrap_or_else(PoisonError::into_inner);
         anyhow::ensure!(fits(&usage, most), OutOfTokens(self.most_tokens));
         usage.reserved += most;
         drop(usage);
         let (mut span, model) = (parent.child(&format!("chat {}", self.client.model.name), "llm"), &self.client.model);
-        [("gen_ai.operation.name", "chat"), ("gen_ai.system", model.provider()), ("gen_ai.request.model", &model.name)].into_iter().for_each(|(key, value)| span.text(key, value));
+        [("gen_ai.operation.name", "chat"), ("gen_ai.system", model.provider()), ("gen_ai.request.model", &model.name)]
+            .into_iter()
+            .for_each(|(key, value)| span.text(key, value));
         for (index, message) in messages.iter().enumerate() {
             span.text(&format!("gen_ai.prompt.{index}.role"), message.role);
             span.text(&format!("gen_ai.prompt.{index}.content"), &message.text);
         }
         let outcome = self.client.complete(messages, output_tokens(), |reply| {
             let mut usage = self.usage();
-            *usage = Usage { requests: usage.requests + 1, tokens_in: usage.tokens_in + reply.tokens_in, tokens_out: usage.tokens_out + reply.tokens_out, ..*usage };
+            *usage = Usage {
+                requests: usage.requests + 1,
+                tokens_in: usage.tokens_in + reply.tokens_in,
+                tokens_out: usage.tokens_out + reply.tokens_out,
+                ..*usage
+            };
             fits(&usage, 0)
         });
         self.usage().reserved -= most;
@@ -97,6 +120,12 @@ impl<'a> Run<'a> {
 
     pub fn spent(&self) -> String {
         let usage = *self.usage();
-        format!("{} used {} tokens in and {} out, in {}.", self.client.model, usage.tokens_in, usage.tokens_out, crate::base::text::count(usage.requests, "request"))
+        format!(
+            "{} used {} tokens in and {} out, in {}.",
+            self.client.model,
+            usage.tokens_in,
+            usage.tokens_out,
+            crate::base::text::count(usage.requests, "request")
+        )
     }
 }

@@ -23,7 +23,8 @@ pub struct Graph {
 impl Graph {
     /// Of what the `chosen` files use.
     pub fn of(project: &Project, chosen: impl Fn(&Source) -> bool) -> Self {
-        let files: Vec<&RelPath> = project.sources.values().filter(|it| it.outline().is_some() && chosen(it)).map(|it| &it.path).collect();
+        let files: Vec<&RelPath> =
+            project.sources.values().filter(|it| it.outline().is_some() && chosen(it)).map(|it| &it.path).collect();
         let (resolver, mut graph) = (project.resolver(), Self::default());
         for (path, uses) in files.into_par_iter().map(|path| (path.clone(), resolver.uses(path))).collect::<Vec<_>>() {
             uses.keys().for_each(|used| graph.users.entry(used.clone()).or_default().push(path.clone()));
@@ -50,8 +51,16 @@ impl Graph {
 
     /// A file matters if it offers much, many use it, and it draws on many. Editing a body leaves this alone.
     pub fn weight(&self, source: &Source) -> f64 {
-        let definitions = source.outline().into_iter().flat_map(|it| &it.definitions).filter(|it| !it.is_test && it.kind != Kind::Extension);
-        let offered: f64 = definitions.map(|it| if it.visibility == Visibility::Public && !it.is_value() && it.kind != Kind::Field { 1.0 } else { 0.25 }).sum();
+        let definitions = source
+            .outline()
+            .into_iter()
+            .flat_map(|it| &it.definitions)
+            .filter(|it| !it.is_test && it.kind != Kind::Extension);
+        let offered: f64 = definitions
+            .map(|it| {
+                if it.visibility == Visibility::Public && !it.is_value() && it.kind != Kind::Field { 1.0 } else { 0.25 }
+            })
+            .sum();
         let (users, used) = (self.users(&source.path).len() as f64, self.uses(&source.path).count() as f64);
         ((1.0 + offered) * (1.0 + users) * (1.0 + used).sqrt()).sqrt()
     }

@@ -29,15 +29,27 @@ pub fn run(names: &[String], options: &Options) -> Result<(String, Vec<String>)>
     if let Some(unknown) = names.iter().find(|name| CLIENTS.iter().all(|it| it.name != *name)) {
         bail!("`{unknown}` is no client that wikic knows: use {all}");
     }
-    let chosen: Vec<&Client> = CLIENTS.iter().filter(|it| if names.is_empty() { it.is_detected(options.root) } else { names.iter().any(|name| name == it.name) }).collect();
+    let chosen: Vec<&Client> = CLIENTS
+        .iter()
+        .filter(
+            |it| if names.is_empty() { it.is_detected(options.root) } else { names.iter().any(|name| name == it.name) },
+        )
+        .collect();
     ensure!(!chosen.is_empty(), "no client was found on this machine: name one of {all}");
     let mut edits: Vec<(&str, PathBuf, Option<String>)> = Vec::new();
     for client in chosen {
         let path = client.file(options.root)?;
         let old = read(&path)?.map(|(_, text)| text);
         let entry = (!options.removes).then(|| client.entry(options.root, options.wiki)).transpose()?;
-        let new = settings_file::with_server(client, old.as_deref().unwrap_or_default(), &client.server_name(options.root, old.as_deref()), entry.as_ref());
-        let new = new.with_context(|| format!("{} cannot be parsed, so nothing was written: correct it, and run this again", path.display()))?;
+        let new = settings_file::with_server(
+            client,
+            old.as_deref().unwrap_or_default(),
+            &client.server_name(options.root, old.as_deref()),
+            entry.as_ref(),
+        );
+        let new = new.with_context(|| {
+            format!("{} cannot be parsed, so nothing was written: correct it, and run this again", path.display())
+        })?;
         edits.push((client.name, path, Some(new).filter(|new| old.is_some() || !new.is_empty())));
         if client.name == "cursor" {
             let (path, ours) = (options.root.join(CURSOR_RULE.0), CURSOR_RULE.1.to_owned());
@@ -47,7 +59,8 @@ pub fn run(names: &[String], options: &Options) -> Result<(String, Vec<String>)>
     }
     let (mut lines, mut changed) = (Vec::new(), Vec::new());
     for (client, path, new) in edits {
-        let (old, shown) = (read(&path)?, path.strip_prefix(options.root).unwrap_or(&path).display().to_string().replace('\\', "/"));
+        let (old, shown) =
+            (read(&path)?, path.strip_prefix(options.root).unwrap_or(&path).display().to_string().replace('\\', "/"));
         if old.as_ref().map(|(_, text)| text) == new.as_ref() {
             lines.push(format!("{client}: {shown} is as it should be"));
             continue;
@@ -56,13 +69,28 @@ pub fn run(names: &[String], options: &Options) -> Result<(String, Vec<String>)>
             let bytes = new.map(|new| encoding::encode_like(&old.unwrap_or_default().0, &new));
             write(&path, bytes, options.root).with_context(|| format!("cannot write {shown}"))?;
         }
-        lines.push(format!("{client}: {} {shown}", if options.is_dry_run { "would change" } else if options.removes { "removed from" } else { "registered in" }));
+        lines.push(format!(
+            "{client}: {} {shown}",
+            if options.is_dry_run {
+                "would change"
+            } else if options.removes {
+                "removed from"
+            } else {
+                "registered in"
+            }
+        ));
         changed.push(shown);
     }
     if !options.removes && clients::program("wikic").is_none() {
-        lines.push("Note: `wikic` is not on PATH, and the project's files start it by that name: add its folder to PATH.".into());
+        lines.push(
+            "Note: `wikic` is not on PATH, and the project's files start it by that name: add its folder to PATH."
+                .into(),
+        );
     }
-    lines.extend((!changed.is_empty() && !options.is_dry_run).then(|| "Restart the client to take it up; `wikic doctor` checks it.".to_owned()));
+    lines.extend(
+        (!changed.is_empty() && !options.is_dry_run)
+            .then(|| "Restart the client to take it up; `wikic doctor` checks it.".to_owned()),
+    );
     Ok((lines.join("\n"), changed))
 }
 
@@ -72,14 +100,20 @@ fn read(path: &Path) -> Result<Option<(Vec<u8>, String)>> {
     }
     ensure!(path.is_file(), "{} is not a file: move it away", path.display());
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(Some((bytes.clone(), encoding::decode(&bytes).with_context(|| format!("{} is not text: correct it", path.display()))?)))
+    Ok(Some((
+        bytes.clone(),
+        encoding::decode(&bytes).with_context(|| format!("{} is not text: correct it", path.display()))?,
+    )))
 }
 
 /// Whole or not at all, with the file's mode kept.
 fn write(path: &Path, bytes: Option<Vec<u8>>, root: &Path) -> Result<()> {
     let Some(bytes) = bytes else { return Ok(fs::remove_file(path)?) };
     let existing = path.ancestors().find_map(|it| dunce::canonicalize(it).ok()).unwrap_or_default();
-    ensure!(!path.starts_with(root) || existing.starts_with(root), "it leads outside the project through a symbolic link: edit it yourself");
+    ensure!(
+        !path.starts_with(root) || existing.starts_with(root),
+        "it leads outside the project through a symbolic link: edit it yourself"
+    );
     let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;

@@ -58,7 +58,13 @@ impl Report {
 
     fn add(&mut self, severity: Severity, path: &RelPath, line: u32, message: &str) {
         if path.is_within(&self.scope) {
-            self.findings.push(Finding { rule: self.rule.name, severity, path: path.clone(), line, message: one_line(message) });
+            self.findings.push(Finding {
+                rule: self.rule.name,
+                severity,
+                path: path.clone(),
+                line,
+                message: one_line(message),
+            });
         }
     }
 }
@@ -66,17 +72,30 @@ impl Report {
 /// The findings below `scope`, worst first; with `only`, those of that rule.
 pub fn findings(wiki: &Wiki, scope: &RelPath, only: Option<&str>) -> Result<Vec<Finding>> {
     let disabled = &wiki.project.layout.settings.lint.disable;
-    if let Some(unknown) = disabled.iter().map(String::as_str).chain(only).find(|name| RULES.iter().all(|rule| rule.name != *name)) {
-        bail!("`{unknown}` is no lint rule: use one of {}", RULES.iter().map(|rule| rule.name).collect::<Vec<_>>().join(", "));
+    if let Some(unknown) =
+        disabled.iter().map(String::as_str).chain(only).find(|name| RULES.iter().all(|rule| rule.name != *name))
+    {
+        bail!(
+            "`{unknown}` is no lint rule: use one of {}",
+            RULES.iter().map(|rule| rule.name).collect::<Vec<_>>().join(", ")
+        );
     }
     let mut all = Vec::new();
-    for rule in RULES.iter().filter(|rule| only.map_or(!disabled.iter().any(|name| name == rule.name), |name| name == rule.name)) {
+    for rule in RULES
+        .iter()
+        .filter(|rule| only.map_or(!disabled.iter().any(|name| name == rule.name), |name| name == rule.name))
+    {
         let mut report = Report { rule, scope: scope.clone(), findings: Vec::new() };
         (rule.check)(wiki, &mut report);
         if let [first, _, ..] = &report.findings[..]
-            && rule.is_convention && only.is_none() && !wiki.project.wiki_is_ours()
+            && rule.is_convention
+            && only.is_none()
+            && !wiki.project.wiki_is_ours()
         {
-            let message = format!("{} like this, of a rule that this wiki has not adopted; name the rule to list them", count(report.findings.len(), "finding"));
+            let message = format!(
+                "{} like this, of a rule that this wiki has not adopted; name the rule to list them",
+                count(report.findings.len(), "finding")
+            );
             report.findings = vec![Finding { severity: Severity::Info, message, ..first.clone() }];
         }
         all.extend(report.findings);

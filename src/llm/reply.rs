@@ -15,6 +15,9 @@ pub fn without_thoughts(text: &str) -> &str {
 
 /// The first JSON object of the wanted shape, whatever fences or prose surround it.
 pub fn json<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let mut objects = text.match_indices('{').take(50).filter_map(|(at, _)| serde_json::Deserializer::from_str(&text[at..]).into_iter().next()?.ok());
+    let mut objects = text
+        .match_indices('{')
+        .take(50)
+        .filter_map(|(at, _)| serde_json::Deserializer::from_str(&text[at..]).into_iter().next()?.ok());
     objects.next().with_context(|| format!("the model's reply cannot be read: \"{}\"", clip(&one_line(text), 200)))
 }

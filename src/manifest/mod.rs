@@ -46,7 +46,9 @@ const READERS: &[(&str, fn(&str, Beside) -> Option<Manifest>)] = &[
 impl Manifest {
     /// The place of a file among the manifests, if it is one.
     pub fn rank(file_name: &str) -> Option<usize> {
-        READERS.iter().position(|(name, _)| name.strip_prefix('*').map_or(*name == file_name, |end| file_name.ends_with(end)))
+        READERS
+            .iter()
+            .position(|(name, _)| name.strip_prefix('*').map_or(*name == file_name, |end| file_name.ends_with(end)))
     }
 
     pub fn read(file_name: &str, text: &str, beside: Beside) -> Option<Self> {

@@ -5,8 +5,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, Prompt, PromptArgument, PromptMessage, Role, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, Prompt, PromptArgument, PromptMessage, Role, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -47,19 +49,34 @@ impl Progress for Watched {
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder().enable_prompts().enable_tools().build();
-        ServerConfig::new(capabilities).with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION"))).with_instructions(INSTRUCTIONS)
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
         let tools = TOOLS.iter().map(|it| {
-            let mut tool = Tool::new(it.name, it.description, (it.schema)()).with_annotations(ToolAnnotations::new().read_only(it.name != "ingest"));
+            let mut tool = Tool::new(it.name, it.description, (it.schema)())
+                .with_annotations(ToolAnnotations::new().read_only(it.name != "ingest"));
             tool.meta = serde_json::from_value(serde_json::json!({"anthropic/alwaysLoad": true})).ok();
             tool
         });
-        Ok(ListToolsResult { ttl_ms: Some(LIST_TTL_MS), cache_scope: Some(CacheScope::Public), ..ListToolsResult::with_all_items(tools.collect()) })
+        Ok(ListToolsResult {
+            ttl_ms: Some(LIST_TTL_MS),
+            cache_scope: Some(CacheScope::Public),
+            ..ListToolsResult::with_all_items(tools.collect())
+        })
     }
 
-    async fn call_tool(&self, params: CallToolRequestParams, context: RequestContext<RoleServer>) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(
+        &self,
+        params: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
         let (workspace, watched) = (self.workspace.clone(), Arc::new(Watched::default()));
         let progress = watched.clone();
         let mut work = tokio::task::spawn_blocking(move || {
@@ -81,21 +98,54 @@ impl ServerHandler for Server {
         };
         Ok(match outcome {
             Ok(answer) => CallToolResult::success(vec![ContentBlock::text(answer.text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(crate::base::text::clip(&format!("{error:#}"), 12_000))]),
+            Err(error) => {
+                CallToolResult::error(vec![ContentBlock::text(crate::base::text::clip(&format!("{error:#}"), 12_000))])
+            }
         }
         .into())
     }
 
-    async fn list_prompts(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListPromptsResult, ErrorData> {
-        let subject = || PromptArgument::new("subject").with_description("The document, question or part of the wiki").with_required(false);
-        let prompts = OPERATIONS.iter().map(|(name, purpose, _)| Prompt::new(*name, Some(*purpose), Some(vec![subject()])));
-        Ok(ListPromptsResult { ttl_ms: Some(LIST_TTL_MS), cache_scope: Some(CacheScope::Public), ..ListPromptsResult::with_all_items(prompts.collect()) })
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let subject = || {
+            PromptArgument::new("subject")
+                .with_description("The document, question or part of the wiki")
+                .with_required(false)
+        };
+        let prompts =
+            OPERATIONS.iter().map(|(name, purpose, _)| Prompt::new(*name, Some(*purpose), Some(vec![subject()])));
+        Ok(ListPromptsResult {
+            ttl_ms: Some(LIST_TTL_MS),
+            cache_scope: Some(CacheScope::Public),
+            ..ListPromptsResult::with_all_items(prompts.collect())
+        })
     }
 
-    async fn get_prompt(&self, params: GetPromptRequestParams, _: RequestContext<RoleServer>) -> Result<GetPromptResponse, ErrorData> {
-        let unknown = || ErrorData::invalid_params(format!("there is no such prompt: use one of {}", OPERATIONS.map(|it| it.0).join(", ")), None);
+    async fn get_prompt(
+        &self,
+        params: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let unknown = || {
+            ErrorData::invalid_params(
+                format!("there is no such prompt: use one of {}", OPERATIONS.map(|it| it.0).join(", ")),
+                None,
+            )
+        };
         let (_, purpose, steps) = OPERATIONS.iter().find(|(name, ..)| *name == params.name).ok_or_else(unknown)?;
-        let subject = params.arguments.as_ref().and_then(|it| it.get("subject")?.as_str()).map(|it| format!("\n\nSubject: {it}")).unwrap_or_default();
-        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, format!("{purpose}, with wikic's tools and by the rules of the wiki's SCHEMA.md. {steps}{subject}"))]).into())
+        let subject = params
+            .arguments
+            .as_ref()
+            .and_then(|it| it.get("subject")?.as_str())
+            .map(|it| format!("\n\nSubject: {it}"))
+            .unwrap_or_default();
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(
+            Role::User,
+            format!("{purpose}, with wikic's tools and by the rules of the wiki's SCHEMA.md. {steps}{subject}"),
+        )])
+        .into())
     }
 }

@@ -44,7 +44,16 @@ pub fn open() -> (DuplexStream, impl Future<Output = ()>) {
 
 fn refuse(start: &[u8]) {
     let head = String::from_utf8_lossy(&start[..start.len().min(200)]);
-    let id = head.split_once("\"id\":").and_then(|(_, rest)| serde_json::from_str::<serde_json::Value>(rest.split([',', '}']).next()?).ok());
-    let message = format!("the request is over the limit of {} MiB: put a large document in raw/ instead", limits::REQUEST_BYTES >> 20);
-    let _ = writeln!(std::io::stdout().lock(), "{}", serde_json::json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32600, "message": message}}));
+    let id = head
+        .split_once("\"id\":")
+        .and_then(|(_, rest)| serde_json::from_str::<serde_json::Value>(rest.split([',', '}']).next()?).ok());
+    let message = format!(
+        "the request is over the limit of {} MiB: put a large document in raw/ instead",
+        limits::REQUEST_BYTES >> 20
+    );
+    let _ = writeln!(
+        std::io::stdout().lock(),
+        "{}",
+        serde_json::json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32600, "message": message}})
+    );
 }

@@ -16,10 +16,13 @@ pub fn serve(location: Location) -> Result<()> {
     let workspace = Arc::new(Workspace::for_server(location));
     let warming = workspace.clone();
     std::thread::Builder::new().spawn(move || warming.warm_up()).context("cannot start a thread")?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("cannot start the server")?;
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().build().context("cannot start the server")?;
     let (input, closed) = input::open();
     let served = runtime.block_on(async {
-        let serving = async { handler::Server { workspace }.serve((input, tokio::io::stdout())).await.map(|running| running.waiting()) };
+        let serving = async {
+            handler::Server { workspace }.serve((input, tokio::io::stdout())).await.map(|running| running.waiting())
+        };
         tokio::select! {
             outcome = async { serving.await?.await.map(drop).map_err(anyhow::Error::from) } => outcome,
             () = closed => Ok(()),

@@ -46,38 +46,75 @@ pub const TOOLS: [Tool; 5] = [
         schema: flat_schema::<Ingest>,
         parse: |it| parsed(it, Request::Ingest),
     },
-    Tool { name: "lint", description: "List stale statements, broken links, duplicates and other faults of the wiki.", schema: flat_schema::<Lint>, parse: |it| parsed(it, Request::Lint) },
+    Tool {
+        name: "lint",
+        description: "List stale statements, broken links, duplicates and other faults of the wiki.",
+        schema: flat_schema::<Lint>,
+        parse: |it| parsed(it, Request::Lint),
+    },
 ];
 
 /// One `type` a property, and nothing else that some client rejects.
 fn flat_schema<T: JsonSchema>() -> Map<String, Value> {
-    let full = SchemaSettings::default().with(|it| it.inline_subschemas = true).into_generator().into_root_schema_for::<T>().to_value();
+    let full = SchemaSettings::default()
+        .with(|it| it.inline_subschemas = true)
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value();
     let is_named = |it: &&Value| !it.is_null() && *it != "null";
     let flat = |property: &Value| {
-        let kind = property["type"].as_array().and_then(|kinds| kinds.iter().find(is_named)).unwrap_or(&property["type"]);
+        let kind =
+            property["type"].as_array().and_then(|kinds| kinds.iter().find(is_named)).unwrap_or(&property["type"]);
         let choices = property["enum"].as_array().map(|all| Value::from_iter(all.iter().filter(is_named).cloned()));
-        let entries = [("type", Some(kind.clone())), ("enum", choices), ("description", property.get("description").cloned())];
+        let entries =
+            [("type", Some(kind.clone())), ("enum", choices), ("description", property.get("description").cloned())];
         Value::from_iter(entries.into_iter().filter_map(|(key, value)| Some((key, value?))))
     };
-    let properties = Value::from_iter(full["properties"].as_object().into_iter().flatten().map(|(name, it)| (name.clone(), flat(it))));
-    let entries = [("type", Some("object".into())), ("properties", Some(properties)), ("required", full.get("required").cloned())];
+    let properties = Value::from_iter(
+        full["properties"].as_object().into_iter().flatten().map(|(name, it)| (name.clone(), flat(it))),
+    );
+    let entries = [
+        ("type", Some("object".into())),
+        ("properties", Some(properties)),
+        ("required", full.get("required").cloned()),
+    ];
     entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
 
 /// Models send `"true"` for true and null or nothing for what they leave out; anything else that is wrong is refused.
 pub fn request(name: &str, mut arguments: Map<String, Value>) -> Result<Request> {
     let names = TOOLS.map(|tool| tool.name).join(", ");
-    let tool = TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| anyhow!("there is no tool `{name}`: use one of {names}"))?;
+    let tool = TOOLS
+        .iter()
+        .find(|tool| tool.name == name)
+        .ok_or_else(|| anyhow!("there is no tool `{name}`: use one of {names}"))?;
     let schema = (tool.schema)();
     // Gemini CLI adds `wait_for_previous` to every schema.
     arguments.retain(|key, value| !value.is_null() && key != "wait_for_previous" && (*value != "" || key == "content"));
     for (key, value) in &mut arguments {
         let Some(kind) = schema["properties"][key]["type"].as_str() else {
-            bail!("{name} has no argument `{key}`: it takes {}", schema["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", "));
+            bail!(
+                "{name} has no argument `{key}`: it takes {}",
+                schema["properties"]
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .map(|(name, _)| name.as_str())
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            );
         };
         let (converted, wanted) = match (kind, &*value) {
-            ("integer", it) => (it.as_u64().or_else(|| it.as_str()?.parse().ok()).or_else(|| it.as_f64().filter(|it| it.fract() == 0.0 && *it >= 0.0).map(|it| it as u64)).map(Value::from), "a whole number"),
-            ("boolean", it) => (it.as_bool().or_else(|| it.as_str()?.to_lowercase().parse().ok()).map(Value::from), "true or false"),
+            ("integer", it) => (
+                it.as_u64()
+                    .or_else(|| it.as_str()?.parse().ok())
+                    .or_else(|| it.as_f64().filter(|it| it.fract() == 0.0 && *it >= 0.0).map(|it| it as u64))
+                    .map(Value::from),
+                "a whole number",
+            ),
+            ("boolean", it) => {
+                (it.as_bool().or_else(|| it.as_str()?.to_lowercase().parse().ok()).map(Value::from), "true or false")
+            }
             (_, Value::Number(number)) if key == "cursor" || key == "base" => (Some(number.to_string().into()), ""),
             (_, it) => (it.is_string().then(|| it.clone()), "a string"),
         };

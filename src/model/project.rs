@@ -81,7 +81,18 @@ pub enum Entry {
 impl Project {
     pub fn new(layout: Layout, texts: Arc<dyn Texts>, history: Arc<dyn History>) -> Self {
         let (sources, pages, left_out, resolver) = Default::default();
-        Self { layout, sources, pages, left_out, source_generation: 0, page_generation: 0, shape_generation: 0, resolver, texts, history }
+        Self {
+            layout,
+            sources,
+            pages,
+            left_out,
+            source_generation: 0,
+            page_generation: 0,
+            shape_generation: 0,
+            resolver,
+            texts,
+            history,
+        }
     }
 
     /// Records what is now at `path`, and drops what was derived from its past.
@@ -93,8 +104,11 @@ impl Project {
             Some(Entry::Source(new)) => {
                 source_changed = source.as_ref().is_none_or(|old| old.digest != new.digest);
                 let key = |it: &Source| (it.language(), it.outline().map(|outline| outline.dependency_key));
-                keeps_shape = source.is_some_and(|old| key(&old) == key(&new)) && !(source_changed && Resolver::reads(path));
-                if let (true, Some(resolver), Content::Code(_, outline)) = (keeps_shape, self.resolver.get_mut(), &new.content) {
+                keeps_shape =
+                    source.is_some_and(|old| key(&old) == key(&new)) && !(source_changed && Resolver::reads(path));
+                if let (true, Some(resolver), Content::Code(_, outline)) =
+                    (keeps_shape, self.resolver.get_mut(), &new.content)
+                {
                     resolver.update(path, outline.clone());
                 }
                 self.sources.insert(path.clone(), new);
@@ -135,7 +149,8 @@ impl Project {
 
     /// Whether wikic has saved this wiki before.
     pub fn is_saved(&self) -> bool {
-        self.schema_field("wikic_format").is_some() || self.pages.get(&self.layout.index()).is_some_and(|it| it.page.block.is_some())
+        self.schema_field("wikic_format").is_some()
+            || self.pages.get(&self.layout.index()).is_some_and(|it| it.page.block.is_some())
     }
 
     pub fn schema_field(&self, key: &str) -> Option<&serde_json::Value> {
@@ -144,9 +159,16 @@ impl Project {
 
     /// How new links are written: as the setting says, or else as most written ones are.
     pub fn link_style(&self) -> LinkStyle {
-        let links = || self.content_pages().take(200).flat_map(|file| file.page.written_links()).filter(|link| !link.is_external());
-        let uses_wikilinks = || !self.wiki_is_ours() && links().filter(|link| link.style == LinkStyle::Wiki).count() * 2 > links().count();
-        self.layout.settings.links.unwrap_or_else(|| if uses_wikilinks() { LinkStyle::Wiki } else { LinkStyle::Markdown })
+        let links = || {
+            self.content_pages().take(200).flat_map(|file| file.page.written_links()).filter(|link| !link.is_external())
+        };
+        let uses_wikilinks = || {
+            !self.wiki_is_ours() && links().filter(|link| link.style == LinkStyle::Wiki).count() * 2 > links().count()
+        };
+        self.layout
+            .settings
+            .links
+            .unwrap_or_else(|| if uses_wikilinks() { LinkStyle::Wiki } else { LinkStyle::Markdown })
     }
 
     pub fn text(&self, source: &Source) -> Option<Arc<str>> {

@@ -23,7 +23,13 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(snapshot: &'a Snapshot, summary: impl Into<String>) -> Self {
-        Self { snapshot, change: Change { summary: summary.into(), ..Change::default() }, pages: BTreeMap::new(), entries: Vec::new(), is_thorough: false }
+        Self {
+            snapshot,
+            change: Change { summary: summary.into(), ..Change::default() },
+            pages: BTreeMap::new(),
+            entries: Vec::new(),
+            is_thorough: false,
+        }
     }
 
     /// Creates or replaces a page. The file keeps its encoding and line ends.
@@ -37,7 +43,9 @@ impl<'a> Draft<'a> {
 
     /// A page's text as this draft has it so far.
     pub fn text(&self, path: &RelPath) -> Option<&str> {
-        self.pages.get(path).map_or_else(|| self.snapshot.project.pages.get(path).map(|it| it.page.text.as_str()), Option::as_deref)
+        self.pages
+            .get(path)
+            .map_or_else(|| self.snapshot.project.pages.get(path).map(|it| it.page.text.as_str()), Option::as_deref)
     }
 
     /// Creates or replaces any other file, byte for byte.
@@ -61,7 +69,12 @@ impl<'a> Draft<'a> {
     /// Brings the compiled pages about what lies in `scope` up to date, and mends citations.
     pub fn compile(&mut self, scope: &RelPath) {
         let (wiki, project) = (&self.snapshot.wiki, &self.snapshot.project);
-        let is_about_scope = |page: &RelPath| page.is_within(scope) || wiki.components().of_page(page).is_some_and(|it| it.folder.is_within(scope) || it.folder == scope.folder() && project.sources.contains_key(scope));
+        let is_about_scope = |page: &RelPath| {
+            page.is_within(scope)
+                || wiki.components().of_page(page).is_some_and(|it| {
+                    it.folder.is_within(scope) || it.folder == scope.folder() && project.sources.contains_key(scope)
+                })
+        };
         for (path, text) in compile::outdated(wiki).into_iter().filter(|(path, _)| is_about_scope(path)) {
             self.pages.entry(path).or_insert(text);
         }
@@ -76,9 +89,14 @@ impl<'a> Draft<'a> {
         // One that cannot be read, or leads out of the root, is left alone.
         let found = files.each_ref().map(|path| self.snapshot.store.read(path));
         let is_first = found.iter().all(|it| matches!(it, Ok(None)));
-        for (path, before) in files.iter().zip(found).filter_map(|(path, found)| Some((path, found.ok().filter(|it| is_first || it.is_some())?.unwrap_or_default()))) {
+        for (path, before) in files.iter().zip(found).filter_map(|(path, found)| {
+            Some((path, found.ok().filter(|it| is_first || it.is_some())?.unwrap_or_default()))
+        }) {
             if let Some(text) = encoding::decode(&before) {
-                self.put_file(path, encoding::encode_like(&before, &scaffold::with_pointer(&text, &self.snapshot.project.layout.wiki)))?;
+                self.put_file(
+                    path,
+                    encoding::encode_like(&before, &scaffold::with_pointer(&text, &self.snapshot.project.layout.wiki)),
+                )?;
             }
         }
         Ok(())
@@ -90,7 +108,10 @@ impl<'a> Draft<'a> {
             self.put_page(&layout.schema(), scaffold::schema(self.snapshot));
         }
         if project.wiki_is_ours() && !project.pages.contains_key(&layout.log()) {
-            self.entries.insert(0, log::Entry { verb: "Started", subject: "index".into(), remark: String::new(), finishes: None });
+            self.entries.insert(
+                0,
+                log::Entry { verb: "Started", subject: "index".into(), remark: String::new(), finishes: None },
+            );
         }
         let attributes = layout.wiki.child(".gitattributes");
         if self.snapshot.store.read(&attributes)?.is_none() {
@@ -114,9 +135,15 @@ impl<'a> Draft<'a> {
                 pages.remove(path);
                 continue;
             };
-            ensure!(text.len() as u64 <= limits::PAGE_BYTES, "{path} would be over the limit of {} MiB for a page: write to another page", limits::PAGE_BYTES >> 20);
+            ensure!(
+                text.len() as u64 <= limits::PAGE_BYTES,
+                "{path} would be over the limit of {} MiB for a page: write to another page",
+                limits::PAGE_BYTES >> 20
+            );
             let saved = project.pages.get(path);
-            let file = saved.filter(|it| it.page.text == *text).cloned().unwrap_or_else(|| PageFile::new(path, Digest::of(&text), saved.map_or(0, |it| it.modified), text.clone()));
+            let file = saved.filter(|it| it.page.text == *text).cloned().unwrap_or_else(|| {
+                PageFile::new(path, Digest::of(&text), saved.map_or(0, |it| it.modified), text.clone())
+            });
             let mended = (!project.layout.is_reserved(path)).then(|| authoring::mended(snapshot, &file)).flatten();
             pages.insert(path.clone(), mended.as_ref().map_or(file, |mended| PageFile::unsaved(path, mended.clone())));
             mended.into_iter().for_each(|mended| *text = mended);
@@ -124,7 +151,9 @@ impl<'a> Draft<'a> {
         let touched: Vec<RelPath> = self.pages.keys().cloned().collect();
         self.pages.extend(index::outdated(snapshot, &pages, (!self.is_thorough).then_some(&touched)));
         self.pages.retain(|path, text| text.as_ref() != project.pages.get(path).map(|it| &it.page.text));
-        let has_effect = !self.pages.is_empty() || !self.change.files.is_empty() || self.entries.iter().any(|it| it.finishes.is_some());
+        let has_effect = !self.pages.is_empty()
+            || !self.change.files.is_empty()
+            || self.entries.iter().any(|it| it.finishes.is_some());
         let log = snapshot.links().file(&project.layout.log()).cloned().unwrap_or_else(|| project.layout.log());
         if has_effect && !self.entries.is_empty() && !project.left_out.contains_key(&log) {
             self.put_page(&log, log::with_entries(pages.get(&log).map(|it| &it.page), &self.entries, &super::today()));
@@ -132,11 +161,16 @@ impl<'a> Draft<'a> {
         for (path, text) in self.pages {
             let (before, known) = (snapshot.store.read(&path)?, project.pages.get(&path).map(|it| it.digest));
             if known.is_none() && before.is_some() && project.left_out.contains_key(&path) {
-                ensure!(Layout::is_index(&path), "{path} exists but cannot be read, so it was not replaced: use another name");
+                ensure!(
+                    Layout::is_index(&path),
+                    "{path} exists but cannot be read, so it was not replaced: use another name"
+                );
                 continue;
             }
             ensure!(before.as_ref().map(Digest::of) == known, Conflict(path));
-            let after = text.map(|text| before.map_or_else(|| text.clone().into_bytes(), |before| encoding::encode_like(&before, &text)));
+            let after = text.map(|text| {
+                before.map_or_else(|| text.clone().into_bytes(), |before| encoding::encode_like(&before, &text))
+            });
             self.change.files.insert(path, FileChange { before: known, after });
         }
         Ok(self.change)

@@ -15,12 +15,19 @@ pub fn run(snapshot: &Snapshot, request: &Lint, call: &Call) -> Result<Answer<Li
     // A source's findings are those of the pages that cite it.
     if findings.is_empty() && !scope.is_within(&snapshot.project.layout.wiki) {
         let sources = snapshot.project.source(scope.as_str()).into_iter().chain(snapshot.project.sources_in(&scope));
-        let citing: Vec<_> = sources.flat_map(|it| snapshot.citing(it, None)).map(|(file, it)| (&file.path, file.page.line(file.page.statements[it.statement].span.start))).collect();
+        let citing: Vec<_> = sources
+            .flat_map(|it| snapshot.citing(it, None))
+            .map(|(file, it)| (&file.path, file.page.line(file.page.statements[it.statement].span.start)))
+            .collect();
         findings = lint::findings(snapshot, &snapshot.project.layout.wiki, request.rule.as_deref())?;
         findings.retain(|it| citing.contains(&(&it.path, it.line)));
     }
     let budget = request.budget.or((call.caller == Caller::Chat).then_some(BUDGET));
-    report(findings, budget.map_or(Ok(Reply::unlimited(snapshot.notices())), |budget| Reply::new(budget, snapshot.notices()))?, request.cursor.as_deref())
+    report(
+        findings,
+        budget.map_or(Ok(Reply::unlimited(snapshot.notices())), |budget| Reply::new(budget, snapshot.notices()))?,
+        request.cursor.as_deref(),
+    )
 }
 
 pub fn report(findings: Vec<Finding>, mut reply: Reply, cursor: Option<&str>) -> Result<Answer<LintDetails>> {
@@ -29,9 +36,13 @@ pub fn report(findings: Vec<Finding>, mut reply: Reply, cursor: Option<&str>) ->
         Severity::Warning => "warning",
         Severity::Info => "note",
     };
-    let counts = [Severity::Error, Severity::Warning, Severity::Info].map(|severity| count(findings.iter().filter(|it| it.severity == severity).count(), word(severity)));
+    let counts = [Severity::Error, Severity::Warning, Severity::Info]
+        .map(|severity| count(findings.iter().filter(|it| it.severity == severity).count(), word(severity)));
     reply.push(&counts.join(", "));
-    let lines: Vec<String> = findings.iter().map(|it| format!("{}:{}: {} {}: {}", it.path, it.line, word(it.severity), it.rule, it.message)).collect();
+    let lines: Vec<String> = findings
+        .iter()
+        .map(|it| format!("{}:{}: {} {}: {}", it.path, it.line, word(it.severity), it.rule, it.message))
+        .collect();
     reply.push_items(&lines, cursor, "findings")?;
     Ok(reply.finish(LintDetails { findings }))
 }

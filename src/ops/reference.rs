@@ -33,7 +33,9 @@ pub fn path(snapshot: &Snapshot, typed: &str) -> Result<RelPath> {
 pub fn scope(snapshot: &Snapshot, typed: Option<&str>) -> Result<RelPath> {
     let Some(typed) = typed.filter(|it| !matches!(it.trim(), "" | "/")) else { return Ok(RelPath::root()) };
     let (project, path) = (&snapshot.project, path(snapshot, typed)?);
-    let is_known = |it: &RelPath| it.is_root() || project.exists(it) || *it == project.layout.wiki || *it == project.layout.components();
+    let is_known = |it: &RelPath| {
+        it.is_root() || project.exists(it) || *it == project.layout.wiki || *it == project.layout.components()
+    };
     let found = [path.clone(), project.layout.wiki.child(path.as_str())].into_iter().find(is_known);
     found.or_else(|| page_path(snapshot, typed)).ok_or_else(|| miss(snapshot, typed))
 }
@@ -43,18 +45,32 @@ pub fn page_path(snapshot: &Snapshot, name: &str) -> Option<RelPath> {
     let (links, layout) = (snapshot.links(), &snapshot.project.layout);
     let name = name.trim().trim_start_matches("[[").trim_end_matches("]]");
     let is_page = |path: &&RelPath| layout.is_page(path) && !snapshot.project.left_out.contains_key(*path);
-    let by_path = |name: &str| [RelPath::root(), layout.wiki.clone()].iter().find_map(|start| links.file(&start.join(path(snapshot, name).ok()?.as_str())?).filter(is_page));
+    let by_path = |name: &str| {
+        [RelPath::root(), layout.wiki.clone()]
+            .iter()
+            .find_map(|start| links.file(&start.join(path(snapshot, name).ok()?.as_str())?).filter(is_page))
+    };
     let (folder, last) = name.rsplit_once('/').unwrap_or(("", name));
     let portable = format!("{folder}/{}.md", markup::portable_name(last.trim_end_matches(".md")));
-    let by_name = |name: &str| Some(links.ending_with(name).into_iter().filter(is_page).collect::<Vec<_>>()).filter(|found| found.len() == 1).map(|found| found[0]);
+    let by_name = |name: &str| {
+        Some(links.ending_with(name).into_iter().filter(is_page).collect::<Vec<_>>())
+            .filter(|found| found.len() == 1)
+            .map(|found| found[0])
+    };
     let portable = portable.trim_start_matches('/');
-    by_path(name).or_else(|| links.titled(name).first()).or_else(|| by_name(name)).or_else(|| by_path(portable).filter(|_| !folder.is_empty())).cloned()
+    by_path(name)
+        .or_else(|| links.titled(name).first())
+        .or_else(|| by_name(name))
+        .or_else(|| by_path(portable).filter(|_| !folder.is_empty()))
+        .cloned()
 }
 
 /// A page's name and its section. The name itself may hold a `#`.
 pub fn split_section<'a>(snapshot: &Snapshot, typed: &'a str) -> (&'a str, Option<&'a str>) {
     let splits = || typed.match_indices('#').map(|(at, _)| (&typed[..at], Some(typed[at + 1..].trim())));
-    let is_exact = !snapshot.links().titled(typed).is_empty() || typed.ends_with('#') || RelPath::parse(typed).is_ok_and(|it| snapshot.links().file(&it).is_some());
+    let is_exact = !snapshot.links().titled(typed).is_empty()
+        || typed.ends_with('#')
+        || RelPath::parse(typed).is_ok_and(|it| snapshot.links().file(&it).is_some());
     let known = || splits().rev().find(|(name, _)| page_path(snapshot, name).is_some());
     let plausible = || splits().find(|(name, _)| !name.is_empty() && !typed[name.len() + 1..].starts_with([' ', '#']));
     (!is_exact).then(|| known().or_else(plausible)).flatten().unwrap_or((typed, None))
@@ -63,42 +79,78 @@ pub fn split_section<'a>(snapshot: &Snapshot, typed: &'a str) -> (&'a str, Optio
 impl<'a> Reference<'a> {
     pub fn parse(snapshot: &'a Snapshot, typed: &str) -> Result<Self> {
         let typed = typed.trim().trim_matches('`');
-        ensure!(!typed.is_empty(), "`page` is empty: give a page, a folder, a file or file#Symbol; read_index lists them");
+        ensure!(
+            !typed.is_empty(),
+            "`page` is empty: give a page, a folder, a file or file#Symbol; read_index lists them"
+        );
         ensure!(typed.len() < 2_000, "`page` is over the limit of 2,000 bytes: give a page's name or a path");
         let project = &snapshot.project;
         let root = format!("{}{}", snapshot.root.display(), std::path::MAIN_SEPARATOR);
         let typed = typed.strip_prefix(&root).unwrap_or(typed);
         // `path#Symbol :12-30`, as hits are printed.
-        let typed = typed.rsplit_once(" :").filter(|(_, lines)| lines.bytes().all(|it| it.is_ascii_digit() || it == b'-')).map_or(typed, |(name, _)| name);
+        let typed = typed
+            .rsplit_once(" :")
+            .filter(|(_, lines)| lines.bytes().all(|it| it.is_ascii_digit() || it == b'-'))
+            .map_or(typed, |(name, _)| name);
         if let Some(source) = project.source(typed) {
             return Ok(Self::File(source));
         }
         let target = Target::parse(typed);
         match &target {
-            Ok(Target::Commit(id)) => return project.history.commit(id).map(Self::Commit).ok_or_else(|| anyhow!("this clone has no commit `{id}`")),
+            Ok(Target::Commit(id)) => {
+                return project
+                    .history
+                    .commit(id)
+                    .map(Self::Commit)
+                    .ok_or_else(|| anyhow!("this clone has no commit `{id}`"));
+            }
             Ok(Target::Source { path, part, quote }) => {
                 if let Some(source) = project.source(path.as_str()) {
-                    return Self::in_source(snapshot, source, part, quote.is_some().then_some(target.as_ref().ok()).flatten());
+                    return Self::in_source(
+                        snapshot,
+                        source,
+                        part,
+                        quote.is_some().then_some(target.as_ref().ok()).flatten(),
+                    );
                 }
                 if let (Part::Lines(lines), Some(file)) = (part, project.pages.get(path)) {
-                    let section = file.page.sections.iter().rfind(|it| file.page.line(it.span.start) <= lines.first).map(|it| it.title.clone());
-                    return Ok(Self::Page(compile::page(snapshot, path, Form::Read).unwrap_or_else(|| file.clone()), section));
+                    let section = file
+                        .page
+                        .sections
+                        .iter()
+                        .rfind(|it| file.page.line(it.span.start) <= lines.first)
+                        .map(|it| it.title.clone());
+                    return Ok(Self::Page(
+                        compile::page(snapshot, path, Form::Read).unwrap_or_else(|| file.clone()),
+                        section,
+                    ));
                 }
             }
             _ => {}
         }
         let (name, section) = split_section(snapshot, typed);
         let plain = path(snapshot, name);
-        let component = plain.as_ref().ok().and_then(|it| snapshot.components().by_folder.get(it)).map(|it| it.page.clone());
-        if let Some(file) = component.or_else(|| page_path(snapshot, name)).and_then(|path| current_page(snapshot, &path)) {
+        let component =
+            plain.as_ref().ok().and_then(|it| snapshot.components().by_folder.get(it)).map(|it| it.page.clone());
+        if let Some(file) =
+            component.or_else(|| page_path(snapshot, name)).and_then(|path| current_page(snapshot, &path))
+        {
             return Ok(Self::Page(file, section.map(str::to_owned)));
         }
         let plain = plain?;
         let schema = project.layout.schema();
-        if [plain.clone(), project.layout.wiki.child(plain.as_str())].iter().any(|it| *it == schema || format!("{it}.md") == schema.as_str()) {
-            return Ok(Self::Page(PageFile::unsaved(&schema, compile::scaffold::schema(snapshot)), section.map(str::to_owned)));
+        if [plain.clone(), project.layout.wiki.child(plain.as_str())]
+            .iter()
+            .any(|it| *it == schema || format!("{it}.md") == schema.as_str())
+        {
+            return Ok(Self::Page(
+                PageFile::unsaved(&schema, compile::scaffold::schema(snapshot)),
+                section.map(str::to_owned),
+            ));
         }
-        if let Some((path, why)) = std::iter::once(plain.clone()).chain(plain.ancestors()).find_map(|it| project.left_out.get_key_value(&it)) {
+        if let Some((path, why)) =
+            std::iter::once(plain.clone()).chain(plain.ancestors()).find_map(|it| project.left_out.get_key_value(&it))
+        {
             bail!("{path} is not read: {}", why.reason());
         }
         let folder = if Layout::is_index(&plain) || plain.as_str() == "index" { plain.folder() } else { plain };
@@ -112,42 +164,83 @@ impl<'a> Reference<'a> {
     fn by_bare_name(snapshot: &'a Snapshot, typed: &str, target: Option<Target>) -> Option<Result<Self>> {
         let project = &snapshot.project;
         if let Some(Target::Source { path, part, .. }) = &target {
-            let mut files: Vec<&Source> = snapshot.links().ending_with(path.as_str()).into_iter().filter_map(|it| project.source(it.as_str())).collect();
+            let mut files: Vec<&Source> = snapshot
+                .links()
+                .ending_with(path.as_str())
+                .into_iter()
+                .filter_map(|it| project.source(it.as_str()))
+                .collect();
             let best = files.iter().map(|it| it.role).min();
             files.retain(|it| Some(it.role) == best);
             match files[..] {
                 [source] => return Some(Self::in_source(snapshot, source, part, None)),
                 [] => {}
-                _ => return Some(Err(anyhow!("`{typed}` could be {}: name one", list(files.iter().map(|it| &it.path), 8)))),
+                _ => {
+                    return Some(Err(anyhow!(
+                        "`{typed}` could be {}: name one",
+                        list(files.iter().map(|it| &it.path), 8)
+                    )));
+                }
             }
         }
         match &definitions(snapshot, typed)[..] {
             [] => None,
-            [(source, definition), rest @ ..] if rest.first().is_none_or(|(next, _)| next.role > source.role) => Some(Ok(Self::Symbol(source, source.outline()?.named(&definition.qualified)))),
-            all => Some(Err(anyhow!("`{typed}` could be {}: name one", list(all.iter().map(|(source, it)| format!("{}#{}", source.path, it.qualified)), 8)))),
+            [(source, definition), rest @ ..] if rest.first().is_none_or(|(next, _)| next.role > source.role) => {
+                Some(Ok(Self::Symbol(source, source.outline()?.named(&definition.qualified))))
+            }
+            all => Some(Err(anyhow!(
+                "`{typed}` could be {}: name one",
+                list(all.iter().map(|(source, it)| format!("{}#{}", source.path, it.qualified)), 8)
+            ))),
         }
     }
 
     fn in_source(snapshot: &Snapshot, source: &'a Source, part: &Part, quoted: Option<&Target>) -> Result<Self> {
         let path = &source.path;
         if let Some(target) = quoted {
-            return Ok(Self::Lines(source, snapshot.checker.cite(&snapshot.project, target, "", "")?.lines.unwrap_or(Lines::one(1))));
+            return Ok(Self::Lines(
+                source,
+                snapshot.checker.cite(&snapshot.project, target, "", "")?.lines.unwrap_or(Lines::one(1)),
+            ));
         }
         match part {
             Part::Whole => Ok(Self::File(source)),
             Part::Lines(lines) => {
-                ensure!((1..=source.line_count).contains(&lines.first), "{path} has {} lines, so it has no line {}", source.line_count, lines.first);
+                ensure!(
+                    (1..=source.line_count).contains(&lines.first),
+                    "{path} has {} lines, so it has no line {}",
+                    source.line_count,
+                    lines.first
+                );
                 Ok(Self::Lines(source, Lines::new(lines.first, lines.last.min(source.line_count))))
             }
             Part::Symbol(symbol) => {
                 let Some(outline) = source.outline() else {
                     let page = crate::page::Page::parse(snapshot.project.text(source).unwrap_or_default().to_string());
-                    let section = page.sections_named(symbol).first().map(|it| Self::Lines(source, page.line_index.lines(&it.span)));
-                    return section.ok_or_else(|| anyhow!("{path} has no section `{symbol}`: read it whole, or as {path}:LINE"));
+                    let section = page
+                        .sections_named(symbol)
+                        .first()
+                        .map(|it| Self::Lines(source, page.line_index.lines(&it.span)));
+                    return section
+                        .ok_or_else(|| anyhow!("{path} has no section `{symbol}`: read it whole, or as {path}:LINE"));
                 };
                 let found = outline.named(symbol);
-                let near = || nearest(symbol.rsplit('.').next().unwrap_or(symbol), outline.definitions.iter().map(Definition::name), 3);
-                ensure!(!found.is_empty(), "{path} has no symbol `{symbol}`: {}", if near().is_empty() { "read the file for its outline".to_owned() } else { format!("did you mean {}?", near().join(" or ")) });
+                let near = || {
+                    nearest(
+                        symbol.rsplit('.').next().unwrap_or(symbol),
+                        outline.definitions.iter().map(Definition::name),
+                        3,
+                    )
+                };
+                ensure!(
+                    !found.is_empty(),
+                    "{path} has no symbol `{symbol}`: {}",
+                    if near().is_empty() {
+                        "read the file for its outline".to_owned()
+                    } else {
+                        format!("did you mean {}?", near().join(" or "))
+                    }
+                );
                 Ok(Self::Symbol(source, found))
             }
         }
@@ -159,25 +252,53 @@ fn current_page(snapshot: &Snapshot, path: &RelPath) -> Option<Arc<PageFile>> {
     if !Layout::is_index(path) || snapshot.project.pages.get(path)?.page.block.is_none() {
         return compile::page(snapshot, path, Form::Read);
     }
-    let newer = index::outdated(snapshot, &snapshot.project.pages, Some(std::slice::from_ref(path))).into_iter().find(|(own, _)| own == path);
-    newer.and_then(|(_, text)| text).map(|text| PageFile::unsaved(path, text)).or_else(|| snapshot.project.pages.get(path).cloned())
+    let newer = index::outdated(snapshot, &snapshot.project.pages, Some(std::slice::from_ref(path)))
+        .into_iter()
+        .find(|(own, _)| own == path);
+    newer
+        .and_then(|(_, text)| text)
+        .map(|text| PageFile::unsaved(path, text))
+        .or_else(|| snapshot.project.pages.get(path).cloned())
 }
 
 /// The definitions that a symbol may mean, one for each file and name, the likeliest first.
 pub fn definitions<'a>(snapshot: &'a Snapshot, symbol: &str) -> Vec<(&'a Source, &'a Definition)> {
-    let (project, symbol) = (&snapshot.project, symbol.trim_end_matches("()").replace("::", ".").replace("->", ".").replace('#', "."));
-    let named = project.resolver().named(symbol.rsplit('.').next().unwrap_or_default()).iter().map(|&place| project.resolver().at(place));
+    let (project, symbol) =
+        (&snapshot.project, symbol.trim_end_matches("()").replace("::", ".").replace("->", ".").replace('#', "."));
+    let named = project
+        .resolver()
+        .named(symbol.rsplit('.').next().unwrap_or_default())
+        .iter()
+        .map(|&place| project.resolver().at(place));
     // What stands before the name may be its type, or the path of its module.
     let is_meant = |(path, it): &(&RelPath, &Definition)| {
-        let is_around = |part: &str| it.owner().split('.').chain(path.folder_str().split('/')).any(|own| own == part) || path.stem() == part;
+        let is_around = |part: &str| {
+            it.owner().split('.').chain(path.folder_str().split('/')).any(|own| own == part) || path.stem() == part
+        };
         it.kind != Kind::Extension && (it.answers_to(&symbol) || symbol.rsplit('.').skip(1).take(1).all(is_around))
     };
-    let mut found: Vec<_> = named.filter(is_meant).filter_map(|(path, it)| Some((project.source(path.as_str())?, it))).collect();
+    let mut found: Vec<_> =
+        named.filter(is_meant).filter_map(|(path, it)| Some((project.source(path.as_str())?, it))).collect();
     if found.iter().any(|(_, it)| it.answers_to(&symbol)) {
         found.retain(|(_, it)| it.answers_to(&symbol));
     }
     let weight = |source: &Source| if found.len() > 1 { snapshot.graph().users(&source.path).len() } else { 0 };
-    let mut keyed: Vec<_> = found.iter().map(|&(source, it)| ((source.role, it.is_test, it.is_declaration, it.kind == Kind::Field, it.qualified != symbol, std::cmp::Reverse((it.kind.is_type(), weight(source)))), (source, it))).collect();
+    let mut keyed: Vec<_> = found
+        .iter()
+        .map(|&(source, it)| {
+            (
+                (
+                    source.role,
+                    it.is_test,
+                    it.is_declaration,
+                    it.kind == Kind::Field,
+                    it.qualified != symbol,
+                    std::cmp::Reverse((it.kind.is_type(), weight(source))),
+                ),
+                (source, it),
+            )
+        })
+        .collect();
     keyed.sort_by_key(|(key, _)| *key);
     let mut seen = rustc_hash::FxHashSet::default();
     keyed.into_iter().map(|(_, it)| it).filter(|(source, it)| seen.insert((&source.path, &it.qualified))).collect()
@@ -190,7 +311,11 @@ pub fn miss(snapshot: &Snapshot, name: &str) -> anyhow::Error {
     let folders = snapshot.components().by_folder.keys().map(RelPath::as_str);
     let symbols = project.resolver().names().filter(|it| it.len().abs_diff(name.len()) < 3 && !name.contains('/'));
     let near = nearest(name, pages.chain(project.sources.keys().map(RelPath::as_str)).chain(folders).chain(symbols), 3);
-    let remedy = if near.is_empty() { "Try query or read_index; ignored files are not served".to_owned() } else { format!("Did you mean {}?", near.join(" or ")) };
+    let remedy = if near.is_empty() {
+        "Try query or read_index; ignored files are not served".to_owned()
+    } else {
+        format!("Did you mean {}?", near.join(" or "))
+    };
     let wait = if snapshot.unread > 0 { " The first compile is still incomplete: ask again shortly." } else { "" };
     anyhow!("there is no page or source `{}`. {remedy}{wait}", clip(name, 100))
 }

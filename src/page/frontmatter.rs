@@ -19,7 +19,11 @@ impl Frontmatter {
             return Self::default();
         };
         let yaml = &text[opening.len()..end - closing.len()];
-        let problem = |line: u32, message: String| Self { span: 0..end, error: Some(Problem { line, message }), ..Self::default() };
+        let problem = |line: u32, message: String| Self {
+            span: 0..end,
+            error: Some(Problem { line, message }),
+            ..Self::default()
+        };
         if yaml.len() > MOST_BYTES {
             return problem(1, "it is over the limit of 256 KiB".into());
         }
@@ -30,7 +34,10 @@ impl Frontmatter {
             Ok(_) => Self::default(),
             Err(error) => {
                 let line = error.location().map_or(0, |at| at.line() as u32) + 1;
-                problem(line, clip(error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: "), 160))
+                problem(
+                    line,
+                    clip(error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: "), 160),
+                )
             }
         }
     }
@@ -63,8 +70,11 @@ fn scalar_text(value: &Value) -> Option<String> {
 
 /// `text` as a YAML value that every reader takes for that string.
 pub fn scalar(text: &str) -> String {
-    let is_word = ["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"].contains(&text.to_lowercase().as_str());
-    let is_plain = text.starts_with(char::is_alphabetic) && !text.ends_with(' ') && text.chars().all(|c| c.is_alphanumeric() || " -_./()+".contains(c));
+    let is_word = ["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"]
+        .contains(&text.to_lowercase().as_str());
+    let is_plain = text.starts_with(char::is_alphabetic)
+        && !text.ends_with(' ')
+        && text.chars().all(|c| c.is_alphanumeric() || " -_./()+".contains(c));
     if is_plain && !is_word { text.to_owned() } else { Value::from(one_line(text)).to_string() }
 }
 
@@ -73,7 +83,10 @@ pub fn entries(frontmatter: &str) -> Vec<(String, String)> {
     let mut entries: Vec<(String, String)> = Vec::new();
     let lines: Vec<&str> = frontmatter.split_inclusive('\n').collect();
     for line in lines.get(1..lines.len().saturating_sub(1)).unwrap_or_default() {
-        let key = line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '-', '#'])).map(|(key, _)| key.trim_matches(['"', '\'', ' ']));
+        let key = line
+            .split_once(':')
+            .filter(|_| !line.starts_with([' ', '\t', '-', '#']))
+            .map(|(key, _)| key.trim_matches(['"', '\'', ' ']));
         match (key, entries.last_mut()) {
             (None, Some((_, text))) if !line.starts_with('#') => text.push_str(line),
             _ => entries.push((key.unwrap_or_default().to_owned(), (*line).to_owned())),

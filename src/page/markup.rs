@@ -7,17 +7,41 @@ use super::LinkStyle;
 use crate::base::text::one_line;
 use crate::base::{Digest, RelPath};
 
-const IN_A_LINK: &AsciiSet = &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'#').add(b'%').add(b'?').add(b'\\').add(b'"').add(b'|').add(b'[').add(b']').add(b'`').add(b':').add(b'&');
+const IN_A_LINK: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'(')
+    .add(b')')
+    .add(b'<')
+    .add(b'>')
+    .add(b'#')
+    .add(b'%')
+    .add(b'?')
+    .add(b'\\')
+    .add(b'"')
+    .add(b'|')
+    .add(b'[')
+    .add(b']')
+    .add(b'`')
+    .add(b':')
+    .add(b'&');
 const SPECIAL: [char; 6] = ['\\', '[', ']', '<', '`', '|'];
 
 /// On one line, with nothing that could start a link, a comment, a tag, code or a table cell.
 pub fn escape(text: &str) -> String {
-    text.trim().chars().map(|c| if c.is_control() { ' ' } else { c }).flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c])).collect::<String>().replace("%%", "%\\%")
+    text.trim()
+        .chars()
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c]))
+        .collect::<String>()
+        .replace("%%", "%\\%")
 }
 
 pub fn unescape(text: &str) -> String {
     let mut chars = text.chars().peekable();
-    std::iter::from_fn(|| chars.next().map(|c| chars.next_if(|next| c == '\\' && next.is_ascii_punctuation()).unwrap_or(c))).collect()
+    std::iter::from_fn(|| {
+        chars.next().map(|c| chars.next_if(|next| c == '\\' && next.is_ascii_punctuation()).unwrap_or(c))
+    })
+    .collect()
 }
 
 pub fn code(text: &str) -> String {
@@ -35,11 +59,22 @@ pub fn address(from: &RelPath, target: &RelPath) -> String {
 }
 
 fn encoded(part: &str) -> String {
-    part.chars().map(|c| if c.is_ascii() { utf8_percent_encode(c.encode_utf8(&mut [0; 4]), IN_A_LINK).to_string() } else { c.to_string() }).collect()
+    part.chars()
+        .map(|c| {
+            if c.is_ascii() {
+                utf8_percent_encode(c.encode_utf8(&mut [0; 4]), IN_A_LINK).to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 pub fn link(style: LinkStyle, wiki: &RelPath, from: &RelPath, target: &RelPath, label: &str) -> String {
-    let name = target.below(wiki).and_then(|name| name.strip_suffix(".md")).filter(|name| !name.contains(['[', ']', '|', '#', '^', '\n']));
+    let name = target
+        .below(wiki)
+        .and_then(|name| name.strip_suffix(".md"))
+        .filter(|name| !name.contains(['[', ']', '|', '#', '^', '\n']));
     match name.filter(|_| style == LinkStyle::Wiki) {
         Some(name) if name == label => format!("[[{name}]]"),
         Some(name) => format!("[[{name}|{}]]", one_line(&label.replace(SPECIAL, " "))),
@@ -53,7 +88,9 @@ pub fn portable_name(title: &str) -> String {
     let words = spelled.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     let name = words.collect::<Vec<_>>().join("-");
     if name.is_empty() || name.len() > 80 {
-        format!("{}-{}", &name[..name.floor_char_boundary(60)], Digest::of(title).short(6)).trim_start_matches('-').to_owned()
+        format!("{}-{}", &name[..name.floor_char_boundary(60)], Digest::of(title).short(6))
+            .trim_start_matches('-')
+            .to_owned()
     } else if is_reserved_name(&name) || matches!(name.as_str(), "index" | "log" | "schema" | "agents" | "claude") {
         format!("{name}-page")
     } else {
@@ -64,7 +101,10 @@ pub fn portable_name(title: &str) -> String {
 /// Whether Windows keeps this name for a device.
 pub fn is_reserved_name(name: &str) -> bool {
     let name = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
-    matches!(name.as_str(), "con" | "prn" | "aux" | "nul") || (name.len() == 4 && (name.starts_with("com") || name.starts_with("lpt")) && name.ends_with(|c: char| c.is_ascii_digit()))
+    matches!(name.as_str(), "con" | "prn" | "aux" | "nul")
+        || (name.len() == 4
+            && (name.starts_with("com") || name.starts_with("lpt"))
+            && name.ends_with(|c: char| c.is_ascii_digit()))
 }
 
 /// The form in which names are compared: whatever their case or Unicode form.
@@ -74,7 +114,11 @@ pub fn folded(name: &str) -> String {
 
 /// The anchor that GitHub gives a heading.
 pub fn anchor(title: &str) -> String {
-    folded(title.trim()).chars().filter(|c| c.is_alphanumeric() || "-_ ".contains(*c)).map(|c| if c == ' ' { '-' } else { c }).collect()
+    folded(title.trim())
+        .chars()
+        .filter(|c| c.is_alphanumeric() || "-_ ".contains(*c))
+        .map(|c| if c == ' ' { '-' } else { c })
+        .collect()
 }
 
 /// Replaces spans of `text`. Of two that overlap, the later is left out.

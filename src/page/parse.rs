@@ -79,7 +79,10 @@ impl Reader<'_> {
                 Event::End(TagEnd::Item) => items = items.saturating_sub(1),
                 Event::Start(Tag::TableHead | Tag::TableRow) => {
                     in_row = true;
-                    self.units.push(Unit { span: span.start..span.start + self.text[span].trim_end().len(), is_one_statement: true });
+                    self.units.push(Unit {
+                        span: span.start..span.start + self.text[span].trim_end().len(),
+                        is_one_statement: true,
+                    });
                 }
                 Event::End(TagEnd::TableHead | TagEnd::TableRow) => in_row = false,
                 Event::Start(Tag::CodeBlock(_)) => {
@@ -88,14 +91,23 @@ impl Reader<'_> {
                 }
                 Event::End(TagEnd::CodeBlock) => in_code = false,
                 Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
-                Event::End(TagEnd::Heading(level)) => self.heading(level as u8, &heading.take().unwrap_or_default(), span),
-                Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => self.link(link_type, &dest_url, span),
+                Event::End(TagEnd::Heading(level)) => {
+                    self.heading(level as u8, &heading.take().unwrap_or_default(), span)
+                }
+                Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
+                    self.link(link_type, &dest_url, span)
+                }
                 Event::Text(words) => heading.iter_mut().for_each(|title| title.push_str(&words)),
                 Event::Code(words) => {
                     heading.iter_mut().for_each(|title| title.push_str(&words));
                     self.literal.push(span);
                 }
-                Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) if self.text[span.clone()].starts_with("<!--") && !self.text[span.clone()].starts_with("<!-- wikic:") => self.literal.push(span),
+                Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)
+                    if self.text[span.clone()].starts_with("<!--")
+                        && !self.text[span.clone()].starts_with("<!-- wikic:") =>
+                {
+                    self.literal.push(span)
+                }
                 _ => {}
             }
         }
@@ -104,10 +116,21 @@ impl Reader<'_> {
     fn heading(&mut self, level: u8, title: &str, span: Span) {
         let line = &self.text[span.clone()];
         if let Some((label, content)) = footnote_line(line) {
-            return self.page.footnotes.push(Footnote { label: label.to_owned(), content: content.trim().to_owned(), span });
+            return self.page.footnotes.push(Footnote {
+                label: label.to_owned(),
+                content: content.trim().to_owned(),
+                span,
+            });
         }
         let title = one_line(title);
-        self.page.sections.push(Section { level, anchor: markup::anchor(&title), title, own_text: span.end..span.end, span, is_compiled: false });
+        self.page.sections.push(Section {
+            level,
+            anchor: markup::anchor(&title),
+            title,
+            own_text: span.end..span.end,
+            span,
+            is_compiled: false,
+        });
     }
 
     fn link(&mut self, kind: LinkType, address: &str, span: Span) {
@@ -115,11 +138,21 @@ impl Reader<'_> {
         if kind == LinkType::Email || written.starts_with("[[") && kind != LinkType::Inline {
             return;
         }
-        let (target, fragment) = address.split_once('#').map_or((address, None), |(target, fragment)| (target, Some(fragment)));
-        let start = written.rfind("](").and_then(|open| Some(span.start + open + written[open..].find(target)?)).filter(|_| kind == LinkType::Inline);
+        let (target, fragment) =
+            address.split_once('#').map_or((address, None), |(target, fragment)| (target, Some(fragment)));
+        let start = written
+            .rfind("](")
+            .and_then(|open| Some(span.start + open + written[open..].find(target)?))
+            .filter(|_| kind == LinkType::Inline);
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let target_span = start.map_or(span.end..span.end, |start| start..start + target.len());
-        self.page.links.push(Link { span, style: LinkStyle::Markdown, target: decoded(target), target_span, fragment: fragment.map(decoded) });
+        self.page.links.push(Link {
+            span,
+            style: LinkStyle::Markdown,
+            target: decoded(target),
+            target_span,
+            fragment: fragment.map(decoded),
+        });
     }
 }
 
@@ -130,14 +163,20 @@ fn footnote_line(line: &str) -> Option<(&str, &str)> {
 
 /// A footnote is one line, wherever it stands. So is a heading, which the parser therefore takes it for.
 fn with_footnotes_as_headings(body: &str) -> String {
-    body.split_inclusive('\n').flat_map(|line| if footnote_line(line).is_some() { ["# ", &line[2..]] } else { ["", line] }).collect()
+    body.split_inclusive('\n')
+        .flat_map(|line| if footnote_line(line).is_some() { ["# ", &line[2..]] } else { ["", line] })
+        .collect()
 }
 
 fn obsidian_comments(text: &str, code: &[Span]) -> Vec<Span> {
     let code = Spans::new(code.to_vec());
     let marks: Vec<usize> = text.match_indices("%%").map(|(at, _)| at).filter(|&at| !code.contains(at)).collect();
     // A pair that would hide our own markers or records is more likely two stray marks.
-    marks.chunks_exact(2).map(|pair| pair[0]..pair[1] + 2).filter(|span| !text[span.clone()].contains("<!-- wikic:")).collect()
+    marks
+        .chunks_exact(2)
+        .map(|pair| pair[0]..pair[1] + 2)
+        .filter(|span| !text[span.clone()].contains("<!-- wikic:"))
+        .collect()
 }
 
 fn block(text: &str, literal: &Spans, body_start: usize) -> Option<Block> {
@@ -157,15 +196,21 @@ fn block(text: &str, literal: &Spans, body_start: usize) -> Option<Block> {
 }
 
 fn wikilinks<'a>(text: &'a str, literal: &'a Spans) -> impl Iterator<Item = Link> + 'a {
-    text.match_indices("[[").filter(|(at, _)| !literal.contains(*at) && !text[..*at].ends_with('\\')).filter_map(|(at, _)| {
-        let rest = &text[at + 2..];
-        let length = rest.bytes().take(500).position(|byte| matches!(byte, b']' | b'[' | b'\n'))?;
-        let inside = Some(&rest[..length]).filter(|inside| rest[length..].starts_with("]]") && !rest[length..].starts_with("]](") && !inside.trim().is_empty())?;
-        let address = inside.split('|').next()?.trim_end_matches('\\');
-        let (target, fragment) = address.split_once('#').map_or((address, None), |(target, fragment)| (target, Some(fragment.trim().to_owned())));
-        let (span, target_span) = (at..at + length + 4, at + 2..at + 2 + target.len());
-        Some(Link { span, style: LinkStyle::Wiki, target: target.trim().to_owned(), target_span, fragment })
-    })
+    text.match_indices("[[").filter(|(at, _)| !literal.contains(*at) && !text[..*at].ends_with('\\')).filter_map(
+        |(at, _)| {
+            let rest = &text[at + 2..];
+            let length = rest.bytes().take(500).position(|byte| matches!(byte, b']' | b'[' | b'\n'))?;
+            let inside = Some(&rest[..length]).filter(|inside| {
+                rest[length..].starts_with("]]") && !rest[length..].starts_with("]](") && !inside.trim().is_empty()
+            })?;
+            let address = inside.split('|').next()?.trim_end_matches('\\');
+            let (target, fragment) = address
+                .split_once('#')
+                .map_or((address, None), |(target, fragment)| (target, Some(fragment.trim().to_owned())));
+            let (span, target_span) = (at..at + length + 4, at + 2..at + 2 + target.len());
+            Some(Link { span, style: LinkStyle::Wiki, target: target.trim().to_owned(), target_span, fragment })
+        },
+    )
 }
 
 fn close_sections(page: &mut Page, length: usize) {
@@ -174,7 +219,13 @@ fn close_sections(page: &mut Page, length: usize) {
     for section in page.sections.iter_mut().rev() {
         let start = section.span.start;
         section.is_compiled = block.span.contains(&start);
-        let limit = if section.is_compiled { block.content.end } else if start < block.span.start { block.span.start } else { length };
+        let limit = if section.is_compiled {
+            block.content.end
+        } else if start < block.span.start {
+            block.span.start
+        } else {
+            length
+        };
         let limit = limit.max(section.own_text.start);
         section.span.end = next_starts[usize::from(section.level)].min(limit);
         section.own_text.end = next_starts[6].min(limit);

@@ -5,15 +5,29 @@ use crate::base::text::{clip, first_sentence};
 
 impl Page {
     pub fn title(&self) -> Option<String> {
-        let heading = || self.sections.first().filter(|it| it.level == 1 && !it.is_compiled && !it.title.is_empty()).map(|it| it.title.clone());
+        let heading = || {
+            self.sections
+                .first()
+                .filter(|it| it.level == 1 && !it.is_compiled && !it.title.is_empty())
+                .map(|it| it.title.clone())
+        };
         self.frontmatter.text("title").or_else(heading)
     }
 
     /// The frontmatter's, or else the first statement if it cites nothing: a cited one may go stale, and a
     /// description is shown without marks.
     pub fn description(&self) -> Option<String> {
-        let first = || self.statements.first().filter(|it| it.marks.is_empty()).map(|it| first_sentence(&it.words.replace("**", "")));
-        ["description", "summary"].iter().find_map(|key| self.frontmatter.text(key)).or_else(first).map(|text| clip(&text, 160))
+        let first = || {
+            self.statements
+                .first()
+                .filter(|it| it.marks.is_empty())
+                .map(|it| first_sentence(&it.words.replace("**", "")))
+        };
+        ["description", "summary"]
+            .iter()
+            .find_map(|key| self.frontmatter.text(key))
+            .or_else(first)
+            .map(|text| clip(&text, 160))
     }
 
     pub fn aliases(&self) -> Vec<String> {
@@ -30,7 +44,12 @@ impl Page {
 
     /// The text of `span`, without the compiled block.
     pub fn written_in(&self, span: Span) -> String {
-        match self.block.as_ref().map(|block| &block.span).filter(|block| span.start <= block.start && block.end <= span.end) {
+        match self
+            .block
+            .as_ref()
+            .map(|block| &block.span)
+            .filter(|block| span.start <= block.start && block.end <= span.end)
+        {
             Some(block) => [&self.text[span.start..block.start], &self.text[block.end..span.end]].concat(),
             None => self.text.get(span).unwrap_or_default().to_owned(),
         }
@@ -42,11 +61,15 @@ impl Page {
 
     /// The links of the text and the frontmatter: none from the compiled block or from footnotes.
     pub fn written_links(&self) -> impl Iterator<Item = &Link> {
-        self.links.iter().filter(|link| !self.is_compiled(link.span.start) && self.footnote_at(link.span.start).is_none())
+        self.links
+            .iter()
+            .filter(|link| !self.is_compiled(link.span.start) && self.footnote_at(link.span.start).is_none())
     }
 
     pub fn footnote_at(&self, offset: usize) -> Option<&Footnote> {
-        self.footnotes.get(self.footnotes.partition_point(|it| it.span.end <= offset)).filter(|it| it.span.start <= offset)
+        self.footnotes
+            .get(self.footnotes.partition_point(|it| it.span.end <= offset))
+            .filter(|it| it.span.start <= offset)
     }
 
     pub fn footnote(&self, label: &str) -> Option<&Footnote> {
@@ -58,14 +81,17 @@ impl Page {
         let loose = |name: &str| markup::folded(name).replace(|c: char| !c.is_alphanumeric(), "");
         let name = name.trim_start_matches(['#', ' ']);
         let (anchor, wanted) = (markup::anchor(name), loose(name));
-        let matching = |fits: &dyn Fn(&Section) -> bool| Some(self.sections.iter().filter(|it| fits(it)).collect::<Vec<_>>()).filter(|found| !found.is_empty());
+        let matching = |fits: &dyn Fn(&Section) -> bool| {
+            Some(self.sections.iter().filter(|it| fits(it)).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+        };
         // GitHub numbers the anchors of headings that repeat.
         let numbered = || {
             let (stem, number) = anchor.rsplit_once('-')?;
             Some(vec![self.sections.iter().filter(|it| it.anchor == stem).nth(number.parse().ok()?)?])
         };
         let found = matching(&|it| it.title == name).or_else(|| matching(&|it| it.anchor == anchor)).or_else(numbered);
-        let mut found = found.or_else(|| matching(&|it| !wanted.is_empty() && loose(&it.title) == wanted)).unwrap_or_default();
+        let mut found =
+            found.or_else(|| matching(&|it| !wanted.is_empty() && loose(&it.title) == wanted)).unwrap_or_default();
         found.sort_by_key(|section| section.is_compiled);
         found
     }

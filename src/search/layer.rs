@@ -53,11 +53,18 @@ pub struct Layer {
 impl Layer {
     /// With `folder` it is saved there, unless that fails.
     pub fn build(project: &Project, subjects: &[Subject], folder: Option<&Path>) -> Result<Self> {
-        let indexing = TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(IndexRecordOption::WithFreqs).set_fieldnorms(false);
+        let indexing = TextFieldIndexing::default()
+            .set_tokenizer("whitespace")
+            .set_index_option(IndexRecordOption::WithFreqs)
+            .set_fieldnorms(false);
         let mut schema = Schema::builder();
-        FIELDS.iter().for_each(|field| _ = schema.add_text_field(&format!("{field:?}"), TextOptions::default().set_indexing_options(indexing.clone())));
+        FIELDS.iter().for_each(|field| {
+            _ = schema
+                .add_text_field(&format!("{field:?}"), TextOptions::default().set_indexing_options(indexing.clone()))
+        });
         let memory = RamDirectory::create();
-        let mut writer = IndexBuilder::new().schema(schema.build()).single_segment_index_writer(memory.clone(), WRITER_BYTES)?;
+        let mut writer =
+            IndexBuilder::new().schema(schema.build()).single_segment_index_writer(memory.clone(), WRITER_BYTES)?;
         let mut files = Vec::new();
         for subject in subjects {
             let Some(passages) = subject.passages(project) else { continue };
@@ -79,9 +86,16 @@ impl Layer {
 
     /// The layers saved in `folder` that are not `known`. Damaged ones, and other builds', are removed.
     pub fn load_all(folder: &Path, known: &[Self]) -> Vec<Self> {
-        let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>();
+        let entries = |folder: &Path| {
+            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>()
+        };
         let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let of_other_builds = folder.parent().map(entries).unwrap_or_default().into_iter().filter(|it| it != folder && name(it).starts_with("search-"));
+        let of_other_builds = folder
+            .parent()
+            .map(entries)
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|it| it != folder && name(it).starts_with("search-"));
         of_other_builds.for_each(|other| drop(fs::remove_dir_all(other)));
         let mut folders = entries(folder);
         folders.retain(|it| !name(it).starts_with('.') && !known.iter().any(|layer| layer.folder.as_ref() == Some(it)));
@@ -96,15 +110,32 @@ impl Layer {
     fn load(folder: &Path) -> Option<Self> {
         let table = fs::read(folder.join(TABLE)).ok().filter(|table| folder.ends_with(Digest::of(table).short(24)))?;
         let index = tantivy::Index::open(MmapDirectory::open(folder).ok()?).ok()?;
-        let is_sound = |path: &PathBuf| path.ends_with(TABLE) || path.ends_with("meta.json") || index.directory().validate_checksum(path).is_ok_and(|is_sound| is_sound);
-        fs::read_dir(folder).ok()?.flatten().map(|it| PathBuf::from(it.file_name())).all(|name| is_sound(&name)).then_some(())?;
+        let is_sound = |path: &PathBuf| {
+            path.ends_with(TABLE)
+                || path.ends_with("meta.json")
+                || index.directory().validate_checksum(path).is_ok_and(|is_sound| is_sound)
+        };
+        fs::read_dir(folder)
+            .ok()?
+            .flatten()
+            .map(|it| PathBuf::from(it.file_name()))
+            .all(|name| is_sound(&name))
+            .then_some(())?;
         Self::open(&index, postcard::from_bytes(&table).ok()?, Some(folder.to_owned()))
     }
 
     fn open(index: &tantivy::Index, files: Vec<File>, folder: Option<PathBuf>) -> Option<Self> {
         let reader = index.searchable_segments().ok()?.first().map(SegmentReader::open).transpose().ok()?;
-        let documents: Vec<_> = (0..).zip(&files).flat_map(|(file, it)| (0..it.passages.len() as u32).map(move |passage| (file, passage))).collect();
-        (reader.as_ref().map_or(0, SegmentReader::max_doc) as usize == documents.len()).then_some(Self { files, documents, reader, folder })
+        let documents: Vec<_> = (0..)
+            .zip(&files)
+            .flat_map(|(file, it)| (0..it.passages.len() as u32).map(move |passage| (file, passage)))
+            .collect();
+        (reader.as_ref().map_or(0, SegmentReader::max_doc) as usize == documents.len()).then_some(Self {
+            files,
+            documents,
+            reader,
+            folder,
+        })
     }
 
     pub fn is_saved(&self) -> bool {
@@ -118,7 +149,8 @@ impl Layer {
     /// Calls `take` with the file, the passage and the count of each occurrence.
     pub fn each_posting(&self, field: Field, term: &str, mut take: impl FnMut(usize, u32, u32)) -> Option<()> {
         let terms = self.reader.as_ref()?.inverted_index(field.id()).ok()?;
-        let mut postings = terms.read_postings(&Term::from_field_text(field.id(), term), IndexRecordOption::WithFreqs).ok()??;
+        let mut postings =
+            terms.read_postings(&Term::from_field_text(field.id(), term), IndexRecordOption::WithFreqs).ok()??;
         while postings.doc() != TERMINATED {
             let &(file, passage) = self.documents.get(postings.doc() as usize)?;
             take(file as usize, passage, postings.term_freq());

@@ -67,7 +67,14 @@ impl Index {
     /// Reads nothing yet. `cache` is this project's folder in the cache, and `seal` tells this build from others.
     pub fn new(cache: Option<PathBuf>, seal: Digest) -> Self {
         let folder = cache.map(|cache| cache.join(format!("search-{}", seal.short(12))));
-        Self { folder, layers: Vec::new(), current: Vec::new(), files: Vec::new(), updated_to: None, totals: Totals::default() }
+        Self {
+            folder,
+            layers: Vec::new(),
+            current: Vec::new(),
+            files: Vec::new(),
+            updated_to: None,
+            totals: Totals::default(),
+        }
     }
 
     pub fn is_complete(&self) -> bool {
@@ -96,7 +103,10 @@ impl Index {
             }
         }
         let started = AtomicUsize::new(0);
-        let may_start = || started.fetch_add(1, Ordering::Relaxed) == 0 || !(progress.is_cancelled() || deadline.is_some_and(|it| Instant::now() > it));
+        let may_start = || {
+            started.fetch_add(1, Ordering::Relaxed) == 0
+                || !(progress.is_cancelled() || deadline.is_some_and(|it| Instant::now() > it))
+        };
         let built = batches.par_iter().with_max_len(1).filter(|_| may_start()).map(|(lines, batch)| {
             progress.report("indexing", started.load(Ordering::Relaxed).min(batches.len()), batches.len());
             Layer::build(project, batch, self.folder.as_deref().filter(|_| *lines >= LINES_WORTH_SAVING))
@@ -128,7 +138,11 @@ impl Index {
             let file = &self.layers[layer].files[index];
             self.current[layer][index] = Some(self.files.len() as u32);
             self.files.push((layer, index));
-            self.totals = Totals { files: self.files.len(), passages: self.totals.passages + file.passages.len(), terms: self.totals.terms + u64::from(file.length) };
+            self.totals = Totals {
+                files: self.files.len(),
+                passages: self.totals.passages + file.passages.len(),
+                terms: self.totals.terms + u64::from(file.length),
+            };
         }
         missing
     }
@@ -139,7 +153,8 @@ impl Index {
         let mut current = self.current.iter();
         self.layers.retain(|layer| {
             let live = current.next().map_or(0, |files| files.iter().flatten().count());
-            let is_kept = live * 2 > layer.files.len() && (layer.is_saved() || small <= MOST_SMALL_LAYERS || layer.files.len() > 200);
+            let is_kept = live * 2 > layer.files.len()
+                && (layer.is_saved() || small <= MOST_SMALL_LAYERS || layer.files.len() > 200);
             if !is_kept {
                 layer.remove();
             }
@@ -158,7 +173,9 @@ impl Index {
     pub fn postings(&self, field: Field, term: &str) -> Vec<Posting> {
         let mut postings = Vec::new();
         for (layer, current) in self.layers.iter().zip(&self.current) {
-            layer.each_posting(field, term, |file, passage, count| postings.extend(current[file].map(|file| Posting { file, passage, count })));
+            layer.each_posting(field, term, |file, passage, count| {
+                postings.extend(current[file].map(|file| Posting { file, passage, count }))
+            });
         }
         postings
     }

@@ -60,7 +60,10 @@ impl Workspace {
     }
 
     pub fn for_server(location: Location) -> Self {
-        let patience = std::env::var("WIKIC_PATIENCE_MS").ok().and_then(|it| it.parse().ok()).map_or(SERVER_PATIENCE, Duration::from_millis);
+        let patience = std::env::var("WIKIC_PATIENCE_MS")
+            .ok()
+            .and_then(|it| it.parse().ok())
+            .map_or(SERVER_PATIENCE, Duration::from_millis);
         Self { patience: Some(patience), ..Self::new(location) }
     }
 
@@ -83,7 +86,12 @@ impl Workspace {
         }
     }
 
-    fn within<T>(&self, patience: Option<Duration>, progress: &dyn Progress, work: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {
+    fn within<T>(
+        &self,
+        patience: Option<Duration>,
+        progress: &dyn Progress,
+        work: impl FnOnce(&Snapshot) -> Result<T>,
+    ) -> Result<T> {
         let mut state = self.state.lock().unwrap_or_else(|poisoned| {
             // A panic may have left the snapshot half updated.
             self.state.clear_poison();
@@ -111,7 +119,10 @@ impl Workspace {
         let store = Store::new(&root, &layout.wiki);
         let project = Project::new(layout, Arc::new(DiskTexts(root.clone())), Arc::new(Git::new(&root)));
         let search = Mutex::new(search::Index::new(cache.clone(), source::program_seal()));
-        (Scanner::new(&root, cache, self.patience.is_some()), Snapshot { root, wiki: Wiki::new(project), store, unread: 0, search, deadline: None })
+        (
+            Scanner::new(&root, cache, self.patience.is_some()),
+            Snapshot { root, wiki: Wiki::new(project), store, unread: 0, search, deadline: None },
+        )
     }
 }
 
@@ -119,13 +130,27 @@ impl Snapshot {
     fn ensure_usable(&self) -> Result<()> {
         let (project, layout) = (&self.project, &self.project.layout);
         if let Some(format) = project.schema_field("wikic_format") {
-            let is_known = format.as_u64().or_else(|| format.as_str()?.parse().ok()).is_some_and(|format| format <= Schema::FORMAT);
-            ensure!(is_known, "{} has wikic_format {format}, and this wikic reads up to {}: upgrade wikic", layout.schema(), Schema::FORMAT);
+            let is_known = format
+                .as_u64()
+                .or_else(|| format.as_str()?.parse().ok())
+                .is_some_and(|format| format <= Schema::FORMAT);
+            ensure!(
+                is_known,
+                "{} has wikic_format {format}, and this wikic reads up to {}: upgrade wikic",
+                layout.schema(),
+                Schema::FORMAT
+            );
         }
-        let mut code = project.sources_in(&layout.wiki).filter(|it| it.role == Role::Code && it.outline().is_some()).peekable();
+        let mut code =
+            project.sources_in(&layout.wiki).filter(|it| it.role == Role::Code && it.outline().is_some()).peekable();
         let is_wiki = layout.wiki.is_root() || project.is_saved() || project.pages.contains_key(&layout.index());
-        if let Some(file) = code.peek().map(|it| it.path.clone()).filter(|_| !is_wiki && code.count() * 5 >= project.pages.len()) {
-            bail!("{}/ holds program code ({file}), so it is not a wiki: choose another folder with --wiki DIR, or with wiki = \"DIR\" in wikic.toml", layout.wiki);
+        if let Some(file) =
+            code.peek().map(|it| it.path.clone()).filter(|_| !is_wiki && code.count() * 5 >= project.pages.len())
+        {
+            bail!(
+                "{}/ holds program code ({file}), so it is not a wiki: choose another folder with --wiki DIR, or with wiki = \"DIR\" in wikic.toml",
+                layout.wiki
+            );
         }
         Ok(())
     }
@@ -141,9 +166,18 @@ impl Snapshot {
     pub fn notices(&self) -> Vec<String> {
         let mut notices = Vec::new();
         if self.unread > 0 {
-            notices.push(format!("incomplete: the first compile is still running, with {} to go. Ask again shortly", count(self.unread, "file")));
+            notices.push(format!(
+                "incomplete: the first compile is still running, with {} to go. Ask again shortly",
+                count(self.unread, "file")
+            ));
         }
-        let failed: Vec<_> = self.project.left_out.iter().filter(|(_, why)| matches!(why, LeftOut::Failed(_))).map(|(path, _)| path).collect();
+        let failed: Vec<_> = self
+            .project
+            .left_out
+            .iter()
+            .filter(|(_, why)| matches!(why, LeftOut::Failed(_)))
+            .map(|(path, _)| path)
+            .collect();
         if !failed.is_empty() {
             notices.push(format!("incomplete: could not read {}; lint says why", list(failed, 2)));
         }

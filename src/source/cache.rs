@@ -71,7 +71,10 @@ fn remove_abandoned(top: &Path) {
     for folder in fs::read_dir(top).into_iter().flatten().flatten().map(|entry| entry.path()) {
         let Ok(root) = fs::read_to_string(folder.join(ROOT_FILE)) else { continue };
         let is_ours = folder.ends_with(Digest::of(&root).short(16));
-        let age = fs::metadata(folder.join(ROOT_FILE)).and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
+        let age = fs::metadata(folder.join(ROOT_FILE))
+            .and_then(|found| found.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
         if is_ours && (!Path::new(&root).exists() || age.is_some_and(|age| age > UNUSED_FOR)) {
             let _ = fs::remove_dir_all(folder);
         }
@@ -91,7 +94,10 @@ impl Cache {
             let (seal, body) = bytes.split_at_checked(16)?;
             (seal == sealed(body).as_ref()).then(|| postcard::from_bytes(body).ok())?
         };
-        Self { shards: (0..SHARDS).into_par_iter().map(|index| (load(index).unwrap_or_default(), false)).collect(), folder }
+        Self {
+            shards: (0..SHARDS).into_par_iter().map(|index| (load(index).unwrap_or_default(), false)).collect(),
+            folder,
+        }
     }
 
     pub fn get(&self, path: &RelPath) -> Option<&Cached> {
@@ -100,7 +106,9 @@ impl Cache {
 
     pub fn put(&mut self, path: RelPath, cached: Cached) {
         let (shard, is_changed) = &mut self.shards[shard_of(&path)];
-        *is_changed |= shard.get(&path).is_none_or(|old| (old.stamp, old.digest, old.is_document) != (cached.stamp, cached.digest, cached.is_document));
+        *is_changed |= shard.get(&path).is_none_or(|old| {
+            (old.stamp, old.digest, old.is_document) != (cached.stamp, cached.digest, cached.is_document)
+        });
         shard.insert(path, cached);
     }
 
@@ -114,11 +122,15 @@ impl Cache {
 
     pub fn save(&mut self) {
         let Some(folder) = &self.folder else { return };
-        self.shards.par_iter_mut().enumerate().filter(|(_, (_, is_changed))| *is_changed).for_each(|(index, (shard, is_changed))| {
-            let saved = postcard::to_stdvec(shard).ok().and_then(|body| publish(&shard_file(folder, index), &[sealed(&body).as_ref(), &body].concat()));
-            tracing::trace!(index, saved = saved.is_some(), "cache shard");
-            *is_changed = false;
-        });
+        self.shards.par_iter_mut().enumerate().filter(|(_, (_, is_changed))| *is_changed).for_each(
+            |(index, (shard, is_changed))| {
+                let saved = postcard::to_stdvec(shard)
+                    .ok()
+                    .and_then(|body| publish(&shard_file(folder, index), &[sealed(&body).as_ref(), &body].concat()));
+                tracing::trace!(index, saved = saved.is_some(), "cache shard");
+                *is_changed = false;
+            },
+        );
     }
 }
 

@@ -21,8 +21,12 @@ pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Document, LeftOut> {
         _ if path.name().starts_with('.') || bytes.is_empty() => Err(LeftOut::Skipped("hidden or empty".into())),
         Nature::Recording => Err(LeftOut::Skipped(document::NEEDS_TRANSCRIPTION.into())),
         Nature::Other if !document::has_document_name(path) => Err(LeftOut::Skipped("binary: it holds no text".into())),
-        Nature::Text if !path.extension().to_lowercase().contains("htm") => converted(path, bytes).map_err(LeftOut::Failed),
-        _ => in_child(path, bytes).unwrap_or_else(|error| Err(format!("its converter could not be started ({error}): try again"))).map_err(LeftOut::Failed),
+        Nature::Text if !path.extension().to_lowercase().contains("htm") => {
+            converted(path, bytes).map_err(LeftOut::Failed)
+        }
+        _ => in_child(path, bytes)
+            .unwrap_or_else(|error| Err(format!("its converter could not be started ({error}): try again")))
+            .map_err(LeftOut::Failed),
     }
 }
 
@@ -32,9 +36,17 @@ fn converted(path: &RelPath, bytes: &[u8]) -> Result<Document, String> {
 
 fn in_child(path: &RelPath, bytes: &[u8]) -> io::Result<Result<Document, String>> {
     // The program's file may have been replaced by an upgrade since it started.
-    let program = if cfg!(target_os = "linux") && std::path::Path::new("/proc/self/exe").exists() { "/proc/self/exe".into() } else { std::env::current_exe()? };
+    let program = if cfg!(target_os = "linux") && std::path::Path::new("/proc/self/exe").exists() {
+        "/proc/self/exe".into()
+    } else {
+        std::env::current_exe()?
+    };
     let mut command = Command::new(program);
-    command.args([CONVERT_VERB, path.name()]).env_clear().env("RAYON_NUM_THREADS", "1").envs(std::env::var_os("SYSTEMROOT").map(|it| ("SYSTEMROOT", it)));
+    command
+        .args([CONVERT_VERB, path.name()])
+        .env_clear()
+        .env("RAYON_NUM_THREADS", "1")
+        .envs(std::env::var_os("SYSTEMROOT").map(|it| ("SYSTEMROOT", it)));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let (input, output) = (child.stdin.take(), child.stdout.take());
     let patience = PATIENCE + Duration::from_secs(bytes.len() as u64 >> 20);
@@ -51,7 +63,9 @@ fn in_child(path: &RelPath, bytes: &[u8]) -> io::Result<Result<Document, String>
         reply
     });
     Ok(match reply {
-        Ok(reply) => postcard::from_bytes(&reply).unwrap_or_else(|_| Err("it is broken, or needs more than the limit of 900 MiB of memory: export it again, or split it".into())),
+        Ok(reply) => postcard::from_bytes(&reply).unwrap_or_else(|_| {
+            Err("it is broken, or needs more than the limit of 900 MiB of memory: export it again, or split it".into())
+        }),
         Err(_) => Err(format!("it took over the limit of {} s to convert: split it", patience.as_secs())),
     })
 }
@@ -61,6 +75,13 @@ pub fn convert_as_child(name: &str) -> ExitCode {
     #[cfg(target_os = "linux")]
     let _ = rlimit::Resource::AS.set(MOST_MEMORY, MOST_MEMORY);
     let mut bytes = Vec::new();
-    let outcome = io::stdin().read_to_end(&mut bytes).ok().and_then(|_| postcard::to_stdvec(&converted(&RelPath::root().child(name), &bytes)).ok());
-    if outcome.is_some_and(|reply| io::stdout().write_all(&reply).and_then(|()| io::stdout().flush()).is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let outcome = io::stdin()
+        .read_to_end(&mut bytes)
+        .ok()
+        .and_then(|_| postcard::to_stdvec(&converted(&RelPath::root().child(name), &bytes)).ok());
+    if outcome.is_some_and(|reply| io::stdout().write_all(&reply).and_then(|()| io::stdout().flush()).is_ok()) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

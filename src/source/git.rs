@@ -52,7 +52,10 @@ impl Git {
     fn folders(&self) -> Option<(&Path, PathBuf)> {
         let top = self.root.ancestors().find(|folder| folder.join(".git").exists())?;
         let pointer = fs::read_to_string(top.join(".git")).ok();
-        Some((top, top.join(pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:")).map_or(".git", str::trim))))
+        Some((
+            top,
+            top.join(pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:")).map_or(".git", str::trim)),
+        ))
     }
 }
 
@@ -71,7 +74,11 @@ impl Opened {
 
     fn id_at(&self, commit: &git2::Commit, path: &Path) -> Option<Oid> {
         let path = self.prefix.join(path).components().collect::<PathBuf>();
-        if path.as_os_str().is_empty() { Some(commit.tree_id()) } else { Some(commit.tree().ok()?.get_path(&path).ok()?.id()) }
+        if path.as_os_str().is_empty() {
+            Some(commit.tree_id())
+        } else {
+            Some(commit.tree().ok()?.get_path(&path).ok()?.id())
+        }
     }
 
     fn describe(&self, commit: &git2::Commit) -> Commit {
@@ -86,7 +93,13 @@ impl Opened {
         let (subject, body) = message.split_once('\n').unwrap_or((&message, ""));
         let local_time = commit.time().seconds().saturating_add(i64::from(commit.time().offset_minutes()) * 60);
         let date = jiff::Timestamp::from_second(local_time).unwrap_or_default().strftime("%Y-%m-%d").to_string();
-        Commit { id: commit.id().to_string(), date, subject: clip(&one_line(subject), 120), body: clip(body.trim(), 1_000), paths }
+        Commit {
+            id: commit.id().to_string(),
+            date,
+            subject: clip(&one_line(subject), 120),
+            body: clip(body.trim(), 1_000),
+            paths,
+        }
     }
 
     /// Compares trees only, so a partial clone needs no file's content.
@@ -94,11 +107,18 @@ impl Opened {
         if paths.len() > 1_000 || folder.parts().count() > limits::FOLDER_DEPTH {
             return;
         }
-        let removed = old.iter().flatten().filter(|it| new.as_ref().is_none_or(|new| new.get_name_bytes(it.name_bytes()).is_none()));
-        let changed = new.iter().flatten().filter(|it| old.as_ref().and_then(|old| old.get_name_bytes(it.name_bytes())).is_none_or(|before| before.id() != it.id()));
+        let removed = old
+            .iter()
+            .flatten()
+            .filter(|it| new.as_ref().is_none_or(|new| new.get_name_bytes(it.name_bytes()).is_none()));
+        let changed = new.iter().flatten().filter(|it| {
+            old.as_ref().and_then(|old| old.get_name_bytes(it.name_bytes())).is_none_or(|before| before.id() != it.id())
+        });
         for entry in changed.chain(removed) {
             let path = folder.child(&String::from_utf8_lossy(entry.name_bytes()));
-            let below = |tree: &Option<Tree>| self.repository.find_tree(tree.as_ref()?.get_name_bytes(entry.name_bytes())?.id()).ok();
+            let below = |tree: &Option<Tree>| {
+                self.repository.find_tree(tree.as_ref()?.get_name_bytes(entry.name_bytes())?.id()).ok()
+            };
             match entry.kind() {
                 Some(ObjectType::Tree) if path != *folder => self.differences(&path, below(&old), below(&new), paths),
                 _ => paths.push(path),
@@ -154,11 +174,18 @@ impl History for Git {
         let Ok(from_top) = full.strip_prefix(top) else { return false };
         let read = |file: PathBuf| file.is_file().then(|| fs::read_to_string(file).ok()).flatten().unwrap_or_default();
         let modules = read(top.join(".gitmodules"));
-        let mut submodules = modules.lines().filter_map(|line| line.split_once('=').filter(|(key, _)| key.trim() == "path")).map(|(_, folder)| folder.trim());
+        let mut submodules = modules
+            .lines()
+            .filter_map(|line| line.split_once('=').filter(|(key, _)| key.trim() == "path"))
+            .map(|(_, folder)| folder.trim());
         if submodules.any(|folder| from_top.starts_with(folder) && !top.join(folder).join(".git").exists()) {
             return true;
         }
-        let settings = ["config", "config.worktree", "../../config"].map(|name| read(git_folder.join(name))).concat().to_lowercase().replace(' ', "");
+        let settings = ["config", "config.worktree", "../../config"]
+            .map(|name| read(git_folder.join(name)))
+            .concat()
+            .to_lowercase()
+            .replace(' ', "");
         let patterns = read(git_folder.join("info/sparse-checkout"));
         if patterns.is_empty() || !settings.contains("sparsecheckout=true") {
             return false;
@@ -166,13 +193,21 @@ impl History for Git {
         let mut builder = ignore::gitignore::GitignoreBuilder::new(top);
         patterns.lines().for_each(|line| drop(builder.add_line(None, line)));
         let is_folder = path.extension().is_empty();
-        let is_outside = builder.build().is_ok_and(|wanted| !wanted.matched_path_or_any_parents(from_top, is_folder).is_ignore());
-        let is_tracked = || self.with(|git, _| Some(git.id_at(&git.find("HEAD")?, Path::new(path.as_str())).is_some())).unwrap_or(true);
+        let is_outside =
+            builder.build().is_ok_and(|wanted| !wanted.matched_path_or_any_parents(from_top, is_folder).is_ignore());
+        let is_tracked = || {
+            self.with(|git, _| Some(git.id_at(&git.find("HEAD")?, Path::new(path.as_str())).is_some())).unwrap_or(true)
+        };
         (is_outside || is_folder) && !full.exists() && is_tracked()
     }
 
     fn is_partial(&self) -> bool {
-        let is_sparse = |folder: &Path| ["config", "config.worktree"].iter().filter_map(|name| fs::read_to_string(folder.join(name)).ok()).any(|it| it.to_lowercase().replace(' ', "").contains("sparsecheckout=true"));
+        let is_sparse = |folder: &Path| {
+            ["config", "config.worktree"]
+                .iter()
+                .filter_map(|name| fs::read_to_string(folder.join(name)).ok())
+                .any(|it| it.to_lowercase().replace(' ', "").contains("sparsecheckout=true"))
+        };
         self.folders().is_some_and(|(_, folder)| is_sparse(&folder))
     }
 }

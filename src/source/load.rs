@@ -21,7 +21,9 @@ pub struct Parsed {
 
 /// The most bytes that a file at `path` may have, or why it is not read at all.
 pub fn limit(layout: &Layout, path: &RelPath, size: u64) -> Result<u64, LeftOut> {
-    let too_large = |limit: u64, remedy: &str| format!("{:.1} MiB, over the limit of {} KiB: {remedy}", size as f64 / 1_048_576.0, limit / 1024);
+    let too_large = |limit: u64, remedy: &str| {
+        format!("{:.1} MiB, over the limit of {} KiB: {remedy}", size as f64 / 1_048_576.0, limit / 1024)
+    };
     let (limit, refusal) = if layout.is_page(path) {
         (limits::PAGE_BYTES, LeftOut::Failed(too_large(limits::PAGE_BYTES, "split the page")))
     } else if layout.is_document(path) {
@@ -58,10 +60,14 @@ pub fn text_of(bytes: &[u8]) -> Option<String> {
 pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, LeftOut> {
     if layout.is_document(path) {
         let document = documents::read(path, bytes)?;
-        return Ok(Parsed { line_count: document.markdown.lines().count() as u32, content: Content::Document(Arc::new(document)) });
+        return Ok(Parsed {
+            line_count: document.markdown.lines().count() as u32,
+            content: Content::Document(Arc::new(document)),
+        });
     }
     let text = text_of(bytes).ok_or_else(|| LeftOut::Skipped("binary".into()))?;
-    let line_count = memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty() && !text.ends_with('\n'));
+    let line_count =
+        memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty() && !text.ends_with('\n'));
     let content = match Language::of(path, &text) {
         Some(language) => match exclusions::by_text(&text, line_count) {
             Some(reason) => return Err(LeftOut::Skipped(reason.into())),
@@ -79,7 +85,9 @@ impl Texts for DiskTexts {
         if let Some(document) = source.document() {
             return Some(document.markdown.as_str().into());
         }
-        let bytes = read(&self.0, &source.path, limits::DOCUMENT_BYTES).ok().filter(|bytes| Digest::of(bytes) == source.digest)?;
+        let bytes = read(&self.0, &source.path, limits::DOCUMENT_BYTES)
+            .ok()
+            .filter(|bytes| Digest::of(bytes) == source.digest)?;
         text_of(&bytes).map(Arc::from)
     }
 

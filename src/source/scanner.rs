@@ -51,7 +51,16 @@ impl Scanner {
     pub fn new(root: &Path, cache_folder: Option<PathBuf>, watches: bool) -> Self {
         let watcher = watches.then(Watcher::new).flatten();
         let (known, unread, ignored) = Default::default();
-        Self { root: root.to_owned(), cache: Cache::open(cache_folder), watcher, known, unread, ignored, outer_rules: None, unsaved: FILES_A_SAVE }
+        Self {
+            root: root.to_owned(),
+            cache: Cache::open(cache_folder),
+            watcher,
+            known,
+            unread,
+            ignored,
+            outer_rules: None,
+            unsaved: FILES_A_SAVE,
+        }
     }
 
     /// The files that are listed but not read yet.
@@ -61,7 +70,9 @@ impl Scanner {
 
     /// Finds what changed, and reads the pages among it.
     pub fn look(&mut self, project: &mut Project, progress: &dyn Progress) -> Result<()> {
-        let stamp = |path: &Path| fs::symlink_metadata(path).ok().filter(|found| found.is_file()).map(|found| Stamp::of(&found));
+        let stamp = |path: &Path| {
+            fs::symlink_metadata(path).ok().filter(|found| found.is_file()).map(|found| Stamp::of(&found))
+        };
         let outer_rules = Some(tree::outer_ignore_files(&self.root).iter().map(|file| stamp(file)).collect());
         let touched = self.watcher.as_ref().and_then(Watcher::drain).filter(|_| self.outer_rules == outer_rules);
         let mut strangers = BTreeSet::new();
@@ -110,7 +121,12 @@ impl Scanner {
     }
 
     /// Reads the sources that `look` found changed, as far as time allows. The rest are absent until they are read.
-    pub fn read_sources(&mut self, project: &mut Project, progress: &dyn Progress, deadline: Option<Instant>) -> Result<()> {
+    pub fn read_sources(
+        &mut self,
+        project: &mut Project,
+        progress: &dyn Progress,
+        deadline: Option<Instant>,
+    ) -> Result<()> {
         self.read(project, progress, deadline, false)?;
         self.unread.keys().for_each(|path| project.set(path, None));
         if self.unread.is_empty() && (self.watcher.is_none() || self.unsaved >= FILES_A_SAVE) {
@@ -120,10 +136,17 @@ impl Scanner {
         progress.check()
     }
 
-    fn read(&mut self, project: &mut Project, progress: &dyn Progress, deadline: Option<Instant>, pages: bool) -> Result<()> {
+    fn read(
+        &mut self,
+        project: &mut Project,
+        progress: &dyn Progress,
+        deadline: Option<Instant>,
+        pages: bool,
+    ) -> Result<()> {
         let (layout, work) = (&project.layout, Work::default());
         let wanted: Vec<_> = self.unread.iter().filter(|(path, _)| layout.is_page(path) == pages).collect();
-        let is_late = || !pages && (progress.is_cancelled() || deadline.is_some_and(|deadline| Instant::now() > deadline));
+        let is_late =
+            || !pages && (progress.is_cancelled() || deadline.is_some_and(|deadline| Instant::now() > deadline));
         let done = AtomicUsize::new(0);
         let loaded = wanted.par_iter().with_max_len(16).filter(|_| !is_late()).map(|&(path, &stamp)| {
             let loaded = self.load(layout, path, stamp, &work);
@@ -158,18 +181,30 @@ impl Scanner {
         work.read.fetch_add(1, Ordering::Relaxed);
         let bytes = match load::read(&self.root, path, limit) {
             Ok(bytes) => bytes,
-            Err(error) if error.kind() == ErrorKind::NotFound => return Loaded { entry: None, stamp: None, cached: None },
-            Err(error) => return Loaded { stamp: None, ..left_out(LeftOut::Failed(format!("cannot be read: {}", error.kind()))) },
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Loaded { entry: None, stamp: None, cached: None };
+            }
+            Err(error) => {
+                return Loaded { stamp: None, ..left_out(LeftOut::Failed(format!("cannot be read: {}", error.kind()))) };
+            }
         };
         let digest = Digest::of(&bytes);
         if layout.is_page(path) {
-            let Some(text) = encoding::decode(&bytes) else { return left_out(LeftOut::Failed("not text: save it as UTF-8".into())) };
-            return Loaded { entry: Some(Entry::Page(PageFile::new(path, digest, stamp.modified(), text))), stamp: settled, cached: None };
+            let Some(text) = encoding::decode(&bytes) else {
+                return left_out(LeftOut::Failed("not text: save it as UTF-8".into()));
+            };
+            return Loaded {
+                entry: Some(Entry::Page(PageFile::new(path, digest, stamp.modified(), text))),
+                stamp: settled,
+                cached: None,
+            };
         }
         let parsed = cached.filter(|it| it.digest == digest).map(|it| it.parsed.clone()).unwrap_or_else(|| {
             work.parsed.fetch_add(1, Ordering::Relaxed);
             let outcome = std::panic::catch_unwind(|| load::parse(layout, path, &bytes));
-            outcome.unwrap_or_else(|_| Err(LeftOut::Failed("wikic met a bug of its own while reading it: please report it".into())))
+            outcome.unwrap_or_else(|_| {
+                Err(LeftOut::Failed("wikic met a bug of its own while reading it: please report it".into()))
+            })
         });
         let cached = Cached { stamp: settled, digest, is_document, parsed };
         Loaded { entry: Some(source(path, stamp, &cached)), stamp: settled, cached: Some(cached) }
@@ -182,5 +217,12 @@ fn source(path: &RelPath, stamp: Stamp, cached: &Cached) -> Entry {
         Err(reason) => return Entry::LeftOut(reason),
     };
     let role = if cached.is_document { Role::Document } else { Role::of(path, matches!(content, Content::Code(..))) };
-    Entry::Source(Arc::new(Source { path: path.clone(), digest: cached.digest, role, line_count, modified: stamp.modified(), content }))
+    Entry::Source(Arc::new(Source {
+        path: path.clone(),
+        digest: cached.digest,
+        role,
+        line_count,
+        modified: stamp.modified(),
+        content,
+    }))
 }

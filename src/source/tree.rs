@@ -30,7 +30,13 @@ pub fn outer_ignore_files(root: &Path) -> Vec<PathBuf> {
 }
 
 pub fn list(root: &Path, layout: &Layout, watcher: Option<&Watcher>) -> Result<Listing> {
-    let walk = Walk { root, layout, watcher, own_rules: Arc::new(OWN_IGNORE_FILES.map(|name| rules(root, name))), seen: AtomicUsize::new(0) };
+    let walk = Walk {
+        root,
+        layout,
+        watcher,
+        own_rules: Arc::new(OWN_IGNORE_FILES.map(|name| rules(root, name))),
+        seen: AtomicUsize::new(0),
+    };
     let mut listing = walk.from(&RelPath::root(), true);
     // Whoever keeps the wiki or the documents out of git still wants them read.
     let raw = layout.document_folders.iter().filter(|folder| folder.as_str() == "raw");
@@ -40,7 +46,11 @@ pub fn list(root: &Path, layout: &Layout, watcher: Option<&Watcher>) -> Result<L
             listing.extend(walk.from(folder, false));
         }
     }
-    ensure!(walk.seen.into_inner() <= limits::FILES, "the project has over {} files, which is the limit: list folders in .wikicignore, or name a part with --root", limits::FILES);
+    ensure!(
+        walk.seen.into_inner() <= limits::FILES,
+        "the project has over {} files, which is the limit: list folders in .wikicignore, or name a part with --root",
+        limits::FILES
+    );
     Ok(listing)
 }
 
@@ -69,13 +79,20 @@ impl Walk<'_> {
     fn from(&self, start: &RelPath, is_main: bool) -> Listing {
         let in_git = self.root.ancestors().any(|folder| folder.join(".git").exists());
         let mut builder = WalkBuilder::new(start.under(self.root));
-        builder.hidden(false).ignore(false).require_git(in_git).parents(in_git && is_main).git_global(in_git && is_main).git_exclude(is_main);
+        builder
+            .hidden(false)
+            .ignore(false)
+            .require_git(in_git)
+            .parents(in_git && is_main)
+            .git_global(in_git && is_main)
+            .git_exclude(is_main);
         let (own_rules, watch_root) = (self.own_rules.clone(), start.under(self.root));
         let apart = [self.layout.wiki.under(self.root), self.root.join("raw")];
         let is_raw_apart = self.layout.document_folders.iter().any(|folder| folder.as_str() == "raw");
         builder.filter_entry(move |entry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            let is_walked_apart = is_main && is_folder && (entry.path() == apart[0] || (is_raw_apart && entry.path() == apart[1]));
+            let is_walked_apart =
+                is_main && is_folder && (entry.path() == apart[0] || (is_raw_apart && entry.path() == apart[1]));
             !is_walked_apart && !own_rules.iter().any(|rules| rules.matched(entry.path(), is_folder).is_ignore())
         });
         self.watcher.iter().for_each(|watcher| watcher.watch(&watch_root, start));
@@ -87,7 +104,9 @@ impl Walk<'_> {
                     Ok(entry) => self.visit(&entry),
                     Err(error) => (self.unreadable(&error), WalkState::Continue),
                 };
-                let is_sent = found.is_none_or(|found| sender.send(found).is_ok() && self.seen.fetch_add(1, Ordering::Relaxed) < limits::FILES);
+                let is_sent = found.is_none_or(|found| {
+                    sender.send(found).is_ok() && self.seen.fetch_add(1, Ordering::Relaxed) < limits::FILES
+                });
                 if is_sent { state } else { WalkState::Quit }
             })
         });
@@ -98,7 +117,8 @@ impl Walk<'_> {
     fn visit(&self, entry: &DirEntry) -> (Option<(RelPath, Result<Stamp, LeftOut>)>, WalkState) {
         let relative = entry.path().strip_prefix(self.root).unwrap_or(entry.path());
         let skipped = |path, reason: &str| (Some((path, Err(LeftOut::Skipped(reason.to_owned())))), WalkState::Skip);
-        let Some(path) = RelPath::from_relative(relative).filter(|path| !path.as_str().contains(char::is_control)) else {
+        let Some(path) = RelPath::from_relative(relative).filter(|path| !path.as_str().contains(char::is_control))
+        else {
             let shown = relative.to_string_lossy().replace(char::is_control, "\u{fffd}");
             return skipped(RelPath::root().child(&shown), "its name is not plain UTF-8 text");
         };
@@ -107,8 +127,12 @@ impl Walk<'_> {
             if entry.depth() > 0 && is_hidden_folder(name) {
                 return (None, WalkState::Skip);
             }
-            let is_knowledge = self.layout.is_document(&path) || (path.is_within(&self.layout.wiki) && name != "node_modules" && !self.layout.wiki.is_root());
-            if entry.depth() > 0 && !is_knowledge && (is_vendored_folder(name) || (name.contains("env") && entry.path().join("pyvenv.cfg").exists())) {
+            let is_knowledge = self.layout.is_document(&path)
+                || (path.is_within(&self.layout.wiki) && name != "node_modules" && !self.layout.wiki.is_root());
+            if entry.depth() > 0
+                && !is_knowledge
+                && (is_vendored_folder(name) || (name.contains("env") && entry.path().join("pyvenv.cfg").exists()))
+            {
                 return skipped(path, "vendored");
             }
             if entry.depth() > limits::FOLDER_DEPTH {
@@ -122,7 +146,9 @@ impl Walk<'_> {
             _ if name == ".git" || name == ".DS_Store" || name.starts_with(".wikic-") => (None, WalkState::Continue),
             _ if is_secret_file(name) => skipped(path, "it may hold secrets"),
             Some(kind) if kind.is_symlink() => skipped(path, "a symbolic link"),
-            Some(kind) if kind.is_file() => (entry.metadata().ok().map(|found| (path, Ok(Stamp::of(&found)))), WalkState::Continue),
+            Some(kind) if kind.is_file() => {
+                (entry.metadata().ok().map(|found| (path, Ok(Stamp::of(&found)))), WalkState::Continue)
+            }
             _ => skipped(path, "not a regular file"),
         }
     }
@@ -132,7 +158,10 @@ impl Walk<'_> {
             ignore::Error::WithDepth { err, .. } => self.unreadable(err),
             ignore::Error::WithPath { path, err } => {
                 let cause = err.io_error().filter(|it| it.kind() != std::io::ErrorKind::NotFound)?.kind();
-                Some((RelPath::from_relative(path.strip_prefix(self.root).ok()?)?, Err(LeftOut::Failed(format!("cannot be read: {cause}")))))
+                Some((
+                    RelPath::from_relative(path.strip_prefix(self.root).ok()?)?,
+                    Err(LeftOut::Failed(format!("cannot be read: {cause}"))),
+                ))
             }
             _ => None,
         }

@@ -20,7 +20,8 @@ mod platform {
     use crate::base::RelPath;
 
     /// ext4, Btrfs, XFS, tmpfs, overlayfs, ZFS and F2FS. Others may be changed from another machine.
-    const LOCAL_FILE_SYSTEMS: [u32; 7] = [0xEF53, 0x9123_683E, 0x5846_5342, 0x0102_1994, 0x794C_7630, 0x2FC1_2FC1, 0xF2F5_2010];
+    const LOCAL_FILE_SYSTEMS: [u32; 7] =
+        [0xEF53, 0x9123_683E, 0x5846_5342, 0x0102_1994, 0x794C_7630, 0x2FC1_2FC1, 0xF2F5_2010];
 
     pub struct Watcher {
         queue: OwnedFd,
@@ -36,8 +37,16 @@ mod platform {
 
         /// Call it before listing the folder.
         pub fn watch(&self, folder: &Path, name: &RelPath) {
-            let events = WatchFlags::MODIFY | WatchFlags::CLOSE_WRITE | WatchFlags::ATTRIB | WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::MOVE_SELF | WatchFlags::DELETE_SELF;
-            let is_local = rustix::fs::statfs(folder).map_or(true, |found| LOCAL_FILE_SYSTEMS.contains(&(found.f_type as u32)));
+            let events = WatchFlags::MODIFY
+                | WatchFlags::CLOSE_WRITE
+                | WatchFlags::ATTRIB
+                | WatchFlags::CREATE
+                | WatchFlags::DELETE
+                | WatchFlags::MOVE
+                | WatchFlags::MOVE_SELF
+                | WatchFlags::DELETE_SELF;
+            let is_local =
+                rustix::fs::statfs(folder).map_or(true, |found| LOCAL_FILE_SYSTEMS.contains(&(found.f_type as u32)));
             match (inotify::add_watch(&self.queue, folder, events), self.folders.lock()) {
                 (Ok(watch), Ok(mut folders)) if is_local => drop(folders.insert(watch, name.clone())),
                 (Err(Errno::NOENT | Errno::ACCESS), _) => {}
@@ -57,7 +66,10 @@ mod platform {
                     Err(Errno::AGAIN) => return is_whole.then_some(touched),
                     Err(_) => return None,
                 };
-                let name = event.file_name().and_then(|name| name.to_str().ok()).filter(|_| !event.events().contains(ReadFlags::ISDIR));
+                let name = event
+                    .file_name()
+                    .and_then(|name| name.to_str().ok())
+                    .filter(|_| !event.events().contains(ReadFlags::ISDIR));
                 match name.zip(folders.get(&event.wd())) {
                     Some((name, folder)) => drop(touched.insert(folder.child(name))),
                     None => is_whole = false,

@@ -23,7 +23,9 @@ fn by_weight<'a>(wiki: &'a Wiki, components: impl IntoIterator<Item = &'a Compon
 fn files<'a>(wiki: &'a Wiki, subject: &str) -> Vec<&'a Source> {
     let components = &wiki.components().by_folder;
     match (components.get(if subject == "." { "" } else { subject }), wiki.project.source(subject)) {
-        _ if matches!(subject, "architecture" | "patterns") => by_weight(wiki, components.values()).into_iter().take(8).collect(),
+        _ if matches!(subject, "architecture" | "patterns") => {
+            by_weight(wiki, components.values()).into_iter().take(8).collect()
+        }
         (Some(component), _) => by_weight(wiki, [component]),
         (None, source) => source.into_iter().collect(),
     }
@@ -36,35 +38,60 @@ pub fn of(wiki: &Wiki, subject: &str) -> Option<Task> {
     let (page, section, paths) = match subject {
         "architecture" => (layout.architecture(), None, vec![RelPath::root()]),
         "patterns" => (layout.patterns(), None, vec![RelPath::root()]),
-        _ if first.path.as_str() == subject => (component.page.clone(), Some(first.path.name().to_owned()), vec![first.path.clone()]),
+        _ if first.path.as_str() == subject => {
+            (component.page.clone(), Some(first.path.name().to_owned()), vec![first.path.clone()])
+        }
         _ => (component.page.clone(), None, vec![component.folder.clone()]),
     };
     // A writer of an overview may cite any code; of a component, its own and what it uses.
-    let used = files.iter().flat_map(|it| wiki.graph().uses(&it.path)).filter_map(|(path, _)| wiki.project.source(path.as_str()));
+    let used = files
+        .iter()
+        .flat_map(|it| wiki.graph().uses(&it.path))
+        .filter_map(|(path, _)| wiki.project.source(path.as_str()));
     let stamp = match paths[0].is_root() && page != component.page {
         true => Digest::of_parts(by_weight(wiki, wiki.components().by_folder.values()).iter().map(|it| it.digest)),
         false => Digest::of_parts(files.iter().copied().chain(used).map(|it| it.digest)),
     };
-    let names: std::collections::BTreeSet<&str> = files.iter().filter_map(|it| it.outline()).flat_map(|it| &it.definitions).filter(|it| it.parent.is_none()).map(|it| it.name()).collect();
-    Some(Task { kind: Kind::Explain, subject: subject.to_owned(), page, section, paths, stamp: stamp.short(6), inputs: Digest::of_parts(names) })
+    let names: std::collections::BTreeSet<&str> = files
+        .iter()
+        .filter_map(|it| it.outline())
+        .flat_map(|it| &it.definitions)
+        .filter(|it| it.parent.is_none())
+        .map(|it| it.name())
+        .collect();
+    Some(Task {
+        kind: Kind::Explain,
+        subject: subject.to_owned(),
+        page,
+        section,
+        paths,
+        stamp: stamp.short(6),
+        inputs: Digest::of_parts(names),
+    })
 }
 
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
     let (project, ranked) = (&wiki.project, wiki.components().ranked());
     let is_explained = |page: &RelPath, section: Option<&str>| {
         let Some(page) = project.pages.get(page).map(|it| &it.page) else { return false };
-        let span = section.map_or(Some(page.body()), |name| page.sections_named(name).first().map(|it| it.span.clone()));
+        let span =
+            section.map_or(Some(page.body()), |name| page.sections_named(name).first().map(|it| it.span.clone()));
         span.is_some_and(|span| page.statements_in(span).any(|(_, it)| !it.marks.is_empty()))
     };
     let overviews = [("architecture", project.layout.architecture()), ("patterns", project.layout.patterns())];
-    let mut subjects: Vec<String> = overviews.into_iter().filter(|(_, page)| !is_explained(page, None)).map(|(name, _)| name.to_owned()).collect();
+    let mut subjects: Vec<String> =
+        overviews.into_iter().filter(|(_, page)| !is_explained(page, None)).map(|(name, _)| name.to_owned()).collect();
     for component in ranked {
         let files = by_weight(wiki, [component]);
-        let has_logic = files.iter().any(|it| it.outline().is_none_or(|outline| outline.definitions.iter().any(|it| !it.is_value())));
+        let has_logic = files
+            .iter()
+            .any(|it| it.outline().is_none_or(|outline| outline.definitions.iter().any(|it| !it.is_value())));
         subjects.extend((has_logic && !is_explained(&component.page, None)).then(|| component.folder.to_string()));
         if files.iter().map(|it| it.line_count).sum::<u32>() > LARGE_LINES {
             let large = files.iter().filter(|it| it.line_count > LARGE_FILE_LINES).take(MOST_FILE_SECTIONS);
-            subjects.extend(large.filter(|it| !is_explained(&component.page, Some(it.path.name()))).map(|it| it.path.to_string()));
+            subjects.extend(
+                large.filter(|it| !is_explained(&component.page, Some(it.path.name()))).map(|it| it.path.to_string()),
+            );
         }
     }
     subjects.iter().filter_map(|subject| of(wiki, subject)).collect()
@@ -77,18 +104,29 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
         "patterns" => "the conventions that a change here must follow, each with an example to copy, and how they came about where a commit says so".to_owned(),
         _ => format!("{subject}: why it exists, how work flows through it, what must hold, and what would surprise a newcomer"),
     };
-    let facts = compile::page(wiki, &task.page, Form::Read).filter(|_| task.section.is_none()).and_then(|it| Some(it.page.text[it.page.block.as_ref()?.content.clone()].replace("\n\n", "\n")));
+    let facts = compile::page(wiki, &task.page, Form::Read)
+        .filter(|_| task.section.is_none())
+        .and_then(|it| Some(it.page.text[it.page.block.as_ref()?.content.clone()].replace("\n\n", "\n")));
     let mut material: Vec<String> = task.written(wiki).into_iter().collect();
     let verb = if material.is_empty() { "write" } else { "append" };
-    material.extend(facts.map(|facts| format!("Compiled facts, which the page already shows:\n{}", fenced("", &clip(&facts, 2_000)))));
+    material.extend(
+        facts.map(|facts| {
+            format!("Compiled facts, which the page already shows:\n{}", fenced("", &clip(&facts, 2_000)))
+        }),
+    );
     let mut pieces = code(wiki, &files);
-    let history = commits(wiki, |path| files.iter().any(|it| it.path == *path), if subject == "patterns" { 8 } else { 4 });
+    let history =
+        commits(wiki, |path| files.iter().any(|it| it.path == *path), if subject == "patterns" { 8 } else { 4 });
     let at = pieces.len().min(if subject == "patterns" { 0 } else { 3 });
     pieces.splice(at..at, history);
     material.extend(pieces);
     Brief {
-        request: format!("Explain {topic}. Write 5 to 12 cited sentences for {target}. Leave out what names and signatures already say."),
-        calls: format!("ingest(action=\"{verb}\", page=\"{target}\", task=\"{{id}}\", content=\"One fact.[^1]\\n\\n[^1]: path#Symbol\")"),
+        request: format!(
+            "Explain {topic}. Write 5 to 12 cited sentences for {target}. Leave out what names and signatures already say."
+        ),
+        calls: format!(
+            "ingest(action=\"{verb}\", page=\"{target}\", task=\"{{id}}\", content=\"One fact.[^1]\\n\\n[^1]: path#Symbol\")"
+        ),
         material,
     }
 }

@@ -52,24 +52,43 @@ pub struct Brief {
     pub material: Vec<String>,
 }
 
-const KINDS: [(Kind, &str); 5] = [(Kind::Refresh, "refresh"), (Kind::Digest, "digest"), (Kind::Explain, "explain"), (Kind::Review, "review"), (Kind::Enrich, "enrich")];
+const KINDS: [(Kind, &str); 5] = [
+    (Kind::Refresh, "refresh"),
+    (Kind::Digest, "digest"),
+    (Kind::Explain, "explain"),
+    (Kind::Review, "review"),
+    (Kind::Enrich, "enrich"),
+];
 
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
     let finished = log::finished(&wiki.project);
-    let all = [refresh::pending(wiki), digest::pending(wiki), explain::pending(wiki), review::pending(wiki), enrich::pending(wiki)];
+    let all = [
+        refresh::pending(wiki),
+        digest::pending(wiki),
+        explain::pending(wiki),
+        review::pending(wiki),
+        enrich::pending(wiki),
+    ];
     all.into_iter().flatten().filter(|task| !finished.contains(task.finish_key().as_str())).collect()
 }
 
 /// The pairs of pages that still wait for a review.
 pub fn open_reviews(wiki: &Wiki) -> std::collections::BTreeSet<Vec<RelPath>> {
     let finished = log::finished(&wiki.project);
-    review::pending(wiki).into_iter().filter(|task| !finished.contains(task.finish_key().as_str())).map(|task| task.paths).collect()
+    review::pending(wiki)
+        .into_iter()
+        .filter(|task| !finished.contains(task.finish_key().as_str()))
+        .map(|task| task.paths)
+        .collect()
 }
 
 /// The task that an id or a source path names, as it stands now. It need not be pending.
 pub fn named(wiki: &Wiki, name: &str) -> Result<Task> {
     let plain = name.rsplit_once('@').filter(|_| name.contains(':')).map_or(name, |(plain, _)| plain).trim();
-    let found = match plain.split_once(':').and_then(|(kind, subject)| Some((KINDS.iter().find(|(_, known)| *known == kind)?.0, subject))) {
+    let found = match plain
+        .split_once(':')
+        .and_then(|(kind, subject)| Some((KINDS.iter().find(|(_, known)| *known == kind)?.0, subject)))
+    {
         Some((Kind::Refresh, subject)) => refresh::of(wiki, subject),
         Some((Kind::Digest, subject)) => digest::of(wiki, subject),
         Some((Kind::Explain, subject)) => explain::of(wiki, subject),
@@ -77,11 +96,18 @@ pub fn named(wiki: &Wiki, name: &str) -> Result<Task> {
         Some((Kind::Enrich, subject)) => enrich::of(wiki, subject),
         None => {
             let path = RelPath::parse(plain)?;
-            let own = pending(wiki).into_iter().find(|task| task.paths.contains(&path) || wiki.project.layout.page_name(&task.page) == plain);
+            let own = pending(wiki)
+                .into_iter()
+                .find(|task| task.paths.contains(&path) || wiki.project.layout.page_name(&task.page) == plain);
             own.or_else(|| digest::of(wiki, path.as_str())).or_else(|| explain::of(wiki, &path.to_string()))
         }
     };
-    found.with_context(|| format!("`{}` is no task, and no source that one could be about: call ingest with action `task` for the next one", clip(name, 80)))
+    found.with_context(|| {
+        format!(
+            "`{}` is no task, and no source that one could be about: call ingest with action `task` for the next one",
+            clip(name, 80)
+        )
+    })
 }
 
 /// The section of `SCHEMA.md` that every writer must follow.
@@ -89,8 +115,16 @@ pub fn rules(wiki: &Wiki) -> String {
     let saved = wiki.project.pages.get(&wiki.project.layout.schema()).map(|it| it.page.clone());
     let page = saved.unwrap_or_else(|| crate::page::Page::parse(compile::scaffold::schema(wiki)));
     let standard = ["How this wiki is kept", "Citations", "Folders", "Operations", "Quality gates"];
-    let own = page.sections.iter().filter(|it| !standard.contains(&it.title.as_str())).map(|it| page.text[it.own_text.clone()].trim());
-    let text = if page.sections.is_empty() { page.text[page.body()].trim().to_owned() } else { own.collect::<Vec<_>>().join("\n") };
+    let own = page
+        .sections
+        .iter()
+        .filter(|it| !standard.contains(&it.title.as_str()))
+        .map(|it| page.text[it.own_text.clone()].trim());
+    let text = if page.sections.is_empty() {
+        page.text[page.body()].trim().to_owned()
+    } else {
+        own.collect::<Vec<_>>().join("\n")
+    };
     clip(&text, 2_400)
 }
 
@@ -106,16 +140,23 @@ impl Task {
 
     /// The page's name, with the section.
     pub fn target(&self, wiki: &Wiki) -> String {
-        format!("{}{}", wiki.project.layout.page_name(&self.page), self.section.as_ref().map(|it| format!("#{it}")).unwrap_or_default())
+        format!(
+            "{}{}",
+            wiki.project.layout.page_name(&self.page),
+            self.section.as_ref().map(|it| format!("#{it}")).unwrap_or_default()
+        )
     }
 
     pub fn page_stamp(&self, wiki: &Wiki) -> String {
-        let written = wiki.project.pages.get(&self.page).and_then(|file| Some(file.page.written_in(self.span(&file.page)?)));
+        let written =
+            wiki.project.pages.get(&self.page).and_then(|file| Some(file.page.written_in(self.span(&file.page)?)));
         Digest::of(written.unwrap_or_default().trim()).short(4)
     }
 
     fn span(&self, page: &crate::page::Page) -> Option<crate::page::Span> {
-        self.section.as_ref().map_or(Some(page.body()), |name| page.sections_named(name).first().filter(|it| !it.is_compiled).map(|it| it.span.clone()))
+        self.section.as_ref().map_or(Some(page.body()), |name| {
+            page.sections_named(name).first().filter(|it| !it.is_compiled).map(|it| it.span.clone())
+        })
     }
 
     pub fn finish_key(&self) -> String {
@@ -141,9 +182,21 @@ impl Task {
     fn written(&self, wiki: &Wiki) -> Option<String> {
         let file = compile::page(wiki, &self.page, Form::Saved).filter(|it| it.page.has_written_text())?;
         let span = self.span(&file.page)?;
-        let block = file.page.block.as_ref().map(|it| it.span.clone()).filter(|it| span.contains(&it.start)).unwrap_or(span.end..span.end);
-        let text = [span.start..block.start, block.end..span.end].map(|part| shown::pieces(wiki, &file, part).join("\n")).join("\n");
-        Some(format!("Already in {}:\n{}", self.target(wiki), crate::base::text::fenced("markdown", &clip(text.trim(), 5_000))))
+        let block = file
+            .page
+            .block
+            .as_ref()
+            .map(|it| it.span.clone())
+            .filter(|it| span.contains(&it.start))
+            .unwrap_or(span.end..span.end);
+        let text = [span.start..block.start, block.end..span.end]
+            .map(|part| shown::pieces(wiki, &file, part).join("\n"))
+            .join("\n");
+        Some(format!(
+            "Already in {}:\n{}",
+            self.target(wiki),
+            crate::base::text::fenced("markdown", &clip(text.trim(), 5_000))
+        ))
     }
 }
 

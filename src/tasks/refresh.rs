@@ -17,7 +17,8 @@ pub fn key(check: &Check) -> String {
 }
 
 pub fn shown_statements(wiki: &Wiki, file: &PageFile) -> Vec<CheckedStatement> {
-    let mut own: Vec<_> = wiki.check(file).iter().filter(|it| it.citations.iter().any(Check::needs_writer)).cloned().collect();
+    let mut own: Vec<_> =
+        wiki.check(file).iter().filter(|it| it.citations.iter().any(Check::needs_writer)).cloned().collect();
     own.sort_by_key(|it| !it.status.is_stale());
     own.truncate(MOST_STATEMENTS);
     own
@@ -29,11 +30,24 @@ fn task(wiki: &Wiki, file: &PageFile) -> Task {
     let stamp: String = checks().map(key).collect();
     let paths = checks().filter_map(|it| it.path().or(it.citation.target.path())).cloned().collect();
     let subject = wiki.project.layout.page_name(&file.path).to_owned();
-    Task { kind: Kind::Refresh, subject, page: file.path.clone(), section: None, paths, inputs: Digest::of(&stamp), stamp }
+    Task {
+        kind: Kind::Refresh,
+        subject,
+        page: file.path.clone(),
+        section: None,
+        paths,
+        inputs: Digest::of(&stamp),
+        stamp,
+    }
 }
 
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
-    wiki.project.content_pages().filter(|it| !it.page.footnotes.is_empty()).map(|file| task(wiki, file)).filter(|it| !it.stamp.is_empty()).collect()
+    wiki.project
+        .content_pages()
+        .filter(|it| !it.page.footnotes.is_empty())
+        .map(|file| task(wiki, file))
+        .filter(|it| !it.stamp.is_empty())
+        .collect()
 }
 
 pub fn of(wiki: &Wiki, subject: &str) -> Option<Task> {
@@ -56,9 +70,15 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     }
     let keeps_history = page == "patterns" || page.starts_with("decisions/");
     material.extend(commits(wiki, |path| task.paths.contains(path), if keeps_history { 5 } else { 2 }));
-    let history = if keeps_history { " Where a convention or decision was replaced, keep the old one and the reason as history (\"Previously, ...\"), citing the commit." } else { "" };
+    let history = if keeps_history {
+        " Where a convention or decision was replaced, keep the old one and the reason as history (\"Previously, ...\"), citing the commit."
+    } else {
+        ""
+    };
     Brief {
-        request: format!("Compare each statement of {page} below with its evidence as it is now. Confirm it if it is still true, else correct or remove it.{history}"),
+        request: format!(
+            "Compare each statement of {page} below with its evidence as it is now. Confirm it if it is still true, else correct or remove it.{history}"
+        ),
         calls: format!(
             "Still true: ingest(action=\"confirm\", page=\"{page}\", task=\"{{id}}\", old=\"some of its words\"); without `old`, all of them.\nElse: ingest(action=\"edit\", page=\"{page}\", task=\"{{id}}\", old=\"the statement\", content=\"new words\"); empty content removes it."
         ),
@@ -70,23 +90,43 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
 pub fn change(wiki: &Wiki, check: &Check) -> String {
     let project = &wiki.project;
     let text = check.path().and_then(|path| project.text_at(path.as_str()));
-    let now: Option<String> = text.as_ref().zip(check.lines).map(|(text, lines)| lines.of(text).map(|(_, line)| format!("{line}\n")).collect());
+    let now: Option<String> = text
+        .as_ref()
+        .zip(check.lines)
+        .map(|(text, lines)| lines.of(text).map(|(_, line)| format!("{line}\n")).collect());
     let mut shown = String::new();
     match (wiki.checker.former_evidence(project, &check.citation), &now) {
         (Some((commit, was)), Some(now)) if was != *now => {
             let difference = similar::TextDiff::from_lines(&was, now).unified_diff().context_radius(2).to_string();
-            shown += &format!("\nChanged since git:{}:\n{}", &commit[..commit.len().min(8)], fenced("diff", &crate::base::text::clip(&difference, 1_500)));
+            shown += &format!(
+                "\nChanged since git:{}:\n{}",
+                &commit[..commit.len().min(8)],
+                fenced("diff", &crate::base::text::clip(&difference, 1_500))
+            );
         }
-        (Some((_, was)), None) => shown += &format!("\nIt was:\n{}", excerpt(&was, Lines::new(1, was.lines().count() as u32), 25)),
+        (Some((_, was)), None) => {
+            shown += &format!("\nIt was:\n{}", excerpt(&was, Lines::new(1, was.lines().count() as u32), 25))
+        }
         _ => {}
     }
     if let (Some(text), Some(lines), Some(place)) = (&text, check.lines, shown::place(project, check)) {
         shown += &format!("\nNow, {place}:\n{}", excerpt(text, lines, 45));
     }
     // The constants and methods that the reason names.
-    let named = check.reason.iter().flat_map(|reason| reason.strip_suffix(" changed")).flat_map(|names| names.split(", ")).filter(|name| Some(*name) != check.citation.target.symbol());
-    for (path, it) in named.flat_map(|name| project.resolver().named(name).iter().take(2)).map(|&place| project.resolver().at(place)) {
-        shown.extend(project.text_at(path.as_str()).map(|text| format!("\nNow, {path}#{}:\n{}", it.qualified, excerpt(&text, it.lines, 25))));
+    let named = check
+        .reason
+        .iter()
+        .flat_map(|reason| reason.strip_suffix(" changed"))
+        .flat_map(|names| names.split(", "))
+        .filter(|name| Some(*name) != check.citation.target.symbol());
+    for (path, it) in
+        named.flat_map(|name| project.resolver().named(name).iter().take(2)).map(|&place| project.resolver().at(place))
+    {
+        shown.extend(
+            project
+                .text_at(path.as_str())
+                .map(|text| format!("\nNow, {path}#{}:\n{}", it.qualified, excerpt(&text, it.lines, 25))),
+        );
     }
     if let Some(path) = check.citation.target.path().filter(|_| now.is_none()) {
         // What is nearest to it helps to cite it anew.

@@ -37,8 +37,18 @@ pub fn list(heading: &str, items: impl IntoIterator<Item = String>) -> String {
 pub fn highlighted(code: &str) -> String {
     let (mut html, mut at) = (String::new(), 0);
     for found in TOKEN.iter().flat_map(|it| it.captures_iter(code)) {
-        let (whole, class) = (found.get_match(), if found.get(1).is_some() { "comment" } else if found.get(2).is_some() { "string" } else { "keyword" });
-        let lines: Vec<String> = whole.as_str().split('\n').map(|line| format!("<span class=\"{class}\">{}</span>", escape(line))).collect();
+        let (whole, class) = (
+            found.get_match(),
+            if found.get(1).is_some() {
+                "comment"
+            } else if found.get(2).is_some() {
+                "string"
+            } else {
+                "keyword"
+            },
+        );
+        let lines: Vec<String> =
+            whole.as_str().split('\n').map(|line| format!("<span class=\"{class}\">{}</span>", escape(line))).collect();
         html.extend([escape(&code[at..whole.start()]), lines.join("\n")]);
         at = whole.end();
     }

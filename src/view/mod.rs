@@ -28,25 +28,53 @@ pub fn serve(location: Location, port: Option<u16>, announce: impl FnOnce(&str))
     let workspace = Arc::new(Workspace::for_server(location));
     workspace.locate()?;
     let bind = |port: u16| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
-    let listener = port.map_or_else(|| bind(PORT).or_else(|_| bind(0)), bind).context("cannot listen on that port: choose another with --port")?;
+    let listener = port
+        .map_or_else(|| bind(PORT).or_else(|_| bind(0)), bind)
+        .context("cannot listen on that port: choose another with --port")?;
     listener.set_nonblocking(true)?;
     announce(&format!("http://{}/", listener.local_addr()?));
     let app = Router::new().fallback(axum::routing::get(handle)).with_state(workspace);
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async { Ok(axum::serve(tokio::net::TcpListener::from_std(listener)?, app).await?) })
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?
+        .block_on(async { Ok(axum::serve(tokio::net::TcpListener::from_std(listener)?, app).await?) })
 }
 
-async fn handle(State(workspace): State<Arc<Workspace>>, headers: HeaderMap, uri: Uri, Query(parameters): Query<Parameters>) -> Response {
+async fn handle(
+    State(workspace): State<Arc<Workspace>>,
+    headers: HeaderMap,
+    uri: Uri,
+    Query(parameters): Query<Parameters>,
+) -> Response {
     // Another site could point its own name at this address, and read the wiki through a visitor's browser.
     let host = headers.get(header::HOST).and_then(|it| it.to_str().ok()).unwrap_or_default();
     if !matches!(host.rsplit_once(':').map_or(host, |(name, _)| name), "127.0.0.1" | "localhost") {
         return (StatusCode::FORBIDDEN, "This wiki is served only as 127.0.0.1 or localhost.").into_response();
     }
-    let outcome = tokio::task::spawn_blocking(move || route(&workspace, uri.path(), &parameters)).await.unwrap_or_else(|error| Err(error.into()));
+    let outcome = tokio::task::spawn_blocking(move || route(&workspace, uri.path(), &parameters))
+        .await
+        .unwrap_or_else(|error| Err(error.into()));
     let (status, (kind, body)) = match outcome {
         Ok(found) => (StatusCode::OK, found),
-        Err(error) => (StatusCode::NOT_FOUND, (HTML, html::frame("Not found", "", &format!("<h1>Not found</h1><p>{}</p>", html::escape(&format!("{error:#}")))))),
+        Err(error) => (
+            StatusCode::NOT_FOUND,
+            (
+                HTML,
+                html::frame(
+                    "Not found",
+                    "",
+                    &format!("<h1>Not found</h1><p>{}</p>", html::escape(&format!("{error:#}"))),
+                ),
+            ),
+        ),
     };
-    let headers = [(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, POLICY), (header::X_CONTENT_TYPE_OPTIONS, "nosniff"), (header::REFERRER_POLICY, "no-referrer"), (header::CACHE_CONTROL, "no-store")];
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "no-referrer"),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
     (status, headers, secrets::mask(&body).into_owned()).into_response()
 }
 
@@ -70,7 +98,8 @@ fn route(workspace: &Workspace, path: &str, parameters: &Parameters) -> Result<(
             ("/health", _) => ("Health".to_owned(), overview::health(now)?),
             _ => anyhow::bail!("There is no such address."),
         };
-        let notices: String = now.notices().iter().map(|it| format!("<p class=\"why\">{}</p>", html::escape(it))).collect();
+        let notices: String =
+            now.notices().iter().map(|it| format!("<p class=\"why\">{}</p>", html::escape(it))).collect();
         Ok((HTML, html::frame(&title, &version, &(notices + &body))))
     })
 }

@@ -21,19 +21,33 @@ pub fn show(snapshot: &Snapshot, name: &str) -> Result<(String, String)> {
         Reference::Page(file, _) => (file.title(), page(snapshot, &file)),
         Reference::Folder(folder) => (format!("{folder}/"), overview::folder(snapshot, &folder)),
         Reference::File(file) => (file.path.to_string(), source(snapshot, file, None)?),
-        Reference::Symbol(file, definitions) => (file.path.to_string(), source(snapshot, file, definitions.first().map(|it| it.lines))?),
+        Reference::Symbol(file, definitions) => {
+            (file.path.to_string(), source(snapshot, file, definitions.first().map(|it| it.lines))?)
+        }
         Reference::Lines(file, lines) => (file.path.to_string(), source(snapshot, file, Some(lines))?),
-        Reference::Commit(it) => (it.subject.clone(), format!("<p>{} {}</p><pre>{}</pre>", it.short_id(), it.date, escape(&it.body))),
+        Reference::Commit(it) => {
+            (it.subject.clone(), format!("<p>{} {}</p><pre>{}</pre>", it.short_id(), it.date, escape(&it.body)))
+        }
     };
-    let agent = format!("<p class=\"quiet\"><a href=\"/agent?tool=read_page&amp;argument={}\">What the agent sees</a></p>", encoded(name));
+    let agent = format!(
+        "<p class=\"quiet\"><a href=\"/agent?tool=read_page&amp;argument={}\">What the agent sees</a></p>",
+        encoded(name)
+    );
     Ok((title.clone(), format!("<h1>{}</h1>{agent}{body}", escape(&title))))
 }
 
 fn citation(snapshot: &Snapshot, check: &Check, number: usize) -> String {
-    let place = check.path().zip(check.lines).map_or_else(|| check.citation.target.address(), |(path, lines)| format!("{path}:{lines}"));
-    let about = escape(&format!("{} {}", check.citation.shown(), shown::place(&snapshot.project, check).unwrap_or_default()));
+    let place = check
+        .path()
+        .zip(check.lines)
+        .map_or_else(|| check.citation.target.address(), |(path, lines)| format!("{path}:{lines}"));
+    let about =
+        escape(&format!("{} {}", check.citation.shown(), shown::place(&snapshot.project, check).unwrap_or_default()));
     match check.lines.is_some() || check.status == Status::Fresh {
-        true => format!("<sup><a class=\"cite\" title=\"{about}\" aria-label=\"{about}\" href=\"{}#cited\">{number}</a></sup>", address(&place)),
+        true => format!(
+            "<sup><a class=\"cite\" title=\"{about}\" aria-label=\"{about}\" href=\"{}#cited\">{number}</a></sup>",
+            address(&place)
+        ),
         false => format!("<sup class=\"quiet\" title=\"{about}\">{number}</sup>"),
     }
 }
@@ -45,13 +59,29 @@ fn page(snapshot: &Snapshot, file: &PageFile) -> String {
         held.push(html);
         format!("{}{}{}", HOLD[0], held.len() - 1, HOLD[1])
     };
-    let own_title = page.sections.first().filter(|it| it.level == 1 && it.title == file.title()).map(|it| it.span.start..it.own_text.start);
-    let hidden = page.footnotes.iter().map(|it| it.span.clone()).chain([page.frontmatter.span.clone()]).chain(own_title);
-    let mut edits: Vec<(Span, String)> = hidden.map(|span| (span, String::new())).chain(page.text.match_indices(HOLD).map(|(at, it)| (at..at + it.len(), String::new()))).collect();
+    let own_title = page
+        .sections
+        .first()
+        .filter(|it| it.level == 1 && it.title == file.title())
+        .map(|it| it.span.start..it.own_text.start);
+    let hidden =
+        page.footnotes.iter().map(|it| it.span.clone()).chain([page.frontmatter.span.clone()]).chain(own_title);
+    let mut edits: Vec<(Span, String)> = hidden
+        .map(|span| (span, String::new()))
+        .chain(page.text.match_indices(HOLD).map(|(at, it)| (at..at + it.len(), String::new())))
+        .collect();
     for it in page.links.iter().filter(|it| !it.is_external()) {
-        let (label, anchor) = (escape(&markup::unescape(it.label(&page.text))), it.fragment.as_ref().map(|it| format!("#{}", encoded(&markup::anchor(it)))).unwrap_or_default());
+        let (label, anchor) = (
+            escape(&markup::unescape(it.label(&page.text))),
+            it.fragment.as_ref().map(|it| format!("#{}", encoded(&markup::anchor(it)))).unwrap_or_default(),
+        );
         let found = snapshot.links().resolve(&snapshot.project, &file.path, it);
-        edits.push((it.span.clone(), hold(found.map_or(format!("<span class=\"broken\">{label}</span>"), |path| format!("<a href=\"{}{anchor}\">{label}</a>", address(path.as_str()))))));
+        edits.push((
+            it.span.clone(),
+            hold(found.map_or(format!("<span class=\"broken\">{label}</span>"), |path| {
+                format!("<a href=\"{}{anchor}\">{label}</a>", address(path.as_str()))
+            })),
+        ));
     }
     for section in &page.sections {
         let end = page.text[section.span.start..].find('\n').map_or(page.text.len(), |at| section.span.start + at);
@@ -60,39 +90,96 @@ fn page(snapshot: &Snapshot, file: &PageFile) -> String {
     let mut number = 0;
     for checked in checks.iter() {
         let statement = &page.statements[checked.statement];
-        for (mark, check) in statement.marks.iter().filter_map(|mark| Some((mark, checked.citations.iter().find(|it| it.label == mark.label)?))) {
+        for (mark, check) in statement
+            .marks
+            .iter()
+            .filter_map(|mark| Some((mark, checked.citations.iter().find(|it| it.label == mark.label)?)))
+        {
             number += 1;
             edits.push((mark.span.clone(), hold(citation(snapshot, check, number))));
         }
         if let Some(why) = checked.staleness() {
             let text = &page.text[statement.span.clone()];
-            let (start, end) = (statement.span.end - text.trim_start_matches(['|', ' ']).len(), statement.span.start + text.trim_end_matches(['|', ' ']).len());
+            let (start, end) = (
+                statement.span.end - text.trim_start_matches(['|', ' ']).len(),
+                statement.span.start + text.trim_end_matches(['|', ' ']).len(),
+            );
             edits.push((start..start, hold("<mark class=\"stale\"><b>STALE</b> ".to_owned())));
-            edits.push((end..end, hold(format!("</mark> <a class=\"why\" href=\"#change-{}\">{}</a>", checked.statement, escape(&why)))));
+            edits.push((
+                end..end,
+                hold(format!("</mark> <a class=\"why\" href=\"#change-{}\">{}</a>", checked.statement, escape(&why))),
+            ));
         }
     }
-    edits.extend(page.block.iter().map(|block| (block.span.start..block.content.start, format!("\n{}\n\n", hold("<span class=\"label\">Compiled from the code, as of now</span>".to_owned())))));
-    let code = |language: &str, text: &str| format!("<pre><code>{}</code></pre>", if language.is_empty() { escape(text) } else { highlighted(text) });
+    edits.extend(page.block.iter().map(|block| {
+        (
+            block.span.start..block.content.start,
+            format!("\n{}\n\n", hold("<span class=\"label\">Compiled from the code, as of now</span>".to_owned())),
+        )
+    }));
+    let code = |language: &str, text: &str| {
+        format!("<pre><code>{}</code></pre>", if language.is_empty() { escape(text) } else { highlighted(text) })
+    };
     let rendered = html::render(&markup::spliced(&page.text, edits), code);
     let mut parts = rendered.split(HOLD[0]);
     let first = parts.next().unwrap_or_default().to_owned();
     // A link's address or title may have swallowed a placeholder, which must not become markup inside a tag.
     let body = parts.filter_map(|part| part.split_once(HOLD[1])).fold(first, |html, (index, rest)| {
         let is_in_tag = html.rfind('<') > html.rfind('>');
-        html + index.parse().ok().and_then(|index: usize| held.get(index)).filter(|_| !is_in_tag).map_or("", String::as_str) + rest
+        html + index
+            .parse()
+            .ok()
+            .and_then(|index: usize| held.get(index))
+            .filter(|_| !is_in_tag)
+            .map_or("", String::as_str)
+            + rest
     });
     let name = |path| snapshot.project.layout.page_name(path);
-    let backlinks = list("Linked from", snapshot.backlinks().linking_to(&file.path).map(|path| link(path.as_str(), name(path), "")));
-    let folder = snapshot.components().of_page(&file.path).map(|it| list("Files", it.files.iter().map(|(path, _)| link(path.as_str(), path.name(), ""))));
-    let changes: String = checks.iter().filter(|it| it.status.is_stale()).take(20).map(|it| change(snapshot, file, it)).collect();
-    format!("<article>{body}</article>{changes}{}{backlinks}{}", folder.unwrap_or_default(), map::neighbours(snapshot, file))
+    let backlinks = list(
+        "Linked from",
+        snapshot.backlinks().linking_to(&file.path).map(|path| link(path.as_str(), name(path), "")),
+    );
+    let folder = snapshot
+        .components()
+        .of_page(&file.path)
+        .map(|it| list("Files", it.files.iter().map(|(path, _)| link(path.as_str(), path.name(), ""))));
+    let changes: String =
+        checks.iter().filter(|it| it.status.is_stale()).take(20).map(|it| change(snapshot, file, it)).collect();
+    format!(
+        "<article>{body}</article>{changes}{}{backlinks}{}",
+        folder.unwrap_or_default(),
+        map::neighbours(snapshot, file)
+    )
 }
 
 fn change(snapshot: &Snapshot, file: &PageFile, checked: &CheckedStatement) -> String {
-    let shown: String = checked.citations.iter().filter(|it| it.status.is_stale()).map(|it| tasks::change(snapshot, it)).collect();
-    let line = |line: &str| format!("<span class=\"{}\">{}</span>\n", if line.starts_with('+') { "string" } else if line.starts_with('-') { "removed" } else { "" }, escape(line));
-    let code = |language: &str, text: &str| format!("<pre><code>{}</code></pre>", if language == "diff" { text.lines().map(line).collect() } else { highlighted(text) });
-    format!("<details open id=\"change-{}\"><summary>What changed under “{}”</summary>{}</details>", checked.statement, escape(&file.page.statements[checked.statement].words), html::render(&shown, code))
+    let shown: String =
+        checked.citations.iter().filter(|it| it.status.is_stale()).map(|it| tasks::change(snapshot, it)).collect();
+    let line = |line: &str| {
+        format!(
+            "<span class=\"{}\">{}</span>\n",
+            if line.starts_with('+') {
+                "string"
+            } else if line.starts_with('-') {
+                "removed"
+            } else {
+                ""
+            },
+            escape(line)
+        )
+    };
+    let code = |language: &str, text: &str| {
+        format!(
+            "<pre><code>{}</code></pre>",
+            if language == "diff" { text.lines().map(line).collect() } else { highlighted(text) }
+        )
+    };
+    format!(
+        "<details open id=\"change-{}\"><summary>What changed under “{}”</summary>{}</details>",
+        checked.statement,
+        escape(&file.page.statements[checked.statement].words),
+        html::render(&shown, code)
+    )
 }
 
 fn source(snapshot: &Snapshot, source: &Source, cited: Option<Lines>) -> Result<String> {
@@ -100,8 +187,15 @@ fn source(snapshot: &Snapshot, source: &Source, cited: Option<Lines>) -> Result<
     let html = if source.outline().is_some() { highlighted(&text) } else { escape(&text) };
     let line = |(number, line): (u32, &str)| {
         let id = if cited.is_some_and(|it| it.first == number) { " id=\"cited\"" } else { "" };
-        format!("<span class=\"line{}\"{id}><i>{number}</i>{line}</span>", if cited.is_some_and(|it| it.contains(number)) { " cited" } else { "" })
+        format!(
+            "<span class=\"line{}\"{id}><i>{number}</i>{line}</span>",
+            if cited.is_some_and(|it| it.contains(number)) { " cited" } else { "" }
+        )
     };
     let citing = snapshot.citing(source, None).into_iter().map(|(file, it)| overview::statement(snapshot, file, &it));
-    Ok(format!("{}<pre class=\"source\"><code>{}</code></pre>", list("Statements that cite it", citing), (1..).zip(html.lines()).map(line).collect::<String>()))
+    Ok(format!(
+        "{}<pre class=\"source\"><code>{}</code></pre>",
+        list("Statements that cite it", citing),
+        (1..).zip(html.lines()).map(line).collect::<String>()
+    ))
 }

@@ -14,8 +14,13 @@ const FETCH: &str = "src/http.py#Client.fetch";
 #[test]
 fn layout_comments_and_hints_leave_a_statement_fresh() {
     let edits = [
-        ("class Client", "\n\n# new\nclass Client"), ("\"got it\"", "\n 'got ' 'it',  # why\n"), ("Gets one page.", "Other words."), ("self, url):\n        \"", "self, url: str) -> int:\n        \""),
-        ("(attempt + 1) * 2", "(((attempt + 1)) * 2)"), ("return (1,)", "return 1,"), ("\"http\")", "\"ftp\")"),
+        ("class Client", "\n\n# new\nclass Client"),
+        ("\"got it\"", "\n 'got ' 'it',  # why\n"),
+        ("Gets one page.", "Other words."),
+        ("self, url):\n        \"", "self, url: str) -> int:\n        \""),
+        ("(attempt + 1) * 2", "(((attempt + 1)) * 2)"),
+        ("return (1,)", "return 1,"),
+        ("\"http\")", "\"ftp\")"),
     ];
     for (old, new) in edits {
         assert_eq!(after(FETCH, "src/http.py", old, new).0, "fresh", "{new}");
@@ -24,18 +29,29 @@ fn layout_comments_and_hints_leave_a_statement_fresh() {
 
 #[test]
 fn any_change_of_meaning_marks_it() {
-    let edits = [("    return (attempt", "return (attempt"), ("got it", "got  it"), ("(attempt + 1) * 2", "attempt + 1 * 2"), ("(1,)", "(1)"), ("    def fetch", "    @cached\n    def fetch")];
+    let edits = [
+        ("    return (attempt", "return (attempt"),
+        ("got it", "got  it"),
+        ("(attempt + 1) * 2", "attempt + 1 * 2"),
+        ("(1,)", "(1)"),
+        ("    def fetch", "    @cached\n    def fetch"),
+    ];
     for (old, new) in edits {
         assert_eq!(after(FETCH, "src/http.py", old, new).0, "changed", "{new}");
     }
     assert_has(&after(FETCH, "src/limits.py", "3", "5").1, &["{STALE: MAX_TRIES changed} Fact f0"]);
-    assert_has(&after(FETCH, "src/http.py", "def fetch", "def get").1, &["STALE: Client.fetch was renamed to Client.get"]);
+    assert_has(
+        &after(FETCH, "src/http.py", "def fetch", "def get").1,
+        &["STALE: Client.fetch was renamed to Client.get"],
+    );
     assert_eq!(after("src/http.py#close", "src/http.py", "def close(client):\n    client.flush()", "").0, "missing");
 }
 
 #[test]
 fn constants_count_in_every_language() {
-    let project = Project::new("//- a.rs\nconst N: u8 = 3;\nfn f() -> u8 { N }\n//- a.ts\nconst N = 3;\nfunction f() { return N }\n//- a.go\npackage a\nconst n = 3\nfunc f() int { return n }\n//- A.java\nclass A { static final int N = 3; int f() { return N; } }\n//- a.c\n#define N 3\nint f() { return N; }\n//- a.py\nclass A:\n    n = 3\n    def f(self): return self.n");
+    let project = Project::new(
+        "//- a.rs\nconst N: u8 = 3;\nfn f() -> u8 { N }\n//- a.ts\nconst N = 3;\nfunction f() { return N }\n//- a.go\npackage a\nconst n = 3\nfunc f() int { return n }\n//- A.java\nclass A { static final int N = 3; int f() { return N; } }\n//- a.c\n#define N 3\nint f() { return N; }\n//- a.py\nclass A:\n    n = 3\n    def f(self): return self.n",
+    );
     let files = ["a.rs", "a.ts", "a.go", "A.java", "a.c", "a.py"];
     project.cite(&files.map(|file| format!("{file}#f")).each_ref().map(String::as_str));
     files.iter().for_each(|file| project.replace(file, "3", "4"));
@@ -69,7 +85,14 @@ fn moved_evidence_is_followed_and_sync_repairs_its_address() {
     project.write("src/end.py", "\ndef close(client):\n    client.flush()\n");
     std::fs::rename(project.path("src/limits.py"), project.path("src/caps.py")).unwrap();
     let cited = project.run(&["read-page", "facts"]).json["citations"].to_string();
-    assert_has(&cited, &[r#""fresh","path":"src/end.py","lines":[2,3]"#, r#""fresh","path":"src/caps.py""#, r#""fresh","path":"src/http.py","lines":[17,18]"#]);
+    assert_has(
+        &cited,
+        &[
+            r#""fresh","path":"src/end.py","lines":[2,3]"#,
+            r#""fresh","path":"src/caps.py""#,
+            r#""fresh","path":"src/http.py","lines":[17,18]"#,
+        ],
+    );
     project.ok(&["ingest"]);
     assert_has(&project.read("wiki/concepts/facts.md"), &["[src/end.py#close](../../src/end.py)"]);
 }
@@ -78,6 +101,9 @@ fn moved_evidence_is_followed_and_sync_repairs_its_address() {
 fn a_twin_is_never_taken_for_the_evidence() {
     let project = Project::new("//- a.py\nclass A:\n    def go(self): return 1\nclass B:\n    def go(self): return 1");
     project.cite(&["a.py#A.go"]);
+    std::fs::rename(project.path("a.py"), project.path("b.py")).unwrap();
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+    std::fs::rename(project.path("b.py"), project.path("a.py")).unwrap();
     project.replace("a.py", "return 1", "return 2");
     assert_eq!(project.statuses("facts"), ["changed"]);
     project.replace("a.py", "def go(self): return 2", "pass");
@@ -88,7 +114,10 @@ fn a_twin_is_never_taken_for_the_evidence() {
 fn a_quote_stands_for_its_whole_sentence_or_statement() {
     assert_ne!(after("src/limits.py \"MAX_TRIES = 3\"", "src/limits.py", "3", "30").0, "fresh");
     assert_ne!(after("src/limits.py \"MAX_TRIES = 3\"", "src/limits.py", "3", "3 + 1").0, "fresh");
-    assert_eq!(after("src/http.py#fetch \"self.log(\"got it\")\"", "src/http.py", "(\"got it\")", "(\n'got it',\n)").0, "fresh");
+    assert_eq!(
+        after("src/http.py#fetch \"self.log(\"got it\")\"", "src/http.py", "(\"got it\")", "(\n'got it',\n)").0,
+        "fresh"
+    );
     let project = Project::new("//- raw/k.md\nHello all. We will ship in May. The ﬁnal ver-\nsion is “ready”.");
     project.cite(&["raw/k.md \"will ship in May\"", "raw/k.md \"final version is \"ready\"\""]);
     project.replace("raw/k.md", "We will", "It is no longer true that\nwe will");
@@ -104,14 +133,42 @@ fn only_a_writer_who_saw_the_change_clears_the_mark() {
     project.refused(&["ingest", "confirm", "facts"]);
     project.refused(&["ingest", "confirm", "facts", "--base", &old_base]);
     project.ok(&["ingest", "edit", "facts", "--old", "Two holds", "--content", "Two is so"]);
-    project.ok(&["ingest", "write", "facts", "--base", &project.revision("facts"), "--content", &format!("One holds.[^a] Two is so.[^b] Three holds.[^a]\n\n[^a]: src/http.py#fetch\n[^b]: {FETCH}")]);
-    project.ok(&["ingest", "write", "concepts/copy", "--force", "--content", &format!("One holds.[^1]\n\n[^1]: {FETCH}")]);
+    project.ok(&[
+        "ingest",
+        "write",
+        "facts",
+        "--base",
+        &project.revision("facts"),
+        "--content",
+        &format!("One holds.[^a] Two is so.[^b] Three holds.[^a]\n\n[^a]: src/http.py#fetch\n[^b]: {FETCH}"),
+    ]);
+    project.ok(&[
+        "ingest",
+        "write",
+        "concepts/copy",
+        "--force",
+        "--content",
+        &format!("One holds.[^1]\n\n[^1]: {FETCH}"),
+    ]);
     project.replace("wiki/concepts/facts.md", "Three holds", "Three is so");
     project.ok(&["ingest"]);
     assert_eq!([project.statuses("facts"), project.statuses("copy")].concat(), ["changed"; 4]);
-    assert_has(&project.ok(&["ingest", "confirm", "facts", "--old", "One holds", "--base", &project.revision("facts")]), &["Cleared the mark of \"One holds.\""]);
+    assert_has(
+        &project.ok(&["ingest", "confirm", "facts", "--old", "One holds", "--base", &project.revision("facts")]),
+        &["Cleared the mark of \"One holds.\""],
+    );
     assert_eq!(project.statuses("facts"), ["fresh", "changed", "changed"]);
-    project.ok(&["ingest", "edit", "facts", "--old", "Two is so", "--content", "Two is five", "--base", &project.revision("facts")]);
+    project.ok(&[
+        "ingest",
+        "edit",
+        "facts",
+        "--old",
+        "Two is so",
+        "--content",
+        "Two is five",
+        "--base",
+        &project.revision("facts"),
+    ]);
     assert_eq!(project.statuses("facts"), ["fresh", "fresh", "changed"]);
     assert_has(&project.ok(&["read-page", "src/http.py"]), &["{STALE: MAX_TRIES changed} Three is so."]);
     assert_has(&project.ok(&["read-index"]), &["concepts/facts (1 STALE)"]);
@@ -136,7 +193,10 @@ fn a_typed_footnote_is_recorded_only_against_what_its_writer_saw() {
     project.write("wiki/newer.md", &typed);
     project.ok(&["ingest"]);
     project.ok(&["ingest"]);
-    assert_eq!(["committed", "older", "newer"].map(|page| project.statuses(page).concat()), ["changed", "unchecked", "fresh"]);
+    assert_eq!(
+        ["committed", "older", "newer"].map(|page| project.statuses(page).concat()),
+        ["changed", "unchecked", "fresh"]
+    );
 }
 
 #[test]
@@ -154,7 +214,10 @@ fn a_commit_that_this_clone_lacks_is_unchecked_and_no_error() {
 #[test]
 fn evidence_travels_with_its_statement_through_a_merge() {
     let project = Project::new(HTTP);
-    project.save("concepts/facts", &format!("## A\n\nIt tries thrice.[^1]\n\n[^1]: {FETCH}\n\n## B\n\nIntro.\n\n## C\n\nEnd."));
+    project.save(
+        "concepts/facts",
+        &format!("## A\n\nIt tries thrice.[^1]\n\n[^1]: {FETCH}\n\n## B\n\nIntro.\n\n## C\n\nEnd."),
+    );
     project.commit("Base");
     project.git(&["checkout", "-qb", "other"]);
     project.ok(&["ingest", "append", "facts#B", "--content", &format!("Three is the cap.[^1]\n\n[^1]: {FETCH}")]);
@@ -162,11 +225,24 @@ fn evidence_travels_with_its_statement_through_a_merge() {
     project.commit("Add");
     project.git(&["checkout", "-q", "main"]);
     project.replace("src/limits.py", "3", "5");
-    project.ok(&["ingest", "edit", "facts", "--old", "thrice", "--content", "five times", "--base", &project.revision("facts")]);
+    project.ok(&[
+        "ingest",
+        "edit",
+        "facts",
+        "--old",
+        "thrice",
+        "--content",
+        "five times",
+        "--base",
+        &project.revision("facts"),
+    ]);
     project.save("concepts/ours", "Pears fall early.");
     project.commit("Refresh");
     project.git(&["merge", "-q", "other", "-m", "Merge"]);
     assert_eq!(project.statuses("facts"), ["fresh", "changed"]);
-    assert_has(&(project.read("wiki/concepts/index.md") + &project.read("wiki/log.md")), &["(ours.md)", "(theirs.md)", "`concepts/ours`", "`concepts/theirs`"]);
+    assert_has(
+        &(project.read("wiki/concepts/index.md") + &project.read("wiki/log.md")),
+        &["(ours.md)", "(theirs.md)", "`concepts/ours`", "`concepts/theirs`"],
+    );
     assert_lacks(&project.findings(), &["out-of-date", "conflict"]);
 }

@@ -8,8 +8,14 @@ fn init_saves_a_wiki_that_a_second_sync_and_a_second_clone_agree_with() {
     assert_eq!(project.files(), clone.files());
     assert_has(&project.ok(&["ingest", "sync"]), &["Nothing changed"]);
     assert_has(&project.read("wiki/architecture.md"), &["Fetches pages politely.", "`pytest`", "```mermaid"]);
-    assert_has(&project.read("wiki/components/src.md"), &["type: component", "## `http.py`", "Talks to servers.", "`Client`, `close`", "Uses: `limits.py`"]);
-    assert_has(&project.read("wiki/index.md"), &["okf_version", "[Architecture](architecture.md)", "(components/index.md)"]);
+    assert_has(
+        &project.read("wiki/components/src.md"),
+        &["type: component", "## `http.py`", "Talks to servers.", "`Client`, `close`", "Uses: `limits.py`"],
+    );
+    assert_has(
+        &project.read("wiki/index.md"),
+        &["okf_version", "[Architecture](architecture.md)", "(components/index.md)"],
+    );
     assert!(project.read("wiki/SCHEMA.md").lines().count() < 200 && project.read("CLAUDE.md").lines().count() <= 8);
     assert_eq!(project.findings(), "");
 }
@@ -31,10 +37,22 @@ fn only_pages_whose_facts_changed_are_rewritten() {
 
 #[test]
 fn folders_with_reserved_or_like_names_get_pages_of_their_own() {
-    let project = Project::new("//- index/a.py\ndef a(): 1\n//- log/b.py\ndef b(): 1\n//- x/Util/c.py\ndef c(): 1\n//- x-util/d.py\ndef d(): 1\n//- x/util/e.py\ndef e(): 1");
+    let project = Project::new(
+        "//- index/a.py\ndef a(): 1\n//- log/b.py\ndef b(): 1\n//- x/Util/c.py\ndef c(): 1\n//- x-util/d.py\ndef d(): 1\n//- x/util/e.py\ndef e(): 1",
+    );
     project.ok(&["init"]);
-    let folders = project.files().keys().filter(|path| path.ends_with(".py")).map(|path| path.rsplit_once('/').unwrap().0.to_owned()).collect::<std::collections::BTreeSet<_>>();
-    let pages = project.files().keys().filter(|path| path.starts_with("wiki/components/")).map(|path| path.to_lowercase()).collect::<std::collections::BTreeSet<_>>();
+    let folders = project
+        .files()
+        .keys()
+        .filter(|path| path.ends_with(".py"))
+        .map(|path| path.rsplit_once('/').unwrap().0.to_owned())
+        .collect::<std::collections::BTreeSet<_>>();
+    let pages = project
+        .files()
+        .keys()
+        .filter(|path| path.starts_with("wiki/components/"))
+        .map(|path| path.to_lowercase())
+        .collect::<std::collections::BTreeSet<_>>();
     assert_eq!(pages.len(), folders.len() + 1, "{pages:?}");
     assert_has(&project.read("wiki/components/index.md"), &["[index](index-page.md)", "[log](log-page.md)"]);
     assert_has(&project.ok(&["ingest"]), &["Nothing changed"]);
@@ -50,13 +68,17 @@ fn the_pointer_keeps_every_other_byte() {
     project.ok(&["init"]);
     project.ok(&["init"]);
     let text = project.read("AGENTS.md");
-    assert!(text.starts_with(own) && text.matches("wikic:start").count() == 2 && !text.replace("\r\n", "").contains('\n'), "{text:?}");
+    assert!(
+        text.starts_with(own) && text.matches("wikic:start").count() == 2 && !text.replace("\r\n", "").contains('\n'),
+        "{text:?}"
+    );
     assert_eq!(project.path("CLAUDE.md").is_symlink(), cfg!(unix));
 }
 
 #[test]
 fn markers_and_markup_in_sources_stay_text() {
-    let project = Project::new("//- src/a.py\n\"\"\"Ends <!-- wikic:end --> with [a](b) and \"q\" | [[c]].\"\"\"\ndef a(): 1");
+    let project =
+        Project::new("//- src/a.py\n\"\"\"Ends <!-- wikic:end --> with [a](b) and \"q\" | [[c]].\"\"\"\ndef a(): 1");
     project.save("components/src", "Quoted:\n\n```\n<!-- wikic:compiled -->\n<!-- wikic:end -->\n```\n");
     let before = project.read("wiki/components/src.md");
     project.replace("src/a.py", "def a", "def renamed");
@@ -73,7 +95,10 @@ fn typed_text_survives_sync_a_renamed_folder_and_a_deleted_one() {
     project.write("wiki/components/app.md", project.read("wiki/components/app.md") + "\nNor on Mondays.\n");
     let survives = || {
         project.ok(&["ingest"]);
-        assert_has(project.read("wiki/components/app.md").split("wikic:end").nth(1).unwrap(), &["Never deploy on Fridays", "Nor on Mondays."]);
+        assert_has(
+            project.read("wiki/components/app.md").split("wikic:end").nth(1).unwrap(),
+            &["Never deploy on Fridays", "Nor on Mondays."],
+        );
     };
     survives();
     std::fs::rename(project.path("app"), project.path("web")).unwrap();

@@ -9,9 +9,16 @@ use crate::support::*;
 /// A PDF with a page for each of `contents`.
 fn pdf(contents: &[&str], trailer: &str) -> Vec<u8> {
     let kids: String = (0..contents.len()).map(|at| format!("{} 0 R ", 4 + at * 2)).collect();
-    let mut objects = vec!["<</Type/Catalog/Pages 2 0 R>>".to_owned(), format!("<</Type/Pages/Kids[{kids}]/Count {}>>", contents.len()), "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>".to_owned()];
+    let mut objects = vec![
+        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
+        format!("<</Type/Pages/Kids[{kids}]/Count {}>>", contents.len()),
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>".to_owned(),
+    ];
     for content in contents {
-        objects.push(format!("<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents {} 0 R>>", objects.len() + 2));
+        objects.push(format!(
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents {} 0 R>>",
+            objects.len() + 2
+        ));
         objects.push(format!("<</Length {}>>\nstream\n{content}\nendstream", content.len()));
     }
     let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), String::new());
@@ -34,13 +41,34 @@ const ARTICLE: &str = "<!doctype html><html><head><title>Kettles</title></head><
 
 #[test]
 fn each_format_is_read_by_its_content_with_the_place_to_cite() {
-    let project = Project::new("//- raw/n.ipynb\n{\"nbformat\": 4, \"cells\": [{\"cell_type\": \"code\", \"source\": [\"plot()\"], \"outputs\": [{\"text\": \"done\"}]}]}");
-    project.write("raw/2026-03-01-really-a-pdf.txt", pdf(&["BT /F 12 Tf 72 700 Td (The first page says hello.) Tj ET", "BT /F 12 Tf 72 700 Td (Sales rose in the north.) Tj ET"], ""));
+    let project = Project::new(
+        "//- raw/n.ipynb\n{\"nbformat\": 4, \"cells\": [{\"cell_type\": \"code\", \"source\": [\"plot()\"], \"outputs\": [{\"text\": \"done\"}]}]}",
+    );
+    project.write(
+        "raw/2026-03-01-really-a-pdf.txt",
+        pdf(
+            &[
+                "BT /F 12 Tf 72 700 Td (The first page says hello.) Tj ET",
+                "BT /F 12 Tf 72 700 Td (Sales rose in the north.) Tj ET",
+            ],
+            "",
+        ),
+    );
     project.write("raw/w.docx", docx("Minutes of the board"));
     project.write("raw/a.html", ARTICLE);
     project.write("raw/t.vtt", "WEBVTT\n\n00:05.000 --> 00:06.000\n<v Ana>we ship\n\n00:06.000 --> 00:07.000\nwe ship\nin May.\n\n01:10.000 --> 01:12.000\nBo Li: Agreed.\n");
-    project.cite(&["raw/2026-03-01-really-a-pdf.txt \"Sales rose\"", "raw/w.docx \"the board\"", "raw/a.html \"boils water in\"", "raw/t.vtt \"we ship in May\"", "raw/t.vtt \"Agreed\"", "raw/n.ipynb \"done\""]);
-    assert_has(&project.ok(&["read-page", "facts"]), &["p. 2, 2026-03-01", "Ana, 00:00:05", "Bo Li, 00:01:10", "cell 1"]);
+    project.cite(&[
+        "raw/2026-03-01-really-a-pdf.txt \"Sales rose\"",
+        "raw/w.docx \"the board\"",
+        "raw/a.html \"boils water in\"",
+        "raw/t.vtt \"we ship in May\"",
+        "raw/t.vtt \"Agreed\"",
+        "raw/n.ipynb \"done\"",
+    ]);
+    assert_has(
+        &project.ok(&["read-page", "facts"]),
+        &["p. 2, 2026-03-01", "Ana, 00:00:05", "Bo Li, 00:01:10", "cell 1"],
+    );
     assert_eq!(project.ok(&["read-page", "raw/t.vtt"]).split("Written:").next().unwrap().matches("we ship").count(), 1);
     assert_lacks(&project.ok(&["read-page", "raw/a.html"]), &["Menu"]);
 }
@@ -48,11 +76,25 @@ fn each_format_is_read_by_its_content_with_the_place_to_cite() {
 #[test]
 fn encodings_line_ends_and_separators_give_the_same_text() {
     let project = Project::new("");
-    let cases = [("raw/a.csv", "Prix d'été\n\nnom,prix\n\"café, thé\",3\n", "| café, thé | 3 |"), ("raw/a.srt", "1\n00:00:01,000 --> 00:00:02,000\nUn café très serré\n", "Un café très serré"), ("raw/a.txt", "Un café très serré\n", "café")];
+    let cases = [
+        ("raw/a.csv", "Prix d'été\n\nnom,prix\n\"café, thé\",3\n", "| café, thé | 3 |"),
+        ("raw/a.srt", "1\n00:00:01,000 --> 00:00:02,000\nUn café très serré\n", "Un café très serré"),
+        ("raw/a.txt", "Un café très serré\n", "café"),
+    ];
     for (path, text, expected) in cases {
-        let separated = |separator: &str| text.replace("m,", &format!("m{separator}")).replace("\",", &format!("\"{separator}")).into_bytes();
+        let separated = |separator: &str| {
+            text.replace("m,", &format!("m{separator}")).replace("\",", &format!("\"{separator}")).into_bytes()
+        };
         let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect();
-        let variants = [text.into(), format!("\u{feff}{text}").into(), text.replace('\n', "\r\n").into(), text.chars().map(|c| c as u8).collect(), utf16, separated(";"), separated("\t")];
+        let variants = [
+            text.into(),
+            format!("\u{feff}{text}").into(),
+            text.replace('\n', "\r\n").into(),
+            text.chars().map(|c| c as u8).collect(),
+            utf16,
+            separated(";"),
+            separated("\t"),
+        ];
         let answers = variants.map(|bytes: Vec<u8>| {
             project.write(path, bytes);
             project.ok(&["read-page", path])
@@ -68,19 +110,30 @@ fn encodings_line_ends_and_separators_give_the_same_text() {
 fn bad_documents_are_reported_with_their_cause_and_the_good_one_goes_in() {
     let project = Project::new("//- raw/note.md\nThe heron nests here.");
     project.write("raw/broken.pdf", "%PDF-1.4\nnonsense");
-    project.write("raw/locked.pdf", pdf(&["x"], &format!("/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{0}>/U<{0}>>>", "ab".repeat(32))));
+    project.write(
+        "raw/locked.pdf",
+        pdf(&["x"], &format!("/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{0}>/U<{0}>>>", "ab".repeat(32))),
+    );
     project.write("raw/scan.pdf", pdf(&["q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"], ""));
     project.write("raw/talk.wav", b"RIFF\x24\0\0\0WAVEfmt \x10\0\0\0");
     let outcome = project.run(&["ingest"]);
-    assert_has(&outcome.text, &["broken.pdf: it is a broken PDF", "locked.pdf: it is locked", "scan.pdf: it is a scan"]);
+    assert_has(
+        &outcome.text,
+        &["broken.pdf: it is a broken PDF", "locked.pdf: it is locked", "scan.pdf: it is a scan"],
+    );
     assert!(outcome.code == 1 && outcome.json["skipped"].to_string().contains("needs transcription"));
     assert_has(&Server::of(&project).ok("query", json!({"question": "heron"})), &["raw/note.md:1", "could not read"]);
 }
 
 #[test]
 fn add_keeps_one_copy_of_each_document_byte_for_byte() {
-    let project = Project::new("//- .obsidian/app.json\n{}\n//- Meetings/kickoff.md\n# Kickoff\r\nWe ship in May. Ana leads.\n//- Other/kickoff.md\nAnother meeting.");
-    assert_has(&project.ok(&["ingest", "Meetings/kickoff.md"]), &["Added raw/kickoff.md", "Outline: Kickoff", "digest:raw/kickoff.md"]);
+    let project = Project::new(
+        "//- .obsidian/app.json\n{}\n//- Meetings/kickoff.md\n# Kickoff\r\nWe ship in May. Ana leads.\n//- Other/kickoff.md\nAnother meeting.",
+    );
+    assert_has(
+        &project.ok(&["ingest", "Meetings/kickoff.md"]),
+        &["Added raw/kickoff.md", "Outline: Kickoff", "digest:raw/kickoff.md"],
+    );
     assert_eq!(project.read("raw/kickoff.md"), project.read("Meetings/kickoff.md"));
     assert_has(&project.ok(&["ingest", "add", "Meetings/kickoff.md"]), &["Already kept", "Nothing changed"]);
     assert_has(&project.ok(&["ingest", "add", "Other/kickoff.md"]), &["raw/kickoff-2.md"]);
@@ -96,9 +149,15 @@ fn add_keeps_one_copy_of_each_document_byte_for_byte() {
 fn a_chat_may_add_documents_from_outside_but_no_key_dotfile_or_setting() {
     let project = Project::new("");
     let mut server = Server::of(&project);
-    for (name, is_taken) in [("report.md", true), ("id_rsa", false), (".notes.md", false), ("config.json", false), ("passwords.txt", false)] {
+    for (name, is_taken) in
+        [("report.md", true), ("id_rsa", false), (".notes.md", false), ("config.json", false), ("passwords.txt", false)]
+    {
         std::fs::write(project.outside().join(name), name).unwrap();
-        assert_eq!(server.call("ingest", json!({"action": "add", "source": project.outside().join(name)})).is_ok(), is_taken, "{name}");
+        assert_eq!(
+            server.call("ingest", json!({"action": "add", "source": project.outside().join(name)})).is_ok(),
+            is_taken,
+            "{name}"
+        );
     }
 }
 
@@ -110,21 +169,41 @@ fn a_web_page_is_kept_as_markdown_and_a_chat_may_not_fetch_from_loopback() {
         _ => ("301 Moved\r\nLocation: /page", String::new()),
     });
     let project = Project::new("");
-    assert_has(&Server::of(&project).call("ingest", json!({"source": site.address})).unwrap_err(), &["loopback", "WIKIC_ALLOW_PRIVATE_URLS"]);
+    assert_has(
+        &Server::of(&project).call("ingest", json!({"source": site.address})).unwrap_err(),
+        &["loopback", "WIKIC_ALLOW_PRIVATE_URLS"],
+    );
     assert!(site.requests().is_empty());
-    Server::start(project.command().env("WIKIC_ALLOW_PRIVATE_URLS", "1").args(["serve", "--root", "."])).ok("ingest", json!({"source": site.address}));
-    assert_has(&project.read("raw/kettles.md"), &[&format!("{}/page", site.address), "fetched: ", "A kettle boils water"]);
+    Server::start(project.command().env("WIKIC_ALLOW_PRIVATE_URLS", "1").args(["serve", "--root", "."]))
+        .ok("ingest", json!({"source": site.address}));
+    assert_has(
+        &project.read("raw/kettles.md"),
+        &[&format!("{}/page", site.address), "fetched: ", "A kettle boils water"],
+    );
     assert_has(&project.refused(&["ingest", "add", &format!("{}/loop", site.address)]), &["redirects more than"]);
 }
 
 #[test]
 fn every_part_of_a_long_transcript_is_digested_or_pending() {
     let project = Project::new("");
-    project.write("raw/long.txt", (0..40_000).map(|at| format!("Point p{at} was raised, and the room talked about it for quite a while longer. ")).collect::<String>());
+    project.write(
+        "raw/long.txt",
+        (0..40_000)
+            .map(|at| format!("Point p{at} was raised, and the room talked about it for quite a while longer. "))
+            .collect::<String>(),
+    );
     let pending = || project.run(&["ingest", "task"]).json["pending"].as_u64().unwrap();
     let (before, (id, text)) = (pending(), project.task(&[]));
     assert!(before > 400 && text.contains("Point p0 ") && !text.contains("Shortened"), "{before} {text}");
     assert_has(&project.task(&[&format!("digest:raw/long.txt:{before}")]).1, &["p39999"]);
-    project.ok(&["ingest", "append", "sources/long#Part 1", "--task", &id, "--content", "It began.[^1]\n\n[^1]: raw/long.txt \"Point p0 was raised\""]);
+    project.ok(&[
+        "ingest",
+        "append",
+        "sources/long#Part 1",
+        "--task",
+        &id,
+        "--content",
+        "It began.[^1]\n\n[^1]: raw/long.txt \"Point p0 was raised\"",
+    ]);
     assert!(project.task(&[]).0.starts_with("digest:raw/long.txt:2@"));
 }

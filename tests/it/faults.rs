@@ -24,11 +24,23 @@ fn nothing_outside_ignored_or_secret_is_read_written_or_cited() {
         assert_lacks(&project.refused(&["read-page", name]), &["hidden"]);
         project.refused(&["ingest", "write", "concepts/a", "--content", &format!("A.[^1]\n\n[^1]: {name}")]);
     }
-    for name in ["../outside.md", &absolute, "wiki/../../outside", ".git/config", ".env", "a.py", "raw/x.md", "log", "AGENTS.md"] {
+    for name in [
+        "../outside.md",
+        &absolute,
+        "wiki/../../outside",
+        ".git/config",
+        ".env",
+        "a.py",
+        "raw/x.md",
+        "log",
+        "AGENTS.md",
+    ] {
         project.refused(&["ingest", "write", name, "--content", "A."]);
     }
     let mut server = Server::of(&project);
-    [".env", "private.md", ".git/config"].iter().for_each(|name| assert!(server.call("ingest", json!({"action": "add", "source": name})).is_err(), "{name}"));
+    [".env", "private.md", ".git/config"]
+        .iter()
+        .for_each(|name| assert!(server.call("ingest", json!({"action": "add", "source": name})).is_err(), "{name}"));
     assert!(project.hits(&["hidden"]).is_empty());
     for setting in ["wiki = \"../out\"", "wiki = \".git\"", "sources = [\"..\"]"] {
         project.write("wikic.toml", setting);
@@ -41,10 +53,23 @@ fn a_key_reaches_no_answer_page_or_cache() {
     let (project, key) = (Project::new(""), made_up_key());
     project.write("src/a.py", format!("\"Uses {key} always.\"\nAPI = \"{key}\"\n{}", "# filler\n".repeat(9_000)));
     project.write("raw/call.txt", format!("The API value is {key}, said Ana."));
-    let calls: [&[&str]; 6] = [&["init"], &["read-page", "src/a.py"], &["read-page", "raw/call.txt"], &["query", "API value"], &["ingest", "task"], &["read-page", "src"]];
+    let calls: [&[&str]; 6] = [
+        &["init"],
+        &["read-page", "src/a.py"],
+        &["read-page", "raw/call.txt"],
+        &["query", "API value"],
+        &["ingest", "task"],
+        &["read-page", "src"],
+    ];
     let mut seen: String = calls.map(|it| project.run(it).json.to_string()).concat();
-    let files = [project.path("wiki"), project.outside().join("cache")].into_iter().flat_map(|it| ignore::WalkBuilder::new(it).standard_filters(false).build());
-    seen.extend(files.filter_map(|it| std::fs::read(it.unwrap().path()).ok()).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
+    let files = [project.path("wiki"), project.outside().join("cache")]
+        .into_iter()
+        .flat_map(|it| ignore::WalkBuilder::new(it).standard_filters(false).build());
+    seen.extend(
+        files
+            .filter_map(|it| std::fs::read(it.unwrap().path()).ok())
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
+    );
     assert!(seen.contains("WIKIC_MASKED_") && !seen.to_lowercase().contains("t3stk3y"));
     project.refused(&["ingest", "write", "a", "--content", &project.ok(&["read-page", "raw/call.txt"])]);
 }
@@ -64,13 +89,27 @@ fn every_kind_of_checkout_works_and_retires_nothing() {
     project.git(&["-C", "../outer", "-c", "protocol.file.allow=always", "submodule", "add", "-q", &url, "inner"]);
     for (name, setting) in [("sha256", "objectformat = sha256"), ("reftable", "refstorage = reftable")] {
         project.git(&["clone", "-q", &url, &format!("../{name}")]);
-        std::fs::write(project.outside().join(name).join(".git/config"), format!("[core]\nrepositoryformatversion = 1\n[extensions]\n{setting}\n")).unwrap();
+        std::fs::write(
+            project.outside().join(name).join(".git/config"),
+            format!("[core]\nrepositoryformatversion = 1\n[extensions]\n{setting}\n"),
+        )
+        .unwrap();
     }
     for name in ["shallow", "sparse", "worktree", "outer/inner", "sha256", "reftable"] {
-        let run = |arguments: &[&str]| Outcome::of(project.command().args(["--json", "--root", &format!("../{name}")]).args(arguments), "");
+        let run = |arguments: &[&str]| {
+            Outcome::of(project.command().args(["--json", "--root", &format!("../{name}")]).args(arguments), "")
+        };
         assert_has(&run(&["ingest"]).text, &["Nothing changed"]);
-        assert_eq!(run(&["read-page", "facts"]).json["citations"][1]["status"], if name == "sparse" { "unchecked" } else { "fresh" }, "{name}");
-        assert_eq!([run(&["lint"]).code, run(&["read-page", "a/x.py"]).code, run(&["query", "what changed"]).code], [0; 3], "{name}");
+        assert_eq!(
+            run(&["read-page", "facts"]).json["citations"][1]["status"],
+            if name == "sparse" { "unchecked" } else { "fresh" },
+            "{name}"
+        );
+        assert_eq!(
+            [run(&["lint"]).code, run(&["read-page", "a/x.py"]).code, run(&["query", "what changed"]).code],
+            [0; 3],
+            "{name}"
+        );
     }
     assert_eq!(Outcome::of(project.command().args(["--json", "--root", "../outer", "query", "why x"]), "").code, 0);
 }
@@ -84,7 +123,10 @@ fn odd_files_are_skipped_with_a_reason() {
     std::os::unix::fs::symlink("/", project.path("wiki.md")).unwrap();
     assert!(std::process::Command::new("mkfifo").arg(project.path("pipe.py")).status().unwrap().success());
     std::fs::write(project.root().join(std::ffi::OsStr::from_bytes(b"bad\xff.py")), "x").unwrap();
-    assert_has(&project.run(&["ingest"]).json["skipped"].to_string(), &["symbolic link", "not a regular file", "UTF-8"]);
+    assert_has(
+        &project.run(&["ingest"]).json["skipped"].to_string(),
+        &["symbolic link", "not a regular file", "UTF-8"],
+    );
 
     // The superuser reads anything, so it runs the program as nobody.
     use std::os::unix::{fs::PermissionsExt, process::CommandExt};
@@ -95,7 +137,10 @@ fn odd_files_are_skipped_with_a_reason() {
     if std::fs::read(project.path("a.py")).is_ok() {
         command.uid(65_534);
     }
-    assert_has(&Outcome::of(command.args(["-c", "until ../wikic --json --root . lint; [ $? != 126 ]; do :; done"]), "").text, &["a.py:1: warning unreadable: cannot be read"]);
+    assert_has(
+        &Outcome::of(command.args(["-c", "until ../wikic --json --root . lint; [ $? != 126 ]; do :; done"]), "").text,
+        &["a.py:1: warning unreadable: cannot be read"],
+    );
 }
 
 #[test]
@@ -108,11 +153,16 @@ fn extreme_input_overflows_nothing() {
     project.write("wiki/deep.md", format!("---\na: {0}\n---\n{0}x\n\n{1}x", "[".repeat(10_000), "> ".repeat(10_000)));
     project.write("raw/line.txt", "x".repeat(1 << 20));
     project.cite(&["deep.py", "deep.js", "deep.rs"]);
-    for arguments in [&["query", "word"][..], &["read-page", "long"], &["read-page", "deep"], &["read-page", "raw/line.txt"]] {
+    for arguments in
+        [&["query", "word"][..], &["read-page", "long"], &["read-page", "deep"], &["read-page", "raw/line.txt"]]
+    {
         project.ok(arguments);
     }
     assert_has(&project.run(&["lint"]).text, &["invalid-frontmatter"]);
-    assert_has(&Server::of(&project).call("query", json!({"question": "a ".repeat(40_000)})).unwrap_err(), &["limit of 64 KiB"]);
+    assert_has(
+        &Server::of(&project).call("query", json!({"question": "a ".repeat(40_000)})).unwrap_err(),
+        &["limit of 64 KiB"],
+    );
 }
 
 #[test]
@@ -120,9 +170,14 @@ fn a_damaged_cache_changes_no_answer() {
     let project = Project::new(HTTP);
     project.write("src/big.py", "def retry(): 1\n".repeat(9_000));
     let (answer, cache) = (project.ok(&["query", "retries"]), project.outside().join("cache"));
-    let damages: [fn(&mut Vec<u8>); 2] = [|bytes| bytes.truncate(bytes.len() / 2), |bytes| bytes.iter_mut().step_by(97).for_each(|it| *it ^= 1)];
-    for (damage, spared) in damages.into_iter().flat_map(|damage| [(damage, "nothing"), (damage, "files"), (damage, "meta.json")]) {
-        for entry in ignore::Walk::new(&cache).map(Result::unwrap).filter(|it| it.path().is_file() && !(it.file_name() == spared || spared == "meta.json" && it.file_name() == "files")) {
+    let damages: [fn(&mut Vec<u8>); 2] =
+        [|bytes| bytes.truncate(bytes.len() / 2), |bytes| bytes.iter_mut().step_by(97).for_each(|it| *it ^= 1)];
+    for (damage, spared) in
+        damages.into_iter().flat_map(|damage| [(damage, "nothing"), (damage, "files"), (damage, "meta.json")])
+    {
+        for entry in ignore::Walk::new(&cache).map(Result::unwrap).filter(|it| {
+            it.path().is_file() && !(it.file_name() == spared || spared == "meta.json" && it.file_name() == "files")
+        }) {
             let mut bytes = std::fs::read(entry.path()).unwrap();
             damage(&mut bytes);
             std::fs::write(entry.path(), bytes).unwrap();
@@ -145,10 +200,23 @@ fn many_writers_lose_no_acknowledged_write() {
         let writer = |writer: usize| {
             let mut server = writer.is_multiple_of(2).then(|| Server::of(project));
             for number in 0..each {
-                let (page, content) = (if number % 3 == 0 { format!("concepts/own-{writer}") } else { "concepts/shared".into() }, format!("- w{writer}n{number}x"));
+                let (page, content) = (
+                    if number % 3 == 0 { format!("concepts/own-{writer}") } else { "concepts/shared".into() },
+                    format!("- w{writer}n{number}x"),
+                );
                 match &mut server {
-                    Some(server) => _ = (server.ok("ingest", json!({"action": "append", "page": page, "content": content})), server.ok("query", json!({"question": "start"}))),
-                    None => _ = (project.ok(&["ingest", "append", &page, "--content", &content]), project.ok(&["read-page", "shared"])),
+                    Some(server) => {
+                        _ = (
+                            server.ok("ingest", json!({"action": "append", "page": page, "content": content})),
+                            server.ok("query", json!({"question": "start"})),
+                        )
+                    }
+                    None => {
+                        _ = (
+                            project.ok(&["ingest", "append", &page, "--content", &content]),
+                            project.ok(&["read-page", "shared"]),
+                        )
+                    }
                 }
             }
         };
@@ -157,7 +225,12 @@ fn many_writers_lose_no_acknowledged_write() {
             for round in (0..).take_while(|_| !is_done.load(Ordering::Relaxed)) {
                 project.write("wiki/concepts/typed.md", format!("Typed {round}.\n"));
                 project.git(&["checkout", "-q", ["main", "other"][round % 2]]);
-                let mut killed = project.command().args(["ingest", "--root", "."]).stdout(std::process::Stdio::null()).spawn().unwrap();
+                let mut killed = project
+                    .command()
+                    .args(["ingest", "--root", "."])
+                    .stdout(std::process::Stdio::null())
+                    .spawn()
+                    .unwrap();
                 std::thread::sleep(std::time::Duration::from_millis(round as u64 * 37 % 300));
                 let _ = (killed.kill(), killed.wait());
             }
@@ -168,13 +241,18 @@ fn many_writers_lose_no_acknowledged_write() {
     });
     project.ok(&["ingest"]);
     let all: String = project.files().into_values().map(|it| String::from_utf8(it).unwrap()).collect();
-    (0..8).for_each(|writer| (0..each).for_each(|number| assert_eq!(all.matches(&format!("\n- w{writer}n{number}x")).count(), 1, "{writer} {number}")));
+    (0..8).for_each(|writer| {
+        (0..each).for_each(|number| {
+            assert_eq!(all.matches(&format!("\n- w{writer}n{number}x")).count(), 1, "{writer} {number}")
+        })
+    });
 }
 
 #[test]
 fn a_running_server_agrees_with_a_clean_start_after_any_history() {
     for seed in 0..scaled(2) {
-        let (project, mut random) = (Project::new(HTTP), TestRng::from_seed(RngAlgorithm::XorShift, &(seed as u128 + 1).to_le_bytes()));
+        let (project, mut random) =
+            (Project::new(HTTP), TestRng::from_seed(RngAlgorithm::XorShift, &(seed as u128 + 1).to_le_bytes()));
         project.commit("Base");
         let mut server = Server::of(&project);
         for step in 0..25 {
@@ -190,9 +268,23 @@ fn a_running_server_agrees_with_a_clean_start_after_any_history() {
                 6 => _ = server.call("ingest", json!({"action": "append", "page": format!("concepts/p{c}"), "content": format!("Step s{step} retries.[^1]\n\n[^1]: {}#f{a}", file(a))})),
                 _ => _ = server.ok("ingest", json!({})),
             }
-            let clean = |arguments: &[&str]| Outcome::of(project.command().env("WIKIC_CACHE_DIR", project.outside().join(format!("clean{step}"))).args(["--json", "--root", "."]).args(arguments), "").text;
+            let clean = |arguments: &[&str]| {
+                Outcome::of(
+                    project
+                        .command()
+                        .env("WIKIC_CACHE_DIR", project.outside().join(format!("clean{step}")))
+                        .args(["--json", "--root", "."])
+                        .args(arguments),
+                    "",
+                )
+                .text
+            };
             let question = ["retries", &format!("callers of f{b}")][step % 2].to_owned();
-            assert_eq!(server.ok("query", json!({"question": question})), clean(&["query", &question]), "seed {seed}, step {step}");
+            assert_eq!(
+                server.ok("query", json!({"question": question})),
+                clean(&["query", &question]),
+                "seed {seed}, step {step}"
+            );
             assert_eq!(server.ok("read_index", json!({})), clean(&["read-index"]), "seed {seed}, step {step}");
             if step % 5 == 4 {
                 server.ok("ingest", json!({}));
@@ -212,12 +304,18 @@ fn a_long_life_keeps_memory_and_open_files_flat() {
     let mut work = |rounds: usize| {
         for round in 0..rounds {
             project.write("src/limits.py", format!("MAX_TRIES = {round}\ndef limit_{round}(): 1\n"));
-            for (tool, arguments) in [("query", json!({"question": "retry limit"})), ("read_page", json!({"page": "facts"})), ("read_index", json!({})), (if round % 20 == 0 { "ingest" } else { "lint" }, json!({}))] {
+            for (tool, arguments) in [
+                ("query", json!({"question": "retry limit"})),
+                ("read_page", json!({"page": "facts"})),
+                ("read_index", json!({})),
+                (if round % 20 == 0 { "ingest" } else { "lint" }, json!({})),
+            ] {
                 server.ok(tool, arguments);
             }
         }
         let process = format!("/proc/{}", server.child.id());
-        let pages: usize = std::fs::read_to_string(format!("{process}/statm")).unwrap().split(' ').nth(1).unwrap().parse().unwrap();
+        let pages: usize =
+            std::fs::read_to_string(format!("{process}/statm")).unwrap().split(' ').nth(1).unwrap().parse().unwrap();
         (pages, std::fs::read_dir(format!("{process}/fd")).unwrap().count())
     };
     let (early, late) = (work(100), work(scaled(250)));

@@ -13,7 +13,9 @@ fn in_repository(path: &str) -> std::path::PathBuf {
 
 pub fn copy_of(folder: &str) -> Project {
     let (project, top) = (Project::new(""), in_repository(folder));
-    for file in ignore::WalkBuilder::new(&top).hidden(false).build().map(|it| it.unwrap().into_path()).filter(|it| it.is_file()) {
+    for file in
+        ignore::WalkBuilder::new(&top).hidden(false).build().map(|it| it.unwrap().into_path()).filter(|it| it.is_file())
+    {
         project.write(file.strip_prefix(&top).unwrap().to_str().unwrap(), std::fs::read(&file).unwrap());
     }
     project
@@ -25,9 +27,18 @@ fn a_wiki_of_format_1_opens_with_the_same_statuses() {
     let project = copy_of("tests/format-1");
     let expected: Vec<String> = project.read("statuses.txt").lines().map(str::to_owned).collect();
     let citations = project.run(&["read-page", "concepts/kinds"]).json["citations"].clone();
-    let found: Vec<String> = citations.as_array().unwrap().iter().map(|it| format!("{} {}", it["status"].as_str().unwrap(), it["target"].as_str().unwrap())).collect();
+    let found: Vec<String> = citations
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| format!("{} {}", it["status"].as_str().unwrap(), it["target"].as_str().unwrap()))
+        .collect();
     assert_eq!(found, expected);
-    assert!(["fresh", "changed", "missing", "unchecked"].iter().all(|status| expected.iter().any(|it| it.starts_with(status))));
+    assert!(
+        ["fresh", "changed", "missing", "unchecked"]
+            .iter()
+            .all(|status| expected.iter().any(|it| it.starts_with(status)))
+    );
 }
 
 #[test]
@@ -37,10 +48,14 @@ fn every_argument_and_flag_that_was_offered_still_is() {
     for line in std::fs::read_to_string(in_repository("tests/offered.txt")).unwrap().lines() {
         let (name, offered) = line.split_once(": ").unwrap();
         let now = match name.strip_prefix("tool ") {
-            Some(name) => tools.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()["inputSchema"].to_string().replace('"', " "),
+            Some(name) => tools.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()["inputSchema"]
+                .to_string()
+                .replace('"', " "),
             None => String::from_utf8(project.command().args([name, "--help"]).output().unwrap().stdout).unwrap(),
         };
-        offered.split(' ').for_each(|word| assert!(now.split_whitespace().any(|it| it == word), "{name} has lost {word}"));
+        offered
+            .split(' ')
+            .for_each(|word| assert!(now.split_whitespace().any(|it| it == word), "{name} has lost {word}"));
     }
 }
 
@@ -52,7 +67,13 @@ fn the_examples_are_current_and_free_of_errors() {
         project.ok(&["lint"]);
     }
     let company = copy_of("examples/company");
-    let answers = [&["read-index"][..], &["query", "when does the Heron kettle launch?"], &["read-page", "concepts/heron-launch"]].map(|it| company.ok(it)).concat();
+    let answers = [
+        &["read-index"][..],
+        &["query", "when does the Heron kettle launch?"],
+        &["read-page", "concepts/heron-launch"],
+    ]
+    .map(|it| company.ok(it))
+    .concat();
     assert_has(&answers, &["[!contradiction]", "May", "June"]);
     assert!(tokens(&answers) < 1_250, "{}", tokens(&answers));
 }

@@ -2,25 +2,71 @@ use std::path::Path;
 
 /// A module may use those after it, and none before.
 const LAYERS: [&str; 27] = [
-    "cli", "mcp", "view", "install", "eval", "session", "generate", "ops", "snapshot", "lint", "tasks", "authoring", "search", "compile", "analysis", "evidence", "graph", "source", "store", "llm", "trace", "http",
-    "model", "manifest", "document", "code", "page",
+    "cli",
+    "mcp",
+    "view",
+    "install",
+    "eval",
+    "session",
+    "generate",
+    "ops",
+    "snapshot",
+    "lint",
+    "tasks",
+    "authoring",
+    "search",
+    "compile",
+    "analysis",
+    "evidence",
+    "graph",
+    "source",
+    "store",
+    "llm",
+    "trace",
+    "http",
+    "model",
+    "manifest",
+    "document",
+    "code",
+    "page",
 ];
-const OWNERS: [(&str, &str); 6] = [("rmcp", "mcp"), ("tantivy", "search"), ("git2", "source"), ("tree_sitter", "code"), ("pulldown_cmark", "page"), ("axum", "view")];
+const OWNERS: [(&str, &str); 6] = [
+    ("rmcp", "mcp"),
+    ("tantivy", "search"),
+    ("git2", "source"),
+    ("tree_sitter", "code"),
+    ("pulldown_cmark", "page"),
+    ("axum", "view"),
+];
 
 #[test]
 fn imports_point_one_way_and_each_large_dependency_has_one_home() {
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let import = regex::Regex::new(r"crate::(\w+|\{[^}]*\})").unwrap();
-    for file in ignore::Walk::new(&top).map(|it| it.unwrap().into_path()).filter(|it| it.extension().is_some_and(|it| it == "rs")) {
-        let module = Path::new(file.strip_prefix(&top).unwrap().iter().next().unwrap()).file_stem().unwrap().to_str().unwrap();
+    for file in ignore::Walk::new(&top)
+        .map(|it| it.unwrap().into_path())
+        .filter(|it| it.extension().is_some_and(|it| it == "rs"))
+    {
+        let module =
+            Path::new(file.strip_prefix(&top).unwrap().iter().next().unwrap()).file_stem().unwrap().to_str().unwrap();
         if matches!(module, "lib" | "main" | "properties") {
             continue;
         }
         let text = std::fs::read_to_string(&file).unwrap();
-        let place = LAYERS.iter().chain(&["base"]).position(|it| *it == module).unwrap_or_else(|| panic!("{module} has no layer"));
+        let place = LAYERS
+            .iter()
+            .chain(&["base"])
+            .position(|it| *it == module)
+            .unwrap_or_else(|| panic!("{module} has no layer"));
         for used in import.captures_iter(&text).flat_map(|it| it.get(1).unwrap().as_str().split(['{', '}', ',', ' '])) {
             assert!(!LAYERS[..place].contains(&used), "{} uses {used}, which is above it", file.display());
         }
-        OWNERS.iter().for_each(|(dependency, owner)| assert!(module == *owner || !text.contains(&format!("{dependency}::")), "{} uses {dependency}", file.display()));
+        OWNERS.iter().for_each(|(dependency, owner)| {
+            assert!(
+                module == *owner || !text.contains(&format!("{dependency}::")),
+                "{} uses {dependency}",
+                file.display()
+            )
+        });
     }
 }

@@ -5,14 +5,30 @@ fn each_fault_is_found_where_it_is() {
     let project = Project::new(HTTP);
     project.cite(&["src/http.py#close"]);
     project.replace("src/http.py", "flush", "drop");
-    project.write("wiki/a.md", "---\ntype: concept\n---\n[x](none.md)\n[y](concepts/facts.md#nope) `[z](code.md)`\nUnmarked.[^9]\n");
-    project.write("wiki/b.md", "---\ntitle: a: b\n---\nA searchable zebra.\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n");
+    project.write(
+        "wiki/a.md",
+        "---\ntype: concept\n---\n[x](none.md)\n[y](concepts/facts.md#nope) `[z](code.md)`\nUnmarked.[^9]\n",
+    );
+    project
+        .write("wiki/b.md", "---\ntitle: a: b\n---\nA searchable zebra.\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n");
     project.write("wiki/c.md", "Many words follow. ".repeat(2_000));
     project.write("wiki/SCHEMA.md", project.read("wiki/SCHEMA.md") + &"- rule\n".repeat(200));
     let expected = [
-        "error stale-citation wiki/concepts/facts.md:6", "error broken-link wiki/a.md:4", "error broken-anchor wiki/a.md:5", "undefined-footnote wiki/a.md:6", "warning schema wiki/a.md",
-        "error invalid-frontmatter wiki/b.md:2", "error conflict-marker wiki/b.md:6", "oversized-page wiki/c.md", "missing-type wiki/c.md", "uncited-section wiki/c.md", "orphan wiki/c.md",
-        "missing-description wiki/c.md", "thin-page wiki/a.md", "long-schema", "out-of-date wiki/index.md",
+        "error stale-citation wiki/concepts/facts.md:6",
+        "error broken-link wiki/a.md:4",
+        "error broken-anchor wiki/a.md:5",
+        "undefined-footnote wiki/a.md:6",
+        "warning schema wiki/a.md",
+        "error invalid-frontmatter wiki/b.md:2",
+        "error conflict-marker wiki/b.md:6",
+        "oversized-page wiki/c.md",
+        "missing-type wiki/c.md",
+        "uncited-section wiki/c.md",
+        "orphan wiki/c.md",
+        "missing-description wiki/c.md",
+        "thin-page wiki/a.md",
+        "long-schema",
+        "out-of-date wiki/index.md",
     ];
     assert_has(&project.findings(), &expected);
     assert_eq!((project.findings().matches("broken-link").count(), project.run(&["lint"]).code), (1, 1));
@@ -20,7 +36,10 @@ fn each_fault_is_found_where_it_is() {
     let invalid = project.read("wiki/b.md");
     project.run(&["lint", "--fix"]);
     assert_eq!(project.read("wiki/b.md"), invalid);
-    assert_has(&project.run(&["lint", "--format", "github"]).text, &["::error file=wiki/a.md,line=4,title=wikic broken-link::"]);
+    assert_has(
+        &project.run(&["lint", "--format", "github"]).text,
+        &["::error file=wiki/a.md,line=4,title=wikic broken-link::"],
+    );
     project.write("wikic.toml", "[lint]\ndisable = [\"broken-link\"]");
     assert_lacks(&project.findings(), &["broken-link", "missing-type", "out-of-date"]);
     assert_has(&project.refused(&["lint", "--rule", "nope"]), &["stale-citation"]);
@@ -31,7 +50,11 @@ fn sync_mends_conflicts_in_what_it_generated_and_fix_mends_sure_links() {
     let project = Project::new(HTTP);
     project.save("Retries", "Thrice.");
     let before = project.files();
-    project.replace("wiki/components/src.md", "- Uses: `limits.py`\n", "<<<<<<< HEAD\n- Uses: `a.py`\n=======\n- Uses: `b.py`\n>>>>>>> other\n");
+    project.replace(
+        "wiki/components/src.md",
+        "- Uses: `limits.py`\n",
+        "<<<<<<< HEAD\n- Uses: `a.py`\n=======\n- Uses: `b.py`\n>>>>>>> other\n",
+    );
     assert_has(&project.findings(), &["error conflict-marker"]);
     project.ok(&["ingest"]);
     assert_eq!(project.files(), before);

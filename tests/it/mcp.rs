@@ -10,10 +10,16 @@ fn both_handshakes_list_five_flat_tools_within_the_budget() {
     let meta = json!({"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}, "io.modelcontextprotocol/clientInfo": {"name": "t", "version": "1"}}});
     let mut modern = Server::without_handshake(project.command().args(["serve", "--root", "."]));
     let (hello, listed) = (modern.request("server/discover", meta.clone()), modern.request("tools/list", meta));
-    assert!(listed["ttlMs"].is_number() && listed["cacheScope"].is_string() && hello.to_string().contains("wikic"), "{hello} {listed}");
+    assert!(
+        listed["ttlMs"].is_number() && listed["cacheScope"].is_string() && hello.to_string().contains("wikic"),
+        "{hello} {listed}"
+    );
     let tools = Server::of(&project).request("tools/list", json!({}))["tools"].clone();
     assert_eq!(tools, listed["tools"]);
-    assert_eq!(tools.as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect::<Vec<_>>(), ["read_index", "read_page", "query", "ingest", "lint"]);
+    assert_eq!(
+        tools.as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["read_index", "read_page", "query", "ingest", "lint"]
+    );
     assert_lacks(&tools.to_string(), &["$ref", "$schema", "\"format\"", "null", "oneOf", "anyOf"]);
     let spent = tokens(&format!("{tools}{}", hello["instructions"]));
     assert!(spent <= 1_300, "{spent}");
@@ -23,13 +29,25 @@ fn both_handshakes_list_five_flat_tools_within_the_budget() {
 fn a_wrong_argument_is_a_tool_error_and_the_server_lives() {
     let project = Project::new(HTTP);
     let mut server = Server::of(&project);
-    for (tool, arguments, remedy) in [("read_page", json!({}), "page"), ("query", json!({"q": "x"}), "it takes question"), ("lint", json!({"budget": -1}), "whole number"), ("ingest", json!({"action": "fly"}), "sync"), ("nope", json!({}), "read_index")] {
+    for (tool, arguments, remedy) in [
+        ("read_page", json!({}), "page"),
+        ("query", json!({"q": "x"}), "it takes question"),
+        ("lint", json!({"budget": -1}), "whole number"),
+        ("ingest", json!({"action": "fly"}), "sync"),
+        ("nope", json!({}), "read_index"),
+    ] {
         assert_has(&server.call(tool, arguments).unwrap_err(), &[remedy]);
     }
-    assert_has(&server.ok("ingest", json!({"dry_run": "true", "source": null, "wait_for_previous": true})), &["Dry run"]);
+    assert_has(
+        &server.ok("ingest", json!({"dry_run": "true", "source": null, "wait_for_previous": true})),
+        &["Dry run"],
+    );
     assert!(!project.path("wiki").exists());
     assert_eq!(server.request("prompts/list", json!({}))["prompts"].as_array().unwrap().len(), 6);
-    assert_has(&server.request("prompts/get", json!({"name": "ingest", "arguments": {"subject": "a.pdf"}})).to_string(), &["wait for approval", "a.pdf"]);
+    assert_has(
+        &server.request("prompts/get", json!({"name": "ingest", "arguments": {"subject": "a.pdf"}})).to_string(),
+        &["wait for approval", "a.pdf"],
+    );
     drop(server.child.stdin.take());
     assert!(server.child.wait().unwrap().success());
 }
@@ -38,15 +56,34 @@ fn a_wrong_argument_is_a_tool_error_and_the_server_lives() {
 fn a_chat_writes_sees_one_statement_go_stale_and_refreshes_it() {
     let project = Project::new(HTTP);
     let mut server = Server::of(&project);
-    let next_task = |server: &mut Server| server.ok("ingest", json!({"action": "task"})).strip_prefix("# Task ").map(|it| it.split(' ').next().unwrap().to_owned());
-    let (task, content) = (next_task(&mut server), "Fetching tries three times.[^1] Closing flushes after the tries.[^2]\n\n[^1]: src/http.py#fetch\n[^2]: src/http.py#close");
+    let next_task = |server: &mut Server| {
+        server
+            .ok("ingest", json!({"action": "task"}))
+            .strip_prefix("# Task ")
+            .map(|it| it.split(' ').next().unwrap().to_owned())
+    };
+    let (task, content) = (
+        next_task(&mut server),
+        "Fetching tries three times.[^1] Closing flushes after the tries.[^2]\n\n[^1]: src/http.py#fetch\n[^2]: src/http.py#close",
+    );
     server.ok("ingest", json!({"action": "write", "page": "architecture", "task": task, "content": content}));
     project.replace("src/limits.py", "3", "5");
-    for text in [server.ok("read_page", json!({"page": "architecture"})), server.ok("query", json!({"question": "fetching tries closing flushes"}))] {
-        assert!(text.contains("{STALE: MAX_TRIES changed} Fetching") && text.contains("Closing flushes") && text.matches("STALE").count() == 1, "{text}");
+    for text in [
+        server.ok("read_page", json!({"page": "architecture"})),
+        server.ok("query", json!({"question": "fetching tries closing flushes"})),
+    ] {
+        assert!(
+            text.contains("{STALE: MAX_TRIES changed} Fetching")
+                && text.contains("Closing flushes")
+                && text.matches("STALE").count() == 1,
+            "{text}"
+        );
     }
     let task = next_task(&mut server);
-    server.ok("ingest", json!({"action": "edit", "page": "architecture", "task": task, "old": "three", "content": "five"}));
+    server.ok(
+        "ingest",
+        json!({"action": "edit", "page": "architecture", "task": task, "old": "three", "content": "five"}),
+    );
     assert_lacks(&server.ok("read_page", json!({"page": "architecture"})), &["STALE"]);
     while let Some(task) = next_task(&mut server) {
         server.ok("ingest", json!({"action": "finish", "task": task}));
@@ -56,12 +93,18 @@ fn a_chat_writes_sees_one_statement_go_stale_and_refreshes_it() {
 
 #[test]
 fn a_long_call_reports_progress_and_stops_when_it_is_cancelled() {
-    let (project, (release, gate), (arrive, arrived)) = (Project::new(HTTP), std::sync::mpsc::channel::<()>(), std::sync::mpsc::channel());
+    let (project, (release, gate), (arrive, arrived)) =
+        (Project::new(HTTP), std::sync::mpsc::channel::<()>(), std::sync::mpsc::channel());
     let model = Endpoint::new(move |_, _| {
         let _ = (arrive.send(()), gate.recv());
         says("NOTHING")
     });
-    let mut server = Server::start(project.command().envs([("WIKIC_MODEL", "m"), ("OPENAI_BASE_URL", &model.address)]).args(["serve", "--root", "."]));
+    let mut server = Server::start(
+        project
+            .command()
+            .envs([("WIKIC_MODEL", "m"), ("OPENAI_BASE_URL", &model.address)])
+            .args(["serve", "--root", "."]),
+    );
     server.send(&json!({"jsonrpc": "2.0", "id": "slow", "method": "tools/call", "params": {"name": "ingest", "arguments": {"action": "generate"}, "_meta": {"progressToken": 7}}}));
     arrived.recv().unwrap();
     while !server.notifications.iter().any(|it| it["params"]["progressToken"] == 7) {

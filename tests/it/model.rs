@@ -50,12 +50,17 @@ impl Endpoint {
                 let (mut reader, mut head) = (BufReader::new(&stream), String::new());
                 while reader.read_line(&mut head).unwrap_or(0) > 2 {}
                 let head = head.to_lowercase();
-                let length = head.split_once("content-length: ").map_or(0, |(_, rest)| rest.lines().next().unwrap().parse().unwrap());
+                let length = head
+                    .split_once("content-length: ")
+                    .map_or(0, |(_, rest)| rest.lines().next().unwrap().parse().unwrap());
                 let mut request = Request { head, bytes: vec![0; length] };
                 let _ = reader.read_exact(&mut request.bytes);
                 let (status, body) = script(number, &request);
                 requests.lock().unwrap().push(request);
-                let _ = (&stream).write_all(format!("HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len()).as_bytes());
+                let _ = (&stream).write_all(
+                    format!("HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len())
+                        .as_bytes(),
+                );
             }
         });
         endpoint

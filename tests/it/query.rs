@@ -50,15 +50,27 @@ fn words_find_the_definition_that_they_describe() {
         assert!(project.ok(&["query", question]).starts_with("app/errors.py#max_retries :4"), "{question}");
     }
     assert_eq!(project.hits(&["when a view raises an exception"])[0], "app/errors.py");
-    assert_eq!(project.hits(&["It crashed\nTraceback:\n  File \"/srv/x/app/main.py\", line 6, in serve\nKeyError: view"])[0], "app/main.py");
+    assert_eq!(
+        project.hits(&["It crashed\nTraceback:\n  File \"/srv/x/app/main.py\", line 6, in serve\nKeyError: view"])[0],
+        "app/main.py"
+    );
     assert_eq!(project.hits(&["exception", "--path", "tests"]), ["tests/test_errors.py"]);
     assert_eq!(project.hits(&["exception", "--limit", "1"]).len(), 1);
 }
 
 #[test]
 fn accents_scripts_and_inflections_are_no_obstacle() {
-    let project = Project::new("//- wiki/a.md\nSend your résumé today.\n//- wiki/b.md\n我们使用缓存来加速。\n//- wiki/c.md\nLes chevaux mangeaient dans une écurie.\n//- wiki/d.md\nМы работаем с большими таблицами.");
-    for (question, page) in [("resume", "a"), ("缓存", "b"), ("cheval", "c"), ("manger", "c"), ("таблица", "d"), ("where should I send the form that you wanted?", "a")] {
+    let project = Project::new(
+        "//- wiki/a.md\nSend your résumé today.\n//- wiki/b.md\n我们使用缓存来加速。\n//- wiki/c.md\nLes chevaux mangeaient dans une écurie.\n//- wiki/d.md\nМы работаем с большими таблицами.",
+    );
+    for (question, page) in [
+        ("resume", "a"),
+        ("缓存", "b"),
+        ("cheval", "c"),
+        ("manger", "c"),
+        ("таблица", "d"),
+        ("where should I send the form that you wanted?", "a"),
+    ] {
         assert_eq!(project.hits(&[question]), [format!("wiki/{page}.md")], "{question}");
     }
 }
@@ -66,7 +78,15 @@ fn accents_scripts_and_inflections_are_no_obstacle() {
 #[test]
 fn every_occurrence_of_a_key_is_listed_by_group() {
     let text = Project::new(APP).ok(&["query", "TRAP_ERRORS"]);
-    assert_has(&text, &["4 lines in 4 files; these are all", "Code:\n- app/errors.py:3", "Tests:\n- tests/test_errors.py:3", "Docs:\n- docs/config.md:1"]);
+    assert_has(
+        &text,
+        &[
+            "4 lines in 4 files; these are all",
+            "Code:\n- app/errors.py:3",
+            "Tests:\n- tests/test_errors.py:3",
+            "Docs:\n- docs/config.md:1",
+        ],
+    );
 }
 
 #[test]
@@ -103,15 +123,23 @@ fn history_answers_why_and_what_changed() {
 #[test]
 fn a_fresh_statement_that_answers_comes_first_and_a_stale_one_is_marked() {
     let project = Project::new(APP);
-    project.save("Failures", "An exception that a view raises is trapped only by a setting.[^1]\n\n[^1]: app/errors.py#handle_exception");
+    project.save(
+        "Failures",
+        "An exception that a view raises is trapped only by a setting.[^1]\n\n[^1]: app/errors.py#handle_exception",
+    );
     assert_eq!(project.hits(&["when a view raises an exception"])[0], "wiki/concepts/failures.md");
     project.replace("app/errors.py", "config[", "env[");
-    assert_has(&project.ok(&["query", "when a view raises an exception"]), &["{STALE: handle_exception changed} An exception"]);
+    assert_has(
+        &project.ok(&["query", "when a view raises an exception"]),
+        &["{STALE: handle_exception changed} An exception"],
+    );
 }
 
 #[test]
 fn a_name_gets_the_same_first_hit_on_both_sides_of_the_threshold() {
-    let project = Project::new(&format!("{APP}\n    //- wiki/x.md\n    ---\n    aliases: [Error policy]\n    ---\n    Short.\n    //- wiki/y.md\n    Error policy, error policy, View View."));
+    let project = Project::new(&format!(
+        "{APP}\n    //- wiki/x.md\n    ---\n    aliases: [Error policy]\n    ---\n    Short.\n    //- wiki/y.md\n    Error policy, error policy, View View."
+    ));
     for settings in ["", "[search]\nthreshold = 1"] {
         project.write("wikic.toml", settings);
         assert_eq!([&project.hits(&["error policy"])[0], &project.hits(&["View"])[0]], ["wiki/x.md", "app/views.py"]);
@@ -121,9 +149,22 @@ fn a_name_gets_the_same_first_hit_on_both_sides_of_the_threshold() {
 
 #[test]
 fn a_filter_selects_pages_by_their_frontmatter() {
-    let project = Project::new("//- wiki/a.md\n---\ntype: decision\ntags: [db/sql]\ndate: 2026-03-05\nowner: Ana Lee\nsize: 9\n---\nUse tables.\n//- wiki/b.md\n---\ntype: decision\ndate: 2025-01-01\nsize: 10\n---\nUse files, not tables. #old");
-    for (filter, page) in [("tag:db", "a"), ("tag:old", "b"), ("type:decision date>=2026-01-01", "a"), ("date<=2025-06", "b"), ("owner:\"ana lee\"", "a"), ("size>=10", "b")] {
-        assert_eq!([project.hits(&["--filter", filter]), project.hits(&["tables", "--filter", filter])].concat(), vec![format!("wiki/{page}.md"); 2], "{filter}");
+    let project = Project::new(
+        "//- wiki/a.md\n---\ntype: decision\ntags: [db/sql]\ndate: 2026-03-05\nowner: Ana Lee\nsize: 9\n---\nUse tables.\n//- wiki/b.md\n---\ntype: decision\ndate: 2025-01-01\nsize: 10\n---\nUse files, not tables. #old",
+    );
+    for (filter, page) in [
+        ("tag:db", "a"),
+        ("tag:old", "b"),
+        ("type:decision date>=2026-01-01", "a"),
+        ("date<=2025-06", "b"),
+        ("owner:\"ana lee\"", "a"),
+        ("size>=10", "b"),
+    ] {
+        assert_eq!(
+            [project.hits(&["--filter", filter]), project.hits(&["tables", "--filter", filter])].concat(),
+            vec![format!("wiki/{page}.md"); 2],
+            "{filter}"
+        );
     }
     assert_has(&project.refused(&["query", "--filter", "oops"]), &["key:value"]);
 }

@@ -4,10 +4,19 @@ use crate::support::*;
 fn the_reading_tools_work_before_any_wiki_and_write_nothing() {
     let project = Project::new(HTTP);
     let before = project.files();
-    assert_has(&project.ok(&["read-index"]), &["# fetcher: Fetches pages politely (Python)", "Test: `pytest`", "- http.py: Client, close", "tests/"]);
+    assert_has(
+        &project.ok(&["read-index"]),
+        &["# fetcher: Fetches pages politely (Python)", "Test: `pytest`", "- http.py: Client, close", "tests/"],
+    );
     assert_has(&project.ok(&["read-page", "src"]), &["Client:4", "close:18"]);
-    assert_has(&project.ok(&["read-page", "src/http.py"]), &["7-13 def fetch(self, url) - \"Gets one page.\"", "Tests: tests/test_http.py"]);
-    assert_has(&project.ok(&["read-page", "src/http.py#fetch"]), &["9     for attempt", "10 Client.ready src/http.py:15"]);
+    assert_has(
+        &project.ok(&["read-page", "src/http.py"]),
+        &["7-13 def fetch(self, url) - \"Gets one page.\"", "Tests: tests/test_http.py"],
+    );
+    assert_has(
+        &project.ok(&["read-page", "src/http.py#fetch"]),
+        &["9     for attempt", "10 Client.ready src/http.py:15"],
+    );
     assert_lacks(&project.ok(&["read-page", "architecture"]), &["mermaid"]);
     project.ok(&["query", "retries"]);
     project.ok(&["lint"]);
@@ -17,10 +26,19 @@ fn the_reading_tools_work_before_any_wiki_and_write_nothing() {
 #[test]
 fn every_form_of_reference_can_be_passed_back() {
     let project = Project::new(HTTP);
-    for name in ["src/http.py#Client.fetch :7-13", "src/http.py:10", "Client.fetch", "Client::fetch", "http.py#fetch", "src/http.py#L7-L13", "src/http.py \"got it\""] {
+    for name in [
+        "src/http.py#Client.fetch :7-13",
+        "src/http.py:10",
+        "Client.fetch",
+        "Client::fetch",
+        "http.py#fetch",
+        "src/http.py#L7-L13",
+        "src/http.py \"got it\"",
+    ] {
         assert_has(&project.ok(&["read-page", name]), &["11 "]);
     }
-    project.save("concepts/retry", "---\naliases: [Again]\n---\n# Trying twice\n\n## Why\n\nBecause.\n\n## How\n\nThus.");
+    project
+        .save("concepts/retry", "---\naliases: [Again]\n---\n# Trying twice\n\n## Why\n\nBecause.\n\n## How\n\nThus.");
     for name in ["concepts/retry#Why", "wiki/concepts/retry.md#why", "Trying twice#Why", "again#Why"] {
         let text = project.ok(&["read-page", name]);
         assert!(text.contains("Because.") && !text.contains("Thus.") && text.contains("not checked"), "{text}");

@@ -217,7 +217,8 @@ impl Project {
     /// A page with one statement for each target.
     #[track_caller]
     pub fn cite(&self, targets: &[&str]) {
-        let statements = targets.iter().enumerate().map(|(at, target)| format!("Fact f{at} holds.[^{at}]\n\n[^{at}]: {target}\n\n"));
+        let statements =
+            targets.iter().enumerate().map(|(at, target)| format!("Fact f{at} holds.[^{at}]\n\n[^{at}]: {target}\n\n"));
         self.save("concepts/facts", &statements.collect::<String>());
     }
 
@@ -247,7 +248,8 @@ impl Project {
 
     /// Each finding as `severity rule path:line`.
     pub fn findings(&self) -> String {
-        let line = |it: &Value| format!("{} {} {}:{}\n", it["severity"], it["rule"], it["path"], it["line"]).replace('"', "");
+        let line =
+            |it: &Value| format!("{} {} {}:{}\n", it["severity"], it["rule"], it["path"], it["line"]).replace('"', "");
         self.run(&["lint"]).json["findings"].as_array().unwrap().iter().map(line).collect()
     }
 }

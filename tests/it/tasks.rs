@@ -7,7 +7,10 @@ fn a_task_is_self_contained_and_a_diligent_writer_reaches_the_end() {
     project.ok(&["init"]);
     project.replace("wiki/SCHEMA.md", "## Rules\n", "## Rules\n\n- Write in British English.");
     let (id, text) = project.task(&["src"]);
-    assert_has(&text, &["British English", "range(MAX_TRIES)", "servers flap", &format!("page=\"components/src\", task=\"{id}\"")]);
+    assert_has(
+        &text,
+        &["British English", "range(MAX_TRIES)", "servers flap", &format!("page=\"components/src\", task=\"{id}\"")],
+    );
     for expected in ["explain:architecture", "explain:patterns", "explain:src"] {
         let id = project.task(&[]).0;
         assert!(id.starts_with(expected), "{id}");
@@ -23,7 +26,18 @@ fn an_answer_to_code_that_has_since_changed_is_refused() {
     let project = Project::new(HTTP);
     let id = project.task(&["src"]).0;
     project.replace("src/limits.py", "3", "5");
-    assert_has(&project.refused(&["ingest", "write", "components/src", "--task", &id, "--content", "Thrice.[^1]\n\n[^1]: src/http.py#fetch"]), &["take the task again"]);
+    assert_has(
+        &project.refused(&[
+            "ingest",
+            "write",
+            "components/src",
+            "--task",
+            &id,
+            "--content",
+            "Thrice.[^1]\n\n[^1]: src/http.py#fetch",
+        ]),
+        &["take the task again"],
+    );
 }
 
 #[test]
@@ -33,7 +47,10 @@ fn a_refresh_shows_the_change_and_clears_only_what_it_showed() {
     project.commit("Base");
     project.replace("src/http.py", "got it", "done");
     let (id, text) = project.task(&[]);
-    assert_has(&text, &["Fact f0 holds.", "-                self.log(\"got it\")", "+                self.log(\"done\")"]);
+    assert_has(
+        &text,
+        &["Fact f0 holds.", "-                self.log(\"got it\")", "+                self.log(\"done\")"],
+    );
     project.replace("src/http.py", "done", "again");
     project.refused(&["ingest", "confirm", "facts", "--task", &id]);
     project.ok(&["ingest", "confirm", "facts", "--task", &project.task(&[]).0]);
@@ -44,7 +61,10 @@ fn a_refresh_shows_the_change_and_clears_only_what_it_showed() {
 fn differing_numbers_become_a_review_that_stays_ended_until_they_change() {
     let project = Project::new("");
     project.save("Plan", "The launch of the kettle is on 3 May. Marketing starts a campaign with posters in stations.");
-    project.save("Memo", "The launch of the kettle is on 9 June. Legal still reviews several supplier contracts this quarter.");
+    project.save(
+        "Memo",
+        "The launch of the kettle is on 9 June. Legal still reviews several supplier contracts this quarter.",
+    );
     assert_has(&project.findings(), &["possible-contradiction"]);
     let (id, text) = project.task(&[]);
     assert_has(&text, &["review:", "3 May", "9 June", "[!contradiction]"]);
@@ -54,5 +74,8 @@ fn differing_numbers_become_a_review_that_stays_ended_until_they_change() {
     project.ok(&["ingest", "append", "plan", "--content", "> [!contradiction] [[Memo]] has a later day."]);
     assert_has(&project.ok(&["lint"]), &["mark it on wiki/concepts/memo.md too"]);
     project.ok(&["ingest", "append", "memo", "--content", "> [!contradiction] [[Plan]] has an earlier day."]);
-    assert_eq!((project.findings().matches("warning contradiction").count(), project.findings().contains("possible")), (2, false));
+    assert_eq!(
+        (project.findings().matches("warning contradiction").count(), project.findings().contains("possible")),
+        (2, false)
+    );
 }

@@ -51,12 +51,18 @@ fn moving_in_keeps_every_byte_and_the_wikis_own_forms() {
     let before = project.files();
     project.ok(&["init"]);
     for (path, bytes) in &before {
-        assert!(if path == "index.md" { project.files()[path].starts_with(bytes) } else { project.files()[path] == *bytes }, "{path}");
+        assert!(
+            if path == "index.md" { project.files()[path].starts_with(bytes) } else { project.files()[path] == *bytes },
+            "{path}"
+        );
     }
     assert!(!project.path("Notes/index.md").exists() && !project.read("index.md").contains("[[Notes/Cache"));
     assert_has(&project.ok(&["ingest"]), &["Nothing changed"]);
     project.save("Notes/New Idea", "It builds on [[Cache]].");
-    assert_has(&(project.read("Notes/New Idea.md") + &project.read("index.md")), &["on [[Cache]].", "[[Notes/New Idea|New Idea]]"]);
+    assert_has(
+        &(project.read("Notes/New Idea.md") + &project.read("index.md")),
+        &["on [[Cache]].", "[[Notes/New Idea|New Idea]]"],
+    );
     assert_has(project.read("log.md").split("| Two").nth(1).unwrap(), &["] wrote | Notes/New Idea"]);
     project.ok(&["ingest", "move", "Store", "Shop"]);
     assert_has(&project.read("Notes/Cache.md"), &["\"[[Notes/Deep/Shop]]\"", "[[Notes/Deep/Shop\\|store]]"]);

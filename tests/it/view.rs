@@ -8,7 +8,8 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
     let project = Project::new(&format!("{HTTP}\n    //- .env\n    hidden"));
     project.cite(&["src/http.py#fetch"]);
     project.write("wiki/bad.md", "---\ntitle: <script>t</script>\n---\n<script>a</script> <img src=x onerror=b> [c](javascript:d) ![e](https://example.com/e.png)\n");
-    let mut viewer = project.command().args(["view", "--root", ".", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut viewer =
+        project.command().args(["view", "--root", ".", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
     let line = BufReader::new(viewer.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let address = line.split('/').nth(2).unwrap();
     let request = |start: &str, host: &str| {
@@ -20,12 +21,32 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
     let get = |path: &str| request(&format!("GET {path}"), address);
     let fresh = get("/page?name=facts");
     project.replace("src/limits.py", "3", "5");
-    let replies = [get("/page?name=facts"), get("/page?name=bad"), get("/page?name=.env") + &get("/page?name=../x") + &get("/../Cargo.toml"), request("GET /", "evil.example"), request("POST /", address)];
-    let others = ["/", "/map", "/health", "/search?q=fetch", "/agent?tool=query&argument=fetch", "/page?name=src/http.py:7-13", "/page?name=src"].map(get);
+    let replies = [
+        get("/page?name=facts"),
+        get("/page?name=bad"),
+        get("/page?name=.env") + &get("/page?name=../x") + &get("/../Cargo.toml"),
+        request("GET /", "evil.example"),
+        request("POST /", address),
+    ];
+    let others = [
+        "/",
+        "/map",
+        "/health",
+        "/search?q=fetch",
+        "/agent?tool=query&argument=fetch",
+        "/page?name=src/http.py:7-13",
+        "/page?name=src",
+    ]
+    .map(get);
     let _ = (viewer.kill(), viewer.wait());
     assert!(!fresh.contains("STALE") && fresh.contains("default-src 'none'"));
     assert_has(&replies[0], &["<b>STALE</b> Fact f0", "MAX_TRIES changed", "What changed"]);
     assert_lacks(&replies[1], &["<script>", "<img", "\"javascript:"]);
-    assert!(replies[2].matches("404 Not Found").count() == 3 && !replies[2].contains("hidden") && replies[3].contains("403") && replies[4].contains("405"));
+    assert!(
+        replies[2].matches("404 Not Found").count() == 3
+            && !replies[2].contains("hidden")
+            && replies[3].contains("403")
+            && replies[4].contains("405")
+    );
     assert!(others.iter().all(|it| it.starts_with("HTTP/1.1 200")), "{others:?}");
 }

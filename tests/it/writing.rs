@@ -7,9 +7,18 @@ fn a_write_gets_its_frontmatter_footnotes_links_index_and_log() {
     let project = Project::new(HTTP);
     project.save("Retries", &format!("See [[src]].\n\n{RETRIES}"));
     let page = project.read("wiki/concepts/retries.md");
-    assert_has(&page, &["---\ntype: concept\ntitle: Retries\n---\n\nSee [src](../components/src.md).", "]: [src/http.py#Client.fetch](../../src/http.py) <!-- wikic:1 "]);
+    assert_has(
+        &page,
+        &[
+            "---\ntype: concept\ntitle: Retries\n---\n\nSee [src](../components/src.md).",
+            "]: [src/http.py#Client.fetch](../../src/http.py) <!-- wikic:1 ",
+        ],
+    );
     assert_eq!(page.matches("wikic:1").count(), 2);
-    assert_has(&(project.read("wiki/concepts/index.md") + &project.read("wiki/log.md")), &["[Retries](retries.md)", "Wrote `concepts/retries`"]);
+    assert_has(
+        &(project.read("wiki/concepts/index.md") + &project.read("wiki/log.md")),
+        &["[Retries](retries.md)", "Wrote `concepts/retries`"],
+    );
     assert_lacks(&project.findings(), &["error", "warning"]);
 }
 
@@ -30,14 +39,32 @@ fn a_refusal_lists_every_bad_citation_with_the_nearest_real_one() {
     project.save("Retries", RETRIES);
     let content = "A.[^1] B.[^2] C.[^3] D.[^4] E.[^5] F.[^6]\n\n[^1]: src/http.py#L90\n[^2]: src/http.py#fetsh\n[^3]: src/http.py \"we got it all\"\n[^4]: wiki/concepts/retries.md\n[^5]: src/htp.py";
     let error = project.refused(&["ingest", "write", "x", "--content", content]);
-    assert_has(&error, &["6 problems", "has 19 lines", "src/http.py#Client.fetch", "nearest is line 11", "never evidence", "did you mean src/http.py", "not defined"]);
+    assert_has(
+        &error,
+        &[
+            "6 problems",
+            "has 19 lines",
+            "src/http.py#Client.fetch",
+            "nearest is line 11",
+            "never evidence",
+            "did you mean src/http.py",
+            "not defined",
+        ],
+    );
 }
 
 #[test]
 fn a_page_that_repeats_another_is_refused_unless_forced() {
     let project = Project::new(HTTP);
     project.save("Retries", RETRIES);
-    let again = ["ingest", "write", "Retry policy", "--content", "The client retries failed requests three times, and then gives up. Attempts check that the address is ready. Logs help.", "--force"];
+    let again = [
+        "ingest",
+        "write",
+        "Retry policy",
+        "--content",
+        "The client retries failed requests three times, and then gives up. Attempts check that the address is ready. Logs help.",
+        "--force",
+    ];
     assert_has(&project.refused(&again[..5]), &["enrich concepts/retries"]);
     project.ok(&again);
     assert_has(&project.findings(), &["warning duplicate"]);
@@ -46,7 +73,13 @@ fn a_page_that_repeats_another_is_refused_unless_forced() {
 #[test]
 fn a_link_to_no_page_is_saved_reported_and_mended_when_the_page_comes() {
     let project = Project::new("");
-    assert_has(&project.save("Retries", "They wait longer each time, as [[Back Off]] explains at length, so that servers can recover."), &["no page yet", "enrich:Back Off"]);
+    assert_has(
+        &project.save(
+            "Retries",
+            "They wait longer each time, as [[Back Off]] explains at length, so that servers can recover.",
+        ),
+        &["no page yet", "enrich:Back Off"],
+    );
     project.save("Back off", "Doubling.");
     assert_has(&project.read("wiki/concepts/retries.md"), &["[Back Off](back-off.md)"]);
 }
@@ -59,7 +92,10 @@ fn the_second_of_two_writers_is_refused_and_shown_the_text() {
     project.ok(&["ingest", "append", "a#Two", "--content", "More."]);
     assert_has(&project.refused(&["ingest", "write", "a#One", "--content", "Blind."]), &["needs `base`"]);
     project.ok(&["ingest", "write", "a#One", "--base", &base, "--content", "First."]);
-    assert_has(&project.refused(&["ingest", "write", "a#One", "--base", &base, "--content", "Second."]), &["First.", "{revision: "]);
+    assert_has(
+        &project.refused(&["ingest", "write", "a#One", "--base", &base, "--content", "Second."]),
+        &["First.", "{revision: "],
+    );
     assert!(project.read("wiki/concepts/a.md").ends_with("## One\n\nFirst.\n\n## Two\n\nOther.\n\nMore.\n"));
 }
 
@@ -77,24 +113,71 @@ fn what_a_read_shows_can_be_written_back_unless_it_was_cut() {
     project.replace("src/limits.py", "3", "5");
     let before = (project.files(), project.statuses("src"));
     for page in ["components/src", "components/src#Table"] {
-        project.ok(&["ingest", "write", page, "--base", &project.revision(page), "--content", &project.ok(&["read-page", page])]);
+        project.ok(&[
+            "ingest",
+            "write",
+            page,
+            "--base",
+            &project.revision(page),
+            "--content",
+            &project.ok(&["read-page", page]),
+        ]);
         assert_eq!((project.files(), project.statuses("src")), before);
     }
-    project.ok(&["ingest", "write", "src", "--base", &project.revision("src"), "--content", &project.ok(&["read-page", "src"]).replace("## Table", "## Limits")]);
-    assert_eq!(project.read("wiki/components/src.md"), String::from_utf8_lossy(&before.0["wiki/components/src.md"]).replace("## Table", "## Limits"));
+    project.ok(&[
+        "ingest",
+        "write",
+        "src",
+        "--base",
+        &project.revision("src"),
+        "--content",
+        &project.ok(&["read-page", "src"]).replace("## Table", "## Limits"),
+    ]);
+    assert_eq!(
+        project.read("wiki/components/src.md"),
+        String::from_utf8_lossy(&before.0["wiki/components/src.md"]).replace("## Table", "## Limits")
+    );
     let cut = project.ok(&["read-page", "src", "--budget", "130"]);
-    assert_has(&project.refused(&["ingest", "write", "src", "--base", &project.revision("src"), "--content", &cut]), &["was cut"]);
+    assert_has(
+        &project.refused(&["ingest", "write", "src", "--base", &project.revision("src"), "--content", &cut]),
+        &["was cut"],
+    );
 }
 
 #[test]
 fn edit_replaces_or_removes_one_passage_with_its_footnote() {
     let project = Project::new(HTTP);
     project.save("Retries", RETRIES);
-    assert_has(&project.refused(&["ingest", "edit", "retries", "--old", " is ", "--content", "x"]), &["occurs 2 times"]);
-    project.ok(&["ingest", "edit", "retries", "--old", "A failed request is retried three times before the client gives up.", "--content", "Closing flushes.[^1]\n\n[^1]: src/http.py#close"]);
-    project.ok(&["ingest", "edit", "retries", "--old", "Each attempt first checks that the address is ready.", "--content", ""]);
+    assert_has(
+        &project.refused(&["ingest", "edit", "retries", "--old", " is ", "--content", "x"]),
+        &["occurs 2 times"],
+    );
+    project.ok(&[
+        "ingest",
+        "edit",
+        "retries",
+        "--old",
+        "A failed request is retried three times before the client gives up.",
+        "--content",
+        "Closing flushes.[^1]\n\n[^1]: src/http.py#close",
+    ]);
+    project.ok(&[
+        "ingest",
+        "edit",
+        "retries",
+        "--old",
+        "Each attempt first checks that the address is ready.",
+        "--content",
+        "",
+    ]);
     let page = project.read("wiki/concepts/retries.md");
-    assert!(page.contains("Closing flushes.[^") && page.contains("#close") && !page.contains("fetch") && !page.contains("\n\n\n"), "{page}");
+    assert!(
+        page.contains("Closing flushes.[^")
+            && page.contains("#close")
+            && !page.contains("fetch")
+            && !page.contains("\n\n\n"),
+        "{page}"
+    );
 }
 
 #[test]

@@ -29,7 +29,10 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
 
 /// A path that starts with a variable is known by its end.
 fn locate(resolver: &Resolver, from: &File, script: &str) -> Resolution {
-    let known = script.rsplit_once(['$', ')', '}']).and_then(|(_, rest)| rest.split_once('/')).map_or(script, |(_, tail)| tail);
+    let known =
+        script.rsplit_once(['$', ')', '}']).and_then(|(_, rest)| rest.split_once('/')).map_or(script, |(_, tail)| tail);
     let beside = resolver.first(&from.path.folder(), known, &[""]);
-    beside.or_else(|| resolver.ending_with(from, known.trim_start_matches("./"), |_| true)).unwrap_or(Resolution::Unknown)
+    beside
+        .or_else(|| resolver.ending_with(from, known.trim_start_matches("./"), |_| true))
+        .unwrap_or(Resolution::Unknown)
 }

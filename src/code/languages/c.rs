@@ -5,7 +5,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
-use crate::code::spec::{Found, Layout, Scope, Site, Spec, bare_type, import, names, text_of};
+use crate::code::spec::{Found, Layout, Scope, Site, Spec, bare_type, further, import, names, text_of};
 use crate::code::{Import, Kind, Visibility};
 
 pub const SPEC: Spec = Spec {
@@ -14,9 +14,18 @@ pub const SPEC: Spec = Spec {
     grammar: || tree_sitter_c::LANGUAGE.into(),
     veils,
     definitions: &[
-        ("function_definition", Kind::Function), ("declaration", Kind::Constant), ("field_declaration", Kind::Field), ("struct_specifier", Kind::Class),
-        ("union_specifier", Kind::Class), ("enum_specifier", Kind::Class), ("class_specifier", Kind::Class), ("type_definition", Kind::Alias), ("alias_declaration", Kind::Alias),
-        ("enumerator", Kind::Constant), ("preproc_def", Kind::Constant), ("preproc_function_def", Kind::Macro),
+        ("function_definition", Kind::Function),
+        ("declaration", Kind::Constant),
+        ("field_declaration", Kind::Field),
+        ("struct_specifier", Kind::Class),
+        ("union_specifier", Kind::Class),
+        ("enum_specifier", Kind::Class),
+        ("class_specifier", Kind::Class),
+        ("type_definition", Kind::Alias),
+        ("alias_declaration", Kind::Alias),
+        ("enumerator", Kind::Constant),
+        ("preproc_def", Kind::Constant),
+        ("preproc_function_def", Kind::Macro),
     ],
     refine,
     wrappers: &["template_declaration"],
@@ -28,11 +37,25 @@ pub const SPEC: Spec = Spec {
     read_imports,
     locate,
     scope: Scope::Project,
-    layout: |site| if matches!(site.node.kind(), "preproc_arg" | "preproc_directive") || (site.node.kind().starts_with('#') && !site.node.is_named()) { Layout::Words } else { Layout::Usual },
+    layout: |site| {
+        if matches!(site.node.kind(), "preproc_arg" | "preproc_directive")
+            || (site.node.kind().starts_with('#') && !site.node.is_named())
+        {
+            Layout::Words
+        } else {
+            Layout::Usual
+        }
+    },
     ..Spec::DEFAULT
 };
 
-pub const CPP: Spec = Spec { name: "C++", extensions: &["cc", "cpp", "cxx", "hh", "hpp", "hxx"], grammar: || tree_sitter_cpp::LANGUAGE.into(), implicit_self: true, ..SPEC };
+pub const CPP: Spec = Spec {
+    name: "C++",
+    extensions: &["cc", "cpp", "cxx", "hh", "hpp", "hxx"],
+    grammar: || tree_sitter_cpp::LANGUAGE.into(),
+    implicit_self: true,
+    ..SPEC
+};
 
 /// What the preprocessor would have dealt with, and the grammar cannot: macros that stand for attributes.
 fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
@@ -45,7 +68,9 @@ fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
         for word in names(line).take(if is_directive { 0 } else { 30 }).filter(|word| is_attribute_macro(word)) {
             let start = offset + (word.as_ptr() as usize - line.as_ptr() as usize);
             let after = &text[start + word.len()..];
-            if after.starts_with([' ', '\n']) && !after.trim_start().starts_with(['(', '=', ',', ')', '|', '&', ':', '?']) {
+            if after.starts_with([' ', '\n'])
+                && !after.trim_start().starts_with(['(', '=', ',', ')', '|', '&', ':', '?'])
+            {
                 veils.push(start..start + word.len());
             }
         }
@@ -56,8 +81,23 @@ fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
 }
 
 fn is_attribute_macro(word: &str) -> bool {
-    let parts = ["API", "EXPORT", "EXTERN", "INLINE", "CONSTEXPR", "NODISCARD", "NORETURN", "NOEXCEPT", "_NAMESPACE", "CALLBACK", "DEPRECATED", "_FUNC"];
-    !word.contains(char::is_lowercase) && parts.iter().any(|part| word.contains(part)) && (word.contains('_') || word == "WINAPI" || word == "CALLBACK")
+    let parts = [
+        "API",
+        "EXPORT",
+        "EXTERN",
+        "INLINE",
+        "CONSTEXPR",
+        "NODISCARD",
+        "NORETURN",
+        "NOEXCEPT",
+        "_NAMESPACE",
+        "CALLBACK",
+        "DEPRECATED",
+        "_FUNC",
+    ];
+    !word.contains(char::is_lowercase)
+        && parts.iter().any(|part| word.contains(part))
+        && (word.contains('_') || word == "WINAPI" || word == "CALLBACK")
 }
 
 /// Where a conditional cuts a construct in two, and so breaks the parse, only its first branch is read.
@@ -68,11 +108,17 @@ pub fn later_branches(root: Node, text: &str) -> Vec<Range<usize>> {
         offset = span.end;
         match line.trim_start().strip_prefix('#').map(str::trim_start) {
             Some(word) if word.starts_with("if") && !line.trim_end().ends_with('\\') => open.push((span, None)),
-            Some(word) if word.starts_with("el") => open.last_mut().into_iter().for_each(|(_, other)| *other = other.or(Some(span.start))),
+            Some(word) if word.starts_with("el") => {
+                open.last_mut().into_iter().for_each(|(_, other)| *other = other.or(Some(span.start)))
+            }
             Some(word) if word.starts_with("endif") => {
                 let Some((start, other)) = open.pop() else { continue };
                 let first = &text[start.end..other.unwrap_or(span.start)];
-                let is_whole = first.len() > 2_000 || (first.matches('{').count() == first.matches('}').count() && (first.trim_end().ends_with([';', '}', '/']) || first.contains('#') || first.trim().is_empty()));
+                let is_whole = first.len() > 2_000
+                    || (first.matches('{').count() == first.matches('}').count()
+                        && (first.trim_end().ends_with([';', '}', '/'])
+                            || first.contains('#')
+                            || first.trim().is_empty()));
                 if !is_whole {
                     veils.extend([start, other.unwrap_or(span.start)..span.end]);
                 }
@@ -91,9 +137,15 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
         found.body = site.field("value");
     }
     let Some(mut name) = site.field("declarator") else { return Some(()) };
+    let innermost = |declarator| {
+        std::iter::successors(Some(declarator), |it: &Node<'t>| it.child_by_field_name("declarator")).last()
+    };
+    found.other_names =
+        further(site.node, "declarator").into_iter().filter_map(innermost).filter(|it| it.child_count() == 0).collect();
     let mut is_function = false;
     loop {
-        is_function = name.kind() == "function_declarator" || (is_function && name.kind() != "parenthesized_declarator");
+        is_function =
+            name.kind() == "function_declarator" || (is_function && name.kind() != "parenthesized_declarator");
         let inner = match name.kind() {
             "qualified_identifier" | "template_function" => {
                 let scope = name.child_by_field_name("scope").and_then(|it| bare_type(site.text_of(it)));
@@ -117,7 +169,9 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
         found.visibility = Visibility::Private;
     }
     let is_local = site.within.is_some_and(Kind::is_callable);
-    (!(is_local && (is_declaration || site.kind_up(0) == "compound_statement" && header.is_empty())) && !matches!(site.text_of(name), "if" | "while" | "for" | "switch")).then_some(())
+    (!(is_local && (is_declaration || site.kind_up(0) == "compound_statement" && header.is_empty()))
+        && !matches!(site.text_of(name), "if" | "while" | "for" | "switch"))
+    .then_some(())
 }
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {

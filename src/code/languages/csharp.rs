@@ -11,10 +11,20 @@ pub const SPEC: Spec = Spec {
     grammar: || tree_sitter_c_sharp::LANGUAGE.into(),
     veils: super::c::later_branches,
     definitions: &[
-        ("class_declaration", Kind::Class), ("struct_declaration", Kind::Class), ("record_declaration", Kind::Class), ("enum_declaration", Kind::Class),
-        ("interface_declaration", Kind::Interface), ("delegate_declaration", Kind::Alias), ("method_declaration", Kind::Method), ("constructor_declaration", Kind::Method),
-        ("destructor_declaration", Kind::Method), ("local_function_statement", Kind::Function), ("property_declaration", Kind::Field), ("field_declaration", Kind::Field),
-        ("event_field_declaration", Kind::Field), ("enum_member_declaration", Kind::Field),
+        ("class_declaration", Kind::Class),
+        ("struct_declaration", Kind::Class),
+        ("record_declaration", Kind::Class),
+        ("enum_declaration", Kind::Class),
+        ("interface_declaration", Kind::Interface),
+        ("delegate_declaration", Kind::Alias),
+        ("method_declaration", Kind::Method),
+        ("constructor_declaration", Kind::Method),
+        ("destructor_declaration", Kind::Method),
+        ("local_function_statement", Kind::Function),
+        ("property_declaration", Kind::Field),
+        ("field_declaration", Kind::Field),
+        ("event_field_declaration", Kind::Field),
+        ("enum_member_declaration", Kind::Field),
     ],
     refine,
     bases: &["base_list"],
@@ -45,10 +55,17 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
 }
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let words: Vec<&str> = text_of(node, text).split([' ', ';', '=']).filter(|word| !matches!(*word, "" | "global" | "using" | "static")).collect();
+    let words: Vec<&str> = text_of(node, text)
+        .split([' ', ';', '='])
+        .filter(|word| !matches!(*word, "" | "global" | "using" | "static"))
+        .collect();
     match words[..] {
         [namespace] => vec![import(node, namespace, Some("*"), None)],
-        [alias, path] => path.rsplit_once('.').map(|(module, name)| import(node, module, Some(name), Some(alias))).into_iter().collect(),
+        [alias, path] => path
+            .rsplit_once('.')
+            .map(|(module, name)| import(node, module, Some(name), Some(alias)))
+            .into_iter()
+            .collect(),
         _ => Vec::new(),
     }
 }

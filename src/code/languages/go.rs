@@ -3,7 +3,9 @@
 use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
-use crate::code::spec::{Found, Layout, Scope, Site, Spec, bare_type, child_of_kind, import, text_of, unquoted};
+use crate::code::spec::{
+    Found, Layout, Scope, Site, Spec, bare_type, child_of_kind, further, import, text_of, unquoted,
+};
 use crate::code::{Import, Kind, Visibility};
 
 pub const SPEC: Spec = Spec {
@@ -11,8 +13,14 @@ pub const SPEC: Spec = Spec {
     extensions: &["go"],
     grammar: || tree_sitter_go::LANGUAGE.into(),
     definitions: &[
-        ("function_declaration", Kind::Function), ("method_declaration", Kind::Method), ("method_elem", Kind::Method), ("type_spec", Kind::Alias), ("type_alias", Kind::Alias),
-        ("const_spec", Kind::Constant), ("var_spec", Kind::Constant), ("field_declaration", Kind::Field),
+        ("function_declaration", Kind::Function),
+        ("method_declaration", Kind::Method),
+        ("method_elem", Kind::Method),
+        ("type_spec", Kind::Alias),
+        ("type_alias", Kind::Alias),
+        ("const_spec", Kind::Constant),
+        ("var_spec", Kind::Constant),
+        ("field_declaration", Kind::Field),
     ],
     refine,
     wrappers: &["type_declaration", "const_declaration", "var_declaration"],
@@ -23,13 +31,16 @@ pub const SPEC: Spec = Spec {
     namespaces: &["package_clause"],
     locate,
     scope: Scope::Folder,
-    layout: |site| if site.node.kind() == ";" && site.kind_up(0) != "for_clause" { Layout::Ignored } else { Layout::Usual },
+    layout: |site| {
+        if site.node.kind() == ";" && site.kind_up(0) != "for_clause" { Layout::Ignored } else { Layout::Usual }
+    },
     ..Spec::DEFAULT
 };
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     let name = Some(site.text_of(found.name?)).filter(|name| *name != "_")?;
     found.visibility = if name.starts_with(char::is_uppercase) { Visibility::Public } else { Visibility::Internal };
+    found.other_names = further(site.node, "name");
     found.owner = site.field("receiver").and_then(|receiver| bare_type(site.text_of(receiver))).map(str::to_owned);
     if let Some(shape) = site.field("type").filter(|_| found.kind == Kind::Alias) {
         found.body = child_of_kind(shape, &["field_declaration_list", "{"]);
@@ -57,5 +68,11 @@ fn locate(resolver: &Resolver, _: &File, module: &str) -> Resolution {
         resolver.in_folder(&folder.join(rest)?)
     });
     let is_standard = !module.split('/').next().unwrap_or_default().contains('.');
-    own.unwrap_or_else(|| if is_standard { Resolution::Unknown } else { Resolution::External(module.split('/').take(3).collect::<Vec<_>>().join("/")) })
+    own.unwrap_or_else(|| {
+        if is_standard {
+            Resolution::Unknown
+        } else {
+            Resolution::External(module.split('/').take(3).collect::<Vec<_>>().join("/"))
+        }
+    })
 }

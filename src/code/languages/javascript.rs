@@ -13,11 +13,26 @@ pub const SPEC: Spec = Spec {
     extensions: &["js", "jsx", "mjs", "cjs"],
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
     definitions: &[
-        ("function_declaration", Kind::Function), ("generator_function_declaration", Kind::Function), ("function_signature", Kind::Function), ("function_expression", Kind::Function),
-        ("class_declaration", Kind::Class), ("abstract_class_declaration", Kind::Class), ("enum_declaration", Kind::Class), ("interface_declaration", Kind::Interface),
-        ("type_alias_declaration", Kind::Alias), ("internal_module", Kind::Module), ("method_definition", Kind::Method), ("method_signature", Kind::Method),
-        ("abstract_method_signature", Kind::Method), ("variable_declarator", Kind::Constant), ("assignment_expression", Kind::Function), ("pair", Kind::Method),
-        ("field_definition", Kind::Field), ("public_field_definition", Kind::Field), ("property_signature", Kind::Field), ("enum_assignment", Kind::Field),
+        ("function_declaration", Kind::Function),
+        ("generator_function_declaration", Kind::Function),
+        ("function_signature", Kind::Function),
+        ("function_expression", Kind::Function),
+        ("class_declaration", Kind::Class),
+        ("abstract_class_declaration", Kind::Class),
+        ("enum_declaration", Kind::Class),
+        ("interface_declaration", Kind::Interface),
+        ("type_alias_declaration", Kind::Alias),
+        ("internal_module", Kind::Module),
+        ("method_definition", Kind::Method),
+        ("method_signature", Kind::Method),
+        ("abstract_method_signature", Kind::Method),
+        ("variable_declarator", Kind::Constant),
+        ("assignment_expression", Kind::Function),
+        ("pair", Kind::Method),
+        ("field_definition", Kind::Field),
+        ("public_field_definition", Kind::Field),
+        ("property_signature", Kind::Field),
+        ("enum_assignment", Kind::Field),
     ],
     refine,
     wrappers: &["export_statement", "lexical_declaration", "variable_declaration", "ambient_declaration"],
@@ -32,19 +47,31 @@ pub const SPEC: Spec = Spec {
     ..Spec::DEFAULT
 };
 
-pub const TYPESCRIPT: Spec = Spec { name: "TypeScript", extensions: &["ts", "mts", "cts"], grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), ..SPEC };
-pub const TSX: Spec = Spec { extensions: &["tsx"], grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(), ..TYPESCRIPT };
+pub const TYPESCRIPT: Spec = Spec {
+    name: "TypeScript",
+    extensions: &["ts", "mts", "cts"],
+    grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    ..SPEC
+};
+pub const TSX: Spec =
+    Spec { extensions: &["tsx"], grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(), ..TYPESCRIPT };
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     let value = site.field("value").or(site.field("right"));
     let function = value.filter(|it| FUNCTIONS.contains(&it.kind()));
     match site.node.kind() {
         // A function that is given to a name is defined by that name.
-        "function_expression" if matches!(site.kind_up(0), "variable_declarator" | "assignment_expression" | "pair") => return None,
+        "function_expression"
+            if matches!(site.kind_up(0), "variable_declarator" | "assignment_expression" | "pair") =>
+        {
+            return None;
+        }
         "assignment_expression" => {
             let left = site.field("left").filter(|_| function.is_some())?;
             found.name = left.child_by_field_name("property").or(Some(left).filter(|it| it.kind() == "identifier"));
-            let owner = left.child_by_field_name("object").and_then(|it| names(site.text_of(it)).rfind(|name| *name != "prototype"));
+            let owner = left
+                .child_by_field_name("object")
+                .and_then(|it| names(site.text_of(it)).rfind(|name| *name != "prototype"));
             found.owner = owner.filter(|name| !matches!(*name, "exports" | "module" | "this")).map(str::to_owned);
             if found.name.is_some_and(|name| site.text_of(name) == "exports") {
                 found.name = function?.child_by_field_name("name");
@@ -54,7 +81,9 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
         "field_definition" => found.name = site.field("property"),
         "property_signature" if site.kind_up(0) != "interface_body" => return None,
         "variable_declarator" => {
-            found.name = found.name.filter(|name| name.kind() == "identifier" && value.is_none_or(|it| !site.text_of(it).starts_with("require(")));
+            found.name = found.name.filter(|name| {
+                name.kind() == "identifier" && value.is_none_or(|it| !site.text_of(it).starts_with("require("))
+            });
             if let Some(class) = value.filter(|it| it.kind() == "class") {
                 (found.kind, found.body) = (Kind::Class, class.child_by_field_name("body"));
             }
@@ -65,7 +94,8 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
         found.body = function.child_by_field_name("body");
         found.kind = if matches!(found.kind, Kind::Field | Kind::Method) { Kind::Method } else { Kind::Function };
     }
-    let is_exported = site.ancestors.iter().rev().take(3).any(|it| it.kind() == "export_statement") || site.node.kind() == "assignment_expression";
+    let is_exported = site.ancestors.iter().rev().take(3).any(|it| it.kind() == "export_statement")
+        || site.node.kind() == "assignment_expression";
     if site.text_of(found.name?).starts_with(['#', '_']) {
         found.visibility = Visibility::Private;
     } else if site.within.is_none() && !is_exported {
@@ -82,11 +112,27 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
         argument.starts_with(['"', '\'']).then(|| argument[1..].split(['"', '\'']).next())?
     };
     match node.kind() {
-        "call_expression" => required(node).filter(|_| text_of(node, text).len() < 200).map(|module| import(node, module, None, Some(""))).into_iter().collect(),
+        "call_expression" => required(node)
+            .filter(|_| text_of(node, text).len() < 200)
+            .map(|module| import(node, module, None, Some("")))
+            .into_iter()
+            .collect(),
         "variable_declarator" => {
-            let (Some(module), Some(bound)) = (node.child_by_field_name("value").and_then(required), field(node, "name")) else { return Vec::new() };
+            let (Some(module), Some(bound)) =
+                (node.child_by_field_name("value").and_then(required), field(node, "name"))
+            else {
+                return Vec::new();
+            };
             let is_pattern = bound.starts_with('{') || field(node, "value").is_some_and(|it| it.ends_with(bound));
-            names(bound).map(|name| if is_pattern { import(node, module, Some(name), None) } else { import(node, module, Some("default"), Some(name)) }).collect()
+            names(bound)
+                .map(|name| {
+                    if is_pattern {
+                        import(node, module, Some(name), None)
+                    } else {
+                        import(node, module, Some("default"), Some(name))
+                    }
+                })
+                .collect()
         }
         _ => {
             let Some(module) = field(node, "source").map(unquoted) else { return Vec::new() };
@@ -95,10 +141,16 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
             for part in children(clause) {
                 match part.kind() {
                     "identifier" => imports.push(import(node, module, Some("default"), Some(text_of(part, text)))),
-                    "namespace_import" | "namespace_export" => imports.push(import(node, module, None, names(text_of(part, text)).next_back())),
+                    "namespace_import" | "namespace_export" => {
+                        imports.push(import(node, module, None, names(text_of(part, text)).next_back()))
+                    }
                     "*" => imports.push(import(node, module, Some("*"), None)),
                     "named_imports" | "export_clause" => {
-                        imports.extend(children(part).into_iter().filter_map(|it| Some(import(node, module, Some(field(it, "name")?), field(it, "alias")))));
+                        imports.extend(
+                            children(part).into_iter().filter_map(|it| {
+                                Some(import(node, module, Some(field(it, "name")?), field(it, "alias")))
+                            }),
+                        );
                     }
                     _ => {}
                 }
@@ -112,22 +164,48 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
 }
 
 fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
-    const ENDINGS: &[&str] = &["", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", "/index.ts", "/index.tsx", "/index.js", "/index.jsx"];
+    const ENDINGS: &[&str] = &[
+        "",
+        ".ts",
+        ".tsx",
+        ".js",
+        ".jsx",
+        ".mjs",
+        ".cjs",
+        ".mts",
+        ".cts",
+        ".d.ts",
+        "/index.ts",
+        "/index.tsx",
+        "/index.js",
+        "/index.jsx",
+    ];
     // TypeScript imports a file by the name that it will have once compiled.
-    let find = |folder: &_, name: &str| resolver.first(folder, name, ENDINGS).or_else(|| resolver.first(folder, name.rsplit_once('.').filter(|(_, end)| end.contains("js"))?.0, ENDINGS));
+    let find = |folder: &_, name: &str| {
+        resolver
+            .first(folder, name, ENDINGS)
+            .or_else(|| resolver.first(folder, name.rsplit_once('.').filter(|(_, end)| end.contains("js"))?.0, ENDINGS))
+    };
     if module.starts_with('.') {
         return find(&from.path.folder(), module).unwrap_or(Resolution::Unknown);
     }
     let mut aliases = resolver.packages.aliases.iter().filter(|alias| from.path.is_within(&alias.scope));
     let aliased = aliases.find_map(|alias| match alias.pattern.split_once('*') {
-        Some((start, end)) => find(&alias.base, &alias.target.replace('*', module.strip_prefix(start)?.strip_suffix(end)?)),
+        Some((start, end)) => {
+            find(&alias.base, &alias.target.replace('*', module.strip_prefix(start)?.strip_suffix(end)?))
+        }
         None => find(&alias.base, &alias.target).filter(|_| alias.pattern == module),
     });
     let package = module.split('/').take(if module.starts_with('@') { 2 } else { 1 }).collect::<Vec<_>>().join("/");
     let in_workspace = || {
         let (_, folder) = resolver.packages.npm.iter().find(|(name, _)| *name == package)?;
         let rest = module.strip_prefix(&package)?;
-        Some(["src", "lib", "."].iter().find_map(|top| find(folder, &format!("{top}{rest}"))).unwrap_or(Resolution::Unknown))
+        Some(
+            ["src", "lib", "."]
+                .iter()
+                .find_map(|top| find(folder, &format!("{top}{rest}")))
+                .unwrap_or(Resolution::Unknown),
+        )
     };
     aliased.or_else(in_workspace).unwrap_or(Resolution::External(package.clone()))
 }

@@ -58,12 +58,21 @@ impl Language {
     /// By the extension; by the text where that is not enough (a shebang, C++ in a `.h`).
     pub fn of(path: &RelPath, text: &str) -> Option<Self> {
         let named = Self::ALL.iter().copied().find(|language| language.spec().extensions.contains(&path.extension()));
-        let is_cpp = || ["\nnamespace ", "\nclass ", "\ntemplate", "\npublic:", "\n public:"].iter().any(|mark| text.contains(mark));
+        let is_cpp = || {
+            ["\nnamespace ", "\nclass ", "\ntemplate", "\npublic:", "\n public:"].iter().any(|mark| text.contains(mark))
+        };
         match named {
             Some(Self::C) if path.extension() == "h" && is_cpp() => Some(Self::Cpp),
             None if path.extension().is_empty() => {
                 let program = text.strip_prefix("#!")?.lines().next()?;
-                let programs = [("python", Self::Python), ("node", Self::JavaScript), ("ruby", Self::Ruby), ("php", Self::Php), ("bash", Self::Bash), ("/sh", Self::Bash)];
+                let programs = [
+                    ("python", Self::Python),
+                    ("node", Self::JavaScript),
+                    ("ruby", Self::Ruby),
+                    ("php", Self::Php),
+                    ("bash", Self::Bash),
+                    ("/sh", Self::Bash),
+                ];
                 programs.into_iter().find(|(name, _)| program.contains(name)).map(|(_, language)| language)
             }
             _ => named,

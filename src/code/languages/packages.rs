@@ -25,7 +25,8 @@ pub struct Alias {
 
 impl Packages {
     pub fn reads(path: &RelPath) -> bool {
-        matches!(path.name(), "Cargo.toml" | "package.json" | "go.mod" | "jsconfig.json") || (path.name().starts_with("tsconfig") && path.extension() == "json")
+        matches!(path.name(), "Cargo.toml" | "package.json" | "go.mod" | "jsconfig.json")
+            || (path.name().starts_with("tsconfig") && path.extension() == "json")
     }
 
     pub fn new(manifests: &[(RelPath, Arc<str>)]) -> Self {
@@ -47,14 +48,28 @@ impl Packages {
                 let name = ["lib", "package"].iter().find_map(|table| manifest.get(*table)?.get("name")?.as_str())?;
                 self.crates.push((name.replace('-', "_"), folder));
             }
-            "go.mod" => self.go.push((text.lines().find_map(|line| line.strip_prefix("module "))?.trim().to_owned(), folder)),
+            "go.mod" => {
+                self.go.push((text.lines().find_map(|line| line.strip_prefix("module "))?.trim().to_owned(), folder))
+            }
             "package.json" => self.npm.push((json()?["name"].as_str()?.to_owned(), folder)),
             _ => {
                 let options = &json()?["compilerOptions"];
                 let base = folder.join(options["baseUrl"].as_str().unwrap_or("."))?;
-                let mut add = |pattern: &str, target: &str| self.aliases.push(Alias { scope: folder.clone(), pattern: pattern.into(), base: base.clone(), target: target.into() });
+                let mut add = |pattern: &str, target: &str| {
+                    self.aliases.push(Alias {
+                        scope: folder.clone(),
+                        pattern: pattern.into(),
+                        base: base.clone(),
+                        target: target.into(),
+                    })
+                };
                 for (pattern, targets) in options["paths"].as_object().into_iter().flatten() {
-                    targets.as_array().into_iter().flatten().filter_map(Value::as_str).for_each(|target| add(pattern, target));
+                    targets
+                        .as_array()
+                        .into_iter()
+                        .flatten()
+                        .filter_map(Value::as_str)
+                        .for_each(|target| add(pattern, target));
                 }
                 if options["baseUrl"].is_string() {
                     add("*", "*");

@@ -11,8 +11,15 @@ pub const SPEC: Spec = Spec {
     extensions: &["php"],
     grammar: || tree_sitter_php::LANGUAGE_PHP.into(),
     definitions: &[
-        ("function_definition", Kind::Function), ("method_declaration", Kind::Method), ("class_declaration", Kind::Class), ("enum_declaration", Kind::Class),
-        ("interface_declaration", Kind::Interface), ("trait_declaration", Kind::Interface), ("const_element", Kind::Constant), ("property_element", Kind::Field), ("enum_case", Kind::Field),
+        ("function_definition", Kind::Function),
+        ("method_declaration", Kind::Method),
+        ("class_declaration", Kind::Class),
+        ("enum_declaration", Kind::Class),
+        ("interface_declaration", Kind::Interface),
+        ("trait_declaration", Kind::Interface),
+        ("const_element", Kind::Constant),
+        ("property_element", Kind::Field),
+        ("enum_case", Kind::Field),
     ],
     refine,
     wrappers: &["const_declaration", "property_declaration"],
@@ -21,7 +28,13 @@ pub const SPEC: Spec = Spec {
     closures: &["anonymous_function", "arrow_function"],
     bindings: &["simple_parameter", "assignment_expression"],
     dots: &["->", "?->", "::", "\\"],
-    imports: &["namespace_use_declaration", "require_expression", "require_once_expression", "include_expression", "include_once_expression"],
+    imports: &[
+        "namespace_use_declaration",
+        "require_expression",
+        "require_once_expression",
+        "include_expression",
+        "include_once_expression",
+    ],
     read_imports,
     namespaces: &["namespace_definition"],
     locate,
@@ -38,12 +51,18 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
     let code = text_of(node, text);
     if node.kind() != "namespace_use_declaration" {
-        return code.split(['"', '\'']).nth(1).map(|path| import(node, &format!("./{path}"), Some("*"), None)).into_iter().collect();
+        return code
+            .split(['"', '\''])
+            .nth(1)
+            .map(|path| import(node, &format!("./{path}"), Some("*"), None))
+            .into_iter()
+            .collect();
     }
     let (prefix, items) = code.split_once('{').unwrap_or(("", code));
     let read = |item: &str| {
         let (path, alias) = item.split_once(" as ").map_or((item, None), |(path, alias)| (path, names(alias).next()));
-        let mut parts: Vec<&str> = names(prefix).chain(names(path)).filter(|word| !matches!(*word, "use" | "function" | "const")).collect();
+        let mut parts: Vec<&str> =
+            names(prefix).chain(names(path)).filter(|word| !matches!(*word, "use" | "function" | "const")).collect();
         let name = parts.pop()?;
         Some(import(node, &parts.join("."), Some(name), alias))
     };
@@ -51,5 +70,9 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
 }
 
 fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
-    if module.starts_with("./") { resolver.first(&from.path.folder(), module, &[""]).unwrap_or(Resolution::Unknown) } else { resolver.in_namespace(module, &[], 2) }
+    if module.starts_with("./") {
+        resolver.first(&from.path.folder(), module, &[""]).unwrap_or(Resolution::Unknown)
+    } else {
+        resolver.in_namespace(module, &[], 2)
+    }
 }

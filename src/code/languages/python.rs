@@ -11,7 +11,12 @@ pub const SPEC: Spec = Spec {
     name: "Python",
     extensions: &["py", "pyi"],
     grammar: || tree_sitter_python::LANGUAGE.into(),
-    definitions: &[("function_definition", Kind::Function), ("class_definition", Kind::Class), ("assignment", Kind::Constant), ("type_alias_statement", Kind::Alias)],
+    definitions: &[
+        ("function_definition", Kind::Function),
+        ("class_definition", Kind::Class),
+        ("assignment", Kind::Constant),
+        ("type_alias_statement", Kind::Alias),
+    ],
     refine,
     wrappers: &["decorated_definition"],
     bases: &["argument_list"],
@@ -29,7 +34,10 @@ pub const SPEC: Spec = Spec {
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     match found.kind {
         Kind::Constant => {
-            found.name = site.field("left").filter(|left| left.kind() == "identifier");
+            let left = site.field("left")?;
+            found.other_names = if left.kind().contains("pattern") { children(left) } else { vec![left] };
+            found.other_names.retain(|it| it.kind() == "identifier");
+            found.name = found.other_names.pop();
             if site.field("right").is_none() {
                 found.kind = Kind::Field;
             }
@@ -81,24 +89,48 @@ fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
     }
     // A package is imported from the folder above it, which is itself no package.
     let is_no_package = |folder: &RelPath| !resolver.has(&folder.child("__init__.py"));
-    let above = || from.path.ancestors().filter(is_no_package).find_map(|folder| resolver.first(&folder, &stem, &ENDINGS).or_else(|| resolver.first(&folder.child("src"), &stem, &ENDINGS)));
+    let above = || {
+        from.path.ancestors().filter(is_no_package).find_map(|folder| {
+            resolver.first(&folder, &stem, &ENDINGS).or_else(|| resolver.first(&folder.child("src"), &stem, &ENDINGS))
+        })
+    };
     let top = name.split('.').next().unwrap_or_default();
     let elsewhere = || {
-        let accepts = |start: &str| RelPath::parse(start).is_ok_and(|folder| is_no_package(&folder) && resolver.has(&folder.child(top).child("__init__.py")));
-        resolver.ending_with(from, &format!("{stem}.py"), accepts).or_else(|| (name == top).then(|| resolver.ending_with(from, &format!("{stem}/__init__.py"), accepts))?)
+        let accepts = |start: &str| {
+            RelPath::parse(start)
+                .is_ok_and(|folder| is_no_package(&folder) && resolver.has(&folder.child(top).child("__init__.py")))
+        };
+        resolver
+            .ending_with(from, &format!("{stem}.py"), accepts)
+            .or_else(|| (name == top).then(|| resolver.ending_with(from, &format!("{stem}/__init__.py"), accepts))?)
     };
     // The root may itself be the package, whose name is then not among the paths.
-    let in_root = || resolver.first(&RelPath::root(), stem.split_once('/')?.1, &ENDINGS).filter(|_| !is_no_package(&RelPath::root()));
+    let in_root = || {
+        resolver.first(&RelPath::root(), stem.split_once('/')?.1, &ENDINGS).filter(|_| !is_no_package(&RelPath::root()))
+    };
     above().or_else(elsewhere).or_else(in_root).unwrap_or_else(|| Resolution::External(top.to_owned()))
 }
 
 fn layout(site: &Site) -> Layout {
     let (node, parent) = (site.node, site.kind_up(0));
-    let is_in_function = || site.ancestors.iter().rev().take(50).map(|it| it.kind()).find(|kind| kind.ends_with("n_definition") || *kind == "class_definition") == Some("function_definition");
+    let is_in_function = || {
+        site.ancestors
+            .iter()
+            .rev()
+            .take(50)
+            .map(|it| it.kind())
+            .find(|kind| kind.ends_with("n_definition") || *kind == "class_definition")
+            == Some("function_definition")
+    };
     let is_typed = matches!(parent, "typed_parameter" | "typed_default_parameter");
     match node.kind() {
         "block" => Layout::Indented,
-        "expression_statement" if node.named_child_count() == 1 && node.named_child(0).is_some_and(|it| matches!(it.kind(), "string" | "concatenated_string")) => Layout::Ignored,
+        "expression_statement"
+            if node.named_child_count() == 1
+                && node.named_child(0).is_some_and(|it| matches!(it.kind(), "string" | "concatenated_string")) =>
+        {
+            Layout::Ignored
+        }
         "type" | ":" if is_typed || (parent == "assignment" && is_in_function()) => Layout::Hint,
         "type" | "->" if parent == "function_definition" => Layout::Hint,
         "tuple" if matches!(parent, "with_item") => Layout::Unbracketed,
@@ -107,7 +139,13 @@ fn layout(site: &Site) -> Layout {
         "with_clause" | "import_from_statement" => Layout::Unbracketed,
         "argument_list" if parent == "class_definition" => Layout::Unbracketed,
         "," if matches!(parent, "tuple" | "expression_list" | "pattern_list" | "tuple_pattern") => Layout::Ignored,
-        "," if parent == "subscript" && site.up(0).is_some_and(|it| children(it).iter().filter(|it| it.is_named() && !it.is_extra()).count() == 2) => Layout::Kept,
+        "," if parent == "subscript"
+            && site
+                .up(0)
+                .is_some_and(|it| children(it).iter().filter(|it| it.is_named() && !it.is_extra()).count() == 2) =>
+        {
+            Layout::Kept
+        }
         ";" => Layout::Ignored,
         _ => Layout::Usual,
     }

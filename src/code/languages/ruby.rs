@@ -10,7 +10,14 @@ pub const SPEC: Spec = Spec {
     name: "Ruby",
     extensions: &["rb", "rake"],
     grammar: || tree_sitter_ruby::LANGUAGE.into(),
-    definitions: &[("method", Kind::Function), ("singleton_method", Kind::Method), ("alias", Kind::Method), ("class", Kind::Class), ("module", Kind::Module), ("assignment", Kind::Constant)],
+    definitions: &[
+        ("method", Kind::Function),
+        ("singleton_method", Kind::Method),
+        ("alias", Kind::Method),
+        ("class", Kind::Class),
+        ("module", Kind::Module),
+        ("assignment", Kind::Constant),
+    ],
     refine,
     bases: &["superclass"],
     bindings: &["assignment"],
@@ -32,7 +39,9 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     if let Some(body) = site.up(0).filter(|_| found.kind == Kind::Function && site.within.is_some()) {
         found.kind = Kind::Method;
         let above = site.text.get(body.start_byte()..site.node.start_byte())?;
-        if above.lines().rev().take(2_000).map(str::trim).find(|line| matches!(*line, "private" | "public")) == Some("private") {
+        if above.lines().rev().take(2_000).map(str::trim).find(|line| matches!(*line, "private" | "public"))
+            == Some("private")
+        {
             found.visibility = Visibility::Private;
         }
     }
@@ -45,7 +54,9 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
         Some("require" | "autoload") => "",
         _ => return Vec::new(),
     };
-    let path = node.child_by_field_name("arguments").and_then(|it| text_of(it, text).trim_matches(['(', ')']).rsplit(',').next());
+    let path = node
+        .child_by_field_name("arguments")
+        .and_then(|it| text_of(it, text).trim_matches(['(', ')']).rsplit(',').next());
     path.map(|path| import(node, &format!("{start}{}", unquoted(path)), None, Some(""))).into_iter().collect()
 }
 

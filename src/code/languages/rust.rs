@@ -15,9 +15,21 @@ pub const SPEC: Spec = Spec {
     grammar: || tree_sitter_rust::LANGUAGE.into(),
     veils,
     definitions: &[
-        ("function_item", Kind::Function), ("function_signature_item", Kind::Function), ("struct_item", Kind::Class), ("enum_item", Kind::Class), ("union_item", Kind::Class),
-        ("trait_item", Kind::Interface), ("type_item", Kind::Alias), ("associated_type", Kind::Alias), ("impl_item", Kind::Extension), ("mod_item", Kind::Module),
-        ("macro_definition", Kind::Macro), ("const_item", Kind::Constant), ("static_item", Kind::Constant), ("field_declaration", Kind::Field), ("enum_variant", Kind::Field),
+        ("function_item", Kind::Function),
+        ("function_signature_item", Kind::Function),
+        ("struct_item", Kind::Class),
+        ("enum_item", Kind::Class),
+        ("union_item", Kind::Class),
+        ("trait_item", Kind::Interface),
+        ("type_item", Kind::Alias),
+        ("associated_type", Kind::Alias),
+        ("impl_item", Kind::Extension),
+        ("mod_item", Kind::Module),
+        ("macro_definition", Kind::Macro),
+        ("const_item", Kind::Constant),
+        ("static_item", Kind::Constant),
+        ("field_declaration", Kind::Field),
+        ("enum_variant", Kind::Field),
     ],
     refine,
     bases: &["trait_bounds"],
@@ -42,10 +54,33 @@ fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
                 "mod_item" | "impl_item" | "trait_item" => holders.extend(item.child_by_field_name("body")),
                 "expression_statement" => holders.push(item),
                 "macro_invocation" => {
-                    let Some(body) = child_of_kind(item, &["token_tree"]).filter(|it| text_of(*it, text).starts_with('{')) else { continue };
-                    let mut words = children(body).into_iter().skip(1).filter(|it| !it.is_extra()).map(|it| text_of(it, text));
+                    let Some(body) =
+                        child_of_kind(item, &["token_tree"]).filter(|it| text_of(*it, text).starts_with('{'))
+                    else {
+                        continue;
+                    };
+                    let mut words =
+                        children(body).into_iter().skip(1).filter(|it| !it.is_extra()).map(|it| text_of(it, text));
                     let first = words.find(|word| *word != "#" && !word.starts_with('['));
-                    if matches!(first, Some("pub" | "fn" | "impl" | "struct" | "enum" | "mod" | "use" | "trait" | "const" | "unsafe" | "async" | "type" | "macro_rules")) || first.is_some_and(|it| it.starts_with("cfg_")) {
+                    if matches!(
+                        first,
+                        Some(
+                            "pub"
+                                | "fn"
+                                | "impl"
+                                | "struct"
+                                | "enum"
+                                | "mod"
+                                | "use"
+                                | "trait"
+                                | "const"
+                                | "unsafe"
+                                | "async"
+                                | "type"
+                                | "macro_rules"
+                        )
+                    ) || first.is_some_and(|it| it.starts_with("cfg_"))
+                    {
                         veils.extend([item.start_byte()..body.start_byte() + 1, body.end_byte() - 1..body.end_byte()]);
                     }
                 }
@@ -57,7 +92,8 @@ fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
 }
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
-    let is_of_trait = site.within == Some(Kind::Interface) || site.up(1).is_some_and(|it| it.child_by_field_name("trait").is_some());
+    let is_of_trait =
+        site.within == Some(Kind::Interface) || site.up(1).is_some_and(|it| it.child_by_field_name("trait").is_some());
     found.visibility = match child_of_kind(site.node, &["visibility_modifier"]).map(|it| site.text_of(it)) {
         Some("pub") => Visibility::Public,
         Some(_) => Visibility::Internal,
@@ -70,7 +106,8 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
         Kind::Macro => found.body = child_of_kind(site.node, &["{", "("]),
         Kind::Extension => {
             let mut implemented = site.field("type")?;
-            while let Some(inner) = implemented.child_by_field_name("type").or(implemented.child_by_field_name("name")) {
+            while let Some(inner) = implemented.child_by_field_name("type").or(implemented.child_by_field_name("name"))
+            {
                 implemented = inner;
             }
             found.name = Some(implemented);
@@ -83,13 +120,22 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
     let mut imports = Vec::new();
-    let mut pending: Vec<(String, Node)> = node.child_by_field_name("argument").map(|it| (String::new(), it)).into_iter().collect();
+    let mut pending: Vec<(String, Node)> =
+        node.child_by_field_name("argument").map(|it| (String::new(), it)).into_iter().collect();
     while let Some((prefix, item)) = pending.pop().filter(|(prefix, _)| prefix.len() < 500) {
         let field = |name| item.child_by_field_name(name);
-        let joined = |tail: Option<Node>| names(&prefix).chain(names(tail.map_or("", |it| text_of(it, text)))).collect::<Vec<_>>().join("::");
+        let joined = |tail: Option<Node>| {
+            names(&prefix).chain(names(tail.map_or("", |it| text_of(it, text)))).collect::<Vec<_>>().join("::")
+        };
         match item.kind() {
             "scoped_use_list" => pending.extend(field("list").map(|list| (joined(field("path")), list))),
-            "use_list" => pending.extend(children(item).into_iter().rev().filter(|it| it.is_named() && !it.is_extra()).map(|it| (prefix.clone(), it))),
+            "use_list" => pending.extend(
+                children(item)
+                    .into_iter()
+                    .rev()
+                    .filter(|it| it.is_named() && !it.is_extra())
+                    .map(|it| (prefix.clone(), it)),
+            ),
             "use_wildcard" => imports.push(import(node, &joined(Some(item)), Some("*"), None)),
             _ => {
                 let alias = field("alias").map(|it| text_of(it, text));
@@ -107,7 +153,11 @@ fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
     let is_crate_root = |folder: &RelPath| ["lib.rs", "main.rs"].iter().any(|name| resolver.has(&folder.child(name)));
     let is_folder_file = matches!(from.path.name(), "mod.rs" | "lib.rs" | "main.rs");
     let own = if is_folder_file { from.path.folder() } else { from.path.folder().child(from.path.stem()) };
-    let file_of = |module: &RelPath| resolver.first(module, "", &["mod.rs", "lib.rs", "main.rs"]).or_else(|| resolver.first(&module.folder(), module.name(), &[".rs"]));
+    let file_of = |module: &RelPath| {
+        resolver
+            .first(module, "", &["mod.rs", "lib.rs", "main.rs"])
+            .or_else(|| resolver.first(&module.folder(), module.name(), &[".rs"]))
+    };
     let mut parts = module.split("::");
     let first = parts.next().unwrap_or_default();
     let start = match first {
@@ -124,18 +174,37 @@ fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
     };
     let target = parts.fold(start, |at, part| if part == "super" { at.folder() } else { at.child(part) });
     // What follows the last file is a type, or a module written inline.
-    let found = file_of(&target).or_else(|| file_of(&target.folder()).filter(|_| module.contains("::") && target.name().starts_with(char::is_uppercase)));
+    let found = file_of(&target).or_else(|| {
+        file_of(&target.folder()).filter(|_| module.contains("::") && target.name().starts_with(char::is_uppercase))
+    });
     found.unwrap_or(Resolution::Unknown)
 }
 
 fn layout(site: &Site) -> Layout {
     let parent = site.kind_up(0);
-    let code = |node: Node<'_>| children(node).into_iter().filter(|it| it.is_named() && !it.is_extra()).map(|it| it.kind().to_owned()).collect::<Vec<_>>();
-    let leaves = |statement: Node| statement.named_child(0).is_some_and(|it| matches!(it.kind(), "return_expression" | "break_expression" | "continue_expression"));
+    let code = |node: Node<'_>| {
+        children(node)
+            .into_iter()
+            .filter(|it| it.is_named() && !it.is_extra())
+            .map(|it| it.kind().to_owned())
+            .collect::<Vec<_>>()
+    };
+    let leaves = |statement: Node| {
+        statement
+            .named_child(0)
+            .is_some_and(|it| matches!(it.kind(), "return_expression" | "break_expression" | "continue_expression"))
+    };
     match site.node.kind() {
-        "block" if matches!(parent, "closure_expression" | "match_arm") && code(site.node).len() == 1 => Layout::Unbracketed,
+        "block" if matches!(parent, "closure_expression" | "match_arm") && code(site.node).len() == 1 => {
+            Layout::Unbracketed
+        }
         "," if parent == "match_arm" || parent == "where_clause" => Layout::Ignored,
-        "," if parent.starts_with("tuple_") && parent != "tuple_struct_pattern" && site.up(0).is_some_and(|it| it.child_count() < 6 && code(it).len() == 1) => Layout::Kept,
+        "," if parent.starts_with("tuple_")
+            && parent != "tuple_struct_pattern"
+            && site.up(0).is_some_and(|it| it.child_count() < 6 && code(it).len() == 1) =>
+        {
+            Layout::Kept
+        }
         ";" if parent == "expression_statement" && site.up(0).is_some_and(leaves) => Layout::Ignored,
         _ => Layout::Usual,
     }

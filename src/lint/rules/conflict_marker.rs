@@ -1,7 +1,6 @@
 use crate::analysis::Wiki;
 use crate::lint::{Report, Rule, Severity};
 
-
 pub const RULE: Rule = Rule {
     name: "conflict-marker",
     severity: Severity::Error,
@@ -13,9 +12,19 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.all_pages(wiki).filter(|it| it.page.text.contains("\n>>>>>>> ")) {
         let text = &file.page.text;
-        let is_quoted = |at: usize| text[..at].lines().filter(|line| line.starts_with("```")).count() % 2 == 1 && !file.page.is_compiled(at);
-        for (at, _) in text.match_indices("<<<<<<< ").filter(|(at, _)| (*at == 0 || text[..*at].ends_with('\n')) && !is_quoted(*at)).take(20) {
-            let remedy = if file.page.is_compiled(at) { "run ingest sync" } else { "keep the right side, and remove the markers" };
+        let is_quoted = |at: usize| {
+            text[..at].lines().filter(|line| line.starts_with("```")).count() % 2 == 1 && !file.page.is_compiled(at)
+        };
+        for (at, _) in text
+            .match_indices("<<<<<<< ")
+            .filter(|(at, _)| (*at == 0 || text[..*at].ends_with('\n')) && !is_quoted(*at))
+            .take(20)
+        {
+            let remedy = if file.page.is_compiled(at) {
+                "run ingest sync"
+            } else {
+                "keep the right side, and remove the markers"
+            };
             report.at(file, at, format!("an unfinished merge: {remedy}"));
         }
     }

@@ -1,6 +1,6 @@
 use crate::analysis::Wiki;
-use crate::lint::{Report, Rule, Severity};
 use crate::analysis::conflicts;
+use crate::lint::{Report, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     name: "contradiction",
@@ -13,8 +13,13 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
         for (offset, linked) in conflicts::marked(wiki, file) {
-            let silent = linked.iter().filter_map(|path| wiki.project.pages.get(path)).find(|other| !conflicts::marks(wiki, other, &file.path));
-            let remedy = silent.map_or("settle it, and remove the callout from both pages".to_owned(), |other| format!("mark it on {} too", other.path));
+            let silent = linked
+                .iter()
+                .filter_map(|path| wiki.project.pages.get(path))
+                .find(|other| !conflicts::marks(wiki, other, &file.path));
+            let remedy = silent.map_or("settle it, and remove the callout from both pages".to_owned(), |other| {
+                format!("mark it on {} too", other.path)
+            });
             report.at(file, offset, format!("an unresolved contradiction: {remedy}"));
         }
     }

@@ -1,7 +1,6 @@
 use crate::analysis::Wiki;
 use crate::lint::{Report, Rule, Severity};
 
-
 pub const RULE: Rule = Rule {
     name: "duplicate",
     severity: Severity::Warning,

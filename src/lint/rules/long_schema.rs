@@ -1,7 +1,6 @@
 use crate::analysis::Wiki;
 use crate::lint::{Report, Rule, Severity};
 
-
 pub const RULE: Rule = Rule {
     name: "long-schema",
     severity: Severity::Warning,
@@ -13,7 +12,13 @@ pub const RULE: Rule = Rule {
 const MOST_LINES: usize = 199;
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    if let Some(file) = wiki.project.pages.get(&wiki.project.layout.schema()).filter(|it| it.page.text.lines().count() > MOST_LINES) {
-        report.on_line(&file.path, MOST_LINES as u32 + 1, "the schema is too long: keep the rules, and move the rest to pages".into());
+    if let Some(file) =
+        wiki.project.pages.get(&wiki.project.layout.schema()).filter(|it| it.page.text.lines().count() > MOST_LINES)
+    {
+        report.on_line(
+            &file.path,
+            MOST_LINES as u32 + 1,
+            "the schema is too long: keep the rules, and move the rest to pages".into(),
+        );
     }
 }

@@ -1,7 +1,6 @@
 use crate::analysis::Wiki;
 use crate::lint::{Report, Rule, Severity};
 
-
 pub const RULE: Rule = Rule {
     name: "missing-description",
     severity: Severity::Info,
@@ -11,7 +10,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for file in report.pages(wiki).filter(|it| it.page.block.is_none() && it.page.frontmatter.error.is_none() && it.page.frontmatter.text("description").is_none()) {
+    for file in report.pages(wiki).filter(|it| {
+        it.page.block.is_none()
+            && it.page.frontmatter.error.is_none()
+            && it.page.frontmatter.text("description").is_none()
+    }) {
         report.at(file, 0, "no `description` in its frontmatter: say in one line what the page is about".into());
     }
 }

@@ -16,11 +16,15 @@ fn lacks_type(file: &PageFile) -> bool {
 }
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    report.pages(wiki).filter(|it| lacks_type(it)).for_each(|file| report.at(file, 0, "no `type` in its frontmatter: ingest fix adds one".into()));
+    report
+        .pages(wiki)
+        .filter(|it| lacks_type(it))
+        .for_each(|file| report.at(file, 0, "no `type` in its frontmatter: ingest fix adds one".into()));
 }
 
 pub fn fixed(wiki: &Wiki, file: &PageFile) -> Option<String> {
     let project = &wiki.project;
     let kind = || Schema::of(project).type_for(&file.path, &project.layout.wiki);
-    (lacks_type(file) && project.wiki_is_ours() && !project.layout.is_reserved(&file.path)).then(|| frontmatter::with_text(&file.page.text, "type", &kind()))
+    (lacks_type(file) && project.wiki_is_ours() && !project.layout.is_reserved(&file.path))
+        .then(|| frontmatter::with_text(&file.page.text, "type", &kind()))
 }

@@ -49,4 +49,5 @@ pub const RULES: &[Rule] = &[
 ];
 
 /// The safe fixes, each under its rule's name.
-pub const FIXES: &[(&str, Fix)] = &[(broken_link::RULE.name, broken_link::fixed), (missing_type::RULE.name, missing_type::fixed)];
+pub const FIXES: &[(&str, Fix)] =
+    &[(broken_link::RULE.name, broken_link::fixed), (missing_type::RULE.name, missing_type::fixed)];

@@ -1,7 +1,6 @@
 use crate::analysis::Wiki;
 use crate::lint::{Report, Rule, Severity};
 
-
 pub const RULE: Rule = Rule {
     name: "orphan",
     severity: Severity::Info,
@@ -11,7 +10,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for file in report.pages(wiki).filter(|it| it.page.block.is_none() && wiki.backlinks().linking_to(&it.path).next().is_none()) {
+    for file in report
+        .pages(wiki)
+        .filter(|it| it.page.block.is_none() && wiki.backlinks().linking_to(&it.path).next().is_none())
+    {
         report.at(file, 0, "no page links here: link to it from a related one".into());
     }
 }

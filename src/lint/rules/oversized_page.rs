@@ -1,6 +1,6 @@
 use crate::analysis::Wiki;
-use crate::lint::{Report, Rule, Severity};
 use crate::base::tokens;
+use crate::lint::{Report, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     name: "oversized-page",

@@ -13,7 +13,10 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     let (schema, layout) = (Schema::of(&wiki.project), &wiki.project.layout);
     for file in report.pages(wiki).filter(|it| it.page.block.is_none()) {
-        let Some((name, kind)) = file.page.frontmatter.text("type").and_then(|name| schema.types.get_key_value(&name)) else { continue };
+        let Some((name, kind)) = file.page.frontmatter.text("type").and_then(|name| schema.types.get_key_value(&name))
+        else {
+            continue;
+        };
         for field in kind.missing(&file.page) {
             report.at(file, 0, format!("a `{name}` needs `{field}` in its frontmatter: add it"));
         }

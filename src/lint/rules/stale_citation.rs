@@ -1,6 +1,6 @@
 use crate::analysis::Wiki;
-use crate::lint::{Report, Rule, Severity};
 use crate::base::text::clip;
+use crate::lint::{Report, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     name: "stale-citation",
@@ -13,8 +13,14 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
         for checked in wiki.check(file).iter() {
-            let (Some(why), statement) = (checked.staleness(), &file.page.statements[checked.statement]) else { continue };
-            report.at(file, statement.span.start, format!("STALE ({why}): \"{}\" Confirm or correct it: ingest task", clip(&statement.words, 80)));
+            let (Some(why), statement) = (checked.staleness(), &file.page.statements[checked.statement]) else {
+                continue;
+            };
+            report.at(
+                file,
+                statement.span.start,
+                format!("STALE ({why}): \"{}\" Confirm or correct it: ingest task", clip(&statement.words, 80)),
+            );
         }
     }
 }

@@ -1,6 +1,6 @@
 use crate::analysis::Wiki;
-use crate::lint::{Report, Rule, Severity};
 use crate::evidence::Status;
+use crate::lint::{Report, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     name: "unchecked-citation",
@@ -14,10 +14,17 @@ fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
         for checked in wiki.check(file).iter() {
             // What the user said, an address and an ordinary footnote have no reason, and nothing to mend.
-            for check in checked.citations.iter().filter(|it| it.status == Status::Unchecked && (it.citation.record.is_some() || it.is_confirmable || wiki.project.wiki_is_ours())) {
+            for check in checked.citations.iter().filter(|it| {
+                it.status == Status::Unchecked
+                    && (it.citation.record.is_some() || it.is_confirmable || wiki.project.wiki_is_ours())
+            }) {
                 let Some(why) = &check.reason else { continue };
                 let remedy = if check.is_confirmable { ". Confirm it: ingest task" } else { "" };
-                report.at(file, file.page.statements[checked.statement].span.start, format!("{} is unchecked: {why}{remedy}", check.citation.target.address()));
+                report.at(
+                    file,
+                    file.page.statements[checked.statement].span.start,
+                    format!("{} is unchecked: {why}{remedy}", check.citation.target.address()),
+                );
             }
         }
     }

@@ -1,7 +1,6 @@
 use crate::analysis::Wiki;
 use crate::lint::{Report, Rule, Severity};
 
-
 pub const RULE: Rule = Rule {
     name: "undefined-footnote",
     severity: Severity::Warning,
@@ -13,8 +12,14 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
         let defined: rustc_hash::FxHashSet<&str> = file.page.footnotes.iter().map(|it| it.label.as_str()).collect();
-        for mark in file.page.statements.iter().flat_map(|it| &it.marks).filter(|it| !defined.contains(it.label.as_str())) {
-            report.at(file, mark.span.start, format!("[^{0}] is not defined: add a line `[^{0}]: path#Symbol`, or remove the mark", mark.label));
+        for mark in
+            file.page.statements.iter().flat_map(|it| &it.marks).filter(|it| !defined.contains(it.label.as_str()))
+        {
+            report.at(
+                file,
+                mark.span.start,
+                format!("[^{0}] is not defined: add a line `[^{0}]: path#Symbol`, or remove the mark", mark.label),
+            );
         }
     }
 }

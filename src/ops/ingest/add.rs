@@ -34,13 +34,24 @@ fn is_url(source: &str) -> bool {
 
 /// Whether a call with no action means `add`: its source is a URL, or a document that is not yet kept.
 pub fn is_implied(snapshot: &Snapshot, request: &Ingest) -> bool {
-    let Some(source) = &request.source else { return request.title.is_some() && request.content.is_some() && request.page.is_none() };
+    let Some(source) = &request.source else {
+        return request.title.is_some() && request.content.is_some() && request.page.is_none();
+    };
     let (project, path) = (&snapshot.project, reference::path(snapshot, source));
-    is_url(source) || path.map_or(true, |path| document::has_document_name(&path) && !project.layout.is_document(&path) && (project.layout.wiki.is_root() || !path.is_within(&project.layout.wiki)))
+    is_url(source)
+        || path.map_or(true, |path| {
+            document::has_document_name(&path)
+                && !project.layout.is_document(&path)
+                && (project.layout.wiki.is_root() || !path.is_within(&project.layout.wiki))
+        })
 }
 
 pub fn gather(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Incoming> {
-    let date = request.date.as_ref().map(|date| document::date_in(date).with_context(|| format!("`date` is `{date}`: write it as YYYY-MM-DD"))).transpose()?;
+    let date = request
+        .date
+        .as_ref()
+        .map(|date| document::date_in(date).with_context(|| format!("`date` is `{date}`: write it as YYYY-MM-DD")))
+        .transpose()?;
     let is_chat = call.caller == Caller::Chat;
     let files = match request.source.as_deref().map(str::trim) {
         None => vec![pasted(request, date)],
@@ -51,19 +62,38 @@ pub fn gather(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<In
             let listed = incoming::files(&place)?;
             let inside = |path: &std::path::Path| path.strip_prefix(&root).ok().and_then(RelPath::from_relative);
             let is_served = workspace.with(call.progress, |now| {
-                let is_known = |it: RelPath| now.project.sources.contains_key(&it) || now.project.pages.contains_key(&it) || now.project.left_out.contains_key(&it) && document::has_document_name(&it);
+                let is_known = |it: RelPath| {
+                    now.project.sources.contains_key(&it)
+                        || now.project.pages.contains_key(&it)
+                        || now.project.left_out.contains_key(&it) && document::has_document_name(&it)
+                };
                 Ok(listed.iter().map(|(path, _)| inside(path).is_some_and(is_known)).collect::<Vec<_>>())
             })?;
             let read = |((path, name), is_served): ((std::path::PathBuf, RelPath), bool)| {
                 let kept = || {
-                    ensure!(is_served || !is_chat || inside(&path).is_none(), "it is ignored, so it is not taken from a chat: the user can copy it into raw/");
-                    let prefix = date.as_ref().filter(|date| !name.name().contains(*date)).map(|date| format!("{date}-")).unwrap_or_default();
-                    File::new(name.folder().child(&format!("{prefix}{}", name.name())), incoming::read(&path, &name, &root, is_chat && !is_served)?)
+                    ensure!(
+                        is_served || !is_chat || inside(&path).is_none(),
+                        "it is ignored, so it is not taken from a chat: the user can copy it into raw/"
+                    );
+                    let prefix = date
+                        .as_ref()
+                        .filter(|date| !name.name().contains(*date))
+                        .map(|date| format!("{date}-"))
+                        .unwrap_or_default();
+                    File::new(
+                        name.folder().child(&format!("{prefix}{}", name.name())),
+                        incoming::read(&path, &name, &root, is_chat && !is_served)?,
+                    )
                 };
                 kept().map_err(|error| (name.to_string(), error))
             };
-            let (files, failed): (Vec<_>, Vec<_>) = listed.into_iter().zip(is_served).map(read).partition(Result::is_ok);
-            let failed: Vec<PathReason> = failed.into_iter().filter_map(Result::err).map(|(path, error)| PathReason { path, reason: format!("{error:#}") }).collect();
+            let (files, failed): (Vec<_>, Vec<_>) =
+                listed.into_iter().zip(is_served).map(read).partition(Result::is_ok);
+            let failed: Vec<PathReason> = failed
+                .into_iter()
+                .filter_map(Result::err)
+                .map(|(path, error)| PathReason { path, reason: format!("{error:#}") })
+                .collect();
             if let ([only], false) = (&failed[..], place.is_dir()) {
                 bail!("{} was not added: {}", only.path, only.reason);
             }
@@ -81,7 +111,9 @@ impl File {
         };
         let name = name.parts().fold(RelPath::root(), |path, part| path.child(&portable(part)));
         match documents::read(&name, &bytes) {
-            Err(LeftOut::Skipped(reason)) if reason == document::NEEDS_TRANSCRIPTION => Ok(Self { name, bytes, document: None }),
+            Err(LeftOut::Skipped(reason)) if reason == document::NEEDS_TRANSCRIPTION => {
+                Ok(Self { name, bytes, document: None })
+            }
             read => Ok(Self { document: Some(read.map_err(|why| anyhow!("{}", why.reason()))?), name, bytes }),
         }
     }
@@ -89,51 +121,92 @@ impl File {
     /// Text of our own making, which says where it came from.
     fn note(title: &str, fields: &[(&str, Option<String>)], text: &str) -> Result<Self> {
         let fields = fields.iter().filter_map(|(key, value)| Some((*key, value.as_deref()?)));
-        let text = [("title", title)].into_iter().chain(fields).fold(format!("{}\n", text.trim_end()), |text, (key, value)| frontmatter::with_text(&text, key, value));
-        Self::new(RelPath::root().child(&format!("{}.md", markup::portable_name(&secrets::mask(title)))), secrets::mask(&text).into_owned().into_bytes())
+        let text = [("title", title)]
+            .into_iter()
+            .chain(fields)
+            .fold(format!("{}\n", text.trim_end()), |text, (key, value)| frontmatter::with_text(&text, key, value));
+        Self::new(
+            RelPath::root().child(&format!("{}.md", markup::portable_name(&secrets::mask(title)))),
+            secrets::mask(&text).into_owned().into_bytes(),
+        )
     }
 }
 
 fn pasted(request: &Ingest, date: Option<String>) -> Result<File> {
-    let content = required(&request.content, "source", "a file or URL, or else `content` and `title`")?.replace("\r\n", "\n");
+    let content =
+        required(&request.content, "source", "a file or URL, or else `content` and `title`")?.replace("\r\n", "\n");
     let title = request.title.clone().or_else(|| Page::parse(content.clone()).title());
-    File::note(required(&title, "title", "a title for the pasted text")?, &[("source", Some("pasted".into())), ("date", date), ("created", Some(today()))], &content)
+    File::note(
+        required(&title, "title", "a title for the pasted text")?,
+        &[("source", Some("pasted".into())), ("date", date), ("created", Some(today()))],
+        &content,
+    )
 }
 
 fn fetched(address: &str, request: &Ingest, date: Option<String>, is_chat: bool) -> Result<File> {
     let is_free = !is_chat || std::env::var(web::ALLOW_PRIVATE).is_ok_and(|it| matches!(it.as_str(), "1" | "true"));
     let page = web::fetch(address, |ip| is_free || web::is_public(ip))?;
-    let last = page.url.path_segments().and_then(|mut parts| parts.rfind(|part| !part.is_empty())).or(page.url.host_str()).unwrap_or("page");
+    let last = page
+        .url
+        .path_segments()
+        .and_then(|mut parts| parts.rfind(|part| !part.is_empty()))
+        .or(page.url.host_str())
+        .unwrap_or("page");
     let name = RelPath::root().child(&percent_encoding::percent_decode_str(last).decode_utf8_lossy().replace('/', "-"));
     let is_binary = crate::base::encoding::decode(&page.bytes).is_none() || page.bytes.starts_with(b"%PDF");
-    let file = File::new(if page.is_html && !is_binary { RelPath::root().child("page.html") } else { name.clone() }, page.bytes).context("it was not added")?;
+    let file = File::new(
+        if page.is_html && !is_binary { RelPath::root().child("page.html") } else { name.clone() },
+        page.bytes,
+    )
+    .context("it was not added")?;
     let Some(document) = file.document.as_ref().filter(|_| !is_binary) else { return Ok(file) };
     let title = request.title.as_deref().or(document.title.as_deref()).unwrap_or(name.stem());
-    File::note(title, &[("source", Some(page.url.into())), ("date", date.or(document.date.clone())), ("fetched", Some(today()))], &document.markdown)
+    File::note(
+        title,
+        &[("source", Some(page.url.into())), ("date", date.or(document.date.clone())), ("fetched", Some(today()))],
+        &document.markdown,
+    )
 }
 
 /// The same text added on another day is the same document.
 fn is_same(kept: &crate::model::Source, file: &File) -> bool {
-    let undated = |it: &Document| it.markdown.lines().filter(|line| !line.starts_with("fetched: ") && !line.starts_with("created: ")).map(str::to_owned).collect::<Vec<_>>();
-    kept.digest == Digest::of(&file.bytes) || (kept.path.name() == file.name.name() && kept.document().zip(file.document.as_ref()).is_some_and(|(a, b)| undated(a) == undated(b)))
+    let undated = |it: &Document| {
+        it.markdown
+            .lines()
+            .filter(|line| !line.starts_with("fetched: ") && !line.starts_with("created: "))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    kept.digest == Digest::of(&file.bytes)
+        || (kept.path.name() == file.name.name()
+            && kept.document().zip(file.document.as_ref()).is_some_and(|(a, b)| undated(a) == undated(b)))
 }
 
 pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Result<Plan> {
     let (project, layout) = (&snapshot.project, &snapshot.project.layout);
     let folder = layout.document_folders.first().context("no folder of documents is set")?;
     let mut draft = Draft::new(snapshot, format!("add {}", list(incoming.files.iter().map(|it| &it.name), 3)));
-    let (mut plan, mut added) = (Plan { failed: incoming.failed.clone(), ..Plan::default() }, Vec::<(RelPath, Digest)>::new());
+    let (mut plan, mut added) =
+        (Plan { failed: incoming.failed.clone(), ..Plan::default() }, Vec::<(RelPath, Digest)>::new());
     for file in &incoming.files {
         let (digest, wanted) = (Digest::of(&file.bytes), folder.child(file.name.as_str()));
-        let kept = layout.document_folders.iter().flat_map(|it| project.sources_in(it)).find(|it| is_same(it, file)).map(|it| &it.path);
+        let kept = layout
+            .document_folders
+            .iter()
+            .flat_map(|it| project.sources_in(it))
+            .find(|it| is_same(it, file))
+            .map(|it| &it.path);
         let mut same = kept.or(added.iter().find(|(_, it)| *it == digest).map(|(path, _)| path)).cloned();
         let mut path = wanted.clone();
         for number in 2.. {
-            let is_taken = added.iter().any(|(it, _)| *it == path) || snapshot.links().file(&path).is_some_and(|it| *it != path);
+            let is_taken =
+                added.iter().any(|(it, _)| *it == path) || snapshot.links().file(&path).is_some_and(|it| *it != path);
             match snapshot.store.read(&path)? {
                 Some(bytes) if bytes == file.bytes => same = Some(path.clone()),
                 found if is_taken || (found.is_some() && !request.force) => {
-                    path = wanted.folder().child(format!("{}-{number}.{}", wanted.stem(), wanted.extension()).trim_end_matches('.'));
+                    path = wanted
+                        .folder()
+                        .child(format!("{}-{number}.{}", wanted.stem(), wanted.extension()).trim_end_matches('.'));
                     continue;
                 }
                 _ => {}
@@ -143,7 +216,11 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
         if let Some(same) = &same {
             plan.skipped.push(PathReason { path: same.to_string(), reason: "already kept".into() });
         } else {
-            plan.notices.extend((path != wanted).then(|| format!("{wanted} is another document, and was kept; pass `force` to replace it with a corrected version")));
+            plan.notices.extend((path != wanted).then(|| {
+                format!(
+                    "{wanted} is another document, and was kept; pass `force` to replace it with a corrected version"
+                )
+            }));
             draft.put_file(&path, file.bytes.clone())?;
             draft.log("Added", &path, "");
             added.push((path.clone(), digest));
@@ -153,7 +230,12 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
             plan.report.push(format!("{verb} {path}: {}", document::NEEDS_TRANSCRIPTION));
             continue;
         };
-        let about = [document.title.clone(), document.date.clone(), Some(count(document.parts.len(), "part") + " to digest"), document.gap.clone()];
+        let about = [
+            document.title.clone(),
+            document.date.clone(),
+            Some(count(document.parts.len(), "part") + " to digest"),
+            document.gap.clone(),
+        ];
         plan.report.push(format!("{verb} {path} ({})", about.into_iter().flatten().collect::<Vec<_>>().join("; ")));
         if incoming.files.len() == 1 {
             plan.report.extend(outline(snapshot, &path, document));
@@ -166,10 +248,27 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
 fn outline(snapshot: &Snapshot, path: &RelPath, document: &Document) -> Vec<String> {
     let text = &document.markdown[..document.markdown.floor_char_boundary(400_000)];
     let page = Page::parse(text.to_owned());
-    let headings = list(page.sections.iter().filter(|it| it.level <= 3).map(|it| format!("{} :{}", crate::base::text::clip(&it.title, 80), page.line(it.span.start))), 30);
-    let speakers: std::collections::BTreeSet<&str> = document.places.iter().filter_map(|(_, place)| Some(place.split_once(", ")?.0)).collect();
+    let headings = list(
+        page.sections
+            .iter()
+            .filter(|it| it.level <= 3)
+            .map(|it| format!("{} :{}", crate::base::text::clip(&it.title, 80), page.line(it.span.start))),
+        30,
+    );
+    let speakers: std::collections::BTreeSet<&str> =
+        document.places.iter().filter_map(|(_, place)| Some(place.split_once(", ")?.0)).collect();
     let related = overlap::related(&snapshot.project, &text[..text.floor_char_boundary(20_000)], 6);
-    let lines = [("Outline", headings), ("Speakers", list(speakers, 12)), ("Overlaps", list(related.iter().map(|(file, _)| snapshot.project.layout.page_name(&file.path)), 6))];
-    let next = format!("Read it with read_page(\"{path}\"), and discuss its key points with the user before digesting it.");
-    lines.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| format!("{label}: {text}")).chain([next]).collect()
+    let lines = [
+        ("Outline", headings),
+        ("Speakers", list(speakers, 12)),
+        ("Overlaps", list(related.iter().map(|(file, _)| snapshot.project.layout.page_name(&file.path)), 6)),
+    ];
+    let next =
+        format!("Read it with read_page(\"{path}\"), and discuss its key points with the user before digesting it.");
+    lines
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(label, text)| format!("{label}: {text}"))
+        .chain([next])
+        .collect()
 }

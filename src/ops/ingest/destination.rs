@@ -26,30 +26,66 @@ impl Destination {
         ensure!(name.len() < 1_000, "the page's name is over the limit of 1,000 bytes: give a short one");
         let path = reference::path(snapshot, name)?;
         let component = snapshot.components().by_folder.get(&path).map(|it| it.page.clone());
-        if let Some(file) = reference::page_path(snapshot, name).or(component).and_then(|path| compile::page(snapshot, &path, Form::Saved)) {
+        if let Some(file) = reference::page_path(snapshot, name)
+            .or(component)
+            .and_then(|path| compile::page(snapshot, &path, Form::Saved))
+        {
             return Ok(Self { title: file.title(), file, is_new: false });
         }
-        ensure!(!path.is_root() && !path.parts().any(|part| part.starts_with('.')), "`{name}` is a hidden or empty name, which no page may have: give one such as concepts/retries");
-        let is_outside = project.sources.contains_key(&path) || layout.is_document(&path) || Layout::is_agent_file(&path) || project.left_out.contains_key(&path);
-        ensure!(!is_outside, "{path} is a source, and wikic writes only pages: give a name in the wiki, such as concepts/{}", markup::portable_name(path.stem()));
+        ensure!(
+            !path.is_root() && !path.parts().any(|part| part.starts_with('.')),
+            "`{name}` is a hidden or empty name, which no page may have: give one such as concepts/retries"
+        );
+        let is_outside = project.sources.contains_key(&path)
+            || layout.is_document(&path)
+            || Layout::is_agent_file(&path)
+            || project.left_out.contains_key(&path);
+        ensure!(
+            !is_outside,
+            "{path} is a source, and wikic writes only pages: give a name in the wiki, such as concepts/{}",
+            markup::portable_name(path.stem())
+        );
         let inside = RelPath::root().child(path.below(&layout.wiki).unwrap_or(path.as_str()));
         let stem = inside.name().trim_end_matches(".md");
-        if layout.is_reserved(&layout.wiki.child(&format!("{}/{stem}.md", inside.folder_str()))) && (inside.extension() == "md" || stem == stem.to_lowercase()) {
+        if layout.is_reserved(&layout.wiki.child(&format!("{}/{stem}.md", inside.folder_str())))
+            && (inside.extension() == "md" || stem == stem.to_lowercase())
+        {
             bail!("{stem}.md is kept by wikic: write to a page, such as concepts/{}", markup::portable_name(stem));
         }
-        let usual = || layout.wiki.child(Schema::of(project).folder_for(kind.unwrap_or("concept")).unwrap_or("concepts"));
-        let step = |folder: RelPath, part: &str| Some(folder.child(part)).filter(|it| project.exists(it)).unwrap_or_else(|| folder.child(&markup::portable_name(part)));
-        let is_bare = inside.folder().is_root() && inside == path && inside.extension() != "md" && project.wiki_is_ours();
+        let usual =
+            || layout.wiki.child(Schema::of(project).folder_for(kind.unwrap_or("concept")).unwrap_or("concepts"));
+        let step = |folder: RelPath, part: &str| {
+            Some(folder.child(part))
+                .filter(|it| project.exists(it))
+                .unwrap_or_else(|| folder.child(&markup::portable_name(part)))
+        };
+        let is_bare =
+            inside.folder().is_root() && inside == path && inside.extension() != "md" && project.wiki_is_ours();
         let folder = if is_bare { usual() } else { inside.folder().parts().fold(layout.wiki.clone(), step) };
         // A vault names its files as people write.
-        let keeps_name = !project.wiki_is_ours() && stem.len() < 100 && !markup::is_reserved_name(stem) && stem.chars().all(|c| c.is_alphanumeric() || " -_'(),".contains(c));
-        let page = folder.child(&format!("{}.md", if keeps_name { stem.trim().to_owned() } else { markup::portable_name(stem) }));
-        ensure!(layout.is_page(&page) && !layout.is_reserved(&page) && page.parts().count() < 20, "{page} cannot be a page: give another name");
+        let keeps_name = !project.wiki_is_ours()
+            && stem.len() < 100
+            && !markup::is_reserved_name(stem)
+            && stem.chars().all(|c| c.is_alphanumeric() || " -_'(),".contains(c));
+        let page = folder
+            .child(&format!("{}.md", if keeps_name { stem.trim().to_owned() } else { markup::portable_name(stem) }));
+        ensure!(
+            layout.is_page(&page) && !layout.is_reserved(&page) && page.parts().count() < 20,
+            "{page} cannot be a page: give another name"
+        );
         let is_slug = stem == markup::portable_name(stem);
         let mut letters = stem.chars().map(|c| if c == '-' && is_slug { ' ' } else { c });
-        let title = if is_slug { letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect() } else { stem.to_owned() };
+        let title = if is_slug {
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+        } else {
+            stem.to_owned()
+        };
         let existing = snapshot.links().file(&page).and_then(|path| compile::page(snapshot, path, Form::Saved));
-        Ok(Self { is_new: existing.is_none(), file: existing.unwrap_or_else(|| PageFile::unsaved(&page, String::new())), title })
+        Ok(Self {
+            is_new: existing.is_none(),
+            file: existing.unwrap_or_else(|| PageFile::unsaved(&page, String::new())),
+            title,
+        })
     }
 
     pub fn existing(snapshot: &Snapshot, name: &str) -> Result<Arc<PageFile>> {

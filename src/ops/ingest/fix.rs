@@ -14,9 +14,14 @@ pub fn plan(snapshot: &Snapshot) -> Result<Plan> {
     let mut draft = Draft::new(snapshot, "fix");
     let mut report = vec!["Applied the safe fixes.".to_owned()];
     draft.compile(&RelPath::root());
-    for (rule, fix) in FIXES.iter().filter(|(rule, _)| !project.layout.settings.lint.disable.iter().any(|it| it == rule)) {
+    for (rule, fix) in
+        FIXES.iter().filter(|(rule, _)| !project.layout.settings.lint.disable.iter().any(|it| it == rule))
+    {
         for path in project.pages.keys() {
-            let Some(text) = draft.text(path).and_then(|text| fix(snapshot, &PageFile::unsaved(path, text.to_owned()))) else { continue };
+            let Some(text) = draft.text(path).and_then(|text| fix(snapshot, &PageFile::unsaved(path, text.to_owned())))
+            else {
+                continue;
+            };
             draft.put_page(path, text);
             draft.log("Fixed", path, rule);
             report.push(format!("{path}: {rule}"));

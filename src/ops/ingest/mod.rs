@@ -40,7 +40,10 @@ pub fn run(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Answe
         Some(action) => action,
         None if workspace.with(call.progress, |now| Ok(add::is_implied(now, request)))? => Action::Add,
         None => {
-            ensure!(request.content.is_none() && request.page.is_none(), "`action` is missing: to save text give `write` or `append`, and to take in a document `add`");
+            ensure!(
+                request.content.is_none() && request.page.is_none(),
+                "`action` is missing: to save text give `write` or `append`, and to take in a document `add`"
+            );
             Action::Sync
         }
     };
@@ -56,20 +59,34 @@ pub fn run(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Answe
         Action::Move | Action::Merge | Action::Delete => arrange::plan(now, action, request),
         Action::Finish => task::plan_finish(now, request),
         Action::Fix => fix::plan(now),
-        Action::Undo => now.store.undo().map(|change| Plan { report: vec![format!("Undid: {}", change.summary)], change, ..Plan::default() }),
+        Action::Undo => now.store.undo().map(|change| Plan {
+            report: vec![format!("Undid: {}", change.summary)],
+            change,
+            ..Plan::default()
+        }),
         Action::Task | Action::Generate => bail!("this action plans no change"),
     })
 }
 
 /// A sync that also restores the pointer, and writes `extra` files.
-pub fn init(workspace: &Workspace, dry_run: bool, extra: &[(RelPath, String)], call: &Call) -> Result<Answer<IngestDetails>> {
+pub fn init(
+    workspace: &Workspace,
+    dry_run: bool,
+    extra: &[(RelPath, String)],
+    call: &Call,
+) -> Result<Answer<IngestDetails>> {
     let request = Ingest { dry_run, ..Ingest::default() };
     apply(workspace, &request, call, |now| {
         let mut plan = sync::plan(now, &request, true)?;
         for (path, text) in extra {
             match now.store.read(path)? {
-                None => drop(plan.change.files.insert(path.clone(), crate::base::change::FileChange { before: None, after: Some(text.clone().into()) })),
-                Some(old) if old != text.as_bytes() => plan.notices.push(format!("{path} exists, and was left as it is")),
+                None => drop(plan.change.files.insert(
+                    path.clone(),
+                    crate::base::change::FileChange { before: None, after: Some(text.clone().into()) },
+                )),
+                Some(old) if old != text.as_bytes() => {
+                    plan.notices.push(format!("{path} exists, and was left as it is"))
+                }
                 Some(_) => {}
             }
         }
@@ -77,7 +94,12 @@ pub fn init(workspace: &Workspace, dry_run: bool, extra: &[(RelPath, String)], c
     })
 }
 
-pub fn apply(workspace: &Workspace, request: &Ingest, call: &Call, plan: impl Fn(&Snapshot) -> Result<Plan>) -> Result<Answer<IngestDetails>> {
+pub fn apply(
+    workspace: &Workspace,
+    request: &Ingest,
+    call: &Call,
+    plan: impl Fn(&Snapshot) -> Result<Plan>,
+) -> Result<Answer<IngestDetails>> {
     let budget = request.budget.unwrap_or(BUDGET);
     Reply::new(budget, Vec::new())?;
     let mut attempt = 0;
@@ -95,7 +117,9 @@ pub fn apply(workspace: &Workspace, request: &Ingest, call: &Call, plan: impl Fn
         match outcome {
             Ok(Ok(answer)) => return answer,
             Ok(Err(plan)) => return workspace.with(&crate::base::Silent, |now| report(now, request, &plan, budget)),
-            Err(error) if error.is::<Conflict>() && attempt < MOST_ATTEMPTS => std::thread::sleep(std::time::Duration::from_micros(u64::from((std::process::id() + attempt * 7_919) % 20_000))),
+            Err(error) if error.is::<Conflict>() && attempt < MOST_ATTEMPTS => std::thread::sleep(
+                std::time::Duration::from_micros(u64::from((std::process::id() + attempt * 7_919) % 20_000)),
+            ),
             Err(error) => return Err(error),
         }
     }
@@ -107,7 +131,11 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
     let pending = tasks::pending(snapshot);
     let next = pending.first().map(|task| task.id(snapshot));
     let last = match pending.first() {
-        Some(task) => format!("{} pending. Next: {}; get it with ingest(action=\"task\")", count(pending.len(), "task"), task.name()),
+        Some(task) => format!(
+            "{} pending. Next: {}; get it with ingest(action=\"task\")",
+            count(pending.len(), "task"),
+            task.name()
+        ),
         None => "No task is pending.".to_owned(),
     };
     let files = match (changed.is_empty(), request.dry_run) {
@@ -116,14 +144,28 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
         (false, false) => format!("Changed {}", list(&changed, 6)),
     };
     let failures = plan.failed.iter().map(|it| format!("Failed: {}: {}", it.path, it.reason));
-    let lines: Vec<String> = plan.report.iter().take(1).cloned().chain([files]).chain(failures).chain(plan.report.iter().skip(1).cloned()).collect();
+    let lines: Vec<String> = plan
+        .report
+        .iter()
+        .take(1)
+        .cloned()
+        .chain([files])
+        .chain(failures)
+        .chain(plan.report.iter().skip(1).cloned())
+        .collect();
     reply.ending_with(&last, |reply| {
         let shown = lines.iter().take_while(|line| reply.room() > 20 && reply.try_push(line)).count();
         if shown < lines.len() {
             reply.push(&format!("[{} left out: raise budget]", count(lines.len() - shown, "line")));
         }
     });
-    Ok(reply.finish(IngestDetails { changed, skipped: plan.skipped.clone(), failed: plan.failed.clone(), pending: pending.len(), task: next }))
+    Ok(reply.finish(IngestDetails {
+        changed,
+        skipped: plan.skipped.clone(),
+        failed: plan.failed.clone(),
+        pending: pending.len(),
+        task: next,
+    }))
 }
 
 fn required<'a>(value: &'a Option<String>, name: &str, purpose: &str) -> Result<&'a str> {

@@ -24,22 +24,43 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, is_init: bool) -> Result<Plan
         match why {
             LeftOut::Failed(_) => plan.failed.push(entry),
             LeftOut::Skipped(reason) => {
-                *skipped.entry(if reason.contains("over the limit") { "too large" } else { reason.split(':').next().unwrap_or_default() }).or_default() += 1;
+                *skipped
+                    .entry(if reason.contains("over the limit") {
+                        "too large"
+                    } else {
+                        reason.split(':').next().unwrap_or_default()
+                    })
+                    .or_default() += 1;
                 plan.skipped.push(entry);
             }
         }
     }
     let sources = || project.sources.values().filter(|it| it.path.is_within(&scope));
-    let (code, documents) = (sources().filter(|it| it.outline().is_some()).count(), sources().filter(|it| it.role == Role::Document).count());
-    plan.report.push(format!("{}/ is up to date with {} and {}.", project.layout.wiki, count(code, "code file"), count(documents, "document")));
+    let (code, documents) = (
+        sources().filter(|it| it.outline().is_some()).count(),
+        sources().filter(|it| it.role == Role::Document).count(),
+    );
+    plan.report.push(format!(
+        "{}/ is up to date with {} and {}.",
+        project.layout.wiki,
+        count(code, "code file"),
+        count(documents, "document")
+    ));
     if request.dry_run {
         plan.report[0] = format!("Compiled {} and {}.", count(code, "code file"), count(documents, "document"));
     }
     if !skipped.is_empty() {
-        plan.report.push(format!("Skipped: {}", list(skipped.iter().map(|(reason, number)| format!("{number} ({reason})")), 8)));
+        plan.report.push(format!(
+            "Skipped: {}",
+            list(skipped.iter().map(|(reason, number)| format!("{number} ({reason})")), 8)
+        ));
     }
-    let broken = sources().filter(|it| it.role == Role::Code).filter_map(|it| Some(format!("{}:{}", it.path, it.outline()?.syntax_errors.first()?)));
-    plan.notices.extend(Some(list(broken, 3)).filter(|it| !it.is_empty()).map(|places| format!("syntax error, or syntax that wikic does not know, at {places}; the definitions around it were kept")));
+    let broken = sources()
+        .filter(|it| it.role == Role::Code)
+        .filter_map(|it| Some(format!("{}:{}", it.path, it.outline()?.syntax_errors.first()?)));
+    plan.notices.extend(Some(list(broken, 3)).filter(|it| !it.is_empty()).map(|places| {
+        format!("syntax error, or syntax that wikic does not know, at {places}; the definitions around it were kept")
+    }));
     let stale: usize = project.content_pages().map(|it| snapshot.stale_count(it)).sum();
     plan.report.extend((stale > 0).then(|| format!("STALE: {}.", count(stale, "statement"))));
     Ok(plan)

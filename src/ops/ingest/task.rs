@@ -21,7 +21,12 @@ impl Grant {
     pub fn of(snapshot: &Snapshot, id: &str) -> Result<Self> {
         let task = tasks::named(snapshot, id)?;
         let stamps = id.rsplit_once('@').and_then(|(_, stamps)| stamps.trim().split_once('.'));
-        let (stamp, page_stamp) = stamps.with_context(|| format!("`task` needs the whole id, with its @ part: get it with ingest(action=\"task\", task=\"{}\")", task.name()))?;
+        let (stamp, page_stamp) = stamps.with_context(|| {
+            format!(
+                "`task` needs the whole id, with its @ part: get it with ingest(action=\"task\", task=\"{}\")",
+                task.name()
+            )
+        })?;
         ensure!(
             task.kind == Kind::Refresh || task.stamp == stamp,
             "the sources of {} have changed since it was handed out, so nothing was written: take the task again, check your text against it, and save with its new id",
@@ -34,7 +39,8 @@ impl Grant {
 pub fn hand_out(snapshot: &Snapshot, request: &Ingest) -> Result<Answer<IngestDetails>> {
     let mut reply = Reply::new(request.budget.unwrap_or(BUDGET), snapshot.notices())?;
     let pending = tasks::pending(snapshot);
-    let named = request.task.as_deref().or(request.source.as_deref()).map(|name| tasks::named(snapshot, name)).transpose()?;
+    let named =
+        request.task.as_deref().or(request.source.as_deref()).map(|name| tasks::named(snapshot, name)).transpose()?;
     let Some(task) = named.as_ref().or(pending.first()) else {
         reply.push("Nothing to do: no task is pending.");
         return Ok(reply.finish(IngestDetails::default()));
@@ -46,7 +52,9 @@ pub fn hand_out(snapshot: &Snapshot, request: &Ingest) -> Result<Answer<IngestDe
         reply.push(&format!("Save: {}", brief.calls.replace("{id}", &id)));
         reply.push(&format!("If there is nothing to write: ingest(action=\"finish\", task=\"{id}\", content=\"why\")"));
         let rules = Some(tasks::rules(snapshot)).filter(|_| !matches!(task.kind, Kind::Refresh | Kind::Review));
-        rules.into_iter().for_each(|rules| reply.push(&format!("\n## Rules\n{}", crate::base::tokens::prefix(&rules, reply.room() / 4))));
+        rules.into_iter().for_each(|rules| {
+            reply.push(&format!("\n## Rules\n{}", crate::base::tokens::prefix(&rules, reply.room() / 4)))
+        });
         reply.push("\n## Material");
     }
     reply.push_items(&brief.material, request.cursor.as_deref(), "pieces")?;
@@ -59,9 +67,26 @@ pub fn plan_finish(snapshot: &Snapshot, request: &Ingest) -> Result<Plan> {
     let mut draft = Draft::new(snapshot, format!("finish {}", task.name()));
     let remark = clip(&crate::base::secrets::mask(request.content.as_deref().unwrap_or_default()), 300);
     if !log::finished(&snapshot.project).contains(task.finish_key().as_str()) {
-        draft.log_entry(log::Entry { verb: "Finished", subject: task.name(), remark, finishes: Some(task.finish_key()) });
+        draft.log_entry(log::Entry {
+            verb: "Finished",
+            subject: task.name(),
+            remark,
+            finishes: Some(task.finish_key()),
+        });
     }
-    let stale = snapshot.project.pages.get(&task.page).filter(|_| task.kind == Kind::Refresh).map_or(0, |file| snapshot.stale_count(file));
-    let notices = (stale > 0).then(|| format!("{} on that page stay STALE: only `confirm` or new words clear a mark", count(stale, "statement")));
-    Ok(Plan { change: draft.into_change()?, report: vec![format!("Finished {}.", task.name())], notices: notices.into_iter().collect(), ..Plan::default() })
+    let stale = snapshot
+        .project
+        .pages
+        .get(&task.page)
+        .filter(|_| task.kind == Kind::Refresh)
+        .map_or(0, |file| snapshot.stale_count(file));
+    let notices = (stale > 0).then(|| {
+        format!("{} on that page stay STALE: only `confirm` or new words clear a mark", count(stale, "statement"))
+    });
+    Ok(Plan {
+        change: draft.into_change()?,
+        report: vec![format!("Finished {}.", task.name())],
+        notices: notices.into_iter().collect(),
+        ..Plan::default()
+    })
 }

@@ -27,46 +27,74 @@ const DETAIL: [usize; 3] = [8, 4, 3];
 pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<QueryDetails>> {
     let text = request.question.as_deref().unwrap_or_default().trim();
     let filter = request.filter.as_deref().filter(|it| !it.trim().is_empty()).map(Filter::parse).transpose()?;
-    ensure!(text.len() <= limits::QUESTION_BYTES, "the question is over the limit of {} KiB: send its most telling part", limits::QUESTION_BYTES / 1024);
+    ensure!(
+        text.len() <= limits::QUESTION_BYTES,
+        "the question is over the limit of {} KiB: send its most telling part",
+        limits::QUESTION_BYTES / 1024
+    );
     ensure!(request.limit != Some(0), "`limit` is 0: give at least 1, or leave it out");
     let (project, scope) = (&snapshot.project, reference::scope(snapshot, request.path.as_deref())?);
     let mut reply = Reply::new(request.budget.unwrap_or(BUDGET), snapshot.notices())?;
     if text.is_empty() {
-        let filter = filter.ok_or_else(|| anyhow::anyhow!("`question` is missing: give some words or an identifier, or a `filter`"))?;
+        let filter = filter
+            .ok_or_else(|| anyhow::anyhow!("`question` is missing: give some words or an identifier, or a `filter`"))?;
         return Ok(list_pages(snapshot, &filter, &scope, request.limit.unwrap_or(usize::MAX), reply));
     }
-    let (index, limit, route) = (snapshot.search(call.progress)?, request.limit.unwrap_or(LIMIT), request.route.unwrap_or_default());
+    let (index, limit, route) =
+        (snapshot.search(call.progress)?, request.limit.unwrap_or(LIMIT), request.route.unwrap_or_default());
     if !index.is_complete() {
         reply.notice("incomplete: the search index is still being built. Ask again shortly");
     }
-    if let Some((route, hits)) = (filter.is_none() && route == Route::Auto).then(|| relations::answer(snapshot, &index, text, &scope, limit, &mut reply)).flatten() {
+    if let Some((route, hits)) = (filter.is_none() && route == Route::Auto)
+        .then(|| relations::answer(snapshot, &index, text, &scope, limit, &mut reply))
+        .flatten()
+    {
         return Ok(reply.finish(QueryDetails { route, hits }));
     }
-    let is_wanted = |path: &RelPath| path.is_within(&scope) && filter.as_ref().is_none_or(|filter| project.pages.get(path).is_some_and(|it| filter.accepts(it)));
+    let is_wanted = |path: &RelPath| {
+        path.is_within(&scope)
+            && filter.as_ref().is_none_or(|filter| project.pages.get(path).is_some_and(|it| filter.accepts(it)))
+    };
     let question = Question::parse(text);
     let mut ranking = rank::rank(snapshot, &index, &question, route, &is_wanted);
     let exact = named_exactly(snapshot, &index, &question, &is_wanted).filter(|_| route != Route::Search);
     let is_small = project.content_pages().count() <= project.layout.settings.search.threshold;
     let is_by_index = exact.is_some() || (is_small && ranking.hits.first().is_some_and(|it| it.title_share > 0.6));
-    let route = if route != Route::Auto { route } else if is_by_index { Route::Index } else { Route::Search };
+    let route = if route != Route::Auto {
+        route
+    } else if is_by_index {
+        Route::Index
+    } else {
+        Route::Search
+    };
     if let Some(mut exact) = exact {
         let same = ranking.hits.iter().position(|it| it.path == exact.path).map(|at| ranking.hits.remove(at));
         exact.passages.extend(same.into_iter().flat_map(|it| it.passages));
         ranking.hits.insert(0, exact);
     }
     ranking.hits.truncate(limit);
-    let commits = if question.asks_why { relations::history::matching(snapshot, &question.stems, &scope) } else { String::new() };
+    let commits =
+        if question.asks_why { relations::history::matching(snapshot, &question.stems, &scope) } else { String::new() };
     let hits = reply.ending_with(&commits, |reply| show(snapshot, &ranking, reply));
     if hits.is_empty() && commits.is_empty() {
         let place = if scope.is_root() { String::new() } else { format!(" in {scope}") };
-        reply.push(&format!("Nothing found for \"{}\"{place}. Try other words, or read_index.", clip(&one_line(text), 80)));
+        reply.push(&format!(
+            "Nothing found for \"{}\"{place}. Try other words, or read_index.",
+            clip(&one_line(text), 80)
+        ));
     }
     Ok(reply.finish(QueryDetails { route, hits }))
 }
 
 /// Every hit gets a line, and the first ones as much more as is left.
 fn show(snapshot: &Snapshot, ranking: &rank::Ranking, reply: &mut Reply) -> Vec<Hit> {
-    let snippet = |hit: &Ranked, detail: usize| snippet::of(snapshot, hit, &ranking.worth, detail).map(|it| Hit { path: hit.path.clone(), lines: it.lines, text: it.text });
+    let snippet = |hit: &Ranked, detail: usize| {
+        snippet::of(snapshot, hit, &ranking.worth, detail).map(|it| Hit {
+            path: hit.path.clone(),
+            lines: it.lines,
+            text: it.text,
+        })
+    };
     let cost = |hit: &Hit| tokens::estimate(&hit.text) + 3;
     let (mut shown, mut room): (Vec<(&Ranked, Hit)>, usize) = (Vec::new(), reply.room().saturating_sub(15));
     let mut grow = |old: usize, new: &Hit| (room + old).checked_sub(cost(new)).map(|left| room = left).is_some();
@@ -77,43 +105,95 @@ fn show(snapshot: &Snapshot, ranking: &rank::Ranking, reply: &mut Reply) -> Vec<
         shown.push((ranked, hit));
     }
     for ((ranked, hit), detail) in shown.iter_mut().zip(DETAIL) {
-        if let Some(fuller) = [detail, detail / 2, 1].into_iter().filter_map(|detail| snippet(ranked, detail)).find(|it| grow(cost(hit), it)) {
+        if let Some(fuller) = [detail, detail / 2, 1]
+            .into_iter()
+            .filter_map(|detail| snippet(ranked, detail))
+            .find(|it| grow(cost(hit), it))
+        {
             *hit = fuller;
         }
     }
     let hits: Vec<Hit> = shown.into_iter().map(|(_, hit)| hit).collect();
-    hits.iter().for_each(|hit| reply.push(&if hit.text.contains('\n') { format!("{}\n", hit.text) } else { hit.text.clone() }));
+    hits.iter().for_each(|hit| {
+        reply.push(&if hit.text.contains('\n') { format!("{}\n", hit.text) } else { hit.text.clone() })
+    });
     if hits.len() < ranking.hits.len() {
         reply.try_push(&format!("[{} more: raise budget]", ranking.hits.len() - hits.len()));
     }
     // What is written about the best hit, unless its page is a hit already.
-    if let Some((source, lines)) = hits.first().and_then(|it| Some((snapshot.project.source(it.path.as_str())?, it.lines))) {
-        for (file, it) in snapshot.citing(source, Some(lines)).iter().filter(|(file, _)| hits.iter().all(|hit| hit.path != file.path)).take(2) {
-            reply.try_push(&format!("Written, {}: {}", snapshot.project.layout.page_name(&file.path), shown::statement(&snapshot.project, file, it.statement, std::slice::from_ref(it))));
+    if let Some((source, lines)) =
+        hits.first().and_then(|it| Some((snapshot.project.source(it.path.as_str())?, it.lines)))
+    {
+        for (file, it) in snapshot
+            .citing(source, Some(lines))
+            .iter()
+            .filter(|(file, _)| hits.iter().all(|hit| hit.path != file.path))
+            .take(2)
+        {
+            reply.try_push(&format!(
+                "Written, {}: {}",
+                snapshot.project.layout.page_name(&file.path),
+                shown::statement(&snapshot.project, file, it.statement, std::slice::from_ref(it))
+            ));
         }
     }
     hits
 }
 
 /// What the whole question is the name of: a page, a path, or a symbol however its words are joined.
-fn named_exactly(snapshot: &Snapshot, index: &Index, question: &Question, is_wanted: &dyn Fn(&RelPath) -> bool) -> Option<Ranked> {
+fn named_exactly(
+    snapshot: &Snapshot,
+    index: &Index,
+    question: &Question,
+    is_wanted: &dyn Fn(&RelPath) -> bool,
+) -> Option<Ranked> {
     let (project, name) = (&snapshot.project, question.text.trim_matches(['`', '?']));
-    let hit = |path: &RelPath, passages| Some(Ranked { path: path.clone(), score: f64::MAX, passages, title_share: 1.0 }).filter(|_| is_wanted(path));
+    let hit = |path: &RelPath, passages| {
+        Some(Ranked { path: path.clone(), score: f64::MAX, passages, title_share: 1.0 }).filter(|_| is_wanted(path))
+    };
     let of_definition = |source: &crate::model::Source, it: &crate::code::Definition| {
-        hit(&source.path, vec![(it.lines, source.outline()?.definitions.iter().position(|own| own.span == it.span).map(|at| at as u32))])
+        hit(
+            &source.path,
+            vec![(
+                it.lines,
+                source.outline()?.definitions.iter().position(|own| own.span == it.span).map(|at| at as u32),
+            )],
+        )
     };
     if name.len() > 300 || question.is_report() {
         return None;
     }
-    let page = || reference::page_path(snapshot, name).filter(|it| project.pages.get(it).is_some_and(|it| it.page.has_written_text()) && !project.layout.is_reserved(it));
+    let page = || {
+        reference::page_path(snapshot, name).filter(|it| {
+            project.pages.get(it).is_some_and(|it| it.page.has_written_text()) && !project.layout.is_reserved(it)
+        })
+    };
     let file = || {
-        let by_end = snapshot.links().ending_with(name).into_iter().filter_map(|it| project.source(it.as_str())).filter(|it| name.contains('.') && is_wanted(&it.path));
-        let of_folder = || snapshot.components().by_folder.get(name.trim_end_matches('/')).filter(|_| name.contains('/'))?.files.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| &it.0);
+        let by_end = snapshot
+            .links()
+            .ending_with(name)
+            .into_iter()
+            .filter_map(|it| project.source(it.as_str()))
+            .filter(|it| name.contains('.') && is_wanted(&it.path));
+        let of_folder = || {
+            snapshot
+                .components()
+                .by_folder
+                .get(name.trim_end_matches('/'))
+                .filter(|_| name.contains('/'))?
+                .files
+                .iter()
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .map(|it| &it.0)
+        };
         by_end.min_by_key(|it| (it.path.as_str() != name, it.role)).map(|it| &it.path).or_else(of_folder)
     };
     let symbol = || {
-        let (path, symbol) = name.split_once('#').filter(|(path, _)| project.sources.contains_key(*path)).unwrap_or(("", name));
-        let found = reference::definitions(snapshot, symbol).into_iter().filter(|(source, _)| path.is_empty() || source.path.as_str() == path);
+        let (path, symbol) =
+            name.split_once('#').filter(|(path, _)| project.sources.contains_key(*path)).unwrap_or(("", name));
+        let found = reference::definitions(snapshot, symbol)
+            .into_iter()
+            .filter(|(source, _)| path.is_empty() || source.path.as_str() == path);
         found.into_iter().find_map(|(source, it)| of_definition(source, it))
     };
     let respelled = || {
@@ -123,20 +203,49 @@ fn named_exactly(snapshot: &Snapshot, index: &Index, question: &Question, is_wan
             let source = project.source(file.path.as_str())?;
             Some((source, source.outline()?.definitions.get(file.passages[at].definition? as usize)?))
         });
-        let mut same: Vec<_> = holders.filter(|(source, it)| it.name().replace('_', "").eq_ignore_ascii_case(&joined) && source.role == crate::model::Role::Code && !it.is_test).collect();
+        let mut same: Vec<_> = holders
+            .filter(|(source, it)| {
+                it.name().replace('_', "").eq_ignore_ascii_case(&joined)
+                    && source.role == crate::model::Role::Code
+                    && !it.is_test
+            })
+            .collect();
         same.sort_by_key(|(source, it)| (&source.path, it.line));
         same.into_iter().filter(|_| question.stems.len() > 1).find_map(|(source, it)| of_definition(source, it))
     };
-    page().and_then(|path| hit(&path, Vec::new())).or_else(|| hit(file()?, Vec::new())).or_else(symbol).or_else(respelled)
+    page()
+        .and_then(|path| hit(&path, Vec::new()))
+        .or_else(|| hit(file()?, Vec::new()))
+        .or_else(symbol)
+        .or_else(respelled)
 }
 
-fn list_pages(snapshot: &Snapshot, filter: &Filter, scope: &RelPath, limit: usize, mut reply: Reply) -> Answer<QueryDetails> {
-    let pages: Vec<_> = snapshot.project.content_pages().filter(|it| it.path.is_within(scope) && filter.accepts(it)).collect();
-    reply.push(&if pages.is_empty() { "Nothing found: no page matches the filter.".to_owned() } else { format!("{}:", count(pages.len(), "page")) });
+fn list_pages(
+    snapshot: &Snapshot,
+    filter: &Filter,
+    scope: &RelPath,
+    limit: usize,
+    mut reply: Reply,
+) -> Answer<QueryDetails> {
+    let pages: Vec<_> =
+        snapshot.project.content_pages().filter(|it| it.path.is_within(scope) && filter.accepts(it)).collect();
+    reply.push(&if pages.is_empty() {
+        "Nothing found: no page matches the filter.".to_owned()
+    } else {
+        format!("{}:", count(pages.len(), "page"))
+    });
     let mut hits = Vec::new();
     for file in pages.iter().take(limit) {
-        let stale = Some(snapshot.stale_count(file)).filter(|it| *it > 0).map(|it| format!(" ({it} STALE)")).unwrap_or_default();
-        let text = format!("- {}{}{stale}: {}", snapshot.project.layout.page_name(&file.path), filter.shown(file), clip(&index::description(file).unwrap_or_else(|| file.title()), 90));
+        let stale = Some(snapshot.stale_count(file))
+            .filter(|it| *it > 0)
+            .map(|it| format!(" ({it} STALE)"))
+            .unwrap_or_default();
+        let text = format!(
+            "- {}{}{stale}: {}",
+            snapshot.project.layout.page_name(&file.path),
+            filter.shown(file),
+            clip(&index::description(file).unwrap_or_else(|| file.title()), 90)
+        );
         if reply.room() < tokens::estimate(&text) + 20 || !reply.try_push(&text) {
             break;
         }

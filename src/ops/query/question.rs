@@ -9,9 +9,12 @@ use super::weights::WEIGHTS;
 use crate::base::words;
 use crate::model::Role;
 
-static PATH: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#"((?:[\w.-]+[/\\])*[\w-]+\.[A-Za-z]\w{0,4})\b(?:(?::|", line |#L)(\d+))?"#).ok());
-static NAME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[A-Za-z_]\w*(?:(?:\.|::|->|#)[A-Za-z_]\w*)*").ok());
-static QUOTED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#""([^"\n]{12,200})"|(?:Error|Exception|Warning|error|panic): ([^\n]{12,200})"#).ok());
+static PATH: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r#"((?:[\w.-]+[/\\])*[\w-]+\.[A-Za-z]\w{0,4})\b(?:(?::|", line |#L)(\d+))?"#).ok());
+static NAME: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"[A-Za-z_]\w*(?:(?:\.|::|->|#)[A-Za-z_]\w*)*").ok());
+static QUOTED: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r#""([^"\n]{12,200})"|(?:Error|Exception|Warning|error|panic): ([^\n]{12,200})"#).ok());
 
 pub struct Question<'a> {
     pub text: &'a str,
@@ -40,12 +43,14 @@ impl<'a> Question<'a> {
         let mut all = Vec::new();
         words::each_word(text, |word| all.push(word));
         let has_content = all.iter().any(|word| !words::is_stop_word(word));
-        let is_in_headline = |word: &str| is_report && (word.as_ptr() as usize - text.as_ptr() as usize) < headline.len();
+        let is_in_headline =
+            |word: &str| is_report && (word.as_ptr() as usize - text.as_ptr() as usize) < headline.len();
         let (mut counts, mut stems): (BTreeMap<String, (f64, f64)>, Vec<String>) = Default::default();
         for (at, word) in all.iter().enumerate() {
             let mut add = |term: String, weight: f64| {
                 let (count, best) = counts.entry(term).or_default();
-                (*count, *best) = (*count + 1.0, best.max(weight * if is_in_headline(word) { WEIGHTS.headline } else { 1.0 }));
+                (*count, *best) =
+                    (*count + 1.0, best.max(weight * if is_in_headline(word) { WEIGHTS.headline } else { 1.0 }));
             };
             if let Some(next) = all.get(at + 1).filter(|next| !is_report && word.is_ascii() && next.is_ascii()) {
                 add(words::whole(&format!("{word}{next}")), WEIGHTS.joined);
@@ -69,10 +74,21 @@ impl<'a> Question<'a> {
         let mut names = BTreeMap::new();
         for found in matches(&NAME, text).map(|it| it.get_match()).take(2_000) {
             let (name, before, after) = (found.as_str(), &text[..found.start()], &text[found.end()..]);
-            let is_code = words::parts(name).len() > 1 || name.contains(['.', ':', '_']) || before.ends_with('`') || after.starts_with('(') || all.len() == 1;
+            let is_code = words::parts(name).len() > 1
+                || name.contains(['.', ':', '_'])
+                || before.ends_with('`')
+                || after.starts_with('(')
+                || all.len() == 1;
             let is_proper = name.starts_with(char::is_uppercase) && !words::is_stop_word(name);
-            let weight = if is_code { 1.0 } else if is_proper { 0.6 } else { continue };
-            let weight = weight * if is_report && found.start() >= headline.len() { 1.0 / WEIGHTS.headline } else { 1.0 };
+            let weight = if is_code {
+                1.0
+            } else if is_proper {
+                0.6
+            } else {
+                continue;
+            };
+            let weight =
+                weight * if is_report && found.start() >= headline.len() { 1.0 / WEIGHTS.headline } else { 1.0 };
             names.entry(name).and_modify(|known: &mut f64| *known = known.max(weight)).or_insert(weight);
         }
         Self {
@@ -80,9 +96,20 @@ impl<'a> Question<'a> {
             terms: counts.into_iter().map(|(term, (count, weight))| (term, weight * (1.0 + count.ln()))).collect(),
             stems,
             names,
-            paths: matches(&PATH, text).take(200).map(|it| (it[1].replace('\\', "/"), it.get(2).and_then(|line| line.as_str().parse().ok()))).collect(),
-            messages: matches(&QUOTED, text).filter_map(|it| it.get(1).or(it.get(2))).map(|it| it.as_str().trim()).filter(|it| it.contains(' ')).take(6).collect(),
-            asks_why: !is_report && all.iter().any(|word| ["why", "reason", "rationale", "changelog", "deprecated"].contains(&word.to_lowercase().as_str())),
+            paths: matches(&PATH, text)
+                .take(200)
+                .map(|it| (it[1].replace('\\', "/"), it.get(2).and_then(|line| line.as_str().parse().ok())))
+                .collect(),
+            messages: matches(&QUOTED, text)
+                .filter_map(|it| it.get(1).or(it.get(2)))
+                .map(|it| it.as_str().trim())
+                .filter(|it| it.contains(' '))
+                .take(6)
+                .collect(),
+            asks_why: !is_report
+                && all.iter().any(|word| {
+                    ["why", "reason", "rationale", "changelog", "deprecated"].contains(&word.to_lowercase().as_str())
+                }),
         }
     }
 
@@ -91,7 +118,8 @@ impl<'a> Question<'a> {
     }
 
     pub fn asks_for(&self, role: Role) -> bool {
-        let says = |stems: &[&str]| !self.is_report() && stems.iter().any(|stem| self.stems.iter().any(|own| own == stem));
+        let says =
+            |stems: &[&str]| !self.is_report() && stems.iter().any(|stem| self.stems.iter().any(|own| own == stem));
         match role {
             Role::Test => says(&["test", "spec", "fixtur"]),
             Role::Example => says(&["exampl", "benchmark", "sampl"]),

@@ -30,19 +30,19 @@ pub struct Weights {
 }
 
 pub const WEIGHTS: Weights = Weights {
-    k1: 1.2,
-    passage_b: 0.6,
-    file_b: 0.6,
-    name: 0.8,
-    joined: 0.5,
-    headline: 2.0,
-    further_passages: 0.3,
-    file: 1.0,
-    title: 0.4,
-    file_name: 0.4,
-    definition: 0.8,
-    mention: 0.6,
-    importance: 0.2,
+    k1: 1.5,
+    passage_b: 0.75,
+    file_b: 0.75,
+    name: 1.5,
+    joined: 0.8,
+    headline: 3.0,
+    further_passages: 0.5,
+    file: 0.6,
+    title: 0.9,
+    file_name: 0.6,
+    definition: 0.25,
+    mention: 0.4,
+    importance: 0.15,
     feedback: 0.4,
 };
 

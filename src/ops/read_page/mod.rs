@@ -20,12 +20,21 @@ pub fn run(snapshot: &Snapshot, request: &ReadPage) -> Result<Answer<PageDetails
         Reference::Symbol(file, definitions) => source::symbol(snapshot, file, &definitions, cursor, reply),
         Reference::Lines(file, lines) => source::lines(snapshot, file, lines, cursor, reply),
         Reference::Folder(folder) => {
-            let index = ReadIndex { path: Some(folder.to_string()), budget: request.budget, cursor: request.cursor.clone() };
-            Ok(read_index::run(snapshot, &index)?.map(|_| PageDetails { page: folder.to_string(), ..PageDetails::default() }))
+            let index =
+                ReadIndex { path: Some(folder.to_string()), budget: request.budget, cursor: request.cursor.clone() };
+            Ok(read_index::run(snapshot, &index)?
+                .map(|_| PageDetails { page: folder.to_string(), ..PageDetails::default() }))
         }
         Reference::Commit(commit) => {
             let known = commit.paths.iter().filter(|path| snapshot.project.exists(path));
-            reply.push(&format!("# git:{} {}: {}\n{}\nChanged {}", commit.short_id(), commit.date, commit.subject, commit.body, list(known, 30)));
+            reply.push(&format!(
+                "# git:{} {}: {}\n{}\nChanged {}",
+                commit.short_id(),
+                commit.date,
+                commit.subject,
+                commit.body,
+                list(known, 30)
+            ));
             Ok(reply.finish(PageDetails { page: format!("git:{}", commit.id), ..PageDetails::default() }))
         }
     }

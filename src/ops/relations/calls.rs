@@ -31,7 +31,12 @@ impl Use<'_> {
     }
 
     pub fn shown(&self) -> String {
-        format!("{}:{}{}", self.source.path, self.line, self.holder.map(|it| format!(" {}", it.qualified)).unwrap_or_default())
+        format!(
+            "{}:{}{}",
+            self.source.path,
+            self.line,
+            self.holder.map(|it| format!(" {}", it.qualified)).unwrap_or_default()
+        )
     }
 }
 
@@ -44,26 +49,63 @@ fn targets<'a>(snapshot: &'a Snapshot, source: &Source, reference: &Reference) -
 pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'a>> {
     let (name, owner) = (definition.name(), definition.owner().rsplit('.').next().unwrap_or_default());
     let is_context = matches!(name, "__enter__" | "__exit__" | "__aenter__" | "__aexit__" | "Dispose");
-    let is_constructor = matches!(name, "__init__" | "__new__" | "constructor" | "__construct" | "initialize" | "init") || name == owner;
+    let is_constructor =
+        matches!(name, "__init__" | "__new__" | "constructor" | "__construct" | "initialize" | "init") || name == owner;
     let is_member = matches!(definition.kind, Kind::Method | Kind::Field);
-    let is_property = definition.attributes.iter().any(|it| it.ends_with("property")) || definition.signature.starts_with("get ");
-    let bases: Vec<&str> = home.outline().into_iter().flat_map(|it| it.named(definition.owner())).flat_map(|it| &it.bases).map(|it| it.as_str()).collect();
+    let is_property =
+        definition.attributes.iter().any(|it| it.ends_with("property")) || definition.signature.starts_with("get ");
+    let bases: Vec<&str> = home
+        .outline()
+        .into_iter()
+        .flat_map(|it| it.named(definition.owner()))
+        .flat_map(|it| &it.bases)
+        .map(|it| it.as_str())
+        .collect();
     let mut found = Vec::new();
-    for source in snapshot.project.sources.values().filter(|it| it.language().map(|it| it.family()) == home.language().map(|it| it.family())) {
+    for source in snapshot
+        .project
+        .sources
+        .values()
+        .filter(|it| it.language().map(|it| it.family()) == home.language().map(|it| it.family()))
+    {
         let Some(outline) = source.outline() else { continue };
-        let aliases: Vec<&str> = outline.imports.iter().filter(|it| it.name.as_deref() == Some(name)).filter_map(|it| it.alias.as_deref()).collect();
-        let is_candidate = |it: &&Reference| it.name == name || aliases.contains(&it.name.as_str()) || (is_constructor && it.name == owner && it.usage != Usage::Read && it.usage != Usage::Type) || (is_context && it.usage == Usage::Context);
+        let aliases: Vec<&str> = outline
+            .imports
+            .iter()
+            .filter(|it| it.name.as_deref() == Some(name))
+            .filter_map(|it| it.alias.as_deref())
+            .collect();
+        let is_candidate = |it: &&Reference| {
+            it.name == name
+                || aliases.contains(&it.name.as_str())
+                || (is_constructor && it.name == owner && it.usage != Usage::Read && it.usage != Usage::Type)
+                || (is_context && it.usage == Usage::Context)
+        };
         for reference in outline.references.iter().filter(is_candidate) {
             let meant = targets(snapshot, source, reference);
-            let means = |qualified: &str| meant.iter().any(|(path, it)| it.qualified == qualified && (**path == home.path || it.is_declaration));
+            let means = |qualified: &str| {
+                meant.iter().any(|(path, it)| it.qualified == qualified && (**path == home.path || it.is_declaration))
+            };
             let certainty = match reference.usage {
                 Usage::Context if is_context && reference.name != name => match meant.first() {
-                    Some((_, it)) if it.kind.is_type() && !means(definition.owner()) && !it.bases.iter().any(|base| base == owner) => continue,
+                    Some((_, it))
+                        if it.kind.is_type()
+                            && !means(definition.owner())
+                            && !it.bases.iter().any(|base| base == owner) =>
+                    {
+                        continue;
+                    }
                     None if reference.name == "open" => continue,
                     _ => Certainty::Possible("through `with`"),
                 },
                 _ if means(&definition.qualified) || (is_constructor && means(definition.owner())) => Certainty::Sure,
-                _ if is_member && meant.iter().any(|(_, it)| bases.contains(&it.owner().rsplit('.').next().unwrap_or_default())) => Certainty::Possible("through its base type"),
+                _ if is_member
+                    && meant
+                        .iter()
+                        .any(|(_, it)| bases.contains(&it.owner().rsplit('.').next().unwrap_or_default())) =>
+                {
+                    Certainty::Possible("through its base type")
+                }
                 _ if !meant.is_empty() => continue,
                 Usage::Decorator => Certainty::Possible("as a decorator"),
                 Usage::Read if is_property && !reference.receiver.is_empty() => Certainty::Possible("as a property"),
@@ -78,16 +120,29 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
 }
 
 /// The calls that a definition makes, in order, each with its sure target, or else its only namesake as a guess.
-pub fn made_by<'a>(snapshot: &'a Snapshot, (source, definition): Symbol<'a>) -> Vec<(&'a Reference, Option<(Symbol<'a>, Certainty)>)> {
+pub fn made_by<'a>(
+    snapshot: &'a Snapshot,
+    (source, definition): Symbol<'a>,
+) -> Vec<(&'a Reference, Option<(Symbol<'a>, Certainty)>)> {
     let (project, resolver) = (&snapshot.project, snapshot.project.resolver());
-    let own = source.outline().map_or(&[][..], |it| it.references_in(definition.lines)).iter().filter(|it| matches!(it.usage, Usage::Call | Usage::Context));
+    let own = source
+        .outline()
+        .map_or(&[][..], |it| it.references_in(definition.lines))
+        .iter()
+        .filter(|it| matches!(it.usage, Usage::Call | Usage::Context));
     let target = |reference: &Reference| {
         let symbol = |(path, it): (&RelPath, &'a Definition)| Some((project.source(path.as_str())?, it));
-        let sure = targets(snapshot, source, reference).into_iter().min_by_key(|(_, it)| it.is_declaration).and_then(symbol);
+        let sure =
+            targets(snapshot, source, reference).into_iter().min_by_key(|(_, it)| it.is_declaration).and_then(symbol);
         let guess = || {
-            let namesakes = resolver.named(&reference.name).iter().take(50).filter_map(|&place| symbol(resolver.at(place)));
-            let mut methods = namesakes.filter(|(source, it)| source.role == Role::Code && it.kind == Kind::Method && !it.is_test && !it.is_declaration);
-            methods.next().filter(|(_, it)| methods.next().is_none() && !reference.receiver.is_empty() && it.span != definition.span)
+            let namesakes =
+                resolver.named(&reference.name).iter().take(50).filter_map(|&place| symbol(resolver.at(place)));
+            let mut methods = namesakes.filter(|(source, it)| {
+                source.role == Role::Code && it.kind == Kind::Method && !it.is_test && !it.is_declaration
+            });
+            methods.next().filter(|(_, it)| {
+                methods.next().is_none() && !reference.receiver.is_empty() && it.span != definition.span
+            })
         };
         sure.map(|it| (it, Certainty::Sure)).or_else(|| Some((guess()?, Certainty::ByName)))
     };
@@ -98,12 +153,20 @@ pub fn made_by<'a>(snapshot: &'a Snapshot, (source, definition): Symbol<'a>) -> 
 pub fn implementers<'a>(snapshot: &'a Snapshot, (_, definition): Symbol) -> Vec<Symbol<'a>> {
     let is_method = definition.kind == Kind::Method;
     let base = if is_method { definition.owner().rsplit('.').next().unwrap_or_default() } else { definition.name() };
-    let all = || snapshot.project.sources.values().flat_map(|source| source.outline().into_iter().flat_map(|it| &it.definitions).map(move |it| (&**source, it)));
-    let extending: Vec<Symbol> = all().filter(|(_, it)| !it.bases.is_empty() && (is_method || definition.kind.is_type())).collect();
+    let all = || {
+        snapshot.project.sources.values().flat_map(|source| {
+            source.outline().into_iter().flat_map(|it| &it.definitions).map(move |it| (&**source, it))
+        })
+    };
+    let extending: Vec<Symbol> =
+        all().filter(|(_, it)| !it.bases.is_empty() && (is_method || definition.kind.is_type())).collect();
     let (mut found, mut names): (Vec<Symbol>, VecDeque<&str>) = (Vec::new(), VecDeque::new());
     let mut next = Some(base);
     while let Some(name) = next.filter(|_| found.len() < 500) {
-        for symbol in extending.iter().filter(|(_, it)| it.bases.iter().any(|base| base == name) && !std::ptr::eq(*it, definition)) {
+        for symbol in extending
+            .iter()
+            .filter(|(_, it)| it.bases.iter().any(|base| base == name) && !std::ptr::eq(*it, definition))
+        {
             if !found.iter().any(|known| std::ptr::eq(known.1, symbol.1)) {
                 found.push(*symbol);
                 names.push_back(symbol.1.name());
@@ -112,13 +175,35 @@ pub fn implementers<'a>(snapshot: &'a Snapshot, (_, definition): Symbol) -> Vec<
         next = names.pop_front();
     }
     // A Go type implements an interface by having its methods.
-    if let Some((source, _)) = all().find(|(source, it)| std::ptr::eq(*it, definition) && it.kind == Kind::Interface && source.language() == Some(crate::code::Language::Go)) {
-        let wanted: Vec<&str> = source.outline().into_iter().flat_map(|it| &it.definitions).filter(|it| it.owner() == definition.qualified).map(Definition::name).collect();
-        let has = |source: &Source, owner: &str, name: &str| all_named(snapshot, name).any(|(path, it)| it.owner() == owner && path.folder_str() == source.path.folder_str());
-        found.extend(all().filter(|(source, it)| !wanted.is_empty() && matches!(it.kind, Kind::Class | Kind::Alias) && wanted.iter().all(|name| has(source, &it.qualified, name))));
+    if let Some((source, _)) = all().find(|(source, it)| {
+        std::ptr::eq(*it, definition)
+            && it.kind == Kind::Interface
+            && source.language() == Some(crate::code::Language::Go)
+    }) {
+        let wanted: Vec<&str> = source
+            .outline()
+            .into_iter()
+            .flat_map(|it| &it.definitions)
+            .filter(|it| it.owner() == definition.qualified)
+            .map(Definition::name)
+            .collect();
+        let has = |source: &Source, owner: &str, name: &str| {
+            all_named(snapshot, name)
+                .any(|(path, it)| it.owner() == owner && path.folder_str() == source.path.folder_str())
+        };
+        found.extend(all().filter(|(source, it)| {
+            !wanted.is_empty()
+                && matches!(it.kind, Kind::Class | Kind::Alias)
+                && wanted.iter().all(|name| has(source, &it.qualified, name))
+        }));
     }
     if is_method {
-        found = found.into_iter().filter_map(|(source, it)| Some((source, *source.outline()?.named(&format!("{}.{}", it.qualified, definition.name())).first()?))).collect();
+        found = found
+            .into_iter()
+            .filter_map(|(source, it)| {
+                Some((source, *source.outline()?.named(&format!("{}.{}", it.qualified, definition.name())).first()?))
+            })
+            .collect();
     }
     found.sort_by_key(|(source, it)| (source.role, it.is_test));
     found
@@ -135,7 +220,11 @@ pub fn route(snapshot: &Snapshot, from: Symbol, to: Symbol) -> Vec<Line> {
     let mut queue = VecDeque::from([from]);
     while let Some(caller) = queue.pop_front().filter(|_| reached.len() < 5_000 && !reached.contains_key(&key(to))) {
         for (reference, target) in made_by(snapshot, caller) {
-            let Some((callee, certainty)) = target.or((reference.name == to.1.name()).then_some((to, Certainty::ByName))) else { continue };
+            let Some((callee, certainty)) =
+                target.or((reference.name == to.1.name()).then_some((to, Certainty::ByName)))
+            else {
+                continue;
+            };
             reached.entry(key(callee)).or_insert_with(|| {
                 queue.push_back(callee);
                 Some((caller, reference.line, certainty))
@@ -145,10 +234,21 @@ pub fn route(snapshot: &Snapshot, from: Symbol, to: Symbol) -> Vec<Line> {
     let (mut steps, mut at) = (Vec::new(), to);
     while let Some(Some((caller, line, certainty))) = reached.get(&key(at)) {
         let doubt = if *certainty == Certainty::Sure { "" } else { " (by name only)" };
-        steps.push(Line::at(&caller.0.path, *line, format!("- {}:{line} {} calls {}{doubt}", caller.0.path, caller.1.qualified, at.1.qualified)));
+        steps.push(Line::at(
+            &caller.0.path,
+            *line,
+            format!("- {}:{line} {} calls {}{doubt}", caller.0.path, caller.1.qualified, at.1.qualified),
+        ));
         at = *caller;
     }
-    let heading = if steps.is_empty() { "No chain of direct calls was found; a callback or dynamic dispatch may still lead there" } else { "Calls" };
-    steps.push(Line::heading(format!("{heading}, from {} to {}#{} :{}", from.1.qualified, to.0.path, to.1.qualified, to.1.line)));
+    let heading = if steps.is_empty() {
+        "No chain of direct calls was found; a callback or dynamic dispatch may still lead there"
+    } else {
+        "Calls"
+    };
+    steps.push(Line::heading(format!(
+        "{heading}, from {} to {}#{} :{}",
+        from.1.qualified, to.0.path, to.1.qualified, to.1.line
+    )));
     steps.into_iter().rev().collect()
 }

@@ -24,16 +24,35 @@ fn label(certainty: Certainty) -> String {
 
 fn callee((reference, target): &(&crate::code::Reference, Option<(Symbol, Certainty)>)) -> Option<String> {
     let ((source, it), certainty) = (*target)?;
-    Some(format!("{} {} {}:{}{}", reference.line, it.qualified, source.path, it.line, if certainty == Certainty::Sure { "" } else { " (by name)" }))
+    Some(format!(
+        "{} {} {}:{}{}",
+        reference.line,
+        it.qualified,
+        source.path,
+        it.line,
+        if certainty == Certainty::Sure { "" } else { " (by name)" }
+    ))
 }
 
 /// The tests that use a file, or are named after it.
 fn tests_of<'a>(snapshot: &'a Snapshot, source: &Source) -> Vec<&'a RelPath> {
     let stem = source.path.stem().to_lowercase();
-    let is_namesake = |it: &Source| it.path.stem().to_lowercase().trim_start_matches("test").trim_end_matches("tests").trim_end_matches("test").trim_end_matches("spec").trim_start_matches("spec").trim_matches(['_', '-', '.']) == stem;
+    let is_namesake = |it: &Source| {
+        it.path
+            .stem()
+            .to_lowercase()
+            .trim_start_matches("test")
+            .trim_end_matches("tests")
+            .trim_end_matches("test")
+            .trim_end_matches("spec")
+            .trim_start_matches("spec")
+            .trim_matches(['_', '-', '.'])
+            == stem
+    };
     let tests = snapshot.project.sources.values().filter(|it| it.role == Role::Test && it.outline().is_some());
     let users = snapshot.test_graph().users(&source.path);
-    let mut found: Vec<&Source> = tests.filter(|it| is_namesake(it) || users.binary_search(&it.path).is_ok()).map(|it| &**it).collect();
+    let mut found: Vec<&Source> =
+        tests.filter(|it| is_namesake(it) || users.binary_search(&it.path).is_ok()).map(|it| &**it).collect();
     found.sort_by_key(|it| !is_namesake(it));
     found.into_iter().map(|it| &it.path).collect()
 }
@@ -43,27 +62,52 @@ pub fn of_file(snapshot: &Snapshot, source: &Source) -> Vec<String> {
     let paths = |paths: &mut dyn Iterator<Item = &RelPath>| paths.map(RelPath::to_string).collect::<Vec<_>>();
     let graph = if source.role == Role::Code { snapshot.graph() } else { snapshot.test_graph() };
     let code = source.outline().map(|_| {
-        [labelled("Used by", paths(&mut snapshot.graph().users(&source.path).iter()), 6), labelled("Tests", paths(&mut tests_of(snapshot, source).into_iter()), 4), labelled("Uses", paths(&mut graph.uses(&source.path).map(|it| it.0)), 6)]
+        [
+            labelled("Used by", paths(&mut snapshot.graph().users(&source.path).iter()), 6),
+            labelled("Tests", paths(&mut tests_of(snapshot, source).into_iter()), 4),
+            labelled("Uses", paths(&mut graph.uses(&source.path).map(|it| it.0)), 6),
+        ]
     });
     code.into_iter().flatten().flatten().chain(history::of_file(snapshot, &source.path)).collect()
 }
 
 /// Short lines on a symbol: its callers, what it calls, what implements it, its tests, its history.
 pub fn of_symbol(snapshot: &Snapshot, source: &Source, definition: &Definition) -> Vec<String> {
-    let (tests, uses): (Vec<Use>, Vec<Use>) = calls::uses(snapshot, (source, definition)).into_iter().partition(Use::is_test);
+    let (tests, uses): (Vec<Use>, Vec<Use>) =
+        calls::uses(snapshot, (source, definition)).into_iter().partition(Use::is_test);
     let groups = uses.chunk_by(|a, b| a.certainty == b.certainty);
-    let mut lines: Vec<String> = groups.filter_map(|group| labelled(&label(group[0].certainty), group.iter().map(Use::shown), if group[0].certainty == Certainty::Sure { 6 } else { 3 })).collect();
+    let mut lines: Vec<String> = groups
+        .filter_map(|group| {
+            labelled(
+                &label(group[0].certainty),
+                group.iter().map(Use::shown),
+                if group[0].certainty == Certainty::Sure { 6 } else { 3 },
+            )
+        })
+        .collect();
     if uses.is_empty() {
         lines.push("No use found outside tests; it may be called from outside the project, or dynamically.".to_owned());
     }
-    let mut made = if definition.kind.is_callable() { calls::made_by(snapshot, (source, definition)) } else { Vec::new() };
+    let mut made =
+        if definition.kind.is_callable() { calls::made_by(snapshot, (source, definition)) } else { Vec::new() };
     let mut seen = BTreeSet::new();
     made.retain(|(reference, _)| seen.insert((&reference.name, &reference.receiver)));
     lines.extend(labelled("Calls, by line", made.iter().filter_map(callee), 8));
-    lines.extend(labelled("Implemented by", calls::implementers(snapshot, (source, definition)).iter().map(|(source, it)| format!("{}#{}", source.path, it.qualified)), 5));
+    lines.extend(labelled(
+        "Implemented by",
+        calls::implementers(snapshot, (source, definition))
+            .iter()
+            .map(|(source, it)| format!("{}#{}", source.path, it.qualified)),
+        5,
+    ));
     let (is_sure, mut files) = (tests.first().is_some_and(|it| it.certainty == Certainty::Sure), BTreeSet::new());
-    let tests = tests.iter().filter(|it| (!is_sure || it.certainty == Certainty::Sure) && files.insert(&it.source.path));
-    lines.extend(labelled(if is_sure { "Tests" } else { "Tests, by name" }, tests.map(|it| format!("{}:{}", it.source.path, it.line)), 4));
+    let tests =
+        tests.iter().filter(|it| (!is_sure || it.certainty == Certainty::Sure) && files.insert(&it.source.path));
+    lines.extend(labelled(
+        if is_sure { "Tests" } else { "Tests, by name" },
+        tests.map(|it| format!("{}:{}", it.source.path, it.line)),
+        4,
+    ));
     lines.extend(history::of_file(snapshot, &source.path));
     lines
 }
@@ -72,45 +116,111 @@ pub fn of_symbol(snapshot: &Snapshot, source: &Source, definition: &Definition) 
 fn grouped(uses: &[Use]) -> Vec<Line> {
     let mut lines = Vec::new();
     for group in uses.chunk_by(|a, b| (a.certainty, a.is_test()) == (b.certainty, b.is_test())) {
-        lines.push(Line::heading(format!("{}{} ({}):", label(group[0].certainty), if group[0].is_test() { ", in tests" } else { "" }, group.len())));
+        lines.push(Line::heading(format!(
+            "{}{} ({}):",
+            label(group[0].certainty),
+            if group[0].is_test() { ", in tests" } else { "" },
+            group.len()
+        )));
         let files: Vec<&[Use]> = group.chunk_by(|a, b| a.source.path == b.source.path).collect();
         let most = if group[0].certainty == Certainty::Sure && !group[0].is_test() { 25 } else { 8 };
         for own in files.iter().take(most) {
-            let places = own.iter().map(|it| format!("{}{}", it.line, it.holder.filter(|_| !it.is_test() || own.len() < 3).map(|it| format!(" {}", it.qualified)).unwrap_or_default()));
-            lines.push(Line::at(&own[0].source.path, own[0].line, format!("- {}:{}", own[0].source.path, list(places, 6))));
+            let places = own.iter().map(|it| {
+                format!(
+                    "{}{}",
+                    it.line,
+                    it.holder
+                        .filter(|_| !it.is_test() || own.len() < 3)
+                        .map(|it| format!(" {}", it.qualified))
+                        .unwrap_or_default()
+                )
+            });
+            lines.push(Line::at(
+                &own[0].source.path,
+                own[0].line,
+                format!("- {}:{}", own[0].source.path, list(places, 6)),
+            ));
         }
-        lines.extend((files.len() > most).then(|| Line::heading(format!("- and {} more: narrow with path", count(files.len() - most, "file")))));
+        lines.extend(
+            (files.len() > most)
+                .then(|| Line::heading(format!("- and {} more: narrow with path", count(files.len() - most, "file")))),
+        );
     }
     lines
 }
 
 pub(super) fn symbol_lines(snapshot: &Snapshot, ask: Ask, source: &Source, definition: &Definition) -> Vec<Line> {
     let symbol = (source, definition);
-    let place = |(source, it): &Symbol| Line::at(&source.path, it.line, format!("- {}#{} :{}", source.path, it.qualified, it.line));
-    let titled = |title: &str, lines: Vec<Line>| (!lines.is_empty()).then(|| Line::heading(title)).into_iter().chain(lines).collect::<Vec<_>>();
-    let implementers = || titled("Implemented or extended by, going by the base's name:", calls::implementers(snapshot, symbol).iter().map(place).collect());
+    let place = |(source, it): &Symbol| {
+        Line::at(&source.path, it.line, format!("- {}#{} :{}", source.path, it.qualified, it.line))
+    };
+    let titled = |title: &str, lines: Vec<Line>| {
+        (!lines.is_empty()).then(|| Line::heading(title)).into_iter().chain(lines).collect::<Vec<_>>()
+    };
+    let implementers = || {
+        titled(
+            "Implemented or extended by, going by the base's name:",
+            calls::implementers(snapshot, symbol).iter().map(place).collect(),
+        )
+    };
     let (tests, uses): (Vec<Use>, Vec<Use>) = calls::uses(snapshot, symbol).into_iter().partition(Use::is_test);
     let body = match ask {
         Ask::Callees => {
             let made = calls::made_by(snapshot, symbol);
-            let known = made.iter().filter_map(|it| Some(Line::at(&it.1?.0.0.path, it.1?.0.1.line, format!("- {}", callee(it)?))));
+            let known = made
+                .iter()
+                .filter_map(|it| Some(Line::at(&it.1?.0.0.path, it.1?.0.1.line, format!("- {}", callee(it)?))));
             let others: BTreeSet<&str> = made.iter().filter(|it| it.1.is_none()).map(|it| it.0.name.as_str()).collect();
-            titled("Calls, in order:", known.chain(labelled("- outside the project, or not resolved", others.into_iter().map(str::to_owned), 20).map(Line::heading)).collect())
+            titled(
+                "Calls, in order:",
+                known
+                    .chain(
+                        labelled("- outside the project, or not resolved", others.into_iter().map(str::to_owned), 20)
+                            .map(Line::heading),
+                    )
+                    .collect(),
+            )
         }
         Ask::Implementers => implementers(),
-        Ask::Tests if tests.is_empty() => titled("No test names it. Tests of its file:", file_list(tests_of(snapshot, source))),
+        Ask::Tests if tests.is_empty() => {
+            titled("No test names it. Tests of its file:", file_list(tests_of(snapshot, source)))
+        }
         Ask::Tests => grouped(&tests),
         Ask::Impact => {
-            let callers = uses.iter().filter(|it| it.certainty == Certainty::Sure).filter_map(|it| Some((it.source, it.holder?))).take(8);
-            let further: BTreeSet<String> = callers.flat_map(|caller| calls::uses(snapshot, caller)).filter(|it| it.certainty == Certainty::Sure && !it.is_test()).map(|it| it.shown()).collect();
-            let written = snapshot.citing(source, Some(definition.lines)).into_iter().map(|(file, _)| snapshot.project.layout.page_name(&file.path).to_owned()).collect::<BTreeSet<_>>();
-            let summary = [labelled("And through those", further, 8), labelled("Pages that cite it", written, 5)].into_iter().flatten().chain(history::of_file(snapshot, &source.path));
-            grouped(&uses).into_iter().chain(implementers()).chain(summary.map(Line::heading)).chain(grouped(&tests)).collect()
+            let callers = uses
+                .iter()
+                .filter(|it| it.certainty == Certainty::Sure)
+                .filter_map(|it| Some((it.source, it.holder?)))
+                .take(8);
+            let further: BTreeSet<String> = callers
+                .flat_map(|caller| calls::uses(snapshot, caller))
+                .filter(|it| it.certainty == Certainty::Sure && !it.is_test())
+                .map(|it| it.shown())
+                .collect();
+            let written = snapshot
+                .citing(source, Some(definition.lines))
+                .into_iter()
+                .map(|(file, _)| snapshot.project.layout.page_name(&file.path).to_owned())
+                .collect::<BTreeSet<_>>();
+            let summary = [labelled("And through those", further, 8), labelled("Pages that cite it", written, 5)]
+                .into_iter()
+                .flatten()
+                .chain(history::of_file(snapshot, &source.path));
+            grouped(&uses)
+                .into_iter()
+                .chain(implementers())
+                .chain(summary.map(Line::heading))
+                .chain(grouped(&tests))
+                .collect()
         }
         _ => grouped(&uses).into_iter().chain(grouped(&tests)).collect(),
     };
     let none = body.is_empty().then(|| Line::heading(format!("None found by parsing. Strings, comments and dynamic uses are not counted: query \"{}\" in quotes for every occurrence.", definition.name())));
-    [Line::heading(format!("{}#{} :{} {}", source.path, definition.qualified, definition.lines, definition.signature))].into_iter().chain(body).chain(none).collect()
+    [Line::heading(format!("{}#{} :{} {}", source.path, definition.qualified, definition.lines, definition.signature))]
+        .into_iter()
+        .chain(body)
+        .chain(none)
+        .collect()
 }
 
 fn file_list<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<Line> {
@@ -119,13 +229,37 @@ fn file_list<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<Line> {
 
 pub(super) fn file_lines(snapshot: &Snapshot, ask: Ask, source: &Source) -> Vec<Line> {
     let (path, graph) = (&source.path, snapshot.graph());
-    let with_names = |file: &RelPath, names: &BTreeSet<smol_str::SmolStr>| Line::at(file, 1, format!("- {file}{}{}", if names.is_empty() { "" } else { ": " }, list(names, 5)));
-    let section = |title: &str, lines: Vec<Line>| [Line::heading(format!("{title} {path} ({}):", lines.len()))].into_iter().chain(lines).collect::<Vec<_>>();
-    let users = || section("Files that use", graph.users(path).iter().filter_map(|user| Some(with_names(user, graph.uses(user).find(|it| it.0 == path)?.1))).collect());
+    let with_names = |file: &RelPath, names: &BTreeSet<smol_str::SmolStr>| {
+        Line::at(file, 1, format!("- {file}{}{}", if names.is_empty() { "" } else { ": " }, list(names, 5)))
+    };
+    let section = |title: &str, lines: Vec<Line>| {
+        [Line::heading(format!("{title} {path} ({}):", lines.len()))].into_iter().chain(lines).collect::<Vec<_>>()
+    };
+    let users = || {
+        section(
+            "Files that use",
+            graph
+                .users(path)
+                .iter()
+                .filter_map(|user| Some(with_names(user, graph.uses(user).find(|it| it.0 == path)?.1)))
+                .collect(),
+        )
+    };
     let tests = || section("Tests of", file_list(tests_of(snapshot, source)));
     match ask {
-        Ask::Callees => section("Files used by", graph.uses(path).chain(snapshot.test_graph().uses(path)).map(|(file, names)| with_names(file, names)).collect()),
+        Ask::Callees => section(
+            "Files used by",
+            graph
+                .uses(path)
+                .chain(snapshot.test_graph().uses(path))
+                .map(|(file, names)| with_names(file, names))
+                .collect(),
+        ),
         Ask::Tests => tests(),
-        _ => users().into_iter().chain(history::of_file(snapshot, path).into_iter().map(Line::heading)).chain(tests()).collect(),
+        _ => users()
+            .into_iter()
+            .chain(history::of_file(snapshot, path).into_iter().map(Line::heading))
+            .chain(tests())
+            .collect(),
     }
 }

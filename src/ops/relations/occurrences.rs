@@ -12,16 +12,37 @@ use crate::snapshot::Snapshot;
 const MOST_FILES: usize = 2_000;
 
 /// The first `most` sources that hold `wanted` as whole words, each with those lines.
-pub fn find<'a>(snapshot: &'a Snapshot, index: &Index, wanted: &str, scope: &RelPath, most: usize) -> Vec<(&'a Source, Vec<(u32, String)>)> {
+pub fn find<'a>(
+    snapshot: &'a Snapshot,
+    index: &Index,
+    wanted: &str,
+    scope: &RelPath,
+    most: usize,
+) -> Vec<(&'a Source, Vec<(u32, String)>)> {
     let terms = words::terms(wanted, false);
-    let holders = terms.split_whitespace().take(12).map(|term| index.postings(Field::Text, term).iter().map(|it| it.file).collect::<BTreeSet<u32>>());
+    let holders = terms
+        .split_whitespace()
+        .take(12)
+        .map(|term| index.postings(Field::Text, term).iter().map(|it| it.file).collect::<BTreeSet<u32>>());
     let files = holders.reduce(|all, next| &all & &next).unwrap_or_else(|| (0..index.totals.files as u32).collect());
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let holds = |line: &str| line.match_indices(wanted).any(|(at, _)| !((wanted.starts_with(is_word) && line[..at].ends_with(is_word)) || (wanted.ends_with(is_word) && line[at + wanted.len()..].starts_with(is_word))));
-    let sources = files.into_iter().filter_map(|file| snapshot.project.source(index.file(file).path.as_str())).filter(|it| it.path.is_within(scope));
+    let holds = |line: &str| {
+        line.match_indices(wanted).any(|(at, _)| {
+            !((wanted.starts_with(is_word) && line[..at].ends_with(is_word))
+                || (wanted.ends_with(is_word) && line[at + wanted.len()..].starts_with(is_word)))
+        })
+    };
+    let sources = files
+        .into_iter()
+        .filter_map(|file| snapshot.project.source(index.file(file).path.as_str()))
+        .filter(|it| it.path.is_within(scope));
     let found = sources.filter_map(|source| {
         let text = snapshot.project.text(source)?;
-        let lines: Vec<(u32, String)> = (1..).zip(text.lines()).filter(|(_, line)| holds(line)).map(|(number, line)| (number, clip(line.trim(), 110))).collect();
+        let lines: Vec<(u32, String)> = (1..)
+            .zip(text.lines())
+            .filter(|(_, line)| holds(line))
+            .map(|(number, line)| (number, clip(line.trim(), 110)))
+            .collect();
         (!lines.is_empty()).then_some((source, lines))
     });
     found.take(most).collect()
@@ -30,7 +51,12 @@ pub fn find<'a>(snapshot: &'a Snapshot, index: &Index, wanted: &str, scope: &Rel
 /// With each line's text if `room` allows, else with line numbers only. `None` if it occurs in no source.
 pub fn lines(snapshot: &Snapshot, index: &Index, wanted: &str, scope: &RelPath, room: usize) -> Option<Vec<Line>> {
     let mut found = find(snapshot, index, wanted, scope, MOST_FILES);
-    let pages: Vec<&str> = snapshot.project.content_pages().filter(|it| it.path.is_within(scope) && it.page.statements.iter().any(|it| it.words.contains(wanted))).map(|it| snapshot.project.layout.page_name(&it.path)).collect();
+    let pages: Vec<&str> = snapshot
+        .project
+        .content_pages()
+        .filter(|it| it.path.is_within(scope) && it.page.statements.iter().any(|it| it.words.contains(wanted)))
+        .map(|it| snapshot.project.layout.page_name(&it.path))
+        .collect();
     if found.is_empty() && pages.is_empty() {
         return None;
     }
@@ -45,13 +71,24 @@ pub fn lines(snapshot: &Snapshot, index: &Index, wanted: &str, scope: &RelPath, 
     let total: usize = found.iter().map(|(_, lines)| lines.len()).sum();
     let all = if found.len() < MOST_FILES && index.is_complete() { "these are all" } else { "there may be more" };
     let shown = |with_text: &dyn Fn(Role) -> bool| {
-        let mut shown = vec![Line::heading(format!("\"{}\" occurs on {} in {}; {all}.", clip(wanted, 80), count(total, "line"), count(found.len(), "file")))];
+        let mut shown = vec![Line::heading(format!(
+            "\"{}\" occurs on {} in {}; {all}.",
+            clip(wanted, 80),
+            count(total, "line"),
+            count(found.len(), "file")
+        ))];
         for own in found.chunk_by(|a, b| group(a.0.role) == group(b.0.role)) {
             shown.push(Line::heading(format!("{}:", group(own[0].0.role).1)));
             for (Source { path, role, .. }, lines) in own {
                 match with_text(*role) {
-                    true => shown.extend(lines.iter().map(|(number, text)| Line::at(path, *number, format!("- {path}:{number} {text}")))),
-                    false => shown.push(Line::at(path, lines[0].0, format!("- {path}:{}", list(lines.iter().map(|it| it.0), 30)))),
+                    true => shown.extend(
+                        lines.iter().map(|(number, text)| Line::at(path, *number, format!("- {path}:{number} {text}"))),
+                    ),
+                    false => shown.push(Line::at(
+                        path,
+                        lines[0].0,
+                        format!("- {path}:{}", list(lines.iter().map(|it| it.0), 30)),
+                    )),
                 }
             }
         }
@@ -59,5 +96,8 @@ pub fn lines(snapshot: &Snapshot, index: &Index, wanted: &str, scope: &RelPath, 
         shown
     };
     let fits = |lines: &Vec<Line>| lines.iter().map(|it| tokens::estimate(&it.text) + 1).sum::<usize>() + 20 < room;
-    Some(shown(&|_| total < 200)).filter(fits).or_else(|| Some(shown(&|role| role == Role::Code && total < 500)).filter(fits)).or_else(|| Some(shown(&|_| false)))
+    Some(shown(&|_| total < 200))
+        .filter(fits)
+        .or_else(|| Some(shown(&|role| role == Role::Code && total < 500)).filter(fits))
+        .or_else(|| Some(shown(&|_| false)))
 }

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Installs the peers, and measures wikic beside them. Usage: speed.sh DJANGO_SOURCE SCRATCH [ROUNDS]
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+source "$here/../scripts/tools.sh"
+node_tools node@22 @colbymchenry/codegraph @tobilu/qmd
+python_tools graphifyy
+exec python "$here/speed.py" "$@"
