@@ -47,7 +47,9 @@ class Server:
         )
         self.sent = 0
         client = {"name": "bench", "version": "1"}
-        self.hello = self.request("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client})
+        self.hello = self.request(
+            "initialize", {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+        )
         self.send({"method": "notifications/initialized"})
 
     def send(self, message: dict[str, Any]) -> None:

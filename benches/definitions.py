@@ -21,7 +21,9 @@ KINDS = {
     *("trait", "typedef", "type", "talias", "alias", "annotation", "object", "typealias", "protocol"),
 }
 # Ctags has no Swift parser; there, a declaration's keyword at the start of a line stands in for one.
-SWIFT = re.compile(r"^\s*(?:(?:@\w+|[a-z]+) )*?(?:func|class|struct|enum|protocol|actor|typealias) (?!func|var)(\w+)", re.MULTILINE)
+SWIFT = re.compile(
+    r"^\s*(?:(?:@\w+|[a-z]+) )*?(?:func|class|struct|enum|protocol|actor|typealias) (?!func|var)(\w+)", re.MULTILINE
+)
 
 
 def expected(language: str, root: Path) -> dict[str, set[str]]:
@@ -47,9 +49,16 @@ def expected(language: str, root: Path) -> dict[str, set[str]]:
             is_import = language == "PHP" and tag.get("kind") == "alias"
             is_macro = language in ("C", "C++") and tag.get("kind") == "function" and tag["name"].isupper()
             # It also takes object literals in JavaScript for classes, and lambdas' parameters in Kotlin for methods.
-            keyword = {"JavaScript": r"function|class |=>|\) \{", "Kotlin": r"\b(fun|class|interface|typealias|object \w+) "}
+            keyword = {
+                "JavaScript": r"function|class |=>|\) \{",
+                "Kotlin": r"\b(fun|class|interface|typealias|object \w+) ",
+            }
             is_variable = not re.search(keyword.get(language, ""), str(tag.get("pattern")))
-            if tag.get("kind") in KINDS and not (is_import or is_macro or is_variable) and re.fullmatch(r"[\w$?!=]+", tag["name"]):
+            if (
+                tag.get("kind") in KINDS
+                and not (is_import or is_macro or is_variable)
+                and re.fullmatch(r"[\w$?!=]+", tag["name"])
+            ):
                 names[tag["path"]].add(tag["name"])
     return names
 

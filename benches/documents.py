@@ -34,7 +34,9 @@ def ours(root: Path, file: Path) -> tuple[str, str]:
 def shares(text: str, other: str) -> tuple[float, float]:
     own, theirs = (re.findall(r"[^\W_]+", re.sub(r"\]\([^)]*\)", "", it).lower()) for it in (text, other))
     own_pairs, their_pairs = set(zip(own, own[1:])), set(zip(theirs, theirs[1:]))
-    return len(set(own) & set(theirs)) / max(len(set(theirs)), 1), len(own_pairs & their_pairs) / max(len(their_pairs), 1)
+    return len(set(own) & set(theirs)) / max(len(set(theirs)), 1), len(own_pairs & their_pairs) / max(
+        len(their_pairs), 1
+    )
 
 
 def main() -> None:
@@ -47,14 +49,27 @@ def main() -> None:
             articles.append(shares(ours(root, source)[0], html.unescape(expected)))
         if articles:
             words, order = (median(column) for column in zip(*articles))
-            print(f"| {len(articles)} articles (median; {sum(it < 0.9 for it, _ in articles)} under 90% of words) | {words:.0%} | {order:.0%} | |")
+            print(
+                f"| {len(articles)} articles (median; {sum(it < 0.9 for it, _ in articles)} under 90% of words) | {words:.0%} | {order:.0%} | |"
+            )
         for file in sorted(it for it in folder.iterdir() if it.is_file()):
             text, refusal = ours(root, file)
             # For a recording, markitdown would call a web service.
-            theirs = "" if "recording" in refusal else subprocess.run(["markitdown", str(file)], capture_output=True, text=True, check=False).stdout
+            theirs = (
+                ""
+                if "recording" in refusal
+                else subprocess.run(["markitdown", str(file)], capture_output=True, text=True, check=False).stdout
+            )
             words, order = shares(text, theirs)
-            refusal += " (markitdown has no text either)" if refusal and not theirs.strip() and "recording" not in refusal else ""
-            print(f"| {file.name} | | | {refusal} |" if refusal else f"| {file.name} | {words:.0%} | {order:.0%} | |", flush=True)
+            refusal += (
+                " (markitdown has no text either)"
+                if refusal and not theirs.strip() and "recording" not in refusal
+                else ""
+            )
+            print(
+                f"| {file.name} | | | {refusal} |" if refusal else f"| {file.name} | {words:.0%} | {order:.0%} | |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

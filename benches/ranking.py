@@ -64,13 +64,18 @@ def main() -> None:
     for name in sys.argv[4:] or ["code", "issue", "cranfield"]:
         chosen = jobs(name, data, clones, scratch)
         results = scores(chosen)
-        rows = {half: [it for it, job in zip(results, chosen) if half in (job[0], "all")] for half in ["tuned", "held out", "all"]}
+        rows = {
+            half: [it for it, job in zip(results, chosen) if half in (job[0], "all")]
+            for half in ["tuned", "held out", "all"]
+        }
         if name != "issue":
             rows["all, search route"] = scores(chosen, "--route", "search")
         for half, own in rows.items():
             ndcg, *shares, tokens = (mean(own, measure) for measure in MEASURES)
             percentages = " | ".join(f"{share:.1%}" for share in shares)
-            print(f"| {name} | {half} | {sum(it['questions'] for it in own)} | {ndcg:.3f} | {percentages} | {tokens:.0f} |")
+            print(
+                f"| {name} | {half} | {sum(it['questions'] for it in own)} | {ndcg:.3f} | {percentages} | {tokens:.0f} |"
+            )
 
 
 if __name__ == "__main__":

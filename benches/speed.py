@@ -17,7 +17,13 @@ from statistics import median
 
 from common import WIKIC, Server
 
-QUESTIONS = ["how are querysets evaluated lazily", "csrf token validation", "resolve a url to a view", "BaseCache", "migration autodetector renames"]
+QUESTIONS = [
+    "how are querysets evaluated lazily",
+    "csrf token validation",
+    "resolve a url to a view",
+    "BaseCache",
+    "migration autodetector renames",
+]
 EDITED = "django/utils/text.py"
 
 Rows = dict[str, str]
@@ -33,7 +39,12 @@ class Cost:
 class Bench:
     def __init__(self, name: str, source: Path, scratch: Path, rounds: int) -> None:
         self.source, self.tree, self.home, self.rounds = source, scratch / name, scratch / f"{name}-home", rounds
-        self.environment = {"PATH": os.environ["PATH"], "HOME": str(self.home), "DO_NOT_TRACK": "1", "CODEGRAPH_TELEMETRY": "0"}
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.home),
+            "DO_NOT_TRACK": "1",
+            "CODEGRAPH_TELEMETRY": "0",
+        }
         self.edits = 0
 
     def reset(self) -> None:
@@ -54,7 +65,9 @@ class Bench:
         for _ in range(rounds or self.rounds):
             before()
             started, null = time.perf_counter(), subprocess.DEVNULL
-            process = subprocess.Popen(command, shell=True, cwd=self.tree, env=self.environment, stdin=null, stdout=null, stderr=null)
+            process = subprocess.Popen(
+                command, shell=True, cwd=self.tree, env=self.environment, stdin=null, stdout=null, stderr=null
+            )
             _, status, usage = os.wait4(process.pid, 0)
             assert status == 0, command
             costs.append((time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
@@ -76,10 +89,18 @@ class Bench:
         edited = median(timed(self.edit(), f"unique_{self.edits}") for _ in range(self.rounds))
         megabytes = peak(server.process.pid)
         server.close()
-        return {"warm query, ms": warm, "edit until the server's answer is right, ms": edited, "peak memory serving, MB": megabytes}
+        return {
+            "warm query, ms": warm,
+            "edit until the server's answer is right, ms": edited,
+            "peak memory serving, MB": megabytes,
+        }
 
     def all(self, cold: str, sync: str, command: list[str], tool: str, argument: str) -> dict[str, float]:
-        costs = {"cold": self.run(cold, self.reset), "one line edited, sync": self.run(sync, self.edit), "nothing changed, sync": self.run(sync)}
+        costs = {
+            "cold": self.run(cold, self.reset),
+            "one line edited, sync": self.run(sync, self.edit),
+            "nothing changed, sync": self.run(sync),
+        }
         rows = {f"{name}, {kind} s": getattr(cost, kind) for name, cost in costs.items() for kind in ("wall", "cpu")}
         return rows | {"peak memory building, MB": costs["cold"].megabytes} | self.serve(command, tool, argument)
 
@@ -87,7 +108,9 @@ class Bench:
 def peak(pid: int) -> float:
     """Of a process and its descendants."""
     own = next(line for line in Path(f"/proc/{pid}/status").read_text().splitlines() if line.startswith("VmHWM"))
-    children = [int(child) for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+    children = [
+        int(child) for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
+    ]
     return int(own.split()[1]) / 1024 + sum(map(peak, children))
 
 
@@ -95,14 +118,26 @@ def main() -> None:
     source, scratch, rounds = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), int((sys.argv[3:] or ["5"])[0])
     peers, wikic = sys.argv[4:] or ["codegraph", "qmd", "graphify"], f"{WIKIC} --root ."
     own = Bench("wikic", source, scratch, rounds)
-    ours = own.all(f"{wikic} init && {wikic} query cache", f"{wikic} ingest sync", [WIKIC, "--root", ".", "serve"], "query", "question")
+    ours = own.all(
+        f"{wikic} init && {wikic} query cache",
+        f"{wikic} ingest sync",
+        [WIKIC, "--root", ".", "serve"],
+        "query",
+        "question",
+    )
     print("| Work | wikic | Peer | Ratio |\n|---|---|---|---|")
 
     def row(name: str, our: float, peer: str, their: float) -> None:
         print(f"| {name} | {our:.3g} | {peer} {their:.4g} | {their / our:.1f} |", flush=True)
 
     if "codegraph" in peers:
-        commands = ("codegraph init .", "codegraph sync .", ["codegraph", "serve", "--mcp"], "codegraph_explore", "query")
+        commands = (
+            "codegraph init .",
+            "codegraph sync .",
+            ["codegraph", "serve", "--mcp"],
+            "codegraph_explore",
+            "query",
+        )
         for name, theirs in Bench("codegraph", source, scratch, rounds).all(*commands).items():
             row(name, ours[name], "CodeGraph", theirs)
     else:
@@ -111,10 +146,20 @@ def main() -> None:
         qmd = Bench("qmd", source / "docs", scratch, rounds)
         qmd.run("qmd collection add . --name docs --mask '**/*.txt'", qmd.reset, 1)
         question = "'csrf token validation'"
-        row("search of the docs from the CLI, wall s", qmd.run(f"{wikic} query {question}").wall, "qmd", qmd.run(f"qmd search {question}").wall)
+        row(
+            "search of the docs from the CLI, wall s",
+            qmd.run(f"{wikic} query {question}").wall,
+            "qmd",
+            qmd.run(f"qmd search {question}").wall,
+        )
     if "graphify" in peers:
         graphify = Bench("graphify", source, scratch, 1)
-        row("cold, wall s (peer: one run)", ours["cold, wall s"], "graphify", graphify.run("graphify extract . --code-only", graphify.reset).wall)
+        row(
+            "cold, wall s (peer: one run)",
+            ours["cold, wall s"],
+            "graphify",
+            graphify.run("graphify extract . --code-only", graphify.reset).wall,
+        )
 
 
 if __name__ == "__main__":

@@ -21,14 +21,25 @@ from common import WIKIC, Server, git, wikic
 # Each language's extension, comment mark, and a real formatter with settings other than the project's.
 FORMATTERS = {
     "Python": ("py", "#", "ruff format -q --isolated --line-length 50 --config \"format.quote-style='single'\""),
-    "TypeScript": ("ts", "//", "prettier --no-config --log-level silent --write --print-width 50 --single-quote --no-semi --trailing-comma none --arrow-parens avoid"),
+    "TypeScript": (
+        "ts",
+        "//",
+        "prettier --no-config --log-level silent --write --print-width 50 --single-quote --no-semi --trailing-comma none --arrow-parens avoid",
+    ),
     "Rust": ("rs", "//", "rustfmt --edition 2021 --config max_width=60"),
     "Go": ("go", "//", "gofumpt -w"),
-    "Java": ("java", "//", "clang-format -i --style='{BasedOnStyle: Microsoft, ColumnLimit: 60, BreakStringLiterals: false}'"),
+    "Java": (
+        "java",
+        "//",
+        "clang-format -i --style='{BasedOnStyle: Microsoft, ColumnLimit: 60, BreakStringLiterals: false}'",
+    ),
     "C": ("c", "//", "clang-format -i --style='{BasedOnStyle: GNU, ColumnLimit: 50, SortIncludes: Never}'"),
 }
 MUTATIONS = {
-    "an operator changed": (r" (==|!=|&&|\|\||<|>|\+|-|and|or) (?=[\w(])", lambda old: " != " if old == " == " else " == "),
+    "an operator changed": (
+        r" (==|!=|&&|\|\||<|>|\+|-|and|or) (?=[\w(])",
+        lambda old: " != " if old == " == " else " == ",
+    ),
     "a literal changed": (r"(?<=[ (\[])\d+(?=[,;)\]])", lambda old: str(int(old) + 1)),
     "a call changed": (r"(?<=[a-z])\((?=[\w)])", lambda _: "x("),
 }
@@ -58,7 +69,9 @@ def citations(root: Path, pages: list[str]) -> list[Citation]:
 
 def functions(language: str, root: Path, extension: str) -> list[str]:
     command = ["ctags", "-R", "--output-format=json", f"--languages={language}", "--extras=-{anonymous}", "-f", "-"]
-    tags = map(json.loads, subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stdout.splitlines())
+    tags = map(
+        json.loads, subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stdout.splitlines()
+    )
     kinds = {"function", "func", "method", *(["member"] if language == "Python" else [])}
     targets = set()
     for tag in (it for it in tags if it.get("kind") in kinds and it["path"].endswith(f".{extension}")):
@@ -101,7 +114,10 @@ def language_rows(language: str, project: Path, scratch: Path) -> None:
     def harmless(name: str) -> None:
         now = citations(root, pages)
         wrong = [it["target"] for it in now if it["status"] != "fresh" or not holds_name(root, it)]
-        print(f"| {language} | {name} | {len(now)} | {1 - len(wrong) / len(now):.1%} fresh | {', '.join(wrong[:: len(wrong) // 3 + 1])} |", flush=True)
+        print(
+            f"| {language} | {name} | {len(now)} | {1 - len(wrong) / len(now):.1%} fresh | {', '.join(wrong[:: len(wrong) // 3 + 1])} |",
+            flush=True,
+        )
 
     def harmful(name: str, edit: Callable[[list[str], int, int], bool]) -> None:
         texts = {path: text.split("\n") for path, text in originals.items()}
@@ -110,7 +126,10 @@ def language_rows(language: str, project: Path, scratch: Path) -> None:
             path.write_text("\n".join(lines))
         now = citations(root, pages)
         missed = [now[at]["target"] for at in touched if now[at]["status"] not in ("changed", "missing")]
-        print(f"| {language} | {name} | {len(touched)} | {1 - len(missed) / max(len(touched), 1):.1%} marked | {', '.join(missed[:3])} |", flush=True)
+        print(
+            f"| {language} | {name} | {len(touched)} | {1 - len(missed) / max(len(touched), 1):.1%} marked | {', '.join(missed[:3])} |",
+            flush=True,
+        )
         restore()
 
     for path in originals:
@@ -133,7 +152,9 @@ def language_rows(language: str, project: Path, scratch: Path) -> None:
 
     for name, (pattern, changed) in MUTATIONS.items():
 
-        def mutate(lines: list[str], first: int, last: int, pattern: str = pattern, changed: Callable[[str], str] = changed) -> bool:
+        def mutate(
+            lines: list[str], first: int, last: int, pattern: str = pattern, changed: Callable[[str], str] = changed
+        ) -> bool:
             for at in code_lines(lines, first, last):
                 if lines[at].endswith(" "):
                     return False
@@ -213,8 +234,12 @@ def history_row(clone: Path, scratch: Path) -> None:
             elif not any(f"'{name}'" in tree for name in changed_constants):
                 unchanged += 1
                 alarms += [f"{new[:8]} {it['target']}"] if is_marked else []
-    print(f"| Python | {len(commits) - 1} commits: changed | {changes} | {len(misses)} missed | {', '.join(misses[:5])} |")
-    print(f"| Python | the same: unchanged, in files that changed | {unchanged} | {len(alarms) / unchanged:.2%} false alarms | {', '.join(alarms[::len(alarms) // 5 + 1])} |")
+    print(
+        f"| Python | {len(commits) - 1} commits: changed | {changes} | {len(misses)} missed | {', '.join(misses[:5])} |"
+    )
+    print(
+        f"| Python | the same: unchanged, in files that changed | {unchanged} | {len(alarms) / unchanged:.2%} false alarms | {', '.join(alarms[:: len(alarms) // 5 + 1])} |"
+    )
 
 
 def main() -> None:

@@ -90,7 +90,11 @@ def main() -> None:
         (home / name).write_text(text)
     environment = {
         **os.environ,
-        **{"ANTHROPIC_BASE_URL": address, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"},
+        **{
+            "ANTHROPIC_BASE_URL": address,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        },
         **{"GOOGLE_GEMINI_BASE_URL": address, "GEMINI_API_KEY": "dummy"},
     }
     clients = [
@@ -102,7 +106,9 @@ def main() -> None:
     for state in ["no wiki", "a saved wiki"]:
         for command in clients:
             received.clear()
-            done = subprocess.run(command, env=environment, input="", capture_output=True, text=True, timeout=120, check=False)
+            done = subprocess.run(
+                command, env=environment, input="", capture_output=True, text=True, timeout=120, check=False
+            )
             assert any(ANSWER in body for body in received), (command[0], done.stdout[-900:], done.stderr[-900:])
             print(f"{command[0]} received the root index, with {state}", flush=True)
         subprocess.run(["wikic", "init"], check=True, capture_output=True)

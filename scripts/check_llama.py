@@ -17,7 +17,11 @@ root, model = Path(sys.argv[1]), sys.argv[2]
 with socket.socket() as probe:
     probe.bind(("127.0.0.1", 0))
     port = probe.getsockname()[1]
-settings = {"WIKIC_MODEL": "local", "LLAMA_CPP_BASE_URL": f"http://127.0.0.1:{port}/v1", "WIKIC_MAX_OUTPUT_TOKENS": "250"}
+settings = {
+    "WIKIC_MODEL": "local",
+    "LLAMA_CPP_BASE_URL": f"http://127.0.0.1:{port}/v1",
+    "WIKIC_MAX_OUTPUT_TOKENS": "250",
+}
 
 
 def wikic(*arguments: str) -> dict[str, Any]:
@@ -49,6 +53,8 @@ with subprocess.Popen(start, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNUL
         judged = wikic("eval", str(questions), "--judge")["judge"]
         assert judged["scores"] or judged["errors"]
         findings = wikic("lint")["findings"]
-        assert not [it for it in findings if it["severity"] == "error" or "citation" in it["rule"] or "footnote" in it["rule"]]
+        assert not [
+            it for it in findings if it["severity"] == "error" or "citation" in it["rule"] or "footnote" in it["rule"]
+        ]
     finally:
         server.kill()

@@ -44,13 +44,19 @@ def check(page: Page, address: str) -> None:
     assert all(url.startswith(address) for url in requested), requested
 
 
-(root / "wiki/script.md").write_text("Text <script>document.title = 'ran'</script> ![x](https://example.invalid/x.png)\n")
-with subprocess.Popen(["wikic", "--root", str(root), "view", "--port", "0"], stdout=subprocess.PIPE, text=True) as viewer:
+(root / "wiki/script.md").write_text(
+    "Text <script>document.title = 'ran'</script> ![x](https://example.invalid/x.png)\n"
+)
+with subprocess.Popen(
+    ["wikic", "--root", str(root), "view", "--port", "0"], stdout=subprocess.PIPE, text=True
+) as viewer:
     try:
         assert viewer.stdout
         url = next(word for word in viewer.stdout.readline().split() if word.startswith("http"))
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("google-chrome"))
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium") or shutil.which("google-chrome")
+            )
             check(browser.new_page(viewport={"width": 1000, "height": 640}), url)
     finally:
         viewer.kill()

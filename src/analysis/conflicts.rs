@@ -46,6 +46,12 @@ pub struct Conflict {
     pub digest: Digest,
 }
 
+impl Conflict {
+    pub fn pages(&self) -> Vec<RelPath> {
+        self.sides.iter().map(|(path, _)| path.clone()).collect()
+    }
+}
+
 struct Claim<'a> {
     file: &'a PageFile,
     index: usize,
@@ -60,9 +66,9 @@ fn claim(file: &PageFile, index: usize) -> Option<Claim<'_>> {
         text.split(|c: char| !c.is_alphanumeric() && !".-_,".contains(c)).map(|word| word.trim_matches(['.', '-', ',']))
     {
         match NUMBERS.iter().position(|it| it.eq_ignore_ascii_case(word)) {
-            Some(number) => drop(values.insert(number.to_string())),
+            Some(number) => _ = values.insert(number.to_string()),
             None if word.starts_with(|c: char| c.is_ascii_digit()) || DATES.contains(&word) => {
-                drop(values.insert(word.replace(',', "")))
+                values.insert(word.replace(',', ""));
             }
             None => subject.extend([word, " "]),
         }

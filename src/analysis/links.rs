@@ -120,15 +120,15 @@ impl Backlinks {
                     .filter(|it| it.is_within(&project.layout.wiki) && matches!(it.extension(), "" | "md"));
                 match (links.resolve(project, &file.path, link), name) {
                     (Some(target), _) if target != file.path => {
-                        drop(backlinks.to.entry(target).or_default().insert(file.path.clone()))
+                        backlinks.to.entry(target).or_default().insert(file.path.clone());
                     }
-                    (None, Some(name)) => drop(
+                    (None, Some(name)) => {
                         backlinks
                             .wanted
                             .entry(project.layout.page_name(&name).to_owned())
                             .or_default()
-                            .insert(file.path.clone()),
-                    ),
+                            .insert(file.path.clone());
+                    }
                     _ => {}
                 }
             }

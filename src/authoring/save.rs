@@ -99,7 +99,8 @@ impl Saving<'_> {
             });
             match own.or(by_pair.get(&(words, &target)).copied()) {
                 Some(same) => {
-                    drop((self.keep(&mut footnotes, mark, same), surviving.insert((same.statement, &same.check.label))))
+                    self.keep(&mut footnotes, mark, same);
+                    surviving.insert((same.statement, &same.check.label));
                 }
                 None => new.push((words, mark, content)),
             }

@@ -28,12 +28,12 @@ const ISSUED: &[&str] = &[
 ];
 
 /// Each pattern's one group is a possible secret; the function has the last word.
-type Rule = (String, fn(&str) -> bool);
+type Rule<Pattern> = (Pattern, fn(&str) -> bool);
 
-static RULES: LazyLock<Vec<(Regex, fn(&str) -> bool)>> = LazyLock::new(|| {
+static RULES: LazyLock<Vec<Rule<Regex>>> = LazyLock::new(|| {
     let named =
         r#"(?i-u:key|secret|token|password|passwd|bearer)["']?(?: is | ?[:=]{1,2} ?| )["']?([A-Za-z0-9+/_=-]{20,})"#;
-    let rules: [Rule; 4] = [
+    let rules: [Rule<String>; 4] = [
         (r"PRIVATE KEY(?: BLOCK)?-----((?:[A-Za-z0-9+/=\\\n ]){40,})".into(), |_| true),
         (format!(r"(?-u:\b)({})", ISSUED.join("|")), |key| key.contains(|c: char| !c.is_ascii_lowercase() && c != '-')),
         (r"://[A-Za-z0-9._-]+:([A-Za-z0-9._~%+!-]{12,})@".into(), looks_random),

@@ -169,7 +169,7 @@ impl Resolver {
         for entity in entities {
             match entity {
                 Entity::Module(files, _) if files.len() == 1 && file.language.spec().scope != Scope::Folder => {
-                    drop(used.entry(self.files[files[0] as usize].path.clone()).or_default())
+                    used.entry(self.files[files[0] as usize].path.clone()).or_default();
                 }
                 Entity::Module(..) => {}
                 Entity::Definitions(places) => {

@@ -77,10 +77,8 @@ fn start_reading(context: Context, components: &[&Component]) -> Vec<String> {
             .source(path.as_str())
             .and_then(|it| file_doc(it, true))
             .map(|doc| format!(" - {}", quoted(&doc)));
-        format!("- {}: {}{}", code(path.as_str()), names(context, path, 3).join(", "), doc.unwrap_or_default())
-            .trim_end_matches([':', ' '])
-            .to_owned()
-            + "\n"
+        let names = Some(names(context, path, 3).join(", ")).filter(|it| !it.is_empty()).map(|it| format!(": {it}"));
+        format!("- {}{}{}\n", code(path.as_str()), names.unwrap_or_default(), doc.unwrap_or_default())
     };
     files.iter().take(MOST_FILES).map(line).collect()
 }
@@ -135,7 +133,7 @@ fn diagram(context: Context, ranked: &[&Component]) -> String {
             .map(id)
             .collect();
         let edges = if targets.is_empty() { String::new() } else { format!(" --> {}", targets.join(" & ")) };
-        lines += &format!("  {}[\"{label}\"]{edges}\n  c_{}\n", id(&component.folder), &id(&component.folder)[2..]);
+        lines += &format!("\n  {}[\"{label}\"]{edges}\n", id(&component.folder));
     }
     if shown.is_empty() { lines } else { format!("\n```mermaid\ngraph LR\n{lines}```\n") }
 }

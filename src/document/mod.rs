@@ -52,9 +52,10 @@ impl Draft {
     }
 }
 
-/// Each reads the text if it is of its format, going by the content first and the extension second.
-const TEXT_FORMATS: [fn(&str, &str) -> Option<Result<Draft>>; 5] =
-    [subtitles::read, notebook::read, html::read, csv::read, text::read];
+/// Reads the text if it is of its format, going by the content first and the extension second.
+type Reader = fn(&str, &str) -> Option<Result<Draft>>;
+
+const TEXT_FORMATS: [Reader; 5] = [subtitles::read, notebook::read, html::read, csv::read, text::read];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Nature {
@@ -136,7 +137,10 @@ impl Document {
                 let is_full = spent + cost > PART_TOKENS || (spent > PART_TOKENS * 2 / 3 && line.starts_with('#'));
                 match document.parts.last_mut().filter(|_| !is_full || line.is_empty()) {
                     Some(part) => (part.last, spent) = (number, spent + cost),
-                    None => (spent, ()) = (cost, document.parts.push(Lines::one(number))),
+                    None => {
+                        document.parts.push(Lines::one(number));
+                        spent = cost;
+                    }
                 }
             }
         }

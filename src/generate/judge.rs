@@ -150,10 +150,11 @@ fn cases(snapshot: &Snapshot, scope: &RelPath) -> Vec<Case> {
         }
     }
     let open = tasks::open_reviews(snapshot);
-    for conflict in snapshot.conflicts().iter().filter(|it| {
-        open.contains(&it.sides.clone().map(|(path, _)| path).to_vec())
-            && it.sides.iter().any(|(path, _)| path.is_within(scope))
-    }) {
+    for conflict in snapshot
+        .conflicts()
+        .iter()
+        .filter(|it| open.contains(&it.pages()) && it.sides.iter().any(|(path, _)| path.is_within(scope)))
+    {
         let sides: Vec<_> = conflict
             .sides
             .iter()

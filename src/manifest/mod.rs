@@ -23,8 +23,10 @@ pub struct Manifest {
 /// Says whether a file of this name lies beside the manifest.
 pub type Beside<'a> = &'a dyn Fn(&str) -> bool;
 
+type Reader = fn(&str, Beside) -> Option<Manifest>;
+
 /// In the order in which they are believed. A leading `*` stands for any name.
-const READERS: &[(&str, fn(&str, Beside) -> Option<Manifest>)] = &[
+const READERS: &[(&str, Reader)] = &[
     ("Cargo.toml", cargo::read),
     ("pyproject.toml", python::pyproject),
     ("setup.py", python::setup),

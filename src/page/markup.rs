@@ -55,7 +55,7 @@ pub fn quoted(text: &str) -> String {
 
 /// The relative address of `target` from the page `from`.
 pub fn address(from: &RelPath, target: &RelPath) -> String {
-    target.seen_from(&from.folder()).split('/').map(|part| encoded(part)).collect::<Vec<_>>().join("/")
+    target.seen_from(&from.folder()).split('/').map(encoded).collect::<Vec<_>>().join("/")
 }
 
 fn encoded(part: &str) -> String {

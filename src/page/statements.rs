@@ -59,7 +59,7 @@ fn sentence_ends(text: &str) -> impl Iterator<Item = End> {
         while let Some(length) = mark_length(rest.trim_start_matches(' ')) {
             (rest, has_marks) = (&rest.trim_start_matches(' ')[length..], true);
         }
-        let last_word = text[..stop].as_bytes().rsplit(|byte| !byte.is_ascii_alphabetic()).next().unwrap_or_default();
+        let last_word = text.as_bytes()[..stop].rsplit(|byte| !byte.is_ascii_alphabetic()).next().unwrap_or_default();
         let is_abbreviation = mark == "."
             && (matches!(last_word, [b'A'..=b'Z'])
                 || ["Mr", "Mrs", "Ms", "Dr", "vs", "cf", "St"].iter().any(|it| it.as_bytes() == last_word)

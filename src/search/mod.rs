@@ -98,7 +98,10 @@ impl Index {
         let mut batches: Vec<(usize, Vec<Subject>)> = Vec::new();
         for subject in missing {
             match batches.last_mut().filter(|(lines, _)| *lines < LINES_A_LAYER) {
-                Some((lines, batch)) => (*lines, ()) = (*lines + subject.lines(), batch.push(subject)),
+                Some((lines, batch)) => {
+                    *lines += subject.lines();
+                    batch.push(subject);
+                }
                 None => batches.push((subject.lines(), vec![subject])),
             }
         }

@@ -185,7 +185,10 @@ impl Scanner {
                 return Loaded { entry: None, stamp: None, cached: None };
             }
             Err(error) => {
-                return Loaded { stamp: None, ..left_out(LeftOut::Failed(format!("cannot be read: {}", error.kind()))) };
+                return Loaded {
+                    stamp: None,
+                    ..left_out(LeftOut::Failed(format!("cannot be read: {}", error.kind())))
+                };
             }
         };
         let digest = Digest::of(&bytes);

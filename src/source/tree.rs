@@ -17,6 +17,7 @@ use crate::model::{Layout, LeftOut};
 
 const OWN_IGNORE_FILES: [&str; 2] = [".wikicignore", ".openwikiignore"];
 
+type Listed = (RelPath, Result<Stamp, LeftOut>);
 pub type Listing = BTreeMap<RelPath, Result<Stamp, LeftOut>>;
 
 pub fn is_ignore_file(name: &str) -> bool {
@@ -114,7 +115,7 @@ impl Walk<'_> {
         receiver.into_iter().collect()
     }
 
-    fn visit(&self, entry: &DirEntry) -> (Option<(RelPath, Result<Stamp, LeftOut>)>, WalkState) {
+    fn visit(&self, entry: &DirEntry) -> (Option<Listed>, WalkState) {
         let relative = entry.path().strip_prefix(self.root).unwrap_or(entry.path());
         let skipped = |path, reason: &str| (Some((path, Err(LeftOut::Skipped(reason.to_owned())))), WalkState::Skip);
         let Some(path) = RelPath::from_relative(relative).filter(|path| !path.as_str().contains(char::is_control))
@@ -153,7 +154,7 @@ impl Walk<'_> {
         }
     }
 
-    fn unreadable(&self, error: &ignore::Error) -> Option<(RelPath, Result<Stamp, LeftOut>)> {
+    fn unreadable(&self, error: &ignore::Error) -> Option<Listed> {
         match error {
             ignore::Error::WithDepth { err, .. } => self.unreadable(err),
             ignore::Error::WithPath { path, err } => {

@@ -13,8 +13,7 @@ pub const RULE: Rule = Rule {
 
 fn check(wiki: &Wiki, report: &mut Report) {
     let open = tasks::open_reviews(wiki);
-    for conflict in wiki.conflicts().iter().filter(|it| open.contains(&it.sides.clone().map(|(path, _)| path).to_vec()))
-    {
+    for conflict in wiki.conflicts().iter().filter(|it| open.contains(&it.pages())) {
         let [Some(ours), Some(theirs)] = conflict
             .sides
             .each_ref()

@@ -7,6 +7,7 @@ mod fix;
 mod sync;
 pub mod task;
 mod write;
+mod writing;
 
 use anyhow::{Context, Result, bail, ensure};
 

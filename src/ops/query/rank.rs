@@ -21,11 +21,14 @@ const SHORTLIST: usize = 150;
 const FEEDBACK_PASSAGES: usize = 5;
 const FEEDBACK_TERMS: usize = 20;
 
+/// Some lines of a file, and the index of the definition that they are.
+type Place = (Lines, Option<u32>);
+
 pub struct Ranked {
     pub path: RelPath,
     pub score: f64,
     /// The best passages, best first, each with its definition.
-    pub passages: Vec<(Lines, Option<u32>)>,
+    pub passages: Vec<Place>,
     /// The share of the question that its title or path says.
     pub title_share: f64,
 }
@@ -198,12 +201,11 @@ pub fn rank(
         .flat_map(|it| &it.files)
         .fold(2.0, |most, (_, weight)| weight.max(most));
     for hit in &mut hits {
+        hit.score += share(&hit.path) * WEIGHTS.file_name * name_share(&hit.path, question);
         if let Some(source) = project.source(hit.path.as_str()) {
             let importance =
                 if source.role == Role::Code { snapshot.graph().weight(source).ln() / heaviest.ln() } else { 0.0 };
-            hit.score += share(&hit.path)
-                * (WEIGHTS.file_name * name_share(&hit.path, question)
-                    + WEIGHTS.importance * importance * hit.score.min(1.0));
+            hit.score += share(&hit.path) * WEIGHTS.importance * importance * hit.score.min(1.0);
         } else if project.pages.get(&hit.path).is_some_and(|file| answers(snapshot, file, question, &worth)) {
             hit.score *= weights::ANSWERING_STATEMENT;
         }
@@ -262,14 +264,10 @@ fn name_share(path: &RelPath, question: &Question) -> f64 {
 }
 
 /// The files that the question names, or that define what it names, or hold its messages; each with the place.
-fn named(
-    snapshot: &Snapshot,
-    index: &Index,
-    question: &Question,
-) -> BTreeMap<RelPath, (f64, Option<(Lines, Option<u32>)>)> {
+fn named(snapshot: &Snapshot, index: &Index, question: &Question) -> BTreeMap<RelPath, (f64, Option<Place>)> {
     let project = &snapshot.project;
-    let mut found: BTreeMap<RelPath, ([f64; 2], f64, Option<(Lines, Option<u32>)>)> = BTreeMap::new();
-    let mut add = |path: &RelPath, signal: usize, strength: f64, place: Option<(Lines, Option<u32>)>| {
+    let mut found: BTreeMap<RelPath, ([f64; 2], f64, Option<Place>)> = BTreeMap::new();
+    let mut add = |path: &RelPath, signal: usize, strength: f64, place: Option<Place>| {
         let (sums, strongest, best) = found.entry(path.clone()).or_default();
         sums[signal] += strength * (1.0 - sums[signal]).max(0.0);
         if strength > *strongest && place.is_some() {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::rank::{Ranked, worth_of};
+use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::shown;
 use crate::base::Lines;
 use crate::base::text::{clip, first_sentence, one_line};
@@ -42,7 +43,12 @@ fn page(snapshot: &Snapshot, file: &PageFile, hit: &Ranked, worth: &FxHashMap<St
     let has_own = page.statements.iter().any(|it| is_in_hit(it.span.start));
     let candidates =
         page.statements.iter().enumerate().filter(|(_, it)| !has_own || is_in_hit(it.span.start)).take(400);
-    let chosen = best(candidates.map(|(index, it)| (worth_of(&it.words, worth, true), index)), detail.max(1));
+    let mut chosen = best(candidates.map(|(index, it)| (worth_of(&it.words, worth, true), index)), detail.max(1));
+    // Whoever is given a page's statement must hear that its sources disagree.
+    let contradiction =
+        page.statements.iter().position(|it| it.words.starts_with(CALLOUT)).filter(|it| !chosen.contains(it));
+    chosen.extend(contradiction.filter(|_| detail > 0));
+    chosen.sort_unstable();
     let first = chosen.first().map(|&index| &page.statements[index]);
     let section = first
         .and_then(|it| page.section_at(it.span.start))
@@ -54,7 +60,8 @@ fn page(snapshot: &Snapshot, file: &PageFile, hit: &Ranked, worth: &FxHashMap<St
     let text = match chosen[..] {
         [index] if detail == 0 => {
             let mark = checked(index).map_or("(uncited) ".to_owned(), shown::mark);
-            format!("{name}: {mark}{}", clip(&page.statements[index].words, LINE_CHARS))
+            let doubt = if contradiction.is_some() { " (marks a contradiction)" } else { "" };
+            format!("{name}{doubt}: {mark}{}", clip(&page.statements[index].words, LINE_CHARS))
         }
         [] => format!("{name}: {}", file.title()),
         _ => {

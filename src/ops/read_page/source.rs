@@ -45,7 +45,12 @@ fn finish(
     while cost(&tail) + 20 > room && !tail.is_empty() {
         // The last statements go first, then the last facts.
         let statements = citing.len() - left_out;
-        if statements > 1 { drop((tail.remove(statements), left_out += 1)) } else { drop(tail.pop()) }
+        if statements > 1 {
+            tail.remove(statements);
+            left_out += 1;
+        } else {
+            tail.pop();
+        }
     }
     tail.extend((left_out > 0).then(|| format!("[{left_out} more statements cite this: raise budget]")));
     let tail = if cursor.is_some() || tail.is_empty() { String::new() } else { format!("\n{}", tail.join("\n")) };

@@ -1,0 +1,1 @@
+class A { int f(int a) => a * (a + 1); }

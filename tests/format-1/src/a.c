@@ -1,0 +1,2 @@
+#define N (1 + 2)
+int f(void) { return puts("a" "b") + N; }

@@ -1,0 +1,2 @@
+struct A { int f(); };
+int A::f() { return 1 << 2; }

@@ -1,0 +1,1 @@
+export function f(a) { return <b>  hi {a}</b>; }

@@ -1,0 +1,2 @@
+<?php
+function f($a) { return [$a => 'b',]; }

@@ -1,0 +1,1 @@
+export const f = (a: string | null) => ({ "k": [a, 'b',], n: new Date });

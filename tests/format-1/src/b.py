@@ -1,0 +1,2 @@
+def moved_later():
+    return "elsewhere"
