@@ -3,6 +3,6 @@
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 source "$here/../scripts/tools.sh"
-node_tools node@22 @colbymchenry/codegraph @tobilu/qmd
+node_tools node@22; node_tools @colbymchenry/codegraph @tobilu/qmd
 python_tools graphifyy
 exec python "$here/speed.py" "$@"

@@ -54,9 +54,9 @@ what=${1:?name a check: see the top of this script}
 shift
 case $what in
   sdk) python_tools mcp; for_each_copy sdk "$@" ;;
-  inspector) node_tools node@22 @modelcontextprotocol/inspector; for_each_copy inspector "$@" ;;
+  inspector) node_tools node@22; node_tools @modelcontextprotocol/inspector@latest; for_each_copy inspector "$@" ;;
   agents)
-    node_tools node@22 @anthropic-ai/claude-code @openai/codex @google/gemini-cli
+    node_tools node@22; node_tools @anthropic-ai/claude-code @openai/codex @google/gemini-cli
     isolated claude plugin validate "$here/../plugin"
     for_each_copy agents "$@"
     ;;

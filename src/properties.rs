@@ -133,7 +133,7 @@ proptest! {
     fn citations_are_read_back_as_they_were_saved(text in soup(), name in "[a-zé][a-z é()_\\[\\]-]{0,8}[a-z]\\.py") {
         let _ = Citation::read(&text).saved(&path("wiki/a.md"));
         let quote = Some(crate::base::text::one_line(&text)).filter(|it| !it.is_empty());
-        let citation = Citation { target: Target::Source { path: path(&name), part: Part::Symbol("A.b_c".into()), quote }, remark: None, record: Some(Record::of_words(&text)) };
+        let citation = Citation { target: Target::Source { path: path(&name), part: Part::Symbol("A.b_c".into()), quote }, remark: None, aside: None, record: Some(Record::of_words(&text)) };
         let page = Page::parse(format!("A.[^1]\n\n[^1]: {}\n", citation.saved(&path("wiki/a.md"))));
         prop_assert_eq!(Citation::read(&page.footnotes[0].content), citation);
     }

@@ -26,7 +26,11 @@ pub struct About {
 impl About {
     pub fn of(project: &Project, components: &Components) -> Self {
         let main_folder = components.main_folder();
-        let mut about = Self { languages: languages(project), main_folder: main_folder.clone(), ..Self::default() };
+        let mut about = Self {
+            languages: if components.by_folder.is_empty() { Vec::new() } else { languages(project) },
+            main_folder: main_folder.clone(),
+            ..Self::default()
+        };
         for folder in std::iter::once(main_folder.clone()).chain(main_folder.ancestors()) {
             let mut files: Vec<_> = project
                 .sources_in(&folder)

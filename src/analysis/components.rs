@@ -33,6 +33,11 @@ impl Components {
         for source in project.sources.values().filter(is_own) {
             folders.entry(source.path.folder()).or_default().push((source.path.clone(), graph.weight(source)));
         }
+        // A script or two does not make a vault a code project.
+        let notes = project.content_pages().filter(|it| it.page.block.is_none());
+        if project.layout.wiki.is_root() && notes.count() > folders.values().map(Vec::len).sum::<usize>() * 5 {
+            folders.clear();
+        }
         let plain = |folder: &RelPath| markup::portable_name(if folder.is_root() { "root" } else { folder.as_str() });
         let page = |name: &str| project.layout.components().child(&format!("{name}.md"));
         let titled = |page: &RelPath| {

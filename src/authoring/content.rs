@@ -26,6 +26,9 @@ pub fn cleaned(content: &str) -> Result<String> {
     );
     ensure!(!content.contains('\0'), "the content holds a NUL character, so it is not text: send markdown");
     let content = content.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    // A shell, or a model, may leave the line breaks before the footnotes as escapes.
+    let content =
+        if !content.contains('\n') && content.contains("\\n[^") { content.replace("\\n", "\n") } else { content };
     if CUT.as_ref().is_some_and(|cut| cut.is_match(&content)) {
         bail!(
             "the content is from an answer that was cut, and writing it would lose the rest: read one section, or raise `budget`, or use `edit`"
@@ -39,7 +42,6 @@ pub fn cleaned(content: &str) -> Result<String> {
         secrets::mask(&content) == content,
         "the content seems to hold a key or token, which must not go into the wiki: leave it out"
     );
-    let content = ADDED.as_ref().map_or(content.as_str().into(), |added| added.replace_all(&content, "")).into_owned();
     let unfenced = content.trim().split_once('\n').and_then(|(opening, rest)| {
         let (fence, language) = opening.split_at(opening.len() - opening.trim_start_matches(['`', '~']).len());
         let inside = rest.strip_suffix(fence).filter(|_| fence.len() >= 3)?;
@@ -47,7 +49,20 @@ pub fn cleaned(content: &str) -> Result<String> {
             || (language.is_empty() && !inside.contains(fence) && (inside.starts_with("---") || inside.contains("[^"))))
         .then_some(inside)
     });
-    Ok(unfenced.unwrap_or(&content).to_owned())
+    Ok(without_additions(unfenced.unwrap_or(&content)))
+}
+
+/// Code may hold the same braces, and is left alone.
+fn without_additions(content: &str) -> String {
+    let page = Page::parse(content.to_owned());
+    let is_added = |found: &regex::Match| match found.as_str().trim_start() {
+        text if text.starts_with("{at") => page.footnote_at(found.start()).is_some(),
+        text if text.starts_with("{page") => found.start() == 0,
+        text if text.starts_with("{revision") => content[found.end()..].trim().is_empty(),
+        _ => !page.literal.contains(found.start()),
+    };
+    let added = ADDED.iter().flat_map(|it| it.find_iter(content)).filter(is_added);
+    markup::spliced(content, added.map(|it| (it.range(), String::new())).collect())
 }
 
 /// The page's text with `content` in place of `span`. A footnote of the content keeps its label only if the rest of
@@ -67,10 +82,10 @@ pub fn inserted(page: &Page, span: Span, content: &str) -> String {
     };
     let mut edits = Vec::new();
     for footnote in fragment.footnotes.iter().filter(|it| used_elsewhere(&it.label)) {
-        if page
-            .footnote(&footnote.label)
-            .is_some_and(|own| Citation::read(&own.content).target == Citation::read(&footnote.content).target)
-        {
+        if page.footnote(&footnote.label).is_some_and(|own| {
+            let (ours, theirs) = (Citation::read(&own.content), Citation::read(&footnote.content));
+            ours.target == theirs.target && (theirs.record.is_none() || ours.record == theirs.record)
+        }) {
             edits.extend(
                 page.footnote(&footnote.label)
                     .filter(|own| !span.contains(&own.span.start))

@@ -1,6 +1,7 @@
 //! Sync's care for citations: it follows evidence that moved, and records footnotes typed by hand. It clears no mark.
 
 use super::footnotes::Footnotes;
+use super::save::stale_copy;
 use crate::analysis::Wiki;
 use crate::evidence::{Citation, Record, Status, Target};
 use crate::model::PageFile;
@@ -36,14 +37,15 @@ pub fn mended(wiki: &Wiki, file: &PageFile) -> Option<String> {
                     let unseen = || Citation {
                         target: target.clone(),
                         remark: None,
+                        aside: None,
                         record: Some(Record::of_words(&statement.words)),
                     };
-                    footnotes.add(
-                        mark,
-                        as_its_writer_saw(wiki, file, target, &statement.words)
-                            .unwrap_or_else(unseen)
-                            .saved(&file.path),
-                    );
+                    // A footnote in the form of ours has lost its record, and was not typed just now.
+                    let is_stripped = page.footnote(&check.label)?.content.starts_with('[') && check.label.len() == 5;
+                    let seen = || as_its_writer_saw(wiki, file, target, &statement.words).filter(|_| !is_stripped);
+                    let citation =
+                        stale_copy(wiki, &file.path, &statement.words, target).or_else(seen).unwrap_or_else(unseen);
+                    footnotes.add(mark, Citation { aside: check.citation.aside.clone(), ..citation }.saved(&file.path));
                     replaced.push(&check.label);
                 }
                 None => kept.push(&check.label),

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footnotes::Footnotes;
 use crate::analysis::Wiki;
+use crate::base::RelPath;
 use crate::base::text::{clip, count};
 use crate::evidence::{Check, Citation, Record, Target};
 use crate::model::PageFile;
@@ -140,13 +141,15 @@ impl Saving<'_> {
             let unseen = replaced
                 .iter()
                 .copied()
-                .filter(succeeds)
-                .find(|it| it.check.status.is_stale() && !(self.was_shown)(it.statement, it.check));
+                .filter(|it| it.check.status.is_stale() && !(self.was_shown)(it.statement, it.check))
+                .min_by_key(|it| (!same_target(it), !succeeds(it)));
             let mut citation = match (unseen.filter(same_target), cited) {
                 (Some(stale), _) => stale.check.citation.clone(),
                 (None, Ok(cited)) => {
                     saved.warnings.extend(cited.warning);
-                    self.stale_copy(words, &exact).unwrap_or(cited.citation)
+                    stale_copy(self.wiki, &self.old.path, words, &exact)
+                        .filter(|_| self.confirmed.is_empty())
+                        .unwrap_or(cited.citation)
                 }
                 (None, Err(error)) => {
                     problems.push((mark.label.clone(), format!("{error:#}")));
@@ -166,6 +169,7 @@ impl Saving<'_> {
                     clip(words, 60)
                 ));
             }
+            citation.aside = Citation::read(content).aside.or_else(|| by_label?.check.citation.aside.clone());
             let is_recorded = citation.record.is_some();
             saved.recorded += usize::from(is_recorded);
             let content =
@@ -181,8 +185,10 @@ impl Saving<'_> {
             }
         }
         let mut cleared = BTreeSet::new();
+        let old_words: FxHashSet<&str> = old.statements.iter().map(|it| it.words.as_str()).collect();
         for gone in replaced.iter().filter(|it| it.check.status.is_stale() && !still_stale.contains(&it.statement)) {
-            if !(self.was_shown)(gone.statement, gone.check) && page.statements.iter().any(|it| it.words == gone.words)
+            if !(self.was_shown)(gone.statement, gone.check)
+                && page.statements.iter().any(|it| it.words == gone.words || !old_words.contains(it.words.as_str()))
             {
                 problems.push((
                     gone.check.label.clone(),
@@ -200,14 +206,12 @@ impl Saving<'_> {
             page.statements.iter().flat_map(|it| &it.marks).any(|it| it.label == label)
                 || old_marks.iter().any(|(_, it)| *it == label)
         };
-        let is_stray = |label: &str| {
-            !is_marked(label) && old.footnote(label).is_none() && !page.text.contains(&format!("[^{label}]\n"))
-        };
+        let is_stray = |label: &str| !is_marked(label) && old.footnote(label).is_none();
         saved.warnings.extend(
             page.footnotes
                 .iter()
                 .filter(|it| is_stray(&it.label))
-                .map(|it| format!("[^{}] marks no statement, so it was left out", it.label)),
+                .map(|it| format!("[^{}] marks no sentence, list item or table row, so it was left out", it.label)),
         );
         // A second definition of a label, as a merge may leave one, is its writer's to remove.
         let is_spare = |it: &Footnote| {
@@ -222,24 +226,21 @@ impl Saving<'_> {
         let content = self.old.page.footnote(&same.check.label).map(|it| it.content.clone()).unwrap_or_default();
         footnotes.set(mark.span.clone(), &same.check.label, content);
     }
+}
 
-    /// A stale statement that is copied from another page brings its record along.
-    fn stale_copy(&self, words: &str, target: &Target) -> Option<Citation> {
-        let hash = format!(" {}.", Record::hash_words(words));
-        let holders = self
-            .wiki
-            .project
-            .content_pages()
-            .filter(|it| it.path != self.old.path && it.page.footnotes.iter().any(|it| it.content.contains(&hash)));
-        holders.filter(|_| self.confirmed.is_empty()).find_map(|file| {
-            let checks = self.wiki.check(file);
-            let same = checks
-                .iter()
-                .filter(|it| file.page.statements[it.statement].words == words)
-                .flat_map(|it| &it.citations);
-            same.filter(|it| it.status.is_stale() && (it.citation.target == *target || it.now.as_ref() == Some(target)))
-                .map(|it| it.citation.clone())
-                .next()
-        })
-    }
+/// A stale statement that is copied from another page brings its record along.
+pub(super) fn stale_copy(wiki: &Wiki, page: &RelPath, words: &str, target: &Target) -> Option<Citation> {
+    let hash = format!(" {}.", Record::hash_words(words));
+    let mut holders = wiki
+        .project
+        .content_pages()
+        .filter(|it| it.path != *page && it.page.footnotes.iter().any(|it| it.content.contains(&hash)));
+    holders.find_map(|file| {
+        let checks = wiki.check(file);
+        let same =
+            checks.iter().filter(|it| file.page.statements[it.statement].words == words).flat_map(|it| &it.citations);
+        same.filter(|it| it.status.is_stale() && (it.citation.target == *target || it.now.as_ref() == Some(target)))
+            .map(|it| it.citation.clone())
+            .next()
+    })
 }

@@ -299,6 +299,12 @@ impl Resolver {
                         || (file.language == Language::CSharp
                             && ours.strip_prefix(theirs).is_some_and(|rest| rest.starts_with('.')))
                 }
+                _ if other.language.family() == Language::C
+                    && !other.path.extension().starts_with('h')
+                    && (!definition.kind.is_callable() || definition.kind == Kind::Macro) =>
+                {
+                    false
+                }
                 _ => {
                     definition.visibility != Visibility::Private
                         && !definition.is_declaration

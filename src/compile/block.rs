@@ -11,13 +11,13 @@ static FACT: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let value = r#"`[^`]*`|\[\[[^\]]*\]\]|\[(?:\\.|[^\]\\])*\]\([^) ]*\)|"[^"]*""#;
     let words = r"[ ,;:.()-]|and others|uses|as in|used by|is gone|beside the code|inside the source files|extended";
     let labels = "Folder|Uses|Used by|Defines|Says|Name|Purpose|README|Languages|Depends on|Test|Build|Lint|Run|Tests|Named|Written with|Shared set-up|Errors|Base|Decorator|Files|Checked by|Others";
+    let place = r"`[^`]*[./][^`]*`|\[\[components/[^\]]*\]\]|\[(?:\\.|[^\]\\])*\]\(components/[^) ]*\)";
     let headings = "Entry points|Commands|Start reading|Components|Tests|Conventions|Tools";
-    Regex::new(&format!(r"^(?:## (?:{headings}|`[^`]*`)|- (?:(?:{labels}):|{value})(?:{value}|{words})*)$")).ok()
+    Regex::new(&format!(r"^(?:## (?:{headings}|`[^`]*`)|- (?:(?:{labels}):(?:{value}|{words})*|(?:{place})(?:(?::| -)(?:{value}|{words})*)?))$")).ok()
 });
 
 pub fn is_fact(line: &str) -> bool {
-    let is_diagram = matches!(line, "```mermaid" | "graph LR") || line.starts_with("  c_");
-    is_diagram || FACT.as_ref().is_some_and(|fact| fact.is_match(line))
+    line.starts_with("  c_") || FACT.as_ref().is_some_and(|fact| fact.is_match(line))
 }
 
 pub fn is_conflict_marker(line: &str) -> bool {
@@ -36,13 +36,16 @@ pub fn replaced(page: &Page, content: &str, is_ours: fn(&str) -> bool) -> String
         return page.text.clone();
     }
     let (mut typed, mut in_diagram) = (String::new(), false);
-    for line in old.lines() {
-        let ends_diagram = in_diagram && line == "```";
-        in_diagram = line == "```mermaid" || (in_diagram && !ends_diagram);
+    let lines: Vec<&str> = old.lines().collect();
+    for (at, &line) in lines.iter().enumerate() {
+        let first_node = || lines[at..].iter().skip(2).find(|it| !it.is_empty() && !is_conflict_marker(it));
+        in_diagram |= line == "```mermaid" && first_node().is_some_and(|it| it.starts_with("  c_"));
+        let frames_diagram = in_diagram && matches!(line, "```mermaid" | "graph LR" | "```");
+        in_diagram &= line != "```";
         let is_kept = if line.trim().is_empty() {
             !typed.is_empty() && !typed.ends_with("\n\n")
         } else {
-            !(ends_diagram || is_ours(line) || is_conflict_marker(line) || line.starts_with(BLOCK_OPEN))
+            !(frames_diagram || is_ours(line) || is_conflict_marker(line) || line.starts_with(BLOCK_OPEN))
         };
         if is_kept {
             typed.extend([line, "\n"]);

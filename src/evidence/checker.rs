@@ -1,6 +1,6 @@
 //! Checks pages, and remembers what it parsed and found for as long as that holds.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -144,6 +144,7 @@ impl Look<'_> {
         });
         let own_lines = evidence.reading.iter().copied().chain(named.map(|it| it.lines));
         let mut pending: VecDeque<(&Source, Lines, usize)> = own_lines.map(|lines| (source, lines, 0)).collect();
+        let mut seen = BTreeSet::new();
         let mut values: BTreeMap<String, Vec<String>> = BTreeMap::new();
         while let Some((reader, lines, depth)) = pending.pop_front().filter(|_| values.len() < MOST_CONSTANTS) {
             for reference in reader
@@ -164,7 +165,14 @@ impl Look<'_> {
                     let definitions: Vec<&Definition> = group.iter().map(|(_, it)| *it).collect();
                     let (value, known) =
                         (version.value(&definitions), values.entry(definitions[0].name().to_owned()).or_default());
-                    if !known.contains(&value) {
+                    let place = (group[0].0, &definitions[0].qualified);
+                    if seen.insert(place) {
+                        // Constants of one name are told apart, or swapping their values would go unseen.
+                        let value = if known.is_empty() {
+                            value
+                        } else {
+                            Digest::of_parts([place.1.as_str(), &value]).short(12)
+                        };
                         known.push(value);
                         pending.extend(
                             definitions

@@ -40,7 +40,7 @@ impl Checker {
     /// Fails, with the remedy, if the target does not exist.
     pub fn cite(&self, project: &Project, target: &Target, words: &str, today: &str) -> Result<Cited> {
         let bare = |target: Target, remark, record| {
-            Ok(Cited { citation: Citation { target, remark, record }, lines: None, warning: None })
+            Ok(Cited { citation: Citation { target, remark, record, aside: None }, lines: None, warning: None })
         };
         let words_only = Some(Record::of_words(words));
         let (path, part, quote) = match target {
@@ -98,6 +98,7 @@ impl Checker {
             citation: Citation {
                 target,
                 remark: None,
+                aside: None,
                 record: Some(Record { had_twin, file, ..record(&evidence, words) }),
             },
             lines: Some(evidence.lines),
@@ -120,7 +121,7 @@ impl Checker {
         {
             record.parts.push((name.clone(), look.former_value(name, target, commit)?));
         }
-        Some(Citation { target: target.clone(), remark: None, record: Some(record) })
+        Some(Citation { target: target.clone(), remark: None, record: Some(record), aside: None })
     }
 
     /// The evidence as it was recorded, from the latest commit that has it so, with that commit.

@@ -37,6 +37,8 @@ pub struct Citation {
     /// A commit's date and subject, or the day on which the user said it.
     pub remark: Option<String>,
     pub record: Option<Record>,
+    /// What someone typed after the quote or the record.
+    pub aside: Option<String>,
 }
 
 impl Target {
@@ -155,7 +157,15 @@ impl Citation {
             .split_once(" (")
             .and_then(|(_, rest)| rest.strip_suffix(')'))
             .filter(|_| matches!(target, Target::Commit(_) | Target::User));
-        Ok(Self { remark: remark.map(markup::unescape), target, record })
+        let after_quote =
+            visible.rsplit_once(['"', '”']).filter(|_| matches!(target, Target::Source { quote: Some(_), .. }));
+        let after_record = content.rsplit_once(" -->").filter(|_| record.is_some());
+        let aside = [after_quote, after_record]
+            .into_iter()
+            .flatten()
+            .map(|(_, it)| it.trim())
+            .find(|it| it.contains(char::is_alphanumeric));
+        Ok(Self { remark: remark.map(markup::unescape), aside: aside.map(str::to_owned), target, record })
     }
 
     /// Like `parse`, for a footnote that is already in a page: what cannot be a target is a note.
@@ -164,6 +174,7 @@ impl Citation {
             target: Target::Note(Record::split(content).0.to_owned()),
             remark: None,
             record: None,
+            aside: None,
         })
     }
 
@@ -178,6 +189,7 @@ impl Citation {
             _ => self.shown(),
         };
         self.record.as_ref().map_or(visible.clone(), |record| format!("{visible} {record}"))
+            + &self.aside.as_ref().map(|it| format!(" {it}")).unwrap_or_default()
     }
 
     /// As a writer would type it.

@@ -22,11 +22,12 @@ impl Page {
         close_sections(&mut page, text.len());
         let written = units.into_iter().filter(|unit| !page.is_compiled(unit.span.start));
         page.statements = written.flat_map(|unit| statements::of(&text, &unit, &literal, &page.links)).collect();
-        Self { line_index: LineIndex::new(&text), text, frontmatter, ..page }
+        Self { line_index: LineIndex::new(&text), text, frontmatter, literal, ..page }
     }
 }
 
 /// Sorted stretches that do not overlap.
+#[derive(Clone, Debug, Default)]
 pub struct Spans(Vec<Span>);
 
 impl Spans {

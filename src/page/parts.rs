@@ -18,6 +18,8 @@ pub struct Page {
     /// The written text, cited or not; nothing from the compiled block.
     pub statements: Vec<Statement>,
     pub footnotes: Vec<Footnote>,
+    /// Code and comments, where nothing is a link or a mark.
+    pub literal: super::parse::Spans,
 }
 
 #[derive(Clone, Debug, Default)]

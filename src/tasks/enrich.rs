@@ -20,6 +20,12 @@ pub fn of(wiki: &Wiki, subject: &str) -> Option<Task> {
     let exact = project.layout.wiki.join(&format!("{subject}.md"))?;
     let (page, inputs) = match project.pages.get(&exact) {
         Some(file) => (exact, Digest::of_parts(file.page.statements.iter().map(|it| &it.words))),
+        None if wanting(wiki, subject).next().is_none()
+            && wiki.links().titled(subject).is_empty()
+            && wiki.links().ending_with(&markup::portable_name(exact.stem())).is_empty() =>
+        {
+            return None;
+        }
         None => {
             let folder = if subject.contains('/') {
                 exact.folder()

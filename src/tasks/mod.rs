@@ -52,6 +52,9 @@ pub struct Brief {
     pub material: Vec<String>,
 }
 
+/// A written text of this length is neither clipped nor cut in a task.
+const WHOLE_TEXT_TOKENS: usize = 900;
+
 const KINDS: [(Kind, &str); 5] = [
     (Kind::Refresh, "refresh"),
     (Kind::Digest, "digest"),
@@ -96,9 +99,13 @@ pub fn named(wiki: &Wiki, name: &str) -> Result<Task> {
         Some((Kind::Enrich, subject)) => enrich::of(wiki, subject),
         None => {
             let path = RelPath::parse(plain)?;
-            let own = pending(wiki)
-                .into_iter()
-                .find(|task| task.paths.contains(&path) || wiki.project.layout.page_name(&task.page) == plain);
+            let component = wiki.components().by_folder.get(&path).map(|it| &it.page);
+            let own = pending(wiki).into_iter().find(|task| {
+                task.paths.contains(&path)
+                    || wiki.project.layout.page_name(&task.page) == plain
+                    || Some(&task.page) == component
+                    || task.name().split(':').next() == Some(plain)
+            });
             own.or_else(|| digest::of(wiki, path.as_str())).or_else(|| explain::of(wiki, &path.to_string()))
         }
     };
@@ -176,6 +183,18 @@ impl Task {
             Kind::Review => review::brief(wiki, self),
             Kind::Enrich => enrich::brief(wiki, self),
         }
+    }
+
+    /// Whether its material holds all the text that it may replace.
+    pub fn shows_its_text(&self, wiki: &Wiki) -> bool {
+        matches!(self.kind, Kind::Explain | Kind::Enrich)
+            && self.written(wiki).is_none_or(|text| crate::base::tokens::estimate(&text) < WHOLE_TEXT_TOKENS)
+    }
+
+    /// For a refresh whose answer has room for only its first `statements`, and so may clear no others.
+    pub fn narrowed(&self, wiki: &Wiki, statements: usize) -> Self {
+        let shown = wiki.project.pages.get(&self.page).map(|file| shown_statements(wiki, file)).unwrap_or_default();
+        Self { stamp: refresh::stamp(&shown[..statements.min(shown.len())]), ..self.clone() }
     }
 
     /// What is already written where the task writes.

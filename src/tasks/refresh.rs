@@ -16,6 +16,10 @@ pub fn key(check: &Check) -> String {
     Digest::of_parts([check.label.as_bytes(), check.digest.as_ref()]).short(4)
 }
 
+pub fn stamp(statements: &[CheckedStatement]) -> String {
+    statements.iter().flat_map(|it| &it.citations).filter(|it| it.needs_writer()).map(key).collect()
+}
+
 pub fn shown_statements(wiki: &Wiki, file: &PageFile) -> Vec<CheckedStatement> {
     let mut own: Vec<_> =
         wiki.check(file).iter().filter(|it| it.citations.iter().any(Check::needs_writer)).cloned().collect();
@@ -27,7 +31,7 @@ pub fn shown_statements(wiki: &Wiki, file: &PageFile) -> Vec<CheckedStatement> {
 fn task(wiki: &Wiki, file: &PageFile) -> Task {
     let statements = shown_statements(wiki, file);
     let checks = || statements.iter().flat_map(|it| &it.citations).filter(|it| it.needs_writer());
-    let stamp: String = checks().map(key).collect();
+    let stamp = stamp(&statements);
     let paths = checks().filter_map(|it| it.path().or(it.citation.target.path())).cloned().collect();
     let subject = wiki.project.layout.page_name(&file.path).to_owned();
     Task {
@@ -63,7 +67,10 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             let mut text = format!("Statement {number}: {}{written}", shown::mark(&checked));
             for check in &checked.citations {
                 text += &format!("\n[^{}]: {}", check.label, check.citation.shown());
-                text.extend(check.needs_writer().then(|| change(wiki, check)));
+                if let Some(change) = check.needs_writer().then(|| change(wiki, check)) {
+                    let earlier = material.iter().position(|it: &String| it.contains(&change));
+                    text += &earlier.map_or(change, |at| format!(", as under statement {}", at + 1));
+                }
             }
             material.push(text);
         }
@@ -109,7 +116,9 @@ pub fn change(wiki: &Wiki, check: &Check) -> String {
         }
         _ => {}
     }
-    if let (Some(text), Some(lines), Some(place)) = (&text, check.lines, shown::place(project, check)) {
+    if let (Some(text), Some(lines), Some(place)) = (&text, check.lines, shown::place(project, check))
+        && (shown.is_empty() || lines.count() <= 45)
+    {
         shown += &format!("\nNow, {place}:\n{}", excerpt(text, lines, 45));
     }
     // The constants and methods that the reason names.

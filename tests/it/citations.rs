@@ -246,3 +246,50 @@ fn evidence_travels_with_its_statement_through_a_merge() {
     );
     assert_lacks(&project.findings(), &["out-of-date", "conflict"]);
 }
+
+#[test]
+fn no_blind_step_clears_a_mark() {
+    let project = Project::new(HTTP);
+    let page = format!("It tries thrice.[^1]\n\n[^1]: {FETCH}");
+    project.save("concepts/facts", &page);
+    project.ok(&["ingest", "write", "concepts/twin", "--force", "--content", &page]);
+    project.replace("src/limits.py", "3", "5");
+    assert_lacks(&project.ok(&["ingest", "append", "facts", "--content", "Other."]), &["Revision"]);
+    let marked =
+        project.read("wiki/concepts/facts.md").lines().find(|it| it.starts_with("It tries")).unwrap().to_owned();
+    project.refused(&["ingest", "edit", "facts", "--old", &marked, "--content", "It tries thrice!"]);
+    project.write("wiki/pasted.md", &page);
+    project.ok(&["ingest"]);
+    assert_eq!(project.statuses("pasted"), ["changed"]);
+    project.ok(&[
+        "ingest",
+        "edit",
+        "pasted",
+        "--old",
+        "It tries thrice.",
+        "--content",
+        "It tries 3 times.[^n]\n\n[^n]: src/http.py",
+    ]);
+    assert_eq!(project.statuses("pasted"), ["changed"]);
+    project.ok(&[
+        "ingest",
+        "edit",
+        "twin",
+        "--old",
+        "thrice",
+        "--content",
+        "five times",
+        "--base",
+        &project.revision("twin"),
+    ]);
+    project.ok(&["ingest", "merge", "facts", "twin"]);
+    assert_eq!(project.statuses("twin"), ["fresh", "changed"]);
+}
+
+#[test]
+fn constants_of_one_name_are_told_apart() {
+    let project = Project::new("//- a.py\nclass A:\n    N = 1\nclass B:\n    N = 2\ndef f(): return A.N - B.N");
+    project.cite(&["a.py#f"]);
+    project.replace("a.py", "1\nclass B:\n    N = 2", "2\nclass B:\n    N = 1");
+    assert_eq!(project.statuses("facts"), ["changed"]);
+}

@@ -39,3 +39,12 @@ languages! {
     swift: "Store.swift" "struct Store {}\nextension Store {\n/// Keeps a value.\nfunc put() {}\n}", "Run.swift" "func run() { let s = Store() }", "Store.put";
     bash: "lib.sh" "x=1\n# Keeps a value.\nput() { :; }", "run.sh" "source \"$HERE/lib.sh\"\nput", "put";
 }
+
+#[test]
+fn cpp_sees_through_attribute_macros_and_keeps_a_files_own_types_to_it() {
+    let project = Project::new(
+        "//- a.h\nstruct DB_EXPORT Options {\n  int size = 4;\n  int count GUARDED_BY(lock);\n};\nclass B {};\n//- t.cc\nstruct Order {};\n//- u.cc\nint f(Order o) { return 1; }",
+    );
+    ["a.h#Options.size", "a.h#Options.count"].iter().for_each(|it| _ = project.ok(&["read-page", it]));
+    assert_lacks(&project.ok(&["read-page", "t.cc"]), &["Used by"]);
+}

@@ -79,3 +79,16 @@ fn differing_numbers_become_a_review_that_stays_ended_until_they_change() {
         (2, false)
     );
 }
+
+#[test]
+fn a_refresh_neither_confirms_nor_replaces_what_it_did_not_show() {
+    let project = Project::new(HTTP);
+    project.cite(&["src/http.py#fetch", "src/http.py#close"]);
+    project.replace("src/limits.py", "3", "5");
+    project.replace("src/http.py", "flush", "drop");
+    let (id, text) = project.task(&["refresh", "--budget", "520"]);
+    assert!(text.contains("f0") && !text.contains("f1"), "{text}");
+    project.refused(&["ingest", "write", "facts", "--task", &id, "--content", "Only this."]);
+    project.ok(&["ingest", "confirm", "facts", "--task", &id]);
+    assert_eq!(project.statuses("facts"), ["fresh", "changed"]);
+}

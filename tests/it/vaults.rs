@@ -38,6 +38,13 @@ const VAULT: &str = "
 ";
 
 #[test]
+fn a_script_does_not_make_a_vault_a_code_project() {
+    let project = Project::new(&format!("{VAULT}\n    //- publish.js\n    function f() {{}}"));
+    (0..9).for_each(|number| project.write(&format!("{number}.md"), "A note."));
+    assert_lacks(&(project.ok(&["read-index"]) + &project.ok(&["init"])), &["JavaScript", "architecture"]);
+}
+
+#[test]
 fn links_resolve_as_in_obsidian_and_foreign_rules_are_one_line() {
     let project = Project::new(VAULT);
     let text = project.run(&["lint"]).text;

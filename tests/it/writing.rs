@@ -211,3 +211,26 @@ fn undo_walks_back_but_never_over_a_persons_edit() {
     project.replace("wiki/concepts/retries.md", "A failed", "My failed");
     assert_has(&project.refused(&["ingest", "undo"]), &["changed since"]);
 }
+
+#[test]
+fn words_that_resemble_ours_are_never_lost() {
+    let project = Project::new(HTTP);
+    let code = "```yaml\nschedule: {at: noon}\n{unchecked: true}\n```";
+    project.save(
+        "concepts/a",
+        &format!("---\nowner: Ana\n---\n{code}\n\nIt flushes.[^1]\n\n[^1]: src/http.py \"client.flush()\" my caveat"),
+    );
+    project.replace("src/http.py", "flush()", "flush() or 1");
+    project.ok(&["ingest", "confirm", "a", "--base", &project.revision("a")]);
+    project.save("concepts/b", "---\nowner: Bo\n---\nOther.");
+    project.ok(&["ingest", "merge", "a", "b"]);
+    assert_has(&project.read("wiki/concepts/b.md"), &[code, "my caveat", "owner: Ana", "owner: Bo"]);
+    let typed = [
+        "- \"Never deploy on Fridays\"",
+        "- [Runbook](https://example.com/run)",
+        "```mermaid\ngraph LR\n  a --> b\n```",
+    ];
+    project.replace("wiki/architecture.md", "<!-- wikic:end", &format!("{}\n<!-- wikic:end", typed.join("\n")));
+    project.ok(&["ingest"]);
+    assert!(project.read("wiki/architecture.md").ends_with(&format!("wikic:end -->\n\n{}\n", typed.join("\n"))));
+}

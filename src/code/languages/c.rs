@@ -59,17 +59,24 @@ pub const CPP: Spec = Spec {
 
 /// What the preprocessor would have dealt with, and the grammar cannot: macros that stand for attributes.
 fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
-    if !root.has_error() {
-        return Vec::new();
-    }
     let (mut veils, mut offset, mut is_directive) = (Vec::new(), 0, false);
     for line in text.split_inclusive('\n') {
         is_directive = is_directive || line.trim_start().starts_with('#');
         for word in names(line).take(if is_directive { 0 } else { 30 }).filter(|word| is_attribute_macro(word)) {
             let start = offset + (word.as_ptr() as usize - line.as_ptr() as usize);
             let after = &text[start + word.len()..];
-            if after.starts_with([' ', '\n'])
-                && !after.trim_start().starts_with(['(', '=', ',', ')', '|', '&', ':', '?'])
+            let is_annotation =
+                word.contains("GUARDED_BY") || word.contains("LOCKS_") || word.ends_with("LOCK_FUNCTION");
+            if is_annotation && after.starts_with('(') {
+                veils.extend(
+                    after
+                        .bytes()
+                        .take(200)
+                        .position(|byte| byte == b')')
+                        .map(|end| start..start + word.len() + end + 1),
+                );
+            } else if after.starts_with([' ', '\n'])
+                && after.trim_start().starts_with(|c: char| c.is_alphabetic() || "_{~".contains(c))
             {
                 veils.push(start..start + word.len());
             }
@@ -94,6 +101,8 @@ fn is_attribute_macro(word: &str) -> bool {
         "CALLBACK",
         "DEPRECATED",
         "_FUNC",
+        "GUARDED_BY",
+        "LOCKS_",
     ];
     !word.contains(char::is_lowercase)
         && parts.iter().any(|part| word.contains(part))
@@ -132,6 +141,10 @@ pub fn later_branches(root: Node, text: &str) -> Vec<Range<usize>> {
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     if found.kind == Kind::Class {
         return found.body.map(drop);
+    }
+    // A name that is defined as nothing, such as an include guard, has no value to show or to cite.
+    if site.node.kind() == "preproc_def" {
+        site.field("value")?;
     }
     if found.kind == Kind::Macro {
         found.body = site.field("value");

@@ -119,6 +119,23 @@ fn merged(file: &PageFile, page: Page, into: Page) -> String {
         &page.text,
         hidden.chain(demoted.filter(|(at, _)| own_title.as_ref().is_none_or(|it| it.start != at.start))).collect(),
     );
+    // Fields that both pages have, and comments, cannot move into the other's frontmatter.
+    let is_displaced = |(key, entry): &(String, String)| {
+        let is_merged =
+            matches!(key.as_str(), "type" | "title" | "aliases" | "tags" | "generated") || entry.trim().is_empty();
+        let differs = into.frontmatter.fields.get(key).is_some_and(|own| Some(own) != page.frontmatter.fields.get(key));
+        !is_merged && (differs || !page.frontmatter.fields.contains_key(key) || into.frontmatter.error.is_some())
+    };
+    let displaced: String = frontmatter::entries(&page.text[page.frontmatter.span.clone()])
+        .into_iter()
+        .filter(is_displaced)
+        .map(|(_, entry)| entry)
+        .collect();
+    let body = if displaced.is_empty() {
+        body
+    } else {
+        format!("{}\n\n{}", crate::base::text::fenced("yaml", &displaced), body.trim())
+    };
     let end = into
         .block
         .as_ref()

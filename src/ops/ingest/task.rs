@@ -9,6 +9,9 @@ use crate::ops::{Answer, Draft, Ingest, IngestDetails, Reply};
 use crate::snapshot::Snapshot;
 use crate::tasks::{self, Kind, Task};
 
+/// The tokens of a refresh task before its material.
+const REFRESH_WORDING: usize = 400;
+
 /// A task, and what it showed when it was handed out.
 pub struct Grant {
     pub task: Task,
@@ -45,7 +48,16 @@ pub fn hand_out(snapshot: &Snapshot, request: &Ingest) -> Result<Answer<IngestDe
         reply.push("Nothing to do: no task is pending.");
         return Ok(reply.finish(IngestDetails::default()));
     };
-    let (id, brief) = (task.id(snapshot), task.brief(snapshot));
+    let mut brief = task.brief(snapshot);
+    let mut id = task.id(snapshot);
+    if task.kind == Kind::Refresh {
+        let mut room = reply.room().saturating_sub(REFRESH_WORDING);
+        let fits = |piece: &&String| {
+            room.checked_sub(crate::base::tokens::estimate(piece) + 1).map(|left| room = left).is_some()
+        };
+        brief.material.truncate(brief.material.iter().take_while(fits).count().max(1));
+        id = task.narrowed(snapshot, brief.material.len()).id(snapshot);
+    }
     reply.push(&format!("# Task {id} ({} pending)", pending.len()));
     if request.cursor.is_none() {
         reply.push(&brief.request);

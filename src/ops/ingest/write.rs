@@ -106,11 +106,11 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
         _ => "Wrote",
     };
     let mut draft = Draft::new(snapshot, format!("{} {target}", verb.to_lowercase()));
-    let mut report = vec![format!(
-        "{verb} {target}: {} recorded. Revision {}",
-        count(saved.recorded, "citation"),
-        shown::revision(snapshot, &new, 0..new.page.text.len())
-    )];
+    let mut report = vec![format!("{verb} {target}: {} recorded.", count(saved.recorded, "citation"))];
+    // A revision says that its holder has seen the whole text, so only such a writer gets one.
+    if !old.page.has_written_text() || writing.has_seen_all() {
+        report[0] += &format!(" Revision {}", shown::revision(snapshot, &new, 0..new.page.text.len()));
+    }
     if saved.text == old.page.text {
         report[0] = format!("{target} already says that.");
     } else {

@@ -10,7 +10,7 @@ use crate::compile::block::with_gap;
 use crate::evidence::{Check, Status};
 use crate::model::PageFile;
 use crate::ops::Ingest;
-use crate::page::{Page, Span, markup};
+use crate::page::{Page, Span, Statement, markup};
 use crate::snapshot::Snapshot;
 use crate::tasks::{Kind, Task};
 
@@ -55,6 +55,31 @@ impl<'a> Writing<'a> {
             it.task.kind == Kind::Refresh && it.task.page == self.old.path && Task::showed(&it.stamp, check)
         });
         by_task || self.seen.as_ref().is_some_and(|span| span.contains(&self.old.page.statements[statement].span.start))
+    }
+
+    pub fn has_seen_all(&self) -> bool {
+        self.seen == Some(0..self.old.page.text.len())
+    }
+
+    /// Whether replacing `span` by `content` loses no statement that the task did not show.
+    fn task_covers(&self, grant: &Grant, span: Span, content: &str) -> bool {
+        let (page, task) = (&self.old.page, &grant.task);
+        let is_its_place = task.page == self.old.path
+            && (task.section.is_none() || task.section.as_deref() == self.section.as_ref().map(|it| it.0));
+        let (new, checks) = (Page::parse(content.to_owned()), self.snapshot.check(self.old));
+        let is_shown = |index: usize| {
+            checks
+                .iter()
+                .filter(|it| it.statement == index)
+                .flat_map(|it| &it.citations)
+                .any(|it| self.was_shown(index, it))
+        };
+        let is_safe = |(index, old): (usize, &Statement)| {
+            is_shown(index) || new.statements.iter().any(|it| it.words == old.words)
+        };
+        is_its_place
+            && task.page_stamp(self.snapshot) == grant.page_stamp
+            && (task.shows_its_text(self.snapshot) || page.statements_in(span).all(is_safe))
     }
 
     /// A refusal that shows the text as it is, so that the next try can succeed.
@@ -102,14 +127,9 @@ impl<'a> Writing<'a> {
             None => page.body(),
         };
         if !page.written_in(span.clone()).trim().is_empty() {
-            let task_showed_it = |it: &Grant| {
-                it.task.page == self.old.path
-                    && it.task.page_stamp(self.snapshot) == it.page_stamp
-                    && (it.task.section.is_none() || it.task.section.as_deref() == self.section.as_ref().map(|it| it.0))
-            };
             let base_covers_it =
                 self.seen.as_ref().is_some_and(|seen| seen.start <= span.start && span.end <= seen.end);
-            if !base_covers_it && !self.grant.as_ref().is_some_and(task_showed_it) {
+            if !base_covers_it && !self.grant.as_ref().is_some_and(|it| self.task_covers(it, span.clone(), content)) {
                 let is_blind = self.request.base.is_none() && self.grant.is_none();
                 return Err(self.outdated(if is_blind {
                     "that text exists, and replacing it needs `base` or `task`"

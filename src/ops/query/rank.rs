@@ -42,6 +42,8 @@ pub struct Ranking {
 #[derive(Default)]
 struct Signals {
     passages: Vec<f64>,
+    /// For each passage, the worth of the terms that it has at all.
+    covered: Vec<f64>,
     file: f64,
     title: f64,
 }
@@ -98,6 +100,8 @@ impl Scorer<'_> {
                             WEIGHTS.passage_b,
                         )
                 });
+                signals.covered.resize(file.passages.len(), 0.0);
+                own.iter().for_each(|it| signals.covered[it.passage as usize] += in_passage);
                 signals.file +=
                     in_file * saturated(own.iter().map(|it| it.count).sum(), file.length, file_length, WEIGHTS.file_b);
             }
@@ -132,12 +136,18 @@ impl Scorer<'_> {
             all.iter().fold((f64::MIN_POSITIVE, f64::MIN_POSITIVE), |(passage, file), (share, top, _, signals)| {
                 (passage.max(top[0].0 * share), file.max(signals.file * share))
             });
+        let whole = all
+            .iter()
+            .flat_map(|(_, top, _, signals)| signals.covered.get(top[0].1))
+            .fold(f64::MIN_POSITIVE, |most, it| it.max(most));
         let scored = all.into_iter().map(|(share, top, file, signals)| {
             let further = top[1..].iter().map(|(score, _)| score).sum::<f64>() / 3.0;
+            let coverage = signals.covered.get(top[0].1).map_or(0.0, |covered| covered / whole);
             let title_share = signals.title / self.whole_title.max(f64::MIN_POSITIVE);
             let score = (top[0].0 + WEIGHTS.further_passages * further) / top_passage
                 + WEIGHTS.file * signals.file / top_file
-                + WEIGHTS.title * title_share.sqrt();
+                + WEIGHTS.title * title_share.sqrt()
+                + WEIGHTS.coverage * coverage.powi(2);
             (score * share, top, file, title_share)
         });
         let mut scored: Vec<_> = scored.collect();

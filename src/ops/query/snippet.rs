@@ -115,6 +115,9 @@ fn source(
             .flat_map(|it| it.split("\n- "))
             .flat_map(|it| it.split("\n|"))
             .flat_map(|it| sentences(it).into_iter().map(move |at| &it[at]));
+        // Text with no stops, such as a receipt, is taken line by line.
+        let paragraphs =
+            paragraphs.flat_map(|it| it.splitn(if it.len() > LINE_CHARS * 3 { usize::MAX } else { 1 }, '\n'));
         let number = |sentence: &str| {
             span.first + joined[..sentence.as_ptr() as usize - joined.as_ptr() as usize].matches('\n').count() as u32
         };

@@ -16,6 +16,8 @@ pub struct Weights {
     /// The best passage has weight 1; these are for the next few, and for the file as a whole.
     pub further_passages: f64,
     pub file: f64,
+    /// How much of the question the best passage has at all.
+    pub coverage: f64,
     /// The question's terms in the path or title.
     pub title: f64,
     /// The share of the file's name that the question says.
@@ -38,6 +40,7 @@ pub const WEIGHTS: Weights = Weights {
     headline: 3.0,
     further_passages: 0.5,
     file: 0.6,
+    coverage: 1.0,
     title: 0.9,
     file_name: 0.6,
     definition: 0.25,
