@@ -11,6 +11,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -33,7 +34,7 @@ def ours(root: Path, file: Path) -> tuple[str, str]:
 
 def shares(text: str, other: str) -> tuple[float, float]:
     own, theirs = (re.findall(r"[^\W_]+", re.sub(r"\]\([^)]*\)", "", it).lower()) for it in (text, other))
-    own_pairs, their_pairs = set(zip(own, own[1:])), set(zip(theirs, theirs[1:]))
+    own_pairs, their_pairs = set(pairwise(own)), set(pairwise(theirs))
     return len(set(own) & set(theirs)) / max(len(set(theirs)), 1), len(own_pairs & their_pairs) / max(
         len(their_pairs), 1
     )

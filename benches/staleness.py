@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -217,7 +218,7 @@ def history_row(clone: Path, scratch: Path) -> None:
         shutil.rmtree(root / "src", ignore_errors=True)
         subprocess.run(f"git -C {clone} archive {commit} src | tar -xm -C {root}", shell=True, check=True)
 
-    for old, new in zip(commits, commits[1:]):
+    for old, new in pairwise(commits):
         shutil.rmtree(root, ignore_errors=True)
         root.mkdir(parents=True)
         check_out(old)

@@ -90,12 +90,11 @@ def main() -> None:
         (home / name).write_text(text)
     environment = {
         **os.environ,
-        **{
-            "ANTHROPIC_BASE_URL": address,
-            "ANTHROPIC_API_KEY": "dummy",
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        },
-        **{"GOOGLE_GEMINI_BASE_URL": address, "GEMINI_API_KEY": "dummy"},
+        "ANTHROPIC_BASE_URL": address,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "GOOGLE_GEMINI_BASE_URL": address,
+        "GEMINI_API_KEY": "dummy",
     }
     clients = [
         ["claude", "-p", "Read the index.", "--allowedTools", "mcp__wikic__read_index"],
