@@ -27,7 +27,7 @@ def check(page: Page, address: str) -> None:
     page.keyboard.press("/")
     page.keyboard.type("when does the agent give up")
     page.keyboard.press("Enter")
-    expect(page.locator("main")).to_contain_text("Agent.run")
+    expect(page.locator("main")).to_contain_text("{STALE: MAX_STEPS changed} The agent gives up")
 
     page.goto(f"{address}page?name=script")
     expect(page.locator("main")).to_contain_text("<script>")

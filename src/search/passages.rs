@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Digest, Lines, RelPath, words};
 use crate::code::{Kind, Outline};
-use crate::model::{PageFile, Project, Role, Source};
+use crate::compile::scaffold;
+use crate::model::{Layout, PageFile, Project, Role, Source};
 
 const LONGEST_CODE: u32 = 80;
 const LONGEST_PROSE: u32 = 40;
@@ -69,15 +70,11 @@ impl<'a> Subject<'a> {
                     it.document().and_then(|it| it.title.as_deref()).unwrap_or_default()
                 );
                 let text = project.text(it)?;
-                let text =
-                    match crate::compile::scaffold::pointer_span(if crate::model::Layout::is_agent_file(&it.path) {
-                        &text
-                    } else {
-                        ""
-                    }) {
-                        Some(span) => blanked(&text, [span]),
-                        None => text.to_string(),
-                    };
+                let pointer = Layout::is_agent_file(&it.path).then(|| scaffold::pointer_span(&text)).flatten();
+                let text = blanked(&text, pointer.clone());
+                if pointer.is_some() && text.trim().is_empty() {
+                    return Some(Vec::new());
+                }
                 (text, it.outline(), path, matches!(it.role, Role::Document | Role::Docs))
             }
             Self::Page(it) => {

@@ -176,3 +176,10 @@ fn eval_scores_questions_and_lists_the_misses() {
     std::fs::write(&file, "{\"question\": \"max retries\", \"relevant\": [\"app/errors.py\"]}\n{\"question\": \"quartz\", \"relevant\": [\"app/main.py\"]}").unwrap();
     assert_has(&project.ok(&["eval", file.to_str().unwrap()]), &["NDCG@10 0.500", "50%, 50%, 50%", "Miss: quartz"]);
 }
+
+#[test]
+fn the_pointer_to_the_wiki_is_no_hit() {
+    let project = Project::new("//- agent.py\ndef run(): pass");
+    project.ok(&["init"]);
+    assert_eq!(project.hits(&["agent"]), ["agent.py"]);
+}
