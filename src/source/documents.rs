@@ -18,7 +18,8 @@ const MOST_MEMORY: u64 = 900 << 20;
 
 pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Document, LeftOut> {
     match document::nature(bytes) {
-        _ if path.name().starts_with('.') || bytes.is_empty() => Err(LeftOut::Skipped("hidden or empty".into())),
+        _ if path.name().starts_with('.') => Err(LeftOut::Skipped("hidden: its name starts with a dot".into())),
+        _ if bytes.is_empty() => Err(LeftOut::Skipped("empty: it has no bytes".into())),
         Nature::Recording => Err(LeftOut::Skipped(document::NEEDS_TRANSCRIPTION.into())),
         Nature::Other if !document::has_document_name(path) => Err(LeftOut::Skipped("binary: it holds no text".into())),
         Nature::Text if !path.extension().to_lowercase().contains("htm") => {
