@@ -59,6 +59,23 @@ fn words_find_the_definition_that_they_describe() {
 }
 
 #[test]
+fn a_reason_is_shown_from_the_body_that_gives_it() {
+    let padding = "    step()\n".repeat(60);
+    let project = Project::new(&format!(
+        "//- a.py\ndef open_socket():\n    pass\ndef start():\n{padding}    # Open the socket late, so that a fork does not share it.\n    open_socket()\n"
+    ));
+    assert_has(&project.ok(&["query", "why is the socket opened late?"]), &["so that a fork does not share it"]);
+}
+
+#[test]
+fn code_that_does_the_work_precedes_its_declaration() {
+    let project = Project::new(
+        "//- src/zone.h\n/* Encodes a domain name. */\nint encode_domain(char *name);\n//- src/zone.c\n#include \"zone.h\"\nint encode_domain(char *name) { return name[0] + name[1]; }\n",
+    );
+    assert_eq!(project.hits(&["domain encoding"]), ["src/zone.c", "src/zone.h"]);
+}
+
+#[test]
 fn accents_scripts_and_inflections_are_no_obstacle() {
     let project = Project::new(
         "//- wiki/a.md\nSend your résumé today.\n//- wiki/b.md\n我们使用缓存来加速。\n//- wiki/c.md\nLes chevaux mangeaient dans une écurie.\n//- wiki/d.md\nМы работаем с большими таблицами.",

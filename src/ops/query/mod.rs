@@ -1,8 +1,11 @@
 //! `query`.
 
+mod feedback;
 pub mod filter;
+mod mentions;
 mod question;
 mod rank;
+mod scorer;
 mod snippet;
 mod weights;
 

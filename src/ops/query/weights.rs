@@ -27,6 +27,12 @@ pub struct Weights {
     pub mention: f64,
     /// How much of the project depends on the file.
     pub importance: f64,
+    /// One of the best hits uses the file.
+    pub used: f64,
+    /// A definition's name and summary say the whole question.
+    pub described: f64,
+    /// What is left of the score of code that has no function with a body.
+    pub no_logic: f64,
     /// Terms of the best passages, added to a question about prose.
     pub feedback: f64,
 }
@@ -40,12 +46,15 @@ pub const WEIGHTS: Weights = Weights {
     headline: 3.0,
     further_passages: 0.7,
     file: 0.6,
-    coverage: 0.5,
+    coverage: 1.0,
     title: 1.1,
     file_name: 0.8,
     definition: 0.25,
     mention: 0.4,
     importance: 0.15,
+    used: 0.25,
+    described: 1.0,
+    no_logic: 0.7,
     feedback: 0.4,
 };
 

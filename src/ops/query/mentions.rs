@@ -1,0 +1,81 @@
+//! The definitions, paths and messages that a question quotes, as places in the project.
+
+use std::collections::BTreeMap;
+
+use super::question::Question;
+use super::rank::Place;
+use super::weights::WEIGHTS;
+use crate::base::{Lines, RelPath};
+use crate::code::Kind;
+use crate::ops::{reference, relations};
+use crate::search::Index;
+use crate::snapshot::Snapshot;
+
+/// The files that the question names, or that define what it names, or hold its messages; each with the place.
+pub fn files(snapshot: &Snapshot, index: &Index, question: &Question) -> BTreeMap<RelPath, (f64, Option<Place>)> {
+    let project = &snapshot.project;
+    let mut found: BTreeMap<RelPath, ([f64; 2], f64, Option<Place>)> = BTreeMap::new();
+    let mut add = |path: &RelPath, signal: usize, strength: f64, place: Option<Place>| {
+        let (sums, strongest, best) = found.entry(path.clone()).or_default();
+        sums[signal] += strength * (1.0 - sums[signal]).max(0.0);
+        if strength > *strongest && place.is_some() {
+            (*strongest, *best) = (strength, place);
+        }
+    };
+    let place_of = |path: &RelPath, line: u32| {
+        let outline = project.source(path.as_str()).and_then(|it| it.outline());
+        let holder = outline
+            .and_then(|it| it.definitions.iter().rposition(|it| it.lines.contains(line) && it.kind != Kind::Field));
+        Some((
+            holder.zip(outline).map_or(Lines::one(line), |(at, it)| it.definitions[at].lines),
+            holder.map(|at| at as u32),
+        ))
+    };
+    for (name, weight) in question.names.iter().take(150) {
+        let mut definitions = reference::definitions(snapshot, name);
+        if definitions.is_empty() {
+            definitions = name
+                .rsplit_once(['.', ':'])
+                .map(|(_, last)| reference::definitions(snapshot, last))
+                .unwrap_or_default();
+        }
+        let best = definitions.first().map(|(source, it)| (source.role, it.kind == Kind::Field));
+        definitions.retain(|(source, it)| Some((source.role, it.kind == Kind::Field)) == best && !it.is_test);
+        let files: std::collections::BTreeSet<&RelPath> = definitions.iter().map(|(source, _)| &source.path).collect();
+        for (source, it) in definitions.iter().filter(|_| files.len() <= 12) {
+            let strength = weight / (definitions.len() as f64).sqrt() * if it.kind == Kind::Field { 0.4 } else { 1.0 };
+            add(&source.path, 0, strength, place_of(&source.path, it.line));
+        }
+    }
+    let modules = question
+        .names
+        .keys()
+        .filter(|it| it.matches('.').count() >= 1)
+        .flat_map(|name| name.match_indices('.').map(|(at, _)| &name[..at]).skip(1).chain([*name]));
+    let modules = modules.map(|module| (format!("{}.py", module.replace('.', "/")), None));
+    for (written, line) in question.paths.iter().cloned().chain(modules.take(100)) {
+        // A trace's paths start on another machine.
+        let tails =
+            std::iter::once(written.as_str()).chain(written.match_indices('/').map(|(at, _)| &written[at + 1..]));
+        let own = tails
+            .filter(|tail| tail.contains('/') || !written.contains('/') || project.sources.contains_key(*tail))
+            .map(|tail| snapshot.links().ending_with(tail))
+            .find(|files| !files.is_empty())
+            .unwrap_or_default();
+        own.iter()
+            .filter(|path| own.len() <= 3 && project.sources.contains_key(**path))
+            .for_each(|path| add(path, 1, 0.8 / own.len() as f64, line.and_then(|line| place_of(path, line))));
+    }
+    for message in &question.messages {
+        let places = relations::occurrences::find(snapshot, index, message, &RelPath::root(), 10);
+        places.iter().filter(|_| places.len() <= 3).for_each(|(source, lines)| {
+            add(&source.path, 1, 1.0 / places.len() as f64, place_of(&source.path, lines[0].0))
+        });
+    }
+    found
+        .into_iter()
+        .map(|(path, ([definition, mention], _, place))| {
+            (path, (WEIGHTS.definition * definition + WEIGHTS.mention * mention, place))
+        })
+        .collect()
+}
