@@ -45,8 +45,10 @@ def expected(language: str, root: Path) -> dict[str, set[str]]:
             command.append("--map-C=+.h")
         for line in subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stdout.splitlines():
             tag = json.loads(line)
-            # Ctags takes PHP's imports for aliases, and the macro in C's `TEST(name) {` for the function.
-            is_import = language == "PHP" and tag.get("kind") == "alias"
+            # Ctags takes PHP's imports and TypeScript's `import { type A }` for aliases,
+            # and the macro in C's `TEST(name) {` for the function.
+            is_defined = re.search(rf"type {re.escape(tag['name'])}\s*[=<]", str(tag.get("pattern")))
+            is_import = language in ("PHP", "TypeScript") and tag.get("kind") == "alias" and not is_defined
             is_macro = language in ("C", "C++") and tag.get("kind") == "function" and tag["name"].isupper()
             # It also takes object literals in JavaScript for classes, and lambdas' parameters in Kotlin for methods.
             keyword = {

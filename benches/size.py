@@ -59,7 +59,8 @@ def main() -> None:
         tools = json.dumps(server.request("tools/list", {})["tools"], separators=(",", ":"))
         offer = tokens(tools + server.hello["instructions"])
         server.close()
-        errors, is_same = wikic(root, "lint")["errors"], wiki == twin == pages(root)
+        errors = sum(it["severity"] == "error" for it in wikic(root, "lint")["findings"])
+        is_same = wiki == twin == pages(root)
         print(f"| {source.name} | {index} | {size} | {size / max(code, 1):.1%} | {errors} | {is_same} |", flush=True)
     print(f"\nThe tool list, with the instructions: {offer} tokens.")
 

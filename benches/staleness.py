@@ -44,6 +44,11 @@ MUTATIONS = {
     "a literal changed": (r"(?<=[ (\[])\d+(?=[,;)\]])", lambda old: str(int(old) + 1)),
     "a call changed": (r"(?<=[a-z])\((?=[\w)])", lambda _: "x("),
 }
+# A constant of a file or a class, up to the first character of its number or string.
+CONSTANT = re.compile(
+    r"(?:#define |(?:export |pub\S* )?const |  (?:private |public )?static final \w+ |)"
+    r"(?P<name>[A-Z][A-Z_]+)(?:: \S+)?(?: = | +)(?:[1-9]|\")"
+)
 PER_PAGE = 40
 
 Citation = dict[str, Any]
@@ -99,6 +104,16 @@ def code_lines(lines: list[str], first: int, last: int) -> list[int]:
     return own
 
 
+def swapped(lines: list[str], cited: list[tuple[list[int], str]]) -> list[str]:
+    """With the functions exchanged in pairs, where two of one owner have only blank lines and comments between."""
+    for ((first, last), target), ((start, end), other) in zip(cited[::2], cited[1::2]):
+        between = lines[last : start - 1]
+        is_plain = all(re.match(r"\s*($|//|/?\*|# )", line) for line in between)
+        if last < start and is_plain and re.sub(r"\w+$", "", target) == re.sub(r"\w+$", "", other):
+            lines[first - 1 : end] = lines[start - 1 : end] + between + lines[first - 1 : last]
+    return lines
+
+
 def language_rows(language: str, project: Path, scratch: Path) -> None:
     extension, mark, formatter = FORMATTERS[language]
     root = scratch / language
@@ -151,6 +166,12 @@ def language_rows(language: str, project: Path, scratch: Path) -> None:
     for entry in entries:
         (root / "moved" / entry.name).rename(entry)
 
+    for path, text in originals.items():
+        own = sorted((it["lines"], it["target"]) for it in before if root / it["path"] == path)
+        path.write_text("\n".join(swapped(text.split("\n"), own)))
+    harmless("neighbouring functions swapped")
+    restore()
+
     for name, (pattern, changed) in MUTATIONS.items():
 
         def mutate(
@@ -165,6 +186,17 @@ def language_rows(language: str, project: Path, scratch: Path) -> None:
             return False
 
         harmful(name, mutate)
+
+    def change_constant(lines: list[str], first: int, last: int) -> bool:
+        read = {name for at in code_lines(lines, first, last) for name in re.findall(r"(?<![.\w])[A-Z]\w+", lines[at])}
+        for at, line in enumerate(lines):
+            found = CONSTANT.match(line)
+            if found and found["name"] in read and not first <= at + 1 <= last:
+                lines[at] = f"{line[: found.end()]}1{line[found.end() :]}"
+                return True
+        return False
+
+    harmful("a constant that it reads changed", change_constant)
 
     def delete(lines: list[str], first: int, last: int) -> bool:
         lines[first - 1 : last] = [""] * (last - first + 1)

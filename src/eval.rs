@@ -69,27 +69,55 @@ pub fn run(workspace: &Workspace, cases: &[Case], route: Option<Route>, call: &C
     workspace.with(call.progress, |snapshot| {
         for (done, case) in scored.iter().enumerate() {
             call.progress.report("asking", done, scored.len());
-            let request = Query { question: Some(case.question.clone()), limit: Some(LIMIT), route, ..Query::default() };
+            let request =
+                Query { question: Some(case.question.clone()), limit: Some(LIMIT), route, ..Query::default() };
             let answer = ops::query::run(snapshot, &request, call).with_context(|| format!("question {}", done + 1))?;
-            let (root, hits): (RelPath, Vec<RelPath>) = (RelPath::parse(&case.root)?, answer.details.hits.into_iter().map(|it| it.path).collect());
+            let (root, hits): (RelPath, Vec<RelPath>) =
+                (RelPath::parse(&case.root)?, answer.details.hits.into_iter().map(|it| it.path).collect());
             let is_scoped = |path: &RelPath| !snapshot.project.exists(path);
-            let relevant = case.relevant.iter().map(|it| RelPath::parse(it).map(|path| path.below(&root).filter(|_| is_scoped(&path)).map_or(path.clone(), |it| RelPath::root().child(it))));
+            let relevant = case.relevant.iter().map(|it| {
+                RelPath::parse(it).map(|path| {
+                    path.below(&root).filter(|_| is_scoped(&path)).map_or(path.clone(), |it| RelPath::root().child(it))
+                })
+            });
             let relevant = relevant.collect::<Result<std::collections::BTreeSet<_>>>()?;
-            let ranks: Vec<usize> = relevant.iter().filter_map(|path| hits.iter().position(|hit| hit == path)).collect();
+            let ranks: Vec<usize> =
+                relevant.iter().filter_map(|path| hits.iter().position(|hit| hit == path)).collect();
             let all_within = |most: usize| ranks.len() == relevant.len() && ranks.iter().all(|rank| *rank < most);
-            scores.ndcg_at_10 += share * ranks.iter().map(|&rank| gain(rank)).sum::<f64>() / (0..relevant.len().min(LIMIT)).map(gain).sum::<f64>();
-            for (score, is_met) in [(&mut scores.accuracy_at_1, all_within(1)), (&mut scores.accuracy_at_3, all_within(3)), (&mut scores.accuracy_at_5, all_within(5)), (&mut scores.found, !ranks.is_empty())] {
+            scores.ndcg_at_10 += share * ranks.iter().map(|&rank| gain(rank)).sum::<f64>()
+                / (0..relevant.len().min(LIMIT)).map(gain).sum::<f64>();
+            for (score, is_met) in [
+                (&mut scores.accuracy_at_1, all_within(1)),
+                (&mut scores.accuracy_at_3, all_within(3)),
+                (&mut scores.accuracy_at_5, all_within(5)),
+                (&mut scores.found, !ranks.is_empty()),
+            ] {
                 *score += share * f64::from(is_met);
             }
             scores.tokens += share * tokens::estimate(&answer.text) as f64;
             if !all_within(5) {
-                scores.misses.push(Miss { question: crate::base::secrets::mask(&case.question).into_owned(), relevant: relevant.into_iter().collect(), hits });
+                scores.misses.push(Miss {
+                    question: crate::base::secrets::mask(&case.question).into_owned(),
+                    relevant: relevant.into_iter().collect(),
+                    hits,
+                });
             }
         }
-        let Scores { ndcg_at_10, accuracy_at_1, accuracy_at_3, accuracy_at_5, found, tokens, .. } = scores;
-        let [at_1, at_3, at_5, found] = [accuracy_at_1, accuracy_at_3, accuracy_at_5, found].map(|it| it * 100.0);
-        let mut text = format!("{}: NDCG@10 {ndcg_at_10:.3}; accuracy at 1, 3, 5: {at_1:.0}%, {at_3:.0}%, {at_5:.0}%; a relevant file shown for {found:.0}%; {tokens:.0} tokens an answer", count(scores.questions, "question"));
-        text.extend(scores.misses.iter().map(|it| format!("\nMiss: {} Wanted {}; got {}", clip(&one_line(&it.question), 100), list(&it.relevant, 3), list(it.hits.iter().take(3), 3))));
-        Ok(Answer { text, notices: snapshot.notices(), cursor: None, details: scores })
+        Ok(Answer { text: summary(&scores), notices: snapshot.notices(), cursor: None, details: scores })
     })
+}
+
+fn summary(scores: &Scores) -> String {
+    let Scores { ndcg_at_10, accuracy_at_1, accuracy_at_3, accuracy_at_5, found, tokens, .. } = scores;
+    let [at_1, at_3, at_5, found] = [accuracy_at_1, accuracy_at_3, accuracy_at_5, found].map(|it| it * 100.0);
+    let mut text = format!(
+        "{}: NDCG@10 {ndcg_at_10:.3}; accuracy at 1, 3, 5: {at_1:.0}%, {at_3:.0}%, {at_5:.0}%; \
+         a relevant file shown for {found:.0}%; {tokens:.0} tokens an answer",
+        count(scores.questions, "question")
+    );
+    for miss in &scores.misses {
+        let (wanted, got) = (list(&miss.relevant, 3), list(miss.hits.iter().take(3), 3));
+        text += &format!("\nMiss: {} Wanted {wanted}; got {got}", clip(&one_line(&miss.question), 100));
+    }
+    text
 }

@@ -8,9 +8,8 @@ use crate::ops::Answer;
 
 /// Check the root, the cache, the pointer, each registration and the model settings
 #[derive(clap::Args)]
-#[command(
-    after_help = "It starts the server as each client would, sends nothing to a model, and exits with 1 if a check fails."
-)]
+#[command(after_help = "It starts the server as each client would, sends nothing to a model, and exits with 1 if a \
+                        check fails.")]
 pub struct Args {}
 
 impl Args {

@@ -57,7 +57,10 @@ impl Model {
     }
 
     pub fn required(named: Option<&str>) -> Result<Self> {
-        Self::from_environment(named)?.context("no model is named, so nothing was sent: set WIKIC_MODEL or pass --model. Without one, an agent can do the same with ingest action `task`, and with query")
+        Self::from_environment(named)?.context(
+            "no model is named, so nothing was sent: set WIKIC_MODEL or pass --model. Without one, an agent can do \
+             the same with ingest action `task`, and with query",
+        )
     }
 
     /// The model that transcribes, at the OpenAI-compatible endpoint.
@@ -119,7 +122,8 @@ fn choose(model: &str) -> Result<&'static Provider> {
     match set[..] {
         [only] => Ok(only),
         [] => bail!(
-            "a model is named, but no provider: set OPENAI_API_KEY, OPENROUTER_API_KEY or ANTHROPIC_API_KEY, or WIKIC_PROVIDER to one of {}",
+            "a model is named, but no provider: set OPENAI_API_KEY, OPENROUTER_API_KEY or ANTHROPIC_API_KEY, or \
+             WIKIC_PROVIDER to one of {}",
             names(&mut PROVIDERS.iter())
         ),
         _ => bail!("several providers are set ({}): choose one with WIKIC_PROVIDER", names(&mut set.into_iter())),

@@ -87,12 +87,16 @@ impl ServerHandler for Server {
         let outcome = loop {
             tokio::select! {
                 outcome = &mut work => break outcome.unwrap_or_else(|error| Err(error.into())),
-                () = context.ct.cancelled(), if !watched.is_cancelled() => watched.is_cancelled.store(true, Ordering::Relaxed),
+                () = context.ct.cancelled(), if !watched.is_cancelled() => {
+                    watched.is_cancelled.store(true, Ordering::Relaxed);
+                }
                 () = tokio::time::sleep(PROGRESS_EVERY) => {
                     let Some(token) = context.meta.get_progress_token() else { continue };
-                    let message = watched.latest.lock().ok().and_then(|it| it.clone()).unwrap_or_else(|| "compiling".into());
+                    let message = watched.latest.lock().ok().and_then(|it| it.clone());
                     ticks += 1.0;
-                    let _ = context.peer.notify_progress(ProgressNotificationParam::new(token, ticks).with_message(message)).await;
+                    let progress = ProgressNotificationParam::new(token, ticks)
+                        .with_message(message.unwrap_or_else(|| "compiling".into()));
+                    let _ = context.peer.notify_progress(progress).await;
                 }
             }
         };

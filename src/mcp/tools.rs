@@ -8,7 +8,10 @@ use serde_json::{Map, Value};
 
 use crate::ops::{Ingest, Lint, Query, ReadIndex, ReadPage, Request};
 
-pub const INSTRUCTIONS: &str = "This project's wiki, checked against the working tree on every call. Call read_index first, and query before grep or opening files: answers are short and give current path:line. Distrust a statement marked STALE. Save what you work out with ingest, citing evidence.";
+pub const INSTRUCTIONS: &str = "This project's wiki, checked against the working tree on every call. Call read_index \
+                                first, and query before grep or opening files: answers are short and give current \
+                                path:line. Distrust a statement marked STALE. Save what you work out with ingest, \
+                                citing evidence.";
 
 pub struct Tool {
     pub name: &'static str,
@@ -24,25 +27,32 @@ fn parsed<T: DeserializeOwned>(arguments: Value, wrap: fn(T) -> Request) -> serd
 pub const TOOLS: [Tool; 5] = [
     Tool {
         name: "read_index",
-        description: "Call first. What the project is, its commands, main files and written pages, in 400 tokens. With path, one folder.",
+        description: "Call first. What the project is, its commands, main files and written pages, in 400 tokens. \
+                      With path, one folder.",
         schema: flat_schema::<ReadIndex>,
         parse: |it| parsed(it, Request::ReadIndex),
     },
     Tool {
         name: "read_page",
-        description: "Read a wiki page, a file's outline, or a symbol's code with its callers and tests. Cheaper than opening the file. Takes any reference that an answer printed.",
+        description: "Read a wiki page, a file's outline, or a symbol's code with its callers and tests. Cheaper than \
+                      opening the file. Takes any reference that an answer printed.",
         schema: flat_schema::<ReadPage>,
         parse: |it| parsed(it, Request::ReadPage),
     },
     Tool {
         name: "query",
-        description: "Use before grep. Ranks code, docs and written knowledge, with path:line. Also: callers of X, what implements X, tests for X, what breaks if I change X, what changed in X; a \"quoted string\" lists every occurrence.",
+        description: "Use before grep. Ranks code, docs and written knowledge, with path:line. Also: callers of X, \
+                      what implements X, tests for X, what breaks if I change X, what changed in X; a \"quoted \
+                      string\" lists every occurrence.",
         schema: flat_schema::<Query>,
         parse: |it| parsed(it, Request::Query),
     },
     Tool {
         name: "ingest",
-        description: "Change the wiki. sync (default) saves it. add: a file or URL (source), or content and title. task: the next writing task; finish ends one. write, append, edit (old): save content in page. confirm: stale statements still hold. Replacing and confirming need base or task. move, merge (to), delete, fix, undo. generate: a configured model does the tasks.",
+        description: "Change the wiki. sync (default) saves it. add: a file or URL (source), or content and title. \
+                      task: the next writing task; finish ends one. write, append, edit (old): save content in page. \
+                      confirm: stale statements still hold. Replacing and confirming need base or task. move, merge \
+                      (to), delete, fix, undo. generate: a configured model does the tasks.",
         schema: flat_schema::<Ingest>,
         parse: |it| parsed(it, Request::Ingest),
     },

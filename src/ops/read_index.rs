@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::{Answer, NoDetails, ReadIndex, Reply, reference};
+use crate::analysis::About;
 use crate::analysis::components::{file_doc, folder_doc, main_definitions};
 use crate::base::text::{clip, count, list};
 use crate::base::{RelPath, tokens};
@@ -204,17 +205,11 @@ fn overview(snapshot: &Snapshot, reply: &mut Reply) {
         "Next: query(\"a question\"), read_page(\"page\"), read_index(\"folder\"); ingest adds documents"
     };
     reply.ending_with(last, |reply| {
-        let commands = about.commands.iter().take(if about.commands.iter().any(|(_, it)| it.starts_with("cd ")) { 1 } else { 2 }).map(|(purpose, command)| format!("{purpose}: `{command}`"));
-        let entries_line = Some(list(about.entries.iter().map(|(_, path)| path).take(2), 2)).filter(|it| !it.is_empty()).map(|it| format!("Entry: {it}"));
-        let facts: Vec<String> = commands.chain(entries_line).collect();
-        (!facts.is_empty()).then(|| reply.try_push(&facts.join(". ")));
-        let pages = written(snapshot, project.content_pages());
-        let main = &about.main_folder;
-        let top = entries(snapshot, &RelPath::root());
-        let others = top.iter().filter(|it| if main.is_root() && has_code { it.order.0 != Role::Code } else { it.name != format!("{main}/") });
-        let others = others.filter(|it| !it.name.starts_with('.') && (matches!(it.kind, EntryKind::Folder(..)) || it.order.0 == Role::Code || it.name.to_lowercase().starts_with("readme")));
-        let others: Vec<String> = others.filter(|it| has_code || it.order.0 <= Role::Docs).filter(|it| !has_code || main.parts().count() < 2 || !matches!(&it.kind, EntryKind::Folder(path, files) if main.is_within(path) && *files == project.sources_in(main).count()))
-            .map(|it| match it.kind { EntryKind::Folder(_, files) if it.order.0 == Role::Document => format!("{} ({})", it.name, count(files, "document")), _ => it.name.clone() }).collect();
+        if let Some(line) = how_to_run(about) {
+            reply.try_push(&line);
+        }
+        let (pages, main) = (written(snapshot, project.content_pages()), &about.main_folder);
+        let others = beside_main_code(snapshot, has_code);
         let others = if others.is_empty() { String::new() } else { packed("Also: ", &others, 45) };
         let names: Vec<String> = pages.iter().map(|it| page_name(snapshot, it)).collect();
         if has_code {
@@ -225,11 +220,46 @@ fn overview(snapshot: &Snapshot, reply: &mut Reply) {
             reply.try_push(&others);
         } else {
             let folders = page_folders(&project.layout.wiki, &pages);
-            (!folders.is_empty() && pages.len() > 12).then(|| reply.push(&packed(&format!("{} in ", count(pages.len(), "page")), &folders, reply.room() / 3)));
+            if !folders.is_empty() && pages.len() > 12 {
+                reply.push(&packed(&format!("{} in ", count(pages.len(), "page")), &folders, reply.room() / 3));
+            }
             let lines = pages.iter().take(200).map(|it| page_line(snapshot, it, 70));
             reply.ending_with(&others, |reply| fill(reply, lines, &names));
         }
     });
+}
+
+fn how_to_run(about: &About) -> Option<String> {
+    let most = if about.commands.iter().any(|(_, it)| it.starts_with("cd ")) { 1 } else { 2 };
+    let commands = about.commands.iter().take(most).map(|(purpose, command)| format!("{purpose}: `{command}`"));
+    let entries = list(about.entries.iter().map(|(_, path)| path).take(2), 2);
+    let facts: Vec<String> = commands.chain((!entries.is_empty()).then(|| format!("Entry: {entries}"))).collect();
+    (!facts.is_empty()).then(|| facts.join(". "))
+}
+
+/// The names at the top of the project that the listing of the main folder leaves out.
+fn beside_main_code(snapshot: &Snapshot, has_code: bool) -> Vec<String> {
+    let main = &snapshot.about().main_folder;
+    let is_listed = |entry: &Entry| match &entry.kind {
+        _ if main.is_root() => has_code && entry.order.0 == Role::Code,
+        EntryKind::Folder(path, files) => {
+            path == main || (has_code && main.is_within(path) && *files == snapshot.project.sources_in(main).count())
+        }
+        EntryKind::File(_) => false,
+    };
+    let is_notable = |entry: &Entry| {
+        let is_folder = matches!(entry.kind, EntryKind::Folder(..));
+        (is_folder || entry.order.0 == Role::Code || entry.name.to_lowercase().starts_with("readme"))
+            && !entry.name.starts_with('.')
+            && (has_code || entry.order.0 <= Role::Docs)
+    };
+    let name = |entry: Entry| match entry.kind {
+        EntryKind::Folder(_, files) if entry.order.0 == Role::Document => {
+            format!("{} ({})", entry.name, count(files, "document"))
+        }
+        _ => entry.name,
+    };
+    entries(snapshot, &RelPath::root()).into_iter().filter(|it| is_notable(it) && !is_listed(it)).map(name).collect()
 }
 
 /// Described lines while there is room, then the names of the rest.
@@ -252,7 +282,7 @@ fn main_code(snapshot: &Snapshot, main: &RelPath, reply: &mut Reply) {
     own.retain(|it| it.order.0 == Role::Code);
     // With few entries, there is room for what the first folder holds.
     if let Some(EntryKind::Folder(path, _)) =
-        own.iter().map(|it| &it.kind).find(|it| matches!(it, EntryKind::Folder(..))).filter(|_| own.len() < 6)
+        own.iter().map(|it| &it.kind).find(|it| matches!(it, EntryKind::Folder(..))).filter(|_| own.len() < 8)
     {
         let inner = entries(snapshot, path)
             .into_iter()

@@ -17,7 +17,11 @@ impl Page {
         let literal = Spans::new(literal);
         page.block = block(&text, &literal, frontmatter.span.end);
         page.links.retain(|link| !literal.contains(link.span.start));
-        page.links.extend(wikilinks(&text, &literal));
+        // A title is text, also one such as the folder name `[[...slug]]`.
+        let is_in_title = |at: usize| {
+            at < frontmatter.span.end && text[..at].rsplit('\n').next().is_some_and(|line| line.starts_with("title:"))
+        };
+        page.links.extend(wikilinks(&text, &literal).filter(|link| !is_in_title(link.span.start)));
         page.links.sort_by_key(|link| link.span.start);
         close_sections(&mut page, text.len());
         let written = units.into_iter().filter(|unit| !page.is_compiled(unit.span.start));

@@ -100,9 +100,15 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     let (files, subject, target) = (files(wiki, &task.subject), task.subject.as_str(), task.target(wiki));
     let topic = match subject {
-        "architecture" => "how the project works as a whole: the path of a typical request or run, why the parts are split as they are, and what must hold across them".to_owned(),
-        "patterns" => "the conventions that a change here must follow, each with an example to copy, and how they came about where a commit says so".to_owned(),
-        _ => format!("{subject}: why it exists, how work flows through it, what must hold, and what would surprise a newcomer"),
+        "architecture" => "how the project works as a whole: the path of a typical request or run, why the parts are \
+                           split as they are, and what must hold across them"
+            .to_owned(),
+        "patterns" => "the conventions that a change here must follow, each with an example to copy, and how they \
+                       came about where a commit says so"
+            .to_owned(),
+        _ => format!(
+            "{subject}: why it exists, how work flows through it, what must hold, and what would surprise a newcomer"
+        ),
     };
     let facts = compile::page(wiki, &task.page, Form::Read)
         .filter(|_| task.section.is_none())
@@ -122,10 +128,12 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     material.extend(pieces);
     Brief {
         request: format!(
-            "Explain {topic}. Write 5 to 12 cited sentences for {target}. Leave out what names and signatures already say."
+            "Explain {topic}. Write 5 to 12 cited sentences for {target}. Leave out what names and signatures already \
+             say."
         ),
         calls: format!(
-            "ingest(action=\"{verb}\", page=\"{target}\", task=\"{{id}}\", content=\"One fact.[^1]\\n\\n[^1]: path#Symbol\")"
+            "ingest(action=\"{verb}\", page=\"{target}\", task=\"{{id}}\", content=\"One fact.[^1]\\n\\n[^1]: \
+             path#Symbol\")"
         ),
         material,
     }

@@ -88,6 +88,15 @@ fn markers_and_markup_in_sources_stay_text() {
 }
 
 #[test]
+fn a_folder_named_like_a_link_is_no_link() {
+    let project =
+        Project::new("//- app/[[...slug]]/page.tsx\nexport function Page() {}\n//- lib/a.ts\nexport function a() {}");
+    project.ok(&["init"]);
+    assert_has(&project.read("wiki/components/app-slug.md"), &["[[...slug]]"]);
+    assert_lacks(&project.findings(), &["error"]);
+}
+
+#[test]
 fn typed_text_survives_sync_a_renamed_folder_and_a_deleted_one() {
     let project = Project::new("//- app/a.py\ndef a(): 1\n//- lib/b.py\ndef b(): 1");
     project.ok(&["init"]);

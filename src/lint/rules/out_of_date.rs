@@ -8,7 +8,8 @@ pub const RULE: Rule = Rule {
     name: "out-of-date",
     severity: Severity::Warning,
     is_convention: false,
-    explanation: "A saved compiled block or index differs from what the sources now give. Answers are not affected; `sync` saves the new one.",
+    explanation: "A saved compiled block or index differs from what the sources now give. Answers are not affected; \
+                  `sync` saves the new one.",
     check,
 };
 

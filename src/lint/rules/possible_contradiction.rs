@@ -7,7 +7,8 @@ pub const RULE: Rule = Rule {
     name: "possible-contradiction",
     severity: Severity::Warning,
     is_convention: true,
-    explanation: "Statements on two pages have one subject and different numbers or dates. Their `review` task settles it.",
+    explanation: "Statements on two pages have one subject and different numbers or dates. Their `review` task \
+                  settles it.",
     check,
 };
 

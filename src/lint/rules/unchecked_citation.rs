@@ -6,7 +6,8 @@ pub const RULE: Rule = Rule {
     name: "unchecked-citation",
     severity: Severity::Warning,
     is_convention: false,
-    explanation: "A citation has nothing to compare: it was typed by hand, its statement was edited, or its commit or file is not in this clone.",
+    explanation: "A citation has nothing to compare: it was typed by hand, its statement was edited, or its commit or \
+                  file is not in this clone.",
     check,
 };
 

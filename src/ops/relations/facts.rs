@@ -215,7 +215,13 @@ pub(super) fn symbol_lines(snapshot: &Snapshot, ask: Ask, source: &Source, defin
         }
         _ => grouped(&uses).into_iter().chain(grouped(&tests)).collect(),
     };
-    let none = body.is_empty().then(|| Line::heading(format!("None found by parsing. Strings, comments and dynamic uses are not counted: query \"{}\" in quotes for every occurrence.", definition.name())));
+    let none = body.is_empty().then(|| {
+        Line::heading(format!(
+            "None found by parsing. Strings, comments and dynamic uses are not counted: query \"{}\" in quotes for \
+             every occurrence.",
+            definition.name()
+        ))
+    });
     [Line::heading(format!("{}#{} :{} {}", source.path, definition.qualified, definition.lines, definition.signature))]
         .into_iter()
         .chain(body)
