@@ -99,7 +99,7 @@ def code_lines(lines: list[str], first: int, last: int) -> list[int]:
         line = lines[at].strip()
         is_plain = not is_quoted and not re.search(r"[\"'`#]|//|/\*|^\*|\bdef |: \w+\[", line)
         own += [at] if in_body and is_plain else []
-        is_quoted ^= line.count('"""') % 2 == 1
+        is_quoted ^= line.count('"""') % 2 == 1 or ("/*" in line) != ("*/" in line)
         in_body = in_body or line.endswith(("{", ":"))
     return own
 

@@ -3,13 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use smol_str::SmolStr;
 
 use super::checker::{Look, is_prose};
 use super::extract::{Evidence, Version};
 use super::{Checker, Citation, Part, Record, Target};
 use crate::base::text::{clip, list, nearest, one_line};
 use crate::base::{Digest, Lines, RelPath, secrets};
+use crate::code::Usage;
 use crate::code::{Definition, Kind, Language};
 use crate::model::{Project, Role, Source};
 
@@ -300,22 +304,17 @@ impl Look<'_> {
         if evidence.length.is_some_and(|length| version.runs(&evidence.hash, length).len() > 1) {
             return true;
         }
-        let calls = |holder: &Source, symbol: &str| {
-            let own = holder.outline().into_iter().flat_map(|outline| {
-                outline
-                    .definitions
-                    .iter()
-                    .filter(|it| it.qualified == symbol && it.kind.is_callable())
-                    .flat_map(|it| outline.references_in(it.lines))
-            });
-            own.filter(|it| it.usage == crate::code::Usage::Call)
-                .map(|it| it.name.clone())
-                .collect::<std::collections::BTreeSet<_>>()
-        };
         let mut others = self.candidates(&source.path, part, Some(&source.digest.short(6)));
         if let (Part::Symbol(symbol), None) = (part, quote) {
-            let own = calls(source, symbol);
-            others.retain(|(holder, other)| matches!(other, Part::Symbol(name) if calls(holder, name) == own));
+            let together = |each: Vec<BTreeSet<SmolStr>>| each.into_iter().flatten().collect::<BTreeSet<_>>();
+            let own = together(calls(source, symbol));
+            // One of several variants, as under `#if`, would be a twin once the others are deleted.
+            let may_become_one = |each: Vec<BTreeSet<SmolStr>>| each.len() > 1 && each.contains(&own);
+            if others.iter().any(|(holder, other)| other == part && may_become_one(calls(holder, symbol))) {
+                return true;
+            }
+            others
+                .retain(|(holder, other)| matches!(other, Part::Symbol(name) if together(calls(holder, name)) == own));
         }
         let is_twin = |(holder, part): (&Source, Part)| {
             self.version(holder)
@@ -359,4 +358,12 @@ pub(super) fn matching(
         None if quote.is_some() => version.statements(hash, &spans(version, part)),
         None => found,
     }
+}
+
+/// What each function of that name calls. Twins agree in this, which is known without reading them.
+fn calls(holder: &Source, symbol: &str) -> Vec<BTreeSet<SmolStr>> {
+    let Some(outline) = holder.outline() else { return Vec::new() };
+    let own = outline.definitions.iter().filter(|it| it.qualified == symbol && it.kind.is_callable());
+    let called = |lines| outline.references_in(lines).iter().filter(|it| it.usage == Usage::Call);
+    own.map(|it| called(it.lines).map(|it| it.name.clone()).collect()).collect()
 }

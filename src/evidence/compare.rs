@@ -196,14 +196,16 @@ impl<'a> Look<'a> {
         record: &Record,
     ) -> Result<(Found<'a>, Option<String>), String> {
         let source = self.project.source(path.as_str());
-        let has_part = |source: &Source| matches!(part, Part::Symbol(symbol) if !source.outline().is_some_and(|it| it.definitions.iter().any(|it| it.qualified == *symbol)));
+        let defines = |source: &Source, symbol: &str| {
+            source.outline().is_some_and(|it| it.definitions.iter().any(|it| it.qualified == symbol))
+        };
         let gone = match (source, part) {
             (None, _) => self
                 .project
                 .left_out
                 .get(path)
                 .map_or(format!("{path} is gone"), |it| format!("{path} is no longer read ({})", it.reason())),
-            (Some(source), Part::Symbol(symbol)) if has_part(source) => format!("{symbol} is gone from {path}"),
+            (Some(source), Part::Symbol(symbol)) if !defines(source, symbol) => format!("{symbol} is gone from {path}"),
             (Some(_), Part::Lines(lines)) if quote.is_none() => {
                 return Err(format!("what stood on lines {lines} of {path} is gone"));
             }

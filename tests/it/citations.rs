@@ -111,6 +111,17 @@ fn a_twin_is_never_taken_for_the_evidence() {
 }
 
 #[test]
+fn a_variant_in_another_file_is_never_taken_for_the_evidence() {
+    let project = Project::new(
+        "//- a.c\nint go(void) { return 1; }\nint a;\n//- b.c\n#if X\nint go(void) { return 2; }\n#else\nint go(void) { return 1; }\n#endif",
+    );
+    project.cite(&["a.c#go"]);
+    project.write("a.c", "int a;\n");
+    project.write("b.c", "int go(void) { return 1; }\n");
+    assert_eq!(project.statuses("facts"), ["missing"]);
+}
+
+#[test]
 fn a_quote_stands_for_its_whole_sentence_or_statement() {
     assert_ne!(after("src/limits.py \"MAX_TRIES = 3\"", "src/limits.py", "3", "30").0, "fresh");
     assert_ne!(after("src/limits.py \"MAX_TRIES = 3\"", "src/limits.py", "3", "3 + 1").0, "fresh");
