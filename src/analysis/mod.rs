@@ -14,7 +14,7 @@ pub use components::{Component, Components};
 pub use links::{Backlinks, Links};
 
 use crate::evidence::{CheckedStatement, Checker};
-use crate::graph::Graph;
+use crate::graph::{Graph, Reach};
 use crate::model::{PageFile, Project, Role, Source};
 
 pub struct Wiki {
@@ -62,11 +62,21 @@ impl Wiki {
             (self.conflicts, self.duplicates) = Default::default();
             self.checker.prune(&self.project);
         }
+        let edits = self.project.edits.replace(Vec::new());
         if now.2 != before.2 {
-            (self.graph, self.test_graph) = Default::default();
+            let reach = edits.as_ref().and_then(|edits| Reach::of(&self.project, edits));
+            for graph in [&mut self.graph, &mut self.test_graph] {
+                match graph.get_mut().zip(reach.as_ref()) {
+                    Some((graph, reach)) => graph.update(&self.project, reach),
+                    None => drop(graph.take()),
+                }
+            }
         }
         if (now.1, now.2) != (before.1, before.2) {
-            (self.components, self.links, self.backlinks) = Default::default();
+            self.components.take();
+        }
+        if now.1 != before.1 || edits.is_none() {
+            (self.links, self.backlinks) = Default::default();
         }
     }
 

@@ -44,16 +44,20 @@ impl RelPath {
 
     /// Follows `relative` from this folder. `None` if it climbs out of the root.
     pub fn join(&self, relative: &str) -> Option<Self> {
-        let mut parts: Vec<&str> = self.parts().collect();
+        if relative.contains('\0') || (cfg!(windows) && relative.contains([':', '\\'])) {
+            return None;
+        }
+        let mut path = String::with_capacity(self.0.len() + relative.len() + 1);
+        path.push_str(&self.0);
         for part in relative.split('/') {
             match part {
                 "" | "." => {}
-                ".." => drop(parts.pop()?),
-                _ if part.contains('\0') || (cfg!(windows) && part.contains([':', '\\'])) => return None,
-                _ => parts.push(part),
+                ".." if path.is_empty() => return None,
+                ".." => path.truncate(path.rfind('/').unwrap_or(0)),
+                _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
             }
         }
-        Some(Self(parts.join("/").into()))
+        Some(Self(path.into()))
     }
 
     /// This folder's entry of a name that we chose ourselves; a name that would climb out gives the folder itself.

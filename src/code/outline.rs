@@ -133,6 +133,10 @@ impl Kind {
         matches!(self, Self::Class | Self::Interface | Self::Alias)
     }
 
+    pub fn holds_members(self) -> bool {
+        self.is_type() || matches!(self, Self::Extension | Self::Module)
+    }
+
     pub fn is_callable(self) -> bool {
         matches!(self, Self::Function | Self::Method | Self::Macro)
     }

@@ -49,6 +49,8 @@ pub struct Resolver {
     files: Vec<File>,
     by_path: FxHashMap<RelPath, u32>,
     by_file_name: FxHashMap<SmolStr, Vec<u32>>,
+    /// By the bare name of its folder, each `__init__.py`.
+    python_packages: FxHashMap<SmolStr, Vec<u32>>,
     by_namespace: FxHashMap<SmolStr, Vec<u32>>,
     by_name: FxHashMap<SmolStr, Vec<Place>>,
     pub(super) packages: Packages,
@@ -67,11 +69,12 @@ impl Resolver {
     ) -> Self {
         let files: Vec<File> =
             files.map(|(path, language, outline)| File { path, language, outline, imports: OnceLock::new() }).collect();
-        let (by_path, by_file_name, by_namespace, by_name) = Default::default();
+        let (by_path, by_file_name, python_packages, by_namespace, by_name) = Default::default();
         let mut resolver = Self {
             files: Vec::new(),
             by_path,
             by_file_name,
+            python_packages,
             by_namespace,
             by_name,
             packages: Packages::new(manifests),
@@ -79,6 +82,9 @@ impl Resolver {
         for (id, file) in (0..).zip(&files) {
             resolver.by_path.insert(file.path.clone(), id);
             resolver.by_file_name.entry(file.path.name().into()).or_default().push(id);
+            if file.path.name() == "__init__.py" {
+                resolver.python_packages.entry(file.path.folder().name().into()).or_default().push(id);
+            }
             if let Some(namespace) = &file.outline.namespace {
                 resolver.by_namespace.entry(namespace.clone()).or_default().push(id);
             }
@@ -89,10 +95,29 @@ impl Resolver {
         Self { files, ..resolver }
     }
 
-    /// Takes a file's new outline, which has the same `dependency_key` as its old one.
+    /// Takes a file's new outline, which has the same language and namespace as its old one.
     pub fn update(&mut self, path: &RelPath, outline: Arc<Outline>) {
-        if let Some(&id) = self.by_path.get(path) {
-            self.files[id as usize].outline = outline;
+        let Some(&id) = self.by_path.get(path) else { return };
+        let old = std::mem::replace(&mut self.files[id as usize].outline, outline.clone());
+        if old.dependency_key == outline.dependency_key {
+            return;
+        }
+        for name in old.definitions.iter().map(Definition::name) {
+            let Some(places) = self.by_name.get_mut(name) else { continue };
+            places.retain(|place| place.0 != id);
+            if places.is_empty() {
+                self.by_name.remove(name);
+            }
+        }
+        for (index, definition) in (0..).zip(&outline.definitions) {
+            let places = self.by_name.entry(definition.name().into()).or_default();
+            places.insert(places.partition_point(|it| *it < Place(id, index)), Place(id, index));
+        }
+        // An import of a namespace may name a type in it, so where it leads depends on the names that exist.
+        for file in &mut self.files {
+            if file.path == *path || file.language.spec().scope == Scope::Namespace {
+                file.imports.take();
+            }
         }
     }
 
@@ -398,6 +423,17 @@ impl Resolver {
 impl Resolver {
     pub(super) fn has(&self, path: &RelPath) -> bool {
         self.by_path.contains_key(path)
+    }
+
+    /// Whether a Python file or package of this bare name is anywhere.
+    pub(super) fn has_python_module(&self, name: &str) -> bool {
+        self.python_packages.contains_key(name)
+            || ["py", "pyi"].iter().any(|ending| self.by_file_name.contains_key(format!("{name}.{ending}").as_str()))
+    }
+
+    pub(super) fn is_python_package(&self, folder: &RelPath) -> bool {
+        let namesakes = self.python_packages.get(folder.name()).into_iter().flatten();
+        namesakes.into_iter().any(|&id| self.files[id as usize].path.folder_str() == folder.as_str())
     }
 
     /// The first file that is `stem` below `folder` with one of the `endings`.

@@ -1,9 +1,8 @@
 //! Records the evidence that a target names.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
-
-use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use smol_str::SmolStr;

@@ -1,10 +1,14 @@
 //! Which files use which, and which matter most.
 
+mod reach;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
+
+pub use reach::Reach;
 
 use crate::base::RelPath;
 use crate::code::{Kind, Visibility};
@@ -25,12 +29,30 @@ impl Graph {
     pub fn of(project: &Project, chosen: impl Fn(&Source) -> bool) -> Self {
         let files: Vec<&RelPath> =
             project.sources.values().filter(|it| it.outline().is_some() && chosen(it)).map(|it| &it.path).collect();
-        let (resolver, mut graph) = (project.resolver(), Self::default());
-        for (path, uses) in files.into_par_iter().map(|path| (path.clone(), resolver.uses(path))).collect::<Vec<_>>() {
-            uses.keys().for_each(|used| graph.users.entry(used.clone()).or_default().push(path.clone()));
-            graph.uses.insert(path, uses);
-        }
+        let mut graph = Self::default();
+        graph.resolve(project, files);
         graph
+    }
+
+    /// Follows edits in place.
+    pub fn update(&mut self, project: &Project, reach: &Reach) {
+        let reached = self.uses.par_iter().map(|(path, _)| path).filter(|path| reach.includes(project, path));
+        let reached: Vec<RelPath> = reached.cloned().collect();
+        self.resolve(project, reached.iter().collect());
+    }
+
+    fn resolve(&mut self, project: &Project, files: Vec<&RelPath>) {
+        let resolver = project.resolver();
+        for (path, uses) in files.into_par_iter().map(|path| (path, resolver.uses(path))).collect::<Vec<_>>() {
+            for used in self.uses.remove(path).unwrap_or_default().into_keys() {
+                self.users.entry(used).or_default().retain(|user| user != path);
+            }
+            for used in uses.keys() {
+                let users = self.users.entry(used.clone()).or_default();
+                users.insert(users.partition_point(|user| user < path), path.clone());
+            }
+            self.uses.insert(path.clone(), uses);
+        }
     }
 
     pub fn uses(&self, path: &RelPath) -> impl Iterator<Item = (&RelPath, &BTreeSet<SmolStr>)> {

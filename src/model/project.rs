@@ -6,8 +6,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Content, History, Layout, LeftOut, Source};
 use crate::base::{Digest, RelPath, words};
-use crate::code::Resolver;
+use crate::code::{Outline, Resolver};
 use crate::page::{LinkStyle, Page};
+
+/// Past this many edits at once, as after a checkout, starting afresh is quicker than following each.
+const MOST_EDITS: usize = 50;
 
 pub type Pages = BTreeMap<RelPath, Arc<PageFile>>;
 
@@ -24,6 +27,9 @@ pub struct Project {
     pub page_generation: u64,
     /// Changes whenever a file comes or goes, or may depend on other files than before.
     pub shape_generation: u64,
+    /// The files that changed the shape by an edit in place, each with its former outline, since this was last
+    /// taken. `None` if anything else changed it.
+    pub edits: Option<Vec<(RelPath, Arc<Outline>)>>,
     resolver: OnceLock<Resolver>,
     pub texts: Arc<dyn Texts>,
     pub history: Arc<dyn History>,
@@ -89,6 +95,7 @@ impl Project {
             source_generation: 0,
             page_generation: 0,
             shape_generation: 0,
+            edits: None,
             resolver,
             texts,
             history,
@@ -103,13 +110,16 @@ impl Project {
         match entry {
             Some(Entry::Source(new)) => {
                 source_changed = source.as_ref().is_none_or(|old| old.digest != new.digest);
-                let key = |it: &Source| (it.language(), it.outline().map(|outline| outline.dependency_key));
-                keeps_shape =
-                    source.is_some_and(|old| key(&old) == key(&new)) && !(source_changed && Resolver::reads(path));
-                if let (true, Some(resolver), Content::Code(_, outline)) =
-                    (keeps_shape, self.resolver.get_mut(), &new.content)
+                let kind = |it: &Source| {
+                    (it.language(), it.role, it.line_count == 0, it.outline().map(|it| it.namespace.clone()))
+                };
+                let is_manifest_edit = source_changed && Resolver::reads(path);
+                let old = source.filter(|old| kind(old) == kind(&new) && !is_manifest_edit);
+                keeps_shape = old.is_some();
+                if let (Some(Content::Code(_, old)), Content::Code(_, outline)) =
+                    (old.as_ref().map(|it| &it.content), &new.content)
                 {
-                    resolver.update(path, outline.clone());
+                    self.edit_in_place(path, old, outline);
                 }
                 self.sources.insert(path.clone(), new);
             }
@@ -127,7 +137,20 @@ impl Project {
         self.page_generation += u64::from(page_changed);
         if !keeps_shape {
             self.shape_generation += 1;
-            self.resolver.take();
+            (self.resolver, self.edits) = Default::default();
+        }
+    }
+
+    fn edit_in_place(&mut self, path: &RelPath, old: &Arc<Outline>, new: &Arc<Outline>) {
+        if let Some(resolver) = self.resolver.get_mut() {
+            resolver.update(path, new.clone());
+        }
+        if old.dependency_key != new.dependency_key {
+            self.shape_generation += 1;
+            match self.edits.as_mut().filter(|edits| edits.len() < MOST_EDITS) {
+                Some(edits) => edits.push((path.clone(), old.clone())),
+                None => (self.resolver, self.edits) = Default::default(),
+            }
         }
     }
 

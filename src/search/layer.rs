@@ -63,8 +63,10 @@ impl Layer {
                 .add_text_field(&format!("{field:?}"), TextOptions::default().set_indexing_options(indexing.clone()))
         });
         let memory = RamDirectory::create();
+        // This sets only the first size of the writer's table, and clearing a large one is most of an edit's cost.
+        let writer_bytes = WRITER_BYTES.min((subjects.len() + 2) << 16);
         let mut writer =
-            IndexBuilder::new().schema(schema.build()).single_segment_index_writer(memory.clone(), WRITER_BYTES)?;
+            IndexBuilder::new().schema(schema.build()).single_segment_index_writer(memory.clone(), writer_bytes)?;
         let mut files = Vec::new();
         for subject in subjects {
             let Some(passages) = subject.passages(project) else { continue };

@@ -295,6 +295,40 @@ fn a_running_server_agrees_with_a_clean_start_after_any_history() {
     }
 }
 
+#[test]
+fn a_running_server_follows_edits_in_place_as_a_clean_start_resolves_them() {
+    const LINES: [&str; 14] = [
+        "def x(): pass",
+        "def y(): x()",
+        "x = 1",
+        "A = 1",
+        "def go(): y(); B.x(); a.x()",
+        "def run(): C.x(); z()",
+        "from a import x",
+        "from a import x as z",
+        "from b import z, B",
+        "from a import *",
+        "import a",
+        "class A:\n    def x(self): pass",
+        "class B(A): pass",
+        "class C(B): pass",
+    ];
+    let project = Project::new("//- a.py\npass\n//- b.py\npass\n//- c.py\npass");
+    let (mut server, mut random) = (Server::of(&project), TestRng::from_seed(RngAlgorithm::XorShift, &[7; 16]));
+    let mut present = [[false; LINES.len()]; 3];
+    for step in 0..scaled(150) {
+        let file = random.next_u32() as usize % 3;
+        // Functions and values change most often, since the rest makes the server start afresh.
+        present[file][random.next_u32() as usize % [6, LINES.len()][step % 2]] ^= true;
+        let lines = LINES.iter().zip(present[file]).filter(|it| it.1).map(|it| format!("{}\n", it.0));
+        project.write(["a.py", "b.py", "c.py"][file], lines.collect::<String>() + "pass\n");
+        for page in ["a.py", "b.py", "c.py"] {
+            let served = server.ok("read_page", json!({"page": page}));
+            assert_eq!(served.trim(), project.ok(&["read-page", page]).trim(), "step {step}");
+        }
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_long_life_keeps_memory_and_open_files_flat() {

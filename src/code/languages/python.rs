@@ -87,18 +87,21 @@ fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
         let found = from.path.ancestors().nth(dots - 1).and_then(|package| resolver.first(&package, &stem, endings));
         return found.unwrap_or(Resolution::Unknown);
     }
+    let top = name.split('.').next().unwrap_or_default();
+    if !resolver.has_python_module(name.rsplit('.').next().unwrap_or(name)) {
+        return Resolution::External(top.to_owned());
+    }
     // A package is imported from the folder above it, which is itself no package.
-    let is_no_package = |folder: &RelPath| !resolver.has(&folder.child("__init__.py"));
+    let is_no_package = |folder: &RelPath| !resolver.is_python_package(folder);
     let above = || {
         from.path.ancestors().filter(is_no_package).find_map(|folder| {
             resolver.first(&folder, &stem, &ENDINGS).or_else(|| resolver.first(&folder.child("src"), &stem, &ENDINGS))
         })
     };
-    let top = name.split('.').next().unwrap_or_default();
     let elsewhere = || {
         let accepts = |start: &str| {
             RelPath::parse(start)
-                .is_ok_and(|folder| is_no_package(&folder) && resolver.has(&folder.child(top).child("__init__.py")))
+                .is_ok_and(|folder| is_no_package(&folder) && resolver.is_python_package(&folder.child(top)))
         };
         resolver
             .ending_with(from, &format!("{stem}.py"), accepts)

@@ -380,11 +380,9 @@ impl<'a> Walk<'a> {
             .iter()
             .filter(|it| !matches!(it.receiver.as_str(), "?" | "self"))
             .map(|it| hash((&it.name, &it.receiver)));
-        let defined = outline
-            .definitions
-            .iter()
-            .enumerate()
-            .map(|(index, it)| hash((index, &it.qualified, &it.bases, it.kind, it.is_test, it.visibility as u8)));
+        let defined = outline.definitions.iter().enumerate().map(|(index, it)| {
+            hash((index, &it.qualified, &it.bases, it.kind, it.is_test, it.is_declaration, it.visibility as u8))
+        });
         let imported =
             outline.imports.iter().enumerate().map(|(index, it)| hash((index, &it.module, &it.name, &it.alias)));
         let all: FxHashSet<u64> = used.chain(defined).chain(imported).collect();
