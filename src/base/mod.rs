@@ -4,6 +4,7 @@ pub mod change;
 mod digest;
 pub mod encoding;
 pub mod limits;
+mod packed;
 mod path;
 mod progress;
 pub mod secrets;
@@ -12,6 +13,7 @@ pub mod tokens;
 pub mod words;
 
 pub use digest::Digest;
+pub use packed::Packed;
 pub use path::RelPath;
 pub use progress::{Progress, Silent};
 pub use text::Lines;

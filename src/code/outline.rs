@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use crate::base::Lines;
+use crate::base::{Lines, Packed};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
@@ -17,7 +17,7 @@ pub struct Outline {
     pub definitions: Vec<Definition>,
     pub imports: Vec<Import>,
     /// In the order of the text.
-    pub references: Vec<Reference>,
+    pub references: Packed<Reference>,
     /// The line where the file starts running as a program: `main`, or Python's `__main__` guard.
     pub entry_line: Option<u32>,
     /// The first line of each stretch that did not parse.

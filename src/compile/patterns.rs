@@ -126,9 +126,12 @@ fn tests(project: &Project) -> String {
         "insta",
         "loom",
     ];
+    let framework =
+        |name: &str| name.split(['/', '.', ':', '\\']).find_map(|part| frameworks.iter().find(|it| **it == part));
     let imported = tests()
-        .flat_map(|it| project.resolver().externals(&it.path))
-        .filter_map(|name| frameworks.iter().find(|it| name.split(['/', '.']).any(|part| part == **it)));
+        .flat_map(|test| test.outline().into_iter().flat_map(|it| &it.imports).map(|it| (&test.path, &it.module)))
+        .filter(|(_, module)| framework(module).is_some())
+        .filter_map(|(path, module)| framework(&project.resolver().external(path, module)?));
     text += &fact(
         "Written with",
         &listed(common(imported.map(|name| (code(name), ())), 1, 3).into_iter().map(|(name, ())| name), 3),

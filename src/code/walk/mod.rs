@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use tree_sitter::{Node, Point, Tree};
 
+use crate::base::Packed;
 use crate::code::references::{Uses, is_called};
 use crate::code::spec::{Scope, Spec, bare_type, children, names, text_of};
 use crate::code::{Definition, Kind, Language, Outline, Usage, comments};
@@ -372,7 +373,7 @@ impl<'a> Walk<'a> {
                 || it.name.starts_with(char::is_uppercase)
                 || known.contains(it.name.as_str())
         });
-        references.shrink_to_fit();
+
         fn hash(value: impl Hash) -> u64 {
             FxBuildHasher.hash_one(value)
         }
@@ -387,7 +388,7 @@ impl<'a> Walk<'a> {
             outline.imports.iter().enumerate().map(|(index, it)| hash((index, &it.module, &it.name, &it.alias)));
         let all: FxHashSet<u64> = used.chain(defined).chain(imported).collect();
         outline.dependency_key = all.into_iter().fold(hash(&outline.namespace), u64::wrapping_add);
-        outline.references = references;
+        outline.references = Packed::of(&references);
         outline.definitions.shrink_to_fit();
         outline.syntax_errors.dedup();
         outline
