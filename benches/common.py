@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 WIKIC = os.environ.get("WIKIC", "wikic")
+CODE = {".rs", ".py", ".js", ".ts", ".tsx", ".go", ".java", ".c", ".h", ".cc", ".cs", ".rb", ".php", ".kt", ".swift"}
 
 
 def wikic(root: Path, *arguments: str, stdin: str = "") -> dict[str, Any]:

@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-from common import WIKIC, Server, git
+from common import CODE, WIKIC, Server, git
 from speed import EDITED, QUESTIONS, Bench
 
 COMMAND = f"{WIKIC} --root ."
@@ -77,8 +77,9 @@ def main() -> None:
     for tree in (small, large):
         bench = Bench("scale", tree, scratch, 5)
         bench.reset()
-        sizes = [it.stat().st_size for it in tree.rglob("*") if it.is_file()]
-        measure(bench, f"{len(sizes)} files, {sum(sizes) / 1e6:.0f} MB")
+        files = [it for it in tree.rglob("*") if it.is_file()]
+        code_bytes = sum(it.stat().st_size for it in files if it.suffix in CODE)
+        measure(bench, f"{len(files)} files, {code_bytes / 1e6:.0f} MB of code")
     code = scratch / "code"
     for folder in ("django/db", "django/utils"):
         shutil.copytree(small / folder, code / folder, dirs_exist_ok=True)

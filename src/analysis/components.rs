@@ -63,12 +63,23 @@ impl Components {
                     usual
                 };
             components.folder_by_page.insert(page.clone(), folder.clone());
-            let weight = files.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
+            let weight = total_weight(files);
             components
                 .by_folder
                 .insert(folder.clone(), Component { folder: folder.clone(), page, files: files.clone(), weight });
         }
         components
+    }
+
+    /// Takes the new weights of some files.
+    pub fn reweigh(&mut self, project: &Project, graph: &Graph, paths: &[RelPath]) {
+        for source in paths.iter().filter_map(|path| project.source(path.as_str())) {
+            let Some(component) = self.by_folder.get_mut(&source.path.folder()) else { continue };
+            if let Some((_, weight)) = component.files.iter_mut().find(|(path, _)| *path == source.path) {
+                *weight = graph.weight(source);
+            }
+            component.weight = total_weight(&component.files);
+        }
     }
 
     pub fn of_page(&self, page: &RelPath) -> Option<&Component> {
@@ -108,6 +119,10 @@ impl Components {
             }
         }
     }
+}
+
+fn total_weight(files: &[(RelPath, f64)]) -> f64 {
+    files.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt()
 }
 
 pub fn step(weight: f64) -> i64 {

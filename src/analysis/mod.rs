@@ -9,11 +9,14 @@ pub mod overlap;
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 pub use about::About;
 pub use components::{Component, Components};
 pub use links::{Backlinks, Links};
 
-use crate::evidence::{CheckedStatement, Checker};
+use crate::base::RelPath;
+use crate::evidence::{CheckedStatement, Checker, Record};
 use crate::graph::{Graph, Reach};
 use crate::model::{PageFile, Project, Role, Source};
 
@@ -30,6 +33,8 @@ pub struct Wiki {
     backlinks: OnceLock<Backlinks>,
     conflicts: OnceLock<Vec<conflicts::Conflict>>,
     duplicates: OnceLock<Vec<overlap::Duplicate>>,
+    /// The pages, by the hash of each cited statement's words.
+    recorded: OnceLock<FxHashMap<String, Vec<RelPath>>>,
 }
 
 impl Wiki {
@@ -48,6 +53,7 @@ impl Wiki {
             backlinks,
             conflicts,
             duplicates,
+            recorded: OnceLock::new(),
         }
     }
 
@@ -59,24 +65,34 @@ impl Wiki {
             self.about.take();
         }
         if now.1 != before.1 {
-            (self.conflicts, self.duplicates) = Default::default();
+            (self.conflicts, self.duplicates, self.recorded) = Default::default();
             self.checker.prune(&self.project);
         }
         let edits = self.project.edits.replace(Vec::new());
         if now.2 != before.2 {
             let reach = edits.as_ref().and_then(|edits| Reach::of(&self.project, edits));
-            for graph in [&mut self.graph, &mut self.test_graph] {
-                match graph.get_mut().zip(reach.as_ref()) {
-                    Some((graph, reach)) => graph.update(&self.project, reach),
-                    None => drop(graph.take()),
-                }
-            }
+            self.follow(reach.as_ref());
         }
-        if (now.1, now.2) != (before.1, before.2) {
+        if now.1 != before.1 {
             self.components.take();
         }
         if now.1 != before.1 || edits.is_none() {
             (self.links, self.backlinks) = Default::default();
+        }
+    }
+
+    /// Brings the graphs and the weights up to date after edits in place; without their reach, drops them.
+    fn follow(&mut self, reach: Option<&Reach>) {
+        let Some(reach) = reach else {
+            (self.graph, self.test_graph, self.components) = Default::default();
+            return;
+        };
+        if let Some(graph) = self.test_graph.get_mut() {
+            graph.update(&self.project, reach);
+        }
+        if let Some(graph) = self.graph.get_mut() {
+            let touched = graph.update(&self.project, reach);
+            self.components.get_mut().into_iter().for_each(|it| it.reweigh(&self.project, graph, &touched));
         }
     }
 
@@ -120,6 +136,21 @@ impl Wiki {
 
     pub fn stale_count(&self, file: &PageFile) -> usize {
         self.check(file).iter().filter(|it| it.status.is_stale()).count()
+    }
+
+    /// The pages with a record for a statement of these words.
+    pub fn pages_recording(&self, words: &str) -> impl Iterator<Item = &PageFile> {
+        let recorded = self.recorded.get_or_init(|| {
+            let mut recorded: FxHashMap<String, Vec<RelPath>> = FxHashMap::default();
+            for file in self.project.content_pages() {
+                for record in file.page.footnotes.iter().filter_map(|it| Record::split(&it.content).1) {
+                    recorded.entry(record.words).or_default().push(file.path.clone());
+                }
+            }
+            recorded
+        });
+        let paths = recorded.get(&Record::hash_words(words)).into_iter().flatten();
+        paths.filter_map(|path| self.project.pages.get(path)).map(Arc::as_ref)
     }
 
     /// The written statements whose evidence is, or was, in a file; with `lines`, on those lines of it.

@@ -230,11 +230,7 @@ impl Saving<'_> {
 
 /// A stale statement that is copied from another page brings its record along.
 pub(super) fn stale_copy(wiki: &Wiki, page: &RelPath, words: &str, target: &Target) -> Option<Citation> {
-    let hash = format!(" {}.", Record::hash_words(words));
-    let mut holders = wiki
-        .project
-        .content_pages()
-        .filter(|it| it.path != *page && it.page.footnotes.iter().any(|it| it.content.contains(&hash)));
+    let mut holders = wiki.pages_recording(words).filter(|it| it.path != *page);
     holders.find_map(|file| {
         let checks = wiki.check(file);
         let same =

@@ -21,6 +21,13 @@ impl<T: Serialize> Packed<T> {
     }
 }
 
+impl<T> Packed<T> {
+    /// Every string of every item is in them, as it is.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
 impl<T: DeserializeOwned> Deref for Packed<T> {
     type Target = [T];
 

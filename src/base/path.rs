@@ -93,7 +93,7 @@ impl RelPath {
     }
 
     pub fn name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or_default()
+        &self.0[self.0.bytes().rposition(|byte| byte == b'/').map_or(0, |at| at + 1)..]
     }
 
     /// The name without its last extension.

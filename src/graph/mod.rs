@@ -34,11 +34,13 @@ impl Graph {
         graph
     }
 
-    /// Follows edits in place.
-    pub fn update(&mut self, project: &Project, reach: &Reach) {
-        let reached = self.uses.par_iter().map(|(path, _)| path).filter(|path| reach.includes(project, path));
-        let reached: Vec<RelPath> = reached.cloned().collect();
+    /// Follows edits in place, and returns the files whose weight may have changed.
+    pub fn update(&mut self, project: &Project, reach: &Reach) -> Vec<RelPath> {
+        let reached: Vec<RelPath> = reach.files.iter().filter(|it| self.uses.contains_key(*it)).cloned().collect();
+        let used = |graph: &Self| reached.iter().flat_map(|it| graph.uses(it)).map(|(it, _)| it.clone()).collect();
+        let before: BTreeSet<RelPath> = used(self);
         self.resolve(project, reached.iter().collect());
+        before.union(&used(self)).chain(&reached).cloned().collect()
     }
 
     fn resolve(&mut self, project: &Project, files: Vec<&RelPath>) {

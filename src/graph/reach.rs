@@ -1,7 +1,9 @@
 //! Which files may use other files than before, after some edits in place.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,8 +16,7 @@ const MOST_NAMES: usize = 20;
 
 /// The edited files, and all that mention a function or a value that came, went or changed its kind.
 pub struct Reach {
-    edited: Vec<RelPath>,
-    names: Vec<String>,
+    pub files: BTreeSet<RelPath>,
 }
 
 impl Reach {
@@ -44,38 +45,18 @@ impl Reach {
                 names.insert(name.to_owned());
             }
         }
-        let edited = edits.iter().map(|(path, _)| path.clone()).collect();
-        let reach = Self { edited, names: names.into_iter().collect() };
-        let outlines = || project.sources.par_iter().filter_map(|(_, source)| source.outline());
-        (reach.names.is_empty() || (reach.names.len() <= MOST_NAMES && !outlines().any(|it| reach.is_passed_on_by(it))))
-            .then_some(reach)
-    }
-
-    pub fn includes(&self, project: &Project, path: &RelPath) -> bool {
+        if names.len() > MOST_NAMES || names.iter().any(|name| project.resolver().is_passed_on(name)) {
+            return None;
+        }
+        let finders: Vec<Finder> = names.iter().map(Finder::new).collect();
         let mentions = |outline: &Outline| {
-            outline.imports.iter().any(|it| self.has(it.local_name()))
-                || outline.references.iter().any(|it| self.has(&it.name) || self.is_part_of(&it.receiver))
+            finders.iter().any(|it| it.find(outline.references.bytes()).is_some())
+                || outline.imports.iter().any(|it| names.contains(it.local_name()))
         };
-        self.edited.contains(path)
-            || (!self.names.is_empty()
-                && project.source(path.as_str()).and_then(|it| it.outline()).is_some_and(mentions))
-    }
-
-    /// Whether a changed name goes on under another one.
-    fn is_passed_on_by(&self, outline: &Outline) -> bool {
-        let renames = |it: &Import| {
-            (it.alias.is_some() && it.name.as_ref().is_some_and(|name| self.has(name)))
-                || self.names.iter().any(|name| it.module.ends_with(name))
-        };
-        outline.imports.iter().any(renames)
-            || outline.definitions.iter().flat_map(|it| &it.bases).any(|it| self.has(it))
-    }
-
-    fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|it| it == name)
-    }
-
-    fn is_part_of(&self, dotted: &str) -> bool {
-        self.names.iter().any(|name| dotted.len() >= name.len() && dotted.contains(name))
+        let others =
+            project.sources.par_iter().filter(|(_, it)| !names.is_empty() && it.outline().is_some_and(mentions));
+        let mut files: BTreeSet<RelPath> = others.map(|(path, _)| path.clone()).collect();
+        files.extend(edits.iter().map(|(path, _)| path.clone()));
+        Some(Self { files })
     }
 }

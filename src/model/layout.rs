@@ -52,7 +52,10 @@ impl Layout {
 
     /// Whether `path` is an index, the log or the schema, which hold no knowledge of their own.
     pub fn is_reserved(&self, path: &RelPath) -> bool {
-        Self::is_index(path) || path.name().eq_ignore_ascii_case("log.md") || *path == self.schema()
+        let name = path.name();
+        name.eq_ignore_ascii_case("index.md")
+            || name.eq_ignore_ascii_case("log.md")
+            || (name == "SCHEMA.md" && *path == self.schema())
     }
 
     pub fn is_index(path: &RelPath) -> bool {

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::{Answer, Call, Caller, Lint, LintDetails, Reply, reference};
 use crate::base::text::count;
+use crate::evidence::Check;
 use crate::lint::{self, Finding, Severity};
 use crate::snapshot::Snapshot;
 
@@ -13,14 +14,19 @@ pub fn run(snapshot: &Snapshot, request: &Lint, call: &Call) -> Result<Answer<Li
     let scope = reference::scope(snapshot, request.path.as_deref())?;
     let mut findings = lint::findings(snapshot, &scope, request.rule.as_deref())?;
     // A source's findings are those of the pages that cite it.
-    if findings.is_empty() && !scope.is_within(&snapshot.project.layout.wiki) {
-        let sources = snapshot.project.source(scope.as_str()).into_iter().chain(snapshot.project.sources_in(&scope));
-        let citing: Vec<_> = sources
-            .flat_map(|it| snapshot.citing(it, None))
-            .map(|(file, it)| (&file.path, file.page.line(file.page.statements[it.statement].span.start)))
-            .collect();
-        findings = lint::findings(snapshot, &snapshot.project.layout.wiki, request.rule.as_deref())?;
-        findings.retain(|it| citing.contains(&(&it.path, it.line)));
+    let project = &snapshot.project;
+    if findings.is_empty() && !scope.is_root() && !scope.is_within(&project.layout.wiki) {
+        let cites_scope =
+            |check: &Check| check.path().or(check.citation.target.path()).is_some_and(|it| it.is_within(&scope));
+        findings = lint::findings(snapshot, &project.layout.wiki, request.rule.as_deref())?;
+        findings.retain(|finding| {
+            project.pages.get(&finding.path).is_some_and(|file| {
+                snapshot.check(file).iter().any(|it| {
+                    file.page.line(file.page.statements[it.statement].span.start) == finding.line
+                        && it.citations.iter().any(cites_scope)
+                })
+            })
+        });
     }
     let budget = request.budget.or((call.caller == Caller::Chat).then_some(BUDGET));
     report(

@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tantivy::directory::{Directory, MmapDirectory, RamDirectory};
 use tantivy::postings::Postings;
@@ -46,6 +48,7 @@ pub struct Layer {
     pub files: Vec<File>,
     /// For each document, its file and its passage in that file.
     documents: Vec<(u32, u32)>,
+    positions: OnceLock<FxHashMap<RelPath, usize>>,
     reader: Option<SegmentReader>,
     folder: Option<PathBuf>,
 }
@@ -109,6 +112,10 @@ impl Layer {
         folders.iter().filter_map(load).collect()
     }
 
+    pub fn position(&self, path: &RelPath) -> Option<usize> {
+        self.positions.get_or_init(|| self.files.iter().map(|it| it.path.clone()).zip(0..).collect()).get(path).copied()
+    }
+
     fn load(folder: &Path) -> Option<Self> {
         let table = fs::read(folder.join(TABLE)).ok().filter(|table| folder.ends_with(Digest::of(table).short(24)))?;
         let index = tantivy::Index::open(MmapDirectory::open(folder).ok()?).ok()?;
@@ -133,6 +140,7 @@ impl Layer {
             .flat_map(|(file, it)| (0..it.passages.len() as u32).map(move |passage| (file, passage)))
             .collect();
         (reader.as_ref().map_or(0, SegmentReader::max_doc) as usize == documents.len()).then_some(Self {
+            positions: OnceLock::new(),
             files,
             documents,
             reader,

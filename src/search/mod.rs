@@ -13,7 +13,6 @@ use std::time::Instant;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 pub use layer::Field;
 use layer::Layer;
@@ -126,18 +125,23 @@ impl Index {
 
     /// Finds each subject's version among the layers, and returns the subjects that none has.
     fn assign<'a>(&mut self, subjects: &[Subject<'a>]) -> Vec<Subject<'a>> {
-        let mut known: FxHashMap<(&RelPath, Digest), (usize, usize)> = FxHashMap::default();
-        for (at, layer) in self.layers.iter().enumerate().rev() {
-            known.extend(layer.files.iter().enumerate().map(|(index, file)| ((&file.path, file.digest), (at, index))));
-        }
+        let mut next = (0, 0);
         self.current = self.layers.iter().map(|layer| vec![None; layer.files.len()]).collect();
         (self.files, self.totals) = Default::default();
         let mut missing = Vec::new();
         for subject in subjects {
-            let Some(&(layer, index)) = known.get(&subject.key()) else {
+            let holds = |&(layer, index): &(usize, usize)| {
+                let file = self.layers.get(layer).and_then(|it| it.files.get(index));
+                file.is_some_and(|it| (&it.path, it.digest) == subject.key())
+            };
+            // Files that are neighbours now mostly were when they were indexed.
+            let anywhere =
+                self.layers.iter().enumerate().filter_map(|(at, it)| Some((at, it.position(subject.key().0)?)));
+            let Some((layer, index)) = std::iter::once(next).chain(anywhere).find(holds) else {
                 missing.push(*subject);
                 continue;
             };
+            next = (layer, index + 1);
             let file = &self.layers[layer].files[index];
             self.current[layer][index] = Some(self.files.len() as u32);
             self.files.push((layer, index));

@@ -55,6 +55,8 @@ pub struct Resolver {
     python_packages: FxHashMap<SmolStr, Vec<u32>>,
     by_namespace: FxHashMap<SmolStr, Vec<u32>>,
     by_name: FxHashMap<SmolStr, Vec<Place>>,
+    /// Holds at least the names that are imported under another name, extended, or end a module's path.
+    passed_on: OnceLock<FxHashSet<SmolStr>>,
     pub(super) packages: Packages,
 }
 
@@ -79,6 +81,7 @@ impl Resolver {
             python_packages,
             by_namespace,
             by_name,
+            passed_on: OnceLock::new(),
             packages: Packages::new(manifests),
         };
         resolver.by_name.reserve(files.iter().map(|it| it.outline.definitions.len()).sum::<usize>() / 2);
@@ -105,6 +108,7 @@ impl Resolver {
         if old.dependency_key == outline.dependency_key {
             return;
         }
+        self.passed_on.get_mut().into_iter().for_each(|names| names.extend(passed_on(&outline).map(SmolStr::from)));
         for name in old.definitions.iter().map(Definition::name) {
             let Some(places) = self.by_name.get_mut(name) else { continue };
             places.retain(|place| place.0 != id);
@@ -132,6 +136,12 @@ impl Resolver {
     /// Every definition with this bare name, by path.
     pub fn named(&self, name: &str) -> &[Place] {
         self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether what this name means can matter to a file that does not mention it.
+    pub fn is_passed_on(&self, name: &str) -> bool {
+        let all = || self.files.iter().flat_map(|it| passed_on(&it.outline)).map(SmolStr::from).collect();
+        self.passed_on.get_or_init(all).contains(name)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -423,6 +433,12 @@ impl Resolver {
             .find_map(|it| if let Entity::Definitions(places) = it { Some(places) } else { None })
             .unwrap_or_default()
     }
+}
+
+fn passed_on(outline: &Outline) -> impl Iterator<Item = &str> {
+    let renamed = outline.imports.iter().filter(|it| it.alias.is_some()).filter_map(|it| it.name.as_deref());
+    let modules = outline.imports.iter().filter_map(|it| it.module.rsplit(['.', '/', ':', '\\']).next());
+    renamed.chain(modules).chain(outline.definitions.iter().flat_map(|it| &it.bases).map(SmolStr::as_str))
 }
 
 fn definitions(places: Vec<Place>) -> Option<Entity> {

@@ -61,7 +61,7 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
     let question = Question::parse(text);
     let mut ranking = rank::rank(snapshot, &index, &question, route, &is_wanted);
     let exact = named_exactly(snapshot, &index, &question, &is_wanted).filter(|_| route != Route::Search);
-    let is_small = project.content_pages().count() <= project.layout.settings.search.threshold;
+    let is_small = project.content_pages().nth(project.layout.settings.search.threshold).is_none();
     let is_by_index = exact.is_some() || (is_small && ranking.hits.first().is_some_and(|it| it.title_share > 0.6));
     let route = if route != Route::Auto {
         route
