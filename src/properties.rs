@@ -112,6 +112,20 @@ fn empty_wiki() -> Wiki {
     ))
 }
 
+#[test]
+fn a_stale_statement_that_stands_twice_is_saved_as_it_is() {
+    let text = "A.[^x]\n\nA.[^x]\n\n[^x]: [a.py#f](../a.py) <!-- wikic:1 163c7de4.8ae94231a842 -->\n";
+    let (wiki, file) = (empty_wiki(), PageFile::unsaved(&path("wiki/a.md"), text.into()));
+    let saving = Saving { wiki: &wiki, old: &file, was_shown: &|_, _| false, confirmed: &[], today: "" };
+    assert_eq!(saving.save(text.into()).unwrap().text, text);
+}
+
+#[test]
+fn a_reply_gives_its_json_after_much_code() {
+    let reply = "if a { b } ".repeat(300) + "{ \"mark\": 4}";
+    assert_eq!(llm::reply::json::<serde_json::Value>(&reply).unwrap()["mark"], 4);
+}
+
 proptest! {
     #![proptest_config(config())]
 

@@ -92,12 +92,14 @@ impl Saving<'_> {
                 continue;
             };
             let target = Citation::read(content).target;
-            let own = former.iter().find(|it| {
+            let own = former.iter().filter(|it| {
                 it.check.label == mark.label
                     && it.words == words
                     && it.check.citation.target == target
                     && !is_confirmed(it)
             });
+            // Of two statements with the same words and footnote, each survives as itself.
+            let own = own.min_by_key(|it| surviving.contains(&(it.statement, it.check.label.as_str())));
             match own.or(by_pair.get(&(words, &target)).copied()) {
                 Some(same) => {
                     self.keep(&mut footnotes, mark, same);
