@@ -83,6 +83,10 @@ impl Checker {
                 "{target} covers {} lines, so unrelated edits will mark it stale: cite a symbol or add a \"quote\"",
                 evidence.lines.count()
             ))
+        } else if is_type && has_methods(&version, &part) {
+            Some(format!(
+                "{target} covers its fields and signatures, not what its methods do: for that, cite the method"
+            ))
         } else {
             (found.len() > 1).then(|| {
                 format!(
@@ -357,6 +361,13 @@ pub(super) fn matching(
         None if quote.is_some() => version.statements(hash, &spans(version, part)),
         None => found,
     }
+}
+
+fn has_methods(version: &Version, part: &Part) -> bool {
+    let mut all = version.outline.iter().flat_map(|it| &it.definitions);
+    all.any(|it| {
+        it.kind.is_callable() && !it.is_declaration && matches!(part, Part::Symbol(name) if it.owner() == name)
+    })
 }
 
 /// What each function of that name calls. Twins agree in this, which is known without reading them.

@@ -154,7 +154,10 @@ impl Version {
 
     /// Each sentence, statement or entry that holds the quote, within `span`.
     pub fn quoted(&self, quote: &str, spans: &[Range<usize>]) -> Vec<Evidence> {
-        let places = self.reduced.get_or_init(|| Reduced::of(&self.text)).find(&self.text, quote);
+        let mut places = self.reduced.get_or_init(|| Reduced::of(&self.text)).find(&self.text, quote);
+        if places.is_empty() && self.is_prose {
+            places = Reduced::find_loosely(&self.text, quote);
+        }
         let places =
             places.into_iter().filter(|at| spans.iter().any(|span| span.start <= at.start && at.end <= span.end));
         let mut found: Vec<Evidence> = places.map(|place| self.around(place)).collect();

@@ -18,6 +18,22 @@ pub struct Reduced {
 
 impl Reduced {
     pub fn of(original: &str) -> Self {
+        Self::without(original, |_, _| false)
+    }
+
+    /// Finds `quote` past what a converter leaves in prose: emphasis, and a hyphen whose line break became a space.
+    pub fn find_loosely(original: &str, quote: &str) -> Vec<Range<usize>> {
+        let is_leftover = |text: &str, at: usize| {
+            let (before, rest) = text.split_at(at);
+            let is_in_word =
+                |after: &str| before.ends_with(char::is_alphabetic) && after.starts_with(char::is_lowercase);
+            rest.starts_with('*') || rest.strip_prefix("- ").is_some_and(is_in_word)
+        };
+        let wanted = Self::without(&format!(".{quote}"), is_leftover).text.split_off(1);
+        Self::without(original, is_leftover).places(original, &wanted)
+    }
+
+    fn without(original: &str, is_left_out: impl Fn(&str, usize) -> bool) -> Self {
         let mut reduced =
             Self { text: String::with_capacity(original.len()), origins: Vec::with_capacity(original.len()) };
         let mut at_line_start = true;
@@ -33,6 +49,7 @@ impl Reduced {
                 || is_margin
                 || is_hyphen
                 || is_emphasis
+                || is_left_out(original, offset)
                 || matches!(c, '\u{ad}' | '\u{200b}' | '`' | '\\')
             {
                 continue;
@@ -54,9 +71,12 @@ impl Reduced {
 
     /// The places in `original` that hold the whole words of `quote`.
     pub fn find(&self, original: &str, quote: &str) -> Vec<Range<usize>> {
-        let wanted = Self::of(&format!(".{quote}")).text.split_off(1);
+        self.places(original, &Self::of(&format!(".{quote}")).text.split_off(1))
+    }
+
+    fn places(&self, original: &str, wanted: &str) -> Vec<Range<usize>> {
         let is_word = |c: char| (c.is_alphanumeric() || c == '_') && c < '\u{2e80}';
-        let places = self.text.match_indices(wanted.as_str()).filter_map(|(at, found)| {
+        let places = self.text.match_indices(wanted).filter_map(|(at, found)| {
             let (start, last) =
                 (*self.origins.get(at)? as usize, *self.origins.get((at + found.len()).checked_sub(1)?)? as usize);
             let end = last + original.get(last..)?.chars().next()?.len_utf8();

@@ -74,6 +74,9 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             }
             material.push(text);
         }
+        if wiki.check(file).iter().filter(|it| it.citations.iter().any(Check::needs_writer)).count() > MOST_STATEMENTS {
+            material.push("The page has more such statements, which the next task brings.".to_owned());
+        }
     }
     let keeps_history = page == "patterns" || page.starts_with("decisions/");
     material.extend(commits(wiki, |path| task.paths.contains(path), if keeps_history { 5 } else { 2 }));

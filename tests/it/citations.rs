@@ -122,6 +122,22 @@ fn a_variant_in_another_file_is_never_taken_for_the_evidence() {
 }
 
 #[test]
+fn a_quote_is_found_past_emphasis_and_a_joined_hyphenation() {
+    let project = Project::new("//- raw/k.md\nThree tests con- firm the *Heron* design. Other words.");
+    project.cite(&["raw/k.md \"tests confirm the Heron design\""]);
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+    project.replace("raw/k.md", "Three", "No");
+    assert_eq!(project.statuses("facts"), ["changed"]);
+}
+
+#[test]
+fn citing_a_type_warns_that_its_methods_are_not_covered() {
+    let content = "It retries.[^1]\n\n[^1]: src/http.py#Client";
+    let answer = Project::new(HTTP).ok(&["ingest", "write", "concepts/client", "--content", content]);
+    assert_has(&answer, &["not what its methods do"]);
+}
+
+#[test]
 fn a_quote_stands_for_its_whole_sentence_or_statement() {
     assert_ne!(after("src/limits.py \"MAX_TRIES = 3\"", "src/limits.py", "3", "30").0, "fresh");
     assert_ne!(after("src/limits.py \"MAX_TRIES = 3\"", "src/limits.py", "3", "3 + 1").0, "fresh");

@@ -149,7 +149,7 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
         .report
         .iter()
         .take(1)
-        .cloned()
+        .map(|line| if request.dry_run { format!("(dry run) {line}") } else { line.clone() })
         .chain([files])
         .chain(failures)
         .chain(plan.report.iter().skip(1).cloned())
