@@ -142,10 +142,8 @@ def language_rows(language: str, project: Path, scratch: Path) -> None:
             path.write_text("\n".join(lines))
         now = citations(root, pages)
         missed = [now[at]["target"] for at in touched if now[at]["status"] not in ("changed", "missing")]
-        print(
-            f"| {language} | {name} | {len(touched)} | {1 - len(missed) / max(len(touched), 1):.1%} marked | {', '.join(missed[:3])} |",
-            flush=True,
-        )
+        result = f"{1 - len(missed) / len(touched):.1%} marked" if touched else "no such case"
+        print(f"| {language} | {name} | {len(touched)} | {result} | {', '.join(missed[:3])} |", flush=True)
         restore()
 
     for path in originals:
