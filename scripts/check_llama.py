@@ -29,7 +29,8 @@ def wikic(*arguments: str) -> dict[str, Any]:
     done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True, check=False)
     answer: dict[str, Any] = json.loads(done.stdout)
     print(f"$ wikic {' '.join(arguments)}\n{answer['text'][:900]}\n", flush=True)
-    assert done.returncode < 2
+    # A tiny model may never stop, and `ask` rightly refuses half an answer.
+    assert done.returncode < 2 or "the reply was cut off" in answer["text"]
     return answer
 
 
