@@ -195,7 +195,7 @@ fn many_writers_lose_no_acknowledged_write() {
     project.git(&["checkout", "-qb", "other"]);
     project.write("lib/more.py", "def more(): 1\n");
     project.commit("More");
-    let (each, is_done, project) = (scaled(12), AtomicBool::new(false), &project);
+    let (each, is_done, project) = (scaled(13), AtomicBool::new(false), &project);
     std::thread::scope(|scope| {
         let writer = |writer: usize| {
             let mut server = writer.is_multiple_of(2).then(|| Server::of(project));
