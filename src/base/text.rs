@@ -77,6 +77,11 @@ impl LineIndex {
     }
 }
 
+/// For patterns that are written in the source. A faulty one fails the tests, where it could switch a feature off.
+pub fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is a constant, and valid")
+}
+
 /// The words of `text` with one space between them, and no control characters.
 pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());

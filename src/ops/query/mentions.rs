@@ -4,24 +4,50 @@ use std::collections::BTreeMap;
 
 use super::question::Question;
 use super::rank::Place;
-use super::weights::WEIGHTS;
+use super::weights::{NAMED_FIELD, NAMED_PATH, WEIGHTS};
 use crate::base::{Lines, RelPath};
 use crate::code::Kind;
 use crate::ops::{reference, relations};
 use crate::search::Index;
 use crate::snapshot::Snapshot;
 
-/// The files that the question names, or that define what it names, or hold its messages; each with the place.
-pub fn files(snapshot: &Snapshot, index: &Index, question: &Question) -> BTreeMap<RelPath, (f64, Option<Place>)> {
-    let project = &snapshot.project;
-    let mut found: BTreeMap<RelPath, ([f64; 2], f64, Option<Place>)> = BTreeMap::new();
-    let mut add = |path: &RelPath, signal: usize, strength: f64, place: Option<Place>| {
-        let (sums, strongest, best) = found.entry(path.clone()).or_default();
-        sums[signal] += strength * (1.0 - sums[signal]).max(0.0);
-        if strength > *strongest && place.is_some() {
-            (*strongest, *best) = (strength, place);
+/// How strongly a question points to one file, each way from 0 to 1.
+#[derive(Default)]
+pub struct Mentioned {
+    /// It names something that the file defines.
+    by_name: f64,
+    /// It gives the file's path, or quotes a message in it.
+    by_text: f64,
+    /// Where the strongest mention leads.
+    pub place: Option<Place>,
+    strongest: f64,
+}
+
+impl Mentioned {
+    pub fn bonus(&self) -> f64 {
+        WEIGHTS.definition * self.by_name + WEIGHTS.mention * self.by_text
+    }
+
+    /// Whether its place is a better answer than the passage that has most of the question's words.
+    pub fn is_strong(&self) -> bool {
+        self.bonus() >= WEIGHTS.definition * 0.7
+    }
+
+    fn add(&mut self, way: fn(&mut Self) -> &mut f64, strength: f64, place: Option<Place>) {
+        let sum = way(self);
+        *sum += strength * (1.0 - *sum).max(0.0);
+        if strength > self.strongest && place.is_some() {
+            (self.strongest, self.place) = (strength, place);
         }
-    };
+    }
+}
+
+/// The files that the question names, or that define what it names, or hold its messages.
+pub fn files(snapshot: &Snapshot, index: &Index, question: &Question) -> BTreeMap<RelPath, Mentioned> {
+    let project = &snapshot.project;
+    let mut found: BTreeMap<RelPath, Mentioned> = BTreeMap::new();
+    let mut add =
+        |path: &RelPath, way, strength, place| found.entry(path.clone()).or_default().add(way, strength, place);
     let place_of = |path: &RelPath, line: u32| {
         let outline = project.source(path.as_str()).and_then(|it| it.outline());
         let holder = outline
@@ -43,8 +69,9 @@ pub fn files(snapshot: &Snapshot, index: &Index, question: &Question) -> BTreeMa
         definitions.retain(|(source, it)| Some((source.role, it.kind == Kind::Field)) == best && !it.is_test);
         let files: std::collections::BTreeSet<&RelPath> = definitions.iter().map(|(source, _)| &source.path).collect();
         for (source, it) in definitions.iter().filter(|_| files.len() <= 12) {
-            let strength = weight / (definitions.len() as f64).sqrt() * if it.kind == Kind::Field { 0.4 } else { 1.0 };
-            add(&source.path, 0, strength, place_of(&source.path, it.line));
+            let strength =
+                weight / (definitions.len() as f64).sqrt() * if it.kind == Kind::Field { NAMED_FIELD } else { 1.0 };
+            add(&source.path, |it| &mut it.by_name, strength, place_of(&source.path, it.line));
         }
     }
     let modules = question
@@ -62,20 +89,15 @@ pub fn files(snapshot: &Snapshot, index: &Index, question: &Question) -> BTreeMa
             .map(|tail| snapshot.links().ending_with(tail))
             .find(|files| !files.is_empty())
             .unwrap_or_default();
-        own.iter()
-            .filter(|path| own.len() <= 3 && project.sources.contains_key(**path))
-            .for_each(|path| add(path, 1, 0.8 / own.len() as f64, line.and_then(|line| place_of(path, line))));
+        own.iter().filter(|path| own.len() <= 3 && project.sources.contains_key(**path)).for_each(|path| {
+            add(path, |it| &mut it.by_text, NAMED_PATH / own.len() as f64, line.and_then(|line| place_of(path, line)))
+        });
     }
     for message in &question.messages {
         let places = relations::occurrences::find(snapshot, index, message, &RelPath::root(), 10);
         places.iter().filter(|_| places.len() <= 3).for_each(|(source, lines)| {
-            add(&source.path, 1, 1.0 / places.len() as f64, place_of(&source.path, lines[0].0))
+            add(&source.path, |it| &mut it.by_text, 1.0 / places.len() as f64, place_of(&source.path, lines[0].0))
         });
     }
     found
-        .into_iter()
-        .map(|(path, ([definition, mention], _, place))| {
-            (path, (WEIGHTS.definition * definition + WEIGHTS.mention * mention, place))
-        })
-        .collect()
 }

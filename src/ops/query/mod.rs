@@ -1,22 +1,23 @@
 //! `query`.
 
+mod exact;
 mod feedback;
 pub mod filter;
+mod listing;
 mod mentions;
 mod question;
 mod rank;
 mod scorer;
 mod snippet;
+mod substance;
 mod weights;
 
 use anyhow::{Result, ensure};
 
 use super::{Answer, Call, Hit, Query, QueryDetails, Reply, Route, reference, relations};
 use crate::authoring::shown;
-use crate::base::text::{clip, count, one_line};
-use crate::base::{Lines, RelPath, limits, tokens, words};
-use crate::compile::index;
-use crate::search::{Field, Index};
+use crate::base::text::{clip, one_line};
+use crate::base::{RelPath, limits, tokens};
 use crate::snapshot::Snapshot;
 use filter::Filter;
 use question::Question;
@@ -41,7 +42,7 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
     if text.is_empty() {
         let filter = filter
             .ok_or_else(|| anyhow::anyhow!("`question` is missing: give some words or an identifier, or a `filter`"))?;
-        return Ok(list_pages(snapshot, &filter, &scope, request.limit.unwrap_or(usize::MAX), reply));
+        return Ok(listing::pages(snapshot, &filter, &scope, request.limit.unwrap_or(usize::MAX), reply));
     }
     let (index, limit, route) =
         (snapshot.search(call.progress)?, request.limit.unwrap_or(LIMIT), request.route.unwrap_or_default());
@@ -59,8 +60,8 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
             && filter.as_ref().is_none_or(|filter| project.pages.get(path).is_some_and(|it| filter.accepts(it)))
     };
     let question = Question::parse(text);
-    let mut ranking = rank::rank(snapshot, &index, &question, route, &is_wanted);
-    let exact = named_exactly(snapshot, &index, &question, &is_wanted).filter(|_| route != Route::Search);
+    let mut ranking = rank::rank(snapshot, &index, &question, &is_wanted);
+    let exact = exact::hit(snapshot, &index, &question, &ranking.hits, &is_wanted).filter(|_| route != Route::Search);
     let is_small = project.content_pages().nth(project.layout.settings.search.threshold).is_none();
     let is_by_index = exact.is_some() || (is_small && ranking.hits.first().is_some_and(|it| it.title_share > 0.6));
     let route = if route != Route::Auto {
@@ -141,121 +142,4 @@ fn show(snapshot: &Snapshot, ranking: &rank::Ranking, reply: &mut Reply) -> Vec<
         }
     }
     hits
-}
-
-/// What the whole question is the name of: a page, a path, or a symbol however its words are joined.
-fn named_exactly(
-    snapshot: &Snapshot,
-    index: &Index,
-    question: &Question,
-    is_wanted: &dyn Fn(&RelPath) -> bool,
-) -> Option<Ranked> {
-    let (project, name) = (&snapshot.project, question.text.trim_matches(['`', '?']));
-    let hit = |path: &RelPath, passages| {
-        Some(Ranked { path: path.clone(), score: f64::MAX, passages, title_share: 1.0 }).filter(|_| is_wanted(path))
-    };
-    let of_definition = |source: &crate::model::Source, it: &crate::code::Definition| {
-        hit(
-            &source.path,
-            vec![(
-                it.lines,
-                source.outline()?.definitions.iter().position(|own| own.span == it.span).map(|at| at as u32),
-            )],
-        )
-    };
-    if name.len() > 300 || question.is_report() {
-        return None;
-    }
-    let page = || {
-        reference::page_path(snapshot, name).filter(|it| {
-            project.pages.get(it).is_some_and(|it| it.page.has_written_text()) && !project.layout.is_reserved(it)
-        })
-    };
-    let file = || {
-        let by_end = snapshot
-            .links()
-            .ending_with(name)
-            .into_iter()
-            .filter_map(|it| project.source(it.as_str()))
-            .filter(|it| name.contains('.') && is_wanted(&it.path));
-        let of_folder = || {
-            snapshot
-                .components()
-                .by_folder
-                .get(name.trim_end_matches('/'))
-                .filter(|_| name.contains('/'))?
-                .files
-                .iter()
-                .max_by(|a, b| a.1.total_cmp(&b.1))
-                .map(|it| &it.0)
-        };
-        by_end.min_by_key(|it| (it.path.as_str() != name, it.role)).map(|it| &it.path).or_else(of_folder)
-    };
-    let symbol = || {
-        let (path, symbol) =
-            name.split_once('#').filter(|(path, _)| project.sources.contains_key(*path)).unwrap_or(("", name));
-        let found = reference::definitions(snapshot, symbol)
-            .into_iter()
-            .filter(|(source, _)| path.is_empty() || source.path.as_str() == path);
-        found.into_iter().find_map(|(source, it)| of_definition(source, it))
-    };
-    let respelled = || {
-        let joined = name.replace([' ', '_', '-'], "").to_lowercase();
-        let holders = index.postings(Field::Name, &words::whole(&joined)).into_iter().filter_map(|it| {
-            let (file, at) = (index.file(it.file), it.passage as usize);
-            let source = project.source(file.path.as_str())?;
-            Some((source, source.outline()?.definitions.get(file.passages[at].definition? as usize)?))
-        });
-        let mut same: Vec<_> = holders
-            .filter(|(source, it)| {
-                it.name().replace('_', "").eq_ignore_ascii_case(&joined)
-                    && source.role == crate::model::Role::Code
-                    && !it.is_test
-            })
-            .collect();
-        same.sort_by_key(|(source, it)| (&source.path, it.line));
-        same.into_iter().filter(|_| question.stems.len() > 1).find_map(|(source, it)| of_definition(source, it))
-    };
-    page()
-        .and_then(|path| hit(&path, Vec::new()))
-        .or_else(|| hit(file()?, Vec::new()))
-        .or_else(symbol)
-        .or_else(respelled)
-}
-
-fn list_pages(
-    snapshot: &Snapshot,
-    filter: &Filter,
-    scope: &RelPath,
-    limit: usize,
-    mut reply: Reply,
-) -> Answer<QueryDetails> {
-    let pages: Vec<_> =
-        snapshot.project.content_pages().filter(|it| it.path.is_within(scope) && filter.accepts(it)).collect();
-    reply.push(&if pages.is_empty() {
-        "Nothing found: no page matches the filter.".to_owned()
-    } else {
-        format!("{}:", count(pages.len(), "page"))
-    });
-    let mut hits = Vec::new();
-    for file in pages.iter().take(limit) {
-        let stale = Some(snapshot.stale_count(file))
-            .filter(|it| *it > 0)
-            .map(|it| format!(" ({it} STALE)"))
-            .unwrap_or_default();
-        let text = format!(
-            "- {}{}{stale}: {}",
-            snapshot.project.layout.page_name(&file.path),
-            filter.shown(file),
-            clip(&index::description(file).unwrap_or_else(|| file.title()), 90)
-        );
-        if reply.room() < tokens::estimate(&text) + 20 || !reply.try_push(&text) {
-            break;
-        }
-        hits.push(Hit { path: file.path.clone(), lines: Lines::one(1), text });
-    }
-    if hits.len() < pages.len() {
-        reply.push(&format!("[{} more: narrow the filter, or raise budget and limit]", pages.len() - hits.len()));
-    }
-    reply.finish(QueryDetails { route: Route::Index, hits })
 }

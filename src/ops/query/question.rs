@@ -6,15 +6,15 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::weights::WEIGHTS;
+use crate::base::text::pattern;
 use crate::base::words;
 use crate::model::Role;
 
-static PATH: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#"((?:[\w.-]+[/\\])*[\w-]+\.[A-Za-z]\w{0,4})\b(?:(?::|", line |#L)(\d+))?"#).ok());
-static NAME: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"[A-Za-z_]\w*(?:(?:\.|::|->|#)[A-Za-z_]\w*)*").ok());
-static QUOTED: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#""([^"\n]{12,200})"|(?:Error|Exception|Warning|error|panic): ([^\n]{12,200})"#).ok());
+static PATH: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"((?:[\w.-]+[/\\])*[\w-]+\.[A-Za-z]\w{0,4})\b(?:(?::|", line |#L)(\d+))?"#));
+static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z_]\w*(?:(?:\.|::|->|#)[A-Za-z_]\w*)*"));
+static QUOTED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#""([^"\n]{12,200})"|(?:Error|Exception|Warning|error|panic): ([^\n]{12,200})"#));
 
 pub struct Question<'a> {
     pub text: &'a str,
@@ -29,10 +29,6 @@ pub struct Question<'a> {
     /// Error messages and other strings in quotes.
     pub messages: Vec<&'a str>,
     pub asks_why: bool,
-}
-
-fn matches<'a>(pattern: &'static LazyLock<Option<Regex>>, text: &'a str) -> impl Iterator<Item = regex::Captures<'a>> {
-    pattern.iter().flat_map(move |it| it.captures_iter(text))
 }
 
 impl<'a> Question<'a> {
@@ -72,7 +68,7 @@ impl<'a> Question<'a> {
         stems.sort();
         stems.dedup();
         let mut names = BTreeMap::new();
-        for found in matches(&NAME, text).map(|it| it.get_match()).take(2_000) {
+        for found in NAME.captures_iter(text).map(|it| it.get_match()).take(2_000) {
             let (name, before, after) = (found.as_str(), &text[..found.start()], &text[found.end()..]);
             let is_code = words::parts(name).len() > 1
                 || name.contains(['.', ':', '_'])
@@ -96,11 +92,13 @@ impl<'a> Question<'a> {
             terms: counts.into_iter().map(|(term, (count, weight))| (term, weight * (1.0 + count.ln()))).collect(),
             stems,
             names,
-            paths: matches(&PATH, text)
+            paths: PATH
+                .captures_iter(text)
                 .take(200)
                 .map(|it| (it[1].replace('\\', "/"), it.get(2).and_then(|line| line.as_str().parse().ok())))
                 .collect(),
-            messages: matches(&QUOTED, text)
+            messages: QUOTED
+                .captures_iter(text)
                 .filter_map(|it| it.get(1).or(it.get(2)))
                 .map(|it| it.as_str().trim())
                 .filter(|it| it.contains(' '))
@@ -117,13 +115,19 @@ impl<'a> Question<'a> {
         self.text.contains('\n')
     }
 
+    fn asks_how_to(&self) -> bool {
+        let text = self.text.to_lowercase();
+        !self.is_report() && ["how do i ", "how can i ", "how to ", "how do we "].iter().any(|it| text.starts_with(it))
+    }
+
     pub fn asks_for(&self, role: Role) -> bool {
         let says =
             |stems: &[&str]| !self.is_report() && stems.iter().any(|stem| self.stems.iter().any(|own| own == stem));
         match role {
-            Role::Test => says(&["test", "spec", "fixtur"]),
+            // How tests are run is told by the docs, not by the tests.
+            Role::Test => says(&["test", "spec", "fixtur"]) && !self.asks_how_to(),
             Role::Example => says(&["exampl", "benchmark", "sampl"]),
-            Role::Docs => self.asks_why || says(&["doc", "readm", "tutori", "guid", "instal"]),
+            Role::Docs => self.asks_why || self.asks_how_to() || says(&["doc", "readm", "tutori", "guid", "instal"]),
             _ => false,
         }
     }

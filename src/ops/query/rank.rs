@@ -5,17 +5,17 @@ use rustc_hash::FxHashMap;
 use super::question::Question;
 use super::scorer::Scorer;
 use super::weights::{self, WEIGHTS};
-use super::{feedback, mentions};
+use super::{feedback, mentions, substance};
 use crate::base::text::first_sentence;
 use crate::base::{Lines, RelPath, words};
-use crate::code::{Definition, Kind, Outline};
+use crate::code::Definition;
 use crate::evidence::Status;
-use crate::model::{PageFile, Role};
-use crate::ops::Route;
+use crate::model::PageFile;
+
 use crate::search::Index;
 use crate::snapshot::Snapshot;
 
-/// The files that these many best hits use are raised.
+/// The files that this many best hits use, or are used by, are raised.
 const LEADERS: usize = 5;
 /// Only this many hits have their definitions looked at.
 const CONTENDERS: usize = 30;
@@ -38,80 +38,73 @@ pub struct Ranking {
     pub worth: FxHashMap<String, f64>,
 }
 
-pub fn rank(
-    snapshot: &Snapshot,
-    index: &Index,
-    question: &Question,
-    route: Route,
-    is_wanted: &dyn Fn(&RelPath) -> bool,
-) -> Ranking {
+pub fn rank(snapshot: &Snapshot, index: &Index, question: &Question, is_wanted: &dyn Fn(&RelPath) -> bool) -> Ranking {
     let project = &snapshot.project;
     let share = |path: &RelPath| match project.source(path.as_str()) {
         _ if !is_wanted(path) => 0.0,
         Some(source) if !question.asks_for(source.role) => weights::of_role(source.role),
         _ => 1.0,
     };
-    let mut scorer = Scorer::new(index, question, route);
+    let mut scorer = Scorer::new(index, question);
     let (mut hits, worth) = (scorer.ranked(&share), scorer.worth.clone());
-    if let Some(terms) = feedback::terms(snapshot, index, question, &hits).filter(|_| route != Route::Index) {
+    if let Some(terms) = feedback::terms(snapshot, index, question, &hits) {
         scorer.refine(terms);
         hits = scorer.ranked(&share);
     }
-    for (path, (bonus, place)) in mentions::files(snapshot, index, question) {
+    for (path, mentioned) in mentions::files(snapshot, index, question) {
         let at = hits.iter().position(|it| it.path == path).unwrap_or_else(|| {
             hits.push(Ranked { path: path.clone(), score: 0.0, passages: Vec::new(), title_share: 0.0 });
             hits.len() - 1
         });
-        hits[at].score += bonus * share(&path);
-        if let Some(place) = place.filter(|_| bonus >= WEIGHTS.definition * 0.7 || hits[at].passages.is_empty()) {
+        hits[at].score += mentioned.bonus() * share(&path);
+        if let Some(place) = mentioned.place.filter(|_| mentioned.is_strong() || hits[at].passages.is_empty()) {
             hits[at].passages.retain(|it| it.1 != place.1 || it.1.is_none());
             hits[at].passages.insert(0, place);
         }
     }
-    let heaviest = snapshot
-        .components()
-        .by_folder
-        .values()
-        .flat_map(|it| &it.files)
-        .fold(2.0, |most, (_, weight)| weight.max(most));
     for hit in &mut hits {
         hit.score += share(&hit.path) * WEIGHTS.file_name * name_share(&hit.path, question);
-        if let Some(source) = project.source(hit.path.as_str()) {
-            let importance =
-                if source.role == Role::Code { snapshot.graph().weight(source).ln() / heaviest.ln() } else { 0.0 };
-            hit.score += share(&hit.path) * WEIGHTS.importance * importance * hit.score.min(1.0);
-        } else if project.pages.get(&hit.path).is_some_and(|file| answers(snapshot, file, question, &worth)) {
+        if project.pages.get(&hit.path).is_some_and(|file| answers(snapshot, file, question, &worth)) {
             hit.score *= weights::ANSWERING_STATEMENT;
         }
     }
     sort(&mut hits);
-    let leaders: Vec<_> = hits.iter().take(LEADERS).map(|it| (it.path.clone(), it.score / hits[0].score)).collect();
-    for hit in hits.iter_mut().take(CONTENDERS) {
-        let Some(outline) = project.source(hit.path.as_str()).and_then(|it| it.outline()) else { continue };
-        let users = snapshot.graph().users(&hit.path);
-        let used = leaders.iter().find(|(leader, _)| users.contains(leader)).map_or(0.0, |(_, strength)| *strength);
-        let described = hit.passages.iter().position(|(_, at)| {
-            at.and_then(|at| outline.definitions.get(at as usize)).is_some_and(|it| is_described(it, question))
-        });
-        if let Some(at) = described {
-            hit.passages[..=at].rotate_right(1);
-        }
-        hit.score *= if has_logic(outline) { 1.0 } else { WEIGHTS.no_logic };
-        hit.score += share(&hit.path) * (WEIGHTS.used * used + WEIGHTS.described * f64::from(described.is_some()));
-    }
+    weigh_structure(snapshot, question, &mut hits, &share);
     sort(&mut hits);
     let least = hits.first().map_or(0.0, |it| it.score * weights::LEAST_SHARE);
     hits.retain(|it| it.score > least);
     Ranking { hits, worth }
 }
 
-fn sort(hits: &mut [Ranked]) {
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.path.cmp(&b.path)));
+/// Adds what the definitions and the import graph say of the first `hits`, which are sorted.
+fn weigh_structure(snapshot: &Snapshot, question: &Question, hits: &mut [Ranked], share: &dyn Fn(&RelPath) -> f64) {
+    let leaders: Vec<_> = hits.iter().take(LEADERS).map(|it| (it.path.clone(), it.score / hits[0].score)).collect();
+    let strongest = |is_linked: &dyn Fn(&RelPath) -> bool| {
+        leaders.iter().find(|(leader, _)| is_linked(leader)).map_or(0.0, |(_, strength)| *strength)
+    };
+    for (at, hit) in hits.iter_mut().enumerate() {
+        let Some(source) = snapshot.project.source(hit.path.as_str()) else { continue };
+        let Some(outline) = source.outline() else { continue };
+        hit.score *= substance::of(source, outline, question);
+        if at >= CONTENDERS {
+            continue;
+        }
+        let is_user = |user: &RelPath, of: &RelPath| snapshot.graph().users(of).binary_search(user).is_ok();
+        let used = strongest(&|leader| is_user(leader, &hit.path));
+        let uses = strongest(&|leader| is_user(&hit.path, leader));
+        let described = hit.passages.iter().position(|(_, at)| {
+            at.and_then(|at| outline.definitions.get(at as usize)).is_some_and(|it| is_described(it, question))
+        });
+        if let Some(at) = described {
+            hit.passages[..=at].rotate_right(1);
+        }
+        hit.score += share(&hit.path)
+            * (WEIGHTS.used * used + WEIGHTS.uses * uses + WEIGHTS.described * f64::from(described.is_some()));
+    }
 }
 
-/// Whether the file does anything, or only declares, lists or re-exports.
-fn has_logic(outline: &Outline) -> bool {
-    outline.definitions.iter().any(|it| matches!(it.kind, Kind::Function | Kind::Method) && !it.is_declaration)
+fn sort(hits: &mut [Ranked]) {
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.path.cmp(&b.path)));
 }
 
 /// Whether the name and the first sentence of the doc comment say every word of a question that has several.
@@ -135,7 +128,8 @@ fn answers(snapshot: &Snapshot, file: &PageFile, question: &Question, worth: &Fx
     let current =
         checks.iter().filter(|it| it.status == Status::Fresh || it.citations.iter().all(|it| it.reason.is_none()));
     current.into_iter().any(|it| {
-        worth_of(&format!("{} {}", file.title(), file.page.statements[it.statement].words), worth, true) >= whole * 0.6
+        worth_of(&format!("{} {}", file.title(), file.page.statements[it.statement].words), worth, true)
+            >= whole * weights::ANSWERING_SHARE
     })
 }
 
@@ -157,7 +151,7 @@ fn name_share(path: &RelPath, question: &Question) -> f64 {
                 stem.starts_with(part.as_str()) || (stem.len() >= 4 && part.starts_with(stem.as_str()))
             }) =>
         {
-            0.7
+            weights::SHORTENED_WORD
         }
         None => 0.0,
     };

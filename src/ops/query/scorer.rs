@@ -6,7 +6,7 @@ use super::question::Question;
 use super::rank::Ranked;
 use super::weights::WEIGHTS;
 use crate::base::RelPath;
-use crate::ops::Route;
+
 use crate::search::{Field, Index};
 
 /// Of a long report, only the most telling terms are looked up.
@@ -34,7 +34,6 @@ fn saturated(count: u32, length: u32, average: f64, b: f64) -> f64 {
 
 pub struct Scorer<'a> {
     index: &'a Index,
-    route: Route,
     asks_why: bool,
     files: FxHashMap<u32, Signals>,
     pub worth: FxHashMap<String, f64>,
@@ -43,9 +42,9 @@ pub struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(index: &'a Index, question: &Question, route: Route) -> Self {
+    pub fn new(index: &'a Index, question: &Question) -> Self {
         let (files, worth) = Default::default();
-        let mut scorer = Self { index, route, asks_why: question.asks_why, files, worth, whole_title: 0.0 };
+        let mut scorer = Self { index, asks_why: question.asks_why, files, worth, whole_title: 0.0 };
         scorer.add(question.terms.clone().into_iter());
         scorer
     }
@@ -78,7 +77,7 @@ impl<'a> Scorer<'a> {
                 *self.worth.entry(term.clone()).or_default() += in_passage;
             }
             titles.iter().for_each(|it| self.files.entry(it.file).or_default().title += in_title);
-            for own in by_file.into_iter().filter(|_| self.route != Route::Index) {
+            for own in by_file {
                 let (file, signals) = (index.file(own[0].file), self.files.entry(own[0].file).or_default());
                 signals.passages.resize(file.passages.len(), 0.0);
                 own.iter().for_each(|it| {

@@ -1,4 +1,4 @@
-//! Every weight of the ranking. Each signal is scaled to at most 1 before it is weighted.
+//! The weight of every signal of the ranking. Each signal is scaled to at most 1 before it is weighted.
 
 use crate::model::Role;
 
@@ -25,14 +25,17 @@ pub struct Weights {
     /// The question names something that the file defines, or the file's path.
     pub definition: f64,
     pub mention: f64,
-    /// How much of the project depends on the file.
-    pub importance: f64,
-    /// One of the best hits uses the file.
+    /// One of the best hits uses the file, or is used by it.
     pub used: f64,
+    pub uses: f64,
     /// A definition's name and summary say the whole question.
     pub described: f64,
-    /// What is left of the score of code that has no function with a body.
+    /// The share of its score that a file loses if it has no function with a body; if it only declares; if it is
+    /// all comments, which say the words of many questions; and if it is for another operating system.
     pub no_logic: f64,
+    pub declarations: f64,
+    pub comments: f64,
+    pub other_system: f64,
     /// Terms of the best passages, added to a question about prose.
     pub feedback: f64,
 }
@@ -45,21 +48,32 @@ pub const WEIGHTS: Weights = Weights {
     joined: 0.8,
     headline: 3.0,
     further_passages: 0.7,
-    file: 0.6,
-    coverage: 1.0,
-    title: 1.1,
-    file_name: 0.8,
-    definition: 0.25,
-    mention: 0.4,
-    importance: 0.15,
-    used: 0.25,
+    file: 1.1,
+    coverage: 0.6,
+    title: 1.2,
+    file_name: 0.65,
+    definition: 0.3,
+    mention: 0.5,
+    used: 0.4,
+    uses: 0.25,
     described: 1.0,
-    no_logic: 0.7,
+    no_logic: 0.2,
+    declarations: 0.5,
+    comments: 0.4,
+    other_system: 0.35,
     feedback: 0.4,
 };
 
 /// A page with a fresh, cited statement that answers the question.
 pub const ANSWERING_STATEMENT: f64 = 2.5;
+/// How much of the question such a statement says.
+pub const ANSWERING_SHARE: f64 = 0.6;
+/// A part of a file's name that only begins a word of the question, against one that is the word.
+pub const SHORTENED_WORD: f64 = 0.7;
+/// A field that the question names, against any other definition.
+pub const NAMED_FIELD: f64 = 0.4;
+/// A path that the question gives, against a message that it quotes.
+pub const NAMED_PATH: f64 = 0.8;
 /// A hit with less than this share of the best score is padding.
 pub const LEAST_SHARE: f64 = 0.12;
 

@@ -1,0 +1,87 @@
+//! What the whole question is the name of: a page, a path, or a symbol however its words are joined.
+
+use super::question::Question;
+use super::rank::Ranked;
+use crate::base::{RelPath, words};
+use crate::code::{Definition, Kind};
+use crate::model::{Role, Source};
+use crate::ops::reference;
+use crate::search::{Field, Index};
+use crate::snapshot::Snapshot;
+
+const LONGEST_NAME: usize = 300;
+
+type Symbol<'a> = (&'a Source, &'a Definition);
+
+/// Of several things with the name, the one that is best among the `ranked` files.
+pub fn hit(
+    snapshot: &Snapshot,
+    index: &Index,
+    question: &Question,
+    ranked: &[Ranked],
+    is_wanted: &dyn Fn(&RelPath) -> bool,
+) -> Option<Ranked> {
+    let name = question.text.trim_matches(['`', '?']);
+    if name.len() > LONGEST_NAME || question.is_report() {
+        return None;
+    }
+    let hit = |path: &RelPath, passages| Ranked { path: path.clone(), score: f64::MAX, passages, title_share: 1.0 };
+    let place = |path: &RelPath| ranked.iter().position(|it| it.path == *path).unwrap_or(usize::MAX);
+    let best = |symbols: Vec<Symbol>| {
+        let symbols = symbols.into_iter().filter(|(source, _)| is_wanted(&source.path));
+        let (source, definition) = symbols.min_by_key(|(source, it)| {
+            let is_minor = matches!(it.kind, Kind::Field | Kind::Extension) || it.is_declaration;
+            (source.role, it.is_test, is_minor, it.qualified != name, !it.kind.is_type(), place(&source.path))
+        })?;
+        let at = source.outline()?.definitions.iter().position(|it| std::ptr::eq(it, definition));
+        Some(hit(&source.path, vec![(definition.lines, at.map(|at| at as u32))]))
+    };
+    page(snapshot, name)
+        .filter(|it| is_wanted(it))
+        .or_else(|| file(snapshot, name, is_wanted).cloned())
+        .map(|path| hit(&path, Vec::new()))
+        .or_else(|| best(symbols(snapshot, name)))
+        .or_else(|| (question.stems.len() > 1).then(|| best(respelled(snapshot, index, name)))?)
+}
+
+fn page(snapshot: &Snapshot, name: &str) -> Option<RelPath> {
+    let project = &snapshot.project;
+    reference::page_path(snapshot, name).filter(|path| {
+        project.pages.get(path).is_some_and(|it| it.page.has_written_text()) && !project.layout.is_reserved(path)
+    })
+}
+
+/// The file whose path ends so, or the main file of that folder.
+fn file<'a>(snapshot: &'a Snapshot, name: &str, is_wanted: &dyn Fn(&RelPath) -> bool) -> Option<&'a RelPath> {
+    let by_end = snapshot.links().ending_with(name).into_iter().filter_map(|it| snapshot.project.source(it.as_str()));
+    let by_end = by_end.filter(|it| name.contains('.') && is_wanted(&it.path));
+    let of_folder = || {
+        let component = snapshot.components().by_folder.get(name.trim_end_matches('/'));
+        let main = component.filter(|_| name.contains('/'))?.files.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        main.map(|(path, _)| path).filter(|path| is_wanted(path))
+    };
+    by_end.min_by_key(|it| (it.path.as_str() != name, it.role)).map(|it| &it.path).or_else(of_folder)
+}
+
+fn symbols<'a>(snapshot: &'a Snapshot, name: &str) -> Vec<Symbol<'a>> {
+    let in_file = name.split_once('#').filter(|(path, _)| snapshot.project.sources.contains_key(*path));
+    let mut found = reference::definitions(snapshot, in_file.map_or(name, |(_, symbol)| symbol));
+    found.retain(|(source, _)| in_file.is_none_or(|(path, _)| source.path.as_str() == path));
+    found
+}
+
+/// `max retries` for `maxRetries`.
+fn respelled<'a>(snapshot: &'a Snapshot, index: &Index, name: &str) -> Vec<Symbol<'a>> {
+    let joined = name.replace([' ', '_', '-'], "").to_lowercase();
+    let holders = index.postings(Field::Name, &words::whole(&joined)).into_iter().filter_map(|it| {
+        let file = index.file(it.file);
+        let source = snapshot.project.source(file.path.as_str())?;
+        Some((source, source.outline()?.definitions.get(file.passages[it.passage as usize].definition? as usize)?))
+    });
+    let is_same = |(source, it): &Symbol| {
+        it.name().replace('_', "").eq_ignore_ascii_case(&joined) && source.role == Role::Code && !it.is_test
+    };
+    let mut same: Vec<Symbol> = holders.filter(is_same).collect();
+    same.sort_by_key(|(source, it)| (&source.path, it.line));
+    same
+}
