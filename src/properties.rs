@@ -137,7 +137,7 @@ proptest! {
         let bytes = format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes();
         prop_assert_eq!(encoding::encode_like(&bytes, &encoding::decode(&bytes).unwrap()), bytes);
         for span in file.page.sections.iter().map(|it| it.span.clone()).chain([file.page.body()]) {
-            let _ = (authoring::cleaned(&shown::pieces(&wiki, &file, span.clone()).join("\n")), authoring::inserted(&file.page, span, &text));
+            let _ = (authoring::cleaned(&shown::pieces(&wiki, &file, span.clone()).join("\n")), authoring::splice::inserted(&file.page, span, &text));
         }
         prop_assert!(block::replaced(&file.page, "- Name: `a`\n", block::is_fact).contains("- Name: `a`\n"));
         prop_assert!(!html::render(&text, |_, _| String::new()).contains("<b>"));

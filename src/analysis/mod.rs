@@ -18,13 +18,12 @@ pub use links::{Backlinks, Links};
 use crate::base::RelPath;
 use crate::evidence::{CheckedStatement, Checker, Record};
 use crate::graph::{Graph, Reach};
-use crate::model::{PageFile, Project, Role, Source};
+use crate::model::{Generations, PageFile, Project, Role, Source};
 
 pub struct Wiki {
     pub project: Project,
     pub checker: Checker,
-    /// The project's generations that the rest was derived from: of sources, of pages, of shape.
-    derived_from: (u64, u64, u64),
+    derived_from: Generations,
     graph: OnceLock<Graph>,
     test_graph: OnceLock<Graph>,
     components: OnceLock<Components>,
@@ -59,24 +58,21 @@ impl Wiki {
 
     /// Call it after changing `project`.
     pub fn forget_outdated(&mut self) {
-        let now = (self.project.source_generation, self.project.page_generation, self.project.shape_generation);
+        let now = self.project.generations;
         let before = std::mem::replace(&mut self.derived_from, now);
-        if now.0 != before.0 {
+        let edits = self.project.edits.replace(Vec::new());
+        if now.sources != before.sources {
             self.about.take();
         }
-        if now.1 != before.1 {
-            (self.conflicts, self.duplicates, self.recorded) = Default::default();
+        if now.pages != before.pages {
+            (self.conflicts, self.duplicates, self.recorded, self.components) = Default::default();
             self.checker.prune(&self.project);
         }
-        let edits = self.project.edits.replace(Vec::new());
-        if now.2 != before.2 {
+        if now.shape != before.shape && (self.graph.get().is_some() || self.test_graph.get().is_some()) {
             let reach = edits.as_ref().and_then(|edits| Reach::of(&self.project, edits));
             self.follow(reach.as_ref());
         }
-        if now.1 != before.1 {
-            self.components.take();
-        }
-        if now.1 != before.1 || edits.is_none() {
+        if now.pages != before.pages || edits.is_none() {
             (self.links, self.backlinks) = Default::default();
         }
     }

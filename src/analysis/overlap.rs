@@ -44,9 +44,16 @@ pub fn share(page: &PageFile, other: &PageFile) -> f64 {
     if total < FEWEST_WORDS { 0.0 } else { covered as f64 / total as f64 }
 }
 
+/// A document's summary and the page of a subject in it are meant to say the same things.
+fn may_repeat(a: &PageFile, b: &PageFile) -> bool {
+    let is_summary = |it: &PageFile| it.page.frontmatter.text("type").is_some_and(|it| it == "source");
+    is_summary(a) != is_summary(b)
+}
+
 /// The page that covers most of a new one.
 pub fn most_covering<'a>(project: &'a Project, page: &PageFile) -> Option<(&'a PageFile, f64)> {
-    let others: Vec<&PageFile> = project.content_pages().filter(|it| it.path != page.path).collect();
+    let others: Vec<&PageFile> =
+        project.content_pages().filter(|it| it.path != page.path && !may_repeat(it, page)).collect();
     others
         .into_par_iter()
         .map(|other| (other, share(page, other)))
@@ -93,7 +100,7 @@ pub fn duplicates(project: &Project) -> Vec<Duplicate> {
     let likely = pairs
         .into_iter()
         .map(|((a, b), count)| (pages[a], pages[b], count))
-        .filter(|(a, b, count)| count * 4 >= a.terms().len().min(b.terms().len()));
+        .filter(|(a, b, count)| count * 4 >= a.terms().len().min(b.terms().len()) && !may_repeat(a, b));
     let compared = likely.collect::<Vec<_>>().into_par_iter().map(|(a, b, _)| {
         let (page, other) = if share(a, b) > share(b, a) { (a, b) } else { (b, a) };
         Duplicate { page: page.path.clone(), covered_by: other.path.clone(), share: share(page, other) }

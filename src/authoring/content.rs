@@ -5,17 +5,19 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
+use crate::base::text::pattern;
 use crate::base::{limits, secrets};
-use crate::evidence::Citation;
-use crate::page::{Page, Span, markup};
+
+use crate::page::{Page, markup};
 
 /// What a read adds: marks, places, and its first and last lines.
-static ADDED: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"(?m)\{(?:STALE|unchecked): [^}\n]*\} ?| \{at: [^}\n]*\}$|^\{page: [^}\n]*\}\n+|\n*^\{revision: [^}\n]*\}(?:\nNote: .*)*").ok()
+static ADDED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?m)\{(?:STALE|unchecked): [^}\n]*\} ?| \{at: [^}\n]*\}$|^\{page: [^}\n]*\}\n+|\n*^\{revision: [^}\n]*\}(?:\nNote: .*)*",
+    )
 });
-static CUT: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"(?m)^\[(?:Shortened: raise budget|\d+ more [a-z ]+: cursor=")|^\{continued: "#).ok()
-});
+static CUT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?m)^\[(?:Shortened: raise budget|\d+ more [a-z ]+: cursor=")|^\{continued: "#));
 
 /// Without what a read added, and without a fence around the whole.
 pub fn cleaned(content: &str) -> Result<String> {
@@ -26,10 +28,10 @@ pub fn cleaned(content: &str) -> Result<String> {
     );
     ensure!(!content.contains('\0'), "the content holds a NUL character, so it is not text: send markdown");
     let content = content.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    // A shell, or a model, may leave the line breaks before the footnotes as escapes.
-    let content =
-        if !content.contains('\n') && content.contains("\\n[^") { content.replace("\\n", "\n") } else { content };
-    if CUT.as_ref().is_some_and(|cut| cut.is_match(&content)) {
+    // A shell, or a model, may leave line breaks as escapes. Footnotes and frontmatter show that they are meant.
+    let is_escaped = !content.contains('\n') && (content.contains("\\n[^") || content.starts_with("---\\n"));
+    let content = if is_escaped { content.replace("\\n", "\n") } else { content };
+    if CUT.is_match(&content) {
         bail!(
             "the content is from an answer that was cut, and writing it would lose the rest: read one section, or raise `budget`, or use `edit`"
         );
@@ -61,45 +63,6 @@ fn without_additions(content: &str) -> String {
         text if text.starts_with("{revision") => content[found.end()..].trim().is_empty(),
         _ => !page.literal.contains(found.start()),
     };
-    let added = ADDED.iter().flat_map(|it| it.find_iter(content)).filter(is_added);
+    let added = ADDED.find_iter(content).filter(is_added);
     markup::spliced(content, added.map(|it| (it.range(), String::new())).collect())
-}
-
-/// The page's text with `content` in place of `span`. A footnote of the content keeps its label only if the rest of
-/// the page has no other use for it.
-pub fn inserted(page: &Page, span: Span, content: &str) -> String {
-    let fragment = Page::parse(content.to_owned());
-    let used_elsewhere = |label: &str| {
-        let marks = page
-            .statements
-            .iter()
-            .flat_map(|it| &it.marks)
-            .filter(|it| !span.contains(&it.span.start))
-            .map(|it| &it.label);
-        marks
-            .chain(page.footnotes.iter().filter(|it| !span.contains(&it.span.start)).map(|it| &it.label))
-            .any(|it| it == label)
-    };
-    let mut edits = Vec::new();
-    for footnote in fragment.footnotes.iter().filter(|it| used_elsewhere(&it.label)) {
-        if page.footnote(&footnote.label).is_some_and(|own| {
-            let (ours, theirs) = (Citation::read(&own.content), Citation::read(&footnote.content));
-            ours.target == theirs.target && (theirs.record.is_none() || ours.record == theirs.record)
-        }) {
-            edits.extend(
-                page.footnote(&footnote.label)
-                    .filter(|own| !span.contains(&own.span.start))
-                    .map(|_| (footnote.span.clone(), String::new())),
-            );
-            continue;
-        }
-        let label = (2..)
-            .map(|number| format!("{}-{number}", footnote.label))
-            .find(|it| !used_elsewhere(it) && fragment.footnote(it).is_none())
-            .unwrap_or_default();
-        let marks = fragment.statements.iter().flat_map(|it| &it.marks).filter(|it| it.label == footnote.label);
-        edits.extend(marks.map(|it| (it.span.clone(), format!("[^{label}]"))));
-        edits.push((footnote.span.clone(), format!("[^{label}]: {}\n", footnote.content)));
-    }
-    markup::spliced(&page.text, vec![(span, markup::spliced(content, edits))])
 }

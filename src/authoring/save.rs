@@ -45,188 +45,215 @@ struct Former<'a> {
     check: &'a Check,
 }
 
+/// A mark whose statement or target is not in the old page, or is confirmed.
+struct Unrecorded<'a> {
+    words: &'a str,
+    mark: &'a Mark,
+    /// Its footnote, as the writer gave it.
+    content: &'a str,
+}
+
+/// One save, under way.
+struct Work<'a> {
+    saving: &'a Saving<'a>,
+    old: &'a Page,
+    page: &'a Page,
+    former: &'a [Former<'a>],
+    /// The former citations that are not confirmed, by their words and target.
+    by_pair: FxHashMap<(&'a str, &'a Target), &'a Former<'a>>,
+    /// The former citations that the new text does not have as they were.
+    replaced: Vec<&'a Former<'a>>,
+    /// The statements of the old page whose marks live on in new ones.
+    still_stale: BTreeSet<usize>,
+    footnotes: Footnotes,
+    saved: Saved,
+    problems: Vec<(String, String)>,
+}
+
 impl Saving<'_> {
     pub fn save(&self, text: String) -> Result<Saved> {
         let (page, old, checks) = (Page::parse(text), &self.old.page, self.wiki.check(self.old));
         let former = checks.iter().flat_map(|it| {
-            it.citations.iter().map(|check| Former {
-                statement: it.statement,
-                words: &old.statements[it.statement].words,
-                check,
-            })
+            let words = &old.statements[it.statement].words;
+            it.citations.iter().map(|check| Former { statement: it.statement, words, check })
         });
         let former: Vec<Former> = former.collect();
-        let is_confirmed = |it: &Former| self.confirmed.contains(&it.statement) && it.check.is_confirmable;
-        let by_pair: FxHashMap<(&str, &Target), &Former> = former
-            .iter()
-            .rev()
-            .filter(|it| !is_confirmed(it))
-            .map(|it| ((it.words, &it.check.citation.target), it))
-            .collect();
-        let contents: FxHashMap<&str, &str> = old
-            .footnotes
-            .iter()
-            .chain(page.footnotes.iter().rev())
-            .map(|it| (it.label.as_str(), it.content.as_str()))
-            .collect();
-        let old_marks: FxHashSet<(&str, &str)> = old
-            .statements
-            .iter()
-            .flat_map(|it| it.marks.iter().map(|mark| (it.words.as_str(), mark.label.as_str())))
-            .collect();
-        let (mut footnotes, mut saved, mut problems) =
-            (Footnotes::avoiding([old, &page]), Saved::default(), Vec::new());
-        let mut surviving: FxHashSet<(usize, &str)> = FxHashSet::default();
+        let unconfirmed = former.iter().rev().filter(|it| !self.confirms(it));
+        let mut work = Work {
+            saving: self,
+            old,
+            page: &page,
+            former: &former,
+            by_pair: unconfirmed.map(|it| ((it.words, &it.check.citation.target), it)).collect(),
+            replaced: Vec::new(),
+            still_stale: BTreeSet::new(),
+            footnotes: Footnotes::avoiding([old, &page]),
+            saved: Saved::default(),
+            problems: Vec::new(),
+        };
+        for new in work.keep_unchanged() {
+            if let Err(error) = work.record(&new) {
+                work.problems.push((new.mark.label.clone(), format!("{error:#}")));
+            }
+        }
+        work.account_for_dropped_marks();
+        work.finish()
+    }
 
-        // What is as it was keeps its footnote, and with it its status.
-        let mut new: Vec<(&str, &Mark, &str)> = Vec::new();
-        for (words, mark) in page.statements.iter().flat_map(|it| it.marks.iter().map(|mark| (it.words.as_str(), mark)))
-        {
+    fn confirms(&self, former: &Former) -> bool {
+        self.confirmed.contains(&former.statement) && former.check.is_confirmable
+    }
+
+    fn is_stale_and_unseen(&self, former: &Former) -> bool {
+        former.check.status.is_stale() && !(self.was_shown)(former.statement, former.check)
+    }
+}
+
+/// Each mark of the page, with its statement's words.
+fn marks(page: &Page) -> impl Iterator<Item = (&str, &Mark)> {
+    page.statements.iter().flat_map(|it| it.marks.iter().map(|mark| (it.words.as_str(), mark)))
+}
+
+impl<'a> Work<'a> {
+    /// What is as it was keeps its footnote, and with it its status. Returns the rest.
+    fn keep_unchanged(&mut self) -> Vec<Unrecorded<'a>> {
+        let footnotes = self.old.footnotes.iter().chain(self.page.footnotes.iter().rev());
+        let contents: FxHashMap<&str, &str> = footnotes.map(|it| (it.label.as_str(), it.content.as_str())).collect();
+        let old_marks: FxHashSet<(&str, &str)> = marks(self.old).map(|(words, it)| (words, &*it.label)).collect();
+        let (mut surviving, mut new) = (FxHashSet::default(), Vec::new());
+        let key = |it: &Former<'a>| (it.statement, it.check.label.as_str());
+        for (words, mark) in marks(self.page) {
             let Some(&content) = contents.get(mark.label.as_str()) else {
                 if !old_marks.contains(&(words, mark.label.as_str())) {
-                    problems.push((
-                        mark.label.clone(),
-                        format!("it is not defined: add a line such as `[^{}]: path#Symbol`", mark.label),
-                    ));
+                    let remedy = format!("it is not defined: add a line such as `[^{}]: path#Symbol`", mark.label);
+                    self.problems.push((mark.label.clone(), remedy));
                 }
                 continue;
             };
             let target = Citation::read(content).target;
-            let own = former.iter().filter(|it| {
-                it.check.label == mark.label
-                    && it.words == words
-                    && it.check.citation.target == target
-                    && !is_confirmed(it)
+            let own = self.former.iter().filter(|it| {
+                let is_same = it.check.label == mark.label && it.words == words && it.check.citation.target == target;
+                is_same && !self.saving.confirms(it)
             });
             // Of two statements with the same words and footnote, each survives as itself.
-            let own = own.min_by_key(|it| surviving.contains(&(it.statement, it.check.label.as_str())));
-            match own.or(by_pair.get(&(words, &target)).copied()) {
+            let own = own.min_by_key(|it| surviving.contains(&key(it)));
+            match own.or(self.same_pair(words, &target)) {
                 Some(same) => {
-                    self.keep(&mut footnotes, mark, same);
-                    surviving.insert((same.statement, &same.check.label));
+                    self.keep(mark, same);
+                    surviving.insert(key(same));
                 }
-                None => new.push((words, mark, content)),
+                None => new.push(Unrecorded { words, mark, content }),
             }
         }
-        let replaced: Vec<&Former> =
-            former.iter().filter(|it| !surviving.contains(&(it.statement, it.check.label.as_str()))).collect();
-        let mut still_stale = BTreeSet::new();
-        for (words, mark, content) in new {
-            let target = match Citation::parse(content) {
-                Ok(citation) => citation.target,
-                Err(error) => {
-                    problems.push((mark.label.clone(), format!("{error:#}")));
-                    continue;
-                }
-            };
-            let same_target = |it: &&Former| it.check.citation.target == target;
-            let by_label = replaced
-                .iter()
-                .copied()
-                .filter(same_target)
-                .min_by_key(|it| (it.check.label != mark.label, it.words != words));
-            // Evidence that moved or was renamed is cited where it is now.
-            let moved = by_label.and_then(|it| it.check.now.as_ref()).unwrap_or(&target);
-            let cited = self.wiki.checker.cite(&self.wiki.project, moved, words, self.today);
-            let exact = cited.as_ref().map_or(&target, |it| &it.citation.target).clone();
-            if let Some(same) = by_pair.get(&(words, &exact)) {
-                self.keep(&mut footnotes, mark, same);
-                still_stale.insert(same.statement);
-                continue;
-            }
-            let succeeds = |it: &&Former| {
-                same_target(it)
-                    || it.check.citation.target == exact
-                    || it.check.label == mark.label
-                    || it.words == words
-            };
-            let unseen = replaced
-                .iter()
-                .copied()
-                .filter(|it| it.check.status.is_stale() && !(self.was_shown)(it.statement, it.check))
-                .min_by_key(|it| (!same_target(it), !succeeds(it)));
-            let mut citation = match (unseen.filter(same_target), cited) {
-                (Some(stale), _) => stale.check.citation.clone(),
-                (None, Ok(cited)) => {
-                    saved.warnings.extend(cited.warning);
-                    stale_copy(self.wiki, &self.old.path, words, &exact)
-                        .filter(|_| self.confirmed.is_empty())
-                        .unwrap_or(cited.citation)
-                }
-                (None, Err(error)) => {
-                    problems.push((mark.label.clone(), format!("{error:#}")));
-                    continue;
-                }
-            };
-            if let Some(stale) = unseen {
-                let record = citation.record.take().unwrap_or_else(|| Record::of_words(words));
-                citation.record = Some(Record {
-                    words: Record::hash_words(words),
-                    is_unseen: record.is_unseen || !same_target(&stale),
-                    ..record
-                });
-                still_stale.insert(stale.statement);
-                saved.warnings.push(format!(
-                    "\"{}\" stays STALE: read the page, then confirm it with the `base` shown",
-                    clip(words, 60)
-                ));
-            }
-            citation.aside = Citation::read(content).aside.or_else(|| by_label?.check.citation.aside.clone());
-            let is_recorded = citation.record.is_some();
-            saved.recorded += usize::from(is_recorded);
-            let content =
-                if is_recorded { citation.saved(&self.old.path) } else { Record::split(content).0.to_owned() };
-            let own_label = if is_recorded {
-                by_label.filter(|it| it.check.citation.record.is_some()).map(|it| &it.check.label)
-            } else {
-                Some(&mark.label)
-            };
-            match own_label.filter(|label| !is_recorded || !footnotes.has(label)) {
-                Some(label) => footnotes.set(mark.span.clone(), label, content),
-                None => footnotes.add(mark.span.clone(), content),
-            }
+        self.replaced = self.former.iter().filter(|it| !surviving.contains(&key(it))).collect();
+        new
+    }
+
+    fn same_pair(&self, words: &str, target: &Target) -> Option<&'a Former<'a>> {
+        let by_pair: &FxHashMap<(&str, &Target), _> = &self.by_pair;
+        by_pair.get(&(words, target)).copied()
+    }
+
+    fn keep(&mut self, mark: &Mark, same: &Former) {
+        let content = self.old.footnote(&same.check.label).map(|it| it.content.clone()).unwrap_or_default();
+        self.footnotes.set(mark.span.clone(), &same.check.label, content);
+    }
+
+    /// A statement that takes the place of a stale one that its writer was not shown is stale in its turn.
+    fn record(&mut self, new: &Unrecorded) -> Result<()> {
+        let &Unrecorded { words, mark, content } = new;
+        let &Saving { wiki, old, confirmed, today, .. } = self.saving;
+        let typed = Citation::parse(content)?;
+        let has_target = |it: &&Former| it.check.citation.target == typed.target;
+        let replaced = self.replaced.iter().copied();
+        let predecessor =
+            replaced.clone().filter(has_target).min_by_key(|it| (it.check.label != mark.label, it.words != words));
+        // Evidence that moved or was renamed is cited where it is now.
+        let moved = predecessor.and_then(|it| it.check.now.as_ref()).unwrap_or(&typed.target);
+        let cited = wiki.checker.cite(&wiki.project, moved, words, today);
+        let exact = cited.as_ref().map_or(&typed.target, |it| &it.citation.target).clone();
+        let is_akin =
+            |it: &&Former| it.check.citation.target == exact || it.check.label == mark.label || it.words == words;
+        let unseen =
+            replaced.filter(|it| self.saving.is_stale_and_unseen(it)).min_by_key(|it| (!has_target(it), !is_akin(it)));
+        if let Some(same) = self.same_pair(words, &exact) {
+            self.keep(mark, same);
+            self.still_stale.insert(same.statement);
+            return Ok(());
         }
+        let mut citation = match unseen.filter(has_target) {
+            Some(stale) => stale.check.citation.clone(),
+            None => {
+                let cited = cited?;
+                self.saved.warnings.extend(cited.warning);
+                stale_copy(wiki, &old.path, words, &exact).filter(|_| confirmed.is_empty()).unwrap_or(cited.citation)
+            }
+        };
+        if let Some(stale) = unseen {
+            let record = citation.record.take().unwrap_or_else(|| Record::of_words(words));
+            let is_unseen = record.is_unseen || !has_target(&stale);
+            citation.record = Some(Record { words: Record::hash_words(words), is_unseen, ..record });
+            self.still_stale.insert(stale.statement);
+            let words = clip(words, 60);
+            self.saved
+                .warnings
+                .push(format!("\"{words}\" stays STALE: read the page, then confirm it with the `base` shown"));
+        }
+        citation.aside = typed.aside.or_else(|| predecessor?.check.citation.aside.clone());
+        self.place(new, &citation, predecessor);
+        Ok(())
+    }
+
+    /// A recorded citation keeps its predecessor's label, or gets a new one. A note keeps the label that it was given.
+    fn place(&mut self, new: &Unrecorded, citation: &Citation, predecessor: Option<&Former>) {
+        let span = new.mark.span.clone();
+        if citation.record.is_none() {
+            return self.footnotes.set(span, &new.mark.label, Record::split(new.content).0.to_owned());
+        }
+        self.saved.recorded += 1;
+        let content = citation.saved(&self.saving.old.path);
+        match predecessor.filter(|it| it.check.citation.record.is_some() && !self.footnotes.has(&it.check.label)) {
+            Some(former) => self.footnotes.set(span, &former.check.label, content),
+            None => self.footnotes.add(span, content),
+        }
+    }
+
+    /// A stale statement may go unseen only if no new words come in its place.
+    fn account_for_dropped_marks(&mut self) {
+        let old_words: FxHashSet<&str> = self.old.statements.iter().map(|it| it.words.as_str()).collect();
         let mut cleared = BTreeSet::new();
-        let old_words: FxHashSet<&str> = old.statements.iter().map(|it| it.words.as_str()).collect();
-        for gone in replaced.iter().filter(|it| it.check.status.is_stale() && !still_stale.contains(&it.statement)) {
-            if !(self.was_shown)(gone.statement, gone.check)
-                && page.statements.iter().any(|it| it.words == gone.words || !old_words.contains(it.words.as_str()))
+        let dropped =
+            self.replaced.iter().filter(|it| it.check.status.is_stale() && !self.still_stale.contains(&it.statement));
+        for gone in dropped {
+            let may_replace_it = |words: &str| words == gone.words || !old_words.contains(words);
+            if self.saving.is_stale_and_unseen(gone) && self.page.statements.iter().any(|it| may_replace_it(&it.words))
             {
-                problems.push((
-                    gone.check.label.clone(),
-                    "dropping it would hide that its statement is stale: read the page, and pass the `base` shown"
-                        .into(),
-                ));
+                let remedy =
+                    "dropping it would hide that its statement is stale: read the page, and pass the `base` shown";
+                self.problems.push((gone.check.label.clone(), remedy.into()));
             }
-            cleared.insert((gone.statement, gone.words.to_owned()));
+            cleared.insert((gone.statement, gone.words));
         }
+        self.saved.cleared = cleared.into_iter().map(|(_, words)| words.to_owned()).collect();
+    }
+
+    fn finish(self) -> Result<Saved> {
+        let Self { old, page, footnotes, mut saved, mut problems, .. } = self;
         problems.dedup();
         if !problems.is_empty() {
             return Err(Problems(problems).into());
         }
-        let is_marked = |label: &str| {
-            page.statements.iter().flat_map(|it| &it.marks).any(|it| it.label == label)
-                || old_marks.iter().any(|(_, it)| *it == label)
-        };
-        let is_stray = |label: &str| !is_marked(label) && old.footnote(label).is_none();
-        saved.warnings.extend(
-            page.footnotes
-                .iter()
-                .filter(|it| is_stray(&it.label))
-                .map(|it| format!("[^{}] marks no sentence, list item or table row, so it was left out", it.label)),
-        );
+        let marked: FxHashSet<&str> = marks(page).chain(marks(old)).map(|(_, it)| it.label.as_str()).collect();
+        let is_stray = |it: &Footnote| !marked.contains(it.label.as_str()) && old.footnote(&it.label).is_none();
+        let warning =
+            |it: &Footnote| format!("[^{}] marks no sentence, list item or table row, so it was left out", it.label);
+        saved.warnings.extend(page.footnotes.iter().filter(|it| is_stray(it)).map(warning));
         // A second definition of a label, as a merge may leave one, is its writer's to remove.
         let is_spare = |it: &Footnote| {
             old.footnotes.iter().filter(|own| own.label == it.label).skip(1).any(|own| own.content == it.content)
         };
-        saved.text = footnotes.apply(&page, |it| (!is_marked(&it.label) && !is_stray(&it.label)) || is_spare(it));
-        saved.cleared = cleared.into_iter().map(|(_, words)| words).collect();
+        saved.text = footnotes.apply(page, |it| (!marked.contains(it.label.as_str()) && !is_stray(it)) || is_spare(it));
         Ok(saved)
-    }
-
-    fn keep(&self, footnotes: &mut Footnotes, mark: &Mark, same: &Former) {
-        let content = self.old.page.footnote(&same.check.label).map(|it| it.content.clone()).unwrap_or_default();
-        footnotes.set(mark.span.clone(), &same.check.label, content);
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::analysis::Wiki;
 use crate::base::Digest;
 use crate::base::text::{clip, one_line};
-use crate::evidence::{Check, CheckedStatement, Citation, Status, Target};
+use crate::evidence::{Check, CheckedStatement, Citation, Target};
 use crate::model::{PageFile, Project};
 use crate::page::{BLOCK_END, BLOCK_OPEN, Page, Span, markup};
 
@@ -13,14 +13,7 @@ pub fn note(kind: &str, text: &str) -> String {
 
 /// What stands before a statement that must not be taken for current.
 pub fn mark(checked: &CheckedStatement) -> String {
-    let doubt = || {
-        checked
-            .citations
-            .iter()
-            .filter(|it| it.status == Status::Unchecked)
-            .find_map(|it| it.reason.as_deref())
-            .map(|why| note("unchecked", why))
-    };
+    let doubt = || checked.doubt().map(|why| note("unchecked", why));
     checked.staleness().map(|why| note("STALE", &why)).or_else(doubt).map(|mark| mark + " ").unwrap_or_default()
 }
 

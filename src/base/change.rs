@@ -1,6 +1,6 @@
 //! A change to the user's tree, as a value: a dry run prints it, and `store` applies it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Digest, RelPath};
 
@@ -9,6 +9,8 @@ pub struct Change {
     /// What the change does, in a few words; `undo` repeats it.
     pub summary: String,
     pub files: BTreeMap<RelPath, FileChange>,
+    /// The new pages among them that hold nothing but compiled facts, and so are not worth a wait for the disk.
+    pub rebuildable: BTreeSet<RelPath>,
     /// Set by the store on a change that reverts an earlier one: the number of that one.
     pub undoes: Option<u64>,
 }

@@ -39,7 +39,7 @@ static RULES: LazyLock<Vec<Rule<Regex>>> = LazyLock::new(|| {
         (r"://[A-Za-z0-9._-]+:([A-Za-z0-9._~%+!-]{12,})@".into(), looks_random),
         (named.into(), looks_random),
     ];
-    rules.into_iter().filter_map(|(pattern, is_secret)| Some((Regex::new(&pattern).ok()?, is_secret))).collect()
+    rules.into_iter().map(|(source, is_secret)| (super::text::pattern(&source), is_secret)).collect()
 });
 
 /// `text` with each secret replaced by a mask. Line numbers stay as they were.

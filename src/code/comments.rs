@@ -4,12 +4,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::base::text::clip;
+use crate::base::text::{clip, pattern};
 
 const MOST_CHARS: usize = 320;
 
-static XML_TAG: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"</?(?:summary|p|para|c|code|remarks)>|<(?:see|paramref|typeparamref) \w+="([^"]*)" ?/>|\{@\w+ ([^}]*)\}|:\w+:`[~.]*([^`]*)`"#).ok()
+static XML_TAG: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"</?(?:summary|p|para|c|code|remarks)>|<(?:see|paramref|typeparamref) \w+="([^"]*)" ?/>|\{@\w+ ([^}]*)\}|:\w+:`[~.]*([^`]*)`"#,
+    )
 });
 
 /// The first paragraphs of a comment or docstring. `None` for one that describes nothing.
@@ -27,10 +29,7 @@ pub fn doc(comment: &str) -> Option<String> {
             text.push('\n');
         }
     }
-    let text = match XML_TAG.as_ref() {
-        Some(tags) if text.contains(['<', '{', '`']) => tags.replace_all(&text, "$1$2$3").into_owned(),
-        _ => text,
-    };
+    let text = if text.contains(['<', '{', '`']) { XML_TAG.replace_all(&text, "$1$2$3").into_owned() } else { text };
     let is_licence =
         ["Copyright", "copyright", "SPDX-", "Licensed under", "(c) ", "MIT Licensed", "This file is part of"];
     (!text.trim().is_empty() && !is_licence.iter().any(|it| text.contains(it))).then(|| clip(text.trim(), MOST_CHARS))

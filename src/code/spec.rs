@@ -5,13 +5,17 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::resolver::{File, Resolution, Resolver};
-use super::{Import, Kind, Visibility};
+use super::{Import, Kind, Language, Usage, Visibility};
 
 type Kinds = &'static [&'static str];
 
 pub struct Spec {
     pub name: &'static str,
     pub extensions: Kinds,
+    /// What the `#!` line of a script with no extension holds.
+    pub interpreters: Kinds,
+    /// The language whose files this one's can use.
+    pub family: Option<Language>,
     pub grammar: fn() -> tree_sitter::Language,
     /// Stretches to blank out before parsing again.
     pub veils: fn(Node, &str) -> Vec<Range<usize>>,
@@ -32,6 +36,12 @@ pub struct Spec {
     pub dots: Kinds,
     /// Of a definition with no modifier.
     pub visibility: Visibility,
+    /// The methods that make an object's fields, unless they are named after its type.
+    pub constructors: Kinds,
+    /// The doc comment at the start of a file or a body, where the language has it there.
+    pub docstring: Option<fn(&str) -> Option<String>>,
+    /// Corrects what the shared rules made of a name. `None` says that it refers to nothing.
+    pub usage: fn(&Site, Usage) -> Option<Usage>,
 
     pub imports: Kinds,
     pub read_imports: fn(Node, &str) -> Vec<Import>,
@@ -40,7 +50,11 @@ pub struct Spec {
     pub locate: fn(&Resolver, &File, &str) -> Resolution,
     /// What joins a module's name to that of a module in it; empty if modules do not nest.
     pub separator: &'static str,
+    /// The file that makes its folder a module.
+    pub folder_module: Option<&'static str>,
     pub scope: Scope,
+    /// Whether a type's methods may be written in other files.
+    pub has_open_types: bool,
     /// Whether a method can name its type's members without a receiver.
     pub implicit_self: bool,
 
@@ -105,6 +119,8 @@ impl Spec {
     pub const DEFAULT: Self = Self {
         name: "",
         extensions: &[],
+        interpreters: &[],
+        family: None,
         grammar: || tree_sitter_c::LANGUAGE.into(),
         veils: |_, _| Vec::new(),
         definitions: &[],
@@ -116,12 +132,17 @@ impl Spec {
         bindings: &[],
         dots: &[".", "?."],
         visibility: Visibility::Public,
+        constructors: &[],
+        docstring: None,
+        usage: |_, usage| Some(usage),
         imports: &[],
         read_imports: |_, _| Vec::new(),
         namespaces: &[],
         locate: |_, _, _| Resolution::Unknown,
         separator: "",
+        folder_module: None,
         scope: Scope::File,
+        has_open_types: true,
         implicit_self: false,
         layout: |_| Layout::Usual,
     };
@@ -139,6 +160,11 @@ impl<'a, 't> Site<'a, 't> {
 
     pub fn field(&self, name: &str) -> Option<Node<'t>> {
         self.node.child_by_field_name(name)
+    }
+
+    /// The file's text on each side of the node.
+    pub fn around(&self) -> (&'a str, &'a str) {
+        (&self.text[..self.node.start_byte()], &self.text[self.node.end_byte()..])
     }
 
     pub fn text_of(&self, node: Node) -> &'a str {

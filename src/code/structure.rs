@@ -9,6 +9,8 @@ use tree_sitter::Node;
 
 use super::Language;
 use super::spec::{Layout, Site, text_of};
+use crate::base::Lines;
+use crate::base::text::LineIndex;
 
 /// Expressions that get brackets of ours, so that the author's own can be dropped and precedence still counts.
 const OPERATIONS: &[&str] = &[
@@ -82,6 +84,7 @@ const BLOCKS: &[&str] = &[
     "object_type",
     "const_declaration",
 ];
+const KEPT_COMMENT_LINES: u32 = 3;
 /// Starts the token of a string's value.
 const QUOTE: char = '"';
 
@@ -129,6 +132,22 @@ impl Structure {
                 reader.bracket(&Site { node, ancestors: &ancestors, text: &text, within: None }, layout, false);
             }
         }
+    }
+
+    /// The text on `lines`. Of a long comment or docstring that lies among code, only the start is kept.
+    pub fn gist(&self, text: &str, index: &LineIndex, lines: Lines) -> String {
+        let comments: Vec<Lines> =
+            self.prose.iter().map(|it| index.lines(it)).filter(|it| it.overlaps(lines)).collect();
+        let is_inside = |it: &&Lines| lines.first < it.first && it.count() > KEPT_COMMENT_LINES + 1;
+        let long: Vec<&Lines> = comments.iter().filter(is_inside).collect();
+        let shown = |(number, line): (u32, &str)| match long.iter().find(|it| it.contains(number)) {
+            Some(it) if number == it.first + KEPT_COMMENT_LINES => {
+                Some(format!("{}…\n", &line[..line.len() - line.trim_start().len()]))
+            }
+            Some(it) if number > it.first + KEPT_COMMENT_LINES && number < it.last => None,
+            _ => Some(format!("{line}\n")),
+        };
+        lines.of(text).filter_map(shown).collect()
     }
 
     /// The tokens of the code that lies wholly in `span`.

@@ -4,20 +4,23 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::base::text::pattern;
 use crate::page::{BLOCK_END, BLOCK_OPEN, Page};
 
 /// A line of facts is a label, and then code, links and quotations with a few fixed words between.
-static FACT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static FACT: LazyLock<Regex> = LazyLock::new(|| {
     let value = r#"`[^`]*`|\[\[[^\]]*\]\]|\[(?:\\.|[^\]\\])*\]\([^) ]*\)|"[^"]*""#;
     let words = r"[ ,;:.()-]|and others|uses|as in|used by|is gone|beside the code|inside the source files|extended";
     let labels = "Folder|Uses|Used by|Defines|Says|Name|Purpose|README|Languages|Depends on|Test|Build|Lint|Run|Tests|Named|Written with|Shared set-up|Errors|Base|Decorator|Files|Checked by|Others";
     let place = r"`[^`]*[./][^`]*`|\[\[components/[^\]]*\]\]|\[(?:\\.|[^\]\\])*\]\(components/[^) ]*\)";
     let headings = "Entry points|Commands|Start reading|Components|Tests|Conventions|Tools";
-    Regex::new(&format!(r"^(?:## (?:{headings}|`[^`]*`)|- (?:(?:{labels}):(?:{value}|{words})*|(?:{place})(?:(?::| -)(?:{value}|{words})*)?))$")).ok()
+    pattern(&format!(
+        r"^(?:## (?:{headings}|`[^`]*`)|- (?:(?:{labels}):(?:{value}|{words})*|(?:{place})(?:(?::| -)(?:{value}|{words})*)?))$"
+    ))
 });
 
 pub fn is_fact(line: &str) -> bool {
-    line.starts_with("  c_") || FACT.as_ref().is_some_and(|fact| fact.is_match(line))
+    line.starts_with("  c_") || FACT.is_match(line)
 }
 
 pub fn is_conflict_marker(line: &str) -> bool {

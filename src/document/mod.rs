@@ -1,4 +1,4 @@
-//! Documents of any format, read as markdown. A new format is a file here and a line in `convert` or `TEXT_FORMATS`.
+//! Documents of any format, read as markdown. A new format is a file here and a line in `FORMATS`.
 
 mod csv;
 mod html;
@@ -8,7 +8,9 @@ mod pdf;
 mod subtitles;
 mod text;
 
-use anyhow::{Result, bail, ensure};
+use std::cell::LazyCell;
+
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::{clip, one_line};
@@ -52,10 +54,29 @@ impl Draft {
     }
 }
 
-/// Reads the text if it is of its format, going by the content first and the extension second.
-type Reader = fn(&str, &str) -> Option<Result<Draft>>;
+/// A format is known by its content first, and by its extension second.
+enum Reader {
+    /// Tells the format by its first bytes, and reads it given the extension.
+    Binary(fn(&[u8]) -> bool, fn(&[u8], &str) -> Result<Draft>),
+    /// Reads the text if it is of its format.
+    Text(fn(&str, &str) -> Option<Result<Draft>>),
+}
 
-const TEXT_FORMATS: [Reader; 5] = [subtitles::read, notebook::read, html::read, csv::read, text::read];
+/// In the order in which they are tried.
+const FORMATS: &[(&[&str], Reader)] = &[
+    (&["pdf"], Reader::Binary(pdf::is_one, pdf::read)),
+    (&["docx", "pptx", "xlsx", "epub"], Reader::Binary(office::is_one, office::read)),
+    (&["vtt", "srt"], Reader::Text(subtitles::read)),
+    (&["ipynb"], Reader::Text(notebook::read)),
+    (&["html", "htm", "xhtml"], Reader::Text(html::read)),
+    (&["csv", "tsv"], Reader::Text(csv::read)),
+    (&["md", "markdown", "txt", "text", "rst", "org"], Reader::Text(text::read)),
+];
+const RECORDINGS: &[&str] = &["mp3", "m4a", "wav", "ogg", "flac", "mp4", "webm"];
+
+fn is_binary_format(bytes: &[u8]) -> bool {
+    FORMATS.iter().any(|(_, reader)| matches!(reader, Reader::Binary(is_one, _) if is_one(bytes)))
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Nature {
@@ -74,7 +95,7 @@ pub fn nature(bytes: &[u8]) -> Nature {
             .map_or_else(|it| it.error_len().is_none(), |it| !it.contains('\0'))
     };
     match infer::get(bytes) {
-        _ if pdf::is_one(bytes) || office::is_one(bytes) => Nature::Risky,
+        _ if is_binary_format(bytes) => Nature::Risky,
         Some(kind) if matches!(kind.matcher_type(), Audio | Video) && !is_text() => Nature::Recording,
         _ => encoding::decode(&bytes[..bytes.len().min(8_192)])
             .map_or(Nature::Other, |head| if html::is_one(&head, "") { Nature::Risky } else { Nature::Text }),
@@ -83,34 +104,31 @@ pub fn nature(bytes: &[u8]) -> Nature {
 
 /// Whether a file of this name is meant as a document.
 pub fn has_document_name(path: &RelPath) -> bool {
-    let known = [
-        "md", "markdown", "txt", "text", "rst", "org", "html", "htm", "xhtml", "csv", "tsv", "vtt", "srt", "ipynb",
-        "mp3", "m4a", "wav", "ogg", "flac", "mp4", "webm",
-    ];
-    known.contains(&path.extension().to_ascii_lowercase().as_str()) || office::has_extension(path.extension())
+    let extension = path.extension().to_ascii_lowercase();
+    let mut known = FORMATS.iter().flat_map(|(extensions, _)| *extensions).chain(RECORDINGS);
+    known.any(|it| *it == extension) || office::has_extension(&extension)
 }
 
 /// Fails with the cause and the remedy.
 pub fn convert(path: &RelPath, bytes: &[u8]) -> Result<Document> {
     let extension = path.extension().to_ascii_lowercase();
-    let draft = if pdf::is_one(bytes) {
-        pdf::read(bytes)?
-    } else if office::is_one(bytes) {
-        office::read(bytes, &extension)?
-    } else if let Some(text) = encoding::decode(bytes) {
-        TEXT_FORMATS.iter().find_map(|read| read(&text, &extension)).transpose()?.unwrap_or_default()
-    } else {
-        bail!("it is broken, or not a {extension} file: export it again");
-    };
+    let text = LazyCell::new(|| encoding::decode(bytes));
+    let draft = FORMATS.iter().find_map(|(_, reader)| match reader {
+        Reader::Binary(is_one, read) => is_one(bytes).then(|| read(bytes, &extension)),
+        Reader::Text(read) => read(text.as_ref()?, &extension),
+    });
+    let draft = draft.with_context(|| format!("it is broken, or not a {extension} file: export it again"))??;
     let document = Document::of(draft, path);
     ensure!(
         document.markdown.len() <= limits::DOCUMENT_TEXT_BYTES,
         "its text is over the limit of {} MiB: split it",
         limits::DOCUMENT_TEXT_BYTES >> 20
     );
+
     ensure!(
         document.markdown.contains(char::is_alphanumeric),
-        "it holds no text: if it is a scan, run OCR on it first"
+        "it holds no text: {}",
+        if is_binary_format(bytes) { "if it is a scan, run OCR on it first" } else { "export it again" }
     );
     Ok(document)
 }

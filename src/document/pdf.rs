@@ -10,7 +10,7 @@ pub fn is_one(bytes: &[u8]) -> bool {
     bytes.trim_ascii_start().starts_with(b"%PDF-") || bytes.starts_with(b"\xef\xbb\xbf%PDF-")
 }
 
-pub fn read(bytes: &[u8]) -> Result<Draft> {
+pub fn read(bytes: &[u8], _: &str) -> Result<Draft> {
     let pages = match pdf_inspector::extract_pages_markdown_mem(bytes, None) {
         Ok(extracted) if !extracted.pages.is_empty() => extracted.pages,
         Err(PdfError::Encrypted) => bail!("it is locked with a password (encrypted): save a copy without one"),

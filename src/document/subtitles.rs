@@ -6,18 +6,16 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::Draft;
-use crate::base::text::one_line;
+use crate::base::text::{one_line, pattern};
 
 /// A turn that has ended a sentence by this length gets a new time.
 const TURN_CHARS: usize = 400;
 
-static TIMING: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"^\s*(?:(\d+):)?(\d{1,2}):(\d{2})[.,]\d+\s*-->").ok());
-static SPEAKER: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"^(?:<v(?:\.[\w.-]+)? ([^>]+)>|(?:>> ?)?(\p{Lu}[\w.'-]*(?: [\p{Lu}\d][\w.'-]*){0,3}): )").ok()
+static TIMING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:(\d+):)?(\d{1,2}):(\d{2})[.,]\d+\s*-->"));
+static SPEAKER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:<v(?:\.[\w.-]+)? ([^>]+)>|(?:>> ?)?(\p{Lu}[\w.'-]*(?: [\p{Lu}\d][\w.'-]*){0,3}): )")
 });
-static TAG: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"</?(?:[a-zA-Z]{1,5}(?:[. ][^<>]*)?|[\d:.]+)>|\{\\[^}]*\}").ok());
+static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</?(?:[a-zA-Z]{1,5}(?:[. ][^<>]*)?|[\d:.]+)>|\{\\[^}]*\}"));
 
 struct Turn {
     speaker: String,
@@ -26,7 +24,7 @@ struct Turn {
 }
 
 pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
-    let (timing, speaker, tag) = (TIMING.as_ref()?, SPEAKER.as_ref()?, TAG.as_ref()?);
+    let (timing, speaker, tag) = (&*TIMING, &*SPEAKER, &*TAG);
     let lines: Vec<&str> = text.lines().collect();
     let is_named = matches!(extension, "vtt" | "srt") || text.starts_with("WEBVTT");
     lines

@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::cite::locate;
 use super::extract::{Evidence, Version};
+use super::locate::locate;
 use super::{CheckedStatement, Citation, Status, Target};
 use crate::base::{Digest, Lines, RelPath};
 use crate::code::{Definition, Kind, Usage};
-use crate::model::{Content, PageFile, Project, Role, Source};
+use crate::model::{Content, Generations, PageFile, Project, Role, Source};
 
 /// Files whose tokens are kept at hand.
 const KEPT_VERSIONS: usize = 48;
@@ -26,8 +26,7 @@ pub struct Checker {
 
 struct Checked {
     page: Digest,
-    /// Of the project's sources and of its shape.
-    generations: (u64, u64),
+    generations: Generations,
     /// The files on which the result depends; `None` if it may depend on any.
     inputs: Option<Vec<(RelPath, Digest)>>,
     statements: Arc<[CheckedStatement]>,
@@ -58,13 +57,13 @@ impl Checker {
         if file.page.footnotes.is_empty() {
             return Arc::new([]);
         }
-        let generations = (project.source_generation, project.shape_generation);
+        let generations = project.generations;
         let is_unchanged =
             |(path, digest): &(RelPath, Digest)| project.sources.get(path).is_some_and(|it| it.digest == *digest);
         if let Some(known) = locked(&self.pages).get(&file.path).filter(|it| it.page == file.digest)
-            && (known.generations == generations
-                || (known.generations.1 == generations.1
-                    && known.inputs.as_ref().is_some_and(|all| all.iter().all(is_unchanged))))
+            && known.generations.shape == generations.shape
+            && (known.generations.sources == generations.sources
+                || known.inputs.as_ref().is_some_and(|all| all.iter().all(is_unchanged)))
         {
             return known.statements.clone();
         }
@@ -136,11 +135,12 @@ impl Look<'_> {
         Some(version)
     }
 
-    /// Adds the values of the constants that the evidence reads, and of those that the `methods` among its parts read.
-    pub fn add_constants(&mut self, source: &Source, evidence: &mut Evidence, methods: impl Fn(&str) -> bool) {
+    /// Keeps the methods among the evidence's parts that count, and adds the values of the constants that it and
+    /// they read. One that only a type hint has must count too.
+    pub fn add_constants(&mut self, source: &Source, evidence: &mut Evidence, counts: impl Fn(&str) -> bool) {
         let (project, Some(outline)) = (self.project, source.outline()) else { return };
         let named = outline.definitions.iter().filter(|it| {
-            it.kind == Kind::Method && methods(it.name()) && evidence.parts.iter().any(|(name, _)| name == it.name())
+            it.kind == Kind::Method && counts(it.name()) && evidence.parts.iter().any(|(name, _)| name == it.name())
         });
         let own_lines = evidence.reading.iter().copied().chain(named.map(|it| it.lines));
         let mut pending: VecDeque<(&Source, Lines, usize)> = own_lines.map(|lines| (source, lines, 0)).collect();
@@ -152,6 +152,7 @@ impl Look<'_> {
                 .map_or(&[][..], |it| it.references_in(lines))
                 .iter()
                 .filter(|it| it.usage != Usage::Decorator)
+                .filter(|it| depth > 0 || !evidence.only_hinted.contains(&it.name) || counts(&it.name))
             {
                 let targets = project.resolver().targets(&reader.path, reference);
                 let found: Vec<(&RelPath, &Definition)> =
@@ -184,7 +185,7 @@ impl Look<'_> {
                 }
             }
         }
-        evidence.parts.retain(|(name, _)| methods(name));
+        evidence.parts.retain(|(name, _)| counts(name));
         evidence
             .parts
             .extend(values.into_iter().flat_map(|(name, all)| all.into_iter().map(move |value| (name.clone(), value))));

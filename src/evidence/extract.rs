@@ -1,22 +1,27 @@
 //! From one file's text to the evidence that a target names in it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::passage::{Reduced, lines_around, sentences_around};
+use smol_str::SmolStr;
+
+use super::passage::{Reduced, Strictness, lines_around, sentences_around};
 use crate::base::text::LineIndex;
-use crate::base::{Digest, Lines};
+use crate::base::{Digest, Lines, words};
 use crate::code::{Definition, Kind, Language, Outline, Structure, Token};
+use crate::page::sentences;
 
 /// One version of one file.
 pub struct Version {
     pub text: Arc<str>,
     pub outline: Option<Arc<Outline>>,
-    language: Option<Language>,
+    pub language: Option<Language>,
     is_prose: bool,
     index: LineIndex,
     structure: OnceLock<Option<Structure>>,
-    reduced: OnceLock<Reduced>,
+    /// By their strictness.
+    reduced: [OnceLock<Reduced>; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -28,7 +33,10 @@ pub struct Evidence {
     /// The methods of a type, or the constants that are read, each with the hash of its body or value.
     pub parts: Vec<(String, String)>,
     pub hints: Vec<String>,
+    pub only_hinted: BTreeSet<SmolStr>,
+    /// Of a range of lines: how many tokens or words it has, and the hashes of those next to it.
     pub length: Option<usize>,
+    pub neighbours: Option<[String; 2]>,
 }
 
 fn hash<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
@@ -40,8 +48,9 @@ fn texts<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> impl Iterator<Item 
 }
 
 impl Evidence {
-    fn new(hash: String, lines: Lines) -> Self {
-        Self { hash, lines, reading: Vec::new(), parts: Vec::new(), hints: Vec::new(), length: None }
+    pub fn new(hash: String, lines: Lines) -> Self {
+        let (reading, parts, hints, only_hinted) = Default::default();
+        Self { hash, lines, reading, parts, hints, only_hinted, length: None, neighbours: None }
     }
 }
 
@@ -55,11 +64,11 @@ impl Version {
             language,
             is_prose,
             structure: OnceLock::new(),
-            reduced: OnceLock::new(),
+            reduced: Default::default(),
         }
     }
 
-    fn structure(&self) -> Option<&Structure> {
+    pub fn structure(&self) -> Option<&Structure> {
         self.structure.get_or_init(|| Structure::of(self.language?, &self.text)).as_ref()
     }
 
@@ -115,6 +124,8 @@ impl Version {
             shape.extend(texts(tokens).map(|text| if text == first.name() { "" } else { text }));
         }
         evidence.hash = hash(shape);
+        let all_tokens: Vec<&Token> = definitions.iter().flat_map(|it| self.tokens(it.span.clone())).collect();
+        evidence.only_hinted = only_hinted(&all_tokens);
         for method in &methods {
             let body = hash(texts(
                 methods.iter().filter(|it| it.name() == method.name()).flat_map(|it| self.tokens(it.span.clone())),
@@ -154,9 +165,14 @@ impl Version {
 
     /// Each sentence, statement or entry that holds the quote, within `span`.
     pub fn quoted(&self, quote: &str, spans: &[Range<usize>]) -> Vec<Evidence> {
-        let mut places = self.reduced.get_or_init(|| Reduced::of(&self.text)).find(&self.text, quote);
+        let find = |strictness: Strictness| {
+            self.reduced[strictness as usize]
+                .get_or_init(|| Reduced::of(&self.text, strictness))
+                .find(&self.text, quote)
+        };
+        let mut places = find(Strictness::Exact);
         if places.is_empty() && self.is_prose {
-            places = Reduced::find_loosely(&self.text, quote);
+            places = find(Strictness::Loose);
         }
         let places =
             places.into_iter().filter(|at| spans.iter().any(|span| span.start <= at.start && at.end <= span.end));
@@ -171,7 +187,7 @@ impl Version {
         let passage = |span: Range<usize>| {
             let text = &self.text[span.clone()];
             let reduced = if self.is_prose || self.language.is_some() {
-                Reduced::of(text).into_text()
+                Reduced::of(text, Strictness::Exact).into_text()
             } else {
                 text.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches(',').to_owned()
             };
@@ -214,7 +230,8 @@ impl Version {
     fn code(&self, span: Range<usize>) -> Evidence {
         let (lines, tokens) = (self.index.lines(&span), self.tokens(span));
         let hints = tokens.iter().filter(|token| token.is_hint).map(|token| token.text.to_string()).collect();
-        Evidence { reading: vec![lines], hints, ..Evidence::new(hash(texts(tokens)), lines) }
+        let only_hinted = only_hinted(&tokens);
+        Evidence { reading: vec![lines], hints, only_hinted, ..Evidence::new(hash(texts(tokens)), lines) }
     }
 
     /// The statements in `spans` with this hash. A formatter may have changed the words that were quoted.
@@ -229,77 +246,48 @@ impl Version {
         found
     }
 
-    /// The tokens of code, or else the words, each with its offset.
-    fn units(&self, as_code: bool) -> Vec<(&str, usize)> {
-        match self.structure().filter(|_| as_code) {
-            Some(structure) => {
-                structure.tokens.iter().filter(|it| !it.is_hint).map(|it| (it.text.as_str(), it.at)).collect()
-            }
-            None => self
-                .text
-                .split_whitespace()
-                .map(|word| (word, word.as_ptr() as usize - self.text.as_ptr() as usize))
-                .collect(),
+    /// The statement, sentence or line in `spans` that shares most with `words`.
+    pub fn most_like(&self, words: &str, spans: &[Range<usize>]) -> Option<Range<usize>> {
+        let wanted = words::hashed_stems(&words[..words.floor_char_boundary(2_000)]);
+        let likeness = |span: &Range<usize>| {
+            let own = words::hashed_stems(&self.text[span.clone()]);
+            let shared = own.iter().filter(|it| wanted.binary_search(it).is_ok()).count() as f64;
+            shared * shared / (own.len() + wanted.len()).max(1) as f64
+        };
+        let span_of = |part: &str| {
+            let start = part.as_ptr() as usize - self.text.as_ptr() as usize;
+            start..start + part.len()
+        };
+        let mut units: Vec<Range<usize>> = self.text.lines().map(span_of).collect();
+        if self.is_prose {
+            let paragraphs = self.text.split("\n\n").flat_map(|it| it.split("\n|"));
+            units.extend(paragraphs.flat_map(|it| sentences(it).into_iter().map(|at| span_of(&it[at]))));
         }
+        units.extend(self.structure().into_iter().flat_map(|it| it.statements.iter().cloned()));
+        let is_inside = |it: &Range<usize>| spans.iter().any(|span| span.start < it.end && it.end <= span.end);
+        let units =
+            units.into_iter().filter(|it| it.len() < 2_000 && is_inside(it) && self.text.get(it.clone()).is_some());
+        let scored = units.map(|it| (likeness(&it), it)).filter(|(likeness, _)| *likeness > 0.0);
+        scored.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.start.cmp(&a.1.start))).map(|(_, span)| span)
     }
 
-    /// What stands on `lines`: their code, or their words if they hold none.
-    pub fn range(&self, lines: Lines) -> Option<Evidence> {
-        [true, false].into_iter().find_map(|as_code| {
-            let units = self.units(as_code);
-            let mut own: Vec<(&str, usize)> =
-                units.into_iter().filter(|(_, at)| lines.contains(self.index.line(*at))).collect();
-            // Whether a block ends here depends on the lines that follow.
-            while self.language == Some(Language::Python)
-                && as_code
-                && own.last().is_some_and(|(text, at)| *text == "}" && !self.text[*at..].starts_with('}'))
-            {
-                own.pop();
-            }
-            let hash = format!("{:012x}", own.iter().fold(0, |sum, (text, _)| roll(sum, text)) >> 16);
-            (!own.is_empty()).then(|| Evidence {
-                length: Some(own.len()),
-                reading: vec![lines],
-                ..Evidence::new(hash, lines)
-            })
-        })
+    pub fn lines(&self, span: &Range<usize>) -> Lines {
+        self.index.lines(span)
     }
 
-    /// Every run of `length` tokens or words with this hash.
-    pub fn runs(&self, wanted: &str, length: usize) -> Vec<Evidence> {
-        let mut found = Vec::new();
-        let oldest_weight = BASE.wrapping_pow(u32::try_from(length).unwrap_or(0));
-        let Ok(wanted_sum) = u64::from_str_radix(wanted, 16) else { return found };
-        for as_code in [true, false] {
-            let (units, mut sum) = (self.units(as_code), 0);
-            for (index, (text, at)) in units.iter().enumerate().filter(|_| length > 0) {
-                sum = roll(sum, text);
-                if let Some((left, _)) = index.checked_sub(length).map(|index| units[index]) {
-                    sum = sum.wrapping_sub(roll(0, left).wrapping_mul(oldest_weight));
-                }
-                if index + 1 >= length && sum >> 16 == wanted_sum {
-                    let lines = Lines::new(self.index.line(units[index + 1 - length].1), self.index.line(*at));
-                    found.push(Evidence {
-                        length: Some(length),
-                        reading: vec![lines],
-                        ..Evidence::new(wanted.to_owned(), lines)
-                    });
-                }
-            }
-            if !found.is_empty() {
-                break;
-            }
+    /// The text on `lines`, without the long comments inside it.
+    pub fn gist(&self, lines: Lines) -> String {
+        match self.structure() {
+            Some(structure) => structure.gist(&self.text, &self.index, lines),
+            None => lines.of(&self.text).map(|(_, line)| format!("{line}\n")).collect(),
         }
-        found
     }
 }
 
-const BASE: u64 = 0x9E37_79B9_7F4A_7C15;
-
-/// A polynomial hash over FNV-1a hashes, which can slide along a file.
-fn roll(sum: u64, unit: &str) -> u64 {
-    let own = unit
-        .bytes()
-        .fold(0xCBF2_9CE4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3));
-    sum.wrapping_mul(BASE).wrapping_add(own)
+/// The names that stand in type hints, and nowhere else.
+fn only_hinted(tokens: &[&Token]) -> BTreeSet<SmolStr> {
+    let names = |are_hints: bool| -> BTreeSet<SmolStr> {
+        tokens.iter().filter(|it| it.is_hint == are_hints).map(|it| it.text.clone()).collect()
+    };
+    if tokens.iter().any(|it| it.is_hint) { &names(true) - &names(false) } else { BTreeSet::new() }
 }

@@ -4,13 +4,18 @@ mod checker;
 mod cite;
 mod compare;
 mod extract;
+mod follow;
+mod locate;
 mod passage;
+mod past;
 mod record;
+mod runs;
 mod target;
 
 use serde::Serialize;
 
 pub use checker::Checker;
+pub use past::Fate;
 pub use record::Record;
 pub use target::{Citation, Part, Target};
 
@@ -47,6 +52,8 @@ pub struct Check {
     pub digest: Digest,
     /// The evidence is there, and a writer who reads it can make the citation fresh.
     pub is_confirmable: bool,
+    /// The constants that it reads, and the methods that count, which differ from the record.
+    pub changed_parts: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -76,5 +83,10 @@ impl CheckedStatement {
             self.citations.iter().filter(|it| it.status.is_stale()).filter_map(|it| it.reason.as_deref()).collect();
         reasons.dedup();
         self.status.is_stale().then(|| reasons.join("; "))
+    }
+
+    /// Why a citation that could have been checked was not.
+    pub fn doubt(&self) -> Option<&str> {
+        self.citations.iter().filter(|it| it.status == Status::Unchecked).find_map(|it| it.reason.as_deref())
     }
 }

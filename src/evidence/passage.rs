@@ -14,29 +14,30 @@ pub struct Reduced {
     text: String,
     /// For each byte of `text`, the offset of the character that it came from.
     origins: Vec<u32>,
+    strictness: Strictness,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strictness {
+    /// Stored records hash this form.
+    Exact,
+    /// Also without what a converter leaves in prose: emphasis, links, and a hyphen whose line break became a space.
+    Loose,
+}
+
+/// How many bytes of markup start at `at`.
+fn leftover_length(text: &str, at: usize) -> usize {
+    let (before, rest) = text.split_at(at);
+    let is_in_word = |after: &str| before.ends_with(char::is_alphabetic) && after.starts_with(char::is_lowercase);
+    let address = || rest.strip_prefix("](")?.bytes().take(500).position(|byte| byte == b')').map(|length| length + 3);
+    address()
+        .unwrap_or(usize::from(rest.starts_with(['*', '[', ']']) || rest.strip_prefix("- ").is_some_and(is_in_word)))
 }
 
 impl Reduced {
-    pub fn of(original: &str) -> Self {
-        Self::without(original, |_, _| false)
-    }
-
-    /// Finds `quote` past what a converter leaves in prose: emphasis, and a hyphen whose line break became a space.
-    pub fn find_loosely(original: &str, quote: &str) -> Vec<Range<usize>> {
-        let is_leftover = |text: &str, at: usize| {
-            let (before, rest) = text.split_at(at);
-            let is_in_word =
-                |after: &str| before.ends_with(char::is_alphabetic) && after.starts_with(char::is_lowercase);
-            rest.starts_with('*') || rest.strip_prefix("- ").is_some_and(is_in_word)
-        };
-        let wanted = Self::without(&format!(".{quote}"), is_leftover).text.split_off(1);
-        Self::without(original, is_leftover).places(original, &wanted)
-    }
-
-    fn without(original: &str, is_left_out: impl Fn(&str, usize) -> bool) -> Self {
-        let mut reduced =
-            Self { text: String::with_capacity(original.len()), origins: Vec::with_capacity(original.len()) };
-        let mut at_line_start = true;
+    pub fn of(original: &str, strictness: Strictness) -> Self {
+        let (text, origins) = (String::with_capacity(original.len()), Vec::with_capacity(original.len()));
+        let (mut reduced, mut at_line_start, mut skip_to) = (Self { text, origins, strictness }, true, 0);
         for (offset, c) in original.char_indices() {
             let is_margin = at_line_start && matches!(c, '>' | '#' | '/' | '!');
             at_line_start = c == '\n' || (at_line_start && (is_margin || c.is_whitespace()));
@@ -45,11 +46,14 @@ impl Reduced {
                 && original[offset + c.len_utf8()..].trim_start_matches('\n').starts_with(char::is_alphabetic);
             let is_emphasis =
                 c == '*' && (original[..offset].ends_with('*') || original[offset + 1..].starts_with('*'));
+            if strictness == Strictness::Loose && offset >= skip_to {
+                skip_to = offset + leftover_length(original, offset);
+            }
             if c.is_whitespace()
                 || is_margin
                 || is_hyphen
                 || is_emphasis
-                || is_left_out(original, offset)
+                || offset < skip_to
                 || matches!(c, '\u{ad}' | '\u{200b}' | '`' | '\\')
             {
                 continue;
@@ -71,10 +75,7 @@ impl Reduced {
 
     /// The places in `original` that hold the whole words of `quote`.
     pub fn find(&self, original: &str, quote: &str) -> Vec<Range<usize>> {
-        self.places(original, &Self::of(&format!(".{quote}")).text.split_off(1))
-    }
-
-    fn places(&self, original: &str, wanted: &str) -> Vec<Range<usize>> {
+        let wanted = &Self::of(&format!(".{quote}"), self.strictness).text.split_off(1);
         let is_word = |c: char| (c.is_alphanumeric() || c == '_') && c < '\u{2e80}';
         let places = self.text.match_indices(wanted).filter_map(|(at, found)| {
             let (start, last) =

@@ -20,6 +20,10 @@ pub struct Record {
     pub file: Option<String>,
     /// How many tokens or words a range of lines held.
     pub length: Option<usize>,
+    /// The token or word before those, and the one after.
+    pub neighbours: Option<[String; 2]>,
+    /// In how many like statements or sentences the quote stood, if in several.
+    pub copies: Option<usize>,
     pub had_twin: bool,
     /// Its writer replaced a stale statement without having been shown the change.
     pub is_unseen: bool,
@@ -60,6 +64,8 @@ impl Record {
                 ("h", hints) => record.hints = Some(hints.to_owned()),
                 ("s", file) => record.file = Some(file.to_owned()),
                 ("n", length) => record.length = Some(length.parse().ok()?),
+                ("b", both) => record.neighbours = both.split_at_checked(3).map(|(a, b)| [a.to_owned(), b.to_owned()]),
+                ("c", copies) => record.copies = Some(copies.parse().ok()?),
                 ("t", _) => record.had_twin = true,
                 ("u", _) => record.is_unseen = true,
                 _ => {}
@@ -76,6 +82,8 @@ impl fmt::Display for Record {
         self.hints.iter().try_for_each(|hints| write!(f, ".h{hints}"))?;
         self.file.iter().try_for_each(|file| write!(f, ".s{file}"))?;
         self.length.iter().try_for_each(|length| write!(f, ".n{length}"))?;
+        self.neighbours.iter().try_for_each(|[before, after]| write!(f, ".b{before}{after}"))?;
+        self.copies.iter().try_for_each(|copies| write!(f, ".c{copies}"))?;
         write!(f, "{}{}{CLOSING}", if self.had_twin { ".t" } else { "" }, if self.is_unseen { ".u" } else { "" })
     }
 }

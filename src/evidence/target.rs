@@ -46,7 +46,8 @@ impl Target {
     pub fn parse(typed: &str) -> Result<Self> {
         let typed = typed.trim();
         let first_word = typed.split(' ').next().unwrap_or_default().trim_matches(['<', '>', '`']);
-        if first_word.trim_end_matches([',', ':', '.']).eq_ignore_ascii_case("user") {
+        let is_user = first_word.trim_end_matches([',', ':', '.']).eq_ignore_ascii_case("user");
+        if is_user && first_word.len() > "user".len() {
             return Ok(Self::User);
         } else if let Some(commit) = first_word.strip_prefix("git:") {
             return Ok(Self::Commit(commit.to_owned()));
@@ -64,7 +65,13 @@ impl Target {
         let has_extension = file.rsplit_once('.').is_some_and(|(_, end)| {
             (1..=10).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_alphanumeric())
         });
-        if file.is_empty() || file.starts_with('[') || file.contains("://") || (file.contains(' ') && !has_extension) {
+        if is_user && !has_extension {
+            return Ok(Self::User);
+        } else if file.is_empty()
+            || file.starts_with('[')
+            || file.contains("://")
+            || (file.contains(' ') && !has_extension)
+        {
             return Ok(Self::Note(typed.to_owned()));
         }
         ensure!(quote.as_deref() != Some(""), "the quote in `{typed}` is empty: quote some words of the source");

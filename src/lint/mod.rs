@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use rules::{FIXES, RULES};
+pub use rules::RULES;
 
 use crate::analysis::Wiki;
 use crate::base::RelPath;
@@ -20,6 +20,8 @@ pub struct Rule {
     pub is_convention: bool,
     pub explanation: &'static str,
     check: fn(&Wiki, &mut Report),
+    /// What can be mended with no risk.
+    pub fix: Option<Fix>,
 }
 
 /// A page's new text, if there is something to mend.

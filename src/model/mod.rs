@@ -13,7 +13,7 @@ mod source;
 
 pub use history::{Commit, History};
 pub use layout::Layout;
-pub use project::{Entry, PageFile, Pages, Project, Texts, below};
+pub use project::{Entry, Generations, PageFile, Pages, Project, Texts, below};
 pub use role::Role;
 pub use schema::{PageType, Schema};
 pub use source::{Content, LeftOut, Source};

@@ -21,18 +21,22 @@ pub struct Project {
     pub pages: Pages,
     /// Files and folders that exist and are not ignored, but are neither source nor page.
     pub left_out: BTreeMap<RelPath, LeftOut>,
-    /// Changes whenever a source does, so that what was derived from sources can be kept until then.
-    pub source_generation: u64,
-    /// The same for pages.
-    pub page_generation: u64,
-    /// Changes whenever a file comes or goes, or may depend on other files than before.
-    pub shape_generation: u64,
+    pub generations: Generations,
     /// The files that changed the shape by an edit in place, each with its former outline, since this was last
     /// taken. `None` if anything else changed it.
     pub edits: Option<Vec<(RelPath, Arc<Outline>)>>,
     resolver: OnceLock<Resolver>,
     pub texts: Arc<dyn Texts>,
     pub history: Arc<dyn History>,
+}
+
+/// Counts of changes, so that what is derived from the project can be kept until the next.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Generations {
+    pub sources: u64,
+    pub pages: u64,
+    /// Changes whenever a file comes or goes, or may depend on other files than before.
+    pub shape: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -92,9 +96,7 @@ impl Project {
             sources,
             pages,
             left_out,
-            source_generation: 0,
-            page_generation: 0,
-            shape_generation: 0,
+            generations: Generations::default(),
             edits: None,
             resolver,
             texts,
@@ -133,10 +135,10 @@ impl Project {
             }
             None => {}
         }
-        self.source_generation += u64::from(source_changed || !keeps_shape);
-        self.page_generation += u64::from(page_changed);
+        self.generations.sources += u64::from(source_changed || !keeps_shape);
+        self.generations.pages += u64::from(page_changed);
         if !keeps_shape {
-            self.shape_generation += 1;
+            self.generations.shape += 1;
             (self.resolver, self.edits) = Default::default();
         }
     }
@@ -146,7 +148,7 @@ impl Project {
             resolver.update(path, new.clone());
         }
         if old.dependency_key != new.dependency_key {
-            self.shape_generation += 1;
+            self.generations.shape += 1;
             match self.edits.as_mut().filter(|edits| edits.len() < MOST_EDITS) {
                 Some(edits) => edits.push((path.clone(), old.clone())),
                 None => (self.resolver, self.edits) = Default::default(),

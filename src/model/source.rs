@@ -35,6 +35,8 @@ pub enum LeftOut {
     Skipped(String),
     /// It should have been read, and could not be.
     Failed(String),
+    /// A long compile has yet to reach it.
+    Unread,
 }
 
 impl Source {
@@ -62,7 +64,9 @@ impl Source {
 
 impl LeftOut {
     pub fn reason(&self) -> &str {
-        let (Self::Skipped(reason) | Self::Failed(reason)) = self;
-        reason
+        match self {
+            Self::Skipped(reason) | Self::Failed(reason) => reason,
+            Self::Unread => "the compile has yet to reach it",
+        }
     }
 }

@@ -12,6 +12,11 @@ use crate::model::{Layout, PageFile};
 use crate::snapshot::Snapshot;
 use crate::store::Conflict;
 
+/// A page that is on the disk and not in the snapshot: another writer has just made it, or else it is ignored.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} exists but is ignored, so nothing was written: stop ignoring it, or use another name")]
+pub struct Unlisted(pub RelPath);
+
 pub struct Draft<'a> {
     snapshot: &'a Snapshot,
     change: Change,
@@ -167,7 +172,11 @@ impl<'a> Draft<'a> {
                 );
                 continue;
             }
+            ensure!(known.is_some() || before.is_none(), Unlisted(path));
             ensure!(before.as_ref().map(Digest::of) == known, Conflict(path));
+            if known.is_none() && path != log && pages.get(&path).is_none_or(|it| !it.page.has_written_text()) {
+                self.change.rebuildable.insert(path.clone());
+            }
             let after = text.map(|text| {
                 before.map_or_else(|| text.clone().into_bytes(), |before| encoding::encode_like(&before, &text))
             });

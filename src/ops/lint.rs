@@ -13,20 +13,23 @@ const BUDGET: usize = 1_500;
 pub fn run(snapshot: &Snapshot, request: &Lint, call: &Call) -> Result<Answer<LintDetails>> {
     let scope = reference::scope(snapshot, request.path.as_deref())?;
     let mut findings = lint::findings(snapshot, &scope, request.rule.as_deref())?;
-    // A source's findings are those of the pages that cite it.
+    // A source's findings include those of the pages that cite it.
     let project = &snapshot.project;
-    if findings.is_empty() && !scope.is_root() && !scope.is_within(&project.layout.wiki) {
+    if !scope.is_root() && !scope.is_within(&project.layout.wiki) {
         let cites_scope =
             |check: &Check| check.path().or(check.citation.target.path()).is_some_and(|it| it.is_within(&scope));
-        findings = lint::findings(snapshot, &project.layout.wiki, request.rule.as_deref())?;
-        findings.retain(|finding| {
-            project.pages.get(&finding.path).is_some_and(|file| {
-                snapshot.check(file).iter().any(|it| {
-                    file.page.line(file.page.statements[it.statement].span.start) == finding.line
-                        && it.citations.iter().any(cites_scope)
+        let mut citing = lint::findings(snapshot, &project.layout.wiki, request.rule.as_deref())?;
+        citing.retain(|finding| {
+            !finding.path.is_within(&scope)
+                && project.pages.get(&finding.path).is_some_and(|file| {
+                    snapshot.check(file).iter().any(|it| {
+                        file.page.line(file.page.statements[it.statement].span.start) == finding.line
+                            && it.citations.iter().any(cites_scope)
+                    })
                 })
-            })
         });
+        findings.extend(citing);
+        findings.sort_by_key(|it| it.severity);
     }
     let budget = request.budget.or((call.caller == Caller::Chat).then_some(BUDGET));
     report(

@@ -20,7 +20,7 @@ pub use passages::Passage;
 use passages::Subject;
 
 use crate::base::{Digest, Progress, RelPath};
-use crate::model::Project;
+use crate::model::{Generations, Project};
 
 /// One layer takes about this many lines, which bounds the memory of a build.
 const LINES_A_LAYER: usize = 120_000;
@@ -37,7 +37,9 @@ pub struct Index {
     /// The current files by path: a layer, and a file in it.
     files: Vec<(usize, usize)>,
     /// The project's generations as of the last whole update.
-    updated_to: Option<(u64, u64)>,
+    updated_to: Option<Generations>,
+    /// A file was edited while it was being indexed, and was left out.
+    has_gaps: bool,
     pub totals: Totals,
 }
 
@@ -72,6 +74,7 @@ impl Index {
             current: Vec::new(),
             files: Vec::new(),
             updated_to: None,
+            has_gaps: false,
             totals: Totals::default(),
         }
     }
@@ -81,8 +84,8 @@ impl Index {
     }
 
     pub fn update(&mut self, project: &Project, progress: &dyn Progress, deadline: Option<Instant>) -> Result<()> {
-        let generations = Some((project.source_generation, project.page_generation));
-        if self.updated_to == generations {
+        let generations = Some(project.generations);
+        if self.updated_to == generations && !self.has_gaps {
             return Ok(());
         }
         if let Some(folder) = self.folder.as_ref().filter(|_| self.updated_to.is_none()) {
@@ -115,10 +118,8 @@ impl Index {
         });
         let built = built.collect::<Result<Vec<_>>>()?;
         let is_whole = built.len() == batches.len();
-        if !built.is_empty() {
-            self.layers.extend(built);
-            self.assign(&subjects);
-        }
+        self.layers.extend(built);
+        self.has_gaps = !batches.is_empty() && !self.assign(&subjects).is_empty();
         self.updated_to = generations.filter(|_| is_whole);
         progress.check()
     }

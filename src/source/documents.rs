@@ -26,7 +26,9 @@ pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Document, LeftOut> {
             converted(path, bytes).map_err(LeftOut::Failed)
         }
         _ => in_child(path, bytes)
-            .unwrap_or_else(|error| Err(format!("its converter could not be started ({error}): try again")))
+            .unwrap_or_else(|error| {
+                Err(format!("its converter could not be started ({error}): touch the file to try again"))
+            })
             .map_err(LeftOut::Failed),
     }
 }
@@ -67,7 +69,10 @@ fn in_child(path: &RelPath, bytes: &[u8]) -> io::Result<Result<Document, String>
         Ok(reply) => postcard::from_bytes(&reply).unwrap_or_else(|_| {
             Err("it is broken, or needs more than the limit of 900 MiB of memory: export it again, or split it".into())
         }),
-        Err(_) => Err(format!("it took over the limit of {} s to convert: split it", patience.as_secs())),
+        Err(_) => Err(format!(
+            "it took over the limit of {} s to convert: split it, or touch it to try again",
+            patience.as_secs()
+        )),
     })
 }
 

@@ -1,11 +1,11 @@
 //! History, through git2. Where it cannot open a repository, there is none.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use git2::{ObjectType, Oid, Repository, Tree};
 
+use super::checkout::Checkout;
 use super::{documents, load};
 use crate::base::text::{clip, one_line};
 use crate::base::{RelPath, limits, secrets};
@@ -46,16 +46,6 @@ impl Git {
             *opened = Some(Opened { repository, prefix });
         }
         work(opened.as_ref()?, recent)
-    }
-
-    /// The top of the working tree and git's folder for it, found without git2, which cannot open every repository.
-    fn folders(&self) -> Option<(&Path, PathBuf)> {
-        let top = self.root.ancestors().find(|folder| folder.join(".git").exists())?;
-        let pointer = fs::read_to_string(top.join(".git")).ok();
-        Some((
-            top,
-            top.join(pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:")).map_or(".git", str::trim)),
-        ))
     }
 }
 
@@ -169,45 +159,15 @@ impl History for Git {
     }
 
     fn is_not_checked_out(&self, path: &RelPath) -> bool {
-        let Some((top, git_folder)) = self.folders() else { return false };
+        let Some(checkout) = Checkout::around(&self.root) else { return false };
         let full = path.under(&self.root);
-        let Ok(from_top) = full.strip_prefix(top) else { return false };
-        let read = |file: PathBuf| file.is_file().then(|| fs::read_to_string(file).ok()).flatten().unwrap_or_default();
-        let modules = read(top.join(".gitmodules"));
-        let mut submodules = modules
-            .lines()
-            .filter_map(|line| line.split_once('=').filter(|(key, _)| key.trim() == "path"))
-            .map(|(_, folder)| folder.trim());
-        if submodules.any(|folder| from_top.starts_with(folder) && !top.join(folder).join(".git").exists()) {
-            return true;
-        }
-        let settings = ["config", "config.worktree", "../../config"]
-            .map(|name| read(git_folder.join(name)))
-            .concat()
-            .to_lowercase()
-            .replace(' ', "");
-        let patterns = read(git_folder.join("info/sparse-checkout"));
-        if patterns.is_empty() || !settings.contains("sparsecheckout=true") {
-            return false;
-        }
-        let mut builder = ignore::gitignore::GitignoreBuilder::new(top);
-        patterns.lines().for_each(|line| drop(builder.add_line(None, line)));
-        let is_folder = path.extension().is_empty();
-        let is_outside =
-            builder.build().is_ok_and(|wanted| !wanted.matched_path_or_any_parents(from_top, is_folder).is_ignore());
         let is_tracked = || {
             self.with(|git, _| Some(git.id_at(&git.find("HEAD")?, Path::new(path.as_str())).is_some())).unwrap_or(true)
         };
-        (is_outside || is_folder) && !full.exists() && is_tracked()
+        checkout.is_in_unfetched_submodule(&full) || (checkout.may_leave_out(&full) && !full.exists() && is_tracked())
     }
 
     fn is_partial(&self) -> bool {
-        let is_sparse = |folder: &Path| {
-            ["config", "config.worktree"]
-                .iter()
-                .filter_map(|name| fs::read_to_string(folder.join(name)).ok())
-                .any(|it| it.to_lowercase().replace(' ', "").contains("sparsecheckout=true"))
-        };
-        self.folders().is_some_and(|(_, folder)| is_sparse(&folder))
+        Checkout::around(&self.root).is_some_and(|it| it.is_sparse())
     }
 }

@@ -1,6 +1,7 @@
 //! Reads the user's tree: files and git.
 
 mod cache;
+mod checkout;
 pub mod documents;
 mod exclusions;
 mod git;

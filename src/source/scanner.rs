@@ -30,9 +30,17 @@ pub struct Scanner {
     unread: BTreeMap<RelPath, Stamp>,
     /// Files that were touched, and that a scan then found to be ignored.
     ignored: BTreeSet<RelPath>,
-    /// The stamps of the ignore rules outside the watched folders, as of the last whole scan.
-    outer_rules: Option<Vec<Option<Stamp>>>,
+    /// As of the last whole scan.
+    unwatched: Option<Unwatched>,
     unsaved: usize,
+}
+
+/// What can change with no event in a watched folder.
+#[derive(PartialEq)]
+struct Unwatched {
+    outer_ignore_files: Vec<Option<Stamp>>,
+    /// Another folder takes the root's path when one above it is renamed or mounted over.
+    root: Option<u64>,
 }
 
 #[derive(Default)]
@@ -58,7 +66,7 @@ impl Scanner {
             known,
             unread,
             ignored,
-            outer_rules: None,
+            unwatched: None,
             unsaved: FILES_A_SAVE,
         }
     }
@@ -73,8 +81,11 @@ impl Scanner {
         let stamp = |path: &Path| {
             fs::symlink_metadata(path).ok().filter(|found| found.is_file()).map(|found| Stamp::of(&found))
         };
-        let outer_rules = Some(tree::outer_ignore_files(&self.root).iter().map(|file| stamp(file)).collect());
-        let touched = self.watcher.as_ref().and_then(Watcher::drain).filter(|_| self.outer_rules == outer_rules);
+        let unwatched = Some(Unwatched {
+            outer_ignore_files: tree::outer_ignore_files(&self.root).iter().map(|file| stamp(file)).collect(),
+            root: fs::metadata(&self.root).ok().map(|found| Stamp::of(&found).inode),
+        });
+        let touched = self.watcher.as_ref().and_then(Watcher::drain).filter(|_| self.unwatched == unwatched);
         let mut strangers = BTreeSet::new();
         let mut needs_scan = touched.is_none();
         for path in touched.into_iter().flatten() {
@@ -88,9 +99,9 @@ impl Scanner {
             }
         }
         if needs_scan || !strangers.is_empty() {
-            self.outer_rules = None;
+            self.unwatched = None;
             self.scan(project)?;
-            self.outer_rules = outer_rules;
+            self.unwatched = unwatched;
             // A file that vanished before the scan was not ignored by it.
             strangers.retain(|path| !self.known.contains_key(path) && path.under(&self.root).exists());
             self.ignored = strangers;
@@ -120,7 +131,7 @@ impl Scanner {
         Ok(())
     }
 
-    /// Reads the sources that `look` found changed, as far as time allows. The rest are absent until they are read.
+    /// Reads the sources that `look` found changed, as far as time allows. The rest are left out until then.
     pub fn read_sources(
         &mut self,
         project: &mut Project,
@@ -128,7 +139,7 @@ impl Scanner {
         deadline: Option<Instant>,
     ) -> Result<()> {
         self.read(project, progress, deadline, false)?;
-        self.unread.keys().for_each(|path| project.set(path, None));
+        self.unread.keys().for_each(|path| project.set(path, Some(Entry::LeftOut(LeftOut::Unread))));
         if self.unread.is_empty() && (self.watcher.is_none() || self.unsaved >= FILES_A_SAVE) {
             self.cache.save();
             self.unsaved = 0;
@@ -202,7 +213,9 @@ impl Scanner {
                 cached: None,
             };
         }
-        let parsed = cached.filter(|it| it.digest == digest).map(|it| it.parsed.clone()).unwrap_or_else(|| {
+        // A failure may have been the machine's, so touching the file tries again.
+        let known = cached.filter(|it| it.digest == digest && !matches!(it.parsed, Err(LeftOut::Failed(_))));
+        let parsed = known.map(|it| it.parsed.clone()).unwrap_or_else(|| {
             work.parsed.fetch_add(1, Ordering::Relaxed);
             let outcome = std::panic::catch_unwind(|| load::parse(layout, path, &bytes));
             outcome.unwrap_or_else(|_| {

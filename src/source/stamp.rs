@@ -12,7 +12,7 @@ pub struct Stamp {
     pub size: u64,
     modified: i64,
     changed: i64,
-    inode: u64,
+    pub inode: u64,
 }
 
 impl Stamp {

@@ -101,6 +101,6 @@ impl Store {
             text::list(edited, 5)
         );
         let files = record.entries.into_iter().map(|it| (it.path, FileChange { before: it.after, after: it.before }));
-        Ok(Change { summary: record.summary, files: files.collect(), undoes: Some(number) })
+        Ok(Change { summary: record.summary, files: files.collect(), undoes: Some(number), ..Change::default() })
     }
 }

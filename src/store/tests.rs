@@ -92,7 +92,7 @@ impl Fixture {
             let before = fs::read(self.path(name)).ok().map(Digest::of);
             (path(name), FileChange { before, after: after.map(Into::into) })
         };
-        Change { summary: "test".into(), files: files.iter().map(file).collect(), undoes: None }
+        Change { summary: "test".into(), files: files.iter().map(file).collect(), ..Change::default() }
     }
 
     /// Creates, replaces and removes: all that any action does.

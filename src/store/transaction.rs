@@ -16,7 +16,7 @@ pub fn apply(tree: &Tree, records: &Records, change: &Change, files: &Resolved) 
     let record = prepare(tree, records, change, files)?;
     let in_state = |error| disk::explain(error, STATE_FOLDER);
     let outcome = (records.begin(&record).map_err(in_state))
-        .and_then(|()| publish(tree, &record, files))
+        .and_then(|()| publish(tree, &record, files, &change.rebuildable))
         .and_then(|()| records.commit(&record).map_err(in_state));
     if let Err(error) = outcome {
         // If this fails too, the journal stays, and the next call rolls back.
@@ -67,10 +67,10 @@ fn entry_for<'a>(record: &'a Record, path: &RelPath) -> Option<&'a Entry> {
 }
 
 /// All that needs space or permission comes before the first file is replaced, and removals come last.
-fn publish(tree: &Tree, record: &Record, files: &Resolved) -> Result<()> {
+fn publish(tree: &Tree, record: &Record, files: &Resolved, rebuildable: &BTreeSet<RelPath>) -> Result<()> {
     let mut synced_folders = BTreeSet::new();
     for (entry, file) in record.entries.iter().zip(files.values()) {
-        let is_precious = [&entry.before, &file.after].into_iter().flatten().any(|it| !can_be_rebuilt(it));
+        let is_precious = !rebuildable.contains(&entry.path);
         if let Some(bytes) = &file.after {
             stage(tree, entry, bytes, is_precious).map_err(|error| failure(error, entry))?;
         }
@@ -90,11 +90,6 @@ fn publish(tree: &Tree, record: &Record, files: &Resolved) -> Result<()> {
     }
     synced_folders.iter().for_each(|folder| disk::sync_folder(&folder.under(tree.root())));
     Ok(())
-}
-
-/// A page with nothing but compiled facts is not worth a wait for the disk: sync writes it again.
-fn can_be_rebuilt(bytes: &[u8]) -> bool {
-    memchr::memmem::find(bytes, b"<!-- wikic:compiled").is_some()
 }
 
 fn stage(tree: &Tree, entry: &Entry, bytes: &[u8], is_precious: bool) -> io::Result<()> {

@@ -11,6 +11,8 @@ use crate::evidence::{Part, Target};
 use crate::model::{Schema, Source};
 use crate::page::markup;
 
+const NEW_PAGE: &str = "A new page starts with frontmatter that has its `description`";
+
 fn task(wiki: &Wiki, source: &Source, index: usize, text: &[&str]) -> Option<Task> {
     let document = source.document()?;
     let lines = document.parts.get(index)?;
@@ -147,13 +149,14 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     } else {
         folders
     };
+    let head = if project.pages.contains_key(&task.page) { "" } else { "---\\ndescription: One line\\n---\\n" };
     Brief {
         request: format!(
             "Digest {}. Write its key points to {target}, each citing an exact quote. Then add what it says of a person, company, concept or tool to that subject's page, existing pages first, and link them. Folders: {folders}. Where it overrules an earlier statement, replace that and keep it as history (\"Previously, ...\").",
             task.subject
         ),
         calls: format!(
-            "ingest(action=\"append\", page=\"{target}\", task=\"{{id}}\", content=\"One point.[^1]\\n\\n[^1]: {path} \\\"exact words\\\"\"), and likewise for other pages"
+            "ingest(action=\"append\", page=\"{target}\", task=\"{{id}}\", content=\"{head}One point.[^1]\\n\\n[^1]: {path} \\\"exact words\\\"\"), and likewise for other pages. {NEW_PAGE}"
         ),
         material,
     }

@@ -1,73 +1,73 @@
 //! Sources as a writer is shown them: always inside a fence that they cannot close.
 
-use crate::analysis::Wiki;
-use crate::base::text::{clip, fenced};
-use crate::base::{Lines, RelPath};
-use crate::code::{Definition, Kind, Visibility};
-use crate::model::Source;
+use std::collections::BTreeSet;
 
-const LINES_A_PIECE: u32 = 50;
+use crate::analysis::Wiki;
+use crate::base::text::{LineIndex, clip, fenced, one_line};
+use crate::base::{Lines, RelPath};
+use crate::code::{Definition, Kind, Language, Structure, Usage, Visibility};
+use crate::model::{Commit, Source};
+
+const LINES_A_PIECE: u32 = 60;
+const MOST_PIECES: usize = 40;
+/// Code of no more lines than this is shown whole.
+const SHORT_LINES: u32 = 150;
 
 pub fn excerpt(text: &str, lines: Lines, most: u32) -> String {
     let shown: String = lines.of(text).take(most as usize).map(|(_, line)| clip(line, 2_000) + "\n").collect();
     fenced("", &if lines.count() > most { format!("{shown}… {} more lines", lines.count() - most) } else { shown })
 }
 
-/// The code of some files: whole where they are short, else their main functions, those that others call first.
+/// The code of some files: whole where they are short, else the definitions that do most, for the most users.
 pub fn code(wiki: &Wiki, files: &[&Source]) -> Vec<String> {
     let mut pieces: Vec<(f64, String)> = Vec::new();
-    let is_short = files.iter().map(|it| it.line_count).sum::<u32>() <= 150;
+    let is_short = files.iter().map(|it| it.line_count).sum::<u32>() <= SHORT_LINES;
     for source in files {
         let Some(text) = wiki.project.text(source) else { continue };
-        let (weight, users) = (wiki.graph().weight(source), wiki.graph().name_users(&source.path));
-        let Some(outline) = source.outline().filter(|it| !is_short && !it.definitions.is_empty()) else {
-            pieces
-                .push((weight, format!("{}\n{}", source.path, excerpt(&text, Lines::new(1, source.line_count), 150))));
+        let weight = wiki.graph().weight(source);
+        let has_parts = |_: &Language| !is_short && source.outline().is_some_and(|it| !it.definitions.is_empty());
+        let Some(language) = source.language().filter(has_parts) else {
+            let whole = excerpt(&text, Lines::new(1, source.line_count), SHORT_LINES);
+            pieces.push((weight, format!("{}\n{whole}", source.path)));
             continue;
         };
-        let is_inner = |it: &Definition| {
-            it.parent
-                .and_then(|at| outline.definitions.get(at as usize))
-                .is_some_and(|parent| parent.kind.is_callable())
-        };
-        let worth = |it: &Definition| {
-            let calls = outline.references_in(it.lines).len().min(40) as f64;
-            let used = users.get(it.qualified.split('.').next().unwrap_or_default()).map_or(0.0, |count| *count as f64);
-            (1.0 + calls).sqrt() * (2.0 + used).ln() * if it.visibility == Visibility::Private { 0.7 } else { 1.0 }
-        };
-        let mut chosen: Vec<&Definition> = outline
-            .definitions
-            .iter()
-            .filter(|it| {
-                !it.is_test
-                    && !it.is_declaration
-                    && !is_inner(it)
-                    && !matches!(it.kind, Kind::Field | Kind::Extension | Kind::Module)
-            })
-            .collect();
-        chosen.retain(|it| it.kind.is_callable() || it.parent.is_none());
-        chosen.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
-        for (rank, it) in chosen.into_iter().take(25).enumerate() {
-            let comment = it
-                .doc
-                .as_ref()
-                .filter(|_| source.language() != Some(crate::code::Language::Python))
-                .map(|doc| format!(" - \"{}\"", crate::base::text::one_line(doc)));
-            let most = if it.kind.is_callable() { LINES_A_PIECE } else { LINES_A_PIECE / 3 };
-            pieces.push((
-                weight.sqrt() / (1.0 + rank as f64),
-                format!(
-                    "{}#{}{}\n{}",
-                    source.path,
-                    it.qualified,
-                    comment.unwrap_or_default(),
-                    excerpt(&text, it.lines, most)
-                ),
-            ));
+        let (structure, index) = (Structure::of(language, &text).unwrap_or_default(), LineIndex::new(&text));
+        for (rank, (worth, it)) in main_definitions(wiki, source).into_iter().take(MOST_PIECES).enumerate() {
+            let doc = it.doc.as_ref().filter(|_| !language.has_docstrings());
+            let doc = doc.map(|doc| format!(" - \"{}\"", one_line(doc))).unwrap_or_default();
+            let gist = structure.gist(&text, &index, it.lines);
+            let most = if it.kind.is_callable() { LINES_A_PIECE } else { LINES_A_PIECE / 4 };
+            let shown = excerpt(&gist, Lines::new(1, gist.lines().count() as u32), most);
+            let worth = weight.sqrt() * worth / (1.0 + rank as f64).sqrt();
+            pieces.push((worth, format!("{}#{}{doc}\n{shown}", source.path, it.qualified)));
         }
     }
     pieces.sort_by(|a, b| b.0.total_cmp(&a.0));
-    pieces.into_iter().take(40).map(|(_, piece)| piece).collect()
+    pieces.into_iter().take(MOST_PIECES).map(|(_, piece)| piece).collect()
+}
+
+/// Best first. A function that draws on much of the project tells how work flows; a type's head tells little.
+fn main_definitions<'a>(wiki: &Wiki, source: &'a Source) -> Vec<(f64, &'a Definition)> {
+    let Some(outline) = source.outline() else { return Vec::new() };
+    let (users, resolver) = (wiki.graph().name_users(&source.path), wiki.project.resolver());
+    let parent = |it: &Definition| it.parent.and_then(|at| outline.definitions.get(at as usize));
+    let is_piece = |it: &&Definition| match it.kind {
+        _ if it.is_test || it.is_declaration => false,
+        Kind::Field | Kind::Extension | Kind::Module => false,
+        kind if kind.is_callable() => parent(it).is_none_or(|it| !it.kind.is_callable()),
+        _ => it.parent.is_none(),
+    };
+    let worth = |it: &Definition| {
+        let references = outline.references_in(it.lines).iter().filter(|_| it.kind.is_callable());
+        let calls = references.filter(|it| it.usage == Usage::Call && !resolver.named(&it.name).is_empty());
+        let callees: BTreeSet<&str> = calls.map(|it| it.name.as_str()).collect();
+        let used = users.get(it.qualified.split('.').next().unwrap_or_default()).copied().unwrap_or(0);
+        let exposure = if it.visibility == Visibility::Private { 0.7 } else { 1.0 };
+        (1.0 + callees.len() as f64) * (2.0 + used as f64).ln() * exposure
+    };
+    let mut chosen: Vec<_> = outline.definitions.iter().filter(is_piece).map(|it| (worth(it), it)).collect();
+    chosen.sort_by(|a, b| b.0.total_cmp(&a.0));
+    chosen
 }
 
 /// The commits that may say how these files came to be as they are.
@@ -79,18 +79,10 @@ pub fn commits(wiki: &Wiki, is_relevant: impl Fn(&RelPath) -> bool, most: usize)
         .take(60)
         .collect();
     own.sort_by_key(|commit| commit.body.len() < 40);
-    let lines: String = own
-        .iter()
-        .take(most)
-        .map(|it| {
-            format!(
-                "git:{} {} {} {}\n",
-                it.short_id(),
-                it.date,
-                it.subject,
-                clip(&crate::base::text::one_line(&it.body), 160)
-            )
-        })
-        .collect();
+    let lines: String = own.into_iter().take(most).map(commit_line).collect();
     (!lines.is_empty()).then(|| format!("Commits, which can be cited:\n{}", fenced("", &lines)))
+}
+
+pub fn commit_line(commit: &Commit) -> String {
+    format!("git:{} {} {} {}\n", commit.short_id(), commit.date, commit.subject, clip(&one_line(&commit.body), 160))
 }

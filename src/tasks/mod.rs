@@ -1,5 +1,6 @@
 //! Writing tasks. They are derived from the wiki as it is, never stored, so any writer can stop and any other go on.
 
+mod change;
 mod digest;
 mod enrich;
 mod explain;
@@ -88,10 +89,7 @@ pub fn open_reviews(wiki: &Wiki) -> std::collections::BTreeSet<Vec<RelPath>> {
 /// The task that an id or a source path names, as it stands now. It need not be pending.
 pub fn named(wiki: &Wiki, name: &str) -> Result<Task> {
     let plain = name.rsplit_once('@').filter(|_| name.contains(':')).map_or(name, |(plain, _)| plain).trim();
-    let found = match plain
-        .split_once(':')
-        .and_then(|(kind, subject)| Some((KINDS.iter().find(|(_, known)| *known == kind)?.0, subject)))
-    {
+    let found = match plain.split_once(':').and_then(|(kind, subject)| Some((Kind::named(kind)?, subject))) {
         Some((Kind::Refresh, subject)) => refresh::of(wiki, subject),
         Some((Kind::Digest, subject)) => digest::of(wiki, subject),
         Some((Kind::Explain, subject)) => explain::of(wiki, subject),
@@ -133,6 +131,12 @@ pub fn rules(wiki: &Wiki) -> String {
         own.collect::<Vec<_>>().join("\n")
     };
     clip(&text, 2_400)
+}
+
+impl Kind {
+    pub fn named(name: &str) -> Option<Self> {
+        KINDS.iter().find(|(_, known)| *known == name).map(|(kind, _)| *kind)
+    }
 }
 
 impl Task {
@@ -219,6 +223,7 @@ impl Task {
     }
 }
 
+pub use change::change;
 pub use enrich::is_thin;
 pub use material::excerpt;
-pub use refresh::{change, shown_statements};
+pub use refresh::shown_statements;

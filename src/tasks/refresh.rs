@@ -1,11 +1,10 @@
 //! Statements whose evidence has changed, or was never seen.
 
-use super::material::{commits, excerpt};
+use super::change::change;
 use super::{Brief, Kind, Task};
 use crate::analysis::Wiki;
 use crate::authoring::shown;
-use crate::base::text::fenced;
-use crate::base::{Digest, Lines};
+use crate::base::Digest;
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
 
@@ -20,12 +19,16 @@ pub fn stamp(statements: &[CheckedStatement]) -> String {
     statements.iter().flat_map(|it| &it.citations).filter(|it| it.needs_writer()).map(key).collect()
 }
 
-pub fn shown_statements(wiki: &Wiki, file: &PageFile) -> Vec<CheckedStatement> {
+/// Stale ones first.
+fn open_statements(wiki: &Wiki, file: &PageFile) -> Vec<CheckedStatement> {
     let mut own: Vec<_> =
         wiki.check(file).iter().filter(|it| it.citations.iter().any(Check::needs_writer)).cloned().collect();
     own.sort_by_key(|it| !it.status.is_stale());
-    own.truncate(MOST_STATEMENTS);
     own
+}
+
+pub fn shown_statements(wiki: &Wiki, file: &PageFile) -> Vec<CheckedStatement> {
+    open_statements(wiki, file).into_iter().take(MOST_STATEMENTS).collect()
 }
 
 fn task(wiki: &Wiki, file: &PageFile) -> Task {
@@ -74,12 +77,11 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             }
             material.push(text);
         }
-        if wiki.check(file).iter().filter(|it| it.citations.iter().any(Check::needs_writer)).count() > MOST_STATEMENTS {
+        if open_statements(wiki, file).len() > MOST_STATEMENTS {
             material.push("The page has more such statements, which the next task brings.".to_owned());
         }
     }
     let keeps_history = page == "patterns" || page.starts_with("decisions/");
-    material.extend(commits(wiki, |path| task.paths.contains(path), if keeps_history { 5 } else { 2 }));
     let history = if keeps_history {
         " Where a convention or decision was replaced, keep the old one and the reason as history (\"Previously, ...\"), citing the commit."
     } else {
@@ -90,63 +92,8 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             "Compare each statement of {page} below with its evidence as it is now. Confirm it if it is still true, else correct or remove it.{history}"
         ),
         calls: format!(
-            "Still true: ingest(action=\"confirm\", page=\"{page}\", task=\"{{id}}\", old=\"some of its words\"); without `old`, all of them.\nElse: ingest(action=\"edit\", page=\"{page}\", task=\"{{id}}\", old=\"the statement\", content=\"new words\"); empty content removes it."
+            "Still true: ingest(action=\"confirm\", page=\"{page}\", task=\"{{id}}\", old=\"some of its words\"); without `old`, all of them.\nElse: ingest(action=\"edit\", page=\"{page}\", task=\"{{id}}\", old=\"the statement\", content=\"new words\"). It keeps its footnote, unless the content brings its own, as it must where the evidence is gone: \"new words[^1]\\n\\n[^1]: target\". Empty content removes it."
         ),
         material,
     }
-}
-
-/// The evidence as it was and as it is.
-pub fn change(wiki: &Wiki, check: &Check) -> String {
-    let project = &wiki.project;
-    let text = check.path().and_then(|path| project.text_at(path.as_str()));
-    let now: Option<String> = text
-        .as_ref()
-        .zip(check.lines)
-        .map(|(text, lines)| lines.of(text).map(|(_, line)| format!("{line}\n")).collect());
-    let mut shown = String::new();
-    match (wiki.checker.former_evidence(project, &check.citation), &now) {
-        (Some((commit, was)), Some(now)) if was != *now => {
-            let difference = similar::TextDiff::from_lines(&was, now).unified_diff().context_radius(2).to_string();
-            shown += &format!(
-                "\nChanged since git:{}:\n{}",
-                &commit[..commit.len().min(8)],
-                fenced("diff", &crate::base::text::clip(&difference, 1_500))
-            );
-        }
-        (Some((_, was)), None) => {
-            shown += &format!("\nIt was:\n{}", excerpt(&was, Lines::new(1, was.lines().count() as u32), 25))
-        }
-        _ => {}
-    }
-    if let (Some(text), Some(lines), Some(place)) = (&text, check.lines, shown::place(project, check))
-        && (shown.is_empty() || lines.count() <= 45)
-    {
-        shown += &format!("\nNow, {place}:\n{}", excerpt(text, lines, 45));
-    }
-    // The constants and methods that the reason names.
-    let named = check
-        .reason
-        .iter()
-        .flat_map(|reason| reason.strip_suffix(" changed"))
-        .flat_map(|names| names.split(", "))
-        .filter(|name| Some(*name) != check.citation.target.symbol());
-    for (path, it) in
-        named.flat_map(|name| project.resolver().named(name).iter().take(2)).map(|&place| project.resolver().at(place))
-    {
-        shown.extend(
-            project
-                .text_at(path.as_str())
-                .map(|text| format!("\nNow, {path}#{}:\n{}", it.qualified, excerpt(&text, it.lines, 25))),
-        );
-    }
-    if let Some(path) = check.citation.target.path().filter(|_| now.is_none()) {
-        // What is nearest to it helps to cite it anew.
-        if let Err(hint) = wiki.checker.cite(project, &check.citation.target, "", "") {
-            shown += &format!("\n{hint:#}");
-        } else {
-            shown += &format!("\nRead {path} for what stands there now.");
-        }
-    }
-    shown
 }

@@ -5,9 +5,12 @@ use std::sync::LazyLock;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 
-static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+use crate::base::text::pattern;
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let keywords = "as|async|await|break|case|catch|class|const|continue|def|else|elif|enum|except|export|extends|finally|fn|for|from|func|function|if|impl|import|in|interface|let|match|mod|mut|new|package|private|pub|public|raise|return|self|static|struct|switch|this|throw|trait|try|type|use|var|void|while|with|yield|None|True|False|null|nil|true|false";
-    Regex::new(&format!(r#"(//.*|(?:^|\s)# .*|/\*(?s:.*?)\*/|"""(?s:.*?)""")|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){{0,80}}')|\b({keywords})\b"#)).ok()
+    pattern(&format!(
+        r#"(//.*|(?:^|\s)# .*|/\*(?s:.*?)\*/|"""(?s:.*?)""")|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){{0,80}}')|\b({keywords})\b"#
+    ))
 });
 
 pub fn escape(text: &str) -> String {
@@ -36,7 +39,7 @@ pub fn list(heading: &str, items: impl IntoIterator<Item = String>) -> String {
 /// Comments, strings and keywords, as most languages write them. No tag spans two lines.
 pub fn highlighted(code: &str) -> String {
     let (mut html, mut at) = (String::new(), 0);
-    for found in TOKEN.iter().flat_map(|it| it.captures_iter(code)) {
+    for found in TOKEN.captures_iter(code) {
         let (whole, class) = (
             found.get_match(),
             if found.get(1).is_some() {

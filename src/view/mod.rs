@@ -87,7 +87,7 @@ fn route(workspace: &Workspace, path: &str, parameters: &Parameters) -> Result<(
     }
     let agent = (path == "/agent").then(|| overview::agent(workspace, parameter("tool"), parameter("argument")));
     workspace.with(&Silent, |now| {
-        let version = format!("{}-{}", now.project.source_generation, now.project.page_generation);
+        let version = format!("{}-{}", now.project.generations.sources, now.project.generations.pages);
         let (title, body) = match (path, agent) {
             ("/version", _) => return Ok(("text/plain", version)),
             (_, Some(body)) => ("What the agent sees".to_owned(), body),

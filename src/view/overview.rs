@@ -7,7 +7,7 @@ use super::map;
 use crate::base::text::count;
 use crate::base::{RelPath, Silent, tokens};
 use crate::evidence::CheckedStatement;
-use crate::model::PageFile;
+use crate::model::{PageFile, Source};
 use crate::ops::{self, Call, Caller, Query, ReadIndex, ReadPage, Request};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::{compile, lint, session, tasks};
@@ -15,9 +15,13 @@ use crate::{compile, lint, session, tasks};
 const MOST_LISTED: usize = 300;
 const CALL: Call = Call { caller: Caller::Chat, progress: &Silent, model: None };
 
+pub fn doubt(why: &str) -> String {
+    format!(" <span class=\"quiet\">(unchecked: {})</span>", escape(why))
+}
+
 pub fn statement(snapshot: &Snapshot, file: &PageFile, checked: &CheckedStatement) -> String {
     let words = escape(&file.page.statements[checked.statement].words);
-    let shown = checked.staleness().map_or(words.clone(), |why| {
+    let shown = checked.staleness().map_or(words.clone() + &checked.doubt().map(doubt).unwrap_or_default(), |why| {
         format!("<mark class=\"stale\"><b>STALE</b> {words}</mark> <span class=\"why\">{}</span>", escape(&why))
     });
     format!("{} {shown}", link(file.path.as_str(), snapshot.project.layout.page_name(&file.path), ""))
@@ -51,10 +55,16 @@ pub fn home(snapshot: &Snapshot) -> (String, String) {
     let components = Some(components.collect::<String>())
         .filter(|it| !it.is_empty())
         .map(|chips| format!("<h2>Components</h2><p class=\"chips\">{chips}</p>{}", map::LEGEND));
+    let documents = layout.document_folders.iter().flat_map(|it| snapshot.project.sources_in(it));
+    let document = |it: &Source| {
+        let title = it.document().and_then(|it| it.title.as_deref()).unwrap_or_default();
+        format!("{} <span class=\"quiet\">{}</span>", link(it.path.as_str(), it.path.name(), ""), escape(title))
+    };
     let body = [
         list("Start here", overviews.map(|(page, title)| link(page, title, ""))),
         components.unwrap_or_default(),
         folder(snapshot, &layout.wiki),
+        list("Documents", documents.take(MOST_LISTED).map(document)),
     ]
     .concat();
     (
@@ -136,7 +146,10 @@ pub fn health(snapshot: &Snapshot) -> Result<String> {
     Ok([
         format!(
             "<h1>Health</h1><div class=\"figures\">{}</div>",
-            figures.map(|(figure, label)| format!("<p><b>{figure}</b>{label}</p>")).concat()
+            figures[usize::from(components.is_empty())..]
+                .iter()
+                .map(|(figure, label)| format!("<p><b>{figure}</b>{label}</p>"))
+                .collect::<String>()
         ),
         list("Stale statements", stale.iter().take(MOST_LISTED).map(|(file, it)| statement(snapshot, file, it))),
         list("Lint findings", findings.iter().filter(|it| it.rule != "stale-citation").take(MOST_LISTED).map(finding)),

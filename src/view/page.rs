@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 
 use super::html::{address, encoded, escape, highlighted, link, list};
 use super::{map, overview};
+use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::shown;
 use crate::base::Lines;
 use crate::evidence::{Check, CheckedStatement, Status};
@@ -87,6 +88,10 @@ fn page(snapshot: &Snapshot, file: &PageFile) -> String {
         let end = page.text[section.span.start..].find('\n').map_or(page.text.len(), |at| section.span.start + at);
         edits.push((end..end, hold(format!("<span id=\"{}\"></span>", escape(&section.anchor)))));
     }
+    let callouts = page.statements.iter().filter(|it| page.text[it.span.clone()].starts_with(CALLOUT));
+    for start in callouts.map(|it| it.span.start) {
+        edits.push((start..start + CALLOUT.len(), hold("<b class=\"why\">Contradiction:</b>".to_owned())));
+    }
     let mut number = 0;
     for checked in checks.iter() {
         let statement = &page.statements[checked.statement];
@@ -98,7 +103,10 @@ fn page(snapshot: &Snapshot, file: &PageFile) -> String {
             number += 1;
             edits.push((mark.span.clone(), hold(citation(snapshot, check, number))));
         }
-        if let Some(why) = checked.staleness() {
+        if let Some(why) = checked.doubt().filter(|_| !checked.status.is_stale()) {
+            let end = statement.span.start + page.text[statement.span.clone()].trim_end_matches(['|', ' ']).len();
+            edits.push((end..end, hold(overview::doubt(why))));
+        } else if let Some(why) = checked.staleness() {
             let text = &page.text[statement.span.clone()];
             let (start, end) = (
                 statement.span.end - text.trim_start_matches(['|', ' ']).len(),

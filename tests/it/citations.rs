@@ -241,6 +241,8 @@ fn a_commit_that_this_clone_lacks_is_unchecked_and_no_error() {
 #[test]
 fn evidence_travels_with_its_statement_through_a_merge() {
     let project = Project::new(HTTP);
+    project.write("lib/a.py", "def old_a(): 1\n");
+    project.write("tools/z.py", "def old_z(): 1\n");
     project.save(
         "concepts/facts",
         &format!("## A\n\nIt tries thrice.[^1]\n\n[^1]: {FETCH}\n\n## B\n\nIntro.\n\n## C\n\nEnd."),
@@ -248,7 +250,9 @@ fn evidence_travels_with_its_statement_through_a_merge() {
     project.commit("Base");
     project.git(&["checkout", "-qb", "other"]);
     project.ok(&["ingest", "append", "facts#B", "--content", &format!("Three is the cap.[^1]\n\n[^1]: {FETCH}")]);
-    project.save("concepts/theirs", "Apples ripen slowly.");
+    project.save("concepts/apples", "Apples ripen slowly.");
+    project.write("lib/a.py", "def a(): 1\n");
+    project.ok(&["ingest"]);
     project.commit("Add");
     project.git(&["checkout", "-q", "main"]);
     project.replace("src/limits.py", "3", "5");
@@ -263,13 +267,15 @@ fn evidence_travels_with_its_statement_through_a_merge() {
         "--base",
         &project.revision("facts"),
     ]);
-    project.save("concepts/ours", "Pears fall early.");
+    project.save("concepts/zebras", "Pears fall early.");
+    project.write("tools/z.py", "def z(): 1\n");
+    project.ok(&["ingest"]);
     project.commit("Refresh");
     project.git(&["merge", "-q", "other", "-m", "Merge"]);
     assert_eq!(project.statuses("facts"), ["fresh", "changed"]);
     assert_has(
         &(project.read("wiki/concepts/index.md") + &project.read("wiki/log.md")),
-        &["(ours.md)", "(theirs.md)", "`concepts/ours`", "`concepts/theirs`"],
+        &["(apples.md)", "(zebras.md)", "`concepts/zebras`", "`concepts/apples`"],
     );
     assert_lacks(&project.findings(), &["out-of-date", "conflict"]);
 }
@@ -319,4 +325,112 @@ fn constants_of_one_name_are_told_apart() {
     project.cite(&["a.py#f"]);
     project.replace("a.py", "1\nclass B:\n    N = 2", "2\nclass B:\n    N = 1");
     assert_eq!(project.statuses("facts"), ["changed"]);
+}
+
+/// The status of `target` in a project of one file, after an edit.
+#[track_caller]
+fn status_in(file: &str, text: &str, part: &str, old: &str, new: &str) -> String {
+    let project = Project::new(&format!("//- {file}\n{text}"));
+    project.cite(&[&format!("{file}{part}")]);
+    project.replace(file, old, new);
+    project.statuses("facts").concat()
+}
+
+#[test]
+fn a_constructor_that_makes_the_fields_is_part_of_its_type() {
+    let types = [
+        ("a.py", "N = 1\nclass A:\n    def __init__(self): self.n = N\n    def go(self): return 2"),
+        ("a.js", "const N = 1;\nclass A { constructor() { this.n = N } go() { return 2 } }"),
+        ("a.rb", "N = 1\nclass A\n  def initialize\n    @n = N\n  end\n  def go\n    2\n  end\nend"),
+    ];
+    for (file, text) in types {
+        let after = |old, new| status_in(file, text, "#A", old, new);
+        assert_eq!(
+            [after("n = N", "n = 0"), after("1", "3"), after("2", "3")],
+            ["changed", "changed", "fresh"],
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn an_alias_that_only_a_type_hint_has_is_no_evidence() {
+    let text = "Body = bytes\ndef f(a: Body): return a\ndef g(a: Body): return Body(a)";
+    assert_eq!(["#f", "#g"].map(|part| status_in("a.py", text, part, "bytes", "str")), ["fresh", "changed"]);
+}
+
+#[test]
+fn cited_lines_change_with_what_is_added_to_them_but_not_when_they_are_joined() {
+    let cases = [
+        ("a.yml", "a: 1\nverify: true", "verify", "# verify", "changed"),
+        ("a.py", "a()\ncheck()", "check", "if DEBUG: check", "changed"),
+        ("a.py", "a()\nload()", "load()", "load().lower()", "changed"),
+        ("a.md", "Hello.\nwe ship in May.", "we", "It is untrue that we", "changed"),
+        ("a.md", "Hello.\nwe ship in May.\nBye.", "Hello.\nwe ship in May.\n", "\n\nHello. we ship\nin May. ", "fresh"),
+        ("a.py", "f(\n    a + 1,\n    b,\n)", "\n    a + 1,\n    b,\n", "a + 1, b", "fresh"),
+        ("a.py", "def f():\n    go()\nx = 1", "def", "\n\ndef", "fresh"),
+    ];
+    for (file, text, old, new, status) in cases {
+        assert_eq!(status_in(file, text, "#L2", old, new), status, "{new}");
+    }
+}
+
+#[test]
+fn a_copy_of_a_quoted_statement_does_not_stand_in_for_it() {
+    let text = "def f():\n    tries = 3\ndef g():\n    tries = 3";
+    let after = |part: &str, old, new| status_in("a.py", text, &format!("{part} \"tries = 3\""), old, new);
+    assert_eq!([after("", "3", "5"), after("#L2", "3", "5")], ["changed"; 2]);
+    assert_eq!(after("", "def f():", "tries = 3\ndef f():"), "changed");
+    assert_eq!([after("", "def f", "\ndef f"), after("#g", "3", "5")], ["fresh"; 2]);
+    assert_eq!(after("#L2", "g():\n    tries = 3", "g(): pass"), "fresh");
+}
+
+#[test]
+fn a_file_whose_name_starts_with_user_is_a_file() {
+    assert_eq!(status_in("user guide.md", "Ship in May.", " \"in May\"", "May", "June"), "missing");
+    let project = Project::new("");
+    project.cite(&["user", "User, in the chat", "user said so"]);
+    assert_eq!(project.read("wiki/concepts/facts.md").matches("]: user (").count(), 3);
+}
+
+#[test]
+fn a_quote_may_cross_a_link() {
+    let text = "It is like a [Bigtable tablet](http://example.com/b) in spirit. More.";
+    assert_eq!(status_in("k.md", text, " \"like a Bigtable tablet in spirit\"", "It is", "It is not"), "changed");
+}
+
+#[test]
+fn the_mark_stays_with_the_present_when_an_edit_adds_history() {
+    let edits = [
+        ("It tries thrice.", "It tries often. Previously, it was once."),
+        ("thrice", "often. Previously, it was once"),
+    ];
+    for (old, new) in edits {
+        let project = Project::new(HTTP);
+        project.save("concepts/facts", &format!("It tries thrice.[^1] Other.\n\n[^1]: {FETCH}"));
+        project.ok(&["ingest", "edit", "facts", "--old", old, "--content", new]);
+        project.replace("src/limits.py", "3", "5");
+        let page = project.ok(&["read-page", "facts"]);
+        assert_has(&page, &["{STALE: MAX_TRIES changed} It tries often.[^", "] Previously, it was once. Other."]);
+    }
+}
+
+#[test]
+fn an_edit_that_brings_a_footnote_drops_the_old_one() {
+    let project = Project::new(HTTP);
+    project.cite(&["src/limits.py \"MAX_TRIES = 3\""]);
+    project.replace("src/limits.py", "3", "5");
+    let content = "It is five.[^1] Previously, it was three.\n\n[^1]: src/limits.py \"MAX_TRIES = 5\"";
+    project.ok(&[
+        "ingest",
+        "edit",
+        "facts",
+        "--old",
+        "Fact f0 holds.",
+        "--content",
+        content,
+        "--task",
+        &project.task(&[]).0,
+    ]);
+    assert_eq!(project.statuses("facts"), ["fresh"]);
 }

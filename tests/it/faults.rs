@@ -37,6 +37,16 @@ fn nothing_outside_ignored_or_secret_is_read_written_or_cited() {
     ] {
         project.refused(&["ingest", "write", name, "--content", "A."]);
     }
+    #[cfg(unix)]
+    {
+        project.write("wiki/index.md", "");
+        std::os::unix::fs::symlink("../../outside.md", project.path("wiki/out.md")).unwrap();
+        project.refused(&["ingest", "append", "wiki/out.md", "--content", "A."]);
+    }
+
+    project.write("wiki/.gitignore", "private.md\n");
+    project.write("wiki/private.md", "hidden");
+    assert_has(&project.refused(&["ingest", "append", "wiki/private.md", "--content", "A."]), &["is ignored"]);
     let mut server = Server::of(&project);
     [".env", "private.md", ".git/config"]
         .iter()
@@ -111,7 +121,32 @@ fn every_kind_of_checkout_works_and_retires_nothing() {
             "{name}"
         );
     }
-    assert_eq!(Outcome::of(project.command().args(["--json", "--root", "../outer", "query", "why x"]), "").code, 0);
+}
+
+#[test]
+fn a_repository_with_no_commits_works_and_a_submodule_that_is_not_fetched_retires_nothing() {
+    let project = Project::new("//- a/x.py\ndef x(): 1\n//- lib/.git\n//- lib/y.py\ndef y(): 2");
+    project.git(&["init", "-q"]);
+    project.write(".gitmodules", "[submodule \"lib\"]\n\tpath = lib\n");
+    project.cite(&["a/x.py#x", "lib/y.py#y"]);
+    assert_eq!(project.hits(&["why x"])[0], "a/x.py");
+    assert_eq!(project.statuses("facts"), ["fresh", "fresh"]);
+    ["lib/.git", "lib/y.py"].iter().for_each(|it| std::fs::remove_file(project.path(it)).unwrap());
+    project.ok(&["ingest"]);
+    assert_eq!(project.statuses("facts"), ["fresh", "unchecked"]);
+    assert_has(&project.read("wiki/components/lib.md"), &["y.py"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_running_server_sees_another_folder_take_the_place_of_its_root() {
+    let project = Project::new("//- up/root/a.py\ndef old(): 1");
+    let mut server =
+        Server::start(project.command().args(["serve", "--root", project.path("up/root").to_str().unwrap()]));
+    assert_has(&server.ok("read_page", json!({"page": "a.py"})), &["old"]);
+    std::fs::rename(project.path("up"), project.path("away")).unwrap();
+    project.write("up/root/a.py", "def new(): 1\n");
+    assert_has(&server.ok("read_page", json!({"page": "a.py"})), &["new"]);
 }
 
 #[cfg(target_os = "linux")]

@@ -284,6 +284,13 @@ fn traces_reach_both_kinds_of_collector_with_no_key_in_them_or_in_prompts() {
         ],
     );
     assert_lacks(&(spans + &model.requests()[0].text()), &[&made_up_key()]);
+    project.write("raw/call.txt", format!("Ana read out {} twice.\n", made_up_key()));
+    run(&project, &[&tracing[..], &[("OPENAI_BASE_URL", &model.address)]].concat(), &["ingest", "generate", "raw"]);
+    for endpoint in [&model, &collector] {
+        let sent: String =
+            endpoint.requests().iter().map(|it| String::from_utf8_lossy(&it.bytes).into_owned()).collect();
+        assert!(sent.contains("Ana read out") && !sent.contains(&made_up_key()));
+    }
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let dead = [
         ("OTEL_EXPORTER_OTLP_ENDPOINT", &*format!("http://{}", silent.local_addr().unwrap())),

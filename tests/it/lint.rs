@@ -73,3 +73,13 @@ fn the_schemas_required_fields_are_asked_for_and_checked() {
     project.save("Ana", "---\ntype: person\nrole: cook\n---\nHi.");
     assert!(project.path("wiki/staff/ana.md").exists());
 }
+
+#[test]
+fn a_source_folders_own_findings_do_not_hide_the_stale_statements_about_it() {
+    let project = Project::new("//- raw/k.md\nWe ship in May.\n//- raw/bad.pdf\n%PDF-broken");
+    project.cite(&["raw/k.md \"in May\""]);
+    project.replace("raw/k.md", "May", "June");
+    let outcome = project.run(&["lint", "raw"]);
+    assert_has(&outcome.text, &["stale-citation", "raw/bad.pdf"]);
+    assert_eq!(outcome.code, 1);
+}

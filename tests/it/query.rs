@@ -37,7 +37,9 @@ const APP: &str = r#"
 fn no_question_is_a_syntax_error_and_nothing_is_padded() {
     let project = Project::new(APP);
     for question in ["Pool::get()", "{\"a\": [1", "a AND", "-x", "\"", "((", "callers of", "é:1#"] {
-        project.ok(&["query", question]);
+        let outcome = project.run(&["query", question]);
+        let has_hits = outcome.json["hits"].as_array().is_some_and(|it| !it.is_empty());
+        assert!(outcome.code == 0 && (has_hits || outcome.text.starts_with("Nothing found")), "{outcome:?}");
     }
     assert_has(&project.ok(&["query", "xylophone quartz"]), &["Nothing found"]);
     assert!(project.hits(&["xylophone quartz"]).is_empty());
@@ -199,4 +201,56 @@ fn the_pointer_to_the_wiki_is_no_hit() {
     let project = Project::new("//- agent.py\ndef run(): pass");
     project.ok(&["init"]);
     assert_eq!(project.hits(&["agent"]), ["agent.py"]);
+}
+
+const POOLS: &str = r#"
+    //- app/pool.py
+    class Pool:
+        def __init__(self): pass
+        def open(self):
+            self.send()
+        def send(self): pass
+        def get(self): pass
+        def cached(self): pass
+    //- app/manager.py
+    import os
+    class Manager(dict):
+        def __init__(self):
+            super().__init__()
+        def open(self, pool, settings):
+            pool.open(os.environ.get("A"), settings.get("B"))
+    @app.cached
+    def run(): pass
+"#;
+
+#[test]
+fn a_name_that_occurs_is_never_said_to_have_no_callers() {
+    let project = Project::new(POOLS);
+    assert_has(&project.ok(&["query", "callers of get"]), &["By name only", "app/manager.py:6"]);
+    assert_has(&project.ok(&["query", "callers of cached"]), &["Possibly, as a decorator (1):\n- app/manager.py:7"]);
+}
+
+#[test]
+fn a_guess_by_name_is_made_only_where_it_may_be_right() {
+    let project = Project::new(POOLS);
+    assert_lacks(&project.ok(&["read-page", "Manager.open"]), &["Pool.get"]);
+    assert_lacks(&project.ok(&["query", "callers of Pool.__init__"]), &["manager.py:4"]);
+    assert_has(
+        &project.ok(&["query", "how does Manager.open reach Pool.send"]),
+        &["Manager.open calls Pool.open (by name only)\n- app/pool.py:4 Pool.open calls Pool.send"],
+    );
+}
+
+#[test]
+fn how_to_do_something_is_answered_from_the_docs() {
+    let project = Project::new(
+        "//- docs/help.md\n# Running the tests\nUse nox.\n//- tests/test_run.py\ndef test_run():\n    run(tests)\n//- a.py\na = 1",
+    );
+    assert_eq!(project.hits(&["how do I run the tests?"])[0], "docs/help.md");
+}
+
+#[test]
+fn the_index_route_puts_a_name_first_and_lets_search_fill_the_rest() {
+    let project = Project::new(APP);
+    assert_eq!(project.hits(&["View", "--route", "index"]), ["app/views.py", "app/errors.py"]);
 }

@@ -103,7 +103,9 @@ fn work_is_done_only_for_what_changed() {
 #[test]
 fn an_answer_during_a_first_compile_says_that_it_is_incomplete() {
     let project = Project::new(HTTP);
+    project.cite(&["src/http.py#fetch"]);
     let mut server = Server::start(project.command().env("WIKIC_PATIENCE_MS", "0").args(["serve", "--root", "."]));
+    assert_has(&server.ok("read_page", json!({"page": "facts"})), &["{unchecked: src/http.py is not read yet}"]);
     assert_has(&server.ok("read_index", json!({})), &["incomplete"]);
     assert_has(&server.call("ingest", json!({})).unwrap_err(), &["still running"]);
 }

@@ -92,3 +92,80 @@ fn a_refresh_neither_confirms_nor_replaces_what_it_did_not_show() {
     project.ok(&["ingest", "confirm", "facts", "--task", &id]);
     assert_eq!(project.statuses("facts"), ["fresh", "changed"]);
 }
+
+#[test]
+fn a_refresh_names_the_commit_that_changed_the_evidence_and_hides_no_part_of_the_change() {
+    let steps: String = (0..40).map(|at| format!("    step_number_{at}(with_some, long_arguments)\n")).collect();
+    let file = |doc: &str, steps: &str| format!("def f():\n    \"\"\"Runs.\n{}    \"\"\"\n{steps}", doc.repeat(30));
+    let project = Project::new("");
+    project.write("a.py", file("    Old prose.\n", &steps));
+    project.cite(&["a.py#f"]);
+    project.commit("Base");
+    project.write("a.py", file("    New prose.\n", &steps.replace("long", "other")));
+    project.commit("Pass other arguments");
+    project.write("a.py", project.read("a.py") + "def g(): 1\n");
+    project.commit("Add an unrelated function");
+    let text = project.task(&["refresh"]).1;
+    assert_has(&text, &["+    step_number_39(", "Pass other arguments"]);
+    assert_lacks(&text, &["unrelated", "Base"]);
+    assert!(text.matches("prose").count() < 6, "{text}");
+}
+
+#[test]
+fn a_refresh_offers_what_took_the_place_of_evidence_that_is_gone() {
+    let body = "(url):\n    parts = split(url)\n    check(parts)\n    url = text(parts.url)\n    return url\n";
+    let project = Project::new("//- raw/k.md\nHello. When the log\nreaches 4MB by default, it turns. Bye.");
+    project.write("a.py", format!("def clean{body}"));
+    project.write("c.py", format!("url = text(default)\ndef tidy{}", body.replace("check", "vet")));
+    project.cite(&["a.py#clean", "raw/k.md \"log reaches 4MB\"", "c.py#tidy \"url = text(parts.url)\""]);
+    project.commit("Base");
+    project.write("a.py", "");
+    project.write("b.py", format!("def _clean{body}    done()\n"));
+    project.replace("raw/k.md", "4MB", "8MB");
+    project.replace("c.py", "parts.url", "parts.bare().url");
+    assert_has(
+        &project.task(&["refresh"]).1,
+        &["Most like it now, b.py#_clean", "+reaches 8MB by default", "+    url = text(parts.bare().url)"],
+    );
+}
+
+#[test]
+fn an_explanation_is_given_the_functions_that_do_the_work_first() {
+    let prose = "    Prose.\n".repeat(160);
+    let project = Project::new(&format!(
+        "//- a.py\nclass Pool:\n    \"\"\"\n{prose}\"\"\"\ndef a(): 1\ndef b(): 1\ndef serve():\n    \"\"\"\n{prose}    \"\"\"\n    return a() + b()\n"
+    ));
+    let text = project.task(&["explain:architecture"]).1;
+    assert!(text.find("return a() + b()").unwrap() < text.find("a.py#Pool\n").unwrap(), "{text}");
+}
+
+#[test]
+fn a_sync_lists_the_tasks_and_a_kind_with_none_says_so() {
+    let project = Project::new(HTTP);
+    assert_has(&project.ok(&["ingest"]), &["After the next task: explain:patterns, explain:src"]);
+    assert_has(&project.ok(&["ingest", "task", "digest"]), &["no digest task is pending"]);
+}
+
+#[test]
+fn a_digest_titles_its_pages_and_its_summary_blocks_no_subject() {
+    let project =
+        Project::new("//- raw/my_notes.md\n# Launch plan\n\nJohn McRae ships the kettle in May to all shops.");
+    let id = project.task(&["digest"]).0;
+    let content = "John McRae ships the kettle in May to all shops.[^1]\n\n[^1]: raw/my_notes.md \"in May\"";
+    let summary = format!("---\\ndescription: The plan\\n---\\n{}", content.replace('\n', "\\n"));
+    project.ok(&["ingest", "append", "sources/my_notes", "--task", &id, &format!("--content={summary}")]);
+    project.ok(&["ingest", "append", "people/john-mcrae", "--task", &id, "--content", content]);
+    project.ok(&["ingest", "append", "people/john-mcrae", "--content=---\\ndescription: Ships it\\n---\\n"]);
+    assert_has(&project.read("wiki/sources/index.md"), &["Launch plan", "The plan"]);
+    assert_has(&project.read("wiki/people/john-mcrae.md"), &["title: John McRae\n", "description: Ships it\n"]);
+    assert_lacks(&project.findings(), &["duplicate", "description"]);
+}
+
+#[test]
+fn a_corrected_document_says_what_is_new_in_it() {
+    let project = Project::new("//- raw/k.md\nWe ship in May. It is blue.");
+    std::fs::write(project.outside().join("k.md"), "We ship in May. It is\nblue.\n\nBackups run daily.\n").unwrap();
+    let answer = project.ok(&["ingest", "add", "../k.md", "--force"]);
+    assert_has(&answer, &["Replaced raw/k.md", "- :4 Backups run daily."]);
+    assert_lacks(&answer, &["blue"]);
+}

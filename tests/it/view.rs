@@ -8,6 +8,9 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
     let project = Project::new(&format!("{HTTP}\n    //- .env\n    hidden"));
     project.cite(&["src/http.py#fetch"]);
     project.write("wiki/bad.md", "---\ntitle: <script>t</script>\n---\n<script>a</script> <img src=x onerror=b> [c](javascript:d) ![e](https://example.com/e.png)\n");
+    project.save("Edited", "Apples ripen slowly.[^1]\n\n> [!contradiction] Or not.\n\n[^1]: src/http.py#close");
+    project.replace("wiki/concepts/edited.md", "slowly", "fast");
+    project.write("raw/k.md", "# Kick-off\n");
     let mut viewer =
         project.command().args(["view", "--root", ".", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
     let line = BufReader::new(viewer.stdout.take().unwrap()).lines().next().unwrap().unwrap();
@@ -27,6 +30,7 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
         get("/page?name=.env") + &get("/page?name=../x") + &get("/../Cargo.toml"),
         request("GET /", "evil.example"),
         request("POST /", address),
+        get("/page?name=edited") + &get("/"),
     ];
     let others = [
         "/",
@@ -41,6 +45,7 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
     let _ = (viewer.kill(), viewer.wait());
     assert!(!fresh.contains("STALE") && fresh.contains("default-src 'none'"));
     assert_has(&replies[0], &["<b>STALE</b> Fact f0", "MAX_TRIES changed", "What changed"]);
+    assert_has(&replies[5], &["unchecked: the statement was edited", "Contradiction:", "Kick-off"]);
     assert_lacks(&replies[1], &["<script>", "<img", "\"javascript:"]);
     assert!(
         replies[2].matches("404 Not Found").count() == 3

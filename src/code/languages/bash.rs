@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Layout, Spec, import, text_of, unquoted};
-use crate::code::{Import, Kind};
+use crate::code::{Import, Kind, Usage};
 
 pub const SPEC: Spec = Spec {
     name: "Bash",
@@ -18,6 +18,8 @@ pub const SPEC: Spec = Spec {
     read_imports,
     locate,
     layout: |site| if site.node.kind() == ";" { Layout::Ignored } else { Layout::Usual },
+    interpreters: &["bash", "/sh"],
+    usage: |site, _| (site.kind_up(0) == "command_name").then_some(Usage::Call),
     ..Spec::DEFAULT
 };
 

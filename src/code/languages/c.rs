@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Layout, Scope, Site, Spec, bare_type, further, import, names, text_of};
-use crate::code::{Import, Kind, Visibility};
+use crate::code::{Import, Kind, Language, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "C",
@@ -54,6 +54,7 @@ pub const CPP: Spec = Spec {
     extensions: &["cc", "cpp", "cxx", "hh", "hpp", "hxx"],
     grammar: || tree_sitter_cpp::LANGUAGE.into(),
     implicit_self: true,
+    family: Some(Language::C),
     ..SPEC
 };
 

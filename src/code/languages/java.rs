@@ -44,6 +44,7 @@ pub const SPEC: Spec = Spec {
     separator: ".",
     scope: Scope::Namespace,
     implicit_self: true,
+    has_open_types: false,
     ..Spec::DEFAULT
 };
 

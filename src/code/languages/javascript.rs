@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Layout, Site, Spec, child_of_kind, children, import, names, text_of, unquoted};
-use crate::code::{Import, Kind, Visibility};
+use crate::code::{Import, Kind, Language, Visibility};
 
 const FUNCTIONS: &[&str] = &["arrow_function", "function_expression", "generator_function"];
 
@@ -44,6 +44,9 @@ pub const SPEC: Spec = Spec {
     read_imports,
     locate,
     layout,
+    interpreters: &["node"],
+    constructors: &["constructor"],
+    has_open_types: false,
     ..Spec::DEFAULT
 };
 
@@ -51,6 +54,7 @@ pub const TYPESCRIPT: Spec = Spec {
     name: "TypeScript",
     extensions: &["ts", "mts", "cts"],
     grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    family: Some(Language::JavaScript),
     ..SPEC
 };
 pub const TSX: Spec =

@@ -5,8 +5,8 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::java;
-use crate::code::Kind;
 use crate::code::spec::{Found, Layout, Scope, Site, Spec, child_of_kind};
+use crate::code::{Kind, Language};
 
 pub const SPEC: Spec = Spec {
     name: "Kotlin",
@@ -41,6 +41,8 @@ pub const SPEC: Spec = Spec {
     scope: Scope::Namespace,
     implicit_self: true,
     layout: |site| if site.node.kind() == ";" { Layout::Ignored } else { Layout::Usual },
+    family: Some(Language::Java),
+    has_open_types: false,
     ..Spec::DEFAULT
 };
 

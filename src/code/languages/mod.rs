@@ -9,7 +9,7 @@ mod javascript;
 mod kotlin;
 mod packages;
 mod php;
-pub mod python;
+mod python;
 mod ruby;
 mod rust;
 mod swift;
@@ -65,15 +65,7 @@ impl Language {
             Some(Self::C) if path.extension() == "h" && is_cpp() => Some(Self::Cpp),
             None if path.extension().is_empty() => {
                 let program = text.strip_prefix("#!")?.lines().next()?;
-                let programs = [
-                    ("python", Self::Python),
-                    ("node", Self::JavaScript),
-                    ("ruby", Self::Ruby),
-                    ("php", Self::Php),
-                    ("bash", Self::Bash),
-                    ("/sh", Self::Bash),
-                ];
-                programs.into_iter().find(|(name, _)| program.contains(name)).map(|(_, language)| language)
+                Self::ALL.iter().copied().find(|it| it.spec().interpreters.iter().any(|name| program.contains(name)))
             }
             _ => named,
         }
@@ -86,11 +78,15 @@ impl Language {
 
     /// The same for languages whose files can use each other.
     pub fn family(self) -> Self {
-        match self {
-            Self::TypeScript | Self::Tsx => Self::JavaScript,
-            Self::Cpp => Self::C,
-            Self::Kotlin => Self::Java,
-            other => other,
-        }
+        self.spec().family.unwrap_or(self)
+    }
+
+    pub fn is_constructor(self, method: &str) -> bool {
+        self.spec().constructors.contains(&method)
+    }
+
+    /// Whether a definition's doc comment stands inside it.
+    pub fn has_docstrings(self) -> bool {
+        self.spec().docstring.is_some()
     }
 }

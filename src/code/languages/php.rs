@@ -40,6 +40,11 @@ pub const SPEC: Spec = Spec {
     locate,
     separator: ".",
     scope: Scope::Namespace,
+    interpreters: &["php"],
+    constructors: &["__construct"],
+    // A variable is local, unless it is a class's.
+    usage: |site, usual| (!site.around().0.ends_with('$') || site.around().0.ends_with("::$")).then_some(usual),
+    has_open_types: false,
     ..Spec::DEFAULT
 };
 

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use crate::base::RelPath;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Layout, Site, Spec, children, import, text_of};
-use crate::code::{Import, Kind, Visibility, comments};
+use crate::code::{Import, Kind, Usage, Visibility, comments};
 
 pub const SPEC: Spec = Spec {
     name: "Python",
@@ -28,6 +28,12 @@ pub const SPEC: Spec = Spec {
     locate,
     separator: ".",
     layout,
+    interpreters: &["python"],
+    constructors: &["__init__", "__new__", "__post_init__"],
+    docstring: Some(docstring),
+    usage,
+    folder_module: Some("__init__.py"),
+    has_open_types: false,
     ..Spec::DEFAULT
 };
 
@@ -52,8 +58,20 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     Some(())
 }
 
+fn usage(site: &Site, usual: Usage) -> Option<Usage> {
+    let after = site.around().1;
+    let is_entered =
+        || (0..3).any(|level| site.kind_up(level) == "with_item") && site.kind_up(0) != "as_pattern_target";
+    let is_keyword_argument = after.starts_with('=') && !after.starts_with("==");
+    match usual {
+        Usage::Decorator => Some(usual),
+        _ if !after.starts_with('.') && is_entered() => Some(Usage::Context),
+        _ => (!is_keyword_argument).then_some(usual),
+    }
+}
+
 /// The string that a body starts with.
-pub fn docstring(mut body: &str) -> Option<String> {
+fn docstring(mut body: &str) -> Option<String> {
     while body.trim_start().starts_with('#') {
         body = body.trim_start().split_once('\n')?.1;
     }
@@ -88,11 +106,11 @@ fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
         return found.unwrap_or(Resolution::Unknown);
     }
     let top = name.split('.').next().unwrap_or_default();
-    if !resolver.has_python_module(name.rsplit('.').next().unwrap_or(name)) {
+    if !resolver.has_module(name.rsplit('.').next().unwrap_or(name), SPEC.extensions) {
         return Resolution::External(top.to_owned());
     }
     // A package is imported from the folder above it, which is itself no package.
-    let is_no_package = |folder: &RelPath| !resolver.is_python_package(folder);
+    let is_no_package = |folder: &RelPath| !resolver.is_module_folder(folder);
     let above = || {
         from.path.ancestors().filter(is_no_package).find_map(|folder| {
             resolver.first(&folder, &stem, &ENDINGS).or_else(|| resolver.first(&folder.child("src"), &stem, &ENDINGS))
@@ -101,7 +119,7 @@ fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
     let elsewhere = || {
         let accepts = |start: &str| {
             RelPath::parse(start)
-                .is_ok_and(|folder| is_no_package(&folder) && resolver.is_python_package(&folder.child(top)))
+                .is_ok_and(|folder| is_no_package(&folder) && resolver.is_module_folder(&folder.child(top)))
         };
         resolver
             .ending_with(from, &format!("{stem}.py"), accepts)

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Scope, Site, Spec, import, text_of, unquoted};
-use crate::code::{Import, Kind, Visibility};
+use crate::code::{Import, Kind, Usage, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Ruby",
@@ -27,6 +27,14 @@ pub const SPEC: Spec = Spec {
     locate,
     scope: Scope::Project,
     implicit_self: true,
+    interpreters: &["ruby"],
+    constructors: &["initialize"],
+    // A call needs no brackets.
+    usage: |site, usual| {
+        let is_called =
+            site.kind_up(0) == "call" && site.node.kind() == "identifier" && !site.around().1.starts_with('.');
+        Some(if is_called { Usage::Call } else { usual })
+    },
     ..Spec::DEFAULT
 };
 

@@ -33,6 +33,7 @@ pub const SPEC: Spec = Spec {
     locate: |_, _, module| Resolution::External(module.to_owned()),
     scope: Scope::Project,
     implicit_self: true,
+    constructors: &["init"],
     ..Spec::DEFAULT
 };
 

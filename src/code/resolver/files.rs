@@ -8,14 +8,14 @@ impl Resolver {
         self.by_path.contains_key(path)
     }
 
-    /// Whether a Python file or package of this bare name is anywhere.
-    pub(in crate::code) fn has_python_module(&self, name: &str) -> bool {
-        self.python_packages.contains_key(name)
-            || ["py", "pyi"].iter().any(|ending| self.by_file_name.contains_key(format!("{name}.{ending}").as_str()))
+    /// Whether a file or a folder's module of this bare name is anywhere.
+    pub(in crate::code) fn has_module(&self, name: &str, extensions: &[&str]) -> bool {
+        self.folder_modules.contains_key(name)
+            || extensions.iter().any(|ending| self.by_file_name.contains_key(format!("{name}.{ending}").as_str()))
     }
 
-    pub(in crate::code) fn is_python_package(&self, folder: &RelPath) -> bool {
-        let namesakes = self.python_packages.get(folder.name()).into_iter().flatten();
+    pub(in crate::code) fn is_module_folder(&self, folder: &RelPath) -> bool {
+        let namesakes = self.folder_modules.get(folder.name()).into_iter().flatten();
         namesakes.into_iter().any(|&id| self.files[id as usize].path.folder_str() == folder.as_str())
     }
 

@@ -51,8 +51,8 @@ pub struct Resolver {
     files: Vec<File>,
     by_path: FxHashMap<RelPath, u32>,
     by_file_name: FxHashMap<SmolStr, Vec<u32>>,
-    /// By the bare name of its folder, each `__init__.py`.
-    python_packages: FxHashMap<SmolStr, Vec<u32>>,
+    /// By the bare name of its folder, each file that makes that a module.
+    folder_modules: FxHashMap<SmolStr, Vec<u32>>,
     by_namespace: FxHashMap<SmolStr, Vec<u32>>,
     by_name: FxHashMap<SmolStr, Vec<Place>>,
     /// Holds at least the names that are imported under another name, extended, or end a module's path.
@@ -73,12 +73,12 @@ impl Resolver {
     ) -> Self {
         let files: Vec<File> =
             files.map(|(path, language, outline)| File { path, language, outline, imports: OnceLock::new() }).collect();
-        let (by_path, by_file_name, python_packages, by_namespace, by_name) = Default::default();
+        let (by_path, by_file_name, folder_modules, by_namespace, by_name) = Default::default();
         let mut resolver = Self {
             files: Vec::new(),
             by_path,
             by_file_name,
-            python_packages,
+            folder_modules,
             by_namespace,
             by_name,
             passed_on: OnceLock::new(),
@@ -88,8 +88,8 @@ impl Resolver {
         for (id, file) in (0..).zip(&files) {
             resolver.by_path.insert(file.path.clone(), id);
             resolver.by_file_name.entry(file.path.name().into()).or_default().push(id);
-            if file.path.name() == "__init__.py" {
-                resolver.python_packages.entry(file.path.folder().name().into()).or_default().push(id);
+            if file.language.spec().folder_module == Some(file.path.name()) {
+                resolver.folder_modules.entry(file.path.folder().name().into()).or_default().push(id);
             }
             if let Some(namespace) = &file.outline.namespace {
                 resolver.by_namespace.entry(namespace.clone()).or_default().push(id);
@@ -412,9 +412,7 @@ impl Resolver {
         }
         // Methods may be written in other files than their type, which is sure only if its name is unique or near.
         let bare = owner.rsplit('.').next().unwrap_or(owner);
-        let is_open =
-            !matches!(here.language.family(), Language::Python | Language::JavaScript | Language::Java | Language::Php);
-        if is_open && all.len() < MOST_NAMESAKES {
+        if here.language.spec().has_open_types && all.len() < MOST_NAMESAKES {
             let is_unique = self.named(bare).iter().filter(|&&it| self.at(it).1.kind.is_type()).count() == 1;
             let is_near = |place: &Place| {
                 is_unique

@@ -11,7 +11,7 @@ use tree_sitter::{Node, Point, Tree};
 
 use crate::base::Packed;
 use crate::code::references::{Uses, is_called};
-use crate::code::spec::{Scope, Spec, bare_type, children, names, text_of};
+use crate::code::spec::{Scope, Site, Spec, bare_type, children, names, text_of};
 use crate::code::{Definition, Kind, Language, Outline, Usage, comments};
 
 /// What a kind of node means to the walk.
@@ -231,45 +231,31 @@ impl<'a> Walk<'a> {
                 _ => self.uses.other_token(),
             };
         };
-        let (before, after) = (&self.text[..node.start_byte()], &self.text[node.end_byte()..]);
-        let kind_up = |level: usize| ancestors.iter().rev().nth(level).map_or("", |it| it.kind());
-        let is_last_part = !after.starts_with('.');
         let is_defined_here =
             self.open.last().is_some_and(|open| open.definition.is_some() && open.name_at == node.start_byte());
-        let usage = match self.language {
-            _ if is_defined_here => None,
-            Language::Php if before.ends_with('$') && !before.ends_with("::$") => None,
-            Language::Bash => (kind_up(0) == "command_name").then_some(Usage::Call),
-            Language::Ruby if kind_up(0) == "call" && is_last_part && node.kind() == "identifier" => Some(Usage::Call),
-            _ if is_last_part && self.starts_line_with(before, "@") => Some(Usage::Decorator),
-            Language::Python
-                if is_last_part
-                    && (0..3).any(|level| kind_up(level) == "with_item")
-                    && kind_up(0) != "as_pattern_target" =>
-            {
-                Some(Usage::Context)
-            }
-            _ if is_called(after) => Some(Usage::Call),
-            // The name of a keyword argument.
-            Language::Python if after.starts_with('=') && !after.starts_with("==") => None,
-            _ => Some(usage),
+        let site = Site { node, ancestors, text: self.text, within: None };
+        let (before, after) = site.around();
+        let usual = match usage {
+            _ if !after.starts_with('.') && self.follows_at_sign(before) => Usage::Decorator,
+            _ if is_called(after) => Usage::Call,
+            _ => usage,
         };
-        if self.language == Language::Python && word == "__name__" && after.starts_with(" == ") && self.open.is_empty()
-        {
+        let usage = if is_defined_here { None } else { (self.spec.usage)(&site, usual) };
+        if word == "__name__" && after.starts_with(" == ") && self.open.is_empty() {
             self.outline.entry_line = Some(line_of(node));
         }
         self.uses.name(word, usage, line_of(node));
     }
 
-    /// Whether only `mark` and a dotted name stand before this point on its line.
-    fn starts_line_with(&self, before: &str, mark: &str) -> bool {
+    /// Whether `@` and a dotted name stand before this point, in a language that has decorators.
+    fn follows_at_sign(&self, before: &str) -> bool {
         let name_bytes = before
             .bytes()
             .rev()
             .take(100)
             .take_while(|byte| byte.is_ascii_alphanumeric() || b"._".contains(byte))
             .count();
-        before[..before.len() - name_bytes].ends_with(mark) && self.language != Language::Ruby
+        before[..before.len() - name_bytes].ends_with('@') && !self.spec.attributes.is_empty()
     }
 
     fn comment(&mut self, node: Node) {
@@ -355,9 +341,7 @@ impl<'a> Walk<'a> {
 
     fn finish(mut self) -> Outline {
         let mut outline = std::mem::take(&mut self.outline);
-        if self.language == Language::Python {
-            outline.doc = crate::code::languages::python::docstring(self.text).or(outline.doc);
-        }
+        outline.doc = self.spec.docstring.and_then(|read| read(self.text)).or(outline.doc);
         // Where every outside name must be imported, any other bare name is a local variable.
         let known: FxHashSet<&str> = outline
             .definitions
@@ -385,8 +369,11 @@ impl<'a> Walk<'a> {
         let defined = outline.definitions.iter().enumerate().map(|(index, it)| {
             hash((index, &it.qualified, &it.bases, it.kind, it.is_test, it.is_declaration, it.visibility as u8))
         });
-        let imported =
-            outline.imports.iter().enumerate().map(|(index, it)| hash((index, &it.module, &it.name, &it.alias)));
+        let imported = outline
+            .imports
+            .iter()
+            .enumerate()
+            .map(|(index, it)| hash((index, &it.module, &it.name, &it.alias, it.is_reexport)));
         let all: FxHashSet<u64> = used.chain(defined).chain(imported).collect();
         outline.dependency_key = all.into_iter().fold(hash(&outline.namespace), u64::wrapping_add);
         outline.references = Packed::of(&references);

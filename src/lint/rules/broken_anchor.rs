@@ -9,6 +9,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "A link names a heading or block that its page does not have.",
     check,
+    fix: None,
 };
 
 fn has(page: &Page, fragment: &str) -> bool {

@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "A link leads to no page or file. `fix` mends one that can only mean one page.",
     check,
+    fix: Some(fixed),
 };
 
 fn broken<'a>(wiki: &'a Wiki, file: &'a PageFile) -> impl Iterator<Item = &'a Link> {
@@ -38,7 +39,7 @@ fn check(wiki: &Wiki, report: &mut Report) {
     }
 }
 
-pub fn fixed(wiki: &Wiki, file: &PageFile) -> Option<String> {
+fn fixed(wiki: &Wiki, file: &PageFile) -> Option<String> {
     let is_plain = |link: &&Link| {
         link.span.start >= file.page.frontmatter.span.end && !file.page.text[link.span.clone()].starts_with('!')
     };

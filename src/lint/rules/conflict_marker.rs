@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "A page holds the markers of an unfinished merge. `sync` mends those inside a compiled block.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

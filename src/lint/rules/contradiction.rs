@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "A `[!contradiction]` callout is unresolved, or is missing from the other page.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     is_convention: true,
     explanation: "Another page covers at least `write.max_overlap` of this one.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "A page's frontmatter is not valid YAML, so its fields are not read.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

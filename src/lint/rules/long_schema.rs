@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "`SCHEMA.md` has 200 lines or more, and writers stop following it.",
     check,
+    fix: None,
 };
 
 const MOST_LINES: usize = 199;

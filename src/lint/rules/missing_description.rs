@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     is_convention: true,
     explanation: "A page has no `description`, so its line in the index says only its title or its first words.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

@@ -9,6 +9,7 @@ pub const RULE: Rule = Rule {
     is_convention: true,
     explanation: "A page has no `type`, which the Open Knowledge Format requires. `fix` adds the one of its folder.",
     check,
+    fix: Some(fixed),
 };
 
 fn lacks_type(file: &PageFile) -> bool {
@@ -22,7 +23,7 @@ fn check(wiki: &Wiki, report: &mut Report) {
         .for_each(|file| report.at(file, 0, "no `type` in its frontmatter: ingest fix adds one".into()));
 }
 
-pub fn fixed(wiki: &Wiki, file: &PageFile) -> Option<String> {
+fn fixed(wiki: &Wiki, file: &PageFile) -> Option<String> {
     let project = &wiki.project;
     let kind = || Schema::of(project).type_for(&file.path, &project.layout.wiki);
     (lacks_type(file) && project.wiki_is_ours() && !project.layout.is_reserved(&file.path))

@@ -22,7 +22,7 @@ mod uncited_section;
 mod undefined_footnote;
 mod unreadable;
 
-use super::{Fix, Rule};
+use super::Rule;
 
 pub const RULES: &[Rule] = &[
     stale_citation::RULE,
@@ -47,7 +47,3 @@ pub const RULES: &[Rule] = &[
     unreadable::RULE,
     openwiki_claim::RULE,
 ];
-
-/// The safe fixes, each under its rule's name.
-pub const FIXES: &[(&str, Fix)] =
-    &[(broken_link::RULE.name, broken_link::fixed), (missing_type::RULE.name, missing_type::fixed)];

@@ -12,6 +12,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "The lines behind a claim that openwiki recorded are no longer in their file.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     is_convention: true,
     explanation: "No page links to this one; the generated indexes do not count.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

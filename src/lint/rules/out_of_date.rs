@@ -11,6 +11,7 @@ pub const RULE: Rule = Rule {
     explanation: "A saved compiled block or index differs from what the sources now give. Answers are not affected; \
                   `sync` saves the new one.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

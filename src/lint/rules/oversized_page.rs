@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     is_convention: true,
     explanation: "A page's written text is over 4,000 tokens, which takes several reads.",
     check,
+    fix: None,
 };
 
 const MOST_TOKENS: usize = 4_000;

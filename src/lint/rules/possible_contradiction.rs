@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
     explanation: "Statements on two pages have one subject and different numbers or dates. Their `review` task \
                   settles it.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

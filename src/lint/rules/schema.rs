@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "A page lacks a field, or lies outside the folder, that `types` in `SCHEMA.md` sets for its type.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "A statement's evidence has changed or is gone. Its `refresh` task shows the change.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     is_convention: true,
     explanation: "A page says less than a sentence or two.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

@@ -9,6 +9,7 @@ pub const RULE: Rule = Rule {
     explanation: "A citation has nothing to compare: it was typed by hand, its statement was edited, or its commit or \
                   file is not in this clone.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

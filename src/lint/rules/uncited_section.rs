@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     is_convention: true,
     explanation: "A written section cites nothing, so nothing can tell when it goes out of date.",
     check,
+    fix: None,
 };
 
 /// A shorter text is a pointer or an introduction.

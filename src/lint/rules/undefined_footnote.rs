@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "A footnote mark has no definition, so its statement is not checked.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "A file or document could not be read, so answers lack it.",
     check,
+    fix: None,
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {

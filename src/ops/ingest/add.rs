@@ -1,36 +1,17 @@
 //! `ingest add`.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result};
+use rustc_hash::FxHashSet;
 
-use super::{Plan, required};
+use super::Plan;
+use super::gather::{File, Incoming, is_url};
 use crate::analysis::overlap;
-use crate::base::text::{count, list};
-use crate::base::{Digest, RelPath, secrets};
+use crate::base::text::{LineIndex, clip, count, list, one_line};
+use crate::base::{Digest, RelPath};
 use crate::document::{self, Document};
-use crate::model::LeftOut;
-use crate::ops::{Call, Caller, Draft, Ingest, PathReason, reference, today};
-use crate::page::{Page, frontmatter, markup};
-use crate::snapshot::{Snapshot, Workspace};
-use crate::source::{documents, incoming, web};
-
-/// What is to be kept, and what was refused.
-#[derive(Default)]
-pub struct Incoming {
-    files: Vec<File>,
-    failed: Vec<PathReason>,
-}
-
-struct File {
-    /// Below the folder of documents.
-    name: RelPath,
-    bytes: Vec<u8>,
-    /// A recording has none yet.
-    document: Option<Document>,
-}
-
-fn is_url(source: &str) -> bool {
-    source.contains("://") && !source.starts_with("file://")
-}
+use crate::ops::{Draft, Ingest, PathReason, reference};
+use crate::page::{Page, sentences};
+use crate::snapshot::Snapshot;
 
 /// Whether a call with no action means `add`: its source is a URL, or a document that is not yet kept.
 pub fn is_implied(snapshot: &Snapshot, request: &Ingest) -> bool {
@@ -44,128 +25,6 @@ pub fn is_implied(snapshot: &Snapshot, request: &Ingest) -> bool {
                 && !project.layout.is_document(&path)
                 && (project.layout.wiki.is_root() || !path.is_within(&project.layout.wiki))
         })
-}
-
-pub fn gather(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Incoming> {
-    let date = request
-        .date
-        .as_ref()
-        .map(|date| document::date_in(date).with_context(|| format!("`date` is `{date}`: write it as YYYY-MM-DD")))
-        .transpose()?;
-    let is_chat = call.caller == Caller::Chat;
-    let files = match request.source.as_deref().map(str::trim) {
-        None => vec![pasted(request, date)],
-        Some(address) if is_url(address) => vec![fetched(address, request, date, is_chat)],
-        Some(typed) => {
-            let root = workspace.locate()?.0;
-            let place = incoming::locate(&root, typed)?;
-            let listed = incoming::files(&place)?;
-            let inside = |path: &std::path::Path| path.strip_prefix(&root).ok().and_then(RelPath::from_relative);
-            let is_served = workspace.with(call.progress, |now| {
-                let is_known = |it: RelPath| {
-                    now.project.sources.contains_key(&it)
-                        || now.project.pages.contains_key(&it)
-                        || now.project.left_out.contains_key(&it) && document::has_document_name(&it)
-                };
-                Ok(listed.iter().map(|(path, _)| inside(path).is_some_and(is_known)).collect::<Vec<_>>())
-            })?;
-            let read = |((path, name), is_served): ((std::path::PathBuf, RelPath), bool)| {
-                let kept = || {
-                    ensure!(
-                        is_served || !is_chat || inside(&path).is_none(),
-                        "it is ignored, so it is not taken from a chat: the user can copy it into raw/"
-                    );
-                    let prefix = date
-                        .as_ref()
-                        .filter(|date| !name.name().contains(*date))
-                        .map(|date| format!("{date}-"))
-                        .unwrap_or_default();
-                    File::new(
-                        name.folder().child(&format!("{prefix}{}", name.name())),
-                        incoming::read(&path, &name, &root, is_chat && !is_served)?,
-                    )
-                };
-                kept().map_err(|error| (name.to_string(), error))
-            };
-            let (files, failed): (Vec<_>, Vec<_>) =
-                listed.into_iter().zip(is_served).map(read).partition(Result::is_ok);
-            let failed: Vec<PathReason> = failed
-                .into_iter()
-                .filter_map(Result::err)
-                .map(|(path, error)| PathReason { path, reason: format!("{error:#}") })
-                .collect();
-            if let ([only], false) = (&failed[..], place.is_dir()) {
-                bail!("{} was not added: {}", only.path, only.reason);
-            }
-            return Ok(Incoming { files: files.into_iter().flatten().collect(), failed });
-        }
-    };
-    Ok(Incoming { files: files.into_iter().collect::<Result<_>>()?, failed: Vec::new() })
-}
-
-impl File {
-    fn new(name: RelPath, bytes: Vec<u8>) -> Result<Self> {
-        let portable = |part: &str| {
-            let part = part.trim_start_matches('.').replace(|c: char| c.is_control() || "<>:\"\\|?*#".contains(c), "-");
-            if markup::is_reserved_name(&part) { format!("_{part}") } else { part }
-        };
-        let name = name.parts().fold(RelPath::root(), |path, part| path.child(&portable(part)));
-        match documents::read(&name, &bytes) {
-            Err(LeftOut::Skipped(reason)) if reason == document::NEEDS_TRANSCRIPTION => {
-                Ok(Self { name, bytes, document: None })
-            }
-            read => Ok(Self { document: Some(read.map_err(|why| anyhow!("{}", why.reason()))?), name, bytes }),
-        }
-    }
-
-    /// Text of our own making, which says where it came from.
-    fn note(title: &str, fields: &[(&str, Option<String>)], text: &str) -> Result<Self> {
-        let fields = fields.iter().filter_map(|(key, value)| Some((*key, value.as_deref()?)));
-        let text = [("title", title)]
-            .into_iter()
-            .chain(fields)
-            .fold(format!("{}\n", text.trim_end()), |text, (key, value)| frontmatter::with_text(&text, key, value));
-        Self::new(
-            RelPath::root().child(&format!("{}.md", markup::portable_name(&secrets::mask(title)))),
-            secrets::mask(&text).into_owned().into_bytes(),
-        )
-    }
-}
-
-fn pasted(request: &Ingest, date: Option<String>) -> Result<File> {
-    let content =
-        required(&request.content, "source", "a file or URL, or else `content` and `title`")?.replace("\r\n", "\n");
-    let title = request.title.clone().or_else(|| Page::parse(content.clone()).title());
-    File::note(
-        required(&title, "title", "a title for the pasted text")?,
-        &[("source", Some("pasted".into())), ("date", date), ("created", Some(today()))],
-        &content,
-    )
-}
-
-fn fetched(address: &str, request: &Ingest, date: Option<String>, is_chat: bool) -> Result<File> {
-    let is_free = !is_chat || std::env::var(web::ALLOW_PRIVATE).is_ok_and(|it| matches!(it.as_str(), "1" | "true"));
-    let page = web::fetch(address, |ip| is_free || web::is_public(ip))?;
-    let last = page
-        .url
-        .path_segments()
-        .and_then(|mut parts| parts.rfind(|part| !part.is_empty()))
-        .or(page.url.host_str())
-        .unwrap_or("page");
-    let name = RelPath::root().child(&percent_encoding::percent_decode_str(last).decode_utf8_lossy().replace('/', "-"));
-    let is_binary = crate::base::encoding::decode(&page.bytes).is_none() || page.bytes.starts_with(b"%PDF");
-    let file = File::new(
-        if page.is_html && !is_binary { RelPath::root().child("page.html") } else { name.clone() },
-        page.bytes,
-    )
-    .context("it was not added")?;
-    let Some(document) = file.document.as_ref().filter(|_| !is_binary) else { return Ok(file) };
-    let title = request.title.as_deref().or(document.title.as_deref()).unwrap_or(name.stem());
-    File::note(
-        title,
-        &[("source", Some(page.url.into())), ("date", date.or(document.date.clone())), ("fetched", Some(today()))],
-        &document.markdown,
-    )
 }
 
 /// The same text added on another day is the same document.
@@ -222,10 +81,12 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
                 )
             }));
             draft.put_file(&path, file.bytes.clone())?;
-            draft.log("Added", &path, "");
+            draft.log(if project.sources.contains_key(&path) { "Replaced" } else { "Added" }, &path, "");
             added.push((path.clone(), digest));
         }
-        let (verb, path) = same.map_or(("Added", path), |same| ("Already kept as", same));
+        let earlier = project.source(path.as_str()).and_then(|it| it.document()).filter(|_| same.is_none());
+        let verb = if earlier.is_some() { "Replaced" } else { "Added" };
+        let (verb, path) = same.map_or((verb, path), |same| ("Already kept as", same));
         let Some(document) = &file.document else {
             plan.report.push(format!("{verb} {path}: {}", document::NEEDS_TRANSCRIPTION));
             continue;
@@ -233,16 +94,37 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
         let about = [
             document.title.clone(),
             document.date.clone(),
-            Some(count(document.parts.len(), "part") + " to digest"),
+            earlier.is_none().then(|| count(document.parts.len(), "part") + " to digest"),
             document.gap.clone(),
         ];
         plan.report.push(format!("{verb} {path} ({})", about.into_iter().flatten().collect::<Vec<_>>().join("; ")));
-        if incoming.files.len() == 1 {
+        if let Some(earlier) = earlier {
+            plan.report.extend(additions(&path, earlier, document));
+        } else if incoming.files.len() == 1 {
             plan.report.extend(outline(snapshot, &path, document));
         }
     }
     plan.notices.truncate(5);
     Ok(Plan { change: draft.into_change()?, ..plan })
+}
+
+/// What a corrected version adds. No task asks for that, since its parts are cited already.
+fn additions(path: &RelPath, earlier: &Document, document: &Document) -> Vec<String> {
+    let each = |text| -> Vec<&str> {
+        let paragraphs = str::split(text, "\n\n").flat_map(|it| it.split("\n|"));
+        paragraphs.flat_map(|it| sentences(it).into_iter().map(|at| &it[at])).collect()
+    };
+    let known: FxHashSet<String> = each(&earlier.markdown).into_iter().map(one_line).collect();
+    let (text, index) = (&document.markdown, LineIndex::new(&document.markdown));
+    let new = each(text).into_iter().filter(|it| !known.contains(&one_line(it)));
+    let line = |it: &str| {
+        format!("- :{} {}", index.line(it.as_ptr() as usize - text.as_ptr() as usize), clip(&one_line(it), 200))
+    };
+    let lines: Vec<String> = new.take(200).map(line).collect();
+    let heading = format!(
+        "New or changed in {path}, as data. Statements that quote changed text become tasks; `append` what is new:"
+    );
+    (!lines.is_empty()).then_some(heading).into_iter().chain(lines).collect()
 }
 
 fn outline(snapshot: &Snapshot, path: &RelPath, document: &Document) -> Vec<String> {
@@ -252,7 +134,7 @@ fn outline(snapshot: &Snapshot, path: &RelPath, document: &Document) -> Vec<Stri
         page.sections
             .iter()
             .filter(|it| it.level <= 3)
-            .map(|it| format!("{} :{}", crate::base::text::clip(&it.title, 80), page.line(it.span.start))),
+            .map(|it| format!("{} :{}", clip(&it.title, 80), page.line(it.span.start))),
         30,
     );
     let speakers: std::collections::BTreeSet<&str> =

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::destination::Destination;
 use super::{Plan, required};
-use crate::authoring::{self, links};
+use crate::authoring::{links, splice};
 use crate::base::RelPath;
 use crate::base::text::list;
 use crate::compile::block::with_gap;
@@ -121,8 +121,8 @@ fn merged(file: &PageFile, page: Page, into: Page) -> String {
     );
     // Fields that both pages have, and comments, cannot move into the other's frontmatter.
     let is_displaced = |(key, entry): &(String, String)| {
-        let is_merged =
-            matches!(key.as_str(), "type" | "title" | "aliases" | "tags" | "generated") || entry.trim().is_empty();
+        let is_merged = matches!(key.as_str(), "type" | "title" | "description" | "aliases" | "tags" | "generated")
+            || entry.trim().is_empty();
         let differs = into.frontmatter.fields.get(key).is_some_and(|own| Some(own) != page.frontmatter.fields.get(key));
         !is_merged && (differs || !page.frontmatter.fields.contains_key(key) || into.frontmatter.error.is_some())
     };
@@ -131,16 +131,16 @@ fn merged(file: &PageFile, page: Page, into: Page) -> String {
         .filter(is_displaced)
         .map(|(_, entry)| entry)
         .collect();
+    let description = page.frontmatter.text("description").filter(|it| {
+        into.frontmatter.error.is_some() || into.frontmatter.text("description").is_some_and(|own| own != *it)
+    });
+    let body = description.map_or(body.clone(), |it| format!("{}\n\n{}", markup::escape(&it), body.trim()));
     let body = if displaced.is_empty() {
         body
     } else {
         format!("{}\n\n{}", crate::base::text::fenced("yaml", &displaced), body.trim())
     };
-    let end = into
-        .block
-        .as_ref()
-        .filter(|it| into.text[it.span.end..].trim().is_empty())
-        .map_or(into.text.len(), |it| it.span.start);
+    let end = splice::end_of_writing(&into);
     let gap = &with_gap(&into.text[..end])[end..];
     let section = format!(
         "{gap}## {}\n\n{}\n{}",
@@ -148,7 +148,7 @@ fn merged(file: &PageFile, page: Page, into: Page) -> String {
         body.trim(),
         if end < into.text.len() { "\n" } else { "" }
     );
-    let mut text = authoring::inserted(&into, end..end, &section);
+    let mut text = splice::inserted(&into, end..end, &section);
     if into.frontmatter.error.is_none() {
         let lacking = frontmatter::entries(&page.text[page.frontmatter.span.clone()]).into_iter().filter(|(key, _)| {
             page.frontmatter.fields.contains_key(key) && !into.frontmatter.fields.contains_key(key) && key != "title"

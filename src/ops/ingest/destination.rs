@@ -16,7 +16,7 @@ pub struct Destination {
     pub file: Arc<PageFile>,
     pub is_new: bool,
     /// The title that the name suggests.
-    pub title: String,
+    title: String,
 }
 
 impl Destination {
@@ -73,8 +73,8 @@ impl Destination {
             layout.is_page(&page) && !layout.is_reserved(&page) && page.parts().count() < 20,
             "{page} cannot be a page: give another name"
         );
-        let is_slug = stem == markup::portable_name(stem);
-        let mut letters = stem.chars().map(|c| if c == '-' && is_slug { ' ' } else { c });
+        let is_slug = stem.replace('_', "-") == markup::portable_name(&stem.replace('_', "-"));
+        let mut letters = stem.chars().map(|c| if matches!(c, '-' | '_') && is_slug { ' ' } else { c });
         let title = if is_slug {
             letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
         } else {
@@ -86,6 +86,15 @@ impl Destination {
             file: existing.unwrap_or_else(|| PageFile::unsaved(&page, String::new())),
             title,
         })
+    }
+
+    /// The title that the name suggests, with the capitals that the page's `text` gives those words.
+    pub fn title_in(&self, text: &str) -> String {
+        let words = self.title.split(' ').map(regex::escape).collect::<Vec<_>>().join("[ -]");
+        let capitals = |it: &str| it.chars().filter(|c| c.is_uppercase()).count();
+        let pattern = regex::Regex::new(&format!(r"(?i)\b{words}\b")).ok();
+        let spelling = pattern.as_ref().and_then(|it| it.find(text)).map(|it| it.as_str());
+        spelling.filter(|it| capitals(it) > capitals(&self.title)).unwrap_or(&self.title).to_owned()
     }
 
     pub fn existing(snapshot: &Snapshot, name: &str) -> Result<Arc<PageFile>> {

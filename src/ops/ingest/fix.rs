@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Plan;
 use crate::base::RelPath;
-use crate::lint::FIXES;
+use crate::lint::RULES;
 use crate::model::PageFile;
 use crate::ops::Draft;
 use crate::snapshot::Snapshot;
@@ -14,9 +14,8 @@ pub fn plan(snapshot: &Snapshot) -> Result<Plan> {
     let mut draft = Draft::new(snapshot, "fix");
     let mut report = vec!["Applied the safe fixes.".to_owned()];
     draft.compile(&RelPath::root());
-    for (rule, fix) in
-        FIXES.iter().filter(|(rule, _)| !project.layout.settings.lint.disable.iter().any(|it| it == rule))
-    {
+    let enabled = RULES.iter().filter(|rule| !project.layout.settings.lint.disable.iter().any(|it| it == rule.name));
+    for (rule, fix) in enabled.filter_map(|rule| Some((rule.name, rule.fix?))) {
         for path in project.pages.keys() {
             let Some(text) = draft.text(path).and_then(|text| fix(snapshot, &PageFile::unsaved(path, text.to_owned())))
             else {

@@ -4,19 +4,24 @@ mod add;
 mod arrange;
 mod destination;
 mod fix;
+mod gather;
+mod permission;
 mod sync;
 pub mod task;
 mod write;
-mod writing;
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
 pub use write::plan as plan_writing;
 
+use super::draft::Unlisted;
 use super::{Action, Answer, Call, Ingest, IngestDetails, PathReason, Reply};
-use crate::base::RelPath;
-use crate::base::change::Change;
+use crate::base::change::{Change, FileChange};
 use crate::base::text::{count, list};
+use crate::base::{RelPath, Silent};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::store::Conflict;
 use crate::tasks;
@@ -24,6 +29,8 @@ use crate::tasks;
 pub const BUDGET: usize = 2_500;
 /// Each conflict means that another writer got through, so a busy wiki needs many.
 const MOST_ATTEMPTS: u32 = 200;
+const LONGEST_PAUSE_MICROS: u64 = 20_000;
+const LISTED_TASKS: usize = 5;
 
 /// What an action would do. Planning writes nothing, so a dry run is a plan that is not applied.
 #[derive(Debug, Default)]
@@ -34,6 +41,13 @@ pub struct Plan {
     pub notices: Vec<String>,
     pub skipped: Vec<PathReason>,
     pub failed: Vec<PathReason>,
+    /// The report names the tasks after the next one too.
+    pub lists_tasks: bool,
+}
+
+enum Outcome {
+    Untouched(Answer<IngestDetails>),
+    Applied(Plan),
 }
 
 pub fn run(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Answer<IngestDetails>> {
@@ -49,7 +63,7 @@ pub fn run(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Answe
         }
     };
     // Fetching and converting may be slow, and need not be repeated.
-    let incoming = if action == Action::Add { add::gather(workspace, request, call)? } else { Default::default() };
+    let incoming = if action == Action::Add { gather::sources(workspace, request, call)? } else { Default::default() };
     if action == Action::Task {
         return workspace.with(call.progress, |now| task::hand_out(now, request));
     }
@@ -81,10 +95,11 @@ pub fn init(
         let mut plan = sync::plan(now, &request, true)?;
         for (path, text) in extra {
             match now.store.read(path)? {
-                None => drop(plan.change.files.insert(
-                    path.clone(),
-                    crate::base::change::FileChange { before: None, after: Some(text.clone().into()) },
-                )),
+                None => drop(
+                    plan.change
+                        .files
+                        .insert(path.clone(), FileChange { before: None, after: Some(text.clone().into()) }),
+                ),
                 Some(old) if old != text.as_bytes() => {
                     plan.notices.push(format!("{path} exists, and was left as it is"))
                 }
@@ -103,27 +118,34 @@ pub fn apply(
 ) -> Result<Answer<IngestDetails>> {
     let budget = request.budget.unwrap_or(BUDGET);
     Reply::new(budget, Vec::new())?;
-    let mut attempt = 0;
+    let (mut attempt, mut unlisted) = (0, None);
     loop {
         let outcome = workspace.with(call.progress, |now| {
             let plan = plan(now)?;
             call.progress.check()?;
-            let is_applied = !request.dry_run && !plan.change.files.is_empty();
-            if is_applied {
-                now.store.apply(&plan.change)?;
+            if request.dry_run || plan.change.files.is_empty() {
+                return report(now, request, &plan, budget).map(Outcome::Untouched);
             }
-            Ok((!is_applied).then(|| report(now, request, &plan, budget)).ok_or(plan))
+            now.store.apply(&plan.change)?;
+            Ok(Outcome::Applied(plan))
         });
         attempt += 1;
         match outcome {
-            Ok(Ok(answer)) => return answer,
-            Ok(Err(plan)) => return workspace.with(&crate::base::Silent, |now| report(now, request, &plan, budget)),
-            Err(error) if error.is::<Conflict>() && attempt < MOST_ATTEMPTS => std::thread::sleep(
-                std::time::Duration::from_micros(u64::from((std::process::id() + attempt * 7_919) % 20_000)),
-            ),
-            Err(error) => return Err(error),
+            Ok(Outcome::Untouched(answer)) => return Ok(answer),
+            // The next task is that of the wiki as it now is.
+            Ok(Outcome::Applied(plan)) => return workspace.with(&Silent, |now| report(now, request, &plan, budget)),
+            Err(error) if error.is::<Conflict>() && attempt < MOST_ATTEMPTS => std::thread::sleep(pause(attempt)),
+            Err(error) => match error.downcast_ref::<Unlisted>().filter(|_| attempt < MOST_ATTEMPTS) {
+                Some(Unlisted(path)) if unlisted.as_ref() != Some(path) => unlisted = Some(path.clone()),
+                _ => return Err(error),
+            },
         }
     }
+}
+
+/// A random wait, so that two writers that met do not meet again.
+fn pause(attempt: u32) -> Duration {
+    Duration::from_micros(RandomState::new().hash_one(attempt) % LONGEST_PAUSE_MICROS)
 }
 
 fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> Result<Answer<IngestDetails>> {
@@ -131,6 +153,9 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
     let changed: Vec<RelPath> = plan.change.files.keys().cloned().collect();
     let pending = tasks::pending(snapshot);
     let next = pending.first().map(|task| task.id(snapshot));
+    let later = Some(list(pending.iter().skip(1).map(|it| it.name()), LISTED_TASKS))
+        .filter(|it| plan.lists_tasks && !it.is_empty())
+        .map(|names| format!("After the next task: {names}"));
     let last = match pending.first() {
         Some(task) => format!(
             "{} pending. Next: {}; get it with ingest(action=\"task\")",
@@ -153,6 +178,7 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
         .chain([files])
         .chain(failures)
         .chain(plan.report.iter().skip(1).cloned())
+        .chain(later)
         .collect();
     reply.ending_with(&last, |reply| {
         let shown = lines.iter().take_while(|line| reply.room() > 20 && reply.try_push(line)).count();

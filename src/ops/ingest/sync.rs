@@ -17,12 +17,12 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, is_init: bool) -> Result<Plan
     if is_init {
         draft.point_agents_to_the_wiki()?;
     }
-    let mut plan = Plan { change: draft.into_change()?, ..Plan::default() };
+    let mut plan = Plan { change: draft.into_change()?, lists_tasks: true, ..Plan::default() };
     let mut skipped: BTreeMap<&str, usize> = BTreeMap::new();
     for (path, why) in project.left_out.iter().filter(|(path, _)| path.is_within(&scope)) {
         let entry = PathReason { path: path.to_string(), reason: why.reason().to_owned() };
         match why {
-            LeftOut::Failed(_) => plan.failed.push(entry),
+            LeftOut::Failed(_) | LeftOut::Unread => plan.failed.push(entry),
             LeftOut::Skipped(reason) => {
                 *skipped
                     .entry(if reason.contains("over the limit") {

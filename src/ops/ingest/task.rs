@@ -42,11 +42,15 @@ impl Grant {
 pub fn hand_out(snapshot: &Snapshot, request: &Ingest) -> Result<Answer<IngestDetails>> {
     let mut reply = Reply::new(request.budget.unwrap_or(BUDGET), snapshot.notices())?;
     let pending = tasks::pending(snapshot);
-    let named =
-        request.task.as_deref().or(request.source.as_deref()).map(|name| tasks::named(snapshot, name)).transpose()?;
-    let Some(task) = named.as_ref().or(pending.first()) else {
-        reply.push("Nothing to do: no task is pending.");
-        return Ok(reply.finish(IngestDetails::default()));
+    let name = request.task.as_deref().or(request.source.as_deref());
+    let kind = name.and_then(Kind::named);
+    let named = name.filter(|_| kind.is_none()).map(|name| tasks::named(snapshot, name)).transpose()?;
+    let Some(task) = named.as_ref().or(pending.iter().find(|it| kind.is_none_or(|kind| it.kind == kind))) else {
+        reply.push(&format!(
+            "Nothing to do: no {}task is pending.",
+            name.map(|it| format!("{it} ")).unwrap_or_default()
+        ));
+        return Ok(reply.finish(IngestDetails { pending: pending.len(), ..IngestDetails::default() }));
     };
     let mut brief = task.brief(snapshot);
     let mut id = task.id(snapshot);

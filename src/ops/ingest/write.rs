@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::destination::Destination;
-use super::writing::Writing;
+use super::permission::Permission;
 use super::{Plan, required};
 use crate::analysis::overlap;
 use crate::authoring::{self, Saving, links, shown};
@@ -14,7 +14,6 @@ use crate::model::{Layout, PageFile, Schema};
 use crate::ops::{Action, Draft, Ingest, reference, today};
 use crate::page::{Frontmatter, Page, frontmatter, markup};
 use crate::snapshot::Snapshot;
-use crate::tasks::Kind;
 
 /// With `author`, the page says which model wrote it.
 pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Option<&str>) -> Result<Plan> {
@@ -38,15 +37,15 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
         "{} is kept by wikic and the user: write to another page",
         old.path
     );
-    let writing = Writing::new(snapshot, request, old, section)?;
+    let permission = Permission::new(snapshot, request, old, section)?;
     let (head, body) = content.split_at(given.span.end);
     let mut confirmed = Vec::new();
     let mut text = match action {
-        Action::Write => writing.written(body)?,
-        Action::Append => writing.appended(body),
-        Action::Edit => writing.edited(body)?,
+        Action::Write => permission.written(body)?,
+        Action::Append => permission.appended(body),
+        Action::Edit => permission.edited(body)?,
         _ => {
-            confirmed = writing.confirmed()?;
+            confirmed = permission.confirmed()?;
             old.page.text.clone()
         }
     };
@@ -63,10 +62,12 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
             .fold(text, |text, (key, entry)| frontmatter::with_entry(&text, key, entry));
     }
     if destination.is_new {
-        text = with_frontmatter(snapshot, &old.path, text, request.title.as_deref().unwrap_or(&destination.title))?;
+        let digested = permission.digested_here().and_then(|it| it.title.clone());
+        let title = request.title.clone().or(digested).unwrap_or_else(|| destination.title_in(&text));
+        text = with_frontmatter(snapshot, &old.path, text, &title)?;
     }
     let (text, broken) = links::completed(snapshot, &old.path, text, &old.page.text);
-    let was_shown = |statement: usize, check: &Check| writing.was_shown(statement, check);
+    let was_shown = |statement: usize, check: &Check| permission.was_shown(statement, check);
     let mut saved =
         Saving { wiki: snapshot, old, was_shown: &was_shown, confirmed: &confirmed, today: &today() }.save(text)?;
     if let Some(model) = author.filter(|_| saved.text != old.page.text && old.page.frontmatter.error.is_none()) {
@@ -85,8 +86,7 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
         new.page.frontmatter.error.is_none() || old.page.frontmatter.error.is_some(),
         "the page's frontmatter would no longer be valid YAML: quote values that hold `: `"
     );
-    let is_digest = writing.grant.as_ref().is_some_and(|it| it.task.kind == Kind::Digest && it.task.page == old.path);
-    if let Some((other, share)) = (destination.is_new && !request.force && !is_digest)
+    if let Some((other, share)) = (destination.is_new && !request.force && permission.digested_here().is_none())
         .then(|| overlap::most_covering(&snapshot.project, &new))
         .flatten()
     {
@@ -108,7 +108,7 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
     let mut draft = Draft::new(snapshot, format!("{} {target}", verb.to_lowercase()));
     let mut report = vec![format!("{verb} {target}: {} recorded.", count(saved.recorded, "citation"))];
     // A revision says that its holder has seen the whole text, so only such a writer gets one.
-    if !old.page.has_written_text() || writing.has_seen_all() {
+    if !old.page.has_written_text() || permission.has_seen_all() {
         report[0] += &format!(" Revision {}", shown::revision(snapshot, &new, 0..new.page.text.len()));
     }
     if saved.text == old.page.text {

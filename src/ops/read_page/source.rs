@@ -180,7 +180,7 @@ pub fn symbol(
     let all = source.outline().map_or(&[][..], |it| &it.definitions);
     reply.push(&format!("# {}#{} :{}", source.path, main.qualified, main.lines));
     if let Some(doc) = main.doc.as_ref().filter(|_| {
-        cursor.is_none() && (source.language() != Some(crate::code::Language::Python) || !main.kind.is_callable())
+        cursor.is_none() && (!source.language().is_some_and(|it| it.has_docstrings()) || !main.kind.is_callable())
     }) {
         reply.push(&format!("Its author says: \"{}\"", crate::base::text::one_line(doc)));
     }

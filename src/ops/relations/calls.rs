@@ -1,10 +1,9 @@
 //! Who calls what. A sure call, an implicit one and a match by name are never mixed.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
-use super::Line;
 use crate::base::RelPath;
-use crate::code::{Definition, Kind, Reference, Usage};
+use crate::code::{Definition, Kind, Language, Outline, Reference, Usage};
 use crate::model::{Role, Source};
 use crate::snapshot::Snapshot;
 
@@ -49,8 +48,7 @@ fn targets<'a>(snapshot: &'a Snapshot, source: &Source, reference: &Reference) -
 pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'a>> {
     let (name, owner) = (definition.name(), definition.owner().rsplit('.').next().unwrap_or_default());
     let is_context = matches!(name, "__enter__" | "__exit__" | "__aenter__" | "__aexit__" | "Dispose");
-    let is_constructor =
-        matches!(name, "__init__" | "__new__" | "constructor" | "__construct" | "initialize" | "init") || name == owner;
+    let is_constructor = home.language().is_some_and(|it| it.is_constructor(name)) || name == owner;
     let is_member = matches!(definition.kind, Kind::Method | Kind::Field);
     let is_property =
         definition.attributes.iter().any(|it| it.ends_with("property")) || definition.signature.starts_with("get ");
@@ -107,6 +105,8 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
                     Certainty::Possible("through its base type")
                 }
                 _ if !meant.is_empty() => continue,
+                // Every type has a constructor of this name; only a subtype calls this one by it.
+                _ if is_constructor && reference.name != owner && !extends(outline, reference.line, owner) => continue,
                 Usage::Decorator => Certainty::Possible("as a decorator"),
                 Usage::Read if is_property && !reference.receiver.is_empty() => Certainty::Possible("as a property"),
                 _ => Certainty::ByName,
@@ -119,12 +119,29 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
     found
 }
 
+fn extends(outline: &Outline, line: u32, base: &str) -> bool {
+    outline.definitions.iter().any(|it| it.lines.contains(line) && it.bases.iter().any(|own| own == base))
+}
+
+/// The project's methods that a call on a receiver of unknown type may mean.
+pub fn namesakes<'a>(snapshot: &'a Snapshot, source: &Source, reference: &Reference) -> Vec<Symbol<'a>> {
+    let start = reference.receiver.split('.').next().unwrap_or_default();
+    let is_imported = source.outline().is_some_and(|it| it.imports.iter().any(|it| it.local_name() == start));
+    let all = all_named(snapshot, &reference.name).take(if start.is_empty() || is_imported { 0 } else { 50 });
+    all.filter_map(|(path, it)| Some((snapshot.project.source(path.as_str())?, it)))
+        .filter(|(source, it)| {
+            source.role == Role::Code && it.kind == Kind::Method && !it.is_test && !it.is_declaration
+        })
+        .collect()
+}
+
 /// The calls that a definition makes, in order, each with its sure target, or else its only namesake as a guess.
 pub fn made_by<'a>(
     snapshot: &'a Snapshot,
     (source, definition): Symbol<'a>,
 ) -> Vec<(&'a Reference, Option<(Symbol<'a>, Certainty)>)> {
-    let (project, resolver) = (&snapshot.project, snapshot.project.resolver());
+    let project = &snapshot.project;
+    let is_in_sight = |path: &RelPath| *path == source.path || snapshot.graph().users(path).contains(&source.path);
     let own = source
         .outline()
         .map_or(&[][..], |it| it.references_in(definition.lines))
@@ -134,15 +151,9 @@ pub fn made_by<'a>(
         let symbol = |(path, it): (&RelPath, &'a Definition)| Some((project.source(path.as_str())?, it));
         let sure =
             targets(snapshot, source, reference).into_iter().min_by_key(|(_, it)| it.is_declaration).and_then(symbol);
-        let guess = || {
-            let namesakes =
-                resolver.named(&reference.name).iter().take(50).filter_map(|&place| symbol(resolver.at(place)));
-            let mut methods = namesakes.filter(|(source, it)| {
-                source.role == Role::Code && it.kind == Kind::Method && !it.is_test && !it.is_declaration
-            });
-            methods.next().filter(|(_, it)| {
-                methods.next().is_none() && !reference.receiver.is_empty() && it.span != definition.span
-            })
+        let guess = || match namesakes(snapshot, source, reference)[..] {
+            [(home, it)] if !std::ptr::eq(it, definition) && is_in_sight(&home.path) => Some((home, it)),
+            _ => None,
         };
         sure.map(|it| (it, Certainty::Sure)).or_else(|| Some((guess()?, Certainty::ByName)))
     };
@@ -176,9 +187,7 @@ pub fn implementers<'a>(snapshot: &'a Snapshot, (_, definition): Symbol) -> Vec<
     }
     // A Go type implements an interface by having its methods.
     if let Some((source, _)) = all().find(|(source, it)| {
-        std::ptr::eq(*it, definition)
-            && it.kind == Kind::Interface
-            && source.language() == Some(crate::code::Language::Go)
+        std::ptr::eq(*it, definition) && it.kind == Kind::Interface && source.language() == Some(Language::Go)
     }) {
         let wanted: Vec<&str> = source
             .outline()
@@ -211,44 +220,4 @@ pub fn implementers<'a>(snapshot: &'a Snapshot, (_, definition): Symbol) -> Vec<
 
 fn all_named<'a>(snapshot: &'a Snapshot, name: &str) -> impl Iterator<Item = (&'a RelPath, &'a Definition)> + use<'a> {
     snapshot.project.resolver().named(name).iter().map(|&place| snapshot.project.resolver().at(place))
-}
-
-/// The shortest chain of calls from one symbol to another.
-pub fn route(snapshot: &Snapshot, from: Symbol, to: Symbol) -> Vec<Line> {
-    let key = |(source, it): Symbol| (source.path.clone(), it.qualified.clone());
-    let mut reached = BTreeMap::from([(key(from), None)]);
-    let mut queue = VecDeque::from([from]);
-    while let Some(caller) = queue.pop_front().filter(|_| reached.len() < 5_000 && !reached.contains_key(&key(to))) {
-        for (reference, target) in made_by(snapshot, caller) {
-            let Some((callee, certainty)) =
-                target.or((reference.name == to.1.name()).then_some((to, Certainty::ByName)))
-            else {
-                continue;
-            };
-            reached.entry(key(callee)).or_insert_with(|| {
-                queue.push_back(callee);
-                Some((caller, reference.line, certainty))
-            });
-        }
-    }
-    let (mut steps, mut at) = (Vec::new(), to);
-    while let Some(Some((caller, line, certainty))) = reached.get(&key(at)) {
-        let doubt = if *certainty == Certainty::Sure { "" } else { " (by name only)" };
-        steps.push(Line::at(
-            &caller.0.path,
-            *line,
-            format!("- {}:{line} {} calls {}{doubt}", caller.0.path, caller.1.qualified, at.1.qualified),
-        ));
-        at = *caller;
-    }
-    let heading = if steps.is_empty() {
-        "No chain of direct calls was found; a callback or dynamic dispatch may still lead there"
-    } else {
-        "Calls"
-    };
-    steps.push(Line::heading(format!(
-        "{heading}, from {} to {}#{} :{}",
-        from.1.qualified, to.0.path, to.1.qualified, to.1.line
-    )));
-    steps.into_iter().rev().collect()
 }

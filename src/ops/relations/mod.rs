@@ -1,6 +1,7 @@
 //! How code relates: occurrences, callers, implementers, tests and history. `query` and `read_page` share it.
 
 mod calls;
+mod chain;
 mod facts;
 pub mod history;
 pub mod occurrences;
@@ -12,7 +13,7 @@ use regex::Regex;
 pub use facts::{of_file, of_symbol};
 
 use super::{Hit, Reference, Reply, Route, reference};
-use crate::base::text::{clip, list};
+use crate::base::text::{clip, list, pattern};
 use crate::base::{Lines, RelPath};
 use crate::code::Definition;
 use crate::model::Source;
@@ -63,16 +64,8 @@ const PHRASINGS: &[(Ask, &str)] = &[
 
 static PATTERNS: LazyLock<Vec<(Ask, Regex)>> = LazyLock::new(|| {
     let subject = r#"(?:the )?("[^"]+"|\S+?)(?: (?:function|method|class|trait|interface|property|decorator))?"#;
-    PHRASINGS
-        .iter()
-        .filter_map(|(ask, words)| {
-            Some((
-                *ask,
-                Regex::new(&format!(r"(?i-u)^(?:{})[?.]?$", words.replace(['X', 'Y'], &format!("(?u-i:{subject})"))))
-                    .ok()?,
-            ))
-        })
-        .collect()
+    let whole = |words: &str| format!(r"(?i-u)^(?:{})[?.]?$", words.replace(['X', 'Y'], &format!("(?u-i:{subject})")));
+    PHRASINGS.iter().map(|(ask, words)| (*ask, pattern(&whole(words)))).collect()
 });
 
 /// A line of an answer, and the place that it names.
@@ -194,7 +187,7 @@ fn structural(snapshot: &Snapshot, ask: Ask, names: &[&str], scope: &RelPath) ->
     let mut lines = match (ask, &found) {
         (Ask::History, Subject::Symbol(source, _) | Subject::File(source)) => history::changes(snapshot, &source.path),
         (Ask::Route, Subject::Symbol(source, from)) => match subject(snapshot, names.get(1)?)?.0 {
-            Subject::Symbol(to_source, to) => calls::route(snapshot, (source, from), (to_source, to)),
+            Subject::Symbol(to_source, to) => chain::lines(snapshot, (source, from), (to_source, to)),
             Subject::File(_) => return None,
         },
         (Ask::Route | Ask::Implementers, Subject::File(_)) => return None,

@@ -1,0 +1,151 @@
+//! Evidence as it was in earlier commits.
+
+use std::sync::Arc;
+
+use super::checker::{Look, is_prose};
+use super::cite::{counts_for, hash_name, record};
+use super::extract::Version;
+use super::follow::MOST_CANDIDATES;
+use super::locate::{definitions, exact_part, locate, matching, spans};
+use super::{Check, Checker, Citation, Part, Record, Target};
+use crate::base::text::nearest;
+use crate::base::{Lines, RelPath};
+use crate::code::Language;
+use crate::model::{Commit, Project, Role, Source};
+
+/// How many versions of a file are searched for the one that was cited.
+const MOST_VERSIONS: usize = 40;
+/// A definition with less in common than this is not offered for one that is gone.
+const LEAST_LIKENESS: f32 = 0.5;
+
+/// What became of a citation's evidence. Code is given without its long comments.
+#[derive(Default)]
+pub struct Fate {
+    /// As it was cited, if a commit has it so.
+    pub was: Option<String>,
+    /// As it is; or, if it is gone, what is most like it.
+    pub now: Option<Excerpt>,
+    /// The commits that changed it since, oldest first.
+    pub commits: Vec<Commit>,
+}
+
+pub struct Excerpt {
+    /// As a writer would cite it, but for a quote.
+    pub address: String,
+    pub lines: Lines,
+    pub text: String,
+}
+
+impl Checker {
+    /// Records a target as it was in a commit. Constants count as that file had them.
+    pub fn cite_as_of(&self, project: &Project, target: &Target, words: &str, commit: &str) -> Option<Citation> {
+        let Target::Source { path, part, quote } = target else { return None };
+        let version = former(project, path, commit)?;
+        let mut evidence =
+            locate(&version, &exact_part(&version, path, part).ok()?, quote.as_deref()).into_iter().next()?;
+        evidence.parts.retain(|(name, _)| counts_for(words, version.language)(name));
+        let today = self.cite(project, target, words, "").ok().and_then(|it| it.citation.record).unwrap_or_default();
+        let mut record = Record { had_twin: today.had_twin, ..record(&evidence, words) };
+        let mut look = self.look(project);
+        for (name, _) in
+            today.parts.iter().filter(|(name, _)| !evidence.parts.iter().any(|(own, _)| hash_name(own) == *name))
+        {
+            record.parts.push((name.clone(), look.former_value(name, target, commit)?));
+        }
+        Some(Citation { target: target.clone(), remark: None, record: Some(record), aside: None })
+    }
+
+    pub fn fate(&self, project: &Project, check: &Check) -> Fate {
+        let Target::Source { path, part, quote } = &check.citation.target else { return Fate::default() };
+        let (quote, mut fate) = (quote.as_deref(), Fate::default());
+        // Newest first, each with what stood at the address.
+        let mut later: Vec<(String, Option<String>)> = Vec::new();
+        for (record, commit) in check.citation.record.iter().flat_map(|record| {
+            project.history.versions(path, MOST_VERSIONS).into_iter().map(move |commit| (record, commit))
+        }) {
+            let Some(version) = former(project, path, &commit) else { continue };
+            let Some(cited) = matching(&version, part, quote, record).into_iter().next() else {
+                later.push((commit, locate(&version, part, quote).into_iter().next().map(|it| it.hash)));
+                continue;
+            };
+            fate.was = Some(version.gist(cited.lines));
+            later.reverse();
+            // What stands on given lines changes with every edit above them.
+            later.truncate(if record.length.is_some() { 1 } else { usize::MAX });
+            later.dedup_by(|a, b| a.1 == b.1);
+            fate.commits = later.iter().filter_map(|(commit, _)| project.history.commit(commit)).collect();
+            break;
+        }
+        let mut look = self.look(project);
+        fate.now = match check.now.as_ref().zip(check.lines) {
+            Some((target, lines)) => look.excerpt(target, lines),
+            None => look.successor(path, part, quote, fate.was.as_deref()),
+        };
+        fate
+    }
+}
+
+impl Look<'_> {
+    fn excerpt(&mut self, target: &Target, lines: Lines) -> Option<Excerpt> {
+        let version = self.version(self.project.source(target.path()?.as_str())?)?;
+        Some(Excerpt { address: target.address(), lines, text: version.gist(lines) })
+    }
+
+    /// What may have taken the place of evidence that is gone.
+    fn successor(&mut self, path: &RelPath, part: &Part, quote: Option<&str>, was: Option<&str>) -> Option<Excerpt> {
+        let at = |path: &RelPath, part: Part| Target::Source { path: path.clone(), part, quote: None };
+        let version = self.project.source(path.as_str()).and_then(|it| self.version(it));
+        let passage = version.and_then(|it| Some(it.lines(&it.most_like(was.or(quote)?, &spans(&it, part))?)));
+        match part {
+            _ if quote.is_some() && passage.is_some() => self.excerpt(&at(path, part.clone()), passage?),
+            Part::Symbol(symbol) if quote.is_none() => {
+                let (project, resolver, was) = (self.project, self.project.resolver(), was?);
+                let names = nearest(symbol.rsplit('.').next()?, resolver.names(), 5);
+                let namesakes = names.into_iter().flat_map(|name| resolver.named(name)).map(|&it| resolver.at(it));
+                let own = project.source(path.as_str()).and_then(Source::outline).into_iter();
+                let neighbours = own.flat_map(|it| &it.definitions).map(|it| (path, it));
+                let likeness = |it: &Excerpt| similar::TextDiff::from_lines(was, &it.text).ratio();
+                let candidates = namesakes.take(MOST_CANDIDATES).chain(neighbours.take(MOST_CANDIDATES * 5));
+                candidates
+                    .filter_map(|(path, it)| self.excerpt(&at(path, Part::Symbol(it.qualified.to_string())), it.lines))
+                    .map(|it| (likeness(&it), it))
+                    .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
+                    .max_by(|a, b| a.0.total_cmp(&b.0))
+                    .map(|(_, it)| it)
+            }
+            _ => None,
+        }
+    }
+
+    fn former_value(&mut self, name_hash: &str, target: &Target, commit: &str) -> Option<String> {
+        let Target::Source { path, part, quote } = target else { return None };
+        let (project, source) = (self.project, self.project.source(path.as_str())?);
+        let version = self.version(source)?;
+        let mut evidence =
+            locate(&version, &exact_part(&version, path, part).ok()?, quote.as_deref()).into_iter().next()?;
+        self.add_constants(source, &mut evidence, |_| false);
+        let (name, value) = evidence.parts.iter().find(|(name, _)| hash_name(name) == name_hash)?;
+        project.resolver().named(name).iter().map(|&place| project.resolver().at(place)).take(MOST_CANDIDATES).find_map(
+            |(path, constant)| {
+                let now = self.version(project.source(path.as_str())?)?;
+                let then = (now.value(&definitions(&now, &constant.qualified)) == *value)
+                    .then(|| former(project, path, commit))??;
+                Some(then.value(&definitions(&then, &constant.qualified)).chars().take(8).collect())
+            },
+        )
+    }
+}
+
+fn former(project: &Project, path: &RelPath, commit: &str) -> Option<Version> {
+    // What is ignored or secret today is not served from history either.
+    if project.source(path.as_str()).is_none() && (project.texts.is_present(path) || path.name().starts_with('.')) {
+        return None;
+    }
+    let is_document = project.layout.is_document(path);
+    let text = project.history.text_at(commit, path, is_document)?;
+    let code = Language::of(path, &text)
+        .filter(|_| !is_document)
+        .map(|language| (language, Arc::new(language.outline(&text))));
+    let role = if is_document { Role::Document } else { Role::of(path, code.is_some()) };
+    Some(Version::new(text.into(), code, is_prose(path, role)))
+}
