@@ -74,7 +74,7 @@ def main() -> None:
             ndcg, *shares, tokens = (mean(own, measure) for measure in MEASURES)
             percentages = " | ".join(f"{share:.1%}" for share in shares)
             print(
-                f"| {name} | {half} | {sum(it['questions'] for it in own)} | {ndcg:.3f} | {percentages} | {tokens:.0f} |"
+                f"| {name} | {half} | {sum(it['questions'] for it in own)} | {ndcg:.4f} | {percentages} | {tokens:.0f} |"
             )
 
 

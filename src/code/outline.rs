@@ -22,8 +22,6 @@ pub struct Outline {
     pub entry_line: Option<u32>,
     /// The first line of each stretch that did not parse.
     pub syntax_errors: Vec<u32>,
-    /// How many lines hold nothing but a comment.
-    pub comment_lines: u32,
     /// A hash of the names defined, imported and used. While it stays, so do the file's dependencies.
     pub dependency_key: u64,
 }

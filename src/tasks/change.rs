@@ -7,9 +7,9 @@ use crate::base::text::fenced;
 use crate::evidence::{Check, Fate};
 use crate::model::Project;
 
-const DIFF_CONTEXT: usize = 2;
+const DIFF_CONTEXT: usize = 5;
 const MOST_DIFF_LINES: usize = 300;
-/// Beside a diff, longer evidence is not repeated in full.
+
 const SHORT_LINES: usize = 25;
 const MOST_LINES: u32 = 80;
 const MOST_COMMITS: usize = 3;
@@ -20,15 +20,14 @@ pub fn change(wiki: &Wiki, check: &Check) -> String {
     let whole = |text: &str| excerpt(text, Lines::new(1, text.lines().count() as u32), MOST_LINES);
     let mut parts = Vec::new();
     if let Some(now) = &now {
-        let diff = was.as_deref().filter(|was| *was != now.text).map(|was| diff(was, &now.text));
-        let is_successor = check.now.is_none();
-        // Where only a constant that it reads has changed, the value is what there is to see.
-        let is_known = diff.is_some() || (was.is_some() && !check.changed_parts.is_empty());
-        let shown = (!is_known || now.text.lines().count() <= SHORT_LINES).then(|| whole(&now.text));
-        let label = if is_successor { "Most like it now" } else { "Now" };
+        let label = if check.now.is_some() { "Now" } else { "Most like it now" };
         parts.push(format!("{label}, {} :{}", now.address, now.lines));
-        parts.extend(shown.filter(|_| diff.is_none() || now.text.lines().count() > DIFF_CONTEXT + 1));
-        parts.extend(diff.map(|diff| format!("Against what was cited:\n{diff}")));
+        match was.as_deref() {
+            Some(was) if was != now.text => parts.push(diff(was, &now.text)),
+            // Where only a constant that it reads has changed, the value is what there is to see.
+            Some(_) if !check.changed_parts.is_empty() && now.text.lines().count() > SHORT_LINES => {}
+            _ => parts.push(whole(&now.text)),
+        }
     } else {
         parts.extend(was.as_deref().map(|was| format!("It was:\n{}", whole(was))));
         let refusal = wiki.checker.cite(project, &check.citation.target, "", "").err();

@@ -264,7 +264,6 @@ impl<'a> Walk<'a> {
         if !before.is_empty() && !before.ends_with('\n') {
             return;
         }
-        self.outline.comment_lines += self.text[span.clone()].trim_end().matches('\n').count() as u32 + 1;
         let continues = !self.comment.is_empty()
             && self.is_adjacent(self.comment.end, span.start)
             && !self.text[span.clone()].starts_with("/*");

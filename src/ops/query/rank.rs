@@ -83,9 +83,8 @@ fn weigh_structure(snapshot: &Snapshot, question: &Question, hits: &mut [Ranked]
         leaders.iter().find(|(leader, _)| is_linked(leader)).map_or(0.0, |(_, strength)| *strength)
     };
     for (at, hit) in hits.iter_mut().enumerate() {
-        let Some(source) = snapshot.project.source(hit.path.as_str()) else { continue };
-        let Some(outline) = source.outline() else { continue };
-        hit.score *= substance::of(source, outline, question);
+        let Some(outline) = snapshot.project.source(hit.path.as_str()).and_then(|it| it.outline()) else { continue };
+        hit.score *= substance::of(&hit.path, outline, question);
         if at >= CONTENDERS {
             continue;
         }

@@ -4,7 +4,6 @@ use super::question::Question;
 use super::weights::WEIGHTS;
 use crate::base::{RelPath, words};
 use crate::code::{Kind, Outline};
-use crate::model::Source;
 
 /// What folders and files call each operating system. The first name is Rust's.
 const SYSTEMS: &[&[&str]] = &[
@@ -21,16 +20,14 @@ const SYSTEMS: &[&[&str]] = &[
 ];
 
 /// What is left of the file's score, up to 1.
-pub fn of(source: &Source, outline: &Outline, question: &Question) -> f64 {
+pub fn of(path: &RelPath, outline: &Outline, question: &Question) -> f64 {
     let own = || outline.definitions.iter().filter(|it| !it.is_test);
     let has_logic =
         outline.definitions.iter().any(|it| matches!(it.kind, Kind::Function | Kind::Method) && !it.is_declaration);
     let declared = own().filter(|it| it.is_declaration).count() as f64 / own().count().max(1) as f64;
-    let commented = f64::from(outline.comment_lines) / f64::from(source.line_count.max(1));
-    let is_foreign = is_for_other_system(&source.path, question, std::env::consts::OS);
+    let is_foreign = is_for_other_system(path, question, std::env::consts::OS);
     (1.0 - WEIGHTS.no_logic * f64::from(!has_logic))
         * (1.0 - WEIGHTS.declarations * declared)
-        * (1.0 - WEIGHTS.comments * commented.min(1.0))
         * (1.0 - WEIGHTS.other_system * f64::from(is_foreign))
 }
 

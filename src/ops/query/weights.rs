@@ -30,11 +30,10 @@ pub struct Weights {
     pub uses: f64,
     /// A definition's name and summary say the whole question.
     pub described: f64,
-    /// The share of its score that a file loses if it has no function with a body; if it only declares; if it is
-    /// all comments, which say the words of many questions; and if it is for another operating system.
+    /// The share of its score that a file loses if it has no function with a body; if it only declares; and if it
+    /// is for another operating system.
     pub no_logic: f64,
     pub declarations: f64,
-    pub comments: f64,
     pub other_system: f64,
     /// Terms of the best passages, added to a question about prose.
     pub feedback: f64,
@@ -48,18 +47,17 @@ pub const WEIGHTS: Weights = Weights {
     joined: 0.8,
     headline: 3.0,
     further_passages: 0.7,
-    file: 1.1,
-    coverage: 0.6,
-    title: 1.2,
-    file_name: 0.65,
-    definition: 0.3,
-    mention: 0.5,
-    used: 0.4,
+    file: 0.6,
+    coverage: 1.0,
+    title: 1.1,
+    file_name: 0.8,
+    definition: 0.25,
+    mention: 0.4,
+    used: 0.25,
     uses: 0.25,
     described: 1.0,
-    no_logic: 0.2,
+    no_logic: 0.3,
     declarations: 0.5,
-    comments: 0.4,
     other_system: 0.35,
     feedback: 0.4,
 };
