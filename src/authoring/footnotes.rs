@@ -30,6 +30,10 @@ impl Footnotes {
         self.contents.entry(label.to_owned()).or_insert(content);
     }
 
+    pub fn remove(&mut self, mark: Span) {
+        self.marks.push((mark, String::new()));
+    }
+
     /// Under a new label. It comes from the content, so two branches do not hand out the same one.
     pub fn add(&mut self, mark: Span, content: String) {
         let label = |attempt: u32| {

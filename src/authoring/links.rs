@@ -20,6 +20,12 @@ pub fn meant(wiki: &Wiki, link: &Link) -> Option<RelPath> {
         .or_else(|| only(links.ending_with(&format!("{}.md", markup::portable_name(last)))))
 }
 
+/// What stands before a wikilink's label. In a table, a bare bar would end the cell.
+fn label_mark(page: &Page, link: &Link) -> &'static str {
+    let is_in_table = page.text[..link.span.start].rsplit('\n').next().is_some_and(|line| line.starts_with('|'));
+    if is_in_table { "\\|" } else { "|" }
+}
+
 /// A link to `target` that shows the same words as `link`.
 pub fn relinked(wiki: &Wiki, from: &RelPath, page: &Page, link: &Link, target: &RelPath) -> (Span, String) {
     let (style, label) = (wiki.project.link_style(), link.label(&page.text));
@@ -30,9 +36,8 @@ pub fn relinked(wiki: &Wiki, from: &RelPath, page: &Page, link: &Link, target: &
         .as_ref()
         .map(|it| format!("#{}", if is_wikilink { it.clone() } else { markup::anchor(it) }))
         .unwrap_or_default();
-    let in_table = page.text[..link.span.start].rsplit('\n').next().is_some_and(|line| line.starts_with('|'));
     let written = match plain.strip_prefix("[[").and_then(|rest| rest.split('|').next()) {
-        Some(name) => format!("[[{name}{fragment}{}{label}]]", if in_table { "\\|" } else { "|" }),
+        Some(name) => format!("[[{name}{fragment}{}{label}]]", label_mark(page, link)),
         None => format!("[{label}]({}{fragment})", markup::address(from, target)),
     };
     (link.span.clone(), written)
@@ -89,12 +94,8 @@ pub fn after_move(wiki: &Wiki, file: &PageFile, place: &RelPath, from: &RelPath,
             // The words of a cited statement must stay the same.
             let is_cited = page.statements.iter().any(|it| it.span.contains(&link.span.start) && !it.marks.is_empty());
             if is_cited && !written.contains('|') {
-                let in_table =
-                    page.text[..link.span.start].rsplit('\n').next().is_some_and(|line| line.starts_with('|'));
-                edits.push((
-                    link.span.end - 2..link.span.end - 2,
-                    format!("{}{}", if in_table { "\\|" } else { "|" }, link.label(&page.text)),
-                ));
+                let end = link.span.end - 2;
+                edits.push((end..end, format!("{}{}", label_mark(page, link), link.label(&page.text))));
             }
         } else if link.target_span.is_empty() {
             let defined = page.text.find(&format!("]: {}", link.target)).map(|at| at + 3..at + 3 + link.target.len());

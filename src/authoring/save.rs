@@ -171,6 +171,10 @@ impl<'a> Work<'a> {
         // Evidence that moved or was renamed is cited where it is now.
         let moved = predecessor.and_then(|it| it.check.now.as_ref()).unwrap_or(&typed.target);
         let cited = wiki.checker.cite(&wiki.project, moved, words, today);
+        if cited.is_err() && predecessor.is_some_and(|it| self.is_superseded(it, mark)) {
+            self.footnotes.remove(mark.span.clone());
+            return Ok(());
+        }
         let exact = cited.as_ref().map_or(&typed.target, |it| &it.citation.target).clone();
         let is_akin =
             |it: &&Former| it.check.citation.target == exact || it.check.label == mark.label || it.words == words;
@@ -202,6 +206,13 @@ impl<'a> Work<'a> {
         citation.aside = typed.aside.or_else(|| predecessor?.check.citation.aside.clone());
         self.place(new, &citation, predecessor);
         Ok(())
+    }
+
+    /// Whether a mark whose evidence is gone was left in a statement that its writer has given a new footnote.
+    fn is_superseded(&self, former: &Former, mark: &Mark) -> bool {
+        let holder = self.page.statements.iter().find(|it| it.span.contains(&mark.span.start));
+        let has_new = holder.is_some_and(|it| it.marks.iter().any(|it| self.old.footnote(&it.label).is_none()));
+        has_new && former.check.label == mark.label && !self.saving.is_stale_and_unseen(former)
     }
 
     /// A recorded citation keeps its predecessor's label, or gets a new one. A note keeps the label that it was given.

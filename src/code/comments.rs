@@ -35,7 +35,8 @@ pub fn doc(comment: &str) -> Option<String> {
     (!text.trim().is_empty() && !is_licence.iter().any(|it| text.contains(it))).then(|| clip(text.trim(), MOST_CHARS))
 }
 
-fn unmarked(line: &str) -> &str {
+/// A line of a comment, without its marks.
+pub fn unmarked(line: &str) -> &str {
     let line = line.trim().trim_end_matches("*/");
     let marks = ["/**", "/*!", "/*", "///", "//!", "//", "* ", "##", "#"];
     marks.iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(if line == "*" { "" } else { line }).trim()

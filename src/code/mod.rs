@@ -10,6 +10,7 @@ mod spec;
 mod structure;
 mod walk;
 
+pub use comments::unmarked;
 pub use languages::Language;
 pub use outline::*;
 pub use resolver::Resolver;

@@ -75,7 +75,8 @@ fn text(context: Context) -> Option<String> {
             && !(has_block && context.form == Form::Saved && project.history.is_partial())
     };
     let (kind, title, content) = if let Some(component) = components.of_page(path) {
-        ("component", component.folder.to_string(), component::content(context, component))
+        let title = if component.folder.is_root() { "Top folder".to_owned() } else { component.folder.to_string() };
+        ("component", title, component::content(context, component))
     } else if is_overview(project.layout.architecture()) {
         ("architecture", "Architecture".to_owned(), architecture::content(context))
     } else if is_overview(project.layout.patterns()) {

@@ -162,7 +162,9 @@ impl Document {
                 }
             }
         }
-        let heading = || document.markdown.lines().take(20).find_map(|line| line.strip_prefix("# ")).map(str::to_owned);
+        let first_heading = document.markdown.lines().take(20).find_map(|line| line.strip_prefix("# "));
+        let is_chapter = |heading: &&str| ["1 ", "1. "].iter().any(|number| heading.starts_with(number));
+        let heading = || first_heading.filter(|it| !is_chapter(it)).map(str::to_owned);
         document.title = draft
             .title
             .filter(|it| !it.trim().is_empty())

@@ -7,9 +7,12 @@ use regex::Regex;
 
 use super::Draft;
 use crate::base::text::{one_line, pattern};
+use crate::page::sentences;
 
 /// A turn that has ended a sentence by this length gets a new time.
 const TURN_CHARS: usize = 400;
+/// Within a turn, a sentence that starts this long after the last time that was noted gets its own.
+const LATE_SECONDS: u64 = 20;
 
 static TIMING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:(\d+):)?(\d{1,2}):(\d{2})[.,]\d+\s*-->"));
 static SPEAKER: LazyLock<Regex> = LazyLock::new(|| {
@@ -19,8 +22,37 @@ static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</?(?:[a-zA-Z]{1,5}(?:[
 
 struct Turn {
     speaker: String,
-    time: String,
-    words: String,
+    /// Each stretch of its words, with the second at which it starts.
+    stretches: Vec<(u64, String)>,
+}
+
+impl Turn {
+    /// Adds `new`, and says whether it did: a long turn takes no more.
+    fn goes_on(&mut self, second: u64, new: &str) -> bool {
+        let length: usize = self.stretches.iter().map(|(_, words)| words.len() + 1).sum::<usize>().saturating_sub(1);
+        let Some((start, words)) = self.stretches.last_mut() else { return false };
+        let has_stopped = words.ends_with(['.', '?', '!']);
+        if length >= TURN_CHARS * if has_stopped { 1 } else { 2 } {
+            return false;
+        }
+        let joined = format!("{words} {new}");
+        let starts_sentence = sentences(&joined).iter().any(|it| it.start == words.len() + 1);
+        if starts_sentence && second >= start.saturating_add(LATE_SECONDS) {
+            self.stretches.push((second, new.to_owned()));
+        } else {
+            *words = joined;
+        }
+        true
+    }
+
+    fn pieces(self) -> impl Iterator<Item = (Option<String>, String)> {
+        self.stretches.into_iter().enumerate().map(move |(at, (second, words))| {
+            let time = format!("{:02}:{:02}:{:02}", second / 3_600, second / 60 % 60, second % 60);
+            let place = if self.speaker.is_empty() { time } else { format!("{}, {time}", self.speaker) };
+            let text = if at == 0 { format!("**{place}:**\n\n{words}") } else { words };
+            (Some(place), text)
+        })
+    }
 }
 
 pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
@@ -34,7 +66,8 @@ pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
         .find(|line| timing.is_match(line))?;
     let (mut turns, mut previous): (Vec<Turn>, Vec<String>) = Default::default();
     for (at, start) in lines.iter().enumerate().filter_map(|(at, line)| Some((at, timing.captures(line)?))) {
-        let time = format!("{:0>2}:{:0>2}:{}", start.get(1).map_or("0", |it| it.as_str()), &start[2], &start[3]);
+        let part = |at: usize| start.get(at).and_then(|it| it.as_str().parse::<u32>().ok()).map_or(0, u64::from);
+        let second = part(1) * 3_600 + part(2) * 60 + part(3);
         let is_label = |at: usize| {
             lines[at].trim().parse::<u64>().is_ok() && lines.get(at + 1).is_some_and(|next| timing.is_match(next))
         };
@@ -62,24 +95,12 @@ pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
                 .map(String::len)
                 .max();
             let new = words[repeated.unwrap_or(0)..].trim();
-            match turns.last_mut() {
-                _ if new.is_empty() => {}
-                Some(turn)
-                    if is_same_voice
-                        && (turn.words.len() < TURN_CHARS
-                            || (turn.words.len() < TURN_CHARS * 2 && !turn.words.ends_with(['.', '?', '!']))) =>
-                {
-                    turn.words.extend([" ", new])
-                }
-                _ => turns.push(Turn { speaker: who, time: time.clone(), words: new.to_owned() }),
+            if !new.is_empty() && !turns.last_mut().is_some_and(|turn| is_same_voice && turn.goes_on(second, new)) {
+                turns.push(Turn { speaker: who, stretches: vec![(second, new.to_owned())] });
             }
             shown.extend(Some(words).filter(|it| !it.is_empty()));
         }
         previous = shown;
     }
-    let piece = |Turn { speaker, time, words }| {
-        let place = if speaker.is_empty() { time } else { format!("{speaker}, {time}") };
-        (Some(place.clone()), format!("**{place}:**\n\n{words}"))
-    };
-    Some(Ok(Draft { pieces: turns.into_iter().map(piece).collect(), ..Draft::default() }))
+    Some(Ok(Draft { pieces: turns.into_iter().flat_map(Turn::pieces).collect(), ..Draft::default() }))
 }

@@ -8,16 +8,15 @@ use smol_str::SmolStr;
 
 use super::passage::{Reduced, Strictness, lines_around, sentences_around};
 use crate::base::text::LineIndex;
-use crate::base::{Digest, Lines, words};
+use crate::base::{Digest, Lines};
 use crate::code::{Definition, Kind, Language, Outline, Structure, Token};
-use crate::page::sentences;
 
 /// One version of one file.
 pub struct Version {
     pub text: Arc<str>,
     pub outline: Option<Arc<Outline>>,
     pub language: Option<Language>,
-    is_prose: bool,
+    pub is_prose: bool,
     index: LineIndex,
     structure: OnceLock<Option<Structure>>,
     /// By their strictness.
@@ -244,31 +243,6 @@ impl Version {
             statements.map(|span| self.code(span.clone())).filter(|it| it.hash == wanted).collect();
         found.dedup_by_key(|it| it.lines);
         found
-    }
-
-    /// The statement, sentence or line in `spans` that shares most with `words`.
-    pub fn most_like(&self, words: &str, spans: &[Range<usize>]) -> Option<Range<usize>> {
-        let wanted = words::hashed_stems(&words[..words.floor_char_boundary(2_000)]);
-        let likeness = |span: &Range<usize>| {
-            let own = words::hashed_stems(&self.text[span.clone()]);
-            let shared = own.iter().filter(|it| wanted.binary_search(it).is_ok()).count() as f64;
-            shared * shared / (own.len() + wanted.len()).max(1) as f64
-        };
-        let span_of = |part: &str| {
-            let start = part.as_ptr() as usize - self.text.as_ptr() as usize;
-            start..start + part.len()
-        };
-        let mut units: Vec<Range<usize>> = self.text.lines().map(span_of).collect();
-        if self.is_prose {
-            let paragraphs = self.text.split("\n\n").flat_map(|it| it.split("\n|"));
-            units.extend(paragraphs.flat_map(|it| sentences(it).into_iter().map(|at| span_of(&it[at]))));
-        }
-        units.extend(self.structure().into_iter().flat_map(|it| it.statements.iter().cloned()));
-        let is_inside = |it: &Range<usize>| spans.iter().any(|span| span.start < it.end && it.end <= span.end);
-        let units =
-            units.into_iter().filter(|it| it.len() < 2_000 && is_inside(it) && self.text.get(it.clone()).is_some());
-        let scored = units.map(|it| (likeness(&it), it)).filter(|(likeness, _)| *likeness > 0.0);
-        scored.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.start.cmp(&a.1.start))).map(|(_, span)| span)
     }
 
     pub fn lines(&self, span: &Range<usize>) -> Lines {

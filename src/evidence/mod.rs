@@ -5,6 +5,7 @@ mod cite;
 mod compare;
 mod extract;
 mod follow;
+mod likeness;
 mod locate;
 mod passage;
 mod past;

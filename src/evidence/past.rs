@@ -6,11 +6,12 @@ use super::checker::{Look, is_prose};
 use super::cite::{counts_for, hash_name, record};
 use super::extract::Version;
 use super::follow::MOST_CANDIDATES;
+use super::likeness::most_like;
 use super::locate::{definitions, exact_part, locate, matching, spans};
 use super::{Check, Checker, Citation, Part, Record, Target};
 use crate::base::text::nearest;
 use crate::base::{Lines, RelPath};
-use crate::code::Language;
+use crate::code::{Definition, Language};
 use crate::model::{Commit, Project, Role, Source};
 
 /// How many versions of a file are searched for the one that was cited.
@@ -57,25 +58,15 @@ impl Checker {
 
     pub fn fate(&self, project: &Project, check: &Check) -> Fate {
         let Target::Source { path, part, quote } = &check.citation.target else { return Fate::default() };
-        let (quote, mut fate) = (quote.as_deref(), Fate::default());
-        // Newest first, each with what stood at the address.
-        let mut later: Vec<(String, Option<String>)> = Vec::new();
-        for (record, commit) in check.citation.record.iter().flat_map(|record| {
-            project.history.versions(path, MOST_VERSIONS).into_iter().map(move |commit| (record, commit))
-        }) {
-            let Some(version) = former(project, path, &commit) else { continue };
-            let Some(cited) = matching(&version, part, quote, record).into_iter().next() else {
-                later.push((commit, locate(&version, part, quote).into_iter().next().map(|it| it.hash)));
-                continue;
-            };
-            fate.was = Some(version.gist(cited.lines));
-            later.reverse();
+        let quote = quote.as_deref();
+        let mut fate = check.citation.record.as_ref().map_or_else(Fate::default, |record| {
+            let cited = |version: &Version| Some(matching(version, part, quote, record).first()?.lines);
             // What stands on given lines changes with every edit above them.
-            later.truncate(if record.length.is_some() { 1 } else { usize::MAX });
-            later.dedup_by(|a, b| a.1 == b.1);
-            fate.commits = later.iter().filter_map(|(commit, _)| project.history.commit(commit)).collect();
-            break;
-        }
+            let state = |version: &Version| {
+                Some(locate(version, part, quote).into_iter().next().filter(|_| record.length.is_none())?.hash)
+            };
+            traced(project, path, cited, state)
+        });
         let mut look = self.look(project);
         fate.now = match check.now.as_ref().zip(check.lines) {
             Some((target, lines)) => look.excerpt(target, lines),
@@ -83,6 +74,42 @@ impl Checker {
         };
         fate
     }
+
+    /// What became of a constant or a method that counts as a citation's evidence. Only a constant has a past.
+    pub fn fate_of_part(&self, project: &Project, check: &Check, path: &RelPath, constant: &Definition) -> Fate {
+        let parts = check.citation.record.iter().flat_map(|it| &it.parts);
+        let value = |version: &Version| version.value(&definitions(version, &constant.qualified));
+        let cited = |version: &Version| {
+            let (name, then) = (hash_name(constant.name()), value(version));
+            let is_recorded = parts.clone().any(|(own, value)| *own == name && then.starts_with(value));
+            Some(definitions(version, &constant.qualified).first().filter(|_| is_recorded)?.lines)
+        };
+        let target =
+            Target::Source { path: path.clone(), part: Part::Symbol(constant.qualified.to_string()), quote: None };
+        let now = self.look(project).excerpt(&target, constant.lines);
+        Fate { now, ..traced(project, path, cited, |version| Some(value(version))) }
+    }
+}
+
+/// The newest version of a file that holds what was `cited`, and the later commits that changed its `state`.
+fn traced(
+    project: &Project,
+    path: &RelPath,
+    cited: impl Fn(&Version) -> Option<Lines>,
+    state: impl Fn(&Version) -> Option<String>,
+) -> Fate {
+    let mut later: Vec<(String, Option<String>)> = Vec::new();
+    for commit in project.history.versions(path, MOST_VERSIONS) {
+        let Some(version) = former(project, path, &commit) else { continue };
+        let Some(lines) = cited(&version) else {
+            later.insert(0, (commit, state(&version)));
+            continue;
+        };
+        later.dedup_by(|a, b| a.1 == b.1);
+        let commits = later.iter().filter_map(|(commit, _)| project.history.commit(commit)).collect();
+        return Fate { was: Some(version.gist(lines)), now: None, commits };
+    }
+    Fate::default()
 }
 
 impl Look<'_> {
@@ -95,7 +122,7 @@ impl Look<'_> {
     fn successor(&mut self, path: &RelPath, part: &Part, quote: Option<&str>, was: Option<&str>) -> Option<Excerpt> {
         let at = |path: &RelPath, part: Part| Target::Source { path: path.clone(), part, quote: None };
         let version = self.project.source(path.as_str()).and_then(|it| self.version(it));
-        let passage = version.and_then(|it| Some(it.lines(&it.most_like(was.or(quote)?, &spans(&it, part))?)));
+        let passage = version.and_then(|it| Some(it.lines(&most_like(&it, was.or(quote)?, &spans(&it, part))?)));
         match part {
             _ if quote.is_some() && passage.is_some() => self.excerpt(&at(path, part.clone()), passage?),
             Part::Symbol(symbol) if quote.is_none() => {

@@ -148,7 +148,7 @@ fn work_off(run: &Run, parent: &Span, shared: &Mutex<Tally>, most: usize) {
 fn estimate(snapshot: &Snapshot, request: &Ingest, call: &Call, mut reply: Reply) -> Result<Answer<IngestDetails>> {
     let tasks = chosen(snapshot, request.source.as_deref())?;
     let cost = |task: &Task| {
-        prompt::messages(snapshot, task, prompt::MATERIAL_TOKENS, call)
+        prompt::messages(snapshot, task, task.brief(snapshot, prompt::MATERIAL_TOKENS).1, prompt::MATERIAL_TOKENS, call)
             .iter()
             .map(|it| tokens::estimate(&it.text))
             .sum::<usize>()

@@ -54,11 +54,11 @@ impl Writer<'_> {
 
     fn shown(&self, name: &str, room: usize) -> Result<Shown> {
         self.look(|now| {
-            let task = tasks::named(now, name)?;
+            let (task, brief) = tasks::named(now, name)?.brief(now, room);
             task.paths.iter().for_each(|path| drop(self.span.child(&format!("read {path}"), "retriever")));
             let file = now.project.pages.get(&task.page).filter(|_| task.kind == Kind::Refresh);
             let statements = file.into_iter().flat_map(|file| {
-                tasks::shown_statements(now, file).into_iter().map(|it| {
+                tasks::shown_statements(now, &task).into_iter().map(|it| {
                     (
                         file.page.text[file.page.statements[it.statement].span.clone()].to_owned(),
                         it.citations
@@ -71,7 +71,7 @@ impl Writer<'_> {
             Ok(Shown {
                 id: task.id(now),
                 target: task.target(now),
-                messages: prompt::messages(now, &task, room, self.run.call),
+                messages: prompt::messages(now, &task, brief, room, self.run.call),
                 statements: statements.collect(),
                 task,
             })
@@ -228,9 +228,9 @@ impl Writer<'_> {
             let answer = text
                 .lines()
                 .find_map(|line| {
-                    line.trim_matches(['`', '*', '-', ' '])
-                        .trim_start_matches("Statement ")
-                        .strip_prefix(&format!("{number}:"))
+                    let (label, answer) = line.trim_matches(['`', '*', '-', ' ']).split_once(':')?;
+                    let label = label.trim_start_matches("Statement ").split(" of ").next()?;
+                    (label == number.to_string()).then_some(answer)
                 })
                 .map(str::trim);
             let outcome = match answer {

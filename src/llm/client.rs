@@ -57,7 +57,7 @@ impl Client {
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(Duration::from_secs(15))
             .build()?;
-        let quirks = Mutex::new(Quirks { wants_max_tokens: model.provider.name != "openai", ..Quirks::default() });
+        let quirks = Mutex::new(Quirks { wants_max_tokens: model.provider.wants_max_tokens, ..Quirks::default() });
         Ok(Self { model, http, quirks, deadline })
     }
 

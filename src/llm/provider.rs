@@ -14,6 +14,8 @@ pub struct Provider {
     pub key: &'static str,
     pub address: &'static str,
     usual_address: &'static str,
+    /// It knows the limit of a reply as `max_tokens`, and not yet as `max_completion_tokens`.
+    pub wants_max_tokens: bool,
 }
 
 const fn provider(
@@ -23,11 +25,14 @@ const fn provider(
     address: &'static str,
     usual_address: &'static str,
 ) -> Provider {
-    Provider { name, wire, key, address, usual_address }
+    Provider { name, wire, key, address, usual_address, wants_max_tokens: true }
 }
 
 const PROVIDERS: &[Provider] = &[
-    provider("openai", Wire::OpenAi, "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+    Provider {
+        wants_max_tokens: false,
+        ..provider("openai", Wire::OpenAi, "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1")
+    },
     provider("openrouter", Wire::OpenAi, "OPENROUTER_API_KEY", "OPENROUTER_BASE_URL", "https://openrouter.ai/api/v1"),
     provider(
         "cloudflare",

@@ -50,6 +50,8 @@ impl Role {
         let extension = path.extension().to_ascii_lowercase();
         let is_code = is_parsed_code || UNPARSED_CODE.contains(&extension.as_str());
         let is_plain = matches!(extension.as_str(), "" | "txt");
+        // In Go every folder is a package, whatever its name.
+        let is_package = extension == "go";
         if in_folder(TEST_FOLDERS)
             || path.folder_str().split('/').any(is_test_folder)
             || (is_code && is_test_name(path))
@@ -59,7 +61,9 @@ impl Role {
             Self::Example
         } else if PROSE.contains(&extension.as_str())
             || (is_plain && !is_code && PROSE_NAMES.contains(&path.stem().to_ascii_lowercase().as_str()))
-            || (in_folder(&["doc", "docs"]) && (is_plain || is_code) && path.parts().take(1).any(is_docs_folder))
+            || (in_folder(&["doc", "docs"])
+                && (is_plain || (is_code && !is_package))
+                && path.parts().take(1).any(is_docs_folder))
         {
             Self::Docs
         } else if is_code {
@@ -102,6 +106,7 @@ mod tests {
             ("router_test.go", true, Role::Test),
             ("examples/a.py", true, Role::Example),
             ("docs/intro.txt", false, Role::Docs),
+            ("doc/man.go", true, Role::Code),
             ("CHANGES", false, Role::Docs),
             ("requirements.txt", false, Role::Other),
         ];

@@ -6,6 +6,7 @@
 
 mod layer;
 mod passages;
+pub mod pieces;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};

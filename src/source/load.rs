@@ -32,7 +32,7 @@ pub fn limit(layout: &Layout, path: &RelPath, size: u64) -> Result<u64, LeftOut>
         return Err(LeftOut::Skipped(reason.to_owned()));
     } else {
         let limit = layout.settings.max_file_bytes.min(limits::DOCUMENT_BYTES);
-        (limit, LeftOut::Skipped(too_large(limit, "raise max_file_bytes to read it")))
+        (limit, LeftOut::Skipped(format!("too large: {}", too_large(limit, "raise max_file_bytes to read it"))))
     };
     if size <= limit { Ok(limit) } else { Err(refusal) }
 }

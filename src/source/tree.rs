@@ -137,7 +137,7 @@ impl Walk<'_> {
                 return skipped(path, "vendored");
             }
             if entry.depth() > limits::FOLDER_DEPTH {
-                return skipped(path, "folders are nested over the limit of 64");
+                return skipped(path, "too deep: folders are nested over the limit of 64");
             }
             // The walker has opened the folder by now, but lists it only after this returns.
             self.watcher.iter().for_each(|watcher| watcher.watch(entry.path(), &path));

@@ -4,8 +4,8 @@ use super::material::{commit_line, excerpt};
 use crate::analysis::Wiki;
 use crate::base::Lines;
 use crate::base::text::fenced;
-use crate::evidence::{Check, Fate};
-use crate::model::Project;
+use crate::evidence::{Check, Fate, Target};
+use crate::model::Commit;
 
 const DIFF_CONTEXT: usize = 5;
 const MOST_DIFF_LINES: usize = 300;
@@ -16,8 +16,8 @@ const MOST_COMMITS: usize = 3;
 
 pub fn change(wiki: &Wiki, check: &Check) -> String {
     let project = &wiki.project;
-    let Fate { was, now, commits } = wiki.checker.fate(project, check);
-    let whole = |text: &str| excerpt(text, Lines::new(1, text.lines().count() as u32), MOST_LINES);
+    let Fate { was, now, mut commits } = wiki.checker.fate(project, check);
+
     let mut parts = Vec::new();
     if let Some(now) = &now {
         let label = if check.now.is_some() { "Now" } else { "Most like it now" };
@@ -30,10 +30,25 @@ pub fn change(wiki: &Wiki, check: &Check) -> String {
         }
     } else {
         parts.extend(was.as_deref().map(|was| format!("It was:\n{}", whole(was))));
-        let refusal = wiki.checker.cite(project, &check.citation.target, "", "").err();
-        parts.extend(refusal.map(|hint| format!("{hint:#}")));
+        if matches!(check.citation.target, Target::Source { quote: Some(_), .. }) {
+            parts.push("Nothing like it is there now.".to_owned());
+        } else {
+            let refusal = wiki.checker.cite(project, &check.citation.target, "", "").err();
+            parts.extend(refusal.map(|hint| format!("{hint:#}")));
+        }
     }
-    parts.extend(check.changed_parts.iter().take(3).flat_map(|name| part(project, check, name)));
+    for part in check.changed_parts.iter().take(3).flat_map(|name| fates_of_part(wiki, check, name)) {
+        let Some(now) = part.now else { continue };
+        let was = part.was.filter(|was| *was != now.text);
+        parts.push(format!(
+            "Now, {}:\n{}",
+            now.address,
+            was.map_or_else(|| whole(&now.text), |was| diff(&was, &now.text))
+        ));
+        let new: Vec<Commit> =
+            part.commits.into_iter().filter(|it| commits.iter().all(|known| known.id != it.id)).collect();
+        commits.extend(new);
+    }
     if !commits.is_empty() {
         let lines: String = commits.iter().rev().take(MOST_COMMITS).rev().map(commit_line).collect();
         parts.push(format!("Changed by these commits, which can be cited:\n{}", fenced("", &lines)));
@@ -52,16 +67,17 @@ fn diff(was: &str, now: &str) -> String {
     }
 }
 
-/// A constant or a method that counts as evidence, as it is now: the cited file's own, or else its namesakes.
-fn part(project: &Project, check: &Check, name: &str) -> Vec<String> {
-    let mut all: Vec<_> = project.resolver().named(name).iter().map(|&place| project.resolver().at(place)).collect();
+fn whole(text: &str) -> String {
+    excerpt(text, Lines::new(1, text.lines().count() as u32), MOST_LINES)
+}
+
+/// A constant or a method that counts as evidence: the cited file's own, or else its namesakes.
+fn fates_of_part(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
+    let resolver = wiki.project.resolver();
+    let mut all: Vec<_> = resolver.named(name).iter().map(|&place| resolver.at(place)).collect();
     if all.iter().any(|(path, _)| Some(*path) == check.path()) {
         all.retain(|(path, _)| Some(*path) == check.path());
         all.sort_by_key(|(_, it)| Some(it.owner()) != check.citation.target.symbol());
     }
-    let shown = all.into_iter().take(2).filter_map(|(path, it)| {
-        let text = project.text_at(path.as_str())?;
-        Some(format!("Now, {path}#{}:\n{}", it.qualified, excerpt(&text, it.lines, MOST_LINES)))
-    });
-    shown.collect()
+    all.into_iter().take(2).map(|(path, it)| wiki.checker.fate_of_part(&wiki.project, check, path, it)).collect()
 }

@@ -1,6 +1,6 @@
 //! The architecture, the patterns, and each component; a large one file by file as well.
 
-use super::material::{code, commits};
+use super::material::{code, commits, conventions};
 use super::{Brief, Kind, Task};
 use crate::analysis::{Component, Wiki};
 use crate::base::text::{clip, fenced};
@@ -125,11 +125,12 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
         commits(wiki, |path| files.iter().any(|it| it.path == *path), if subject == "patterns" { 8 } else { 4 });
     let at = pieces.len().min(if subject == "patterns" { 0 } else { 3 });
     pieces.splice(at..at, history);
+    material.extend(files.first().filter(|_| subject == "patterns").into_iter().flat_map(|it| conventions(wiki, it)));
     material.extend(pieces);
     Brief {
         request: format!(
             "Explain {topic}. Write 5 to 12 cited sentences for {target}. Leave out what names and signatures already \
-             say."
+             say. Where one line of a long function is the evidence, quote it: path#Symbol \"its words\"."
         ),
         calls: format!(
             "ingest(action=\"{verb}\", page=\"{target}\", task=\"{{id}}\", content=\"One fact.[^1]\\n\\n[^1]: \

@@ -9,9 +9,13 @@ use crate::code::{Definition, Kind, Language, Structure, Usage, Visibility};
 use crate::model::{Commit, Source};
 
 const LINES_A_PIECE: u32 = 60;
+const CONVENTION_LINES: u32 = 35;
 const MOST_PIECES: usize = 40;
 /// Code of no more lines than this is shown whole.
 const SHORT_LINES: u32 = 150;
+
+/// What is left of the worth of a function that some statement cites already.
+const EXPLAINED: f64 = 0.1;
 
 pub fn excerpt(text: &str, lines: Lines, most: u32) -> String {
     let shown: String = lines.of(text).take(most as usize).map(|(_, line)| clip(line, 2_000) + "\n").collect();
@@ -32,13 +36,16 @@ pub fn code(wiki: &Wiki, files: &[&Source]) -> Vec<String> {
             continue;
         };
         let (structure, index) = (Structure::of(language, &text).unwrap_or_default(), LineIndex::new(&text));
+        let checks = wiki.citing(source, None).into_iter().flat_map(|(_, it)| it.citations);
+        let cited: Vec<Lines> = checks.filter(|it| it.path() == Some(&source.path)).filter_map(|it| it.lines).collect();
         for (rank, (worth, it)) in main_definitions(wiki, source).into_iter().take(MOST_PIECES).enumerate() {
             let doc = it.doc.as_ref().filter(|_| !language.has_docstrings());
             let doc = doc.map(|doc| format!(" - \"{}\"", one_line(doc))).unwrap_or_default();
             let gist = structure.gist(&text, &index, it.lines);
             let most = if it.kind.is_callable() { LINES_A_PIECE } else { LINES_A_PIECE / 4 };
             let shown = excerpt(&gist, Lines::new(1, gist.lines().count() as u32), most);
-            let worth = weight.sqrt() * worth / (1.0 + rank as f64).sqrt();
+            let is_explained = it.kind.is_callable() && cited.iter().any(|lines| lines.overlaps(it.lines));
+            let worth = weight.sqrt() * worth / (1.0 + rank as f64).sqrt() * if is_explained { EXPLAINED } else { 1.0 };
             pieces.push((worth, format!("{}#{}{doc}\n{shown}", source.path, it.qualified)));
         }
     }
@@ -68,6 +75,21 @@ fn main_definitions<'a>(wiki: &Wiki, source: &'a Source) -> Vec<(f64, &'a Defini
     let mut chosen: Vec<_> = outline.definitions.iter().filter(is_piece).map(|it| (worth(it), it)).collect();
     chosen.sort_by(|a, b| b.0.total_cmp(&a.0));
     chosen
+}
+
+/// Where a project shows its conventions: its guide for contributors, and the start of a test of `main`.
+pub fn conventions(wiki: &Wiki, main: &Source) -> Vec<String> {
+    let sources = || wiki.project.sources.values();
+    let guide =
+        sources().filter(|it| it.path.stem().eq_ignore_ascii_case("contributing")).max_by_key(|it| it.line_count);
+    let tests = wiki.test_graph().users(&main.path).iter().filter_map(|path| wiki.project.source(path.as_str()));
+    let test = tests.min_by_key(|it| !it.path.stem().contains(main.path.stem()));
+    let start = |source: &Source| {
+        let (text, first) = (wiki.project.text(source)?, source.outline().and_then(|it| it.definitions.first()));
+        let lines = Lines::new(first.map_or(1, |it| it.lines.first), source.line_count);
+        Some(format!("{}\n{}", source.path, excerpt(&text, lines, CONVENTION_LINES)))
+    };
+    guide.map(|it| &**it).into_iter().chain(test).filter_map(start).collect()
 }
 
 /// The commits that may say how these files came to be as they are.

@@ -179,26 +179,22 @@ impl Task {
         stamp.as_bytes().chunks(4).any(|key| key == refresh::key(check).as_bytes())
     }
 
-    pub fn brief(&self, wiki: &Wiki) -> Brief {
-        match self.kind {
-            Kind::Refresh => refresh::brief(wiki, self),
+    /// What its writer is shown, and the task as far as that goes: a refresh takes only what fits `room`.
+    pub fn brief(&self, wiki: &Wiki, room: usize) -> (Self, Brief) {
+        let brief = match self.kind {
+            Kind::Refresh => return refresh::brief(wiki, self, room),
             Kind::Digest => digest::brief(wiki, self),
             Kind::Explain => explain::brief(wiki, self),
             Kind::Review => review::brief(wiki, self),
             Kind::Enrich => enrich::brief(wiki, self),
-        }
+        };
+        (self.clone(), brief)
     }
 
     /// Whether its material holds all the text that it may replace.
     pub fn shows_its_text(&self, wiki: &Wiki) -> bool {
         matches!(self.kind, Kind::Explain | Kind::Enrich)
             && self.written(wiki).is_none_or(|text| crate::base::tokens::estimate(&text) < WHOLE_TEXT_TOKENS)
-    }
-
-    /// For a refresh whose answer has room for only its first `statements`, and so may clear no others.
-    pub fn narrowed(&self, wiki: &Wiki, statements: usize) -> Self {
-        let shown = wiki.project.pages.get(&self.page).map(|file| shown_statements(wiki, file)).unwrap_or_default();
-        Self { stamp: refresh::stamp(&shown[..statements.min(shown.len())]), ..self.clone() }
     }
 
     /// What is already written where the task writes.

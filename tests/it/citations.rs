@@ -9,8 +9,6 @@ fn after(target: &str, path: &str, old: &str, new: &str) -> (String, String) {
     (project.statuses("facts").concat(), project.ok(&["read-page", "facts"]))
 }
 
-const FETCH: &str = "src/http.py#Client.fetch";
-
 #[test]
 fn layout_comments_and_hints_leave_a_statement_fresh() {
     let edits = [
@@ -152,81 +150,6 @@ fn a_quote_stands_for_its_whole_sentence_or_statement() {
 }
 
 #[test]
-fn only_a_writer_who_saw_the_change_clears_the_mark() {
-    let project = Project::new(HTTP);
-    project.save("concepts/facts", &format!("One holds.[^1] Two holds.[^1] Three holds.[^1]\n\n[^1]: {FETCH}"));
-    let old_base = project.revision("facts");
-    project.replace("src/limits.py", "3", "5");
-    project.refused(&["ingest", "confirm", "facts"]);
-    project.refused(&["ingest", "confirm", "facts", "--base", &old_base]);
-    project.ok(&["ingest", "edit", "facts", "--old", "Two holds", "--content", "Two is so"]);
-    project.ok(&[
-        "ingest",
-        "write",
-        "facts",
-        "--base",
-        &project.revision("facts"),
-        "--content",
-        &format!("One holds.[^a] Two is so.[^b] Three holds.[^a]\n\n[^a]: src/http.py#fetch\n[^b]: {FETCH}"),
-    ]);
-    project.ok(&[
-        "ingest",
-        "write",
-        "concepts/copy",
-        "--force",
-        "--content",
-        &format!("One holds.[^1]\n\n[^1]: {FETCH}"),
-    ]);
-    project.replace("wiki/concepts/facts.md", "Three holds", "Three is so");
-    project.ok(&["ingest"]);
-    assert_eq!([project.statuses("facts"), project.statuses("copy")].concat(), ["changed"; 4]);
-    assert_has(
-        &project.ok(&["ingest", "confirm", "facts", "--old", "One holds", "--base", &project.revision("facts")]),
-        &["Cleared the mark of \"One holds.\""],
-    );
-    assert_eq!(project.statuses("facts"), ["fresh", "changed", "changed"]);
-    project.ok(&[
-        "ingest",
-        "edit",
-        "facts",
-        "--old",
-        "Two is so",
-        "--content",
-        "Two is five",
-        "--base",
-        &project.revision("facts"),
-    ]);
-    assert_eq!(project.statuses("facts"), ["fresh", "fresh", "changed"]);
-    assert_has(&project.ok(&["read-page", "src/http.py"]), &["{STALE: MAX_TRIES changed} Three is so."]);
-    assert_has(&project.ok(&["read-index"]), &["concepts/facts (1 STALE)"]);
-}
-
-#[test]
-fn a_statement_edited_by_hand_is_unchecked() {
-    assert_eq!(after(FETCH, "wiki/concepts/facts.md", "holds", "never holds").0, "unchecked");
-}
-
-#[test]
-fn a_typed_footnote_is_recorded_only_against_what_its_writer_saw() {
-    let project = Project::new(HTTP);
-    project.ok(&["init"]);
-    let typed = format!("---\ntype: concept\n---\nIt retries.[^1]\n\n[^1]: {FETCH}\n");
-    project.write("wiki/committed.md", &typed);
-    project.commit("Type a page");
-    project.write("wiki/older.md", &typed);
-    project.run(&["read-index"]);
-    project.replace("src/limits.py", "3", "5");
-    project.run(&["read-index"]);
-    project.write("wiki/newer.md", &typed);
-    project.ok(&["ingest"]);
-    project.ok(&["ingest"]);
-    assert_eq!(
-        ["committed", "older", "newer"].map(|page| project.statuses(page).concat()),
-        ["changed", "unchecked", "fresh"]
-    );
-}
-
-#[test]
 fn a_commit_that_this_clone_lacks_is_unchecked_and_no_error() {
     let project = Project::new(HTTP);
     project.cite(&[&format!("git:{}", project.commit("Retry three times")), "user"]);
@@ -236,87 +159,6 @@ fn a_commit_that_this_clone_lacks_is_unchecked_and_no_error() {
     project.commit("Squashed");
     assert_eq!(project.statuses("facts"), ["unchecked", "unchecked"]);
     project.ok(&["lint"]);
-}
-
-#[test]
-fn evidence_travels_with_its_statement_through_a_merge() {
-    let project = Project::new(HTTP);
-    project.write("lib/a.py", "def old_a(): 1\n");
-    project.write("tools/z.py", "def old_z(): 1\n");
-    project.save(
-        "concepts/facts",
-        &format!("## A\n\nIt tries thrice.[^1]\n\n[^1]: {FETCH}\n\n## B\n\nIntro.\n\n## C\n\nEnd."),
-    );
-    project.commit("Base");
-    project.git(&["checkout", "-qb", "other"]);
-    project.ok(&["ingest", "append", "facts#B", "--content", &format!("Three is the cap.[^1]\n\n[^1]: {FETCH}")]);
-    project.save("concepts/apples", "Apples ripen slowly.");
-    project.write("lib/a.py", "def a(): 1\n");
-    project.ok(&["ingest"]);
-    project.commit("Add");
-    project.git(&["checkout", "-q", "main"]);
-    project.replace("src/limits.py", "3", "5");
-    project.ok(&[
-        "ingest",
-        "edit",
-        "facts",
-        "--old",
-        "thrice",
-        "--content",
-        "five times",
-        "--base",
-        &project.revision("facts"),
-    ]);
-    project.save("concepts/zebras", "Pears fall early.");
-    project.write("tools/z.py", "def z(): 1\n");
-    project.ok(&["ingest"]);
-    project.commit("Refresh");
-    project.git(&["merge", "-q", "other", "-m", "Merge"]);
-    assert_eq!(project.statuses("facts"), ["fresh", "changed"]);
-    assert_has(
-        &(project.read("wiki/concepts/index.md") + &project.read("wiki/log.md")),
-        &["(apples.md)", "(zebras.md)", "`concepts/zebras`", "`concepts/apples`"],
-    );
-    assert_lacks(&project.findings(), &["out-of-date", "conflict"]);
-}
-
-#[test]
-fn no_blind_step_clears_a_mark() {
-    let project = Project::new(HTTP);
-    let page = format!("It tries thrice.[^1]\n\n[^1]: {FETCH}");
-    project.save("concepts/facts", &page);
-    project.ok(&["ingest", "write", "concepts/twin", "--force", "--content", &page]);
-    project.replace("src/limits.py", "3", "5");
-    assert_lacks(&project.ok(&["ingest", "append", "facts", "--content", "Other."]), &["Revision"]);
-    let marked =
-        project.read("wiki/concepts/facts.md").lines().find(|it| it.starts_with("It tries")).unwrap().to_owned();
-    project.refused(&["ingest", "edit", "facts", "--old", &marked, "--content", "It tries thrice!"]);
-    project.write("wiki/pasted.md", &page);
-    project.ok(&["ingest"]);
-    assert_eq!(project.statuses("pasted"), ["changed"]);
-    project.ok(&[
-        "ingest",
-        "edit",
-        "pasted",
-        "--old",
-        "It tries thrice.",
-        "--content",
-        "It tries 3 times.[^n]\n\n[^n]: src/http.py",
-    ]);
-    assert_eq!(project.statuses("pasted"), ["changed"]);
-    project.ok(&[
-        "ingest",
-        "edit",
-        "twin",
-        "--old",
-        "thrice",
-        "--content",
-        "five times",
-        "--base",
-        &project.revision("twin"),
-    ]);
-    project.ok(&["ingest", "merge", "facts", "twin"]);
-    assert_eq!(project.statuses("twin"), ["fresh", "changed"]);
 }
 
 #[test]
@@ -400,37 +242,62 @@ fn a_quote_may_cross_a_link() {
 }
 
 #[test]
-fn the_mark_stays_with_the_present_when_an_edit_adds_history() {
-    let edits = [
-        ("It tries thrice.", "It tries often. Previously, it was once."),
-        ("thrice", "often. Previously, it was once"),
-    ];
-    for (old, new) in edits {
-        let project = Project::new(HTTP);
-        project.save("concepts/facts", &format!("It tries thrice.[^1] Other.\n\n[^1]: {FETCH}"));
-        project.ok(&["ingest", "edit", "facts", "--old", old, "--content", new]);
-        project.replace("src/limits.py", "3", "5");
-        let page = project.ok(&["read-page", "facts"]);
-        assert_has(&page, &["{STALE: MAX_TRIES changed} It tries often.[^", "] Previously, it was once. Other."]);
+fn constants_count_through_four_others_and_no_further() {
+    let chain = "A = 1\nB = A + 2\nC = B + 3\nD = C + 4\nE = D + 5\nF = E + 6\ndef f(): return F";
+    assert_eq!(["2", "1"].map(|old| status_in("a.py", chain, "#f", old, "9")), ["changed", "fresh"]);
+}
+
+#[test]
+fn an_alias_counts_where_a_constant_reads_it() {
+    let text = "Body = bytes\nEMPTY = Body()\ndef f(a: Body): return EMPTY";
+    assert_eq!(status_in("a.py", text, "#f", "bytes", "str"), "changed");
+}
+
+#[test]
+fn only_the_constants_of_a_named_method_count_for_its_type() {
+    let project = Project::new(
+        "//- a.py\nN = 1\nM = 2\nclass A:\n    def go(self): return N\nclass B:\n    def go(self): pass\n    def halt(self): return M",
+    );
+    project.save("concepts/facts", "Its go gives one, and it has no halt.[^1]\n\n[^1]: a.py#A");
+    project.replace("a.py", "2", "4");
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+    project.replace("a.py", "1", "3");
+    assert_eq!(project.statuses("facts"), ["changed"]);
+}
+
+#[test]
+fn sync_keeps_the_lines_around_a_quote_until_it_leaves_them() {
+    for (above, address) in [("\n", "b/a.py#L1-L3]"), ("\n\n\n\n", "b/a.py#L6]")] {
+        let project = Project::new("//- a.py\na()\nretry(3)\nb()");
+        project.cite(&["a.py#L1-L3 \"retry(3)\""]);
+        project.write("b/a.py", above.to_owned() + &project.read("a.py"));
+        std::fs::remove_file(project.path("a.py")).unwrap();
+        project.ok(&["ingest"]);
+        assert_has(&project.read("wiki/concepts/facts.md"), &[address]);
     }
 }
 
 #[test]
-fn an_edit_that_brings_a_footnote_drops_the_old_one() {
-    let project = Project::new(HTTP);
-    project.cite(&["src/limits.py \"MAX_TRIES = 3\""]);
-    project.replace("src/limits.py", "3", "5");
-    let content = "It is five.[^1] Previously, it was three.\n\n[^1]: src/limits.py \"MAX_TRIES = 5\"";
-    project.ok(&[
-        "ingest",
-        "edit",
-        "facts",
-        "--old",
-        "Fact f0 holds.",
-        "--content",
-        content,
-        "--task",
-        &project.task(&[]).0,
-    ]);
+fn a_mark_tells_lines_that_are_gone_from_a_quote_that_is() {
+    let project = Project::new("//- a.py\na()\nretry(3)");
+    project.cite(&["a.py#L2", "a.py#L2 \"retry(3)\""]);
+    project.write("a.py", "a()\n");
+    assert_has(
+        &project.ok(&["read-page", "facts"]),
+        &["lines 2 of a.py is gone} Fact f0", "quoted words are gone from a.py} Fact f1"],
+    );
+}
+
+#[test]
+fn lines_that_stand_once_are_followed_into_a_file_of_the_same_name() {
+    let project = Project::new("//- a/x.py\nretry(3)\nstop()");
+    project.cite(&["a/x.py#L1"]);
+    std::fs::remove_file(project.path("a/x.py")).unwrap();
+    project.write("b/x.py", "start()\nretry(3)\nstop()\n");
     assert_eq!(project.statuses("facts"), ["fresh"]);
+}
+
+#[test]
+fn a_statement_edited_by_hand_is_unchecked() {
+    assert_eq!(after(FETCH, "wiki/concepts/facts.md", "holds", "never holds").0, "unchecked");
 }

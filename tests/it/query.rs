@@ -254,3 +254,11 @@ fn the_index_route_puts_a_name_first_and_lets_search_fill_the_rest() {
     let project = Project::new(APP);
     assert_eq!(project.hits(&["View", "--route", "index"]), ["app/views.py", "app/errors.py"]);
 }
+
+#[test]
+fn a_go_parameter_keeps_the_package_of_its_type() {
+    let project = Project::new(
+        "//- go.mod\nmodule x.y/cli\n//- cmd.go\npackage cli\ntype Command struct{}\nfunc (c *Command) Name() string { return \"\" }\n//- doc/man.go\npackage doc\nimport \"x.y/cli\"\nfunc Man(cmd *cli.Command) { cmd.Name() }",
+    );
+    assert_has(&project.ok(&["query", "callers of Command.Name"]), &["Used by (1):\n- doc/man.go:3 Man"]);
+}

@@ -173,6 +173,8 @@ pub fn dedent(text: &str) -> String {
     lines.map(|line| format!("{}\n", line.get(indent..).unwrap_or(""))).collect()
 }
 
+pub const FETCH: &str = "src/http.py#Client.fetch";
+
 pub const HTTP: &str = r#"
     //- pyproject.toml
     [project]

@@ -169,3 +169,32 @@ fn a_corrected_document_says_what_is_new_in_it() {
     assert_has(&answer, &["Replaced raw/k.md", "- :4 Backups run daily."]);
     assert_lacks(&answer, &["blue"]);
 }
+
+#[test]
+fn a_refresh_shows_a_constants_old_value_once_and_counts_its_statements() {
+    let project = Project::new(HTTP);
+    project.cite(&["src/http.py#fetch", "src/http.py#close", "src/http.py#fetch"]);
+    project.commit("Base");
+    project.replace("src/limits.py", "3", "5");
+    project.commit("Try more often");
+    project.replace("src/http.py", "flush", "drop");
+    let text = project.task(&["refresh"]).1;
+    assert_has(&text, &["-MAX_TRIES = 3", "+MAX_TRIES = 5", "Try more often", "as under statement 1"]);
+    assert_has(&text, &["Statement 2 of 3: {STALE: MAX_TRIES changed} Fact f2"]);
+}
+
+#[test]
+fn a_refresh_offers_no_unlike_passage_for_a_quote_that_is_gone() {
+    let project = Project::new("//- raw/k.md\nThe launch takes place in May, at the harbour.\nThe kettle is blue.");
+    project.cite(&["raw/k.md \"launch takes place in May\""]);
+    project.commit("Base");
+    project.write("raw/k.md", "The kettle is blue. Its place is on the upper shelf of a kitchen.");
+    assert_has(&project.task(&["refresh"]).1, &["Nothing like it is there now."]);
+}
+
+#[test]
+fn the_patterns_task_shows_the_guide_for_contributors_and_a_test() {
+    let project = Project::new(&format!("{HTTP}\n    //- CONTRIBUTING.md\n    Name tests after behaviour."));
+    project.commit("Base");
+    assert_has(&project.task(&["explain:patterns"]).1, &["Name tests after behaviour.", "def test_fetch"]);
+}

@@ -234,3 +234,12 @@ fn words_that_resemble_ours_are_never_lost() {
     project.ok(&["ingest"]);
     assert!(project.read("wiki/architecture.md").ends_with(&format!("wikic:end -->\n\n{}\n", typed.join("\n"))));
 }
+
+#[test]
+fn a_footnote_that_marks_nothing_is_left_out_with_a_warning() {
+    let project = Project::new(HTTP);
+    let answer = project.save("concepts/a", "It closes.[^1]\n\n[^1]: src/http.py#close\n[^2]: src/limits.py");
+    assert_has(&answer, &["[^2] marks no sentence"]);
+    assert_lacks(&answer, &["[^1] marks no"]);
+    assert_lacks(&project.read("wiki/concepts/a.md"), &["limits.py"]);
+}

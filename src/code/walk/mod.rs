@@ -329,10 +329,14 @@ impl<'a> Walk<'a> {
             let callee = &value[..value.bytes().take(100).position(|byte| matches!(byte, b'(' | b'{' | b'<'))?];
             names(callee.trim_end_matches("::new").trim_end_matches(".new")).next_back()
         };
-        let declared = field(&["type"]).and_then(|written| bare_type(text_of(written, self.text)));
-        let type_name = declared.filter(|name| *name != "var").or_else(constructed).filter(|name| {
-            name.starts_with(char::is_uppercase) || (declared.is_some() && self.language == Language::Go)
-        });
+        let written = field(&["type"]).map(|it| text_of(it, self.text));
+        let declared = written.and_then(bare_type).filter(|name| *name != "var");
+        let type_name = match written.map(|it| it.trim_start_matches('*')) {
+            // Where a bare name means one of the folder's own, a type keeps its package.
+            Some(dotted) if self.spec.scope == Scope::Folder && dotted.split('.').eq(names(dotted)) => Some(dotted),
+            Some(_) if self.spec.scope == Scope::Folder => declared,
+            _ => declared.or_else(constructed).filter(|name| name.starts_with(char::is_uppercase)),
+        };
         if names(target).next() == Some(target) && (even_if_untyped || type_name.is_some()) {
             self.uses.bind(target, type_name);
         }

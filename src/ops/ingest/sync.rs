@@ -24,13 +24,7 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, is_init: bool) -> Result<Plan
         match why {
             LeftOut::Failed(_) | LeftOut::Unread => plan.failed.push(entry),
             LeftOut::Skipped(reason) => {
-                *skipped
-                    .entry(if reason.contains("over the limit") {
-                        "too large"
-                    } else {
-                        reason.split(':').next().unwrap_or_default()
-                    })
-                    .or_default() += 1;
+                *skipped.entry(reason.split(':').next().unwrap_or_default()).or_default() += 1;
                 plan.skipped.push(entry);
             }
         }

@@ -10,7 +10,7 @@ use crate::snapshot::Snapshot;
 use crate::tasks::{self, Kind, Task};
 
 /// The tokens of a refresh task before its material.
-const REFRESH_WORDING: usize = 400;
+const REFRESH_WORDING: usize = 500;
 
 /// A task, and what it showed when it was handed out.
 pub struct Grant {
@@ -52,16 +52,8 @@ pub fn hand_out(snapshot: &Snapshot, request: &Ingest) -> Result<Answer<IngestDe
         ));
         return Ok(reply.finish(IngestDetails { pending: pending.len(), ..IngestDetails::default() }));
     };
-    let mut brief = task.brief(snapshot);
-    let mut id = task.id(snapshot);
-    if task.kind == Kind::Refresh {
-        let mut room = reply.room().saturating_sub(REFRESH_WORDING);
-        let fits = |piece: &&String| {
-            room.checked_sub(crate::base::tokens::estimate(piece) + 1).map(|left| room = left).is_some()
-        };
-        brief.material.truncate(brief.material.iter().take_while(fits).count().max(1));
-        id = task.narrowed(snapshot, brief.material.len()).id(snapshot);
-    }
+    let (task, brief) = task.brief(snapshot, reply.room().saturating_sub(REFRESH_WORDING));
+    let id = task.id(snapshot);
     reply.push(&format!("# Task {id} ({} pending)", pending.len()));
     if request.cursor.is_none() {
         reply.push(&brief.request);

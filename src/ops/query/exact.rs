@@ -25,7 +25,7 @@ pub fn hit(
     if name.len() > LONGEST_NAME || question.is_report() {
         return None;
     }
-    let hit = |path: &RelPath, passages| Ranked { path: path.clone(), score: f64::MAX, passages, title_share: 1.0 };
+    let hit = |path: &RelPath, passages| Ranked::new(path, f64::MAX, passages);
     let place = |path: &RelPath| ranked.iter().position(|it| it.path == *path).unwrap_or(usize::MAX);
     let best = |symbols: Vec<Symbol>| {
         let symbols = symbols.into_iter().filter(|(source, _)| is_wanted(&source.path));

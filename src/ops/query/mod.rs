@@ -7,6 +7,7 @@ mod listing;
 mod mentions;
 mod question;
 mod rank;
+mod reasons;
 mod scorer;
 mod snippet;
 mod substance;
@@ -20,7 +21,7 @@ use crate::base::text::{clip, one_line};
 use crate::base::{RelPath, limits, tokens};
 use crate::snapshot::Snapshot;
 use filter::Filter;
-use question::Question;
+use question::{Question, Wish};
 use rank::Ranked;
 
 const BUDGET: usize = 1_000;
@@ -77,8 +78,11 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
         ranking.hits.insert(0, exact);
     }
     ranking.hits.truncate(limit);
-    let commits =
-        if question.asks_why { relations::history::matching(snapshot, &question.stems, &scope) } else { String::new() };
+    let commits = if question.wish == Some(Wish::Cause) {
+        relations::history::matching(snapshot, &question.stems, &scope)
+    } else {
+        String::new()
+    };
     let hits = reply.ending_with(&commits, |reply| show(snapshot, &ranking, reply));
     if hits.is_empty() && commits.is_empty() {
         let place = if scope.is_root() { String::new() } else { format!(" in {scope}") };
@@ -108,7 +112,9 @@ fn show(snapshot: &Snapshot, ranking: &rank::Ranking, reply: &mut Reply) -> Vec<
         }
         shown.push((ranked, hit));
     }
-    for ((ranked, hit), detail) in shown.iter_mut().zip(DETAIL) {
+    let details = DETAIL.into_iter().map(Some).chain(std::iter::repeat(None));
+    for ((ranked, hit), detail) in shown.iter_mut().zip(details) {
+        let Some(detail) = detail.or((!ranked.reasons.is_empty()).then_some(1)) else { continue };
         if let Some(fuller) = [detail, detail / 2, 1]
             .into_iter()
             .filter_map(|detail| snippet(ranked, detail))

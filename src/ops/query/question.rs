@@ -16,6 +16,10 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z_]\w*(?:(?:\.|:
 static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#""([^"\n]{12,200})"|(?:Error|Exception|Warning|error|panic): ([^\n]{12,200})"#));
 
+static WHAT_IF: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i-u)^what (?:(?:would|will|can|could) )?(?:breaks?|happens?|fails?|go(?:es)? wrong) (?:if|when) ")
+});
+
 pub struct Question<'a> {
     pub text: &'a str,
     /// Each with its weight.
@@ -28,7 +32,14 @@ pub struct Question<'a> {
     pub paths: Vec<(String, Option<u32>)>,
     /// Error messages and other strings in quotes.
     pub messages: Vec<&'a str>,
-    pub asks_why: bool,
+    pub wish: Option<Wish>,
+}
+
+/// What a question wants to hear, where that is more than a place.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wish {
+    Cause,
+    Consequence,
 }
 
 impl<'a> Question<'a> {
@@ -36,8 +47,9 @@ impl<'a> Question<'a> {
         let text = text.trim();
         let headline = text.lines().next().unwrap_or_default();
         let is_report = headline.len() < text.len();
+        let what_if = WHAT_IF.find(text).filter(|_| !is_report);
         let mut all = Vec::new();
-        words::each_word(text, |word| all.push(word));
+        words::each_word(&text[what_if.map_or(0, |it| it.end())..], |word| all.push(word));
         let has_content = all.iter().any(|word| !words::is_stop_word(word));
         let is_in_headline =
             |word: &str| is_report && (word.as_ptr() as usize - text.as_ptr() as usize) < headline.len();
@@ -87,6 +99,9 @@ impl<'a> Question<'a> {
                 weight * if is_report && found.start() >= headline.len() { 1.0 / WEIGHTS.headline } else { 1.0 };
             names.entry(name).and_modify(|known: &mut f64| *known = known.max(weight)).or_insert(weight);
         }
+        let asks_why = |word: &&str| {
+            ["why", "reason", "rationale", "changelog", "deprecated"].iter().any(|it| it.eq_ignore_ascii_case(word))
+        };
         Self {
             text,
             terms: counts.into_iter().map(|(term, (count, weight))| (term, weight * (1.0 + count.ln()))).collect(),
@@ -104,10 +119,9 @@ impl<'a> Question<'a> {
                 .filter(|it| it.contains(' '))
                 .take(6)
                 .collect(),
-            asks_why: !is_report
-                && all.iter().any(|word| {
-                    ["why", "reason", "rationale", "changelog", "deprecated"].contains(&word.to_lowercase().as_str())
-                }),
+            wish: (!is_report && all.iter().any(asks_why))
+                .then_some(Wish::Cause)
+                .or(what_if.map(|_| Wish::Consequence)),
         }
     }
 
@@ -127,7 +141,11 @@ impl<'a> Question<'a> {
             // How tests are run is told by the docs, not by the tests.
             Role::Test => says(&["test", "spec", "fixtur"]) && !self.asks_how_to(),
             Role::Example => says(&["exampl", "benchmark", "sampl"]),
-            Role::Docs => self.asks_why || self.asks_how_to() || says(&["doc", "readm", "tutori", "guid", "instal"]),
+            Role::Docs => {
+                self.wish == Some(Wish::Cause)
+                    || self.asks_how_to()
+                    || says(&["doc", "readm", "tutori", "guid", "instal"])
+            }
             _ => false,
         }
     }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::question::Question;
+use super::reasons::{self, Reason};
 use super::scorer::Scorer;
 use super::weights::{self, WEIGHTS};
 use super::{feedback, mentions, substance};
@@ -30,6 +31,14 @@ pub struct Ranked {
     pub passages: Vec<Place>,
     /// The share of the question that its title or path says.
     pub title_share: f64,
+    /// Best first.
+    pub reasons: Vec<Reason>,
+}
+
+impl Ranked {
+    pub fn new(path: &RelPath, score: f64, passages: Vec<Place>) -> Self {
+        Self { path: path.clone(), score, passages, title_share: 0.0, reasons: Vec::new() }
+    }
 }
 
 pub struct Ranking {
@@ -53,7 +62,7 @@ pub fn rank(snapshot: &Snapshot, index: &Index, question: &Question, is_wanted: 
     }
     for (path, mentioned) in mentions::files(snapshot, index, question) {
         let at = hits.iter().position(|it| it.path == path).unwrap_or_else(|| {
-            hits.push(Ranked { path: path.clone(), score: 0.0, passages: Vec::new(), title_share: 0.0 });
+            hits.push(Ranked::new(&path, 0.0, Vec::new()));
             hits.len() - 1
         });
         hits[at].score += mentioned.bonus() * share(&path);
@@ -70,6 +79,8 @@ pub fn rank(snapshot: &Snapshot, index: &Index, question: &Question, is_wanted: 
     }
     sort(&mut hits);
     weigh_structure(snapshot, question, &mut hits, &share);
+    sort(&mut hits);
+    reasons::find(snapshot, question, &worth, &mut hits);
     sort(&mut hits);
     let least = hits.first().map_or(0.0, |it| it.score * weights::LEAST_SHARE);
     hits.retain(|it| it.score > least);

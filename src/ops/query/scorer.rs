@@ -34,7 +34,6 @@ fn saturated(count: u32, length: u32, average: f64, b: f64) -> f64 {
 
 pub struct Scorer<'a> {
     index: &'a Index,
-    asks_why: bool,
     files: FxHashMap<u32, Signals>,
     pub worth: FxHashMap<String, f64>,
     /// The title score of a file whose title had every term.
@@ -44,7 +43,7 @@ pub struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     pub fn new(index: &'a Index, question: &Question) -> Self {
         let (files, worth) = Default::default();
-        let mut scorer = Self { index, asks_why: question.asks_why, files, worth, whole_title: 0.0 };
+        let mut scorer = Self { index, files, worth, whole_title: 0.0 };
         scorer.add(question.terms.clone().into_iter());
         scorer
     }
@@ -129,7 +128,7 @@ impl<'a> Scorer<'a> {
             .iter()
             .flat_map(|(_, top, _, signals)| signals.covered.get(top[0].1))
             .fold(f64::MIN_POSITIVE, |most, it| it.max(most));
-        let scored = all.into_iter().map(|(share, mut top, file, signals)| {
+        let scored = all.into_iter().map(|(share, top, file, signals)| {
             let further = top[1..].iter().map(|(score, _)| score).sum::<f64>() / 3.0;
             let coverage = signals.covered.get(top[0].1).map_or(0.0, |covered| covered / whole);
             let title_share = signals.title / self.whole_title.max(f64::MIN_POSITIVE);
@@ -137,11 +136,6 @@ impl<'a> Scorer<'a> {
                 + WEIGHTS.file * signals.file / top_file
                 + WEIGHTS.title * title_share.sqrt()
                 + WEIGHTS.coverage * coverage;
-            if self.asks_why {
-                // A reason is a comment somewhere in a long body, which BM25 puts behind a short namesake.
-                let said = |(score, at): &(f64, usize)| signals.covered.get(*at).map_or(0.0, |it| it.powi(3) * score);
-                top.sort_by(|a, b| said(b).total_cmp(&said(a)));
-            }
             (score * share, top, file, title_share)
         });
         let mut scored: Vec<_> = scored.collect();
@@ -153,10 +147,8 @@ impl<'a> Scorer<'a> {
                 .filter(|(place, it)| *place == 0 || it.0 > top[0].0 * 0.6)
                 .filter_map(|(_, it)| file.passages.get(it.1));
             Ranked {
-                path: file.path.clone(),
-                score,
-                passages: passages.map(|it| (it.lines, it.definition)).collect(),
                 title_share,
+                ..Ranked::new(file.path, score, passages.map(|it| (it.lines, it.definition)).collect())
             }
         };
         scored.into_iter().take(SHORTLIST).map(hit).collect()

@@ -3,15 +3,20 @@
 use rustc_hash::FxHashMap;
 
 use super::rank::{Ranked, worth_of};
+use super::reasons::{self, Reason};
 use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::shown;
 use crate::base::Lines;
 use crate::base::text::{clip, first_sentence, one_line};
+use crate::code::Definition;
 use crate::model::{PageFile, Role, Source};
 use crate::page::sentences;
+use crate::search::pieces::{self, Nature, Piece};
 use crate::snapshot::Snapshot;
 
 const LINE_CHARS: usize = 140;
+/// Of a longer passage, only the start is looked at.
+const MOST_LINES: u32 = 400;
 
 pub struct Snippet {
     pub lines: Lines,
@@ -26,13 +31,16 @@ pub fn of(snapshot: &Snapshot, hit: &Ranked, worth: &FxHashMap<String, f64>, det
     }
 }
 
-/// The `most` items that are worth most, in their own order; the first ones if none is worth anything.
-fn best<T>(items: impl Iterator<Item = (f64, T)>, most: usize) -> Vec<T> {
+/// The items that are worth most, until they fill `room`, in their own order; the first ones if none is worth anything.
+fn best<T>(items: impl Iterator<Item = (f64, T)>, mut room: usize, size: impl Fn(&T) -> usize) -> Vec<T> {
     let mut all: Vec<(usize, (f64, T))> = items.enumerate().collect();
     all.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
     let least = all.first().map_or(0.0, |it| it.1.0 * 0.3);
-    all.truncate(most);
-    all.retain(|it| it.1.0 >= least);
+    all.retain(|(_, (worth, item))| {
+        let has_room = room > 0;
+        room = room.saturating_sub(size(item));
+        has_room && *worth >= least
+    });
     all.sort_by_key(|(place, _)| *place);
     all.into_iter().map(|(_, (_, item))| item).collect()
 }
@@ -43,7 +51,8 @@ fn page(snapshot: &Snapshot, file: &PageFile, hit: &Ranked, worth: &FxHashMap<St
     let has_own = page.statements.iter().any(|it| is_in_hit(it.span.start));
     let candidates =
         page.statements.iter().enumerate().filter(|(_, it)| !has_own || is_in_hit(it.span.start)).take(400);
-    let mut chosen = best(candidates.map(|(index, it)| (worth_of(&it.words, worth, true), index)), detail.max(1));
+    let mut chosen =
+        best(candidates.map(|(index, it)| (worth_of(&it.words, worth, true), index)), detail.max(1), |_| 1);
     // Whoever is given a page's statement must hear that its sources disagree.
     let contradiction =
         page.statements.iter().position(|it| it.words.starts_with(CALLOUT)).filter(|it| !chosen.contains(it));
@@ -79,6 +88,9 @@ fn page(snapshot: &Snapshot, file: &PageFile, hit: &Ranked, worth: &FxHashMap<St
     Snippet { lines: page.line_index.lines(&span), text }
 }
 
+/// Some of a file's text as it is shown, and the line where that starts.
+type Excerpt = (u32, String);
+
 fn source(
     snapshot: &Snapshot,
     source: &Source,
@@ -95,86 +107,96 @@ fn source(
         let doc = doc.map(|doc| format!(" \"{}\"", clip(&doc, 70))).unwrap_or_default();
         return Some(Snippet { lines: it.lines, text: format!("{path}#{} :{}{doc}", it.qualified, it.line) });
     }
-    let (text, is_prose) = (snapshot.project.text(source)?, matches!(source.role, Role::Docs | Role::Document));
-    let is_shown_anyway = |number: u32, line: &str| {
-        definition.is_some_and(|it| {
-            number == it.line
-                || (number > it.line && it.signature.contains(line.trim()))
-                || doc.as_ref().is_some_and(|doc| line.contains(clip(doc, 30).trim_end_matches('…')))
-        })
-    };
-    let lines: Vec<(u32, &str)> = span
-        .of(&text)
-        .take(400)
-        .filter(|(number, line)| !line.trim().is_empty() && !is_shown_anyway(*number, line))
-        .collect();
-    let chosen: Vec<(u32, String)> = if is_prose {
-        let joined: String = span.of(&text).take(400).map(|(_, line)| format!("{line}\n")).collect();
-        let paragraphs = joined
-            .split("\n\n")
-            .flat_map(|it| it.split("\n- "))
-            .flat_map(|it| it.split("\n|"))
-            .flat_map(|it| sentences(it).into_iter().map(move |at| &it[at]));
-        // Text with no stops, such as a receipt, is taken line by line.
-        let paragraphs =
-            paragraphs.flat_map(|it| it.splitn(if it.len() > LINE_CHARS * 3 { usize::MAX } else { 1 }, '\n'));
-        let number = |sentence: &str| {
-            span.first + joined[..sentence.as_ptr() as usize - joined.as_ptr() as usize].matches('\n').count() as u32
-        };
-        let chosen = best(
-            paragraphs.map(|it| (worth_of(it, worth, true) * if it.starts_with('#') { 0.5 } else { 1.0 }, it)),
-            detail.div_ceil(2).max(1),
-        );
-        chosen
-            .into_iter()
-            .map(|it| (number(it), clip(&one_line(it), if detail == 0 { LINE_CHARS } else { LINE_CHARS * 3 })))
-            .collect()
+    let (text, span) = (snapshot.project.text(source)?, Lines::new(span.first, span.last.min(span.first + MOST_LINES)));
+    let has_reasons = detail > 0 && !hit.reasons.is_empty();
+    let chosen = if has_reasons {
+        of_reasons(source, &hit.reasons, definition, detail)
+    } else if matches!(source.role, Role::Docs | Role::Document) {
+        of_prose(&text, span, worth, detail)
     } else {
-        let is_short = definition.is_some_and(|it| it.kind.is_callable()) && lines.len() <= detail;
-        let scored = lines
-            .iter()
-            .map(|&(number, line)| (if is_short { 1.0 } else { worth_of(line, worth, false) }, (number, line)));
-        best(scored.filter(|(score, _)| *score > 0.0 || definition.is_none()), detail.max(1))
-            .into_iter()
-            .map(|(number, line)| (number, clip(line.trim(), LINE_CHARS)))
-            .collect()
+        of_code(&text, span, definition, worth, detail)
     };
     let first = chosen.first().map_or(span.first, |(number, _)| *number);
-    let about = source
-        .document()
-        .map(|it| {
-            [it.place(first), it.date.as_deref()].into_iter().flatten().map(|it| format!(", {it}")).collect::<String>()
-        })
-        .unwrap_or_default();
+    let about = source.document().into_iter().flat_map(|it| [it.place(first), it.date.as_deref()]).flatten();
+    let place = about.fold(format!("{path}:{first}"), |place, part| format!("{place}, {part}"));
     let mut shown = match definition {
         None if detail == 0 => {
-            return Some(Snippet {
-                lines: Lines::one(first),
-                text: format!("{path}:{first}{about} {}", chosen.first().map_or("", |(_, line)| line)),
-            });
+            let line = chosen.first().map_or(String::new(), |(_, line)| clip(line, LINE_CHARS));
+            return Some(Snippet { lines: Lines::one(first), text: format!("{place} {line}") });
         }
-        None => format!("{path}:{first}{about}"),
-        Some(it) => format!(
-            "{path}#{} :{}\n  {}{}",
-            it.qualified,
-            it.lines,
-            it.signature,
-            doc.map(|doc| format!("\n  \"{}\"", clip(&doc, 200))).unwrap_or_default()
-        ),
+        None => place,
+        Some(it) if has_reasons => format!("{path}#{} :{}", it.qualified, it.lines),
+        Some(it) => {
+            let doc = doc.map(|doc| format!("\n  \"{}\"", clip(&doc, 200))).unwrap_or_default();
+            format!("{path}#{} :{}\n  {}{doc}", it.qualified, it.lines, it.signature)
+        }
     };
     shown.extend(chosen.iter().map(|(number, line)| format!("\n  {number} {line}")));
-    let mut others: Vec<String> = hit
-        .passages
-        .iter()
-        .skip(1)
-        .filter(|it| it.1 != index)
-        .filter_map(|it| definition_at(it.1))
-        .map(|it| format!("{}:{}", it.qualified, it.line))
-        .collect();
+    let others = hit.passages.iter().skip(1).filter(|it| it.1 != index).filter_map(|it| definition_at(it.1));
+    let mut others: Vec<String> = others.map(|it| format!("{} :{}", it.qualified, it.line)).collect();
     others.dedup();
     shown.extend((!others.is_empty()).then(|| format!("\n  also {}", others.join(", "))));
-    Some(Snippet {
-        lines: definition.map_or(Lines::new(first, chosen.last().map_or(first, |it| it.0)), |it| it.lines),
-        text: shown,
-    })
+    let last = chosen.iter().map(|it| it.0).max().unwrap_or(first);
+    Some(Snippet { lines: definition.map_or(Lines::new(first, last), |it| it.lines), text: shown })
+}
+
+/// A comment is its author's claim, and so stands in quotes.
+fn excerpt(piece: &Piece, most_chars: usize) -> Excerpt {
+    let text = match piece.nature {
+        Nature::Code => clip(&piece.text, LINE_CHARS),
+        Nature::Message => clip(&piece.flat(), most_chars),
+        Nature::Prose => format!("\"{}\"", clip(&piece.flat(), most_chars)),
+    };
+    (piece.lines.first, text)
+}
+
+fn of_reasons(source: &Source, reasons: &[Reason], shown: Option<&Definition>, detail: usize) -> Vec<Excerpt> {
+    let excerpts = |reason: &Reason| {
+        let (number, mut text) = excerpt(&reason.piece, LINE_CHARS * 4);
+        let owner =
+            reasons::owner(source, reason.piece.lines).and_then(|at| source.outline()?.definitions.get(at as usize));
+        text.extend(owner.filter(|it| Some(*it) != shown).map(|it| format!(" ({})", it.qualified)));
+        let mut both: Vec<Excerpt> = reason.subject.iter().map(|it| excerpt(it, 0)).chain([(number, text)]).collect();
+        both.sort();
+        both
+    };
+    reasons.iter().take(detail.div_ceil(3)).flat_map(excerpts).collect()
+}
+
+fn of_prose(text: &str, span: Lines, worth: &FxHashMap<String, f64>, detail: usize) -> Vec<Excerpt> {
+    let joined: String = span.of(text).map(|(_, line)| format!("{line}\n")).collect();
+    let paragraphs = joined.split("\n\n").flat_map(|it| it.split("\n- ")).flat_map(|it| it.split("\n|"));
+    let all = paragraphs.flat_map(|it| sentences(it).into_iter().map(move |at| &it[at]));
+    // Text with no stops, such as a receipt, is taken line by line.
+    let all = all.flat_map(|it| it.splitn(if it.len() > LINE_CHARS * 3 { usize::MAX } else { 1 }, '\n'));
+    let number = |sentence: &str| {
+        span.first + joined[..sentence.as_ptr() as usize - joined.as_ptr() as usize].matches('\n').count() as u32
+    };
+    let scored = all.map(|it| (worth_of(it, worth, true) * if it.starts_with('#') { 0.5 } else { 1.0 }, it));
+    let chosen = best(scored, detail.div_ceil(2).max(1), |_| 1);
+    chosen.into_iter().map(|it| (number(it), clip(&one_line(it), LINE_CHARS * 3))).collect()
+}
+
+fn of_code(
+    text: &str,
+    span: Lines,
+    definition: Option<&Definition>,
+    worth: &FxHashMap<String, f64>,
+    detail: usize,
+) -> Vec<Excerpt> {
+    let doc = definition.and_then(|it| it.doc.as_deref()).map(|doc| clip(&first_sentence(doc), 30));
+    let is_in_head = |piece: &Piece| match piece.nature {
+        Nature::Prose => doc.as_ref().is_some_and(|doc| piece.flat().contains(doc.trim_end_matches('…'))),
+        _ => definition.is_some_and(|it| {
+            piece.lines.first == it.line || (piece.lines.first > it.line && it.signature.contains(&piece.text))
+        }),
+    };
+    let all = pieces::of_code(text, span).into_iter().flat_map(|it| it.split(0));
+    let all: Vec<Piece> = all.filter(|it| !is_in_head(it)).collect();
+    let size = |piece: &&Piece| piece.lines.count().min(3) as usize;
+    let is_short =
+        definition.is_some_and(|it| it.kind.is_callable()) && all.iter().map(|it| size(&it)).sum::<usize>() <= detail;
+    let scored = all.iter().map(|it| (if is_short { 1.0 } else { worth_of(&it.text, worth, false) }, it));
+    let chosen = best(scored.filter(|(score, _)| *score > 0.0 || definition.is_none()), detail.max(1), size);
+    chosen.into_iter().map(|it| excerpt(it, LINE_CHARS * 2)).collect()
 }

@@ -62,6 +62,39 @@ pub const WEIGHTS: Weights = Weights {
     feedback: 0.4,
 };
 
+/// For a question that asks why, or what breaks. A remark's score is the share of the question that it says.
+pub struct ReasonWeights {
+    /// A term in the name of its definition, and in the lines around it, against one in the remark.
+    pub name: f64,
+    pub near: f64,
+    /// It has a word of cause, or of failure.
+    pub cue: f64,
+    /// The power of its file's score.
+    pub file: f64,
+    /// What a source with no remark keeps of its score.
+    pub without: f64,
+    /// A remark with less than this share of the best one's score is not shown.
+    pub least: f64,
+    /// The power of its length that divides it: a long remark says more of any question by chance.
+    pub length: f64,
+    /// It stands in a test.
+    pub test: f64,
+    /// It is an error message, and the question asks what happens.
+    pub message: f64,
+}
+
+pub const REASONS: ReasonWeights = ReasonWeights {
+    name: 0.8,
+    near: 0.5,
+    cue: 0.25,
+    file: 0.3,
+    without: 0.75,
+    least: 0.65,
+    length: 0.12,
+    test: 0.7,
+    message: 1.15,
+};
+
 /// A page with a fresh, cited statement that answers the question.
 pub const ANSWERING_STATEMENT: f64 = 2.5;
 /// How much of the question such a statement says.

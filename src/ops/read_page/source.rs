@@ -4,11 +4,12 @@ use anyhow::{Context, Result};
 
 use super::wiki_page::details;
 use crate::authoring::shown;
-use crate::base::text::{clip, first_sentence, list};
+use crate::base::text::{clip, first_sentence, list, one_line};
 use crate::base::{Lines, tokens};
 use crate::code::{Definition, Kind, Visibility};
 use crate::model::Source;
 use crate::ops::{Answer, PageDetails, Reply, relations};
+use crate::search::pieces::{self, Nature, Piece};
 use crate::snapshot::Snapshot;
 
 /// A file this short is shown whole, since its outline would save nothing.
@@ -161,12 +162,35 @@ pub fn file(
                 .doc
                 .iter()
                 .filter(|_| cursor.is_none())
-                .for_each(|doc| reply.push(&format!("\"{}\"", crate::base::text::one_line(doc))));
+                .for_each(|doc| reply.push(&format!("\"{}\"", one_line(doc))));
             outlines(&outline.definitions, &outline.definitions.iter().collect::<Vec<_>>())
         }
         None => vec![numbered(snapshot, source, &[Lines::new(1, source.line_count)])?],
     };
     finish(snapshot, source, None, &body, relations::of_file(snapshot, source), cursor, reply)
+}
+
+/// The comment above a definition, or else its docstring: as many paragraphs as fit `room`, without the examples.
+fn doc_comment(snapshot: &Snapshot, source: &Source, definition: &Definition, mut room: usize) -> Option<String> {
+    let (summary, text) = (definition.doc.as_ref()?, snapshot.project.text(source)?);
+    let first = definition.lines.first;
+    let has_docstrings = source.language().is_some_and(|it| it.has_docstrings());
+    let mut all = if has_docstrings {
+        let own = pieces::of_code(&text, definition.lines).into_iter().skip_while(|it| it.nature != Nature::Prose);
+        own.take_while(|it| it.nature == Nature::Prose).collect()
+    } else {
+        let above = Lines::new(1, first).of(&text).filter(|(number, _)| *number < first);
+        let start = above.filter(|(_, line)| !line.trim_start().starts_with(['/', '*', '#'])).last();
+        let all = pieces::of_code(&text, Lines::new(start.map_or(1, |(number, _)| number + 1), first - 1));
+        all.into_iter().filter(|it| it.nature == Nature::Prose).collect::<Vec<_>>()
+    };
+    all.retain(|it| !it.text.starts_with("# Example"));
+    let fits = |it: &&Piece| room.checked_sub(tokens::estimate(&it.text)).map(|left| room = left).is_some();
+    let shown: Vec<String> = all.iter().take_while(fits).map(Piece::flat).collect();
+    let rest = all.get(shown.len()).zip(all.last()).map(|(next, last)| Lines::new(next.lines.first, last.lines.last));
+    let rest = rest.map(|lines| format!(" [more: {}:{lines}]", source.path)).unwrap_or_default();
+    let said = if shown.is_empty() { one_line(summary) } else { shown.join(" ") };
+    Some(format!("Its author says: \"{said}\"{rest}"))
 }
 
 pub fn symbol(
@@ -179,11 +203,6 @@ pub fn symbol(
     let main = Definition::main(definitions).context("there is no such symbol")?;
     let all = source.outline().map_or(&[][..], |it| &it.definitions);
     reply.push(&format!("# {}#{} :{}", source.path, main.qualified, main.lines));
-    if let Some(doc) = main.doc.as_ref().filter(|_| {
-        cursor.is_none() && (!source.language().is_some_and(|it| it.has_docstrings()) || !main.kind.is_callable())
-    }) {
-        reply.push(&format!("Its author says: \"{}\"", crate::base::text::one_line(doc)));
-    }
     let spans: Vec<Lines> = definitions.iter().map(|it| it.lines).collect();
     let members: Vec<&Definition> = all
         .iter()
@@ -192,6 +211,10 @@ pub fn symbol(
     let is_long_type = !main.kind.is_callable()
         && members.len() > definitions.len()
         && members.iter().map(|it| it.lines.last).max().unwrap_or(0) - members[0].lines.first > LONG_TYPE_LINES;
+    let shows_docstring = source.language().is_some_and(|it| it.has_docstrings()) && !is_long_type;
+    if cursor.is_none() && !shows_docstring {
+        doc_comment(snapshot, source, main, reply.room() / 3).iter().for_each(|doc| reply.push(doc));
+    }
     let body = if is_long_type { outlines(all, &members) } else { vec![numbered(snapshot, source, &spans)?] };
     let covered = Lines::new(
         spans.iter().map(|it| it.first).min().unwrap_or(1),

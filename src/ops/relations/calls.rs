@@ -7,6 +7,8 @@ use crate::code::{Definition, Kind, Language, Outline, Reference, Usage};
 use crate::model::{Role, Source};
 use crate::snapshot::Snapshot;
 
+const MOST_READS: usize = 500;
+
 pub type Symbol<'a> = (&'a Source, &'a Definition);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -158,6 +160,21 @@ pub fn made_by<'a>(
         sure.map(|it| (it, Certainty::Sure)).or_else(|| Some((guess()?, Certainty::ByName)))
     };
     own.map(|reference| (reference, target(reference))).collect()
+}
+
+/// The constants that a definition reads, and the functions that it names without calling them.
+pub fn named_by<'a>(snapshot: &'a Snapshot, (source, definition): Symbol<'a>) -> Vec<Symbol<'a>> {
+    let references = source.outline().map_or(&[][..], |it| it.references_in(definition.lines));
+    let mut found: Vec<Symbol> = Vec::new();
+    for reference in references.iter().filter(|it| it.usage == Usage::Read).take(MOST_READS) {
+        let meant = targets(snapshot, source, reference).into_iter().find(|(path, it)| {
+            let is_own = **path == source.path && definition.lines.contains(it.line);
+            (it.kind == Kind::Constant || it.kind.is_callable()) && !is_own
+        });
+        let symbol = meant.and_then(|(path, it)| Some((snapshot.project.source(path.as_str())?, it)));
+        found.extend(symbol.filter(|(_, it)| found.iter().all(|known| !std::ptr::eq(known.1, *it))));
+    }
+    found
 }
 
 /// The types that extend or implement one, nearest first; for a method, their own versions of it.

@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 
 use super::calls::{self, Certainty, Symbol, Use};
 use super::{Ask, Line, history};
-use crate::base::RelPath;
-use crate::base::text::{count, list};
+use crate::base::text::{clip, count, list, one_line};
+use crate::base::{RelPath, words};
 use crate::code::Definition;
 use crate::model::{Role, Source};
 use crate::snapshot::Snapshot;
+
+const MOST_VALUES: usize = 3;
+const MOST_NAMESAKES: usize = 8;
 
 fn labelled(label: &str, items: impl IntoIterator<Item = String>, most: usize) -> Option<String> {
     Some(list(items, most)).filter(|it| !it.is_empty()).map(|items| format!("{label}: {items}"))
@@ -57,6 +60,21 @@ fn tests_of<'a>(snapshot: &'a Snapshot, source: &Source) -> Vec<&'a RelPath> {
     found.into_iter().map(|it| &it.path).collect()
 }
 
+/// The tests that have each word of a symbol's name in theirs, and are not among its `known` users.
+fn tests_named_after<'a>(snapshot: &'a Snapshot, definition: &Definition, known: &[Use]) -> Vec<Symbol<'a>> {
+    let stems = |name: &str| words::parts(name).into_iter().map(words::stem).collect::<BTreeSet<_>>();
+    let wanted = stems(definition.name());
+    let all =
+        snapshot.project.sources.values().flat_map(|source| {
+            source.outline().into_iter().flat_map(|it| &it.definitions).map(move |it| (&**source, it))
+        });
+    let is_known = |it: &Definition| known.iter().any(|own| own.holder.is_some_and(|own| std::ptr::eq(own, it)));
+    all.filter(|(source, it)| it.kind.is_callable() && (it.is_test || source.role == Role::Test))
+        .filter(|(_, it)| wanted.len() > 1 && wanted.is_subset(&stems(it.name())) && !is_known(it))
+        .take(MOST_NAMESAKES)
+        .collect()
+}
+
 /// Short lines on a file: its users, its tests, what changes with it.
 pub fn of_file(snapshot: &Snapshot, source: &Source) -> Vec<String> {
     let paths = |paths: &mut dyn Iterator<Item = &RelPath>| paths.map(RelPath::to_string).collect::<Vec<_>>();
@@ -93,6 +111,14 @@ pub fn of_symbol(snapshot: &Snapshot, source: &Source, definition: &Definition) 
     let mut seen = BTreeSet::new();
     made.retain(|(reference, _)| seen.insert((&reference.name, &reference.receiver)));
     lines.extend(labelled("Calls, by line", made.iter().filter_map(callee), 8));
+    let named = if definition.kind.is_type() { Vec::new() } else { calls::named_by(snapshot, (source, definition)) };
+    let (values, functions): (Vec<Symbol>, Vec<Symbol>) = named.into_iter().partition(|(_, it)| it.is_value());
+    let place = |(source, it): &Symbol| format!("{} {}:{}", it.qualified, source.path, it.line);
+    lines.extend(labelled("Refers to", functions.iter().map(place), 4));
+    lines.extend(values.iter().take(MOST_VALUES).map(|(source, it)| {
+        let doc = it.doc.as_ref().map(|doc| format!(" \"{}\"", one_line(doc))).unwrap_or_default();
+        format!("Reads {}:{} {}{doc}", source.path, it.line, clip(&it.signature, 90))
+    }));
     lines.extend(labelled(
         "Implemented by",
         calls::implementers(snapshot, (source, definition))
@@ -182,10 +208,16 @@ pub(super) fn symbol_lines(snapshot: &Snapshot, ask: Ask, source: &Source, defin
             )
         }
         Ask::Implementers => implementers(),
-        Ask::Tests if tests.is_empty() => {
-            titled("No test names it. Tests of its file:", file_list(tests_of(snapshot, source)))
+        Ask::Tests => {
+            let namesakes = tests_named_after(snapshot, definition, &tests);
+            let by_file =
+                if tests.is_empty() && namesakes.is_empty() { tests_of(snapshot, source) } else { Vec::new() };
+            let namesakes = titled("Tests named after it:", namesakes.iter().map(place).collect());
+            [grouped(&tests), namesakes, titled("No test names it. Tests of its file:", file_list(by_file))]
+                .into_iter()
+                .flatten()
+                .collect()
         }
-        Ask::Tests => grouped(&tests),
         Ask::Impact => {
             let callers = uses
                 .iter()

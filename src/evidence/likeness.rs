@@ -1,0 +1,47 @@
+//! Finds the passage that a misquote means, or that has taken the place of one that is gone.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::extract::Version;
+use crate::base::words;
+use crate::page::sentences;
+
+const LONGEST_PASSAGE: usize = 2_000;
+/// Having a wanted word counts this many times as much as having no other.
+const RECALL_WEIGHT: f64 = 20.0;
+/// A passage with less in common would mislead.
+const LEAST_LIKENESS: f64 = 0.22;
+
+/// Each term, and each pair of adjacent ones.
+fn features(text: &str) -> FxHashSet<String> {
+    let terms = words::terms(&text[..text.floor_char_boundary(LONGEST_PASSAGE)], false);
+    let terms: Vec<&str> = terms.split_whitespace().collect();
+    terms.windows(1).chain(terms.windows(2)).map(|it| it.join(" ")).collect()
+}
+
+/// The statement, sentence or line in `spans` that is most like `words`.
+pub fn most_like(version: &Version, words: &str, spans: &[Range<usize>]) -> Option<Range<usize>> {
+    let (text, wanted) = (&*version.text, features(words));
+    let likeness = |passage: &str| {
+        let own = features(passage);
+        let shared = own.intersection(&wanted).count() as f64;
+        (1.0 + RECALL_WEIGHT) * shared / (RECALL_WEIGHT * wanted.len() as f64 + own.len() as f64).max(1.0)
+    };
+    let span_of = |part: &str| {
+        let start = part.as_ptr() as usize - text.as_ptr() as usize;
+        start..start + part.len()
+    };
+    let mut units: Vec<Range<usize>> = text.lines().map(span_of).collect();
+    if version.is_prose {
+        let paragraphs = text.split("\n\n").flat_map(|it| it.split("\n|"));
+        units.extend(paragraphs.flat_map(|it| sentences(it).into_iter().map(|at| span_of(&it[at]))));
+    }
+    units.extend(version.structure().into_iter().flat_map(|it| it.statements.iter().cloned()));
+    let is_inside = |it: &Range<usize>| spans.iter().any(|span| span.start < it.end && it.end <= span.end);
+    let units = units.into_iter().filter(|it| it.len() < LONGEST_PASSAGE && is_inside(it));
+    let scored = units.filter_map(|it| Some((likeness(text.get(it.clone())?), it)));
+    let alike = scored.filter(|(likeness, _)| *likeness >= LEAST_LIKENESS);
+    alike.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.start.cmp(&a.1.start))).map(|(_, span)| span)
+}

@@ -1,0 +1,211 @@
+//! Cuts text into the pieces that an answer shows whole: paragraphs of comments or prose, messages, lines of code.
+//!
+//! It goes by the look of a line, so it costs no parsing and serves any language.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::base::Lines;
+use crate::base::text::{one_line, pattern};
+use crate::code::unmarked;
+use crate::page::sentences;
+
+/// A message takes in no more lines than this, before its words or after their start.
+const MESSAGE_LINES: usize = 8;
+const OPENING_LINES: usize = 3;
+
+/// Three words in a row near the start of a string, which may open with `a`, `%s` or `{name}`.
+static WORDS_IN_QUOTES: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r#"(?:[\w{%`][^"' ]* ){0,2}(?:[^"' ]*[a-z]{2}[^" ]* ){3}"#;
+    pattern(&format!(r#"(?:^|[\s(\[{{=:,]|\b[frb])["']{words}"#))
+});
+static LINK_DEFINITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\[[^\]]+\]: \S+$"));
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Nature {
+    Code,
+    /// A paragraph of a comment, a docstring or a text.
+    Prose,
+    /// Code around a string of words, such as an error.
+    Message,
+}
+
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub lines: Lines,
+    pub nature: Nature,
+    /// One line for each of the file's, without indent or comment marks.
+    pub text: String,
+}
+
+impl Piece {
+    fn new(number: u32, nature: Nature, line: &str) -> Self {
+        Self { lines: Lines::one(number), nature, text: line.to_owned() }
+    }
+
+    fn join(&mut self, next: &Self) {
+        self.text += &"\n".repeat(next.lines.first.saturating_sub(self.lines.last) as usize);
+        self.text += &next.text;
+        self.lines.last = next.lines.last;
+    }
+
+    fn is_heading(&self) -> bool {
+        self.text.starts_with('#') && self.lines.count() == 1
+    }
+
+    /// Prose as runs of whole sentences, each of at most `bytes` unless it is one sentence. Code stays as it is.
+    pub fn split(self, bytes: usize) -> Vec<Self> {
+        if self.nature != Nature::Prose {
+            return vec![self];
+        }
+        let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
+        for sentence in sentences(&self.text) {
+            match runs.last_mut().filter(|run| sentence.end - run.start <= bytes) {
+                Some(run) => run.end = sentence.end,
+                None => runs.push(sentence),
+            }
+        }
+        let index = crate::base::text::LineIndex::new(&self.text);
+        let piece = |run: std::ops::Range<usize>| {
+            let (within, above) = (index.lines(&run), self.lines.first - 1);
+            let lines = Lines::new(above + within.first, above + within.last);
+            Self { lines, nature: self.nature, text: self.text[run].to_owned() }
+        };
+        runs.into_iter().map(piece).collect()
+    }
+
+    pub fn flat(&self) -> String {
+        one_line(&self.text)
+    }
+}
+
+/// Tells the lines of comments and docstrings from those of code, when given all lines in order.
+struct Comments {
+    has_preprocessor: bool,
+    is_in_block: bool,
+    /// Inside a string of several lines; `true` if that is a docstring.
+    long_string: Option<bool>,
+}
+
+impl Comments {
+    fn words<'a>(&mut self, line: &'a str) -> Option<&'a str> {
+        const LONG_QUOTE: &str = "\"\"\"";
+        let (was_in, starts_docstring) = (self.long_string, line.trim_start_matches('r').starts_with(LONG_QUOTE));
+        let has_hash = line == "#" || ["# ", "#:", "## "].iter().any(|mark| line.starts_with(mark));
+        let is_line_comment = line.starts_with("//") || line.starts_with("-- ") || (has_hash && !self.has_preprocessor);
+        if was_in.is_none() && (self.is_in_block || line.starts_with("/*") || is_line_comment) {
+            self.is_in_block = (self.is_in_block || !is_line_comment) && !line.contains("*/");
+            return Some(unmarked(line).trim_start_matches(": "));
+        }
+        if line.matches(LONG_QUOTE).count() % 2 == 1 {
+            self.long_string = was_in.xor(Some(starts_docstring));
+        }
+        let words = || line.strip_prefix("r\"").unwrap_or(line).trim_matches('"');
+        was_in.unwrap_or(starts_docstring).then(words)
+    }
+}
+
+/// Gathers lines of prose into paragraphs, and leaves their examples out.
+#[derive(Default)]
+struct Paragraphs {
+    is_open: bool,
+    is_in_example: bool,
+}
+
+impl Paragraphs {
+    fn add(&mut self, pieces: &mut Vec<Piece>, number: u32, line: &str) {
+        let is_fence = line.starts_with("```");
+        self.is_in_example ^= is_fence;
+        let has_words = line.contains(char::is_alphanumeric) && !LINK_DEFINITION.is_match(line);
+        if is_fence || self.is_in_example || !has_words || line.starts_with(">>>") {
+            self.is_open = false;
+            return;
+        }
+        let new = Piece::new(number, Nature::Prose, line);
+        let starts_item = new.is_heading() || ["- ", "* ", "|", "@", ":param"].iter().any(|it| line.starts_with(it));
+        let is_under = |it: &Piece| it.is_heading() && !new.is_heading() && number - it.lines.last <= 2;
+        match pieces.last_mut().filter(|it| (self.is_open && !starts_item) || is_under(it)) {
+            Some(last) => last.join(&new),
+            None => pieces.push(new),
+        }
+        self.is_open = true;
+    }
+}
+
+pub fn of_prose(text: &str, span: Lines) -> Vec<Piece> {
+    let (mut pieces, mut paragraphs) = (Vec::new(), Paragraphs::default());
+    span.of(text).for_each(|(number, line)| paragraphs.add(&mut pieces, number, line.trim()));
+    pieces
+}
+
+pub fn of_code(text: &str, span: Lines) -> Vec<Piece> {
+    let mut comments = Comments { has_preprocessor: text.contains("#include"), is_in_block: false, long_string: None };
+    let (mut pieces, mut paragraphs) = (Vec::new(), Paragraphs::default());
+    for (number, line) in Lines::new(1, span.last).of(text) {
+        match comments.words(line.trim()) {
+            _ if number < span.first => {}
+            Some(words) => paragraphs.add(&mut pieces, number, words),
+            None => {
+                paragraphs = Paragraphs::default();
+                add_code(&mut pieces, number, line.trim());
+            }
+        }
+    }
+    pieces
+}
+
+fn add_code(pieces: &mut Vec<Piece>, number: u32, line: &str) {
+    if line.is_empty() {
+        return;
+    }
+    let mut new = Piece::new(number, Nature::Code, line);
+    let goes_on = |it: &Piece| {
+        let is_more = line.trim_start_matches(['f', '+', ' ']).starts_with(['"', '\'']) && !it.text.ends_with(',');
+        it.nature == Nature::Message
+            && (it.lines.count() as usize) < MESSAGE_LINES
+            && (is_more || it.text.ends_with('\\'))
+    };
+    if let Some(message) = pieces.last_mut().filter(|it| goes_on(it)) {
+        return message.join(&new);
+    }
+    if WORDS_IN_QUOTES.is_match(line) {
+        // The call that it is an argument of tells whether it is raised, logged or returned.
+        let before = pieces.iter().rev().take(OPENING_LINES).take_while(|it| it.nature == Nature::Code);
+        let opening = before.take_while(|it| it.text.ends_with(['(', ','])).position(|it| it.text.ends_with('('));
+        for mut earlier in pieces.split_off(pieces.len() - opening.map_or(0, |at| at + 1)).into_iter().rev() {
+            earlier.join(&new);
+            new = earlier;
+        }
+        new.nature = Nature::Message;
+    }
+    pieces.push(new);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(text: &str) -> Vec<String> {
+        let pieces = of_code(text, Lines::new(1, 99));
+        pieces.iter().map(|it| format!("{} {:?} {}", it.lines, it.nature, it.flat())).collect()
+    }
+
+    #[test]
+    fn a_comment_is_cut_into_paragraphs_without_its_examples() {
+        let text = "/// One\n/// two.\n/// ```\n/// run();\n/// ```\n/// # Panics\n///\n/// If empty.\nfn f() {}";
+        assert_eq!(shown(text), ["1-2 Prose One two.", "6-8 Prose # Panics If empty.", "9 Code fn f() {}"]);
+    }
+
+    #[test]
+    fn a_long_string_is_prose_only_as_a_docstring() {
+        let text = "a = \"\"\"\nselect\n\"\"\"\ndef f():\n    \"\"\"Says\n    hello.\"\"\"\n    pass";
+        assert_eq!(shown(text)[1..5], ["2 Code select", "3 Code \"\"\"", "4 Code def f():", "5-6 Prose Says hello."]);
+    }
+
+    #[test]
+    fn a_message_has_its_call_and_all_its_lines() {
+        let text = "raise Full(\n    \"the pool has no\"\n    f\" room for {it}\"\n)";
+        assert_eq!(shown(text), ["1-3 Message raise Full( \"the pool has no\" f\" room for {it}\"", "4 Code )"]);
+    }
+}
