@@ -5,7 +5,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::resolver::{File, Resolution, Resolver};
-use super::{Import, Kind, Language, Usage, Visibility};
+use super::{Import, Kind, Language, Quirk, Usage, Visibility};
 
 type Kinds = &'static [&'static str];
 
@@ -60,6 +60,7 @@ pub struct Spec {
 
     /// How a formatter may treat a node, given its ancestors.
     pub layout: fn(&Site) -> Layout,
+    pub quirks: &'static [Quirk],
 }
 
 /// Which other files' definitions are in sight without an import.
@@ -145,6 +146,7 @@ impl Spec {
         has_open_types: true,
         implicit_self: false,
         layout: |_| Layout::Usual,
+        quirks: &[],
     };
 }
 

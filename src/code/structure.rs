@@ -11,6 +11,7 @@ use super::Language;
 use super::spec::{Layout, Site, text_of};
 use crate::base::Lines;
 use crate::base::text::LineIndex;
+use crate::code::Quirk;
 
 /// Expressions that get brackets of ours, so that the author's own can be dropped and precedence still counts.
 const OPERATIONS: &[&str] = &[
@@ -249,7 +250,8 @@ impl Reader<'_> {
         }
         rest.starts_with([')', ']', '}', '>', '{'])
             && (!rest.starts_with('{')
-                || self.language == Language::Rust && node.parent().is_some_and(|it| it.kind() == "where_clause"))
+                || self.language.has(Quirk::TrailingBounds)
+                    && node.parent().is_some_and(|it| it.kind() == "where_clause"))
     }
 
     fn leaf(&mut self, node: Node, written: &str) {
@@ -298,13 +300,11 @@ impl Reader<'_> {
         let mut prefix: Vec<char> = prefix
             .to_ascii_lowercase()
             .chars()
-            .filter(|c| !"uf".contains(*c) || self.language != Language::Python)
+            .filter(|c| !"uf".contains(*c) || !self.language.has(Quirk::IdlePrefixes))
             .collect();
         prefix.sort_unstable();
-        // Only some languages read both kinds of quotes alike.
-        let quotes_differ =
-            !matches!(self.language, Language::Python | Language::JavaScript | Language::TypeScript | Language::Tsx)
-                && (value.contains(['\\', '$', '#']) || site.node.kind() == "char_literal");
+        let quotes_differ = !self.language.has(Quirk::QuotesAlike)
+            && (value.contains(['\\', '$', '#']) || site.node.kind() == "char_literal");
         prefix.extend(
             quoted
                 .chars()
@@ -323,7 +323,7 @@ impl Reader<'_> {
             }
             _ => {
                 let is_key = site.kind_up(0) == "pair"
-                    && self.language != Language::Python
+                    && !self.language.has(Quirk::KeysAreValues)
                     && self.text[site.node.end_byte()..].starts_with(':');
                 let text = if is_key { value } else { format!("{QUOTE}{}{QUOTE}{value}", String::from_iter(prefix)) };
                 self.push(text.into(), site.node.start_byte(), site.node.byte_range());

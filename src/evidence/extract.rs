@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::passage::{Reduced, Strictness, lines_around, sentences_around};
 use crate::base::text::LineIndex;
 use crate::base::{Digest, Lines};
-use crate::code::{Definition, Kind, Language, Outline, Structure, Token};
+use crate::code::{Definition, Kind, Language, Outline, Quirk, Structure, Token};
 
 /// One version of one file.
 pub struct Version {
@@ -140,9 +140,9 @@ impl Version {
         Some(evidence)
     }
 
-    /// A Go constant with no value of its own takes one from its place in its group.
+    /// A definition, and for a counted constant those before it in its group.
     fn with_context(&self, definition: &Definition) -> Range<usize> {
-        let is_counted = self.language == Some(Language::Go)
+        let is_counted = self.language.is_some_and(|it| it.has(Quirk::CountedConstants))
             && definition.kind == Kind::Constant
             && (!definition.signature.contains('=') || definition.signature.contains("iota"));
         let group = self

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Layout, Scope, Site, Spec, bare_type, further, import, names, text_of};
-use crate::code::{Import, Kind, Language, Visibility};
+use crate::code::{Import, Kind, Language, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "C",
@@ -46,6 +46,7 @@ pub const SPEC: Spec = Spec {
             Layout::Usual
         }
     },
+    quirks: &[Quirk::BareEnumerators, Quirk::Headers],
     ..Spec::DEFAULT
 };
 

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, import, text_of};
-use crate::code::{Import, Kind, Visibility};
+use crate::code::{Import, Kind, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "C#",
@@ -39,6 +39,7 @@ pub const SPEC: Spec = Spec {
     separator: ".",
     scope: Scope::Namespace,
     implicit_self: true,
+    quirks: &[Quirk::SeesOuterNamespaces],
     ..Spec::DEFAULT
 };
 

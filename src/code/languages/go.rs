@@ -6,7 +6,7 @@ use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{
     Found, Layout, Scope, Site, Spec, bare_type, child_of_kind, further, import, text_of, unquoted,
 };
-use crate::code::{Import, Kind, Visibility};
+use crate::code::{Import, Kind, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Go",
@@ -34,6 +34,7 @@ pub const SPEC: Spec = Spec {
     layout: |site| {
         if site.node.kind() == ";" && site.kind_up(0) != "for_clause" { Layout::Ignored } else { Layout::Usual }
     },
+    quirks: &[Quirk::CountedConstants, Quirk::ImplicitInterfaces],
     ..Spec::DEFAULT
 };
 

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Layout, Site, Spec, child_of_kind, children, import, names, text_of, unquoted};
-use crate::code::{Import, Kind, Language, Visibility};
+use crate::code::{Import, Kind, Language, Quirk, Visibility};
 
 const FUNCTIONS: &[&str] = &["arrow_function", "function_expression", "generator_function"];
 
@@ -47,6 +47,7 @@ pub const SPEC: Spec = Spec {
     interpreters: &["node"],
     constructors: &["constructor"],
     has_open_types: false,
+    quirks: &[Quirk::QuotesAlike],
     ..Spec::DEFAULT
 };
 

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use packages::Packages;
 
+use super::Quirk;
 use super::spec::Spec;
 use crate::base::RelPath;
 
@@ -79,6 +80,10 @@ impl Language {
     /// The same for languages whose files can use each other.
     pub fn family(self) -> Self {
         self.spec().family.unwrap_or(self)
+    }
+
+    pub fn has(self, quirk: Quirk) -> bool {
+        self.spec().quirks.contains(&quirk)
     }
 
     pub fn is_constructor(self, method: &str) -> bool {

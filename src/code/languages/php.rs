@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, import, names, text_of};
-use crate::code::{Import, Kind};
+use crate::code::{Import, Kind, Quirk};
 
 pub const SPEC: Spec = Spec {
     name: "PHP",
@@ -45,6 +45,7 @@ pub const SPEC: Spec = Spec {
     // A variable is local, unless it is a class's.
     usage: |site, usual| (!site.around().0.ends_with('$') || site.around().0.ends_with("::$")).then_some(usual),
     has_open_types: false,
+    quirks: &[Quirk::DollarNames],
     ..Spec::DEFAULT
 };
 

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use crate::base::RelPath;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Layout, Site, Spec, children, import, text_of};
-use crate::code::{Import, Kind, Usage, Visibility, comments};
+use crate::code::{Import, Kind, Quirk, Usage, Visibility, comments};
 
 pub const SPEC: Spec = Spec {
     name: "Python",
@@ -34,6 +34,13 @@ pub const SPEC: Spec = Spec {
     usage,
     folder_module: Some("__init__.py"),
     has_open_types: false,
+    quirks: &[
+        Quirk::AssignmentsDefine,
+        Quirk::MainIsOrdinary,
+        Quirk::QuotesAlike,
+        Quirk::IdlePrefixes,
+        Quirk::KeysAreValues,
+    ],
     ..Spec::DEFAULT
 };
 

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Scope, Site, Spec, import, text_of, unquoted};
-use crate::code::{Import, Kind, Usage, Visibility};
+use crate::code::{Import, Kind, Quirk, Usage, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Ruby",
@@ -35,6 +35,7 @@ pub const SPEC: Spec = Spec {
             site.kind_up(0) == "call" && site.node.kind() == "identifier" && !site.around().1.starts_with('.');
         Some(if is_called { Usage::Call } else { usual })
     },
+    quirks: &[Quirk::ReopenedModules],
     ..Spec::DEFAULT
 };
 

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use crate::base::RelPath;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Layout, Site, Spec, bare_type, child_of_kind, children, import, names, text_of};
-use crate::code::{Import, Kind, Visibility};
+use crate::code::{Import, Kind, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Rust",
@@ -42,6 +42,7 @@ pub const SPEC: Spec = Spec {
     locate,
     separator: "::",
     layout,
+    quirks: &[Quirk::InnerDocComments, Quirk::InlineTests, Quirk::TrailingBounds, Quirk::FilesAreModules],
     ..Spec::DEFAULT
 };
 

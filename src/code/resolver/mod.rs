@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 
 use super::languages::Packages;
 use super::spec::Scope;
-use super::{Definition, Kind, Language, Outline, Reference, Visibility};
+use super::{Definition, Kind, Language, Outline, Quirk, Reference, Visibility};
 use crate::base::RelPath;
 
 /// How many re-exports or base types are followed.
@@ -191,7 +191,8 @@ impl Resolver {
         let file = &self.files[id as usize];
         let mut entities = Vec::new();
         for (index, import) in file.outline.imports.iter().enumerate() {
-            let is_test = file.language == Language::Rust && file.outline.at(import.line).is_some_and(|it| it.is_test);
+            let is_test =
+                file.language.has(Quirk::InlineTests) && file.outline.at(import.line).is_some_and(|it| it.is_test);
             entities.extend(self.imported(id, index, DEPTH).filter(|_| !is_test));
         }
         let tests: Vec<_> =
@@ -212,7 +213,11 @@ impl Resolver {
                 Entity::Module(..) => {}
                 Entity::Definitions(places) => {
                     for (target, definition) in places.into_iter().map(|place| self.at(place)) {
-                        let top = definition.qualified.split('.').next().filter(|_| file.language != Language::Ruby);
+                        let top = definition
+                            .qualified
+                            .split('.')
+                            .next()
+                            .filter(|_| !file.language.has(Quirk::ReopenedModules));
                         used.entry(target.clone()).or_default().insert(top.unwrap_or(definition.name()).into());
                     }
                 }
@@ -284,7 +289,7 @@ impl Resolver {
     fn is_free(&self, place: Place) -> bool {
         let (file, definition) = (&self.files[place.0 as usize], self.at(place).1);
         let parent = definition.parent.and_then(|index| file.outline.definitions.get(index as usize));
-        let is_enumerator = matches!(file.language, Language::C | Language::Cpp) && definition.kind == Kind::Constant;
+        let is_enumerator = file.language.has(Quirk::BareEnumerators) && definition.kind == Kind::Constant;
         !matches!(definition.kind, Kind::Method | Kind::Extension)
             && (parent.is_none_or(|it| it.kind == Kind::Module) || is_enumerator)
     }
@@ -337,10 +342,10 @@ impl Resolver {
                         file.outline.namespace.as_deref().unwrap_or(""),
                     );
                     theirs == ours
-                        || (file.language == Language::CSharp
+                        || (file.language.has(Quirk::SeesOuterNamespaces)
                             && ours.strip_prefix(theirs).is_some_and(|rest| rest.starts_with('.')))
                 }
-                _ if other.language.family() == Language::C
+                _ if other.language.has(Quirk::Headers)
                     && !other.path.extension().starts_with('h')
                     && (!definition.kind.is_callable() || definition.kind == Kind::Macro) =>
                 {
@@ -416,7 +421,8 @@ impl Resolver {
             let is_unique = self.named(bare).iter().filter(|&&it| self.at(it).1.kind.is_type()).count() == 1;
             let is_near = |place: &Place| {
                 is_unique
-                    || (here.language != Language::Rust && self.at(*place).0.folder_str() == here.path.folder_str())
+                    || (!here.language.has(Quirk::FilesAreModules)
+                        && self.at(*place).0.folder_str() == here.path.folder_str())
             };
             let elsewhere: Vec<Place> = all.iter().copied().filter(|it| is_member(it) && is_near(it)).collect();
             if !elsewhere.is_empty() {

@@ -9,7 +9,7 @@ use super::{Open, Walk, line_of};
 use crate::base::Lines;
 use crate::base::text::{clip, one_line};
 use crate::code::spec::{Found, Site, children, names, text_of};
-use crate::code::{Definition, Kind, Language, Visibility};
+use crate::code::{Definition, Kind, Quirk, Visibility};
 
 const SIGNATURE_CHARS: usize = 200;
 /// Definitions nested deeper are left out, since each repeats the names around it.
@@ -36,7 +36,7 @@ impl Walk<'_> {
     pub(super) fn define<'t>(&mut self, node: Node<'t>, kind: Kind, ancestors: &[Node<'t>]) -> Option<()> {
         let is_local = self.is_in_function();
         if self.open.len() > DEEPEST_DEFINITION
-            || (is_local && self.language == Language::Python && kind == Kind::Constant)
+            || (is_local && self.language.has(Quirk::AssignmentsDefine) && kind == Kind::Constant)
         {
             return None;
         }
@@ -52,7 +52,7 @@ impl Walk<'_> {
         (self.spec.refine)(&site, &mut found)?;
         let name_node = found.name?;
         let name = text_of(name_node, self.text)
-            .trim_start_matches(if self.language == Language::Php { '$' } else { ':' })
+            .trim_start_matches(if self.language.has(Quirk::DollarNames) { '$' } else { ':' })
             .trim_matches(['"', '\'', '`'])
             .replace("::", ".");
         if name.is_empty()
@@ -92,7 +92,7 @@ impl Walk<'_> {
         if name.eq_ignore_ascii_case("main")
             && found.kind.is_callable()
             && found.body.is_some()
-            && self.language != Language::Python
+            && !self.language.has(Quirk::MainIsOrdinary)
         {
             self.outline.entry_line.get_or_insert(line_of(name_node));
         }

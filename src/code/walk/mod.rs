@@ -12,7 +12,7 @@ use tree_sitter::{Node, Point, Tree};
 use crate::base::Packed;
 use crate::code::references::{Uses, is_called};
 use crate::code::spec::{Scope, Site, Spec, bare_type, children, names, text_of};
-use crate::code::{Definition, Kind, Language, Outline, Usage, comments};
+use crate::code::{Definition, Kind, Language, Outline, Quirk, Usage, comments};
 
 /// What a kind of node means to the walk.
 #[derive(Clone, Copy, Default)]
@@ -274,8 +274,11 @@ impl<'a> Walk<'a> {
         } else {
             "\n\n"
         });
-        let describes_file =
-            if self.language == Language::Rust { run.starts_with("//!") } else { !self.has_seen_code && is_detached };
+        let describes_file = if self.language.has(Quirk::InnerDocComments) {
+            run.starts_with("//!")
+        } else {
+            !self.has_seen_code && is_detached
+        };
         if describes_file
             && self.open.is_empty()
             && run.len() < 2_000

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::base::RelPath;
-use crate::code::{Definition, Kind, Language, Outline, Reference, Usage};
+use crate::code::{Definition, Kind, Outline, Quirk, Reference, Usage};
 use crate::model::{Role, Source};
 use crate::snapshot::Snapshot;
 
@@ -202,9 +202,10 @@ pub fn implementers<'a>(snapshot: &'a Snapshot, (_, definition): Symbol) -> Vec<
         }
         next = names.pop_front();
     }
-    // A Go type implements an interface by having its methods.
     if let Some((source, _)) = all().find(|(source, it)| {
-        std::ptr::eq(*it, definition) && it.kind == Kind::Interface && source.language() == Some(Language::Go)
+        std::ptr::eq(*it, definition)
+            && it.kind == Kind::Interface
+            && source.language().is_some_and(|it| it.has(Quirk::ImplicitInterfaces))
     }) {
         let wanted: Vec<&str> = source
             .outline()
