@@ -111,14 +111,24 @@ impl Comments {
 struct Paragraphs {
     is_open: bool,
     is_in_example: bool,
+    /// The indent of the line that opened a literal block of reStructuredText.
+    literal_under: Option<usize>,
 }
 
 impl Paragraphs {
-    fn add(&mut self, pieces: &mut Vec<Piece>, number: u32, line: &str) {
+    /// `line` has the words of the line that is `written`.
+    fn add(&mut self, pieces: &mut Vec<Piece>, number: u32, written: &str, line: &str) {
+        let indent = written.len() - written.trim_start().len();
+        if self.literal_under.is_some_and(|opening| line.is_empty() || indent > opening) {
+            self.is_open = false;
+            return;
+        }
+        let is_directive = line.starts_with(".. code") || line.starts_with(".. sourcecode");
+        self.literal_under = (is_directive || (line.ends_with("::") && !line.starts_with(".. "))).then_some(indent);
         let is_fence = line.starts_with("```");
         self.is_in_example ^= is_fence;
         let has_words = line.contains(char::is_alphanumeric) && !LINK_DEFINITION.is_match(line);
-        if is_fence || self.is_in_example || !has_words || line.starts_with(">>>") {
+        if is_fence || is_directive || self.is_in_example || !has_words || line.starts_with(">>>") {
             self.is_open = false;
             return;
         }
@@ -135,7 +145,7 @@ impl Paragraphs {
 
 pub fn of_prose(text: &str, span: Lines) -> Vec<Piece> {
     let (mut pieces, mut paragraphs) = (Vec::new(), Paragraphs::default());
-    span.of(text).for_each(|(number, line)| paragraphs.add(&mut pieces, number, line.trim()));
+    span.of(text).for_each(|(number, line)| paragraphs.add(&mut pieces, number, line, line.trim()));
     pieces
 }
 
@@ -143,12 +153,13 @@ pub fn of_code(text: &str, span: Lines) -> Vec<Piece> {
     let mut comments = Comments { has_preprocessor: text.contains("#include"), is_in_block: false, long_string: None };
     let (mut pieces, mut paragraphs) = (Vec::new(), Paragraphs::default());
     for (number, line) in Lines::new(1, span.last).of(text) {
+        // The lines before the span tell whether it starts inside a comment or an example.
+        let kept = if number < span.first { &mut Vec::new() } else { &mut pieces };
         match comments.words(line.trim()) {
-            _ if number < span.first => {}
-            Some(words) => paragraphs.add(&mut pieces, number, words),
+            Some(words) => paragraphs.add(kept, number, line, words),
             None => {
                 paragraphs = Paragraphs::default();
-                add_code(&mut pieces, number, line.trim());
+                add_code(kept, number, if number < span.first { "" } else { line.trim() });
             }
         }
     }
@@ -195,6 +206,14 @@ mod tests {
     fn a_comment_is_cut_into_paragraphs_without_its_examples() {
         let text = "/// One\n/// two.\n/// ```\n/// run();\n/// ```\n/// # Panics\n///\n/// If empty.\nfn f() {}";
         assert_eq!(shown(text), ["1-2 Prose One two.", "6-8 Prose # Panics If empty.", "9 Code fn f() {}"]);
+    }
+
+    #[test]
+    fn an_example_is_left_out_of_a_docstring_and_of_a_span_that_starts_in_it() {
+        let text = "\"\"\"Use it::\n\n    run()\n\n.. code-block:: python\n\n    stop()\n\nDone.\"\"\"";
+        assert_eq!(shown(text), ["1 Prose Use it::", "9 Prose Done."]);
+        let rest = of_code("//! ```\n//! run();\n//! ```\n//! Done.", Lines::new(2, 4));
+        assert_eq!(rest.iter().map(Piece::flat).collect::<Vec<_>>(), ["Done."]);
     }
 
     #[test]

@@ -78,3 +78,11 @@ fn a_test_that_is_only_named_after_a_symbol_is_listed_as_that() {
         &["Tests named after it:", "on_full_is_called_once"],
     );
 }
+
+#[test]
+fn a_files_own_comment_belongs_to_no_definition_and_no_remark_is_shown_twice() {
+    let remark = "Slow readers are dropped, because they would fill the buffer.";
+    let project = Project::new(&format!("//- a.rs\n//! {remark}\n\nuse std::io;\n\n/// {remark}\npub struct Sender;"));
+    let answer = project.ok(&["query", "why are slow ones dropped?"]);
+    assert!(answer.starts_with("a.rs:1\n") && answer.matches(remark).count() == 1, "{answer}");
+}

@@ -22,6 +22,8 @@ const PARAGRAPH_BYTES: usize = 480;
 const USUAL_BYTES: f64 = 120.0;
 /// The pieces on each side of a remark that say what it is about.
 const NEIGHBOURS: usize = 3;
+/// In paragraphs.
+const LONGEST_COMMENT: usize = 100;
 
 const CAUSES: &[&str] = &[
     "because",
@@ -64,6 +66,8 @@ pub struct Reason {
     pub piece: Piece,
     /// The line of code that a comment stands above, or that a message stands under.
     pub subject: Option<Piece>,
+    /// The index of the definition that it is about.
+    pub owner: Option<u32>,
     score: f64,
 }
 
@@ -73,83 +77,112 @@ pub fn find(snapshot: &Snapshot, question: &Question, worth: &FxHashMap<String, 
     let asked: Vec<(&str, f64)> = question.stems.iter().filter_map(|it| Some((it.as_str(), *worth.get(it)?))).collect();
     for hit in hits.iter_mut().take(READ_HITS) {
         let Some(source) = snapshot.project.source(hit.path.as_str()) else { continue };
-        hit.reasons = snapshot.project.text(source).map(|text| of(source, &text, wish, &asked)).unwrap_or_default();
+        hit.reasons = snapshot
+            .project
+            .text(source)
+            .map(|text| Reading::new(source, &text, &asked).reasons(wish))
+            .unwrap_or_default();
         hit.reasons.iter_mut().for_each(|it| it.score *= (hit.score / top).powf(REASONS.file));
     }
     let best = hits.iter().flat_map(|it| &it.reasons).fold(f64::MIN_POSITIVE, |best, it| it.score.max(best));
-    for hit in hits.iter_mut() {
-        let Some(source) = snapshot.project.source(hit.path.as_str()) else { continue };
+    for hit in hits.iter_mut().filter(|it| snapshot.project.source(it.path.as_str()).is_some()) {
         let share = hit.reasons.first().map_or(0.0, |it| it.score / best);
         hit.score = (hit.score * REASONS.without).max(top * share);
         hit.reasons.retain(|it| it.score >= best * REASONS.least);
-        if let Some(lines) = hit.reasons.first().map(|it| it.piece.lines) {
-            hit.passages.insert(0, (lines, owner(source, lines)));
-        }
+        hit.passages.splice(..0, hit.reasons.first().map(|it| (it.piece.lines, it.owner)));
     }
 }
 
-/// The index of the definition that some lines stand in, or else right above.
-pub fn owner(source: &Source, lines: Lines) -> Option<u32> {
-    let all = &source.outline()?.definitions;
-    let holder = all.iter().rposition(|it| it.lines.contains(lines.first));
-    let next = Some(all.partition_point(|it| it.lines.first <= lines.first))
-        .filter(|&next| all.get(next).is_some_and(|it| it.parent.map(|at| at as usize) == holder && it.doc.is_some()));
-    // A docstring stands inside what it describes, and any other doc comment above it.
-    let has_docstrings = source.language().is_some_and(|it| it.has_docstrings());
-    let is_body = holder.is_some_and(|at| has_docstrings || all[at].kind.is_callable());
-    if is_body { holder } else { next.or(holder) }.map(|at| at as u32)
+/// A file in pieces, with the terms of the question that each says.
+struct Reading<'a> {
+    source: &'a Source,
+    asked: &'a [(&'a str, f64)],
+    pieces: Vec<Piece>,
+    said: Vec<BTreeSet<usize>>,
 }
 
-/// Best first.
-fn of(source: &Source, text: &str, wish: Wish, asked: &[(&str, f64)]) -> Vec<Reason> {
-    let (whole, is_prose) = (Lines::new(1, source.line_count), matches!(source.role, Role::Docs | Role::Document));
-    let pieces = if is_prose { pieces::of_prose(text, whole) } else { pieces::of_code(text, whole) };
-    let pieces: Vec<Piece> = pieces.into_iter().flat_map(|it| it.split(PARAGRAPH_BYTES)).collect();
-    let said_in = |text: &str| -> BTreeSet<usize> {
-        let terms = words::terms(&text[..text.floor_char_boundary(PARAGRAPH_BYTES * 2)], false);
-        terms.split(' ').filter_map(|term| asked.iter().position(|(stem, _)| *stem == term)).collect()
-    };
-    let said: Vec<BTreeSet<usize>> = pieces.iter().map(|it| said_in(&it.text)).collect();
-    let (in_path, total) = (said_in(source.path.as_str()), asked.iter().map(|(_, worth)| worth).sum::<f64>());
-    let score = |at: usize| {
-        let (piece, near) = (&pieces[at], &said[at.saturating_sub(NEIGHBOURS)..said.len().min(at + NEIGHBOURS + 1)]);
-        let name = owner(source, piece.lines).and_then(|at| source.outline()?.definitions.get(at as usize));
-        let in_name = said_in(name.map_or("", |it| &it.qualified));
+/// The places in `asked` of the terms in a text.
+fn said_in(text: &str, asked: &[(&str, f64)]) -> BTreeSet<usize> {
+    let terms = words::terms(&text[..text.floor_char_boundary(PARAGRAPH_BYTES * 2)], false);
+    terms.split(' ').filter_map(|term| asked.iter().position(|(stem, _)| *stem == term)).collect()
+}
+
+impl<'a> Reading<'a> {
+    fn new(source: &'a Source, text: &str, asked: &'a [(&str, f64)]) -> Self {
+        let (whole, is_prose) = (Lines::new(1, source.line_count), matches!(source.role, Role::Docs | Role::Document));
+        let pieces = if is_prose { pieces::of_prose(text, whole) } else { pieces::of_code(text, whole) };
+        let pieces: Vec<Piece> = pieces.into_iter().flat_map(|it| it.split(PARAGRAPH_BYTES)).collect();
+        Self { source, asked, said: pieces.iter().map(|it| said_in(&it.text, asked)).collect(), pieces }
+    }
+
+    /// Best first, and no words twice.
+    fn reasons(&self, wish: Wish) -> Vec<Reason> {
+        let is_near_a_term = |at: usize| self.said_around(at, 1).iter().any(|it| !it.is_empty());
+        let remarks = (0..self.pieces.len()).filter(|&at| self.pieces[at].nature != Nature::Code && is_near_a_term(at));
+        let mut scored: Vec<(f64, usize)> = remarks.map(|at| (self.score(at, wish), at)).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut seen = BTreeSet::new();
+        let reason = |(score, at): (f64, usize)| Reason {
+            piece: self.pieces[at].clone(),
+            subject: self.subject(at).cloned(),
+            owner: self.owner(at),
+            score,
+        };
+        scored
+            .into_iter()
+            .filter(|&(_, at)| seen.insert(self.pieces[at].flat()))
+            .take(MOST_OF_A_FILE)
+            .map(reason)
+            .collect()
+    }
+
+    fn said_around(&self, at: usize, reach: usize) -> &[BTreeSet<usize>] {
+        &self.said[at.saturating_sub(reach)..self.said.len().min(at + reach + 1)]
+    }
+
+    fn score(&self, at: usize, wish: Wish) -> f64 {
+        let (piece, near) = (&self.pieces[at], self.said_around(at, NEIGHBOURS));
+        let owner = self.owner(at).and_then(|at| self.source.outline()?.definitions.get(at as usize));
+        let in_name = said_in(owner.map_or("", |it| &it.qualified), self.asked);
+        let in_path = said_in(self.source.path.as_str(), self.asked);
         let presence = |term: &usize| match () {
-            _ if said[at].contains(term) => 1.0,
+            _ if self.said[at].contains(term) => 1.0,
             _ if in_name.contains(term) => REASONS.name,
             _ if in_path.contains(term) || near.iter().any(|it| it.contains(term)) => REASONS.near,
             _ => 0.0,
         };
-        let share = asked.iter().enumerate().map(|(term, (_, worth))| worth * presence(&term)).sum::<f64>() / total;
+        let worths = || self.asked.iter().map(|(_, worth)| worth);
+        let share =
+            worths().enumerate().map(|(term, worth)| worth * presence(&term)).sum::<f64>() / worths().sum::<f64>();
         let (lowered, cues) = (piece.flat().to_lowercase(), if wish == Wish::Cause { CAUSES } else { FAILURES });
-        let has_cue = cues.iter().any(|cue| lowered.contains(cue));
+        let factors = [
+            (cues.iter().any(|cue| lowered.contains(cue)), 1.0 + REASONS.cue),
+            (owner.is_some_and(|it| it.is_test) || self.source.role == Role::Test, REASONS.test),
+            (wish == Wish::Consequence && piece.nature == Nature::Message, REASONS.message),
+        ];
         let length = (lowered.len() as f64 / USUAL_BYTES).max(1.0).powf(REASONS.length);
-        let role = if name.is_some_and(|it| it.is_test) || source.role == Role::Test { REASONS.test } else { 1.0 };
-        let kind = if wish == Wish::Consequence && piece.nature == Nature::Message { REASONS.message } else { 1.0 };
-        kind * role * share / length * if has_cue { 1.0 + REASONS.cue } else { 1.0 }
-    };
-    let is_near_a_term = |at: usize| said[at.saturating_sub(1)..said.len().min(at + 2)].iter().any(|it| !it.is_empty());
-    let remarks = (0..pieces.len()).filter(|&at| pieces[at].nature != Nature::Code && is_near_a_term(at));
-    let mut scored: Vec<(f64, usize)> = remarks.map(|at| (score(at), at)).collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let starts_definition = |piece: &Piece| {
-        source
-            .outline()
-            .and_then(|it| it.at(piece.lines.first))
-            .is_some_and(|it| it.lines.first == piece.lines.first && !it.is_value())
-    };
-    let reason = |(score, at): (f64, usize)| {
-        let piece = pieces[at].clone();
-        let beside = if piece.nature == Nature::Message { at.checked_sub(1) } else { Some(at + 1) };
-        let touches = |it: &&Piece| it.lines.first == piece.lines.last + 1 || it.lines.last + 1 == piece.lines.first;
-        let subject = beside
-            .and_then(|at| pieces.get(at))
-            .filter(|it| it.nature == Nature::Code)
-            .filter(touches)
-            .filter(|it| !starts_definition(it))
-            .cloned();
-        Reason { piece, subject, score }
-    };
-    scored.into_iter().take(MOST_OF_A_FILE).map(reason).collect()
+        factors.iter().filter(|(holds, _)| *holds).fold(share / length, |score, (_, factor)| score * factor)
+    }
+
+    /// The index of the definition that a piece stands in, or else right above.
+    fn owner(&self, at: usize) -> Option<u32> {
+        let (all, line) = (&self.source.outline()?.definitions, self.pieces[at].lines.first);
+        let started = all.partition_point(|it| it.lines.first <= line);
+        let holder = all[..started].iter().rposition(|it| it.lines.contains(line));
+        // A docstring stands inside what it describes, and any other doc comment above it.
+        let has_docstrings = self.source.language().is_some_and(|it| it.has_docstrings());
+        let is_body = holder.is_some_and(|at| has_docstrings || all[at].kind.is_callable());
+        let code = self.pieces[at..].iter().take(LONGEST_COMMENT).find(|it| it.nature != Nature::Prose);
+        let is_above = all.get(started).zip(code).is_some_and(|(next, code)| next.lines.first <= code.lines.first);
+        if is_above && !is_body { Some(started as u32) } else { holder.map(|at| at as u32) }
+    }
+
+    fn subject(&self, at: usize) -> Option<&Piece> {
+        let piece = &self.pieces[at];
+        let beside = self.pieces.get(if piece.nature == Nature::Message { at.checked_sub(1)? } else { at + 1 })?;
+        let touches = beside.lines.first == piece.lines.last + 1 || beside.lines.last + 1 == piece.lines.first;
+        let around = self.source.outline().and_then(|it| it.at(beside.lines.first));
+        let starts_definition = around.is_some_and(|it| it.lines.first == beside.lines.first && !it.is_value());
+        (beside.nature == Nature::Code && touches && !starts_definition).then_some(beside)
+    }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::rank::{Ranked, worth_of};
-use super::reasons::{self, Reason};
+use super::reasons::Reason;
 use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::shown;
 use crate::base::Lines;
@@ -121,9 +121,11 @@ fn source(
     let place = about.fold(format!("{path}:{first}"), |place, part| format!("{place}, {part}"));
     let mut shown = match definition {
         None if detail == 0 => {
-            let line = chosen.first().map_or(String::new(), |(_, line)| clip(line, LINE_CHARS));
+            let summary = || Some(format!("\"{}\"", first_sentence(source.outline()?.doc.as_deref()?)));
+            let line = clip(&chosen.first().map(|it| it.1.clone()).or_else(summary).unwrap_or_default(), LINE_CHARS);
             return Some(Snippet { lines: Lines::one(first), text: format!("{place} {line}") });
         }
+        None if chosen.is_empty() => return None,
         None => place,
         Some(it) if has_reasons => format!("{path}#{} :{}", it.qualified, it.lines),
         Some(it) => {
@@ -153,8 +155,7 @@ fn excerpt(piece: &Piece, most_chars: usize) -> Excerpt {
 fn of_reasons(source: &Source, reasons: &[Reason], shown: Option<&Definition>, detail: usize) -> Vec<Excerpt> {
     let excerpts = |reason: &Reason| {
         let (number, mut text) = excerpt(&reason.piece, LINE_CHARS * 4);
-        let owner =
-            reasons::owner(source, reason.piece.lines).and_then(|at| source.outline()?.definitions.get(at as usize));
+        let owner = reason.owner.and_then(|at| source.outline()?.definitions.get(at as usize));
         text.extend(owner.filter(|it| Some(*it) != shown).map(|it| format!(" ({})", it.qualified)));
         let mut both: Vec<Excerpt> = reason.subject.iter().map(|it| excerpt(it, 0)).chain([(number, text)]).collect();
         both.sort();
