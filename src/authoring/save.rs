@@ -173,6 +173,9 @@ impl<'a> Work<'a> {
         let cited = wiki.checker.cite(&wiki.project, moved, words, today);
         if cited.is_err() && predecessor.is_some_and(|it| self.is_superseded(it, mark)) {
             self.footnotes.remove(mark.span.clone());
+            self.saved
+                .warnings
+                .push(format!("the citation of {}, which is gone, was dropped for the new one", typed.target));
             return Ok(());
         }
         let exact = cited.as_ref().map_or(&typed.target, |it| &it.citation.target).clone();
@@ -208,10 +211,14 @@ impl<'a> Work<'a> {
         Ok(())
     }
 
-    /// Whether a mark whose evidence is gone was left in a statement that its writer has given a new footnote.
+    /// Whether a mark whose evidence is gone was left in a statement that its writer has given new evidence.
     fn is_superseded(&self, former: &Former, mark: &Mark) -> bool {
         let holder = self.page.statements.iter().find(|it| it.span.contains(&mark.span.start));
-        let has_new = holder.is_some_and(|it| it.marks.iter().any(|it| self.old.footnote(&it.label).is_none()));
+        let is_new_evidence = |mark: &Mark| {
+            let typed = self.page.footnote(&mark.label).map(|it| Citation::read(&it.content));
+            self.old.footnote(&mark.label).is_none() && typed.is_some_and(|it| it.target.path().is_some())
+        };
+        let has_new = holder.is_some_and(|it| it.marks.iter().any(is_new_evidence));
         has_new && former.check.label == mark.label && !self.saving.is_stale_and_unseen(former)
     }
 

@@ -49,6 +49,8 @@ pub struct Definition {
     pub signature: String,
     /// The first paragraphs of the doc comment, without comment marks.
     pub doc: Option<String>,
+    /// Where its doc comment starts, if that stands above it.
+    pub doc_line: Option<u32>,
     /// The bare names of what it extends or implements.
     pub bases: Vec<SmolStr>,
     /// Decorators, annotations and attributes, by name: `app.route`, `Override`, `derive`.
@@ -118,6 +120,8 @@ pub enum Usage {
     Context,
     Type,
     Read,
+    /// Names a member with no receiver: the key of a literal, or a property of a type.
+    Key,
 }
 
 impl Import {

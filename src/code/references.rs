@@ -15,8 +15,14 @@ pub struct Uses<'a> {
     /// The dotted names just seen.
     chain: Vec<&'a str>,
     after_dot: bool,
-    /// Variables, with their types where known.
-    variables: Vec<(&'a str, Option<&'a str>)>,
+    variables: Vec<Variable<'a>>,
+}
+
+pub struct Variable<'a> {
+    pub name: &'a str,
+    pub type_name: Option<&'a str>,
+    /// Its name alone means it, which in many languages is not so for a field.
+    pub is_bare: bool,
 }
 
 impl<'a> Uses<'a> {
@@ -29,6 +35,10 @@ impl<'a> Uses<'a> {
             self.chain.push("?");
         }
         self.after_dot = true;
+    }
+
+    pub fn is_after_dot(&self) -> bool {
+        self.after_dot
     }
 
     pub fn other_token(&mut self) {
@@ -58,7 +68,9 @@ impl<'a> Uses<'a> {
         match self.chain[..] {
             [] => SmolStr::default(),
             [only] if Self::is_self(only) => "self".into(),
-            [first, member] if Self::is_self(first) => self.variable(member).flatten().unwrap_or("?").into(),
+            [first, member] if Self::is_self(first) => {
+                self.named(member).next().and_then(|it| it.type_name).unwrap_or("?").into()
+            }
             [first, ..] if first == "?" || Self::is_self(first) => "?".into(),
             [only] => self.variable(only).map_or(only, |known| known.unwrap_or("?")).into(),
             [first, ..] if self.variable(first).is_some() => "?".into(),
@@ -66,12 +78,17 @@ impl<'a> Uses<'a> {
         }
     }
 
-    fn variable(&self, name: &str) -> Option<Option<&'a str>> {
-        self.variables.iter().rev().take(REMEMBERED_VARIABLES).find(|(known, _)| *known == name).map(|(_, of)| *of)
+    fn named(&self, name: &str) -> impl Iterator<Item = &Variable<'a>> {
+        self.variables.iter().rev().take(REMEMBERED_VARIABLES).filter(move |it| it.name == name)
     }
 
-    pub fn bind(&mut self, variable: &'a str, type_name: Option<&'a str>) {
-        self.variables.push((variable, type_name));
+    /// If a bare name means a variable, its type where that is known.
+    fn variable(&self, name: &str) -> Option<Option<&'a str>> {
+        self.named(name).find(|it| it.is_bare).map(|it| it.type_name)
+    }
+
+    pub fn bind(&mut self, variable: Variable<'a>) {
+        self.variables.push(variable);
     }
 
     /// A mark to `leave` a scope by.

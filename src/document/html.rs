@@ -1,11 +1,18 @@
 //! Web pages: the article, without menus.
 
+use std::sync::LazyLock;
+
 use anyhow::{Result, anyhow};
 use dom_smoothie::{Config, Readability, ReadabilityError};
+use regex::{Captures, Regex};
 
 use super::{Draft, date_in};
+use crate::base::text::pattern;
 
 const MOST_ELEMENTS: usize = 200_000;
+
+static PREFORMATTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?is)<pre[ >].*?</pre>"));
+static BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<br ?/?>"));
 
 pub fn is_one(text: &str, extension: &str) -> bool {
     let head = text.trim_start()[..text.trim_start().floor_char_boundary(2_000)].to_ascii_lowercase();
@@ -19,13 +26,17 @@ pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
 }
 
 fn article(html: &str) -> Result<Draft> {
+    // Readability makes a paragraph of two breaks, which in code would be escaped as prose.
+    let html = &*PREFORMATTED.replace_all(html, |code: &Captures| BREAK.replace_all(&code[0], "\n").into_owned());
     let config = Config { max_elements_to_parse: MOST_ELEMENTS, ..Config::default() };
-    let (title, date, content) = match Readability::new(html, None, Some(config)).and_then(|mut page| page.parse()) {
-        Ok(it) => (Some(it.title), it.published_time.as_deref().and_then(date_in), it.content.to_string()),
+    let (title, author, date, content) = match Readability::new(html, None, Some(config))
+        .and_then(|mut page| page.parse())
+    {
+        Ok(it) => (Some(it.title), it.byline, it.published_time.as_deref().and_then(date_in), it.content.to_string()),
         Err(ReadabilityError::TooManyElements(..)) => {
             return Err(anyhow!("it has over {MOST_ELEMENTS} elements, which is the limit: save the article alone"));
         }
-        Err(_) => (None, None, html.to_owned()),
+        Err(_) => (None, None, None, html.to_owned()),
     };
     let options = htmd::options::Options {
         bullet_list_marker: htmd::options::BulletListMarker::Dash,
@@ -48,5 +59,5 @@ fn article(html: &str) -> Result<Draft> {
         .filter(|it| !it.is_empty() && !markdown.starts_with("# "))
         .map(|title| format!("# {title}\n\n"))
         .unwrap_or_default();
-    Ok(Draft { title, date, ..Draft::of(heading + &markdown) })
+    Ok(Draft { title, author, date, ..Draft::of(heading + &markdown) })
 }

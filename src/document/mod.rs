@@ -27,6 +27,7 @@ pub const NEEDS_TRANSCRIPTION: &str =
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
     pub title: Option<String>,
+    pub author: Option<String>,
     /// `YYYY-MM-DD`.
     pub date: Option<String>,
     pub markdown: String,
@@ -42,6 +43,7 @@ pub struct Document {
 #[derive(Default)]
 struct Draft {
     title: Option<String>,
+    author: Option<String>,
     date: Option<String>,
     /// Its text in order, each piece with the place that it starts.
     pieces: Vec<(Option<String>, String)>,
@@ -170,6 +172,7 @@ impl Document {
             .filter(|it| !it.trim().is_empty())
             .or_else(heading)
             .map(|it| clip(&one_line(&secrets::mask(&it)), 120));
+        document.author = draft.author.map(|it| clip(&one_line(&secrets::mask(&it)), 60));
         document.date = date_in(path.name()).or(draft.date);
         document
     }

@@ -13,6 +13,8 @@ use crate::page::sentences;
 const TURN_CHARS: usize = 400;
 /// Within a turn, a sentence that starts this long after the last time that was noted gets its own.
 const LATE_SECONDS: u64 = 20;
+/// Where a `Word:` is rarer than one in this many cues, it is part of what is said.
+const MOST_CUES_A_SPEAKER: usize = 100;
 
 static TIMING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:(\d+):)?(\d{1,2}):(\d{2})[.,]\d+\s*-->"));
 static SPEAKER: LazyLock<Regex> = LazyLock::new(|| {
@@ -64,6 +66,8 @@ pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
         .filter(|line| !line.trim().is_empty())
         .take(if is_named { usize::MAX } else { 2 })
         .find(|line| timing.is_match(line))?;
+    let count = |pattern: &Regex| lines.iter().filter(|line| pattern.is_match(line.trim())).count();
+    let has_speakers = count(speaker) * MOST_CUES_A_SPEAKER >= count(timing);
     let (mut turns, mut previous): (Vec<Turn>, Vec<String>) = Default::default();
     for (at, start) in lines.iter().enumerate().filter_map(|(at, line)| Some((at, timing.captures(line)?))) {
         let part = |at: usize| start.get(at).and_then(|it| it.as_str().parse::<u32>().ok()).map_or(0, u64::from);
@@ -76,7 +80,7 @@ pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
             .map(|at| lines[at].trim());
         let mut shown = Vec::new();
         for line in cue {
-            let named = speaker.captures(line);
+            let named = speaker.captures(line).filter(|it| has_speakers || it.get(1).is_some());
             let plain = tag.replace_all(&line[named.as_ref().map_or(0, |it| it[0].len())..], "");
             let words =
                 one_line(&plain.replace("&lt;", "<").replace("&gt;", ">").replace("&nbsp;", " ").replace("&amp;", "&"));

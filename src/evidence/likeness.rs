@@ -13,6 +13,9 @@ const LONGEST_PASSAGE: usize = 2_000;
 const RECALL_WEIGHT: f64 = 20.0;
 /// A passage with less in common would mislead.
 const LEAST_LIKENESS: f64 = 0.22;
+/// Code is akin if this share of its lines is the same, or one line that is too long to be so by chance.
+const LEAST_SAME_LINES: f32 = 0.5;
+const TELLING_LINE: usize = 45;
 
 /// Each term, and each pair of adjacent ones.
 fn features(text: &str) -> FxHashSet<String> {
@@ -44,4 +47,12 @@ pub fn most_like(version: &Version, words: &str, spans: &[Range<usize>]) -> Opti
     let scored = units.filter_map(|it| Some((likeness(text.get(it.clone())?), it)));
     let alike = scored.filter(|(likeness, _)| *likeness >= LEAST_LIKENESS);
     alike.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.start.cmp(&a.1.start))).map(|(_, span)| span)
+}
+
+/// The share of lines that two pieces of code have in common, whatever their indent. `None` if they are not akin.
+pub fn of_code(was: &str, now: &str) -> Option<f32> {
+    let [was, now] = [was, now].map(|code| code.lines().map(str::trim).collect::<Vec<_>>());
+    let telling: FxHashSet<&&str> = was.iter().filter(|it| it.len() >= TELLING_LINE).collect();
+    let share = similar::TextDiff::from_slices(&was, &now).ratio();
+    (share >= LEAST_SAME_LINES || now.iter().any(|it| telling.contains(&it))).then_some(share)
 }

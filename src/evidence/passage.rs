@@ -21,7 +21,8 @@ pub struct Reduced {
 pub enum Strictness {
     /// Stored records hash this form.
     Exact,
-    /// Also without what a converter leaves in prose: emphasis, links, and a hyphen whose line break became a space.
+    /// Also without what a converter leaves in prose: emphasis, links, what parts a table's cells, and a hyphen whose
+    /// line break became a space.
     Loose,
 }
 
@@ -30,8 +31,9 @@ fn leftover_length(text: &str, at: usize) -> usize {
     let (before, rest) = text.split_at(at);
     let is_in_word = |after: &str| before.ends_with(char::is_alphabetic) && after.starts_with(char::is_lowercase);
     let address = || rest.strip_prefix("](")?.bytes().take(500).position(|byte| byte == b')').map(|length| length + 3);
-    address()
-        .unwrap_or(usize::from(rest.starts_with(['*', '[', ']']) || rest.strip_prefix("- ").is_some_and(is_in_word)))
+    address().unwrap_or(usize::from(
+        rest.starts_with(['*', '[', ']', '|', ',']) || rest.strip_prefix("- ").is_some_and(is_in_word),
+    ))
 }
 
 impl Reduced {

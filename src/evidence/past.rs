@@ -6,7 +6,7 @@ use super::checker::{Look, is_prose};
 use super::cite::{counts_for, hash_name, record};
 use super::extract::Version;
 use super::follow::MOST_CANDIDATES;
-use super::likeness::most_like;
+use super::likeness::{self, most_like};
 use super::locate::{definitions, exact_part, locate, matching, spans};
 use super::{Check, Checker, Citation, Part, Record, Target};
 use crate::base::text::nearest;
@@ -16,8 +16,6 @@ use crate::model::{Commit, Project, Role, Source};
 
 /// How many versions of a file are searched for the one that was cited.
 const MOST_VERSIONS: usize = 40;
-/// A definition with less in common than this is not offered for one that is gone.
-const LEAST_LIKENESS: f32 = 0.5;
 
 /// What became of a citation's evidence. Code is given without its long comments.
 #[derive(Default)]
@@ -56,7 +54,8 @@ impl Checker {
         Some(Citation { target: target.clone(), remark: None, record: Some(record), aside: None })
     }
 
-    pub fn fate(&self, project: &Project, check: &Check) -> Fate {
+    /// `words` are those of its statement.
+    pub fn fate(&self, project: &Project, check: &Check, words: &str) -> Fate {
         let Target::Source { path, part, quote } = &check.citation.target else { return Fate::default() };
         let quote = quote.as_deref();
         let mut fate = check.citation.record.as_ref().map_or_else(Fate::default, |record| {
@@ -70,7 +69,13 @@ impl Checker {
         let mut look = self.look(project);
         fate.now = match check.now.as_ref().zip(check.lines) {
             Some((target, lines)) => look.excerpt(target, lines),
-            None => look.successor(path, part, quote, fate.was.as_deref()),
+            None => match (part, quote, fate.was.as_deref()) {
+                (_, Some(quote), was) => {
+                    look.passage_like(path, part, &[was.unwrap_or(quote), &format!("{quote} {words}")])
+                }
+                (Part::Symbol(symbol), None, Some(was)) => look.definition_like(path, symbol, was),
+                _ => None,
+            },
         };
         fate
     }
@@ -84,11 +89,14 @@ impl Checker {
             let is_recorded = parts.clone().any(|(own, value)| *own == name && then.starts_with(value));
             Some(definitions(version, &constant.qualified).first().filter(|_| is_recorded)?.lines)
         };
-        let target =
-            Target::Source { path: path.clone(), part: Part::Symbol(constant.qualified.to_string()), quote: None };
+        let target = unquoted(path, Part::Symbol(constant.qualified.to_string()));
         let now = self.look(project).excerpt(&target, constant.lines);
         Fate { now, ..traced(project, path, cited, |version| Some(value(version))) }
     }
+}
+
+fn unquoted(path: &RelPath, part: Part) -> Target {
+    Target::Source { path: path.clone(), part, quote: None }
 }
 
 /// The newest version of a file that holds what was `cited`, and the later commits that changed its `state`.
@@ -118,30 +126,29 @@ impl Look<'_> {
         Some(Excerpt { address: target.address(), lines, text: version.gist(lines) })
     }
 
-    /// What may have taken the place of evidence that is gone.
-    fn successor(&mut self, path: &RelPath, part: &Part, quote: Option<&str>, was: Option<&str>) -> Option<Excerpt> {
-        let at = |path: &RelPath, part: Part| Target::Source { path: path.clone(), part, quote: None };
-        let version = self.project.source(path.as_str()).and_then(|it| self.version(it));
-        let passage = version.and_then(|it| Some(it.lines(&most_like(&it, was.or(quote)?, &spans(&it, part))?)));
-        match part {
-            _ if quote.is_some() && passage.is_some() => self.excerpt(&at(path, part.clone()), passage?),
-            Part::Symbol(symbol) if quote.is_none() => {
-                let (project, resolver, was) = (self.project, self.project.resolver(), was?);
-                let names = nearest(symbol.rsplit('.').next()?, resolver.names(), 5);
-                let namesakes = names.into_iter().flat_map(|name| resolver.named(name)).map(|&it| resolver.at(it));
-                let own = project.source(path.as_str()).and_then(Source::outline).into_iter();
-                let neighbours = own.flat_map(|it| &it.definitions).map(|it| (path, it));
-                let likeness = |it: &Excerpt| similar::TextDiff::from_lines(was, &it.text).ratio();
-                let candidates = namesakes.take(MOST_CANDIDATES).chain(neighbours.take(MOST_CANDIDATES * 5));
-                candidates
-                    .filter_map(|(path, it)| self.excerpt(&at(path, Part::Symbol(it.qualified.to_string())), it.lines))
-                    .map(|it| (likeness(&it), it))
-                    .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
-                    .max_by(|a, b| a.0.total_cmp(&b.0))
-                    .map(|(_, it)| it)
-            }
-            _ => None,
-        }
+    /// What may have taken the place of a quote that is gone, by the first of some `clues` that leads anywhere.
+    fn passage_like(&mut self, path: &RelPath, part: &Part, clues: &[&str]) -> Option<Excerpt> {
+        let version = self.version(self.project.source(path.as_str())?)?;
+        let within = |part: &Part| clues.iter().find_map(|clue| most_like(&version, clue, &spans(&version, part)));
+        let lines = version.lines(&within(part).or_else(|| within(&Part::Whole))?);
+        let holder = version.outline.as_ref().and_then(|it| it.holder(lines.first));
+        let symbol = holder.filter(|_| matches!(part, Part::Symbol(_))).map(|it| it.qualified.to_string());
+        self.excerpt(&unquoted(path, symbol.map_or(Part::Whole, Part::Symbol)), lines)
+    }
+
+    /// The same for a definition: among its neighbours, and those of a similar name.
+    fn definition_like(&mut self, path: &RelPath, symbol: &str, was: &str) -> Option<Excerpt> {
+        let (project, resolver) = (self.project, self.project.resolver());
+        let names = nearest(symbol.rsplit('.').next()?, resolver.names(), 5);
+        let namesakes = names.into_iter().flat_map(|name| resolver.named(name)).map(|&it| resolver.at(it));
+        let own = project.source(path.as_str()).and_then(Source::outline).into_iter();
+        let neighbours = own.flat_map(|it| &it.definitions).map(|it| (path, it));
+        let candidates = namesakes.take(MOST_CANDIDATES).chain(neighbours.take(MOST_CANDIDATES * 5));
+        candidates
+            .filter_map(|(path, it)| self.excerpt(&unquoted(path, Part::Symbol(it.qualified.to_string())), it.lines))
+            .filter_map(|it| Some((likeness::of_code(was, &it.text)?, it)))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, it)| it)
     }
 
     fn former_value(&mut self, name_hash: &str, target: &Target, commit: &str) -> Option<String> {

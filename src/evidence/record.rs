@@ -31,7 +31,7 @@ pub struct Record {
 
 impl Record {
     pub fn hash_words(words: &str) -> String {
-        Digest::of(words).short(8)
+        Digest::of(words.replace(" .", ".")).short(8)
     }
 
     /// For a statement whose evidence cannot be recorded, or was not seen.

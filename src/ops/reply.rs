@@ -12,6 +12,7 @@ const LEAST_BUDGET: usize = 50;
 const CUT_LINE_TOKENS: usize = 22;
 
 /// Each piece goes on lines of its own. Notices come last, and are paid for first.
+#[derive(Clone)]
 pub struct Reply {
     text: String,
     notices: Vec<String>,

@@ -100,7 +100,12 @@ fn statement(text: &str, span: Span, literal: &Spans, links: &[Link]) -> Stateme
     let plain =
         markup::spliced(written, edits.map(|(at, new)| (at.start - span.start..at.end - span.start, new)).collect());
     let lines = plain.lines().map(|line| line.trim_start_matches([' ', '>']));
-    Statement { words: one_line(&lines.collect::<Vec<_>>().join(" ")).replace(" .", "."), span, marks }
+    let words = one_line(&lines.collect::<Vec<_>>().join(" "));
+    // A mark may have stood between a space and the stop.
+    let gaps = words
+        .match_indices(" .")
+        .filter(|(at, _)| !words[at + 2..].starts_with(|c: char| c.is_alphanumeric() || c == '/'));
+    Statement { words: markup::spliced(&words, gaps.map(|(at, _)| (at..at + 1, String::new())).collect()), span, marks }
 }
 
 impl Link {

@@ -14,6 +14,7 @@ use crate::page::sentences;
 /// A message takes in no more lines than this, before its words or after their start.
 const MESSAGE_LINES: usize = 8;
 const OPENING_LINES: usize = 3;
+const LONG_QUOTES: [&str; 2] = ["\"\"\"", "'''"];
 
 /// Three words in a row near the start of a string, which may open with `a`, `%s` or `{name}`.
 static WORDS_IN_QUOTES: LazyLock<Regex> = LazyLock::new(|| {
@@ -84,25 +85,32 @@ impl Piece {
 struct Comments {
     has_preprocessor: bool,
     is_in_block: bool,
-    /// Inside a string of several lines; `true` if that is a docstring.
-    long_string: Option<bool>,
+    /// The quotes of the string of several lines that it is in, and whether that is a docstring.
+    long_string: Option<(&'static str, bool)>,
 }
 
 impl Comments {
     fn words<'a>(&mut self, line: &'a str) -> Option<&'a str> {
-        const LONG_QUOTE: &str = "\"\"\"";
-        let (was_in, starts_docstring) = (self.long_string, line.trim_start_matches('r').starts_with(LONG_QUOTE));
+        let was_in = self.long_string;
         let has_hash = line == "#" || ["# ", "#:", "## "].iter().any(|mark| line.starts_with(mark));
         let is_line_comment = line.starts_with("//") || line.starts_with("-- ") || (has_hash && !self.has_preprocessor);
-        if was_in.is_none() && (self.is_in_block || line.starts_with("/*") || is_line_comment) {
-            self.is_in_block = (self.is_in_block || !is_line_comment) && !line.contains("*/");
-            return Some(unmarked(line).trim_start_matches(": "));
+        // A shell's pattern, such as `/*)`, opens none.
+        let opens_block = line.strip_prefix("/*").is_some_and(|rest| !rest.starts_with([')', '|', '/', '.']));
+        if was_in.is_none() && (self.is_in_block || opens_block || is_line_comment) {
+            let after = line.split_once("*/").filter(|_| !is_line_comment).map(|(_, after)| after);
+            self.is_in_block = (self.is_in_block || opens_block) && !line.contains("*/");
+            return after.is_none_or(str::is_empty).then(|| unmarked(line).trim_start_matches(": "));
         }
-        if line.matches(LONG_QUOTE).count() % 2 == 1 {
-            self.long_string = was_in.xor(Some(starts_docstring));
+        let bare = line.strip_prefix('r').unwrap_or(line);
+        let starts_docstring = LONG_QUOTES.iter().any(|it| bare.starts_with(it));
+        let turns =
+            |quotes: &&str| was_in.is_none_or(|(own, _)| own == *quotes) && line.matches(*quotes).count() % 2 == 1;
+        if let Some(quotes) = LONG_QUOTES.into_iter().find(turns) {
+            self.long_string = was_in.xor(Some((quotes, starts_docstring)));
         }
-        let words = || line.strip_prefix("r\"").unwrap_or(line).trim_matches('"');
-        was_in.unwrap_or(starts_docstring).then(words)
+        let own = if starts_docstring { bare } else { line };
+        let words = || LONG_QUOTES.iter().fold(own, |rest, it| rest.trim_start_matches(it).trim_end_matches(it));
+        was_in.map_or(starts_docstring, |(_, is_docstring)| is_docstring).then(words)
     }
 }
 
@@ -220,6 +228,14 @@ mod tests {
     fn a_long_string_is_prose_only_as_a_docstring() {
         let text = "a = \"\"\"\nselect\n\"\"\"\ndef f():\n    \"\"\"Says\n    hello.\"\"\"\n    pass";
         assert_eq!(shown(text)[1..5], ["2 Code select", "3 Code \"\"\"", "4 Code def f():", "5-6 Prose Says hello."]);
+    }
+
+    #[test]
+    fn code_that_looks_like_a_comment_or_follows_one_is_code() {
+        assert_eq!(
+            shown("/*) a=1 ;;\n/* Fast. */ go();\nb"),
+            ["1 Code /*) a=1 ;;", "2 Code /* Fast. */ go();", "3 Code b"]
+        );
     }
 
     #[test]

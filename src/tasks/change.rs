@@ -14,10 +14,9 @@ const SHORT_LINES: usize = 25;
 const MOST_LINES: u32 = 80;
 const MOST_COMMITS: usize = 3;
 
-pub fn change(wiki: &Wiki, check: &Check) -> String {
+pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
     let project = &wiki.project;
-    let Fate { was, now, mut commits } = wiki.checker.fate(project, check);
-
+    let Fate { was, now, mut commits } = wiki.checker.fate(project, check, words);
     let mut parts = Vec::new();
     if let Some(now) = &now {
         let label = if check.now.is_some() { "Now" } else { "Most like it now" };
@@ -31,7 +30,7 @@ pub fn change(wiki: &Wiki, check: &Check) -> String {
     } else {
         parts.extend(was.as_deref().map(|was| format!("It was:\n{}", whole(was))));
         if matches!(check.citation.target, Target::Source { quote: Some(_), .. }) {
-            parts.push("Nothing like it is there now.".to_owned());
+            parts.push("Nothing like it was found in that file.".to_owned());
         } else {
             let refusal = wiki.checker.cite(project, &check.citation.target, "", "").err();
             parts.extend(refusal.map(|hint| format!("{hint:#}")));

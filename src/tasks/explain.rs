@@ -1,5 +1,7 @@
 //! The architecture, the patterns, and each component; a large one file by file as well.
 
+use rustc_hash::FxHashMap;
+
 use super::material::{code, commits, conventions};
 use super::{Brief, Kind, Task};
 use crate::analysis::{Component, Wiki};
@@ -12,6 +14,10 @@ use crate::model::Source;
 const LARGE_LINES: u32 = 2_500;
 const LARGE_FILE_LINES: u32 = 300;
 const MOST_FILE_SECTIONS: usize = 10;
+/// How far the tests' calls are followed from file to file, and how much of them each step keeps.
+const HANDOVERS: usize = 3;
+const HANDED_ON: f64 = 0.7;
+const MOST_ON_THE_WAY: usize = 12;
 
 fn by_weight<'a>(wiki: &'a Wiki, components: impl IntoIterator<Item = &'a Component>) -> Vec<&'a Source> {
     let mut files: Vec<&(RelPath, f64)> = components.into_iter().flat_map(|it| &it.files).collect();
@@ -19,7 +25,26 @@ fn by_weight<'a>(wiki: &'a Wiki, components: impl IntoIterator<Item = &'a Compon
     files.into_iter().filter_map(|(path, _)| wiki.project.source(path.as_str())).collect()
 }
 
-/// The files that a task shows.
+/// The files that work flows through: those that the tests enter by, and those that these hand it on to.
+/// They need not be the ones that most files import.
+fn on_the_way(wiki: &Wiki) -> Vec<(f64, &Source)> {
+    let all = by_weight(wiki, wiki.components().by_folder.values());
+    let mut traffic: FxHashMap<&RelPath, f64> =
+        all.iter().map(|it| (&it.path, wiki.test_graph().users(&it.path).len() as f64)).collect();
+    for _ in 0..HANDOVERS {
+        let handed = |path: &RelPath| {
+            wiki.graph().users(path).iter().filter_map(|it| traffic.get(it)).fold(0.0, |most, it| it.max(most))
+        };
+        traffic = traffic.iter().map(|(path, own)| (*path, own.max(handed(path) * HANDED_ON))).collect();
+    }
+    let weighed = |it: &Source| wiki.graph().weight(it).sqrt() * (1.0 + traffic.get(&it.path).unwrap_or(&0.0));
+    let mut files: Vec<_> = all.into_iter().map(|it| (weighed(it), it)).collect();
+    files.sort_by(|a, b| b.0.total_cmp(&a.0));
+    files.truncate(MOST_ON_THE_WAY);
+    files
+}
+
+/// The files that a task is about.
 fn files<'a>(wiki: &'a Wiki, subject: &str) -> Vec<&'a Source> {
     let components = &wiki.components().by_folder;
     match (components.get(if subject == "." { "" } else { subject }), wiki.project.source(subject)) {
@@ -120,7 +145,8 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             format!("Compiled facts, which the page already shows:\n{}", fenced("", &clip(&facts, 2_000)))
         }),
     );
-    let mut pieces = code(wiki, &files);
+    let weighed = || files.iter().map(|it| (wiki.graph().weight(it), *it)).collect();
+    let mut pieces = code(wiki, &if subject == "architecture" { on_the_way(wiki) } else { weighed() });
     let history =
         commits(wiki, |path| files.iter().any(|it| it.path == *path), if subject == "patterns" { 8 } else { 4 });
     let at = pieces.len().min(if subject == "patterns" { 0 } else { 3 });

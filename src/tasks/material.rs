@@ -22,13 +22,12 @@ pub fn excerpt(text: &str, lines: Lines, most: u32) -> String {
     fenced("", &if lines.count() > most { format!("{shown}… {} more lines", lines.count() - most) } else { shown })
 }
 
-/// The code of some files: whole where they are short, else the definitions that do most, for the most users.
-pub fn code(wiki: &Wiki, files: &[&Source]) -> Vec<String> {
+/// The code of some files, each with its weight: whole where they are short, else the definitions that do most, for the most users.
+pub fn code(wiki: &Wiki, files: &[(f64, &Source)]) -> Vec<String> {
     let mut pieces: Vec<(f64, String)> = Vec::new();
-    let is_short = files.iter().map(|it| it.line_count).sum::<u32>() <= SHORT_LINES;
-    for source in files {
+    let is_short = files.iter().map(|(_, it)| it.line_count).sum::<u32>() <= SHORT_LINES;
+    for &(weight, source) in files {
         let Some(text) = wiki.project.text(source) else { continue };
-        let weight = wiki.graph().weight(source);
         let has_parts = |_: &Language| !is_short && source.outline().is_some_and(|it| !it.definitions.is_empty());
         let Some(language) = source.language().filter(has_parts) else {
             let whole = excerpt(&text, Lines::new(1, source.line_count), SHORT_LINES);
@@ -41,8 +40,12 @@ pub fn code(wiki: &Wiki, files: &[&Source]) -> Vec<String> {
         for (rank, (worth, it)) in main_definitions(wiki, source).into_iter().take(MOST_PIECES).enumerate() {
             let doc = it.doc.as_ref().filter(|_| !language.has_docstrings());
             let doc = doc.map(|doc| format!(" - \"{}\"", one_line(doc))).unwrap_or_default();
-            let gist = structure.gist(&text, &index, it.lines);
-            let most = if it.kind.is_callable() { LINES_A_PIECE } else { LINES_A_PIECE / 4 };
+            let gist = structure.gist(&text, &index, head(source, it));
+            let most = match rank {
+                _ if !it.kind.is_callable() => LINES_A_PIECE / 4,
+                0 => LINES_A_PIECE * 2,
+                _ => LINES_A_PIECE,
+            };
             let shown = excerpt(&gist, Lines::new(1, gist.lines().count() as u32), most);
             let is_explained = it.kind.is_callable() && cited.iter().any(|lines| lines.overlaps(it.lines));
             let worth = weight.sqrt() * worth / (1.0 + rank as f64).sqrt() * if is_explained { EXPLAINED } else { 1.0 };
@@ -51,6 +54,15 @@ pub fn code(wiki: &Wiki, files: &[&Source]) -> Vec<String> {
     }
     pieces.sort_by(|a, b| b.0.total_cmp(&a.0));
     pieces.into_iter().take(MOST_PIECES).map(|(_, piece)| piece).collect()
+}
+
+/// A function whole, and a type as far as its first method, which is a piece of its own.
+fn head(source: &Source, definition: &Definition) -> Lines {
+    let mut all = source.outline().into_iter().flat_map(|it| &it.definitions).filter(|_| definition.kind.is_type());
+    let is_method =
+        |it: &&Definition| it.kind.is_callable() && !it.is_declaration && definition.lines.contains(it.line);
+    let last = all.find(is_method).map_or(definition.lines.last, |it| it.lines.first - 1);
+    Lines::new(definition.lines.first, last.max(definition.line))
 }
 
 /// Best first. A function that draws on much of the project tells how work flows; a type's head tells little.

@@ -64,33 +64,35 @@ const KINDS: [(Kind, &str); 5] = [
     (Kind::Enrich, "enrich"),
 ];
 
+/// Tells whether `finish` has ended a task as it stands.
+fn finished(wiki: &Wiki) -> impl Fn(&Task) -> bool {
+    let keys = log::finished(&wiki.project);
+    move |task| keys.contains(task.finish_key().as_str())
+}
+
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
-    let finished = log::finished(&wiki.project);
+    let is_finished = finished(wiki);
     let all = [
-        refresh::pending(wiki),
+        refresh::pending(wiki, &is_finished),
         digest::pending(wiki),
         explain::pending(wiki),
         review::pending(wiki),
         enrich::pending(wiki),
     ];
-    all.into_iter().flatten().filter(|task| !finished.contains(task.finish_key().as_str())).collect()
+    all.into_iter().flatten().filter(|task| !is_finished(task)).collect()
 }
 
 /// The pairs of pages that still wait for a review.
 pub fn open_reviews(wiki: &Wiki) -> std::collections::BTreeSet<Vec<RelPath>> {
-    let finished = log::finished(&wiki.project);
-    review::pending(wiki)
-        .into_iter()
-        .filter(|task| !finished.contains(task.finish_key().as_str()))
-        .map(|task| task.paths)
-        .collect()
+    let is_finished = finished(wiki);
+    review::pending(wiki).into_iter().filter(|task| !is_finished(task)).map(|task| task.paths).collect()
 }
 
 /// The task that an id or a source path names, as it stands now. It need not be pending.
 pub fn named(wiki: &Wiki, name: &str) -> Result<Task> {
     let plain = name.rsplit_once('@').filter(|_| name.contains(':')).map_or(name, |(plain, _)| plain).trim();
     let found = match plain.split_once(':').and_then(|(kind, subject)| Some((Kind::named(kind)?, subject))) {
-        Some((Kind::Refresh, subject)) => refresh::of(wiki, subject),
+        Some((Kind::Refresh, subject)) => refresh::of(wiki, subject, &finished(wiki)),
         Some((Kind::Digest, subject)) => digest::of(wiki, subject),
         Some((Kind::Explain, subject)) => explain::of(wiki, subject),
         Some((Kind::Review, subject)) => review::of(wiki, subject),
@@ -222,4 +224,4 @@ impl Task {
 pub use change::change;
 pub use enrich::is_thin;
 pub use material::excerpt;
-pub use refresh::shown_statements;
+pub use refresh::{narrowed, open_count, shown_statements};

@@ -161,8 +161,13 @@ fn page(snapshot: &Snapshot, file: &PageFile) -> String {
 }
 
 fn change(snapshot: &Snapshot, file: &PageFile, checked: &CheckedStatement) -> String {
-    let shown: String =
-        checked.citations.iter().filter(|it| it.status.is_stale()).map(|it| tasks::change(snapshot, it)).collect();
+    let words = &file.page.statements[checked.statement].words;
+    let shown: String = checked
+        .citations
+        .iter()
+        .filter(|it| it.status.is_stale())
+        .map(|it| tasks::change(snapshot, it, words))
+        .collect();
     let line = |line: &str| {
         format!(
             "<span class=\"{}\">{}</span>\n",

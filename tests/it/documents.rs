@@ -216,3 +216,40 @@ fn a_sentence_late_in_a_turn_has_its_own_time() {
     assert_has(&project.ok(&["query", "blue"]), &["Ana, 00:00:05"]);
     assert_has(&project.ok(&["query", "costs"]), &["Ana, 00:00:40"]);
 }
+
+#[test]
+fn a_corrected_version_replaces_its_namesake_in_a_folder_unless_there_are_several() {
+    let project = Project::new("//- raw/inbox/k.md\nWe ship in May.");
+    std::fs::write(project.outside().join("k.md"), "We ship in June.").unwrap();
+    assert_has(&project.ok(&["ingest", "add", "../k.md", "--force"]), &["Replaced raw/inbox/k.md"]);
+    project.write("raw/old/k.md", "Other.");
+    std::fs::write(project.outside().join("k.md"), "We ship in July.").unwrap();
+    assert_has(&project.refused(&["ingest", "add", "../k.md", "--force"]), &["raw/inbox/k.md, raw/old/k.md"]);
+}
+
+#[test]
+fn one_colon_in_a_long_transcript_makes_no_speaker() {
+    let cue = |at: u32| {
+        format!(
+            "00:{:02}:00.000 --> 00:59:59.000\n{}\n\n",
+            at % 60,
+            if at == 1 { "Note: it rains." } else { "Hello there." }
+        )
+    };
+    let project = Project::new("");
+    project.write("raw/t.vtt", format!("WEBVTT\n\n{}", (0..150).map(cue).collect::<String>()));
+    let text = project.ok(&["read-page", "raw/t.vtt"]);
+    assert!(text.contains("Note: it rains.") && !text.contains("Note, 00"), "{text}");
+}
+
+#[test]
+fn a_row_is_quoted_as_its_file_has_it_and_a_web_page_keeps_its_author_and_its_code() {
+    let project = Project::new("//- raw/t.csv\nname,age\nAna,30");
+    project.cite(&["raw/t.csv \"Ana,30\"", "raw/t.csv \"Ana 30\""]);
+    project.replace("raw/t.csv", "30", "30,retired");
+    assert_eq!(project.statuses("facts"), ["changed"; 2]);
+    let page = ARTICLE.replace("</head>", "<meta name=\"author\" content=\"Bo Li\"></head>");
+    project
+        .write("raw/a.html", page.replace("</article>", "<pre><code>a<br><br>KEEP_ALIVE + 1</code></pre></article>"));
+    assert_has(&project.ok(&["read-page", "raw/a.html"]), &["Kettles; Bo Li", "KEEP_ALIVE + 1"]);
+}

@@ -210,3 +210,20 @@ fn a_blind_rewrite_keeps_each_mark_with_the_statement_that_it_belongs_to() {
     assert_has(&answer, &["\"Fact f1 holds.\" stays STALE"]);
     assert_eq!(project.statuses("facts"), ["changed"; 2]);
 }
+
+#[test]
+fn a_note_does_not_take_the_place_of_evidence_that_is_gone() {
+    let project = Project::new(HTTP);
+    project.cite(&["src/http.py#close"]);
+    project.replace("src/http.py", "def close(client):\n    client.flush()", "");
+    let (id, content) = (project.task(&[]).0, "stands[^n]\n\n[^n]: see the handbook");
+    project.refused(&["ingest", "edit", "facts", "--old", "holds", "--content", content, "--task", &id]);
+}
+
+#[test]
+fn a_name_that_starts_with_a_stop_keeps_its_space() {
+    let project = Project::new(HTTP);
+    project.save("Files", "It closes a .wasm file [^1].\n\n[^1]: src/http.py#close");
+    assert_has(&project.ok(&["query", "wasm"]), &["a .wasm file."]);
+    assert_eq!(project.statuses("files"), ["fresh"]);
+}

@@ -262,3 +262,47 @@ fn a_go_parameter_keeps_the_package_of_its_type() {
     );
     assert_has(&project.ok(&["query", "callers of Command.Name"]), &["Used by (1):\n- doc/man.go:3 Man"]);
 }
+
+const ROUTER: &str = r#"
+    //- package.json
+    {"name": "web", "scripts": {"test:deno": "deno test runtime"}}
+    //- src/url.ts
+    export const getPath = (url: string) => url
+    //- src/base.ts
+    import { getPath } from './url'
+    type Options = { getPath?: string }
+    class App {
+      readonly getPath: Finder
+      #headers = {}
+      constructor() { this.find = getPath }
+      route() {}
+    }
+    export { App as Base }
+    //- src/app.ts
+    import { Base } from './base'
+    export class App extends Base {}
+    //- src/deno.ts
+    import { App } from './app'
+    export function runDeno(headers) { const app = new App(); app.route() }
+"#;
+
+#[test]
+fn a_property_neither_uses_nor_hides_a_function_of_its_name() {
+    let answer = Project::new(ROUTER).ok(&["query", "callers of src/url.ts#getPath"]);
+    assert_has(&answer, &["Used by (1):\n- src/base.ts:6 App.constructor"]);
+    assert_lacks(&answer, &["Options"]);
+}
+
+#[test]
+fn a_type_is_followed_through_an_export_under_another_name() {
+    assert_has(&Project::new(ROUTER).ok(&["query", "callers of App.route"]), &["Used by (1):\n- src/deno.ts:2"]);
+}
+
+#[test]
+fn a_private_name_a_script_and_a_word_that_no_file_has_are_answered_as_such() {
+    let project = Project::new(ROUTER);
+    assert!(project.ok(&["query", "headers"]).starts_with("src/base.ts#App.#headers"));
+    assert_has(&project.ok(&["query", "how do I test on Deno?"]), &["\"test:deno\""]);
+    assert_has(&project.ok(&["query", "what is the refund path?"]), &["no file has these words: refund"]);
+    assert_lacks(&project.ok(&["query", "what are the paths?"]), &["no file has"]);
+}

@@ -86,3 +86,21 @@ fn a_files_own_comment_belongs_to_no_definition_and_no_remark_is_shown_twice() {
     let answer = project.ok(&["query", "why are slow ones dropped?"]);
     assert!(answer.starts_with("a.rs:1\n") && answer.matches(remark).count() == 1, "{answer}");
 }
+
+#[test]
+fn only_a_definitions_own_comment_is_quoted_as_its_authors() {
+    let project = Project::new(
+        "//- a.c\n/* A header. */\n#include <a.h>\n/* Do not call this unless\n   it is open. */\nvoid reset(void) {}\n//- b.py\n#: In seconds.\nTIMEOUT = 3\nclass Pool:\n    '''Holds sockets.\n\n    Not for threads.'''\n",
+    );
+    let methods: String =
+        (0..90).map(|at| format!("    def m{at}(self):\n        # Never twice.\n        pass\n")).collect();
+    project.write("b.py", project.read("b.py") + &methods);
+    let said = [
+        ("reset", "Do not call this unless it is open."),
+        ("TIMEOUT", "In seconds."),
+        ("Pool", "Holds sockets. Not for threads."),
+    ];
+    for (symbol, words) in said {
+        assert_has(&project.ok(&["read-page", symbol]), &[&format!("Its author says: \"{words}\"\n")]);
+    }
+}

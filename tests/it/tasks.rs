@@ -86,7 +86,7 @@ fn a_refresh_neither_confirms_nor_replaces_what_it_did_not_show() {
     project.cite(&["src/http.py#fetch", "src/http.py#close"]);
     project.replace("src/limits.py", "3", "5");
     project.replace("src/http.py", "flush", "drop");
-    let (id, text) = project.task(&["refresh", "--budget", "520"]);
+    let (id, text) = project.task(&["refresh", "--budget", "440"]);
     assert!(text.contains("f0") && !text.contains("f1"), "{text}");
     project.refused(&["ingest", "write", "facts", "--task", &id, "--content", "Only this."]);
     project.ok(&["ingest", "confirm", "facts", "--task", &id]);
@@ -189,7 +189,7 @@ fn a_refresh_offers_no_unlike_passage_for_a_quote_that_is_gone() {
     project.cite(&["raw/k.md \"launch takes place in May\""]);
     project.commit("Base");
     project.write("raw/k.md", "The kettle is blue. Its place is on the upper shelf of a kitchen.");
-    assert_has(&project.task(&["refresh"]).1, &["Nothing like it is there now."]);
+    assert_has(&project.task(&["refresh"]).1, &["Nothing like it was found in that file."]);
 }
 
 #[test]
@@ -197,4 +197,72 @@ fn the_patterns_task_shows_the_guide_for_contributors_and_a_test() {
     let project = Project::new(&format!("{HTTP}\n    //- CONTRIBUTING.md\n    Name tests after behaviour."));
     project.commit("Base");
     assert_has(&project.task(&["explain:patterns"]).1, &["Name tests after behaviour.", "def test_fetch"]);
+}
+
+/// Fifteen statements, each about a long function that has since changed in every line.
+fn with_many_stale() -> Project {
+    let code = |word: &str| -> String {
+        let steps: String =
+            (0..40).map(|at| format!("    step_number_{at}(with_some, {word}, long_arguments)\n")).collect();
+        (0..15).map(|at| format!("def f{at}():\n    start({at})\n{steps}")).collect()
+    };
+    let project = Project::new("");
+    project.write("a.py", code("old"));
+    let targets: Vec<String> = (0..15).map(|at| format!("a.py#f{at}")).collect();
+    project.cite(&targets.iter().map(String::as_str).collect::<Vec<_>>());
+    project.commit("Base");
+    project.write("a.py", code("new"));
+    project
+}
+
+#[test]
+fn a_refresh_that_meets_the_longest_answer_clears_only_what_it_showed() {
+    let project = with_many_stale();
+    let (id, text) = project.task(&["refresh", "--budget", "50000"]);
+    let shown = text.matches("\nStatement ").count();
+    assert_has(&text, &[&format!("[{} more: the next task brings them", 15 - shown)]);
+    project.ok(&["ingest", "confirm", "facts", "--task", &id]);
+    assert_eq!(project.statuses("facts").iter().filter(|it| *it == "fresh").count(), shown);
+    let rest = project.task(&["refresh", "--budget", "50000"]).0;
+    assert_has(&project.ok(&["ingest", "confirm", "facts", "--task", &rest]), &["No refresh is left."]);
+}
+
+#[test]
+fn finishing_a_refresh_ends_it_only_for_the_statements_that_it_showed() {
+    let project = with_many_stale();
+    for next in ["Fact f0 ", "Fact f1 ", "Fact f2 "] {
+        let (id, text) = project.task(&["refresh"]);
+        assert!(text.contains(next) && text.matches("Fact f").count() == 1, "{text}");
+        project.ok(&["ingest", "finish", &id, "--content", "Later"]);
+    }
+}
+
+#[test]
+fn a_refresh_finds_a_successor_by_one_telling_line_by_the_statement_or_in_another_function() {
+    let raises = "raise UnsupportedPath(path, reason=\"it has two wildcards\")";
+    let project = Project::new(&format!(
+        "//- a.py\ndef build(path):\n    one()\n    two()\n    {raises}\ndef fetch():\n    get(retries=3, a=1)"
+    ));
+    project.commit("Base");
+    project.write("raw/k.md", "After some 21 months of silence from the studio, the researcher made the flaw public.");
+    project.cite(&["a.py#build", "a.py#fetch \"retries=3\""]);
+    project.save("Flaw", "The researcher made the flaw public after 21 months.[^1]\n\n[^1]: raw/k.md \"21 months\"");
+    project.write(
+        "a.py",
+        format!("def insert():\n    if bad:\n        {raises}\ndef get_url():\n    get(retries=3, a=2)"),
+    );
+    project.replace("raw/k.md", "21", "20");
+    assert_has(&project.task(&["refresh:concepts/facts"]).1, &["now, a.py#insert", "now, a.py#get_url"]);
+    assert_has(&project.task(&["refresh:concepts/flaw"]).1, &["After some 20 months"]);
+}
+
+#[test]
+fn the_architecture_is_shown_by_the_code_that_work_flows_through() {
+    let project =
+        Project::new("//- app.py\nfrom core import dispatch\ndef serve(): dispatch()\n//- core.py\ndef dispatch(): 1");
+    for at in 0..14 {
+        project.write(&format!("util{at}.py"), "def a(): 1\ndef b(): 1\ndef c(): 1\n");
+        project.write(&format!("tests/test_{at}.py"), "from app import serve\n");
+    }
+    assert_has(&project.task(&["explain:architecture"]).1, &["def dispatch()"]);
 }

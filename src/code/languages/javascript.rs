@@ -8,6 +8,9 @@ use crate::code::{Import, Kind, Language, Quirk, Visibility};
 
 const FUNCTIONS: &[&str] = &["arrow_function", "function_expression", "generator_function"];
 
+/// The module of `export { a as b }`.
+const OWN_FILE: &str = "";
+
 pub const SPEC: Spec = Spec {
     name: "JavaScript",
     extensions: &["js", "jsx", "mjs", "cjs"],
@@ -140,7 +143,8 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
                 .collect()
         }
         _ => {
-            let Some(module) = field(node, "source").map(unquoted) else { return Vec::new() };
+            let is_own = field(node, "source").is_none();
+            let module = field(node, "source").map_or(OWN_FILE, unquoted);
             let clause = child_of_kind(node, &["import_clause"]).unwrap_or(node);
             let mut imports = Vec::new();
             for part in children(clause) {
@@ -160,7 +164,9 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
                     _ => {}
                 }
             }
-            if imports.is_empty() {
+            if is_own {
+                imports.retain(|it| it.alias.is_some() && it.name.as_deref() != Some("default"));
+            } else if imports.is_empty() {
                 imports.push(import(node, module, None, Some("")));
             }
             imports.into_iter().map(|it| Import { is_reexport: node.kind() == "export_statement", ..it }).collect()
@@ -191,7 +197,9 @@ fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
             .first(folder, name, ENDINGS)
             .or_else(|| resolver.first(folder, name.rsplit_once('.').filter(|(_, end)| end.contains("js"))?.0, ENDINGS))
     };
-    if module.starts_with('.') {
+    if module == OWN_FILE {
+        return find(&from.path.folder(), from.path.name()).unwrap_or(Resolution::Unknown);
+    } else if module.starts_with('.') {
         return find(&from.path.folder(), module).unwrap_or(Resolution::Unknown);
     }
     let mut aliases = resolver.packages.aliases.iter().filter(|alias| from.path.is_within(&alias.scope));

@@ -96,6 +96,9 @@ impl Walk<'_> {
         {
             self.outline.entry_line.get_or_insert(line_of(name_node));
         }
+        let above =
+            self.attributes_doc.take().filter(|_| !waiting.is_empty()).or_else(|| self.doc_before(outer.start_byte()));
+        let (comment, doc_line) = above.filter(|_| found.doc.is_none()).unzip();
         let definition = Definition {
             name_start: qualified.rfind('.').map_or(0, |dot| dot as u16 + 1),
             qualified: qualified.into(),
@@ -107,10 +110,8 @@ impl Walk<'_> {
             body_start,
             line: line_of(name_node),
             signature: signature(self.text.get(header_start..body_start).unwrap_or_default()),
-            doc: found
-                .doc
-                .or(self.attributes_doc.take().filter(|_| !waiting.is_empty()))
-                .or_else(|| self.doc_before(outer.start_byte())),
+            doc: found.doc.or(comment),
+            doc_line,
             bases: found.bases.into_iter().map(Into::into).collect(),
             attributes,
             is_test,

@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use tree_sitter::{Node, Point, Tree};
 
 use crate::base::Packed;
-use crate::code::references::{Uses, is_called};
+use crate::code::references::{Uses, Variable, is_called};
 use crate::code::spec::{Scope, Site, Spec, bare_type, children, names, text_of};
 use crate::code::{Definition, Kind, Language, Outline, Quirk, Usage, comments};
 
@@ -73,7 +73,11 @@ impl Class {
             is_binding: spec.bindings.contains(&kind),
             is_comment: kind.ends_with("comment"),
             is_dot: kind == "optional_chain",
-            name: is_name.then_some(if kind == "type_identifier" { Usage::Type } else { Usage::Read }),
+            name: is_name.then_some(match kind {
+                "type_identifier" => Usage::Type,
+                "property_identifier" | "field_identifier" => Usage::Key,
+                _ => Usage::Read,
+            }),
         }
     }
 }
@@ -115,10 +119,11 @@ struct Walk<'a> {
     open: Vec<Open>,
     /// The latest run of comments.
     comment: Range<usize>,
+    comment_line: u32,
     /// The attributes that wait for their definition, with the first line of each.
     attributes: Vec<(Range<usize>, u32)>,
-    /// The doc comment above them.
-    attributes_doc: Option<String>,
+    /// The doc comment above them, with its first line.
+    attributes_doc: Option<(String, u32)>,
     has_seen_code: bool,
 }
 
@@ -133,6 +138,7 @@ impl<'a> Walk<'a> {
             uses,
             open: Vec::new(),
             comment: 0..0,
+            comment_line: 0,
             attributes: Vec::new(),
             attributes_doc: None,
             has_seen_code: false,
@@ -186,7 +192,7 @@ impl<'a> Walk<'a> {
         if class.is_namespace && self.outline.namespace.is_none() {
             let header = text_of(node, self.text).split(['{', ';', '\n']).next().unwrap_or_default();
             self.outline.namespace = Some(names(header).skip(1).collect::<Vec<_>>().join(".").into());
-            self.outline.doc = self.outline.doc.take().or_else(|| self.doc_before(node.start_byte()));
+            self.outline.doc = self.outline.doc.take().or_else(|| Some(self.doc_before(node.start_byte())?.0));
         }
         if class.is_import {
             let imports = (self.spec.read_imports)(node, self.text);
@@ -238,6 +244,7 @@ impl<'a> Walk<'a> {
         let usual = match usage {
             _ if !after.starts_with('.') && self.follows_at_sign(before) => Usage::Decorator,
             _ if is_called(after) => Usage::Call,
+            Usage::Key if self.uses.is_after_dot() => Usage::Read,
             _ => usage,
         };
         let usage = if is_defined_here { None } else { (self.spec.usage)(&site, usual) };
@@ -267,7 +274,8 @@ impl<'a> Walk<'a> {
         let continues = !self.comment.is_empty()
             && self.is_adjacent(self.comment.end, span.start)
             && !self.text[span.clone()].starts_with("/*");
-        self.comment = if continues { self.comment.start..span.end } else { span };
+        (self.comment, self.comment_line) =
+            if continues { (self.comment.start..span.end, self.comment_line) } else { (span, line_of(node)) };
         let run = &self.text[self.comment.clone()];
         let is_detached = self.text[self.comment.end..].trim_start_matches(' ').starts_with(if run.ends_with('\n') {
             "\n"
@@ -297,9 +305,10 @@ impl<'a> Walk<'a> {
             .is_some_and(|gap| gap.len() < 200 && gap.trim().is_empty() && gap.matches('\n').count() <= 1)
     }
 
-    fn doc_before(&self, offset: usize) -> Option<String> {
+    fn doc_before(&self, offset: usize) -> Option<(String, u32)> {
         let comment = &self.text[self.comment.clone()];
-        (self.is_adjacent(self.comment.end, offset) && !comment.starts_with("//!")).then(|| comments::doc(comment))?
+        (self.is_adjacent(self.comment.end, offset) && !comment.starts_with("//!"))
+            .then(|| Some((comments::doc(comment)?, self.comment_line)))?
     }
 
     fn innermost(&self) -> Option<&Definition> {
@@ -311,12 +320,13 @@ impl<'a> Walk<'a> {
             || self.innermost().is_some_and(|it| it.kind.is_callable())
     }
 
-    /// Remembers a variable, with the type that it is declared or constructed with.
-    fn bind(&mut self, node: Node, even_if_untyped: bool) {
+    /// Remembers a local variable or a field, with the type that it is declared or constructed with.
+    fn bind(&mut self, node: Node, is_local: bool) {
         let field = |names: &[&str]| names.iter().find_map(|name| node.child_by_field_name(name));
         if node.kind() == "parameters" {
             let plain = children(node).into_iter().filter(|child| child.kind() == "identifier");
-            return plain.for_each(|child| self.uses.bind(text_of(child, self.text), None));
+            let untyped = |child| Variable { name: text_of(child, self.text), type_name: None, is_bare: true };
+            return plain.map(untyped).for_each(|it| self.uses.bind(it));
         }
         let Some(target) = field(&["name", "pattern", "left", "declarator"]).or_else(|| node.named_child(0)) else {
             return;
@@ -340,8 +350,9 @@ impl<'a> Walk<'a> {
             Some(_) if self.spec.scope == Scope::Folder => declared,
             _ => declared.or_else(constructed).filter(|name| name.starts_with(char::is_uppercase)),
         };
-        if names(target).next() == Some(target) && (even_if_untyped || type_name.is_some()) {
-            self.uses.bind(target, type_name);
+        if names(target).next() == Some(target) && (is_local || type_name.is_some()) {
+            let is_bare = is_local || self.spec.implicit_self;
+            self.uses.bind(Variable { name: target, type_name, is_bare });
         }
     }
 
@@ -359,7 +370,7 @@ impl<'a> Walk<'a> {
         let mut references = self.uses.found;
         references.retain(|it| {
             keeps_all
-                || it.usage != Usage::Read
+                || !matches!(it.usage, Usage::Read | Usage::Key)
                 || !it.receiver.is_empty()
                 || it.name.starts_with(char::is_uppercase)
                 || known.contains(it.name.as_str())

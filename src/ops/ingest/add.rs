@@ -1,6 +1,6 @@
 //! `ingest add`.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rustc_hash::FxHashSet;
 
 use super::Plan;
@@ -41,6 +41,20 @@ fn is_same(kept: &crate::model::Source, file: &File) -> bool {
             && kept.document().zip(file.document.as_ref()).is_some_and(|(a, b)| undated(a) == undated(b)))
 }
 
+/// The document that a corrected version replaces. It may have come with a folder, and so lie deeper.
+fn corrected(snapshot: &Snapshot, wanted: RelPath) -> Result<RelPath> {
+    let (project, top) = (&snapshot.project, wanted.folder());
+    let namesakes: Vec<&RelPath> =
+        project.sources_in(&top).map(|it| &it.path).filter(|it| it.name() == wanted.name()).collect();
+    match namesakes[..] {
+        [only] => Ok(only.clone()),
+        [_, _, ..] if !namesakes.contains(&&wanted) => {
+            bail!("it could replace any of {}: copy it over the one that you mean", list(namesakes, 5))
+        }
+        _ => Ok(wanted),
+    }
+}
+
 pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Result<Plan> {
     let (project, layout) = (&snapshot.project, &snapshot.project.layout);
     let folder = layout.document_folders.first().context("no folder of documents is set")?;
@@ -48,7 +62,10 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
     let (mut plan, mut added) =
         (Plan { failed: incoming.failed.clone(), ..Plan::default() }, Vec::<(RelPath, Digest)>::new());
     for file in &incoming.files {
-        let (digest, wanted) = (Digest::of(&file.bytes), folder.child(file.name.as_str()));
+        let (digest, mut wanted) = (Digest::of(&file.bytes), folder.child(file.name.as_str()));
+        if request.force && incoming.files.len() == 1 {
+            wanted = corrected(snapshot, wanted)?;
+        }
         let kept = layout
             .document_folders
             .iter()
@@ -93,6 +110,7 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
         };
         let about = [
             document.title.clone(),
+            document.author.clone(),
             document.date.clone(),
             earlier.is_none().then(|| count(document.parts.len(), "part") + " to digest"),
             document.gap.clone(),

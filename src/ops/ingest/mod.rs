@@ -156,9 +156,11 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
     let later = Some(list(pending.iter().skip(1).map(|it| it.name()), LISTED_TASKS))
         .filter(|it| plan.lists_tasks && !it.is_empty())
         .map(|names| format!("After the next task: {names}"));
+    let has_refreshed = request.task.as_deref().is_some_and(|it| it.starts_with("refresh:"));
     let last = match pending.first() {
         Some(task) => format!(
-            "{} pending. Next: {}; get it with ingest(action=\"task\")",
+            "{}{} pending. Next: {}; get it with ingest(action=\"task\")",
+            if has_refreshed && task.kind != tasks::Kind::Refresh { "No refresh is left. " } else { "" },
             count(pending.len(), "task"),
             task.name()
         ),

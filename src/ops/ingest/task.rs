@@ -4,13 +4,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::{BUDGET, Plan, required};
 use crate::base::text::{clip, count};
+use crate::base::tokens;
 use crate::compile::log;
 use crate::ops::{Answer, Draft, Ingest, IngestDetails, Reply};
 use crate::snapshot::Snapshot;
-use crate::tasks::{self, Kind, Task};
-
-/// The tokens of a refresh task before its material.
-const REFRESH_WORDING: usize = 500;
+use crate::tasks::{self, Brief, Kind, Task};
 
 /// A task, and what it showed when it was handed out.
 pub struct Grant {
@@ -52,26 +50,52 @@ pub fn hand_out(snapshot: &Snapshot, request: &Ingest) -> Result<Answer<IngestDe
         ));
         return Ok(reply.finish(IngestDetails { pending: pending.len(), ..IngestDetails::default() }));
     };
-    let (task, brief) = task.brief(snapshot, reply.room().saturating_sub(REFRESH_WORDING));
-    let id = task.id(snapshot);
-    reply.push(&format!("# Task {id} ({} pending)", pending.len()));
-    if request.cursor.is_none() {
-        reply.push(&brief.request);
-        reply.push(&format!("Save: {}", brief.calls.replace("{id}", &id)));
-        reply.push(&format!("If there is nothing to write: ingest(action=\"finish\", task=\"{id}\", content=\"why\")"));
-        let rules = Some(tasks::rules(snapshot)).filter(|_| !matches!(task.kind, Kind::Refresh | Kind::Review));
-        rules.into_iter().for_each(|rules| {
-            reply.push(&format!("\n## Rules\n{}", crate::base::tokens::prefix(&rules, reply.room() / 4)))
-        });
-        reply.push("\n## Material");
+    let (mut task, mut brief) = task.brief(snapshot, reply.room());
+    let cursor = request.cursor.as_deref().filter(|_| task.kind != Kind::Refresh);
+    loop {
+        let (mut reply, id) = (reply.clone(), task.id(snapshot));
+        reply.push(&format!("# Task {id} ({} pending)", pending.len()));
+        if cursor.is_none() {
+            instruct(snapshot, &task, &brief, &mut reply);
+        }
+        let open = if task.kind == Kind::Refresh { tasks::open_count(snapshot, &task) } else { 0 };
+        let rest = Some(open.saturating_sub(brief.material.len())).filter(|rest| *rest > 0);
+        let last = rest.map(|rest| format!("[{rest} more: the next task brings them, or raise budget]"));
+        let shown =
+            reply.ending_with(&last.unwrap_or_default(), |it| it.push_items(&brief.material, cursor, "pieces"))?;
+        // The id of a refresh clears marks, so it must not cover a statement that the answer had no room for.
+        if task.kind != Kind::Refresh || shown.len().max(1) >= brief.material.len() {
+            return Ok(reply.finish(IngestDetails {
+                pending: pending.len(),
+                task: Some(id),
+                ..IngestDetails::default()
+            }));
+        }
+        brief.material.truncate(shown.len().max(1));
+        task = tasks::narrowed(snapshot, &task, brief.material.len());
     }
-    reply.push_items(&brief.material, request.cursor.as_deref(), "pieces")?;
-    Ok(reply.finish(IngestDetails { pending: pending.len(), task: Some(id), ..IngestDetails::default() }))
+}
+
+fn instruct(snapshot: &Snapshot, task: &Task, brief: &Brief, reply: &mut Reply) {
+    let id = task.id(snapshot);
+    reply.push(&brief.request);
+    reply.push(&format!("Save: {}", brief.calls.replace("{id}", &id)));
+    reply.push(&format!("If there is nothing to write: ingest(action=\"finish\", task=\"{id}\", content=\"why\")"));
+    if !matches!(task.kind, Kind::Refresh | Kind::Review) {
+        reply.push(&format!("\n## Rules\n{}", tokens::prefix(&tasks::rules(snapshot), reply.room() / 4)));
+    }
+    reply.push("\n## Material");
 }
 
 pub fn plan_finish(snapshot: &Snapshot, request: &Ingest) -> Result<Plan> {
     let id = required(&request.task, "task", "the id of the task to end")?;
-    let task = if id.contains('@') { Grant::of(snapshot, id)?.task } else { tasks::named(snapshot, id)? };
+    let task = match id.contains('@').then(|| Grant::of(snapshot, id)).transpose()? {
+        Some(Grant { task, stamp, .. }) if task.kind == Kind::Refresh => {
+            tasks::narrowed(snapshot, &Task { stamp, ..task }, usize::MAX)
+        }
+        Some(grant) => grant.task,
+        None => tasks::named(snapshot, id)?,
+    };
     let mut draft = Draft::new(snapshot, format!("finish {}", task.name()));
     let remark = clip(&crate::base::secrets::mask(request.content.as_deref().unwrap_or_default()), 300);
     if !log::finished(&snapshot.project).contains(task.finish_key().as_str()) {

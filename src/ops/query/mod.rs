@@ -17,7 +17,7 @@ use anyhow::{Result, ensure};
 
 use super::{Answer, Call, Hit, Query, QueryDetails, Reply, Route, reference, relations};
 use crate::authoring::shown;
-use crate::base::text::{clip, one_line};
+use crate::base::text::{clip, list, one_line};
 use crate::base::{RelPath, limits, tokens};
 use crate::snapshot::Snapshot;
 use filter::Filter;
@@ -78,6 +78,12 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
         ranking.hits.insert(0, exact);
     }
     ranking.hits.truncate(limit);
+    if !question.is_report() && !ranking.hits.is_empty() && index.is_complete() {
+        let unknown = list(question.unknown_words(|term| ranking.worth.contains_key(term)), 5);
+        if !unknown.is_empty() {
+            reply.notice(format!("no file has these words: {unknown}"));
+        }
+    }
     let commits = if question.wish == Some(Wish::Cause) {
         relations::history::matching(snapshot, &question.stems, &scope)
     } else {

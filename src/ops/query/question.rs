@@ -17,7 +17,7 @@ static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#""([^"\n]{12,200})"|(?:Error|Exception|Warning|error|panic): ([^\n]{12,200})"#));
 
 static WHAT_IF: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i-u)^what (?:(?:would|will|can|could) )?(?:breaks?|happens?|fails?|go(?:es)? wrong) (?:if|when) ")
+    pattern(r"(?i-u)\bwhat (?:(?:would|will|can|could) )?(?:breaks?|happens?|fails?|go(?:es)? wrong) (?:if|when) ")
 });
 
 pub struct Question<'a> {
@@ -49,7 +49,10 @@ impl<'a> Question<'a> {
         let is_report = headline.len() < text.len();
         let what_if = WHAT_IF.find(text).filter(|_| !is_report);
         let mut all = Vec::new();
-        words::each_word(&text[what_if.map_or(0, |it| it.end())..], |word| all.push(word));
+        let phrase = what_if.map_or(0..0, |it| it.range());
+        for part in [&text[..phrase.start], &text[phrase.end..]] {
+            words::each_word(part, |word| all.push(word));
+        }
         let has_content = all.iter().any(|word| !words::is_stop_word(word));
         let is_in_headline =
             |word: &str| is_report && (word.as_ptr() as usize - text.as_ptr() as usize) < headline.len();
@@ -134,17 +137,36 @@ impl<'a> Question<'a> {
         !self.is_report() && ["how do i ", "how can i ", "how to ", "how do we "].iter().any(|it| text.starts_with(it))
     }
 
+    /// Whether it may be answered by a manifest.
+    pub fn asks_about_setup(&self) -> bool {
+        self.asks_how_to() || self.says(&["script", "version"])
+    }
+
+    fn says(&self, stems: &[&str]) -> bool {
+        !self.is_report() && stems.iter().any(|stem| self.stems.iter().any(|own| own == stem))
+    }
+
+    /// Its words of which no term is `known`.
+    pub fn unknown_words(&self, is_known: impl Fn(&str) -> bool) -> Vec<&'a str> {
+        let mut found = Vec::new();
+        words::each_word(self.text, |word| {
+            let stems: Vec<String> = words::parts(word).into_iter().map(words::stem).collect();
+            let is_asked = word.is_ascii() && stems.iter().any(|it| self.stems.contains(it));
+            let is_said = stems.into_iter().chain(words::foreign_stems(word)).any(|it| is_known(&it));
+            found.extend(Some(word).filter(|it| is_asked && !is_said && !found.contains(it)));
+        });
+        found
+    }
+
     pub fn asks_for(&self, role: Role) -> bool {
-        let says =
-            |stems: &[&str]| !self.is_report() && stems.iter().any(|stem| self.stems.iter().any(|own| own == stem));
         match role {
             // How tests are run is told by the docs, not by the tests.
-            Role::Test => says(&["test", "spec", "fixtur"]) && !self.asks_how_to(),
-            Role::Example => says(&["exampl", "benchmark", "sampl"]),
+            Role::Test => self.says(&["test", "spec", "fixtur"]) && !self.asks_how_to(),
+            Role::Example => self.says(&["exampl", "benchmark", "sampl"]),
             Role::Docs => {
                 self.wish == Some(Wish::Cause)
                     || self.asks_how_to()
-                    || says(&["doc", "readm", "tutori", "guid", "instal"])
+                    || self.says(&["doc", "readm", "tutori", "guid", "instal"])
             }
             _ => false,
         }

@@ -11,8 +11,8 @@ use crate::base::text::first_sentence;
 use crate::base::{Lines, RelPath, words};
 use crate::code::Definition;
 use crate::evidence::Status;
-use crate::model::PageFile;
-
+use crate::manifest::Manifest;
+use crate::model::{PageFile, Role};
 use crate::search::Index;
 use crate::snapshot::Snapshot;
 
@@ -49,8 +49,10 @@ pub struct Ranking {
 
 pub fn rank(snapshot: &Snapshot, index: &Index, question: &Question, is_wanted: &dyn Fn(&RelPath) -> bool) -> Ranking {
     let project = &snapshot.project;
+    let is_about_setup = question.asks_about_setup();
     let share = |path: &RelPath| match project.source(path.as_str()) {
         _ if !is_wanted(path) => 0.0,
+        Some(source) if is_about_setup && source.role == Role::Other && Manifest::rank(path.name()).is_some() => 1.0,
         Some(source) if !question.asks_for(source.role) => weights::of_role(source.role),
         _ => 1.0,
     };

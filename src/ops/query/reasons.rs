@@ -168,7 +168,8 @@ impl<'a> Reading<'a> {
     fn owner(&self, at: usize) -> Option<u32> {
         let (all, line) = (&self.source.outline()?.definitions, self.pieces[at].lines.first);
         let started = all.partition_point(|it| it.lines.first <= line);
-        let holder = all[..started].iter().rposition(|it| it.lines.contains(line));
+        let outward = std::iter::successors(started.checked_sub(1), |&at| Some(all[at].parent? as usize));
+        let holder = outward.into_iter().find(|&at| all[at].lines.contains(line));
         // A docstring stands inside what it describes, and any other doc comment above it.
         let has_docstrings = self.source.language().is_some_and(|it| it.has_docstrings());
         let is_body = holder.is_some_and(|at| has_docstrings || all[at].kind.is_callable());

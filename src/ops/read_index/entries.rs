@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::components::{file_doc, folder_doc, main_definitions};
 use crate::base::RelPath;
-use crate::base::text::clip;
+use crate::base::text::{clip, list};
 use crate::code::{Definition, Visibility};
 use crate::model::{Role, Source};
 use crate::snapshot::Snapshot;
@@ -90,6 +90,11 @@ pub fn described(snapshot: &Snapshot, entry: &Entry, doc_chars: usize) -> String
         }),
         EntryKind::Folder(path, _) => {
             folder_doc(project, path).map(|it| clip(it.trim_end_matches('.'), doc_chars)).unwrap_or_else(|| {
+                let parts: Vec<String> = entries(snapshot, path).into_iter().map(|it| it.name).collect();
+                // Three names from as many parts would say less than the parts' own.
+                if parts.iter().filter(|it| it.ends_with('/')).count() * 4 > parts.len().max(4) * 3 {
+                    return list(parts, 4);
+                }
                 let mut files: Vec<_> = snapshot.components().within(path).flat_map(|it| &it.files).collect();
                 files.sort_by(|a, b| b.1.total_cmp(&a.1));
                 let each = if files.len() < 3 { 2 } else { 1 };

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashSet;
+
 use crate::base::RelPath;
 use crate::code::{Definition, Kind, Outline, Quirk, Reference, Usage};
 use crate::model::{Role, Source};
@@ -87,6 +89,8 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
                 meant.iter().any(|(path, it)| it.qualified == qualified && (**path == home.path || it.is_declaration))
             };
             let certainty = match reference.usage {
+                Usage::Key if is_member => Certainty::ByName,
+                Usage::Key => continue,
                 Usage::Context if is_context && reference.name != name => match meant.first() {
                     Some((_, it))
                         if it.kind.is_type()
@@ -117,7 +121,8 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
         }
     }
     found.sort_by_key(|it| (it.certainty, it.is_test(), it.source.role));
-    found.dedup_by_key(|it| (&it.source.path, it.line));
+    let mut seen = FxHashSet::default();
+    found.retain(|it| seen.insert((&it.source.path, it.line)));
     found
 }
 

@@ -56,7 +56,7 @@ fn tests_of<'a>(snapshot: &'a Snapshot, source: &Source) -> Vec<&'a RelPath> {
     let users = snapshot.test_graph().users(&source.path);
     let mut found: Vec<&Source> =
         tests.filter(|it| is_namesake(it) || users.binary_search(&it.path).is_ok()).map(|it| &**it).collect();
-    found.sort_by_key(|it| !is_namesake(it));
+    found.sort_by_key(|it| (!is_namesake(it), it.path.folder_str() != source.path.folder_str()));
     found.into_iter().map(|it| &it.path).collect()
 }
 
