@@ -86,7 +86,7 @@ fn a_refresh_neither_confirms_nor_replaces_what_it_did_not_show() {
     project.cite(&["src/http.py#fetch", "src/http.py#close"]);
     project.replace("src/limits.py", "3", "5");
     project.replace("src/http.py", "flush", "drop");
-    let (id, text) = project.task(&["refresh", "--budget", "440"]);
+    let (id, text) = project.task(&["refresh", "--budget", "400"]);
     assert!(text.contains("f0") && !text.contains("f1"), "{text}");
     project.refused(&["ingest", "write", "facts", "--task", &id, "--content", "Only this."]);
     project.ok(&["ingest", "confirm", "facts", "--task", &id]);
