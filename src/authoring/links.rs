@@ -66,8 +66,15 @@ pub fn completed(wiki: &Wiki, path: &RelPath, text: String, old: &str) -> (Strin
     (markup::spliced(&page.text, edits), broken)
 }
 
-/// The page's text for when it stands at `place` and the page `from` has become `to`.
-pub fn after_move(wiki: &Wiki, file: &PageFile, place: &RelPath, from: &RelPath, to: &RelPath) -> String {
+/// The page's text for when it stands at `place` and the page `from` has become `to`, or a `section` of that.
+pub fn after_move(
+    wiki: &Wiki,
+    file: &PageFile,
+    place: &RelPath,
+    from: &RelPath,
+    to: &RelPath,
+    section: Option<&str>,
+) -> String {
     let (page, layout) = (&file.page, &wiki.project.layout);
     let mut edits = Vec::new();
     for link in page
@@ -86,6 +93,8 @@ pub fn after_move(wiki: &Wiki, file: &PageFile, place: &RelPath, from: &RelPath,
         else {
             continue;
         };
+        let anchor = section.filter(|_| target == *from && link.fragment.is_none());
+        let anchor = anchor.map(|title| format!("#{}", markup::anchor(title))).unwrap_or_default();
         let target = if target == *from { to } else { &target };
         let written = &page.text[link.span.clone()];
         if link.style == LinkStyle::Wiki {
@@ -101,7 +110,7 @@ pub fn after_move(wiki: &Wiki, file: &PageFile, place: &RelPath, from: &RelPath,
             let defined = page.text.find(&format!("]: {}", link.target)).map(|at| at + 3..at + 3 + link.target.len());
             edits.extend(defined.map(|span| (span, markup::address(place, target))));
         } else {
-            edits.push((link.target_span.clone(), markup::address(place, target)));
+            edits.push((link.target_span.clone(), markup::address(place, target) + &anchor));
         }
     }
     edits.dedup();

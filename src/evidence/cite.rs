@@ -106,9 +106,8 @@ fn warning(version: &Version, target: &Target, lines: Lines, places: usize) -> O
         ))
     } else {
         (places > 1).then(|| {
-            let address = target.address();
             format!(
-                "the quote of {address} occurs {places} times, and line {} was taken: a longer quote is safer",
+                "the quote in {target} occurs {places} times, and line {} was taken: a longer quote is safer",
                 lines.first
             )
         })

@@ -12,7 +12,9 @@ const LONGEST_PASSAGE: usize = 2_000;
 /// Having a wanted word counts this many times as much as having no other.
 const RECALL_WEIGHT: f64 = 20.0;
 /// A passage with less in common would mislead.
-const LEAST_LIKENESS: f64 = 0.22;
+pub const AKIN: f64 = 0.22;
+/// One with this much is the same passage, edited.
+pub const EDITED: f64 = 0.6;
 /// Code is akin if this share of its lines is the same, or one line that is too long to be so by chance.
 const LEAST_SAME_LINES: f32 = 0.5;
 const TELLING_LINE: usize = 45;
@@ -24,8 +26,8 @@ fn features(text: &str) -> FxHashSet<String> {
     terms.windows(1).chain(terms.windows(2)).map(|it| it.join(" ")).collect()
 }
 
-/// The statement, sentence or line in `spans` that is most like `words`.
-pub fn most_like(version: &Version, words: &str, spans: &[Range<usize>]) -> Option<Range<usize>> {
+/// The statement, sentence or line in `spans` that is most like `words`, and at `least` that much.
+pub fn most_like(version: &Version, words: &str, spans: &[Range<usize>], least: f64) -> Option<Range<usize>> {
     let (text, wanted) = (&*version.text, features(words));
     let likeness = |passage: &str| {
         let own = features(passage);
@@ -45,7 +47,7 @@ pub fn most_like(version: &Version, words: &str, spans: &[Range<usize>]) -> Opti
     let is_inside = |it: &Range<usize>| spans.iter().any(|span| span.start < it.end && it.end <= span.end);
     let units = units.into_iter().filter(|it| it.len() < LONGEST_PASSAGE && is_inside(it));
     let scored = units.filter_map(|it| Some((likeness(text.get(it.clone())?), it)));
-    let alike = scored.filter(|(likeness, _)| *likeness >= LEAST_LIKENESS);
+    let alike = scored.filter(|(likeness, _)| *likeness >= least);
     alike.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.start.cmp(&a.1.start))).map(|(_, span)| span)
 }
 

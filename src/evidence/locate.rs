@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::extract::{Evidence, Version};
-use super::likeness::most_like;
+use super::likeness::{AKIN, most_like};
 use super::{Part, Record};
 use crate::base::RelPath;
 use crate::base::text::{clip, list, nearest, one_line};
@@ -103,7 +103,7 @@ pub fn matching(version: &Version, part: &Part, quote: Option<&str>, record: &Re
 /// Why `locate` found nothing.
 pub fn absent(version: &Version, path: &RelPath, part: &Part, quote: Option<&str>) -> anyhow::Error {
     let Some(quote) = quote else { return anyhow!("those lines of {path} are empty: cite lines that hold something") };
-    let hint = most_like(version, quote, &spans(version, part)).map(|span| {
+    let hint = most_like(version, quote, &spans(version, part), AKIN).map(|span| {
         let line = version.lines(&span).first;
         format!(" The nearest is line {line}: \"{}\"", clip(&one_line(&version.text[span]), 300))
     });

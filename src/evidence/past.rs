@@ -6,7 +6,7 @@ use super::checker::{Look, is_prose};
 use super::cite::{counts_for, hash_name, record};
 use super::extract::Version;
 use super::follow::MOST_CANDIDATES;
-use super::likeness::{self, most_like};
+use super::likeness::{self, AKIN, EDITED, most_like};
 use super::locate::{definitions, exact_part, locate, matching, spans};
 use super::{Check, Checker, Citation, Part, Record, Target};
 use crate::base::text::nearest;
@@ -71,7 +71,12 @@ impl Checker {
             Some((target, lines)) => look.excerpt(target, lines),
             None => match (part, quote, fate.was.as_deref()) {
                 (_, Some(quote), was) => {
-                    look.passage_like(path, part, &[was.unwrap_or(quote), &format!("{quote} {words}")])
+                    let (cited, stated) = (was.unwrap_or(quote), format!("{quote} {words}"));
+                    // A copy elsewhere must not hide an edit in place.
+                    look.passage_like(path, part, cited, EDITED)
+                        .or_else(|| look.quote_nearby(path, quote, check.citation.record.as_ref()?))
+                        .or_else(|| look.passage_like(path, part, cited, AKIN))
+                        .or_else(|| look.passage_like(path, part, &stated, AKIN))
                 }
                 (Part::Symbol(symbol), None, Some(was)) => look.definition_like(path, symbol, was),
                 _ => None,
@@ -93,6 +98,12 @@ impl Checker {
         let now = self.look(project).excerpt(&target, constant.lines);
         Fate { now, ..traced(project, path, cited, |version| Some(value(version))) }
     }
+}
+
+/// The definition around some lines, or else their whole file.
+fn holder(version: &Version, lines: Lines) -> Part {
+    let around = version.outline.as_ref().and_then(|it| it.holder(lines.first));
+    around.map_or(Part::Whole, |it| Part::Symbol(it.qualified.to_string()))
 }
 
 fn unquoted(path: &RelPath, part: Part) -> Target {
@@ -126,14 +137,25 @@ impl Look<'_> {
         Some(Excerpt { address: target.address(), lines, text: version.gist(lines) })
     }
 
-    /// What may have taken the place of a quote that is gone, by the first of some `clues` that leads anywhere.
-    fn passage_like(&mut self, path: &RelPath, part: &Part, clues: &[&str]) -> Option<Excerpt> {
+    /// The very sentence or statement that was quoted, in its file or another of that folder.
+    fn quote_nearby(&mut self, path: &RelPath, quote: &str, record: &Record) -> Option<Excerpt> {
+        let (project, folder) = (self.project, path.folder());
+        let beside = project.sources_in(&folder).filter(|it| it.path.folder() == folder && it.path != *path);
+        let mut files = project.source(path.as_str()).into_iter().chain(beside.take(MOST_CANDIDATES));
+        files.find_map(|source| {
+            let version = self.version(source)?;
+            let lines =
+                locate(&version, &Part::Whole, Some(quote)).into_iter().find(|it| it.hash == record.evidence)?.lines;
+            self.excerpt(&unquoted(&source.path, holder(&version, lines)), lines)
+        })
+    }
+
+    /// What may have taken the place of a quote that is gone: in its part, or else in its file.
+    fn passage_like(&mut self, path: &RelPath, part: &Part, clue: &str, least: f64) -> Option<Excerpt> {
         let version = self.version(self.project.source(path.as_str())?)?;
-        let within = |part: &Part| clues.iter().find_map(|clue| most_like(&version, clue, &spans(&version, part)));
+        let within = |part: &Part| most_like(&version, clue, &spans(&version, part), least);
         let lines = version.lines(&within(part).or_else(|| within(&Part::Whole))?);
-        let holder = version.outline.as_ref().and_then(|it| it.holder(lines.first));
-        let symbol = holder.filter(|_| matches!(part, Part::Symbol(_))).map(|it| it.qualified.to_string());
-        self.excerpt(&unquoted(path, symbol.map_or(Part::Whole, Part::Symbol)), lines)
+        self.excerpt(&unquoted(path, holder(&version, lines)), lines)
     }
 
     /// The same for a definition: among its neighbours, and those of a similar name.

@@ -153,3 +153,54 @@ fn shortened(piece: &str, tokens: usize, chars: usize) -> String {
     let short = &piece[..piece.floor_char_boundary(chars.saturating_sub(5))];
     format!("{}…", tokens::prefix(short, tokens.saturating_sub(3)))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn items(count: usize, words: usize) -> Vec<String> {
+        (0..count).map(|at| format!("item{at}{}", " word".repeat(words))).collect()
+    }
+
+    fn paged(budget: usize, items: &[String], last: &str) -> Answer<()> {
+        let mut reply = Reply::new(budget, vec!["Take care.".into()]).unwrap();
+        reply.ending_with(last, |reply| reply.push_items(items, None, "items")).unwrap();
+        reply.finish(())
+    }
+
+    #[test]
+    fn a_cut_answer_keeps_its_notice_and_its_last_line_and_says_what_is_left() {
+        for (budget, words) in [(200, 10), (1_000_000, 100)] {
+            let last = format!("The end{}.", " of it".repeat(words / 2));
+            let answer = paged(budget, &items(500, words), &last);
+            let shown = answer.text.lines().filter(|line| line.starts_with("item")).count();
+            let ending = format!("[{} more items: cursor=\"{shown}\"]\n{last}\nNote: Take care.", 500 - shown);
+            assert!(answer.text.ends_with(&ending), "{}", answer.text);
+            assert_eq!(answer.cursor, Some(shown.to_string()));
+        }
+    }
+
+    #[test]
+    fn an_item_that_is_too_long_is_shortened_and_leaves_no_cursor() {
+        let answer = paged(100, &items(1, 500), "");
+        assert!(answer.text.starts_with("item0 word word") && answer.text.contains("…\n[Shortened"), "{}", answer.text);
+        assert_eq!(answer.cursor, None);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_answer_is_over_its_budget_or_the_limit_of_characters(
+            budget in prop_oneof![60..400_usize, Just(1_000_000)],
+            count in 1..400_usize,
+            words in 0..60_usize,
+            last in 0..200_usize,
+        ) {
+            let text = paged(budget, &items(count, words), &"end ".repeat(last)).text;
+            prop_assert!(tokens::estimate(&text) <= budget && text.len() <= limits::ANSWER_CHARS);
+        }
+    }
+}

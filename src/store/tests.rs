@@ -329,3 +329,47 @@ mod unix {
         assert_eq!(names.map(|it| fixture.path(it).metadata().unwrap().permissions().mode() & 0o777), [0o640; 2]);
     }
 }
+
+#[test]
+fn a_reader_that_came_before_any_change_holds_up_the_first() {
+    let fixture = Fixture::new();
+    let guard = fixture.store.read_guard().unwrap();
+    let is_locked = fs::File::open(&fixture.store.root).is_ok_and(|root| root.try_lock().is_err());
+    assert_eq!(is_locked, cfg!(unix));
+    drop(guard);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_page_keeps_its_permissions() {
+    use std::os::unix::fs::PermissionsExt;
+    let fixture = Fixture::new();
+    fs::set_permissions(fixture.path("wiki/index.md"), PermissionsExt::from_mode(0o640)).unwrap();
+    fixture.store.apply(&fixture.a_move()).unwrap();
+    assert_eq!(fs::metadata(fixture.path("wiki/index.md")).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_not_taken_for_an_absent_one() {
+    let fixture = Fixture::new();
+    assert!(fixture.store.read(&path(&format!("wiki/{}.md", "a".repeat(300)))).is_err());
+    assert_eq!(fixture.store.read(&path("wiki/none.md")).unwrap(), None);
+}
+
+#[test]
+fn nothing_is_written_while_the_state_folder_cannot_be_hidden_from_git() {
+    let fixture = Fixture::new();
+    let fault = |_, path: &Path| path.ends_with(".gitignore").then_some(ErrorKind::StorageFull);
+    assert!(with_fault(fault, || fixture.store.apply(&fixture.a_move())).is_err());
+    assert_eq!(fixture.files(), old_files());
+}
+
+#[test]
+fn a_huge_change_can_be_undone_and_displaces_the_older_ones() {
+    let fixture = Fixture::new();
+    fixture.store.apply(&fixture.a_move()).unwrap();
+    fixture.write("wiki/huge.md", &"a".repeat(65 << 20));
+    fixture.store.apply(&fixture.change(&[("wiki/huge.md", None)])).unwrap();
+    fixture.store.apply(&fixture.store.undo().unwrap()).unwrap();
+    assert!(fixture.path("wiki/huge.md").exists() && fixture.store.undo().is_err());
+}

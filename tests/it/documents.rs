@@ -221,6 +221,7 @@ fn a_sentence_late_in_a_turn_has_its_own_time() {
 fn a_corrected_version_replaces_its_namesake_in_a_folder_unless_there_are_several() {
     let project = Project::new("//- raw/inbox/k.md\nWe ship in May.");
     std::fs::write(project.outside().join("k.md"), "We ship in June.").unwrap();
+    assert_has(&project.ok(&["ingest", "add", "../k.md", "--dry-run"]), &["raw/inbox/k.md has the same name"]);
     assert_has(&project.ok(&["ingest", "add", "../k.md", "--force"]), &["Replaced raw/inbox/k.md"]);
     project.write("raw/old/k.md", "Other.");
     std::fs::write(project.outside().join("k.md"), "We ship in July.").unwrap();
@@ -246,6 +247,7 @@ fn one_colon_in_a_long_transcript_makes_no_speaker() {
 fn a_row_is_quoted_as_its_file_has_it_and_a_web_page_keeps_its_author_and_its_code() {
     let project = Project::new("//- raw/t.csv\nname,age\nAna,30");
     project.cite(&["raw/t.csv \"Ana,30\"", "raw/t.csv \"Ana 30\""]);
+    assert_has(&project.ok(&["query", "Ana"]), &[" 3 |Ana"]);
     project.replace("raw/t.csv", "30", "30,retired");
     assert_eq!(project.statuses("facts"), ["changed"; 2]);
     let page = ARTICLE.replace("</head>", "<meta name=\"author\" content=\"Bo Li\"></head>");

@@ -277,6 +277,7 @@ const ROUTER: &str = r#"
       constructor() { this.find = getPath }
       route() {}
     }
+    class Plain { getPath = getPath }
     export { App as Base }
     //- src/app.ts
     import { Base } from './base'
@@ -289,7 +290,7 @@ const ROUTER: &str = r#"
 #[test]
 fn a_property_neither_uses_nor_hides_a_function_of_its_name() {
     let answer = Project::new(ROUTER).ok(&["query", "callers of src/url.ts#getPath"]);
-    assert_has(&answer, &["Used by (1):\n- src/base.ts:6 App.constructor"]);
+    assert_has(&answer, &["Used by (2):\n- src/base.ts:6 App.constructor, 9 Plain"]);
     assert_lacks(&answer, &["Options"]);
 }
 
@@ -305,4 +306,12 @@ fn a_private_name_a_script_and_a_word_that_no_file_has_are_answered_as_such() {
     assert_has(&project.ok(&["query", "how do I test on Deno?"]), &["\"test:deno\""]);
     assert_has(&project.ok(&["query", "what is the refund path?"]), &["no file has these words: refund"]);
     assert_lacks(&project.ok(&["query", "what are the paths?"]), &["no file has"]);
+}
+
+#[test]
+fn a_test_is_not_given_to_every_file_of_a_common_name() {
+    let project = Project::new(
+        "//- a/index.ts\nlet a\n//- a/index.test.ts\nlet t\n//- b/index.ts\nlet b\n//- b/index.test.ts\nlet t",
+    );
+    assert_has(&project.ok(&["query", "tests for a/index.ts"]), &["(1):\n- a/index.test.ts"]);
 }

@@ -266,3 +266,22 @@ fn the_architecture_is_shown_by_the_code_that_work_flows_through() {
     }
     assert_has(&project.task(&["explain:architecture"]).1, &["def dispatch()"]);
 }
+
+#[test]
+fn a_refresh_finds_a_quoted_statement_that_moved_to_a_neighbouring_file() {
+    let project =
+        Project::new("//- a.py\ndef find(path):\n    found = static[path]\n    routes_with_static_path = all");
+    project.cite(&["a.py#find \"found = static[path]\""]);
+    project.replace("a.py", "    found = static[path]\n", "");
+    project.write("b.py", "def match(path):\n    found = static[path]\n");
+    assert_has(&project.task(&["refresh"]).1, &["Most like it now, b.py#match :2"]);
+}
+
+#[test]
+fn a_wanted_page_is_titled_as_its_link_spells_it() {
+    let project = Project::new("");
+    project.save("Cast", "The story is told by [[Alba Romero]].");
+    let id = project.task(&["enrich:Alba Romero"]).0;
+    project.ok(&["ingest", "append", "concepts/alba-romero", "--task", &id, "--content", "She is a thief."]);
+    assert_has(&project.read("wiki/concepts/alba-romero.md"), &["title: Alba Romero\n"]);
+}

@@ -189,7 +189,13 @@ fn links_and_citations_follow_a_move_and_a_merge() {
     project.ok(&["ingest", "move", "retries", "decisions/net/tries"]);
     assert_has(&project.read("wiki/concepts/closing.md"), &["(../decisions/net/tries.md)"]);
     assert_has(&project.read("wiki/decisions/net/tries.md"), &["(../../../src/http.py)", "type: decision"]);
+    project.save(
+        "Index of ends",
+        "See [the end](closing.md), which comes last of all the steps that a client takes in its life.",
+    );
     project.ok(&["ingest", "merge", "closing", "tries"]);
+    assert_has(&project.read("wiki/concepts/index-of-ends.md"), &["(../decisions/net/tries.md#closing)"]);
+    project.ok(&["ingest", "delete", "index-of-ends"]);
     assert_eq!(project.statuses("Closing"), ["fresh"; 3]);
     assert!(!project.path("wiki/concepts/index.md").exists());
     assert_lacks(&project.findings(), &["error", "warning"]);

@@ -321,7 +321,11 @@ impl Resolver {
             wildcards.find_map(|(index, _)| self.inside(&self.imported(id, index, depth)?, name, depth))
         };
         let is_known = self.by_name.contains_key(name);
-        definitions(own.collect())
+        // In `find = find`, a field is given what was imported.
+        let is_hidden = |place: &Place| {
+            self.at(*place).1.kind == Kind::Field && !file.language.spec().implicit_self && is_imported()
+        };
+        definitions(own.filter(|it| !is_hidden(it)).collect())
             .or_else(by_name)
             .or_else(|| (is_known && !is_imported()).then(|| self.in_scope(file, name).or_else(by_wildcard))?)
     }

@@ -42,16 +42,16 @@ fn is_same(kept: &crate::model::Source, file: &File) -> bool {
 }
 
 /// The document that a corrected version replaces. It may have come with a folder, and so lie deeper.
-fn corrected(snapshot: &Snapshot, wanted: RelPath) -> Result<RelPath> {
+fn corrected(snapshot: &Snapshot, wanted: &RelPath) -> Result<RelPath> {
     let (project, top) = (&snapshot.project, wanted.folder());
     let namesakes: Vec<&RelPath> =
         project.sources_in(&top).map(|it| &it.path).filter(|it| it.name() == wanted.name()).collect();
     match namesakes[..] {
         [only] => Ok(only.clone()),
-        [_, _, ..] if !namesakes.contains(&&wanted) => {
+        [_, _, ..] if !namesakes.contains(&wanted) => {
             bail!("it could replace any of {}: copy it over the one that you mean", list(namesakes, 5))
         }
-        _ => Ok(wanted),
+        _ => Ok(wanted.clone()),
     }
 }
 
@@ -63,8 +63,13 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
         (Plan { failed: incoming.failed.clone(), ..Plan::default() }, Vec::<(RelPath, Digest)>::new());
     for file in &incoming.files {
         let (digest, mut wanted) = (Digest::of(&file.bytes), folder.child(file.name.as_str()));
-        if request.force && incoming.files.len() == 1 {
-            wanted = corrected(snapshot, wanted)?;
+        match corrected(snapshot, &wanted) {
+            _ if incoming.files.len() > 1 => {}
+            found if request.force => wanted = found?,
+            Ok(other) if other != wanted => plan
+                .notices
+                .push(format!("{other} has the same name: if this corrects it, `undo` and add it with `force`")),
+            _ => {}
         }
         let kept = layout
             .document_folders

@@ -64,10 +64,13 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest) -> Result<Pla
                 link.target.to_lowercase().contains(&file.path.stem().to_lowercase()) || !link.target.is_ascii()
             })
         };
+        let section = (action != Action::Move).then(|| file.title());
+        let relinked =
+            |own: &PageFile, place| links::after_move(snapshot, own, place, &file.path, &to.path, section.as_deref());
         for other in snapshot.project.pages.values().filter(is_linking) {
-            draft.put_page(&other.path, links::after_move(snapshot, other, &other.path, &file.path, &to.path));
+            draft.put_page(&other.path, relinked(other, &other.path));
         }
-        let text = links::after_move(snapshot, &file, &to.path, &file.path, &to.path);
+        let text = relinked(&file, &to.path);
         let into = draft.text(&to.path).unwrap_or(&to.page.text).to_owned();
         draft.put_page(
             &to.path,

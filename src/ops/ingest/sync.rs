@@ -53,7 +53,7 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, is_init: bool) -> Result<Plan
         .filter(|it| it.role == Role::Code)
         .filter_map(|it| Some(format!("{}:{}", it.path, it.outline()?.syntax_errors.first()?)));
     plan.notices.extend(Some(list(broken, 3)).filter(|it| !it.is_empty()).map(|places| {
-        format!("syntax error, or syntax that wikic does not know, at {places}; the definitions around it were kept")
+        format!("syntax error, or syntax that wikic does not know, at {places}: a definition on those lines may be missed, and nothing else is lost")
     }));
     let stale: usize = project.content_pages().map(|it| snapshot.stale_count(it)).sum();
     plan.report.extend((stale > 0).then(|| format!("STALE: {}.", count(stale, "statement"))));

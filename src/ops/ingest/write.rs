@@ -63,7 +63,10 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
     }
     if destination.is_new {
         let digested = permission.digested_here().and_then(|it| it.title.clone());
-        let title = request.title.clone().or(digested).unwrap_or_else(|| destination.title_in(&text));
+        // A task to write a wanted page has its name as the links spell it.
+        let title = request.title.clone().or(digested).unwrap_or_else(|| {
+            destination.title_in(&format!("{} {text}", request.task.as_deref().unwrap_or_default()))
+        });
         text = with_frontmatter(snapshot, &old.path, text, &title)?;
     }
     let (text, broken) = links::completed(snapshot, &old.path, text, &old.page.text);

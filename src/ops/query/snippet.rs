@@ -170,12 +170,12 @@ fn of_prose(text: &str, span: Lines, worth: &FxHashMap<String, f64>, detail: usi
     let all = paragraphs.flat_map(|it| sentences(it).into_iter().map(move |at| &it[at]));
     // Text with no stops, such as a receipt, is taken line by line.
     let all = all.flat_map(|it| it.splitn(if it.len() > LINE_CHARS * 3 { usize::MAX } else { 1 }, '\n'));
-    let number = |sentence: &str| {
-        span.first + joined[..sentence.as_ptr() as usize - joined.as_ptr() as usize].matches('\n').count() as u32
-    };
+    let start = |sentence: &str| sentence.as_ptr() as usize - joined.as_ptr() as usize;
+    let number = |sentence: &str| span.first + joined[..start(sentence)].matches('\n').count() as u32;
     let scored = all.map(|it| (worth_of(it, worth, true) * if it.starts_with('#') { 0.5 } else { 1.0 }, it));
     let chosen = best(scored, detail.div_ceil(2).max(1), |_| 1);
-    chosen.into_iter().map(|it| (number(it), clip(&one_line(it), LINE_CHARS * 3))).collect()
+    let border = |it: &str| if joined[..start(it)].trim_end_matches(' ').ends_with("\n|") { "|" } else { "" };
+    chosen.into_iter().map(|it| (number(it), border(it).to_owned() + &clip(&one_line(it), LINE_CHARS * 3))).collect()
 }
 
 fn of_code(
