@@ -18,8 +18,6 @@ use crate::snapshot::Snapshot;
 const READ_HITS: usize = 20;
 const MOST_OF_A_FILE: usize = 3;
 const PARAGRAPH_BYTES: usize = 480;
-/// Only a longer remark is lowered for its length.
-const USUAL_BYTES: f64 = 120.0;
 /// The pieces on each side of a remark that say what it is about.
 const NEIGHBOURS: usize = 3;
 /// In paragraphs.
@@ -155,13 +153,9 @@ impl<'a> Reading<'a> {
         let share =
             worths().enumerate().map(|(term, worth)| worth * presence(&term)).sum::<f64>() / worths().sum::<f64>();
         let (lowered, cues) = (piece.flat().to_lowercase(), if wish == Wish::Cause { CAUSES } else { FAILURES });
-        let factors = [
-            (cues.iter().any(|cue| lowered.contains(cue)), 1.0 + REASONS.cue),
-            (owner.is_some_and(|it| it.is_test) || self.source.role == Role::Test, REASONS.test),
-            (wish == Wish::Consequence && piece.nature == Nature::Message, REASONS.message),
-        ];
-        let length = (lowered.len() as f64 / USUAL_BYTES).max(1.0).powf(REASONS.length);
-        factors.iter().filter(|(holds, _)| *holds).fold(share / length, |score, (_, factor)| score * factor)
+        let has_cue = cues.iter().any(|cue| lowered.contains(cue));
+        let is_in_test = owner.is_some_and(|it| it.is_test) || self.source.role == Role::Test;
+        share * if has_cue { 1.0 + REASONS.cue } else { 1.0 } * if is_in_test { REASONS.test } else { 1.0 }
     }
 
     /// The index of the definition that a piece stands in, or else right above.

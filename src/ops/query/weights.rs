@@ -75,25 +75,12 @@ pub struct ReasonWeights {
     pub without: f64,
     /// A remark with less than this share of the best one's score is not shown.
     pub least: f64,
-    /// The power of its length that divides it: a long remark says more of any question by chance.
-    pub length: f64,
     /// It stands in a test.
     pub test: f64,
-    /// It is an error message, and the question asks what happens.
-    pub message: f64,
 }
 
-pub const REASONS: ReasonWeights = ReasonWeights {
-    name: 0.8,
-    near: 0.5,
-    cue: 0.25,
-    file: 0.3,
-    without: 0.75,
-    least: 0.65,
-    length: 0.12,
-    test: 0.7,
-    message: 1.15,
-};
+pub const REASONS: ReasonWeights =
+    ReasonWeights { name: 0.8, near: 0.5, cue: 0.25, file: 0.3, without: 0.75, least: 0.65, test: 0.7 };
 
 /// A page with a fresh, cited statement that answers the question.
 pub const ANSWERING_STATEMENT: f64 = 2.5;
