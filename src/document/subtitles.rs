@@ -18,7 +18,7 @@ const MOST_CUES_A_SPEAKER: usize = 100;
 
 static TIMING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:(\d+):)?(\d{1,2}):(\d{2})[.,]\d+\s*-->"));
 static SPEAKER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:<v(?:\.[\w.-]+)? ([^>]+)>|(?:>> ?)?(\p{Lu}[\w.'-]*(?: [\p{Lu}\d][\w.'-]*){0,3}): )")
+    pattern(r"^(?:<v(?:\.[\w.-]+)?\s([^>]+)>|(?:>> ?)?(\p{Lu}[\w.'-]*(?: [\p{Lu}\d][\w.'-]*){0,3}): )")
 });
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</?(?:[a-zA-Z]{1,5}(?:[. ][^<>]*)?|[\d:.]+)>|\{\\[^}]*\}"));
 

@@ -164,7 +164,10 @@ pub fn of_code(text: &str, span: Lines) -> Vec<Piece> {
         // The lines before the span tell whether it starts inside a comment or an example.
         let kept = if number < span.first { &mut Vec::new() } else { &mut pieces };
         match comments.words(line.trim()) {
-            Some(words) => paragraphs.add(kept, number, line, words),
+            Some(words) => {
+                paragraphs.add(kept, number, line, words);
+                paragraphs.is_open &= !LONG_QUOTES.iter().any(|it| line.trim_end().ends_with(it));
+            }
             None => {
                 paragraphs = Paragraphs::default();
                 add_code(kept, number, if number < span.first { "" } else { line.trim() });
@@ -236,6 +239,11 @@ mod tests {
             shown("/*) a=1 ;;\n/* Fast. */ go();\nb"),
             ["1 Code /*) a=1 ;;", "2 Code /* Fast. */ go();", "3 Code b"]
         );
+    }
+
+    #[test]
+    fn a_comment_after_a_docstring_is_a_remark_of_its_own() {
+        assert_eq!(shown("\"\"\"One.\"\"\"\n# Two."), ["1 Prose One.", "2 Prose Two."]);
     }
 
     #[test]

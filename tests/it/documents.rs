@@ -211,7 +211,7 @@ fn every_part_of_a_long_transcript_is_digested_or_pending() {
 #[test]
 fn a_sentence_late_in_a_turn_has_its_own_time() {
     let project = Project::new(
-        "//- raw/t.vtt\nWEBVTT\n\n00:05.000 --> 00:06.000\n<v Ana>We ship.\n\n00:09.000 --> 00:10.000\n<v Ana>It is blue.\n\n00:40.000 --> 00:41.000\n<v Ana>It costs ten.\n",
+        "//- raw/t.vtt\nWEBVTT\n\n00:05.000 --> 00:06.000\n<v\u{a0}Ana>We ship.\n\n00:09.000 --> 00:10.000\n<v Ana>It is blue.\n\n00:40.000 --> 00:41.000\n<v Ana>It costs ten.\n",
     );
     assert_has(&project.ok(&["query", "blue"]), &["Ana, 00:00:05"]);
     assert_has(&project.ok(&["query", "costs"]), &["Ana, 00:00:40"]);
