@@ -1,10 +1,17 @@
 //! PDF, page by page.
 
+use std::cell::LazyCell;
+use std::ops::Range;
+
 use anyhow::{Result, bail};
-use pdf_inspector::PdfError;
+use pdf_inspector::types::ItemType;
+use pdf_inspector::{PdfError, TextItem};
 
 use super::Draft;
 use crate::base::text::list;
+
+/// A cell with this many figures, and nothing else, holds those of several rows.
+const FUSED_FIGURES: usize = 4;
 
 pub fn is_one(bytes: &[u8]) -> bool {
     bytes.trim_ascii_start().starts_with(b"%PDF-") || bytes.starts_with(b"\xef\xbb\xbf%PDF-")
@@ -25,10 +32,86 @@ pub fn read(bytes: &[u8], _: &str) -> Result<Draft> {
         bail!("it is a scan with no text: run OCR on it first");
     }
     let scanned = list(empty.iter().filter(|(_, page)| page.needs_ocr).map(|(number, _): &(u32, _)| number), 10);
-    let pieces = read.into_iter().map(|(number, page)| (Some(format!("p. {number}")), page.markdown)).collect();
+    let placed = LazyCell::new(|| pdf_inspector::extract_text_with_positions_mem(bytes).unwrap_or_default());
+    let of_page = |number: u32| placed.iter().filter(|it| it.page == number).filter_map(Run::of).collect();
+    let text = |number: u32, markdown: String| {
+        let rows = has_fused_rows(&markdown).then(|| printed_rows(of_page(number)));
+        rows.filter(|it| !it.is_empty()).unwrap_or(markdown)
+    };
+    let pieces =
+        read.into_iter().map(|(number, page)| (Some(format!("p. {number}")), text(number, page.markdown))).collect();
     Ok(Draft {
         pieces,
         gap: (!scanned.is_empty()).then(|| format!("no text on page {scanned}: run OCR on it")),
         ..Draft::default()
     })
+}
+
+/// Whether a page that is mostly a table, such as a form, came out with its labels apart from their figures.
+fn has_fused_rows(markdown: &str) -> bool {
+    let (rows, others): (Vec<&str>, Vec<&str>) =
+        markdown.lines().filter(|it| !it.is_empty()).partition(|it| it.starts_with('|'));
+    let is_fused = |cell: &str| {
+        let figures = cell.split(' ').filter(|it| it.contains(|c: char| c.is_ascii_digit()));
+        !cell.contains(char::is_alphabetic) && figures.count() >= FUSED_FIGURES && cell.contains(['.', ','])
+    };
+    rows.len() > others.len() && rows.iter().flat_map(|it| it.split('|')).any(is_fused)
+}
+
+/// Some text, and where it is printed, in points from the lower left.
+struct Run<'a> {
+    text: &'a str,
+    x: Range<f32>,
+    y: f32,
+    size: f32,
+}
+
+impl<'a> Run<'a> {
+    fn of(item: &'a TextItem) -> Option<Self> {
+        let run = Self { text: &item.text, x: item.x..item.x + item.width, y: item.y, size: item.font_size.max(1.0) };
+        (matches!(item.item_type, ItemType::Text) && !run.text.trim().is_empty()).then_some(run)
+    }
+}
+
+/// A page line by line as it is printed, with a bar at each wide gap.
+fn printed_rows(mut runs: Vec<Run>) -> String {
+    let row = |runs: &mut [Run]| {
+        runs.sort_by(|a, b| a.x.start.total_cmp(&b.x.start));
+        let mut end = f32::NEG_INFINITY;
+        let piece = |run: &Run| match (run.x.start - std::mem::replace(&mut end, run.x.end)) / run.size {
+            1.0.. => format!("|{}", run.text),
+            0.1.. => format!(" {}", run.text),
+            _ => run.text.to_owned(),
+        };
+        format!("{}|\n", runs.iter().map(piece).collect::<String>().trim_end())
+    };
+    runs.sort_by(|a, b| b.y.total_cmp(&a.y));
+    runs.chunk_by_mut(|a, b| a.y - b.y < a.size / 2.0).map(row).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_form_with_several_rows_figures_in_a_cell_is_read_again() {
+        let fused = "|Parts Labour Tax Total|60 30 9.50 99.50|";
+        assert!(has_fused_rows(fused));
+        assert!(!has_fused_rows(&format!("Some prose.\n\nAnd more.\n{fused}")));
+        assert!(!has_fused_rows("|Card|4000 1234 5678 9010|1.50|"));
+    }
+
+    #[test]
+    fn a_label_stays_on_the_line_of_its_figure() {
+        let run = |text, x, y| Run { text, x, y, size: 10.0 };
+        let runs = vec![
+            run("99.50", 300.0..330.0, 680.5),
+            run("Tax", 72.0..90.0, 700.0),
+            run("Grand", 72.0..100.0, 680.0),
+            run("total", 103.0..125.0, 680.0),
+            run("9.", 300.0..308.0, 700.0),
+            run("50", 308.0..320.0, 700.0),
+        ];
+        assert_eq!(printed_rows(runs), "|Tax|9.50|\n|Grand total|99.50|\n");
+    }
 }
