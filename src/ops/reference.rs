@@ -263,13 +263,14 @@ fn current_page(snapshot: &Snapshot, path: &RelPath) -> Option<Arc<PageFile>> {
 
 /// The definitions that a symbol may mean, one for each file and name, the likeliest first.
 pub fn definitions<'a>(snapshot: &'a Snapshot, symbol: &str) -> Vec<(&'a Source, &'a Definition)> {
-    let (project, symbol) =
-        (&snapshot.project, symbol.trim_end_matches("()").replace("::", ".").replace("->", ".").replace('#', "."));
-    let named = project
-        .resolver()
-        .named(symbol.rsplit('.').next().unwrap_or_default())
-        .iter()
-        .map(|&place| project.resolver().at(place));
+    let (project, dotted) = (&snapshot.project, symbol.trim_end_matches("()").replace("::", ".").replace("->", "."));
+    // `Type#method` is how some write `Type.method`, while `Type.#name` is a private member.
+    let is_private = dotted.starts_with('#') || dotted.contains(".#");
+    let symbol = if is_private { dotted } else { dotted.replace('#', ".") };
+    let name = symbol.rsplit('.').next().unwrap_or_default();
+    let places = Some(project.resolver().named(name)).filter(|it| !it.is_empty());
+    let places = places.unwrap_or_else(|| project.resolver().named(&format!("#{name}")));
+    let named = places.iter().map(|&place| project.resolver().at(place));
     // What stands before the name may be its type, or the path of its module.
     let is_meant = |(path, it): &(&RelPath, &Definition)| {
         let is_around = |part: &str| {

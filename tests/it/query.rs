@@ -315,3 +315,32 @@ fn a_test_is_not_given_to_every_file_of_a_common_name() {
     );
     assert_has(&project.ok(&["query", "tests for a/index.ts"]), &["(1):\n- a/index.test.ts"]);
 }
+
+#[test]
+fn a_path_narrows_the_callers_before_they_are_counted_and_cut() {
+    let project = Project::new(
+        "//- pool.py\nclass Pool:\n    def drain(self): pass\n//- z/last.py\nimport pool\ndef f(it): it.drain()",
+    );
+    (0..40).for_each(|at| project.write(&format!("a/m{at}.py"), "import pool\ndef f(it): it.drain()\n"));
+    assert_has(&project.ok(&["query", "callers of Pool.drain", "--path", "z"]), &["By name only (1):\n- z/last.py:2"]);
+    assert_has(&project.ok(&["query", "who imports pool.py", "--path", "z"]), &["(1):\n- z/last.py"]);
+}
+
+#[test]
+fn a_private_member_is_found_as_it_is_printed() {
+    let project = Project::new("//- a.ts\nclass App {\n  #send() {}\n  run() { this.#send() }\n}");
+    for name in ["App.#send", "#send", "App.send", "a.ts#App.#send"] {
+        assert_has(&project.ok(&["read-page", name]), &["# a.ts#App.#send :2"]);
+        assert_has(&project.ok(&["query", &format!("callers of {name}")]), &["Used by (1):\n- a.ts:3"]);
+    }
+}
+
+#[test]
+fn no_line_is_shown_under_the_place_or_the_section_of_another() {
+    let project = Project::new(
+        "//- raw/t.vtt\nWEBVTT\n\n00:05.000 --> 00:06.000\n<v Ana>The kettle is blue.\n\n00:09.000 --> 00:10.000\n<v Bo>The kettle is red.\n//- wiki/a.md\n## One\n\nThe lamp is tall.\n\n## Two\n\nThe lamp is short.",
+    );
+    assert_has(&project.ok(&["query", "kettle"]), &["Ana, 00:00:05", "(Bo, 00:00:09) The kettle is red."]);
+    let answer = project.ok(&["query", "lamp"]);
+    assert!(answer.starts_with("a (written") && answer.contains("tall") && answer.contains("short"), "{answer}");
+}

@@ -285,3 +285,11 @@ fn a_wanted_page_is_titled_as_its_link_spells_it() {
     project.ok(&["ingest", "append", "concepts/alba-romero", "--task", &id, "--content", "She is a thief."]);
     assert_has(&project.read("wiki/concepts/alba-romero.md"), &["title: Alba Romero\n"]);
 }
+
+#[test]
+fn the_summary_of_an_untitled_document_in_a_subfolder_has_its_files_name() {
+    let project = Project::new("//- raw/inbox/prices.csv\nitem,price\nkettle,30");
+    let id = project.task(&["digest"]).0;
+    project.ok(&["ingest", "append", "sources/inbox-prices", "--task", &id, "--content", "It lists one price."]);
+    assert_has(&project.read("wiki/sources/inbox-prices.md"), &["title: prices.csv\n"]);
+}

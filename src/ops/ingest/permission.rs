@@ -6,9 +6,8 @@ use super::required;
 use super::task::Grant;
 use crate::authoring::{self, shown, splice};
 use crate::base::text::{clip, one_line};
-use crate::document::Document;
 use crate::evidence::{Check, Status};
-use crate::model::PageFile;
+use crate::model::{PageFile, Source};
 use crate::ops::Ingest;
 use crate::page::{Page, Span, Statement};
 use crate::snapshot::Snapshot;
@@ -58,10 +57,10 @@ impl<'a> Permission<'a> {
     }
 
     /// The document that the task is to digest, if this is its own page.
-    pub fn digested_here(&self) -> Option<&Document> {
+    pub fn digested_here(&self) -> Option<&Source> {
         let task =
             &self.grant.as_ref().filter(|it| it.task.kind == Kind::Digest && it.task.page == self.old.path)?.task;
-        self.snapshot.project.source(task.paths.first()?.as_str())?.document()
+        self.snapshot.project.source(task.paths.first()?.as_str())
     }
 
     pub fn has_seen_all(&self) -> bool {

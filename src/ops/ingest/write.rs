@@ -62,7 +62,11 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
             .fold(text, |text, (key, entry)| frontmatter::with_entry(&text, key, entry));
     }
     if destination.is_new {
-        let digested = permission.digested_here().and_then(|it| it.title.clone());
+        let digested = permission.digested_here().and_then(|source| {
+            // The name of such a summary starts with that of the subfolder, which makes a poor title.
+            let is_in_subfolder = !snapshot.project.layout.document_folders.contains(&source.path.folder());
+            source.document()?.title.clone().or_else(|| is_in_subfolder.then(|| source.path.name().to_owned()))
+        });
         // A task to write a wanted page has its name as the links spell it.
         let title = request.title.clone().or(digested).unwrap_or_else(|| {
             destination.title_in(&format!("{} {text}", request.task.as_deref().unwrap_or_default()))

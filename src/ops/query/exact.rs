@@ -66,10 +66,6 @@ fn file<'a>(snapshot: &'a Snapshot, name: &str, is_wanted: &dyn Fn(&RelPath) -> 
 fn symbols<'a>(snapshot: &'a Snapshot, name: &str) -> Vec<Symbol<'a>> {
     let in_file = name.split_once('#').filter(|(path, _)| snapshot.project.sources.contains_key(*path));
     let mut found = reference::definitions(snapshot, in_file.map_or(name, |(_, symbol)| symbol));
-    // A private member is written `#name`.
-    let resolver = snapshot.project.resolver();
-    let private = resolver.named(&format!("#{}", name.trim_start_matches('#'))).iter().map(|&place| resolver.at(place));
-    found.extend(private.filter_map(|(path, it)| Some((snapshot.project.source(path.as_str())?, it))));
     found.retain(|(source, _)| in_file.is_none_or(|(path, _)| source.path.as_str() == path));
     found
 }

@@ -61,7 +61,7 @@ fn page(snapshot: &Snapshot, file: &PageFile, hit: &Ranked, worth: &FxHashMap<St
     let first = chosen.first().map(|&index| &page.statements[index]);
     let section = first
         .and_then(|it| page.section_at(it.span.start))
-        .filter(|it| it.level > 1)
+        .filter(|it| it.level > 1 && chosen.iter().all(|&index| it.span.contains(&page.statements[index].span.start)))
         .map(|it| format!("#{}", it.title))
         .unwrap_or_default();
     let name = format!("{}{section}", snapshot.project.layout.page_name(&file.path));
@@ -133,7 +133,11 @@ fn source(
             format!("{path}#{} :{}\n  {}{doc}", it.qualified, it.lines, it.signature)
         }
     };
-    shown.extend(chosen.iter().map(|(number, line)| format!("\n  {number} {line}")));
+    let place_of = |line: u32| source.document()?.place(line);
+    for (number, line) in &chosen {
+        let elsewhere = place_of(*number).filter(|it| Some(*it) != place_of(first)).map(|it| format!("({it}) "));
+        shown += &format!("\n  {number} {}{line}", elsewhere.unwrap_or_default());
+    }
     let others = hit.passages.iter().skip(1).filter(|it| it.1 != index).filter_map(|it| definition_at(it.1));
     let mut others: Vec<String> = others.map(|it| format!("{} :{}", it.qualified, it.line)).collect();
     others.dedup();

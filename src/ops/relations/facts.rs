@@ -176,7 +176,13 @@ fn grouped(uses: &[Use]) -> Vec<Line> {
     lines
 }
 
-pub(super) fn symbol_lines(snapshot: &Snapshot, ask: Ask, source: &Source, definition: &Definition) -> Vec<Line> {
+pub(super) fn symbol_lines(
+    snapshot: &Snapshot,
+    ask: Ask,
+    source: &Source,
+    definition: &Definition,
+    scope: &RelPath,
+) -> Vec<Line> {
     let symbol = (source, definition);
     let place = |(source, it): &Symbol| {
         Line::at(&source.path, it.line, format!("- {}#{} :{}", source.path, it.qualified, it.line))
@@ -190,7 +196,8 @@ pub(super) fn symbol_lines(snapshot: &Snapshot, ask: Ask, source: &Source, defin
             calls::implementers(snapshot, symbol).iter().map(place).collect(),
         )
     };
-    let (tests, uses): (Vec<Use>, Vec<Use>) = calls::uses(snapshot, symbol).into_iter().partition(Use::is_test);
+    let (tests, uses): (Vec<Use>, Vec<Use>) =
+        calls::uses(snapshot, symbol).into_iter().filter(|it| it.source.path.is_within(scope)).partition(Use::is_test);
     let body = match ask {
         Ask::Callees => {
             let made = calls::made_by(snapshot, symbol);
@@ -266,12 +273,13 @@ fn file_list<'a>(paths: impl IntoIterator<Item = &'a RelPath>) -> Vec<Line> {
     paths.into_iter().map(|path| Line::at(path, 1, format!("- {path}"))).collect()
 }
 
-pub(super) fn file_lines(snapshot: &Snapshot, ask: Ask, source: &Source) -> Vec<Line> {
+pub(super) fn file_lines(snapshot: &Snapshot, ask: Ask, source: &Source, scope: &RelPath) -> Vec<Line> {
     let (path, graph) = (&source.path, snapshot.graph());
     let with_names = |file: &RelPath, names: &BTreeSet<smol_str::SmolStr>| {
         Line::at(file, 1, format!("- {file}{}{}", if names.is_empty() { "" } else { ": " }, list(names, 5)))
     };
-    let section = |title: &str, lines: Vec<Line>| {
+    let section = |title: &str, mut lines: Vec<Line>| {
+        lines.retain(|line| line.is_within(scope));
         [Line::heading(format!("{title} {path} ({}):", lines.len()))].into_iter().chain(lines).collect::<Vec<_>>()
     };
     let users = || {

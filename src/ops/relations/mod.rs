@@ -79,6 +79,10 @@ impl Line {
         Self { text: text.into(), place: None }
     }
 
+    fn is_within(&self, scope: &RelPath) -> bool {
+        self.place.as_ref().is_none_or(|(path, _)| path.is_within(scope))
+    }
+
     fn at(path: &RelPath, line: u32, text: String) -> Self {
         Self { text, place: Some((path.clone(), line)) }
     }
@@ -191,10 +195,10 @@ fn structural(snapshot: &Snapshot, ask: Ask, names: &[&str], scope: &RelPath) ->
             Subject::File(_) => return None,
         },
         (Ask::Route | Ask::Implementers, Subject::File(_)) => return None,
-        (_, Subject::Symbol(source, it)) => facts::symbol_lines(snapshot, ask, source, it),
-        (_, Subject::File(source)) => facts::file_lines(snapshot, ask, source),
+        (_, Subject::Symbol(source, it)) => facts::symbol_lines(snapshot, ask, source, it, scope),
+        (_, Subject::File(source)) => facts::file_lines(snapshot, ask, source, scope),
     };
-    lines.retain(|line| line.place.as_ref().is_none_or(|(path, _)| path.is_within(scope)));
+    lines.retain(|line| line.is_within(scope));
     if !others.is_empty() {
         lines.insert(
             1.min(lines.len()),
