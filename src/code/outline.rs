@@ -53,6 +53,8 @@ pub struct Definition {
     pub doc_line: Option<u32>,
     /// The bare names of what it extends or implements.
     pub bases: Vec<SmolStr>,
+    /// For a variable of a file, the dotted name of the type that it is declared or constructed with.
+    pub instance_of: Option<SmolStr>,
     /// Decorators, annotations and attributes, by name: `app.route`, `Override`, `derive`.
     pub attributes: Vec<SmolStr>,
     /// A test, or part of test code that lives beside the real code.

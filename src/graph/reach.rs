@@ -33,8 +33,8 @@ impl Reach {
             for (outline, sign) in [(&**old, -1), (new, 1)] {
                 for it in &outline.definitions {
                     let holder = it.parent.and_then(|at| outline.definitions.get(at as usize)).map(|it| it.kind);
-                    let traits =
-                        (&it.qualified, &it.bases, holder, it.visibility as u8, it.is_declaration, it.is_value());
+                    let types = (&it.bases, &it.instance_of);
+                    let traits = (&it.qualified, types, holder, it.visibility as u8, it.is_declaration, it.is_value());
                     *balance.entry((it.name(), it.kind, traits)).or_default() += sign;
                 }
             }

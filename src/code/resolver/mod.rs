@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 
 use super::languages::Packages;
 use super::spec::Scope;
-use super::{Definition, Kind, Language, Outline, Quirk, Reference, Visibility};
+use super::{Definition, Kind, Language, Outline, Quirk, Reference, Usage, Visibility};
 use crate::base::RelPath;
 
 /// How many re-exports or base types are followed.
@@ -44,6 +44,17 @@ enum Entity {
     /// Its files, and its name as seen from the file that asks.
     Module(Vec<u32>, Option<(u32, String)>),
     Definitions(Vec<Place>),
+    /// What a package offers under the name of one of its modules, and that module.
+    Both(Vec<Place>, Box<Entity>),
+}
+
+impl Entity {
+    fn places(self) -> Option<Vec<Place>> {
+        match self {
+            Self::Definitions(places) | Self::Both(places, _) => Some(places),
+            Self::Module(..) => None,
+        }
+    }
 }
 
 pub struct Resolver {
@@ -55,7 +66,7 @@ pub struct Resolver {
     folder_modules: FxHashMap<SmolStr, Vec<u32>>,
     by_namespace: FxHashMap<SmolStr, Vec<u32>>,
     by_name: FxHashMap<SmolStr, Vec<Place>>,
-    /// Holds at least the names that are imported under another name, extended, or end a module's path.
+    /// Holds at least the names that are imported under another name, extended, instantiated, or end a module's path.
     passed_on: OnceLock<FxHashSet<SmolStr>>,
     pub(super) packages: Packages,
 }
@@ -176,12 +187,12 @@ impl Resolver {
                     .map(Entity::Definitions)
                     .or_else(|| self.lookup(file, &reference.name, Some(reference.line), DEPTH))
             }
-            receiver => self.follow(file, receiver).and_then(|entity| self.inside(&entity, &reference.name, DEPTH)),
+            receiver => self.follow(file, receiver, DEPTH).and_then(|it| self.inside(&it, &reference.name, DEPTH)),
         };
-        match entity {
-            Some(Entity::Definitions(places)) => places,
-            _ => Vec::new(),
-        }
+        // Where modules are written with `::`, a module and a function of one name stand side by side.
+        let may_be_module = own.language.spec().separator == "::" && reference.usage != Usage::Call;
+        let entity = entity.filter(|it| !(may_be_module && matches!(it, Entity::Both(..))));
+        entity.and_then(Entity::places).unwrap_or_default()
     }
 
     /// The other files that `path` uses, each with the top-level names used from it.
@@ -211,7 +222,7 @@ impl Resolver {
                     used.entry(self.files[files[0] as usize].path.clone()).or_default();
                 }
                 Entity::Module(..) => {}
-                Entity::Definitions(places) => {
+                Entity::Definitions(places) | Entity::Both(places, _) => {
                     for (target, definition) in places.into_iter().map(|place| self.at(place)) {
                         let top = definition
                             .qualified
@@ -269,13 +280,13 @@ impl Resolver {
     }
 
     /// What a dotted name means in a file.
-    fn follow(&self, file: u32, dotted: &str) -> Option<Entity> {
+    fn follow(&self, file: u32, dotted: &str, depth: u8) -> Option<Entity> {
         let mut parts = dotted.split('.');
         let first = parts.next()?;
         let separator = self.files[file as usize].language.spec().separator;
         let stepwise = self
-            .lookup(file, first, None, DEPTH)
-            .and_then(|start| parts.try_fold(start, |at, part| self.inside(&at, part, DEPTH)));
+            .lookup(file, first, None, depth)
+            .and_then(|start| parts.try_fold(start, |at, part| self.inside(&at, part, depth)));
         let is_path = separator == "::" || (!separator.is_empty() && dotted.contains('.'));
         stepwise.or_else(|| is_path.then(|| self.module(file, dotted.replace('.', separator)))?)
     }
@@ -376,7 +387,11 @@ impl Resolver {
         match entity {
             Entity::Definitions(places) => definitions(
                 places.iter().flat_map(|&it| self.member(it.0, &self.at(it).1.qualified, name, depth)).collect(),
-            ),
+            )
+            .or_else(|| self.method_of_instance(places, name, depth)),
+            Entity::Both(places, module) => self
+                .inside(module, name, depth + 1)
+                .or_else(|| self.inside(&Entity::Definitions(places.clone()), name, depth + 1)),
             Entity::Module(files, seen_as) => {
                 let own =
                     files.iter().flat_map(|&file| self.in_file(file, name)).copied().filter(|&it| self.is_free(it));
@@ -406,9 +421,25 @@ impl Resolver {
                         })
                     })
                 };
-                definitions(own.collect()).or_else(submodule).or_else(reexported)
+                definitions(own.collect()).or_else(|| {
+                    let Some(module) = submodule() else { return reexported() };
+                    let offered = self.by_name.contains_key(name).then(reexported).flatten().and_then(Entity::places);
+                    Some(match offered {
+                        Some(places) => Entity::Both(places, Box::new(module)),
+                        None => module,
+                    })
+                })
             }
         }
+    }
+
+    /// A method of a variable that is set once. Its fields are left out: an instance may have its own values.
+    fn method_of_instance(&self, variable: &[Place], name: &str, depth: u8) -> Option<Entity> {
+        let &[place] = variable else { return None };
+        let mut types = self.follow(place.0, self.at(place).1.instance_of.as_deref()?, depth)?.places()?;
+        types.retain(|&it| self.at(it).1.kind.is_type());
+        let members = types.into_iter().flat_map(|it| self.member(it.0, &self.at(it).1.qualified, name, depth));
+        definitions(members.filter(|&it| self.at(it).1.kind == Kind::Method).collect())
     }
 
     /// The members called `name` of the type `owner` of `file`, its own or else inherited.
@@ -435,18 +466,16 @@ impl Resolver {
         }
         let bases =
             self.in_file(file, bare).iter().flat_map(|&it| &self.at(it).1.bases).filter(|base| *base != bare).take(6);
-        let inherited = bases.filter_map(|base| self.inside(&self.lookup(file, base, None, depth)?, name, depth));
-        inherited
-            .into_iter()
-            .find_map(|it| if let Entity::Definitions(places) = it { Some(places) } else { None })
-            .unwrap_or_default()
+        let mut inherited = bases.filter_map(|base| self.inside(&self.lookup(file, base, None, depth)?, name, depth));
+        inherited.find_map(Entity::places).unwrap_or_default()
     }
 }
 
 fn passed_on(outline: &Outline) -> impl Iterator<Item = &str> {
     let renamed = outline.imports.iter().filter(|it| it.alias.is_some()).filter_map(|it| it.name.as_deref());
     let modules = outline.imports.iter().filter_map(|it| it.module.rsplit(['.', '/', ':', '\\']).next());
-    renamed.chain(modules).chain(outline.definitions.iter().flat_map(|it| &it.bases).map(SmolStr::as_str))
+    let types = outline.definitions.iter().flat_map(|it| it.bases.iter().chain(&it.instance_of));
+    renamed.chain(modules).chain(types.flat_map(|it| it.split('.')))
 }
 
 fn definitions(places: Vec<Place>) -> Option<Entity> {

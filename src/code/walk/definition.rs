@@ -99,6 +99,7 @@ impl Walk<'_> {
         let above =
             self.attributes_doc.take().filter(|_| !waiting.is_empty()).or_else(|| self.doc_before(outer.start_byte()));
         let (comment, doc_line) = above.filter(|_| found.doc.is_none()).unzip();
+        let is_variable = found.kind == Kind::Constant && parent.is_none() && found.other_names.is_empty();
         let definition = Definition {
             name_start: qualified.rfind('.').map_or(0, |dot| dot as u16 + 1),
             qualified: qualified.into(),
@@ -113,6 +114,7 @@ impl Walk<'_> {
             doc: found.doc.or(comment),
             doc_line,
             bases: found.bases.into_iter().map(Into::into).collect(),
+            instance_of: is_variable.then(|| instance_of(&site)).flatten(),
             attributes,
             is_test,
             is_declaration: found.body.is_none() && matches!(found.kind, Kind::Function | Kind::Method),
@@ -166,6 +168,27 @@ fn signature(header: &str) -> String {
     let code = code.filter(|line| !["//", "# "].iter().any(|mark| line.trim_start().starts_with(mark)));
     let line = one_line(&code.collect::<Vec<_>>().join(" ")).replace("( ", "(").replace(", )", ")").replace(" )", ")");
     clip(line.trim_end_matches([':', '{', ';', ',', ' ']).trim_end_matches(" =>"), SIGNATURE_CHARS)
+}
+
+/// The type of a variable, if it is declared with a plain name, or if all its value is one constructor's call.
+fn instance_of(site: &Site) -> Option<SmolStr> {
+    let dotted = |written: &str| {
+        let plain = written.trim_start_matches([':', ' ', '*', '&']).trim_end().replace("::", ".");
+        (plain.len() < 100 && plain.split('.').eq(names(&plain))).then(|| plain.trim_end_matches(".new").into())
+    };
+    let constructed = || {
+        let value = site.field("value").or(site.field("right"))?;
+        let written = site.text_of(value);
+        let bracket = written.bytes().take(100).position(|byte| matches!(byte, b'(' | b'{'))?;
+        let at = value.start_byte() + bracket;
+        let arguments = value.descendant_for_byte_range(at, at + 1)?;
+        let is_whole = std::iter::successors(Some(value), |it| it.child_with_descendant(arguments))
+            .take_while(|it| *it != arguments)
+            .last()
+            .is_some_and(|list| list.end_byte() == value.end_byte());
+        dotted(written[..bracket].trim_start_matches("new ").split('<').next()?).filter(|_| is_whole)
+    };
+    site.field("type").map_or_else(constructed, |declared| dotted(site.text_of(declared)))
 }
 
 fn attribute_name(written: &str) -> SmolStr {

@@ -348,7 +348,7 @@ impl<'a> Walk<'a> {
             // Where a bare name means one of the folder's own, a type keeps its package.
             Some(dotted) if self.spec.scope == Scope::Folder && dotted.split('.').eq(names(dotted)) => Some(dotted),
             Some(_) if self.spec.scope == Scope::Folder => declared,
-            _ => declared.or_else(constructed).filter(|name| name.starts_with(char::is_uppercase)),
+            _ => declared.or_else(constructed).filter(|it| it.trim_start_matches('_').starts_with(char::is_uppercase)),
         };
         if names(target).next() == Some(target) && (is_local || type_name.is_some()) {
             let is_bare = is_local || self.spec.implicit_self;
@@ -384,7 +384,8 @@ impl<'a> Walk<'a> {
             .filter(|it| !matches!(it.receiver.as_str(), "?" | "self"))
             .map(|it| hash((&it.name, &it.receiver)));
         let defined = outline.definitions.iter().enumerate().map(|(index, it)| {
-            hash((index, &it.qualified, &it.bases, it.kind, it.is_test, it.is_declaration, it.visibility as u8))
+            let types = (&it.bases, &it.instance_of);
+            hash((index, &it.qualified, types, it.kind, it.is_test, it.is_declaration, it.visibility as u8))
         });
         let imported = outline
             .imports

@@ -110,7 +110,7 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
                 {
                     Certainty::Possible("through its base type")
                 }
-                _ if !meant.is_empty() => continue,
+                _ if !meant.is_empty() || is_of_another_package(snapshot, source, reference, &home.path) => continue,
                 // Every type has a constructor of this name; only a subtype calls this one by it.
                 _ if is_constructor && reference.name != owner && !extends(outline, reference.line, owner) => continue,
                 Usage::Decorator => Certainty::Possible("as a decorator"),
@@ -124,6 +124,16 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
     let mut seen = FxHashSet::default();
     found.retain(|it| seen.insert((&it.source.path, it.line)));
     found
+}
+
+/// As in `subprocess.run`. An import that was only not understood tends to share a word with the path of `home`.
+fn is_of_another_package(snapshot: &Snapshot, source: &Source, reference: &Reference, home: &RelPath) -> bool {
+    let modules = source.outline().into_iter().flat_map(|it| &it.imports).filter(|it| it.name.is_none());
+    let is_on_the_way = |word: &str| home.as_str().split(|c: char| !c.is_alphanumeric()).any(|own| own == word);
+    modules.filter(|it| !reference.receiver.is_empty() && it.local_name() == reference.receiver).any(|it| {
+        snapshot.project.resolver().external(&source.path, &it.module).is_some()
+            && !it.module.split(|c: char| !c.is_alphanumeric()).any(is_on_the_way)
+    })
 }
 
 fn extends(outline: &Outline, line: u32, base: &str) -> bool {

@@ -61,17 +61,18 @@ fn tests_of<'a>(snapshot: &'a Snapshot, source: &Source) -> Vec<&'a RelPath> {
     found.into_iter().map(|it| &it.path).collect()
 }
 
-/// The tests that have each word of a symbol's name in theirs, and are not among its `known` users.
+/// The tests that have the words of a symbol's name side by side in theirs, and are not among its `known` users.
 fn tests_named_after<'a>(snapshot: &'a Snapshot, definition: &Definition, known: &[Use]) -> Vec<Symbol<'a>> {
-    let stems = |name: &str| words::parts(name).into_iter().map(words::stem).collect::<BTreeSet<_>>();
+    let stems = |name: &str| words::parts(name).into_iter().map(words::stem).collect::<Vec<_>>();
     let wanted = stems(definition.name());
+    let says_it = |name: &str| stems(name).windows(wanted.len()).any(|run| wanted.iter().all(|it| run.contains(it)));
     let all =
         snapshot.project.sources.values().flat_map(|source| {
             source.outline().into_iter().flat_map(|it| &it.definitions).map(move |it| (&**source, it))
         });
     let is_known = |it: &Definition| known.iter().any(|own| own.holder.is_some_and(|own| std::ptr::eq(own, it)));
     all.filter(|(source, it)| it.kind.is_callable() && (it.is_test || source.role == Role::Test))
-        .filter(|(_, it)| wanted.len() > 1 && wanted.is_subset(&stems(it.name())) && !is_known(it))
+        .filter(|(_, it)| wanted.len() > 1 && says_it(it.name()) && !is_known(it))
         .take(MOST_NAMESAKES)
         .collect()
 }
