@@ -164,7 +164,12 @@ impl Document {
                 }
             }
         }
-        let first_heading = document.markdown.lines().take(20).find_map(|line| line.strip_prefix("# "));
+        let mut is_in_code = false;
+        let mut prose = document.markdown.lines().take(20).filter(|line| {
+            is_in_code ^= line.starts_with("```");
+            !is_in_code
+        });
+        let first_heading = prose.find_map(|line| line.strip_prefix("# "));
         let is_chapter = |heading: &&str| ["1 ", "1. "].iter().any(|number| heading.starts_with(number));
         let heading = || first_heading.filter(|it| !is_chapter(it)).map(str::to_owned);
         document.title = draft

@@ -41,5 +41,10 @@ pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
         )
     };
     let pieces = (1..).zip(notebook["cells"].as_array()?).map(cell).collect();
-    Some(Ok(Draft { title: notebook["metadata"]["title"].as_str().map(str::to_owned), pieces, ..Draft::default() }))
+    let opening =
+        Some(&notebook["cells"][0]).filter(|it| it["cell_type"] == "markdown").map(|it| joined(&it["source"]));
+    let heading =
+        opening.as_deref().and_then(|it| it.lines().next()?.strip_prefix('#')).map(|it| it.trim_start_matches('#'));
+    let title = notebook["metadata"]["title"].as_str().or(heading).map(str::to_owned);
+    Some(Ok(Draft { title, pieces, ..Draft::default() }))
 }

@@ -1,5 +1,7 @@
 //! PDF, page by page.
 
+mod exponents;
+
 use std::cell::LazyCell;
 use std::ops::Range;
 
@@ -33,10 +35,12 @@ pub fn read(bytes: &[u8], _: &str) -> Result<Draft> {
     }
     let scanned = list(empty.iter().filter(|(_, page)| page.needs_ocr).map(|(number, _): &(u32, _)| number), 10);
     let placed = LazyCell::new(|| pdf_inspector::extract_text_with_positions_mem(bytes).unwrap_or_default());
-    let of_page = |number: u32| placed.iter().filter(|it| it.page == number).filter_map(Run::of).collect();
+    let of_page =
+        |number: u32| placed.iter().filter(move |it| it.page == number && matches!(it.item_type, ItemType::Text));
     let text = |number: u32, markdown: String| {
-        let rows = has_fused_rows(&markdown).then(|| printed_rows(of_page(number)));
-        rows.filter(|it| !it.is_empty()).unwrap_or(markdown)
+        let rows = has_fused_rows(&markdown).then(|| printed_rows(of_page(number).filter_map(Run::of).collect()));
+        rows.filter(|it| !it.is_empty())
+            .unwrap_or_else(|| exponents::restored(markdown, || exponents::rows(of_page(number).collect())))
     };
     let pieces =
         read.into_iter().map(|(number, page)| (Some(format!("p. {number}")), text(number, page.markdown))).collect();
@@ -69,7 +73,7 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     fn of(item: &'a TextItem) -> Option<Self> {
         let run = Self { text: &item.text, x: item.x..item.x + item.width, y: item.y, size: item.font_size.max(1.0) };
-        (matches!(item.item_type, ItemType::Text) && !run.text.trim().is_empty()).then_some(run)
+        (!run.text.trim().is_empty()).then_some(run)
     }
 }
 
