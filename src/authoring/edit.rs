@@ -34,8 +34,23 @@ pub fn edited(page: &Page, section: Option<&str>, old: &str, content: &str) -> R
         let text = inserted(page, place.clone(), content);
         return Ok(with_marks_shared(page, Page::parse(text), place.start..place.start + content.len()));
     }
+    if fragment.statements.is_empty() && page.footnote_at(place.start).is_none() {
+        return recited(page, place, &fragment);
+    }
     let span = if fragment.statements.iter().any(|it| !it.marks.is_empty()) { with_marks } else { place.clone() };
     with_footnotes(page, span, &fragment)
+}
+
+/// The statement at `place` with the same words, and with the footnotes of `fragment` in place of its own.
+fn recited(page: &Page, place: &Span, fragment: &Page) -> Result<String> {
+    let holder = page.statements.iter().find(|it| it.span.start <= place.start && place.end <= it.span.end);
+    let statement = holder.context("content that is only a footnote cites one statement anew: quote words of one")?;
+    let (start, written) = (statement.span.start, &page.text[statement.span.clone()]);
+    let unmarked = statement.marks.iter().map(|it| (it.span.start - start..it.span.end - start, String::new()));
+    let mut words = markup::spliced(written, unmarked.collect());
+    let marks: String = fragment.footnotes.iter().map(|it| format!("[^{}]", it.label)).collect();
+    words.insert_str(words.trim_end_matches([' ', '|']).len(), &marks);
+    with_footnotes(page, statement.span.clone(), &Page::parse(format!("{words}\n\n{}", fragment.text)))
 }
 
 /// What goes with a passage that is removed: its whole line, or the space after it.

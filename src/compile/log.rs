@@ -12,8 +12,8 @@ pub struct Entry {
     pub verb: &'static str,
     pub subject: String,
     pub remark: String,
-    /// The key of the task that it ends.
-    pub finishes: Option<String>,
+    /// The keys of the tasks that it ends.
+    pub finishes: Vec<String>,
 }
 
 pub fn finished(project: &Project) -> BTreeSet<&str> {
@@ -32,7 +32,7 @@ fn date_in(title: &str) -> Option<&str> {
 pub fn with_entries(log: Option<&Page>, entries: &[Entry], today: &str) -> String {
     let ending = |it: &Entry| {
         let remark = if it.remark.is_empty() { String::new() } else { format!(": {}", markup::escape(&it.remark)) };
-        format!("{remark}{}", it.finishes.as_ref().map(|key| format!(" {FINISHED}{key} -->")).unwrap_or_default())
+        it.finishes.iter().fold(remark, |text, key| format!("{text} {FINISHED}{key} -->"))
     };
     let lines: String =
         entries.iter().map(|it| format!("- {} {}{}\n", it.verb, markup::code(&it.subject), ending(it))).collect();

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::extract::{Evidence, Version};
 use super::locate::{absent, definitions, exact_part, locate};
 use super::{Checker, Citation, Part, Record, Target};
-use crate::base::text::nearest;
+use crate::base::text::{clip, nearest};
 use crate::base::{Digest, Lines, RelPath, secrets};
 use crate::code::Language;
 use crate::model::{Project, Source};
@@ -40,7 +40,7 @@ pub(super) fn hash_hints(evidence: &Evidence) -> String {
 impl Checker {
     /// Fails, with the remedy, if the target does not exist.
     pub fn cite(&self, project: &Project, target: &Target, words: &str, today: &str) -> Result<Cited> {
-        let bare = |target: Target, remark, record| {
+        let bare = |target: Target, remark, record| -> Result<Cited> {
             Ok(Cited { citation: Citation { target, remark, record, aside: None }, lines: None, warning: None })
         };
         let words_only = Some(Record::of_words(words));
@@ -58,7 +58,17 @@ impl Checker {
                     words_only,
                 );
             }
-            Target::Web(_) | Target::Note(_) => return bare(target.clone(), None, None),
+            Target::Web(_) => return bare(target.clone(), None, None),
+            Target::Note(text) => {
+                let meant = text.split(['#', ' ']).next().and_then(|it| project.source(it)).map(|it| &it.path);
+                let warning = meant.map(|path| {
+                    format!(
+                        "`{}` is kept as a plain note, and never checked: cite it as {path} \"some of its words\"",
+                        clip(text, 80)
+                    )
+                });
+                return Ok(Cited { warning, ..bare(target.clone(), None, None)? });
+            }
         };
         ensure!(
             !quote.is_some_and(|it| secrets::is_masked(&secrets::mask(it))),

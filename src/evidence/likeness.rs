@@ -11,6 +11,8 @@ use crate::page::sentences;
 const LONGEST_PASSAGE: usize = 2_000;
 /// Having a wanted word counts this many times as much as having no other.
 const RECALL_WEIGHT: f64 = 20.0;
+/// Among passages that are alike enough, the weight of words that are the same to the letter.
+const SPELLING_WEIGHT: f64 = 0.5;
 /// A passage with less in common would mislead.
 pub const AKIN: f64 = 0.22;
 /// One with this much is the same passage, edited.
@@ -47,7 +49,14 @@ pub fn most_like(version: &Version, words: &str, spans: &[Range<usize>], least: 
     let is_inside = |it: &Range<usize>| spans.iter().any(|span| span.start < it.end && it.end <= span.end);
     let units = units.into_iter().filter(|it| it.len() < LONGEST_PASSAGE && is_inside(it));
     let scored = units.filter_map(|it| Some((likeness(text.get(it.clone())?), it)));
+    // Terms do not tell `BLOOM` from `BLOOM-2`, which decides between the rows of a table.
+    let spelt: FxHashSet<&str> = words.split_whitespace().collect();
+    let same_spelling = |span: &Range<usize>| {
+        let own: FxHashSet<&str> = text[span.clone()].split_whitespace().collect();
+        own.intersection(&spelt).count() as f64 / spelt.len().max(1) as f64
+    };
     let alike = scored.filter(|(likeness, _)| *likeness >= least);
+    let alike = alike.map(|(likeness, span)| (likeness + SPELLING_WEIGHT * same_spelling(&span), span));
     alike.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.start.cmp(&a.1.start))).map(|(_, span)| span)
 }
 

@@ -8,6 +8,8 @@ use crate::page::sentences;
 
 /// A sentence longer than this, as in a transcript with no stops, counts only near the quote.
 const LONGEST_SENTENCE: usize = 1_500;
+/// Not `sup`: without it, 10<sup>2</sup> could be quoted as 102.
+const INLINE_TAGS: [&str; 9] = ["a", "b", "code", "em", "i", "span", "strong", "sub", "u"];
 
 /// Text reduced to what a quote must match.
 pub struct Reduced {
@@ -21,7 +23,7 @@ pub struct Reduced {
 pub enum Strictness {
     /// Stored records hash this form.
     Exact,
-    /// Also without what a converter leaves in prose: emphasis, links, what parts a table's cells, and a hyphen whose
+    /// Also without what a converter leaves in prose: emphasis, links, inline HTML, what parts a table's cells, and a hyphen whose
     /// line break became a space.
     Loose,
 }
@@ -31,7 +33,12 @@ fn leftover_length(text: &str, at: usize) -> usize {
     let (before, rest) = text.split_at(at);
     let is_in_word = |after: &str| before.ends_with(char::is_alphabetic) && after.starts_with(char::is_lowercase);
     let address = || rest.strip_prefix("](")?.bytes().take(500).position(|byte| byte == b')').map(|length| length + 3);
-    address().unwrap_or(usize::from(
+    let tag = || {
+        let name = rest.strip_prefix('<')?.trim_start_matches('/');
+        let after = INLINE_TAGS.iter().filter_map(|it| name.strip_prefix(it)).find(|it| it.starts_with([' ', '>']))?;
+        after.bytes().take(200).position(|byte| byte == b'>').map(|length| rest.len() - after.len() + length + 1)
+    };
+    address().or_else(tag).unwrap_or(usize::from(
         rest.starts_with(['*', '[', ']', '|', ',']) || rest.strip_prefix("- ").is_some_and(is_in_word),
     ))
 }

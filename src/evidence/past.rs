@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::checker::{Look, is_prose};
 use super::cite::{counts_for, hash_name, record};
 use super::extract::Version;
@@ -24,8 +26,8 @@ pub struct Fate {
     pub was: Option<String>,
     /// As it is; or, if it is gone, what is most like it.
     pub now: Option<Excerpt>,
-    /// The commits that changed it since, oldest first.
-    pub commits: Vec<Commit>,
+    /// The commits that changed it since, oldest first, each with how many of its lines.
+    pub commits: Vec<(Commit, usize)>,
 }
 
 pub struct Excerpt {
@@ -59,10 +61,11 @@ impl Checker {
         let Target::Source { path, part, quote } = &check.citation.target else { return Fate::default() };
         let quote = quote.as_deref();
         let mut fate = check.citation.record.as_ref().map_or_else(Fate::default, |record| {
-            let cited = |version: &Version| Some(matching(version, part, quote, record).first()?.lines);
+            let cited = |version: &Version| Some(version.gist(matching(version, part, quote, record).first()?.lines));
             // What stands on given lines changes with every edit above them.
             let state = |version: &Version| {
-                Some(locate(version, part, quote).into_iter().next().filter(|_| record.length.is_none())?.hash)
+                let evidence = locate(version, part, quote).into_iter().next().filter(|_| record.length.is_none())?;
+                Some(State { hash: evidence.hash, text: version.gist(evidence.lines) })
             };
             traced(project, path, cited, state)
         });
@@ -74,7 +77,7 @@ impl Checker {
                     let (cited, stated) = (was.unwrap_or(quote), format!("{quote} {words}"));
                     // A copy elsewhere must not hide an edit in place.
                     look.passage_like(path, part, cited, EDITED)
-                        .or_else(|| look.quote_nearby(path, quote, check.citation.record.as_ref()?))
+                        .or_else(|| look.quote_nearby(path, quote, check.citation.record.as_ref()?, &fate.commits))
                         .or_else(|| look.passage_like(path, part, cited, AKIN))
                         .or_else(|| look.passage_like(path, part, &stated, AKIN))
                 }
@@ -89,14 +92,19 @@ impl Checker {
     pub fn fate_of_part(&self, project: &Project, check: &Check, path: &RelPath, constant: &Definition) -> Fate {
         let parts = check.citation.record.iter().flat_map(|it| &it.parts);
         let value = |version: &Version| version.value(&definitions(version, &constant.qualified));
+        // It may be set in several branches, which all count.
+        let text = |version: &Version| -> String {
+            definitions(version, &constant.qualified).iter().map(|it| version.gist(it.lines)).collect()
+        };
         let cited = |version: &Version| {
             let (name, then) = (hash_name(constant.name()), value(version));
             let is_recorded = parts.clone().any(|(own, value)| *own == name && then.starts_with(value));
-            Some(definitions(version, &constant.qualified).first().filter(|_| is_recorded)?.lines)
+            is_recorded.then(|| text(version))
         };
-        let target = unquoted(path, Part::Symbol(constant.qualified.to_string()));
-        let now = self.look(project).excerpt(&target, constant.lines);
-        Fate { now, ..traced(project, path, cited, |version| Some(value(version))) }
+        let address = unquoted(path, Part::Symbol(constant.qualified.to_string())).address();
+        let version = project.source(path.as_str()).and_then(|it| self.look(project).version(it));
+        let now = version.map(|it| Excerpt { address, lines: constant.lines, text: text(&it) });
+        Fate { now, ..traced(project, path, cited, |it| Some(State { hash: value(it), text: text(it) })) }
     }
 }
 
@@ -110,25 +118,39 @@ fn unquoted(path: &RelPath, part: Part) -> Target {
     Target::Source { path: path.clone(), part, quote: None }
 }
 
+/// Some evidence in one version of its file.
+#[derive(Default)]
+struct State {
+    hash: String,
+    text: String,
+}
+
 /// The newest version of a file that holds what was `cited`, and the later commits that changed its `state`.
 fn traced(
     project: &Project,
     path: &RelPath,
-    cited: impl Fn(&Version) -> Option<Lines>,
-    state: impl Fn(&Version) -> Option<String>,
+    cited: impl Fn(&Version) -> Option<String>,
+    state: impl Fn(&Version) -> Option<State>,
 ) -> Fate {
-    let mut later: Vec<(String, Option<String>)> = Vec::new();
+    let mut later: Vec<(String, State)> = Vec::new();
     for commit in project.history.versions(path, MOST_VERSIONS) {
         let Some(version) = former(project, path, &commit) else { continue };
-        let Some(lines) = cited(&version) else {
-            later.insert(0, (commit, state(&version)));
+        let Some(was) = cited(&version) else {
+            later.insert(0, (commit, state(&version).unwrap_or_default()));
             continue;
         };
-        later.dedup_by(|a, b| a.1 == b.1);
-        let commits = later.iter().filter_map(|(commit, _)| project.history.commit(commit)).collect();
-        return Fate { was: Some(version.gist(lines)), now: None, commits };
+        later.dedup_by(|a, b| a.1.hash == b.1.hash);
+        let earlier = std::iter::once(&was).chain(later.iter().map(|(_, it)| &it.text));
+        let steps = later.iter().zip(earlier).map(|((commit, it), before)| (commit, differing_lines(before, &it.text)));
+        let commits = steps.filter_map(|(commit, size)| Some((project.history.commit(commit)?, size))).collect();
+        return Fate { was: Some(was), now: None, commits };
     }
     Fate::default()
+}
+
+fn differing_lines(a: &str, b: &str) -> usize {
+    let [a, b] = [a, b].map(|it| it.lines().map(str::trim).collect::<FxHashSet<_>>());
+    a.symmetric_difference(&b).count()
 }
 
 impl Look<'_> {
@@ -137,11 +159,20 @@ impl Look<'_> {
         Some(Excerpt { address: target.address(), lines, text: version.gist(lines) })
     }
 
-    /// The very sentence or statement that was quoted, in its file or another of that folder.
-    fn quote_nearby(&mut self, path: &RelPath, quote: &str, record: &Record) -> Option<Excerpt> {
+    /// The very sentence or statement that was quoted, in its file, in one that changed along with it, or in
+    /// another of that folder.
+    fn quote_nearby(
+        &mut self,
+        path: &RelPath,
+        quote: &str,
+        record: &Record,
+        commits: &[(Commit, usize)],
+    ) -> Option<Excerpt> {
         let (project, folder) = (self.project, path.folder());
         let beside = project.sources_in(&folder).filter(|it| it.path.folder() == folder && it.path != *path);
-        let mut files = project.source(path.as_str()).into_iter().chain(beside.take(MOST_CANDIDATES));
+        let along = commits.iter().flat_map(|(it, _)| &it.paths).filter(|it| it.extension() == path.extension());
+        let along = along.filter_map(|it| project.source(it.as_str())).take(MOST_CANDIDATES);
+        let mut files = project.source(path.as_str()).into_iter().chain(along).chain(beside.take(MOST_CANDIDATES));
         files.find_map(|source| {
             let version = self.version(source)?;
             let lines =

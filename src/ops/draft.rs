@@ -64,7 +64,12 @@ impl<'a> Draft<'a> {
 
     pub fn log(&mut self, verb: &'static str, subject: &RelPath, remark: &str) {
         let subject = self.snapshot.project.layout.page_name(subject);
-        self.entries.push(log::Entry { verb, subject: subject.to_owned(), remark: remark.to_owned(), finishes: None });
+        self.entries.push(log::Entry {
+            verb,
+            subject: subject.to_owned(),
+            remark: remark.to_owned(),
+            finishes: Vec::new(),
+        });
     }
 
     pub fn log_entry(&mut self, entry: log::Entry) {
@@ -115,7 +120,7 @@ impl<'a> Draft<'a> {
         if project.wiki_is_ours() && !project.pages.contains_key(&layout.log()) {
             self.entries.insert(
                 0,
-                log::Entry { verb: "Started", subject: "index".into(), remark: String::new(), finishes: None },
+                log::Entry { verb: "Started", subject: "index".into(), remark: String::new(), finishes: Vec::new() },
             );
         }
         let attributes = layout.wiki.child(".gitattributes");
@@ -158,7 +163,7 @@ impl<'a> Draft<'a> {
         self.pages.retain(|path, text| text.as_ref() != project.pages.get(path).map(|it| &it.page.text));
         let has_effect = !self.pages.is_empty()
             || !self.change.files.is_empty()
-            || self.entries.iter().any(|it| it.finishes.is_some());
+            || self.entries.iter().any(|it| !it.finishes.is_empty());
         let log = snapshot.links().file(&project.layout.log()).cloned().unwrap_or_else(|| project.layout.log());
         if has_effect && !self.entries.is_empty() && !project.left_out.contains_key(&log) {
             self.put_page(&log, log::with_entries(pages.get(&log).map(|it| &it.page), &self.entries, &super::today()));

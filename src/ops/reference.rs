@@ -138,6 +138,15 @@ impl<'a> Reference<'a> {
             return Ok(Self::Page(file, section.map(str::to_owned)));
         }
         let plain = plain?;
+        // A heading may hold what no symbol does: spaces, slashes, a file's name.
+        let heading = section.map(|it| Part::Symbol(it.to_owned()));
+        if let Some((source, heading)) = project.source(plain.as_str()).zip(heading.as_ref()) {
+            return Self::in_source(snapshot, source, heading, None);
+        }
+        let target = match heading.filter(|_| section.is_some_and(|it| it.contains([' ', '/']) && !it.contains('"'))) {
+            Some(part) => Ok(Target::Source { path: plain.clone(), part, quote: None }),
+            None => target,
+        };
         let schema = project.layout.schema();
         if [plain.clone(), project.layout.wiki.child(plain.as_str())]
             .iter()
@@ -155,7 +164,7 @@ impl<'a> Reference<'a> {
         }
         let folder = if Layout::is_index(&plain) || plain.as_str() == "index" { plain.folder() } else { plain };
         if let Ok(folder) = scope(snapshot, Some(&folder.to_string())) {
-            return Ok(Self::Folder(folder));
+            return Ok(project.source(folder.as_str()).map_or(Self::Folder(folder), Self::File));
         }
         Self::by_bare_name(snapshot, typed, target.ok()).unwrap_or_else(|| Err(miss(snapshot, name)))
     }

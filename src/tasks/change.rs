@@ -7,7 +7,9 @@ use crate::base::text::fenced;
 use crate::evidence::{Check, Fate, Target};
 use crate::model::Commit;
 
-const DIFF_CONTEXT: usize = 5;
+const DIFF_CONTEXT: usize = 3;
+/// Where most of the evidence was removed, only so many lines of each run are shown: what is there now decides.
+const MOST_REMOVED_LINES: usize = 12;
 const MOST_DIFF_LINES: usize = 300;
 
 const SHORT_LINES: usize = 25;
@@ -44,21 +46,37 @@ pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
             now.address,
             was.map_or_else(|| whole(&now.text), |was| diff(&was, &now.text))
         ));
-        let new: Vec<Commit> =
-            part.commits.into_iter().filter(|it| commits.iter().all(|known| known.id != it.id)).collect();
+        let new: Vec<(Commit, usize)> =
+            part.commits.into_iter().filter(|(it, _)| commits.iter().all(|(known, _)| known.id != it.id)).collect();
         commits.extend(new);
     }
-    if !commits.is_empty() {
-        let lines: String = commits.iter().rev().take(MOST_COMMITS).rev().map(commit_line).collect();
-        parts.push(format!("Changed by these commits, which can be cited:\n{}", fenced("", &lines)));
-    }
+    parts.extend((!commits.is_empty()).then(|| main_commits(&commits)));
     parts.iter().map(|part| format!("\n{part}")).collect()
+}
+
+/// Those that changed most lines, oldest first.
+fn main_commits(commits: &[(Commit, usize)]) -> String {
+    let others = commits.len().saturating_sub(MOST_COMMITS);
+    let mut placed: Vec<_> = commits.iter().enumerate().collect();
+    placed.sort_by_key(|(_, (_, size))| *size);
+    placed[others..].sort_by_key(|(at, (it, _))| (&it.date, *at));
+    let lines: String = placed[others..].iter().map(|(_, (it, _))| commit_line(it)).collect();
+    let smaller = if others > 0 { format!(" (and {others} that changed less)") } else { String::new() };
+    format!("Changed by these commits{smaller}, which can be cited:\n{}", fenced("", &lines))
 }
 
 fn diff(was: &str, now: &str) -> String {
     let diff = similar::TextDiff::from_lines(was, now);
     let text = diff.unified_diff().context_radius(DIFF_CONTEXT).missing_newline_hint(false).to_string();
     let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("@@") { "@@" } else { line }).skip(1).collect();
+    let has_shrunk = now.len() * 2 < was.len();
+    let shortened = |run: &[&str]| {
+        let kept = if has_shrunk && run.len() > MOST_REMOVED_LINES * 2 { MOST_REMOVED_LINES } else { run.len() };
+        let rest = (kept < run.len()).then(|| format!("-… and {} more removed lines", run.len() - kept));
+        run[..kept].iter().map(|it| (*it).to_owned()).chain(rest).collect::<Vec<_>>()
+    };
+    let lines: Vec<String> =
+        lines.chunk_by(|a, b| a.starts_with('-') && b.starts_with('-')).flat_map(shortened).collect();
     let shown = fenced("diff", &lines[..lines.len().min(MOST_DIFF_LINES)].join("\n"));
     match lines.len().saturating_sub(MOST_DIFF_LINES) {
         0 => shown,
@@ -74,6 +92,7 @@ fn whole(text: &str) -> String {
 fn fates_of_part(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
     let resolver = wiki.project.resolver();
     let mut all: Vec<_> = resolver.named(name).iter().map(|&place| resolver.at(place)).collect();
+    all.dedup_by_key(|(path, it)| (*path, &it.qualified));
     if all.iter().any(|(path, _)| Some(*path) == check.path()) {
         all.retain(|(path, _)| Some(*path) == check.path());
         all.sort_by_key(|(_, it)| Some(it.owner()) != check.citation.target.symbol());

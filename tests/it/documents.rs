@@ -255,3 +255,23 @@ fn a_row_is_quoted_as_its_file_has_it_and_a_web_page_keeps_its_author_and_its_co
         .write("raw/a.html", page.replace("</article>", "<pre><code>a<br><br>KEEP_ALIVE + 1</code></pre></article>"));
     assert_has(&project.ok(&["read-page", "raw/a.html"]), &["Kettles; Bo Li", "KEEP_ALIVE + 1"]);
 }
+
+#[test]
+fn inline_html_is_no_part_of_a_quote_but_an_exponent_is() {
+    let project = Project::new(
+        "//- raw/p.md\nWe use <span class=\"x\">d<sub>k</sub></span> = 64. It costs 10<sup>2</sup> steps.",
+    );
+    project.cite(&["raw/p.md \"use dk = 64\""]);
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+    project.refused(&["ingest", "write", "cost", "--content", "It is dear.[^1]\n\n[^1]: raw/p.md \"costs 102 steps\""]);
+}
+
+#[test]
+fn a_title_is_a_heading_and_never_a_comment_in_code() {
+    let cells =
+        r####"[{"cell_type": "markdown", "source": "### Sizing"}, {"cell_type": "code", "source": "# args = {"}]"####;
+    let project = Project::new("//- raw/b.md\n```sh\n# install it\n```\nText.");
+    project.write("raw/a.ipynb", format!("{{\"nbformat\": 4, \"cells\": {cells}}}"));
+    assert_has(&project.ok(&["read-page", "raw/a.ipynb"]), &["lines; Sizing; "]);
+    assert_has(&project.ok(&["read-page", "raw/b.md"]), &["lines; a document"]);
+}

@@ -18,6 +18,8 @@ mod model;
 mod query;
 mod read;
 mod reasons;
+mod refresh;
+mod relations;
 mod server;
 mod sources;
 mod support;

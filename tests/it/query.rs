@@ -203,44 +203,6 @@ fn the_pointer_to_the_wiki_is_no_hit() {
     assert_eq!(project.hits(&["agent"]), ["agent.py"]);
 }
 
-const POOLS: &str = r#"
-    //- app/pool.py
-    class Pool:
-        def __init__(self): pass
-        def open(self):
-            self.send()
-        def send(self): pass
-        def get(self): pass
-        def cached(self): pass
-    //- app/manager.py
-    import os
-    class Manager(dict):
-        def __init__(self):
-            super().__init__()
-        def open(self, pool, settings):
-            pool.open(os.environ.get("A"), settings.get("B"))
-    @app.cached
-    def run(): pass
-"#;
-
-#[test]
-fn a_name_that_occurs_is_never_said_to_have_no_callers() {
-    let project = Project::new(POOLS);
-    assert_has(&project.ok(&["query", "callers of get"]), &["By name only", "app/manager.py:6"]);
-    assert_has(&project.ok(&["query", "callers of cached"]), &["Possibly, as a decorator (1):\n- app/manager.py:7"]);
-}
-
-#[test]
-fn a_guess_by_name_is_made_only_where_it_may_be_right() {
-    let project = Project::new(POOLS);
-    assert_lacks(&project.ok(&["read-page", "Manager.open"]), &["Pool.get"]);
-    assert_lacks(&project.ok(&["query", "callers of Pool.__init__"]), &["manager.py:4"]);
-    assert_has(
-        &project.ok(&["query", "how does Manager.open reach Pool.send"]),
-        &["Manager.open calls Pool.open (by name only)\n- app/pool.py:4 Pool.open calls Pool.send"],
-    );
-}
-
 #[test]
 fn how_to_do_something_is_answered_from_the_docs() {
     let project = Project::new(
@@ -253,14 +215,6 @@ fn how_to_do_something_is_answered_from_the_docs() {
 fn the_index_route_puts_a_name_first_and_lets_search_fill_the_rest() {
     let project = Project::new(APP);
     assert_eq!(project.hits(&["View", "--route", "index"]), ["app/views.py", "app/errors.py"]);
-}
-
-#[test]
-fn a_go_parameter_keeps_the_package_of_its_type() {
-    let project = Project::new(
-        "//- go.mod\nmodule x.y/cli\n//- cmd.go\npackage cli\ntype Command struct{}\nfunc (c *Command) Name() string { return \"\" }\n//- doc/man.go\npackage doc\nimport \"x.y/cli\"\nfunc Man(cmd *cli.Command) { cmd.Name() }",
-    );
-    assert_has(&project.ok(&["query", "callers of Command.Name"]), &["Used by (1):\n- doc/man.go:3 Man"]);
 }
 
 const ROUTER: &str = r#"
@@ -309,33 +263,6 @@ fn a_private_name_a_script_and_a_word_that_no_file_has_are_answered_as_such() {
 }
 
 #[test]
-fn a_test_is_not_given_to_every_file_of_a_common_name() {
-    let project = Project::new(
-        "//- a/index.ts\nlet a\n//- a/index.test.ts\nlet t\n//- b/index.ts\nlet b\n//- b/index.test.ts\nlet t",
-    );
-    assert_has(&project.ok(&["query", "tests for a/index.ts"]), &["(1):\n- a/index.test.ts"]);
-}
-
-#[test]
-fn a_path_narrows_the_callers_before_they_are_counted_and_cut() {
-    let project = Project::new(
-        "//- pool.py\nclass Pool:\n    def drain(self): pass\n//- z/last.py\nimport pool\ndef f(it): it.drain()",
-    );
-    (0..40).for_each(|at| project.write(&format!("a/m{at}.py"), "import pool\ndef f(it): it.drain()\n"));
-    assert_has(&project.ok(&["query", "callers of Pool.drain", "--path", "z"]), &["By name only (1):\n- z/last.py:2"]);
-    assert_has(&project.ok(&["query", "who imports pool.py", "--path", "z"]), &["(1):\n- z/last.py"]);
-}
-
-#[test]
-fn a_private_member_is_found_as_it_is_printed() {
-    let project = Project::new("//- a.ts\nclass App {\n  #send() {}\n  run() { this.#send() }\n}");
-    for name in ["App.#send", "#send", "App.send", "a.ts#App.#send"] {
-        assert_has(&project.ok(&["read-page", name]), &["# a.ts#App.#send :2"]);
-        assert_has(&project.ok(&["query", &format!("callers of {name}")]), &["Used by (1):\n- a.ts:3"]);
-    }
-}
-
-#[test]
 fn no_line_is_shown_under_the_place_or_the_section_of_another() {
     let project = Project::new(
         "//- raw/t.vtt\nWEBVTT\n\n00:05.000 --> 00:06.000\n<v Ana>The kettle is blue.\n\n00:09.000 --> 00:10.000\n<v Bo>The kettle is red.\n//- wiki/a.md\n## One\n\nThe lamp is tall.\n\n## Two\n\nThe lamp is short.",
@@ -343,4 +270,23 @@ fn no_line_is_shown_under_the_place_or_the_section_of_another() {
     assert_has(&project.ok(&["query", "kettle"]), &["Ana, 00:00:05", "(Bo, 00:00:09) The kettle is red."]);
     let answer = project.ok(&["query", "lamp"]);
     assert!(answer.starts_with("a (written") && answer.contains("tall") && answer.contains("short"), "{answer}");
+}
+
+#[test]
+fn the_section_whose_heading_is_the_question_shows_its_command() {
+    let project = Project::new(
+        "//- docs/help.md\n# Changelog entries\n\n## Form\n\nTo add an entry, run\n\n```sh\nnews new\n```\n\n# Other\nText.\n//- docs/add-changelog.md\nThe changelog has each entry that we add.",
+    );
+    project.commit("Add a changelog entry");
+    let answer = project.ok(&["query", "how do I add a changelog entry?"]);
+    assert_has(&answer, &["To add an entry, run `news new`"]);
+    assert_lacks(&answer, &["git:"]);
+}
+
+#[test]
+fn a_word_that_one_line_of_a_long_function_has_is_shown_beside_those_that_many_have() {
+    let project = Project::new("");
+    let (filler, calls) = ("    pass\n".repeat(80), "    add_shared_command()\n".repeat(10));
+    project.write("a.py", format!("def parser():\n    flag('quiet')\n{filler}{calls}"));
+    assert_has(&project.ok(&["query", "quiet option of shared commands"]), &["2 flag('quiet')"]);
 }

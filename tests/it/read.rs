@@ -46,3 +46,15 @@ fn every_form_of_reference_can_be_passed_back() {
     assert_has(&project.refused(&["read-page", "src/htpp.py"]), &["Did you mean src/http.py"]);
     assert_has(&project.ok(&["read-page", &format!("git:{}", project.commit("Begin"))]), &["Begin"]);
 }
+
+#[test]
+fn a_section_of_the_docs_is_read_by_its_heading_or_by_one_of_its_lines() {
+    let project = Project::new("//- docs/help.md\n# Help\n\n## Unit tests for a/b.py\n\nRun nox.\n\n## Other\n\nMore.");
+    for name in ["docs/help.md#Unit tests for a/b.py", "help.md#unit tests for a/b.py", "docs/help.md:5"] {
+        let text = project.ok(&["read-page", name]);
+        assert!(text.contains("Run nox.") && !text.contains("More."), "{text}");
+    }
+    assert_has(&project.refused(&["read-page", "docs/help.md#No such part"]), &["has no section"]);
+    let saved = project.save("notes", "Use nox.[^1]\n\n[^1]: docs/help.md#Unit tests");
+    assert_has(&saved, &["never checked: cite it as docs/help.md \"some of its words\""]);
+}

@@ -120,7 +120,8 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
             earlier.is_none().then(|| count(document.parts.len(), "part") + " to digest"),
             document.gap.clone(),
         ];
-        plan.report.push(format!("{verb} {path} ({})", about.into_iter().flatten().collect::<Vec<_>>().join("; ")));
+        let about = about.into_iter().flatten().collect::<Vec<_>>().join("; ");
+        plan.report.push(if about.is_empty() { format!("{verb} {path}") } else { format!("{verb} {path} ({about})") });
         if let Some(earlier) = earlier {
             plan.report.extend(additions(&path, earlier, document));
         } else if incoming.files.len() == 1 {
@@ -128,6 +129,7 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
         }
     }
     plan.notices.truncate(5);
+    plan.is_list = incoming.files.len() > 1;
     Ok(Plan { change: draft.into_change()?, ..plan })
 }
 

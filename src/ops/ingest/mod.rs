@@ -43,6 +43,8 @@ pub struct Plan {
     pub failed: Vec<PathReason>,
     /// The report names the tasks after the next one too.
     pub lists_tasks: bool,
+    /// The report has like items, none of which is its headline.
+    pub is_list: bool,
 }
 
 enum Outcome {
@@ -172,14 +174,15 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
         (false, false) => format!("Changed {}", list(&changed, 6)),
     };
     let failures = plan.failed.iter().map(|it| format!("Failed: {}: {}", it.path, it.reason));
+    let headlines = usize::from(!plan.is_list);
     let lines: Vec<String> = plan
         .report
         .iter()
-        .take(1)
+        .take(headlines)
         .map(|line| if request.dry_run { format!("(dry run) {line}") } else { line.clone() })
         .chain([files])
         .chain(failures)
-        .chain(plan.report.iter().skip(1).cloned())
+        .chain(plan.report.iter().skip(headlines).cloned())
         .chain(later)
         .collect();
     reply.ending_with(&last, |reply| {

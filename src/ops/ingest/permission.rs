@@ -160,8 +160,8 @@ impl<'a> Permission<'a> {
         authoring::edited(&self.old.page, self.section.as_ref().map(|(name, _)| *name), &old, content)
     }
 
-    /// The statements to record anew.
-    pub fn confirmed(&self) -> Result<Vec<usize>> {
+    /// The statements to record anew, and those that were shown but whose evidence is gone.
+    pub fn confirmed(&self) -> Result<(Vec<usize>, Vec<usize>)> {
         ensure!(
             self.request.base.is_some() || self.grant.is_some(),
             "`confirm` needs the `base` or `task` that showed the change: read the page first"
@@ -191,11 +191,11 @@ impl<'a> Permission<'a> {
             !open.is_empty(),
             "the evidence is not what that `base` or `task` showed, so nothing was confirmed: read the page or take the task again"
         );
-        open.retain(|it| it.status != Status::Missing);
+        let gone = open.extract_if(.., |it| it.status == Status::Missing).map(|it| it.statement).collect();
         ensure!(
             !open.is_empty(),
-            "the evidence is gone, so it cannot be confirmed: `edit` the statement to cite other evidence, or remove it"
+            "the evidence is gone, so it cannot be confirmed: `edit` the statement with \"[^1]: target\" as the content to cite other evidence, or remove it"
         );
-        Ok(open.into_iter().map(|it| it.statement).collect())
+        Ok((open.into_iter().map(|it| it.statement).collect(), gone))
     }
 }

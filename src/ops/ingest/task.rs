@@ -43,7 +43,8 @@ pub fn hand_out(snapshot: &Snapshot, request: &Ingest) -> Result<Answer<IngestDe
     let name = request.task.as_deref().or(request.source.as_deref());
     let kind = name.and_then(Kind::named);
     let named = name.filter(|_| kind.is_none()).map(|name| tasks::named(snapshot, name)).transpose()?;
-    let Some(task) = named.as_ref().or(pending.iter().find(|it| kind.is_none_or(|kind| it.kind == kind))) else {
+    let task = named.as_ref().or(pending.iter().find(|it| kind.is_none_or(|kind| it.kind == kind)));
+    let Some(task) = task.filter(|it| it.kind != Kind::Refresh || tasks::open_count(snapshot, it) > 0) else {
         reply.push(&format!(
             "Nothing to do: no {}task is pending.",
             name.map(|it| format!("{it} ")).unwrap_or_default()
@@ -80,7 +81,11 @@ fn instruct(snapshot: &Snapshot, task: &Task, brief: &Brief, reply: &mut Reply) 
     let id = task.id(snapshot);
     reply.push(&brief.request);
     reply.push(&format!("Save: {}", brief.calls.replace("{id}", &id)));
-    reply.push(&format!("If there is nothing to write: ingest(action=\"finish\", task=\"{id}\", content=\"why\")"));
+    let whole = task.paths.first().filter(|it| task.kind == Kind::Digest && it.as_str() != task.subject);
+    let whole = whole.map(|it| format!("; task=\"digest:{it}\" ends all its parts")).unwrap_or_default();
+    reply.push(&format!(
+        "If there is nothing to write: ingest(action=\"finish\", task=\"{id}\", content=\"why\"){whole}"
+    ));
     if !matches!(task.kind, Kind::Refresh | Kind::Review) {
         reply.push(&format!("\n## Rules\n{}", tokens::prefix(&tasks::rules(snapshot), reply.room() / 4)));
     }
@@ -96,15 +101,22 @@ pub fn plan_finish(snapshot: &Snapshot, request: &Ingest) -> Result<Plan> {
         Some(grant) => grant.task,
         None => tasks::named(snapshot, id)?,
     };
-    let mut draft = Draft::new(snapshot, format!("finish {}", task.name()));
+    // A document that is named without a part is ended whole.
+    let document = task.paths.first().filter(|_| task.kind == Kind::Digest);
+    let (name, ended) = match document.filter(|it| id.trim().trim_start_matches("digest:") == it.as_str()) {
+        Some(path) => {
+            let parts =
+                tasks::pending(snapshot).into_iter().filter(|it| it.kind == Kind::Digest && it.paths == task.paths);
+            (format!("digest:{path}"), parts.collect())
+        }
+        None => (task.name(), vec![task.clone()]),
+    };
+    let mut draft = Draft::new(snapshot, format!("finish {name}"));
     let remark = clip(&crate::base::secrets::mask(request.content.as_deref().unwrap_or_default()), 300);
-    if !log::finished(&snapshot.project).contains(task.finish_key().as_str()) {
-        draft.log_entry(log::Entry {
-            verb: "Finished",
-            subject: task.name(),
-            remark,
-            finishes: Some(task.finish_key()),
-        });
+    let known = log::finished(&snapshot.project);
+    let finishes: Vec<String> = ended.iter().map(Task::finish_key).filter(|it| !known.contains(it.as_str())).collect();
+    if !finishes.is_empty() {
+        draft.log_entry(log::Entry { verb: "Finished", subject: name.clone(), remark, finishes });
     }
     let stale = snapshot
         .project
@@ -117,7 +129,7 @@ pub fn plan_finish(snapshot: &Snapshot, request: &Ingest) -> Result<Plan> {
     });
     Ok(Plan {
         change: draft.into_change()?,
-        report: vec![format!("Finished {}.", task.name())],
+        report: vec![format!("Finished {name}.")],
         notices: notices.into_iter().collect(),
         ..Plan::default()
     })

@@ -39,13 +39,13 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
     );
     let permission = Permission::new(snapshot, request, old, section)?;
     let (head, body) = content.split_at(given.span.end);
-    let mut confirmed = Vec::new();
+    let (mut confirmed, mut gone) = (Vec::new(), Vec::new());
     let mut text = match action {
         Action::Write => permission.written(body)?,
         Action::Append => permission.appended(body),
         Action::Edit => permission.edited(body)?,
         _ => {
-            confirmed = permission.confirmed()?;
+            (confirmed, gone) = permission.confirmed()?;
             old.page.text.clone()
         }
     };
@@ -128,15 +128,20 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
         link_up(snapshot, &new, &mut draft);
     }
     report.extend(saved.cleared.iter().map(|words| format!("Cleared the mark of \"{}\"", clip(words, 80))));
+    report.extend(gone.into_iter().map(|index| {
+        let words = clip(&old.page.statements[index].words, 80);
+        format!(
+            "Not confirmed, since its evidence is gone: \"{words}\". `edit` it with \"[^1]: target\" as the content"
+        )
+    }));
     report.extend(
         Some(snapshot.stale_count(&new))
             .filter(|stale| *stale > 0)
             .map(|stale| format!("Still STALE on this page: {}", count(stale, "statement"))),
     );
-    saved.warnings.extend(
-        (!broken.is_empty())
-            .then(|| format!("no page yet for the link to {}; it becomes an enrich task", list(&broken, 5))),
-    );
+    saved.warnings.extend((!broken.is_empty()).then(|| {
+        format!("no page yet for the link to {}; it is an enrich task, and a lint error until then", list(&broken, 5))
+    }));
     saved.warnings.truncate(6);
     Ok(Plan { change: draft.into_change()?, report, notices: saved.warnings, ..Plan::default() })
 }

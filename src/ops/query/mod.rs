@@ -9,6 +9,7 @@ mod question;
 mod rank;
 mod reasons;
 mod scorer;
+mod sections;
 mod snippet;
 mod substance;
 mod weights;

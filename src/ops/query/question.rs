@@ -105,6 +105,7 @@ impl<'a> Question<'a> {
         let asks_why = |word: &&str| {
             ["why", "reason", "rationale", "changelog", "deprecated"].iter().any(|it| it.eq_ignore_ascii_case(word))
         };
+        let wants_cause = !is_report && !asks_how_to(text) && all.iter().any(asks_why);
         Self {
             text,
             terms: counts.into_iter().map(|(term, (count, weight))| (term, weight * (1.0 + count.ln()))).collect(),
@@ -122,9 +123,7 @@ impl<'a> Question<'a> {
                 .filter(|it| it.contains(' '))
                 .take(6)
                 .collect(),
-            wish: (!is_report && all.iter().any(asks_why))
-                .then_some(Wish::Cause)
-                .or(what_if.map(|_| Wish::Consequence)),
+            wish: wants_cause.then_some(Wish::Cause).or(what_if.map(|_| Wish::Consequence)),
         }
     }
 
@@ -132,9 +131,8 @@ impl<'a> Question<'a> {
         self.text.contains('\n')
     }
 
-    fn asks_how_to(&self) -> bool {
-        let text = self.text.to_lowercase();
-        !self.is_report() && ["how do i ", "how can i ", "how to ", "how do we "].iter().any(|it| text.starts_with(it))
+    pub fn asks_how_to(&self) -> bool {
+        !self.is_report() && asks_how_to(self.text)
     }
 
     /// Whether it may be answered by a manifest.
@@ -171,4 +169,9 @@ impl<'a> Question<'a> {
             _ => false,
         }
     }
+}
+
+fn asks_how_to(text: &str) -> bool {
+    let text = text.to_lowercase();
+    ["how do i ", "how can i ", "how to ", "how do we "].iter().any(|it| text.starts_with(it))
 }

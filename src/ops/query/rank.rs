@@ -1,12 +1,12 @@
 //! One ranking over pages, documents and code.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::question::Question;
 use super::reasons::{self, Reason};
 use super::scorer::Scorer;
 use super::weights::{self, WEIGHTS};
-use super::{feedback, mentions, substance};
+use super::{feedback, mentions, sections, substance};
 use crate::base::text::first_sentence;
 use crate::base::{Lines, RelPath, words};
 use crate::code::Definition;
@@ -73,18 +73,24 @@ pub fn rank(snapshot: &Snapshot, index: &Index, question: &Question, is_wanted: 
             hits[at].passages.insert(0, place);
         }
     }
+    let mut answering = FxHashSet::default();
     for hit in &mut hits {
         hit.score += share(&hit.path) * WEIGHTS.file_name * name_share(&hit.path, question);
         if project.pages.get(&hit.path).is_some_and(|file| answers(snapshot, file, question, &worth)) {
             hit.score *= weights::ANSWERING_STATEMENT;
+            answering.insert(hit.path.clone());
         }
     }
     sort(&mut hits);
     weigh_structure(snapshot, question, &mut hits, &share);
+    sections::raise(snapshot, question, &mut hits);
     sort(&mut hits);
     reasons::find(snapshot, question, &worth, &mut hits);
     sort(&mut hits);
-    let least = hits.first().map_or(0.0, |it| it.score * weights::LEAST_SHARE);
+    // That a page is raised makes no other hit padding.
+    let unraised =
+        |it: &Ranked| it.score / if answering.contains(&it.path) { weights::ANSWERING_STATEMENT } else { 1.0 };
+    let least = hits.iter().map(unraised).fold(0.0, f64::max) * weights::LEAST_SHARE;
     hits.retain(|it| it.score > least);
     Ranking { hits, worth }
 }
@@ -128,9 +134,14 @@ fn is_described(definition: &Definition, question: &Question) -> bool {
 
 /// The worth of the question's terms that `text` holds.
 pub fn worth_of(text: &str, worth: &FxHashMap<String, f64>, is_prose: bool) -> f64 {
+    said_in(text, worth, is_prose).into_iter().map(|(_, worth)| worth).sum()
+}
+
+/// Those terms, each with its worth.
+pub fn said_in<'w>(text: &str, worth: &'w FxHashMap<String, f64>, is_prose: bool) -> Vec<(&'w str, f64)> {
     let terms = words::terms(&text[..text.floor_char_boundary(2_000)], is_prose);
     let own: std::collections::BTreeSet<&str> = terms.split(' ').collect();
-    own.into_iter().filter_map(|term| worth.get(term)).sum()
+    own.into_iter().filter_map(|term| worth.get_key_value(term)).map(|(term, worth)| (term.as_str(), *worth)).collect()
 }
 
 /// Whether a fresh statement of the page, with its title, says most of what the question asks about.

@@ -3,12 +3,15 @@
 //! A reason is a few lines somewhere in a long passage, which BM25 over passages puts behind a short namesake.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::question::{Question, Wish};
 use super::rank::Ranked;
 use super::weights::REASONS;
+use crate::base::text::pattern;
 use crate::base::{Lines, words};
 use crate::model::{Role, Source};
 use crate::search::pieces::{self, Nature, Piece};
@@ -22,6 +25,9 @@ const PARAGRAPH_BYTES: usize = 480;
 const NEIGHBOURS: usize = 3;
 /// In paragraphs.
 const LONGEST_COMMENT: usize = 100;
+
+/// "To save a copy, we …"
+static PURPOSE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|\. )to [^.,]{3,80}, "));
 
 const CAUSES: &[&str] = &[
     "because",
@@ -153,7 +159,8 @@ impl<'a> Reading<'a> {
         let share =
             worths().enumerate().map(|(term, worth)| worth * presence(&term)).sum::<f64>() / worths().sum::<f64>();
         let (lowered, cues) = (piece.flat().to_lowercase(), if wish == Wish::Cause { CAUSES } else { FAILURES });
-        let has_cue = cues.iter().any(|cue| lowered.contains(cue));
+        let has_purpose = wish == Wish::Cause && PURPOSE.is_match(&lowered);
+        let has_cue = has_purpose || cues.iter().any(|cue| lowered.contains(cue));
         let is_in_test = owner.is_some_and(|it| it.is_test) || self.source.role == Role::Test;
         share * if has_cue { 1.0 + REASONS.cue } else { 1.0 } * if is_in_test { REASONS.test } else { 1.0 }
     }

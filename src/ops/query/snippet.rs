@@ -1,9 +1,10 @@
 //! A hit as text: in full, with the lines that answer, or on one line.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::rank::{Ranked, worth_of};
+use super::rank::{Ranked, said_in, worth_of};
 use super::reasons::Reason;
+use super::weights::REPEATED_TERM;
 use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::shown;
 use crate::base::Lines;
@@ -107,6 +108,11 @@ fn source(
         let doc = doc.map(|doc| format!(" \"{}\"", clip(&doc, 70))).unwrap_or_default();
         return Some(Snippet { lines: it.lines, text: format!("{path}#{} :{}{doc}", it.qualified, it.line) });
     }
+    // A long function is indexed in parts, and the line that answers may be in any of them.
+    let is_whole_function = |it: &&Definition| it.kind.is_callable() && it.lines.count() <= MOST_LINES;
+    let span = definition
+        .filter(is_whole_function)
+        .map_or(span, |it| Lines::new(span.first.min(it.lines.first), it.lines.last));
     let (text, span) = (snapshot.project.text(source)?, Lines::new(span.first, span.last.min(span.first + MOST_LINES)));
     let has_reasons = detail > 0 && !hit.reasons.is_empty();
     let chosen = if has_reasons {
@@ -140,7 +146,8 @@ fn source(
     }
     let others = hit.passages.iter().skip(1).filter(|it| it.1 != index).filter_map(|it| definition_at(it.1));
     let mut others: Vec<String> = others.map(|it| format!("{} :{}", it.qualified, it.line)).collect();
-    others.dedup();
+    let mut seen = FxHashSet::default();
+    others.retain(|it| seen.insert(it.clone()));
     shown.extend((!others.is_empty()).then(|| format!("\n  also {}", others.join(", "))));
     let last = chosen.iter().map(|it| it.0).max().unwrap_or(first);
     Some(Snippet { lines: definition.map_or(Lines::new(first, last), |it| it.lines), text: shown })
@@ -179,7 +186,13 @@ fn of_prose(text: &str, span: Lines, worth: &FxHashMap<String, f64>, detail: usi
     let scored = all.map(|it| (worth_of(it, worth, true) * if it.starts_with('#') { 0.5 } else { 1.0 }, it));
     let chosen = best(scored, detail.div_ceil(2).max(1), |_| 1);
     let border = |it: &str| if joined[..start(it)].trim_end_matches(' ').ends_with("\n|") { "|" } else { "" };
-    chosen.into_iter().map(|it| (number(it), border(it).to_owned() + &clip(&one_line(it), LINE_CHARS * 3))).collect()
+    // A sentence that leads up to a block of code says little without it.
+    let with_code = |it: &str| {
+        let block = joined[start(it) + it.len()..].trim_start().strip_prefix("```").filter(|_| !it.ends_with('.'));
+        let code = block.filter(|_| !it.contains("```")).and_then(|it| it.split_once('\n')?.1.split_once("```"));
+        code.map_or_else(|| one_line(it), |(code, _)| one_line(&format!("{it} `{}`", code.trim())))
+    };
+    chosen.into_iter().map(|it| (number(it), border(it).to_owned() + &clip(&with_code(it), LINE_CHARS * 3))).collect()
 }
 
 fn of_code(
@@ -201,7 +214,26 @@ fn of_code(
     let size = |piece: &&Piece| piece.lines.count().min(3) as usize;
     let is_short =
         definition.is_some_and(|it| it.kind.is_callable()) && all.iter().map(|it| size(&it)).sum::<usize>() <= detail;
-    let scored = all.iter().map(|it| (if is_short { 1.0 } else { worth_of(&it.text, worth, false) }, it));
+    let scores = if is_short { vec![1.0; all.len()] } else { novelty(&all, worth) };
+    let scored = scores.into_iter().zip(&all);
     let chosen = best(scored.filter(|(score, _)| *score > 0.0 || definition.is_none()), detail.max(1), size);
     chosen.into_iter().map(|it| excerpt(it, LINE_CHARS * 2)).collect()
+}
+
+/// What each piece is worth, where a term counts less each time that a better piece has said it.
+fn novelty(pieces: &[Piece], worth: &FxHashMap<String, f64>) -> Vec<f64> {
+    let said: Vec<Vec<(&str, f64)>> = pieces.iter().map(|it| said_in(&it.text, worth, false)).collect();
+    let mut scores: Vec<f64> = said.iter().map(|terms| terms.iter().map(|(_, worth)| worth).sum()).collect();
+    let mut order: Vec<usize> = (0..pieces.len()).collect();
+    order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+    let mut repeats: FxHashMap<&str, i32> = FxHashMap::default();
+    for at in order {
+        scores[at] = 0.0;
+        for &(term, worth) in &said[at] {
+            let count = repeats.entry(term).or_default();
+            scores[at] += worth * REPEATED_TERM.powi(*count);
+            *count += 1;
+        }
+    }
+    scores
 }

@@ -28,7 +28,7 @@ pub struct Weights {
     /// One of the best hits uses the file, or is used by it.
     pub used: f64,
     pub uses: f64,
-    /// A definition's name and summary say the whole question.
+    /// A definition's name and summary say the whole question; or, for "how do I", a heading does.
     pub described: f64,
     /// The share of its score that a file loses if it has no function with a body; if it only declares; and if it
     /// is for another operating system.
@@ -92,6 +92,8 @@ pub const SHORTENED_WORD: f64 = 0.7;
 pub const NAMED_FIELD: f64 = 0.4;
 /// A path that the question gives, against a message that it quotes.
 pub const NAMED_PATH: f64 = 0.8;
+/// Among the lines to show of a hit, what a term keeps of its worth each time that it is shown.
+pub const REPEATED_TERM: f64 = 0.75;
 /// A hit with less than this share of the best score is padding.
 pub const LEAST_SHARE: f64 = 0.12;
 

@@ -7,8 +7,9 @@ use crate::authoring::shown;
 use crate::base::text::{LineIndex, clip, first_sentence, list, one_line};
 use crate::base::{Lines, tokens};
 use crate::code::{Definition, Kind, Visibility};
-use crate::model::Source;
+use crate::model::{Role, Source};
 use crate::ops::{Answer, PageDetails, Reply, relations};
+use crate::page::Page;
 use crate::search::pieces::{self, Nature, Piece};
 use crate::snapshot::Snapshot;
 
@@ -225,6 +226,17 @@ pub fn symbol(
     finish(snapshot, source, Some(covered), &body, relations::of_symbol(snapshot, source, main), cursor, reply)
 }
 
+/// What to show for one line: its section if that is short, else some lines on both sides.
+fn around(snapshot: &Snapshot, source: &Source, line: u32) -> Lines {
+    let prose = snapshot.project.text(source).filter(|_| matches!(source.role, Role::Docs | Role::Document));
+    let section = prose
+        .map(|text| Page::parse(text.to_string()))
+        .and_then(|page| page.sections.iter().map(|it| page.line_index.lines(&it.span)).rfind(|it| it.contains(line)));
+    section.filter(|it| it.count() <= CONTEXT_LINES * 3).unwrap_or_else(|| {
+        Lines::new(line.saturating_sub(CONTEXT_LINES / 3).max(1), (line + CONTEXT_LINES * 2).min(source.line_count))
+    })
+}
+
 pub fn lines(
     snapshot: &Snapshot,
     source: &Source,
@@ -238,14 +250,7 @@ pub fn lines(
     {
         return symbol(snapshot, source, &[holder], cursor, reply);
     }
-    let shown = if lines.count() == 1 {
-        Lines::new(
-            lines.first.saturating_sub(CONTEXT_LINES / 3).max(1),
-            (lines.first + CONTEXT_LINES * 2).min(source.line_count),
-        )
-    } else {
-        lines
-    };
+    let shown = if lines.count() == 1 { around(snapshot, source, lines.first) } else { lines };
     let place = holder
         .filter(|it| it.lines.contains(lines.last))
         .map(|it| it.qualified.as_str())

@@ -1,0 +1,165 @@
+use crate::support::{Project, assert_has, assert_lacks};
+
+const POOLS: &str = r#"
+    //- app/pool.py
+    class Pool:
+        def __init__(self): pass
+        def open(self):
+            self.send()
+        def send(self): pass
+        def get(self): pass
+        def cached(self): pass
+    //- app/manager.py
+    import os
+    class Manager(dict):
+        def __init__(self):
+            super().__init__()
+        def open(self, pool, settings):
+            pool.open(os.environ.get("A"), settings.get("B"))
+    @app.cached
+    def run(): pass
+"#;
+
+#[test]
+fn a_name_that_occurs_is_never_said_to_have_no_callers() {
+    let project = Project::new(POOLS);
+    assert_has(&project.ok(&["query", "callers of get"]), &["By name only", "app/manager.py:6"]);
+    assert_has(&project.ok(&["query", "callers of cached"]), &["Possibly, as a decorator (1):\n- app/manager.py:7"]);
+}
+
+#[test]
+fn a_guess_by_name_is_made_only_where_it_may_be_right() {
+    let project = Project::new(POOLS);
+    assert_lacks(&project.ok(&["read-page", "Manager.open"]), &["Pool.get"]);
+    assert_lacks(&project.ok(&["query", "callers of Pool.__init__"]), &["manager.py:4"]);
+    assert_has(
+        &project.ok(&["query", "how does Manager.open reach Pool.send"]),
+        &["Manager.open calls Pool.open (by name only)\n- app/pool.py:4 Pool.open calls Pool.send"],
+    );
+}
+
+#[test]
+fn a_go_parameter_keeps_the_package_of_its_type() {
+    let project = Project::new(
+        "//- go.mod\nmodule x.y/cli\n//- cmd.go\npackage cli\ntype Command struct{}\nfunc (c *Command) Name() string { return \"\" }\n//- doc/man.go\npackage doc\nimport \"x.y/cli\"\nfunc Man(cmd *cli.Command) { cmd.Name() }",
+    );
+    assert_has(&project.ok(&["query", "callers of Command.Name"]), &["Used by (1):\n- doc/man.go:3 Man"]);
+}
+
+#[test]
+fn a_test_is_not_given_to_every_file_of_a_common_name() {
+    let project = Project::new(
+        "//- a/index.ts\nlet a\n//- a/index.test.ts\nlet t\n//- b/index.ts\nlet b\n//- b/index.test.ts\nlet t",
+    );
+    assert_has(&project.ok(&["query", "tests for a/index.ts"]), &["(1):\n- a/index.test.ts"]);
+}
+
+#[test]
+fn a_path_narrows_the_callers_before_they_are_counted_and_cut() {
+    let project = Project::new(
+        "//- pool.py\nclass Pool:\n    def drain(self): pass\n//- z/last.py\nimport pool\ndef f(it): it.drain()",
+    );
+    (0..40).for_each(|at| project.write(&format!("a/m{at}.py"), "import pool\ndef f(it): it.drain()\n"));
+    assert_has(&project.ok(&["query", "callers of Pool.drain", "--path", "z"]), &["By name only (1):\n- z/last.py:2"]);
+    assert_has(&project.ok(&["query", "who imports pool.py", "--path", "z"]), &["(1):\n- z/last.py"]);
+}
+
+#[test]
+fn a_private_member_is_found_as_it_is_printed() {
+    let project = Project::new("//- a.ts\nclass App {\n  #send() {}\n  run() { this.#send() }\n}");
+    for name in ["App.#send", "#send", "App.send", "a.ts#App.#send"] {
+        assert_has(&project.ok(&["read-page", name]), &["# a.ts#App.#send :2"]);
+        assert_has(&project.ok(&["query", &format!("callers of {name}")]), &["Used by (1):\n- a.ts:3"]);
+    }
+}
+
+#[test]
+fn a_function_that_a_package_offers_under_its_modules_name_is_followed_and_so_is_the_module() {
+    let project = Project::new(
+        r#"
+        //- app/__init__.py
+        //- app/commands/__init__.py
+        from app.commands.run import run
+        //- app/commands/run.py
+        def run(): pass
+        //- app/main.py
+        import subprocess
+        from app import commands
+        def main(): commands.run()
+        def shell(): subprocess.run()
+        //- Cargo.toml
+        [package]
+        name = "jobs"
+        //- src/lib.rs
+        mod task;
+        fn both() { task::spawn(); task::spawn::prepare(); }
+        //- src/task/mod.rs
+        pub mod spawn;
+        pub use self::spawn::spawn;
+        //- src/task/spawn.rs
+        pub fn spawn() {}
+        pub fn prepare() {}
+        "#,
+    );
+    let answer = project.ok(&["query", "callers of app/commands/run.py#run"]);
+    assert!(answer.ends_with("Used by (1):\n- app/main.py:3 main"), "{answer}");
+    for name in ["src/task/spawn.rs#spawn", "prepare"] {
+        assert_has(&project.ok(&["query", &format!("callers of {name}")]), &["Used by (1):\n- src/lib.rs:2 both"]);
+    }
+}
+
+#[test]
+fn a_files_one_instance_has_the_methods_of_its_type_unless_its_value_goes_on() {
+    let project = Project::new(
+        r#"
+        //- libs.py
+        class _Libs:
+            def upgrade(self): pass
+        libs = _Libs()
+        other = _Libs().parent()
+        ring = ring.Link()
+        //- use.py
+        from libs import libs, other, ring
+        def sure(): libs.upgrade()
+        def unsure(): other.upgrade(); ring.upgrade()
+        //- store.ts
+        class Store<T> { save() {} }
+        export const store = new Store<number>()
+        export const stores: Store[] = []
+        //- page.ts
+        import { store, stores } from './store'
+        function sure() { store.save() }
+        function unsure() { stores.save() }
+        //- pool.go
+        package pool
+        type Pool struct{}
+        func (p *Pool) Drain() {}
+        var shared = &Pool{}
+        func sure() { shared.Drain() }
+        "#,
+    );
+    assert_has(
+        &project.ok(&["query", "callers of _Libs.upgrade"]),
+        &["Used by (1):\n- use.py:2 sure\nBy name only (1):\n- use.py:3"],
+    );
+    assert_has(&project.ok(&["query", "callers of Store.save"]), &["Used by (1):\n- page.ts:2 sure\nBy name only"]);
+    assert_has(&project.ok(&["query", "callers of Pool.Drain"]), &["Used by (1):\n- pool.go:5 sure"]);
+}
+
+#[test]
+fn an_import_that_is_not_understood_hides_no_caller() {
+    let project = Project::new(
+        "//- lib/api/users.ts\nexport function load() {}\n//- page.ts\nimport * as api from 'app/api'\napi.load()",
+    );
+    assert_has(&project.ok(&["query", "callers of load"]), &["By name only (1):\n- page.ts:2"]);
+}
+
+#[test]
+fn a_test_is_named_after_a_symbol_only_with_its_words_side_by_side() {
+    let project = Project::new(
+        "//- a.py\ndef load_user(): pass\n//- tests/test_b.py\ndef test_user_load(): pass\ndef test_load_old_user(): pass",
+    );
+    let answer = project.ok(&["query", "tests for load_user"]);
+    assert_has(&answer, &["test_user_load"]);
+    assert_lacks(&answer, &["old"]);
+}
