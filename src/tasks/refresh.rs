@@ -121,7 +121,7 @@ pub fn brief(wiki: &Wiki, task: &Task, mut room: usize) -> (Task, Brief) {
             "Compare each statement of {page} below with its evidence as it is now. Confirm it if it is still true, else correct or remove it.{history}"
         ),
         calls: format!(
-            "Still true: ingest(action=\"confirm\", page=\"{page}\", task=\"{{id}}\", old=\"some of its words\"); without `old`, all that are shown.\nElse: ingest(action=\"edit\", page=\"{page}\", task=\"{{id}}\", old=\"the statement\", content=\"new words\"). It keeps its footnotes, unless the content brings its own in place of them all, as it must where the evidence is gone: \"new words[^1]\\n\\n[^1]: target\", or the footnote alone to keep the words. Empty content removes it."
+            "each false one first: ingest(action=\"edit\", page=\"{page}\", task=\"{{id}}\", old=\"the statement\", content=\"new words\"). It keeps its footnotes, unless the content brings its own in place of them all, as it must where the evidence is gone: \"new words[^1]\\n\\n[^1]: target\", or the footnote alone to keep the words. Empty content removes it.\nThen all the others that are shown, at once: ingest(action=\"confirm\", page=\"{page}\", task=\"{{id}}\"); with old=\"some of its words\", only that one."
         ),
         material,
     };
