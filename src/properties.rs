@@ -140,7 +140,7 @@ proptest! {
             let _ = (authoring::cleaned(&shown::pieces(&wiki, &file, span.clone()).join("\n")), authoring::splice::inserted(&file.page, span, &text));
         }
         prop_assert!(block::replaced(&file.page, "- Name: `a`\n", block::is_fact).contains("- Name: `a`\n"));
-        prop_assert!(!html::render(&text, |_, _| String::new()).contains("<b>"));
+        prop_assert!(!html::render(&text, Some(0..text.len() / 2), |_, _| String::new()).contains("<b>"));
     }
 
     #[test]

@@ -36,6 +36,10 @@ pub fn list(heading: &str, items: impl IntoIterator<Item = String>) -> String {
     if items.is_empty() { items } else { format!("<h2>{}</h2><ul class=\"plain\">{items}</ul>", escape(heading)) }
 }
 
+pub fn code_block(language: &str, text: &str) -> String {
+    format!("<pre><code>{}</code></pre>", if language.is_empty() { escape(text) } else { highlighted(text) })
+}
+
 /// Comments, strings and keywords, as most languages write them. No tag spans two lines.
 pub fn highlighted(code: &str) -> String {
     let (mut html, mut at) = (String::new(), 0);

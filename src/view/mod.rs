@@ -4,6 +4,7 @@ mod html;
 mod map;
 mod overview;
 mod page;
+mod source;
 
 use std::collections::HashMap;
 use std::net::{Ipv4Addr, TcpListener};

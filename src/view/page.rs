@@ -1,14 +1,13 @@
-//! A page, a folder or a source.
+//! Whatever `read_page` can name, and a wiki page with its citations and marks.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::html::{address, encoded, escape, highlighted, link, list};
-use super::{map, overview};
+use super::html::{address, code_block, encoded, escape, highlighted, link, list};
+use super::{map, overview, source};
 use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::shown;
-use crate::base::Lines;
 use crate::evidence::{Check, CheckedStatement, Status};
-use crate::model::{PageFile, Source};
+use crate::model::PageFile;
 use crate::ops::Reference;
 use crate::page::{Span, html, markup};
 use crate::snapshot::Snapshot;
@@ -21,11 +20,11 @@ pub fn show(snapshot: &Snapshot, name: &str) -> Result<(String, String)> {
     let (title, body) = match Reference::parse(snapshot, name)? {
         Reference::Page(file, _) => (file.title(), page(snapshot, &file)),
         Reference::Folder(folder) => (format!("{folder}/"), overview::folder(snapshot, &folder)),
-        Reference::File(file) => (file.path.to_string(), source(snapshot, file, None)?),
+        Reference::File(file) => (file.path.to_string(), source::show(snapshot, file, None)?),
         Reference::Symbol(file, definitions) => {
-            (file.path.to_string(), source(snapshot, file, definitions.first().map(|it| it.lines))?)
+            (file.path.to_string(), source::show(snapshot, file, definitions.first().map(|it| it.lines))?)
         }
-        Reference::Lines(file, lines) => (file.path.to_string(), source(snapshot, file, Some(lines))?),
+        Reference::Lines(file, lines) => (file.path.to_string(), source::show(snapshot, file, Some(lines))?),
         Reference::Commit(it) => {
             (it.subject.clone(), format!("<p>{} {}</p><pre>{}</pre>", it.short_id(), it.date, escape(&it.body)))
         }
@@ -125,10 +124,7 @@ fn page(snapshot: &Snapshot, file: &PageFile) -> String {
             format!("\n{}\n\n", hold("<span class=\"label\">Compiled from the code, as of now</span>".to_owned())),
         )
     }));
-    let code = |language: &str, text: &str| {
-        format!("<pre><code>{}</code></pre>", if language.is_empty() { escape(text) } else { highlighted(text) })
-    };
-    let rendered = html::render(&markup::spliced(&page.text, edits), code);
+    let rendered = html::render(&markup::spliced(&page.text, edits), None, code_block);
     let mut parts = rendered.split(HOLD[0]);
     let first = parts.next().unwrap_or_default().to_owned();
     // A link's address or title may have swallowed a placeholder, which must not become markup inside a tag.
@@ -191,24 +187,6 @@ fn change(snapshot: &Snapshot, file: &PageFile, checked: &CheckedStatement) -> S
         "<details open id=\"change-{}\"><summary>What changed under “{}”</summary>{}</details>",
         checked.statement,
         escape(&file.page.statements[checked.statement].words),
-        html::render(&shown, code)
+        html::render(&shown, None, code)
     )
-}
-
-fn source(snapshot: &Snapshot, source: &Source, cited: Option<Lines>) -> Result<String> {
-    let text = snapshot.project.text(source).context("The file is being changed right now: try again.")?;
-    let html = if source.outline().is_some() { highlighted(&text) } else { escape(&text) };
-    let line = |(number, line): (u32, &str)| {
-        let id = if cited.is_some_and(|it| it.first == number) { " id=\"cited\"" } else { "" };
-        format!(
-            "<span class=\"line{}\"{id}><i>{number}</i>{line}</span>",
-            if cited.is_some_and(|it| it.contains(number)) { " cited" } else { "" }
-        )
-    };
-    let citing = snapshot.citing(source, None).into_iter().map(|(file, it)| overview::statement(snapshot, file, &it));
-    Ok(format!(
-        "{}<pre class=\"source\"><code>{}</code></pre>",
-        list("Statements that cite it", citing),
-        (1..).zip(html.lines()).map(line).collect::<String>()
-    ))
 }

@@ -10,7 +10,7 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
     project.write("wiki/bad.md", "---\ntitle: <script>t</script>\n---\n<script>a</script> <img src=x onerror=b> [c](javascript:d) ![e](https://example.com/e.png)\n");
     project.save("Edited", "Apples ripen slowly.[^1]\n\n> [!contradiction] Or not.\n\n[^1]: src/http.py#close");
     project.replace("wiki/concepts/edited.md", "slowly", "fast");
-    project.write("raw/k.md", "# Kick-off\n");
+    project.write("raw/k.md", "---\nby: Ana\n---\n# Kick-off\n\n| a | b |\n|---|---|\n| May | 1 |\n| June | <i> |\n");
     let mut viewer =
         project.command().args(["view", "--root", ".", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
     let line = BufReader::new(viewer.stdout.take().unwrap()).lines().next().unwrap().unwrap();
@@ -31,6 +31,7 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
         request("GET /", "evil.example"),
         request("POST /", address),
         get("/page?name=edited") + &get("/"),
+        get("/page?name=raw/k.md:9"),
     ];
     let others = [
         "/",
@@ -46,6 +47,7 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
     assert!(!fresh.contains("STALE") && fresh.contains("default-src 'none'"));
     assert_has(&replies[0], &["<b>STALE</b> Fact f0", "MAX_TRIES changed", "What changed"]);
     assert_has(&replies[5], &["unchecked: the statement was edited", "Contradiction:", "Kick-off"]);
+    assert_has(&replies[6], &["by: Ana", "<td>May</td>", "<td><mark class=\"cited\" id=\"cited\">June", "&lt;i&gt;"]);
     assert_lacks(&replies[1], &["<script>", "<img", "\"javascript:"]);
     assert!(
         replies[2].matches("404 Not Found").count() == 3
