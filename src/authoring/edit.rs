@@ -6,13 +6,20 @@ use super::shown;
 use super::splice::inserted;
 use crate::base::text::{clip, one_line};
 use crate::compile::block::with_gap;
+use crate::evidence::{Check, CheckedStatement, Citation};
 use crate::page::{Page, Span, Statement, markup};
 
 /// How a writer is asked to start a statement that no longer holds.
 const HISTORY: &str = "Previously";
 
 /// The page with `content` in place of the one passage that reads `old`, within `section` if one is named.
-pub fn edited(page: &Page, section: Option<&str>, old: &str, content: &str) -> Result<String> {
+pub fn edited(
+    page: &Page,
+    checks: &[CheckedStatement],
+    section: Option<&str>,
+    old: &str,
+    content: &str,
+) -> Result<String> {
     // A passage with footnotes is quoted as a read showed it.
     let typed = Page::parse(shown::typed(page));
     let within = |page: &Page| {
@@ -34,23 +41,35 @@ pub fn edited(page: &Page, section: Option<&str>, old: &str, content: &str) -> R
         let text = inserted(page, place.clone(), content);
         return Ok(with_marks_shared(page, Page::parse(text), place.start..place.start + content.len()));
     }
-    if fragment.statements.is_empty() && page.footnote_at(place.start).is_none() {
-        return recited(page, place, &fragment);
+    if without_footnotes(&fragment).trim().is_empty() && page.footnote_at(place.start).is_none() {
+        return recited(page, checks, place, &fragment);
     }
     let span = if fragment.statements.iter().any(|it| !it.marks.is_empty()) { with_marks } else { place.clone() };
     with_footnotes(page, span, &fragment)
 }
 
-/// The statement at `place` with the same words, and with the footnotes of `fragment` in place of its own.
-fn recited(page: &Page, place: &Span, fragment: &Page) -> Result<String> {
+/// The statement at `place` with the same words, and with the footnotes of `fragment` in place of its stale
+/// ones, or of all if none is stale.
+fn recited(page: &Page, checks: &[CheckedStatement], place: &Span, fragment: &Page) -> Result<String> {
     let holder = page.statements.iter().find(|it| it.span.start <= place.start && place.end <= it.span.end);
     let statement = holder.context("content that is only a footnote cites one statement anew: quote words of one")?;
     let (start, written) = (statement.span.start, &page.text[statement.span.clone()]);
     let unmarked = statement.marks.iter().map(|it| (it.span.start - start..it.span.end - start, String::new()));
     let mut words = markup::spliced(written, unmarked.collect());
-    let marks: String = fragment.footnotes.iter().map(|it| format!("[^{}]", it.label)).collect();
+    let is_own = |it: &&Check| statement.marks.iter().any(|mark| mark.label == it.label);
+    let own: Vec<&Check> = checks.iter().flat_map(|it| &it.citations).filter(is_own).collect();
+    let is_given =
+        |it: &Check| fragment.footnotes.iter().any(|new| Citation::read(&new.content).target == it.citation.target);
+    let has_stale = own.iter().any(|it| it.status.is_stale());
+    let kept = own.iter().filter(|it| has_stale && !it.status.is_stale() && !is_given(it)).map(|it| &it.label);
+    let marks: String =
+        kept.chain(fragment.footnotes.iter().map(|it| &it.label)).map(|it| format!("[^{it}]")).collect();
     words.insert_str(words.trim_end_matches([' ', '|']).len(), &marks);
     with_footnotes(page, statement.span.clone(), &Page::parse(format!("{words}\n\n{}", fragment.text)))
+}
+
+fn without_footnotes(page: &Page) -> String {
+    markup::spliced(&page.text, page.footnotes.iter().map(|it| (it.span.clone(), String::new())).collect())
 }
 
 /// What goes with a passage that is removed: its whole line, or the space after it.
@@ -87,8 +106,7 @@ fn with_footnotes(page: &Page, span: Span, fragment: &Page) -> Result<String> {
     let Some(first) = fragment.footnotes.first().filter(|_| page.footnote_at(span.start).is_none()) else {
         return Ok(inserted(page, span, &fragment.text));
     };
-    let spans = fragment.footnotes.iter().map(|it| (it.span.clone(), String::new())).collect();
-    let words = markup::spliced(&fragment.text, spans);
+    let words = without_footnotes(fragment);
     let notes: String = fragment.footnotes.iter().map(|it| format!("[^{}]: {}\n", it.label, it.content)).collect();
     let line_end = if page.text[span.clone()].ends_with('\n') && first.span.start > 0 { "\n" } else { "" };
     let text = inserted(page, span, &format!("{}{line_end}{SEAM}\n\n{notes}{SEAM}", words.trim_end()));

@@ -139,6 +139,13 @@ impl<'a> Work<'a> {
             let own = own.min_by_key(|it| surviving.contains(&key(it)));
             match own.or(self.same_pair(words, &target)) {
                 Some(same) => {
+                    if same.check.status.is_stale() && self.old.footnote(&mark.label).is_none() {
+                        let words = clip(words, 60);
+                        let warning = format!(
+                            "\"{words}\" stays STALE, having the same words and {target}: `confirm` it if it is true"
+                        );
+                        self.saved.warnings.push(warning);
+                    }
                     self.keep(mark, same);
                     surviving.insert(key(same));
                 }

@@ -12,6 +12,8 @@ use crate::base::text::pattern;
 const MOST_ELEMENTS: usize = 200_000;
 
 static PREFORMATTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?is)<pre[ >].*?</pre>"));
+static ARTICLE_TIME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?is)<article[ >].*?(?:<time [^>]*datetime="([^"]+)"|</article>)"#));
 static BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<br ?/?>"));
 
 pub fn is_one(text: &str, extension: &str) -> bool {
@@ -38,6 +40,7 @@ fn article(html: &str) -> Result<Draft> {
         }
         Err(_) => (None, None, None, html.to_owned()),
     };
+    let date = date.or_else(|| date_in(ARTICLE_TIME.captures(html)?.get(1)?.as_str()));
     let options = htmd::options::Options {
         bullet_list_marker: htmd::options::BulletListMarker::Dash,
         ul_bullet_spacing: 1,

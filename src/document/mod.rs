@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::{clip, one_line};
 use crate::base::{Lines, RelPath, encoding, limits, secrets, tokens};
-use crate::page::sentences;
+use crate::page::{markup, sentences};
 
 /// What one digest task shows.
 const PART_TOKENS: usize = 1_500;
@@ -111,6 +111,17 @@ pub fn has_document_name(path: &RelPath) -> bool {
     known.any(|it| *it == extension) || office::has_extension(&extension)
 }
 
+/// What people call a document of this name.
+pub fn kind_in_words(path: &RelPath) -> &'static str {
+    match path.extension().to_ascii_lowercase().as_str() {
+        "xlsx" | "xls" | "ods" | "csv" | "tsv" => "spreadsheet",
+        "pptx" | "ppt" | "odp" => "slides presentation deck",
+        "vtt" | "srt" => "transcript subtitles",
+        "ipynb" => "notebook",
+        _ => "",
+    }
+}
+
 /// Fails with the cause and the remedy.
 pub fn convert(path: &RelPath, bytes: &[u8]) -> Result<Document> {
     let extension = path.extension().to_ascii_lowercase();
@@ -164,11 +175,9 @@ impl Document {
                 }
             }
         }
-        let mut is_in_code = false;
-        let mut prose = document.markdown.lines().take(20).filter(|line| {
-            is_in_code ^= line.starts_with("```");
-            !is_in_code
-        });
+        let code = markup::code_blocks(&document.markdown);
+        let top = (1..=20).zip(document.markdown.lines());
+        let mut prose = top.filter(|(at, _)| !code.iter().any(|it| it.contains(*at))).map(|(_, line)| line);
         let first_heading = prose.find_map(|line| line.strip_prefix("# "));
         let is_chapter = |heading: &&str| ["1 ", "1. "].iter().any(|number| heading.starts_with(number));
         let heading = || first_heading.filter(|it| !is_chapter(it)).map(str::to_owned);
@@ -180,6 +189,21 @@ impl Document {
         document.author = draft.author.map(|it| clip(&one_line(&secrets::mask(&it)), 60));
         document.date = date_in(path.name()).or(draft.date);
         document
+    }
+
+    /// Where each page, slide, sheet or cell starts. Not a turn of speech, whose text has its speaker and time.
+    pub fn divisions(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.places.iter().filter(|(_, place)| !place.contains(':')).map(|(line, place)| (*line, place.as_str()))
+    }
+
+    /// The lines of a page, a slide, a sheet or a cell, by the name that `place` gives.
+    pub fn division(&self, name: &str) -> Option<Lines> {
+        let mut rest = self.divisions().skip_while(|(_, place)| !place.eq_ignore_ascii_case(name));
+        let first = rest.next()?.0;
+        Some(Lines::new(
+            first,
+            rest.next().map_or(self.markdown.lines().count() as u32, |(next, _)| next - 1).max(first),
+        ))
     }
 
     /// The page, slide or speaker to name when citing `line`.

@@ -58,13 +58,14 @@ fn slide_starts(bytes: &[u8], markdown: &str) -> Option<Vec<(usize, String)>> {
     };
     let (order, relations) = (part("ppt/presentation.xml")?, part("ppt/_rels/presentation.xml.rels")?);
     let (slide_id, run) = (Regex::new(r#"<p:sldId [^>]*r:id="([^"]+)""#).ok()?, Regex::new("<a:t>([^<&]+)").ok()?);
-    let (mut starts, mut from) = (Vec::new(), 0);
+    let (mut starts, mut from) = (Vec::<(usize, String)>::new(), 0);
     for (number, id) in (1..).zip(slide_id.captures_iter(&order)) {
         let relation = relations.split('<').find(|it| it.contains(&format!("Id=\"{}\"", &id[1])))?;
         let xml = part(&format!(
             "ppt/{}",
             relation.split_once("Target=\"")?.1.split('"').next()?.trim_start_matches("/ppt/")
         ))?;
+        let xml = xml.replace('\u{a0}', " ");
         let runs = run
             .captures_iter(&xml)
             .take(200)
@@ -74,6 +75,11 @@ fn slide_starts(bytes: &[u8], markdown: &str) -> Option<Vec<(usize, String)>> {
         if let Some(&(first, _)) = found.iter().min() {
             starts.push((markdown[..first].rfind('\n').map_or(0, |at| at + 1), format!("slide {number}")));
             from = found.iter().map(|(at, length)| at + length).max()?;
+        } else if let Some((_, place)) =
+            starts.last_mut().filter(|_| xml.contains("<a:t>") || xml.contains("<p:graphicFrame"))
+        {
+            // What it holds is somewhere in the stretch of the slide before.
+            *place = format!("{}-{number}", place.split('-').next()?);
         }
     }
     Some(starts)

@@ -189,6 +189,8 @@ impl Look<'_> {
         evidence
             .parts
             .extend(values.into_iter().flat_map(|(name, all)| all.into_iter().map(move |value| (name.clone(), value))));
+        let locals = self.version(source).map(|version| evidence.locals(&version)).unwrap_or_default();
+        evidence.parts.extend(locals.into_iter().map(|it| (it.name, it.value)));
         evidence.parts.dedup();
     }
 }

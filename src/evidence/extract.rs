@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use smol_str::SmolStr;
 
+use super::locals::{self, Local};
 use super::passage::{Reduced, Strictness, lines_around, sentences_around};
 use crate::base::text::LineIndex;
 use crate::base::{Digest, Lines};
@@ -46,10 +47,20 @@ fn texts<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> impl Iterator<Item 
     tokens.into_iter().filter(|token| !token.is_hint).map(|token| token.text.as_str())
 }
 
+/// The hash of a value's tokens, from its `=` on.
+pub(super) fn value_of(tokens: &[&Token]) -> String {
+    hash(texts(tokens.iter().copied()))
+}
+
 impl Evidence {
     pub fn new(hash: String, lines: Lines) -> Self {
         let (reading, parts, hints, only_hinted) = Default::default();
         Self { hash, lines, reading, parts, hints, only_hinted, length: None, neighbours: None }
+    }
+
+    /// The constants of its own function that it reads.
+    pub(super) fn locals(&self, version: &Version) -> Vec<Local> {
+        self.reading.first().map(|lines| locals::read_on(version, *lines)).unwrap_or_default()
     }
 }
 

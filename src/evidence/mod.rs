@@ -6,6 +6,7 @@ mod compare;
 mod extract;
 mod follow;
 mod likeness;
+mod locals;
 mod locate;
 mod passage;
 mod past;
@@ -16,6 +17,7 @@ mod target;
 use serde::Serialize;
 
 pub use checker::Checker;
+pub use passage::find_in_prose;
 pub use past::Fate;
 pub use record::Record;
 pub use target::{Citation, Part, Target};

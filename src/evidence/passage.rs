@@ -8,7 +8,7 @@ use crate::page::sentences;
 
 /// A sentence longer than this, as in a transcript with no stops, counts only near the quote.
 const LONGEST_SENTENCE: usize = 1_500;
-/// Not `sup`: without it, 10<sup>2</sup> could be quoted as 102.
+/// Not `sup`, nor `sub` after a digit: without it, 10<sup>2</sup> could be quoted as 102.
 const INLINE_TAGS: [&str; 9] = ["a", "b", "code", "em", "i", "span", "strong", "sub", "u"];
 
 /// Text reduced to what a quote must match.
@@ -23,8 +23,8 @@ pub struct Reduced {
 pub enum Strictness {
     /// Stored records hash this form.
     Exact,
-    /// Also without what a converter leaves in prose: emphasis, links, inline HTML, what parts a table's cells, and a hyphen whose
-    /// line break became a space.
+    /// Also without what a converter leaves in prose: emphasis, links, inline HTML, what parts a table's cells, and
+    /// a hyphen whose line break became a space.
     Loose,
 }
 
@@ -34,9 +34,13 @@ fn leftover_length(text: &str, at: usize) -> usize {
     let is_in_word = |after: &str| before.ends_with(char::is_alphabetic) && after.starts_with(char::is_lowercase);
     let address = || rest.strip_prefix("](")?.bytes().take(500).position(|byte| byte == b')').map(|length| length + 3);
     let tag = || {
-        let name = rest.strip_prefix('<')?.trim_start_matches('/');
+        let is_base = |it: &&str| it.starts_with("sub>") && before.ends_with(char::is_numeric);
+        let name = rest.strip_prefix('<').filter(|it| !is_base(it))?.trim_start_matches('/');
         let after = INLINE_TAGS.iter().filter_map(|it| name.strip_prefix(it)).find(|it| it.starts_with([' ', '>']))?;
-        after.bytes().take(200).position(|byte| byte == b'>').map(|length| rest.len() - after.len() + length + 1)
+        let length = after.bytes().take(200).position(|byte| matches!(byte, b'>' | b'<' | b'\n'))?;
+        // In `a <b holds`, it is no tag.
+        let is_tag = after[length..].starts_with('>') && (length == 0 || after[..length].contains("=\""));
+        is_tag.then_some(rest.len() - after.len() + length + 1)
     };
     address().or_else(tag).unwrap_or(usize::from(
         rest.starts_with(['*', '[', ']', '|', ',']) || rest.strip_prefix("- ").is_some_and(is_in_word),
@@ -97,6 +101,11 @@ impl Reduced {
         });
         places.take(if wanted.is_empty() { 0 } else { 200 }).collect()
     }
+}
+
+/// Where prose holds `quote` as a citation would find it.
+pub fn find_in_prose(text: &str, quote: &str) -> Vec<Range<usize>> {
+    Reduced::of(text, Strictness::Loose).find(text, quote)
 }
 
 /// The sentences of prose that hold `quote`.

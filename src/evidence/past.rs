@@ -13,7 +13,7 @@ use super::locate::{definitions, exact_part, locate, matching, spans};
 use super::{Check, Checker, Citation, Part, Record, Target};
 use crate::base::text::nearest;
 use crate::base::{Lines, RelPath};
-use crate::code::{Definition, Language};
+use crate::code::{Definition, Kind, Language};
 use crate::model::{Commit, Project, Role, Source};
 
 /// How many versions of a file are searched for the one that was cited.
@@ -45,6 +45,7 @@ impl Checker {
         let mut evidence =
             locate(&version, &exact_part(&version, path, part).ok()?, quote.as_deref()).into_iter().next()?;
         evidence.parts.retain(|(name, _)| counts_for(words, version.language)(name));
+        evidence.parts.extend(evidence.locals(&version).into_iter().map(|it| (it.name, it.value)));
         let today = self.cite(project, target, words, "").ok().and_then(|it| it.citation.record).unwrap_or_default();
         let mut record = Record { had_twin: today.had_twin, ..record(&evidence, words) };
         let mut look = self.look(project);
@@ -61,18 +62,23 @@ impl Checker {
         let Target::Source { path, part, quote } = &check.citation.target else { return Fate::default() };
         let quote = quote.as_deref();
         let mut fate = check.citation.record.as_ref().map_or_else(Fate::default, |record| {
-            let cited = |version: &Version| Some(version.gist(matching(version, part, quote, record).first()?.lines));
+            let cited = |version: &Version| {
+                Some(shown(version, part, quote, matching(version, part, quote, record).first()?.lines))
+            };
             // What stands on given lines changes with every edit above them.
             let state = |version: &Version| {
                 let evidence = locate(version, part, quote).into_iter().next().filter(|_| record.length.is_none())?;
-                Some(State { hash: evidence.hash, text: version.gist(evidence.lines) })
+                Some(State { hash: evidence.hash, text: shown(version, part, quote, evidence.lines) })
             };
             traced(project, path, cited, state)
         });
         let mut look = self.look(project);
         fate.now = match check.now.as_ref().zip(check.lines) {
-            Some((target, lines)) => look.excerpt(target, lines),
-            None => match (part, quote, fate.was.as_deref()) {
+            Some((target @ Target::Source { path, part, .. }, lines)) => {
+                let version = project.source(path.as_str()).and_then(|it| look.version(it));
+                version.map(|it| Excerpt { address: target.address(), lines, text: shown(&it, part, quote, lines) })
+            }
+            _ => match (part, quote, fate.was.as_deref()) {
                 (_, Some(quote), was) => {
                     let (cited, stated) = (was.unwrap_or(quote), format!("{quote} {words}"));
                     // A copy elsewhere must not hide an edit in place.
@@ -88,24 +94,51 @@ impl Checker {
         fate
     }
 
+    /// What became of a constant that the evidence reads from its own function, if `name` is one.
+    pub fn fate_of_local(&self, project: &Project, check: &Check, name: &str) -> Option<Fate> {
+        let Target::Source { path, part, quote } = check.now.as_ref()? else { return None };
+        let local = |version: &Version| {
+            locate(version, part, quote.as_deref()).first()?.locals(version).into_iter().find(|it| it.name == name)
+        };
+        let version = self.look(project).version(project.source(path.as_str())?)?;
+        let lines = local(&version)?.lines;
+        let cited = |version: &Version| {
+            local(version).filter(|it| is_recorded(check, name, &it.value)).map(|it| version.gist(it.lines))
+        };
+        let state = |version: &Version| local(version).map(|it| State { text: version.gist(it.lines), hash: it.value });
+        let now = Some(Excerpt { address: format!("{path}:{lines}"), lines, text: version.gist(lines) });
+        Some(Fate { now, ..traced(project, path, cited, state) })
+    }
+
     /// What became of a constant or a method that counts as a citation's evidence. Only a constant has a past.
     pub fn fate_of_part(&self, project: &Project, check: &Check, path: &RelPath, constant: &Definition) -> Fate {
-        let parts = check.citation.record.iter().flat_map(|it| &it.parts);
         let value = |version: &Version| version.value(&definitions(version, &constant.qualified));
         // It may be set in several branches, which all count.
         let text = |version: &Version| -> String {
             definitions(version, &constant.qualified).iter().map(|it| version.gist(it.lines)).collect()
         };
-        let cited = |version: &Version| {
-            let (name, then) = (hash_name(constant.name()), value(version));
-            let is_recorded = parts.clone().any(|(own, value)| *own == name && then.starts_with(value));
-            is_recorded.then(|| text(version))
-        };
+        let cited = |version: &Version| is_recorded(check, constant.name(), &value(version)).then(|| text(version));
         let address = unquoted(path, Part::Symbol(constant.qualified.to_string())).address();
         let version = project.source(path.as_str()).and_then(|it| self.look(project).version(it));
         let now = version.map(|it| Excerpt { address, lines: constant.lines, text: text(&it) });
         Fate { now, ..traced(project, path, cited, |it| Some(State { hash: value(it), text: text(it) })) }
     }
+}
+
+fn is_recorded(check: &Check, name: &str, value: &str) -> bool {
+    let mut parts = check.citation.record.iter().flat_map(|it| &it.parts);
+    parts.any(|(own, recorded)| *own == hash_name(name) && value.starts_with(recorded))
+}
+
+/// The evidence on `lines`. A type has the signatures that count for it, wherever in the file they stand.
+fn shown(version: &Version, part: &Part, quote: Option<&str>, lines: Lines) -> String {
+    let (Part::Symbol(symbol), None) = (part, quote) else { return version.gist(lines) };
+    let is_own = |it: &&Definition| {
+        (it.kind.is_callable() && it.owner() == symbol) || (it.kind == Kind::Extension && it.qualified == *symbol)
+    };
+    let apart =
+        version.outline.iter().flat_map(|it| &it.definitions).filter(is_own).filter(|it| !lines.contains(it.line));
+    apart.fold(version.gist(lines), |text, it| format!("{text}{} …\n", it.signature))
 }
 
 /// The definition around some lines, or else their whole file.

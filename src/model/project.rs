@@ -56,6 +56,9 @@ pub trait Texts: Send + Sync {
     /// `None` if the file is no longer the one that `source` describes.
     fn text(&self, source: &Source) -> Option<Arc<str>>;
 
+    /// The text of a file that is left out as bulk, masked likewise, if it has `wanted` in it.
+    fn bulk_with(&self, path: &RelPath, wanted: &str) -> Option<String>;
+
     /// Whether anything is at `path`, even if it is ignored.
     fn is_present(&self, path: &RelPath) -> bool;
 }

@@ -31,8 +31,10 @@ pub enum Content {
 /// Why a file is not among the sources.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LeftOut {
-    /// On purpose: binary, generated, vendored, too large.
+    /// On purpose, and for good: binary, secret, vendored.
     Skipped(String),
+    /// Text that would only crowd the answers: generated, minified, too large. It may be said to hold a string.
+    Bulk(String),
     /// It should have been read, and could not be.
     Failed(String),
     /// A long compile has yet to reach it.
@@ -63,9 +65,11 @@ impl Source {
 }
 
 impl LeftOut {
+    pub const VENDORED: &str = "vendored";
+
     pub fn reason(&self) -> &str {
         match self {
-            Self::Skipped(reason) | Self::Failed(reason) => reason,
+            Self::Skipped(reason) | Self::Bulk(reason) | Self::Failed(reason) => reason,
             Self::Unread => "the compile has yet to reach it",
         }
     }

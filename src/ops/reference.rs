@@ -6,10 +6,10 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::base::text::{clip, list, nearest};
 use crate::base::{Lines, RelPath};
-use crate::code::{Definition, Kind};
+use crate::code::{Definition, Kind, Outline};
 use crate::compile::{self, Form, index};
 use crate::evidence::{Part, Target};
-use crate::model::{Commit, Layout, PageFile, Source};
+use crate::model::{Commit, Layout, LeftOut, PageFile, Source};
 use crate::page::markup;
 use crate::snapshot::Snapshot;
 
@@ -160,7 +160,9 @@ impl<'a> Reference<'a> {
         if let Some((path, why)) =
             std::iter::once(plain.clone()).chain(plain.ancestors()).find_map(|it| project.left_out.get_key_value(&it))
         {
-            bail!("{path} is not read: {}", why.reason());
+            let remedy =
+                if matches!(why, LeftOut::Bulk(_)) { ". If you need it, open it with your own tools" } else { "" };
+            bail!("{path} is not read: {}{remedy}", why.reason());
         }
         let folder = if Layout::is_index(&plain) || plain.as_str() == "index" { plain.folder() } else { plain };
         if let Ok(folder) = scope(snapshot, Some(&folder.to_string())) {
@@ -224,6 +226,9 @@ impl<'a> Reference<'a> {
                 Ok(Self::Lines(source, Lines::new(lines.first, lines.last.min(source.line_count))))
             }
             Part::Symbol(symbol) => {
+                if let Some(lines) = source.document().and_then(|it| it.division(symbol)) {
+                    return Ok(Self::Lines(source, lines));
+                }
                 let Some(outline) = source.outline() else {
                     let page = crate::page::Page::parse(snapshot.project.text(source).unwrap_or_default().to_string());
                     let section = page
@@ -234,25 +239,30 @@ impl<'a> Reference<'a> {
                         .ok_or_else(|| anyhow!("{path} has no section `{symbol}`: read it whole, or as {path}:LINE"));
                 };
                 let found = outline.named(symbol);
-                let near = || {
-                    nearest(
-                        symbol.rsplit('.').next().unwrap_or(symbol),
-                        outline.definitions.iter().map(Definition::name),
-                        3,
-                    )
-                };
                 ensure!(
                     !found.is_empty(),
                     "{path} has no symbol `{symbol}`: {}",
-                    if near().is_empty() {
-                        "read the file for its outline".to_owned()
-                    } else {
-                        format!("did you mean {}?", near().join(" or "))
-                    }
+                    instead_of(snapshot, outline, symbol)
                 );
                 Ok(Self::Symbol(source, found))
             }
         }
+    }
+}
+
+/// What to try for a symbol that a file lacks: that name in other files, or else like names in this one.
+fn instead_of(snapshot: &Snapshot, outline: &Outline, symbol: &str) -> String {
+    let elsewhere =
+        definitions(snapshot, symbol).into_iter().map(|(source, it)| format!("{}#{}", source.path, it.qualified));
+    let mut near: Vec<String> = elsewhere.take(2).collect();
+    if near.is_empty() || !symbol.contains('.') {
+        let name = symbol.rsplit('.').next().unwrap_or(symbol);
+        near.extend(nearest(name, outline.definitions.iter().map(Definition::name), 3).into_iter().map(str::to_owned));
+    }
+    if near.is_empty() {
+        "read the file for its outline".to_owned()
+    } else {
+        format!("did you mean {}?", near.join(" or "))
     }
 }
 

@@ -25,7 +25,10 @@ pub fn render(markdown: &str, cited: Option<Span>, code: impl Fn(&str, &str) -> 
                 let (language, text) = block.take().unwrap_or_default();
                 Event::Html(code(&language, &text).into())
             }
-            (Event::Html(html) | Event::InlineHtml(html), _) if html.trim_start().starts_with("<!--") => continue,
+            (Event::Html(html) | Event::InlineHtml(html), _) if html.trim_start().starts_with("<!--") => {
+                let Some((_, rest)) = html.split_once("-->").filter(|it| !it.1.trim().is_empty()) else { continue };
+                Event::Text(rest.to_owned().into())
+            }
             (other, _) => inert(other),
         };
         let is_cited = cited.as_ref().is_some_and(|it| it.start < span.end && span.start < it.end);

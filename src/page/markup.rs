@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use unicode_normalization::UnicodeNormalization;
 
 use super::LinkStyle;
+use crate::base::Lines;
 use crate::base::text::one_line;
 use crate::base::{Digest, RelPath};
 
@@ -132,4 +133,30 @@ pub fn spliced(text: &str, mut edits: Vec<(super::Span, String)>) -> String {
         }
     }
     result + text.get(at..).unwrap_or_default()
+}
+
+/// The fenced blocks of code, each with its fences. One that is never closed ends after the last line.
+pub fn code_blocks(text: &str) -> Vec<Lines> {
+    let (mut blocks, mut open, mut last) = (Vec::new(), None::<(u32, &str)>, 0);
+    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+        last = number;
+        let Some(mark) = ['`', '~'].into_iter().find(|it| line.starts_with([*it]) && line[1..].starts_with([*it]))
+        else {
+            continue;
+        };
+        let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+        match open {
+            // A longer run of tildes underlines a heading of reStructuredText.
+            None if (fence.len() == 3 || (fence.len() > 3 && mark == '`')) && !rest.contains('`') => {
+                open = Some((number, fence))
+            }
+            Some((first, opening)) if fence.starts_with(opening) && rest.is_empty() => {
+                blocks.push(Lines::new(first, number));
+                open = None;
+            }
+            _ => {}
+        }
+    }
+    blocks.extend(open.map(|(first, _)| Lines::new(first, last + 1)));
+    blocks
 }

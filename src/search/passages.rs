@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Digest, Lines, RelPath, words};
 use crate::code::{Kind, Outline};
 use crate::compile::scaffold;
+use crate::document;
 use crate::model::{Layout, PageFile, Project, Role, Source};
 
 const LONGEST_CODE: u32 = 80;
@@ -63,12 +64,11 @@ impl<'a> Subject<'a> {
     pub fn passages(&self, project: &Project) -> Option<Vec<(Passage, [String; 3])>> {
         let (text, outline, title, is_prose) = match self {
             Self::Source(it) => {
-                let path = format!(
-                    "{}/{} {}",
-                    it.path.folder_str(),
-                    it.path.stem(),
-                    it.document().and_then(|it| it.title.as_deref()).unwrap_or_default()
-                );
+                let about = it.document().map(|document| {
+                    let title = document.title.as_deref().unwrap_or_default();
+                    format!("{title} {} {}", it.path.extension(), document::kind_in_words(&it.path))
+                });
+                let path = format!("{}/{} {}", it.path.folder_str(), it.path.stem(), about.unwrap_or_default());
                 let text = project.text(it)?;
                 let pointer = Layout::is_agent_file(&it.path).then(|| scaffold::pointer_span(&text)).flatten();
                 let text = blanked(&text, pointer.clone());

@@ -1,6 +1,7 @@
 //! What is never read, and why.
 
 use crate::base::RelPath;
+use crate::model::LeftOut;
 
 const VENDORED: &[&str] = &[
     "node_modules",
@@ -69,17 +70,17 @@ pub fn is_secret_file(name: &str) -> bool {
 }
 
 /// Why a source is skipped, as far as its name tells.
-pub fn by_name(path: &RelPath) -> Option<&'static str> {
+pub fn by_name(path: &RelPath) -> Option<LeftOut> {
     let name = path.name();
     if path.extension() == "lock" || LOCK_FILES.contains(&name) {
-        Some("a lock file")
+        Some(LeftOut::Bulk("a lock file".into()))
     } else if BINARY.contains(&path.extension().to_ascii_lowercase().as_str()) {
-        Some("binary")
+        Some(LeftOut::Skipped("binary".into()))
     } else {
         GENERATED_ENDS
             .iter()
             .find(|end| name.ends_with(*end))
-            .map(|end| if end.contains("min") { "minified" } else { "generated" })
+            .map(|end| LeftOut::Bulk(if end.contains("min") { "minified" } else { "generated" }.into()))
     }
 }
 

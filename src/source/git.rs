@@ -81,8 +81,11 @@ impl Opened {
         }
         let message = secrets::mask(&String::from_utf8_lossy(commit.message_bytes())).into_owned();
         let (subject, body) = message.split_once('\n').unwrap_or((&message, ""));
-        let is_credit =
-            |line: &&str| line.split_once(": ").is_some_and(|(key, _)| key.ends_with("-by") && !key.contains(' '));
+        let is_credit = |line: &&str| {
+            line.split_once(": ").is_some_and(|(key, person)| {
+                key.to_ascii_lowercase().ends_with("-by") && !key.contains(' ') && person.trim_end().ends_with('>')
+            })
+        };
         let body = body.lines().filter(|line| !is_credit(line)).collect::<Vec<_>>().join("\n");
         let local_time = commit.time().seconds().saturating_add(i64::from(commit.time().offset_minutes()) * 60);
         let date = jiff::Timestamp::from_second(local_time).unwrap_or_default().strftime("%Y-%m-%d").to_string();

@@ -29,10 +29,10 @@ pub fn limit(layout: &Layout, path: &RelPath, size: u64) -> Result<u64, LeftOut>
     } else if layout.is_document(path) {
         (limits::DOCUMENT_BYTES, LeftOut::Failed(too_large(limits::DOCUMENT_BYTES, "split the document")))
     } else if let Some(reason) = exclusions::by_name(path) {
-        return Err(LeftOut::Skipped(reason.to_owned()));
+        return Err(reason);
     } else {
         let limit = layout.settings.max_file_bytes.min(limits::DOCUMENT_BYTES);
-        (limit, LeftOut::Skipped(format!("too large: {}", too_large(limit, "raise max_file_bytes to read it"))))
+        (limit, LeftOut::Bulk(format!("too large: {}", too_large(limit, "raise max_file_bytes to read it"))))
     };
     if size <= limit { Ok(limit) } else { Err(refusal) }
 }
@@ -70,7 +70,7 @@ pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, Le
         memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty() && !text.ends_with('\n'));
     let content = match Language::of(path, &text) {
         Some(language) => match exclusions::by_text(&text, line_count) {
-            Some(reason) => return Err(LeftOut::Skipped(reason.into())),
+            Some(reason) => return Err(LeftOut::Bulk(reason.into())),
             None => Content::Code(language, Arc::new(language.outline(&text))),
         },
         None => Content::Text,
@@ -89,6 +89,11 @@ impl Texts for DiskTexts {
             .ok()
             .filter(|bytes| Digest::of(bytes) == source.digest)?;
         text_of(&bytes).map(Arc::from)
+    }
+
+    fn bulk_with(&self, path: &RelPath, wanted: &str) -> Option<String> {
+        let bytes = read(&self.0, path, limits::DOCUMENT_BYTES).ok()?;
+        memchr::memmem::find(&bytes, wanted.as_bytes()).and_then(|_| text_of(&bytes))
     }
 
     fn is_present(&self, path: &RelPath) -> bool {

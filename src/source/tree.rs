@@ -134,7 +134,7 @@ impl Walk<'_> {
                 && !is_knowledge
                 && (is_vendored_folder(name) || (name.contains("env") && entry.path().join("pyvenv.cfg").exists()))
             {
-                return skipped(path, "vendored");
+                return skipped(path, LeftOut::VENDORED);
             }
             if entry.depth() > limits::FOLDER_DEPTH {
                 return skipped(path, "too deep: folders are nested over the limit of 64");

@@ -88,8 +88,11 @@ fn whole(text: &str) -> String {
     excerpt(text, Lines::new(1, text.lines().count() as u32), MOST_LINES)
 }
 
-/// A constant or a method that counts as evidence: the cited file's own, or else its namesakes.
+/// A constant or a method that counts as evidence: the cited function's or file's own, or else its namesakes.
 fn fates_of_part(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
+    if let Some(local) = wiki.checker.fate_of_local(&wiki.project, check, name) {
+        return vec![local];
+    }
     let resolver = wiki.project.resolver();
     let mut all: Vec<_> = resolver.named(name).iter().map(|&place| resolver.at(place)).collect();
     all.dedup_by_key(|(path, it)| (*path, &it.qualified));

@@ -41,6 +41,12 @@ fn summary_page(wiki: &Wiki, source: &Source, begun: &FxHashMap<RelPath, &RelPat
     Some(moved.map_or(usual, |&it| it.clone()))
 }
 
+/// The document whose summary a new page would be.
+pub fn summarised_by<'a>(wiki: &'a Wiki, page: &RelPath) -> Option<&'a Source> {
+    let mut documents = wiki.project.layout.document_folders.iter().flat_map(|it| wiki.project.sources_in(it));
+    documents.find(|it| summary_page(wiki, it, &FxHashMap::default()).as_ref() == Some(page))
+}
+
 fn task(source: &Source, page: RelPath, index: usize, text: &[&str]) -> Option<Task> {
     let document = source.document()?;
     let lines = document.parts.get(index)?;

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::material::{code, commits, conventions};
+use super::entry::{self, Step};
+use super::material::{Length, code, commits, conventions, functions};
 use super::{Brief, Kind, Task};
 use crate::analysis::{Component, Wiki};
 use crate::base::text::{clip, fenced};
@@ -145,8 +146,20 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             format!("Compiled facts, which the page already shows:\n{}", fenced("", &clip(&facts, 2_000)))
         }),
     );
-    let weighed = || files.iter().map(|it| (wiki.graph().weight(it), *it)).collect();
-    let mut pieces = code(wiki, &if subject == "architecture" { on_the_way(wiki) } else { weighed() });
+    let weighed = || files.iter().map(|it| (wiki.graph().weight(it), *it)).collect::<Vec<_>>();
+    let path = if subject == "architecture" { entry::main_path(wiki) } else { Vec::new() };
+    let step = |it: &Step| format!("{}{}#{}\n", " ".repeat(it.depth), it.source.path, it.definition.qualified);
+    let steps: String = path.iter().map(step).collect();
+    material.extend(
+        (!path.is_empty())
+            .then(|| format!("The main calls from the entry point, some matched by name:\n{}", fenced("", &steps))),
+    );
+    let mut pieces = match subject {
+        "architecture" if !path.is_empty() => functions(wiki, path.iter().map(|it| (it.source, it.definition))),
+        "architecture" => code(wiki, &on_the_way(wiki), Length::Full),
+        "patterns" => code(wiki, &weighed(), Length::Sample),
+        _ => code(wiki, &weighed(), Length::Full),
+    };
     let history =
         commits(wiki, |path| files.iter().any(|it| it.path == *path), if subject == "patterns" { 8 } else { 4 });
     let at = pieces.len().min(if subject == "patterns" { 0 } else { 3 });

@@ -22,8 +22,26 @@ pub fn excerpt(text: &str, lines: Lines, most: u32) -> String {
     fenced("", &if lines.count() > most { format!("{shown}… {} more lines", lines.count() - most) } else { shown })
 }
 
+#[derive(Clone, Copy)]
+pub enum Length {
+    Full,
+    /// Enough to see how it is written.
+    Sample,
+}
+
+/// The start of each of these functions, in their order.
+pub fn functions<'a>(wiki: &Wiki, all: impl Iterator<Item = (&'a Source, &'a Definition)>) -> Vec<String> {
+    let piece = |(source, it): (&Source, &Definition)| {
+        let text = wiki.project.text(source)?;
+        let gist = Structure::of(source.language()?, &text)?.gist(&text, &LineIndex::new(&text), it.lines);
+        let shown = excerpt(&gist, Lines::new(1, gist.lines().count() as u32), LINES_A_PIECE);
+        Some(format!("{}#{}\n{shown}", source.path, it.qualified))
+    };
+    all.filter_map(piece).collect()
+}
+
 /// The code of some files, each with its weight: whole where they are short, else the definitions that do most, for the most users.
-pub fn code(wiki: &Wiki, files: &[(f64, &Source)]) -> Vec<String> {
+pub fn code(wiki: &Wiki, files: &[(f64, &Source)], length: Length) -> Vec<String> {
     let mut pieces: Vec<(f64, String)> = Vec::new();
     let is_short = files.iter().map(|(_, it)| it.line_count).sum::<u32>() <= SHORT_LINES;
     for &(weight, source) in files {
@@ -43,6 +61,7 @@ pub fn code(wiki: &Wiki, files: &[(f64, &Source)]) -> Vec<String> {
             let gist = structure.gist(&text, &index, head(source, it));
             let most = match rank {
                 _ if !it.kind.is_callable() => LINES_A_PIECE / 4,
+                _ if matches!(length, Length::Sample) => LINES_A_PIECE / 3,
                 0 => LINES_A_PIECE * 2,
                 _ => LINES_A_PIECE,
             };

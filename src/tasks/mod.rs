@@ -3,6 +3,7 @@
 mod change;
 mod digest;
 mod enrich;
+mod entry;
 mod explain;
 mod material;
 mod refresh;
@@ -222,6 +223,7 @@ impl Task {
 }
 
 pub use change::change;
+pub use digest::summarised_by;
 pub use enrich::is_thin;
 pub use material::excerpt;
 pub use refresh::{narrowed, open_count, shown_statements};

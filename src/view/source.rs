@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use super::html::{code_block, escape, highlighted, list};
 use super::overview;
 use crate::base::Lines;
+use crate::document::Document;
 use crate::model::Source;
 use crate::page::{Frontmatter, html};
 use crate::snapshot::Snapshot;
@@ -16,22 +17,31 @@ pub fn show(snapshot: &Snapshot, source: &Source, cited: Option<Lines>) -> Resul
     let text = snapshot.project.text(source).context("The file is being changed right now: try again.")?;
     let is_plain = PLAIN_TEXT.iter().any(|it| it.eq_ignore_ascii_case(source.path.extension()));
     let body = match (source.document(), source.outline()) {
-        (Some(_), _) if !is_plain => rendered(&text, cited),
-        (_, Some(_)) => numbered(&highlighted(&text), cited),
-        _ => numbered(&escape(&text), cited),
+        (Some(document), _) if !is_plain => rendered(document, cited),
+        (_, Some(_)) => Some(numbered(&highlighted(&text), cited)),
+        _ => None,
     };
+    let body = body.unwrap_or_else(|| numbered(&escape(&text), cited));
     let citing = snapshot.citing(source, None).into_iter().map(|(file, it)| overview::statement(snapshot, file, &it));
     Ok(list("Statements that cite it", citing) + &body)
 }
 
-fn rendered(markdown: &str, cited: Option<Lines>) -> String {
-    let (head, body) = markdown.split_at(Frontmatter::parse(markdown).span.end);
-    let end_of = |line: u32| {
-        markdown.split_inclusive('\n').take(line as usize).map(str::len).sum::<usize>().saturating_sub(head.len())
-    };
-    let span = cited.map(|it| end_of(it.first.saturating_sub(1))..end_of(it.last));
-    let head = if head.is_empty() { String::new() } else { numbered(&escape(head), cited) };
-    format!("<article class=\"document\">{head}{}</article>", html::render(body, span, code_block))
+/// `None` if the cited lines would not be seen, as in a comment.
+fn rendered(document: &Document, cited: Option<Lines>) -> Option<String> {
+    let markdown = &document.markdown;
+    let starts: Vec<usize> = std::iter::once(0).chain(markdown.match_indices('\n').map(|(at, _)| at + 1)).collect();
+    let start = |line: u32| starts.get((line as usize).saturating_sub(1)).copied().unwrap_or(markdown.len());
+    let head = Frontmatter::parse(markdown).span.end;
+    let divisions = document.divisions().map(|(line, name)| (start(line).max(head), name));
+    let cuts: Vec<(usize, &str)> = [(head, "")].into_iter().chain(divisions).chain([(markdown.len(), "")]).collect();
+    let mut html = if head == 0 { String::new() } else { numbered(&escape(&markdown[..head]), cited) };
+    for (&(from, name), &(to, _)) in cuts.iter().zip(&cuts[1..]) {
+        let span = cited.map(|it| start(it.first).saturating_sub(from)..start(it.last + 1).saturating_sub(from));
+        html.extend((!name.is_empty()).then(|| format!("<span class=\"label\">{}</span>", escape(name))));
+        html += &html::render(markdown.get(from..to)?, span, code_block);
+    }
+    (cited.is_none() || html.contains(" id=\"cited\">"))
+        .then(|| format!("<article class=\"document\">{html}</article>"))
 }
 
 fn numbered(html: &str, cited: Option<Lines>) -> String {

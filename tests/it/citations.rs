@@ -301,3 +301,35 @@ fn lines_that_stand_once_are_followed_into_a_file_of_the_same_name() {
 fn a_statement_edited_by_hand_is_unchecked() {
     assert_eq!(after(FETCH, "wiki/concepts/facts.md", "holds", "never holds").0, "unchecked");
 }
+
+#[test]
+fn a_quote_rests_on_the_constants_that_its_own_function_declares() {
+    let cases = [
+        ("a.rs", "fn f(w: u8) {\n    const MOST: u8 = 50;\n    let other = 7;\n    fit(w <= MOST);\n}"),
+        ("a.py", "def f(w):\n    most = 50\n    other = 7\n    fit(w <= most)\n"),
+        ("a.go", "package a\nfunc f(w int) {\n\tconst most = 50\n\tother := 7\n\tfit(w <= most)\n}"),
+        ("b.go", "package a\nfunc f(w int) {\n\tmost := 50\n\tother := 7\n\tfit(w <= most)\n}"),
+        ("a.ts", "function f(w) {\n  const MOST: number = 50 * unit\n  const other = 7\n  fit(w <= MOST)\n}"),
+        ("A.java", "class A { void f(int w) {\n  final int most = 50;\n  int other = 7;\n  fit(w <= most);\n} }"),
+        ("a.c", "void f(int w) {\n  static const int most = 50;\n  int other = 7;\n  fit(w <= most);\n}"),
+        ("a.rb", "def f(w)\n  most = 50\n  other = 7\n  fit(w <= most)\nend"),
+    ];
+    for (path, code) in cases {
+        let project = Project::new("");
+        project.write(path, code);
+        project.cite(&[&format!("{path}#f \"fit(w\"")]);
+        project.commit("Base");
+        project.replace(path, "7", "8");
+        assert_eq!(project.statuses("facts"), ["fresh"], "{path}");
+        project.replace(path, "50", "80");
+        assert_has(&project.task(&["refresh"]).1.to_lowercase(), &["most changed", "```diff", "= 50", "= 80"]);
+    }
+}
+
+#[test]
+fn a_sign_that_only_looks_like_a_tag_hides_no_words() {
+    let project = Project::new("//- raw/a.md\n> When a <b holds, the *fast* path is taken\n> every time.");
+    project.cite(&["raw/a.md \"the fast path is taken\""]);
+    let invented = "Always.[^1]\n\n[^1]: raw/a.md \"When a every time\"";
+    assert_has(&project.refused(&["ingest", "write", "b", "--content", invented]), &["does not hold the words"]);
+}

@@ -247,7 +247,7 @@ fn one_colon_in_a_long_transcript_makes_no_speaker() {
 fn a_row_is_quoted_as_its_file_has_it_and_a_web_page_keeps_its_author_and_its_code() {
     let project = Project::new("//- raw/t.csv\nname,age\nAna,30");
     project.cite(&["raw/t.csv \"Ana,30\"", "raw/t.csv \"Ana 30\""]);
-    assert_has(&project.ok(&["query", "Ana"]), &[" 3 |Ana"]);
+    assert_has(&project.ok(&["query", "Ana"]), &[" 3 | Ana"]);
     project.replace("raw/t.csv", "30", "30,retired");
     assert_eq!(project.statuses("facts"), ["changed"; 2]);
     let page = ARTICLE.replace("</head>", "<meta name=\"author\" content=\"Bo Li\"></head>");
@@ -259,7 +259,7 @@ fn a_row_is_quoted_as_its_file_has_it_and_a_web_page_keeps_its_author_and_its_co
 #[test]
 fn inline_html_is_no_part_of_a_quote_but_an_exponent_is() {
     let project = Project::new(
-        "//- raw/p.md\nWe use <span class=\"x\">d<sub>k</sub></span> = 64. It costs 10<sup>2</sup> steps.",
+        "//- raw/p.md\nWe use <span class=\"x\">d<sub>k</sub></span> = 64. It costs 10<sup>2</sup> steps, or 10<sub>2</sub> steps.",
     );
     project.cite(&["raw/p.md \"use dk = 64\""]);
     assert_eq!(project.statuses("facts"), ["fresh"]);
@@ -274,4 +274,25 @@ fn a_title_is_a_heading_and_never_a_comment_in_code() {
     project.write("raw/a.ipynb", format!("{{\"nbformat\": 4, \"cells\": {cells}}}"));
     assert_has(&project.ok(&["read-page", "raw/a.ipynb"]), &["lines; Sizing; "]);
     assert_has(&project.ok(&["read-page", "raw/b.md"]), &["lines; a document"]);
+}
+
+#[test]
+fn a_cell_is_read_by_the_name_that_citations_give_it() {
+    let cell = |text: &str| format!(r#"{{"cell_type": "markdown", "source": "{text}"}}"#);
+    let project = Project::new("");
+    project.write("raw/n.ipynb", format!(r#"{{"nbformat": 4, "cells": [{}, {}]}}"#, cell("First"), cell("Second")));
+    let answer = project.ok(&["read-page", "raw/n.ipynb#cell 2"]);
+    assert_has(&answer, &["(cell 2) Second"]);
+    assert_lacks(&answer, &["First"]);
+}
+
+#[test]
+fn a_summary_takes_its_documents_title_and_an_article_its_own_date() {
+    let project = Project::new("//- raw/in/a.md\n~~~\n# a comment\n~~~\n# Real Title\nWords.");
+    let body = "<p>Words of the article, long enough to be taken for its text.</p>".repeat(10);
+    let times = "<time datetime=\"2020-01-01\"></time><article><time datetime=\"2015-04-16T20:02\">Thursday</time>";
+    project.write("raw/b.html", format!("<html><body>{times}{body}</article></body></html>"));
+    project.save("sources/in-a", "It has words.[^1]\n\n[^1]: raw/in/a.md \"Words\"");
+    assert_has(&project.read("wiki/sources/in-a.md"), &["title: Real Title"]);
+    assert_has(&project.ok(&["read-page", "raw/b.html"]), &["2015-04-16"]);
 }

@@ -279,7 +279,7 @@ fn the_section_whose_heading_is_the_question_shows_its_command() {
     );
     project.commit("Add a changelog entry");
     let answer = project.ok(&["query", "how do I add a changelog entry?"]);
-    assert_has(&answer, &["To add an entry, run `news new`"]);
+    assert_has(&answer, &["To add an entry, run\n  8 news new"]);
     assert_lacks(&answer, &["git:"]);
 }
 
@@ -289,4 +289,50 @@ fn a_word_that_one_line_of_a_long_function_has_is_shown_beside_those_that_many_h
     let (filler, calls) = ("    pass\n".repeat(80), "    add_shared_command()\n".repeat(10));
     project.write("a.py", format!("def parser():\n    flag('quiet')\n{filler}{calls}"));
     assert_has(&project.ok(&["query", "quiet option of shared commands"]), &["2 flag('quiet')"]);
+}
+
+#[test]
+fn a_constant_comes_with_its_users_and_without_files_that_share_only_a_word() {
+    let project = Project::new(
+        "//- a.go\npackage a\nconst (\n\tactScroll = iota\n)\n//- b.go\npackage a\nfunc loop(a int) { switch a { case actScroll: } }\n//- c.go\npackage a\nfunc scroll() {}",
+    );
+    assert_has(&project.ok(&["query", "actScroll"]), &["Used by: b.go:2 loop"]);
+    assert_eq!(project.hits(&["actScroll"]), ["a.go", "b.go"]);
+}
+
+#[test]
+fn the_sentence_that_answers_is_shown_wherever_in_the_document_it_stands() {
+    let samples = "Python runs it. Python loads it. Python stops it. Then Python ends.";
+    let project = Project::new("");
+    let filler = "Some other matter goes here at length.\n".repeat(30);
+    project.write(
+        "raw/a.md",
+        format!("# Python\n{samples}\n# Other\n{filler}\n# Needs\nIt requires Python 3.10.\n# More\nOne requires tea."),
+    );
+    assert_has(&project.ok(&["query", "requires Python"]), &["It requires Python 3.10."]);
+}
+
+#[test]
+fn rows_come_with_their_header_and_say_that_there_are_more() {
+    let project = Project::new("");
+    project.write(
+        "raw/t.csv",
+        (0..20).fold("item,cost\n".to_owned(), |text, at| format!("{text}thing{at}x,{at}\n")) + "anvil,200\n",
+    );
+    assert_has(
+        &project.ok(&["query", "anvil"]),
+        &["| item | cost |", "| anvil | 200 | [20 more of the table's rows, in :1-23]"],
+    );
+    assert_eq!(project.hits(&["the spreadsheet"]), ["raw/t.csv"]);
+}
+
+#[test]
+fn a_block_of_commands_is_shown_once_line_by_line_and_prose_is_not_taken_for_it() {
+    let project = Project::new(
+        "//- BUILD.md\nRunning tests\n-------------\n\n```sh\n# Run unit tests\nmake test\n\n# Run slow tests\nmake itest\n```\nNever on production\n```\nrm x\n```",
+    );
+    let answer = project.ok(&["query", "how do I run the slow tests?"]);
+    assert_has(&answer, &["\n  8 # Run slow tests\n  9 make itest"]);
+    assert_eq!(answer.matches("make itest").count(), 1);
+    assert_lacks(&answer, &["---", "production"]);
 }

@@ -58,3 +58,19 @@ fn a_section_of_the_docs_is_read_by_its_heading_or_by_one_of_its_lines() {
     let saved = project.save("notes", "Use nox.[^1]\n\n[^1]: docs/help.md#Unit tests");
     assert_has(&saved, &["never checked: cite it as docs/help.md \"some of its words\""]);
 }
+
+#[test]
+fn a_long_outline_gives_up_fields_and_constants_before_functions() {
+    let lines = |make: fn(usize) -> String| (0..300).map(make).collect::<String>();
+    let (constants, fields) = (lines(|at| format!("\tkind{at}\n")), lines(|at| format!("\tField{at} int\n")));
+    let project = Project::new("");
+    project
+        .write("a.go", format!("package a\nconst (\n{constants})\ntype T struct {{\n{fields}}}\nfunc parse() {{}}\n"));
+    assert_has(&project.ok(&["read-page", "a.go"]), &["3-302 kind0, kind1, kind2, and 297 more", "606 parse"]);
+}
+
+#[test]
+fn a_symbol_that_another_file_has_is_offered() {
+    let project = Project::new("//- a.py\ndef f(): 1\n//- b.py\nclass T:\n    def compare(self): 1");
+    assert_has(&project.refused(&["read-page", "a.py#T.compare"]), &["did you mean b.py#T.compare?"]);
+}

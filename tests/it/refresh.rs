@@ -171,7 +171,7 @@ fn the_commits_that_changed_most_are_named_and_the_others_counted() {
     project.cite(&["a.py#f"]);
     project.commit("Base");
     project.write("a.py", project.read("a.py") + "    a()\n    b()\n    c()\n    d()\n");
-    project.commit("Rework it\n\nIt was slow.\n\nCo-authored-by: Ana <ana@example.com>");
+    project.commit("Rework it\n\nIt was slow.\n\nCo-Authored-By: Ana <ana@example.com>");
     for step in 1..5 {
         project.replace("a.py", &format!("first({})", step - 1), &format!("first({step})"));
         project.commit(&format!("Nudge {step}"));
@@ -226,4 +226,44 @@ fn the_row_that_was_edited_is_offered_and_not_one_with_a_like_name() {
     project.cite(&["raw/t.csv \"Bloom | 175 | 22/10\""]);
     project.replace("raw/t.csv", "175", "180");
     assert_has(&project.task(&["refresh"]).1, &["| Bloom | 180 |"]);
+}
+
+#[test]
+fn a_footnote_alone_takes_the_place_of_the_stale_citations_only() {
+    let project = Project::new("//- a.py\ndef f(): return 1\ndef g(): return 2");
+    project.save("facts", "F gives one and g two.[^1][^2]\n\n[^1]: a.py#f\n[^2]: a.py#g");
+    project.replace("a.py", "def f(): return 1", "def h(x): return x");
+    let (id, _) = project.task(&["refresh"]);
+    project.ok(&["ingest", "edit", "facts", "--task", &id, "--old", "gives one", "--content", "[^1]: a.py#h"]);
+    project.replace("a.py", "return 2", "return 99");
+    assert_eq!(project.statuses("facts"), ["changed", "fresh"]);
+}
+
+#[test]
+fn the_same_target_again_says_why_the_mark_stays() {
+    let project = Project::new("//- a.py\ndef f(): return 1");
+    project.cite(&["a.py#f"]);
+    project.replace("a.py", "1", "5");
+    let (id, _) = project.task(&["refresh"]);
+    let answer = project.ok(&["ingest", "edit", "facts", "--task", &id, "--old", "f0", "--content", "[^1]: a.py#f"]);
+    assert_has(&answer, &["stays STALE", "`confirm` it"]);
+}
+
+#[test]
+fn a_heading_with_a_footnote_is_not_a_footnote_alone() {
+    let project = Project::new("//- a.py\ndef f(): return 1");
+    project.cite(&["a.py#f"]);
+    project.replace("a.py", "1", "5");
+    let ((id, _), content) = (project.task(&["refresh"]), "## Five[^1]\n\n[^1]: a.py#f \"return 5\"");
+    project.ok(&["ingest", "edit", "facts", "--task", &id, "--old", "Fact f0 holds.", "--content", content]);
+    assert_lacks(&project.read("wiki/concepts/facts.md"), &["Fact f0 holds"]);
+}
+
+#[test]
+fn a_method_that_a_type_gained_is_shown() {
+    let project = Project::new("//- a.rs\nstruct Value(u8);\nimpl Value {\n    fn get(&self) {}\n}");
+    project.cite(&["a.rs#Value"]);
+    project.commit("Base");
+    project.replace("a.rs", "    fn get", "    fn len(&self) {}\n    fn get");
+    assert_has(&project.task(&["refresh"]).1, &["+fn len(&self)"]);
 }

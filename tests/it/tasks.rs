@@ -76,7 +76,7 @@ fn an_explanation_is_given_the_functions_that_do_the_work_first() {
 #[test]
 fn a_sync_lists_the_tasks_and_a_kind_with_none_says_so() {
     let project = Project::new(HTTP);
-    assert_has(&project.ok(&["ingest"]), &["After the next task: explain:patterns, explain:src"]);
+    assert_has(&project.ok(&["ingest"]), &["Tasks, in order: explain:architecture, explain:patterns, explain:src"]);
     assert_has(&project.ok(&["ingest", "task", "digest"]), &["no digest task is pending"]);
 }
 
@@ -163,4 +163,13 @@ fn a_document_that_is_named_without_a_part_is_finished_whole() {
     project.ok(&["ingest", "finish", "digest:raw/prices.csv", "--content", "Off topic"]);
     assert_has(&project.ok(&["ingest", "task", "digest"]), &["no digest task is pending"]);
     assert_eq!(project.read("wiki/log.md").matches("Finished").count(), 2);
+}
+
+#[test]
+fn the_architecture_is_explained_from_the_entry_point() {
+    let project = Project::new(
+        "//- main.go\npackage main\nfunc main() { run() }\n//- run.go\npackage main\nfunc run() { parse(); execute() }\nfunc parse() { lex() }\nfunc lex() {}\nfunc execute() {}",
+    );
+    let tree = "main.go#main\n run.go#run\n  run.go#parse\n   run.go#lex\n  run.go#execute\n";
+    assert_has(&project.task(&["explain:architecture"]).1, &[tree]);
 }

@@ -10,7 +10,10 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
     project.write("wiki/bad.md", "---\ntitle: <script>t</script>\n---\n<script>a</script> <img src=x onerror=b> [c](javascript:d) ![e](https://example.com/e.png)\n");
     project.save("Edited", "Apples ripen slowly.[^1]\n\n> [!contradiction] Or not.\n\n[^1]: src/http.py#close");
     project.replace("wiki/concepts/edited.md", "slowly", "fast");
-    project.write("raw/k.md", "---\nby: Ana\n---\n# Kick-off\n\n| a | b |\n|---|---|\n| May | 1 |\n| June | <i> |\n");
+    project.write(
+        "raw/k.md",
+        "---\nby: Ana\n---\n# Kick-off\n\n| a | b |\n|---|---|\n| May | 1 |\n| June | <i> |\n\n<!-- aside -->\n",
+    );
     let mut viewer =
         project.command().args(["view", "--root", ".", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
     let line = BufReader::new(viewer.stdout.take().unwrap()).lines().next().unwrap().unwrap();
@@ -32,6 +35,7 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
         request("POST /", address),
         get("/page?name=edited") + &get("/"),
         get("/page?name=raw/k.md:9"),
+        get("/page?name=raw/k.md:11"),
     ];
     let others = [
         "/",
@@ -48,6 +52,7 @@ fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
     assert_has(&replies[0], &["<b>STALE</b> Fact f0", "MAX_TRIES changed", "What changed"]);
     assert_has(&replies[5], &["unchecked: the statement was edited", "Contradiction:", "Kick-off"]);
     assert_has(&replies[6], &["by: Ana", "<td>May</td>", "<td><mark class=\"cited\" id=\"cited\">June", "&lt;i&gt;"]);
+    assert_has(&replies[7], &["id=\"cited\"><i>11</i>&lt;!-- aside"]);
     assert_lacks(&replies[1], &["<script>", "<img", "\"javascript:"]);
     assert!(
         replies[2].matches("404 Not Found").count() == 3

@@ -42,8 +42,8 @@ pub const SPEC: Spec = Spec {
     locate,
     separator: "::",
     layout,
-    // `mod name;` uses nothing of that name.
-    usage: |site, usual| (site.kind_up(0) != "mod_item").then_some(usual),
+    // `mod name;` and `'name` use nothing of that name.
+    usage: |site, usual| (!matches!(site.kind_up(0), "mod_item" | "lifetime" | "label")).then_some(usual),
     quirks: &[Quirk::InnerDocComments, Quirk::InlineTests, Quirk::TrailingBounds, Quirk::FilesAreModules],
     ..Spec::DEFAULT
 };

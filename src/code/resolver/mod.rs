@@ -45,13 +45,13 @@ enum Entity {
     Module(Vec<u32>, Option<(u32, String)>),
     Definitions(Vec<Place>),
     /// What a package offers under the name of one of its modules, and that module.
-    Both(Vec<Place>, Box<Entity>),
+    BesideModule(Vec<Place>, Box<Entity>),
 }
 
 impl Entity {
     fn places(self) -> Option<Vec<Place>> {
         match self {
-            Self::Definitions(places) | Self::Both(places, _) => Some(places),
+            Self::Definitions(places) | Self::BesideModule(places, _) => Some(places),
             Self::Module(..) => None,
         }
     }
@@ -191,7 +191,7 @@ impl Resolver {
         };
         // Where modules are written with `::`, a module and a function of one name stand side by side.
         let may_be_module = own.language.spec().separator == "::" && reference.usage != Usage::Call;
-        let entity = entity.filter(|it| !(may_be_module && matches!(it, Entity::Both(..))));
+        let entity = entity.filter(|it| !(may_be_module && matches!(it, Entity::BesideModule(..))));
         entity.and_then(Entity::places).unwrap_or_default()
     }
 
@@ -222,7 +222,7 @@ impl Resolver {
                     used.entry(self.files[files[0] as usize].path.clone()).or_default();
                 }
                 Entity::Module(..) => {}
-                Entity::Definitions(places) | Entity::Both(places, _) => {
+                Entity::Definitions(places) | Entity::BesideModule(places, _) => {
                     for (target, definition) in places.into_iter().map(|place| self.at(place)) {
                         let top = definition
                             .qualified
@@ -389,7 +389,7 @@ impl Resolver {
                 places.iter().flat_map(|&it| self.member(it.0, &self.at(it).1.qualified, name, depth)).collect(),
             )
             .or_else(|| self.method_of_instance(places, name, depth)),
-            Entity::Both(places, module) => self
+            Entity::BesideModule(places, module) => self
                 .inside(module, name, depth + 1)
                 .or_else(|| self.inside(&Entity::Definitions(places.clone()), name, depth + 1)),
             Entity::Module(files, seen_as) => {
@@ -425,7 +425,7 @@ impl Resolver {
                     let Some(module) = submodule() else { return reexported() };
                     let offered = self.by_name.contains_key(name).then(reexported).flatten().and_then(Entity::places);
                     Some(match offered {
-                        Some(places) => Entity::Both(places, Box::new(module)),
+                        Some(places) => Entity::BesideModule(places, Box::new(module)),
                         None => module,
                     })
                 })

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tree_sitter::Node;
 
@@ -189,6 +190,21 @@ fn instance_of(site: &Site) -> Option<SmolStr> {
         dotted(written[..bracket].trim_start_matches("new ").split('<').next()?).filter(|_| is_whole)
     };
     site.field("type").map_or_else(constructed, |declared| dotted(site.text_of(declared)))
+}
+
+/// A variable that a later statement sets again may hold an instance of any type.
+pub(super) fn forget_reassigned(definitions: &mut [Definition], text: &str) {
+    if definitions.iter().all(|it| it.instance_of.is_none()) {
+        return;
+    }
+    let settings = text.lines().filter_map(|line| line.split_once(" = "));
+    let targets = settings.filter_map(|(before, _)| {
+        before
+            .rsplit_once([' ', '\t'])
+            .filter(|(start, _)| start.trim().is_empty() || start.ends_with(['{', ';', ')', ':', '>']))
+    });
+    let reassigned: FxHashSet<&str> = targets.map(|(_, name)| name).collect();
+    definitions.iter_mut().filter(|it| reassigned.contains(it.name())).for_each(|it| it.instance_of = None);
 }
 
 fn attribute_name(written: &str) -> SmolStr {

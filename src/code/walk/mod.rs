@@ -359,6 +359,7 @@ impl<'a> Walk<'a> {
     fn finish(mut self) -> Outline {
         let mut outline = std::mem::take(&mut self.outline);
         outline.doc = self.spec.docstring.and_then(|read| read(self.text)).or(outline.doc);
+        definition::forget_reassigned(&mut outline.definitions, self.text);
         // Where every outside name must be imported, any other bare name is a local variable.
         let known: FxHashSet<&str> = outline
             .definitions

@@ -16,7 +16,6 @@ fn plain(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|c| c.is_alphanumeric())
 }
 
-/// The rows of a page that have raised text.
 pub fn rows(mut items: Vec<&TextItem>) -> Vec<Row<'_>> {
     items.sort_by(|a, b| b.line_y().total_cmp(&a.line_y()));
     let rows = items.chunk_by_mut(|a, b| a.line_y() - b.line_y() < a.font_size / 3.0).map(|items| {
@@ -30,7 +29,7 @@ pub fn rows(mut items: Vec<&TextItem>) -> Vec<Row<'_>> {
             row
         })
     });
-    rows.filter(|it| !it.raised.is_empty()).collect()
+    rows.collect()
 }
 
 /// The exponents of a line that has nothing else.
@@ -76,6 +75,16 @@ pub fn restored<'a>(markdown: String, rows: impl FnOnce() -> Vec<Row<'a>>) -> St
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_exponent_goes_to_no_row_that_is_only_a_part_of_its_own() {
+        let rows = vec![
+            Row { plain: "Base1210".into(), raised: Vec::new() },
+            Row { plain: "XBase1210".into(), raised: vec![(9, "19")] },
+        ];
+        let page = restored("|Base|12|10|\n|XBase|12|10|\n<sup>19</sup>\n".into(), || rows);
+        assert_eq!(page, "|Base|12|10|\n|XBase|12|10<sup>19</sup>|\n\n");
+    }
 
     #[test]
     fn an_exponent_goes_back_to_its_cell_unless_the_row_is_unknown() {

@@ -155,9 +155,8 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
     let changed: Vec<RelPath> = plan.change.files.keys().cloned().collect();
     let pending = tasks::pending(snapshot);
     let next = pending.first().map(|task| task.id(snapshot));
-    let later = Some(list(pending.iter().skip(1).map(|it| it.name()), LISTED_TASKS))
-        .filter(|it| plan.lists_tasks && !it.is_empty())
-        .map(|names| format!("After the next task: {names}"));
+    let later = (plan.lists_tasks && pending.len() > 1)
+        .then(|| format!("Tasks, in order: {}", list(pending.iter().map(|it| it.name()), LISTED_TASKS)));
     let has_refreshed = request.task.as_deref().is_some_and(|it| it.starts_with("refresh:"));
     let last = match pending.first() {
         Some(task) => format!(

@@ -24,6 +24,14 @@ pub struct Permission<'a> {
     seen: Option<Span>,
 }
 
+/// Indexes of a page's statements.
+#[derive(Default)]
+pub struct Confirmed {
+    pub statements: Vec<usize>,
+    /// Those that were meant too, but whose evidence is gone.
+    pub gone: Vec<usize>,
+}
+
 impl<'a> Permission<'a> {
     pub fn new(
         snapshot: &'a Snapshot,
@@ -157,11 +165,16 @@ impl<'a> Permission<'a> {
             self.section.as_ref().is_none_or(|(_, span)| span.is_some()),
             "the page has no such written section: name the page alone"
         );
-        authoring::edited(&self.old.page, self.section.as_ref().map(|(name, _)| *name), &old, content)
+        authoring::edited(
+            &self.old.page,
+            &self.snapshot.check(self.old),
+            self.section.as_ref().map(|(name, _)| *name),
+            &old,
+            content,
+        )
     }
 
-    /// The statements to record anew, and those that were shown but whose evidence is gone.
-    pub fn confirmed(&self) -> Result<(Vec<usize>, Vec<usize>)> {
+    pub fn confirmed(&self) -> Result<Confirmed> {
         ensure!(
             self.request.base.is_some() || self.grant.is_some(),
             "`confirm` needs the `base` or `task` that showed the change: read the page first"
@@ -196,6 +209,6 @@ impl<'a> Permission<'a> {
             !open.is_empty(),
             "the evidence is gone, so it cannot be confirmed: `edit` the statement with \"[^1]: target\" as the content to cite other evidence, or remove it"
         );
-        Ok((open.into_iter().map(|it| it.statement).collect(), gone))
+        Ok(Confirmed { statements: open.into_iter().map(|it| it.statement).collect(), gone })
     }
 }

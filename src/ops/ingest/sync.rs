@@ -23,7 +23,7 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, is_init: bool) -> Result<Plan
         let entry = PathReason { path: path.to_string(), reason: why.reason().to_owned() };
         match why {
             LeftOut::Failed(_) | LeftOut::Unread => plan.failed.push(entry),
-            LeftOut::Skipped(reason) => {
+            LeftOut::Skipped(reason) | LeftOut::Bulk(reason) => {
                 *skipped.entry(reason.split(':').next().unwrap_or_default()).or_default() += 1;
                 plan.skipped.push(entry);
             }

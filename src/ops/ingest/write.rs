@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::destination::Destination;
-use super::permission::Permission;
+use super::permission::{Confirmed, Permission};
 use super::{Plan, required};
 use crate::analysis::overlap;
 use crate::authoring::{self, Saving, links, shown};
@@ -14,6 +14,7 @@ use crate::model::{Layout, PageFile, Schema};
 use crate::ops::{Action, Draft, Ingest, reference, today};
 use crate::page::{Frontmatter, Page, frontmatter, markup};
 use crate::snapshot::Snapshot;
+use crate::tasks;
 
 /// With `author`, the page says which model wrote it.
 pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Option<&str>) -> Result<Plan> {
@@ -39,13 +40,13 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
     );
     let permission = Permission::new(snapshot, request, old, section)?;
     let (head, body) = content.split_at(given.span.end);
-    let (mut confirmed, mut gone) = (Vec::new(), Vec::new());
+    let mut confirmed = Confirmed::default();
     let mut text = match action {
         Action::Write => permission.written(body)?,
         Action::Append => permission.appended(body),
         Action::Edit => permission.edited(body)?,
         _ => {
-            (confirmed, gone) = permission.confirmed()?;
+            confirmed = permission.confirmed()?;
             old.page.text.clone()
         }
     };
@@ -62,11 +63,12 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
             .fold(text, |text, (key, entry)| frontmatter::with_entry(&text, key, entry));
     }
     if destination.is_new {
-        let digested = permission.digested_here().and_then(|source| {
-            // The name of such a summary starts with that of the subfolder, which makes a poor title.
-            let is_in_subfolder = !snapshot.project.layout.document_folders.contains(&source.path.folder());
-            source.document()?.title.clone().or_else(|| is_in_subfolder.then(|| source.path.name().to_owned()))
-        });
+        let digested =
+            permission.digested_here().or_else(|| tasks::summarised_by(snapshot, &old.path)).and_then(|source| {
+                // The name of such a summary starts with that of the subfolder, which makes a poor title.
+                let is_in_subfolder = !snapshot.project.layout.document_folders.contains(&source.path.folder());
+                source.document()?.title.clone().or_else(|| is_in_subfolder.then(|| source.path.name().to_owned()))
+            });
         // A task to write a wanted page has its name as the links spell it.
         let title = request.title.clone().or(digested).unwrap_or_else(|| {
             destination.title_in(&format!("{} {text}", request.task.as_deref().unwrap_or_default()))
@@ -76,7 +78,8 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
     let (text, broken) = links::completed(snapshot, &old.path, text, &old.page.text);
     let was_shown = |statement: usize, check: &Check| permission.was_shown(statement, check);
     let mut saved =
-        Saving { wiki: snapshot, old, was_shown: &was_shown, confirmed: &confirmed, today: &today() }.save(text)?;
+        Saving { wiki: snapshot, old, was_shown: &was_shown, confirmed: &confirmed.statements, today: &today() }
+            .save(text)?;
     if let Some(model) = author.filter(|_| saved.text != old.page.text && old.page.frontmatter.error.is_none()) {
         saved.text = frontmatter::with_entry(
             &saved.text,
@@ -128,7 +131,7 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
         link_up(snapshot, &new, &mut draft);
     }
     report.extend(saved.cleared.iter().map(|words| format!("Cleared the mark of \"{}\"", clip(words, 80))));
-    report.extend(gone.into_iter().map(|index| {
+    report.extend(confirmed.gone.into_iter().map(|index| {
         let words = clip(&old.page.statements[index].words, 80);
         format!(
             "Not confirmed, since its evidence is gone: \"{words}\". `edit` it with \"[^1]: target\" as the content"
@@ -142,6 +145,8 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
     saved.warnings.extend((!broken.is_empty()).then(|| {
         format!("no page yet for the link to {}; it is an enrich task, and a lint error until then", list(&broken, 5))
     }));
+    let mut said = std::collections::BTreeSet::new();
+    saved.warnings.retain(|it| said.insert(it.clone()));
     saved.warnings.truncate(6);
     Ok(Plan { change: draft.into_change()?, report, notices: saved.warnings, ..Plan::default() })
 }

@@ -1,5 +1,7 @@
 //! What the whole question is the name of: a page, a path, or a symbol however its words are joined.
 
+use rustc_hash::FxHashSet;
+
 use super::question::Question;
 use super::rank::Ranked;
 use crate::base::{RelPath, words};
@@ -42,6 +44,15 @@ pub fn hit(
         .map(|path| hit(&path, Vec::new()))
         .or_else(|| best(symbols(snapshot, name)))
         .or_else(|| (question.stems.len() > 1).then(|| best(respelled(snapshot, index, name)))?)
+}
+
+/// Once an identifier of several words is found, a file that has only some of its words is padding.
+pub fn keep_holders(index: &Index, name: &str, hits: &mut Vec<Ranked>) {
+    if name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_') && words::parts(name).len() > 1 {
+        let holders = index.postings(Field::Text, &words::whole(name));
+        let holders: FxHashSet<&RelPath> = holders.iter().map(|it| index.file(it.file).path).collect();
+        hits.retain(|it| holders.contains(&it.path));
+    }
 }
 
 fn page(snapshot: &Snapshot, name: &str) -> Option<RelPath> {

@@ -5,6 +5,7 @@ mod feedback;
 pub mod filter;
 mod listing;
 mod mentions;
+mod prose;
 mod question;
 mod rank;
 mod reasons;
@@ -28,7 +29,7 @@ use rank::Ranked;
 const BUDGET: usize = 1_000;
 const LIMIT: usize = 10;
 /// How many lines of its passage each of the first hits shows.
-const DETAIL: [usize; 3] = [8, 4, 3];
+const DETAIL: [usize; 3] = [snippet::FULL_DETAIL, 4, 3];
 
 pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<QueryDetails>> {
     let text = request.question.as_deref().unwrap_or_default().trim();
@@ -76,6 +77,7 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
     if let Some(mut exact) = exact {
         let same = ranking.hits.iter().position(|it| it.path == exact.path).map(|at| ranking.hits.remove(at));
         exact.passages.extend(same.into_iter().flat_map(|it| it.passages));
+        exact::keep_holders(&index, text, &mut ranking.hits);
         ranking.hits.insert(0, exact);
     }
     ranking.hits.truncate(limit);

@@ -2,20 +2,23 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::prose;
 use super::rank::{Ranked, said_in, worth_of};
 use super::reasons::Reason;
-use super::weights::REPEATED_TERM;
+use super::weights::{REPEATED_TERM, REPEATED_WORD};
 use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::shown;
 use crate::base::Lines;
-use crate::base::text::{clip, first_sentence, one_line};
-use crate::code::Definition;
+use crate::base::text::{clip, first_sentence};
+use crate::code::{Definition, Kind};
 use crate::model::{PageFile, Role, Source};
-use crate::page::sentences;
+use crate::ops::relations;
 use crate::search::pieces::{self, Nature, Piece};
 use crate::snapshot::Snapshot;
 
-const LINE_CHARS: usize = 140;
+/// How many lines the best hit shows.
+pub const FULL_DETAIL: usize = 8;
+pub const LINE_CHARS: usize = 140;
 /// Of a longer passage, only the start is looked at.
 const MOST_LINES: u32 = 400;
 
@@ -33,7 +36,7 @@ pub fn of(snapshot: &Snapshot, hit: &Ranked, worth: &FxHashMap<String, f64>, det
 }
 
 /// The items that are worth most, until they fill `room`, in their own order; the first ones if none is worth anything.
-fn best<T>(items: impl Iterator<Item = (f64, T)>, mut room: usize, size: impl Fn(&T) -> usize) -> Vec<T> {
+pub fn best<T>(items: impl Iterator<Item = (f64, T)>, mut room: usize, size: impl Fn(&T) -> usize) -> Vec<T> {
     let mut all: Vec<(usize, (f64, T))> = items.enumerate().collect();
     all.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
     let least = all.first().map_or(0.0, |it| it.1.0 * 0.3);
@@ -90,7 +93,7 @@ fn page(snapshot: &Snapshot, file: &PageFile, hit: &Ranked, worth: &FxHashMap<St
 }
 
 /// Some of a file's text as it is shown, and the line where that starts.
-type Excerpt = (u32, String);
+pub type Excerpt = (u32, String);
 
 fn source(
     snapshot: &Snapshot,
@@ -118,7 +121,7 @@ fn source(
     let chosen = if has_reasons {
         of_reasons(source, &hit.reasons, definition, detail)
     } else if matches!(source.role, Role::Docs | Role::Document) {
-        of_prose(&text, span, worth, detail)
+        prose::excerpts(&text, span, worth, detail)
     } else {
         of_code(&text, span, definition, worth, detail)
     };
@@ -144,6 +147,8 @@ fn source(
         let elsewhere = place_of(*number).filter(|it| Some(*it) != place_of(first)).map(|it| format!("({it}) "));
         shown += &format!("\n  {number} {}{line}", elsewhere.unwrap_or_default());
     }
+    let value = definition.filter(|it| detail >= FULL_DETAIL && (it.is_value() || it.kind == Kind::Field));
+    shown.extend(value.and_then(|it| relations::users(snapshot, source, it)).map(|it| format!("\n  {it}")));
     let others = hit.passages.iter().skip(1).filter(|it| it.1 != index).filter_map(|it| definition_at(it.1));
     let mut others: Vec<String> = others.map(|it| format!("{} :{}", it.qualified, it.line)).collect();
     let mut seen = FxHashSet::default();
@@ -175,26 +180,6 @@ fn of_reasons(source: &Source, reasons: &[Reason], shown: Option<&Definition>, d
     reasons.iter().take(detail.div_ceil(3)).flat_map(excerpts).collect()
 }
 
-fn of_prose(text: &str, span: Lines, worth: &FxHashMap<String, f64>, detail: usize) -> Vec<Excerpt> {
-    let joined: String = span.of(text).map(|(_, line)| format!("{line}\n")).collect();
-    let paragraphs = joined.split("\n\n").flat_map(|it| it.split("\n- ")).flat_map(|it| it.split("\n|"));
-    let all = paragraphs.flat_map(|it| sentences(it).into_iter().map(move |at| &it[at]));
-    // Text with no stops, such as a receipt, is taken line by line.
-    let all = all.flat_map(|it| it.splitn(if it.len() > LINE_CHARS * 3 { usize::MAX } else { 1 }, '\n'));
-    let start = |sentence: &str| sentence.as_ptr() as usize - joined.as_ptr() as usize;
-    let number = |sentence: &str| span.first + joined[..start(sentence)].matches('\n').count() as u32;
-    let scored = all.map(|it| (worth_of(it, worth, true) * if it.starts_with('#') { 0.5 } else { 1.0 }, it));
-    let chosen = best(scored, detail.div_ceil(2).max(1), |_| 1);
-    let border = |it: &str| if joined[..start(it)].trim_end_matches(' ').ends_with("\n|") { "|" } else { "" };
-    // A sentence that leads up to a block of code says little without it.
-    let with_code = |it: &str| {
-        let block = joined[start(it) + it.len()..].trim_start().strip_prefix("```").filter(|_| !it.ends_with('.'));
-        let code = block.filter(|_| !it.contains("```")).and_then(|it| it.split_once('\n')?.1.split_once("```"));
-        code.map_or_else(|| one_line(it), |(code, _)| one_line(&format!("{it} `{}`", code.trim())))
-    };
-    chosen.into_iter().map(|it| (number(it), border(it).to_owned() + &clip(&with_code(it), LINE_CHARS * 3))).collect()
-}
-
 fn of_code(
     text: &str,
     span: Lines,
@@ -214,24 +199,25 @@ fn of_code(
     let size = |piece: &&Piece| piece.lines.count().min(3) as usize;
     let is_short =
         definition.is_some_and(|it| it.kind.is_callable()) && all.iter().map(|it| size(&it)).sum::<usize>() <= detail;
-    let scores = if is_short { vec![1.0; all.len()] } else { novelty(&all, worth) };
+    let scores =
+        if is_short { vec![1.0; all.len()] } else { novelty(all.iter().map(|it| it.text.as_str()), worth, false) };
     let scored = scores.into_iter().zip(&all);
     let chosen = best(scored.filter(|(score, _)| *score > 0.0 || definition.is_none()), detail.max(1), size);
     chosen.into_iter().map(|it| excerpt(it, LINE_CHARS * 2)).collect()
 }
 
 /// What each piece is worth, where a term counts less each time that a better piece has said it.
-fn novelty(pieces: &[Piece], worth: &FxHashMap<String, f64>) -> Vec<f64> {
-    let said: Vec<Vec<(&str, f64)>> = pieces.iter().map(|it| said_in(&it.text, worth, false)).collect();
+pub fn novelty<'a>(pieces: impl Iterator<Item = &'a str>, worth: &FxHashMap<String, f64>, is_prose: bool) -> Vec<f64> {
+    let said: Vec<Vec<(&str, f64)>> = pieces.map(|it| said_in(it, worth, is_prose)).collect();
     let mut scores: Vec<f64> = said.iter().map(|terms| terms.iter().map(|(_, worth)| worth).sum()).collect();
-    let mut order: Vec<usize> = (0..pieces.len()).collect();
+    let mut order: Vec<usize> = (0..said.len()).collect();
     order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
     let mut repeats: FxHashMap<&str, i32> = FxHashMap::default();
     for at in order {
         scores[at] = 0.0;
         for &(term, worth) in &said[at] {
             let count = repeats.entry(term).or_default();
-            scores[at] += worth * REPEATED_TERM.powi(*count);
+            scores[at] += worth * if is_prose { REPEATED_WORD } else { REPEATED_TERM }.powi(*count);
             *count += 1;
         }
     }

@@ -36,9 +36,15 @@ fn is_for_other_system(path: &RelPath, question: &Question, host: &str) -> bool 
     let mut words = path.stem().split(['_', '-', '.']);
     let names: Vec<&str> = path.folder_str().split('/').chain(words.next()).chain(words.next_back()).collect();
     let is_named = |system: &[&str]| system.iter().any(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it)));
-    let is_meant = |system: &[&str]| {
-        system.contains(&host) || system.iter().any(|name| question.terms.contains_key(&words::stem(name)))
+    // By the word and not its stem, since a window is not Windows.
+    let is_said = |name: &&str| {
+        question
+            .text
+            .split(|c: char| !c.is_alphanumeric())
+            .flat_map(words::parts)
+            .any(|it| it.eq_ignore_ascii_case(name))
     };
+    let is_meant = |system: &[&str]| system.contains(&host) || system.iter().any(is_said);
     let mut named = SYSTEMS.iter().filter(|system| is_named(system)).peekable();
     let is_unix = names.iter().any(|name| matches!(*name, "unix" | "posix"));
     match named.peek() {
@@ -57,6 +63,7 @@ mod tests {
             ("src/win/tty.c", "raw mode", "linux", true),
             ("lock_windows.go", "file lock", "macos", true),
             ("src/win/tty.c", "raw mode on Windows", "linux", false),
+            ("src/win/tty.c", "size of the window", "linux", true),
             ("src/win/tty.c", "raw mode", "windows", false),
             ("src/unix/tty.c", "raw mode", "windows", true),
             ("src/unix/tty.c", "raw mode", "linux", false),

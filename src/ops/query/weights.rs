@@ -94,6 +94,8 @@ pub const NAMED_FIELD: f64 = 0.4;
 pub const NAMED_PATH: f64 = 0.8;
 /// Among the lines to show of a hit, what a term keeps of its worth each time that it is shown.
 pub const REPEATED_TERM: f64 = 0.75;
+/// The same in prose, where a second sentence with the same words seldom says more.
+pub const REPEATED_WORD: f64 = 0.4;
 /// A hit with less than this share of the best score is padding.
 pub const LEAST_SHARE: f64 = 0.12;
 

@@ -1,5 +1,6 @@
 //! `read_page`.
 
+mod outline;
 mod source;
 mod wiki_page;
 

@@ -2,11 +2,12 @@
 
 use anyhow::{Context, Result};
 
+use super::outline;
 use super::wiki_page::details;
 use crate::authoring::shown;
-use crate::base::text::{LineIndex, clip, first_sentence, list, one_line};
+use crate::base::text::{LineIndex, clip, list, one_line};
 use crate::base::{Lines, tokens};
-use crate::code::{Definition, Kind, Visibility};
+use crate::code::Definition;
 use crate::model::{Role, Source};
 use crate::ops::{Answer, PageDetails, Reply, relations};
 use crate::page::Page;
@@ -87,7 +88,7 @@ fn numbered(snapshot: &Snapshot, source: &Source, spans: &[Lines]) -> Result<Vec
     let document = source.document();
     let place = |number: u32| {
         document
-            .and_then(|it| it.places.iter().find(|(line, place)| *line == number && place.starts_with("p. ")))
+            .and_then(|it| it.divisions().find(|(line, _)| *line == number))
             .map(|(_, place)| format!("({place}) "))
             .unwrap_or_default()
     };
@@ -95,40 +96,6 @@ fn numbered(snapshot: &Snapshot, source: &Source, spans: &[Lines]) -> Result<Vec
         .into_iter()
         .map(|(number, line)| format!("{number} {}{}", place(number), clip(&line[indent..], 3_000)))
         .collect())
-}
-
-/// Outlines of `definitions`, from the fullest to the barest.
-fn outlines(all: &[Definition], chosen: &[&Definition]) -> Vec<Vec<String>> {
-    let depth = |it: &Definition| std::iter::successors(it.parent, |&index| all.get(index as usize)?.parent).count();
-    let line = |it: &&Definition, detail: u8| {
-        let is_top = it.parent.is_none() && it.kind != Kind::Extension;
-        let doc = it
-            .doc
-            .as_ref()
-            .filter(|_| detail == 2 || (detail == 1 && is_top && it.kind.is_type()))
-            .map(|doc| format!(" - \"{}\"", clip(&first_sentence(doc), 100)));
-        let shown = if it.is_value() || it.kind == Kind::Field {
-            clip(&it.signature, if detail == 0 { 40 } else { 90 })
-        } else if detail == 0 && it.kind.is_callable() {
-            it.name().to_owned()
-        } else {
-            it.signature.clone()
-        };
-        format!("{}{} {shown}{}", " ".repeat(depth(it)), it.lines, doc.unwrap_or_default())
-    };
-    let is_inner = |it: &Definition| {
-        it.parent
-            .and_then(|index| all.get(index as usize))
-            .is_some_and(|parent| parent.kind.is_callable() || parent.is_test)
-    };
-    let at = |detail: u8| {
-        chosen
-            .iter()
-            .filter(|it| !is_inner(it) && (detail > 0 || it.kind != Kind::Field || it.visibility == Visibility::Public))
-            .map(|it| line(it, detail))
-            .collect()
-    };
-    vec![at(2), at(1), at(0)]
 }
 
 pub fn file(
@@ -166,7 +133,9 @@ pub fn file(
                 .iter()
                 .filter(|_| cursor.is_none())
                 .for_each(|doc| reply.push(&format!("\"{}\"", one_line(doc))));
-            outlines(&outline.definitions, &outline.definitions.iter().collect::<Vec<_>>())
+            let mut forms = outline::forms(&outline.definitions, &outline.definitions.iter().collect::<Vec<_>>());
+            forms.push(outline::skeleton(&outline.definitions));
+            forms
         }
         None => vec![numbered(snapshot, source, &[Lines::new(1, source.line_count)])?],
     };
@@ -218,7 +187,7 @@ pub fn symbol(
     if cursor.is_none() && !shows_docstring {
         doc_comment(snapshot, source, main, reply.room() / 3).iter().for_each(|doc| reply.push(doc));
     }
-    let body = if is_long_type { outlines(all, &members) } else { vec![numbered(snapshot, source, &spans)?] };
+    let body = if is_long_type { outline::forms(all, &members) } else { vec![numbered(snapshot, source, &spans)?] };
     let covered = Lines::new(
         spans.iter().map(|it| it.first).min().unwrap_or(1),
         spans.iter().map(|it| it.last).max().unwrap_or(1),

@@ -128,7 +128,8 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
 
 /// As in `subprocess.run`. An import that was only not understood tends to share a word with the path of `home`.
 fn is_of_another_package(snapshot: &Snapshot, source: &Source, reference: &Reference, home: &RelPath) -> bool {
-    let modules = source.outline().into_iter().flat_map(|it| &it.imports).filter(|it| it.name.is_none());
+    let modules =
+        source.outline().into_iter().flat_map(|it| &it.imports).filter(|it| it.name.is_none() && it.alias.is_none());
     let is_on_the_way = |word: &str| home.as_str().split(|c: char| !c.is_alphanumeric()).any(|own| own == word);
     modules.filter(|it| !reference.receiver.is_empty() && it.local_name() == reference.receiver).any(|it| {
         snapshot.project.resolver().external(&source.path, &it.module).is_some()

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::calls::{self, Certainty, Symbol, Use};
-use super::{Ask, Line, history};
+use super::{Ask, Line, history, occurrences};
 use crate::base::text::{clip, count, list, one_line};
 use crate::base::{RelPath, words};
 use crate::code::Definition;
@@ -12,6 +12,9 @@ use crate::snapshot::Snapshot;
 
 const MOST_VALUES: usize = 3;
 const MOST_NAMESAKES: usize = 8;
+const MOST_USERS: usize = 6;
+/// The uses in one file may take about a tenth of the room.
+const ROOM_FOR_A_USER: usize = 80;
 
 fn labelled(label: &str, items: impl IntoIterator<Item = String>, most: usize) -> Option<String> {
     Some(list(items, most)).filter(|it| !it.is_empty()).map(|items| format!("{label}: {items}"))
@@ -91,6 +94,14 @@ pub fn of_file(snapshot: &Snapshot, source: &Source) -> Vec<String> {
     code.into_iter().flatten().flatten().chain(history::of_file(snapshot, &source.path)).collect()
 }
 
+/// Where a constant or a field is used outside tests, since its definition says little.
+pub fn users(snapshot: &Snapshot, source: &Source, definition: &Definition) -> Option<String> {
+    let mut uses = calls::uses(snapshot, (source, definition));
+    uses.retain(|it| !it.is_test() && it.certainty == Certainty::Sure);
+    uses.dedup_by_key(|it| (&it.source.path, it.holder.map(|it| it.line)));
+    labelled("Used by", uses.iter().map(Use::shown), MOST_USERS)
+}
+
 /// Short lines on a symbol: its callers, what it calls, what implements it, its tests, its history.
 pub fn of_symbol(snapshot: &Snapshot, source: &Source, definition: &Definition) -> Vec<String> {
     let (tests, uses): (Vec<Use>, Vec<Use>) =
@@ -98,11 +109,13 @@ pub fn of_symbol(snapshot: &Snapshot, source: &Source, definition: &Definition) 
     let groups = uses.chunk_by(|a, b| a.certainty == b.certainty);
     let mut lines: Vec<String> = groups
         .filter_map(|group| {
-            labelled(
-                &label(group[0].certainty),
-                group.iter().map(Use::shown),
-                if group[0].certainty == Certainty::Sure { 6 } else { 3 },
-            )
+            let most = if group[0].certainty == Certainty::Sure { MOST_USERS } else { MOST_USERS / 2 };
+            let line = labelled(&label(group[0].certainty), group.iter().map(Use::shown), most)?;
+            Some(if group.len() > most {
+                format!("{line}: query \"callers of {}\"", definition.qualified)
+            } else {
+                line
+            })
         })
         .collect();
     if uses.is_empty() {
@@ -141,8 +154,8 @@ pub fn of_symbol(snapshot: &Snapshot, source: &Source, definition: &Definition) 
 }
 
 /// One line for each file, under a heading for each kind of certainty.
-fn grouped(uses: &[Use]) -> Vec<Line> {
-    let mut lines = Vec::new();
+fn grouped(uses: &[Use], room: usize) -> Vec<Line> {
+    let (mut lines, most_places) = (Vec::new(), (room / ROOM_FOR_A_USER).max(MOST_USERS));
     for group in uses.chunk_by(|a, b| (a.certainty, a.is_test()) == (b.certainty, b.is_test())) {
         lines.push(Line::heading(format!(
             "{}{} ({}):",
@@ -153,21 +166,17 @@ fn grouped(uses: &[Use]) -> Vec<Line> {
         let files: Vec<&[Use]> = group.chunk_by(|a, b| a.source.path == b.source.path).collect();
         let most = if group[0].certainty == Certainty::Sure && !group[0].is_test() { 25 } else { 8 };
         for own in files.iter().take(most) {
-            let places = own.iter().map(|it| {
-                format!(
-                    "{}{}",
-                    it.line,
-                    it.holder
-                        .filter(|_| !it.is_test() || own.len() < 3)
-                        .map(|it| format!(" {}", it.qualified))
-                        .unwrap_or_default()
-                )
+            let holders: Vec<&[Use]> =
+                own.chunk_by(|a, b| a.holder.map(|it| it.line) == b.holder.map(|it| it.line)).collect();
+            let places = holders.iter().map(|uses| {
+                let holder = uses[0].holder.filter(|_| !uses[0].is_test() || holders.len() < 3);
+                let name = holder.map(|it| format!(" {}", it.qualified)).unwrap_or_default();
+                format!("{}{name}", list(uses.iter().map(|it| it.line), most_places))
             });
-            lines.push(Line::at(
-                &own[0].source.path,
-                own[0].line,
-                format!("- {}:{}", own[0].source.path, list(places, 6)),
-            ));
+            let is_cut = holders.len() > most_places || holders.iter().any(|it| it.len() > most_places);
+            let rest = if is_cut { " (raise budget)" } else { "" };
+            let path = &own[0].source.path;
+            lines.push(Line::at(path, own[0].line, format!("- {path}:{}{rest}", list(places, most_places))));
         }
         lines.extend(
             (files.len() > most)
@@ -183,8 +192,9 @@ pub(super) fn symbol_lines(
     source: &Source,
     definition: &Definition,
     scope: &RelPath,
+    room: usize,
 ) -> Vec<Line> {
-    let symbol = (source, definition);
+    let (symbol, grouped) = ((source, definition), |uses: &[Use]| grouped(uses, room));
     let place = |(source, it): &Symbol| {
         Line::at(&source.path, it.line, format!("- {}#{} :{}", source.path, it.qualified, it.line))
     };
@@ -251,6 +261,7 @@ pub(super) fn symbol_lines(
                 .into_iter()
                 .chain(implementers())
                 .chain(summary.map(Line::heading))
+                .chain(occurrences::in_bulk(snapshot, definition.name(), scope))
                 .chain(grouped(&tests))
                 .collect()
         }

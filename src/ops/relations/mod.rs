@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-pub use facts::{of_file, of_symbol};
+pub use facts::{of_file, of_symbol, users};
 
 use super::{Hit, Reference, Reply, Route, reference};
 use crate::base::text::{clip, list, pattern};
@@ -124,15 +124,16 @@ pub fn answer(
     let (ask, names) =
         phrased.or_else(|| Some((Ask::Occurrences, vec![quoted.or_else(|| is_key().then_some(question))?])))?;
     let is_certain = quoted.is_some() || question.contains(' ');
-    let (route, lines) = match structural(snapshot, ask, &names, scope) {
+    let (route, lines) = match structural(snapshot, ask, &names, scope, reply.room()) {
         Some(lines) => (Route::Index, lines),
         None if matches!(ask, Ask::Occurrences | Ask::Callers | Ask::Impact) => (
             Route::Search,
             occurrences::lines(snapshot, index, names.first()?, scope, reply.room()).or_else(|| {
                 (is_certain && ask == Ask::Occurrences && index.is_complete()).then(|| {
                     vec![Line::heading(format!(
-                        "Nothing found: \"{}\" occurs nowhere, as whole words.",
-                        clip(names[0], 80)
+                        "Nothing found: \"{}\" occurs nowhere as whole words{}.",
+                        clip(names[0], 80),
+                        occurrences::exception(snapshot, scope)
                     ))]
                 })
             })?,
@@ -182,7 +183,7 @@ fn subject<'a>(snapshot: &'a Snapshot, name: &str) -> Option<(Subject<'a>, Vec<(
     }
 }
 
-fn structural(snapshot: &Snapshot, ask: Ask, names: &[&str], scope: &RelPath) -> Option<Vec<Line>> {
+fn structural(snapshot: &Snapshot, ask: Ask, names: &[&str], scope: &RelPath, room: usize) -> Option<Vec<Line>> {
     let Some(name) = names.first() else { return Some(history::changes(snapshot, scope)) };
     if let (Ask::History, Ok(path)) = (ask, reference::scope(snapshot, Some(name))) {
         return Some(history::changes(snapshot, &path));
@@ -195,7 +196,7 @@ fn structural(snapshot: &Snapshot, ask: Ask, names: &[&str], scope: &RelPath) ->
             Subject::File(_) => return None,
         },
         (Ask::Route | Ask::Implementers, Subject::File(_)) => return None,
-        (_, Subject::Symbol(source, it)) => facts::symbol_lines(snapshot, ask, source, it, scope),
+        (_, Subject::Symbol(source, it)) => facts::symbol_lines(snapshot, ask, source, it, scope, room),
         (_, Subject::File(source)) => facts::file_lines(snapshot, ask, source, scope),
     };
     lines.retain(|line| line.is_within(scope));

@@ -3,13 +3,48 @@
 use std::collections::BTreeSet;
 
 use super::Line;
-use crate::base::text::{clip, count, list};
-use crate::base::{RelPath, tokens, words};
-use crate::model::{Role, Source};
+use crate::base::text::{LineIndex, clip, count, list};
+use crate::base::{Lines, RelPath, tokens, words};
+use crate::evidence;
+use crate::model::{LeftOut, Role, Source};
 use crate::search::{Field, Index};
 use crate::snapshot::Snapshot;
 
 const MOST_FILES: usize = 2_000;
+const MOST_BULK_FILES: usize = 500;
+
+fn holds(text: &str, wanted: &str) -> bool {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    text.match_indices(wanted).any(|(at, _)| {
+        !((wanted.starts_with(is_word) && text[..at].ends_with(is_word))
+            || (wanted.ends_with(is_word) && text[at + wanted.len()..].starts_with(is_word)))
+    })
+}
+
+/// Names the generated files, and others that are not read, which hold `wanted` or were too many to look at.
+pub(super) fn in_bulk(snapshot: &Snapshot, wanted: &str, scope: &RelPath) -> Option<Line> {
+    let project = &snapshot.project;
+    let mut bulk =
+        project.left_out.iter().filter(|(path, why)| matches!(why, LeftOut::Bulk(_)) && path.is_within(scope));
+    let holders = bulk.by_ref().take(MOST_BULK_FILES).filter_map(|(path, why)| {
+        let number = project.texts.bulk_with(path, wanted)?.lines().position(|line| holds(line, wanted))? + 1;
+        Some(format!("{path}:{number} ({})", why.reason().split(':').next()?))
+    });
+    let holders = Some(list(holders, 5)).filter(|it| !it.is_empty());
+    let rest = Some(bulk.count()).filter(|rest| *rest > 0).map(|rest| format!("{rest} more were not searched"));
+    let parts: Vec<String> = holders.into_iter().chain(rest).collect();
+    (!parts.is_empty()).then(|| Line::heading(format!("In files that are not read: {}", parts.join("; "))))
+}
+
+/// What a claim to have found everything must leave out.
+pub(super) fn exception(snapshot: &Snapshot, scope: &RelPath) -> &'static str {
+    let mut all = snapshot.project.left_out.iter();
+    if all.any(|(path, why)| why.reason() == LeftOut::VENDORED && path.is_within(scope)) {
+        ", vendored code aside"
+    } else {
+        ""
+    }
+}
 
 /// The first `most` sources that hold `wanted` as whole words, each with those lines.
 pub fn find<'a>(
@@ -25,24 +60,21 @@ pub fn find<'a>(
         .take(12)
         .map(|term| index.postings(Field::Text, term).iter().map(|it| it.file).collect::<BTreeSet<u32>>());
     let files = holders.reduce(|all, next| &all & &next).unwrap_or_else(|| (0..index.totals.files as u32).collect());
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let holds = |line: &str| {
-        line.match_indices(wanted).any(|(at, _)| {
-            !((wanted.starts_with(is_word) && line[..at].ends_with(is_word))
-                || (wanted.ends_with(is_word) && line[at + wanted.len()..].starts_with(is_word)))
-        })
-    };
     let sources = files
         .into_iter()
         .filter_map(|file| snapshot.project.source(index.file(file).path.as_str()))
         .filter(|it| it.path.is_within(scope));
     let found = sources.filter_map(|source| {
         let text = snapshot.project.text(source)?;
-        let lines: Vec<(u32, String)> = (1..)
-            .zip(text.lines())
-            .filter(|(_, line)| holds(line))
-            .map(|(number, line)| (number, clip(line.trim(), 110)))
-            .collect();
+        let shown = |(number, line): (u32, &str)| (number, clip(line.trim(), 110));
+        let mut lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| holds(line, wanted)).map(shown).collect();
+        // A phrase may be wrapped, or run across the cells of a table.
+        if lines.is_empty() && wanted.contains(' ') && matches!(source.role, Role::Docs | Role::Document) {
+            let index = LineIndex::new(&text);
+            let starts = evidence::find_in_prose(&text, wanted).into_iter().map(|it| Lines::one(index.line(it.start)));
+            lines.extend(starts.flat_map(|it| it.of(&text)).map(shown));
+            lines.dedup();
+        }
         (!lines.is_empty()).then_some((source, lines))
     });
     found.take(most).collect()
@@ -57,8 +89,9 @@ pub fn lines(snapshot: &Snapshot, index: &Index, wanted: &str, scope: &RelPath, 
         .filter(|it| it.path.is_within(scope) && it.page.statements.iter().any(|it| it.words.contains(wanted)))
         .map(|it| snapshot.project.layout.page_name(&it.path))
         .collect();
+    let bulk = in_bulk(snapshot, wanted, scope);
     if found.is_empty() && pages.is_empty() {
-        return None;
+        return bulk.map(|it| vec![Line::heading(format!("\"{}\" is in no file that is read.", clip(wanted, 80))), it]);
     }
     let group = |role: Role| match role {
         Role::Code => (0, "Code"),
@@ -69,10 +102,14 @@ pub fn lines(snapshot: &Snapshot, index: &Index, wanted: &str, scope: &RelPath, 
     };
     found.sort_by_key(|(source, _)| group(source.role));
     let total: usize = found.iter().map(|(_, lines)| lines.len()).sum();
-    let all = if found.len() < MOST_FILES && index.is_complete() { "these are all" } else { "there may be more" };
+    let all = match &bulk {
+        _ if found.len() >= MOST_FILES || !index.is_complete() => "; there may be more".to_owned(),
+        Some(bulk) => format!(". {}", bulk.text),
+        None => format!("; these are all{}", exception(snapshot, scope)),
+    };
     let shown = |with_text: &dyn Fn(Role) -> bool| {
         let mut shown = vec![Line::heading(format!(
-            "\"{}\" occurs on {} in {}; {all}.",
+            "\"{}\" occurs on {} in {}{all}.",
             clip(wanted, 80),
             count(total, "line"),
             count(found.len(), "file")
