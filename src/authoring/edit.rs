@@ -41,15 +41,19 @@ pub fn edited(
         let text = inserted(page, place.clone(), content);
         return Ok(with_marks_shared(page, Page::parse(text), place.start..place.start + content.len()));
     }
-    if without_footnotes(&fragment).trim().is_empty() && page.footnote_at(place.start).is_none() {
+    let rest = fragment
+        .footnotes
+        .iter()
+        .fold(without_footnotes(&fragment), |rest, it| rest.replace(&format!("[^{}]", it.label), ""));
+    if rest.trim().is_empty() && page.footnote_at(place.start).is_none() {
         return recited(page, checks, place, &fragment);
     }
     let span = if fragment.statements.iter().any(|it| !it.marks.is_empty()) { with_marks } else { place.clone() };
     with_footnotes(page, span, &fragment)
 }
 
-/// The statement at `place` with the same words, and with the footnotes of `fragment` in place of its stale
-/// ones, or of all if none is stale.
+/// The statement at `place` with the same words, and with the footnotes of `fragment` in place of those whose
+/// evidence is gone; else of the changed ones; else of all.
 fn recited(page: &Page, checks: &[CheckedStatement], place: &Span, fragment: &Page) -> Result<String> {
     let holder = page.statements.iter().find(|it| it.span.start <= place.start && place.end <= it.span.end);
     let statement = holder.context("content that is only a footnote cites one statement anew: quote words of one")?;
@@ -60,12 +64,15 @@ fn recited(page: &Page, checks: &[CheckedStatement], place: &Span, fragment: &Pa
     let own: Vec<&Check> = checks.iter().flat_map(|it| &it.citations).filter(is_own).collect();
     let is_given =
         |it: &Check| fragment.footnotes.iter().any(|new| Citation::read(&new.content).target == it.citation.target);
-    let has_stale = own.iter().any(|it| it.status.is_stale());
-    let kept = own.iter().filter(|it| has_stale && !it.status.is_stale() && !is_given(it)).map(|it| &it.label);
-    let marks: String =
-        kept.chain(fragment.footnotes.iter().map(|it| &it.label)).map(|it| format!("[^{it}]")).collect();
-    words.insert_str(words.trim_end_matches([' ', '|']).len(), &marks);
-    with_footnotes(page, statement.span.clone(), &Page::parse(format!("{words}\n\n{}", fragment.text)))
+    let worst = own.iter().map(|it| it.status).max().filter(|it| it.is_stale());
+    let kept = own.iter().filter(|it| worst.is_some_and(|worst| it.status < worst) && !is_given(it));
+    // The writer's labels may be those of footnotes that stay.
+    let notes = (1..).zip(&fragment.footnotes).map(|(number, it)| (format!("new{number}"), &it.content));
+    let labels = kept.map(|it| it.label.clone()).chain(notes.clone().map(|(label, _)| label));
+    words
+        .insert_str(words.trim_end_matches([' ', '|']).len(), &labels.map(|it| format!("[^{it}]")).collect::<String>());
+    let notes: String = notes.map(|(label, content)| format!("[^{label}]: {content}\n")).collect();
+    with_footnotes(page, statement.span.clone(), &Page::parse(format!("{words}\n\n{notes}")))
 }
 
 fn without_footnotes(page: &Page) -> String {

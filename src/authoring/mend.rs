@@ -61,12 +61,13 @@ fn as_its_writer_saw(wiki: &Wiki, file: &PageFile, target: &Target, words: &str)
     let project = &wiki.project;
     let now = || wiki.checker.cite(project, target, words, "").ok().map(|it| it.citation);
     let Some(source) = target.path().and_then(|path| project.source(path.as_str())) else { return now() };
+    // Whoever restores a deleted page is not its writer, so the search goes on past a deletion.
     let has_it = |commit: &String| {
-        let then = Page::parse(project.history.text_at(commit, &file.path, false).unwrap_or_default());
-        then.statements.iter().any(|it| it.words == words && !it.marks.is_empty())
+        let then = project.history.text_at(commit, &file.path, false).map(Page::parse);
+        then.map(|page| page.statements.iter().any(|it| it.words == words && !it.marks.is_empty()))
     };
     let versions = project.history.versions(&file.path, MOST_VERSIONS);
-    match versions.iter().take_while(|commit| has_it(commit)).last() {
+    match versions.iter().filter_map(|it| Some((it, has_it(it)?))).map_while(|(it, has)| has.then_some(it)).last() {
         // The first commit of a shallow clone only seems to add everything.
         Some(commit)
             if project.history.commit(commit)?.paths.is_empty() || versions.get(MOST_VERSIONS - 1) == Some(commit) =>

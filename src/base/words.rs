@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -172,6 +173,13 @@ pub fn hashed_stems(text: &str) -> Vec<u32> {
     hashes.sort_unstable();
     hashes.dedup();
     hashes
+}
+
+/// `text`, and then each word that a line's end had cut, as in `subop- timal`.
+pub fn with_joined(text: String) -> String {
+    static CUT: LazyLock<regex::Regex> = LazyLock::new(|| super::text::pattern(r"(\pL+)-\*? \*?(\p{Ll}+)"));
+    let joined: String = CUT.captures_iter(&text).map(|it| format!(" {}{}", &it[1], &it[2])).collect();
+    text + &joined
 }
 
 #[cfg(test)]

@@ -23,6 +23,8 @@ pub enum Quirk {
     TrailingBounds,
     /// A constant with no value of its own takes one from its place in its group.
     CountedConstants,
+    /// A variable's type follows its name, with no colon.
+    NamesBeforeTypes,
 
     /// An enum's members are named without the enum.
     BareEnumerators,

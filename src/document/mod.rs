@@ -193,7 +193,13 @@ impl Document {
 
     /// Where each page, slide, sheet or cell starts. Not a turn of speech, whose text has its speaker and time.
     pub fn divisions(&self) -> impl Iterator<Item = (u32, &str)> {
-        self.places.iter().filter(|(_, place)| !place.contains(':')).map(|(line, place)| (*line, place.as_str()))
+        self.places.iter().filter(|(_, place)| is_division(place)).map(|(line, place)| (*line, place.as_str()))
+    }
+
+    /// The one of those that starts on `line`.
+    pub fn division_at(&self, line: u32) -> Option<&str> {
+        let (_, place) = &self.places[self.places.binary_search_by_key(&line, |(start, _)| *start).ok()?];
+        is_division(place).then_some(place)
     }
 
     /// The lines of a page, a slide, a sheet or a cell, by the name that `place` gives.
@@ -211,6 +217,11 @@ impl Document {
         let after = self.places.partition_point(|(start, _)| *start <= line);
         self.places.get(after.checked_sub(1)?).map(|(_, place)| place.as_str())
     }
+}
+
+/// A turn of speech has a time.
+fn is_division(place: &str) -> bool {
+    !place.contains(':')
 }
 
 /// A line in pieces of a readable length, cut between sentences where it has any.

@@ -144,9 +144,14 @@ impl Look<'_> {
         });
         let own_lines = evidence.reading.iter().copied().chain(named.map(|it| it.lines));
         let mut pending: VecDeque<(&Source, Lines, usize)> = own_lines.map(|lines| (source, lines, 0)).collect();
-        let mut seen = BTreeSet::new();
+        let locals = self.version(source).map(|version| evidence.locals(&version)).unwrap_or_default();
+        // They come last, since the order in which constants of one name are met is part of a record.
+        let mut local_lines = locals.iter().map(|it| (source, it.lines, 1));
+        let (mut seen, mut overridings) = (BTreeSet::new(), BTreeSet::new());
         let mut values: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        while let Some((reader, lines, depth)) = pending.pop_front().filter(|_| values.len() < MOST_CONSTANTS) {
+        while let Some((reader, lines, depth)) =
+            pending.pop_front().or_else(|| local_lines.next()).filter(|_| values.len() < MOST_CONSTANTS)
+        {
             for reference in reader
                 .outline()
                 .map_or(&[][..], |it| it.references_in(lines))
@@ -167,6 +172,9 @@ impl Look<'_> {
                     let (value, known) =
                         (version.value(&definitions), values.entry(definitions[0].name().to_owned()).or_default());
                     let place = (group[0].0, &definitions[0].qualified);
+                    if reference.receiver == "self" {
+                        overridings.insert((definitions[0].name().to_owned(), version.overriding(definitions[0])));
+                    }
                     if seen.insert(place) {
                         // Constants of one name are told apart, or swapping their values would go unseen.
                         let value = if known.is_empty() {
@@ -189,8 +197,7 @@ impl Look<'_> {
         evidence
             .parts
             .extend(values.into_iter().flat_map(|(name, all)| all.into_iter().map(move |value| (name.clone(), value))));
-        let locals = self.version(source).map(|version| evidence.locals(&version)).unwrap_or_default();
-        evidence.parts.extend(locals.into_iter().map(|it| (it.name, it.value)));
+        evidence.parts.extend(locals.into_iter().map(|it| (it.name, it.value)).chain(overridings));
         evidence.parts.dedup();
     }
 }

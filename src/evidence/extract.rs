@@ -30,6 +30,8 @@ pub struct Evidence {
     pub lines: Lines,
     /// The lines whose constants count.
     pub reading: Vec<Lines>,
+    /// The statements of code that hold a quote.
+    pub quoted: Option<Range<usize>>,
     /// The methods of a type, or the constants that are read, each with the hash of its body or value.
     pub parts: Vec<(String, String)>,
     pub hints: Vec<String>,
@@ -55,12 +57,12 @@ pub(super) fn value_of(tokens: &[&Token]) -> String {
 impl Evidence {
     pub fn new(hash: String, lines: Lines) -> Self {
         let (reading, parts, hints, only_hinted) = Default::default();
-        Self { hash, lines, reading, parts, hints, only_hinted, length: None, neighbours: None }
+        Self { hash, lines, reading, quoted: None, parts, hints, only_hinted, length: None, neighbours: None }
     }
 
     /// The constants of its own function that it reads.
     pub(super) fn locals(&self, version: &Version) -> Vec<Local> {
-        self.reading.first().map(|lines| locals::read_on(version, *lines)).unwrap_or_default()
+        self.quoted.as_ref().map(|span| locals::read_in(version, span)).unwrap_or_default()
     }
 }
 
@@ -173,6 +175,11 @@ impl Version {
         }))
     }
 
+    /// The hash of how constructors set an attribute of a class anew, or of their not doing so.
+    pub fn overriding(&self, attribute: &Definition) -> String {
+        hash(texts(locals::overrides(self, attribute).into_iter().flat_map(|span| self.tokens(span))))
+    }
+
     /// Each sentence, statement or entry that holds the quote, within `span`.
     pub fn quoted(&self, quote: &str, spans: &[Range<usize>]) -> Vec<Evidence> {
         let find = |strictness: Strictness| {
@@ -238,10 +245,16 @@ impl Version {
     }
 
     fn code(&self, span: Range<usize>) -> Evidence {
-        let (lines, tokens) = (self.index.lines(&span), self.tokens(span));
+        let (lines, tokens) = (self.index.lines(&span), self.tokens(span.clone()));
         let hints = tokens.iter().filter(|token| token.is_hint).map(|token| token.text.to_string()).collect();
         let only_hinted = only_hinted(&tokens);
-        Evidence { reading: vec![lines], hints, only_hinted, ..Evidence::new(hash(texts(tokens)), lines) }
+        Evidence {
+            reading: vec![lines],
+            quoted: Some(span),
+            hints,
+            only_hinted,
+            ..Evidence::new(hash(texts(tokens)), lines)
+        }
     }
 
     /// The statements in `spans` with this hash. A formatter may have changed the words that were quoted.

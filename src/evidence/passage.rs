@@ -36,14 +36,17 @@ fn leftover_length(text: &str, at: usize) -> usize {
     let tag = || {
         let is_base = |it: &&str| it.starts_with("sub>") && before.ends_with(char::is_numeric);
         let name = rest.strip_prefix('<').filter(|it| !is_base(it))?.trim_start_matches('/');
-        let after = INLINE_TAGS.iter().filter_map(|it| name.strip_prefix(it)).find(|it| it.starts_with([' ', '>']))?;
-        let length = after.bytes().take(200).position(|byte| matches!(byte, b'>' | b'<' | b'\n'))?;
+        let after =
+            INLINE_TAGS.iter().filter_map(|it| name.strip_prefix(it)).find(|it| it.starts_with([' ', '\n', '>']))?;
+        let length = after.bytes().take(200).position(|byte| matches!(byte, b'>' | b'<'))?;
         // In `a <b holds`, it is no tag.
-        let is_tag = after[length..].starts_with('>') && (length == 0 || after[..length].contains("=\""));
+        let is_tag = after[length..].starts_with('>')
+            && (length == 0 || ["=\"", "='"].iter().any(|it| after[..length].contains(it)));
         is_tag.then_some(rest.len() - after.len() + length + 1)
     };
     address().or_else(tag).unwrap_or(usize::from(
-        rest.starts_with(['*', '[', ']', '|', ',']) || rest.strip_prefix("- ").is_some_and(is_in_word),
+        rest.starts_with(['*', '[', ']', '|', ','])
+            || ["- ", "-* *"].iter().any(|it| rest.strip_prefix(it).is_some_and(is_in_word)),
     ))
 }
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::checker::{Look, is_prose};
-use super::cite::{counts_for, hash_name, record};
+use super::cite::{counts_for, hash_hints, hash_name, record};
 use super::extract::Version;
 use super::follow::MOST_CANDIDATES;
 use super::likeness::{self, AKIN, EDITED, most_like};
+use super::locals;
 use super::locate::{definitions, exact_part, locate, matching, spans};
 use super::{Check, Checker, Citation, Part, Record, Target};
 use crate::base::text::nearest;
@@ -63,12 +64,24 @@ impl Checker {
         let quote = quote.as_deref();
         let mut fate = check.citation.record.as_ref().map_or_else(Fate::default, |record| {
             let cited = |version: &Version| {
-                Some(shown(version, part, quote, matching(version, part, quote, record).first()?.lines))
+                let same = matching(version, part, quote, record).into_iter().next()?;
+                let has_same_hints = record.hints.as_ref().is_none_or(|it| *it == hash_hints(&same));
+                let has_same_methods = same
+                    .parts
+                    .iter()
+                    .all(|(name, body)| recorded(check, name).next().is_none() || is_recorded(check, name, body));
+                (has_same_hints && has_same_methods).then(|| shown(version, part, quote, same.lines, words))
             };
             // What stands on given lines changes with every edit above them.
             let state = |version: &Version| {
                 let evidence = locate(version, part, quote).into_iter().next().filter(|_| record.length.is_none())?;
-                Some(State { hash: evidence.hash, text: shown(version, part, quote, evidence.lines) })
+                let counts = counts_for(words, version.language);
+                let bodies = evidence.parts.iter().filter(|(name, _)| counts(name)).map(|(_, body)| body.clone());
+                let hints = record.hints.as_ref().map(|_| hash_hints(&evidence));
+                Some(State {
+                    hash: bodies.chain(hints).fold(evidence.hash.clone(), |all, it| all + &it),
+                    text: shown(version, part, quote, evidence.lines, words),
+                })
             };
             traced(project, path, cited, state)
         });
@@ -76,7 +89,11 @@ impl Checker {
         fate.now = match check.now.as_ref().zip(check.lines) {
             Some((target @ Target::Source { path, part, .. }, lines)) => {
                 let version = project.source(path.as_str()).and_then(|it| look.version(it));
-                version.map(|it| Excerpt { address: target.address(), lines, text: shown(&it, part, quote, lines) })
+                version.map(|it| Excerpt {
+                    address: target.address(),
+                    lines,
+                    text: shown(&it, part, quote, lines, words),
+                })
             }
             _ => match (part, quote, fate.was.as_deref()) {
                 (_, Some(quote), was) => {
@@ -115,30 +132,61 @@ impl Checker {
         let value = |version: &Version| version.value(&definitions(version, &constant.qualified));
         // It may be set in several branches, which all count.
         let text = |version: &Version| -> String {
-            definitions(version, &constant.qualified).iter().map(|it| version.gist(it.lines)).collect()
+            let overrides = locals::overrides(version, constant).into_iter().map(|it| version.lines(&it));
+            let own = definitions(version, &constant.qualified).into_iter().map(|it| it.lines);
+            own.chain(overrides).map(|lines| version.gist(lines)).collect()
         };
-        let cited = |version: &Version| is_recorded(check, constant.name(), &value(version)).then(|| text(version));
+        let has_overriding = recorded(check, constant.name()).count() > 1;
+        let cited = |version: &Version| {
+            let is_set_alike = !has_overriding || is_recorded(check, constant.name(), &version.overriding(constant));
+            (is_set_alike && is_recorded(check, constant.name(), &value(version))).then(|| text(version))
+        };
         let address = unquoted(path, Part::Symbol(constant.qualified.to_string())).address();
         let version = project.source(path.as_str()).and_then(|it| self.look(project).version(it));
         let now = version.map(|it| Excerpt { address, lines: constant.lines, text: text(&it) });
-        Fate { now, ..traced(project, path, cited, |it| Some(State { hash: value(it), text: text(it) })) }
+        Fate {
+            now,
+            ..traced(project, path, cited, |it| {
+                Some(State { hash: value(it) + &it.overriding(constant), text: text(it) })
+            })
+        }
     }
 }
 
-fn is_recorded(check: &Check, name: &str, value: &str) -> bool {
-    let mut parts = check.citation.record.iter().flat_map(|it| &it.parts);
-    parts.any(|(own, recorded)| *own == hash_name(name) && value.starts_with(recorded))
+/// The values that a citation has on record under a name.
+fn recorded<'a>(check: &'a Check, name: &str) -> impl Iterator<Item = &'a String> {
+    let (parts, name) = (check.citation.record.iter().flat_map(|it| &it.parts), hash_name(name));
+    parts.filter(move |(own, _)| *own == name).map(|(_, value)| value)
 }
 
-/// The evidence on `lines`. A type has the signatures that count for it, wherever in the file they stand.
-fn shown(version: &Version, part: &Part, quote: Option<&str>, lines: Lines) -> String {
-    let (Part::Symbol(symbol), None) = (part, quote) else { return version.gist(lines) };
+fn is_recorded(check: &Check, name: &str, value: &str) -> bool {
+    recorded(check, name).any(|it| value.starts_with(it))
+}
+
+/// The evidence on `lines`. A type has its methods' signatures, wherever in the file they stand, and only the bodies
+/// that count for a statement of these `words`.
+fn shown(version: &Version, part: &Part, quote: Option<&str>, lines: Lines, words: &str) -> String {
+    let is_type = |symbol: &str| definitions(version, symbol).iter().any(|it| it.kind.is_type());
+    let symbol = match part {
+        Part::Symbol(symbol) if quote.is_none() && is_type(symbol) => symbol,
+        _ => return version.gist(lines),
+    };
     let is_own = |it: &&Definition| {
         (it.kind.is_callable() && it.owner() == symbol) || (it.kind == Kind::Extension && it.qualified == *symbol)
     };
-    let apart =
-        version.outline.iter().flat_map(|it| &it.definitions).filter(is_own).filter(|it| !lines.contains(it.line));
-    apart.fold(version.gist(lines), |text, it| format!("{text}{} …\n", it.signature))
+    let (mut text, mut apart, mut next) = (String::new(), String::new(), lines.first);
+    for it in version.outline.iter().flat_map(|it| &it.definitions).filter(is_own) {
+        let counts = it.kind.is_callable() && counts_for(words, version.language)(it.name());
+        let head_end = version.lines(&(0..version.text.get(..it.body_start).unwrap_or_default().trim_end().len())).last;
+        if !lines.contains(it.line) {
+            apart += &if counts { version.gist(it.lines) } else { format!("{} …\n", it.signature) };
+        } else if !counts && (next..it.lines.last).contains(&head_end) {
+            text += &version.gist(Lines::new(next, head_end));
+            next = it.lines.last + 1;
+        }
+    }
+    text.extend((next <= lines.last).then(|| version.gist(Lines::new(next, lines.last))));
+    text + &apart
 }
 
 /// The definition around some lines, or else their whole file.
@@ -167,9 +215,10 @@ fn traced(
 ) -> Fate {
     let mut later: Vec<(String, State)> = Vec::new();
     for commit in project.history.versions(path, MOST_VERSIONS) {
-        let Some(version) = former(project, path, &commit) else { continue };
-        let Some(was) = cited(&version) else {
-            later.insert(0, (commit, state(&version).unwrap_or_default()));
+        // There is no version in the commit that deleted the file.
+        let version = former(project, path, &commit);
+        let Some(was) = version.as_ref().and_then(&cited) else {
+            later.insert(0, (commit, version.as_ref().and_then(&state).unwrap_or_default()));
             continue;
         };
         later.dedup_by(|a, b| a.1.hash == b.1.hash);

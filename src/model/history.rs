@@ -31,7 +31,7 @@ pub trait History: Send + Sync {
     /// The text of `path` as of a commit, decoded and masked as sources are.
     fn text_at(&self, commit: &str, path: &RelPath, is_document: bool) -> Option<String>;
 
-    /// The ids of up to `most` commits that changed `path`, newest first. It looks further back than `recent`.
+    /// The ids of up to `most` commits that changed or deleted `path`, newest first. It looks further back than `recent`.
     fn versions(&self, path: &RelPath, most: usize) -> Vec<String>;
 
     /// Whether `path`, a file or folder, belongs to the project but is not in this working tree: it lies outside

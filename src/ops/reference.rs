@@ -235,8 +235,13 @@ impl<'a> Reference<'a> {
                         .sections_named(symbol)
                         .first()
                         .map(|it| Self::Lines(source, page.line_index.lines(&it.span)));
-                    return section
-                        .ok_or_else(|| anyhow!("{path} has no section `{symbol}`: read it whole, or as {path}:LINE"));
+                    return section.ok_or_else(|| {
+                        let titles = || page.sections.iter().map(|it| it.title.as_str());
+                        let near =
+                            titles().filter(|it| it.starts_with(symbol.as_str())).chain(nearest(symbol, titles(), 2));
+                        let near = near.take(1).map(|it| format!("did you mean `{it}`? Else ")).collect::<String>();
+                        anyhow!("{path} has no section `{symbol}`: {near}read it whole, or as {path}:LINE")
+                    });
                 };
                 let found = outline.named(symbol);
                 ensure!(
@@ -282,7 +287,10 @@ fn current_page(snapshot: &Snapshot, path: &RelPath) -> Option<Arc<PageFile>> {
 
 /// The definitions that a symbol may mean, one for each file and name, the likeliest first.
 pub fn definitions<'a>(snapshot: &'a Snapshot, symbol: &str) -> Vec<(&'a Source, &'a Definition)> {
-    let (project, dotted) = (&snapshot.project, symbol.trim_end_matches("()").replace("::", ".").replace("->", "."));
+    let (project, dotted) = (
+        &snapshot.project,
+        symbol.trim_end_matches("()").replace("::", ".").replace("->", ".").replace(".prototype.", "."),
+    );
     // `Type#method` is how some write `Type.method`, while `Type.#name` is a private member.
     let is_private = dotted.starts_with('#') || dotted.contains(".#");
     let symbol = if is_private { dotted } else { dotted.replace('#', ".") };
@@ -331,8 +339,10 @@ pub fn miss(snapshot: &Snapshot, name: &str) -> anyhow::Error {
     let folders = snapshot.components().by_folder.keys().map(RelPath::as_str);
     let symbols = project.resolver().names().filter(|it| it.len().abs_diff(name.len()) < 3 && !name.contains('/'));
     let near = nearest(name, pages.chain(project.sources.keys().map(RelPath::as_str)).chain(folders).chain(symbols), 3);
-    let remedy = if near.is_empty() {
+    let remedy = if near.is_empty() && name.contains(['/', '.']) {
         "Try query or read_index; ignored files are not served".to_owned()
+    } else if near.is_empty() {
+        "Try it as a query".to_owned()
     } else {
         format!("Did you mean {}?", near.join(" or "))
     };

@@ -137,19 +137,19 @@ pub fn spliced(text: &str, mut edits: Vec<(super::Span, String)>) -> String {
 
 /// The fenced blocks of code, each with its fences. One that is never closed ends after the last line.
 pub fn code_blocks(text: &str) -> Vec<Lines> {
-    let (mut blocks, mut open, mut last) = (Vec::new(), None::<(u32, &str)>, 0);
+    let (mut blocks, mut open, mut last, mut previous) = (Vec::new(), None::<(u32, &str)>, 0, "");
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+        let above = std::mem::replace(&mut previous, line);
         last = number;
         let Some(mark) = ['`', '~'].into_iter().find(|it| line.starts_with([*it]) && line[1..].starts_with([*it]))
         else {
             continue;
         };
         let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+        // As under a heading of reStructuredText.
+        let is_underline = mark == '~' && rest.is_empty() && (1..=fence.len()).contains(&above.chars().count());
         match open {
-            // A longer run of tildes underlines a heading of reStructuredText.
-            None if (fence.len() == 3 || (fence.len() > 3 && mark == '`')) && !rest.contains('`') => {
-                open = Some((number, fence))
-            }
+            None if fence.len() >= 3 && !rest.contains('`') && !is_underline => open = Some((number, fence)),
             Some((first, opening)) if fence.starts_with(opening) && rest.is_empty() => {
                 blocks.push(Lines::new(first, number));
                 open = None;

@@ -92,9 +92,11 @@ impl<'a> Subject<'a> {
         };
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         let cuts = outline.map_or_else(|| by_section(&lines, is_prose), |outline| by_definition(outline, &lines));
+        let is_typeset = self.key().0.extension().eq_ignore_ascii_case("pdf");
         let mut title = Some(words::terms(&title, is_prose));
         let indexed = cuts.into_iter().filter_map(|(span, definition, name)| {
-            let terms = words::terms(&lines.get(span.first as usize - 1..span.last as usize)?.concat(), is_prose);
+            let text = lines.get(span.first as usize - 1..span.last as usize)?.concat();
+            let terms = words::terms(&if is_typeset { words::with_joined(text) } else { text }, is_prose);
             let passage =
                 Passage { lines: span, definition, length: terms.bytes().filter(|byte| *byte == b' ').count() as u32 };
             (passage.length > 0 || (title.is_some() && span.last as usize == lines.len()))

@@ -157,7 +157,7 @@ impl History for Git {
             let id = |commit: &git2::Commit| git.id_at(commit, Path::new(path.as_str()));
             let changing = git.ancestry().take(SEARCHED_COMMITS).filter(|commit| {
                 let own = id(commit);
-                own.is_some() && commit.parents().all(|parent| id(&parent) != own)
+                (own.is_some() || commit.parent_count() > 0) && commit.parents().all(|parent| id(&parent) != own)
             });
             Some(changing.take(most).map(|commit| commit.id().to_string()).collect())
         });

@@ -93,7 +93,8 @@ impl Texts for DiskTexts {
 
     fn bulk_with(&self, path: &RelPath, wanted: &str) -> Option<String> {
         let bytes = read(&self.0, path, limits::DOCUMENT_BYTES).ok()?;
-        memchr::memmem::find(&bytes, wanted.as_bytes()).and_then(|_| text_of(&bytes))
+        let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+        (is_utf16 || memchr::memmem::find(&bytes, wanted.as_bytes()).is_some()).then(|| text_of(&bytes))?
     }
 
     fn is_present(&self, path: &RelPath) -> bool {

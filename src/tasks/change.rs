@@ -19,7 +19,7 @@ const MOST_COMMITS: usize = 3;
 pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
     let project = &wiki.project;
     let Fate { was, now, mut commits } = wiki.checker.fate(project, check, words);
-    let mut parts = Vec::new();
+    let (mut parts, is_diff) = (Vec::new(), was.as_ref().zip(now.as_ref()).is_some_and(|(was, now)| *was != now.text));
     if let Some(now) = &now {
         let label = if check.now.is_some() { "Now" } else { "Most like it now" };
         parts.push(format!("{label}, {} :{}", now.address, now.lines));
@@ -31,7 +31,9 @@ pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
         }
     } else {
         parts.extend(was.as_deref().map(|was| format!("It was:\n{}", whole(was))));
-        if matches!(check.citation.target, Target::Source { quote: Some(_), .. }) {
+        if check.citation.target.path().is_some_and(|path| !project.exists(path)) {
+            parts.push("That file is gone.".to_owned());
+        } else if matches!(check.citation.target, Target::Source { quote: Some(_), .. }) {
             parts.push("Nothing like it was found in that file.".to_owned());
         } else {
             let refusal = wiki.checker.cite(project, &check.citation.target, "", "").err();
@@ -39,7 +41,9 @@ pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
         }
     }
     for part in check.changed_parts.iter().take(3).flat_map(|name| fates_of_part(wiki, check, name)) {
-        let Some(now) = part.now else { continue };
+        // The diff of a type has the methods that count.
+        let is_in_diff = |it: &str| is_diff && now.as_ref().is_some_and(|whole| whole.text.contains(it));
+        let Some(now) = part.now.filter(|it| part.was.is_some() || !is_in_diff(&it.text)) else { continue };
         let was = part.was.filter(|was| *was != now.text);
         parts.push(format!(
             "Now, {}:\n{}",

@@ -1,15 +1,17 @@
-//! The calls that lead from a program's entry point to most of its code.
+//! The ways into a project: the calls from a program's entry point, and what a library's README calls.
 
 use rustc_hash::FxHashSet;
 
 use crate::analysis::Wiki;
-use crate::base::Lines;
+use crate::base::{Lines, RelPath};
 use crate::code::{Definition, Kind, Reference, Usage};
 use crate::model::{Role, Source};
+use crate::page::markup;
 
 const MOST_ENTRIES: usize = 8;
 const MOST_REACHED: usize = 2_000;
 const MOST_NAMESAKES: usize = 50;
+const MOST_EXAMPLES: usize = 10;
 const MOST_STEPS: usize = 16;
 /// A script beside a library reaches less than one in so many of the files of code.
 const FILES_FOR_ONE_REACHED: usize = 8;
@@ -81,4 +83,14 @@ fn reached<'a>(wiki: &'a Wiki, source: &'a Source, line: u32) -> Vec<Step<'a>> {
         all.extend(next.map(|(source, definition)| Step { source, definition, depth: depth + 1, caller: Some(at) }));
     }
     all
+}
+
+/// The files that define what the README's code calls.
+pub fn shown_in_readme(wiki: &Wiki) -> FxHashSet<&RelPath> {
+    let (resolver, text) = (wiki.project.resolver(), wiki.project.text_at("README.md").unwrap_or_default());
+    let code = markup::code_blocks(&text).into_iter().take(MOST_EXAMPLES).flat_map(|it| it.of(&text));
+    let before_brackets = code.flat_map(|(_, line)| line.rsplit('(').skip(1));
+    let names = before_brackets.filter_map(|it| it.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
+    let all = names.flat_map(|name| resolver.named(name)).map(|&place| resolver.at(place));
+    all.filter(|(_, it)| it.owner().is_empty() && !it.is_value()).map(|(path, _)| path).collect()
 }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::entry::{self, Step};
-use super::material::{Length, code, commits, conventions, functions};
+use super::entry::{self, Step, shown_in_readme};
+use super::material::{Purpose, code, commits, conventions, functions};
 use super::{Brief, Kind, Task};
 use crate::analysis::{Component, Wiki};
 use crate::base::text::{clip, fenced};
@@ -19,6 +19,7 @@ const MOST_FILE_SECTIONS: usize = 10;
 const HANDOVERS: usize = 3;
 const HANDED_ON: f64 = 0.7;
 const MOST_ON_THE_WAY: usize = 12;
+const SHOWN_IN_README: f64 = 30.0;
 
 fn by_weight<'a>(wiki: &'a Wiki, components: impl IntoIterator<Item = &'a Component>) -> Vec<&'a Source> {
     let mut files: Vec<&(RelPath, f64)> = components.into_iter().flat_map(|it| &it.files).collect();
@@ -38,7 +39,11 @@ fn on_the_way(wiki: &Wiki) -> Vec<(f64, &Source)> {
         };
         traffic = traffic.iter().map(|(path, own)| (*path, own.max(handed(path) * HANDED_ON))).collect();
     }
-    let weighed = |it: &Source| wiki.graph().weight(it).sqrt() * (1.0 + traffic.get(&it.path).unwrap_or(&0.0));
+    let shown = shown_in_readme(wiki);
+    let weighed = |it: &Source| {
+        let fame = if shown.contains(&it.path) { SHOWN_IN_README } else { 1.0 };
+        wiki.graph().weight(it).sqrt() * (1.0 + traffic.get(&it.path).unwrap_or(&0.0)) * fame
+    };
     let mut files: Vec<_> = all.into_iter().map(|it| (weighed(it), it)).collect();
     files.sort_by(|a, b| b.0.total_cmp(&a.0));
     files.truncate(MOST_ON_THE_WAY);
@@ -156,9 +161,9 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     );
     let mut pieces = match subject {
         "architecture" if !path.is_empty() => functions(wiki, path.iter().map(|it| (it.source, it.definition))),
-        "architecture" => code(wiki, &on_the_way(wiki), Length::Full),
-        "patterns" => code(wiki, &weighed(), Length::Sample),
-        _ => code(wiki, &weighed(), Length::Full),
+        "architecture" => code(wiki, &on_the_way(wiki), Purpose::Overview),
+        "patterns" => code(wiki, &weighed(), Purpose::Sample),
+        _ => code(wiki, &weighed(), Purpose::Detail),
     };
     let history =
         commits(wiki, |path| files.iter().any(|it| it.path == *path), if subject == "patterns" { 8 } else { 4 });

@@ -23,8 +23,10 @@ pub fn excerpt(text: &str, lines: Lines, most: u32) -> String {
 }
 
 #[derive(Clone, Copy)]
-pub enum Length {
-    Full,
+pub enum Purpose {
+    /// The best of each file, however long the functions of another are.
+    Overview,
+    Detail,
     /// Enough to see how it is written.
     Sample,
 }
@@ -41,7 +43,7 @@ pub fn functions<'a>(wiki: &Wiki, all: impl Iterator<Item = (&'a Source, &'a Def
 }
 
 /// The code of some files, each with its weight: whole where they are short, else the definitions that do most, for the most users.
-pub fn code(wiki: &Wiki, files: &[(f64, &Source)], length: Length) -> Vec<String> {
+pub fn code(wiki: &Wiki, files: &[(f64, &Source)], purpose: Purpose) -> Vec<String> {
     let mut pieces: Vec<(f64, String)> = Vec::new();
     let is_short = files.iter().map(|(_, it)| it.line_count).sum::<u32>() <= SHORT_LINES;
     for &(weight, source) in files {
@@ -55,19 +57,22 @@ pub fn code(wiki: &Wiki, files: &[(f64, &Source)], length: Length) -> Vec<String
         let (structure, index) = (Structure::of(language, &text).unwrap_or_default(), LineIndex::new(&text));
         let checks = wiki.citing(source, None).into_iter().flat_map(|(_, it)| it.citations);
         let cited: Vec<Lines> = checks.filter(|it| it.path() == Some(&source.path)).filter_map(|it| it.lines).collect();
-        for (rank, (worth, it)) in main_definitions(wiki, source).into_iter().take(MOST_PIECES).enumerate() {
+        let main = main_definitions(wiki, source);
+        let scale = main.first().filter(|_| matches!(purpose, Purpose::Overview)).map_or(1.0, |(best, _)| *best);
+        for (rank, (worth, it)) in main.into_iter().take(MOST_PIECES).enumerate() {
             let doc = it.doc.as_ref().filter(|_| !language.has_docstrings());
             let doc = doc.map(|doc| format!(" - \"{}\"", one_line(doc))).unwrap_or_default();
             let gist = structure.gist(&text, &index, head(source, it));
             let most = match rank {
                 _ if !it.kind.is_callable() => LINES_A_PIECE / 4,
-                _ if matches!(length, Length::Sample) => LINES_A_PIECE / 3,
-                0 => LINES_A_PIECE * 2,
+                _ if matches!(purpose, Purpose::Sample) => LINES_A_PIECE / 3,
+                0 if matches!(purpose, Purpose::Detail) => LINES_A_PIECE * 2,
                 _ => LINES_A_PIECE,
             };
             let shown = excerpt(&gist, Lines::new(1, gist.lines().count() as u32), most);
             let is_explained = it.kind.is_callable() && cited.iter().any(|lines| lines.overlaps(it.lines));
-            let worth = weight.sqrt() * worth / (1.0 + rank as f64).sqrt() * if is_explained { EXPLAINED } else { 1.0 };
+            let worth =
+                weight.sqrt() * worth / scale / (1.0 + rank as f64).sqrt() * if is_explained { EXPLAINED } else { 1.0 };
             pieces.push((worth, format!("{}#{}{doc}\n{shown}", source.path, it.qualified)));
         }
     }

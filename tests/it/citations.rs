@@ -312,6 +312,14 @@ fn a_quote_rests_on_the_constants_that_its_own_function_declares() {
         ("a.ts", "function f(w) {\n  const MOST: number = 50 * unit\n  const other = 7\n  fit(w <= MOST)\n}"),
         ("A.java", "class A { void f(int w) {\n  final int most = 50;\n  int other = 7;\n  fit(w <= most);\n} }"),
         ("a.c", "void f(int w) {\n  static const int most = 50;\n  int other = 7;\n  fit(w <= most);\n}"),
+        (
+            "c.go",
+            "package a\nfunc f(w int) {\n\tconst (\n\t\tmost int = 50 * time.Second\n\t\tother = 7\n\t)\n\tfit(w, most)\n}",
+        ),
+        ("a.js", "function f(w) {\n  const other = 7, MOST = 50\n  if (w) { const MOST = 1 }\n  fit(w, MOST)\n}"),
+        ("b.py", "def f(w):\n    most = 50\n    other = 7\n    TOP = most * 2\n    fit(w, TOP, w.other, other=1)\n"),
+        ("c.py", "MOST = 50\ndef f(w):\n    other = 7\n    top = MOST * 2\n    if other: fit(w, top)\n"),
+        ("B.java", "class B { void f(int w) {\n  Map<A, B> MOST = 50;\n  int other = 7;\n  fit(w, MOST);\n} }"),
         ("a.rb", "def f(w)\n  most = 50\n  other = 7\n  fit(w <= most)\nend"),
     ];
     for (path, code) in cases {
@@ -332,4 +340,34 @@ fn a_sign_that_only_looks_like_a_tag_hides_no_words() {
     project.cite(&["raw/a.md \"the fast path is taken\""]);
     let invented = "Always.[^1]\n\n[^1]: raw/a.md \"When a every time\"";
     assert_has(&project.refused(&["ingest", "write", "b", "--content", invented]), &["does not hold the words"]);
+}
+
+#[test]
+fn a_local_constant_stays_fresh_through_a_reformat() {
+    let project = Project::new("//- a.py\ndef f(w):\n    seen = {'a': 1}\n    if w: fit(w, seen)");
+    project.cite(&["a.py#f \"fit(w\""]);
+    let typed = "def f(w):\n    seen: dict[str, list[tuple[int, int]]] = {\n        # Why.\n        \"a\": 1,\n    }\n";
+    project.write("a.py", format!("{typed}    def g():\n        seen = 3\n    if w:\n        fit(w, seen)\n"));
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+}
+
+#[test]
+fn a_class_constant_counts_with_what_the_constructor_sets_it_to() {
+    let project = Project::new(
+        "//- a.py\nclass P:\n    most = 1\n    def __init__(self):\n        self.other = 2\n    def feed(self): return self.most",
+    );
+    project.cite(&["a.py#P.feed"]);
+    project.commit("Base");
+    project.replace("a.py", "other = 2", "other = 3");
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+    project.replace("a.py", "other = 3", "most = 3");
+    assert_has(&project.task(&["refresh"]).1, &["most changed", "+        self.most = 3"]);
+}
+
+#[test]
+fn a_quote_survives_a_rewrapped_tag() {
+    let project = Project::new("//- raw/a.md\nSee <a href=\"x\" title=\"y\">the guide</a> first.");
+    project.cite(&["raw/a.md \"See the guide first\""]);
+    project.replace("raw/a.md", "\"x\" title", "'x'\ntitle");
+    assert_eq!(project.statuses("facts"), ["fresh"]);
 }

@@ -296,3 +296,16 @@ fn a_summary_takes_its_documents_title_and_an_article_its_own_date() {
     assert_has(&project.read("wiki/sources/in-a.md"), &["title: Real Title"]);
     assert_has(&project.ok(&["read-page", "raw/b.html"]), &["2015-04-16"]);
 }
+
+#[test]
+fn a_document_that_is_kept_already_prompts_no_undo() {
+    let project = Project::new("//- raw/in/a.md\nWords.\n//- a.md\nWords.");
+    assert_lacks(&project.ok(&["ingest", "add", "a.md"]), &["undo"]);
+}
+
+#[test]
+fn a_word_that_a_pdf_has_cut_at_a_lines_end_is_found() {
+    let project = Project::new("");
+    project.write("raw/a.pdf", pdf(&["BT /F 12 Tf 72 700 Td (The old method is subop- timal here.) Tj ET"], ""));
+    assert_has(&project.ok(&["query", "suboptimal"]), &["The old method is"]);
+}

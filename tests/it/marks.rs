@@ -227,3 +227,20 @@ fn a_name_that_starts_with_a_stop_keeps_its_space() {
     assert_has(&project.ok(&["query", "wasm"]), &["a .wasm file."]);
     assert_eq!(project.statuses("files"), ["fresh"]);
 }
+
+#[test]
+fn a_typed_footnote_on_a_restored_page_is_recorded_as_of_its_first_commit() {
+    let project = Project::new("//- a.py\ndef f(): return 1");
+    project.ok(&["init"]);
+    project.commit("Base");
+    let page = "---\ntype: concept\n---\nF gives one.[^1]\n\n[^1]: a.py#f\n";
+    project.write("wiki/concepts/facts.md", page);
+    project.commit("Write");
+    project.git(&["rm", "wiki/concepts/facts.md"]);
+    project.replace("a.py", "1", "2");
+    project.commit("Delete");
+    project.write("wiki/concepts/facts.md", page);
+    project.commit("Restore");
+    project.ok(&["ingest"]);
+    assert_eq!(project.statuses("facts"), ["changed"]);
+}

@@ -336,3 +336,31 @@ fn a_block_of_commands_is_shown_once_line_by_line_and_prose_is_not_taken_for_it(
     assert_eq!(answer.matches("make itest").count(), 1);
     assert_lacks(&answer, &["---", "production"]);
 }
+
+#[test]
+fn a_row_of_a_sheet_comes_with_the_labels_of_its_own_block() {
+    let block = |year, sales| {
+        format!("| | |\n| In CHF | Year {year} |\n| | Sales |\n| Tea | 1 |\n| Cocoa | 2 |\n| Coffee | {sales} |\n")
+    };
+    let project = Project::new("");
+    project.write("raw/s.md", format!("| | |\n|---|---|\n{}{}", block(2023, 3128), block(2022, 3190)));
+    let answer = project.ok(&["query", "coffee in 2022"]);
+    assert_has(&answer, &["10 | In CHF | Year 2022 |\n  11 | | Sales |", "| Coffee | 3190 |"]);
+    assert_eq!(answer.contains("3128"), answer.contains("Year 2023"));
+}
+
+#[test]
+fn a_command_that_is_repeated_is_shown_each_time_and_a_cut_block_says_so() {
+    let project = Project::new("//- A.md\nBuild the firmware:\n```\ncd boot\nmake\ncd ../app\nmake\n```");
+    assert_has(&project.ok(&["query", "how do I build the firmware?"]), &["4 make", "6 make"]);
+    project.replace("A.md", "cd boot\n", &"step\n".repeat(12));
+    assert_has(&project.ok(&["query", "how do I build the firmware?"]), &["[part of the code in :2-18]"]);
+}
+
+#[test]
+fn a_heading_that_is_the_question_leads_to_its_section() {
+    let project = Project::new(
+        "//- raw/a.md\n# Naive Bayes\nNaive Bayes, naive Bayes: use naive Bayes.\n# When to Use Naive Bayes\nWith many dimensions.",
+    );
+    assert_has(&project.ok(&["query", "when to use naive Bayes"]), &["With many dimensions."]);
+}

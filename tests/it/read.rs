@@ -74,3 +74,20 @@ fn a_symbol_that_another_file_has_is_offered() {
     let project = Project::new("//- a.py\ndef f(): 1\n//- b.py\nclass T:\n    def compare(self): 1");
     assert_has(&project.refused(&["read-page", "a.py#T.compare"]), &["did you mean b.py#T.compare?"]);
 }
+
+#[test]
+fn described_properties_and_tables_of_constants_have_their_own_names() {
+    let project = Project::new(
+        "//- a.js\nObject.defineProperties(Request.prototype, {\n  ip: { get () { return 1 } },\n  url: { value: function () {} }\n})\nconst codes = {\n  ERR_SENT: make('sent'),\n  other: 1\n}\n//- b.js\nconst { ERR_SENT } = require('./a')\nfunction send () { throw new ERR_SENT() }",
+    );
+    assert_has(&project.ok(&["read-page", "Request.prototype.ip"]), &["# a.js#Request.ip :2"]);
+    assert_has(&project.ok(&["read-page", "Request.url"]), &["# a.js#Request.url :3"]);
+    assert_has(&project.ok(&["read-page", "ERR_SENT"]), &["# a.js#codes.ERR_SENT :6", "b.js:2 send"]);
+}
+
+#[test]
+fn a_script_that_only_sets_variables_is_shown_whole() {
+    let project = Project::new("");
+    project.write("check.sh", format!("export PREFIX=a\n{}ruff check\n", "echo\n".repeat(15)));
+    assert_has(&project.ok(&["read-page", "check.sh"]), &["ruff check"]);
+}

@@ -267,3 +267,40 @@ fn a_method_that_a_type_gained_is_shown() {
     project.replace("a.rs", "    fn get", "    fn len(&self) {}\n    fn get");
     assert_has(&project.task(&["refresh"]).1, &["+fn len(&self)"]);
 }
+
+#[test]
+fn a_footnote_alone_mends_what_is_gone_and_keeps_a_note_and_a_mark_that_is_still_due() {
+    for content in ["[^1]: a.py#h", "[^1]\n\n[^1]: a.py#h"] {
+        let project = Project::new("//- a.py\ndef f(): return 1\ndef g(): return 2");
+        project.save("facts", "F one, g two.[^1][^2][^3]\n\n[^1]: see the minutes\n[^2]: a.py#f\n[^3]: a.py#g");
+        project.write("a.py", "def h(x): return x\ndef g(): return 99\n");
+        let (id, _) = project.task(&["refresh"]);
+        project.ok(&["ingest", "edit", "facts", "--task", &id, "--old", "F one, g two.", "--content", content]);
+        assert_eq!(project.statuses("facts"), ["unchecked", "changed", "fresh"]);
+        assert_has(&project.read("wiki/concepts/facts.md"), &["F one, g two.[^1]", "[^1]: see the minutes"]);
+    }
+}
+
+#[test]
+fn a_type_is_compared_without_the_bodies_that_do_not_count() {
+    let project =
+        Project::new("//- a.py\nclass T:\n    def get(self):\n        return 1\n    def put(self):\n        pass");
+    project.cite(&["a.py#T"]);
+    project.commit("Base");
+    project.replace("a.py", "get(self):\n        return 1", "get(self, key):\n        return 2");
+    let (_, text) = project.task(&["refresh"]);
+    assert_has(&text, &["+    def get(self, key):\n     def put(self):"]);
+    assert_lacks(&text, &["return"]);
+}
+
+#[test]
+fn changed_hints_get_a_diff_and_a_deleted_file_its_commit() {
+    let project = Project::new("//- a.py\ndef f(x: list): 1\n//- b.py\ndef g(): 2");
+    project.save("facts", "It takes a list.[^1] G gives two.[^2]\n\n[^1]: a.py#f\n[^2]: b.py#g");
+    project.commit("Base");
+    project.replace("a.py", "list", "tuple");
+    project.git(&["rm", "b.py"]);
+    project.commit("Drop g");
+    let (_, text) = project.task(&["refresh"]);
+    assert_has(&text, &["+def f(x: tuple): 1", "That file is gone.\nChanged by these commits"]);
+}

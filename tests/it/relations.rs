@@ -180,8 +180,8 @@ fn a_generated_file_that_holds_a_name_is_named_and_a_secret_one_is_not() {
 
 #[test]
 fn a_phrase_is_found_across_lines_and_cells() {
-    let project = Project::new("//- raw/a.md\nWe ship\nin May.\n\n| Grand total | 57 |");
-    assert_has(&project.ok(&["query", "\"ship in May\""]), &["raw/a.md:1"]);
+    let project = Project::new("//- raw/a.md\nWe ship\nin May.\n\n| Grand total | 57 |\nThey ship in May.");
+    assert_has(&project.ok(&["query", "\"ship in May\""]), &["raw/a.md:1", "raw/a.md:5"]);
     assert_has(&project.ok(&["query", "\"Grand total 57\""]), &["raw/a.md:4"]);
 }
 
@@ -207,4 +207,13 @@ fn a_variable_that_is_set_again_or_a_renamed_import_hides_no_caller() {
 fn a_lifetime_uses_no_function() {
     let project = Project::new("//- a.rs\nfn run() {}\nstruct S<'run>(&'run str);");
     assert_has(&project.ok(&["query", "callers of run"]), &["None found"]);
+}
+
+#[test]
+fn tests_are_found_for_an_option_that_only_they_define_and_for_a_name_with_another_ending() {
+    let project = Project::new(
+        "//- lib/decorate.js\nfunction add () {}\n//- test/decorator.test.js\napp({ trustProxy: () => 1 })\n//- test/host.test.js\napp({ trustProxy: true })",
+    );
+    assert_has(&project.ok(&["query", "tests for trustProxy"]), &["test/host.test.js:1"]);
+    assert_has(&project.ok(&["query", "tests for lib/decorate.js"]), &["test/decorator.test.js"]);
 }

@@ -173,3 +173,13 @@ fn the_architecture_is_explained_from_the_entry_point() {
     let tree = "main.go#main\n run.go#run\n  run.go#parse\n   run.go#lex\n  run.go#execute\n";
     assert_has(&project.task(&["explain:architecture"]).1, &[tree]);
 }
+
+#[test]
+fn a_library_is_explained_from_what_its_readme_calls() {
+    let project = Project::new(
+        "//- README.md\n```python\napp = App()\n```\n//- app.py\nclass App:\n    def serve(self): pass\n//- b.py\nimport util\n//- c.py\nimport util",
+    );
+    project.write("util.py", (0..200).map(|at| format!("def f{at}(): f0()\n")).collect::<String>());
+    let (_, text) = project.task(&["explain:architecture"]);
+    assert!(text.find("app.py#App").unwrap() < text.find("util.py#f").unwrap(), "{text}");
+}

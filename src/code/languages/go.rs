@@ -34,7 +34,7 @@ pub const SPEC: Spec = Spec {
     layout: |site| {
         if site.node.kind() == ";" && site.kind_up(0) != "for_clause" { Layout::Ignored } else { Layout::Usual }
     },
-    quirks: &[Quirk::CountedConstants, Quirk::ImplicitInterfaces],
+    quirks: &[Quirk::CountedConstants, Quirk::NamesBeforeTypes, Quirk::ImplicitInterfaces],
     ..Spec::DEFAULT
 };
 

@@ -85,7 +85,19 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
                 found.name = function?.child_by_field_name("name");
             }
         }
-        "pair" => found.name = site.field("key").filter(|_| function.is_some()),
+        "pair" | "method_definition" if let Some((owner, property)) = described_property(site) => {
+            (found.owner, found.name) = (Some(owner.to_owned()), Some(property));
+        }
+        // An entry of a file's table of constants, such as an error's code.
+        "pair" if function.is_none() => {
+            let is_in_capitals = |key: &Node| {
+                let key = site.text_of(*key);
+                key.len() > 2 && key.starts_with(char::is_uppercase) && !key.contains(char::is_lowercase)
+            };
+            found.name = site.field("key").filter(is_in_capitals).filter(|_| site.kind_up(1) == "variable_declarator");
+            found.kind = Kind::Constant;
+        }
+        "pair" => found.name = site.field("key"),
         "field_definition" => found.name = site.field("property"),
         "property_signature" if site.kind_up(0) != "interface_body" => return None,
         "variable_declarator" => {
@@ -110,6 +122,15 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
         found.visibility = Visibility::Internal;
     }
     Some(())
+}
+
+/// For the `get`, `set` or `value` of an entry in `Object.defineProperties(Owner.prototype, …)`: the owner, and the entry's key.
+fn described_property<'a, 't>(site: &Site<'a, 't>) -> Option<(&'a str, Node<'t>)> {
+    let is_function = site.node.kind() == "method_definition" || FUNCTIONS.contains(&site.field("value")?.kind());
+    let (entry, call) = (site.up(1).filter(|it| is_function && it.kind() == "pair")?, site.up(4)?);
+    let arguments = site.text_of(call).strip_prefix("Object.defineProperties(")?;
+    let owner = names(arguments.split(',').next()?).rfind(|name| *name != "prototype").filter(|it| *it != "this")?;
+    Some((owner, entry.child_by_field_name("key").filter(|it| it.kind() != "computed_property_name")?))
 }
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {

@@ -197,7 +197,10 @@ pub(super) fn forget_reassigned(definitions: &mut [Definition], text: &str) {
     if definitions.iter().all(|it| it.instance_of.is_none()) {
         return;
     }
-    let settings = text.lines().filter_map(|line| line.split_once(" = "));
+    let settings = text
+        .lines()
+        .filter_map(|line| line.split_once(" = "))
+        .filter(|(before, _)| !before.contains("# ") && !before.contains("//"));
     let targets = settings.filter_map(|(before, _)| {
         before
             .rsplit_once([' ', '\t'])

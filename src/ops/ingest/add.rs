@@ -63,12 +63,11 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
         (Plan { failed: incoming.failed.clone(), ..Plan::default() }, Vec::<(RelPath, Digest)>::new());
     for file in &incoming.files {
         let (digest, mut wanted) = (Digest::of(&file.bytes), folder.child(file.name.as_str()));
+        let mut namesake = None;
         match corrected(snapshot, &wanted) {
             _ if incoming.files.len() > 1 => {}
             found if request.force => wanted = found?,
-            Ok(other) if other != wanted => plan
-                .notices
-                .push(format!("{other} has the same name: if this corrects it, `undo` and add it with `force`")),
+            Ok(other) if other != wanted => namesake = Some(other),
             _ => {}
         }
         let kept = layout
@@ -101,6 +100,9 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
                 format!(
                     "{wanted} is another document, and was kept; pass `force` to replace it with a corrected version"
                 )
+            }));
+            plan.notices.extend(namesake.map(|other| {
+                format!("{other} has the same name: if this corrects it, `undo` and add it with `force`")
             }));
             draft.put_file(&path, file.bytes.clone())?;
             draft.log(if project.sources.contains_key(&path) { "Replaced" } else { "Added" }, &path, "");

@@ -13,6 +13,7 @@ mod scorer;
 mod sections;
 mod snippet;
 mod substance;
+mod tables;
 mod weights;
 
 use anyhow::{Result, ensure};

@@ -1,11 +1,14 @@
 //! The lines of a document or of docs that answer: sentences, with the code or the table that they belong to.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rank::said_in;
 use super::snippet::{Excerpt, FULL_DETAIL, LINE_CHARS, best, novelty};
-use crate::base::Lines;
+use super::tables::{self, Table};
 use crate::base::text::{LineIndex, clip, one_line};
+use crate::base::{Lines, words};
 use crate::page::{markup, sentences};
 
 /// Of a longer file, only the best passage is read.
@@ -22,14 +25,16 @@ struct Prose<'a> {
     lines: Vec<&'a str>,
     index: LineIndex,
     blocks: Vec<Lines>,
+    tables: Vec<Table>,
 }
 
 pub fn excerpts(text: &str, span: Lines, worth: &Worth, detail: usize) -> Vec<Excerpt> {
-    let (lines, index, blocks) =
-        (text.split_inclusive('\n').collect(), LineIndex::new(text), markup::code_blocks(text));
-    let prose = Prose { text, lines, index, blocks };
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let (index, blocks, tables) = (LineIndex::new(text), markup::code_blocks(text), tables::all(&lines));
+    let prose = Prose { text, lines, index, blocks, tables };
     let inside = prose.sentences(span);
-    let scores = novelty(inside.iter().copied(), worth, true);
+    let labelled: Vec<String> = inside.iter().map(|it| prose.with_labels(it)).collect();
+    let scores = novelty(labelled.iter().map(String::as_str), worth, true);
     let scored = scores.into_iter().zip(&inside).map(|(score, it)| (score * weight(it), *it));
     let mut chosen = best(scored, detail.div_ceil(2).max(1), |_| 1);
     if detail >= FULL_DETAIL && text.len() < MOST_BYTES {
@@ -45,8 +50,10 @@ pub fn excerpts(text: &str, span: Lines, worth: &Worth, detail: usize) -> Vec<Ex
         prose.complete_tables(&mut shown, detail);
     }
     shown.sort_by_key(|it| it.0);
-    let mut seen = FxHashSet::default();
-    shown.retain(|it| seen.insert(it.1.clone()));
+    // A line of code may have come twice, and once with a note.
+    shown.dedup_by(|later, earlier| {
+        later.0 == earlier.0 && (later.1.starts_with(&earlier.1) || earlier.1.starts_with(&later.1))
+    });
     shown
 }
 
@@ -71,6 +78,17 @@ impl<'a> Prose<'a> {
         self.index.lines(&(self.offset(part)..self.offset(part) + part.trim_end().len().max(1)))
     }
 
+    fn table_at(&self, line: u32) -> Option<&Table> {
+        self.tables.get(self.tables.partition_point(|it| it.lines.last < line)).filter(|it| it.lines.contains(line))
+    }
+
+    /// A row of figures also says what the labels of its block say, such as the year.
+    fn with_labels(&self, sentence: &str) -> String {
+        let line = self.place(sentence).first;
+        let labels = self.table_at(line).into_iter().flat_map(|it| it.block_labels(line));
+        labels.fold(words::with_joined(sentence.to_owned()), |text, &at| format!("{text} {}", self.line(at)))
+    }
+
     /// Also items of lists and rows of tables.
     fn sentences(&self, span: Lines) -> Vec<&'a str> {
         let start = |line: u32| self.lines.get(line as usize).map_or(self.text.len(), |it| self.offset(it));
@@ -93,12 +111,13 @@ impl<'a> Prose<'a> {
         let sum = |terms: &[(&str, f64)], known: &FxHashSet<&str>| -> f64 {
             terms.iter().filter(|(term, _)| !known.contains(term)).map(|(_, worth)| worth).sum()
         };
-        let (nothing, inside) = (FxHashSet::default(), chosen.iter().map(|it| said_in(it, worth, true)));
+        let (nothing, inside) =
+            (FxHashSet::default(), chosen.iter().map(|it| said_in(&self.with_labels(it), worth, true)));
         let mut most = inside.clone().map(|it| sum(&it, &nothing)).fold(0.0, f64::max);
         let mut known: FxHashSet<&str> = inside.flatten().map(|(term, _)| term).collect();
         let mut others = self.sentences(Lines::new(1, self.lines.len() as u32));
         others.retain(|it| !span.overlaps(self.place(it)) && !it.starts_with('#'));
-        let others: Vec<_> = others.into_iter().map(|it| (it, said_in(it, worth, true))).collect();
+        let others: Vec<_> = others.into_iter().map(|it| (it, said_in(&self.with_labels(it), worth, true))).collect();
         let mut found = Vec::new();
         for _ in 0..MOST_FROM_ELSEWHERE {
             let valued = others.iter().map(|it| (sum(&it.1, &nothing), sum(&it.1, &known), it));
@@ -125,30 +144,31 @@ impl<'a> Prose<'a> {
         let words = one_line(&words.map(|(_, line)| line).collect::<Vec<_>>().join(" "));
         let border = if self.text[..self.offset(sentence)].trim_end_matches(' ').ends_with("\n|") { "| " } else { "" };
         let words = (!words.is_empty()).then(|| (place.first, format!("{border}{}", clip(&words, LINE_CHARS * 3))));
-        let code = block.into_iter().flat_map(|it| {
-            let from = if it.count() as usize <= detail + 2 { it.first } else { place.first };
-            (from.max(it.first + 1)..it.last).filter(|&at| !self.line(at).is_empty()).take(detail.max(1))
-        });
-        words.into_iter().chain(code.map(|at| (at, clip(self.line(at).trim(), LINE_CHARS)))).collect()
+        let Some(block) = block else { return words.into_iter().collect() };
+        let all: Vec<u32> = (block.first + 1..block.last).filter(|&at| !self.line(at).is_empty()).collect();
+        let from = if all.len() <= detail { block.first } else { place.first };
+        let own = all.iter().filter(|&&at| at >= from).take(detail.max(1));
+        let mut code: Vec<Excerpt> = own.map(|&at| (at, clip(self.line(at).trim(), LINE_CHARS))).collect();
+        if let Some((_, text)) = code.last_mut().filter(|_| detail > 0 && all.len() > detail) {
+            *text += &format!(" [part of the code in :{block}]");
+        }
+        words.into_iter().chain(code).collect()
     }
 
-    /// A row needs its header, and some rows must not pass for all. A short table is shown whole.
+    /// A row needs its labels, and some rows must not pass for all. A short table is shown whole.
     fn complete_tables(&self, shown: &mut Vec<Excerpt>, detail: usize) {
-        let is_row = |at: &u32| self.line(*at).starts_with('|');
-        let around =
-            |at: u32| Some(Lines::new((1..=at).rev().take_while(is_row).last()?, (at..).take_while(is_row).last()?));
-        let mut tables: Vec<Lines> = shown.iter().filter_map(|it| around(it.0)).collect();
-        tables.sort_by_key(|it| it.first);
-        tables.dedup();
-        for table in tables {
-            let rows: Vec<u32> = (table.first..=table.last).filter(|&at| has_words(self.line(at))).collect();
-            let wanted = &rows[..if rows.len() <= detail.saturating_sub(2) { rows.len() } else { rows.len().min(1) }];
+        for table in &self.tables {
+            let own: Vec<u32> = shown.iter().map(|it| it.0).filter(|&at| table.lines.contains(at)).collect();
+            let is_short = !own.is_empty() && table.rows.len() + 2 <= detail;
+            let wanted =
+                if is_short { table.rows.clone() } else { own.iter().flat_map(|&at| table.labels(at)).collect() };
+            let wanted: BTreeSet<u32> = wanted.into_iter().collect();
             shown.retain(|it| !wanted.contains(&it.0));
             shown.extend(wanted.iter().map(|&at| (at, clip(self.line(at), LINE_CHARS * 3))));
-            let rest = rows.iter().filter(|&&at| shown.iter().all(|it| it.0 != at)).count();
-            let last = shown.iter_mut().filter(|it| table.contains(it.0)).max_by_key(|it| it.0);
+            let rest = table.rows.iter().filter(|at| !own.contains(at) && !wanted.contains(at)).count();
+            let last = shown.iter_mut().filter(|it| table.lines.contains(it.0)).max_by_key(|it| it.0);
             if let Some((_, text)) = last.filter(|_| rest > 0) {
-                *text += &format!(" [{rest} more of the table's rows, in :{table}]");
+                *text += &format!(" [{rest} more of the table's rows, in :{}]", table.lines);
             }
         }
     }

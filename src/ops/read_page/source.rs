@@ -7,7 +7,7 @@ use super::wiki_page::details;
 use crate::authoring::shown;
 use crate::base::text::{LineIndex, clip, list, one_line};
 use crate::base::{Lines, tokens};
-use crate::code::Definition;
+use crate::code::{Definition, Outline};
 use crate::model::{Role, Source};
 use crate::ops::{Answer, PageDetails, Reply, relations};
 use crate::page::Page;
@@ -87,10 +87,7 @@ fn numbered(snapshot: &Snapshot, source: &Source, spans: &[Lines]) -> Result<Vec
         lines.iter().map(|(_, line)| line.len() - line.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0);
     let document = source.document();
     let place = |number: u32| {
-        document
-            .and_then(|it| it.divisions().find(|(line, _)| *line == number))
-            .map(|(_, place)| format!("({place}) "))
-            .unwrap_or_default()
+        document.and_then(|it| it.division_at(number)).map(|place| format!("({place}) ")).unwrap_or_default()
     };
     Ok(lines
         .into_iter()
@@ -126,7 +123,11 @@ pub fn file(
             .chain([')'])
             .collect::<String>(),
     );
-    let body = match outline.filter(|it| !it.definitions.is_empty() && source.line_count > SHORT_FILE_LINES) {
+    let is_script =
+        |it: &Outline| source.line_count <= LONG_TYPE_LINES && it.definitions.iter().all(Definition::is_value);
+    let body = match outline
+        .filter(|it| !it.definitions.is_empty() && !is_script(it) && source.line_count > SHORT_FILE_LINES)
+    {
         Some(outline) => {
             outline
                 .doc

@@ -42,7 +42,7 @@ fn callee((reference, target): &(&crate::code::Reference, Option<(Symbol, Certai
 
 /// The tests that use a file, or are named after it.
 fn tests_of<'a>(snapshot: &'a Snapshot, source: &Source) -> Vec<&'a RelPath> {
-    let stem = source.path.stem().to_lowercase();
+    let stem = words::stem(&source.path.stem().to_lowercase());
     // Many files are called `index` or `handler`: a test of that name must then lie in a folder of the same name too.
     let is_common = snapshot
         .project
@@ -53,7 +53,7 @@ fn tests_of<'a>(snapshot: &'a Snapshot, source: &Source) -> Vec<&'a RelPath> {
         let own = it.path.stem().to_lowercase();
         let bare = own.trim_end_matches("tests");
         let bare = ["test", "spec"].iter().fold(bare, |rest, it| rest.trim_start_matches(it).trim_end_matches(it));
-        bare.trim_matches(['_', '-', '.']) == stem
+        words::stem(bare.trim_matches(['_', '-', '.'])) == stem
             && (!is_common || it.path.folder().name() == source.path.folder().name())
     };
     let tests = snapshot.project.sources.values().filter(|it| it.role == Role::Test && it.outline().is_some());

@@ -14,9 +14,9 @@ pub use facts::{of_file, of_symbol, users};
 
 use super::{Hit, Reference, Reply, Route, reference};
 use crate::base::text::{clip, list, pattern};
-use crate::base::{Lines, RelPath};
+use crate::base::{Lines, RelPath, words};
 use crate::code::Definition;
-use crate::model::Source;
+use crate::model::{Role, Source};
 use crate::search::Index;
 use crate::snapshot::Snapshot;
 
@@ -126,18 +126,22 @@ pub fn answer(
     let is_certain = quoted.is_some() || question.contains(' ');
     let (route, lines) = match structural(snapshot, ask, &names, scope, reply.room()) {
         Some(lines) => (Route::Index, lines),
-        None if matches!(ask, Ask::Occurrences | Ask::Callers | Ask::Impact) => (
-            Route::Search,
-            occurrences::lines(snapshot, index, names.first()?, scope, reply.room()).or_else(|| {
-                (is_certain && ask == Ask::Occurrences && index.is_complete()).then(|| {
-                    vec![Line::heading(format!(
-                        "Nothing found: \"{}\" occurs nowhere as whole words{}.",
-                        clip(names[0], 80),
-                        occurrences::exception(snapshot, scope)
-                    ))]
-                })
-            })?,
-        ),
+        None if matches!(ask, Ask::Occurrences | Ask::Callers | Ask::Impact)
+            || (ask == Ask::Tests && words::parts(names.first()?).len() > 1) =>
+        {
+            (
+                Route::Search,
+                occurrences::lines(snapshot, index, names.first()?, scope, reply.room()).or_else(|| {
+                    (is_certain && ask == Ask::Occurrences && index.is_complete()).then(|| {
+                        vec![Line::heading(format!(
+                            "Nothing found: \"{}\" occurs nowhere as whole words{}.",
+                            clip(names[0], 80),
+                            occurrences::exception(snapshot, scope)
+                        ))]
+                    })
+                })?,
+            )
+        }
         None => return None,
     };
     let (mut hits, total): (Vec<Hit>, usize) = (Vec::new(), lines.len());
@@ -196,6 +200,8 @@ fn structural(snapshot: &Snapshot, ask: Ask, names: &[&str], scope: &RelPath, ro
             Subject::File(_) => return None,
         },
         (Ask::Route | Ask::Implementers, Subject::File(_)) => return None,
+        // What only tests define is an option that they pass, and its occurrences say more.
+        (Ask::Tests, Subject::Symbol(source, _)) if source.role == Role::Test => return None,
         (_, Subject::Symbol(source, it)) => facts::symbol_lines(snapshot, ask, source, it, scope, room),
         (_, Subject::File(source)) => facts::file_lines(snapshot, ask, source, scope),
     };

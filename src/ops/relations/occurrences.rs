@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Line;
 use crate::base::text::{LineIndex, clip, count, list};
-use crate::base::{Lines, RelPath, tokens, words};
+use crate::base::{RelPath, tokens, words};
 use crate::evidence;
 use crate::model::{LeftOut, Role, Source};
 use crate::search::{Field, Index};
@@ -69,10 +69,11 @@ pub fn find<'a>(
         let shown = |(number, line): (u32, &str)| (number, clip(line.trim(), 110));
         let mut lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| holds(line, wanted)).map(shown).collect();
         // A phrase may be wrapped, or run across the cells of a table.
-        if lines.is_empty() && wanted.contains(' ') && matches!(source.role, Role::Docs | Role::Document) {
-            let index = LineIndex::new(&text);
-            let starts = evidence::find_in_prose(&text, wanted).into_iter().map(|it| Lines::one(index.line(it.start)));
-            lines.extend(starts.flat_map(|it| it.of(&text)).map(shown));
+        if wanted.contains(' ') && matches!(source.role, Role::Docs | Role::Document) {
+            let (index, all) = (LineIndex::new(&text), text.lines().collect::<Vec<_>>());
+            let starts = evidence::find_in_prose(&text, wanted).into_iter().map(|it| index.line(it.start));
+            lines.extend(starts.filter_map(|at| Some(shown((at, all.get(at as usize - 1)?)))));
+            lines.sort();
             lines.dedup();
         }
         (!lines.is_empty()).then_some((source, lines))

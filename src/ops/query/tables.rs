@@ -1,0 +1,59 @@
+//! The tables of a text, and for each row the rows that say what its cells mean.
+
+use crate::base::Lines;
+
+/// A caption, and the header under it.
+const MOST_LABELS: usize = 2;
+
+pub struct Table {
+    pub lines: Lines,
+    /// Those with any words.
+    pub rows: Vec<u32>,
+    header: Option<u32>,
+    /// A sheet may hold several blocks, each after an empty row: the line of its first figures, and its labels.
+    blocks: Vec<(u32, Vec<u32>)>,
+}
+
+pub fn all(lines: &[&str]) -> Vec<Table> {
+    let numbered: Vec<(u32, &str)> = (1..).zip(lines.iter().copied()).collect();
+    let runs = numbered.chunk_by(|a, b| a.1.starts_with('|') == b.1.starts_with('|'));
+    runs.filter(|run| run[0].1.starts_with('|')).map(Table::of).collect()
+}
+
+fn has_words(row: &str) -> bool {
+    row.contains(char::is_alphanumeric)
+}
+
+fn has_figures(row: &str) -> bool {
+    row.split('|').any(|cell| has_words(cell) && !cell.contains(char::is_alphabetic))
+}
+
+impl Table {
+    fn of(run: &[(u32, &str)]) -> Self {
+        let is_rule = |row: &str| row.contains("--") && !has_words(row);
+        let header = run.get(1).filter(|it| is_rule(it.1) && has_words(run[0].1)).map(|_| run[0].0);
+        let (mut blocks, mut labels) = (Vec::new(), None::<Vec<u32>>);
+        for &(at, row) in run.iter().filter(|it| !is_rule(it.1)) {
+            if !has_words(row) {
+                labels.get_or_insert_default();
+            } else if !has_figures(row) {
+                labels.iter_mut().for_each(|all| all.push(at));
+            } else if let Some(all) = labels.take().filter(|all| !all.is_empty()) {
+                blocks.push((at, all[all.len().saturating_sub(MOST_LABELS)..].to_vec()));
+            }
+        }
+        let rows = run.iter().filter(|it| has_words(it.1)).map(|it| it.0).collect();
+        Self { lines: Lines::new(run[0].0, run[run.len() - 1].0), rows, header, blocks }
+    }
+
+    /// The labels of the block whose figures `row` is among.
+    pub fn block_labels(&self, row: u32) -> &[u32] {
+        let next = self.blocks.partition_point(|(first, _)| *first <= row);
+        let is_next_label = self.blocks.get(next).is_some_and(|(_, labels)| labels.contains(&row));
+        self.blocks[..next].last().filter(|_| !is_next_label).map_or(&[], |(_, labels)| labels)
+    }
+
+    pub fn labels(&self, row: u32) -> impl Iterator<Item = u32> {
+        self.header.into_iter().chain(self.block_labels(row).iter().copied())
+    }
+}
