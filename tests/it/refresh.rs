@@ -304,3 +304,17 @@ fn changed_hints_get_a_diff_and_a_deleted_file_its_commit() {
     let (_, text) = project.task(&["refresh"]);
     assert_has(&text, &["+def f(x: tuple): 1", "That file is gone.\nChanged by these commits"]);
 }
+
+#[test]
+fn the_save_that_ends_a_refresh_brings_the_next() {
+    let project = Project::new("//- a.py\ndef f(): 1\ndef g(): 1\ndef h(): 1");
+    project.save("a", "Apples ripen.[^1] Pears fall.[^2]\n\n[^1]: a.py#f\n[^2]: a.py#g");
+    project.save("b", "Boats sail.[^1]\n\n[^1]: a.py#h");
+    project.write("a.py", "def f(): 2\ndef g(): 2\ndef h(): 2\n");
+    let (id, _) = project.task(&[]);
+    assert_lacks(&project.ok(&["ingest", "confirm", "a", "--task", &id, "--old", "Apples"]), &["# Task"]);
+    let answer = project.ok(&["ingest", "confirm", "a", "--task", &id]);
+    let (next, task) = project.task(&[]);
+    assert_has(&answer, &["Cleared the mark of \"Pears fall.\"", task.trim_end()]);
+    assert_has(&project.ok(&["ingest", "confirm", "b", "--task", &next]), &["No refresh is left"]);
+}

@@ -154,7 +154,7 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
     let mut reply = Reply::new(budget, plan.notices.clone())?;
     let changed: Vec<RelPath> = plan.change.files.keys().cloned().collect();
     let pending = tasks::pending(snapshot);
-    let next = pending.first().map(|task| task.id(snapshot));
+    let mut next = pending.first().map(|task| task.id(snapshot));
     let later = (plan.lists_tasks && pending.len() > 1)
         .then(|| format!("Tasks, in order: {}", list(pending.iter().map(|it| it.name()), LISTED_TASKS)));
     let has_refreshed = request.task.as_deref().is_some_and(|it| it.starts_with("refresh:"));
@@ -184,12 +184,15 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
         .chain(plan.report.iter().skip(headlines).cloned())
         .chain(later)
         .collect();
-    reply.ending_with(&last, |reply| {
-        let shown = lines.iter().take_while(|line| reply.room() > 20 && reply.try_push(line)).count();
-        if shown < lines.len() {
-            reply.push(&format!("[{} left out: raise budget]", count(lines.len() - shown, "line")));
-        }
-    });
+    let mut with_task = reply.clone();
+    let refresh = pending.first().filter(|it| it.kind == tasks::Kind::Refresh && task::ends_refresh(snapshot, request));
+    if let Some(task) = refresh.filter(|_| with_task.try_push_all(&lines) && with_task.room() > BUDGET / 2) {
+        with_task.push("");
+        let (presented, id) = task::present(snapshot, task, pending.len(), None, &with_task)?;
+        (reply, next) = (presented, Some(id));
+    } else {
+        summarise(&lines, &last, &mut reply);
+    }
     Ok(reply.finish(IngestDetails {
         changed,
         skipped: plan.skipped.clone(),
@@ -197,6 +200,15 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
         pending: pending.len(),
         task: next,
     }))
+}
+
+fn summarise(lines: &[String], last: &str, reply: &mut Reply) {
+    reply.ending_with(last, |reply| {
+        let shown = lines.iter().take_while(|line| reply.room() > 20 && reply.try_push(line)).count();
+        if shown < lines.len() {
+            reply.push(&format!("[{} left out: raise budget]", count(lines.len() - shown, "line")));
+        }
+    });
 }
 
 fn required<'a>(value: &'a Option<String>, name: &str, purpose: &str) -> Result<&'a str> {

@@ -51,11 +51,31 @@ pub fn hand_out(snapshot: &Snapshot, request: &Ingest) -> Result<Answer<IngestDe
         ));
         return Ok(reply.finish(IngestDetails { pending: pending.len(), ..IngestDetails::default() }));
     };
+    let (reply, id) = present(snapshot, task, pending.len(), request.cursor.as_deref(), &reply)?;
+    Ok(reply.finish(IngestDetails { pending: pending.len(), task: Some(id), ..IngestDetails::default() }))
+}
+
+/// Whether a save has answered all that its refresh showed, so that its writer would now ask for the next.
+pub fn ends_refresh(snapshot: &Snapshot, request: &Ingest) -> bool {
+    let grant = request.task.as_deref().filter(|_| !request.dry_run).and_then(|id| Grant::of(snapshot, id).ok());
+    grant
+        .filter(|it| it.task.kind == Kind::Refresh)
+        .is_some_and(|Grant { task, stamp, .. }| tasks::shown_statements(snapshot, &Task { stamp, ..task }).is_empty())
+}
+
+/// `reply` with the task added, and the id of as much of it as that shows.
+pub fn present(
+    snapshot: &Snapshot,
+    task: &Task,
+    pending: usize,
+    cursor: Option<&str>,
+    reply: &Reply,
+) -> Result<(Reply, String)> {
     let (mut task, mut brief) = task.brief(snapshot, reply.room());
-    let cursor = request.cursor.as_deref().filter(|_| task.kind != Kind::Refresh);
+    let cursor = cursor.filter(|_| task.kind != Kind::Refresh);
     loop {
         let (mut reply, id) = (reply.clone(), task.id(snapshot));
-        reply.push(&format!("# Task {id} ({} pending)", pending.len()));
+        reply.push(&format!("# Task {id} ({pending} pending)"));
         if cursor.is_none() {
             instruct(snapshot, &task, &brief, &mut reply);
         }
@@ -66,11 +86,7 @@ pub fn hand_out(snapshot: &Snapshot, request: &Ingest) -> Result<Answer<IngestDe
             reply.ending_with(&last.unwrap_or_default(), |it| it.push_items(&brief.material, cursor, "pieces"))?;
         // The id of a refresh clears marks, so it must not cover a statement that the answer had no room for.
         if task.kind != Kind::Refresh || shown.len().max(1) >= brief.material.len() {
-            return Ok(reply.finish(IngestDetails {
-                pending: pending.len(),
-                task: Some(id),
-                ..IngestDetails::default()
-            }));
+            return Ok((reply, id));
         }
         brief.material.truncate(shown.len().max(1));
         task = tasks::narrowed(snapshot, &task, brief.material.len());
