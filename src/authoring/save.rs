@@ -259,6 +259,10 @@ impl<'a> Work<'a> {
             }
             cleared.insert((gone.statement, gone.words));
         }
+        let is_kept = |it: &&Former| !self.replaced.iter().any(|gone| std::ptr::eq(*gone, *it));
+        let kept_marks: BTreeSet<usize> =
+            self.former.iter().filter(|it| it.check.status.is_stale()).filter(is_kept).map(|it| it.statement).collect();
+        cleared.retain(|(statement, _)| !kept_marks.contains(statement));
         self.saved.cleared = cleared.into_iter().map(|(_, words)| words.to_owned()).collect();
     }
 

@@ -59,6 +59,8 @@ pub struct Definition {
     pub attributes: Vec<SmolStr>,
     /// A test, or part of test code that lives beside the real code.
     pub is_test: bool,
+    /// A property that a call gives to its owner. It is no part of that type's evidence.
+    pub is_described: bool,
     /// A declaration whose body is elsewhere: a prototype, an overload's signature, an interface's method.
     pub is_declaration: bool,
 }

@@ -14,6 +14,7 @@ const MOST_ELEMENTS: usize = 200_000;
 static PREFORMATTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?is)<pre[ >].*?</pre>"));
 static ARTICLE_TIME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?is)<article[ >].*?(?:<time [^>]*datetime="([^"]+)"|</article>)"#));
+static TERM: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<dt\s[^>]*>"));
 static BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<br ?/?>"));
 
 pub fn is_one(text: &str, extension: &str) -> bool {
@@ -30,6 +31,8 @@ pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
 fn article(html: &str) -> Result<Draft> {
     // Readability makes a paragraph of two breaks, which in code would be escaped as prose.
     let html = &*PREFORMATTED.replace_all(html, |code: &Captures| BREAK.replace_all(&code[0], "\n").into_owned());
+    // And it drops a term for a class such as `subheader`, while keeping its definition.
+    let html = &*TERM.replace_all(html, "<dt>");
     let config = Config { max_elements_to_parse: MOST_ELEMENTS, ..Config::default() };
     let (title, author, date, content) = match Readability::new(html, None, Some(config))
         .and_then(|mut page| page.parse())

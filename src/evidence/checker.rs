@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::extract::{Evidence, Version};
+use super::locals::Local;
 use super::locate::locate;
 use super::{CheckedStatement, Citation, Status, Target};
 use crate::base::{Digest, Lines, RelPath};
@@ -143,13 +144,15 @@ impl Look<'_> {
             it.kind == Kind::Method && counts(it.name()) && evidence.parts.iter().any(|(name, _)| name == it.name())
         });
         let own_lines = evidence.reading.iter().copied().chain(named.map(|it| it.lines));
-        let mut pending: VecDeque<(&Source, Lines, usize)> = own_lines.map(|lines| (source, lines, 0)).collect();
+        let mut pending: VecDeque<(&Source, Lines, usize, Option<&Local>)> =
+            own_lines.map(|lines| (source, lines, 0, None)).collect();
         let locals = self.version(source).map(|version| evidence.locals(&version)).unwrap_or_default();
         // They come last, since the order in which constants of one name are met is part of a record.
-        let mut local_lines = locals.iter().map(|it| (source, it.lines, 1));
-        let (mut seen, mut overridings) = (BTreeSet::new(), BTreeSet::new());
+        let mut local_lines =
+            locals.iter().flat_map(|it| it.lines.iter().map(move |&lines| (source, lines, 1, Some(it))));
+        let (mut seen, mut overridings) = (BTreeSet::new(), BTreeMap::new());
         let mut values: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        while let Some((reader, lines, depth)) =
+        while let Some((reader, lines, depth, local)) =
             pending.pop_front().or_else(|| local_lines.next()).filter(|_| values.len() < MOST_CONSTANTS)
         {
             for reference in reader
@@ -157,6 +160,7 @@ impl Look<'_> {
                 .map_or(&[][..], |it| it.references_in(lines))
                 .iter()
                 .filter(|it| it.usage != Usage::Decorator)
+                .filter(|it| local.is_none_or(|local| local.reads.iter().any(|name| *name == it.name)))
                 .filter(|it| depth > 0 || !evidence.only_hinted.contains(&it.name) || counts(&it.name))
             {
                 let targets = project.resolver().targets(&reader.path, reference);
@@ -173,7 +177,9 @@ impl Look<'_> {
                         (version.value(&definitions), values.entry(definitions[0].name().to_owned()).or_default());
                     let place = (group[0].0, &definitions[0].qualified);
                     if reference.receiver == "self" {
-                        overridings.insert((definitions[0].name().to_owned(), version.overriding(definitions[0])));
+                        overridings
+                            .entry(place)
+                            .or_insert_with(|| (definitions[0].name().to_owned(), version.overriding(definitions[0])));
                     }
                     if seen.insert(place) {
                         // Constants of one name are told apart, or swapping their values would go unseen.
@@ -187,7 +193,7 @@ impl Look<'_> {
                             definitions
                                 .iter()
                                 .filter(|_| depth < CONSTANT_DEPTH)
-                                .map(|it| (&**holder, it.lines, depth + 1)),
+                                .map(|it| (&**holder, it.lines, depth + 1, None)),
                         );
                     }
                 }
@@ -197,7 +203,9 @@ impl Look<'_> {
         evidence
             .parts
             .extend(values.into_iter().flat_map(|(name, all)| all.into_iter().map(move |value| (name.clone(), value))));
-        evidence.parts.extend(locals.into_iter().map(|it| (it.name, it.value)).chain(overridings));
+        evidence
+            .parts
+            .extend(locals.iter().map(|it| (it.name.clone(), it.value.clone())).chain(overridings.into_values()));
         evidence.parts.dedup();
     }
 }

@@ -116,8 +116,9 @@ impl Version {
         let is_inside = |it: &Definition| {
             definitions.iter().any(|holder| holder.span.start <= it.span.start && it.span.end <= holder.span.end)
         };
-        let is_member =
-            |it: &&Definition| is_holder && it.kind.is_callable() && (it.owner() == first.qualified || is_inside(it));
+        let is_member = |it: &&Definition| {
+            is_holder && it.kind.is_callable() && ((it.owner() == first.qualified && !it.is_described) || is_inside(it))
+        };
         let methods: Vec<&Definition> = all.iter().filter(is_member).collect();
         let mut shape: Vec<&str> = Vec::new();
         for definition in definitions.iter().chain(methods.iter().filter(|it| !is_inside(it))) {

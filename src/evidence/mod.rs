@@ -12,6 +12,7 @@ mod passage;
 mod past;
 mod record;
 mod runs;
+mod successor;
 mod target;
 
 use serde::Serialize;

@@ -8,14 +8,14 @@ use super::checker::{Look, is_prose};
 use super::cite::{counts_for, hash_hints, hash_name, record};
 use super::extract::Version;
 use super::follow::MOST_CANDIDATES;
-use super::likeness::{self, AKIN, EDITED, most_like};
-use super::locals;
-use super::locate::{definitions, exact_part, locate, matching, spans};
+use super::likeness::{AKIN, EDITED};
+use super::locals::{self, Local};
+use super::locate::{definitions, exact_part, locate, matching};
+use super::successor::unquoted;
 use super::{Check, Checker, Citation, Part, Record, Target};
-use crate::base::text::nearest;
 use crate::base::{Lines, RelPath};
 use crate::code::{Definition, Kind, Language};
-use crate::model::{Commit, Project, Role, Source};
+use crate::model::{Commit, Project, Role};
 
 /// How many versions of a file are searched for the one that was cited.
 const MOST_VERSIONS: usize = 40;
@@ -25,6 +25,8 @@ const MOST_VERSIONS: usize = 40;
 pub struct Fate {
     /// As it was cited, if a commit has it so.
     pub was: Option<String>,
+    /// Its whole file at that time.
+    file_was: Option<Arc<str>>,
     /// As it is; or, if it is gone, what is most like it.
     pub now: Option<Excerpt>,
     /// The commits that changed it since, oldest first, each with how many of its lines.
@@ -50,10 +52,10 @@ impl Checker {
         let today = self.cite(project, target, words, "").ok().and_then(|it| it.citation.record).unwrap_or_default();
         let mut record = Record { had_twin: today.had_twin, ..record(&evidence, words) };
         let mut look = self.look(project);
-        for (name, _) in
+        for (name, value) in
             today.parts.iter().filter(|(name, _)| !evidence.parts.iter().any(|(own, _)| hash_name(own) == *name))
         {
-            record.parts.push((name.clone(), look.former_value(name, target, commit)?));
+            record.parts.push((name.clone(), look.former_value(name, value, target, commit)?));
         }
         Some(Citation { target: target.clone(), remark: None, record: Some(record), aside: None })
     }
@@ -86,6 +88,8 @@ impl Checker {
             traced(project, path, cited, state)
         });
         let mut look = self.look(project);
+        // What stood beside the evidence when it was cited has not taken its place.
+        let is_new = |it: &Excerpt| fate.file_was.as_ref().is_none_or(|file| !file.contains(it.text.trim()));
         fate.now = match check.now.as_ref().zip(check.lines) {
             Some((target @ Target::Source { path, part, .. }, lines)) => {
                 let version = project.source(path.as_str()).and_then(|it| look.version(it));
@@ -100,11 +104,12 @@ impl Checker {
                     let (cited, stated) = (was.unwrap_or(quote), format!("{quote} {words}"));
                     // A copy elsewhere must not hide an edit in place.
                     look.passage_like(path, part, cited, EDITED)
+                        .filter(is_new)
                         .or_else(|| look.quote_nearby(path, quote, check.citation.record.as_ref()?, &fate.commits))
-                        .or_else(|| look.passage_like(path, part, cited, AKIN))
-                        .or_else(|| look.passage_like(path, part, &stated, AKIN))
+                        .or_else(|| look.passage_like(path, part, cited, AKIN).filter(is_new))
+                        .or_else(|| look.passage_like(path, part, &stated, AKIN).filter(is_new))
                 }
-                (Part::Symbol(symbol), None, Some(was)) => look.definition_like(path, symbol, was),
+                (Part::Symbol(symbol), None, Some(was)) => look.definition_like(path, symbol, was).filter(is_new),
                 _ => None,
             },
         };
@@ -118,12 +123,14 @@ impl Checker {
             locate(version, part, quote.as_deref()).first()?.locals(version).into_iter().find(|it| it.name == name)
         };
         let version = self.look(project).version(project.source(path.as_str())?)?;
-        let lines = local(&version)?.lines;
+        let text = |version: &Version, it: &Local| it.lines.iter().map(|&lines| version.gist(lines)).collect();
+        let now = local(&version)?;
+        let lines = *now.lines.first()?;
         let cited = |version: &Version| {
-            local(version).filter(|it| is_recorded(check, name, &it.value)).map(|it| version.gist(it.lines))
+            local(version).filter(|it| is_recorded(check, name, &it.value)).map(|it| text(version, &it))
         };
-        let state = |version: &Version| local(version).map(|it| State { text: version.gist(it.lines), hash: it.value });
-        let now = Some(Excerpt { address: format!("{path}:{lines}"), lines, text: version.gist(lines) });
+        let state = |version: &Version| local(version).map(|it| State { text: text(version, &it), hash: it.value });
+        let now = Some(Excerpt { address: format!("{path}:{lines}"), lines, text: text(&version, &now) });
         Some(Fate { now, ..traced(project, path, cited, state) })
     }
 
@@ -189,16 +196,6 @@ fn shown(version: &Version, part: &Part, quote: Option<&str>, lines: Lines, word
     text + &apart
 }
 
-/// The definition around some lines, or else their whole file.
-fn holder(version: &Version, lines: Lines) -> Part {
-    let around = version.outline.as_ref().and_then(|it| it.holder(lines.first));
-    around.map_or(Part::Whole, |it| Part::Symbol(it.qualified.to_string()))
-}
-
-fn unquoted(path: &RelPath, part: Part) -> Target {
-    Target::Source { path: path.clone(), part, quote: None }
-}
-
 /// Some evidence in one version of its file.
 #[derive(Default)]
 struct State {
@@ -225,7 +222,7 @@ fn traced(
         let earlier = std::iter::once(&was).chain(later.iter().map(|(_, it)| &it.text));
         let steps = later.iter().zip(earlier).map(|((commit, it), before)| (commit, differing_lines(before, &it.text)));
         let commits = steps.filter_map(|(commit, size)| Some((project.history.commit(commit)?, size))).collect();
-        return Fate { was: Some(was), now: None, commits };
+        return Fate { was: Some(was), file_was: version.map(|it| it.text), now: None, commits };
     }
     Fate::default()
 }
@@ -236,70 +233,28 @@ fn differing_lines(a: &str, b: &str) -> usize {
 }
 
 impl Look<'_> {
-    fn excerpt(&mut self, target: &Target, lines: Lines) -> Option<Excerpt> {
-        let version = self.version(self.project.source(target.path()?.as_str())?)?;
-        Some(Excerpt { address: target.address(), lines, text: version.gist(lines) })
-    }
-
-    /// The very sentence or statement that was quoted, in its file, in one that changed along with it, or in
-    /// another of that folder.
-    fn quote_nearby(
-        &mut self,
-        path: &RelPath,
-        quote: &str,
-        record: &Record,
-        commits: &[(Commit, usize)],
-    ) -> Option<Excerpt> {
-        let (project, folder) = (self.project, path.folder());
-        let beside = project.sources_in(&folder).filter(|it| it.path.folder() == folder && it.path != *path);
-        let along = commits.iter().flat_map(|(it, _)| &it.paths).filter(|it| it.extension() == path.extension());
-        let along = along.filter_map(|it| project.source(it.as_str())).take(MOST_CANDIDATES);
-        let mut files = project.source(path.as_str()).into_iter().chain(along).chain(beside.take(MOST_CANDIDATES));
-        files.find_map(|source| {
-            let version = self.version(source)?;
-            let lines =
-                locate(&version, &Part::Whole, Some(quote)).into_iter().find(|it| it.hash == record.evidence)?.lines;
-            self.excerpt(&unquoted(&source.path, holder(&version, lines)), lines)
-        })
-    }
-
-    /// What may have taken the place of a quote that is gone: in its part, or else in its file.
-    fn passage_like(&mut self, path: &RelPath, part: &Part, clue: &str, least: f64) -> Option<Excerpt> {
-        let version = self.version(self.project.source(path.as_str())?)?;
-        let within = |part: &Part| most_like(&version, clue, &spans(&version, part), least);
-        let lines = version.lines(&within(part).or_else(|| within(&Part::Whole))?);
-        self.excerpt(&unquoted(path, holder(&version, lines)), lines)
-    }
-
-    /// The same for a definition: among its neighbours, and those of a similar name.
-    fn definition_like(&mut self, path: &RelPath, symbol: &str, was: &str) -> Option<Excerpt> {
-        let (project, resolver) = (self.project, self.project.resolver());
-        let names = nearest(symbol.rsplit('.').next()?, resolver.names(), 5);
-        let namesakes = names.into_iter().flat_map(|name| resolver.named(name)).map(|&it| resolver.at(it));
-        let own = project.source(path.as_str()).and_then(Source::outline).into_iter();
-        let neighbours = own.flat_map(|it| &it.definitions).map(|it| (path, it));
-        let candidates = namesakes.take(MOST_CANDIDATES).chain(neighbours.take(MOST_CANDIDATES * 5));
-        candidates
-            .filter_map(|(path, it)| self.excerpt(&unquoted(path, Part::Symbol(it.qualified.to_string())), it.lines))
-            .filter_map(|it| Some((likeness::of_code(was, &it.text)?, it)))
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, it)| it)
-    }
-
-    fn former_value(&mut self, name_hash: &str, target: &Target, commit: &str) -> Option<String> {
+    /// What a part of a record made today was in `commit`.
+    fn former_value(&mut self, name_hash: &str, today: &str, target: &Target, commit: &str) -> Option<String> {
         let Target::Source { path, part, quote } = target else { return None };
         let (project, source) = (self.project, self.project.source(path.as_str())?);
         let version = self.version(source)?;
         let mut evidence =
             locate(&version, &exact_part(&version, path, part).ok()?, quote.as_deref()).into_iter().next()?;
         self.add_constants(source, &mut evidence, |_| false);
-        let (name, value) = evidence.parts.iter().find(|(name, _)| hash_name(name) == name_hash)?;
+        let (name, value) =
+            evidence.parts.iter().find(|(name, value)| hash_name(name) == name_hash && value.starts_with(today))?;
         project.resolver().named(name).iter().map(|&place| project.resolver().at(place)).take(MOST_CANDIDATES).find_map(
             |(path, constant)| {
                 let now = self.version(project.source(path.as_str())?)?;
-                let then = (now.value(&definitions(&now, &constant.qualified)) == *value)
-                    .then(|| former(project, path, commit))??;
-                Some(then.value(&definitions(&then, &constant.qualified)).chars().take(8).collect())
+                let value_in = |version: &Version| version.value(&definitions(version, &constant.qualified));
+                let then = if value_in(&now) == *value {
+                    value_in(&former(project, path, commit)?)
+                } else if *path == source.path && now.overriding(constant) == *value {
+                    former(project, path, commit)?.overriding(constant)
+                } else {
+                    return None;
+                };
+                Some(then.chars().take(8).collect())
             },
         )
     }

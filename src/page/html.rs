@@ -4,7 +4,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::Span;
 
-/// Raw HTML becomes text, comments go, and an image becomes a link. `code` gives the HTML of a code block.
+/// Raw HTML but for exponents and indices becomes text, comments go, and an image becomes a link. `code` gives the HTML of a code block.
 /// The text within `cited` is marked, and the first of it has the id `cited`.
 pub fn render(markdown: &str, cited: Option<Span>, code: impl Fn(&str, &str) -> String) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
@@ -46,6 +46,7 @@ pub fn render(markdown: &str, cited: Option<Span>, code: impl Fn(&str, &str) -> 
 
 fn inert(event: Event) -> Event {
     match event {
+        Event::InlineHtml(tag) if matches!(&*tag, "<sup>" | "</sup>" | "<sub>" | "</sub>") => Event::InlineHtml(tag),
         Event::Html(html) | Event::InlineHtml(html) => Event::Text(html),
         Event::Start(Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id }) => {
             let is_safe = ["/page?", "#", "http://", "https://", "mailto:"].iter().any(|it| dest_url.starts_with(it));

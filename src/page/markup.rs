@@ -147,7 +147,10 @@ pub fn code_blocks(text: &str) -> Vec<Lines> {
         };
         let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
         // As under a heading of reStructuredText.
-        let is_underline = mark == '~' && rest.is_empty() && (1..=fence.len()).contains(&above.chars().count());
+        let is_underline = mark == '~'
+            && rest.is_empty()
+            && !above.ends_with(':')
+            && (1..=fence.len()).contains(&above.chars().count());
         match open {
             None if fence.len() >= 3 && !rest.contains('`') && !is_underline => open = Some((number, fence)),
             Some((first, opening)) if fence.starts_with(opening) && rest.is_empty() => {

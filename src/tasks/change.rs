@@ -18,7 +18,7 @@ const MOST_COMMITS: usize = 3;
 
 pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
     let project = &wiki.project;
-    let Fate { was, now, mut commits } = wiki.checker.fate(project, check, words);
+    let Fate { was, now, mut commits, .. } = wiki.checker.fate(project, check, words);
     let (mut parts, is_diff) = (Vec::new(), was.as_ref().zip(now.as_ref()).is_some_and(|(was, now)| *was != now.text));
     if let Some(now) = &now {
         let label = if check.now.is_some() { "Now" } else { "Most like it now" };
@@ -34,7 +34,7 @@ pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
         if check.citation.target.path().is_some_and(|path| !project.exists(path)) {
             parts.push("That file is gone.".to_owned());
         } else if matches!(check.citation.target, Target::Source { quote: Some(_), .. }) {
-            parts.push("Nothing like it was found in that file.".to_owned());
+            parts.push("It was removed, and nothing new in that file is like it.".to_owned());
         } else {
             let refusal = wiki.checker.cite(project, &check.citation.target, "", "").err();
             parts.extend(refusal.map(|hint| format!("{hint:#}")));

@@ -102,7 +102,12 @@ pub fn of(wiki: &Wiki, subject: &str) -> Option<Task> {
 }
 
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
-    let (project, ranked) = (&wiki.project, wiki.components().ranked());
+    let (project, mut ranked) = (&wiki.project, wiki.components().ranked());
+    // Declarations are used by many, and do nothing to explain.
+    ranked.sort_by_cached_key(|it| {
+        let outlines = it.files.iter().filter_map(|(path, _)| project.source(path.as_str())?.outline());
+        !outlines.flat_map(|it| &it.definitions).any(|it| it.kind.is_callable() && !it.is_declaration)
+    });
     let is_explained = |page: &RelPath, section: Option<&str>| {
         let Some(page) = project.pages.get(page).map(|it| &it.page) else { return false };
         let span =

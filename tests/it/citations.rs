@@ -320,6 +320,17 @@ fn a_quote_rests_on_the_constants_that_its_own_function_declares() {
         ("b.py", "def f(w):\n    most = 50\n    other = 7\n    TOP = most * 2\n    fit(w, TOP, w.other, other=1)\n"),
         ("c.py", "MOST = 50\ndef f(w):\n    other = 7\n    top = MOST * 2\n    if other: fit(w, top)\n"),
         ("B.java", "class B { void f(int w) {\n  Map<A, B> MOST = 50;\n  int other = 7;\n  fit(w, MOST);\n} }"),
+        ("d.py", "def f(w):\n    MOST = 50\n    if MOST:\n        other = 7\n    fit(w, MOST)\n"),
+        (
+            "e.py",
+            "def f(w):\n    most = 50\n    if w:\n        most = 1\n        other = 7\n    else:\n        fit(w, most)\n",
+        ),
+        ("f.py", "def f(w):\n    other = 7\n    most, least = 50, 1\n    fit(w, most)\n"),
+        (
+            "b.ts",
+            "function f(w) {\n  const MOST: Record<string, number> = 50 || {a: 1}\n  const other = 7\n  fit(w, MOST)\n}",
+        ),
+        ("b.js", "const SIDE = 7\nfunction f(w) {\n  g(SIDE); const MOST = 50\n  fit(w, MOST)\n}"),
         ("a.rb", "def f(w)\n  most = 50\n  other = 7\n  fit(w <= most)\nend"),
     ];
     for (path, code) in cases {
@@ -370,4 +381,20 @@ fn a_quote_survives_a_rewrapped_tag() {
     project.cite(&["raw/a.md \"See the guide first\""]);
     project.replace("raw/a.md", "\"x\" title", "'x'\ntitle");
     assert_eq!(project.statuses("facts"), ["fresh"]);
+}
+
+#[test]
+fn quotes_around_a_key_a_comment_and_a_described_property_mark_nothing() {
+    let described = "Object.defineProperties(Req.prototype, {\n  ip: { get () { return 1 } }\n})\n";
+    let project = Project::new("");
+    project.write(
+        "a.js",
+        format!(
+            "const codes = {{\n  LIMIT: 50\n}}\nfunction f() {{ return codes.LIMIT }}\nclass Req {{}}\n{described}"
+        ),
+    );
+    project.cite(&["a.js#f", "a.js#codes.LIMIT", "a.js#Req.ip", "a.js#Req"]);
+    project.replace("a.js", "  LIMIT:", "  \"LIMIT\":");
+    project.replace("a.js", "(Req.prototype, {", "( // Lazy, for speed\n  Req.prototype, {\n  url: { get () {} },");
+    assert_eq!(project.statuses("facts"), ["fresh"; 4]);
 }

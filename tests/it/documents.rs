@@ -309,3 +309,12 @@ fn a_word_that_a_pdf_has_cut_at_a_lines_end_is_found() {
     project.write("raw/a.pdf", pdf(&["BT /F 12 Tf 72 700 Td (The old method is subop- timal here.) Tj ET"], ""));
     assert_has(&project.ok(&["query", "suboptimal"]), &["The old method is"]);
 }
+
+#[test]
+fn a_term_stays_with_its_definition() {
+    let body = "<p>Words of the article, long enough to be taken for its text.</p>".repeat(10);
+    let project = Project::new("");
+    let list = "<dl><dt class=\"subheaders\">Latency</dt><dd><p>The time that a request takes.</p></dd></dl>";
+    project.write("raw/a.html", format!("<html><body><article>{body}{list}{body}</article></body></html>"));
+    assert_has(&project.ok(&["read-page", "raw/a.html"]), &["Latency"]);
+}

@@ -244,3 +244,19 @@ fn a_typed_footnote_on_a_restored_page_is_recorded_as_of_its_first_commit() {
     project.ok(&["ingest"]);
     assert_eq!(project.statuses("facts"), ["changed"]);
 }
+
+#[test]
+fn a_typed_footnote_is_recorded_with_what_the_constructor_set_then() {
+    let project = Project::new(
+        "//- a.py\nclass P:\n    most = 1\n    def __init__(self):\n        self.most = 5\n    def feed(self): return self.most",
+    );
+    project.ok(&["init"]);
+    project.write("wiki/concepts/facts.md", "---\ntype: concept\n---\nIt gives five.[^1]\n\n[^1]: a.py#P.feed\n");
+    project.commit("Write");
+    project.replace("a.py", "5", "6");
+    project.commit("Raise");
+    project.ok(&["ingest"]);
+    assert_eq!(project.statuses("facts"), ["changed"]);
+    project.replace("a.py", "6", "5");
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+}

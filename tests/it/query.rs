@@ -364,3 +364,22 @@ fn a_heading_that_is_the_question_leads_to_its_section() {
     );
     assert_has(&project.ok(&["query", "when to use naive Bayes"]), &["With many dimensions."]);
 }
+
+#[test]
+fn an_error_with_its_values_filled_in_leads_to_where_it_is_made() {
+    let project = Project::new(
+        "//- a.py\ndef command_error(unknown, command, error): return unknown, command, error\ndef check(x):\n    a = b = c = d = e = f = g = 1\n    fail(f'unknown command {x} for {y}')",
+    );
+    assert!(project.ok(&["query", "Error: unknown command \"srever\" for \"hugo\""]).starts_with("a.py#check"));
+}
+
+#[test]
+fn a_table_that_goes_on_keeps_its_header_and_a_colon_brings_what_follows() {
+    let project = Project::new(
+        "//- raw/a.md\n|Firm|Jobs|\n|---|---|\n|Acme|5|\n\n|Bolt|7|\n|---|---|\n|Cask|8|\n|Dune|1|\n|Echo|1|\n|Fern|1|\n|Gull|1|\n|Hive|1|\n# Score\nThe formula is:\n\nx = a / b",
+    );
+    let answer = project.ok(&["query", "cask"]);
+    assert_has(&answer, &["|Firm|Jobs|"]);
+    assert_lacks(&answer, &["Bolt"]);
+    assert_has(&project.ok(&["query", "formula"]), &["x = a / b"]);
+}

@@ -110,7 +110,7 @@ fn a_refresh_offers_no_unlike_passage_for_a_quote_that_is_gone() {
     project.cite(&["raw/k.md \"launch takes place in May\""]);
     project.commit("Base");
     project.write("raw/k.md", "The kettle is blue. Its place is on the upper shelf of a kitchen.");
-    assert_has(&project.task(&["refresh"]).1, &["Nothing like it was found in that file."]);
+    assert_has(&project.task(&["refresh"]).1, &["It was removed, and nothing new in that file is like it."]);
 }
 
 #[test]
@@ -275,7 +275,9 @@ fn a_footnote_alone_mends_what_is_gone_and_keeps_a_note_and_a_mark_that_is_still
         project.save("facts", "F one, g two.[^1][^2][^3]\n\n[^1]: see the minutes\n[^2]: a.py#f\n[^3]: a.py#g");
         project.write("a.py", "def h(x): return x\ndef g(): return 99\n");
         let (id, _) = project.task(&["refresh"]);
-        project.ok(&["ingest", "edit", "facts", "--task", &id, "--old", "F one, g two.", "--content", content]);
+        let answer =
+            project.ok(&["ingest", "edit", "facts", "--task", &id, "--old", "F one, g two.", "--content", content]);
+        assert_lacks(&answer, &["Cleared"]);
         assert_eq!(project.statuses("facts"), ["unchecked", "changed", "fresh"]);
         assert_has(&project.read("wiki/concepts/facts.md"), &["F one, g two.[^1]", "[^1]: see the minutes"]);
     }
@@ -317,4 +319,16 @@ fn the_save_that_ends_a_refresh_brings_the_next() {
     let (next, task) = project.task(&[]);
     assert_has(&answer, &["Cleared the mark of \"Pears fall.\"", task.trim_end()]);
     assert_has(&project.ok(&["ingest", "confirm", "b", "--task", &next]), &["No refresh is left"]);
+}
+
+#[test]
+fn what_already_stood_beside_the_evidence_is_not_offered_in_its_place() {
+    let project =
+        Project::new("//- a.js\nfunction P () {\n  this.ctCache = new Lru(100)\n  this.cache = new Fifo(100)\n}");
+    project.cite(&["a.js#P \"this.ctCache = new Lru(100)\""]);
+    project.commit("Base");
+    project.replace("a.js", "  this.ctCache = new Lru(100)\n", "");
+    let (_, text) = project.task(&["refresh"]);
+    assert_has(&text, &["It was removed"]);
+    assert_lacks(&text, &["Fifo"]);
 }

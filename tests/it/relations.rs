@@ -217,3 +217,12 @@ fn tests_are_found_for_an_option_that_only_they_define_and_for_a_name_with_anoth
     assert_has(&project.ok(&["query", "tests for trustProxy"]), &["test/host.test.js:1"]);
     assert_has(&project.ok(&["query", "tests for lib/decorate.js"]), &["test/decorator.test.js"]);
 }
+
+#[test]
+fn a_type_among_unnamed_results_is_used_and_a_test_may_drop_a_names_verb() {
+    let project = Project::new(
+        "//- a.go\npackage a\ntype T int\nfunc Multi() (T, error) {}\nfunc ValidateRequiredFlags() {}\n//- a_test.go\npackage a\nfunc TestRequiredFlags() {}",
+    );
+    assert_has(&project.ok(&["query", "callers of T"]), &["Used by (1):\n- a.go:3 Multi"]);
+    assert_has(&project.ok(&["query", "tests for ValidateRequiredFlags"]), &["TestRequiredFlags"]);
+}

@@ -86,12 +86,12 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
             }
         }
         "pair" | "method_definition" if let Some((owner, property)) = described_property(site) => {
-            (found.owner, found.name) = (Some(owner.to_owned()), Some(property));
+            (found.owner, found.name, found.is_described) = (Some(owner.to_owned()), Some(property), true);
         }
         // An entry of a file's table of constants, such as an error's code.
         "pair" if function.is_none() => {
             let is_in_capitals = |key: &Node| {
-                let key = site.text_of(*key);
+                let key = unquoted(site.text_of(*key));
                 key.len() > 2 && key.starts_with(char::is_uppercase) && !key.contains(char::is_lowercase)
             };
             found.name = site.field("key").filter(is_in_capitals).filter(|_| site.kind_up(1) == "variable_declarator");
@@ -128,8 +128,9 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
 fn described_property<'a, 't>(site: &Site<'a, 't>) -> Option<(&'a str, Node<'t>)> {
     let is_function = site.node.kind() == "method_definition" || FUNCTIONS.contains(&site.field("value")?.kind());
     let (entry, call) = (site.up(1).filter(|it| is_function && it.kind() == "pair")?, site.up(4)?);
-    let arguments = site.text_of(call).strip_prefix("Object.defineProperties(")?;
-    let owner = names(arguments.split(',').next()?).rfind(|name| *name != "prototype").filter(|it| *it != "this")?;
+    call.child_by_field_name("function").filter(|it| names(site.text_of(*it)).eq(["Object", "defineProperties"]))?;
+    let first = children(site.up(3)?).into_iter().find(|it| it.is_named() && it.kind() != "comment")?;
+    let owner = names(site.text_of(first)).rfind(|name| *name != "prototype").filter(|it| *it != "this")?;
     Some((owner, entry.child_by_field_name("key").filter(|it| it.kind() != "computed_property_name")?))
 }
 

@@ -118,6 +118,7 @@ impl Walk<'_> {
             instance_of: is_variable.then(|| instance_of(&site)).flatten(),
             attributes,
             is_test,
+            is_described: found.is_described,
             is_declaration: found.body.is_none() && matches!(found.kind, Kind::Function | Kind::Method),
         };
         for other in found.other_names {
@@ -156,6 +157,7 @@ impl Walk<'_> {
             name,
             other_names: Vec::new(),
             owner: None,
+            is_described: false,
             body: site.field("body"),
             visibility,
             bases,

@@ -331,6 +331,10 @@ impl<'a> Walk<'a> {
         let Some(target) = field(&["name", "pattern", "left", "declarator"]).or_else(|| node.named_child(0)) else {
             return;
         };
+        // A result or a parameter may have a type and no name.
+        if Some(target) == field(&["type"]) {
+            return;
+        }
         let target = text_of(
             target.child_by_field_name("name").or(target.child_by_field_name("declarator")).unwrap_or(target),
             self.text,

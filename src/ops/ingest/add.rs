@@ -101,9 +101,11 @@ pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Resul
                     "{wanted} is another document, and was kept; pass `force` to replace it with a corrected version"
                 )
             }));
-            plan.notices.extend(namesake.map(|other| {
-                format!("{other} has the same name: if this corrects it, `undo` and add it with `force`")
-            }));
+            let undo = if request.dry_run { "" } else { "`undo` and " };
+            plan.notices.extend(
+                namesake
+                    .map(|other| format!("{other} has the same name: if this corrects it, {undo}add it with `force`")),
+            );
             draft.put_file(&path, file.bytes.clone())?;
             draft.log(if project.sources.contains_key(&path) { "Replaced" } else { "Added" }, &path, "");
             added.push((path.clone(), digest));

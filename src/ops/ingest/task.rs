@@ -99,9 +99,8 @@ fn instruct(snapshot: &Snapshot, task: &Task, brief: &Brief, reply: &mut Reply) 
     reply.push(&format!("Save: {}", brief.calls.replace("{id}", &id)));
     let whole = task.paths.first().filter(|it| task.kind == Kind::Digest && it.as_str() != task.subject);
     let whole = whole.map(|it| format!("; task=\"digest:{it}\" ends all its parts")).unwrap_or_default();
-    reply.push(&format!(
-        "If there is nothing to write: ingest(action=\"finish\", task=\"{id}\", content=\"why\"){whole}"
-    ));
+    let case = if task.kind == Kind::Refresh { "To leave them stale" } else { "If there is nothing to write" };
+    reply.push(&format!("{case}: ingest(action=\"finish\", task=\"{id}\", content=\"why\"){whole}"));
     if !matches!(task.kind, Kind::Refresh | Kind::Review) {
         reply.push(&format!("\n## Rules\n{}", tokens::prefix(&tasks::rules(snapshot), reply.room() / 4)));
     }

@@ -62,13 +62,14 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
             .iter()
             .fold(text, |text, (key, entry)| frontmatter::with_entry(&text, key, entry));
     }
+    let summarised =
+        permission.digested_here().or_else(|| destination.is_new.then(|| tasks::summarised_by(snapshot, &old.path))?);
     if destination.is_new {
-        let digested =
-            permission.digested_here().or_else(|| tasks::summarised_by(snapshot, &old.path)).and_then(|source| {
-                // The name of such a summary starts with that of the subfolder, which makes a poor title.
-                let is_in_subfolder = !snapshot.project.layout.document_folders.contains(&source.path.folder());
-                source.document()?.title.clone().or_else(|| is_in_subfolder.then(|| source.path.name().to_owned()))
-            });
+        let digested = summarised.and_then(|source| {
+            // The name of such a summary starts with that of the subfolder, which makes a poor title.
+            let is_in_subfolder = !snapshot.project.layout.document_folders.contains(&source.path.folder());
+            source.document()?.title.clone().or_else(|| is_in_subfolder.then(|| source.path.name().to_owned()))
+        });
         // A task to write a wanted page has its name as the links spell it.
         let title = request.title.clone().or(digested).unwrap_or_else(|| {
             destination.title_in(&format!("{} {text}", request.task.as_deref().unwrap_or_default()))
@@ -96,7 +97,7 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest, author: Optio
         new.page.frontmatter.error.is_none() || old.page.frontmatter.error.is_some(),
         "the page's frontmatter would no longer be valid YAML: quote values that hold `: `"
     );
-    if let Some((other, share)) = (destination.is_new && !request.force && permission.digested_here().is_none())
+    if let Some((other, share)) = (destination.is_new && !request.force && summarised.is_none())
         .then(|| overlap::most_covering(&snapshot.project, &new))
         .flatten()
     {

@@ -7,6 +7,7 @@ use super::rank::Place;
 use super::weights::{NAMED_FIELD, NAMED_PATH, WEIGHTS};
 use crate::base::{Lines, RelPath};
 use crate::code::Kind;
+use crate::model::Role;
 use crate::ops::{reference, relations};
 use crate::search::Index;
 use crate::snapshot::Snapshot;
@@ -94,7 +95,15 @@ pub fn files(snapshot: &Snapshot, index: &Index, question: &Question) -> BTreeMa
         });
     }
     for message in &question.messages {
-        let places = relations::occurrences::find(snapshot, index, message, &RelPath::root(), 10);
+        let find = |text: &str| relations::occurrences::find(snapshot, index, text, &RelPath::root(), 10);
+        let mut places = find(message);
+        // What it quotes was filled in when it was printed.
+        let fixed = message.split(['"', '\'', '`']).step_by(2).map(str::trim).max_by_key(|it| it.len());
+        if let Some(fixed) = fixed.filter(|it| places.is_empty() && it != message && it.len() >= 12 && it.contains(' '))
+        {
+            places = find(fixed);
+            places.retain(|(source, _)| source.role == Role::Code);
+        }
         places.iter().filter(|_| places.len() <= 3).for_each(|(source, lines)| {
             add(&source.path, |it| &mut it.by_text, 1.0 / places.len() as f64, place_of(&source.path, lines[0].0))
         });

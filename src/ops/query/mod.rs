@@ -123,7 +123,10 @@ fn show(snapshot: &Snapshot, ranking: &rank::Ranking, reply: &mut Reply) -> Vec<
         shown.push((ranked, hit));
     }
     let details = DETAIL.into_iter().map(Some).chain(std::iter::repeat(None));
+    // What the question names has no score to compare with.
+    let best = ranking.hits.iter().map(|it| it.score).find(|score| *score < f64::MAX).unwrap_or(0.0);
     for ((ranked, hit), detail) in shown.iter_mut().zip(details) {
+        let detail = detail.filter(|_| ranked.score >= best * weights::DETAILED_SHARE);
         let Some(detail) = detail.or((!ranked.reasons.is_empty()).then_some(1)) else { continue };
         if let Some(fuller) = [detail, detail / 2, 1]
             .into_iter()

@@ -144,7 +144,11 @@ impl<'a> Prose<'a> {
         let words = one_line(&words.map(|(_, line)| line).collect::<Vec<_>>().join(" "));
         let border = if self.text[..self.offset(sentence)].trim_end_matches(' ').ends_with("\n|") { "| " } else { "" };
         let words = (!words.is_empty()).then(|| (place.first, format!("{border}{}", clip(&words, LINE_CHARS * 3))));
-        let Some(block) = block else { return words.into_iter().collect() };
+        let Some(block) = block else {
+            let announced = next.filter(|_| detail > 0 && sentence.trim_end().ends_with(':')).into_iter();
+            let rest = announced.flat_map(|at| (at..).take_while(|&at| has_words(self.line(at))).take(detail / 2));
+            return words.into_iter().chain(rest.map(|at| (at, clip(self.line(at).trim(), LINE_CHARS)))).collect();
+        };
         let all: Vec<u32> = (block.first + 1..block.last).filter(|&at| !self.line(at).is_empty()).collect();
         let from = if all.len() <= detail { block.first } else { place.first };
         let own = all.iter().filter(|&&at| at >= from).take(detail.max(1));

@@ -17,7 +17,16 @@ pub struct Table {
 pub fn all(lines: &[&str]) -> Vec<Table> {
     let numbered: Vec<(u32, &str)> = (1..).zip(lines.iter().copied()).collect();
     let runs = numbered.chunk_by(|a, b| a.1.starts_with('|') == b.1.starts_with('|'));
-    runs.filter(|run| run[0].1.starts_with('|')).map(Table::of).collect()
+    let mut tables: Vec<Table> = runs.filter(|run| run[0].1.starts_with('|')).map(Table::of).collect();
+    let columns = |at: u32| lines[at as usize - 1].matches('|').count();
+    for at in 1..tables.len() {
+        // As on the next page of a PDF.
+        let (before, own) = (&tables[at - 1], tables[at].lines);
+        let inherited =
+            before.header.filter(|&it| own.first - before.lines.last <= 2 && columns(it) == columns(own.first));
+        tables[at].header = tables[at].header.or(inherited);
+    }
+    tables
 }
 
 fn has_words(row: &str) -> bool {
@@ -31,7 +40,10 @@ fn has_figures(row: &str) -> bool {
 impl Table {
     fn of(run: &[(u32, &str)]) -> Self {
         let is_rule = |row: &str| row.contains("--") && !has_words(row);
-        let header = run.get(1).filter(|it| is_rule(it.1) && has_words(run[0].1)).map(|_| run[0].0);
+        // A converter makes a header of any first row. A true one has no figures but years.
+        let is_year = |cell: &str| cell.trim().parse().is_ok_and(|it: u16| (1_800..2_200).contains(&it));
+        let is_header = has_words(run[0].1) && run[0].1.split('|').all(|cell| is_year(cell) || !has_figures(cell));
+        let header = run.get(1).filter(|it| is_rule(it.1) && is_header).map(|_| run[0].0);
         let (mut blocks, mut labels) = (Vec::new(), None::<Vec<u32>>);
         for &(at, row) in run.iter().filter(|it| !is_rule(it.1)) {
             if !has_words(row) {

@@ -96,6 +96,8 @@ pub const NAMED_PATH: f64 = 0.8;
 pub const REPEATED_TERM: f64 = 0.75;
 /// The same in prose, where a second sentence with the same words seldom says more.
 pub const REPEATED_WORD: f64 = 0.4;
+/// A hit with less than this share of the best score gets only a line.
+pub const DETAILED_SHARE: f64 = 0.6;
 /// A hit with less than this share of the best score is padding.
 pub const LEAST_SHARE: f64 = 0.12;
 

@@ -68,6 +68,8 @@ fn tests_of<'a>(snapshot: &'a Snapshot, source: &Source) -> Vec<&'a RelPath> {
 fn tests_named_after<'a>(snapshot: &'a Snapshot, definition: &Definition, known: &[Use]) -> Vec<Symbol<'a>> {
     let stems = |name: &str| words::parts(name).into_iter().map(words::stem).collect::<Vec<_>>();
     let wanted = stems(definition.name());
+    // A test may leave out the verb of a longer name.
+    let wanted = &wanted[usize::from(wanted.len() > 2 && known.is_empty())..];
     let says_it = |name: &str| stems(name).windows(wanted.len()).any(|run| wanted.iter().all(|it| run.contains(it)));
     let all =
         snapshot.project.sources.values().flat_map(|source| {
@@ -232,10 +234,14 @@ pub(super) fn symbol_lines(
             let by_file =
                 if tests.is_empty() && namesakes.is_empty() { tests_of(snapshot, source) } else { Vec::new() };
             let namesakes = titled("Tests named after it:", namesakes.iter().map(place).collect());
-            [grouped(&tests), namesakes, titled("No test names it. Tests of its file:", file_list(by_file))]
-                .into_iter()
-                .flatten()
-                .collect()
+            [
+                grouped(&tests),
+                namesakes,
+                titled("No test names it. Tests of its file:", file_list(by_file.into_iter().take(MOST_NAMESAKES))),
+            ]
+            .into_iter()
+            .flatten()
+            .collect()
         }
         Ask::Impact => {
             let callers = uses

@@ -68,8 +68,8 @@ pub fn find<'a>(
         let text = snapshot.project.text(source)?;
         let shown = |(number, line): (u32, &str)| (number, clip(line.trim(), 110));
         let mut lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| holds(line, wanted)).map(shown).collect();
-        // A phrase may be wrapped, or run across the cells of a table.
-        if wanted.contains(' ') && matches!(source.role, Role::Docs | Role::Document) {
+        // A word may be hyphenated, and a phrase wrapped or run across the cells of a table.
+        if source.role == Role::Document || (source.role == Role::Docs && wanted.contains(' ')) {
             let (index, all) = (LineIndex::new(&text), text.lines().collect::<Vec<_>>());
             let starts = evidence::find_in_prose(&text, wanted).into_iter().map(|it| index.line(it.start));
             lines.extend(starts.filter_map(|at| Some(shown((at, all.get(at as usize - 1)?)))));
