@@ -25,6 +25,8 @@ pub enum Quirk {
     CountedConstants,
     /// A variable's type follows its name, with no colon.
     NamesBeforeTypes,
+    /// A constant that is declared as `_` has no name.
+    NamelessConstants,
 
     /// An enum's members are named without the enum.
     BareEnumerators,

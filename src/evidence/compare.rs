@@ -10,6 +10,7 @@ use super::locate::{locate, matching};
 use super::{Check, Citation, Part, Record, Status, Target};
 use crate::base::text::list;
 use crate::base::{Digest, RelPath};
+use crate::code::Quirk;
 use crate::model::{LeftOut, Source};
 
 const REWORDED: &str = "the statement was edited after it was cited";
@@ -119,7 +120,7 @@ impl<'a> Look<'a> {
         };
         let is_recorded = |name: &str| record.parts.iter().any(|(known, _)| *known == hash_name(name));
         self.add_constants(found.source, &mut found.evidence, is_recorded);
-        let changed_parts = changed_parts(record, &found.evidence);
+        let changed_parts = changed_parts(record, &found);
         let has_new_hints = record.hints.as_ref().is_some_and(|hints| *hints != hash_hints(&found.evidence));
         let reason = reason
             .or_else(|| (!changed_parts.is_empty()).then(|| format!("{} changed", list(&changed_parts, 3))))
@@ -192,9 +193,11 @@ fn target_now(found: &Found, quote: Option<&str>) -> Target {
 }
 
 /// The names of the recorded constants and methods that differ.
-fn changed_parts(record: &Record, evidence: &Evidence) -> Vec<String> {
+fn changed_parts(record: &Record, Found { source, evidence, .. }: &Found) -> Vec<String> {
+    // A saved record may hold one that nothing can read, taken for the lifetime `'_`.
+    let nameless = source.language().filter(|it| it.has(Quirk::NamelessConstants)).map(|_| hash_name("_"));
     let mut names = BTreeSet::new();
-    for (name_hash, value) in &record.parts {
+    for (name_hash, value) in record.parts.iter().filter(|(name, _)| Some(name) != nameless.as_ref()) {
         let mut namesakes = evidence.parts.iter().filter(|(name, _)| hash_name(name) == *name_hash).peekable();
         let name = namesakes.peek().map_or("a constant that it read", |(name, _)| name.as_str());
         if !namesakes.any(|(_, now)| now.starts_with(value.as_str())) {

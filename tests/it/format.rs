@@ -42,6 +42,16 @@ fn a_wiki_of_format_1_opens_with_the_same_statuses() {
 }
 
 #[test]
+fn a_record_that_holds_a_nameless_constant_stays_fresh() {
+    let project = Project::new("//- a.rs\nconst _: () = ();\nfn f(name: &'_ str) {}");
+    let footnote = "[a.rs#f](../a.rs) <!-- wikic:1 baf4a732.716d8a02156b.p16683e45a80e -->";
+    project.write("wiki/facts.md", format!("It takes a name.[^a]\n\n[^a]: {footnote}\n"));
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+    project.replace("a.rs", "str", "Path");
+    assert_eq!(project.statuses("facts"), ["changed"]);
+}
+
+#[test]
 fn every_argument_and_flag_that_was_offered_still_is() {
     let project = Project::new("");
     let tools = Server::of(&project).request("tools/list", json!({}))["tools"].clone();

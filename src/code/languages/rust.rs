@@ -44,7 +44,13 @@ pub const SPEC: Spec = Spec {
     layout,
     // `mod name;` and `'name` use nothing of that name.
     usage: |site, usual| (!matches!(site.kind_up(0), "mod_item" | "lifetime" | "label")).then_some(usual),
-    quirks: &[Quirk::InnerDocComments, Quirk::InlineTests, Quirk::TrailingBounds, Quirk::FilesAreModules],
+    quirks: &[
+        Quirk::InnerDocComments,
+        Quirk::InlineTests,
+        Quirk::TrailingBounds,
+        Quirk::NamelessConstants,
+        Quirk::FilesAreModules,
+    ],
     ..Spec::DEFAULT
 };
 
