@@ -104,6 +104,8 @@ pub struct Structure {
     pub tokens: Vec<Token>,
     /// Statements, and entries of tables, outer ones first.
     pub statements: Vec<Range<usize>>,
+    /// The members of Go's `var (…)`, which a quote takes as one statement.
+    pub grouped_variables: Vec<Range<usize>>,
     /// Comments and docstrings.
     pub prose: Vec<Range<usize>>,
 }
@@ -184,6 +186,8 @@ impl Reader<'_> {
             && (BLOCKS.contains(&parent) || parent.ends_with("block") || parent.ends_with("_body"))
         {
             self.structure.statements.push(node.byte_range());
+        } else if kind == "var_spec" && parent == "var_spec_list" {
+            self.structure.grouped_variables.push(node.byte_range());
         }
         let written = text_of(node, self.text);
         match layout {

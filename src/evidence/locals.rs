@@ -61,8 +61,11 @@ fn settings_above(version: &Version, offset: usize) -> Vec<Setting<'_>> {
     let inner: Vec<&Range<usize>> = functions().map(|it| &it.span).filter(is_above).collect();
     let has_name_first = version.language.is_some_and(|it| it.has(Quirk::NamesBeforeTypes));
     let (mut found, mut next_start) = (Vec::new(), offset);
+    let mut statements: Vec<_> =
+        structure.statements.iter().chain(&structure.grouped_variables).filter(is_above).collect();
+    statements.sort_by_key(|it| it.start);
     // Backwards, a statement comes after those that it holds, and what they set is not its own.
-    for statement in structure.statements.iter().rev().filter(is_above) {
+    for statement in statements.into_iter().rev() {
         let is_innermost = statement.end <= next_start;
         let own_end = std::mem::replace(&mut next_start, statement.start).min(statement.end);
         let head = structure.within(statement.start..own_end).take(MOST_TOKENS_TO_SIGN);

@@ -316,6 +316,7 @@ fn a_quote_rests_on_the_constants_that_its_own_function_declares() {
             "c.go",
             "package a\nfunc f(w int) {\n\tconst (\n\t\tmost int = 50 * time.Second\n\t\tother = 7\n\t)\n\tfit(w, most)\n}",
         ),
+        ("d.go", "package a\nfunc f(w int) {\n\tvar (\n\t\tother = g(7)\n\t\tmost int = 50\n\t)\n\tfit(w, most)\n}"),
         ("a.js", "function f(w) {\n  const other = 7, MOST = 50\n  if (w) { const MOST = 1 }\n  fit(w, MOST)\n}"),
         ("b.py", "def f(w):\n    most = 50\n    other = 7\n    TOP = most * 2\n    fit(w, TOP, w.other, other=1)\n"),
         ("c.py", "MOST = 50\ndef f(w):\n    other = 7\n    top = MOST * 2\n    if other: fit(w, top)\n"),

@@ -56,6 +56,21 @@ fn a_refresh_neither_confirms_nor_replaces_what_it_did_not_show() {
 }
 
 #[test]
+fn the_id_of_the_next_refresh_fetches_or_ends_it_and_clears_no_mark() {
+    let project = Project::new(HTTP);
+    project.cite(&["src/http.py#fetch"]);
+    project.replace("src/limits.py", "3", "5");
+    let next = project.run(&["ingest"]).json["task"].as_str().unwrap().to_owned();
+    assert_has(&project.refused(&["ingest", "confirm", "facts", "--task", &next]), &["take the task again"]);
+    assert_eq!(project.statuses("facts"), ["changed"]);
+    project.ok(&["ingest", "confirm", "facts", "--task", &project.task(&[&next]).0]);
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+    project.replace("src/limits.py", "5", "7");
+    project.ok(&["ingest", "finish", "--task", project.run(&["ingest"]).json["task"].as_str().unwrap()]);
+    assert_has(&project.ok(&["ingest", "task", "refresh"]), &["Nothing to do"]);
+}
+
+#[test]
 fn a_refresh_names_the_commit_that_changed_the_evidence_and_hides_no_part_of_the_change() {
     let steps: String = (0..40).map(|at| format!("    step_number_{at}(with_some, long_arguments)\n")).collect();
     let file = |doc: &str, steps: &str| format!("def f():\n    \"\"\"Runs.\n{}    \"\"\"\n{steps}", doc.repeat(30));

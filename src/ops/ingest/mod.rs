@@ -154,7 +154,7 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
     let mut reply = Reply::new(budget, plan.notices.clone())?;
     let changed: Vec<RelPath> = plan.change.files.keys().cloned().collect();
     let pending = tasks::pending(snapshot);
-    let mut next = pending.first().map(|task| task.id(snapshot));
+    let mut next = pending.first().map(|it| task::unshown_id(snapshot, it));
     let later = (plan.lists_tasks && pending.len() > 1)
         .then(|| format!("Tasks, in order: {}", list(pending.iter().map(|it| it.name()), LISTED_TASKS)));
     let has_refreshed = request.task.as_deref().is_some_and(|it| it.starts_with("refresh:"));

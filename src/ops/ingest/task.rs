@@ -63,6 +63,11 @@ pub fn ends_refresh(snapshot: &Snapshot, request: &Ingest) -> bool {
         .is_some_and(|Grant { task, stamp, .. }| tasks::shown_statements(snapshot, &Task { stamp, ..task }).is_empty())
 }
 
+/// The id of a task that is only named. That of a refresh clears no mark.
+pub fn unshown_id(snapshot: &Snapshot, task: &Task) -> String {
+    if task.kind == Kind::Refresh { tasks::narrowed(snapshot, task, 0).id(snapshot) } else { task.id(snapshot) }
+}
+
 /// `reply` with the task added, and the id of as much of it as that shows.
 pub fn present(
     snapshot: &Snapshot,
@@ -110,7 +115,8 @@ fn instruct(snapshot: &Snapshot, task: &Task, brief: &Brief, reply: &mut Reply) 
 pub fn plan_finish(snapshot: &Snapshot, request: &Ingest) -> Result<Plan> {
     let id = required(&request.task, "task", "the id of the task to end")?;
     let task = match id.contains('@').then(|| Grant::of(snapshot, id)).transpose()? {
-        Some(Grant { task, stamp, .. }) if task.kind == Kind::Refresh => {
+        // An id that showed nothing is as good as the task's name.
+        Some(Grant { task, stamp, .. }) if task.kind == Kind::Refresh && !stamp.is_empty() => {
             tasks::narrowed(snapshot, &Task { stamp, ..task }, usize::MAX)
         }
         Some(grant) => grant.task,
