@@ -16,4 +16,4 @@ pub use languages::Language;
 pub use outline::*;
 pub use quirk::Quirk;
 pub use resolver::Resolver;
-pub use structure::{Structure, Token};
+pub use structure::{Assignment, Structure, Token};

@@ -59,7 +59,7 @@ pub struct Definition {
     pub attributes: Vec<SmolStr>,
     /// A test, or part of test code that lives beside the real code.
     pub is_test: bool,
-    /// A property that a call gives to its owner. It is no part of that type's evidence.
+    /// A property that a call gives to its owner. It is no part of that type's shape.
     pub is_described: bool,
     /// A declaration whose body is elsewhere: a prototype, an overload's signature, an interface's method.
     pub is_declaration: bool,
@@ -168,6 +168,12 @@ impl Definition {
     /// Whether it holds a value that code can read.
     pub fn is_value(&self) -> bool {
         matches!(self.kind, Kind::Constant | Kind::Macro) || (self.kind == Kind::Field && self.signature.contains('='))
+    }
+
+    pub fn is_deprecated(&self) -> bool {
+        let is_mark = |it: &SmolStr| matches!(it.rsplit('.').next(), Some("deprecated" | "Deprecated" | "Obsolete"));
+        let mut doc = self.doc.iter().flat_map(|it| it.lines());
+        self.attributes.iter().any(is_mark) || doc.any(|it| it.starts_with("Deprecated:"))
     }
 
     /// Whether `symbol` is the qualified name, or an end of it.

@@ -85,6 +85,8 @@ const BLOCKS: &[&str] = &[
     "object_type",
     "const_declaration",
 ];
+/// Parts of the names of nodes whose `=` sets no variable of the function.
+const NOT_ASSIGNMENTS: &[&str] = &["argument", "parameter", "attribute", "element_value", "initializer_pair"];
 const KEPT_COMMENT_LINES: u32 = 3;
 /// Starts the token of a string's value.
 const QUOTE: char = '"';
@@ -99,13 +101,21 @@ pub struct Token {
     pub is_hint: bool,
 }
 
+/// Code that gives a value to a variable, with or without declaring it.
+#[derive(Debug)]
+pub struct Assignment {
+    pub span: Range<usize>,
+    /// Where its `=` stands.
+    pub sign: usize,
+}
+
 #[derive(Debug, Default)]
 pub struct Structure {
     pub tokens: Vec<Token>,
     /// Statements, and entries of tables, outer ones first.
     pub statements: Vec<Range<usize>>,
-    /// The members of Go's `var (…)`, which a quote takes as one statement.
-    pub grouped_variables: Vec<Range<usize>>,
+    /// In the order of their signs.
+    pub assignments: Vec<Assignment>,
     /// Comments and docstrings.
     pub prose: Vec<Range<usize>>,
 }
@@ -186,8 +196,9 @@ impl Reader<'_> {
             && (BLOCKS.contains(&parent) || parent.ends_with("block") || parent.ends_with("_body"))
         {
             self.structure.statements.push(node.byte_range());
-        } else if kind == "var_spec" && parent == "var_spec_list" {
-            self.structure.grouped_variables.push(node.byte_range());
+        } else if matches!(kind, "=" | ":=") && !NOT_ASSIGNMENTS.iter().any(|it| parent.contains(it)) {
+            let assignment = site.up(0).map(|it| Assignment { span: it.byte_range(), sign: node.start_byte() });
+            self.structure.assignments.extend(assignment);
         }
         let written = text_of(node, self.text);
         match layout {

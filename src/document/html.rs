@@ -14,7 +14,6 @@ const MOST_ELEMENTS: usize = 200_000;
 static PREFORMATTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?is)<pre[ >].*?</pre>"));
 static ARTICLE_TIME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?is)<article[ >].*?(?:<time [^>]*datetime="([^"]+)"|</article>)"#));
-static TERM: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<dt\s[^>]*>"));
 static BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<br ?/?>"));
 
 pub fn is_one(text: &str, extension: &str) -> bool {
@@ -31,12 +30,13 @@ pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
 fn article(html: &str) -> Result<Draft> {
     // Readability makes a paragraph of two breaks, which in code would be escaped as prose.
     let html = &*PREFORMATTED.replace_all(html, |code: &Captures| BREAK.replace_all(&code[0], "\n").into_owned());
-    // And it drops a term for a class such as `subheader`, while keeping its definition.
-    let html = &*TERM.replace_all(html, "<dt>");
+    let parsed = |mut page: Readability| {
+        // And it drops a term for a class such as `subheader`, while keeping its definition.
+        page.doc.select("dt").remove_attrs(&["class", "id"]);
+        page.parse()
+    };
     let config = Config { max_elements_to_parse: MOST_ELEMENTS, ..Config::default() };
-    let (title, author, date, content) = match Readability::new(html, None, Some(config))
-        .and_then(|mut page| page.parse())
-    {
+    let (title, author, date, content) = match Readability::new(html, None, Some(config)).and_then(parsed) {
         Ok(it) => (Some(it.title), it.byline, it.published_time.as_deref().and_then(date_in), it.content.to_string()),
         Err(ReadabilityError::TooManyElements(..)) => {
             return Err(anyhow!("it has over {MOST_ELEMENTS} elements, which is the limit: save the article alone"));

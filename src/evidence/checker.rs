@@ -17,7 +17,7 @@ use crate::model::{Content, Generations, PageFile, Project, Role, Source};
 const KEPT_VERSIONS: usize = 48;
 /// A constant may be computed from others, to this depth.
 const CONSTANT_DEPTH: usize = 4;
-const MOST_CONSTANTS: usize = 40;
+pub(super) const MOST_CONSTANTS: usize = 40;
 
 #[derive(Default)]
 pub struct Checker {

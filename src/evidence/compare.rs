@@ -141,6 +141,10 @@ impl<'a> Look<'a> {
     ) -> Result<(Found<'a>, Option<String>), String> {
         let Some((source, version)) = here else { return self.follow(path, part, quote, record) };
         let found = |evidence: Evidence| Found { source, part: part.clone(), evidence };
+        // The same bytes are the same document, even where a better converter makes other text of them.
+        if *part == Part::Whole && quote.is_none() && record.file == Some(source.digest.short(6)) {
+            return Ok((found(version.whole()), None));
+        }
         let mut copies = matching(version, part, quote, record);
         let count = copies.len();
         copies.sort_by_key(|it| matches!(part, Part::Lines(lines) if !lines.overlaps(it.lines)));

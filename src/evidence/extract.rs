@@ -116,12 +116,11 @@ impl Version {
         let is_inside = |it: &Definition| {
             definitions.iter().any(|holder| holder.span.start <= it.span.start && it.span.end <= holder.span.end)
         };
-        let is_member = |it: &&Definition| {
-            is_holder && it.kind.is_callable() && ((it.owner() == first.qualified && !it.is_described) || is_inside(it))
-        };
+        let is_member =
+            |it: &&Definition| is_holder && it.kind.is_callable() && (it.owner() == first.qualified || is_inside(it));
         let methods: Vec<&Definition> = all.iter().filter(is_member).collect();
         let mut shape: Vec<&str> = Vec::new();
-        for definition in definitions.iter().chain(methods.iter().filter(|it| !is_inside(it))) {
+        for definition in definitions.iter().chain(methods.iter().filter(|it| !is_inside(it) && !it.is_described)) {
             let is_in_body = |token: &Token| {
                 methods.iter().any(|it| {
                     (it.body_start..=it.span.end).contains(&token.at)
@@ -155,7 +154,7 @@ impl Version {
     }
 
     /// A definition, and for a counted constant those before it in its group.
-    fn with_context(&self, definition: &Definition) -> Range<usize> {
+    pub(super) fn with_context(&self, definition: &Definition) -> Range<usize> {
         let is_counted = self.language.is_some_and(|it| it.has(Quirk::CountedConstants))
             && definition.kind == Kind::Constant
             && (!definition.signature.contains('=') || definition.signature.contains("iota"));

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::checker::MOST_CONSTANTS;
 use super::extract::{Version, value_of};
-use crate::base::Lines;
-use crate::code::{Definition, Quirk, Token};
+use crate::base::{Digest, Lines};
+use crate::code::{Assignment, Definition, Quirk, Structure, Token};
 
 /// A local constant may be computed from others, to this depth.
 const DEPTH: usize = 4;
@@ -21,30 +22,34 @@ pub struct Local {
     pub reads: Vec<String>,
 }
 
-/// A name, the tokens from its sign on, and the statement that sets it so.
+/// Where a variable is set, and its place among those that are set together.
 struct Setting<'a> {
-    name: &'a str,
-    value: Vec<&'a Token>,
-    statement: &'a Range<usize>,
+    assignment: &'a Assignment,
+    place: usize,
 }
 
 /// The local constants that the code in `span` reads. A variable counts as one if its name is in capitals, or if a
 /// statement above gives it a value with a literal and no call.
 pub fn read_in(version: &Version, span: &Range<usize>) -> Vec<Local> {
-    let mut known: BTreeMap<&str, Vec<Setting>> = BTreeMap::new();
-    settings_above(version, span.start).into_iter().for_each(|it| known.entry(it.name).or_default().push(it));
-    known.retain(|name, all| !name.contains(char::is_lowercase) || all.iter().any(|it| is_literal(&it.value)));
-    let quoted: Vec<&Token> = version.structure().into_iter().flat_map(|it| it.within(span.clone())).collect();
-    let (mut found, mut names) = (Vec::new(), bare_names(&quoted));
+    let Some(structure) = version.structure() else { return Vec::new() };
+    let mut known = settings_above(version, structure, span.start);
+    let value = |it: &Setting| code(structure, it.assignment.sign..it.assignment.span.end);
+    let (mut found, mut names) = (Vec::new(), bare_names(&structure.within(span.clone()).collect::<Vec<_>>()));
     for _ in 0..DEPTH {
         let read: Vec<_> = std::mem::take(&mut names).into_iter().filter_map(|name| known.remove_entry(name)).collect();
-        for (name, all) in read {
-            let values: Vec<&Token> = all.iter().flat_map(|it| it.value.iter().copied()).collect();
+        let is_constant = |(name, all): &(&str, Vec<Setting>)| {
+            !name.contains(char::is_lowercase) || all.iter().any(|it| is_literal(&value(it)))
+        };
+        for (name, all) in read.into_iter().filter(is_constant).take(MOST_CONSTANTS.saturating_sub(found.len())) {
+            let values: Vec<&Token> = all.iter().flat_map(value).collect();
+            let places = all.iter().map(|it| it.place.to_string());
+            let mut lines: Vec<Lines> = all.iter().map(|it| version.lines(&it.assignment.span)).collect();
+            lines.dedup();
             names.extend(bare_names(&values));
             found.push(Local {
                 name: name.to_owned(),
-                value: value_of(&values),
-                lines: all.iter().map(|it| version.lines(it.statement)).collect(),
+                value: Digest::of_parts(places.chain([value_of(&values)])).short(12),
+                lines,
                 reads: values.iter().map(|it| it.text.to_string()).collect(),
             });
         }
@@ -52,31 +57,34 @@ pub fn read_in(version: &Version, span: &Range<usize>) -> Vec<Local> {
     found
 }
 
-/// In the function around an offset, but not in the functions inside that.
-fn settings_above(version: &Version, offset: usize) -> Vec<Setting<'_>> {
+fn code(structure: &Structure, span: Range<usize>) -> Vec<&Token> {
+    structure.within(span).filter(|it| !it.is_hint).collect()
+}
+
+/// By name, in the function around an offset, but not in the functions inside that.
+fn settings_above<'a>(
+    version: &Version,
+    structure: &'a Structure,
+    offset: usize,
+) -> BTreeMap<&'a str, Vec<Setting<'a>>> {
+    let mut found: BTreeMap<&str, Vec<Setting>> = BTreeMap::new();
     let functions = || version.outline.iter().flat_map(|it| &it.definitions).filter(|it| it.kind.is_callable());
-    let holder = functions().find(|it| (it.body_start..it.span.end).contains(&offset));
-    let Some((holder, structure)) = holder.zip(version.structure()) else { return Vec::new() };
-    let is_above = |it: &&Range<usize>| holder.body_start <= it.start && it.end <= offset;
-    let inner: Vec<&Range<usize>> = functions().map(|it| &it.span).filter(is_above).collect();
+    let Some(holder) = functions().find(|it| (it.body_start..it.span.end).contains(&offset)) else { return found };
+    let is_above = |it: &Range<usize>| holder.body_start <= it.start && it.end <= offset;
+    let mut inner: Vec<&Range<usize>> = functions().map(|it| &it.span).filter(|it| is_above(it)).collect();
+    inner.dedup_by(|later, earlier| earlier.contains(&later.start));
+    let is_own = |at: usize| inner.get(inner.partition_point(|it| it.end <= at)).is_none_or(|it| at < it.start);
     let has_name_first = version.language.is_some_and(|it| it.has(Quirk::NamesBeforeTypes));
-    let (mut found, mut next_start) = (Vec::new(), offset);
-    let mut statements: Vec<_> =
-        structure.statements.iter().chain(&structure.grouped_variables).filter(is_above).collect();
-    statements.sort_by_key(|it| it.start);
-    // Backwards, a statement comes after those that it holds, and what they set is not its own.
-    for statement in statements.into_iter().rev() {
-        let is_innermost = statement.end <= next_start;
-        let own_end = std::mem::replace(&mut next_start, statement.start).min(statement.end);
-        let head = structure.within(statement.start..own_end).take(MOST_TOKENS_TO_SIGN);
-        let has_sign = is_innermost || head.into_iter().any(is_sign);
-        if has_sign && !inner.iter().any(|it| it.contains(&statement.start)) {
-            let tokens: Vec<&Token> = structure.within(statement.clone()).filter(|it| !it.is_hint).collect();
-            let own = settings(&tokens, has_name_first).into_iter().rev();
-            found.extend(own.map(|(name, value)| Setting { name, value: value.to_vec(), statement }));
+    for assignment in structure.assignments.iter().filter(|it| is_above(&it.span) && is_own(it.sign)) {
+        let head = structure.within(assignment.span.start..assignment.sign).take(MOST_TOKENS_TO_SIGN);
+        let head: Vec<&Token> = head.filter(|it| !it.is_hint).collect();
+        for (place, name) in names_set(&head, has_name_first).into_iter().enumerate() {
+            let own = found.entry(name).or_default();
+            if own.last().is_none_or(|it| it.assignment.span.end <= assignment.sign) {
+                own.push(Setting { assignment, place });
+            }
         }
     }
-    found.reverse();
     found
 }
 
@@ -103,42 +111,14 @@ fn is_ours(token: &Token) -> bool {
     matches!(&*token.text, "(" | ")") && token.whole.len() > 1
 }
 
-fn within_ours<'a, 't>(tokens: &'t [&'a Token]) -> Option<&'t [&'a Token]> {
-    match tokens {
-        [first, inside @ .., last] if is_ours(first) && first.whole == last.whole => Some(inside),
-        _ => None,
-    }
+/// The variables among the tokens before a sign.
+fn names_set<'a>(head: &[&'a Token], has_name_first: bool) -> Vec<&'a str> {
+    let words: Vec<&str> = head.iter().filter(|it| !is_ours(it)).map(|it| it.text.as_str()).collect();
+    // Python's `a, b` has our brackets around it, and no comma.
+    let is_tuple = head.first().is_some_and(|it| is_ours(it)) && words.iter().all(|it| is_name(it));
+    if is_tuple { words } else { names_in(&words, has_name_first) }
 }
 
-fn is_sign(token: &Token) -> bool {
-    matches!(&*token.text, "=" | ":=")
-}
-
-/// Each name that a statement sets, with the tokens from its sign on.
-fn settings<'a, 't>(tokens: &'t [&'a Token], has_name_first: bool) -> Vec<(&'a str, &'t [&'a Token])> {
-    let tokens = within_ours(tokens).unwrap_or(tokens);
-    // Each declaration's start and sign. A comma starts one only if another sign follows it.
-    let (mut declarations, mut start, mut depth) = (Vec::new(), Some(0), 0_i32);
-    for (at, it) in tokens.iter().enumerate() {
-        depth += i32::from(matches!(&*it.text, "(" | "[" | "{")) - i32::from(matches!(&*it.text, ")" | "]" | "}"));
-        if depth == 0 && is_sign(it) {
-            declarations.extend(start.take().map(|start| (start, at)));
-        } else if depth == 0 && it.text == "," && !declarations.is_empty() {
-            start = Some(at + 1);
-        }
-    }
-    let ends = declarations.iter().skip(1).map(|(start, _)| start - 1).chain([tokens.len()]);
-    let of_one = |(&(start, sign), end): (&(usize, usize), usize)| {
-        let head: Vec<&str> = tokens[start..sign].iter().filter(|it| !is_ours(it)).map(|it| it.text.as_str()).collect();
-        // Python's `a, b` has our brackets around it, and no comma.
-        let is_tuple = within_ours(&tokens[start..sign]).is_some() && head.iter().all(|it| is_name(it));
-        let names = if is_tuple { head } else { names_in(&head, has_name_first) };
-        names.into_iter().map(move |name| (name, &tokens[sign..end]))
-    };
-    declarations.iter().zip(ends).flat_map(of_one).collect()
-}
-
-/// The variables among the words before a sign.
 fn names_in<'a>(head: &[&'a str], has_name_first: bool) -> Vec<&'a str> {
     let head = head.split(|it| *it == ":").next().filter(|it| !it.contains(&"(") && !it.contains(&"{"));
     let (head, has_generics) = (head.unwrap_or_default(), head.is_some_and(|it| it.contains(&"<")));

@@ -19,7 +19,7 @@ use serde::Serialize;
 
 pub use checker::Checker;
 pub use passage::find_in_prose;
-pub use past::Fate;
+pub use past::{Excerpt, Fate};
 pub use record::Record;
 pub use target::{Citation, Part, Target};
 

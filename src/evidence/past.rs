@@ -89,7 +89,7 @@ impl Checker {
         });
         let mut look = self.look(project);
         // What stood beside the evidence when it was cited has not taken its place.
-        let is_new = |it: &Excerpt| fate.file_was.as_ref().is_none_or(|file| !file.contains(it.text.trim()));
+        let is_new = |it: &Excerpt| fate.file_was.as_ref().is_none_or(|file| !has_lines(file, &it.text));
         fate.now = match check.now.as_ref().zip(check.lines) {
             Some((target @ Target::Source { path, part, .. }, lines)) => {
                 let version = project.source(path.as_str()).and_then(|it| look.version(it));
@@ -140,7 +140,9 @@ impl Checker {
         // It may be set in several branches, which all count.
         let text = |version: &Version| -> String {
             let overrides = locals::overrides(version, constant).into_iter().map(|it| version.lines(&it));
-            let own = definitions(version, &constant.qualified).into_iter().map(|it| it.lines);
+            let own = definitions(version, &constant.qualified)
+                .into_iter()
+                .map(|it| version.lines(&version.with_context(it)));
             own.chain(overrides).map(|lines| version.gist(lines)).collect()
         };
         let has_overriding = recorded(check, constant.name()).count() > 1;
@@ -158,6 +160,11 @@ impl Checker {
             })
         }
     }
+}
+
+fn has_lines(file: &str, text: &str) -> bool {
+    let framed = |text: &str| text.lines().fold("\n".to_owned(), |all, line| all + line.trim() + "\n");
+    framed(file).contains(&framed(text.trim()))
 }
 
 /// The values that a citation has on record under a name.

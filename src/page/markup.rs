@@ -141,6 +141,9 @@ pub fn code_blocks(text: &str) -> Vec<Lines> {
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
         let above = std::mem::replace(&mut previous, line);
         last = number;
+        let is_bullet = |it: &str| matches!(it.trim_start_matches(|c: char| c.is_ascii_digit()), "-" | "*" | "." | ")");
+        let item = line.split_once(' ').filter(|(bullet, _)| open.is_none() && is_bullet(bullet));
+        let line = item.map_or(line, |(_, rest)| rest.trim_start());
         let Some(mark) = ['`', '~'].into_iter().find(|it| line.starts_with([*it]) && line[1..].starts_with([*it]))
         else {
             continue;

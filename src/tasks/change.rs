@@ -4,7 +4,8 @@ use super::material::{commit_line, excerpt};
 use crate::analysis::Wiki;
 use crate::base::Lines;
 use crate::base::text::fenced;
-use crate::evidence::{Check, Fate, Target};
+use crate::code::Usage;
+use crate::evidence::{Check, Excerpt, Fate, Target};
 use crate::model::Commit;
 
 const DIFF_CONTEXT: usize = 3;
@@ -24,7 +25,10 @@ pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
         let label = if check.now.is_some() { "Now" } else { "Most like it now" };
         parts.push(format!("{label}, {} :{}", now.address, now.lines));
         match was.as_deref() {
-            Some(was) if was != now.text => parts.push(diff(was, &now.text)),
+            Some(was) if was != now.text => {
+                parts.push(diff(was, &now.text));
+                parts.extend(handed_on(wiki, check, was, now));
+            }
             // Where only a constant that it reads has changed, the value is what there is to see.
             Some(_) if !check.changed_parts.is_empty() && now.text.lines().count() > SHORT_LINES => {}
             _ => parts.push(whole(&now.text)),
@@ -34,7 +38,7 @@ pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
         if check.citation.target.path().is_some_and(|path| !project.exists(path)) {
             parts.push("That file is gone.".to_owned());
         } else if matches!(check.citation.target, Target::Source { quote: Some(_), .. }) {
-            parts.push("It was removed, and nothing new in that file is like it.".to_owned());
+            parts.push("It is not there, and nothing new in that file is like it.".to_owned());
         } else {
             let refusal = wiki.checker.cite(project, &check.citation.target, "", "").err();
             parts.extend(refusal.map(|hint| format!("{hint:#}")));
@@ -58,6 +62,26 @@ pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
     parts.iter().map(|part| format!("\n{part}")).collect()
 }
 
+fn has_shrunk(was: &str, now: &str) -> bool {
+    now.len() * 2 < was.len()
+}
+
+/// Where a function has shrunk to a call that it did not make, its logic has likely gone there.
+fn handed_on(wiki: &Wiki, check: &Check, was: &str, now: &Excerpt) -> Option<String> {
+    let (project, resolver) = (&wiki.project, wiki.project.resolver());
+    let source = project.source(check.path()?.as_str()).filter(|_| has_shrunk(was, &now.text))?;
+    let calls = source.outline()?.references_in(now.lines).iter().filter(|it| it.usage == Usage::Call);
+    let new = calls.filter(|it| !was.contains(&format!("{}(", it.name)));
+    let callees = new.flat_map(|it| resolver.targets(&source.path, it)).map(|place| resolver.at(place));
+    let (path, callee) = callees.filter(|(_, it)| it.kind.is_callable()).max_by_key(|(_, it)| it.lines.count())?;
+    let text = project.text(project.source(path.as_str())?)?;
+    let code = excerpt(&text, callee.lines, MOST_LINES);
+    Some(format!(
+        "It now calls {path}#{}. If the statement rests on that, cite it, or it goes unchecked:\n{code}",
+        callee.qualified
+    ))
+}
+
 /// Those that changed most lines, oldest first.
 fn main_commits(commits: &[(Commit, usize)]) -> String {
     let others = commits.len().saturating_sub(MOST_COMMITS);
@@ -73,7 +97,7 @@ fn diff(was: &str, now: &str) -> String {
     let diff = similar::TextDiff::from_lines(was, now);
     let text = diff.unified_diff().context_radius(DIFF_CONTEXT).missing_newline_hint(false).to_string();
     let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("@@") { "@@" } else { line }).skip(1).collect();
-    let has_shrunk = now.len() * 2 < was.len();
+    let has_shrunk = has_shrunk(was, now);
     let shortened = |run: &[&str]| {
         let kept = if has_shrunk && run.len() > MOST_REMOVED_LINES * 2 { MOST_REMOVED_LINES } else { run.len() };
         let rest = (kept < run.len()).then(|| format!("-… and {} more removed lines", run.len() - kept));

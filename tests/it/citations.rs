@@ -332,6 +332,16 @@ fn a_quote_rests_on_the_constants_that_its_own_function_declares() {
             "function f(w) {\n  const MOST: Record<string, number> = 50 || {a: 1}\n  const other = 7\n  fit(w, MOST)\n}",
         ),
         ("b.js", "const SIDE = 7\nfunction f(w) {\n  g(SIDE); const MOST = 50\n  fit(w, MOST)\n}"),
+        ("g.py", "def f(w):\n    other = 7\n    least = most = 50\n    fit(w, most)\n"),
+        ("c.js", "function f(w) {\n  let most = 1, other = 7\n  if (w) most = 50\n  fit(w, most)\n}"),
+        (
+            "b.rs",
+            "fn f(w: u8) {\n  let mut most = 1;\n  match w {\n  1 => most = 50,\n  7 => {}\n  }\n  fit(w, most);\n}",
+        ),
+        ("h.py", "def f(w):\n    most = 50\n    g(most=7)\n    fit(w, most)\n"),
+        ("a.cs", "class A { void f(int w) {\n  const int most = 50;\n  var other = 7;\n  fit(w, most);\n} }"),
+        ("a.kt", "fun f(w: Int) {\n  val most: Int = 50\n  g(most = 7)\n  fit(w, most)\n}"),
+        ("a.swift", "func f(w: Int) {\n  let most = 50\n  let other = 7\n  fit(w, most)\n}"),
         ("a.rb", "def f(w)\n  most = 50\n  other = 7\n  fit(w <= most)\nend"),
     ];
     for (path, code) in cases {
@@ -344,6 +354,23 @@ fn a_quote_rests_on_the_constants_that_its_own_function_declares() {
         project.replace(path, "50", "80");
         assert_has(&project.task(&["refresh"]).1.to_lowercase(), &["most changed", "```diff", "= 50", "= 80"]);
     }
+}
+
+#[test]
+fn local_constants_that_change_places_are_changed() {
+    let project = Project::new("//- a.py\ndef f(w):\n    most, least = 50, 1\n    fit(w, most)");
+    project.cite(&["a.py#f \"fit(w\""]);
+    project.replace("a.py", "most, least", "least, most");
+    assert_eq!(project.statuses("facts"), ["changed"]);
+}
+
+#[test]
+fn a_described_property_counts_for_its_type_where_the_statement_names_it() {
+    let project =
+        Project::new("//- a.js\nclass Req {}\nObject.defineProperties(Req.prototype, { ip: { get () { return 1 } } })");
+    project.ok(&["ingest", "write", "facts", "--content", "Its `ip` is one.[^1] It is a class.[^1]\n\n[^1]: a.js#Req"]);
+    project.replace("a.js", "return 1", "return 2");
+    assert_eq!(project.statuses("facts"), ["changed", "fresh"]);
 }
 
 #[test]

@@ -314,7 +314,8 @@ fn a_word_that_a_pdf_has_cut_at_a_lines_end_is_found() {
 fn a_term_stays_with_its_definition() {
     let body = "<p>Words of the article, long enough to be taken for its text.</p>".repeat(10);
     let project = Project::new("");
-    let list = "<dl><dt class=\"subheaders\">Latency</dt><dd><p>The time that a request takes.</p></dd></dl>";
+    let list =
+        "<dl><dt class=\"subheaders\" title=\"a > b\">Latency</dt><dd><p>The time that a request takes.</p></dd></dl>";
     project.write("raw/a.html", format!("<html><body><article>{body}{list}{body}</article></body></html>"));
-    assert_has(&project.ok(&["read-page", "raw/a.html"]), &["Latency"]);
+    assert_has(&project.ok(&["read-page", "raw/a.html"]), &[" Latency"]);
 }

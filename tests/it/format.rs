@@ -52,6 +52,18 @@ fn a_record_that_holds_a_nameless_constant_stays_fresh() {
 }
 
 #[test]
+fn a_whole_document_stays_fresh_when_only_its_conversion_differs() {
+    let project = Project::new("//- raw/a.html\n<html><body><p>We ship in May.</p></body></html>");
+    project.cite(&["raw/a.html"]);
+    let page = project.read("wiki/concepts/facts.md");
+    let evidence = page.split_once("wikic:1 ").unwrap().1.split('.').nth(1).unwrap();
+    project.replace("wiki/concepts/facts.md", evidence, "0123456789ab");
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+    project.replace("raw/a.html", "May", "June");
+    assert_eq!(project.statuses("facts"), ["changed"]);
+}
+
+#[test]
 fn every_argument_and_flag_that_was_offered_still_is() {
     let project = Project::new("");
     let tools = Server::of(&project).request("tools/list", json!({}))["tools"].clone();

@@ -374,12 +374,32 @@ fn an_error_with_its_values_filled_in_leads_to_where_it_is_made() {
 }
 
 #[test]
-fn a_table_that_goes_on_keeps_its_header_and_a_colon_brings_what_follows() {
+fn a_row_comes_with_its_own_header_and_a_colon_brings_what_follows() {
     let project = Project::new(
-        "//- raw/a.md\n|Firm|Jobs|\n|---|---|\n|Acme|5|\n\n|Bolt|7|\n|---|---|\n|Cask|8|\n|Dune|1|\n|Echo|1|\n|Fern|1|\n|Gull|1|\n|Hive|1|\n# Score\nThe formula is:\n\nx = a / b",
+        "//- raw/a.md\n|Firm|Jobs|\n|---|---|\n|Acme|5|\n\n|Bolt|2023-24|\n|---|---|\n|Cask|8|\n|Dune|1|\n|Echo|1|\n|Fern|1|\n|Gull|1|\n|Hive|1|\n# Score\nThe formula is:\n\nx = a / b",
     );
     let answer = project.ok(&["query", "cask"]);
-    assert_has(&answer, &["|Firm|Jobs|"]);
-    assert_lacks(&answer, &["Bolt"]);
+    assert_has(&answer, &["|Bolt|2023-24|"]);
+    assert_lacks(&answer, &["Firm"]);
     assert_has(&project.ok(&["query", "formula"]), &["x = a / b"]);
+}
+
+#[test]
+fn code_that_opens_a_list_item_ends_at_its_fence() {
+    let steps = "Do a thing.\n\n".repeat(12);
+    let project = Project::new("");
+    project.write("raw/a.md", format!("1. ```sh\n   make\n   ```\n\n{steps}It is synced within the hour.\n"));
+    let answer = project.ok(&["query", "synced"]);
+    assert_has(&answer, &["It is synced within the hour."]);
+    assert_lacks(&answer, &["part of the code"]);
+}
+
+#[test]
+fn a_hit_says_that_it_is_deprecated() {
+    let project = Project::new(
+        "//- a.go\npackage a\n// RealIP reads a header.\n//\n// Deprecated: it can be spoofed.\nfunc RealIP() {}\n//- b.rs\n#[deprecated]\nfn old_way() {}\nfn fresh_start() {}",
+    );
+    assert_has(&project.ok(&["query", "what reads a header"]), &["a.go#RealIP :5 (deprecated)"]);
+    assert_has(&project.ok(&["query", "the old way"]), &["(deprecated)"]);
+    assert_lacks(&project.ok(&["query", "a fresh start"]), &["(deprecated)"]);
 }

@@ -107,6 +107,23 @@ fn a_refresh_offers_what_took_the_place_of_evidence_that_is_gone() {
 }
 
 #[test]
+fn a_refresh_shows_a_shortened_value_a_counted_constants_group_and_where_logic_went() {
+    let body = "\tfor _, route := range routes {\n\t\tif route.covers(path) {\n\t\t\treturn true\n\t\t}\n\t}\n\treturn false\n";
+    let project = Project::new(
+        "//- a.py\ndef f(c):\n    c.request_timeout_ms = 3000\n//- b.go\npackage b\nconst (\n\tGet = iota\n\tTrace\n)\nfunc last() int { return Trace }",
+    );
+    project.write("c.go", format!("package b\nfunc Match() bool {{\n{body}}}\n"));
+    project.cite(&["a.py#f \"c.request_timeout_ms = 3000\"", "b.go#last", "c.go#Match"]);
+    project.commit("Base");
+    project.replace("a.py", "3000", "300");
+    project.replace("b.go", "iota\n", "iota\n\tQuery\n");
+    project.write("c.go", "package b\nfunc Match() bool { return Find() }\n");
+    project.write("d.go", format!("package b\nfunc Find() bool {{\n{body}}}\n"));
+    let (_, text) = project.task(&["refresh"]);
+    assert_has(&text, &["+    c.request_timeout_ms = 300\n", "+\tQuery", "It now calls d.go#Find"]);
+}
+
+#[test]
 fn a_refresh_shows_a_constants_old_value_once_and_counts_its_statements() {
     let project = Project::new(HTTP);
     project.cite(&["src/http.py#fetch", "src/http.py#close", "src/http.py#fetch"]);
@@ -125,7 +142,7 @@ fn a_refresh_offers_no_unlike_passage_for_a_quote_that_is_gone() {
     project.cite(&["raw/k.md \"launch takes place in May\""]);
     project.commit("Base");
     project.write("raw/k.md", "The kettle is blue. Its place is on the upper shelf of a kitchen.");
-    assert_has(&project.task(&["refresh"]).1, &["It was removed, and nothing new in that file is like it."]);
+    assert_has(&project.task(&["refresh"]).1, &["It is not there, and nothing new in that file is like it."]);
 }
 
 #[test]
@@ -344,6 +361,6 @@ fn what_already_stood_beside_the_evidence_is_not_offered_in_its_place() {
     project.commit("Base");
     project.replace("a.js", "  this.ctCache = new Lru(100)\n", "");
     let (_, text) = project.task(&["refresh"]);
-    assert_has(&text, &["It was removed"]);
+    assert_has(&text, &["It is not there"]);
     assert_lacks(&text, &["Fifo"]);
 }

@@ -28,9 +28,9 @@ struct Prose<'a> {
     tables: Vec<Table>,
 }
 
-pub fn excerpts(text: &str, span: Lines, worth: &Worth, detail: usize) -> Vec<Excerpt> {
+pub fn excerpts(text: &str, extension: &str, span: Lines, worth: &Worth, detail: usize) -> Vec<Excerpt> {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    let (index, blocks, tables) = (LineIndex::new(text), markup::code_blocks(text), tables::all(&lines));
+    let (index, blocks, tables) = (LineIndex::new(text), markup::code_blocks(text), tables::all(&lines, extension));
     let prose = Prose { text, lines, index, blocks, tables };
     let inside = prose.sentences(span);
     let labelled: Vec<String> = inside.iter().map(|it| prose.with_labels(it)).collect();

@@ -107,9 +107,10 @@ fn source(
     let definition_at = |index: Option<u32>| source.outline()?.definitions.get(index? as usize);
     let definition = definition_at(index);
     let doc = definition.and_then(|it| it.doc.as_deref()).map(first_sentence);
+    let caveat = if definition.is_some_and(Definition::is_deprecated) { " (deprecated)" } else { "" };
     if let Some(it) = definition.filter(|_| detail == 0) {
         let doc = doc.map(|doc| format!(" \"{}\"", clip(&doc, 70))).unwrap_or_default();
-        return Some(Snippet { lines: it.lines, text: format!("{path}#{} :{}{doc}", it.qualified, it.line) });
+        return Some(Snippet { lines: it.lines, text: format!("{path}#{} :{}{caveat}{doc}", it.qualified, it.line) });
     }
     // A long function is indexed in parts, and the line that answers may be in any of them.
     let is_whole_function = |it: &&Definition| it.kind.is_callable() && it.lines.count() <= MOST_LINES;
@@ -121,7 +122,7 @@ fn source(
     let chosen = if has_reasons {
         of_reasons(source, &hit.reasons, definition, detail)
     } else if matches!(source.role, Role::Docs | Role::Document) {
-        prose::excerpts(&text, span, worth, detail)
+        prose::excerpts(&text, path.extension(), span, worth, detail)
     } else {
         of_code(&text, span, definition, worth, detail)
     };
@@ -136,10 +137,10 @@ fn source(
         }
         None if chosen.is_empty() => return None,
         None => place,
-        Some(it) if has_reasons => format!("{path}#{} :{}", it.qualified, it.lines),
+        Some(it) if has_reasons => format!("{path}#{} :{}{caveat}", it.qualified, it.lines),
         Some(it) => {
             let doc = doc.map(|doc| format!("\n  \"{}\"", clip(&doc, 200))).unwrap_or_default();
-            format!("{path}#{} :{}\n  {}{doc}", it.qualified, it.lines, it.signature)
+            format!("{path}#{} :{}{caveat}\n  {}{doc}", it.qualified, it.lines, it.signature)
         }
     };
     let place_of = |line: u32| source.document()?.place(line);

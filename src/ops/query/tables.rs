@@ -14,13 +14,17 @@ pub struct Table {
     blocks: Vec<(u32, Vec<u32>)>,
 }
 
-pub fn all(lines: &[&str]) -> Vec<Table> {
+/// `extension` is that of the file that the text was made from.
+pub fn all(lines: &[&str], extension: &str) -> Vec<Table> {
     let numbered: Vec<(u32, &str)> = (1..).zip(lines.iter().copied()).collect();
     let runs = numbered.chunk_by(|a, b| a.1.starts_with('|') == b.1.starts_with('|'));
-    let mut tables: Vec<Table> = runs.filter(|run| run[0].1.starts_with('|')).map(Table::of).collect();
+    let mut tables: Vec<Table> = runs
+        .filter(|run| run[0].1.starts_with('|'))
+        .map(|run| Table::of(run, matches!(extension, "md" | "markdown" | "mdx")))
+        .collect();
     let columns = |at: u32| lines[at as usize - 1].matches('|').count();
-    for at in 1..tables.len() {
-        // As on the next page of a PDF.
+    // A table that goes on after a page's end has no header there.
+    for at in (1..tables.len()).filter(|_| extension == "pdf") {
         let (before, own) = (&tables[at - 1], tables[at].lines);
         let inherited =
             before.header.filter(|&it| own.first - before.lines.last <= 2 && columns(it) == columns(own.first));
@@ -38,12 +42,12 @@ fn has_figures(row: &str) -> bool {
 }
 
 impl Table {
-    fn of(run: &[(u32, &str)]) -> Self {
+    fn of(run: &[(u32, &str)], is_written: bool) -> Self {
         let is_rule = |row: &str| row.contains("--") && !has_words(row);
         // A converter makes a header of any first row. A true one has no figures but years.
         let is_year = |cell: &str| cell.trim().parse().is_ok_and(|it: u16| (1_800..2_200).contains(&it));
         let is_header = has_words(run[0].1) && run[0].1.split('|').all(|cell| is_year(cell) || !has_figures(cell));
-        let header = run.get(1).filter(|it| is_rule(it.1) && is_header).map(|_| run[0].0);
+        let header = run.get(1).filter(|it| is_rule(it.1) && (is_written || is_header)).map(|_| run[0].0);
         let (mut blocks, mut labels) = (Vec::new(), None::<Vec<u32>>);
         for &(at, row) in run.iter().filter(|it| !is_rule(it.1)) {
             if !has_words(row) {
@@ -67,5 +71,15 @@ impl Table {
 
     pub fn labels(&self, row: u32) -> impl Iterator<Item = u32> {
         self.header.into_iter().chain(self.block_labels(row).iter().copied())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_in_a_pdf_does_a_row_of_figures_go_on_with_the_table_above() {
+        let lines = ["|Firm|Jobs|", "|---|---|", "|Acme|5|", "", "|Bolt|7|", "|---|---|", "|Cask|8|"];
+        let labels = |extension| super::all(&lines, extension)[1].labels(7).collect::<Vec<_>>();
+        assert_eq!(["pdf", "md", "docx"].map(labels), [vec![1], vec![5], vec![]]);
     }
 }
