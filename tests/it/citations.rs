@@ -162,6 +162,14 @@ fn a_commit_that_this_clone_lacks_is_unchecked_and_no_error() {
 }
 
 #[test]
+fn a_commit_that_was_cited_by_hand_is_unchecked() {
+    let project = Project::new(HTTP);
+    let commit = project.commit("Retry three times");
+    project.write("wiki/facts.md", format!("It retries.[^a]\n\n[^a]: git:{commit}\n"));
+    assert_eq!(project.statuses("facts"), ["unchecked"]);
+}
+
+#[test]
 fn constants_of_one_name_are_told_apart() {
     let project = Project::new("//- a.py\nclass A:\n    N = 1\nclass B:\n    N = 2\ndef f(): return A.N - B.N");
     project.cite(&["a.py#f"]);
@@ -342,6 +350,7 @@ fn a_quote_rests_on_the_constants_that_its_own_function_declares() {
         ("a.cs", "class A { void f(int w) {\n  const int most = 50;\n  var other = 7;\n  fit(w, most);\n} }"),
         ("a.kt", "fun f(w: Int) {\n  val most: Int = 50\n  g(most = 7)\n  fit(w, most)\n}"),
         ("a.swift", "func f(w: Int) {\n  let most = 50\n  let other = 7\n  fit(w, most)\n}"),
+        ("i.py", "def f(w):\n    most = 50\n    got = load(7)\n    fit(w, most, got)\n"),
         ("a.rb", "def f(w)\n  most = 50\n  other = 7\n  fit(w <= most)\nend"),
     ];
     for (path, code) in cases {
@@ -358,10 +367,13 @@ fn a_quote_rests_on_the_constants_that_its_own_function_declares() {
 
 #[test]
 fn local_constants_that_change_places_are_changed() {
-    let project = Project::new("//- a.py\ndef f(w):\n    most, least = 50, 1\n    fit(w, most)");
-    project.cite(&["a.py#f \"fit(w\""]);
+    let project = Project::new(
+        "//- a.py\ndef f(w):\n    most, least = 50, 1\n    fit(w, most)\n//- a.rs\nfn f() {\n    let range = (50, 1);\n    fit(range);\n}",
+    );
+    project.cite(&["a.py#f \"fit(w\"", "a.rs#f \"fit(range\""]);
     project.replace("a.py", "most, least", "least, most");
-    assert_eq!(project.statuses("facts"), ["changed"]);
+    project.replace("a.rs", "50, 1", "1, 50");
+    assert_eq!(project.statuses("facts"), ["changed"; 2]);
 }
 
 #[test]
