@@ -170,6 +170,14 @@ fn a_commit_that_was_cited_by_hand_is_unchecked() {
 }
 
 #[test]
+fn a_statement_that_was_reworded_by_hand_says_why_it_is_unchecked() {
+    let project = Project::new(HTTP);
+    project.cite(&["src/http.py#fetch"]);
+    project.replace("wiki/concepts/facts.md", "f0 holds", "f0 fails");
+    assert_has(&project.ok(&["read-page", "facts"]), &["the statement was edited after it was cited"]);
+}
+
+#[test]
 fn constants_of_one_name_are_told_apart() {
     let project = Project::new("//- a.py\nclass A:\n    N = 1\nclass B:\n    N = 2\ndef f(): return A.N - B.N");
     project.cite(&["a.py#f"]);
