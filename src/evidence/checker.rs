@@ -16,7 +16,7 @@ use crate::model::{Content, Generations, PageFile, Project, Role, Source};
 /// Files whose tokens are kept at hand.
 const KEPT_VERSIONS: usize = 48;
 /// A constant may be computed from others, to this depth.
-const CONSTANT_DEPTH: usize = 4;
+pub(super) const CONSTANT_DEPTH: usize = 4;
 pub(super) const MOST_CONSTANTS: usize = 40;
 
 #[derive(Default)]

@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::checker::MOST_CONSTANTS;
+use super::checker::{CONSTANT_DEPTH, MOST_CONSTANTS};
 use super::extract::{Version, value_of};
 use crate::base::{Digest, Lines};
 use crate::code::{Assignment, Definition, Quirk, Structure, Token};
 
-/// A local constant may be computed from others, to this depth.
-const DEPTH: usize = 4;
 const MOST_TOKENS_TO_SIGN: usize = 100;
 
 pub struct Local {
@@ -35,7 +33,7 @@ pub fn read_in(version: &Version, span: &Range<usize>) -> Vec<Local> {
     let mut known = settings_above(version, structure, span.start);
     let value = |it: &Setting| code(structure, it.assignment.sign..it.assignment.span.end);
     let (mut found, mut names) = (Vec::new(), bare_names(&structure.within(span.clone()).collect::<Vec<_>>()));
-    for _ in 0..DEPTH {
+    for _ in 0..CONSTANT_DEPTH {
         let read: Vec<_> = std::mem::take(&mut names).into_iter().filter_map(|name| known.remove_entry(name)).collect();
         let is_constant = |(name, all): &(&str, Vec<Setting>)| {
             !name.contains(char::is_lowercase) || all.iter().any(|it| is_literal(&value(it)))

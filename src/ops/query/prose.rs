@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::rank::said_in;
 use super::snippet::{Excerpt, FULL_DETAIL, LINE_CHARS, best, novelty};
 use super::tables::{self, Table};
-use crate::base::text::{LineIndex, clip, one_line};
+use crate::base::text::{LineIndex, clip, has_words, one_line};
 use crate::base::{Lines, words};
 use crate::page::{markup, sentences};
 
@@ -59,10 +59,6 @@ pub fn excerpts(text: &str, extension: &str, span: Lines, worth: &Worth, detail:
 
 fn weight(sentence: &str) -> f64 {
     if sentence.starts_with('#') { HEADING_WORTH } else { 1.0 }
-}
-
-fn has_words(line: &str) -> bool {
-    line.contains(char::is_alphanumeric)
 }
 
 impl<'a> Prose<'a> {

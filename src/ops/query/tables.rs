@@ -1,6 +1,7 @@
 //! The tables of a text, and for each row the rows that say what its cells mean.
 
 use crate::base::Lines;
+use crate::base::text::has_words;
 
 /// A caption, and the header under it.
 const MOST_LABELS: usize = 2;
@@ -31,10 +32,6 @@ pub fn all(lines: &[&str], extension: &str) -> Vec<Table> {
         tables[at].header = tables[at].header.or(inherited);
     }
     tables
-}
-
-fn has_words(row: &str) -> bool {
-    row.contains(char::is_alphanumeric)
 }
 
 fn has_figures(row: &str) -> bool {
