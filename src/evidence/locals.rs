@@ -122,7 +122,7 @@ fn names_in<'a>(head: &[&'a str], has_name_first: bool) -> Vec<&'a str> {
     let (head, has_generics) = (head.unwrap_or_default(), head.is_some_and(|it| it.contains(&"<")));
     let name = |words: &[&'a str]| match *words {
         ["const" | "var", name, ..] | [name, _] if has_name_first => Some(name),
-        [_, .., name, "[", "]"] => Some(name),
+        [.., name, "[", "]"] => Some(name),
         [.., "." | "->", _] | [] => None,
         [.., name] => Some(name),
     };

@@ -358,6 +358,7 @@ fn a_quote_rests_on_the_constants_that_its_own_function_declares() {
         ("a.cs", "class A { void f(int w) {\n  const int most = 50;\n  var other = 7;\n  fit(w, most);\n} }"),
         ("a.kt", "fun f(w: Int) {\n  val most: Int = 50\n  g(most = 7)\n  fit(w, most)\n}"),
         ("a.swift", "func f(w: Int) {\n  let most = 50\n  let other = 7\n  fit(w, most)\n}"),
+        ("b.c", "void f(int w) {\n  int most[] = 50;\n  int other = 7;\n  fit(w, most);\n}"),
         ("i.py", "def f(w):\n    most = 50\n    got = load(7)\n    fit(w, most, got)\n"),
         ("a.rb", "def f(w)\n  most = 50\n  other = 7\n  fit(w <= most)\nend"),
     ];
