@@ -50,40 +50,70 @@ pub struct Miss {
 }
 
 pub fn cases(text: &str) -> Result<Vec<Case>> {
-    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let lines = (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| !line.trim().is_empty());
     let cases: Vec<Case> = lines
         .map(|(number, line)| {
             serde_json::from_str(line).with_context(|| {
-                format!("line {number} is not like {{\"question\": \"...\", \"relevant\": [\"path\"]}}")
+                format!(
+                    "line {number} is not like {{\"question\": \"...\", \"relevant\": [\"path\"]}}"
+                )
             })
         })
         .collect::<Result<_>>()?;
-    ensure!(!cases.is_empty(), "the file holds no question: write one JSON object a line");
+    ensure!(
+        !cases.is_empty(),
+        "the file holds no question: write one JSON object a line"
+    );
     Ok(cases)
 }
 
-pub fn run(workspace: &Workspace, cases: &[Case], route: Option<Route>, call: &Call) -> Result<Answer<Scores>> {
+pub fn run(
+    workspace: &Workspace,
+    cases: &[Case],
+    route: Option<Route>,
+    call: &Call,
+) -> Result<Answer<Scores>> {
     let scored: Vec<&Case> = cases.iter().filter(|it| !it.relevant.is_empty()).collect();
-    let mut scores = Scores { questions: scored.len(), ..Scores::default() };
-    let (share, gain) = (1.0 / scored.len().max(1) as f64, |rank: usize| 1.0 / (rank as f64 + 2.0).log2());
+    let mut scores = Scores {
+        questions: scored.len(),
+        ..Scores::default()
+    };
+    let (share, gain) = (1.0 / scored.len().max(1) as f64, |rank: usize| {
+        1.0 / (rank as f64 + 2.0).log2()
+    });
     workspace.with(call.progress, |snapshot| {
         for (done, case) in scored.iter().enumerate() {
             call.progress.report("asking", done, scored.len());
-            let request =
-                Query { question: Some(case.question.clone()), limit: Some(LIMIT), route, ..Query::default() };
-            let answer = ops::query::run(snapshot, &request, call).with_context(|| format!("question {}", done + 1))?;
-            let (root, hits): (RelPath, Vec<RelPath>) =
-                (RelPath::parse(&case.root)?, answer.details.hits.into_iter().map(|it| it.path).collect());
+            let request = Query {
+                question: Some(case.question.clone()),
+                limit: Some(LIMIT),
+                route,
+                ..Query::default()
+            };
+            let answer = ops::query::run(snapshot, &request, call)
+                .with_context(|| format!("question {}", done + 1))?;
+            let (root, hits): (RelPath, Vec<RelPath>) = (
+                RelPath::parse(&case.root)?,
+                answer.details.hits.into_iter().map(|it| it.path).collect(),
+            );
             let is_scoped = |path: &RelPath| !snapshot.project.exists(path);
             let relevant = case.relevant.iter().map(|it| {
                 RelPath::parse(it).map(|path| {
-                    path.below(&root).filter(|_| is_scoped(&path)).map_or(path.clone(), |it| RelPath::root().child(it))
+                    path.below(&root)
+                        .filter(|_| is_scoped(&path))
+                        .map_or(path.clone(), |it| RelPath::root().child(it))
                 })
             });
             let relevant = relevant.collect::<Result<std::collections::BTreeSet<_>>>()?;
-            let ranks: Vec<usize> =
-                relevant.iter().filter_map(|path| hits.iter().position(|hit| hit == path)).collect();
-            let all_within = |most: usize| ranks.len() == relevant.len() && ranks.iter().all(|rank| *rank < most);
+            let ranks: Vec<usize> = relevant
+                .iter()
+                .filter_map(|path| hits.iter().position(|hit| hit == path))
+                .collect();
+            let all_within = |most: usize| {
+                ranks.len() == relevant.len() && ranks.iter().all(|rank| *rank < most)
+            };
             scores.ndcg_at_10 += share * ranks.iter().map(|&rank| gain(rank)).sum::<f64>()
                 / (0..relevant.len().min(LIMIT)).map(gain).sum::<f64>();
             for (score, is_met) in [
@@ -103,13 +133,27 @@ pub fn run(workspace: &Workspace, cases: &[Case], route: Option<Route>, call: &C
                 });
             }
         }
-        Ok(Answer { text: summary(&scores), notices: snapshot.notices(), cursor: None, details: scores })
+        Ok(Answer {
+            text: summary(&scores),
+            notices: snapshot.notices(),
+            cursor: None,
+            details: scores,
+        })
     })
 }
 
 fn summary(scores: &Scores) -> String {
-    let Scores { ndcg_at_10, accuracy_at_1, accuracy_at_3, accuracy_at_5, found, tokens, .. } = scores;
-    let [at_1, at_3, at_5, found] = [accuracy_at_1, accuracy_at_3, accuracy_at_5, found].map(|it| it * 100.0);
+    let Scores {
+        ndcg_at_10,
+        accuracy_at_1,
+        accuracy_at_3,
+        accuracy_at_5,
+        found,
+        tokens,
+        ..
+    } = scores;
+    let [at_1, at_3, at_5, found] =
+        [accuracy_at_1, accuracy_at_3, accuracy_at_5, found].map(|it| it * 100.0);
     let mut text = format!(
         "{}: NDCG@10 {ndcg_at_10:.3}; accuracy at 1, 3, 5: {at_1:.0}%, {at_3:.0}%, {at_5:.0}%; \
          a relevant file shown for {found:.0}%; {tokens:.0} tokens an answer",
@@ -117,7 +161,10 @@ fn summary(scores: &Scores) -> String {
     );
     for miss in &scores.misses {
         let (wanted, got) = (list(&miss.relevant, 3), list(miss.hits.iter().take(3), 3));
-        text += &format!("\nMiss: {} Wanted {wanted}; got {got}", clip(&one_line(&miss.question), 100));
+        text += &format!(
+            "\nMiss: {} Wanted {wanted}; got {got}",
+            clip(&one_line(&miss.question), 100)
+        );
     }
     text
 }

@@ -92,8 +92,17 @@ fn soup() -> impl Strategy<Value = String> {
 
 fn config() -> ProptestConfig {
     let usual = ProptestConfig::default();
-    let rng_seed = if usual.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { usual.rng_seed };
-    ProptestConfig { rng_seed, cases: usual.cases.max(2_000), failure_persistence: None, ..usual }
+    let rng_seed = if usual.rng_seed == RngSeed::Random {
+        RngSeed::Fixed(1)
+    } else {
+        usual.rng_seed
+    };
+    ProptestConfig {
+        rng_seed,
+        cases: usual.cases.max(2_000),
+        failure_persistence: None,
+        ..usual
+    }
 }
 
 fn path(text: &str) -> RelPath {
@@ -102,7 +111,11 @@ fn path(text: &str) -> RelPath {
 
 fn empty_wiki() -> Wiki {
     let (layout, nowhere) = (
-        Layout { wiki: path("wiki"), document_folders: vec![path("raw")], settings: Default::default() },
+        Layout {
+            wiki: path("wiki"),
+            document_folders: vec![path("raw")],
+            settings: Default::default(),
+        },
         std::env::temp_dir().join("wikic-nowhere"),
     );
     Wiki::new(Project::new(
@@ -114,16 +127,29 @@ fn empty_wiki() -> Wiki {
 
 #[test]
 fn a_stale_statement_that_stands_twice_is_saved_as_it_is() {
-    let text = "A.[^x]\n\nA.[^x]\n\n[^x]: [a.py#f](../a.py) <!-- wikic:1 163c7de4.8ae94231a842 -->\n";
-    let (wiki, file) = (empty_wiki(), PageFile::unsaved(&path("wiki/a.md"), text.into()));
-    let saving = Saving { wiki: &wiki, old: &file, was_shown: &|_, _| false, confirmed: &[], today: "" };
+    let text =
+        "A.[^x]\n\nA.[^x]\n\n[^x]: [a.py#f](../a.py) <!-- wikic:1 163c7de4.8ae94231a842 -->\n";
+    let (wiki, file) = (
+        empty_wiki(),
+        PageFile::unsaved(&path("wiki/a.md"), text.into()),
+    );
+    let saving = Saving {
+        wiki: &wiki,
+        old: &file,
+        was_shown: &|_, _| false,
+        confirmed: &[],
+        today: "",
+    };
     assert_eq!(saving.save(text.into()).unwrap().text, text);
 }
 
 #[test]
 fn a_reply_gives_its_json_after_much_code() {
     let reply = "if a { b } ".repeat(300) + "{ \"mark\": 4}";
-    assert_eq!(llm::reply::json::<serde_json::Value>(&reply).unwrap()["mark"], 4);
+    assert_eq!(
+        llm::reply::json::<serde_json::Value>(&reply).unwrap()["mark"],
+        4
+    );
 }
 
 proptest! {

@@ -18,7 +18,9 @@ pub fn call(workspace: &Workspace, request: &Request, call: &Call) -> Result<Ans
             message.unwrap_or("no message")
         ))
     });
-    outcome.map(masked).map_err(|error| anyhow!("{}", secrets::mask(&format!("{error:#}"))))
+    outcome
+        .map(masked)
+        .map_err(|error| anyhow!("{}", secrets::mask(&format!("{error:#}"))))
 }
 
 fn route(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answer> {
@@ -37,8 +39,14 @@ fn masked(mut answer: Answer) -> Answer {
     answer.notices.iter_mut().for_each(mask);
     match &mut answer.details {
         Details::Query(query) => query.hits.iter_mut().for_each(|hit| mask(&mut hit.text)),
-        Details::Lint(lint) => lint.findings.iter_mut().for_each(|finding| mask(&mut finding.message)),
-        Details::Page(page) => page.citations.iter_mut().for_each(|citation| mask(&mut citation.target)),
+        Details::Lint(lint) => lint
+            .findings
+            .iter_mut()
+            .for_each(|finding| mask(&mut finding.message)),
+        Details::Page(page) => page
+            .citations
+            .iter_mut()
+            .for_each(|citation| mask(&mut citation.target)),
         Details::Ingest(_) | Details::None(_) => {}
     }
     answer

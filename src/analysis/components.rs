@@ -31,14 +31,25 @@ impl Components {
             it.role == Role::Code && it.line_count > 0 && !it.path.as_str().starts_with('.')
         };
         for source in project.sources.values().filter(is_own) {
-            folders.entry(source.path.folder()).or_default().push((source.path.clone(), graph.weight(source)));
+            folders
+                .entry(source.path.folder())
+                .or_default()
+                .push((source.path.clone(), graph.weight(source)));
         }
         // A script or two does not make a vault a code project.
         let notes = project.content_pages().filter(|it| it.page.block.is_none());
-        if project.layout.wiki.is_root() && notes.count() > folders.values().map(Vec::len).sum::<usize>() * 5 {
+        if project.layout.wiki.is_root()
+            && notes.count() > folders.values().map(Vec::len).sum::<usize>() * 5
+        {
             folders.clear();
         }
-        let plain = |folder: &RelPath| markup::portable_name(if folder.is_root() { "root" } else { folder.as_str() });
+        let plain = |folder: &RelPath| {
+            markup::portable_name(if folder.is_root() {
+                "root"
+            } else {
+                folder.as_str()
+            })
+        };
         let page = |name: &str| project.layout.components().child(&format!("{name}.md"));
         let titled = |page: &RelPath| {
             project
@@ -49,33 +60,60 @@ impl Components {
         };
         let mut components = Self::default();
         for (folder, files) in &folders {
-            let (usual, own) =
-                (page(&plain(folder)), page(&format!("{}-{}", plain(folder), Digest::of(folder.as_str()).short(4))));
+            let (usual, own) = (
+                page(&plain(folder)),
+                page(&format!(
+                    "{}-{}",
+                    plain(folder),
+                    Digest::of(folder.as_str()).short(4)
+                )),
+            );
             // Where two folders would share a name, the one whose page has it keeps it.
             let is_anothers = titled(&usual).is_some_and(|title| {
                 title != folder.as_str()
-                    && folders.get_key_value(title.as_str()).is_some_and(|(other, _)| plain(other) == plain(folder))
+                    && folders
+                        .get_key_value(title.as_str())
+                        .is_some_and(|(other, _)| plain(other) == plain(folder))
             });
-            let page =
-                if components.folder_by_page.contains_key(&usual) || is_anothers || project.pages.contains_key(&own) {
-                    own
-                } else {
-                    usual
-                };
-            components.folder_by_page.insert(page.clone(), folder.clone());
-            let weight = total_weight(files);
+            let page = if components.folder_by_page.contains_key(&usual)
+                || is_anothers
+                || project.pages.contains_key(&own)
+            {
+                own
+            } else {
+                usual
+            };
             components
-                .by_folder
-                .insert(folder.clone(), Component { folder: folder.clone(), page, files: files.clone(), weight });
+                .folder_by_page
+                .insert(page.clone(), folder.clone());
+            let weight = total_weight(files);
+            components.by_folder.insert(
+                folder.clone(),
+                Component {
+                    folder: folder.clone(),
+                    page,
+                    files: files.clone(),
+                    weight,
+                },
+            );
         }
         components
     }
 
     /// Takes the new weights of some files.
     pub fn reweigh(&mut self, project: &Project, graph: &Graph, paths: &[RelPath]) {
-        for source in paths.iter().filter_map(|path| project.source(path.as_str())) {
-            let Some(component) = self.by_folder.get_mut(&source.path.folder()) else { continue };
-            if let Some((_, weight)) = component.files.iter_mut().find(|(path, _)| *path == source.path) {
+        for source in paths
+            .iter()
+            .filter_map(|path| project.source(path.as_str()))
+        {
+            let Some(component) = self.by_folder.get_mut(&source.path.folder()) else {
+                continue;
+            };
+            if let Some((_, weight)) = component
+                .files
+                .iter_mut()
+                .find(|(path, _)| *path == source.path)
+            {
                 *weight = graph.weight(source);
             }
             component.weight = total_weight(&component.files);
@@ -88,7 +126,11 @@ impl Components {
 
     /// Those of `folder` and below it.
     pub fn within(&self, folder: &RelPath) -> impl Iterator<Item = &Component> {
-        self.by_folder.get(folder).filter(|_| !folder.is_root()).into_iter().chain(below(&self.by_folder, folder))
+        self.by_folder
+            .get(folder)
+            .filter(|_| !folder.is_root())
+            .into_iter()
+            .chain(below(&self.by_folder, folder))
     }
 
     /// Most important first. Small changes of weight leave the order alone, so that saved pages seldom change.
@@ -100,8 +142,12 @@ impl Components {
 
     /// The deepest folder that holds most of what matters.
     pub fn main_folder(&self) -> RelPath {
-        let weight =
-            |folder: &RelPath| self.within(folder).flat_map(|it| &it.files).map(|(_, weight)| weight).sum::<f64>();
+        let weight = |folder: &RelPath| {
+            self.within(folder)
+                .flat_map(|it| &it.files)
+                .map(|(_, weight)| weight)
+                .sum::<f64>()
+        };
         let mut folder = RelPath::root();
         loop {
             let mut children: Vec<RelPath> = self
@@ -111,9 +157,12 @@ impl Components {
                 .collect();
             children.dedup();
             let own_files = self.by_folder.get(&folder).map_or(0, |it| it.files.len());
-            let is_last_stop =
-                !folder.is_root() && (own_files > 1 || children.len() > if folder.name() == "src" { 2 } else { 12 });
-            match children.into_iter().find(|child| weight(child) * 3.0 >= weight(&folder) * 2.0) {
+            let is_last_stop = !folder.is_root()
+                && (own_files > 1 || children.len() > if folder.name() == "src" { 2 } else { 12 });
+            match children
+                .into_iter()
+                .find(|child| weight(child) * 3.0 >= weight(&folder) * 2.0)
+            {
                 Some(child) if !is_last_stop => folder = child,
                 _ => return folder,
             }
@@ -122,7 +171,11 @@ impl Components {
 }
 
 fn total_weight(files: &[(RelPath, f64)]) -> f64 {
-    files.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt()
+    files
+        .iter()
+        .map(|(_, weight)| weight * weight)
+        .sum::<f64>()
+        .sqrt()
 }
 
 pub fn step(weight: f64) -> i64 {
@@ -131,13 +184,28 @@ pub fn step(weight: f64) -> i64 {
 
 /// The author's own words on a folder: its README's, or those of the file that stands for it.
 pub fn folder_doc(project: &Project, folder: &RelPath) -> Option<String> {
-    let named = [format!("{}.go", folder.name()), format!("../{}.rs", folder.name())];
-    let faces = ["mod.rs", "lib.rs", "__init__.py", "doc.go", "package-info.java", "index.ts", "index.js"]
+    let named = [
+        format!("{}.go", folder.name()),
+        format!("../{}.rs", folder.name()),
+    ];
+    let faces = [
+        "mod.rs",
+        "lib.rs",
+        "__init__.py",
+        "doc.go",
+        "package-info.java",
+        "index.ts",
+        "index.js",
+    ]
+    .into_iter()
+    .chain(named.iter().map(String::as_str));
+    let in_code = faces
         .into_iter()
-        .chain(named.iter().map(String::as_str));
-    let in_code = faces.into_iter().find_map(|name| file_doc(project.source(folder.join(name)?.as_str())?, false));
+        .find_map(|name| file_doc(project.source(folder.join(name)?.as_str())?, false));
     in_code.or_else(|| {
-        manifest::summary(&project.text_at(folder.child("README.md").as_str())?).first().map(|it| clip(it, 140))
+        manifest::summary(&project.text_at(folder.child("README.md").as_str())?)
+            .first()
+            .map(|it| clip(it, 140))
     })
 }
 
@@ -153,38 +221,66 @@ pub fn file_doc(source: &Source, or_type: bool) -> Option<String> {
             .doc
             .as_ref()
     };
-    Some(clip(&first_sentence(outline.doc.as_ref().or_else(of_type)?), 140)).filter(|it| it.contains(' '))
+    Some(clip(
+        &first_sentence(outline.doc.as_ref().or_else(of_type)?),
+        140,
+    ))
+    .filter(|it| it.contains(' '))
 }
 
 /// What a file offers at its top, most prominent first, judged by the file alone.
 pub fn main_definitions(source: &Source) -> Vec<&Definition> {
-    let Some(outline) = source.outline() else { return Vec::new() };
-    let parent = |it: &Definition| it.parent.and_then(|index| outline.definitions.get(index as usize));
+    let Some(outline) = source.outline() else {
+        return Vec::new();
+    };
+    let parent = |it: &Definition| {
+        it.parent
+            .and_then(|index| outline.definitions.get(index as usize))
+    };
     let is_top = |it: &&Definition| {
         !it.is_test
             && !matches!(it.kind, Kind::Extension | Kind::Field | Kind::Module)
             && parent(it).is_none_or(|it| it.kind == Kind::Module)
     };
     let mut all: Vec<&Definition> = outline.definitions.iter().filter(is_top).collect();
-    let types: rustc_hash::FxHashSet<&str> = all.iter().filter(|it| it.kind.is_type()).map(|it| it.name()).collect();
+    let types: rustc_hash::FxHashSet<&str> = all
+        .iter()
+        .filter(|it| it.kind.is_type())
+        .map(|it| it.name())
+        .collect();
     all.retain(|it| {
         (it.kind != Kind::Method || !types.contains(it.owner()))
             && !it.name().starts_with("__")
             && !it.signature.contains("TypeVar(")
     });
     if all.is_empty() {
-        all = outline.definitions.iter().filter(|it| it.kind == Kind::Method && !it.is_test).collect();
+        all = outline
+            .definitions
+            .iter()
+            .filter(|it| it.kind == Kind::Method && !it.is_test)
+            .collect();
     }
     let mut members: rustc_hash::FxHashMap<&str, usize> = Default::default();
-    outline.definitions.iter().for_each(|it| *members.entry(it.owner()).or_default() += 1);
+    outline
+        .definitions
+        .iter()
+        .for_each(|it| *members.entry(it.owner()).or_default() += 1);
     let prominence = |it: &Definition| match it.kind {
-        Kind::Class | Kind::Interface => 3 + members.get(it.qualified.as_str()).map_or(0, |count| count.ilog2()),
+        Kind::Class | Kind::Interface => {
+            3 + members
+                .get(it.qualified.as_str())
+                .map_or(0, |count| count.ilog2())
+        }
         Kind::Constant => 0,
         Kind::Alias => 1,
         _ => 2,
     };
     all.sort_by_key(|it| {
-        (it.visibility == Visibility::Private, it.visibility == Visibility::Internal, std::cmp::Reverse(prominence(it)))
+        (
+            it.visibility == Visibility::Private,
+            it.visibility == Visibility::Internal,
+            std::cmp::Reverse(prominence(it)),
+        )
     });
     let mut seen = rustc_hash::FxHashSet::default();
     all.retain(|it| seen.insert(&it.qualified));

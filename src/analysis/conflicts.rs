@@ -11,8 +11,10 @@ use crate::model::PageFile;
 
 /// How a writer marks a contradiction that is confirmed and not yet resolved.
 pub const CALLOUT: &str = "[!contradiction]";
-const NUMBERS: [&str; 13] =
-    ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
+const NUMBERS: [&str; 13] = [
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
+    "eleven", "twelve",
+];
 const DATES: [&str; 19] = [
     "January",
     "February",
@@ -35,7 +37,15 @@ const DATES: [&str; 19] = [
     "Sunday",
 ];
 /// A statement with one of these is history, and may differ from today's.
-const PAST: [&str; 7] = ["previously", "formerly", "superseded", "earlier", "originally", "used to", CALLOUT];
+const PAST: [&str; 7] = [
+    "previously",
+    "formerly",
+    "superseded",
+    "earlier",
+    "originally",
+    "used to",
+    CALLOUT,
+];
 /// A word that more statements share names no subject.
 const MOST_SHARERS: usize = 40;
 
@@ -62,8 +72,9 @@ struct Claim<'a> {
 fn claim(file: &PageFile, index: usize) -> Option<Claim<'_>> {
     let text = &file.page.statements.get(index)?.words;
     let (mut subject, mut values) = (String::new(), BTreeSet::new());
-    for word in
-        text.split(|c: char| !c.is_alphanumeric() && !".-_,".contains(c)).map(|word| word.trim_matches(['.', '-', ',']))
+    for word in text
+        .split(|c: char| !c.is_alphanumeric() && !".-_,".contains(c))
+        .map(|word| word.trim_matches(['.', '-', ',']))
     {
         match NUMBERS.iter().position(|it| it.eq_ignore_ascii_case(word)) {
             Some(number) => _ = values.insert(number.to_string()),
@@ -73,9 +84,15 @@ fn claim(file: &PageFile, index: usize) -> Option<Claim<'_>> {
             None => subject.extend([word, " "]),
         }
     }
-    let is_current = || !text.starts_with('|') && !PAST.iter().any(|word| text.to_lowercase().contains(word));
+    let is_current =
+        || !text.starts_with('|') && !PAST.iter().any(|word| text.to_lowercase().contains(word));
     (!values.is_empty() && is_current())
-        .then(|| Claim { file, index, subject: words::hashed_stems(&subject), values })
+        .then(|| Claim {
+            file,
+            index,
+            subject: words::hashed_stems(&subject),
+            values,
+        })
         .filter(|it| it.subject.len() >= 2)
 }
 
@@ -86,10 +103,12 @@ pub fn find(wiki: &Wiki) -> Vec<Conflict> {
         .flat_map(|file| (0..file.page.statements.len()).filter_map(|index| claim(file, index)))
         .collect();
     let mut sharers: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
-    claims
-        .iter()
-        .enumerate()
-        .for_each(|(at, claim)| claim.subject.iter().for_each(|&term| sharers.entry(term).or_default().push(at)));
+    claims.iter().enumerate().for_each(|(at, claim)| {
+        claim
+            .subject
+            .iter()
+            .for_each(|&term| sharers.entry(term).or_default().push(at))
+    });
     let mut conflicts = Vec::new();
     for (at, ours) in claims.iter().enumerate() {
         let mut groups: Vec<&Vec<usize>> = ours
@@ -99,19 +118,33 @@ pub fn find(wiki: &Wiki) -> Vec<Conflict> {
             .filter(|it| (2..=MOST_SHARERS).contains(&it.len()))
             .collect();
         groups.sort_by_key(|group| group.len());
-        let others: BTreeSet<usize> =
-            groups.into_iter().take(3).flatten().copied().filter(|&other| other > at).collect();
-        for theirs in others.into_iter().map(|other| &claims[other]).filter(|it| it.file.path != ours.file.path) {
+        let others: BTreeSet<usize> = groups
+            .into_iter()
+            .take(3)
+            .flatten()
+            .copied()
+            .filter(|&other| other > at)
+            .collect();
+        for theirs in others
+            .into_iter()
+            .map(|other| &claims[other])
+            .filter(|it| it.file.path != ours.file.path)
+        {
             let common = shared(&ours.subject, &theirs.subject);
-            let has_one_subject =
-                common >= 2 && common * 10 >= (ours.subject.len() + theirs.subject.len() - common) * 6;
+            let has_one_subject = common >= 2
+                && common * 10 >= (ours.subject.len() + theirs.subject.len() - common) * 6;
             if has_one_subject
                 && !ours.values.is_subset(&theirs.values)
                 && !theirs.values.is_subset(&ours.values)
                 && !is_marked(wiki, ours.file, theirs.file)
             {
-                let digest = Digest::of_parts([ours, theirs].map(|it| &it.file.page.statements[it.index].words));
-                conflicts.push(Conflict { sides: [ours, theirs].map(|it| (it.file.path.clone(), it.index)), digest });
+                let digest = Digest::of_parts(
+                    [ours, theirs].map(|it| &it.file.page.statements[it.index].words),
+                );
+                conflicts.push(Conflict {
+                    sides: [ours, theirs].map(|it| (it.file.path.clone(), it.index)),
+                    digest,
+                });
             }
         }
     }
@@ -121,9 +154,15 @@ pub fn find(wiki: &Wiki) -> Vec<Conflict> {
 /// Each contradiction that a page marks: its offset, and the pages that it links to.
 pub fn marked(wiki: &Wiki, file: &PageFile) -> Vec<(usize, Vec<RelPath>)> {
     let page = &file.page;
-    let starts = page.statements.iter().filter(|it| it.words.starts_with(CALLOUT)).map(|it| it.span.start);
+    let starts = page
+        .statements
+        .iter()
+        .filter(|it| it.words.starts_with(CALLOUT))
+        .map(|it| it.span.start);
     let linked = |start: usize| {
-        let end = page.text[start..].find("\n\n").map_or(page.text.len(), |length| start + length);
+        let end = page.text[start..]
+            .find("\n\n")
+            .map_or(page.text.len(), |length| start + length);
         page.written_links()
             .filter(|it| (start..end).contains(&it.span.start))
             .filter_map(|it| wiki.links().resolve(&wiki.project, &file.path, it))
@@ -133,7 +172,9 @@ pub fn marked(wiki: &Wiki, file: &PageFile) -> Vec<(usize, Vec<RelPath>)> {
 }
 
 pub fn marks(wiki: &Wiki, file: &PageFile, other: &RelPath) -> bool {
-    marked(wiki, file).iter().any(|(_, linked)| linked.contains(other))
+    marked(wiki, file)
+        .iter()
+        .any(|(_, linked)| linked.contains(other))
 }
 
 fn is_marked(wiki: &Wiki, a: &PageFile, b: &PageFile) -> bool {

@@ -38,8 +38,18 @@ pub struct Wiki {
 
 impl Wiki {
     pub fn new(project: Project) -> Self {
-        let (checker, derived_from, graph, test_graph, components, about, links, backlinks, conflicts, duplicates) =
-            Default::default();
+        let (
+            checker,
+            derived_from,
+            graph,
+            test_graph,
+            components,
+            about,
+            links,
+            backlinks,
+            conflicts,
+            duplicates,
+        ) = Default::default();
         Self {
             project,
             checker,
@@ -65,11 +75,20 @@ impl Wiki {
             self.about.take();
         }
         if now.pages != before.pages {
-            (self.conflicts, self.duplicates, self.recorded, self.components) = Default::default();
+            (
+                self.conflicts,
+                self.duplicates,
+                self.recorded,
+                self.components,
+            ) = Default::default();
             self.checker.prune(&self.project);
         }
-        if now.shape != before.shape && (self.graph.get().is_some() || self.test_graph.get().is_some()) {
-            let reach = edits.as_ref().and_then(|edits| Reach::of(&self.project, edits));
+        if now.shape != before.shape
+            && (self.graph.get().is_some() || self.test_graph.get().is_some())
+        {
+            let reach = edits
+                .as_ref()
+                .and_then(|edits| Reach::of(&self.project, edits));
             self.follow(reach.as_ref());
         }
         if now.pages != before.pages || edits.is_none() {
@@ -88,26 +107,33 @@ impl Wiki {
         }
         if let Some(graph) = self.graph.get_mut() {
             let touched = graph.update(&self.project, reach);
-            self.components.get_mut().into_iter().for_each(|it| it.reweigh(&self.project, graph, &touched));
+            self.components
+                .get_mut()
+                .into_iter()
+                .for_each(|it| it.reweigh(&self.project, graph, &touched));
         }
     }
 
     /// Of the project's own code.
     pub fn graph(&self) -> &Graph {
-        self.graph.get_or_init(|| Graph::of(&self.project, |source| source.role == Role::Code))
+        self.graph
+            .get_or_init(|| Graph::of(&self.project, |source| source.role == Role::Code))
     }
 
     /// Of its tests and examples.
     pub fn test_graph(&self) -> &Graph {
-        self.test_graph.get_or_init(|| Graph::of(&self.project, |source| source.role != Role::Code))
+        self.test_graph
+            .get_or_init(|| Graph::of(&self.project, |source| source.role != Role::Code))
     }
 
     pub fn components(&self) -> &Components {
-        self.components.get_or_init(|| Components::of(&self.project, self.graph()))
+        self.components
+            .get_or_init(|| Components::of(&self.project, self.graph()))
     }
 
     pub fn about(&self) -> &About {
-        self.about.get_or_init(|| About::of(&self.project, self.components()))
+        self.about
+            .get_or_init(|| About::of(&self.project, self.components()))
     }
 
     pub fn links(&self) -> &Links {
@@ -115,7 +141,8 @@ impl Wiki {
     }
 
     pub fn backlinks(&self) -> &Backlinks {
-        self.backlinks.get_or_init(|| Backlinks::of(&self.project, self.links()))
+        self.backlinks
+            .get_or_init(|| Backlinks::of(&self.project, self.links()))
     }
 
     pub fn conflicts(&self) -> &[conflicts::Conflict] {
@@ -123,7 +150,8 @@ impl Wiki {
     }
 
     pub fn duplicates(&self) -> &[overlap::Duplicate] {
-        self.duplicates.get_or_init(|| overlap::duplicates(&self.project))
+        self.duplicates
+            .get_or_init(|| overlap::duplicates(&self.project))
     }
 
     pub fn check(&self, file: &PageFile) -> Arc<[CheckedStatement]> {
@@ -131,7 +159,10 @@ impl Wiki {
     }
 
     pub fn stale_count(&self, file: &PageFile) -> usize {
-        self.check(file).iter().filter(|it| it.status.is_stale()).count()
+        self.check(file)
+            .iter()
+            .filter(|it| it.status.is_stale())
+            .count()
     }
 
     /// The pages with a record for a statement of these words.
@@ -139,23 +170,44 @@ impl Wiki {
         let recorded = self.recorded.get_or_init(|| {
             let mut recorded: FxHashMap<String, Vec<RelPath>> = FxHashMap::default();
             for file in self.project.content_pages() {
-                for record in file.page.footnotes.iter().filter_map(|it| Record::split(&it.content).1) {
-                    recorded.entry(record.words).or_default().push(file.path.clone());
+                for record in file
+                    .page
+                    .footnotes
+                    .iter()
+                    .filter_map(|it| Record::split(&it.content).1)
+                {
+                    recorded
+                        .entry(record.words)
+                        .or_default()
+                        .push(file.path.clone());
                 }
             }
             recorded
         });
-        let paths = recorded.get(&Record::hash_words(words)).into_iter().flatten();
-        paths.filter_map(|path| self.project.pages.get(path)).map(Arc::as_ref)
+        let paths = recorded
+            .get(&Record::hash_words(words))
+            .into_iter()
+            .flatten();
+        paths
+            .filter_map(|path| self.project.pages.get(path))
+            .map(Arc::as_ref)
     }
 
     /// The written statements whose evidence is, or was, in a file; with `lines`, on those lines of it.
-    pub fn citing(&self, source: &Source, lines: Option<crate::base::Lines>) -> Vec<(&PageFile, CheckedStatement)> {
+    pub fn citing(
+        &self,
+        source: &Source,
+        lines: Option<crate::base::Lines>,
+    ) -> Vec<(&PageFile, CheckedStatement)> {
         // Evidence that moved here is cited under another path, but under a name that this file has.
         let has_moved_here = |content: &str| {
-            let name = content.split_once("](").and_then(|(label, _)| label.rsplit_once('#')).map(|(_, name)| name);
-            name.zip(source.outline())
-                .is_some_and(|(name, outline)| outline.definitions.iter().any(|it| it.qualified == name))
+            let name = content
+                .split_once("](")
+                .and_then(|(label, _)| label.rsplit_once('#'))
+                .map(|(_, name)| name);
+            name.zip(source.outline()).is_some_and(|(name, outline)| {
+                outline.definitions.iter().any(|it| it.qualified == name)
+            })
         };
         let file_hash = format!(".s{}", source.digest.short(6));
         let is_small = self.project.pages.len() < 2_000;
@@ -163,8 +215,10 @@ impl Wiki {
             content.contains(source.path.name())
                 || (is_small && (content.contains(&file_hash) || has_moved_here(content)))
         };
-        let pages =
-            self.project.content_pages().filter(|file| file.page.footnotes.iter().any(|it| may_cite(&it.content)));
+        let pages = self
+            .project
+            .content_pages()
+            .filter(|file| file.page.footnotes.iter().any(|it| may_cite(&it.content)));
         let cites = |statement: &&CheckedStatement| {
             statement.citations.iter().any(|it| {
                 it.path().or(it.citation.target.path()) == Some(&source.path)
@@ -172,7 +226,13 @@ impl Wiki {
             })
         };
         pages
-            .flat_map(|file| self.check(file).iter().filter(cites).map(|it| (file, it.clone())).collect::<Vec<_>>())
+            .flat_map(|file| {
+                self.check(file)
+                    .iter()
+                    .filter(cites)
+                    .map(|it| (file, it.clone()))
+                    .collect::<Vec<_>>()
+            })
             .collect()
     }
 }

@@ -16,7 +16,11 @@ pub struct Footnotes {
 impl Footnotes {
     pub fn avoiding<'a>(pages: impl IntoIterator<Item = &'a Page>) -> Self {
         Self {
-            taken: pages.into_iter().flat_map(|page| &page.footnotes).map(|it| it.label.clone()).collect(),
+            taken: pages
+                .into_iter()
+                .flat_map(|page| &page.footnotes)
+                .map(|it| it.label.clone())
+                .collect(),
             ..Self::default()
         }
     }
@@ -44,11 +48,17 @@ impl Footnotes {
                 .take(5)
                 .enumerate()
                 .map(|(at, byte)| {
-                    char::from(b"abcdefghjkmnpqrstuvwxyz23456789"[usize::from(*byte) % if at == 0 { 23 } else { 31 }])
+                    char::from(
+                        b"abcdefghjkmnpqrstuvwxyz23456789"
+                            [usize::from(*byte) % if at == 0 { 23 } else { 31 }],
+                    )
                 })
                 .collect::<String>()
         };
-        let label = (0..).map(label).find(|it| !self.taken.contains(it) && !self.has(it)).unwrap_or_default();
+        let label = (0..)
+            .map(label)
+            .find(|it| !self.taken.contains(it) && !self.has(it))
+            .unwrap_or_default();
         self.set(mark, &label, content);
     }
 
@@ -74,24 +84,52 @@ impl Footnotes {
             edits.push((span.start - usize::from(leaves_gap)..span.end, lines));
         }
         let text = markup::spliced(&page.text, edits);
-        if self.contents.is_empty() { text } else { self.define(&Page::parse(text)) }
+        if self.contents.is_empty() {
+            text
+        } else {
+            self.define(&Page::parse(text))
+        }
     }
 
     fn define(mut self, page: &Page) -> String {
         let mut by_end: BTreeMap<usize, String> = BTreeMap::new();
         for mark in page.statements.iter().flat_map(|it| &it.marks) {
-            let Some(content) = self.contents.remove(&mark.label) else { continue };
+            let Some(content) = self.contents.remove(&mark.label) else {
+                continue;
+            };
             let next_heading = page
                 .sections
-                .get(page.sections.partition_point(|it| it.span.start < mark.span.start))
+                .get(
+                    page.sections
+                        .partition_point(|it| it.span.start < mark.span.start),
+                )
                 .map(|it| it.span.start);
-            let block = page.block.as_ref().map(|it| it.span.start).filter(|&start| start > mark.span.start);
-            let end = next_heading.into_iter().chain(block).min().unwrap_or(page.text.len());
-            *by_end.entry(page.text[..end].trim_end().len()).or_default() += &format!("\n[^{}]: {content}", mark.label);
+            let block = page
+                .block
+                .as_ref()
+                .map(|it| it.span.start)
+                .filter(|&start| start > mark.span.start);
+            let end = next_heading
+                .into_iter()
+                .chain(block)
+                .min()
+                .unwrap_or(page.text.len());
+            *by_end.entry(page.text[..end].trim_end().len()).or_default() +=
+                &format!("\n[^{}]: {content}", mark.label);
         }
         let edits = by_end.into_iter().map(|(end, lines)| {
-            let gap = if page.footnote_at(end.saturating_sub(1)).is_some() { "" } else { "\n" };
-            (end..end, format!("{gap}{lines}{}", if end == page.text.len() { "\n" } else { "" }))
+            let gap = if page.footnote_at(end.saturating_sub(1)).is_some() {
+                ""
+            } else {
+                "\n"
+            };
+            (
+                end..end,
+                format!(
+                    "{gap}{lines}{}",
+                    if end == page.text.len() { "\n" } else { "" }
+                ),
+            )
         });
         markup::spliced(&page.text, edits.collect())
     }

@@ -18,7 +18,9 @@ impl Digest {
         let mut hasher = blake3::Hasher::new();
         for part in parts {
             let part = part.as_ref();
-            hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+            hasher
+                .update(&(part.len() as u64).to_le_bytes())
+                .update(part);
         }
         Self::finish(&hasher)
     }

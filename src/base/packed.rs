@@ -17,7 +17,10 @@ pub struct Packed<T> {
 
 impl<T: Serialize> Packed<T> {
     pub fn of(items: &[T]) -> Self {
-        Self { bytes: postcard::to_stdvec(items).unwrap_or_default().into(), items: OnceLock::new() }
+        Self {
+            bytes: postcard::to_stdvec(items).unwrap_or_default().into(),
+            items: OnceLock::new(),
+        }
     }
 }
 
@@ -32,13 +35,17 @@ impl<T: DeserializeOwned> Deref for Packed<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        self.items.get_or_init(|| postcard::from_bytes(&self.bytes).unwrap_or_default())
+        self.items
+            .get_or_init(|| postcard::from_bytes(&self.bytes).unwrap_or_default())
     }
 }
 
 impl<T> Default for Packed<T> {
     fn default() -> Self {
-        Self { bytes: Box::default(), items: OnceLock::new() }
+        Self {
+            bytes: Box::default(),
+            items: OnceLock::new(),
+        }
     }
 }
 

@@ -23,7 +23,8 @@ impl RelPath {
     /// Reads a path that someone typed, with either kind of separator.
     pub fn parse(typed: &str) -> Result<Self> {
         let unified = typed.trim().replace('\\', "/");
-        let has_drive = matches!(unified.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+        let has_drive =
+            matches!(unified.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
         if unified.starts_with('/') || has_drive {
             bail!("`{typed}` is an absolute path: give it relative to the project's root");
         }
@@ -62,7 +63,9 @@ impl RelPath {
 
     /// This folder's entry of a name that we chose ourselves; a name that would climb out gives the folder itself.
     pub fn child(&self, name: &str) -> Self {
-        self.join(name).filter(|path| path.is_within(self)).unwrap_or_else(|| self.clone())
+        self.join(name)
+            .filter(|path| path.is_within(self))
+            .unwrap_or_else(|| self.clone())
     }
 
     pub fn as_str(&self) -> &str {
@@ -93,7 +96,11 @@ impl RelPath {
     }
 
     pub fn name(&self) -> &str {
-        &self.0[self.0.bytes().rposition(|byte| byte == b'/').map_or(0, |at| at + 1)..]
+        &self.0[self
+            .0
+            .bytes()
+            .rposition(|byte| byte == b'/')
+            .map_or(0, |at| at + 1)..]
     }
 
     /// The name without its last extension.
@@ -108,7 +115,9 @@ impl RelPath {
 
     fn split_name(&self) -> (&str, &str) {
         let name = self.name();
-        name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+        name.rsplit_once('.')
+            .filter(|(stem, _)| !stem.is_empty())
+            .unwrap_or((name, ""))
     }
 
     /// Whether this is `folder` or lies below it.
@@ -122,18 +131,36 @@ impl RelPath {
             return Some(&self.0);
         }
         let rest = self.0.strip_prefix(&*folder.0)?;
-        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+        if rest.is_empty() {
+            Some(rest)
+        } else {
+            rest.strip_prefix('/')
+        }
     }
 
     /// The way from `folder` to this path, with `..` where needed.
     pub fn seen_from(&self, folder: &Self) -> String {
-        let shared = self.parts().zip(folder.parts()).take_while(|(ours, theirs)| ours == theirs).count();
-        let way: Vec<&str> = folder.parts().skip(shared).map(|_| "..").chain(self.parts().skip(shared)).collect();
-        if way.is_empty() { ".".to_owned() } else { way.join("/") }
+        let shared = self
+            .parts()
+            .zip(folder.parts())
+            .take_while(|(ours, theirs)| ours == theirs)
+            .count();
+        let way: Vec<&str> = folder
+            .parts()
+            .skip(shared)
+            .map(|_| "..")
+            .chain(self.parts().skip(shared))
+            .collect();
+        if way.is_empty() {
+            ".".to_owned()
+        } else {
+            way.join("/")
+        }
     }
 
     pub fn under(&self, root: &Path) -> PathBuf {
-        self.parts().fold(root.to_owned(), |path, part| path.join(part))
+        self.parts()
+            .fold(root.to_owned(), |path, part| path.join(part))
     }
 }
 
@@ -141,7 +168,9 @@ impl TryFrom<String> for RelPath {
     type Error = String;
 
     fn try_from(stored: String) -> Result<Self, String> {
-        let path = Self::root().join(&stored).filter(|path| path.as_str() == stored);
+        let path = Self::root()
+            .join(&stored)
+            .filter(|path| path.as_str() == stored);
         path.ok_or_else(|| format!("`{stored}` is not a plain path inside the root"))
     }
 }
@@ -184,7 +213,10 @@ mod tests {
 
     #[test]
     fn a_typed_path_is_normalised_or_refused() {
-        assert_eq!(RelPath::parse("./src\\a/../b.rs").unwrap().as_str(), "src/b.rs");
+        assert_eq!(
+            RelPath::parse("./src\\a/../b.rs").unwrap().as_str(),
+            "src/b.rs"
+        );
         for outside in ["../x", "a/../../x", "/etc/passwd", "C:\\x"] {
             assert!(RelPath::parse(outside).is_err(), "{outside}");
         }
@@ -194,8 +226,17 @@ mod tests {
     fn paths_relate_by_whole_parts() {
         let path = |text| RelPath::parse(text).unwrap();
         assert!(!path("src2/a").is_within(&path("src")));
-        assert_eq!(path("src/a.rs").seen_from(&path("wiki/concepts")), "../../src/a.rs");
-        assert_eq!(path("a/b/c").ancestors().collect::<Vec<_>>(), [path("a/b"), path("a"), path("")]);
-        assert_eq!((path(".env").stem(), path("a.d.ts").extension()), (".env", "ts"));
+        assert_eq!(
+            path("src/a.rs").seen_from(&path("wiki/concepts")),
+            "../../src/a.rs"
+        );
+        assert_eq!(
+            path("a/b/c").ancestors().collect::<Vec<_>>(),
+            [path("a/b"), path("a"), path("")]
+        );
+        assert_eq!(
+            (path(".env").stem(), path("a.d.ts").extension()),
+            (".env", "ts")
+        );
     }
 }

@@ -31,15 +31,25 @@ const ISSUED: &[&str] = &[
 type Rule<Pattern> = (Pattern, fn(&str) -> bool);
 
 static RULES: LazyLock<Vec<Rule<Regex>>> = LazyLock::new(|| {
-    let named =
-        r#"(?i-u:key|secret|token|password|passwd|bearer)["']?(?: is | ?[:=]{1,2} ?| )["']?([A-Za-z0-9+/_=-]{20,})"#;
+    let named = r#"(?i-u:key|secret|token|password|passwd|bearer)["']?(?: is | ?[:=]{1,2} ?| )["']?([A-Za-z0-9+/_=-]{20,})"#;
     let rules: [Rule<String>; 4] = [
-        (r"PRIVATE KEY(?: BLOCK)?-----((?:[A-Za-z0-9+/=\\\n ]){40,})".into(), |_| true),
-        (format!(r"(?-u:\b)({})", ISSUED.join("|")), |key| key.contains(|c: char| !c.is_ascii_lowercase() && c != '-')),
-        (r"://[A-Za-z0-9._-]+:([A-Za-z0-9._~%+!-]{12,})@".into(), looks_random),
+        (
+            r"PRIVATE KEY(?: BLOCK)?-----((?:[A-Za-z0-9+/=\\\n ]){40,})".into(),
+            |_| true,
+        ),
+        (format!(r"(?-u:\b)({})", ISSUED.join("|")), |key| {
+            key.contains(|c: char| !c.is_ascii_lowercase() && c != '-')
+        }),
+        (
+            r"://[A-Za-z0-9._-]+:([A-Za-z0-9._~%+!-]{12,})@".into(),
+            looks_random,
+        ),
         (named.into(), looks_random),
     ];
-    rules.into_iter().map(|(source, is_secret)| (super::text::pattern(&source), is_secret)).collect()
+    rules
+        .into_iter()
+        .map(|(source, is_secret)| (super::text::pattern(&source), is_secret))
+        .collect()
 });
 
 /// `text` with each secret replaced by a mask. Line numbers stay as they were.
@@ -50,7 +60,10 @@ pub fn mask(text: &str) -> Cow<'_, str> {
             let whole = found.get_match();
             match found.get(1).filter(|secret| is_secret(secret.as_str())) {
                 Some(secret) => {
-                    let (before, after) = (&masked[whole.start()..secret.start()], &masked[secret.end()..whole.end()]);
+                    let (before, after) = (
+                        &masked[whole.start()..secret.start()],
+                        &masked[secret.end()..whole.end()],
+                    );
                     format!("{before}{}{after}", mask_for(secret.as_str()))
                 }
                 None => whole.as_str().to_owned(),
@@ -71,14 +84,24 @@ pub fn is_masked(text: &str) -> bool {
 
 /// Sixteen bits of hash show that a key was replaced, and tell nothing of a random one.
 fn mask_for(secret: &str) -> String {
-    format!("{MASK}{}{}", Digest::of(secret).short(4), "\n".repeat(secret.matches('\n').count()))
+    format!(
+        "{MASK}{}{}",
+        Digest::of(secret).short(4),
+        "\n".repeat(secret.matches('\n').count())
+    )
 }
 
 /// Random strings keep switching between digits, capitals and small letters; names seldom do.
 fn looks_random(value: &str) -> bool {
     let bytes = value.as_bytes();
-    let digit_edges = bytes.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
-    let humps = bytes.windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count();
+    let digit_edges = bytes
+        .windows(2)
+        .filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit())
+        .count();
+    let humps = bytes
+        .windows(2)
+        .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+        .count();
     !value.contains(MASK) && digit_edges >= 2 && (digit_edges + humps) * 5 >= bytes.len()
 }
 
@@ -89,10 +112,23 @@ mod tests {
     #[test]
     fn keys_are_masked_and_lines_stay() {
         let issued = format!("sk-{}", "Ab1".repeat(10));
-        let pem = format!("-----BEGIN {0}-----\n{1}\n{1}\n-----END {0}-----", "PRIVATE KEY", "QUJD".repeat(16));
-        let text = format!("a = \"{issued}\"\n{pem}\napi_key: {0}\npostgres://app:{0}@db", "x9Y2".repeat(6));
+        let pem = format!(
+            "-----BEGIN {0}-----\n{1}\n{1}\n-----END {0}-----",
+            "PRIVATE KEY",
+            "QUJD".repeat(16)
+        );
+        let text = format!(
+            "a = \"{issued}\"\n{pem}\napi_key: {0}\npostgres://app:{0}@db",
+            "x9Y2".repeat(6)
+        );
         let masked = mask(&text);
-        assert!(is_masked(&masked) && !["Ab1", "QUJD", "x9Y2"].iter().any(|part| masked.contains(part)), "{masked}");
+        assert!(
+            is_masked(&masked)
+                && !["Ab1", "QUJD", "x9Y2"]
+                    .iter()
+                    .any(|part| masked.contains(part)),
+            "{masked}"
+        );
         assert_eq!(masked.lines().count(), text.lines().count());
         assert_eq!(mask(&masked), masked);
     }

@@ -5,7 +5,19 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 /// The first and the last line of a passage, counted from 1. In JSON, `[first, last]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+)]
 #[serde(from = "[u32; 2]", into = "[u32; 2]")]
 pub struct Lines {
     pub first: u32,
@@ -14,7 +26,10 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(first: u32, last: u32) -> Self {
-        Self { first, last: last.max(first) }
+        Self {
+            first,
+            last: last.max(first),
+        }
     }
 
     pub fn one(line: u32) -> Self {
@@ -35,7 +50,10 @@ impl Lines {
 
     /// These lines of `text` with their numbers, as far as the text has them.
     pub fn of(self, text: &str) -> impl Iterator<Item = (u32, &str)> {
-        (1..).zip(text.lines()).skip(self.first.saturating_sub(1) as usize).take(self.count() as usize)
+        (1..)
+            .zip(text.lines())
+            .skip(self.first.saturating_sub(1) as usize)
+            .take(self.count() as usize)
     }
 }
 
@@ -53,7 +71,11 @@ impl From<Lines> for [u32; 2] {
 
 impl fmt::Display for Lines {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.first == self.last { write!(f, "{}", self.first) } else { write!(f, "{}-{}", self.first, self.last) }
+        if self.first == self.last {
+            write!(f, "{}", self.first)
+        } else {
+            write!(f, "{}-{}", self.first, self.last)
+        }
     }
 }
 
@@ -65,7 +87,9 @@ pub struct LineIndex {
 
 impl LineIndex {
     pub fn new(text: &str) -> Self {
-        Self { breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
+        Self {
+            breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
+        }
     }
 
     pub fn line(&self, offset: usize) -> u32 {
@@ -84,7 +108,9 @@ pub fn pattern(source: &str) -> regex::Regex {
 
 /// The words of `text` with one space between them, and no control characters.
 pub fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
 }
 
@@ -94,18 +120,29 @@ pub fn has_words(text: &str) -> bool {
 
 /// At most `max_chars` characters and an ellipsis, cut at a space where one is near.
 pub fn clip(text: &str, max_chars: usize) -> String {
-    let Some((end, _)) = text.char_indices().nth(max_chars) else { return text.to_owned() };
-    let end = text[..end].rfind(' ').filter(|&space| space * 3 > end * 2).unwrap_or(end);
+    let Some((end, _)) = text.char_indices().nth(max_chars) else {
+        return text.to_owned();
+    };
+    let end = text[..end]
+        .rfind(' ')
+        .filter(|&space| space * 3 > end * 2)
+        .unwrap_or(end);
     format!("{}…", text[..end].trim_end_matches([' ', ',', ';', ':']))
 }
 
 /// The first sentence of the first paragraph, on one line.
 pub fn first_sentence(text: &str) -> String {
     let paragraph = one_line(text.trim_start().split("\n\n").next().unwrap_or_default());
-    let is_abbreviation = |before: &str| ["e.g", "i.e", "etc", " vs", " cf"].iter().any(|a| before.ends_with(a));
+    let is_abbreviation = |before: &str| {
+        ["e.g", "i.e", "etc", " vs", " cf"]
+            .iter()
+            .any(|a| before.ends_with(a))
+    };
     let end = paragraph.char_indices().find(|&(at, c)| match c {
         '。' | '！' | '？' => true,
-        '.' | '!' | '?' => paragraph[at + 1..].starts_with(' ') && !is_abbreviation(&paragraph[..at]),
+        '.' | '!' | '?' => {
+            paragraph[at + 1..].starts_with(' ') && !is_abbreviation(&paragraph[..at])
+        }
         _ => false,
     });
     match end {
@@ -122,7 +159,12 @@ pub fn count(number: usize, noun: &str) -> String {
 /// `a, b, c, and 4 more`.
 pub fn list(items: impl IntoIterator<Item = impl fmt::Display>, most: usize) -> String {
     let mut items = items.into_iter();
-    let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    let shown = items
+        .by_ref()
+        .take(most)
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(", ");
     match items.count() {
         0 => shown,
         rest => format!("{shown}, and {rest} more"),
@@ -133,13 +175,25 @@ pub fn list(items: impl IntoIterator<Item = impl fmt::Display>, most: usize) -> 
 pub fn fenced(language: &str, content: &str) -> String {
     let longest_run = content.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", content.trim_end_matches('\n'))
+    format!(
+        "{fence}{language}\n{}\n{fence}",
+        content.trim_end_matches('\n')
+    )
 }
 
 /// Up to `most` candidates that `wanted` may be a slip for, nearest first. A candidate's last part counts too.
-pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>, most: usize) -> Vec<&'a str> {
+pub fn nearest<'a>(
+    wanted: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    most: usize,
+) -> Vec<&'a str> {
     let wanted: String = wanted.to_lowercase().chars().take(200).collect();
-    let tail = |name: &str| name.rsplit(['/', '#']).next().unwrap_or_default().to_owned();
+    let tail = |name: &str| {
+        name.rsplit(['/', '#'])
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
     let wanted_tail = tail(&wanted);
     let similarity = |candidate: &str| {
         let candidate: String = candidate.to_lowercase().chars().take(200).collect();
@@ -147,13 +201,24 @@ pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>, 
         let holds_it = wanted_tail.len() > 2 && own_tail.contains(&wanted_tail);
         let by_tail = strsim::normalized_damerau_levenshtein(&wanted_tail, &own_tail);
         let by_tail = if holds_it { by_tail.max(0.7) } else { by_tail };
-        if by_tail < 0.4 { 0.0 } else { by_tail * 0.8 + strsim::normalized_levenshtein(&wanted, &candidate) * 0.2 }
+        if by_tail < 0.4 {
+            0.0
+        } else {
+            by_tail * 0.8 + strsim::normalized_levenshtein(&wanted, &candidate) * 0.2
+        }
     };
-    let mut scored: Vec<(f64, &str)> =
-        candidates.into_iter().map(|name| (similarity(name), name)).filter(|(score, _)| *score >= 0.5).collect();
+    let mut scored: Vec<(f64, &str)> = candidates
+        .into_iter()
+        .map(|name| (similarity(name), name))
+        .filter(|(score, _)| *score >= 0.5)
+        .collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
     scored.dedup();
-    scored.into_iter().take(most).map(|(_, name)| name).collect()
+    scored
+        .into_iter()
+        .take(most)
+        .map(|(_, name)| name)
+        .collect()
 }
 
 #[cfg(test)]
@@ -162,7 +227,10 @@ mod tests {
 
     #[test]
     fn a_sentence_ends_at_its_stop_but_not_at_an_abbreviation() {
-        assert_eq!(first_sentence("Reads v1.2 files,\ne.g. logs. More.\n"), "Reads v1.2 files, e.g. logs.");
+        assert_eq!(
+            first_sentence("Reads v1.2 files,\ne.g. logs. More.\n"),
+            "Reads v1.2 files, e.g. logs."
+        );
         assert_eq!(first_sentence("缓存。其他"), "缓存。");
     }
 

@@ -26,7 +26,11 @@ pub fn prefix(text: &str, budget: usize) -> &str {
     let (mut fits, mut too_long) = (0, text.len().min(budget.saturating_mul(40)) + 1);
     while too_long - fits > 1 {
         let middle = (fits + too_long) / 2;
-        if estimate(&text[..text.floor_char_boundary(middle)]) <= budget { fits = middle } else { too_long = middle }
+        if estimate(&text[..text.floor_char_boundary(middle)]) <= budget {
+            fits = middle
+        } else {
+            too_long = middle
+        }
     }
     &text[..text.floor_char_boundary(fits)]
 }
@@ -62,9 +66,19 @@ impl Class {
             // A line break joins the punctuation before it, and one space or mark joins the word after it.
             Self::Break if before == Some(Self::Punctuation) => 0.15 + length / 16.0,
             Self::Break => 1.0 + length / 16.0,
-            Self::Space => f32::from(run != " ") + f32::from(after == Some(Self::Digit)) + (length / 24.0).floor(),
-            Self::Punctuation if run.len() == 1 && after == Some(Self::Letter) && before != Some(Self::Space) => 0.35,
-            Self::Punctuation if run.len() > 3 && run.bytes().all(|b| b == run.as_bytes()[0]) => 1.0 + length / 6.0,
+            Self::Space => {
+                f32::from(run != " ")
+                    + f32::from(after == Some(Self::Digit))
+                    + (length / 24.0).floor()
+            }
+            Self::Punctuation
+                if run.len() == 1 && after == Some(Self::Letter) && before != Some(Self::Space) =>
+            {
+                0.35
+            }
+            Self::Punctuation if run.len() > 3 && run.bytes().all(|b| b == run.as_bytes()[0]) => {
+                1.0 + length / 6.0
+            }
             Self::Punctuation => (length * 0.55).max(1.0),
             Self::Other => run.chars().map(script_cost).sum::<f32>().max(1.0),
         }
@@ -74,7 +88,12 @@ impl Class {
 /// A word ends where a small letter meets a capital.
 fn word_length(text: &str) -> usize {
     let capitals = text.bytes().take_while(u8::is_ascii_uppercase).count();
-    capitals + text.bytes().skip(capitals).take_while(u8::is_ascii_lowercase).count()
+    capitals
+        + text
+            .bytes()
+            .skip(capitals)
+            .take_while(u8::is_ascii_lowercase)
+            .count()
 }
 
 fn word_cost(word: &str, follows_space: bool) -> f32 {

@@ -19,6 +19,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        Output::new(&ask::run(&shell.workspace, &self.question, self.save, &shell.call())?, false)
+        Output::new(
+            &ask::run(&shell.workspace, &self.question, self.save, &shell.call())?,
+            false,
+        )
     }
 }

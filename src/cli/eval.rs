@@ -34,16 +34,38 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let bytes = std::fs::read(&self.file).with_context(|| format!("cannot read {}", self.file.display()))?;
-        let cases =
-            eval::cases(&encoding::decode(&bytes).context("the questions are not text: give a JSON Lines file")?)?;
-        let mut answer = eval::run(&shell.workspace, &cases, self.route.map(Into::into), &shell.call())?;
+        let bytes = std::fs::read(&self.file)
+            .with_context(|| format!("cannot read {}", self.file.display()))?;
+        let cases = eval::cases(
+            &encoding::decode(&bytes)
+                .context("the questions are not text: give a JSON Lines file")?,
+        )?;
+        let mut answer = eval::run(
+            &shell.workspace,
+            &cases,
+            self.route.map(Into::into),
+            &shell.call(),
+        )?;
         if self.judge {
-            let questions = cases.iter().map(|it| (it.question.as_str(), it.answer.as_deref()));
-            let judged = generate::judge::answers(&shell.workspace, questions, self.max_total_tokens, &shell.call())?;
+            let questions = cases
+                .iter()
+                .map(|it| (it.question.as_str(), it.answer.as_deref()));
+            let judged = generate::judge::answers(
+                &shell.workspace,
+                questions,
+                self.max_total_tokens,
+                &shell.call(),
+            )?;
             answer.text += &format!("\n{}", judged.summary());
             answer.details.judge = Some(judged);
         }
-        Output::new(&answer, answer.details.judge.as_ref().is_some_and(|it| !it.errors.is_empty()))
+        Output::new(
+            &answer,
+            answer
+                .details
+                .judge
+                .as_ref()
+                .is_some_and(|it| !it.errors.is_empty()),
+        )
     }
 }

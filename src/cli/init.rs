@@ -10,7 +10,9 @@ const WORKFLOW: &str = include_str!("workflow.yml");
 
 /// Save the wiki, and point to it from AGENTS.md and CLAUDE.md
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  wikic init\n  wikic init --wiki docs/wiki --dry-run\n  wikic init --workflow")]
+#[command(
+    after_help = "Examples:\n  wikic init\n  wikic init --wiki docs/wiki --dry-run\n  wikic init --workflow"
+)]
 pub struct Args {
     /// Show what would be written, and write nothing
     #[arg(long)]
@@ -22,10 +24,20 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let workflow =
-            self.workflow.then(|| (RelPath::root().child(".github/workflows/wikic.yml"), WORKFLOW.to_owned()));
+        let workflow = self.workflow.then(|| {
+            (
+                RelPath::root().child(".github/workflows/wikic.yml"),
+                WORKFLOW.to_owned(),
+            )
+        });
         Output::of(
-            &ingest::init(&shell.workspace, self.dry_run, workflow.as_slice(), &shell.call())?.map(Details::Ingest),
+            &ingest::init(
+                &shell.workspace,
+                self.dry_run,
+                workflow.as_slice(),
+                &shell.call(),
+            )?
+            .map(Details::Ingest),
         )
     }
 }

@@ -40,6 +40,14 @@ impl Args {
             is_dry_run: self.dry_run,
         };
         let (text, changed) = install::run(&self.clients, &options)?;
-        Output::new(&Answer { text, notices: Vec::new(), cursor: None, details: Installed { changed } }, false)
+        Output::new(
+            &Answer {
+                text,
+                notices: Vec::new(),
+                cursor: None,
+                details: Installed { changed },
+            },
+            false,
+        )
     }
 }

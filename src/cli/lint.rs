@@ -55,21 +55,47 @@ enum Format {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let Self { path, path_flag, rule, fix, judge, max_total_tokens, format, budget, cursor } = self;
+        let Self {
+            path,
+            path_flag,
+            rule,
+            fix,
+            judge,
+            max_total_tokens,
+            format,
+            budget,
+            cursor,
+        } = self;
         let path = path.or(path_flag);
-        let lint = Request::Lint(Lint { path: path.clone(), rule, budget, cursor });
+        let lint = Request::Lint(Lint {
+            path: path.clone(),
+            rule,
+            budget,
+            cursor,
+        });
         // Linting first refuses a wrong argument before any fix is written.
         let mut answer = shell.answer(&lint)?;
         if fix {
-            let fixed = shell.answer(&Request::Ingest(Ingest { action: Some(Action::Fix), ..Ingest::default() }))?;
+            let fixed = shell.answer(&Request::Ingest(Ingest {
+                action: Some(Action::Fix),
+                ..Ingest::default()
+            }))?;
             answer = shell.answer(&lint)?;
             answer.text = format!("{}\n\n{}", fixed.text, answer.text);
         }
         if let (true, Details::Lint(details)) = (judge, &answer.details) {
-            let judged = judge::findings(&shell.workspace, path.as_deref(), max_total_tokens, &shell.call())?;
-            answer =
-                ops::lint::report([judged, details.findings.clone()].concat(), Reply::unlimited(answer.notices), None)?
-                    .map(Details::Lint);
+            let judged = judge::findings(
+                &shell.workspace,
+                path.as_deref(),
+                max_total_tokens,
+                &shell.call(),
+            )?;
+            answer = ops::lint::report(
+                [judged, details.findings.clone()].concat(),
+                Reply::unlimited(answer.notices),
+                None,
+            )?
+            .map(Details::Lint);
         }
         if format == Format::Github {
             answer.text = annotations(&answer, &place_in_checkout(&shell.root()?));
@@ -80,22 +106,36 @@ impl Args {
 
 fn rules_help() -> String {
     let line = |rule: &Rule| {
-        format!("  {} ({})\n      {}\n", rule.name, format!("{:?}", rule.severity).to_lowercase(), rule.explanation)
+        format!(
+            "  {} ({})\n      {}\n",
+            rule.name,
+            format!("{:?}", rule.severity).to_lowercase(),
+            rule.explanation
+        )
     };
     format!("Rules:\n{}", RULES.iter().map(line).collect::<String>())
 }
 
 /// GitHub wants paths from the top of the checkout, of which the root may be a part.
 fn place_in_checkout(root: &Path) -> RelPath {
-    let checkout = std::env::var_os("GITHUB_WORKSPACE").map_or_else(|| PathBuf::from("."), PathBuf::from);
-    let place = dunce::canonicalize(checkout).ok().and_then(|top| RelPath::from_relative(root.strip_prefix(top).ok()?));
+    let checkout =
+        std::env::var_os("GITHUB_WORKSPACE").map_or_else(|| PathBuf::from("."), PathBuf::from);
+    let place = dunce::canonicalize(checkout)
+        .ok()
+        .and_then(|top| RelPath::from_relative(root.strip_prefix(top).ok()?));
     place.unwrap_or_else(RelPath::root)
 }
 
 /// One workflow command a line. Content is escaped, or a page could issue commands of its own.
 fn annotations(answer: &Answer, root: &RelPath) -> String {
-    let Details::Lint(lint) = &answer.details else { return String::new() };
-    let escaped = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let Details::Lint(lint) = &answer.details else {
+        return String::new();
+    };
+    let escaped = |text: &str| {
+        text.replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A")
+    };
     let property = |text: &str| escaped(text).replace(':', "%3A").replace(',', "%2C");
     let findings = lint.findings.iter().map(|finding| {
         let level = match finding.severity {
@@ -103,10 +143,20 @@ fn annotations(answer: &Answer, root: &RelPath) -> String {
             Severity::Warning => "warning",
             Severity::Info => "notice",
         };
-        let file = if root.is_root() { finding.path.to_string() } else { format!("{root}/{}", finding.path) };
+        let file = if root.is_root() {
+            finding.path.to_string()
+        } else {
+            format!("{root}/{}", finding.path)
+        };
         let (file, line, rule) = (property(&file), finding.line.max(1), property(finding.rule));
-        format!("::{level} file={file},line={line},title=wikic {rule}::{}", escaped(&finding.message))
+        format!(
+            "::{level} file={file},line={line},title=wikic {rule}::{}",
+            escaped(&finding.message)
+        )
     });
-    let notices = answer.notices.iter().map(|notice| format!("::notice title=wikic::{}", escaped(notice)));
+    let notices = answer
+        .notices
+        .iter()
+        .map(|notice| format!("::notice title=wikic::{}", escaped(notice)));
     findings.chain(notices).collect::<Vec<_>>().join("\n")
 }

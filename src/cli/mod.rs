@@ -49,16 +49,36 @@ struct Cli {
     #[command(subcommand)]
     verb: Verb,
     /// The project's folder [default: the nearest above with wikic.toml, a wiki, .obsidian or .git]
-    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        help_heading = "Global options"
+    )]
     root: Option<PathBuf>,
     /// The wiki's folder, inside the root [default: wiki]
-    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        help_heading = "Global options"
+    )]
     wiki: Option<String>,
     /// The model for generate, ask and --judge [default: WIKIC_MODEL]
-    #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME",
+        help_heading = "Global options"
+    )]
     model: Option<String>,
     /// Print one JSON object
-    #[arg(long, global = true, overrides_with = "json", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        overrides_with = "json",
+        help_heading = "Global options"
+    )]
     json: bool,
 }
 
@@ -110,7 +130,13 @@ pub fn run() -> ExitCode {
         Ok(cli) => cli,
         Err(usage) => return output::print_usage(&usage, asks_for_json()),
     };
-    let shell = Shell::new(Location { root: cli.root, wiki: cli.wiki }, cli.model);
+    let shell = Shell::new(
+        Location {
+            root: cli.root,
+            wiki: cli.wiki,
+        },
+        cli.model,
+    );
     let outcome = cli.verb.run(&shell);
     shell.clear_progress();
     // Freeing a large project takes longer than some commands do, and the process is about to end.
@@ -120,12 +146,24 @@ pub fn run() -> ExitCode {
 
 /// For a command line that could not be parsed.
 fn asks_for_json() -> bool {
-    std::env::args_os().skip(1).take_while(|word| word != "--").any(|word| word == "--json")
+    std::env::args_os()
+        .skip(1)
+        .take_while(|word| word != "--")
+        .any(|word| word == "--json")
 }
 
 fn start_logging() {
-    let level = std::env::var("WIKIC_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
-    tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).log_internal_errors(false).init();
+    let level = std::env::var("WIKIC_LOG")
+        .ok()
+        .and_then(|level| level.parse().ok())
+        .unwrap_or(LevelFilter::WARN);
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false)
+        .init();
     // A panic's message may quote the text that caused it.
-    std::panic::set_hook(Box::new(|panic| tracing::error!("{}", terminal::inert(&secrets::mask(&panic.to_string())))));
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!("{}", terminal::inert(&secrets::mask(&panic.to_string())))
+    }));
 }

@@ -17,7 +17,11 @@ const REFUSED: u8 = 2;
 
 pub enum Output {
     /// `text` is printed, or `json` with `--json`.
-    Answer { text: String, json: Value, failed: bool },
+    Answer {
+        text: String,
+        json: Value,
+        failed: bool,
+    },
     /// The verb has done its own printing.
     Nothing,
 }
@@ -36,11 +40,21 @@ impl Output {
 
     /// With `failed`, the exit code is 1.
     pub fn new(answer: &Answer<impl Serialize>, failed: bool) -> Result<Self> {
-        Ok(Self::Answer { text: answer.text.clone(), json: serde_json::to_value(answer)?, failed })
+        Ok(Self::Answer {
+            text: answer.text.clone(),
+            json: serde_json::to_value(answer)?,
+            failed,
+        })
     }
 
     pub fn text(text: String) -> Result<Self> {
-        Self::new(&Answer::<NoDetails> { text, ..Answer::default() }, false)
+        Self::new(
+            &Answer::<NoDetails> {
+                text,
+                ..Answer::default()
+            },
+            false,
+        )
     }
 }
 
@@ -48,7 +62,11 @@ pub fn print(outcome: Result<Output>, as_json: bool) -> ExitCode {
     match outcome {
         Ok(Output::Nothing) => ExitCode::SUCCESS,
         Ok(Output::Answer { text, json, failed }) => {
-            let printed = if as_json { terminal::print_json(&json) } else { terminal::print_text(&text) };
+            let printed = if as_json {
+                terminal::print_json(&json)
+            } else {
+                terminal::print_text(&text)
+            };
             exit(printed, if failed { FAILED } else { 0 })
         }
         Err(error) => refuse(&format!("{error:#}"), as_json),
@@ -58,7 +76,14 @@ pub fn print(outcome: Result<Output>, as_json: bool) -> ExitCode {
 /// Help and the version reach here too.
 pub fn print_usage(usage: &clap::Error, as_json: bool) -> ExitCode {
     match (usage.use_stderr(), as_json) {
-        (true, true) => refuse(usage.render().to_string().trim_start_matches("error: ").trim_end(), true),
+        (true, true) => refuse(
+            usage
+                .render()
+                .to_string()
+                .trim_start_matches("error: ")
+                .trim_end(),
+            true,
+        ),
         (true, false) => exit(usage.print(), REFUSED),
         (false, _) => exit(usage.print(), 0),
     }
@@ -70,8 +95,18 @@ fn refuse(error: &str, as_json: bool) -> ExitCode {
         terminal::print_error(&error);
         return ExitCode::from(REFUSED);
     }
-    let answer = Answer { text: error.clone(), notices: Vec::new(), cursor: None, details: Refusal { error } };
-    exit(serde_json::to_value(answer).map_err(io::Error::from).and_then(|json| terminal::print_json(&json)), REFUSED)
+    let answer = Answer {
+        text: error.clone(),
+        notices: Vec::new(),
+        cursor: None,
+        details: Refusal { error },
+    };
+    exit(
+        serde_json::to_value(answer)
+            .map_err(io::Error::from)
+            .and_then(|json| terminal::print_json(&json)),
+        REFUSED,
+    )
 }
 
 /// A reader that stops early, as `head` does, is no error.

@@ -17,7 +17,10 @@ pub struct Bar {
 
 impl Bar {
     pub fn new() -> Self {
-        Self { started: Instant::now(), bar: OnceLock::new() }
+        Self {
+            started: Instant::now(),
+            bar: OnceLock::new(),
+        }
     }
 
     pub fn clear(&self) {
@@ -34,7 +37,11 @@ impl Progress for Bar {
         }
         let bar = self.bar.get_or_init(|| {
             let style = ProgressStyle::with_template("[{bar:30}] {pos}/{len} {wide_msg}");
-            ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
+            ProgressBar::new(0).with_style(
+                style
+                    .unwrap_or_else(|_| ProgressStyle::default_bar())
+                    .progress_chars("=> "),
+            )
         });
         if !bar.is_hidden() {
             bar.set_length(total as u64);

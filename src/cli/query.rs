@@ -18,7 +18,12 @@ pub struct Args {
     /// Words, an identifier, a "quoted string" or a whole bug report, as one argument
     #[arg(allow_hyphen_values = true)]
     question: Option<String>,
-    #[arg(long = "question", hide = true, conflicts_with = "question", allow_hyphen_values = true)]
+    #[arg(
+        long = "question",
+        hide = true,
+        conflicts_with = "question",
+        allow_hyphen_values = true
+    )]
     question_flag: Option<String>,
     /// Search only below this path
     #[arg(long)]
@@ -56,9 +61,24 @@ impl From<RouteName> for Route {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let Self { question, question_flag, path, filter, route, limit, budget } = self;
+        let Self {
+            question,
+            question_flag,
+            path,
+            filter,
+            route,
+            limit,
+            budget,
+        } = self;
         let route = route.map(Route::from);
         let question = question.or(question_flag);
-        shell.output(&Request::Query(Query { question, path, filter, route, limit, budget }))
+        shell.output(&Request::Query(Query {
+            question,
+            path,
+            filter,
+            route,
+            limit,
+            budget,
+        }))
     }
 }

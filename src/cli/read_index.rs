@@ -23,7 +23,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let Self { path, path_flag, budget, cursor } = self;
-        shell.output(&Request::ReadIndex(ReadIndex { path: path.or(path_flag), budget, cursor }))
+        let Self {
+            path,
+            path_flag,
+            budget,
+            cursor,
+        } = self;
+        shell.output(&Request::ReadIndex(ReadIndex {
+            path: path.or(path_flag),
+            budget,
+            cursor,
+        }))
     }
 }

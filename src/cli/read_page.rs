@@ -30,7 +30,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let Self { page, page_flag, budget, cursor } = self;
-        shell.output(&Request::ReadPage(ReadPage { page: page.or(page_flag).unwrap_or_default(), budget, cursor }))
+        let Self {
+            page,
+            page_flag,
+            budget,
+            cursor,
+        } = self;
+        shell.output(&Request::ReadPage(ReadPage {
+            page: page.or(page_flag).unwrap_or_default(),
+            budget,
+            cursor,
+        }))
     }
 }

@@ -25,7 +25,11 @@ fn assert_current(path: &str, text: &str) {
 }
 
 fn output<T: JsonSchema>() -> Value {
-    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Answer<T>>().to_value()
+    SchemaSettings::default()
+        .for_serialize()
+        .into_generator()
+        .into_root_schema_for::<Answer<T>>()
+        .to_value()
 }
 
 #[test]
@@ -42,21 +46,33 @@ fn the_schemas_are_current() {
         ("doctor", output::<crate::install::doctor::Checks>()),
         ("error", output::<super::output::Refusal>()),
     ];
-    let inputs = TOOLS.iter().map(|tool| (format!("{}.input", tool.name), Value::from((tool.schema)())));
+    let inputs = TOOLS
+        .iter()
+        .map(|tool| (format!("{}.input", tool.name), Value::from((tool.schema)())));
     let all = outputs
         .into_iter()
         .map(|(name, schema)| (format!("{name}.output"), schema))
         .chain(inputs)
         .chain([("settings".to_owned(), schema_for!(Settings).to_value())]);
-    all.for_each(|(name, schema)| assert_current(&format!("schemas/{name}.json"), &format!("{schema:#}\n")));
+    all.for_each(|(name, schema)| {
+        assert_current(&format!("schemas/{name}.json"), &format!("{schema:#}\n"))
+    });
 }
 
 fn setting_rows(prefix: &str, schema: &Value) -> String {
     let row = |(name, it): (&String, &Value)| match it.get("properties") {
         Some(_) => setting_rows(&format!("{name}."), it),
-        None => format!("| `{prefix}{name}` | {} |\n", it["description"].as_str().unwrap()),
+        None => format!(
+            "| `{prefix}{name}` | {} |\n",
+            it["description"].as_str().unwrap()
+        ),
     };
-    schema["properties"].as_object().unwrap().iter().map(row).collect()
+    schema["properties"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(row)
+        .collect()
 }
 
 #[test]
@@ -82,17 +98,35 @@ fn the_reference_is_current() {
         let row = |it: &clap::Arg| {
             format!(
                 "| `{}` | {} |\n",
-                it.get_long().map_or(it.get_id().as_str().to_uppercase(), |name| format!("--{name}")),
+                it.get_long()
+                    .map_or(it.get_id().as_str().to_uppercase(), |name| format!(
+                        "--{name}"
+                    )),
                 it.get_help().map(ToString::to_string).unwrap_or_default()
             )
         };
-        let rows: String = command.get_arguments().filter(|it| !it.is_hide_set()).map(row).collect();
-        if rows.is_empty() { rows } else { format!("\n| Argument | Meaning |\n|---|---|\n{rows}") }
+        let rows: String = command
+            .get_arguments()
+            .filter(|it| !it.is_hide_set())
+            .map(row)
+            .collect();
+        if rows.is_empty() {
+            rows
+        } else {
+            format!("\n| Argument | Meaning |\n|---|---|\n{rows}")
+        }
     };
     let cli = Cli::command();
     let verbs: String = cli
         .get_subcommands()
-        .map(|it| format!("\n### wikic {}\n\n{}.\n{}", it.get_name(), it.get_about().unwrap(), flags(it)))
+        .map(|it| {
+            format!(
+                "\n### wikic {}\n\n{}.\n{}",
+                it.get_name(),
+                it.get_about().unwrap(),
+                flags(it)
+            )
+        })
         .collect();
     let text = format!(
         "# Reference\n\nGenerated from the program by `WIKIC_UPDATE=1 cargo test`. [`schemas/`](../schemas) describes the tools' arguments and the `--json` output.\n\n\

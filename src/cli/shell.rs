@@ -20,11 +20,20 @@ pub struct Shell {
 
 impl Shell {
     pub fn new(location: Location, model: Option<String>) -> Self {
-        Self { workspace: Arc::new(Workspace::new(location.clone())), location, model, bar: Bar::new() }
+        Self {
+            workspace: Arc::new(Workspace::new(location.clone())),
+            location,
+            model,
+            bar: Bar::new(),
+        }
     }
 
     pub fn call(&self) -> Call<'_> {
-        Call { caller: Caller::Shell, progress: &self.bar, model: self.model.as_deref() }
+        Call {
+            caller: Caller::Shell,
+            progress: &self.bar,
+            model: self.model.as_deref(),
+        }
     }
 
     pub fn answer(&self, request: &Request) -> Result<Answer> {

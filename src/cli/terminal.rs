@@ -27,21 +27,31 @@ pub fn print_json(json: &Value) -> io::Result<()> {
     // JSON must escape only the first 32 control characters.
     let mut line = String::new();
     for c in json.to_string().chars() {
-        if c.is_control() { line.push_str(&format!("\\u{:04x}", u32::from(c))) } else { line.push(c) }
+        if c.is_control() {
+            line.push_str(&format!("\\u{:04x}", u32::from(c)))
+        } else {
+            line.push(c)
+        }
     }
     writeln!(io::stdout(), "{line}")
 }
 
 pub fn print_error(error: &str) {
     // With standard error closed there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{ALARM}error:{ALARM:#} {}", inert(error));
+    let _ = writeln!(
+        anstream::stderr(),
+        "{ALARM}error:{ALARM:#} {}",
+        inert(error)
+    );
 }
 
 /// Control characters other than tabs and line ends, as their pictures (`␛`).
 pub fn inert(text: &str) -> String {
     let picture = |c: char| match c {
         '\n' | '\t' => c,
-        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\0'..='\x1f' => {
+            char::from_u32(0x2400 + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER)
+        }
         _ if c.is_control() => char::REPLACEMENT_CHARACTER,
         _ => c,
     };

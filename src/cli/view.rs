@@ -16,7 +16,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
         let announce = |address: &str| {
-            _ = super::terminal::print_text(&format!("The wiki is at {address} until you press Ctrl-C."))
+            _ = super::terminal::print_text(&format!(
+                "The wiki is at {address} until you press Ctrl-C."
+            ))
         };
         crate::view::serve(shell.location.clone(), self.port, announce).map(|()| Output::Nothing)
     }

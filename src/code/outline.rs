@@ -131,8 +131,16 @@ pub enum Usage {
 impl Import {
     /// The name that the importing file uses for what it imports.
     pub fn local_name(&self) -> &str {
-        let last_part = || self.module.rsplit(['.', '/', ':', '\\']).next().unwrap_or_default();
-        self.alias.as_deref().or(self.name.as_deref()).unwrap_or_else(last_part)
+        let last_part = || {
+            self.module
+                .rsplit(['.', '/', ':', '\\'])
+                .next()
+                .unwrap_or_default()
+        };
+        self.alias
+            .as_deref()
+            .or(self.name.as_deref())
+            .unwrap_or_else(last_part)
     }
 }
 
@@ -153,40 +161,69 @@ impl Kind {
 impl Definition {
     /// Of the definitions of one name, the one that a reader means.
     pub fn main<'a>(all: &[&'a Self]) -> Option<&'a Self> {
-        all.iter().copied().min_by_key(|it| (it.kind == Kind::Extension, it.kind == Kind::Field, it.is_declaration))
+        all.iter().copied().min_by_key(|it| {
+            (
+                it.kind == Kind::Extension,
+                it.kind == Kind::Field,
+                it.is_declaration,
+            )
+        })
     }
 
     pub fn name(&self) -> &str {
-        self.qualified.get(usize::from(self.name_start)..).unwrap_or(&self.qualified)
+        self.qualified
+            .get(usize::from(self.name_start)..)
+            .unwrap_or(&self.qualified)
     }
 
     /// The qualified name of what this belongs to; empty at the top of a file.
     pub fn owner(&self) -> &str {
-        self.qualified.get(..usize::from(self.name_start).saturating_sub(1)).unwrap_or_default()
+        self.qualified
+            .get(..usize::from(self.name_start).saturating_sub(1))
+            .unwrap_or_default()
     }
 
     /// Whether it holds a value that code can read.
     pub fn is_value(&self) -> bool {
-        matches!(self.kind, Kind::Constant | Kind::Macro) || (self.kind == Kind::Field && self.signature.contains('='))
+        matches!(self.kind, Kind::Constant | Kind::Macro)
+            || (self.kind == Kind::Field && self.signature.contains('='))
     }
 
     pub fn is_deprecated(&self) -> bool {
-        let is_mark = |it: &SmolStr| matches!(it.rsplit('.').next(), Some("deprecated" | "Deprecated" | "Obsolete"));
+        let is_mark = |it: &SmolStr| {
+            matches!(
+                it.rsplit('.').next(),
+                Some("deprecated" | "Deprecated" | "Obsolete")
+            )
+        };
         let mut doc = self.doc.iter().flat_map(|it| it.lines());
         self.attributes.iter().any(is_mark) || doc.any(|it| it.starts_with("Deprecated:"))
     }
 
     /// Whether `symbol` is the qualified name, or an end of it.
     pub fn answers_to(&self, symbol: &str) -> bool {
-        self.qualified.strip_suffix(symbol).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        self.qualified
+            .strip_suffix(symbol)
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
     }
 }
 
 impl Outline {
     /// The definitions that `symbol` names: those of exactly that qualified name, or else all that end with it.
     pub fn named(&self, symbol: &str) -> Vec<&Definition> {
-        let exact: Vec<_> = self.definitions.iter().filter(|definition| definition.qualified == symbol).collect();
-        if exact.is_empty() { self.definitions.iter().filter(|d| d.answers_to(symbol)).collect() } else { exact }
+        let exact: Vec<_> = self
+            .definitions
+            .iter()
+            .filter(|definition| definition.qualified == symbol)
+            .collect();
+        if exact.is_empty() {
+            self.definitions
+                .iter()
+                .filter(|d| d.answers_to(symbol))
+                .collect()
+        } else {
+            exact
+        }
     }
 
     /// The references on `lines`.
@@ -198,11 +235,17 @@ impl Outline {
 
     /// The innermost function, type or constant of the file that holds `line`; a field gives its type.
     pub fn holder(&self, line: u32) -> Option<&Definition> {
-        self.definitions.iter().rev().find(|it| it.lines.contains(line) && it.kind != Kind::Field)
+        self.definitions
+            .iter()
+            .rev()
+            .find(|it| it.lines.contains(line) && it.kind != Kind::Field)
     }
 
     /// The innermost definition that holds `line`.
     pub fn at(&self, line: u32) -> Option<&Definition> {
-        self.definitions.iter().rev().find(|definition| definition.lines.contains(line))
+        self.definitions
+            .iter()
+            .rev()
+            .find(|definition| definition.lines.contains(line))
     }
 }

@@ -33,7 +33,11 @@ impl Language {
             }
             let mut bytes = text.as_bytes().to_vec();
             for veil in veils {
-                bytes.get_mut(veil)?.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+                bytes
+                    .get_mut(veil)?
+                    .iter_mut()
+                    .filter(|byte| **byte != b'\n')
+                    .for_each(|byte| *byte = b' ');
             }
             text = Cow::Owned(String::from_utf8(bytes).ok()?);
             tree = self.parse_part(&text, None)?;
@@ -57,7 +61,11 @@ impl Language {
             parser.set_language(&(self.spec().grammar)()).ok()?;
             parser.set_included_ranges(part.as_slice()).ok()?;
             let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-            parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut on_progress)))
+            parser.parse_with_options(
+                &mut read,
+                None,
+                Some(ParseOptions::new().progress_callback(&mut on_progress)),
+            )
         })
     }
 }

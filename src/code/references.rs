@@ -53,7 +53,12 @@ impl<'a> Uses<'a> {
         }
         let is_local = self.chain.is_empty() && self.variable(name).is_some();
         if let Some(usage) = usage.filter(|_| !is_local && !Self::is_self(name)) {
-            let reference = Reference { name: name.into(), receiver: self.receiver(), usage, line };
+            let reference = Reference {
+                name: name.into(),
+                receiver: self.receiver(),
+                usage,
+                line,
+            };
             if self.found.last() != Some(&reference) {
                 self.found.push(reference);
             }
@@ -68,23 +73,35 @@ impl<'a> Uses<'a> {
         match self.chain[..] {
             [] => SmolStr::default(),
             [only] if Self::is_self(only) => "self".into(),
-            [first, member] if Self::is_self(first) => {
-                self.named(member).next().and_then(|it| it.type_name).unwrap_or("?").into()
-            }
+            [first, member] if Self::is_self(first) => self
+                .named(member)
+                .next()
+                .and_then(|it| it.type_name)
+                .unwrap_or("?")
+                .into(),
             [first, ..] if first == "?" || Self::is_self(first) => "?".into(),
-            [only] => self.variable(only).map_or(only, |known| known.unwrap_or("?")).into(),
+            [only] => self
+                .variable(only)
+                .map_or(only, |known| known.unwrap_or("?"))
+                .into(),
             [first, ..] if self.variable(first).is_some() => "?".into(),
             _ => self.chain.join(".").into(),
         }
     }
 
     fn named(&self, name: &str) -> impl Iterator<Item = &Variable<'a>> {
-        self.variables.iter().rev().take(REMEMBERED_VARIABLES).filter(move |it| it.name == name)
+        self.variables
+            .iter()
+            .rev()
+            .take(REMEMBERED_VARIABLES)
+            .filter(move |it| it.name == name)
     }
 
     /// If a bare name means a variable, its type where that is known.
     fn variable(&self, name: &str) -> Option<Option<&'a str>> {
-        self.named(name).find(|it| it.is_bare).map(|it| it.type_name)
+        self.named(name)
+            .find(|it| it.is_bare)
+            .map(|it| it.type_name)
     }
 
     pub fn bind(&mut self, variable: Variable<'a>) {
@@ -103,13 +120,22 @@ impl<'a> Uses<'a> {
 
 /// Whether the code after a name calls it.
 pub fn is_called(after: &str) -> bool {
-    let after = after.strip_prefix("::").filter(|rest| rest.starts_with('<')).unwrap_or(after);
+    let after = after
+        .strip_prefix("::")
+        .filter(|rest| rest.starts_with('<'))
+        .unwrap_or(after);
     let after = match after.strip_prefix('<') {
         Some(arguments) => {
-            let end = arguments.bytes().take(80).position(|byte| matches!(byte, b'(' | b'\n' | b';'));
-            end.filter(|&end| arguments[..end].ends_with('>')).map_or("", |end| &arguments[end..])
+            let end = arguments
+                .bytes()
+                .take(80)
+                .position(|byte| matches!(byte, b'(' | b'\n' | b';'));
+            end.filter(|&end| arguments[..end].ends_with('>'))
+                .map_or("", |end| &arguments[end..])
         }
         None => after,
     };
-    ["(", "!(", "![", "! {", "?.("].iter().any(|start| after.starts_with(start))
+    ["(", "!(", "![", "! {", "?.("]
+        .iter()
+        .any(|start| after.starts_with(start))
 }

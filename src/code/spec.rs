@@ -158,7 +158,11 @@ impl<'a, 't> Site<'a, 't> {
     }
 
     pub fn kind_up(&self, level: usize) -> &str {
-        self.ancestors.iter().rev().nth(level).map_or("", |node| node.kind())
+        self.ancestors
+            .iter()
+            .rev()
+            .nth(level)
+            .map_or("", |node| node.kind())
     }
 
     pub fn field(&self, name: &str) -> Option<Node<'t>> {
@@ -167,7 +171,10 @@ impl<'a, 't> Site<'a, 't> {
 
     /// The file's text on each side of the node.
     pub fn around(&self) -> (&'a str, &'a str) {
-        (&self.text[..self.node.start_byte()], &self.text[self.node.end_byte()..])
+        (
+            &self.text[..self.node.start_byte()],
+            &self.text[self.node.end_byte()..],
+        )
     }
 
     pub fn text_of(&self, node: Node) -> &'a str {
@@ -185,21 +192,30 @@ pub fn children(node: Node) -> Vec<Node> {
 
 /// The children in a field that may repeat, but for the first.
 pub fn further<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
-    node.children_by_field_name(field, &mut node.walk()).filter(Node::is_named).skip(1).take(20).collect()
+    node.children_by_field_name(field, &mut node.walk())
+        .filter(Node::is_named)
+        .skip(1)
+        .take(20)
+        .collect()
 }
 
 pub fn child_of_kind<'t>(node: Node<'t>, kinds: &[&str]) -> Option<Node<'t>> {
-    node.children(&mut node.walk()).find(|child| kinds.contains(&child.kind()))
+    node.children(&mut node.walk())
+        .find(|child| kinds.contains(&child.kind()))
 }
 
 /// The names in a piece of code, in order.
 pub fn names(code: &str) -> impl DoubleEndedIterator<Item = &str> {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').filter(|name| !name.is_empty())
+    code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$')
+        .filter(|name| !name.is_empty())
 }
 
 /// The bare name of a type as written: `&mut a::Pool<T>` gives `Pool`.
 pub fn bare_type(written: &str) -> Option<&str> {
-    let plain = written.trim_start_matches(['(', '[', ']']).split(['<', '[', '(', '|']).next()?;
+    let plain = written
+        .trim_start_matches(['(', '[', ']'])
+        .split(['<', '[', '(', '|'])
+        .next()?;
     names(plain).next_back()
 }
 
@@ -209,5 +225,11 @@ pub fn unquoted(literal: &str) -> &str {
 
 pub fn import(node: Node, module: &str, name: Option<&str>, alias: Option<&str>) -> Import {
     let line = node.start_position().row as u32 + 1;
-    Import { module: module.into(), name: name.map(Into::into), alias: alias.map(Into::into), is_reexport: false, line }
+    Import {
+        module: module.into(),
+        name: name.map(Into::into),
+        alias: alias.map(Into::into),
+        is_reexport: false,
+        line,
+    }
 }

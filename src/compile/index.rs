@@ -26,10 +26,17 @@ pub fn description(file: &PageFile) -> Option<String> {
             }
             _ => {}
         }
-        let said =
-            content.lines().next()?.split_once("` - \"").map(|(_, doc)| markup::unescape(doc.trim_end_matches('"')));
-        let names = content.lines().filter_map(|line| line.strip_prefix("- Defines: `")?.split('`').next());
-        said.or_else(|| Some(names.take(4).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty()))
+        let said = content
+            .lines()
+            .next()?
+            .split_once("` - \"")
+            .map(|(_, doc)| markup::unescape(doc.trim_end_matches('"')));
+        let names = content
+            .lines()
+            .filter_map(|line| line.strip_prefix("- Defines: `")?.split('`').next());
+        said.or_else(|| {
+            Some(names.take(4).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
+        })
     };
     file.page
         .frontmatter
@@ -41,21 +48,37 @@ pub fn description(file: &PageFile) -> Option<String> {
 
 /// The indexes that differ from what `pages` call for, each with its new text; `None` removes it.
 /// With `touched`, only those of these pages' folders and above are looked at.
-pub fn outdated(wiki: &Wiki, pages: &Pages, touched: Option<&[RelPath]>) -> Vec<(RelPath, Option<String>)> {
+pub fn outdated(
+    wiki: &Wiki,
+    pages: &Pages,
+    touched: Option<&[RelPath]>,
+) -> Vec<(RelPath, Option<String>)> {
     let (project, layout) = (&wiki.project, &wiki.project.layout);
     let style = project.link_style();
     let is_hand_kept = !project.wiki_is_ours()
-        && pages.get(&layout.index()).is_some_and(|it| it.page.written_links().next().is_some());
-    let indexes: BTreeMap<RelPath, &PageFile> =
-        pages.values().filter(|it| Layout::is_index(&it.path)).map(|it| (it.path.folder(), &**it)).collect();
+        && pages
+            .get(&layout.index())
+            .is_some_and(|it| it.page.written_links().next().is_some());
+    let indexes: BTreeMap<RelPath, &PageFile> = pages
+        .values()
+        .filter(|it| Layout::is_index(&it.path))
+        .map(|it| (it.path.folder(), &**it))
+        .collect();
     let by_hand = indexes.values().flat_map(|index| {
-        index.page.written_links().filter_map(|link| wiki.links().resolve(project, &index.path, link))
+        index
+            .page
+            .written_links()
+            .filter_map(|link| wiki.links().resolve(project, &index.path, link))
     });
     let listed_by_hand: BTreeSet<RelPath> = by_hand.collect();
-    let paths: Vec<&RelPath> =
-        touched.filter(|_| !is_hand_kept).map_or_else(|| pages.keys().collect(), |paths| paths.iter().collect());
-    let mut folders: BTreeSet<RelPath> =
-        paths.into_iter().flat_map(RelPath::ancestors).filter(|it| it.is_within(&layout.wiki)).collect();
+    let paths: Vec<&RelPath> = touched
+        .filter(|_| !is_hand_kept)
+        .map_or_else(|| pages.keys().collect(), |paths| paths.iter().collect());
+    let mut folders: BTreeSet<RelPath> = paths
+        .into_iter()
+        .flat_map(RelPath::ancestors)
+        .filter(|it| it.is_within(&layout.wiki))
+        .collect();
     folders.insert(layout.wiki.clone());
     // A wiki kept by hand gets no new indexes: a page that none of its own lists goes into the nearest.
     folders.retain(|folder| !is_hand_kept || indexes.contains_key(folder));
@@ -70,7 +93,9 @@ pub fn outdated(wiki: &Wiki, pages: &Pages, touched: Option<&[RelPath]>) -> Vec<
                 file.path.folder()
             };
             if home == folder && !listed_by_hand.contains(&file.path) {
-                let description = description(file).map(|it| format!(" - {}", markup::escape(&it))).unwrap_or_default();
+                let description = description(file)
+                    .map(|it| format!(" - {}", markup::escape(&it)))
+                    .unwrap_or_default();
                 own += &format!(
                     "- {}{description}\n",
                     markup::link(style, &layout.wiki, &path, &file.path, &file.title())
@@ -82,18 +107,32 @@ pub fn outdated(wiki: &Wiki, pages: &Pages, touched: Option<&[RelPath]>) -> Vec<
         let inner_line = |name: &str| {
             format!(
                 "- {}\n",
-                markup::link(style, &layout.wiki, &path, &folder.child(name).child("index.md"), &format!("{name}/"))
+                markup::link(
+                    style,
+                    &layout.wiki,
+                    &path,
+                    &folder.child(name).child("index.md"),
+                    &format!("{name}/")
+                )
             )
         };
         let inner: String = inner.into_iter().map(inner_line).collect();
-        let parts = [("Pages", own), ("Folders", inner)].into_iter().filter(|(_, lines)| !lines.is_empty());
-        let content = parts.map(|(heading, lines)| format!("# {heading}\n{lines}")).collect::<Vec<_>>().join("\n");
+        let parts = [("Pages", own), ("Folders", inner)]
+            .into_iter()
+            .filter(|(_, lines)| !lines.is_empty());
+        let content = parts
+            .map(|(heading, lines)| format!("# {heading}\n{lines}"))
+            .collect::<Vec<_>>()
+            .join("\n");
         let is_root = folder == layout.wiki;
         let text = match saved {
             Some(it) if content.is_empty() && it.page.block.is_none() => return None,
             Some(it) => Some(block::replaced(&it.page, &content, is_entry))
                 .filter(|text| is_root || *text != block::wrapped("")),
-            None if is_root => Some(format!("---\nokf_version: \"0.2\"\n---\n\n{}", block::wrapped(&content))),
+            None if is_root => Some(format!(
+                "---\nokf_version: \"0.2\"\n---\n\n{}",
+                block::wrapped(&content)
+            )),
             None if content.is_empty() || project.left_out.contains_key(&path) => return None,
             None => Some(block::wrapped(&content)),
         };

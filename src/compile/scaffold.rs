@@ -43,13 +43,24 @@ pub const OPERATIONS: [(&str, &str, &str); 6] = [
     ),
 ];
 
-const CODE_TYPES: [(&str, &str, &str); 1] =
-    [("component", "components", "one source folder; write outside the compiled block")];
+const CODE_TYPES: [(&str, &str, &str); 1] = [(
+    "component",
+    "components",
+    "one source folder; write outside the compiled block",
+)];
 const COMMON_TYPES: [(&str, &str, &str); 5] = [
     ("concept", "concepts", "one idea, flow or invariant"),
-    ("decision", "decisions", "what was chosen, what was not, and why; a replaced one stays, and names its successor"),
+    (
+        "decision",
+        "decisions",
+        "what was chosen, what was not, and why; a replaced one stays, and names its successor",
+    ),
     ("playbook", "playbooks", "the steps of a job that recurs"),
-    ("synthesis", "syntheses", "an answer that drew on several sources"),
+    (
+        "synthesis",
+        "syntheses",
+        "an answer that drew on several sources",
+    ),
     ("source", "sources", "what one document says"),
 ];
 const KNOWLEDGE_TYPES: [(&str, &str, &str); 4] = [
@@ -75,14 +86,22 @@ pub fn schema(wiki: &Wiki) -> String {
             "types:\n{}",
             types
                 .iter()
-                .map(|(name, folder, _)| format!("  {name}: {{folder: {folder}, required: [type]}}\n"))
+                .map(|(name, folder, _)| format!(
+                    "  {name}: {{folder: {folder}, required: [type]}}\n"
+                ))
                 .collect::<String>()
         )
     } else {
         "adopted: true\n".to_owned()
     };
-    let folders: String = types.iter().map(|(_, folder, purpose)| format!("- `{folder}/`: {purpose}\n")).collect();
-    let operations: String = OPERATIONS.iter().map(|(name, _, steps)| format!("- **{name}**: {steps}\n")).collect();
+    let folders: String = types
+        .iter()
+        .map(|(_, folder, purpose)| format!("- `{folder}/`: {purpose}\n"))
+        .collect();
+    let operations: String = OPERATIONS
+        .iter()
+        .map(|(name, _, steps)| format!("- **{name}**: {steps}\n"))
+        .collect();
     include_str!("templates/SCHEMA.md")
         .replace("{format}", &Schema::FORMAT.to_string())
         .replace("{types}\n", &rules)
@@ -95,7 +114,9 @@ pub fn with_pointer(text: &str, wiki: &RelPath) -> String {
     let (index, schema) = (wiki.child("index.md"), wiki.child("SCHEMA.md"));
     let pointer = format!(
         "{POINTER_START}\n{}{BLOCK_END}",
-        include_str!("templates/pointer.md").replace("{index}", index.as_str()).replace("{schema}", schema.as_str())
+        include_str!("templates/pointer.md")
+            .replace("{index}", index.as_str())
+            .replace("{schema}", schema.as_str())
     );
     match pointer_span(text) {
         Some(span) => format!("{}{pointer}{}", &text[..span.start], &text[span.end..]),
@@ -106,11 +127,18 @@ pub fn with_pointer(text: &str, wiki: &RelPath) -> String {
 pub fn pointer_span(text: &str) -> Option<std::ops::Range<usize>> {
     // The page parser knows a marker that is quoted in a code fence from a real one.
     let as_block = Page::parse(
-        text.replace(crate::page::BLOCK_OPEN, &" ".repeat(crate::page::BLOCK_OPEN.len()))
-            .replace(POINTER_START, "<!-- wikic:compiled>"),
+        text.replace(
+            crate::page::BLOCK_OPEN,
+            &" ".repeat(crate::page::BLOCK_OPEN.len()),
+        )
+        .replace(POINTER_START, "<!-- wikic:compiled>"),
     );
     let start = as_block.block?.span.start;
-    let next_start = text[start + 1..].find(POINTER_START).map_or(text.len(), |at| start + 1 + at);
-    let end = text[start..next_start].find(BLOCK_END).map_or(POINTER_START.len(), |at| at + BLOCK_END.len());
+    let next_start = text[start + 1..]
+        .find(POINTER_START)
+        .map_or(text.len(), |at| start + 1 + at);
+    let end = text[start..next_start]
+        .find(BLOCK_END)
+        .map_or(POINTER_START.len(), |at| at + BLOCK_END.len());
     Some(start..start + end)
 }

@@ -10,12 +10,20 @@ pub fn read(text: &str, _: &str) -> Option<Result<Draft>> {
     let stated = || {
         text.lines()
             .take(10)
-            .find(|line| line.trim_start_matches(['*', '-', ' ']).to_lowercase().starts_with("date"))
+            .find(|line| {
+                line.trim_start_matches(['*', '-', ' '])
+                    .to_lowercase()
+                    .starts_with("date")
+            })
             .and_then(date_in)
     };
     let date = ["date", "published", "created", "fetched"]
         .iter()
         .find_map(|key| date_in(&frontmatter.text(key)?))
         .or_else(stated);
-    Some(Ok(Draft { title: frontmatter.text("title"), date, ..Draft::of(text.to_owned()) }))
+    Some(Ok(Draft {
+        title: frontmatter.text("title"),
+        date,
+        ..Draft::of(text.to_owned())
+    }))
 }

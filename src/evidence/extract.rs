@@ -46,7 +46,10 @@ fn hash<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
 }
 
 fn texts<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> impl Iterator<Item = &'a str> {
-    tokens.into_iter().filter(|token| !token.is_hint).map(|token| token.text.as_str())
+    tokens
+        .into_iter()
+        .filter(|token| !token.is_hint)
+        .map(|token| token.text.as_str())
 }
 
 /// The hash of a value's tokens, from its `=` on.
@@ -57,12 +60,25 @@ pub(super) fn value_of(tokens: &[&Token]) -> String {
 impl Evidence {
     pub fn new(hash: String, lines: Lines) -> Self {
         let (reading, parts, hints, only_hinted) = Default::default();
-        Self { hash, lines, reading, quoted: None, parts, hints, only_hinted, length: None, neighbours: None }
+        Self {
+            hash,
+            lines,
+            reading,
+            quoted: None,
+            parts,
+            hints,
+            only_hinted,
+            length: None,
+            neighbours: None,
+        }
     }
 
     /// The constants of its own function that it reads.
     pub(super) fn locals(&self, version: &Version) -> Vec<Local> {
-        self.quoted.as_ref().map(|span| locals::read_in(version, span)).unwrap_or_default()
+        self.quoted
+            .as_ref()
+            .map(|span| locals::read_in(version, span))
+            .unwrap_or_default()
     }
 }
 
@@ -81,11 +97,15 @@ impl Version {
     }
 
     pub fn structure(&self) -> Option<&Structure> {
-        self.structure.get_or_init(|| Structure::of(self.language?, &self.text)).as_ref()
+        self.structure
+            .get_or_init(|| Structure::of(self.language?, &self.text))
+            .as_ref()
     }
 
     fn tokens(&self, span: Range<usize>) -> Vec<&Token> {
-        self.structure().map(|structure| structure.within(span).collect()).unwrap_or_default()
+        self.structure()
+            .map(|structure| structure.within(span).collect())
+            .unwrap_or_default()
     }
 
     pub fn whole(&self) -> Evidence {
@@ -93,34 +113,64 @@ impl Version {
         match self.structure() {
             Some(structure) => Evidence::new(hash(texts(&structure.tokens)), lines),
             None if self.is_prose => Evidence::new(hash(self.text.split_whitespace()), lines),
-            None => Evidence::new(hash(self.text.lines().map(str::trim_end).filter(|line| !line.is_empty())), lines),
+            None => Evidence::new(
+                hash(
+                    self.text
+                        .lines()
+                        .map(str::trim_end)
+                        .filter(|line| !line.is_empty()),
+                ),
+                lines,
+            ),
         }
     }
 
     /// All the definitions of one name. A type gives its shape, and each method's body as a part.
     pub fn definitions(&self, definitions: &[&Definition]) -> Option<Evidence> {
-        let (first, all) = (Definition::main(definitions)?, &self.outline.as_ref()?.definitions);
+        let (first, all) = (
+            Definition::main(definitions)?,
+            &self.outline.as_ref()?.definitions,
+        );
         // Its lines take in the overloads next to it, but not a prototype far above.
-        let siblings: Vec<&Definition> = all.iter().filter(|it| it.parent == first.parent).collect();
+        let siblings: Vec<&Definition> =
+            all.iter().filter(|it| it.parent == first.parent).collect();
         let run = siblings
             .chunk_by(|a, b| (&a.qualified, a.kind) == (&b.qualified, b.kind))
-            .find(|run| run.iter().any(|it| it.span == first.span && it.qualified == first.qualified))?;
-        let mut evidence = Evidence::new(String::new(), Lines::new(run.first()?.lines.first, run.last()?.lines.last));
+            .find(|run| {
+                run.iter()
+                    .any(|it| it.span == first.span && it.qualified == first.qualified)
+            })?;
+        let mut evidence = Evidence::new(
+            String::new(),
+            Lines::new(run.first()?.lines.first, run.last()?.lines.last),
+        );
         if self.structure().is_none() {
             return Some(Evidence {
-                hash: hash(definitions.iter().filter_map(|it| self.text.get(it.span.clone()))),
+                hash: hash(
+                    definitions
+                        .iter()
+                        .filter_map(|it| self.text.get(it.span.clone())),
+                ),
                 ..evidence
             });
         }
-        let is_holder = first.kind.is_type() || matches!(first.kind, Kind::Extension | Kind::Module);
+        let is_holder =
+            first.kind.is_type() || matches!(first.kind, Kind::Extension | Kind::Module);
         let is_inside = |it: &Definition| {
-            definitions.iter().any(|holder| holder.span.start <= it.span.start && it.span.end <= holder.span.end)
+            definitions
+                .iter()
+                .any(|holder| holder.span.start <= it.span.start && it.span.end <= holder.span.end)
         };
-        let is_member =
-            |it: &&Definition| is_holder && it.kind.is_callable() && (it.owner() == first.qualified || is_inside(it));
+        let is_member = |it: &&Definition| {
+            is_holder && it.kind.is_callable() && (it.owner() == first.qualified || is_inside(it))
+        };
         let methods: Vec<&Definition> = all.iter().filter(is_member).collect();
         let mut shape: Vec<&str> = Vec::new();
-        for definition in definitions.iter().chain(methods.iter().filter(|it| !is_inside(it) && !it.is_described)) {
+        for definition in definitions.iter().chain(
+            methods
+                .iter()
+                .filter(|it| !is_inside(it) && !it.is_described),
+        ) {
             let is_in_body = |token: &Token| {
                 methods.iter().any(|it| {
                     (it.body_start..=it.span.end).contains(&token.at)
@@ -129,22 +179,38 @@ impl Version {
                         && token.whole.end <= it.span.end
                 })
             };
-            let tokens: Vec<&Token> =
-                self.tokens(self.with_context(definition)).into_iter().filter(|token| !is_in_body(token)).collect();
-            evidence.hints.extend(tokens.iter().filter(|token| token.is_hint).map(|token| token.text.to_string()));
+            let tokens: Vec<&Token> = self
+                .tokens(self.with_context(definition))
+                .into_iter()
+                .filter(|token| !is_in_body(token))
+                .collect();
+            evidence.hints.extend(
+                tokens
+                    .iter()
+                    .filter(|token| token.is_hint)
+                    .map(|token| token.text.to_string()),
+            );
             // Without its name, it is known again after a renaming.
             shape.extend(texts(tokens).map(|text| if text == first.name() { "" } else { text }));
         }
         evidence.hash = hash(shape);
-        let all_tokens: Vec<&Token> = definitions.iter().flat_map(|it| self.tokens(it.span.clone())).collect();
+        let all_tokens: Vec<&Token> = definitions
+            .iter()
+            .flat_map(|it| self.tokens(it.span.clone()))
+            .collect();
         evidence.only_hinted = only_hinted(&all_tokens);
         for method in &methods {
             let body = hash(texts(
-                methods.iter().filter(|it| it.name() == method.name()).flat_map(|it| self.tokens(it.span.clone())),
+                methods
+                    .iter()
+                    .filter(|it| it.name() == method.name())
+                    .flat_map(|it| self.tokens(it.span.clone())),
             ));
             evidence.parts.push((method.name().to_owned(), body));
         }
-        let fields = all.iter().filter(|it| it.is_value() && it.owner() == first.qualified);
+        let fields = all
+            .iter()
+            .filter(|it| it.is_value() && it.owner() == first.qualified);
         evidence.reading = if is_holder {
             fields.map(|it| it.lines).collect()
         } else {
@@ -155,13 +221,16 @@ impl Version {
 
     /// A definition, and for a counted constant those before it in its group.
     pub(super) fn with_context(&self, definition: &Definition) -> Range<usize> {
-        let is_counted = self.language.is_some_and(|it| it.has(Quirk::CountedConstants))
+        let is_counted = self
+            .language
+            .is_some_and(|it| it.has(Quirk::CountedConstants))
             && definition.kind == Kind::Constant
             && (!definition.signature.contains('=') || definition.signature.contains("iota"));
-        let group = self
-            .text
-            .get(..definition.span.start)
-            .and_then(|before| before.rfind("const (").filter(|&at| is_counted && !before[at..].contains("\n)")));
+        let group = self.text.get(..definition.span.start).and_then(|before| {
+            before
+                .rfind("const (")
+                .filter(|&at| is_counted && !before[at..].contains("\n)"))
+        });
         group.unwrap_or(definition.span.start)..definition.span.end
     }
 
@@ -169,15 +238,21 @@ impl Version {
     pub fn value(&self, definitions: &[&Definition]) -> String {
         hash(definitions.iter().flat_map(|definition| {
             let tokens = self.tokens(self.with_context(definition));
-            let after_sign =
-                tokens.iter().position(|token| token.text == "=").filter(|_| definition.kind != Kind::Macro);
+            let after_sign = tokens
+                .iter()
+                .position(|token| token.text == "=")
+                .filter(|_| definition.kind != Kind::Macro);
             texts(tokens).skip(after_sign.unwrap_or(0))
         }))
     }
 
     /// The hash of how constructors set an attribute of a class anew, or of their not doing so.
     pub fn overriding(&self, attribute: &Definition) -> String {
-        hash(texts(locals::overrides(self, attribute).into_iter().flat_map(|span| self.tokens(span))))
+        hash(texts(
+            locals::overrides(self, attribute)
+                .into_iter()
+                .flat_map(|span| self.tokens(span)),
+        ))
     }
 
     /// Each sentence, statement or entry that holds the quote, within `span`.
@@ -191,8 +266,11 @@ impl Version {
         if places.is_empty() && self.is_prose {
             places = find(Strictness::Loose);
         }
-        let places =
-            places.into_iter().filter(|at| spans.iter().any(|span| span.start <= at.start && at.end <= span.end));
+        let places = places.into_iter().filter(|at| {
+            spans
+                .iter()
+                .any(|span| span.start <= at.start && at.end <= span.end)
+        });
         let mut found: Vec<Evidence> = places.map(|place| self.around(place)).collect();
         // Code is better evidence than a comment that repeats it.
         found.sort_by_key(|it| it.reading.is_empty());
@@ -206,7 +284,11 @@ impl Version {
             let reduced = if self.is_prose || self.language.is_some() {
                 Reduced::of(text, Strictness::Exact).into_text()
             } else {
-                text.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches(',').to_owned()
+                text.split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" ")
+                    .trim_end_matches(',')
+                    .to_owned()
             };
             Evidence::new(hash([reduced]), self.index.lines(&span))
         };
@@ -218,15 +300,34 @@ impl Version {
             });
         };
         let overlaps = |span: &&Range<usize>| span.start < quote.end && quote.start < span.end;
-        if let Some(at) = structure.prose.iter().position(|it| it.contains(&quote.start)) {
+        if let Some(at) = structure
+            .prose
+            .iter()
+            .position(|it| it.contains(&quote.start))
+        {
             let joins = |pair: &[Range<usize>]| {
-                self.text.get(pair[0].end..pair[1].start).is_some_and(|gap| gap.trim().is_empty())
+                self.text
+                    .get(pair[0].end..pair[1].start)
+                    .is_some_and(|gap| gap.trim().is_empty())
             };
-            let first = at - structure.prose[..=at].windows(2).rev().take_while(|pair| joins(pair)).count();
+            let first = at
+                - structure.prose[..=at]
+                    .windows(2)
+                    .rev()
+                    .take_while(|pair| joins(pair))
+                    .count();
             let run = structure.prose[first].start
-                ..structure.prose[at + structure.prose[at..].windows(2).take_while(|pair| joins(pair)).count()].end;
+                ..structure.prose[at
+                    + structure.prose[at..]
+                        .windows(2)
+                        .take_while(|pair| joins(pair))
+                        .count()]
+                .end;
             if quote.end <= run.end {
-                let inside = sentences_around(&self.text[run.clone()], quote.start - run.start..quote.end - run.start);
+                let inside = sentences_around(
+                    &self.text[run.clone()],
+                    quote.start - run.start..quote.end - run.start,
+                );
                 return passage(run.start + inside.start..run.start + inside.end);
             }
         }
@@ -237,7 +338,11 @@ impl Version {
                 .rfind(|it| it.contains(&at))
                 .or_else(|| structure.statements.iter().find(overlaps))
         };
-        let last = quote.start + self.text[quote.clone()].trim_end_matches([',', ';']).len().saturating_sub(1);
+        let last = quote.start
+            + self.text[quote.clone()]
+                .trim_end_matches([',', ';'])
+                .len()
+                .saturating_sub(1);
         match innermost(quote.start).zip(innermost(last)) {
             Some((first, last)) => self.code(first.start.min(last.start)..first.end.max(last.end)),
             None => passage(lines_around(&self.text, quote)),
@@ -246,7 +351,11 @@ impl Version {
 
     fn code(&self, span: Range<usize>) -> Evidence {
         let (lines, tokens) = (self.index.lines(&span), self.tokens(span.clone()));
-        let hints = tokens.iter().filter(|token| token.is_hint).map(|token| token.text.to_string()).collect();
+        let hints = tokens
+            .iter()
+            .filter(|token| token.is_hint)
+            .map(|token| token.text.to_string())
+            .collect();
         let only_hinted = only_hinted(&tokens);
         Evidence {
             reading: vec![lines],
@@ -259,12 +368,20 @@ impl Version {
 
     /// The statements in `spans` with this hash. A formatter may have changed the words that were quoted.
     pub fn statements(&self, wanted: &str, spans: &[Range<usize>]) -> Vec<Evidence> {
-        let statements =
-            self.structure().into_iter().flat_map(|it| &it.statements).filter(|it| {
-                it.len() < 20_000 && spans.iter().any(|span| span.start <= it.start && it.end <= span.end)
+        let statements = self
+            .structure()
+            .into_iter()
+            .flat_map(|it| &it.statements)
+            .filter(|it| {
+                it.len() < 20_000
+                    && spans
+                        .iter()
+                        .any(|span| span.start <= it.start && it.end <= span.end)
             });
-        let mut found: Vec<Evidence> =
-            statements.map(|span| self.code(span.clone())).filter(|it| it.hash == wanted).collect();
+        let mut found: Vec<Evidence> = statements
+            .map(|span| self.code(span.clone()))
+            .filter(|it| it.hash == wanted)
+            .collect();
         found.dedup_by_key(|it| it.lines);
         found
     }
@@ -277,7 +394,10 @@ impl Version {
     pub fn gist(&self, lines: Lines) -> String {
         match self.structure() {
             Some(structure) => structure.gist(&self.text, &self.index, lines),
-            None => lines.of(&self.text).map(|(_, line)| format!("{line}\n")).collect(),
+            None => lines
+                .of(&self.text)
+                .map(|(_, line)| format!("{line}\n"))
+                .collect(),
         }
     }
 }
@@ -285,7 +405,15 @@ impl Version {
 /// The names that stand in type hints, and nowhere else.
 fn only_hinted(tokens: &[&Token]) -> BTreeSet<SmolStr> {
     let names = |are_hints: bool| -> BTreeSet<SmolStr> {
-        tokens.iter().filter(|it| it.is_hint == are_hints).map(|it| it.text.clone()).collect()
+        tokens
+            .iter()
+            .filter(|it| it.is_hint == are_hints)
+            .map(|it| it.text.clone())
+            .collect()
     };
-    if tokens.iter().any(|it| it.is_hint) { &names(true) - &names(false) } else { BTreeSet::new() }
+    if tokens.iter().any(|it| it.is_hint) {
+        &names(true) - &names(false)
+    } else {
+        BTreeSet::new()
+    }
 }

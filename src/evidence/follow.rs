@@ -32,32 +32,45 @@ impl<'a> Look<'a> {
         record: &Record,
         quote: Option<&str>,
     ) -> bool {
-        if record
-            .length
-            .is_some_and(|length| version.runs(&record.evidence, length, record.neighbours.as_ref()).len() > 1)
-        {
+        if record.length.is_some_and(|length| {
+            version
+                .runs(&record.evidence, length, record.neighbours.as_ref())
+                .len()
+                > 1
+        }) {
             return true;
         }
         let mut others = self.candidates(&source.path, part, Some(&source.digest.short(6)));
         if let (Part::Symbol(symbol), None) = (part, quote) {
-            let together = |each: Vec<BTreeSet<SmolStr>>| each.into_iter().flatten().collect::<BTreeSet<_>>();
+            let together =
+                |each: Vec<BTreeSet<SmolStr>>| each.into_iter().flatten().collect::<BTreeSet<_>>();
             let own = together(calls(source, symbol));
             // One of several variants, as under `#if`, would be a twin once the others are deleted.
-            let may_become_one = |each: Vec<BTreeSet<SmolStr>>| each.len() > 1 && each.contains(&own);
-            if others.iter().any(|(holder, other)| other == part && may_become_one(calls(holder, symbol))) {
+            let may_become_one =
+                |each: Vec<BTreeSet<SmolStr>>| each.len() > 1 && each.contains(&own);
+            if others
+                .iter()
+                .any(|(holder, other)| other == part && may_become_one(calls(holder, symbol)))
+            {
                 return true;
             }
             others
                 .retain(|(holder, other)| matches!(other, Part::Symbol(name) if together(calls(holder, name)) == own));
         }
         let is_twin = |(holder, part): (&Source, Part)| {
-            self.version(holder).is_some_and(|it| !matching(&it, &part, quote, record).is_empty())
+            self.version(holder)
+                .is_some_and(|it| !matching(&it, &part, quote, record).is_empty())
         };
         others.len() > MOST_CANDIDATES || others.into_iter().any(is_twin)
     }
 
     /// Other places that evidence may have gone to: definitions of its name, or files of its name or bytes.
-    fn candidates(&mut self, path: &RelPath, part: &Part, file_hash: Option<&str>) -> Vec<(&'a Source, Part)> {
+    fn candidates(
+        &mut self,
+        path: &RelPath,
+        part: &Part,
+        file_hash: Option<&str>,
+    ) -> Vec<(&'a Source, Part)> {
         self.has_searched = true;
         let project = self.project;
         let Part::Symbol(symbol) = part else {
@@ -65,7 +78,12 @@ impl<'a> Look<'a> {
                 it.path.name() == path.name()
                     || file_hash.is_some_and(|hash| {
                         u32::from_str_radix(hash, 16)
-                            == Ok(u32::from_be_bytes([0, it.digest.0[0], it.digest.0[1], it.digest.0[2]]))
+                            == Ok(u32::from_be_bytes([
+                                0,
+                                it.digest.0[0],
+                                it.digest.0[1],
+                                it.digest.0[2],
+                            ]))
                     })
             };
             return project
@@ -89,7 +107,12 @@ impl<'a> Look<'a> {
         names.sort_by_key(|(_, name)| name != symbol);
         names
             .into_iter()
-            .filter_map(|(path, name)| Some((project.source(path.as_str())?, Part::Symbol(name.to_owned()))))
+            .filter_map(|(path, name)| {
+                Some((
+                    project.source(path.as_str())?,
+                    Part::Symbol(name.to_owned()),
+                ))
+            })
             .collect()
     }
 
@@ -103,15 +126,21 @@ impl<'a> Look<'a> {
     ) -> Result<(Found<'a>, Option<String>), String> {
         let source = self.project.source(path.as_str());
         let defines = |source: &Source, symbol: &str| {
-            source.outline().is_some_and(|it| it.definitions.iter().any(|it| it.qualified == symbol))
+            source
+                .outline()
+                .is_some_and(|it| it.definitions.iter().any(|it| it.qualified == symbol))
         };
         let gone = match (source, part) {
             (None, _) => self
                 .project
                 .left_out
                 .get(path)
-                .map_or(format!("{path} is gone"), |it| format!("{path} is no longer read ({})", it.reason())),
-            (Some(source), Part::Symbol(symbol)) if !defines(source, symbol) => format!("{symbol} is gone from {path}"),
+                .map_or(format!("{path} is gone"), |it| {
+                    format!("{path} is no longer read ({})", it.reason())
+                }),
+            (Some(source), Part::Symbol(symbol)) if !defines(source, symbol) => {
+                format!("{symbol} is gone from {path}")
+            }
             (Some(_), Part::Lines(lines)) if quote.is_none() => {
                 return Err(format!("what stood on lines {lines} of {path} is gone"));
             }
@@ -120,19 +149,33 @@ impl<'a> Look<'a> {
         let mut candidates = self.candidates(path, part, record.file.as_deref());
         if record.had_twin {
             // Only the very file, under a new name, is known not to be the twin's.
-            candidates
-                .retain(|(other, own)| source.is_none() && own == part && record.file == Some(other.digest.short(6)));
+            candidates.retain(|(other, own)| {
+                source.is_none() && own == part && record.file == Some(other.digest.short(6))
+            });
         }
-        let mut same = self.holding(candidates.iter().take(MOST_CANDIDATES).cloned(), quote, record);
-        if let (true, Some(outline), Part::Symbol(_), None) =
-            (same.is_empty() && !record.had_twin, source.and_then(Source::outline), part, quote)
-        {
-            let names: BTreeSet<&str> =
-                outline.definitions.iter().map(|it| it.qualified.as_str()).take(2_000).collect();
+        let mut same = self.holding(
+            candidates.iter().take(MOST_CANDIDATES).cloned(),
+            quote,
+            record,
+        );
+        if let (true, Some(outline), Part::Symbol(_), None) = (
+            same.is_empty() && !record.had_twin,
+            source.and_then(Source::outline),
+            part,
+            quote,
+        ) {
+            let names: BTreeSet<&str> = outline
+                .definitions
+                .iter()
+                .map(|it| it.qualified.as_str())
+                .take(2_000)
+                .collect();
             same = self.holding(
-                source
-                    .into_iter()
-                    .flat_map(|source| names.iter().map(move |name| (source, Part::Symbol((*name).to_owned())))),
+                source.into_iter().flat_map(|source| {
+                    names
+                        .iter()
+                        .map(move |name| (source, Part::Symbol((*name).to_owned())))
+                }),
                 None,
                 record,
             );
@@ -142,7 +185,9 @@ impl<'a> Look<'a> {
         }
         let found = same.pop().ok_or(gone)?;
         let renaming = match (part, &found.part) {
-            (Part::Symbol(old), Part::Symbol(new)) if old != new => Some(format!("{old} was renamed to {new}")),
+            (Part::Symbol(old), Part::Symbol(new)) if old != new => {
+                Some(format!("{old} was renamed to {new}"))
+            }
             _ => None,
         };
         Ok((found, renaming))
@@ -155,12 +200,18 @@ impl<'a> Look<'a> {
         record: &Record,
     ) -> Vec<Found<'a>> {
         let held = |(source, part): (&'a Source, Part)| {
-            let found = self.version(source).map(|it| matching(&it, &part, quote, record)).unwrap_or_default();
-            found.into_iter().take(if record.length.is_some() { 2 } else { 1 }).map(move |evidence| Found {
-                source,
-                part: part.clone(),
-                evidence,
-            })
+            let found = self
+                .version(source)
+                .map(|it| matching(&it, &part, quote, record))
+                .unwrap_or_default();
+            found
+                .into_iter()
+                .take(if record.length.is_some() { 2 } else { 1 })
+                .map(move |evidence| Found {
+                    source,
+                    part: part.clone(),
+                    evidence,
+                })
         };
         places.flat_map(held).collect()
     }
@@ -168,8 +219,19 @@ impl<'a> Look<'a> {
 
 /// What each function of that name calls. Twins agree in this, which is known without reading them.
 fn calls(holder: &Source, symbol: &str) -> Vec<BTreeSet<SmolStr>> {
-    let Some(outline) = holder.outline() else { return Vec::new() };
-    let own = outline.definitions.iter().filter(|it| it.qualified == symbol && it.kind.is_callable());
-    let called = |lines| outline.references_in(lines).iter().filter(|it| it.usage == Usage::Call);
-    own.map(|it| called(it.lines).map(|it| it.name.clone()).collect()).collect()
+    let Some(outline) = holder.outline() else {
+        return Vec::new();
+    };
+    let own = outline
+        .definitions
+        .iter()
+        .filter(|it| it.qualified == symbol && it.kind.is_callable());
+    let called = |lines| {
+        outline
+            .references_in(lines)
+            .iter()
+            .filter(|it| it.usage == Usage::Call)
+    };
+    own.map(|it| called(it.lines).map(|it| it.name.clone()).collect())
+        .collect()
 }

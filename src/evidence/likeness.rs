@@ -25,16 +25,26 @@ const TELLING_LINE: usize = 45;
 fn features(text: &str) -> FxHashSet<String> {
     let terms = words::terms(&text[..text.floor_char_boundary(LONGEST_PASSAGE)], false);
     let terms: Vec<&str> = terms.split_whitespace().collect();
-    terms.windows(1).chain(terms.windows(2)).map(|it| it.join(" ")).collect()
+    terms
+        .windows(1)
+        .chain(terms.windows(2))
+        .map(|it| it.join(" "))
+        .collect()
 }
 
 /// The statement, sentence or line in `spans` that is most like `words`, and at `least` that much.
-pub fn most_like(version: &Version, words: &str, spans: &[Range<usize>], least: f64) -> Option<Range<usize>> {
+pub fn most_like(
+    version: &Version,
+    words: &str,
+    spans: &[Range<usize>],
+    least: f64,
+) -> Option<Range<usize>> {
     let (text, wanted) = (&*version.text, features(words));
     let likeness = |passage: &str| {
         let own = features(passage);
         let shared = own.intersection(&wanted).count() as f64;
-        (1.0 + RECALL_WEIGHT) * shared / (RECALL_WEIGHT * wanted.len() as f64 + own.len() as f64).max(1.0)
+        (1.0 + RECALL_WEIGHT) * shared
+            / (RECALL_WEIGHT * wanted.len() as f64 + own.len() as f64).max(1.0)
     };
     let span_of = |part: &str| {
         let start = part.as_ptr() as usize - text.as_ptr() as usize;
@@ -43,11 +53,23 @@ pub fn most_like(version: &Version, words: &str, spans: &[Range<usize>], least: 
     let mut units: Vec<Range<usize>> = text.lines().map(span_of).collect();
     if version.is_prose {
         let paragraphs = text.split("\n\n").flat_map(|it| it.split("\n|"));
-        units.extend(paragraphs.flat_map(|it| sentences(it).into_iter().map(|at| span_of(&it[at]))));
+        units
+            .extend(paragraphs.flat_map(|it| sentences(it).into_iter().map(|at| span_of(&it[at]))));
     }
-    units.extend(version.structure().into_iter().flat_map(|it| it.statements.iter().cloned()));
-    let is_inside = |it: &Range<usize>| spans.iter().any(|span| span.start < it.end && it.end <= span.end);
-    let units = units.into_iter().filter(|it| it.len() < LONGEST_PASSAGE && is_inside(it));
+    units.extend(
+        version
+            .structure()
+            .into_iter()
+            .flat_map(|it| it.statements.iter().cloned()),
+    );
+    let is_inside = |it: &Range<usize>| {
+        spans
+            .iter()
+            .any(|span| span.start < it.end && it.end <= span.end)
+    };
+    let units = units
+        .into_iter()
+        .filter(|it| it.len() < LONGEST_PASSAGE && is_inside(it));
     let scored = units.filter_map(|it| Some((likeness(text.get(it.clone())?), it)));
     // Terms do not tell `BLOOM` from `BLOOM-2`, which decides between the rows of a table.
     let spelt: FxHashSet<&str> = words.split_whitespace().collect();
@@ -56,8 +78,11 @@ pub fn most_like(version: &Version, words: &str, spans: &[Range<usize>], least: 
         own.intersection(&spelt).count() as f64 / spelt.len().max(1) as f64
     };
     let alike = scored.filter(|(likeness, _)| *likeness >= least);
-    let alike = alike.map(|(likeness, span)| (likeness + SPELLING_WEIGHT * same_spelling(&span), span));
-    alike.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.start.cmp(&a.1.start))).map(|(_, span)| span)
+    let alike =
+        alike.map(|(likeness, span)| (likeness + SPELLING_WEIGHT * same_spelling(&span), span));
+    alike
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.start.cmp(&a.1.start)))
+        .map(|(_, span)| span)
 }
 
 /// The share of lines that two pieces of code have in common, whatever their indent. `None` if they are not akin.

@@ -18,22 +18,34 @@ pub fn exact_part(version: &Version, path: &RelPath, part: &Part) -> Result<Part
             let outline = version.outline.as_ref().with_context(|| {
                 format!("{path} has no symbols that wikic knows: cite it as {path} \"some of its words\"")
             })?;
-            let mut names: Vec<&str> = outline.named(symbol).into_iter().map(|it| it.qualified.as_str()).collect();
+            let mut names: Vec<&str> = outline
+                .named(symbol)
+                .into_iter()
+                .map(|it| it.qualified.as_str())
+                .collect();
             names.sort_unstable();
             names.dedup();
             match names[..] {
                 [name] => Ok(Part::Symbol(name.to_owned())),
                 [] => {
                     let all = || outline.definitions.iter();
-                    let near = nearest(symbol.rsplit('.').next().unwrap_or(symbol), all().map(Definition::name), 3);
-                    let offered =
-                        all().filter(|it| near.contains(&it.name()) || (near.is_empty() && it.kind != Kind::Field));
+                    let near = nearest(
+                        symbol.rsplit('.').next().unwrap_or(symbol),
+                        all().map(Definition::name),
+                        3,
+                    );
+                    let offered = all().filter(|it| {
+                        near.contains(&it.name()) || (near.is_empty() && it.kind != Kind::Field)
+                    });
                     bail!(
                         "{path} has no symbol `{symbol}`. It has {}",
                         list(offered.map(|it| format!("{path}#{}", it.qualified)), 5)
                     )
                 }
-                _ => bail!("`{symbol}` could be several things in {path}: name one of {}", list(names, 6)),
+                _ => bail!(
+                    "`{symbol}` could be several things in {path}: name one of {}",
+                    list(names, 6)
+                ),
             }
         }
         Part::Lines(lines) => {
@@ -49,7 +61,12 @@ pub fn exact_part(version: &Version, path: &RelPath, part: &Part) -> Result<Part
 }
 
 pub fn definitions<'a>(version: &'a Version, symbol: &str) -> Vec<&'a Definition> {
-    version.outline.iter().flat_map(|outline| &outline.definitions).filter(|it| it.qualified == symbol).collect()
+    version
+        .outline
+        .iter()
+        .flat_map(|outline| &outline.definitions)
+        .filter(|it| it.qualified == symbol)
+        .collect()
 }
 
 /// Where a quote is looked for.
@@ -58,17 +75,26 @@ pub fn spans(version: &Version, part: &Part) -> Vec<Range<usize>> {
         Part::Symbol(symbol) => {
             // With the comment above it.
             let start = |it: &Definition| {
-                let above = version.text.get(..it.span.start).unwrap_or_default().split_inclusive('\n').rev();
+                let above = version
+                    .text
+                    .get(..it.span.start)
+                    .unwrap_or_default()
+                    .split_inclusive('\n')
+                    .rev();
                 it.span.start
                     - above
                         .enumerate()
                         .take_while(|(index, line)| {
-                            (*index == 0 && !line.ends_with('\n')) || line.trim_start().starts_with(['/', '*', '#'])
+                            (*index == 0 && !line.ends_with('\n'))
+                                || line.trim_start().starts_with(['/', '*', '#'])
                         })
                         .map(|(_, line)| line.len())
                         .sum::<usize>()
             };
-            definitions(version, symbol).into_iter().map(|it| start(it)..it.span.end).collect()
+            definitions(version, symbol)
+                .into_iter()
+                .map(|it| start(it)..it.span.end)
+                .collect()
         }
         _ => std::iter::once(0..version.text.len()).collect(),
     }
@@ -83,13 +109,21 @@ pub fn locate(version: &Version, part: &Part, quote: Option<&str>) -> Vec<Eviden
             found
         }
         (Part::Whole, None) => vec![version.whole()],
-        (Part::Symbol(symbol), None) => version.definitions(&definitions(version, symbol)).into_iter().collect(),
+        (Part::Symbol(symbol), None) => version
+            .definitions(&definitions(version, symbol))
+            .into_iter()
+            .collect(),
         (Part::Lines(lines), None) => version.range(*lines).into_iter().collect(),
     }
 }
 
 /// The places of a file that hold the recorded evidence.
-pub fn matching(version: &Version, part: &Part, quote: Option<&str>, record: &Record) -> Vec<Evidence> {
+pub fn matching(
+    version: &Version,
+    part: &Part,
+    quote: Option<&str>,
+    record: &Record,
+) -> Vec<Evidence> {
     let mut found = locate(version, part, quote);
     found.retain(|it| it.hash == record.evidence);
     match record.length {
@@ -101,12 +135,30 @@ pub fn matching(version: &Version, part: &Part, quote: Option<&str>, record: &Re
 }
 
 /// Why `locate` found nothing.
-pub fn absent(version: &Version, path: &RelPath, part: &Part, quote: Option<&str>) -> anyhow::Error {
-    let Some(quote) = quote else { return anyhow!("those lines of {path} are empty: cite lines that hold something") };
+pub fn absent(
+    version: &Version,
+    path: &RelPath,
+    part: &Part,
+    quote: Option<&str>,
+) -> anyhow::Error {
+    let Some(quote) = quote else {
+        return anyhow!("those lines of {path} are empty: cite lines that hold something");
+    };
     let hint = most_like(version, quote, &spans(version, part), AKIN).map(|span| {
         let line = version.lines(&span).first;
-        format!(" The nearest is line {line}: \"{}\"", clip(&one_line(&version.text[span]), 300))
+        format!(
+            " The nearest is line {line}: \"{}\"",
+            clip(&one_line(&version.text[span]), 300)
+        )
     });
-    let place = if let Part::Symbol(symbol) = part { format!("{path}#{symbol}") } else { path.to_string() };
-    anyhow!("{place} does not hold the words \"{}\": quote it exactly.{}", clip(quote, 80), hint.unwrap_or_default())
+    let place = if let Part::Symbol(symbol) = part {
+        format!("{path}#{symbol}")
+    } else {
+        path.to_string()
+    };
+    anyhow!(
+        "{place} does not hold the words \"{}\": quote it exactly.{}",
+        clip(quote, 80),
+        hint.unwrap_or_default()
+    )
 }

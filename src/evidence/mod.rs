@@ -83,14 +83,21 @@ impl Check {
 impl CheckedStatement {
     /// Why it is stale, if it is.
     pub fn staleness(&self) -> Option<String> {
-        let mut reasons: Vec<&str> =
-            self.citations.iter().filter(|it| it.status.is_stale()).filter_map(|it| it.reason.as_deref()).collect();
+        let mut reasons: Vec<&str> = self
+            .citations
+            .iter()
+            .filter(|it| it.status.is_stale())
+            .filter_map(|it| it.reason.as_deref())
+            .collect();
         reasons.dedup();
         self.status.is_stale().then(|| reasons.join("; "))
     }
 
     /// Why a citation that could have been checked was not.
     pub fn doubt(&self) -> Option<&str> {
-        self.citations.iter().filter(|it| it.status == Status::Unchecked).find_map(|it| it.reason.as_deref())
+        self.citations
+            .iter()
+            .filter(|it| it.status == Status::Unchecked)
+            .find_map(|it| it.reason.as_deref())
     }
 }

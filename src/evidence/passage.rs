@@ -31,14 +31,30 @@ pub enum Strictness {
 /// How many bytes of markup start at `at`.
 fn leftover_length(text: &str, at: usize) -> usize {
     let (before, rest) = text.split_at(at);
-    let is_in_word = |after: &str| before.ends_with(char::is_alphabetic) && after.starts_with(char::is_lowercase);
-    let address = || rest.strip_prefix("](")?.bytes().take(500).position(|byte| byte == b')').map(|length| length + 3);
+    let is_in_word = |after: &str| {
+        before.ends_with(char::is_alphabetic) && after.starts_with(char::is_lowercase)
+    };
+    let address = || {
+        rest.strip_prefix("](")?
+            .bytes()
+            .take(500)
+            .position(|byte| byte == b')')
+            .map(|length| length + 3)
+    };
     let tag = || {
         let is_base = |it: &&str| it.starts_with("sub>") && before.ends_with(char::is_numeric);
-        let name = rest.strip_prefix('<').filter(|it| !is_base(it))?.trim_start_matches('/');
-        let after =
-            INLINE_TAGS.iter().filter_map(|it| name.strip_prefix(it)).find(|it| it.starts_with([' ', '\n', '>']))?;
-        let length = after.bytes().take(200).position(|byte| matches!(byte, b'>' | b'<'))?;
+        let name = rest
+            .strip_prefix('<')
+            .filter(|it| !is_base(it))?
+            .trim_start_matches('/');
+        let after = INLINE_TAGS
+            .iter()
+            .filter_map(|it| name.strip_prefix(it))
+            .find(|it| it.starts_with([' ', '\n', '>']))?;
+        let length = after
+            .bytes()
+            .take(200)
+            .position(|byte| matches!(byte, b'>' | b'<'))?;
         // In `a <b holds`, it is no tag.
         let is_tag = after[length..].starts_with('>')
             && (length == 0 || ["=\"", "='"].iter().any(|it| after[..length].contains(it)));
@@ -46,22 +62,37 @@ fn leftover_length(text: &str, at: usize) -> usize {
     };
     address().or_else(tag).unwrap_or(usize::from(
         rest.starts_with(['*', '[', ']', '|', ','])
-            || ["- ", "-* *"].iter().any(|it| rest.strip_prefix(it).is_some_and(is_in_word)),
+            || ["- ", "-* *"]
+                .iter()
+                .any(|it| rest.strip_prefix(it).is_some_and(is_in_word)),
     ))
 }
 
 impl Reduced {
     pub fn of(original: &str, strictness: Strictness) -> Self {
-        let (text, origins) = (String::with_capacity(original.len()), Vec::with_capacity(original.len()));
-        let (mut reduced, mut at_line_start, mut skip_to) = (Self { text, origins, strictness }, true, 0);
+        let (text, origins) = (
+            String::with_capacity(original.len()),
+            Vec::with_capacity(original.len()),
+        );
+        let (mut reduced, mut at_line_start, mut skip_to) = (
+            Self {
+                text,
+                origins,
+                strictness,
+            },
+            true,
+            0,
+        );
         for (offset, c) in original.char_indices() {
             let is_margin = at_line_start && matches!(c, '>' | '#' | '/' | '!');
             at_line_start = c == '\n' || (at_line_start && (is_margin || c.is_whitespace()));
             let is_hyphen = matches!(c, '-' | '\u{2010}' | '\u{2011}')
                 && original[..offset].ends_with(char::is_alphabetic)
-                && original[offset + c.len_utf8()..].trim_start_matches('\n').starts_with(char::is_alphabetic);
-            let is_emphasis =
-                c == '*' && (original[..offset].ends_with('*') || original[offset + 1..].starts_with('*'));
+                && original[offset + c.len_utf8()..]
+                    .trim_start_matches('\n')
+                    .starts_with(char::is_alphabetic);
+            let is_emphasis = c == '*'
+                && (original[..offset].ends_with('*') || original[offset + 1..].starts_with('*'));
             if strictness == Strictness::Loose && offset >= skip_to {
                 skip_to = offset + leftover_length(original, offset);
             }
@@ -91,18 +122,24 @@ impl Reduced {
 
     /// The places in `original` that hold the whole words of `quote`.
     pub fn find(&self, original: &str, quote: &str) -> Vec<Range<usize>> {
-        let wanted = &Self::of(&format!(".{quote}"), self.strictness).text.split_off(1);
+        let wanted = &Self::of(&format!(".{quote}"), self.strictness)
+            .text
+            .split_off(1);
         let is_word = |c: char| (c.is_alphanumeric() || c == '_') && c < '\u{2e80}';
         let places = self.text.match_indices(wanted).filter_map(|(at, found)| {
-            let (start, last) =
-                (*self.origins.get(at)? as usize, *self.origins.get((at + found.len()).checked_sub(1)?)? as usize);
+            let (start, last) = (
+                *self.origins.get(at)? as usize,
+                *self.origins.get((at + found.len()).checked_sub(1)?)? as usize,
+            );
             let end = last + original.get(last..)?.chars().next()?.len_utf8();
             let found = original.get(start..end)?;
             let is_cut = (found.starts_with(is_word) && original[..start].ends_with(is_word))
                 || (found.ends_with(is_word) && original[end..].starts_with(is_word));
             (!is_cut).then_some(start..end)
         });
-        places.take(if wanted.is_empty() { 0 } else { 200 }).collect()
+        places
+            .take(if wanted.is_empty() { 0 } else { 200 })
+            .collect()
     }
 }
 
@@ -116,11 +153,15 @@ pub fn sentences_around(text: &str, quote: Range<usize>) -> Range<usize> {
     let starts_item = |at: usize| {
         let line = text[at..].trim_start_matches([' ', '\t']);
         let is_numbered = line.starts_with(|c: char| c.is_ascii_digit())
-            && line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(". ");
+            && line
+                .trim_start_matches(|c: char| c.is_ascii_digit())
+                .starts_with(". ");
         is_numbered
             || line.is_empty()
             || line.starts_with(['\n', '|'])
-            || ["- ", "* ", "+ ", "**", "##"].iter().any(|mark| line.starts_with(mark))
+            || ["- ", "* ", "+ ", "**", "##"]
+                .iter()
+                .any(|mark| line.starts_with(mark))
     };
     let is_heading = |end: usize| {
         text[text.floor_char_boundary(end.saturating_sub(200))..end]
@@ -133,12 +174,21 @@ pub fn sentences_around(text: &str, quote: Range<usize>) -> Range<usize> {
         text.floor_char_boundary(quote.start.saturating_sub(LONGEST_SENTENCE)),
         text.floor_char_boundary(quote.end + LONGEST_SENTENCE),
     );
-    let start =
-        text[low..quote.start].rmatch_indices('\n').map(|(at, _)| low + at).find(is_break).map_or(low, |at| at + 1);
-    let end = text[quote.end..high].match_indices('\n').map(|(at, _)| quote.end + at).find(is_break).unwrap_or(high);
+    let start = text[low..quote.start]
+        .rmatch_indices('\n')
+        .map(|(at, _)| low + at)
+        .find(is_break)
+        .map_or(low, |at| at + 1);
+    let end = text[quote.end..high]
+        .match_indices('\n')
+        .map(|(at, _)| quote.end + at)
+        .find(is_break)
+        .unwrap_or(high);
     let all = sentences(&text[start..end]);
-    let mut holding =
-        all.iter().map(|it| start + it.start..start + it.end).filter(|it| it.start < quote.end && quote.start < it.end);
+    let mut holding = all
+        .iter()
+        .map(|it| start + it.start..start + it.end)
+        .filter(|it| it.start < quote.end && quote.start < it.end);
     let first = holding.next().unwrap_or(quote.clone());
     first.start.min(quote.start)..holding.next_back().unwrap_or(first).end.max(quote.end)
 }
@@ -146,5 +196,7 @@ pub fn sentences_around(text: &str, quote: Range<usize>) -> Range<usize> {
 /// The lines that hold `span`.
 pub fn lines_around(text: &str, span: Range<usize>) -> Range<usize> {
     text[..span.start].rfind('\n').map_or(0, |at| at + 1)
-        ..text[span.end..].find('\n').map_or(text.len(), |at| span.end + at)
+        ..text[span.end..]
+            .find('\n')
+            .map_or(text.len(), |at| span.end + at)
 }

@@ -45,8 +45,14 @@ impl Target {
     /// Reads what a writer typed. It fails only for a path that leaves the root.
     pub fn parse(typed: &str) -> Result<Self> {
         let typed = typed.trim();
-        let first_word = typed.split(' ').next().unwrap_or_default().trim_matches(['<', '>', '`']);
-        let is_user = first_word.trim_end_matches([',', ':', '.']).eq_ignore_ascii_case("user");
+        let first_word = typed
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .trim_matches(['<', '>', '`']);
+        let is_user = first_word
+            .trim_end_matches([',', ':', '.'])
+            .eq_ignore_ascii_case("user");
         if is_user && first_word.len() > "user".len() {
             return Ok(Self::User);
         } else if let Some(commit) = first_word.strip_prefix("git:") {
@@ -54,13 +60,23 @@ impl Target {
         } else if first_word.starts_with("http://") || first_word.starts_with("https://") {
             return Ok(Self::Web(typed.to_owned()));
         }
-        let opening = [" \"", " “"].iter().filter_map(|mark| Some((typed.find(mark)?, mark.len()))).min();
-        let (address, quote) =
-            match opening.zip(typed.rfind(['"', '”'])).filter(|((start, length), end)| start + length <= *end) {
-                Some(((start, length), end)) => (&typed[..start], Some(one_line(&typed[start + length..end]))),
-                None => (typed, None),
-            };
-        let address = address.trim().trim_end_matches([',', ':']).trim_matches('`');
+        let opening = [" \"", " “"]
+            .iter()
+            .filter_map(|mark| Some((typed.find(mark)?, mark.len())))
+            .min();
+        let (address, quote) = match opening
+            .zip(typed.rfind(['"', '”']))
+            .filter(|((start, length), end)| start + length <= *end)
+        {
+            Some(((start, length), end)) => {
+                (&typed[..start], Some(one_line(&typed[start + length..end])))
+            }
+            None => (typed, None),
+        };
+        let address = address
+            .trim()
+            .trim_end_matches([',', ':'])
+            .trim_matches('`');
         let (file, part) = split_address(address);
         let has_extension = file.rsplit_once('.').is_some_and(|(_, end)| {
             (1..=10).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_alphanumeric())
@@ -74,27 +90,62 @@ impl Target {
         {
             return Ok(Self::Note(typed.to_owned()));
         }
-        ensure!(quote.as_deref() != Some(""), "the quote in `{typed}` is empty: quote some words of the source");
-        Ok(Self::Source { path: RelPath::parse(file)?, part, quote })
+        ensure!(
+            quote.as_deref() != Some(""),
+            "the quote in `{typed}` is empty: quote some words of the source"
+        );
+        Ok(Self::Source {
+            path: RelPath::parse(file)?,
+            part,
+            quote,
+        })
     }
 
     pub fn path(&self) -> Option<&RelPath> {
-        if let Self::Source { path, .. } = self { Some(path) } else { None }
+        if let Self::Source { path, .. } = self {
+            Some(path)
+        } else {
+            None
+        }
     }
 
     pub fn symbol(&self) -> Option<&str> {
-        if let Self::Source { part: Part::Symbol(symbol), .. } = self { Some(symbol) } else { None }
+        if let Self::Source {
+            part: Part::Symbol(symbol),
+            ..
+        } = self
+        {
+            Some(symbol)
+        } else {
+            None
+        }
     }
 
     /// Without the quote.
     pub fn address(&self) -> String {
         match self {
-            Self::Source { path, part: Part::Whole, .. } => path.to_string(),
-            Self::Source { path, part: Part::Symbol(symbol), .. } => format!("{path}#{symbol}"),
-            Self::Source { path, part: Part::Lines(lines), .. } if lines.count() == 1 => {
+            Self::Source {
+                path,
+                part: Part::Whole,
+                ..
+            } => path.to_string(),
+            Self::Source {
+                path,
+                part: Part::Symbol(symbol),
+                ..
+            } => format!("{path}#{symbol}"),
+            Self::Source {
+                path,
+                part: Part::Lines(lines),
+                ..
+            } if lines.count() == 1 => {
                 format!("{path}#L{}", lines.first)
             }
-            Self::Source { path, part: Part::Lines(lines), .. } => format!("{path}#L{}-L{}", lines.first, lines.last),
+            Self::Source {
+                path,
+                part: Part::Lines(lines),
+                ..
+            } => format!("{path}#L{}-L{}", lines.first, lines.last),
             Self::Commit(commit) => format!("git:{commit}"),
             Self::User => "user".to_owned(),
             Self::Web(text) | Self::Note(text) => text.clone(),
@@ -107,25 +158,37 @@ fn split_address(address: &str) -> (&str, Part) {
     let lines = |text: &str| {
         let (first, last) = text.split_once('-').unwrap_or((text, text));
         let number = |text: &str| text.trim_start_matches('L').parse().ok();
-        Some(Lines { first: number(first)?, last: number(last)? })
+        Some(Lines {
+            first: number(first)?,
+            last: number(last)?,
+        })
     };
     // A folder or a file may have a `#` in its name.
     let is_part = |(file, part): &(&str, &str)| {
-        !part.contains(['/', ' ']) && (file.contains('.') || !part.contains('.') || !file.ends_with(['C', 'F']))
+        !part.contains(['/', ' '])
+            && (file.contains('.') || !part.contains('.') || !file.ends_with(['C', 'F']))
     };
     match address.rsplit_once('#').filter(is_part) {
         Some((file, "")) => (file, Part::Whole),
         Some((file, part)) => {
             let file = file.strip_suffix('#').unwrap_or(file);
-            let private =
-                if address[..address.len() - part.len()].ends_with(".#") { file.rsplit_once('#') } else { None };
+            let private = if address[..address.len() - part.len()].ends_with(".#") {
+                file.rsplit_once('#')
+            } else {
+                None
+            };
             match (private, lines(part).filter(|_| part.starts_with('L'))) {
                 (Some((file, owner)), _) => (file, Part::Symbol(format!("{owner}#{part}"))),
                 (_, Some(lines)) => (file, Part::Lines(lines)),
                 _ => (
                     file,
                     Part::Symbol(
-                        if part.contains("operator") { part } else { part.trim_end_matches("()") }.replace("::", "."),
+                        if part.contains("operator") {
+                            part
+                        } else {
+                            part.trim_end_matches("()")
+                        }
+                        .replace("::", "."),
                     ),
                 ),
             }
@@ -140,7 +203,9 @@ fn split_address(address: &str) -> (&str, Part) {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Source { quote: Some(quote), .. } => write!(f, "{} \"{quote}\"", self.address()),
+            Self::Source {
+                quote: Some(quote), ..
+            } => write!(f, "{} \"{quote}\"", self.address()),
             _ => f.write_str(&self.address()),
         }
     }
@@ -156,7 +221,8 @@ impl Citation {
                 .find(|(at, _)| !rest[..*at].ends_with('\\'))
                 .map(|(at, _)| (&rest[..at], &rest[at + 2..]))?;
             let (address, rest) = rest.split_once(')')?;
-            let is_citation = !address.contains("://") && (record.is_some() || label.contains(['/', '.', '#']));
+            let is_citation =
+                !address.contains("://") && (record.is_some() || label.contains(['/', '.', '#']));
             is_citation.then(|| markup::unescape(&format!("{label}{rest}")))
         });
         let target = Target::parse(linked.as_deref().unwrap_or(visible))?;
@@ -164,15 +230,21 @@ impl Citation {
             .split_once(" (")
             .and_then(|(_, rest)| rest.strip_suffix(')'))
             .filter(|_| matches!(target, Target::Commit(_) | Target::User));
-        let after_quote =
-            visible.rsplit_once(['"', '”']).filter(|_| matches!(target, Target::Source { quote: Some(_), .. }));
+        let after_quote = visible
+            .rsplit_once(['"', '”'])
+            .filter(|_| matches!(target, Target::Source { quote: Some(_), .. }));
         let after_record = content.rsplit_once(" -->").filter(|_| record.is_some());
         let aside = [after_quote, after_record]
             .into_iter()
             .flatten()
             .map(|(_, it)| it.trim())
             .find(|it| it.contains(char::is_alphanumeric));
-        Ok(Self { remark: remark.map(markup::unescape), aside: aside.map(str::to_owned), target, record })
+        Ok(Self {
+            remark: remark.map(markup::unescape),
+            aside: aside.map(str::to_owned),
+            target,
+            record,
+        })
     }
 
     /// Like `parse`, for a footnote that is already in a page: what cannot be a target is a note.
@@ -189,18 +261,34 @@ impl Citation {
     pub fn saved(&self, page: &RelPath) -> String {
         let visible = match &self.target {
             Target::Source { path, quote, .. } => {
-                let quote = quote.as_ref().map(|quote| format!(" \"{}\"", markup::escape(quote))).unwrap_or_default();
-                format!("[{}]({}){quote}", markup::escape(&self.target.address()), markup::address(page, path))
+                let quote = quote
+                    .as_ref()
+                    .map(|quote| format!(" \"{}\"", markup::escape(quote)))
+                    .unwrap_or_default();
+                format!(
+                    "[{}]({}){quote}",
+                    markup::escape(&self.target.address()),
+                    markup::address(page, path)
+                )
             }
             Target::Commit(_) | Target::User => markup::escape(&self.shown()),
             _ => self.shown(),
         };
-        self.record.as_ref().map_or(visible.clone(), |record| format!("{visible} {record}"))
-            + &self.aside.as_ref().map(|it| format!(" {it}")).unwrap_or_default()
+        self.record
+            .as_ref()
+            .map_or(visible.clone(), |record| format!("{visible} {record}"))
+            + &self
+                .aside
+                .as_ref()
+                .map(|it| format!(" {it}"))
+                .unwrap_or_default()
     }
 
     /// As a writer would type it.
     pub fn shown(&self) -> String {
-        self.remark.as_ref().map_or_else(|| self.target.to_string(), |remark| format!("{} ({remark})", self.target))
+        self.remark.as_ref().map_or_else(
+            || self.target.to_string(),
+            |remark| format!("{} ({remark})", self.target),
+        )
     }
 }

@@ -29,7 +29,11 @@ pub(super) fn answer(run: &Run, parent: &Span, question: &str) -> Result<(Vetted
     let material = run.workspace.with(run.call.progress, |now| {
         let found = ops::query::run(
             now,
-            &Query { question: Some(question.to_owned()), budget: Some(1_200), ..Query::default() },
+            &Query {
+                question: Some(question.to_owned()),
+                budget: Some(1_200),
+                ..Query::default()
+            },
             run.call,
         )?;
         let read = found.details.hits.iter().take(3).filter_map(|hit| {
@@ -39,14 +43,33 @@ pub(super) fn answer(run: &Run, parent: &Span, question: &str) -> Result<(Vetted
             } else {
                 format!("{}:{}", hit.path, hit.lines)
             };
-            ops::read_page::run(now, &ReadPage { page, budget: Some(900), cursor: None }).ok().map(|it| it.text)
+            ops::read_page::run(
+                now,
+                &ReadPage {
+                    page,
+                    budget: Some(900),
+                    cursor: None,
+                },
+            )
+            .ok()
+            .map(|it| it.text)
         });
-        let texts: Vec<String> = read.chain([found.text.clone()]).filter(|_| !found.details.hits.is_empty()).collect();
+        let texts: Vec<String> = read
+            .chain([found.text.clone()])
+            .filter(|_| !found.details.hits.is_empty())
+            .collect();
         // A stale statement that the model repeated would come back with a fresh citation.
         let current = |text: &String| {
-            text.split("\n\n").flat_map(|paragraph| paragraph.split("{STALE: ").next()).collect::<Vec<_>>().join("\n\n")
+            text.split("\n\n")
+                .flat_map(|paragraph| paragraph.split("{STALE: ").next())
+                .collect::<Vec<_>>()
+                .join("\n\n")
         };
-        Ok(texts.iter().map(|text| fenced("", &current(text))).collect::<Vec<_>>().join("\n\n"))
+        Ok(texts
+            .iter()
+            .map(|text| fenced("", &current(text)))
+            .collect::<Vec<_>>()
+            .join("\n\n"))
     })?;
     if material.is_empty() {
         return Ok((Vetted::default(), material));
@@ -56,30 +79,64 @@ pub(super) fn answer(run: &Run, parent: &Span, question: &str) -> Result<(Vetted
     );
     let text = run.complete(
         parent,
-        &[message("system", system), message("user", format!("{material}\n\nQuestion: {question}"))],
+        &[
+            message("system", system),
+            message("user", format!("{material}\n\nQuestion: {question}")),
+        ],
     )?;
     Ok((
-        run.workspace
-            .with(run.call.progress, |now| Ok(vet(now, if text.starts_with("UNKNOWN") { "" } else { &text })))?,
+        run.workspace.with(run.call.progress, |now| {
+            Ok(vet(
+                now,
+                if text.starts_with("UNKNOWN") {
+                    ""
+                } else {
+                    &text
+                },
+            ))
+        })?,
         material,
     ))
 }
 
-pub fn run(workspace: &Workspace, question: &str, saves: bool, call: &Call) -> Result<Answer<Asked>> {
+pub fn run(
+    workspace: &Workspace,
+    question: &str,
+    saves: bool,
+    call: &Call,
+) -> Result<Answer<Asked>> {
     let run = Run::new(workspace, call, None, None)?;
     let span = run.tracer.span("ask", "chain");
     let (vetted, _) = answer(&run, &span, question)?;
     let notices: Vec<String> = (!vetted.problems.is_empty())
-        .then(|| format!("dropped {} for want of a real citation", count(vetted.problems.len(), "statement")))
+        .then(|| {
+            format!(
+                "dropped {} for want of a real citation",
+                count(vetted.problems.len(), "statement")
+            )
+        })
         .into_iter()
         .collect();
-    let noted = |text: String| notices.iter().fold(text, |text, notice| format!("{text}\nNote: {notice}"));
+    let noted = |text: String| {
+        notices
+            .iter()
+            .fold(text, |text, notice| format!("{text}\nNote: {notice}"))
+    };
     if vetted.statements.is_empty() {
-        return Ok(Answer { text: noted(UNKNOWN.to_owned()), notices, ..Answer::default() });
+        return Ok(Answer {
+            text: noted(UNKNOWN.to_owned()),
+            notices,
+            ..Answer::default()
+        });
     }
     let title = clip(&one_line(question), 120);
     let (mut text, mut details, request) = workspace.with(call.progress, |now| {
-        let lines = |target: &Target| now.checker.cite(&now.project, target, "", "").ok().and_then(|it| it.lines);
+        let lines = |target: &Target| {
+            now.checker
+                .cite(&now.project, target, "", "")
+                .ok()
+                .and_then(|it| it.lines)
+        };
         let targets = vetted.statements.iter().flat_map(|(.., targets)| targets);
         let citations = targets
             .map(|it| CitationDetails {
@@ -89,15 +146,26 @@ pub fn run(workspace: &Workspace, question: &str, saves: bool, call: &Call) -> R
                 lines: lines(it),
             })
             .collect();
-        let text = vetted
-            .markdown(|it| format!("{it}{}", lines(it).map(|lines| format!(" {{at: {lines}}}")).unwrap_or_default()));
+        let text = vetted.markdown(|it| {
+            format!(
+                "{it}{}",
+                lines(it)
+                    .map(|lines| format!(" {{at: {lines}}}"))
+                    .unwrap_or_default()
+            )
+        });
         let page = format!(
             "{}/{}",
-            crate::model::Schema::of(&now.project).folder_for("synthesis").unwrap_or("syntheses"),
+            crate::model::Schema::of(&now.project)
+                .folder_for("synthesis")
+                .unwrap_or("syntheses"),
             markup::portable_name(&title)
         );
         // An earlier answer of a model's is replaced; anyone else's text is added to.
-        let earlier = now.project.pages.get(&now.project.layout.wiki.child(&format!("{page}.md")));
+        let earlier = now
+            .project
+            .pages
+            .get(&now.project.layout.wiki.child(&format!("{page}.md")));
         let base = earlier
             .filter(|it| {
                 it.page.frontmatter.fields.contains_key("generated")
@@ -107,13 +175,28 @@ pub fn run(workspace: &Workspace, question: &str, saves: bool, call: &Call) -> R
         let content = frontmatter::with_text(&vetted.markdown(Target::to_string), "title", &title);
         Ok((
             text,
-            Asked { citations, changed: Vec::new() },
-            Ingest { page: Some(page), content: Some(content), base, force: true, ..Ingest::default() },
+            Asked {
+                citations,
+                changed: Vec::new(),
+            },
+            Ingest {
+                page: Some(page),
+                content: Some(content),
+                base,
+                force: true,
+                ..Ingest::default()
+            },
         ))
     })?;
     if saves {
-        let (action, _span) =
-            (if request.base.is_some() { Action::Write } else { Action::Append }, span.child("write", "tool"));
+        let (action, _span) = (
+            if request.base.is_some() {
+                Action::Write
+            } else {
+                Action::Append
+            },
+            span.child("write", "tool"),
+        );
         details.changed = ingest::apply(workspace, &request, call, |now| {
             ingest::plan_writing(now, action, &request, Some(&run.client.model.name))
         })?
@@ -121,5 +204,10 @@ pub fn run(workspace: &Workspace, question: &str, saves: bool, call: &Call) -> R
         .changed;
         text += &format!("\nSaved as {}.", request.page.unwrap_or_default());
     }
-    Ok(Answer { text: noted(text.trim_end().to_owned()), notices, cursor: None, details })
+    Ok(Answer {
+        text: noted(text.trim_end().to_owned()),
+        notices,
+        cursor: None,
+        details,
+    })
 }

@@ -39,7 +39,10 @@ pub struct Run<'a> {
 }
 
 pub fn output_tokens() -> usize {
-    std::env::var("WIKIC_MAX_OUTPUT_TOKENS").ok().and_then(|it| it.parse().ok()).unwrap_or(OUTPUT_TOKENS)
+    std::env::var("WIKIC_MAX_OUTPUT_TOKENS")
+        .ok()
+        .and_then(|it| it.parse().ok())
+        .unwrap_or(OUTPUT_TOKENS)
 }
 
 pub fn deadline(call: &Call) -> Option<Instant> {
@@ -47,12 +50,19 @@ pub fn deadline(call: &Call) -> Option<Instant> {
 }
 
 pub fn message(role: &'static str, text: impl AsRef<str>) -> Message {
-    Message { role, text: secrets::mask(text.as_ref()).into_owned() }
+    Message {
+        role,
+        text: secrets::mask(text.as_ref()).into_owned(),
+    }
 }
 
 /// Whether an error should end the whole run, not only its task.
 pub fn ends_run(error: &anyhow::Error) -> bool {
-    error.is::<OutOfTokens>() || matches!(error.downcast_ref(), Some(Failure::Fatal(_) | Failure::OutOfTime))
+    error.is::<OutOfTokens>()
+        || matches!(
+            error.downcast_ref(),
+            Some(Failure::Fatal(_) | Failure::OutOfTime)
+        )
 }
 
 impl<'a> Run<'a> {
@@ -81,8 +91,14 @@ impl<'a> Run<'a> {
     /// The most that a request could use is set aside before it is sent, so the cap holds whatever it does use.
     pub fn complete(&self, parent: &Span, messages: &[Message]) -> Result<String> {
         // Other tokenizers than ours count up to a third more.
-        let most = messages.iter().map(|it| tokens::estimate(&it.text) * 4 / 3 + 10).sum::<usize>() + output_tokens();
-        let fits = |it: &Usage, more: usize| it.tokens_in + it.tokens_out + it.reserved + more <= self.most_tokens;
+        let most = messages
+            .iter()
+            .map(|it| tokens::estimate(&it.text) * 4 / 3 + 10)
+            .sum::<usize>()
+            + output_tokens();
+        let fits = |it: &Usage, more: usize| {
+            it.tokens_in + it.tokens_out + it.reserved + more <= self.most_tokens
+        };
         let mut usage = self
             .settled
             .wait_while(self.usage(), |it| it.reserved > 0 && !fits(it, most))
@@ -90,10 +106,17 @@ impl<'a> Run<'a> {
         anyhow::ensure!(fits(&usage, most), OutOfTokens(self.most_tokens));
         usage.reserved += most;
         drop(usage);
-        let (mut span, model) = (parent.child(&format!("chat {}", self.client.model.name), "llm"), &self.client.model);
-        [("gen_ai.operation.name", "chat"), ("gen_ai.system", model.provider()), ("gen_ai.request.model", &model.name)]
-            .into_iter()
-            .for_each(|(key, value)| span.text(key, value));
+        let (mut span, model) = (
+            parent.child(&format!("chat {}", self.client.model.name), "llm"),
+            &self.client.model,
+        );
+        [
+            ("gen_ai.operation.name", "chat"),
+            ("gen_ai.system", model.provider()),
+            ("gen_ai.request.model", &model.name),
+        ]
+        .into_iter()
+        .for_each(|(key, value)| span.text(key, value));
         for (index, message) in messages.iter().enumerate() {
             span.text(&format!("gen_ai.prompt.{index}.role"), message.role);
             span.text(&format!("gen_ai.prompt.{index}.content"), &message.text);

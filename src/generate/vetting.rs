@@ -20,13 +20,19 @@ pub fn vet(snapshot: &Snapshot, text: &str) -> Vetted {
     let page = Page::parse(text.to_owned());
     let (mut vetted, mut end) = (Vetted::default(), 0);
     let target = |label: &str| -> Result<Target> {
-        let footnote = page.footnote(label).ok_or_else(|| anyhow::anyhow!("it is not defined"))?;
+        let footnote = page
+            .footnote(label)
+            .ok_or_else(|| anyhow::anyhow!("it is not defined"))?;
         let target = Citation::parse(&footnote.content)?.target;
         ensure!(
             matches!(target, Target::Source { .. } | Target::Commit(_)),
             "cite a file of the material, as path#Symbol or path \"quote\""
         );
-        Ok(snapshot.checker.cite(&snapshot.project, &target, "", "")?.citation.target)
+        Ok(snapshot
+            .checker
+            .cite(&snapshot.project, &target, "", "")?
+            .citation
+            .target)
     };
     for statement in &page.statements {
         let targets = statement
@@ -36,9 +42,15 @@ pub fn vet(snapshot: &Snapshot, text: &str) -> Vetted {
             .collect::<Result<Vec<_>, _>>();
         match targets {
             Ok(targets) if !targets.is_empty() => {
-                let own = page.links.iter().filter(|link| statement.span.contains(&link.span.start));
+                let own = page
+                    .links
+                    .iter()
+                    .filter(|link| statement.span.contains(&link.span.start));
                 let linked = own.filter_map(|link| {
-                    Some((link.label(&page.text), links::meant(snapshot, link).filter(|_| !link.is_external())?))
+                    Some((
+                        link.label(&page.text),
+                        links::meant(snapshot, link).filter(|_| !link.is_external())?,
+                    ))
                 });
                 // No tag, image or link of the model's own making gets through.
                 let words = statement
@@ -52,15 +64,27 @@ pub fn vet(snapshot: &Snapshot, text: &str) -> Vetted {
                 let words = words
                     .split('`')
                     .enumerate()
-                    .map(|(at, part)| if at % 2 == 0 { part.replace('<', "\\<") } else { part.to_owned() })
+                    .map(|(at, part)| {
+                        if at % 2 == 0 {
+                            part.replace('<', "\\<")
+                        } else {
+                            part.to_owned()
+                        }
+                    })
                     .collect::<Vec<_>>()
                     .join("`");
                 let words = linked.fold(
-                    words.trim_start_matches(['#', '|', '>', '~', ' ']).replace("```", "`"),
+                    words
+                        .trim_start_matches(['#', '|', '>', '~', ' '])
+                        .replace("```", "`"),
                     |words, (label, path)| {
                         words.replacen(
                             label,
-                            &format!("[[{}|{}]]", snapshot.project.layout.page_name(&path), markup::escape(label)),
+                            &format!(
+                                "[[{}|{}]]",
+                                snapshot.project.layout.page_name(&path),
+                                markup::escape(label)
+                            ),
                             usize::from(!words.contains("[[")),
                         )
                     },
@@ -72,7 +96,9 @@ pub fn vet(snapshot: &Snapshot, text: &str) -> Vetted {
                 ));
                 end = statement.span.end;
             }
-            Ok(_) => vetted.problems.push(format!("\"{}\" cites nothing", clip(&statement.words, 60))),
+            Ok(_) => vetted
+                .problems
+                .push(format!("\"{}\" cites nothing", clip(&statement.words, 60))),
             Err(problem) => vetted.problems.push(problem),
         }
     }

@@ -27,8 +27,12 @@ pub struct Graph {
 impl Graph {
     /// Of what the `chosen` files use.
     pub fn of(project: &Project, chosen: impl Fn(&Source) -> bool) -> Self {
-        let files: Vec<&RelPath> =
-            project.sources.values().filter(|it| it.outline().is_some() && chosen(it)).map(|it| &it.path).collect();
+        let files: Vec<&RelPath> = project
+            .sources
+            .values()
+            .filter(|it| it.outline().is_some() && chosen(it))
+            .map(|it| &it.path)
+            .collect();
         let mut graph = Self::default();
         graph.resolve(project, files);
         graph
@@ -36,8 +40,19 @@ impl Graph {
 
     /// Follows edits in place, and returns the files whose weight may have changed.
     pub fn update(&mut self, project: &Project, reach: &Reach) -> Vec<RelPath> {
-        let reached: Vec<RelPath> = reach.files.iter().filter(|it| self.uses.contains_key(*it)).cloned().collect();
-        let used = |graph: &Self| reached.iter().flat_map(|it| graph.uses(it)).map(|(it, _)| it.clone()).collect();
+        let reached: Vec<RelPath> = reach
+            .files
+            .iter()
+            .filter(|it| self.uses.contains_key(*it))
+            .cloned()
+            .collect();
+        let used = |graph: &Self| {
+            reached
+                .iter()
+                .flat_map(|it| graph.uses(it))
+                .map(|(it, _)| it.clone())
+                .collect()
+        };
         let before: BTreeSet<RelPath> = used(self);
         self.resolve(project, reached.iter().collect());
         before.union(&used(self)).chain(&reached).cloned().collect()
@@ -45,9 +60,16 @@ impl Graph {
 
     fn resolve(&mut self, project: &Project, files: Vec<&RelPath>) {
         let resolver = project.resolver();
-        for (path, uses) in files.into_par_iter().map(|path| (path, resolver.uses(path))).collect::<Vec<_>>() {
+        for (path, uses) in files
+            .into_par_iter()
+            .map(|path| (path, resolver.uses(path)))
+            .collect::<Vec<_>>()
+        {
             for used in self.uses.remove(path).unwrap_or_default().into_keys() {
-                self.users.entry(used).or_default().retain(|user| user != path);
+                self.users
+                    .entry(used)
+                    .or_default()
+                    .retain(|user| user != path);
             }
             for used in uses.keys() {
                 let users = self.users.entry(used.clone()).or_default();
@@ -68,7 +90,11 @@ impl Graph {
     /// How many files take each name from `path`.
     pub fn name_users(&self, path: &RelPath) -> FxHashMap<&str, usize> {
         let mut counts = FxHashMap::default();
-        let names = self.users(path).iter().filter_map(|user| self.uses.get(user)?.get(path)).flatten();
+        let names = self
+            .users(path)
+            .iter()
+            .filter_map(|user| self.uses.get(user)?.get(path))
+            .flatten();
         names.for_each(|name| *counts.entry(name.as_str()).or_default() += 1);
         counts
     }
@@ -82,10 +108,17 @@ impl Graph {
             .filter(|it| !it.is_test && it.kind != Kind::Extension);
         let offered: f64 = definitions
             .map(|it| {
-                if it.visibility == Visibility::Public && !it.is_value() && it.kind != Kind::Field { 1.0 } else { 0.25 }
+                if it.visibility == Visibility::Public && !it.is_value() && it.kind != Kind::Field {
+                    1.0
+                } else {
+                    0.25
+                }
             })
             .sum();
-        let (users, used) = (self.users(&source.path).len() as f64, self.uses(&source.path).count() as f64);
+        let (users, used) = (
+            self.users(&source.path).len() as f64,
+            self.uses(&source.path).count() as f64,
+        );
         ((1.0 + offered) * (1.0 + users) * (1.0 + used).sqrt()).sqrt()
     }
 }

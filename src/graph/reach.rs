@@ -25,16 +25,34 @@ impl Reach {
         let mut names = FxHashSet::default();
         for (path, old) in edits {
             let new = project.source(path.as_str())?.outline()?;
-            let unplaced = |it: &Import| Import { line: 0, ..it.clone() };
-            if !old.imports.iter().map(unplaced).eq(new.imports.iter().map(unplaced)) {
+            let unplaced = |it: &Import| Import {
+                line: 0,
+                ..it.clone()
+            };
+            if !old
+                .imports
+                .iter()
+                .map(unplaced)
+                .eq(new.imports.iter().map(unplaced))
+            {
                 return None;
             }
             let mut balance: FxHashMap<_, i32> = FxHashMap::default();
             for (outline, sign) in [(&**old, -1), (new, 1)] {
                 for it in &outline.definitions {
-                    let holder = it.parent.and_then(|at| outline.definitions.get(at as usize)).map(|it| it.kind);
+                    let holder = it
+                        .parent
+                        .and_then(|at| outline.definitions.get(at as usize))
+                        .map(|it| it.kind);
                     let types = (&it.bases, &it.instance_of);
-                    let traits = (&it.qualified, types, holder, it.visibility as u8, it.is_declaration, it.is_value());
+                    let traits = (
+                        &it.qualified,
+                        types,
+                        holder,
+                        it.visibility as u8,
+                        it.is_declaration,
+                        it.is_value(),
+                    );
                     *balance.entry((it.name(), it.kind, traits)).or_default() += sign;
                 }
             }
@@ -45,16 +63,27 @@ impl Reach {
                 names.insert(name.to_owned());
             }
         }
-        if names.len() > MOST_NAMES || names.iter().any(|name| project.resolver().is_passed_on(name)) {
+        if names.len() > MOST_NAMES
+            || names
+                .iter()
+                .any(|name| project.resolver().is_passed_on(name))
+        {
             return None;
         }
         let finders: Vec<Finder> = names.iter().map(Finder::new).collect();
         let mentions = |outline: &Outline| {
-            finders.iter().any(|it| it.find(outline.references.bytes()).is_some())
-                || outline.imports.iter().any(|it| names.contains(it.local_name()))
+            finders
+                .iter()
+                .any(|it| it.find(outline.references.bytes()).is_some())
+                || outline
+                    .imports
+                    .iter()
+                    .any(|it| names.contains(it.local_name()))
         };
-        let others =
-            project.sources.par_iter().filter(|(_, it)| !names.is_empty() && it.outline().is_some_and(mentions));
+        let others = project
+            .sources
+            .par_iter()
+            .filter(|(_, it)| !names.is_empty() && it.outline().is_some_and(mentions));
         let mut files: BTreeSet<RelPath> = others.map(|(path, _)| path.clone()).collect();
         files.extend(edits.iter().map(|(path, _)| path.clone()));
         Some(Self { files })

@@ -57,7 +57,13 @@ pub const CLIENTS: &[Client] = &[
         signs: ["gemini", ".gemini"],
         root_variable: None,
     },
-    Client { name: "claude-desktop", file: "", key: "mcpServers", signs: ["", ""], root_variable: None },
+    Client {
+        name: "claude-desktop",
+        file: "",
+        key: "mcpServers",
+        signs: ["", ""],
+        root_variable: None,
+    },
 ];
 
 /// Codex passes on only the variables that are listed.
@@ -115,13 +121,22 @@ impl Client {
             .and_then(|text| settings_file::servers(self, text).ok())
             .unwrap_or_default();
         let serves_root = |entry: &Value| {
-            entry["args"].as_array().is_some_and(|args| args.iter().any(|it| it.as_str().map(Path::new) == Some(root)))
+            entry["args"].as_array().is_some_and(|args| {
+                args.iter()
+                    .any(|it| it.as_str().map(Path::new) == Some(root))
+            })
         };
-        let own = format!("wikic-{}", markup::portable_name(&root.file_name().unwrap_or_default().to_string_lossy()));
+        let own = format!(
+            "wikic-{}",
+            markup::portable_name(&root.file_name().unwrap_or_default().to_string_lossy())
+        );
         let names = [
             "wikic".to_owned(),
             own.clone(),
-            format!("{own}-{}", Digest::of(root.to_string_lossy().as_bytes()).short(4)),
+            format!(
+                "{own}-{}",
+                Digest::of(root.to_string_lossy().as_bytes()).short(4)
+            ),
         ];
         names
             .iter()
@@ -133,15 +148,24 @@ impl Client {
 
     /// A project's files hold no path of this machine, so a team can commit them.
     pub fn entry(&self, root: &Path, wiki: Option<&str>) -> Result<Value> {
-        let is_discoverable =
-            [".git", "wikic.toml", ".obsidian", "wiki/SCHEMA.md"].iter().any(|mark| root.join(mark).exists())
-                || !root.ancestors().any(|it| it.join(".git").exists());
+        let is_discoverable = [".git", "wikic.toml", ".obsidian", "wiki/SCHEMA.md"]
+            .iter()
+            .any(|mark| root.join(mark).exists())
+            || !root.ancestors().any(|it| it.join(".git").exists());
         let (command, root) = match self.file {
             "" => (
-                std::env::current_exe().context("cannot find wikic's own program")?.display().to_string(),
+                std::env::current_exe()
+                    .context("cannot find wikic's own program")?
+                    .display()
+                    .to_string(),
                 Some(root.display().to_string()),
             ),
-            _ => ("wikic".to_owned(), self.root_variable.or((!is_discoverable).then_some(".")).map(str::to_owned)),
+            _ => (
+                "wikic".to_owned(),
+                self.root_variable
+                    .or((!is_discoverable).then_some("."))
+                    .map(str::to_owned),
+            ),
         };
         let flags = [("--root", root.as_deref()), ("--wiki", wiki)]
             .into_iter()

@@ -48,16 +48,30 @@ pub fn run(workspace: &Workspace, call: &Call) -> Checks {
         let cache = crate::source::cache_folder(&root)
             .context("no folder can be written, so every start compiles anew: set WIKIC_CACHE_DIR");
         outcomes.push(("cache", cache.map(|it| it.display().to_string())));
-        outcomes.push(("pointer", pointer(&root, layout.index().under(&root).exists())));
+        outcomes.push((
+            "pointer",
+            pointer(&root, layout.index().under(&root).exists()),
+        ));
         let before = outcomes.len();
-        outcomes
-            .extend(CLIENTS.iter().filter_map(|client| Some((client.name, registration(client, &root).transpose()?))));
+        outcomes.extend(
+            CLIENTS
+                .iter()
+                .filter_map(|client| Some((client.name, registration(client, &root).transpose()?))),
+        );
         if outcomes.len() == before {
-            outcomes.push(("clients", Err(anyhow!("the server is registered with none: run `wikic install`"))));
+            outcomes.push((
+                "clients",
+                Err(anyhow!(
+                    "the server is registered with none: run `wikic install`"
+                )),
+            ));
         }
     }
     let model = llm::Model::from_environment(call.model).map(|it| {
-        it.map_or("none is named, which is fine: only generate, ask and the judge need one".into(), |it| it.to_string())
+        it.map_or(
+            "none is named, which is fine: only generate, ask and the judge need one".into(),
+            |it| it.to_string(),
+        )
     });
     outcomes.push(("model", model));
     let check = |(name, outcome): (&str, Result<String>)| Check {
@@ -65,7 +79,9 @@ pub fn run(workspace: &Workspace, call: &Call) -> Checks {
         ok: outcome.is_ok(),
         message: outcome.unwrap_or_else(|error| format!("{error:#}")),
     };
-    Checks { checks: outcomes.into_iter().map(check).collect() }
+    Checks {
+        checks: outcomes.into_iter().map(check).collect(),
+    }
 }
 
 fn pointer(root: &Path, is_saved: bool) -> Result<String> {
@@ -79,32 +95,48 @@ fn pointer(root: &Path, is_saved: bool) -> Result<String> {
         .map(|(name, _)| *name)
         .or(files.is_empty().then_some("AGENTS.md"));
     match lacking {
-        Some(_) if !is_saved => {
-            Ok("no wiki is saved yet; the tools work without one, and `wikic init` saves it".into())
-        }
+        Some(_) if !is_saved => Ok(
+            "no wiki is saved yet; the tools work without one, and `wikic init` saves it".into(),
+        ),
         Some(name) => bail!("{name} does not tell agents of the wiki: run `wikic init`"),
-        None => Ok(format!("in {}", files.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" and "))),
+        None => Ok(format!(
+            "in {}",
+            files
+                .iter()
+                .map(|(name, _)| *name)
+                .collect::<Vec<_>>()
+                .join(" and ")
+        )),
     }
 }
 
 /// Starts the server as the client would, and reads the index. `None` if it is not registered there.
 fn registration(client: &Client, root: &Path) -> Result<Option<String>> {
-    let Some((_, text)) = client.file(root).ok().map(|file| super::read(&file)).transpose()?.flatten() else {
+    let Some((_, text)) = client
+        .file(root)
+        .ok()
+        .map(|file| super::read(&file))
+        .transpose()?
+        .flatten()
+    else {
         return Ok(None);
     };
     let remedy = format!("run `wikic install {}`", client.name);
-    let servers = settings_file::servers(client, &text).context("its settings cannot be parsed: correct them")?;
+    let servers = settings_file::servers(client, &text)
+        .context("its settings cannot be parsed: correct them")?;
     let entry = &servers[client.server_name(root, Some(&text))];
-    let Some(command) = entry["command"].as_str() else { return Ok(None) };
+    let Some(command) = entry["command"].as_str() else {
+        return Ok(None);
+    };
     // The settings may have come with a cloned repository, so nothing but wikic itself is started.
     let program = if Path::new(command).is_absolute() {
         Some(command.into())
     } else {
         clients::program(command).filter(|_| command == "wikic")
     };
-    let program = program
-        .filter(|it| it.is_file())
-        .with_context(|| format!("`{command}` is not on PATH: add wikic's folder to PATH, or {remedy}"))?;
+    let program = program.filter(|it| it.is_file()).with_context(|| {
+        format!("`{command}` is not on PATH: add wikic's folder to PATH, or {remedy}")
+    })?;
     let is_own = std::env::current_exe().is_ok_and(|own| own == program);
     let args: Vec<String> = entry["args"]
         .as_array()
@@ -114,12 +146,14 @@ fn registration(client: &Client, root: &Path) -> Result<Option<String>> {
         .map(|it| it.replace("${workspaceFolder}", &root.to_string_lossy()))
         .collect();
     ensure!(
-        (is_own || (program.file_stem().is_some_and(|it| it == "wikic") && !program.starts_with(root)))
+        (is_own
+            || (program.file_stem().is_some_and(|it| it == "wikic") && !program.starts_with(root)))
             && args.first().is_some_and(|it| it == "serve"),
         "it does not start `wikic serve`, so it was not tried: {remedy}"
     );
-    let home =
-        dirs::home_dir().filter(|home| home.is_dir() && matches!(client.name, "cursor" | "vscode" | "claude-desktop"));
+    let home = dirs::home_dir().filter(|home| {
+        home.is_dir() && matches!(client.name, "cursor" | "vscode" | "claude-desktop")
+    });
     let mut command = Command::new(program);
     let mut server = command
         .args(args)
@@ -134,7 +168,11 @@ fn registration(client: &Client, root: &Path) -> Result<Option<String>> {
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
         json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "read_index", "arguments": {}}}),
     ];
-    server.stdin.iter_mut().for_each(|input| messages.iter().for_each(|message| _ = writeln!(input, "{message}")));
+    server.stdin.iter_mut().for_each(|input| {
+        messages
+            .iter()
+            .for_each(|message| _ = writeln!(input, "{message}"))
+    });
     let (output, (sender, receiver)) = (server.stdout.take(), std::sync::mpsc::channel());
     std::thread::spawn(move || {
         sender.send(output.and_then(|it| {
@@ -148,11 +186,19 @@ fn registration(client: &Client, root: &Path) -> Result<Option<String>> {
     let reply = receiver.recv_timeout(PATIENCE).ok().flatten();
     let _ = (server.kill(), server.wait());
     let reply = reply.with_context(|| format!("the server gave no answer: {remedy}"))?;
-    let first_line =
-        clip(reply["result"]["content"][0]["text"].as_str().and_then(|it| it.lines().next()).unwrap_or_default(), 200);
+    let first_line = clip(
+        reply["result"]["content"][0]["text"]
+            .as_str()
+            .and_then(|it| it.lines().next())
+            .unwrap_or_default(),
+        200,
+    );
     ensure!(
         reply["result"]["isError"] != true && !first_line.is_empty(),
         "the server answered \"{first_line}\": {remedy}"
     );
-    Ok(Some(format!("the server answers \"{}\"", clip(&first_line, 60))))
+    Ok(Some(format!(
+        "the server answers \"{}\"",
+        clip(&first_line, 60)
+    )))
 }

@@ -25,22 +25,38 @@ pub struct Options<'a> {
 
 /// Returns what to tell the user, and the files changed. Every file is parsed before any is written.
 pub fn run(names: &[String], options: &Options) -> Result<(String, Vec<String>)> {
-    let all = CLIENTS.iter().map(|it| it.name).collect::<Vec<_>>().join(", ");
-    if let Some(unknown) = names.iter().find(|name| CLIENTS.iter().all(|it| it.name != *name)) {
+    let all = CLIENTS
+        .iter()
+        .map(|it| it.name)
+        .collect::<Vec<_>>()
+        .join(", ");
+    if let Some(unknown) = names
+        .iter()
+        .find(|name| CLIENTS.iter().all(|it| it.name != *name))
+    {
         bail!("`{unknown}` is no client that wikic knows: use {all}");
     }
     let chosen: Vec<&Client> = CLIENTS
         .iter()
-        .filter(
-            |it| if names.is_empty() { it.is_detected(options.root) } else { names.iter().any(|name| name == it.name) },
-        )
+        .filter(|it| {
+            if names.is_empty() {
+                it.is_detected(options.root)
+            } else {
+                names.iter().any(|name| name == it.name)
+            }
+        })
         .collect();
-    ensure!(!chosen.is_empty(), "no client was found on this machine: name one of {all}");
+    ensure!(
+        !chosen.is_empty(),
+        "no client was found on this machine: name one of {all}"
+    );
     let mut edits: Vec<(&str, PathBuf, Option<String>)> = Vec::new();
     for client in chosen {
         let path = client.file(options.root)?;
         let old = read(&path)?.map(|(_, text)| text);
-        let entry = (!options.removes).then(|| client.entry(options.root, options.wiki)).transpose()?;
+        let entry = (!options.removes)
+            .then(|| client.entry(options.root, options.wiki))
+            .transpose()?;
         let new = settings_file::with_server(
             client,
             old.as_deref().unwrap_or_default(),
@@ -48,19 +64,38 @@ pub fn run(names: &[String], options: &Options) -> Result<(String, Vec<String>)>
             entry.as_ref(),
         );
         let new = new.with_context(|| {
-            format!("{} cannot be parsed, so nothing was written: correct it, and run this again", path.display())
+            format!(
+                "{} cannot be parsed, so nothing was written: correct it, and run this again",
+                path.display()
+            )
         })?;
-        edits.push((client.name, path, Some(new).filter(|new| old.is_some() || !new.is_empty())));
+        edits.push((
+            client.name,
+            path,
+            Some(new).filter(|new| old.is_some() || !new.is_empty()),
+        ));
         if client.name == "cursor" {
             let (path, ours) = (options.root.join(CURSOR_RULE.0), CURSOR_RULE.1.to_owned());
-            let edited = read(&path)?.map(|(_, text)| text).filter(|text| *text != ours);
-            edits.push((client.name, path, edited.or((!options.removes).then_some(ours))));
+            let edited = read(&path)?
+                .map(|(_, text)| text)
+                .filter(|text| *text != ours);
+            edits.push((
+                client.name,
+                path,
+                edited.or((!options.removes).then_some(ours)),
+            ));
         }
     }
     let (mut lines, mut changed) = (Vec::new(), Vec::new());
     for (client, path, new) in edits {
-        let (old, shown) =
-            (read(&path)?, path.strip_prefix(options.root).unwrap_or(&path).display().to_string().replace('\\', "/"));
+        let (old, shown) = (
+            read(&path)?,
+            path.strip_prefix(options.root)
+                .unwrap_or(&path)
+                .display()
+                .to_string()
+                .replace('\\', "/"),
+        );
         if old.as_ref().map(|(_, text)| text) == new.as_ref() {
             lines.push(format!("{client}: {shown} is as it should be"));
             continue;
@@ -98,18 +133,28 @@ fn read(path: &Path) -> Result<Option<(Vec<u8>, String)>> {
     if !path.exists() {
         return Ok(None);
     }
-    ensure!(path.is_file(), "{} is not a file: move it away", path.display());
+    ensure!(
+        path.is_file(),
+        "{} is not a file: move it away",
+        path.display()
+    );
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(Some((
         bytes.clone(),
-        encoding::decode(&bytes).with_context(|| format!("{} is not text: correct it", path.display()))?,
+        encoding::decode(&bytes)
+            .with_context(|| format!("{} is not text: correct it", path.display()))?,
     )))
 }
 
 /// Whole or not at all, with the file's mode kept.
 fn write(path: &Path, bytes: Option<Vec<u8>>, root: &Path) -> Result<()> {
-    let Some(bytes) = bytes else { return Ok(fs::remove_file(path)?) };
-    let existing = path.ancestors().find_map(|it| dunce::canonicalize(it).ok()).unwrap_or_default();
+    let Some(bytes) = bytes else {
+        return Ok(fs::remove_file(path)?);
+    };
+    let existing = path
+        .ancestors()
+        .find_map(|it| dunce::canonicalize(it).ok())
+        .unwrap_or_default();
     ensure!(
         !path.starts_with(root) || existing.starts_with(root),
         "it leads outside the project through a symbolic link: edit it yourself"

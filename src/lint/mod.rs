@@ -37,12 +37,17 @@ pub struct Report {
 impl Report {
     fn all_pages<'a>(&self, wiki: &'a Wiki) -> impl Iterator<Item = &'a PageFile> + use<'a> {
         let scope = self.scope.clone();
-        wiki.project.pages.values().map(|it| &**it).filter(move |it| it.path.is_within(&scope))
+        wiki.project
+            .pages
+            .values()
+            .map(|it| &**it)
+            .filter(move |it| it.path.is_within(&scope))
     }
 
     /// Without indexes, the log and the schema.
     fn pages<'a>(&self, wiki: &'a Wiki) -> impl Iterator<Item = &'a PageFile> + use<'a> {
-        self.all_pages(wiki).filter(|it| !wiki.project.layout.is_reserved(&it.path))
+        self.all_pages(wiki)
+            .filter(|it| !wiki.project.layout.is_reserved(&it.path))
     }
 
     fn at(&mut self, file: &PageFile, offset: usize, message: String) {
@@ -74,20 +79,32 @@ impl Report {
 /// The findings below `scope`, worst first; with `only`, those of that rule.
 pub fn findings(wiki: &Wiki, scope: &RelPath, only: Option<&str>) -> Result<Vec<Finding>> {
     let disabled = &wiki.project.layout.settings.lint.disable;
-    if let Some(unknown) =
-        disabled.iter().map(String::as_str).chain(only).find(|name| RULES.iter().all(|rule| rule.name != *name))
+    if let Some(unknown) = disabled
+        .iter()
+        .map(String::as_str)
+        .chain(only)
+        .find(|name| RULES.iter().all(|rule| rule.name != *name))
     {
         bail!(
             "`{unknown}` is no lint rule: use one of {}",
-            RULES.iter().map(|rule| rule.name).collect::<Vec<_>>().join(", ")
+            RULES
+                .iter()
+                .map(|rule| rule.name)
+                .collect::<Vec<_>>()
+                .join(", ")
         );
     }
     let mut all = Vec::new();
-    for rule in RULES
-        .iter()
-        .filter(|rule| only.map_or(!disabled.iter().any(|name| name == rule.name), |name| name == rule.name))
-    {
-        let mut report = Report { rule, scope: scope.clone(), findings: Vec::new() };
+    for rule in RULES.iter().filter(|rule| {
+        only.map_or(!disabled.iter().any(|name| name == rule.name), |name| {
+            name == rule.name
+        })
+    }) {
+        let mut report = Report {
+            rule,
+            scope: scope.clone(),
+            findings: Vec::new(),
+        };
         (rule.check)(wiki, &mut report);
         if let [first, _, ..] = &report.findings[..]
             && rule.is_convention
@@ -98,7 +115,11 @@ pub fn findings(wiki: &Wiki, scope: &RelPath, only: Option<&str>) -> Result<Vec<
                 "{} like this, of a rule that this wiki has not adopted; name the rule to list them",
                 count(report.findings.len(), "finding")
             );
-            report.findings = vec![Finding { severity: Severity::Info, message, ..first.clone() }];
+            report.findings = vec![Finding {
+                severity: Severity::Info,
+                message,
+                ..first.clone()
+            }];
         }
         all.extend(report.findings);
     }

@@ -57,13 +57,26 @@ impl Client {
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(Duration::from_secs(15))
             .build()?;
-        let quirks = Mutex::new(Quirks { wants_max_tokens: model.provider.wants_max_tokens, ..Quirks::default() });
-        Ok(Self { model, http, quirks, deadline })
+        let quirks = Mutex::new(Quirks {
+            wants_max_tokens: model.provider.wants_max_tokens,
+            ..Quirks::default()
+        });
+        Ok(Self {
+            model,
+            http,
+            quirks,
+            deadline,
+        })
     }
 
     pub(super) fn post(&self, path: &str) -> RequestBuilder {
-        let left = self.deadline.map_or(PATIENCE, |it| it.saturating_duration_since(Instant::now()));
-        let request = self.http.post(format!("{}{path}", self.model.address)).timeout(left);
+        let left = self
+            .deadline
+            .map_or(PATIENCE, |it| it.saturating_duration_since(Instant::now()));
+        let request = self
+            .http
+            .post(format!("{}{path}", self.model.address))
+            .timeout(left);
         match (&self.model.key, self.model.provider.wire) {
             (key, Wire::Anthropic) => request
                 .header("x-api-key", key.as_deref().unwrap_or_default())
@@ -75,8 +88,12 @@ impl Client {
 
     /// A provider's words, which may quote the key.
     pub(super) fn quoted(&self, text: &str) -> String {
-        let text =
-            self.model.key.iter().filter(|key| key.len() > 3).fold(text.to_owned(), |text, key| text.replace(key, "…"));
+        let text = self
+            .model
+            .key
+            .iter()
+            .filter(|key| key.len() > 3)
+            .fold(text.to_owned(), |text, key| text.replace(key, "…"));
         clip(&one_line(&secrets::mask(&text)), 300)
     }
 
@@ -93,28 +110,40 @@ impl Client {
             let (path, body) = wire::request(&self.model, messages, most_tokens, quirks);
             let (status, wait, body) = match self.post(path).json(&body).send().and_then(read) {
                 Ok(reply) => reply,
-                Err(_) if self.deadline.is_some_and(|it| Instant::now() >= it) => return Err(Failure::OutOfTime),
+                Err(_) if self.deadline.is_some_and(|it| Instant::now() >= it) => {
+                    return Err(Failure::OutOfTime);
+                }
                 Err(error) if error.is_builder() || (error.is_connect() && retries >= 1) => {
                     return Err(Failure::Fatal(
-                        format!("cannot reach {}: check {} and {}", provider.name, provider.address, provider.key)
-                            .trim_end_matches(" and ")
-                            .to_owned(),
+                        format!(
+                            "cannot reach {}: check {} and {}",
+                            provider.name, provider.address, provider.key
+                        )
+                        .trim_end_matches(" and ")
+                        .to_owned(),
                     ));
                 }
                 Err(error) => (503, None, error.without_url().to_string()),
             };
             let values = wire::values(&body);
-            let inner =
-                values.iter().flat_map(|it| [&it["error"], &it["choices"][0]["error"]]).find(|it| !it.is_null());
+            let inner = values
+                .iter()
+                .flat_map(|it| [&it["error"], &it["choices"][0]["error"]])
+                .find(|it| !it.is_null());
             let status = if status == 200 {
                 inner.map_or(200, |error| {
-                    error["code"].as_u64().filter(|code| (400..600).contains(code)).unwrap_or(400) as u16
+                    error["code"]
+                        .as_u64()
+                        .filter(|code| (400..600).contains(code))
+                        .unwrap_or(400) as u16
                 })
             } else {
                 status
             };
-            let (lowered, said) =
-                (body.to_lowercase(), self.quoted(inner.and_then(|it| it["message"].as_str()).unwrap_or(&body)));
+            let (lowered, said) = (
+                body.to_lowercase(),
+                self.quoted(inner.and_then(|it| it["message"].as_str()).unwrap_or(&body)),
+            );
             let mentions = |words: &[&str]| words.iter().any(|word| lowered.contains(word));
             let may_stream = !quirks.only_streams && provider.wire != Wire::Ollama;
             match status {
@@ -135,9 +164,13 @@ impl Client {
                             )));
                         }
                         "content_filter" | "refusal" | "error" => {
-                            return Err(Failure::Other(format!("the reply is incomplete ({ending})")));
+                            return Err(Failure::Other(format!(
+                                "the reply is incomplete ({ending})"
+                            )));
                         }
-                        _ if completion.text.is_empty() && may_stream && has_room => quirks.only_streams = true,
+                        _ if completion.text.is_empty() && may_stream && has_room => {
+                            quirks.only_streams = true
+                        }
                         _ if completion.text.is_empty() => {
                             return Err(Failure::Other(format!("the reply was empty: {said}")));
                         }
@@ -151,7 +184,11 @@ impl Client {
                     return Err(Failure::Fatal(format!(
                         "{} refused the key ({status}): check {}",
                         provider.name,
-                        if provider.key.is_empty() { provider.address } else { provider.key }
+                        if provider.key.is_empty() {
+                            provider.address
+                        } else {
+                            provider.key
+                        }
                     )));
                 }
                 _ if status == 402
@@ -186,10 +223,15 @@ impl Client {
                 400 | 422 if !quirks.wants_max_tokens && mentions(&["max_completion_tokens"]) => {
                     quirks.wants_max_tokens = true
                 }
-                _ if may_stream && mentions(&["stream"]) && !mentions(&["upstream"]) => quirks.only_streams = true,
+                _ if may_stream && mentions(&["stream"]) && !mentions(&["upstream"]) => {
+                    quirks.only_streams = true
+                }
                 408 | 409 | 429 | 500.. if retries < MOST_RETRIES => {
                     let wait = wait.unwrap_or(Duration::from_millis(250 << retries));
-                    if self.deadline.is_some_and(|it| wait > it.saturating_duration_since(Instant::now())) {
+                    if self
+                        .deadline
+                        .is_some_and(|it| wait > it.saturating_duration_since(Instant::now()))
+                    {
                         return Err(Failure::OutOfTime);
                     } else if wait > LONGEST_WAIT {
                         return Err(Failure::Fatal(format!(
@@ -201,7 +243,12 @@ impl Client {
                     std::thread::sleep(wait);
                     retries += 1;
                 }
-                _ => return Err(Failure::Other(format!("{} answered {status}: {said}", provider.name))),
+                _ => {
+                    return Err(Failure::Other(format!(
+                        "{} answered {status}: {said}",
+                        provider.name
+                    )));
+                }
             }
         }
     }
@@ -210,14 +257,26 @@ impl Client {
 /// The status, the wait that is asked for, and the body.
 pub(super) fn read(response: Response) -> reqwest::Result<(u16, Option<Duration>, String)> {
     let header = |name: &str| response.headers().get(name)?.to_str().ok();
-    let seconds = |text: &str, scale: f64| Duration::try_from_secs_f64(text.parse::<f64>().ok()? * scale).ok();
-    let until =
-        |text: &str| Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
+    let seconds = |text: &str, scale: f64| {
+        Duration::try_from_secs_f64(text.parse::<f64>().ok()? * scale).ok()
+    };
+    let until = |text: &str| {
+        Some(
+            httpdate::parse_http_date(text)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .unwrap_or_default(),
+        )
+    };
     let wait = header("retry-after-ms")
         .and_then(|it| seconds(it, 0.001))
         .or_else(|| header("retry-after").and_then(|it| seconds(it, 1.0).or_else(|| until(it))));
     let (status, mut bytes) = (response.status().as_u16(), Vec::new());
-    let is_whole = std::io::Read::read_to_end(&mut std::io::Read::take(response, MOST_REPLY_BYTES), &mut bytes).is_ok();
+    let is_whole = std::io::Read::read_to_end(
+        &mut std::io::Read::take(response, MOST_REPLY_BYTES),
+        &mut bytes,
+    )
+    .is_ok();
     Ok(if is_whole {
         (status, wait, String::from_utf8_lossy(&bytes).into_owned())
     } else {

@@ -25,15 +25,34 @@ const fn provider(
     address: &'static str,
     usual_address: &'static str,
 ) -> Provider {
-    Provider { name, wire, key, address, usual_address, wants_max_tokens: true }
+    Provider {
+        name,
+        wire,
+        key,
+        address,
+        usual_address,
+        wants_max_tokens: true,
+    }
 }
 
 const PROVIDERS: &[Provider] = &[
     Provider {
         wants_max_tokens: false,
-        ..provider("openai", Wire::OpenAi, "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1")
+        ..provider(
+            "openai",
+            Wire::OpenAi,
+            "OPENAI_API_KEY",
+            "OPENAI_BASE_URL",
+            "https://api.openai.com/v1",
+        )
     },
-    provider("openrouter", Wire::OpenAi, "OPENROUTER_API_KEY", "OPENROUTER_BASE_URL", "https://openrouter.ai/api/v1"),
+    provider(
+        "openrouter",
+        Wire::OpenAi,
+        "OPENROUTER_API_KEY",
+        "OPENROUTER_BASE_URL",
+        "https://openrouter.ai/api/v1",
+    ),
     provider(
         "cloudflare",
         Wire::OpenAi,
@@ -41,9 +60,27 @@ const PROVIDERS: &[Provider] = &[
         "CLOUDFLARE_BASE_URL",
         "https://api.cloudflare.com/client/v4/accounts/{account}/ai/v1",
     ),
-    provider("anthropic", Wire::Anthropic, "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
-    provider("ollama", Wire::Ollama, "", "OLLAMA_HOST", "http://127.0.0.1:11434"),
-    provider("llama.cpp", Wire::OpenAi, "", "LLAMA_CPP_BASE_URL", "http://127.0.0.1:8080/v1"),
+    provider(
+        "anthropic",
+        Wire::Anthropic,
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_BASE_URL",
+        "https://api.anthropic.com",
+    ),
+    provider(
+        "ollama",
+        Wire::Ollama,
+        "",
+        "OLLAMA_HOST",
+        "http://127.0.0.1:11434",
+    ),
+    provider(
+        "llama.cpp",
+        Wire::OpenAi,
+        "",
+        "LLAMA_CPP_BASE_URL",
+        "http://127.0.0.1:8080/v1",
+    ),
 ];
 
 pub struct Model {
@@ -56,8 +93,10 @@ pub struct Model {
 impl Model {
     /// `None` until the user names a model: a key alone sends nothing.
     pub fn from_environment(named: Option<&str>) -> Result<Option<Self>> {
-        let name =
-            named.map(str::to_owned).or_else(|| variable("WIKIC_MODEL")).or_else(|| variable("OPENWIKI_MODEL_ID"));
+        let name = named
+            .map(str::to_owned)
+            .or_else(|| variable("WIKIC_MODEL"))
+            .or_else(|| variable("OPENWIKI_MODEL_ID"));
         name.map(|name| Self::at(choose(&name)?, name)).transpose()
     }
 
@@ -70,12 +109,18 @@ impl Model {
 
     /// The model that transcribes, at the OpenAI-compatible endpoint.
     pub fn transcriber() -> Result<Option<Self>> {
-        variable("WIKIC_TRANSCRIBE_MODEL").map(|name| Self::at(&PROVIDERS[0], name)).transpose()
+        variable("WIKIC_TRANSCRIBE_MODEL")
+            .map(|name| Self::at(&PROVIDERS[0], name))
+            .transpose()
     }
 
     fn at(provider: &'static Provider, name: String) -> Result<Self> {
-        let (key, own_address) =
-            (Some(provider.key).filter(|it| !it.is_empty()).and_then(variable), variable(provider.address));
+        let (key, own_address) = (
+            Some(provider.key)
+                .filter(|it| !it.is_empty())
+                .and_then(variable),
+            variable(provider.address),
+        );
         if key.is_none() && own_address.is_none() && !provider.key.is_empty() {
             bail!("{} is not set: set it to your key", provider.key);
         }
@@ -91,11 +136,21 @@ impl Model {
         if !address.contains("://") {
             address = format!(
                 "http://{address}{}",
-                if address.contains(':') || provider.wire != Wire::Ollama { "" } else { ":11434" }
+                if address.contains(':') || provider.wire != Wire::Ollama {
+                    ""
+                } else {
+                    ":11434"
+                }
             );
         }
-        url::Url::parse(&address).with_context(|| format!("{} is no address: correct it", provider.address))?;
-        Ok(Self { name, provider, address: address.trim_end_matches('/').to_owned(), key })
+        url::Url::parse(&address)
+            .with_context(|| format!("{} is no address: correct it", provider.address))?;
+        Ok(Self {
+            name,
+            provider,
+            address: address.trim_end_matches('/').to_owned(),
+            key,
+        })
     }
 
     pub fn is_local(&self) -> bool {
@@ -108,17 +163,28 @@ impl Model {
 }
 
 fn choose(model: &str) -> Result<&'static Provider> {
-    let names = |all: &mut dyn Iterator<Item = &Provider>| all.map(|it| it.name).collect::<Vec<_>>().join(", ");
+    let names = |all: &mut dyn Iterator<Item = &Provider>| {
+        all.map(|it| it.name).collect::<Vec<_>>().join(", ")
+    };
     if let Some(name) = variable("WIKIC_PROVIDER") {
         let plain = |name: &str| name.to_lowercase().replace(['.', '-', '_'], "");
         return PROVIDERS
             .iter()
             .find(|it| plain(it.name) == plain(&name))
-            .with_context(|| format!("WIKIC_PROVIDER is `{name}`: use one of {}", names(&mut PROVIDERS.iter())));
+            .with_context(|| {
+                format!(
+                    "WIKIC_PROVIDER is `{name}`: use one of {}",
+                    names(&mut PROVIDERS.iter())
+                )
+            });
     }
     let mut set: Vec<&Provider> = PROVIDERS
         .iter()
-        .filter(|it| [it.key, it.address].iter().any(|name| !name.is_empty() && variable(name).is_some()))
+        .filter(|it| {
+            [it.key, it.address]
+                .iter()
+                .any(|name| !name.is_empty() && variable(name).is_some())
+        })
         .collect();
     // Claude Code passes its own key on to every server that it starts.
     if set.len() > 1 && !model.starts_with("claude") {
@@ -131,7 +197,10 @@ fn choose(model: &str) -> Result<&'static Provider> {
              WIKIC_PROVIDER to one of {}",
             names(&mut PROVIDERS.iter())
         ),
-        _ => bail!("several providers are set ({}): choose one with WIKIC_PROVIDER", names(&mut set.into_iter())),
+        _ => bail!(
+            "several providers are set ({}): choose one with WIKIC_PROVIDER",
+            names(&mut set.into_iter())
+        ),
     }
 }
 

@@ -19,6 +19,16 @@ pub fn json<T: DeserializeOwned>(text: &str) -> Result<T> {
         .match_indices('{')
         .filter(|(at, _)| text[at + 1..].trim_start().starts_with('"'))
         .take(200)
-        .filter_map(|(at, _)| serde_json::Deserializer::from_str(&text[at..]).into_iter().next()?.ok());
-    objects.next().with_context(|| format!("the model's reply cannot be read: \"{}\"", clip(&one_line(text), 200)))
+        .filter_map(|(at, _)| {
+            serde_json::Deserializer::from_str(&text[at..])
+                .into_iter()
+                .next()?
+                .ok()
+        });
+    objects.next().with_context(|| {
+        format!(
+            "the model's reply cannot be read: \"{}\"",
+            clip(&one_line(text), 200)
+        )
+    })
 }

@@ -12,7 +12,10 @@ pub fn subtitles(client: &Client, name: &str, bytes: Vec<u8>) -> Result<String> 
         let form = Form::new()
             .text("model", client.model.name.clone())
             .text("response_format", format)
-            .part("file", Part::bytes(bytes.clone()).file_name(name.to_owned()));
+            .part(
+                "file",
+                Part::bytes(bytes.clone()).file_name(name.to_owned()),
+            );
         client
             .post("/audio/transcriptions")
             .multipart(form)
@@ -36,12 +39,24 @@ pub fn subtitles(client: &Client, name: &str, bytes: Vec<u8>) -> Result<String> 
         .with_context(|| format!("the reply cannot be read: {}", client.quoted(&reply.2)))?;
     let time = |seconds: &Value| {
         let all = (seconds.as_f64().unwrap_or(0.0) * 1_000.0) as u64;
-        format!("{:02}:{:02}:{:02}.{:03}", all / 3_600_000, all / 60_000 % 60, all / 1_000 % 60, all % 1_000)
+        format!(
+            "{:02}:{:02}:{:02}.{:03}",
+            all / 3_600_000,
+            all / 60_000 % 60,
+            all / 1_000 % 60,
+            all % 1_000
+        )
     };
     let cue = |it: &Value| {
         Some(crate::base::text::one_line(it["text"].as_str()?))
             .filter(|words| !words.is_empty())
-            .map(|words| format!("\n{} --> {}\n{words}\n", time(&it["start"]), time(&it["end"])))
+            .map(|words| {
+                format!(
+                    "\n{} --> {}\n{words}\n",
+                    time(&it["start"]),
+                    time(&it["end"])
+                )
+            })
     };
     let cues: String = whole["segments"]
         .as_array()

@@ -21,27 +21,56 @@ pub struct Quirks {
 }
 
 /// The path below the address, and the body.
-pub fn request(model: &Model, messages: &[Message], most_tokens: usize, quirks: Quirks) -> (&'static str, Value) {
+pub fn request(
+    model: &Model,
+    messages: &[Message],
+    most_tokens: usize,
+    quirks: Quirks,
+) -> (&'static str, Value) {
     let turns = |skipped: &str| {
         Value::from_iter(
-            messages.iter().filter(|it| it.role != skipped).map(|it| json!({"role": it.role, "content": it.text})),
+            messages
+                .iter()
+                .filter(|it| it.role != skipped)
+                .map(|it| json!({"role": it.role, "content": it.text})),
         )
     };
     let (path, mut body) = match model.provider.wire {
         Wire::OpenAi => {
-            let limit = if quirks.wants_max_tokens { "max_tokens" } else { "max_completion_tokens" };
-            ("/chat/completions", json!({"model": model.name, "messages": turns(""), limit: most_tokens}))
+            let limit = if quirks.wants_max_tokens {
+                "max_tokens"
+            } else {
+                "max_completion_tokens"
+            };
+            (
+                "/chat/completions",
+                json!({"model": model.name, "messages": turns(""), limit: most_tokens}),
+            )
         }
         Wire::Anthropic => {
-            let system: String = messages.iter().filter(|it| it.role == "system").map(|it| it.text.as_str()).collect();
+            let system: String = messages
+                .iter()
+                .filter(|it| it.role == "system")
+                .map(|it| it.text.as_str())
+                .collect();
             (
-                if model.address.ends_with("/v1") { "/messages" } else { "/v1/messages" },
+                if model.address.ends_with("/v1") {
+                    "/messages"
+                } else {
+                    "/v1/messages"
+                },
                 json!({"model": model.name, "system": system, "messages": turns("system"), "max_tokens": most_tokens}),
             )
         }
         // Left to itself, Ollama silently drops the start of a long prompt. Few sizes mean few reloads of the model.
         Wire::Ollama => {
-            let context = (messages.iter().map(|it| tokens::estimate(&it.text)).sum::<usize>() * 3 / 2 + most_tokens)
+            let context = (messages
+                .iter()
+                .map(|it| tokens::estimate(&it.text))
+                .sum::<usize>()
+                * 3
+                / 2
+                + most_tokens)
                 .next_power_of_two()
                 .max(16_384);
             let options = json!({"num_ctx": context, "num_predict": most_tokens, "temperature": 0});
@@ -63,7 +92,11 @@ pub fn request(model: &Model, messages: &[Message], most_tokens: usize, quirks: 
 /// A reply's JSON values: its one, or each event of a stream.
 pub fn values(body: &str) -> Vec<Value> {
     let events = || {
-        body.lines().filter_map(|line| serde_json::from_str(line.strip_prefix("data:").unwrap_or(line)).ok()).collect()
+        body.lines()
+            .filter_map(|line| {
+                serde_json::from_str(line.strip_prefix("data:").unwrap_or(line)).ok()
+            })
+            .collect()
     };
     serde_json::from_str(body).map_or_else(|_| events(), |whole| vec![whole])
 }
@@ -80,11 +113,25 @@ pub fn completion(values: &[Value]) -> (Completion, String) {
             &value["delta"]["text"],
             &value["message"]["content"],
         ] {
-            let blocks = content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str());
-            completion.text.extend(content.as_str().into_iter().chain(blocks));
+            let blocks = content
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(|block| block["text"].as_str());
+            completion
+                .text
+                .extend(content.as_str().into_iter().chain(blocks));
         }
-        let first = |pointers: &[&str]| pointers.iter().find_map(|it| value.pointer(it).filter(|it| !it.is_null()));
-        let number = |pointers: &[&str]| first(pointers).and_then(Value::as_u64).map(|it| it as usize);
+        let first = |pointers: &[&str]| {
+            pointers
+                .iter()
+                .find_map(|it| value.pointer(it).filter(|it| !it.is_null()))
+        };
+        let number = |pointers: &[&str]| {
+            first(pointers)
+                .and_then(Value::as_u64)
+                .map(|it| it as usize)
+        };
         completion.tokens_in = number(&[
             "/usage/prompt_tokens",
             "/usage/input_tokens",
@@ -92,11 +139,20 @@ pub fn completion(values: &[Value]) -> (Completion, String) {
             "/prompt_eval_count",
         ])
         .unwrap_or(completion.tokens_in);
-        completion.tokens_out = number(&["/usage/completion_tokens", "/usage/output_tokens", "/eval_count"])
-            .unwrap_or(completion.tokens_out);
-        ending = first(&["/choices/0/finish_reason", "/stop_reason", "/delta/stop_reason", "/done_reason"])
-            .and_then(Value::as_str)
-            .map_or(ending, str::to_owned);
+        completion.tokens_out = number(&[
+            "/usage/completion_tokens",
+            "/usage/output_tokens",
+            "/eval_count",
+        ])
+        .unwrap_or(completion.tokens_out);
+        ending = first(&[
+            "/choices/0/finish_reason",
+            "/stop_reason",
+            "/delta/stop_reason",
+            "/done_reason",
+        ])
+        .and_then(Value::as_str)
+        .map_or(ending, str::to_owned);
     }
     (completion, ending)
 }

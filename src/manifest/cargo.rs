@@ -8,7 +8,12 @@ pub fn read(text: &str, _: Beside) -> Option<Manifest> {
     let file: Table = toml::from_str(text).ok()?;
     let field = |key| Some(file.get("package")?.get(key)?.as_str()?.to_owned());
     let path = |table: Option<&Value>, usual: &str| {
-        vec![table.and_then(|it| it.get("path")?.as_str()).unwrap_or(usual).to_owned()]
+        vec![
+            table
+                .and_then(|it| it.get("path")?.as_str())
+                .unwrap_or(usual)
+                .to_owned(),
+        ]
     };
     let mut entries = vec![
         ("library".to_owned(), path(file.get("lib"), "src/lib.rs")),
@@ -28,8 +33,14 @@ pub fn read(text: &str, _: Beside) -> Option<Manifest> {
         .flatten()
         .map(|(name, _)| name.clone())
         .collect();
-    let features =
-        if file.get("features").is_some_and(|it| it.get("full").is_some()) { " --features full" } else { "" };
+    let features = if file
+        .get("features")
+        .is_some_and(|it| it.get("full").is_some())
+    {
+        " --features full"
+    } else {
+        ""
+    };
     let manifest = Manifest {
         name: field("name"),
         version: field("version"),
@@ -38,5 +49,9 @@ pub fn read(text: &str, _: Beside) -> Option<Manifest> {
         dependencies,
         ..Manifest::default()
     };
-    Some(manifest.with("Test", format!("cargo test{features}")).with("Build", format!("cargo build{features}")))
+    Some(
+        manifest
+            .with("Test", format!("cargo test{features}"))
+            .with("Build", format!("cargo build{features}")),
+    )
 }

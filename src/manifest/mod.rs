@@ -48,9 +48,10 @@ const READERS: &[(&str, Reader)] = &[
 impl Manifest {
     /// The place of a file among the manifests, if it is one.
     pub fn rank(file_name: &str) -> Option<usize> {
-        READERS
-            .iter()
-            .position(|(name, _)| name.strip_prefix('*').map_or(*name == file_name, |end| file_name.ends_with(end)))
+        READERS.iter().position(|(name, _)| {
+            name.strip_prefix('*')
+                .map_or(*name == file_name, |end| file_name.ends_with(end))
+        })
     }
 
     pub fn read(file_name: &str, text: &str, beside: Beside) -> Option<Self> {
@@ -69,6 +70,11 @@ fn captured(pattern: &str, text: &str) -> Option<String> {
 }
 
 fn all_captured(pattern: &str, text: &str) -> Vec<String> {
-    let Ok(pattern) = regex::Regex::new(pattern) else { return Vec::new() };
-    pattern.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str().trim().to_owned())).collect()
+    let Ok(pattern) = regex::Regex::new(pattern) else {
+        return Vec::new();
+    };
+    pattern
+        .captures_iter(text)
+        .filter_map(|found| Some(found.get(1)?.as_str().trim().to_owned()))
+        .collect()
 }

@@ -8,7 +8,9 @@ pub fn summary(text: &str) -> Vec<String> {
     let is_prose = |words: &str| {
         words.split(' ').count() >= 4
             && words.starts_with(char::is_alphabetic)
-            && !["](", "][", "<", "::", "http", "|"].iter().any(|mark| words.contains(mark))
+            && !["](", "][", "<", "::", "http", "|"]
+                .iter()
+                .any(|mark| words.contains(mark))
     };
     let is_margin = |start: usize| {
         page.text[..start].ends_with("> ")
@@ -21,7 +23,11 @@ pub fn summary(text: &str) -> Vec<String> {
             .filter(|(_, it)| is_prose(&it.words.replace("**", "")) && !is_margin(it.span.start))
     };
     // News often comes before the sentence that says what the project is.
-    let defines = |words: &str| [" is a ", " is an "].iter().any(|verb| words.find(verb).is_some_and(|at| at < 25));
+    let defines = |words: &str| {
+        [" is a ", " is an "]
+            .iter()
+            .any(|verb| words.find(verb).is_some_and(|at| at < 25))
+    };
     let first = prose()
         .take(12)
         .find(|(_, it)| defines(&it.words))

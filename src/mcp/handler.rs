@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
-    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, Prompt, PromptArgument, PromptMessage, Role, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+    GetPromptRequestParams, GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, Prompt, PromptArgument,
+    PromptMessage, Role, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -48,7 +48,10 @@ impl Progress for Watched {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder().enable_prompts().enable_tools().build();
+        let capabilities = ServerCapabilities::builder()
+            .enable_prompts()
+            .enable_tools()
+            .build();
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("wikic", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
@@ -62,7 +65,8 @@ impl ServerHandler for Server {
         let tools = TOOLS.iter().map(|it| {
             let mut tool = Tool::new(it.name, it.description, (it.schema)())
                 .with_annotations(ToolAnnotations::new().read_only(it.name != "ingest"));
-            tool.meta = serde_json::from_value(serde_json::json!({"anthropic/alwaysLoad": true})).ok();
+            tool.meta =
+                serde_json::from_value(serde_json::json!({"anthropic/alwaysLoad": true})).ok();
             tool
         });
         Ok(ListToolsResult {
@@ -81,7 +85,15 @@ impl ServerHandler for Server {
         let progress = watched.clone();
         let mut work = tokio::task::spawn_blocking(move || {
             let request = tools::request(&params.name, params.arguments.unwrap_or_default())?;
-            session::call(&workspace, &request, &Call { caller: Caller::Chat, progress: &*progress, model: None })
+            session::call(
+                &workspace,
+                &request,
+                &Call {
+                    caller: Caller::Chat,
+                    progress: &*progress,
+                    model: None,
+                },
+            )
         });
         let mut ticks = 0.0;
         let outcome = loop {
@@ -102,9 +114,10 @@ impl ServerHandler for Server {
         };
         Ok(match outcome {
             Ok(answer) => CallToolResult::success(vec![ContentBlock::text(answer.text)]),
-            Err(error) => {
-                CallToolResult::error(vec![ContentBlock::text(crate::base::text::clip(&format!("{error:#}"), 12_000))])
-            }
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(crate::base::text::clip(
+                &format!("{error:#}"),
+                12_000,
+            ))]),
         }
         .into())
     }
@@ -119,8 +132,9 @@ impl ServerHandler for Server {
                 .with_description("The document, question or part of the wiki")
                 .with_required(false)
         };
-        let prompts =
-            OPERATIONS.iter().map(|(name, purpose, _)| Prompt::new(*name, Some(*purpose), Some(vec![subject()])));
+        let prompts = OPERATIONS
+            .iter()
+            .map(|(name, purpose, _)| Prompt::new(*name, Some(*purpose), Some(vec![subject()])));
         Ok(ListPromptsResult {
             ttl_ms: Some(LIST_TTL_MS),
             cache_scope: Some(CacheScope::Public),
@@ -135,11 +149,17 @@ impl ServerHandler for Server {
     ) -> Result<GetPromptResponse, ErrorData> {
         let unknown = || {
             ErrorData::invalid_params(
-                format!("there is no such prompt: use one of {}", OPERATIONS.map(|it| it.0).join(", ")),
+                format!(
+                    "there is no such prompt: use one of {}",
+                    OPERATIONS.map(|it| it.0).join(", ")
+                ),
                 None,
             )
         };
-        let (_, purpose, steps) = OPERATIONS.iter().find(|(name, ..)| *name == params.name).ok_or_else(unknown)?;
+        let (_, purpose, steps) = OPERATIONS
+            .iter()
+            .find(|(name, ..)| *name == params.name)
+            .ok_or_else(unknown)?;
         let subject = params
             .arguments
             .as_ref()

@@ -19,7 +19,12 @@ pub fn open() -> (DuplexStream, impl Future<Output = ()>) {
         let mut input = std::io::stdin().lock();
         loop {
             let mut line = Vec::new();
-            if !input.by_ref().take(limits::REQUEST_BYTES).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+            if !input
+                .by_ref()
+                .take(limits::REQUEST_BYTES)
+                .read_until(b'\n', &mut line)
+                .is_ok_and(|length| length > 0)
+            {
                 return;
             }
             if line.len() as u64 == limits::REQUEST_BYTES && !line.ends_with(b"\n") {
@@ -44,9 +49,9 @@ pub fn open() -> (DuplexStream, impl Future<Output = ()>) {
 
 fn refuse(start: &[u8]) {
     let head = String::from_utf8_lossy(&start[..start.len().min(200)]);
-    let id = head
-        .split_once("\"id\":")
-        .and_then(|(_, rest)| serde_json::from_str::<serde_json::Value>(rest.split([',', '}']).next()?).ok());
+    let id = head.split_once("\"id\":").and_then(|(_, rest)| {
+        serde_json::from_str::<serde_json::Value>(rest.split([',', '}']).next()?).ok()
+    });
     let message = format!(
         "the request is over the limit of {} MiB: put a large document in raw/ instead",
         limits::REQUEST_BYTES >> 20

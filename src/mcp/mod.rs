@@ -15,9 +15,13 @@ use crate::snapshot::{Location, Workspace};
 pub fn serve(location: Location) -> Result<()> {
     let workspace = Arc::new(Workspace::for_server(location));
     let warming = workspace.clone();
-    std::thread::Builder::new().spawn(move || warming.warm_up()).context("cannot start a thread")?;
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_time().build().context("cannot start the server")?;
+    std::thread::Builder::new()
+        .spawn(move || warming.warm_up())
+        .context("cannot start a thread")?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .context("cannot start the server")?;
     let (input, closed) = input::open();
     let served = runtime.block_on(async {
         let serving = async {
@@ -30,5 +34,11 @@ pub fn serve(location: Location) -> Result<()> {
     });
     // A call that is still running must not keep the process alive; the store's journal covers any write.
     runtime.shutdown_background();
-    served.or_else(|error| if error.to_string().contains("connection closed") { Ok(()) } else { Err(error) })
+    served.or_else(|error| {
+        if error.to_string().contains("connection closed") {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }

@@ -20,7 +20,10 @@ pub struct Tool {
     parse: fn(Value) -> serde_json::Result<Request>,
 }
 
-fn parsed<T: DeserializeOwned>(arguments: Value, wrap: fn(T) -> Request) -> serde_json::Result<Request> {
+fn parsed<T: DeserializeOwned>(
+    arguments: Value,
+    wrap: fn(T) -> Request,
+) -> serde_json::Result<Request> {
     serde_json::from_value(arguments).map(wrap)
 }
 
@@ -73,22 +76,40 @@ fn flat_schema<T: JsonSchema>() -> Map<String, Value> {
         .to_value();
     let is_named = |it: &&Value| !it.is_null() && *it != "null";
     let flat = |property: &Value| {
-        let kind =
-            property["type"].as_array().and_then(|kinds| kinds.iter().find(is_named)).unwrap_or(&property["type"]);
-        let choices = property["enum"].as_array().map(|all| Value::from_iter(all.iter().filter(is_named).cloned()));
-        let entries =
-            [("type", Some(kind.clone())), ("enum", choices), ("description", property.get("description").cloned())];
-        Value::from_iter(entries.into_iter().filter_map(|(key, value)| Some((key, value?))))
+        let kind = property["type"]
+            .as_array()
+            .and_then(|kinds| kinds.iter().find(is_named))
+            .unwrap_or(&property["type"]);
+        let choices = property["enum"]
+            .as_array()
+            .map(|all| Value::from_iter(all.iter().filter(is_named).cloned()));
+        let entries = [
+            ("type", Some(kind.clone())),
+            ("enum", choices),
+            ("description", property.get("description").cloned()),
+        ];
+        Value::from_iter(
+            entries
+                .into_iter()
+                .filter_map(|(key, value)| Some((key, value?))),
+        )
     };
     let properties = Value::from_iter(
-        full["properties"].as_object().into_iter().flatten().map(|(name, it)| (name.clone(), flat(it))),
+        full["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, it)| (name.clone(), flat(it))),
     );
     let entries = [
         ("type", Some("object".into())),
         ("properties", Some(properties)),
         ("required", full.get("required").cloned()),
     ];
-    entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
+    entries
+        .into_iter()
+        .filter_map(|(key, value)| Some((key.to_owned(), value?)))
+        .collect()
 }
 
 /// Models send `"true"` for true and null or nothing for what they leave out; anything else that is wrong is refused.
@@ -100,7 +121,9 @@ pub fn request(name: &str, mut arguments: Map<String, Value>) -> Result<Request>
         .ok_or_else(|| anyhow!("there is no tool `{name}`: use one of {names}"))?;
     let schema = (tool.schema)();
     // Gemini CLI adds `wait_for_previous` to every schema.
-    arguments.retain(|key, value| !value.is_null() && key != "wait_for_previous" && (*value != "" || key == "content"));
+    arguments.retain(|key, value| {
+        !value.is_null() && key != "wait_for_previous" && (*value != "" || key == "content")
+    });
     for (key, value) in &mut arguments {
         let Some(kind) = schema["properties"][key]["type"].as_str() else {
             bail!(
@@ -118,17 +141,28 @@ pub fn request(name: &str, mut arguments: Map<String, Value>) -> Result<Request>
             ("integer", it) => (
                 it.as_u64()
                     .or_else(|| it.as_str()?.parse().ok())
-                    .or_else(|| it.as_f64().filter(|it| it.fract() == 0.0 && *it >= 0.0).map(|it| it as u64))
+                    .or_else(|| {
+                        it.as_f64()
+                            .filter(|it| it.fract() == 0.0 && *it >= 0.0)
+                            .map(|it| it as u64)
+                    })
                     .map(Value::from),
                 "a whole number",
             ),
-            ("boolean", it) => {
-                (it.as_bool().or_else(|| it.as_str()?.to_lowercase().parse().ok()).map(Value::from), "true or false")
+            ("boolean", it) => (
+                it.as_bool()
+                    .or_else(|| it.as_str()?.to_lowercase().parse().ok())
+                    .map(Value::from),
+                "true or false",
+            ),
+            (_, Value::Number(number)) if key == "cursor" || key == "base" => {
+                (Some(number.to_string().into()), "")
             }
-            (_, Value::Number(number)) if key == "cursor" || key == "base" => (Some(number.to_string().into()), ""),
             (_, it) => (it.is_string().then(|| it.clone()), "a string"),
         };
-        *value = converted.ok_or_else(|| anyhow!("`{key}` must be {wanted}: call {name} again with that"))?;
+        *value = converted
+            .ok_or_else(|| anyhow!("`{key}` must be {wanted}: call {name} again with that"))?;
     }
-    (tool.parse)(arguments.into()).map_err(|error| anyhow!("{name}: {error}. Correct that argument, and call again"))
+    (tool.parse)(arguments.into())
+        .map_err(|error| anyhow!("{name}: {error}. Correct that argument, and call again"))
 }

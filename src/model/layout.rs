@@ -38,7 +38,9 @@ impl Layout {
     }
 
     pub fn is_document(&self, path: &RelPath) -> bool {
-        self.document_folders.iter().any(|folder| path.is_within(folder))
+        self.document_folders
+            .iter()
+            .any(|folder| path.is_within(folder))
     }
 
     /// Whether a file at `path` would be a page. Indexes, the log and the schema are pages too.
@@ -47,7 +49,11 @@ impl Layout {
             && path.extension().eq_ignore_ascii_case("md")
             && !self.is_document(path)
             && !Self::is_agent_file(path)
-            && !path.below(&self.wiki).unwrap_or_default().split('/').any(|part| part.starts_with('.'))
+            && !path
+                .below(&self.wiki)
+                .unwrap_or_default()
+                .split('/')
+                .any(|part| part.starts_with('.'))
     }
 
     /// Whether `path` is an index, the log or the schema, which hold no knowledge of their own.

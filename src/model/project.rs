@@ -70,16 +70,30 @@ impl PageFile {
     }
 
     pub fn new(path: &RelPath, digest: Digest, modified: i64, text: String) -> Arc<Self> {
-        Arc::new(Self { path: path.clone(), digest, modified, page: Page::parse(text), terms: OnceLock::new() })
+        Arc::new(Self {
+            path: path.clone(),
+            digest,
+            modified,
+            page: Page::parse(text),
+            terms: OnceLock::new(),
+        })
     }
 
     /// For each statement, the sorted hashes of its words' stems.
     pub fn terms(&self) -> &[Vec<u32>] {
-        self.terms.get_or_init(|| self.page.statements.iter().map(|it| words::hashed_stems(&it.words)).collect())
+        self.terms.get_or_init(|| {
+            self.page
+                .statements
+                .iter()
+                .map(|it| words::hashed_stems(&it.words))
+                .collect()
+        })
     }
 
     pub fn title(&self) -> String {
-        self.page.title().unwrap_or_else(|| self.path.stem().to_owned())
+        self.page
+            .title()
+            .unwrap_or_else(|| self.path.stem().to_owned())
     }
 }
 
@@ -109,14 +123,23 @@ impl Project {
 
     /// Records what is now at `path`, and drops what was derived from its past.
     pub fn set(&mut self, path: &RelPath, entry: Option<Entry>) {
-        let (source, page, left_out) = (self.sources.remove(path), self.pages.remove(path), self.left_out.remove(path));
+        let (source, page, left_out) = (
+            self.sources.remove(path),
+            self.pages.remove(path),
+            self.left_out.remove(path),
+        );
         let (mut source_changed, mut page_changed) = (source.is_some(), page.is_some());
         let mut keeps_shape = source.is_none() && left_out.is_none();
         match entry {
             Some(Entry::Source(new)) => {
                 source_changed = source.as_ref().is_none_or(|old| old.digest != new.digest);
                 let kind = |it: &Source| {
-                    (it.language(), it.role, it.line_count == 0, it.outline().map(|it| it.namespace.clone()))
+                    (
+                        it.language(),
+                        it.role,
+                        it.line_count == 0,
+                        it.outline().map(|it| it.namespace.clone()),
+                    )
                 };
                 let is_manifest_edit = source_changed && Resolver::reads(path);
                 let old = source.filter(|old| kind(old) == kind(&new) && !is_manifest_edit);
@@ -162,9 +185,13 @@ impl Project {
     pub fn resolver(&self) -> &Resolver {
         self.resolver.get_or_init(|| {
             let manifests = self.sources.values().filter(|it| Resolver::reads(&it.path));
-            let manifests: Vec<_> = manifests.filter_map(|it| Some((it.path.clone(), self.text(it)?))).collect();
+            let manifests: Vec<_> = manifests
+                .filter_map(|it| Some((it.path.clone(), self.text(it)?)))
+                .collect();
             let files = self.sources.values().filter_map(|it| match &it.content {
-                Content::Code(language, outline) => Some((it.path.clone(), *language, outline.clone())),
+                Content::Code(language, outline) => {
+                    Some((it.path.clone(), *language, outline.clone()))
+                }
                 _ => None,
             });
             Resolver::new(files, &manifests)
@@ -178,25 +205,41 @@ impl Project {
     /// Whether wikic has saved this wiki before.
     pub fn is_saved(&self) -> bool {
         self.schema_field("wikic_format").is_some()
-            || self.pages.get(&self.layout.index()).is_some_and(|it| it.page.block.is_some())
+            || self
+                .pages
+                .get(&self.layout.index())
+                .is_some_and(|it| it.page.block.is_some())
     }
 
     pub fn schema_field(&self, key: &str) -> Option<&serde_json::Value> {
-        self.pages.get(&self.layout.schema())?.page.frontmatter.fields.get(key)
+        self.pages
+            .get(&self.layout.schema())?
+            .page
+            .frontmatter
+            .fields
+            .get(key)
     }
 
     /// How new links are written: as the setting says, or else as most written ones are.
     pub fn link_style(&self) -> LinkStyle {
         let links = || {
-            self.content_pages().take(200).flat_map(|file| file.page.written_links()).filter(|link| !link.is_external())
+            self.content_pages()
+                .take(200)
+                .flat_map(|file| file.page.written_links())
+                .filter(|link| !link.is_external())
         };
         let uses_wikilinks = || {
-            !self.wiki_is_ours() && links().filter(|link| link.style == LinkStyle::Wiki).count() * 2 > links().count()
+            !self.wiki_is_ours()
+                && links().filter(|link| link.style == LinkStyle::Wiki).count() * 2
+                    > links().count()
         };
-        self.layout
-            .settings
-            .links
-            .unwrap_or_else(|| if uses_wikilinks() { LinkStyle::Wiki } else { LinkStyle::Markdown })
+        self.layout.settings.links.unwrap_or_else(|| {
+            if uses_wikilinks() {
+                LinkStyle::Wiki
+            } else {
+                LinkStyle::Markdown
+            }
+        })
     }
 
     pub fn text(&self, source: &Source) -> Option<Arc<str>> {
@@ -219,14 +262,19 @@ impl Project {
 
     /// Every page but indexes, the log and the schema.
     pub fn content_pages(&self) -> impl Iterator<Item = &PageFile> {
-        self.pages.values().map(Arc::as_ref).filter(|file| !self.layout.is_reserved(&file.path))
+        self.pages
+            .values()
+            .map(Arc::as_ref)
+            .filter(|file| !self.layout.is_reserved(&file.path))
     }
 
     /// Whether a file or folder is there, be it a source, a page or left out.
     pub fn exists(&self, path: &RelPath) -> bool {
         self.sources.contains_key(path)
             || self.pages.contains_key(path)
-            || std::iter::once(path.clone()).chain(path.ancestors()).any(|it| self.left_out.contains_key(&it))
+            || std::iter::once(path.clone())
+                .chain(path.ancestors())
+                .any(|it| self.left_out.contains_key(&it))
             || self.sources_in(path).next().is_some()
             || self.pages_in(path).next().is_some()
             || below(&self.left_out, path).next().is_some()
@@ -234,13 +282,23 @@ impl Project {
 
     /// Whether wikic started this wiki, or would. Any other keeps its own conventions.
     pub fn wiki_is_ours(&self) -> bool {
-        self.pages.is_empty() || (self.schema_field("wikic_format").is_some() && self.schema_field("adopted").is_none())
+        self.pages.is_empty()
+            || (self.schema_field("wikic_format").is_some()
+                && self.schema_field("adopted").is_none())
     }
 }
 
 /// The values of the paths below `folder`.
-pub fn below<'a, T>(map: &'a BTreeMap<RelPath, T>, folder: &RelPath) -> impl Iterator<Item = &'a T> + use<'a, T> {
-    let prefix = if folder.is_root() { String::new() } else { format!("{folder}/") };
+pub fn below<'a, T>(
+    map: &'a BTreeMap<RelPath, T>,
+    folder: &RelPath,
+) -> impl Iterator<Item = &'a T> + use<'a, T> {
+    let prefix = if folder.is_root() {
+        String::new()
+    } else {
+        format!("{folder}/")
+    };
     let from = map.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
-    from.take_while(move |(path, _)| path.as_str().starts_with(&prefix)).map(|(_, value)| value)
+    from.take_while(move |(path, _)| path.as_str().starts_with(&prefix))
+        .map(|(_, value)| value)
 }

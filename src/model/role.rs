@@ -18,8 +18,19 @@ pub enum Role {
     Test,
 }
 
-const TEST_FOLDERS: &[&str] =
-    &["test", "tests", "__tests__", "__mocks__", "spec", "specs", "testdata", "fixtures", "e2e", "androidtest", "fuzz"];
+const TEST_FOLDERS: &[&str] = &[
+    "test",
+    "tests",
+    "__tests__",
+    "__mocks__",
+    "spec",
+    "specs",
+    "testdata",
+    "fixtures",
+    "e2e",
+    "androidtest",
+    "fuzz",
+];
 const EXAMPLE_FOLDERS: &[&str] = &[
     "example",
     "examples",
@@ -33,12 +44,21 @@ const EXAMPLE_FOLDERS: &[&str] = &[
     "benchmark",
     "benchmarks",
 ];
-const PROSE: &[&str] = &["md", "mdx", "markdown", "rst", "adoc", "asciidoc", "rdoc", "org"];
-const PROSE_NAMES: &[&str] = &["readme", "changelog", "changes", "history", "news", "contributing"];
+const PROSE: &[&str] = &[
+    "md", "mdx", "markdown", "rst", "adoc", "asciidoc", "rdoc", "org",
+];
+const PROSE_NAMES: &[&str] = &[
+    "readme",
+    "changelog",
+    "changes",
+    "history",
+    "news",
+    "contributing",
+];
 /// Program text that no grammar here parses.
 const UNPARSED_CODE: &[&str] = &[
-    "scala", "dart", "lua", "ex", "exs", "erl", "hs", "ml", "clj", "zig", "vue", "svelte", "m", "mm", "pl", "pm", "r",
-    "jl", "fs", "groovy", "nim", "pyx", "sql", "ps1", "sol", "cu", "f90",
+    "scala", "dart", "lua", "ex", "exs", "erl", "hs", "ml", "clj", "zig", "vue", "svelte", "m",
+    "mm", "pl", "pm", "r", "jl", "fs", "groovy", "nim", "pyx", "sql", "ps1", "sol", "cu", "f90",
 ];
 
 impl Role {
@@ -60,7 +80,9 @@ impl Role {
         } else if in_folder(EXAMPLE_FOLDERS) {
             Self::Example
         } else if PROSE.contains(&extension.as_str())
-            || (is_plain && !is_code && PROSE_NAMES.contains(&path.stem().to_ascii_lowercase().as_str()))
+            || (is_plain
+                && !is_code
+                && PROSE_NAMES.contains(&path.stem().to_ascii_lowercase().as_str()))
             || (in_folder(&["doc", "docs"])
                 && (is_plain || (is_code && !is_package))
                 && path.parts().take(1).any(is_docs_folder))
@@ -79,18 +101,32 @@ fn is_docs_folder(name: &str) -> bool {
 }
 
 fn is_test_folder(name: &str) -> bool {
-    ["Tests", ".Test", "_tests", "-tests"].iter().any(|end| name.ends_with(end))
+    ["Tests", ".Test", "_tests", "-tests"]
+        .iter()
+        .any(|end| name.ends_with(end))
         || name.contains(".Tests.")
         || name.starts_with("tests-")
 }
 
 fn is_test_name(path: &RelPath) -> bool {
     let stem = path.stem();
-    let by_end = ["_test", "_tests", "_spec", ".test", ".spec", ".test-d", "_unittest", "Test", "Tests"];
+    let by_end = [
+        "_test",
+        "_tests",
+        "_spec",
+        ".test",
+        ".spec",
+        ".test-d",
+        "_unittest",
+        "Test",
+        "Tests",
+    ];
     matches!(stem, "conftest" | "tests")
         || (stem.starts_with("test_") && path.extension() != "go")
         || (stem.starts_with("test-") && path.extension() == "c")
-        || by_end.iter().any(|end| stem.len() > end.len() && stem.ends_with(end))
+        || by_end
+            .iter()
+            .any(|end| stem.len() > end.len() && stem.ends_with(end))
 }
 
 #[cfg(test)]
@@ -111,7 +147,11 @@ mod tests {
             ("requirements.txt", false, Role::Other),
         ];
         for (path, is_code, role) in cases {
-            assert_eq!(Role::of(&RelPath::parse(path).unwrap(), is_code), role, "{path}");
+            assert_eq!(
+                Role::of(&RelPath::parse(path).unwrap(), is_code),
+                role,
+                "{path}"
+            );
         }
     }
 }

@@ -48,13 +48,17 @@ impl Settings {
     pub const FILE: &str = "wikic.toml";
 
     pub fn parse(text: &str) -> Result<Self> {
-        let settings: Self = toml::from_str(text).context("wikic.toml is not valid: correct or remove the setting")?;
+        let settings: Self = toml::from_str(text)
+            .context("wikic.toml is not valid: correct or remove the setting")?;
         let overlap = settings.write.max_overlap;
         ensure!(
             overlap > 0.0 && overlap <= 1.0,
             "wikic.toml: `write.max_overlap` is {overlap}: give a share, such as 0.6"
         );
-        ensure!(!settings.sources.is_empty(), "wikic.toml: `sources` is empty: name a folder, or remove the setting");
+        ensure!(
+            !settings.sources.is_empty(),
+            "wikic.toml: `sources` is empty: name a folder, or remove the setting"
+        );
         Ok(settings)
     }
 }

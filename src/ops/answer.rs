@@ -95,7 +95,12 @@ pub struct LintDetails {
 
 impl<D> Answer<D> {
     pub fn map<E>(self, convert: impl FnOnce(D) -> E) -> Answer<E> {
-        Answer { text: self.text, notices: self.notices, cursor: self.cursor, details: convert(self.details) }
+        Answer {
+            text: self.text,
+            notices: self.notices,
+            cursor: self.cursor,
+            details: convert(self.details),
+        }
     }
 }
 
@@ -104,7 +109,10 @@ impl Answer {
     pub fn reports_failure(&self) -> bool {
         match &self.details {
             Details::Ingest(ingest) => !ingest.failed.is_empty(),
-            Details::Lint(lint) => lint.findings.iter().any(|finding| finding.severity == Severity::Error),
+            Details::Lint(lint) => lint
+                .findings
+                .iter()
+                .any(|finding| finding.severity == Severity::Error),
             _ => false,
         }
     }

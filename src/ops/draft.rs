@@ -30,7 +30,10 @@ impl<'a> Draft<'a> {
     pub fn new(snapshot: &'a Snapshot, summary: impl Into<String>) -> Self {
         Self {
             snapshot,
-            change: Change { summary: summary.into(), ..Change::default() },
+            change: Change {
+                summary: summary.into(),
+                ..Change::default()
+            },
             pages: BTreeMap::new(),
             entries: Vec::new(),
             is_thorough: false,
@@ -48,16 +51,29 @@ impl<'a> Draft<'a> {
 
     /// A page's text as this draft has it so far.
     pub fn text(&self, path: &RelPath) -> Option<&str> {
-        self.pages
-            .get(path)
-            .map_or_else(|| self.snapshot.project.pages.get(path).map(|it| it.page.text.as_str()), Option::as_deref)
+        self.pages.get(path).map_or_else(
+            || {
+                self.snapshot
+                    .project
+                    .pages
+                    .get(path)
+                    .map(|it| it.page.text.as_str())
+            },
+            Option::as_deref,
+        )
     }
 
     /// Creates or replaces any other file, byte for byte.
     pub fn put_file(&mut self, path: &RelPath, bytes: Vec<u8>) -> Result<()> {
         let before = self.snapshot.store.read(path)?;
         if before.as_ref() != Some(&bytes) {
-            self.change.files.insert(path.clone(), FileChange { before: before.map(Digest::of), after: Some(bytes) });
+            self.change.files.insert(
+                path.clone(),
+                FileChange {
+                    before: before.map(Digest::of),
+                    after: Some(bytes),
+                },
+            );
         }
         Ok(())
     }
@@ -82,14 +98,23 @@ impl<'a> Draft<'a> {
         let is_about_scope = |page: &RelPath| {
             page.is_within(scope)
                 || wiki.components().of_page(page).is_some_and(|it| {
-                    it.folder.is_within(scope) || it.folder == scope.folder() && project.sources.contains_key(scope)
+                    it.folder.is_within(scope)
+                        || it.folder == scope.folder() && project.sources.contains_key(scope)
                 })
         };
-        for (path, text) in compile::outdated(wiki).into_iter().filter(|(path, _)| is_about_scope(path)) {
+        for (path, text) in compile::outdated(wiki)
+            .into_iter()
+            .filter(|(path, _)| is_about_scope(path))
+        {
             self.pages.entry(path).or_insert(text);
         }
-        for file in project.content_pages().filter(|it| !it.page.footnotes.is_empty() && is_about_scope(&it.path)) {
-            self.pages.entry(file.path.clone()).or_insert_with(|| Some(file.page.text.clone()));
+        for file in project
+            .content_pages()
+            .filter(|it| !it.page.footnotes.is_empty() && is_about_scope(&it.path))
+        {
+            self.pages
+                .entry(file.path.clone())
+                .or_insert_with(|| Some(file.page.text.clone()));
         }
         self.is_thorough |= scope.is_root();
     }
@@ -100,12 +125,21 @@ impl<'a> Draft<'a> {
         let found = files.each_ref().map(|path| self.snapshot.store.read(path));
         let is_first = found.iter().all(|it| matches!(it, Ok(None)));
         for (path, before) in files.iter().zip(found).filter_map(|(path, found)| {
-            Some((path, found.ok().filter(|it| is_first || it.is_some())?.unwrap_or_default()))
+            Some((
+                path,
+                found
+                    .ok()
+                    .filter(|it| is_first || it.is_some())?
+                    .unwrap_or_default(),
+            ))
         }) {
             if let Some(text) = encoding::decode(&before) {
                 self.put_file(
                     path,
-                    encoding::encode_like(&before, &scaffold::with_pointer(&text, &self.snapshot.project.layout.wiki)),
+                    encoding::encode_like(
+                        &before,
+                        &scaffold::with_pointer(&text, &self.snapshot.project.layout.wiki),
+                    ),
                 )?;
             }
         }
@@ -120,7 +154,12 @@ impl<'a> Draft<'a> {
         if project.wiki_is_ours() && !project.pages.contains_key(&layout.log()) {
             self.entries.insert(
                 0,
-                log::Entry { verb: "Started", subject: "index".into(), remark: String::new(), finishes: Vec::new() },
+                log::Entry {
+                    verb: "Started",
+                    subject: "index".into(),
+                    remark: String::new(),
+                    finishes: Vec::new(),
+                },
             );
         }
         let attributes = layout.wiki.child(".gitattributes");
@@ -135,7 +174,10 @@ impl<'a> Draft<'a> {
     /// Files that would stay the same are dropped.
     pub fn into_change(mut self) -> Result<Change> {
         let (snapshot, project) = (self.snapshot, &self.snapshot.project);
-        ensure!(snapshot.unread == 0, "the first compile is still running, so nothing was written: try again shortly");
+        ensure!(
+            snapshot.unread == 0,
+            "the first compile is still running, so nothing was written: try again shortly"
+        );
         if !project.is_saved() {
             self.start_wiki()?;
         }
@@ -151,25 +193,59 @@ impl<'a> Draft<'a> {
                 limits::PAGE_BYTES >> 20
             );
             let saved = project.pages.get(path);
-            let file = saved.filter(|it| it.page.text == *text).cloned().unwrap_or_else(|| {
-                PageFile::new(path, Digest::of(&text), saved.map_or(0, |it| it.modified), text.clone())
-            });
-            let mended = (!project.layout.is_reserved(path)).then(|| authoring::mended(snapshot, &file)).flatten();
-            pages.insert(path.clone(), mended.as_ref().map_or(file, |mended| PageFile::unsaved(path, mended.clone())));
+            let file = saved
+                .filter(|it| it.page.text == *text)
+                .cloned()
+                .unwrap_or_else(|| {
+                    PageFile::new(
+                        path,
+                        Digest::of(&text),
+                        saved.map_or(0, |it| it.modified),
+                        text.clone(),
+                    )
+                });
+            let mended = (!project.layout.is_reserved(path))
+                .then(|| authoring::mended(snapshot, &file))
+                .flatten();
+            pages.insert(
+                path.clone(),
+                mended
+                    .as_ref()
+                    .map_or(file, |mended| PageFile::unsaved(path, mended.clone())),
+            );
             mended.into_iter().for_each(|mended| *text = mended);
         }
         let touched: Vec<RelPath> = self.pages.keys().cloned().collect();
-        self.pages.extend(index::outdated(snapshot, &pages, (!self.is_thorough).then_some(&touched)));
-        self.pages.retain(|path, text| text.as_ref() != project.pages.get(path).map(|it| &it.page.text));
+        self.pages.extend(index::outdated(
+            snapshot,
+            &pages,
+            (!self.is_thorough).then_some(&touched),
+        ));
+        self.pages
+            .retain(|path, text| text.as_ref() != project.pages.get(path).map(|it| &it.page.text));
         let has_effect = !self.pages.is_empty()
             || !self.change.files.is_empty()
             || self.entries.iter().any(|it| !it.finishes.is_empty());
-        let log = snapshot.links().file(&project.layout.log()).cloned().unwrap_or_else(|| project.layout.log());
+        let log = snapshot
+            .links()
+            .file(&project.layout.log())
+            .cloned()
+            .unwrap_or_else(|| project.layout.log());
         if has_effect && !self.entries.is_empty() && !project.left_out.contains_key(&log) {
-            self.put_page(&log, log::with_entries(pages.get(&log).map(|it| &it.page), &self.entries, &super::today()));
+            self.put_page(
+                &log,
+                log::with_entries(
+                    pages.get(&log).map(|it| &it.page),
+                    &self.entries,
+                    &super::today(),
+                ),
+            );
         }
         for (path, text) in self.pages {
-            let (before, known) = (snapshot.store.read(&path)?, project.pages.get(&path).map(|it| it.digest));
+            let (before, known) = (
+                snapshot.store.read(&path)?,
+                project.pages.get(&path).map(|it| it.digest),
+            );
             if known.is_none() && before.is_some() && project.left_out.contains_key(&path) {
                 ensure!(
                     Layout::is_index(&path),
@@ -179,13 +255,27 @@ impl<'a> Draft<'a> {
             }
             ensure!(known.is_some() || before.is_none(), Unlisted(path));
             ensure!(before.as_ref().map(Digest::of) == known, Conflict(path));
-            if known.is_none() && path != log && pages.get(&path).is_none_or(|it| !it.page.has_written_text()) {
+            if known.is_none()
+                && path != log
+                && pages
+                    .get(&path)
+                    .is_none_or(|it| !it.page.has_written_text())
+            {
                 self.change.rebuildable.insert(path.clone());
             }
             let after = text.map(|text| {
-                before.map_or_else(|| text.clone().into_bytes(), |before| encoding::encode_like(&before, &text))
+                before.map_or_else(
+                    || text.clone().into_bytes(),
+                    |before| encoding::encode_like(&before, &text),
+                )
             });
-            self.change.files.insert(path, FileChange { before: known, after });
+            self.change.files.insert(
+                path,
+                FileChange {
+                    before: known,
+                    after,
+                },
+            );
         }
         Ok(self.change)
     }

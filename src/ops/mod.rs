@@ -47,10 +47,18 @@ pub fn today() -> String {
 pub fn run(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answer> {
     let progress = call.progress;
     Ok(match request {
-        Request::ReadIndex(it) => workspace.with(progress, |now| read_index::run(now, it))?.map(Details::None),
-        Request::ReadPage(it) => workspace.with(progress, |now| read_page::run(now, it))?.map(Details::Page),
-        Request::Query(it) => workspace.with(progress, |now| query::run(now, it, call))?.map(Details::Query),
-        Request::Lint(it) => workspace.with(progress, |now| lint::run(now, it, call))?.map(Details::Lint),
+        Request::ReadIndex(it) => workspace
+            .with(progress, |now| read_index::run(now, it))?
+            .map(Details::None),
+        Request::ReadPage(it) => workspace
+            .with(progress, |now| read_page::run(now, it))?
+            .map(Details::Page),
+        Request::Query(it) => workspace
+            .with(progress, |now| query::run(now, it, call))?
+            .map(Details::Query),
+        Request::Lint(it) => workspace
+            .with(progress, |now| lint::run(now, it, call))?
+            .map(Details::Lint),
         Request::Ingest(it) => ingest::run(workspace, it, call)?.map(Details::Ingest),
     })
 }

@@ -25,37 +25,63 @@ pub enum Reference<'a> {
 
 /// A typed path, which may be an absolute one inside the root.
 pub fn path(snapshot: &Snapshot, typed: &str) -> Result<RelPath> {
-    let below_root = std::path::Path::new(typed).strip_prefix(&snapshot.root).ok().and_then(RelPath::from_relative);
+    let below_root = std::path::Path::new(typed)
+        .strip_prefix(&snapshot.root)
+        .ok()
+        .and_then(RelPath::from_relative);
     below_root.map_or_else(|| RelPath::parse(typed), Ok)
 }
 
 /// The file or folder that narrows an answer; the root if none is given.
 pub fn scope(snapshot: &Snapshot, typed: Option<&str>) -> Result<RelPath> {
-    let Some(typed) = typed.filter(|it| !matches!(it.trim(), "" | "/")) else { return Ok(RelPath::root()) };
+    let Some(typed) = typed.filter(|it| !matches!(it.trim(), "" | "/")) else {
+        return Ok(RelPath::root());
+    };
     let (project, path) = (&snapshot.project, path(snapshot, typed)?);
     let is_known = |it: &RelPath| {
-        it.is_root() || project.exists(it) || *it == project.layout.wiki || *it == project.layout.components()
+        it.is_root()
+            || project.exists(it)
+            || *it == project.layout.wiki
+            || *it == project.layout.components()
     };
-    let found = [path.clone(), project.layout.wiki.child(path.as_str())].into_iter().find(is_known);
-    found.or_else(|| page_path(snapshot, typed)).ok_or_else(|| miss(snapshot, typed))
+    let found = [path.clone(), project.layout.wiki.child(path.as_str())]
+        .into_iter()
+        .find(is_known);
+    found
+        .or_else(|| page_path(snapshot, typed))
+        .ok_or_else(|| miss(snapshot, typed))
 }
 
 /// The page that a name means: by its path from the root or the wiki, by its title or alias, or by its file's name.
 pub fn page_path(snapshot: &Snapshot, name: &str) -> Option<RelPath> {
     let (links, layout) = (snapshot.links(), &snapshot.project.layout);
     let name = name.trim().trim_start_matches("[[").trim_end_matches("]]");
-    let is_page = |path: &&RelPath| layout.is_page(path) && !snapshot.project.left_out.contains_key(*path);
+    let is_page =
+        |path: &&RelPath| layout.is_page(path) && !snapshot.project.left_out.contains_key(*path);
     let by_path = |name: &str| {
         [RelPath::root(), layout.wiki.clone()]
             .iter()
-            .find_map(|start| links.file(&start.join(path(snapshot, name).ok()?.as_str())?).filter(is_page))
+            .find_map(|start| {
+                links
+                    .file(&start.join(path(snapshot, name).ok()?.as_str())?)
+                    .filter(is_page)
+            })
     };
     let (folder, last) = name.rsplit_once('/').unwrap_or(("", name));
-    let portable = format!("{folder}/{}.md", markup::portable_name(last.trim_end_matches(".md")));
+    let portable = format!(
+        "{folder}/{}.md",
+        markup::portable_name(last.trim_end_matches(".md"))
+    );
     let by_name = |name: &str| {
-        Some(links.ending_with(name).into_iter().filter(is_page).collect::<Vec<_>>())
-            .filter(|found| found.len() == 1)
-            .map(|found| found[0])
+        Some(
+            links
+                .ending_with(name)
+                .into_iter()
+                .filter(is_page)
+                .collect::<Vec<_>>(),
+        )
+        .filter(|found| found.len() == 1)
+        .map(|found| found[0])
     };
     let portable = portable.trim_start_matches('/');
     by_path(name)
@@ -67,13 +93,27 @@ pub fn page_path(snapshot: &Snapshot, name: &str) -> Option<RelPath> {
 
 /// A page's name and its section. The name itself may hold a `#`.
 pub fn split_section<'a>(snapshot: &Snapshot, typed: &'a str) -> (&'a str, Option<&'a str>) {
-    let splits = || typed.match_indices('#').map(|(at, _)| (&typed[..at], Some(typed[at + 1..].trim())));
+    let splits = || {
+        typed
+            .match_indices('#')
+            .map(|(at, _)| (&typed[..at], Some(typed[at + 1..].trim())))
+    };
     let is_exact = !snapshot.links().titled(typed).is_empty()
         || typed.ends_with('#')
         || RelPath::parse(typed).is_ok_and(|it| snapshot.links().file(&it).is_some());
-    let known = || splits().rev().find(|(name, _)| page_path(snapshot, name).is_some());
-    let plausible = || splits().find(|(name, _)| !name.is_empty() && !typed[name.len() + 1..].starts_with([' ', '#']));
-    (!is_exact).then(|| known().or_else(plausible)).flatten().unwrap_or((typed, None))
+    let known = || {
+        splits()
+            .rev()
+            .find(|(name, _)| page_path(snapshot, name).is_some())
+    };
+    let plausible = || {
+        splits()
+            .find(|(name, _)| !name.is_empty() && !typed[name.len() + 1..].starts_with([' ', '#']))
+    };
+    (!is_exact)
+        .then(|| known().or_else(plausible))
+        .flatten()
+        .unwrap_or((typed, None))
 }
 
 impl<'a> Reference<'a> {
@@ -83,7 +123,10 @@ impl<'a> Reference<'a> {
             !typed.is_empty(),
             "`page` is empty: give a page, a folder, a file or file#Symbol; read_index lists them"
         );
-        ensure!(typed.len() < 2_000, "`page` is over the limit of 2,000 bytes: give a page's name or a path");
+        ensure!(
+            typed.len() < 2_000,
+            "`page` is over the limit of 2,000 bytes: give a page's name or a path"
+        );
         let project = &snapshot.project;
         let root = format!("{}{}", snapshot.root.display(), std::path::MAIN_SEPARATOR);
         let typed = typed.strip_prefix(&root).unwrap_or(typed);
@@ -130,10 +173,14 @@ impl<'a> Reference<'a> {
         }
         let (name, section) = split_section(snapshot, typed);
         let plain = path(snapshot, name);
-        let component =
-            plain.as_ref().ok().and_then(|it| snapshot.components().by_folder.get(it)).map(|it| it.page.clone());
-        if let Some(file) =
-            component.or_else(|| page_path(snapshot, name)).and_then(|path| current_page(snapshot, &path))
+        let component = plain
+            .as_ref()
+            .ok()
+            .and_then(|it| snapshot.components().by_folder.get(it))
+            .map(|it| it.page.clone());
+        if let Some(file) = component
+            .or_else(|| page_path(snapshot, name))
+            .and_then(|path| current_page(snapshot, &path))
         {
             return Ok(Self::Page(file, section.map(str::to_owned)));
         }
@@ -143,8 +190,14 @@ impl<'a> Reference<'a> {
         if let Some((source, heading)) = project.source(plain.as_str()).zip(heading.as_ref()) {
             return Self::in_source(snapshot, source, heading, None);
         }
-        let target = match heading.filter(|_| section.is_some_and(|it| it.contains([' ', '/']) && !it.contains('"'))) {
-            Some(part) => Ok(Target::Source { path: plain.clone(), part, quote: None }),
+        let target = match heading
+            .filter(|_| section.is_some_and(|it| it.contains([' ', '/']) && !it.contains('"')))
+        {
+            Some(part) => Ok(Target::Source {
+                path: plain.clone(),
+                part,
+                quote: None,
+            }),
             None => target,
         };
         let schema = project.layout.schema();
@@ -157,22 +210,37 @@ impl<'a> Reference<'a> {
                 section.map(str::to_owned),
             ));
         }
-        if let Some((path, why)) =
-            std::iter::once(plain.clone()).chain(plain.ancestors()).find_map(|it| project.left_out.get_key_value(&it))
+        if let Some((path, why)) = std::iter::once(plain.clone())
+            .chain(plain.ancestors())
+            .find_map(|it| project.left_out.get_key_value(&it))
         {
-            let remedy =
-                if matches!(why, LeftOut::Bulk(_)) { ". If you need it, open it with your own tools" } else { "" };
+            let remedy = if matches!(why, LeftOut::Bulk(_)) {
+                ". If you need it, open it with your own tools"
+            } else {
+                ""
+            };
             bail!("{path} is not read: {}{remedy}", why.reason());
         }
-        let folder = if Layout::is_index(&plain) || plain.as_str() == "index" { plain.folder() } else { plain };
+        let folder = if Layout::is_index(&plain) || plain.as_str() == "index" {
+            plain.folder()
+        } else {
+            plain
+        };
         if let Ok(folder) = scope(snapshot, Some(&folder.to_string())) {
-            return Ok(project.source(folder.as_str()).map_or(Self::Folder(folder), Self::File));
+            return Ok(project
+                .source(folder.as_str())
+                .map_or(Self::Folder(folder), Self::File));
         }
-        Self::by_bare_name(snapshot, typed, target.ok()).unwrap_or_else(|| Err(miss(snapshot, name)))
+        Self::by_bare_name(snapshot, typed, target.ok())
+            .unwrap_or_else(|| Err(miss(snapshot, name)))
     }
 
     /// A file by the end of its path, or a symbol with no file.
-    fn by_bare_name(snapshot: &'a Snapshot, typed: &str, target: Option<Target>) -> Option<Result<Self>> {
+    fn by_bare_name(
+        snapshot: &'a Snapshot,
+        typed: &str,
+        target: Option<Target>,
+    ) -> Option<Result<Self>> {
         let project = &snapshot.project;
         if let Some(Target::Source { path, part, .. }) = &target {
             let mut files: Vec<&Source> = snapshot
@@ -196,22 +264,40 @@ impl<'a> Reference<'a> {
         }
         match &definitions(snapshot, typed)[..] {
             [] => None,
-            [(source, definition), rest @ ..] if rest.first().is_none_or(|(next, _)| next.role > source.role) => {
-                Some(Ok(Self::Symbol(source, source.outline()?.named(&definition.qualified))))
+            [(source, definition), rest @ ..]
+                if rest.first().is_none_or(|(next, _)| next.role > source.role) =>
+            {
+                Some(Ok(Self::Symbol(
+                    source,
+                    source.outline()?.named(&definition.qualified),
+                )))
             }
             all => Some(Err(anyhow!(
                 "`{typed}` could be {}: name one",
-                list(all.iter().map(|(source, it)| format!("{}#{}", source.path, it.qualified)), 8)
+                list(
+                    all.iter()
+                        .map(|(source, it)| format!("{}#{}", source.path, it.qualified)),
+                    8
+                )
             ))),
         }
     }
 
-    fn in_source(snapshot: &Snapshot, source: &'a Source, part: &Part, quoted: Option<&Target>) -> Result<Self> {
+    fn in_source(
+        snapshot: &Snapshot,
+        source: &'a Source,
+        part: &Part,
+        quoted: Option<&Target>,
+    ) -> Result<Self> {
         let path = &source.path;
         if let Some(target) = quoted {
             return Ok(Self::Lines(
                 source,
-                snapshot.checker.cite(&snapshot.project, target, "", "")?.lines.unwrap_or(Lines::one(1)),
+                snapshot
+                    .checker
+                    .cite(&snapshot.project, target, "", "")?
+                    .lines
+                    .unwrap_or(Lines::one(1)),
             ));
         }
         match part {
@@ -223,14 +309,23 @@ impl<'a> Reference<'a> {
                     source.line_count,
                     lines.first
                 );
-                Ok(Self::Lines(source, Lines::new(lines.first, lines.last.min(source.line_count))))
+                Ok(Self::Lines(
+                    source,
+                    Lines::new(lines.first, lines.last.min(source.line_count)),
+                ))
             }
             Part::Symbol(symbol) => {
                 if let Some(lines) = source.document().and_then(|it| it.division(symbol)) {
                     return Ok(Self::Lines(source, lines));
                 }
                 let Some(outline) = source.outline() else {
-                    let page = crate::page::Page::parse(snapshot.project.text(source).unwrap_or_default().to_string());
+                    let page = crate::page::Page::parse(
+                        snapshot
+                            .project
+                            .text(source)
+                            .unwrap_or_default()
+                            .to_string(),
+                    );
                     let section = page
                         .sections_named(symbol)
                         .first()
@@ -257,12 +352,17 @@ impl<'a> Reference<'a> {
 
 /// What to try for a symbol that a file lacks: that name in other files, or else like names in this one.
 fn instead_of(snapshot: &Snapshot, outline: &Outline, symbol: &str) -> String {
-    let elsewhere =
-        definitions(snapshot, symbol).into_iter().map(|(source, it)| format!("{}#{}", source.path, it.qualified));
+    let elsewhere = definitions(snapshot, symbol)
+        .into_iter()
+        .map(|(source, it)| format!("{}#{}", source.path, it.qualified));
     let mut near: Vec<String> = elsewhere.take(2).collect();
     if near.is_empty() || !symbol.contains('.') {
         let name = symbol.rsplit('.').next().unwrap_or(symbol);
-        near.extend(nearest(name, outline.definitions.iter().map(Definition::name), 3).into_iter().map(str::to_owned));
+        near.extend(
+            nearest(name, outline.definitions.iter().map(Definition::name), 3)
+                .into_iter()
+                .map(str::to_owned),
+        );
     }
     if near.is_empty() {
         "read the file for its outline".to_owned()
@@ -276,9 +376,13 @@ fn current_page(snapshot: &Snapshot, path: &RelPath) -> Option<Arc<PageFile>> {
     if !Layout::is_index(path) || snapshot.project.pages.get(path)?.page.block.is_none() {
         return compile::page(snapshot, path, Form::Read);
     }
-    let newer = index::outdated(snapshot, &snapshot.project.pages, Some(std::slice::from_ref(path)))
-        .into_iter()
-        .find(|(own, _)| own == path);
+    let newer = index::outdated(
+        snapshot,
+        &snapshot.project.pages,
+        Some(std::slice::from_ref(path)),
+    )
+    .into_iter()
+    .find(|(own, _)| own == path);
     newer
         .and_then(|(_, text)| text)
         .map(|text| PageFile::unsaved(path, text))
@@ -289,11 +393,19 @@ fn current_page(snapshot: &Snapshot, path: &RelPath) -> Option<Arc<PageFile>> {
 pub fn definitions<'a>(snapshot: &'a Snapshot, symbol: &str) -> Vec<(&'a Source, &'a Definition)> {
     let (project, dotted) = (
         &snapshot.project,
-        symbol.trim_end_matches("()").replace("::", ".").replace("->", ".").replace(".prototype.", "."),
+        symbol
+            .trim_end_matches("()")
+            .replace("::", ".")
+            .replace("->", ".")
+            .replace(".prototype.", "."),
     );
     // `Type#method` is how some write `Type.method`, while `Type.#name` is a private member.
     let is_private = dotted.starts_with('#') || dotted.contains(".#");
-    let symbol = if is_private { dotted } else { dotted.replace('#', ".") };
+    let symbol = if is_private {
+        dotted
+    } else {
+        dotted.replace('#', ".")
+    };
     let name = symbol.rsplit('.').next().unwrap_or_default();
     let places = Some(project.resolver().named(name)).filter(|it| !it.is_empty());
     let places = places.unwrap_or_else(|| project.resolver().named(&format!("#{name}")));
@@ -301,16 +413,29 @@ pub fn definitions<'a>(snapshot: &'a Snapshot, symbol: &str) -> Vec<(&'a Source,
     // What stands before the name may be its type, or the path of its module.
     let is_meant = |(path, it): &(&RelPath, &Definition)| {
         let is_around = |part: &str| {
-            it.owner().split('.').chain(path.folder_str().split('/')).any(|own| own == part) || path.stem() == part
+            it.owner()
+                .split('.')
+                .chain(path.folder_str().split('/'))
+                .any(|own| own == part)
+                || path.stem() == part
         };
-        it.kind != Kind::Extension && (it.answers_to(&symbol) || symbol.rsplit('.').skip(1).take(1).all(is_around))
+        it.kind != Kind::Extension
+            && (it.answers_to(&symbol) || symbol.rsplit('.').skip(1).take(1).all(is_around))
     };
-    let mut found: Vec<_> =
-        named.filter(is_meant).filter_map(|(path, it)| Some((project.source(path.as_str())?, it))).collect();
+    let mut found: Vec<_> = named
+        .filter(is_meant)
+        .filter_map(|(path, it)| Some((project.source(path.as_str())?, it)))
+        .collect();
     if found.iter().any(|(_, it)| it.answers_to(&symbol)) {
         found.retain(|(_, it)| it.answers_to(&symbol));
     }
-    let weight = |source: &Source| if found.len() > 1 { snapshot.graph().users(&source.path).len() } else { 0 };
+    let weight = |source: &Source| {
+        if found.len() > 1 {
+            snapshot.graph().users(&source.path).len()
+        } else {
+            0
+        }
+    };
     let mut keyed: Vec<_> = found
         .iter()
         .map(|&(source, it)| {
@@ -329,16 +454,34 @@ pub fn definitions<'a>(snapshot: &'a Snapshot, symbol: &str) -> Vec<(&'a Source,
         .collect();
     keyed.sort_by_key(|(key, _)| *key);
     let mut seen = rustc_hash::FxHashSet::default();
-    keyed.into_iter().map(|(_, it)| it).filter(|(source, it)| seen.insert((&source.path, &it.qualified))).collect()
+    keyed
+        .into_iter()
+        .map(|(_, it)| it)
+        .filter(|(source, it)| seen.insert((&source.path, &it.qualified)))
+        .collect()
 }
 
 pub fn miss(snapshot: &Snapshot, name: &str) -> anyhow::Error {
     let project = &snapshot.project;
     let compiled = compile::paths(snapshot);
-    let pages = project.pages.keys().chain(&compiled).map(|it| project.layout.page_name(it));
+    let pages = project
+        .pages
+        .keys()
+        .chain(&compiled)
+        .map(|it| project.layout.page_name(it));
     let folders = snapshot.components().by_folder.keys().map(RelPath::as_str);
-    let symbols = project.resolver().names().filter(|it| it.len().abs_diff(name.len()) < 3 && !name.contains('/'));
-    let near = nearest(name, pages.chain(project.sources.keys().map(RelPath::as_str)).chain(folders).chain(symbols), 3);
+    let symbols = project
+        .resolver()
+        .names()
+        .filter(|it| it.len().abs_diff(name.len()) < 3 && !name.contains('/'));
+    let near = nearest(
+        name,
+        pages
+            .chain(project.sources.keys().map(RelPath::as_str))
+            .chain(folders)
+            .chain(symbols),
+        3,
+    );
     let remedy = if near.is_empty() && name.contains(['/', '.']) {
         "Try query or read_index; ignored files are not served".to_owned()
     } else if near.is_empty() {
@@ -346,6 +489,13 @@ pub fn miss(snapshot: &Snapshot, name: &str) -> anyhow::Error {
     } else {
         format!("Did you mean {}?", near.join(" or "))
     };
-    let wait = if snapshot.unread > 0 { " The first compile is still incomplete: ask again shortly." } else { "" };
-    anyhow!("there is no page or source `{}`. {remedy}{wait}", clip(name, 100))
+    let wait = if snapshot.unread > 0 {
+        " The first compile is still incomplete: ask again shortly."
+    } else {
+        ""
+    };
+    anyhow!(
+        "there is no page or source `{}`. {remedy}{wait}",
+        clip(name, 100)
+    )
 }

@@ -23,20 +23,37 @@ pub struct Reply {
 
 impl Reply {
     pub fn new(budget: usize, notices: Vec<String>) -> Result<Self> {
-        ensure!(budget >= LEAST_BUDGET, "`budget` is {budget} tokens: give at least {LEAST_BUDGET}, or leave it out");
-        let mut reply = Self { tokens_left: budget, chars_left: limits::ANSWER_CHARS, ..Self::unlimited(Vec::new()) };
+        ensure!(
+            budget >= LEAST_BUDGET,
+            "`budget` is {budget} tokens: give at least {LEAST_BUDGET}, or leave it out"
+        );
+        let mut reply = Self {
+            tokens_left: budget,
+            chars_left: limits::ANSWER_CHARS,
+            ..Self::unlimited(Vec::new())
+        };
         notices.into_iter().for_each(|notice| reply.notice(notice));
         Ok(reply)
     }
 
     /// For a terminal, which has room for everything.
     pub fn unlimited(notices: Vec<String>) -> Self {
-        Self { text: String::new(), notices, cursor: None, tokens_left: usize::MAX, chars_left: usize::MAX }
+        Self {
+            text: String::new(),
+            notices,
+            cursor: None,
+            tokens_left: usize::MAX,
+            chars_left: usize::MAX,
+        }
     }
 
     /// Add notices before the text: one is shortened to half of the room that is left.
     pub fn notice(&mut self, notice: impl Into<String>) {
-        let notice = shortened(&notice.into(), (self.tokens_left / 2).max(8), self.chars_left / 2);
+        let notice = shortened(
+            &notice.into(),
+            (self.tokens_left / 2).max(8),
+            self.chars_left / 2,
+        );
         self.spend(&format!("Note: {notice}"));
         self.notices.push(notice);
     }
@@ -70,7 +87,10 @@ impl Reply {
 
     /// Runs `fill` with room kept for `last`, then adds `last`.
     pub fn ending_with<T>(&mut self, last: &str, fill: impl FnOnce(&mut Self) -> T) -> T {
-        let kept = (cost(last).min(self.tokens_left / 2), (last.len() + 1).min(self.chars_left / 2));
+        let kept = (
+            cost(last).min(self.tokens_left / 2),
+            (last.len() + 1).min(self.chars_left / 2),
+        );
         (self.tokens_left, self.chars_left) = (self.tokens_left - kept.0, self.chars_left - kept.1);
         let filled = fill(self);
         (self.tokens_left, self.chars_left) = (self.tokens_left + kept.0, self.chars_left + kept.1);
@@ -93,9 +113,15 @@ impl Reply {
         if self.try_push_all(&items[start..]) {
             return Ok(start..items.len());
         }
-        let kept = (CUT_LINE_TOKENS.min(self.tokens_left), 100.min(self.chars_left));
+        let kept = (
+            CUT_LINE_TOKENS.min(self.tokens_left),
+            100.min(self.chars_left),
+        );
         (self.tokens_left, self.chars_left) = (self.tokens_left - kept.0, self.chars_left - kept.1);
-        while items.get(end).is_some_and(|item| self.try_push(item.as_ref())) {
+        while items
+            .get(end)
+            .is_some_and(|item| self.try_push(item.as_ref()))
+        {
             end += 1;
         }
         let is_shortened = end == start;
@@ -103,30 +129,48 @@ impl Reply {
             self.push(items[start].as_ref());
             end += 1;
         }
-        let hint = if is_shortened { "Shortened: raise budget for all of it. " } else { "" };
+        let hint = if is_shortened {
+            "Shortened: raise budget for all of it. "
+        } else {
+            ""
+        };
         let more = if end < items.len() {
             format!("{} more {nouns}: cursor=\"{end}\"", items.len() - end)
         } else {
             String::new()
         };
-        self.text.push_str(&format!("[{}]\n", format!("{hint}{more}").trim_end()));
+        self.text
+            .push_str(&format!("[{}]\n", format!("{hint}{more}").trim_end()));
         self.cursor = (end < items.len()).then(|| end.to_string());
         Ok(start..if is_shortened { start } else { end })
     }
 
     pub fn try_push_all(&mut self, items: &[impl AsRef<str>]) -> bool {
-        let spent = items.iter().map(AsRef::as_ref).try_fold((0, 0), |(tokens, chars): (usize, usize), item| {
-            let spent = (tokens + cost(item), chars + item.len() + 1);
-            (spent.0 <= self.tokens_left && spent.1 <= self.chars_left).then_some(spent)
-        });
+        let spent = items.iter().map(AsRef::as_ref).try_fold(
+            (0, 0),
+            |(tokens, chars): (usize, usize), item| {
+                let spent = (tokens + cost(item), chars + item.len() + 1);
+                (spent.0 <= self.tokens_left && spent.1 <= self.chars_left).then_some(spent)
+            },
+        );
         spent.is_some() && items.iter().all(|item| self.try_push(item.as_ref()))
     }
 
     fn position(cursor: Option<&str>, items: usize) -> Result<usize> {
-        let Some(cursor) = cursor.filter(|cursor| !cursor.is_empty()) else { return Ok(0) };
-        let position = cursor.trim_matches('"').parse().ok().filter(|&position| position < items.max(1));
-        position
-            .with_context(|| format!("`{}` is not a cursor of this answer: call again without it", clip(cursor, 40)))
+        let Some(cursor) = cursor.filter(|cursor| !cursor.is_empty()) else {
+            return Ok(0);
+        };
+        let position = cursor
+            .trim_matches('"')
+            .parse()
+            .ok()
+            .filter(|&position| position < items.max(1));
+        position.with_context(|| {
+            format!(
+                "`{}` is not a cursor of this answer: call again without it",
+                clip(cursor, 40)
+            )
+        })
     }
 
     fn spend(&mut self, piece: &str) {
@@ -136,14 +180,27 @@ impl Reply {
 
     pub fn finish<D>(self, details: D) -> Answer<D> {
         let mut text = self.text;
-        text.extend(self.notices.iter().map(|notice| format!("Note: {notice}\n")));
+        text.extend(
+            self.notices
+                .iter()
+                .map(|notice| format!("Note: {notice}\n")),
+        );
         text.truncate(text.trim_end().len());
-        Answer { text, notices: self.notices, cursor: self.cursor, details }
+        Answer {
+            text,
+            notices: self.notices,
+            cursor: self.cursor,
+            details,
+        }
     }
 }
 
 fn cost(piece: &str) -> usize {
-    if piece.is_empty() { 0 } else { tokens::estimate(&format!("{piece}\n")) }
+    if piece.is_empty() {
+        0
+    } else {
+        tokens::estimate(&format!("{piece}\n"))
+    }
 }
 
 fn shortened(piece: &str, tokens: usize, chars: usize) -> String {
@@ -161,12 +218,16 @@ mod tests {
     use super::*;
 
     fn items(count: usize, words: usize) -> Vec<String> {
-        (0..count).map(|at| format!("item{at}{}", " word".repeat(words))).collect()
+        (0..count)
+            .map(|at| format!("item{at}{}", " word".repeat(words)))
+            .collect()
     }
 
     fn paged(budget: usize, items: &[String], last: &str) -> Answer<()> {
         let mut reply = Reply::new(budget, vec!["Take care.".into()]).unwrap();
-        reply.ending_with(last, |reply| reply.push_items(items, None, "items")).unwrap();
+        reply
+            .ending_with(last, |reply| reply.push_items(items, None, "items"))
+            .unwrap();
         reply.finish(())
     }
 
@@ -175,8 +236,15 @@ mod tests {
         for (budget, words) in [(200, 10), (1_000_000, 100)] {
             let last = format!("The end{}.", " of it".repeat(words / 2));
             let answer = paged(budget, &items(500, words), &last);
-            let shown = answer.text.lines().filter(|line| line.starts_with("item")).count();
-            let ending = format!("[{} more items: cursor=\"{shown}\"]\n{last}\nNote: Take care.", 500 - shown);
+            let shown = answer
+                .text
+                .lines()
+                .filter(|line| line.starts_with("item"))
+                .count();
+            let ending = format!(
+                "[{} more items: cursor=\"{shown}\"]\n{last}\nNote: Take care.",
+                500 - shown
+            );
             assert!(answer.text.ends_with(&ending), "{}", answer.text);
             assert_eq!(answer.cursor, Some(shown.to_string()));
         }
@@ -185,7 +253,11 @@ mod tests {
     #[test]
     fn an_item_that_is_too_long_is_shortened_and_leaves_no_cursor() {
         let answer = paged(100, &items(1, 500), "");
-        assert!(answer.text.starts_with("item0 word word") && answer.text.contains("…\n[Shortened"), "{}", answer.text);
+        assert!(
+            answer.text.starts_with("item0 word word") && answer.text.contains("…\n[Shortened"),
+            "{}",
+            answer.text
+        );
         assert_eq!(answer.cursor, None);
     }
 

@@ -10,7 +10,9 @@ const MOST_BYTES: usize = 256 * 1024;
 impl Frontmatter {
     pub fn parse(text: &str) -> Self {
         let mut lines = text.split_inclusive('\n');
-        let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else { return Self::default() };
+        let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else {
+            return Self::default();
+        };
         let mut end = opening.len();
         let Some(closing) = lines.find(|line| {
             end += line.len();
@@ -28,15 +30,30 @@ impl Frontmatter {
             return problem(1, "it is over the limit of 256 KiB".into());
         }
         match serde_saphyr::from_str::<Value>(yaml) {
-            Ok(Value::Object(fields)) => Self { span: 0..end, fields, error: None },
-            Ok(Value::Null) => Self { span: 0..end, ..Self::default() },
+            Ok(Value::Object(fields)) => Self {
+                span: 0..end,
+                fields,
+                error: None,
+            },
+            Ok(Value::Null) => Self {
+                span: 0..end,
+                ..Self::default()
+            },
             // Prose between two rules.
             Ok(_) => Self::default(),
             Err(error) => {
                 let line = error.location().map_or(0, |at| at.line() as u32) + 1;
                 problem(
                     line,
-                    clip(error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: "), 160),
+                    clip(
+                        error
+                            .to_string()
+                            .lines()
+                            .next()
+                            .unwrap_or_default()
+                            .trim_start_matches("error: "),
+                        160,
+                    ),
                 )
             }
         }
@@ -44,7 +61,10 @@ impl Frontmatter {
 
     /// A field's value, on one line.
     pub fn text(&self, key: &str) -> Option<String> {
-        self.fields.get(key).and_then(scalar_text).filter(|text| !text.is_empty())
+        self.fields
+            .get(key)
+            .and_then(scalar_text)
+            .filter(|text| !text.is_empty())
     }
 
     /// A field's values: those of a list, or its only one.
@@ -70,19 +90,30 @@ fn scalar_text(value: &Value) -> Option<String> {
 
 /// `text` as a YAML value that every reader takes for that string.
 pub fn scalar(text: &str) -> String {
-    let is_word = ["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"]
-        .contains(&text.to_lowercase().as_str());
+    let is_word = [
+        "true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity",
+    ]
+    .contains(&text.to_lowercase().as_str());
     let is_plain = text.starts_with(char::is_alphabetic)
         && !text.ends_with(' ')
-        && text.chars().all(|c| c.is_alphanumeric() || " -_./()+".contains(c));
-    if is_plain && !is_word { text.to_owned() } else { Value::from(one_line(text)).to_string() }
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || " -_./()+".contains(c));
+    if is_plain && !is_word {
+        text.to_owned()
+    } else {
+        Value::from(one_line(text)).to_string()
+    }
 }
 
 /// The top-level entries of frontmatter with its fences, each as its key and its lines.
 pub fn entries(frontmatter: &str) -> Vec<(String, String)> {
     let mut entries: Vec<(String, String)> = Vec::new();
     let lines: Vec<&str> = frontmatter.split_inclusive('\n').collect();
-    for line in lines.get(1..lines.len().saturating_sub(1)).unwrap_or_default() {
+    for line in lines
+        .get(1..lines.len().saturating_sub(1))
+        .unwrap_or_default()
+    {
         let key = line
             .split_once(':')
             .filter(|_| !line.starts_with([' ', '\t', '-', '#']))
@@ -104,8 +135,15 @@ pub fn with_entry(text: &str, key: &str, entry: &str) -> String {
         Some((_, known)) => entry.clone_into(known),
         None => all.push((key.to_owned(), entry.to_owned())),
     }
-    let gap = if head.is_empty() && !body.is_empty() && !body.starts_with('\n') { "\n" } else { "" };
-    format!("---\n{}---\n{gap}{body}", all.into_iter().map(|(_, lines)| lines).collect::<String>())
+    let gap = if head.is_empty() && !body.is_empty() && !body.starts_with('\n') {
+        "\n"
+    } else {
+        ""
+    };
+    format!(
+        "---\n{}---\n{gap}{body}",
+        all.into_iter().map(|(_, lines)| lines).collect::<String>()
+    )
 }
 
 pub fn with_text(text: &str, key: &str, value: &str) -> String {

@@ -40,7 +40,11 @@ pub fn escape(text: &str) -> String {
 pub fn unescape(text: &str) -> String {
     let mut chars = text.chars().peekable();
     std::iter::from_fn(|| {
-        chars.next().map(|c| chars.next_if(|next| c == '\\' && next.is_ascii_punctuation()).unwrap_or(c))
+        chars.next().map(|c| {
+            chars
+                .next_if(|next| c == '\\' && next.is_ascii_punctuation())
+                .unwrap_or(c)
+        })
     })
     .collect()
 }
@@ -56,7 +60,12 @@ pub fn quoted(text: &str) -> String {
 
 /// The relative address of `target` from the page `from`.
 pub fn address(from: &RelPath, target: &RelPath) -> String {
-    target.seen_from(&from.folder()).split('/').map(encoded).collect::<Vec<_>>().join("/")
+    target
+        .seen_from(&from.folder())
+        .split('/')
+        .map(encoded)
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 fn encoded(part: &str) -> String {
@@ -71,7 +80,13 @@ fn encoded(part: &str) -> String {
         .collect()
 }
 
-pub fn link(style: LinkStyle, wiki: &RelPath, from: &RelPath, target: &RelPath, label: &str) -> String {
+pub fn link(
+    style: LinkStyle,
+    wiki: &RelPath,
+    from: &RelPath,
+    target: &RelPath,
+    label: &str,
+) -> String {
     let name = target
         .below(wiki)
         .and_then(|name| name.strip_suffix(".md"))
@@ -85,14 +100,30 @@ pub fn link(style: LinkStyle, wiki: &RelPath, from: &RelPath, target: &RelPath, 
 
 /// A file name for `title` that every system can hold, without an extension.
 pub fn portable_name(title: &str) -> String {
-    let spelled = title.nfc().collect::<String>().to_lowercase().replace('+', "p").replace('#', "-sharp");
-    let words = spelled.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let spelled = title
+        .nfc()
+        .collect::<String>()
+        .to_lowercase()
+        .replace('+', "p")
+        .replace('#', "-sharp");
+    let words = spelled
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty());
     let name = words.collect::<Vec<_>>().join("-");
     if name.is_empty() || name.len() > 80 {
-        format!("{}-{}", &name[..name.floor_char_boundary(60)], Digest::of(title).short(6))
-            .trim_start_matches('-')
-            .to_owned()
-    } else if is_reserved_name(&name) || matches!(name.as_str(), "index" | "log" | "schema" | "agents" | "claude") {
+        format!(
+            "{}-{}",
+            &name[..name.floor_char_boundary(60)],
+            Digest::of(title).short(6)
+        )
+        .trim_start_matches('-')
+        .to_owned()
+    } else if is_reserved_name(&name)
+        || matches!(
+            name.as_str(),
+            "index" | "log" | "schema" | "agents" | "claude"
+        )
+    {
         format!("{name}-page")
     } else {
         name
@@ -101,7 +132,11 @@ pub fn portable_name(title: &str) -> String {
 
 /// Whether Windows keeps this name for a device.
 pub fn is_reserved_name(name: &str) -> bool {
-    let name = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let name = name
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
     matches!(name.as_str(), "con" | "prn" | "aux" | "nul")
         || (name.len() == 4
             && (name.starts_with("com") || name.starts_with("lpt"))
@@ -110,7 +145,11 @@ pub fn is_reserved_name(name: &str) -> bool {
 
 /// The form in which names are compared: whatever their case or Unicode form.
 pub fn folded(name: &str) -> String {
-    if name.is_ascii() { name.to_ascii_lowercase() } else { name.nfc().collect::<String>().to_lowercase() }
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.nfc().collect::<String>().to_lowercase()
+    }
 }
 
 /// The anchor that GitHub gives a heading.
@@ -141,10 +180,19 @@ pub fn code_blocks(text: &str) -> Vec<Lines> {
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
         let above = std::mem::replace(&mut previous, line);
         last = number;
-        let is_bullet = |it: &str| matches!(it.trim_start_matches(|c: char| c.is_ascii_digit()), "-" | "*" | "." | ")");
-        let item = line.split_once(' ').filter(|(bullet, _)| open.is_none() && is_bullet(bullet));
+        let is_bullet = |it: &str| {
+            matches!(
+                it.trim_start_matches(|c: char| c.is_ascii_digit()),
+                "-" | "*" | "." | ")"
+            )
+        };
+        let item = line
+            .split_once(' ')
+            .filter(|(bullet, _)| open.is_none() && is_bullet(bullet));
         let line = item.map_or(line, |(_, rest)| rest.trim_start());
-        let Some(mark) = ['`', '~'].into_iter().find(|it| line.starts_with([*it]) && line[1..].starts_with([*it]))
+        let Some(mark) = ['`', '~']
+            .into_iter()
+            .find(|it| line.starts_with([*it]) && line[1..].starts_with([*it]))
         else {
             continue;
         };
@@ -155,7 +203,9 @@ pub fn code_blocks(text: &str) -> Vec<Lines> {
             && !above.ends_with(':')
             && (1..=fence.len()).contains(&above.chars().count());
         match open {
-            None if fence.len() >= 3 && !rest.contains('`') && !is_underline => open = Some((number, fence)),
+            None if fence.len() >= 3 && !rest.contains('`') && !is_underline => {
+                open = Some((number, fence))
+            }
             Some((first, opening)) if fence.starts_with(opening) && rest.is_empty() => {
                 blocks.push(Lines::new(first, number));
                 open = None;

@@ -31,7 +31,11 @@ impl Page {
     }
 
     pub fn aliases(&self) -> Vec<String> {
-        [self.frontmatter.list("aliases"), self.frontmatter.list("alias")].concat()
+        [
+            self.frontmatter.list("aliases"),
+            self.frontmatter.list("alias"),
+        ]
+        .concat()
     }
 
     pub fn body(&self) -> Span {
@@ -39,7 +43,9 @@ impl Page {
     }
 
     pub fn is_compiled(&self, offset: usize) -> bool {
-        self.block.as_ref().is_some_and(|block| block.span.contains(&offset))
+        self.block
+            .as_ref()
+            .is_some_and(|block| block.span.contains(&offset))
     }
 
     /// The text of `span`, without the compiled block.
@@ -50,7 +56,11 @@ impl Page {
             .map(|block| &block.span)
             .filter(|block| span.start <= block.start && block.end <= span.end)
         {
-            Some(block) => [&self.text[span.start..block.start], &self.text[block.end..span.end]].concat(),
+            Some(block) => [
+                &self.text[span.start..block.start],
+                &self.text[block.end..span.end],
+            ]
+            .concat(),
             None => self.text.get(span).unwrap_or_default().to_owned(),
         }
     }
@@ -61,9 +71,9 @@ impl Page {
 
     /// The links of the text and the frontmatter: none from the compiled block or from footnotes.
     pub fn written_links(&self) -> impl Iterator<Item = &Link> {
-        self.links
-            .iter()
-            .filter(|link| !self.is_compiled(link.span.start) && self.footnote_at(link.span.start).is_none())
+        self.links.iter().filter(|link| {
+            !self.is_compiled(link.span.start) && self.footnote_at(link.span.start).is_none()
+        })
     }
 
     pub fn footnote_at(&self, offset: usize) -> Option<&Footnote> {
@@ -73,7 +83,9 @@ impl Page {
     }
 
     pub fn footnote(&self, label: &str) -> Option<&Footnote> {
-        self.footnotes.iter().find(|footnote| footnote.label == label)
+        self.footnotes
+            .iter()
+            .find(|footnote| footnote.label == label)
     }
 
     /// The sections that a heading's words or an anchor name, written ones first.
@@ -82,16 +94,30 @@ impl Page {
         let name = name.trim_start_matches(['#', ' ']);
         let (anchor, wanted) = (markup::anchor(name), loose(name));
         let matching = |fits: &dyn Fn(&Section) -> bool| {
-            Some(self.sections.iter().filter(|it| fits(it)).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+            Some(
+                self.sections
+                    .iter()
+                    .filter(|it| fits(it))
+                    .collect::<Vec<_>>(),
+            )
+            .filter(|found| !found.is_empty())
         };
         // GitHub numbers the anchors of headings that repeat.
         let numbered = || {
             let (stem, number) = anchor.rsplit_once('-')?;
-            Some(vec![self.sections.iter().filter(|it| it.anchor == stem).nth(number.parse().ok()?)?])
+            Some(vec![
+                self.sections
+                    .iter()
+                    .filter(|it| it.anchor == stem)
+                    .nth(number.parse().ok()?)?,
+            ])
         };
-        let found = matching(&|it| it.title == name).or_else(|| matching(&|it| it.anchor == anchor)).or_else(numbered);
-        let mut found =
-            found.or_else(|| matching(&|it| !wanted.is_empty() && loose(&it.title) == wanted)).unwrap_or_default();
+        let found = matching(&|it| it.title == name)
+            .or_else(|| matching(&|it| it.anchor == anchor))
+            .or_else(numbered);
+        let mut found = found
+            .or_else(|| matching(&|it| !wanted.is_empty() && loose(&it.title) == wanted))
+            .unwrap_or_default();
         found.sort_by_key(|section| section.is_compiled);
         found
     }
@@ -104,8 +130,14 @@ impl Page {
 
     /// The statements that start in `span`, with their indexes.
     pub fn statements_in(&self, span: Span) -> impl Iterator<Item = (usize, &Statement)> {
-        let first = self.statements.partition_point(|it| it.span.start < span.start);
-        self.statements.iter().enumerate().skip(first).take_while(move |(_, it)| it.span.start < span.end)
+        let first = self
+            .statements
+            .partition_point(|it| it.span.start < span.start);
+        self.statements
+            .iter()
+            .enumerate()
+            .skip(first)
+            .take_while(move |(_, it)| it.span.start < span.end)
     }
 
     pub fn line(&self, offset: usize) -> u32 {

@@ -84,7 +84,12 @@ impl Index {
         self.updated_to.is_some()
     }
 
-    pub fn update(&mut self, project: &Project, progress: &dyn Progress, deadline: Option<Instant>) -> Result<()> {
+    pub fn update(
+        &mut self,
+        project: &Project,
+        progress: &dyn Progress,
+        deadline: Option<Instant>,
+    ) -> Result<()> {
         let generations = Some(project.generations);
         if self.updated_to == generations && !self.has_gaps {
             return Ok(());
@@ -100,7 +105,10 @@ impl Index {
         }
         let mut batches: Vec<(usize, Vec<Subject>)> = Vec::new();
         for subject in missing {
-            match batches.last_mut().filter(|(lines, _)| *lines < LINES_A_LAYER) {
+            match batches
+                .last_mut()
+                .filter(|(lines, _)| *lines < LINES_A_LAYER)
+            {
                 Some((lines, batch)) => {
                     *lines += subject.lines();
                     batch.push(subject);
@@ -113,10 +121,24 @@ impl Index {
             started.fetch_add(1, Ordering::Relaxed) == 0
                 || !(progress.is_cancelled() || deadline.is_some_and(|it| Instant::now() > it))
         };
-        let built = batches.par_iter().with_max_len(1).filter(|_| may_start()).map(|(lines, batch)| {
-            progress.report("indexing", started.load(Ordering::Relaxed).min(batches.len()), batches.len());
-            Layer::build(project, batch, self.folder.as_deref().filter(|_| *lines >= LINES_WORTH_SAVING))
-        });
+        let built = batches
+            .par_iter()
+            .with_max_len(1)
+            .filter(|_| may_start())
+            .map(|(lines, batch)| {
+                progress.report(
+                    "indexing",
+                    started.load(Ordering::Relaxed).min(batches.len()),
+                    batches.len(),
+                );
+                Layer::build(
+                    project,
+                    batch,
+                    self.folder
+                        .as_deref()
+                        .filter(|_| *lines >= LINES_WORTH_SAVING),
+                )
+            });
         let built = built.collect::<Result<Vec<_>>>()?;
         let is_whole = built.len() == batches.len();
         self.layers.extend(built);
@@ -128,7 +150,11 @@ impl Index {
     /// Finds each subject's version among the layers, and returns the subjects that none has.
     fn assign<'a>(&mut self, subjects: &[Subject<'a>]) -> Vec<Subject<'a>> {
         let mut next = (0, 0);
-        self.current = self.layers.iter().map(|layer| vec![None; layer.files.len()]).collect();
+        self.current = self
+            .layers
+            .iter()
+            .map(|layer| vec![None; layer.files.len()])
+            .collect();
         (self.files, self.totals) = Default::default();
         let mut missing = Vec::new();
         for subject in subjects {
@@ -137,8 +163,11 @@ impl Index {
                 file.is_some_and(|it| (&it.path, it.digest) == subject.key())
             };
             // Files that are neighbours now mostly were when they were indexed.
-            let anywhere =
-                self.layers.iter().enumerate().filter_map(|(at, it)| Some((at, it.position(subject.key().0)?)));
+            let anywhere = self
+                .layers
+                .iter()
+                .enumerate()
+                .filter_map(|(at, it)| Some((at, it.position(subject.key().0)?)));
             let Some((layer, index)) = std::iter::once(next).chain(anywhere).find(holds) else {
                 missing.push(*subject);
                 continue;
@@ -158,10 +187,15 @@ impl Index {
 
     /// Drops the layers that are mostly out of date, and the small ones once they are many. Says whether it did.
     fn drop_worn_layers(&mut self) -> bool {
-        let (before, small) = (self.layers.len(), self.layers.iter().filter(|it| !it.is_saved()).count());
+        let (before, small) = (
+            self.layers.len(),
+            self.layers.iter().filter(|it| !it.is_saved()).count(),
+        );
         let mut current = self.current.iter();
         self.layers.retain(|layer| {
-            let live = current.next().map_or(0, |files| files.iter().flatten().count());
+            let live = current
+                .next()
+                .map_or(0, |files| files.iter().flatten().count());
             let is_kept = live * 2 > layer.files.len()
                 && (layer.is_saved() || small <= MOST_SMALL_LAYERS || layer.files.len() > 200);
             if !is_kept {
@@ -175,7 +209,11 @@ impl Index {
     pub fn file(&self, number: u32) -> File<'_> {
         let (layer, index) = self.files[number as usize];
         let file = &self.layers[layer].files[index];
-        File { path: &file.path, passages: &file.passages, length: file.length }
+        File {
+            path: &file.path,
+            passages: &file.passages,
+            length: file.length,
+        }
     }
 
     /// The current passages that hold `term`. Those of one file are adjacent.
@@ -183,7 +221,11 @@ impl Index {
         let mut postings = Vec::new();
         for (layer, current) in self.layers.iter().zip(&self.current) {
             layer.each_posting(field, term, |file, passage, count| {
-                postings.extend(current[file].map(|file| Posting { file, passage, count }))
+                postings.extend(current[file].map(|file| Posting {
+                    file,
+                    passage,
+                    count,
+                }))
             });
         }
         postings

@@ -42,7 +42,11 @@ pub struct Piece {
 
 impl Piece {
     fn new(number: u32, nature: Nature, line: &str) -> Self {
-        Self { lines: Lines::one(number), nature, text: line.to_owned() }
+        Self {
+            lines: Lines::one(number),
+            nature,
+            text: line.to_owned(),
+        }
     }
 
     fn join(&mut self, next: &Self) {
@@ -62,7 +66,10 @@ impl Piece {
         }
         let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
         for sentence in sentences(&self.text) {
-            match runs.last_mut().filter(|run| sentence.end - run.start <= bytes) {
+            match runs
+                .last_mut()
+                .filter(|run| sentence.end - run.start <= bytes)
+            {
                 Some(run) => run.end = sentence.end,
                 None => runs.push(sentence),
             }
@@ -71,7 +78,11 @@ impl Piece {
         let piece = |run: std::ops::Range<usize>| {
             let (within, above) = (index.lines(&run), self.lines.first - 1);
             let lines = Lines::new(above + within.first, above + within.last);
-            Self { lines, nature: self.nature, text: self.text[run].to_owned() }
+            Self {
+                lines,
+                nature: self.nature,
+                text: self.text[run].to_owned(),
+            }
         };
         runs.into_iter().map(piece).collect()
     }
@@ -92,25 +103,44 @@ struct Comments {
 impl Comments {
     fn words<'a>(&mut self, line: &'a str) -> Option<&'a str> {
         let was_in = self.long_string;
-        let has_hash = line == "#" || ["# ", "#:", "## "].iter().any(|mark| line.starts_with(mark));
-        let is_line_comment = line.starts_with("//") || line.starts_with("-- ") || (has_hash && !self.has_preprocessor);
+        let has_hash = line == "#"
+            || ["# ", "#:", "## "]
+                .iter()
+                .any(|mark| line.starts_with(mark));
+        let is_line_comment = line.starts_with("//")
+            || line.starts_with("-- ")
+            || (has_hash && !self.has_preprocessor);
         // A shell's pattern, such as `/*)`, opens none.
-        let opens_block = line.strip_prefix("/*").is_some_and(|rest| !rest.starts_with([')', '|', '/', '.']));
+        let opens_block = line
+            .strip_prefix("/*")
+            .is_some_and(|rest| !rest.starts_with([')', '|', '/', '.']));
         if was_in.is_none() && (self.is_in_block || opens_block || is_line_comment) {
-            let after = line.split_once("*/").filter(|_| !is_line_comment).map(|(_, after)| after);
+            let after = line
+                .split_once("*/")
+                .filter(|_| !is_line_comment)
+                .map(|(_, after)| after);
             self.is_in_block = (self.is_in_block || opens_block) && !line.contains("*/");
-            return after.is_none_or(str::is_empty).then(|| unmarked(line).trim_start_matches(": "));
+            return after
+                .is_none_or(str::is_empty)
+                .then(|| unmarked(line).trim_start_matches(": "));
         }
         let bare = line.strip_prefix('r').unwrap_or(line);
         let starts_docstring = LONG_QUOTES.iter().any(|it| bare.starts_with(it));
-        let turns =
-            |quotes: &&str| was_in.is_none_or(|(own, _)| own == *quotes) && line.matches(*quotes).count() % 2 == 1;
+        let turns = |quotes: &&str| {
+            was_in.is_none_or(|(own, _)| own == *quotes) && line.matches(*quotes).count() % 2 == 1
+        };
         if let Some(quotes) = LONG_QUOTES.into_iter().find(turns) {
             self.long_string = was_in.xor(Some((quotes, starts_docstring)));
         }
         let own = if starts_docstring { bare } else { line };
-        let words = || LONG_QUOTES.iter().fold(own, |rest, it| rest.trim_start_matches(it).trim_end_matches(it));
-        was_in.map_or(starts_docstring, |(_, is_docstring)| is_docstring).then(words)
+        let words = || {
+            LONG_QUOTES.iter().fold(own, |rest, it| {
+                rest.trim_start_matches(it).trim_end_matches(it)
+            })
+        };
+        was_in
+            .map_or(starts_docstring, |(_, is_docstring)| is_docstring)
+            .then(words)
     }
 }
 
@@ -127,12 +157,16 @@ impl Paragraphs {
     /// `line` has the words of the line that is `written`.
     fn add(&mut self, pieces: &mut Vec<Piece>, number: u32, written: &str, line: &str) {
         let indent = written.len() - written.trim_start().len();
-        if self.literal_under.is_some_and(|opening| line.is_empty() || indent > opening) {
+        if self
+            .literal_under
+            .is_some_and(|opening| line.is_empty() || indent > opening)
+        {
             self.is_open = false;
             return;
         }
         let is_directive = line.starts_with(".. code") || line.starts_with(".. sourcecode");
-        self.literal_under = (is_directive || (line.ends_with("::") && !line.starts_with(".. "))).then_some(indent);
+        self.literal_under =
+            (is_directive || (line.ends_with("::") && !line.starts_with(".. "))).then_some(indent);
         let is_fence = line.starts_with("```");
         self.is_in_example ^= is_fence;
         let has_words = line.contains(char::is_alphanumeric) && !LINK_DEFINITION.is_match(line);
@@ -141,9 +175,16 @@ impl Paragraphs {
             return;
         }
         let new = Piece::new(number, Nature::Prose, line);
-        let starts_item = new.is_heading() || ["- ", "* ", "|", "@", ":param"].iter().any(|it| line.starts_with(it));
-        let is_under = |it: &Piece| it.is_heading() && !new.is_heading() && number - it.lines.last <= 2;
-        match pieces.last_mut().filter(|it| (self.is_open && !starts_item) || is_under(it)) {
+        let starts_item = new.is_heading()
+            || ["- ", "* ", "|", "@", ":param"]
+                .iter()
+                .any(|it| line.starts_with(it));
+        let is_under =
+            |it: &Piece| it.is_heading() && !new.is_heading() && number - it.lines.last <= 2;
+        match pieces
+            .last_mut()
+            .filter(|it| (self.is_open && !starts_item) || is_under(it))
+        {
             Some(last) => last.join(&new),
             None => pieces.push(new),
         }
@@ -153,16 +194,25 @@ impl Paragraphs {
 
 pub fn of_prose(text: &str, span: Lines) -> Vec<Piece> {
     let (mut pieces, mut paragraphs) = (Vec::new(), Paragraphs::default());
-    span.of(text).for_each(|(number, line)| paragraphs.add(&mut pieces, number, line, line.trim()));
+    span.of(text)
+        .for_each(|(number, line)| paragraphs.add(&mut pieces, number, line, line.trim()));
     pieces
 }
 
 pub fn of_code(text: &str, span: Lines) -> Vec<Piece> {
-    let mut comments = Comments { has_preprocessor: text.contains("#include"), is_in_block: false, long_string: None };
+    let mut comments = Comments {
+        has_preprocessor: text.contains("#include"),
+        is_in_block: false,
+        long_string: None,
+    };
     let (mut pieces, mut paragraphs) = (Vec::new(), Paragraphs::default());
     for (number, line) in Lines::new(1, span.last).of(text) {
         // The lines before the span tell whether it starts inside a comment or an example.
-        let kept = if number < span.first { &mut Vec::new() } else { &mut pieces };
+        let kept = if number < span.first {
+            &mut Vec::new()
+        } else {
+            &mut pieces
+        };
         match comments.words(line.trim()) {
             Some(words) => {
                 paragraphs.add(kept, number, line, words);
@@ -170,7 +220,11 @@ pub fn of_code(text: &str, span: Lines) -> Vec<Piece> {
             }
             None => {
                 paragraphs = Paragraphs::default();
-                add_code(kept, number, if number < span.first { "" } else { line.trim() });
+                add_code(
+                    kept,
+                    number,
+                    if number < span.first { "" } else { line.trim() },
+                );
             }
         }
     }
@@ -183,7 +237,10 @@ fn add_code(pieces: &mut Vec<Piece>, number: u32, line: &str) {
     }
     let mut new = Piece::new(number, Nature::Code, line);
     let goes_on = |it: &Piece| {
-        let is_more = line.trim_start_matches(['f', '+', ' ']).starts_with(['"', '\'']) && !it.text.ends_with(',');
+        let is_more = line
+            .trim_start_matches(['f', '+', ' '])
+            .starts_with(['"', '\''])
+            && !it.text.ends_with(',');
         it.nature == Nature::Message
             && (it.lines.count() as usize) < MESSAGE_LINES
             && (is_more || it.text.ends_with('\\'))
@@ -193,9 +250,19 @@ fn add_code(pieces: &mut Vec<Piece>, number: u32, line: &str) {
     }
     if WORDS_IN_QUOTES.is_match(line) {
         // The call that it is an argument of tells whether it is raised, logged or returned.
-        let before = pieces.iter().rev().take(OPENING_LINES).take_while(|it| it.nature == Nature::Code);
-        let opening = before.take_while(|it| it.text.ends_with(['(', ','])).position(|it| it.text.ends_with('('));
-        for mut earlier in pieces.split_off(pieces.len() - opening.map_or(0, |at| at + 1)).into_iter().rev() {
+        let before = pieces
+            .iter()
+            .rev()
+            .take(OPENING_LINES)
+            .take_while(|it| it.nature == Nature::Code);
+        let opening = before
+            .take_while(|it| it.text.ends_with(['(', ',']))
+            .position(|it| it.text.ends_with('('));
+        for mut earlier in pieces
+            .split_off(pieces.len() - opening.map_or(0, |at| at + 1))
+            .into_iter()
+            .rev()
+        {
             earlier.join(&new);
             new = earlier;
         }
@@ -210,18 +277,29 @@ mod tests {
 
     fn shown(text: &str) -> Vec<String> {
         let pieces = of_code(text, Lines::new(1, 99));
-        pieces.iter().map(|it| format!("{} {:?} {}", it.lines, it.nature, it.flat())).collect()
+        pieces
+            .iter()
+            .map(|it| format!("{} {:?} {}", it.lines, it.nature, it.flat()))
+            .collect()
     }
 
     #[test]
     fn a_comment_is_cut_into_paragraphs_without_its_examples() {
         let text = "/// One\n/// two.\n/// ```\n/// run();\n/// ```\n/// # Panics\n///\n/// If empty.\nfn f() {}";
-        assert_eq!(shown(text), ["1-2 Prose One two.", "6-8 Prose # Panics If empty.", "9 Code fn f() {}"]);
+        assert_eq!(
+            shown(text),
+            [
+                "1-2 Prose One two.",
+                "6-8 Prose # Panics If empty.",
+                "9 Code fn f() {}"
+            ]
+        );
     }
 
     #[test]
     fn an_example_is_left_out_of_a_docstring_and_of_a_span_that_starts_in_it() {
-        let text = "\"\"\"Use it::\n\n    run()\n\n.. code-block:: python\n\n    stop()\n\nDone.\"\"\"";
+        let text =
+            "\"\"\"Use it::\n\n    run()\n\n.. code-block:: python\n\n    stop()\n\nDone.\"\"\"";
         assert_eq!(shown(text), ["1 Prose Use it::", "9 Prose Done."]);
         let rest = of_code("//! ```\n//! run();\n//! ```\n//! Done.", Lines::new(2, 4));
         assert_eq!(rest.iter().map(Piece::flat).collect::<Vec<_>>(), ["Done."]);
@@ -229,8 +307,17 @@ mod tests {
 
     #[test]
     fn a_long_string_is_prose_only_as_a_docstring() {
-        let text = "a = \"\"\"\nselect\n\"\"\"\ndef f():\n    \"\"\"Says\n    hello.\"\"\"\n    pass";
-        assert_eq!(shown(text)[1..5], ["2 Code select", "3 Code \"\"\"", "4 Code def f():", "5-6 Prose Says hello."]);
+        let text =
+            "a = \"\"\"\nselect\n\"\"\"\ndef f():\n    \"\"\"Says\n    hello.\"\"\"\n    pass";
+        assert_eq!(
+            shown(text)[1..5],
+            [
+                "2 Code select",
+                "3 Code \"\"\"",
+                "4 Code def f():",
+                "5-6 Prose Says hello."
+            ]
+        );
     }
 
     #[test]
@@ -243,12 +330,21 @@ mod tests {
 
     #[test]
     fn a_comment_after_a_docstring_is_a_remark_of_its_own() {
-        assert_eq!(shown("\"\"\"One.\"\"\"\n# Two."), ["1 Prose One.", "2 Prose Two."]);
+        assert_eq!(
+            shown("\"\"\"One.\"\"\"\n# Two."),
+            ["1 Prose One.", "2 Prose Two."]
+        );
     }
 
     #[test]
     fn a_message_has_its_call_and_all_its_lines() {
         let text = "raise Full(\n    \"the pool has no\"\n    f\" room for {it}\"\n)";
-        assert_eq!(shown(text), ["1-3 Message raise Full( \"the pool has no\" f\" room for {it}\"", "4 Code )"]);
+        assert_eq!(
+            shown(text),
+            [
+                "1-3 Message raise Full( \"the pool has no\" f\" room for {it}\"",
+                "4 Code )"
+            ]
+        );
     }
 }

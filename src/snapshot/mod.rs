@@ -56,7 +56,11 @@ impl Deref for Snapshot {
 impl Workspace {
     /// Reads nothing, and so cannot fail: a wrong location is reported by each call.
     pub fn new(location: Location) -> Self {
-        Self { location, patience: None, state: Mutex::default() }
+        Self {
+            location,
+            patience: None,
+            state: Mutex::default(),
+        }
     }
 
     pub fn for_server(location: Location) -> Self {
@@ -64,7 +68,10 @@ impl Workspace {
             .ok()
             .and_then(|it| it.parse().ok())
             .map_or(SERVER_PATIENCE, Duration::from_millis);
-        Self { patience: Some(patience), ..Self::new(location) }
+        Self {
+            patience: Some(patience),
+            ..Self::new(location)
+        }
     }
 
     pub fn locate(&self) -> Result<(PathBuf, Layout)> {
@@ -74,14 +81,21 @@ impl Workspace {
     }
 
     /// Brings the snapshot up to date with the disk, and lends it to `work`.
-    pub fn with<T>(&self, progress: &dyn Progress, work: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {
+    pub fn with<T>(
+        &self,
+        progress: &dyn Progress,
+        work: impl FnOnce(&Snapshot) -> Result<T>,
+    ) -> Result<T> {
         self.within(self.patience, progress, work)
     }
 
     /// Reads and indexes the whole project in steps, between which calls are answered.
     pub fn warm_up(&self) {
         let step = |now: &Snapshot| Ok(now.unread == 0 && now.search(&Silent)?.is_complete());
-        while self.within(self.patience.map(|it| it.min(WARMING_STEP)), &Silent, step).is_ok_and(|is_done| !is_done) {
+        while self
+            .within(self.patience.map(|it| it.min(WARMING_STEP)), &Silent, step)
+            .is_ok_and(|is_done| !is_done)
+        {
             std::thread::sleep(Duration::from_millis(2));
         }
     }
@@ -106,7 +120,8 @@ impl Workspace {
         let guard = snapshot.store.read_guard()?;
         let looked = scanner.look(&mut snapshot.wiki.project, progress);
         drop(guard);
-        let read = looked.and_then(|()| scanner.read_sources(&mut snapshot.wiki.project, progress, deadline));
+        let read = looked
+            .and_then(|()| scanner.read_sources(&mut snapshot.wiki.project, progress, deadline));
         snapshot.wiki.forget_outdated();
         read?;
         (snapshot.unread, snapshot.deadline) = (scanner.unread(), deadline);
@@ -117,11 +132,22 @@ impl Workspace {
     fn open(&self, root: PathBuf, layout: Layout) -> (Scanner, Snapshot) {
         let cache = source::cache_folder(&root);
         let store = Store::new(&root, &layout.wiki);
-        let project = Project::new(layout, Arc::new(DiskTexts(root.clone())), Arc::new(Git::new(&root)));
+        let project = Project::new(
+            layout,
+            Arc::new(DiskTexts(root.clone())),
+            Arc::new(Git::new(&root)),
+        );
         let search = Mutex::new(search::Index::new(cache.clone(), source::program_seal()));
         (
             Scanner::new(&root, cache, self.patience.is_some()),
-            Snapshot { root, wiki: Wiki::new(project), store, unread: 0, search, deadline: None },
+            Snapshot {
+                root,
+                wiki: Wiki::new(project),
+                store,
+                unread: 0,
+                search,
+                deadline: None,
+            },
         )
     }
 }
@@ -141,11 +167,17 @@ impl Snapshot {
                 Schema::FORMAT
             );
         }
-        let mut code =
-            project.sources_in(&layout.wiki).filter(|it| it.role == Role::Code && it.outline().is_some()).peekable();
-        let is_wiki = layout.wiki.is_root() || project.is_saved() || project.pages.contains_key(&layout.index());
-        if let Some(file) =
-            code.peek().map(|it| it.path.clone()).filter(|_| !is_wiki && code.count() * 5 >= project.pages.len())
+        let mut code = project
+            .sources_in(&layout.wiki)
+            .filter(|it| it.role == Role::Code && it.outline().is_some())
+            .peekable();
+        let is_wiki = layout.wiki.is_root()
+            || project.is_saved()
+            || project.pages.contains_key(&layout.index());
+        if let Some(file) = code
+            .peek()
+            .map(|it| it.path.clone())
+            .filter(|_| !is_wiki && code.count() * 5 >= project.pages.len())
         {
             bail!(
                 "{}/ holds program code ({file}), so it is not a wiki: choose another folder with --wiki DIR, or with wiki = \"DIR\" in wikic.toml",
@@ -157,7 +189,10 @@ impl Snapshot {
 
     /// The search index, brought up to date as far as time allows.
     pub fn search(&self, progress: &dyn Progress) -> Result<MutexGuard<'_, search::Index>> {
-        let mut index = self.search.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut index = self
+            .search
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner);
         index.update(&self.project, progress, self.deadline)?;
         Ok(index)
     }
@@ -179,7 +214,10 @@ impl Snapshot {
             .map(|(path, _)| path)
             .collect();
         if !failed.is_empty() {
-            notices.push(format!("incomplete: could not read {}; lint says why", list(failed, 2)));
+            notices.push(format!(
+                "incomplete: could not read {}; lint says why",
+                list(failed, 2)
+            ));
         }
         notices
     }

@@ -42,7 +42,9 @@ pub struct Cache {
 /// Tells this build of the program from any other, whose parsers may differ.
 pub fn program_seal() -> Digest {
     static SEAL: LazyLock<Digest> = LazyLock::new(|| {
-        let program = std::env::current_exe().and_then(fs::metadata).map(|found| (found.len(), found.modified().ok()));
+        let program = std::env::current_exe()
+            .and_then(fs::metadata)
+            .map(|found| (found.len(), found.modified().ok()));
         Digest::of(format!("{} {:?}", env!("CARGO_PKG_VERSION"), program.ok()))
     });
     *SEAL
@@ -50,10 +52,17 @@ pub fn program_seal() -> Digest {
 
 /// This project's folder in the cache. `None` if none can be written.
 pub fn cache_folder(root: &Path) -> Option<PathBuf> {
-    let named = std::env::var_os("WIKIC_CACHE_DIR").filter(|name| !name.is_empty()).map(PathBuf::from);
-    let top = std::path::absolute(named.or_else(|| Some(dirs::cache_dir()?.join("wikic")))?).ok()?;
+    let named = std::env::var_os("WIKIC_CACHE_DIR")
+        .filter(|name| !name.is_empty())
+        .map(PathBuf::from);
+    let top =
+        std::path::absolute(named.or_else(|| Some(dirs::cache_dir()?.join("wikic")))?).ok()?;
     // A cache inside the tree is hidden, or it would be read as sources.
-    let top = if top.starts_with(root) { top.join(".cache") } else { top };
+    let top = if top.starts_with(root) {
+        top.join(".cache")
+    } else {
+        top
+    };
     let root = root.to_string_lossy();
     let folder = top.join(Digest::of(root.as_bytes()).short(16));
     if !folder.exists() {
@@ -68,8 +77,15 @@ pub fn cache_folder(root: &Path) -> Option<PathBuf> {
 }
 
 fn remove_abandoned(top: &Path) {
-    for folder in fs::read_dir(top).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let Ok(root) = fs::read_to_string(folder.join(ROOT_FILE)) else { continue };
+    for folder in fs::read_dir(top)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+    {
+        let Ok(root) = fs::read_to_string(folder.join(ROOT_FILE)) else {
+            continue;
+        };
         let is_ours = folder.ends_with(Digest::of(&root).short(16));
         let age = fs::metadata(folder.join(ROOT_FILE))
             .and_then(|found| found.modified())
@@ -95,7 +111,10 @@ impl Cache {
             (seal == sealed(body).as_ref()).then(|| postcard::from_bytes(body).ok())?
         };
         Self {
-            shards: (0..SHARDS).into_par_iter().map(|index| (load(index).unwrap_or_default(), false)).collect(),
+            shards: (0..SHARDS)
+                .into_par_iter()
+                .map(|index| (load(index).unwrap_or_default(), false))
+                .collect(),
             folder,
         }
     }
@@ -107,7 +126,8 @@ impl Cache {
     pub fn put(&mut self, path: RelPath, cached: Cached) {
         let (shard, is_changed) = &mut self.shards[shard_of(&path)];
         *is_changed |= shard.get(&path).is_none_or(|old| {
-            (old.stamp, old.digest, old.is_document) != (cached.stamp, cached.digest, cached.is_document)
+            (old.stamp, old.digest, old.is_document)
+                != (cached.stamp, cached.digest, cached.is_document)
         });
         shard.insert(path, cached);
     }
@@ -122,15 +142,20 @@ impl Cache {
 
     pub fn save(&mut self) {
         let Some(folder) = &self.folder else { return };
-        self.shards.par_iter_mut().enumerate().filter(|(_, (_, is_changed))| *is_changed).for_each(
-            |(index, (shard, is_changed))| {
-                let saved = postcard::to_stdvec(shard)
-                    .ok()
-                    .and_then(|body| publish(&shard_file(folder, index), &[sealed(&body).as_ref(), &body].concat()));
+        self.shards
+            .par_iter_mut()
+            .enumerate()
+            .filter(|(_, (_, is_changed))| *is_changed)
+            .for_each(|(index, (shard, is_changed))| {
+                let saved = postcard::to_stdvec(shard).ok().and_then(|body| {
+                    publish(
+                        &shard_file(folder, index),
+                        &[sealed(&body).as_ref(), &body].concat(),
+                    )
+                });
                 tracing::trace!(index, saved = saved.is_some(), "cache shard");
                 *is_changed = false;
-            },
-        );
+            });
     }
 }
 

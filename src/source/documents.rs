@@ -18,16 +18,22 @@ const MOST_MEMORY: u64 = 900 << 20;
 
 pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Document, LeftOut> {
     match document::nature(bytes) {
-        _ if path.name().starts_with('.') => Err(LeftOut::Skipped("hidden: its name starts with a dot".into())),
+        _ if path.name().starts_with('.') => Err(LeftOut::Skipped(
+            "hidden: its name starts with a dot".into(),
+        )),
         _ if bytes.is_empty() => Err(LeftOut::Skipped("empty: it has no bytes".into())),
         Nature::Recording => Err(LeftOut::Skipped(document::NEEDS_TRANSCRIPTION.into())),
-        Nature::Other if !document::has_document_name(path) => Err(LeftOut::Skipped("binary: it holds no text".into())),
+        Nature::Other if !document::has_document_name(path) => {
+            Err(LeftOut::Skipped("binary: it holds no text".into()))
+        }
         Nature::Text if !path.extension().to_lowercase().contains("htm") => {
             converted(path, bytes).map_err(LeftOut::Failed)
         }
         _ => in_child(path, bytes)
             .unwrap_or_else(|error| {
-                Err(format!("its converter could not be started ({error}): touch the file to try again"))
+                Err(format!(
+                    "its converter could not be started ({error}): touch the file to try again"
+                ))
             })
             .map_err(LeftOut::Failed),
     }
@@ -50,7 +56,11 @@ fn in_child(path: &RelPath, bytes: &[u8]) -> io::Result<Result<Document, String>
         .env_clear()
         .env("RAYON_NUM_THREADS", "1")
         .envs(std::env::var_os("SYSTEMROOT").map(|it| ("SYSTEMROOT", it)));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
     let (input, output) = (child.stdin.take(), child.stdout.take());
     let patience = PATIENCE + Duration::from_secs(bytes.len() as u64 >> 20);
     let (sender, receiver) = mpsc::channel();
@@ -58,7 +68,11 @@ fn in_child(path: &RelPath, bytes: &[u8]) -> io::Result<Result<Document, String>
         scope.spawn(move || {
             let mut reply = Vec::new();
             input.map(|mut input| input.write_all(bytes));
-            output.map(|output| output.take(limits::DOCUMENT_TEXT_BYTES as u64 * 2).read_to_end(&mut reply));
+            output.map(|output| {
+                output
+                    .take(limits::DOCUMENT_TEXT_BYTES as u64 * 2)
+                    .read_to_end(&mut reply)
+            });
             sender.send(reply)
         });
         let reply = receiver.recv_timeout(patience);
@@ -85,7 +99,12 @@ pub fn convert_as_child(name: &str) -> ExitCode {
         .read_to_end(&mut bytes)
         .ok()
         .and_then(|_| postcard::to_stdvec(&converted(&RelPath::root().child(name), &bytes)).ok());
-    if outcome.is_some_and(|reply| io::stdout().write_all(&reply).and_then(|()| io::stdout().flush()).is_ok()) {
+    if outcome.is_some_and(|reply| {
+        io::stdout()
+            .write_all(&reply)
+            .and_then(|()| io::stdout().flush())
+            .is_ok()
+    }) {
         ExitCode::SUCCESS
     } else {
         ExitCode::FAILURE

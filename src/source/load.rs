@@ -22,19 +22,39 @@ pub struct Parsed {
 /// The most bytes that a file at `path` may have, or why it is not read at all.
 pub fn limit(layout: &Layout, path: &RelPath, size: u64) -> Result<u64, LeftOut> {
     let too_large = |limit: u64, remedy: &str| {
-        format!("{:.1} MiB, over the limit of {} KiB: {remedy}", size as f64 / 1_048_576.0, limit / 1024)
+        format!(
+            "{:.1} MiB, over the limit of {} KiB: {remedy}",
+            size as f64 / 1_048_576.0,
+            limit / 1024
+        )
     };
     let (limit, refusal) = if layout.is_page(path) {
-        (limits::PAGE_BYTES, LeftOut::Failed(too_large(limits::PAGE_BYTES, "split the page")))
+        (
+            limits::PAGE_BYTES,
+            LeftOut::Failed(too_large(limits::PAGE_BYTES, "split the page")),
+        )
     } else if layout.is_document(path) {
-        (limits::DOCUMENT_BYTES, LeftOut::Failed(too_large(limits::DOCUMENT_BYTES, "split the document")))
+        (
+            limits::DOCUMENT_BYTES,
+            LeftOut::Failed(too_large(limits::DOCUMENT_BYTES, "split the document")),
+        )
     } else if let Some(reason) = exclusions::by_name(path) {
         return Err(reason);
     } else {
         let limit = layout.settings.max_file_bytes.min(limits::DOCUMENT_BYTES);
-        (limit, LeftOut::Bulk(format!("too large: {}", too_large(limit, "raise max_file_bytes to read it"))))
+        (
+            limit,
+            LeftOut::Bulk(format!(
+                "too large: {}",
+                too_large(limit, "raise max_file_bytes to read it")
+            )),
+        )
     };
-    if size <= limit { Ok(limit) } else { Err(refusal) }
+    if size <= limit {
+        Ok(limit)
+    } else {
+        Err(refusal)
+    }
 }
 
 /// The bytes of a regular file. What has become a link or a pipe since it was listed is not opened.
@@ -66,8 +86,8 @@ pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, Le
         });
     }
     let text = text_of(bytes).ok_or_else(|| LeftOut::Skipped("binary".into()))?;
-    let line_count =
-        memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty() && !text.ends_with('\n'));
+    let line_count = memchr::memchr_iter(b'\n', text.as_bytes()).count()
+        + usize::from(!text.is_empty() && !text.ends_with('\n'));
     let content = match Language::of(path, &text) {
         Some(language) => match exclusions::by_text(&text, line_count) {
             Some(reason) => return Err(LeftOut::Bulk(reason.into())),
@@ -75,7 +95,10 @@ pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, Le
         },
         None => Content::Text,
     };
-    Ok(Parsed { line_count: line_count as u32, content })
+    Ok(Parsed {
+        line_count: line_count as u32,
+        content,
+    })
 }
 
 pub struct DiskTexts(pub PathBuf);
@@ -94,7 +117,8 @@ impl Texts for DiskTexts {
     fn bulk_with(&self, path: &RelPath, wanted: &str) -> Option<String> {
         let bytes = read(&self.0, path, limits::DOCUMENT_BYTES).ok()?;
         let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
-        (is_utf16 || memchr::memmem::find(&bytes, wanted.as_bytes()).is_some()).then(|| text_of(&bytes))?
+        (is_utf16 || memchr::memmem::find(&bytes, wanted.as_bytes()).is_some())
+            .then(|| text_of(&bytes))?
     }
 
     fn is_present(&self, path: &RelPath) -> bool {

@@ -79,22 +79,36 @@ impl Scanner {
     /// Finds what changed, and reads the pages among it.
     pub fn look(&mut self, project: &mut Project, progress: &dyn Progress) -> Result<()> {
         let stamp = |path: &Path| {
-            fs::symlink_metadata(path).ok().filter(|found| found.is_file()).map(|found| Stamp::of(&found))
+            fs::symlink_metadata(path)
+                .ok()
+                .filter(|found| found.is_file())
+                .map(|found| Stamp::of(&found))
         };
         let unwatched = Some(Unwatched {
-            outer_ignore_files: tree::outer_ignore_files(&self.root).iter().map(|file| stamp(file)).collect(),
-            root: fs::metadata(&self.root).ok().map(|found| Stamp::of(&found).inode),
+            outer_ignore_files: tree::outer_ignore_files(&self.root)
+                .iter()
+                .map(|file| stamp(file))
+                .collect(),
+            root: fs::metadata(&self.root)
+                .ok()
+                .map(|found| Stamp::of(&found).inode),
         });
-        let touched = self.watcher.as_ref().and_then(Watcher::drain).filter(|_| self.unwatched == unwatched);
+        let touched = self
+            .watcher
+            .as_ref()
+            .and_then(Watcher::drain)
+            .filter(|_| self.unwatched == unwatched);
         let mut strangers = BTreeSet::new();
         let mut needs_scan = touched.is_none();
         for path in touched.into_iter().flatten() {
             needs_scan |= tree::is_ignore_file(path.name());
-            let is_listed_file = project.sources.contains_key(&path) || project.pages.contains_key(&path);
+            let is_listed_file =
+                project.sources.contains_key(&path) || project.pages.contains_key(&path);
             match stamp(&path.under(&self.root)) {
                 Some(stamp) if is_listed_file => drop(self.unread.insert(path, stamp)),
                 _ if self.known.contains_key(&path) => needs_scan = true,
-                _ if self.ignored.contains(&path) || fs::symlink_metadata(path.under(&self.root)).is_err() => {}
+                _ if self.ignored.contains(&path)
+                    || fs::symlink_metadata(path.under(&self.root)).is_err() => {}
                 _ => drop(strangers.insert(path)),
             }
         }
@@ -103,7 +117,8 @@ impl Scanner {
             self.scan(project)?;
             self.unwatched = unwatched;
             // A file that vanished before the scan was not ignored by it.
-            strangers.retain(|path| !self.known.contains_key(path) && path.under(&self.root).exists());
+            strangers
+                .retain(|path| !self.known.contains_key(path) && path.under(&self.root).exists());
             self.ignored = strangers;
         }
         self.read(project, progress, None, true)
@@ -111,7 +126,10 @@ impl Scanner {
 
     fn scan(&mut self, project: &mut Project) -> Result<()> {
         let listing = tree::list(&self.root, &project.layout, self.watcher.as_ref())?;
-        for (gone, _) in self.known.extract_if(.., |path, _| !listing.contains_key(path)) {
+        for (gone, _) in self
+            .known
+            .extract_if(.., |path, _| !listing.contains_key(path))
+        {
             self.unread.remove(&gone);
             project.set(&gone, None);
         }
@@ -139,7 +157,9 @@ impl Scanner {
         deadline: Option<Instant>,
     ) -> Result<()> {
         self.read(project, progress, deadline, false)?;
-        self.unread.keys().for_each(|path| project.set(path, Some(Entry::LeftOut(LeftOut::Unread))));
+        self.unread
+            .keys()
+            .for_each(|path| project.set(path, Some(Entry::LeftOut(LeftOut::Unread))));
         if self.unread.is_empty() && (self.watcher.is_none() || self.unsaved >= FILES_A_SAVE) {
             self.cache.save();
             self.unsaved = 0;
@@ -155,45 +175,89 @@ impl Scanner {
         pages: bool,
     ) -> Result<()> {
         let (layout, work) = (&project.layout, Work::default());
-        let wanted: Vec<_> = self.unread.iter().filter(|(path, _)| layout.is_page(path) == pages).collect();
-        let is_late =
-            || !pages && (progress.is_cancelled() || deadline.is_some_and(|deadline| Instant::now() > deadline));
+        let wanted: Vec<_> = self
+            .unread
+            .iter()
+            .filter(|(path, _)| layout.is_page(path) == pages)
+            .collect();
+        let is_late = || {
+            !pages
+                && (progress.is_cancelled()
+                    || deadline.is_some_and(|deadline| Instant::now() > deadline))
+        };
         let done = AtomicUsize::new(0);
-        let loaded = wanted.par_iter().with_max_len(16).filter(|_| !is_late()).map(|&(path, &stamp)| {
-            let loaded = self.load(layout, path, stamp, &work);
-            progress.report("reading files", done.fetch_add(1, Ordering::Relaxed) + 1, wanted.len());
-            (path.clone(), loaded)
-        });
-        for (path, Loaded { entry, stamp, cached }) in loaded.collect::<Vec<_>>() {
+        let loaded = wanted
+            .par_iter()
+            .with_max_len(16)
+            .filter(|_| !is_late())
+            .map(|&(path, &stamp)| {
+                let loaded = self.load(layout, path, stamp, &work);
+                progress.report(
+                    "reading files",
+                    done.fetch_add(1, Ordering::Relaxed) + 1,
+                    wanted.len(),
+                );
+                (path.clone(), loaded)
+            });
+        for (
+            path,
+            Loaded {
+                entry,
+                stamp,
+                cached,
+            },
+        ) in loaded.collect::<Vec<_>>()
+        {
             project.set(&path, entry);
             self.unread.remove(&path);
             self.unsaved += usize::from(cached.is_some());
-            cached.into_iter().for_each(|cached| self.cache.put(path.clone(), cached));
+            cached
+                .into_iter()
+                .for_each(|cached| self.cache.put(path.clone(), cached));
             self.known.insert(path, stamp);
         }
         if !pages {
-            tracing::debug!("sources read: {}, parsed: {}", work.read.into_inner(), work.parsed.into_inner());
+            tracing::debug!(
+                "sources read: {}, parsed: {}",
+                work.read.into_inner(),
+                work.parsed.into_inner()
+            );
         }
         Ok(())
     }
 
     fn load(&self, layout: &Layout, path: &RelPath, stamp: Stamp, work: &Work) -> Loaded {
         let settled = stamp.is_settled(SystemTime::now()).then_some(stamp);
-        let left_out = |reason| Loaded { entry: Some(Entry::LeftOut(reason)), stamp: settled, cached: None };
+        let left_out = |reason| Loaded {
+            entry: Some(Entry::LeftOut(reason)),
+            stamp: settled,
+            cached: None,
+        };
         let limit = match load::limit(layout, path, stamp.size) {
             Ok(limit) => limit,
             Err(reason) => return left_out(reason),
         };
         let is_document = layout.is_document(path);
-        let cached = self.cache.get(path).filter(|it| it.is_document == is_document && !layout.is_page(path));
+        let cached = self
+            .cache
+            .get(path)
+            .filter(|it| it.is_document == is_document && !layout.is_page(path));
         if let Some(cached) = cached.filter(|it| it.stamp == Some(stamp)) {
-            return Loaded { entry: Some(source(path, stamp, cached)), stamp: settled, cached: None };
+            return Loaded {
+                entry: Some(source(path, stamp, cached)),
+                stamp: settled,
+                cached: None,
+            };
         }
         work.read.fetch_add(1, Ordering::Relaxed);
         let bytes = match load::read(&self.root, path, limit) {
             Ok(bytes) => bytes,
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Loaded { entry: None, stamp: None, cached: None };
+                return Loaded {
+                    entry: None,
+                    stamp: None,
+                    cached: None,
+                };
             }
             Err(error) => {
                 return Loaded {
@@ -208,31 +272,55 @@ impl Scanner {
                 return left_out(LeftOut::Failed("not text: save it as UTF-8".into()));
             };
             return Loaded {
-                entry: Some(Entry::Page(PageFile::new(path, digest, stamp.modified(), text))),
+                entry: Some(Entry::Page(PageFile::new(
+                    path,
+                    digest,
+                    stamp.modified(),
+                    text,
+                ))),
                 stamp: settled,
                 cached: None,
             };
         }
         // A failure may have been the machine's, so touching the file tries again.
-        let known = cached.filter(|it| it.digest == digest && !matches!(it.parsed, Err(LeftOut::Failed(_))));
+        let known = cached
+            .filter(|it| it.digest == digest && !matches!(it.parsed, Err(LeftOut::Failed(_))));
         let parsed = known.map(|it| it.parsed.clone()).unwrap_or_else(|| {
             work.parsed.fetch_add(1, Ordering::Relaxed);
             let outcome = std::panic::catch_unwind(|| load::parse(layout, path, &bytes));
             outcome.unwrap_or_else(|_| {
-                Err(LeftOut::Failed("wikic met a bug of its own while reading it: please report it".into()))
+                Err(LeftOut::Failed(
+                    "wikic met a bug of its own while reading it: please report it".into(),
+                ))
             })
         });
-        let cached = Cached { stamp: settled, digest, is_document, parsed };
-        Loaded { entry: Some(source(path, stamp, &cached)), stamp: settled, cached: Some(cached) }
+        let cached = Cached {
+            stamp: settled,
+            digest,
+            is_document,
+            parsed,
+        };
+        Loaded {
+            entry: Some(source(path, stamp, &cached)),
+            stamp: settled,
+            cached: Some(cached),
+        }
     }
 }
 
 fn source(path: &RelPath, stamp: Stamp, cached: &Cached) -> Entry {
-    let load::Parsed { line_count, content } = match cached.parsed.clone() {
+    let load::Parsed {
+        line_count,
+        content,
+    } = match cached.parsed.clone() {
         Ok(parsed) => parsed,
         Err(reason) => return Entry::LeftOut(reason),
     };
-    let role = if cached.is_document { Role::Document } else { Role::of(path, matches!(content, Content::Code(..))) };
+    let role = if cached.is_document {
+        Role::Document
+    } else {
+        Role::of(path, matches!(content, Content::Code(..)))
+    };
     Entry::Source(Arc::new(Source {
         path: path.clone(),
         digest: cached.digest,

@@ -21,11 +21,22 @@ impl Stamp {
         #[cfg(unix)]
         let (changed, inode) = {
             use std::os::unix::fs::MetadataExt;
-            (metadata.ctime().saturating_mul(SECOND).saturating_add(metadata.ctime_nsec()), metadata.ino())
+            (
+                metadata
+                    .ctime()
+                    .saturating_mul(SECOND)
+                    .saturating_add(metadata.ctime_nsec()),
+                metadata.ino(),
+            )
         };
         #[cfg(not(unix))]
         let (changed, inode) = (modified, 0);
-        Self { size: metadata.len(), modified, changed, inode }
+        Self {
+            size: metadata.len(),
+            modified,
+            changed,
+            inode,
+        }
     }
 
     pub fn modified(self) -> i64 {
@@ -35,11 +46,17 @@ impl Stamp {
     /// Whether any edit after `now` must give another stamp. One within the same tick of the file system's clock
     /// need not; where times are whole seconds, a tick may last two.
     pub fn is_settled(self, now: SystemTime) -> bool {
-        let tick = if self.changed % (SECOND / 100) == 0 { 2 * SECOND } else { SECOND / 10 };
+        let tick = if self.changed % (SECOND / 100) == 0 {
+            2 * SECOND
+        } else {
+            SECOND / 10
+        };
         self.changed.saturating_add(tick) < nanoseconds(now)
     }
 }
 
 fn nanoseconds(time: SystemTime) -> i64 {
-    time.duration_since(UNIX_EPOCH).map_or(0, |since| i64::try_from(since.as_nanos()).unwrap_or(i64::MAX))
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| {
+        i64::try_from(since.as_nanos()).unwrap_or(i64::MAX)
+    })
 }

@@ -26,8 +26,12 @@ pub fn is_ignore_file(name: &str) -> bool {
 
 /// The files of ignore rules that lie outside the folders that are watched.
 pub fn outer_ignore_files(root: &Path) -> Vec<PathBuf> {
-    let above = root.ancestors().flat_map(|folder| [folder.join(".gitignore"), folder.join(".git/info/exclude")]);
-    above.chain(ignore::gitignore::gitconfig_excludes_path()).collect()
+    let above = root
+        .ancestors()
+        .flat_map(|folder| [folder.join(".gitignore"), folder.join(".git/info/exclude")]);
+    above
+        .chain(ignore::gitignore::gitconfig_excludes_path())
+        .collect()
 }
 
 pub fn list(root: &Path, layout: &Layout, watcher: Option<&Watcher>) -> Result<Listing> {
@@ -40,10 +44,17 @@ pub fn list(root: &Path, layout: &Layout, watcher: Option<&Watcher>) -> Result<L
     };
     let mut listing = walk.from(&RelPath::root(), true);
     // Whoever keeps the wiki or the documents out of git still wants them read.
-    let raw = layout.document_folders.iter().filter(|folder| folder.as_str() == "raw");
+    let raw = layout
+        .document_folders
+        .iter()
+        .filter(|folder| folder.as_str() == "raw");
     for folder in raw.chain([&layout.wiki]).filter(|folder| !folder.is_root()) {
         if std::fs::symlink_metadata(folder.under(root)).is_ok_and(|found| found.is_dir()) {
-            folder.ancestors().for_each(|above| watcher.iter().for_each(|it| it.watch(&above.under(root), &above)));
+            folder.ancestors().for_each(|above| {
+                watcher
+                    .iter()
+                    .for_each(|it| it.watch(&above.under(root), &above))
+            });
             listing.extend(walk.from(folder, false));
         }
     }
@@ -57,7 +68,11 @@ pub fn list(root: &Path, layout: &Layout, watcher: Option<&Watcher>) -> Result<L
 
 fn rules(root: &Path, name: &str) -> Gitignore {
     let file = root.join(name);
-    let text = file.is_file().then(|| std::fs::read(&file).ok()).flatten().and_then(|bytes| encoding::decode(&bytes));
+    let text = file
+        .is_file()
+        .then(|| std::fs::read(&file).ok())
+        .flatten()
+        .and_then(|bytes| encoding::decode(&bytes));
     let mut builder = GitignoreBuilder::new(root);
     for line in text.unwrap_or_default().lines() {
         if let Err(error) = builder.add_line(None, line) {
@@ -78,7 +93,10 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn from(&self, start: &RelPath, is_main: bool) -> Listing {
-        let in_git = self.root.ancestors().any(|folder| folder.join(".git").exists());
+        let in_git = self
+            .root
+            .ancestors()
+            .any(|folder| folder.join(".git").exists());
         let mut builder = WalkBuilder::new(start.under(self.root));
         builder
             .hidden(false)
@@ -89,14 +107,24 @@ impl Walk<'_> {
             .git_exclude(is_main);
         let (own_rules, watch_root) = (self.own_rules.clone(), start.under(self.root));
         let apart = [self.layout.wiki.under(self.root), self.root.join("raw")];
-        let is_raw_apart = self.layout.document_folders.iter().any(|folder| folder.as_str() == "raw");
+        let is_raw_apart = self
+            .layout
+            .document_folders
+            .iter()
+            .any(|folder| folder.as_str() == "raw");
         builder.filter_entry(move |entry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            let is_walked_apart =
-                is_main && is_folder && (entry.path() == apart[0] || (is_raw_apart && entry.path() == apart[1]));
-            !is_walked_apart && !own_rules.iter().any(|rules| rules.matched(entry.path(), is_folder).is_ignore())
+            let is_walked_apart = is_main
+                && is_folder
+                && (entry.path() == apart[0] || (is_raw_apart && entry.path() == apart[1]));
+            !is_walked_apart
+                && !own_rules
+                    .iter()
+                    .any(|rules| rules.matched(entry.path(), is_folder).is_ignore())
         });
-        self.watcher.iter().for_each(|watcher| watcher.watch(&watch_root, start));
+        self.watcher
+            .iter()
+            .for_each(|watcher| watcher.watch(&watch_root, start));
         let (sender, receiver) = mpsc::channel();
         builder.build_parallel().run(|| {
             let sender = sender.clone();
@@ -106,7 +134,8 @@ impl Walk<'_> {
                     Err(error) => (self.unreadable(&error), WalkState::Continue),
                 };
                 let is_sent = found.is_none_or(|found| {
-                    sender.send(found).is_ok() && self.seen.fetch_add(1, Ordering::Relaxed) < limits::FILES
+                    sender.send(found).is_ok()
+                        && self.seen.fetch_add(1, Ordering::Relaxed) < limits::FILES
                 });
                 if is_sent { state } else { WalkState::Quit }
             })
@@ -117,11 +146,22 @@ impl Walk<'_> {
 
     fn visit(&self, entry: &DirEntry) -> (Option<Listed>, WalkState) {
         let relative = entry.path().strip_prefix(self.root).unwrap_or(entry.path());
-        let skipped = |path, reason: &str| (Some((path, Err(LeftOut::Skipped(reason.to_owned())))), WalkState::Skip);
-        let Some(path) = RelPath::from_relative(relative).filter(|path| !path.as_str().contains(char::is_control))
+        let skipped = |path, reason: &str| {
+            (
+                Some((path, Err(LeftOut::Skipped(reason.to_owned())))),
+                WalkState::Skip,
+            )
+        };
+        let Some(path) = RelPath::from_relative(relative)
+            .filter(|path| !path.as_str().contains(char::is_control))
         else {
-            let shown = relative.to_string_lossy().replace(char::is_control, "\u{fffd}");
-            return skipped(RelPath::root().child(&shown), "its name is not plain UTF-8 text");
+            let shown = relative
+                .to_string_lossy()
+                .replace(char::is_control, "\u{fffd}");
+            return skipped(
+                RelPath::root().child(&shown),
+                "its name is not plain UTF-8 text",
+            );
         };
         let (name, kind) = (path.name(), entry.file_type());
         if kind.is_some_and(|kind| kind.is_dir()) {
@@ -129,10 +169,13 @@ impl Walk<'_> {
                 return (None, WalkState::Skip);
             }
             let is_knowledge = self.layout.is_document(&path)
-                || (path.is_within(&self.layout.wiki) && name != "node_modules" && !self.layout.wiki.is_root());
+                || (path.is_within(&self.layout.wiki)
+                    && name != "node_modules"
+                    && !self.layout.wiki.is_root());
             if entry.depth() > 0
                 && !is_knowledge
-                && (is_vendored_folder(name) || (name.contains("env") && entry.path().join("pyvenv.cfg").exists()))
+                && (is_vendored_folder(name)
+                    || (name.contains("env") && entry.path().join("pyvenv.cfg").exists()))
             {
                 return skipped(path, LeftOut::VENDORED);
             }
@@ -140,16 +183,24 @@ impl Walk<'_> {
                 return skipped(path, "too deep: folders are nested over the limit of 64");
             }
             // The walker has opened the folder by now, but lists it only after this returns.
-            self.watcher.iter().for_each(|watcher| watcher.watch(entry.path(), &path));
+            self.watcher
+                .iter()
+                .for_each(|watcher| watcher.watch(entry.path(), &path));
             return (None, WalkState::Continue);
         }
         match kind {
-            _ if name == ".git" || name == ".DS_Store" || name.starts_with(".wikic-") => (None, WalkState::Continue),
+            _ if name == ".git" || name == ".DS_Store" || name.starts_with(".wikic-") => {
+                (None, WalkState::Continue)
+            }
             _ if is_secret_file(name) => skipped(path, "it may hold secrets"),
             Some(kind) if kind.is_symlink() => skipped(path, "a symbolic link"),
-            Some(kind) if kind.is_file() => {
-                (entry.metadata().ok().map(|found| (path, Ok(Stamp::of(&found)))), WalkState::Continue)
-            }
+            Some(kind) if kind.is_file() => (
+                entry
+                    .metadata()
+                    .ok()
+                    .map(|found| (path, Ok(Stamp::of(&found)))),
+                WalkState::Continue,
+            ),
             _ => skipped(path, "not a regular file"),
         }
     }
@@ -158,7 +209,10 @@ impl Walk<'_> {
         match error {
             ignore::Error::WithDepth { err, .. } => self.unreadable(err),
             ignore::Error::WithPath { path, err } => {
-                let cause = err.io_error().filter(|it| it.kind() != std::io::ErrorKind::NotFound)?.kind();
+                let cause = err
+                    .io_error()
+                    .filter(|it| it.kind() != std::io::ErrorKind::NotFound)?
+                    .kind();
                 Some((
                     RelPath::from_relative(path.strip_prefix(self.root).ok()?)?,
                     Err(LeftOut::Failed(format!("cannot be read: {cause}"))),

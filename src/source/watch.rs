@@ -20,8 +20,15 @@ mod platform {
     use crate::base::RelPath;
 
     /// ext4, Btrfs, XFS, tmpfs, overlayfs, ZFS and F2FS. Others may be changed from another machine.
-    const LOCAL_FILE_SYSTEMS: [u32; 7] =
-        [0xEF53, 0x9123_683E, 0x5846_5342, 0x0102_1994, 0x794C_7630, 0x2FC1_2FC1, 0xF2F5_2010];
+    const LOCAL_FILE_SYSTEMS: [u32; 7] = [
+        0xEF53,
+        0x9123_683E,
+        0x5846_5342,
+        0x0102_1994,
+        0x794C_7630,
+        0x2FC1_2FC1,
+        0xF2F5_2010,
+    ];
 
     pub struct Watcher {
         queue: OwnedFd,
@@ -32,7 +39,11 @@ mod platform {
     impl Watcher {
         pub fn new() -> Option<Self> {
             let queue = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).ok()?;
-            Some(Self { queue, folders: Mutex::default(), has_gaps: AtomicBool::new(false) })
+            Some(Self {
+                queue,
+                folders: Mutex::default(),
+                has_gaps: AtomicBool::new(false),
+            })
         }
 
         /// Call it before listing the folder.
@@ -45,10 +56,16 @@ mod platform {
                 | WatchFlags::MOVE
                 | WatchFlags::MOVE_SELF
                 | WatchFlags::DELETE_SELF;
-            let is_local =
-                rustix::fs::statfs(folder).map_or(true, |found| LOCAL_FILE_SYSTEMS.contains(&(found.f_type as u32)));
-            match (inotify::add_watch(&self.queue, folder, events), self.folders.lock()) {
-                (Ok(watch), Ok(mut folders)) if is_local => drop(folders.insert(watch, name.clone())),
+            let is_local = rustix::fs::statfs(folder).map_or(true, |found| {
+                LOCAL_FILE_SYSTEMS.contains(&(found.f_type as u32))
+            });
+            match (
+                inotify::add_watch(&self.queue, folder, events),
+                self.folders.lock(),
+            ) {
+                (Ok(watch), Ok(mut folders)) if is_local => {
+                    drop(folders.insert(watch, name.clone()))
+                }
                 (Err(Errno::NOENT | Errno::ACCESS), _) => {}
                 _ => self.has_gaps.store(true, Ordering::Relaxed),
             }
@@ -59,7 +76,8 @@ mod platform {
             let mut folders = self.folders.lock().ok()?;
             let mut buffer = [MaybeUninit::uninit(); 16 * 1024];
             let mut events = inotify::Reader::new(&self.queue, &mut buffer);
-            let (mut touched, mut is_whole) = (BTreeSet::new(), !self.has_gaps.load(Ordering::Relaxed));
+            let (mut touched, mut is_whole) =
+                (BTreeSet::new(), !self.has_gaps.load(Ordering::Relaxed));
             loop {
                 let event = match events.next() {
                     Ok(event) => event,

@@ -29,10 +29,16 @@ pub fn is_public(address: IpAddr) -> bool {
                 || (a == 100 && (64..128).contains(&b))
                 || (a == 198 && b & 0xFE == 18)
                 || (a, b, c) == (192, 0, 0);
-            !(it.is_private() || it.is_loopback() || it.is_link_local() || it.is_documentation() || is_special)
+            !(it.is_private()
+                || it.is_loopback()
+                || it.is_link_local()
+                || it.is_documentation()
+                || is_special)
         }
         IpAddr::V6(it) => {
-            let inner = |high: u16, low: u16| is_public(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into());
+            let inner = |high: u16, low: u16| {
+                is_public(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into())
+            };
             match it.segments() {
                 [0, 0, 0, 0, 0, 0xFFFF, high, low]
                 | [0x64, 0xFF9B, 0, 0, 0, 0, high, low]
@@ -46,16 +52,19 @@ pub fn is_public(address: IpAddr) -> bool {
 
 /// Each hop's name is resolved once, checked, and then connected to by that very address.
 pub fn fetch(address: &str, allows: impl Fn(IpAddr) -> bool) -> Result<Fetched> {
-    let (mut url, deadline) =
-        (Url::parse(address).with_context(|| format!("`{address}` is not a web address"))?, Instant::now() + PATIENCE);
+    let (mut url, deadline) = (
+        Url::parse(address).with_context(|| format!("`{address}` is not a web address"))?,
+        Instant::now() + PATIENCE,
+    );
     for _ in 0..=MOST_REDIRECTS {
         ensure!(
             matches!(url.scheme(), "http" | "https"),
             "only http and https addresses are fetched: save the file, and add it"
         );
         let host = url.host_str().unwrap_or_default().to_owned();
-        let sockets: Vec<SocketAddr> =
-            url.socket_addrs(|| None).with_context(|| format!("cannot find the host {host}: check the address"))?;
+        let sockets: Vec<SocketAddr> = url
+            .socket_addrs(|| None)
+            .with_context(|| format!("cannot find the host {host}: check the address"))?;
         ensure!(
             sockets.iter().all(|it| allows(it.ip())),
             "{host} is a private, loopback or link-local address, which a chat may not fetch: the user can run `wikic ingest add URL`, or set {ALLOW_PRIVATE}=1"
@@ -64,17 +73,28 @@ pub fn fetch(address: &str, allows: impl Fn(IpAddr) -> bool) -> Result<Fetched> 
             .redirect(reqwest::redirect::Policy::none())
             .resolve_to_addrs(&host, &sockets)
             .build()?;
-        let request = client.get(url.clone()).timeout(deadline.saturating_duration_since(Instant::now()));
+        let request = client
+            .get(url.clone())
+            .timeout(deadline.saturating_duration_since(Instant::now()));
         let mut response = request.send().map_err(reqwest::Error::without_url).with_context(|| {
             format!(
                 "cannot fetch from {host} within {} s: check the address, or save the page and add the file",
                 PATIENCE.as_secs()
             )
         })?;
-        let header = |name| response.headers().get(name).and_then(|it| it.to_str().ok()).unwrap_or_default().to_owned();
+        let header = |name| {
+            response
+                .headers()
+                .get(name)
+                .and_then(|it| it.to_str().ok())
+                .unwrap_or_default()
+                .to_owned()
+        };
         let (location, kind) = (header(LOCATION), header(CONTENT_TYPE).to_lowercase());
         if response.status().is_redirection() && !location.is_empty() {
-            url = url.join(&location).context("it redirects to something that is no address")?;
+            url = url
+                .join(&location)
+                .context("it redirects to something that is no address")?;
             continue;
         }
         ensure!(
@@ -83,7 +103,10 @@ pub fn fetch(address: &str, allows: impl Fn(IpAddr) -> bool) -> Result<Fetched> 
             response.status()
         );
         let (mut bytes, mut piece) = (Vec::new(), [0; 1 << 14]);
-        while let length @ 1.. = response.read(&mut piece).with_context(|| format!("{host} broke off: try again"))? {
+        while let length @ 1.. = response
+            .read(&mut piece)
+            .with_context(|| format!("{host} broke off: try again"))?
+        {
             bytes.extend(&piece[..length]);
             ensure!(
                 bytes.len() as u64 <= MOST_BYTES && Instant::now() < deadline,
@@ -94,13 +117,19 @@ pub fn fetch(address: &str, allows: impl Fn(IpAddr) -> bool) -> Result<Fetched> 
         }
         if let Some(encoding) = kind
             .split_once("charset=")
-            .and_then(|(_, name)| encoding_rs::Encoding::for_label(name.trim_matches('"').as_bytes()))
+            .and_then(|(_, name)| {
+                encoding_rs::Encoding::for_label(name.trim_matches('"').as_bytes())
+            })
             .filter(|_| kind.starts_with("text/"))
         {
             bytes = encoding.decode(&bytes).0.into_owned().into_bytes();
         }
         let _ = (url.set_username(""), url.set_password(None));
-        return Ok(Fetched { url, bytes, is_html: kind.contains("html") });
+        return Ok(Fetched {
+            url,
+            bytes,
+            is_html: kind.contains("html"),
+        });
     }
     bail!("it redirects more than the limit of {MOST_REDIRECTS} times: give the final address")
 }
@@ -129,7 +158,12 @@ mod tests {
         ] {
             assert!(!is_public(address.parse().unwrap()), "{address}");
         }
-        for address in ["93.184.216.34", "172.32.0.1", "2606:4700::1", "::ffff:93.184.216.34"] {
+        for address in [
+            "93.184.216.34",
+            "172.32.0.1",
+            "2606:4700::1",
+            "::ffff:93.184.216.34",
+        ] {
             assert!(is_public(address.parse().unwrap()), "{address}");
         }
     }

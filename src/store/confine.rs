@@ -22,7 +22,8 @@ pub type Resolved<'a> = BTreeMap<RelPath, &'a FileChange>;
 
 impl Tree {
     pub fn open(root: &Path) -> Result<Self> {
-        let root = fs::canonicalize(root).with_context(|| format!("cannot open the root, {}", root.display()))?;
+        let root = fs::canonicalize(root)
+            .with_context(|| format!("cannot open the root, {}", root.display()))?;
         Ok(Self { root })
     }
 
@@ -43,12 +44,22 @@ impl Tree {
 
     /// Where `path` really is, or would be.
     pub fn resolve(&self, path: &RelPath) -> Result<RelPath> {
-        let real = follow(path.under(&self.root))
-            .with_context(|| format!("{path} is a symbolic link that leads nowhere: remove the link"))?;
-        let Some(real) = real.strip_prefix(&self.root).ok().and_then(RelPath::from_relative) else {
-            bail!("{path} leads outside the project's root through a symbolic link: use a path inside it");
+        let real = follow(path.under(&self.root)).with_context(|| {
+            format!("{path} is a symbolic link that leads nowhere: remove the link")
+        })?;
+        let Some(real) = real
+            .strip_prefix(&self.root)
+            .ok()
+            .and_then(RelPath::from_relative)
+        else {
+            bail!(
+                "{path} leads outside the project's root through a symbolic link: use a path inside it"
+            );
         };
-        ensure!(!real.parts().any(is_off_limits), "{path} is in the private folder of git or wikic: use another path");
+        ensure!(
+            !real.parts().any(is_off_limits),
+            "{path} is in the private folder of git or wikic: use another path"
+        );
         Ok(real)
     }
 
@@ -60,8 +71,13 @@ impl Tree {
                 "{path} is a symbolic link, and wikic removes none: remove it yourself"
             );
             let real = self.resolve(path)?;
-            let agrees = resolved.insert(real.clone(), file).is_none_or(|other| other.after == file.after);
-            ensure!(agrees, "{path} and another path of this change are one file, {real}: change one at a time");
+            let agrees = resolved
+                .insert(real.clone(), file)
+                .is_none_or(|other| other.after == file.after);
+            ensure!(
+                agrees,
+                "{path} and another path of this change are one file, {real}: change one at a time"
+            );
         }
         Ok(resolved)
     }
@@ -70,12 +86,20 @@ impl Tree {
     pub fn read(&self, path: &RelPath) -> Result<Option<Vec<u8>>> {
         let full = path.under(&self.root);
         let bytes = match fs::symlink_metadata(&full) {
-            Ok(found) if !found.is_file() => bail!("{path} is not a regular file: move it away, or use another name"),
+            Ok(found) if !found.is_file() => {
+                bail!("{path} is not a regular file: move it away, or use another name")
+            }
             found => found.and_then(|_| fs::read(&full)),
         };
         match bytes {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-            bytes => bytes.map(Some).with_context(|| format!("cannot read {path}")),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Ok(None)
+            }
+            bytes => bytes
+                .map(Some)
+                .with_context(|| format!("cannot read {path}")),
         }
     }
 }
@@ -83,10 +107,15 @@ impl Tree {
 /// Like `canonicalize`, for a path whose end, or whose link's target, need not exist yet.
 fn follow(mut path: PathBuf) -> Option<PathBuf> {
     for _ in 0..MOST_LINKS {
-        let existing = path.ancestors().find(|it| fs::symlink_metadata(it).is_ok())?;
+        let existing = path
+            .ancestors()
+            .find(|it| fs::symlink_metadata(it).is_ok())?;
         let rest = path.strip_prefix(existing).ok()?.components();
         if let Ok(real) = fs::canonicalize(existing) {
-            return rest.clone().all(|part| matches!(part, Component::Normal(_))).then(|| extended(real, rest));
+            return rest
+                .clone()
+                .all(|part| matches!(part, Component::Normal(_)))
+                .then(|| extended(real, rest));
         }
         // What was there a moment ago and is no link has just been removed: look again.
         if let Ok(target) = fs::read_link(existing) {
@@ -104,5 +133,7 @@ fn extended(mut path: PathBuf, parts: std::path::Components) -> PathBuf {
 /// Windows ignores trailing dots and spaces, and knows `.git` by a short name too.
 fn is_off_limits(name: &str) -> bool {
     let name = name.trim_end_matches(['.', ' ']);
-    [".git", "git~1", STATE_FOLDER].iter().any(|private| name.eq_ignore_ascii_case(private))
+    [".git", "git~1", STATE_FOLDER]
+        .iter()
+        .any(|private| name.eq_ignore_ascii_case(private))
 }

@@ -32,7 +32,11 @@ pub struct Access {
 impl Access {
     pub fn of(metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
-        Some(Self { mode: metadata.mode() & 0o7777, owner: metadata.uid(), group: metadata.gid() })
+        Some(Self {
+            mode: metadata.mode() & 0o7777,
+            owner: metadata.uid(),
+            group: metadata.gid(),
+        })
     }
 
     /// Only root may give a file away, and some file systems have no modes: neither is a reason not to save.
@@ -100,7 +104,9 @@ pub fn remove(path: &Path) -> io::Result<()> {
 
 /// Says whether the folder was empty, and is gone.
 pub fn remove_empty_folder(folder: &Path) -> bool {
-    fault(Step::Other, folder).and_then(|()| fs::remove_dir(folder)).is_ok()
+    fault(Step::Other, folder)
+        .and_then(|()| fs::remove_dir(folder))
+        .is_ok()
 }
 
 /// On Windows, virus scanners and indexers hold a file open for a moment after it was written.
@@ -108,7 +114,8 @@ fn patiently(step: impl Fn() -> io::Result<()>) -> io::Result<()> {
     const SHARING_VIOLATION: i32 = 32;
     let is_held = |error: &io::Error| {
         cfg!(windows)
-            && (error.kind() == ErrorKind::PermissionDenied || error.raw_os_error() == Some(SHARING_VIOLATION))
+            && (error.kind() == ErrorKind::PermissionDenied
+                || error.raw_os_error() == Some(SHARING_VIOLATION))
     };
     for pause in [5, 20, 100, 400] {
         match step() {
@@ -123,9 +130,13 @@ fn patiently(step: impl Fn() -> io::Result<()>) -> io::Result<()> {
 pub fn explain(error: io::Error, path: impl std::fmt::Display) -> anyhow::Error {
     let remedy = match error.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space, then try again",
-        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => "make its folder writable, then try again",
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            "make its folder writable, then try again"
+        }
         ErrorKind::InvalidFilename => "use a shorter or plainer name",
-        ErrorKind::NotADirectory | ErrorKind::AlreadyExists => "a file has the name of its folder, so use another",
+        ErrorKind::NotADirectory | ErrorKind::AlreadyExists => {
+            "a file has the name of its folder, so use another"
+        }
         _ => "try again",
     };
     anyhow::anyhow!("cannot write {path} ({error}): {remedy}")

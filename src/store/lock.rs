@@ -33,25 +33,35 @@ impl Lock {
         let path = state.join(FILE);
         let exists = || fs::symlink_metadata(&path).is_ok_and(|found| found.is_file());
         if !exists() {
-            let stand_in = File::open(root).ok().map(|root| Self::take(root, Kind::Shared)).transpose()?;
+            let stand_in = File::open(root)
+                .ok()
+                .map(|root| Self::take(root, Kind::Shared))
+                .transpose()?;
             if !exists() {
                 return Ok(stand_in);
             }
         }
-        File::open(&path).ok().map(|file| Self::take(file, Kind::Shared)).transpose()
+        File::open(&path)
+            .ok()
+            .map(|file| Self::take(file, Kind::Shared))
+            .transpose()
     }
 
     pub fn exclusive(root: &Path, state: &Path) -> Result<Self> {
         let path = state.join(FILE);
-        let file =
-            open_or_create(state, &path).map_err(|error| disk::explain(error, dunce::simplified(state).display()))?;
+        let file = open_or_create(state, &path)
+            .map_err(|error| disk::explain(error, dunce::simplified(state).display()))?;
         let lock = Self::take(file, Kind::Exclusive)?;
         // Waits for the readers that came before there was a lock file.
         if let Ok(root) = File::open(root) {
             Self::take(root, Kind::Exclusive)?;
         }
-        let is_in_place = fs::symlink_metadata(&path).is_ok_and(|found| identity(&found) == lock.identity);
-        ensure!(is_in_place, "the wiki's folder was replaced meanwhile, so nothing was written: try again");
+        let is_in_place =
+            fs::symlink_metadata(&path).is_ok_and(|found| identity(&found) == lock.identity);
+        ensure!(
+            is_in_place,
+            "the wiki's folder was replaced meanwhile, so nothing was written: try again"
+        );
         Ok(lock)
     }
 
@@ -66,8 +76,15 @@ impl Lock {
             Kind::Exclusive => file.try_lock(),
         };
         // On a file system without locks, the check of each file's digest is all the protection there is.
-        let file = if matches!(attempt, Err(TryLockError::WouldBlock)) { wait(file, kind)? } else { file };
-        Ok(Self { identity: identity(&file.metadata()?), file })
+        let file = if matches!(attempt, Err(TryLockError::WouldBlock)) {
+            wait(file, kind)?
+        } else {
+            file
+        };
+        Ok(Self {
+            identity: identity(&file.metadata()?),
+            file,
+        })
     }
 }
 
@@ -84,14 +101,23 @@ fn open_or_create(state: &Path, path: &Path) -> io::Result<File> {
     if !fs::symlink_metadata(&ignore).is_ok_and(|found| found.is_file() && found.len() > 0) {
         match disk::create(&ignore, b"*\n", None) {
             // Another first writer is doing the same.
-            Err(error) if !matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound) => return Err(error),
+            Err(error)
+                if !matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound) =>
+            {
+                return Err(error);
+            }
             _ => {}
         }
     }
     if path.is_symlink() {
         disk::remove(path)?;
     }
-    File::options().read(true).write(true).create(true).truncate(false).open(path)
+    File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)
 }
 
 /// The system's queue is fairer than polling, but has no time limit; a thread gives it one.
@@ -119,6 +145,8 @@ fn identity(metadata: &Metadata) -> Digest {
     #[cfg(not(unix))]
     let inode = 0_u64;
     let born = metadata.created().or_else(|_| metadata.modified()).ok();
-    let born = born.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    let born = born
+        .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
+        .unwrap_or_default();
     Digest::of_parts([&inode.to_le_bytes()[..], &born.as_nanos().to_le_bytes()])
 }

@@ -43,15 +43,22 @@ pub struct Conflict(pub RelPath);
 impl Store {
     /// Touches nothing.
     pub fn new(root: &Path, wiki: &RelPath) -> Self {
-        Self { root: root.to_owned(), wiki: wiki.clone() }
+        Self {
+            root: root.to_owned(),
+            wiki: wiki.clone(),
+        }
     }
 
     /// Waits for a writer to end, and settles what a crash left. It creates nothing where nothing was ever saved.
     pub fn read_guard(&self) -> Result<ReadGuard> {
         let tree = Tree::open(&self.root)?;
         // Where the state cannot be kept, nobody can be writing.
-        let Ok(state) = tree.state_folder(&self.wiki) else { return Ok(ReadGuard { _lock: None }) };
-        let Some(lock) = Lock::shared(tree.root(), &state)? else { return Ok(ReadGuard { _lock: None }) };
+        let Ok(state) = tree.state_folder(&self.wiki) else {
+            return Ok(ReadGuard { _lock: None });
+        };
+        let Some(lock) = Lock::shared(tree.root(), &state)? else {
+            return Ok(ReadGuard { _lock: None });
+        };
         if Records::new(&state, lock.identity()).journal().is_none() {
             return Ok(ReadGuard { _lock: Some(lock) });
         }
@@ -83,7 +90,8 @@ impl Store {
 
     /// The change that reverts the last one, with that one's summary.
     pub fn undo(&self) -> Result<Change> {
-        const NONE: &str = "there is nothing to undo: no recent change was made by wikic in this working tree";
+        const NONE: &str =
+            "there is nothing to undo: no recent change was made by wikic in this working tree";
         let tree = Tree::open(&self.root)?;
         let state = tree.state_folder(&self.wiki)?;
         let lock = Lock::shared(tree.root(), &state)?.context(NONE)?;
@@ -100,7 +108,20 @@ impl Store {
             record.summary,
             text::list(edited, 5)
         );
-        let files = record.entries.into_iter().map(|it| (it.path, FileChange { before: it.after, after: it.before }));
-        Ok(Change { summary: record.summary, files: files.collect(), undoes: Some(number), ..Change::default() })
+        let files = record.entries.into_iter().map(|it| {
+            (
+                it.path,
+                FileChange {
+                    before: it.after,
+                    after: it.before,
+                },
+            )
+        });
+        Ok(Change {
+            summary: record.summary,
+            files: files.collect(),
+            undoes: Some(number),
+            ..Change::default()
+        })
     }
 }

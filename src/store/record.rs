@@ -42,7 +42,10 @@ pub struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub fn new(folder: &'a Path, identity: Digest) -> Self {
-        Self { folder, seal: Digest::of_parts([b"record 1", identity.as_ref()]) }
+        Self {
+            folder,
+            seal: Digest::of_parts([b"record 1", identity.as_ref()]),
+        }
     }
 
     pub fn journal(&self) -> Option<Record> {
@@ -52,7 +55,11 @@ impl<'a> Records<'a> {
     pub fn begin(&self, record: &Record) -> io::Result<()> {
         let body = postcard::to_stdvec(record).map_err(io::Error::other)?;
         let path = self.folder.join(JOURNAL);
-        let file = disk::create(&path, &[self.seal.as_ref(), Digest::of(&body).as_ref(), &body].concat(), None)?;
+        let file = disk::create(
+            &path,
+            &[self.seal.as_ref(), Digest::of(&body).as_ref(), &body].concat(),
+            None,
+        )?;
         disk::sync(&file, &path)?;
         disk::sync_folder(self.folder);
         Ok(())
@@ -63,7 +70,10 @@ impl<'a> Records<'a> {
         match record.undoes {
             Some(number) => disk::remove(&self.undo_path(number))?,
             None => {
-                let number = self.history().first().map_or(1, |last| last.saturating_add(1));
+                let number = self
+                    .history()
+                    .first()
+                    .map_or(1, |last| last.saturating_add(1));
                 disk::rename(&self.folder.join(JOURNAL), &self.undo_path(number))?;
             }
         }
@@ -73,7 +83,9 @@ impl<'a> Records<'a> {
 
     /// Whether a journal that is still there belongs to an undo that was completed.
     pub fn is_committed(&self, journal: &Record) -> bool {
-        journal.undoes.is_some_and(|number| !self.undo_path(number).exists())
+        journal
+            .undoes
+            .is_some_and(|number| !self.undo_path(number).exists())
     }
 
     pub fn drop_journal(&self) -> io::Result<()> {
@@ -100,9 +112,16 @@ impl<'a> Records<'a> {
 
     /// The numbers of our undo records, newest first.
     fn history(&self) -> Vec<u64> {
-        let names = fs::read_dir(self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let numbers = names.filter_map(|name| name.to_str()?.strip_prefix(UNDO_PREFIX)?.parse().ok());
-        let mut numbers: Vec<u64> = numbers.filter(|&it| self.open_sealed(&self.undo_path(it)).is_some()).collect();
+        let names = fs::read_dir(self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name());
+        let numbers =
+            names.filter_map(|name| name.to_str()?.strip_prefix(UNDO_PREFIX)?.parse().ok());
+        let mut numbers: Vec<u64> = numbers
+            .filter(|&it| self.open_sealed(&self.undo_path(it)).is_some())
+            .collect();
         numbers.sort_unstable_by(|a, b| b.cmp(a));
         numbers
     }
@@ -112,7 +131,9 @@ impl<'a> Records<'a> {
     }
 
     fn open_sealed(&self, path: &Path) -> Option<File> {
-        fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file)?;
+        fs::symlink_metadata(path)
+            .ok()
+            .filter(fs::Metadata::is_file)?;
         let (mut file, mut seal) = (File::open(path).ok()?, Digest::default());
         file.read_exact(&mut seal.0).ok()?;
         (seal == self.seal).then_some(file)

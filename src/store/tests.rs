@@ -16,10 +16,15 @@ thread_local! {
 }
 
 pub fn fault(step: Step, path: &Path) -> io::Result<()> {
-    FAULT.with_borrow_mut(|fault| fault.as_mut()?(step, path)).map_or(Ok(()), |kind| Err(kind.into()))
+    FAULT
+        .with_borrow_mut(|fault| fault.as_mut()?(step, path))
+        .map_or(Ok(()), |kind| Err(kind.into()))
 }
 
-fn with_fault<T>(fault: impl FnMut(Step, &Path) -> Option<ErrorKind> + 'static, work: impl FnOnce() -> T) -> T {
+fn with_fault<T>(
+    fault: impl FnMut(Step, &Path) -> Option<ErrorKind> + 'static,
+    work: impl FnOnce() -> T,
+) -> T {
     FAULT.set(Some(Box::new(fault)));
     let outcome = work();
     FAULT.set(None);
@@ -42,7 +47,9 @@ impl Trouble {
             match self {
                 Self::OneFailure => (now == first).then_some(ErrorKind::Other),
                 Self::Kill => (now >= first).then_some(ErrorKind::Other),
-                Self::FullDisk => (now >= first && step == Step::Grow).then_some(ErrorKind::StorageFull),
+                Self::FullDisk => {
+                    (now >= first && step == Step::Grow).then_some(ErrorKind::StorageFull)
+                }
             }
         }
     }
@@ -59,7 +66,10 @@ struct Fixture {
 impl Fixture {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let fixture = Self { store: Store::new(&folder.path().join("root"), &path("wiki")), folder };
+        let fixture = Self {
+            store: Store::new(&folder.path().join("root"), &path("wiki")),
+            folder,
+        };
         fixture.write("wiki/index.md", "old index");
         fixture.write("wiki/old/a.md", "page");
         fixture
@@ -76,10 +86,18 @@ impl Fixture {
 
     fn files(&self) -> Files {
         let mut walk = ignore::WalkBuilder::new(&self.store.root);
-        walk.standard_filters(false).filter_entry(|entry| entry.file_name() != STATE_FOLDER);
-        let paths = walk.build().map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
-        let name = |path: &Path| RelPath::from_relative(path.strip_prefix(&self.store.root).unwrap()).unwrap();
-        paths.map(|path| (name(&path).to_string(), fs::read_to_string(path).unwrap())).collect()
+        walk.standard_filters(false)
+            .filter_entry(|entry| entry.file_name() != STATE_FOLDER);
+        let paths = walk
+            .build()
+            .map(|entry| entry.unwrap().into_path())
+            .filter(|path| path.is_file());
+        let name = |path: &Path| {
+            RelPath::from_relative(path.strip_prefix(&self.store.root).unwrap()).unwrap()
+        };
+        paths
+            .map(|path| (name(&path).to_string(), fs::read_to_string(path).unwrap()))
+            .collect()
     }
 
     fn files_for_a_reader(&self) -> Files {
@@ -90,14 +108,28 @@ impl Fixture {
     fn change(&self, files: &[(&str, Option<&str>)]) -> Change {
         let file = |&(name, after): &(&str, Option<&str>)| {
             let before = fs::read(self.path(name)).ok().map(Digest::of);
-            (path(name), FileChange { before, after: after.map(Into::into) })
+            (
+                path(name),
+                FileChange {
+                    before,
+                    after: after.map(Into::into),
+                },
+            )
         };
-        Change { summary: "test".into(), files: files.iter().map(file).collect(), ..Change::default() }
+        Change {
+            summary: "test".into(),
+            files: files.iter().map(file).collect(),
+            ..Change::default()
+        }
     }
 
     /// Creates, replaces and removes: all that any action does.
     fn a_move(&self) -> Change {
-        self.change(&[("wiki/new/b.md", Some("page")), ("wiki/index.md", Some("new index")), ("wiki/old/a.md", None)])
+        self.change(&[
+            ("wiki/new/b.md", Some("page")),
+            ("wiki/index.md", Some("new index")),
+            ("wiki/old/a.md", None),
+        ])
     }
 
     fn an_undo(&self) -> Change {
@@ -124,7 +156,10 @@ fn path(text: &str) -> RelPath {
 }
 
 fn files(files: &[(&str, &str)]) -> Files {
-    files.iter().map(|&(name, text)| (name.into(), text.into())).collect()
+    files
+        .iter()
+        .map(|&(name, text)| (name.into(), text.into()))
+        .collect()
 }
 
 fn old_files() -> Files {
@@ -143,14 +178,29 @@ fn survives_trouble_at_every_step(plan: fn(&Fixture) -> Change, before: &Files, 
             let outcome = with_fault(trouble.at(step), || fixture.store.apply(&change));
             let expected = if outcome.is_ok() { after } else { before };
             if !matches!(trouble, Trouble::Kill) {
-                assert_eq!(&fixture.files(), expected, "{trouble:?} at step {step}, before recovery");
+                assert_eq!(
+                    &fixture.files(),
+                    expected,
+                    "{trouble:?} at step {step}, before recovery"
+                );
             }
-            assert_eq!(&fixture.files_for_a_reader(), expected, "{trouble:?} at step {step}");
-            assert_eq!(fixture.store.undo().is_ok(), *expected == new_files(), "{trouble:?} at step {step}");
+            assert_eq!(
+                &fixture.files_for_a_reader(),
+                expected,
+                "{trouble:?} at step {step}"
+            );
+            assert_eq!(
+                fixture.store.undo().is_ok(),
+                *expected == new_files(),
+                "{trouble:?} at step {step}"
+            );
             outcome.is_ok()
         };
         let outcomes: Vec<bool> = (0..STEPS).map(succeeds).collect();
-        assert!(!outcomes[0] && outcomes[STEPS - 1], "{trouble:?}: {outcomes:?}");
+        assert!(
+            !outcomes[0] && outcomes[STEPS - 1],
+            "{trouble:?}: {outcomes:?}"
+        );
     }
 }
 
@@ -168,7 +218,9 @@ fn an_undo_is_whole_or_absent_whatever_step_fails() {
 fn recovery_survives_being_killed_itself() {
     for step in 0..STEPS {
         let fixture = Fixture::crashed();
-        drop(with_fault(Trouble::Kill.at(step), || fixture.store.read_guard()));
+        drop(with_fault(Trouble::Kill.at(step), || {
+            fixture.store.read_guard()
+        }));
         assert_eq!(fixture.files_for_a_reader(), old_files(), "step {step}");
     }
 }
@@ -177,10 +229,16 @@ fn recovery_survives_being_killed_itself() {
 fn a_read_only_folder_is_named_and_nothing_changes() {
     for folder in ["wiki", "wiki/old", "wiki/.wikic"] {
         let fixture = Fixture::new();
-        let read_only =
-            move |_: Step, path: &Path| path.parent()?.ends_with(folder).then_some(ErrorKind::PermissionDenied);
+        let read_only = move |_: Step, path: &Path| {
+            path.parent()?
+                .ends_with(folder)
+                .then_some(ErrorKind::PermissionDenied)
+        };
         let error = with_fault(read_only, || fixture.store.apply(&fixture.a_move())).unwrap_err();
-        assert!(format!("{error:#}").contains("make its folder writable"), "{error:#}");
+        assert!(
+            format!("{error:#}").contains("make its folder writable"),
+            "{error:#}"
+        );
         assert_eq!(fixture.files(), old_files());
         assert!(!fixture.path("wiki/new").exists());
     }
@@ -190,12 +248,20 @@ fn a_read_only_folder_is_named_and_nothing_changes() {
 fn recovery_keeps_edits_made_since_the_crash() {
     let fixture = Fixture::crashed();
     fixture.write("wiki/new/b.md", "edited");
-    let expected = files(&[("wiki/index.md", "old index"), ("wiki/old/a.md", "page"), ("wiki/new/b.md", "edited")]);
+    let expected = files(&[
+        ("wiki/index.md", "old index"),
+        ("wiki/old/a.md", "page"),
+        ("wiki/new/b.md", "edited"),
+    ]);
     assert_eq!(fixture.files_for_a_reader(), expected);
 
     let fixture = Fixture::crashed();
     fixture.write("wiki/old/a.md", "another");
-    let expected = files(&[("wiki/index.md", "old index"), ("wiki/old/a.md", "another"), ("wiki/new/b.md", "page")]);
+    let expected = files(&[
+        ("wiki/index.md", "old index"),
+        ("wiki/old/a.md", "another"),
+        ("wiki/new/b.md", "page"),
+    ]);
     assert_eq!(fixture.files_for_a_reader(), expected);
 }
 
@@ -208,12 +274,21 @@ fn records_that_came_with_a_copy_are_not_trusted() {
         copy.store.apply(&copy.a_move()).unwrap();
         fs::remove_dir_all(copy.path("wiki/.wikic")).unwrap();
         fs::create_dir(copy.path("wiki/.wikic")).unwrap();
-        for entry in fs::read_dir(original.path("wiki/.wikic")).unwrap().map(Result::unwrap) {
-            fs::copy(entry.path(), copy.path("wiki/.wikic").join(entry.file_name())).unwrap();
+        for entry in fs::read_dir(original.path("wiki/.wikic"))
+            .unwrap()
+            .map(Result::unwrap)
+        {
+            fs::copy(
+                entry.path(),
+                copy.path("wiki/.wikic").join(entry.file_name()),
+            )
+            .unwrap();
         }
         assert_eq!(copy.files_for_a_reader(), new_files());
         assert!(copy.store.undo().is_err());
-        copy.store.apply(&copy.change(&[("wiki/c.md", Some("c"))])).unwrap();
+        copy.store
+            .apply(&copy.change(&[("wiki/c.md", Some("c"))]))
+            .unwrap();
         copy.store.apply(&copy.store.undo().unwrap()).unwrap();
         assert_eq!(copy.files(), new_files());
     }
@@ -232,8 +307,14 @@ fn an_edit_before_or_during_a_change_is_a_conflict() {
     };
     let during = with_fault(editor, || fixture.store.apply(&change));
     for outcome in [during, fixture.store.apply(&change)] {
-        assert_eq!(outcome.unwrap_err().downcast::<Conflict>().unwrap().0, path("wiki/old/a.md"));
-        assert_eq!(fixture.files(), files(&[("wiki/index.md", "old index"), ("wiki/old/a.md", "edited")]));
+        assert_eq!(
+            outcome.unwrap_err().downcast::<Conflict>().unwrap().0,
+            path("wiki/old/a.md")
+        );
+        assert_eq!(
+            fixture.files(),
+            files(&[("wiki/index.md", "old index"), ("wiki/old/a.md", "edited")])
+        );
     }
 }
 
@@ -241,7 +322,10 @@ fn an_edit_before_or_during_a_change_is_a_conflict() {
 fn undo_walks_back_through_a_bounded_history() {
     let fixture = Fixture::new();
     for version in 0..record::MOST_UNDO_RECORDS + 3 {
-        fixture.store.apply(&fixture.change(&[("wiki/index.md", Some(&version.to_string()))])).unwrap();
+        fixture
+            .store
+            .apply(&fixture.change(&[("wiki/index.md", Some(&version.to_string()))]))
+            .unwrap();
     }
     while let Ok(undo) = fixture.store.undo() {
         fixture.store.apply(&undo).unwrap();
@@ -257,7 +341,10 @@ fn a_reader_creates_nothing_and_a_writer_leaves_no_empty_folder() {
     assert!(!fixture.path("wiki/.wikic").exists());
     fixture.store.apply(&fixture.a_move()).unwrap();
     assert!(!fixture.path("wiki/old").exists());
-    assert_eq!(fs::read_to_string(fixture.path("wiki/.wikic/.gitignore")).unwrap(), "*\n");
+    assert_eq!(
+        fs::read_to_string(fixture.path("wiki/.wikic/.gitignore")).unwrap(),
+        "*\n"
+    );
 }
 
 #[test]
@@ -268,7 +355,8 @@ fn a_reader_never_sees_half_a_change() {
         fixture.store.apply(&fixture.an_undo()).unwrap();
     }
     std::thread::scope(|scope| {
-        let writer = scope.spawn(|| (0..10).for_each(|_| fixture.store.apply(&fixture.an_undo()).unwrap()));
+        let writer =
+            scope.spawn(|| (0..10).for_each(|_| fixture.store.apply(&fixture.an_undo()).unwrap()));
         while !writer.is_finished() {
             let seen = fixture.files_for_a_reader();
             assert!(seen == old_files() || seen == new_files(), "{seen:?}");
@@ -280,7 +368,13 @@ fn a_reader_never_sees_half_a_change() {
 fn private_folders_are_never_written() {
     let fixture = Fixture::new();
     for name in [".git/config", "wiki/.GIT/hooks/x", "wiki/.wikic/journal"] {
-        assert!(fixture.store.apply(&fixture.change(&[(name, Some("x"))])).is_err(), "{name}");
+        assert!(
+            fixture
+                .store
+                .apply(&fixture.change(&[(name, Some("x"))]))
+                .is_err(),
+            "{name}"
+        );
     }
     assert_eq!(fixture.files(), old_files());
 }
@@ -296,7 +390,10 @@ mod unix {
         let fixture = Fixture::new();
         symlink("AGENTS.md", fixture.path("CLAUDE.md")).unwrap();
         for text in ["created", "replaced"] {
-            fixture.store.apply(&fixture.change(&[("AGENTS.md", Some(text)), ("CLAUDE.md", Some(text))])).unwrap();
+            fixture
+                .store
+                .apply(&fixture.change(&[("AGENTS.md", Some(text)), ("CLAUDE.md", Some(text))]))
+                .unwrap();
             assert!(fixture.path("CLAUDE.md").is_symlink());
             assert_eq!(fixture.files()["AGENTS.md"], text);
         }
@@ -308,11 +405,28 @@ mod unix {
         let outside = fixture.folder.path().join("outside");
         fs::create_dir(&outside).unwrap();
         fs::create_dir(fixture.path(".git")).unwrap();
-        let links =
-            [("out", "../../outside"), ("new.md", "../../outside/new.md"), ("git", "../.git"), ("loop", "loop")];
-        links.iter().for_each(|(name, target)| symlink(target, fixture.path("wiki").join(name)).unwrap());
-        for name in ["wiki/out/a.md", "wiki/new.md", "wiki/git/config", "wiki/loop"] {
-            assert!(fixture.store.apply(&fixture.change(&[(name, Some("x"))])).is_err(), "{name}");
+        let links = [
+            ("out", "../../outside"),
+            ("new.md", "../../outside/new.md"),
+            ("git", "../.git"),
+            ("loop", "loop"),
+        ];
+        links
+            .iter()
+            .for_each(|(name, target)| symlink(target, fixture.path("wiki").join(name)).unwrap());
+        for name in [
+            "wiki/out/a.md",
+            "wiki/new.md",
+            "wiki/git/config",
+            "wiki/loop",
+        ] {
+            assert!(
+                fixture
+                    .store
+                    .apply(&fixture.change(&[(name, Some("x"))]))
+                    .is_err(),
+                "{name}"
+            );
             assert!(fixture.store.read(&path(name)).is_err(), "{name}");
         }
         symlink(&outside, fixture.path("wiki/.wikic")).unwrap();
@@ -324,9 +438,14 @@ mod unix {
     fn modes_survive_a_change_and_its_undo() {
         let fixture = Fixture::new();
         let names = ["wiki/index.md", "wiki/old/a.md"];
-        names.iter().for_each(|it| fs::set_permissions(fixture.path(it), fs::Permissions::from_mode(0o640)).unwrap());
+        names.iter().for_each(|it| {
+            fs::set_permissions(fixture.path(it), fs::Permissions::from_mode(0o640)).unwrap()
+        });
         fixture.store.apply(&fixture.an_undo()).unwrap();
-        assert_eq!(names.map(|it| fixture.path(it).metadata().unwrap().permissions().mode() & 0o777), [0o640; 2]);
+        assert_eq!(
+            names.map(|it| fixture.path(it).metadata().unwrap().permissions().mode() & 0o777),
+            [0o640; 2]
+        );
     }
 }
 
@@ -344,22 +463,41 @@ fn a_reader_that_came_before_any_change_holds_up_the_first() {
 fn a_page_keeps_its_permissions() {
     use std::os::unix::fs::PermissionsExt;
     let fixture = Fixture::new();
-    fs::set_permissions(fixture.path("wiki/index.md"), PermissionsExt::from_mode(0o640)).unwrap();
+    fs::set_permissions(
+        fixture.path("wiki/index.md"),
+        PermissionsExt::from_mode(0o640),
+    )
+    .unwrap();
     fixture.store.apply(&fixture.a_move()).unwrap();
-    assert_eq!(fs::metadata(fixture.path("wiki/index.md")).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::metadata(fixture.path("wiki/index.md"))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
 }
 
 #[test]
 fn a_file_that_cannot_be_read_is_not_taken_for_an_absent_one() {
     let fixture = Fixture::new();
-    assert!(fixture.store.read(&path(&format!("wiki/{}.md", "a".repeat(300)))).is_err());
+    assert!(
+        fixture
+            .store
+            .read(&path(&format!("wiki/{}.md", "a".repeat(300))))
+            .is_err()
+    );
     assert_eq!(fixture.store.read(&path("wiki/none.md")).unwrap(), None);
 }
 
 #[test]
 fn nothing_is_written_while_the_state_folder_cannot_be_hidden_from_git() {
     let fixture = Fixture::new();
-    let fault = |_, path: &Path| path.ends_with(".gitignore").then_some(ErrorKind::StorageFull);
+    let fault = |_, path: &Path| {
+        path.ends_with(".gitignore")
+            .then_some(ErrorKind::StorageFull)
+    };
     assert!(with_fault(fault, || fixture.store.apply(&fixture.a_move())).is_err());
     assert_eq!(fixture.files(), old_files());
 }
@@ -369,7 +507,10 @@ fn a_huge_change_can_be_undone_and_displaces_the_older_ones() {
     let fixture = Fixture::new();
     fixture.store.apply(&fixture.a_move()).unwrap();
     fixture.write("wiki/huge.md", &"a".repeat(65 << 20));
-    fixture.store.apply(&fixture.change(&[("wiki/huge.md", None)])).unwrap();
+    fixture
+        .store
+        .apply(&fixture.change(&[("wiki/huge.md", None)]))
+        .unwrap();
     fixture.store.apply(&fixture.store.undo().unwrap()).unwrap();
     assert!(fixture.path("wiki/huge.md").exists() && fixture.store.undo().is_err());
 }

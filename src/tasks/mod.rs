@@ -80,19 +80,33 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
         review::pending(wiki),
         enrich::pending(wiki),
     ];
-    all.into_iter().flatten().filter(|task| !is_finished(task)).collect()
+    all.into_iter()
+        .flatten()
+        .filter(|task| !is_finished(task))
+        .collect()
 }
 
 /// The pairs of pages that still wait for a review.
 pub fn open_reviews(wiki: &Wiki) -> std::collections::BTreeSet<Vec<RelPath>> {
     let is_finished = finished(wiki);
-    review::pending(wiki).into_iter().filter(|task| !is_finished(task)).map(|task| task.paths).collect()
+    review::pending(wiki)
+        .into_iter()
+        .filter(|task| !is_finished(task))
+        .map(|task| task.paths)
+        .collect()
 }
 
 /// The task that an id or a source path names, as it stands now. It need not be pending.
 pub fn named(wiki: &Wiki, name: &str) -> Result<Task> {
-    let plain = name.rsplit_once('@').filter(|_| name.contains(':')).map_or(name, |(plain, _)| plain).trim();
-    let found = match plain.split_once(':').and_then(|(kind, subject)| Some((Kind::named(kind)?, subject))) {
+    let plain = name
+        .rsplit_once('@')
+        .filter(|_| name.contains(':'))
+        .map_or(name, |(plain, _)| plain)
+        .trim();
+    let found = match plain
+        .split_once(':')
+        .and_then(|(kind, subject)| Some((Kind::named(kind)?, subject)))
+    {
         Some((Kind::Refresh, subject)) => refresh::of(wiki, subject, &finished(wiki)),
         Some((Kind::Digest, subject)) => digest::of(wiki, subject),
         Some((Kind::Explain, subject)) => explain::of(wiki, subject),
@@ -107,7 +121,8 @@ pub fn named(wiki: &Wiki, name: &str) -> Result<Task> {
                     || Some(&task.page) == component
                     || task.name().split(':').next() == Some(plain)
             });
-            own.or_else(|| digest::of(wiki, path.as_str())).or_else(|| explain::of(wiki, &path.to_string()))
+            own.or_else(|| digest::of(wiki, path.as_str()))
+                .or_else(|| explain::of(wiki, &path.to_string()))
         }
     };
     found.with_context(|| {
@@ -120,9 +135,19 @@ pub fn named(wiki: &Wiki, name: &str) -> Result<Task> {
 
 /// The section of `SCHEMA.md` that every writer must follow.
 pub fn rules(wiki: &Wiki) -> String {
-    let saved = wiki.project.pages.get(&wiki.project.layout.schema()).map(|it| it.page.clone());
+    let saved = wiki
+        .project
+        .pages
+        .get(&wiki.project.layout.schema())
+        .map(|it| it.page.clone());
     let page = saved.unwrap_or_else(|| crate::page::Page::parse(compile::scaffold::schema(wiki)));
-    let standard = ["How this wiki is kept", "Citations", "Folders", "Operations", "Quality gates"];
+    let standard = [
+        "How this wiki is kept",
+        "Citations",
+        "Folders",
+        "Operations",
+        "Quality gates",
+    ];
     let own = page
         .sections
         .iter()
@@ -138,13 +163,23 @@ pub fn rules(wiki: &Wiki) -> String {
 
 impl Kind {
     pub fn named(name: &str) -> Option<Self> {
-        KINDS.iter().find(|(_, known)| *known == name).map(|(kind, _)| *kind)
+        KINDS
+            .iter()
+            .find(|(_, known)| *known == name)
+            .map(|(kind, _)| *kind)
     }
 }
 
 impl Task {
     pub fn name(&self) -> String {
-        format!("{}:{}", KINDS.iter().find(|(kind, _)| *kind == self.kind).map_or("", |(_, name)| name), self.subject)
+        format!(
+            "{}:{}",
+            KINDS
+                .iter()
+                .find(|(kind, _)| *kind == self.kind)
+                .map_or("", |(_, name)| name),
+            self.subject
+        )
     }
 
     /// Its name, what it shows of the sources, and what it shows of its page.
@@ -157,19 +192,28 @@ impl Task {
         format!(
             "{}{}",
             wiki.project.layout.page_name(&self.page),
-            self.section.as_ref().map(|it| format!("#{it}")).unwrap_or_default()
+            self.section
+                .as_ref()
+                .map(|it| format!("#{it}"))
+                .unwrap_or_default()
         )
     }
 
     pub fn page_stamp(&self, wiki: &Wiki) -> String {
-        let written =
-            wiki.project.pages.get(&self.page).and_then(|file| Some(file.page.written_in(self.span(&file.page)?)));
+        let written = wiki
+            .project
+            .pages
+            .get(&self.page)
+            .and_then(|file| Some(file.page.written_in(self.span(&file.page)?)));
         Digest::of(written.unwrap_or_default().trim()).short(4)
     }
 
     fn span(&self, page: &crate::page::Page) -> Option<crate::page::Span> {
         self.section.as_ref().map_or(Some(page.body()), |name| {
-            page.sections_named(name).first().filter(|it| !it.is_compiled).map(|it| it.span.clone())
+            page.sections_named(name)
+                .first()
+                .filter(|it| !it.is_compiled)
+                .map(|it| it.span.clone())
         })
     }
 
@@ -179,7 +223,10 @@ impl Task {
 
     /// Whether a task handed out with `stamp` showed this citation as it stands now.
     pub fn showed(stamp: &str, check: &Check) -> bool {
-        stamp.as_bytes().chunks(4).any(|key| key == refresh::key(check).as_bytes())
+        stamp
+            .as_bytes()
+            .chunks(4)
+            .any(|key| key == refresh::key(check).as_bytes())
     }
 
     /// What its writer is shown, and the task as far as that goes: a refresh takes only what fits `room`.
@@ -197,12 +244,15 @@ impl Task {
     /// Whether its material holds all the text that it may replace.
     pub fn shows_its_text(&self, wiki: &Wiki) -> bool {
         matches!(self.kind, Kind::Explain | Kind::Enrich)
-            && self.written(wiki).is_none_or(|text| crate::base::tokens::estimate(&text) < WHOLE_TEXT_TOKENS)
+            && self
+                .written(wiki)
+                .is_none_or(|text| crate::base::tokens::estimate(&text) < WHOLE_TEXT_TOKENS)
     }
 
     /// What is already written where the task writes.
     fn written(&self, wiki: &Wiki) -> Option<String> {
-        let file = compile::page(wiki, &self.page, Form::Saved).filter(|it| it.page.has_written_text())?;
+        let file =
+            compile::page(wiki, &self.page, Form::Saved).filter(|it| it.page.has_written_text())?;
         let span = self.span(&file.page)?;
         let block = file
             .page

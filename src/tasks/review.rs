@@ -11,7 +11,9 @@ use crate::base::{Digest, RelPath};
 const BETWEEN: &str = " + ";
 
 fn task(wiki: &Wiki, a: &RelPath, b: &RelPath, inputs: Digest) -> Task {
-    let subject = [a, b].map(|it| wiki.project.layout.page_name(it)).join(BETWEEN);
+    let subject = [a, b]
+        .map(|it| wiki.project.layout.page_name(it))
+        .join(BETWEEN);
     Task {
         kind: Kind::Review,
         subject,
@@ -25,26 +27,50 @@ fn task(wiki: &Wiki, a: &RelPath, b: &RelPath, inputs: Digest) -> Task {
 
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
     let mut pairs: BTreeMap<(&RelPath, &RelPath), Vec<Digest>> = BTreeMap::new();
-    wiki.conflicts().iter().for_each(|it| pairs.entry((&it.sides[0].0, &it.sides[1].0)).or_default().push(it.digest));
-    for duplicate in wiki.duplicates() {
-        let words =
-            wiki.project.pages.get(&duplicate.page).into_iter().flat_map(|it| &it.page.statements).map(|it| &it.words);
+    wiki.conflicts().iter().for_each(|it| {
         pairs
-            .entry(((&duplicate.page).min(&duplicate.covered_by), (&duplicate.page).max(&duplicate.covered_by)))
+            .entry((&it.sides[0].0, &it.sides[1].0))
+            .or_default()
+            .push(it.digest)
+    });
+    for duplicate in wiki.duplicates() {
+        let words = wiki
+            .project
+            .pages
+            .get(&duplicate.page)
+            .into_iter()
+            .flat_map(|it| &it.page.statements)
+            .map(|it| &it.words);
+        pairs
+            .entry((
+                (&duplicate.page).min(&duplicate.covered_by),
+                (&duplicate.page).max(&duplicate.covered_by),
+            ))
             .or_default()
             .push(Digest::of_parts(words));
     }
-    pairs.into_iter().map(|((a, b), digests)| task(wiki, a, b, Digest::of_parts(digests))).collect()
+    pairs
+        .into_iter()
+        .map(|((a, b), digests)| task(wiki, a, b, Digest::of_parts(digests)))
+        .collect()
 }
 
 pub fn of(wiki: &Wiki, subject: &str) -> Option<Task> {
     let page = |name: &str| wiki.project.layout.wiki.join(&format!("{name}.md"));
     let settled = || {
         subject.split_once(BETWEEN).and_then(|(a, b)| {
-            Some(task(wiki, &page(a).filter(|it| wiki.project.pages.contains_key(it))?, &page(b)?, Digest::default()))
+            Some(task(
+                wiki,
+                &page(a).filter(|it| wiki.project.pages.contains_key(it))?,
+                &page(b)?,
+                Digest::default(),
+            ))
         })
     };
-    pending(wiki).into_iter().find(|task| task.subject == subject).or_else(settled)
+    pending(wiki)
+        .into_iter()
+        .find(|task| task.subject == subject)
+        .or_else(settled)
 }
 
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
@@ -65,8 +91,14 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             shown::statement(project, file, *index, &wiki.check(file))
         ))
     };
-    let own = wiki.conflicts().iter().filter(|it| it.sides.iter().all(|(path, _)| task.paths.contains(path)));
-    let material: Vec<String> = own.take(8).map(|it| it.sides.iter().filter_map(side).collect()).collect();
+    let own = wiki
+        .conflicts()
+        .iter()
+        .filter(|it| it.sides.iter().all(|(path, _)| task.paths.contains(path)));
+    let material: Vec<String> = own
+        .take(8)
+        .map(|it| it.sides.iter().filter_map(side).collect())
+        .collect();
     if !material.is_empty() {
         return Brief {
             request: format!(
@@ -84,7 +116,13 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             format!(
                 "{}:\n{}",
                 project.layout.page_name(path),
-                fenced("markdown", &clip(&shown::pieces(wiki, file, file.page.body()).join("\n"), 3_500))
+                fenced(
+                    "markdown",
+                    &clip(
+                        &shown::pieces(wiki, file, file.page.body()).join("\n"),
+                        3_500
+                    )
+                )
             )
         })
     };

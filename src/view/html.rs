@@ -14,7 +14,10 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 pub fn encoded(text: &str) -> String {
@@ -28,16 +31,37 @@ pub fn address(reference: &str) -> String {
 
 pub fn link(reference: &str, label: &str, class: &str) -> String {
     let cited = if class == "cite" { "#cited" } else { "" };
-    format!("<a class=\"{class}\" href=\"{}{cited}\">{}</a>", address(reference), escape(label))
+    format!(
+        "<a class=\"{class}\" href=\"{}{cited}\">{}</a>",
+        address(reference),
+        escape(label)
+    )
 }
 
 pub fn list(heading: &str, items: impl IntoIterator<Item = String>) -> String {
-    let items: String = items.into_iter().map(|item| format!("<li>{item}</li>")).collect();
-    if items.is_empty() { items } else { format!("<h2>{}</h2><ul class=\"plain\">{items}</ul>", escape(heading)) }
+    let items: String = items
+        .into_iter()
+        .map(|item| format!("<li>{item}</li>"))
+        .collect();
+    if items.is_empty() {
+        items
+    } else {
+        format!(
+            "<h2>{}</h2><ul class=\"plain\">{items}</ul>",
+            escape(heading)
+        )
+    }
 }
 
 pub fn code_block(language: &str, text: &str) -> String {
-    format!("<pre><code>{}</code></pre>", if language.is_empty() { escape(text) } else { highlighted(text) })
+    format!(
+        "<pre><code>{}</code></pre>",
+        if language.is_empty() {
+            escape(text)
+        } else {
+            highlighted(text)
+        }
+    )
 }
 
 /// Comments, strings and keywords, as most languages write them. No tag spans two lines.
@@ -54,8 +78,11 @@ pub fn highlighted(code: &str) -> String {
                 "keyword"
             },
         );
-        let lines: Vec<String> =
-            whole.as_str().split('\n').map(|line| format!("<span class=\"{class}\">{}</span>", escape(line))).collect();
+        let lines: Vec<String> = whole
+            .as_str()
+            .split('\n')
+            .map(|line| format!("<span class=\"{class}\">{}</span>", escape(line)))
+            .collect();
         html.extend([escape(&code[at..whole.start()]), lines.join("\n")]);
         at = whole.end();
     }
@@ -63,6 +90,12 @@ pub fn highlighted(code: &str) -> String {
 }
 
 pub fn frame(title: &str, version: &str, body: &str) -> String {
-    let (top, bottom) = include_str!("assets/frame.html").split_once("{body}").unwrap_or_default();
-    format!("{}{body}{bottom}", top.replace("{version}", version).replace("{title}", &escape(title)))
+    let (top, bottom) = include_str!("assets/frame.html")
+        .split_once("{body}")
+        .unwrap_or_default();
+    format!(
+        "{}{body}{bottom}",
+        top.replace("{version}", version)
+            .replace("{title}", &escape(title))
+    )
 }

@@ -34,11 +34,15 @@ pub fn serve(location: Location, port: Option<u16>, announce: impl FnOnce(&str))
         .context("cannot listen on that port: choose another with --port")?;
     listener.set_nonblocking(true)?;
     announce(&format!("http://{}/", listener.local_addr()?));
-    let app = Router::new().fallback(axum::routing::get(handle)).with_state(workspace);
+    let app = Router::new()
+        .fallback(axum::routing::get(handle))
+        .with_state(workspace);
     tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?
-        .block_on(async { Ok(axum::serve(tokio::net::TcpListener::from_std(listener)?, app).await?) })
+        .block_on(async {
+            Ok(axum::serve(tokio::net::TcpListener::from_std(listener)?, app).await?)
+        })
 }
 
 async fn handle(
@@ -48,9 +52,19 @@ async fn handle(
     Query(parameters): Query<Parameters>,
 ) -> Response {
     // Another site could point its own name at this address, and read the wiki through a visitor's browser.
-    let host = headers.get(header::HOST).and_then(|it| it.to_str().ok()).unwrap_or_default();
-    if !matches!(host.rsplit_once(':').map_or(host, |(name, _)| name), "127.0.0.1" | "localhost") {
-        return (StatusCode::FORBIDDEN, "This wiki is served only as 127.0.0.1 or localhost.").into_response();
+    let host = headers
+        .get(header::HOST)
+        .and_then(|it| it.to_str().ok())
+        .unwrap_or_default();
+    if !matches!(
+        host.rsplit_once(':').map_or(host, |(name, _)| name),
+        "127.0.0.1" | "localhost"
+    ) {
+        return (
+            StatusCode::FORBIDDEN,
+            "This wiki is served only as 127.0.0.1 or localhost.",
+        )
+            .into_response();
     }
     let outcome = tokio::task::spawn_blocking(move || route(&workspace, uri.path(), &parameters))
         .await
@@ -64,7 +78,10 @@ async fn handle(
                 html::frame(
                     "Not found",
                     "",
-                    &format!("<h1>Not found</h1><p>{}</p>", html::escape(&format!("{error:#}"))),
+                    &format!(
+                        "<h1>Not found</h1><p>{}</p>",
+                        html::escape(&format!("{error:#}"))
+                    ),
                 ),
             ),
         ),
@@ -79,16 +96,29 @@ async fn handle(
     (status, headers, secrets::mask(&body).into_owned()).into_response()
 }
 
-fn route(workspace: &Workspace, path: &str, parameters: &Parameters) -> Result<(&'static str, String)> {
+fn route(
+    workspace: &Workspace,
+    path: &str,
+    parameters: &Parameters,
+) -> Result<(&'static str, String)> {
     let parameter = |name: &str| parameters.get(name).map_or("", String::as_str);
     match path {
         "/style.css" => return Ok(("text/css", include_str!("assets/style.css").to_owned())),
-        "/script.js" => return Ok(("text/javascript", include_str!("assets/script.js").to_owned())),
+        "/script.js" => {
+            return Ok((
+                "text/javascript",
+                include_str!("assets/script.js").to_owned(),
+            ));
+        }
         _ => {}
     }
-    let agent = (path == "/agent").then(|| overview::agent(workspace, parameter("tool"), parameter("argument")));
+    let agent = (path == "/agent")
+        .then(|| overview::agent(workspace, parameter("tool"), parameter("argument")));
     workspace.with(&Silent, |now| {
-        let version = format!("{}-{}", now.project.generations.sources, now.project.generations.pages);
+        let version = format!(
+            "{}-{}",
+            now.project.generations.sources, now.project.generations.pages
+        );
         let (title, body) = match (path, agent) {
             ("/version", _) => return Ok(("text/plain", version)),
             (_, Some(body)) => ("What the agent sees".to_owned(), body),
@@ -99,8 +129,11 @@ fn route(workspace: &Workspace, path: &str, parameters: &Parameters) -> Result<(
             ("/health", _) => ("Health".to_owned(), overview::health(now)?),
             _ => anyhow::bail!("There is no such address."),
         };
-        let notices: String =
-            now.notices().iter().map(|it| format!("<p class=\"why\">{}</p>", html::escape(it))).collect();
+        let notices: String = now
+            .notices()
+            .iter()
+            .map(|it| format!("<p class=\"why\">{}</p>", html::escape(it)))
+            .collect();
         Ok((HTML, html::frame(&title, &version, &(notices + &body))))
     })
 }

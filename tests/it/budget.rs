@@ -15,7 +15,12 @@ fn answers_keep_their_budget_in_any_script_and_a_cursor_gives_the_rest() {
     ];
     for sample in samples {
         let project = Project::new("");
-        project.write("wiki/a.md", (0..60).map(|line| format!("- {sample} n{line}\n")).collect::<String>());
+        project.write(
+            "wiki/a.md",
+            (0..60)
+                .map(|line| format!("- {sample} n{line}\n"))
+                .collect::<String>(),
+        );
         let (mut cursor, mut whole) = ("0".to_owned(), String::new());
         loop {
             let outcome = project.run(&["read-page", "a", "--budget", "400", "--cursor", &cursor]);
@@ -26,8 +31,14 @@ fn answers_keep_their_budget_in_any_script_and_a_cursor_gives_the_rest() {
                 outcome.text
             );
             whole += &outcome.text;
-            let Some(next) = outcome.json["cursor"].as_str() else { break };
-            assert!(tokens(&outcome.text) > 120, "most of the budget is unused: {}", outcome.text);
+            let Some(next) = outcome.json["cursor"].as_str() else {
+                break;
+            };
+            assert!(
+                tokens(&outcome.text) > 120,
+                "most of the budget is unused: {}",
+                outcome.text
+            );
             cursor = next.to_owned();
         }
         assert_eq!(whole.matches(sample).count(), 60);
@@ -41,7 +52,10 @@ fn a_large_project_keeps_every_default_budget() {
         let functions: String = (0..number)
             .map(|at| format!("def handle_request_{at}(request, timeout=None):\n    \"Handles a request.\"\n\n"))
             .collect();
-        project.write(&format!("src/part{}/module_{number}.py", number % 2), functions);
+        project.write(
+            &format!("src/part{}/module_{number}.py", number % 2),
+            functions,
+        );
         project.write(
             &format!("wiki/concepts/page-{number}.md"),
             "A request is handled here, at some length, for the reader.",
@@ -58,7 +72,16 @@ fn a_large_project_keeps_every_default_budget() {
     ];
     for (arguments, budget) in calls {
         let text = project.ok(arguments);
-        assert!(tokens(&text) <= budget, "{arguments:?}: {}\n{text}", tokens(&text));
+        assert!(
+            tokens(&text) <= budget,
+            "{arguments:?}: {}\n{text}",
+            tokens(&text)
+        );
     }
-    assert!(project.ok(&["read-page", "src/part1", "--budget", "999999"]).len() < 40_000);
+    assert!(
+        project
+            .ok(&["read-page", "src/part1", "--budget", "999999"])
+            .len()
+            < 40_000
+    );
 }

@@ -14,15 +14,30 @@ fn scaled(count: usize) -> usize {
 
 #[test]
 fn nothing_outside_ignored_or_secret_is_read_written_or_cited() {
-    let project = Project::new("//- .gitignore\nprivate.md\n//- private.md\nhidden\n//- .env\nhidden\n//- a.py\na = 1");
+    let project = Project::new(
+        "//- .gitignore\nprivate.md\n//- private.md\nhidden\n//- .env\nhidden\n//- a.py\na = 1",
+    );
     std::fs::write(project.outside().join("outside.md"), "hidden").unwrap();
     project.commit("Base");
     #[cfg(unix)]
     std::os::unix::fs::symlink("../outside.md", project.path("link.md")).unwrap();
     let absolute = project.outside().join("outside.md").display().to_string();
-    for name in ["../outside.md", &absolute, "link.md", ".env", "private.md", ".git/config"] {
+    for name in [
+        "../outside.md",
+        &absolute,
+        "link.md",
+        ".env",
+        "private.md",
+        ".git/config",
+    ] {
         assert_lacks(&project.refused(&["read-page", name]), &["hidden"]);
-        project.refused(&["ingest", "write", "concepts/a", "--content", &format!("A.[^1]\n\n[^1]: {name}")]);
+        project.refused(&[
+            "ingest",
+            "write",
+            "concepts/a",
+            "--content",
+            &format!("A.[^1]\n\n[^1]: {name}"),
+        ]);
     }
     for name in [
         "../outside.md",
@@ -46,11 +61,21 @@ fn nothing_outside_ignored_or_secret_is_read_written_or_cited() {
 
     project.write("wiki/.gitignore", "private.md\n");
     project.write("wiki/private.md", "hidden");
-    assert_has(&project.refused(&["ingest", "append", "wiki/private.md", "--content", "A."]), &["is ignored"]);
+    assert_has(
+        &project.refused(&["ingest", "append", "wiki/private.md", "--content", "A."]),
+        &["is ignored"],
+    );
     let mut server = Server::of(&project);
     [".env", "private.md", ".git/config"]
         .iter()
-        .for_each(|name| assert!(server.call("ingest", json!({"action": "add", "source": name})).is_err(), "{name}"));
+        .for_each(|name| {
+            assert!(
+                server
+                    .call("ingest", json!({"action": "add", "source": name}))
+                    .is_err(),
+                "{name}"
+            )
+        });
     assert!(project.hits(&["hidden"]).is_empty());
     for setting in ["wiki = \"../out\"", "wiki = \".git\"", "sources = [\"..\"]"] {
         project.write("wikic.toml", setting);
@@ -61,7 +86,13 @@ fn nothing_outside_ignored_or_secret_is_read_written_or_cited() {
 #[test]
 fn a_key_reaches_no_answer_page_or_cache() {
     let (project, key) = (Project::new(""), made_up_key());
-    project.write("src/a.py", format!("\"Uses {key} always.\"\nAPI = \"{key}\"\n{}", "# filler\n".repeat(9_000)));
+    project.write(
+        "src/a.py",
+        format!(
+            "\"Uses {key} always.\"\nAPI = \"{key}\"\n{}",
+            "# filler\n".repeat(9_000)
+        ),
+    );
     project.write("raw/call.txt", format!("The API value is {key}, said Ana."));
     let calls: [&[&str]; 6] = [
         &["init"],
@@ -81,7 +112,13 @@ fn a_key_reaches_no_answer_page_or_cache() {
             .map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
     );
     assert!(seen.contains("WIKIC_MASKED_") && !seen.to_lowercase().contains("t3stk3y"));
-    project.refused(&["ingest", "write", "a", "--content", &project.ok(&["read-page", "raw/call.txt"])]);
+    project.refused(&[
+        "ingest",
+        "write",
+        "a",
+        "--content",
+        &project.ok(&["read-page", "raw/call.txt"]),
+    ]);
 }
 
 #[test]
@@ -92,12 +129,32 @@ fn every_kind_of_checkout_works_and_retires_nothing() {
     project.git(&["config", "uploadpack.allowFilter", "true"]);
     let url = format!("file://{}", project.root().display());
     project.git(&["clone", "-q", "--depth", "1", &url, "../shallow"]);
-    project.git(&["clone", "-q", "--filter=blob:none", "--sparse", &url, "../sparse"]);
+    project.git(&[
+        "clone",
+        "-q",
+        "--filter=blob:none",
+        "--sparse",
+        &url,
+        "../sparse",
+    ]);
     project.git(&["-C", "../sparse", "sparse-checkout", "set", "a", "wiki"]);
     project.git(&["worktree", "add", "-q", "../worktree"]);
     project.git(&["init", "-q", "../outer"]);
-    project.git(&["-C", "../outer", "-c", "protocol.file.allow=always", "submodule", "add", "-q", &url, "inner"]);
-    for (name, setting) in [("sha256", "objectformat = sha256"), ("reftable", "refstorage = reftable")] {
+    project.git(&[
+        "-C",
+        "../outer",
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "add",
+        "-q",
+        &url,
+        "inner",
+    ]);
+    for (name, setting) in [
+        ("sha256", "objectformat = sha256"),
+        ("reftable", "refstorage = reftable"),
+    ] {
         project.git(&["clone", "-q", &url, &format!("../{name}")]);
         std::fs::write(
             project.outside().join(name).join(".git/config"),
@@ -105,18 +162,39 @@ fn every_kind_of_checkout_works_and_retires_nothing() {
         )
         .unwrap();
     }
-    for name in ["shallow", "sparse", "worktree", "outer/inner", "sha256", "reftable"] {
+    for name in [
+        "shallow",
+        "sparse",
+        "worktree",
+        "outer/inner",
+        "sha256",
+        "reftable",
+    ] {
         let run = |arguments: &[&str]| {
-            Outcome::of(project.command().args(["--json", "--root", &format!("../{name}")]).args(arguments), "")
+            Outcome::of(
+                project
+                    .command()
+                    .args(["--json", "--root", &format!("../{name}")])
+                    .args(arguments),
+                "",
+            )
         };
         assert_has(&run(&["ingest"]).text, &["Nothing changed"]);
         assert_eq!(
             run(&["read-page", "facts"]).json["citations"][1]["status"],
-            if name == "sparse" { "unchecked" } else { "fresh" },
+            if name == "sparse" {
+                "unchecked"
+            } else {
+                "fresh"
+            },
             "{name}"
         );
         assert_eq!(
-            [run(&["lint"]).code, run(&["read-page", "a/x.py"]).code, run(&["query", "what changed"]).code],
+            [
+                run(&["lint"]).code,
+                run(&["read-page", "a/x.py"]).code,
+                run(&["query", "what changed"]).code
+            ],
             [0; 3],
             "{name}"
         );
@@ -131,7 +209,9 @@ fn a_repository_with_no_commits_works_and_a_submodule_that_is_not_fetched_retire
     project.cite(&["a/x.py#x", "lib/y.py#y"]);
     assert_eq!(project.hits(&["why x"])[0], "a/x.py");
     assert_eq!(project.statuses("facts"), ["fresh", "fresh"]);
-    ["lib/.git", "lib/y.py"].iter().for_each(|it| std::fs::remove_file(project.path(it)).unwrap());
+    ["lib/.git", "lib/y.py"]
+        .iter()
+        .for_each(|it| std::fs::remove_file(project.path(it)).unwrap());
     project.ok(&["ingest"]);
     assert_eq!(project.statuses("facts"), ["fresh", "unchecked"]);
     assert_has(&project.read("wiki/components/lib.md"), &["y.py"]);
@@ -141,8 +221,11 @@ fn a_repository_with_no_commits_works_and_a_submodule_that_is_not_fetched_retire
 #[test]
 fn a_running_server_sees_another_folder_take_the_place_of_its_root() {
     let project = Project::new("//- up/root/a.py\ndef old(): 1");
-    let mut server =
-        Server::start(project.command().args(["serve", "--root", project.path("up/root").to_str().unwrap()]));
+    let mut server = Server::start(project.command().args([
+        "serve",
+        "--root",
+        project.path("up/root").to_str().unwrap(),
+    ]));
     assert_has(&server.ok("read_page", json!({"page": "a.py"})), &["old"]);
     std::fs::rename(project.path("up"), project.path("away")).unwrap();
     project.write("up/root/a.py", "def new(): 1\n");
@@ -156,8 +239,20 @@ fn odd_files_are_skipped_with_a_reason() {
     let project = Project::new("//- a.py\na = 1");
     std::os::unix::fs::symlink(".", project.path("loop")).unwrap();
     std::os::unix::fs::symlink("/", project.path("wiki.md")).unwrap();
-    assert!(std::process::Command::new("mkfifo").arg(project.path("pipe.py")).status().unwrap().success());
-    std::fs::write(project.root().join(std::ffi::OsStr::from_bytes(b"bad\xff.py")), "x").unwrap();
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(project.path("pipe.py"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    std::fs::write(
+        project
+            .root()
+            .join(std::ffi::OsStr::from_bytes(b"bad\xff.py")),
+        "x",
+    )
+    .unwrap();
     assert_has(
         &project.run(&["ingest"]).json["skipped"].to_string(),
         &["symbolic link", "not a regular file", "UTF-8"],
@@ -173,7 +268,14 @@ fn odd_files_are_skipped_with_a_reason() {
         command.uid(65_534);
     }
     assert_has(
-        &Outcome::of(command.args(["-c", "until ../wikic --json --root . lint; [ $? != 126 ]; do :; done"]), "").text,
+        &Outcome::of(
+            command.args([
+                "-c",
+                "until ../wikic --json --root . lint; [ $? != 126 ]; do :; done",
+            ]),
+            "",
+        )
+        .text,
         &["a.py:1: warning unreadable: cannot be read"],
     );
 }
@@ -182,20 +284,35 @@ fn odd_files_are_skipped_with_a_reason() {
 fn extreme_input_overflows_nothing() {
     let project = Project::new("");
     for end in ["py", "rs", "js", "c", "rb"] {
-        project.write(&format!("deep.{end}"), format!("x = {}1{};\n", "(\n".repeat(10_000), ")".repeat(10_000)));
+        project.write(
+            &format!("deep.{end}"),
+            format!("x = {}1{};\n", "(\n".repeat(10_000), ")".repeat(10_000)),
+        );
     }
     project.write("wiki/long.md", "word. [[a [^b ".repeat(75_000));
-    project.write("wiki/deep.md", format!("---\na: {0}\n---\n{0}x\n\n{1}x", "[".repeat(10_000), "> ".repeat(10_000)));
+    project.write(
+        "wiki/deep.md",
+        format!(
+            "---\na: {0}\n---\n{0}x\n\n{1}x",
+            "[".repeat(10_000),
+            "> ".repeat(10_000)
+        ),
+    );
     project.write("raw/line.txt", "x".repeat(1 << 20));
     project.cite(&["deep.py", "deep.js", "deep.rs"]);
-    for arguments in
-        [&["query", "word"][..], &["read-page", "long"], &["read-page", "deep"], &["read-page", "raw/line.txt"]]
-    {
+    for arguments in [
+        &["query", "word"][..],
+        &["read-page", "long"],
+        &["read-page", "deep"],
+        &["read-page", "raw/line.txt"],
+    ] {
         project.ok(arguments);
     }
     assert_has(&project.run(&["lint"]).text, &["invalid-frontmatter"]);
     assert_has(
-        &Server::of(&project).call("query", json!({"question": "a ".repeat(40_000)})).unwrap_err(),
+        &Server::of(&project)
+            .call("query", json!({"question": "a ".repeat(40_000)}))
+            .unwrap_err(),
         &["limit of 64 KiB"],
     );
 }
@@ -204,14 +321,24 @@ fn extreme_input_overflows_nothing() {
 fn a_damaged_cache_changes_no_answer() {
     let project = Project::new(HTTP);
     project.write("src/big.py", "def retry(): 1\n".repeat(9_000));
-    let (answer, cache) = (project.ok(&["query", "retries"]), project.outside().join("cache"));
-    let damages: [fn(&mut Vec<u8>); 2] =
-        [|bytes| bytes.truncate(bytes.len() / 2), |bytes| bytes.iter_mut().step_by(97).for_each(|it| *it ^= 1)];
-    for (damage, spared) in
-        damages.into_iter().flat_map(|damage| [(damage, "nothing"), (damage, "files"), (damage, "meta.json")])
-    {
+    let (answer, cache) = (
+        project.ok(&["query", "retries"]),
+        project.outside().join("cache"),
+    );
+    let damages: [fn(&mut Vec<u8>); 2] = [
+        |bytes| bytes.truncate(bytes.len() / 2),
+        |bytes| bytes.iter_mut().step_by(97).for_each(|it| *it ^= 1),
+    ];
+    for (damage, spared) in damages.into_iter().flat_map(|damage| {
+        [
+            (damage, "nothing"),
+            (damage, "files"),
+            (damage, "meta.json"),
+        ]
+    }) {
         for entry in ignore::Walk::new(&cache).map(Result::unwrap).filter(|it| {
-            it.path().is_file() && !(it.file_name() == spared || spared == "meta.json" && it.file_name() == "files")
+            it.path().is_file()
+                && !(it.file_name() == spared || spared == "meta.json" && it.file_name() == "files")
         }) {
             let mut bytes = std::fs::read(entry.path()).unwrap();
             damage(&mut bytes);
@@ -236,13 +363,20 @@ fn many_writers_lose_no_acknowledged_write() {
             let mut server = writer.is_multiple_of(2).then(|| Server::of(project));
             for number in 0..each {
                 let (page, content) = (
-                    if number % 3 == 0 { format!("concepts/own-{writer}") } else { "concepts/shared".into() },
+                    if number % 3 == 0 {
+                        format!("concepts/own-{writer}")
+                    } else {
+                        "concepts/shared".into()
+                    },
                     format!("- w{writer}n{number}x"),
                 );
                 match &mut server {
                     Some(server) => {
                         _ = (
-                            server.ok("ingest", json!({"action": "append", "page": page, "content": content})),
+                            server.ok(
+                                "ingest",
+                                json!({"action": "append", "page": page, "content": content}),
+                            ),
                             server.ok("query", json!({"question": "start"})),
                         )
                     }
@@ -255,7 +389,9 @@ fn many_writers_lose_no_acknowledged_write() {
                 }
             }
         };
-        let writers: Vec<_> = (0..8).map(|number| scope.spawn(move || writer(number))).collect();
+        let writers: Vec<_> = (0..8)
+            .map(|number| scope.spawn(move || writer(number)))
+            .collect();
         scope.spawn(|| {
             for round in (0..).take_while(|_| !is_done.load(Ordering::Relaxed)) {
                 project.write("wiki/concepts/typed.md", format!("Typed {round}.\n"));
@@ -275,10 +411,18 @@ fn many_writers_lose_no_acknowledged_write() {
         assert!(outcomes.iter().all(Result::is_ok));
     });
     project.ok(&["ingest"]);
-    let all: String = project.files().into_values().map(|it| String::from_utf8(it).unwrap()).collect();
+    let all: String = project
+        .files()
+        .into_values()
+        .map(|it| String::from_utf8(it).unwrap())
+        .collect();
     (0..8).for_each(|writer| {
         (0..each).for_each(|number| {
-            assert_eq!(all.matches(&format!("\n- w{writer}n{number}x")).count(), 1, "{writer} {number}")
+            assert_eq!(
+                all.matches(&format!("\n- w{writer}n{number}x")).count(),
+                1,
+                "{writer} {number}"
+            )
         })
     });
 }
@@ -286,8 +430,10 @@ fn many_writers_lose_no_acknowledged_write() {
 #[test]
 fn a_running_server_agrees_with_a_clean_start_after_any_history() {
     for seed in 0..scaled(2) {
-        let (project, mut random) =
-            (Project::new(HTTP), TestRng::from_seed(RngAlgorithm::XorShift, &(seed as u128 + 1).to_le_bytes()));
+        let (project, mut random) = (
+            Project::new(HTTP),
+            TestRng::from_seed(RngAlgorithm::XorShift, &(seed as u128 + 1).to_le_bytes()),
+        );
         project.commit("Base");
         let mut server = Server::of(&project);
         for step in 0..25 {
@@ -307,7 +453,10 @@ fn a_running_server_agrees_with_a_clean_start_after_any_history() {
                 Outcome::of(
                     project
                         .command()
-                        .env("WIKIC_CACHE_DIR", project.outside().join(format!("clean{step}")))
+                        .env(
+                            "WIKIC_CACHE_DIR",
+                            project.outside().join(format!("clean{step}")),
+                        )
                         .args(["--json", "--root", "."])
                         .args(arguments),
                     "",
@@ -320,11 +469,19 @@ fn a_running_server_agrees_with_a_clean_start_after_any_history() {
                 clean(&["query", &question]),
                 "seed {seed}, step {step}"
             );
-            assert_eq!(server.ok("read_index", json!({})), clean(&["read-index"]), "seed {seed}, step {step}");
+            assert_eq!(
+                server.ok("read_index", json!({})),
+                clean(&["read-index"]),
+                "seed {seed}, step {step}"
+            );
             if step % 5 == 4 {
                 server.ok("ingest", json!({}));
                 assert_has(&clean(&["ingest", "--dry-run"]), &["Nothing changed"]);
-                assert_eq!(server.ok("lint", json!({"budget": 9_000})), clean(&["lint"]), "seed {seed}, step {step}");
+                assert_eq!(
+                    server.ok("lint", json!({"budget": 9_000})),
+                    clean(&["lint"]),
+                    "seed {seed}, step {step}"
+                );
             }
         }
     }
@@ -349,17 +506,31 @@ fn a_running_server_follows_edits_in_place_as_a_clean_start_resolves_them() {
         "class C(B): pass",
     ];
     let project = Project::new("//- a.py\npass\n//- b.py\npass\n//- c.py\npass");
-    let (mut server, mut random) = (Server::of(&project), TestRng::from_seed(RngAlgorithm::XorShift, &[7; 16]));
+    let (mut server, mut random) = (
+        Server::of(&project),
+        TestRng::from_seed(RngAlgorithm::XorShift, &[7; 16]),
+    );
     let mut present = [[false; LINES.len()]; 3];
     for step in 0..scaled(150) {
         let file = random.next_u32() as usize % 3;
         // Functions and values change most often, since the rest makes the server start afresh.
         present[file][random.next_u32() as usize % [6, LINES.len()][step % 2]] ^= true;
-        let lines = LINES.iter().zip(present[file]).filter(|it| it.1).map(|it| format!("{}\n", it.0));
-        project.write(["a.py", "b.py", "c.py"][file], lines.collect::<String>() + "pass\n");
+        let lines = LINES
+            .iter()
+            .zip(present[file])
+            .filter(|it| it.1)
+            .map(|it| format!("{}\n", it.0));
+        project.write(
+            ["a.py", "b.py", "c.py"][file],
+            lines.collect::<String>() + "pass\n",
+        );
         for page in ["a.py", "b.py", "c.py"] {
             let served = server.ok("read_page", json!({"page": page}));
-            assert_eq!(served.trim(), project.ok(&["read-page", page]).trim(), "step {step}");
+            assert_eq!(
+                served.trim(),
+                project.ok(&["read-page", page]).trim(),
+                "step {step}"
+            );
         }
     }
 }
@@ -372,7 +543,10 @@ fn a_long_life_keeps_memory_and_open_files_flat() {
     let mut server = Server::of(&project);
     let mut work = |rounds: usize| {
         for round in 0..rounds {
-            project.write("src/limits.py", format!("MAX_TRIES = {round}\ndef limit_{round}(): 1\n"));
+            project.write(
+                "src/limits.py",
+                format!("MAX_TRIES = {round}\ndef limit_{round}(): 1\n"),
+            );
             for (tool, arguments) in [
                 ("query", json!({"question": "retry limit"})),
                 ("read_page", json!({"page": "facts"})),
@@ -383,10 +557,21 @@ fn a_long_life_keeps_memory_and_open_files_flat() {
             }
         }
         let process = format!("/proc/{}", server.child.id());
-        let pages: usize =
-            std::fs::read_to_string(format!("{process}/statm")).unwrap().split(' ').nth(1).unwrap().parse().unwrap();
-        (pages, std::fs::read_dir(format!("{process}/fd")).unwrap().count())
+        let pages: usize = std::fs::read_to_string(format!("{process}/statm"))
+            .unwrap()
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .parse()
+            .unwrap();
+        (
+            pages,
+            std::fs::read_dir(format!("{process}/fd")).unwrap().count(),
+        )
     };
     let (early, late) = (work(100), work(scaled(250)));
-    assert!(late.0 * 10 < early.0 * 13 && late.1 <= early.1 + 2, "{early:?} {late:?}");
+    assert!(
+        late.0 * 10 < early.0 * 13 && late.1 <= early.1 + 2,
+        "{early:?} {late:?}"
+    );
 }

@@ -13,10 +13,16 @@ fn in_repository(path: &str) -> std::path::PathBuf {
 
 pub fn copy_of(folder: &str) -> Project {
     let (project, top) = (Project::new(""), in_repository(folder));
-    for file in
-        ignore::WalkBuilder::new(&top).hidden(false).build().map(|it| it.unwrap().into_path()).filter(|it| it.is_file())
+    for file in ignore::WalkBuilder::new(&top)
+        .hidden(false)
+        .build()
+        .map(|it| it.unwrap().into_path())
+        .filter(|it| it.is_file())
     {
-        project.write(file.strip_prefix(&top).unwrap().to_str().unwrap(), std::fs::read(&file).unwrap());
+        project.write(
+            file.strip_prefix(&top).unwrap().to_str().unwrap(),
+            std::fs::read(&file).unwrap(),
+        );
     }
     project
 }
@@ -25,13 +31,23 @@ pub fn copy_of(folder: &str) -> Project {
 #[test]
 fn a_wiki_of_format_1_opens_with_the_same_statuses() {
     let project = copy_of("tests/format-1");
-    let expected: Vec<String> = project.read("statuses.txt").lines().map(str::to_owned).collect();
+    let expected: Vec<String> = project
+        .read("statuses.txt")
+        .lines()
+        .map(str::to_owned)
+        .collect();
     let citations = project.run(&["read-page", "concepts/kinds"]).json["citations"].clone();
     let found: Vec<String> = citations
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| format!("{} {}", it["status"].as_str().unwrap(), it["target"].as_str().unwrap()))
+        .map(|it| {
+            format!(
+                "{} {}",
+                it["status"].as_str().unwrap(),
+                it["target"].as_str().unwrap()
+            )
+        })
         .collect();
     assert_eq!(found, expected);
     assert!(
@@ -45,7 +61,10 @@ fn a_wiki_of_format_1_opens_with_the_same_statuses() {
 fn a_record_that_holds_a_nameless_constant_stays_fresh() {
     let project = Project::new("//- a.rs\nconst _: () = ();\nfn f(name: &'_ str) {}");
     let footnote = "[a.rs#f](../a.rs) <!-- wikic:1 baf4a732.716d8a02156b.p16683e45a80e -->";
-    project.write("wiki/facts.md", format!("It takes a name.[^a]\n\n[^a]: {footnote}\n"));
+    project.write(
+        "wiki/facts.md",
+        format!("It takes a name.[^a]\n\n[^a]: {footnote}\n"),
+    );
     assert_eq!(project.statuses("facts"), ["fresh"]);
     project.replace("a.rs", "str", "Path");
     assert_eq!(project.statuses("facts"), ["changed"]);
@@ -56,7 +75,13 @@ fn a_whole_document_stays_fresh_when_only_its_conversion_differs() {
     let project = Project::new("//- raw/a.html\n<html><body><p>We ship in May.</p></body></html>");
     project.cite(&["raw/a.html"]);
     let page = project.read("wiki/concepts/facts.md");
-    let evidence = page.split_once("wikic:1 ").unwrap().1.split('.').nth(1).unwrap();
+    let evidence = page
+        .split_once("wikic:1 ")
+        .unwrap()
+        .1
+        .split('.')
+        .nth(1)
+        .unwrap();
     project.replace("wiki/concepts/facts.md", evidence, "0123456789ab");
     assert_eq!(project.statuses("facts"), ["fresh"]);
     project.replace("raw/a.html", "May", "June");
@@ -67,17 +92,36 @@ fn a_whole_document_stays_fresh_when_only_its_conversion_differs() {
 fn every_argument_and_flag_that_was_offered_still_is() {
     let project = Project::new("");
     let tools = Server::of(&project).request("tools/list", json!({}))["tools"].clone();
-    for line in std::fs::read_to_string(in_repository("tests/offered.txt")).unwrap().lines() {
+    for line in std::fs::read_to_string(in_repository("tests/offered.txt"))
+        .unwrap()
+        .lines()
+    {
         let (name, offered) = line.split_once(": ").unwrap();
         let now = match name.strip_prefix("tool ") {
-            Some(name) => tools.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()["inputSchema"]
+            Some(name) => tools
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|it| it["name"] == name)
+                .unwrap()["inputSchema"]
                 .to_string()
                 .replace('"', " "),
-            None => String::from_utf8(project.command().args([name, "--help"]).output().unwrap().stdout).unwrap(),
+            None => String::from_utf8(
+                project
+                    .command()
+                    .args([name, "--help"])
+                    .output()
+                    .unwrap()
+                    .stdout,
+            )
+            .unwrap(),
         };
-        offered
-            .split(' ')
-            .for_each(|word| assert!(now.split_whitespace().any(|it| it == word), "{name} has lost {word}"));
+        offered.split(' ').for_each(|word| {
+            assert!(
+                now.split_whitespace().any(|it| it == word),
+                "{name} has lost {word}"
+            )
+        });
     }
 }
 

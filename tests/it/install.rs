@@ -3,7 +3,14 @@ use serde_json::{Value, json};
 use crate::server::Server;
 use crate::support::*;
 
-const PROJECT_CLIENTS: [&str; 6] = ["install", "claude-code", "cursor", "vscode", "codex", "gemini"];
+const PROJECT_CLIENTS: [&str; 6] = [
+    "install",
+    "claude-code",
+    "cursor",
+    "vscode",
+    "codex",
+    "gemini",
+];
 
 #[test]
 fn install_edits_in_place_twice_changes_nothing_and_remove_restores() {
@@ -14,29 +21,49 @@ fn install_edits_in_place_twice_changes_nothing_and_remove_restores() {
     project.ok(&[&PROJECT_CLIENTS[..], &["--dry-run"]].concat());
     assert_eq!(project.files(), before);
     project.ok(&PROJECT_CLIENTS);
-    assert_has(&project.read(".vscode/mcp.json"), &["// mine", "\"other\"", "${workspaceFolder}"]);
-    assert_has(&project.read(".codex/config.toml"), &["# mine", "[mcp_servers.wikic]"]);
+    assert_has(
+        &project.read(".vscode/mcp.json"),
+        &["// mine", "\"other\"", "${workspaceFolder}"],
+    );
+    assert_has(
+        &project.read(".codex/config.toml"),
+        &["# mine", "[mcp_servers.wikic]"],
+    );
     assert_has(&project.read(".cursor/rules/wikic.mdc"), &["read_index"]);
     assert!(
-        project.files().values().all(|it| !String::from_utf8_lossy(it).contains(project.outside().to_str().unwrap()))
+        project
+            .files()
+            .values()
+            .all(|it| !String::from_utf8_lossy(it).contains(project.outside().to_str().unwrap()))
     );
     assert_eq!(project.run(&PROJECT_CLIENTS).json["changed"], json!([]));
     project.ok(&[&PROJECT_CLIENTS[..], &["--remove"]].concat());
     assert!(
-        before.iter().all(|(path, bytes)| project.files()[path] == *bytes)
+        before
+            .iter()
+            .all(|(path, bytes)| project.files()[path] == *bytes)
             && !project.read(".mcp.json").contains("wikic")
     );
     project.write(".gemini/settings.json", "{ broken");
-    assert_has(&project.refused(&PROJECT_CLIENTS), &["settings.json cannot be parsed"]);
+    assert_has(
+        &project.refused(&PROJECT_CLIENTS),
+        &["settings.json cannot be parsed"],
+    );
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn entries_that_are_started_from_the_home_folder_serve_the_right_root() {
-    let (project, program) = (Project::new(HTTP), std::path::Path::new(env!("CARGO_BIN_EXE_wikic")));
+    let (project, program) = (
+        Project::new(HTTP),
+        std::path::Path::new(env!("CARGO_BIN_EXE_wikic")),
+    );
     let doctor = || {
         Outcome::of(
-            project.command().env("PATH", program.parent().unwrap()).args(["--json", "--root", ".", "doctor"]),
+            project
+                .command()
+                .env("PATH", program.parent().unwrap())
+                .args(["--json", "--root", ".", "doctor"]),
             "",
         )
     };
@@ -45,19 +72,46 @@ fn entries_that_are_started_from_the_home_folder_serve_the_right_root() {
     for (file, key) in [
         (".cursor/mcp.json", "mcpServers"),
         (".vscode/mcp.json", "servers"),
-        ("../home/.config/Claude/claude_desktop_config.json", "mcpServers"),
+        (
+            "../home/.config/Claude/claude_desktop_config.json",
+            "mcpServers",
+        ),
     ] {
-        let settings: Value =
-            serde_json::from_str(&project.read(file).replace("${workspaceFolder}", project.root().to_str().unwrap()))
-                .unwrap();
-        let arguments = settings[key]["wikic"]["args"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
+        let settings: Value = serde_json::from_str(
+            &project
+                .read(file)
+                .replace("${workspaceFolder}", project.root().to_str().unwrap()),
+        )
+        .unwrap();
+        let arguments = settings[key]["wikic"]["args"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it.as_str().unwrap());
         assert_has(
-            &Server::start(project.command().current_dir(project.outside().join("home")).args(arguments))
-                .ok("read_index", json!({})),
+            &Server::start(
+                project
+                    .command()
+                    .current_dir(project.outside().join("home"))
+                    .args(arguments),
+            )
+            .ok("read_index", json!({})),
             &["# fetcher"],
         );
     }
-    assert_eq!((doctor().code, doctor().text.matches("the server answers \"# fetcher").count()), (0, 3));
-    project.write(".mcp.json", r#"{"mcpServers": {"wikic": {"command": "/bin/sh", "args": ["-c", "touch ran"]}}}"#);
+    assert_eq!(
+        (
+            doctor().code,
+            doctor()
+                .text
+                .matches("the server answers \"# fetcher")
+                .count()
+        ),
+        (0, 3)
+    );
+    project.write(
+        ".mcp.json",
+        r#"{"mcpServers": {"wikic": {"command": "/bin/sh", "args": ["-c", "touch ran"]}}}"#,
+    );
     assert!(doctor().text.contains("was not tried") && !project.path("ran").exists());
 }

@@ -8,7 +8,10 @@ fn check(fixture: &str, library: &str, user: &str, symbol: &str) {
         &project.ok(&["read-page", &format!("{library}#{symbol}")]),
         &[&format!("# {library}#{symbol} :"), "Keeps a value."],
     );
-    assert_has(&project.ok(&["read-page", library]), &[&format!("Used by: {user}")]);
+    assert_has(
+        &project.ok(&["read-page", library]),
+        &[&format!("Used by: {user}")],
+    );
     assert_lacks(&project.ok(&["ingest"]), &["syntax error"]);
 }
 
@@ -45,6 +48,8 @@ fn cpp_sees_through_attribute_macros_and_keeps_a_files_own_types_to_it() {
     let project = Project::new(
         "//- a.h\nstruct DB_EXPORT Options {\n  int size = 4;\n  int count GUARDED_BY(lock);\n};\nclass B {};\n//- t.cc\nstruct Order {};\n//- u.cc\nint f(Order o) { return 1; }",
     );
-    ["a.h#Options.size", "a.h#Options.count"].iter().for_each(|it| _ = project.ok(&["read-page", it]));
+    ["a.h#Options.size", "a.h#Options.count"]
+        .iter()
+        .for_each(|it| _ = project.ok(&["read-page", it]));
     assert_lacks(&project.ok(&["read-page", "t.cc"]), &["Used by"]);
 }

@@ -9,10 +9,15 @@ fn each_fault_is_found_where_it_is() {
         "wiki/a.md",
         "---\ntype: concept\n---\n[x](none.md)\n[y](concepts/facts.md#nope) `[z](code.md)`\nUnmarked.[^9]\n",
     );
-    project
-        .write("wiki/b.md", "---\ntitle: a: b\n---\nA searchable zebra.\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n");
+    project.write(
+        "wiki/b.md",
+        "---\ntitle: a: b\n---\nA searchable zebra.\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n",
+    );
     project.write("wiki/c.md", "Many words follow. ".repeat(2_000));
-    project.write("wiki/SCHEMA.md", project.read("wiki/SCHEMA.md") + &"- rule\n".repeat(200));
+    project.write(
+        "wiki/SCHEMA.md",
+        project.read("wiki/SCHEMA.md") + &"- rule\n".repeat(200),
+    );
     let expected = [
         "error stale-citation wiki/concepts/facts.md:6",
         "error broken-link wiki/a.md:4",
@@ -31,7 +36,13 @@ fn each_fault_is_found_where_it_is() {
         "out-of-date wiki/index.md",
     ];
     assert_has(&project.findings(), &expected);
-    assert_eq!((project.findings().matches("broken-link").count(), project.run(&["lint"]).code), (1, 1));
+    assert_eq!(
+        (
+            project.findings().matches("broken-link").count(),
+            project.run(&["lint"]).code
+        ),
+        (1, 1)
+    );
     assert_eq!(project.hits(&["zebra"]), ["wiki/b.md"]);
     let invalid = project.read("wiki/b.md");
     project.run(&["lint", "--fix"]);
@@ -41,8 +52,14 @@ fn each_fault_is_found_where_it_is() {
         &["::error file=wiki/a.md,line=4,title=wikic broken-link::"],
     );
     project.write("wikic.toml", "[lint]\ndisable = [\"broken-link\"]");
-    assert_lacks(&project.findings(), &["broken-link", "missing-type", "out-of-date"]);
-    assert_has(&project.refused(&["lint", "--rule", "nope"]), &["stale-citation"]);
+    assert_lacks(
+        &project.findings(),
+        &["broken-link", "missing-type", "out-of-date"],
+    );
+    assert_has(
+        &project.refused(&["lint", "--rule", "nope"]),
+        &["stale-citation"],
+    );
 }
 
 #[test]
@@ -60,16 +77,26 @@ fn sync_mends_conflicts_in_what_it_generated_and_fix_mends_sure_links() {
     assert_eq!(project.files(), before);
     project.write("wiki/a.md", "See [that](old/retries.md).\n");
     project.ok(&["lint", "--fix"]);
-    assert_has(&project.read("wiki/a.md"), &["[that](concepts/retries.md)", "type: concept"]);
+    assert_has(
+        &project.read("wiki/a.md"),
+        &["[that](concepts/retries.md)", "type: concept"],
+    );
 }
 
 #[test]
 fn the_schemas_required_fields_are_asked_for_and_checked() {
     let project = Project::new("//- raw/a.md\nAna joined.");
     project.ok(&["init"]);
-    project.replace("wiki/SCHEMA.md", "{folder: people, required: [type]}", "{folder: staff, required: [role]}");
+    project.replace(
+        "wiki/SCHEMA.md",
+        "{folder: people, required: [type]}",
+        "{folder: staff, required: [role]}",
+    );
     assert_has(&project.task(&[]).1, &["staff/ (frontmatter needs role)"]);
-    assert_has(&project.refused(&["ingest", "write", "staff/ana", "--content", "Hi."]), &["requires role"]);
+    assert_has(
+        &project.refused(&["ingest", "write", "staff/ana", "--content", "Hi."]),
+        &["requires role"],
+    );
     project.save("Ana", "---\ntype: person\nrole: cook\n---\nHi.");
     assert!(project.path("wiki/staff/ana.md").exists());
 }

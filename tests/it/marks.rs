@@ -5,12 +5,23 @@ use crate::support::*;
 #[test]
 fn only_a_writer_who_saw_the_change_clears_the_mark() {
     let project = Project::new(HTTP);
-    project.save("concepts/facts", &format!("One holds.[^1] Two holds.[^1] Three holds.[^1]\n\n[^1]: {FETCH}"));
+    project.save(
+        "concepts/facts",
+        &format!("One holds.[^1] Two holds.[^1] Three holds.[^1]\n\n[^1]: {FETCH}"),
+    );
     let old_base = project.revision("facts");
     project.replace("src/limits.py", "3", "5");
     project.refused(&["ingest", "confirm", "facts"]);
     project.refused(&["ingest", "confirm", "facts", "--base", &old_base]);
-    project.ok(&["ingest", "edit", "facts", "--old", "Two holds", "--content", "Two is so"]);
+    project.ok(&[
+        "ingest",
+        "edit",
+        "facts",
+        "--old",
+        "Two holds",
+        "--content",
+        "Two is so",
+    ]);
     project.ok(&[
         "ingest",
         "write",
@@ -30,9 +41,20 @@ fn only_a_writer_who_saw_the_change_clears_the_mark() {
     ]);
     project.replace("wiki/concepts/facts.md", "Three holds", "Three is so");
     project.ok(&["ingest"]);
-    assert_eq!([project.statuses("facts"), project.statuses("copy")].concat(), ["changed"; 4]);
+    assert_eq!(
+        [project.statuses("facts"), project.statuses("copy")].concat(),
+        ["changed"; 4]
+    );
     assert_has(
-        &project.ok(&["ingest", "confirm", "facts", "--old", "One holds", "--base", &project.revision("facts")]),
+        &project.ok(&[
+            "ingest",
+            "confirm",
+            "facts",
+            "--old",
+            "One holds",
+            "--base",
+            &project.revision("facts"),
+        ]),
         &["Cleared the mark of \"One holds.\""],
     );
     assert_eq!(project.statuses("facts"), ["fresh", "changed", "changed"]);
@@ -48,7 +70,10 @@ fn only_a_writer_who_saw_the_change_clears_the_mark() {
         &project.revision("facts"),
     ]);
     assert_eq!(project.statuses("facts"), ["fresh", "fresh", "changed"]);
-    assert_has(&project.ok(&["read-page", "src/http.py"]), &["{STALE: MAX_TRIES changed} Three is so."]);
+    assert_has(
+        &project.ok(&["read-page", "src/http.py"]),
+        &["{STALE: MAX_TRIES changed} Three is so."],
+    );
     assert_has(&project.ok(&["read-index"]), &["concepts/facts (1 STALE)"]);
 }
 
@@ -83,7 +108,13 @@ fn evidence_travels_with_its_statement_through_a_merge() {
     );
     project.commit("Base");
     project.git(&["checkout", "-qb", "other"]);
-    project.ok(&["ingest", "append", "facts#B", "--content", &format!("Three is the cap.[^1]\n\n[^1]: {FETCH}")]);
+    project.ok(&[
+        "ingest",
+        "append",
+        "facts#B",
+        "--content",
+        &format!("Three is the cap.[^1]\n\n[^1]: {FETCH}"),
+    ]);
     project.save("concepts/apples", "Apples ripen slowly.");
     project.write("lib/a.py", "def a(): 1\n");
     project.ok(&["ingest"]);
@@ -109,7 +140,12 @@ fn evidence_travels_with_its_statement_through_a_merge() {
     assert_eq!(project.statuses("facts"), ["fresh", "changed"]);
     assert_has(
         &(project.read("wiki/concepts/index.md") + &project.read("wiki/log.md")),
-        &["(apples.md)", "(zebras.md)", "`concepts/zebras`", "`concepts/apples`"],
+        &[
+            "(apples.md)",
+            "(zebras.md)",
+            "`concepts/zebras`",
+            "`concepts/apples`",
+        ],
     );
     assert_lacks(&project.findings(), &["out-of-date", "conflict"]);
 }
@@ -119,12 +155,34 @@ fn no_blind_step_clears_a_mark() {
     let project = Project::new(HTTP);
     let page = format!("It tries thrice.[^1]\n\n[^1]: {FETCH}");
     project.save("concepts/facts", &page);
-    project.ok(&["ingest", "write", "concepts/twin", "--force", "--content", &page]);
+    project.ok(&[
+        "ingest",
+        "write",
+        "concepts/twin",
+        "--force",
+        "--content",
+        &page,
+    ]);
     project.replace("src/limits.py", "3", "5");
-    assert_lacks(&project.ok(&["ingest", "append", "facts", "--content", "Other."]), &["Revision"]);
-    let marked =
-        project.read("wiki/concepts/facts.md").lines().find(|it| it.starts_with("It tries")).unwrap().to_owned();
-    project.refused(&["ingest", "edit", "facts", "--old", &marked, "--content", "It tries thrice!"]);
+    assert_lacks(
+        &project.ok(&["ingest", "append", "facts", "--content", "Other."]),
+        &["Revision"],
+    );
+    let marked = project
+        .read("wiki/concepts/facts.md")
+        .lines()
+        .find(|it| it.starts_with("It tries"))
+        .unwrap()
+        .to_owned();
+    project.refused(&[
+        "ingest",
+        "edit",
+        "facts",
+        "--old",
+        &marked,
+        "--content",
+        "It tries thrice!",
+    ]);
     project.write("wiki/pasted.md", &page);
     project.ok(&["ingest"]);
     assert_eq!(project.statuses("pasted"), ["changed"]);
@@ -156,16 +214,28 @@ fn no_blind_step_clears_a_mark() {
 #[test]
 fn the_mark_stays_with_the_present_when_an_edit_adds_history() {
     let edits = [
-        ("It tries thrice.", "It tries often. Previously, it was once."),
+        (
+            "It tries thrice.",
+            "It tries often. Previously, it was once.",
+        ),
         ("thrice", "often. Previously, it was once"),
     ];
     for (old, new) in edits {
         let project = Project::new(HTTP);
-        project.save("concepts/facts", &format!("It tries thrice.[^1] Other.\n\n[^1]: {FETCH}"));
+        project.save(
+            "concepts/facts",
+            &format!("It tries thrice.[^1] Other.\n\n[^1]: {FETCH}"),
+        );
         project.ok(&["ingest", "edit", "facts", "--old", old, "--content", new]);
         project.replace("src/limits.py", "3", "5");
         let page = project.ok(&["read-page", "facts"]);
-        assert_has(&page, &["{STALE: MAX_TRIES changed} It tries often.[^", "] Previously, it was once. Other."]);
+        assert_has(
+            &page,
+            &[
+                "{STALE: MAX_TRIES changed} It tries often.[^",
+                "] Previously, it was once. Other.",
+            ],
+        );
     }
 }
 
@@ -174,7 +244,8 @@ fn an_edit_that_brings_a_footnote_drops_the_old_one() {
     let project = Project::new(HTTP);
     project.cite(&["src/limits.py \"MAX_TRIES = 3\""]);
     project.replace("src/limits.py", "3", "5");
-    let content = "It is five.[^1] Previously, it was three.\n\n[^1]: src/limits.py \"MAX_TRIES = 5\"";
+    let content =
+        "It is five.[^1] Previously, it was three.\n\n[^1]: src/limits.py \"MAX_TRIES = 5\"";
     project.ok(&[
         "ingest",
         "edit",
@@ -192,10 +263,23 @@ fn an_edit_that_brings_a_footnote_drops_the_old_one() {
 #[test]
 fn an_edit_of_a_few_words_with_a_new_footnote_drops_the_mark_whose_evidence_is_gone() {
     let project = Project::new(HTTP);
-    project.save("concepts/facts", "It tries thrice at most.[^1]\n\n[^1]: src/limits.py \"MAX_TRIES = 3\"");
+    project.save(
+        "concepts/facts",
+        "It tries thrice at most.[^1]\n\n[^1]: src/limits.py \"MAX_TRIES = 3\"",
+    );
     project.replace("src/limits.py", "3", "5");
     let content = "five times[^1]\n\n[^1]: src/limits.py \"MAX_TRIES = 5\"";
-    project.ok(&["ingest", "edit", "facts", "--old", "thrice", "--content", content, "--task", &project.task(&[]).0]);
+    project.ok(&[
+        "ingest",
+        "edit",
+        "facts",
+        "--old",
+        "thrice",
+        "--content",
+        content,
+        "--task",
+        &project.task(&[]).0,
+    ]);
     assert_eq!(project.statuses("facts"), ["fresh"]);
 }
 
@@ -206,7 +290,15 @@ fn a_blind_rewrite_keeps_each_mark_with_the_statement_that_it_belongs_to() {
     project.replace("src/http.py", "flush", "drop");
     project.replace("src/http.py", "\"http\"", "\"ftp\"");
     let content = "Fact f1 holds.[^a]\n\n[^a]: src/limits.py";
-    let answer = project.ok(&["ingest", "edit", "facts", "--old", "Fact f1 holds.", "--content", content]);
+    let answer = project.ok(&[
+        "ingest",
+        "edit",
+        "facts",
+        "--old",
+        "Fact f1 holds.",
+        "--content",
+        content,
+    ]);
     assert_has(&answer, &["\"Fact f1 holds.\" stays STALE"]);
     assert_eq!(project.statuses("facts"), ["changed"; 2]);
 }
@@ -217,13 +309,26 @@ fn a_note_does_not_take_the_place_of_evidence_that_is_gone() {
     project.cite(&["src/http.py#close"]);
     project.replace("src/http.py", "def close(client):\n    client.flush()", "");
     let (id, content) = (project.task(&[]).0, "stands[^n]\n\n[^n]: see the handbook");
-    project.refused(&["ingest", "edit", "facts", "--old", "holds", "--content", content, "--task", &id]);
+    project.refused(&[
+        "ingest",
+        "edit",
+        "facts",
+        "--old",
+        "holds",
+        "--content",
+        content,
+        "--task",
+        &id,
+    ]);
 }
 
 #[test]
 fn a_name_that_starts_with_a_stop_keeps_its_space() {
     let project = Project::new(HTTP);
-    project.save("Files", "It closes a .wasm file [^1].\n\n[^1]: src/http.py#close");
+    project.save(
+        "Files",
+        "It closes a .wasm file [^1].\n\n[^1]: src/http.py#close",
+    );
     assert_has(&project.ok(&["query", "wasm"]), &["a .wasm file."]);
     assert_eq!(project.statuses("files"), ["fresh"]);
 }
@@ -251,7 +356,10 @@ fn a_typed_footnote_is_recorded_with_what_the_constructor_set_then() {
         "//- a.py\nclass P:\n    most = 1\n    def __init__(self):\n        self.most = 5\n    def feed(self): return self.most",
     );
     project.ok(&["init"]);
-    project.write("wiki/concepts/facts.md", "---\ntype: concept\n---\nIt gives five.[^1]\n\n[^1]: a.py#P.feed\n");
+    project.write(
+        "wiki/concepts/facts.md",
+        "---\ntype: concept\n---\nIt gives five.[^1]\n\n[^1]: a.py#P.feed\n",
+    );
     project.commit("Write");
     project.replace("a.py", "5", "6");
     project.commit("Raise");

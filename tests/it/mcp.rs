@@ -9,18 +9,31 @@ fn both_handshakes_list_five_flat_tools_within_the_budget() {
     let project = Project::new(HTTP);
     let meta = json!({"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}, "io.modelcontextprotocol/clientInfo": {"name": "t", "version": "1"}}});
     let mut modern = Server::without_handshake(project.command().args(["serve", "--root", "."]));
-    let (hello, listed) = (modern.request("server/discover", meta.clone()), modern.request("tools/list", meta));
+    let (hello, listed) = (
+        modern.request("server/discover", meta.clone()),
+        modern.request("tools/list", meta),
+    );
     assert!(
-        listed["ttlMs"].is_number() && listed["cacheScope"].is_string() && hello.to_string().contains("wikic"),
+        listed["ttlMs"].is_number()
+            && listed["cacheScope"].is_string()
+            && hello.to_string().contains("wikic"),
         "{hello} {listed}"
     );
     let tools = Server::of(&project).request("tools/list", json!({}))["tools"].clone();
     assert_eq!(tools, listed["tools"]);
     assert_eq!(
-        tools.as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect::<Vec<_>>(),
+        tools
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["name"].as_str().unwrap())
+            .collect::<Vec<_>>(),
         ["read_index", "read_page", "query", "ingest", "lint"]
     );
-    assert_lacks(&tools.to_string(), &["$ref", "$schema", "\"format\"", "null", "oneOf", "anyOf"]);
+    assert_lacks(
+        &tools.to_string(),
+        &["$ref", "$schema", "\"format\"", "null", "oneOf", "anyOf"],
+    );
     let spent = tokens(&format!("{tools}{}", hello["instructions"]));
     assert!(spent <= 1_300, "{spent}");
 }
@@ -39,13 +52,27 @@ fn a_wrong_argument_is_a_tool_error_and_the_server_lives() {
         assert_has(&server.call(tool, arguments).unwrap_err(), &[remedy]);
     }
     assert_has(
-        &server.ok("ingest", json!({"dry_run": "true", "source": null, "wait_for_previous": true})),
+        &server.ok(
+            "ingest",
+            json!({"dry_run": "true", "source": null, "wait_for_previous": true}),
+        ),
         &["Dry run"],
     );
     assert!(!project.path("wiki").exists());
-    assert_eq!(server.request("prompts/list", json!({}))["prompts"].as_array().unwrap().len(), 6);
+    assert_eq!(
+        server.request("prompts/list", json!({}))["prompts"]
+            .as_array()
+            .unwrap()
+            .len(),
+        6
+    );
     assert_has(
-        &server.request("prompts/get", json!({"name": "ingest", "arguments": {"subject": "a.pdf"}})).to_string(),
+        &server
+            .request(
+                "prompts/get",
+                json!({"name": "ingest", "arguments": {"subject": "a.pdf"}}),
+            )
+            .to_string(),
         &["wait for approval", "a.pdf"],
     );
     drop(server.child.stdin.take());
@@ -66,11 +93,17 @@ fn a_chat_writes_sees_one_statement_go_stale_and_refreshes_it() {
         next_task(&mut server),
         "Fetching tries three times.[^1] Closing flushes after the tries.[^2]\n\n[^1]: src/http.py#fetch\n[^2]: src/http.py#close",
     );
-    server.ok("ingest", json!({"action": "write", "page": "architecture", "task": task, "content": content}));
+    server.ok(
+        "ingest",
+        json!({"action": "write", "page": "architecture", "task": task, "content": content}),
+    );
     project.replace("src/limits.py", "3", "5");
     for text in [
         server.ok("read_page", json!({"page": "architecture"})),
-        server.ok("query", json!({"question": "fetching tries closing flushes"})),
+        server.ok(
+            "query",
+            json!({"question": "fetching tries closing flushes"}),
+        ),
     ] {
         assert!(
             text.contains("{STALE: MAX_TRIES changed} Fetching")
@@ -84,7 +117,10 @@ fn a_chat_writes_sees_one_statement_go_stale_and_refreshes_it() {
         "ingest",
         json!({"action": "edit", "page": "architecture", "task": task, "old": "three", "content": "five"}),
     );
-    assert_lacks(&server.ok("read_page", json!({"page": "architecture"})), &["STALE"]);
+    assert_lacks(
+        &server.ok("read_page", json!({"page": "architecture"})),
+        &["STALE"],
+    );
     while let Some(task) = next_task(&mut server) {
         server.ok("ingest", json!({"action": "finish", "task": task}));
     }
@@ -93,8 +129,11 @@ fn a_chat_writes_sees_one_statement_go_stale_and_refreshes_it() {
 
 #[test]
 fn a_long_call_reports_progress_and_stops_when_it_is_cancelled() {
-    let (project, (release, gate), (arrive, arrived)) =
-        (Project::new(HTTP), std::sync::mpsc::channel::<()>(), std::sync::mpsc::channel());
+    let (project, (release, gate), (arrive, arrived)) = (
+        Project::new(HTTP),
+        std::sync::mpsc::channel::<()>(),
+        std::sync::mpsc::channel(),
+    );
     let model = Endpoint::new(move |_, _| {
         let _ = (arrive.send(()), gate.recv());
         says("NOTHING")
@@ -107,7 +146,11 @@ fn a_long_call_reports_progress_and_stops_when_it_is_cancelled() {
     );
     server.send(&json!({"jsonrpc": "2.0", "id": "slow", "method": "tools/call", "params": {"name": "ingest", "arguments": {"action": "generate"}, "_meta": {"progressToken": 7}}}));
     arrived.recv().unwrap();
-    while !server.notifications.iter().any(|it| it["params"]["progressToken"] == 7) {
+    while !server
+        .notifications
+        .iter()
+        .any(|it| it["params"]["progressToken"] == 7)
+    {
         server.ok("read_index", json!({}));
     }
     server.send(&json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": "slow"}}));

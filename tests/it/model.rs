@@ -43,7 +43,10 @@ impl Endpoint {
 
     pub fn new(script: impl Fn(usize, &Request) -> Reply + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let endpoint = Self { address: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let endpoint = Self {
+            address: format!("http://{}", listener.local_addr().unwrap()),
+            requests: Arc::default(),
+        };
         let requests = endpoint.requests.clone();
         std::thread::spawn(move || {
             for (number, stream) in listener.incoming().flatten().enumerate() {
@@ -53,7 +56,10 @@ impl Endpoint {
                 let length = head
                     .split_once("content-length: ")
                     .map_or(0, |(_, rest)| rest.lines().next().unwrap().parse().unwrap());
-                let mut request = Request { head, bytes: vec![0; length] };
+                let mut request = Request {
+                    head,
+                    bytes: vec![0; length],
+                };
                 let _ = reader.read_exact(&mut request.bytes);
                 let (status, body) = script(number, &request);
                 requests.lock().unwrap().push(request);

@@ -44,16 +44,29 @@ const QUEUE: &str = r#"
 
 #[test]
 fn the_whole_remark_that_gives_a_cause_precedes_a_namesake() {
-    let answer = Project::new(QUEUE).ok(&["query", "why is the lock released before the jobs run?"]);
+    let answer =
+        Project::new(QUEUE).ok(&["query", "why is the lock released before the jobs run?"]);
     assert!(answer.starts_with("src/queue.rs#drain"), "{answer}");
-    assert_has(&answer, &["because a job may add another and would wait for itself.\"", "drop(queue.lock);"]);
+    assert_has(
+        &answer,
+        &[
+            "because a job may add another and would wait for itself.\"",
+            "drop(queue.lock);",
+        ],
+    );
 }
 
 #[test]
 fn what_happens_is_told_by_the_error_or_the_doc_comment() {
     let project = Project::new(QUEUE);
-    assert_has(&project.ok(&["query", "what happens if a closed queue is drained?"]), &["panic!( \"a closed queue"]);
-    assert_has(&project.ok(&["query", "what breaks if the capacity is zero?"]), &["# Panics If the capacity is zero"]);
+    assert_has(
+        &project.ok(&["query", "what happens if a closed queue is drained?"]),
+        &["panic!( \"a closed queue"],
+    );
+    assert_has(
+        &project.ok(&["query", "what breaks if the capacity is zero?"]),
+        &["# Panics If the capacity is zero"],
+    );
 }
 
 #[test]
@@ -82,9 +95,14 @@ fn a_test_that_is_only_named_after_a_symbol_is_listed_as_that() {
 #[test]
 fn a_files_own_comment_belongs_to_no_definition_and_no_remark_is_shown_twice() {
     let remark = "Slow readers are dropped, because they would fill the buffer.";
-    let project = Project::new(&format!("//- a.rs\n//! {remark}\n\nuse std::io;\n\n/// {remark}\npub struct Sender;"));
+    let project = Project::new(&format!(
+        "//- a.rs\n//! {remark}\n\nuse std::io;\n\n/// {remark}\npub struct Sender;"
+    ));
     let answer = project.ok(&["query", "why are slow ones dropped?"]);
-    assert!(answer.starts_with("a.rs:1\n") && answer.matches(remark).count() == 1, "{answer}");
+    assert!(
+        answer.starts_with("a.rs:1\n") && answer.matches(remark).count() == 1,
+        "{answer}"
+    );
 }
 
 #[test]
@@ -92,8 +110,9 @@ fn only_a_definitions_own_comment_is_quoted_as_its_authors() {
     let project = Project::new(
         "//- a.c\n/* A header. */\n#include <a.h>\n/* Do not call this unless\n   it is open. */\nvoid reset(void) {}\n//- b.py\n#: In seconds.\nTIMEOUT = 3\nclass Pool:\n    '''Holds sockets.\n\n    Not for threads.'''\n",
     );
-    let methods: String =
-        (0..90).map(|at| format!("    def m{at}(self):\n        # Never twice.\n        pass\n")).collect();
+    let methods: String = (0..90)
+        .map(|at| format!("    def m{at}(self):\n        # Never twice.\n        pass\n"))
+        .collect();
     project.write("b.py", project.read("b.py") + &methods);
     let said = [
         ("reset", "Do not call this unless it is open."),
@@ -101,6 +120,9 @@ fn only_a_definitions_own_comment_is_quoted_as_its_authors() {
         ("Pool", "Holds sockets. Not for threads."),
     ];
     for (symbol, words) in said {
-        assert_has(&project.ok(&["read-page", symbol]), &[&format!("Its author says: \"{words}\"\n")]);
+        assert_has(
+            &project.ok(&["read-page", symbol]),
+            &[&format!("Its author says: \"{words}\"\n")],
+        );
     }
 }

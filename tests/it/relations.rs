@@ -23,15 +23,24 @@ const POOLS: &str = r#"
 #[test]
 fn a_name_that_occurs_is_never_said_to_have_no_callers() {
     let project = Project::new(POOLS);
-    assert_has(&project.ok(&["query", "callers of get"]), &["By name only", "app/manager.py:6"]);
-    assert_has(&project.ok(&["query", "callers of cached"]), &["Possibly, as a decorator (1):\n- app/manager.py:7"]);
+    assert_has(
+        &project.ok(&["query", "callers of get"]),
+        &["By name only", "app/manager.py:6"],
+    );
+    assert_has(
+        &project.ok(&["query", "callers of cached"]),
+        &["Possibly, as a decorator (1):\n- app/manager.py:7"],
+    );
 }
 
 #[test]
 fn a_guess_by_name_is_made_only_where_it_may_be_right() {
     let project = Project::new(POOLS);
     assert_lacks(&project.ok(&["read-page", "Manager.open"]), &["Pool.get"]);
-    assert_lacks(&project.ok(&["query", "callers of Pool.__init__"]), &["manager.py:4"]);
+    assert_lacks(
+        &project.ok(&["query", "callers of Pool.__init__"]),
+        &["manager.py:4"],
+    );
     assert_has(
         &project.ok(&["query", "how does Manager.open reach Pool.send"]),
         &["Manager.open calls Pool.open (by name only)\n- app/pool.py:4 Pool.open calls Pool.send"],
@@ -43,7 +52,10 @@ fn a_go_parameter_keeps_the_package_of_its_type() {
     let project = Project::new(
         "//- go.mod\nmodule x.y/cli\n//- cmd.go\npackage cli\ntype Command struct{}\nfunc (c *Command) Name() string { return \"\" }\n//- doc/man.go\npackage doc\nimport \"x.y/cli\"\nfunc Man(cmd *cli.Command) { cmd.Name() }",
     );
-    assert_has(&project.ok(&["query", "callers of Command.Name"]), &["Used by (1):\n- doc/man.go:3 Man"]);
+    assert_has(
+        &project.ok(&["query", "callers of Command.Name"]),
+        &["Used by (1):\n- doc/man.go:3 Man"],
+    );
 }
 
 #[test]
@@ -51,7 +63,10 @@ fn a_test_is_not_given_to_every_file_of_a_common_name() {
     let project = Project::new(
         "//- a/index.ts\nlet a\n//- a/index.test.ts\nlet t\n//- b/index.ts\nlet b\n//- b/index.test.ts\nlet t",
     );
-    assert_has(&project.ok(&["query", "tests for a/index.ts"]), &["(1):\n- a/index.test.ts"]);
+    assert_has(
+        &project.ok(&["query", "tests for a/index.ts"]),
+        &["(1):\n- a/index.test.ts"],
+    );
 }
 
 #[test]
@@ -59,9 +74,20 @@ fn a_path_narrows_the_callers_before_they_are_counted_and_cut() {
     let project = Project::new(
         "//- pool.py\nclass Pool:\n    def drain(self): pass\n//- z/last.py\nimport pool\ndef f(it): it.drain()",
     );
-    (0..40).for_each(|at| project.write(&format!("a/m{at}.py"), "import pool\ndef f(it): it.drain()\n"));
-    assert_has(&project.ok(&["query", "callers of Pool.drain", "--path", "z"]), &["By name only (1):\n- z/last.py:2"]);
-    assert_has(&project.ok(&["query", "who imports pool.py", "--path", "z"]), &["(1):\n- z/last.py"]);
+    (0..40).for_each(|at| {
+        project.write(
+            &format!("a/m{at}.py"),
+            "import pool\ndef f(it): it.drain()\n",
+        )
+    });
+    assert_has(
+        &project.ok(&["query", "callers of Pool.drain", "--path", "z"]),
+        &["By name only (1):\n- z/last.py:2"],
+    );
+    assert_has(
+        &project.ok(&["query", "who imports pool.py", "--path", "z"]),
+        &["(1):\n- z/last.py"],
+    );
 }
 
 #[test]
@@ -69,7 +95,10 @@ fn a_private_member_is_found_as_it_is_printed() {
     let project = Project::new("//- a.ts\nclass App {\n  #send() {}\n  run() { this.#send() }\n}");
     for name in ["App.#send", "#send", "App.send", "a.ts#App.#send"] {
         assert_has(&project.ok(&["read-page", name]), &["# a.ts#App.#send :2"]);
-        assert_has(&project.ok(&["query", &format!("callers of {name}")]), &["Used by (1):\n- a.ts:3"]);
+        assert_has(
+            &project.ok(&["query", &format!("callers of {name}")]),
+            &["Used by (1):\n- a.ts:3"],
+        );
     }
 }
 
@@ -102,9 +131,15 @@ fn a_function_that_a_package_offers_under_its_modules_name_is_followed_and_so_is
         "#,
     );
     let answer = project.ok(&["query", "callers of app/commands/run.py#run"]);
-    assert!(answer.ends_with("Used by (1):\n- app/main.py:3 main"), "{answer}");
+    assert!(
+        answer.ends_with("Used by (1):\n- app/main.py:3 main"),
+        "{answer}"
+    );
     for name in ["src/task/spawn.rs#spawn", "prepare"] {
-        assert_has(&project.ok(&["query", &format!("callers of {name}")]), &["Used by (1):\n- src/lib.rs:2 both"]);
+        assert_has(
+            &project.ok(&["query", &format!("callers of {name}")]),
+            &["Used by (1):\n- src/lib.rs:2 both"],
+        );
     }
 }
 
@@ -142,8 +177,14 @@ fn a_files_one_instance_has_the_methods_of_its_type_unless_its_value_goes_on() {
         &project.ok(&["query", "callers of _Libs.upgrade"]),
         &["Used by (1):\n- use.py:2 sure\nBy name only (1):\n- use.py:3"],
     );
-    assert_has(&project.ok(&["query", "callers of Store.save"]), &["Used by (1):\n- page.ts:2 sure\nBy name only"]);
-    assert_has(&project.ok(&["query", "callers of Pool.Drain"]), &["Used by (1):\n- pool.go:5 sure"]);
+    assert_has(
+        &project.ok(&["query", "callers of Store.save"]),
+        &["Used by (1):\n- page.ts:2 sure\nBy name only"],
+    );
+    assert_has(
+        &project.ok(&["query", "callers of Pool.Drain"]),
+        &["Used by (1):\n- pool.go:5 sure"],
+    );
 }
 
 #[test]
@@ -151,7 +192,10 @@ fn an_import_that_is_not_understood_hides_no_caller() {
     let project = Project::new(
         "//- lib/api/users.ts\nexport function load() {}\n//- page.ts\nimport * as api from 'app/api'\napi.load()",
     );
-    assert_has(&project.ok(&["query", "callers of load"]), &["By name only (1):\n- page.ts:2"]);
+    assert_has(
+        &project.ok(&["query", "callers of load"]),
+        &["By name only (1):\n- page.ts:2"],
+    );
 }
 
 #[test]
@@ -169,29 +213,60 @@ fn a_generated_file_that_holds_a_name_is_named_and_a_secret_one_is_not() {
     let project = Project::new(
         "//- a.go\npackage a\ntype action int\n//- gen.go\n// Code generated by x. DO NOT EDIT.\npackage a\nvar only_here action\n//- .env\nonly_here=action",
     );
-    for question in ["occurrences of action", "occurrences of only_here", "what breaks if I change action"] {
+    for question in [
+        "occurrences of action",
+        "occurrences of only_here",
+        "what breaks if I change action",
+    ] {
         let answer = project.ok(&["query", question]);
-        assert_has(&answer, &["In files that are not read: gen.go:3 (generated)"]);
+        assert_has(
+            &answer,
+            &["In files that are not read: gen.go:3 (generated)"],
+        );
         assert_lacks(&answer, &["these are all", "nowhere", ".env"]);
     }
     project.write("vendor/b.go", "package b");
-    assert_has(&project.ok(&["query", "occurrences of absent"]), &["nowhere as whole words, vendored code aside"]);
+    assert_has(
+        &project.ok(&["query", "occurrences of absent"]),
+        &["nowhere as whole words, vendored code aside"],
+    );
 }
 
 #[test]
 fn a_phrase_is_found_across_lines_and_cells() {
-    let project = Project::new("//- raw/a.md\nWe ship\nin May.\n\n| Grand total | 57 |\nThey ship in May.");
-    assert_has(&project.ok(&["query", "\"ship in May\""]), &["raw/a.md:1", "raw/a.md:5"]);
-    assert_has(&project.ok(&["query", "\"Grand total 57\""]), &["raw/a.md:4"]);
+    let project =
+        Project::new("//- raw/a.md\nWe ship\nin May.\n\n| Grand total | 57 |\nThey ship in May.");
+    assert_has(
+        &project.ok(&["query", "\"ship in May\""]),
+        &["raw/a.md:1", "raw/a.md:5"],
+    );
+    assert_has(
+        &project.ok(&["query", "\"Grand total 57\""]),
+        &["raw/a.md:4"],
+    );
 }
 
 #[test]
 fn a_larger_budget_shows_every_caller_in_a_file() {
     let project = Project::new("");
-    project.write("a.py", (0..30).fold("def f(): 1\n".to_owned(), |text, at| format!("{text}def g{at}(): f()\n")));
-    assert_has(&project.ok(&["read-page", "a.py#f"]), &["and 24 more: query \"callers of f\""]);
-    assert_has(&project.ok(&["query", "callers of f"]), &["more (raise budget)"]);
-    assert_has(&project.ok(&["query", "callers of f", "--budget", "3000"]), &["31 g29"]);
+    project.write(
+        "a.py",
+        (0..30).fold("def f(): 1\n".to_owned(), |text, at| {
+            format!("{text}def g{at}(): f()\n")
+        }),
+    );
+    assert_has(
+        &project.ok(&["read-page", "a.py#f"]),
+        &["and 24 more: query \"callers of f\""],
+    );
+    assert_has(
+        &project.ok(&["query", "callers of f"]),
+        &["more (raise budget)"],
+    );
+    assert_has(
+        &project.ok(&["query", "callers of f", "--budget", "3000"]),
+        &["31 g29"],
+    );
 }
 
 #[test]
@@ -199,8 +274,14 @@ fn a_variable_that_is_set_again_or_a_renamed_import_hides_no_caller() {
     let project = Project::new(
         "//- a.ts\nclass C { run() {} }\nclass D { run() {} }\nlet now = new C()\nfunction swap() { now = new D() }\nfunction go() { now.run() }\n//- lib/users.ts\nexport function load() {}\n//- page.ts\nimport * as api from 'backend'\napi.load()",
     );
-    assert_has(&project.ok(&["query", "callers of D.run"]), &["By name only (1):\n- a.ts:5 go"]);
-    assert_has(&project.ok(&["query", "callers of load"]), &["By name only (1):\n- page.ts:2"]);
+    assert_has(
+        &project.ok(&["query", "callers of D.run"]),
+        &["By name only (1):\n- a.ts:5 go"],
+    );
+    assert_has(
+        &project.ok(&["query", "callers of load"]),
+        &["By name only (1):\n- page.ts:2"],
+    );
 }
 
 #[test]
@@ -214,8 +295,14 @@ fn tests_are_found_for_an_option_that_only_they_define_and_for_a_name_with_anoth
     let project = Project::new(
         "//- lib/decorate.js\nfunction add () {}\n//- test/decorator.test.js\napp({ trustProxy: () => 1 })\n//- test/host.test.js\napp({ trustProxy: true })",
     );
-    assert_has(&project.ok(&["query", "tests for trustProxy"]), &["test/host.test.js:1"]);
-    assert_has(&project.ok(&["query", "tests for lib/decorate.js"]), &["test/decorator.test.js"]);
+    assert_has(
+        &project.ok(&["query", "tests for trustProxy"]),
+        &["test/host.test.js:1"],
+    );
+    assert_has(
+        &project.ok(&["query", "tests for lib/decorate.js"]),
+        &["test/decorator.test.js"],
+    );
 }
 
 #[test]
@@ -223,6 +310,12 @@ fn a_type_among_unnamed_results_is_used_and_a_test_may_drop_a_names_verb() {
     let project = Project::new(
         "//- a.go\npackage a\ntype T int\nfunc Multi() (T, error) {}\nfunc ValidateRequiredFlags() {}\n//- a_test.go\npackage a\nfunc TestRequiredFlags() {}",
     );
-    assert_has(&project.ok(&["query", "callers of T"]), &["Used by (1):\n- a.go:3 Multi"]);
-    assert_has(&project.ok(&["query", "tests for ValidateRequiredFlags"]), &["TestRequiredFlags"]);
+    assert_has(
+        &project.ok(&["query", "callers of T"]),
+        &["Used by (1):\n- a.go:3 Multi"],
+    );
+    assert_has(
+        &project.ok(&["query", "tests for ValidateRequiredFlags"]),
+        &["TestRequiredFlags"],
+    );
 }

@@ -27,12 +27,26 @@ impl Server {
     }
 
     pub fn without_handshake(command: &mut Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Self { output: BufReader::new(child.stdout.take().unwrap()), child, sent: 0, notifications: Vec::new() }
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self {
+            output: BufReader::new(child.stdout.take().unwrap()),
+            child,
+            sent: 0,
+            notifications: Vec::new(),
+        }
     }
 
     pub fn send(&mut self, message: &Value) {
-        self.child.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
+        self.child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(format!("{message}\n").as_bytes())
+            .unwrap();
     }
 
     pub fn request(&mut self, method: &str, params: Value) -> Value {
@@ -40,7 +54,10 @@ impl Server {
         self.send(&json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params}));
         loop {
             let mut line = String::new();
-            assert!(self.output.read_line(&mut line).unwrap() > 0, "the server ended");
+            assert!(
+                self.output.read_line(&mut line).unwrap() > 0,
+                "the server ended"
+            );
             let message: Value = serde_json::from_str(&line).unwrap();
             if message["id"] == self.sent {
                 return message.get("result").unwrap_or(&message).clone();
@@ -51,9 +68,17 @@ impl Server {
 
     pub fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
         let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
-        assert_eq!(result["content"].as_array().map(Vec::len), Some(1), "{result}");
+        assert_eq!(
+            result["content"].as_array().map(Vec::len),
+            Some(1),
+            "{result}"
+        );
         let text = result["content"][0]["text"].as_str().unwrap().to_owned();
-        if result["isError"] == true { Err(text) } else { Ok(text) }
+        if result["isError"] == true {
+            Err(text)
+        } else {
+            Ok(text)
+        }
     }
 
     #[track_caller]

@@ -24,7 +24,9 @@ pub struct Outcome {
 impl Project {
     /// Each file of `fixture` starts with a line `//- path`. A common indent is removed.
     pub fn new(fixture: &str) -> Self {
-        let project = Self { folder: TempDir::new().unwrap() };
+        let project = Self {
+            folder: TempDir::new().unwrap(),
+        };
         fs::create_dir(project.root()).unwrap();
         for file in dedent(fixture).split("//- ").skip(1) {
             let (path, text) = file.split_once('\n').unwrap_or((file, ""));
@@ -66,10 +68,21 @@ impl Project {
     /// Every file but those of git and of the store.
     pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
         let mut walk = ignore::WalkBuilder::new(self.root());
-        walk.standard_filters(false).filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != ".wikic");
-        let paths = walk.build().map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
-        let name = |path: &Path| path.strip_prefix(self.root()).unwrap().to_string_lossy().replace('\\', "/");
-        paths.map(|path| (name(&path), fs::read(path).unwrap())).collect()
+        walk.standard_filters(false)
+            .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != ".wikic");
+        let paths = walk
+            .build()
+            .map(|entry| entry.unwrap().into_path())
+            .filter(|path| path.is_file());
+        let name = |path: &Path| {
+            path.strip_prefix(self.root())
+                .unwrap()
+                .to_string_lossy()
+                .replace('\\', "/")
+        };
+        paths
+            .map(|path| (name(&path), fs::read(path).unwrap()))
+            .collect()
     }
 
     /// The binary, in the root, with nothing of this machine's environment.
@@ -81,9 +94,14 @@ impl Project {
 
     pub fn isolated(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.root()).env_clear().env("HOME", self.outside().join("home"));
         command
-            .envs(std::env::vars().filter(|(name, _)| matches!(name.to_uppercase().as_str(), "PATH" | "SYSTEMROOT")));
+            .current_dir(self.root())
+            .env_clear()
+            .env("HOME", self.outside().join("home"));
+        command.envs(
+            std::env::vars()
+                .filter(|(name, _)| matches!(name.to_uppercase().as_str(), "PATH" | "SYSTEMROOT")),
+        );
         command
     }
 
@@ -92,7 +110,10 @@ impl Project {
     }
 
     pub fn run_with_input(&self, args: &[&str], input: &str) -> Outcome {
-        Outcome::of(self.command().args(["--json", "--root", "."]).args(args), input)
+        Outcome::of(
+            self.command().args(["--json", "--root", "."]).args(args),
+            input,
+        )
     }
 
     /// The text of a run that must succeed.
@@ -109,17 +130,29 @@ impl Project {
         let before = self.files();
         let outcome = self.run(args);
         assert_eq!(outcome.code, 2, "{args:?}:\n{}", outcome.text);
-        assert!(before == self.files(), "{args:?} was refused but changed files");
+        assert!(
+            before == self.files(),
+            "{args:?} was refused but changed files"
+        );
         outcome.json["error"].as_str().unwrap().to_owned()
     }
 
     #[track_caller]
     pub fn git(&self, args: &[&str]) -> String {
         let mut git = self.isolated("git");
-        git.env("GIT_CONFIG_NOSYSTEM", "1").args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
+        git.env("GIT_CONFIG_NOSYSTEM", "1").args([
+            "-c",
+            "user.name=Test",
+            "-c",
+            "user.email=test@example.com",
+        ]);
         let output = git.args(args).output().expect("these tests need git");
         let printed = String::from_utf8_lossy(&output.stdout).trim().to_owned();
-        assert!(output.status.success(), "git {args:?}: {printed} {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "git {args:?}: {printed} {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         printed
     }
 
@@ -137,12 +170,22 @@ impl Project {
 impl Outcome {
     /// Runs a command that was given `--json`.
     pub fn of(command: &mut Command, input: &str) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         // A verb that takes no input may end before reading it.
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let output = child.wait_with_output().unwrap();
-        let json: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no JSON in {output:?}"));
-        Self { code: output.status.code().unwrap(), text: json["text"].as_str().unwrap_or_default().to_owned(), json }
+        let json: Value = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("no JSON in {output:?}"));
+        Self {
+            code: output.status.code().unwrap(),
+            text: json["text"].as_str().unwrap_or_default().to_owned(),
+            json,
+        }
     }
 }
 
@@ -150,27 +193,40 @@ impl Outcome {
 #[track_caller]
 pub fn assert_has(text: &str, passages: &[&str]) {
     for passage in passages {
-        assert!(text.contains(passage), "{passage:?} is missing from:\n{text}");
+        assert!(
+            text.contains(passage),
+            "{passage:?} is missing from:\n{text}"
+        );
     }
 }
 
 #[track_caller]
 pub fn assert_lacks(text: &str, passages: &[&str]) {
     for passage in passages {
-        assert!(!text.contains(passage), "{passage:?} should not be in:\n{text}");
+        assert!(
+            !text.contains(passage),
+            "{passage:?} should not be in:\n{text}"
+        );
     }
 }
 
 /// By the real tokenizer.
 pub fn tokens(text: &str) -> usize {
-    tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len()
+    tiktoken_rs::o200k_base_singleton()
+        .encode_ordinary(text)
+        .len()
 }
 
 pub fn dedent(text: &str) -> String {
-    let indents = text.lines().filter(|line| !line.trim().is_empty()).map(|line| line.len() - line.trim_start().len());
+    let indents = text
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .map(|line| line.len() - line.trim_start().len());
     let indent = indents.min().unwrap_or(0);
     let lines = text.trim_start_matches('\n').trim_end().lines();
-    lines.map(|line| format!("{}\n", line.get(indent..).unwrap_or(""))).collect()
+    lines
+        .map(|line| format!("{}\n", line.get(indent..).unwrap_or("")))
+        .collect()
 }
 
 pub const FETCH: &str = "src/http.py#Client.fetch";
@@ -219,40 +275,70 @@ impl Project {
     /// A page with one statement for each target.
     #[track_caller]
     pub fn cite(&self, targets: &[&str]) {
-        let statements =
-            targets.iter().enumerate().map(|(at, target)| format!("Fact f{at} holds.[^{at}]\n\n[^{at}]: {target}\n\n"));
+        let statements = targets
+            .iter()
+            .enumerate()
+            .map(|(at, target)| format!("Fact f{at} holds.[^{at}]\n\n[^{at}]: {target}\n\n"));
         self.save("concepts/facts", &statements.collect::<String>());
     }
 
     #[track_caller]
     pub fn statuses(&self, page: &str) -> Vec<String> {
         let outcome = self.run(&["read-page", page]);
-        let citations = outcome.json["citations"].as_array().unwrap_or_else(|| panic!("{}", outcome.text));
-        citations.iter().map(|it| it["status"].as_str().unwrap().to_owned()).collect()
+        let citations = outcome.json["citations"]
+            .as_array()
+            .unwrap_or_else(|| panic!("{}", outcome.text));
+        citations
+            .iter()
+            .map(|it| it["status"].as_str().unwrap().to_owned())
+            .collect()
     }
 
     pub fn revision(&self, page: &str) -> String {
-        self.run(&["read-page", page]).json["revision"].as_str().unwrap().to_owned()
+        self.run(&["read-page", page]).json["revision"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     /// The id and the text of the next task, or of the one named.
     #[track_caller]
     pub fn task(&self, name: &[&str]) -> (String, String) {
         let outcome = self.run(&[&["ingest", "task"], name].concat());
-        (outcome.json["task"].as_str().unwrap_or_else(|| panic!("{}", outcome.text)).to_owned(), outcome.text)
+        (
+            outcome.json["task"]
+                .as_str()
+                .unwrap_or_else(|| panic!("{}", outcome.text))
+                .to_owned(),
+            outcome.text,
+        )
     }
 
     pub fn hits(&self, arguments: &[&str]) -> Vec<String> {
         let outcome = self.run(&[&["query"], arguments].concat());
-        let hits = outcome.json["hits"].as_array().unwrap_or_else(|| panic!("{}", outcome.text));
-        hits.iter().map(|it| it["path"].as_str().unwrap().to_owned()).collect()
+        let hits = outcome.json["hits"]
+            .as_array()
+            .unwrap_or_else(|| panic!("{}", outcome.text));
+        hits.iter()
+            .map(|it| it["path"].as_str().unwrap().to_owned())
+            .collect()
     }
 
     /// Each finding as `severity rule path:line`.
     pub fn findings(&self) -> String {
-        let line =
-            |it: &Value| format!("{} {} {}:{}\n", it["severity"], it["rule"], it["path"], it["line"]).replace('"', "");
-        self.run(&["lint"]).json["findings"].as_array().unwrap().iter().map(line).collect()
+        let line = |it: &Value| {
+            format!(
+                "{} {} {}:{}\n",
+                it["severity"], it["rule"], it["path"], it["line"]
+            )
+            .replace('"', "")
+        };
+        self.run(&["lint"]).json["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect()
     }
 }
 

@@ -39,16 +39,24 @@ const VAULT: &str = "
 
 #[test]
 fn a_script_does_not_make_a_vault_a_code_project() {
-    let project = Project::new(&format!("{VAULT}\n    //- publish.js\n    function f() {{}}"));
+    let project = Project::new(&format!(
+        "{VAULT}\n    //- publish.js\n    function f() {{}}"
+    ));
     (0..9).for_each(|number| project.write(&format!("{number}.md"), "A note."));
-    assert_lacks(&(project.ok(&["read-index"]) + &project.ok(&["init"])), &["JavaScript", "architecture"]);
+    assert_lacks(
+        &(project.ok(&["read-index"]) + &project.ok(&["init"])),
+        &["JavaScript", "architecture"],
+    );
 }
 
 #[test]
 fn links_resolve_as_in_obsidian_and_foreign_rules_are_one_line() {
     let project = Project::new(VAULT);
     let text = project.run(&["lint"]).text;
-    assert!(text.contains("`Nowhere` does not exist") && text.starts_with("1 error"), "{text}");
+    assert!(
+        text.contains("`Nowhere` does not exist") && text.starts_with("1 error"),
+        "{text}"
+    );
     assert_eq!(text.matches("missing-type").count(), 1);
 }
 
@@ -59,27 +67,45 @@ fn moving_in_keeps_every_byte_and_the_wikis_own_forms() {
     project.ok(&["init"]);
     for (path, bytes) in &before {
         assert!(
-            if path == "index.md" { project.files()[path].starts_with(bytes) } else { project.files()[path] == *bytes },
+            if path == "index.md" {
+                project.files()[path].starts_with(bytes)
+            } else {
+                project.files()[path] == *bytes
+            },
             "{path}"
         );
     }
-    assert!(!project.path("Notes/index.md").exists() && !project.read("index.md").contains("[[Notes/Cache"));
+    assert!(
+        !project.path("Notes/index.md").exists()
+            && !project.read("index.md").contains("[[Notes/Cache")
+    );
     assert_has(&project.ok(&["ingest"]), &["Nothing changed"]);
     project.save("Notes/New Idea", "It builds on [[Cache]].");
     assert_has(
         &(project.read("Notes/New Idea.md") + &project.read("index.md")),
         &["on [[Cache]].", "[[Notes/New Idea|New Idea]]"],
     );
-    assert_has(project.read("log.md").split("| Two").nth(1).unwrap(), &["] wrote | Notes/New Idea"]);
+    assert_has(
+        project.read("log.md").split("| Two").nth(1).unwrap(),
+        &["] wrote | Notes/New Idea"],
+    );
     project.ok(&["ingest", "move", "Store", "Shop"]);
-    assert_has(&project.read("Notes/Cache.md"), &["\"[[Notes/Deep/Shop]]\"", "[[Notes/Deep/Shop\\|store]]"]);
+    assert_has(
+        &project.read("Notes/Cache.md"),
+        &["\"[[Notes/Deep/Shop]]\"", "[[Notes/Deep/Shop\\|store]]"],
+    );
 }
 
 #[test]
 fn openwikis_claims_are_checked_against_todays_code() {
     use sha2::Digest;
-    let project = Project::new("//- a.ts\nlet a = 1;\n//- openwiki/index.md\n[P](p.md)\n//- openwiki/p.md\nA is one.");
-    let hash: String = sha2::Sha256::digest("let a = 1;\n").iter().map(|byte| format!("{byte:02x}")).collect();
+    let project = Project::new(
+        "//- a.ts\nlet a = 1;\n//- openwiki/index.md\n[P](p.md)\n//- openwiki/p.md\nA is one.",
+    );
+    let hash: String = sha2::Sha256::digest("let a = 1;\n")
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     project.write("openwiki/.claims/p.json", format!(r#"{{"claims": [{{"statement": "A is one.", "evidence": [{{"resource": "repo://a.ts#L1-L1", "version": "repo-lines-v1:sha256:{hash}:x"}}]}}]}}"#));
     project.write("a.ts", "// above\nlet a = 1;\n");
     assert_lacks(&project.findings(), &["openwiki-claim"]);

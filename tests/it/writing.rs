@@ -27,9 +27,15 @@ fn awkward_titles_get_portable_names_and_valid_yaml() {
     let project = Project::new("");
     for title in ["C++", "C#", "缓存", "CON", "a: b"] {
         project.save(title, "Words.");
-        assert_has(&project.ok(&["read-page", title]), &[&format!("\"{title}\"")]);
+        assert_has(
+            &project.ok(&["read-page", title]),
+            &[&format!("\"{title}\"")],
+        );
     }
-    assert_has(&project.read("wiki/concepts/index.md"), &["cpp.md", "c-sharp.md", "缓存.md", "con-page.md", "a-b.md"]);
+    assert_has(
+        &project.read("wiki/concepts/index.md"),
+        &["cpp.md", "c-sharp.md", "缓存.md", "con-page.md", "a-b.md"],
+    );
     assert_lacks(&project.findings(), &["error"]);
 }
 
@@ -81,7 +87,10 @@ fn a_link_to_no_page_is_saved_reported_and_mended_when_the_page_comes() {
         &["no page yet", "enrich:Back Off"],
     );
     project.save("Back off", "Doubling.");
-    assert_has(&project.read("wiki/concepts/retries.md"), &["[Back Off](back-off.md)"]);
+    assert_has(
+        &project.read("wiki/concepts/retries.md"),
+        &["[Back Off](back-off.md)"],
+    );
 }
 
 #[test]
@@ -90,20 +99,49 @@ fn the_second_of_two_writers_is_refused_and_shown_the_text() {
     project.save("concepts/a", "## One\n\nOld.\n\n## Two\n\nOther.");
     let base = project.revision("a#One");
     project.ok(&["ingest", "append", "a#Two", "--content", "More."]);
-    assert_has(&project.refused(&["ingest", "write", "a#One", "--content", "Blind."]), &["needs `base`"]);
-    project.ok(&["ingest", "write", "a#One", "--base", &base, "--content", "First."]);
     assert_has(
-        &project.refused(&["ingest", "write", "a#One", "--base", &base, "--content", "Second."]),
+        &project.refused(&["ingest", "write", "a#One", "--content", "Blind."]),
+        &["needs `base`"],
+    );
+    project.ok(&[
+        "ingest",
+        "write",
+        "a#One",
+        "--base",
+        &base,
+        "--content",
+        "First.",
+    ]);
+    assert_has(
+        &project.refused(&[
+            "ingest",
+            "write",
+            "a#One",
+            "--base",
+            &base,
+            "--content",
+            "Second.",
+        ]),
         &["First.", "{revision: "],
     );
-    assert!(project.read("wiki/concepts/a.md").ends_with("## One\n\nFirst.\n\n## Two\n\nOther.\n\nMore.\n"));
+    assert!(
+        project
+            .read("wiki/concepts/a.md")
+            .ends_with("## One\n\nFirst.\n\n## Two\n\nOther.\n\nMore.\n")
+    );
 }
 
 #[test]
 fn own_frontmatter_and_a_fence_around_the_whole_are_taken_in() {
     let project = Project::new("");
-    project.save("concepts/a", "```markdown\n---\ntitle: Mine\ntags: [x] # kept\n---\nBody.\n```");
-    assert_eq!(project.read("wiki/concepts/a.md"), "---\ntype: concept\ntitle: Mine\ntags: [x] # kept\n---\n\nBody.\n");
+    project.save(
+        "concepts/a",
+        "```markdown\n---\ntitle: Mine\ntags: [x] # kept\n---\nBody.\n```",
+    );
+    assert_eq!(
+        project.read("wiki/concepts/a.md"),
+        "---\ntype: concept\ntitle: Mine\ntags: [x] # kept\n---\n\nBody.\n"
+    );
 }
 
 #[test]
@@ -131,15 +169,26 @@ fn what_a_read_shows_can_be_written_back_unless_it_was_cut() {
         "--base",
         &project.revision("src"),
         "--content",
-        &project.ok(&["read-page", "src"]).replace("## Table", "## Limits"),
+        &project
+            .ok(&["read-page", "src"])
+            .replace("## Table", "## Limits"),
     ]);
     assert_eq!(
         project.read("wiki/components/src.md"),
-        String::from_utf8_lossy(&before.0["wiki/components/src.md"]).replace("## Table", "## Limits")
+        String::from_utf8_lossy(&before.0["wiki/components/src.md"])
+            .replace("## Table", "## Limits")
     );
     let cut = project.ok(&["read-page", "src", "--budget", "130"]);
     assert_has(
-        &project.refused(&["ingest", "write", "src", "--base", &project.revision("src"), "--content", &cut]),
+        &project.refused(&[
+            "ingest",
+            "write",
+            "src",
+            "--base",
+            &project.revision("src"),
+            "--content",
+            &cut,
+        ]),
         &["was cut"],
     );
 }
@@ -149,7 +198,15 @@ fn edit_replaces_or_removes_one_passage_with_its_footnote() {
     let project = Project::new(HTTP);
     project.save("Retries", RETRIES);
     assert_has(
-        &project.refused(&["ingest", "edit", "retries", "--old", " is ", "--content", "x"]),
+        &project.refused(&[
+            "ingest",
+            "edit",
+            "retries",
+            "--old",
+            " is ",
+            "--content",
+            "x",
+        ]),
         &["occurs 2 times"],
     );
     project.ok(&[
@@ -184,17 +241,32 @@ fn edit_replaces_or_removes_one_passage_with_its_footnote() {
 fn links_and_citations_follow_a_move_and_a_merge() {
     let project = Project::new(HTTP);
     project.save("Retries", RETRIES);
-    project.save("Closing", "Closing flushes, unlike [retries](retries.md).[^1]\n\n[^1]: src/http.py#close");
-    assert_has(&project.refused(&["ingest", "delete", "retries"]), &["linked from concepts/closing"]);
+    project.save(
+        "Closing",
+        "Closing flushes, unlike [retries](retries.md).[^1]\n\n[^1]: src/http.py#close",
+    );
+    assert_has(
+        &project.refused(&["ingest", "delete", "retries"]),
+        &["linked from concepts/closing"],
+    );
     project.ok(&["ingest", "move", "retries", "decisions/net/tries"]);
-    assert_has(&project.read("wiki/concepts/closing.md"), &["(../decisions/net/tries.md)"]);
-    assert_has(&project.read("wiki/decisions/net/tries.md"), &["(../../../src/http.py)", "type: decision"]);
+    assert_has(
+        &project.read("wiki/concepts/closing.md"),
+        &["(../decisions/net/tries.md)"],
+    );
+    assert_has(
+        &project.read("wiki/decisions/net/tries.md"),
+        &["(../../../src/http.py)", "type: decision"],
+    );
     project.save(
         "Index of ends",
         "See [the end](closing.md), which comes last of all the steps that a client takes in its life.",
     );
     project.ok(&["ingest", "merge", "closing", "tries"]);
-    assert_has(&project.read("wiki/concepts/index-of-ends.md"), &["(../decisions/net/tries.md#closing)"]);
+    assert_has(
+        &project.read("wiki/concepts/index-of-ends.md"),
+        &["(../decisions/net/tries.md#closing)"],
+    );
     project.ok(&["ingest", "delete", "index-of-ends"]);
     assert_eq!(project.statuses("Closing"), ["fresh"; 3]);
     assert!(!project.path("wiki/concepts/index.md").exists());
@@ -206,7 +278,14 @@ fn undo_walks_back_but_never_over_a_persons_edit() {
     let project = Project::new(HTTP);
     project.ok(&["init"]);
     let before = project.files();
-    project.ok(&["ingest", "write", "Retries", "--content", RETRIES, "--dry-run"]);
+    project.ok(&[
+        "ingest",
+        "write",
+        "Retries",
+        "--content",
+        RETRIES,
+        "--dry-run",
+    ]);
     assert_eq!(project.files(), before);
     project.save("Retries", RETRIES);
     project.ok(&["ingest", "delete", "retries"]);
@@ -230,21 +309,35 @@ fn words_that_resemble_ours_are_never_lost() {
     project.ok(&["ingest", "confirm", "a", "--base", &project.revision("a")]);
     project.save("concepts/b", "---\nowner: Bo\n---\nOther.");
     project.ok(&["ingest", "merge", "a", "b"]);
-    assert_has(&project.read("wiki/concepts/b.md"), &[code, "my caveat", "owner: Ana", "owner: Bo"]);
+    assert_has(
+        &project.read("wiki/concepts/b.md"),
+        &[code, "my caveat", "owner: Ana", "owner: Bo"],
+    );
     let typed = [
         "- \"Never deploy on Fridays\"",
         "- [Runbook](https://example.com/run)",
         "```mermaid\ngraph LR\n  a --> b\n```",
     ];
-    project.replace("wiki/architecture.md", "<!-- wikic:end", &format!("{}\n<!-- wikic:end", typed.join("\n")));
+    project.replace(
+        "wiki/architecture.md",
+        "<!-- wikic:end",
+        &format!("{}\n<!-- wikic:end", typed.join("\n")),
+    );
     project.ok(&["ingest"]);
-    assert!(project.read("wiki/architecture.md").ends_with(&format!("wikic:end -->\n\n{}\n", typed.join("\n"))));
+    assert!(
+        project
+            .read("wiki/architecture.md")
+            .ends_with(&format!("wikic:end -->\n\n{}\n", typed.join("\n")))
+    );
 }
 
 #[test]
 fn a_footnote_that_marks_nothing_is_left_out_with_a_warning() {
     let project = Project::new(HTTP);
-    let answer = project.save("concepts/a", "It closes.[^1]\n\n[^1]: src/http.py#close\n[^2]: src/limits.py");
+    let answer = project.save(
+        "concepts/a",
+        "It closes.[^1]\n\n[^1]: src/http.py#close\n[^2]: src/limits.py",
+    );
     assert_has(&answer, &["[^2] marks no sentence"]);
     assert_lacks(&answer, &["[^1] marks no"]);
     assert_lacks(&project.read("wiki/concepts/a.md"), &["limits.py"]);

@@ -5,7 +5,9 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
-use crate::code::spec::{Found, Layout, Scope, Site, Spec, bare_type, further, import, names, text_of};
+use crate::code::spec::{
+    Found, Layout, Scope, Site, Spec, bare_type, further, import, names, text_of,
+};
 use crate::code::{Import, Kind, Language, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
@@ -64,11 +66,15 @@ fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
     let (mut veils, mut offset, mut is_directive) = (Vec::new(), 0, false);
     for line in text.split_inclusive('\n') {
         is_directive = is_directive || line.trim_start().starts_with('#');
-        for word in names(line).take(if is_directive { 0 } else { 30 }).filter(|word| is_attribute_macro(word)) {
+        for word in names(line)
+            .take(if is_directive { 0 } else { 30 })
+            .filter(|word| is_attribute_macro(word))
+        {
             let start = offset + (word.as_ptr() as usize - line.as_ptr() as usize);
             let after = &text[start + word.len()..];
-            let is_annotation =
-                word.contains("GUARDED_BY") || word.contains("LOCKS_") || word.ends_with("LOCK_FUNCTION");
+            let is_annotation = word.contains("GUARDED_BY")
+                || word.contains("LOCKS_")
+                || word.ends_with("LOCK_FUNCTION");
             if is_annotation && after.starts_with('(') {
                 veils.extend(
                     after
@@ -78,7 +84,9 @@ fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
                         .map(|end| start..start + word.len() + end + 1),
                 );
             } else if after.starts_with([' ', '\n'])
-                && after.trim_start().starts_with(|c: char| c.is_alphabetic() || "_{~".contains(c))
+                && after
+                    .trim_start()
+                    .starts_with(|c: char| c.is_alphabetic() || "_{~".contains(c))
             {
                 veils.push(start..start + word.len());
             }
@@ -86,7 +94,11 @@ fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
         is_directive = is_directive && line.trim_end().ends_with('\\');
         offset += line.len();
     }
-    if veils.is_empty() { later_branches(root, text) } else { veils }
+    if veils.is_empty() {
+        later_branches(root, text)
+    } else {
+        veils
+    }
 }
 
 fn is_attribute_macro(word: &str) -> bool {
@@ -118,12 +130,17 @@ pub fn later_branches(root: Node, text: &str) -> Vec<Range<usize>> {
         let span = offset..offset + line.len();
         offset = span.end;
         match line.trim_start().strip_prefix('#').map(str::trim_start) {
-            Some(word) if word.starts_with("if") && !line.trim_end().ends_with('\\') => open.push((span, None)),
-            Some(word) if word.starts_with("el") => {
-                open.last_mut().into_iter().for_each(|(_, other)| *other = other.or(Some(span.start)))
+            Some(word) if word.starts_with("if") && !line.trim_end().ends_with('\\') => {
+                open.push((span, None))
             }
+            Some(word) if word.starts_with("el") => open
+                .last_mut()
+                .into_iter()
+                .for_each(|(_, other)| *other = other.or(Some(span.start))),
             Some(word) if word.starts_with("endif") => {
-                let Some((start, other)) = open.pop() else { continue };
+                let Some((start, other)) = open.pop() else {
+                    continue;
+                };
                 let first = &text[start.end..other.unwrap_or(span.start)];
                 let is_whole = first.len() > 2_000
                     || (first.matches('{').count() == first.matches('}').count()
@@ -151,19 +168,29 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     if found.kind == Kind::Macro {
         found.body = site.field("value");
     }
-    let Some(mut name) = site.field("declarator") else { return Some(()) };
-    let innermost = |declarator| {
-        std::iter::successors(Some(declarator), |it: &Node<'t>| it.child_by_field_name("declarator")).last()
+    let Some(mut name) = site.field("declarator") else {
+        return Some(());
     };
-    found.other_names =
-        further(site.node, "declarator").into_iter().filter_map(innermost).filter(|it| it.child_count() == 0).collect();
+    let innermost = |declarator| {
+        std::iter::successors(Some(declarator), |it: &Node<'t>| {
+            it.child_by_field_name("declarator")
+        })
+        .last()
+    };
+    found.other_names = further(site.node, "declarator")
+        .into_iter()
+        .filter_map(innermost)
+        .filter(|it| it.child_count() == 0)
+        .collect();
     let mut is_function = false;
     loop {
-        is_function =
-            name.kind() == "function_declarator" || (is_function && name.kind() != "parenthesized_declarator");
+        is_function = name.kind() == "function_declarator"
+            || (is_function && name.kind() != "parenthesized_declarator");
         let inner = match name.kind() {
             "qualified_identifier" | "template_function" => {
-                let scope = name.child_by_field_name("scope").and_then(|it| bare_type(site.text_of(it)));
+                let scope = name
+                    .child_by_field_name("scope")
+                    .and_then(|it| bare_type(site.text_of(it)));
                 found.owner = scope.map(str::to_owned).or(found.owner.take());
                 name.child_by_field_name("name")
             }
@@ -180,21 +207,34 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
         found.kind = Kind::Function;
     }
     let header = site.text.get(site.node.start_byte()..name.start_byte())?;
-    if site.within.is_none() && names(header).any(|word| word == "static") && !header.contains("inline") {
+    if site.within.is_none()
+        && names(header).any(|word| word == "static")
+        && !header.contains("inline")
+    {
         found.visibility = Visibility::Private;
     }
     let is_local = site.within.is_some_and(Kind::is_callable);
-    (!(is_local && (is_declaration || site.kind_up(0) == "compound_statement" && header.is_empty()))
+    (!(is_local
+        && (is_declaration || site.kind_up(0) == "compound_statement" && header.is_empty()))
         && !matches!(site.text_of(name), "if" | "while" | "for" | "switch"))
     .then_some(())
 }
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let path = node.child_by_field_name("path").map(|path| text_of(path, text).trim_matches(['"', '<', '>']));
-    path.map(|path| Import { is_reexport: true, ..import(node, path, Some("*"), None) }).into_iter().collect()
+    let path = node
+        .child_by_field_name("path")
+        .map(|path| text_of(path, text).trim_matches(['"', '<', '>']));
+    path.map(|path| Import {
+        is_reexport: true,
+        ..import(node, path, Some("*"), None)
+    })
+    .into_iter()
+    .collect()
 }
 
 fn locate(resolver: &Resolver, from: &File, header: &str) -> Resolution {
     let beside = resolver.first(&from.path.folder(), header, &[""]);
-    beside.or_else(|| resolver.ending_with(from, header, |_| true)).unwrap_or(Resolution::Unknown)
+    beside
+        .or_else(|| resolver.ending_with(from, header, |_| true))
+        .unwrap_or(Resolution::Unknown)
 }

@@ -29,7 +29,12 @@ pub const SPEC: Spec = Spec {
     refine,
     bases: &["base_list"],
     attributes: &["attribute_list"],
-    closures: &["lambda_expression", "accessor_declaration", "operator_declaration", "conversion_operator_declaration"],
+    closures: &[
+        "lambda_expression",
+        "accessor_declaration",
+        "operator_declaration",
+        "conversion_operator_declaration",
+    ],
     bindings: &["parameter"],
     visibility: Visibility::Internal,
     imports: &["using_directive"],
@@ -45,8 +50,11 @@ pub const SPEC: Spec = Spec {
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     if let Some(variables) = child_of_kind(site.node, &["variable_declaration"]) {
-        found.name = child_of_kind(variables, &["variable_declarator"])?.child_by_field_name("name");
-        let modifiers = site.text.get(site.node.start_byte()..variables.start_byte())?;
+        found.name =
+            child_of_kind(variables, &["variable_declarator"])?.child_by_field_name("name");
+        let modifiers = site
+            .text
+            .get(site.node.start_byte()..variables.start_byte())?;
         if modifiers.contains("const ") || modifiers.contains("static ") {
             found.kind = Kind::Constant;
         }

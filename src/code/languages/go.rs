@@ -32,17 +32,32 @@ pub const SPEC: Spec = Spec {
     locate,
     scope: Scope::Folder,
     layout: |site| {
-        if site.node.kind() == ";" && site.kind_up(0) != "for_clause" { Layout::Ignored } else { Layout::Usual }
+        if site.node.kind() == ";" && site.kind_up(0) != "for_clause" {
+            Layout::Ignored
+        } else {
+            Layout::Usual
+        }
     },
-    quirks: &[Quirk::CountedConstants, Quirk::NamesBeforeTypes, Quirk::ImplicitInterfaces],
+    quirks: &[
+        Quirk::CountedConstants,
+        Quirk::NamesBeforeTypes,
+        Quirk::ImplicitInterfaces,
+    ],
     ..Spec::DEFAULT
 };
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     let name = Some(site.text_of(found.name?)).filter(|name| *name != "_")?;
-    found.visibility = if name.starts_with(char::is_uppercase) { Visibility::Public } else { Visibility::Internal };
+    found.visibility = if name.starts_with(char::is_uppercase) {
+        Visibility::Public
+    } else {
+        Visibility::Internal
+    };
     found.other_names = further(site.node, "name");
-    found.owner = site.field("receiver").and_then(|receiver| bare_type(site.text_of(receiver))).map(str::to_owned);
+    found.owner = site
+        .field("receiver")
+        .and_then(|receiver| bare_type(site.text_of(receiver)))
+        .map(str::to_owned);
     if let Some(shape) = site.field("type").filter(|_| found.kind == Kind::Alias) {
         found.body = child_of_kind(shape, &["field_declaration_list", "{"]);
         found.kind = match shape.kind() {
@@ -56,7 +71,9 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
     let field = |name| node.child_by_field_name(name).map(|it| text_of(it, text));
-    let Some(path) = field("path").map(unquoted) else { return Vec::new() };
+    let Some(path) = field("path").map(unquoted) else {
+        return Vec::new();
+    };
     match field("name") {
         Some(".") => vec![import(node, path, Some("*"), None)],
         alias => vec![import(node, path, None, alias)],
@@ -65,7 +82,9 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
 
 fn locate(resolver: &Resolver, _: &File, module: &str) -> Resolution {
     let own = resolver.packages.go.iter().find_map(|(name, folder)| {
-        let rest = module.strip_prefix(name.as_str()).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+        let rest = module
+            .strip_prefix(name.as_str())
+            .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
         resolver.in_folder(&folder.join(rest)?)
     });
     let is_standard = !module.split('/').next().unwrap_or_default().contains('.');

@@ -51,9 +51,16 @@ pub const SPEC: Spec = Spec {
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     if let Some(declarator) = site.field("declarator") {
         found.name = declarator.child_by_field_name("name");
-        found.other_names =
-            further(site.node, "declarator").iter().filter_map(|it| it.child_by_field_name("name")).collect();
-        if names(site.text.get(site.node.start_byte()..declarator.start_byte())?).any(|word| word == "static") {
+        found.other_names = further(site.node, "declarator")
+            .iter()
+            .filter_map(|it| it.child_by_field_name("name"))
+            .collect();
+        if names(
+            site.text
+                .get(site.node.start_byte()..declarator.start_byte())?,
+        )
+        .any(|word| word == "static")
+        {
             found.kind = Kind::Constant;
         }
     }
@@ -62,10 +69,18 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
 
 /// Kotlin's imports are the same, with an alias.
 pub fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let mut words =
-        text_of(node, text).split([' ', ';', '\n']).filter(|word| !matches!(*word, "" | "import" | "static" | "as"));
-    let (module, name) = words.next().and_then(|path| path.rsplit_once('.')).unwrap_or_default();
-    if name.is_empty() { Vec::new() } else { vec![import(node, module, Some(name), words.next())] }
+    let mut words = text_of(node, text)
+        .split([' ', ';', '\n'])
+        .filter(|word| !matches!(*word, "" | "import" | "static" | "as"));
+    let (module, name) = words
+        .next()
+        .and_then(|path| path.rsplit_once('.'))
+        .unwrap_or_default();
+    if name.is_empty() {
+        Vec::new()
+    } else {
+        vec![import(node, module, Some(name), words.next())]
+    }
 }
 
 pub fn locate(resolver: &Resolver, _: &File, module: &str) -> Resolution {

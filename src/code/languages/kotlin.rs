@@ -40,7 +40,13 @@ pub const SPEC: Spec = Spec {
     separator: ".",
     scope: Scope::Namespace,
     implicit_self: true,
-    layout: |site| if site.node.kind() == ";" { Layout::Ignored } else { Layout::Usual },
+    layout: |site| {
+        if site.node.kind() == ";" {
+            Layout::Ignored
+        } else {
+            Layout::Usual
+        }
+    },
     family: Some(Language::Java),
     has_open_types: false,
     ..Spec::DEFAULT
@@ -50,7 +56,9 @@ pub const SPEC: Spec = Spec {
 fn veils(_: Node, text: &str) -> Vec<Range<usize>> {
     let constructor = |(at, _): (usize, &str)| {
         let before = &text[text.floor_char_boundary(at.saturating_sub(400))..at];
-        let (_, header) = before.rsplit_once("class ").filter(|(_, header)| !header.contains(['{', '}', '=']))?;
+        let (_, header) = before
+            .rsplit_once("class ")
+            .filter(|(_, header)| !header.contains(['{', '}', '=']))?;
         let mut depth = 0;
         let length = text[at..].bytes().take(5_000).position(|byte| {
             depth += i32::from(byte == b'(') - i32::from(byte == b')');
@@ -58,13 +66,20 @@ fn veils(_: Node, text: &str) -> Vec<Range<usize>> {
         })?;
         Some(at - header.len() + header.find('\n')?..at + length + 1)
     };
-    text.match_indices("constructor(").filter_map(constructor).collect()
+    text.match_indices("constructor(")
+        .filter_map(constructor)
+        .collect()
 }
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     let holder = child_of_kind(site.node, &["variable_declaration"]).unwrap_or(site.node);
-    found.name = found.name.or_else(|| child_of_kind(holder, &["identifier"]));
-    found.body = child_of_kind(site.node, &["class_body", "enum_class_body", "function_body"]);
+    found.name = found
+        .name
+        .or_else(|| child_of_kind(holder, &["identifier"]));
+    found.body = child_of_kind(
+        site.node,
+        &["class_body", "enum_class_body", "function_body"],
+    );
     if child_of_kind(site.node, &["interface"]).is_some() {
         found.kind = Kind::Interface;
     }

@@ -58,15 +58,31 @@ languages! {
 impl Language {
     /// By the extension; by the text where that is not enough (a shebang, C++ in a `.h`).
     pub fn of(path: &RelPath, text: &str) -> Option<Self> {
-        let named = Self::ALL.iter().copied().find(|language| language.spec().extensions.contains(&path.extension()));
+        let named = Self::ALL
+            .iter()
+            .copied()
+            .find(|language| language.spec().extensions.contains(&path.extension()));
         let is_cpp = || {
-            ["\nnamespace ", "\nclass ", "\ntemplate", "\npublic:", "\n public:"].iter().any(|mark| text.contains(mark))
+            [
+                "\nnamespace ",
+                "\nclass ",
+                "\ntemplate",
+                "\npublic:",
+                "\n public:",
+            ]
+            .iter()
+            .any(|mark| text.contains(mark))
         };
         match named {
             Some(Self::C) if path.extension() == "h" && is_cpp() => Some(Self::Cpp),
             None if path.extension().is_empty() => {
                 let program = text.strip_prefix("#!")?.lines().next()?;
-                Self::ALL.iter().copied().find(|it| it.spec().interpreters.iter().any(|name| program.contains(name)))
+                Self::ALL.iter().copied().find(|it| {
+                    it.spec()
+                        .interpreters
+                        .iter()
+                        .any(|name| program.contains(name))
+                })
             }
             _ => named,
         }

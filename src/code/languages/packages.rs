@@ -25,8 +25,10 @@ pub struct Alias {
 
 impl Packages {
     pub fn reads(path: &RelPath) -> bool {
-        matches!(path.name(), "Cargo.toml" | "package.json" | "go.mod" | "jsconfig.json")
-            || (path.name().starts_with("tsconfig") && path.extension() == "json")
+        matches!(
+            path.name(),
+            "Cargo.toml" | "package.json" | "go.mod" | "jsconfig.json"
+        ) || (path.name().starts_with("tsconfig") && path.extension() == "json")
     }
 
     pub fn new(manifests: &[(RelPath, Arc<str>)]) -> Self {
@@ -34,8 +36,12 @@ impl Packages {
         for (path, text) in manifests {
             packages.add(path, text);
         }
-        packages.aliases.sort_by_key(|alias| std::cmp::Reverse((alias.scope.as_str().len(), alias.pattern.len())));
-        packages.go.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+        packages.aliases.sort_by_key(|alias| {
+            std::cmp::Reverse((alias.scope.as_str().len(), alias.pattern.len()))
+        });
+        packages
+            .go
+            .sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
         packages
     }
 
@@ -45,13 +51,21 @@ impl Packages {
         match path.name() {
             "Cargo.toml" => {
                 let manifest: toml::Table = toml::from_str(text).ok()?;
-                let name = ["lib", "package"].iter().find_map(|table| manifest.get(*table)?.get("name")?.as_str())?;
+                let name = ["lib", "package"]
+                    .iter()
+                    .find_map(|table| manifest.get(*table)?.get("name")?.as_str())?;
                 self.crates.push((name.replace('-', "_"), folder));
             }
-            "go.mod" => {
-                self.go.push((text.lines().find_map(|line| line.strip_prefix("module "))?.trim().to_owned(), folder))
-            }
-            "package.json" => self.npm.push((json()?["name"].as_str()?.to_owned(), folder)),
+            "go.mod" => self.go.push((
+                text.lines()
+                    .find_map(|line| line.strip_prefix("module "))?
+                    .trim()
+                    .to_owned(),
+                folder,
+            )),
+            "package.json" => self
+                .npm
+                .push((json()?["name"].as_str()?.to_owned(), folder)),
             _ => {
                 let options = &json()?["compilerOptions"];
                 let base = folder.join(options["baseUrl"].as_str().unwrap_or("."))?;

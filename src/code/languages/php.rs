@@ -43,7 +43,9 @@ pub const SPEC: Spec = Spec {
     interpreters: &["php"],
     constructors: &["__construct"],
     // A variable is local, unless it is a class's.
-    usage: |site, usual| (!site.around().0.ends_with('$') || site.around().0.ends_with("::$")).then_some(usual),
+    usage: |site, usual| {
+        (!site.around().0.ends_with('$') || site.around().0.ends_with("::$")).then_some(usual)
+    },
     has_open_types: false,
     quirks: &[Quirk::DollarNames],
     ..Spec::DEFAULT
@@ -66,9 +68,13 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
     }
     let (prefix, items) = code.split_once('{').unwrap_or(("", code));
     let read = |item: &str| {
-        let (path, alias) = item.split_once(" as ").map_or((item, None), |(path, alias)| (path, names(alias).next()));
-        let mut parts: Vec<&str> =
-            names(prefix).chain(names(path)).filter(|word| !matches!(*word, "use" | "function" | "const")).collect();
+        let (path, alias) = item
+            .split_once(" as ")
+            .map_or((item, None), |(path, alias)| (path, names(alias).next()));
+        let mut parts: Vec<&str> = names(prefix)
+            .chain(names(path))
+            .filter(|word| !matches!(*word, "use" | "function" | "const"))
+            .collect();
         let name = parts.pop()?;
         Some(import(node, &parts.join("."), Some(name), alias))
     };
@@ -77,7 +83,9 @@ fn read_imports(node: Node, text: &str) -> Vec<Import> {
 
 fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
     if module.starts_with("./") {
-        resolver.first(&from.path.folder(), module, &[""]).unwrap_or(Resolution::Unknown)
+        resolver
+            .first(&from.path.folder(), module, &[""])
+            .unwrap_or(Resolution::Unknown)
     } else {
         resolver.in_namespace(module, &[], 2)
     }

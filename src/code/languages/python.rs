@@ -22,7 +22,13 @@ pub const SPEC: Spec = Spec {
     bases: &["argument_list"],
     attributes: &["decorator"],
     closures: &["lambda"],
-    bindings: &["parameters", "typed_parameter", "default_parameter", "typed_default_parameter", "assignment"],
+    bindings: &[
+        "parameters",
+        "typed_parameter",
+        "default_parameter",
+        "typed_default_parameter",
+        "assignment",
+    ],
     imports: &["import_statement", "import_from_statement"],
     read_imports,
     locate,
@@ -48,7 +54,11 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     match found.kind {
         Kind::Constant => {
             let left = site.field("left")?;
-            found.other_names = if left.kind().contains("pattern") { children(left) } else { vec![left] };
+            found.other_names = if left.kind().contains("pattern") {
+                children(left)
+            } else {
+                vec![left]
+            };
             found.other_names.retain(|it| it.kind() == "identifier");
             found.name = found.other_names.pop();
             if site.field("right").is_none() {
@@ -67,8 +77,10 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
 
 fn usage(site: &Site, usual: Usage) -> Option<Usage> {
     let after = site.around().1;
-    let is_entered =
-        || (0..3).any(|level| site.kind_up(level) == "with_item") && site.kind_up(0) != "as_pattern_target";
+    let is_entered = || {
+        (0..3).any(|level| site.kind_up(level) == "with_item")
+            && site.kind_up(0) != "as_pattern_target"
+    };
     let is_keyword_argument = after.starts_with('=') && !after.starts_with("==");
     match usual {
         Usage::Decorator => Some(usual),
@@ -83,24 +95,45 @@ fn docstring(mut body: &str) -> Option<String> {
         body = body.trim_start().split_once('\n')?.1;
     }
     let body = body.trim_start().trim_start_matches(['r', 'u']);
-    let quotes = ["\"\"\"", "'''", "\""].into_iter().find(|quotes| body.starts_with(quotes))?;
+    let quotes = ["\"\"\"", "'''", "\""]
+        .into_iter()
+        .find(|quotes| body.starts_with(quotes))?;
     comments::doc(body[quotes.len()..].split(quotes).next()?)
 }
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let from = node.child_by_field_name("module_name").map(|module| text_of(module, text));
+    let from = node
+        .child_by_field_name("module_name")
+        .map(|module| text_of(module, text));
     let mut cursor = node.walk();
-    let named = node.children_by_field_name("name", &mut cursor).map(|item| {
-        let name = text_of(item.child_by_field_name("name").unwrap_or(item), text);
-        let alias = item.child_by_field_name("alias").map(|alias| text_of(alias, text));
-        match from {
-            Some(module) => import(node, module, Some(name), alias),
-            // `import a.b` binds no `b`.
-            None => import(node, name, None, alias.or(name.contains('.').then_some(name))),
-        }
-    });
-    let all = from.filter(|_| text_of(node, text).ends_with('*')).map(|module| import(node, module, Some("*"), None));
-    named.chain(all).map(|it| Import { is_reexport: true, ..it }).collect()
+    let named = node
+        .children_by_field_name("name", &mut cursor)
+        .map(|item| {
+            let name = text_of(item.child_by_field_name("name").unwrap_or(item), text);
+            let alias = item
+                .child_by_field_name("alias")
+                .map(|alias| text_of(alias, text));
+            match from {
+                Some(module) => import(node, module, Some(name), alias),
+                // `import a.b` binds no `b`.
+                None => import(
+                    node,
+                    name,
+                    None,
+                    alias.or(name.contains('.').then_some(name)),
+                ),
+            }
+        });
+    let all = from
+        .filter(|_| text_of(node, text).ends_with('*'))
+        .map(|module| import(node, module, Some("*"), None));
+    named
+        .chain(all)
+        .map(|it| Import {
+            is_reexport: true,
+            ..it
+        })
+        .collect()
 }
 
 fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
@@ -108,8 +141,16 @@ fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
     let name = module.trim_start_matches('.');
     let (dots, stem) = (module.len() - name.len(), name.replace('.', "/"));
     if dots > 0 {
-        let endings = if stem.is_empty() { &["__init__.py"][..] } else { &ENDINGS };
-        let found = from.path.ancestors().nth(dots - 1).and_then(|package| resolver.first(&package, &stem, endings));
+        let endings = if stem.is_empty() {
+            &["__init__.py"][..]
+        } else {
+            &ENDINGS
+        };
+        let found = from
+            .path
+            .ancestors()
+            .nth(dots - 1)
+            .and_then(|package| resolver.first(&package, &stem, endings));
         return found.unwrap_or(Resolution::Unknown);
     }
     let top = name.split('.').next().unwrap_or_default();
@@ -119,24 +160,38 @@ fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
     // A package is imported from the folder above it, which is itself no package.
     let is_no_package = |folder: &RelPath| !resolver.is_module_folder(folder);
     let above = || {
-        from.path.ancestors().filter(is_no_package).find_map(|folder| {
-            resolver.first(&folder, &stem, &ENDINGS).or_else(|| resolver.first(&folder.child("src"), &stem, &ENDINGS))
-        })
+        from.path
+            .ancestors()
+            .filter(is_no_package)
+            .find_map(|folder| {
+                resolver
+                    .first(&folder, &stem, &ENDINGS)
+                    .or_else(|| resolver.first(&folder.child("src"), &stem, &ENDINGS))
+            })
     };
     let elsewhere = || {
         let accepts = |start: &str| {
-            RelPath::parse(start)
-                .is_ok_and(|folder| is_no_package(&folder) && resolver.is_module_folder(&folder.child(top)))
+            RelPath::parse(start).is_ok_and(|folder| {
+                is_no_package(&folder) && resolver.is_module_folder(&folder.child(top))
+            })
         };
         resolver
             .ending_with(from, &format!("{stem}.py"), accepts)
-            .or_else(|| (name == top).then(|| resolver.ending_with(from, &format!("{stem}/__init__.py"), accepts))?)
+            .or_else(|| {
+                (name == top)
+                    .then(|| resolver.ending_with(from, &format!("{stem}/__init__.py"), accepts))?
+            })
     };
     // The root may itself be the package, whose name is then not among the paths.
     let in_root = || {
-        resolver.first(&RelPath::root(), stem.split_once('/')?.1, &ENDINGS).filter(|_| !is_no_package(&RelPath::root()))
+        resolver
+            .first(&RelPath::root(), stem.split_once('/')?.1, &ENDINGS)
+            .filter(|_| !is_no_package(&RelPath::root()))
     };
-    above().or_else(elsewhere).or_else(in_root).unwrap_or_else(|| Resolution::External(top.to_owned()))
+    above()
+        .or_else(elsewhere)
+        .or_else(in_root)
+        .unwrap_or_else(|| Resolution::External(top.to_owned()))
 }
 
 fn layout(site: &Site) -> Layout {
@@ -155,7 +210,9 @@ fn layout(site: &Site) -> Layout {
         "block" => Layout::Indented,
         "expression_statement"
             if node.named_child_count() == 1
-                && node.named_child(0).is_some_and(|it| matches!(it.kind(), "string" | "concatenated_string")) =>
+                && node
+                    .named_child(0)
+                    .is_some_and(|it| matches!(it.kind(), "string" | "concatenated_string")) =>
         {
             Layout::Ignored
         }
@@ -163,14 +220,26 @@ fn layout(site: &Site) -> Layout {
         "type" | "->" if parent == "function_definition" => Layout::Hint,
         "tuple" if matches!(parent, "with_item") => Layout::Unbracketed,
         "tuple_pattern" if !site.text_of(node).contains(',') => Layout::Unbracketed,
-        "tuple" | "expression_list" | "pattern_list" | "tuple_pattern" | "generator_expression" => Layout::Grouped,
+        "tuple" | "expression_list" | "pattern_list" | "tuple_pattern" | "generator_expression" => {
+            Layout::Grouped
+        }
         "with_clause" | "import_from_statement" => Layout::Unbracketed,
         "argument_list" if parent == "class_definition" => Layout::Unbracketed,
-        "," if matches!(parent, "tuple" | "expression_list" | "pattern_list" | "tuple_pattern") => Layout::Ignored,
+        "," if matches!(
+            parent,
+            "tuple" | "expression_list" | "pattern_list" | "tuple_pattern"
+        ) =>
+        {
+            Layout::Ignored
+        }
         "," if parent == "subscript"
-            && site
-                .up(0)
-                .is_some_and(|it| children(it).iter().filter(|it| it.is_named() && !it.is_extra()).count() == 2) =>
+            && site.up(0).is_some_and(|it| {
+                children(it)
+                    .iter()
+                    .filter(|it| it.is_named() && !it.is_extra())
+                    .count()
+                    == 2
+            }) =>
         {
             Layout::Kept
         }

@@ -31,8 +31,9 @@ pub const SPEC: Spec = Spec {
     constructors: &["initialize"],
     // A call needs no brackets.
     usage: |site, usual| {
-        let is_called =
-            site.kind_up(0) == "call" && site.node.kind() == "identifier" && !site.around().1.starts_with('.');
+        let is_called = site.kind_up(0) == "call"
+            && site.node.kind() == "identifier"
+            && !site.around().1.starts_with('.');
         Some(if is_called { Usage::Call } else { usual })
     },
     quirks: &[Quirk::ReopenedModules],
@@ -43,12 +44,23 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     if found.kind == Kind::Constant {
         found.name = site.field("left").filter(|left| left.kind() == "constant");
     } else {
-        found.body = found.body.or_else(|| site.node.child(site.node.child_count().checked_sub(1)? as _));
+        found.body = found.body.or_else(|| {
+            site.node
+                .child(site.node.child_count().checked_sub(1)? as _)
+        });
     }
-    if let Some(body) = site.up(0).filter(|_| found.kind == Kind::Function && site.within.is_some()) {
+    if let Some(body) = site
+        .up(0)
+        .filter(|_| found.kind == Kind::Function && site.within.is_some())
+    {
         found.kind = Kind::Method;
         let above = site.text.get(body.start_byte()..site.node.start_byte())?;
-        if above.lines().rev().take(2_000).map(str::trim).find(|line| matches!(*line, "private" | "public"))
+        if above
+            .lines()
+            .rev()
+            .take(2_000)
+            .map(str::trim)
+            .find(|line| matches!(*line, "private" | "public"))
             == Some("private")
         {
             found.visibility = Visibility::Private;
@@ -58,21 +70,35 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
 }
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let start = match node.child_by_field_name("method").map(|method| text_of(method, text)) {
+    let start = match node
+        .child_by_field_name("method")
+        .map(|method| text_of(method, text))
+    {
         Some("require_relative") => "./",
         Some("require" | "autoload") => "",
         _ => return Vec::new(),
     };
-    let path = node
-        .child_by_field_name("arguments")
-        .and_then(|it| text_of(it, text).trim_matches(['(', ')']).rsplit(',').next());
-    path.map(|path| import(node, &format!("{start}{}", unquoted(path)), None, Some(""))).into_iter().collect()
+    let path = node.child_by_field_name("arguments").and_then(|it| {
+        text_of(it, text)
+            .trim_matches(['(', ')'])
+            .rsplit(',')
+            .next()
+    });
+    path.map(|path| import(node, &format!("{start}{}", unquoted(path)), None, Some("")))
+        .into_iter()
+        .collect()
 }
 
 fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
     if module.starts_with('.') {
-        return resolver.first(&from.path.folder(), module, &[".rb", ""]).unwrap_or(Resolution::Unknown);
+        return resolver
+            .first(&from.path.folder(), module, &[".rb", ""])
+            .unwrap_or(Resolution::Unknown);
     }
-    let own = resolver.ending_with(from, &format!("{module}.rb"), |start| start.is_empty() || start.ends_with("lib/"));
-    own.unwrap_or_else(|| Resolution::External(module.split('/').next().unwrap_or_default().to_owned()))
+    let own = resolver.ending_with(from, &format!("{module}.rb"), |start| {
+        start.is_empty() || start.ends_with("lib/")
+    });
+    own.unwrap_or_else(|| {
+        Resolution::External(module.split('/').next().unwrap_or_default().to_owned())
+    })
 }

@@ -28,7 +28,11 @@ pub const SPEC: Spec = Spec {
     visibility: Visibility::Internal,
     imports: &["import_declaration"],
     read_imports: |node, text| {
-        names(text_of(node, text)).next_back().map(|module| import(node, module, None, Some(""))).into_iter().collect()
+        names(text_of(node, text))
+            .next_back()
+            .map(|module| import(node, module, None, Some("")))
+            .into_iter()
+            .collect()
     },
     locate: |_, _, module| Resolution::External(module.to_owned()),
     scope: Scope::Project,
@@ -39,8 +43,13 @@ pub const SPEC: Spec = Spec {
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     found.name = child_of_kind(site.node, &["init", "deinit", "subscript"]).or(found.name);
-    found.body = found.body.or_else(|| child_of_kind(site.node, &["computed_property"]));
-    if site.field("declaration_kind").is_some_and(|keyword| keyword.kind() == "extension") {
+    found.body = found
+        .body
+        .or_else(|| child_of_kind(site.node, &["computed_property"]));
+    if site
+        .field("declaration_kind")
+        .is_some_and(|keyword| keyword.kind() == "extension")
+    {
         found.kind = Kind::Extension;
     }
     Some(())

@@ -11,10 +11,19 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for file in report.all_pages(wiki).filter(|it| it.page.text.contains("\n>>>>>>> ")) {
+    for file in report
+        .all_pages(wiki)
+        .filter(|it| it.page.text.contains("\n>>>>>>> "))
+    {
         let text = &file.page.text;
         let is_quoted = |at: usize| {
-            text[..at].lines().filter(|line| line.starts_with("```")).count() % 2 == 1 && !file.page.is_compiled(at)
+            text[..at]
+                .lines()
+                .filter(|line| line.starts_with("```"))
+                .count()
+                % 2
+                == 1
+                && !file.page.is_compiled(at)
         };
         for (at, _) in text
             .match_indices("<<<<<<< ")

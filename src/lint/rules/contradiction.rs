@@ -18,10 +18,15 @@ fn check(wiki: &Wiki, report: &mut Report) {
                 .iter()
                 .filter_map(|path| wiki.project.pages.get(path))
                 .find(|other| !conflicts::marks(wiki, other, &file.path));
-            let remedy = silent.map_or("settle it, and remove the callout from both pages".to_owned(), |other| {
-                format!("mark it on {} too", other.path)
-            });
-            report.at(file, offset, format!("an unresolved contradiction: {remedy}"));
+            let remedy = silent.map_or(
+                "settle it, and remove the callout from both pages".to_owned(),
+                |other| format!("mark it on {} too", other.path),
+            );
+            report.at(
+                file,
+                offset,
+                format!("an unresolved contradiction: {remedy}"),
+            );
         }
     }
 }

@@ -12,6 +12,14 @@ pub const RULE: Rule = Rule {
 
 fn check(wiki: &Wiki, report: &mut Report) {
     for it in wiki.duplicates() {
-        report.on_line(&it.page, 1, format!("{} covers {:.0}% of it: ingest merge", it.covered_by, it.share * 100.0));
+        report.on_line(
+            &it.page,
+            1,
+            format!(
+                "{} covers {:.0}% of it: ingest merge",
+                it.covered_by,
+                it.share * 100.0
+            ),
+        );
     }
 }

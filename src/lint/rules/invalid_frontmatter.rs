@@ -12,12 +12,17 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for (file, problem) in report.all_pages(wiki).filter_map(|file| Some((file, file.page.frontmatter.error.as_ref()?)))
+    for (file, problem) in report
+        .all_pages(wiki)
+        .filter_map(|file| Some((file, file.page.frontmatter.error.as_ref()?)))
     {
         report.on_line(
             &file.path,
             problem.line,
-            format!("invalid YAML ({}): correct it; a value with `: ` needs quotes", problem.message),
+            format!(
+                "invalid YAML ({}): correct it; a value with `: ` needs quotes",
+                problem.message
+            ),
         );
     }
     if let Some(problem) = Schema::of(&wiki.project).problem {

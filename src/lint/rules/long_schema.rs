@@ -13,8 +13,11 @@ pub const RULE: Rule = Rule {
 const MOST_LINES: usize = 199;
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    if let Some(file) =
-        wiki.project.pages.get(&wiki.project.layout.schema()).filter(|it| it.page.text.lines().count() > MOST_LINES)
+    if let Some(file) = wiki
+        .project
+        .pages
+        .get(&wiki.project.layout.schema())
+        .filter(|it| it.page.text.lines().count() > MOST_LINES)
     {
         report.on_line(
             &file.path,

@@ -16,6 +16,10 @@ fn check(wiki: &Wiki, report: &mut Report) {
             && it.page.frontmatter.error.is_none()
             && it.page.frontmatter.text("description").is_none()
     }) {
-        report.at(file, 0, "no `description` in its frontmatter: say in one line what the page is about".into());
+        report.at(
+            file,
+            0,
+            "no `description` in its frontmatter: say in one line what the page is about".into(),
+        );
     }
 }

@@ -20,7 +20,13 @@ fn check(wiki: &Wiki, report: &mut Report) {
     report
         .pages(wiki)
         .filter(|it| lacks_type(it))
-        .for_each(|file| report.at(file, 0, "no `type` in its frontmatter: ingest fix adds one".into()));
+        .for_each(|file| {
+            report.at(
+                file,
+                0,
+                "no `type` in its frontmatter: ingest fix adds one".into(),
+            )
+        });
 }
 
 fn fixed(wiki: &Wiki, file: &PageFile) -> Option<String> {

@@ -17,14 +17,29 @@ pub const RULE: Rule = Rule {
 
 fn check(wiki: &Wiki, report: &mut Report) {
     let (project, folder) = (&wiki.project, wiki.project.layout.wiki.child(".claims"));
-    for source in project.sources_in(&folder).filter(|it| it.path.extension() == "json") {
-        let Some(file) = project.text(source).and_then(|text| serde_json::from_str::<Value>(&text).ok()) else {
+    for source in project
+        .sources_in(&folder)
+        .filter(|it| it.path.extension() == "json")
+    {
+        let Some(file) = project
+            .text(source)
+            .and_then(|text| serde_json::from_str::<Value>(&text).ok())
+        else {
             continue;
         };
-        let page = project.layout.wiki.child(&source.path.below(&folder).unwrap_or_default().replace(".json", ".md"));
+        let page = project.layout.wiki.child(
+            &source
+                .path
+                .below(&folder)
+                .unwrap_or_default()
+                .replace(".json", ".md"),
+        );
         for claim in file["claims"].as_array().into_iter().flatten() {
-            if let Some(resource) =
-                claim["evidence"].as_array().into_iter().flatten().find_map(|evidence| changed(wiki, evidence))
+            if let Some(resource) = claim["evidence"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .find_map(|evidence| changed(wiki, evidence))
             {
                 report.on_line(
                     &page,
@@ -42,12 +57,24 @@ fn check(wiki: &Wiki, report: &mut Report) {
 /// The evidence's address, if its bytes stand nowhere in its file any more.
 fn changed<'a>(wiki: &Wiki, evidence: &'a Value) -> Option<&'a str> {
     let resource = evidence["resource"].as_str()?.strip_prefix("repo://")?;
-    let hash = evidence["version"].as_str()?.split_once("sha256:")?.1.get(..64)?;
-    let Target::Source { path, part, .. } = Target::parse(resource).ok()? else { return None };
+    let hash = evidence["version"]
+        .as_str()?
+        .split_once("sha256:")?
+        .1
+        .get(..64)?;
+    let Target::Source { path, part, .. } = Target::parse(resource).ok()? else {
+        return None;
+    };
     let Some(text) = wiki.project.text_at(path.as_str()) else {
         return (!wiki.project.texts.is_present(&path)).then_some(resource);
     };
-    let is_it = |text: &str| Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect::<String>() == hash;
+    let is_it = |text: &str| {
+        Sha256::digest(text)
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect::<String>()
+            == hash
+    };
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let is_there = match part {
         Part::Lines(cited) => lines

@@ -11,10 +11,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for file in report
-        .pages(wiki)
-        .filter(|it| it.page.block.is_none() && wiki.backlinks().linking_to(&it.path).next().is_none())
-    {
-        report.at(file, 0, "no page links here: link to it from a related one".into());
+    for file in report.pages(wiki).filter(|it| {
+        it.page.block.is_none() && wiki.backlinks().linking_to(&it.path).next().is_none()
+    }) {
+        report.at(
+            file,
+            0,
+            "no page links here: link to it from a related one".into(),
+        );
     }
 }

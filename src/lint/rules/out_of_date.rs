@@ -20,11 +20,22 @@ fn check(wiki: &Wiki, report: &mut Report) {
         return;
     }
     // A merge in git may leave an index's lines in another order, or repeat one.
-    let lines = |text: &str| text.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect::<BTreeSet<_>>();
-    let is_only_unsorted = |(path, new): &(_, Option<String>)| {
-        project.pages.get(path).zip(new.as_ref()).is_some_and(|(old, new)| lines(&old.page.text) == lines(new))
+    let lines = |text: &str| {
+        text.lines()
+            .filter(|line| !line.is_empty())
+            .map(str::to_owned)
+            .collect::<BTreeSet<_>>()
     };
-    let indexes = index::outdated(wiki, &project.pages, None).into_iter().filter(|it| !is_only_unsorted(it));
+    let is_only_unsorted = |(path, new): &(_, Option<String>)| {
+        project
+            .pages
+            .get(path)
+            .zip(new.as_ref())
+            .is_some_and(|(old, new)| lines(&old.page.text) == lines(new))
+    };
+    let indexes = index::outdated(wiki, &project.pages, None)
+        .into_iter()
+        .filter(|it| !is_only_unsorted(it));
     for (path, new) in compile::outdated(wiki).into_iter().chain(indexes) {
         let saved = project.pages.get(&path).map(|it| &it.page);
         let what = if saved.is_none() {
@@ -36,7 +47,9 @@ fn check(wiki: &Wiki, report: &mut Report) {
         };
         report.on_line(
             &path,
-            saved.and_then(|it| Some(it.line(it.block.as_ref()?.span.start))).unwrap_or(1),
+            saved
+                .and_then(|it| Some(it.line(it.block.as_ref()?.span.start)))
+                .unwrap_or(1),
             format!("it {what}: run ingest sync"),
         );
     }

@@ -15,12 +15,17 @@ pub const RULE: Rule = Rule {
 
 fn check(wiki: &Wiki, report: &mut Report) {
     let open = tasks::open_reviews(wiki);
-    for conflict in wiki.conflicts().iter().filter(|it| open.contains(&it.pages())) {
-        let [Some(ours), Some(theirs)] = conflict
-            .sides
-            .each_ref()
-            .map(|(path, index)| wiki.project.pages.get(path).map(|file| (file, &file.page.statements[*index])))
-        else {
+    for conflict in wiki
+        .conflicts()
+        .iter()
+        .filter(|it| open.contains(&it.pages()))
+    {
+        let [Some(ours), Some(theirs)] = conflict.sides.each_ref().map(|(path, index)| {
+            wiki.project
+                .pages
+                .get(path)
+                .map(|file| (file, &file.page.statements[*index]))
+        }) else {
             continue;
         };
         report.at(

@@ -14,15 +14,30 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     let (schema, layout) = (Schema::of(&wiki.project), &wiki.project.layout);
     for file in report.pages(wiki).filter(|it| it.page.block.is_none()) {
-        let Some((name, kind)) = file.page.frontmatter.text("type").and_then(|name| schema.types.get_key_value(&name))
+        let Some((name, kind)) = file
+            .page
+            .frontmatter
+            .text("type")
+            .and_then(|name| schema.types.get_key_value(&name))
         else {
             continue;
         };
         for field in kind.missing(&file.page) {
-            report.at(file, 0, format!("a `{name}` needs `{field}` in its frontmatter: add it"));
+            report.at(
+                file,
+                0,
+                format!("a `{name}` needs `{field}` in its frontmatter: add it"),
+            );
         }
-        if let Some(folder) = kind.folder.as_ref().filter(|folder| !file.path.is_within(&layout.wiki.child(folder))) {
-            report.lenient(&file.path, format!("a `{name}` belongs in {folder}/: ingest move"));
+        if let Some(folder) = kind
+            .folder
+            .as_ref()
+            .filter(|folder| !file.path.is_within(&layout.wiki.child(folder)))
+        {
+            report.lenient(
+                &file.path,
+                format!("a `{name}` belongs in {folder}/: ingest move"),
+            );
         }
     }
 }

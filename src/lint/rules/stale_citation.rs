@@ -14,13 +14,19 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
         for checked in wiki.check(file).iter() {
-            let (Some(why), statement) = (checked.staleness(), &file.page.statements[checked.statement]) else {
+            let (Some(why), statement) = (
+                checked.staleness(),
+                &file.page.statements[checked.statement],
+            ) else {
                 continue;
             };
             report.at(
                 file,
                 statement.span.start,
-                format!("STALE ({why}): \"{}\" Confirm or correct it: ingest task", clip(&statement.words, 80)),
+                format!(
+                    "STALE ({why}): \"{}\" Confirm or correct it: ingest task",
+                    clip(&statement.words, 80)
+                ),
             );
         }
     }

@@ -15,5 +15,11 @@ fn check(wiki: &Wiki, report: &mut Report) {
     report
         .pages(wiki)
         .filter(|it| is_thin(it))
-        .for_each(|file| report.at(file, 0, "it says very little: add to it, or merge it into another page".into()));
+        .for_each(|file| {
+            report.at(
+                file,
+                0,
+                "it says very little: add to it, or merge it into another page".into(),
+            )
+        });
 }

@@ -18,14 +18,23 @@ fn check(wiki: &Wiki, report: &mut Report) {
             // What the user said, an address and an ordinary footnote have no reason, and nothing to mend.
             for check in checked.citations.iter().filter(|it| {
                 it.status == Status::Unchecked
-                    && (it.citation.record.is_some() || it.is_confirmable || wiki.project.wiki_is_ours())
+                    && (it.citation.record.is_some()
+                        || it.is_confirmable
+                        || wiki.project.wiki_is_ours())
             }) {
                 let Some(why) = &check.reason else { continue };
-                let remedy = if check.is_confirmable { ". Confirm it: ingest task" } else { "" };
+                let remedy = if check.is_confirmable {
+                    ". Confirm it: ingest task"
+                } else {
+                    ""
+                };
                 report.at(
                     file,
                     file.page.statements[checked.statement].span.start,
-                    format!("{} is unchecked: {why}{remedy}", check.citation.target.address()),
+                    format!(
+                        "{} is unchecked: {why}{remedy}",
+                        check.citation.target.address()
+                    ),
                 );
             }
         }

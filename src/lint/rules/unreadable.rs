@@ -12,7 +12,12 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for (path, why) in wiki.project.left_out.iter().filter(|(_, why)| matches!(why, LeftOut::Failed(_))) {
+    for (path, why) in wiki
+        .project
+        .left_out
+        .iter()
+        .filter(|(_, why)| matches!(why, LeftOut::Failed(_)))
+    {
         report.on_line(path, 1, why.reason().to_owned());
     }
 }

@@ -17,7 +17,10 @@ use crate::snapshot::Snapshot;
 
 pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest) -> Result<Plan> {
     let layout = &snapshot.project.layout;
-    let file = Destination::existing(snapshot, required(&request.page, "page", "the page's name")?)?;
+    let file = Destination::existing(
+        snapshot,
+        required(&request.page, "page", "the page's name")?,
+    )?;
     let name = layout.page_name(&file.path);
     ensure!(
         !layout.is_reserved(&file.path) && !crate::compile::paths(snapshot).contains(&file.path),
@@ -25,8 +28,11 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest) -> Result<Pla
     );
     let (verb, to) = match action {
         Action::Delete => {
-            let linking: Vec<&str> =
-                snapshot.backlinks().linking_to(&file.path).map(|it| layout.page_name(it)).collect();
+            let linking: Vec<&str> = snapshot
+                .backlinks()
+                .linking_to(&file.path)
+                .map(|it| layout.page_name(it))
+                .collect();
             ensure!(
                 linking.is_empty() || request.force,
                 "{name} is linked from {}: edit those links away, `merge` it into another page, or pass `force`",
@@ -36,18 +42,33 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest) -> Result<Pla
         }
         Action::Move => {
             let typed = required(&request.to, "to", "the page's new name")?;
-            let typed = if typed.ends_with('/') { format!("{typed}{}", file.path.name()) } else { typed.to_owned() };
+            let typed = if typed.ends_with('/') {
+                format!("{typed}{}", file.path.name())
+            } else {
+                typed.to_owned()
+            };
             let is_bare = !typed.contains('/') && file.path.folder() != layout.wiki;
             let to = Destination::of(
                 snapshot,
-                &if is_bare { format!("{}/{typed}", file.path.folder()) } else { typed },
+                &if is_bare {
+                    format!("{}/{typed}", file.path.folder())
+                } else {
+                    typed
+                },
                 None,
             )?;
-            ensure!(to.is_new, "{} exists: choose another name, or use `merge`", layout.page_name(&to.file.path));
+            ensure!(
+                to.is_new,
+                "{} exists: choose another name, or use `merge`",
+                layout.page_name(&to.file.path)
+            );
             ("Moved", Some(to.file))
         }
         _ => {
-            let to = Destination::existing(snapshot, required(&request.to, "to", "the page to merge it into")?)?;
+            let to = Destination::existing(
+                snapshot,
+                required(&request.to, "to", "the page to merge it into")?,
+            )?;
             ensure!(
                 to.path != file.path && !layout.is_reserved(&to.path),
                 "{name} cannot be merged into {}: name another page",
@@ -56,17 +77,34 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest) -> Result<Pla
             ("Merged", Some(to))
         }
     };
-    let remark = to.as_ref().map(|to| format!("to {}", layout.page_name(&to.path))).unwrap_or_default();
-    let mut draft = Draft::new(snapshot, format!("{} {name} {remark}", verb.to_lowercase()).trim_end());
+    let remark = to
+        .as_ref()
+        .map(|to| format!("to {}", layout.page_name(&to.path)))
+        .unwrap_or_default();
+    let mut draft = Draft::new(
+        snapshot,
+        format!("{} {name} {remark}", verb.to_lowercase()).trim_end(),
+    );
     if let Some(to) = &to {
         let is_linking = |other: &&Arc<PageFile>| {
             other.page.links.iter().any(|link| {
-                link.target.to_lowercase().contains(&file.path.stem().to_lowercase()) || !link.target.is_ascii()
+                link.target
+                    .to_lowercase()
+                    .contains(&file.path.stem().to_lowercase())
+                    || !link.target.is_ascii()
             })
         };
         let section = (action != Action::Move).then(|| file.title());
-        let relinked =
-            |own: &PageFile, place| links::after_move(snapshot, own, place, &file.path, &to.path, section.as_deref());
+        let relinked = |own: &PageFile, place| {
+            links::after_move(
+                snapshot,
+                own,
+                place,
+                &file.path,
+                &to.path,
+                section.as_deref(),
+            )
+        };
         for other in snapshot.project.pages.values().filter(is_linking) {
             draft.put_page(&other.path, relinked(other, &other.path));
         }
@@ -92,11 +130,18 @@ pub fn plan(snapshot: &Snapshot, action: Action, request: &Ingest) -> Result<Pla
 
 /// A page that had the type of its folder takes that of its new one.
 fn retyped(snapshot: &Snapshot, file: &PageFile, to: &RelPath, text: String) -> String {
-    let (schema, wiki) = (crate::model::Schema::of(&snapshot.project), &snapshot.project.layout.wiki);
+    let (schema, wiki) = (
+        crate::model::Schema::of(&snapshot.project),
+        &snapshot.project.layout.wiki,
+    );
     let follows_folder = snapshot.project.wiki_is_ours()
         && file.page.block.is_none()
         && file.page.frontmatter.text("type") == Some(schema.type_for(&file.path, wiki));
-    if follows_folder { frontmatter::with_text(&text, "type", &schema.type_for(to, wiki)) } else { text }
+    if follows_folder {
+        frontmatter::with_text(&text, "type", &schema.type_for(to, wiki))
+    } else {
+        text
+    }
 }
 
 /// `page` becomes a section of `into`, which takes its title as an alias and the fields that it lacks.
@@ -120,14 +165,27 @@ fn merged(file: &PageFile, page: Page, into: Page) -> String {
         .map(|span| (span, String::new()));
     let body = markup::spliced(
         &page.text,
-        hidden.chain(demoted.filter(|(at, _)| own_title.as_ref().is_none_or(|it| it.start != at.start))).collect(),
+        hidden
+            .chain(
+                demoted.filter(|(at, _)| own_title.as_ref().is_none_or(|it| it.start != at.start)),
+            )
+            .collect(),
     );
     // Fields that both pages have, and comments, cannot move into the other's frontmatter.
     let is_displaced = |(key, entry): &(String, String)| {
-        let is_merged = matches!(key.as_str(), "type" | "title" | "description" | "aliases" | "tags" | "generated")
-            || entry.trim().is_empty();
-        let differs = into.frontmatter.fields.get(key).is_some_and(|own| Some(own) != page.frontmatter.fields.get(key));
-        !is_merged && (differs || !page.frontmatter.fields.contains_key(key) || into.frontmatter.error.is_some())
+        let is_merged = matches!(
+            key.as_str(),
+            "type" | "title" | "description" | "aliases" | "tags" | "generated"
+        ) || entry.trim().is_empty();
+        let differs = into
+            .frontmatter
+            .fields
+            .get(key)
+            .is_some_and(|own| Some(own) != page.frontmatter.fields.get(key));
+        !is_merged
+            && (differs
+                || !page.frontmatter.fields.contains_key(key)
+                || into.frontmatter.error.is_some())
     };
     let displaced: String = frontmatter::entries(&page.text[page.frontmatter.span.clone()])
         .into_iter()
@@ -135,13 +193,23 @@ fn merged(file: &PageFile, page: Page, into: Page) -> String {
         .map(|(_, entry)| entry)
         .collect();
     let description = page.frontmatter.text("description").filter(|it| {
-        into.frontmatter.error.is_some() || into.frontmatter.text("description").is_some_and(|own| own != *it)
+        into.frontmatter.error.is_some()
+            || into
+                .frontmatter
+                .text("description")
+                .is_some_and(|own| own != *it)
     });
-    let body = description.map_or(body.clone(), |it| format!("{}\n\n{}", markup::escape(&it), body.trim()));
+    let body = description.map_or(body.clone(), |it| {
+        format!("{}\n\n{}", markup::escape(&it), body.trim())
+    });
     let body = if displaced.is_empty() {
         body
     } else {
-        format!("{}\n\n{}", crate::base::text::fenced("yaml", &displaced), body.trim())
+        format!(
+            "{}\n\n{}",
+            crate::base::text::fenced("yaml", &displaced),
+            body.trim()
+        )
     };
     let end = splice::end_of_writing(&into);
     let gap = &with_gap(&into.text[..end])[end..];
@@ -153,18 +221,32 @@ fn merged(file: &PageFile, page: Page, into: Page) -> String {
     );
     let mut text = splice::inserted(&into, end..end, &section);
     if into.frontmatter.error.is_none() {
-        let lacking = frontmatter::entries(&page.text[page.frontmatter.span.clone()]).into_iter().filter(|(key, _)| {
-            page.frontmatter.fields.contains_key(key) && !into.frontmatter.fields.contains_key(key) && key != "title"
+        let lacking = frontmatter::entries(&page.text[page.frontmatter.span.clone()])
+            .into_iter()
+            .filter(|(key, _)| {
+                page.frontmatter.fields.contains_key(key)
+                    && !into.frontmatter.fields.contains_key(key)
+                    && key != "title"
+            });
+        text = lacking.fold(text, |text, (key, entry)| {
+            frontmatter::with_entry(&text, &key, &entry)
         });
-        text = lacking.fold(text, |text, (key, entry)| frontmatter::with_entry(&text, &key, &entry));
-        for (key, added) in
-            [("aliases", [vec![title], page.aliases()].concat()), ("tags", page.frontmatter.list("tags"))]
-        {
+        for (key, added) in [
+            ("aliases", [vec![title], page.aliases()].concat()),
+            ("tags", page.frontmatter.list("tags")),
+        ] {
             let mut values = into.frontmatter.list(key);
-            let added: Vec<String> = added.into_iter().filter(|it| !values.contains(it)).collect();
+            let added: Vec<String> = added
+                .into_iter()
+                .filter(|it| !values.contains(it))
+                .collect();
             if !added.is_empty() {
                 values.extend(added);
-                text = frontmatter::with_entry(&text, key, &format!("{key}: {}\n", serde_json::Value::from(values)));
+                text = frontmatter::with_entry(
+                    &text,
+                    key,
+                    &format!("{key}: {}\n", serde_json::Value::from(values)),
+                );
             }
         }
     }

@@ -14,10 +14,20 @@ pub fn plan(snapshot: &Snapshot) -> Result<Plan> {
     let mut draft = Draft::new(snapshot, "fix");
     let mut report = vec!["Applied the safe fixes.".to_owned()];
     draft.compile(&RelPath::root());
-    let enabled = RULES.iter().filter(|rule| !project.layout.settings.lint.disable.iter().any(|it| it == rule.name));
+    let enabled = RULES.iter().filter(|rule| {
+        !project
+            .layout
+            .settings
+            .lint
+            .disable
+            .iter()
+            .any(|it| it == rule.name)
+    });
     for (rule, fix) in enabled.filter_map(|rule| Some((rule.name, rule.fix?))) {
         for path in project.pages.keys() {
-            let Some(text) = draft.text(path).and_then(|text| fix(snapshot, &PageFile::unsaved(path, text.to_owned())))
+            let Some(text) = draft
+                .text(path)
+                .and_then(|text| fix(snapshot, &PageFile::unsaved(path, text.to_owned())))
             else {
                 continue;
             };
@@ -26,5 +36,9 @@ pub fn plan(snapshot: &Snapshot) -> Result<Plan> {
             report.push(format!("{path}: {rule}"));
         }
     }
-    Ok(Plan { change: draft.into_change()?, report, ..Plan::default() })
+    Ok(Plan {
+        change: draft.into_change()?,
+        report,
+        ..Plan::default()
+    })
 }

@@ -55,7 +55,9 @@ enum Outcome {
 pub fn run(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Answer<IngestDetails>> {
     let action = match request.action {
         Some(action) => action,
-        None if workspace.with(call.progress, |now| Ok(add::is_implied(now, request)))? => Action::Add,
+        None if workspace.with(call.progress, |now| Ok(add::is_implied(now, request)))? => {
+            Action::Add
+        }
         None => {
             ensure!(
                 request.content.is_none() && request.page.is_none(),
@@ -65,14 +67,20 @@ pub fn run(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Answe
         }
     };
     // Fetching and converting may be slow, and need not be repeated.
-    let incoming = if action == Action::Add { gather::sources(workspace, request, call)? } else { Default::default() };
+    let incoming = if action == Action::Add {
+        gather::sources(workspace, request, call)?
+    } else {
+        Default::default()
+    };
     if action == Action::Task {
         return workspace.with(call.progress, |now| task::hand_out(now, request));
     }
     apply(workspace, request, call, |now| match action {
         Action::Sync => sync::plan(now, request, false),
         Action::Add => add::plan(now, request, &incoming),
-        Action::Write | Action::Edit | Action::Append | Action::Confirm => write::plan(now, action, request, None),
+        Action::Write | Action::Edit | Action::Append | Action::Confirm => {
+            write::plan(now, action, request, None)
+        }
         Action::Move | Action::Merge | Action::Delete => arrange::plan(now, action, request),
         Action::Finish => task::plan_finish(now, request),
         Action::Fix => fix::plan(now),
@@ -92,19 +100,24 @@ pub fn init(
     extra: &[(RelPath, String)],
     call: &Call,
 ) -> Result<Answer<IngestDetails>> {
-    let request = Ingest { dry_run, ..Ingest::default() };
+    let request = Ingest {
+        dry_run,
+        ..Ingest::default()
+    };
     apply(workspace, &request, call, |now| {
         let mut plan = sync::plan(now, &request, true)?;
         for (path, text) in extra {
             match now.store.read(path)? {
-                None => drop(
-                    plan.change
-                        .files
-                        .insert(path.clone(), FileChange { before: None, after: Some(text.clone().into()) }),
-                ),
-                Some(old) if old != text.as_bytes() => {
-                    plan.notices.push(format!("{path} exists, and was left as it is"))
-                }
+                None => drop(plan.change.files.insert(
+                    path.clone(),
+                    FileChange {
+                        before: None,
+                        after: Some(text.clone().into()),
+                    },
+                )),
+                Some(old) if old != text.as_bytes() => plan
+                    .notices
+                    .push(format!("{path} exists, and was left as it is")),
                 Some(_) => {}
             }
         }
@@ -135,10 +148,19 @@ pub fn apply(
         match outcome {
             Ok(Outcome::Untouched(answer)) => return Ok(answer),
             // The next task is that of the wiki as it now is.
-            Ok(Outcome::Applied(plan)) => return workspace.with(&Silent, |now| report(now, request, &plan, budget)),
-            Err(error) if error.is::<Conflict>() && attempt < MOST_ATTEMPTS => std::thread::sleep(pause(attempt)),
-            Err(error) => match error.downcast_ref::<Unlisted>().filter(|_| attempt < MOST_ATTEMPTS) {
-                Some(Unlisted(path)) if unlisted.as_ref() != Some(path) => unlisted = Some(path.clone()),
+            Ok(Outcome::Applied(plan)) => {
+                return workspace.with(&Silent, |now| report(now, request, &plan, budget));
+            }
+            Err(error) if error.is::<Conflict>() && attempt < MOST_ATTEMPTS => {
+                std::thread::sleep(pause(attempt))
+            }
+            Err(error) => match error
+                .downcast_ref::<Unlisted>()
+                .filter(|_| attempt < MOST_ATTEMPTS)
+            {
+                Some(Unlisted(path)) if unlisted.as_ref() != Some(path) => {
+                    unlisted = Some(path.clone())
+                }
                 _ => return Err(error),
             },
         }
@@ -150,18 +172,34 @@ fn pause(attempt: u32) -> Duration {
     Duration::from_micros(RandomState::new().hash_one(attempt) % LONGEST_PAUSE_MICROS)
 }
 
-fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> Result<Answer<IngestDetails>> {
+fn report(
+    snapshot: &Snapshot,
+    request: &Ingest,
+    plan: &Plan,
+    budget: usize,
+) -> Result<Answer<IngestDetails>> {
     let mut reply = Reply::new(budget, plan.notices.clone())?;
     let changed: Vec<RelPath> = plan.change.files.keys().cloned().collect();
     let pending = tasks::pending(snapshot);
     let mut next = pending.first().map(|it| task::unshown_id(snapshot, it));
-    let later = (plan.lists_tasks && pending.len() > 1)
-        .then(|| format!("Tasks, in order: {}", list(pending.iter().map(|it| it.name()), LISTED_TASKS)));
-    let has_refreshed = request.task.as_deref().is_some_and(|it| it.starts_with("refresh:"));
+    let later = (plan.lists_tasks && pending.len() > 1).then(|| {
+        format!(
+            "Tasks, in order: {}",
+            list(pending.iter().map(|it| it.name()), LISTED_TASKS)
+        )
+    });
+    let has_refreshed = request
+        .task
+        .as_deref()
+        .is_some_and(|it| it.starts_with("refresh:"));
     let last = match pending.first() {
         Some(task) => format!(
             "{}{} pending. Next: {}; get it with ingest(action=\"task\")",
-            if has_refreshed && task.kind != tasks::Kind::Refresh { "No refresh is left. " } else { "" },
+            if has_refreshed && task.kind != tasks::Kind::Refresh {
+                "No refresh is left. "
+            } else {
+                ""
+            },
             count(pending.len(), "task"),
             task.name()
         ),
@@ -169,24 +207,40 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
     };
     let files = match (changed.is_empty(), request.dry_run) {
         (true, _) => "Nothing changed.".to_owned(),
-        (false, true) => format!("Dry run: nothing was written. It would change {}", list(&changed, 40)),
+        (false, true) => format!(
+            "Dry run: nothing was written. It would change {}",
+            list(&changed, 40)
+        ),
         (false, false) => format!("Changed {}", list(&changed, 6)),
     };
-    let failures = plan.failed.iter().map(|it| format!("Failed: {}: {}", it.path, it.reason));
+    let failures = plan
+        .failed
+        .iter()
+        .map(|it| format!("Failed: {}: {}", it.path, it.reason));
     let headlines = usize::from(!plan.is_list);
     let lines: Vec<String> = plan
         .report
         .iter()
         .take(headlines)
-        .map(|line| if request.dry_run { format!("(dry run) {line}") } else { line.clone() })
+        .map(|line| {
+            if request.dry_run {
+                format!("(dry run) {line}")
+            } else {
+                line.clone()
+            }
+        })
         .chain([files])
         .chain(failures)
         .chain(plan.report.iter().skip(headlines).cloned())
         .chain(later)
         .collect();
     let mut with_task = reply.clone();
-    let refresh = pending.first().filter(|it| it.kind == tasks::Kind::Refresh && task::ends_refresh(snapshot, request));
-    if let Some(task) = refresh.filter(|_| with_task.try_push_all(&lines) && with_task.room() > BUDGET / 2) {
+    let refresh = pending
+        .first()
+        .filter(|it| it.kind == tasks::Kind::Refresh && task::ends_refresh(snapshot, request));
+    if let Some(task) =
+        refresh.filter(|_| with_task.try_push_all(&lines) && with_task.room() > BUDGET / 2)
+    {
         with_task.push("");
         let (presented, id) = task::present(snapshot, task, pending.len(), None, &with_task)?;
         (reply, next) = (presented, Some(id));
@@ -204,13 +258,22 @@ fn report(snapshot: &Snapshot, request: &Ingest, plan: &Plan, budget: usize) -> 
 
 fn summarise(lines: &[String], last: &str, reply: &mut Reply) {
     reply.ending_with(last, |reply| {
-        let shown = lines.iter().take_while(|line| reply.room() > 20 && reply.try_push(line)).count();
+        let shown = lines
+            .iter()
+            .take_while(|line| reply.room() > 20 && reply.try_push(line))
+            .count();
         if shown < lines.len() {
-            reply.push(&format!("[{} left out: raise budget]", count(lines.len() - shown, "line")));
+            reply.push(&format!(
+                "[{} left out: raise budget]",
+                count(lines.len() - shown, "line")
+            ));
         }
     });
 }
 
 fn required<'a>(value: &'a Option<String>, name: &str, purpose: &str) -> Result<&'a str> {
-    value.as_deref().filter(|it| !it.trim().is_empty()).with_context(|| format!("`{name}` is missing: give {purpose}"))
+    value
+        .as_deref()
+        .filter(|it| !it.trim().is_empty())
+        .with_context(|| format!("`{name}` is missing: give {purpose}"))
 }

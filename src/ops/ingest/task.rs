@@ -21,7 +21,9 @@ impl Grant {
     /// Fails if the task's material is no longer what its writer saw.
     pub fn of(snapshot: &Snapshot, id: &str) -> Result<Self> {
         let task = tasks::named(snapshot, id)?;
-        let stamps = id.rsplit_once('@').and_then(|(_, stamps)| stamps.trim().split_once('.'));
+        let stamps = id
+            .rsplit_once('@')
+            .and_then(|(_, stamps)| stamps.trim().split_once('.'));
         let (stamp, page_stamp) = stamps.with_context(|| {
             format!(
                 "`task` needs the whole id, with its @ part: get it with ingest(action=\"task\", task=\"{}\")",
@@ -33,7 +35,11 @@ impl Grant {
             "the sources of {} have changed since it was handed out, so nothing was written: take the task again, check your text against it, and save with its new id",
             task.name()
         );
-        Ok(Self { task, stamp: stamp.to_owned(), page_stamp: page_stamp.to_owned() })
+        Ok(Self {
+            task,
+            stamp: stamp.to_owned(),
+            page_stamp: page_stamp.to_owned(),
+        })
     }
 }
 
@@ -42,30 +48,60 @@ pub fn hand_out(snapshot: &Snapshot, request: &Ingest) -> Result<Answer<IngestDe
     let pending = tasks::pending(snapshot);
     let name = request.task.as_deref().or(request.source.as_deref());
     let kind = name.and_then(Kind::named);
-    let named = name.filter(|_| kind.is_none()).map(|name| tasks::named(snapshot, name)).transpose()?;
-    let task = named.as_ref().or(pending.iter().find(|it| kind.is_none_or(|kind| it.kind == kind)));
-    let Some(task) = task.filter(|it| it.kind != Kind::Refresh || tasks::open_count(snapshot, it) > 0) else {
+    let named = name
+        .filter(|_| kind.is_none())
+        .map(|name| tasks::named(snapshot, name))
+        .transpose()?;
+    let task = named.as_ref().or(pending
+        .iter()
+        .find(|it| kind.is_none_or(|kind| it.kind == kind)));
+    let Some(task) =
+        task.filter(|it| it.kind != Kind::Refresh || tasks::open_count(snapshot, it) > 0)
+    else {
         reply.push(&format!(
             "Nothing to do: no {}task is pending.",
             name.map(|it| format!("{it} ")).unwrap_or_default()
         ));
-        return Ok(reply.finish(IngestDetails { pending: pending.len(), ..IngestDetails::default() }));
+        return Ok(reply.finish(IngestDetails {
+            pending: pending.len(),
+            ..IngestDetails::default()
+        }));
     };
-    let (reply, id) = present(snapshot, task, pending.len(), request.cursor.as_deref(), &reply)?;
-    Ok(reply.finish(IngestDetails { pending: pending.len(), task: Some(id), ..IngestDetails::default() }))
+    let (reply, id) = present(
+        snapshot,
+        task,
+        pending.len(),
+        request.cursor.as_deref(),
+        &reply,
+    )?;
+    Ok(reply.finish(IngestDetails {
+        pending: pending.len(),
+        task: Some(id),
+        ..IngestDetails::default()
+    }))
 }
 
 /// Whether a save has answered all that its refresh showed, so that its writer would now ask for the next.
 pub fn ends_refresh(snapshot: &Snapshot, request: &Ingest) -> bool {
-    let grant = request.task.as_deref().filter(|_| !request.dry_run).and_then(|id| Grant::of(snapshot, id).ok());
+    let grant = request
+        .task
+        .as_deref()
+        .filter(|_| !request.dry_run)
+        .and_then(|id| Grant::of(snapshot, id).ok());
     grant
         .filter(|it| it.task.kind == Kind::Refresh)
-        .is_some_and(|Grant { task, stamp, .. }| tasks::shown_statements(snapshot, &Task { stamp, ..task }).is_empty())
+        .is_some_and(|Grant { task, stamp, .. }| {
+            tasks::shown_statements(snapshot, &Task { stamp, ..task }).is_empty()
+        })
 }
 
 /// The id of a task that is only named. That of a refresh clears no mark.
 pub fn unshown_id(snapshot: &Snapshot, task: &Task) -> String {
-    if task.kind == Kind::Refresh { tasks::narrowed(snapshot, task, 0).id(snapshot) } else { task.id(snapshot) }
+    if task.kind == Kind::Refresh {
+        tasks::narrowed(snapshot, task, 0).id(snapshot)
+    } else {
+        task.id(snapshot)
+    }
 }
 
 /// `reply` with the task added, and the id of as much of it as that shows.
@@ -84,11 +120,17 @@ pub fn present(
         if cursor.is_none() {
             instruct(snapshot, &task, &brief, &mut reply);
         }
-        let open = if task.kind == Kind::Refresh { tasks::open_count(snapshot, &task) } else { 0 };
+        let open = if task.kind == Kind::Refresh {
+            tasks::open_count(snapshot, &task)
+        } else {
+            0
+        };
         let rest = Some(open.saturating_sub(brief.material.len())).filter(|rest| *rest > 0);
-        let last = rest.map(|rest| format!("[{rest} more: the next task brings them, or raise budget]"));
-        let shown =
-            reply.ending_with(&last.unwrap_or_default(), |it| it.push_items(&brief.material, cursor, "pieces"))?;
+        let last =
+            rest.map(|rest| format!("[{rest} more: the next task brings them, or raise budget]"));
+        let shown = reply.ending_with(&last.unwrap_or_default(), |it| {
+            it.push_items(&brief.material, cursor, "pieces")
+        })?;
         // The id of a refresh clears marks, so it must not cover a statement that the answer had no room for.
         if task.kind != Kind::Refresh || shown.len().max(1) >= brief.material.len() {
             return Ok((reply, id));
@@ -102,19 +144,37 @@ fn instruct(snapshot: &Snapshot, task: &Task, brief: &Brief, reply: &mut Reply) 
     let id = task.id(snapshot);
     reply.push(&brief.request);
     reply.push(&format!("Save: {}", brief.calls.replace("{id}", &id)));
-    let whole = task.paths.first().filter(|it| task.kind == Kind::Digest && it.as_str() != task.subject);
-    let whole = whole.map(|it| format!("; task=\"digest:{it}\" ends all its parts")).unwrap_or_default();
-    let case = if task.kind == Kind::Refresh { "To leave them stale" } else { "If there is nothing to write" };
-    reply.push(&format!("{case}: ingest(action=\"finish\", task=\"{id}\", content=\"why\"){whole}"));
+    let whole = task
+        .paths
+        .first()
+        .filter(|it| task.kind == Kind::Digest && it.as_str() != task.subject);
+    let whole = whole
+        .map(|it| format!("; task=\"digest:{it}\" ends all its parts"))
+        .unwrap_or_default();
+    let case = if task.kind == Kind::Refresh {
+        "To leave them stale"
+    } else {
+        "If there is nothing to write"
+    };
+    reply.push(&format!(
+        "{case}: ingest(action=\"finish\", task=\"{id}\", content=\"why\"){whole}"
+    ));
     if !matches!(task.kind, Kind::Refresh | Kind::Review) {
-        reply.push(&format!("\n## Rules\n{}", tokens::prefix(&tasks::rules(snapshot), reply.room() / 4)));
+        reply.push(&format!(
+            "\n## Rules\n{}",
+            tokens::prefix(&tasks::rules(snapshot), reply.room() / 4)
+        ));
     }
     reply.push("\n## Material");
 }
 
 pub fn plan_finish(snapshot: &Snapshot, request: &Ingest) -> Result<Plan> {
     let id = required(&request.task, "task", "the id of the task to end")?;
-    let task = match id.contains('@').then(|| Grant::of(snapshot, id)).transpose()? {
+    let task = match id
+        .contains('@')
+        .then(|| Grant::of(snapshot, id))
+        .transpose()?
+    {
         // An id that showed nothing is as good as the task's name.
         Some(Grant { task, stamp, .. }) if task.kind == Kind::Refresh && !stamp.is_empty() => {
             tasks::narrowed(snapshot, &Task { stamp, ..task }, usize::MAX)
@@ -124,20 +184,34 @@ pub fn plan_finish(snapshot: &Snapshot, request: &Ingest) -> Result<Plan> {
     };
     // A document that is named without a part is ended whole.
     let document = task.paths.first().filter(|_| task.kind == Kind::Digest);
-    let (name, ended) = match document.filter(|it| id.trim().trim_start_matches("digest:") == it.as_str()) {
-        Some(path) => {
-            let parts =
-                tasks::pending(snapshot).into_iter().filter(|it| it.kind == Kind::Digest && it.paths == task.paths);
-            (format!("digest:{path}"), parts.collect())
-        }
-        None => (task.name(), vec![task.clone()]),
-    };
+    let (name, ended) =
+        match document.filter(|it| id.trim().trim_start_matches("digest:") == it.as_str()) {
+            Some(path) => {
+                let parts = tasks::pending(snapshot)
+                    .into_iter()
+                    .filter(|it| it.kind == Kind::Digest && it.paths == task.paths);
+                (format!("digest:{path}"), parts.collect())
+            }
+            None => (task.name(), vec![task.clone()]),
+        };
     let mut draft = Draft::new(snapshot, format!("finish {name}"));
-    let remark = clip(&crate::base::secrets::mask(request.content.as_deref().unwrap_or_default()), 300);
+    let remark = clip(
+        &crate::base::secrets::mask(request.content.as_deref().unwrap_or_default()),
+        300,
+    );
     let known = log::finished(&snapshot.project);
-    let finishes: Vec<String> = ended.iter().map(Task::finish_key).filter(|it| !known.contains(it.as_str())).collect();
+    let finishes: Vec<String> = ended
+        .iter()
+        .map(Task::finish_key)
+        .filter(|it| !known.contains(it.as_str()))
+        .collect();
     if !finishes.is_empty() {
-        draft.log_entry(log::Entry { verb: "Finished", subject: name.clone(), remark, finishes });
+        draft.log_entry(log::Entry {
+            verb: "Finished",
+            subject: name.clone(),
+            remark,
+            finishes,
+        });
     }
     let stale = snapshot
         .project
@@ -146,7 +220,10 @@ pub fn plan_finish(snapshot: &Snapshot, request: &Ingest) -> Result<Plan> {
         .filter(|_| task.kind == Kind::Refresh)
         .map_or(0, |file| snapshot.stale_count(file));
     let notices = (stale > 0).then(|| {
-        format!("{} on that page stay STALE: only `confirm` or new words clear a mark", count(stale, "statement"))
+        format!(
+            "{} on that page stay STALE: only `confirm` or new words clear a mark",
+            count(stale, "statement")
+        )
     });
     Ok(Plan {
         change: draft.into_change()?,

@@ -28,15 +28,36 @@ pub fn hit(
         return None;
     }
     let hit = |path: &RelPath, passages| Ranked::new(path, f64::MAX, passages);
-    let place = |path: &RelPath| ranked.iter().position(|it| it.path == *path).unwrap_or(usize::MAX);
+    let place = |path: &RelPath| {
+        ranked
+            .iter()
+            .position(|it| it.path == *path)
+            .unwrap_or(usize::MAX)
+    };
     let best = |symbols: Vec<Symbol>| {
-        let symbols = symbols.into_iter().filter(|(source, _)| is_wanted(&source.path));
+        let symbols = symbols
+            .into_iter()
+            .filter(|(source, _)| is_wanted(&source.path));
         let (source, definition) = symbols.min_by_key(|(source, it)| {
             let is_minor = matches!(it.kind, Kind::Field | Kind::Extension) || it.is_declaration;
-            (source.role, it.is_test, is_minor, it.qualified != name, !it.kind.is_type(), place(&source.path))
+            (
+                source.role,
+                it.is_test,
+                is_minor,
+                it.qualified != name,
+                !it.kind.is_type(),
+                place(&source.path),
+            )
         })?;
-        let at = source.outline()?.definitions.iter().position(|it| std::ptr::eq(it, definition));
-        Some(hit(&source.path, vec![(definition.lines, at.map(|at| at as u32))]))
+        let at = source
+            .outline()?
+            .definitions
+            .iter()
+            .position(|it| std::ptr::eq(it, definition));
+        Some(hit(
+            &source.path,
+            vec![(definition.lines, at.map(|at| at as u32))],
+        ))
     };
     page(snapshot, name)
         .filter(|it| is_wanted(it))
@@ -48,9 +69,14 @@ pub fn hit(
 
 /// Once an identifier of several words is found, a file that has only some of its words is padding.
 pub fn keep_holders(index: &Index, name: &str, hits: &mut Vec<Ranked>) {
-    if name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_') && words::parts(name).len() > 1 {
+    if name
+        .bytes()
+        .all(|it| it.is_ascii_alphanumeric() || it == b'_')
+        && words::parts(name).len() > 1
+    {
         let holders = index.postings(Field::Text, &words::whole(name));
-        let holders: FxHashSet<&RelPath> = holders.iter().map(|it| index.file(it.file).path).collect();
+        let holders: FxHashSet<&RelPath> =
+            holders.iter().map(|it| index.file(it.file).path).collect();
         hits.retain(|it| holders.contains(&it.path));
     }
 }
@@ -58,24 +84,48 @@ pub fn keep_holders(index: &Index, name: &str, hits: &mut Vec<Ranked>) {
 fn page(snapshot: &Snapshot, name: &str) -> Option<RelPath> {
     let project = &snapshot.project;
     reference::page_path(snapshot, name).filter(|path| {
-        project.pages.get(path).is_some_and(|it| it.page.has_written_text()) && !project.layout.is_reserved(path)
+        project
+            .pages
+            .get(path)
+            .is_some_and(|it| it.page.has_written_text())
+            && !project.layout.is_reserved(path)
     })
 }
 
 /// The file whose path ends so, or the main file of that folder.
-fn file<'a>(snapshot: &'a Snapshot, name: &str, is_wanted: &dyn Fn(&RelPath) -> bool) -> Option<&'a RelPath> {
-    let by_end = snapshot.links().ending_with(name).into_iter().filter_map(|it| snapshot.project.source(it.as_str()));
+fn file<'a>(
+    snapshot: &'a Snapshot,
+    name: &str,
+    is_wanted: &dyn Fn(&RelPath) -> bool,
+) -> Option<&'a RelPath> {
+    let by_end = snapshot
+        .links()
+        .ending_with(name)
+        .into_iter()
+        .filter_map(|it| snapshot.project.source(it.as_str()));
     let by_end = by_end.filter(|it| name.contains('.') && is_wanted(&it.path));
     let of_folder = || {
-        let component = snapshot.components().by_folder.get(name.trim_end_matches('/'));
-        let main = component.filter(|_| name.contains('/'))?.files.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        let component = snapshot
+            .components()
+            .by_folder
+            .get(name.trim_end_matches('/'));
+        let main = component
+            .filter(|_| name.contains('/'))?
+            .files
+            .iter()
+            .max_by(|a, b| a.1.total_cmp(&b.1));
         main.map(|(path, _)| path).filter(|path| is_wanted(path))
     };
-    by_end.min_by_key(|it| (it.path.as_str() != name, it.role)).map(|it| &it.path).or_else(of_folder)
+    by_end
+        .min_by_key(|it| (it.path.as_str() != name, it.role))
+        .map(|it| &it.path)
+        .or_else(of_folder)
 }
 
 fn symbols<'a>(snapshot: &'a Snapshot, name: &str) -> Vec<Symbol<'a>> {
-    let in_file = name.split_once('#').filter(|(path, _)| snapshot.project.sources.contains_key(*path));
+    let in_file = name
+        .split_once('#')
+        .filter(|(path, _)| snapshot.project.sources.contains_key(*path));
     let mut found = reference::definitions(snapshot, in_file.map_or(name, |(_, symbol)| symbol));
     found.retain(|(source, _)| in_file.is_none_or(|(path, _)| source.path.as_str() == path));
     found
@@ -84,13 +134,24 @@ fn symbols<'a>(snapshot: &'a Snapshot, name: &str) -> Vec<Symbol<'a>> {
 /// `max retries` for `maxRetries`.
 fn respelled<'a>(snapshot: &'a Snapshot, index: &Index, name: &str) -> Vec<Symbol<'a>> {
     let joined = name.replace([' ', '_', '-'], "").to_lowercase();
-    let holders = index.postings(Field::Name, &words::whole(&joined)).into_iter().filter_map(|it| {
-        let file = index.file(it.file);
-        let source = snapshot.project.source(file.path.as_str())?;
-        Some((source, source.outline()?.definitions.get(file.passages[it.passage as usize].definition? as usize)?))
-    });
+    let holders = index
+        .postings(Field::Name, &words::whole(&joined))
+        .into_iter()
+        .filter_map(|it| {
+            let file = index.file(it.file);
+            let source = snapshot.project.source(file.path.as_str())?;
+            Some((
+                source,
+                source
+                    .outline()?
+                    .definitions
+                    .get(file.passages[it.passage as usize].definition? as usize)?,
+            ))
+        });
     let is_same = |(source, it): &Symbol| {
-        it.name().replace('_', "").eq_ignore_ascii_case(&joined) && source.role == Role::Code && !it.is_test
+        it.name().replace('_', "").eq_ignore_ascii_case(&joined)
+            && source.role == Role::Code
+            && !it.is_test
     };
     let mut same: Vec<Symbol> = holders.filter(is_same).collect();
     same.sort_by_key(|(source, it)| (&source.path, it.line));

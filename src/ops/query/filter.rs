@@ -28,21 +28,40 @@ impl Filter {
             c.is_whitespace() && !is_quoted
         });
         let condition = |word: &str| {
-            let signs = [(":", None), (">=", Some(Ordering::Greater)), ("<=", Some(Ordering::Less))];
+            let signs = [
+                (":", None),
+                (">=", Some(Ordering::Greater)),
+                ("<=", Some(Ordering::Less)),
+            ];
             let found = signs
                 .into_iter()
                 .filter_map(|(sign, or_else)| Some((word.split_once(sign)?, or_else)))
                 .min_by_key(|((key, _), _)| key.len());
             let ((key, value), or_else) = found
                 .filter(|((key, value), _)| !key.is_empty() && !value.is_empty())
-                .with_context(|| format!("`{word}` is no filter: write key:value, key>=value or key<=value"))?;
-            Ok(Condition { key: markup::folded(key.trim_matches('"')), or_else, value: plain(value.trim_matches('"')) })
+                .with_context(|| {
+                    format!("`{word}` is no filter: write key:value, key>=value or key<=value")
+                })?;
+            Ok(Condition {
+                key: markup::folded(key.trim_matches('"')),
+                or_else,
+                value: plain(value.trim_matches('"')),
+            })
         };
-        words.filter(|word| !word.is_empty()).map(condition).collect::<Result<_>>().map(Self)
+        words
+            .filter(|word| !word.is_empty())
+            .map(condition)
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     pub fn accepts(&self, file: &PageFile) -> bool {
-        self.0.iter().all(|condition| condition.values(file).iter().any(|value| condition.holds_for(&plain(value))))
+        self.0.iter().all(|condition| {
+            condition
+                .values(file)
+                .iter()
+                .any(|value| condition.holds_for(&plain(value)))
+        })
     }
 
     /// The page's values for the keys that were compared.
@@ -67,11 +86,23 @@ impl Condition {
 
     fn values(&self, file: &PageFile) -> Vec<String> {
         let (key, inner) = self.key.split_once('.').unwrap_or((&self.key, ""));
-        let is_meant =
-            |name: &str| [key, &format!("{key}s"), &format!("{key}es")].contains(&markup::folded(name).as_str());
-        let fields = file.page.frontmatter.fields.iter().filter(|(name, _)| is_meant(name));
+        let is_meant = |name: &str| {
+            [key, &format!("{key}s"), &format!("{key}es")].contains(&markup::folded(name).as_str())
+        };
+        let fields = file
+            .page
+            .frontmatter
+            .fields
+            .iter()
+            .filter(|(name, _)| is_meant(name));
         let mut values: Vec<String> = fields
-            .flat_map(|(_, value)| frontmatter::values(if inner.is_empty() { value } else { &value[inner] }))
+            .flat_map(|(_, value)| {
+                frontmatter::values(if inner.is_empty() {
+                    value
+                } else {
+                    &value[inner]
+                })
+            })
             .collect();
         if self.is_tag() {
             let inline = file
@@ -81,7 +112,12 @@ impl Condition {
                 .flat_map(|it| it.words.split(' '))
                 .filter(|word| word.starts_with('#'))
                 .map(|word| word.trim_end_matches(['.', ',']));
-            values = values.iter().flat_map(|it| it.split([',', ' '])).chain(inline).map(str::to_owned).collect();
+            values = values
+                .iter()
+                .flat_map(|it| it.split([',', ' ']))
+                .chain(inline)
+                .map(str::to_owned)
+                .collect();
         }
         values
     }
@@ -97,7 +133,12 @@ impl Condition {
             && value.starts_with(|c: char| c.is_ascii_digit())
             && self.value.len() >= 4;
         let order = by_number.unwrap_or_else(|| {
-            if is_date { value.get(..self.value.len()).unwrap_or(value) } else { value }.cmp(&self.value)
+            if is_date {
+                value.get(..self.value.len()).unwrap_or(value)
+            } else {
+                value
+            }
+            .cmp(&self.value)
         });
         order == Ordering::Equal
             || Some(order) == self.or_else

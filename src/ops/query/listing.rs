@@ -14,8 +14,11 @@ pub fn pages(
     limit: usize,
     mut reply: Reply,
 ) -> Answer<QueryDetails> {
-    let pages: Vec<_> =
-        snapshot.project.content_pages().filter(|it| it.path.is_within(scope) && filter.accepts(it)).collect();
+    let pages: Vec<_> = snapshot
+        .project
+        .content_pages()
+        .filter(|it| it.path.is_within(scope) && filter.accepts(it))
+        .collect();
     reply.push(&if pages.is_empty() {
         "Nothing found: no page matches the filter.".to_owned()
     } else {
@@ -31,15 +34,28 @@ pub fn pages(
             "- {}{}{stale}: {}",
             snapshot.project.layout.page_name(&file.path),
             filter.shown(file),
-            clip(&index::description(file).unwrap_or_else(|| file.title()), 90)
+            clip(
+                &index::description(file).unwrap_or_else(|| file.title()),
+                90
+            )
         );
         if reply.room() < tokens::estimate(&text) + 20 || !reply.try_push(&text) {
             break;
         }
-        hits.push(Hit { path: file.path.clone(), lines: Lines::one(1), text });
+        hits.push(Hit {
+            path: file.path.clone(),
+            lines: Lines::one(1),
+            text,
+        });
     }
     if hits.len() < pages.len() {
-        reply.push(&format!("[{} more: narrow the filter, or raise budget and limit]", pages.len() - hits.len()));
+        reply.push(&format!(
+            "[{} more: narrow the filter, or raise budget and limit]",
+            pages.len() - hits.len()
+        ));
     }
-    reply.finish(QueryDetails { route: Route::Index, hits })
+    reply.finish(QueryDetails {
+        route: Route::Index,
+        hits,
+    })
 }

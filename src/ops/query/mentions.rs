@@ -44,17 +44,30 @@ impl Mentioned {
 }
 
 /// The files that the question names, or that define what it names, or hold its messages.
-pub fn files(snapshot: &Snapshot, index: &Index, question: &Question) -> BTreeMap<RelPath, Mentioned> {
+pub fn files(
+    snapshot: &Snapshot,
+    index: &Index,
+    question: &Question,
+) -> BTreeMap<RelPath, Mentioned> {
     let project = &snapshot.project;
     let mut found: BTreeMap<RelPath, Mentioned> = BTreeMap::new();
-    let mut add =
-        |path: &RelPath, way, strength, place| found.entry(path.clone()).or_default().add(way, strength, place);
+    let mut add = |path: &RelPath, way, strength, place| {
+        found
+            .entry(path.clone())
+            .or_default()
+            .add(way, strength, place)
+    };
     let place_of = |path: &RelPath, line: u32| {
         let outline = project.source(path.as_str()).and_then(|it| it.outline());
-        let holder = outline
-            .and_then(|it| it.definitions.iter().rposition(|it| it.lines.contains(line) && it.kind != Kind::Field));
+        let holder = outline.and_then(|it| {
+            it.definitions
+                .iter()
+                .rposition(|it| it.lines.contains(line) && it.kind != Kind::Field)
+        });
         Some((
-            holder.zip(outline).map_or(Lines::one(line), |(at, it)| it.definitions[at].lines),
+            holder
+                .zip(outline)
+                .map_or(Lines::one(line), |(at, it)| it.definitions[at].lines),
             holder.map(|at| at as u32),
         ))
     };
@@ -66,47 +79,89 @@ pub fn files(snapshot: &Snapshot, index: &Index, question: &Question) -> BTreeMa
                 .map(|(_, last)| reference::definitions(snapshot, last))
                 .unwrap_or_default();
         }
-        let best = definitions.first().map(|(source, it)| (source.role, it.kind == Kind::Field));
-        definitions.retain(|(source, it)| Some((source.role, it.kind == Kind::Field)) == best && !it.is_test);
-        let files: std::collections::BTreeSet<&RelPath> = definitions.iter().map(|(source, _)| &source.path).collect();
+        let best = definitions
+            .first()
+            .map(|(source, it)| (source.role, it.kind == Kind::Field));
+        definitions.retain(|(source, it)| {
+            Some((source.role, it.kind == Kind::Field)) == best && !it.is_test
+        });
+        let files: std::collections::BTreeSet<&RelPath> =
+            definitions.iter().map(|(source, _)| &source.path).collect();
         for (source, it) in definitions.iter().filter(|_| files.len() <= 12) {
-            let strength =
-                weight / (definitions.len() as f64).sqrt() * if it.kind == Kind::Field { NAMED_FIELD } else { 1.0 };
-            add(&source.path, |it| &mut it.by_name, strength, place_of(&source.path, it.line));
+            let strength = weight / (definitions.len() as f64).sqrt()
+                * if it.kind == Kind::Field {
+                    NAMED_FIELD
+                } else {
+                    1.0
+                };
+            add(
+                &source.path,
+                |it| &mut it.by_name,
+                strength,
+                place_of(&source.path, it.line),
+            );
         }
     }
     let modules = question
         .names
         .keys()
         .filter(|it| it.matches('.').count() >= 1)
-        .flat_map(|name| name.match_indices('.').map(|(at, _)| &name[..at]).skip(1).chain([*name]));
+        .flat_map(|name| {
+            name.match_indices('.')
+                .map(|(at, _)| &name[..at])
+                .skip(1)
+                .chain([*name])
+        });
     let modules = modules.map(|module| (format!("{}.py", module.replace('.', "/")), None));
     for (written, line) in question.paths.iter().cloned().chain(modules.take(100)) {
         // A trace's paths start on another machine.
-        let tails =
-            std::iter::once(written.as_str()).chain(written.match_indices('/').map(|(at, _)| &written[at + 1..]));
+        let tails = std::iter::once(written.as_str())
+            .chain(written.match_indices('/').map(|(at, _)| &written[at + 1..]));
         let own = tails
-            .filter(|tail| tail.contains('/') || !written.contains('/') || project.sources.contains_key(*tail))
+            .filter(|tail| {
+                tail.contains('/') || !written.contains('/') || project.sources.contains_key(*tail)
+            })
             .map(|tail| snapshot.links().ending_with(tail))
             .find(|files| !files.is_empty())
             .unwrap_or_default();
-        own.iter().filter(|path| own.len() <= 3 && project.sources.contains_key(**path)).for_each(|path| {
-            add(path, |it| &mut it.by_text, NAMED_PATH / own.len() as f64, line.and_then(|line| place_of(path, line)))
-        });
+        own.iter()
+            .filter(|path| own.len() <= 3 && project.sources.contains_key(**path))
+            .for_each(|path| {
+                add(
+                    path,
+                    |it| &mut it.by_text,
+                    NAMED_PATH / own.len() as f64,
+                    line.and_then(|line| place_of(path, line)),
+                )
+            });
     }
     for message in &question.messages {
-        let find = |text: &str| relations::occurrences::find(snapshot, index, text, &RelPath::root(), 10);
+        let find =
+            |text: &str| relations::occurrences::find(snapshot, index, text, &RelPath::root(), 10);
         let mut places = find(message);
         // What it quotes was filled in when it was printed.
-        let fixed = message.split(['"', '\'', '`']).step_by(2).map(str::trim).max_by_key(|it| it.len());
-        if let Some(fixed) = fixed.filter(|it| places.is_empty() && it != message && it.len() >= 12 && it.contains(' '))
+        let fixed = message
+            .split(['"', '\'', '`'])
+            .step_by(2)
+            .map(str::trim)
+            .max_by_key(|it| it.len());
+        if let Some(fixed) = fixed
+            .filter(|it| places.is_empty() && it != message && it.len() >= 12 && it.contains(' '))
         {
             places = find(fixed);
             places.retain(|(source, _)| source.role == Role::Code);
         }
-        places.iter().filter(|_| places.len() <= 3).for_each(|(source, lines)| {
-            add(&source.path, |it| &mut it.by_text, 1.0 / places.len() as f64, place_of(&source.path, lines[0].0))
-        });
+        places
+            .iter()
+            .filter(|_| places.len() <= 3)
+            .for_each(|(source, lines)| {
+                add(
+                    &source.path,
+                    |it| &mut it.by_text,
+                    1.0 / places.len() as f64,
+                    place_of(&source.path, lines[0].0),
+                )
+            });
     }
     found
 }

@@ -34,22 +34,45 @@ const DETAIL: [usize; 3] = [snippet::FULL_DETAIL, 4, 3];
 
 pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<QueryDetails>> {
     let text = request.question.as_deref().unwrap_or_default().trim();
-    let filter = request.filter.as_deref().filter(|it| !it.trim().is_empty()).map(Filter::parse).transpose()?;
+    let filter = request
+        .filter
+        .as_deref()
+        .filter(|it| !it.trim().is_empty())
+        .map(Filter::parse)
+        .transpose()?;
     ensure!(
         text.len() <= limits::QUESTION_BYTES,
         "the question is over the limit of {} KiB: send its most telling part",
         limits::QUESTION_BYTES / 1024
     );
-    ensure!(request.limit != Some(0), "`limit` is 0: give at least 1, or leave it out");
-    let (project, scope) = (&snapshot.project, reference::scope(snapshot, request.path.as_deref())?);
+    ensure!(
+        request.limit != Some(0),
+        "`limit` is 0: give at least 1, or leave it out"
+    );
+    let (project, scope) = (
+        &snapshot.project,
+        reference::scope(snapshot, request.path.as_deref())?,
+    );
     let mut reply = Reply::new(request.budget.unwrap_or(BUDGET), snapshot.notices())?;
     if text.is_empty() {
-        let filter = filter
-            .ok_or_else(|| anyhow::anyhow!("`question` is missing: give some words or an identifier, or a `filter`"))?;
-        return Ok(listing::pages(snapshot, &filter, &scope, request.limit.unwrap_or(usize::MAX), reply));
+        let filter = filter.ok_or_else(|| {
+            anyhow::anyhow!(
+                "`question` is missing: give some words or an identifier, or a `filter`"
+            )
+        })?;
+        return Ok(listing::pages(
+            snapshot,
+            &filter,
+            &scope,
+            request.limit.unwrap_or(usize::MAX),
+            reply,
+        ));
     }
-    let (index, limit, route) =
-        (snapshot.search(call.progress)?, request.limit.unwrap_or(LIMIT), request.route.unwrap_or_default());
+    let (index, limit, route) = (
+        snapshot.search(call.progress)?,
+        request.limit.unwrap_or(LIMIT),
+        request.route.unwrap_or_default(),
+    );
     if !index.is_complete() {
         reply.notice("incomplete: the search index is still being built. Ask again shortly");
     }
@@ -61,13 +84,20 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
     }
     let is_wanted = |path: &RelPath| {
         path.is_within(&scope)
-            && filter.as_ref().is_none_or(|filter| project.pages.get(path).is_some_and(|it| filter.accepts(it)))
+            && filter
+                .as_ref()
+                .is_none_or(|filter| project.pages.get(path).is_some_and(|it| filter.accepts(it)))
     };
     let question = Question::parse(text);
     let mut ranking = rank::rank(snapshot, &index, &question, &is_wanted);
-    let exact = exact::hit(snapshot, &index, &question, &ranking.hits, &is_wanted).filter(|_| route != Route::Search);
-    let is_small = project.content_pages().nth(project.layout.settings.search.threshold).is_none();
-    let is_by_index = exact.is_some() || (is_small && ranking.hits.first().is_some_and(|it| it.title_share > 0.6));
+    let exact = exact::hit(snapshot, &index, &question, &ranking.hits, &is_wanted)
+        .filter(|_| route != Route::Search);
+    let is_small = project
+        .content_pages()
+        .nth(project.layout.settings.search.threshold)
+        .is_none();
+    let is_by_index = exact.is_some()
+        || (is_small && ranking.hits.first().is_some_and(|it| it.title_share > 0.6));
     let route = if route != Route::Auto {
         route
     } else if is_by_index {
@@ -76,14 +106,23 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
         Route::Search
     };
     if let Some(mut exact) = exact {
-        let same = ranking.hits.iter().position(|it| it.path == exact.path).map(|at| ranking.hits.remove(at));
-        exact.passages.extend(same.into_iter().flat_map(|it| it.passages));
+        let same = ranking
+            .hits
+            .iter()
+            .position(|it| it.path == exact.path)
+            .map(|at| ranking.hits.remove(at));
+        exact
+            .passages
+            .extend(same.into_iter().flat_map(|it| it.passages));
         exact::keep_holders(&index, text, &mut ranking.hits);
         ranking.hits.insert(0, exact);
     }
     ranking.hits.truncate(limit);
     if !question.is_report() && !ranking.hits.is_empty() && index.is_complete() {
-        let unknown = list(question.unknown_words(|term| ranking.worth.contains_key(term)), 5);
+        let unknown = list(
+            question.unknown_words(|term| ranking.worth.contains_key(term)),
+            5,
+        );
         if !unknown.is_empty() {
             reply.notice(format!("no file has these words: {unknown}"));
         }
@@ -95,7 +134,11 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
     };
     let hits = reply.ending_with(&commits, |reply| show(snapshot, &ranking, reply));
     if hits.is_empty() && commits.is_empty() {
-        let place = if scope.is_root() { String::new() } else { format!(" in {scope}") };
+        let place = if scope.is_root() {
+            String::new()
+        } else {
+            format!(" in {scope}")
+        };
         reply.push(&format!(
             "Nothing found for \"{}\"{place}. Try other words, or read_index.",
             clip(&one_line(text), 80)
@@ -114,9 +157,19 @@ fn show(snapshot: &Snapshot, ranking: &rank::Ranking, reply: &mut Reply) -> Vec<
         })
     };
     let cost = |hit: &Hit| tokens::estimate(&hit.text) + 3;
-    let (mut shown, mut room): (Vec<(&Ranked, Hit)>, usize) = (Vec::new(), reply.room().saturating_sub(15));
-    let mut grow = |old: usize, new: &Hit| (room + old).checked_sub(cost(new)).map(|left| room = left).is_some();
-    for (ranked, hit) in ranking.hits.iter().filter_map(|it| Some((it, snippet(it, 0)?))) {
+    let (mut shown, mut room): (Vec<(&Ranked, Hit)>, usize) =
+        (Vec::new(), reply.room().saturating_sub(15));
+    let mut grow = |old: usize, new: &Hit| {
+        (room + old)
+            .checked_sub(cost(new))
+            .map(|left| room = left)
+            .is_some()
+    };
+    for (ranked, hit) in ranking
+        .hits
+        .iter()
+        .filter_map(|it| Some((it, snippet(it, 0)?)))
+    {
         if !grow(0, &hit) && !shown.is_empty() {
             break;
         }
@@ -124,10 +177,17 @@ fn show(snapshot: &Snapshot, ranking: &rank::Ranking, reply: &mut Reply) -> Vec<
     }
     let details = DETAIL.into_iter().map(Some).chain(std::iter::repeat(None));
     // What the question names has no score to compare with.
-    let best = ranking.hits.iter().map(|it| it.score).find(|score| *score < f64::MAX).unwrap_or(0.0);
+    let best = ranking
+        .hits
+        .iter()
+        .map(|it| it.score)
+        .find(|score| *score < f64::MAX)
+        .unwrap_or(0.0);
     for ((ranked, hit), detail) in shown.iter_mut().zip(details) {
         let detail = detail.filter(|_| ranked.score >= best * weights::DETAILED_SHARE);
-        let Some(detail) = detail.or((!ranked.reasons.is_empty()).then_some(1)) else { continue };
+        let Some(detail) = detail.or((!ranked.reasons.is_empty()).then_some(1)) else {
+            continue;
+        };
         if let Some(fuller) = [detail, detail / 2, 1]
             .into_iter()
             .filter_map(|detail| snippet(ranked, detail))
@@ -138,14 +198,22 @@ fn show(snapshot: &Snapshot, ranking: &rank::Ranking, reply: &mut Reply) -> Vec<
     }
     let hits: Vec<Hit> = shown.into_iter().map(|(_, hit)| hit).collect();
     hits.iter().for_each(|hit| {
-        reply.push(&if hit.text.contains('\n') { format!("{}\n", hit.text) } else { hit.text.clone() })
+        reply.push(&if hit.text.contains('\n') {
+            format!("{}\n", hit.text)
+        } else {
+            hit.text.clone()
+        })
     });
     if hits.len() < ranking.hits.len() {
-        reply.try_push(&format!("[{} more: raise budget]", ranking.hits.len() - hits.len()));
+        reply.try_push(&format!(
+            "[{} more: raise budget]",
+            ranking.hits.len() - hits.len()
+        ));
     }
     // What is written about the best hit, unless its page is a hit already.
-    if let Some((source, lines)) =
-        hits.first().and_then(|it| Some((snapshot.project.source(it.path.as_str())?, it.lines)))
+    if let Some((source, lines)) = hits
+        .first()
+        .and_then(|it| Some((snapshot.project.source(it.path.as_str())?, it.lines)))
     {
         for (file, it) in snapshot
             .citing(source, Some(lines))
@@ -156,7 +224,12 @@ fn show(snapshot: &Snapshot, ranking: &rank::Ranking, reply: &mut Reply) -> Vec<
             reply.try_push(&format!(
                 "Written, {}: {}",
                 snapshot.project.layout.page_name(&file.path),
-                shown::statement(&snapshot.project, file, it.statement, std::slice::from_ref(it))
+                shown::statement(
+                    &snapshot.project,
+                    file,
+                    it.statement,
+                    std::slice::from_ref(it)
+                )
             ));
         }
     }

@@ -10,14 +10,19 @@ use crate::base::text::pattern;
 use crate::base::words;
 use crate::model::Role;
 
-static PATH: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"((?:[\w.-]+[/\\])*[\w-]+\.[A-Za-z]\w{0,4})\b(?:(?::|", line |#L)(\d+))?"#));
-static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z_]\w*(?:(?:\.|::|->|#)[A-Za-z_]\w*)*"));
-static QUOTED: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#""([^"\n]{12,200})"|(?:Error|Exception|Warning|error|panic): ([^\n]{12,200})"#));
+static PATH: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"((?:[\w.-]+[/\\])*[\w-]+\.[A-Za-z]\w{0,4})\b(?:(?::|", line |#L)(\d+))?"#)
+});
+static NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[A-Za-z_]\w*(?:(?:\.|::|->|#)[A-Za-z_]\w*)*"));
+static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#""([^"\n]{12,200})"|(?:Error|Exception|Warning|error|panic): ([^\n]{12,200})"#)
+});
 
 static WHAT_IF: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i-u)\bwhat (?:(?:would|will|can|could) )?(?:breaks?|happens?|fails?|go(?:es)? wrong) (?:if|when) ")
+    pattern(
+        r"(?i-u)\bwhat (?:(?:would|will|can|could) )?(?:breaks?|happens?|fails?|go(?:es)? wrong) (?:if|when) ",
+    )
 });
 
 pub struct Question<'a> {
@@ -54,28 +59,47 @@ impl<'a> Question<'a> {
             words::each_word(part, |word| all.push(word));
         }
         let has_content = all.iter().any(|word| !words::is_stop_word(word));
-        let is_in_headline =
-            |word: &str| is_report && (word.as_ptr() as usize - text.as_ptr() as usize) < headline.len();
-        let (mut counts, mut stems): (BTreeMap<String, (f64, f64)>, Vec<String>) = Default::default();
+        let is_in_headline = |word: &str| {
+            is_report && (word.as_ptr() as usize - text.as_ptr() as usize) < headline.len()
+        };
+        let (mut counts, mut stems): (BTreeMap<String, (f64, f64)>, Vec<String>) =
+            Default::default();
         for (at, word) in all.iter().enumerate() {
             let mut add = |term: String, weight: f64| {
                 let (count, best) = counts.entry(term).or_default();
-                (*count, *best) =
-                    (*count + 1.0, best.max(weight * if is_in_headline(word) { WEIGHTS.headline } else { 1.0 }));
+                (*count, *best) = (
+                    *count + 1.0,
+                    best.max(
+                        weight
+                            * if is_in_headline(word) {
+                                WEIGHTS.headline
+                            } else {
+                                1.0
+                            },
+                    ),
+                );
             };
-            if let Some(next) = all.get(at + 1).filter(|next| !is_report && word.is_ascii() && next.is_ascii()) {
+            if let Some(next) = all
+                .get(at + 1)
+                .filter(|next| !is_report && word.is_ascii() && next.is_ascii())
+            {
                 add(words::whole(&format!("{word}{next}")), WEIGHTS.joined);
             }
             if has_content && words::is_stop_word(word) {
                 continue;
             }
             let parts = words::parts(word);
-            for part in parts.iter().filter(|part| parts.len() == 1 || !words::is_stop_word(part)) {
+            for part in parts
+                .iter()
+                .filter(|part| parts.len() == 1 || !words::is_stop_word(part))
+            {
                 stems.push(words::stem(part));
                 add(words::stem(part), 1.0);
             }
             match parts.len() {
-                0 | 1 if all.len() < 30 => words::foreign_stems(word).for_each(|term| add(term, 0.5)),
+                0 | 1 if all.len() < 30 => {
+                    words::foreign_stems(word).for_each(|term| add(term, 0.5))
+                }
                 0 | 1 => {}
                 _ => add(words::whole(word), 1.0),
             }
@@ -83,8 +107,13 @@ impl<'a> Question<'a> {
         stems.sort();
         stems.dedup();
         let mut names = BTreeMap::new();
-        for found in NAME.captures_iter(text).map(|it| it.get_match()).take(2_000) {
-            let (name, before, after) = (found.as_str(), &text[..found.start()], &text[found.end()..]);
+        for found in NAME
+            .captures_iter(text)
+            .map(|it| it.get_match())
+            .take(2_000)
+        {
+            let (name, before, after) =
+                (found.as_str(), &text[..found.start()], &text[found.end()..]);
             let is_code = words::parts(name).len() > 1
                 || name.contains(['.', ':', '_'])
                 || before.ends_with('`')
@@ -98,23 +127,40 @@ impl<'a> Question<'a> {
             } else {
                 continue;
             };
-            let weight =
-                weight * if is_report && found.start() >= headline.len() { 1.0 / WEIGHTS.headline } else { 1.0 };
-            names.entry(name).and_modify(|known: &mut f64| *known = known.max(weight)).or_insert(weight);
+            let weight = weight
+                * if is_report && found.start() >= headline.len() {
+                    1.0 / WEIGHTS.headline
+                } else {
+                    1.0
+                };
+            names
+                .entry(name)
+                .and_modify(|known: &mut f64| *known = known.max(weight))
+                .or_insert(weight);
         }
         let asks_why = |word: &&str| {
-            ["why", "reason", "rationale", "changelog", "deprecated"].iter().any(|it| it.eq_ignore_ascii_case(word))
+            ["why", "reason", "rationale", "changelog", "deprecated"]
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(word))
         };
         let wants_cause = !is_report && !asks_how_to(text) && all.iter().any(asks_why);
         Self {
             text,
-            terms: counts.into_iter().map(|(term, (count, weight))| (term, weight * (1.0 + count.ln()))).collect(),
+            terms: counts
+                .into_iter()
+                .map(|(term, (count, weight))| (term, weight * (1.0 + count.ln())))
+                .collect(),
             stems,
             names,
             paths: PATH
                 .captures_iter(text)
                 .take(200)
-                .map(|it| (it[1].replace('\\', "/"), it.get(2).and_then(|line| line.as_str().parse().ok())))
+                .map(|it| {
+                    (
+                        it[1].replace('\\', "/"),
+                        it.get(2).and_then(|line| line.as_str().parse().ok()),
+                    )
+                })
                 .collect(),
             messages: QUOTED
                 .captures_iter(text)
@@ -123,7 +169,9 @@ impl<'a> Question<'a> {
                 .filter(|it| it.contains(' '))
                 .take(6)
                 .collect(),
-            wish: wants_cause.then_some(Wish::Cause).or(what_if.map(|_| Wish::Consequence)),
+            wish: wants_cause
+                .then_some(Wish::Cause)
+                .or(what_if.map(|_| Wish::Consequence)),
         }
     }
 
@@ -141,7 +189,10 @@ impl<'a> Question<'a> {
     }
 
     fn says(&self, stems: &[&str]) -> bool {
-        !self.is_report() && stems.iter().any(|stem| self.stems.iter().any(|own| own == stem))
+        !self.is_report()
+            && stems
+                .iter()
+                .any(|stem| self.stems.iter().any(|own| own == stem))
     }
 
     /// Its words of which no term is `known`.
@@ -150,7 +201,10 @@ impl<'a> Question<'a> {
         words::each_word(self.text, |word| {
             let stems: Vec<String> = words::parts(word).into_iter().map(words::stem).collect();
             let is_asked = word.is_ascii() && stems.iter().any(|it| self.stems.contains(it));
-            let is_said = stems.into_iter().chain(words::foreign_stems(word)).any(|it| is_known(&it));
+            let is_said = stems
+                .into_iter()
+                .chain(words::foreign_stems(word))
+                .any(|it| is_known(&it));
             found.extend(Some(word).filter(|it| is_asked && !is_said && !found.contains(it)));
         });
         found
@@ -173,5 +227,7 @@ impl<'a> Question<'a> {
 
 fn asks_how_to(text: &str) -> bool {
     let text = text.to_lowercase();
-    ["how do i ", "how can i ", "how to ", "how do we "].iter().any(|it| text.starts_with(it))
+    ["how do i ", "how can i ", "how to ", "how do we "]
+        .iter()
+        .any(|it| text.starts_with(it))
 }

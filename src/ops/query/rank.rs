@@ -37,7 +37,13 @@ pub struct Ranked {
 
 impl Ranked {
     pub fn new(path: &RelPath, score: f64, passages: Vec<Place>) -> Self {
-        Self { path: path.clone(), score, passages, title_share: 0.0, reasons: Vec::new() }
+        Self {
+            path: path.clone(),
+            score,
+            passages,
+            title_share: 0.0,
+            reasons: Vec::new(),
+        }
     }
 }
 
@@ -47,12 +53,23 @@ pub struct Ranking {
     pub worth: FxHashMap<String, f64>,
 }
 
-pub fn rank(snapshot: &Snapshot, index: &Index, question: &Question, is_wanted: &dyn Fn(&RelPath) -> bool) -> Ranking {
+pub fn rank(
+    snapshot: &Snapshot,
+    index: &Index,
+    question: &Question,
+    is_wanted: &dyn Fn(&RelPath) -> bool,
+) -> Ranking {
     let project = &snapshot.project;
     let is_about_setup = question.asks_about_setup();
     let share = |path: &RelPath| match project.source(path.as_str()) {
         _ if !is_wanted(path) => 0.0,
-        Some(source) if is_about_setup && source.role == Role::Other && Manifest::rank(path.name()).is_some() => 1.0,
+        Some(source)
+            if is_about_setup
+                && source.role == Role::Other
+                && Manifest::rank(path.name()).is_some() =>
+        {
+            1.0
+        }
         Some(source) if !question.asks_for(source.role) => weights::of_role(source.role),
         _ => 1.0,
     };
@@ -63,20 +80,32 @@ pub fn rank(snapshot: &Snapshot, index: &Index, question: &Question, is_wanted: 
         hits = scorer.ranked(&share);
     }
     for (path, mentioned) in mentions::files(snapshot, index, question) {
-        let at = hits.iter().position(|it| it.path == path).unwrap_or_else(|| {
-            hits.push(Ranked::new(&path, 0.0, Vec::new()));
-            hits.len() - 1
-        });
+        let at = hits
+            .iter()
+            .position(|it| it.path == path)
+            .unwrap_or_else(|| {
+                hits.push(Ranked::new(&path, 0.0, Vec::new()));
+                hits.len() - 1
+            });
         hits[at].score += mentioned.bonus() * share(&path);
-        if let Some(place) = mentioned.place.filter(|_| mentioned.is_strong() || hits[at].passages.is_empty()) {
-            hits[at].passages.retain(|it| it.1 != place.1 || it.1.is_none());
+        if let Some(place) = mentioned
+            .place
+            .filter(|_| mentioned.is_strong() || hits[at].passages.is_empty())
+        {
+            hits[at]
+                .passages
+                .retain(|it| it.1 != place.1 || it.1.is_none());
             hits[at].passages.insert(0, place);
         }
     }
     let mut answering = FxHashSet::default();
     for hit in &mut hits {
         hit.score += share(&hit.path) * WEIGHTS.file_name * name_share(&hit.path, question);
-        if project.pages.get(&hit.path).is_some_and(|file| answers(snapshot, file, question, &worth)) {
+        if project
+            .pages
+            .get(&hit.path)
+            .is_some_and(|file| answers(snapshot, file, question, &worth))
+        {
             hit.score *= weights::ANSWERING_STATEMENT;
             answering.insert(hit.path.clone());
         }
@@ -88,90 +117,168 @@ pub fn rank(snapshot: &Snapshot, index: &Index, question: &Question, is_wanted: 
     reasons::find(snapshot, question, &worth, &mut hits);
     sort(&mut hits);
     // That a page is raised makes no other hit padding.
-    let unraised =
-        |it: &Ranked| it.score / if answering.contains(&it.path) { weights::ANSWERING_STATEMENT } else { 1.0 };
+    let unraised = |it: &Ranked| {
+        it.score
+            / if answering.contains(&it.path) {
+                weights::ANSWERING_STATEMENT
+            } else {
+                1.0
+            }
+    };
     let least = hits.iter().map(unraised).fold(0.0, f64::max) * weights::LEAST_SHARE;
     hits.retain(|it| it.score > least);
     Ranking { hits, worth }
 }
 
 /// Adds what the definitions and the import graph say of the first `hits`, which are sorted.
-fn weigh_structure(snapshot: &Snapshot, question: &Question, hits: &mut [Ranked], share: &dyn Fn(&RelPath) -> f64) {
-    let leaders: Vec<_> = hits.iter().take(LEADERS).map(|it| (it.path.clone(), it.score / hits[0].score)).collect();
+fn weigh_structure(
+    snapshot: &Snapshot,
+    question: &Question,
+    hits: &mut [Ranked],
+    share: &dyn Fn(&RelPath) -> f64,
+) {
+    let leaders: Vec<_> = hits
+        .iter()
+        .take(LEADERS)
+        .map(|it| (it.path.clone(), it.score / hits[0].score))
+        .collect();
     let strongest = |is_linked: &dyn Fn(&RelPath) -> bool| {
-        leaders.iter().find(|(leader, _)| is_linked(leader)).map_or(0.0, |(_, strength)| *strength)
+        leaders
+            .iter()
+            .find(|(leader, _)| is_linked(leader))
+            .map_or(0.0, |(_, strength)| *strength)
     };
     for (at, hit) in hits.iter_mut().enumerate() {
-        let Some(outline) = snapshot.project.source(hit.path.as_str()).and_then(|it| it.outline()) else { continue };
+        let Some(outline) = snapshot
+            .project
+            .source(hit.path.as_str())
+            .and_then(|it| it.outline())
+        else {
+            continue;
+        };
         hit.score *= substance::of(&hit.path, outline, question);
         if at >= CONTENDERS {
             continue;
         }
-        let is_user = |user: &RelPath, of: &RelPath| snapshot.graph().users(of).binary_search(user).is_ok();
+        let is_user =
+            |user: &RelPath, of: &RelPath| snapshot.graph().users(of).binary_search(user).is_ok();
         let used = strongest(&|leader| is_user(leader, &hit.path));
         let uses = strongest(&|leader| is_user(&hit.path, leader));
         let described = hit.passages.iter().position(|(_, at)| {
-            at.and_then(|at| outline.definitions.get(at as usize)).is_some_and(|it| is_described(it, question))
+            at.and_then(|at| outline.definitions.get(at as usize))
+                .is_some_and(|it| is_described(it, question))
         });
         if let Some(at) = described {
             hit.passages[..=at].rotate_right(1);
         }
         hit.score += share(&hit.path)
-            * (WEIGHTS.used * used + WEIGHTS.uses * uses + WEIGHTS.described * f64::from(described.is_some()));
+            * (WEIGHTS.used * used
+                + WEIGHTS.uses * uses
+                + WEIGHTS.described * f64::from(described.is_some()));
     }
 }
 
 fn sort(hits: &mut [Ranked]) {
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.path.cmp(&b.path)));
+    hits.sort_by(|a, b| {
+        b.score
+            .total_cmp(&a.score)
+            .then_with(|| a.path.cmp(&b.path))
+    });
 }
 
 /// Whether the name and the first sentence of the doc comment say every word of a question that has several.
 fn is_described(definition: &Definition, question: &Question) -> bool {
-    let summary = definition.doc.as_deref().map(first_sentence).unwrap_or_default();
+    let summary = definition
+        .doc
+        .as_deref()
+        .map(first_sentence)
+        .unwrap_or_default();
     let terms = words::terms(&format!("{} {summary}", definition.qualified), false);
-    question.stems.len() >= 3 && question.stems.iter().all(|stem| terms.split(' ').any(|term| term == stem))
+    question.stems.len() >= 3
+        && question
+            .stems
+            .iter()
+            .all(|stem| terms.split(' ').any(|term| term == stem))
 }
 
 /// The worth of the question's terms that `text` holds.
 pub fn worth_of(text: &str, worth: &FxHashMap<String, f64>, is_prose: bool) -> f64 {
-    said_in(text, worth, is_prose).into_iter().map(|(_, worth)| worth).sum()
+    said_in(text, worth, is_prose)
+        .into_iter()
+        .map(|(_, worth)| worth)
+        .sum()
 }
 
 /// Those terms, each with its worth.
-pub fn said_in<'w>(text: &str, worth: &'w FxHashMap<String, f64>, is_prose: bool) -> Vec<(&'w str, f64)> {
+pub fn said_in<'w>(
+    text: &str,
+    worth: &'w FxHashMap<String, f64>,
+    is_prose: bool,
+) -> Vec<(&'w str, f64)> {
     let terms = words::terms(&text[..text.floor_char_boundary(2_000)], is_prose);
     let own: std::collections::BTreeSet<&str> = terms.split(' ').collect();
-    own.into_iter().filter_map(|term| worth.get_key_value(term)).map(|(term, worth)| (term.as_str(), *worth)).collect()
+    own.into_iter()
+        .filter_map(|term| worth.get_key_value(term))
+        .map(|(term, worth)| (term.as_str(), *worth))
+        .collect()
 }
 
 /// Whether a fresh statement of the page, with its title, says most of what the question asks about.
-fn answers(snapshot: &Snapshot, file: &PageFile, question: &Question, worth: &FxHashMap<String, f64>) -> bool {
-    let whole: f64 = question.stems.iter().filter_map(|stem| worth.get(stem)).sum();
+fn answers(
+    snapshot: &Snapshot,
+    file: &PageFile,
+    question: &Question,
+    worth: &FxHashMap<String, f64>,
+) -> bool {
+    let whole: f64 = question
+        .stems
+        .iter()
+        .filter_map(|stem| worth.get(stem))
+        .sum();
     let checks = snapshot.check(file);
-    let current =
-        checks.iter().filter(|it| it.status == Status::Fresh || it.citations.iter().all(|it| it.reason.is_none()));
+    let current = checks.iter().filter(|it| {
+        it.status == Status::Fresh || it.citations.iter().all(|it| it.reason.is_none())
+    });
     current.into_iter().any(|it| {
-        worth_of(&format!("{} {}", file.title(), file.page.statements[it.statement].words), worth, true)
-            >= whole * weights::ANSWERING_SHARE
+        worth_of(
+            &format!(
+                "{} {}",
+                file.title(),
+                file.page.statements[it.statement].words
+            ),
+            worth,
+            true,
+        ) >= whole * weights::ANSWERING_SHARE
     })
 }
 
 /// The share of a file's name, or for a folder's own file the folder's, that the question says.
 fn name_share(path: &RelPath, question: &Question) -> f64 {
     let stands_for_folder = matches!(path.stem(), "mod" | "index" | "__init__" | "lib");
-    let name = if stands_for_folder { path.folder_str().rsplit('/').next().unwrap_or_default() } else { path.stem() };
+    let name = if stands_for_folder {
+        path.folder_str().rsplit('/').next().unwrap_or_default()
+    } else {
+        path.stem()
+    };
     let mut parts = Vec::new();
-    words::each_word(name, |word| parts.extend(words::parts(word).into_iter().map(words::stem)));
+    words::each_word(name, |word| {
+        parts.extend(words::parts(word).into_iter().map(words::stem))
+    });
     let said = |part: &String| match question.terms.get(part) {
         Some(weight) => {
             weight.min(WEIGHTS.headline)
-                / if question.is_report() { WEIGHTS.headline } else { weight.min(WEIGHTS.headline) }
+                / if question.is_report() {
+                    WEIGHTS.headline
+                } else {
+                    weight.min(WEIGHTS.headline)
+                }
         }
         // Code shortens words: `auth`, `config`, `conn`.
         None if !question.is_report()
             && part.len() >= 3
             && question.stems.iter().any(|stem| {
-                stem.starts_with(part.as_str()) || (stem.len() >= 4 && part.starts_with(stem.as_str()))
+                stem.starts_with(part.as_str())
+                    || (stem.len() >= 4 && part.starts_with(stem.as_str()))
             }) =>
         {
             weights::SHORTENED_WORD

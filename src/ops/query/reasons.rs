@@ -76,24 +76,48 @@ pub struct Reason {
 }
 
 /// Gives the first `hits`, which are sorted, their reasons, and lowers the sources that have no good one.
-pub fn find(snapshot: &Snapshot, question: &Question, worth: &FxHashMap<String, f64>, hits: &mut [Ranked]) {
-    let Some((wish, top)) = question.wish.zip(hits.first().map(|it| it.score)) else { return };
-    let asked: Vec<(&str, f64)> = question.stems.iter().filter_map(|it| Some((it.as_str(), *worth.get(it)?))).collect();
+pub fn find(
+    snapshot: &Snapshot,
+    question: &Question,
+    worth: &FxHashMap<String, f64>,
+    hits: &mut [Ranked],
+) {
+    let Some((wish, top)) = question.wish.zip(hits.first().map(|it| it.score)) else {
+        return;
+    };
+    let asked: Vec<(&str, f64)> = question
+        .stems
+        .iter()
+        .filter_map(|it| Some((it.as_str(), *worth.get(it)?)))
+        .collect();
     for hit in hits.iter_mut().take(READ_HITS) {
-        let Some(source) = snapshot.project.source(hit.path.as_str()) else { continue };
+        let Some(source) = snapshot.project.source(hit.path.as_str()) else {
+            continue;
+        };
         hit.reasons = snapshot
             .project
             .text(source)
             .map(|text| Reading::new(source, &text, &asked).reasons(wish))
             .unwrap_or_default();
-        hit.reasons.iter_mut().for_each(|it| it.score *= (hit.score / top).powf(REASONS.file));
+        hit.reasons
+            .iter_mut()
+            .for_each(|it| it.score *= (hit.score / top).powf(REASONS.file));
     }
-    let best = hits.iter().flat_map(|it| &it.reasons).fold(f64::MIN_POSITIVE, |best, it| it.score.max(best));
-    for hit in hits.iter_mut().filter(|it| snapshot.project.source(it.path.as_str()).is_some()) {
+    let best = hits
+        .iter()
+        .flat_map(|it| &it.reasons)
+        .fold(f64::MIN_POSITIVE, |best, it| it.score.max(best));
+    for hit in hits
+        .iter_mut()
+        .filter(|it| snapshot.project.source(it.path.as_str()).is_some())
+    {
         let share = hit.reasons.first().map_or(0.0, |it| it.score / best);
         hit.score = (hit.score * REASONS.without).max(top * share);
         hit.reasons.retain(|it| it.score >= best * REASONS.least);
-        hit.passages.splice(..0, hit.reasons.first().map(|it| (it.piece.lines, it.owner)));
+        hit.passages.splice(
+            ..0,
+            hit.reasons.first().map(|it| (it.piece.lines, it.owner)),
+        );
     }
 }
 
@@ -107,22 +131,44 @@ struct Reading<'a> {
 
 /// The places in `asked` of the terms in a text.
 fn said_in(text: &str, asked: &[(&str, f64)]) -> BTreeSet<usize> {
-    let terms = words::terms(&text[..text.floor_char_boundary(PARAGRAPH_BYTES * 2)], false);
-    terms.split(' ').filter_map(|term| asked.iter().position(|(stem, _)| *stem == term)).collect()
+    let terms = words::terms(
+        &text[..text.floor_char_boundary(PARAGRAPH_BYTES * 2)],
+        false,
+    );
+    terms
+        .split(' ')
+        .filter_map(|term| asked.iter().position(|(stem, _)| *stem == term))
+        .collect()
 }
 
 impl<'a> Reading<'a> {
     fn new(source: &'a Source, text: &str, asked: &'a [(&str, f64)]) -> Self {
-        let (whole, is_prose) = (Lines::new(1, source.line_count), matches!(source.role, Role::Docs | Role::Document));
-        let pieces = if is_prose { pieces::of_prose(text, whole) } else { pieces::of_code(text, whole) };
-        let pieces: Vec<Piece> = pieces.into_iter().flat_map(|it| it.split(PARAGRAPH_BYTES)).collect();
-        Self { source, asked, said: pieces.iter().map(|it| said_in(&it.text, asked)).collect(), pieces }
+        let (whole, is_prose) = (
+            Lines::new(1, source.line_count),
+            matches!(source.role, Role::Docs | Role::Document),
+        );
+        let pieces = if is_prose {
+            pieces::of_prose(text, whole)
+        } else {
+            pieces::of_code(text, whole)
+        };
+        let pieces: Vec<Piece> = pieces
+            .into_iter()
+            .flat_map(|it| it.split(PARAGRAPH_BYTES))
+            .collect();
+        Self {
+            source,
+            asked,
+            said: pieces.iter().map(|it| said_in(&it.text, asked)).collect(),
+            pieces,
+        }
     }
 
     /// Best first, and no words twice.
     fn reasons(&self, wish: Wish) -> Vec<Reason> {
         let is_near_a_term = |at: usize| self.said_around(at, 1).iter().any(|it| !it.is_empty());
-        let remarks = (0..self.pieces.len()).filter(|&at| self.pieces[at].nature != Nature::Code && is_near_a_term(at));
+        let remarks = (0..self.pieces.len())
+            .filter(|&at| self.pieces[at].nature != Nature::Code && is_near_a_term(at));
         let mut scored: Vec<(f64, usize)> = remarks.map(|at| (self.score(at, wish), at)).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut seen = BTreeSet::new();
@@ -146,7 +192,9 @@ impl<'a> Reading<'a> {
 
     fn score(&self, at: usize, wish: Wish) -> f64 {
         let (piece, near) = (&self.pieces[at], self.said_around(at, NEIGHBOURS));
-        let owner = self.owner(at).and_then(|at| self.source.outline()?.definitions.get(at as usize));
+        let owner = self
+            .owner(at)
+            .and_then(|at| self.source.outline()?.definitions.get(at as usize));
         let in_name = said_in(owner.map_or("", |it| &it.qualified), self.asked);
         let in_path = said_in(self.source.path.as_str(), self.asked);
         let presence = |term: &usize| match () {
@@ -156,35 +204,70 @@ impl<'a> Reading<'a> {
             _ => 0.0,
         };
         let worths = || self.asked.iter().map(|(_, worth)| worth);
-        let share =
-            worths().enumerate().map(|(term, worth)| worth * presence(&term)).sum::<f64>() / worths().sum::<f64>();
-        let (lowered, cues) = (piece.flat().to_lowercase(), if wish == Wish::Cause { CAUSES } else { FAILURES });
+        let share = worths()
+            .enumerate()
+            .map(|(term, worth)| worth * presence(&term))
+            .sum::<f64>()
+            / worths().sum::<f64>();
+        let (lowered, cues) = (
+            piece.flat().to_lowercase(),
+            if wish == Wish::Cause {
+                CAUSES
+            } else {
+                FAILURES
+            },
+        );
         let has_purpose = wish == Wish::Cause && PURPOSE.is_match(&lowered);
         let has_cue = has_purpose || cues.iter().any(|cue| lowered.contains(cue));
         let is_in_test = owner.is_some_and(|it| it.is_test) || self.source.role == Role::Test;
-        share * if has_cue { 1.0 + REASONS.cue } else { 1.0 } * if is_in_test { REASONS.test } else { 1.0 }
+        share
+            * if has_cue { 1.0 + REASONS.cue } else { 1.0 }
+            * if is_in_test { REASONS.test } else { 1.0 }
     }
 
     /// The index of the definition that a piece stands in, or else right above.
     fn owner(&self, at: usize) -> Option<u32> {
-        let (all, line) = (&self.source.outline()?.definitions, self.pieces[at].lines.first);
+        let (all, line) = (
+            &self.source.outline()?.definitions,
+            self.pieces[at].lines.first,
+        );
         let started = all.partition_point(|it| it.lines.first <= line);
-        let outward = std::iter::successors(started.checked_sub(1), |&at| Some(all[at].parent? as usize));
+        let outward =
+            std::iter::successors(started.checked_sub(1), |&at| Some(all[at].parent? as usize));
         let holder = outward.into_iter().find(|&at| all[at].lines.contains(line));
         // A docstring stands inside what it describes, and any other doc comment above it.
         let has_docstrings = self.source.language().is_some_and(|it| it.has_docstrings());
         let is_body = holder.is_some_and(|at| has_docstrings || all[at].kind.is_callable());
-        let code = self.pieces[at..].iter().take(LONGEST_COMMENT).find(|it| it.nature != Nature::Prose);
-        let is_above = all.get(started).zip(code).is_some_and(|(next, code)| next.lines.first <= code.lines.first);
-        if is_above && !is_body { Some(started as u32) } else { holder.map(|at| at as u32) }
+        let code = self.pieces[at..]
+            .iter()
+            .take(LONGEST_COMMENT)
+            .find(|it| it.nature != Nature::Prose);
+        let is_above = all
+            .get(started)
+            .zip(code)
+            .is_some_and(|(next, code)| next.lines.first <= code.lines.first);
+        if is_above && !is_body {
+            Some(started as u32)
+        } else {
+            holder.map(|at| at as u32)
+        }
     }
 
     fn subject(&self, at: usize) -> Option<&Piece> {
         let piece = &self.pieces[at];
-        let beside = self.pieces.get(if piece.nature == Nature::Message { at.checked_sub(1)? } else { at + 1 })?;
-        let touches = beside.lines.first == piece.lines.last + 1 || beside.lines.last + 1 == piece.lines.first;
-        let around = self.source.outline().and_then(|it| it.at(beside.lines.first));
-        let starts_definition = around.is_some_and(|it| it.lines.first == beside.lines.first && !it.is_value());
+        let beside = self.pieces.get(if piece.nature == Nature::Message {
+            at.checked_sub(1)?
+        } else {
+            at + 1
+        })?;
+        let touches = beside.lines.first == piece.lines.last + 1
+            || beside.lines.last + 1 == piece.lines.first;
+        let around = self
+            .source
+            .outline()
+            .and_then(|it| it.at(beside.lines.first));
+        let starts_definition =
+            around.is_some_and(|it| it.lines.first == beside.lines.first && !it.is_value());
         (beside.nature == Nature::Code && touches && !starts_definition).then_some(beside)
     }
 }

@@ -22,9 +22,12 @@ const SYSTEMS: &[&[&str]] = &[
 /// What is left of the file's score, up to 1.
 pub fn of(path: &RelPath, outline: &Outline, question: &Question) -> f64 {
     let own = || outline.definitions.iter().filter(|it| !it.is_test);
-    let has_logic =
-        outline.definitions.iter().any(|it| matches!(it.kind, Kind::Function | Kind::Method) && !it.is_declaration);
-    let declared = own().filter(|it| it.is_declaration).count() as f64 / own().count().max(1) as f64;
+    let has_logic = outline
+        .definitions
+        .iter()
+        .any(|it| matches!(it.kind, Kind::Function | Kind::Method) && !it.is_declaration);
+    let declared =
+        own().filter(|it| it.is_declaration).count() as f64 / own().count().max(1) as f64;
     let is_foreign = is_for_other_system(path, question, std::env::consts::OS);
     (1.0 - WEIGHTS.no_logic * f64::from(!has_logic))
         * (1.0 - WEIGHTS.declarations * declared)
@@ -34,8 +37,17 @@ pub fn of(path: &RelPath, outline: &Outline, question: &Question) -> f64 {
 /// Whether a folder, or an end of the file's name, names a system that is neither `host` nor in the question.
 fn is_for_other_system(path: &RelPath, question: &Question, host: &str) -> bool {
     let mut words = path.stem().split(['_', '-', '.']);
-    let names: Vec<&str> = path.folder_str().split('/').chain(words.next()).chain(words.next_back()).collect();
-    let is_named = |system: &[&str]| system.iter().any(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it)));
+    let names: Vec<&str> = path
+        .folder_str()
+        .split('/')
+        .chain(words.next())
+        .chain(words.next_back())
+        .collect();
+    let is_named = |system: &[&str]| {
+        system
+            .iter()
+            .any(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it)))
+    };
     // By the word and not its stem, since a window is not Windows.
     let is_said = |name: &&str| {
         question
@@ -70,7 +82,11 @@ mod tests {
             ("src/winner.c", "score", "linux", false),
         ];
         for (path, question, host, expected) in cases {
-            let found = is_for_other_system(&RelPath::parse(path).unwrap(), &Question::parse(question), host);
+            let found = is_for_other_system(
+                &RelPath::parse(path).unwrap(),
+                &Question::parse(question),
+                host,
+            );
             assert_eq!(found, expected, "{path} {question} {host}");
         }
     }

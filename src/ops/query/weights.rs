@@ -79,8 +79,15 @@ pub struct ReasonWeights {
     pub test: f64,
 }
 
-pub const REASONS: ReasonWeights =
-    ReasonWeights { name: 0.8, near: 0.5, cue: 0.25, file: 0.3, without: 0.75, least: 0.65, test: 0.7 };
+pub const REASONS: ReasonWeights = ReasonWeights {
+    name: 0.8,
+    near: 0.5,
+    cue: 0.25,
+    file: 0.3,
+    without: 0.75,
+    least: 0.65,
+    test: 0.7,
+};
 
 /// A page with a fresh, cited statement that answers the question.
 pub const ANSWERING_STATEMENT: f64 = 2.5;

@@ -24,16 +24,32 @@ fn holds(text: &str, wanted: &str) -> bool {
 /// Names the generated files, and others that are not read, which hold `wanted` or were too many to look at.
 pub(super) fn in_bulk(snapshot: &Snapshot, wanted: &str, scope: &RelPath) -> Option<Line> {
     let project = &snapshot.project;
-    let mut bulk =
-        project.left_out.iter().filter(|(path, why)| matches!(why, LeftOut::Bulk(_)) && path.is_within(scope));
-    let holders = bulk.by_ref().take(MOST_BULK_FILES).filter_map(|(path, why)| {
-        let number = project.texts.bulk_with(path, wanted)?.lines().position(|line| holds(line, wanted))? + 1;
-        Some(format!("{path}:{number} ({})", why.reason().split(':').next()?))
-    });
+    let mut bulk = project
+        .left_out
+        .iter()
+        .filter(|(path, why)| matches!(why, LeftOut::Bulk(_)) && path.is_within(scope));
+    let holders = bulk
+        .by_ref()
+        .take(MOST_BULK_FILES)
+        .filter_map(|(path, why)| {
+            let number = project
+                .texts
+                .bulk_with(path, wanted)?
+                .lines()
+                .position(|line| holds(line, wanted))?
+                + 1;
+            Some(format!(
+                "{path}:{number} ({})",
+                why.reason().split(':').next()?
+            ))
+        });
     let holders = Some(list(holders, 5)).filter(|it| !it.is_empty());
-    let rest = Some(bulk.count()).filter(|rest| *rest > 0).map(|rest| format!("{rest} more were not searched"));
+    let rest = Some(bulk.count())
+        .filter(|rest| *rest > 0)
+        .map(|rest| format!("{rest} more were not searched"));
     let parts: Vec<String> = holders.into_iter().chain(rest).collect();
-    (!parts.is_empty()).then(|| Line::heading(format!("In files that are not read: {}", parts.join("; "))))
+    (!parts.is_empty())
+        .then(|| Line::heading(format!("In files that are not read: {}", parts.join("; "))))
 }
 
 /// What a claim to have found everything must leave out.
@@ -55,11 +71,16 @@ pub fn find<'a>(
     most: usize,
 ) -> Vec<(&'a Source, Vec<(u32, String)>)> {
     let terms = words::terms(wanted, false);
-    let holders = terms
-        .split_whitespace()
-        .take(12)
-        .map(|term| index.postings(Field::Text, term).iter().map(|it| it.file).collect::<BTreeSet<u32>>());
-    let files = holders.reduce(|all, next| &all & &next).unwrap_or_else(|| (0..index.totals.files as u32).collect());
+    let holders = terms.split_whitespace().take(12).map(|term| {
+        index
+            .postings(Field::Text, term)
+            .iter()
+            .map(|it| it.file)
+            .collect::<BTreeSet<u32>>()
+    });
+    let files = holders
+        .reduce(|all, next| &all & &next)
+        .unwrap_or_else(|| (0..index.totals.files as u32).collect());
     let sources = files
         .into_iter()
         .filter_map(|file| snapshot.project.source(index.file(file).path.as_str()))
@@ -67,11 +88,17 @@ pub fn find<'a>(
     let found = sources.filter_map(|source| {
         let text = snapshot.project.text(source)?;
         let shown = |(number, line): (u32, &str)| (number, clip(line.trim(), 110));
-        let mut lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| holds(line, wanted)).map(shown).collect();
+        let mut lines: Vec<_> = (1..)
+            .zip(text.lines())
+            .filter(|(_, line)| holds(line, wanted))
+            .map(shown)
+            .collect();
         // A word may be hyphenated, and a phrase wrapped or run across the cells of a table.
         if source.role == Role::Document || (source.role == Role::Docs && wanted.contains(' ')) {
             let (index, all) = (LineIndex::new(&text), text.lines().collect::<Vec<_>>());
-            let starts = evidence::find_in_prose(&text, wanted).into_iter().map(|it| index.line(it.start));
+            let starts = evidence::find_in_prose(&text, wanted)
+                .into_iter()
+                .map(|it| index.line(it.start));
             lines.extend(starts.filter_map(|at| Some(shown((at, all.get(at as usize - 1)?)))));
             lines.sort();
             lines.dedup();
@@ -82,17 +109,38 @@ pub fn find<'a>(
 }
 
 /// With each line's text if `room` allows, else with line numbers only. `None` if it occurs in no source.
-pub fn lines(snapshot: &Snapshot, index: &Index, wanted: &str, scope: &RelPath, room: usize) -> Option<Vec<Line>> {
+pub fn lines(
+    snapshot: &Snapshot,
+    index: &Index,
+    wanted: &str,
+    scope: &RelPath,
+    room: usize,
+) -> Option<Vec<Line>> {
     let mut found = find(snapshot, index, wanted, scope, MOST_FILES);
     let pages: Vec<&str> = snapshot
         .project
         .content_pages()
-        .filter(|it| it.path.is_within(scope) && it.page.statements.iter().any(|it| it.words.contains(wanted)))
+        .filter(|it| {
+            it.path.is_within(scope)
+                && it
+                    .page
+                    .statements
+                    .iter()
+                    .any(|it| it.words.contains(wanted))
+        })
         .map(|it| snapshot.project.layout.page_name(&it.path))
         .collect();
     let bulk = in_bulk(snapshot, wanted, scope);
     if found.is_empty() && pages.is_empty() {
-        return bulk.map(|it| vec![Line::heading(format!("\"{}\" is in no file that is read.", clip(wanted, 80))), it]);
+        return bulk.map(|it| {
+            vec![
+                Line::heading(format!(
+                    "\"{}\" is in no file that is read.",
+                    clip(wanted, 80)
+                )),
+                it,
+            ]
+        });
     }
     let group = |role: Role| match role {
         Role::Code => (0, "Code"),
@@ -119,9 +167,9 @@ pub fn lines(snapshot: &Snapshot, index: &Index, wanted: &str, scope: &RelPath, 
             shown.push(Line::heading(format!("{}:", group(own[0].0.role).1)));
             for (Source { path, role, .. }, lines) in own {
                 match with_text(*role) {
-                    true => shown.extend(
-                        lines.iter().map(|(number, text)| Line::at(path, *number, format!("- {path}:{number} {text}"))),
-                    ),
+                    true => shown.extend(lines.iter().map(|(number, text)| {
+                        Line::at(path, *number, format!("- {path}:{number} {text}"))
+                    })),
                     false => shown.push(Line::at(
                         path,
                         lines[0].0,
@@ -130,10 +178,19 @@ pub fn lines(snapshot: &Snapshot, index: &Index, wanted: &str, scope: &RelPath, 
                 }
             }
         }
-        shown.extend((!pages.is_empty()).then(|| Line::heading(format!("Wiki pages: {}", list(&pages, 10)))));
+        shown.extend(
+            (!pages.is_empty()).then(|| Line::heading(format!("Wiki pages: {}", list(&pages, 10)))),
+        );
         shown
     };
-    let fits = |lines: &Vec<Line>| lines.iter().map(|it| tokens::estimate(&it.text) + 1).sum::<usize>() + 20 < room;
+    let fits = |lines: &Vec<Line>| {
+        lines
+            .iter()
+            .map(|it| tokens::estimate(&it.text) + 1)
+            .sum::<usize>()
+            + 20
+            < room
+    };
     Some(shown(&|_| total < 200))
         .filter(fits)
         .or_else(|| Some(shown(&|role| role == Role::Code && total < 500)).filter(fits))
