@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::text::{clip, first_sentence};
 use crate::base::{Digest, RelPath};
-use crate::code::{Definition, Kind, Visibility};
+use crate::code::{Definition, Kind, Language, Visibility};
 use crate::graph::Graph;
 use crate::manifest;
 use crate::model::{Project, Role, Source, below};
@@ -184,24 +184,9 @@ pub fn step(weight: f64) -> i64 {
 
 /// The author's own words on a folder: its README's, or those of the file that stands for it.
 pub fn folder_doc(project: &Project, folder: &RelPath) -> Option<String> {
-    let named = [
-        format!("{}.go", folder.name()),
-        format!("../{}.rs", folder.name()),
-    ];
-    let faces = [
-        "mod.rs",
-        "lib.rs",
-        "__init__.py",
-        "doc.go",
-        "package-info.java",
-        "index.ts",
-        "index.js",
-    ]
-    .into_iter()
-    .chain(named.iter().map(String::as_str));
-    let in_code = faces
-        .into_iter()
-        .find_map(|name| file_doc(project.source(folder.join(name)?.as_str())?, false));
+    let in_code = Language::folder_doc_files(folder)
+        .iter()
+        .find_map(|path| file_doc(project.source(path.as_str())?, false));
     in_code.or_else(|| {
         manifest::summary(&project.text_at(folder.child("README.md").as_str())?)
             .first()

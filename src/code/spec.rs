@@ -5,7 +5,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::resolver::{File, Resolution, Resolver};
-use super::{Import, Kind, Language, Quirk, Usage, Visibility};
+use super::{Definition, Import, Kind, Language, Quirk, Usage, Visibility};
 
 type Kinds = &'static [&'static str];
 
@@ -38,6 +38,12 @@ pub struct Spec {
     pub visibility: Visibility,
     /// The methods that make an object's fields, unless they are named after its type.
     pub constructors: Kinds,
+    /// Methods that a `with` or `using` statement calls without naming them: `__enter__`.
+    pub context_methods: Kinds,
+    /// Built-in functions whose result a `with` statement enters: `open`.
+    pub builtin_contexts: Kinds,
+    /// Whether a method runs when it is read like a field: `@property`, `get size()`.
+    pub is_property: fn(&Definition) -> bool,
     /// The doc comment at the start of a file or a body, where the language has it there.
     pub docstring: Option<fn(&str) -> Option<String>>,
     /// Corrects what the shared rules made of a name. `None` says that it refers to nothing.
@@ -52,6 +58,14 @@ pub struct Spec {
     pub separator: &'static str,
     /// The file that makes its folder a module.
     pub folder_module: Option<&'static str>,
+    /// Files that stand for their folder, and so have no name of their own: `mod.rs`, `index.ts`.
+    pub folder_files: Kinds,
+    /// A file that exists only to describe its folder: `doc.go`.
+    pub folder_doc_file: Option<&'static str>,
+    /// The path from a folder to the file that is named after it, with `*` for the name: `../*.rs`.
+    pub folder_namesake: Option<&'static str>,
+    /// The extensions that turn a dotted module name into a path: with `py`, `a.b` is `a/b.py`.
+    pub module_extensions: Kinds,
     pub scope: Scope,
     /// Whether a type's methods may be written in other files.
     pub has_open_types: bool,
@@ -135,6 +149,9 @@ impl Spec {
         dots: &[".", "?."],
         visibility: Visibility::Public,
         constructors: &[],
+        context_methods: &[],
+        builtin_contexts: &[],
+        is_property: |_| false,
         docstring: None,
         usage: |_, usage| Some(usage),
         imports: &[],
@@ -143,6 +160,10 @@ impl Spec {
         locate: |_, _, _| Resolution::Unknown,
         separator: "",
         folder_module: None,
+        folder_files: &[],
+        folder_doc_file: None,
+        folder_namesake: None,
+        module_extensions: &[],
         scope: Scope::File,
         has_open_types: true,
         implicit_self: false,

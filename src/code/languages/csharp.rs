@@ -45,6 +45,8 @@ pub const SPEC: Spec = Spec {
     scope: Scope::Namespace,
     implicit_self: true,
     quirks: &[Quirk::SeesOuterNamespaces],
+    context_methods: &["Dispose"],
+    module_extensions: &["cs"],
     ..Spec::DEFAULT
 };
 

@@ -43,6 +43,9 @@ pub const SPEC: Spec = Spec {
         Quirk::NamesBeforeTypes,
         Quirk::ImplicitInterfaces,
     ],
+    folder_doc_file: Some("doc.go"),
+    folder_namesake: Some("*.go"),
+    module_extensions: &["go"],
     ..Spec::DEFAULT
 };
 

@@ -45,6 +45,8 @@ pub const SPEC: Spec = Spec {
     scope: Scope::Namespace,
     implicit_self: true,
     has_open_types: false,
+    folder_doc_file: Some("package-info.java"),
+    module_extensions: &["java"],
     ..Spec::DEFAULT
 };
 

@@ -72,6 +72,15 @@ pub const SPEC: Spec = Spec {
     constructors: &["constructor"],
     has_open_types: false,
     quirks: &[Quirk::QuotesAlike],
+    is_property: |member| {
+        member.signature.starts_with("get ")
+            || member
+                .attributes
+                .iter()
+                .any(|name| name.ends_with("property"))
+    },
+    folder_files: &["index.ts", "index.js"],
+    module_extensions: &["ts", "js"],
     ..Spec::DEFAULT
 };
 

@@ -49,6 +49,7 @@ pub const SPEC: Spec = Spec {
     },
     family: Some(Language::Java),
     has_open_types: false,
+    module_extensions: &["kt"],
     ..Spec::DEFAULT
 };
 

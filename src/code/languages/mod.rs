@@ -18,8 +18,8 @@ use serde::{Deserialize, Serialize};
 
 pub use packages::Packages;
 
-use super::Quirk;
 use super::spec::Spec;
+use super::{Definition, Quirk};
 use crate::base::RelPath;
 
 macro_rules! languages {
@@ -104,6 +104,67 @@ impl Language {
 
     pub fn is_constructor(self, method: &str) -> bool {
         self.spec().constructors.contains(&method)
+    }
+
+    /// Whether a `with` or `using` statement calls this method without naming it: `__enter__`.
+    pub fn is_context_method(self, name: &str) -> bool {
+        self.spec().context_methods.contains(&name)
+    }
+
+    /// Whether this is a built-in function whose result a `with` statement enters: `open`.
+    pub fn is_builtin_context(self, name: &str) -> bool {
+        self.spec().builtin_contexts.contains(&name)
+    }
+
+    /// Whether a method runs when it is read like a field: `@property`, `get size()`.
+    pub fn is_property(self, definition: &Definition) -> bool {
+        (self.spec().is_property)(definition)
+    }
+
+    /// Whether the file stands for its folder, as `mod.rs` and `index.ts` do. The extension is not
+    /// compared, so that `index.tsx` and `__init__.pyi` count too.
+    pub fn is_folder_module(self, path: &RelPath) -> bool {
+        let files = self.spec().folder_files;
+        files
+            .iter()
+            .any(|file| file.split('.').next() == Some(path.stem()))
+    }
+
+    /// The files whose doc comment may describe `folder`, in any language, best first.
+    pub fn folder_doc_files(folder: &RelPath) -> Vec<RelPath> {
+        let specs = || Self::ALL.iter().map(|language| language.spec());
+        let mut names: Vec<String> = Vec::new();
+        names.extend(
+            specs()
+                .filter_map(|spec| spec.folder_doc_file)
+                .map(String::from),
+        );
+        names.extend(
+            specs()
+                .flat_map(|spec| spec.folder_files)
+                .map(|name| name.to_string()),
+        );
+        // In reverse, so that Go's file inside the folder comes before Rust's beside it.
+        for pattern in specs().rev().filter_map(|spec| spec.folder_namesake) {
+            names.push(pattern.replace('*', folder.name()));
+        }
+        names.iter().filter_map(|name| folder.join(name)).collect()
+    }
+
+    /// The paths that a dotted module name may stand for: `a.b` gives `a/b.py`, `a/b.rs` and so on.
+    /// Python's comes first, because that is where people write modules so.
+    pub fn module_files(dotted: &str) -> Vec<String> {
+        let stem = dotted.replace('.', "/");
+        let mut paths = Vec::new();
+        for language in [Self::Python].iter().chain(Self::ALL) {
+            for extension in language.spec().module_extensions {
+                let path = format!("{stem}.{extension}");
+                if !paths.contains(&path) {
+                    paths.push(path);
+                }
+            }
+        }
+        paths
     }
 
     /// Whether a definition's doc comment stands inside it.

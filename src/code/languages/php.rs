@@ -48,6 +48,7 @@ pub const SPEC: Spec = Spec {
     },
     has_open_types: false,
     quirks: &[Quirk::DollarNames],
+    module_extensions: &["php"],
     ..Spec::DEFAULT
 };
 

@@ -47,6 +47,16 @@ pub const SPEC: Spec = Spec {
         Quirk::IdlePrefixes,
         Quirk::KeysAreValues,
     ],
+    context_methods: &["__enter__", "__exit__", "__aenter__", "__aexit__"],
+    builtin_contexts: &["open"],
+    is_property: |method| {
+        method
+            .attributes
+            .iter()
+            .any(|name| name.ends_with("property"))
+    },
+    folder_files: &["__init__.py"],
+    module_extensions: &["py"],
     ..Spec::DEFAULT
 };
 

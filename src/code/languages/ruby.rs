@@ -37,6 +37,7 @@ pub const SPEC: Spec = Spec {
         Some(if is_called { Usage::Call } else { usual })
     },
     quirks: &[Quirk::ReopenedModules],
+    module_extensions: &["rb"],
     ..Spec::DEFAULT
 };
 

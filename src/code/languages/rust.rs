@@ -55,6 +55,9 @@ pub const SPEC: Spec = Spec {
         Quirk::NamelessConstants,
         Quirk::FilesAreModules,
     ],
+    folder_files: &["mod.rs", "lib.rs"],
+    folder_namesake: Some("../*.rs"),
+    module_extensions: &["rs"],
     ..Spec::DEFAULT
 };
 

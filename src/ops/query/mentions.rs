@@ -6,7 +6,7 @@ use super::question::Question;
 use super::rank::Place;
 use super::weights::{NAMED_FIELD, NAMED_PATH, WEIGHTS};
 use crate::base::{Lines, RelPath};
-use crate::code::Kind;
+use crate::code::{Kind, Language};
 use crate::model::Role;
 use crate::ops::{reference, relations};
 use crate::search::Index;
@@ -112,7 +112,8 @@ pub fn files(
                 .skip(1)
                 .chain([*name])
         });
-    let modules = modules.map(|module| (format!("{}.py", module.replace('.', "/")), None));
+    let modules = modules
+        .filter_map(|module| Some((Language::module_files(module).into_iter().next()?, None)));
     for (written, line) in question.paths.iter().cloned().chain(modules.take(100)) {
         // A trace's paths start on another machine.
         let tails = std::iter::once(written.as_str())

@@ -9,7 +9,7 @@ use super::weights::{self, WEIGHTS};
 use super::{feedback, mentions, sections, substance};
 use crate::base::text::first_sentence;
 use crate::base::{Lines, RelPath, words};
-use crate::code::Definition;
+use crate::code::{Definition, Language};
 use crate::evidence::Status;
 use crate::manifest::Manifest;
 use crate::model::{PageFile, Role};
@@ -254,7 +254,9 @@ fn answers(
 
 /// The share of a file's name, or for a folder's own file the folder's, that the question says.
 fn name_share(path: &RelPath, question: &Question) -> f64 {
-    let stands_for_folder = matches!(path.stem(), "mod" | "index" | "__init__" | "lib");
+    let stands_for_folder = Language::ALL
+        .iter()
+        .any(|language| language.is_folder_module(path));
     let name = if stands_for_folder {
         path.folder_str().rsplit('/').next().unwrap_or_default()
     } else {

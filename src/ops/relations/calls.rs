@@ -64,17 +64,10 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
         definition.name(),
         definition.owner().rsplit('.').next().unwrap_or_default(),
     );
-    let is_context = matches!(
-        name,
-        "__enter__" | "__exit__" | "__aenter__" | "__aexit__" | "Dispose"
-    );
+    let is_context = home.language().is_some_and(|it| it.is_context_method(name));
     let is_constructor = home.language().is_some_and(|it| it.is_constructor(name)) || name == owner;
     let is_member = matches!(definition.kind, Kind::Method | Kind::Field);
-    let is_property = definition
-        .attributes
-        .iter()
-        .any(|it| it.ends_with("property"))
-        || definition.signature.starts_with("get ");
+    let is_property = home.language().is_some_and(|it| it.is_property(definition));
     let bases: Vec<&str> = home
         .outline()
         .into_iter()
@@ -124,7 +117,12 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
                     {
                         continue;
                     }
-                    None if reference.name == "open" => continue,
+                    None if home
+                        .language()
+                        .is_some_and(|it| it.is_builtin_context(&reference.name)) =>
+                    {
+                        continue;
+                    }
                     _ => Certainty::Possible("through `with`"),
                 },
                 _ if means(&definition.qualified)

@@ -15,7 +15,7 @@ pub use facts::{of_file, of_symbol, users};
 use super::{Hit, Reference, Reply, Route, reference};
 use crate::base::text::{clip, list, pattern};
 use crate::base::{Lines, RelPath, words};
-use crate::code::Definition;
+use crate::code::{Definition, Language};
 use crate::model::{Role, Source};
 use crate::search::Index;
 use crate::snapshot::Snapshot;
@@ -226,9 +226,9 @@ fn subject<'a>(
         return Some((Subject::Symbol(source, it), all));
     }
     let module = || {
-        ["py", "rs", "ts", "js", "go"].iter().find_map(|end| {
-            Reference::parse(snapshot, &format!("{}.{end}", name.replace('.', "/"))).ok()
-        })
+        Language::module_files(name)
+            .iter()
+            .find_map(|path| Reference::parse(snapshot, path).ok())
     };
     match Reference::parse(snapshot, name).ok().or_else(module)? {
         Reference::File(source) => Some((Subject::File(source), all)),
