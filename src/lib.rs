@@ -28,6 +28,8 @@ mod properties;
 mod search;
 mod session;
 mod snapshot;
+#[cfg(test)]
+mod snapshots;
 mod source;
 mod store;
 mod tasks;

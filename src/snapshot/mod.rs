@@ -130,7 +130,12 @@ impl Workspace {
     }
 
     fn open(&self, root: PathBuf, layout: Layout) -> (Scanner, Snapshot) {
-        let cache = source::cache_folder(&root);
+        // Tests that run in process must stay out of the user's cache folder.
+        let cache = if cfg!(test) {
+            None
+        } else {
+            source::cache_folder(&root)
+        };
         let store = Store::new(&root, &layout.wiki);
         let project = Project::new(
             layout,

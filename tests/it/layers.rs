@@ -79,7 +79,7 @@ fn imports_point_one_way_and_each_large_dependency_has_one_home() {
             .unwrap()
             .to_str()
             .unwrap();
-        if matches!(module, "lib" | "main" | "properties") {
+        if matches!(module, "lib" | "main" | "properties" | "snapshots") {
             continue;
         }
         let place = LAYERS
