@@ -60,7 +60,7 @@ pub struct Definition {
     /// A test, or part of test code that lives beside the real code.
     pub is_test: bool,
     /// A property that a call gives to its owner. It is no part of that type's shape.
-    pub is_described: bool,
+    pub is_dynamic_property: bool,
     /// A declaration whose body is elsewhere: a prototype, an overload's signature, an interface's method.
     pub is_declaration: bool,
 }
@@ -234,7 +234,7 @@ impl Outline {
     }
 
     /// The innermost function, type or constant of the file that holds `line`; a field gives its type.
-    pub fn holder(&self, line: u32) -> Option<&Definition> {
+    pub fn enclosing_definition(&self, line: u32) -> Option<&Definition> {
         self.definitions
             .iter()
             .rev()

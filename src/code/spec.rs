@@ -123,7 +123,7 @@ pub struct Found<'t> {
     pub other_names: Vec<Node<'t>>,
     /// The type that it belongs to, if it is written outside it.
     pub owner: Option<String>,
-    pub is_described: bool,
+    pub is_dynamic_property: bool,
     pub body: Option<Node<'t>>,
     pub visibility: Visibility,
     pub bases: Vec<String>,

@@ -169,7 +169,7 @@ impl Version {
         for definition in definitions.iter().chain(
             methods
                 .iter()
-                .filter(|it| !is_inside(it) && !it.is_described),
+                .filter(|it| !is_inside(it) && !it.is_dynamic_property),
         ) {
             let is_in_body = |token: &Token| {
                 methods.iter().any(|it| {

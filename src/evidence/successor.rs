@@ -16,7 +16,7 @@ fn holder(version: &Version, lines: Lines) -> Part {
     let around = version
         .outline
         .as_ref()
-        .and_then(|it| it.holder(lines.first));
+        .and_then(|it| it.enclosing_definition(lines.first));
     around.map_or(Part::Whole, |it| Part::Symbol(it.qualified.to_string()))
 }
 

@@ -4,9 +4,9 @@
 //! counts while the project has it, so an edit adds a layer and deletes nothing, processes share layers with no
 //! lock, and statistics are those of a clean build.
 
+pub mod chunks;
 mod layer;
 mod passages;
-pub mod pieces;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};

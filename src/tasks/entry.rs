@@ -106,7 +106,10 @@ fn reached<'a>(wiki: &'a Wiki, source: &'a Source, line: u32) -> Vec<Step<'a>> {
             .filter(|it| it.usage == Usage::Call)
             .filter_map(move |it| callee(wiki, source, it))
     };
-    let first: Vec<_> = match source.outline().and_then(|it| it.holder(line)) {
+    let first: Vec<_> = match source
+        .outline()
+        .and_then(|it| it.enclosing_definition(line))
+    {
         Some(main) => vec![(source, main)],
         None => called(source, Lines::new(line, source.line_count)).collect(),
     };

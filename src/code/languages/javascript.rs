@@ -129,7 +129,7 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
             }
         }
         "pair" | "method_definition" if let Some((owner, property)) = described_property(site) => {
-            (found.owner, found.name, found.is_described) =
+            (found.owner, found.name, found.is_dynamic_property) =
                 (Some(owner.to_owned()), Some(property), true);
         }
         // An entry of a file's table of constants, such as an error's code.

@@ -181,7 +181,7 @@ impl Walk<'_> {
             instance_of: is_variable.then(|| instance_of(&site)).flatten(),
             attributes,
             is_test,
-            is_described: found.is_described,
+            is_dynamic_property: found.is_dynamic_property,
             is_declaration: found.body.is_none()
                 && matches!(found.kind, Kind::Function | Kind::Method),
         };
@@ -244,7 +244,7 @@ impl Walk<'_> {
             name,
             other_names: Vec::new(),
             owner: None,
-            is_described: false,
+            is_dynamic_property: false,
             body: site.field("body"),
             visibility,
             bases,

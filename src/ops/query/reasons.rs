@@ -14,7 +14,7 @@ use super::weights::REASONS;
 use crate::base::text::pattern;
 use crate::base::{Lines, words};
 use crate::model::{Role, Source};
-use crate::search::pieces::{self, Nature, Piece};
+use crate::search::chunks::{self, Chunk, ChunkKind};
 use crate::snapshot::Snapshot;
 
 /// Only this many hits are read.
@@ -67,9 +67,9 @@ const FAILURES: &[&str] = &[
 ];
 
 pub struct Reason {
-    pub piece: Piece,
+    pub piece: Chunk,
     /// The line of code that a comment stands above, or that a message stands under.
-    pub subject: Option<Piece>,
+    pub subject: Option<Chunk>,
     /// The index of the definition that it is about.
     pub owner: Option<u32>,
     score: f64,
@@ -125,7 +125,7 @@ pub fn find(
 struct Reading<'a> {
     source: &'a Source,
     asked: &'a [(&'a str, f64)],
-    pieces: Vec<Piece>,
+    pieces: Vec<Chunk>,
     said: Vec<BTreeSet<usize>>,
 }
 
@@ -148,11 +148,11 @@ impl<'a> Reading<'a> {
             matches!(source.role, Role::Docs | Role::Document),
         );
         let pieces = if is_prose {
-            pieces::of_prose(text, whole)
+            chunks::of_prose(text, whole)
         } else {
-            pieces::of_code(text, whole)
+            chunks::of_code(text, whole)
         };
-        let pieces: Vec<Piece> = pieces
+        let pieces: Vec<Chunk> = pieces
             .into_iter()
             .flat_map(|it| it.split(PARAGRAPH_BYTES))
             .collect();
@@ -168,7 +168,7 @@ impl<'a> Reading<'a> {
     fn reasons(&self, wish: Wish) -> Vec<Reason> {
         let is_near_a_term = |at: usize| self.said_around(at, 1).iter().any(|it| !it.is_empty());
         let remarks = (0..self.pieces.len())
-            .filter(|&at| self.pieces[at].nature != Nature::Code && is_near_a_term(at));
+            .filter(|&at| self.pieces[at].kind != ChunkKind::Code && is_near_a_term(at));
         let mut scored: Vec<(f64, usize)> = remarks.map(|at| (self.score(at, wish), at)).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut seen = BTreeSet::new();
@@ -241,7 +241,7 @@ impl<'a> Reading<'a> {
         let code = self.pieces[at..]
             .iter()
             .take(LONGEST_COMMENT)
-            .find(|it| it.nature != Nature::Prose);
+            .find(|it| it.kind != ChunkKind::Prose);
         let is_above = all
             .get(started)
             .zip(code)
@@ -253,9 +253,9 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn subject(&self, at: usize) -> Option<&Piece> {
+    fn subject(&self, at: usize) -> Option<&Chunk> {
         let piece = &self.pieces[at];
-        let beside = self.pieces.get(if piece.nature == Nature::Message {
+        let beside = self.pieces.get(if piece.kind == ChunkKind::Message {
             at.checked_sub(1)?
         } else {
             at + 1
@@ -268,6 +268,6 @@ impl<'a> Reading<'a> {
             .and_then(|it| it.at(beside.lines.first));
         let starts_definition =
             around.is_some_and(|it| it.lines.first == beside.lines.first && !it.is_value());
-        (beside.nature == Nature::Code && touches && !starts_definition).then_some(beside)
+        (beside.kind == ChunkKind::Code && touches && !starts_definition).then_some(beside)
     }
 }

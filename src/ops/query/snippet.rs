@@ -13,7 +13,7 @@ use crate::base::text::{clip, first_sentence};
 use crate::code::{Definition, Kind};
 use crate::model::{PageFile, Role, Source};
 use crate::ops::relations;
-use crate::search::pieces::{self, Nature, Piece};
+use crate::search::chunks::{self, Chunk, ChunkKind};
 use crate::snapshot::Snapshot;
 
 /// How many lines the best hit shows.
@@ -281,11 +281,11 @@ fn source(
 }
 
 /// A comment is its author's claim, and so stands in quotes.
-fn excerpt(piece: &Piece, most_chars: usize) -> Excerpt {
-    let text = match piece.nature {
-        Nature::Code => clip(&piece.text, LINE_CHARS),
-        Nature::Message => clip(&piece.flat(), most_chars),
-        Nature::Prose => format!("\"{}\"", clip(&piece.flat(), most_chars)),
+fn excerpt(piece: &Chunk, most_chars: usize) -> Excerpt {
+    let text = match piece.kind {
+        ChunkKind::Code => clip(&piece.text, LINE_CHARS),
+        ChunkKind::Message => clip(&piece.flat(), most_chars),
+        ChunkKind::Prose => format!("\"{}\"", clip(&piece.flat(), most_chars)),
     };
     (piece.lines.first, text)
 }
@@ -332,8 +332,8 @@ fn of_code(
     let doc = definition
         .and_then(|it| it.doc.as_deref())
         .map(|doc| clip(&first_sentence(doc), 30));
-    let is_in_head = |piece: &Piece| match piece.nature {
-        Nature::Prose => doc
+    let is_in_head = |piece: &Chunk| match piece.kind {
+        ChunkKind::Prose => doc
             .as_ref()
             .is_some_and(|doc| piece.flat().contains(doc.trim_end_matches('…'))),
         _ => definition.is_some_and(|it| {
@@ -341,11 +341,11 @@ fn of_code(
                 || (piece.lines.first > it.line && it.signature.contains(&piece.text))
         }),
     };
-    let all = pieces::of_code(text, span)
+    let all = chunks::of_code(text, span)
         .into_iter()
         .flat_map(|it| it.split(0));
-    let all: Vec<Piece> = all.filter(|it| !is_in_head(it)).collect();
-    let size = |piece: &&Piece| piece.lines.count().min(3) as usize;
+    let all: Vec<Chunk> = all.filter(|it| !is_in_head(it)).collect();
+    let size = |piece: &&Chunk| piece.lines.count().min(3) as usize;
     let is_short = definition.is_some_and(|it| it.kind.is_callable())
         && all.iter().map(|it| size(&it)).sum::<usize>() <= detail;
     let scores = if is_short {

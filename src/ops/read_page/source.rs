@@ -11,7 +11,7 @@ use crate::code::{Definition, Outline};
 use crate::model::{Role, Source};
 use crate::ops::{Answer, PageDetails, Reply, relations};
 use crate::page::Page;
-use crate::search::pieces::{self, Nature, Piece};
+use crate::search::chunks::{self, Chunk, ChunkKind};
 use crate::snapshot::Snapshot;
 
 /// A file this short is shown whole, since its outline would save nothing.
@@ -214,10 +214,10 @@ fn doc_comment(
         .doc_line
         .map(|line| Lines::new(line, definition.lines.first.saturating_sub(1).max(line)));
 
-    let own = pieces::of_code(&text, above.unwrap_or(definition.lines))
+    let own = chunks::of_code(&text, above.unwrap_or(definition.lines))
         .into_iter()
-        .skip_while(|it| it.nature != Nature::Prose);
-    let mut all: Vec<Piece> = own.take_while(|it| it.nature == Nature::Prose).collect();
+        .skip_while(|it| it.kind != ChunkKind::Prose);
+    let mut all: Vec<Chunk> = own.take_while(|it| it.kind == ChunkKind::Prose).collect();
     if above.is_none()
         && all.first().is_some_and(|it| {
             it.lines.first > LineIndex::new(&text).line(definition.body_start) + 1
@@ -226,12 +226,12 @@ fn doc_comment(
         all.clear();
     }
     all.retain(|it| !it.text.starts_with("# Example"));
-    let fits = |it: &&Piece| {
+    let fits = |it: &&Chunk| {
         room.checked_sub(tokens::estimate(&it.text))
             .map(|left| room = left)
             .is_some()
     };
-    let shown: Vec<String> = all.iter().take_while(fits).map(Piece::flat).collect();
+    let shown: Vec<String> = all.iter().take_while(fits).map(Chunk::flat).collect();
     let rest = all
         .get(shown.len())
         .zip(all.last())
@@ -328,7 +328,9 @@ pub fn lines(
     cursor: Option<&str>,
     mut reply: Reply,
 ) -> Result<Answer<PageDetails>> {
-    let holder = source.outline().and_then(|it| it.holder(lines.first));
+    let holder = source
+        .outline()
+        .and_then(|it| it.enclosing_definition(lines.first));
     if let Some(holder) = holder.filter(|it| {
         lines.count() == 1 && (it.line == lines.first || it.lines.count() <= LONG_TYPE_LINES)
     }) {

@@ -158,7 +158,7 @@ pub fn uses<'a>(snapshot: &'a Snapshot, (home, definition): Symbol) -> Vec<Use<'
             found.push(Use {
                 source,
                 line: reference.line,
-                holder: outline.holder(reference.line),
+                holder: outline.enclosing_definition(reference.line),
                 certainty,
             });
         }

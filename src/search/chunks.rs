@@ -1,4 +1,4 @@
-//! Cuts text into the pieces that an answer shows whole: paragraphs of comments or prose, messages, lines of code.
+//! Cuts text into the chunks that an answer shows whole: paragraphs of comments or prose, messages, lines of code.
 //!
 //! It goes by the look of a line, so it costs no parsing and serves any language.
 
@@ -24,7 +24,7 @@ static WORDS_IN_QUOTES: LazyLock<Regex> = LazyLock::new(|| {
 static LINK_DEFINITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\[[^\]]+\]: \S+$"));
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Nature {
+pub enum ChunkKind {
     Code,
     /// A paragraph of a comment, a docstring or a text.
     Prose,
@@ -33,18 +33,18 @@ pub enum Nature {
 }
 
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub struct Chunk {
     pub lines: Lines,
-    pub nature: Nature,
+    pub kind: ChunkKind,
     /// One line for each of the file's, without indent or comment marks.
     pub text: String,
 }
 
-impl Piece {
-    fn new(number: u32, nature: Nature, line: &str) -> Self {
+impl Chunk {
+    fn new(number: u32, kind: ChunkKind, line: &str) -> Self {
         Self {
             lines: Lines::one(number),
-            nature,
+            kind,
             text: line.to_owned(),
         }
     }
@@ -61,7 +61,7 @@ impl Piece {
 
     /// Prose as runs of whole sentences, each of at most `bytes` unless it is one sentence. Code stays as it is.
     pub fn split(self, bytes: usize) -> Vec<Self> {
-        if self.nature != Nature::Prose {
+        if self.kind != ChunkKind::Prose {
             return vec![self];
         }
         let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
@@ -75,16 +75,16 @@ impl Piece {
             }
         }
         let index = crate::base::text::LineIndex::new(&self.text);
-        let piece = |run: std::ops::Range<usize>| {
+        let chunk = |run: std::ops::Range<usize>| {
             let (within, above) = (index.lines(&run), self.lines.first - 1);
             let lines = Lines::new(above + within.first, above + within.last);
             Self {
                 lines,
-                nature: self.nature,
+                kind: self.kind,
                 text: self.text[run].to_owned(),
             }
         };
-        runs.into_iter().map(piece).collect()
+        runs.into_iter().map(chunk).collect()
     }
 
     pub fn flat(&self) -> String {
@@ -155,7 +155,7 @@ struct Paragraphs {
 
 impl Paragraphs {
     /// `line` has the words of the line that is `written`.
-    fn add(&mut self, pieces: &mut Vec<Piece>, number: u32, written: &str, line: &str) {
+    fn add(&mut self, chunks: &mut Vec<Chunk>, number: u32, written: &str, line: &str) {
         let indent = written.len() - written.trim_start().len();
         if self
             .literal_under
@@ -174,44 +174,44 @@ impl Paragraphs {
             self.is_open = false;
             return;
         }
-        let new = Piece::new(number, Nature::Prose, line);
+        let new = Chunk::new(number, ChunkKind::Prose, line);
         let starts_item = new.is_heading()
             || ["- ", "* ", "|", "@", ":param"]
                 .iter()
                 .any(|it| line.starts_with(it));
         let is_under =
-            |it: &Piece| it.is_heading() && !new.is_heading() && number - it.lines.last <= 2;
-        match pieces
+            |it: &Chunk| it.is_heading() && !new.is_heading() && number - it.lines.last <= 2;
+        match chunks
             .last_mut()
             .filter(|it| (self.is_open && !starts_item) || is_under(it))
         {
             Some(last) => last.join(&new),
-            None => pieces.push(new),
+            None => chunks.push(new),
         }
         self.is_open = true;
     }
 }
 
-pub fn of_prose(text: &str, span: Lines) -> Vec<Piece> {
-    let (mut pieces, mut paragraphs) = (Vec::new(), Paragraphs::default());
+pub fn of_prose(text: &str, span: Lines) -> Vec<Chunk> {
+    let (mut chunks, mut paragraphs) = (Vec::new(), Paragraphs::default());
     span.of(text)
-        .for_each(|(number, line)| paragraphs.add(&mut pieces, number, line, line.trim()));
-    pieces
+        .for_each(|(number, line)| paragraphs.add(&mut chunks, number, line, line.trim()));
+    chunks
 }
 
-pub fn of_code(text: &str, span: Lines) -> Vec<Piece> {
+pub fn of_code(text: &str, span: Lines) -> Vec<Chunk> {
     let mut comments = Comments {
         has_preprocessor: text.contains("#include"),
         is_in_block: false,
         long_string: None,
     };
-    let (mut pieces, mut paragraphs) = (Vec::new(), Paragraphs::default());
+    let (mut chunks, mut paragraphs) = (Vec::new(), Paragraphs::default());
     for (number, line) in Lines::new(1, span.last).of(text) {
         // The lines before the span tell whether it starts inside a comment or an example.
         let kept = if number < span.first {
             &mut Vec::new()
         } else {
-            &mut pieces
+            &mut chunks
         };
         match comments.words(line.trim()) {
             Some(words) => {
@@ -228,47 +228,47 @@ pub fn of_code(text: &str, span: Lines) -> Vec<Piece> {
             }
         }
     }
-    pieces
+    chunks
 }
 
-fn add_code(pieces: &mut Vec<Piece>, number: u32, line: &str) {
+fn add_code(chunks: &mut Vec<Chunk>, number: u32, line: &str) {
     if line.is_empty() {
         return;
     }
-    let mut new = Piece::new(number, Nature::Code, line);
-    let goes_on = |it: &Piece| {
+    let mut new = Chunk::new(number, ChunkKind::Code, line);
+    let goes_on = |it: &Chunk| {
         let is_more = line
             .trim_start_matches(['f', '+', ' '])
             .starts_with(['"', '\''])
             && !it.text.ends_with(',');
-        it.nature == Nature::Message
+        it.kind == ChunkKind::Message
             && (it.lines.count() as usize) < MESSAGE_LINES
             && (is_more || it.text.ends_with('\\'))
     };
-    if let Some(message) = pieces.last_mut().filter(|it| goes_on(it)) {
+    if let Some(message) = chunks.last_mut().filter(|it| goes_on(it)) {
         return message.join(&new);
     }
     if WORDS_IN_QUOTES.is_match(line) {
         // The call that it is an argument of tells whether it is raised, logged or returned.
-        let before = pieces
+        let before = chunks
             .iter()
             .rev()
             .take(OPENING_LINES)
-            .take_while(|it| it.nature == Nature::Code);
+            .take_while(|it| it.kind == ChunkKind::Code);
         let opening = before
             .take_while(|it| it.text.ends_with(['(', ',']))
             .position(|it| it.text.ends_with('('));
-        for mut earlier in pieces
-            .split_off(pieces.len() - opening.map_or(0, |at| at + 1))
+        for mut earlier in chunks
+            .split_off(chunks.len() - opening.map_or(0, |at| at + 1))
             .into_iter()
             .rev()
         {
             earlier.join(&new);
             new = earlier;
         }
-        new.nature = Nature::Message;
+        new.kind = ChunkKind::Message;
     }
-    pieces.push(new);
+    chunks.push(new);
 }
 
 #[cfg(test)]
@@ -276,10 +276,10 @@ mod tests {
     use super::*;
 
     fn shown(text: &str) -> Vec<String> {
-        let pieces = of_code(text, Lines::new(1, 99));
-        pieces
+        let chunks = of_code(text, Lines::new(1, 99));
+        chunks
             .iter()
-            .map(|it| format!("{} {:?} {}", it.lines, it.nature, it.flat()))
+            .map(|it| format!("{} {:?} {}", it.lines, it.kind, it.flat()))
             .collect()
     }
 
@@ -302,7 +302,7 @@ mod tests {
             "\"\"\"Use it::\n\n    run()\n\n.. code-block:: python\n\n    stop()\n\nDone.\"\"\"";
         assert_eq!(shown(text), ["1 Prose Use it::", "9 Prose Done."]);
         let rest = of_code("//! ```\n//! run();\n//! ```\n//! Done.", Lines::new(2, 4));
-        assert_eq!(rest.iter().map(Piece::flat).collect::<Vec<_>>(), ["Done."]);
+        assert_eq!(rest.iter().map(Chunk::flat).collect::<Vec<_>>(), ["Done."]);
     }
 
     #[test]
