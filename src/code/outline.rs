@@ -1,4 +1,5 @@
-//! The facts of one file. They depend on its text alone, so they can be cached by its digest.
+//! What one file defines, imports and refers to. An outline depends on the file's text alone, so
+//! it is cached by the text's digest.
 
 use std::ops::Range;
 
@@ -9,7 +10,7 @@ use crate::base::{Lines, Packed};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
-    /// The author's description of the file or its package, without comment marks. Never a licence header.
+    /// The comment that describes the file or its package, without comment marks. Never a licence.
     pub doc: Option<String>,
     /// The package or namespace that the file declares, with `.` between its parts.
     pub namespace: Option<SmolStr>,
@@ -20,16 +21,16 @@ pub struct Outline {
     pub references: Packed<Reference>,
     /// The line where the file starts running as a program: `main`, or Python's `__main__` guard.
     pub entry_line: Option<u32>,
-    /// The first line of each stretch that did not parse.
+    /// The first line of each part that did not parse.
     pub syntax_errors: Vec<u32>,
-    /// A hash of the names defined, imported and used. While it stays, so do the file's dependencies.
+    /// A hash of the names defined, imported and used. An edit that keeps it changes no dependency.
     pub dependency_key: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Definition {
-    /// The name with those around it, joined by `.` in every language: `Client.fetch`. A method's type is part
-    /// of it even where the method is written outside the type (Go, Rust, C++).
+    /// The full name within the file, joined by `.` in every language: `Client.fetch`. It includes
+    /// a method's type even where the method is written outside the type (Go, Rust, C++).
     pub qualified: SmolStr,
     /// Where the bare name starts in `qualified`.
     pub name_start: u16,
@@ -39,7 +40,7 @@ pub struct Definition {
     pub parent: Option<u32>,
     /// With decorators and attributes, without the doc comment above.
     pub lines: Lines,
-    /// The same stretch as `lines`, in bytes.
+    /// The same range as `lines`, in bytes.
     pub span: Range<usize>,
     /// Where the body starts; the end of `span` if there is none.
     pub body_start: usize,
@@ -53,15 +54,16 @@ pub struct Definition {
     pub doc_line: Option<u32>,
     /// The bare names of what it extends or implements.
     pub bases: Vec<SmolStr>,
-    /// For a variable of a file, the dotted name of the type that it is declared or constructed with.
+    /// The type of a top-level variable: `db.Pool` for `shared = db.Pool()`.
     pub instance_of: Option<SmolStr>,
     /// Decorators, annotations and attributes, by name: `app.route`, `Override`, `derive`.
     pub attributes: Vec<SmolStr>,
     /// A test, or part of test code that lives beside the real code.
     pub is_test: bool,
-    /// A property that a call gives to its owner. It is no part of that type's shape.
+    /// A property added at run time, as by `Object.defineProperty(app, "name", ...)`. It does not
+    /// count among the members that its type declares.
     pub is_dynamic_property: bool,
-    /// A declaration whose body is elsewhere: a prototype, an overload's signature, an interface's method.
+    /// Has no body: a prototype, an overload's signature, an interface's method.
     pub is_declaration: bool,
 }
 
@@ -74,7 +76,7 @@ pub enum Kind {
     /// An interface, trait or protocol.
     Interface,
     Alias,
-    /// Adds to a type that may be defined elsewhere: Rust's `impl`, Swift's `extension`. Named after that type.
+    /// Rust's `impl`, Swift's `extension`. Named after the type that it adds to.
     Extension,
     Module,
     Macro,
@@ -100,7 +102,7 @@ pub struct Import {
     pub name: Option<SmolStr>,
     /// What the importing file calls it, if that differs.
     pub alias: Option<SmolStr>,
-    /// Offered on to whoever imports this file.
+    /// Other files can import it from this one.
     pub is_reexport: bool,
     pub line: u32,
 }
@@ -109,8 +111,8 @@ pub struct Import {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reference {
     pub name: SmolStr,
-    /// What stands before the name: `self` (for every language's own word), `os.path`, `Pool`; `?` for any other
-    /// expression; empty for a bare name. A variable whose type is declared or constructed gives that type.
+    /// What stands before the dot, such as `os.path` or `Pool`; empty for a bare name. A variable
+    /// of a known type is replaced by that type. See also `SELF_RECEIVER` and `UNKNOWN_RECEIVER`.
     pub receiver: SmolStr,
     pub usage: Usage,
     pub line: u32,
@@ -131,16 +133,32 @@ pub enum Usage {
 impl Import {
     /// The name that the importing file uses for what it imports.
     pub fn local_name(&self) -> &str {
-        let last_part = || {
-            self.module
-                .rsplit(['.', '/', ':', '\\'])
-                .next()
-                .unwrap_or_default()
-        };
-        self.alias
-            .as_deref()
-            .or(self.name.as_deref())
-            .unwrap_or_else(last_part)
+        match self.alias.as_ref().or(self.name.as_ref()) {
+            Some(name) => name,
+            None => self.module_base_name(),
+        }
+    }
+
+    /// The last part of the module's path: `path` for `os.path`.
+    pub(super) fn module_base_name(&self) -> &str {
+        let mut parts = self.module.rsplit(['.', '/', ':', '\\']);
+        parts.next().unwrap_or_default()
+    }
+
+    pub(super) fn is_wildcard(&self) -> bool {
+        self.name.as_deref() == Some("*")
+    }
+}
+
+impl Reference {
+    /// The receiver for `self`, `this`, `super` and the like, in every language.
+    pub const SELF_RECEIVER: &str = "self";
+    /// The receiver for an expression of unknown type, as in `connect().send()`.
+    pub const UNKNOWN_RECEIVER: &str = "?";
+
+    /// Whether it counts towards the dependencies of its file.
+    pub(super) fn is_dependency(&self) -> bool {
+        self.receiver != Self::SELF_RECEIVER && self.receiver != Self::UNKNOWN_RECEIVER
     }
 }
 
@@ -159,17 +177,19 @@ impl Kind {
 }
 
 impl Definition {
-    /// Of the definitions of one name, the one that a reader means.
+    /// Of the definitions of one name, the one that a reader means: a type before its extensions,
+    /// a method before a field, an implementation before a declaration.
     pub fn main<'a>(all: &[&'a Self]) -> Option<&'a Self> {
-        all.iter().copied().min_by_key(|it| {
+        all.iter().copied().min_by_key(|definition| {
             (
-                it.kind == Kind::Extension,
-                it.kind == Kind::Field,
-                it.is_declaration,
+                definition.kind == Kind::Extension,
+                definition.kind == Kind::Field,
+                definition.is_declaration,
             )
         })
     }
 
+    /// The bare name: `fetch` for `Client.fetch`.
     pub fn name(&self) -> &str {
         self.qualified
             .get(usize::from(self.name_start)..)
@@ -190,17 +210,15 @@ impl Definition {
     }
 
     pub fn is_deprecated(&self) -> bool {
-        let is_mark = |it: &SmolStr| {
-            matches!(
-                it.rsplit('.').next(),
-                Some("deprecated" | "Deprecated" | "Obsolete")
-            )
-        };
-        let mut doc = self.doc.iter().flat_map(|it| it.lines());
-        self.attributes.iter().any(is_mark) || doc.any(|it| it.starts_with("Deprecated:"))
+        let has_attribute = self.attributes.iter().any(|attribute| {
+            let name = attribute.rsplit('.').next();
+            matches!(name, Some("deprecated" | "Deprecated" | "Obsolete"))
+        });
+        let doc = self.doc.as_deref().unwrap_or_default();
+        has_attribute || doc.lines().any(|line| line.starts_with("Deprecated:"))
     }
 
-    /// Whether `symbol` is the qualified name, or an end of it.
+    /// Whether `symbol` is the qualified name or its last parts: `fetch` for `Client.fetch`.
     pub fn answers_to(&self, symbol: &str) -> bool {
         self.qualified
             .strip_suffix(symbol)
@@ -209,39 +227,39 @@ impl Definition {
 }
 
 impl Outline {
-    /// The definitions that `symbol` names: those of exactly that qualified name, or else all that end with it.
+    /// The definitions with exactly this qualified name, or else all whose name ends with it.
     pub fn named(&self, symbol: &str) -> Vec<&Definition> {
-        let exact: Vec<_> = self
+        let exact: Vec<&Definition> = self
             .definitions
             .iter()
             .filter(|definition| definition.qualified == symbol)
             .collect();
-        if exact.is_empty() {
-            self.definitions
-                .iter()
-                .filter(|d| d.answers_to(symbol))
-                .collect()
-        } else {
-            exact
+        if !exact.is_empty() {
+            return exact;
         }
+        self.definitions
+            .iter()
+            .filter(|definition| definition.answers_to(symbol))
+            .collect()
     }
 
     /// The references on `lines`.
     pub fn references_in(&self, lines: Lines) -> &[Reference] {
-        let start = self.references.partition_point(|it| it.line < lines.first);
-        let end = self.references.partition_point(|it| it.line <= lines.last);
-        self.references.get(start..end).unwrap_or_default()
+        let references = &self.references;
+        let start = references.partition_point(|reference| reference.line < lines.first);
+        let end = references.partition_point(|reference| reference.line <= lines.last);
+        references.get(start..end).unwrap_or_default()
     }
 
-    /// The innermost function, type or constant of the file that holds `line`; a field gives its type.
+    /// The innermost definition around `line`, fields aside: a field's line gives its type.
     pub fn enclosing_definition(&self, line: u32) -> Option<&Definition> {
         self.definitions
             .iter()
             .rev()
-            .find(|it| it.lines.contains(line) && it.kind != Kind::Field)
+            .find(|definition| definition.lines.contains(line) && definition.kind != Kind::Field)
     }
 
-    /// The innermost definition that holds `line`.
+    /// The innermost definition around `line`.
     pub fn at(&self, line: u32) -> Option<&Definition> {
         self.definitions
             .iter()

@@ -1,6 +1,6 @@
-//! What the languages' own rules need to find files.
+//! Ways to find files, for each language's `Spec::locate`.
 
-use super::{File, Resolution, Resolver};
+use super::{File, FileId, Resolution, Resolver, common_prefix_len};
 use crate::base::RelPath;
 
 impl Resolver {
@@ -8,64 +8,66 @@ impl Resolver {
         self.by_path.contains_key(path)
     }
 
-    /// Whether a file or a folder's module of this bare name is anywhere.
+    /// Whether any file or module folder in the project has this bare name.
     pub(in crate::code) fn has_module(&self, name: &str, extensions: &[&str]) -> bool {
         self.folder_modules.contains_key(name)
-            || extensions.iter().any(|ending| {
-                self.by_file_name
-                    .contains_key(format!("{name}.{ending}").as_str())
+            || extensions.iter().any(|extension| {
+                let file_name = format!("{name}.{extension}");
+                self.by_file_name.contains_key(file_name.as_str())
             })
     }
 
+    /// Whether the folder has a file that makes it a module, such as `__init__.py`.
     pub(in crate::code) fn is_module_folder(&self, folder: &RelPath) -> bool {
-        let namesakes = self.folder_modules.get(folder.name()).into_iter().flatten();
-        namesakes
-            .into_iter()
-            .any(|&id| self.files[id as usize].path.folder_str() == folder.as_str())
+        let Some(candidates) = self.folder_modules.get(folder.name()) else {
+            return false;
+        };
+        candidates
+            .iter()
+            .any(|&id| self.file(id).path.folder_str() == folder.as_str())
     }
 
-    /// The first file that is `stem` below `folder` with one of the `endings`.
+    /// The first of the paths `{folder}/{stem}{ending}` that exists.
     pub(in crate::code) fn first(
         &self,
         folder: &RelPath,
         stem: &str,
         endings: &[&str],
     ) -> Option<Resolution> {
-        let id = endings
-            .iter()
-            .find_map(|ending| self.by_path.get(&folder.join(&format!("{stem}{ending}"))?))?;
-        Some(Resolution::Files(vec![*id]))
+        for ending in endings {
+            if let Some(path) = folder.join(&format!("{stem}{ending}"))
+                && let Some(&id) = self.by_path.get(&path)
+            {
+                return Some(Resolution::Files(vec![id]));
+            }
+        }
+        None
     }
 
-    /// Of the files whose path ends with `tail` and whose start `accepts`, the nearest to `from`.
+    /// The file nearest to `from` whose path is `suffix` after a prefix that is accepted.
     pub(in crate::code) fn ending_with(
         &self,
         from: &File,
-        tail: &str,
-        accepts: impl Fn(&str) -> bool,
+        suffix: &str,
+        accepts_prefix: impl Fn(&str) -> bool,
     ) -> Option<Resolution> {
-        let candidates = self
-            .by_file_name
-            .get(tail.rsplit('/').next()?)?
-            .iter()
-            .rev()
-            .filter(|&&id| {
-                let start = self.files[id as usize].path.as_str().strip_suffix(tail);
-                start.is_some_and(|start| {
-                    (start.is_empty() || start.ends_with('/')) && accepts(start)
-                })
-            });
-        let shared = |id: &&u32| {
-            self.files[**id as usize]
-                .path
-                .parts()
-                .zip(from.path.parts())
-                .take_while(|(a, b)| a == b)
-                .count()
+        let is_match = |id: &FileId| {
+            let Some(prefix) = self.file(*id).path.as_str().strip_suffix(suffix) else {
+                return false;
+            };
+            (prefix.is_empty() || prefix.ends_with('/')) && accepts_prefix(prefix)
         };
-        Some(Resolution::Files(vec![*candidates.max_by_key(shared)?]))
+        let file_name = suffix.rsplit('/').next()?;
+        let candidates = self.by_file_name.get(file_name)?.iter().copied();
+        // `max_by_key` takes the last of equals. Reversed, a tie goes to the first path.
+        let nearest = candidates
+            .rev()
+            .filter(is_match)
+            .max_by_key(|&id| common_prefix_len(&self.file(id).path, &from.path))?;
+        Some(Resolution::Files(vec![nearest]))
     }
 
+    /// The files directly in a folder.
     pub(in crate::code) fn in_folder(&self, folder: &RelPath) -> Option<Resolution> {
         let prefix = if folder.is_root() {
             String::new()
@@ -75,46 +77,49 @@ impl Resolver {
         let start = self
             .files
             .partition_point(|file| file.path.as_str() < prefix.as_str());
-        let below = (start as u32..)
-            .zip(&self.files[start..])
-            .take_while(|(_, file)| file.path.as_str().starts_with(&prefix));
-        let files: Vec<u32> = below
-            .filter(|(_, file)| file.path.folder_str() == folder.as_str())
-            .map(|(id, _)| id)
-            .collect();
-        (!files.is_empty()).then_some(Resolution::Files(files))
+        let mut ids = Vec::new();
+        for (id, file) in (start as FileId..).zip(&self.files[start..]) {
+            if !file.path.as_str().starts_with(&prefix) {
+                break;
+            }
+            if file.path.folder_str() == folder.as_str() {
+                ids.push(id);
+            }
+        }
+        if ids.is_empty() {
+            return None;
+        }
+        Some(Resolution::Files(ids))
     }
 
-    /// The files of a namespace, or else the package that it belongs to, unless that is the language's own.
+    /// The files of a namespace. One that the project lacks is an external package, named by its
+    /// first `package_parts` parts, unless it starts with one of the `standard_roots`.
     pub(in crate::code) fn in_namespace(
         &self,
         namespace: &str,
-        standard: &[&str],
+        standard_roots: &[&str],
         package_parts: usize,
     ) -> Resolution {
-        let holder = namespace.rsplit_once('.').filter(|(_, last)| {
-            last.starts_with(char::is_uppercase) && self.by_name.contains_key(*last)
-        });
-        match self
-            .by_namespace
-            .get(namespace)
-            .or_else(|| self.by_namespace.get(holder?.0))
-        {
-            Some(files) => Resolution::Files(files.clone()),
-            None if namespace.is_empty()
-                || standard
-                    .iter()
-                    .any(|it| namespace.split('.').next() == Some(it)) =>
-            {
-                Resolution::Unknown
-            }
-            None => Resolution::External(
-                namespace
-                    .split('.')
-                    .take(package_parts)
-                    .collect::<Vec<_>>()
-                    .join("."),
-            ),
+        if let Some(files) = self.namespace_files(namespace) {
+            return Resolution::Files(files.clone());
         }
+        let root = namespace.split('.').next().unwrap_or_default();
+        if namespace.is_empty() || standard_roots.contains(&root) {
+            return Resolution::Unknown;
+        }
+        let parts: Vec<&str> = namespace.split('.').take(package_parts).collect();
+        Resolution::External(parts.join("."))
+    }
+
+    fn namespace_files(&self, namespace: &str) -> Option<&Vec<FileId>> {
+        if let Some(files) = self.by_namespace.get(namespace) {
+            return Some(files);
+        }
+        // In `import static a.b.Pool.open`, the module `a.b.Pool` is a type in the namespace `a.b`.
+        let (outer, last) = namespace.rsplit_once('.')?;
+        if !last.starts_with(char::is_uppercase) || !self.is_defined(last) {
+            return None;
+        }
+        self.by_namespace.get(outer)
     }
 }

@@ -1,0 +1,210 @@
+//! What `name` means after a dot: a member of a module, a type or an instance.
+
+use super::{DefinitionId, Entity, FileId, MAX_NAME_MATCHES, Module, Resolver};
+use crate::code::{Kind, Quirk};
+
+/// Re-exports are read from this many of a module's files.
+const MAX_REEXPORTING_FILES: usize = 3;
+/// Wildcard re-exports fan out, so they are followed less far than `MAX_DEPTH`.
+const MAX_WILDCARD_DEPTH: u8 = 3;
+const MAX_BASES: usize = 6;
+
+impl Resolver {
+    /// What `entity.name` means. Each call spends one level of `depth`, so cycles end.
+    pub(super) fn member_of(&self, entity: &Entity, name: &str, depth: u8) -> Option<Entity> {
+        let depth = depth.checked_sub(1)?;
+        match entity {
+            Entity::Module(module) => self.module_member(module, name, depth),
+            Entity::Definitions(owners) => self.definition_member(owners, name, depth),
+            Entity::DefinitionsAndModule(owners, module) => self
+                .module_member(module, name, depth)
+                .or_else(|| self.definition_member(owners, name, depth)),
+        }
+    }
+
+    fn module_member(&self, module: &Module, name: &str, depth: u8) -> Option<Entity> {
+        let own: Vec<DefinitionId> = module
+            .files
+            .iter()
+            .flat_map(|&file| self.named_in_file(file, name))
+            .copied()
+            .filter(|&id| self.is_top_level(id))
+            .collect();
+        if !own.is_empty() {
+            return Some(Entity::Definitions(own));
+        }
+        let Some(submodule) = self.submodule(module, name) else {
+            return self.reexport(module, name, depth);
+        };
+        if self.is_defined(name)
+            && let Some(reexport) = self.reexport(module, name, depth)
+            && let Some(ids) = reexport.into_definitions()
+        {
+            return Some(Entity::DefinitionsAndModule(ids, submodule));
+        }
+        Some(Entity::Module(submodule))
+    }
+
+    fn submodule(&self, module: &Module, name: &str) -> Option<Module> {
+        let separator = self.file(module.importer).language.spec().separator;
+        if separator.is_empty() {
+            return None;
+        }
+        // A relative module such as `..` already ends with its separator.
+        let full_name = if module.name.ends_with('.') {
+            format!("{}{name}", module.name)
+        } else {
+            format!("{}{separator}{name}", module.name)
+        };
+        let submodule = self.resolve_module(module.importer, full_name)?;
+        // The path of a type leads back to the module that holds it.
+        if submodule.files == module.files {
+            return None;
+        }
+        Some(submodule)
+    }
+
+    /// What a module imports and offers on as `name`.
+    fn reexport(&self, module: &Module, name: &str, depth: u8) -> Option<Entity> {
+        let mut files = module.files.iter().take(MAX_REEXPORTING_FILES);
+        files.find_map(|&file| self.reexport_in_file(file, name, depth))
+    }
+
+    fn reexport_in_file(&self, file: FileId, name: &str, depth: u8) -> Option<Entity> {
+        for (index, import) in self.file(file).outline.imports.iter().enumerate() {
+            if !import.is_reexport {
+                continue;
+            }
+            if import.is_wildcard() && self.is_defined(name) {
+                if let Some(module) = self.resolve_import(file, index, depth)
+                    && let Some(member) =
+                        self.member_of(&module, name, depth.min(MAX_WILDCARD_DEPTH))
+                {
+                    return Some(member);
+                }
+            } else if import.local_name() == name
+                && let Some(entity) = self.resolve_import(file, index, depth)
+            {
+                return Some(entity);
+            }
+        }
+        None
+    }
+
+    fn definition_member(&self, owners: &[DefinitionId], name: &str, depth: u8) -> Option<Entity> {
+        let members = self.members_of_all(owners, name, depth);
+        if !members.is_empty() {
+            return Some(Entity::Definitions(members));
+        }
+        match owners {
+            &[variable] => self.instance_method(variable, name, depth),
+            _ => None,
+        }
+    }
+
+    /// Finds `Pool.drain` for `shared.drain`, given `shared = Pool()`. Fields are left out,
+    /// because an instance may have values of its own.
+    fn instance_method(&self, variable: DefinitionId, name: &str, depth: u8) -> Option<Entity> {
+        let type_name = self.definition(variable).instance_of.as_deref()?;
+        let mut types = self
+            .resolve_dotted_name(variable.file, type_name, depth)?
+            .into_definitions()?;
+        types.retain(|&id| self.definition(id).kind.is_type());
+        let mut members = self.members_of_all(&types, name, depth);
+        members.retain(|&id| self.definition(id).kind == Kind::Method);
+        Entity::from_definitions(members)
+    }
+
+    fn members_of_all(&self, owners: &[DefinitionId], name: &str, depth: u8) -> Vec<DefinitionId> {
+        let mut members = Vec::new();
+        for &owner in owners {
+            let type_name = &self.definition(owner).qualified;
+            members.extend(self.type_members(owner.file, type_name, name, depth));
+        }
+        members
+    }
+
+    /// The members called `name` of a type in `file`: its own, or else inherited ones.
+    /// `type_name` is qualified.
+    pub(super) fn type_members(
+        &self,
+        file: FileId,
+        type_name: &str,
+        name: &str,
+        depth: u8,
+    ) -> Vec<DefinitionId> {
+        let own: Vec<DefinitionId> = self
+            .named_in_file(file, name)
+            .iter()
+            .copied()
+            .filter(|&id| self.definition(id).owner() == type_name)
+            .collect();
+        if !own.is_empty() || !self.is_defined(name) || depth == 0 {
+            return own;
+        }
+        let elsewhere = self.members_in_other_files(file, type_name, name);
+        if !elsewhere.is_empty() {
+            return elsewhere;
+        }
+        self.inherited_members(file, bare_name(type_name), name, depth)
+    }
+
+    /// Some languages let a type's methods stand in other files. They certainly belong to this
+    /// type only if no other type has its name, or if they are in its folder.
+    fn members_in_other_files(
+        &self,
+        file: FileId,
+        type_name: &str,
+        name: &str,
+    ) -> Vec<DefinitionId> {
+        let file = self.file(file);
+        let candidates = self.named(name);
+        if !file.language.spec().has_open_types || candidates.len() >= MAX_NAME_MATCHES {
+            return Vec::new();
+        }
+        let types_of_that_name = self
+            .named(bare_name(type_name))
+            .iter()
+            .filter(|&&id| self.definition(id).kind.is_type())
+            .count();
+        let is_in_same_package = |id: DefinitionId| {
+            !file.language.has(Quirk::FilesAreModules)
+                && self.file(id.file).path.folder_str() == file.path.folder_str()
+        };
+        candidates
+            .iter()
+            .copied()
+            .filter(|&id| self.definition(id).owner() == type_name)
+            .filter(|&id| types_of_that_name == 1 || is_in_same_package(id))
+            .collect()
+    }
+
+    /// The members called `name` of the first base type that has any.
+    fn inherited_members(
+        &self,
+        file: FileId,
+        bare_type_name: &str,
+        name: &str,
+        depth: u8,
+    ) -> Vec<DefinitionId> {
+        let bases = self
+            .named_in_file(file, bare_type_name)
+            .iter()
+            .flat_map(|&id| &self.definition(id).bases)
+            .filter(|base| *base != bare_type_name);
+        for base in bases.take(MAX_BASES) {
+            if let Some(base) = self.resolve_name(file, base, None, depth)
+                && let Some(member) = self.member_of(&base, name, depth)
+                && let Some(ids) = member.into_definitions()
+            {
+                return ids;
+            }
+        }
+        Vec::new()
+    }
+}
+
+/// `Inner` for `Outer.Inner`.
+fn bare_name(qualified: &str) -> &str {
+    qualified.rsplit('.').next().unwrap_or(qualified)
+}

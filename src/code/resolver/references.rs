@@ -1,0 +1,157 @@
+//! What a reference points to, and what a whole file uses.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use super::{DefinitionId, Entity, File, FileId, MAX_DEPTH, Resolver};
+use crate::base::{Lines, RelPath};
+use crate::code::spec::Scope;
+use crate::code::{Definition, Kind, Quirk, Reference, Usage};
+
+impl Resolver {
+    /// The definitions that a reference in `path` certainly means. Empty if that is not known.
+    pub fn targets(&self, path: &RelPath, reference: &Reference) -> Vec<DefinitionId> {
+        let Some(&file) = self.by_path.get(path) else {
+            return Vec::new();
+        };
+        // Only a bare name can be an import's alias, which no definition has.
+        if !reference.receiver.is_empty() && !self.is_defined(&reference.name) {
+            return Vec::new();
+        }
+        // Where paths are written with `::`, a module and a function can share a name. Only a
+        // call certainly means the function.
+        let may_be_module =
+            self.file(file).language.spec().separator == "::" && reference.usage != Usage::Call;
+        match self.resolve_reference(file, reference) {
+            Some(Entity::Definitions(ids)) => ids,
+            Some(Entity::DefinitionsAndModule(ids, _)) if !may_be_module => ids,
+            _ => Vec::new(),
+        }
+    }
+
+    fn resolve_reference(&self, file: FileId, reference: &Reference) -> Option<Entity> {
+        match reference.receiver.as_str() {
+            Reference::UNKNOWN_RECEIVER => None,
+            Reference::SELF_RECEIVER => self.member_of_enclosing_type(file, reference),
+            "" => {
+                if self.file(file).language.spec().implicit_self
+                    && let Some(member) = self.member_of_enclosing_type(file, reference)
+                {
+                    return Some(member);
+                }
+                self.resolve_name(file, &reference.name, Some(reference.line), MAX_DEPTH)
+            }
+            receiver => {
+                let receiver = self.resolve_dotted_name(file, receiver, MAX_DEPTH)?;
+                self.member_of(&receiver, &reference.name, MAX_DEPTH)
+            }
+        }
+    }
+
+    /// Looks in the types around the reference, innermost first.
+    fn member_of_enclosing_type(&self, file: FileId, reference: &Reference) -> Option<Entity> {
+        for definition in self.file(file).outline.definitions.iter().rev() {
+            if !definition.lines.contains(reference.line) {
+                continue;
+            }
+            let type_name = match definition.kind {
+                Kind::Method => definition.owner(),
+                Kind::Class | Kind::Interface => definition.qualified.as_str(),
+                _ => continue,
+            };
+            let members = self.type_members(file, type_name, &reference.name, MAX_DEPTH);
+            if !members.is_empty() {
+                return Some(Entity::Definitions(members));
+            }
+        }
+        None
+    }
+
+    /// The other files that `path` uses, each with the top-level names used from it.
+    /// Tests that stand beside the file's real code do not count.
+    pub fn uses(&self, path: &RelPath) -> BTreeMap<RelPath, BTreeSet<SmolStr>> {
+        let mut used: BTreeMap<RelPath, BTreeSet<SmolStr>> = BTreeMap::new();
+        let Some(&file_id) = self.by_path.get(path) else {
+            return used;
+        };
+        let file = self.file(file_id);
+        let mut targets = self.reference_targets(file);
+        for entity in self.imported_entities(file_id) {
+            match entity {
+                Entity::Definitions(ids) | Entity::DefinitionsAndModule(ids, _) => {
+                    targets.extend(ids);
+                }
+                // Importing a folder or a namespace does not say which of its files is used.
+                Entity::Module(module) => {
+                    if let [only] = module.files[..]
+                        && file.language.spec().scope != Scope::Folder
+                    {
+                        used.entry(self.file(only).path.clone()).or_default();
+                    }
+                }
+            }
+        }
+        for target in targets {
+            let (target_path, definition) = self.at(target);
+            let name = top_level_name(file, definition);
+            used.entry(target_path.clone())
+                .or_default()
+                .insert(name.into());
+        }
+        used.remove(path);
+        used
+    }
+
+    /// What the file imports outside its tests.
+    fn imported_entities(&self, file_id: FileId) -> Vec<Entity> {
+        let file = self.file(file_id);
+        let mut entities = Vec::new();
+        for (index, import) in file.outline.imports.iter().enumerate() {
+            let is_in_test = file.language.has(Quirk::InlineTests)
+                && file
+                    .outline
+                    .at(import.line)
+                    .is_some_and(|definition| definition.is_test);
+            if !is_in_test && let Some(entity) = self.resolve_import(file_id, index, MAX_DEPTH) {
+                entities.push(entity);
+            }
+        }
+        entities
+    }
+
+    /// What the file refers to outside its tests.
+    fn reference_targets(&self, file: &File) -> Vec<DefinitionId> {
+        let tests: Vec<Lines> = file
+            .outline
+            .definitions
+            .iter()
+            .filter(|definition| definition.is_test && definition.parent.is_none())
+            .map(|definition| definition.lines)
+            .collect();
+        let mut seen = FxHashSet::default();
+        let mut targets = Vec::new();
+        for reference in file.outline.references.iter() {
+            if !reference.is_dependency()
+                || tests.iter().any(|lines| lines.contains(reference.line))
+            {
+                continue;
+            }
+            let is_new = seen.insert((&reference.name, &reference.receiver));
+            if is_new {
+                targets.extend(self.targets(&file.path, reference));
+            }
+        }
+        targets
+    }
+}
+
+/// The name by which `user` is said to use a definition: `Client` for `Client.fetch`.
+fn top_level_name<'a>(user: &File, definition: &'a Definition) -> &'a str {
+    if user.language.has(Quirk::ReopenedModules) {
+        return definition.name();
+    }
+    let qualified = definition.qualified.as_str();
+    qualified.split_once('.').map_or(qualified, |(top, _)| top)
+}
