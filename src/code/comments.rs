@@ -1,93 +1,104 @@
-//! Doc comments, without their marks.
+//! The text of doc comments, without their marks.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::base::text::{clip, pattern};
+use crate::base::text::{clip, has_words, pattern};
 
-const MOST_CHARS: usize = 320;
+const MAX_DOC_CHARS: usize = 320;
 
-static XML_TAG: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"</?(?:summary|p|para|c|code|remarks)>|<(?:see|paramref|typeparamref) \w+="([^"]*)" ?/>|\{@\w+ ([^}]*)\}|:\w+:`[~.]*([^`]*)`"#,
-    )
+/// Longer marks come before those that they start with.
+const COMMENT_MARKS: &[&str] = &["/**", "/*!", "/*", "///", "//!", "//", "* ", "##", "#"];
+/// A line that starts with one of these ends the description: parameters and examples follow.
+const DETAIL_PREFIXES: &[&str] = &[
+    "@", ":param", ":return", ":raise", ".. ", "```", "<param", "<returns", ">>>",
+];
+/// Lines meant for tools, or notes that describe nothing.
+const DIRECTIVE_PREFIXES: &[&str] = &[
+    "!/",
+    "-*-",
+    "go:",
+    "+build",
+    "eslint",
+    "frozen_string_literal",
+    "type:",
+    "noqa",
+    "pylint",
+    "ruff:",
+    "shellcheck",
+    "biome-",
+    "prettier-",
+    "<reference",
+    "TODO",
+    "FIXME",
+    "MARK:",
+    "mypy:",
+];
+const LICENCE_PHRASES: &[&str] = &[
+    "Copyright",
+    "copyright",
+    "SPDX-",
+    "Licensed under",
+    "(c) ",
+    "MIT Licensed",
+    "This file is part of",
+];
+
+/// The markup of XML docs, Javadoc and Sphinx. Its groups hold the words to keep.
+static INLINE_MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+    let alternatives = [
+        r"</?(?:summary|p|para|c|code|remarks)>",
+        r#"<(?:see|paramref|typeparamref) \w+="([^"]*)" ?/>"#,
+        r"\{@\w+ ([^}]*)\}",
+        r":\w+:`[~.]*([^`]*)`",
+    ];
+    pattern(&alternatives.join("|"))
 });
 
-/// The first paragraphs of a comment or docstring. `None` for one that describes nothing.
+/// The first paragraphs of a comment or docstring. `None` if it describes nothing.
 pub fn doc(comment: &str) -> Option<String> {
+    let mut text = description(comment);
+    if text.contains(['<', '{', '`']) {
+        text = INLINE_MARKUP.replace_all(&text, "$1$2$3").into_owned();
+    }
+    let is_licence = LICENCE_PHRASES.iter().any(|phrase| text.contains(phrase));
+    if is_licence || text.trim().is_empty() {
+        return None;
+    }
+    Some(clip(text.trim(), MAX_DOC_CHARS))
+}
+
+/// The lines before the details. A rule such as `-----` becomes a blank line.
+fn description(comment: &str) -> String {
     let mut text = String::new();
-    for line in comment
-        .lines()
-        .map(unmarked)
-        .filter(|line| !is_directive(line))
-    {
-        let starts_details = [
-            "@", ":param", ":return", ":raise", ".. ", "```", "<param", "<returns", ">>>",
-        ]
-        .iter()
-        .any(|it| line.starts_with(it));
-        if starts_details || text.len() > MOST_CHARS {
+    for line in comment.lines().map(unmarked) {
+        if starts_with_any(line, DIRECTIVE_PREFIXES) || (line.is_empty() && text.is_empty()) {
+            continue;
+        }
+        if starts_with_any(line, DETAIL_PREFIXES) || text.len() > MAX_DOC_CHARS {
             break;
         }
-        if !line.is_empty() || !text.is_empty() {
-            text.push_str(if line.contains(char::is_alphanumeric) {
-                line
-            } else {
-                ""
-            });
-            text.push('\n');
+        if has_words(line) {
+            text.push_str(line);
         }
+        text.push('\n');
     }
-    let text = if text.contains(['<', '{', '`']) {
-        XML_TAG.replace_all(&text, "$1$2$3").into_owned()
-    } else {
-        text
-    };
-    let is_licence = [
-        "Copyright",
-        "copyright",
-        "SPDX-",
-        "Licensed under",
-        "(c) ",
-        "MIT Licensed",
-        "This file is part of",
-    ];
-    (!text.trim().is_empty() && !is_licence.iter().any(|it| text.contains(it)))
-        .then(|| clip(text.trim(), MOST_CHARS))
+    text
 }
 
 /// A line of a comment, without its marks.
 pub fn unmarked(line: &str) -> &str {
     let line = line.trim().trim_end_matches("*/");
-    let marks = ["/**", "/*!", "/*", "///", "//!", "//", "* ", "##", "#"];
-    marks
+    if line == "*" {
+        return "";
+    }
+    let words = COMMENT_MARKS
         .iter()
-        .find_map(|mark| line.strip_prefix(mark))
-        .unwrap_or(if line == "*" { "" } else { line })
-        .trim()
+        .find_map(|mark| line.strip_prefix(mark));
+    words.unwrap_or(line).trim()
 }
 
-fn is_directive(line: &str) -> bool {
-    let directives = [
-        "!/",
-        "-*-",
-        "go:",
-        "+build",
-        "eslint",
-        "frozen_string_literal",
-        "type:",
-        "noqa",
-        "pylint",
-        "ruff:",
-        "shellcheck",
-        "biome-",
-        "prettier-",
-        "<reference",
-        "TODO",
-        "FIXME",
-        "MARK:",
-        "mypy:",
-    ];
-    directives.iter().any(|it| line.starts_with(it))
+fn starts_with_any(line: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| line.starts_with(prefix))
 }

@@ -5,7 +5,6 @@ mod languages;
 mod outline;
 mod parser;
 mod quirk;
-mod references;
 mod resolver;
 mod spec;
 mod structure;

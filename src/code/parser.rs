@@ -1,56 +1,53 @@
-//! Text to syntax tree, with a bound on the work.
+//! Parses text into a syntax tree, with a bound on the work.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use super::Language;
 
-/// The parser reports after every hundred steps. Real code takes under three steps a byte.
-const BYTES_A_REPORT: usize = 4;
-const REPORTS_FOR_ANY_TEXT: usize = 2_000;
-/// Steps are counted so that every machine gives up on the same files. The clock is for the few inputs whose
-/// single steps grow slow.
-const PATIENCE: Duration = Duration::from_secs(5);
-const UNVEILING_ROUNDS: usize = 3;
+/// The parser reports progress after every hundred steps, and real code takes under three steps
+/// a byte. The limit counts steps so that every machine gives up on the same files.
+const BYTES_PER_PROGRESS_REPORT: usize = 4;
+const MIN_PROGRESS_REPORTS: usize = 2_000;
+/// For the few inputs on which single steps grow slow.
+const TIMEOUT: Duration = Duration::from_secs(5);
+/// Masking can reveal more to mask, such as a macro inside a macro.
+const MAX_MASKING_ROUNDS: usize = 3;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
 }
 
 impl Language {
-    /// The tree of `text`, and the text that it describes: a language may blank out what hides definitions from
-    /// its grammar, leaving every offset as it was. `None` if the parser had to give up.
+    /// The tree of `text`, and the text that the tree describes. `None` if the parser gave up.
+    ///
+    /// The two texts differ where the language masks with spaces what would hide definitions
+    /// from its grammar. Offsets and lines stay as they were.
     pub(super) fn parse(self, text: &str) -> Option<(Tree, Cow<'_, str>)> {
-        let (mut tree, mut text) = (self.parse_part(text, None)?, Cow::Borrowed(text));
-        for _ in 0..UNVEILING_ROUNDS {
-            let veils = (self.spec().veils)(tree.root_node(), &text);
-            if veils.is_empty() {
+        let mut tree = self.parse_range(text, None)?;
+        let mut text = Cow::Borrowed(text);
+        for _ in 0..MAX_MASKING_ROUNDS {
+            let ranges = (self.spec().veils)(tree.root_node(), &text);
+            if ranges.is_empty() {
                 break;
             }
-            let mut bytes = text.as_bytes().to_vec();
-            for veil in veils {
-                bytes
-                    .get_mut(veil)?
-                    .iter_mut()
-                    .filter(|byte| **byte != b'\n')
-                    .for_each(|byte| *byte = b' ');
-            }
-            text = Cow::Owned(String::from_utf8(bytes).ok()?);
-            tree = self.parse_part(&text, None)?;
+            text = Cow::Owned(mask(&text, ranges)?);
+            tree = self.parse_range(&text, None)?;
         }
         Some((tree, text))
     }
 
-    pub(super) fn parse_part(self, text: &str, part: Option<tree_sitter::Range>) -> Option<Tree> {
+    /// Parses `range` of the text, or else all of it, with no masking.
+    pub(super) fn parse_range(self, text: &str, range: Option<tree_sitter::Range>) -> Option<Tree> {
         let started = Instant::now();
-        let mut reports_left = REPORTS_FOR_ANY_TEXT + text.len() / BYTES_A_REPORT;
+        let mut reports_left = MIN_PROGRESS_REPORTS + text.len() / BYTES_PER_PROGRESS_REPORT;
         let mut on_progress = |_: &ParseState| {
             reports_left = reports_left.saturating_sub(1);
-            if reports_left == 0 || started.elapsed() > PATIENCE {
+            if reports_left == 0 || started.elapsed() > TIMEOUT {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
@@ -59,13 +56,23 @@ impl Language {
         PARSER.with_borrow_mut(|parser| {
             parser.reset();
             parser.set_language(&(self.spec().grammar)()).ok()?;
-            parser.set_included_ranges(part.as_slice()).ok()?;
+            parser.set_included_ranges(range.as_slice()).ok()?;
             let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-            parser.parse_with_options(
-                &mut read,
-                None,
-                Some(ParseOptions::new().progress_callback(&mut on_progress)),
-            )
+            let options = ParseOptions::new().progress_callback(&mut on_progress);
+            parser.parse_with_options(&mut read, None, Some(options))
         })
     }
+}
+
+/// Replaces all but the line breaks in `ranges` with spaces.
+fn mask(text: &str, ranges: Vec<Range<usize>>) -> Option<String> {
+    let mut bytes = text.as_bytes().to_vec();
+    for range in ranges {
+        for byte in bytes.get_mut(range)? {
+            if *byte != b'\n' {
+                *byte = b' ';
+            }
+        }
+    }
+    String::from_utf8(bytes).ok()
 }

@@ -1,244 +1,121 @@
-//! Reads one definition: its name, extent, signature, attributes and bases.
+//! Turns a node into a `Definition`.
+//!
+//! The shared rules make a first guess (`Found`), the language's `refine` corrects it, and the
+//! rest follows from where the node stands.
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
-use smol_str::SmolStr;
 use tree_sitter::Node;
 
-use super::{Open, Walk, line_of};
+use super::attributes::{PendingAttributes, marks_test};
+use super::{OpenScope, Walk, header, line_of, variables};
 use crate::base::Lines;
-use crate::base::text::{clip, one_line};
-use crate::code::spec::{Found, Site, children, names, text_of};
+use crate::code::spec::{Found, Site, children, text_of};
 use crate::code::{Definition, Kind, Quirk, Visibility};
 
-const SIGNATURE_CHARS: usize = 200;
 /// Definitions nested deeper are left out, since each repeats the names around it.
-const DEEPEST_DEFINITION: usize = 12;
+const MAX_NESTING: usize = 12;
+const MAX_NAME_BYTES: usize = 200;
+/// How much of the text before a name is searched for a visibility keyword.
+const MAX_MODIFIER_BYTES: usize = 1_000;
+/// A node with this many children is a group of definitions, and not the wrapper of one.
+const MAX_WRAPPER_CHILDREN: usize = 12;
+
+/// Where a definition stands in the text. See the fields of `Definition`.
+struct Extent {
+    span: Range<usize>,
+    lines: Lines,
+    /// The text of the signature: after the attributes and up to the body.
+    header: Range<usize>,
+}
 
 impl Walk<'_> {
-    pub(super) fn attribute(&mut self, node: Node) {
-        let header = self
-            .open
-            .last()
-            .filter(|open| open.name_at > node.start_byte())
-            .and_then(|open| open.definition);
-        let Some(definition) = header.and_then(|index| self.outline.definitions.get_mut(index))
-        else {
-            let last_end = self.attributes.last().map_or(0, |(span, _)| span.end);
-            if !self.is_adjacent(last_end, node.start_byte())
-                && !self.is_adjacent(last_end, self.comment.start)
-            {
-                self.attributes.clear();
-            }
-            if self.attributes.is_empty() {
-                self.attributes_doc = self.doc_before(node.start_byte());
-            }
-            return self.attributes.push((node.byte_range(), line_of(node)));
-        };
-        definition
-            .attributes
-            .push(attribute_name(text_of(node, self.text)));
-        definition.is_test |= definition.attributes.iter().any(|name| marks_test(name));
-        definition.signature = signature(
-            self.text
-                .get(node.end_byte()..definition.body_start)
-                .unwrap_or_default(),
-        );
-    }
-
-    pub(super) fn define<'t>(
+    /// Adds the definition to the outline, opens its scope and returns its kind.
+    /// `None` if the node defines nothing that the outline holds.
+    pub(super) fn read_definition<'t>(
         &mut self,
         node: Node<'t>,
         kind: Kind,
         ancestors: &[Node<'t>],
-    ) -> Option<()> {
+    ) -> Option<Kind> {
         let is_local = self.is_in_function();
-        if self.open.len() > DEEPEST_DEFINITION
-            || (is_local && self.language.has(Quirk::AssignmentsDefine) && kind == Kind::Constant)
-        {
+        let is_local_assignment =
+            is_local && kind == Kind::Constant && self.language.has(Quirk::AssignmentsDefine);
+        if is_local_assignment || self.scopes.len() > MAX_NESTING {
             return None;
         }
         let site = Site {
             node,
             ancestors,
             text: self.text,
-            within: self.innermost().map(|it| it.kind),
+            within: self.enclosing_definition().map(|parent| parent.kind),
         };
-        let wrappers = ancestors.iter().rev().take_while(|it| {
-            self.spec.wrappers.contains(&it.kind()) && it.named_child_count() < 12
-        });
-        let holds_only_this = |wrapper: &&Node| {
-            children(**wrapper)
-                .iter()
-                .filter(|it| it.kind_id() == node.kind_id())
-                .count()
-                <= 1
-        };
-        let outer = wrappers
-            .take_while(holds_only_this)
-            .last()
-            .copied()
-            .unwrap_or(node);
-        let mut found = self.defaults(&site, outer, kind);
+        let outer = self.outermost_wrapper(node, ancestors);
+        let mut found = self.first_guess(&site, outer, kind);
         (self.spec.refine)(&site, &mut found)?;
-        let name_node = found.name?;
-        let name = text_of(name_node, self.text)
-            .trim_start_matches(if self.language.has(Quirk::DollarNames) {
-                '$'
-            } else {
-                ':'
-            })
-            .trim_matches(['"', '\'', '`'])
-            .replace("::", ".");
-        if name.is_empty()
-            || name.len() > 200
-            || name.contains('\n')
-            || (is_local && matches!(found.kind, Kind::Constant | Kind::Field))
-        {
+        if is_local && matches!(found.kind, Kind::Constant | Kind::Field) {
             return None;
         }
-        let parent = self.open.iter().rev().find_map(|open| open.definition);
-        let around = self.innermost();
-        let is_member = found.owner.is_some()
-            || (!is_local
-                && around.is_some_and(|it| it.kind.is_type() || it.kind == Kind::Extension));
-        let parts = around
-            .map(|it| it.qualified.as_str())
-            .into_iter()
-            .chain(found.owner.as_deref())
-            .chain([name.as_str()]);
-        let qualified = parts.collect::<Vec<_>>().join(".");
-        let mut is_test =
-            around.is_some_and(|it| it.is_test) || (found.kind == Kind::Module && name == "tests");
-
-        let waiting = std::mem::take(&mut self.attributes);
-        let reaches = |(span, _): &(Range<usize>, u32)| {
-            span.end > outer.start_byte()
-                || self.is_adjacent(span.end, outer.start_byte())
-                || self.is_adjacent(span.end, self.comment.start)
-        };
-        let waiting = if waiting.last().is_some_and(reaches) {
-            waiting
-        } else {
-            Vec::new()
-        };
-        let attributes: Vec<SmolStr> = waiting
-            .iter()
-            .map(|(span, _)| attribute_name(&self.text[span.clone()]))
-            .collect();
-        is_test |= attributes.iter().any(|name| marks_test(name));
-        let own_start = (outer.start_byte(), line_of(outer));
-        let (start, first_line) = waiting
-            .first()
-            .map_or(own_start, |(span, line)| own_start.min((span.start, *line)));
-        let end = outer.start_byte() + text_of(outer, self.text).trim_end().len();
-        let last_line = outer.end_position().row as u32 + 1
-            - self.text[end..outer.end_byte()].matches('\n').count() as u32;
-        let body_start = found.body.map_or(end, |body| body.start_byte());
-        let header_start = waiting
-            .last()
-            .map_or(0, |(span, _)| span.end)
-            .max(outer.start_byte())
-            .min(name_node.start_byte());
-        if name.eq_ignore_ascii_case("main")
-            && found.kind.is_callable()
-            && found.body.is_some()
-            && !self.language.has(Quirk::MainIsOrdinary)
-        {
+        let name_node = found.name?;
+        let name = self.definition_name(name_node)?;
+        if self.is_entry_point(&name, &found) {
             self.outline.entry_line.get_or_insert(line_of(name_node));
         }
-        let above = self
-            .attributes_doc
-            .take()
-            .filter(|_| !waiting.is_empty())
-            .or_else(|| self.doc_before(outer.start_byte()));
-        let (comment, doc_line) = above.filter(|_| found.doc.is_none()).unzip();
-        let is_variable =
-            found.kind == Kind::Constant && parent.is_none() && found.other_names.is_empty();
-        let definition = Definition {
-            name_start: qualified.rfind('.').map_or(0, |dot| dot as u16 + 1),
-            qualified: qualified.into(),
-            kind: if found.kind == Kind::Function && is_member {
-                Kind::Method
-            } else {
-                found.kind
-            },
-            visibility: if is_local {
-                Visibility::Private
-            } else {
-                found.visibility
-            },
-            parent: parent.map(|index| index as u32),
-            lines: Lines::new(first_line, last_line),
-            span: start..end,
-            body_start,
-            line: line_of(name_node),
-            signature: signature(self.text.get(header_start..body_start).unwrap_or_default()),
-            doc: found.doc.or(comment),
-            doc_line,
-            bases: found.bases.into_iter().map(Into::into).collect(),
-            instance_of: is_variable.then(|| instance_of(&site)).flatten(),
-            attributes,
-            is_test,
-            is_dynamic_property: found.is_dynamic_property,
-            is_declaration: found.body.is_none()
-                && matches!(found.kind, Kind::Function | Kind::Method),
-        };
-        for other in found.other_names {
-            let qualified = format!(
-                "{}{}",
-                &definition.qualified[..usize::from(definition.name_start)],
-                text_of(other, self.text)
-            );
-            self.outline.definitions.push(Definition {
-                qualified: qualified.into(),
-                ..definition.clone()
-            });
-        }
-        let index = Some(self.outline.definitions.len());
-        self.open.push(Open {
+
+        let definition = self.build_definition(&site, outer, &found, name_node, &name);
+        let defined_kind = definition.kind;
+        self.add_other_names(&definition, &found.other_names);
+        self.scopes.push(OpenScope {
             depth: ancestors.len(),
-            definition: index,
-            name_at: name_node.start_byte(),
-            variables: self.uses.enter(),
+            definition: Some(self.outline.definitions.len()),
+            name_offset: name_node.start_byte(),
+            outer_variable_count: self.references.variable_count(),
         });
         self.outline.definitions.push(definition);
-        Some(())
+        Some(defined_kind)
     }
 
-    fn defaults<'t>(&self, site: &Site<'_, 't>, outer: Node, kind: Kind) -> Found<'t> {
+    /// The node together with what wraps it and no other definition, such as `export`.
+    fn outermost_wrapper<'t>(&self, node: Node<'t>, ancestors: &[Node<'t>]) -> Node<'t> {
+        let mut outer = node;
+        for &ancestor in ancestors.iter().rev() {
+            if !self.spec.wrappers.contains(&ancestor.kind())
+                || ancestor.named_child_count() >= MAX_WRAPPER_CHILDREN
+            {
+                break;
+            }
+            let definition_count = children(ancestor)
+                .iter()
+                .filter(|child| child.kind_id() == node.kind_id())
+                .count();
+            if definition_count > 1 {
+                break;
+            }
+            outer = ancestor;
+        }
+        outer
+    }
+
+    /// What holds in most grammars: a field `name`, a field `body`, and modifiers before the name.
+    fn first_guess<'t>(&self, site: &Site<'_, 't>, outer: Node, kind: Kind) -> Found<'t> {
         let name = site.field("name");
-        let header_end = name
-            .map_or(site.node.end_byte(), |it| it.start_byte())
-            .min(outer.start_byte() + 1_000);
-        let header = self
-            .text
-            .get(outer.start_byte()..header_end)
-            .unwrap_or_default();
-        let visibility = names(header).find_map(|word| match word {
-            "public" | "open" => Some(Visibility::Public),
-            "protected" | "internal" => Some(Visibility::Internal),
-            "private" | "fileprivate" => Some(Visibility::Private),
-            _ => None,
-        });
-        let is_in_interface = site.within == Some(Kind::Interface);
-        let visibility = visibility.unwrap_or(if is_in_interface {
-            Visibility::Public
-        } else {
-            self.spec.visibility
-        });
-        let lists = if kind.is_type() {
-            children(site.node)
-        } else {
-            Vec::new()
+        let modifiers_end = name
+            .map_or(site.node.end_byte(), |name| name.start_byte())
+            .min(outer.start_byte() + MAX_MODIFIER_BYTES);
+        let modifiers = self.text.get(outer.start_byte()..modifiers_end);
+        let visibility = match header::visibility(modifiers.unwrap_or_default()) {
+            Some(visibility) => visibility,
+            None if site.within == Some(Kind::Interface) => Visibility::Public,
+            None => self.spec.visibility,
         };
-        let lists = lists
-            .into_iter()
-            .filter(|child| self.spec.bases.contains(&child.kind()));
-        let bases = lists
-            .flat_map(|list| base_names(site.text_of(list)))
-            .collect();
+        let mut bases = Vec::new();
+        if kind.is_type() {
+            for child in children(site.node) {
+                if self.spec.bases.contains(&child.kind()) {
+                    bases.extend(header::base_names(site.text_of(child)));
+                }
+            }
+        }
         Found {
             kind,
             name,
@@ -251,119 +128,146 @@ impl Walk<'_> {
             doc: None,
         }
     }
-}
 
-fn signature(header: &str) -> String {
-    let code = header[..header.floor_char_boundary(SIGNATURE_CHARS * 6)].lines();
-    let code = code.filter(|line| {
-        !["//", "# "]
-            .iter()
-            .any(|mark| line.trim_start().starts_with(mark))
-    });
-    let line = one_line(&code.collect::<Vec<_>>().join(" "))
-        .replace("( ", "(")
-        .replace(", )", ")")
-        .replace(" )", ")");
-    clip(
-        line.trim_end_matches([':', '{', ';', ',', ' '])
-            .trim_end_matches(" =>"),
-        SIGNATURE_CHARS,
-    )
-}
-
-/// The type of a variable, if it is declared with a plain name, or if all its value is one constructor's call.
-fn instance_of(site: &Site) -> Option<SmolStr> {
-    let dotted = |written: &str| {
-        let plain = written
-            .trim_start_matches([':', ' ', '*', '&'])
-            .trim_end()
+    /// The name without its sigil or quotes, and with `.` between its parts.
+    fn definition_name(&self, name_node: Node) -> Option<String> {
+        let sigil = if self.language.has(Quirk::DollarNames) {
+            '$'
+        } else {
+            ':'
+        };
+        let name = text_of(name_node, self.text)
+            .trim_start_matches(sigil)
+            .trim_matches(['"', '\'', '`'])
             .replace("::", ".");
-        (plain.len() < 100 && plain.split('.').eq(names(&plain)))
-            .then(|| plain.trim_end_matches(".new").into())
-    };
-    let constructed = || {
-        let value = site.field("value").or(site.field("right"))?;
-        let written = site.text_of(value);
-        let bracket = written
-            .bytes()
-            .take(100)
-            .position(|byte| matches!(byte, b'(' | b'{'))?;
-        let at = value.start_byte() + bracket;
-        let arguments = value.descendant_for_byte_range(at, at + 1)?;
-        let is_whole = std::iter::successors(Some(value), |it| it.child_with_descendant(arguments))
-            .take_while(|it| *it != arguments)
-            .last()
-            .is_some_and(|list| list.end_byte() == value.end_byte());
-        dotted(
-            written[..bracket]
-                .trim_start_matches("new ")
-                .split('<')
-                .next()?,
-        )
-        .filter(|_| is_whole)
-    };
-    site.field("type")
-        .map_or_else(constructed, |declared| dotted(site.text_of(declared)))
-}
-
-/// A variable that a later statement sets again may hold an instance of any type.
-pub(super) fn forget_reassigned(definitions: &mut [Definition], text: &str) {
-    if definitions.iter().all(|it| it.instance_of.is_none()) {
-        return;
+        if name.is_empty() || name.len() > MAX_NAME_BYTES || name.contains('\n') {
+            return None;
+        }
+        Some(name)
     }
-    let settings = text
-        .lines()
-        .filter_map(|line| line.split_once(" = "))
-        .filter(|(before, _)| !before.contains("# ") && !before.contains("//"));
-    let targets = settings.filter_map(|(before, _)| {
-        before.rsplit_once([' ', '\t']).filter(|(start, _)| {
-            start.trim().is_empty() || start.ends_with(['{', ';', ')', ':', '>'])
-        })
-    });
-    let reassigned: FxHashSet<&str> = targets.map(|(_, name)| name).collect();
-    definitions
-        .iter_mut()
-        .filter(|it| reassigned.contains(it.name()))
-        .for_each(|it| it.instance_of = None);
-}
 
-fn attribute_name(written: &str) -> SmolStr {
-    let bare = written.trim_start_matches(['@', '#', '[']);
-    let is_test_only = bare.starts_with("cfg(test)") || bare.starts_with("cfg(all(test");
-    if is_test_only {
-        "test".into()
-    } else {
-        clip(
-            bare.split(['(', ']', ' ', '\n']).next().unwrap_or_default(),
-            60,
-        )
-        .into()
+    fn is_entry_point(&self, name: &str, found: &Found) -> bool {
+        name.eq_ignore_ascii_case("main")
+            && found.kind.is_callable()
+            && found.body.is_some()
+            && !self.language.has(Quirk::MainIsOrdinary)
+    }
+
+    fn build_definition(
+        &mut self,
+        site: &Site,
+        outer: Node,
+        found: &Found,
+        name_node: Node,
+        name: &str,
+    ) -> Definition {
+        let pending = self.take_attributes(outer.start_byte());
+        let extent = self.extent(outer, found, name_node, &pending);
+        let attributes = pending.names(self.text);
+        let comment = pending.doc.or_else(|| self.doc_above(outer.start_byte()));
+        let (doc, doc_line) = match (&found.doc, comment) {
+            (Some(docstring), _) => (Some(docstring.clone()), None),
+            (None, Some(comment)) => (Some(comment.text), Some(comment.first_line)),
+            (None, None) => (None, None),
+        };
+        let parent = self.enclosing_definition();
+        let qualified = qualified_name(parent, found, name);
+        let is_test = parent.is_some_and(|parent| parent.is_test)
+            || (found.kind == Kind::Module && name == "tests")
+            || attributes.iter().any(|attribute| marks_test(attribute));
+        let is_top_level_variable =
+            found.kind == Kind::Constant && parent.is_none() && found.other_names.is_empty();
+        Definition {
+            name_start: qualified.rfind('.').map_or(0, |dot| dot as u16 + 1),
+            qualified: qualified.into(),
+            kind: self.final_kind(found),
+            visibility: if self.is_in_function() {
+                Visibility::Private
+            } else {
+                found.visibility
+            },
+            parent: self.enclosing_index().map(|index| index as u32),
+            lines: extent.lines,
+            span: extent.span,
+            body_start: extent.header.end,
+            line: line_of(name_node),
+            signature: header::signature(self.text.get(extent.header).unwrap_or_default()),
+            doc,
+            doc_line,
+            bases: found.bases.iter().map(Into::into).collect(),
+            instance_of: if is_top_level_variable {
+                variables::instance_type(site)
+            } else {
+                None
+            },
+            attributes,
+            is_test,
+            is_dynamic_property: found.is_dynamic_property,
+            is_declaration: found.body.is_none()
+                && matches!(found.kind, Kind::Function | Kind::Method),
+        }
+    }
+
+    /// A function that belongs to a type is a method.
+    fn final_kind(&self, found: &Found) -> Kind {
+        let is_in_type = !self.is_in_function()
+            && self
+                .enclosing_definition()
+                .is_some_and(|parent| parent.kind.is_type() || parent.kind == Kind::Extension);
+        if found.kind == Kind::Function && (is_in_type || found.owner.is_some()) {
+            Kind::Method
+        } else {
+            found.kind
+        }
+    }
+
+    fn extent(
+        &self,
+        outer: Node,
+        found: &Found,
+        name_node: Node,
+        attributes: &PendingAttributes,
+    ) -> Extent {
+        let (start, first_line) = match attributes.spans.first() {
+            Some(first) if first.start < outer.start_byte() => (first.start, attributes.first_line),
+            _ => (outer.start_byte(), line_of(outer)),
+        };
+        // Some nodes, such as `#define`, include the line break after them.
+        let end = outer.start_byte() + text_of(outer, self.text).trim_end().len();
+        let trailing_breaks = self.text[end..outer.end_byte()].matches('\n').count();
+        let last_line = (outer.end_position().row + 1 - trailing_breaks) as u32;
+        let header_start = attributes
+            .end()
+            .max(outer.start_byte())
+            .min(name_node.start_byte());
+        let body_start = found.body.map_or(end, |body| body.start_byte());
+        Extent {
+            span: start..end,
+            lines: Lines::new(first_line, last_line),
+            header: header_start..body_start,
+        }
+    }
+
+    /// In `a, b = 1, 2`, each name gets a copy of the definition.
+    fn add_other_names(&mut self, definition: &Definition, other_names: &[Node]) {
+        let prefix = &definition.qualified[..usize::from(definition.name_start)];
+        for &name in other_names {
+            self.outline.definitions.push(Definition {
+                qualified: format!("{prefix}{}", text_of(name, self.text)).into(),
+                ..definition.clone()
+            });
+        }
     }
 }
 
-fn marks_test(attribute: &str) -> bool {
-    matches!(attribute, "test" | "Test" | "Fact" | "Theory") || attribute.ends_with("::test")
-}
-
-/// The bare names in a list of bases, without their type arguments.
-fn base_names(list: &str) -> Vec<String> {
-    let list = list
-        .strip_prefix('(')
-        .unwrap_or(list)
-        .trim_start_matches(['<', ':']);
-    let mut depth = 0_i32;
-    let outermost = list.chars().take(1_000).filter(|c| {
-        depth += i32::from("<[(".contains(*c)) - i32::from(">])".contains(*c));
-        depth == 0
-    });
-    let plain = outermost
-        .collect::<String>()
-        .replace("implements ", ",")
-        .replace('+', ",");
-    plain
-        .split(',')
-        .filter(|base| !base.contains('='))
-        .filter_map(|base| names(base).next_back())
-        .map(str::to_owned)
-        .collect()
+fn qualified_name(parent: Option<&Definition>, found: &Found, name: &str) -> String {
+    let mut parts = Vec::new();
+    if let Some(parent) = parent {
+        parts.push(parent.qualified.as_str());
+    }
+    if let Some(owner) = &found.owner {
+        parts.push(owner);
+    }
+    parts.push(name);
+    parts.join(".")
 }
