@@ -3,6 +3,8 @@
 //! The pure layers compute from a [`Project`]. What is too large to hold, the text of sources and git's history,
 //! they get through [`Texts`] and [`History`], which `source` implements.
 
+#[cfg(test)]
+mod fixture;
 mod history;
 mod layout;
 mod project;
