@@ -1,304 +1,138 @@
-//! Checks pages, and remembers what it parsed and found for as long as that holds.
+//! Checks the citations of a page, and caches the result while its inputs stay the same.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::extract::{Evidence, Version};
-use super::locals::Local;
-use super::locate::locate;
-use super::{CheckedStatement, Citation, Status, Target};
-use crate::base::{Digest, Lines, RelPath};
-use crate::code::{Definition, Kind, Usage};
-use crate::model::{Content, Generations, PageFile, Project, Role, Source};
-
-/// Files whose tokens are kept at hand.
-const KEPT_VERSIONS: usize = 48;
-/// A constant may be computed from others, to this depth.
-pub(super) const CONSTANT_DEPTH: usize = 4;
-pub(super) const MOST_CONSTANTS: usize = 40;
+use super::context::CheckContext;
+use super::locate::locate_first;
+use super::version::VersionCache;
+use super::{CheckedStatement, Citation, Target};
+use crate::base::{Digest, RelPath};
+use crate::model::{Generations, PageFile, Project, Source};
+use crate::page::Page;
 
 #[derive(Default)]
 pub struct Checker {
-    versions: Mutex<VecDeque<(RelPath, Digest, Arc<Version>)>>,
-    pages: Mutex<FxHashMap<RelPath, Checked>>,
+    versions: VersionCache,
+    pages: Mutex<FxHashMap<RelPath, CachedPage>>,
 }
 
-struct Checked {
-    page: Digest,
+/// The result of checking one page, with what it depends on.
+struct CachedPage {
+    page_digest: Digest,
     generations: Generations,
-    /// The files on which the result depends; `None` if it may depend on any.
+    /// The sources that were read. `None` after a search, whose result may depend on any source.
     inputs: Option<Vec<(RelPath, Digest)>>,
     statements: Arc<[CheckedStatement]>,
 }
 
-/// One look at the project, which notes the files that it reads.
-pub(super) struct Look<'a> {
-    pub project: &'a Project,
-    checker: &'a Checker,
-    inputs: BTreeMap<RelPath, Digest>,
-    /// It searched for evidence that was not at its address.
-    pub has_searched: bool,
-    /// It met something that can change while no source does.
-    pub is_fleeting: bool,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+impl CachedPage {
+    fn is_valid(&self, project: &Project, file: &PageFile) -> bool {
+        if self.page_digest != file.digest || self.generations.shape != project.generations.shape {
+            return false;
+        }
+        if self.generations.sources == project.generations.sources {
+            return true;
+        }
+        let Some(inputs) = &self.inputs else {
+            return false;
+        };
+        inputs.iter().all(|(path, digest)| {
+            let source = project.sources.get(path);
+            source.is_some_and(|source| source.digest == *digest)
+        })
+    }
 }
 
 impl Checker {
-    pub(super) fn look<'a>(&'a self, project: &'a Project) -> Look<'a> {
-        Look {
-            project,
-            checker: self,
-            inputs: BTreeMap::new(),
-            has_searched: false,
-            is_fleeting: false,
-        }
-    }
-
-    /// The page's cited statements, in order.
+    /// Checks the page's cited statements, in order.
     pub fn check(&self, project: &Project, file: &PageFile) -> Arc<[CheckedStatement]> {
         if file.page.footnotes.is_empty() {
             return Arc::new([]);
         }
-        let generations = project.generations;
-        let is_unchanged = |(path, digest): &(RelPath, Digest)| {
-            project
-                .sources
-                .get(path)
-                .is_some_and(|it| it.digest == *digest)
-        };
-        if let Some(known) = locked(&self.pages)
-            .get(&file.path)
-            .filter(|it| it.page == file.digest)
-            && known.generations.shape == generations.shape
-            && (known.generations.sources == generations.sources
-                || known
-                    .inputs
-                    .as_ref()
-                    .is_some_and(|all| all.iter().all(is_unchanged)))
+        if let Some(cached) = self.cached_pages().get(&file.path)
+            && cached.is_valid(project, file)
         {
-            return known.statements.clone();
+            return cached.statements.clone();
         }
-        let mut look = self.look(project);
-        let footnotes: FxHashMap<&str, &str> = file
-            .page
-            .footnotes
-            .iter()
-            .rev()
-            .map(|it| (it.label.as_str(), it.content.as_str()))
-            .collect();
-        let statements =
-            file.page
-                .statements
-                .iter()
-                .enumerate()
-                .filter_map(|(index, statement)| {
-                    let cited = statement.marks.iter().filter_map(|mark| {
-                        Some((
-                            &mark.label,
-                            Citation::read(footnotes.get(mark.label.as_str())?),
-                        ))
-                    });
-                    let citations: Vec<_> = cited
-                        .map(|(label, citation)| look.compare(label, citation, &statement.words))
-                        .collect();
-                    let status: Status = citations.iter().map(|it| it.status).max()?;
-                    Some(CheckedStatement {
-                        statement: index,
-                        status,
-                        citations,
-                    })
-                });
-        let statements: Arc<[CheckedStatement]> = statements.collect();
-        if !look.is_fleeting {
-            let inputs = (!look.has_searched).then(|| look.inputs.into_iter().collect());
-            locked(&self.pages).insert(
-                file.path.clone(),
-                Checked {
-                    page: file.digest,
-                    generations,
-                    inputs,
-                    statements: statements.clone(),
-                },
-            );
+
+        let mut context = self.context(project);
+        let statements: Arc<[CheckedStatement]> = check_page(&mut context, &file.page).into();
+        if context.is_cacheable {
+            let inputs = if context.has_searched {
+                None
+            } else {
+                Some(context.inputs.into_iter().collect())
+            };
+            let cached = CachedPage {
+                page_digest: file.digest,
+                generations: project.generations,
+                inputs,
+                statements: statements.clone(),
+            };
+            self.cached_pages().insert(file.path.clone(), cached);
         }
         statements
     }
 
-    /// When the evidence of a target in `source`, or a constant that it reads, was last modified.
+    /// The latest modification time of `source`, and of the files whose constants `target` reads.
     pub fn newest_input(&self, project: &Project, target: &Target, source: &Source) -> i64 {
-        let mut look = self.look(project);
-        if let (Target::Source { part, quote, .. }, Some(version)) = (target, look.version(source))
+        let mut context = self.context(project);
+        if let Some(version) = context.version(source)
+            && let Some(target) = target.as_source()
+            && let Some(mut evidence) = locate_first(&version, target.part, target.quote)
         {
-            locate(&version, part, quote.as_deref())
-                .iter_mut()
-                .take(1)
-                .for_each(|evidence| look.add_constants(source, evidence, |_| true));
+            context.add_constants(source, &mut evidence, |_| true);
         }
-        look.inputs
-            .keys()
+        let inputs = context.inputs.keys();
+        inputs
             .filter_map(|path| project.sources.get(path))
-            .map(|it| it.modified)
+            .map(|input| input.modified)
             .max()
             .unwrap_or(i64::MAX)
     }
 
     /// Forgets the pages that are gone.
     pub fn prune(&self, project: &Project) {
-        locked(&self.pages).retain(|path, _| project.pages.contains_key(path));
+        self.cached_pages()
+            .retain(|path, _| project.pages.contains_key(path));
+    }
+
+    pub(super) fn context<'a>(&'a self, project: &'a Project) -> CheckContext<'a> {
+        CheckContext::new(project, &self.versions)
+    }
+
+    fn cached_pages(&self) -> MutexGuard<'_, FxHashMap<RelPath, CachedPage>> {
+        self.pages.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Look<'_> {
-    pub fn version(&mut self, source: &Source) -> Option<Arc<Version>> {
-        self.inputs.insert(source.path.clone(), source.digest);
-        let mut versions = locked(&self.checker.versions);
-        let known = versions
-            .iter()
-            .position(|(path, digest, _)| *digest == source.digest && *path == source.path);
-        let entry = known.and_then(|at| versions.remove(at)).or_else(|| {
-            let code = if let Content::Code(language, outline) = &source.content {
-                Some((*language, outline.clone()))
-            } else {
-                None
-            };
-            Some((
-                source.path.clone(),
-                source.digest,
-                Arc::new(Version::new(
-                    self.project.text(source)?,
-                    code,
-                    is_prose(&source.path, source.role),
-                )),
-            ))
-        });
-        self.is_fleeting |= entry.is_none();
-        let version = entry.as_ref()?.2.clone();
-        versions.extend(entry);
-        if versions.len() > KEPT_VERSIONS {
-            versions.pop_front();
-        }
-        Some(version)
+fn check_page(context: &mut CheckContext, page: &Page) -> Vec<CheckedStatement> {
+    // Of two footnotes with one label, the first counts.
+    let mut footnotes: FxHashMap<&str, &str> = FxHashMap::default();
+    for footnote in &page.footnotes {
+        footnotes
+            .entry(&footnote.label)
+            .or_insert(&footnote.content);
     }
 
-    /// Keeps the methods among the evidence's parts that count, and adds the values of the constants that it and
-    /// they read. One that only a type hint has must count too.
-    pub fn add_constants(
-        &mut self,
-        source: &Source,
-        evidence: &mut Evidence,
-        counts: impl Fn(&str) -> bool,
-    ) {
-        let (project, Some(outline)) = (self.project, source.outline()) else {
-            return;
-        };
-        let named = outline.definitions.iter().filter(|it| {
-            it.kind == Kind::Method
-                && counts(it.name())
-                && evidence.parts.iter().any(|(name, _)| name == it.name())
-        });
-        let own_lines = evidence
-            .reading
-            .iter()
-            .copied()
-            .chain(named.map(|it| it.lines));
-        let mut pending: VecDeque<(&Source, Lines, usize, Option<&Local>)> =
-            own_lines.map(|lines| (source, lines, 0, None)).collect();
-        let locals = self
-            .version(source)
-            .map(|version| evidence.locals(&version))
-            .unwrap_or_default();
-        // They come last, since the order in which constants of one name are met is part of a record.
-        let mut local_lines = locals.iter().flat_map(|it| {
-            it.lines
-                .iter()
-                .map(move |&lines| (source, lines, 1, Some(it)))
-        });
-        let (mut seen, mut overridings) = (BTreeSet::new(), BTreeMap::new());
-        let mut values: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        while let Some((reader, lines, depth, local)) = pending
-            .pop_front()
-            .or_else(|| local_lines.next())
-            .filter(|_| values.len() < MOST_CONSTANTS)
-        {
-            for reference in reader
-                .outline()
-                .map_or(&[][..], |it| it.references_in(lines))
-                .iter()
-                .filter(|it| it.usage != Usage::Decorator)
-                .filter(|it| {
-                    local.is_none_or(|local| local.reads.iter().any(|name| *name == it.name))
-                })
-                .filter(|it| {
-                    depth > 0 || !evidence.only_hinted.contains(&it.name) || counts(&it.name)
-                })
-            {
-                let targets = project.resolver().targets(&reader.path, reference);
-                let found: Vec<(&RelPath, &Definition)> = targets
-                    .iter()
-                    .map(|&place| project.resolver().at(place))
-                    .filter(|(_, it)| it.is_value())
-                    .collect();
-                for group in found.chunk_by(|a, b| a.0 == b.0) {
-                    let Some((holder, version)) = project
-                        .sources
-                        .get(group[0].0)
-                        .and_then(|it| Some((it, self.version(it)?)))
-                    else {
-                        continue;
-                    };
-                    let definitions: Vec<&Definition> = group.iter().map(|(_, it)| *it).collect();
-                    let (value, known) = (
-                        version.value(&definitions),
-                        values.entry(definitions[0].name().to_owned()).or_default(),
-                    );
-                    let place = (group[0].0, &definitions[0].qualified);
-                    if reference.receiver == "self" {
-                        overridings.entry(place).or_insert_with(|| {
-                            (
-                                definitions[0].name().to_owned(),
-                                version.overriding(definitions[0]),
-                            )
-                        });
-                    }
-                    if seen.insert(place) {
-                        // Constants of one name are told apart, or swapping their values would go unseen.
-                        let value = if known.is_empty() {
-                            value
-                        } else {
-                            Digest::of_parts([place.1.as_str(), &value]).short(12)
-                        };
-                        known.push(value);
-                        pending.extend(
-                            definitions
-                                .iter()
-                                .filter(|_| depth < CONSTANT_DEPTH)
-                                .map(|it| (&**holder, it.lines, depth + 1, None)),
-                        );
-                    }
-                }
+    let mut checked = Vec::new();
+    for (index, statement) in page.statements.iter().enumerate() {
+        let mut citations = Vec::new();
+        for reference in &statement.marks {
+            if let Some(content) = footnotes.get(reference.label.as_str()) {
+                let citation = Citation::read(content);
+                citations.push(context.compare(&reference.label, citation, &statement.words));
             }
         }
-        evidence.parts.retain(|(name, _)| counts(name));
-        evidence.parts.extend(
-            values
-                .into_iter()
-                .flat_map(|(name, all)| all.into_iter().map(move |value| (name.clone(), value))),
-        );
-        evidence.parts.extend(
-            locals
-                .iter()
-                .map(|it| (it.name.clone(), it.value.clone()))
-                .chain(overridings.into_values()),
-        );
-        evidence.parts.dedup();
+        if let Some(status) = citations.iter().map(|check| check.status).max() {
+            checked.push(CheckedStatement {
+                statement: index,
+                status,
+                citations,
+            });
+        }
     }
-}
-
-pub(super) fn is_prose(path: &RelPath, role: Role) -> bool {
-    matches!(role, Role::Document | Role::Docs) || matches!(path.extension(), "md" | "rst" | "txt")
+    checked
 }

@@ -1,48 +1,32 @@
 //! Records the evidence that a target names.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::extract::{Evidence, Version};
-use super::locate::{absent, definitions, exact_part, locate};
+use super::locate::{locate, not_found_error, resolve_part};
+use super::record::mentions;
+use super::target::SourceTarget;
+use super::version::FileVersion;
 use super::{Checker, Citation, Part, Record, Target};
 use crate::base::text::{clip, nearest};
-use crate::base::{Digest, Lines, RelPath, secrets};
-use crate::code::Language;
+use crate::base::{Lines, RelPath, secrets};
 use crate::model::{Project, Source};
 
-/// Evidence longer than this changes too often to be worth a warning each time.
-const WIDE_LINES: u32 = 150;
+/// Evidence with more lines than this goes stale so often that its writer is warned.
+const MAX_NARROW_LINES: u32 = 150;
+const COMMIT_ID_DIGITS: usize = 12;
 
+/// A new citation.
 pub struct Cited {
     pub citation: Citation,
+    /// Where its evidence stands.
     pub lines: Option<Lines>,
+    /// Why another target would be better.
     pub warning: Option<String>,
 }
 
-pub(super) fn hash_name(name: &str) -> String {
-    Digest::of(name).short(4)
-}
-
-/// Whether a method of a cited type, or a constant that only a type hint has, is part of a statement's evidence.
-/// Where fields are made by a constructor, that counts as they do.
-pub(super) fn counts_for(words: &str, language: Option<Language>) -> impl Fn(&str) -> bool {
-    move |name| names_in(words)(name) || language.is_some_and(|it| it.is_constructor(name))
-}
-
-fn names_in(words: &str) -> impl Fn(&str) -> bool {
-    move |name| {
-        words
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .any(|word| word == name)
-    }
-}
-
-pub(super) fn hash_hints(evidence: &Evidence) -> String {
-    Digest::of_parts(&evidence.hints).short(6)
-}
-
 impl Checker {
-    /// Fails, with the remedy, if the target does not exist.
+    /// Cites `target` for a statement of these `words`. Fails, with the remedy, if the target does
+    /// not exist.
     pub fn cite(
         &self,
         project: &Project,
@@ -50,198 +34,195 @@ impl Checker {
         words: &str,
         today: &str,
     ) -> Result<Cited> {
-        let bare = |target: Target, remark, record| -> Result<Cited> {
-            Ok(Cited {
-                citation: Citation {
-                    target,
-                    remark,
-                    record,
-                    aside: None,
-                },
-                lines: None,
-                warning: None,
-            })
-        };
-        let words_only = Some(Record::of_words(words));
-        let (path, part, quote) = match target {
-            Target::Source { path, part, quote } => (path, part, quote.as_deref()),
-            Target::User => return bare(Target::User, Some(today.to_owned()), words_only),
-            Target::Commit(revision) => {
-                let commit = project.history.commit(revision).with_context(|| {
-                    format!("this clone has no commit `{revision}`: take the id from `git log`")
-                })?;
-                return bare(
-                    Target::Commit(commit.id.chars().take(12).collect()),
-                    Some(format!("{}, {}", commit.date, commit.subject)),
-                    words_only,
-                );
+        let mut warning = None;
+        let citation = match target {
+            Target::Source { path, part, quote } => {
+                let quote = quote.as_deref();
+                return self.cite_source(project, SourceTarget { path, part, quote }, words);
             }
-            Target::Web(_) => return bare(target.clone(), None, None),
-            Target::Note(text) => {
-                let meant = text
-                    .split(['#', ' '])
-                    .next()
-                    .and_then(|it| project.source(it))
-                    .map(|it| &it.path);
-                let warning = meant.map(|path| {
-                    format!(
-                        "`{}` is kept as a plain note, and never checked: cite it as {path} \"some of its words\"",
-                        clip(text, 80)
-                    )
-                });
-                return Ok(Cited {
-                    warning,
-                    ..bare(target.clone(), None, None)?
-                });
-            }
-        };
-        ensure!(
-            !quote.is_some_and(|it| secrets::is_masked(&secrets::mask(it))),
-            "the quote holds a secret: quote other words"
-        );
-        let source = citable(project, path)?;
-        let mut look = self.look(project);
-        let version = look
-            .version(source)
-            .with_context(|| format!("{path} is being changed right now: try again"))?;
-        let part = exact_part(&version, path, part)?;
-        let found = locate(&version, &part, quote);
-        let mut evidence = found
-            .first()
-            .cloned()
-            .ok_or_else(|| absent(&version, path, &part, quote))?;
-        look.add_constants(source, &mut evidence, counts_for(words, version.language));
-        let copies = found.iter().filter(|it| it.hash == evidence.hash).count();
-        let record = Record {
-            copies: (copies > 1).then_some(copies),
-            ..record(&evidence, words)
-        };
-        let had_twin = copies > 1 || look.has_twin(source, &version, &part, &record, quote);
-        let target = Target::Source {
-            path: source.path.clone(),
-            part: part.clone(),
-            quote: quote.map(str::to_owned),
-        };
-        let warning = warning(&version, &target, evidence.lines, found.len());
-        // A symbol is followed by its name, unless it has a twin. The bytes of a file that has none still tell.
-        let is_only_copy = || {
-            project
-                .sources
-                .values()
-                .filter(|it| it.digest == source.digest)
-                .count()
-                == 1
-        };
-        let file = if had_twin {
-            is_only_copy()
-        } else {
-            !matches!(part, Part::Symbol(_))
-        }
-        .then(|| source.digest.short(6));
-        Ok(Cited {
-            citation: Citation {
-                target,
-                remark: None,
-                aside: None,
-                record: Some(Record {
-                    had_twin,
-                    file,
-                    ..record
-                }),
+            Target::Commit(revision) => cite_commit(project, revision, words)?,
+            Target::User => Citation {
+                remark: Some(today.to_owned()),
+                ..Citation::new(Target::User, Some(Record::of_words(words)))
             },
-            lines: Some(evidence.lines),
+            Target::Web(_) => Citation::new(target.clone(), None),
+            Target::Note(text) => {
+                warning = note_warning(project, text);
+                Citation::new(target.clone(), None)
+            }
+        };
+        Ok(Cited {
+            citation,
+            lines: None,
             warning,
         })
     }
-}
 
-/// What a writer should know of a target whose evidence is on `lines`, and which names so many `places`.
-fn warning(version: &Version, target: &Target, lines: Lines, places: usize) -> Option<String> {
-    let is_quote = matches!(target, Target::Source { quote: Some(_), .. });
-    let symbol = target.symbol().filter(|_| !is_quote);
-    if let Some(name) = symbol.filter(|name| {
-        definitions(version, name)
+    fn cite_source(&self, project: &Project, typed: SourceTarget, words: &str) -> Result<Cited> {
+        let SourceTarget { path, quote, .. } = typed;
+        ensure!(
+            !quote.is_some_and(|quote| secrets::is_masked(&secrets::mask(quote))),
+            "the quote holds a secret: quote other words"
+        );
+        let Some(source) = project.source(path.as_str()) else {
+            return Err(no_source_error(project, path));
+        };
+        let mut context = self.context(project);
+        let version = context
+            .version(source)
+            .with_context(|| format!("{path} is being changed right now: try again"))?;
+        let part = &resolve_part(&version, path, typed.part)?;
+        let target = SourceTarget { path, part, quote };
+
+        let places = locate(&version, part, quote);
+        let Some(mut evidence) = places.first().cloned() else {
+            return Err(not_found_error(&version, target));
+        };
+        context.add_constants(source, &mut evidence, |name| {
+            is_relevant(&version, words, name)
+        });
+
+        let mut record = Record::of_evidence(&evidence, words);
+        let copies = places
             .iter()
-            .any(|it| it.kind.is_type())
-    }) {
-        let mut all = version.outline.iter().flat_map(|it| &it.definitions);
-        let is_constructor = |name| version.language.is_some_and(|it| it.is_constructor(name));
-        all.any(|it| it.kind.is_callable() && !it.is_declaration && it.owner() == name && !is_constructor(it.name()))
-            .then(|| {
-                format!("{target} covers its fields and signatures, not what its methods do: for that, cite the method")
-            })
-    } else if lines.count() > WIDE_LINES
-        && version.gist(lines).lines().count() > WIDE_LINES as usize
-    {
-        Some(format!(
-            "{target} covers {} lines, so unrelated edits will mark it stale: if one line of it is enough, quote that",
-            lines.count()
-        ))
-    } else {
-        (places > 1).then(|| {
-            format!(
-                "the quote in {target} occurs {places} times, and line {} was taken: a longer quote is safer",
-                lines.first
-            )
+            .filter(|place| place.hash == evidence.hash)
+            .count();
+        if copies > 1 {
+            record.copies = Some(copies);
+        }
+        record.had_duplicate =
+            copies > 1 || context.has_duplicate(source, &version, target, &record);
+        if needs_file_hash(project, source, part, record.had_duplicate) {
+            record.file = Some(Record::hash_file(source.digest));
+        }
+
+        let target = target.to_target();
+        Ok(Cited {
+            warning: source_warning(&version, &target, evidence.lines, places.len()),
+            lines: Some(evidence.lines),
+            citation: Citation::new(target, Some(record)),
         })
     }
 }
 
-pub(super) fn record(evidence: &Evidence, words: &str) -> Record {
-    let names_a_type = evidence
-        .hints
-        .iter()
-        .any(|hint| hint.starts_with(char::is_alphabetic) && names_in(words)(hint));
-    Record {
-        words: Record::hash_words(words),
-        evidence: evidence.hash.clone(),
-        parts: evidence
-            .parts
-            .iter()
-            .map(|(name, value)| (hash_name(name), value.chars().take(8).collect()))
-            .collect(),
-        hints: names_a_type.then(|| hash_hints(evidence)),
-        length: evidence.length,
-        neighbours: evidence.neighbours.clone(),
-        ..Record::default()
-    }
+/// Whether a method of a cited type, or a constant that only a type hint has, is evidence for a
+/// statement of these `words`. A constructor always is, since it makes the type's fields.
+pub fn is_relevant(version: &FileVersion, words: &str, name: &str) -> bool {
+    mentions(words, name) || version.is_constructor(name)
 }
 
-fn citable<'a>(project: &'a Project, path: &RelPath) -> Result<&'a Source> {
-    if let Some(source) = project.source(path.as_str()) {
-        return Ok(source);
+/// Whether the file's bytes are what will identify the evidence after a move.
+///
+/// A symbol is followed by its name instead. Evidence with a duplicate can be followed only by the
+/// bytes, and only if no other file has the same.
+fn needs_file_hash(project: &Project, source: &Source, part: &Part, had_duplicate: bool) -> bool {
+    if !had_duplicate {
+        return !matches!(part, Part::Symbol(_));
     }
-    let as_page = [
-        path.clone(),
-        project.layout.wiki.child(path.as_str()),
-        project.layout.wiki.child(&format!("{path}.md")),
-    ];
-    if as_page.iter().any(|it| project.pages.contains_key(it)) {
-        bail!(
-            "{path} is a wiki page, which is never evidence: link to it, and cite the source that it cites (ingest add makes a note a document)"
-        );
-    }
-    if let Some(reason) = project.left_out.get(path) {
-        bail!(
-            "{path} is not read ({}), so it cannot be cited: cite another file",
-            reason.reason()
-        );
-    }
-    ensure!(
-        project.sources_in(path).next().is_none(),
-        "{path} is a folder: cite a file or a symbol in it"
-    );
-    let near = nearest(
-        path.as_str(),
-        project.sources.keys().map(RelPath::as_str),
-        3,
-    );
-    bail!(
-        "{path} is no source of this project: {}",
-        if near.is_empty() {
-            "give a path from the root, of a file that is not ignored".to_owned()
-        } else {
-            format!("did you mean {}?", near.join(" or "))
+    let sources = project.sources.values();
+    let identical = sources.filter(|other| other.digest == source.digest);
+    identical.count() == 1
+}
+
+fn cite_commit(project: &Project, revision: &str, words: &str) -> Result<Citation> {
+    let commit = project.history.commit(revision).with_context(|| {
+        format!("this clone has no commit `{revision}`: take the id from `git log`")
+    })?;
+    let target = Target::Commit(commit.id.chars().take(COMMIT_ID_DIGITS).collect());
+    Ok(Citation {
+        remark: Some(format!("{}, {}", commit.date, commit.subject)),
+        ..Citation::new(target, Some(Record::of_words(words)))
+    })
+}
+
+/// Warns of a note that starts with a source's path, since its writer probably meant to cite that.
+fn note_warning(project: &Project, note: &str) -> Option<String> {
+    let first_word = note.split(['#', ' ']).next()?;
+    let path = &project.source(first_word)?.path;
+    Some(format!(
+        "`{}` is kept as a plain note, and never checked: cite it as {path} \"some of its words\"",
+        clip(note, 80)
+    ))
+}
+
+/// Warns of a target that covers less than it seems to, or too much, or several places.
+fn source_warning(
+    version: &FileVersion,
+    target: &Target,
+    lines: Lines,
+    place_count: usize,
+) -> Option<String> {
+    if target.quote().is_none()
+        && let Some(symbol) = target.symbol()
+        && version.defines_type(symbol)
+    {
+        if !has_method_bodies(version, symbol) {
+            return None;
         }
-    )
+        return Some(format!(
+            "{target} covers its fields and signatures, not what its methods do: for that, cite \
+             the method"
+        ));
+    }
+    if lines.count() > MAX_NARROW_LINES
+        && version.abridged_text(lines).lines().count() > MAX_NARROW_LINES as usize
+    {
+        return Some(format!(
+            "{target} covers {} lines, so unrelated edits will mark it stale: if one line of it \
+             is enough, quote that",
+            lines.count()
+        ));
+    }
+    if place_count > 1 {
+        return Some(format!(
+            "the quote in {target} occurs {place_count} times, and line {} was taken: a longer \
+             quote is safer",
+            lines.first
+        ));
+    }
+    None
+}
+
+/// Whether a type implements any method but its constructor.
+fn has_method_bodies(version: &FileVersion, type_name: &str) -> bool {
+    version.definitions().iter().any(|method| {
+        method.kind.is_callable()
+            && !method.is_declaration
+            && method.owner() == type_name
+            && !version.is_constructor(method.name())
+    })
+}
+
+/// Says what `path` is, given that it is no source.
+fn no_source_error(project: &Project, path: &RelPath) -> anyhow::Error {
+    let wiki = &project.layout.wiki;
+    let page_paths = [
+        path.clone(),
+        wiki.child(path.as_str()),
+        wiki.child(&format!("{path}.md")),
+    ];
+    if page_paths
+        .iter()
+        .any(|page| project.pages.contains_key(page))
+    {
+        return anyhow!(
+            "{path} is a wiki page, which is never evidence: link to it, and cite the source that \
+             it cites (ingest add makes a note a document)"
+        );
+    }
+    if let Some(left_out) = project.left_out.get(path) {
+        let reason = left_out.reason();
+        return anyhow!("{path} is not read ({reason}), so it cannot be cited: cite another file");
+    }
+    if project.sources_in(path).next().is_some() {
+        return anyhow!("{path} is a folder: cite a file or a symbol in it");
+    }
+    let all_paths = project.sources.keys().map(RelPath::as_str);
+    let near_paths = nearest(path.as_str(), all_paths, 3);
+    let remedy = if near_paths.is_empty() {
+        "give a path from the root, of a file that is not ignored".to_owned()
+    } else {
+        format!("did you mean {}?", near_paths.join(" or "))
+    };
+    anyhow!("{path} is no source of this project: {remedy}")
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::checker::Look;
-use super::cite::{hash_hints, hash_name};
-use super::extract::{Evidence, Version};
-use super::follow::Found;
-use super::locate::{locate, matching};
+use super::context::CheckContext;
+use super::extract::Evidence;
+use super::follow::{Found, Lookup};
+use super::locate::{locate_first, locate_recorded, sort_cited_lines_first};
+use super::target::SourceTarget;
+use super::version::FileVersion;
 use super::{Check, Citation, Part, Record, Status, Target};
 use crate::base::text::list;
 use crate::base::{Digest, RelPath};
@@ -17,270 +18,253 @@ const REWORDED: &str = "the statement was edited after it was cited";
 const UNSEEN: &str = "it was rewritten without the change in view";
 const UNRECORDED: &str = "it has no record";
 
-/// A place in a source, as a target names it.
-#[derive(Clone, Copy)]
-struct Address<'t> {
-    path: &'t RelPath,
-    part: &'t Part,
-    quote: Option<&'t str>,
-}
-
-/// What became of one citation.
+/// The outcome of comparing one citation.
 struct Verdict<'a> {
     status: Status,
     reason: Option<String>,
     found: Option<Found<'a>>,
     is_confirmable: bool,
-    changed_parts: Vec<String>,
+    changed_dependencies: Vec<String>,
 }
 
 impl<'a> Verdict<'a> {
-    fn new(status: Status, reason: Option<String>) -> Self {
+    fn new(status: Status) -> Self {
         Self {
             status,
-            reason,
+            reason: None,
             found: None,
             is_confirmable: false,
-            changed_parts: Vec::new(),
+            changed_dependencies: Vec::new(),
         }
     }
 
     fn because(status: Status, reason: impl Into<String>) -> Self {
-        Self::new(status, Some(reason.into()))
-    }
-
-    fn confirmable(self) -> Self {
         Self {
-            is_confirmable: self.status != Status::Fresh,
-            ..self
+            reason: Some(reason.into()),
+            ..Self::new(status)
         }
     }
 
-    fn at(self, found: Found<'a>) -> Self {
-        Self {
-            found: Some(found),
-            ..self.confirmable()
-        }
+    fn confirmable(mut self) -> Self {
+        self.is_confirmable = true;
+        self
+    }
+
+    fn at(mut self, found: Found<'a>) -> Self {
+        self.found = Some(found);
+        self
     }
 }
 
-impl<'a> Look<'a> {
+impl<'a> CheckContext<'a> {
+    /// Checks the citation in the footnote `label`, for a statement of these `words`.
     pub fn compare(&mut self, label: &str, citation: Citation, words: &str) -> Check {
         let record = citation.record.as_ref();
-        let is_reworded = record.is_some_and(|it| it.words != Record::hash_words(words));
-        let mut quoted = None;
-        let mut verdict = match &citation.target {
-            Target::Source { path, part, quote } => {
-                quoted = quote.as_deref();
-                self.compare_source(
-                    Address {
-                        path,
-                        part,
-                        quote: quoted,
-                    },
-                    &citation,
-                )
-            }
-            _ if record.is_some_and(|it| it.is_unseen) => {
-                Verdict::because(Status::Changed, UNSEEN).confirmable()
-            }
-            Target::Commit(commit) => self.compare_commit(commit, record),
-            _ => Verdict::new(Status::Unchecked, None),
+        let mut verdict = if let Some(target) = citation.target.as_source() {
+            self.compare_source(target, record)
+        } else if record.is_some_and(|record| record.is_unseen) {
+            Verdict::because(Status::Changed, UNSEEN).confirmable()
+        } else if let Target::Commit(commit) = &citation.target {
+            self.compare_commit(commit, record)
+        } else {
+            Verdict::new(Status::Unchecked)
         };
+
+        let is_reworded = record.is_some_and(|record| record.words != Record::hash_words(words));
         if verdict.status == Status::Fresh && is_reworded {
-            verdict = Verdict {
-                status: Status::Unchecked,
-                reason: Some(REWORDED.into()),
-                ..verdict
-            }
-            .confirmable();
+            verdict.status = Status::Unchecked;
+            verdict.reason = Some(REWORDED.into());
+            verdict.is_confirmable = true;
         }
-        let Verdict {
-            status,
-            reason,
-            found,
-            is_confirmable,
-            changed_parts,
-        } = verdict;
-        let digest = |it: &Found| {
-            Digest::of_parts(
-                it.evidence
-                    .parts
-                    .iter()
-                    .map(|(_, value)| value)
-                    .chain([&it.evidence.hash]),
-            )
-        };
+
+        let found = verdict.found.as_ref();
         Check {
             label: label.to_owned(),
-            status,
-            reason,
-            now: found.as_ref().map(|it| target_now(it, quoted)),
-            lines: found.as_ref().map(|it| it.evidence.lines),
-            digest: found.as_ref().map(digest).unwrap_or_default(),
-            is_confirmable,
-            changed_parts,
+            status: verdict.status,
+            reason: verdict.reason,
+            now: found.map(|found| current_target(found, citation.target.quote())),
+            lines: found.map(|found| found.evidence.lines),
+            digest: found.map_or_else(Digest::default, |found| digest(&found.evidence)),
+            is_confirmable: verdict.is_confirmable,
+            changed_parts: verdict.changed_dependencies,
             citation,
         }
     }
 
     fn compare_commit(&mut self, commit: &str, record: Option<&Record>) -> Verdict<'a> {
-        self.is_fleeting = true;
-        match (self.project.history.commit(commit), record) {
-            (None, _) => Verdict::because(Status::Unchecked, "this clone lacks the commit"),
-            (_, None) => Verdict::because(Status::Unchecked, UNRECORDED).confirmable(),
-            _ => Verdict::new(Status::Fresh, None),
-        }
-    }
-
-    fn compare_source(&mut self, address: Address, citation: &Citation) -> Verdict<'a> {
-        let (project, path) = (self.project, address.path);
-        let source = project.source(path.as_str());
-        if source.is_none() {
-            self.is_fleeting = true;
-            if project.left_out.get(path) == Some(&LeftOut::Unread) {
-                return Verdict::because(Status::Unchecked, format!("{path} is not read yet"));
-            } else if project.history.is_not_checked_out(path) {
-                return Verdict::because(Status::Unchecked, format!("{path} is not checked out"));
-            }
-        }
-        let version = source.and_then(|it| self.version(it));
-        if source.is_some() && version.is_none() {
-            return Verdict::because(Status::Changed, format!("{path} is being edited"));
-        }
-        let here = source.zip(version.as_deref());
-        let Some(record) = citation.record.as_ref().filter(|it| it.has_evidence()) else {
-            return unrecorded(here, address);
-        };
-        let name = citation
-            .target
-            .symbol()
-            .map_or_else(|| citation.target.address(), str::to_owned);
-        let (mut found, reason) = match self.find(here, address, record, &citation.target, &name) {
-            Ok(found) => found,
-            Err(reason) => return Verdict::because(Status::Missing, reason),
-        };
-        let is_recorded = |name: &str| {
-            record
-                .parts
-                .iter()
-                .any(|(known, _)| *known == hash_name(name))
-        };
-        self.add_constants(found.source, &mut found.evidence, is_recorded);
-        let changed_parts = changed_parts(record, &found);
-        let has_new_hints = record
-            .hints
-            .as_ref()
-            .is_some_and(|hints| *hints != hash_hints(&found.evidence));
-        let reason = reason
-            .or_else(|| {
-                (!changed_parts.is_empty()).then(|| format!("{} changed", list(&changed_parts, 3)))
-            })
-            .or_else(|| has_new_hints.then(|| format!("the type hints of {name} changed")))
-            .or_else(|| record.is_unseen.then(|| UNSEEN.into()));
-        let status = if reason.is_some() {
-            Status::Changed
+        self.is_cacheable = false;
+        if self.project.history.commit(commit).is_none() {
+            Verdict::because(Status::Unchecked, "this clone lacks the commit")
+        } else if record.is_none() {
+            Verdict::because(Status::Unchecked, UNRECORDED).confirmable()
         } else {
-            Status::Fresh
-        };
-        Verdict {
-            changed_parts,
-            ..Verdict::new(status, reason).at(found)
+            Verdict::new(Status::Fresh)
         }
     }
 
-    /// The evidence as it is now, with how it differs from the record; or why it is missing.
-    fn find(
-        &mut self,
-        here: Option<(&'a Source, &Version)>,
-        Address { path, part, quote }: Address,
-        record: &Record,
-        target: &Target,
-        name: &str,
-    ) -> Result<(Found<'a>, Option<String>), String> {
-        let Some((source, version)) = here else {
-            return self.follow(path, part, quote, record);
-        };
-        let found = |evidence: Evidence| Found {
-            source,
-            part: part.clone(),
-            evidence,
-        };
-        // The same bytes are the same document, even where a better converter makes other text of them.
-        if *part == Part::Whole && quote.is_none() && record.file == Some(source.digest.short(6)) {
-            return Ok((found(version.whole()), None));
-        }
-        let mut copies = matching(version, part, quote, record);
-        let count = copies.len();
-        copies.sort_by_key(|it| matches!(part, Part::Lines(lines) if !lines.overlaps(it.lines)));
-        let Some(same) = copies.into_iter().next() else {
-            let reason = match quote {
-                Some(_) => format!("the text around the quote in {} changed", target.address()),
-                None => format!("{name} changed"),
-            };
-            return match locate(version, part, quote).into_iter().next() {
-                Some(other) => Ok((found(other), Some(reason))),
-                None => self.follow(path, part, quote, record),
-            };
-        };
-        // Of several copies in its file, only one that still stands at the cited lines can be the cited one.
-        match (part, quote) {
-            (Part::Lines(lines), None)
-                if same.lines != *lines && (record.had_twin || count > 1) =>
-            {
-                Err(format!("{name} could be any of several places"))
+    fn compare_source(&mut self, target: SourceTarget, record: Option<&Record>) -> Verdict<'a> {
+        let path = target.path;
+        let record = record.filter(|record| record.has_evidence());
+        let Some(source) = self.project.source(path.as_str()) else {
+            self.is_cacheable = false;
+            if let Some(reason) = self.why_unavailable(path) {
+                return Verdict::because(Status::Unchecked, reason);
             }
-            (Part::Lines(lines), Some(_)) if lines.overlaps(same.lines) => Ok((found(same), None)),
-            _ => {
-                let recounted = record.copies.filter(|copies| *copies != count);
-                let reason = |copies| {
-                    format!(
-                        "the quote stood in {copies} places of {name}, and now stands in {count}"
-                    )
-                };
-                Ok((found(same), recounted.map(reason)))
-            }
-        }
+            let Some(record) = record else {
+                return unrecorded(None);
+            };
+            let lookup = self.follow(target, record);
+            return self.judge(lookup, target, record);
+        };
+        let Some(version) = self.version(source) else {
+            return Verdict::because(Status::Changed, format!("{path} is being edited"));
+        };
+        let Some(record) = record else {
+            return unrecorded(find_unrecorded(source, &version, target));
+        };
+        let lookup = match find_in_cited_file(source, &version, target, record) {
+            Some(lookup) => lookup,
+            None => self.follow(target, record),
+        };
+        self.judge(lookup, target, record)
     }
-}
 
-/// A footnote that was typed by hand can be located, but not compared.
-fn unrecorded<'a>(
-    here: Option<(&'a Source, &Version)>,
-    Address { part, quote, .. }: Address,
-) -> Verdict<'a> {
-    let found = here.and_then(|(source, version)| {
-        let named = if let Part::Symbol(name) = part {
-            source.outline().map(|it| it.named(name))
+    /// Why a file that is not among the sources may exist all the same.
+    fn why_unavailable(&self, path: &RelPath) -> Option<String> {
+        if self.project.left_out.get(path) == Some(&LeftOut::Unread) {
+            Some(format!("{path} is not read yet"))
+        } else if self.project.history.is_not_checked_out(path) {
+            Some(format!("{path} is not checked out"))
         } else {
             None
+        }
+    }
+
+    /// Compares what the evidence's own hash leaves out: its dependencies and its type hints.
+    fn judge(&mut self, lookup: Lookup<'a>, target: SourceTarget, record: &Record) -> Verdict<'a> {
+        let (mut found, own_change) = match lookup {
+            Lookup::Same(found) => (found, None),
+            Lookup::Changed(found, reason) => (found, Some(reason)),
+            Lookup::Missing(reason) => return Verdict::because(Status::Missing, reason),
         };
-        let part = named
-            .and_then(|all| Some(Part::Symbol(all.first()?.qualified.to_string())))
-            .unwrap_or(part.clone());
-        Some(Found {
-            source,
-            evidence: locate(version, &part, quote).into_iter().next()?,
-            part,
-        })
-    });
-    match found {
-        Some(found) => Verdict::because(Status::Unchecked, UNRECORDED).at(found),
-        None => Verdict::because(
-            Status::Unchecked,
-            format!("{UNRECORDED}, and its target was not found"),
-        ),
+        self.add_constants(found.source, &mut found.evidence, |name| {
+            record.depends_on(name)
+        });
+        let changed_dependencies = changed_dependencies(record, &found);
+
+        let reason = if let Some(reason) = own_change {
+            reason
+        } else if !changed_dependencies.is_empty() {
+            format!("{} changed", list(&changed_dependencies, 3))
+        } else if record.hints_differ(&found.evidence) {
+            format!("the type hints of {} changed", target.name())
+        } else if record.is_unseen {
+            UNSEEN.into()
+        } else {
+            return Verdict::new(Status::Fresh).at(found);
+        };
+        let mut verdict = Verdict::because(Status::Changed, reason);
+        verdict.changed_dependencies = changed_dependencies;
+        verdict.confirmable().at(found)
     }
 }
 
-fn target_now(found: &Found, quote: Option<&str>) -> Target {
-    let part = match found.part {
-        Part::Lines(cited) if quote.is_some() && cited.overlaps(found.evidence.lines) => {
-            Part::Lines(cited)
-        }
-        Part::Lines(_) => Part::Lines(found.evidence.lines),
-        _ => found.part.clone(),
+/// Looks for the evidence in the cited file. `None` if the target names nothing there any more.
+fn find_in_cited_file<'a>(
+    source: &'a Source,
+    version: &FileVersion,
+    target: SourceTarget,
+    record: &Record,
+) -> Option<Lookup<'a>> {
+    let SourceTarget { path, part, quote } = target;
+    let found = |evidence: Evidence| Found {
+        source,
+        part: part.clone(),
+        evidence,
     };
+    // The same bytes are the same document, even if a better converter makes other text of them.
+    if *part == Part::Whole && quote.is_none() && record.has_file(source.digest) {
+        return Some(Lookup::Same(found(version.file_evidence())));
+    }
+
+    let mut copies = locate_recorded(version, part, quote, record);
+    sort_cited_lines_first(&mut copies, part);
+    let copy_count = copies.len();
+    let Some(same) = copies.into_iter().next() else {
+        let different = locate_first(version, part, quote)?;
+        let reason = match quote {
+            Some(_) => format!(
+                "the text around the quote in {} changed",
+                part.address_in(path)
+            ),
+            None => format!("{} changed", target.name()),
+        };
+        return Some(Lookup::Changed(found(different), reason));
+    };
+
+    // Of several copies, only one that still stands on the cited lines is known to be the cited one.
+    if let Part::Lines(cited) = part {
+        if quote.is_some() && cited.overlaps(same.lines) {
+            return Some(Lookup::Same(found(same)));
+        }
+        if quote.is_none() && same.lines != *cited && (record.had_duplicate || copy_count > 1) {
+            let reason = format!("{} could be any of several places", target.name());
+            return Some(Lookup::Missing(reason));
+        }
+    }
+    if let Some(recorded_count) = record.copies
+        && recorded_count != copy_count
+    {
+        let reason = format!(
+            "the quote stood in {recorded_count} places of {}, and now stands in {copy_count}",
+            target.name()
+        );
+        return Some(Lookup::Changed(found(same), reason));
+    }
+    Some(Lookup::Same(found(same)))
+}
+
+/// The verdict on a footnote that was typed by hand: it can be located, but not compared.
+fn unrecorded(found: Option<Found>) -> Verdict {
+    let Some(found) = found else {
+        let reason = format!("{UNRECORDED}, and its target was not found");
+        return Verdict::because(Status::Unchecked, reason);
+    };
+    let verdict = Verdict::because(Status::Unchecked, UNRECORDED);
+    verdict.confirmable().at(found)
+}
+
+/// Locates a target that was typed by hand, perhaps with a symbol's bare name.
+fn find_unrecorded<'a>(
+    source: &'a Source,
+    version: &FileVersion,
+    target: SourceTarget,
+) -> Option<Found<'a>> {
+    let mut part = target.part.clone();
+    if let Part::Symbol(name) = target.part
+        && let Some(outline) = source.outline()
+        && let Some(definition) = outline.named(name).first()
+    {
+        part = Part::Symbol(definition.qualified.to_string());
+    }
+    let evidence = locate_first(version, &part, target.quote)?;
+    Some(Found {
+        source,
+        part,
+        evidence,
+    })
+}
+
+/// The target that names the evidence where it stands now.
+fn current_target(found: &Found, quote: Option<&str>) -> Target {
+    let mut part = found.part.clone();
+    if let Part::Lines(cited) = &mut part {
+        // The lines of a quote only pick one of its places, so they stay while they still do.
+        let still_holds_quote = quote.is_some() && cited.overlaps(found.evidence.lines);
+        if !still_holds_quote {
+            *cited = found.evidence.lines;
+        }
+    }
     Target::Source {
         path: found.source.path.clone(),
         part,
@@ -288,35 +272,34 @@ fn target_now(found: &Found, quote: Option<&str>) -> Target {
     }
 }
 
-/// The names of the recorded constants and methods that differ.
-fn changed_parts(
-    record: &Record,
-    Found {
-        source, evidence, ..
-    }: &Found,
-) -> Vec<String> {
-    // A saved record may hold one that nothing can read, taken for the lifetime `'_`.
-    let nameless = source
+fn digest(evidence: &Evidence) -> Digest {
+    let dependencies = evidence.dependencies.iter();
+    let mut hashes: Vec<&String> = dependencies.map(|dependency| &dependency.hash).collect();
+    hashes.push(&evidence.hash);
+    Digest::of_parts(hashes)
+}
+
+/// The names of the recorded constants and methods that differ, or are gone.
+fn changed_dependencies(record: &Record, found: &Found) -> Vec<String> {
+    // Older records may list Rust's `const _`, because the lifetime `'_` was taken for a use of it.
+    let ignores_underscore = found
+        .source
         .language()
-        .filter(|it| it.has(Quirk::NamelessConstants))
-        .map(|_| hash_name("_"));
+        .is_some_and(|language| language.has(Quirk::NamelessConstants));
+    let current = &found.evidence.dependencies;
     let mut names = BTreeSet::new();
-    for (name_hash, value) in record
-        .parts
-        .iter()
-        .filter(|(name, _)| Some(name) != nameless.as_ref())
-    {
-        let mut namesakes = evidence
-            .parts
+    for recorded in &record.dependencies {
+        let is_unchanged = current
             .iter()
-            .filter(|(name, _)| hash_name(name) == *name_hash)
-            .peekable();
-        let name = namesakes
-            .peek()
-            .map_or("a constant that it read", |(name, _)| name.as_str());
-        if !namesakes.any(|(_, now)| now.starts_with(value.as_str())) {
-            names.insert(name);
+            .any(|dependency| recorded.matches(dependency));
+        if is_unchanged || (ignores_underscore && recorded.has_name("_")) {
+            continue;
         }
+        let name = current
+            .iter()
+            .map(|dependency| dependency.name.as_str())
+            .find(|name| recorded.has_name(name));
+        names.insert(name.unwrap_or("a constant that it read"));
     }
     names.into_iter().map(str::to_owned).collect()
 }

@@ -1,19 +1,24 @@
-//! Looks for evidence away from its address: to follow it when it has moved, and to learn whether it has a twin.
+//! Looks for evidence away from its address: to follow it when it has moved, and to learn whether
+//! it has a duplicate.
 
 use std::collections::BTreeSet;
 
 use smol_str::SmolStr;
 
-use super::checker::Look;
-use super::extract::{Evidence, Version};
-use super::locate::matching;
+use super::context::CheckContext;
+use super::extract::Evidence;
+use super::locate::locate_recorded;
+use super::target::{SourceTarget, bare_name};
+use super::version::FileVersion;
 use super::{Part, Record};
-use crate::base::RelPath;
+use crate::base::{Digest, RelPath};
 use crate::code::Usage;
-use crate::model::Source;
+use crate::model::{Project, Source};
 
-/// How many files are opened in a search for a twin or for evidence that moved.
-pub const MOST_CANDIDATES: usize = 60;
+/// How many files are opened in a search for a duplicate, or for evidence that moved.
+pub const MAX_CANDIDATES: usize = 60;
+/// How many definitions of a file are hashed in a search for one that was renamed.
+const MAX_RENAME_CANDIDATES: usize = 2_000;
 
 /// Evidence, and where it stands.
 pub struct Found<'a> {
@@ -22,216 +27,266 @@ pub struct Found<'a> {
     pub evidence: Evidence,
 }
 
-impl<'a> Look<'a> {
-    /// Whether the same evidence stands elsewhere too, so that finding it there later proves no move.
-    pub fn has_twin(
-        &mut self,
-        source: &Source,
-        version: &Version,
-        part: &Part,
-        record: &Record,
-        quote: Option<&str>,
-    ) -> bool {
-        if record.length.is_some_and(|length| {
-            version
-                .runs(&record.evidence, length, record.neighbours.as_ref())
-                .len()
-                > 1
-        }) {
-            return true;
-        }
-        let mut others = self.candidates(&source.path, part, Some(&source.digest.short(6)));
-        if let (Part::Symbol(symbol), None) = (part, quote) {
-            let together =
-                |each: Vec<BTreeSet<SmolStr>>| each.into_iter().flatten().collect::<BTreeSet<_>>();
-            let own = together(calls(source, symbol));
-            // One of several variants, as under `#if`, would be a twin once the others are deleted.
-            let may_become_one =
-                |each: Vec<BTreeSet<SmolStr>>| each.len() > 1 && each.contains(&own);
-            if others
-                .iter()
-                .any(|(holder, other)| other == part && may_become_one(calls(holder, symbol)))
-            {
-                return true;
-            }
-            others
-                .retain(|(holder, other)| matches!(other, Part::Symbol(name) if together(calls(holder, name)) == own));
-        }
-        let is_twin = |(holder, part): (&Source, Part)| {
-            self.version(holder)
-                .is_some_and(|it| !matching(&it, &part, quote, record).is_empty())
-        };
-        others.len() > MOST_CANDIDATES || others.into_iter().any(is_twin)
-    }
+/// The result of looking for recorded evidence. The strings are reasons, for the reader.
+pub enum Lookup<'a> {
+    Same(Found<'a>),
+    Changed(Found<'a>, String),
+    Missing(String),
+}
 
-    /// Other places that evidence may have gone to: definitions of its name, or files of its name or bytes.
-    fn candidates(
-        &mut self,
-        path: &RelPath,
-        part: &Part,
-        file_hash: Option<&str>,
-    ) -> Vec<(&'a Source, Part)> {
-        self.has_searched = true;
-        let project = self.project;
-        let Part::Symbol(symbol) = part else {
-            let is_like = |it: &Source| {
-                it.path.name() == path.name()
-                    || file_hash.is_some_and(|hash| {
-                        u32::from_str_radix(hash, 16)
-                            == Ok(u32::from_be_bytes([
-                                0,
-                                it.digest.0[0],
-                                it.digest.0[1],
-                                it.digest.0[2],
-                            ]))
-                    })
-            };
-            return project
-                .sources
-                .values()
-                .filter(|it| it.path != *path && is_like(it))
-                .map(|it| (&**it, part.clone()))
-                .collect();
-        };
-        let places = project
-            .resolver()
-            .named(symbol.rsplit('.').next().unwrap_or(symbol))
-            .iter()
-            .map(|&place| project.resolver().at(place));
-        let mut names: Vec<(&RelPath, &str)> = places
-            .map(|(path, it)| (path, it.qualified.as_str()))
-            .filter(|it| *it != (path, symbol))
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect();
-        names.sort_by_key(|(_, name)| name != symbol);
-        names
-            .into_iter()
-            .filter_map(|(path, name)| {
-                Some((
-                    project.source(path.as_str())?,
-                    Part::Symbol(name.to_owned()),
-                ))
-            })
-            .collect()
-    }
+/// A place that may hold the evidence.
+struct Candidate<'a> {
+    source: &'a Source,
+    part: Part,
+}
 
-    /// Evidence that is not at its address, with what changed about it; or why it is missing.
-    pub fn follow(
-        &mut self,
-        path: &RelPath,
-        part: &Part,
-        quote: Option<&str>,
-        record: &Record,
-    ) -> Result<(Found<'a>, Option<String>), String> {
+impl<'a> CheckContext<'a> {
+    /// Looks for evidence that is no longer at its address.
+    pub fn follow(&mut self, target: SourceTarget, record: &Record) -> Lookup<'a> {
+        let SourceTarget { path, part, quote } = target;
         let source = self.project.source(path.as_str());
-        let defines = |source: &Source, symbol: &str| {
-            source
-                .outline()
-                .is_some_and(|it| it.definitions.iter().any(|it| it.qualified == symbol))
-        };
         let gone = match (source, part) {
-            (None, _) => self
-                .project
-                .left_out
-                .get(path)
-                .map_or(format!("{path} is gone"), |it| {
-                    format!("{path} is no longer read ({})", it.reason())
-                }),
+            (None, _) => match self.project.left_out.get(path) {
+                Some(left_out) => format!("{path} is no longer read ({})", left_out.reason()),
+                None => format!("{path} is gone"),
+            },
             (Some(source), Part::Symbol(symbol)) if !defines(source, symbol) => {
                 format!("{symbol} is gone from {path}")
             }
+            // Lines and quotes are followed to another file only with their file or their symbol.
             (Some(_), Part::Lines(lines)) if quote.is_none() => {
-                return Err(format!("what stood on lines {lines} of {path} is gone"));
+                return Lookup::Missing(format!("what stood on lines {lines} of {path} is gone"));
             }
-            _ => return Err(format!("the quoted words are gone from {path}")),
+            _ => return Lookup::Missing(format!("the quoted words are gone from {path}")),
         };
-        let mut candidates = self.candidates(path, part, record.file.as_deref());
-        if record.had_twin {
-            // Only the very file, under a new name, is known not to be the twin's.
-            candidates.retain(|(other, own)| {
-                source.is_none() && own == part && record.file == Some(other.digest.short(6))
-            });
+
+        let mut matches = self.find_moved(source, target, record);
+        if matches.len() > 1 {
+            return Lookup::Missing(format!("{gone}, and could be any of several places"));
         }
-        let mut same = self.holding(
-            candidates.iter().take(MOST_CANDIDATES).cloned(),
-            quote,
-            record,
-        );
-        if let (true, Some(outline), Part::Symbol(_), None) = (
-            same.is_empty() && !record.had_twin,
-            source.and_then(Source::outline),
-            part,
-            quote,
-        ) {
-            let names: BTreeSet<&str> = outline
-                .definitions
-                .iter()
-                .map(|it| it.qualified.as_str())
-                .take(2_000)
-                .collect();
-            same = self.holding(
-                source.into_iter().flat_map(|source| {
-                    names
-                        .iter()
-                        .map(move |name| (source, Part::Symbol((*name).to_owned())))
-                }),
-                None,
-                record,
-            );
-        }
-        if same.len() > 1 {
-            return Err(format!("{gone}, and could be any of several places"));
-        }
-        let found = same.pop().ok_or(gone)?;
-        let renaming = match (part, &found.part) {
-            (Part::Symbol(old), Part::Symbol(new)) if old != new => {
-                Some(format!("{old} was renamed to {new}"))
-            }
-            _ => None,
+        let Some(found) = matches.pop() else {
+            return Lookup::Missing(gone);
         };
-        Ok((found, renaming))
+        if let (Part::Symbol(old), Part::Symbol(new)) = (part, &found.part)
+            && old != new
+        {
+            let reason = format!("{old} was renamed to {new}");
+            return Lookup::Changed(found, reason);
+        }
+        Lookup::Same(found)
     }
 
-    fn holding(
+    /// The other places that hold the recorded evidence. `source` is the cited file, if it remains.
+    fn find_moved(
         &mut self,
-        places: impl Iterator<Item = (&'a Source, Part)>,
+        source: Option<&'a Source>,
+        target: SourceTarget,
+        record: &Record,
+    ) -> Vec<Found<'a>> {
+        let mut candidates = self.candidates(target, record.file.as_deref());
+        if record.had_duplicate {
+            // Only the same file under a new name is known not to be the duplicate.
+            candidates.retain(|candidate| {
+                source.is_none()
+                    && candidate.part == *target.part
+                    && record.has_file(candidate.source.digest)
+            });
+        }
+        candidates.truncate(MAX_CANDIDATES);
+        let matches = self.search(&candidates, target.quote, record);
+
+        let may_be_renamed = matches!(target.part, Part::Symbol(_))
+            && target.quote.is_none()
+            && !record.had_duplicate;
+        if matches.is_empty()
+            && may_be_renamed
+            && let Some(source) = source
+        {
+            return self.search(&symbols_of(source), None, record);
+        }
+        matches
+    }
+
+    /// Whether the same evidence also stands elsewhere.
+    pub fn has_duplicate(
+        &mut self,
+        source: &Source,
+        version: &FileVersion,
+        target: SourceTarget,
+        record: &Record,
+    ) -> bool {
+        if version.find_recorded_range(record).len() > 1 {
+            return true;
+        }
+        let mut candidates = self.candidates(target, Some(&Record::hash_file(source.digest)));
+        if let Part::Symbol(symbol) = target.part
+            && target.quote.is_none()
+        {
+            // Duplicates make the same calls, and outlines tell those without reading any file.
+            let own_calls = all_calls(source, symbol);
+            // One of several variants, as under `#if`, becomes a duplicate when the others go.
+            for candidate in &candidates {
+                if candidate.part == *target.part {
+                    let variants = calls_of_each_variant(candidate.source, symbol);
+                    if variants.len() > 1 && variants.contains(&own_calls) {
+                        return true;
+                    }
+                }
+            }
+            candidates.retain(|candidate| match &candidate.part {
+                Part::Symbol(name) => all_calls(candidate.source, name) == own_calls,
+                _ => false,
+            });
+        }
+        if candidates.len() > MAX_CANDIDATES {
+            return true;
+        }
+        for candidate in &candidates {
+            if !self.search_in(candidate, target.quote, record).is_empty() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Where else the evidence may stand: in a definition of its name, or in a file with the name or
+    /// the bytes of its own.
+    fn candidates(&mut self, target: SourceTarget, file_hash: Option<&str>) -> Vec<Candidate<'a>> {
+        self.has_searched = true;
+        match target.part {
+            Part::Symbol(symbol) => symbols_named_like(self.project, target.path, symbol),
+            _ => files_like(self.project, target, file_hash),
+        }
+    }
+
+    fn search(
+        &mut self,
+        candidates: &[Candidate<'a>],
         quote: Option<&str>,
         record: &Record,
     ) -> Vec<Found<'a>> {
-        let held = |(source, part): (&'a Source, Part)| {
-            let found = self
-                .version(source)
-                .map(|it| matching(&it, &part, quote, record))
-                .unwrap_or_default();
-            found
-                .into_iter()
-                .take(if record.length.is_some() { 2 } else { 1 })
-                .map(move |evidence| Found {
-                    source,
-                    part: part.clone(),
+        // A range of lines that a file holds twice is ambiguous. A repeated quote is not.
+        let max_per_candidate = if record.length.is_some() { 2 } else { 1 };
+        let mut matches = Vec::new();
+        for candidate in candidates {
+            let places = self.search_in(candidate, quote, record);
+            for evidence in places.into_iter().take(max_per_candidate) {
+                matches.push(Found {
+                    source: candidate.source,
+                    part: candidate.part.clone(),
                     evidence,
-                })
-        };
-        places.flat_map(held).collect()
+                });
+            }
+        }
+        matches
+    }
+
+    fn search_in(
+        &mut self,
+        candidate: &Candidate,
+        quote: Option<&str>,
+        record: &Record,
+    ) -> Vec<Evidence> {
+        match self.version(candidate.source) {
+            Some(version) => locate_recorded(&version, &candidate.part, quote, record),
+            None => Vec::new(),
+        }
     }
 }
 
-/// What each function of that name calls. Twins agree in this, which is known without reading them.
-fn calls(holder: &Source, symbol: &str) -> Vec<BTreeSet<SmolStr>> {
-    let Some(outline) = holder.outline() else {
+/// The other definitions with the bare name of `symbol`. Those with its qualified name come first.
+fn symbols_named_like<'a>(
+    project: &'a Project,
+    cited_path: &RelPath,
+    symbol: &str,
+) -> Vec<Candidate<'a>> {
+    let resolver = project.resolver();
+    let mut symbols: Vec<(&RelPath, &str)> = Vec::new();
+    for &place in resolver.named(bare_name(symbol)) {
+        let (path, definition) = resolver.at(place);
+        if path != cited_path || definition.qualified != symbol {
+            symbols.push((path, &definition.qualified));
+        }
+    }
+    symbols.sort_by_key(|&(path, qualified)| (qualified != symbol, path, qualified));
+    symbols.dedup();
+
+    let mut candidates = Vec::new();
+    for (path, qualified) in symbols {
+        if let Some(source) = project.source(path.as_str()) {
+            let part = Part::Symbol(qualified.to_owned());
+            candidates.push(Candidate { source, part });
+        }
+    }
+    candidates
+}
+
+/// The other files with the name of the target's file, or with the bytes of `file_hash`.
+fn files_like<'a>(
+    project: &'a Project,
+    target: SourceTarget,
+    file_hash: Option<&str>,
+) -> Vec<Candidate<'a>> {
+    // Hashes are compared as numbers, to spare formatting the digest of every source.
+    let wanted_prefix = file_hash.and_then(|hash| u32::from_str_radix(hash, 16).ok());
+    let mut candidates = Vec::new();
+    for source in project.sources.values() {
+        let is_like = source.path.name() == target.path.name()
+            || wanted_prefix == Some(first_three_bytes(source.digest));
+        if is_like && source.path != *target.path {
+            let part = target.part.clone();
+            candidates.push(Candidate { source, part });
+        }
+    }
+    candidates
+}
+
+fn first_three_bytes(Digest([first, second, third, ..]): Digest) -> u32 {
+    u32::from_be_bytes([0, first, second, third])
+}
+
+fn symbols_of(source: &Source) -> Vec<Candidate<'_>> {
+    let Some(outline) = source.outline() else {
         return Vec::new();
     };
-    let own = outline
-        .definitions
-        .iter()
-        .filter(|it| it.qualified == symbol && it.kind.is_callable());
-    let called = |lines| {
-        outline
-            .references_in(lines)
-            .iter()
-            .filter(|it| it.usage == Usage::Call)
-    };
-    own.map(|it| called(it.lines).map(|it| it.name.clone()).collect())
+    let definitions = outline.definitions.iter().take(MAX_RENAME_CANDIDATES);
+    let names: BTreeSet<&str> = definitions
+        .map(|definition| definition.qualified.as_str())
+        .collect();
+    names
+        .into_iter()
+        .map(|name| Candidate {
+            source,
+            part: Part::Symbol(name.to_owned()),
+        })
         .collect()
+}
+
+fn defines(source: &Source, symbol: &str) -> bool {
+    let Some(outline) = source.outline() else {
+        return false;
+    };
+    let mut definitions = outline.definitions.iter();
+    definitions.any(|definition| definition.qualified == symbol)
+}
+
+/// For each function named `symbol` in the file, the names that it calls.
+fn calls_of_each_variant(source: &Source, symbol: &str) -> Vec<BTreeSet<SmolStr>> {
+    let Some(outline) = source.outline() else {
+        return Vec::new();
+    };
+    let mut variants = Vec::new();
+    for function in &outline.definitions {
+        if function.qualified == symbol && function.kind.is_callable() {
+            let references = outline.references_in(function.lines).iter();
+            let calls = references.filter(|reference| reference.usage == Usage::Call);
+            variants.push(calls.map(|call| call.name.clone()).collect());
+        }
+    }
+    variants
+}
+
+fn all_calls(source: &Source, symbol: &str) -> BTreeSet<SmolStr> {
+    let variants = calls_of_each_variant(source, symbol);
+    variants.into_iter().flatten().collect()
 }

@@ -1,240 +1,292 @@
-//! What a function sets for itself. Outlines leave that out, but evidence may rest on it.
+//! The values that a function assigns. Outlines leave them out, but evidence may rest on them.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::checker::{CONSTANT_DEPTH, MOST_CONSTANTS};
-use super::extract::{Version, value_of};
-use crate::base::{Digest, Lines};
+use super::constants::{MAX_CONSTANT_DEPTH, MAX_CONSTANTS};
+use super::extract::{Dependency, hash, hash_tokens, span_contains};
+use super::version::FileVersion;
+use crate::base::Lines;
 use crate::code::{Assignment, Definition, Quirk, Structure, Token};
 
-const MOST_TOKENS_TO_SIGN: usize = 100;
+/// How many tokens before an `=` are read for the names that it assigns.
+const MAX_LEFT_SIDE_TOKENS: usize = 100;
 
-pub struct Local {
+/// A variable of a function that serves as a constant, such as `timeout = 30`.
+pub struct LocalConstant {
     pub name: String,
-    /// Of all that it is set to.
-    pub value: String,
-    /// Of each statement that sets it.
+    /// A hash of every value that it is assigned above the evidence.
+    pub hash: String,
+    /// The lines of each statement that assigns it.
     pub lines: Vec<Lines>,
-    /// The names in its values.
-    pub reads: Vec<String>,
+    /// The tokens of its values.
+    value_tokens: Vec<String>,
 }
 
-/// Where a variable is set, and its place among those that are set together.
-struct Setting<'a> {
+/// One assignment to a variable.
+struct Binding<'a> {
     assignment: &'a Assignment,
-    place: usize,
+    /// Its position among the variables that are assigned together: 1 for `b` in `a, b = 1, 2`.
+    position: usize,
 }
 
-/// The local constants that the code in `span` reads. A variable counts as one if its name is in capitals, or if a
-/// statement above gives it a value with a literal and no call.
-pub fn read_in(version: &Version, span: &Range<usize>) -> Vec<Local> {
+impl LocalConstant {
+    fn new(version: &FileVersion, name: &str, bindings: &[Binding], values: &[&Token]) -> Self {
+        let mut hashed = Vec::new();
+        let mut lines = Vec::new();
+        for binding in bindings {
+            hashed.push(binding.position.to_string());
+            lines.push(version.lines_of(&binding.assignment.span));
+        }
+        hashed.push(hash_tokens(values.iter().copied()));
+        lines.dedup();
+        Self {
+            name: name.to_owned(),
+            hash: hash(hashed),
+            lines,
+            value_tokens: values.iter().map(|token| token.text.to_string()).collect(),
+        }
+    }
+
+    /// Whether one of its values mentions `name`.
+    pub fn reads(&self, name: &str) -> bool {
+        self.value_tokens.iter().any(|token| token == name)
+    }
+
+    pub fn to_dependency(&self) -> Dependency {
+        Dependency::new(&self.name, self.hash.clone())
+    }
+}
+
+impl Binding<'_> {
+    /// The tokens from the `=` on, without type hints.
+    fn value<'s>(&self, structure: &'s Structure) -> Vec<&'s Token> {
+        let span = self.assignment.sign..self.assignment.span.end;
+        let tokens = structure.within(span);
+        tokens.filter(|token| !token.is_hint).collect()
+    }
+}
+
+/// The local constants that the code in `span` reads, and those that they are computed from.
+///
+/// A variable is a constant if its name is in capitals, or if a statement above gives it a value
+/// that has a literal and no call.
+pub fn constants_read_in(version: &FileVersion, span: &Range<usize>) -> Vec<LocalConstant> {
     let Some(structure) = version.structure() else {
         return Vec::new();
     };
-    let mut known = settings_above(version, structure, span.start);
-    let value = |it: &Setting| code(structure, it.assignment.sign..it.assignment.span.end);
-    let (mut found, mut names) = (
-        Vec::new(),
-        bare_names(&structure.within(span.clone()).collect::<Vec<_>>()),
-    );
-    for _ in 0..CONSTANT_DEPTH {
-        let read: Vec<_> = std::mem::take(&mut names)
-            .into_iter()
-            .filter_map(|name| known.remove_entry(name))
-            .collect();
-        let is_constant = |(name, all): &(&str, Vec<Setting>)| {
-            !name.contains(char::is_lowercase) || all.iter().any(|it| is_literal(&value(it)))
-        };
-        for (name, all) in read
-            .into_iter()
-            .filter(is_constant)
-            .take(MOST_CONSTANTS.saturating_sub(found.len()))
-        {
-            let values: Vec<&Token> = all.iter().flat_map(value).collect();
-            let places = all.iter().map(|it| it.place.to_string());
-            let mut lines: Vec<Lines> = all
+    let mut unvisited = bindings_above(version, structure, span.start);
+    let mut names = variables_read(&version.tokens_in(span.clone()));
+    let mut constants = Vec::new();
+    for _ in 0..MAX_CONSTANT_DEPTH {
+        let mut next_names = Vec::new();
+        for name in names {
+            if constants.len() == MAX_CONSTANTS {
+                return constants;
+            }
+            let Some(bindings) = unvisited.remove(name) else {
+                continue;
+            };
+            let values: Vec<Vec<&Token>> = bindings
                 .iter()
-                .map(|it| version.lines(&it.assignment.span))
+                .map(|binding| binding.value(structure))
                 .collect();
-            lines.dedup();
-            names.extend(bare_names(&values));
-            found.push(Local {
-                name: name.to_owned(),
-                value: Digest::of_parts(places.chain([value_of(&values)])).short(12),
-                lines,
-                reads: values.iter().map(|it| it.text.to_string()).collect(),
-            });
+            let is_in_capitals = !name.contains(char::is_lowercase);
+            if is_in_capitals || values.iter().any(|value| is_literal_value(value)) {
+                let values = values.concat();
+                next_names.extend(variables_read(&values));
+                constants.push(LocalConstant::new(version, name, &bindings, &values));
+            }
         }
+        names = next_names;
     }
-    found
+    constants
 }
 
-fn code(structure: &Structure, span: Range<usize>) -> Vec<&Token> {
-    structure.within(span).filter(|it| !it.is_hint).collect()
-}
-
-/// By name, in the function around an offset, but not in the functions inside that.
-fn settings_above<'a>(
-    version: &Version,
+/// The assignments above `offset` in the function around it, by variable. Those of nested functions
+/// are left out.
+fn bindings_above<'a>(
+    version: &FileVersion,
     structure: &'a Structure,
     offset: usize,
-) -> BTreeMap<&'a str, Vec<Setting<'a>>> {
-    let mut found: BTreeMap<&str, Vec<Setting>> = BTreeMap::new();
-    let functions = || {
-        version
-            .outline
-            .iter()
-            .flat_map(|it| &it.definitions)
-            .filter(|it| it.kind.is_callable())
+) -> BTreeMap<&'a str, Vec<Binding<'a>>> {
+    let mut by_name: BTreeMap<&str, Vec<Binding>> = BTreeMap::new();
+    let definitions = version.definitions().iter();
+    let functions = definitions.filter(|definition| definition.kind.is_callable());
+    let Some(enclosing) = functions
+        .clone()
+        .find(|function| (function.body_start..function.span.end).contains(&offset))
+    else {
+        return by_name;
     };
-    let Some(holder) = functions().find(|it| (it.body_start..it.span.end).contains(&offset)) else {
-        return found;
-    };
-    let is_above = |it: &Range<usize>| holder.body_start <= it.start && it.end <= offset;
-    let mut inner: Vec<&Range<usize>> = functions()
-        .map(|it| &it.span)
-        .filter(|it| is_above(it))
+    let above = enclosing.body_start..offset;
+
+    let mut nested: Vec<&Range<usize>> = functions
+        .map(|function| &function.span)
+        .filter(|span| span_contains(&above, span))
         .collect();
-    inner.dedup_by(|later, earlier| earlier.contains(&later.start));
-    let is_own = |at: usize| {
-        inner
-            .get(inner.partition_point(|it| it.end <= at))
-            .is_none_or(|it| at < it.start)
+    nested.dedup_by(|later, earlier| earlier.contains(&later.start));
+    let is_in_nested_function = |offset: usize| {
+        let index = nested.partition_point(|span| span.end <= offset);
+        nested.get(index).is_some_and(|span| span.start <= offset)
     };
-    let has_name_first = version
-        .language
-        .is_some_and(|it| it.has(Quirk::NamesBeforeTypes));
-    for assignment in structure
-        .assignments
-        .iter()
-        .filter(|it| is_above(&it.span) && is_own(it.sign))
-    {
-        let head = structure
-            .within(assignment.span.start..assignment.sign)
-            .take(MOST_TOKENS_TO_SIGN);
-        let head: Vec<&Token> = head.filter(|it| !it.is_hint).collect();
-        for (place, name) in names_set(&head, has_name_first).into_iter().enumerate() {
-            let own = found.entry(name).or_default();
-            if own
+
+    for assignment in &structure.assignments {
+        if !span_contains(&above, &assignment.span) || is_in_nested_function(assignment.sign) {
+            continue;
+        }
+        let names = assigned_names(version, structure, assignment);
+        for (position, name) in names.into_iter().enumerate() {
+            let bindings = by_name.entry(name).or_default();
+            let is_inside_previous = bindings
                 .last()
-                .is_none_or(|it| it.assignment.span.end <= assignment.sign)
-            {
-                own.push(Setting { assignment, place });
+                .is_some_and(|previous| assignment.sign < previous.assignment.span.end);
+            if !is_inside_previous {
+                bindings.push(Binding {
+                    assignment,
+                    position,
+                });
             }
         }
     }
-    found
+    by_name
 }
 
-/// The statements by which a constructor sets an attribute of its class anew, such as `self.limit = limit`.
-pub fn overrides(version: &Version, attribute: &Definition) -> Vec<Range<usize>> {
-    let Some((structure, language)) = version.structure().zip(version.language) else {
+/// The statements, such as `self.limit = limit`, by which the constructors of a class and of its
+/// subclasses in this file assign one of its attributes.
+pub fn constructor_overrides(version: &FileVersion, attribute: &Definition) -> Vec<Range<usize>> {
+    let Some(structure) = version.structure() else {
         return Vec::new();
     };
-    let all = version.outline.iter().flat_map(|it| &it.definitions);
-    let is_heir = |it: &&Definition| it.bases.iter().any(|base| base == attribute.owner());
-    let owners: Vec<&str> = all
-        .clone()
-        .filter(is_heir)
-        .map(|it| it.qualified.as_str())
-        .chain([attribute.owner()])
-        .collect();
-    let constructors = all.filter(|it| {
-        owners.contains(&it.owner())
-            && (language.is_constructor(it.name()) || it.name() == it.owner())
-    });
-    let sets_it = |statement: &&Range<usize>| {
-        let words = structure
-            .within((*statement).clone())
-            .filter(|it| !it.is_hint)
-            .map(|it| it.text.as_str());
-        let start: Vec<&str> = words
-            .skip_while(|it| matches!(*it, "(" | "$"))
-            .take(4)
-            .collect();
-        matches!(start[..], ["self" | "this", _, name, "="] if name == attribute.name())
-    };
-    let own = constructors.flat_map(|it| {
-        structure
-            .statements
-            .iter()
-            .filter(|own| it.span.contains(&own.start))
-    });
-    own.filter(sets_it).cloned().collect()
+    let mut classes = vec![attribute.owner()];
+    for class in version.definitions() {
+        let is_subclass = class.bases.iter().any(|base| base == attribute.owner());
+        if is_subclass {
+            classes.push(&class.qualified);
+        }
+    }
+
+    let mut overrides = Vec::new();
+    for method in version.definitions() {
+        let is_constructor = classes.contains(&method.owner())
+            && (version.is_constructor(method.name()) || method.name() == method.owner());
+        if !is_constructor {
+            continue;
+        }
+        for statement in &structure.statements {
+            if method.span.contains(&statement.start)
+                && assigns_attribute(structure, statement, attribute.name())
+            {
+                overrides.push(statement.clone());
+            }
+        }
+    }
+    overrides
 }
 
-/// A bracket that the structure has for precedence, and the program lacks.
-fn is_ours(token: &Token) -> bool {
+/// Whether a statement starts like `self.name =` or `$this->name =`.
+fn assigns_attribute(structure: &Structure, statement: &Range<usize>, name: &str) -> bool {
+    let start: Vec<&str> = structure
+        .within(statement.clone())
+        .filter(|token| !token.is_hint)
+        .map(|token| token.text.as_str())
+        .skip_while(|text| matches!(*text, "(" | "$"))
+        .take(4)
+        .collect();
+    matches!(start[..], ["self" | "this", _, assigned, "="] if assigned == name)
+}
+
+/// The variables on the left of an assignment.
+fn assigned_names<'a>(
+    version: &FileVersion,
+    structure: &'a Structure,
+    assignment: &Assignment,
+) -> Vec<&'a str> {
+    let left_side: Vec<&Token> = structure
+        .within(assignment.span.start..assignment.sign)
+        .take(MAX_LEFT_SIDE_TOKENS)
+        .filter(|token| !token.is_hint)
+        .collect();
+    let words: Vec<&str> = left_side
+        .iter()
+        .filter(|token| !is_added_bracket(token))
+        .map(|token| token.text.as_str())
+        .collect();
+    // The tokens of Python's `a, b` are `( a b )`.
+    let is_tuple = left_side
+        .first()
+        .is_some_and(|token| is_added_bracket(token))
+        && words.iter().all(|word| is_identifier(word));
+    if is_tuple {
+        return words;
+    }
+    let names_precede_types = version
+        .language
+        .is_some_and(|language| language.has(Quirk::NamesBeforeTypes));
+    declared_names(&words, names_precede_types)
+}
+
+/// The variables in the words of a declaration, such as `int a , b` or `let a : u32`.
+fn declared_names<'a>(words: &[&'a str], names_precede_types: bool) -> Vec<&'a str> {
+    let words = words.split(|word| *word == ":").next().unwrap_or_default();
+    let is_pattern = words.contains(&"(") || words.contains(&"{");
+    if is_pattern {
+        return Vec::new();
+    }
+    // The comma in `Map<K, V> name` does not separate variables.
+    let has_generics = words.contains(&"<");
+    let mut names = Vec::new();
+    for declarator in words.split(|word| *word == "," && !has_generics) {
+        let name = match *declarator {
+            ["const" | "var", name, ..] | [name, _] if names_precede_types => name,
+            [.., name, "[", "]"] => name,
+            [.., "." | "->", _] | [] => continue,
+            [.., name] => name,
+        };
+        if is_identifier(name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+/// Whether `Structure` added this bracket to show precedence, and the program has none there.
+fn is_added_bracket(token: &Token) -> bool {
     matches!(&*token.text, "(" | ")") && token.whole.len() > 1
 }
 
-/// The variables among the tokens before a sign.
-fn names_set<'a>(head: &[&'a Token], has_name_first: bool) -> Vec<&'a str> {
-    let words: Vec<&str> = head
-        .iter()
-        .filter(|it| !is_ours(it))
-        .map(|it| it.text.as_str())
-        .collect();
-    // Python's `a, b` has our brackets around it, and no comma.
-    let is_tuple = head.first().is_some_and(|it| is_ours(it)) && words.iter().all(|it| is_name(it));
-    if is_tuple {
-        words
-    } else {
-        names_in(&words, has_name_first)
-    }
-}
-
-fn names_in<'a>(head: &[&'a str], has_name_first: bool) -> Vec<&'a str> {
-    let head = head
-        .split(|it| *it == ":")
-        .next()
-        .filter(|it| !it.contains(&"(") && !it.contains(&"{"));
-    let (head, has_generics) = (
-        head.unwrap_or_default(),
-        head.is_some_and(|it| it.contains(&"<")),
-    );
-    let name = |words: &[&'a str]| match *words {
-        ["const" | "var", name, ..] | [name, _] if has_name_first => Some(name),
-        [.., name, "[", "]"] => Some(name),
-        [.., "." | "->", _] | [] => None,
-        [.., name] => Some(name),
-    };
-    head.split(|it| *it == "," && !has_generics)
-        .filter_map(name)
-        .filter(|it| is_name(it))
-        .collect()
-}
-
-fn is_name(text: &str) -> bool {
+fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
 }
 
-fn is_literal(value: &[&Token]) -> bool {
-    let is_one = |it: &&Token| {
-        it.text
-            .trim_start_matches('-')
-            .starts_with(|c: char| c.is_ascii_digit() || "\"`/".contains(c))
-            || ["true", "false"]
-                .iter()
-                .any(|word| it.text.eq_ignore_ascii_case(word))
-    };
-    let is_call =
-        |pair: &[&Token]| is_name(&pair[0].text) && pair[1].text == "(" && !is_ours(pair[1]);
-    value.iter().any(is_one) && !value.windows(2).any(is_call)
+/// Whether a value has a literal and no call: `60 * minutes`, but not `read(1)`.
+fn is_literal_value(value: &[&Token]) -> bool {
+    let has_call = value.windows(2).any(|pair| {
+        is_identifier(&pair[0].text) && pair[1].text == "(" && !is_added_bracket(pair[1])
+    });
+    !has_call && value.iter().any(|token| is_literal(&token.text))
 }
 
-/// Not a member's, and not one that is being set.
-fn bare_names<'a>(tokens: &[&'a Token]) -> Vec<&'a str> {
-    let texts: Vec<&str> = [""]
-        .into_iter()
-        .chain(tokens.iter().map(|it| it.text.as_str()))
-        .chain([""])
-        .collect();
-    let is_set = |it: &[&str]| it[2] == "=" && it[0] != "=";
-    texts
-        .windows(3)
-        .filter(|it| !matches!(it[0], "." | "?." | "->") && !is_set(it))
-        .map(|it| it[1])
-        .collect()
+/// Whether a token is a number, a string, a regular expression or a boolean.
+fn is_literal(text: &str) -> bool {
+    let unsigned = text.trim_start_matches('-');
+    unsigned.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '"' | '`' | '/'))
+        || text.eq_ignore_ascii_case("true")
+        || text.eq_ignore_ascii_case("false")
+}
+
+/// The tokens that may read a variable: all but members (`a.name`) and what is assigned (`name =`).
+fn variables_read<'a>(tokens: &[&'a Token]) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    let mut previous = "";
+    for (index, token) in tokens.iter().enumerate() {
+        let precedes_equals_sign = tokens.get(index + 1).is_some_and(|next| next.text == "=");
+        let is_assigned = precedes_equals_sign && previous != "=";
+        let is_member = matches!(previous, "." | "?." | "->");
+        if !is_member && !is_assigned {
+            names.push(token.text.as_str());
+        }
+        previous = &token.text;
+    }
+    names
 }

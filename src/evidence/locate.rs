@@ -2,163 +2,164 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
-use super::extract::{Evidence, Version};
-use super::likeness::{AKIN, most_like};
+use super::extract::Evidence;
+use super::similarity::{RELATED, most_similar_passage};
+use super::target::{SourceTarget, bare_name};
+use super::version::FileVersion;
 use super::{Part, Record};
 use crate::base::RelPath;
 use crate::base::text::{clip, list, nearest, one_line};
-use crate::code::{Definition, Kind};
+use crate::code::{Definition, Kind, Outline};
 
-/// The part, with a symbol's whole name.
-pub fn exact_part(version: &Version, path: &RelPath, part: &Part) -> Result<Part> {
-    match part {
-        Part::Symbol(symbol) => {
-            let outline = version.outline.as_ref().with_context(|| {
-                format!("{path} has no symbols that wikic knows: cite it as {path} \"some of its words\"")
-            })?;
-            let mut names: Vec<&str> = outline
-                .named(symbol)
-                .into_iter()
-                .map(|it| it.qualified.as_str())
-                .collect();
-            names.sort_unstable();
-            names.dedup();
-            match names[..] {
-                [name] => Ok(Part::Symbol(name.to_owned())),
-                [] => {
-                    let all = || outline.definitions.iter();
-                    let near = nearest(
-                        symbol.rsplit('.').next().unwrap_or(symbol),
-                        all().map(Definition::name),
-                        3,
-                    );
-                    let offered = all().filter(|it| {
-                        near.contains(&it.name()) || (near.is_empty() && it.kind != Kind::Field)
-                    });
-                    bail!(
-                        "{path} has no symbol `{symbol}`. It has {}",
-                        list(offered.map(|it| format!("{path}#{}", it.qualified)), 5)
-                    )
-                }
-                _ => bail!(
-                    "`{symbol}` could be several things in {path}: name one of {}",
-                    list(names, 6)
-                ),
-            }
-        }
-        Part::Lines(lines) => {
-            let count = version.text.lines().count() as u32;
-            ensure!(
-                lines.first >= 1 && lines.first <= lines.last && lines.last <= count,
-                "{path} has {count} lines, so it has no lines {lines}: cite within {path}#L1-L{count}, or a symbol"
-            );
-            Ok(part.clone())
-        }
-        Part::Whole => Ok(Part::Whole),
+/// The evidence that a part and a quote name. Only a quote can name several places.
+pub fn locate(version: &FileVersion, part: &Part, quote: Option<&str>) -> Vec<Evidence> {
+    if let Some(quote) = quote {
+        let mut found = version.quote_evidence(quote, &quote_scope(version, part));
+        sort_cited_lines_first(&mut found, part);
+        return found;
     }
+    let evidence = match part {
+        Part::Whole => Some(version.file_evidence()),
+        Part::Symbol(symbol) => version.symbol_evidence(symbol),
+        Part::Lines(lines) => version.range_evidence(*lines),
+    };
+    evidence.into_iter().collect()
 }
 
-pub fn definitions<'a>(version: &'a Version, symbol: &str) -> Vec<&'a Definition> {
-    version
-        .outline
-        .iter()
-        .flat_map(|outline| &outline.definitions)
-        .filter(|it| it.qualified == symbol)
-        .collect()
+pub fn locate_first(version: &FileVersion, part: &Part, quote: Option<&str>) -> Option<Evidence> {
+    locate(version, part, quote).into_iter().next()
 }
 
-/// Where a quote is looked for.
-pub fn spans(version: &Version, part: &Part) -> Vec<Range<usize>> {
-    match part {
-        Part::Symbol(symbol) => {
-            // With the comment above it.
-            let start = |it: &Definition| {
-                let above = version
-                    .text
-                    .get(..it.span.start)
-                    .unwrap_or_default()
-                    .split_inclusive('\n')
-                    .rev();
-                it.span.start
-                    - above
-                        .enumerate()
-                        .take_while(|(index, line)| {
-                            (*index == 0 && !line.ends_with('\n'))
-                                || line.trim_start().starts_with(['/', '*', '#'])
-                        })
-                        .map(|(_, line)| line.len())
-                        .sum::<usize>()
-            };
-            definitions(version, symbol)
-                .into_iter()
-                .map(|it| start(it)..it.span.end)
-                .collect()
-        }
-        _ => std::iter::once(0..version.text.len()).collect(),
-    }
-}
-
-/// What the target names at its address. A quote may name several places.
-pub fn locate(version: &Version, part: &Part, quote: Option<&str>) -> Vec<Evidence> {
-    match (part, quote) {
-        (_, Some(quote)) => {
-            let mut found = version.quoted(quote, &spans(version, part));
-            found.sort_by_key(|it| matches!(part, Part::Lines(lines) if !lines.overlaps(it.lines)));
-            found
-        }
-        (Part::Whole, None) => vec![version.whole()],
-        (Part::Symbol(symbol), None) => version
-            .definitions(&definitions(version, symbol))
-            .into_iter()
-            .collect(),
-        (Part::Lines(lines), None) => version.range(*lines).into_iter().collect(),
-    }
-}
-
-/// The places of a file that hold the recorded evidence.
-pub fn matching(
-    version: &Version,
+/// The places of a file that hold the recorded evidence, unchanged.
+pub fn locate_recorded(
+    version: &FileVersion,
     part: &Part,
     quote: Option<&str>,
     record: &Record,
 ) -> Vec<Evidence> {
     let mut found = locate(version, part, quote);
-    found.retain(|it| it.hash == record.evidence);
-    match record.length {
-        _ if !found.is_empty() => found,
-        Some(length) => version.runs(&record.evidence, length, record.neighbours.as_ref()),
-        None if quote.is_some() => version.statements(&record.evidence, &spans(version, part)),
-        None => found,
+    found.retain(|evidence| evidence.hash == record.evidence);
+    if !found.is_empty() {
+        found
+    } else if record.length.is_some() {
+        version.find_recorded_range(record)
+    } else if quote.is_some() {
+        version.statements_with_hash(&record.evidence, &quote_scope(version, part))
+    } else {
+        Vec::new()
     }
 }
 
-/// Why `locate` found nothing.
-pub fn absent(
-    version: &Version,
-    path: &RelPath,
-    part: &Part,
-    quote: Option<&str>,
-) -> anyhow::Error {
+/// If `part` names lines, moves the evidence on those lines to the front.
+pub fn sort_cited_lines_first(found: &mut [Evidence], part: &Part) {
+    if let Part::Lines(cited) = part {
+        found.sort_by_key(|evidence| !cited.overlaps(evidence.lines));
+    }
+}
+
+/// Where a quote is looked for: in the cited symbol and the comment above it, or in the whole file.
+pub fn quote_scope(version: &FileVersion, part: &Part) -> Vec<Range<usize>> {
+    let Part::Symbol(symbol) = part else {
+        let whole_file = 0..version.text.len();
+        return vec![whole_file];
+    };
+    let definitions = version.definitions_named(symbol);
+    definitions
+        .into_iter()
+        .map(|definition| span_with_comment(&version.text, definition))
+        .collect()
+}
+
+fn span_with_comment(text: &str, definition: &Definition) -> Range<usize> {
+    let mut start = definition.span.start;
+    let before = text.get(..start).unwrap_or_default();
+    for line in before.split_inclusive('\n').rev() {
+        let is_own_line = !line.ends_with('\n');
+        let is_comment = line.trim_start().starts_with(['/', '*', '#']);
+        if !is_own_line && !is_comment {
+            break;
+        }
+        start -= line.len();
+    }
+    start..definition.span.end
+}
+
+/// Checks that the file has the part that a writer typed, and qualifies a symbol's name.
+pub fn resolve_part(version: &FileVersion, path: &RelPath, part: &Part) -> Result<Part> {
+    match part {
+        Part::Whole => Ok(Part::Whole),
+        Part::Symbol(symbol) => Ok(Part::Symbol(qualify(version, path, symbol)?)),
+        Part::Lines(lines) => {
+            let count = version.text.lines().count() as u32;
+            ensure!(
+                lines.first >= 1 && lines.first <= lines.last && lines.last <= count,
+                "{path} has {count} lines, so it has no lines {lines}: cite within \
+                 {path}#L1-L{count}, or a symbol"
+            );
+            Ok(part.clone())
+        }
+    }
+}
+
+fn qualify(version: &FileVersion, path: &RelPath, symbol: &str) -> Result<String> {
+    let Some(outline) = &version.outline else {
+        bail!("{path} has no symbols that wikic knows: cite it as {path} \"some of its words\"");
+    };
+    let mut names: Vec<&str> = outline
+        .named(symbol)
+        .into_iter()
+        .map(|definition| definition.qualified.as_str())
+        .collect();
+    names.sort_unstable();
+    names.dedup();
+    match names[..] {
+        [name] => Ok(name.to_owned()),
+        [] => bail!(
+            "{path} has no symbol `{symbol}`. It has {}",
+            suggest_symbols(outline, path, symbol)
+        ),
+        _ => bail!(
+            "`{symbol}` could be several things in {path}: name one of {}",
+            list(names, 6)
+        ),
+    }
+}
+
+/// The symbols whose names are nearest to `symbol`; if none is near, the file's first ones.
+fn suggest_symbols(outline: &Outline, path: &RelPath, symbol: &str) -> String {
+    let all_names = outline.definitions.iter().map(Definition::name);
+    let near_names = nearest(bare_name(symbol), all_names, 3);
+    let suggestions = outline.definitions.iter().filter(|definition| {
+        if near_names.is_empty() {
+            definition.kind != Kind::Field
+        } else {
+            near_names.contains(&definition.name())
+        }
+    });
+    let targets = suggestions.map(|definition| format!("{path}#{}", definition.qualified));
+    list(targets, 5)
+}
+
+/// Says why `locate` found nothing.
+pub fn not_found_error(version: &FileVersion, target: SourceTarget) -> anyhow::Error {
+    let SourceTarget { path, part, quote } = target;
     let Some(quote) = quote else {
         return anyhow!("those lines of {path} are empty: cite lines that hold something");
     };
-    let hint = most_like(version, quote, &spans(version, part), AKIN).map(|span| {
-        let line = version.lines(&span).first;
-        format!(
-            " The nearest is line {line}: \"{}\"",
-            clip(&one_line(&version.text[span]), 300)
-        )
-    });
-    let place = if let Part::Symbol(symbol) = part {
-        format!("{path}#{symbol}")
-    } else {
-        path.to_string()
+    let place = match part {
+        Part::Symbol(symbol) => format!("{path}#{symbol}"),
+        _ => path.to_string(),
     };
-    anyhow!(
-        "{place} does not hold the words \"{}\": quote it exactly.{}",
-        clip(quote, 80),
-        hint.unwrap_or_default()
-    )
+    let mut message = format!(
+        "{place} does not hold the words \"{}\": quote it exactly.",
+        clip(quote, 80)
+    );
+    if let Some(span) = most_similar_passage(version, quote, &quote_scope(version, part), RELATED) {
+        let line = version.lines_of(&span).first;
+        let words = clip(&one_line(&version.text[span]), 300);
+        message += &format!(" The nearest is line {line}: \"{words}\"");
+    }
+    anyhow!(message)
 }

@@ -1,27 +1,45 @@
 //! Citations: what they name, what is recorded of it, and whether it still holds.
+//!
+//! A footnote is a [`Citation`]: a [`Target`] such as `src/http.py#Client.fetch`, and a [`Record`]
+//! of hashes. There are three things to do with one:
+//!
+//! - [`Checker::cite`] finds the target (`locate`), hashes it (`extract`, `quote`, `line_range`)
+//!   with the constants that it reads (`constants`, `locals`), and makes the record.
+//! - [`Checker::check`] hashes it again and compares (`compare`). Evidence that is no longer at its
+//!   address is looked for elsewhere (`follow`).
+//! - [`Checker::fate`] tells a writer how stale evidence changed (`history`, `successor`).
 
 mod checker;
+mod citation;
 mod cite;
+mod cite_as_of;
 mod compare;
+mod constants;
+mod context;
 mod extract;
 mod follow;
-mod likeness;
+mod history;
+mod line_range;
 mod locals;
 mod locate;
-mod passage;
-mod past;
+mod normalize;
+mod quote;
 mod record;
-mod runs;
+mod similarity;
 mod successor;
 mod target;
+#[cfg(test)]
+mod tests;
+mod version;
 
 use serde::Serialize;
 
 pub use checker::Checker;
-pub use passage::find_in_prose;
-pub use past::{Excerpt, Fate};
+pub use citation::Citation;
+pub use history::{Excerpt, Fate};
+pub use normalize::find_in_prose;
 pub use record::Record;
-pub use target::{Citation, Part, Target};
+pub use target::{Part, Target};
 
 use crate::base::{Digest, Lines, RelPath};
 
@@ -44,6 +62,7 @@ impl Status {
 /// One citation, checked against the working tree.
 #[derive(Clone, Debug)]
 pub struct Check {
+    /// The footnote's label.
     pub label: String,
     pub citation: Citation,
     pub status: Status,
@@ -51,12 +70,13 @@ pub struct Check {
     pub reason: Option<String>,
     /// The target that names the evidence now: the cited one, unless it moved or was renamed.
     pub now: Option<Target>,
+    /// Where the evidence stands now.
     pub lines: Option<Lines>,
-    /// Of the evidence as it is now.
+    /// A hash of the evidence as it is now, with its dependencies.
     pub digest: Digest,
     /// The evidence is there, and a writer who reads it can make the citation fresh.
     pub is_confirmable: bool,
-    /// The constants that it reads, and the methods that count, which differ from the record.
+    /// The names of the recorded constants and methods that differ from the record.
     pub changed_parts: Vec<String>,
 }
 
@@ -69,7 +89,7 @@ pub struct CheckedStatement {
 }
 
 impl Check {
-    /// Where the evidence is now.
+    /// The file that holds the evidence now.
     pub fn path(&self) -> Option<&RelPath> {
         self.now.as_ref()?.path()
     }
@@ -83,21 +103,24 @@ impl Check {
 impl CheckedStatement {
     /// Why it is stale, if it is.
     pub fn staleness(&self) -> Option<String> {
+        if !self.status.is_stale() {
+            return None;
+        }
         let mut reasons: Vec<&str> = self
             .citations
             .iter()
-            .filter(|it| it.status.is_stale())
-            .filter_map(|it| it.reason.as_deref())
+            .filter(|check| check.status.is_stale())
+            .filter_map(|check| check.reason.as_deref())
             .collect();
         reasons.dedup();
-        self.status.is_stale().then(|| reasons.join("; "))
+        Some(reasons.join("; "))
     }
 
     /// Why a citation that could have been checked was not.
     pub fn doubt(&self) -> Option<&str> {
         self.citations
             .iter()
-            .filter(|it| it.status == Status::Unchecked)
-            .find_map(|it| it.reason.as_deref())
+            .filter(|check| check.status == Status::Unchecked)
+            .find_map(|check| check.reason.as_deref())
     }
 }

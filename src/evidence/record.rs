@@ -1,32 +1,83 @@
-//! What a footnote remembers of its statement and its evidence. `docs/citations.md` defines the format, which is
-//! promised for good: fields may be added, and a field that is not known is skipped.
+//! What a footnote remembers of its statement and its evidence.
+//!
+//! `docs/citations.md` defines the format, which is promised for good: fields may be added, and a
+//! field that is not known is skipped.
 
 use std::fmt;
 
+use super::extract::{Dependency, Evidence};
 use crate::base::Digest;
 
 const OPENING: &str = "<!-- wikic:1 ";
+const OPENING_OF_ANY_VERSION: &str = "<!-- wikic:";
 const CLOSING: &str = " -->";
+/// Stands in place of the evidence's hash when there is none.
+const NO_EVIDENCE: &str = "0";
+const NAME_DIGITS: usize = 4;
+const VALUE_DIGITS: usize = 8;
+const NEIGHBOUR_DIGITS: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
+    /// A hash of the statement's words.
     pub words: String,
+    /// A hash of the evidence.
     pub evidence: String,
-    /// The constants that the evidence reads, and the methods that the statement names: each name, then its value.
-    pub parts: Vec<(String, String)>,
-    /// The type hints, if the statement names a type in them.
+    /// The constants that the evidence reads, and the methods that the statement names.
+    pub dependencies: Vec<RecordedDependency>,
+    /// A hash of the type hints, if the statement names a type in them.
     pub hints: Option<String>,
-    /// The file's bytes, by which it is known under another name.
+    /// A hash of the file's bytes, by which it is recognised under another name.
     pub file: Option<String>,
     /// How many tokens or words a range of lines held.
     pub length: Option<usize>,
-    /// The token or word before those, and the one after.
+    /// The hashes of the token or word before that range, and of the one after.
     pub neighbours: Option<[String; 2]>,
-    /// In how many like statements or sentences the quote stood, if in several.
+    /// In how many identical statements or sentences the quote stood, if in several.
     pub copies: Option<usize>,
-    pub had_twin: bool,
+    /// The same evidence stood elsewhere too, so finding it there does not show that it moved.
+    pub had_duplicate: bool,
     /// Its writer replaced a stale statement without having been shown the change.
     pub is_unseen: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RecordedDependency {
+    pub name_hash: String,
+    /// The first digits of the hash of the constant's value, or of the method.
+    pub value_hash: String,
+}
+
+impl RecordedDependency {
+    pub fn new(name: &str, hash: &str) -> Self {
+        Self {
+            name_hash: hash_name(name),
+            value_hash: hash.chars().take(VALUE_DIGITS).collect(),
+        }
+    }
+
+    pub fn has_name(&self, name: &str) -> bool {
+        self.name_hash == hash_name(name)
+    }
+
+    pub fn has_value(&self, hash: &str) -> bool {
+        hash.starts_with(&self.value_hash)
+    }
+
+    pub(super) fn matches(&self, dependency: &Dependency) -> bool {
+        self.has_value(&dependency.hash) && self.has_name(&dependency.name)
+    }
+}
+
+fn hash_name(name: &str) -> String {
+    Digest::of(name).short(NAME_DIGITS)
+}
+
+/// Whether a statement of these `words` has the identifier `name`.
+pub(super) fn mentions(words: &str, name: &str) -> bool {
+    words
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .any(|word| word == name)
 }
 
 impl Record {
@@ -34,37 +85,93 @@ impl Record {
         Digest::of(words.replace(" .", ".")).short(8)
     }
 
+    pub(super) fn hash_file(digest: Digest) -> String {
+        digest.short(6)
+    }
+
     /// For a statement whose evidence cannot be recorded, or was not seen.
     pub fn of_words(words: &str) -> Self {
         Self {
             words: Self::hash_words(words),
-            evidence: "0".into(),
+            evidence: NO_EVIDENCE.into(),
             ..Self::default()
         }
     }
 
-    pub fn has_evidence(&self) -> bool {
-        self.evidence != "0"
-    }
-
-    /// A footnote's visible content, and its record. One of a later version is hidden, and not read.
-    pub fn split(content: &str) -> (&str, Option<Self>) {
-        let Some(start) = content
-            .rfind("<!-- wikic:")
-            .filter(|&at| !content[..at].ends_with('\\'))
-        else {
-            return (content.trim(), None);
+    /// For a statement of these `words` that cites `evidence`.
+    pub(super) fn of_evidence(evidence: &Evidence, words: &str) -> Self {
+        let dependencies = evidence
+            .dependencies
+            .iter()
+            .map(|dependency| RecordedDependency::new(&dependency.name, &dependency.hash))
+            .collect();
+        let mut record = Self {
+            words: Self::hash_words(words),
+            evidence: evidence.hash.clone(),
+            dependencies,
+            length: evidence.length,
+            neighbours: evidence.neighbours.clone(),
+            ..Self::default()
         };
-        let fields = content[start..]
-            .strip_prefix(OPENING)
-            .and_then(|rest| rest.split_once(CLOSING));
-        (
-            content[..start].trim(),
-            fields.and_then(|(fields, _)| Self::parse(fields)),
-        )
+        let mentions_a_type = evidence
+            .hints
+            .iter()
+            .any(|hint| hint.starts_with(char::is_alphabetic) && mentions(words, hint));
+        if mentions_a_type {
+            record.hints = Some(evidence.hints_hash());
+        }
+        record
     }
 
-    fn parse(fields: &str) -> Option<Self> {
+    pub fn has_evidence(&self) -> bool {
+        self.evidence != NO_EVIDENCE
+    }
+
+    /// Whether the recorded file had the bytes with this digest.
+    pub(super) fn has_file(&self, digest: Digest) -> bool {
+        self.file == Some(Self::hash_file(digest))
+    }
+
+    /// Whether type hints were recorded, and `evidence` has others.
+    pub(super) fn hints_differ(&self, evidence: &Evidence) -> bool {
+        self.hints
+            .as_ref()
+            .is_some_and(|hints| *hints != evidence.hints_hash())
+    }
+
+    pub(super) fn dependencies_named(
+        &self,
+        name: &str,
+    ) -> impl Iterator<Item = &RecordedDependency> {
+        let name_hash = hash_name(name);
+        self.dependencies
+            .iter()
+            .filter(move |recorded| recorded.name_hash == name_hash)
+    }
+
+    pub(super) fn depends_on(&self, name: &str) -> bool {
+        self.dependencies_named(name).next().is_some()
+    }
+
+    /// Whether a dependency of this name was recorded with this hash.
+    pub(super) fn has_dependency(&self, name: &str, hash: &str) -> bool {
+        self.dependencies_named(name)
+            .any(|recorded| recorded.has_value(hash))
+    }
+
+    /// Splits a footnote's content into its visible text and its record. A record of a later version
+    /// is cut off, but not read.
+    pub fn split(content: &str) -> (&str, Option<Self>) {
+        match content.rfind(OPENING_OF_ANY_VERSION) {
+            Some(start) if !content[..start].ends_with('\\') => {
+                (content[..start].trim(), Self::parse(&content[start..]))
+            }
+            _ => (content.trim(), None),
+        }
+    }
+
+    fn parse(comment: &str) -> Option<Self> {
+        let (fields, _) = comment.strip_prefix(OPENING)?.split_once(CLOSING)?;
         let mut fields = fields.split('.');
         let mut record = Self {
             words: fields.next()?.to_owned(),
@@ -72,22 +179,26 @@ impl Record {
             ..Self::default()
         };
         for field in fields {
-            match field.split_at_checked(1)? {
-                ("p", part) => record.parts.push(
-                    part.split_at_checked(4)
-                        .map(|(name, value)| (name.to_owned(), value.to_owned()))?,
-                ),
-                ("h", hints) => record.hints = Some(hints.to_owned()),
-                ("s", file) => record.file = Some(file.to_owned()),
-                ("n", length) => record.length = Some(length.parse().ok()?),
-                ("b", both) => {
-                    record.neighbours = both
-                        .split_at_checked(3)
-                        .map(|(a, b)| [a.to_owned(), b.to_owned()])
+            let (key, value) = field.split_at_checked(1)?;
+            match key {
+                "p" => {
+                    let (name_hash, value_hash) = value.split_at_checked(NAME_DIGITS)?;
+                    record.dependencies.push(RecordedDependency {
+                        name_hash: name_hash.to_owned(),
+                        value_hash: value_hash.to_owned(),
+                    });
                 }
-                ("c", copies) => record.copies = Some(copies.parse().ok()?),
-                ("t", _) => record.had_twin = true,
-                ("u", _) => record.is_unseen = true,
+                "h" => record.hints = Some(value.to_owned()),
+                "s" => record.file = Some(value.to_owned()),
+                "n" => record.length = Some(value.parse().ok()?),
+                "b" => {
+                    record.neighbours = value
+                        .split_at_checked(NEIGHBOUR_DIGITS)
+                        .map(|(before, after)| [before.to_owned(), after.to_owned()]);
+                }
+                "c" => record.copies = Some(value.parse().ok()?),
+                "t" => record.had_duplicate = true,
+                "u" => record.is_unseen = true,
                 _ => {}
             }
         }
@@ -98,29 +209,30 @@ impl Record {
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{OPENING}{}.{}", self.words, self.evidence)?;
-        self.parts
-            .iter()
-            .try_for_each(|(name, value)| write!(f, ".p{name}{value}"))?;
-        self.hints
-            .iter()
-            .try_for_each(|hints| write!(f, ".h{hints}"))?;
-        self.file
-            .iter()
-            .try_for_each(|file| write!(f, ".s{file}"))?;
-        self.length
-            .iter()
-            .try_for_each(|length| write!(f, ".n{length}"))?;
-        self.neighbours
-            .iter()
-            .try_for_each(|[before, after]| write!(f, ".b{before}{after}"))?;
-        self.copies
-            .iter()
-            .try_for_each(|copies| write!(f, ".c{copies}"))?;
-        write!(
-            f,
-            "{}{}{CLOSING}",
-            if self.had_twin { ".t" } else { "" },
-            if self.is_unseen { ".u" } else { "" }
-        )
+        for dependency in &self.dependencies {
+            write!(f, ".p{}{}", dependency.name_hash, dependency.value_hash)?;
+        }
+        if let Some(hints) = &self.hints {
+            write!(f, ".h{hints}")?;
+        }
+        if let Some(file) = &self.file {
+            write!(f, ".s{file}")?;
+        }
+        if let Some(length) = self.length {
+            write!(f, ".n{length}")?;
+        }
+        if let Some([before, after]) = &self.neighbours {
+            write!(f, ".b{before}{after}")?;
+        }
+        if let Some(copies) = self.copies {
+            write!(f, ".c{copies}")?;
+        }
+        if self.had_duplicate {
+            f.write_str(".t")?;
+        }
+        if self.is_unseen {
+            f.write_str(".u")?;
+        }
+        f.write_str(CLOSING)
     }
 }

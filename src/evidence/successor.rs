@@ -1,117 +1,200 @@
-//! What may have taken the place of evidence that is gone.
+//! Guesses what has taken the place of evidence that is gone.
 
-use super::checker::Look;
-use super::extract::Version;
-use super::follow::MOST_CANDIDATES;
-use super::likeness::{self, most_like};
-use super::locate::{locate, spans};
-use super::past::Excerpt;
-use super::{Part, Record, Target};
+use super::context::CheckContext;
+use super::follow::MAX_CANDIDATES;
+use super::history::{Excerpt, Fate};
+use super::locate::{locate, quote_scope};
+use super::similarity::{EDITED, RELATED, code_similarity, most_similar_passage};
+use super::target::{SourceTarget, bare_name};
+use super::version::FileVersion;
+use super::{Part, Record};
 use crate::base::text::nearest;
 use crate::base::{Lines, RelPath};
-use crate::model::{Commit, Source};
+use crate::code::Definition;
+use crate::model::{Project, Source};
 
-/// The definition around some lines, or else their whole file.
-fn holder(version: &Version, lines: Lines) -> Part {
-    let around = version
-        .outline
-        .as_ref()
-        .and_then(|it| it.enclosing_definition(lines.first));
-    around.map_or(Part::Whole, |it| Part::Symbol(it.qualified.to_string()))
-}
+const MAX_SIMILAR_NAMES: usize = 5;
+/// How many definitions of the cited file are compared with the one that is gone.
+const MAX_DEFINITIONS: usize = 300;
 
-pub fn unquoted(path: &RelPath, part: Part) -> Target {
-    Target::Source {
-        path: path.clone(),
-        part,
-        quote: None,
+impl CheckContext<'_> {
+    /// The passage or definition that most likely replaces the missing `target`, which a statement
+    /// of these `words` cites.
+    pub fn find_successor(
+        &mut self,
+        target: SourceTarget,
+        record: Option<&Record>,
+        words: &str,
+        history: &Fate,
+    ) -> Option<Excerpt> {
+        let Some(quote) = target.quote else {
+            let Part::Symbol(symbol) = target.part else {
+                return None;
+            };
+            let similar = self.similar_definition(target.path, symbol, history.was.as_ref()?);
+            return similar.filter(|excerpt| is_new(excerpt, history));
+        };
+
+        // An edit in place is looked for first, so that a copy elsewhere cannot hide it.
+        let cited_text = history.was.as_deref().unwrap_or(quote);
+        if let Some(edited) = self.similar_passage(target, cited_text, EDITED, history) {
+            return Some(edited);
+        }
+        if let Some(record) = record
+            && let Some(moved) = self.moved_quote(target.path, quote, record, history)
+        {
+            return Some(moved);
+        }
+        if let Some(related) = self.similar_passage(target, cited_text, RELATED, history) {
+            return Some(related);
+        }
+        self.similar_passage(target, &format!("{quote} {words}"), RELATED, history)
     }
-}
 
-impl Look<'_> {
-    fn excerpt(&mut self, target: &Target, lines: Lines) -> Option<Excerpt> {
-        let version = self.version(self.project.source(target.path()?.as_str())?)?;
-        Some(Excerpt {
-            address: target.address(),
-            lines,
-            text: version.gist(lines),
-        })
+    /// The passage most like `wanted` in the cited part or else in its file, if that passage is new.
+    fn similar_passage(
+        &mut self,
+        target: SourceTarget,
+        wanted: &str,
+        min_similarity: f64,
+        history: &Fate,
+    ) -> Option<Excerpt> {
+        let version = self.version_at(target.path)?;
+        let search_in = |part: &Part| {
+            let scope = quote_scope(&version, part);
+            most_similar_passage(&version, wanted, &scope, min_similarity)
+        };
+        let span = search_in(target.part).or_else(|| search_in(&Part::Whole))?;
+        let excerpt = excerpt_on(&version, target.path, version.lines_of(&span));
+        if !is_new(&excerpt, history) {
+            return None;
+        }
+        Some(excerpt)
     }
 
-    /// The very sentence or statement that was quoted, in its file, in one that changed along with it, or in
-    /// another of that folder.
-    pub fn quote_nearby(
+    /// The very sentence or statement that was quoted, in a file near the cited one.
+    fn moved_quote(
         &mut self,
         path: &RelPath,
         quote: &str,
         record: &Record,
-        commits: &[(Commit, usize)],
+        history: &Fate,
     ) -> Option<Excerpt> {
-        let (project, folder) = (self.project, path.folder());
-        let beside = project
-            .sources_in(&folder)
-            .filter(|it| it.path.folder() == folder && it.path != *path);
-        let along = commits
-            .iter()
-            .flat_map(|(it, _)| &it.paths)
-            .filter(|it| it.extension() == path.extension());
-        let along = along
-            .filter_map(|it| project.source(it.as_str()))
-            .take(MOST_CANDIDATES);
-        let mut files = project
-            .source(path.as_str())
-            .into_iter()
-            .chain(along)
-            .chain(beside.take(MOST_CANDIDATES));
-        files.find_map(|source| {
-            let version = self.version(source)?;
-            let lines = locate(&version, &Part::Whole, Some(quote))
-                .into_iter()
-                .find(|it| it.hash == record.evidence)?
-                .lines;
-            self.excerpt(&unquoted(&source.path, holder(&version, lines)), lines)
-        })
+        for source in nearby_files(self.project, path, history) {
+            let Some(version) = self.version(source) else {
+                continue;
+            };
+            for evidence in locate(&version, &Part::Whole, Some(quote)) {
+                if evidence.hash == record.evidence {
+                    return Some(excerpt_on(&version, &source.path, evidence.lines));
+                }
+            }
+        }
+        None
     }
 
-    /// What may have taken the place of a quote that is gone: in its part, or else in its file.
-    pub fn passage_like(
+    /// The definition whose code is most like `cited_text`.
+    fn similar_definition(
         &mut self,
-        path: &RelPath,
-        part: &Part,
-        clue: &str,
-        least: f64,
+        cited_path: &RelPath,
+        symbol: &str,
+        cited_text: &str,
     ) -> Option<Excerpt> {
-        let version = self.version(self.project.source(path.as_str())?)?;
-        let within = |part: &Part| most_like(&version, clue, &spans(&version, part), least);
-        let lines = version.lines(&within(part).or_else(|| within(&Part::Whole))?);
-        self.excerpt(&unquoted(path, holder(&version, lines)), lines)
+        let mut best = None;
+        let mut best_similarity = 0.0;
+        for (path, definition) in nearby_definitions(self.project, cited_path, symbol) {
+            let Some(version) = self.version_at(path) else {
+                continue;
+            };
+            let text = version.abridged_text(definition.lines);
+            if let Some(similarity) = code_similarity(cited_text, &text)
+                && similarity >= best_similarity
+            {
+                best_similarity = similarity;
+                best = Some(Excerpt {
+                    address: Part::Symbol(definition.qualified.to_string()).address_in(path),
+                    lines: definition.lines,
+                    text,
+                });
+            }
+        }
+        best
     }
+}
 
-    /// The same for a definition: among its neighbours, and those of a similar name.
-    pub fn definition_like(&mut self, path: &RelPath, symbol: &str, was: &str) -> Option<Excerpt> {
-        let (project, resolver) = (self.project, self.project.resolver());
-        let names = nearest(symbol.rsplit('.').next()?, resolver.names(), 5);
-        let namesakes = names
-            .into_iter()
-            .flat_map(|name| resolver.named(name))
-            .map(|&it| resolver.at(it));
-        let own = project
-            .source(path.as_str())
-            .and_then(Source::outline)
-            .into_iter();
-        let neighbours = own.flat_map(|it| &it.definitions).map(|it| (path, it));
-        let candidates = namesakes
-            .take(MOST_CANDIDATES)
-            .chain(neighbours.take(MOST_CANDIDATES * 5));
-        candidates
-            .filter_map(|(path, it)| {
-                self.excerpt(
-                    &unquoted(path, Part::Symbol(it.qualified.to_string())),
-                    it.lines,
-                )
-            })
-            .filter_map(|it| Some((likeness::of_code(was, &it.text)?, it)))
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, it)| it)
+/// The cited file, the files that changed along with the evidence, then the others of its folder.
+fn nearby_files<'a>(project: &'a Project, path: &RelPath, history: &Fate) -> Vec<&'a Source> {
+    let mut files = Vec::new();
+    if let Some(cited_file) = project.source(path.as_str()) {
+        files.push(cited_file);
     }
+    let changed_along = history
+        .commits
+        .iter()
+        .flat_map(|(commit, _)| &commit.paths)
+        .filter(|changed| changed.extension() == path.extension())
+        .filter_map(|changed| project.source(changed.as_str()));
+    files.extend(changed_along.take(MAX_CANDIDATES));
+
+    let folder = path.folder();
+    let siblings = project
+        .sources_in(&folder)
+        .filter(|source| source.path.folder() == folder && source.path != *path);
+    files.extend(siblings.take(MAX_CANDIDATES));
+    files
+}
+
+/// The definitions with a name like that of `symbol`, then those of the cited file.
+fn nearby_definitions<'a>(
+    project: &'a Project,
+    path: &'a RelPath,
+    symbol: &str,
+) -> Vec<(&'a RelPath, &'a Definition)> {
+    let resolver = project.resolver();
+    let similar_names = nearest(bare_name(symbol), resolver.names(), MAX_SIMILAR_NAMES);
+    let mut definitions: Vec<(&RelPath, &Definition)> = similar_names
+        .into_iter()
+        .flat_map(|name| resolver.named(name))
+        .map(|&place| resolver.at(place))
+        .take(MAX_CANDIDATES)
+        .collect();
+    if let Some(outline) = project.source(path.as_str()).and_then(Source::outline) {
+        for definition in outline.definitions.iter().take(MAX_DEFINITIONS) {
+            definitions.push((path, definition));
+        }
+    }
+    definitions
+}
+
+/// The text on `lines`, under the address of the definition around them, or else of the file.
+fn excerpt_on(version: &FileVersion, path: &RelPath, lines: Lines) -> Excerpt {
+    let mut part = Part::Whole;
+    if let Some(outline) = &version.outline
+        && let Some(enclosing) = outline.enclosing_definition(lines.first)
+    {
+        part = Part::Symbol(enclosing.qualified.to_string());
+    }
+    Excerpt {
+        address: part.address_in(path),
+        lines,
+        text: version.abridged_text(lines),
+    }
+}
+
+/// What already stood beside the evidence when it was cited has not taken its place.
+fn is_new(excerpt: &Excerpt, history: &Fate) -> bool {
+    let Some(cited_file) = &history.cited_file else {
+        return true;
+    };
+    !trimmed_lines(cited_file).contains(&trimmed_lines(excerpt.text.trim()))
+}
+
+/// Each line trimmed and between line breaks, so that a search for them matches whole lines only.
+fn trimmed_lines(text: &str) -> String {
+    let mut result = String::from("\n");
+    for line in text.lines() {
+        result += line.trim();
+        result += "\n";
+    }
+    result
 }

@@ -1,28 +1,32 @@
-//! What a footnote names, and how a footnote is written.
+//! What a footnote names.
 
 use std::fmt;
 
 use anyhow::{Result, ensure};
 
-use super::Record;
 use crate::base::text::one_line;
 use crate::base::{Lines, RelPath};
-use crate::page::markup;
+
+const MAX_EXTENSION_BYTES: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
+    /// `src/http.py#Client.fetch`, or `raw/kickoff.md "we will ship in May"`.
     Source {
         path: RelPath,
         part: Part,
         quote: Option<String>,
     },
+    /// `git:1a2b3c4`.
     Commit(String),
+    /// `user`: said in conversation.
     User,
     Web(String),
     /// An ordinary footnote, in anyone's words.
     Note(String),
 }
 
+/// The part of a file that a target names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
     Whole,
@@ -30,64 +34,71 @@ pub enum Part {
     Lines(Lines),
 }
 
-/// The content of a footnote.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Citation {
-    pub target: Target,
-    /// A commit's date and subject, or the day on which the user said it.
-    pub remark: Option<String>,
-    pub record: Option<Record>,
-    /// What someone typed after the quote or the record.
-    pub aside: Option<String>,
+/// The fields of a [`Target::Source`], borrowed.
+#[derive(Clone, Copy)]
+pub(super) struct SourceTarget<'a> {
+    pub path: &'a RelPath,
+    pub part: &'a Part,
+    pub quote: Option<&'a str>,
+}
+
+impl SourceTarget<'_> {
+    pub fn to_target(self) -> Target {
+        Target::Source {
+            path: self.path.clone(),
+            part: self.part.clone(),
+            quote: self.quote.map(str::to_owned),
+        }
+    }
+
+    /// What a message calls it: its symbol, or else its address.
+    pub fn name(self) -> String {
+        match self.part {
+            Part::Symbol(symbol) => symbol.clone(),
+            _ => self.part.address_in(self.path),
+        }
+    }
+}
+
+impl Part {
+    /// As a writer types it: `path`, `path#Symbol` or `path#L3-L9`.
+    pub(super) fn address_in(&self, path: &RelPath) -> String {
+        match self {
+            Self::Whole => path.to_string(),
+            Self::Symbol(symbol) => format!("{path}#{symbol}"),
+            Self::Lines(lines) if lines.count() == 1 => format!("{path}#L{}", lines.first),
+            Self::Lines(lines) => format!("{path}#L{}-L{}", lines.first, lines.last),
+        }
+    }
 }
 
 impl Target {
-    /// Reads what a writer typed. It fails only for a path that leaves the root.
+    /// Reads what a writer typed. It fails only for an empty quote, or a path that leaves the root.
     pub fn parse(typed: &str) -> Result<Self> {
         let typed = typed.trim();
-        let first_word = typed
-            .split(' ')
-            .next()
-            .unwrap_or_default()
-            .trim_matches(['<', '>', '`']);
-        let is_user = first_word
+        let first_word = typed.split(' ').next().unwrap_or_default();
+        let first_word = first_word.trim_matches(['<', '>', '`']);
+        let starts_with_user = first_word
             .trim_end_matches([',', ':', '.'])
             .eq_ignore_ascii_case("user");
-        if is_user && first_word.len() > "user".len() {
+        // With punctuation, as in `User: see notes.md`, the word cannot start a file's name.
+        if starts_with_user && first_word.len() > "user".len() {
             return Ok(Self::User);
-        } else if let Some(commit) = first_word.strip_prefix("git:") {
+        }
+        if let Some(commit) = first_word.strip_prefix("git:") {
             return Ok(Self::Commit(commit.to_owned()));
-        } else if first_word.starts_with("http://") || first_word.starts_with("https://") {
+        }
+        if first_word.starts_with("http://") || first_word.starts_with("https://") {
             return Ok(Self::Web(typed.to_owned()));
         }
-        let opening = [" \"", " “"]
-            .iter()
-            .filter_map(|mark| Some((typed.find(mark)?, mark.len())))
-            .min();
-        let (address, quote) = match opening
-            .zip(typed.rfind(['"', '”']))
-            .filter(|((start, length), end)| start + length <= *end)
-        {
-            Some(((start, length), end)) => {
-                (&typed[..start], Some(one_line(&typed[start + length..end])))
-            }
-            None => (typed, None),
-        };
-        let address = address
-            .trim()
-            .trim_end_matches([',', ':'])
-            .trim_matches('`');
-        let (file, part) = split_address(address);
-        let has_extension = file.rsplit_once('.').is_some_and(|(_, end)| {
-            (1..=10).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        });
-        if is_user && !has_extension {
+
+        let (address, quote) = split_quote(typed);
+        let address = address.trim().trim_end_matches([',', ':']);
+        let (file, part) = split_address(address.trim_matches('`'));
+        if starts_with_user && !has_extension(file) {
             return Ok(Self::User);
-        } else if file.is_empty()
-            || file.starts_with('[')
-            || file.contains("://")
-            || (file.contains(' ') && !has_extension)
-        {
+        }
+        if !looks_like_path(file) {
             return Ok(Self::Note(typed.to_owned()));
         }
         ensure!(
@@ -101,51 +112,36 @@ impl Target {
         })
     }
 
+    pub(super) fn as_source(&self) -> Option<SourceTarget<'_>> {
+        let Self::Source { path, part, quote } = self else {
+            return None;
+        };
+        Some(SourceTarget {
+            path,
+            part,
+            quote: quote.as_deref(),
+        })
+    }
+
     pub fn path(&self) -> Option<&RelPath> {
-        if let Self::Source { path, .. } = self {
-            Some(path)
-        } else {
-            None
-        }
+        Some(self.as_source()?.path)
     }
 
     pub fn symbol(&self) -> Option<&str> {
-        if let Self::Source {
-            part: Part::Symbol(symbol),
-            ..
-        } = self
-        {
-            Some(symbol)
-        } else {
-            None
+        match self.as_source()?.part {
+            Part::Symbol(symbol) => Some(symbol),
+            _ => None,
         }
     }
 
-    /// Without the quote.
+    pub(super) fn quote(&self) -> Option<&str> {
+        self.as_source()?.quote
+    }
+
+    /// The target as a writer types it, without the quote.
     pub fn address(&self) -> String {
         match self {
-            Self::Source {
-                path,
-                part: Part::Whole,
-                ..
-            } => path.to_string(),
-            Self::Source {
-                path,
-                part: Part::Symbol(symbol),
-                ..
-            } => format!("{path}#{symbol}"),
-            Self::Source {
-                path,
-                part: Part::Lines(lines),
-                ..
-            } if lines.count() == 1 => {
-                format!("{path}#L{}", lines.first)
-            }
-            Self::Source {
-                path,
-                part: Part::Lines(lines),
-                ..
-            } => format!("{path}#L{}-L{}", lines.first, lines.last),
+            Self::Source { path, part, .. } => part.address_in(path),
             Self::Commit(commit) => format!("git:{commit}"),
             Self::User => "user".to_owned(),
             Self::Web(text) | Self::Note(text) => text.clone(),
@@ -153,142 +149,101 @@ impl Target {
     }
 }
 
-/// `path#Symbol`, `path#L3-L9` or `path:3-9`.
-fn split_address(address: &str) -> (&str, Part) {
-    let lines = |text: &str| {
-        let (first, last) = text.split_once('-').unwrap_or((text, text));
-        let number = |text: &str| text.trim_start_matches('L').parse().ok();
-        Some(Lines {
-            first: number(first)?,
-            last: number(last)?,
-        })
-    };
-    // A folder or a file may have a `#` in its name.
-    let is_part = |(file, part): &(&str, &str)| {
-        !part.contains(['/', ' '])
-            && (file.contains('.') || !part.contains('.') || !file.ends_with(['C', 'F']))
-    };
-    match address.rsplit_once('#').filter(is_part) {
-        Some((file, "")) => (file, Part::Whole),
-        Some((file, part)) => {
-            let file = file.strip_suffix('#').unwrap_or(file);
-            let private = if address[..address.len() - part.len()].ends_with(".#") {
-                file.rsplit_once('#')
-            } else {
-                None
-            };
-            match (private, lines(part).filter(|_| part.starts_with('L'))) {
-                (Some((file, owner)), _) => (file, Part::Symbol(format!("{owner}#{part}"))),
-                (_, Some(lines)) => (file, Part::Lines(lines)),
-                _ => (
-                    file,
-                    Part::Symbol(
-                        if part.contains("operator") {
-                            part
-                        } else {
-                            part.trim_end_matches("()")
-                        }
-                        .replace("::", "."),
-                    ),
-                ),
-            }
-        }
-        None => address
-            .rsplit_once(':')
-            .and_then(|(file, part)| Some((file, Part::Lines(lines(part)?))))
-            .unwrap_or((address, Part::Whole)),
-    }
-}
-
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Source {
-                quote: Some(quote), ..
-            } => write!(f, "{} \"{quote}\"", self.address()),
-            _ => f.write_str(&self.address()),
+        match self.quote() {
+            Some(quote) => write!(f, "{} \"{quote}\"", self.address()),
+            None => f.write_str(&self.address()),
         }
     }
 }
 
-impl Citation {
-    /// Reads a footnote's content, as saved or as typed.
-    pub fn parse(content: &str) -> Result<Self> {
-        let (visible, record) = Record::split(content);
-        let linked = visible.strip_prefix('[').and_then(|rest| {
-            let (label, rest) = rest
-                .match_indices("](")
-                .find(|(at, _)| !rest[..*at].ends_with('\\'))
-                .map(|(at, _)| (&rest[..at], &rest[at + 2..]))?;
-            let (address, rest) = rest.split_once(')')?;
-            let is_citation =
-                !address.contains("://") && (record.is_some() || label.contains(['/', '.', '#']));
-            is_citation.then(|| markup::unescape(&format!("{label}{rest}")))
-        });
-        let target = Target::parse(linked.as_deref().unwrap_or(visible))?;
-        let remark = visible
-            .split_once(" (")
-            .and_then(|(_, rest)| rest.strip_suffix(')'))
-            .filter(|_| matches!(target, Target::Commit(_) | Target::User));
-        let after_quote = visible
-            .rsplit_once(['"', '”'])
-            .filter(|_| matches!(target, Target::Source { quote: Some(_), .. }));
-        let after_record = content.rsplit_once(" -->").filter(|_| record.is_some());
-        let aside = [after_quote, after_record]
-            .into_iter()
-            .flatten()
-            .map(|(_, it)| it.trim())
-            .find(|it| it.contains(char::is_alphanumeric));
-        Ok(Self {
-            remark: remark.map(markup::unescape),
-            aside: aside.map(str::to_owned),
-            target,
-            record,
-        })
-    }
+/// `fetch` for `Client.fetch`.
+pub(super) fn bare_name(symbol: &str) -> &str {
+    symbol.rsplit('.').next().unwrap_or(symbol)
+}
 
-    /// Like `parse`, for a footnote that is already in a page: what cannot be a target is a note.
-    pub fn read(content: &str) -> Self {
-        Self::parse(content).unwrap_or_else(|_| Self {
-            target: Target::Note(Record::split(content).0.to_owned()),
-            remark: None,
-            record: None,
-            aside: None,
-        })
+/// Splits `address "quote"`. The quote runs from the first opening quotation mark to the last
+/// closing one, so it may hold others.
+fn split_quote(typed: &str) -> (&str, Option<String>) {
+    let split = [" \"", " “"]
+        .into_iter()
+        .filter_map(|opening| typed.split_once(opening))
+        .min_by_key(|(address, _)| address.len());
+    if let Some((address, rest)) = split
+        && let Some((quote, _)) = rest.rsplit_once(['"', '”'])
+    {
+        return (address, Some(one_line(quote)));
     }
+    (typed, None)
+}
 
-    /// The content of the footnote in the page `page`.
-    pub fn saved(&self, page: &RelPath) -> String {
-        let visible = match &self.target {
-            Target::Source { path, quote, .. } => {
-                let quote = quote
-                    .as_ref()
-                    .map(|quote| format!(" \"{}\"", markup::escape(quote)))
-                    .unwrap_or_default();
-                format!(
-                    "[{}]({}){quote}",
-                    markup::escape(&self.target.address()),
-                    markup::address(page, path)
-                )
-            }
-            Target::Commit(_) | Target::User => markup::escape(&self.shown()),
-            _ => self.shown(),
-        };
-        self.record
-            .as_ref()
-            .map_or(visible.clone(), |record| format!("{visible} {record}"))
-            + &self
-                .aside
-                .as_ref()
-                .map(|it| format!(" {it}"))
-                .unwrap_or_default()
-    }
+fn looks_like_path(file: &str) -> bool {
+    let is_link = file.starts_with('[') || file.contains("://");
+    let is_prose = file.contains(' ') && !has_extension(file);
+    !file.is_empty() && !is_link && !is_prose
+}
 
-    /// As a writer would type it.
-    pub fn shown(&self) -> String {
-        self.remark.as_ref().map_or_else(
-            || self.target.to_string(),
-            |remark| format!("{} ({remark})", self.target),
-        )
+fn has_extension(file: &str) -> bool {
+    let Some((_, extension)) = file.rsplit_once('.') else {
+        return false;
+    };
+    (1..=MAX_EXTENSION_BYTES).contains(&extension.len())
+        && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+/// Splits `path#Symbol`, `path#L3-L9` or `path:3-9`.
+fn split_address(address: &str) -> (&str, Part) {
+    if let Some((file, fragment)) = address.rsplit_once('#')
+        && !is_hash_in_file_name(file, fragment)
+    {
+        return split_at_fragment(file, fragment);
     }
+    if let Some((file, numbers)) = address.rsplit_once(':')
+        && let Some(lines) = parse_lines(numbers)
+    {
+        return (file, Part::Lines(lines));
+    }
+    (address, Part::Whole)
+}
+
+/// Whether the `#` between these belongs to a name, as in `C#/Main.cs`, `#1 draft.md` or `F#.md`.
+fn is_hash_in_file_name(before: &str, after: &str) -> bool {
+    after.contains(['/', ' '])
+        || (before.ends_with(['C', 'F']) && !before.contains('.') && after.contains('.'))
+}
+
+/// `before` and `fragment` stand on each side of the address's last `#`.
+fn split_at_fragment<'a>(before: &'a str, fragment: &str) -> (&'a str, Part) {
+    if fragment.is_empty() {
+        return (before, Part::Whole);
+    }
+    // The name of a private member starts with `#`: `cache.js#Cache.#size`.
+    if before.ends_with('.')
+        && let Some((file, owner)) = before.rsplit_once('#')
+    {
+        return (file, Part::Symbol(format!("{owner}#{fragment}")));
+    }
+    let file = before.strip_suffix('#').unwrap_or(before);
+    if fragment.starts_with('L')
+        && let Some(lines) = parse_lines(fragment)
+    {
+        return (file, Part::Lines(lines));
+    }
+    // `fetch()` means `fetch`, but the brackets of `operator()` are its name.
+    let symbol = if fragment.contains("operator") {
+        fragment
+    } else {
+        fragment.trim_end_matches("()")
+    };
+    (file, Part::Symbol(symbol.replace("::", ".")))
+}
+
+/// Reads `3`, `3-9` or `L3-L9`.
+fn parse_lines(text: &str) -> Option<Lines> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    Some(Lines {
+        first: first.trim_start_matches('L').parse().ok()?,
+        last: last.trim_start_matches('L').parse().ok()?,
+    })
 }

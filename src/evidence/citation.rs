@@ -1,0 +1,109 @@
+//! Reads and writes the content of a footnote.
+
+use anyhow::Result;
+
+use super::{Record, Target};
+use crate::base::RelPath;
+use crate::page::markup;
+
+/// The content of a footnote.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Citation {
+    pub target: Target,
+    /// Shown in brackets: a commit's date and subject, or the day on which the user said it.
+    pub remark: Option<String>,
+    pub record: Option<Record>,
+    /// What someone typed after the quote or the record.
+    pub aside: Option<String>,
+}
+
+impl Citation {
+    pub fn new(target: Target, record: Option<Record>) -> Self {
+        Self {
+            target,
+            remark: None,
+            record,
+            aside: None,
+        }
+    }
+
+    /// Reads a footnote's content, as saved or as typed.
+    pub fn parse(content: &str) -> Result<Self> {
+        let (visible, record) = Record::split(content);
+        let unlinked = without_link(visible, record.is_some());
+        let target = Target::parse(unlinked.as_deref().unwrap_or(visible))?;
+        let mut citation = Self::new(target, record);
+
+        if matches!(citation.target, Target::Commit(_) | Target::User)
+            && let Some((_, bracketed)) = visible.split_once(" (")
+        {
+            citation.remark = bracketed.strip_suffix(')').map(markup::unescape);
+        }
+        if citation.target.quote().is_some()
+            && let Some((_, after_quote)) = visible.rsplit_once(['"', '”'])
+            && after_quote.contains(char::is_alphanumeric)
+        {
+            citation.aside = Some(after_quote.trim().to_owned());
+        } else if citation.record.is_some()
+            && let Some((_, after_record)) = content.rsplit_once(" -->")
+            && after_record.contains(char::is_alphanumeric)
+        {
+            citation.aside = Some(after_record.trim().to_owned());
+        }
+        Ok(citation)
+    }
+
+    /// Like `parse`, for a footnote that is already in a page: what cannot be a target is a note.
+    pub fn read(content: &str) -> Self {
+        Self::parse(content).unwrap_or_else(|_| {
+            let (visible, _) = Record::split(content);
+            Self::new(Target::Note(visible.to_owned()), None)
+        })
+    }
+
+    /// The footnote's content as it is saved in `page`: with a link, and the record.
+    pub fn saved(&self, page: &RelPath) -> String {
+        let mut content = match &self.target {
+            Target::Source { path, .. } => {
+                let label = markup::escape(&self.target.address());
+                format!("[{label}]({})", markup::address(page, path))
+            }
+            Target::Commit(_) | Target::User => markup::escape(&self.shown()),
+            Target::Web(_) | Target::Note(_) => self.shown(),
+        };
+        if let Some(quote) = self.target.quote() {
+            content += &format!(" \"{}\"", markup::escape(quote));
+        }
+        if let Some(record) = &self.record {
+            content += &format!(" {record}");
+        }
+        if let Some(text) = &self.aside {
+            content += &format!(" {text}");
+        }
+        content
+    }
+
+    /// The footnote's content as a writer would type it.
+    pub fn shown(&self) -> String {
+        match &self.remark {
+            Some(remark) => format!("{} ({remark})", self.target),
+            None => self.target.to_string(),
+        }
+    }
+}
+
+/// Turns the saved form `[a.py#f](../a.py) "quote"` back into `a.py#f "quote"`. `None` if `visible`
+/// does not start with a link to a source.
+fn without_link(visible: &str, has_record: bool) -> Option<String> {
+    let link = visible.strip_prefix('[')?;
+    let (label_end, separator) = link
+        .match_indices("](")
+        .find(|(index, _)| !link[..*index].ends_with('\\'))?;
+    let label = &link[..label_end];
+    let (address, after_link) = link[label_end + separator.len()..].split_once(')')?;
+    let names_a_source = has_record || label.contains(['/', '.', '#']);
+    if address.contains("://") || !names_a_source {
+        return None;
+    }
+    Some(markup::unescape(&format!("{label}{after_link}")))
+}

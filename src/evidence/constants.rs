@@ -1,0 +1,198 @@
+//! Finds the constants that evidence reads, so that a new value for one makes the citation stale.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::context::CheckContext;
+use super::extract::{Dependency, Evidence, hash};
+use super::locals::LocalConstant;
+use crate::base::{Lines, RelPath};
+use crate::code::{Definition, Kind, Reference, Usage};
+use crate::model::Source;
+
+/// A constant may be computed from others, to this depth.
+pub const MAX_CONSTANT_DEPTH: usize = 4;
+pub const MAX_CONSTANTS: usize = 40;
+
+/// Lines of code whose references are still to be followed.
+struct PendingLines<'a> {
+    source: &'a Source,
+    lines: Lines,
+    /// 0 for the evidence itself, 1 for a constant that it reads, and so on.
+    depth: usize,
+    /// The local constant that these lines set, if they set one.
+    local: Option<&'a LocalConstant>,
+}
+
+/// A constant's file and qualified name.
+type ConstantId<'a> = (&'a RelPath, &'a str);
+
+/// A breadth-first search from the evidence through the constants that it reads.
+#[derive(Default)]
+struct ConstantSearch<'a> {
+    queue: VecDeque<PendingLines<'a>>,
+    seen: BTreeSet<ConstantId<'a>>,
+    /// For each bare name, a hash for each constant of that name.
+    values: BTreeMap<&'a str, Vec<String>>,
+    /// For each attribute that is read through `self`, how constructors assign it.
+    overrides: BTreeMap<ConstantId<'a>, Dependency>,
+}
+
+impl CheckContext<'_> {
+    /// Completes the dependencies of `evidence`: keeps the methods that are relevant, and adds the
+    /// constants that it and those methods read.
+    ///
+    /// A constant that appears only in a type hint is also added only if it is relevant.
+    pub fn add_constants(
+        &mut self,
+        source: &Source,
+        evidence: &mut Evidence,
+        is_relevant: impl Fn(&str) -> bool,
+    ) {
+        let Some(outline) = source.outline() else {
+            return;
+        };
+        evidence
+            .dependencies
+            .retain(|method| is_relevant(&method.name));
+        let locals = match self.version(source) {
+            Some(version) => evidence.local_constants(&version),
+            None => Vec::new(),
+        };
+
+        let mut own_lines = evidence.code_lines.clone();
+        for definition in &outline.definitions {
+            if definition.kind == Kind::Method && evidence.depends_on(definition.name()) {
+                own_lines.push(definition.lines);
+            }
+        }
+        let mut search = ConstantSearch::default();
+        for lines in own_lines {
+            search.queue.push_back(PendingLines {
+                source,
+                lines,
+                depth: 0,
+                local: None,
+            });
+        }
+        // These wait until the queue is empty: a record depends on the order in which constants of
+        // one name are found.
+        let mut local_queue = lines_that_set(&locals, source);
+
+        let project = self.project;
+        while search.values.len() < MAX_CONSTANTS
+            && let Some(pending) = search.queue.pop_front().or_else(|| local_queue.pop_front())
+        {
+            for reference in pending.references() {
+                let is_only_a_hint =
+                    pending.depth == 0 && evidence.hint_only_names.contains(&reference.name);
+                if is_only_a_hint && !is_relevant(&reference.name) {
+                    continue;
+                }
+                let resolver = project.resolver();
+                let constants: Vec<(&RelPath, &Definition)> = resolver
+                    .targets(&pending.source.path, reference)
+                    .into_iter()
+                    .map(|place| resolver.at(place))
+                    .filter(|(_, definition)| definition.is_value())
+                    .collect();
+                for same_file in constants.chunk_by(|(left, _), (right, _)| left == right) {
+                    let (path, _) = same_file[0];
+                    let Some(file) = project.source(path.as_str()) else {
+                        continue;
+                    };
+                    let definitions: Vec<&Definition> =
+                        same_file.iter().map(|&(_, constant)| constant).collect();
+                    search.visit(self, file, &definitions, reference, pending.depth);
+                }
+            }
+        }
+
+        for (name, values) in search.values {
+            for value in values {
+                evidence.dependencies.push(Dependency::new(name, value));
+            }
+        }
+        let locals = locals.iter().map(LocalConstant::to_dependency);
+        evidence.dependencies.extend(locals);
+        evidence.dependencies.extend(search.overrides.into_values());
+        evidence.dependencies.dedup();
+    }
+}
+
+fn lines_that_set<'a>(
+    locals: &'a [LocalConstant],
+    source: &'a Source,
+) -> VecDeque<PendingLines<'a>> {
+    let mut queue = VecDeque::new();
+    for local in locals {
+        for &lines in &local.lines {
+            queue.push_back(PendingLines {
+                source,
+                lines,
+                depth: 1,
+                local: Some(local),
+            });
+        }
+    }
+    queue
+}
+
+impl<'a> PendingLines<'a> {
+    /// The references on these lines that may read a constant.
+    fn references(&self) -> impl Iterator<Item = &'a Reference> {
+        let references = match self.source.outline() {
+            Some(outline) => outline.references_in(self.lines),
+            None => &[],
+        };
+        references.iter().filter(|reference| {
+            reference.usage != Usage::Decorator
+                && self.local.is_none_or(|local| local.reads(&reference.name))
+        })
+    }
+}
+
+impl<'a> ConstantSearch<'a> {
+    /// Notes the constant that `reference` reads. A file may define it several times, as in the
+    /// branches of an `if`.
+    fn visit(
+        &mut self,
+        context: &mut CheckContext,
+        source: &'a Source,
+        definitions: &[&'a Definition],
+        reference: &Reference,
+        depth: usize,
+    ) {
+        let (Some(version), Some(&constant)) = (context.version(source), definitions.first())
+        else {
+            return;
+        };
+        let id = (&source.path, constant.qualified.as_str());
+        let values = self.values.entry(constant.name()).or_default();
+        if reference.receiver == "self" {
+            self.overrides.entry(id).or_insert_with(|| {
+                Dependency::new(constant.name(), version.overrides_hash(constant))
+            });
+        }
+        if !self.seen.insert(id) {
+            return;
+        }
+
+        let value = version.value_hash(definitions);
+        if values.is_empty() {
+            values.push(value);
+        } else {
+            // Without the qualified name, swapping `A.LIMIT` and `B.LIMIT` would go unseen.
+            values.push(hash([constant.qualified.as_str(), &value]));
+        }
+        if depth < MAX_CONSTANT_DEPTH {
+            for definition in definitions {
+                self.queue.push_back(PendingLines {
+                    source,
+                    lines: definition.lines,
+                    depth: depth + 1,
+                    local: None,
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! One version of one file: its text, and what is parsed from it on demand.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::normalize::{NormalizedText, Strictness};
+use crate::base::text::LineIndex;
+use crate::base::{Digest, Lines, RelPath};
+use crate::code::{Definition, Language, Outline, Structure, Token};
+use crate::model::{Content, Project, Role, Source};
+
+const MAX_CACHED_VERSIONS: usize = 48;
+
+pub struct FileVersion {
+    pub text: Arc<str>,
+    pub outline: Option<Arc<Outline>>,
+    pub language: Option<Language>,
+    pub is_prose: bool,
+    line_index: LineIndex,
+    structure: OnceLock<Option<Structure>>,
+    exact_text: OnceLock<NormalizedText>,
+    loose_text: OnceLock<NormalizedText>,
+}
+
+impl FileVersion {
+    fn new(
+        path: &RelPath,
+        role: Role,
+        text: Arc<str>,
+        code: Option<(Language, Arc<Outline>)>,
+    ) -> Self {
+        let (language, outline) = code.unzip();
+        let is_prose = matches!(role, Role::Document | Role::Docs)
+            || matches!(path.extension(), "md" | "rst" | "txt");
+        Self {
+            line_index: LineIndex::new(&text),
+            text,
+            outline,
+            language,
+            is_prose,
+            structure: OnceLock::new(),
+            exact_text: OnceLock::new(),
+            loose_text: OnceLock::new(),
+        }
+    }
+
+    /// The file as it is in the working tree.
+    fn current(project: &Project, source: &Source) -> Option<Self> {
+        let text = project.text(source)?;
+        let code = match &source.content {
+            Content::Code(language, outline) => Some((*language, outline.clone())),
+            _ => None,
+        };
+        Some(Self::new(&source.path, source.role, text, code))
+    }
+
+    /// The file as it was in `commit`.
+    pub fn at_commit(project: &Project, path: &RelPath, commit: &str) -> Option<Self> {
+        // What is ignored or secret today is not served from history either.
+        if project.source(path.as_str()).is_none()
+            && (project.texts.is_present(path) || path.name().starts_with('.'))
+        {
+            return None;
+        }
+        let is_document = project.layout.is_document(path);
+        let text = project.history.text_at(commit, path, is_document)?;
+        if is_document {
+            return Some(Self::new(path, Role::Document, text.into(), None));
+        }
+        let language = Language::of(path, &text);
+        let code = language.map(|language| (language, Arc::new(language.outline(&text))));
+        let role = Role::of(path, code.is_some());
+        Some(Self::new(path, role, text.into(), code))
+    }
+
+    /// `None` for a file that is not parsed as code.
+    pub fn structure(&self) -> Option<&Structure> {
+        self.structure
+            .get_or_init(|| Structure::of(self.language?, &self.text))
+            .as_ref()
+    }
+
+    pub fn normalized(&self, strictness: Strictness) -> &NormalizedText {
+        let cell = match strictness {
+            Strictness::Exact => &self.exact_text,
+            Strictness::Loose => &self.loose_text,
+        };
+        cell.get_or_init(|| NormalizedText::of(&self.text, strictness))
+    }
+
+    pub fn tokens_in(&self, span: Range<usize>) -> Vec<&Token> {
+        match self.structure() {
+            Some(structure) => structure.within(span).collect(),
+            None => Vec::new(),
+        }
+    }
+
+    /// The spans of its statements, outer ones first.
+    pub fn statements(&self) -> &[Range<usize>] {
+        self.structure()
+            .map_or(&[], |structure| &structure.statements)
+    }
+
+    pub fn definitions(&self) -> &[Definition] {
+        self.outline
+            .as_ref()
+            .map_or(&[], |outline| &outline.definitions)
+    }
+
+    /// The definitions with exactly this qualified name, such as a function's overloads.
+    pub fn definitions_named(&self, qualified: &str) -> Vec<&Definition> {
+        self.definitions()
+            .iter()
+            .filter(|definition| definition.qualified == qualified)
+            .collect()
+    }
+
+    pub fn defines_type(&self, qualified: &str) -> bool {
+        self.definitions()
+            .iter()
+            .any(|definition| definition.qualified == qualified && definition.kind.is_type())
+    }
+
+    pub fn is_constructor(&self, name: &str) -> bool {
+        self.language
+            .is_some_and(|language| language.is_constructor(name))
+    }
+
+    pub fn lines_of(&self, span: &Range<usize>) -> Lines {
+        self.line_index.lines(span)
+    }
+
+    /// The span of `slice`, which is borrowed from `self.text`.
+    pub fn span_of(&self, slice: &str) -> Range<usize> {
+        let start = slice.as_ptr() as usize - self.text.as_ptr() as usize;
+        start..start + slice.len()
+    }
+
+    /// The text on `lines`, with the long comments inside it cut short.
+    pub fn abridged_text(&self, lines: Lines) -> String {
+        match self.structure() {
+            Some(structure) => structure.gist(&self.text, &self.line_index, lines),
+            None => lines
+                .of(&self.text)
+                .map(|(_, line)| format!("{line}\n"))
+                .collect(),
+        }
+    }
+}
+
+/// The versions that were used last, so that a file which many pages cite is parsed once.
+#[derive(Default)]
+pub struct VersionCache {
+    /// The least recently used comes first.
+    entries: Mutex<VecDeque<CachedVersion>>,
+}
+
+struct CachedVersion {
+    path: RelPath,
+    digest: Digest,
+    version: Arc<FileVersion>,
+}
+
+impl VersionCache {
+    pub fn get(&self, project: &Project, source: &Source) -> Option<Arc<FileVersion>> {
+        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = entries
+            .iter()
+            .position(|entry| entry.digest == source.digest && entry.path == source.path);
+        let entry = match index {
+            Some(index) => entries.remove(index)?,
+            None => CachedVersion {
+                path: source.path.clone(),
+                digest: source.digest,
+                version: Arc::new(FileVersion::current(project, source)?),
+            },
+        };
+        let version = entry.version.clone();
+        entries.push_back(entry);
+        if entries.len() > MAX_CACHED_VERSIONS {
+            entries.pop_front();
+        }
+        Some(version)
+    }
+}
