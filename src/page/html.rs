@@ -4,53 +4,56 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::Span;
 
-/// Raw HTML but for exponents and indices becomes text, comments go, and an image becomes a link. `code` gives the HTML of a code block.
-/// The text within `cited` is marked, and the first of it has the id `cited`.
-pub fn render(markdown: &str, cited: Option<Span>, code: impl Fn(&str, &str) -> String) -> String {
+/// A link to any other address leads nowhere.
+const SAFE_ADDRESS_PREFIXES: [&str; 5] = ["/page?", "#", "http://", "https://", "mailto:"];
+const SAFE_TAGS: [&str; 4] = ["<sup>", "</sup>", "<sub>", "</sub>"];
+
+/// Renders markdown. Comments are dropped, other raw HTML but `sup` and `sub` becomes text, and an
+/// image becomes a link.
+///
+/// The text within `cited` is highlighted, and its start gets the id `cited`. `render_code` turns a
+/// code block's language and text into HTML.
+pub fn render(
+    markdown: &str,
+    cited: Option<Span>,
+    render_code: impl Fn(&str, &str) -> String,
+) -> String {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let (mut events, mut block) = (Vec::new(), None::<(String, String)>);
-    let mut id = " id=\"cited\"";
-    for (event, span) in Parser::new_ext(markdown, options).into_offset_iter() {
-        let event = match (event, &mut block) {
-            (Event::Start(Tag::CodeBlock(kind)), _) => {
-                let language = if let CodeBlockKind::Fenced(name) = kind {
-                    name.to_string()
-                } else {
-                    String::new()
+    let mut parser = Parser::new_ext(markdown, options).into_offset_iter();
+    let mut events = Vec::new();
+    let mut id_attribute = " id=\"cited\"";
+    while let Some((event, span)) = parser.next() {
+        let event = match event {
+            Event::Start(Tag::CodeBlock(kind)) => {
+                let language = match &kind {
+                    CodeBlockKind::Fenced(language) => language,
+                    CodeBlockKind::Indented => "",
                 };
-                block = Some((language, String::new()));
-                continue;
+                let code = read_code_block(&mut parser);
+                Event::Html(render_code(language, &code).into())
             }
-            (Event::Text(text), Some((_, all))) => {
-                all.push_str(&text);
-                continue;
-            }
-            (Event::End(TagEnd::CodeBlock), block) => {
-                let (language, text) = block.take().unwrap_or_default();
-                Event::Html(code(&language, &text).into())
-            }
-            (Event::Html(html) | Event::InlineHtml(html), _)
+            Event::Html(html) | Event::InlineHtml(html)
                 if html.trim_start().starts_with("<!--") =>
             {
-                let Some((_, rest)) = html.split_once("-->").filter(|it| !it.1.trim().is_empty())
-                else {
+                let (_comment, after) = html.split_once("-->").unwrap_or_default();
+                if after.trim().is_empty() {
                     continue;
-                };
-                Event::Text(rest.to_owned().into())
+                }
+                Event::Text(after.to_owned().into())
             }
-            (other, _) => inert(other),
+            other => sanitize(other),
         };
+
         let is_cited = cited
             .as_ref()
-            .is_some_and(|it| it.start < span.end && span.start < it.end);
+            .is_some_and(|cited| cited.start < span.end && span.start < cited.end);
         if is_cited && matches!(event, Event::Text(_) | Event::Code(_) | Event::Html(_)) {
-            let open = format!("<mark class=\"cited\"{}>", std::mem::take(&mut id));
-            events.extend([
-                Event::InlineHtml(open.into()),
-                event,
-                Event::InlineHtml("</mark>".into()),
-            ]);
+            let opening_tag = format!("<mark class=\"cited\"{id_attribute}>");
+            id_attribute = "";
+            events.push(Event::InlineHtml(opening_tag.into()));
+            events.push(event);
+            events.push(Event::InlineHtml("</mark>".into()));
         } else {
             events.push(event);
         }
@@ -60,11 +63,22 @@ pub fn render(markdown: &str, cited: Option<Span>, code: impl Fn(&str, &str) -> 
     html
 }
 
-fn inert(event: Event) -> Event {
-    match event {
-        Event::InlineHtml(tag) if matches!(&*tag, "<sup>" | "</sup>" | "<sub>" | "</sub>") => {
-            Event::InlineHtml(tag)
+/// Takes the events up to the end of the code block that has just started, and returns its text.
+fn read_code_block<'a>(parser: &mut impl Iterator<Item = (Event<'a>, Span)>) -> String {
+    let mut code = String::new();
+    for (event, _) in parser {
+        match event {
+            Event::Text(text) => code.push_str(&text),
+            Event::End(TagEnd::CodeBlock) => break,
+            _ => {}
         }
+    }
+    code
+}
+
+fn sanitize(event: Event) -> Event {
+    match event {
+        Event::InlineHtml(tag) if SAFE_TAGS.contains(&&*tag) => Event::InlineHtml(tag),
         Event::Html(html) | Event::InlineHtml(html) => Event::Text(html),
         Event::Start(
             Tag::Link {
@@ -80,9 +94,9 @@ fn inert(event: Event) -> Event {
                 id,
             },
         ) => {
-            let is_safe = ["/page?", "#", "http://", "https://", "mailto:"]
+            let is_safe = SAFE_ADDRESS_PREFIXES
                 .iter()
-                .any(|it| dest_url.starts_with(it));
+                .any(|prefix| dest_url.starts_with(prefix));
             Event::Start(Tag::Link {
                 link_type,
                 dest_url: if is_safe { dest_url } else { "#".into() },

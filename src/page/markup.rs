@@ -1,14 +1,14 @@
-//! Writes outside text into markdown, so that it stays text.
+//! Helpers for markdown text: escaping, links, file names, anchors and splicing.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use unicode_normalization::UnicodeNormalization;
 
-use super::LinkStyle;
-use crate::base::Lines;
+pub use super::blocks::code_blocks;
+use super::{LinkStyle, Span};
 use crate::base::text::one_line;
 use crate::base::{Digest, RelPath};
 
-const IN_A_LINK: &AsciiSet = &CONTROLS
+const ESCAPED_IN_ADDRESS: &AsciiSet = &CONTROLS
     .add(b' ')
     .add(b'(')
     .add(b')')
@@ -25,30 +25,44 @@ const IN_A_LINK: &AsciiSet = &CONTROLS
     .add(b'`')
     .add(b':')
     .add(b'&');
+/// What could start an escape, a link, a comment, a tag, code or a table cell.
 const SPECIAL: [char; 6] = ['\\', '[', ']', '<', '`', '|'];
+/// A longer file name is cut to `CUT_NAME_BYTES`, and gets a hash.
+const MAX_NAME_BYTES: usize = 80;
+const CUT_NAME_BYTES: usize = 60;
+/// The files that have a meaning of their own, without `.md`.
+const SPECIAL_FILE_STEMS: [&str; 5] = ["index", "log", "schema", "agents", "claude"];
 
-/// On one line, with nothing that could start a link, a comment, a tag, code or a table cell.
+/// Makes outside text safe in a page: on one line, and with nothing that reads as markup.
 pub fn escape(text: &str) -> String {
-    text.trim()
-        .chars()
-        .map(|c| if c.is_control() { ' ' } else { c })
-        .flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c]))
-        .collect::<String>()
-        .replace("%%", "%\\%")
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.trim().chars() {
+        if SPECIAL.contains(&c) {
+            escaped.push('\\');
+        }
+        escaped.push(if c.is_control() { ' ' } else { c });
+    }
+    // In Obsidian, `%%` starts a comment.
+    escaped.replace("%%", "%\\%")
 }
 
+/// Removes each backslash that escapes punctuation.
 pub fn unescape(text: &str) -> String {
+    let mut unescaped = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
-    std::iter::from_fn(|| {
-        chars.next().map(|c| {
-            chars
-                .next_if(|next| c == '\\' && next.is_ascii_punctuation())
-                .unwrap_or(c)
-        })
-    })
-    .collect()
+    while let Some(c) = chars.next() {
+        if c == '\\'
+            && let Some(escaped) = chars.next_if(char::is_ascii_punctuation)
+        {
+            unescaped.push(escaped);
+        } else {
+            unescaped.push(c);
+        }
+    }
+    unescaped
 }
 
+/// `text` as inline code.
 pub fn code(text: &str) -> String {
     format!("`{}`", one_line(text).replace('`', "'"))
 }
@@ -58,28 +72,25 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}\"", escape(&text.replace('"', "'").replace('`', "")))
 }
 
-/// The relative address of `target` from the page `from`.
+/// The relative address of `target` from the page `from`. Letters outside ASCII stay readable.
 pub fn address(from: &RelPath, target: &RelPath) -> String {
-    target
-        .seen_from(&from.folder())
-        .split('/')
-        .map(encoded)
-        .collect::<Vec<_>>()
-        .join("/")
+    let mut encoded = String::new();
+    for c in target.seen_from(&from.folder()).chars() {
+        if c.is_ascii() {
+            let mut buffer = [0; 1];
+            encoded.extend(utf8_percent_encode(
+                c.encode_utf8(&mut buffer),
+                ESCAPED_IN_ADDRESS,
+            ));
+        } else {
+            encoded.push(c);
+        }
+    }
+    encoded
 }
 
-fn encoded(part: &str) -> String {
-    part.chars()
-        .map(|c| {
-            if c.is_ascii() {
-                utf8_percent_encode(c.encode_utf8(&mut [0; 4]), IN_A_LINK).to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
-}
-
+/// A link to `target` for the page `from`. Where a wikilink cannot name the target, it is a markdown
+/// link whatever the `style`.
 pub fn link(
     style: LinkStyle,
     wiki: &RelPath,
@@ -87,43 +98,34 @@ pub fn link(
     target: &RelPath,
     label: &str,
 ) -> String {
-    let name = target
-        .below(wiki)
-        .and_then(|name| name.strip_suffix(".md"))
-        .filter(|name| !name.contains(['[', ']', '|', '#', '^', '\n']));
-    match name.filter(|_| style == LinkStyle::Wiki) {
-        Some(name) if name == label => format!("[[{name}]]"),
-        Some(name) => format!("[[{name}|{}]]", one_line(&label.replace(SPECIAL, " "))),
-        None => format!("[{}]({})", escape(label), address(from, target)),
+    if style == LinkStyle::Wiki
+        && let Some(path_in_wiki) = target.below(wiki)
+        && let Some(name) = path_in_wiki.strip_suffix(".md")
+        && !name.contains(['[', ']', '|', '#', '^', '\n'])
+    {
+        if name == label {
+            return format!("[[{name}]]");
+        }
+        return format!("[[{name}|{}]]", one_line(&label.replace(SPECIAL, " ")));
     }
+    format!("[{}]({})", escape(label), address(from, target))
 }
 
 /// A file name for `title` that every system can hold, without an extension.
 pub fn portable_name(title: &str) -> String {
-    let spelled = title
-        .nfc()
-        .collect::<String>()
-        .to_lowercase()
-        .replace('+', "p")
-        .replace('#', "-sharp");
-    let words = spelled
+    // `C`, `C++` and `C#` must not share a name.
+    let spelled_out = folded(title).replace('+', "p").replace('#', "-sharp");
+    let words: Vec<&str> = spelled_out
         .split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty());
-    let name = words.collect::<Vec<_>>().join("-");
-    if name.is_empty() || name.len() > 80 {
-        format!(
-            "{}-{}",
-            &name[..name.floor_char_boundary(60)],
-            Digest::of(title).short(6)
-        )
-        .trim_start_matches('-')
-        .to_owned()
-    } else if is_reserved_name(&name)
-        || matches!(
-            name.as_str(),
-            "index" | "log" | "schema" | "agents" | "claude"
-        )
-    {
+        .filter(|word| !word.is_empty())
+        .collect();
+    let name = words.join("-");
+    if name.is_empty() {
+        Digest::of(title).short(6)
+    } else if name.len() > MAX_NAME_BYTES {
+        let start = &name[..name.floor_char_boundary(CUT_NAME_BYTES)];
+        format!("{start}-{}", Digest::of(title).short(6))
+    } else if is_reserved_name(&name) || SPECIAL_FILE_STEMS.contains(&name.as_str()) {
         format!("{name}-page")
     } else {
         name
@@ -132,18 +134,19 @@ pub fn portable_name(title: &str) -> String {
 
 /// Whether Windows keeps this name for a device.
 pub fn is_reserved_name(name: &str) -> bool {
-    let name = name
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .to_ascii_lowercase();
-    matches!(name.as_str(), "con" | "prn" | "aux" | "nul")
-        || (name.len() == 4
-            && (name.starts_with("com") || name.starts_with("lpt"))
-            && name.ends_with(|c: char| c.is_ascii_digit()))
+    let stem = name.split('.').next().unwrap_or_default();
+    matches!(
+        stem.to_ascii_lowercase().as_bytes(),
+        b"con"
+            | b"prn"
+            | b"aux"
+            | b"nul"
+            | [b'c', b'o', b'm', b'0'..=b'9']
+            | [b'l', b'p', b't', b'0'..=b'9']
+    )
 }
 
-/// The form in which names are compared: whatever their case or Unicode form.
+/// The form in which names are compared: in lower case, and in Unicode's composed form.
 pub fn folded(name: &str) -> String {
     if name.is_ascii() {
         name.to_ascii_lowercase()
@@ -162,57 +165,16 @@ pub fn anchor(title: &str) -> String {
 }
 
 /// Replaces spans of `text`. Of two that overlap, the later is left out.
-pub fn spliced(text: &str, mut edits: Vec<(super::Span, String)>) -> String {
+pub fn spliced(text: &str, mut edits: Vec<(Span, String)>) -> String {
     edits.sort_by_key(|(span, _)| (span.start, span.end));
-    let (mut result, mut at) = (String::with_capacity(text.len()), 0);
-    for (span, new) in edits {
-        if let Some(kept) = text.get(at..span.start) {
-            result.extend([kept, &new]);
-            at = span.end;
+    let mut result = String::with_capacity(text.len());
+    let mut copied_to = 0;
+    for (span, replacement) in edits {
+        if let Some(kept) = text.get(copied_to..span.start) {
+            result.push_str(kept);
+            result.push_str(&replacement);
+            copied_to = span.end;
         }
     }
-    result + text.get(at..).unwrap_or_default()
-}
-
-/// The fenced blocks of code, each with its fences. One that is never closed ends after the last line.
-pub fn code_blocks(text: &str) -> Vec<Lines> {
-    let (mut blocks, mut open, mut last, mut previous) = (Vec::new(), None::<(u32, &str)>, 0, "");
-    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
-        let above = std::mem::replace(&mut previous, line);
-        last = number;
-        let is_bullet = |it: &str| {
-            matches!(
-                it.trim_start_matches(|c: char| c.is_ascii_digit()),
-                "-" | "*" | "." | ")"
-            )
-        };
-        let item = line
-            .split_once(' ')
-            .filter(|(bullet, _)| open.is_none() && is_bullet(bullet));
-        let line = item.map_or(line, |(_, rest)| rest.trim_start());
-        let Some(mark) = ['`', '~']
-            .into_iter()
-            .find(|it| line.starts_with([*it]) && line[1..].starts_with([*it]))
-        else {
-            continue;
-        };
-        let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-        // As under a heading of reStructuredText.
-        let is_underline = mark == '~'
-            && rest.is_empty()
-            && !above.ends_with(':')
-            && (1..=fence.len()).contains(&above.chars().count());
-        match open {
-            None if fence.len() >= 3 && !rest.contains('`') && !is_underline => {
-                open = Some((number, fence))
-            }
-            Some((first, opening)) if fence.starts_with(opening) && rest.is_empty() => {
-                blocks.push(Lines::new(first, number));
-                open = None;
-            }
-            _ => {}
-        }
-    }
-    blocks.extend(open.map(|(first, _)| Lines::new(first, last + 1)));
-    blocks
+    result + text.get(copied_to..).unwrap_or_default()
 }

@@ -1,15 +1,22 @@
 //! Markdown pages: frontmatter, sections, links, footnotes, statements and the compiled block.
+//!
+//! `parts` defines what a page is made of, `parse` builds it, and `accessors` asks it questions.
 
+mod accessors;
+mod blocks;
 pub mod frontmatter;
 pub mod html;
+mod links;
 pub mod markup;
 mod parse;
 mod parts;
-mod query;
+mod sentences;
 mod statements;
 
 pub use parts::*;
-pub use statements::sentences;
+pub use sentences::sentences;
 
+/// Starts the marker that opens the compiled block.
 pub const BLOCK_OPEN: &str = "<!-- wikic:compiled";
+/// The marker that closes the compiled block.
 pub const BLOCK_END: &str = "<!-- wikic:end -->";

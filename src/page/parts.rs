@@ -13,24 +13,51 @@ pub struct Page {
     pub frontmatter: Frontmatter,
     pub sections: Vec<Section>,
     pub block: Option<Block>,
-    /// Those of the frontmatter and of the compiled block too; none from code or comments.
+    /// In order. They include those of the frontmatter and the compiled block, but none from code
+    /// or comments.
     pub links: Vec<Link>,
     /// The written text, cited or not; nothing from the compiled block.
     pub statements: Vec<Statement>,
     pub footnotes: Vec<Footnote>,
-    /// Code and comments, where nothing is a link or a mark.
-    pub literal: super::parse::Spans,
+    /// Code and comments, where nothing is a link or a footnote reference.
+    pub literal: SpanSet,
+}
+
+/// Sorted spans that do not overlap.
+#[derive(Clone, Debug, Default)]
+pub struct SpanSet(Vec<Span>);
+
+impl SpanSet {
+    /// Merges the spans that overlap.
+    pub(super) fn new(mut spans: Vec<Span>) -> Self {
+        spans.sort_by_key(|span| span.start);
+        let mut merged: Vec<Span> = Vec::with_capacity(spans.len());
+        for span in spans {
+            match merged.last_mut() {
+                Some(last) if span.start < last.end => last.end = last.end.max(span.end),
+                _ => merged.push(span),
+            }
+        }
+        Self(merged)
+    }
+
+    pub fn contains(&self, offset: usize) -> bool {
+        let index = self.0.partition_point(|span| span.end <= offset);
+        self.0.get(index).is_some_and(|span| span.start <= offset)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Frontmatter {
-    /// With both fences and the last line break; empty if the page has none. The body starts at its end.
+    /// With both fences and the last line break; empty if the page has none. The body starts at its
+    /// end.
     pub span: Span,
     /// Empty if the YAML is invalid.
     pub fields: serde_json::Map<String, serde_json::Value>,
     pub error: Option<Problem>,
 }
 
+/// Why frontmatter could not be read.
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub line: u32,
@@ -44,18 +71,20 @@ pub struct Section {
     pub title: String,
     /// The anchor that GitHub gives it.
     pub anchor: String,
-    /// From the heading to the next one of the same or a higher level. A written section ends where the compiled
-    /// block starts, and a compiled one where the block ends.
+    /// From the heading to the next one of the same or a higher level. A written section ends where
+    /// the compiled block starts, and a compiled one where the block ends.
     pub span: Span,
     /// From after the heading to the next heading of any level, within `span`.
     pub own_text: Span,
     pub is_compiled: bool,
 }
 
+/// The part of a page that wikic regenerates.
 #[derive(Clone, Debug)]
 pub struct Block {
     /// With both markers and the last line break.
     pub span: Span,
+    /// Between the markers.
     pub content: Span,
 }
 
@@ -82,10 +111,10 @@ pub enum LinkStyle {
 /// A sentence, a list item or a table row.
 #[derive(Clone, Debug)]
 pub struct Statement {
-    /// With its footnote marks.
+    /// With its footnote references.
     pub span: Span,
-    /// Its words on one line: no marks, and of a link only the label, so that wrapping it or moving a page that
-    /// it links to changes nothing.
+    /// Its words on one line, without footnote references, and with each link as its label. They
+    /// stay the same when the text is wrapped anew, or a page that it links to moves.
     pub words: String,
     pub marks: Vec<Mark>,
 }
