@@ -9,9 +9,10 @@ pub struct Change {
     /// What the change does, in a few words; `undo` repeats it.
     pub summary: String,
     pub files: BTreeMap<RelPath, FileChange>,
-    /// The new pages among them that hold nothing but compiled facts, and so are not worth a wait for the disk.
+    /// New pages that hold only compiled facts. They can be compiled again after a crash, so
+    /// the store does not sync them to disk.
     pub rebuildable: BTreeSet<RelPath>,
-    /// Set by the store on a change that reverts an earlier one: the number of that one.
+    /// For an undo, the number of the change that it reverts. The store sets it.
     pub undoes: Option<u64>,
 }
 

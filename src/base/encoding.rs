@@ -1,109 +1,129 @@
-//! Bytes to text and back. Everything above this module sees UTF-8 with `\n` and no byte order mark.
+//! Bytes to text and back. Everything above this module sees UTF-8 with `\n` and no byte order
+//! mark (BOM).
+//!
+//! `encoding_rs` reads BOMs and `chardetng` picks among the legacy encodings. Neither recognises
+//! UTF-16 without a BOM or binary data, so those two checks are made here.
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use similar::{DiffOp, TextDiff};
+use similar::{DiffOp, DiffableStr, TextDiff};
+
+/// How much of a file is examined to tell text from binary data.
+const SAMPLE_BYTES: usize = 8192;
 
 /// The text of a file in any usual encoding, or `None` for binary data.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let (encoding, mark) = detect(bytes)?;
-    let text = encoding.decode_without_bom_handling(&bytes[mark..]).0;
-    Some(if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n")
+    let (encoding, bom_length) = detect(bytes)?;
+    let (text, _) = encoding.decode_without_bom_handling(&bytes[bom_length..]);
+    if text.contains('\r') {
+        Some(normalize_line_endings(&text))
     } else {
-        text.into_owned()
-    })
+        Some(text.into_owned())
+    }
 }
 
-/// The bytes for `edited`, a new version of what `original` decodes to. The encoding and the byte order mark
-/// are kept, and so is the ending of every line that did not change.
+/// Encodes `edited`, a new version of the text that `original` decodes to. The encoding and the
+/// BOM are kept, and so is the ending of every line that did not change.
 pub fn encode_like(original: &[u8], edited: &str) -> Vec<u8> {
-    let Some((encoding, mark)) = detect(original) else {
+    let Some((encoding, bom_length)) = detect(original) else {
         return edited.into();
     };
-    let text = with_line_endings_of(
-        &encoding.decode_without_bom_handling(&original[mark..]).0,
-        edited,
-    );
-    let mut bytes = original[..mark].to_vec();
+    let (bom, content) = original.split_at(bom_length);
+    let (original_text, _) = encoding.decode_without_bom_handling(content);
+    let text = restore_line_endings(&original_text, edited);
+
+    let mut bytes = bom.to_vec();
     if encoding == UTF_16LE {
         bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
     } else if encoding == UTF_16BE {
         bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
     } else {
-        // A legacy encoding that cannot hold the new text gives way to UTF-8, which loses no character.
-        let (encoded, _, lossy) = encoding.encode(&text);
-        bytes.extend_from_slice(if lossy { text.as_bytes() } else { &encoded });
+        // If a legacy encoding lacks some of the new characters, switch to UTF-8 to keep them.
+        let (encoded, _, is_lossy) = encoding.encode(&text);
+        bytes.extend_from_slice(if is_lossy { text.as_bytes() } else { &encoded });
     }
     bytes
 }
 
-/// The encoding, and the length of its byte order mark.
+/// The encoding and the length of its BOM, or `None` for binary data.
 fn detect(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
-    if let Some(marked) = Encoding::for_bom(bytes) {
-        return Some(marked);
+    if let Some(from_bom) = Encoding::for_bom(bytes) {
+        return Some(from_bom);
     }
-    let head = &bytes[..bytes.len().min(8192)];
-    if memchr::memchr(0, head).is_some() {
-        return unmarked_utf16(head).map(|encoding| (encoding, 0));
+    let sample = &bytes[..bytes.len().min(SAMPLE_BYTES)];
+    if memchr::memchr(0, sample).is_some() {
+        return Some((utf16_without_bom(sample)?, 0));
     }
     if std::str::from_utf8(bytes).is_ok() {
         return Some((UTF_8, 0));
     }
-    let controls = head
+    if has_many_control_bytes(sample) {
+        return None;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    Some((detector.guess(None, Utf8Detection::Deny), 0))
+}
+
+/// Recognises what `iconv -t UTF-16LE` writes, if at least 80% of its characters are ASCII. Its
+/// zero bytes would otherwise mark it as binary.
+fn utf16_without_bom(sample: &[u8]) -> Option<&'static Encoding> {
+    let (units, _) = sample.as_chunks::<2>();
+    let is_mostly_ascii = |read_unit: fn([u8; 2]) -> u16| {
+        let ascii = units
+            .iter()
+            .filter_map(|unit| u8::try_from(read_unit(*unit)).ok())
+            .filter(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
+            .count();
+        ascii >= 4 && ascii * 10 >= units.len() * 8
+    };
+    if is_mostly_ascii(u16::from_le_bytes) {
+        Some(UTF_16LE)
+    } else if is_mostly_ascii(u16::from_be_bytes) {
+        Some(UTF_16BE)
+    } else {
+        None
+    }
+}
+
+/// Whether over 5% are control bytes. A short binary file, such as a raw key, often has no zero
+/// byte, and `chardetng` names an encoding for any input.
+fn has_many_control_bytes(sample: &[u8]) -> bool {
+    let controls = sample
         .iter()
         .filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
         .count();
-    if controls * 20 > head.len() {
-        return None;
-    }
-    let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    Some((detector.guess(None, chardetng::Utf8Detection::Deny), 0))
+    controls * 20 > sample.len()
 }
 
-/// Mostly-ASCII UTF-16 has a zero in every other byte.
-fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
-    let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let fits = |low: usize| {
-        let ascii = head
-            .chunks_exact(2)
-            .filter(|unit| is_text(unit[low]) && unit[1 - low] == 0)
-            .count();
-        ascii >= 4 && ascii * 10 >= head.len() / 2 * 8
-    };
-    [(0, UTF_16LE), (1, UTF_16BE)]
-        .into_iter()
-        .find(|&(low, _)| fits(low))
-        .map(|(_, encoding)| encoding)
+fn normalize_line_endings(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-fn with_line_endings_of(original: &str, edited: &str) -> String {
+/// Gives each unchanged line of `edited` the ending that it has in `original`, and each new line
+/// the ending of the first line.
+fn restore_line_endings(original: &str, edited: &str) -> String {
     if !original.contains('\r') {
         return edited.to_owned();
     }
-    let raw_lines = similar::DiffableStr::tokenize_lines(original);
-    let usual = ["\r\n", "\r", "\n"]
-        .into_iter()
-        .find(|ending| raw_lines.first().is_some_and(|l| l.ends_with(ending)));
-    let before = original.replace("\r\n", "\n").replace('\r', "\n");
+    let original_lines = original.tokenize_lines();
     let edited_lines: Vec<&str> = edited.split_inclusive('\n').collect();
+    let new_ending = match original_lines.first() {
+        Some(line) if line.ends_with("\r\n") => "\r\n",
+        Some(line) if line.ends_with('\r') => "\r",
+        _ => "\n",
+    };
+
+    let normalized = normalize_line_endings(original);
     let mut text = String::with_capacity(edited.len());
-    for op in TextDiff::from_lines(before.as_str(), edited).ops() {
-        match op {
-            DiffOp::Equal { .. } => text.extend(
-                raw_lines
-                    .get(op.old_range())
-                    .unwrap_or_default()
-                    .iter()
-                    .copied(),
-            ),
-            _ => {
-                let added = edited_lines.get(op.new_range()).unwrap_or_default();
-                text.extend(
-                    added
-                        .iter()
-                        .map(|line| line.replace('\n', usual.unwrap_or("\n"))),
-                );
+    for op in TextDiff::from_lines(normalized.as_str(), edited).ops() {
+        if matches!(op, DiffOp::Equal { .. }) {
+            for line in original_lines.get(op.old_range()).unwrap_or_default() {
+                text.push_str(line);
+            }
+        } else {
+            for line in edited_lines.get(op.new_range()).unwrap_or_default() {
+                text.push_str(&line.replace('\n', new_ending));
             }
         }
     }
@@ -131,6 +151,20 @@ mod tests {
             assert_eq!(decode(&bytes).as_deref(), Some("le café est prêt\n"));
         }
         assert_eq!(decode(b"\x7fELF\x02\x01\0\0\0\0"), None);
+    }
+
+    #[test]
+    fn utf16_without_a_bom_is_read_in_either_byte_order() {
+        let text = "SELECT name FROM café;\n";
+        let big_endian: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        assert_eq!(decode(&utf16(text)).as_deref(), Some(text));
+        assert_eq!(decode(&big_endian).as_deref(), Some(text));
+    }
+
+    #[test]
+    fn random_bytes_without_a_zero_are_binary() {
+        let key = b"\x9f\x03K\xe2\x17\xb8q\xc4\x1d\x88Z\xf1\x06\xad3\xde";
+        assert_eq!(decode(key), None);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! A list that stays as bytes until it is read, so that loading many costs little.
+//! A list that is deserialized on first use, so that loading thousands from the cache is cheap.
 
 use std::ops::Deref;
 use std::sync::OnceLock;
@@ -25,7 +25,8 @@ impl<T: Serialize> Packed<T> {
 }
 
 impl<T> Packed<T> {
-    /// Every string of every item is in them, as it is.
+    /// The serialized items. Strings are stored verbatim, so one can search for a name here
+    /// without deserializing anything.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }

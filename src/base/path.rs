@@ -55,17 +55,24 @@ impl RelPath {
                 "" | "." => {}
                 ".." if path.is_empty() => return None,
                 ".." => path.truncate(path.rfind('/').unwrap_or(0)),
-                _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+                _ => {
+                    if !path.is_empty() {
+                        path.push('/');
+                    }
+                    path.push_str(part);
+                }
             }
         }
         Some(Self(path.into()))
     }
 
-    /// This folder's entry of a name that we chose ourselves; a name that would climb out gives the folder itself.
+    /// Like `join`, for a name that is known to stay inside this folder. A name that does not
+    /// gives the folder itself.
     pub fn child(&self, name: &str) -> Self {
-        self.join(name)
-            .filter(|path| path.is_within(self))
-            .unwrap_or_else(|| self.clone())
+        match self.join(name) {
+            Some(path) if path.is_within(self) => path,
+            _ => self.clone(),
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -91,16 +98,21 @@ impl RelPath {
 
     /// The folders above this path, nearest first, ending with the root.
     pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
-        let above = |path: &Self| (!path.is_root()).then(|| path.folder());
-        std::iter::successors(above(self), above)
+        std::iter::successors(self.parent(), Self::parent)
+    }
+
+    fn parent(&self) -> Option<Self> {
+        if self.is_root() {
+            return None;
+        }
+        Some(self.folder())
     }
 
     pub fn name(&self) -> &str {
-        &self.0[self
-            .0
-            .bytes()
-            .rposition(|byte| byte == b'/')
-            .map_or(0, |at| at + 1)..]
+        match self.0.bytes().rposition(|byte| byte == b'/') {
+            Some(slash) => &self.0[slash + 1..],
+            None => &self.0,
+        }
     }
 
     /// The name without its last extension.
@@ -115,9 +127,10 @@ impl RelPath {
 
     fn split_name(&self) -> (&str, &str) {
         let name = self.name();
-        name.rsplit_once('.')
-            .filter(|(stem, _)| !stem.is_empty())
-            .unwrap_or((name, ""))
+        match name.rsplit_once('.') {
+            Some((stem, extension)) if !stem.is_empty() => (stem, extension),
+            _ => (name, ""),
+        }
     }
 
     /// Whether this is `folder` or lies below it.
@@ -125,7 +138,7 @@ impl RelPath {
         self.below(folder).is_some()
     }
 
-    /// What is left of this path below `folder`.
+    /// This path without the prefix `folder`: `a/b/c` below `a` is `b/c`.
     pub fn below(&self, folder: &Self) -> Option<&str> {
         if folder.is_root() {
             return Some(&self.0);
@@ -138,29 +151,27 @@ impl RelPath {
         }
     }
 
-    /// The way from `folder` to this path, with `..` where needed.
+    /// This path relative to `folder`, with `..` where needed.
     pub fn seen_from(&self, folder: &Self) -> String {
         let shared = self
             .parts()
             .zip(folder.parts())
             .take_while(|(ours, theirs)| ours == theirs)
             .count();
-        let way: Vec<&str> = folder
-            .parts()
-            .skip(shared)
-            .map(|_| "..")
-            .chain(self.parts().skip(shared))
-            .collect();
-        if way.is_empty() {
+        let mut steps = vec![".."; folder.parts().count() - shared];
+        steps.extend(self.parts().skip(shared));
+        if steps.is_empty() {
             ".".to_owned()
         } else {
-            way.join("/")
+            steps.join("/")
         }
     }
 
+    /// The path on disk, given the root's.
     pub fn under(&self, root: &Path) -> PathBuf {
-        self.parts()
-            .fold(root.to_owned(), |path, part| path.join(part))
+        let mut path = root.to_owned();
+        path.extend(self.parts());
+        path
     }
 }
 
@@ -168,10 +179,10 @@ impl TryFrom<String> for RelPath {
     type Error = String;
 
     fn try_from(stored: String) -> Result<Self, String> {
-        let path = Self::root()
-            .join(&stored)
-            .filter(|path| path.as_str() == stored);
-        path.ok_or_else(|| format!("`{stored}` is not a plain path inside the root"))
+        match Self::root().join(&stored) {
+            Some(path) if path.as_str() == stored => Ok(path),
+            _ => Err(format!("`{stored}` is not a plain path inside the root")),
+        }
     }
 }
 

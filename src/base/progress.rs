@@ -1,17 +1,18 @@
-//! How long work reports on itself, and learns that it should stop.
+//! Progress reports and cancellation for long-running work.
 
 pub trait Progress: Send + Sync {
     fn report(&self, activity: &str, done: usize, total: usize);
 
     fn is_cancelled(&self) -> bool;
 
+    /// Fails if the call was cancelled.
     fn check(&self) -> anyhow::Result<()> {
         anyhow::ensure!(!self.is_cancelled(), "the call was cancelled");
         Ok(())
     }
 }
 
-/// For work that nobody watches.
+/// Reports nothing, and is never cancelled.
 pub struct Silent;
 
 impl Progress for Silent {

@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::Digest;
+use super::text::pattern;
 
 /// Starts every mask. Masks are identifiers, so masked code still parses.
 const MASK: &str = "WIKIC_MASKED_";
 
-/// Formats that their issuers made recognisable.
-const ISSUED: &[&str] = &[
+/// Key formats with a recognisable prefix, such as GitHub's `ghp_`.
+const KNOWN_FORMATS: &[&str] = &[
     r"sk-[A-Za-z0-9_-]{20,}",
     r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
     r"gh[pousr]_[A-Za-z0-9]{30,}",
@@ -27,82 +28,96 @@ const ISSUED: &[&str] = &[
     r"eyJ[A-Za-z0-9_-]{10,}\.eyJ[A-Za-z0-9_-]{10,}\.[A-Za-z0-9_-]{16,}",
 ];
 
-/// Each pattern's one group is a possible secret; the function has the last word.
-type Rule<Pattern> = (Pattern, fn(&str) -> bool);
+struct Rule {
+    /// Its one capture group is a possible secret.
+    pattern: Regex,
+    /// Rules out false positives among the captures.
+    is_secret: fn(&str) -> bool,
+}
 
-static RULES: LazyLock<Vec<Rule<Regex>>> = LazyLock::new(|| {
-    let named = r#"(?i-u:key|secret|token|password|passwd|bearer)["']?(?: is | ?[:=]{1,2} ?| )["']?([A-Za-z0-9+/_=-]{20,})"#;
-    let rules: [Rule<String>; 4] = [
-        (
-            r"PRIVATE KEY(?: BLOCK)?-----((?:[A-Za-z0-9+/=\\\n ]){40,})".into(),
-            |_| true,
-        ),
-        (format!(r"(?-u:\b)({})", ISSUED.join("|")), |key| {
-            key.contains(|c: char| !c.is_ascii_lowercase() && c != '-')
-        }),
-        (
-            r"://[A-Za-z0-9._-]+:([A-Za-z0-9._~%+!-]{12,})@".into(),
-            looks_random,
-        ),
-        (named.into(), looks_random),
-    ];
-    rules
-        .into_iter()
-        .map(|(source, is_secret)| (super::text::pattern(&source), is_secret))
-        .collect()
+static RULES: LazyLock<[Rule; 4]> = LazyLock::new(|| {
+    [
+        // The body of a PEM or PGP private key.
+        Rule {
+            pattern: pattern(r"PRIVATE KEY(?: BLOCK)?-----((?:[A-Za-z0-9+/=\\\n ]){40,})"),
+            is_secret: |_| true,
+        },
+        // A key in a known format, but not a name such as `sk-learn-pipeline-example`.
+        Rule {
+            pattern: pattern(&format!(r"(?-u:\b)({})", KNOWN_FORMATS.join("|"))),
+            is_secret: |key| key.contains(|c: char| !c.is_ascii_lowercase() && c != '-'),
+        },
+        // The password in a URL.
+        Rule {
+            pattern: pattern(r"://[A-Za-z0-9._-]+:([A-Za-z0-9._~%+!-]{12,})@"),
+            is_secret: looks_random,
+        },
+        // A value after a word such as `token` or `password`.
+        Rule {
+            pattern: pattern(
+                r#"(?i-u:key|secret|token|password|passwd|bearer)["']?(?: is | ?[:=]{1,2} ?| )["']?([A-Za-z0-9+/_=-]{20,})"#,
+            ),
+            is_secret: looks_random,
+        },
+    ]
 });
+
+impl Rule {
+    fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.pattern.replace_all(text, |captures: &Captures| {
+            let whole = captures.get_match();
+            match captures.get(1) {
+                Some(secret) if (self.is_secret)(secret.as_str()) => {
+                    let before = &text[whole.start()..secret.start()];
+                    let after = &text[secret.end()..whole.end()];
+                    format!("{before}{}{after}", mask_for(secret.as_str()))
+                }
+                _ => whole.as_str().to_owned(),
+            }
+        })
+    }
+}
 
 /// `text` with each secret replaced by a mask. Line numbers stay as they were.
 pub fn mask(text: &str) -> Cow<'_, str> {
     let mut masked = Cow::Borrowed(text);
-    for (pattern, is_secret) in RULES.iter() {
-        let replaced = pattern.replace_all(&masked, |found: &Captures| {
-            let whole = found.get_match();
-            match found.get(1).filter(|secret| is_secret(secret.as_str())) {
-                Some(secret) => {
-                    let (before, after) = (
-                        &masked[whole.start()..secret.start()],
-                        &masked[secret.end()..whole.end()],
-                    );
-                    format!("{before}{}{after}", mask_for(secret.as_str()))
-                }
-                None => whole.as_str().to_owned(),
-            }
-        });
-        if let Cow::Owned(replaced) = replaced {
+    for rule in RULES.iter() {
+        if let Cow::Owned(replaced) = rule.apply(&masked) {
             masked = Cow::Owned(replaced);
         }
     }
     masked
 }
 
-/// Whether `text` holds a mask, and so is not what its file says.
+/// Whether `text` holds a mask, and so differs from its file.
 pub fn is_masked(text: &str) -> bool {
-    let is_tag = |rest: &str| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 4;
-    text.split(MASK).skip(1).any(is_tag)
+    let starts_with_hash = |rest: &str| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 4;
+    text.split(MASK).skip(1).any(starts_with_hash)
 }
 
-/// Sixteen bits of hash show that a key was replaced, and tell nothing of a random one.
+/// The mask ends in 16 bits of the secret's hash: enough to notice that a key was rotated, and too
+/// few to recover it.
 fn mask_for(secret: &str) -> String {
-    format!(
-        "{MASK}{}{}",
-        Digest::of(secret).short(4),
-        "\n".repeat(secret.matches('\n').count())
-    )
+    let hash = Digest::of(secret).short(4);
+    let newlines = "\n".repeat(secret.matches('\n').count());
+    format!("{MASK}{hash}{newlines}")
 }
 
 /// Random strings keep switching between digits, capitals and small letters; names seldom do.
 fn looks_random(value: &str) -> bool {
-    let bytes = value.as_bytes();
-    let digit_edges = bytes
-        .windows(2)
-        .filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit())
-        .count();
-    let humps = bytes
-        .windows(2)
-        .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
-        .count();
-    !value.contains(MASK) && digit_edges >= 2 && (digit_edges + humps) * 5 >= bytes.len()
+    let mut digit_switches = 0;
+    let mut case_switches = 0;
+    for pair in value.as_bytes().windows(2) {
+        if pair[0].is_ascii_digit() != pair[1].is_ascii_digit() {
+            digit_switches += 1;
+        }
+        if pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase() {
+            case_switches += 1;
+        }
+    }
+    !value.contains(MASK)
+        && digit_switches >= 2
+        && (digit_switches + case_switches) * 5 >= value.len()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Lines, excerpts and suggestions.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -82,26 +83,28 @@ impl fmt::Display for Lines {
 /// Turns byte offsets of one text into line numbers.
 #[derive(Clone, Debug, Default)]
 pub struct LineIndex {
-    breaks: Vec<usize>,
+    /// The offset of each `\n`.
+    newlines: Vec<usize>,
 }
 
 impl LineIndex {
     pub fn new(text: &str) -> Self {
         Self {
-            breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
+            newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
         }
     }
 
     pub fn line(&self, offset: usize) -> u32 {
-        self.breaks.partition_point(|&at| at < offset) as u32 + 1
+        self.newlines.partition_point(|&newline| newline < offset) as u32 + 1
     }
 
-    pub fn lines(&self, span: &std::ops::Range<usize>) -> Lines {
+    pub fn lines(&self, span: &Range<usize>) -> Lines {
         Lines::new(self.line(span.start), self.line(span.end.saturating_sub(1)))
     }
 }
 
-/// For patterns that are written in the source. A faulty one fails the tests, where it could switch a feature off.
+/// Compiles a constant regex. It panics on an invalid one, so that a typo fails the tests
+/// instead of silently disabling a feature.
 pub fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("the pattern is a constant, and valid")
 }
@@ -118,37 +121,41 @@ pub fn has_words(text: &str) -> bool {
     text.contains(char::is_alphanumeric)
 }
 
-/// At most `max_chars` characters and an ellipsis, cut at a space where one is near.
+/// At most `max_chars` characters and an ellipsis, cut at a space if the last third has one.
 pub fn clip(text: &str, max_chars: usize) -> String {
     let Some((end, _)) = text.char_indices().nth(max_chars) else {
         return text.to_owned();
     };
-    let end = text[..end]
-        .rfind(' ')
-        .filter(|&space| space * 3 > end * 2)
-        .unwrap_or(end);
+    let end = match text[..end].rfind(' ') {
+        Some(space) if space * 3 > end * 2 => space,
+        _ => end,
+    };
     format!("{}…", text[..end].trim_end_matches([' ', ',', ';', ':']))
 }
 
 /// The first sentence of the first paragraph, on one line.
 pub fn first_sentence(text: &str) -> String {
     let paragraph = one_line(text.trim_start().split("\n\n").next().unwrap_or_default());
-    let is_abbreviation = |before: &str| {
-        ["e.g", "i.e", "etc", " vs", " cf"]
-            .iter()
-            .any(|a| before.ends_with(a))
-    };
-    let end = paragraph.char_indices().find(|&(at, c)| match c {
-        '。' | '！' | '？' => true,
-        '.' | '!' | '?' => {
-            paragraph[at + 1..].starts_with(' ') && !is_abbreviation(&paragraph[..at])
+    for (offset, c) in paragraph.char_indices() {
+        let end = offset + c.len_utf8();
+        let ends_sentence = match c {
+            '。' | '！' | '？' => true,
+            '.' | '!' | '?' => {
+                paragraph[end..].starts_with(' ') && !ends_with_abbreviation(&paragraph[..offset])
+            }
+            _ => false,
+        };
+        if ends_sentence {
+            return paragraph[..end].to_owned();
         }
-        _ => false,
-    });
-    match end {
-        Some((at, c)) => paragraph[..at + c.len_utf8()].to_owned(),
-        None => paragraph,
     }
+    paragraph
+}
+
+fn ends_with_abbreviation(text: &str) -> bool {
+    ["e.g", "i.e", "etc", " vs", " cf"]
+        .iter()
+        .any(|abbreviation| text.ends_with(abbreviation))
 }
 
 /// `1 page`, `2 pages`.
@@ -157,11 +164,11 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// `a, b, c, and 4 more`.
-pub fn list(items: impl IntoIterator<Item = impl fmt::Display>, most: usize) -> String {
+pub fn list(items: impl IntoIterator<Item = impl fmt::Display>, limit: usize) -> String {
     let mut items = items.into_iter();
     let shown = items
         .by_ref()
-        .take(most)
+        .take(limit)
         .map(|item| item.to_string())
         .collect::<Vec<_>>()
         .join(", ");
@@ -181,44 +188,50 @@ pub fn fenced(language: &str, content: &str) -> String {
     )
 }
 
-/// Up to `most` candidates that `wanted` may be a slip for, nearest first. A candidate's last part counts too.
+/// Up to `limit` candidates that `wanted` may be a typo for, best first.
 pub fn nearest<'a>(
     wanted: &str,
     candidates: impl IntoIterator<Item = &'a str>,
-    most: usize,
+    limit: usize,
 ) -> Vec<&'a str> {
-    let wanted: String = wanted.to_lowercase().chars().take(200).collect();
-    let tail = |name: &str| {
-        name.rsplit(['/', '#'])
-            .next()
-            .unwrap_or_default()
-            .to_owned()
-    };
-    let wanted_tail = tail(&wanted);
-    let similarity = |candidate: &str| {
-        let candidate: String = candidate.to_lowercase().chars().take(200).collect();
-        let own_tail = tail(&candidate);
-        let holds_it = wanted_tail.len() > 2 && own_tail.contains(&wanted_tail);
-        let by_tail = strsim::normalized_damerau_levenshtein(&wanted_tail, &own_tail);
-        let by_tail = if holds_it { by_tail.max(0.7) } else { by_tail };
-        if by_tail < 0.4 {
-            0.0
-        } else {
-            by_tail * 0.8 + strsim::normalized_levenshtein(&wanted, &candidate) * 0.2
+    let wanted = comparable(wanted);
+    let mut scored = Vec::new();
+    for candidate in candidates {
+        let score = similarity(&wanted, &comparable(candidate));
+        if score >= 0.5 {
+            scored.push((score, candidate));
         }
-    };
-    let mut scored: Vec<(f64, &str)> = candidates
-        .into_iter()
-        .map(|name| (similarity(name), name))
-        .filter(|(score, _)| *score >= 0.5)
-        .collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    }
+    scored.sort_by(|(a_score, a), (b_score, b)| b_score.total_cmp(a_score).then(a.cmp(b)));
     scored.dedup();
     scored
         .into_iter()
-        .take(most)
-        .map(|(_, name)| name)
+        .take(limit)
+        .map(|(_, candidate)| candidate)
         .collect()
+}
+
+/// Lower case, and short enough for edit distance, which takes quadratic time.
+fn comparable(name: &str) -> String {
+    name.to_lowercase().chars().take(200).collect()
+}
+
+/// From 0 to 1. The last segment weighs most, so `htpp.py` is close to `src/http.py`.
+fn similarity(wanted: &str, candidate: &str) -> f64 {
+    let wanted_name = last_segment(wanted);
+    let candidate_name = last_segment(candidate);
+    let mut name_score = strsim::normalized_damerau_levenshtein(wanted_name, candidate_name);
+    if wanted_name.len() > 2 && candidate_name.contains(wanted_name) {
+        name_score = name_score.max(0.7);
+    }
+    if name_score < 0.4 {
+        return 0.0;
+    }
+    name_score * 0.8 + strsim::normalized_levenshtein(wanted, candidate) * 0.2
+}
+
+fn last_segment(reference: &str) -> &str {
+    reference.rsplit(['/', '#']).next().unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -235,7 +248,7 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_finds_its_name_and_nonsense_finds_nothing() {
+    fn a_typo_finds_its_name_and_nonsense_finds_nothing() {
         let names = ["src/http.py", "src/retry.py", "README.md"];
         assert_eq!(nearest("htpp.py", names, 3), ["src/http.py"]);
         assert!(nearest("zzzz", names, 3).is_empty());

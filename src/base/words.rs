@@ -10,10 +10,11 @@ use smol_str::SmolStr;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-const LONGEST_WORD: usize = 64;
-const REMEMBERED_WORDS: usize = 50_000;
+/// Longer words, such as hashes and base64, get no terms.
+const MAX_WORD_BYTES: usize = 64;
+const MAX_CACHED_WORDS: usize = 50_000;
 
-/// The function words of English.
+/// The function words of English, sorted for binary search.
 const STOP_WORDS: &[&str] = &[
     "a", "about", "after", "also", "an", "and", "any", "are", "as", "at", "be", "been", "being",
     "between", "but", "by", "can", "could", "did", "do", "does", "for", "from", "had", "has",
@@ -24,27 +25,63 @@ const STOP_WORDS: &[&str] = &[
     "you", "your",
 ];
 
-/// Languages in the Latin script with stemmers of their own: a tag for their terms, and words that give them away.
-const TONGUES: [(&str, Algorithm, [&str; 6]); 3] = [
-    (
-        "fr:",
-        Algorithm::French,
-        [" les ", " est ", " une ", " dans ", " des ", " sont "],
-    ),
-    (
-        "de:",
-        Algorithm::German,
-        [" und ", " ist ", " nicht ", " das ", " eine ", " werden "],
-    ),
-    (
-        "es:",
-        Algorithm::Spanish,
-        [" los ", " una ", " para ", " las ", " por ", " que "],
-    ),
+/// A language in the Latin script that has a stemmer of its own.
+struct ForeignLanguage {
+    /// Starts each of its terms, to keep them apart from English stems.
+    prefix: &'static str,
+    algorithm: Algorithm,
+    /// Words by which a text in this language is recognised.
+    common_words: [&'static str; 6],
+}
+
+static FOREIGN_LANGUAGES: [ForeignLanguage; 3] = [
+    ForeignLanguage {
+        prefix: "fr:",
+        algorithm: Algorithm::French,
+        common_words: [" les ", " est ", " une ", " dans ", " des ", " sont "],
+    },
+    ForeignLanguage {
+        prefix: "de:",
+        algorithm: Algorithm::German,
+        common_words: [" und ", " ist ", " nicht ", " das ", " eine ", " werden "],
+    },
+    ForeignLanguage {
+        prefix: "es:",
+        algorithm: Algorithm::Spanish,
+        common_words: [" los ", " una ", " para ", " las ", " por ", " que "],
+    },
 ];
 
+impl ForeignLanguage {
+    /// The language with the most signs in `prose`, if it has at least two. Each of its common
+    /// words is a sign, and so is non-ASCII text without "the". The first language wins a tie.
+    fn detect(prose: &str) -> Option<&'static Self> {
+        let lowered = format!(" {}", prose.to_lowercase());
+        let looks_foreign = !lowered.is_ascii() && !lowered.contains(" the ");
+        let mut best = None;
+        let mut signs_to_beat = 1;
+        for language in &FOREIGN_LANGUAGES {
+            let words = language.common_words.iter();
+            let signs =
+                words.filter(|word| lowered.contains(*word)).count() + usize::from(looks_foreign);
+            if signs > signs_to_beat {
+                best = Some(language);
+                signs_to_beat = signs;
+            }
+        }
+        best
+    }
+
+    fn term(&self, word: &str) -> String {
+        let lowered: String = word.to_lowercase().nfc().collect();
+        let stem = Stemmer::create(self.algorithm).stem(&lowered);
+        format!("{}{}", self.prefix, without_accents(&stem))
+    }
+}
+
 thread_local! {
-    static TERMS: RefCell<FxHashMap<SmolStr, SmolStr>> = RefCell::default();
+    /// Each word's terms. Stemming is slow, and code repeats its words.
+    static TERM_CACHE: RefCell<FxHashMap<SmolStr, SmolStr>> = RefCell::default();
 }
 
 pub fn is_stop_word(word: &str) -> bool {
@@ -53,38 +90,39 @@ pub fn is_stop_word(word: &str) -> bool {
         .is_ok()
 }
 
-/// Scripts that are written without spaces.
+/// Thai, Japanese, Chinese and Korean, where spaces do not mark the ends of words.
 fn is_unspaced(c: char) -> bool {
     matches!(u32::from(c), 0xE00..=0xE7F | 0x3040..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7AF)
         && c.is_alphanumeric()
 }
 
-/// Identifiers and words. Text without spaces gives each character, and each pair of them.
-pub fn each_word<'a>(text: &'a str, mut take: impl FnMut(&'a str)) {
-    let is_gap = |c: char| {
-        if c.is_ascii() {
-            !c.is_ascii_alphanumeric() && c != '_'
-        } else {
-            !c.is_alphanumeric() && !is_combining_mark(c)
-        }
-    };
-    for run in text.split(is_gap).filter(|run| !run.is_empty()) {
+fn is_separator(c: char) -> bool {
+    if c.is_ascii() {
+        !c.is_ascii_alphanumeric() && c != '_'
+    } else {
+        !c.is_alphanumeric() && !is_combining_mark(c)
+    }
+}
+
+/// Visits each identifier and word. In a script without spaces, each character counts as a word,
+/// and so does each pair of neighbours.
+pub fn each_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
+    for run in text.split(is_separator).filter(|run| !run.is_empty()) {
         if run.is_ascii() || !run.contains(is_unspaced) {
-            take(run);
+            visit(run);
             continue;
         }
-        run.split(is_unspaced)
-            .filter(|word| !word.is_empty())
-            .for_each(&mut take);
-        for (at, c) in run.char_indices().filter(|(_, c)| is_unspaced(*c)) {
-            let end = at + c.len_utf8();
-            take(&run[at..end]);
-            run[end..]
-                .chars()
-                .next()
-                .filter(|next| is_unspaced(*next))
-                .into_iter()
-                .for_each(|next| take(&run[at..end + next.len_utf8()]));
+        for word in run.split(is_unspaced).filter(|word| !word.is_empty()) {
+            visit(word);
+        }
+        for (start, character) in run.match_indices(is_unspaced) {
+            visit(character);
+            let end = start + character.len();
+            if let Some(next) = run[end..].chars().next()
+                && is_unspaced(next)
+            {
+                visit(&run[start..end + next.len_utf8()]);
+            }
         }
     }
 }
@@ -93,19 +131,29 @@ pub fn each_word<'a>(text: &'a str, mut take: impl FnMut(&'a str)) {
 pub fn parts(word: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     for piece in word.split('_').filter(|piece| !piece.is_empty()) {
-        let (bytes, mut start) = (piece.as_bytes(), 0);
-        for at in (1..bytes.len()).filter(|&at| bytes[at].is_ascii_uppercase()) {
-            let ends_capitals = bytes.get(at + 1).is_some_and(|next| {
-                next.is_ascii_lowercase() && (*next != b's' || at + 2 < bytes.len())
-            });
-            if bytes[at - 1].is_ascii_lowercase() || ends_capitals {
-                parts.push(&piece[start..at]);
-                start = at;
+        let mut start = 0;
+        for offset in 1..piece.len() {
+            if starts_part(piece.as_bytes(), offset) {
+                parts.push(&piece[start..offset]);
+                start = offset;
             }
         }
         parts.push(&piece[start..]);
     }
     parts
+}
+
+/// Whether the byte at `offset`, which is not the first, starts a part of a camel-case name.
+fn starts_part(name: &[u8], offset: usize) -> bool {
+    if !name[offset].is_ascii_uppercase() {
+        return false;
+    }
+    if name[offset - 1].is_ascii_lowercase() {
+        return true;
+    }
+    // `HTTPHeader` splits before `Header`, but the plural `URLs` stays whole.
+    let rest = &name[offset + 1..];
+    rest.first().is_some_and(u8::is_ascii_lowercase) && rest != b"s"
 }
 
 fn without_accents(word: &str) -> String {
@@ -116,11 +164,13 @@ fn without_accents(word: &str) -> String {
     }
 }
 
+/// The Russian stem of a word in Cyrillic, and the English stem of any other.
 pub fn stem(part: &str) -> String {
     let lowered = part.to_lowercase();
     if lowered.contains(|c| ('а'..='я').contains(&c)) {
+        let normalized = lowered.nfc().collect::<String>().replace('ё', "е");
         return Stemmer::create(Algorithm::Russian)
-            .stem(&lowered.nfc().collect::<String>().replace('ё', "е"))
+            .stem(&normalized)
             .into_owned();
     }
     Stemmer::create(Algorithm::English)
@@ -128,84 +178,71 @@ pub fn stem(part: &str) -> String {
         .into_owned()
 }
 
-/// The term of a whole identifier, which is the same however its parts are joined.
+/// The term of a whole identifier, which is the same for `max_retries` and `maxRetries`.
 pub fn whole(word: &str) -> String {
     stem(&word.replace('_', ""))
 }
 
 /// Adds a word's terms, each followed by a space: its parts, and the whole if it has several.
 pub fn push_terms(word: &str, terms: &mut String) {
-    if word.len() > LONGEST_WORD {
+    if word.len() > MAX_WORD_BYTES {
         return;
     }
-    TERMS.with_borrow_mut(|known| {
-        if let Some(own) = known.get(word) {
-            return terms.push_str(own);
+    TERM_CACHE.with_borrow_mut(|cache| {
+        if let Some(cached) = cache.get(word) {
+            terms.push_str(cached);
+            return;
         }
-        let parts = parts(word);
-        let joined = (parts.len() > 1).then(|| whole(word));
-        let own: String = parts
-            .into_iter()
-            .map(stem)
-            .chain(joined)
-            .map(|term| term + " ")
-            .collect();
-        terms.push_str(&own);
-        if known.len() > REMEMBERED_WORDS {
-            known.clear();
+        let computed = terms_of_word(word);
+        terms.push_str(&computed);
+        if cache.len() > MAX_CACHED_WORDS {
+            cache.clear();
         }
-        known.insert(word.into(), own.into());
+        cache.insert(word.into(), computed.into());
     });
 }
 
-/// The terms of `text`, with spaces between. Prose in another tongue gets that tongue's stems as well.
+fn terms_of_word(word: &str) -> String {
+    let parts = parts(word);
+    let mut terms = String::new();
+    for part in &parts {
+        terms.push_str(&stem(part));
+        terms.push(' ');
+    }
+    if parts.len() > 1 {
+        terms.push_str(&whole(word));
+        terms.push(' ');
+    }
+    terms
+}
+
+/// The terms of `text`, each followed by a space. Prose in French, German or Spanish gets that
+/// language's stems as well.
 pub fn terms(text: &str, is_prose: bool) -> String {
     let mut terms = String::with_capacity(text.len());
     each_word(text, |word| push_terms(word, &mut terms));
-    let lowered = if is_prose {
-        format!(" {}", text.to_lowercase())
-    } else {
-        String::new()
-    };
-    let signs = |words: &[&str]| {
-        words.iter().filter(|word| lowered.contains(*word)).count()
-            + usize::from(!lowered.is_ascii() && !lowered.contains(" the "))
-    };
-    if let Some((tag, algorithm, _)) = TONGUES
-        .iter()
-        .rev()
-        .max_by_key(|(.., words)| signs(words))
-        .filter(|(.., words)| signs(words) >= 2)
-    {
+    if is_prose && let Some(language) = ForeignLanguage::detect(text) {
         each_word(text, |word| {
-            terms.extend([&foreign_stem(tag, *algorithm, word), " "])
+            terms.push_str(&language.term(word));
+            terms.push(' ');
         });
     }
     terms
 }
 
-fn foreign_stem(tag: &str, algorithm: Algorithm, word: &str) -> String {
-    format!(
-        "{tag}{}",
-        without_accents(
-            &Stemmer::create(algorithm).stem(&word.to_lowercase().nfc().collect::<String>())
-        )
-    )
-}
-
-/// What a word of a question would be in each other tongue.
+/// A word's term in each foreign language. A question is too short to tell which it is in.
 pub fn foreign_stems(word: &str) -> impl Iterator<Item = String> {
-    TONGUES
+    FOREIGN_LANGUAGES
         .iter()
-        .map(move |(tag, algorithm, _)| foreign_stem(tag, *algorithm, word))
+        .map(move |language| language.term(word))
 }
 
-/// The distinct stems of the words that carry meaning, hashed and sorted.
+/// The distinct terms of all words but stop words, hashed and sorted.
 pub fn hashed_stems(text: &str) -> Vec<u32> {
     let mut terms = String::new();
     each_word(text, |word| {
         if !is_stop_word(word) {
-            push_terms(word, &mut terms)
+            push_terms(word, &mut terms);
         }
     });
     let mut hashes: Vec<u32> = terms
@@ -217,13 +254,13 @@ pub fn hashed_stems(text: &str) -> Vec<u32> {
     hashes
 }
 
-/// `text`, and then each word that a line's end had cut, as in `subop- timal`.
+/// Appends each word that was hyphenated at a line break: `subop- timal` adds `suboptimal`.
 pub fn with_joined(text: String) -> String {
-    static CUT: LazyLock<regex::Regex> =
+    static HYPHENATED: LazyLock<regex::Regex> =
         LazyLock::new(|| super::text::pattern(r"(\pL+)-\*? \*?(\p{Ll}+)"));
-    let joined: String = CUT
+    let joined: String = HYPHENATED
         .captures_iter(&text)
-        .map(|it| format!(" {}{}", &it[1], &it[2]))
+        .map(|halves| format!(" {}{}", &halves[1], &halves[2]))
         .collect();
     text + &joined
 }

@@ -2,93 +2,122 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use dom_smoothie::{Config, Readability, ReadabilityError};
+use htmd::element_handler::Handlers;
+use htmd::options::{BulletListMarker, Options};
+use htmd::{Element, HtmlToMarkdown};
 use regex::{Captures, Regex};
 
 use super::{Draft, date_in};
 use crate::base::text::pattern;
 
-const MOST_ELEMENTS: usize = 200_000;
+const MAX_ELEMENTS: usize = 200_000;
 
 static PREFORMATTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?is)<pre[ >].*?</pre>"));
 static ARTICLE_TIME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"(?is)<article[ >].*?(?:<time [^>]*datetime="([^"]+)"|</article>)"#)
 });
-static BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<br ?/?>"));
+static LINE_BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<br ?/?>"));
 
-pub fn is_one(text: &str, extension: &str) -> bool {
-    let head =
-        text.trim_start()[..text.trim_start().floor_char_boundary(2_000)].to_ascii_lowercase();
-    let is_marked = head.starts_with('<')
+/// The main content of a page.
+#[derive(Default)]
+struct Article {
+    title: Option<String>,
+    author: Option<String>,
+    date: Option<String>,
+    html: String,
+}
+
+pub fn is_html(text: &str, extension: &str) -> bool {
+    let text = text.trim_start();
+    let head = text[..text.floor_char_boundary(2_000)].to_ascii_lowercase();
+    let opens_as_html = head.starts_with('<')
         && ["<!doctype html", "<html", "<head>", "<body"]
             .iter()
-            .any(|mark| head.contains(mark));
-    is_marked || (matches!(extension, "html" | "htm" | "xhtml") && text.contains("</"))
+            .any(|tag| head.contains(tag));
+    opens_as_html || (matches!(extension, "html" | "htm" | "xhtml") && text.contains("</"))
 }
 
 pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
-    is_one(text, extension).then(|| article(text))
+    if !is_html(text, extension) {
+        return None;
+    }
+    Some(convert(text))
 }
 
-fn article(html: &str) -> Result<Draft> {
-    // Readability makes a paragraph of two breaks, which in code would be escaped as prose.
-    let html = &*PREFORMATTED.replace_all(html, |code: &Captures| {
-        BREAK.replace_all(&code[0], "\n").into_owned()
+fn convert(html: &str) -> Result<Draft> {
+    // Readability turns `<br><br>` into a paragraph even inside `<pre>`, and the code after it
+    // would then be escaped as prose.
+    let html = PREFORMATTED.replace_all(html, |code: &Captures| {
+        LINE_BREAK.replace_all(&code[0], "\n").into_owned()
     });
-    let parsed = |mut page: Readability| {
-        // And it drops a term for a class such as `subheader`, while keeping its definition.
-        page.doc.select("dt").remove_attrs(&["class", "id"]);
-        page.parse()
-    };
+    let article = extract_article(&html)?;
+    let mut markdown = to_markdown(&article.html)?;
+    if let Some(title) = &article.title
+        && !title.is_empty()
+        && !markdown.starts_with("# ")
+    {
+        markdown = format!("# {title}\n\n{markdown}");
+    }
+    Ok(Draft {
+        title: article.title,
+        author: article.author,
+        date: article.date.or_else(|| date_in_time_element(&html)),
+        ..Draft::from_markdown(markdown)
+    })
+}
+
+/// Where Readability finds no article, the whole page is taken for one.
+fn extract_article(html: &str) -> Result<Article> {
     let config = Config {
-        max_elements_to_parse: MOST_ELEMENTS,
+        max_elements_to_parse: MAX_ELEMENTS,
         ..Config::default()
     };
-    let (title, author, date, content) = match Readability::new(html, None, Some(config))
-        .and_then(parsed)
-    {
-        Ok(it) => (
-            Some(it.title),
-            it.byline,
-            it.published_time.as_deref().and_then(date_in),
-            it.content.to_string(),
-        ),
+    let parsed = Readability::new(html, None, Some(config)).and_then(|mut page| {
+        // Readability would drop `<dt class="subheader">` as clutter, yet keep its definition.
+        page.doc.select("dt").remove_attrs(&["class", "id"]);
+        page.parse()
+    });
+    match parsed {
+        Ok(article) => Ok(Article {
+            title: Some(article.title),
+            author: article.byline,
+            date: article.published_time.as_deref().and_then(date_in),
+            html: article.content.to_string(),
+        }),
         Err(ReadabilityError::TooManyElements(..)) => {
-            return Err(anyhow!(
-                "it has over {MOST_ELEMENTS} elements, which is the limit: save the article alone"
-            ));
+            bail!("it has over {MAX_ELEMENTS} elements, which is the limit: save the article alone")
         }
-        Err(_) => (None, None, None, html.to_owned()),
-    };
-    let date = date.or_else(|| date_in(ARTICLE_TIME.captures(html)?.get(1)?.as_str()));
-    let options = htmd::options::Options {
-        bullet_list_marker: htmd::options::BulletListMarker::Dash,
+        Err(_) => Ok(Article {
+            html: html.to_owned(),
+            ..Article::default()
+        }),
+    }
+}
+
+fn date_in_time_element(html: &str) -> Option<String> {
+    let datetime = ARTICLE_TIME.captures(html)?.get(1)?;
+    date_in(datetime.as_str())
+}
+
+fn to_markdown(html: &str) -> Result<String> {
+    let options = Options {
+        bullet_list_marker: BulletListMarker::Dash,
         ul_bullet_spacing: 1,
         ol_number_spacing: 1,
-        ..Default::default()
+        ..Options::default()
     };
-    // An address in mid-sentence would break every quote across it, so a link keeps only its words.
-    let words_only = |handlers: &dyn htmd::element_handler::Handlers, element: &htmd::Element| {
+    // A URL in mid-sentence would break every quote across it, so a link keeps only its text.
+    let text_only = |handlers: &dyn Handlers, element: &Element| {
         Some(handlers.walk_children(element.node, element.context))
     };
-    let converter = htmd::HtmlToMarkdown::builder()
+    let converter = HtmlToMarkdown::builder()
         .options(options)
         .skip_tags(vec![
             "script", "style", "nav", "noscript", "svg", "img", "head", "button",
         ])
-        .add_handler(vec!["a"], words_only)
+        .add_handler(vec!["a"], text_only)
         .build();
-    let markdown = converter.convert(&content)?;
-    let heading = title
-        .as_ref()
-        .filter(|it| !it.is_empty() && !markdown.starts_with("# "))
-        .map(|title| format!("# {title}\n\n"))
-        .unwrap_or_default();
-    Ok(Draft {
-        title,
-        author,
-        date,
-        ..Draft::of(heading + &markdown)
-    })
+    Ok(converter.convert(html)?)
 }

@@ -1,6 +1,8 @@
-//! Documents of any format, read as markdown. A new format is a file here and a line in `FORMATS`.
+//! Documents of any format, read as markdown. A new format is a file here and an entry in
+//! `FORMATS`.
 
 mod csv;
+mod draft;
 mod html;
 mod notebook;
 mod office;
@@ -10,17 +12,14 @@ mod text;
 
 use std::cell::LazyCell;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
+use infer::MatcherType;
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::{clip, one_line};
-use crate::base::{Lines, RelPath, encoding, limits, secrets, tokens};
-use crate::page::{markup, sentences};
+use crate::base::text::has_words;
+use crate::base::{Lines, RelPath, encoding, limits};
+use draft::{Draft, Segment};
 
-/// What one digest task shows.
-const PART_TOKENS: usize = 1_500;
-/// Longer lines are broken, so that any answer can show a whole one.
-const LONGEST_LINE: usize = 1_000;
 pub const NEEDS_TRANSCRIPTION: &str =
     "a recording, which needs transcription: set WIKIC_TRANSCRIBE_MODEL, and run ingest generate";
 
@@ -31,70 +30,75 @@ pub struct Document {
     /// `YYYY-MM-DD`.
     pub date: Option<String>,
     pub markdown: String,
-    /// Where each page, slide, sheet or turn of speech starts, by its line in `markdown`: `p. 3`, `Ana, 00:12:05`.
+    /// The line of `markdown` on which each page, slide, sheet, cell or turn of speech starts, and
+    /// its name: `p. 3`, or `Ana, 00:12:05`.
     pub places: Vec<(u32, String)>,
-    /// The stretches that are digested one at a time.
+    /// The line ranges that are digested one at a time.
     pub parts: Vec<Lines>,
-    /// What could not be read of it.
+    /// A warning about content that could not be read, such as scanned pages.
     pub gap: Option<String>,
 }
 
-/// A document as its format's reader leaves it.
-#[derive(Default)]
-struct Draft {
-    title: Option<String>,
-    author: Option<String>,
-    date: Option<String>,
-    /// Its text in order, each piece with the place that it starts.
-    pieces: Vec<(Option<String>, String)>,
-    gap: Option<String>,
+struct Format {
+    extensions: &'static [&'static str],
+    reader: Reader,
 }
 
-impl Draft {
-    fn of(markdown: String) -> Self {
-        Self {
-            pieces: vec![(None, markdown)],
-            ..Self::default()
-        }
-    }
-}
-
-/// A format is known by its content first, and by its extension second.
+/// A format is recognised by its content first, and by its extension second.
 enum Reader {
-    /// Tells the format by its first bytes, and reads it given the extension.
-    Binary(fn(&[u8]) -> bool, fn(&[u8], &str) -> Result<Draft>),
-    /// Reads the text if it is of its format.
-    Text(fn(&str, &str) -> Option<Result<Draft>>),
+    Binary {
+        has_signature: fn(bytes: &[u8]) -> bool,
+        read: fn(bytes: &[u8], extension: &str) -> Result<Draft>,
+    },
+    /// Returns `None` if the text is in another format.
+    Text(fn(text: &str, extension: &str) -> Option<Result<Draft>>),
 }
 
 /// In the order in which they are tried.
-const FORMATS: &[(&[&str], Reader)] = &[
-    (&["pdf"], Reader::Binary(pdf::is_one, pdf::read)),
-    (
-        &["docx", "pptx", "xlsx", "epub"],
-        Reader::Binary(office::is_one, office::read),
-    ),
-    (&["vtt", "srt"], Reader::Text(subtitles::read)),
-    (&["ipynb"], Reader::Text(notebook::read)),
-    (&["html", "htm", "xhtml"], Reader::Text(html::read)),
-    (&["csv", "tsv"], Reader::Text(csv::read)),
-    (
-        &["md", "markdown", "txt", "text", "rst", "org"],
-        Reader::Text(text::read),
-    ),
+const FORMATS: &[Format] = &[
+    Format {
+        extensions: &["pdf"],
+        reader: Reader::Binary {
+            has_signature: pdf::has_signature,
+            read: pdf::read,
+        },
+    },
+    Format {
+        extensions: &["docx", "pptx", "xlsx", "epub"],
+        reader: Reader::Binary {
+            has_signature: office::has_signature,
+            read: office::read,
+        },
+    },
+    Format {
+        extensions: &["vtt", "srt"],
+        reader: Reader::Text(subtitles::read),
+    },
+    Format {
+        extensions: &["ipynb"],
+        reader: Reader::Text(notebook::read),
+    },
+    Format {
+        extensions: &["html", "htm", "xhtml"],
+        reader: Reader::Text(html::read),
+    },
+    Format {
+        extensions: &["csv", "tsv"],
+        reader: Reader::Text(csv::read),
+    },
+    Format {
+        extensions: &["md", "markdown", "txt", "text", "rst", "org"],
+        reader: Reader::Text(text::read),
+    },
 ];
-const RECORDINGS: &[&str] = &["mp3", "m4a", "wav", "ogg", "flac", "mp4", "webm"];
 
-fn is_binary_format(bytes: &[u8]) -> bool {
-    FORMATS
-        .iter()
-        .any(|(_, reader)| matches!(reader, Reader::Binary(is_one, _) if is_one(bytes)))
-}
+const RECORDING_EXTENSIONS: &[&str] = &["mp3", "m4a", "wav", "ogg", "flac", "mp4", "webm"];
 
+/// What a file's content is, whatever its name.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Nature {
     Text,
-    /// It is parsed in a child process: a binary format, or HTML.
+    /// A binary format or HTML. Their parsers may crash or hang, so they run in a child process.
     Risky,
     Recording,
     /// An image, or anything else that holds no text.
@@ -102,37 +106,53 @@ pub enum Nature {
 }
 
 pub fn nature(bytes: &[u8]) -> Nature {
-    use infer::MatcherType::{Audio, Video};
-    let is_text = || {
-        std::str::from_utf8(&bytes[..bytes.len().min(4_096)])
-            .map_or_else(|it| it.error_len().is_none(), |it| !it.contains('\0'))
-    };
-    match infer::get(bytes) {
-        _ if is_binary_format(bytes) => Nature::Risky,
-        Some(kind) if matches!(kind.matcher_type(), Audio | Video) && !is_text() => {
-            Nature::Recording
-        }
-        _ => encoding::decode(&bytes[..bytes.len().min(8_192)]).map_or(Nature::Other, |head| {
-            if html::is_one(&head, "") {
-                Nature::Risky
-            } else {
-                Nature::Text
-            }
-        }),
+    if is_binary_format(bytes) {
+        return Nature::Risky;
+    }
+    if is_recording(bytes) {
+        return Nature::Recording;
+    }
+    match encoding::decode(&bytes[..bytes.len().min(8_192)]) {
+        Some(head) if html::is_html(&head, "") => Nature::Risky,
+        Some(_) => Nature::Text,
+        None => Nature::Other,
     }
 }
 
-/// Whether a file of this name is meant as a document.
-pub fn has_document_name(path: &RelPath) -> bool {
-    let extension = path.extension().to_ascii_lowercase();
-    let mut known = FORMATS
-        .iter()
-        .flat_map(|(extensions, _)| *extensions)
-        .chain(RECORDINGS);
-    known.any(|it| *it == extension) || office::has_extension(&extension)
+fn is_binary_format(bytes: &[u8]) -> bool {
+    FORMATS.iter().any(|format| match format.reader {
+        Reader::Binary { has_signature, .. } => has_signature(bytes),
+        Reader::Text(_) => false,
+    })
 }
 
-/// What people call a document of this name.
+fn is_recording(bytes: &[u8]) -> bool {
+    let has_media_signature = infer::get(bytes)
+        .is_some_and(|kind| matches!(kind.matcher_type(), MatcherType::Audio | MatcherType::Video));
+    // Text can start with such a signature by chance: an MP3's is `ID3`.
+    has_media_signature && !starts_as_utf8_text(bytes)
+}
+
+fn starts_as_utf8_text(bytes: &[u8]) -> bool {
+    match std::str::from_utf8(&bytes[..bytes.len().min(4_096)]) {
+        Ok(head) => !head.contains('\0'),
+        // The sample may end in the middle of a character.
+        Err(error) => error.error_len().is_none(),
+    }
+}
+
+/// Whether the extension is that of a document or a recording.
+pub fn has_document_name(path: &RelPath) -> bool {
+    let extension = path.extension().to_ascii_lowercase();
+    let extension = extension.as_str();
+    FORMATS
+        .iter()
+        .any(|format| format.extensions.contains(&extension))
+        || RECORDING_EXTENSIONS.contains(&extension)
+        || office::has_extension(extension)
+}
+
+/// Words that a search may use for a document of this format.
 pub fn kind_in_words(path: &RelPath) -> &'static str {
     match path.extension().to_ascii_lowercase().as_str() {
         "xlsx" | "xls" | "ods" | "csv" | "tsv" => "spreadsheet",
@@ -143,116 +163,66 @@ pub fn kind_in_words(path: &RelPath) -> &'static str {
     }
 }
 
-/// Fails with the cause and the remedy.
+/// Converts a file to markdown. An error gives the cause and the remedy.
 pub fn convert(path: &RelPath, bytes: &[u8]) -> Result<Document> {
     let extension = path.extension().to_ascii_lowercase();
-    let text = LazyCell::new(|| encoding::decode(bytes));
-    let draft = FORMATS.iter().find_map(|(_, reader)| match reader {
-        Reader::Binary(is_one, read) => is_one(bytes).then(|| read(bytes, &extension)),
-        Reader::Text(read) => read(text.as_ref()?, &extension),
-    });
-    let draft = draft
-        .with_context(|| format!("it is broken, or not a {extension} file: export it again"))??;
-    let document = Document::of(draft, path);
+    let document = read(bytes, &extension)?.finish(path);
     ensure!(
         document.markdown.len() <= limits::DOCUMENT_TEXT_BYTES,
         "its text is over the limit of {} MiB: split it",
         limits::DOCUMENT_TEXT_BYTES >> 20
     );
-
-    ensure!(
-        document.markdown.contains(char::is_alphanumeric),
-        "it holds no text: {}",
+    if !has_words(&document.markdown) {
         if is_binary_format(bytes) {
-            "if it is a scan, run OCR on it first"
-        } else {
-            "export it again"
+            bail!("it holds no text: if it is a scan, run OCR on it first");
         }
-    );
+        bail!("it holds no text: export it again");
+    }
     Ok(document)
 }
 
-/// The first `YYYY-MM-DD` in `text`.
-pub fn date_in(text: &str) -> Option<String> {
-    text.char_indices()
-        .take(200)
-        .filter_map(|(at, _)| text.get(at..at + 10))
-        .find(|it| {
-            it.as_bytes()[4] == b'-'
-                && it.as_bytes()[7] == b'-'
-                && it.parse::<jiff::civil::Date>().is_ok()
-        })
-        .map(str::to_owned)
-}
-
-impl Document {
-    fn of(draft: Draft, path: &RelPath) -> Self {
-        let (mut document, mut number, mut spent) = (
-            Self {
-                gap: draft.gap,
-                ..Self::default()
-            },
-            0,
-            0,
-        );
-        let count = draft.pieces.len();
-        for (place, text) in draft.pieces {
-            document.places.extend(
-                place.map(|place| (number + 1, clip(&one_line(&secrets::mask(&place)), 60))),
-            );
-            for line in secrets::mask(&text)
-                .trim_end()
-                .lines()
-                .flat_map(broken)
-                .chain((count > 1).then_some(""))
-            {
-                document.markdown.extend([line, "\n"]);
-                number += 1;
-                let cost = tokens::estimate(line) + 1;
-                let is_full = spent + cost > PART_TOKENS
-                    || (spent > PART_TOKENS * 2 / 3 && line.starts_with('#'));
-                match document
-                    .parts
-                    .last_mut()
-                    .filter(|_| !is_full || line.is_empty())
+/// Reads `bytes` in the first format that recognises them.
+fn read(bytes: &[u8], extension: &str) -> Result<Draft> {
+    let decoded = LazyCell::new(|| encoding::decode(bytes));
+    for format in FORMATS {
+        match format.reader {
+            Reader::Binary {
+                has_signature,
+                read,
+            } => {
+                if has_signature(bytes) {
+                    return read(bytes, extension);
+                }
+            }
+            Reader::Text(read) => {
+                if let Some(text) = decoded.as_deref()
+                    && let Some(draft) = read(text, extension)
                 {
-                    Some(part) => (part.last, spent) = (number, spent + cost),
-                    None => {
-                        document.parts.push(Lines::one(number));
-                        spent = cost;
-                    }
+                    return draft;
                 }
             }
         }
-        let code = markup::code_blocks(&document.markdown);
-        let top = (1..=20).zip(document.markdown.lines());
-        let mut prose = top
-            .filter(|(at, _)| !code.iter().any(|it| it.contains(*at)))
-            .map(|(_, line)| line);
-        let first_heading = prose.find_map(|line| line.strip_prefix("# "));
-        let is_chapter = |heading: &&str| {
-            ["1 ", "1. "]
-                .iter()
-                .any(|number| heading.starts_with(number))
-        };
-        let heading = || {
-            first_heading
-                .filter(|it| !is_chapter(it))
-                .map(str::to_owned)
-        };
-        document.title = draft
-            .title
-            .filter(|it| !it.trim().is_empty())
-            .or_else(heading)
-            .map(|it| clip(&one_line(&secrets::mask(&it)), 120));
-        document.author = draft
-            .author
-            .map(|it| clip(&one_line(&secrets::mask(&it)), 60));
-        document.date = date_in(path.name()).or(draft.date);
-        document
     }
+    bail!("it is broken, or not a {extension} file: export it again")
+}
 
-    /// Where each page, slide, sheet or cell starts. Not a turn of speech, whose text has its speaker and time.
+/// The first `YYYY-MM-DD` that starts within the first 200 characters.
+pub fn date_in(text: &str) -> Option<String> {
+    text.char_indices()
+        .take(200)
+        .filter_map(|(start, _)| text.get(start..start + 10))
+        .find(|candidate| is_date(candidate))
+        .map(str::to_owned)
+}
+
+fn is_date(text: &str) -> bool {
+    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _])
+        && text.parse::<jiff::civil::Date>().is_ok()
+}
+
+impl Document {
+    /// The first line and the name of each page, slide, sheet or cell. Turns of speech are left
+    /// out, because the markdown already shows their speakers and times.
     pub fn divisions(&self) -> impl Iterator<Item = (u32, &str)> {
         self.places
             .iter()
@@ -260,83 +230,42 @@ impl Document {
             .map(|(line, place)| (*line, place.as_str()))
     }
 
-    /// The one of those that starts on `line`.
+    /// The name of the division that starts on `line`.
     pub fn division_at(&self, line: u32) -> Option<&str> {
-        let (_, place) = &self.places[self
+        let index = self
             .places
             .binary_search_by_key(&line, |(start, _)| *start)
-            .ok()?];
-        is_division(place).then_some(place)
+            .ok()?;
+        let (_, place) = &self.places[index];
+        if is_division(place) {
+            Some(place)
+        } else {
+            None
+        }
     }
 
-    /// The lines of a page, a slide, a sheet or a cell, by the name that `place` gives.
+    /// The lines of the division with this name, such as `slide 4`.
     pub fn division(&self, name: &str) -> Option<Lines> {
-        let mut rest = self
+        let mut divisions = self
             .divisions()
             .skip_while(|(_, place)| !place.eq_ignore_ascii_case(name));
-        let first = rest.next()?.0;
-        Some(Lines::new(
-            first,
-            rest.next()
-                .map_or(self.markdown.lines().count() as u32, |(next, _)| next - 1)
-                .max(first),
-        ))
+        let (first, _) = divisions.next()?;
+        let last = match divisions.next() {
+            Some((next_start, _)) => next_start - 1,
+            None => self.markdown.lines().count() as u32,
+        };
+        Some(Lines::new(first, last))
     }
 
     /// The page, slide or speaker to name when citing `line`.
     pub fn place(&self, line: u32) -> Option<&str> {
-        let after = self.places.partition_point(|(start, _)| *start <= line);
-        self.places
-            .get(after.checked_sub(1)?)
-            .map(|(_, place)| place.as_str())
+        let started = self.places.partition_point(|(start, _)| *start <= line);
+        let (_, place) = self.places[..started].last()?;
+        Some(place)
     }
 }
 
-/// A turn of speech has a time.
+/// Only a turn of speech has a colon in its name, as part of its time.
 fn is_division(place: &str) -> bool {
     !place.contains(':')
-}
-
-/// A line in pieces of a readable length, cut between sentences where it has any.
-fn broken(mut line: &str) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    while line.len() > LONGEST_LINE {
-        let head = &line[..line.floor_char_boundary(LONGEST_LINE)];
-        let end = sentences(head)
-            .last()
-            .map(|it| it.start)
-            .filter(|&at| at > 0)
-            .or_else(|| head.rfind(' ').filter(|&at| at > 0))
-            .unwrap_or(head.len());
-        pieces.push(line[..end].trim_end());
-        line = line[end..].trim_start();
-    }
-    pieces.push(line);
-    pieces
-}
-
-/// Rows as a markdown table, of which the first is the header.
-fn table(rows: &[Vec<String>]) -> String {
-    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let line = |row: &[String]| {
-        format!(
-            "|{}\n",
-            row.iter()
-                .map(|cell| format!(" {} |", one_line(cell).replace('|', "\\|")))
-                .collect::<String>()
-        )
-    };
-    let Some((header, body)) = rows.split_first() else {
-        return String::new();
-    };
-    let header: Vec<String> = header
-        .iter()
-        .cloned()
-        .chain(std::iter::repeat(String::new()))
-        .take(width)
-        .collect();
-    [line(&header), line(&vec!["---".to_owned(); width])]
-        .into_iter()
-        .chain(body.iter().map(|row| line(row)))
-        .collect()
 }

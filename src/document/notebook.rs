@@ -3,68 +3,87 @@
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 
-use super::Draft;
+use super::{Draft, Segment};
 use crate::base::text::{clip, fenced};
 
-const OUTPUT_CHARS: usize = 2_000;
-
-fn joined(source: &Value) -> String {
-    source.as_array().map_or_else(
-        || source.as_str().unwrap_or_default().to_owned(),
-        |lines| lines.iter().filter_map(Value::as_str).collect(),
-    )
-}
+const MAX_OUTPUT_CHARS: usize = 2_000;
 
 pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
-    (extension == "ipynb" || (text.starts_with('{') && text.contains("\"nbformat\"")))
-        .then_some(())?;
-    let Some(notebook) = serde_json::from_str::<Value>(text)
-        .ok()
-        .filter(|it| it["cells"].is_array())
-    else {
-        return (extension == "ipynb").then(|| {
-            Err(anyhow!(
-                "it is not a valid notebook: save it again from Jupyter"
-            ))
-        });
+    let has_extension = extension == "ipynb";
+    let looks_like_notebook = text.starts_with('{') && text.contains("\"nbformat\"");
+    if !has_extension && !looks_like_notebook {
+        return None;
+    }
+    match parse(text) {
+        Some(draft) => Some(Ok(draft)),
+        None if has_extension => Some(Err(anyhow!(
+            "it is not a valid notebook: save it again from Jupyter"
+        ))),
+        None => None,
+    }
+}
+
+fn parse(text: &str) -> Option<Draft> {
+    let notebook: Value = serde_json::from_str(text).ok()?;
+    let language = match notebook["metadata"]["language_info"]["name"].as_str() {
+        Some(name) if name.chars().all(char::is_alphanumeric) => name,
+        _ => "",
     };
-    let language = notebook["metadata"]["language_info"]["name"]
-        .as_str()
-        .filter(|it| it.chars().all(char::is_alphanumeric))
-        .unwrap_or_default();
-    let cell = |(number, cell): (u32, &Value)| {
-        let outputs = cell["outputs"].as_array().into_iter().flatten().map(|it| {
-            joined(&it["text"]) + &joined(&it["data"]["text/plain"]) + &joined(&it["evalue"])
-        });
-        let outputs: String = outputs
-            .filter(|it| !it.trim().is_empty())
-            .map(|it| format!("\n\nOutput:\n{}", fenced("", &clip(&it, OUTPUT_CHARS))))
-            .collect();
-        let source = joined(&cell["source"]);
-        (
-            Some(format!("cell {number}")),
-            if cell["cell_type"] == "code" {
-                fenced(language, &source) + &outputs
-            } else {
-                source
-            },
-        )
-    };
-    let pieces = (1..).zip(notebook["cells"].as_array()?).map(cell).collect();
-    let opening = Some(&notebook["cells"][0])
-        .filter(|it| it["cell_type"] == "markdown")
-        .map(|it| joined(&it["source"]));
-    let heading = opening
-        .as_deref()
-        .and_then(|it| it.lines().next()?.strip_prefix('#'))
-        .map(|it| it.trim_start_matches('#'));
-    let title = notebook["metadata"]["title"]
-        .as_str()
-        .or(heading)
-        .map(str::to_owned);
-    Some(Ok(Draft {
-        title,
-        pieces,
-        ..Draft::default()
-    }))
+    let segments = (1..)
+        .zip(notebook["cells"].as_array()?)
+        .map(|(number, cell)| Segment {
+            place: Some(format!("cell {number}")),
+            markdown: cell_markdown(cell, language),
+        })
+        .collect();
+    Some(Draft {
+        title: title(&notebook),
+        ..Draft::from_segments(segments)
+    })
+}
+
+fn cell_markdown(cell: &Value, language: &str) -> String {
+    let source = multiline_text(&cell["source"]);
+    if cell["cell_type"] != "code" {
+        return source;
+    }
+    let mut markdown = fenced(language, &source);
+    for output in cell["outputs"].as_array().into_iter().flatten() {
+        // Printed text, a returned value, or an error's message.
+        let text = [
+            &output["text"],
+            &output["data"]["text/plain"],
+            &output["evalue"],
+        ]
+        .map(multiline_text)
+        .concat();
+        if !text.trim().is_empty() {
+            markdown.push_str("\n\nOutput:\n");
+            markdown.push_str(&fenced("", &clip(&text, MAX_OUTPUT_CHARS)));
+        }
+    }
+    markdown
+}
+
+/// The title in the metadata, or else the heading that opens the first cell.
+fn title(notebook: &Value) -> Option<String> {
+    if let Some(title) = notebook["metadata"]["title"].as_str() {
+        return Some(title.to_owned());
+    }
+    let first_cell = &notebook["cells"][0];
+    if first_cell["cell_type"] != "markdown" {
+        return None;
+    }
+    let source = multiline_text(&first_cell["source"]);
+    let heading = source.lines().next()?.strip_prefix('#')?;
+    Some(heading.trim_start_matches('#').to_owned())
+}
+
+/// A notebook stores text either as one string or as a list of lines.
+fn multiline_text(value: &Value) -> String {
+    match value {
+        Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
+        Value::String(text) => text.clone(),
+        _ => String::new(),
+    }
 }

@@ -1,19 +1,34 @@
 //! Word processors' files, slides, sheets and e-books.
 
 use std::io::{Cursor, Read};
+use std::ops::Range;
+use std::sync::LazyLock;
 
 use anydoc::{ConvertError, Format};
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use regex::Regex;
+use zip::ZipArchive;
 
-use super::Draft;
+use super::{Draft, Segment};
+use crate::base::text::pattern;
 
-const MOST_SLIDE_BYTES: u64 = 8 << 20;
+/// The first bytes of a zip archive, of an Office 97 file, and of RTF.
+const SIGNATURES: [&[u8]; 3] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"];
+const MAX_XML_BYTES: u64 = 8 << 20;
 
-pub fn is_one(bytes: &[u8]) -> bool {
-    [&b"PK\x03\x04"[..], b"\xd0\xcf\x11\xe0", b"{\\rtf"]
+static SLIDE_ID: LazyLock<Regex> = LazyLock::new(|| pattern(r#"<p:sldId [^>]*r:id="([^"]+)""#));
+static TEXT_RUN: LazyLock<Regex> = LazyLock::new(|| pattern("<a:t>([^<&]+)"));
+
+/// Where a slide or a sheet starts in the markdown.
+struct Start {
+    offset: usize,
+    place: String,
+}
+
+pub fn has_signature(bytes: &[u8]) -> bool {
+    SIGNATURES
         .iter()
-        .any(|magic| bytes.starts_with(magic))
+        .any(|signature| bytes.starts_with(signature))
 }
 
 pub fn has_extension(extension: &str) -> bool {
@@ -21,13 +36,34 @@ pub fn has_extension(extension: &str) -> bool {
 }
 
 pub fn read(bytes: &[u8], extension: &str) -> Result<Draft> {
-    let format = Format::from_bytes(bytes).or_else(|| {
-        Format::from_extension(extension).filter(|it| !matches!(it, Format::Csv | Format::Pdf))
-    });
-    let format = format.ok_or_else(|| {
-        anyhow!("it is an archive, or a format that wikic does not read: unpack it, or export it as PDF or text")
-    })?;
-    let markdown = anydoc::to_markdown_bytes(bytes, format).map_err(|error| match error {
+    let format = detect_format(bytes, extension).context(
+        "it is an archive, or a format that wikic does not read: unpack it, or export it as PDF or text",
+    )?;
+    let markdown = anydoc::to_markdown_bytes(bytes, format).map_err(explain)?;
+    let starts = match format {
+        Format::Pptx => slide_starts(bytes, &markdown).unwrap_or_default(),
+        Format::Excel | Format::Ods => sheet_starts(&markdown),
+        _ => Vec::new(),
+    };
+    if starts.is_empty() {
+        return Ok(Draft::from_markdown(markdown));
+    }
+    Ok(Draft::from_segments(split(&markdown, &starts)))
+}
+
+fn detect_format(bytes: &[u8], extension: &str) -> Option<Format> {
+    if let Some(format) = Format::from_bytes(bytes) {
+        return Some(format);
+    }
+    match Format::from_extension(extension)? {
+        // Neither has any of the `SIGNATURES`, so the extension is wrong.
+        Format::Csv | Format::Pdf => None,
+        format => Some(format),
+    }
+}
+
+fn explain(error: ConvertError) -> anyhow::Error {
+    match error {
         ConvertError::Encrypted => {
             anyhow!("it is locked with a password (encrypted): save a copy without one")
         }
@@ -35,99 +71,110 @@ pub fn read(bytes: &[u8], extension: &str) -> Result<Draft> {
             anyhow!("it expands past a limit ({limit}): split it")
         }
         other => anyhow!("it is broken ({other}): export it again"),
-    })?;
-    let starts: Vec<(usize, String)> = match format {
-        Format::Pptx => slide_starts(bytes, &markdown).unwrap_or_default(),
-        Format::Excel | Format::Ods => markdown
-            .match_indices("## ")
-            .filter(|(at, _)| *at == 0 || markdown[..*at].ends_with('\n'))
-            .map(|(at, _)| {
-                (
-                    at,
-                    format!(
-                        "sheet {}",
-                        markdown[at + 3..].lines().next().unwrap_or_default()
-                    ),
-                )
-            })
-            .collect(),
-        _ => Vec::new(),
-    };
-    if starts.is_empty() {
-        return Ok(Draft::of(markdown));
     }
-    let piece = |(index, (start, place)): (usize, &(usize, String))| {
-        let (start, end) = (
-            if index == 0 { 0 } else { *start },
-            starts.get(index + 1).map_or(markdown.len(), |next| next.0),
-        );
-        (
-            Some(place.clone()),
-            markdown.get(start..end).unwrap_or_default().to_owned(),
-        )
-    };
-    Ok(Draft {
-        pieces: starts.iter().enumerate().map(piece).collect(),
-        ..Draft::default()
-    })
+}
+
+/// One segment for each start. The first also takes any text before its start.
+fn split(markdown: &str, starts: &[Start]) -> Vec<Segment> {
+    let mut segments = Vec::new();
+    for (index, start) in starts.iter().enumerate() {
+        let from = if index == 0 { 0 } else { start.offset };
+        let to = starts
+            .get(index + 1)
+            .map_or(markdown.len(), |next| next.offset);
+        segments.push(Segment {
+            place: Some(start.place.clone()),
+            markdown: markdown.get(from..to).unwrap_or_default().to_owned(),
+        });
+    }
+    segments
+}
+
+/// The converter opens each sheet with its name as a second-level heading.
+fn sheet_starts(markdown: &str) -> Vec<Start> {
+    let mut starts = Vec::new();
+    for (offset, marker) in markdown.match_indices("## ") {
+        if offset == 0 || markdown[..offset].ends_with('\n') {
+            let name = markdown[offset + marker.len()..]
+                .lines()
+                .next()
+                .unwrap_or_default();
+            starts.push(Start {
+                offset,
+                place: format!("sheet {name}"),
+            });
+        }
+    }
+    starts
 }
 
 /// The converter does not mark slides, so each is found in its output by the slide's own words.
-fn slide_starts(bytes: &[u8], markdown: &str) -> Option<Vec<(usize, String)>> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
-    let mut part = |name: &str| {
-        let mut xml = String::new();
-        archive
-            .by_name(name)
-            .ok()?
-            .take(MOST_SLIDE_BYTES)
-            .read_to_string(&mut xml)
-            .ok()
-            .map(|_| xml)
-    };
-    let (order, relations) = (
-        part("ppt/presentation.xml")?,
-        part("ppt/_rels/presentation.xml.rels")?,
-    );
-    let (slide_id, run) = (
-        Regex::new(r#"<p:sldId [^>]*r:id="([^"]+)""#).ok()?,
-        Regex::new("<a:t>([^<&]+)").ok()?,
-    );
-    let (mut starts, mut from) = (Vec::<(usize, String)>::new(), 0);
-    for (number, id) in (1..).zip(slide_id.captures_iter(&order)) {
-        let relation = relations
-            .split('<')
-            .find(|it| it.contains(&format!("Id=\"{}\"", &id[1])))?;
-        let xml = part(&format!(
-            "ppt/{}",
-            relation
-                .split_once("Target=\"")?
-                .1
-                .split('"')
-                .next()?
-                .trim_start_matches("/ppt/")
-        ))?;
-        let xml = xml.replace('\u{a0}', " ");
-        let runs = run
-            .captures_iter(&xml)
-            .take(200)
-            .filter_map(|it| Some(it.get(1)?.as_str().trim()).filter(|words| words.len() > 3));
-        let found: Vec<(usize, usize)> = runs
-            .filter_map(|words| Some((from + markdown[from..].find(words)?, words.len())))
-            .collect();
-        if let Some(&(first, _)) = found.iter().min() {
-            starts.push((
-                markdown[..first].rfind('\n').map_or(0, |at| at + 1),
-                format!("slide {number}"),
-            ));
-            from = found.iter().map(|(at, length)| at + length).max()?;
-        } else if let Some((_, place)) = starts
-            .last_mut()
-            .filter(|_| xml.contains("<a:t>") || xml.contains("<p:graphicFrame"))
+fn slide_starts(bytes: &[u8], markdown: &str) -> Option<Vec<Start>> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).ok()?;
+    let presentation = read_xml(&mut archive, "ppt/presentation.xml")?;
+    let relationships = read_xml(&mut archive, "ppt/_rels/presentation.xml.rels")?;
+
+    let mut starts: Vec<Start> = Vec::new();
+    let mut previous_end = 0;
+    for (number, id) in (1..).zip(SLIDE_ID.captures_iter(&presentation)) {
+        let slide = read_xml(&mut archive, &slide_path(&relationships, &id[1])?)?;
+        if let Some(span) = find_slide_text(&slide, markdown, previous_end) {
+            let line_start = markdown[..span.start]
+                .rfind('\n')
+                .map_or(0, |newline| newline + 1);
+            starts.push(Start {
+                offset: line_start,
+                place: format!("slide {number}"),
+            });
+            previous_end = span.end;
+        } else if has_content(&slide)
+            && let Some(previous) = starts.last_mut()
         {
-            // What it holds is somewhere in the stretch of the slide before.
-            *place = format!("{}-{number}", place.split('-').next()?);
+            // Its content lies in the previous segment, so `slide 3` becomes `slide 3-4`.
+            let first = previous.place.split('-').next()?;
+            previous.place = format!("{first}-{number}");
         }
     }
     Some(starts)
+}
+
+fn read_xml(archive: &mut ZipArchive<Cursor<&[u8]>>, path: &str) -> Option<String> {
+    let file = archive.by_name(path).ok()?;
+    let mut xml = String::new();
+    file.take(MAX_XML_BYTES).read_to_string(&mut xml).ok()?;
+    Some(xml)
+}
+
+/// The path in the archive that `<Relationship Id="rId2" Target="slides/slide1.xml"/>` gives.
+fn slide_path(relationships: &str, id: &str) -> Option<String> {
+    let id_attribute = format!("Id=\"{id}\"");
+    let element = relationships
+        .split('<')
+        .find(|element| element.contains(&id_attribute))?;
+    let (_, rest) = element.split_once("Target=\"")?;
+    let target = rest.split('"').next()?;
+    Some(format!("ppt/{}", target.trim_start_matches("/ppt/")))
+}
+
+/// The span of `markdown`, at or after `from`, that covers the slide's runs of text.
+fn find_slide_text(slide: &str, markdown: &str, from: usize) -> Option<Range<usize>> {
+    let slide = slide.replace('\u{a0}', " ");
+    let mut spans = Vec::new();
+    for run in TEXT_RUN.captures_iter(&slide).take(200) {
+        let words = run[1].trim();
+        // A shorter run could match anywhere.
+        if words.len() > 3
+            && let Some(offset) = markdown[from..].find(words)
+        {
+            spans.push(from + offset..from + offset + words.len());
+        }
+    }
+    let start = spans.iter().map(|span| span.start).min()?;
+    let end = spans.iter().map(|span| span.end).max()?;
+    Some(start..end)
+}
+
+/// Whether a slide has text, a table or a chart.
+fn has_content(slide: &str) -> bool {
+    slide.contains("<a:t>") || slide.contains("<p:graphicFrame")
 }

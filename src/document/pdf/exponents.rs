@@ -1,129 +1,188 @@
-//! The converter gathers a table's exponents on a line below it, so that `2.3 · 10¹⁹` reads `2.3 · 10`.
+//! Puts a table's exponents back in their cells. The converter gathers them on a line below the
+//! table, so that `2.3 · 10¹⁹` reads `2.3 · 10`.
 
 use pdf_inspector::TextItem;
 
-/// Fewer letters and digits could match a row by chance.
-const LEAST_ROW_CHARS: usize = 4;
+/// A line with fewer letters and digits could match a printed row by chance.
+const MIN_MATCH_BYTES: usize = 4;
 
-/// A printed line: its letters and digits, and each raised text with how many bytes of those precede it.
+/// A line as it is printed.
 #[derive(Default)]
 pub struct Row<'a> {
+    /// Its letters and digits, without the exponents.
     plain: String,
-    raised: Vec<(usize, &'a str)>,
+    exponents: Vec<Exponent<'a>>,
 }
 
-fn plain(text: &str) -> impl Iterator<Item = char> {
+struct Exponent<'a> {
+    /// Its position in the row's `plain` text.
+    offset: usize,
+    text: &'a str,
+}
+
+fn alphanumerics(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|c| c.is_alphanumeric())
 }
 
+/// Groups a page's text into rows, from the top down.
 pub fn rows(mut items: Vec<&TextItem>) -> Vec<Row<'_>> {
     items.sort_by(|a, b| b.line_y().total_cmp(&a.line_y()));
-    let rows = items
-        .chunk_by_mut(|a, b| a.line_y() - b.line_y() < a.font_size / 3.0)
-        .map(|items| {
-            items.sort_by(|a, b| a.x.total_cmp(&b.x));
-            items.iter().fold(Row::default(), |mut row, &item| {
-                if item.baseline_shift > 0.0 {
-                    row.raised.push((row.plain.len(), item.text.trim()));
-                } else {
-                    row.plain.extend(plain(&item.text));
-                }
-                row
-            })
-        });
-    rows.collect()
+    let mut rows = Vec::new();
+    for line in items.chunk_by_mut(|a, b| a.line_y() - b.line_y() < a.font_size / 3.0) {
+        line.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let mut row = Row::default();
+        for &item in line.iter() {
+            if item.baseline_shift > 0.0 {
+                row.exponents.push(Exponent {
+                    offset: row.plain.len(),
+                    text: item.text.trim(),
+                });
+            } else {
+                row.plain.extend(alphanumerics(&item.text));
+            }
+        }
+        rows.push(row);
+    }
+    rows
 }
 
-/// The exponents of a line that has nothing else.
-fn strays(line: &str) -> Option<Vec<&str>> {
-    let inside = line.trim().strip_prefix("<sup>")?.strip_suffix("</sup>")?;
-    Some(inside.split("</sup> <sup>").collect())
-        .filter(|all: &Vec<&str>| all.iter().all(|it| !it.contains('<')))
-}
-
-/// A page with each stray exponent back in its cell. One whose cell is in doubt stays where it is.
-pub fn restored<'a>(markdown: String, rows: impl FnOnce() -> Vec<Row<'a>>) -> String {
-    let mut left: Vec<&str> = markdown.lines().filter_map(strays).flatten().collect();
-    if left.is_empty() || !markdown.lines().any(|it| it.starts_with('|')) {
+/// Moves each stray exponent back to its cell. One whose cell is uncertain stays where it is.
+pub fn restore<'a>(markdown: String, rows: impl FnOnce() -> Vec<Row<'a>>) -> String {
+    let unplaced: Vec<&str> = markdown
+        .lines()
+        .filter_map(stray_exponents)
+        .flatten()
+        .collect();
+    if unplaced.is_empty() || !markdown.lines().any(is_table_row) {
         return markdown;
     }
-    let (rows, mut placed) = (rows(), Vec::new());
-    let mut mended = |line: &str| {
-        let own: String = plain(line).collect();
-        let mut matching = rows
-            .iter()
-            .filter_map(|row| Some((row, row.plain.find(&own)?)));
-        let only = matching
-            .next()
-            .filter(|_| own.len() >= LEAST_ROW_CHARS && matching.next().is_none());
-        let Some((row, mut seen)) = only else {
+    let rows = rows();
+    let mut strays = Strays {
+        unplaced,
+        placed: Vec::new(),
+    };
+    let mut lines = Vec::new();
+    for line in markdown.lines() {
+        if is_table_row(line) {
+            lines.push(strays.insert_into(line, &rows));
+        } else {
+            lines.push(line.to_owned());
+        }
+    }
+
+    let mut restored = String::new();
+    for line in lines {
+        restored.push_str(&strays.remove_placed_from(&line));
+        restored.push('\n');
+    }
+    restored
+}
+
+fn is_table_row(line: &str) -> bool {
+    line.starts_with('|')
+}
+
+/// The exponents of a line that has nothing else: `<sup>19</sup> <sup>20</sup>`.
+fn stray_exponents(line: &str) -> Option<Vec<&str>> {
+    let inside = line.trim().strip_prefix("<sup>")?.strip_suffix("</sup>")?;
+    let exponents: Vec<&str> = inside.split("</sup> <sup>").collect();
+    if exponents.iter().any(|exponent| exponent.contains('<')) {
+        return None;
+    }
+    Some(exponents)
+}
+
+/// A page's stray exponents, by whether their cells have been found.
+struct Strays<'a> {
+    unplaced: Vec<&'a str>,
+    placed: Vec<&'a str>,
+}
+
+impl Strays<'_> {
+    /// A table's `line` with the exponents that its printed row has.
+    fn insert_into(&mut self, line: &str, rows: &[Row]) -> String {
+        let Some((row, mut offset)) = find_printed_row(line, rows) else {
             return line.to_owned();
         };
         let mut text = String::new();
         for c in line.chars() {
             text.push(c);
-            seen += if c.is_alphanumeric() {
-                c.len_utf8()
-            } else {
+            if !c.is_alphanumeric() {
                 continue;
-            };
-            for &(_, exponent) in row.raised.iter().filter(|(after, _)| *after == seen) {
-                let Some(at) = left.iter().position(|it| *it == exponent) else {
-                    continue;
-                };
-                placed.push(left.remove(at));
-                text += &format!("<sup>{exponent}</sup>");
+            }
+            offset += c.len_utf8();
+            for exponent in row
+                .exponents
+                .iter()
+                .filter(|exponent| exponent.offset == offset)
+            {
+                if let Some(index) = self
+                    .unplaced
+                    .iter()
+                    .position(|stray| *stray == exponent.text)
+                {
+                    self.placed.push(self.unplaced.remove(index));
+                    text.push_str(&format!("<sup>{}</sup>", exponent.text));
+                }
             }
         }
         text
-    };
-    let lines: Vec<String> = markdown
-        .lines()
-        .map(|line| {
-            if line.starts_with('|') {
-                mended(line)
-            } else {
-                line.to_owned()
-            }
-        })
-        .collect();
-    let without_placed = |line: String| {
-        let Some(mut own) = strays(&line) else {
-            return line + "\n";
+    }
+
+    fn remove_placed_from(&mut self, line: &str) -> String {
+        let Some(exponents) = stray_exponents(line) else {
+            return line.to_owned();
         };
-        own.retain(|it| {
-            placed
-                .iter()
-                .position(|known| known == it)
-                .map(|at| placed.remove(at))
-                .is_none()
-        });
-        own.iter()
-            .map(|it| format!("<sup>{it}</sup>"))
-            .collect::<Vec<_>>()
-            .join(" ")
-            + "\n"
-    };
-    lines.into_iter().map(without_placed).collect()
+        let mut kept = Vec::new();
+        for exponent in exponents {
+            if let Some(index) = self.placed.iter().position(|placed| *placed == exponent) {
+                self.placed.remove(index);
+            } else {
+                kept.push(format!("<sup>{exponent}</sup>"));
+            }
+        }
+        kept.join(" ")
+    }
+}
+
+/// The row that holds the letters and digits of `line`, and where they start in it. `None` unless
+/// exactly one row does.
+fn find_printed_row<'a>(line: &str, rows: &'a [Row<'a>]) -> Option<(&'a Row<'a>, usize)> {
+    let plain: String = alphanumerics(line).collect();
+    if plain.len() < MIN_MATCH_BYTES {
+        return None;
+    }
+    let mut matches = rows
+        .iter()
+        .filter_map(|row| Some((row, row.plain.find(&plain)?)));
+    let first = matches.next()?;
+    if matches.next().is_some() {
+        return None;
+    }
+    Some(first)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn exponent(offset: usize, text: &str) -> Exponent<'_> {
+        Exponent { offset, text }
+    }
+
     #[test]
     fn an_exponent_goes_to_no_row_that_is_only_a_part_of_its_own() {
         let rows = vec![
             Row {
                 plain: "Base1210".into(),
-                raised: Vec::new(),
+                exponents: Vec::new(),
             },
             Row {
                 plain: "XBase1210".into(),
-                raised: vec![(9, "19")],
+                exponents: vec![exponent(9, "19")],
             },
         ];
-        let page = restored(
+        let page = restore(
             "|Base|12|10|\n|XBase|12|10|\n<sup>19</sup>\n".into(),
             || rows,
         );
@@ -135,10 +194,10 @@ mod tests {
         let page = "|Big|2.3 · 10|1.4 · 10|\n|Small|9 · 10||\n\n<sup>19</sup> <sup>20</sup> <sup>18</sup>\n";
         let row = Row {
             plain: "otherBig23101410".into(),
-            raised: vec![(12, "19"), (16, "20")],
+            exponents: vec![exponent(12, "19"), exponent(16, "20")],
         };
         assert_eq!(
-            restored(page.into(), || vec![row]),
+            restore(page.into(), || vec![row]),
             "|Big|2.3 · 10<sup>19</sup>|1.4 · 10<sup>20</sup>|\n|Small|9 · 10||\n\n<sup>18</sup>\n"
         );
     }
