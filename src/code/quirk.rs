@@ -1,8 +1,9 @@
-//! Where a language departs from the shared rules. Each lists its own in its `Spec`.
+//! Yes-or-no departures from the rules that languages share. A language lists its own in its `Spec`.
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quirk {
-    /// Any assignment looks like a constant's definition, and in a function is none.
+    // Reading a file's outline.
+    /// There is no keyword for a variable, so `x = 1` defines `x`, unless it is in a function.
     AssignmentsDefine,
     /// A function named `main` does not start the program.
     MainIsOrdinary,
@@ -10,34 +11,36 @@ pub enum Quirk {
     DollarNames,
     /// Only a comment that starts with `//!` describes the file.
     InnerDocComments,
-    /// Tests stand in the file that they test, with imports of their own.
+    /// Tests are written in the file that they test, with imports of their own.
     InlineTests,
 
-    /// `'a'` and `"a"` are the same string, whatever they hold.
+    // Comparing two versions of some code.
+    /// `'a'` and `"a"` are the same string, whatever they contain.
     QuotesAlike,
-    /// The prefixes `u` and `f` add nothing to a string without fields.
+    /// `u"a"` and `f"a"` are the same string as `"a"`.
     IdlePrefixes,
-    /// `{"a": 1}` is not `{a: 1}`.
+    /// The key of a literal is an expression, so `{"a": 1}` is not `{a: 1}`.
     KeysAreValues,
     /// A `where` clause may end with a comma.
     TrailingBounds,
     /// A constant with no value of its own takes one from its place in its group.
     CountedConstants,
-    /// A variable's type follows its name, with no colon.
+    /// A variable's type follows its name, with no colon: `var size int`.
     NamesBeforeTypes,
     /// A constant that is declared as `_` has no name.
     NamelessConstants,
 
-    /// An enum's members are named without the enum.
+    // Resolving names.
+    /// An enum's members are named without the enum: `RED`, not `Color.RED`.
     BareEnumerators,
     /// Outside a header, only functions can be seen from other files.
     Headers,
-    /// A namespace sees the names of those around it.
+    /// The namespace `A.B` sees the names of `A`.
     SeesOuterNamespaces,
     /// Every file opens the same outer modules, so only the inner name tells what is used.
     ReopenedModules,
-    /// The files of a folder are modules of their own, so types of one name in them differ.
+    /// Each file is a module of its own, so two types of one name in one folder are unrelated.
     FilesAreModules,
-    /// A type implements an interface by having its methods.
+    /// A type implements an interface by having its methods, without naming it.
     ImplicitInterfaces,
 }

@@ -1,4 +1,4 @@
-//! What a language must say about itself. The walks over its syntax trees are shared.
+//! What a language says about itself. The code that walks syntax trees is shared, and reads this.
 
 use std::ops::Range;
 
@@ -6,78 +6,152 @@ use tree_sitter::Node;
 
 use super::resolver::{File, Resolution, Resolver};
 use super::{Definition, Import, Kind, Language, Quirk, Usage, Visibility};
+use crate::base::RelPath;
 
-type Kinds = &'static [&'static str];
+/// Names of nodes in the language's tree-sitter grammar.
+type NodeKinds = &'static [&'static str];
+type Words = &'static [&'static str];
 
+/// A language starts from [`Spec::DEFAULT`], and sets the fields in which it differs.
 pub struct Spec {
+    // Recognising and parsing a file.
+    /// As people write it: `C++`.
     pub name: &'static str,
-    pub extensions: Kinds,
-    /// What the `#!` line of a script with no extension holds.
-    pub interpreters: Kinds,
-    /// The language whose files this one's can use.
+    /// Of its files, without the dot: `py`, `pyi`.
+    pub extensions: Words,
+    /// What the `#!` line of a script with no extension contains: `python`.
+    pub interpreters: Words,
+    /// Whether a file with another language's extension is in this one: a `.h` file with classes.
+    pub claims_file: fn(&RelPath, &str) -> bool,
+    /// The language whose files this one's can use: Java, for Kotlin.
     pub family: Option<Language>,
+    /// Its tree-sitter grammar: `tree_sitter_go::LANGUAGE`.
     pub grammar: fn() -> tree_sitter::Language,
-    /// Stretches to blank out before parsing again.
+    /// Given a file's tree and text, the byte ranges that confuse the grammar. They are replaced by
+    /// spaces and the file is parsed again: the `DB_EXPORT` in `struct DB_EXPORT Options`.
     pub veils: fn(Node, &str) -> Vec<Range<usize>>,
 
+    // Definitions.
+    /// The nodes that define something, and what: `("function_item", Kind::Function)`.
     pub definitions: &'static [(&'static str, Kind)],
-    /// Corrects what the defaults made of a definition. `None` says that the node is none after all.
+    /// Corrects what the shared rules read from such a node: a Go name in lower case is not public.
+    /// Returns `None` if the node defines nothing after all, as Rust's `mod name;` does not.
     pub refine: for<'t> fn(&Site<'_, 't>, &mut Found<'t>) -> Option<()>,
-    /// Nodes around a definition that belong to it, such as `export`.
-    pub wrappers: Kinds,
-    /// Nodes that list what a type extends.
-    pub bases: Kinds,
-    pub attributes: Kinds,
-    /// Unnamed functions: what is declared in them is local.
-    pub closures: Kinds,
-    /// Nodes that give a variable a type or a value.
-    pub bindings: Kinds,
-    /// The tokens between a receiver and its member.
-    pub dots: Kinds,
-    /// Of a definition with no modifier.
+    /// Nodes around a definition that belong to it: `export_statement`.
+    pub wrappers: NodeKinds,
+    /// Nodes that list what a type extends or implements: `superclass`.
+    pub bases: NodeKinds,
+    /// Decorators, annotations and attributes: `decorator`.
+    pub attributes: NodeKinds,
+    /// Unnamed functions, in which every declaration is local: `lambda`.
+    pub closures: NodeKinds,
+    /// The visibility of a definition that has no modifier: `Internal` in Java.
     pub visibility: Visibility,
-    /// The methods that make an object's fields, unless they are named after its type.
-    pub constructors: Kinds,
+    /// Methods that set up an object's fields, besides those named after its type: `__init__`.
+    pub constructors: Words,
     /// Methods that a `with` or `using` statement calls without naming them: `__enter__`.
-    pub context_methods: Kinds,
-    /// Built-in functions whose result a `with` statement enters: `open`.
-    pub builtin_contexts: Kinds,
+    pub context_methods: Words,
     /// Whether a method runs when it is read like a field: `@property`, `get size()`.
     pub is_property: fn(&Definition) -> bool,
-    /// The doc comment at the start of a file or a body, where the language has it there.
+    /// Reads the doc comment at the start of a file or a body, if the language puts it there:
+    /// `"""Keeps a value."""`.
     pub docstring: Option<fn(&str) -> Option<String>>,
-    /// Corrects what the shared rules made of a name. `None` says that it refers to nothing.
-    pub usage: fn(&Site, Usage) -> Option<Usage>,
 
-    pub imports: Kinds,
+    // References.
+    /// Nodes that give a variable a type or a value: `let_declaration`.
+    pub bindings: NodeKinds,
+    /// The tokens between a receiver and its member: `.`, `->`, `::`.
+    pub dots: Words,
+    /// Corrects how the shared rules think that a name is used: a Ruby call needs no brackets.
+    /// Returns `None` if the name refers to nothing, like the `size` in Python's `f(size=1)`.
+    pub usage: fn(&Site, Usage) -> Option<Usage>,
+    /// Built-in functions whose result a `with` statement enters: `open`.
+    pub builtin_contexts: Words,
+    /// Whether a method can name its type's members without a receiver: `size()` for `this.size()`.
+    pub implicit_self: bool,
+    /// Whether a type's methods may be written in other files, as in Rust's `impl` blocks.
+    pub has_open_types: bool,
+
+    // Imports and modules.
+    /// Nodes that may import something: `use_declaration`, or any `call` in Ruby.
+    pub imports: NodeKinds,
+    /// Reads such a node, given the file's text: `use a::{b, c}` gives two imports.
     pub read_imports: fn(Node, &str) -> Vec<Import>,
-    /// Nodes that name the file's package or namespace.
-    pub namespaces: Kinds,
+    /// Nodes that name the file's package or namespace: `package_clause`.
+    pub namespaces: NodeKinds,
+    /// Finds the files of a module that a file imports: `..util` in `a/b/c.py` is `a/util.py`.
     pub locate: fn(&Resolver, &File, &str) -> Resolution,
-    /// What joins a module's name to that of a module in it; empty if modules do not nest.
+    /// What joins the names of nested modules: `::`. Empty if modules do not nest.
     pub separator: &'static str,
-    /// The file that makes its folder a module.
+    /// Which other files' definitions need no import: those of the same `Folder` in Go.
+    pub scope: Scope,
+    /// The file without which a folder is no package: `__init__.py`.
     pub folder_module: Option<&'static str>,
     /// Files that stand for their folder, and so have no name of their own: `mod.rs`, `index.ts`.
-    pub folder_files: Kinds,
+    pub folder_files: Words,
     /// A file that exists only to describe its folder: `doc.go`.
     pub folder_doc_file: Option<&'static str>,
     /// The path from a folder to the file that is named after it, with `*` for the name: `../*.rs`.
     pub folder_namesake: Option<&'static str>,
     /// The extensions that turn a dotted module name into a path: with `py`, `a.b` is `a/b.py`.
-    pub module_extensions: Kinds,
-    pub scope: Scope,
-    /// Whether a type's methods may be written in other files.
-    pub has_open_types: bool,
-    /// Whether a method can name its type's members without a receiver.
-    pub implicit_self: bool,
+    pub module_extensions: Words,
 
-    /// How a formatter may treat a node, given its ancestors.
+    // The tokens that citations hash. A change here can change the status of saved citations.
+    /// What a formatter may do to a node: JavaScript's `;` may come and go, so it is `Ignored`.
     pub layout: fn(&Site) -> Layout,
+
+    /// Yes-or-no departures from the shared rules: [`Quirk::QuotesAlike`].
     pub quirks: &'static [Quirk],
 }
 
-/// Which other files' definitions are in sight without an import.
+impl Spec {
+    pub const DEFAULT: Self = Self {
+        name: "",
+        extensions: &[],
+        interpreters: &[],
+        claims_file: |_, _| false,
+        family: None,
+        grammar: || tree_sitter_c::LANGUAGE.into(),
+        veils: |_, _| Vec::new(),
+
+        definitions: &[],
+        refine: |_, _| Some(()),
+        wrappers: &[],
+        bases: &[],
+        attributes: &[],
+        closures: &[],
+        visibility: Visibility::Public,
+        constructors: &[],
+        context_methods: &[],
+        is_property: |_| false,
+        docstring: None,
+
+        bindings: &[],
+        dots: &[".", "?."],
+        usage: |_, usage| Some(usage),
+        builtin_contexts: &[],
+        implicit_self: false,
+        has_open_types: true,
+
+        imports: &[],
+        read_imports: |_, _| Vec::new(),
+        namespaces: &[],
+        locate: |_, _, _| Resolution::Unknown,
+        separator: "",
+        scope: Scope::File,
+        folder_module: None,
+        folder_files: &[],
+        folder_doc_file: None,
+        folder_namesake: None,
+        module_extensions: &[],
+
+        layout: |_| Layout::Usual,
+
+        quirks: &[],
+    };
+}
+
+/// How far away a definition can be named without an import.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     File,
@@ -86,43 +160,47 @@ pub enum Scope {
     Project,
 }
 
+/// How a node turns into tokens, so that reformatting the code leaves the tokens as they are.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
-    /// The rules that all languages share.
+    /// By the rules that all languages share.
     Usual,
+    /// It gives no tokens: an optional `;`.
     Ignored,
-    /// Its own brackets may come and go, and mean nothing.
+    /// Its own brackets are optional, and are dropped: `(x) => x` is `x => x`.
     Unbracketed,
-    /// A group, whether or not it is written with brackets.
+    /// It gets brackets, whether or not they are written: Python's `a, b` is `(a, b)`.
     Grouped,
-    /// A block that is marked by indentation.
+    /// A block that is marked by indentation. It gets braces.
     Indented,
-    /// A type hint.
+    /// A type hint. Its tokens are marked, because they count only for some citations.
     Hint,
-    /// Counts, though the shared rules would drop it.
+    /// It counts, though the shared rules would drop it: the comma in Rust's `(a,)`.
     Kept,
-    /// Text whose spacing is free.
+    /// Text whose spacing does not matter: the text between JSX tags.
     Words,
 }
 
-/// A node, and where it stands.
+/// A node of a syntax tree, with its surroundings.
 pub struct Site<'a, 't> {
     pub node: Node<'t>,
-    /// From the root down.
+    /// From the root down to the parent.
     pub ancestors: &'a [Node<'t>],
+    /// Of the whole file.
     pub text: &'a str,
-    /// The kind of the definition around it.
+    /// The kind of the enclosing definition.
     pub within: Option<Kind>,
 }
 
-/// A definition as its language sees it.
+/// What has been read of a definition so far. Its language's `refine` may correct any of it.
 pub struct Found<'t> {
     pub kind: Kind,
     pub name: Option<Node<'t>>,
     /// What else the same declaration names, as in `a, b = 1, 2`.
     pub other_names: Vec<Node<'t>>,
-    /// The type that it belongs to, if it is written outside it.
+    /// The type that it belongs to, if it is written outside it: `Store` in `void Store::put()`.
     pub owner: Option<String>,
+    /// It is added to its owner at run time, as by `Object.defineProperties`.
     pub is_dynamic_property: bool,
     pub body: Option<Node<'t>>,
     pub visibility: Visibility,
@@ -131,71 +209,47 @@ pub struct Found<'t> {
     pub doc: Option<String>,
 }
 
-impl Spec {
-    pub const DEFAULT: Self = Self {
-        name: "",
-        extensions: &[],
-        interpreters: &[],
-        family: None,
-        grammar: || tree_sitter_c::LANGUAGE.into(),
-        veils: |_, _| Vec::new(),
-        definitions: &[],
-        refine: |_, _| Some(()),
-        wrappers: &[],
-        bases: &[],
-        attributes: &[],
-        closures: &[],
-        bindings: &[],
-        dots: &[".", "?."],
-        visibility: Visibility::Public,
-        constructors: &[],
-        context_methods: &[],
-        builtin_contexts: &[],
-        is_property: |_| false,
-        docstring: None,
-        usage: |_, usage| Some(usage),
-        imports: &[],
-        read_imports: |_, _| Vec::new(),
-        namespaces: &[],
-        locate: |_, _, _| Resolution::Unknown,
-        separator: "",
-        folder_module: None,
-        folder_files: &[],
-        folder_doc_file: None,
-        folder_namesake: None,
-        module_extensions: &[],
-        scope: Scope::File,
-        has_open_types: true,
-        implicit_self: false,
-        layout: |_| Layout::Usual,
-        quirks: &[],
-    };
-}
-
 impl<'a, 't> Site<'a, 't> {
-    /// The parent at 0, the grandparent at 1.
+    /// The parent at level 0, the grandparent at 1, and so on.
     pub fn up(&self, level: usize) -> Option<Node<'t>> {
         self.ancestors.iter().rev().nth(level).copied()
     }
 
+    /// The kind of that ancestor; empty above the root.
     pub fn kind_up(&self, level: usize) -> &str {
-        self.ancestors
-            .iter()
-            .rev()
-            .nth(level)
-            .map_or("", |node| node.kind())
+        self.up(level).map_or("", |node| node.kind())
+    }
+
+    pub fn parent(&self) -> Option<Node<'t>> {
+        self.up(0)
+    }
+
+    pub fn parent_kind(&self) -> &str {
+        self.kind_up(0)
     }
 
     pub fn field(&self, name: &str) -> Option<Node<'t>> {
         self.node.child_by_field_name(name)
     }
 
-    /// The file's text on each side of the node.
+    /// The file's text before the node.
+    pub fn text_before(&self) -> &'a str {
+        &self.text[..self.node.start_byte()]
+    }
+
+    /// The file's text after the node.
+    pub fn text_after(&self) -> &'a str {
+        &self.text[self.node.end_byte()..]
+    }
+
+    /// The file's text before the node, and after it.
     pub fn around(&self) -> (&'a str, &'a str) {
-        (
-            &self.text[..self.node.start_byte()],
-            &self.text[self.node.end_byte()..],
-        )
+        (self.text_before(), self.text_after())
+    }
+
+    /// The text from the start of this node to the start of a part of it, such as its name.
+    pub fn text_up_to(&self, part: Node) -> Option<&'a str> {
+        self.text.get(self.node.start_byte()..part.start_byte())
     }
 
     pub fn text_of(&self, node: Node) -> &'a str {
@@ -207,16 +261,29 @@ pub fn text_of<'a>(node: Node, text: &'a str) -> &'a str {
     text.get(node.byte_range()).unwrap_or_default()
 }
 
+/// The text of the child in a field.
+pub fn field_text<'a>(node: Node, field: &str, text: &'a str) -> Option<&'a str> {
+    Some(text_of(node.child_by_field_name(field)?, text))
+}
+
 pub fn children(node: Node) -> Vec<Node> {
     node.children(&mut node.walk()).collect()
 }
 
-/// The children in a field that may repeat, but for the first.
-pub fn further<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
+/// The children, without punctuation, keywords and comments.
+pub fn code_children(node: Node) -> Vec<Node> {
+    let mut children = children(node);
+    children.retain(|child| child.is_named() && !child.is_extra());
+    children
+}
+
+/// The children in a field that may repeat, after the first: `b` and `c` in `int a, b, c`.
+pub fn repeats_of_field<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
+    const MAX_REPEATS: usize = 20;
     node.children_by_field_name(field, &mut node.walk())
         .filter(Node::is_named)
         .skip(1)
-        .take(20)
+        .take(MAX_REPEATS)
         .collect()
 }
 
@@ -225,7 +292,7 @@ pub fn child_of_kind<'t>(node: Node<'t>, kinds: &[&str]) -> Option<Node<'t>> {
         .find(|child| kinds.contains(&child.kind()))
 }
 
-/// The names in a piece of code, in order.
+/// The identifiers in a piece of code, in order.
 pub fn names(code: &str) -> impl DoubleEndedIterator<Item = &str> {
     code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$')
         .filter(|name| !name.is_empty())
@@ -233,24 +300,59 @@ pub fn names(code: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// The bare name of a type as written: `&mut a::Pool<T>` gives `Pool`.
 pub fn bare_type(written: &str) -> Option<&str> {
-    let plain = written
+    let without_arguments = written
         .trim_start_matches(['(', '[', ']'])
         .split(['<', '[', '(', '|'])
         .next()?;
-    names(plain).next_back()
+    names(without_arguments).next_back()
 }
 
 pub fn unquoted(literal: &str) -> &str {
     literal.trim().trim_matches(['"', '\'', '`'])
 }
 
-pub fn import(node: Node, module: &str, name: Option<&str>, alias: Option<&str>) -> Import {
-    let line = node.start_position().row as u32 + 1;
-    Import {
-        module: module.into(),
-        name: name.map(Into::into),
-        alias: alias.map(Into::into),
-        is_reexport: false,
-        line,
+/// The forms of an import. `node` is the statement, which gives the line.
+impl Import {
+    /// The module itself: `import a`.
+    pub(super) fn of_module(node: Node, module: &str) -> Self {
+        Self {
+            module: module.into(),
+            name: None,
+            alias: None,
+            is_reexport: false,
+            line: node.start_position().row as u32 + 1,
+        }
+    }
+
+    /// One name from a module: `from a import b`.
+    pub(super) fn of_name(node: Node, module: &str, name: &str) -> Self {
+        Self {
+            name: Some(name.into()),
+            ..Self::of_module(node, module)
+        }
+    }
+
+    /// All names from a module: `from a import *`.
+    pub(super) fn wildcard(node: Node, module: &str) -> Self {
+        Self::of_name(node, module, "*")
+    }
+
+    /// A module that is loaded but given no name: `import "./polyfill"`.
+    pub(super) fn unnamed(node: Node, module: &str) -> Self {
+        Self::of_module(node, module).with_alias(Some(""))
+    }
+
+    pub(super) fn with_alias(self, alias: Option<&str>) -> Self {
+        Self {
+            alias: alias.map(Into::into),
+            ..self
+        }
+    }
+
+    pub(super) fn reexported(self) -> Self {
+        Self {
+            is_reexport: true,
+            ..self
+        }
     }
 }

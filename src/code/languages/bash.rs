@@ -3,52 +3,79 @@
 use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
-use crate::code::spec::{Layout, Spec, import, text_of, unquoted};
+use crate::code::spec::{Found, Layout, Site, Spec, field_text, unquoted};
 use crate::code::{Import, Kind, Usage};
 
 pub const SPEC: Spec = Spec {
     name: "Bash",
     extensions: &["sh", "bash"],
+    interpreters: &["bash", "/sh"],
     grammar: || tree_sitter_bash::LANGUAGE.into(),
+
     definitions: &[
         ("function_definition", Kind::Function),
         ("variable_assignment", Kind::Constant),
     ],
-    refine: |site, _| (site.kind_up(0) != "command").then_some(()),
+    refine,
     wrappers: &["declaration_command"],
+
     dots: &[],
+    usage,
+
     imports: &["command"],
     read_imports,
     locate,
-    layout: |site| {
-        if site.node.kind() == ";" {
-            Layout::Ignored
-        } else {
-            Layout::Usual
-        }
-    },
-    interpreters: &["bash", "/sh"],
-    usage: |site, _| (site.kind_up(0) == "command_name").then_some(Usage::Call),
+
+    layout,
     ..Spec::DEFAULT
 };
 
-fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let field = |name| node.child_by_field_name(name).map(|it| text_of(it, text));
-    let script = field("argument").filter(|_| matches!(field("name"), Some("source" | ".")));
-    script
-        .map(|script| import(node, unquoted(script), Some("*"), None))
-        .into_iter()
-        .collect()
+fn refine<'t>(site: &Site<'_, 't>, _: &mut Found<'t>) -> Option<()> {
+    // `LANG=C sort` sets the variable for that command only.
+    if site.parent_kind() == "command" {
+        return None;
+    }
+    Some(())
 }
 
-/// A path that starts with a variable is known by its end.
+/// A bare word is a string, unless it is the name of a command.
+fn usage(site: &Site, _: Usage) -> Option<Usage> {
+    match site.parent_kind() {
+        "command_name" => Some(Usage::Call),
+        _ => None,
+    }
+}
+
+fn read_imports(node: Node, text: &str) -> Vec<Import> {
+    if !matches!(field_text(node, "name", text), Some("source" | ".")) {
+        return Vec::new();
+    }
+    match field_text(node, "argument", text) {
+        Some(script) => vec![Import::wildcard(node, unquoted(script))],
+        None => Vec::new(),
+    }
+}
+
 fn locate(resolver: &Resolver, from: &File, script: &str) -> Resolution {
-    let known = script
-        .rsplit_once(['$', ')', '}'])
-        .and_then(|(_, rest)| rest.split_once('/'))
-        .map_or(script, |(_, tail)| tail);
-    let beside = resolver.first(&from.path.folder(), known, &[""]);
-    beside
-        .or_else(|| resolver.ending_with(from, known.trim_start_matches("./"), |_| true))
+    let path = after_variables(script).unwrap_or(script);
+    if let Some(sibling) = resolver.first(&from.path.folder(), path, &[""]) {
+        return sibling;
+    }
+    resolver
+        .ending_with(from, path.trim_start_matches("./"), |_| true)
         .unwrap_or(Resolution::Unknown)
+}
+
+/// The part of a path that is known without running the script: `$HERE/lib/a.sh` gives `lib/a.sh`.
+fn after_variables(path: &str) -> Option<&str> {
+    let (_, rest) = path.rsplit_once(['$', ')', '}'])?;
+    let (_, known) = rest.split_once('/')?;
+    Some(known)
+}
+
+fn layout(site: &Site) -> Layout {
+    match site.node.kind() {
+        ";" => Layout::Ignored,
+        _ => Layout::Usual,
+    }
 }

@@ -1,20 +1,22 @@
-//! C and C++.
+//! C. Its rules also read the nodes that only C++ has, so that `cpp.rs` can share them.
 
 use std::ops::Range;
 
 use tree_sitter::Node;
 
+use super::preprocessor;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{
-    Found, Layout, Scope, Site, Spec, bare_type, further, import, names, text_of,
+    Found, Layout, Scope, Site, Spec, bare_type, field_text, names, repeats_of_field,
 };
-use crate::code::{Import, Kind, Language, Quirk, Visibility};
+use crate::code::{Import, Kind, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "C",
     extensions: &["c", "h"],
     grammar: || tree_sitter_c::LANGUAGE.into(),
-    veils,
+    veils: preprocessor_ranges,
+
     definitions: &[
         ("function_definition", Kind::Function),
         ("declaration", Kind::Constant),
@@ -33,208 +35,155 @@ pub const SPEC: Spec = Spec {
     wrappers: &["template_declaration"],
     bases: &["base_class_clause"],
     closures: &["lambda_expression"],
+
     bindings: &["parameter_declaration", "declaration"],
     dots: &[".", "->", "::"],
+
     imports: &["preproc_include"],
     read_imports,
     locate,
     scope: Scope::Project,
-    layout: |site| {
-        if matches!(site.node.kind(), "preproc_arg" | "preproc_directive")
-            || (site.node.kind().starts_with('#') && !site.node.is_named())
-        {
-            Layout::Words
-        } else {
-            Layout::Usual
-        }
-    },
+
+    layout,
+
     quirks: &[Quirk::BareEnumerators, Quirk::Headers],
     ..Spec::DEFAULT
 };
 
-pub const CPP: Spec = Spec {
-    name: "C++",
-    extensions: &["cc", "cpp", "cxx", "hh", "hpp", "hxx"],
-    grammar: || tree_sitter_cpp::LANGUAGE.into(),
-    implicit_self: true,
-    family: Some(Language::C),
-    ..SPEC
-};
-
-/// What the preprocessor would have dealt with, and the grammar cannot: macros that stand for attributes.
-fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
-    let (mut veils, mut offset, mut is_directive) = (Vec::new(), 0, false);
-    for line in text.split_inclusive('\n') {
-        is_directive = is_directive || line.trim_start().starts_with('#');
-        for word in names(line)
-            .take(if is_directive { 0 } else { 30 })
-            .filter(|word| is_attribute_macro(word))
-        {
-            let start = offset + (word.as_ptr() as usize - line.as_ptr() as usize);
-            let after = &text[start + word.len()..];
-            let is_annotation = word.contains("GUARDED_BY")
-                || word.contains("LOCKS_")
-                || word.ends_with("LOCK_FUNCTION");
-            if is_annotation && after.starts_with('(') {
-                veils.extend(
-                    after
-                        .bytes()
-                        .take(200)
-                        .position(|byte| byte == b')')
-                        .map(|end| start..start + word.len() + end + 1),
-                );
-            } else if after.starts_with([' ', '\n'])
-                && after
-                    .trim_start()
-                    .starts_with(|c: char| c.is_alphabetic() || "_{~".contains(c))
-            {
-                veils.push(start..start + word.len());
-            }
-        }
-        is_directive = is_directive && line.trim_end().ends_with('\\');
-        offset += line.len();
+/// Macros are masked first. Conditionals wait for the next parse, which may then have no errors.
+fn preprocessor_ranges(root: Node, text: &str) -> Vec<Range<usize>> {
+    let macros = preprocessor::attribute_macros(text);
+    if macros.is_empty() {
+        return preprocessor::unbalanced_conditionals(root, text);
     }
-    if veils.is_empty() {
-        later_branches(root, text)
-    } else {
-        veils
-    }
-}
-
-fn is_attribute_macro(word: &str) -> bool {
-    let parts = [
-        "API",
-        "EXPORT",
-        "EXTERN",
-        "INLINE",
-        "CONSTEXPR",
-        "NODISCARD",
-        "NORETURN",
-        "NOEXCEPT",
-        "_NAMESPACE",
-        "CALLBACK",
-        "DEPRECATED",
-        "_FUNC",
-        "GUARDED_BY",
-        "LOCKS_",
-    ];
-    !word.contains(char::is_lowercase)
-        && parts.iter().any(|part| word.contains(part))
-        && (word.contains('_') || word == "WINAPI" || word == "CALLBACK")
-}
-
-/// Where a conditional cuts a construct in two, and so breaks the parse, only its first branch is read.
-pub fn later_branches(root: Node, text: &str) -> Vec<Range<usize>> {
-    let (mut veils, mut open, mut offset) = (Vec::new(), Vec::new(), 0);
-    for line in text.split_inclusive('\n').filter(|_| root.has_error()) {
-        let span = offset..offset + line.len();
-        offset = span.end;
-        match line.trim_start().strip_prefix('#').map(str::trim_start) {
-            Some(word) if word.starts_with("if") && !line.trim_end().ends_with('\\') => {
-                open.push((span, None))
-            }
-            Some(word) if word.starts_with("el") => open
-                .last_mut()
-                .into_iter()
-                .for_each(|(_, other)| *other = other.or(Some(span.start))),
-            Some(word) if word.starts_with("endif") => {
-                let Some((start, other)) = open.pop() else {
-                    continue;
-                };
-                let first = &text[start.end..other.unwrap_or(span.start)];
-                let is_whole = first.len() > 2_000
-                    || (first.matches('{').count() == first.matches('}').count()
-                        && (first.trim_end().ends_with([';', '}', '/'])
-                            || first.contains('#')
-                            || first.trim().is_empty()));
-                if !is_whole {
-                    veils.extend([start, other.unwrap_or(span.start)..span.end]);
-                }
-            }
-            _ => {}
-        }
-    }
-    veils
+    macros
 }
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
-    if found.kind == Kind::Class {
-        return found.body.map(drop);
+    match found.kind {
+        // The `struct Pool` in `struct Pool *pool` only names the type.
+        Kind::Class if found.body.is_none() => return None,
+        Kind::Class => return Some(()),
+        Kind::Macro => found.body = site.field("value"),
+        _ => {}
     }
     // A name that is defined as nothing, such as an include guard, has no value to show or to cite.
-    if site.node.kind() == "preproc_def" {
-        site.field("value")?;
+    if site.node.kind() == "preproc_def" && site.field("value").is_none() {
+        return None;
     }
-    if found.kind == Kind::Macro {
-        found.body = site.field("value");
-    }
-    let Some(mut name) = site.field("declarator") else {
+    let Some(declarator) = site.field("declarator") else {
         return Some(());
     };
-    let innermost = |declarator| {
-        std::iter::successors(Some(declarator), |it: &Node<'t>| {
-            it.child_by_field_name("declarator")
-        })
-        .last()
-    };
-    found.other_names = further(site.node, "declarator")
-        .into_iter()
-        .filter_map(innermost)
-        .filter(|it| it.child_count() == 0)
-        .collect();
-    let mut is_function = false;
-    loop {
-        is_function = name.kind() == "function_declarator"
-            || (is_function && name.kind() != "parenthesized_declarator");
-        let inner = match name.kind() {
-            "qualified_identifier" | "template_function" => {
-                let scope = name
-                    .child_by_field_name("scope")
-                    .and_then(|it| bare_type(site.text_of(it)));
-                found.owner = scope.map(str::to_owned).or(found.owner.take());
-                name.child_by_field_name("name")
-            }
-            "reference_declarator" | "parenthesized_declarator" => name.named_child(0),
-            "operator_cast" => None,
-            _ => name.child_by_field_name("declarator"),
-        };
-        let Some(inner) = inner else { break };
-        name = inner;
+    let declared = Declarator::read(declarator, site.text);
+    let prefix = site.text_up_to(declared.name)?;
+    if is_statement(site, prefix, declared.name) {
+        return None;
     }
-    found.name = Some(name);
-    let is_declaration = site.node.kind() != "function_definition";
-    if is_function && found.kind != Kind::Alias {
+
+    found.name = Some(declared.name);
+    found.owner = declared.owner.map(str::to_owned);
+    found.other_names = repeats_of_field(site.node, "declarator")
+        .into_iter()
+        .map(innermost_declarator)
+        .filter(|name| name.child_count() == 0)
+        .collect();
+    if declared.is_function && found.kind != Kind::Alias {
         found.kind = Kind::Function;
     }
-    let header = site.text.get(site.node.start_byte()..name.start_byte())?;
-    if site.within.is_none()
-        && names(header).any(|word| word == "static")
-        && !header.contains("inline")
-    {
+    // A `static inline` function in a header is there to be used by other files.
+    let is_static = names(prefix).any(|word| word == "static") && !prefix.contains("inline");
+    if is_static && site.within.is_none() {
         found.visibility = Visibility::Private;
     }
-    let is_local = site.within.is_some_and(Kind::is_callable);
-    (!(is_local
-        && (is_declaration || site.kind_up(0) == "compound_statement" && header.is_empty()))
-        && !matches!(site.text_of(name), "if" | "while" | "for" | "switch"))
-    .then_some(())
+    Some(())
+}
+
+/// Whether this is a local declaration, or a statement that the grammar took for a function, such as
+/// `FOR_EACH(item) { … }`. `prefix` is the text before the name.
+fn is_statement(site: &Site, prefix: &str, name: Node) -> bool {
+    if matches!(site.text_of(name), "if" | "while" | "for" | "switch") {
+        return true;
+    }
+    let is_in_function = site.within.is_some_and(Kind::is_callable);
+    let is_declaration = site.node.kind() != "function_definition";
+    let is_loop_macro = site.parent_kind() == "compound_statement" && prefix.is_empty();
+    is_in_function && (is_declaration || is_loop_macro)
+}
+
+/// What follows the type in a declaration: `*Store::get(int key)`.
+struct Declarator<'a, 't> {
+    /// `get`.
+    name: Node<'t>,
+    /// `Store`.
+    owner: Option<&'a str>,
+    is_function: bool,
+}
+
+impl<'a, 't> Declarator<'a, 't> {
+    /// Declarators nest, with the name innermost.
+    fn read(mut node: Node<'t>, text: &'a str) -> Self {
+        let mut owner = None;
+        let mut is_function = false;
+        loop {
+            match node.kind() {
+                "function_declarator" => is_function = true,
+                // `(*callback)(int)` is a pointer.
+                "parenthesized_declarator" => is_function = false,
+                _ => {}
+            }
+            let inner = match node.kind() {
+                "qualified_identifier" | "template_function" => {
+                    owner = field_text(node, "scope", text)
+                        .and_then(bare_type)
+                        .or(owner);
+                    node.child_by_field_name("name")
+                }
+                "reference_declarator" | "parenthesized_declarator" => node.named_child(0),
+                "operator_cast" => None,
+                _ => node.child_by_field_name("declarator"),
+            };
+            match inner {
+                Some(inner) => node = inner,
+                None => {
+                    return Self {
+                        name: node,
+                        owner,
+                        is_function,
+                    };
+                }
+            }
+        }
+    }
+}
+
+fn innermost_declarator(mut node: Node) -> Node {
+    while let Some(inner) = node.child_by_field_name("declarator") {
+        node = inner;
+    }
+    node
 }
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let path = node
-        .child_by_field_name("path")
-        .map(|path| text_of(path, text).trim_matches(['"', '<', '>']));
-    path.map(|path| Import {
-        is_reexport: true,
-        ..import(node, path, Some("*"), None)
-    })
-    .into_iter()
-    .collect()
+    let Some(path) = field_text(node, "path", text) else {
+        return Vec::new();
+    };
+    let header = path.trim_matches(['"', '<', '>']);
+    vec![Import::wildcard(node, header).reexported()]
 }
 
+/// The include path is not known, so a header is looked for beside the file, and then anywhere.
 fn locate(resolver: &Resolver, from: &File, header: &str) -> Resolution {
-    let beside = resolver.first(&from.path.folder(), header, &[""]);
-    beside
+    resolver
+        .first(&from.path.folder(), header, &[""])
         .or_else(|| resolver.ending_with(from, header, |_| true))
         .unwrap_or(Resolution::Unknown)
+}
+
+/// The grammar leaves the parts of a directive as plain text, which a formatter may space anew.
+fn layout(site: &Site) -> Layout {
+    match site.node.kind() {
+        "preproc_arg" | "preproc_directive" => Layout::Words,
+        kind if kind.starts_with('#') && !site.node.is_named() => Layout::Words,
+        _ => Layout::Usual,
+    }
 }

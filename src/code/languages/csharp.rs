@@ -2,14 +2,17 @@
 
 use tree_sitter::Node;
 
-use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, import, text_of};
+use super::preprocessor;
+use crate::code::resolver::{File, Resolution, Resolver};
+use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, text_of};
 use crate::code::{Import, Kind, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "C#",
     extensions: &["cs"],
     grammar: || tree_sitter_c_sharp::LANGUAGE.into(),
-    veils: super::c::later_branches,
+    veils: preprocessor::unbalanced_conditionals,
+
     definitions: &[
         ("class_declaration", Kind::Class),
         ("struct_declaration", Kind::Class),
@@ -35,48 +38,57 @@ pub const SPEC: Spec = Spec {
         "operator_declaration",
         "conversion_operator_declaration",
     ],
-    bindings: &["parameter"],
     visibility: Visibility::Internal,
+    context_methods: &["Dispose"],
+
+    bindings: &["parameter"],
+    implicit_self: true,
+
     imports: &["using_directive"],
     read_imports,
     namespaces: &["namespace_declaration", "file_scoped_namespace_declaration"],
-    locate: |resolver, _, module| resolver.in_namespace(module, &["System"], 2),
+    locate,
     separator: ".",
     scope: Scope::Namespace,
-    implicit_self: true,
-    quirks: &[Quirk::SeesOuterNamespaces],
-    context_methods: &["Dispose"],
     module_extensions: &["cs"],
+
+    quirks: &[Quirk::SeesOuterNamespaces],
     ..Spec::DEFAULT
 };
 
+/// How many parts of a namespace tell the library: `Newtonsoft.Json`.
+const LIBRARY_NAME_PARTS: usize = 2;
+
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     if let Some(variables) = child_of_kind(site.node, &["variable_declaration"]) {
-        found.name =
-            child_of_kind(variables, &["variable_declarator"])?.child_by_field_name("name");
-        let modifiers = site
-            .text
-            .get(site.node.start_byte()..variables.start_byte())?;
+        let declarator = child_of_kind(variables, &["variable_declarator"])?;
+        found.name = declarator.child_by_field_name("name");
+        let modifiers = site.text_up_to(variables)?;
         if modifiers.contains("const ") || modifiers.contains("static ") {
             found.kind = Kind::Constant;
         }
     }
-    found.body = found.body.or(site.field("accessors"));
+    if found.body.is_none() {
+        found.body = site.field("accessors");
+    }
     Some(())
 }
 
+/// `using A.B;` or `using Alias = A.B.C;`.
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
     let words: Vec<&str> = text_of(node, text)
         .split([' ', ';', '='])
         .filter(|word| !matches!(*word, "" | "global" | "using" | "static"))
         .collect();
     match words[..] {
-        [namespace] => vec![import(node, namespace, Some("*"), None)],
-        [alias, path] => path
-            .rsplit_once('.')
-            .map(|(module, name)| import(node, module, Some(name), Some(alias)))
-            .into_iter()
-            .collect(),
+        [namespace] => vec![Import::wildcard(node, namespace)],
+        [alias, path] if let Some((namespace, name)) = path.rsplit_once('.') => {
+            vec![Import::of_name(node, namespace, name).with_alias(Some(alias))]
+        }
         _ => Vec::new(),
     }
+}
+
+fn locate(resolver: &Resolver, _: &File, namespace: &str) -> Resolution {
+    resolver.in_namespace(namespace, &["System"], LIBRARY_NAME_PARTS)
 }

@@ -4,7 +4,8 @@ use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{
-    Found, Layout, Scope, Site, Spec, bare_type, child_of_kind, further, import, text_of, unquoted,
+    Found, Layout, Scope, Site, Spec, bare_type, child_of_kind, field_text, repeats_of_field,
+    unquoted,
 };
 use crate::code::{Import, Kind, Quirk, Visibility};
 
@@ -12,6 +13,7 @@ pub const SPEC: Spec = Spec {
     name: "Go",
     extensions: &["go"],
     grammar: || tree_sitter_go::LANGUAGE.into(),
+
     definitions: &[
         ("function_declaration", Kind::Function),
         ("method_declaration", Kind::Method),
@@ -25,45 +27,48 @@ pub const SPEC: Spec = Spec {
     refine,
     wrappers: &["type_declaration", "const_declaration", "var_declaration"],
     closures: &["func_literal"],
+
     bindings: &["parameter_declaration", "short_var_declaration", "var_spec"],
+
     imports: &["import_spec"],
     read_imports,
     namespaces: &["package_clause"],
     locate,
     scope: Scope::Folder,
-    layout: |site| {
-        if site.node.kind() == ";" && site.kind_up(0) != "for_clause" {
-            Layout::Ignored
-        } else {
-            Layout::Usual
-        }
-    },
+    folder_doc_file: Some("doc.go"),
+    folder_namesake: Some("*.go"),
+    module_extensions: &["go"],
+
+    layout,
+
     quirks: &[
         Quirk::CountedConstants,
         Quirk::NamesBeforeTypes,
         Quirk::ImplicitInterfaces,
     ],
-    folder_doc_file: Some("doc.go"),
-    folder_namesake: Some("*.go"),
-    module_extensions: &["go"],
     ..Spec::DEFAULT
 };
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
-    let name = Some(site.text_of(found.name?)).filter(|name| *name != "_")?;
+    let name = site.text_of(found.name?);
+    if name == "_" {
+        return None;
+    }
     found.visibility = if name.starts_with(char::is_uppercase) {
         Visibility::Public
     } else {
         Visibility::Internal
     };
-    found.other_names = further(site.node, "name");
-    found.owner = site
-        .field("receiver")
-        .and_then(|receiver| bare_type(site.text_of(receiver)))
+    found.other_names = repeats_of_field(site.node, "name");
+    found.owner = field_text(site.node, "receiver", site.text)
+        .and_then(bare_type)
         .map(str::to_owned);
-    if let Some(shape) = site.field("type").filter(|_| found.kind == Kind::Alias) {
-        found.body = child_of_kind(shape, &["field_declaration_list", "{"]);
-        found.kind = match shape.kind() {
+    // Structs and interfaces are declared like any other type.
+    if found.kind == Kind::Alias
+        && let Some(underlying) = site.field("type")
+    {
+        found.body = child_of_kind(underlying, &["field_declaration_list", "{"]);
+        found.kind = match underlying.kind() {
             "struct_type" => Kind::Class,
             "interface_type" => Kind::Interface,
             _ => Kind::Alias,
@@ -73,29 +78,45 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
 }
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let field = |name| node.child_by_field_name(name).map(|it| text_of(it, text));
-    let Some(path) = field("path").map(unquoted) else {
+    let Some(path) = field_text(node, "path", text).map(unquoted) else {
         return Vec::new();
     };
-    match field("name") {
-        Some(".") => vec![import(node, path, Some("*"), None)],
-        alias => vec![import(node, path, None, alias)],
+    match field_text(node, "name", text) {
+        Some(".") => vec![Import::wildcard(node, path)],
+        alias => vec![Import::of_module(node, path).with_alias(alias)],
     }
 }
 
-fn locate(resolver: &Resolver, _: &File, module: &str) -> Resolution {
-    let own = resolver.packages.go.iter().find_map(|(name, folder)| {
-        let rest = module
-            .strip_prefix(name.as_str())
-            .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
-        resolver.in_folder(&folder.join(rest)?)
-    });
-    let is_standard = !module.split('/').next().unwrap_or_default().contains('.');
-    own.unwrap_or_else(|| {
-        if is_standard {
-            Resolution::Unknown
-        } else {
-            Resolution::External(module.split('/').take(3).collect::<Vec<_>>().join("/"))
+fn locate(resolver: &Resolver, _: &File, path: &str) -> Resolution {
+    for module in &resolver.packages.go {
+        if let Some(rest) = path.strip_prefix(module.name.as_str())
+            && (rest.is_empty() || rest.starts_with('/'))
+            && let Some(folder) = module.folder.join(rest)
+            && let Some(files) = resolver.in_folder(&folder)
+        {
+            return files;
         }
-    })
+    }
+    // Only the standard library's paths do not start with a host name.
+    let host = path.split('/').next().unwrap_or_default();
+    if !host.contains('.') {
+        return Resolution::Unknown;
+    }
+    let host_owner_and_name: Vec<&str> = path.split('/').take(3).collect();
+    Resolution::External(host_owner_and_name.join("/"))
+}
+
+fn layout(site: &Site) -> Layout {
+    match site.node.kind() {
+        ";" if site.parent_kind() != "for_clause" => Layout::Ignored,
+        _ => Layout::Usual,
+    }
+}
+
+/// The module path that a `go.mod` declares.
+pub fn module_name(manifest: &str) -> Option<String> {
+    let name = manifest
+        .lines()
+        .find_map(|line| line.strip_prefix("module "))?;
+    Some(name.trim().to_owned())
 }

@@ -3,13 +3,14 @@
 use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
-use crate::code::spec::{Found, Scope, Site, Spec, further, import, names, text_of};
+use crate::code::spec::{Found, Scope, Site, Spec, names, repeats_of_field, text_of};
 use crate::code::{Import, Kind, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Java",
     extensions: &["java"],
     grammar: || tree_sitter_java::LANGUAGE.into(),
+
     definitions: &[
         ("class_declaration", Kind::Class),
         ("enum_declaration", Kind::Class),
@@ -28,6 +29,8 @@ pub const SPEC: Spec = Spec {
     bases: &["superclass", "super_interfaces", "extends_interfaces"],
     attributes: &["annotation", "marker_annotation"],
     closures: &["lambda_expression", "static_initializer"],
+    visibility: Visibility::Internal,
+
     bindings: &[
         "formal_parameter",
         "local_variable_declaration",
@@ -36,55 +39,56 @@ pub const SPEC: Spec = Spec {
         "resource",
     ],
     dots: &[".", "::"],
-    visibility: Visibility::Internal,
+    implicit_self: true,
+    has_open_types: false,
+
     imports: &["import_declaration"],
     read_imports,
     namespaces: &["package_declaration"],
     locate,
     separator: ".",
     scope: Scope::Namespace,
-    implicit_self: true,
-    has_open_types: false,
     folder_doc_file: Some("package-info.java"),
     module_extensions: &["java"],
     ..Spec::DEFAULT
 };
 
+const STANDARD_PACKAGES: &[&str] = &["java", "javax", "kotlin"];
+/// How many parts of a package's name tell the library: `com.google.gson`.
+const LIBRARY_NAME_PARTS: usize = 3;
+
+/// A field's name is in its declarator, and there may be several: `int a = 1, b = 2;`.
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
-    if let Some(declarator) = site.field("declarator") {
-        found.name = declarator.child_by_field_name("name");
-        found.other_names = further(site.node, "declarator")
-            .iter()
-            .filter_map(|it| it.child_by_field_name("name"))
-            .collect();
-        if names(
-            site.text
-                .get(site.node.start_byte()..declarator.start_byte())?,
-        )
-        .any(|word| word == "static")
-        {
-            found.kind = Kind::Constant;
-        }
+    let Some(declarator) = site.field("declarator") else {
+        return Some(());
+    };
+    found.name = declarator.child_by_field_name("name");
+    found.other_names = repeats_of_field(site.node, "declarator")
+        .iter()
+        .filter_map(|declarator| declarator.child_by_field_name("name"))
+        .collect();
+    let modifiers = site.text_up_to(declarator)?;
+    if names(modifiers).any(|word| word == "static") {
+        found.kind = Kind::Constant;
     }
     Some(())
 }
 
-/// Kotlin's imports are the same, with an alias.
+/// `import a.b.C;`, or Kotlin's `import a.b.C as D`.
 pub fn read_imports(node: Node, text: &str) -> Vec<Import> {
     let mut words = text_of(node, text)
         .split([' ', ';', '\n'])
         .filter(|word| !matches!(*word, "" | "import" | "static" | "as"));
-    let (module, name) = words
-        .next()
-        .and_then(|path| path.rsplit_once('.'))
-        .unwrap_or_default();
-    if name.is_empty() {
-        Vec::new()
-    } else {
-        vec![import(node, module, Some(name), words.next())]
+    let path = words.next().unwrap_or_default();
+    let alias = words.next();
+    match path.rsplit_once('.') {
+        Some((package, name)) if !name.is_empty() => {
+            vec![Import::of_name(node, package, name).with_alias(alias)]
+        }
+        _ => Vec::new(),
     }
 }
 
-pub fn locate(resolver: &Resolver, _: &File, module: &str) -> Resolution {
-    resolver.in_namespace(module, &["java", "javax", "kotlin"], 3)
+pub fn locate(resolver: &Resolver, _: &File, package: &str) -> Resolution {
+    resolver.in_namespace(package, STANDARD_PACKAGES, LIBRARY_NAME_PARTS)
 }

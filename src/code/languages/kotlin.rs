@@ -11,8 +11,10 @@ use crate::code::{Kind, Language};
 pub const SPEC: Spec = Spec {
     name: "Kotlin",
     extensions: &["kt", "kts"],
+    family: Some(Language::Java),
     grammar: || tree_sitter_kotlin_ng::LANGUAGE.into(),
-    veils,
+    veils: detached_constructors,
+
     definitions: &[
         ("class_declaration", Kind::Class),
         ("object_declaration", Kind::Class),
@@ -32,51 +34,66 @@ pub const SPEC: Spec = Spec {
         "getter",
         "setter",
     ],
+
     dots: &[".", "?.", "::"],
+    implicit_self: true,
+    has_open_types: false,
+
     imports: &["import"],
     read_imports: java::read_imports,
     namespaces: &["package_header"],
     locate: java::locate,
     separator: ".",
     scope: Scope::Namespace,
-    implicit_self: true,
-    layout: |site| {
-        if site.node.kind() == ";" {
-            Layout::Ignored
-        } else {
-            Layout::Usual
-        }
-    },
-    family: Some(Language::Java),
-    has_open_types: false,
     module_extensions: &["kt"],
+
+    layout,
     ..Spec::DEFAULT
 };
 
-/// The grammar ends a class at a line break before its constructor, and loses its body.
-fn veils(_: Node, text: &str) -> Vec<Range<usize>> {
-    let constructor = |(at, _): (usize, &str)| {
-        let before = &text[text.floor_char_boundary(at.saturating_sub(400))..at];
-        let (_, header) = before
-            .rsplit_once("class ")
-            .filter(|(_, header)| !header.contains(['{', '}', '=']))?;
-        let mut depth = 0;
-        let length = text[at..].bytes().take(5_000).position(|byte| {
-            depth += i32::from(byte == b'(') - i32::from(byte == b')');
-            byte == b')' && depth == 0
-        })?;
-        Some(at - header.len() + header.find('\n')?..at + length + 1)
-    };
+const MAX_CLASS_HEADER_BYTES: usize = 400;
+const MAX_PARAMETER_BYTES: usize = 5_000;
+
+/// Primary constructors that start on a later line than their class. The grammar ends the class at
+/// the line break, and loses its body.
+fn detached_constructors(_: Node, text: &str) -> Vec<Range<usize>> {
     text.match_indices("constructor(")
-        .filter_map(constructor)
+        .filter_map(|(keyword_start, _)| detached_constructor(text, keyword_start))
         .collect()
 }
 
+/// From the first line break in the class's header to the end of the constructor's parameters.
+fn detached_constructor(text: &str, keyword_start: usize) -> Option<Range<usize>> {
+    let earliest = text.floor_char_boundary(keyword_start.saturating_sub(MAX_CLASS_HEADER_BYTES));
+    let (_, header) = text[earliest..keyword_start].rsplit_once("class ")?;
+    if header.contains(['{', '}', '=']) {
+        return None;
+    }
+    let line_break = keyword_start - header.len() + header.find('\n')?;
+    let close = keyword_start + closing_parenthesis(&text[keyword_start..])?;
+    Some(line_break..close + 1)
+}
+
+/// The offset of the `)` that matches the first `(`.
+fn closing_parenthesis(code: &str) -> Option<usize> {
+    let mut depth = 0;
+    for (offset, byte) in code.bytes().take(MAX_PARAMETER_BYTES).enumerate() {
+        match byte {
+            b'(' => depth += 1,
+            b')' if depth == 1 => return Some(offset),
+            b')' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// This grammar gives few of its nodes fields, so the parts are found by their kind.
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
-    let holder = child_of_kind(site.node, &["variable_declaration"]).unwrap_or(site.node);
-    found.name = found
-        .name
-        .or_else(|| child_of_kind(holder, &["identifier"]));
+    if found.name.is_none() {
+        let declaration = child_of_kind(site.node, &["variable_declaration"]).unwrap_or(site.node);
+        found.name = child_of_kind(declaration, &["identifier"]);
+    }
     found.body = child_of_kind(
         site.node,
         &["class_body", "enum_class_body", "function_body"],
@@ -85,4 +102,11 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
         found.kind = Kind::Interface;
     }
     Some(())
+}
+
+fn layout(site: &Site) -> Layout {
+    match site.node.kind() {
+        ";" => Layout::Ignored,
+        _ => Layout::Usual,
+    }
 }

@@ -2,6 +2,7 @@
 
 mod bash;
 mod c;
+mod cpp;
 mod csharp;
 mod go;
 mod java;
@@ -9,10 +10,12 @@ mod javascript;
 mod kotlin;
 mod packages;
 mod php;
+mod preprocessor;
 mod python;
 mod ruby;
 mod rust;
 mod swift;
+mod typescript;
 
 use serde::{Deserialize, Serialize};
 
@@ -41,12 +44,12 @@ languages! {
     Rust => rust::SPEC,
     Python => python::SPEC,
     JavaScript => javascript::SPEC,
-    TypeScript => javascript::TYPESCRIPT,
-    Tsx => javascript::TSX,
+    TypeScript => typescript::SPEC,
+    Tsx => typescript::TSX,
     Go => go::SPEC,
     Java => java::SPEC,
     C => c::SPEC,
-    Cpp => c::CPP,
+    Cpp => cpp::SPEC,
     CSharp => csharp::SPEC,
     Ruby => ruby::SPEC,
     Php => php::SPEC,
@@ -56,36 +59,30 @@ languages! {
 }
 
 impl Language {
-    /// By the extension; by the text where that is not enough (a shebang, C++ in a `.h`).
+    /// The language of a file. Its extension decides, unless the text says more: a `#!` line, or
+    /// C++ in a `.h` file.
     pub fn of(path: &RelPath, text: &str) -> Option<Self> {
-        let named = Self::ALL
+        if path.extension().is_empty() {
+            return Self::of_script(text);
+        }
+        Self::find(|spec| (spec.claims_file)(path, text))
+            .or_else(|| Self::of_extension(path.extension()))
+    }
+
+    fn of_extension(extension: &str) -> Option<Self> {
+        Self::find(|spec| spec.extensions.contains(&extension))
+    }
+
+    fn of_script(text: &str) -> Option<Self> {
+        let command = text.strip_prefix("#!")?.lines().next()?;
+        Self::find(|spec| spec.interpreters.iter().any(|name| command.contains(name)))
+    }
+
+    fn find(matches: impl Fn(&Spec) -> bool) -> Option<Self> {
+        Self::ALL
             .iter()
             .copied()
-            .find(|language| language.spec().extensions.contains(&path.extension()));
-        let is_cpp = || {
-            [
-                "\nnamespace ",
-                "\nclass ",
-                "\ntemplate",
-                "\npublic:",
-                "\n public:",
-            ]
-            .iter()
-            .any(|mark| text.contains(mark))
-        };
-        match named {
-            Some(Self::C) if path.extension() == "h" && is_cpp() => Some(Self::Cpp),
-            None if path.extension().is_empty() => {
-                let program = text.strip_prefix("#!")?.lines().next()?;
-                Self::ALL.iter().copied().find(|it| {
-                    it.spec()
-                        .interpreters
-                        .iter()
-                        .any(|name| program.contains(name))
-                })
-            }
-            _ => named,
-        }
+            .find(|language| matches(language.spec()))
     }
 
     /// As people write it: `C++`. TSX is `TypeScript`.
@@ -102,6 +99,8 @@ impl Language {
         self.spec().quirks.contains(&quirk)
     }
 
+    /// Whether a method of this name sets up an object: `__init__`. One that is named after its
+    /// type is not known by its name alone.
     pub fn is_constructor(self, method: &str) -> bool {
         self.spec().constructors.contains(&method)
     }
@@ -167,7 +166,7 @@ impl Language {
         paths
     }
 
-    /// Whether a definition's doc comment stands inside it.
+    /// Whether a definition's doc comment is written inside it, as in Python.
     pub fn has_docstrings(self) -> bool {
         self.spec().docstring.is_some()
     }

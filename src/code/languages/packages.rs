@@ -1,34 +1,36 @@
 //! The project's own packages and import aliases, as its manifests name them.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
-use serde_json::Value;
-
+use super::javascript::{self, PathAlias};
+use super::{go, rust};
 use crate::base::RelPath;
 
 #[derive(Default)]
 pub struct Packages {
-    /// Each with its folder.
-    pub crates: Vec<(String, RelPath)>,
-    pub npm: Vec<(String, RelPath)>,
-    pub go: Vec<(String, RelPath)>,
-    pub aliases: Vec<Alias>,
+    pub crates: Vec<Package>,
+    pub npm: Vec<Package>,
+    /// Longest name first, so that a nested module wins over the one around it.
+    pub go: Vec<Package>,
+    /// Most specific first.
+    pub aliases: Vec<PathAlias>,
 }
 
-/// An entry of `paths` in a `tsconfig.json`.
-pub struct Alias {
-    pub scope: RelPath,
-    pub pattern: String,
-    pub base: RelPath,
-    pub target: String,
+pub struct Package {
+    /// As an import writes it.
+    pub name: String,
+    pub folder: RelPath,
 }
 
 impl Packages {
+    /// Whether this is a manifest that `new` reads.
     pub fn reads(path: &RelPath) -> bool {
+        let name = path.name();
         matches!(
-            path.name(),
+            name,
             "Cargo.toml" | "package.json" | "go.mod" | "jsconfig.json"
-        ) || (path.name().starts_with("tsconfig") && path.extension() == "json")
+        ) || (name.starts_with("tsconfig") && path.extension() == "json")
     }
 
     pub fn new(manifests: &[(RelPath, Arc<str>)]) -> Self {
@@ -36,60 +38,28 @@ impl Packages {
         for (path, text) in manifests {
             packages.add(path, text);
         }
-        packages.aliases.sort_by_key(|alias| {
-            std::cmp::Reverse((alias.scope.as_str().len(), alias.pattern.len()))
-        });
+        packages.go.sort_by_key(|module| Reverse(module.name.len()));
         packages
-            .go
-            .sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+            .aliases
+            .sort_by_key(|alias| Reverse((alias.scope.as_str().len(), alias.pattern.len())));
         packages
     }
 
-    fn add(&mut self, path: &RelPath, text: &str) -> Option<()> {
+    /// A manifest that does not parse adds nothing.
+    fn add(&mut self, path: &RelPath, text: &str) {
         let folder = path.folder();
-        let json = || jsonc_parser::parse_to_serde_value::<Value>(text, &Default::default()).ok();
-        match path.name() {
-            "Cargo.toml" => {
-                let manifest: toml::Table = toml::from_str(text).ok()?;
-                let name = ["lib", "package"]
-                    .iter()
-                    .find_map(|table| manifest.get(*table)?.get("name")?.as_str())?;
-                self.crates.push((name.replace('-', "_"), folder));
-            }
-            "go.mod" => self.go.push((
-                text.lines()
-                    .find_map(|line| line.strip_prefix("module "))?
-                    .trim()
-                    .to_owned(),
-                folder,
-            )),
-            "package.json" => self
-                .npm
-                .push((json()?["name"].as_str()?.to_owned(), folder)),
+        let (packages, name) = match path.name() {
+            "Cargo.toml" => (&mut self.crates, rust::crate_name(text)),
+            "go.mod" => (&mut self.go, go::module_name(text)),
+            "package.json" => (&mut self.npm, javascript::package_name(text)),
             _ => {
-                let options = &json()?["compilerOptions"];
-                let base = folder.join(options["baseUrl"].as_str().unwrap_or("."))?;
-                let mut add = |pattern: &str, target: &str| {
-                    self.aliases.push(Alias {
-                        scope: folder.clone(),
-                        pattern: pattern.into(),
-                        base: base.clone(),
-                        target: target.into(),
-                    })
-                };
-                for (pattern, targets) in options["paths"].as_object().into_iter().flatten() {
-                    targets
-                        .as_array()
-                        .into_iter()
-                        .flatten()
-                        .filter_map(Value::as_str)
-                        .for_each(|target| add(pattern, target));
-                }
-                if options["baseUrl"].is_string() {
-                    add("*", "*");
-                }
+                let aliases = javascript::path_aliases(&folder, text).unwrap_or_default();
+                self.aliases.extend(aliases);
+                return;
             }
+        };
+        if let Some(name) = name {
+            packages.push(Package { name, folder });
         }
-        Some(())
     }
 }

@@ -3,13 +3,15 @@
 use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
-use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, import, names, text_of};
-use crate::code::{Import, Kind, Quirk};
+use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, names, text_of};
+use crate::code::{Import, Kind, Quirk, Usage};
 
 pub const SPEC: Spec = Spec {
     name: "PHP",
     extensions: &["php"],
+    interpreters: &["php"],
     grammar: || tree_sitter_php::LANGUAGE_PHP.into(),
+
     definitions: &[
         ("function_definition", Kind::Function),
         ("method_declaration", Kind::Method),
@@ -26,8 +28,13 @@ pub const SPEC: Spec = Spec {
     bases: &["base_clause", "class_interface_clause"],
     attributes: &["attribute_group"],
     closures: &["anonymous_function", "arrow_function"],
+    constructors: &["__construct"],
+
     bindings: &["simple_parameter", "assignment_expression"],
     dots: &["->", "?->", "::", "\\"],
+    usage,
+    has_open_types: false,
+
     imports: &[
         "namespace_use_declaration",
         "require_expression",
@@ -40,54 +47,66 @@ pub const SPEC: Spec = Spec {
     locate,
     separator: ".",
     scope: Scope::Namespace,
-    interpreters: &["php"],
-    constructors: &["__construct"],
-    // A variable is local, unless it is a class's.
-    usage: |site, usual| {
-        (!site.around().0.ends_with('$') || site.around().0.ends_with("::$")).then_some(usual)
-    },
-    has_open_types: false,
-    quirks: &[Quirk::DollarNames],
     module_extensions: &["php"],
+
+    quirks: &[Quirk::DollarNames],
     ..Spec::DEFAULT
 };
 
+/// How many parts of a namespace tell the library: `Psr\Log`.
+const LIBRARY_NAME_PARTS: usize = 2;
+
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
-    found.name = found.name.or_else(|| child_of_kind(site.node, &["name"]));
+    if found.name.is_none() {
+        found.name = child_of_kind(site.node, &["name"]);
+    }
     Some(())
+}
+
+/// `$name` is a local variable, while `Store::$name` belongs to a class.
+fn usage(site: &Site, default: Usage) -> Option<Usage> {
+    let before = site.text_before();
+    if before.ends_with('$') && !before.ends_with("::$") {
+        return None;
+    }
+    Some(default)
 }
 
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
     let code = text_of(node, text);
-    if node.kind() != "namespace_use_declaration" {
-        return code
-            .split(['"', '\''])
-            .nth(1)
-            .map(|path| import(node, &format!("./{path}"), Some("*"), None))
-            .into_iter()
+    if node.kind() == "namespace_use_declaration" {
+        // `use A\B, A\C;` or `use A\{B, C};`.
+        let (prefix, items) = code.split_once('{').unwrap_or(("", code));
+        return items
+            .split(',')
+            .filter_map(|item| read_use_item(node, prefix, item))
             .collect();
     }
-    let (prefix, items) = code.split_once('{').unwrap_or(("", code));
-    let read = |item: &str| {
-        let (path, alias) = item
-            .split_once(" as ")
-            .map_or((item, None), |(path, alias)| (path, names(alias).next()));
-        let mut parts: Vec<&str> = names(prefix)
-            .chain(names(path))
-            .filter(|word| !matches!(*word, "use" | "function" | "const"))
-            .collect();
-        let name = parts.pop()?;
-        Some(import(node, &parts.join("."), Some(name), alias))
+    // The `./` tells `locate` that this is a file and not a namespace.
+    match code.split(['"', '\'']).nth(1) {
+        Some(path) => vec![Import::wildcard(node, &format!("./{path}"))],
+        None => Vec::new(),
+    }
+}
+
+fn read_use_item(node: Node, prefix: &str, item: &str) -> Option<Import> {
+    let (path, alias) = match item.split_once(" as ") {
+        Some((path, alias)) => (path, names(alias).next()),
+        None => (item, None),
     };
-    items.split(',').filter_map(read).collect()
+    let mut parts: Vec<&str> = names(prefix)
+        .chain(names(path))
+        .filter(|word| !matches!(*word, "use" | "function" | "const"))
+        .collect();
+    let name = parts.pop()?;
+    Some(Import::of_name(node, &parts.join("."), name).with_alias(alias))
 }
 
 fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
-    if module.starts_with("./") {
-        resolver
-            .first(&from.path.folder(), module, &[""])
-            .unwrap_or(Resolution::Unknown)
-    } else {
-        resolver.in_namespace(module, &[], 2)
+    if !module.starts_with("./") {
+        return resolver.in_namespace(module, &[], LIBRARY_NAME_PARTS);
     }
+    resolver
+        .first(&from.path.folder(), module, &[""])
+        .unwrap_or(Resolution::Unknown)
 }

@@ -4,13 +4,15 @@ use tree_sitter::Node;
 
 use crate::base::RelPath;
 use crate::code::resolver::{File, Resolution, Resolver};
-use crate::code::spec::{Found, Layout, Site, Spec, children, import, text_of};
-use crate::code::{Import, Kind, Quirk, Usage, Visibility, comments};
+use crate::code::spec::{Found, Layout, Site, Spec, children, code_children, field_text, text_of};
+use crate::code::{Definition, Import, Kind, Quirk, Usage, Visibility, comments};
 
 pub const SPEC: Spec = Spec {
     name: "Python",
     extensions: &["py", "pyi"],
+    interpreters: &["python"],
     grammar: || tree_sitter_python::LANGUAGE.into(),
+
     definitions: &[
         ("function_definition", Kind::Function),
         ("class_definition", Kind::Class),
@@ -22,6 +24,11 @@ pub const SPEC: Spec = Spec {
     bases: &["argument_list"],
     attributes: &["decorator"],
     closures: &["lambda"],
+    constructors: &["__init__", "__new__", "__post_init__"],
+    context_methods: &["__enter__", "__exit__", "__aenter__", "__aexit__"],
+    is_property,
+    docstring: Some(docstring),
+
     bindings: &[
         "parameters",
         "typed_parameter",
@@ -29,17 +36,20 @@ pub const SPEC: Spec = Spec {
         "typed_default_parameter",
         "assignment",
     ],
+    usage,
+    builtin_contexts: &["open"],
+    has_open_types: false,
+
     imports: &["import_statement", "import_from_statement"],
     read_imports,
     locate,
     separator: ".",
-    layout,
-    interpreters: &["python"],
-    constructors: &["__init__", "__new__", "__post_init__"],
-    docstring: Some(docstring),
-    usage,
     folder_module: Some("__init__.py"),
-    has_open_types: false,
+    folder_files: &["__init__.py"],
+    module_extensions: &["py"],
+
+    layout,
+
     quirks: &[
         Quirk::AssignmentsDefine,
         Quirk::MainIsOrdinary,
@@ -47,30 +57,19 @@ pub const SPEC: Spec = Spec {
         Quirk::IdlePrefixes,
         Quirk::KeysAreValues,
     ],
-    context_methods: &["__enter__", "__exit__", "__aenter__", "__aexit__"],
-    builtin_contexts: &["open"],
-    is_property: |method| {
-        method
-            .attributes
-            .iter()
-            .any(|name| name.ends_with("property"))
-    },
-    folder_files: &["__init__.py"],
-    module_extensions: &["py"],
     ..Spec::DEFAULT
 };
+
+/// What follows a module's path in the name of its file.
+const MODULE_SUFFIXES: &[&str] = &[".py", "/__init__.py", ".pyi"];
+const TUPLES: &[&str] = &["tuple", "expression_list", "pattern_list", "tuple_pattern"];
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     match found.kind {
         Kind::Constant => {
-            let left = site.field("left")?;
-            found.other_names = if left.kind().contains("pattern") {
-                children(left)
-            } else {
-                vec![left]
-            };
-            found.other_names.retain(|it| it.kind() == "identifier");
+            found.other_names = assigned_names(site.field("left")?);
             found.name = found.other_names.pop();
+            // `size: int`, as in a dataclass.
             if site.field("right").is_none() {
                 found.kind = Kind::Field;
             }
@@ -85,175 +84,201 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     Some(())
 }
 
-fn usage(site: &Site, usual: Usage) -> Option<Usage> {
-    let after = site.around().1;
-    let is_entered = || {
-        (0..3).any(|level| site.kind_up(level) == "with_item")
-            && site.kind_up(0) != "as_pattern_target"
+/// The plain names on the left of an assignment: `a` and `b` in `a, b, c.d = …`.
+fn assigned_names(left: Node) -> Vec<Node> {
+    let mut targets = if left.kind().contains("pattern") {
+        children(left)
+    } else {
+        vec![left]
     };
-    let is_keyword_argument = after.starts_with('=') && !after.starts_with("==");
-    match usual {
-        Usage::Decorator => Some(usual),
-        _ if !after.starts_with('.') && is_entered() => Some(Usage::Context),
-        _ => (!is_keyword_argument).then_some(usual),
-    }
+    targets.retain(|target| target.kind() == "identifier");
+    targets
 }
 
-/// The string that a body starts with.
-fn docstring(mut body: &str) -> Option<String> {
-    while body.trim_start().starts_with('#') {
-        body = body.trim_start().split_once('\n')?.1;
+/// `@property`, `@cached_property` and the like.
+fn is_property(method: &Definition) -> bool {
+    let decorators = &method.attributes;
+    decorators.iter().any(|name| name.ends_with("property"))
+}
+
+/// The string that a body starts with, after any comments.
+fn docstring(body: &str) -> Option<String> {
+    let mut rest = body.trim_start();
+    while rest.starts_with('#') {
+        let (_, next_lines) = rest.split_once('\n')?;
+        rest = next_lines.trim_start();
     }
-    let body = body.trim_start().trim_start_matches(['r', 'u']);
+    let string = rest.trim_start_matches(['r', 'u']);
     let quotes = ["\"\"\"", "'''", "\""]
         .into_iter()
-        .find(|quotes| body.starts_with(quotes))?;
-    comments::doc(body[quotes.len()..].split(quotes).next()?)
+        .find(|quotes| string.starts_with(quotes))?;
+    comments::doc(string[quotes.len()..].split(quotes).next()?)
 }
 
+fn usage(site: &Site, default: Usage) -> Option<Usage> {
+    if default == Usage::Decorator {
+        return Some(default);
+    }
+    let after = site.text_after();
+    if !after.starts_with('.') && is_context_manager(site) {
+        return Some(Usage::Context);
+    }
+    let is_keyword_argument = after.starts_with('=') && !after.starts_with("==");
+    if is_keyword_argument {
+        return None;
+    }
+    Some(default)
+}
+
+/// True of `lock` in `with lock as held:`, and not of `held`.
+fn is_context_manager(site: &Site) -> bool {
+    (0..3).any(|level| site.kind_up(level) == "with_item")
+        && site.parent_kind() != "as_pattern_target"
+}
+
+/// Every import is a re-export: whoever imports this module can reach the name through it.
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let from = node
-        .child_by_field_name("module_name")
-        .map(|module| text_of(module, text));
-    let mut cursor = node.walk();
-    let named = node
-        .children_by_field_name("name", &mut cursor)
-        .map(|item| {
-            let name = text_of(item.child_by_field_name("name").unwrap_or(item), text);
-            let alias = item
-                .child_by_field_name("alias")
-                .map(|alias| text_of(alias, text));
-            match from {
-                Some(module) => import(node, module, Some(name), alias),
-                // `import a.b` binds no `b`.
-                None => import(
-                    node,
-                    name,
-                    None,
-                    alias.or(name.contains('.').then_some(name)),
-                ),
+    let from_module = field_text(node, "module_name", text);
+    let mut imports = Vec::new();
+    for item in node.children_by_field_name("name", &mut node.walk()) {
+        let name = field_text(item, "name", text).unwrap_or(text_of(item, text));
+        let alias = field_text(item, "alias", text);
+        let import = match from_module {
+            Some(module) => Import::of_name(node, module, name).with_alias(alias),
+            // After `import a.b` the module is called `a.b`, not `b`.
+            None if alias.is_none() && name.contains('.') => {
+                Import::of_module(node, name).with_alias(Some(name))
             }
-        });
-    let all = from
-        .filter(|_| text_of(node, text).ends_with('*'))
-        .map(|module| import(node, module, Some("*"), None));
-    named
-        .chain(all)
-        .map(|it| Import {
-            is_reexport: true,
-            ..it
-        })
-        .collect()
+            None => Import::of_module(node, name).with_alias(alias),
+        };
+        imports.push(import.reexported());
+    }
+    if let Some(module) = from_module
+        && text_of(node, text).ends_with('*')
+    {
+        imports.push(Import::wildcard(node, module).reexported());
+    }
+    imports
 }
 
 fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
-    const ENDINGS: [&str; 3] = [".py", "/__init__.py", ".pyi"];
+    if module.starts_with('.') {
+        return locate_relative(resolver, from, module).unwrap_or(Resolution::Unknown);
+    }
+    let package = module.split('.').next().unwrap_or_default();
+    locate_absolute(resolver, from, module, package)
+        .unwrap_or_else(|| Resolution::External(package.to_owned()))
+}
+
+/// `.a` is in the importing file's folder, `..a` in the one above, and so on.
+fn locate_relative(resolver: &Resolver, from: &File, module: &str) -> Option<Resolution> {
     let name = module.trim_start_matches('.');
-    let (dots, stem) = (module.len() - name.len(), name.replace('.', "/"));
-    if dots > 0 {
-        let endings = if stem.is_empty() {
-            &["__init__.py"][..]
-        } else {
-            &ENDINGS
-        };
-        let found = from
-            .path
-            .ancestors()
-            .nth(dots - 1)
-            .and_then(|package| resolver.first(&package, &stem, endings));
-        return found.unwrap_or(Resolution::Unknown);
+    let dots = module.len() - name.len();
+    let folder = from.path.ancestors().nth(dots - 1)?;
+    if name.is_empty() {
+        return resolver.first(&folder, "", &["__init__.py"]);
     }
-    let top = name.split('.').next().unwrap_or_default();
-    if !resolver.has_module(name.rsplit('.').next().unwrap_or(name), SPEC.extensions) {
-        return Resolution::External(top.to_owned());
+    resolver.first(&folder, &name.replace('.', "/"), MODULE_SUFFIXES)
+}
+
+/// `sys.path` is not known, so any folder that is not itself a package may be on it.
+fn locate_absolute(
+    resolver: &Resolver,
+    from: &File,
+    module: &str,
+    package: &str,
+) -> Option<Resolution> {
+    let last_part = module.rsplit('.').next()?;
+    if !resolver.has_module(last_part, SPEC.extensions) {
+        return None;
     }
-    // A package is imported from the folder above it, which is itself no package.
-    let is_no_package = |folder: &RelPath| !resolver.is_module_folder(folder);
-    let above = || {
-        from.path
-            .ancestors()
-            .filter(is_no_package)
-            .find_map(|folder| {
-                resolver
-                    .first(&folder, &stem, &ENDINGS)
-                    .or_else(|| resolver.first(&folder.child("src"), &stem, &ENDINGS))
-            })
+    let path = module.replace('.', "/");
+
+    // First the folders above the importing file, nearest first.
+    for folder in from.path.ancestors() {
+        if resolver.is_module_folder(&folder) {
+            continue;
+        }
+        let found = resolver
+            .first(&folder, &path, MODULE_SUFFIXES)
+            .or_else(|| resolver.first(&folder.child("src"), &path, MODULE_SUFFIXES));
+        if found.is_some() {
+            return found;
+        }
+    }
+
+    // Then any other folder that holds the package, as in a monorepo.
+    let holds_package = |folder: &str| {
+        RelPath::parse(folder).is_ok_and(|folder| {
+            !resolver.is_module_folder(&folder) && resolver.is_module_folder(&folder.child(package))
+        })
     };
-    let elsewhere = || {
-        let accepts = |start: &str| {
-            RelPath::parse(start).is_ok_and(|folder| {
-                is_no_package(&folder) && resolver.is_module_folder(&folder.child(top))
-            })
-        };
-        resolver
-            .ending_with(from, &format!("{stem}.py"), accepts)
-            .or_else(|| {
-                (name == top)
-                    .then(|| resolver.ending_with(from, &format!("{stem}/__init__.py"), accepts))?
-            })
+    if let Some(found) = resolver.ending_with(from, &format!("{path}.py"), holds_package) {
+        return Some(found);
+    }
+    let Some((_, path_in_package)) = path.split_once('/') else {
+        return resolver.ending_with(from, &format!("{path}/__init__.py"), holds_package);
     };
-    // The root may itself be the package, whose name is then not among the paths.
-    let in_root = || {
-        resolver
-            .first(&RelPath::root(), stem.split_once('/')?.1, &ENDINGS)
-            .filter(|_| !is_no_package(&RelPath::root()))
-    };
-    above()
-        .or_else(elsewhere)
-        .or_else(in_root)
-        .unwrap_or_else(|| Resolution::External(top.to_owned()))
+
+    // Last, the root may itself be the package, whose name is then in none of the paths.
+    let root = RelPath::root();
+    if !resolver.is_module_folder(&root) {
+        return None;
+    }
+    resolver.first(&root, path_in_package, MODULE_SUFFIXES)
 }
 
 fn layout(site: &Site) -> Layout {
-    let (node, parent) = (site.node, site.kind_up(0));
-    let is_in_function = || {
-        site.ancestors
-            .iter()
-            .rev()
-            .take(50)
-            .map(|it| it.kind())
-            .find(|kind| kind.ends_with("n_definition") || *kind == "class_definition")
-            == Some("function_definition")
-    };
-    let is_typed = matches!(parent, "typed_parameter" | "typed_default_parameter");
-    match node.kind() {
+    let parent = site.parent_kind();
+    match site.node.kind() {
         "block" => Layout::Indented,
-        "expression_statement"
-            if node.named_child_count() == 1
-                && node
-                    .named_child(0)
-                    .is_some_and(|it| matches!(it.kind(), "string" | "concatenated_string")) =>
-        {
-            Layout::Ignored
+        ";" => Layout::Ignored,
+        "expression_statement" if is_lone_string(site.node) => Layout::Ignored,
+
+        "type" | ":" if matches!(parent, "typed_parameter" | "typed_default_parameter") => {
+            Layout::Hint
         }
-        "type" | ":" if is_typed || (parent == "assignment" && is_in_function()) => Layout::Hint,
+        // Outside a function an annotation may declare a field, and so is more than a hint.
+        "type" | ":" if parent == "assignment" && is_in_function(site) => Layout::Hint,
         "type" | "->" if parent == "function_definition" => Layout::Hint,
-        "tuple" if matches!(parent, "with_item") => Layout::Unbracketed,
-        "tuple_pattern" if !site.text_of(node).contains(',') => Layout::Unbracketed,
-        "tuple" | "expression_list" | "pattern_list" | "tuple_pattern" | "generator_expression" => {
-            Layout::Grouped
-        }
+
+        "tuple" if parent == "with_item" => Layout::Unbracketed,
+        "tuple_pattern" if !site.text_of(site.node).contains(',') => Layout::Unbracketed,
         "with_clause" | "import_from_statement" => Layout::Unbracketed,
         "argument_list" if parent == "class_definition" => Layout::Unbracketed,
-        "," if matches!(
-            parent,
-            "tuple" | "expression_list" | "pattern_list" | "tuple_pattern"
-        ) =>
-        {
-            Layout::Ignored
-        }
-        "," if parent == "subscript"
-            && site.up(0).is_some_and(|it| {
-                children(it)
-                    .iter()
-                    .filter(|it| it.is_named() && !it.is_extra())
-                    .count()
-                    == 2
-            }) =>
-        {
-            Layout::Kept
-        }
-        ";" => Layout::Ignored,
+        "generator_expression" => Layout::Grouped,
+        kind if TUPLES.contains(&kind) => Layout::Grouped,
+
+        "," if TUPLES.contains(&parent) => Layout::Ignored,
+        // `a[1,]` is not `a[1]`.
+        "," if parent == "subscript" && has_one_index(site) => Layout::Kept,
         _ => Layout::Usual,
     }
+}
+
+/// A docstring, or a string used as a comment.
+fn is_lone_string(statement: Node) -> bool {
+    statement.named_child_count() == 1
+        && statement
+            .named_child(0)
+            .is_some_and(|child| matches!(child.kind(), "string" | "concatenated_string"))
+}
+
+fn is_in_function(site: &Site) -> bool {
+    const MAX_LEVELS: usize = 50;
+    for ancestor in site.ancestors.iter().rev().take(MAX_LEVELS) {
+        match ancestor.kind() {
+            "function_definition" => return true,
+            "class_definition" => return false,
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Whether the subscript around this comma holds only the value and one index.
+fn has_one_index(comma: &Site) -> bool {
+    comma
+        .parent()
+        .is_some_and(|subscript| code_children(subscript).len() == 2)
 }

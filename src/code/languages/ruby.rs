@@ -3,13 +3,15 @@
 use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
-use crate::code::spec::{Found, Scope, Site, Spec, import, text_of, unquoted};
+use crate::code::spec::{Found, Scope, Site, Spec, field_text, unquoted};
 use crate::code::{Import, Kind, Quirk, Usage, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Ruby",
     extensions: &["rb", "rake"],
+    interpreters: &["ruby"],
     grammar: || tree_sitter_ruby::LANGUAGE.into(),
+
     definitions: &[
         ("method", Kind::Function),
         ("singleton_method", Kind::Method),
@@ -20,86 +22,100 @@ pub const SPEC: Spec = Spec {
     ],
     refine,
     bases: &["superclass"],
+    constructors: &["initialize"],
+
     bindings: &["assignment"],
     dots: &[".", "&.", "::"],
+    usage,
+    implicit_self: true,
+
     imports: &["call"],
     read_imports,
     locate,
     scope: Scope::Project,
-    implicit_self: true,
-    interpreters: &["ruby"],
-    constructors: &["initialize"],
-    // A call needs no brackets.
-    usage: |site, usual| {
-        let is_called = site.kind_up(0) == "call"
-            && site.node.kind() == "identifier"
-            && !site.around().1.starts_with('.');
-        Some(if is_called { Usage::Call } else { usual })
-    },
-    quirks: &[Quirk::ReopenedModules],
     module_extensions: &["rb"],
+
+    quirks: &[Quirk::ReopenedModules],
     ..Spec::DEFAULT
 };
 
+/// How far above a method the line `private` is looked for.
+const MAX_SECTION_LINES: usize = 2_000;
+
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     if found.kind == Kind::Constant {
-        found.name = site.field("left").filter(|left| left.kind() == "constant");
-    } else {
-        found.body = found.body.or_else(|| {
-            site.node
-                .child(site.node.child_count().checked_sub(1)? as _)
-        });
+        let target = site.field("left")?;
+        if target.kind() != "constant" {
+            return None;
+        }
+        found.name = Some(target);
+        return Some(());
     }
-    if let Some(body) = site
-        .up(0)
-        .filter(|_| found.kind == Kind::Function && site.within.is_some())
+    // An empty method has no body node, but is more than a declaration. Its `end` stands in.
+    if found.body.is_none()
+        && let Some(last) = site.node.child_count().checked_sub(1)
+    {
+        found.body = site.node.child(last as _);
+    }
+    if found.kind == Kind::Function
+        && site.within.is_some()
+        && let Some(class_body) = site.parent()
     {
         found.kind = Kind::Method;
-        let above = site.text.get(body.start_byte()..site.node.start_byte())?;
-        if above
-            .lines()
-            .rev()
-            .take(2_000)
-            .map(str::trim)
-            .find(|line| matches!(*line, "private" | "public"))
-            == Some("private")
-        {
+        let above = site
+            .text
+            .get(class_body.start_byte()..site.node.start_byte())?;
+        if ends_in_private_section(above) {
             found.visibility = Visibility::Private;
         }
     }
     Some(())
 }
 
+fn ends_in_private_section(code: &str) -> bool {
+    for line in code.lines().rev().take(MAX_SECTION_LINES) {
+        match line.trim() {
+            "private" => return true,
+            "public" => return false,
+            _ => {}
+        }
+    }
+    false
+}
+
+/// A call needs no brackets: `store.flush`.
+fn usage(site: &Site, default: Usage) -> Option<Usage> {
+    let is_called = site.parent_kind() == "call"
+        && site.node.kind() == "identifier"
+        && !site.text_after().starts_with('.');
+    Some(if is_called { Usage::Call } else { default })
+}
+
 fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let start = match node
-        .child_by_field_name("method")
-        .map(|method| text_of(method, text))
-    {
+    let prefix = match field_text(node, "method", text) {
         Some("require_relative") => "./",
         Some("require" | "autoload") => "",
         _ => return Vec::new(),
     };
-    let path = node.child_by_field_name("arguments").and_then(|it| {
-        text_of(it, text)
-            .trim_matches(['(', ')'])
-            .rsplit(',')
-            .next()
-    });
-    path.map(|path| import(node, &format!("{start}{}", unquoted(path)), None, Some("")))
-        .into_iter()
-        .collect()
+    let Some(arguments) = field_text(node, "arguments", text) else {
+        return Vec::new();
+    };
+    // The path comes last: `autoload :Store, "kv/store"`.
+    let last_argument = arguments.trim_matches(['(', ')']).rsplit(',').next();
+    let path = unquoted(last_argument.unwrap_or_default());
+    vec![Import::unnamed(node, &format!("{prefix}{path}"))]
 }
 
-fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
-    if module.starts_with('.') {
+fn locate(resolver: &Resolver, from: &File, path: &str) -> Resolution {
+    if path.starts_with('.') {
         return resolver
-            .first(&from.path.folder(), module, &[".rb", ""])
+            .first(&from.path.folder(), path, &[".rb", ""])
             .unwrap_or(Resolution::Unknown);
     }
-    let own = resolver.ending_with(from, &format!("{module}.rb"), |start| {
-        start.is_empty() || start.ends_with("lib/")
-    });
-    own.unwrap_or_else(|| {
-        Resolution::External(module.split('/').next().unwrap_or_default().to_owned())
-    })
+    let is_on_load_path = |folder: &str| folder.is_empty() || folder.ends_with("lib/");
+    if let Some(file) = resolver.ending_with(from, &format!("{path}.rb"), is_on_load_path) {
+        return file;
+    }
+    let gem = path.split('/').next().unwrap_or_default();
+    Resolution::External(gem.to_owned())
 }

@@ -7,15 +7,17 @@ use tree_sitter::Node;
 use crate::base::RelPath;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{
-    Found, Layout, Site, Spec, bare_type, child_of_kind, children, import, names, text_of,
+    Found, Layout, Site, Spec, bare_type, child_of_kind, children, code_children, field_text,
+    names, text_of,
 };
-use crate::code::{Import, Kind, Quirk, Visibility};
+use crate::code::{Import, Kind, Quirk, Usage, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Rust",
     extensions: &["rs"],
     grammar: || tree_sitter_rust::LANGUAGE.into(),
-    veils,
+    veils: item_macro_delimiters,
+
     definitions: &[
         ("function_item", Kind::Function),
         ("function_signature_item", Kind::Function),
@@ -37,17 +39,21 @@ pub const SPEC: Spec = Spec {
     bases: &["trait_bounds"],
     attributes: &["attribute_item"],
     closures: &["closure_expression"],
+
     bindings: &["parameter", "let_declaration", "field_declaration"],
     dots: &[".", "::"],
+    usage,
+
     imports: &["use_declaration"],
     read_imports,
     locate,
     separator: "::",
+    folder_files: &["mod.rs", "lib.rs"],
+    folder_namesake: Some("../*.rs"),
+    module_extensions: &["rs"],
+
     layout,
-    // `mod name;` and `'name` use nothing of that name.
-    usage: |site, usual| {
-        (!matches!(site.kind_up(0), "mod_item" | "lifetime" | "label")).then_some(usual)
-    },
+
     quirks: &[
         Quirk::InnerDocComments,
         Quirk::InlineTests,
@@ -55,247 +61,286 @@ pub const SPEC: Spec = Spec {
         Quirk::NamelessConstants,
         Quirk::FilesAreModules,
     ],
-    folder_files: &["mod.rs", "lib.rs"],
-    folder_namesake: Some("../*.rs"),
-    module_extensions: &["rs"],
     ..Spec::DEFAULT
 };
 
-/// Items wrapped in a macro, as in `cfg_rt! { ... }`, are only tokens to the grammar.
-fn veils(root: Node, text: &str) -> Vec<Range<usize>> {
-    let (mut veils, mut holders) = (Vec::new(), vec![root]);
-    while let Some(holder) = holders.pop() {
-        for item in children(holder) {
+const ITEM_KEYWORDS: &[&str] = &[
+    "pub",
+    "fn",
+    "impl",
+    "struct",
+    "enum",
+    "mod",
+    "use",
+    "trait",
+    "const",
+    "unsafe",
+    "async",
+    "type",
+    "macro_rules",
+];
+const CRATE_ROOTS: &[&str] = &["lib.rs", "main.rs"];
+/// Files whose submodules lie beside them, rather than in a folder of their name.
+const FOLDER_MODULES: &[&str] = &["mod.rs", "lib.rs", "main.rs"];
+/// Bounds the work on a `use` that is nested absurdly deep.
+const MAX_USE_PREFIX_BYTES: usize = 500;
+
+/// The `cfg_rt! {` and `}` around items. To the grammar, what a macro wraps is only tokens.
+fn item_macro_delimiters(root: Node, text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    let mut containers = vec![root];
+    while let Some(container) = containers.pop() {
+        for item in children(container) {
             match item.kind() {
                 "mod_item" | "impl_item" | "trait_item" => {
-                    holders.extend(item.child_by_field_name("body"))
+                    if let Some(body) = item.child_by_field_name("body") {
+                        containers.push(body);
+                    }
                 }
-                "expression_statement" => holders.push(item),
+                "expression_statement" => containers.push(item),
                 "macro_invocation" => {
-                    let Some(body) = child_of_kind(item, &["token_tree"])
-                        .filter(|it| text_of(*it, text).starts_with('{'))
-                    else {
-                        continue;
-                    };
-                    let mut words = children(body)
-                        .into_iter()
-                        .skip(1)
-                        .filter(|it| !it.is_extra())
-                        .map(|it| text_of(it, text));
-                    let first = words.find(|word| *word != "#" && !word.starts_with('['));
-                    if matches!(
-                        first,
-                        Some(
-                            "pub"
-                                | "fn"
-                                | "impl"
-                                | "struct"
-                                | "enum"
-                                | "mod"
-                                | "use"
-                                | "trait"
-                                | "const"
-                                | "unsafe"
-                                | "async"
-                                | "type"
-                                | "macro_rules"
-                        )
-                    ) || first.is_some_and(|it| it.starts_with("cfg_"))
+                    if let Some(body) = child_of_kind(item, &["token_tree"])
+                        && holds_items(body, text)
                     {
-                        veils.extend([
-                            item.start_byte()..body.start_byte() + 1,
-                            body.end_byte() - 1..body.end_byte(),
-                        ]);
+                        ranges.push(item.start_byte()..body.start_byte() + 1);
+                        ranges.push(body.end_byte() - 1..body.end_byte());
                     }
                 }
                 _ => {}
             }
         }
     }
-    veils
+    ranges
+}
+
+/// Whether a macro's body is in braces and, after any attributes, starts like an item.
+fn holds_items(body: Node, text: &str) -> bool {
+    if !text_of(body, text).starts_with('{') {
+        return false;
+    }
+    for token in children(body).into_iter().skip(1) {
+        let word = text_of(token, text);
+        let is_attribute = word == "#" || word.starts_with('[');
+        if !token.is_extra() && !is_attribute {
+            return ITEM_KEYWORDS.contains(&word) || word.starts_with("cfg_");
+        }
+    }
+    false
 }
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
-    let is_of_trait = site.within == Some(Kind::Interface)
-        || site
-            .up(1)
-            .is_some_and(|it| it.child_by_field_name("trait").is_some());
-    found.visibility = match child_of_kind(site.node, &["visibility_modifier"])
-        .map(|it| site.text_of(it))
-    {
-        Some("pub") => Visibility::Public,
-        Some(_) => Visibility::Internal,
-        None if is_of_trait || found.kind == Kind::Macro || site.node.kind() == "enum_variant" => {
-            Visibility::Public
-        }
-        None => Visibility::Private,
-    };
+    found.visibility = visibility(site, found.kind);
     match found.kind {
         // `mod name;` only says that another file exists.
-        Kind::Module => drop(found.body?),
+        Kind::Module if found.body.is_none() => return None,
         Kind::Macro => found.body = child_of_kind(site.node, &["{", "("]),
         Kind::Extension => {
-            let mut implemented = site.field("type")?;
-            while let Some(inner) = implemented
-                .child_by_field_name("type")
-                .or(implemented.child_by_field_name("name"))
-            {
-                implemented = inner;
+            found.name = Some(type_name(site.field("type")?));
+            if let Some(name) = field_text(site.node, "trait", site.text).and_then(bare_type) {
+                found.bases.push(name.to_owned());
             }
-            found.name = Some(implemented);
-            found.bases.extend(
-                site.field("trait")
-                    .and_then(|it| bare_type(site.text_of(it)))
-                    .map(str::to_owned),
-            );
         }
         _ => {}
     }
     Some(())
 }
 
-fn read_imports(node: Node, text: &str) -> Vec<Import> {
-    let mut imports = Vec::new();
-    let mut pending: Vec<(String, Node)> = node
-        .child_by_field_name("argument")
-        .map(|it| (String::new(), it))
-        .into_iter()
-        .collect();
-    while let Some((prefix, item)) = pending.pop().filter(|(prefix, _)| prefix.len() < 500) {
-        let field = |name| item.child_by_field_name(name);
-        let joined = |tail: Option<Node>| {
-            names(&prefix)
-                .chain(names(tail.map_or("", |it| text_of(it, text))))
-                .collect::<Vec<_>>()
-                .join("::")
+fn visibility(site: &Site, kind: Kind) -> Visibility {
+    if let Some(modifier) = child_of_kind(site.node, &["visibility_modifier"]) {
+        return match site.text_of(modifier) {
+            "pub" => Visibility::Public,
+            _ => Visibility::Internal,
         };
+    }
+    let is_in_trait = site.within == Some(Kind::Interface);
+    let is_in_trait_impl = site
+        .up(1)
+        .is_some_and(|block| block.child_by_field_name("trait").is_some());
+    if is_in_trait || is_in_trait_impl || kind == Kind::Macro || site.node.kind() == "enum_variant"
+    {
+        Visibility::Public
+    } else {
+        Visibility::Private
+    }
+}
+
+/// The `Pool` in `&a::Pool<T>`.
+fn type_name(mut node: Node) -> Node {
+    while let Some(inner) = node
+        .child_by_field_name("type")
+        .or(node.child_by_field_name("name"))
+    {
+        node = inner;
+    }
+    node
+}
+
+fn usage(site: &Site, default: Usage) -> Option<Usage> {
+    match site.parent_kind() {
+        // `mod name;` and `'name` use nothing of that name.
+        "mod_item" | "lifetime" | "label" => None,
+        _ => Some(default),
+    }
+}
+
+/// Flattens a `use` tree. Each import counts as a re-export, since `use super::*` can reach it.
+fn read_imports(node: Node, text: &str) -> Vec<Import> {
+    let Some(tree) = node.child_by_field_name("argument") else {
+        return Vec::new();
+    };
+    let mut imports = Vec::new();
+    let mut pending = vec![(String::new(), tree)];
+    while let Some((prefix, item)) = pending.pop() {
+        if prefix.len() >= MAX_USE_PREFIX_BYTES {
+            break;
+        }
+        let own_path = || field_text(item, "path", text).unwrap_or_default();
         match item.kind() {
             "scoped_use_list" => {
-                pending.extend(field("list").map(|list| (joined(field("path")), list)))
+                if let Some(list) = item.child_by_field_name("list") {
+                    pending.push((join_path(&prefix, own_path()), list));
+                }
             }
-            "use_list" => pending.extend(
-                children(item)
-                    .into_iter()
-                    .rev()
-                    .filter(|it| it.is_named() && !it.is_extra())
-                    .map(|it| (prefix.clone(), it)),
-            ),
-            "use_wildcard" => imports.push(import(node, &joined(Some(item)), Some("*"), None)),
+            "use_list" => {
+                for entry in code_children(item).into_iter().rev() {
+                    pending.push((prefix.clone(), entry));
+                }
+            }
+            "use_wildcard" => {
+                let module = join_path(&prefix, text_of(item, text));
+                imports.push(Import::wildcard(node, &module));
+            }
             _ => {
-                let alias = field("alias").map(|it| text_of(it, text));
-                let path = joined(if alias.is_some() {
-                    field("path")
-                } else {
-                    Some(item)
-                });
-                let path = path.trim_end_matches("::self");
-                let (module, name) = path
-                    .rsplit_once("::")
-                    .map_or((path, None), |(module, name)| (module, Some(name)));
-                imports.push(import(node, module, name, alias));
+                let alias = field_text(item, "alias", text);
+                let path = match alias {
+                    Some(_) => join_path(&prefix, own_path()),
+                    None => join_path(&prefix, text_of(item, text)),
+                };
+                imports.push(import_of_path(node, &path).with_alias(alias));
             }
         }
     }
-    imports
-        .into_iter()
-        .map(|it| Import {
-            is_reexport: true,
-            ..it
-        })
-        .collect()
+    imports.into_iter().map(Import::reexported).collect()
 }
 
+fn join_path(prefix: &str, rest: &str) -> String {
+    let parts: Vec<&str> = names(prefix).chain(names(rest)).collect();
+    parts.join("::")
+}
+
+fn import_of_path(node: Node, path: &str) -> Import {
+    let path = path.trim_end_matches("::self");
+    match path.rsplit_once("::") {
+        Some((module, name)) => Import::of_name(node, module, name),
+        None => Import::of_module(node, path),
+    }
+}
+
+/// Modules are followed as paths without an extension: `crate::a::b` is `src/a/b`.
 fn locate(resolver: &Resolver, from: &File, module: &str) -> Resolution {
-    let is_crate_root = |folder: &RelPath| {
-        ["lib.rs", "main.rs"]
-            .iter()
-            .any(|name| resolver.has(&folder.child(name)))
-    };
-    let is_folder_file = matches!(from.path.name(), "mod.rs" | "lib.rs" | "main.rs");
-    let own = if is_folder_file {
+    let own_module = if FOLDER_MODULES.contains(&from.path.name()) {
         from.path.folder()
     } else {
         from.path.folder().child(from.path.stem())
     };
-    let file_of = |module: &RelPath| {
-        resolver
-            .first(module, "", &["mod.rs", "lib.rs", "main.rs"])
-            .or_else(|| resolver.first(&module.folder(), module.name(), &[".rs"]))
-    };
     let mut parts = module.split("::");
     let first = parts.next().unwrap_or_default();
-    let start = match first {
-        "crate" => from
-            .path
-            .ancestors()
-            .find(is_crate_root)
-            .unwrap_or_else(|| from.path.folder()),
-        "self" => own,
-        "super" => own.folder(),
+    let mut target = match first {
+        "crate" => crate_folder(resolver, from),
+        "self" => own_module,
+        "super" => own_module.folder(),
         "std" | "core" | "alloc" => return Resolution::Unknown,
-        _ if file_of(&own.child(first)).is_some() => own.child(first),
+        _ if module_file(resolver, &own_module.child(first)).is_some() => own_module.child(first),
+        // A type in scope, as in `use Kind::*`.
         _ if first.starts_with(char::is_uppercase) => return Resolution::Unknown,
         _ => match resolver
             .packages
             .crates
             .iter()
-            .find(|(name, _)| name == first)
+            .find(|package| package.name == first)
         {
-            Some((_, folder)) => folder.child("src"),
+            Some(package) => package.folder.child("src"),
             None => return Resolution::External(first.to_owned()),
         },
     };
-    let target = parts.fold(start, |at, part| {
-        if part == "super" {
-            at.folder()
-        } else {
-            at.child(part)
-        }
-    });
-    // What follows the last file is a type, or a module written inline.
-    let found = file_of(&target).or_else(|| {
-        file_of(&target.folder())
-            .filter(|_| module.contains("::") && target.name().starts_with(char::is_uppercase))
-    });
-    found.unwrap_or(Resolution::Unknown)
+    for part in parts {
+        target = match part {
+            "super" => target.folder(),
+            _ => target.child(part),
+        };
+    }
+    if let Some(file) = module_file(resolver, &target) {
+        return file;
+    }
+    // In `use a::Kind::*` the last part is a type in the file of `a`.
+    let ends_with_type = module.contains("::") && target.name().starts_with(char::is_uppercase);
+    if ends_with_type && let Some(file) = module_file(resolver, &target.folder()) {
+        return file;
+    }
+    Resolution::Unknown
+}
+
+/// The nearest folder above a file that holds the root of a crate.
+fn crate_folder(resolver: &Resolver, from: &File) -> RelPath {
+    let holds_root = |folder: &RelPath| {
+        CRATE_ROOTS
+            .iter()
+            .any(|name| resolver.has(&folder.child(name)))
+    };
+    let found = from.path.ancestors().find(holds_root);
+    found.unwrap_or_else(|| from.path.folder())
+}
+
+/// For `src/a`, the file `src/a/mod.rs` or `src/a.rs`.
+fn module_file(resolver: &Resolver, module: &RelPath) -> Option<Resolution> {
+    resolver
+        .first(module, "", FOLDER_MODULES)
+        .or_else(|| resolver.first(&module.folder(), module.name(), &[".rs"]))
 }
 
 fn layout(site: &Site) -> Layout {
-    let parent = site.kind_up(0);
-    let code = |node: Node<'_>| {
-        children(node)
-            .into_iter()
-            .filter(|it| it.is_named() && !it.is_extra())
-            .map(|it| it.kind().to_owned())
-            .collect::<Vec<_>>()
-    };
-    let leaves = |statement: Node| {
-        statement.named_child(0).is_some_and(|it| {
-            matches!(
-                it.kind(),
-                "return_expression" | "break_expression" | "continue_expression"
-            )
-        })
-    };
+    let parent = site.parent_kind();
     match site.node.kind() {
+        // rustfmt adds and removes the braces in `|x| { x }`.
         "block"
             if matches!(parent, "closure_expression" | "match_arm")
-                && code(site.node).len() == 1 =>
+                && code_children(site.node).len() == 1 =>
         {
             Layout::Unbracketed
         }
-        "," if parent == "match_arm" || parent == "where_clause" => Layout::Ignored,
-        "," if parent.starts_with("tuple_")
-            && parent != "tuple_struct_pattern"
-            && site
-                .up(0)
-                .is_some_and(|it| it.child_count() < 6 && code(it).len() == 1) =>
-        {
-            Layout::Kept
-        }
-        ";" if parent == "expression_statement" && site.up(0).is_some_and(leaves) => {
+        "," if matches!(parent, "match_arm" | "where_clause") => Layout::Ignored,
+        // `(a,)` is not `(a)`.
+        "," if site.parent().is_some_and(is_tuple_of_one) => Layout::Kept,
+        // rustfmt adds the `;` after `return`.
+        ";" if parent == "expression_statement" && site.parent().is_some_and(is_jump) => {
             Layout::Ignored
         }
         _ => Layout::Usual,
     }
+}
+
+fn is_tuple_of_one(node: Node) -> bool {
+    // Counting first spares a long tuple one list of its children for each comma.
+    node.kind().starts_with("tuple_")
+        && node.kind() != "tuple_struct_pattern"
+        && node.child_count() < 6
+        && code_children(node).len() == 1
+}
+
+fn is_jump(statement: Node) -> bool {
+    statement.named_child(0).is_some_and(|expression| {
+        matches!(
+            expression.kind(),
+            "return_expression" | "break_expression" | "continue_expression"
+        )
+    })
+}
+
+/// The name that code uses for the crate of a `Cargo.toml`.
+pub fn crate_name(manifest: &str) -> Option<String> {
+    let manifest: toml::Table = toml::from_str(manifest).ok()?;
+    let name = ["lib", "package"]
+        .iter()
+        .find_map(|table| manifest.get(*table)?.get("name")?.as_str())?;
+    Some(name.replace('-', "_"))
 }

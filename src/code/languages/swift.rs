@@ -1,13 +1,16 @@
 //! Swift.
 
+use tree_sitter::Node;
+
 use crate::code::resolver::Resolution;
-use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, import, names, text_of};
-use crate::code::{Kind, Visibility};
+use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, names, text_of};
+use crate::code::{Import, Kind, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Swift",
     extensions: &["swift"],
     grammar: || tree_sitter_swift::LANGUAGE.into(),
+
     definitions: &[
         ("class_declaration", Kind::Class),
         ("protocol_declaration", Kind::Interface),
@@ -26,31 +29,36 @@ pub const SPEC: Spec = Spec {
     attributes: &["attribute"],
     closures: &["lambda_literal", "computed_property"],
     visibility: Visibility::Internal,
+    constructors: &["init"],
+
+    implicit_self: true,
+
     imports: &["import_declaration"],
-    read_imports: |node, text| {
-        names(text_of(node, text))
-            .next_back()
-            .map(|module| import(node, module, None, Some("")))
-            .into_iter()
-            .collect()
-    },
+    read_imports,
+    // A module's own files need no import, so every import is of another module.
     locate: |_, _, module| Resolution::External(module.to_owned()),
     scope: Scope::Project,
-    implicit_self: true,
-    constructors: &["init"],
     ..Spec::DEFAULT
 };
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
-    found.name = child_of_kind(site.node, &["init", "deinit", "subscript"]).or(found.name);
-    found.body = found
-        .body
-        .or_else(|| child_of_kind(site.node, &["computed_property"]));
-    if site
-        .field("declaration_kind")
-        .is_some_and(|keyword| keyword.kind() == "extension")
+    if let Some(keyword) = child_of_kind(site.node, &["init", "deinit", "subscript"]) {
+        found.name = Some(keyword);
+    }
+    if found.body.is_none() {
+        found.body = child_of_kind(site.node, &["computed_property"]);
+    }
+    if let Some(keyword) = site.field("declaration_kind")
+        && keyword.kind() == "extension"
     {
         found.kind = Kind::Extension;
     }
     Some(())
+}
+
+fn read_imports(node: Node, text: &str) -> Vec<Import> {
+    match names(text_of(node, text)).next_back() {
+        Some(module) => vec![Import::unnamed(node, module)],
+        None => Vec::new(),
+    }
 }

@@ -1,0 +1,110 @@
+//! JavaScript, with JSX. Its rules also read the nodes that only TypeScript has, so that
+//! `typescript.rs` can share them.
+
+mod definitions;
+mod imports;
+
+pub use imports::{PathAlias, package_name, path_aliases};
+
+use crate::code::spec::{Layout, Site, Spec, unquoted};
+use crate::code::{Definition, Kind, Quirk};
+
+pub const SPEC: Spec = Spec {
+    name: "JavaScript",
+    extensions: &["js", "jsx", "mjs", "cjs"],
+    interpreters: &["node"],
+    grammar: || tree_sitter_javascript::LANGUAGE.into(),
+
+    definitions: &[
+        ("function_declaration", Kind::Function),
+        ("generator_function_declaration", Kind::Function),
+        ("function_signature", Kind::Function),
+        ("function_expression", Kind::Function),
+        ("class_declaration", Kind::Class),
+        ("abstract_class_declaration", Kind::Class),
+        ("enum_declaration", Kind::Class),
+        ("interface_declaration", Kind::Interface),
+        ("type_alias_declaration", Kind::Alias),
+        ("internal_module", Kind::Module),
+        ("method_definition", Kind::Method),
+        ("method_signature", Kind::Method),
+        ("abstract_method_signature", Kind::Method),
+        ("variable_declarator", Kind::Constant),
+        ("assignment_expression", Kind::Function),
+        ("pair", Kind::Method),
+        ("field_definition", Kind::Field),
+        ("public_field_definition", Kind::Field),
+        ("property_signature", Kind::Field),
+        ("enum_assignment", Kind::Field),
+    ],
+    refine: definitions::refine,
+    wrappers: &[
+        "export_statement",
+        "lexical_declaration",
+        "variable_declaration",
+        "ambient_declaration",
+    ],
+    bases: &["class_heritage", "extends_type_clause"],
+    attributes: &["decorator"],
+    closures: FUNCTION_EXPRESSIONS,
+    constructors: &["constructor"],
+    is_property,
+
+    bindings: &[
+        "required_parameter",
+        "optional_parameter",
+        "variable_declarator",
+        "public_field_definition",
+    ],
+    has_open_types: false,
+
+    imports: &[
+        "import_statement",
+        "export_statement",
+        "variable_declarator",
+        "call_expression",
+    ],
+    read_imports: imports::read_imports,
+    locate: imports::locate,
+    folder_files: &["index.ts", "index.js"],
+    module_extensions: &["ts", "js"],
+
+    layout,
+
+    quirks: &[Quirk::QuotesAlike],
+    ..Spec::DEFAULT
+};
+
+const FUNCTION_EXPRESSIONS: &[&str] = &[
+    "arrow_function",
+    "function_expression",
+    "generator_function",
+];
+
+/// A getter, or a member with a decorator such as Lit's `@property()`.
+fn is_property(member: &Definition) -> bool {
+    let decorators = &member.attributes;
+    member.signature.starts_with("get ") || decorators.iter().any(|name| name.ends_with("property"))
+}
+
+fn layout(site: &Site) -> Layout {
+    let parent = site.parent_kind();
+    match site.node.kind() {
+        ";" if parent != "for_statement" => Layout::Ignored,
+        "," if matches!(parent, "object_type" | "interface_body") => Layout::Ignored,
+        "formal_parameters" if parent == "arrow_function" => Layout::Unbracketed,
+        "arguments" if parent == "new_expression" => Layout::Unbracketed,
+        "parenthesized_type" => Layout::Unbracketed,
+        // Prettier adds a leading `|` to a long union, so only the members count.
+        "union_type" if parent != "union_type" && site.node.named_child_count() > 1 => {
+            Layout::Grouped
+        }
+        "|" if parent == "union_type" => Layout::Ignored,
+        // Prettier writes a space at the end of a line as `{" "}`.
+        "jsx_expression" if unquoted(site.text_of(site.node).trim_matches(['{', '}'])) == " " => {
+            Layout::Ignored
+        }
+        "jsx_text" => Layout::Words,
+        _ => Layout::Usual,
+    }
+}

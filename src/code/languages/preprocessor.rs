@@ -1,0 +1,132 @@
+//! Finds what a preprocessor would have removed, and a grammar cannot parse. For C, C++ and C#.
+
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use crate::code::spec::names;
+
+/// Parts of the names of macros that usually expand to an attribute, or to nothing.
+const ATTRIBUTE_MACRO_PARTS: &[&str] = &[
+    "API",
+    "EXPORT",
+    "EXTERN",
+    "INLINE",
+    "CONSTEXPR",
+    "NODISCARD",
+    "NORETURN",
+    "NOEXCEPT",
+    "_NAMESPACE",
+    "CALLBACK",
+    "DEPRECATED",
+    "_FUNC",
+    "GUARDED_BY",
+    "LOCKS_",
+];
+const MAX_WORDS_PER_LINE: usize = 30;
+const MAX_ARGUMENT_BYTES: usize = 200;
+/// A longer branch is taken to hold whole statements.
+const MAX_FRAGMENT_BYTES: usize = 2_000;
+
+/// The macros that stand for attributes: the `DB_EXPORT` in `struct DB_EXPORT Options`.
+pub fn attribute_macros(text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    let mut continues_directive = false;
+    for line in text.split_inclusive('\n') {
+        if continues_directive || line.trim_start().starts_with('#') {
+            continues_directive = line.trim_end().ends_with('\\');
+            continue;
+        }
+        for word in names(line).take(MAX_WORDS_PER_LINE) {
+            if !is_attribute_macro(word) {
+                continue;
+            }
+            // `word` is a slice of `text`.
+            let start = word.as_ptr() as usize - text.as_ptr() as usize;
+            if let Some(length) = attribute_length(word, &text[start + word.len()..]) {
+                ranges.push(start..start + length);
+            }
+        }
+    }
+    ranges
+}
+
+fn is_attribute_macro(word: &str) -> bool {
+    !word.contains(char::is_lowercase)
+        && ATTRIBUTE_MACRO_PARTS.iter().any(|part| word.contains(part))
+        && (word.contains('_') || word == "WINAPI" || word == "CALLBACK")
+}
+
+/// The length of the macro `word` with its arguments, given the text after it. `None` if it is used
+/// as a value or a function there, as in `API_VERSION > 2`.
+fn attribute_length(word: &str, after: &str) -> Option<usize> {
+    let is_lock_annotation =
+        word.contains("GUARDED_BY") || word.contains("LOCKS_") || word.ends_with("LOCK_FUNCTION");
+    if is_lock_annotation && after.starts_with('(') {
+        let close = after
+            .bytes()
+            .take(MAX_ARGUMENT_BYTES)
+            .position(|byte| byte == b')')?;
+        return Some(word.len() + close + 1);
+    }
+    let continues_declaration = |c: char| c.is_alphabetic() || "_{~".contains(c);
+    if after.starts_with([' ', '\n']) && after.trim_start().starts_with(continues_declaration) {
+        return Some(word.len());
+    }
+    None
+}
+
+/// An `#if` whose `#endif` is yet to come.
+struct Conditional {
+    if_line: Range<usize>,
+    /// Where its first `#else` or `#elif` starts.
+    else_start: Option<usize>,
+}
+
+/// Where an `#if` cuts a statement in two and so breaks the parse, all of it but its first branch.
+pub fn unbalanced_conditionals(root: Node, text: &str) -> Vec<Range<usize>> {
+    if !root.has_error() {
+        return Vec::new();
+    }
+    let mut ranges = Vec::new();
+    let mut open: Vec<Conditional> = Vec::new();
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        let span = offset..offset + line.len();
+        offset = span.end;
+        let Some(directive) = line.trim_start().strip_prefix('#').map(str::trim_start) else {
+            continue;
+        };
+        if directive.starts_with("if") && !line.trim_end().ends_with('\\') {
+            open.push(Conditional {
+                if_line: span,
+                else_start: None,
+            });
+        } else if directive.starts_with("el")
+            && let Some(conditional) = open.last_mut()
+        {
+            conditional.else_start.get_or_insert(span.start);
+        } else if directive.starts_with("endif")
+            && let Some(conditional) = open.pop()
+        {
+            let first_branch_end = conditional.else_start.unwrap_or(span.start);
+            if !holds_whole_statements(&text[conditional.if_line.end..first_branch_end]) {
+                ranges.push(conditional.if_line);
+                ranges.push(first_branch_end..span.end);
+            }
+        }
+    }
+    ranges
+}
+
+fn holds_whole_statements(branch: &str) -> bool {
+    if branch.len() > MAX_FRAGMENT_BYTES {
+        return true;
+    }
+    let is_balanced = branch.matches('{').count() == branch.matches('}').count();
+    // A `/` ends a comment, and a `#` starts another directive.
+    let ends_cleanly = branch.trim_end().ends_with([';', '}', '/'])
+        || branch.contains('#')
+        || branch.trim().is_empty();
+    is_balanced && ends_cleanly
+}
