@@ -2,9 +2,10 @@
 
 use reqwest::blocking::{Client, ClientBuilder};
 
-/// A client that can speak TLS and names us. It blocks, so it must not be used on an async runtime's own threads.
+/// A client with TLS and our user agent. It blocks, so it must not be used on the threads of an
+/// async runtime.
 pub fn client() -> ClientBuilder {
-    // Only the first call installs the provider; the later ones find it there, which is no fault.
+    // This fails harmlessly when an earlier call has installed the provider.
     #[expect(
         deprecated,
         reason = "the provider that replaces ring needs CMake and doubles the build time"

@@ -1,4 +1,5 @@
-//! Spans, sent as OTLP over HTTP to LangSmith or any OpenTelemetry collector. Off unless the environment asks.
+//! Spans, sent as OTLP over HTTP to LangSmith or any OpenTelemetry collector. Tracing is off unless
+//! the environment names one.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -6,215 +7,84 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
-use opentelemetry_proto::tonic::common::v1::{AnyValue, KeyValue, any_value};
+use opentelemetry_proto::tonic::common::v1::{AnyValue, KeyValue, any_value::Value};
 use opentelemetry_proto::tonic::resource::v1::Resource;
 use opentelemetry_proto::tonic::trace::v1::{
-    self as otlp, ResourceSpans, ScopeSpans, Status, status::StatusCode,
+    self as otlp, ResourceSpans, ScopeSpans, Status, span::SpanKind, status::StatusCode,
 };
 use prost::Message;
+use reqwest::blocking::Client;
 
 use crate::base::{Digest, secrets};
 
-/// At its end, a run waits this long for a collector that has answered, and this long for one that has not.
-const LAST_WAITS: [Duration; 2] = [Duration::from_secs(3), Duration::from_millis(400)];
-const MOST_QUEUED: usize = 4_096;
+/// How long the end of a run waits for its last spans to be sent.
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(400);
+/// How much longer it waits if a collector has answered before, and so is known to be there.
+const EXTRA_FLUSH_TIMEOUT: Duration = Duration::from_secs(3);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
+/// Further spans are dropped, so a slow collector never holds up the work.
+const MAX_QUEUED: usize = 4_096;
+const MAX_BATCH: usize = 200;
 
+/// Makes the spans of one trace. Dropping it waits briefly for them to be sent.
 pub struct Tracer {
-    queue: Option<SyncSender<otlp::Span>>,
-    ended: Mutex<Receiver<()>>,
-    has_answered: Arc<AtomicBool>,
-    trace: Digest,
-    count: AtomicU64,
+    /// `None` if tracing is off.
+    exporter: Option<Exporter>,
+    trace_id: Digest,
+    span_count: AtomicU64,
 }
 
-/// It ends when it is dropped.
+/// A span ends when it is dropped.
 pub struct Span<'a> {
     tracer: &'a Tracer,
     data: otlp::Span,
 }
 
+/// The handle of the thread that sends spans.
+struct Exporter {
+    queue: SyncSender<otlp::Span>,
+    /// Gets a message when the thread has sent everything. The mutex only makes it `Sync`.
+    finished: Mutex<Receiver<()>>,
+    has_answered: Arc<AtomicBool>,
+}
+
 struct Collector {
-    address: String,
+    url: String,
     headers: Vec<(String, String)>,
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|it| !it.is_empty())
-}
-
-fn langsmith(name: &str) -> Option<String> {
-    variable(&format!("LANGSMITH_{name}")).or_else(|| variable(&format!("LANGCHAIN_{name}")))
-}
-
-fn is_on(value: Option<String>) -> bool {
-    value.is_some_and(|it| it.eq_ignore_ascii_case("true") || it == "1")
-}
-
-fn collectors() -> Vec<Collector> {
-    let smith =
-        is_on(langsmith("TRACING_V2").or_else(|| langsmith("TRACING"))).then(|| Collector {
-            address: format!(
-                "{}/otel/v1/traces",
-                langsmith("ENDPOINT")
-                    .as_deref()
-                    .unwrap_or("https://api.smith.langchain.com")
-                    .trim_end_matches('/')
-            ),
-            headers: [
-                ("x-api-key", langsmith("API_KEY")),
-                ("Langsmith-Project", langsmith("PROJECT")),
-            ]
-            .into_iter()
-            .filter_map(|(name, value)| Some((name.to_owned(), value?)))
-            .collect(),
-        });
-    let address = variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT").or_else(|| {
-        Some(format!(
-            "{}/v1/traces",
-            variable("OTEL_EXPORTER_OTLP_ENDPOINT")?.trim_end_matches('/')
-        ))
-    });
-    let standard = address
-        .filter(|_| {
-            !is_on(variable("OTEL_SDK_DISABLED"))
-                && variable("OTEL_TRACES_EXPORTER").as_deref() != Some("none")
-        })
-        .map(|address| {
-            let listed = variable("OTEL_EXPORTER_OTLP_TRACES_HEADERS")
-                .or_else(|| variable("OTEL_EXPORTER_OTLP_HEADERS"))
-                .unwrap_or_default();
-            let decoded = |text: &str| {
-                percent_encoding::percent_decode_str(text.trim())
-                    .decode_utf8_lossy()
-                    .into_owned()
-            };
-            Collector {
-                address,
-                headers: listed
-                    .split(',')
-                    .filter_map(|it| it.split_once('='))
-                    .map(|(name, value)| (decoded(name), decoded(value)))
-                    .collect(),
-            }
-        });
-    smith.into_iter().chain(standard).collect()
-}
-
-fn attribute(key: &str, value: any_value::Value) -> KeyValue {
-    KeyValue {
-        key: key.to_owned(),
-        value: Some(AnyValue { value: Some(value) }),
-        ..KeyValue::default()
-    }
-}
-
-fn now() -> u64 {
-    SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .map_or(0, |it| it.as_nanos() as u64)
-}
-
-fn export(
-    collectors: &[Collector],
-    queue: &Receiver<otlp::Span>,
-    has_answered: &AtomicBool,
-) -> Option<()> {
-    let client = crate::http::client()
-        .timeout(Duration::from_secs(5))
-        .redirect(reqwest::redirect::Policy::none())
-        .build()
-        .ok()?;
-    let service = any_value::Value::StringValue(
-        variable("OTEL_SERVICE_NAME").unwrap_or_else(|| "wikic".into()),
-    );
-    let resource = Some(Resource {
-        attributes: vec![attribute("service.name", service)],
-        ..Resource::default()
-    });
-    loop {
-        let spans = [queue.recv().ok()?]
-            .into_iter()
-            .chain(queue.try_iter().take(200))
-            .collect();
-        let scope_spans = vec![ScopeSpans {
-            spans,
-            ..ScopeSpans::default()
-        }];
-        let body = ExportTraceServiceRequest {
-            resource_spans: vec![ResourceSpans {
-                resource: resource.clone(),
-                scope_spans,
-                ..ResourceSpans::default()
-            }],
-        }
-        .encode_to_vec();
-        for collector in collectors {
-            let request = collector
-                .headers
-                .iter()
-                .fold(client.post(&collector.address), |request, (name, value)| {
-                    request.header(name, value)
-                });
-            has_answered.fetch_or(
-                request
-                    .header("content-type", "application/x-protobuf")
-                    .body(body.clone())
-                    .send()
-                    .is_ok(),
-                Ordering::Relaxed,
-            );
-        }
-    }
 }
 
 impl Tracer {
     pub fn from_environment() -> Self {
-        let (collectors, has_answered) = (collectors(), Arc::new(AtomicBool::new(false)));
-        let ((sender, queue), (alive, ended), answered) = (
-            mpsc::sync_channel(MOST_QUEUED),
-            mpsc::channel(),
-            has_answered.clone(),
-        );
-        let is_started = !collectors.is_empty()
-            && std::thread::Builder::new()
-                .spawn(move || (export(&collectors, &queue, &answered), alive.send(())))
-                .is_ok();
+        let collectors = [Collector::langsmith(), Collector::opentelemetry()];
         Self {
-            queue: is_started.then_some(sender),
-            ended: Mutex::new(ended),
-            has_answered,
-            trace: Digest::of(format!("{} {}", now(), std::process::id())),
-            count: AtomicU64::new(0),
+            exporter: Exporter::start(collectors.into_iter().flatten().collect()),
+            trace_id: Digest::of(format!("{} {}", unix_nanos(), std::process::id())),
+            span_count: AtomicU64::new(0),
         }
     }
 
     /// `kind` is LangSmith's: `chain`, `llm`, `retriever` or `tool`.
     pub fn span(&self, name: &str, kind: &str) -> Span<'_> {
-        let id = Digest::of_parts([
-            self.trace.as_ref(),
-            &self.count.fetch_add(1, Ordering::Relaxed).to_le_bytes(),
-        ]);
+        let number = self.span_count.fetch_add(1, Ordering::Relaxed);
+        let id = Digest::of_parts([self.trace_id.as_ref(), &number.to_le_bytes()]);
         let data = otlp::Span {
-            trace_id: self.trace.0.to_vec(),
-            span_id: id.0[..8].to_vec(),
+            trace_id: self.trace_id.as_ref().to_vec(),
+            span_id: id.as_ref()[..8].to_vec(),
             name: secrets::mask(name).into_owned(),
-            kind: 1,
-            start_time_unix_nano: now(),
+            kind: SpanKind::Internal as i32,
+            start_time_unix_nano: unix_nanos(),
             ..otlp::Span::default()
         };
         let mut span = Span { tracer: self, data };
-        span.text("langsmith.span.kind", kind);
+        span.set_text("langsmith.span.kind", kind);
         span
     }
 }
 
 impl Drop for Tracer {
     fn drop(&mut self) {
-        if let (Some(_), Ok(ended)) = (self.queue.take().map(drop), self.ended.get_mut())
-            && ended.recv_timeout(LAST_WAITS[1]).is_err()
-            && self.has_answered.load(Ordering::Relaxed)
-        {
-            let _ = ended.recv_timeout(LAST_WAITS[0]);
+        if let Some(exporter) = self.exporter.take() {
+            exporter.flush();
         }
     }
 }
@@ -226,28 +96,22 @@ impl<'a> Span<'a> {
         child
     }
 
-    pub fn text(&mut self, key: &str, value: &str) {
-        let is_hidden = || {
-            (key.starts_with("gen_ai.prompt") && is_on(langsmith("HIDE_INPUTS")))
-                || (key.starts_with("gen_ai.completion") && is_on(langsmith("HIDE_OUTPUTS")))
-        };
-        if self.tracer.queue.is_some() && !is_hidden() {
-            self.data.attributes.push(attribute(
-                key,
-                any_value::Value::StringValue(secrets::mask(value).into_owned()),
-            ));
+    pub fn set_text(&mut self, key: &str, value: &str) {
+        if self.tracer.exporter.is_none() || is_hidden(key) {
+            return;
         }
+        let value = Value::StringValue(secrets::mask(value).into_owned());
+        self.data.attributes.push(attribute(key, value));
     }
 
-    pub fn number(&mut self, key: &str, value: usize) {
-        self.data
-            .attributes
-            .push(attribute(key, any_value::Value::IntValue(value as i64)));
+    pub fn set_number(&mut self, key: &str, value: usize) {
+        let value = Value::IntValue(value as i64);
+        self.data.attributes.push(attribute(key, value));
     }
 
-    pub fn fail(&mut self, why: &str) {
+    pub fn fail(&mut self, reason: &str) {
         self.data.status = Some(Status {
-            message: secrets::mask(why).into_owned(),
+            message: secrets::mask(reason).into_owned(),
             code: StatusCode::Error as i32,
         });
     }
@@ -255,10 +119,184 @@ impl<'a> Span<'a> {
 
 impl Drop for Span<'_> {
     fn drop(&mut self) {
-        self.data.end_time_unix_nano = now();
-        self.tracer
-            .queue
-            .iter()
-            .for_each(|queue| _ = queue.try_send(std::mem::take(&mut self.data)));
+        if let Some(exporter) = &self.tracer.exporter {
+            self.data.end_time_unix_nano = unix_nanos();
+            let _ = exporter.queue.try_send(std::mem::take(&mut self.data));
+        }
     }
+}
+
+impl Exporter {
+    fn start(collectors: Vec<Collector>) -> Option<Self> {
+        if collectors.is_empty() {
+            return None;
+        }
+        let (queue, spans) = mpsc::sync_channel(MAX_QUEUED);
+        let (report_finished, finished) = mpsc::channel();
+        let has_answered = Arc::new(AtomicBool::new(false));
+        let exporter = Self {
+            queue,
+            finished: Mutex::new(finished),
+            has_answered: has_answered.clone(),
+        };
+        let thread = std::thread::Builder::new().spawn(move || {
+            export(&collectors, &spans, &has_answered);
+            let _ = report_finished.send(());
+        });
+        thread.ok()?;
+        Some(exporter)
+    }
+
+    fn flush(self) {
+        // With the queue closed, the thread ends once it has sent what is left.
+        drop(self.queue);
+        let Ok(finished) = self.finished.into_inner() else {
+            return;
+        };
+        let is_finished = finished.recv_timeout(FLUSH_TIMEOUT).is_ok();
+        if !is_finished && self.has_answered.load(Ordering::Relaxed) {
+            let _ = finished.recv_timeout(EXTRA_FLUSH_TIMEOUT);
+        }
+    }
+}
+
+/// Sends spans to every collector until the queue is closed.
+fn export(collectors: &[Collector], queue: &Receiver<otlp::Span>, has_answered: &AtomicBool) {
+    let client = crate::http::client()
+        .timeout(REQUEST_TIMEOUT)
+        .redirect(reqwest::redirect::Policy::none())
+        .build();
+    let Ok(client) = client else {
+        return;
+    };
+    let service = variable("OTEL_SERVICE_NAME").unwrap_or_else(|| "wikic".to_owned());
+    while let Ok(first) = queue.recv() {
+        let mut batch = vec![first];
+        batch.extend(queue.try_iter().take(MAX_BATCH));
+        let body = encode(&service, batch);
+        for collector in collectors {
+            if collector.send(&client, body.clone()).is_ok() {
+                has_answered.store(true, Ordering::Relaxed);
+            }
+        }
+    }
+}
+
+fn encode(service: &str, spans: Vec<otlp::Span>) -> Vec<u8> {
+    let service = Value::StringValue(service.to_owned());
+    let resource = Resource {
+        attributes: vec![attribute("service.name", service)],
+        ..Resource::default()
+    };
+    let scope = ScopeSpans {
+        spans,
+        ..ScopeSpans::default()
+    };
+    let request = ExportTraceServiceRequest {
+        resource_spans: vec![ResourceSpans {
+            resource: Some(resource),
+            scope_spans: vec![scope],
+            ..ResourceSpans::default()
+        }],
+    };
+    request.encode_to_vec()
+}
+
+impl Collector {
+    fn langsmith() -> Option<Self> {
+        let tracing = langsmith_variable("TRACING_V2").or_else(|| langsmith_variable("TRACING"));
+        if !is_true(tracing) {
+            return None;
+        }
+        let mut headers = Vec::new();
+        if let Some(key) = langsmith_variable("API_KEY") {
+            headers.push(("x-api-key".to_owned(), key));
+        }
+        if let Some(project) = langsmith_variable("PROJECT") {
+            headers.push(("Langsmith-Project".to_owned(), project));
+        }
+        let endpoint = langsmith_variable("ENDPOINT")
+            .unwrap_or_else(|| "https://api.smith.langchain.com".to_owned());
+        let url = format!("{}/otel/v1/traces", endpoint.trim_end_matches('/'));
+        Some(Self { url, headers })
+    }
+
+    /// The collector that OpenTelemetry's standard variables name.
+    fn opentelemetry() -> Option<Self> {
+        if is_true(variable("OTEL_SDK_DISABLED"))
+            || variable("OTEL_TRACES_EXPORTER").as_deref() == Some("none")
+        {
+            return None;
+        }
+        let url = match variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") {
+            Some(url) => url,
+            None => {
+                let endpoint = variable("OTEL_EXPORTER_OTLP_ENDPOINT")?;
+                format!("{}/v1/traces", endpoint.trim_end_matches('/'))
+            }
+        };
+        let headers = variable("OTEL_EXPORTER_OTLP_TRACES_HEADERS")
+            .or_else(|| variable("OTEL_EXPORTER_OTLP_HEADERS"))
+            .unwrap_or_default();
+        let headers = parse_headers(&headers);
+        Some(Self { url, headers })
+    }
+
+    fn send(&self, client: &Client, body: Vec<u8>) -> reqwest::Result<()> {
+        let mut request = client.post(&self.url);
+        for (name, value) in &self.headers {
+            request = request.header(name, value);
+        }
+        request
+            .header("content-type", "application/x-protobuf")
+            .body(body)
+            .send()?;
+        Ok(())
+    }
+}
+
+/// Reads a list such as `authorization=Bearer%20abc,tenant=7`.
+fn parse_headers(list: &str) -> Vec<(String, String)> {
+    let decode = |text: &str| {
+        percent_encoding::percent_decode_str(text.trim())
+            .decode_utf8_lossy()
+            .into_owned()
+    };
+    list.split(',')
+        .filter_map(|header| header.split_once('='))
+        .map(|(name, value)| (decode(name), decode(value)))
+        .collect()
+}
+
+/// Whether the user keeps prompts, or replies, out of traces.
+fn is_hidden(key: &str) -> bool {
+    (key.starts_with("gen_ai.prompt") && is_true(langsmith_variable("HIDE_INPUTS")))
+        || (key.starts_with("gen_ai.completion") && is_true(langsmith_variable("HIDE_OUTPUTS")))
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// LangSmith also reads each of its variables under the older prefix `LANGCHAIN_`.
+fn langsmith_variable(name: &str) -> Option<String> {
+    variable(&format!("LANGSMITH_{name}")).or_else(|| variable(&format!("LANGCHAIN_{name}")))
+}
+
+fn is_true(value: Option<String>) -> bool {
+    value.is_some_and(|value| value.eq_ignore_ascii_case("true") || value == "1")
+}
+
+fn attribute(key: &str, value: Value) -> KeyValue {
+    KeyValue {
+        key: key.to_owned(),
+        value: Some(AnyValue { value: Some(value) }),
+        ..KeyValue::default()
+    }
+}
+
+fn unix_nanos() -> u64 {
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |elapsed| elapsed.as_nanos() as u64)
 }

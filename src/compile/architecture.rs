@@ -1,224 +1,230 @@
 //! The facts of `architecture.md`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::block::{fact, listed, section};
+use super::block::{comma_list, fact, section};
 use super::{Context, Form};
-use crate::analysis::Component;
 use crate::analysis::components::{file_doc, folder_doc, main_definitions, step};
+use crate::analysis::{About, Component, Wiki};
+use crate::base::text::clip;
 use crate::base::{Digest, RelPath};
 use crate::page::markup::{code, quoted};
 
-const MOST_COMPONENTS: usize = 16;
-const MOST_IN_DIAGRAM: usize = 10;
-const MOST_FILES: usize = 8;
+const MAX_COMPONENTS: usize = 16;
+const MAX_DIAGRAM_NODES: usize = 10;
+const MAX_EDGES_PER_NODE: usize = 3;
+const MAX_FILES_TO_READ: usize = 8;
 
 pub fn content(context: Context) -> String {
-    let (wiki, about) = (context.wiki, context.wiki.about());
-    let readme = about
-        .readme
-        .as_ref()
-        .map(|(_, text)| text.join(" "))
-        .filter(|text| Some(text) != about.description.as_ref());
-    let entry = |(what, path): &(String, RelPath)| {
-        let line = wiki
-            .project
-            .source(path.as_str())
-            .and_then(|it| it.outline()?.entry_line)
-            .filter(|_| context.form == Form::Read);
-        format!(
-            "- {}: {}\n",
-            code(&line.map_or(path.to_string(), |line| format!("{path}:{line}"))),
-            quoted(what)
-        )
-    };
+    let wiki = context.wiki;
+    let about = wiki.about();
     let ranked = wiki.components().ranked();
     // Git merges changes to different entries only if a line lies between them.
-    let gap = if context.form == Form::Saved {
-        "\n"
-    } else {
-        ""
+    let gap = match context.form {
+        Form::Saved => "\n",
+        Form::Read => "",
     };
-    let mut components: Vec<String> = ranked
-        .iter()
-        .take(MOST_COMPONENTS)
-        .map(|it| component(context, it))
-        .collect();
-    components.extend(
-        Some(fact(
-            "Others",
-            &listed(
-                ranked
-                    .iter()
-                    .skip(MOST_COMPONENTS)
-                    .map(|it| code(&format!("{}/", it.folder))),
-                12,
-            ),
-        ))
-        .filter(|it| !it.is_empty()),
-    );
-    [
-        fact("Name", &about.name.as_deref().map(code).unwrap_or_default()),
-        fact(
-            "Purpose",
-            &about.description.as_deref().map(quoted).unwrap_or_default(),
-        ),
-        fact(
-            "README",
-            &readme
-                .map(|text| quoted(&crate::base::text::clip(&text, 400)))
-                .unwrap_or_default(),
-        ),
-        fact(
-            "Languages",
-            &listed(about.languages.iter().map(|it| code(it)), 5),
-        ),
-        fact(
-            "Depends on",
-            &listed(about.dependencies.iter().map(|it| code(it)), 12),
-        ),
-        section(
-            "Commands",
-            &about
-                .commands
-                .iter()
-                .map(|(purpose, command)| fact(purpose, &code(command)))
-                .collect::<String>(),
-        ),
-        section(
-            "Entry points",
-            &about.entries.iter().map(entry).collect::<String>(),
-        ),
-        section("Start reading", &start_reading(context, &ranked).join(gap)),
-        section("Components", &components.join(gap)),
-        if context.form == Form::Saved {
-            diagram(context, &ranked)
-        } else {
-            String::new()
-        },
-    ]
-    .concat()
+
+    let mut text = summary(about);
+    text += &section("Commands", &commands(about));
+    text += &section("Entry points", &entry_points(context));
+    text += &section("Start reading", &files_to_read(wiki, &ranked).join(gap));
+    text += &section("Components", &component_lines(context, &ranked).join(gap));
+    if context.form == Form::Saved {
+        text += &diagram(wiki, &ranked);
+    }
+    text
 }
 
-fn names(context: Context, path: &RelPath, most: usize) -> Vec<String> {
-    context
-        .wiki
-        .project
-        .source(path.as_str())
-        .map(main_definitions)
-        .unwrap_or_default()
+fn summary(about: &About) -> String {
+    let mut text = String::new();
+    if let Some(name) = &about.name {
+        text += &fact("Name", &code(name));
+    }
+    if let Some(description) = &about.description {
+        text += &fact("Purpose", &quoted(description));
+    }
+    if let Some((_, opening)) = &about.readme {
+        let opening = opening.join(" ");
+        if about.description.as_ref() != Some(&opening) {
+            text += &fact("README", &quoted(&clip(&opening, 400)));
+        }
+    }
+    let languages = about.languages.iter().map(|name| code(name));
+    text += &fact("Languages", &comma_list(languages, 5));
+    let dependencies = about.dependencies.iter().map(|name| code(name));
+    text += &fact("Depends on", &comma_list(dependencies, 12));
+    text
+}
+
+fn commands(about: &About) -> String {
+    about
+        .commands
         .iter()
-        .take(most)
-        .map(|it| code(&it.qualified))
+        .map(|(purpose, command)| fact(purpose, &code(command)))
         .collect()
 }
 
-fn start_reading(context: Context, components: &[&Component]) -> Vec<String> {
-    let mut files: Vec<&(RelPath, f64)> = components.iter().flat_map(|it| &it.files).collect();
-    files.sort_by_key(|(path, weight)| (-step(*weight), path));
-    let line = |(path, _): &&(RelPath, f64)| {
-        let doc = context
-            .wiki
-            .project
-            .source(path.as_str())
-            .and_then(|it| file_doc(it, true))
-            .map(|doc| format!(" - {}", quoted(&doc)));
-        let names = Some(names(context, path, 3).join(", "))
-            .filter(|it| !it.is_empty())
-            .map(|it| format!(": {it}"));
-        format!(
-            "- {}{}{}\n",
-            code(path.as_str()),
-            names.unwrap_or_default(),
-            doc.unwrap_or_default()
-        )
-    };
-    files.iter().take(MOST_FILES).map(line).collect()
+fn entry_points(context: Context) -> String {
+    let wiki = context.wiki;
+    let mut text = String::new();
+    for (description, path) in &wiki.about().entries {
+        let mut place = path.to_string();
+        if context.form == Form::Read
+            && let Some(source) = wiki.project.source(path.as_str())
+            && let Some(outline) = source.outline()
+            && let Some(line) = outline.entry_line
+        {
+            place += &format!(":{line}");
+        }
+        text += &format!("- {}: {}\n", code(&place), quoted(description));
+    }
+    text
 }
 
-/// The components that one uses, the most used first.
-fn used<'a>(context: Context<'a>, component: &Component) -> Vec<&'a RelPath> {
-    let mut counts: BTreeMap<&RelPath, usize> = BTreeMap::new();
-    let files = component
-        .files
+/// A line for each of the most important files.
+fn files_to_read(wiki: &Wiki, components: &[&Component]) -> Vec<String> {
+    let mut files: Vec<_> = components
         .iter()
-        .flat_map(|(path, _)| context.wiki.graph().uses(path));
-    let others = files
-        .filter_map(|(path, _)| context.wiki.components().by_folder.get(path.folder_str()))
-        .filter(|it| it.folder != component.folder);
-    others.for_each(|other| *counts.entry(&other.folder).or_default() += 1);
+        .flat_map(|component| &component.files)
+        .collect();
+    files.sort_by_key(|(path, weight)| (Reverse(step(*weight)), path));
+
+    let mut lines = Vec::new();
+    for (path, _) in files.into_iter().take(MAX_FILES_TO_READ) {
+        let mut line = format!("- {}", code(path.as_str()));
+        let names = main_names(wiki, path, 3);
+        if !names.is_empty() {
+            line += &format!(": {}", names.join(", "));
+        }
+        if let Some(source) = wiki.project.source(path.as_str())
+            && let Some(doc) = file_doc(source, true)
+        {
+            line += &format!(" - {}", quoted(&doc));
+        }
+        lines.push(line + "\n");
+    }
+    lines
+}
+
+fn main_names(wiki: &Wiki, path: &RelPath, limit: usize) -> Vec<String> {
+    let Some(source) = wiki.project.source(path.as_str()) else {
+        return Vec::new();
+    };
+    main_definitions(source)
+        .iter()
+        .take(limit)
+        .map(|definition| code(&definition.qualified))
+        .collect()
+}
+
+/// A line for each of the most important components, and one that names the others.
+fn component_lines(context: Context, ranked: &[&Component]) -> Vec<String> {
+    let (main, others) = ranked.split_at(ranked.len().min(MAX_COMPONENTS));
+    let mut lines: Vec<String> = main
+        .iter()
+        .map(|component| component_line(context, component))
+        .collect();
+    if !others.is_empty() {
+        let folders = others.iter().map(|other| folder_name(&other.folder));
+        lines.push(fact("Others", &comma_list(folders, 12)));
+    }
+    lines
+}
+
+fn component_line(context: Context, component: &Component) -> String {
+    let mut parts = Vec::new();
+    let description = describe(context.wiki, component);
+    if !description.is_empty() {
+        parts.push(description);
+    }
+    let used = used_folders(context.wiki, component);
+    if !used.is_empty() {
+        let folders = used.into_iter().map(folder_name);
+        parts.push(format!("uses {}", comma_list(folders, 3)));
+    }
+
+    let link = context.folder_link(&component.folder);
+    if parts.is_empty() {
+        format!("- {link}\n")
+    } else {
+        format!("- {link}: {}\n", parts.join("; "))
+    }
+}
+
+/// What the folder's own documentation says, or else the main names that it defines.
+fn describe(wiki: &Wiki, component: &Component) -> String {
+    // The top folder's documentation is about the whole project.
+    if !component.folder.is_root()
+        && let Some(doc) = folder_doc(&wiki.project, &component.folder)
+    {
+        return quoted(&doc);
+    }
+    let mut files: Vec<_> = component.files.iter().collect();
+    files.sort_by_key(|(_, weight)| Reverse(step(*weight)));
+    let names_per_file = if files.len() < 3 { 2 } else { 1 };
+    let names: Vec<String> = files
+        .iter()
+        .flat_map(|(path, _)| main_names(wiki, path, names_per_file))
+        .take(4)
+        .collect();
+    names.join(", ")
+}
+
+fn folder_name(folder: &RelPath) -> String {
+    code(&format!("{folder}/"))
+}
+
+/// The folders of the components that one uses, the most used first.
+fn used_folders<'a>(wiki: &'a Wiki, component: &Component) -> Vec<&'a RelPath> {
+    let mut counts: BTreeMap<&RelPath, usize> = BTreeMap::new();
+    for (file, _) in &component.files {
+        for (used, _) in wiki.graph().uses(file) {
+            if let Some(other) = wiki.components().by_folder.get(used.folder_str())
+                && other.folder != component.folder
+            {
+                *counts.entry(&other.folder).or_default() += 1;
+            }
+        }
+    }
     let mut folders: Vec<_> = counts.into_iter().collect();
-    folders.sort_by_key(|(_, count)| std::cmp::Reverse(count.ilog2()));
+    // Only the order of magnitude counts, so that one more import seldom changes the page.
+    folders.sort_by_key(|(_, count)| Reverse(count.ilog2()));
     folders.into_iter().map(|(folder, _)| folder).collect()
 }
 
-fn component(context: Context, component: &Component) -> String {
-    let mut files: Vec<&(RelPath, f64)> = component.files.iter().collect();
-    files.sort_by_key(|(_, weight)| -step(*weight));
-    let main_names = || {
-        files
-            .iter()
-            .flat_map(|(path, _)| names(context, path, if files.len() < 3 { 2 } else { 1 }))
-            .take(4)
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    let what = folder_doc(&context.wiki.project, &component.folder)
-        .filter(|_| !component.folder.is_root())
-        .map_or_else(main_names, |doc| quoted(&doc));
-    let uses = listed(
-        used(context, component)
+fn diagram(wiki: &Wiki, ranked: &[&Component]) -> String {
+    if ranked.is_empty() {
+        return String::new();
+    }
+    let mut nodes: Vec<&Component> = ranked.iter().take(MAX_DIAGRAM_NODES).copied().collect();
+    nodes.sort_by_key(|node| &node.folder);
+
+    let mut lines = String::new();
+    for node in &nodes {
+        let id = node_id(&node.folder);
+        lines += &format!("\n  {id}[\"{}\"]", node_label(&node.folder));
+        let targets: Vec<String> = used_folders(wiki, node)
             .into_iter()
-            .map(|folder| code(&format!("{folder}/"))),
-        3,
-    );
-    let parts: Vec<String> = [
-        what,
-        if uses.is_empty() {
-            uses
-        } else {
-            format!("uses {uses}")
-        },
-    ]
-    .into_iter()
-    .filter(|it| !it.is_empty())
-    .collect();
-    format!(
-        "- {}: {}",
-        context.folder(&component.folder),
-        parts.join("; ")
-    )
-    .trim_end_matches([':', ' '])
-    .to_owned()
-        + "\n"
+            .filter(|folder| nodes.iter().any(|other| other.folder == **folder))
+            .take(MAX_EDGES_PER_NODE)
+            .map(node_id)
+            .collect();
+        if !targets.is_empty() {
+            lines += &format!(" --> {}", targets.join(" & "));
+        }
+        lines.push('\n');
+    }
+    format!("\n```mermaid\ngraph LR\n{lines}```\n")
 }
 
-fn diagram(context: Context, ranked: &[&Component]) -> String {
-    let mut shown: Vec<&Component> = ranked.iter().take(MOST_IN_DIAGRAM).copied().collect();
-    shown.sort_by_key(|it| &it.folder);
-    let id = |folder: &RelPath| format!("c_{}", Digest::of(folder.as_str()).short(4));
-    let mut lines = String::new();
-    for component in &shown {
-        let label = component
-            .folder
-            .to_string()
-            .replace(|c: char| !c.is_alphanumeric() && !"/._- ".contains(c), "_");
-        let targets: Vec<String> = used(context, component)
-            .into_iter()
-            .filter(|folder| shown.iter().any(|it| it.folder == **folder))
-            .take(3)
-            .map(id)
-            .collect();
-        let edges = if targets.is_empty() {
-            String::new()
-        } else {
-            format!(" --> {}", targets.join(" & "))
-        };
-        lines += &format!("\n  {}[\"{label}\"]{edges}\n", id(&component.folder));
-    }
-    if shown.is_empty() {
-        lines
-    } else {
-        format!("\n```mermaid\ngraph LR\n{lines}```\n")
-    }
+fn node_id(folder: &RelPath) -> String {
+    format!("c_{}", Digest::of(folder.as_str()).short(4))
+}
+
+/// The folder, without any character that could be Mermaid syntax.
+fn node_label(folder: &RelPath) -> String {
+    let is_unsafe = |c: char| !c.is_alphanumeric() && !"/._- ".contains(c);
+    folder.to_string().replace(is_unsafe, "_")
 }

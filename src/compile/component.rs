@@ -1,8 +1,9 @@
-//! The facts of one source folder. The saved ones are local, so that work elsewhere leaves the page alone.
+//! The facts of one source folder. The saved ones do not say who uses it, so that work elsewhere
+//! leaves the page alone.
 
 use std::collections::BTreeSet;
 
-use super::block::{fact, listed};
+use super::block::{comma_list, fact};
 use super::{Context, Form};
 use crate::analysis::Component;
 use crate::analysis::components::{file_doc, folder_doc, main_definitions};
@@ -11,112 +12,103 @@ use crate::code::Visibility;
 use crate::model::Source;
 use crate::page::markup::{code, quoted};
 
-const MOST_NAMES: usize = 8;
+const MAX_NAMES: usize = 8;
+const MAX_FOLDERS: usize = 12;
+const MAX_SIBLINGS: usize = 6;
 
 pub fn content(context: Context, component: &Component) -> String {
-    let (project, graph) = (&context.wiki.project, context.wiki.graph());
+    let project = &context.wiki.project;
+    let graph = context.wiki.graph();
+
     let doc = folder_doc(project, &component.folder);
-    let said = doc
-        .as_ref()
-        .map(|doc| format!(" - {}", quoted(doc)))
-        .unwrap_or_default();
-    let mut text = fact(
-        "Folder",
-        &format!("{}{said}", code(&component.folder.to_string())),
-    );
-    let others = |files: Vec<&RelPath>| {
-        let folders: BTreeSet<RelPath> = files
-            .into_iter()
-            .map(RelPath::folder)
-            .filter(|it| {
-                *it != component.folder && context.wiki.components().by_folder.contains_key(it)
-            })
-            .collect();
-        listed(folders.iter().map(|folder| context.folder(folder)), 12)
-    };
-    text += &fact(
-        "Uses",
-        &others(
-            component
-                .files
-                .iter()
-                .flat_map(|(path, _)| graph.uses(path))
-                .map(|(path, _)| path)
-                .collect(),
-        ),
-    );
-    let mut files: Vec<&(RelPath, f64)> = component.files.iter().collect();
-    if context.form == Form::Read {
-        text += &fact(
-            "Used by",
-            &others(
-                component
-                    .files
-                    .iter()
-                    .flat_map(|(path, _)| graph.users(path))
-                    .collect(),
-            ),
-        );
-        files.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut folder = code(&component.folder.to_string());
+    if let Some(doc) = &doc {
+        folder += &format!(" - {}", quoted(doc));
     }
-    files
-        .into_iter()
-        .filter_map(|(path, _)| project.source(path.as_str()))
-        .for_each(|source| text += &file(context, source, doc.as_deref()));
+    let mut text = fact("Folder", &folder);
+
+    let mut files: Vec<_> = component.files.iter().collect();
+    let used = files
+        .iter()
+        .flat_map(|(path, _)| graph.uses(path))
+        .map(|(path, _)| path);
+    text += &fact("Uses", &other_components(context, component, used));
+    if context.form == Form::Read {
+        let users = files.iter().flat_map(|(path, _)| graph.users(path));
+        text += &fact("Used by", &other_components(context, component, users));
+        // A reader gets the most important files first. Saved ones stay in the order of their names.
+        files.sort_by(|(_, left), (_, right)| right.total_cmp(left));
+    }
+
+    for (path, _) in files {
+        if let Some(source) = project.source(path.as_str()) {
+            text += &file_section(context, source, doc.as_deref());
+        }
+    }
     text
 }
 
-fn file(context: Context, source: &Source, folder_doc: Option<&str>) -> String {
-    let mut definitions = main_definitions(source);
-    if definitions
-        .first()
-        .is_some_and(|it| it.visibility != Visibility::Private)
-    {
-        definitions.retain(|it| it.visibility != Visibility::Private);
-    }
-    // A file of settings is known well enough by a few of them.
-    let most = if definitions.first().is_some_and(|it| it.is_value()) {
-        MOST_NAMES / 2
-    } else {
-        MOST_NAMES
-    };
-    let is_read = context.form == Form::Read;
-    let names = definitions.iter().map(|it| {
-        if is_read {
-            format!("{}:{}", it.qualified, it.line)
-        } else {
-            code(&it.qualified)
-        }
-    });
-    let doc = file_doc(source, true)
-        .filter(|doc| Some(doc.as_str()) != folder_doc)
-        .map(|doc| quoted(&doc))
-        .unwrap_or_default();
-    let siblings = context
-        .wiki
-        .graph()
-        .uses(&source.path)
-        .map(|(path, _)| path)
-        .filter(|path| path.folder_str() == source.path.folder_str());
-    let uses = listed(
-        siblings.map(|path| {
-            if is_read {
-                path.name().to_owned()
-            } else {
-                code(path.name())
-            }
-        }),
-        6,
-    );
-    format!(
-        "\n## {}\n{}{}{}",
-        code(source.path.name()),
-        fact("Says", &doc),
-        fact("Defines", &listed(names, most)),
-        fact("Uses", &uses)
-    )
+/// The content for a folder that holds code no longer.
+pub fn removed_content(folder: &RelPath) -> String {
+    fact("Folder", &format!("{} is gone", code(&folder.to_string())))
 }
 
-pub fn retired(folder: &RelPath) -> String {
-    fact("Folder", &format!("{} is gone", code(&folder.to_string())))
+/// A list of the components, other than `own`, that hold these files.
+fn other_components<'a>(
+    context: Context,
+    own: &Component,
+    files: impl Iterator<Item = &'a RelPath>,
+) -> String {
+    let components = &context.wiki.components().by_folder;
+    let folders: BTreeSet<RelPath> = files
+        .map(RelPath::folder)
+        .filter(|folder| *folder != own.folder && components.contains_key(folder))
+        .collect();
+    let links = folders.iter().map(|folder| context.folder_link(folder));
+    comma_list(links, MAX_FOLDERS)
+}
+
+fn file_section(context: Context, source: &Source, folder_doc: Option<&str>) -> String {
+    let mut text = format!("\n## {}\n", code(source.path.name()));
+    if let Some(doc) = file_doc(source, true)
+        && Some(doc.as_str()) != folder_doc
+    {
+        text += &fact("Says", &quoted(&doc));
+    }
+    text += &fact("Defines", &defined_names(source, context.form));
+    text += &fact("Uses", &used_siblings(context, source));
+    text
+}
+
+fn defined_names(source: &Source, form: Form) -> String {
+    let mut definitions = main_definitions(source);
+    let Some(&first) = definitions.first() else {
+        return String::new();
+    };
+    if first.visibility != Visibility::Private {
+        definitions.retain(|definition| definition.visibility != Visibility::Private);
+    }
+    // A few names are enough to recognise a file of settings.
+    let limit = if first.is_value() {
+        MAX_NAMES / 2
+    } else {
+        MAX_NAMES
+    };
+    let names = definitions.iter().map(|definition| match form {
+        Form::Saved => code(&definition.qualified),
+        Form::Read => format!("{}:{}", definition.qualified, definition.line),
+    });
+    comma_list(names, limit)
+}
+
+/// The files of its own folder that a file uses.
+fn used_siblings(context: Context, source: &Source) -> String {
+    let used = context.wiki.graph().uses(&source.path);
+    let names = used
+        .filter(|(path, _)| path.folder_str() == source.path.folder_str())
+        .map(|(path, _)| match context.form {
+            Form::Saved => code(path.name()),
+            Form::Read => path.name().to_owned(),
+        });
+    comma_list(names, MAX_SIBLINGS)
 }

@@ -1,142 +1,217 @@
-//! The saved indexes: one for each folder of the wiki, one line a page.
+//! The saved indexes: one for each folder of the wiki, with one line for each page.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::block;
 use crate::analysis::Wiki;
 use crate::base::RelPath;
-use crate::model::{Layout, PageFile, Pages, below};
-use crate::page::markup;
+use crate::base::text::clip;
+use crate::model::{Layout, PageFile, Pages, Project, below};
+use crate::page::{LinkStyle, markup};
 
-fn is_entry(line: &str) -> bool {
-    matches!(line, "# Pages" | "# Folders")
-        || (line.starts_with("- [") && (line.contains(".md)") || line.contains("]]")))
-}
+const ROOT_FRONTMATTER: &str = "---\nokf_version: \"0.2\"\n---\n\n";
 
-/// What an index says of a page. That of a compiled page is in its block.
+/// What an index says of a page.
 pub fn description(file: &PageFile) -> Option<String> {
-    let compiled = || {
-        let content = &file.page.text[file.page.block.as_ref()?.content.clone()];
-        match file.path.stem() {
-            "architecture" if !content.starts_with("- Folder") => {
-                return Some("Purpose, commands, entry points and components".to_owned());
-            }
-            "patterns" if !content.starts_with("- Folder") => {
-                return Some("Conventions, with examples to copy".to_owned());
-            }
-            _ => {}
-        }
-        let said = content
-            .lines()
-            .next()?
-            .split_once("` - \"")
-            .map(|(_, doc)| markup::unescape(doc.trim_end_matches('"')));
-        let names = content
-            .lines()
-            .filter_map(|line| line.strip_prefix("- Defines: `")?.split('`').next());
-        said.or_else(|| {
-            Some(names.take(4).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
-        })
-    };
-    file.page
+    let description = file
+        .page
         .frontmatter
         .text("description")
-        .or_else(compiled)
-        .or_else(|| file.page.description())
-        .map(|it| crate::base::text::clip(&it, 160))
+        .or_else(|| compiled_description(file))
+        .or_else(|| file.page.description())?;
+    Some(clip(&description, 160))
+}
+
+/// For a component, what its folder's documentation says, or else the first name of each file.
+fn compiled_description(file: &PageFile) -> Option<String> {
+    let content = block::content(&file.page)?;
+    // A source folder may be called `architecture` or `patterns` too.
+    let is_component = content.starts_with("- Folder");
+    match file.path.stem() {
+        "architecture" if !is_component => {
+            return Some("Purpose, commands, entry points and components".to_owned());
+        }
+        "patterns" if !is_component => {
+            return Some("Conventions, with examples to copy".to_owned());
+        }
+        _ => {}
+    }
+
+    if let Some((_, doc)) = content.lines().next()?.split_once("` - \"") {
+        return Some(markup::unescape(doc.trim_end_matches('"')));
+    }
+    let names: Vec<&str> = content
+        .lines()
+        .filter_map(|line| line.strip_prefix("- Defines: `")?.split('`').next())
+        .take(4)
+        .collect();
+    let names = names.join(", ");
+    if names.is_empty() { None } else { Some(names) }
 }
 
 /// The indexes that differ from what `pages` call for, each with its new text; `None` removes it.
-/// With `touched`, only those of these pages' folders and above are looked at.
+/// With `touched`, only the indexes of these pages' folders, and those above, are looked at.
 pub fn outdated(
     wiki: &Wiki,
     pages: &Pages,
     touched: Option<&[RelPath]>,
 ) -> Vec<(RelPath, Option<String>)> {
-    let (project, layout) = (&wiki.project, &wiki.project.layout);
-    let style = project.link_style();
-    let is_hand_kept = !project.wiki_is_ours()
-        && pages
-            .get(&layout.index())
-            .is_some_and(|it| it.page.written_links().next().is_some());
-    let indexes: BTreeMap<RelPath, &PageFile> = pages
-        .values()
-        .filter(|it| Layout::is_index(&it.path))
-        .map(|it| (it.path.folder(), &**it))
-        .collect();
-    let by_hand = indexes.values().flat_map(|index| {
-        index
-            .page
-            .written_links()
-            .filter_map(|link| wiki.links().resolve(project, &index.path, link))
-    });
-    let listed_by_hand: BTreeSet<RelPath> = by_hand.collect();
-    let paths: Vec<&RelPath> = touched
-        .filter(|_| !is_hand_kept)
-        .map_or_else(|| pages.keys().collect(), |paths| paths.iter().collect());
-    let mut folders: BTreeSet<RelPath> = paths
-        .into_iter()
-        .flat_map(RelPath::ancestors)
-        .filter(|it| it.is_within(&layout.wiki))
-        .collect();
-    folders.insert(layout.wiki.clone());
-    // A wiki kept by hand gets no new indexes: a page that none of its own lists goes into the nearest.
-    folders.retain(|folder| !is_hand_kept || indexes.contains_key(folder));
-    let changes = folders.into_iter().filter_map(|folder| {
-        let saved = indexes.get(&folder);
-        let path = saved.map_or_else(|| folder.child("index.md"), |it| it.path.clone());
-        let (mut own, mut inner) = (String::new(), BTreeSet::new());
-        for file in below(pages, &folder).filter(|it| !layout.is_reserved(&it.path)) {
-            let home = if is_hand_kept {
-                file.path.ancestors().find(|it| indexes.contains_key(it))?
-            } else {
-                file.path.folder()
-            };
-            if home == folder && !listed_by_hand.contains(&file.path) {
-                let description = description(file)
-                    .map(|it| format!(" - {}", markup::escape(&it)))
-                    .unwrap_or_default();
-                own += &format!(
-                    "- {}{description}\n",
-                    markup::link(style, &layout.wiki, &path, &file.path, &file.title())
-                );
-            } else if home != folder && !is_hand_kept {
-                inner.insert(file.path.below(&folder)?.split('/').next()?);
+    let indexer = Indexer::new(wiki, pages);
+    let folders = indexer.folders(touched);
+    folders
+        .iter()
+        .filter_map(|folder| indexer.update(folder))
+        .collect()
+}
+
+struct Indexer<'a> {
+    project: &'a Project,
+    pages: &'a Pages,
+    style: LinkStyle,
+    /// The existing indexes, by their folder.
+    indexes: BTreeMap<RelPath, &'a PageFile>,
+    /// The pages that an index links to outside its block, and so need no compiled entry.
+    listed_by_hand: BTreeSet<RelPath>,
+    /// A wiki whose indexes are kept by hand gets no new ones: a page that none of them lists goes
+    /// into the nearest.
+    is_hand_kept: bool,
+}
+
+impl<'a> Indexer<'a> {
+    fn new(wiki: &'a Wiki, pages: &'a Pages) -> Self {
+        let project = &wiki.project;
+        let indexes: BTreeMap<RelPath, &PageFile> = pages
+            .values()
+            .filter(|file| Layout::is_index(&file.path))
+            .map(|file| (file.path.folder(), file.as_ref()))
+            .collect();
+
+        let mut listed_by_hand = BTreeSet::new();
+        for index in indexes.values() {
+            for link in index.page.written_links() {
+                if let Some(page) = wiki.links().resolve(project, &index.path, link) {
+                    listed_by_hand.insert(page);
+                }
             }
         }
-        let inner_line = |name: &str| {
-            format!(
-                "- {}\n",
-                markup::link(
-                    style,
-                    &layout.wiki,
-                    &path,
-                    &folder.child(name).child("index.md"),
-                    &format!("{name}/")
-                )
-            )
+        let root_has_written_links = pages
+            .get(&project.layout.index())
+            .is_some_and(|index| index.page.written_links().next().is_some());
+        Self {
+            project,
+            pages,
+            style: project.link_style(),
+            indexes,
+            listed_by_hand,
+            is_hand_kept: root_has_written_links && !project.wiki_is_ours(),
+        }
+    }
+
+    /// The folders whose index may have to change.
+    fn folders(&self, touched: Option<&[RelPath]>) -> BTreeSet<RelPath> {
+        let root = &self.project.layout.wiki;
+        let paths: Vec<&RelPath> = match touched {
+            Some(paths) if !self.is_hand_kept => paths.iter().collect(),
+            _ => self.pages.keys().collect(),
         };
-        let inner: String = inner.into_iter().map(inner_line).collect();
-        let parts = [("Pages", own), ("Folders", inner)]
+        let mut folders: BTreeSet<RelPath> = paths
             .into_iter()
-            .filter(|(_, lines)| !lines.is_empty());
-        let content = parts
-            .map(|(heading, lines)| format!("# {heading}\n{lines}"))
-            .collect::<Vec<_>>()
-            .join("\n");
-        let is_root = folder == layout.wiki;
-        let text = match saved {
-            Some(it) if content.is_empty() && it.page.block.is_none() => return None,
-            Some(it) => Some(block::replaced(&it.page, &content, is_entry))
-                .filter(|text| is_root || *text != block::wrapped("")),
-            None if is_root => Some(format!(
-                "---\nokf_version: \"0.2\"\n---\n\n{}",
-                block::wrapped(&content)
-            )),
-            None if content.is_empty() || project.left_out.contains_key(&path) => return None,
-            None => Some(block::wrapped(&content)),
+            .flat_map(RelPath::ancestors)
+            .filter(|folder| folder.is_within(root))
+            .collect();
+        folders.insert(root.clone());
+        if self.is_hand_kept {
+            folders.retain(|folder| self.indexes.contains_key(folder));
+        }
+        folders
+    }
+
+    /// The path and new text of a folder's index, unless it can stay as it is.
+    fn update(&self, folder: &RelPath) -> Option<(RelPath, Option<String>)> {
+        let is_root = *folder == self.project.layout.wiki;
+        let Some(saved) = self.indexes.get(folder) else {
+            let path = folder.child("index.md");
+            let content = self.content(folder, &path)?;
+            if is_root {
+                let text = format!("{ROOT_FRONTMATTER}{}", block::wrapped(&content));
+                return Some((path, Some(text)));
+            }
+            if content.is_empty() || self.project.left_out.contains_key(&path) {
+                return None;
+            }
+            return Some((path, Some(block::wrapped(&content))));
         };
-        (saved.map(|it| &it.page.text) != text.as_ref()).then_some((path, text))
-    });
-    changes.collect()
+
+        let content = self.content(folder, &saved.path)?;
+        if content.is_empty() && saved.page.block.is_none() {
+            return None;
+        }
+        let text = block::replaced(&saved.page, &content, is_compiled_line);
+        if !is_root && text == block::wrapped("") {
+            return Some((saved.path.clone(), None));
+        }
+        if text == saved.page.text {
+            return None;
+        }
+        Some((saved.path.clone(), Some(text)))
+    }
+
+    /// The content of the block of a folder's index, which is at `index`.
+    fn content(&self, folder: &RelPath, index: &RelPath) -> Option<String> {
+        let mut page_lines = String::new();
+        let mut subfolders = BTreeSet::new();
+        for file in below(self.pages, folder) {
+            if self.project.layout.is_reserved(&file.path) {
+                continue;
+            }
+            if self.listing_folder(&file.path)? == *folder {
+                if !self.listed_by_hand.contains(&file.path) {
+                    page_lines += &self.page_line(index, file);
+                }
+            } else if !self.is_hand_kept {
+                subfolders.insert(file.path.below(folder)?.split('/').next()?);
+            }
+        }
+
+        let mut folder_lines = String::new();
+        for name in subfolders {
+            let target = folder.child(name).child("index.md");
+            folder_lines += &format!("- {}\n", self.link(index, &target, &format!("{name}/")));
+        }
+
+        let mut sections = Vec::new();
+        if !page_lines.is_empty() {
+            sections.push(format!("# Pages\n{page_lines}"));
+        }
+        if !folder_lines.is_empty() {
+            sections.push(format!("# Folders\n{folder_lines}"));
+        }
+        Some(sections.join("\n"))
+    }
+
+    /// The folder whose index lists a page.
+    fn listing_folder(&self, page: &RelPath) -> Option<RelPath> {
+        if !self.is_hand_kept {
+            return Some(page.folder());
+        }
+        page.ancestors()
+            .find(|folder| self.indexes.contains_key(folder))
+    }
+
+    fn page_line(&self, index: &RelPath, file: &PageFile) -> String {
+        let link = self.link(index, &file.path, &file.title());
+        match description(file) {
+            Some(description) => format!("- {link} - {}\n", markup::escape(&description)),
+            None => format!("- {link}\n"),
+        }
+    }
+
+    fn link(&self, from: &RelPath, to: &RelPath, label: &str) -> String {
+        markup::link(self.style, &self.project.layout.wiki, from, to, label)
+    }
+}
+
+fn is_compiled_line(line: &str) -> bool {
+    matches!(line, "# Pages" | "# Folders")
+        || (line.starts_with("- [") && (line.contains(".md)") || line.contains("]]")))
 }

@@ -1,11 +1,12 @@
-//! `log.md`: what was written and when. It also records the tasks that were ended without writing.
+//! `log.md`: what was written and when. It also records the tasks that were ended by `finish`.
 
 use std::collections::BTreeSet;
 
 use super::block::with_gap;
 use crate::model::Project;
-use crate::page::{Page, markup};
+use crate::page::{Page, Section, markup};
 
+/// Starts the comment that holds the key of a finished task.
 const FINISHED: &str = "<!-- wikic:finished ";
 
 pub struct Entry {
@@ -16,101 +17,107 @@ pub struct Entry {
     pub finishes: Vec<String>,
 }
 
+/// The keys of all finished tasks.
 pub fn finished(project: &Project) -> BTreeSet<&str> {
-    let text = project
-        .pages
-        .get(&project.layout.log())
-        .map_or("", |it| &it.page.text);
-    text.match_indices(FINISHED)
-        .filter(|(at, _)| !text[..*at].ends_with('\\'))
-        .filter_map(|(at, _)| text[at + FINISHED.len()..].split(' ').next())
-        .collect()
+    let mut keys = BTreeSet::new();
+    let Some(log) = project.pages.get(&project.layout.log()) else {
+        return keys;
+    };
+    let text = &log.page.text;
+    for (start, _) in text.match_indices(FINISHED) {
+        // A writer's own words are escaped in the log, so they cannot finish a task.
+        let is_escaped = text[..start].ends_with('\\');
+        if !is_escaped && let Some(key) = text[start + FINISHED.len()..].split(' ').next() {
+            keys.insert(key);
+        }
+    }
+    keys
 }
 
-fn date_in(title: &str) -> Option<&str> {
-    title
-        .trim_start_matches('[')
-        .get(..10)
-        .filter(|it| it.parse::<jiff::civil::Date>().is_ok())
-}
-
-/// The log with `entries` added, in the form and order that it already has.
+/// The log with `entries` added, in the form and order that it already has. Ours has a heading for
+/// each day, newest first. Another tool's may run oldest first, or have a heading for each entry,
+/// such as `## [2026-05-01] ingest | Title`.
 pub fn with_entries(log: Option<&Page>, entries: &[Entry], today: &str) -> String {
-    let ending = |it: &Entry| {
-        let remark = if it.remark.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", markup::escape(&it.remark))
-        };
-        it.finishes
-            .iter()
-            .fold(remark, |text, key| format!("{text} {FINISHED}{key} -->"))
-    };
-    let lines: String = entries
-        .iter()
-        .map(|it| {
-            format!(
-                "- {} {}{}\n",
-                it.verb,
-                markup::code(&it.subject),
-                ending(it)
-            )
-        })
-        .collect();
+    let items: String = entries.iter().map(Entry::list_item).collect();
     let Some(log) = log else {
-        return format!("# Log\n\n## {today}\n{lines}");
+        return format!("# Log\n\n## {today}\n{items}");
     };
-    let dated: Vec<_> = log
+    let dated: Vec<&Section> = log
         .sections
         .iter()
-        .filter_map(|it| Some((date_in(&it.title)?, it)))
+        .filter(|section| date(section).is_some())
         .collect();
-    let (Some((first_date, first)), Some((last_date, last))) = (dated.first(), dated.last()) else {
-        return format!("{}## {today}\n{lines}", with_gap(&log.text));
+    let (Some(first), Some(last)) = (dated.first(), dated.last()) else {
+        return format!("{}## {today}\n{items}", with_gap(&log.text));
     };
-    let (hashes, is_bracketed) = (
-        "#".repeat(usize::from(first.level)),
-        first.title.starts_with('['),
-    );
-    let is_oldest_first = first_date < last_date || (first_date == last_date && is_bracketed);
-    let (at, new) = if is_bracketed {
-        let headed = entries.iter().map(|it| {
-            format!(
-                "{hashes} [{today}] {} | {}\n\n- {}{}\n\n",
-                it.verb.to_lowercase(),
-                markup::escape(&it.subject),
-                it.verb,
-                ending(it)
-            )
-        });
-        (
-            if is_oldest_first {
-                log.text.len()
-            } else {
-                first.span.start
-            },
-            headed.collect(),
-        )
+    let hashes = "#".repeat(usize::from(first.level));
+
+    let has_heading_per_entry = first.title.starts_with('[');
+    if has_heading_per_entry {
+        let sections: String = entries
+            .iter()
+            .map(|entry| entry.section(&hashes, today))
+            .collect();
+        return if date(first) <= date(last) {
+            append(log, &sections)
+        } else {
+            insert(log, first.span.start, sections)
+        };
+    }
+
+    let is_oldest_first = date(first) < date(last);
+    if is_oldest_first && last.title == today {
+        append(log, &items)
     } else if is_oldest_first {
-        (
-            log.text.len(),
-            if last.title == today {
-                lines
-            } else {
-                format!("{hashes} {today}\n{lines}")
-            },
-        )
+        append(log, &format!("{hashes} {today}\n{items}"))
     } else if first.title == today && log.text[..first.own_text.start].ends_with('\n') {
-        return markup::spliced(
-            &log.text,
-            vec![(first.own_text.start..first.own_text.start, lines)],
-        );
+        insert(log, first.own_text.start, items)
     } else {
-        (first.span.start, format!("{hashes} {today}\n{lines}\n"))
-    };
-    if at == log.text.len() {
-        with_gap(&log.text) + new.trim_end() + "\n"
-    } else {
-        markup::spliced(&log.text, vec![(at..at, new)])
+        insert(
+            log,
+            first.span.start,
+            format!("{hashes} {today}\n{items}\n"),
+        )
+    }
+}
+
+/// The date that a section's title starts with.
+fn date(section: &Section) -> Option<&str> {
+    let date = section.title.trim_start_matches('[').get(..10)?;
+    date.parse::<jiff::civil::Date>().ok()?;
+    Some(date)
+}
+
+fn append(log: &Page, text: &str) -> String {
+    format!("{}{}\n", with_gap(&log.text), text.trim_end())
+}
+
+fn insert(log: &Page, offset: usize, text: String) -> String {
+    markup::spliced(&log.text, vec![(offset..offset, text)])
+}
+
+impl Entry {
+    fn list_item(&self) -> String {
+        let subject = markup::code(&self.subject);
+        format!("- {} {subject}{}\n", self.verb, self.suffix())
+    }
+
+    fn section(&self, hashes: &str, today: &str) -> String {
+        let verb = self.verb;
+        let subject = markup::escape(&self.subject);
+        let heading = format!("{hashes} [{today}] {} | {subject}", verb.to_lowercase());
+        format!("{heading}\n\n- {verb}{}\n\n", self.suffix())
+    }
+
+    /// The remark, and a comment for each task that it ends.
+    fn suffix(&self) -> String {
+        let mut text = String::new();
+        if !self.remark.is_empty() {
+            text += &format!(": {}", markup::escape(&self.remark));
+        }
+        for key in &self.finishes {
+            text += &format!(" {FINISHED}{key} -->");
+        }
+        text
     }
 }

@@ -1,15 +1,18 @@
-//! The facts of `patterns.md`: only conventions that the code shows several times, each with an example to copy.
+//! The facts of `patterns.md`: the conventions that the code shows, each with an example to copy.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Context;
-use super::block::{fact, listed, section};
+use super::block::{comma_list, fact, section};
+use crate::base::RelPath;
 use crate::code::{Definition, Kind};
 use crate::model::{Project, Role, Source};
 use crate::page::markup::code;
 
-/// Fewer cases are no convention.
-const FEWEST: usize = 3;
+/// Fewer cases than this are no convention.
+const MIN_CASES: usize = 3;
+
 const TOOL_FILES: &[&str] = &[
     "rustfmt.toml",
     ".rustfmt.toml",
@@ -36,242 +39,277 @@ const TOOL_FILES: &[&str] = &[
     "CONTRIBUTING.rst",
 ];
 
+const TEST_FRAMEWORKS: &[&str] = &[
+    "pytest",
+    "unittest",
+    "vitest",
+    "jest",
+    "mocha",
+    "supertest",
+    "testify",
+    "junit",
+    "truth",
+    "minitest",
+    "rspec",
+    "PHPUnit",
+    "Xunit",
+    "NUnit",
+    "XCTest",
+    "proptest",
+    "insta",
+    "loom",
+];
+
+const TEST_PREFIXES: &[&str] = &["test_", "test-", "spec_"];
+const TEST_SUFFIXES: &[&str] = &["_test", "_spec", ".test", ".spec", "Tests", "Test"];
+const TEST_HELPERS: &[&str] = &[
+    "conftest",
+    "spec_helper",
+    "test_helper",
+    "helper",
+    "support",
+];
+
+/// Something that the code does repeatedly, and the first place where it does.
+struct Convention<T> {
+    name: String,
+    example: T,
+    count: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Symbol<'a> {
+    source: &'a Source,
+    definition: &'a Definition,
+}
+
+impl Symbol<'_> {
+    fn reference(self) -> String {
+        let name = &self.definition.qualified;
+        code(&format!("{}#{name}", self.source.path))
+    }
+}
+
 pub fn content(context: Context) -> String {
     let project = &context.wiki.project;
-    let tools = listed(
-        TOOL_FILES
-            .iter()
-            .filter(|name| project.source(name).is_some())
-            .map(|name| code(name)),
-        8,
-    );
     let text = [
         section("Tests", &tests(project)),
         section("Conventions", &conventions(project)),
-        section("Tools", &fact("Checked by", &tools)),
+        section("Tools", &tools(project)),
     ]
     .concat();
     text.trim_start().to_owned()
 }
 
-/// The commonest keys, each with its first example.
-fn common<T>(
-    cases: impl Iterator<Item = (String, T)>,
-    fewest: usize,
-    most: usize,
-) -> Vec<(String, T)> {
-    let mut groups: BTreeMap<String, (usize, T)> = BTreeMap::new();
-    cases.for_each(|(key, example)| groups.entry(key).or_insert((0, example)).0 += 1);
-    let mut groups: Vec<_> = groups
-        .into_iter()
-        .filter(|(_, (count, _))| *count >= fewest)
-        .collect();
-    groups.sort_by_key(|(_, (count, _))| std::cmp::Reverse(count.ilog2()));
+/// Groups cases by their name, and returns the largest groups.
+fn most_common<T>(
+    cases: impl IntoIterator<Item = (String, T)>,
+    min_count: usize,
+    limit: usize,
+) -> Vec<Convention<T>> {
+    let mut groups = BTreeMap::new();
+    for (name, example) in cases {
+        let group = groups.entry(name).or_insert_with_key(|name| Convention {
+            name: name.clone(),
+            example,
+            count: 0,
+        });
+        group.count += 1;
+    }
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.retain(|group| group.count >= min_count);
+    // Only the order of magnitude counts, so that one more case seldom changes the page.
+    groups.sort_by_key(|group| Reverse(group.count.ilog2()));
+    groups.truncate(limit);
     groups
-        .into_iter()
-        .take(most)
-        .map(|(key, (_, example))| (key, example))
-        .collect()
+}
+
+fn tools(project: &Project) -> String {
+    let present = TOOL_FILES
+        .iter()
+        .filter(|name| project.source(name).is_some())
+        .map(|name| code(name));
+    fact("Checked by", &comma_list(present, 8))
 }
 
 fn tests(project: &Project) -> String {
-    let tests = || {
-        project
-            .sources
-            .values()
-            .filter(|it| it.role == Role::Test && it.outline().is_some())
-    };
-    let name_pattern = |it: &Source| {
-        let start = ["test_", "test-", "spec_"]
-            .into_iter()
-            .find(|start| it.path.stem().starts_with(start))
-            .map(|start| format!("{start}*"));
-        let end = || {
-            ["_test", "_spec", ".test", ".spec", "Tests", "Test"]
-                .into_iter()
-                .find(|end| it.path.stem().ends_with(end))
-                .map(|end| format!("*{end}"))
-        };
-        let folder = it
-            .path
-            .parts()
-            .position(|part| part.to_lowercase().contains("test") || part == "spec")
-            .filter(|&at| at + 1 < it.path.parts().count());
-        let place = folder.map_or("beside the code".to_owned(), |at| {
-            code(&format!(
-                "{}/",
-                it.path.parts().take(at + 1).collect::<Vec<_>>().join("/")
-            ))
-        });
-        format!(
-            "{place}, {}",
-            code(&format!(
-                "{}.{}",
-                start.or_else(end).unwrap_or_else(|| "*".into()),
-                it.path.extension()
-            ))
-        )
-    };
-    let places = common(
-        tests()
-            .filter(|it| {
-                it.outline()
-                    .is_some_and(|it| !it.definitions.is_empty() || !it.imports.is_empty())
-            })
-            .map(|it| (name_pattern(it), &it.path)),
-        1,
-        2,
-    );
-    let has_names = places.iter().any(|(place, _)| {
-        !place.contains("`*.") || place.contains("`*.test") || place.contains("`*.spec")
-    });
-    let places = places.into_iter().filter(|(place, _)| {
-        !has_names
-            || place.rsplit('`').nth(1).is_none_or(|pattern| {
-                !pattern.starts_with("*.") || pattern.matches('.').count() > 1
-            })
-    });
-    let mut text: String = places
-        .map(|(place, path)| fact("Tests", &format!("{place}, as in {}", code(path.as_str()))))
-        .collect();
-    let inline = definitions(project).find(|(_, it)| it.is_test && it.kind.is_callable());
-    text.extend(inline.map(|(source, it)| {
-        fact(
-            "Tests",
-            &format!("inside the source files, as in {}", reference(source, it)),
-        )
-    }));
-    let frameworks = [
-        "pytest",
-        "unittest",
-        "vitest",
-        "jest",
-        "mocha",
-        "supertest",
-        "testify",
-        "junit",
-        "truth",
-        "minitest",
-        "rspec",
-        "PHPUnit",
-        "Xunit",
-        "NUnit",
-        "XCTest",
-        "proptest",
-        "insta",
-        "loom",
-    ];
-    let framework = |name: &str| {
-        name.split(['/', '.', ':', '\\'])
-            .find_map(|part| frameworks.iter().find(|it| **it == part))
-    };
-    let imported = tests()
-        .flat_map(|test| {
-            test.outline()
-                .into_iter()
-                .flat_map(|it| &it.imports)
-                .map(|it| (&test.path, &it.module))
-        })
-        .filter(|(_, module)| framework(module).is_some())
-        .filter_map(|(path, module)| framework(&project.resolver().external(path, module)?));
-    text += &fact(
-        "Written with",
-        &listed(
-            common(imported.map(|name| (code(name), ())), 1, 3)
-                .into_iter()
-                .map(|(name, ())| name),
-            3,
-        ),
-    );
-    let shared = tests().filter(|it| {
-        matches!(
-            it.path.stem(),
-            "conftest" | "spec_helper" | "test_helper" | "helper" | "support"
-        ) && it.path.parts().count() <= 3
-    });
-    text + &fact(
-        "Shared set-up",
-        &listed(shared.map(|it| code(it.path.as_str())), 2),
-    )
-}
-
-fn definitions(project: &Project) -> impl Iterator<Item = (&Source, &Definition)> {
-    project
+    let test_files: Vec<&Source> = project
         .sources
         .values()
-        .filter(|it| it.role == Role::Code)
-        .flat_map(|source| {
-            source
-                .outline()
-                .into_iter()
-                .flat_map(|it| &it.definitions)
-                .map(move |it| (&**source, it))
+        .map(|source| &**source)
+        .filter(|source| source.role == Role::Test && source.outline().is_some())
+        .collect();
+
+    let mut text = String::new();
+    for layout in test_layouts(&test_files) {
+        let example = code(layout.example.as_str());
+        text += &fact("Tests", &format!("{}, as in {example}", layout.name));
+    }
+    let inline_test = code_symbols(project)
+        .find(|symbol| symbol.definition.is_test && symbol.definition.kind.is_callable());
+    if let Some(symbol) = inline_test {
+        let example = symbol.reference();
+        text += &fact(
+            "Tests",
+            &format!("inside the source files, as in {example}"),
+        );
+    }
+    text += &fact("Written with", &test_frameworks(project, &test_files));
+    text += &fact("Shared set-up", &test_helpers(&test_files));
+    text
+}
+
+/// Where most test files are and how they are named, as in "`tests/`, `test_*.py`".
+fn test_layouts<'a>(test_files: &[&'a Source]) -> Vec<Convention<&'a RelPath>> {
+    let mut cases = Vec::new();
+    for source in test_files {
+        if let Some(outline) = source.outline()
+            && (!outline.definitions.is_empty() || !outline.imports.is_empty())
+        {
+            let path = &source.path;
+            let layout = format!("{}, {}", test_folder(path), test_name_pattern(path));
+            cases.push((layout, path));
+        }
+    }
+    let mut layouts = most_common(cases, 1, 2);
+
+    // Where tests follow a naming rule, the files that do not are likely their helpers.
+    let has_naming_rule = |layout: &Convention<&RelPath>| test_name_rule(layout.example).is_some();
+    if layouts.iter().any(has_naming_rule) {
+        layouts.retain(has_naming_rule);
+    }
+    layouts
+}
+
+/// The outermost folder that is named for tests.
+fn test_folder(path: &RelPath) -> String {
+    let mut folder = String::new();
+    for part in path.folder_str().split('/') {
+        folder += &format!("{part}/");
+        if part.to_lowercase().contains("test") || part == "spec" {
+            return code(&folder);
+        }
+    }
+    "beside the code".to_owned()
+}
+
+fn test_name_pattern(path: &RelPath) -> String {
+    let stem = test_name_rule(path).unwrap_or_else(|| "*".to_owned());
+    code(&format!("{stem}.{}", path.extension()))
+}
+
+/// `test_*` or `*.spec`, say, if the file's name marks it as a test.
+fn test_name_rule(path: &RelPath) -> Option<String> {
+    let stem = path.stem();
+    if let Some(prefix) = TEST_PREFIXES
+        .iter()
+        .find(|prefix| stem.starts_with(*prefix))
+    {
+        return Some(format!("{prefix}*"));
+    }
+    let suffix = TEST_SUFFIXES
+        .iter()
+        .find(|suffix| stem.ends_with(*suffix))?;
+    Some(format!("*{suffix}"))
+}
+
+fn test_frameworks(project: &Project, test_files: &[&Source]) -> String {
+    let mut cases = Vec::new();
+    for source in test_files {
+        let Some(outline) = source.outline() else {
+            continue;
+        };
+        for import in &outline.imports {
+            // The first test is cheap; the second rules out a module of the project's own.
+            if framework_in(&import.module).is_some()
+                && let Some(package) = project.resolver().external(&source.path, &import.module)
+                && let Some(framework) = framework_in(&package)
+            {
+                cases.push((code(framework), ()));
+            }
+        }
+    }
+    let frameworks = most_common(cases, 1, 3).into_iter();
+    comma_list(frameworks.map(|framework| framework.name), 3)
+}
+
+/// `junit` in `org.junit.Test`.
+fn framework_in(module: &str) -> Option<&str> {
+    module
+        .split(['/', '.', ':', '\\'])
+        .find(|part| TEST_FRAMEWORKS.contains(part))
+}
+
+fn test_helpers(test_files: &[&Source]) -> String {
+    let helpers = test_files
+        .iter()
+        .map(|source| &source.path)
+        .filter(|path| TEST_HELPERS.contains(&path.stem()) && path.parts().count() <= 3);
+    comma_list(helpers.map(|path| code(path.as_str())), 2)
+}
+
+/// Every definition in the project's own code.
+fn code_symbols(project: &Project) -> impl Iterator<Item = Symbol<'_>> {
+    let sources = project.sources.values();
+    sources
+        .filter(|source| source.role == Role::Code)
+        .filter_map(|source| Some((source, source.outline()?)))
+        .flat_map(|(source, outline)| {
+            let definitions = outline.definitions.iter();
+            definitions.map(move |definition| Symbol { source, definition })
         })
 }
 
-fn reference(source: &Source, definition: &Definition) -> String {
-    code(&format!("{}#{}", source.path, definition.qualified))
-}
-
+/// The error types and base classes that are often extended, and the decorators often used.
 fn conventions(project: &Project) -> String {
-    let own = || definitions(project).filter(|(_, it)| !it.is_test);
-    let is_own = |name: &str, kinds: &[Kind]| {
-        project
-            .resolver()
-            .named(name)
-            .iter()
-            .any(|&place| kinds.contains(&project.resolver().at(place).1.kind))
-    };
-    let is_error = |name: &str| name.ends_with("Error") || name.ends_with("Exception");
-    let lines = |label: &str, words: &str, found: Vec<(String, (&Source, &Definition))>| {
-        found
-            .into_iter()
-            .map(|(name, (source, it))| {
-                fact(
-                    label,
-                    &format!("{}{words}, as in {}", code(&name), reference(source, it)),
-                )
-            })
-            .collect::<String>()
-    };
-    let bases = || {
-        own().flat_map(|case| {
-            case.1
-                .bases
-                .iter()
-                .map(move |base| (base.to_string(), case))
-        })
-    };
-    let attributes = own().flat_map(|case| {
-        case.1
-            .attributes
-            .iter()
-            .map(move |name| (name.to_string(), case))
-    });
-    let own_attributes = attributes.filter(|(name, _)| {
-        is_own(
-            name.rsplit('.').next().unwrap_or(name),
-            &[Kind::Function, Kind::Class, Kind::Interface],
-        ) && name != "property"
-    });
-    [
-        lines(
-            "Errors",
-            " extended",
-            common(bases().filter(|(base, _)| is_error(base)), FEWEST, 2),
-        ),
-        lines(
-            "Base",
-            " extended",
-            common(
-                bases().filter(|(base, _)| {
-                    !is_error(base) && is_own(base, &[Kind::Class, Kind::Interface])
-                }),
-                FEWEST,
-                5,
-            ),
-        ),
-        lines("Decorator", "", common(own_attributes, FEWEST, 4)),
-    ]
-    .concat()
+    let mut errors = Vec::new();
+    let mut bases = Vec::new();
+    let mut decorators = Vec::new();
+    for symbol in code_symbols(project).filter(|symbol| !symbol.definition.is_test) {
+        for base in &symbol.definition.bases {
+            if base.ends_with("Error") || base.ends_with("Exception") {
+                errors.push((base.to_string(), symbol));
+            } else if defines(project, base, &[Kind::Class, Kind::Interface]) {
+                bases.push((base.to_string(), symbol));
+            }
+        }
+        for attribute in &symbol.definition.attributes {
+            if is_own_decorator(project, attribute) {
+                decorators.push((attribute.to_string(), symbol));
+            }
+        }
+    }
+
+    let mut text = String::new();
+    for error in most_common(errors, MIN_CASES, 2) {
+        text += &convention_line("Errors", &error, " extended");
+    }
+    for base in most_common(bases, MIN_CASES, 5) {
+        text += &convention_line("Base", &base, " extended");
+    }
+    for decorator in most_common(decorators, MIN_CASES, 4) {
+        text += &convention_line("Decorator", &decorator, "");
+    }
+    text
+}
+
+fn convention_line(label: &str, convention: &Convention<Symbol>, verb: &str) -> String {
+    let name = code(&convention.name);
+    let example = convention.example.reference();
+    fact(label, &format!("{name}{verb}, as in {example}"))
+}
+
+fn is_own_decorator(project: &Project, attribute: &str) -> bool {
+    let name = attribute.rsplit('.').next().unwrap_or(attribute);
+    let kinds = [Kind::Function, Kind::Class, Kind::Interface];
+    attribute != "property" && defines(project, name, &kinds)
+}
+
+/// Whether the project defines `name` as one of these kinds.
+fn defines(project: &Project, name: &str, kinds: &[Kind]) -> bool {
+    let resolver = project.resolver();
+    resolver.named(name).iter().any(|&place| {
+        let (_, definition) = resolver.at(place);
+        kinds.contains(&definition.kind)
+    })
 }

@@ -4,18 +4,21 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::prompt::CITING;
+use super::prompt::CITATION_FORMAT;
 use super::run::{Run, message};
 use super::vetting::{Vetted, vet};
-use crate::base::RelPath;
+use crate::authoring::shown;
 use crate::base::text::{clip, count, fenced, one_line};
+use crate::base::{Lines, RelPath};
 use crate::evidence::{Status, Target};
+use crate::model::{PageFile, Schema};
 use crate::ops::{self, Action, Answer, Call, CitationDetails, Ingest, Query, ReadPage, ingest};
 use crate::page::{frontmatter, markup};
-use crate::snapshot::Workspace;
+use crate::snapshot::{Snapshot, Workspace};
 use crate::trace::Span;
 
 pub const UNKNOWN: &str = "The wiki doesn't know.";
+const HITS_TO_READ: usize = 3;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Asked {
@@ -24,190 +27,189 @@ pub struct Asked {
     pub changed: Vec<RelPath>,
 }
 
-/// The answer's statements, and the material that it drew on.
-pub(super) fn answer(run: &Run, parent: &Span, question: &str) -> Result<(Vetted, String)> {
-    let material = run.workspace.with(run.call.progress, |now| {
-        let found = ops::query::run(
-            now,
-            &Query {
-                question: Some(question.to_owned()),
-                budget: Some(1_200),
-                ..Query::default()
-            },
-            run.call,
-        )?;
-        let read = found.details.hits.iter().take(3).filter_map(|hit| {
-            let _span = parent.child(&format!("read {}", hit.path), "retriever");
-            let page = if now.project.pages.contains_key(&hit.path) {
-                hit.path.to_string()
-            } else {
-                format!("{}:{}", hit.path, hit.lines)
-            };
-            ops::read_page::run(
-                now,
-                &ReadPage {
-                    page,
-                    budget: Some(900),
-                    cursor: None,
-                },
-            )
-            .ok()
-            .map(|it| it.text)
-        });
-        let texts: Vec<String> = read
-            .chain([found.text.clone()])
-            .filter(|_| !found.details.hits.is_empty())
-            .collect();
-        // A stale statement that the model repeated would come back with a fresh citation.
-        let current = |text: &String| {
-            text.split("\n\n")
-                .flat_map(|paragraph| paragraph.split("{STALE: ").next())
-                .collect::<Vec<_>>()
-                .join("\n\n")
-        };
-        Ok(texts
-            .iter()
-            .map(|text| fenced("", &current(text)))
-            .collect::<Vec<_>>()
-            .join("\n\n"))
-    })?;
-    if material.is_empty() {
-        return Ok((Vetted::default(), material));
-    }
-    let system = format!(
-        "You answer a question about a project, briefly, from the material alone. If it does not hold the answer, reply UNKNOWN. A wiki page cannot be cited: cite what it cites. {CITING}"
-    );
-    let text = run.complete(
-        parent,
-        &[
-            message("system", system),
-            message("user", format!("{material}\n\nQuestion: {question}")),
-        ],
-    )?;
-    Ok((
-        run.workspace.with(run.call.progress, |now| {
-            Ok(vet(
-                now,
-                if text.starts_with("UNKNOWN") {
-                    ""
-                } else {
-                    &text
-                },
-            ))
-        })?,
-        material,
-    ))
+#[derive(Default)]
+pub(super) struct ModelAnswer {
+    pub vetted: Vetted,
+    /// What the model was given to answer from.
+    pub material: String,
 }
 
 pub fn run(
     workspace: &Workspace,
     question: &str,
-    saves: bool,
+    should_save: bool,
     call: &Call,
 ) -> Result<Answer<Asked>> {
     let run = Run::new(workspace, call, None, None)?;
     let span = run.tracer.span("ask", "chain");
-    let (vetted, _) = answer(&run, &span, question)?;
-    let notices: Vec<String> = (!vetted.problems.is_empty())
-        .then(|| {
-            format!(
-                "dropped {} for want of a real citation",
-                count(vetted.problems.len(), "statement")
-            )
-        })
-        .into_iter()
-        .collect();
-    let noted = |text: String| {
-        notices
-            .iter()
-            .fold(text, |text, notice| format!("{text}\nNote: {notice}"))
-    };
-    if vetted.statements.is_empty() {
-        return Ok(Answer {
-            text: noted(UNKNOWN.to_owned()),
-            notices,
-            ..Answer::default()
-        });
+    let vetted = answer(&run, &span, question)?.vetted;
+
+    let mut text = UNKNOWN.to_owned();
+    let mut details = Asked::default();
+    if !vetted.statements.is_empty() {
+        let request = run.with_snapshot(|snapshot| {
+            text = vetted.markdown(|target| with_lines(snapshot, target));
+            details.citations = citations(snapshot, &vetted);
+            Ok(save_request(snapshot, question, &vetted))
+        })?;
+        if should_save {
+            details.changed = save(&run, &span, &request)?;
+            text += &format!("\nSaved as {}.", request.page.unwrap_or_default());
+        }
+        text.truncate(text.trim_end().len());
     }
-    let title = clip(&one_line(question), 120);
-    let (mut text, mut details, request) = workspace.with(call.progress, |now| {
-        let lines = |target: &Target| {
-            now.checker
-                .cite(&now.project, target, "", "")
-                .ok()
-                .and_then(|it| it.lines)
-        };
-        let targets = vetted.statements.iter().flat_map(|(.., targets)| targets);
-        let citations = targets
-            .map(|it| CitationDetails {
-                target: it.to_string(),
-                status: Status::Fresh,
-                path: it.path().cloned(),
-                lines: lines(it),
-            })
-            .collect();
-        let text = vetted.markdown(|it| {
-            format!(
-                "{it}{}",
-                lines(it)
-                    .map(|lines| format!(" {{at: {lines}}}"))
-                    .unwrap_or_default()
-            )
-        });
-        let page = format!(
-            "{}/{}",
-            crate::model::Schema::of(&now.project)
-                .folder_for("synthesis")
-                .unwrap_or("syntheses"),
-            markup::portable_name(&title)
-        );
-        // An earlier answer of a model's is replaced; anyone else's text is added to.
-        let earlier = now
-            .project
-            .pages
-            .get(&now.project.layout.wiki.child(&format!("{page}.md")));
-        let base = earlier
-            .filter(|it| {
-                it.page.frontmatter.fields.contains_key("generated")
-                    && it.page.statements.iter().all(|it| !it.marks.is_empty())
-            })
-            .map(|it| crate::authoring::shown::revision(now, it, 0..it.page.text.len()));
-        let content = frontmatter::with_text(&vetted.markdown(Target::to_string), "title", &title);
-        Ok((
-            text,
-            Asked {
-                citations,
-                changed: Vec::new(),
-            },
-            Ingest {
-                page: Some(page),
-                content: Some(content),
-                base,
-                force: true,
-                ..Ingest::default()
-            },
-        ))
-    })?;
-    if saves {
-        let (action, _span) = (
-            if request.base.is_some() {
-                Action::Write
-            } else {
-                Action::Append
-            },
-            span.child("write", "tool"),
-        );
-        details.changed = ingest::apply(workspace, &request, call, |now| {
-            ingest::plan_writing(now, action, &request, Some(&run.client.model.name))
-        })?
-        .details
-        .changed;
-        text += &format!("\nSaved as {}.", request.page.unwrap_or_default());
+
+    let mut notices = Vec::new();
+    if !vetted.problems.is_empty() {
+        let dropped = count(vetted.problems.len(), "statement");
+        let notice = format!("dropped {dropped} for want of a real citation");
+        text += &format!("\nNote: {notice}");
+        notices.push(notice);
     }
     Ok(Answer {
-        text: noted(text.trim_end().to_owned()),
+        text,
         notices,
         cursor: None,
         details,
     })
+}
+
+pub(super) fn answer(run: &Run, parent: &Span, question: &str) -> Result<ModelAnswer> {
+    let material = run.with_snapshot(|snapshot| retrieve(snapshot, run.call, parent, question))?;
+    if material.is_empty() {
+        return Ok(ModelAnswer::default());
+    }
+
+    let system = format!(
+        "You answer a question about a project, briefly, from the material alone. If it does not \
+         hold the answer, reply UNKNOWN. A wiki page cannot be cited: cite what it cites. \
+         {CITATION_FORMAT}"
+    );
+    let user = format!("{material}\n\nQuestion: {question}");
+    let reply = run.complete(parent, &[message("system", system), message("user", user)])?;
+    let vetted = if reply.starts_with("UNKNOWN") {
+        Vetted::default()
+    } else {
+        run.with_snapshot(|snapshot| Ok(vet(snapshot, &reply)))?
+    };
+    Ok(ModelAnswer { vetted, material })
+}
+
+/// The best hits for the question, read at length, and then the query's own answer. Empty if
+/// nothing was found.
+fn retrieve(snapshot: &Snapshot, call: &Call, parent: &Span, question: &str) -> Result<String> {
+    let query = Query {
+        question: Some(question.to_owned()),
+        budget: Some(1_200),
+        ..Query::default()
+    };
+    let found = ops::query::run(snapshot, &query, call)?;
+    if found.details.hits.is_empty() {
+        return Ok(String::new());
+    }
+
+    let mut pieces = Vec::new();
+    for hit in found.details.hits.iter().take(HITS_TO_READ) {
+        let _span = parent.child(&format!("read {}", hit.path), "retriever");
+        let page = if snapshot.project.pages.contains_key(&hit.path) {
+            hit.path.to_string()
+        } else {
+            format!("{}:{}", hit.path, hit.lines)
+        };
+        let request = ReadPage {
+            page,
+            budget: Some(900),
+            cursor: None,
+        };
+        if let Ok(answer) = ops::read_page::run(snapshot, &request) {
+            pieces.push(fenced("", &without_stale(&answer.text)));
+        }
+    }
+    pieces.push(fenced("", &without_stale(&found.text)));
+    Ok(pieces.join("\n\n"))
+}
+
+/// Cuts each paragraph at its first STALE mark. If the model repeated a stale statement, that
+/// would come back with a fresh citation.
+fn without_stale(text: &str) -> String {
+    let paragraphs: Vec<&str> = text
+        .split("\n\n")
+        .filter_map(|paragraph| paragraph.split("{STALE: ").next())
+        .collect();
+    paragraphs.join("\n\n")
+}
+
+fn current_lines(snapshot: &Snapshot, target: &Target) -> Option<Lines> {
+    let cited = snapshot.checker.cite(&snapshot.project, target, "", "");
+    cited.ok()?.lines
+}
+
+fn with_lines(snapshot: &Snapshot, target: &Target) -> String {
+    match current_lines(snapshot, target) {
+        Some(lines) => format!("{target} {{at: {lines}}}"),
+        None => target.to_string(),
+    }
+}
+
+fn citations(snapshot: &Snapshot, vetted: &Vetted) -> Vec<CitationDetails> {
+    vetted
+        .statements
+        .iter()
+        .flat_map(|statement| &statement.targets)
+        .map(|target| CitationDetails {
+            target: target.to_string(),
+            status: Status::Fresh,
+            path: target.path().cloned(),
+            lines: current_lines(snapshot, target),
+        })
+        .collect()
+}
+
+/// The request that files the answer as a synthesis. It has a `base` if it replaces a page.
+fn save_request(snapshot: &Snapshot, question: &str, vetted: &Vetted) -> Ingest {
+    let project = &snapshot.project;
+    let title = clip(&one_line(question), 120);
+    let schema = Schema::of(project);
+    let folder = schema.folder_for("synthesis").unwrap_or("syntheses");
+    let page = format!("{folder}/{}", markup::portable_name(&title));
+
+    // A model's earlier answer is replaced; anyone else's text is added to.
+    let path = project.layout.wiki.child(&format!("{page}.md"));
+    let base = match project.pages.get(&path) {
+        Some(file) if is_by_model(file) => {
+            Some(shown::revision(snapshot, file, 0..file.page.text.len()))
+        }
+        _ => None,
+    };
+    let content = frontmatter::with_text(&vetted.markdown(Target::to_string), "title", &title);
+    Ingest {
+        page: Some(page),
+        content: Some(content),
+        base,
+        force: true,
+        ..Ingest::default()
+    }
+}
+
+/// A model's statements are all cited, so one without a citation was added by someone else.
+fn is_by_model(file: &PageFile) -> bool {
+    let statements = &file.page.statements;
+    file.page.frontmatter.fields.contains_key("generated")
+        && statements
+            .iter()
+            .all(|statement| !statement.marks.is_empty())
+}
+
+/// Returns the files that changed.
+fn save(run: &Run, parent: &Span, request: &Ingest) -> Result<Vec<RelPath>> {
+    let _span = parent.child("write", "tool");
+    let action = if request.base.is_some() {
+        Action::Write
+    } else {
+        Action::Append
+    };
+    let answer = ingest::apply(run.workspace, request, run.call, |snapshot| {
+        ingest::plan_writing(snapshot, action, request, Some(&run.client.model.name))
+    })?;
+    Ok(answer.details.changed)
 }

@@ -1,4 +1,4 @@
-//! A model as one more writer.
+//! Has a model do the wiki's writing tasks. It saves through the same operations as any other writer.
 
 pub mod ask;
 pub mod judge;
@@ -6,235 +6,155 @@ mod prompt;
 mod recordings;
 mod run;
 mod vetting;
+mod workers;
 mod writer;
 
-use std::collections::{BTreeSet, VecDeque};
-use std::sync::{Mutex, PoisonError};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
 use crate::base::text::{count, list};
-use crate::base::{RelPath, tokens};
+use crate::base::{RelPath, Silent, tokens};
 use crate::llm::{Failure, Model};
 use crate::ops::{self, Answer, Call, Ingest, IngestDetails, PathReason, Reply, ingest};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::tasks::{self, Kind, Task};
-use crate::trace::Span;
-use run::Run;
-use writer::{Done, Writer};
+use prompt::MATERIAL_TOKENS;
+use run::{OutOfTokens, Run};
 
-const WRITERS: usize = 4;
-/// Done tasks may lead to new ones: a digest to a review, say.
-const MOST_ROUNDS: usize = 20;
-
+/// What a run has done so far.
 #[derive(Default)]
-struct Tally {
-    queue: VecDeque<String>,
-    done: usize,
+struct Outcome {
+    tasks_done: usize,
     changed: BTreeSet<RelPath>,
-    dropped: usize,
+    dropped_statements: usize,
     failed: Vec<PathReason>,
-    stop: Option<anyhow::Error>,
-}
-
-/// The pending tasks within `source` that a model may do. Whether two pages are one subject is left to a person.
-fn chosen(snapshot: &Snapshot, source: Option<&str>) -> Result<Vec<Task>> {
-    let scope = ops::scope(snapshot, source)?;
-    let is_conflict = |task: &Task| {
-        snapshot
-            .conflicts()
-            .iter()
-            .any(|it| it.sides.iter().all(|(path, _)| task.paths.contains(path)))
-    };
-    let all = tasks::pending(snapshot).into_iter().filter(|task| {
-        task.paths
-            .iter()
-            .chain([&task.page])
-            .any(|path| path.is_within(&scope))
-    });
-    Ok(all
-        .filter(|task| task.kind != Kind::Review || is_conflict(task))
-        .collect())
+    /// The error that ended the run early.
+    stopped_by: Option<anyhow::Error>,
 }
 
 pub fn run(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Answer<IngestDetails>> {
     let mut reply = Reply::new(request.budget.unwrap_or(ingest::BUDGET), Vec::new())?;
     if request.dry_run {
-        return workspace.with(call.progress, |now| estimate(now, request, call, reply));
+        return workspace.with(call.progress, |snapshot| {
+            estimate(snapshot, request, call, reply)
+        });
     }
-    let (deadline, mut tally) = (run::deadline(call), Tally::default());
+
+    let source = request.source.as_deref();
+    let deadline = run::deadline(call);
     let transcriber = Model::transcriber()?;
-    let run = (transcriber.is_none() || Model::from_environment(call.model)?.is_some())
-        .then(|| Run::new(workspace, call, request.max_total_tokens, deadline))
-        .transpose()?;
-    if let Some(model) = transcriber {
-        (tally.changed, tally.failed) =
-            recordings::transcribe(workspace, call, request.source.as_deref(), model, deadline)?;
-    }
-    if let Some(run) = &run {
-        tally = work(run, request.source.as_deref(), tally)?;
-    }
-    let (pending, left) = workspace.with(&crate::base::Silent, |now| {
-        Ok((
-            tasks::pending(now).len(),
-            chosen(now, request.source.as_deref())?.len(),
-        ))
-    })?;
-    match tally.stop {
-        Some(error) if matches!(error.downcast_ref(), Some(Failure::Fatal(_))) => {
-            return Err(error.context(format!(
-                "stopped after {}, which are saved",
-                count(tally.done, "task")
-            )));
-        }
-        Some(error) => reply.notice(format!(
-            "stopped: {error}. All that is done is saved; call generate again to go on{}",
-            if error.is::<run::OutOfTokens>() {
-                ", or raise max_total_tokens"
-            } else {
-                ""
-            }
-        )),
-        None => {}
-    }
-    reply.push(&format!(
-        "Did {}; {} failed, {left} left. {}",
-        count(tally.done, "task"),
-        tally.failed.len(),
-        run.map(|it| it.spent()).unwrap_or_default()
-    ));
-    reply.push(&if tally.changed.is_empty() {
-        "Nothing changed.".to_owned()
+    let only_transcribes = transcriber.is_some() && Model::from_environment(call.model)?.is_none();
+    let run = if only_transcribes {
+        None
     } else {
-        format!("Changed {}", list(&tally.changed, 12))
-    });
-    (tally.dropped > 0).then(|| {
-        reply.push(&format!(
-            "Dropped {} for want of a real citation.",
-            count(tally.dropped, "statement")
-        ))
-    });
-    tally
-        .failed
-        .iter()
-        .for_each(|it| _ = reply.try_push(&format!("Failed: {}: {}", it.path, it.reason)));
+        let token_limit = request.max_total_tokens;
+        Some(Run::new(workspace, call, token_limit, deadline)?)
+    };
+
+    let mut outcome = match transcriber {
+        Some(model) => recordings::transcribe(workspace, call, source, model, deadline)?,
+        None => Outcome::default(),
+    };
+    if let Some(run) = &run {
+        outcome = workers::do_tasks(run, source, outcome)?;
+    }
+
+    let (pending, tasks_left) = workspace.with(&Silent, |snapshot| {
+        let tasks_left = eligible_tasks(snapshot, source)?.len();
+        Ok((tasks::pending(snapshot).len(), tasks_left))
+    })?;
+    if let Some(error) = outcome.stopped_by.take() {
+        if matches!(error.downcast_ref(), Some(Failure::Fatal(_))) {
+            let done = count(outcome.tasks_done, "task");
+            return Err(error.context(format!("stopped after {done}, which are saved")));
+        }
+        reply.notice(stop_notice(&error));
+    }
+    let usage = run.map(|run| run.usage_summary()).unwrap_or_default();
+    outcome.report(tasks_left, &usage, &mut reply);
     Ok(reply.finish(IngestDetails {
-        changed: tally.changed.into_iter().collect(),
-        failed: tally.failed,
+        changed: outcome.changed.into_iter().collect(),
+        failed: outcome.failed,
         pending,
         ..IngestDetails::default()
     }))
 }
 
-fn work(run: &Run, source: Option<&str>, tally: Tally) -> Result<Tally> {
-    let (span, mut tried, mut tally) =
-        (run.tracer.span("generate", "chain"), BTreeSet::new(), tally);
-    let usual = if run.client.model.is_local() {
-        1
-    } else {
-        WRITERS
+/// The pending tasks within `source` that a model may do.
+fn eligible_tasks(snapshot: &Snapshot, source: Option<&str>) -> Result<Vec<Task>> {
+    let scope = ops::scope(snapshot, source)?;
+    let is_in_scope = |task: &Task| {
+        task.page.is_within(&scope) || task.paths.iter().any(|path| path.is_within(&scope))
     };
-    let writers = std::env::var("WIKIC_CONCURRENCY")
-        .ok()
-        .and_then(|it| it.parse().ok())
-        .unwrap_or(usual)
-        .clamp(1, 32);
-    for _ in 0..MOST_ROUNDS {
-        let has_failed = |task: &Task| tally.failed.iter().any(|it| it.path == task.name());
-        let tasks = run
-            .workspace
-            .with(run.call.progress, |now| chosen(now, source))?;
-        tally.queue = tasks
-            .iter()
-            .filter(|task| !has_failed(task) && tried.insert((task.name(), task.stamp.clone())))
-            .map(Task::name)
-            .collect();
-        if tally.queue.is_empty() || tally.stop.is_some() {
-            break;
-        }
-        let shared = Mutex::new(tally);
-        // The first task goes alone: a wrong key then costs one request, and the others learn the endpoint's quirks.
-        work_off(run, &span, &shared, 1);
-        std::thread::scope(|scope| {
-            (0..writers).for_each(|_| _ = scope.spawn(|| work_off(run, &span, &shared, usize::MAX)))
-        });
-        tally = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
-    }
-    Ok(tally)
+    // A review with no conflict asks whether to merge two pages, which is left to a person.
+    let needs_person =
+        |task: &Task| task.kind == Kind::Review && task.conflicts(snapshot).next().is_none();
+
+    let mut tasks = tasks::pending(snapshot);
+    tasks.retain(|task| is_in_scope(task) && !needs_person(task));
+    Ok(tasks)
 }
 
-fn work_off(run: &Run, parent: &Span, shared: &Mutex<Tally>, most: usize) {
-    let tally = || shared.lock().unwrap_or_else(PoisonError::into_inner);
-    let next = || {
-        Some(tally())
-            .filter(|it| it.stop.is_none() && !run.call.progress.is_cancelled())?
-            .queue
-            .pop_front()
-    };
-    for name in std::iter::from_fn(next).take(most) {
-        let mut span = parent.child(&name, "chain");
-        let mut writer = Writer {
-            run,
-            span: &span,
-            done: Done::default(),
-        };
-        let (outcome, Done { changed, dropped }, mut tally) =
-            (writer.perform(&name), writer.done, tally());
-        tally.changed.extend(changed);
-        tally.dropped += dropped;
-        match outcome.inspect_err(|error| span.fail(&error.to_string())) {
-            Ok(()) => tally.done += 1,
-            Err(error) if run::ends_run(&error) => tally.stop = tally.stop.take().or(Some(error)),
-            Err(error) => tally.failed.push(PathReason {
-                path: name,
-                reason: format!("{error:#}"),
-            }),
+fn stop_notice(error: &anyhow::Error) -> String {
+    let mut notice =
+        format!("stopped: {error}. All that is done is saved; call generate again to go on");
+    if error.is::<OutOfTokens>() {
+        notice.push_str(", or raise max_total_tokens");
+    }
+    notice
+}
+
+impl Outcome {
+    fn report(&self, tasks_left: usize, usage: &str, reply: &mut Reply) {
+        let done = count(self.tasks_done, "task");
+        let failed = self.failed.len();
+        reply.push(&format!(
+            "Did {done}; {failed} failed, {tasks_left} left. {usage}"
+        ));
+        if self.changed.is_empty() {
+            reply.push("Nothing changed.");
+        } else {
+            reply.push(&format!("Changed {}", list(&self.changed, 12)));
         }
-        let ended = tally.done + tally.failed.len();
-        run.call
-            .progress
-            .report("writing", ended, ended + tally.queue.len());
+        if self.dropped_statements > 0 {
+            let dropped = count(self.dropped_statements, "statement");
+            reply.push(&format!("Dropped {dropped} for want of a real citation."));
+        }
+        for failure in &self.failed {
+            reply.try_push(&format!("Failed: {}: {}", failure.path, failure.reason));
+        }
     }
 }
 
+/// The answer to a dry run: how many tokens each task would send.
 fn estimate(
     snapshot: &Snapshot,
     request: &Ingest,
     call: &Call,
     mut reply: Reply,
 ) -> Result<Answer<IngestDetails>> {
-    let tasks = chosen(snapshot, request.source.as_deref())?;
-    let cost = |task: &Task| {
-        prompt::messages(
-            snapshot,
-            task,
-            task.brief(snapshot, prompt::MATERIAL_TOKENS).1,
-            prompt::MATERIAL_TOKENS,
-            call,
-        )
-        .iter()
-        .map(|it| tokens::estimate(&it.text))
-        .sum::<usize>()
-    };
-    let costs: Vec<usize> = tasks.iter().map(cost).collect();
-    let (total, most_out, cap) = (
-        costs.iter().sum::<usize>(),
-        tasks.len() * run::output_tokens(),
-        request.max_total_tokens.unwrap_or(run::DEFAULT_TOKENS),
-    );
+    let tasks = eligible_tasks(snapshot, request.source.as_deref())?;
+    let mut tokens_in = 0;
+    let mut lines = Vec::new();
+    for task in &tasks {
+        let (_, brief) = task.brief(snapshot, MATERIAL_TOKENS);
+        let cost: usize = prompt::messages(snapshot, task, brief, MATERIAL_TOKENS, call)
+            .iter()
+            .map(|message| tokens::estimate(&message.text))
+            .sum();
+        tokens_in += cost;
+        lines.push(format!("- {}: {cost}", task.name()));
+    }
+
+    let tokens_out = tasks.len() * run::max_output_tokens();
+    let limit = request.max_total_tokens.unwrap_or(run::DEFAULT_TOKEN_LIMIT);
     reply.push(&format!(
-        "Dry run: nothing was sent. {}: about {total} tokens in, and at most {most_out} out. A run stops at {cap}.",
+        "Dry run: nothing was sent. {}: about {tokens_in} tokens in, and at most {tokens_out} out. \
+         A run stops at {limit}.",
         count(tasks.len(), "task")
     ));
-    reply.push_items(
-        &tasks
-            .iter()
-            .zip(costs)
-            .map(|(task, cost)| format!("- {}: {cost}", task.name()))
-            .collect::<Vec<_>>(),
-        request.cursor.as_deref(),
-        "tasks",
-    )?;
+    reply.push_items(&lines, request.cursor.as_deref(), "tasks")?;
     Ok(reply.finish(IngestDetails {
         pending: tasks::pending(snapshot).len(),
         ..IngestDetails::default()

@@ -1,31 +1,39 @@
-//! One run of a model: its allowance of tokens and time, and its trace.
+//! One run of a model: its limits on tokens and time, and its trace.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use crate::base::text::count;
 use crate::base::{secrets, tokens};
 use crate::llm::{Client, Failure, Message, Model};
 use crate::ops::{Call, Caller};
-use crate::snapshot::Workspace;
+use crate::snapshot::{Snapshot, Workspace};
 use crate::trace::{Span, Tracer};
 
-pub const DEFAULT_TOKENS: usize = 200_000;
-const OUTPUT_TOKENS: usize = 1_200;
-const CHAT_PATIENCE: Duration = Duration::from_secs(40);
+pub const DEFAULT_TOKEN_LIMIT: usize = 200_000;
+const DEFAULT_OUTPUT_TOKENS: usize = 1_200;
+/// A chat client gives up on a tool call that takes much longer.
+const CHAT_TIME_LIMIT: Duration = Duration::from_secs(40);
 
 #[derive(Debug, thiserror::Error)]
 #[error("the limit of {0} tokens is reached")]
 pub struct OutOfTokens(pub usize);
 
 #[derive(Clone, Copy, Default)]
-pub struct Usage {
-    pub requests: usize,
-    pub tokens_in: usize,
-    pub tokens_out: usize,
-    /// For the requests that are under way.
+struct Usage {
+    requests: usize,
+    tokens_in: usize,
+    tokens_out: usize,
+    /// Tokens set aside for the requests that are under way.
     reserved: usize,
+}
+
+impl Usage {
+    fn total(&self) -> usize {
+        self.tokens_in + self.tokens_out + self.reserved
+    }
 }
 
 pub struct Run<'a> {
@@ -33,22 +41,30 @@ pub struct Run<'a> {
     pub call: &'a Call<'a>,
     pub client: Client,
     pub tracer: Tracer,
-    most_tokens: usize,
+    token_limit: usize,
     usage: Mutex<Usage>,
-    settled: Condvar,
+    /// Signalled when a request ends and gives back the tokens that it reserved.
+    released: Condvar,
 }
 
-pub fn output_tokens() -> usize {
-    std::env::var("WIKIC_MAX_OUTPUT_TOKENS")
-        .ok()
-        .and_then(|it| it.parse().ok())
-        .unwrap_or(OUTPUT_TOKENS)
+pub fn number_from_environment(variable: &str) -> Option<usize> {
+    std::env::var(variable).ok()?.parse().ok()
+}
+
+/// The limit on the length of one reply.
+pub fn max_output_tokens() -> usize {
+    number_from_environment("WIKIC_MAX_OUTPUT_TOKENS").unwrap_or(DEFAULT_OUTPUT_TOKENS)
 }
 
 pub fn deadline(call: &Call) -> Option<Instant> {
-    (call.caller == Caller::Chat).then(|| Instant::now() + CHAT_PATIENCE)
+    if call.caller == Caller::Chat {
+        Some(Instant::now() + CHAT_TIME_LIMIT)
+    } else {
+        None
+    }
 }
 
+/// A message with its secrets masked.
 pub fn message(role: &'static str, text: impl AsRef<str>) -> Message {
     Message {
         role,
@@ -65,11 +81,21 @@ pub fn ends_run(error: &anyhow::Error) -> bool {
         )
 }
 
+/// The most that a request and its reply could use. Other tokenizers count up to a third more
+/// than we estimate.
+fn worst_case_tokens(messages: &[Message]) -> usize {
+    let prompt: usize = messages
+        .iter()
+        .map(|message| tokens::estimate(&message.text) * 4 / 3 + 10)
+        .sum();
+    prompt + max_output_tokens()
+}
+
 impl<'a> Run<'a> {
     pub fn new(
         workspace: &'a Workspace,
         call: &'a Call<'a>,
-        most_tokens: Option<usize>,
+        token_limit: Option<usize>,
         deadline: Option<Instant>,
     ) -> Result<Self> {
         let client = Client::new(Model::required(call.model)?, deadline)?;
@@ -78,77 +104,83 @@ impl<'a> Run<'a> {
             call,
             client,
             tracer: Tracer::from_environment(),
-            most_tokens: most_tokens.unwrap_or(DEFAULT_TOKENS),
+            token_limit: token_limit.unwrap_or(DEFAULT_TOKEN_LIMIT),
             usage: Mutex::default(),
-            settled: Condvar::new(),
+            released: Condvar::new(),
         })
     }
 
-    pub fn usage(&self) -> MutexGuard<'_, Usage> {
-        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn with_snapshot<T>(&self, work: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {
+        self.workspace.with(self.call.progress, work)
     }
 
-    /// The most that a request could use is set aside before it is sent, so the cap holds whatever it does use.
+    /// The model's reply, with secrets masked. The request's worst case is reserved before it is
+    /// sent, so that requests on several threads cannot together pass the token limit.
     pub fn complete(&self, parent: &Span, messages: &[Message]) -> Result<String> {
-        // Other tokenizers than ours count up to a third more.
-        let most = messages
-            .iter()
-            .map(|it| tokens::estimate(&it.text) * 4 / 3 + 10)
-            .sum::<usize>()
-            + output_tokens();
-        let fits = |it: &Usage, more: usize| {
-            it.tokens_in + it.tokens_out + it.reserved + more <= self.most_tokens
-        };
-        let mut usage = self
-            .settled
-            .wait_while(self.usage(), |it| it.reserved > 0 && !fits(it, most))
-            .unwrap_or_else(PoisonError::into_inner);
-        anyhow::ensure!(fits(&usage, most), OutOfTokens(self.most_tokens));
-        usage.reserved += most;
-        drop(usage);
-        let (mut span, model) = (
-            parent.child(&format!("chat {}", self.client.model.name), "llm"),
-            &self.client.model,
-        );
-        [
-            ("gen_ai.operation.name", "chat"),
-            ("gen_ai.system", model.provider()),
-            ("gen_ai.request.model", &model.name),
-        ]
-        .into_iter()
-        .for_each(|(key, value)| span.text(key, value));
-        for (index, message) in messages.iter().enumerate() {
-            span.text(&format!("gen_ai.prompt.{index}.role"), message.role);
-            span.text(&format!("gen_ai.prompt.{index}.content"), &message.text);
-        }
-        let outcome = self.client.complete(messages, output_tokens(), |reply| {
-            let mut usage = self.usage();
-            *usage = Usage {
-                requests: usage.requests + 1,
-                tokens_in: usage.tokens_in + reply.tokens_in,
-                tokens_out: usage.tokens_out + reply.tokens_out,
-                ..*usage
-            };
-            fits(&usage, 0)
-        });
-        self.usage().reserved -= most;
-        self.settled.notify_all();
-        let reply = outcome.inspect_err(|failure| span.fail(&failure.to_string()))?;
-        span.text("gen_ai.completion.0.role", "assistant");
-        span.text("gen_ai.completion.0.content", &reply.text);
-        span.number("gen_ai.usage.input_tokens", reply.tokens_in);
-        span.number("gen_ai.usage.output_tokens", reply.tokens_out);
-        Ok(secrets::mask(&reply.text).into_owned())
+        let reserved = worst_case_tokens(messages);
+        self.reserve(reserved)?;
+        let mut span = self.request_span(parent, messages);
+        let result = self
+            .client
+            .complete(messages, max_output_tokens(), |completion| {
+                let mut usage = self.usage();
+                usage.requests += 1;
+                usage.tokens_in += completion.tokens_in;
+                usage.tokens_out += completion.tokens_out;
+                usage.total() <= self.token_limit
+            });
+        self.release(reserved);
+
+        let completion = result.inspect_err(|failure| span.fail(&failure.to_string()))?;
+        span.set_text("gen_ai.completion.0.role", "assistant");
+        span.set_text("gen_ai.completion.0.content", &completion.text);
+        span.set_number("gen_ai.usage.input_tokens", completion.tokens_in);
+        span.set_number("gen_ai.usage.output_tokens", completion.tokens_out);
+        Ok(secrets::mask(&completion.text).into_owned())
     }
 
-    pub fn spent(&self) -> String {
+    pub fn usage_summary(&self) -> String {
         let usage = *self.usage();
         format!(
             "{} used {} tokens in and {} out, in {}.",
             self.client.model,
             usage.tokens_in,
             usage.tokens_out,
-            crate::base::text::count(usage.requests, "request")
+            count(usage.requests, "request")
         )
+    }
+
+    fn usage(&self) -> MutexGuard<'_, Usage> {
+        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// If there is no room, waits for the requests under way, which may use less than they reserved.
+    fn reserve(&self, tokens: usize) -> Result<()> {
+        let fits = |usage: &Usage| usage.total() + tokens <= self.token_limit;
+        let mut usage = self
+            .released
+            .wait_while(self.usage(), |usage| usage.reserved > 0 && !fits(usage))
+            .unwrap_or_else(PoisonError::into_inner);
+        ensure!(fits(&usage), OutOfTokens(self.token_limit));
+        usage.reserved += tokens;
+        Ok(())
+    }
+
+    fn release(&self, tokens: usize) {
+        self.usage().reserved -= tokens;
+        self.released.notify_all();
+    }
+
+    fn request_span<'s>(&self, parent: &Span<'s>, messages: &[Message]) -> Span<'s> {
+        let model = &self.client.model;
+        let mut span = parent.child(&format!("chat {}", model.name), "llm");
+        span.set_text("gen_ai.operation.name", "chat");
+        span.set_text("gen_ai.system", model.provider());
+        span.set_text("gen_ai.request.model", &model.name);
+        for (index, message) in messages.iter().enumerate() {
+            span.set_text(&format!("gen_ai.prompt.{index}.role"), message.role);
+            span.set_text(&format!("gen_ai.prompt.{index}.content"), &message.text);
+        }
+        span
     }
 }

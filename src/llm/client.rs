@@ -1,21 +1,34 @@
-//! Sends a request, and decides what each kind of refusal calls for.
+//! Sends a request to a model, and decides what each kind of error calls for.
 
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use reqwest::blocking::{RequestBuilder, Response};
+use reqwest::blocking::RequestBuilder;
 
 use super::Model;
-use super::wire::{self, Quirks, Wire};
+use super::reply::without_thoughts;
+use super::response::Response;
+use super::wire::{self, Protocol, Quirks};
 use crate::base::text::{clip, one_line};
 use crate::base::{secrets, tokens};
 
-const MOST_RETRIES: u32 = 4;
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const MAX_RETRIES: u32 = 4;
+const MAX_RETRY_WAIT: Duration = Duration::from_secs(120);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// A model on a laptop may need this long.
-const PATIENCE: Duration = Duration::from_secs(600);
-const MOST_REPLY_BYTES: u64 = 16 << 20;
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// How providers say that a prompt does not fit the model's context.
+const TOO_LONG_PHRASES: &[&str] = &[
+    "exceed_context_size",
+    "context_length",
+    "context length",
+    "context size",
+    "prompt is too long",
+];
+/// The error code with which Cloudflare says that the daily allowance is used up.
+const CLOUDFLARE_QUOTA_CODE: &str = "3036";
 
 #[derive(Clone)]
 pub struct Message {
@@ -28,6 +41,8 @@ pub struct Completion {
     pub text: String,
     pub tokens_in: usize,
     pub tokens_out: usize,
+    /// Why the model stopped, in the provider's words.
+    pub(super) finish_reason: String,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -46,8 +61,15 @@ pub enum Failure {
 pub struct Client {
     pub model: Model,
     http: reqwest::blocking::Client,
+    /// Those of the last request that succeeded.
     quirks: Mutex<Quirks>,
     deadline: Option<Instant>,
+}
+
+/// What changes from one try of a request to the next.
+struct Attempt {
+    quirks: Quirks,
+    retries: u32,
 }
 
 impl Client {
@@ -55,7 +77,7 @@ impl Client {
         // A redirect would carry the key elsewhere.
         let http = crate::http::client()
             .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(Duration::from_secs(15))
+            .connect_timeout(CONNECT_TIMEOUT)
             .build()?;
         let quirks = Mutex::new(Quirks {
             wants_max_tokens: model.provider.wants_max_tokens,
@@ -69,217 +91,224 @@ impl Client {
         })
     }
 
-    pub(super) fn post(&self, path: &str) -> RequestBuilder {
-        let left = self
-            .deadline
-            .map_or(PATIENCE, |it| it.saturating_duration_since(Instant::now()));
-        let request = self
-            .http
-            .post(format!("{}{path}", self.model.address))
-            .timeout(left);
-        match (&self.model.key, self.model.provider.wire) {
-            (key, Wire::Anthropic) => request
-                .header("x-api-key", key.as_deref().unwrap_or_default())
-                .header("anthropic-version", "2023-06-01"),
-            (Some(key), _) => request.bearer_auth(key),
-            (None, _) => request,
-        }
-    }
-
-    /// A provider's words, which may quote the key.
-    pub(super) fn quoted(&self, text: &str) -> String {
-        let text = self
-            .model
-            .key
-            .iter()
-            .filter(|key| key.len() > 3)
-            .fold(text.to_owned(), |text, key| text.replace(key, "…"));
-        clip(&one_line(&secrets::mask(&text)), 300)
-    }
-
-    /// `used` is told of the tokens of every reply, whole or not, and says whether there is room for another.
+    /// Asks the model, trying again where that may help. `record_usage` is called for every reply,
+    /// usable or not, and returns whether there are tokens left for another.
     pub fn complete(
         &self,
         messages: &[Message],
-        most_tokens: usize,
-        mut used: impl FnMut(&Completion) -> bool,
+        max_tokens: usize,
+        mut record_usage: impl FnMut(&Completion) -> bool,
     ) -> Result<Completion, Failure> {
-        let (provider, mut retries) = (self.model.provider, 0);
-        let mut quirks = *self.quirks.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut attempt = Attempt {
+            quirks: *self.quirks(),
+            retries: 0,
+        };
         loop {
-            let (path, body) = wire::request(&self.model, messages, most_tokens, quirks);
-            let (status, wait, body) = match self.post(path).json(&body).send().and_then(read) {
-                Ok(reply) => reply,
-                Err(_) if self.deadline.is_some_and(|it| Instant::now() >= it) => {
-                    return Err(Failure::OutOfTime);
-                }
-                Err(error) if error.is_builder() || (error.is_connect() && retries >= 1) => {
-                    return Err(Failure::Fatal(
-                        format!(
-                            "cannot reach {}: check {} and {}",
-                            provider.name, provider.address, provider.key
-                        )
-                        .trim_end_matches(" and ")
-                        .to_owned(),
-                    ));
-                }
-                Err(error) => (503, None, error.without_url().to_string()),
-            };
-            let values = wire::values(&body);
-            let inner = values
-                .iter()
-                .flat_map(|it| [&it["error"], &it["choices"][0]["error"]])
-                .find(|it| !it.is_null());
-            let status = if status == 200 {
-                inner.map_or(200, |error| {
-                    error["code"]
-                        .as_u64()
-                        .filter(|code| (400..600).contains(code))
-                        .unwrap_or(400) as u16
-                })
-            } else {
-                status
-            };
-            let (lowered, said) = (
-                body.to_lowercase(),
-                self.quoted(inner.and_then(|it| it["message"].as_str()).unwrap_or(&body)),
-            );
-            let mentions = |words: &[&str]| words.iter().any(|word| lowered.contains(word));
-            let may_stream = !quirks.only_streams && provider.wire != Wire::Ollama;
-            match status {
-                200 => {
-                    let (mut completion, ending) = wire::completion(&values);
-                    if completion.tokens_in == 0 && !completion.text.is_empty() {
-                        (completion.tokens_in, completion.tokens_out) = (
-                            messages.iter().map(|it| tokens::estimate(&it.text)).sum(),
-                            tokens::estimate(&completion.text),
-                        );
-                    }
-                    let has_room = used(&completion);
-                    completion.text = super::reply::without_thoughts(&completion.text).to_owned();
-                    match ending.as_str() {
-                        "length" | "max_tokens" => {
-                            return Err(Failure::Other(format!(
-                                "the reply was cut off at the limit of {most_tokens} tokens; for a reasoning model, raise WIKIC_MAX_OUTPUT_TOKENS"
-                            )));
-                        }
-                        "content_filter" | "refusal" | "error" => {
-                            return Err(Failure::Other(format!(
-                                "the reply is incomplete ({ending})"
-                            )));
-                        }
-                        _ if completion.text.is_empty() && may_stream && has_room => {
-                            quirks.only_streams = true
-                        }
-                        _ if completion.text.is_empty() => {
-                            return Err(Failure::Other(format!("the reply was empty: {said}")));
-                        }
-                        _ => {
-                            *self.quirks.lock().unwrap_or_else(PoisonError::into_inner) = quirks;
-                            return Ok(completion);
-                        }
-                    }
-                }
-                401 | 403 if !mentions(&["moderat", "flagged"]) => {
-                    return Err(Failure::Fatal(format!(
-                        "{} refused the key ({status}): check {}",
-                        provider.name,
-                        if provider.key.is_empty() {
-                            provider.address
-                        } else {
-                            provider.key
-                        }
-                    )));
-                }
-                _ if status == 402
-                    || mentions(&["insufficient_quota", "credit balance"])
-                    || (status == 429 && mentions(&["3036"])) =>
-                {
-                    return Err(Failure::Fatal(format!(
-                        "the quota or credit at {} is used up ({said}): add to it, or try later",
-                        provider.name
-                    )));
-                }
-                300..400 | 404 => {
-                    return Err(Failure::Fatal(format!(
-                        "{} answered {status} ({said}): check WIKIC_MODEL and {}",
-                        provider.name, provider.address
-                    )));
-                }
-                _ if status == 413
-                    || mentions(&[
-                        "exceed_context_size",
-                        "context_length",
-                        "context length",
-                        "context size",
-                        "prompt is too long",
-                    ]) =>
-                {
-                    return Err(Failure::TooLong);
-                }
-                400 | 422 if !quirks.refuses_temperature && mentions(&["temperature"]) => {
-                    quirks.refuses_temperature = true
-                }
-                400 | 422 if !quirks.wants_max_tokens && mentions(&["max_completion_tokens"]) => {
-                    quirks.wants_max_tokens = true
-                }
-                _ if may_stream && mentions(&["stream"]) && !mentions(&["upstream"]) => {
-                    quirks.only_streams = true
-                }
-                408 | 409 | 429 | 500.. if retries < MOST_RETRIES => {
-                    let wait = wait.unwrap_or(Duration::from_millis(250 << retries));
-                    if self
-                        .deadline
-                        .is_some_and(|it| wait > it.saturating_duration_since(Instant::now()))
-                    {
-                        return Err(Failure::OutOfTime);
-                    } else if wait > LONGEST_WAIT {
-                        return Err(Failure::Fatal(format!(
-                            "{} asks to wait {} s: run this again later",
-                            provider.name,
-                            wait.as_secs()
-                        )));
-                    }
-                    std::thread::sleep(wait);
-                    retries += 1;
-                }
-                _ => {
-                    return Err(Failure::Other(format!(
-                        "{} answered {status}: {said}",
-                        provider.name
-                    )));
-                }
+            let mut response = self.send(messages, max_tokens, &attempt)?;
+            let values = wire::json_values(&response.body);
+            let error = wire::error(&values);
+            // Some providers send status 200 with the real error in the body.
+            if response.status == 200
+                && let Some(error) = &error
+            {
+                response.status = error.status;
             }
+            let explanation = error.and_then(|error| error.message);
+            let explanation = self.redact(explanation.unwrap_or(&response.body));
+            if response.status != 200 {
+                self.check_retryable(&response, &explanation)?;
+                self.prepare_retry(&response, &explanation, &mut attempt)?;
+                continue;
+            }
+
+            let mut completion = wire::completion(&values);
+            completion.estimate_missing_usage(messages);
+            let has_tokens_left = record_usage(&completion);
+            completion.check_finished(max_tokens)?;
+            completion.text = without_thoughts(&completion.text).to_owned();
+            if !completion.text.is_empty() {
+                *self.quirks() = attempt.quirks;
+                return Ok(completion);
+            }
+            // Some endpoints send nothing unless they are asked to stream.
+            if !has_tokens_left || !self.can_switch_to_streaming(&attempt) {
+                let message = format!("the reply was empty: {explanation}");
+                return Err(Failure::Other(message));
+            }
+            attempt.quirks.only_streams = true;
         }
+    }
+
+    /// A request to `path` below the model's address, with the key and the time limit set.
+    pub(super) fn post(&self, path: &str) -> RequestBuilder {
+        let request = self
+            .http
+            .post(format!("{}{path}", self.model.address))
+            .timeout(self.time_left().unwrap_or(REQUEST_TIMEOUT));
+        let key = self.model.key.as_deref();
+        if self.model.provider.protocol == Protocol::Anthropic {
+            return request
+                .header("x-api-key", key.unwrap_or_default())
+                .header("anthropic-version", "2023-06-01");
+        }
+        match key {
+            Some(key) => request.bearer_auth(key),
+            None => request,
+        }
+    }
+
+    /// Makes a provider's text, which may quote the key, fit for an error message.
+    pub(super) fn redact(&self, text: &str) -> String {
+        let text = match &self.model.key {
+            Some(key) if key.len() > 3 => text.replace(key, "…"),
+            _ => text.to_owned(),
+        };
+        clip(&one_line(&secrets::mask(&text)), 300)
+    }
+
+    fn quirks(&self) -> MutexGuard<'_, Quirks> {
+        self.quirks.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn time_left(&self) -> Option<Duration> {
+        Some(self.deadline?.saturating_duration_since(Instant::now()))
+    }
+
+    fn can_switch_to_streaming(&self, attempt: &Attempt) -> bool {
+        !attempt.quirks.only_streams && self.model.provider.protocol != Protocol::Ollama
+    }
+
+    fn send(
+        &self,
+        messages: &[Message],
+        max_tokens: usize,
+        attempt: &Attempt,
+    ) -> Result<Response, Failure> {
+        let body = wire::request_body(&self.model, messages, max_tokens, attempt.quirks);
+        let request = self.post(wire::request_path(&self.model)).json(&body);
+        let error = match Response::fetch(request) {
+            Ok(response) => return Ok(response),
+            Err(error) => error,
+        };
+        if self.time_left() == Some(Duration::ZERO) {
+            return Err(Failure::OutOfTime);
+        }
+        if error.is_builder() || (error.is_connect() && attempt.retries >= 1) {
+            let provider = self.model.provider;
+            let mut message = format!(
+                "cannot reach {}: check {}",
+                provider.name, provider.address_variable
+            );
+            if let Some(key_variable) = provider.key_variable {
+                message += &format!(" and {key_variable}");
+            }
+            return Err(Failure::Fatal(message));
+        }
+        Ok(Response::unavailable(error.without_url().to_string()))
+    }
+
+    /// Fails for the errors that sending the same prompt again cannot cure.
+    fn check_retryable(&self, response: &Response, explanation: &str) -> Result<(), Failure> {
+        let provider = self.model.provider;
+        let name = provider.name;
+        let status = response.status;
+        let body = response.body.to_lowercase();
+        let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
+
+        // A prompt that moderation refuses gets these statuses too.
+        if matches!(status, 401 | 403) && !mentions(&["moderat", "flagged"]) {
+            let variable = provider.key_variable.unwrap_or(provider.address_variable);
+            return Err(Failure::Fatal(format!(
+                "{name} refused the key ({status}): check {variable}"
+            )));
+        }
+        if status == 402
+            || mentions(&["insufficient_quota", "credit balance"])
+            || (status == 429 && body.contains(CLOUDFLARE_QUOTA_CODE))
+        {
+            return Err(Failure::Fatal(format!(
+                "the quota or credit at {name} is used up ({explanation}): add to it, or try later"
+            )));
+        }
+        if matches!(status, 300..400 | 404) {
+            return Err(Failure::Fatal(format!(
+                "{name} answered {status} ({explanation}): check WIKIC_MODEL and {}",
+                provider.address_variable
+            )));
+        }
+        if status == 413 || mentions(TOO_LONG_PHRASES) {
+            return Err(Failure::TooLong);
+        }
+        Ok(())
+    }
+
+    /// Adopts the quirk that an error points to, or else waits. Fails if neither would help.
+    fn prepare_retry(
+        &self,
+        response: &Response,
+        explanation: &str,
+        attempt: &mut Attempt,
+    ) -> Result<(), Failure> {
+        let status = response.status;
+        let body = response.body.to_lowercase();
+        let rejects = |parameter: &str| matches!(status, 400 | 422) && body.contains(parameter);
+        let mentions_streaming = body.contains("stream") && !body.contains("upstream");
+        let is_transient = matches!(status, 408 | 409 | 429 | 500..);
+
+        if rejects("temperature") && !attempt.quirks.refuses_temperature {
+            attempt.quirks.refuses_temperature = true;
+        } else if rejects("max_completion_tokens") && !attempt.quirks.wants_max_tokens {
+            attempt.quirks.wants_max_tokens = true;
+        } else if mentions_streaming && self.can_switch_to_streaming(attempt) {
+            attempt.quirks.only_streams = true;
+        } else if is_transient && attempt.retries < MAX_RETRIES {
+            let backoff = Duration::from_millis(250 << attempt.retries);
+            self.wait(response.retry_after.unwrap_or(backoff))?;
+            attempt.retries += 1;
+        } else {
+            let name = self.model.provider.name;
+            let message = format!("{name} answered {status}: {explanation}");
+            return Err(Failure::Other(message));
+        }
+        Ok(())
+    }
+
+    fn wait(&self, duration: Duration) -> Result<(), Failure> {
+        if self.time_left().is_some_and(|left| duration > left) {
+            return Err(Failure::OutOfTime);
+        }
+        if duration > MAX_RETRY_WAIT {
+            return Err(Failure::Fatal(format!(
+                "{} asks to wait {} s: run this again later",
+                self.model.provider.name,
+                duration.as_secs()
+            )));
+        }
+        std::thread::sleep(duration);
+        Ok(())
     }
 }
 
-/// The status, the wait that is asked for, and the body.
-pub(super) fn read(response: Response) -> reqwest::Result<(u16, Option<Duration>, String)> {
-    let header = |name: &str| response.headers().get(name)?.to_str().ok();
-    let seconds = |text: &str, scale: f64| {
-        Duration::try_from_secs_f64(text.parse::<f64>().ok()? * scale).ok()
-    };
-    let until = |text: &str| {
-        Some(
-            httpdate::parse_http_date(text)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        )
-    };
-    let wait = header("retry-after-ms")
-        .and_then(|it| seconds(it, 0.001))
-        .or_else(|| header("retry-after").and_then(|it| seconds(it, 1.0).or_else(|| until(it))));
-    let (status, mut bytes) = (response.status().as_u16(), Vec::new());
-    let is_whole = std::io::Read::read_to_end(
-        &mut std::io::Read::take(response, MOST_REPLY_BYTES),
-        &mut bytes,
-    )
-    .is_ok();
-    Ok(if is_whole {
-        (status, wait, String::from_utf8_lossy(&bytes).into_owned())
-    } else {
-        (503, wait, "the connection broke off".to_owned())
-    })
+impl Completion {
+    /// Not every endpoint reports its token counts.
+    fn estimate_missing_usage(&mut self, messages: &[Message]) {
+        if self.tokens_in == 0 && !self.text.is_empty() {
+            self.tokens_in = wire::prompt_tokens(messages);
+            self.tokens_out = tokens::estimate(&self.text);
+        }
+    }
+
+    /// Fails if the model was stopped before the end of its reply.
+    fn check_finished(&self, max_tokens: usize) -> Result<(), Failure> {
+        let reason = self.finish_reason.as_str();
+        let message = match reason {
+            "length" | "max_tokens" => format!(
+                "the reply was cut off at the limit of {max_tokens} tokens; for a reasoning \
+                 model, raise WIKIC_MAX_OUTPUT_TOKENS"
+            ),
+            "content_filter" | "refusal" | "error" => format!("the reply is incomplete ({reason})"),
+            _ => return Ok(()),
+        };
+        Err(Failure::Other(message))
+    }
 }

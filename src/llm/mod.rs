@@ -1,14 +1,17 @@
-//! A model behind an API. Its name, address and key come from the user's environment, never from a repository.
+//! A model behind an API. Its name, address and key come from the user's environment, never from a
+//! repository.
 
 mod client;
 mod provider;
 pub mod reply;
+mod response;
 pub mod transcribe;
 mod wire;
 
 pub use client::{Client, Completion, Failure, Message};
 pub use provider::Model;
 
+/// An environment variable, trimmed. A blank one counts as not set.
 fn variable(name: &str) -> Option<String> {
     std::env::var(name)
         .ok()

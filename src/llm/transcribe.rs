@@ -1,70 +1,72 @@
-//! Recordings to subtitles, through an OpenAI-compatible endpoint.
+//! Turns a recording into subtitles, through an OpenAI-compatible endpoint.
 
 use anyhow::{Context, Result, ensure};
 use reqwest::blocking::multipart::{Form, Part};
 use serde_json::Value;
 
-use super::{Client, client};
+use super::Client;
+use super::response::Response;
+use crate::base::secrets;
+use crate::base::text::one_line;
 
 /// WebVTT, with a cue for each segment.
-pub fn subtitles(client: &Client, name: &str, bytes: Vec<u8>) -> Result<String> {
-    let send = |format: &'static str| {
-        let form = Form::new()
-            .text("model", client.model.name.clone())
-            .text("response_format", format)
-            .part(
-                "file",
-                Part::bytes(bytes.clone()).file_name(name.to_owned()),
-            );
-        client
-            .post("/audio/transcriptions")
-            .multipart(form)
-            .send()
-            .and_then(client::read)
-            .map_err(reqwest::Error::without_url)
-            .context("cannot reach the endpoint: check OPENAI_BASE_URL")
-    };
-    let mut reply = send("verbose_json")?;
-    // Some models give no times.
-    if reply.0 == 400 && reply.2.contains("response_format") {
-        reply = send("json")?;
+pub fn subtitles(client: &Client, file_name: &str, audio: Vec<u8>) -> Result<String> {
+    let mut response = upload(client, file_name, audio.clone(), "verbose_json")?;
+    // Some models cannot give times, and so refuse the verbose format.
+    if response.status == 400 && response.body.contains("response_format") {
+        response = upload(client, file_name, audio, "json")?;
     }
+    let Response { status, body, .. } = response;
     ensure!(
-        reply.0 == 200,
-        "the endpoint answered {} ({}): check OPENAI_API_KEY and WIKIC_TRANSCRIBE_MODEL",
-        reply.0,
-        client.quoted(&reply.2)
+        status == 200,
+        "the endpoint answered {status} ({}): check OPENAI_API_KEY and WIKIC_TRANSCRIBE_MODEL",
+        client.redact(&body)
     );
-    let whole: Value = serde_json::from_str(&reply.2)
-        .with_context(|| format!("the reply cannot be read: {}", client.quoted(&reply.2)))?;
-    let time = |seconds: &Value| {
-        let all = (seconds.as_f64().unwrap_or(0.0) * 1_000.0) as u64;
-        format!(
-            "{:02}:{:02}:{:02}.{:03}",
-            all / 3_600_000,
-            all / 60_000 % 60,
-            all / 1_000 % 60,
-            all % 1_000
-        )
+
+    let transcript: Value = serde_json::from_str(&body)
+        .with_context(|| format!("the reply cannot be read: {}", client.redact(&body)))?;
+    let cues: String = match transcript["segments"].as_array() {
+        Some(segments) if !segments.is_empty() => segments.iter().map(cue).collect(),
+        _ => cue(&transcript),
     };
-    let cue = |it: &Value| {
-        Some(crate::base::text::one_line(it["text"].as_str()?))
-            .filter(|words| !words.is_empty())
-            .map(|words| {
-                format!(
-                    "\n{} --> {}\n{words}\n",
-                    time(&it["start"]),
-                    time(&it["end"])
-                )
-            })
-    };
-    let cues: String = whole["segments"]
-        .as_array()
-        .filter(|it| !it.is_empty())
-        .map_or(std::slice::from_ref(&whole), Vec::as_slice)
-        .iter()
-        .filter_map(cue)
-        .collect();
     ensure!(!cues.is_empty(), "the transcript is empty");
-    Ok(format!("WEBVTT\n{}", crate::base::secrets::mask(&cues)))
+    Ok(format!("WEBVTT\n{}", secrets::mask(&cues)))
+}
+
+fn upload(
+    client: &Client,
+    file_name: &str,
+    audio: Vec<u8>,
+    response_format: &'static str,
+) -> Result<Response> {
+    let form = Form::new()
+        .text("model", client.model.name.clone())
+        .text("response_format", response_format)
+        .part("file", Part::bytes(audio).file_name(file_name.to_owned()));
+    Response::fetch(client.post("/audio/transcriptions").multipart(form))
+        .map_err(reqwest::Error::without_url)
+        .context("cannot reach the endpoint: check OPENAI_BASE_URL")
+}
+
+/// Empty if the segment has no words.
+fn cue(segment: &Value) -> String {
+    let words = one_line(segment["text"].as_str().unwrap_or_default());
+    if words.is_empty() {
+        return String::new();
+    }
+    let start = timestamp(&segment["start"]);
+    let end = timestamp(&segment["end"]);
+    format!("\n{start} --> {end}\n{words}\n")
+}
+
+/// 75.5 becomes `00:01:15.500`.
+fn timestamp(seconds: &Value) -> String {
+    let milliseconds = (seconds.as_f64().unwrap_or(0.0) * 1_000.0) as u64;
+    format!(
+        "{:02}:{:02}:{:02}.{:03}",
+        milliseconds / 3_600_000,
+        milliseconds / 60_000 % 60,
+        milliseconds / 1_000 % 60,
+        milliseconds % 1_000
+    )
 }

@@ -1,220 +1,224 @@
-//! How the evidence of a citation changed, as a writer is shown it.
+//! Shows a writer how the evidence of a citation has changed.
 
-use super::material::{commit_line, excerpt};
+use super::material::{commit_line, excerpt, start_of};
 use crate::analysis::Wiki;
-use crate::base::Lines;
 use crate::base::text::fenced;
 use crate::code::Usage;
 use crate::evidence::{Check, Excerpt, Fate, Target};
 use crate::model::Commit;
 
 const DIFF_CONTEXT: usize = 3;
-/// Where most of the evidence was removed, only so many lines of each run are shown: what is there now decides.
-const MOST_REMOVED_LINES: usize = 12;
-const MOST_DIFF_LINES: usize = 300;
+const MAX_DIFF_LINES: usize = 300;
+/// When most of the evidence was removed, long runs of removed lines are cut to this many. What is
+/// left decides whether the statement holds.
+const MAX_REMOVED_LINES: usize = 12;
+/// Evidence whose own text is unchanged is shown only if it is no longer than this.
+const MAX_UNCHANGED_LINES: usize = 25;
+const MAX_EXCERPT_LINES: u32 = 80;
+const MAX_PARTS: usize = 3;
+const MAX_DEFINITIONS_PER_PART: usize = 2;
+const MAX_COMMITS: usize = 3;
 
-const SHORT_LINES: usize = 25;
-const MOST_LINES: u32 = 80;
-const MOST_COMMITS: usize = 3;
-
+/// The evidence as it was and as it is, the constants and methods that changed with it, and the
+/// commits that did it. `words` are those of the statement. Each paragraph starts a new line.
 pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
-    let project = &wiki.project;
-    let Fate {
-        was,
-        now,
-        mut commits,
-        ..
-    } = wiki.checker.fate(project, check, words);
-    let (mut parts, is_diff) = (
-        Vec::new(),
-        was.as_ref()
-            .zip(now.as_ref())
-            .is_some_and(|(was, now)| *was != now.text),
-    );
-    if let Some(now) = &now {
-        let label = if check.now.is_some() {
-            "Now"
-        } else {
-            "Most like it now"
-        };
-        parts.push(format!("{label}, {} :{}", now.address, now.lines));
-        match was.as_deref() {
-            Some(was) if was != now.text => {
-                parts.push(diff(was, &now.text));
-                parts.extend(handed_on(wiki, check, was, now));
+    let history = wiki.checker.fate(&wiki.project, check, words);
+    let was = history.was.as_deref();
+    let mut paragraphs = match &history.now {
+        Some(now) => describe_present(wiki, check, was, now),
+        None => describe_missing(wiki, check, was),
+    };
+    let diffed_text = match (was, &history.now) {
+        (Some(was), Some(now)) if was != now.text => Some(&now.text),
+        _ => None,
+    };
+
+    let mut commits = history.commits;
+    for name in check.changed_parts.iter().take(MAX_PARTS) {
+        for part in part_histories(wiki, check, name) {
+            let Some(now) = &part.now else {
+                continue;
+            };
+            // The diff of a type already shows its new methods.
+            let is_in_diff = diffed_text.is_some_and(|text| text.contains(&now.text));
+            let shown = match &part.was {
+                None if is_in_diff => continue,
+                Some(was) if *was != now.text => diff(was, &now.text),
+                _ => start_of(&now.text, MAX_EXCERPT_LINES),
+            };
+            paragraphs.push(format!("Now, {}:\n{shown}", now.address));
+            for (commit, lines_changed) in part.commits {
+                if !commits.iter().any(|(known, _)| known.id == commit.id) {
+                    commits.push((commit, lines_changed));
+                }
             }
-            // Where only a constant that it reads has changed, the value is what there is to see.
-            Some(_)
-                if !check.changed_parts.is_empty() && now.text.lines().count() > SHORT_LINES => {}
-            _ => parts.push(whole(&now.text)),
-        }
-    } else {
-        parts.extend(was.as_deref().map(|was| format!("It was:\n{}", whole(was))));
-        if check
-            .citation
-            .target
-            .path()
-            .is_some_and(|path| !project.exists(path))
-        {
-            parts.push("That file is gone.".to_owned());
-        } else if matches!(check.citation.target, Target::Source { quote: Some(_), .. }) {
-            parts.push("It is not there, and nothing new in that file is like it.".to_owned());
-        } else {
-            let refusal = wiki
-                .checker
-                .cite(project, &check.citation.target, "", "")
-                .err();
-            parts.extend(refusal.map(|hint| format!("{hint:#}")));
         }
     }
-    for part in check
-        .changed_parts
+    if !commits.is_empty() {
+        paragraphs.push(largest_commits(&commits));
+    }
+    paragraphs
         .iter()
-        .take(3)
-        .flat_map(|name| fates_of_part(wiki, check, name))
+        .map(|paragraph| format!("\n{paragraph}"))
+        .collect()
+}
+
+/// For evidence that is still there, or that something there resembles.
+fn describe_present(wiki: &Wiki, check: &Check, was: Option<&str>, now: &Excerpt) -> Vec<String> {
+    let label = if check.now.is_some() {
+        "Now"
+    } else {
+        "Most like it now"
+    };
+    let mut paragraphs = vec![format!("{label}, {} :{}", now.address, now.lines)];
+
+    if let Some(was) = was
+        && was != now.text
     {
-        // The diff of a type has the methods that count.
-        let is_in_diff =
-            |it: &str| is_diff && now.as_ref().is_some_and(|whole| whole.text.contains(it));
-        let Some(now) = part
-            .now
-            .filter(|it| part.was.is_some() || !is_in_diff(&it.text))
-        else {
-            continue;
-        };
-        let was = part.was.filter(|was| *was != now.text);
-        parts.push(format!(
-            "Now, {}:\n{}",
-            now.address,
-            was.map_or_else(|| whole(&now.text), |was| diff(&was, &now.text))
-        ));
-        let new: Vec<(Commit, usize)> = part
-            .commits
-            .into_iter()
-            .filter(|(it, _)| commits.iter().all(|(known, _)| known.id != it.id))
-            .collect();
-        commits.extend(new);
+        paragraphs.push(diff(was, &now.text));
+        if let Some(callee) = extracted_callee(wiki, check, was, now) {
+            paragraphs.push(callee);
+        }
+        return paragraphs;
     }
-    parts.extend((!commits.is_empty()).then(|| main_commits(&commits)));
-    parts.iter().map(|part| format!("\n{part}")).collect()
+    // If only a constant that it reads has changed, the new value matters more than the code.
+    let only_parts_changed = was.is_some() && !check.changed_parts.is_empty();
+    if !only_parts_changed || now.text.lines().count() <= MAX_UNCHANGED_LINES {
+        paragraphs.push(start_of(&now.text, MAX_EXCERPT_LINES));
+    }
+    paragraphs
+}
+
+fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String> {
+    let project = &wiki.project;
+    let target = &check.citation.target;
+    let mut paragraphs = Vec::new();
+    if let Some(was) = was {
+        paragraphs.push(format!("It was:\n{}", start_of(was, MAX_EXCERPT_LINES)));
+    }
+    if target.path().is_some_and(|path| !project.exists(path)) {
+        paragraphs.push("That file is gone.".to_owned());
+    } else if matches!(target, Target::Source { quote: Some(_), .. }) {
+        paragraphs.push("It is not there, and nothing new in that file is like it.".to_owned());
+    } else if let Err(error) = wiki.checker.cite(project, target, "", "") {
+        // The error suggests what could be cited instead.
+        paragraphs.push(format!("{error:#}"));
+    }
+    paragraphs
 }
 
 fn has_shrunk(was: &str, now: &str) -> bool {
     now.len() * 2 < was.len()
 }
 
-/// Where a function has shrunk to a call that it did not make, its logic has likely gone there.
-fn handed_on(wiki: &Wiki, check: &Check, was: &str, now: &Excerpt) -> Option<String> {
-    let (project, resolver) = (&wiki.project, wiki.project.resolver());
-    let source = project
-        .source(check.path()?.as_str())
-        .filter(|_| has_shrunk(was, &now.text))?;
-    let calls = source
+/// If a function has shrunk and makes new calls, its logic has likely moved into the longest of
+/// those callees. This shows that one.
+fn extracted_callee(wiki: &Wiki, check: &Check, was: &str, now: &Excerpt) -> Option<String> {
+    if !has_shrunk(was, &now.text) {
+        return None;
+    }
+    let project = &wiki.project;
+    let resolver = project.resolver();
+    let source = project.source(check.path()?.as_str())?;
+    let new_calls = source
         .outline()?
         .references_in(now.lines)
         .iter()
-        .filter(|it| it.usage == Usage::Call);
-    let new = calls.filter(|it| !was.contains(&format!("{}(", it.name)));
-    let callees = new
-        .flat_map(|it| resolver.targets(&source.path, it))
-        .map(|place| resolver.at(place));
-    let (path, callee) = callees
-        .filter(|(_, it)| it.kind.is_callable())
-        .max_by_key(|(_, it)| it.lines.count())?;
-    let text = project.text(project.source(path.as_str())?)?;
-    let code = excerpt(&text, callee.lines, MOST_LINES);
+        .filter(|reference| reference.usage == Usage::Call)
+        .filter(|call| !was.contains(&format!("{}(", call.name)));
+    let (path, callee) = new_calls
+        .flat_map(|call| resolver.targets(&source.path, call))
+        .map(|place| resolver.at(place))
+        .filter(|(_, definition)| definition.kind.is_callable())
+        .max_by_key(|(_, definition)| definition.lines.count())?;
+
+    let text = project.text_at(path.as_str())?;
+    let code = excerpt(&text, callee.lines, MAX_EXCERPT_LINES);
     Some(format!(
-        "It now calls {path}#{}. If the statement rests on that, cite it, or it goes unchecked:\n{code}",
+        "It now calls {path}#{}. If the statement rests on that, cite it, or it goes unchecked:\n\
+         {code}",
         callee.qualified
     ))
 }
 
-/// Those that changed most lines, oldest first.
-fn main_commits(commits: &[(Commit, usize)]) -> String {
-    let others = commits.len().saturating_sub(MOST_COMMITS);
-    let mut placed: Vec<_> = commits.iter().enumerate().collect();
-    placed.sort_by_key(|(_, (_, size))| *size);
-    placed[others..].sort_by_key(|(at, (it, _))| (&it.date, *at));
-    let lines: String = placed[others..]
-        .iter()
-        .map(|(_, (it, _))| commit_line(it))
-        .collect();
-    let smaller = if others > 0 {
-        format!(" (and {others} that changed less)")
-    } else {
-        String::new()
-    };
-    format!(
-        "Changed by these commits{smaller}, which can be cited:\n{}",
-        fenced("", &lines)
-    )
-}
-
-fn diff(was: &str, now: &str) -> String {
-    let diff = similar::TextDiff::from_lines(was, now);
-    let text = diff
-        .unified_diff()
-        .context_radius(DIFF_CONTEXT)
-        .missing_newline_hint(false)
-        .to_string();
-    let lines: Vec<&str> = text
-        .lines()
-        .map(|line| if line.starts_with("@@") { "@@" } else { line })
-        .skip(1)
-        .collect();
-    let has_shrunk = has_shrunk(was, now);
-    let shortened = |run: &[&str]| {
-        let kept = if has_shrunk && run.len() > MOST_REMOVED_LINES * 2 {
-            MOST_REMOVED_LINES
-        } else {
-            run.len()
-        };
-        let rest =
-            (kept < run.len()).then(|| format!("-… and {} more removed lines", run.len() - kept));
-        run[..kept]
-            .iter()
-            .map(|it| (*it).to_owned())
-            .chain(rest)
-            .collect::<Vec<_>>()
-    };
-    let lines: Vec<String> = lines
-        .chunk_by(|a, b| a.starts_with('-') && b.starts_with('-'))
-        .flat_map(shortened)
-        .collect();
-    let shown = fenced(
-        "diff",
-        &lines[..lines.len().min(MOST_DIFF_LINES)].join("\n"),
-    );
-    match lines.len().saturating_sub(MOST_DIFF_LINES) {
-        0 => shown,
-        rest => format!(
-            "{shown}\nThe diff has {rest} more lines: read the evidence before you confirm."
-        ),
-    }
-}
-
-fn whole(text: &str) -> String {
-    excerpt(text, Lines::new(1, text.lines().count() as u32), MOST_LINES)
-}
-
-/// A constant or a method that counts as evidence: the cited function's or file's own, or else its namesakes.
-fn fates_of_part(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
-    if let Some(local) = wiki.checker.fate_of_local(&wiki.project, check, name) {
+/// The history of a constant or method that counts as part of the evidence. One that belongs to
+/// the cited function or file is preferred to others of the same name.
+fn part_histories(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
+    let project = &wiki.project;
+    if let Some(local) = wiki.checker.fate_of_local(project, check, name) {
         return vec![local];
     }
-    let resolver = wiki.project.resolver();
-    let mut all: Vec<_> = resolver
+    let resolver = project.resolver();
+    let mut candidates: Vec<_> = resolver
         .named(name)
         .iter()
         .map(|&place| resolver.at(place))
         .collect();
-    all.dedup_by_key(|(path, it)| (*path, &it.qualified));
-    if all.iter().any(|(path, _)| Some(*path) == check.path()) {
-        all.retain(|(path, _)| Some(*path) == check.path());
-        all.sort_by_key(|(_, it)| Some(it.owner()) != check.citation.target.symbol());
+    candidates.dedup_by_key(|(path, definition)| (*path, &definition.qualified));
+
+    let cited_path = check.path();
+    let cited_symbol = check.citation.target.symbol();
+    if candidates.iter().any(|(path, _)| Some(*path) == cited_path) {
+        candidates.retain(|(path, _)| Some(*path) == cited_path);
+        candidates.sort_by_key(|(_, definition)| Some(definition.owner()) != cited_symbol);
     }
-    all.into_iter()
-        .take(2)
-        .map(|(path, it)| wiki.checker.fate_of_part(&wiki.project, check, path, it))
+    candidates
+        .into_iter()
+        .take(MAX_DEFINITIONS_PER_PART)
+        .map(|(path, definition)| wiki.checker.fate_of_part(project, check, path, definition))
         .collect()
+}
+
+/// The commits that changed most lines, oldest first.
+fn largest_commits(commits: &[(Commit, usize)]) -> String {
+    let mut by_size: Vec<_> = commits.iter().enumerate().collect();
+    by_size.sort_by_key(|(_, (_, lines_changed))| *lines_changed);
+    let omitted = commits.len().saturating_sub(MAX_COMMITS);
+    let mut largest = by_size.split_off(omitted);
+    largest.sort_by_key(|(position, (commit, _))| (&commit.date, *position));
+
+    let lines: String = largest
+        .iter()
+        .map(|(_, (commit, _))| commit_line(commit))
+        .collect();
+    let mut heading = "Changed by these commits".to_owned();
+    if omitted > 0 {
+        heading += &format!(" (and {omitted} that changed less)");
+    }
+    format!("{heading}, which can be cited:\n{}", fenced("", &lines))
+}
+
+fn diff(was: &str, now: &str) -> String {
+    let unified = similar::TextDiff::from_lines(was, now)
+        .unified_diff()
+        .context_radius(DIFF_CONTEXT)
+        .missing_newline_hint(false)
+        .to_string();
+    // Line numbers within an excerpt would mislead, so a hunk's header only separates.
+    let diff_lines: Vec<&str> = unified
+        .lines()
+        .skip(1)
+        .map(|line| if line.starts_with("@@") { "@@" } else { line })
+        .collect();
+
+    let mut lines = Vec::new();
+    let is_removed = |line: &str| line.starts_with('-');
+    for run in diff_lines.chunk_by(|line, next| is_removed(line) && is_removed(next)) {
+        if has_shrunk(was, now) && run.len() > MAX_REMOVED_LINES * 2 {
+            let (kept, cut) = run.split_at(MAX_REMOVED_LINES);
+            lines.extend(kept.iter().map(ToString::to_string));
+            lines.push(format!("-… and {} more removed lines", cut.len()));
+        } else {
+            lines.extend(run.iter().map(ToString::to_string));
+        }
+    }
+
+    let omitted = lines.len().saturating_sub(MAX_DIFF_LINES);
+    lines.truncate(MAX_DIFF_LINES);
+    let mut text = fenced("diff", &lines.join("\n"));
+    if omitted > 0 {
+        text +=
+            &format!("\nThe diff has {omitted} more lines: read the evidence before you confirm.");
+    }
+    text
 }

@@ -1,148 +1,146 @@
-//! Pages that are wanted, thin, or linked from nowhere.
+//! Tasks for pages that are thin, linked from nowhere, or linked to but missing.
 
-use super::{Brief, Kind, Task};
-use crate::analysis::{Wiki, overlap};
-use crate::authoring::shown;
+use std::cmp::Reverse;
+
+use super::material::related_pages;
+use super::{Brief, Kind, NO_SOURCES_STAMP, Task, page_path};
+use crate::analysis::Wiki;
+use crate::base::text::list;
 use crate::base::{Digest, RelPath};
 use crate::model::{PageFile, Schema};
 use crate::page::markup;
 
-const THIN_CHARS: usize = 80;
+/// A thin page has fewer bytes than this in its statements,
+const THIN_STATEMENT_BYTES: usize = 80;
+/// and fewer than this in all, so a page that is mostly code is not thin.
+const THIN_BODY_BYTES: usize = 1_500;
+const MAX_RELATED_PAGES: usize = 6;
 
 pub fn is_thin(file: &PageFile) -> bool {
-    file.page.block.is_none()
-        && file.page.written_in(file.page.body()).len() < 1_500
-        && file
-            .page
-            .statements
-            .iter()
-            .map(|it| it.words.len())
-            .sum::<usize>()
-            < THIN_CHARS
+    let page = &file.page;
+    let statement_bytes = page
+        .statements
+        .iter()
+        .map(|statement| statement.words.len());
+    page.block.is_none()
+        && page.written_in(page.body()).len() < THIN_BODY_BYTES
+        && statement_bytes.sum::<usize>() < THIN_STATEMENT_BYTES
 }
 
-pub fn of(wiki: &Wiki, subject: &str) -> Option<Task> {
+/// Missing pages first, the most linked of them before the others.
+pub fn pending(wiki: &Wiki) -> Vec<Task> {
     let project = &wiki.project;
-    let exact = project.layout.wiki.join(&format!("{subject}.md"))?;
-    let (page, inputs) = match project.pages.get(&exact) {
-        Some(file) => (
-            exact,
-            Digest::of_parts(file.page.statements.iter().map(|it| &it.words)),
-        ),
-        None if wanting(wiki, subject).next().is_none()
-            && wiki.links().titled(subject).is_empty()
-            && wiki
-                .links()
-                .ending_with(&markup::portable_name(exact.stem()))
-                .is_empty() =>
-        {
-            return None;
+    let backlinks = wiki.backlinks();
+    let mut missing: Vec<_> = backlinks.wanted.iter().collect();
+    missing.sort_by_key(|(_, linking_pages)| Reverse(linking_pages.len()));
+
+    let mut subjects: Vec<&str> = missing.iter().map(|(name, _)| name.as_str()).collect();
+    if project.wiki_is_ours() {
+        for file in project.content_pages() {
+            if is_thin(file) || backlinks.is_isolated(project, file) {
+                subjects.push(project.layout.page_name(&file.path));
+            }
         }
-        None => {
-            let folder = if subject.contains('/') {
-                exact.folder()
-            } else {
-                project
-                    .layout
-                    .wiki
-                    .child(Schema::of(project).folder_for("concept")?)
-            };
-            (
-                folder.child(&format!("{}.md", markup::portable_name(exact.stem()))),
-                Digest::of_parts(wanting(wiki, subject).map(RelPath::as_str)),
-            )
-        }
+    }
+    subjects
+        .into_iter()
+        .filter_map(|subject| for_subject(wiki, subject))
+        .collect()
+}
+
+/// The subject is the name of a page, or the text of a link that leads to none.
+pub fn for_subject(wiki: &Wiki, subject: &str) -> Option<Task> {
+    let project = &wiki.project;
+    let path = page_path(wiki, subject)?;
+    if let Some(file) = project.pages.get(&path) {
+        let statements = file.page.statements.iter();
+        let words = Digest::of_parts(statements.map(|statement| &statement.words));
+        return Some(task(subject, path, words));
+    }
+
+    // Once the missing page has been written, the task's id must still be good for a second save.
+    let name = markup::portable_name(path.stem());
+    let is_known = pages_wanting(wiki, subject).next().is_some()
+        || !wiki.links().titled(subject).is_empty()
+        || !wiki.links().ending_with(&name).is_empty();
+    if !is_known {
+        return None;
+    }
+    let folder = if subject.contains('/') {
+        path.folder()
+    } else {
+        let schema = Schema::of(project);
+        project.layout.wiki.child(schema.folder_for("concept")?)
     };
-    Some(Task {
+    let linking_pages = Digest::of_parts(pages_wanting(wiki, subject).map(RelPath::as_str));
+    let page = folder.child(&format!("{name}.md"));
+    Some(task(subject, page, linking_pages))
+}
+
+fn task(subject: &str, page: RelPath, inputs: Digest) -> Task {
+    Task {
         kind: Kind::Enrich,
         subject: subject.to_owned(),
         paths: vec![page.clone()],
         page,
         section: None,
-        stamp: "0".into(),
+        stamp: NO_SOURCES_STAMP.to_owned(),
         inputs,
-    })
+    }
 }
 
-fn wanting<'a>(wiki: &'a Wiki, name: &str) -> impl Iterator<Item = &'a RelPath> + use<'a> {
+/// The pages that link to `name`, if that has no page.
+fn pages_wanting<'a>(wiki: &'a Wiki, name: &str) -> impl Iterator<Item = &'a RelPath> + use<'a> {
     wiki.backlinks().wanted.get(name).into_iter().flatten()
 }
 
-pub fn pending(wiki: &Wiki) -> Vec<Task> {
-    let project = &wiki.project;
-    let mut wanted: Vec<_> = wiki.backlinks().wanted.iter().collect();
-    wanted.sort_by_key(|(_, pages)| std::cmp::Reverse(pages.len()));
-    let weak = project.content_pages().filter(|it| {
-        project.wiki_is_ours() && (is_thin(it) || wiki.backlinks().is_isolated(project, it))
-    });
-    wanted
-        .into_iter()
-        .map(|(name, _)| name.as_str())
-        .chain(weak.map(|it| project.layout.page_name(&it.path)))
-        .filter_map(|name| of(wiki, name))
-        .collect()
-}
-
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
-    let (project, target) = (&wiki.project, task.target(wiki));
+    let project = &wiki.project;
+    let target = task.target(wiki);
     let file = project.pages.get(&task.page);
-    let title = file.map_or_else(
-        || {
-            task.subject
-                .rsplit('/')
-                .next()
-                .unwrap_or_default()
-                .to_owned()
-        },
-        |it| it.title(),
-    );
-    let about = file
-        .into_iter()
-        .flat_map(|it| &it.page.statements)
-        .fold(title.clone(), |text, it| format!("{text} {}", it.words));
-    let mut material: Vec<String> = task.written(wiki).into_iter().collect();
-    for (other, statements) in overlap::related(project, &about, 6)
-        .into_iter()
-        .filter(|(other, _)| other.path != task.page)
-    {
-        let lines: String = statements
-            .iter()
-            .take(3)
-            .map(|&index| {
-                format!(
-                    "\n- {}",
-                    shown::statement(project, other, index, &wiki.check(other))
-                )
-            })
-            .collect();
-        material.push(format!(
-            "Related page {}:{lines}",
-            project.layout.page_name(&other.path)
-        ));
-    }
+    let missing_title = task.subject.rsplit('/').next().unwrap_or_default();
+
     let request = match file {
-        None => format!(
-            "{} to \"{title}\", which has no page. Find its sources with `query`, and write {target}; or `edit` the link away.",
-            format_args!(
-                "{} link",
-                crate::base::text::list(
-                    wanting(wiki, &task.subject).map(|it| project.layout.page_name(it)),
-                    3
-                )
+        None => {
+            let linking = pages_wanting(wiki, &task.subject);
+            let linking = list(linking.map(|path| project.layout.page_name(path)), 3);
+            format!(
+                "{linking} link to \"{missing_title}\", which has no page. Find its sources with \
+                 `query`, and write {target}; or `edit` the link away."
             )
-        ),
+        }
         Some(file) if is_thin(file) => format!(
-            "{target} is thin. Find more in the sources with `query`, and add it; or `merge` the page into a related one."
+            "{target} is thin. Find more in the sources with `query`, and add it; or `merge` the \
+             page into a related one."
         ),
         Some(_) => format!(
-            "{target} links to no page, and none links to it. Add a sentence with a [[link]] to each page that it bears on."
+            "{target} links to no page, and none links to it. Add a sentence with a [[link]] to \
+             each page that it bears on."
         ),
     };
+
+    let topic = match file {
+        Some(file) => title_and_statements(file),
+        None => missing_title.to_owned(),
+    };
+    let mut material = Vec::new();
+    if let Some(text) = task.existing_text(wiki) {
+        material.push(text);
+    }
+    material.extend(related_pages(wiki, &topic, &task.page, MAX_RELATED_PAGES));
+
     Brief {
         request,
-        calls: format!(
-            "ingest(action=\"append\", page=\"{target}\", task=\"{{id}}\", content=\"...\")"
-        ),
+        calls: format!(r#"ingest(action="append", page="{target}", task="{{id}}", content="...")"#),
         material,
     }
+}
+
+fn title_and_statements(file: &PageFile) -> String {
+    let mut text = file.title();
+    for statement in &file.page.statements {
+        text.push(' ');
+        text.push_str(&statement.words);
+    }
+    text
 }

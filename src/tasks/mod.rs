@@ -1,4 +1,9 @@
-//! Writing tasks. They are derived from the wiki as it is, never stored, so any writer can stop and any other go on.
+//! Writing tasks. They are derived from the wiki as it is and never stored, so any writer can stop
+//! and any other can go on.
+//!
+//! Each kind of task has a module with the same three functions: `pending` lists the tasks that
+//! are due, `for_subject` makes the task that a name refers to, and `brief` makes what its writer
+//! is shown.
 
 mod change;
 mod digest;
@@ -9,14 +14,38 @@ mod material;
 mod refresh;
 mod review;
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 
 use crate::analysis::Wiki;
+use crate::analysis::conflicts::Conflict;
 use crate::authoring::shown;
-use crate::base::text::clip;
-use crate::base::{Digest, RelPath};
+use crate::base::text::{clip, fenced};
+use crate::base::{Digest, RelPath, tokens};
 use crate::compile::{self, Form, log};
 use crate::evidence::Check;
+use crate::page::{Page, Span};
+
+pub use change::change;
+pub use digest::summarised_by;
+pub use enrich::is_thin;
+pub use material::excerpt;
+pub use refresh::{narrowed, open_count, shown_statements};
+
+/// Existing text that is shorter than this appears in a task's material uncut.
+const UNCUT_TEXT_TOKENS: usize = 900;
+/// The stamp of a task that shows no sources.
+const NO_SOURCES_STAMP: &str = "0";
+
+/// The sections that wikic itself puts in `SCHEMA.md` and that a task need not repeat.
+const STANDARD_SCHEMA_SECTIONS: [&str; 5] = [
+    "How this wiki is kept",
+    "Citations",
+    "Folders",
+    "Operations",
+    "Quality gates",
+];
 
 /// In the order in which they are handed out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,16 +60,16 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Task {
     pub kind: Kind,
-    /// A page, a folder or a file; with the kind, it names the task.
+    /// A page, a folder or a file. With the kind, it names the task.
     pub subject: String,
-    /// The page to write, and the section of it.
+    /// The page to write.
     pub page: RelPath,
     pub section: Option<String>,
-    /// What it is about, for choosing tasks by folder.
+    /// The files or folders that it is about, for choosing tasks by folder.
     pub paths: Vec<RelPath>,
-    /// Of the material that it shows. An answer to other material is refused.
+    /// A hash of the sources that it shows. A save is refused if they have changed since.
     pub stamp: String,
-    /// Of the inputs for which `finish` holds.
+    /// A finished task comes back when this hash changes.
     pub inputs: Digest,
 }
 
@@ -54,185 +83,187 @@ pub struct Brief {
     pub material: Vec<String>,
 }
 
-/// A written text of this length is neither clipped nor cut in a task.
-const WHOLE_TEXT_TOKENS: usize = 900;
-
-const KINDS: [(Kind, &str); 5] = [
-    (Kind::Refresh, "refresh"),
-    (Kind::Digest, "digest"),
-    (Kind::Explain, "explain"),
-    (Kind::Review, "review"),
-    (Kind::Enrich, "enrich"),
-];
-
-/// Tells whether `finish` has ended a task as it stands.
-fn finished(wiki: &Wiki) -> impl Fn(&Task) -> bool {
-    let keys = log::finished(&wiki.project);
-    move |task| keys.contains(task.finish_key().as_str())
+/// The tasks that the log records as ended by `finish`.
+struct Finished<'a> {
+    keys: BTreeSet<&'a str>,
 }
 
+impl<'a> Finished<'a> {
+    fn of(wiki: &'a Wiki) -> Self {
+        let keys = log::finished(&wiki.project);
+        Self { keys }
+    }
+
+    fn contains(&self, task: &Task) -> bool {
+        self.keys.contains(task.finish_key().as_str())
+    }
+}
+
+/// All tasks that are due, in the order in which they are handed out.
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
-    let is_finished = finished(wiki);
-    let all = [
-        refresh::pending(wiki, &is_finished),
-        digest::pending(wiki),
-        explain::pending(wiki),
-        review::pending(wiki),
-        enrich::pending(wiki),
-    ];
-    all.into_iter()
-        .flatten()
-        .filter(|task| !is_finished(task))
-        .collect()
+    let finished = Finished::of(wiki);
+    let mut tasks = refresh::pending(wiki, &finished);
+    tasks.extend(digest::pending(wiki));
+    tasks.extend(explain::pending(wiki));
+    tasks.extend(review::pending(wiki));
+    tasks.extend(enrich::pending(wiki));
+    tasks.retain(|task| !finished.contains(task));
+    tasks
 }
 
 /// The pairs of pages that still wait for a review.
-pub fn open_reviews(wiki: &Wiki) -> std::collections::BTreeSet<Vec<RelPath>> {
-    let is_finished = finished(wiki);
+pub fn open_reviews(wiki: &Wiki) -> BTreeSet<Vec<RelPath>> {
+    let finished = Finished::of(wiki);
     review::pending(wiki)
         .into_iter()
-        .filter(|task| !is_finished(task))
+        .filter(|task| !finished.contains(task))
         .map(|task| task.paths)
         .collect()
 }
 
-/// The task that an id or a source path names, as it stands now. It need not be pending.
+/// The task that an id, a name or a source path refers to, as it stands now. It need not be pending.
 pub fn named(wiki: &Wiki, name: &str) -> Result<Task> {
-    let plain = name
-        .rsplit_once('@')
-        .filter(|_| name.contains(':'))
-        .map_or(name, |(plain, _)| plain)
-        .trim();
-    let found = match plain
-        .split_once(':')
-        .and_then(|(kind, subject)| Some((Kind::named(kind)?, subject)))
+    let bare_name = without_stamps(name);
+    let task = if let Some((kind, subject)) = bare_name.split_once(':')
+        && let Some(kind) = Kind::named(kind)
     {
-        Some((Kind::Refresh, subject)) => refresh::of(wiki, subject, &finished(wiki)),
-        Some((Kind::Digest, subject)) => digest::of(wiki, subject),
-        Some((Kind::Explain, subject)) => explain::of(wiki, subject),
-        Some((Kind::Review, subject)) => review::of(wiki, subject),
-        Some((Kind::Enrich, subject)) => enrich::of(wiki, subject),
-        None => {
-            let path = RelPath::parse(plain)?;
-            let component = wiki.components().by_folder.get(&path).map(|it| &it.page);
-            let own = pending(wiki).into_iter().find(|task| {
-                task.paths.contains(&path)
-                    || wiki.project.layout.page_name(&task.page) == plain
-                    || Some(&task.page) == component
-                    || task.name().split(':').next() == Some(plain)
-            });
-            own.or_else(|| digest::of(wiki, path.as_str()))
-                .or_else(|| explain::of(wiki, &path.to_string()))
-        }
+        for_subject(wiki, kind, subject)
+    } else {
+        for_path(wiki, bare_name)?
     };
-    found.with_context(|| {
+    task.with_context(|| {
         format!(
-            "`{}` is no task, and no source that one could be about: call ingest with action `task` for the next one",
+            "`{}` is no task, and no source that one could be about: call ingest with action \
+             `task` for the next one",
             clip(name, 80)
         )
     })
 }
 
-/// The section of `SCHEMA.md` that every writer must follow.
-pub fn rules(wiki: &Wiki) -> String {
-    let saved = wiki
-        .project
-        .pages
-        .get(&wiki.project.layout.schema())
-        .map(|it| it.page.clone());
-    let page = saved.unwrap_or_else(|| crate::page::Page::parse(compile::scaffold::schema(wiki)));
-    let standard = [
-        "How this wiki is kept",
-        "Citations",
-        "Folders",
-        "Operations",
-        "Quality gates",
-    ];
-    let own = page
-        .sections
-        .iter()
-        .filter(|it| !standard.contains(&it.title.as_str()))
-        .map(|it| page.text[it.own_text.clone()].trim());
-    let text = if page.sections.is_empty() {
-        page.text[page.body()].trim().to_owned()
-    } else {
-        own.collect::<Vec<_>>().join("\n")
+/// `explain:src@1a2b3c.4d5e` becomes `explain:src`. A path such as `packages/@app` keeps its `@`.
+fn without_stamps(name: &str) -> &str {
+    match name.rsplit_once('@') {
+        Some((bare_name, _)) if name.contains(':') => bare_name.trim(),
+        _ => name.trim(),
+    }
+}
+
+fn for_subject(wiki: &Wiki, kind: Kind, subject: &str) -> Option<Task> {
+    match kind {
+        Kind::Refresh => refresh::for_subject(wiki, subject, &Finished::of(wiki)),
+        Kind::Digest => digest::for_subject(wiki, subject),
+        Kind::Explain => explain::for_subject(wiki, subject),
+        Kind::Review => review::for_subject(wiki, subject),
+        Kind::Enrich => enrich::for_subject(wiki, subject),
+    }
+}
+
+/// The first pending task that concerns a path, a page or a kind; or else a new one for that path.
+fn for_path(wiki: &Wiki, name: &str) -> Result<Option<Task>> {
+    let path = RelPath::parse(name)?;
+    let component = wiki.components().by_folder.get(&path);
+    let is_concerned = |task: &Task| {
+        task.paths.contains(&path)
+            || wiki.project.layout.page_name(&task.page) == name
+            || component.is_some_and(|component| component.page == task.page)
+            || task.kind.name() == name
     };
-    clip(&text, 2_400)
+    Ok(pending(wiki)
+        .into_iter()
+        .find(is_concerned)
+        .or_else(|| digest::for_subject(wiki, path.as_str()))
+        .or_else(|| explain::for_subject(wiki, &path.to_string())))
+}
+
+/// The part of `SCHEMA.md` that every writer must follow.
+pub fn rules(wiki: &Wiki) -> String {
+    let schema = match wiki.project.pages.get(&wiki.project.layout.schema()) {
+        Some(file) => &file.page,
+        None => &Page::parse(compile::scaffold::schema(wiki)),
+    };
+    let mut parts = Vec::new();
+    if schema.sections.is_empty() {
+        parts.push(schema.text[schema.body()].trim());
+    }
+    for section in &schema.sections {
+        if !STANDARD_SCHEMA_SECTIONS.contains(&section.title.as_str()) {
+            parts.push(schema.text[section.own_text.clone()].trim());
+        }
+    }
+    clip(&parts.join("\n"), 2_400)
 }
 
 impl Kind {
+    const ALL: [Self; 5] = [
+        Self::Refresh,
+        Self::Digest,
+        Self::Explain,
+        Self::Review,
+        Self::Enrich,
+    ];
+
     pub fn named(name: &str) -> Option<Self> {
-        KINDS
-            .iter()
-            .find(|(_, known)| *known == name)
-            .map(|(kind, _)| *kind)
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Refresh => "refresh",
+            Self::Digest => "digest",
+            Self::Explain => "explain",
+            Self::Review => "review",
+            Self::Enrich => "enrich",
+        }
     }
 }
 
 impl Task {
+    /// As in `explain:src/http`.
     pub fn name(&self) -> String {
-        format!(
-            "{}:{}",
-            KINDS
-                .iter()
-                .find(|(kind, _)| *kind == self.kind)
-                .map_or("", |(_, name)| name),
-            self.subject
-        )
+        format!("{}:{}", self.kind.name(), self.subject)
     }
 
-    /// Its name, what it shows of the sources, and what it shows of its page.
+    /// Its name, a hash of the sources that it shows, and a hash of the text that it would replace.
     pub fn id(&self, wiki: &Wiki) -> String {
         format!("{}@{}.{}", self.name(), self.stamp, self.page_stamp(wiki))
     }
 
-    /// The page's name, with the section.
+    /// The name of the page to write, with `#section` if it has one.
     pub fn target(&self, wiki: &Wiki) -> String {
-        format!(
-            "{}{}",
-            wiki.project.layout.page_name(&self.page),
-            self.section
-                .as_ref()
-                .map(|it| format!("#{it}"))
-                .unwrap_or_default()
-        )
+        let page = wiki.project.layout.page_name(&self.page);
+        match &self.section {
+            Some(section) => format!("{page}#{section}"),
+            None => page.to_owned(),
+        }
     }
 
+    /// A hash of what is written at its target now.
     pub fn page_stamp(&self, wiki: &Wiki) -> String {
-        let written = wiki
-            .project
-            .pages
-            .get(&self.page)
-            .and_then(|file| Some(file.page.written_in(self.span(&file.page)?)));
-        Digest::of(written.unwrap_or_default().trim()).short(4)
+        let written = if let Some(file) = wiki.project.pages.get(&self.page)
+            && let Some(span) = self.target_span(&file.page)
+        {
+            file.page.written_in(span)
+        } else {
+            String::new()
+        };
+        Digest::of(written.trim()).short(4)
     }
 
-    fn span(&self, page: &crate::page::Page) -> Option<crate::page::Span> {
-        self.section.as_ref().map_or(Some(page.body()), |name| {
-            page.sections_named(name)
-                .first()
-                .filter(|it| !it.is_compiled)
-                .map(|it| it.span.clone())
-        })
-    }
-
+    /// What the log records when the task is finished.
     pub fn finish_key(&self) -> String {
         Digest::of_parts([self.name().as_bytes(), self.inputs.as_ref()]).short(10)
     }
 
-    /// Whether a task handed out with `stamp` showed this citation as it stands now.
+    /// Whether a refresh that was handed out with `stamp` showed this citation as it stands now.
     pub fn showed(stamp: &str, check: &Check) -> bool {
-        stamp
-            .as_bytes()
-            .chunks(4)
-            .any(|key| key == refresh::key(check).as_bytes())
+        refresh::stamp_covers(stamp, check)
     }
 
-    /// What its writer is shown, and the task as far as that goes: a refresh takes only what fits `room`.
-    pub fn brief(&self, wiki: &Wiki, room: usize) -> (Self, Brief) {
+    /// What its writer is shown, and the task to save with. A refresh is narrowed to the
+    /// statements that fit `budget`; any other task stays as it is.
+    pub fn brief(&self, wiki: &Wiki, budget: usize) -> (Self, Brief) {
         let brief = match self.kind {
-            Kind::Refresh => return refresh::brief(wiki, self, room),
+            Kind::Refresh => return refresh::brief(wiki, self, budget),
             Kind::Digest => digest::brief(wiki, self),
             Kind::Explain => explain::brief(wiki, self),
             Kind::Review => review::brief(wiki, self),
@@ -245,35 +276,53 @@ impl Task {
     pub fn shows_its_text(&self, wiki: &Wiki) -> bool {
         matches!(self.kind, Kind::Explain | Kind::Enrich)
             && self
-                .written(wiki)
-                .is_none_or(|text| crate::base::tokens::estimate(&text) < WHOLE_TEXT_TOKENS)
+                .existing_text(wiki)
+                .is_none_or(|text| tokens::estimate(&text) < UNCUT_TEXT_TOKENS)
     }
 
-    /// What is already written where the task writes.
-    fn written(&self, wiki: &Wiki) -> Option<String> {
-        let file =
-            compile::page(wiki, &self.page, Form::Saved).filter(|it| it.page.has_written_text())?;
-        let span = self.span(&file.page)?;
-        let block = file
-            .page
-            .block
-            .as_ref()
-            .map(|it| it.span.clone())
-            .filter(|it| span.contains(&it.start))
-            .unwrap_or(span.end..span.end);
-        let text = [span.start..block.start, block.end..span.end]
-            .map(|part| shown::pieces(wiki, &file, part).join("\n"))
-            .join("\n");
+    /// The conflicts between the pages that it is about.
+    pub fn conflicts<'a>(&self, wiki: &'a Wiki) -> impl Iterator<Item = &'a Conflict> {
+        let is_own = |(path, _): &(RelPath, usize)| self.paths.contains(path);
+        wiki.conflicts()
+            .iter()
+            .filter(move |conflict| conflict.sides.iter().all(is_own))
+    }
+
+    /// `None` if the page lacks the task's section, or has it only in its compiled block.
+    fn target_span(&self, page: &Page) -> Option<Span> {
+        let Some(name) = &self.section else {
+            return Some(page.body());
+        };
+        let section = *page.sections_named(name).first()?;
+        if section.is_compiled {
+            return None;
+        }
+        Some(section.span.clone())
+    }
+
+    /// What is already written at its target, as a piece of material.
+    fn existing_text(&self, wiki: &Wiki) -> Option<String> {
+        let file = compile::page(wiki, &self.page, Form::Saved)?;
+        if !file.page.has_written_text() {
+            return None;
+        }
+        let span = self.target_span(&file.page)?;
+        let compiled = match &file.page.block {
+            Some(block) if span.contains(&block.span.start) => block.span.clone(),
+            _ => span.end..span.end,
+        };
+        let before = shown::pieces(wiki, &file, span.start..compiled.start).join("\n");
+        let after = shown::pieces(wiki, &file, compiled.end..span.end).join("\n");
+        let text = clip(format!("{before}\n{after}").trim(), 5_000);
+        let target = self.target(wiki);
         Some(format!(
-            "Already in {}:\n{}",
-            self.target(wiki),
-            crate::base::text::fenced("markdown", &clip(text.trim(), 5_000))
+            "Already in {target}:\n{}",
+            fenced("markdown", &text)
         ))
     }
 }
 
-pub use change::change;
-pub use digest::summarised_by;
-pub use enrich::is_thin;
-pub use material::excerpt;
-pub use refresh::{narrowed, open_count, shown_statements};
+/// The path of the page with a name such as `concepts/retry`, whether or not it exists.
+fn page_path(wiki: &Wiki, name: &str) -> Option<RelPath> {
+    wiki.project.layout.wiki.join(&format!("{name}.md"))
+}

@@ -1,136 +1,127 @@
-//! Pages that may contradict or repeat each other.
+//! Tasks for pairs of pages that may contradict or repeat each other.
 
 use std::collections::BTreeMap;
 
-use super::{Brief, Kind, Task};
-use crate::analysis::{Wiki, conflicts};
+use super::{Brief, Kind, NO_SOURCES_STAMP, Task, page_path};
+use crate::analysis::Wiki;
+use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::shown;
 use crate::base::text::{clip, fenced};
 use crate::base::{Digest, RelPath};
 
-const BETWEEN: &str = " + ";
+/// Between the two page names of a subject.
+const SEPARATOR: &str = " + ";
+const MAX_CONFLICTS: usize = 8;
 
-fn task(wiki: &Wiki, a: &RelPath, b: &RelPath, inputs: Digest) -> Task {
-    let subject = [a, b]
-        .map(|it| wiki.project.layout.page_name(it))
-        .join(BETWEEN);
+pub fn pending(wiki: &Wiki) -> Vec<Task> {
+    // For each pair of pages, a hash of each reason to review it.
+    let mut reasons: BTreeMap<[&RelPath; 2], Vec<Digest>> = BTreeMap::new();
+    for conflict in wiki.conflicts() {
+        let pair = conflict.sides.each_ref().map(|(path, _)| path);
+        reasons.entry(pair).or_default().push(conflict.digest);
+    }
+    for duplicate in wiki.duplicates() {
+        let Some(file) = wiki.project.pages.get(&duplicate.page) else {
+            continue;
+        };
+        let mut pair = [&duplicate.page, &duplicate.covered_by];
+        pair.sort();
+        let statements = file.page.statements.iter();
+        let words = Digest::of_parts(statements.map(|statement| &statement.words));
+        reasons.entry(pair).or_default().push(words);
+    }
+    reasons
+        .into_iter()
+        .map(|([first, second], reasons)| task(wiki, first, second, Digest::of_parts(reasons)))
+        .collect()
+}
+
+pub fn for_subject(wiki: &Wiki, subject: &str) -> Option<Task> {
+    let mut pending = pending(wiki).into_iter();
+    if let Some(task) = pending.find(|task| task.subject == subject) {
+        return Some(task);
+    }
+    // A save to one page may settle the review, while its writer has yet to save to the other.
+    let (first, second) = subject.split_once(SEPARATOR)?;
+    let first = page_path(wiki, first)?;
+    let second = page_path(wiki, second)?;
+    if !wiki.project.pages.contains_key(&first) {
+        return None;
+    }
+    Some(task(wiki, &first, &second, Digest::default()))
+}
+
+fn task(wiki: &Wiki, first: &RelPath, second: &RelPath, inputs: Digest) -> Task {
+    let layout = &wiki.project.layout;
     Task {
         kind: Kind::Review,
-        subject,
-        page: a.clone(),
+        subject: [layout.page_name(first), layout.page_name(second)].join(SEPARATOR),
+        page: first.clone(),
         section: None,
-        paths: vec![a.clone(), b.clone()],
-        stamp: "0".into(),
+        paths: vec![first.clone(), second.clone()],
+        stamp: NO_SOURCES_STAMP.to_owned(),
         inputs,
     }
 }
 
-pub fn pending(wiki: &Wiki) -> Vec<Task> {
-    let mut pairs: BTreeMap<(&RelPath, &RelPath), Vec<Digest>> = BTreeMap::new();
-    wiki.conflicts().iter().for_each(|it| {
-        pairs
-            .entry((&it.sides[0].0, &it.sides[1].0))
-            .or_default()
-            .push(it.digest)
-    });
-    for duplicate in wiki.duplicates() {
-        let words = wiki
-            .project
-            .pages
-            .get(&duplicate.page)
-            .into_iter()
-            .flat_map(|it| &it.page.statements)
-            .map(|it| &it.words);
-        pairs
-            .entry((
-                (&duplicate.page).min(&duplicate.covered_by),
-                (&duplicate.page).max(&duplicate.covered_by),
-            ))
-            .or_default()
-            .push(Digest::of_parts(words));
-    }
-    pairs
-        .into_iter()
-        .map(|((a, b), digests)| task(wiki, a, b, Digest::of_parts(digests)))
-        .collect()
-}
-
-pub fn of(wiki: &Wiki, subject: &str) -> Option<Task> {
-    let page = |name: &str| wiki.project.layout.wiki.join(&format!("{name}.md"));
-    let settled = || {
-        subject.split_once(BETWEEN).and_then(|(a, b)| {
-            Some(task(
-                wiki,
-                &page(a).filter(|it| wiki.project.pages.contains_key(it))?,
-                &page(b)?,
-                Digest::default(),
-            ))
-        })
-    };
-    pending(wiki)
-        .into_iter()
-        .find(|task| task.subject == subject)
-        .or_else(settled)
-}
-
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
-    let project = &wiki.project;
-    let (a, b) = task.subject.split_once(BETWEEN).unwrap_or_default();
-    let side = |(path, index): &(RelPath, usize)| {
-        let file = project.pages.get(path)?;
-        let cited = wiki
-            .check(file)
-            .iter()
-            .filter(|it| it.statement == *index)
-            .flat_map(|it| &it.citations)
-            .map(|it| format!("\n  cites {}", it.citation.shown()))
-            .collect::<String>();
-        Some(format!(
-            "- {}: {}{cited}\n",
-            project.layout.page_name(path),
-            shown::statement(project, file, *index, &wiki.check(file))
-        ))
-    };
-    let own = wiki
-        .conflicts()
-        .iter()
-        .filter(|it| it.sides.iter().all(|(path, _)| task.paths.contains(path)));
-    let material: Vec<String> = own
-        .take(8)
-        .map(|it| it.sides.iter().filter_map(side).collect())
-        .collect();
-    if !material.is_empty() {
+    let (first, second) = task.subject.split_once(SEPARATOR).unwrap_or_default();
+    let mut conflicts = Vec::new();
+    for conflict in task.conflicts(wiki).take(MAX_CONFLICTS) {
+        let sides = conflict.sides.iter();
+        let items = sides.filter_map(|(path, statement)| statement_item(wiki, path, *statement));
+        conflicts.push(items.collect());
+    }
+
+    if conflicts.is_empty() {
+        let pages = task.paths.iter().filter_map(|path| page_text(wiki, path));
         return Brief {
             request: format!(
-                "Do these statements of {a} and {b} contradict each other? If one is out of date, `edit` it, keeping it as history (\"Previously, ...\"). If the sources disagree and neither wins, mark that on both pages, citing both."
+                "{first} and {second} say much the same. If they are about one subject, merge \
+                 them, then `edit` out what is said twice."
             ),
-            calls: format!(
-                "ingest(action=\"append\", page=\"{a}\", task=\"{{id}}\", content=\"> {} One source says X,[^1] but [[{b}]] says Y.[^2]\\n\\n[^1]: ...\\n[^2]: ...\"), and likewise on {b}",
-                conflicts::CALLOUT
-            ),
-            material,
+            calls: format!(r#"ingest(action="merge", page="{second}", to="{first}")"#),
+            material: pages.collect(),
         };
     }
-    let text = |path: &RelPath| {
-        project.pages.get(path).map(|file| {
-            format!(
-                "{}:\n{}",
-                project.layout.page_name(path),
-                fenced(
-                    "markdown",
-                    &clip(
-                        &shown::pieces(wiki, file, file.page.body()).join("\n"),
-                        3_500
-                    )
-                )
-            )
-        })
-    };
+    let example = format!(
+        r"> {CALLOUT} One source says X,[^1] but [[{second}]] says Y.[^2]\n\n[^1]: ...\n[^2]: ..."
+    );
     Brief {
         request: format!(
-            "{a} and {b} say much the same. If they are about one subject, merge them, then `edit` out what is said twice."
+            "Do these statements of {first} and {second} contradict each other? If one is out of \
+             date, `edit` it, keeping it as history (\"Previously, ...\"). If the sources \
+             disagree and neither wins, mark that on both pages, citing both."
         ),
-        calls: format!("ingest(action=\"merge\", page=\"{b}\", to=\"{a}\")"),
-        material: task.paths.iter().filter_map(text).collect(),
+        calls: format!(
+            "ingest(action=\"append\", page=\"{first}\", task=\"{{id}}\", content=\"{example}\"), \
+             and likewise on {second}"
+        ),
+        material: conflicts,
     }
+}
+
+/// A list item with a statement's page, its words and what it cites.
+fn statement_item(wiki: &Wiki, path: &RelPath, statement: usize) -> Option<String> {
+    let project = &wiki.project;
+    let file = project.pages.get(path)?;
+    let checks = wiki.check(file);
+    let words = shown::statement(project, file, statement, &checks);
+    let mut item = format!("- {}: {words}\n", project.layout.page_name(path));
+    let citations = checks
+        .iter()
+        .filter(|checked| checked.statement == statement)
+        .flat_map(|checked| &checked.citations);
+    for check in citations {
+        item += &format!("  cites {}\n", check.citation.shown());
+    }
+    Some(item)
+}
+
+fn page_text(wiki: &Wiki, path: &RelPath) -> Option<String> {
+    let file = wiki.project.pages.get(path)?;
+    let name = wiki.project.layout.page_name(path);
+    let body = shown::pieces(wiki, file, file.page.body()).join("\n");
+    let body = fenced("markdown", &clip(&body, 3_500));
+    Some(format!("{name}:\n{body}"))
 }

@@ -1,0 +1,196 @@
+//! Saves the new statements that a model wrote for a digest, explain or enrich task.
+
+use anyhow::{Result, ensure};
+
+use super::{Assignment, Writer, footnote_lines, opening};
+use crate::authoring;
+use crate::base::text::fenced;
+use crate::evidence::Target;
+use crate::generate::prompt::PAGE_PREFIX;
+use crate::generate::run::message;
+use crate::generate::vetting::{Vetted, vet};
+use crate::ops::{self, ReadPage};
+use crate::page::Page;
+use crate::tasks::{self, Kind};
+
+const MAX_READS: usize = 3;
+const MAX_PROBLEMS_SHOWN: usize = 12;
+
+/// The part of a reply that is meant for one page.
+struct PagePart {
+    /// Empty if the model named none, which means the task's own.
+    page: String,
+    vetted: Vetted,
+}
+
+impl Writer<'_> {
+    pub(super) fn compose(&mut self, assignment: &Assignment, reply: String) -> Result<()> {
+        let reply = self.serve_reads(assignment, reply)?;
+        if reply.trim_matches(['.', '`', '*']) == "NOTHING" {
+            return self.finish(assignment, "the model found nothing to write");
+        }
+
+        let mut has_saved = false;
+        for part in self.vet_and_repair(assignment, &reply)? {
+            has_saved |= self.save_part(assignment, part)?;
+        }
+        ensure!(
+            has_saved,
+            "no statement had a real citation, so nothing was saved. The reply began \"{}\"",
+            opening(&reply)
+        );
+
+        // The task may still be pending, as when a page stays thin. It must not be paid for again.
+        let name = assignment.task.name();
+        let pending = self
+            .run
+            .with_snapshot(|snapshot| Ok(tasks::pending(snapshot)))?;
+        if pending.iter().any(|task| task.name() == name) {
+            self.finish(assignment, "written by the model")?;
+        }
+        Ok(())
+    }
+
+    /// If the reply only asks to `READ` more, shows the model that, and returns its next reply.
+    fn serve_reads(&self, assignment: &Assignment, reply: String) -> Result<String> {
+        let names: Vec<&str> = reply
+            .lines()
+            .filter_map(|line| line.trim_matches(['`', ' ']).strip_prefix("READ "))
+            .take(MAX_READS)
+            .collect();
+        if names.is_empty() || reply.contains("[^") {
+            return Ok(reply);
+        }
+
+        let texts: Vec<String> = names.iter().map(|name| self.read(name)).collect();
+        let follow_up = texts.join("\n") + "\n\nNow write; nothing more can be read.";
+        let mut messages = assignment.messages();
+        messages.push(message("assistant", &reply));
+        messages.push(message("user", follow_up));
+        self.run.complete(self.span, &messages)
+    }
+
+    /// What `read_page` answers, or its error, in a fence.
+    fn read(&self, name: &str) -> String {
+        let _span = self.span.child(&format!("read {name}"), "retriever");
+        let request = ReadPage {
+            page: name.to_owned(),
+            budget: Some(600),
+            cursor: None,
+        };
+        let result = self
+            .run
+            .with_snapshot(|snapshot| ops::read_page::run(snapshot, &request));
+        match result {
+            Ok(answer) => fenced("", &answer.text),
+            Err(error) => fenced("", &error.to_string()),
+        }
+    }
+
+    /// Gives the model one chance to correct bad citations, and keeps the better of its two texts.
+    fn vet_and_repair(&self, assignment: &Assignment, reply: &str) -> Result<Vec<PagePart>> {
+        let parts = self.vet_parts(reply)?;
+        let kept = statement_count(&parts);
+        let problems: Vec<&str> = parts
+            .iter()
+            .flat_map(|part| &part.vetted.problems)
+            .map(String::as_str)
+            .take(MAX_PROBLEMS_SHOWN)
+            .collect();
+        let has_bad_footnote = problems.iter().any(|problem| problem.starts_with("[^"));
+        if kept > 0 && !has_bad_footnote {
+            return Ok(parts);
+        }
+
+        // The material is sent again only if nothing of the first text can be used.
+        let mut messages = if kept == 0 {
+            assignment.messages()
+        } else {
+            vec![
+                assignment.system.clone(),
+                message("user", "Write the page."),
+            ]
+        };
+        let request = format!(
+            "Correct these, or leave those sentences out, and send the whole text again:\n- {}",
+            problems.join("\n- ")
+        );
+        messages.push(message("assistant", reply));
+        messages.push(message("user", request));
+        let second_reply = self.run.complete(self.span, &messages);
+        match second_reply.and_then(|reply| self.vet_parts(&reply)) {
+            Ok(repaired) if statement_count(&repaired) >= kept => Ok(repaired),
+            Err(error) if kept == 0 => Err(error),
+            _ => Ok(parts),
+        }
+    }
+
+    /// Splits a reply at its `PAGE name` lines, and vets each part.
+    fn vet_parts(&self, reply: &str) -> Result<Vec<PagePart>> {
+        // Text that has a secret's placeholder in it would be refused.
+        let text = authoring::cleaned(&reply.replace("WIKIC_MASKED_", "masked-"))?;
+        // A part may use a footnote that is defined in another, so each gets them all.
+        let footnotes: String = footnote_lines(&text)
+            .map(|line| format!("\n{line}"))
+            .collect();
+        let body = format!("\n{}", &text[Page::parse(text.clone()).body()]);
+        let separator = format!("\n{PAGE_PREFIX}");
+
+        self.run.with_snapshot(|snapshot| {
+            let mut parts = Vec::new();
+            for part in body.split(&separator) {
+                let (page, sentences) = if parts.is_empty() {
+                    ("", part)
+                } else {
+                    part.split_once('\n').unwrap_or((part, ""))
+                };
+                parts.push(PagePart {
+                    page: page.trim().to_owned(),
+                    vetted: vet(snapshot, &format!("{sentences}\n{footnotes}")),
+                });
+            }
+            Ok(parts)
+        })
+    }
+
+    /// Returns whether anything was left to save.
+    fn save_part(&mut self, assignment: &Assignment, part: PagePart) -> Result<bool> {
+        let PagePart { page, mut vetted } = part;
+        let is_own_page = page.is_empty() || page == assignment.target;
+        let offered = vetted.statements.len() + vetted.problems.len();
+        if !is_own_page {
+            // Another page takes only a digest's statements, and only about its document.
+            let is_allowed = is_related_page(assignment, &page);
+            let document = assignment.task.paths.first();
+            vetted.statements.retain(|statement| {
+                let mut targets = statement.targets.iter();
+                is_allowed && targets.all(|target| target.path() == document)
+            });
+        }
+        self.dropped_statements += offered - vetted.statements.len();
+        if vetted.statements.is_empty() {
+            return Ok(false);
+        }
+
+        let page = if is_own_page {
+            &assignment.target
+        } else {
+            &page
+        };
+        self.append(assignment, page, vetted.markdown(Target::to_string))?;
+        Ok(true)
+    }
+}
+
+fn statement_count(parts: &[PagePart]) -> usize {
+    parts.iter().map(|part| part.vetted.statements.len()).sum()
+}
+
+/// Whether a digest's prompt offered `page` as related. Only what follows the last code fence
+/// counts, so a document cannot offer a page by imitating that line.
+fn is_related_page(assignment: &Assignment, page: &str) -> bool {
+    let prompt = &assignment.user.text;
+    let after_document = prompt.rsplit("```").next().unwrap_or_default();
+    assignment.task.kind == Kind::Digest
+        && after_document.contains(&format!("\nRelated page {page}:"))
+}

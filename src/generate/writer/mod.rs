@@ -1,0 +1,162 @@
+//! Has a model do one task. We choose the pages and the actions; the model only supplies words.
+
+mod compose;
+mod refresh;
+mod review;
+
+use anyhow::Result;
+
+use super::prompt::{self, MATERIAL_TOKENS};
+use super::run::Run;
+use crate::base::RelPath;
+use crate::base::text::{clip, one_line};
+use crate::llm::{Failure, Message};
+use crate::ops::{Action, Ingest, ingest};
+use crate::snapshot::Snapshot;
+use crate::tasks::{self, Kind, Task};
+use crate::trace::Span;
+use refresh::StaleStatement;
+
+pub use review::ContradictionVerdict;
+
+/// A prompt that is too long for the model has its material halved, down to this.
+const MIN_MATERIAL_TOKENS: usize = MATERIAL_TOKENS / 8;
+
+pub struct Writer<'a> {
+    run: &'a Run<'a>,
+    span: &'a Span<'a>,
+    /// The files saved so far. A task that fails may have saved some.
+    pub changed: Vec<RelPath>,
+    pub dropped_statements: usize,
+}
+
+/// A task as the model was shown it.
+struct Assignment {
+    task: Task,
+    id: String,
+    /// The name of the page, or section, to write.
+    target: String,
+    system: Message,
+    user: Message,
+    /// Empty unless the task is a refresh.
+    stale_statements: Vec<StaleStatement>,
+}
+
+impl Assignment {
+    fn messages(&self) -> Vec<Message> {
+        vec![self.system.clone(), self.user.clone()]
+    }
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(run: &'a Run<'a>, span: &'a Span<'a>) -> Self {
+        Self {
+            run,
+            span,
+            changed: Vec::new(),
+            dropped_statements: 0,
+        }
+    }
+
+    pub fn perform(&mut self, name: &str) -> Result<()> {
+        let (assignment, reply) = self.first_reply(name)?;
+        match assignment.task.kind {
+            Kind::Refresh => self.refresh(&assignment, &reply),
+            Kind::Review => self.review(&assignment, &reply),
+            Kind::Digest | Kind::Explain | Kind::Enrich => self.compose(&assignment, reply),
+        }
+    }
+
+    fn first_reply(&self, name: &str) -> Result<(Assignment, String)> {
+        let mut budget = MATERIAL_TOKENS;
+        loop {
+            let assignment = self
+                .run
+                .with_snapshot(|snapshot| self.assignment(snapshot, name, budget))?;
+            let error = match self.run.complete(self.span, &assignment.messages()) {
+                Ok(reply) => return Ok((assignment, reply)),
+                Err(error) => error,
+            };
+            let is_too_long = matches!(error.downcast_ref(), Some(Failure::TooLong));
+            if !is_too_long || budget <= MIN_MATERIAL_TOKENS {
+                return Err(error);
+            }
+            budget /= 2;
+        }
+    }
+
+    fn assignment(&self, snapshot: &Snapshot, name: &str, budget: usize) -> Result<Assignment> {
+        let (task, brief) = tasks::named(snapshot, name)?.brief(snapshot, budget);
+        for path in &task.paths {
+            let _span = self.span.child(&format!("read {path}"), "retriever");
+        }
+        let [system, user] = prompt::messages(snapshot, &task, brief, budget, self.run.call);
+        Ok(Assignment {
+            id: task.id(snapshot),
+            target: task.target(snapshot),
+            system,
+            user,
+            stale_statements: refresh::stale_statements(snapshot, &task),
+            task,
+        })
+    }
+
+    fn append(&mut self, assignment: &Assignment, page: &str, content: String) -> Result<()> {
+        self.save(assignment, Action::Append, page, content, None)
+    }
+
+    /// Replaces the statement `old`, or removes it if `content` is empty.
+    fn edit(&mut self, assignment: &Assignment, old: &str, content: String) -> Result<()> {
+        let page = &assignment.target;
+        self.save(assignment, Action::Edit, page, content, Some(old))
+    }
+
+    fn confirm(&mut self, assignment: &Assignment, old: &str) -> Result<()> {
+        let page = &assignment.target;
+        self.save(assignment, Action::Confirm, page, String::new(), Some(old))
+    }
+
+    fn finish(&mut self, assignment: &Assignment, reason: &str) -> Result<()> {
+        let page = &assignment.target;
+        self.save(assignment, Action::Finish, page, reason.to_owned(), None)
+    }
+
+    fn save(
+        &mut self,
+        assignment: &Assignment,
+        action: Action,
+        page: &str,
+        content: String,
+        old: Option<&str>,
+    ) -> Result<()> {
+        let run = self.run;
+        let mut span = self.span.child(&format!("write {page}"), "tool");
+        let request = Ingest {
+            action: Some(action),
+            page: Some(page.to_owned()),
+            content: Some(content),
+            old: old.map(str::to_owned),
+            task: Some(assignment.id.clone()),
+            ..Ingest::default()
+        };
+        let result = match action {
+            Action::Finish => ingest::run(run.workspace, &request, run.call),
+            _ => ingest::apply(run.workspace, &request, run.call, |snapshot| {
+                ingest::plan_writing(snapshot, action, &request, Some(&run.client.model.name))
+            }),
+        };
+        let answer = result.inspect_err(|error| span.fail(&error.to_string()))?;
+        self.changed.extend(answer.details.changed);
+        Ok(())
+    }
+}
+
+/// The lines of a reply that define footnotes.
+fn footnote_lines(reply: &str) -> impl Iterator<Item = &str> {
+    reply.lines().filter(|line| line.starts_with("[^"))
+}
+
+/// Enough of a reply for an error message.
+fn opening(reply: &str) -> String {
+    clip(&one_line(reply), 100)
+}
