@@ -33,7 +33,6 @@ mod snapshots;
 mod source;
 mod store;
 mod tasks;
-mod trace;
 mod view;
 
 /// Runs the command line of this process, and returns its exit code.

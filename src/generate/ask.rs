@@ -11,11 +11,11 @@ use crate::authoring::shown;
 use crate::base::text::{clip, count, fenced, one_line};
 use crate::base::{Lines, RelPath};
 use crate::evidence::{Status, Target};
+use crate::llm::trace::Span;
 use crate::model::{PageFile, Schema};
 use crate::ops::{self, Action, Answer, Call, CitationDetails, Ingest, Query, ReadPage, ingest};
 use crate::page::{frontmatter, markup};
 use crate::snapshot::{Snapshot, Workspace};
-use crate::trace::Span;
 
 pub const UNKNOWN: &str = "The wiki doesn't know.";
 const HITS_TO_READ: usize = 3;

@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 
 use crate::base::text::count;
 use crate::base::{secrets, tokens};
+use crate::llm::trace::{Span, Tracer};
 use crate::llm::{Client, Failure, Message, Model};
 use crate::ops::{Call, Caller};
 use crate::snapshot::{Snapshot, Workspace};
-use crate::trace::{Span, Tracer};
 
 pub const DEFAULT_TOKEN_LIMIT: usize = 200_000;
 const DEFAULT_OUTPUT_TOKENS: usize = 1_200;

@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::run::{self, Run};
 use super::writer::Writer;
 use super::{Outcome, eligible_tasks};
+use crate::llm::trace::Span;
 use crate::ops::PathReason;
-use crate::trace::Span;
 
 const DEFAULT_WORKERS: usize = 4;
 const MAX_WORKERS: usize = 32;

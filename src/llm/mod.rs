@@ -5,6 +5,7 @@ mod client;
 mod provider;
 pub mod reply;
 mod response;
+pub mod trace;
 pub mod transcribe;
 mod wire;
 

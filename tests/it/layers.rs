@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 /// A module may use those after it, and none before.
-const LAYERS: [&str; 27] = [
+const LAYERS: [&str; 26] = [
     "cli",
     "mcp",
     "view",
@@ -22,7 +22,6 @@ const LAYERS: [&str; 27] = [
     "source",
     "store",
     "llm",
-    "trace",
     "http",
     "model",
     "manifest",

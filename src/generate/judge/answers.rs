@@ -11,9 +11,9 @@ use crate::evidence::Target;
 use crate::generate::ask::{self, ModelAnswer};
 use crate::generate::run::{Run, ends_run};
 use crate::llm::reply;
+use crate::llm::trace::Span;
 use crate::ops::Call;
 use crate::snapshot::Workspace;
-use crate::trace::Span;
 
 struct Criterion {
     name: &'static str,

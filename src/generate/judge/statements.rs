@@ -10,10 +10,10 @@ use crate::generate::run::{Run, ends_run};
 use crate::generate::writer::ContradictionVerdict;
 use crate::lint::{Finding, Severity};
 use crate::llm::reply;
+use crate::llm::trace::Span;
 use crate::ops::{self, Call};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::tasks;
-use crate::trace::Span;
 
 const MAX_EVIDENCE_LINES: u32 = 120;
 

@@ -10,11 +10,11 @@ use super::prompt::{self, MATERIAL_TOKENS};
 use super::run::Run;
 use crate::base::RelPath;
 use crate::base::text::{clip, one_line};
+use crate::llm::trace::Span;
 use crate::llm::{Failure, Message};
 use crate::ops::{Action, Ingest, ingest};
 use crate::snapshot::Snapshot;
 use crate::tasks::{self, Kind, Task};
-use crate::trace::Span;
 use refresh::StaleStatement;
 
 pub use review::ContradictionVerdict;
