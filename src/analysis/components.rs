@@ -1,24 +1,47 @@
 //! The source folders that hold the project's own code, and the page of each.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::text::{clip, first_sentence};
 use crate::base::{Digest, RelPath};
+<<<<<<< HEAD
 use crate::code::{Definition, Kind, Language, Visibility};
+=======
+use crate::code::{Definition, Kind, Outline, Visibility};
+>>>>>>> d5b82bc (Write analysis and model plainly, and let copies of a wiki share derived values)
 use crate::graph::Graph;
 use crate::manifest;
 use crate::model::{Project, Role, Source, below};
 use crate::page::markup;
 
+const MAX_DOC_LENGTH: usize = 140;
+/// The files whose doc comment describes their whole folder.
+const FOLDER_MODULES: [&str; 7] = [
+    "mod.rs",
+    "lib.rs",
+    "__init__.py",
+    "doc.go",
+    "package-info.java",
+    "index.ts",
+    "index.js",
+];
+
+/// A file, with its weight in the graph.
+type WeightedFile = (RelPath, f64);
+
+#[derive(Clone)]
 pub struct Component {
     pub folder: RelPath,
     pub page: RelPath,
-    /// By name, each with its weight.
-    pub files: Vec<(RelPath, f64)>,
+    /// Sorted by name.
+    pub files: Vec<WeightedFile>,
     pub weight: f64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Components {
     pub by_folder: BTreeMap<RelPath, Component>,
     folder_by_page: BTreeMap<RelPath, RelPath>,
@@ -26,94 +49,63 @@ pub struct Components {
 
 impl Components {
     pub fn of(project: &Project, graph: &Graph) -> Self {
-        let mut folders: BTreeMap<RelPath, Vec<(RelPath, f64)>> = BTreeMap::new();
-        let is_own = |it: &&std::sync::Arc<Source>| {
-            it.role == Role::Code && it.line_count > 0 && !it.path.as_str().starts_with('.')
-        };
-        for source in project.sources.values().filter(is_own) {
-            folders
-                .entry(source.path.folder())
-                .or_default()
-                .push((source.path.clone(), graph.weight(source)));
-        }
-        // A script or two does not make a vault a code project.
-        let notes = project.content_pages().filter(|it| it.page.block.is_none());
-        if project.layout.wiki.is_root()
-            && notes.count() > folders.values().map(Vec::len).sum::<usize>() * 5
-        {
-            folders.clear();
-        }
-        let plain = |folder: &RelPath| {
-            markup::portable_name(if folder.is_root() {
-                "root"
-            } else {
-                folder.as_str()
-            })
-        };
-        let page = |name: &str| project.layout.components().child(&format!("{name}.md"));
-        let titled = |page: &RelPath| {
-            project
-                .pages
-                .get(page)
-                .filter(|it| it.page.block.is_some())
-                .and_then(|it| it.page.frontmatter.text("title"))
-        };
+        let folders = code_folders(project, graph);
         let mut components = Self::default();
         for (folder, files) in &folders {
-            let (usual, own) = (
-                page(&plain(folder)),
-                page(&format!(
-                    "{}-{}",
-                    plain(folder),
-                    Digest::of(folder.as_str()).short(4)
-                )),
-            );
-            // Where two folders would share a name, the one whose page has it keeps it.
-            let is_anothers = titled(&usual).is_some_and(|title| {
-                title != folder.as_str()
-                    && folders
-                        .get_key_value(title.as_str())
-                        .is_some_and(|(other, _)| plain(other) == plain(folder))
-            });
-            let page = if components.folder_by_page.contains_key(&usual)
-                || is_anothers
-                || project.pages.contains_key(&own)
-            {
-                own
-            } else {
-                usual
-            };
+            let page = components.choose_page(project, folder, &folders);
             components
                 .folder_by_page
                 .insert(page.clone(), folder.clone());
-            let weight = total_weight(files);
-            components.by_folder.insert(
-                folder.clone(),
-                Component {
-                    folder: folder.clone(),
-                    page,
-                    files: files.clone(),
-                    weight,
-                },
-            );
+            let component = Component {
+                folder: folder.clone(),
+                page,
+                files: files.clone(),
+                weight: total_weight(files),
+            };
+            components.by_folder.insert(folder.clone(), component);
         }
         components
     }
 
-    /// Takes the new weights of some files.
-    pub fn reweigh(&mut self, project: &Project, graph: &Graph, paths: &[RelPath]) {
-        for source in paths
-            .iter()
-            .filter_map(|path| project.source(path.as_str()))
+    /// Two folders may have the same page name. The one whose page is already saved keeps it, or else the first.
+    /// The other's name gets a hash.
+    fn choose_page(
+        &self,
+        project: &Project,
+        folder: &RelPath,
+        folders: &BTreeMap<RelPath, Vec<WeightedFile>>,
+    ) -> RelPath {
+        let name = page_name(folder);
+        let hash = Digest::of(folder.as_str()).short(4);
+        let plain_page = project.layout.components().child(&format!("{name}.md"));
+        let hashed_page = project
+            .layout
+            .components()
+            .child(&format!("{name}-{hash}.md"));
+
+        let is_saved_for_another = compiled_title(project, &plain_page)
+            .and_then(|title| folders.get_key_value(title.as_str()))
+            .is_some_and(|(owner, _)| owner != folder && page_name(owner) == name);
+        if is_saved_for_another
+            || self.folder_by_page.contains_key(&plain_page)
+            || project.pages.contains_key(&hashed_page)
         {
-            let Some(component) = self.by_folder.get_mut(&source.path.folder()) else {
+            hashed_page
+        } else {
+            plain_page
+        }
+    }
+
+    /// Takes the weights of `paths` from the graph again.
+    pub fn update_weights(&mut self, project: &Project, graph: &Graph, paths: &[RelPath]) {
+        for path in paths {
+            let Some(source) = project.source(path.as_str()) else {
                 continue;
             };
-            if let Some((_, weight)) = component
-                .files
-                .iter_mut()
-                .find(|(path, _)| *path == source.path)
-            {
+            let Some(component) = self.by_folder.get_mut(&path.folder()) else {
+                continue;
+            };
+            if let Some((_, weight)) = component.files.iter_mut().find(|(file, _)| file == path) {
                 *weight = graph.weight(source);
             }
             component.weight = total_weight(&component.files);
@@ -124,66 +116,124 @@ impl Components {
         self.by_folder.get(self.folder_by_page.get(page)?)
     }
 
-    /// Those of `folder` and below it.
+    /// The components of `folder` and below it.
     pub fn within(&self, folder: &RelPath) -> impl Iterator<Item = &Component> {
-        self.by_folder
-            .get(folder)
-            .filter(|_| !folder.is_root())
-            .into_iter()
-            .chain(below(&self.by_folder, folder))
+        // Everything is below the root, its own component too.
+        let own = if folder.is_root() {
+            None
+        } else {
+            self.by_folder.get(folder)
+        };
+        own.into_iter().chain(below(&self.by_folder, folder))
     }
 
-    /// Most important first. Small changes of weight leave the order alone, so that saved pages seldom change.
+    /// Most important first.
     pub fn ranked(&self) -> Vec<&Component> {
         let mut all: Vec<&Component> = self.by_folder.values().collect();
-        all.sort_by_key(|it| -step(it.weight));
+        all.sort_by_key(|component| -step(component.weight));
         all
     }
 
     /// The deepest folder that holds most of what matters.
     pub fn main_folder(&self) -> RelPath {
-        let weight = |folder: &RelPath| {
-            self.within(folder)
-                .flat_map(|it| &it.files)
-                .map(|(_, weight)| weight)
-                .sum::<f64>()
-        };
         let mut folder = RelPath::root();
-        loop {
-            let mut children: Vec<RelPath> = self
-                .within(&folder)
-                .filter_map(|it| Some(folder.child(it.folder.below(&folder)?.split('/').next()?)))
-                .filter(|it| *it != folder)
-                .collect();
-            children.dedup();
-            let own_files = self.by_folder.get(&folder).map_or(0, |it| it.files.len());
-            let is_last_stop = !folder.is_root()
-                && (own_files > 1 || children.len() > if folder.name() == "src" { 2 } else { 12 });
-            match children
-                .into_iter()
-                .find(|child| weight(child) * 3.0 >= weight(&folder) * 2.0)
-            {
-                Some(child) if !is_last_stop => folder = child,
-                _ => return folder,
-            }
+        while let Some(child) = self.dominant_child(&folder) {
+            folder = child;
         }
+        folder
+    }
+
+    /// The subfolder with two thirds of the weight, unless `folder` looks like the top of a package itself.
+    fn dominant_child(&self, folder: &RelPath) -> Option<RelPath> {
+        let children = self.children(folder);
+        let own_files = self
+            .by_folder
+            .get(folder)
+            .map_or(0, |component| component.files.len());
+        let max_children = if folder.name() == "src" { 2 } else { 12 };
+        if !folder.is_root() && (own_files > 1 || children.len() > max_children) {
+            return None;
+        }
+        let total = self.weight_within(folder);
+        children
+            .into_iter()
+            .find(|child| self.weight_within(child) * 3.0 >= total * 2.0)
+    }
+
+    /// The direct subfolders that hold code, at any depth.
+    fn children(&self, folder: &RelPath) -> Vec<RelPath> {
+        let mut children: Vec<RelPath> = self
+            .within(folder)
+            .filter_map(|component| component.folder.below(folder)?.split('/').next())
+            .map(|name| folder.child(name))
+            .filter(|child| child != folder)
+            .collect();
+        children.dedup();
+        children
+    }
+
+    fn weight_within(&self, folder: &RelPath) -> f64 {
+        self.within(folder)
+            .flat_map(|component| &component.files)
+            .map(|(_, weight)| weight)
+            .sum()
     }
 }
 
-fn total_weight(files: &[(RelPath, f64)]) -> f64 {
-    files
-        .iter()
-        .map(|(_, weight)| weight * weight)
-        .sum::<f64>()
-        .sqrt()
+/// The project's own code, by folder.
+fn code_folders(project: &Project, graph: &Graph) -> BTreeMap<RelPath, Vec<WeightedFile>> {
+    let mut folders: BTreeMap<RelPath, Vec<WeightedFile>> = BTreeMap::new();
+    for source in project.sources.values() {
+        let is_hidden = source.path.as_str().starts_with('.');
+        if source.role == Role::Code && source.line_count > 0 && !is_hidden {
+            let files = folders.entry(source.path.folder()).or_default();
+            files.push((source.path.clone(), graph.weight(source)));
+        }
+    }
+    // A script or two does not make a vault a code project.
+    if project.layout.wiki.is_root() {
+        let notes = project
+            .content_pages()
+            .filter(|file| file.page.block.is_none());
+        let code_files: usize = folders.values().map(Vec::len).sum();
+        if notes.count() > code_files * 5 {
+            folders.clear();
+        }
+    }
+    folders
 }
 
+fn page_name(folder: &RelPath) -> String {
+    markup::portable_name(if folder.is_root() {
+        "root"
+    } else {
+        folder.as_str()
+    })
+}
+
+/// The title of a saved page that has a compiled block. A component's is its folder.
+fn compiled_title(project: &Project, path: &RelPath) -> Option<String> {
+    let page = &project.pages.get(path)?.page;
+    match page.block {
+        Some(_) => page.frontmatter.text("title"),
+        None => None,
+    }
+}
+
+/// The Euclidean norm, so that one important file counts for more than many minor ones.
+fn total_weight(files: &[WeightedFile]) -> f64 {
+    let squares: f64 = files.iter().map(|(_, weight)| weight * weight).sum();
+    squares.sqrt()
+}
+
+/// A weight on a coarse scale. Sorting by it keeps small edits from reordering the saved pages.
 pub fn step(weight: f64) -> i64 {
     (weight.log2() * 2.0) as i64
 }
 
-/// The author's own words on a folder: its README's, or those of the file that stands for it.
+/// The author's own words on a folder: those of the file that stands for it, or else its README's.
 pub fn folder_doc(project: &Project, folder: &RelPath) -> Option<String> {
+<<<<<<< HEAD
     let in_code = Language::folder_doc_files(folder)
         .iter()
         .find_map(|path| file_doc(project.source(path.as_str())?, false));
@@ -191,83 +241,128 @@ pub fn folder_doc(project: &Project, folder: &RelPath) -> Option<String> {
         manifest::summary(&project.text_at(folder.child("README.md").as_str())?)
             .first()
             .map(|it| clip(it, 140))
+=======
+    let named_after_folder = [
+        format!("{}.go", folder.name()),
+        format!("../{}.rs", folder.name()),
+    ];
+    let module_doc = FOLDER_MODULES
+        .into_iter()
+        .chain(named_after_folder.iter().map(String::as_str))
+        .filter_map(|name| project.source(folder.join(name)?.as_str()))
+        .find_map(|source| file_doc(source, false));
+    if module_doc.is_some() {
+        return module_doc;
+    }
+    let readme = project.text_at(folder.child("README.md").as_str())?;
+    Some(clip(manifest::summary(&readme).first()?, MAX_DOC_LENGTH))
+}
+
+/// The first sentence of a file's doc comment. With `or_type`, that of the type that it is named after will do.
+pub fn file_doc(source: &Source, or_type: bool) -> Option<String> {
+    let outline = source.outline()?;
+    let doc = match &outline.doc {
+        Some(doc) => doc,
+        None if or_type => type_named_after(&source.path, outline)?.doc.as_ref()?,
+        None => return None,
+    };
+    let sentence = clip(&first_sentence(doc), MAX_DOC_LENGTH);
+    // A single word describes nothing.
+    if sentence.contains(' ') {
+        Some(sentence)
+    } else {
+        None
+    }
+}
+
+/// `HttpClient` in `http_client.py`.
+fn type_named_after<'a>(path: &RelPath, outline: &'a Outline) -> Option<&'a Definition> {
+    let stem = path.stem().replace(['_', '-'], "");
+    outline.definitions.iter().find(|definition| {
+        definition.kind.is_type() && definition.name().eq_ignore_ascii_case(&stem)
+>>>>>>> d5b82bc (Write analysis and model plainly, and let copies of a wiki share derived values)
     })
 }
 
-/// The first sentence of a file's doc comment; with `or_type`, else that of the type that it is named after.
-pub fn file_doc(source: &Source, or_type: bool) -> Option<String> {
-    let outline = source.outline()?;
-    let stem = source.path.stem().replace(['_', '-'], "");
-    let of_type = || {
-        outline
-            .definitions
-            .iter()
-            .find(|it| or_type && it.kind.is_type() && it.name().eq_ignore_ascii_case(&stem))?
-            .doc
-            .as_ref()
-    };
-    Some(clip(
-        &first_sentence(outline.doc.as_ref().or_else(of_type)?),
-        140,
-    ))
-    .filter(|it| it.contains(' '))
-}
-
-/// What a file offers at its top, most prominent first, judged by the file alone.
+/// What a file offers at its top level, most prominent first, judged by the file alone.
 pub fn main_definitions(source: &Source) -> Vec<&Definition> {
     let Some(outline) = source.outline() else {
         return Vec::new();
     };
-    let parent = |it: &Definition| {
-        it.parent
-            .and_then(|index| outline.definitions.get(index as usize))
-    };
-    let is_top = |it: &&Definition| {
-        !it.is_test
-            && !matches!(it.kind, Kind::Extension | Kind::Field | Kind::Module)
-            && parent(it).is_none_or(|it| it.kind == Kind::Module)
-    };
-    let mut all: Vec<&Definition> = outline.definitions.iter().filter(is_top).collect();
-    let types: rustc_hash::FxHashSet<&str> = all
-        .iter()
-        .filter(|it| it.kind.is_type())
-        .map(|it| it.name())
-        .collect();
-    all.retain(|it| {
-        (it.kind != Kind::Method || !types.contains(it.owner()))
-            && !it.name().starts_with("__")
-            && !it.signature.contains("TypeVar(")
-    });
-    if all.is_empty() {
-        all = outline
+    let mut definitions = top_level_definitions(outline);
+    if definitions.is_empty() {
+        definitions = outline
             .definitions
             .iter()
-            .filter(|it| it.kind == Kind::Method && !it.is_test)
+            .filter(|definition| definition.kind == Kind::Method && !definition.is_test)
             .collect();
     }
-    let mut members: rustc_hash::FxHashMap<&str, usize> = Default::default();
-    outline
+
+    let mut member_counts: FxHashMap<&str, usize> = FxHashMap::default();
+    for definition in &outline.definitions {
+        *member_counts.entry(definition.owner()).or_default() += 1;
+    }
+    definitions.sort_by_key(|definition| {
+        (
+            definition.visibility == Visibility::Private,
+            definition.visibility == Visibility::Internal,
+            Reverse(prominence(definition, &member_counts)),
+        )
+    });
+
+    // Overloads are listed once.
+    let mut seen = FxHashSet::default();
+    let mut distinct = Vec::new();
+    for definition in definitions {
+        if seen.insert(&definition.qualified) {
+            distinct.push(definition);
+        }
+    }
+    distinct
+}
+
+fn top_level_definitions(outline: &Outline) -> Vec<&Definition> {
+    let is_top_level = |definition: &Definition| {
+        let parent = definition
+            .parent
+            .and_then(|index| outline.definitions.get(index as usize));
+        parent.is_none_or(|parent| parent.kind == Kind::Module)
+    };
+    let mut definitions: Vec<&Definition> = outline
         .definitions
         .iter()
-        .for_each(|it| *members.entry(it.owner()).or_default() += 1);
-    let prominence = |it: &Definition| match it.kind {
+        .filter(|definition| !definition.is_test && is_top_level(definition))
+        .filter(|definition| {
+            !matches!(
+                definition.kind,
+                Kind::Extension | Kind::Field | Kind::Module
+            )
+        })
+        .collect();
+    let types: FxHashSet<&str> = definitions
+        .iter()
+        .filter(|definition| definition.kind.is_type())
+        .map(|definition| definition.name())
+        .collect();
+    definitions.retain(|definition| {
+        let is_method_of_listed_type =
+            definition.kind == Kind::Method && types.contains(definition.owner());
+        !is_method_of_listed_type
+            && !definition.name().starts_with("__")
+            && !definition.signature.contains("TypeVar(")
+    });
+    definitions
+}
+
+/// Types come first, and the more members the earlier; then functions, aliases and constants.
+fn prominence(definition: &Definition, member_counts: &FxHashMap<&str, usize>) -> u32 {
+    match definition.kind {
         Kind::Class | Kind::Interface => {
-            3 + members
-                .get(it.qualified.as_str())
-                .map_or(0, |count| count.ilog2())
+            let members = member_counts.get(definition.qualified.as_str());
+            3 + members.map_or(0, |count| count.ilog2())
         }
         Kind::Constant => 0,
         Kind::Alias => 1,
         _ => 2,
-    };
-    all.sort_by_key(|it| {
-        (
-            it.visibility == Visibility::Private,
-            it.visibility == Visibility::Internal,
-            std::cmp::Reverse(prominence(it)),
-        )
-    });
-    let mut seen = rustc_hash::FxHashSet::default();
-    all.retain(|it| seen.insert(&it.qualified));
-    all
+    }
 }

@@ -1,4 +1,6 @@
 //! How much of one page another already says, sentence by sentence.
+//!
+//! A sentence is compared as its terms: the sorted hashes of its words' stems.
 
 use std::collections::BTreeMap;
 
@@ -8,166 +10,211 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::{RelPath, words};
 use crate::model::{PageFile, Project};
 
-/// With fewer words than this, a page is too short to repeat anything.
-const FEWEST_WORDS: usize = 5;
-/// A sentence that more pages share is a template's.
-const MOST_SHARERS: usize = 12;
-const MOST_SENTENCES: usize = 500;
+/// With fewer terms than this, a page is too short to repeat anything.
+const MIN_TERMS: usize = 5;
+/// A sentence that more pages share comes from a template.
+const MAX_PAGES_PER_SENTENCE: usize = 12;
+/// Only the start of a long page is compared.
+const MAX_SENTENCES: usize = 500;
+/// Two sentences that share their first or their last terms, this many of them, are probably alike.
+const FINGERPRINT_TERMS: usize = 3;
+/// What a page gains in [`related`] if the text has every word of its title.
+const TITLE_BONUS: f64 = 4.0;
 
 pub struct Duplicate {
     pub page: RelPath,
     pub covered_by: RelPath,
+    /// The part of `page` that is covered, from 0 to 1.
     pub share: f64,
 }
 
-pub fn shared(ours: &[u32], theirs: &[u32]) -> usize {
-    ours.iter()
-        .filter(|term| theirs.binary_search(term).is_ok())
+/// How many of `terms` are in `sorted_terms`.
+pub fn count_shared(terms: &[u32], sorted_terms: &[u32]) -> usize {
+    terms
+        .iter()
+        .filter(|term| sorted_terms.binary_search(term).is_ok())
         .count()
 }
 
-/// The share of `page`'s words that stand in sentences of which `other` has two thirds in one or two of its own.
-pub fn share(page: &PageFile, other: &PageFile) -> f64 {
-    let (ours, theirs) = (
-        &page.terms()[..page.terms().len().min(MOST_SENTENCES)],
-        other.terms(),
-    );
-    let is_in = |sentence: &[u32], at: usize| {
-        sentence
-            .iter()
-            .filter(|term| {
-                theirs[at..theirs.len().min(at + 2)]
-                    .iter()
-                    .any(|it| it.binary_search(term).is_ok())
-            })
-            .count()
-            * 3
-            >= sentence.len() * 2
-    };
-    let covered: usize = ours
-        .iter()
-        .filter(|sentence| (0..theirs.len().min(MOST_SENTENCES * 4)).any(|at| is_in(sentence, at)))
-        .map(Vec::len)
-        .sum();
-    let total: usize = ours.iter().map(Vec::len).sum();
-    if total < FEWEST_WORDS {
-        0.0
-    } else {
-        covered as f64 / total as f64
+/// The part of `page`, from 0 to 1, that stands in sentences which `other` covers.
+fn coverage(page: &PageFile, other: &PageFile) -> f64 {
+    let mut total = 0;
+    let mut covered = 0;
+    for sentence in page.terms().iter().take(MAX_SENTENCES) {
+        total += sentence.len();
+        if is_covered(sentence, other.terms()) {
+            covered += sentence.len();
+        }
     }
+    if total < MIN_TERMS {
+        return 0.0;
+    }
+    covered as f64 / total as f64
+}
+
+/// Whether two thirds of the terms of `sentence` are in one of `others`, or in two that are adjacent.
+fn is_covered(sentence: &[u32], others: &[Vec<u32>]) -> bool {
+    (0..others.len().min(MAX_SENTENCES * 4)).any(|start| {
+        let adjacent = &others[start..others.len().min(start + 2)];
+        let found = sentence.iter().filter(|term| {
+            adjacent
+                .iter()
+                .any(|other| other.binary_search(term).is_ok())
+        });
+        found.count() * 3 >= sentence.len() * 2
+    })
 }
 
 /// A document's summary and the page of a subject in it are meant to say the same things.
-fn may_repeat(a: &PageFile, b: &PageFile) -> bool {
-    let is_summary = |it: &PageFile| {
-        it.page
-            .frontmatter
-            .text("type")
-            .is_some_and(|it| it == "source")
-    };
-    is_summary(a) != is_summary(b)
+fn may_repeat(first: &PageFile, second: &PageFile) -> bool {
+    let is_summary =
+        |file: &PageFile| file.page.frontmatter.text("type").as_deref() == Some("source");
+    is_summary(first) != is_summary(second)
 }
 
-/// The page that covers most of a new one.
+/// The page that covers most of a new one, and the part that it covers.
 pub fn most_covering<'a>(project: &'a Project, page: &PageFile) -> Option<(&'a PageFile, f64)> {
     let others: Vec<&PageFile> = project
         .content_pages()
-        .filter(|it| it.path != page.path && !may_repeat(it, page))
+        .filter(|other| other.path != page.path && !may_repeat(other, page))
         .collect();
     others
         .into_par_iter()
-        .map(|other| (other, share(page, other)))
-        .max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.path.cmp(&a.0.path)))
+        .map(|other| (other, coverage(page, other)))
+        .max_by(|(left, left_coverage), (right, right_coverage)| {
+            left_coverage
+                .total_cmp(right_coverage)
+                .then(right.path.cmp(&left.path))
+        })
 }
 
-/// The written pages that bear most on a text, each with its statements that do, closest first.
+struct ScoredPage<'a> {
+    file: &'a PageFile,
+    score: f64,
+    /// The indexes of the statements that match, best first.
+    statements: Vec<usize>,
+}
+
+/// The written pages that are most related to a text, each with the indexes of its related statements. Best first.
 pub fn related<'a>(
     project: &'a Project,
     text: &str,
-    most: usize,
+    limit: usize,
 ) -> Vec<(&'a PageFile, Vec<usize>)> {
     let terms = words::hashed_stems(text);
+    let min_score = (terms.len() as f64 / 8.0).clamp(0.1, 1.5);
     let pages: Vec<&PageFile> = project
         .content_pages()
-        .filter(|it| !it.page.statements.is_empty())
+        .filter(|file| !file.page.statements.is_empty())
         .collect();
-    let scored = pages.into_par_iter().filter_map(|file| {
-        let common = |own: &[u32]| (shared(own, &terms) as f64).powi(2) / own.len().max(1) as f64;
-        let mut statements: Vec<(f64, usize)> = file
-            .terms()
-            .iter()
-            .map(|own| common(own))
-            .zip(0..)
-            .filter(|(score, _)| *score > 0.0)
-            .collect();
-        statements.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let title = words::hashed_stems(&file.title());
-        let is_named = !title.is_empty() && shared(&title, &terms) == title.len();
-        let score = statements
-            .iter()
-            .take(3)
-            .map(|(score, _)| score)
-            .sum::<f64>()
-            + if is_named { 4.0 } else { 0.0 };
-        (score >= (terms.len() as f64 / 8.0).clamp(0.1, 1.5)).then(|| {
-            (
-                score,
-                file,
-                statements.into_iter().map(|(_, index)| index).collect(),
-            )
-        })
-    });
-    let mut scored: Vec<(f64, &PageFile, Vec<usize>)> = scored.collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut scored: Vec<ScoredPage> = pages
+        .into_par_iter()
+        .map(|file| score_page(file, &terms))
+        .filter(|page| page.score >= min_score)
+        .collect();
+    scored.sort_by(|left, right| right.score.total_cmp(&left.score));
     scored
         .into_iter()
-        .take(most)
-        .map(|(_, file, statements)| (file, statements))
+        .take(limit)
+        .map(|page| (page.file, page.statements))
         .collect()
 }
 
-/// Only pages that have sentences with the same smallest hashes are compared.
+/// A page scores by its three best statements, and by its title.
+fn score_page<'a>(file: &'a PageFile, terms: &[u32]) -> ScoredPage<'a> {
+    let mut matches = Vec::new();
+    for (index, statement) in file.terms().iter().enumerate() {
+        let shared = count_shared(statement, terms);
+        if shared > 0 {
+            matches.push((index, (shared as f64).powi(2) / statement.len() as f64));
+        }
+    }
+    matches.sort_by(|(_, left), (_, right)| right.total_cmp(left));
+
+    let mut score: f64 = matches.iter().take(3).map(|(_, score)| score).sum();
+    let title = words::hashed_stems(&file.title());
+    if !title.is_empty() && count_shared(&title, terms) == title.len() {
+        score += TITLE_BONUS;
+    }
+    ScoredPage {
+        file,
+        score,
+        statements: matches.into_iter().map(|(index, _)| index).collect(),
+    }
+}
+
+/// The pages that another covers by at least the setting `write.max_overlap`.
 pub fn duplicates(project: &Project) -> Vec<Duplicate> {
     let pages: Vec<&PageFile> = project.content_pages().collect();
-    pages.par_iter().for_each(|file| _ = file.terms());
-    let mut sharers: FxHashMap<&[u32], Vec<usize>> = FxHashMap::default();
-    for (index, file) in pages.iter().enumerate() {
-        let keys: FxHashSet<&[u32]> = file
-            .terms()
-            .iter()
-            .filter(|it| it.len() >= 3)
-            .flat_map(|it| [&it[..3], &it[it.len() - 3..]])
-            .collect();
-        keys.into_iter()
-            .for_each(|key| sharers.entry(key).or_default().push(index));
-    }
-    let mut pairs: BTreeMap<(usize, usize), usize> = BTreeMap::new();
-    for group in sharers.values().filter(|group| group.len() <= MOST_SHARERS) {
-        group.iter().enumerate().for_each(|(at, &a)| {
-            group[at + 1..]
-                .iter()
-                .for_each(|&b| *pairs.entry((a, b)).or_default() += 1)
-        });
-    }
-    let likely = pairs
-        .into_iter()
-        .map(|((a, b), count)| (pages[a], pages[b], count))
-        .filter(|(a, b, count)| {
-            count * 4 >= a.terms().len().min(b.terms().len()) && !may_repeat(a, b)
-        });
-    let compared = likely.collect::<Vec<_>>().into_par_iter().map(|(a, b, _)| {
-        let (page, other) = if share(a, b) > share(b, a) {
-            (a, b)
-        } else {
-            (b, a)
-        };
-        Duplicate {
-            page: page.path.clone(),
-            covered_by: other.path.clone(),
-            share: share(page, other),
-        }
-    });
-    compared
-        .filter(|it| it.share >= project.layout.settings.write.max_overlap)
+    likely_duplicates(&pages)
+        .into_par_iter()
+        .map(|(first, second)| compare(first, second))
+        .filter(|duplicate| duplicate.share >= project.layout.settings.write.max_overlap)
         .collect()
+}
+
+/// The pairs of pages that share enough fingerprints to be worth comparing. All pairs would be too many.
+fn likely_duplicates<'a>(pages: &[&'a PageFile]) -> Vec<(&'a PageFile, &'a PageFile)> {
+    let fingerprints_by_page: Vec<_> = pages.par_iter().map(|file| fingerprints(file)).collect();
+    let mut pages_by_fingerprint: FxHashMap<&[u32], Vec<usize>> = FxHashMap::default();
+    for (index, fingerprints) in fingerprints_by_page.into_iter().enumerate() {
+        for fingerprint in fingerprints {
+            pages_by_fingerprint
+                .entry(fingerprint)
+                .or_default()
+                .push(index);
+        }
+    }
+
+    let mut shared_counts: BTreeMap<(usize, usize), usize> = BTreeMap::new();
+    for group in pages_by_fingerprint.values() {
+        if group.len() > MAX_PAGES_PER_SENTENCE {
+            continue;
+        }
+        for (position, &first) in group.iter().enumerate() {
+            for &second in &group[position + 1..] {
+                *shared_counts.entry((first, second)).or_default() += 1;
+            }
+        }
+    }
+
+    let mut pairs = Vec::new();
+    for ((first, second), shared) in shared_counts {
+        let first = pages[first];
+        let second = pages[second];
+        let sentences = first.terms().len().min(second.terms().len());
+        if shared * 4 >= sentences && !may_repeat(first, second) {
+            pairs.push((first, second));
+        }
+    }
+    pairs
+}
+
+fn fingerprints(file: &PageFile) -> FxHashSet<&[u32]> {
+    file.terms()
+        .iter()
+        .filter(|terms| terms.len() >= FINGERPRINT_TERMS)
+        .flat_map(|terms| {
+            [
+                &terms[..FINGERPRINT_TERMS],
+                &terms[terms.len() - FINGERPRINT_TERMS..],
+            ]
+        })
+        .collect()
+}
+
+/// The page that is covered more is the duplicate.
+fn compare(first: &PageFile, second: &PageFile) -> Duplicate {
+    let covered = |page: &PageFile, other: &PageFile| Duplicate {
+        page: page.path.clone(),
+        covered_by: other.path.clone(),
+        share: coverage(page, other),
+    };
+    let forward = covered(first, second);
+    let backward = covered(second, first);
+    if forward.share > backward.share {
+        forward
+    } else {
+        backward
+    }
 }

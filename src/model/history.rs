@@ -1,4 +1,4 @@
-//! What version control knows. Without it every answer here is "nothing", and all else still works.
+//! What version control knows. Outside a repository the history is empty, and everything else still works.
 
 use std::sync::Arc;
 
@@ -31,13 +31,13 @@ pub trait History: Send + Sync {
     /// The text of `path` as of a commit, decoded and masked as sources are.
     fn text_at(&self, commit: &str, path: &RelPath, is_document: bool) -> Option<String>;
 
-    /// The ids of up to `most` commits that changed or deleted `path`, newest first. It looks further back than `recent`.
-    fn versions(&self, path: &RelPath, most: usize) -> Vec<String>;
+    /// The ids of up to `limit` commits that changed or deleted `path`, newest first. It looks further back than `recent`.
+    fn versions(&self, path: &RelPath, limit: usize) -> Vec<String>;
 
     /// Whether `path`, a file or folder, belongs to the project but is not in this working tree: it lies outside
     /// a sparse checkout, or in a submodule that was not fetched.
     fn is_not_checked_out(&self, path: &RelPath) -> bool;
 
-    /// Whether this is a sparse checkout, from which facts about the whole project cannot be told.
+    /// Whether this is a sparse checkout, which shows only a part of the project.
     fn is_partial(&self) -> bool;
 }

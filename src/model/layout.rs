@@ -45,15 +45,13 @@ impl Layout {
 
     /// Whether a file at `path` would be a page. Indexes, the log and the schema are pages too.
     pub fn is_page(&self, path: &RelPath) -> bool {
-        path.is_within(&self.wiki)
-            && path.extension().eq_ignore_ascii_case("md")
+        let Some(inside) = path.below(&self.wiki) else {
+            return false;
+        };
+        path.extension().eq_ignore_ascii_case("md")
             && !self.is_document(path)
             && !Self::is_agent_file(path)
-            && !path
-                .below(&self.wiki)
-                .unwrap_or_default()
-                .split('/')
-                .any(|part| part.starts_with('.'))
+            && !inside.split('/').any(|part| part.starts_with('.'))
     }
 
     /// Whether `path` is an index, the log or the schema, which hold no knowledge of their own.

@@ -1,12 +1,14 @@
 //! The project as of one moment: its sources and pages as plain values.
 //!
-//! The pure layers compute from a [`Project`]. What is too large to hold, the text of sources and git's history,
-//! they get through [`Texts`] and [`History`], which `source` implements.
+//! The pure layers compute from a [`Project`]. The text of sources and git's history are too large to hold, so
+//! they are read through [`Texts`] and [`History`], which `source` implements.
 
 #[cfg(test)]
 mod fixture;
 mod history;
 mod layout;
+mod lazy;
+mod page_file;
 mod project;
 mod role;
 mod schema;
@@ -15,7 +17,9 @@ mod source;
 
 pub use history::{Commit, History};
 pub use layout::Layout;
-pub use project::{Entry, Generations, PageFile, Pages, Project, Texts, below};
+pub use lazy::Lazy;
+pub use page_file::PageFile;
+pub use project::{Entry, Generations, Pages, Project, Texts, Update, below};
 pub use role::Role;
 pub use schema::{PageType, Schema};
 pub use source::{Content, LeftOut, Source};

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::{Content, History, Layout, LeftOut, Source};
-use crate::base::{Digest, RelPath, words};
+use super::{Content, History, Layout, Lazy, LeftOut, PageFile, Source};
+use crate::base::RelPath;
 use crate::code::{Outline, Resolver};
-use crate::page::{LinkStyle, Page};
+use crate::page::LinkStyle;
 
-/// Past this many edits at once, as after a checkout, starting afresh is quicker than following each.
-const MOST_EDITS: usize = 50;
+/// Past this many edits at once, as after a checkout, a rebuild is quicker than an incremental update.
+const MAX_INCREMENTAL_EDITS: usize = 50;
+/// The style of a wiki's links is judged by this many of its pages.
+const LINK_STYLE_SAMPLE: usize = 200;
 
 pub type Pages = BTreeMap<RelPath, Arc<PageFile>>;
 
+/// A clone shares the contents of every file, and the resolver.
+#[derive(Clone)]
 pub struct Project {
     pub layout: Layout,
     pub sources: BTreeMap<RelPath, Arc<Source>>,
@@ -22,79 +26,33 @@ pub struct Project {
     /// Files and folders that exist and are not ignored, but are neither source nor page.
     pub left_out: BTreeMap<RelPath, LeftOut>,
     pub generations: Generations,
-    /// The files that changed the shape by an edit in place, each with its former outline, since this was last
-    /// taken. `None` if anything else changed it.
-    pub edits: Option<Vec<(RelPath, Arc<Outline>)>>,
-    resolver: OnceLock<Resolver>,
     pub texts: Arc<dyn Texts>,
     pub history: Arc<dyn History>,
+    /// See [`Project::take_edits`].
+    edits: Option<Vec<(RelPath, Arc<Outline>)>>,
+    resolver: Lazy<Resolver>,
 }
 
-/// Counts of changes, so that what is derived from the project can be kept until the next.
+/// Counters that only go up. What is derived from the project is valid while those that it depends on stay the same.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Generations {
     pub sources: u64,
     pub pages: u64,
-    /// Changes whenever a file comes or goes, or may depend on other files than before.
+    /// Goes up whenever a file is added or removed, or may depend on other files than before.
     pub shape: u64,
 }
 
-#[derive(Clone, Debug)]
-pub struct PageFile {
-    pub path: RelPath,
-    /// Of the file's bytes.
-    pub digest: Digest,
-    /// In nanoseconds since 1970.
-    pub modified: i64,
-    /// Decoded, with `\n` line ends. It is not masked: answers are, as they leave.
-    pub page: Page,
-    terms: OnceLock<Vec<Vec<u32>>>,
-}
-
+/// Reads the text of sources, which is too large to keep in memory.
 pub trait Texts: Send + Sync {
     /// A source's text: decoded, with `\n` line ends, and with secrets masked. A document's is its markdown.
-    /// `None` if the file is no longer the one that `source` describes.
+    /// `None` if the file has changed since `source` was read, so an old outline never meets a new text.
     fn text(&self, source: &Source) -> Option<Arc<str>>;
 
-    /// The text of a file that is left out as bulk, masked likewise, if it has `wanted` in it.
+    /// The masked text of a file that is left out as [`LeftOut::Bulk`], if it may contain `wanted`.
     fn bulk_with(&self, path: &RelPath, wanted: &str) -> Option<String>;
 
     /// Whether anything is at `path`, even if it is ignored.
     fn is_present(&self, path: &RelPath) -> bool;
-}
-
-impl PageFile {
-    /// A page as it would be once saved.
-    pub fn unsaved(path: &RelPath, text: String) -> Arc<Self> {
-        Self::new(path, Digest::of(&text), 0, text)
-    }
-
-    pub fn new(path: &RelPath, digest: Digest, modified: i64, text: String) -> Arc<Self> {
-        Arc::new(Self {
-            path: path.clone(),
-            digest,
-            modified,
-            page: Page::parse(text),
-            terms: OnceLock::new(),
-        })
-    }
-
-    /// For each statement, the sorted hashes of its words' stems.
-    pub fn terms(&self) -> &[Vec<u32>] {
-        self.terms.get_or_init(|| {
-            self.page
-                .statements
-                .iter()
-                .map(|it| words::hashed_stems(&it.words))
-                .collect()
-        })
-    }
-
-    pub fn title(&self) -> String {
-        self.page
-            .title()
-            .unwrap_or_else(|| self.path.stem().to_owned())
-    }
 }
 
 /// What a path turned out to be.
@@ -105,149 +63,143 @@ pub enum Entry {
     LeftOut(LeftOut),
 }
 
+/// What is now at a path: `None` if the file is gone.
+pub struct Update {
+    pub path: RelPath,
+    pub entry: Option<Entry>,
+}
+
+impl Generations {
+    pub fn is_older_than(self, other: Self) -> bool {
+        self.sources < other.sources || self.pages < other.pages || self.shape < other.shape
+    }
+}
+
 impl Project {
     pub fn new(layout: Layout, texts: Arc<dyn Texts>, history: Arc<dyn History>) -> Self {
-        let (sources, pages, left_out, resolver) = Default::default();
         Self {
             layout,
-            sources,
-            pages,
-            left_out,
+            sources: BTreeMap::new(),
+            pages: BTreeMap::new(),
+            left_out: BTreeMap::new(),
             generations: Generations::default(),
-            edits: None,
-            resolver,
             texts,
             history,
+            edits: None,
+            resolver: Lazy::default(),
         }
     }
 
-    /// Records what is now at `path`, and drops what was derived from its past.
+    /// Records what is now at `path`, and advances the generations that this affects.
     pub fn set(&mut self, path: &RelPath, entry: Option<Entry>) {
-        let (source, page, left_out) = (
-            self.sources.remove(path),
-            self.pages.remove(path),
-            self.left_out.remove(path),
-        );
-        let (mut source_changed, mut page_changed) = (source.is_some(), page.is_some());
-        let mut keeps_shape = source.is_none() && left_out.is_none();
+        let old_source = self.sources.remove(path);
+        let old_page = self.pages.remove(path);
+        let old_reason = self.left_out.remove(path);
+
+        let mut source_changed = old_source.is_some();
+        let mut page_changed = old_page.is_some();
+        let mut shape_changed = old_source.is_some() || old_reason.is_some();
         match entry {
             Some(Entry::Source(new)) => {
-                source_changed = source.as_ref().is_none_or(|old| old.digest != new.digest);
-                let kind = |it: &Source| {
-                    (
-                        it.language(),
-                        it.role,
-                        it.line_count == 0,
-                        it.outline().map(|it| it.namespace.clone()),
-                    )
-                };
-                let is_manifest_edit = source_changed && Resolver::reads(path);
-                let old = source.filter(|old| kind(old) == kind(&new) && !is_manifest_edit);
-                keeps_shape = old.is_some();
-                if let (Some(Content::Code(_, old)), Content::Code(_, outline)) =
-                    (old.as_ref().map(|it| &it.content), &new.content)
-                {
-                    self.edit_in_place(path, old, outline);
+                source_changed = old_source
+                    .as_ref()
+                    .is_none_or(|old| old.digest != new.digest);
+                match old_source {
+                    Some(old) if is_edit_in_place(&old, &new) => {
+                        shape_changed = false;
+                        self.record_edit(&old, &new);
+                    }
+                    _ => shape_changed = true,
                 }
                 self.sources.insert(path.clone(), new);
             }
             Some(Entry::Page(new)) => {
-                page_changed = page.is_none_or(|old| old.digest != new.digest);
+                page_changed = old_page.is_none_or(|old| old.digest != new.digest);
                 self.pages.insert(path.clone(), new);
             }
             Some(Entry::LeftOut(reason)) => {
-                keeps_shape = left_out.as_ref() == Some(&reason);
+                shape_changed = old_reason.as_ref() != Some(&reason);
                 self.left_out.insert(path.clone(), reason);
             }
             None => {}
         }
-        self.generations.sources += u64::from(source_changed || !keeps_shape);
-        self.generations.pages += u64::from(page_changed);
-        if !keeps_shape {
+
+        if source_changed || shape_changed {
+            self.generations.sources += 1;
+        }
+        if page_changed {
+            self.generations.pages += 1;
+        }
+        if shape_changed {
             self.generations.shape += 1;
-            (self.resolver, self.edits) = Default::default();
+            self.require_rebuild();
         }
     }
 
-    fn edit_in_place(&mut self, path: &RelPath, old: &Arc<Outline>, new: &Arc<Outline>) {
-        if let Some(resolver) = self.resolver.get_mut() {
-            resolver.update(path, new.clone());
+    fn record_edit(&mut self, old: &Source, new: &Source) {
+        let (Content::Code(_, old_outline), Content::Code(_, new_outline)) =
+            (&old.content, &new.content)
+        else {
+            return;
+        };
+        if Arc::ptr_eq(old_outline, new_outline) {
+            return;
         }
-        if old.dependency_key != new.dependency_key {
-            self.generations.shape += 1;
-            match self.edits.as_mut().filter(|edits| edits.len() < MOST_EDITS) {
-                Some(edits) => edits.push((path.clone(), old.clone())),
-                None => (self.resolver, self.edits) = Default::default(),
+        if let Some(resolver) = self.resolver.make_mut() {
+            resolver.update(&new.path, new_outline.clone());
+        }
+        if old_outline.dependency_key == new_outline.dependency_key {
+            return;
+        }
+        self.generations.shape += 1;
+        match &mut self.edits {
+            Some(edits) if edits.len() < MAX_INCREMENTAL_EDITS => {
+                edits.push((new.path.clone(), old_outline.clone()));
             }
+            _ => self.require_rebuild(),
         }
+    }
+
+    fn require_rebuild(&mut self) {
+        self.resolver.reset();
+        self.edits = None;
+    }
+
+    /// The files whose edits changed the shape since the last call, each with its former outline.
+    /// `None` if anything else changed the shape, so that no incremental update is possible.
+    pub fn take_edits(&mut self) -> Option<Vec<(RelPath, Arc<Outline>)>> {
+        self.edits.replace(Vec::new())
     }
 
     pub fn resolver(&self) -> &Resolver {
         self.resolver.get_or_init(|| {
-            let manifests = self.sources.values().filter(|it| Resolver::reads(&it.path));
-            let manifests: Vec<_> = manifests
-                .filter_map(|it| Some((it.path.clone(), self.text(it)?)))
-                .collect();
-            let files = self.sources.values().filter_map(|it| match &it.content {
-                Content::Code(language, outline) => {
-                    Some((it.path.clone(), *language, outline.clone()))
+            let mut manifests = Vec::new();
+            let mut files = Vec::new();
+            for source in self.sources.values() {
+                if Resolver::reads(&source.path)
+                    && let Some(text) = self.text(source)
+                {
+                    manifests.push((source.path.clone(), text));
                 }
-                _ => None,
-            });
-            Resolver::new(files, &manifests)
-        })
-    }
-
-    pub fn text_at(&self, path: &str) -> Option<Arc<str>> {
-        self.text(self.source(path)?)
-    }
-
-    /// Whether wikic has saved this wiki before.
-    pub fn is_saved(&self) -> bool {
-        self.schema_field("wikic_format").is_some()
-            || self
-                .pages
-                .get(&self.layout.index())
-                .is_some_and(|it| it.page.block.is_some())
-    }
-
-    pub fn schema_field(&self, key: &str) -> Option<&serde_json::Value> {
-        self.pages
-            .get(&self.layout.schema())?
-            .page
-            .frontmatter
-            .fields
-            .get(key)
-    }
-
-    /// How new links are written: as the setting says, or else as most written ones are.
-    pub fn link_style(&self) -> LinkStyle {
-        let links = || {
-            self.content_pages()
-                .take(200)
-                .flat_map(|file| file.page.written_links())
-                .filter(|link| !link.is_external())
-        };
-        let uses_wikilinks = || {
-            !self.wiki_is_ours()
-                && links().filter(|link| link.style == LinkStyle::Wiki).count() * 2
-                    > links().count()
-        };
-        self.layout.settings.links.unwrap_or_else(|| {
-            if uses_wikilinks() {
-                LinkStyle::Wiki
-            } else {
-                LinkStyle::Markdown
+                if let Content::Code(language, outline) = &source.content {
+                    files.push((source.path.clone(), *language, outline.clone()));
+                }
             }
+            Resolver::new(files.into_iter(), &manifests)
         })
-    }
-
-    pub fn text(&self, source: &Source) -> Option<Arc<str>> {
-        self.texts.text(source)
     }
 
     pub fn source(&self, path: &str) -> Option<&Source> {
         self.sources.get(path).map(Arc::as_ref)
+    }
+
+    /// See [`Texts::text`].
+    pub fn text(&self, source: &Source) -> Option<Arc<str>> {
+        self.texts.text(source)
+    }
+
+    pub fn text_at(&self, path: &str) -> Option<Arc<str>> {
+        self.text(self.source(path)?)
     }
 
     /// The sources in `folder` and below it, by path.
@@ -272,12 +224,28 @@ impl Project {
     pub fn exists(&self, path: &RelPath) -> bool {
         self.sources.contains_key(path)
             || self.pages.contains_key(path)
-            || std::iter::once(path.clone())
-                .chain(path.ancestors())
-                .any(|it| self.left_out.contains_key(&it))
+            || self.left_out.contains_key(path)
+            || path
+                .ancestors()
+                .any(|folder| self.left_out.contains_key(&folder))
             || self.sources_in(path).next().is_some()
             || self.pages_in(path).next().is_some()
             || below(&self.left_out, path).next().is_some()
+    }
+
+    /// A field of the frontmatter of `SCHEMA.md`.
+    pub fn schema_field(&self, key: &str) -> Option<&serde_json::Value> {
+        let schema = self.pages.get(&self.layout.schema())?;
+        schema.page.frontmatter.fields.get(key)
+    }
+
+    /// Whether wikic has saved this wiki before.
+    pub fn is_saved(&self) -> bool {
+        self.schema_field("wikic_format").is_some()
+            || self
+                .pages
+                .get(&self.layout.index())
+                .is_some_and(|index| index.page.block.is_some())
     }
 
     /// Whether wikic started this wiki, or would. Any other keeps its own conventions.
@@ -286,6 +254,41 @@ impl Project {
             || (self.schema_field("wikic_format").is_some()
                 && self.schema_field("adopted").is_none())
     }
+
+    /// How new links are written: as the setting says, or else as most existing ones are.
+    pub fn link_style(&self) -> LinkStyle {
+        if let Some(style) = self.layout.settings.links {
+            return style;
+        }
+        if self.wiki_is_ours() {
+            return LinkStyle::Markdown;
+        }
+        let styles: Vec<LinkStyle> = self
+            .content_pages()
+            .take(LINK_STYLE_SAMPLE)
+            .flat_map(|file| file.page.written_links())
+            .filter(|link| !link.is_external())
+            .map(|link| link.style)
+            .collect();
+        let wikilinks = styles.iter().filter(|style| **style == LinkStyle::Wiki);
+        if wikilinks.count() * 2 > styles.len() {
+            LinkStyle::Wiki
+        } else {
+            LinkStyle::Markdown
+        }
+    }
+}
+
+/// Whether the file is the same kind of file as before, so that the resolver can be updated rather than rebuilt.
+fn is_edit_in_place(old: &Source, new: &Source) -> bool {
+    let is_manifest_edit = old.digest != new.digest && Resolver::reads(&new.path);
+    let old_namespace = old.outline().map(|outline| &outline.namespace);
+    let new_namespace = new.outline().map(|outline| &outline.namespace);
+    !is_manifest_edit
+        && old.language() == new.language()
+        && old.role == new.role
+        && (old.line_count == 0) == (new.line_count == 0)
+        && old_namespace == new_namespace
 }
 
 /// The values of the paths below `folder`.
@@ -298,7 +301,7 @@ pub fn below<'a, T>(
     } else {
         format!("{folder}/")
     };
-    let from = map.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
-    from.take_while(move |(path, _)| path.as_str().starts_with(&prefix))
+    map.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded))
+        .take_while(move |(path, _)| path.as_str().starts_with(&prefix))
         .map(|(_, value)| value)
 }

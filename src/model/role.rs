@@ -44,7 +44,7 @@ const EXAMPLE_FOLDERS: &[&str] = &[
     "benchmark",
     "benchmarks",
 ];
-const PROSE: &[&str] = &[
+const PROSE_EXTENSIONS: &[&str] = &[
     "md", "mdx", "markdown", "rst", "adoc", "asciidoc", "rdoc", "org",
 ];
 const PROSE_NAMES: &[&str] = &[
@@ -56,37 +56,43 @@ const PROSE_NAMES: &[&str] = &[
     "contributing",
 ];
 /// Program text that no grammar here parses.
-const UNPARSED_CODE: &[&str] = &[
+const UNPARSED_CODE_EXTENSIONS: &[&str] = &[
     "scala", "dart", "lua", "ex", "exs", "erl", "hs", "ml", "clj", "zig", "vue", "svelte", "m",
     "mm", "pl", "pm", "r", "jl", "fs", "groovy", "nim", "pyx", "sql", "ps1", "sol", "cu", "f90",
 ];
 
+const TEST_FILE_SUFFIXES: &[&str] = &[
+    "_test",
+    "_tests",
+    "_spec",
+    ".test",
+    ".spec",
+    ".test-d",
+    "_unittest",
+    "Test",
+    "Tests",
+];
+
 impl Role {
     pub fn of(path: &RelPath, is_parsed_code: bool) -> Self {
-        let lowered = path.folder_str().to_ascii_lowercase();
-        // Below a JVM source root, folders are package names: `com/example` holds no examples.
-        let folders = lowered.split("src/main/").next().unwrap_or_default();
-        let in_folder = |names: &[&str]| folders.split('/').any(|folder| names.contains(&folder));
         let extension = path.extension().to_ascii_lowercase();
-        let is_code = is_parsed_code || UNPARSED_CODE.contains(&extension.as_str());
-        let is_plain = matches!(extension.as_str(), "" | "txt");
-        // In Go every folder is a package, whatever its name.
-        let is_package = extension == "go";
-        if in_folder(TEST_FOLDERS)
+        let is_code = is_parsed_code || UNPARSED_CODE_EXTENSIONS.contains(&extension.as_str());
+        let lowercase_folder = path.folder_str().to_ascii_lowercase();
+        // Below a JVM source root, folders are package names: `com/example` holds no examples.
+        let folders = lowercase_folder
+            .split("src/main/")
+            .next()
+            .unwrap_or_default();
+        let is_in_any = |names: &[&str]| folders.split('/').any(|folder| names.contains(&folder));
+
+        if is_in_any(TEST_FOLDERS)
             || path.folder_str().split('/').any(is_test_folder)
             || (is_code && is_test_name(path))
         {
             Self::Test
-        } else if in_folder(EXAMPLE_FOLDERS) {
+        } else if is_in_any(EXAMPLE_FOLDERS) {
             Self::Example
-        } else if PROSE.contains(&extension.as_str())
-            || (is_plain
-                && !is_code
-                && PROSE_NAMES.contains(&path.stem().to_ascii_lowercase().as_str()))
-            || (in_folder(&["doc", "docs"])
-                && (is_plain || (is_code && !is_package))
-                && path.parts().take(1).any(is_docs_folder))
-        {
+        } else if is_docs(path, &extension, is_code) {
             Self::Docs
         } else if is_code {
             Self::Code
@@ -96,6 +102,22 @@ impl Role {
     }
 }
 
+/// `extension` is in lower case.
+fn is_docs(path: &RelPath, extension: &str, is_code: bool) -> bool {
+    if PROSE_EXTENSIONS.contains(&extension) {
+        return true;
+    }
+    let is_plain_text = matches!(extension, "" | "txt");
+    if is_plain_text && !is_code && PROSE_NAMES.contains(&path.stem().to_ascii_lowercase().as_str())
+    {
+        return true;
+    }
+    // In Go every folder is a package, whatever its name.
+    let is_package = extension == "go";
+    let top_folder = path.folder_str().split('/').next().unwrap_or_default();
+    is_docs_folder(top_folder) && (is_plain_text || (is_code && !is_package))
+}
+
 fn is_docs_folder(name: &str) -> bool {
     name.eq_ignore_ascii_case("doc") || name.eq_ignore_ascii_case("docs")
 }
@@ -103,30 +125,19 @@ fn is_docs_folder(name: &str) -> bool {
 fn is_test_folder(name: &str) -> bool {
     ["Tests", ".Test", "_tests", "-tests"]
         .iter()
-        .any(|end| name.ends_with(end))
+        .any(|suffix| name.ends_with(suffix))
         || name.contains(".Tests.")
         || name.starts_with("tests-")
 }
 
 fn is_test_name(path: &RelPath) -> bool {
     let stem = path.stem();
-    let by_end = [
-        "_test",
-        "_tests",
-        "_spec",
-        ".test",
-        ".spec",
-        ".test-d",
-        "_unittest",
-        "Test",
-        "Tests",
-    ];
     matches!(stem, "conftest" | "tests")
         || (stem.starts_with("test_") && path.extension() != "go")
         || (stem.starts_with("test-") && path.extension() == "c")
-        || by_end
+        || TEST_FILE_SUFFIXES
             .iter()
-            .any(|end| stem.len() > end.len() && stem.ends_with(end))
+            .any(|suffix| stem.len() > suffix.len() && stem.ends_with(suffix))
 }
 
 #[cfg(test)]

@@ -23,7 +23,7 @@ pub struct PageType {
 }
 
 /// The usual folders, each with the type of its pages.
-const USUAL: [(&str, &str); 10] = [
+const DEFAULT_FOLDERS: [(&str, &str); 10] = [
     ("components", "component"),
     ("concepts", "concept"),
     ("decisions", "decision"),
@@ -37,17 +37,17 @@ const USUAL: [(&str, &str); 10] = [
 ];
 
 impl PageType {
-    /// The required fields that a page lacks. A first heading will do for a title.
+    /// The required fields that a page lacks.
     pub fn missing<'a>(&'a self, page: &'a Page) -> impl Iterator<Item = &'a String> {
-        let has = |field: &str| {
-            page.frontmatter
-                .fields
-                .get(field)
-                .is_some_and(|it| !it.is_null() && *it != "")
-                || (field == "title" && page.title().is_some())
-        };
-        self.required.iter().filter(move |field| !has(field))
+        self.required.iter().filter(|field| !has_field(page, field))
     }
+}
+
+/// A first heading counts as a `title`.
+fn has_field(page: &Page, field: &str) -> bool {
+    let value = page.frontmatter.fields.get(field);
+    value.is_some_and(|value| !value.is_null() && *value != "")
+        || (field == "title" && page.title().is_some())
 }
 
 impl Schema {
@@ -55,20 +55,19 @@ impl Schema {
     pub const FORMAT: u64 = 1;
 
     pub fn of(project: &Project) -> Self {
-        match project
-            .schema_field("types")
-            .filter(|types| !types.is_null())
-            .map(|types| serde_json::from_value(types.clone()))
-        {
-            Some(Ok(types)) => Self {
+        let types = match project.schema_field("types") {
+            Some(types) if !types.is_null() => types,
+            _ => return Self::default(),
+        };
+        match serde_json::from_value(types.clone()) {
+            Ok(types) => Self {
                 types,
                 problem: None,
             },
-            Some(Err(error)) => Self {
+            Err(error) => Self {
+                types: BTreeMap::new(),
                 problem: Some(error.to_string()),
-                ..Self::default()
             },
-            None => Self::default(),
         }
     }
 
@@ -79,32 +78,29 @@ impl Schema {
             name.strip_prefix(folder.trim_matches('/'))
                 .is_some_and(|rest| rest.starts_with('/'))
         };
-        let own = self
+        let most_specific = self
             .types
             .iter()
-            .filter(|(_, it)| it.folder.as_deref().is_some_and(is_in))
-            .max_by_key(|(_, it)| it.folder.as_ref().map(String::len));
-        let usual = || {
-            USUAL
-                .iter()
-                .find(|(folder, _)| is_in(folder))
-                .map_or("concept", |(_, kind)| kind)
-        };
-        own.map_or_else(usual, |(kind, _)| kind.as_str()).to_owned()
+            .filter_map(|(kind, page_type)| Some((kind, page_type.folder.as_deref()?)))
+            .filter(|(_, folder)| is_in(folder))
+            .max_by_key(|(_, folder)| folder.len());
+        if let Some((kind, _)) = most_specific {
+            return kind.clone();
+        }
+        let default = DEFAULT_FOLDERS.iter().find(|(folder, _)| is_in(folder));
+        default.map_or("concept", |(_, kind)| kind).to_owned()
     }
 
     /// Where pages of a type go.
     pub fn folder_for(&self, kind: &str) -> Option<&str> {
-        let own = self
-            .types
-            .get(kind)
-            .and_then(|it| it.folder.as_deref())
-            .map(|folder| folder.trim_matches('/'));
-        own.or_else(|| {
-            USUAL
-                .iter()
-                .find(|(_, usual)| *usual == kind)
-                .map(|(folder, _)| *folder)
-        })
+        if let Some(page_type) = self.types.get(kind)
+            && let Some(folder) = &page_type.folder
+        {
+            return Some(folder.trim_matches('/'));
+        }
+        DEFAULT_FOLDERS
+            .iter()
+            .find(|(_, default_kind)| *default_kind == kind)
+            .map(|(folder, _)| *folder)
     }
 }

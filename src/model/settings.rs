@@ -1,4 +1,4 @@
-//! `wikic.toml`. It arrives with a cloned repository, so it names no program, address or key.
+//! `wikic.toml`. It comes with a cloned repository and cannot be trusted, so no setting names a program, address or key.
 
 use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;

@@ -12,7 +12,7 @@ use crate::document::Document;
 #[derive(Clone, Debug)]
 pub struct Source {
     pub path: RelPath,
-    /// Of the file's bytes.
+    /// The hash of the file's bytes.
     pub digest: Digest,
     pub role: Role,
     pub line_count: u32,
@@ -31,9 +31,9 @@ pub enum Content {
 /// Why a file is not among the sources.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LeftOut {
-    /// On purpose, and for good: binary, secret, vendored.
+    /// Never read, on purpose: binary, secret, vendored.
     Skipped(String),
-    /// Text that would only crowd the answers: generated, minified, too large. It may be said to hold a string.
+    /// Text that would only crowd the answers: generated, minified, too large. A search for a literal still reads it.
     Bulk(String),
     /// It should have been read, and could not be.
     Failed(String),

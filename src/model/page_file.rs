@@ -1,0 +1,52 @@
+//! One page of the wiki, as it is on disk.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::base::{Digest, RelPath, words};
+use crate::page::Page;
+
+#[derive(Clone, Debug)]
+pub struct PageFile {
+    pub path: RelPath,
+    /// The hash of the file's bytes.
+    pub digest: Digest,
+    /// In nanoseconds since 1970.
+    pub modified: i64,
+    /// Decoded, with `\n` line ends. Secrets are not masked here, but in each answer.
+    pub page: Page,
+    terms: OnceLock<Vec<Vec<u32>>>,
+}
+
+impl PageFile {
+    pub fn new(path: &RelPath, digest: Digest, modified: i64, text: String) -> Arc<Self> {
+        Arc::new(Self {
+            path: path.clone(),
+            digest,
+            modified,
+            page: Page::parse(text),
+            terms: OnceLock::new(),
+        })
+    }
+
+    /// A page as it would be once saved.
+    pub fn unsaved(path: &RelPath, text: String) -> Arc<Self> {
+        Self::new(path, Digest::of(&text), 0, text)
+    }
+
+    /// For each statement, the sorted hashes of its words' stems.
+    pub fn terms(&self) -> &[Vec<u32>] {
+        self.terms.get_or_init(|| {
+            self.page
+                .statements
+                .iter()
+                .map(|statement| words::hashed_stems(&statement.words))
+                .collect()
+        })
+    }
+
+    pub fn title(&self) -> String {
+        self.page
+            .title()
+            .unwrap_or_else(|| self.path.stem().to_owned())
+    }
+}
