@@ -140,7 +140,7 @@ fn a_stale_statement_that_stands_twice_is_saved_as_it_is() {
         confirmed: &[],
         today: "",
     };
-    assert_eq!(saving.save(text.into()).unwrap().text, text);
+    assert_eq!(saving.save(file.page.clone()).unwrap().page.text, text);
 }
 
 #[test]
@@ -158,12 +158,12 @@ proptest! {
     #[test]
     fn pages_are_read_and_saved_to_the_same_bytes(text in soup()) {
         let (wiki, file) = (empty_wiki(), PageFile::unsaved(&path("wiki/a.md"), text.clone()));
-        let saved = Saving { wiki: &wiki, old: &file, was_shown: &|_, _| false, confirmed: &[], today: "" }.save(text.clone());
-        prop_assert_eq!(saved.unwrap().text, text.clone());
+        let saved = Saving { wiki: &wiki, old: &file, was_shown: &|_, _| false, confirmed: &[], today: "" }.save(file.page.clone());
+        prop_assert_eq!(saved.unwrap().page.text, text.clone());
         let bytes = format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes();
         prop_assert_eq!(encoding::encode_like(&bytes, &encoding::decode(&bytes).unwrap()), bytes);
         for span in file.page.sections.iter().map(|it| it.span.clone()).chain([file.page.body()]) {
-            let _ = (authoring::cleaned(&shown::pieces(&wiki, &file, span.clone()).join("\n")), authoring::splice::inserted(&file.page, span, &text));
+            let _ = (authoring::cleaned(&shown::pieces(&wiki, &file, span.clone()).join("\n")), authoring::splice::insert(&file.page, span, &text));
         }
         prop_assert!(block::replaced(&file.page, "- Name: `a`\n", block::is_fact).contains("- Name: `a`\n"));
         prop_assert!(!html::render(&text, Some(0..text.len() / 2), |_, _| String::new()).contains("<b>"));

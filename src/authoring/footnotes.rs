@@ -3,134 +3,153 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::Digest;
-use crate::page::{Footnote, Page, Span, markup};
+use crate::page::{Footnote, Mark, Page, Span, markup};
 
+/// The length of the labels that wikic makes, such as `k3f9q`.
+pub const LABEL_LENGTH: usize = 5;
+/// Letters, then digits, without those that are easily confused.
+const LABEL_ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
+const LABEL_LETTERS: usize = 23;
+
+/// Changes to a page's footnote references and footnotes, collected and then applied at once.
 #[derive(Default)]
-pub struct Footnotes {
-    marks: Vec<(Span, String)>,
+pub struct FootnoteEdits {
+    /// The span of a footnote reference, and the text to put there.
+    references: Vec<(Span, String)>,
+    /// By label.
     contents: BTreeMap<String, String>,
     /// Labels that no new footnote may get.
-    taken: BTreeSet<String>,
+    taken_labels: BTreeSet<String>,
 }
 
-impl Footnotes {
-    pub fn avoiding<'a>(pages: impl IntoIterator<Item = &'a Page>) -> Self {
+impl FootnoteEdits {
+    /// New footnotes will get none of the labels that `pages` have.
+    pub fn avoiding_labels_of(pages: &[&Page]) -> Self {
+        let footnotes = pages.iter().flat_map(|page| &page.footnotes);
         Self {
-            taken: pages
-                .into_iter()
-                .flat_map(|page| &page.footnotes)
-                .map(|it| it.label.clone())
-                .collect(),
+            taken_labels: footnotes.map(|footnote| footnote.label.clone()).collect(),
             ..Self::default()
         }
     }
 
-    pub fn has(&self, label: &str) -> bool {
+    pub fn has_label(&self, label: &str) -> bool {
         self.contents.contains_key(label)
     }
 
-    pub fn set(&mut self, mark: Span, label: &str, content: String) {
-        self.marks.push((mark, format!("[^{label}]")));
+    /// Points the reference to the footnote `label`. The first content given for a label stands.
+    pub fn set(&mut self, reference: Span, label: &str, content: String) {
+        self.references.push((reference, format!("[^{label}]")));
         self.contents.entry(label.to_owned()).or_insert(content);
     }
 
-    pub fn remove(&mut self, mark: Span) {
-        self.marks.push((mark, String::new()));
+    pub fn remove(&mut self, reference: Span) {
+        self.references.push((reference, String::new()));
     }
 
-    /// Under a new label. It comes from the content, so two branches do not hand out the same one.
-    pub fn add(&mut self, mark: Span, content: String) {
-        let label = |attempt: u32| {
-            let digest = Digest::of_parts([content.as_bytes(), &attempt.to_le_bytes()]);
-            digest
-                .0
-                .iter()
-                .take(5)
-                .enumerate()
-                .map(|(at, byte)| {
-                    char::from(
-                        b"abcdefghjkmnpqrstuvwxyz23456789"
-                            [usize::from(*byte) % if at == 0 { 23 } else { 31 }],
-                    )
-                })
-                .collect::<String>()
-        };
+    /// Points the reference to a footnote with a new label.
+    pub fn add(&mut self, reference: Span, content: String) {
         let label = (0..)
-            .map(label)
-            .find(|it| !self.taken.contains(it) && !self.has(it))
+            .map(|attempt| hashed_label(&content, attempt))
+            .find(|label| !self.taken_labels.contains(label) && !self.has_label(label))
             .unwrap_or_default();
-        self.set(mark, &label, content);
+        self.set(reference, &label, content);
     }
 
-    /// The page with these marks and footnotes. Of its other footnotes, those that are not `kept` go.
-    pub fn apply(mut self, page: &Page, kept: impl Fn(&Footnote) -> bool) -> String {
-        let mut edits = std::mem::take(&mut self.marks);
-        for run in page.footnotes.chunk_by(|a, b| a.span.end == b.span.start) {
+    /// The page's new text. A footnote that no edit mentions stays only if `keep` says so.
+    pub fn apply(mut self, page: &Page, keep: impl Fn(&Footnote) -> bool) -> String {
+        let mut edits = std::mem::take(&mut self.references);
+        for group in page
+            .footnotes
+            .chunk_by(|above, below| above.span.end == below.span.start)
+        {
             let mut lines = String::new();
-            for footnote in run {
+            for footnote in group {
+                let as_written = &page.text[footnote.span.clone()];
                 match self.contents.remove(&footnote.label) {
                     Some(content) if content != footnote.content => {
-                        lines += &format!("[^{}]: {content}\n", footnote.label)
+                        lines += &footnote_line(&footnote.label, &content)
                     }
-                    Some(_) => lines += &page.text[footnote.span.clone()],
-                    None if kept(footnote) => lines += &page.text[footnote.span.clone()],
+                    Some(_) => lines += as_written,
+                    None if keep(footnote) => lines += as_written,
                     None => {}
                 }
             }
-            let span = run[0].span.start..run[run.len() - 1].span.end;
-            let leaves_gap = lines.is_empty()
-                && page.text[..span.start].ends_with("\n\n")
+            let mut span = group[0].span.start..group[group.len() - 1].span.end;
+            let is_between_blank_lines = page.text[..span.start].ends_with("\n\n")
                 && (span.end == page.text.len() || page.text[span.end..].starts_with('\n'));
-            edits.push((span.start - usize::from(leaves_gap)..span.end, lines));
+            if lines.is_empty() && is_between_blank_lines {
+                span.start -= 1;
+            }
+            edits.push((span, lines));
         }
         let text = markup::spliced(&page.text, edits);
         if self.contents.is_empty() {
-            text
-        } else {
-            self.define(&Page::parse(text))
+            return text;
         }
+        self.insert_new_footnotes(&Page::parse(text))
     }
 
-    fn define(mut self, page: &Page) -> String {
-        let mut by_end: BTreeMap<usize, String> = BTreeMap::new();
-        for mark in page.statements.iter().flat_map(|it| &it.marks) {
-            let Some(content) = self.contents.remove(&mark.label) else {
-                continue;
-            };
-            let next_heading = page
-                .sections
-                .get(
-                    page.sections
-                        .partition_point(|it| it.span.start < mark.span.start),
-                )
-                .map(|it| it.span.start);
-            let block = page
-                .block
-                .as_ref()
-                .map(|it| it.span.start)
-                .filter(|&start| start > mark.span.start);
-            let end = next_heading
-                .into_iter()
-                .chain(block)
-                .min()
-                .unwrap_or(page.text.len());
-            *by_end.entry(page.text[..end].trim_end().len()).or_default() +=
-                &format!("\n[^{}]: {content}", mark.label);
+    fn insert_new_footnotes(mut self, page: &Page) -> String {
+        let mut lines_by_offset: BTreeMap<usize, String> = BTreeMap::new();
+        for reference in references(page) {
+            if let Some(content) = self.contents.remove(&reference.label) {
+                let offset = end_of_section_text(page, reference.span.start);
+                *lines_by_offset.entry(offset).or_default() +=
+                    &format!("\n[^{}]: {content}", reference.label);
+            }
         }
-        let edits = by_end.into_iter().map(|(end, lines)| {
-            let gap = if page.footnote_at(end.saturating_sub(1)).is_some() {
-                ""
-            } else {
-                "\n"
-            };
-            (
-                end..end,
-                format!(
-                    "{gap}{lines}{}",
-                    if end == page.text.len() { "\n" } else { "" }
-                ),
-            )
-        });
-        markup::spliced(&page.text, edits.collect())
+        let mut edits = Vec::new();
+        for (offset, lines) in lines_by_offset {
+            let follows_footnote = page.footnote_at(offset.saturating_sub(1)).is_some();
+            let before = if follows_footnote { "" } else { "\n" };
+            let after = if offset == page.text.len() { "\n" } else { "" };
+            edits.push((offset..offset, format!("{before}{lines}{after}")));
+        }
+        markup::spliced(&page.text, edits)
     }
+}
+
+/// Every footnote reference in the page's statements.
+pub fn references(page: &Page) -> impl Iterator<Item = &Mark> {
+    page.statements
+        .iter()
+        .flat_map(|statement| &statement.marks)
+}
+
+pub fn footnote_line(label: &str, content: &str) -> String {
+    format!("[^{label}]: {content}\n")
+}
+
+/// The label comes from the content, so that two git branches do not hand out the same one.
+/// It starts with a letter.
+fn hashed_label(content: &str, attempt: u32) -> String {
+    let digest = Digest::of_parts([content.as_bytes(), &attempt.to_le_bytes()]);
+    let mut label = String::new();
+    for &byte in &digest.0[..LABEL_LENGTH] {
+        let choices = if label.is_empty() {
+            LABEL_LETTERS
+        } else {
+            LABEL_ALPHABET.len()
+        };
+        label.push(char::from(LABEL_ALPHABET[usize::from(byte) % choices]));
+    }
+    label
+}
+
+/// Where the text around `offset` ends: before the next heading or the compiled block, and before
+/// the blank lines above that.
+fn end_of_section_text(page: &Page, offset: usize) -> usize {
+    let next_section = page
+        .sections
+        .partition_point(|section| section.span.start < offset);
+    let mut end = match page.sections.get(next_section) {
+        Some(section) => section.span.start,
+        None => page.text.len(),
+    };
+    if let Some(block) = &page.block
+        && block.span.start > offset
+    {
+        end = end.min(block.span.start);
+    }
+    page.text[..end].trim_end().len()
 }

@@ -1,15 +1,21 @@
 //! Written text: how it is shown to a reader, and how what a writer sends becomes a page.
+//!
+//! Here a *mark* is a warning such as STALE, and `[^1]` in the text is a *footnote reference*.
 
 mod content;
+mod copies;
 mod edit;
 mod footnotes;
 pub mod links;
-mod mend;
+mod merge;
+mod passage;
+mod repair;
 mod save;
 pub mod shown;
 pub mod splice;
 
 pub use content::cleaned;
-pub use edit::edited;
-pub use mend::mended;
+pub use edit::replace_passage;
+pub use merge::merge_pages;
+pub use repair::repair_citations;
 pub use save::Saving;

@@ -1,41 +1,52 @@
-//! A page as a reader sees it. Whatever is added stands in braces, and `content` takes it out again.
+//! A page as a reader sees it. Whatever a read adds stands in braces, so that `content` can take
+//! it out again when the text is written back.
 
+use super::footnotes::footnote_line;
 use crate::analysis::Wiki;
 use crate::base::Digest;
 use crate::base::text::{clip, one_line};
-use crate::evidence::{Check, CheckedStatement, Citation, Target};
+use crate::evidence::{Check, CheckedStatement, Citation, Record, Target};
 use crate::model::{PageFile, Project};
-use crate::page::{BLOCK_END, BLOCK_OPEN, Page, Span, markup};
+use crate::page::{BLOCK_END, BLOCK_OPEN, Footnote, Page, Span, markup};
 
+/// Stands for a line break inside a statement while the text is split into pieces, so that no
+/// cut parts a statement from its mark.
+const UNBREAKABLE_NEWLINE: &str = "\u{0}";
+
+/// `{kind: text}`, on one line.
 pub fn note(kind: &str, text: &str) -> String {
-    format!(
-        "{{{kind}: {}}}",
-        one_line(text).replace('}', ")").replace('{', "(")
-    )
+    let text = one_line(text).replace('}', ")").replace('{', "(");
+    format!("{{{kind}: {text}}}")
 }
 
-/// What stands before a statement that must not be taken for current.
+/// What stands before a statement that must not be taken for current; empty for any other.
 pub fn mark(checked: &CheckedStatement) -> String {
-    let doubt = || checked.doubt().map(|why| note("unchecked", why));
-    checked
-        .staleness()
-        .map(|why| note("STALE", &why))
-        .or_else(doubt)
-        .map(|mark| mark + " ")
-        .unwrap_or_default()
+    if let Some(reason) = checked.staleness() {
+        note("STALE", &reason) + " "
+    } else if let Some(reason) = checked.doubt() {
+        note("unchecked", reason) + " "
+    } else {
+        String::new()
+    }
 }
 
-/// Where the evidence is today, with a document's date and its page, slide or speaker.
+/// Where the evidence is today: `path:lines`, and for a document its page, slide or speaker, and
+/// its date.
 pub fn place(project: &Project, check: &Check) -> Option<String> {
-    let (path, lines) = (check.path()?, check.lines?);
-    let document = project.source(path.as_str()).and_then(|it| it.document());
-    let details = document
-        .into_iter()
-        .flat_map(|it| [it.place(lines.first), it.date.as_deref()])
-        .flatten();
-    Some(details.fold(format!("{path}:{lines}"), |place, detail| {
-        format!("{place}, {detail}")
-    }))
+    let path = check.path()?;
+    let lines = check.lines?;
+    let mut location = format!("{path}:{lines}");
+    if let Some(source) = project.source(path.as_str())
+        && let Some(document) = source.document()
+    {
+        if let Some(place) = document.place(lines.first) {
+            location += &format!(", {place}");
+        }
+        if let Some(date) = &document.date {
+            location += &format!(", {date}");
+        }
+    }
+    Some(location)
 }
 
 /// One statement on one line, with its mark and its evidence.
@@ -45,44 +56,46 @@ pub fn statement(
     index: usize,
     checks: &[CheckedStatement],
 ) -> String {
-    let words = clip(
-        file.page.statements.get(index).map_or("", |it| &it.words),
-        400,
-    );
-    let Some(checked) = checks.iter().find(|it| it.statement == index) else {
+    let words = file
+        .page
+        .statements
+        .get(index)
+        .map_or("", |statement| &statement.words);
+    let words = clip(words, 400);
+    let Some(checked) = checks.iter().find(|checked| checked.statement == index) else {
         return words;
     };
     let evidence: Vec<String> = checked
         .citations
         .iter()
         .take(3)
-        .map(|it| place(project, it).unwrap_or_else(|| clip(&it.citation.shown(), 80)))
+        .map(|check| place(project, check).unwrap_or_else(|| clip(&check.citation.shown(), 80)))
         .collect();
     format!("{}{words} ({})", mark(checked), evidence.join("; "))
 }
 
-/// Covers the written text of `span`, its footnotes, and its evidence as it is now.
+/// A hash of the written text of `span`, and of the evidence that it cites as that is now.
 pub fn revision(wiki: &Wiki, file: &PageFile, span: Span) -> String {
     let checks = wiki.check(file);
-    let own = checks
-        .iter()
-        .filter(|it| span.contains(&file.page.statements[it.statement].span.start))
-        .flat_map(|it| &it.citations);
-    let evidence = own.map(|it| format!("{} {} {:?}", it.citation.target, it.digest, it.status));
-    Digest::of_parts(
-        [file.page.written_in(span.clone()).trim().to_owned()]
-            .into_iter()
-            .chain(evidence),
-    )
-    .short(8)
+    let mut parts = vec![file.page.written_in(span.clone()).trim().to_owned()];
+    for checked in checked_in(&file.page, &checks, &span) {
+        for check in &checked.citations {
+            parts.push(format!(
+                "{} {} {:?}",
+                check.citation.target, check.digest, check.status
+            ));
+        }
+    }
+    Digest::of_parts(parts).short(8)
 }
 
-/// The page with each citation as a writer would type it.
-pub fn typed(page: &Page) -> String {
-    let edits = page.footnotes.iter().map(|it| {
+/// The page's text with each citation as a writer would type it: no link, and no record.
+pub(super) fn with_typed_citations(page: &Page) -> String {
+    let edits = page.footnotes.iter().map(|footnote| {
+        let typed = Citation::read(&footnote.content).shown();
         (
-            it.span.clone(),
-            format!("[^{}]: {}\n", it.label, Citation::read(&it.content).shown()),
+            footnote.span.clone(),
+            footnote_line(&footnote.label, &typed),
         )
     });
     markup::spliced(&page.text, edits.collect())
@@ -90,47 +103,61 @@ pub fn typed(page: &Page) -> String {
 
 /// The text of `span` with its marks and footnotes, in pieces between which it may be cut.
 pub fn pieces(wiki: &Wiki, file: &PageFile, span: Span) -> Vec<String> {
-    let (page, checks) = (&file.page, wiki.check(file));
-    let own: Vec<&CheckedStatement> = checks
-        .iter()
-        .filter(|it| span.contains(&page.statements[it.statement].span.start))
+    let page = &file.page;
+    let checks = wiki.check(file);
+    let text = splice_within(
+        page,
+        &span,
+        display_edits(&wiki.project, page, &checks, &span),
+    );
+
+    // A section comes with all its footnotes, wherever in the page they are defined.
+    let cited_labels: Vec<&String> = checked_in(page, &checks, &span)
+        .flat_map(|checked| &checked.citations)
+        .map(|check| &check.label)
         .collect();
-    let footnote = |label: &str, content: &str| {
-        let citation = Citation::read(content);
-        let check = checks
-            .iter()
-            .flat_map(|it| &it.citations)
-            .find(|it| it.label == label);
-        let cited_path = citation
-            .target
-            .path()
-            .map(|path| format!("{path}:"))
-            .unwrap_or_default();
-        let at = check.and_then(|it| place(&wiki.project, it)).map(|place| {
-            format!(
-                " {}",
-                note("at", place.strip_prefix(&cited_path).unwrap_or(&place))
-            )
-        });
-        let shown = if matches!(citation.target, Target::Note(_))
-            || at.is_none() && citation.record.is_none()
-        {
-            crate::evidence::Record::split(content).0.to_owned()
-        } else {
-            citation.shown()
-        };
-        format!("[^{label}]: {shown}{}\n", at.unwrap_or_default())
-    };
-    let mut edits: Vec<(Span, String)> = page
-        .footnotes
+    let mut text = format!("{}\n\n", text.trim_matches('\n'));
+    for footnote in &page.footnotes {
+        if !span.contains(&footnote.span.start) && cited_labels.contains(&&footnote.label) {
+            text += &display_footnote(&wiki.project, footnote, &checks);
+        }
+    }
+    text.trim_end_matches('\n')
+        .lines()
+        .map(|line| line.replace(UNBREAKABLE_NEWLINE, "\n"))
+        .collect()
+}
+
+/// The cited statements that start in `span`.
+fn checked_in<'a>(
+    page: &'a Page,
+    checks: &'a [CheckedStatement],
+    span: &'a Span,
+) -> impl Iterator<Item = &'a CheckedStatement> {
+    checks
         .iter()
-        .map(|it| (it.span.clone(), footnote(&it.label, &it.content)))
-        .collect();
-    for checked in &own {
-        let start = page.statements[checked.statement].span.start;
-        let start = start + page.text[start..].len()
-            - page.text[start..].trim_start_matches(['|', ' ']).len();
-        edits.push((start..start, mark(checked)));
+        .filter(|checked| span.contains(&page.statements[checked.statement].span.start))
+}
+
+/// What a read changes: footnotes and block markers get shorter, and statements get their marks.
+fn display_edits(
+    project: &Project,
+    page: &Page,
+    checks: &[CheckedStatement],
+    span: &Span,
+) -> Vec<(Span, String)> {
+    let mut edits = Vec::new();
+    for footnote in &page.footnotes {
+        edits.push((
+            footnote.span.clone(),
+            display_footnote(project, footnote, checks),
+        ));
+    }
+    for checked in checked_in(page, checks, span) {
+        // In a table row, the mark goes inside the first cell.
+        let from_statement = &page.text[page.statements[checked.statement].span.start..];
+        let offset = page.text.len() - from_statement.trim_start_matches(['|', ' ']).len();
+        edits.push((offset..offset, mark(checked)));
     }
     if let Some(block) = &page.block {
         edits.push((
@@ -139,41 +166,52 @@ pub fn pieces(wiki: &Wiki, file: &PageFile, span: Span) -> Vec<String> {
         ));
         edits.push((block.content.end..block.span.end, format!("{BLOCK_END}\n")));
     }
-    // A line break inside a statement must not part it from its mark.
-    const HELD_BREAK: &str = "\u{0}";
     for (_, statement) in page.statements_in(span.clone()) {
-        edits.extend(
-            page.text[statement.span.clone()]
-                .match_indices('\n')
-                .map(|(at, _)| {
-                    (
-                        statement.span.start + at..statement.span.start + at + 1,
-                        HELD_BREAK.to_owned(),
-                    )
-                }),
-        );
+        for (in_statement, _) in page.text[statement.span.clone()].match_indices('\n') {
+            let offset = statement.span.start + in_statement;
+            edits.push((offset..offset + 1, UNBREAKABLE_NEWLINE.to_owned()));
+        }
     }
-    edits.retain(|(at, _)| span.start <= at.start && at.end <= span.end);
-    let mut text = markup::spliced(
-        &page.text[span.clone()],
-        edits
-            .into_iter()
-            .map(|(at, new)| (at.start - span.start..at.end - span.start, new))
-            .collect(),
-    );
-    let elsewhere = page.footnotes.iter().filter(|it| {
-        !span.contains(&it.span.start)
-            && own
-                .iter()
-                .flat_map(|it| &it.citations)
-                .any(|check| check.label == it.label)
-    });
-    let elsewhere: String = elsewhere
-        .map(|it| footnote(&it.label, &it.content))
-        .collect();
-    text = format!("{}\n\n{elsewhere}", text.trim_matches('\n'));
-    text.trim_end_matches('\n')
-        .lines()
-        .map(|line| line.replace(HELD_BREAK, "\n"))
-        .collect()
+    edits
+}
+
+/// The text of `span`, with those of the page's `edits` that lie in it.
+fn splice_within(page: &Page, span: &Span, edits: Vec<(Span, String)>) -> String {
+    let mut shifted = Vec::new();
+    for (edited, text) in edits {
+        if span.start <= edited.start && edited.end <= span.end {
+            shifted.push((edited.start - span.start..edited.end - span.start, text));
+        }
+    }
+    markup::spliced(&page.text[span.clone()], shifted)
+}
+
+/// Such as `[^k3f9q]: src/http.py#fetch {at: 10-24}`.
+fn display_footnote(project: &Project, footnote: &Footnote, checks: &[CheckedStatement]) -> String {
+    let citation = Citation::read(&footnote.content);
+    let location = checks
+        .iter()
+        .flat_map(|checked| &checked.citations)
+        .find(|check| check.label == footnote.label)
+        .and_then(|check| place(project, check));
+
+    let is_plain_note = matches!(citation.target, Target::Note(_))
+        || (location.is_none() && citation.record.is_none());
+    let mut text = if is_plain_note {
+        let (without_record, _) = Record::split(&footnote.content);
+        without_record.to_owned()
+    } else {
+        citation.shown()
+    };
+    if let Some(location) = location {
+        // The path is said again only if the evidence has moved.
+        let cited_path = citation
+            .target
+            .path()
+            .map(|path| format!("{path}:"))
+            .unwrap_or_default();
+        let location = location.strip_prefix(&cited_path).unwrap_or(&location);
+        text += &format!(" {}", note("at", location));
+    }
+    footnote_line(&footnote.label, &text)
 }

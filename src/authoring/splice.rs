@@ -1,196 +1,181 @@
 //! Puts a writer's text into a page. Its citations are recorded later.
 
+use super::footnotes::{footnote_line, references};
 use crate::base::text::one_line;
 use crate::compile::block::with_gap;
 use crate::evidence::Citation;
-use crate::page::{Page, Span, markup};
+use crate::page::{Footnote, Page, Span, markup};
 
-/// Content without a compiled block that a read had shown in it, and where that stood.
-pub fn without_block(content: &str) -> (String, Option<usize>) {
-    let page = Page::parse(content.to_owned());
-    (
-        page.written_in(0..content.len()),
-        page.block.map(|block| block.span.start),
-    )
+/// The text of `content` without the compiled block, which a writer may pass back from a read.
+pub fn without_block(content: &Page) -> String {
+    content.written_in(0..content.text.len())
 }
 
-/// The page with `content` in place of a section, or else of all its written text.
-pub fn replaced(page: &Page, section: Option<Span>, content: &str) -> String {
-    let (content, block_at) = without_block(content);
+/// The page's text with `content` in place of a section, or else of all its written text.
+pub fn replace(page: &Page, section: Option<Span>, content: &Page) -> String {
+    let written = without_block(content);
     let heading = section
         .as_ref()
-        .and_then(|span| Some(&page.text[span.start..page.section_at(span.start)?.own_text.start]));
+        .and_then(|span| heading_at(page, span.start));
     let span = section.unwrap_or_else(|| page.body());
-    let new = match (heading, &page.block) {
-        (Some(heading), _) => headed(&content, heading.trim_end()),
-        (None, Some(block)) => {
-            let (above, below) = content.split_at(block_at.unwrap_or(content.len()));
-            format!(
-                "\n{}{}{}",
-                with_gap(above.trim_start_matches('\n')),
-                &page.text[block.span.clone()],
-                below
-            )
-        }
-        (None, None) => format!(
-            "{}{}",
-            if span.start > 0 { "\n" } else { "" },
-            content.trim_start_matches('\n')
-        ),
+    let new = if let Some(heading) = heading {
+        under_heading(&written, heading)
+    } else if let Some(block) = &page.block {
+        // The page's block goes where the content had its copy, or else last.
+        let block_offset = content
+            .block
+            .as_ref()
+            .map_or(written.len(), |copy| copy.span.start);
+        let (above, below) = written.split_at(block_offset);
+        let above = with_gap(above.trim_start_matches('\n'));
+        format!("\n{above}{}{below}", &page.text[block.span.clone()])
+    } else {
+        let after_frontmatter = if span.start > 0 { "\n" } else { "" };
+        format!("{after_frontmatter}{}", written.trim_start_matches('\n'))
     };
     let ending = if span.end < page.text.len() {
         "\n\n"
     } else {
         "\n"
     };
-    inserted(page, span, &format!("{}{ending}", new.trim_end()))
+    insert(page, span, &format!("{}{ending}", new.trim_end()))
 }
 
-/// The content under its own heading if it starts with the section's, else under `heading`.
-fn headed(content: &str, heading: &str) -> String {
+/// The heading, as written, of the section that starts at `start`.
+fn heading_at(page: &Page, start: usize) -> Option<&str> {
+    let section = page.section_at(start)?;
+    Some(page.text[start..section.own_text.start].trim_end())
+}
+
+/// `content` below `heading`, unless it starts with that heading or with one to take its place.
+fn under_heading(content: &str, heading: &str) -> String {
     let content = content.trim_matches('\n');
-    let (own, wanted) = (
-        Page::parse(content.to_owned()),
-        Page::parse(heading.to_owned()),
-    );
-    let has_heading = own
-        .sections
-        .first()
-        .zip(wanted.sections.first())
-        .is_some_and(|(own, wanted)| {
-            own.span.start == 0 && (own.level <= wanted.level || own.anchor == wanted.anchor)
-        });
-    if has_heading {
-        content.to_owned()
-    } else {
-        format!("{heading}\n\n{content}")
-    }
-}
-
-/// Where more text goes: written text comes before compiled facts.
-pub fn end_of_writing(page: &Page) -> usize {
-    let last_block = page
-        .block
-        .as_ref()
-        .filter(|it| page.text[it.span.end..].trim().is_empty());
-    last_block.map_or(page.text.len(), |it| it.span.start)
-}
-
-/// The page with `content` at its end, or at the end of a section, which is made if need be.
-pub fn appended(page: &Page, section: Option<&str>, content: &str) -> String {
-    let content = without_block(content).0;
-    let known = section.and_then(|name| {
-        page.sections_named(name)
-            .first()
-            .copied()
-            .filter(|it| !it.is_compiled)
-    });
-    let (end, content) = match (known, section) {
-        _ if content.trim().is_empty() => return page.text.clone(),
-        (Some(section), _) => (section.own_text.end, content),
-        (None, Some(name)) => (
-            end_of_writing(page),
-            headed(&content, &format!("## {}", one_line(name))),
-        ),
-        (None, None) => (end_of_writing(page), content),
-    };
-    let (content, mut at) = (
-        content.trim_matches('\n'),
-        page.text[..end].trim_end().len(),
-    );
-    // Text goes above the section's footnotes, and a new section below them.
-    while let Some(footnote) = page
-        .footnote_at(at.saturating_sub(1))
-        .filter(|_| !content.starts_with('#') && at > 0)
+    if let Some(own) = Page::parse(content.to_owned()).sections.first()
+        && let Some(wanted) = Page::parse(heading.to_owned()).sections.first()
+        && own.span.start == 0
+        && (own.level <= wanted.level || own.anchor == wanted.anchor)
     {
-        at = page.text[..footnote.span.start].trim_end().len();
+        return content.to_owned();
     }
-    let last_line = page.text[..at].rsplit('\n').next().unwrap_or_default();
+    format!("{heading}\n\n{content}")
+}
+
+/// Where more text goes: above the compiled block if that ends the page, and otherwise last.
+pub fn end_of_written_text(page: &Page) -> usize {
+    match &page.block {
+        Some(block) if page.text[block.span.end..].trim().is_empty() => block.span.start,
+        _ => page.text.len(),
+    }
+}
+
+/// The page's text with `content` at its end, or at the end of a section, which is made if need be.
+pub fn append(page: &Page, section: Option<&str>, content: &Page) -> String {
+    let mut content = without_block(content);
+    if content.trim().is_empty() {
+        return page.text.clone();
+    }
+    let mut end = end_of_written_text(page);
+    if let Some(name) = section {
+        match page.sections_named(name).first() {
+            Some(section) if !section.is_compiled => end = section.own_text.end,
+            _ => content = under_heading(&content, &format!("## {}", one_line(name))),
+        }
+    }
+    let content = content.trim_matches('\n');
+
+    let mut offset = page.text[..end].trim_end().len();
+    // Text goes above the section's footnotes, and a new section below them.
+    if !content.starts_with('#') {
+        while offset > 0
+            && let Some(footnote) = page.footnote_at(offset - 1)
+        {
+            offset = page.text[..footnote.span.start].trim_end().len();
+        }
+    }
+    let (above, below) = page.text.split_at(offset);
+    let spaced = format!(
+        "{}{content}{}",
+        breaks_before(above, content),
+        breaks_after(below)
+    );
+    insert(page, offset..offset, &spaced)
+}
+
+/// A blank line, unless `content` continues the list or table that ends `above`.
+fn breaks_before(above: &str, content: &str) -> &'static str {
+    if above.is_empty() {
+        return "";
+    }
+    let last_line = above.rsplit('\n').next().unwrap_or_default();
     let continues = ["- ", "* ", "|"]
         .iter()
-        .any(|mark| last_line.starts_with(mark) && content.starts_with(mark));
-    let (before, rest) = (
-        if at == 0 {
-            ""
-        } else if continues {
-            "\n"
-        } else {
-            "\n\n"
-        },
-        &page.text[at..],
-    );
-    let after = if rest.trim().is_empty() || rest.starts_with("\n\n") {
+        .any(|prefix| last_line.starts_with(prefix) && content.starts_with(prefix));
+    if continues { "\n" } else { "\n\n" }
+}
+
+/// What is missing for a blank line before `below`, or for a last line break.
+fn breaks_after(below: &str) -> &'static str {
+    if below.is_empty() {
+        "\n"
+    } else if below.trim().is_empty() || below.starts_with("\n\n") {
         ""
-    } else if rest.starts_with('\n') {
+    } else if below.starts_with('\n') {
         "\n"
     } else {
         "\n\n"
-    };
-    inserted(
-        page,
-        at..at,
-        &format!(
-            "{before}{content}{after}{}",
-            if rest.is_empty() { "\n" } else { "" }
-        ),
-    )
+    }
 }
 
-/// The page's text with `content` in place of `span`. A footnote of the content keeps its label only if the rest of
-/// the page has no other use for it.
-pub fn inserted(page: &Page, span: Span, content: &str) -> String {
-    let fragment = Page::parse(content.to_owned());
-    let used_elsewhere = |label: &str| {
-        let marks = page
-            .statements
-            .iter()
-            .flat_map(|it| &it.marks)
-            .filter(|it| !span.contains(&it.span.start))
-            .map(|it| &it.label);
-        marks
-            .chain(
-                page.footnotes
-                    .iter()
-                    .filter(|it| !span.contains(&it.span.start))
-                    .map(|it| &it.label),
-            )
-            .any(|it| it == label)
+/// The page's text with `content` in place of `span`.
+pub fn insert(page: &Page, span: Span, content: &str) -> String {
+    insert_parsed(page, span, &Page::parse(content.to_owned()))
+}
+
+/// A footnote of `content` whose label the rest of the page uses for something else is relabelled:
+/// `[^1]` becomes `[^1-2]`.
+pub fn insert_parsed(page: &Page, span: Span, content: &Page) -> String {
+    let stays = |other: &Span| !span.contains(&other.start);
+    let is_used_elsewhere = |label: &str| {
+        references(page).any(|reference| reference.label == label && stays(&reference.span))
+            || page
+                .footnotes
+                .iter()
+                .any(|footnote| footnote.label == label && stays(&footnote.span))
     };
     let mut edits = Vec::new();
-    for footnote in fragment
-        .footnotes
-        .iter()
-        .filter(|it| used_elsewhere(&it.label))
-    {
-        if page.footnote(&footnote.label).is_some_and(|own| {
-            let (ours, theirs) = (
-                Citation::read(&own.content),
-                Citation::read(&footnote.content),
-            );
-            ours.target == theirs.target
-                && (theirs.record.is_none() || ours.record == theirs.record)
-        }) {
-            edits.extend(
-                page.footnote(&footnote.label)
-                    .filter(|own| !span.contains(&own.span.start))
-                    .map(|_| (footnote.span.clone(), String::new())),
-            );
+    for footnote in &content.footnotes {
+        if !is_used_elsewhere(&footnote.label) {
+            continue;
+        }
+        if let Some(existing) = page.footnote(&footnote.label)
+            && is_same_citation(existing, footnote)
+        {
+            if stays(&existing.span) {
+                edits.push((footnote.span.clone(), String::new()));
+            }
             continue;
         }
         let label = (2..)
             .map(|number| format!("{}-{number}", footnote.label))
-            .find(|it| !used_elsewhere(it) && fragment.footnote(it).is_none())
+            .find(|label| !is_used_elsewhere(label) && content.footnote(label).is_none())
             .unwrap_or_default();
-        let marks = fragment
-            .statements
-            .iter()
-            .flat_map(|it| &it.marks)
-            .filter(|it| it.label == footnote.label);
-        edits.extend(marks.map(|it| (it.span.clone(), format!("[^{label}]"))));
+        for reference in references(content) {
+            if reference.label == footnote.label {
+                edits.push((reference.span.clone(), format!("[^{label}]")));
+            }
+        }
         edits.push((
             footnote.span.clone(),
-            format!("[^{label}]: {}\n", footnote.content),
+            footnote_line(&label, &footnote.content),
         ));
     }
-    markup::spliced(&page.text, vec![(span, markup::spliced(content, edits))])
+    let relabelled = markup::spliced(&content.text, edits);
+    markup::spliced(&page.text, vec![(span, relabelled)])
+}
+
+/// A read leaves records out, so a footnote that is passed back without one still counts as the same.
+fn is_same_citation(existing: &Footnote, given: &Footnote) -> bool {
+    let existing = Citation::read(&existing.content);
+    let given = Citation::read(&given.content);
+    existing.target == given.target && (given.record.is_none() || existing.record == given.record)
 }

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Output, Shell};
 use crate::base::text::{clip, nearest};
@@ -28,102 +28,99 @@ enum Operand {
 
 use Operand::{Page, Source, Task, To};
 
-struct Form {
+/// An action as the command line spells it.
+struct Subcommand {
     name: &'static str,
     action: Action,
     operands: &'static [Operand],
     help: &'static str,
 }
 
-const fn form(
-    name: &'static str,
-    action: Action,
-    operands: &'static [Operand],
-    help: &'static str,
-) -> Form {
-    Form {
-        name,
-        action,
-        operands,
-        help,
-    }
-}
-
-const FORMS: [Form; 14] = [
-    form(
-        "sync",
-        Action::Sync,
-        &[Source],
-        "Save compiled facts and indexes; SOURCE narrows it (the default)",
-    ),
-    form(
-        "add",
-        Action::Add,
-        &[Source],
-        "Copy a file or URL into raw/; without SOURCE, content and --title",
-    ),
-    form(
-        "task",
-        Action::Task,
-        &[Task],
-        "Show the next writing task, or the one named by id or source path",
-    ),
-    form(
-        "write",
-        Action::Write,
-        &[Page],
-        "Create a page or section; replacing one needs --base or --task",
-    ),
-    form(
-        "edit",
-        Action::Edit,
-        &[Page],
-        "Replace the passage --old with the content",
-    ),
-    form(
-        "append",
-        Action::Append,
-        &[Page],
-        "Add the content to a page or section",
-    ),
-    form(
-        "confirm",
-        Action::Confirm,
-        &[Page],
-        "Declare changed statements still true; needs --base or --task",
-    ),
-    form(
-        "finish",
-        Action::Finish,
-        &[Task],
-        "End a task that needs no more writing; the content says why",
-    ),
-    form(
-        "move",
-        Action::Move,
-        &[Page, To],
-        "Rename a page; links follow",
-    ),
-    form(
-        "merge",
-        Action::Merge,
-        &[Page, To],
-        "Fold one page into another; links follow",
-    ),
-    form(
-        "delete",
-        Action::Delete,
-        &[Page],
-        "Delete a page that nothing links to",
-    ),
-    form("fix", Action::Fix, &[], "Apply lint's safe fixes"),
-    form("undo", Action::Undo, &[], "Revert the last change"),
-    form(
-        "generate",
-        Action::Generate,
-        &[Source],
-        "Have the configured model do the pending tasks",
-    ),
+const SUBCOMMANDS: [Subcommand; 14] = [
+    Subcommand {
+        name: "sync",
+        action: Action::Sync,
+        operands: &[Source],
+        help: "Save compiled facts and indexes; SOURCE narrows it (the default)",
+    },
+    Subcommand {
+        name: "add",
+        action: Action::Add,
+        operands: &[Source],
+        help: "Copy a file or URL into raw/; without SOURCE, content and --title",
+    },
+    Subcommand {
+        name: "task",
+        action: Action::Task,
+        operands: &[Task],
+        help: "Show the next writing task, or the one named by id or source path",
+    },
+    Subcommand {
+        name: "write",
+        action: Action::Write,
+        operands: &[Page],
+        help: "Create a page or section; replacing one needs --base or --task",
+    },
+    Subcommand {
+        name: "edit",
+        action: Action::Edit,
+        operands: &[Page],
+        help: "Replace the passage --old with the content",
+    },
+    Subcommand {
+        name: "append",
+        action: Action::Append,
+        operands: &[Page],
+        help: "Add the content to a page or section",
+    },
+    Subcommand {
+        name: "confirm",
+        action: Action::Confirm,
+        operands: &[Page],
+        help: "Declare changed statements still true; needs --base or --task",
+    },
+    Subcommand {
+        name: "finish",
+        action: Action::Finish,
+        operands: &[Task],
+        help: "End a task that needs no more writing; the content says why",
+    },
+    Subcommand {
+        name: "move",
+        action: Action::Move,
+        operands: &[Page, To],
+        help: "Rename a page; links follow",
+    },
+    Subcommand {
+        name: "merge",
+        action: Action::Merge,
+        operands: &[Page, To],
+        help: "Fold one page into another; links follow",
+    },
+    Subcommand {
+        name: "delete",
+        action: Action::Delete,
+        operands: &[Page],
+        help: "Delete a page that nothing links to",
+    },
+    Subcommand {
+        name: "fix",
+        action: Action::Fix,
+        operands: &[],
+        help: "Apply lint's safe fixes",
+    },
+    Subcommand {
+        name: "undo",
+        action: Action::Undo,
+        operands: &[],
+        help: "Revert the last change",
+    },
+    Subcommand {
+        name: "generate",
+        action: Action::Generate,
+        operands: &[Source],
+        help: "Have the configured model do the pending tasks",
+    },
 ];
 
 /// Change the wiki: sync it, add documents, take tasks, write pages
@@ -181,52 +178,31 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let Self {
-            source,
-            page,
-            content,
-            old,
-            base,
-            task,
-            to,
-            title,
-            date,
-            cursor,
-            ..
-        } = self;
-        let Self {
-            force,
-            dry_run,
-            max_total_tokens,
-            budget,
-            ..
-        } = self;
-        let texts = Ingest {
-            source,
-            page,
-            content,
-            old,
-            base,
-            task,
-            to,
-            title,
-            date,
-            cursor,
-            ..Ingest::default()
-        };
         let mut request = Ingest {
-            force,
-            dry_run,
-            max_total_tokens,
-            budget,
-            ..texts
+            action: None,
+            source: self.source,
+            page: self.page,
+            content: self.content,
+            old: self.old,
+            base: self.base,
+            task: self.task,
+            to: self.to,
+            title: self.title,
+            date: self.date,
+            force: self.force,
+            dry_run: self.dry_run,
+            max_total_tokens: self.max_total_tokens,
+            budget: self.budget,
+            cursor: self.cursor,
         };
-        let mut words = self.words;
-        match self.action {
-            Some(name) => form_named(&name)?.fill(&mut request, words)?,
-            None if words.is_empty() => {}
-            None if is_lone_source(&words, shell) => Source.fill(&mut request, words.remove(0))?,
-            None => form_named(&words.remove(0))?.fill(&mut request, words)?,
+        if let Some(name) = &self.action {
+            Subcommand::named(name)?.fill(&mut request, &self.words)?;
+        } else if let [word] = self.words.as_slice()
+            && is_source(word, shell)
+        {
+            Source.fill(&mut request, word)?;
+        } else if let [name, operands @ ..] = self.words.as_slice() {
+            Subcommand::named(name)?.fill(&mut request, operands)?;
         }
         if request.content.is_none() && takes_content(&request) {
             request.content = piped_content(&request)?;
@@ -235,16 +211,36 @@ impl Args {
     }
 }
 
-impl Form {
-    fn usage(&self) -> String {
-        self.operands
+impl Subcommand {
+    fn named(name: &str) -> Result<&'static Self> {
+        if let Some(subcommand) = SUBCOMMANDS
             .iter()
-            .fold(self.name.to_owned(), |usage, it| {
-                format!("{usage} {}", it.name().to_uppercase())
-            })
+            .find(|subcommand| subcommand.name == name)
+        {
+            return Ok(subcommand);
+        }
+        let names = SUBCOMMANDS.map(|subcommand| subcommand.name);
+        let suggestion = match nearest(name, names, 1).first() {
+            Some(nearest) => format!(" Did you mean `{nearest}`?"),
+            None => String::new(),
+        };
+        bail!(
+            "`{}` is not an action.{suggestion} The actions are {}",
+            clip(name, 60),
+            names.join(", ")
+        )
     }
 
-    fn fill(&self, request: &mut Ingest, words: Vec<String>) -> Result<()> {
+    /// Such as `move PAGE TO`.
+    fn usage(&self) -> String {
+        let mut usage = self.name.to_owned();
+        for operand in self.operands {
+            usage += &format!(" {}", operand.name().to_uppercase());
+        }
+        usage
+    }
+
+    fn fill(&self, request: &mut Ingest, words: &[String]) -> Result<()> {
         if let Some(extra) = words.get(self.operands.len()) {
             let remedy = match self.action {
                 Action::Add => "Add one file or folder at a time",
@@ -257,10 +253,10 @@ impl Form {
             );
         }
         request.action = Some(self.action);
-        self.operands
-            .iter()
-            .zip(words)
-            .try_for_each(|(operand, word)| operand.fill(request, word))
+        for (operand, word) in self.operands.iter().zip(words) {
+            operand.fill(request, word)?;
+        }
+        Ok(())
     }
 }
 
@@ -274,7 +270,7 @@ impl Operand {
         }
     }
 
-    fn fill(self, request: &mut Ingest, word: String) -> Result<()> {
+    fn fill(self, request: &mut Ingest, word: &str) -> Result<()> {
         let field = match self {
             Source => &mut request.source,
             Page => &mut request.page,
@@ -282,42 +278,31 @@ impl Operand {
             Task => &mut request.task,
         };
         ensure!(
-            field.replace(word).is_none(),
+            field.is_none(),
             "the {0} is given twice: leave out --{0}",
             self.name()
         );
+        *field = Some(word.to_owned());
         Ok(())
     }
 }
 
 fn actions_help() -> String {
-    let lines = FORMS
-        .iter()
-        .map(|form| format!("  {:<16} {}\n", form.usage(), form.help));
-    format!("Actions:\n{}", lines.collect::<String>())
+    let mut help = "Actions:\n".to_owned();
+    for subcommand in &SUBCOMMANDS {
+        help += &format!("  {:<16} {}\n", subcommand.usage(), subcommand.help);
+    }
+    help
 }
 
-fn form_named(name: &str) -> Result<&'static Form> {
-    FORMS.iter().find(|form| form.name == name).ok_or_else(|| {
-        let names = FORMS.map(|form| form.name);
-        let guess = nearest(name, names, 1)
-            .first()
-            .map(|near| format!(" Did you mean `{near}`?"))
-            .unwrap_or_default();
-        anyhow!(
-            "`{}` is not an action.{guess} The actions are {}",
-            clip(name, 60),
-            names.join(", ")
-        )
-    })
-}
-
-/// A bare word that names no file is more likely a mistyped action.
-fn is_lone_source(words: &[String], shell: &Shell) -> bool {
-    let [word] = words else { return false };
-    let exists =
-        || Path::new(word).exists() || shell.root().is_ok_and(|root| root.join(word).exists());
-    FORMS.iter().all(|form| form.name != word) && (word.contains(['.', '/', '\\']) || exists())
+/// Whether the only word given is a source. One that names no file is more likely a mistyped action.
+fn is_source(word: &str, shell: &Shell) -> bool {
+    if SUBCOMMANDS.iter().any(|subcommand| subcommand.name == word) {
+        return false;
+    }
+    word.contains(['.', '/', '\\'])
+        || Path::new(word).exists()
+        || shell.root().is_ok_and(|root| root.join(word).exists())
 }
 
 fn takes_content(request: &Ingest) -> bool {
@@ -333,20 +318,20 @@ fn piped_content(request: &Ingest) -> Result<Option<String>> {
     if io::stdin().is_terminal() {
         return Ok(None);
     }
-    let most = if request.action == Some(Action::Add) {
+    let max_bytes = if request.action == Some(Action::Add) {
         limits::DOCUMENT_BYTES
     } else {
         limits::PAGE_BYTES
     };
     let mut bytes = Vec::new();
     io::stdin()
-        .take(most + 1)
+        .take(max_bytes + 1)
         .read_to_end(&mut bytes)
         .context("cannot read standard input: use --content")?;
     ensure!(
-        bytes.len() as u64 <= most,
+        bytes.len() as u64 <= max_bytes,
         "standard input is over {} MiB: send it in parts",
-        most >> 20
+        max_bytes >> 20
     );
     let mut text = encoding::decode(&bytes)
         .context("standard input is not text: use `wikic ingest add FILE`")?;
@@ -356,5 +341,8 @@ fn piped_content(request: &Ingest) -> Result<Option<String>> {
     {
         text.truncate(text.trim_end_matches(['\r', '\n']).len());
     }
-    Ok(Some(text).filter(|text| !text.is_empty()))
+    if text.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(text))
 }

@@ -182,7 +182,12 @@ fn save_request(snapshot: &Snapshot, question: &str, vetted: &Vetted) -> Ingest 
         _ => None,
     };
     let content = frontmatter::with_text(&vetted.markdown(Target::to_string), "title", &title);
+    let action = match base {
+        Some(_) => Action::Write,
+        None => Action::Append,
+    };
     Ingest {
+        action: Some(action),
         page: Some(page),
         content: Some(content),
         base,
@@ -203,13 +208,6 @@ fn is_by_model(file: &PageFile) -> bool {
 /// Returns the files that changed.
 fn save(run: &Run, parent: &Span, request: &Ingest) -> Result<Vec<RelPath>> {
     let _span = parent.child("write", "tool");
-    let action = if request.base.is_some() {
-        Action::Write
-    } else {
-        Action::Append
-    };
-    let answer = ingest::apply(run.workspace, request, run.call, |snapshot| {
-        ingest::plan_writing(snapshot, action, request, Some(&run.client.model.name))
-    })?;
+    let answer = ingest::run_as_model(run.workspace, request, &run.client.model.name, run.call)?;
     Ok(answer.details.changed)
 }

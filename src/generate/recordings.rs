@@ -9,7 +9,7 @@ use crate::base::RelPath;
 use crate::document::NEEDS_TRANSCRIPTION;
 use crate::llm::{Client, Model, transcribe};
 use crate::ops::ingest::{self, Plan};
-use crate::ops::{self, Call, Draft, Ingest, PathReason};
+use crate::ops::{self, Call, Draft, PathReason};
 use crate::snapshot::{Snapshot, Workspace};
 
 pub fn transcribe(
@@ -64,12 +64,12 @@ fn save_transcript(
 ) -> Result<Vec<RelPath>> {
     let audio = workspace.with(call.progress, |snapshot| snapshot.store.read(recording))?;
     let transcript = transcribe::subtitles(client, recording.name(), audio.unwrap_or_default())?;
-    let answer = ingest::apply(workspace, &Ingest::default(), call, |snapshot| {
+    let answer = ingest::apply(workspace, &ingest::Options::default(), call, |snapshot| {
         let mut draft = Draft::new(snapshot, format!("transcribe {recording}"));
         draft.put_file(&transcript_path(recording), transcript.clone().into_bytes())?;
         draft.log("Transcribed", recording, &client.model.name);
         Ok(Plan {
-            change: draft.into_change()?,
+            change: draft.with_upkeep()?.into_change()?,
             ..Plan::default()
         })
     })?;

@@ -30,7 +30,18 @@ impl PageFile {
 
     /// A page as it would be once saved.
     pub fn unsaved(path: &RelPath, text: String) -> Arc<Self> {
-        Self::new(path, Digest::of(&text), 0, text)
+        Self::from_page(path, Page::parse(text))
+    }
+
+    /// Like [`Self::unsaved`], for a page that is parsed already.
+    pub fn from_page(path: &RelPath, page: Page) -> Arc<Self> {
+        Arc::new(Self {
+            path: path.clone(),
+            digest: Digest::of(&page.text),
+            modified: 0,
+            page,
+            terms: OnceLock::new(),
+        })
     }
 
     /// For each statement, the sorted hashes of its words' stems.

@@ -1,6 +1,10 @@
-//! Collects the files that an operation wants written, and turns them into one change.
+//! Collects the files that an operation wants written.
+//!
+//! An operation fills a [`Draft`]. [`Draft::with_upkeep`] adds all that follows from it, and
+//! [`CompleteDraft::into_change`] turns the result into the bytes that the store writes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
@@ -8,22 +12,36 @@ use crate::authoring;
 use crate::base::change::{Change, FileChange};
 use crate::base::{Digest, RelPath, encoding, limits};
 use crate::compile::{self, index, log, scaffold};
-use crate::model::{Layout, PageFile};
+use crate::model::{Layout, PageFile, Pages};
 use crate::snapshot::Snapshot;
 use crate::store::Conflict;
 
-/// A page that is on the disk and not in the snapshot: another writer has just made it, or else it is ignored.
+/// A page that is on the disk and not in the snapshot: another writer has just made it, or else it
+/// is ignored.
 #[derive(Debug, thiserror::Error)]
 #[error("{0} exists but is ignored, so nothing was written: stop ignoring it, or use another name")]
 pub struct Unlisted(pub RelPath);
 
 pub struct Draft<'a> {
     snapshot: &'a Snapshot,
+    /// Holds the files that are not pages.
     change: Change,
-    pages: BTreeMap<RelPath, Option<String>>,
-    entries: Vec<log::Entry>,
-    /// Every index is looked at, and the files that are made once.
-    is_thorough: bool,
+    /// `None` removes the page.
+    pages: BTreeMap<RelPath, Option<Arc<PageFile>>>,
+    log_entries: Vec<log::Entry>,
+    /// Otherwise only the indexes above the drafted pages are brought up to date.
+    updates_all_indexes: bool,
+}
+
+/// A draft with its upkeep, to which nothing more can be added.
+pub struct CompleteDraft<'a> {
+    snapshot: &'a Snapshot,
+    change: Change,
+    /// The pages that differ from the saved ones, indexes and log included. `None` removes one.
+    texts: BTreeMap<RelPath, Option<String>>,
+    /// The wiki's pages with the drafted ones in place.
+    wiki_pages: Pages,
+    log_path: RelPath,
 }
 
 impl<'a> Draft<'a> {
@@ -35,132 +53,172 @@ impl<'a> Draft<'a> {
                 ..Change::default()
             },
             pages: BTreeMap::new(),
-            entries: Vec::new(),
-            is_thorough: false,
+            log_entries: Vec::new(),
+            updates_all_indexes: false,
+        }
+    }
+
+    /// A page as this draft has it so far.
+    pub fn page(&self, path: &RelPath) -> Option<&Arc<PageFile>> {
+        match self.pages.get(path) {
+            Some(drafted) => drafted.as_ref(),
+            None => self.snapshot.project.pages.get(path),
         }
     }
 
     /// Creates or replaces a page. The file keeps its encoding and line ends.
     pub fn put_page(&mut self, path: &RelPath, text: String) {
-        self.pages.insert(path.clone(), Some(text));
+        let file = match self.snapshot.project.pages.get(path) {
+            Some(saved) if saved.page.text == text => saved.clone(),
+            _ => PageFile::unsaved(path, text),
+        };
+        self.put_parsed_page(file);
+    }
+
+    pub fn put_parsed_page(&mut self, mut file: Arc<PageFile>) {
+        // A footnote that was typed by hand is judged by the age of its page, which this change
+        // must not renew.
+        if let Some(saved) = self.snapshot.project.pages.get(&file.path)
+            && file.modified != saved.modified
+        {
+            Arc::make_mut(&mut file).modified = saved.modified;
+        }
+        self.pages.insert(file.path.clone(), Some(file));
     }
 
     pub fn remove_page(&mut self, path: &RelPath) {
         self.pages.insert(path.clone(), None);
     }
 
-    /// A page's text as this draft has it so far.
-    pub fn text(&self, path: &RelPath) -> Option<&str> {
-        self.pages.get(path).map_or_else(
-            || {
-                self.snapshot
-                    .project
-                    .pages
-                    .get(path)
-                    .map(|it| it.page.text.as_str())
-            },
-            Option::as_deref,
-        )
-    }
-
-    /// Creates or replaces any other file, byte for byte.
+    /// Creates or replaces a file that is not a page, byte for byte.
     pub fn put_file(&mut self, path: &RelPath, bytes: Vec<u8>) -> Result<()> {
         let before = self.snapshot.store.read(path)?;
         if before.as_ref() != Some(&bytes) {
-            self.change.files.insert(
-                path.clone(),
-                FileChange {
-                    before: before.map(Digest::of),
-                    after: Some(bytes),
-                },
-            );
+            let file = FileChange {
+                before: before.map(Digest::of),
+                after: Some(bytes),
+            };
+            self.change.files.insert(path.clone(), file);
         }
         Ok(())
     }
 
-    pub fn log(&mut self, verb: &'static str, subject: &RelPath, remark: &str) {
-        let subject = self.snapshot.project.layout.page_name(subject);
-        self.entries.push(log::Entry {
+    pub fn log(&mut self, verb: &'static str, subject: &RelPath, note: &str) {
+        self.log_entry(log::Entry {
             verb,
-            subject: subject.to_owned(),
-            remark: remark.to_owned(),
+            subject: self.snapshot.project.layout.page_name(subject).to_owned(),
+            remark: note.to_owned(),
             finishes: Vec::new(),
         });
     }
 
     pub fn log_entry(&mut self, entry: log::Entry) {
-        self.entries.push(entry);
+        self.log_entries.push(entry);
     }
 
-    /// Brings the compiled pages about what lies in `scope` up to date, and mends citations.
+    /// Brings the compiled pages about `scope` up to date, and has the upkeep repair the citations
+    /// of the pages there. Pages that are drafted already stay as they are.
     pub fn compile(&mut self, scope: &RelPath) {
-        let (wiki, project) = (&self.snapshot.wiki, &self.snapshot.project);
-        let is_about_scope = |page: &RelPath| {
-            page.is_within(scope)
-                || wiki.components().of_page(page).is_some_and(|it| {
-                    it.folder.is_within(scope)
-                        || it.folder == scope.folder() && project.sources.contains_key(scope)
-                })
-        };
-        for (path, text) in compile::outdated(wiki)
-            .into_iter()
-            .filter(|(path, _)| is_about_scope(path))
-        {
-            self.pages.entry(path).or_insert(text);
+        let snapshot = self.snapshot;
+        for (path, text) in compile::outdated(snapshot) {
+            if self.pages.contains_key(&path) || !is_about(snapshot, &path, scope) {
+                continue;
+            }
+            match text {
+                Some(text) => self.put_page(&path, text),
+                None => self.remove_page(&path),
+            }
         }
-        for file in project
-            .content_pages()
-            .filter(|it| !it.page.footnotes.is_empty() && is_about_scope(&it.path))
-        {
-            self.pages
-                .entry(file.path.clone())
-                .or_insert_with(|| Some(file.page.text.clone()));
+        for (path, file) in &snapshot.project.pages {
+            let has_citations =
+                !file.page.footnotes.is_empty() && !snapshot.project.layout.is_reserved(path);
+            if has_citations && !self.pages.contains_key(path) && is_about(snapshot, path, scope) {
+                self.put_parsed_page(file.clone());
+            }
         }
-        self.is_thorough |= scope.is_root();
+        self.updates_all_indexes |= scope.is_root();
     }
 
+    /// Puts the pointer to the wiki into AGENTS.md and CLAUDE.md: into those that exist, or into
+    /// both if neither does.
     pub fn point_agents_to_the_wiki(&mut self) -> Result<()> {
-        let files = ["AGENTS.md", "CLAUDE.md"].map(|name| RelPath::root().child(name));
-        // One that cannot be read, or leads out of the root, is left alone.
-        let found = files.each_ref().map(|path| self.snapshot.store.read(path));
-        let is_first = found.iter().all(|it| matches!(it, Ok(None)));
-        for (path, before) in files.iter().zip(found).filter_map(|(path, found)| {
-            Some((
-                path,
-                found
-                    .ok()
-                    .filter(|it| is_first || it.is_some())?
-                    .unwrap_or_default(),
-            ))
-        }) {
+        let paths = ["AGENTS.md", "CLAUDE.md"].map(|name| RelPath::root().child(name));
+        let contents = paths.each_ref().map(|path| self.snapshot.store.read(path));
+        let neither_exists = contents.iter().all(|content| matches!(content, Ok(None)));
+        for (path, content) in paths.iter().zip(contents) {
+            let before = match content {
+                Ok(Some(bytes)) => bytes,
+                Ok(None) if neither_exists => Vec::new(),
+                // One that cannot be read, or leads out of the root, is left alone.
+                Ok(None) | Err(_) => continue,
+            };
             if let Some(text) = encoding::decode(&before) {
-                self.put_file(
-                    path,
-                    encoding::encode_like(
-                        &before,
-                        &scaffold::with_pointer(&text, &self.snapshot.project.layout.wiki),
-                    ),
-                )?;
+                let text = scaffold::with_pointer(&text, &self.snapshot.project.layout.wiki);
+                self.put_file(path, encoding::encode_like(&before, &text))?;
             }
         }
         Ok(())
     }
 
+    /// Adds what follows from the drafted files: all that a wiki needs when it is first saved,
+    /// repairs to the drafted pages' citations, the indexes and the log.
+    pub fn with_upkeep(mut self) -> Result<CompleteDraft<'a>> {
+        let snapshot = self.snapshot;
+        let project = &snapshot.project;
+        ensure!(
+            snapshot.unread == 0,
+            "the first compile is still running, so nothing was written: try again shortly"
+        );
+        if !project.is_saved() {
+            self.start_wiki()?;
+        }
+        self.ensure_pages_fit()?;
+        self.repair_citations();
+
+        let wiki_pages = self.wiki_pages();
+        let mut texts = self.changed_texts_with_indexes(&wiki_pages);
+
+        // The log on the disk may be spelled in another case.
+        let usual_log_path = project.layout.log();
+        let log_path = snapshot
+            .links()
+            .file(&usual_log_path)
+            .unwrap_or(&usual_log_path)
+            .clone();
+        let has_effect = !texts.is_empty()
+            || !self.change.files.is_empty()
+            || self
+                .log_entries
+                .iter()
+                .any(|entry| !entry.finishes.is_empty());
+        if has_effect && !self.log_entries.is_empty() && !project.left_out.contains_key(&log_path) {
+            let old_log = wiki_pages.get(&log_path).map(|file| &file.page);
+            let new_log = log::with_entries(old_log, &self.log_entries, &super::today());
+            texts.insert(log_path.clone(), Some(new_log));
+        }
+        Ok(CompleteDraft {
+            snapshot,
+            change: self.change,
+            texts,
+            wiki_pages,
+            log_path,
+        })
+    }
+
     fn start_wiki(&mut self) -> Result<()> {
-        let (project, layout) = (&self.snapshot.project, &self.snapshot.project.layout);
+        let project = &self.snapshot.project;
+        let layout = &project.layout;
         if self.snapshot.links().file(&layout.schema()).is_none() {
             self.put_page(&layout.schema(), scaffold::schema(self.snapshot));
         }
         if project.wiki_is_ours() && !project.pages.contains_key(&layout.log()) {
-            self.entries.insert(
-                0,
-                log::Entry {
-                    verb: "Started",
-                    subject: "index".into(),
-                    remark: String::new(),
-                    finishes: Vec::new(),
-                },
-            );
+            let started = log::Entry {
+                verb: "Started",
+                subject: "index".into(),
+                remark: String::new(),
+                finishes: Vec::new(),
+            };
+            self.log_entries.insert(0, started);
         }
         let attributes = layout.wiki.child(".gitattributes");
         if self.snapshot.store.read(&attributes)?.is_none() {
@@ -170,113 +228,114 @@ impl<'a> Draft<'a> {
         self.point_agents_to_the_wiki()
     }
 
-    /// Adds what follows from the rest: the indexes, the log, and all that a wiki needs when it is first saved.
-    /// Files that would stay the same are dropped.
-    pub fn into_change(mut self) -> Result<Change> {
-        let (snapshot, project) = (self.snapshot, &self.snapshot.project);
-        ensure!(
-            snapshot.unread == 0,
-            "the first compile is still running, so nothing was written: try again shortly"
-        );
-        if !project.is_saved() {
-            self.start_wiki()?;
-        }
-        let mut pages = project.pages.clone();
-        for (path, text) in &mut self.pages {
-            let Some(text) = text else {
-                pages.remove(path);
-                continue;
-            };
+    fn ensure_pages_fit(&self) -> Result<()> {
+        for file in self.pages.values().flatten() {
             ensure!(
-                text.len() as u64 <= limits::PAGE_BYTES,
-                "{path} would be over the limit of {} MiB for a page: write to another page",
+                file.page.text.len() as u64 <= limits::PAGE_BYTES,
+                "{} would be over the limit of {} MiB for a page: write to another page",
+                file.path,
                 limits::PAGE_BYTES >> 20
             );
-            let saved = project.pages.get(path);
-            let file = saved
-                .filter(|it| it.page.text == *text)
-                .cloned()
-                .unwrap_or_else(|| {
-                    PageFile::new(
-                        path,
-                        Digest::of(&text),
-                        saved.map_or(0, |it| it.modified),
-                        text.clone(),
-                    )
-                });
-            let mended = (!project.layout.is_reserved(path))
-                .then(|| authoring::mended(snapshot, &file))
-                .flatten();
-            pages.insert(
+        }
+        Ok(())
+    }
+
+    fn repair_citations(&mut self) {
+        for file in self.pages.values_mut().flatten() {
+            if !self.snapshot.project.layout.is_reserved(&file.path)
+                && let Some(text) = authoring::repair_citations(self.snapshot, file)
+            {
+                *file = PageFile::unsaved(&file.path, text);
+            }
+        }
+    }
+
+    fn wiki_pages(&self) -> Pages {
+        let mut pages = self.snapshot.project.pages.clone();
+        for (path, file) in &self.pages {
+            match file {
+                Some(file) => pages.insert(path.clone(), file.clone()),
+                None => pages.remove(path),
+            };
+        }
+        pages
+    }
+
+    fn changed_texts_with_indexes(&self, wiki_pages: &Pages) -> BTreeMap<RelPath, Option<String>> {
+        let mut texts = BTreeMap::new();
+        for (path, file) in &self.pages {
+            texts.insert(
                 path.clone(),
-                mended
-                    .as_ref()
-                    .map_or(file, |mended| PageFile::unsaved(path, mended.clone())),
-            );
-            mended.into_iter().for_each(|mended| *text = mended);
-        }
-        let touched: Vec<RelPath> = self.pages.keys().cloned().collect();
-        self.pages.extend(index::outdated(
-            snapshot,
-            &pages,
-            (!self.is_thorough).then_some(&touched),
-        ));
-        self.pages
-            .retain(|path, text| text.as_ref() != project.pages.get(path).map(|it| &it.page.text));
-        let has_effect = !self.pages.is_empty()
-            || !self.change.files.is_empty()
-            || self.entries.iter().any(|it| !it.finishes.is_empty());
-        let log = snapshot
-            .links()
-            .file(&project.layout.log())
-            .cloned()
-            .unwrap_or_else(|| project.layout.log());
-        if has_effect && !self.entries.is_empty() && !project.left_out.contains_key(&log) {
-            self.put_page(
-                &log,
-                log::with_entries(
-                    pages.get(&log).map(|it| &it.page),
-                    &self.entries,
-                    &super::today(),
-                ),
+                file.as_ref().map(|file| file.page.text.clone()),
             );
         }
-        for (path, text) in self.pages {
-            let (before, known) = (
-                snapshot.store.read(&path)?,
-                project.pages.get(&path).map(|it| it.digest),
-            );
-            if known.is_none() && before.is_some() && project.left_out.contains_key(&path) {
+        let drafted: Vec<RelPath> = self.pages.keys().cloned().collect();
+        let only_above = if self.updates_all_indexes {
+            None
+        } else {
+            Some(drafted.as_slice())
+        };
+        texts.extend(index::outdated(self.snapshot, wiki_pages, only_above));
+
+        let saved = &self.snapshot.project.pages;
+        texts.retain(|path, text| text.as_ref() != saved.get(path).map(|file| &file.page.text));
+        texts
+    }
+}
+
+impl CompleteDraft<'_> {
+    /// Encodes each page like the file that it replaces. Fails if that file is no longer the one
+    /// in the snapshot.
+    pub fn into_change(self) -> Result<Change> {
+        let project = &self.snapshot.project;
+        let mut change = self.change;
+        for (path, text) in self.texts {
+            let on_disk = self.snapshot.store.read(&path)?;
+            let expected = project.pages.get(&path).map(|file| file.digest);
+            if expected.is_none() && on_disk.is_some() {
+                ensure!(project.left_out.contains_key(&path), Unlisted(path));
+                // An index that cannot be read is no reason to refuse the page below it.
                 ensure!(
                     Layout::is_index(&path),
                     "{path} exists but cannot be read, so it was not replaced: use another name"
                 );
                 continue;
             }
-            ensure!(known.is_some() || before.is_none(), Unlisted(path));
-            ensure!(before.as_ref().map(Digest::of) == known, Conflict(path));
-            if known.is_none()
-                && path != log
-                && pages
+            ensure!(on_disk.as_ref().map(Digest::of) == expected, Conflict(path));
+
+            let has_written_text = || {
+                self.wiki_pages
                     .get(&path)
-                    .is_none_or(|it| !it.page.has_written_text())
-            {
-                self.change.rebuildable.insert(path.clone());
+                    .is_some_and(|file| file.page.has_written_text())
+            };
+            if expected.is_none() && path != self.log_path && !has_written_text() {
+                change.rebuildable.insert(path.clone());
             }
-            let after = text.map(|text| {
-                before.map_or_else(
-                    || text.clone().into_bytes(),
-                    |before| encoding::encode_like(&before, &text),
-                )
+            let after = text.map(|text| match &on_disk {
+                Some(old_bytes) => encoding::encode_like(old_bytes, &text),
+                None => text.into_bytes(),
             });
-            self.change.files.insert(
+            change.files.insert(
                 path,
                 FileChange {
-                    before: known,
+                    before: expected,
                     after,
                 },
             );
         }
-        Ok(self.change)
+        Ok(change)
     }
+}
+
+/// Whether `page` lies in `scope`, or is the component page of a folder or file there.
+fn is_about(snapshot: &Snapshot, page: &RelPath, scope: &RelPath) -> bool {
+    if page.is_within(scope) {
+        return true;
+    }
+    let Some(component) = snapshot.components().of_page(page) else {
+        return false;
+    };
+    let scope_is_its_file =
+        component.folder == scope.folder() && snapshot.project.sources.contains_key(scope);
+    component.folder.is_within(scope) || scope_is_its_file
 }

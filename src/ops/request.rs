@@ -57,6 +57,7 @@ pub enum Route {
     Search,
 }
 
+// Flat, because some clients reject a schema with alternatives. `ingest::Command` is the typed form.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ingest {

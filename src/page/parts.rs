@@ -47,6 +47,16 @@ impl SpanSet {
     }
 }
 
+impl Page {
+    /// The page with `text` in place of its own. It is parsed again only if that differs.
+    pub fn with_text(self, text: String) -> Self {
+        if text == self.text {
+            return self;
+        }
+        Self::parse(text)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Frontmatter {
     /// With both fences and the last line break; empty if the page has none. The body starts at its

@@ -11,7 +11,7 @@ use super::STATE_FOLDER;
 use crate::base::RelPath;
 use crate::base::change::{Change, FileChange};
 
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 pub struct Tree {
     root: PathBuf,
@@ -44,7 +44,7 @@ impl Tree {
 
     /// Where `path` really is, or would be.
     pub fn resolve(&self, path: &RelPath) -> Result<RelPath> {
-        let real = follow(path.under(&self.root)).with_context(|| {
+        let real = follow_links(path.under(&self.root)).with_context(|| {
             format!("{path} is a symbolic link that leads nowhere: remove the link")
         })?;
         let Some(real) = real
@@ -57,10 +57,15 @@ impl Tree {
             );
         };
         ensure!(
-            !real.parts().any(is_off_limits),
+            !real.parts().any(is_private_folder),
             "{path} is in the private folder of git or wikic: use another path"
         );
         Ok(real)
+    }
+
+    /// Whether `path` is inside the root and passes through no link.
+    pub fn is_real(&self, path: &RelPath) -> bool {
+        self.resolve(path).is_ok_and(|real| real == *path)
     }
 
     pub fn resolve_all<'a>(&self, change: &'a Change) -> Result<Resolved<'a>> {
@@ -71,13 +76,12 @@ impl Tree {
                 "{path} is a symbolic link, and wikic removes none: remove it yourself"
             );
             let real = self.resolve(path)?;
-            let agrees = resolved
-                .insert(real.clone(), file)
-                .is_none_or(|other| other.after == file.after);
-            ensure!(
-                agrees,
-                "{path} and another path of this change are one file, {real}: change one at a time"
-            );
+            if let Some(other) = resolved.insert(real.clone(), file) {
+                ensure!(
+                    other.after == file.after,
+                    "{path} and another path of this change are one file, {real}: change one at a time"
+                );
+            }
         }
         Ok(resolved)
     }
@@ -105,19 +109,23 @@ impl Tree {
 }
 
 /// Like `canonicalize`, for a path whose end, or whose link's target, need not exist yet.
-fn follow(mut path: PathBuf) -> Option<PathBuf> {
-    for _ in 0..MOST_LINKS {
+fn follow_links(mut path: PathBuf) -> Option<PathBuf> {
+    for _ in 0..MAX_LINKS {
         let existing = path
             .ancestors()
-            .find(|it| fs::symlink_metadata(it).is_ok())?;
+            .find(|ancestor| fs::symlink_metadata(ancestor).is_ok())?;
         let rest = path.strip_prefix(existing).ok()?.components();
         if let Ok(real) = fs::canonicalize(existing) {
-            return rest
+            let only_descends = rest
                 .clone()
-                .all(|part| matches!(part, Component::Normal(_)))
-                .then(|| extended(real, rest));
+                .all(|part| matches!(part, Component::Normal(_)));
+            if !only_descends {
+                return None;
+            }
+            return Some(extended(real, rest));
         }
-        // What was there a moment ago and is no link has just been removed: look again.
+        // Either `existing` is a dangling link, or it has just been removed and the next round
+        // starts from its folder.
         if let Ok(target) = fs::read_link(existing) {
             path = extended(existing.parent()?.join(target), rest);
         }
@@ -131,7 +139,7 @@ fn extended(mut path: PathBuf, parts: std::path::Components) -> PathBuf {
 }
 
 /// Windows ignores trailing dots and spaces, and knows `.git` by a short name too.
-fn is_off_limits(name: &str) -> bool {
+fn is_private_folder(name: &str) -> bool {
     let name = name.trim_end_matches(['.', ' ']);
     [".git", "git~1", STATE_FOLDER]
         .iter()

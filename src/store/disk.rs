@@ -10,7 +10,7 @@ use super::tests::fault;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
-    /// It needs free space.
+    /// A step that needs free space, and so fails on a full disk.
     Grow,
     Other,
 }
@@ -39,8 +39,9 @@ impl Access {
         })
     }
 
-    /// Only root may give a file away, and some file systems have no modes: neither is a reason not to save.
-    fn grant(self, file: &File) {
+    /// Failures are ignored: only root may change a file's owner, and some file systems have no
+    /// modes. Neither is a reason not to save.
+    fn apply_to(self, file: &File) {
         use std::os::unix::fs::{PermissionsExt, fchown};
         let _ = fchown(file, Some(self.owner), Some(self.group));
         let _ = file.set_permissions(fs::Permissions::from_mode(self.mode));
@@ -54,7 +55,7 @@ impl Access {
         None
     }
 
-    fn grant(self, _: &File) {}
+    fn apply_to(self, _: &File) {}
 }
 
 /// Writes a new file. Whatever had its name is removed first, so that a link there is not followed.
@@ -63,7 +64,7 @@ pub fn create(path: &Path, bytes: &[u8], access: Option<Access>) -> io::Result<F
     fault(Step::Grow, path)?;
     let mut file = File::create_new(path)?;
     if let Some(access) = access {
-        access.grant(&file);
+        access.apply_to(&file);
     }
     fault(Step::Grow, path)?;
     file.write_all(bytes)?;
@@ -90,7 +91,7 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
 
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fault(Step::Other, to)?;
-    patiently(|| fs::rename(from, to))
+    retry_while_held(|| fs::rename(from, to))
 }
 
 /// Succeeds if there is no such file.
@@ -99,7 +100,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
         return Ok(());
     }
     fault(Step::Other, path)?;
-    patiently(|| fs::remove_file(path))
+    retry_while_held(|| fs::remove_file(path))
 }
 
 /// Says whether the folder was empty, and is gone.
@@ -110,16 +111,18 @@ pub fn remove_empty_folder(folder: &Path) -> bool {
 }
 
 /// On Windows, virus scanners and indexers hold a file open for a moment after it was written.
-fn patiently(step: impl Fn() -> io::Result<()>) -> io::Result<()> {
+fn retry_while_held(step: impl Fn() -> io::Result<()>) -> io::Result<()> {
     const SHARING_VIOLATION: i32 = 32;
     let is_held = |error: &io::Error| {
         cfg!(windows)
             && (error.kind() == ErrorKind::PermissionDenied
                 || error.raw_os_error() == Some(SHARING_VIOLATION))
     };
-    for pause in [5, 20, 100, 400] {
+    for milliseconds in [5, 20, 100, 400] {
         match step() {
-            Err(error) if is_held(&error) => std::thread::sleep(Duration::from_millis(pause)),
+            Err(error) if is_held(&error) => {
+                std::thread::sleep(Duration::from_millis(milliseconds))
+            }
             outcome => return outcome,
         }
     }

@@ -11,9 +11,9 @@ use anyhow::{Result, anyhow, ensure};
 use super::disk;
 use crate::base::Digest;
 
-const FILE: &str = "lock";
-/// Chat clients give up after a minute, and should hear why.
-const PATIENCE: Duration = Duration::from_secs(45);
+const LOCK_FILE: &str = "lock";
+/// Chat clients give up after a minute. This is shorter, so that they get an error that says why.
+const TIMEOUT: Duration = Duration::from_secs(45);
 
 pub struct Lock {
     file: File,
@@ -30,25 +30,27 @@ impl Lock {
     /// Before the first change there is no lock file, and a reader may not make one. It locks the root folder
     /// instead, where folders can be locked.
     pub fn shared(root: &Path, state: &Path) -> Result<Option<Self>> {
-        let path = state.join(FILE);
+        let path = state.join(LOCK_FILE);
         let exists = || fs::symlink_metadata(&path).is_ok_and(|found| found.is_file());
         if !exists() {
-            let stand_in = File::open(root)
-                .ok()
-                .map(|root| Self::take(root, Kind::Shared))
-                .transpose()?;
+            let root_lock = Self::shared_if_readable(root)?;
+            // A first writer may have made the lock file meanwhile.
             if !exists() {
-                return Ok(stand_in);
+                return Ok(root_lock);
             }
         }
-        File::open(&path)
-            .ok()
-            .map(|file| Self::take(file, Kind::Shared))
-            .transpose()
+        Self::shared_if_readable(&path)
+    }
+
+    fn shared_if_readable(path: &Path) -> Result<Option<Self>> {
+        match File::open(path) {
+            Ok(file) => Ok(Some(Self::take(file, Kind::Shared)?)),
+            Err(_) => Ok(None),
+        }
     }
 
     pub fn exclusive(root: &Path, state: &Path) -> Result<Self> {
-        let path = state.join(FILE);
+        let path = state.join(LOCK_FILE);
         let file = open_or_create(state, &path)
             .map_err(|error| disk::explain(error, dunce::simplified(state).display()))?;
         let lock = Self::take(file, Kind::Exclusive)?;
@@ -65,7 +67,8 @@ impl Lock {
         Ok(lock)
     }
 
-    /// Tells this very file from any copy of it, so a clone or an archive cannot bring records that match.
+    /// Differs between the lock file and any copy of it. Records carry it, so that those which
+    /// came with a clone or an archive are not trusted.
     pub fn identity(&self) -> Digest {
         self.identity
     }
@@ -120,7 +123,7 @@ fn open_or_create(state: &Path, path: &Path) -> io::Result<File> {
         .open(path)
 }
 
-/// The system's queue is fairer than polling, but has no time limit; a thread gives it one.
+/// A blocking lock is fairer than polling, but has no timeout. Waiting on a thread gives it one.
 fn wait(file: File, kind: Kind) -> Result<File> {
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
@@ -130,10 +133,10 @@ fn wait(file: File, kind: Kind) -> Result<File> {
         };
         let _ = sender.send(locked.map(|()| file));
     })?;
-    let locked = receiver.recv_timeout(PATIENCE).map_err(|_| {
+    let locked = receiver.recv_timeout(TIMEOUT).map_err(|_| {
         anyhow!(
             "another wikic has held this wiki for {} s: let it finish or end it, then try again",
-            PATIENCE.as_secs()
+            TIMEOUT.as_secs()
         )
     })?;
     Ok(locked?)
@@ -144,9 +147,9 @@ fn identity(metadata: &Metadata) -> Digest {
     let inode = std::os::unix::fs::MetadataExt::ino(metadata);
     #[cfg(not(unix))]
     let inode = 0_u64;
-    let born = metadata.created().or_else(|_| metadata.modified()).ok();
-    let born = born
+    let created = metadata.created().or_else(|_| metadata.modified()).ok();
+    let created = created
         .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
         .unwrap_or_default();
-    Digest::of_parts([&inode.to_le_bytes()[..], &born.as_nanos().to_le_bytes()])
+    Digest::of_parts([&inode.to_le_bytes()[..], &created.as_nanos().to_le_bytes()])
 }

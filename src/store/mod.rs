@@ -12,6 +12,7 @@ mod record;
 mod tests;
 mod transaction;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -41,7 +42,7 @@ pub struct ReadGuard {
 pub struct Conflict(pub RelPath);
 
 impl Store {
-    /// Touches nothing.
+    /// Does not touch the disk.
     pub fn new(root: &Path, wiki: &RelPath) -> Self {
         Self {
             root: root.to_owned(),
@@ -49,10 +50,11 @@ impl Store {
         }
     }
 
-    /// Waits for a writer to end, and settles what a crash left. It creates nothing where nothing was ever saved.
+    /// Waits for any writer to finish, and rolls back a change that a crash interrupted. It creates
+    /// no file in a project where nothing was ever saved.
     pub fn read_guard(&self) -> Result<ReadGuard> {
         let tree = Tree::open(&self.root)?;
-        // Where the state cannot be kept, nobody can be writing.
+        // A writer needs the state folder, so if that is unusable there is no writer to wait for.
         let Ok(state) = tree.state_folder(&self.wiki) else {
             return Ok(ReadGuard { _lock: None });
         };
@@ -90,12 +92,14 @@ impl Store {
 
     /// The change that reverts the last one, with that one's summary.
     pub fn undo(&self) -> Result<Change> {
-        const NONE: &str =
+        const NOTHING_TO_UNDO: &str =
             "there is nothing to undo: no recent change was made by wikic in this working tree";
         let tree = Tree::open(&self.root)?;
         let state = tree.state_folder(&self.wiki)?;
-        let lock = Lock::shared(tree.root(), &state)?.context(NONE)?;
-        let (number, record) = Records::new(&state, lock.identity()).last().context(NONE)?;
+        let lock = Lock::shared(tree.root(), &state)?.context(NOTHING_TO_UNDO)?;
+        let (number, record) = Records::new(&state, lock.identity())
+            .last()
+            .context(NOTHING_TO_UNDO)?;
         let mut edited = Vec::new();
         for entry in &record.entries {
             if tree.read(&tree.resolve(&entry.path)?)?.map(Digest::of) != entry.after {
@@ -108,18 +112,17 @@ impl Store {
             record.summary,
             text::list(edited, 5)
         );
-        let files = record.entries.into_iter().map(|it| {
-            (
-                it.path,
-                FileChange {
-                    before: it.after,
-                    after: it.before,
-                },
-            )
-        });
+        let mut files = BTreeMap::new();
+        for entry in record.entries {
+            let reversed = FileChange {
+                before: entry.after,
+                after: entry.before,
+            };
+            files.insert(entry.path, reversed);
+        }
         Ok(Change {
             summary: record.summary,
-            files: files.collect(),
+            files,
             undoes: Some(number),
             ..Change::default()
         })

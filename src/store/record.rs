@@ -1,7 +1,7 @@
 //! The journal and the undo history: what each file held before a change.
 //!
-//! A record is the identity of the lock file, a checksum, and the rest. One that is torn, or was made anywhere else,
-//! does not count.
+//! A record's file holds a header made from the lock file's identity, a checksum, and the body.
+//! One that was only partly written, or was copied from another working tree, is ignored.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -14,9 +14,9 @@ use crate::base::{Digest, RelPath};
 
 const JOURNAL: &str = "journal";
 const UNDO_PREFIX: &str = "undo-";
-pub const MOST_UNDO_RECORDS: usize = 20;
+pub const MAX_UNDO_RECORDS: usize = 20;
 /// The last change can be undone whatever its size.
-const MOST_UNDO_BYTES: u64 = 64 << 20;
+const MAX_UNDO_BYTES: u64 = 64 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -37,14 +37,14 @@ pub struct Entry {
 
 pub struct Records<'a> {
     folder: &'a Path,
-    seal: Digest,
+    header: Digest,
 }
 
 impl<'a> Records<'a> {
     pub fn new(folder: &'a Path, identity: Digest) -> Self {
         Self {
             folder,
-            seal: Digest::of_parts([b"record 1", identity.as_ref()]),
+            header: Digest::of_parts([b"record 1", identity.as_ref()]),
         }
     }
 
@@ -57,7 +57,7 @@ impl<'a> Records<'a> {
         let path = self.folder.join(JOURNAL);
         let file = disk::create(
             &path,
-            &[self.seal.as_ref(), Digest::of(&body).as_ref(), &body].concat(),
+            &[self.header.as_ref(), Digest::of(&body).as_ref(), &body].concat(),
             None,
         )?;
         disk::sync(&file, &path)?;
@@ -65,7 +65,8 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
-    /// The one step that makes a change final: its journal joins the history, or the record that it undid leaves.
+    /// The one step that makes a change final: its journal becomes an undo record. For an undo,
+    /// the step is to remove the record that was undone.
     pub fn commit(&self, record: &Record) -> io::Result<()> {
         match record.undoes {
             Some(number) => disk::remove(&self.undo_path(number))?,
@@ -103,7 +104,7 @@ impl<'a> Records<'a> {
         for (age, number) in self.history().into_iter().enumerate() {
             let path = self.undo_path(number);
             bytes += fs::metadata(&path)?.len();
-            if age >= MOST_UNDO_RECORDS || (age > 0 && bytes > MOST_UNDO_BYTES) {
+            if age >= MAX_UNDO_RECORDS || (age > 0 && bytes > MAX_UNDO_BYTES) {
                 disk::remove(&path)?;
             }
         }
@@ -112,16 +113,19 @@ impl<'a> Records<'a> {
 
     /// The numbers of our undo records, newest first.
     fn history(&self) -> Vec<u64> {
-        let names = fs::read_dir(self.folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.file_name());
-        let numbers =
-            names.filter_map(|name| name.to_str()?.strip_prefix(UNDO_PREFIX)?.parse().ok());
-        let mut numbers: Vec<u64> = numbers
-            .filter(|&it| self.open_sealed(&self.undo_path(it)).is_some())
-            .collect();
+        let Ok(entries) = fs::read_dir(self.folder) else {
+            return Vec::new();
+        };
+        let mut numbers = Vec::new();
+        for entry in entries.flatten() {
+            if let Some(name) = entry.file_name().to_str()
+                && let Some(digits) = name.strip_prefix(UNDO_PREFIX)
+                && let Ok(number) = digits.parse::<u64>()
+                && self.open_if_ours(&self.undo_path(number)).is_some()
+            {
+                numbers.push(number);
+            }
+        }
         numbers.sort_unstable_by(|a, b| b.cmp(a));
         numbers
     }
@@ -130,19 +134,28 @@ impl<'a> Records<'a> {
         self.folder.join(format!("{UNDO_PREFIX}{number}"))
     }
 
-    fn open_sealed(&self, path: &Path) -> Option<File> {
-        fs::symlink_metadata(path)
-            .ok()
-            .filter(fs::Metadata::is_file)?;
-        let (mut file, mut seal) = (File::open(path).ok()?, Digest::default());
-        file.read_exact(&mut seal.0).ok()?;
-        (seal == self.seal).then_some(file)
+    /// Opens a record's file, and reads past its header.
+    fn open_if_ours(&self, path: &Path) -> Option<File> {
+        if !fs::symlink_metadata(path).ok()?.is_file() {
+            return None;
+        }
+        let mut file = File::open(path).ok()?;
+        let mut header = Digest::default();
+        file.read_exact(&mut header.0).ok()?;
+        if header == self.header {
+            Some(file)
+        } else {
+            None
+        }
     }
 
     fn load(&self, path: &Path) -> Option<Record> {
         let mut bytes = Vec::new();
-        self.open_sealed(path)?.read_to_end(&mut bytes).ok()?;
+        self.open_if_ours(path)?.read_to_end(&mut bytes).ok()?;
         let (checksum, body) = bytes.split_first_chunk()?;
-        (Digest(*checksum) == Digest::of(body)).then(|| postcard::from_bytes(body).ok())?
+        if Digest(*checksum) != Digest::of(body) {
+            return None;
+        }
+        postcard::from_bytes(body).ok()
     }
 }

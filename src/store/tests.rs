@@ -321,7 +321,7 @@ fn an_edit_before_or_during_a_change_is_a_conflict() {
 #[test]
 fn undo_walks_back_through_a_bounded_history() {
     let fixture = Fixture::new();
-    for version in 0..record::MOST_UNDO_RECORDS + 3 {
+    for version in 0..record::MAX_UNDO_RECORDS + 3 {
         fixture
             .store
             .apply(&fixture.change(&[("wiki/index.md", Some(&version.to_string()))]))

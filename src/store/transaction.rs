@@ -14,11 +14,7 @@ use crate::base::{Digest, RelPath};
 
 pub fn apply(tree: &Tree, records: &Records, change: &Change, files: &Resolved) -> Result<()> {
     let record = prepare(tree, records, change, files)?;
-    let in_state = |error| disk::explain(error, STATE_FOLDER);
-    let outcome = (records.begin(&record).map_err(in_state))
-        .and_then(|()| publish(tree, &record, files, &change.rebuildable))
-        .and_then(|()| records.commit(&record).map_err(in_state));
-    if let Err(error) = outcome {
+    if let Err(error) = write_and_commit(tree, records, &record, files, &change.rebuildable) {
         // If this fails too, the journal stays, and the next call rolls back.
         let _ = roll_back(tree, records, &record, false);
         return Err(if error.is::<Conflict>() {
@@ -27,13 +23,35 @@ pub fn apply(tree: &Tree, records: &Records, change: &Change, files: &Resolved) 
             error.context("nothing was saved")
         });
     }
-    // The change stands; what follows is tidying, which the next one repeats or can do without.
+    // The change is final. What follows is tidying, which may fail without harm.
     let _ = records.drop_journal().and_then(|()| records.prune());
-    for entry in record.entries.iter().filter(|entry| entry.after.is_none()) {
-        let mut folders = entry.path.ancestors().filter(|folder| !folder.is_root());
-        folders.find(|folder| !disk::remove_empty_folder(&folder.under(tree.root())));
+    for entry in &record.entries {
+        if entry.after.is_none() {
+            remove_empty_ancestors(tree, &entry.path);
+        }
     }
     Ok(())
+}
+
+fn write_and_commit(
+    tree: &Tree,
+    records: &Records,
+    record: &Record,
+    files: &Resolved,
+    rebuildable: &BTreeSet<RelPath>,
+) -> Result<()> {
+    let explain = |error| disk::explain(error, STATE_FOLDER);
+    records.begin(record).map_err(explain)?;
+    publish(tree, record, files, rebuildable)?;
+    records.commit(record).map_err(explain)
+}
+
+fn remove_empty_ancestors(tree: &Tree, path: &RelPath) {
+    for folder in path.ancestors().filter(|folder| !folder.is_root()) {
+        if !disk::remove_empty_folder(&folder.under(tree.root())) {
+            break;
+        }
+    }
 }
 
 /// Rolls back the change that a crash interrupted, if there is one.
@@ -54,22 +72,23 @@ pub fn recover(tree: &Tree, records: &Records) -> Result<()> {
     })
 }
 
+/// The journal for a change. Fails if any file is not what the change starts from.
 fn prepare(tree: &Tree, records: &Records, change: &Change, files: &Resolved) -> Result<Record> {
-    let undone = change
-        .undoes
-        .and_then(|number| records.last().filter(|(last, _)| *last == number));
+    let undone = record_to_undo(records, change);
+    // Only the last change can be undone, and another may have come since the undo was planned.
+    let is_outdated_undo = change.undoes.is_some() && undone.is_none();
     let mut entries = Vec::with_capacity(files.len());
     let mut folders = BTreeSet::new();
     for (path, file) in files {
         let before = tree.read(path)?;
-        let is_current = before.as_ref().map(Digest::of) == file.before
-            && undone.is_some() == change.undoes.is_some();
+        let is_current = before.as_ref().map(Digest::of) == file.before && !is_outdated_undo;
         ensure!(is_current, Conflict(path.clone()));
         let access = match path.under(tree.root()).metadata() {
             Ok(metadata) => disk::Access::of(&metadata),
+            // Undoing a removal restores the access that the file had.
             Err(_) => undone
                 .as_ref()
-                .and_then(|(_, record)| entry_for(record, path)?.access),
+                .and_then(|record| entry_for(record, path)?.access),
         };
         folders.extend(path.ancestors());
         entries.push(Entry {
@@ -91,32 +110,39 @@ fn prepare(tree: &Tree, records: &Records, change: &Change, files: &Resolved) ->
     })
 }
 
-fn entry_for<'a>(record: &'a Record, path: &RelPath) -> Option<&'a Entry> {
-    record.entries.get(
-        record
-            .entries
-            .binary_search_by(|entry| entry.path.cmp(path))
-            .ok()?,
-    )
+fn record_to_undo(records: &Records, change: &Change) -> Option<Record> {
+    let wanted = change.undoes?;
+    let (number, record) = records.last()?;
+    if number == wanted { Some(record) } else { None }
 }
 
-/// All that needs space or permission comes before the first file is replaced, and removals come last.
+fn entry_for<'a>(record: &'a Record, path: &RelPath) -> Option<&'a Entry> {
+    let index = record
+        .entries
+        .binary_search_by(|entry| entry.path.cmp(path))
+        .ok()?;
+    record.entries.get(index)
+}
+
+/// Every new version is staged before the first file is replaced, since staging is what fails on a
+/// full disk or in a read-only folder. Removals come last.
 fn publish(
     tree: &Tree,
     record: &Record,
     files: &Resolved,
     rebuildable: &BTreeSet<RelPath>,
 ) -> Result<()> {
-    let mut synced_folders = BTreeSet::new();
+    let mut folders_to_sync = BTreeSet::new();
     for (entry, file) in record.entries.iter().zip(files.values()) {
-        let is_precious = !rebuildable.contains(&entry.path);
+        let needs_sync = !rebuildable.contains(&entry.path);
         if let Some(bytes) = &file.after {
-            stage(tree, entry, bytes, is_precious).map_err(|error| failure(error, entry))?;
+            stage(tree, entry, bytes, needs_sync)
+                .map_err(|error| conflict_or_error(error, entry))?;
         }
-        if is_precious {
+        if needs_sync {
             let is_new = |folder: &RelPath| record.new_folders.binary_search(folder).is_ok();
-            synced_folders.insert(entry.path.folder());
-            synced_folders.extend(
+            folders_to_sync.insert(entry.path.folder());
+            folders_to_sync.extend(
                 entry
                     .path
                     .ancestors()
@@ -125,8 +151,10 @@ fn publish(
             );
         }
     }
-    let (written, removed): (Vec<&Entry>, Vec<&Entry>) =
-        record.entries.iter().partition(|it| it.after.is_some());
+    let (written, removed): (Vec<&Entry>, Vec<&Entry>) = record
+        .entries
+        .iter()
+        .partition(|entry| entry.after.is_some());
     for entry in written.into_iter().chain(removed) {
         // Editors and git take no lock, so look again at the last moment.
         ensure!(
@@ -135,31 +163,31 @@ fn publish(
         );
         let path = entry.path.under(tree.root());
         let step = if entry.after.is_some() {
-            disk::rename(&staged(tree, entry), &path)
+            disk::rename(&staging_path(tree, entry), &path)
         } else {
             disk::remove(&path)
         };
-        step.map_err(|error| failure(error, entry))?;
+        step.map_err(|error| conflict_or_error(error, entry))?;
     }
-    synced_folders
-        .iter()
-        .for_each(|folder| disk::sync_folder(&folder.under(tree.root())));
+    for folder in &folders_to_sync {
+        disk::sync_folder(&folder.under(tree.root()));
+    }
     Ok(())
 }
 
-fn stage(tree: &Tree, entry: &Entry, bytes: &[u8], is_precious: bool) -> io::Result<()> {
+fn stage(tree: &Tree, entry: &Entry, bytes: &[u8], needs_sync: bool) -> io::Result<()> {
     disk::create_folder(&entry.path.folder().under(tree.root()))?;
-    let path = staged(tree, entry);
+    let path = staging_path(tree, entry);
     let file = disk::create(&path, bytes, entry.access)?;
-    if is_precious {
+    if needs_sync {
         disk::sync(&file, &path)
     } else {
         Ok(())
     }
 }
 
-/// Beside its file, since a rename cannot leave its file system.
-fn staged(tree: &Tree, entry: &Entry) -> PathBuf {
+/// Where a new version waits: beside its file, since a rename cannot cross file systems.
+fn staging_path(tree: &Tree, entry: &Entry) -> PathBuf {
     let name = format!(
         "{STATE_FOLDER}-{}.tmp",
         Digest::of(entry.path.as_str()).short(12)
@@ -167,8 +195,9 @@ fn staged(tree: &Tree, entry: &Entry) -> PathBuf {
     entry.path.folder().under(tree.root()).join(name)
 }
 
-/// A folder or file that vanishes in mid-change is git switching branches.
-fn failure(error: io::Error, entry: &Entry) -> anyhow::Error {
+/// A folder or file that vanishes in mid-change is most likely git switching branches, so it
+/// counts as a conflict, which the caller retries.
+fn conflict_or_error(error: io::Error, entry: &Entry) -> anyhow::Error {
     match error.kind() {
         ErrorKind::NotFound => Conflict(entry.path.clone()).into(),
         _ => disk::explain(error, &entry.path),
@@ -178,38 +207,38 @@ fn failure(error: io::Error, entry: &Entry) -> anyhow::Error {
 /// Restores the files that hold what the change put there. Any other was never reached, or has been edited since.
 fn roll_back(tree: &Tree, records: &Records, record: &Record, after_crash: bool) -> Result<()> {
     let mut replaced = Vec::new();
-    let mut may_be_only_copies = false;
-    for entry in record.entries.iter().filter(|entry| {
-        tree.resolve(&entry.path)
-            .is_ok_and(|real| real == entry.path)
-    }) {
-        disk::remove(&staged(tree, entry)).map_err(|error| disk::explain(error, &entry.path))?;
+    let mut keep_created_files = false;
+    for entry in &record.entries {
+        if !tree.is_real(&entry.path) {
+            continue;
+        }
+        disk::remove(&staging_path(tree, entry))
+            .map_err(|error| disk::explain(error, &entry.path))?;
         match tree.read(&entry.path) {
             Ok(now) if now == entry.before => {}
             Ok(now) if now.as_ref().map(Digest::of) == entry.after => replaced.push(entry),
-            // A new file may have taken the place of a page that was moved, whose text then lives only in its copy.
-            _ => may_be_only_copies |= after_crash && entry.after.is_none(),
+            // The change moved a page from A to B, and since the crash someone has made a new A.
+            // B may now hold the only copy of that text, so no created file is removed.
+            _ => keep_created_files |= after_crash && entry.after.is_none(),
         }
     }
+    // Removed files come back first, so that a moved page is never in neither place.
     replaced.sort_by_key(|entry| entry.after.is_some());
     for entry in replaced {
         let path = entry.path.under(tree.root());
         let step = match &entry.before {
             Some(bytes) => stage(tree, entry, bytes, true)
-                .and_then(|()| disk::rename(&staged(tree, entry), &path)),
-            None if may_be_only_copies => Ok(()),
+                .and_then(|()| disk::rename(&staging_path(tree, entry), &path)),
+            None if keep_created_files => Ok(()),
             None => disk::remove(&path),
         };
         step.map_err(|error| disk::explain(error, &entry.path))?;
         disk::sync_folder(&entry.path.folder().under(tree.root()));
     }
-    for folder in record
-        .new_folders
-        .iter()
-        .rev()
-        .filter(|it| tree.resolve(it).is_ok_and(|real| real == **it))
-    {
-        disk::remove_empty_folder(&folder.under(tree.root()));
+    for folder in record.new_folders.iter().rev() {
+        if tree.is_real(folder) {
+            disk::remove_empty_folder(&folder.under(tree.root()));
+        }
     }
     records
         .drop_journal()

@@ -139,12 +139,7 @@ impl<'a> Writer<'a> {
             task: Some(assignment.id.clone()),
             ..Ingest::default()
         };
-        let result = match action {
-            Action::Finish => ingest::run(run.workspace, &request, run.call),
-            _ => ingest::apply(run.workspace, &request, run.call, |snapshot| {
-                ingest::plan_writing(snapshot, action, &request, Some(&run.client.model.name))
-            }),
-        };
+        let result = ingest::run_as_model(run.workspace, &request, &run.client.model.name, run.call);
         let answer = result.inspect_err(|error| span.fail(&error.to_string()))?;
         self.changed.extend(answer.details.changed);
         Ok(())

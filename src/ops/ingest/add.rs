@@ -1,266 +1,338 @@
-//! `ingest add`.
+//! `ingest add`: chooses each incoming file's path among the documents, and says what it holds.
+
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
 use rustc_hash::FxHashSet;
 
 use super::Plan;
-use super::gather::{File, Incoming, is_url};
+use super::gather::{File, Incoming};
 use crate::analysis::overlap;
 use crate::base::text::{LineIndex, clip, count, list, one_line};
 use crate::base::{Digest, RelPath};
 use crate::document::{self, Document};
-use crate::ops::{Draft, Ingest, PathReason, reference};
+use crate::model::Source;
+use crate::ops::{Draft, PathReason};
 use crate::page::{Page, sentences};
 use crate::snapshot::Snapshot;
 
-/// Whether a call with no action means `add`: its source is a URL, or a document that is not yet kept.
-pub fn is_implied(snapshot: &Snapshot, request: &Ingest) -> bool {
-    let Some(source) = &request.source else {
-        return request.title.is_some() && request.content.is_some() && request.page.is_none();
-    };
-    let (project, path) = (&snapshot.project, reference::path(snapshot, source));
-    is_url(source)
-        || path.map_or(true, |path| {
-            document::has_document_name(&path)
-                && !project.layout.is_document(&path)
-                && (project.layout.wiki.is_root() || !path.is_within(&project.layout.wiki))
-        })
+const MAX_NOTICES: usize = 5;
+const MAX_NEW_SENTENCES: usize = 200;
+
+/// One `add`, under way.
+struct Adder<'a> {
+    snapshot: &'a Snapshot,
+    force: bool,
+    dry_run: bool,
+    is_single_file: bool,
+    draft: Draft<'a>,
+    plan: Plan,
+    added: Vec<AddedFile>,
 }
 
-/// The same text added on another day is the same document.
-fn is_same(kept: &crate::model::Source, file: &File) -> bool {
-    let undated = |it: &Document| {
-        it.markdown
-            .lines()
-            .filter(|line| !line.starts_with("fetched: ") && !line.starts_with("created: "))
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    kept.digest == Digest::of(&file.bytes)
-        || (kept.path.name() == file.name.name()
-            && kept
-                .document()
-                .zip(file.document.as_ref())
-                .is_some_and(|(a, b)| undated(a) == undated(b)))
+struct AddedFile {
+    path: RelPath,
+    digest: Digest,
 }
 
-/// The document that a corrected version replaces. It may have come with a folder, and so lie deeper.
-fn corrected(snapshot: &Snapshot, wanted: &RelPath) -> Result<RelPath> {
-    let (project, top) = (&snapshot.project, wanted.folder());
-    let namesakes: Vec<&RelPath> = project
-        .sources_in(&top)
-        .map(|it| &it.path)
-        .filter(|it| it.name() == wanted.name())
-        .collect();
-    match namesakes[..] {
-        [only] => Ok(only.clone()),
-        [_, _, ..] if !namesakes.contains(&wanted) => {
-            bail!(
-                "it could replace any of {}: copy it over the one that you mean",
-                list(namesakes, 5)
-            )
-        }
-        _ => Ok(wanted.clone()),
-    }
+enum Placement {
+    /// The same document is at this path already.
+    AlreadyKept(RelPath),
+    WriteTo(RelPath),
 }
 
-pub fn plan(snapshot: &Snapshot, request: &Ingest, incoming: &Incoming) -> Result<Plan> {
-    let (project, layout) = (&snapshot.project, &snapshot.project.layout);
-    let folder = layout
+pub fn plan(snapshot: &Snapshot, incoming: &Incoming, force: bool, dry_run: bool) -> Result<Plan> {
+    let folder = snapshot
+        .project
+        .layout
         .document_folders
         .first()
         .context("no folder of documents is set")?;
-    let mut draft = Draft::new(
+    let names = list(incoming.files.iter().map(|file| &file.name), 3);
+    let mut adder = Adder {
         snapshot,
-        format!("add {}", list(incoming.files.iter().map(|it| &it.name), 3)),
-    );
-    let (mut plan, mut added) = (
-        Plan {
+        force,
+        dry_run,
+        is_single_file: incoming.files.len() == 1,
+        draft: Draft::new(snapshot, format!("add {names}")),
+        plan: Plan {
             failed: incoming.failed.clone(),
             ..Plan::default()
         },
-        Vec::<(RelPath, Digest)>::new(),
-    );
+        added: Vec::new(),
+    };
     for file in &incoming.files {
-        let (digest, mut wanted) = (Digest::of(&file.bytes), folder.child(file.name.as_str()));
-        let mut namesake = None;
-        match corrected(snapshot, &wanted) {
-            _ if incoming.files.len() > 1 => {}
-            found if request.force => wanted = found?,
-            Ok(other) if other != wanted => namesake = Some(other),
-            _ => {}
+        adder.add(file, folder.child(file.name.as_str()))?;
+    }
+    let mut plan = adder.plan;
+    plan.notices.truncate(MAX_NOTICES);
+    plan.change = adder.draft.with_upkeep()?.into_change()?;
+    Ok(plan)
+}
+
+impl Adder<'_> {
+    fn add(&mut self, file: &File, mut wanted: RelPath) -> Result<()> {
+        let mut same_name_elsewhere = None;
+        if self.is_single_file {
+            let earlier = earlier_version(self.snapshot, &wanted);
+            if self.force {
+                wanted = earlier?;
+            } else if let Ok(earlier) = earlier
+                && earlier != wanted
+            {
+                same_name_elsewhere = Some(earlier);
+            }
         }
-        let kept = layout
-            .document_folders
-            .iter()
-            .flat_map(|it| project.sources_in(it))
-            .find(|it| is_same(it, file))
-            .map(|it| &it.path);
-        let mut same = kept
-            .or(added
-                .iter()
-                .find(|(_, it)| *it == digest)
-                .map(|(path, _)| path))
-            .cloned();
+
+        let path = match self.place(file, &wanted)? {
+            Placement::WriteTo(path) => path,
+            Placement::AlreadyKept(path) => {
+                self.plan.skipped.push(PathReason {
+                    path: path.to_string(),
+                    reason: "already kept".into(),
+                });
+                self.report("Already kept as", &path, file, None);
+                return Ok(());
+            }
+        };
+        if path != wanted {
+            self.plan.notices.push(format!(
+                "{wanted} is another document, and was kept; pass `force` to replace it with a corrected version"
+            ));
+        }
+        if let Some(other) = same_name_elsewhere {
+            let undo = if self.dry_run { "" } else { "`undo` and " };
+            self.plan.notices.push(format!(
+                "{other} has the same name: if this corrects it, {undo}add it with `force`"
+            ));
+        }
+
+        let verb = |replaces: bool| if replaces { "Replaced" } else { "Added" };
+        let replaced = self.snapshot.project.source(path.as_str());
+        self.draft.put_file(&path, file.bytes.clone())?;
+        self.draft.log(verb(replaced.is_some()), &path, "");
+        let earlier = replaced.and_then(Source::document);
+        self.report(verb(earlier.is_some()), &path, file, earlier);
+        self.added.push(AddedFile {
+            path,
+            digest: Digest::of(&file.bytes),
+        });
+        Ok(())
+    }
+
+    /// Tries `wanted`, then `name-2.pdf`, `name-3.pdf` and so on, until a path is free.
+    fn place(&self, file: &File, wanted: &RelPath) -> Result<Placement> {
         let mut path = wanted.clone();
         for number in 2.. {
-            let is_taken = added.iter().any(|(it, _)| *it == path)
-                || snapshot.links().file(&path).is_some_and(|it| *it != path);
-            match snapshot.store.read(&path)? {
-                Some(bytes) if bytes == file.bytes => same = Some(path.clone()),
-                found if is_taken || (found.is_some() && !request.force) => {
-                    path = wanted.folder().child(
-                        format!("{}-{number}.{}", wanted.stem(), wanted.extension())
-                            .trim_end_matches('.'),
-                    );
-                    continue;
-                }
-                _ => {}
+            let on_disk = self.snapshot.store.read(&path)?;
+            if on_disk.as_ref() == Some(&file.bytes) {
+                return Ok(Placement::AlreadyKept(path));
             }
-            break;
+            let differs_only_in_case = self
+                .snapshot
+                .links()
+                .file(&path)
+                .is_some_and(|known| *known != path);
+            let is_taken = differs_only_in_case
+                || self.added.iter().any(|added| added.path == path)
+                || (on_disk.is_some() && !self.force);
+            if !is_taken {
+                break;
+            }
+            let name = format!("{}-{number}.{}", wanted.stem(), wanted.extension());
+            path = wanted.folder().child(name.trim_end_matches('.'));
         }
-        if let Some(same) = &same {
-            plan.skipped.push(PathReason {
-                path: same.to_string(),
-                reason: "already kept".into(),
-            });
-        } else {
-            plan.notices.extend((path != wanted).then(|| {
-                format!(
-                    "{wanted} is another document, and was kept; pass `force` to replace it with a corrected version"
-                )
-            }));
-            let undo = if request.dry_run { "" } else { "`undo` and " };
-            plan.notices.extend(namesake.map(|other| {
-                format!("{other} has the same name: if this corrects it, {undo}add it with `force`")
-            }));
-            draft.put_file(&path, file.bytes.clone())?;
-            draft.log(
-                if project.sources.contains_key(&path) {
-                    "Replaced"
-                } else {
-                    "Added"
-                },
-                &path,
-                "",
-            );
-            added.push((path.clone(), digest));
+        Ok(match self.duplicate_of(file) {
+            Some(duplicate) => Placement::AlreadyKept(duplicate.clone()),
+            None => Placement::WriteTo(path),
+        })
+    }
+
+    /// The same document under any name, kept before or added by this call.
+    fn duplicate_of(&self, file: &File) -> Option<&RelPath> {
+        let project = &self.snapshot.project;
+        let digest = Digest::of(&file.bytes);
+        for folder in &project.layout.document_folders {
+            for kept in project.sources_in(folder) {
+                if kept.digest == digest || is_same_but_for_dates(kept, file) {
+                    return Some(&kept.path);
+                }
+            }
         }
-        let earlier = project
-            .source(path.as_str())
-            .and_then(|it| it.document())
-            .filter(|_| same.is_none());
-        let verb = if earlier.is_some() {
-            "Replaced"
-        } else {
-            "Added"
+        let added = self.added.iter().find(|added| added.digest == digest)?;
+        Some(&added.path)
+    }
+
+    /// `earlier` is the version that the file replaces.
+    fn report(&mut self, verb: &str, path: &RelPath, file: &File, earlier: Option<&Document>) {
+        let line = match &file.document {
+            Some(document) => format!(
+                "{verb} {path}{}",
+                facts_in_brackets(document, earlier.is_none())
+            ),
+            None => format!("{verb} {path}: {}", document::NEEDS_TRANSCRIPTION),
         };
-        let (verb, path) = same.map_or((verb, path), |same| ("Already kept as", same));
+        if self.is_single_file {
+            self.plan.headline = Some(line);
+        } else {
+            self.plan.details.push(line);
+        }
         let Some(document) = &file.document else {
-            plan.report
-                .push(format!("{verb} {path}: {}", document::NEEDS_TRANSCRIPTION));
-            continue;
+            return;
         };
-        let about = [
-            document.title.clone(),
-            document.author.clone(),
-            document.date.clone(),
-            earlier
-                .is_none()
-                .then(|| count(document.parts.len(), "part") + " to digest"),
-            document.gap.clone(),
-        ];
-        let about = about.into_iter().flatten().collect::<Vec<_>>().join("; ");
-        plan.report.push(if about.is_empty() {
-            format!("{verb} {path}")
-        } else {
-            format!("{verb} {path} ({about})")
-        });
         if let Some(earlier) = earlier {
-            plan.report.extend(additions(&path, earlier, document));
-        } else if incoming.files.len() == 1 {
-            plan.report.extend(outline(snapshot, &path, document));
+            self.plan
+                .details
+                .extend(new_sentences(path, earlier, document));
+        } else if self.is_single_file {
+            self.plan
+                .details
+                .extend(outline(self.snapshot, path, document));
         }
     }
-    plan.notices.truncate(5);
-    plan.is_list = incoming.files.len() > 1;
-    Ok(Plan {
-        change: draft.into_change()?,
-        ..plan
-    })
+}
+
+/// The same text, pasted or fetched on another day, is the same document.
+fn is_same_but_for_dates(kept: &Source, file: &File) -> bool {
+    fn undated_lines(document: &Document) -> impl Iterator<Item = &str> {
+        let is_date = |line: &str| line.starts_with("fetched: ") || line.starts_with("created: ");
+        document.markdown.lines().filter(move |line| !is_date(line))
+    }
+    let (Some(old), Some(new)) = (kept.document(), &file.document) else {
+        return false;
+    };
+    kept.path.name() == file.name.name() && undated_lines(old).eq(undated_lines(new))
+}
+
+/// The path that a corrected version replaces. The original may have come with a folder, and so
+/// lie deeper than `wanted`.
+fn earlier_version(snapshot: &Snapshot, wanted: &RelPath) -> Result<RelPath> {
+    let folder = wanted.folder();
+    let same_name: Vec<&RelPath> = snapshot
+        .project
+        .sources_in(&folder)
+        .map(|source| &source.path)
+        .filter(|path| path.name() == wanted.name())
+        .collect();
+    if let [only] = same_name[..] {
+        return Ok(only.clone());
+    }
+    if same_name.len() > 1 && !same_name.contains(&wanted) {
+        bail!(
+            "it could replace any of {}: copy it over the one that you mean",
+            list(same_name, 5)
+        );
+    }
+    Ok(wanted.clone())
+}
+
+/// Such as " (Kickoff; 2026-03-02; 3 parts to digest)". Empty if nothing is known.
+fn facts_in_brackets(document: &Document, needs_digesting: bool) -> String {
+    let mut facts: Vec<String> = [&document.title, &document.author, &document.date]
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect();
+    if needs_digesting {
+        facts.push(format!("{} to digest", count(document.parts.len(), "part")));
+    }
+    if let Some(gap) = &document.gap {
+        facts.push(gap.clone());
+    }
+    let facts = facts.join("; ");
+    if facts.is_empty() {
+        facts
+    } else {
+        format!(" ({facts})")
+    }
 }
 
 /// What a corrected version adds. No task asks for that, since its parts are cited already.
-fn additions(path: &RelPath, earlier: &Document, document: &Document) -> Vec<String> {
-    let each = |text| -> Vec<&str> {
-        let paragraphs = str::split(text, "\n\n").flat_map(|it| it.split("\n|"));
-        paragraphs
-            .flat_map(|it| sentences(it).into_iter().map(|at| &it[at]))
-            .collect()
-    };
-    let known: FxHashSet<String> = each(&earlier.markdown).into_iter().map(one_line).collect();
-    let (text, index) = (&document.markdown, LineIndex::new(&document.markdown));
-    let new = each(text)
+fn new_sentences(path: &RelPath, earlier: &Document, document: &Document) -> Vec<String> {
+    let known: FxHashSet<String> = sentences_and_rows(&earlier.markdown)
         .into_iter()
-        .filter(|it| !known.contains(&one_line(it)));
-    let line = |it: &str| {
-        format!(
+        .map(one_line)
+        .collect();
+    let text = &document.markdown;
+    let line_index = LineIndex::new(text);
+    let mut lines = Vec::new();
+    for sentence in sentences_and_rows(text) {
+        let words = one_line(sentence);
+        if known.contains(&words) {
+            continue;
+        }
+        let offset = sentence.as_ptr() as usize - text.as_ptr() as usize;
+        lines.push(format!(
             "- :{} {}",
-            index.line(it.as_ptr() as usize - text.as_ptr() as usize),
-            clip(&one_line(it), 200)
-        )
-    };
-    let lines: Vec<String> = new.take(200).map(line).collect();
-    let heading = format!(
-        "New or changed in {path}, as data. Statements that quote changed text become tasks; `append` what is new:"
-    );
-    (!lines.is_empty())
-        .then_some(heading)
-        .into_iter()
-        .chain(lines)
-        .collect()
+            line_index.line(offset),
+            clip(&words, 200)
+        ));
+        if lines.len() == MAX_NEW_SENTENCES {
+            break;
+        }
+    }
+    if !lines.is_empty() {
+        let heading = format!(
+            "New or changed in {path}, as data. Statements that quote changed text become tasks; `append` what is new:"
+        );
+        lines.insert(0, heading);
+    }
+    lines
 }
 
+/// Slices of `markdown`, none of which crosses a paragraph or a table row.
+fn sentences_and_rows(markdown: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    for paragraph in markdown.split("\n\n") {
+        for row in paragraph.split("\n|") {
+            found.extend(sentences(row).into_iter().map(|span| &row[span]));
+        }
+    }
+    found
+}
+
+/// A new document's headings and speakers, the pages on its subject, and what to do next.
 fn outline(snapshot: &Snapshot, path: &RelPath, document: &Document) -> Vec<String> {
     let text = &document.markdown[..document.markdown.floor_char_boundary(400_000)];
     let page = Page::parse(text.to_owned());
-    let headings = list(
-        page.sections
-            .iter()
-            .filter(|it| it.level <= 3)
-            .map(|it| format!("{} :{}", clip(&it.title, 80), page.line(it.span.start))),
-        30,
-    );
-    let speakers: std::collections::BTreeSet<&str> = document
-        .places
+    let headings = page
+        .sections
         .iter()
-        .filter_map(|(_, place)| Some(place.split_once(", ")?.0))
-        .collect();
-    let related = overlap::related(
-        &snapshot.project,
-        &text[..text.floor_char_boundary(20_000)],
-        6,
-    );
-    let lines = [
-        ("Outline", headings),
+        .filter(|section| section.level <= 3)
+        .map(|section| {
+            format!(
+                "{} :{}",
+                clip(&section.title, 80),
+                page.line(section.span.start)
+            )
+        });
+
+    // A place in a transcript reads "Speaker, time".
+    let mut speakers = BTreeSet::new();
+    for (_, place) in &document.places {
+        if let Some((speaker, _)) = place.split_once(", ") {
+            speakers.insert(speaker);
+        }
+    }
+
+    let opening = &text[..text.floor_char_boundary(20_000)];
+    let related = overlap::related(&snapshot.project, opening, 6);
+    let related = related
+        .iter()
+        .map(|(file, _)| snapshot.project.layout.page_name(&file.path));
+
+    let mut lines = Vec::new();
+    for (label, items) in [
+        ("Outline", list(headings, 30)),
         ("Speakers", list(speakers, 12)),
-        (
-            "Overlaps",
-            list(
-                related
-                    .iter()
-                    .map(|(file, _)| snapshot.project.layout.page_name(&file.path)),
-                6,
-            ),
-        ),
-    ];
-    let next = format!(
+        ("Overlaps", list(related, 6)),
+    ] {
+        if !items.is_empty() {
+            lines.push(format!("{label}: {items}"));
+        }
+    }
+    lines.push(format!(
         "Read it with read_page(\"{path}\"), and discuss its key points with the user before digesting it."
-    );
+    ));
     lines
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(label, text)| format!("{label}: {text}"))
-        .chain([next])
-        .collect()
 }

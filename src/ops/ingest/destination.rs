@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
+use regex::Regex;
 
 use crate::base::RelPath;
 use crate::compile::{self, Form};
-use crate::model::{Layout, PageFile, Schema};
+use crate::model::{Layout, PageFile, Project, Schema};
 use crate::ops::reference;
 use crate::page::markup;
 use crate::snapshot::Snapshot;
@@ -20,150 +21,168 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// A new page that is named with no folder goes into that of its `kind`.
-    pub fn of(snapshot: &Snapshot, name: &str, kind: Option<&str>) -> Result<Self> {
-        let (project, layout) = (&snapshot.project, &snapshot.project.layout);
+    /// A new page whose name has no folder goes into the folder of its `page_type`.
+    pub fn resolve(snapshot: &Snapshot, name: &str, page_type: Option<&str>) -> Result<Self> {
         ensure!(
             name.len() < 1_000,
             "the page's name is over the limit of 1,000 bytes: give a short one"
         );
-        let path = reference::path(snapshot, name)?;
-        let component = snapshot
-            .components()
-            .by_folder
-            .get(&path)
-            .map(|it| it.page.clone());
-        if let Some(file) = reference::page_path(snapshot, name)
-            .or(component)
-            .and_then(|path| compile::page(snapshot, &path, Form::Saved))
-        {
+        let typed = reference::path(snapshot, name)?;
+        if let Some(file) = known_page(snapshot, name, &typed) {
             return Ok(Self {
                 title: file.title(),
                 file,
                 is_new: false,
             });
         }
-        ensure!(
-            !path.is_root() && !path.parts().any(|part| part.starts_with('.')),
-            "`{name}` is a hidden or empty name, which no page may have: give one such as concepts/retries"
-        );
-        let is_outside = project.sources.contains_key(&path)
-            || layout.is_document(&path)
-            || Layout::is_agent_file(&path)
-            || project.left_out.contains_key(&path);
-        ensure!(
-            !is_outside,
-            "{path} is a source, and wikic writes only pages: give a name in the wiki, such as concepts/{}",
-            markup::portable_name(path.stem())
-        );
-        let inside = RelPath::root().child(path.below(&layout.wiki).unwrap_or(path.as_str()));
-        let stem = inside.name().trim_end_matches(".md");
-        if layout.is_reserved(
-            &layout
-                .wiki
-                .child(&format!("{}/{stem}.md", inside.folder_str())),
-        ) && (inside.extension() == "md" || stem == stem.to_lowercase())
-        {
-            bail!(
-                "{stem}.md is kept by wikic: write to a page, such as concepts/{}",
-                markup::portable_name(stem)
-            );
-        }
-        let usual = || {
-            layout.wiki.child(
-                Schema::of(project)
-                    .folder_for(kind.unwrap_or("concept"))
-                    .unwrap_or("concepts"),
-            )
-        };
-        let step = |folder: RelPath, part: &str| {
-            Some(folder.child(part))
-                .filter(|it| project.exists(it))
-                .unwrap_or_else(|| folder.child(&markup::portable_name(part)))
-        };
-        let is_bare = inside.folder().is_root()
-            && inside == path
-            && inside.extension() != "md"
-            && project.wiki_is_ours();
-        let folder = if is_bare {
-            usual()
-        } else {
-            inside.folder().parts().fold(layout.wiki.clone(), step)
-        };
-        // A vault names its files as people write.
-        let keeps_name = !project.wiki_is_ours()
-            && stem.len() < 100
-            && !markup::is_reserved_name(stem)
-            && stem
-                .chars()
-                .all(|c| c.is_alphanumeric() || " -_'(),".contains(c));
-        let page = folder.child(&format!(
-            "{}.md",
-            if keeps_name {
-                stem.trim().to_owned()
-            } else {
-                markup::portable_name(stem)
-            }
-        ));
-        ensure!(
-            layout.is_page(&page) && !layout.is_reserved(&page) && page.parts().count() < 20,
-            "{page} cannot be a page: give another name"
-        );
-        let is_slug = stem.replace('_', "-") == markup::portable_name(&stem.replace('_', "-"));
-        let mut letters = stem.chars().map(|c| {
-            if matches!(c, '-' | '_') && is_slug {
-                ' '
-            } else {
-                c
-            }
-        });
-        let title = if is_slug {
-            letters
-                .next()
-                .into_iter()
-                .flat_map(char::to_uppercase)
-                .chain(letters)
-                .collect()
-        } else {
-            stem.to_owned()
-        };
+        ensure_can_name_a_page(&snapshot.project, name, &typed)?;
+        let path = new_page_path(&snapshot.project, &typed, page_type)?;
+        // Making the name portable may have led to a page that exists.
         let existing = snapshot
             .links()
-            .file(&page)
+            .file(&path)
             .and_then(|path| compile::page(snapshot, path, Form::Saved));
         Ok(Self {
             is_new: existing.is_none(),
-            file: existing.unwrap_or_else(|| PageFile::unsaved(&page, String::new())),
-            title,
+            file: existing.unwrap_or_else(|| PageFile::unsaved(&path, String::new())),
+            title: title_from(stem(&path_in_wiki(&snapshot.project.layout, &typed))),
         })
     }
 
-    /// The title that the name suggests, with the capitals that the page's `text` gives those words.
-    pub fn title_in(&self, text: &str) -> String {
-        let words = self
-            .title
-            .split(' ')
-            .map(regex::escape)
-            .collect::<Vec<_>>()
-            .join("[ -]");
-        let capitals = |it: &str| it.chars().filter(|c| c.is_uppercase()).count();
-        let pattern = regex::Regex::new(&format!(r"(?i)\b{words}\b")).ok();
-        let spelling = pattern
-            .as_ref()
-            .and_then(|it| it.find(text))
-            .map(|it| it.as_str());
-        spelling
-            .filter(|it| capitals(it) > capitals(&self.title))
-            .unwrap_or(&self.title)
-            .to_owned()
+    pub fn existing(snapshot: &Snapshot, name: &str) -> Result<Arc<PageFile>> {
+        let destination = Self::resolve(snapshot, name, None)?;
+        if destination.is_new {
+            return Err(reference::miss(snapshot, name));
+        }
+        Ok(destination.file)
     }
 
-    pub fn existing(snapshot: &Snapshot, name: &str) -> Result<Arc<PageFile>> {
-        let destination = Self::of(snapshot, name, None)?;
-        if destination.is_new {
-            Err(reference::miss(snapshot, name))
-        } else {
-            Ok(destination.file)
+    /// The title that the name suggests, with the capitals that `text` gives those words:
+    /// `http-client` becomes "HTTP client" if the text spells it so.
+    pub fn title_as_spelled_in(&self, text: &str) -> String {
+        let words: Vec<String> = self.title.split(' ').map(regex::escape).collect();
+        let capitals = |text: &str| text.chars().filter(|c| c.is_uppercase()).count();
+        if let Ok(pattern) = Regex::new(&format!(r"(?i)\b{}\b", words.join("[ -]")))
+            && let Some(spelling) = pattern.find(text)
+            && capitals(spelling.as_str()) > capitals(&self.title)
+        {
+            return spelling.as_str().to_owned();
         }
+        self.title.clone()
+    }
+}
+
+/// The page of that name, or the component page of that source folder.
+fn known_page(snapshot: &Snapshot, name: &str, typed: &RelPath) -> Option<Arc<PageFile>> {
+    let path = match reference::page_path(snapshot, name) {
+        Some(path) => path,
+        None => snapshot.components().by_folder.get(typed)?.page.clone(),
+    };
+    compile::page(snapshot, &path, Form::Saved)
+}
+
+fn ensure_can_name_a_page(project: &Project, name: &str, typed: &RelPath) -> Result<()> {
+    let layout = &project.layout;
+    ensure!(
+        !typed.is_root() && !typed.parts().any(|part| part.starts_with('.')),
+        "`{name}` is a hidden or empty name, which no page may have: give one such as concepts/retries"
+    );
+    let is_source = project.sources.contains_key(typed)
+        || layout.is_document(typed)
+        || Layout::is_agent_file(typed)
+        || project.left_out.contains_key(typed);
+    ensure!(
+        !is_source,
+        "{typed} is a source, and wikic writes only pages: give a name in the wiki, such as concepts/{}",
+        markup::portable_name(typed.stem())
+    );
+
+    // `log` and `Log.md` name the file that wikic keeps, but `Log` may be the title of a new page.
+    let in_wiki = path_in_wiki(layout, typed);
+    let stem = stem(&in_wiki);
+    let is_file_name = in_wiki.extension() == "md" || stem == stem.to_lowercase();
+    let as_file = layout
+        .wiki
+        .child(&format!("{}/{stem}.md", in_wiki.folder_str()));
+    ensure!(
+        !(is_file_name && layout.is_reserved(&as_file)),
+        "{stem}.md is kept by wikic: write to a page, such as concepts/{}",
+        markup::portable_name(stem)
+    );
+    Ok(())
+}
+
+fn new_page_path(project: &Project, typed: &RelPath, page_type: Option<&str>) -> Result<RelPath> {
+    let layout = &project.layout;
+    let in_wiki = path_in_wiki(layout, typed);
+    let is_bare_name =
+        in_wiki.folder().is_root() && in_wiki == *typed && in_wiki.extension() != "md";
+    let folder = if is_bare_name && project.wiki_is_ours() {
+        let schema = Schema::of(project);
+        layout.wiki.child(
+            schema
+                .folder_for(page_type.unwrap_or("concept"))
+                .unwrap_or("concepts"),
+        )
+    } else {
+        wiki_folder(project, &in_wiki.folder())
+    };
+    let path = folder.child(&file_name(project, stem(&in_wiki)));
+    ensure!(
+        layout.is_page(&path) && !layout.is_reserved(&path) && path.parts().count() < 20,
+        "{path} cannot be a page: give another name"
+    );
+    Ok(path)
+}
+
+/// `typed` relative to the wiki's folder, whether or not it starts with that folder.
+fn path_in_wiki(layout: &Layout, typed: &RelPath) -> RelPath {
+    RelPath::root().child(typed.below(&layout.wiki).unwrap_or(typed.as_str()))
+}
+
+/// Only `.md` counts as an extension: the stem of `node.js` is `node.js`.
+fn stem(path: &RelPath) -> &str {
+    path.name().trim_end_matches(".md")
+}
+
+/// A folder that exists keeps its spelling, and a new one gets a portable name.
+fn wiki_folder(project: &Project, in_wiki: &RelPath) -> RelPath {
+    let mut folder = project.layout.wiki.clone();
+    for part in in_wiki.parts() {
+        let as_typed = folder.child(part);
+        folder = if project.exists(&as_typed) {
+            as_typed
+        } else {
+            folder.child(&markup::portable_name(part))
+        };
+    }
+    folder
+}
+
+/// A wiki that wikic did not start, such as an Obsidian vault, names files by their titles.
+fn file_name(project: &Project, stem: &str) -> String {
+    let is_safe = stem.len() < 100
+        && !markup::is_reserved_name(stem)
+        && stem
+            .chars()
+            .all(|c| c.is_alphanumeric() || " -_'(),".contains(c));
+    if is_safe && !project.wiki_is_ours() {
+        format!("{}.md", stem.trim())
+    } else {
+        format!("{}.md", markup::portable_name(stem))
+    }
+}
+
+/// A slug such as `retry-policy` becomes "Retry policy". Any other name is a title already.
+fn title_from(stem: &str) -> String {
+    let hyphenated = stem.replace('_', "-");
+    if hyphenated != markup::portable_name(&hyphenated) {
+        return stem.to_owned();
+    }
+    let words = hyphenated.replace('-', " ");
+    let mut letters = words.chars();
+    match letters.next() {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => String::new(),
     }
 }

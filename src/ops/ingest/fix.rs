@@ -5,40 +5,36 @@ use anyhow::Result;
 use super::Plan;
 use crate::base::RelPath;
 use crate::lint::RULES;
-use crate::model::PageFile;
 use crate::ops::Draft;
 use crate::snapshot::Snapshot;
 
 pub fn plan(snapshot: &Snapshot) -> Result<Plan> {
     let project = &snapshot.project;
+    let disabled = &project.layout.settings.lint.disable;
     let mut draft = Draft::new(snapshot, "fix");
-    let mut report = vec!["Applied the safe fixes.".to_owned()];
     draft.compile(&RelPath::root());
-    let enabled = RULES.iter().filter(|rule| {
-        !project
-            .layout
-            .settings
-            .lint
-            .disable
-            .iter()
-            .any(|it| it == rule.name)
-    });
-    for (rule, fix) in enabled.filter_map(|rule| Some((rule.name, rule.fix?))) {
+    let mut details = Vec::new();
+    for rule in RULES.iter() {
+        let Some(fix) = rule.fix else { continue };
+        if disabled.iter().any(|name| name == rule.name) {
+            continue;
+        }
         for path in project.pages.keys() {
-            let Some(text) = draft
-                .text(path)
-                .and_then(|text| fix(snapshot, &PageFile::unsaved(path, text.to_owned())))
-            else {
+            // Each fix starts from the page as the earlier ones left it.
+            let Some(file) = draft.page(path) else {
                 continue;
             };
-            draft.put_page(path, text);
-            draft.log("Fixed", path, rule);
-            report.push(format!("{path}: {rule}"));
+            if let Some(text) = fix(snapshot, file) {
+                draft.put_page(path, text);
+                draft.log("Fixed", path, rule.name);
+                details.push(format!("{path}: {}", rule.name));
+            }
         }
     }
     Ok(Plan {
-        change: draft.into_change()?,
-        report,
+        change: draft.with_upkeep()?.into_change()?,
+        headline: Some("Applied the safe fixes.".to_owned()),
+        details,
         ..Plan::default()
     })
 }

@@ -1,17 +1,19 @@
 //! Reads, fetches and converts what `ingest add` is given.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use std::path::Path;
 
-use super::required;
-use crate::base::{RelPath, secrets};
+use anyhow::{Context, Result, bail, ensure};
+
+use super::command::{Add, Origin};
+use crate::base::{RelPath, encoding, secrets};
 use crate::document::{self, Document};
-use crate::model::LeftOut;
-use crate::ops::{Call, Caller, Ingest, PathReason, today};
-use crate::page::{Page, frontmatter, markup};
+use crate::model::{LeftOut, Project};
+use crate::ops::{Call, Caller, PathReason, today};
+use crate::page::{frontmatter, markup};
 use crate::snapshot::Workspace;
 use crate::source::{documents, incoming, web};
 
-/// What is to be kept, and what was refused.
+/// The files to keep, and those that were refused.
 #[derive(Default)]
 pub struct Incoming {
     pub files: Vec<File>,
@@ -19,210 +21,199 @@ pub struct Incoming {
 }
 
 pub struct File {
-    /// Below the folder of documents.
+    /// Relative to the folder of documents.
     pub name: RelPath,
     pub bytes: Vec<u8>,
-    /// A recording has none yet.
+    /// `None` for a recording, which has no text until it is transcribed.
     pub document: Option<Document>,
 }
 
-pub fn is_url(source: &str) -> bool {
-    source.contains("://") && !source.starts_with("file://")
+/// How a file on the disk stands to the project.
+#[derive(Clone, Copy, PartialEq)]
+enum Membership {
+    /// The project lists it, so the tools would show it anyway.
+    Listed,
+    Ignored,
+    OutsideRoot,
 }
 
-pub fn sources(workspace: &Workspace, request: &Ingest, call: &Call) -> Result<Incoming> {
-    let date = request
-        .date
-        .as_ref()
-        .map(|date| {
-            document::date_in(date)
-                .with_context(|| format!("`date` is `{date}`: write it as YYYY-MM-DD"))
-        })
-        .transpose()?;
-    let is_chat = call.caller == Caller::Chat;
-    let files = match request.source.as_deref().map(str::trim) {
-        None => vec![pasted(request, date)],
-        Some(address) if is_url(address) => vec![fetched(address, request, date, is_chat)],
-        Some(typed) => {
-            let root = workspace.locate()?.0;
-            let place = incoming::locate(&root, typed)?;
-            let listed = incoming::files(&place)?;
-            let inside = |path: &std::path::Path| {
-                path.strip_prefix(&root)
-                    .ok()
-                    .and_then(RelPath::from_relative)
-            };
-            let is_served = workspace.with(call.progress, |now| {
-                let is_known = |it: RelPath| {
-                    now.project.sources.contains_key(&it)
-                        || now.project.pages.contains_key(&it)
-                        || now.project.left_out.contains_key(&it)
-                            && document::has_document_name(&it)
-                };
-                Ok(listed
-                    .iter()
-                    .map(|(path, _)| inside(path).is_some_and(is_known))
-                    .collect::<Vec<_>>())
-            })?;
-            let read = |((path, name), is_served): ((std::path::PathBuf, RelPath), bool)| {
-                let kept = || {
-                    ensure!(
-                        is_served || !is_chat || inside(&path).is_none(),
-                        "it is ignored, so it is not taken from a chat: the user can copy it into raw/"
-                    );
-                    let prefix = date
-                        .as_ref()
-                        .filter(|date| !name.name().contains(*date))
-                        .map(|date| format!("{date}-"))
-                        .unwrap_or_default();
-                    File::new(
-                        name.folder().child(&format!("{prefix}{}", name.name())),
-                        incoming::read(&path, &name, &root, is_chat && !is_served)?,
-                    )
-                };
-                kept().map_err(|error| (name.to_string(), error))
-            };
-            let (files, failed): (Vec<_>, Vec<_>) = listed
-                .into_iter()
-                .zip(is_served)
-                .map(read)
-                .partition(Result::is_ok);
-            let failed: Vec<PathReason> = failed
-                .into_iter()
-                .filter_map(Result::err)
-                .map(|(path, error)| PathReason {
-                    path,
-                    reason: format!("{error:#}"),
-                })
-                .collect();
-            if let ([only], false) = (&failed[..], place.is_dir()) {
-                bail!("{} was not added: {}", only.path, only.reason);
-            }
-            return Ok(Incoming {
-                files: files.into_iter().flatten().collect(),
-                failed,
-            });
+pub fn sources(workspace: &Workspace, request: &Add, call: &Call) -> Result<Incoming> {
+    let date = request.date.as_deref();
+    let file = match &request.origin {
+        Origin::Path(path) => return read_from_disk(workspace, path, date, call),
+        Origin::Url { address, title } => fetch(address, title.as_deref(), date, call.caller)?,
+        Origin::Pasted { title, text } => {
+            let created = today();
+            let fields = [
+                ("source", Some("pasted")),
+                ("date", date),
+                ("created", Some(created.as_str())),
+            ];
+            File::markdown(title, &fields, text)?
         }
     };
     Ok(Incoming {
-        files: files.into_iter().collect::<Result<_>>()?,
+        files: vec![file],
         failed: Vec::new(),
     })
 }
 
-impl File {
-    fn new(name: RelPath, bytes: Vec<u8>) -> Result<Self> {
-        let portable = |part: &str| {
-            let part = part
-                .trim_start_matches('.')
-                .replace(|c: char| c.is_control() || "<>:\"\\|?*#".contains(c), "-");
-            if markup::is_reserved_name(&part) {
-                format!("_{part}")
-            } else {
-                part
-            }
-        };
-        let name = name
-            .parts()
-            .fold(RelPath::root(), |path, part| path.child(&portable(part)));
-        match documents::read(&name, &bytes) {
-            Err(LeftOut::Skipped(reason)) if reason == document::NEEDS_TRANSCRIPTION => Ok(Self {
-                name,
-                bytes,
-                document: None,
-            }),
-            read => Ok(Self {
-                document: Some(read.map_err(|why| anyhow!("{}", why.reason()))?),
-                name,
-                bytes,
+fn read_from_disk(
+    workspace: &Workspace,
+    typed: &str,
+    date: Option<&str>,
+    call: &Call,
+) -> Result<Incoming> {
+    let (root, _) = workspace.locate()?;
+    let file_or_folder = incoming::locate(&root, typed)?;
+    let found = incoming::files(&file_or_folder)?;
+    let memberships: Vec<Membership> = workspace.with(call.progress, |snapshot| {
+        Ok(found
+            .iter()
+            .map(|(path, _)| membership(&snapshot.project, &root, path))
+            .collect())
+    })?;
+
+    let is_chat = call.caller == Caller::Chat;
+    let read = |path: &Path, name: &RelPath, membership: Membership| {
+        ensure!(
+            !(is_chat && membership == Membership::Ignored),
+            "it is ignored, so it is not taken from a chat: the user can copy it into raw/"
+        );
+        let is_restricted = is_chat && membership != Membership::Listed;
+        File::new(
+            with_date_prefix(name, date),
+            incoming::read(path, name, &root, is_restricted)?,
+        )
+    };
+    let mut gathered = Incoming::default();
+    for ((path, name), membership) in found.iter().zip(memberships) {
+        match read(path, name, membership) {
+            Ok(file) => gathered.files.push(file),
+            Err(error) => gathered.failed.push(PathReason {
+                path: name.to_string(),
+                reason: format!("{error:#}"),
             }),
         }
     }
+    // A folder is added as far as it can be, but a single file that fails is an error.
+    if let [failure] = gathered.failed.as_slice()
+        && !file_or_folder.is_dir()
+    {
+        bail!("{} was not added: {}", failure.path, failure.reason);
+    }
+    Ok(gathered)
+}
 
-    /// Text of our own making, which says where it came from.
-    fn note(title: &str, fields: &[(&str, Option<String>)], text: &str) -> Result<Self> {
-        let fields = fields
-            .iter()
-            .filter_map(|(key, value)| Some((*key, value.as_deref()?)));
-        let text = [("title", title)]
-            .into_iter()
-            .chain(fields)
-            .fold(format!("{}\n", text.trim_end()), |text, (key, value)| {
-                frontmatter::with_text(&text, key, value)
-            });
+fn membership(project: &Project, root: &Path, path: &Path) -> Membership {
+    let Some(path) = path
+        .strip_prefix(root)
+        .ok()
+        .and_then(RelPath::from_relative)
+    else {
+        return Membership::OutsideRoot;
+    };
+    let is_listed = project.sources.contains_key(&path)
+        || project.pages.contains_key(&path)
+        || (project.left_out.contains_key(&path) && document::has_document_name(&path));
+    if is_listed {
+        Membership::Listed
+    } else {
+        Membership::Ignored
+    }
+}
+
+/// The file is kept byte for byte, so its name is the only place for its date.
+fn with_date_prefix(name: &RelPath, date: Option<&str>) -> RelPath {
+    match date {
+        Some(date) if !name.name().contains(date) => {
+            name.folder().child(&format!("{date}-{}", name.name()))
+        }
+        _ => name.clone(),
+    }
+}
+
+/// A binary file is kept as it came. Text is kept as markdown that names its address.
+fn fetch(address: &str, title: Option<&str>, date: Option<&str>, caller: Caller) -> Result<File> {
+    let allows_private = caller != Caller::Chat
+        || std::env::var(web::ALLOW_PRIVATE)
+            .is_ok_and(|value| matches!(value.as_str(), "1" | "true"));
+    let response = web::fetch(address, |ip| allows_private || web::is_public(ip))?;
+
+    let last_segment = response
+        .url
+        .path_segments()
+        .and_then(|mut segments| segments.rfind(|segment| !segment.is_empty()))
+        .or(response.url.host_str())
+        .unwrap_or("page");
+    let decoded = percent_encoding::percent_decode_str(last_segment).decode_utf8_lossy();
+    let name = RelPath::root().child(&decoded.replace('/', "-"));
+
+    let is_binary =
+        encoding::decode(&response.bytes).is_none() || response.bytes.starts_with(b"%PDF");
+    // The name chooses the converter, and a web page's address seldom ends in `.html`.
+    let name_to_convert = if response.is_html && !is_binary {
+        RelPath::root().child("page.html")
+    } else {
+        name.clone()
+    };
+    let file = File::new(name_to_convert, response.bytes).context("it was not added")?;
+    let document = match &file.document {
+        Some(document) if !is_binary => document,
+        _ => return Ok(file),
+    };
+    let title = title.or(document.title.as_deref()).unwrap_or(name.stem());
+    let fetched = today();
+    let fields = [
+        ("source", Some(response.url.as_str())),
+        ("date", date.or(document.date.as_deref())),
+        ("fetched", Some(fetched.as_str())),
+    ];
+    File::markdown(title, &fields, &document.markdown)
+}
+
+impl File {
+    fn new(name: RelPath, bytes: Vec<u8>) -> Result<Self> {
+        let name = portable_path(&name);
+        let document = match documents::read(&name, &bytes) {
+            Ok(document) => Some(document),
+            Err(LeftOut::Skipped(reason)) if reason == document::NEEDS_TRANSCRIPTION => None,
+            Err(left_out) => bail!("{}", left_out.reason()),
+        };
+        Ok(Self {
+            name,
+            bytes,
+            document,
+        })
+    }
+
+    /// A markdown file named after its title, with the `fields` that have a value as frontmatter.
+    fn markdown(title: &str, fields: &[(&str, Option<&str>)], body: &str) -> Result<Self> {
+        let mut text = frontmatter::with_text(&format!("{}\n", body.trim_end()), "title", title);
+        for (key, value) in fields {
+            if let Some(value) = value {
+                text = frontmatter::with_text(&text, key, value);
+            }
+        }
+        let name = format!("{}.md", markup::portable_name(&secrets::mask(title)));
         Self::new(
-            RelPath::root().child(&format!(
-                "{}.md",
-                markup::portable_name(&secrets::mask(title))
-            )),
+            RelPath::root().child(&name),
             secrets::mask(&text).into_owned().into_bytes(),
         )
     }
 }
 
-fn pasted(request: &Ingest, date: Option<String>) -> Result<File> {
-    let content = required(
-        &request.content,
-        "source",
-        "a file or URL, or else `content` and `title`",
-    )?
-    .replace("\r\n", "\n");
-    let title = request
-        .title
-        .clone()
-        .or_else(|| Page::parse(content.clone()).title());
-    File::note(
-        required(&title, "title", "a title for the pasted text")?,
-        &[
-            ("source", Some("pasted".into())),
-            ("date", date),
-            ("created", Some(today())),
-        ],
-        &content,
-    )
-}
-
-fn fetched(address: &str, request: &Ingest, date: Option<String>, is_chat: bool) -> Result<File> {
-    let is_free = !is_chat
-        || std::env::var(web::ALLOW_PRIVATE).is_ok_and(|it| matches!(it.as_str(), "1" | "true"));
-    let page = web::fetch(address, |ip| is_free || web::is_public(ip))?;
-    let last = page
-        .url
-        .path_segments()
-        .and_then(|mut parts| parts.rfind(|part| !part.is_empty()))
-        .or(page.url.host_str())
-        .unwrap_or("page");
-    let name = RelPath::root().child(
-        &percent_encoding::percent_decode_str(last)
-            .decode_utf8_lossy()
-            .replace('/', "-"),
-    );
-    let is_binary =
-        crate::base::encoding::decode(&page.bytes).is_none() || page.bytes.starts_with(b"%PDF");
-    let file = File::new(
-        if page.is_html && !is_binary {
-            RelPath::root().child("page.html")
-        } else {
-            name.clone()
-        },
-        page.bytes,
-    )
-    .context("it was not added")?;
-    let Some(document) = file.document.as_ref().filter(|_| !is_binary) else {
-        return Ok(file);
-    };
-    let title = request
-        .title
-        .as_deref()
-        .or(document.title.as_deref())
-        .unwrap_or(name.stem());
-    File::note(
-        title,
-        &[
-            ("source", Some(page.url.into())),
-            ("date", date.or(document.date.clone())),
-            ("fetched", Some(today())),
-        ],
-        &document.markdown,
-    )
+/// `path` with no hidden part, and nothing that Windows or a citation cannot have in a name.
+fn portable_path(path: &RelPath) -> RelPath {
+    let mut portable = RelPath::root();
+    for part in path.parts() {
+        let mut part = part
+            .trim_start_matches('.')
+            .replace(|c: char| c.is_control() || "<>:\"\\|?*#".contains(c), "-");
+        if markup::is_reserved_name(&part) {
+            part.insert(0, '_');
+        }
+        portable = portable.child(&part);
+    }
+    portable
 }

@@ -1,0 +1,387 @@
+//! Records the citations of a page's new text. Only a writer who was shown a change clears its mark.
+//!
+//! Citations that are as they were keep their footnotes, and with them their status. The others are
+//! recorded anew, in `record`. Then each stale citation that went is accounted for.
+
+mod record;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::footnotes::{FootnoteEdits, references};
+use crate::analysis::Wiki;
+use crate::base::text::{clip, count};
+use crate::evidence::{Check, CheckedStatement, Citation, Target};
+use crate::model::PageFile;
+use crate::page::{Footnote, Mark, Page};
+
+/// What a save needs to know besides the new text.
+pub struct Saving<'a> {
+    pub wiki: &'a Wiki,
+    /// The page as it is; an empty one if it is new.
+    pub old: &'a PageFile,
+    /// Whether the writer was shown a citation of the old page as it stands now, given the index
+    /// of its statement.
+    pub was_shown: &'a dyn Fn(usize, &Check) -> bool,
+    /// The statements of the old page that the writer declares still true.
+    pub confirmed: &'a [usize],
+    pub today: &'a str,
+}
+
+pub struct Saved {
+    pub page: Page,
+    pub warnings: Vec<String>,
+    /// The words of the statements that were stale and are no longer there, or no longer stale.
+    pub cleared: Vec<String>,
+    /// The number of citations that were recorded anew.
+    pub recorded: usize,
+}
+
+/// A citation of the old page.
+struct OldCitation<'a> {
+    statement: usize,
+    words: &'a str,
+    check: &'a Check,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct OldCitationId<'a> {
+    statement: usize,
+    label: &'a str,
+}
+
+/// A citation whose words or target the old page does not have, or that is being confirmed.
+struct NewCitation<'a> {
+    words: &'a str,
+    reference: &'a Mark,
+    /// Its footnote's content, as the writer gave it.
+    content: &'a str,
+}
+
+/// Why a citation cannot be saved.
+#[derive(PartialEq)]
+struct Problem {
+    /// As the writer gave it.
+    label: String,
+    /// The cause, with its remedy.
+    message: String,
+}
+
+/// One save, under way.
+struct Recorder<'a> {
+    saving: &'a Saving<'a>,
+    old_page: &'a Page,
+    new_page: &'a Page,
+    old_citations: &'a [OldCitation<'a>],
+    /// The first old citation of each statement's words and target, but for the confirmed ones.
+    by_words_and_target: FxHashMap<(&'a str, &'a Target), &'a OldCitation<'a>>,
+    /// The old citations that the new text has as they were.
+    kept: FxHashSet<OldCitationId<'a>>,
+    /// All the other old citations.
+    replaced: Vec<&'a OldCitation<'a>>,
+    /// The old statements whose marks have passed to new ones.
+    still_stale: BTreeSet<usize>,
+    edits: FootnoteEdits,
+    warnings: Vec<String>,
+    problems: Vec<Problem>,
+    recorded: usize,
+}
+
+impl Saving<'_> {
+    /// Fails, naming every citation that cannot be saved, if there is any.
+    pub fn save(&self, page: Page) -> Result<Saved> {
+        let checks = self.wiki.check(self.old);
+        let old_citations = old_citations(&self.old.page, &checks);
+        let mut recorder = Recorder::new(self, &page, &old_citations);
+        for citation in recorder.keep_unchanged() {
+            if let Err(error) = recorder.record(&citation) {
+                recorder.add_problem(&citation.reference.label, format!("{error:#}"));
+            }
+        }
+        let cleared = recorder.account_for_dropped_marks();
+        recorder.ensure_no_problems()?;
+        let text = recorder.apply_edits();
+
+        let warnings = recorder.warnings;
+        let recorded = recorder.recorded;
+        Ok(Saved {
+            page: page.with_text(text),
+            warnings,
+            cleared,
+            recorded,
+        })
+    }
+
+    fn confirms(&self, old: &OldCitation) -> bool {
+        self.confirmed.contains(&old.statement) && old.check.is_confirmable
+    }
+
+    fn is_stale_and_unseen(&self, old: &OldCitation) -> bool {
+        old.check.status.is_stale() && !(self.was_shown)(old.statement, old.check)
+    }
+}
+
+impl<'a> OldCitation<'a> {
+    fn id(&self) -> OldCitationId<'a> {
+        OldCitationId {
+            statement: self.statement,
+            label: &self.check.label,
+        }
+    }
+
+    fn target(&self) -> &'a Target {
+        &self.check.citation.target
+    }
+}
+
+fn old_citations<'a>(page: &'a Page, checks: &'a [CheckedStatement]) -> Vec<OldCitation<'a>> {
+    let mut citations = Vec::new();
+    for checked in checks {
+        for check in &checked.citations {
+            citations.push(OldCitation {
+                statement: checked.statement,
+                words: &page.statements[checked.statement].words,
+                check,
+            });
+        }
+    }
+    citations
+}
+
+/// Each footnote reference of the page, after the words of its statement.
+fn references_with_words(page: &Page) -> impl Iterator<Item = (&str, &Mark)> {
+    page.statements.iter().flat_map(|statement| {
+        statement
+            .marks
+            .iter()
+            .map(|reference| (statement.words.as_str(), reference))
+    })
+}
+
+impl<'a> Recorder<'a> {
+    fn new(
+        saving: &'a Saving<'a>,
+        new_page: &'a Page,
+        old_citations: &'a [OldCitation<'a>],
+    ) -> Self {
+        let old_page = &saving.old.page;
+        let mut by_words_and_target = FxHashMap::default();
+        for old in old_citations {
+            if !saving.confirms(old) {
+                by_words_and_target
+                    .entry((old.words, old.target()))
+                    .or_insert(old);
+            }
+        }
+        Self {
+            saving,
+            old_page,
+            new_page,
+            old_citations,
+            by_words_and_target,
+            kept: FxHashSet::default(),
+            replaced: Vec::new(),
+            still_stale: BTreeSet::new(),
+            edits: FootnoteEdits::avoiding_labels_of(&[old_page, new_page]),
+            warnings: Vec::new(),
+            problems: Vec::new(),
+            recorded: 0,
+        }
+    }
+
+    /// Keeps the footnotes of the citations that are as they were, and returns the others.
+    fn keep_unchanged(&mut self) -> Vec<NewCitation<'a>> {
+        let contents = self.footnote_contents();
+        let old_references: FxHashSet<(&str, &str)> = references_with_words(self.old_page)
+            .map(|(words, reference)| (words, reference.label.as_str()))
+            .collect();
+        let mut new_citations = Vec::new();
+        for (words, reference) in references_with_words(self.new_page) {
+            let label = reference.label.as_str();
+            let Some(&content) = contents.get(label) else {
+                // One that was undefined before is not this writer's fault.
+                if !old_references.contains(&(words, label)) {
+                    let message =
+                        format!("it is not defined: add a line such as `[^{label}]: path#Symbol`");
+                    self.add_problem(label, message);
+                }
+                continue;
+            };
+            let target = Citation::read(content).target;
+            let Some(old) = self.unchanged_citation(words, label, &target) else {
+                new_citations.push(NewCitation {
+                    words,
+                    reference,
+                    content,
+                });
+                continue;
+            };
+            // A new label suggests that the writer meant to cite it afresh.
+            if old.check.status.is_stale() && self.old_page.footnote(label).is_none() {
+                self.warnings.push(format!(
+                    "\"{}\" stays STALE, having the same words and {target}: `confirm` it if it is true",
+                    clip(words, 60)
+                ));
+            }
+            self.keep_footnote(reference, old);
+            self.kept.insert(old.id());
+        }
+        self.replaced = self
+            .old_citations
+            .iter()
+            .filter(|old| !self.kept.contains(&old.id()))
+            .collect();
+        new_citations
+    }
+
+    /// By label: the new page's first definition, or else the old page's.
+    fn footnote_contents(&self) -> FxHashMap<&'a str, &'a str> {
+        let mut contents = FxHashMap::default();
+        for footnote in self
+            .old_page
+            .footnotes
+            .iter()
+            .chain(self.new_page.footnotes.iter().rev())
+        {
+            contents.insert(footnote.label.as_str(), footnote.content.as_str());
+        }
+        contents
+    }
+
+    /// The old citation with these words and this target; if possible, with this label too.
+    fn unchanged_citation(
+        &self,
+        words: &str,
+        label: &str,
+        target: &Target,
+    ) -> Option<&'a OldCitation<'a>> {
+        let identical = self.old_citations.iter().filter(|old| {
+            old.check.label == label
+                && old.words == words
+                && old.target() == target
+                && !self.saving.confirms(old)
+        });
+        // Of two identical statements, each is matched to its own, so prefer one not yet kept.
+        identical
+            .min_by_key(|old| self.kept.contains(&old.id()))
+            .or_else(|| self.with_words_and_target(words, target))
+    }
+
+    fn with_words_and_target(&self, words: &str, target: &Target) -> Option<&'a OldCitation<'a>> {
+        // The annotation shortens the keys' lifetime to that of the arguments.
+        let map: &FxHashMap<(&str, &Target), _> = &self.by_words_and_target;
+        map.get(&(words, target)).copied()
+    }
+
+    fn keep_footnote(&mut self, reference: &Mark, old: &OldCitation) {
+        let footnote = self.old_page.footnote(&old.check.label);
+        let content = footnote
+            .map(|footnote| footnote.content.clone())
+            .unwrap_or_default();
+        self.edits
+            .set(reference.span.clone(), &old.check.label, content);
+    }
+
+    /// Returns the words of the statements whose marks this save clears. A stale statement that
+    /// the writer was not shown may be removed, but not if new words may be taking its place.
+    fn account_for_dropped_marks(&mut self) -> Vec<String> {
+        let old_words: FxHashSet<&str> = self
+            .old_page
+            .statements
+            .iter()
+            .map(|statement| statement.words.as_str())
+            .collect();
+        let mut cleared = BTreeSet::new();
+        for dropped in self.old_citations {
+            if !dropped.check.status.is_stale()
+                || self.kept.contains(&dropped.id())
+                || self.still_stale.contains(&dropped.statement)
+            {
+                continue;
+            }
+            let may_replace_it = |words: &str| words == dropped.words || !old_words.contains(words);
+            if self.saving.is_stale_and_unseen(dropped)
+                && self
+                    .new_page
+                    .statements
+                    .iter()
+                    .any(|statement| may_replace_it(&statement.words))
+            {
+                let message = "dropping it would hide that its statement is stale: read the page, and pass the `base` shown";
+                self.add_problem(&dropped.check.label, message.to_owned());
+            }
+            cleared.insert(dropped.statement);
+        }
+        // A statement that keeps another stale citation keeps its mark.
+        for old in self.old_citations {
+            if old.check.status.is_stale() && self.kept.contains(&old.id()) {
+                cleared.remove(&old.statement);
+            }
+        }
+        cleared
+            .into_iter()
+            .map(|index| self.old_page.statements[index].words.clone())
+            .collect()
+    }
+
+    fn add_problem(&mut self, label: &str, message: String) {
+        let problem = Problem {
+            label: label.to_owned(),
+            message,
+        };
+        if self.problems.last() != Some(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
+    fn ensure_no_problems(&self) -> Result<()> {
+        if self.problems.is_empty() {
+            return Ok(());
+        }
+        let mut lines = String::new();
+        for Problem { label, message } in &self.problems {
+            lines += &format!("\n- [^{label}]: {message}");
+        }
+        bail!(
+            "nothing was written, because of {}:{lines}",
+            count(self.problems.len(), "problem")
+        )
+    }
+
+    /// The new text, with its footnotes as recorded.
+    fn apply_edits(&mut self) -> String {
+        let old_page = self.old_page;
+        let referenced: FxHashSet<&str> = references(self.new_page)
+            .chain(references(old_page))
+            .map(|reference| reference.label.as_str())
+            .collect();
+        let is_unreferenced = |footnote: &Footnote| !referenced.contains(footnote.label.as_str());
+        let is_new = |footnote: &Footnote| old_page.footnote(&footnote.label).is_none();
+        for footnote in &self.new_page.footnotes {
+            if is_unreferenced(footnote) && is_new(footnote) {
+                self.warnings.push(format!(
+                    "[^{}] marks no sentence, list item or table row, so it was left out",
+                    footnote.label
+                ));
+            }
+        }
+        // What was unused or defined twice before this save is for its own writer to remove.
+        std::mem::take(&mut self.edits).apply(self.new_page, |footnote| {
+            (is_unreferenced(footnote) && !is_new(footnote))
+                || is_second_definition(old_page, footnote)
+        })
+    }
+}
+
+/// Whether `page` has `footnote` after another of the same label, as a git merge may leave it.
+fn is_second_definition(page: &Page, footnote: &Footnote) -> bool {
+    let definitions = page
+        .footnotes
+        .iter()
+        .filter(|other| other.label == footnote.label);
+    definitions
+        .skip(1)
+        .any(|other| other.content == footnote.content)
+}

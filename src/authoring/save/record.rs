@@ -1,0 +1,182 @@
+//! Records one new citation. If it takes the place of a stale one that its writer was not shown,
+//! it is stale in its turn.
+
+use anyhow::Result;
+
+use super::{NewCitation, OldCitation, Recorder};
+use crate::authoring::copies::stale_original;
+use crate::base::text::clip;
+use crate::evidence::{Citation, Record, Target};
+use crate::page::Mark;
+
+impl<'a> Recorder<'a> {
+    pub(super) fn record(&mut self, new: &NewCitation) -> Result<()> {
+        let wiki = self.saving.wiki;
+        let typed = Citation::parse(new.content)?;
+        let predecessor = self.predecessor(new, &typed.target);
+
+        // Evidence that moved or was renamed is cited where it is now.
+        let target = predecessor
+            .and_then(|old| old.check.now.as_ref())
+            .unwrap_or(&typed.target);
+        let cited = wiki
+            .checker
+            .cite(&wiki.project, target, new.words, self.saving.today);
+        if cited.is_err() && predecessor.is_some_and(|old| self.is_superseded(old, new.reference)) {
+            self.edits.remove(new.reference.span.clone());
+            self.warnings.push(format!(
+                "the citation of {}, which is gone, was dropped for the new one",
+                typed.target
+            ));
+            return Ok(());
+        }
+
+        // Spelled out, `a.py#fetch` may turn out to be the old `a.py#Client.fetch`.
+        let full_target = match &cited {
+            Ok(cited) => cited.citation.target.clone(),
+            Err(_) => typed.target.clone(),
+        };
+        if let Some(old) = self.with_words_and_target(new.words, &full_target) {
+            self.keep_footnote(new.reference, old);
+            self.still_stale.insert(old.statement);
+            return Ok(());
+        }
+
+        let unseen = self.closest_unseen(new, &typed.target, &full_target);
+        let mut citation = match unseen {
+            Some(stale) if *stale.target() == typed.target => stale.check.citation.clone(),
+            _ => {
+                let cited = cited?;
+                if let Some(warning) = cited.warning {
+                    self.warnings.push(warning);
+                }
+                self.copied_stale_citation(new.words, &full_target)
+                    .unwrap_or(cited.citation)
+            }
+        };
+        if let Some(stale) = unseen {
+            self.pass_on_mark(stale, &mut citation, new.words, &typed.target);
+        }
+        citation.aside = typed
+            .aside
+            .or_else(|| predecessor?.check.citation.aside.clone());
+        self.write_footnote(new, &citation, predecessor);
+        Ok(())
+    }
+
+    /// The replaced citation of the same target; if possible with the same label, or else words.
+    fn predecessor(&self, new: &NewCitation, target: &Target) -> Option<&'a OldCitation<'a>> {
+        self.replaced
+            .iter()
+            .copied()
+            .filter(|old| old.target() == target)
+            .min_by_key(|old| {
+                (
+                    old.check.label != new.reference.label,
+                    old.words != new.words,
+                )
+            })
+    }
+
+    /// Of the replaced stale citations that the writer was not shown, the one most like `new`.
+    fn closest_unseen(
+        &self,
+        new: &NewCitation,
+        typed_target: &Target,
+        full_target: &Target,
+    ) -> Option<&'a OldCitation<'a>> {
+        let is_similar = |old: &OldCitation| {
+            old.target() == full_target
+                || old.check.label == new.reference.label
+                || old.words == new.words
+        };
+        self.replaced
+            .iter()
+            .copied()
+            .filter(|old| self.saving.is_stale_and_unseen(old))
+            .min_by_key(|old| (old.target() != typed_target, !is_similar(old)))
+    }
+
+    /// A `confirm` is exempt: its writer has seen the change, whatever other pages still say.
+    fn copied_stale_citation(&self, words: &str, target: &Target) -> Option<Citation> {
+        if !self.saving.confirmed.is_empty() {
+            return None;
+        }
+        stale_original(self.saving.wiki, &self.saving.old.path, words, target)
+    }
+
+    /// Keeps `citation` stale. With the old target its old record does that; with another target
+    /// the record has to say that the change went unseen.
+    fn pass_on_mark(
+        &mut self,
+        stale: &OldCitation,
+        citation: &mut Citation,
+        words: &str,
+        typed_target: &Target,
+    ) {
+        let record = citation
+            .record
+            .get_or_insert_with(|| Record::of_words(words));
+        record.words = Record::hash_words(words);
+        record.is_unseen |= stale.target() != typed_target;
+        self.still_stale.insert(stale.statement);
+        self.warnings.push(format!(
+            "\"{}\" stays STALE: read the page, then confirm it with the `base` shown",
+            clip(words, 60)
+        ));
+    }
+
+    /// Whether `reference`, whose evidence is gone, was merely left behind in a statement that its
+    /// writer has given new evidence.
+    fn is_superseded(&self, old: &OldCitation, reference: &Mark) -> bool {
+        if old.check.label != reference.label || self.saving.is_stale_and_unseen(old) {
+            return false;
+        }
+        let mut statements = self.new_page.statements.iter();
+        let Some(statement) =
+            statements.find(|statement| statement.span.contains(&reference.span.start))
+        else {
+            return false;
+        };
+        statement
+            .marks
+            .iter()
+            .any(|other| self.cites_new_evidence(&other.label))
+    }
+
+    fn cites_new_evidence(&self, label: &str) -> bool {
+        let Some(footnote) = self.new_page.footnote(label) else {
+            return false;
+        };
+        self.old_page.footnote(label).is_none()
+            && Citation::read(&footnote.content).target.path().is_some()
+    }
+
+    /// A recorded citation keeps its predecessor's label, or gets a new one. A plain note keeps
+    /// the label that it was given.
+    fn write_footnote(
+        &mut self,
+        new: &NewCitation,
+        citation: &Citation,
+        predecessor: Option<&OldCitation>,
+    ) {
+        let span = new.reference.span.clone();
+        if citation.record.is_none() {
+            let (without_record, _) = Record::split(new.content);
+            self.edits
+                .set(span, &new.reference.label, without_record.to_owned());
+            return;
+        }
+        self.recorded += 1;
+        let content = citation.saved(&self.saving.old.path);
+        match predecessor {
+            Some(old)
+                if old.check.citation.record.is_some()
+                    && !self.edits.has_label(&old.check.label) =>
+            {
+                self.edits.set(span, &old.check.label, content);
+            }
+            _ => self.edits.add(span, content),
+        }
+    }
+}

@@ -1,0 +1,332 @@
+//! Turns `ingest`'s flat arguments into a [`Command`]. No plan sees the flat form.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::BUDGET;
+use crate::authoring;
+use crate::document;
+use crate::ops::{Action, Call, Ingest, reference};
+use crate::page::{Frontmatter, Page};
+use crate::snapshot::{Snapshot, Workspace};
+
+const CONTENT_PURPOSE: &str = "the markdown to save";
+
+/// An action with the arguments that it needs.
+pub enum Command {
+    Sync {
+        scope: Option<String>,
+    },
+    Add(Add),
+    Task {
+        /// A task's id, a kind of task or a source path. `None` asks for the next task.
+        name: Option<String>,
+        cursor: Option<String>,
+    },
+    /// The actions `write`, `append`, `edit` and `confirm`.
+    Write(Box<Write>),
+    Finish {
+        task: String,
+        reason: String,
+    },
+    Move {
+        page: String,
+        to: String,
+    },
+    Merge {
+        page: String,
+        into: String,
+    },
+    Delete {
+        page: String,
+        force: bool,
+    },
+    Fix,
+    Undo,
+}
+
+/// The arguments that go with any action.
+pub struct Options {
+    pub dry_run: bool,
+    pub budget: usize,
+    /// The task that the caller is working on, which decides how the answer leads to the next.
+    pub current_task: Option<String>,
+}
+
+pub struct Add {
+    pub origin: Origin,
+    /// As YYYY-MM-DD.
+    pub date: Option<String>,
+    /// Replace an earlier version of the document.
+    pub force: bool,
+}
+
+/// Where a document comes from.
+pub enum Origin {
+    Pasted {
+        title: String,
+        text: String,
+    },
+    Url {
+        address: String,
+        title: Option<String>,
+    },
+    /// A file or a folder.
+    Path(String),
+}
+
+pub struct Write {
+    /// A page's name, with `#section` if wanted.
+    pub page: String,
+    pub operation: Operation,
+    /// The revision that the writer read.
+    pub base: Option<String>,
+    /// The id of the task that the writer was handed.
+    pub task: Option<String>,
+    /// For a new page whose content has no title.
+    pub title: Option<String>,
+    /// Create the page even if another covers most of it.
+    pub force: bool,
+    /// The model that wrote the text, to be named in the page's frontmatter.
+    pub author: Option<String>,
+}
+
+pub enum Operation {
+    Replace(Content),
+    Append(Content),
+    Edit {
+        old: String,
+        new: String,
+    },
+    Confirm {
+        /// Words of the one statement to confirm. `None` confirms all that need it.
+        quote: Option<String>,
+    },
+}
+
+/// Markdown from a writer, cleaned and parsed.
+pub struct Content {
+    pub frontmatter: Frontmatter,
+    /// The frontmatter as it was written, with its fences.
+    pub frontmatter_text: String,
+    pub body: Box<Page>,
+}
+
+impl Command {
+    /// The workspace is consulted only if `action` is left out.
+    pub fn parse(workspace: &Workspace, arguments: &Ingest, call: &Call) -> Result<Self> {
+        let action = match arguments.action {
+            Some(action) => action,
+            None => workspace.with(call.progress, |snapshot| {
+                implied_action(snapshot, arguments)
+            })?,
+        };
+        let page = || required(&arguments.page, "page", "the page's name");
+        let content = arguments.content.as_deref();
+        let old = arguments.old.as_deref();
+        Ok(match action {
+            Action::Sync => Self::Sync {
+                scope: arguments.source.clone(),
+            },
+            Action::Add => Self::Add(Add::parse(arguments)?),
+            Action::Task => Self::Task {
+                name: arguments.task.clone().or_else(|| arguments.source.clone()),
+                cursor: arguments.cursor.clone(),
+            },
+            Action::Write => Self::write(arguments, || {
+                Operation::replace(content.unwrap_or_default())
+            })?,
+            Action::Append => {
+                Self::write(arguments, || Operation::append(content.unwrap_or_default()))?
+            }
+            Action::Edit => Self::write(arguments, || {
+                // Empty content is allowed here: it removes the passage.
+                let new = content.with_context(|| missing("content", CONTENT_PURPOSE))?;
+                Operation::edit(old.unwrap_or_default(), new)
+            })?,
+            Action::Confirm => Self::write(arguments, || Operation::confirm(old))?,
+            Action::Finish => Self::Finish {
+                task: required(&arguments.task, "task", "the id of the task to end")?,
+                reason: content.unwrap_or_default().to_owned(),
+            },
+            Action::Move => Self::Move {
+                page: page()?,
+                to: required(&arguments.to, "to", "the page's new name")?,
+            },
+            Action::Merge => Self::Merge {
+                page: page()?,
+                into: required(&arguments.to, "to", "the page to merge it into")?,
+            },
+            Action::Delete => Self::Delete {
+                page: page()?,
+                force: arguments.force,
+            },
+            Action::Fix => Self::Fix,
+            Action::Undo => Self::Undo,
+            // It runs above `ops`, and makes calls of the other actions.
+            Action::Generate => bail!("this action plans no change"),
+        })
+    }
+
+    /// `operation` is a closure so that a missing page is reported before missing content.
+    fn write(arguments: &Ingest, operation: impl FnOnce() -> Result<Operation>) -> Result<Self> {
+        Ok(Self::Write(Box::new(Write {
+            page: required(
+                &arguments.page,
+                "page",
+                "the page's name, such as concepts/retries",
+            )?,
+            operation: operation()?,
+            base: arguments.base.clone(),
+            task: arguments.task.clone(),
+            title: arguments.title.clone(),
+            force: arguments.force,
+            author: None,
+        })))
+    }
+}
+
+impl From<&Ingest> for Options {
+    fn from(arguments: &Ingest) -> Self {
+        Self {
+            dry_run: arguments.dry_run,
+            budget: arguments.budget.unwrap_or(BUDGET),
+            current_task: arguments.task.clone(),
+        }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            dry_run: false,
+            budget: BUDGET,
+            current_task: None,
+        }
+    }
+}
+
+impl Add {
+    fn parse(arguments: &Ingest) -> Result<Self> {
+        let date = match &arguments.date {
+            Some(typed) => Some(
+                document::date_in(typed)
+                    .with_context(|| format!("`date` is `{typed}`: write it as YYYY-MM-DD"))?,
+            ),
+            None => None,
+        };
+        let origin = match arguments.source.as_deref().map(str::trim) {
+            Some(address) if is_url(address) => Origin::Url {
+                address: address.to_owned(),
+                title: arguments.title.clone(),
+            },
+            Some(path) => Origin::Path(path.to_owned()),
+            None => Origin::pasted(arguments)?,
+        };
+        Ok(Self {
+            origin,
+            date,
+            force: arguments.force,
+        })
+    }
+}
+
+impl Origin {
+    fn pasted(arguments: &Ingest) -> Result<Self> {
+        let purpose = "a file or URL, or else `content` and `title`";
+        let text = required(&arguments.content, "source", purpose)?.replace("\r\n", "\n");
+        let title = arguments
+            .title
+            .clone()
+            .or_else(|| Page::parse(text.clone()).title());
+        let title = required(&title, "title", "a title for the pasted text")?;
+        Ok(Self::Pasted { title, text })
+    }
+}
+
+impl Operation {
+    pub fn replace(content: &str) -> Result<Self> {
+        Ok(Self::Replace(Content::parse(content)?))
+    }
+
+    pub fn append(content: &str) -> Result<Self> {
+        Ok(Self::Append(Content::parse(content)?))
+    }
+
+    pub fn edit(old: &str, new: &str) -> Result<Self> {
+        let new = authoring::cleaned(new)?;
+        ensure!(
+            !old.trim().is_empty(),
+            missing("old", "the passage to replace")
+        );
+        Ok(Self::Edit {
+            old: authoring::cleaned(old)?,
+            new,
+        })
+    }
+
+    pub fn confirm(quote: Option<&str>) -> Result<Self> {
+        Ok(Self::Confirm {
+            quote: quote.map(authoring::cleaned).transpose()?,
+        })
+    }
+}
+
+impl Content {
+    fn parse(content: &str) -> Result<Self> {
+        ensure!(
+            !content.trim().is_empty(),
+            missing("content", CONTENT_PURPOSE)
+        );
+        let content = authoring::cleaned(content)?;
+        let frontmatter = Frontmatter::parse(&content);
+        let (frontmatter_text, body) = content.split_at(frontmatter.span.end);
+        Ok(Self {
+            frontmatter,
+            frontmatter_text: frontmatter_text.to_owned(),
+            body: Box::new(Page::parse(body.to_owned())),
+        })
+    }
+}
+
+/// A call without an action means `add` if it brings a document, and otherwise `sync`.
+fn implied_action(snapshot: &Snapshot, arguments: &Ingest) -> Result<Action> {
+    let brings_document = match &arguments.source {
+        Some(source) => is_url(source) || is_new_document(snapshot, source),
+        None => {
+            arguments.title.is_some() && arguments.content.is_some() && arguments.page.is_none()
+        }
+    };
+    if brings_document {
+        return Ok(Action::Add);
+    }
+    ensure!(
+        arguments.content.is_none() && arguments.page.is_none(),
+        "`action` is missing: to save text give `write` or `append`, and to take in a document `add`"
+    );
+    Ok(Action::Sync)
+}
+
+fn is_new_document(snapshot: &Snapshot, source: &str) -> bool {
+    let Ok(path) = reference::path(snapshot, source) else {
+        // Whatever lies outside the root can only be added.
+        return true;
+    };
+    let layout = &snapshot.project.layout;
+    let is_in_wiki_folder = !layout.wiki.is_root() && path.is_within(&layout.wiki);
+    document::has_document_name(&path) && !layout.is_document(&path) && !is_in_wiki_folder
+}
+
+fn is_url(source: &str) -> bool {
+    source.contains("://") && !source.starts_with("file://")
+}
+
+fn required(value: &Option<String>, name: &str, purpose: &str) -> Result<String> {
+    match value {
+        Some(text) if !text.trim().is_empty() => Ok(text.clone()),
+        _ => bail!(missing(name, purpose)),
+    }
+}
+
+fn missing(name: &str, purpose: &str) -> String {
+    format!("`{name}` is missing: give {purpose}")
+}

@@ -1,0 +1,125 @@
+//! Words the answer to a plan: what changed, and which task comes next.
+
+use anyhow::Result;
+
+use super::task_token::TaskToken;
+use super::{BUDGET, Options, Plan, task};
+use crate::base::text::{count, list};
+use crate::ops::{Answer, IngestDetails, Reply};
+use crate::snapshot::Snapshot;
+use crate::tasks::{self, Kind, Task};
+
+const LISTED_TASKS: usize = 5;
+/// Kept free for the line that says how many lines were left out.
+const CUT_LINE_TOKENS: usize = 20;
+
+pub fn answer(
+    snapshot: &Snapshot,
+    plan: &Plan,
+    options: &Options,
+) -> Result<Answer<IngestDetails>> {
+    let mut reply = Reply::new(options.budget, plan.notices.clone())?;
+    let pending = tasks::pending(snapshot);
+    let lines = lines(plan, &pending, options.dry_run);
+    let details = |next_task| IngestDetails {
+        changed: plan.change.files.keys().cloned().collect(),
+        skipped: plan.skipped.clone(),
+        failed: plan.failed.clone(),
+        pending: pending.len(),
+        task: next_task,
+    };
+
+    // A writer who has just completed a refresh would ask for the next one, so save them the call.
+    if let Some(next) = pending.first()
+        && next.kind == Kind::Refresh
+        && has_completed_refresh(snapshot, options)
+    {
+        let mut with_task = reply.clone();
+        if with_task.try_push_all(&lines) && with_task.room() > BUDGET / 2 {
+            with_task.push("");
+            let presented = task::present(snapshot, next, pending.len(), None, &with_task)?;
+            return Ok(presented.reply.finish(details(Some(presented.id))));
+        }
+    }
+
+    reply.ending_with(&next_task_line(&pending, options), |reply| {
+        push_lines(reply, &lines)
+    });
+    let next_task = pending
+        .first()
+        .map(|next| task::id_without_material(snapshot, next));
+    Ok(reply.finish(details(next_task)))
+}
+
+fn lines(plan: &Plan, pending: &[Task], dry_run: bool) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(headline) = &plan.headline {
+        let prefix = if dry_run { "(dry run) " } else { "" };
+        lines.push(format!("{prefix}{headline}"));
+    }
+    let changed = plan.change.files.keys();
+    lines.push(if plan.change.files.is_empty() {
+        "Nothing changed.".to_owned()
+    } else if dry_run {
+        format!(
+            "Dry run: nothing was written. It would change {}",
+            list(changed, 40)
+        )
+    } else {
+        format!("Changed {}", list(changed, 6))
+    });
+    for failure in &plan.failed {
+        lines.push(format!("Failed: {}: {}", failure.path, failure.reason));
+    }
+    lines.extend_from_slice(&plan.details);
+    if plan.lists_tasks && pending.len() > 1 {
+        let names = list(pending.iter().map(Task::name), LISTED_TASKS);
+        lines.push(format!("Tasks, in order: {names}"));
+    }
+    lines
+}
+
+fn next_task_line(pending: &[Task], options: &Options) -> String {
+    let Some(next) = pending.first() else {
+        return "No task is pending.".to_owned();
+    };
+    let was_refreshing = options
+        .current_task
+        .as_deref()
+        .is_some_and(|id| id.starts_with("refresh:"));
+    let prefix = if was_refreshing && next.kind != Kind::Refresh {
+        "No refresh is left. "
+    } else {
+        ""
+    };
+    format!(
+        "{prefix}{} pending. Next: {}; get it with ingest(action=\"task\")",
+        count(pending.len(), "task"),
+        next.name()
+    )
+}
+
+/// Whether the caller's task is a refresh, and every statement that it showed has been dealt with.
+fn has_completed_refresh(snapshot: &Snapshot, options: &Options) -> bool {
+    if options.dry_run {
+        return false;
+    }
+    let Some(id) = &options.current_task else {
+        return false;
+    };
+    let Ok(token) = TaskToken::parse(snapshot, id) else {
+        return false;
+    };
+    token.task.kind == Kind::Refresh
+        && tasks::shown_statements(snapshot, &token.into_task_as_shown()).is_empty()
+}
+
+fn push_lines(reply: &mut Reply, lines: &[String]) {
+    for (index, line) in lines.iter().enumerate() {
+        if reply.room() <= CUT_LINE_TOKENS || !reply.try_push(line) {
+            let left_out = count(lines.len() - index, "line");
+            reply.push(&format!("[{left_out} left out: raise budget]"));
+            return;
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! From a page's new text to a plan: links, citations, last checks, the draft and the report.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+
+use super::new_page;
+use super::permission::{Confirmed, Permission};
+use super::target::Target;
+use crate::authoring::{Saving, links, shown};
+use crate::base::text::{clip, count, list};
+use crate::model::PageFile;
+use crate::ops::ingest::{Plan, Write};
+use crate::ops::{Draft, today};
+use crate::page::{BLOCK_END, BLOCK_OPEN, Page, frontmatter};
+use crate::snapshot::Snapshot;
+
+const MAX_NOTICES: usize = 6;
+
+/// What an operation made of the page.
+pub struct Rewrite {
+    /// For the log and the report, such as "Edited".
+    pub verb: &'static str,
+    pub page: Page,
+    pub confirmed: Confirmed,
+}
+
+impl Rewrite {
+    pub fn new(verb: &'static str, page: Page) -> Self {
+        Self {
+            verb,
+            page,
+            confirmed: Confirmed::default(),
+        }
+    }
+}
+
+pub fn plan(
+    snapshot: &Snapshot,
+    request: &Write,
+    target: &Target,
+    permission: &Permission,
+    rewrite: Rewrite,
+) -> Result<Plan> {
+    let Rewrite {
+        verb,
+        mut page,
+        confirmed,
+    } = rewrite;
+    let old = target.file();
+    let is_new = target.destination.is_new;
+
+    if is_new {
+        page = new_page::with_frontmatter(snapshot, request, target, permission, &page)?;
+    }
+    let linked = links::complete(snapshot, &old.path, page, &old.page);
+    let saving = Saving {
+        wiki: snapshot,
+        old,
+        was_shown: &|statement, check| permission.was_shown(statement, check),
+        confirmed: &confirmed.statements,
+        today: &today(),
+    };
+    let saved = saving.save(linked.page)?;
+    let page = with_author(saved.page, &old.page, request.author.as_deref());
+    let new = PageFile::from_page(&old.path, page);
+
+    ensure_still_well_formed(&old.page, &new.page)?;
+    if is_new && !request.force {
+        new_page::ensure_not_covered(snapshot, permission, &new)?;
+    }
+
+    let name = target.display_name(&snapshot.project.layout);
+    let mut draft = Draft::new(snapshot, format!("{} {name}", verb.to_lowercase()));
+    let mut headline = format!("{name} already says that.");
+    if new.page.text != old.page.text {
+        draft.put_parsed_page(new.clone());
+        draft.log(verb, &old.path, target.section_name().unwrap_or_default());
+        headline = format!(
+            "{verb} {name}: {} recorded.",
+            count(saved.recorded, "citation")
+        );
+        // A revision proves that its holder has seen the whole text, so no other writer gets one.
+        if !old.page.has_written_text() || permission.has_seen_whole_page() {
+            let revision = shown::revision(snapshot, &new, 0..new.page.text.len());
+            headline += &format!(" Revision {revision}");
+        }
+    }
+    if is_new {
+        new_page::connect_waiting_links(snapshot, &new, &mut draft);
+    }
+    Ok(Plan {
+        headline: Some(headline),
+        details: staleness_lines(
+            &old.page,
+            &saved.cleared,
+            &confirmed,
+            snapshot.stale_count(&new),
+        ),
+        notices: notices(saved.warnings, &linked.broken),
+        change: draft.with_upkeep()?.into_change()?,
+        ..Plan::default()
+    })
+}
+
+/// Names the model that changed the page in its frontmatter.
+fn with_author(page: Page, old: &Page, author: Option<&str>) -> Page {
+    let Some(model) = author else {
+        return page;
+    };
+    if page.text == old.text || old.frontmatter.error.is_some() {
+        return page;
+    }
+    let entry = format!("generated: {{by: {}}}\n", serde_json::Value::from(model));
+    let text = frontmatter::with_entry(&page.text, "generated", &entry);
+    page.with_text(text)
+}
+
+fn ensure_still_well_formed(old: &Page, new: &Page) -> Result<()> {
+    ensure!(
+        compiled_block(new) == compiled_block(old)
+            && has_stray_marker(new) == has_stray_marker(old),
+        "the content would add or break one of wikic's own `<!-- wikic:` markers: leave it out, or put it in a code fence"
+    );
+    ensure!(
+        new.frontmatter.error.is_none() || old.frontmatter.error.is_some(),
+        "the page's frontmatter would no longer be valid YAML: quote values that hold `: `"
+    );
+    Ok(())
+}
+
+fn compiled_block(page: &Page) -> Option<&str> {
+    let block = page.block.as_ref()?;
+    Some(page.text[block.span.clone()].trim_end())
+}
+
+/// Whether the written text has a block's opening or closing marker outside code. The parser
+/// knows what is code, so it is asked whether either marker would open a block there.
+fn has_stray_marker(page: &Page) -> bool {
+    let written = page
+        .written_in(0..page.text.len())
+        .replace(BLOCK_END, BLOCK_OPEN);
+    written.contains(BLOCK_OPEN) && Page::parse(written).block.is_some()
+}
+
+fn staleness_lines(
+    old: &Page,
+    cleared: &[String],
+    confirmed: &Confirmed,
+    still_stale: usize,
+) -> Vec<String> {
+    let mut lines = Vec::new();
+    for words in cleared {
+        lines.push(format!("Cleared the mark of \"{}\"", clip(words, 80)));
+    }
+    for &index in &confirmed.without_evidence {
+        let words = clip(&old.statements[index].words, 80);
+        lines.push(format!(
+            "Not confirmed, since its evidence is gone: \"{words}\". `edit` it with \"[^1]: target\" as the content"
+        ));
+    }
+    if still_stale > 0 {
+        lines.push(format!(
+            "Still STALE on this page: {}",
+            count(still_stale, "statement")
+        ));
+    }
+    lines
+}
+
+fn notices(mut warnings: Vec<String>, broken_links: &[String]) -> Vec<String> {
+    if !broken_links.is_empty() {
+        warnings.push(format!(
+            "no page yet for the link to {}; it is an enrich task, and a lint error until then",
+            list(broken_links, 5)
+        ));
+    }
+    let mut seen = BTreeSet::new();
+    let mut notices = Vec::new();
+    for warning in &warnings {
+        if seen.insert(warning) && notices.len() < MAX_NOTICES {
+            notices.push(warning.clone());
+        }
+    }
+    notices
+}
