@@ -7,27 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::text::{clip, first_sentence};
 use crate::base::{Digest, RelPath};
-<<<<<<< HEAD
-use crate::code::{Definition, Kind, Language, Visibility};
-=======
-use crate::code::{Definition, Kind, Outline, Visibility};
->>>>>>> d5b82bc (Write analysis and model plainly, and let copies of a wiki share derived values)
+use crate::code::{Definition, Kind, Language, Outline, Visibility};
 use crate::graph::Graph;
 use crate::manifest;
 use crate::model::{Project, Role, Source, below};
 use crate::page::markup;
 
 const MAX_DOC_LENGTH: usize = 140;
-/// The files whose doc comment describes their whole folder.
-const FOLDER_MODULES: [&str; 7] = [
-    "mod.rs",
-    "lib.rs",
-    "__init__.py",
-    "doc.go",
-    "package-info.java",
-    "index.ts",
-    "index.js",
-];
 
 /// A file, with its weight in the graph.
 type WeightedFile = (RelPath, f64);
@@ -233,24 +219,9 @@ pub fn step(weight: f64) -> i64 {
 
 /// The author's own words on a folder: those of the file that stands for it, or else its README's.
 pub fn folder_doc(project: &Project, folder: &RelPath) -> Option<String> {
-<<<<<<< HEAD
-    let in_code = Language::folder_doc_files(folder)
+    let module_doc = Language::folder_doc_files(folder)
         .iter()
         .find_map(|path| file_doc(project.source(path.as_str())?, false));
-    in_code.or_else(|| {
-        manifest::summary(&project.text_at(folder.child("README.md").as_str())?)
-            .first()
-            .map(|it| clip(it, 140))
-=======
-    let named_after_folder = [
-        format!("{}.go", folder.name()),
-        format!("../{}.rs", folder.name()),
-    ];
-    let module_doc = FOLDER_MODULES
-        .into_iter()
-        .chain(named_after_folder.iter().map(String::as_str))
-        .filter_map(|name| project.source(folder.join(name)?.as_str()))
-        .find_map(|source| file_doc(source, false));
     if module_doc.is_some() {
         return module_doc;
     }
@@ -280,7 +251,6 @@ fn type_named_after<'a>(path: &RelPath, outline: &'a Outline) -> Option<&'a Defi
     let stem = path.stem().replace(['_', '-'], "");
     outline.definitions.iter().find(|definition| {
         definition.kind.is_type() && definition.name().eq_ignore_ascii_case(&stem)
->>>>>>> d5b82bc (Write analysis and model plainly, and let copies of a wiki share derived values)
     })
 }
 

@@ -139,7 +139,8 @@ impl<'a> Writer<'a> {
             task: Some(assignment.id.clone()),
             ..Ingest::default()
         };
-        let result = ingest::run_as_model(run.workspace, &request, &run.client.model.name, run.call);
+        let result =
+            ingest::run_as_model(run.workspace, &request, &run.client.model.name, run.call);
         let answer = result.inspect_err(|error| span.fail(&error.to_string()))?;
         self.changed.extend(answer.details.changed);
         Ok(())
