@@ -25,6 +25,7 @@ mod ops;
 mod page;
 #[cfg(test)]
 mod properties;
+mod retrieval;
 mod search;
 mod session;
 mod snapshot;

@@ -10,8 +10,8 @@ use crate::code::{Language, Structure};
 use crate::compile::block;
 use crate::evidence::{Citation, Part, Record, Target};
 use crate::model::{Layout, PageFile, Project};
-use crate::ops::query::filter::Filter;
 use crate::page::{Frontmatter, LinkStyle, Page, frontmatter, html, markup};
+use crate::retrieval::Filter;
 use crate::{document, llm, source};
 
 const PIECES: &[&str] = &[

@@ -132,9 +132,13 @@ impl ServerHandler for Server {
                 .with_description("The document, question or part of the wiki")
                 .with_required(false)
         };
-        let prompts = OPERATIONS
-            .iter()
-            .map(|(name, purpose, _)| Prompt::new(*name, Some(*purpose), Some(vec![subject()])));
+        let prompts = OPERATIONS.iter().map(|operation| {
+            Prompt::new(
+                operation.name,
+                Some(operation.purpose),
+                Some(vec![subject()]),
+            )
+        });
         Ok(ListPromptsResult {
             ttl_ms: Some(LIST_TTL_MS),
             cache_scope: Some(CacheScope::Public),
@@ -151,14 +155,18 @@ impl ServerHandler for Server {
             ErrorData::invalid_params(
                 format!(
                     "there is no such prompt: use one of {}",
-                    OPERATIONS.map(|it| it.0).join(", ")
+                    OPERATIONS
+                        .iter()
+                        .map(|operation| operation.name)
+                        .collect::<Vec<_>>()
+                        .join(", ")
                 ),
                 None,
             )
         };
-        let (_, purpose, steps) = OPERATIONS
+        let crate::compile::scaffold::Operation { purpose, steps, .. } = OPERATIONS
             .iter()
-            .find(|(name, ..)| *name == params.name)
+            .find(|operation| operation.name == params.name)
             .ok_or_else(unknown)?;
         let subject = params
             .arguments

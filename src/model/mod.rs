@@ -14,12 +14,14 @@ mod role;
 mod schema;
 pub mod settings;
 mod source;
+mod symbol;
 
 pub use history::{Commit, History};
 pub use layout::Layout;
 pub use lazy::Lazy;
 pub use page_file::PageFile;
-pub use project::{Entry, Generations, Pages, Project, Texts, Update, below};
+pub use project::{Entry, Generations, Pages, Project, Texts, below};
 pub use role::Role;
-pub use schema::{PageType, Schema};
+pub use schema::Schema;
 pub use source::{Content, LeftOut, Source};
+pub use symbol::Symbol;

@@ -8,8 +8,7 @@ pub mod query;
 mod read_index;
 pub mod read_page;
 mod reference;
-mod relations;
-mod reply;
+mod render;
 mod request;
 
 use anyhow::Result;
@@ -17,7 +16,7 @@ use anyhow::Result;
 pub use answer::*;
 pub use draft::Draft;
 pub use reference::{Reference, scope};
-pub use reply::Reply;
+pub use render::Reply;
 pub use request::*;
 
 use crate::base::Progress;

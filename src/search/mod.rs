@@ -4,6 +4,7 @@
 //! counts while the project has it, so an edit adds a layer and deletes nothing, processes share layers with no
 //! lock, and statistics are those of a clean build.
 
+pub mod bm25;
 pub mod chunks;
 mod layer;
 mod passages;

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 /// A module may use those after it, and none before.
-const LAYERS: [&str; 26] = [
+const LAYERS: [&str; 27] = [
     "cli",
     "mcp",
     "view",
@@ -11,6 +11,7 @@ const LAYERS: [&str; 26] = [
     "generate",
     "ops",
     "snapshot",
+    "retrieval",
     "lint",
     "tasks",
     "authoring",

@@ -7,7 +7,7 @@ use super::javascript::{self, PathAlias};
 use super::{go, rust};
 use crate::base::RelPath;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Packages {
     pub crates: Vec<Package>,
     pub npm: Vec<Package>,
@@ -17,6 +17,7 @@ pub struct Packages {
     pub aliases: Vec<PathAlias>,
 }
 
+#[derive(Clone)]
 pub struct Package {
     /// As an import writes it.
     pub name: String,

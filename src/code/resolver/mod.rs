@@ -36,6 +36,7 @@ pub enum Resolution {
     Unknown,
 }
 
+#[derive(Clone)]
 pub struct File {
     pub path: RelPath,
     pub language: Language,
@@ -85,6 +86,7 @@ impl Entity {
     }
 }
 
+#[derive(Clone)]
 pub struct Resolver {
     /// Sorted by path.
     files: Vec<File>,

@@ -9,7 +9,8 @@ use crate::base::text::{LineIndex, clip, list, one_line};
 use crate::base::{Lines, tokens};
 use crate::code::{Definition, Outline};
 use crate::model::{Role, Source};
-use crate::ops::{Answer, PageDetails, Reply, relations};
+use crate::ops::render::facts;
+use crate::ops::{Answer, PageDetails, Reply};
 use crate::page::Page;
 use crate::search::chunks::{self, Chunk, ChunkKind};
 use crate::snapshot::Snapshot;
@@ -196,7 +197,7 @@ pub fn file(
         source,
         None,
         &body,
-        relations::of_file(snapshot, source),
+        facts::of_file(snapshot, source),
         cursor,
         reply,
     )
@@ -291,7 +292,7 @@ pub fn symbol(
         source,
         Some(covered),
         &body,
-        relations::of_symbol(snapshot, source, main),
+        facts::of_symbol(snapshot, crate::model::Symbol::new(source, main)),
         cursor,
         reply,
     )

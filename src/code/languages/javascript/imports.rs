@@ -176,6 +176,7 @@ fn module_file(resolver: &Resolver, folder: &RelPath, path: &str) -> Option<Reso
 }
 
 /// An entry of `paths` in a `tsconfig.json`, such as `"@/*": ["src/*"]`.
+#[derive(Clone)]
 pub struct PathAlias {
     /// The folder whose files it applies to.
     pub scope: RelPath,

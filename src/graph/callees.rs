@@ -1,0 +1,131 @@
+//! What a definition calls and reads.
+
+use super::{Certainty, Graph, resolve};
+use crate::base::Lines;
+use crate::code::{Kind, Reference, Usage};
+use crate::model::{Project, Role, Source, Symbol};
+
+/// Bounds the work on a huge function.
+const MAX_READS: usize = 500;
+/// Bounds the work on a very common name.
+const MAX_NAME_MATCHES: usize = 50;
+
+pub struct Call<'a> {
+    pub reference: &'a Reference,
+    /// `None` if it leaves the project, or is not resolved.
+    pub target: Option<Target<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub symbol: Symbol<'a>,
+    pub certainty: Certainty,
+}
+
+/// The calls that a definition makes, in order.
+pub fn callees<'a>(project: &'a Project, files: &Graph, caller: Symbol<'a>) -> Vec<Call<'a>> {
+    let mut calls = calls_in(project, files, caller.source, caller.definition.lines);
+    for call in &mut calls {
+        // `self.inner.get()` in a method `get` is far more often delegation than recursion.
+        call.target
+            .take_if(|target| target.certainty == Certainty::ByName && target.symbol == caller);
+    }
+    calls
+}
+
+/// The calls on some lines of a file, in order.
+pub fn calls_in<'a>(
+    project: &'a Project,
+    files: &Graph,
+    source: &'a Source,
+    lines: Lines,
+) -> Vec<Call<'a>> {
+    let Some(outline) = source.outline() else {
+        return Vec::new();
+    };
+    outline
+        .references_in(lines)
+        .iter()
+        .filter(|reference| matches!(reference.usage, Usage::Call | Usage::Context))
+        .map(|reference| Call {
+            reference,
+            target: target(project, files, source, reference),
+        })
+        .collect()
+}
+
+/// What a call surely means; or else, as a guess, the only method of that name, if this file uses its file.
+fn target<'a>(
+    project: &'a Project,
+    files: &Graph,
+    source: &Source,
+    reference: &Reference,
+) -> Option<Target<'a>> {
+    let resolved = resolve(project, source, reference);
+    if let Some(symbol) = resolved
+        .into_iter()
+        .min_by_key(|symbol| symbol.definition.is_declaration)
+    {
+        return Some(Target {
+            symbol,
+            certainty: Certainty::Sure,
+        });
+    }
+    let [symbol] = name_matches(project, source, reference)[..] else {
+        return None;
+    };
+    let path = &symbol.source.path;
+    if *path != source.path && files.names_used(&source.path, path).is_none() {
+        return None;
+    }
+    Some(Target {
+        symbol,
+        certainty: Certainty::ByName,
+    })
+}
+
+/// The project's methods that a call on a receiver of unknown type may mean.
+pub(super) fn name_matches<'a>(
+    project: &'a Project,
+    source: &Source,
+    reference: &Reference,
+) -> Vec<Symbol<'a>> {
+    let receiver = reference.receiver.split('.').next().unwrap_or_default();
+    let imports = source.outline().map_or(&[][..], |outline| &outline.imports);
+    if receiver.is_empty() || imports.iter().any(|import| import.local_name() == receiver) {
+        return Vec::new();
+    }
+    project
+        .symbols_named(&reference.name)
+        .take(MAX_NAME_MATCHES)
+        .filter(|Symbol { source, definition }| {
+            source.role == Role::Code
+                && definition.kind == Kind::Method
+                && !definition.is_test
+                && !definition.is_declaration
+        })
+        .collect()
+}
+
+/// The constants that a definition reads, and the functions that it names without calling them.
+pub fn values_read<'a>(project: &'a Project, reader: Symbol<'a>) -> Vec<Symbol<'a>> {
+    let is_outside_value = |Symbol { source, definition }: &Symbol| {
+        let is_local =
+            source.path == reader.source.path && reader.definition.lines.contains(definition.line);
+        (definition.kind == Kind::Constant || definition.kind.is_callable()) && !is_local
+    };
+    let reads = reader
+        .references()
+        .iter()
+        .filter(|reference| reference.usage == Usage::Read);
+    let mut found = Vec::new();
+    for reference in reads.take(MAX_READS) {
+        let targets = resolve(project, reader.source, reference);
+        if let Some(symbol) = targets.into_iter().find(is_outside_value)
+            && !found.contains(&symbol)
+        {
+            found.push(symbol);
+        }
+    }
+    found
+}

@@ -1,0 +1,70 @@
+//! Commits as text.
+
+use super::{Line, labelled};
+use crate::base::text::{clip, list, one_line};
+use crate::model::Commit;
+use crate::retrieval::history::{Changes, FileHistory};
+
+/// Its reference, its date and its subject.
+fn headline(commit: &Commit) -> String {
+    format!(
+        "git:{} {} {}",
+        commit.short_id(),
+        commit.date,
+        commit.subject
+    )
+}
+
+pub fn with_body(commit: &Commit) -> String {
+    format!(
+        "{} {}",
+        headline(commit),
+        clip(&one_line(&commit.body), 240)
+    )
+}
+
+pub fn of_file(history: &FileHistory) -> Vec<String> {
+    let mut lines = Vec::new();
+    lines.extend(labelled(
+        "Usually changes with",
+        &history.companions,
+        usize::MAX,
+    ));
+    if let Some(commit) = &history.last_commit {
+        lines.push(format!(
+            "File last changed in {}",
+            clip(&headline(commit), 90)
+        ));
+    }
+    lines
+}
+
+pub fn changes(changes: &Changes) -> Vec<Line> {
+    let path = &changes.path;
+    let mut lines = vec![Line::plain(if changes.commits.is_empty() {
+        format!("No commit to {path} among those that could be read.")
+    } else {
+        format!("Latest commits to {path}:")
+    })];
+    for commit in &changes.commits {
+        let Some(first_file) = commit.paths.first() else {
+            continue;
+        };
+        // The history of a single file has no use for a list of files.
+        let detail = if first_file == path {
+            clip(&one_line(&commit.body), 120)
+        } else {
+            list(&commit.paths, 2)
+        };
+        let separator = if detail.is_empty() { "" } else { ": " };
+        lines.push(Line::at(
+            first_file,
+            1,
+            format!("- {}{separator}{detail}", headline(commit)),
+        ));
+    }
+    if let Some(changelog) = &changes.changelog {
+        lines.push(Line::plain(format!("Changelog: {changelog}")));
+    }
+    lines
+}

@@ -1,0 +1,285 @@
+//! The answer to a question about structure or history, as text.
+
+use std::collections::BTreeSet;
+
+use super::{
+    Line, call_and_target, certainty_label, history, labelled, occurrences, symbol_reference,
+    use_site,
+};
+use crate::analysis::Wiki;
+use crate::base::RelPath;
+use crate::base::text::{count, list};
+use crate::graph::{Call, Certainty, Hop, Use};
+use crate::model::{Source, Symbol};
+use crate::retrieval::relations::{
+    FileRelation, FileUse, Found, Impact, Relations, SymbolRelation, Tests,
+};
+
+/// The uses in one file may take about a tenth of the room, at some eight tokens each.
+const ROOM_PER_PLACE: usize = 80;
+const MIN_PLACES_PER_FILE: usize = 6;
+const MAX_SURE_FILES: usize = 25;
+const MAX_OTHER_FILES: usize = 8;
+
+pub fn lines(wiki: &Wiki, relations: &Relations, scope: &RelPath, room: usize) -> Vec<Line> {
+    let mut lines = match &relations.found {
+        Found::OfSymbol(symbol, relation) => of_symbol(wiki, *symbol, relation, room),
+        Found::OfFile(source, relation) => of_file(&source.path, relation, scope),
+        Found::Path { from, to, hops } => path(*from, *to, hops),
+        Found::Changes(changes) => history::changes(changes),
+    };
+    lines.retain(|line| line.is_within(scope));
+    let others = relations
+        .other_meanings
+        .iter()
+        .copied()
+        .map(symbol_reference);
+    if let Some(others) = labelled("Also so named", others, 4) {
+        lines.insert(lines.len().min(1), Line::plain(others));
+    }
+    lines
+}
+
+fn of_symbol(wiki: &Wiki, symbol: Symbol, relation: &SymbolRelation, room: usize) -> Vec<Line> {
+    let definition = symbol.definition;
+    let heading = format!(
+        "{} :{} {}",
+        symbol_reference(symbol),
+        definition.lines,
+        definition.signature
+    );
+    let mut lines = vec![Line::plain(heading)];
+    match relation {
+        SymbolRelation::Callers(callers) => {
+            lines.extend(uses(&callers.in_code, room));
+            lines.extend(uses(&callers.in_tests, room));
+        }
+        SymbolRelation::Callees(calls) => lines.extend(callees(calls)),
+        SymbolRelation::Implementers(symbols) => lines.extend(implementers(symbols)),
+        SymbolRelation::Tests(found) => lines.extend(tests(found, room)),
+        SymbolRelation::Impact(found) => lines.extend(impact(wiki, found, room)),
+    }
+    if lines.len() == 1 {
+        lines.push(Line::plain(format!(
+            "None found by parsing. Strings, comments and dynamic uses are not counted: query \"{}\" in quotes \
+             for every occurrence.",
+            definition.name()
+        )));
+    }
+    lines
+}
+
+/// One line for each file, under a heading for each kind of certainty.
+fn uses(uses: &[Use], room: usize) -> Vec<Line> {
+    let max_places = (room / ROOM_PER_PLACE).max(MIN_PLACES_PER_FILE);
+    let mut lines = Vec::new();
+    for group in uses.chunk_by(|a, b| a.certainty == b.certainty) {
+        let certainty = group[0].certainty;
+        let is_test = group[0].is_test();
+        let in_tests = if is_test { ", in tests" } else { "" };
+        lines.push(Line::plain(format!(
+            "{}{in_tests} ({}):",
+            certainty_label(certainty),
+            group.len()
+        )));
+
+        let files: Vec<&[Use]> = group
+            .chunk_by(|a, b| a.source.path == b.source.path)
+            .collect();
+        let max_files = if certainty == Certainty::Sure && !is_test {
+            MAX_SURE_FILES
+        } else {
+            MAX_OTHER_FILES
+        };
+        lines.extend(
+            files
+                .iter()
+                .take(max_files)
+                .map(|uses| uses_in_file(uses, max_places)),
+        );
+        if files.len() > max_files {
+            let rest = count(files.len() - max_files, "file");
+            lines.push(Line::plain(format!("- and {rest} more: narrow with path")));
+        }
+    }
+    lines
+}
+
+/// `- path:8, 9 first_caller, 20 second_caller`
+fn uses_in_file(uses: &[Use], max_places: usize) -> Line {
+    let caller_line = |usage: &Use| usage.enclosing.map(|caller| caller.line);
+    let by_caller: Vec<&[Use]> = uses
+        .chunk_by(|a, b| caller_line(a) == caller_line(b))
+        .collect();
+    // The names of many tests take much room, and say little.
+    let names_callers = !uses[0].is_test() || by_caller.len() < 3;
+    let places = by_caller.iter().map(|uses| {
+        let numbers = list(uses.iter().map(|usage| usage.line), max_places);
+        match uses[0].enclosing {
+            Some(caller) if names_callers => format!("{numbers} {}", caller.qualified),
+            _ => numbers,
+        }
+    });
+    let is_cut =
+        by_caller.len() > max_places || by_caller.iter().any(|uses| uses.len() > max_places);
+    let remedy = if is_cut { " (raise budget)" } else { "" };
+    let path = &uses[0].source.path;
+    Line::at(
+        path,
+        uses[0].line,
+        format!("- {path}:{}{remedy}", list(places, max_places)),
+    )
+}
+
+fn callees(calls: &[Call]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut unresolved = BTreeSet::new();
+    for call in calls {
+        if let Some(target) = call.target
+            && let Some(text) = call_and_target(call)
+        {
+            let Symbol { source, definition } = target.symbol;
+            lines.push(Line::at(&source.path, definition.line, format!("- {text}")));
+        } else {
+            unresolved.insert(call.reference.name.as_str());
+        }
+    }
+    lines.extend(
+        labelled("- outside the project, or not resolved", unresolved, 20).map(Line::plain),
+    );
+    titled("Calls, in order:", lines)
+}
+
+fn implementers(symbols: &[Symbol]) -> Vec<Line> {
+    titled(
+        "Implemented or extended by, going by the base's name:",
+        symbol_list(symbols),
+    )
+}
+
+fn tests(tests: &Tests, room: usize) -> Vec<Line> {
+    let mut lines = uses(&tests.uses, room);
+    lines.extend(titled(
+        "Tests named after it:",
+        symbol_list(&tests.named_after),
+    ));
+    lines.extend(titled(
+        "No test names it. Tests of its file:",
+        file_list(&tests.of_file),
+    ));
+    lines
+}
+
+fn impact(wiki: &Wiki, impact: &Impact, room: usize) -> Vec<Line> {
+    let indirect: BTreeSet<String> = impact.indirect.iter().map(use_site).collect();
+    let pages: BTreeSet<&str> = impact
+        .citing_pages
+        .iter()
+        .map(|path| wiki.project.layout.page_name(path))
+        .collect();
+    let mut lines = uses(&impact.uses.in_code, room);
+    lines.extend(implementers(&impact.implementers));
+    lines.extend(labelled("And through those", indirect, 8).map(Line::plain));
+    lines.extend(labelled("Pages that cite it", pages, 5).map(Line::plain));
+    lines.extend(
+        history::of_file(&impact.history)
+            .into_iter()
+            .map(Line::plain),
+    );
+    lines.extend(occurrences::in_bulk(&impact.bulk).map(Line::plain));
+    lines.extend(uses(&impact.uses.in_tests, room));
+    lines
+}
+
+fn of_file(path: &RelPath, relation: &FileRelation, scope: &RelPath) -> Vec<Line> {
+    let section = |title: &str, mut lines: Vec<Line>| {
+        lines.retain(|line| line.is_within(scope));
+        lines.insert(0, Line::plain(format!("{title} {path} ({}):", lines.len())));
+        lines
+    };
+    match relation {
+        FileRelation::Dependencies(files) => {
+            section("Files used by", files.iter().map(file_use).collect())
+        }
+        FileRelation::Tests(tests) => section("Tests of", file_list(tests)),
+        FileRelation::Users {
+            users,
+            history,
+            tests,
+        } => {
+            let mut lines = section("Files that use", users.iter().map(file_use).collect());
+            lines.extend(history::of_file(history).into_iter().map(Line::plain));
+            lines.extend(section("Tests of", file_list(tests)));
+            lines
+        }
+    }
+}
+
+fn file_use(FileUse { path, names }: &FileUse) -> Line {
+    let separator = if names.is_empty() { "" } else { ": " };
+    Line::at(path, 1, format!("- {path}{separator}{}", list(*names, 5)))
+}
+
+fn path(from: Symbol, to: Symbol, hops: &[Hop]) -> Vec<Line> {
+    let outcome = if hops.is_empty() {
+        "No chain of direct calls was found; a callback or dynamic dispatch may still lead there"
+    } else {
+        "Calls"
+    };
+    let heading = format!(
+        "{outcome}, from {} to {} :{}",
+        from.definition.qualified,
+        symbol_reference(to),
+        to.definition.line
+    );
+    let mut lines = vec![Line::plain(heading)];
+    lines.extend(hops.iter().map(hop));
+    lines
+}
+
+pub(super) fn hop(
+    Hop {
+        caller,
+        line,
+        callee,
+    }: &Hop,
+) -> Line {
+    let path = &caller.source.path;
+    let doubt = if callee.certainty == Certainty::Sure {
+        ""
+    } else {
+        " (by name only)"
+    };
+    let text = format!(
+        "- {path}:{line} {} calls {}{doubt}",
+        caller.definition.qualified, callee.symbol.definition.qualified
+    );
+    Line::at(path, *line, text)
+}
+
+/// No title stands above nothing.
+fn titled(title: &str, mut lines: Vec<Line>) -> Vec<Line> {
+    if !lines.is_empty() {
+        lines.insert(0, Line::plain(title));
+    }
+    lines
+}
+
+fn symbol_list(symbols: &[Symbol]) -> Vec<Line> {
+    let entry = |&symbol: &Symbol| {
+        let line = symbol.definition.line;
+        Line::at(
+            &symbol.source.path,
+            line,
+            format!("- {} :{line}", symbol_reference(symbol)),
+        )
+    };
+    symbols.iter().map(entry).collect()
+}
+
+fn file_list(files: &[&Source]) -> Vec<Line> {
+    files
+        .iter()
+        .map(|file| Line::at(&file.path, 1, format!("- {}", file.path)))
+        .collect()
+}

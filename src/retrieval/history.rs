@@ -1,0 +1,115 @@
+//! What the latest commits say of a file, a folder or a question.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::base::{RelPath, words};
+use crate::model::{Commit, Project, Role};
+
+/// A commit that touches more files is a sweep, and says nothing of what belongs together.
+const MAX_PATHS_OF_A_CHANGE: usize = 20;
+const MAX_CHANGES: usize = 12;
+const MAX_COMPANIONS: usize = 3;
+const MAX_MATCHING_COMMITS: usize = 2;
+
+pub struct FileHistory {
+    pub last_commit: Option<Commit>,
+    /// The files that usually change with it, most often first.
+    pub companions: Vec<RelPath>,
+}
+
+/// The latest commits to a file or folder.
+pub struct Changes {
+    pub path: RelPath,
+    /// Newest first, each with only its files that are below `path` and still exist.
+    pub commits: Vec<Commit>,
+    pub changelog: Option<RelPath>,
+}
+
+pub fn of_file(project: &Project, path: &RelPath) -> FileHistory {
+    let recent = project.history.recent();
+    let commits: Vec<&Commit> = recent
+        .iter()
+        .filter(|commit| commit.paths.contains(path))
+        .collect();
+    let mut shared_commits: BTreeMap<&RelPath, usize> = BTreeMap::new();
+    for commit in commits
+        .iter()
+        .filter(|commit| commit.paths.len() <= MAX_PATHS_OF_A_CHANGE)
+    {
+        for other in &commit.paths {
+            if other != path && project.sources.contains_key(other) {
+                *shared_commits.entry(other).or_default() += 1;
+            }
+        }
+    }
+    // At least twice, and in a fifth of the file's commits.
+    shared_commits.retain(|_, count| *count >= 2 && *count * 5 >= commits.len());
+    let mut companions: Vec<&RelPath> = shared_commits.keys().copied().collect();
+    companions.sort_by_key(|other| Reverse(shared_commits[other]));
+    FileHistory {
+        last_commit: commits.first().map(|&commit| commit.clone()),
+        companions: companions
+            .into_iter()
+            .take(MAX_COMPANIONS)
+            .cloned()
+            .collect(),
+    }
+}
+
+pub fn changes(project: &Project, path: &RelPath) -> Changes {
+    let is_wanted = |file: &RelPath| file.is_within(path) && project.sources.contains_key(file);
+    let mut commits: Vec<Commit> = project
+        .history
+        .recent()
+        .iter()
+        .filter(|commit| commit.paths.iter().any(is_wanted))
+        .take(MAX_CHANGES)
+        .cloned()
+        .collect();
+    for commit in &mut commits {
+        commit.paths.retain(is_wanted);
+    }
+    Changes {
+        path: path.clone(),
+        commits,
+        changelog: changelog(project),
+    }
+}
+
+fn changelog(project: &Project) -> Option<RelPath> {
+    let found = project.sources.values().find(|source| {
+        let name = source.path.stem().to_lowercase();
+        source.role == Role::Docs
+            && source.path.folder_str().is_empty()
+            && ["change", "history", "news"]
+                .iter()
+                .any(|start| name.starts_with(start))
+    });
+    found.map(|source| source.path.clone())
+}
+
+/// The commits whose messages have at least half of these stems, best first.
+pub fn matching(project: &Project, stems: &[String], scope: &RelPath) -> Vec<Commit> {
+    let recent = project.history.recent();
+    let mut scored = Vec::new();
+    for commit in recent.iter() {
+        if !commit.paths.iter().any(|path| path.is_within(scope)) {
+            continue;
+        }
+        let terms = words::terms(&format!("{} {}", commit.subject, commit.body), false);
+        let shared = stems
+            .iter()
+            .filter(|stem| terms.split(' ').any(|term| term == *stem))
+            .count();
+        if shared >= stems.len().clamp(1, 2) && shared * 2 >= stems.len() {
+            scored.push((shared, commit));
+        }
+    }
+    scored.sort_by_key(|(shared, _)| Reverse(*shared));
+    scored
+        .into_iter()
+        .take(MAX_MATCHING_COMMITS)
+        .map(|(_, commit)| commit.clone())
+        .collect()
+}

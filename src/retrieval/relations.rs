@@ -1,0 +1,248 @@
+//! Gathers from the graph what a question about structure asks for.
+
+use std::collections::BTreeSet;
+
+use smol_str::SmolStr;
+
+use super::Search;
+use super::history::{self, Changes, FileHistory};
+use super::intent::Relation;
+use super::names::{self, Subject};
+use super::occurrences::{self, BulkMatches};
+use crate::analysis::Wiki;
+use crate::base::RelPath;
+use crate::graph::{self, Call, Certainty, Hop, Use};
+use crate::model::{Role, Source, Symbol};
+
+/// An impact looks at the callers of this many callers.
+const MAX_FOLLOWED_CALLERS: usize = 8;
+const MAX_TEST_FILES: usize = 8;
+
+pub struct Relations<'a> {
+    pub found: Found<'a>,
+    /// The other definitions that the question's name could mean.
+    pub other_meanings: Vec<Symbol<'a>>,
+}
+
+pub enum Found<'a> {
+    OfSymbol(Symbol<'a>, SymbolRelation<'a>),
+    OfFile(&'a Source, FileRelation<'a>),
+    /// With no hops if there is no chain of calls.
+    Path {
+        from: Symbol<'a>,
+        to: Symbol<'a>,
+        hops: Vec<Hop<'a>>,
+    },
+    Changes(Changes),
+}
+
+pub enum SymbolRelation<'a> {
+    Callers(Uses<'a>),
+    Callees(Vec<Call<'a>>),
+    Implementers(Vec<Symbol<'a>>),
+    Tests(Tests<'a>),
+    Impact(Box<Impact<'a>>),
+}
+
+pub enum FileRelation<'a> {
+    Dependencies(Vec<FileUse<'a>>),
+    Tests(Vec<&'a Source>),
+    Users {
+        users: Vec<FileUse<'a>>,
+        history: FileHistory,
+        tests: Vec<&'a Source>,
+    },
+}
+
+/// The uses of a definition, sure ones first.
+pub struct Uses<'a> {
+    pub in_code: Vec<Use<'a>>,
+    pub in_tests: Vec<Use<'a>>,
+}
+
+pub struct Tests<'a> {
+    pub uses: Vec<Use<'a>>,
+    pub named_after: Vec<Symbol<'a>>,
+    /// Only if there are no others: the tests of the definition's file.
+    pub of_file: Vec<&'a Source>,
+}
+
+pub struct Impact<'a> {
+    pub uses: Uses<'a>,
+    /// The sure callers of its callers.
+    pub indirect: Vec<Use<'a>>,
+    pub implementers: Vec<Symbol<'a>>,
+    pub citing_pages: Vec<&'a RelPath>,
+    pub history: FileHistory,
+    pub bulk: BulkMatches<'a>,
+}
+
+/// A file at the other end of a dependency, and the names that cross it.
+pub struct FileUse<'a> {
+    pub path: &'a RelPath,
+    pub names: &'a BTreeSet<SmolStr>,
+}
+
+impl<'a> Relations<'a> {
+    /// `None` if a name means nothing that can have this relation.
+    pub(super) fn find(search: &Search<'a>, relation: Relation, names: &[&str]) -> Option<Self> {
+        let wiki = search.wiki;
+        let changes = |path: &RelPath| Found::Changes(history::changes(&wiki.project, path));
+        let Some(name) = names.first() else {
+            return Some(Self {
+                found: changes(search.scope),
+                other_meanings: Vec::new(),
+            });
+        };
+        if relation == Relation::History
+            && let Some(path) = names::file_or_folder(wiki, name)
+        {
+            return Some(Self {
+                found: changes(&path),
+                other_meanings: Vec::new(),
+            });
+        }
+        let (subject, other_meanings) = names::subject(wiki, name)?;
+        let found = match (relation, subject) {
+            (Relation::History, Subject::Symbol(Symbol { source, .. }) | Subject::File(source)) => {
+                changes(&source.path)
+            }
+            (Relation::Path, Subject::Symbol(from)) => path(wiki, from, names.get(1)?)?,
+            (_, Subject::Symbol(symbol)) => {
+                Found::OfSymbol(symbol, of_symbol(search, relation, symbol)?)
+            }
+            (_, Subject::File(source)) => Found::OfFile(source, of_file(wiki, relation, source)?),
+        };
+        Some(Self {
+            found,
+            other_meanings,
+        })
+    }
+}
+
+impl<'a> Uses<'a> {
+    pub fn of(wiki: &'a Wiki, symbol: Symbol, scope: &RelPath) -> Self {
+        let mut uses = graph::callers(&wiki.project, symbol);
+        uses.retain(|usage| usage.source.path.is_within(scope));
+        let (in_tests, in_code) = uses.into_iter().partition(Use::is_test);
+        Self { in_code, in_tests }
+    }
+}
+
+fn path<'a>(wiki: &'a Wiki, from: Symbol<'a>, to: &str) -> Option<Found<'a>> {
+    let (Subject::Symbol(to), _) = names::subject(wiki, to)? else {
+        return None;
+    };
+    let hops = graph::shortest_path(&wiki.project, wiki.graph(), from, to);
+    Some(Found::Path { from, to, hops })
+}
+
+fn of_symbol<'a>(
+    search: &Search<'a>,
+    relation: Relation,
+    symbol: Symbol<'a>,
+) -> Option<SymbolRelation<'a>> {
+    let wiki = search.wiki;
+    let found = match relation {
+        Relation::Callers => SymbolRelation::Callers(Uses::of(wiki, symbol, search.scope)),
+        Relation::Callees => {
+            SymbolRelation::Callees(graph::callees(&wiki.project, wiki.graph(), symbol))
+        }
+        Relation::Implementers => {
+            SymbolRelation::Implementers(graph::implementers(&wiki.project, symbol))
+        }
+        // A name that only tests define is an option that they pass, and its occurrences say more.
+        Relation::Tests if symbol.source.role == Role::Test => return None,
+        Relation::Tests => SymbolRelation::Tests(tests(search, symbol)),
+        Relation::Impact => SymbolRelation::Impact(Box::new(impact(search, symbol))),
+        Relation::Path | Relation::History => return None,
+    };
+    Some(found)
+}
+
+fn tests<'a>(search: &Search<'a>, symbol: Symbol) -> Tests<'a> {
+    let wiki = search.wiki;
+    let uses = Uses::of(wiki, symbol, search.scope).in_tests;
+    let named_after = graph::tests_named_after(&wiki.project, symbol.definition, &uses);
+    let mut of_file = Vec::new();
+    if uses.is_empty() && named_after.is_empty() {
+        of_file = tests_of_file(wiki, symbol.source);
+        of_file.truncate(MAX_TEST_FILES);
+    }
+    Tests {
+        uses,
+        named_after,
+        of_file,
+    }
+}
+
+fn impact<'a>(search: &Search<'a>, symbol: Symbol) -> Impact<'a> {
+    let wiki = search.wiki;
+    let project = &wiki.project;
+    let uses = Uses::of(wiki, symbol, search.scope);
+    let is_sure = |usage: &Use| usage.certainty == Certainty::Sure;
+    let callers = uses
+        .in_code
+        .iter()
+        .filter(|usage| is_sure(usage))
+        .filter_map(Use::caller);
+    let indirect = callers
+        .take(MAX_FOLLOWED_CALLERS)
+        .flat_map(|caller| graph::callers(project, caller))
+        .filter(|usage| is_sure(usage) && !usage.is_test())
+        .collect();
+    let citing = wiki.citing(symbol.source, Some(symbol.definition.lines));
+    Impact {
+        uses,
+        indirect,
+        implementers: graph::implementers(project, symbol),
+        citing_pages: citing.iter().map(|(file, _)| &file.path).collect(),
+        history: history::of_file(project, &symbol.source.path),
+        bulk: occurrences::in_bulk(project, symbol.definition.name(), search.scope),
+    }
+}
+
+fn of_file<'a>(wiki: &'a Wiki, relation: Relation, source: &Source) -> Option<FileRelation<'a>> {
+    let found = match relation {
+        Relation::Callees => FileRelation::Dependencies(dependencies(wiki, source)),
+        Relation::Tests => FileRelation::Tests(tests_of_file(wiki, source)),
+        Relation::Callers | Relation::Impact => FileRelation::Users {
+            users: users(wiki, source),
+            history: history::of_file(&wiki.project, &source.path),
+            tests: tests_of_file(wiki, source),
+        },
+        Relation::Implementers | Relation::Path | Relation::History => return None,
+    };
+    Some(found)
+}
+
+pub fn dependencies<'a>(wiki: &'a Wiki, source: &Source) -> Vec<FileUse<'a>> {
+    let graph = if source.role == Role::Code {
+        wiki.graph()
+    } else {
+        wiki.test_graph()
+    };
+    graph
+        .uses(&source.path)
+        .map(|(path, names)| FileUse { path, names })
+        .collect()
+}
+
+fn users<'a>(wiki: &'a Wiki, source: &Source) -> Vec<FileUse<'a>> {
+    let graph = wiki.graph();
+    let with_names = |path| {
+        Some(FileUse {
+            path,
+            names: graph.names_used(path, &source.path)?,
+        })
+    };
+    graph
+        .users(&source.path)
+        .iter()
+        .filter_map(with_names)
+        .collect()
+}
+
+pub fn tests_of_file<'a>(wiki: &'a Wiki, source: &Source) -> Vec<&'a Source> {
+    graph::tests_of_file(&wiki.project, wiki.test_graph(), source)
+}
