@@ -63,18 +63,6 @@ pub enum Entry {
     LeftOut(LeftOut),
 }
 
-/// What is now at a path: `None` if the file is gone.
-pub struct Update {
-    pub path: RelPath,
-    pub entry: Option<Entry>,
-}
-
-impl Generations {
-    pub fn is_older_than(self, other: Self) -> bool {
-        self.sources < other.sources || self.pages < other.pages || self.shape < other.shape
-    }
-}
-
 impl Project {
     pub fn new(layout: Layout, texts: Arc<dyn Texts>, history: Arc<dyn History>) -> Self {
         Self {

@@ -250,6 +250,25 @@ fn a_name_gets_the_same_first_hit_on_both_sides_of_the_threshold() {
 }
 
 #[test]
+fn the_index_leads_up_to_the_threshold_and_bm25_past_it() {
+    let project = Project::new(
+        "//- wiki/billing.md\n---\ndescription: How a refund is approved\n---\nAsk Ana.\n//- wiki/other.md\nNothing.\n\
+         //- shop/approve_refund.py\ndef approve_refund(refund):\n    refund.approved = True\n    return refund",
+    );
+    for (threshold, first, route) in [
+        (2, "wiki/billing.md", "index"),
+        (1, "shop/approve_refund.py", "search"),
+    ] {
+        project.write("wikic.toml", format!("[search]\nthreshold = {threshold}"));
+        let answer = project.run(&["query", "who approves a refund"]).json;
+        assert_eq!(
+            [&answer["hits"][0]["path"], &answer["route"]],
+            [first, route]
+        );
+    }
+}
+
+#[test]
 fn a_filter_selects_pages_by_their_frontmatter() {
     let project = Project::new(
         "//- wiki/a.md\n---\ntype: decision\ntags: [db/sql]\ndate: 2026-03-05\nowner: Ana Lee\nsize: 9\n---\nUse tables.\n//- wiki/b.md\n---\ntype: decision\ndate: 2025-01-01\nsize: 10\n---\nUse files, not tables. #old",

@@ -80,8 +80,12 @@ pub fn rank(search: &Search, question: &Question) -> Ranking {
         _ => exact::hit(wiki, index, question, &hits, &is_wanted),
     };
     if search.is_index_first() {
-        let is_in_index =
-            |hit: &Ranked| project.pages.contains_key(&hit.path) && hit.title_share > 0.6;
+        let is_in_index = |hit: &Ranked| {
+            project
+                .source(hit.path.as_str())
+                .is_none_or(|source| source.role == Role::Document)
+                && hit.title_share > 0.6
+        };
         hits.sort_by_key(|hit| !is_in_index(hit));
         is_led_by_index |= hits.first().is_some_and(is_in_index);
     }
