@@ -8,6 +8,8 @@ mod quirk;
 mod resolver;
 mod spec;
 mod structure;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 pub use comments::unmarked;

@@ -19,6 +19,9 @@ pub struct Outline {
     pub imports: Vec<Import>,
     /// In the order of the text.
     pub references: Packed<Reference>,
+    /// The runs of lines that hold only comment or docstring, in order. No two runs touch. A blank
+    /// line counts only inside a block comment or a docstring.
+    pub comments: Packed<Lines>,
     /// The line where the file starts running as a program: `main`, or Python's `__main__` guard.
     pub entry_line: Option<u32>,
     /// The first line of each part that did not parse.
@@ -249,6 +252,15 @@ impl Outline {
         let start = references.partition_point(|reference| reference.line < lines.first);
         let end = references.partition_point(|reference| reference.line <= lines.last);
         references.get(start..end).unwrap_or_default()
+    }
+
+    /// Whether `line` holds only comment or docstring.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub fn is_comment_line(&self, line: u32) -> bool {
+        let index = self.comments.partition_point(|run| run.last < line);
+        self.comments
+            .get(index)
+            .is_some_and(|run| run.contains(line))
     }
 
     /// The innermost definition around `line`, fields aside: a field's line gives its type.

@@ -56,6 +56,10 @@ pub struct Spec {
     /// Reads the doc comment at the start of a file or a body, if the language puts it there:
     /// `"""Keeps a value."""`.
     pub docstring: Option<fn(&str) -> Option<String>>,
+    /// Nodes that may be a docstring: `expression_statement`.
+    pub docstring_nodes: NodeKinds,
+    /// Whether such a node is one.
+    pub is_docstring: fn(Node) -> bool,
 
     // References.
     /// Nodes that give a variable a type or a value: `let_declaration`.
@@ -125,6 +129,8 @@ impl Spec {
         context_methods: &[],
         is_property: |_| false,
         docstring: None,
+        docstring_nodes: &[],
+        is_docstring: |_| false,
 
         bindings: &[],
         dots: &[".", "?."],

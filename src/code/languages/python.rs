@@ -28,6 +28,8 @@ pub const SPEC: Spec = Spec {
     context_methods: &["__enter__", "__exit__", "__aenter__", "__aexit__"],
     is_property,
     docstring: Some(docstring),
+    docstring_nodes: &["expression_statement"],
+    is_docstring: is_lone_string,
 
     bindings: &[
         "parameters",

@@ -3,6 +3,7 @@
 //! The walk keeps its own stack, so deeply nested code cannot overflow the thread's.
 
 mod attributes;
+mod comment_lines;
 mod definition;
 mod doc_comments;
 mod finish;
@@ -13,12 +14,15 @@ mod references;
 mod tokens;
 mod variables;
 
+use std::ops::Range;
+
 use tree_sitter::{Node, Tree};
 
 use self::attributes::PendingAttributes;
 use self::doc_comments::CommentRun;
 use self::node_class::NodeClass;
 use self::references::ReferenceCollector;
+use crate::base::Packed;
 use crate::code::spec::{Spec, names, text_of};
 use crate::code::{Definition, Kind, Language, Outline};
 
@@ -29,19 +33,21 @@ const MAX_SCOPES_SEARCHED: usize = 100;
 impl Language {
     /// Never fails: text that does not parse gives what could be read, with `syntax_errors`.
     pub fn outline(self, text: &str) -> Outline {
-        let Some((tree, text)) = self.parse(text) else {
+        let Some((tree, masked_text)) = self.parse(text) else {
             return Outline {
                 syntax_errors: vec![1],
                 ..Outline::default()
             };
         };
-        let mut walk = Walk::new(self, &text);
+        let mut walk = Walk::new(self, &masked_text);
         walk.read_tree(tree);
-        let outline = walk.finish();
+        let comments = comment_lines::comment_lines(text, &walk.comment_spans);
+        let mut outline = walk.finish();
+        outline.comments = Packed::of(&comments);
         if outline.syntax_errors.is_empty() {
             return outline;
         }
-        recovery::recover(self, &text, outline)
+        recovery::recover(self, &masked_text, outline)
     }
 }
 
@@ -65,6 +71,8 @@ struct Walk<'a> {
     references: ReferenceCollector<'a>,
     /// Outermost first.
     scopes: Vec<OpenScope>,
+    /// Of every comment and docstring so far.
+    comment_spans: Vec<Range<usize>>,
     last_comment: CommentRun,
     pending_attributes: PendingAttributes,
     has_seen_code: bool,
@@ -79,6 +87,7 @@ impl<'a> Walk<'a> {
             outline: Outline::default(),
             references: ReferenceCollector::default(),
             scopes: Vec::new(),
+            comment_spans: Vec::new(),
             last_comment: CommentRun::default(),
             pending_attributes: PendingAttributes::default(),
             has_seen_code: false,
@@ -133,8 +142,12 @@ impl<'a> Walk<'a> {
         ancestors: &[Node<'t>],
     ) -> Descend {
         if class.is_comment {
+            self.comment_spans.push(node.byte_range());
             self.read_comment(node);
             return Descend::No;
+        }
+        if class.may_be_docstring && (self.spec.is_docstring)(node) {
+            self.comment_spans.push(node.byte_range());
         }
         if class.is_namespace && self.outline.namespace.is_none() {
             self.read_namespace(node);
@@ -147,6 +160,7 @@ impl<'a> Walk<'a> {
             self.outline.imports.extend(imports);
             if only_imports {
                 self.has_seen_code = true;
+                self.record_comments_inside(node);
                 return Descend::No;
             }
         }

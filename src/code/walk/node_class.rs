@@ -16,6 +16,7 @@ pub(super) struct NodeClass {
     pub is_closure: bool,
     pub is_binding: bool,
     pub is_comment: bool,
+    pub may_be_docstring: bool,
     /// Stands between a receiver and its member, as `.` and `->` do.
     pub is_dot: bool,
     /// For a name, how it is used unless the code around it says more.
@@ -61,6 +62,7 @@ impl NodeClass {
             is_closure: spec.closures.contains(&kind),
             is_binding: spec.bindings.contains(&kind),
             is_comment: kind.ends_with("comment"),
+            may_be_docstring: spec.docstring_nodes.contains(&kind),
             is_dot: kind == "optional_chain",
             name_usage: name_usage(kind),
         }

@@ -25,6 +25,8 @@ pub(super) fn recover(language: Language, text: &str, whole: Outline) -> Outline
         return whole;
     }
     Outline {
+        // A section may start in the middle of a comment.
+        comments: whole.comments,
         syntax_errors: whole.syntax_errors,
         ..by_sections
     }

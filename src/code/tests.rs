@@ -1,0 +1,80 @@
+//! Outlines and tokens of small pieces of code. Each language is found by a file's name.
+
+use super::{Language, Outline};
+use crate::base::RelPath;
+
+fn language(file: &str) -> Language {
+    Language::of(&RelPath::parse(file).unwrap(), "").unwrap()
+}
+
+fn outline(file: &str, text: &str) -> Outline {
+    language(file).outline(text)
+}
+
+fn comment_runs(file: &str, text: &str) -> Vec<(u32, u32)> {
+    let outline = outline(file, text);
+    let runs = outline.comments.iter();
+    runs.map(|run| (run.first, run.last)).collect()
+}
+
+#[test]
+fn every_language_knows_its_comment_lines() {
+    let samples = [
+        ("a.rs", "//", "const A: u8 = 1;"),
+        ("a.py", "#", "a = 1"),
+        ("a.js", "//", "let a = 1;"),
+        ("a.ts", "//", "let a = 1;"),
+        ("a.tsx", "//", "let a = 1;"),
+        ("a.go", "//", "var a = 1"),
+        ("a.java", "//", "class A {}"),
+        ("a.c", "//", "int a = 1;"),
+        ("a.cc", "//", "int a = 1;"),
+        ("a.cs", "//", "class A {}"),
+        ("a.rb", "#", "a = 1"),
+        ("a.php", "//", "$a = 1;"),
+        ("a.kt", "//", "val a = 1"),
+        ("a.swift", "//", "let a = 1"),
+        ("a.sh", "#", "a=1"),
+    ];
+    assert_eq!(samples.len(), Language::ALL.len());
+    for (file, mark, code) in samples {
+        let opening = if file == "a.php" { "<?php" } else { "" };
+        let text = format!("{opening}\n{mark} a\n  {mark} b\n{code} {mark} c\n\n{mark} d\n");
+        assert_eq!(comment_runs(file, &text), [(2, 3), (6, 6)], "{file}");
+        let windows_text = text.replace('\n', "\r\n");
+        assert_eq!(
+            comment_runs(file, &windows_text),
+            [(2, 3), (6, 6)],
+            "{file}"
+        );
+        if mark == "//" {
+            let text = format!("{opening}\n/** a\n\n b */\n{code}\n");
+            assert_eq!(comment_runs(file, &text), [(2, 4)], "{file}");
+        }
+    }
+}
+
+#[test]
+fn a_line_with_any_code_is_no_comment_line() {
+    let text =
+        "int a; /* a\n b\n c */ int b;\n/* d */ /* e */\n/* f */ int c;\nchar *s = \"// g\";\n";
+    assert_eq!(comment_runs("a.c", text), [(2, 2), (4, 4)]);
+    let outline = outline("a.c", text);
+    let lines: Vec<u32> = (0..9)
+        .filter(|&line| outline.is_comment_line(line))
+        .collect();
+    assert_eq!(lines, [2, 4]);
+}
+
+#[test]
+fn a_docstring_is_a_comment_and_another_long_string_is_not() {
+    let text =
+        "def f():\n    \"\"\"Why.\n\n    How.\"\"\"\n    sql = \"\"\"\n    # no\n    \"\"\"\n";
+    assert_eq!(comment_runs("a.py", text), [(2, 4)]);
+}
+
+#[test]
+fn comments_are_found_inside_imports_and_beside_syntax_errors() {
+    let text = "/// a\nuse a::{\n    // b\n    b,\n};\n/// c\nfn f( {\n\n// d\nfn g() {}\n";
+    assert_eq!(comment_runs("a.rs", text), [(1, 1), (3, 3), (6, 6), (9, 9)]);
+}
