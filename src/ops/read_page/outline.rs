@@ -3,75 +3,113 @@
 use crate::base::text::{clip, first_sentence, list};
 use crate::code::{Definition, Kind, Visibility};
 
-const MOST_CONSTANTS: usize = 3;
+/// How many of a run of constants the skeleton names.
+const MAX_CONSTANTS: usize = 3;
 
-fn depth(all: &[Definition], it: &Definition) -> usize {
-    std::iter::successors(it.parent, |&index| all.get(index as usize)?.parent).count()
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    /// Signatures, each with the first sentence of its doc comment.
+    Documented,
+    /// Signatures, with that sentence only for top-level types.
+    Signatures,
+    /// Functions by name alone, and only the public fields.
+    Names,
 }
 
-fn is_inner(all: &[Definition], it: &Definition) -> bool {
-    it.parent
-        .and_then(|index| all.get(index as usize))
-        .is_some_and(|parent| parent.kind.is_callable() || parent.is_test)
-}
-
-fn line(all: &[Definition], it: &Definition, detail: u8) -> String {
-    let is_top = it.parent.is_none() && it.kind != Kind::Extension;
-    let doc = it
-        .doc
-        .as_ref()
-        .filter(|_| detail == 2 || (detail == 1 && is_top && it.kind.is_type()))
-        .map(|doc| format!(" - \"{}\"", clip(&first_sentence(doc), 100)));
-    let shown = if it.is_value() || it.kind == Kind::Field {
-        clip(&it.signature, if detail == 0 { 40 } else { 90 })
-    } else if detail == 0 && it.kind.is_callable() {
-        it.name().to_owned()
-    } else {
-        it.signature.clone()
-    };
-    format!(
-        "{}{} {shown}{}",
-        " ".repeat(depth(all, it)),
-        it.lines,
-        doc.unwrap_or_default()
-    )
-}
-
-/// Outlines of the `chosen` among `all`, from the fullest to the barest.
+/// Outlines of the `chosen` among `all` of a file's definitions, from the fullest to the barest.
 pub fn forms(all: &[Definition], chosen: &[&Definition]) -> Vec<Vec<String>> {
-    let at = |detail: u8| {
-        let is_shown = |it: &Definition| {
-            detail > 0 || it.kind != Kind::Field || it.visibility == Visibility::Public
-        };
-        chosen
-            .iter()
-            .filter(|it| !is_inner(all, it) && is_shown(it))
-            .map(|it| line(all, it, detail))
-            .collect()
-    };
-    vec![at(2), at(1), at(0)]
+    [Detail::Documented, Detail::Signatures, Detail::Names]
+        .into_iter()
+        .map(|detail| form(all, chosen, detail))
+        .collect()
 }
 
-/// For a file too long for any of those: no fields, and each run of constants on one line.
+fn form(all: &[Definition], chosen: &[&Definition], detail: Detail) -> Vec<String> {
+    let mut lines = Vec::new();
+    for definition in chosen {
+        let is_private_field =
+            definition.kind == Kind::Field && definition.visibility != Visibility::Public;
+        if is_local(all, definition) || (detail == Detail::Names && is_private_field) {
+            continue;
+        }
+        lines.push(line(all, definition, detail));
+    }
+    lines
+}
+
+/// For a file too long for any of the `forms`: no fields, and each run of constants on one line.
 pub fn skeleton(all: &[Definition]) -> Vec<String> {
     let shown: Vec<&Definition> = all
         .iter()
-        .filter(|it| it.kind != Kind::Field && !is_inner(all, it))
+        .filter(|definition| definition.kind != Kind::Field && !is_local(all, definition))
         .collect();
-    let of_run = |run: &[&Definition]| match *run {
-        [first, .., last] => {
-            let names = list(run.iter().map(|it| it.name()), MOST_CONSTANTS);
-            Some(format!(
-                "{}{}-{} {names}",
-                " ".repeat(depth(all, first)),
+    let mut lines = Vec::new();
+    for run in shown.chunk_by(|a, b| a.is_value() && b.is_value() && a.parent == b.parent) {
+        match run {
+            [] => {}
+            [only] => lines.push(line(all, only, Detail::Names)),
+            [first, .., last] => lines.push(format!(
+                "{}{}-{} {}",
+                indent(all, first),
                 first.lines.first,
-                last.lines.last
-            ))
+                last.lines.last,
+                list(run.iter().map(|constant| constant.name()), MAX_CONSTANTS)
+            )),
         }
-        _ => run.first().map(|it| line(all, it, 0)),
-    };
-    shown
-        .chunk_by(|a, b| a.is_value() && b.is_value() && a.parent == b.parent)
-        .filter_map(of_run)
-        .collect()
+    }
+    lines
+}
+
+/// ` 7-13 def fetch(self, url) - "Gets one page."`
+fn line(all: &[Definition], definition: &Definition, detail: Detail) -> String {
+    let mut line = format!(
+        "{}{} {}",
+        indent(all, definition),
+        definition.lines,
+        label(definition, detail)
+    );
+    if let Some(doc) = &definition.doc
+        && shows_doc(definition, detail)
+    {
+        line += &format!(" - \"{}\"", clip(&first_sentence(doc), 100));
+    }
+    line
+}
+
+fn label(definition: &Definition, detail: Detail) -> String {
+    if definition.is_value() || definition.kind == Kind::Field {
+        let max_chars = if detail == Detail::Names { 40 } else { 90 };
+        return clip(&definition.signature, max_chars);
+    }
+    if detail == Detail::Names && definition.kind.is_callable() {
+        return definition.name().to_owned();
+    }
+    definition.signature.clone()
+}
+
+fn shows_doc(definition: &Definition, detail: Detail) -> bool {
+    match detail {
+        Detail::Documented => true,
+        Detail::Signatures => {
+            definition.parent.is_none()
+                && definition.kind.is_type()
+                && definition.kind != Kind::Extension
+        }
+        Detail::Names => false,
+    }
+}
+
+fn parent<'a>(all: &'a [Definition], definition: &Definition) -> Option<&'a Definition> {
+    all.get(definition.parent? as usize)
+}
+
+/// One space for each enclosing definition.
+fn indent(all: &[Definition], definition: &Definition) -> String {
+    let ancestors = std::iter::successors(parent(all, definition), |child| parent(all, child));
+    " ".repeat(ancestors.count())
+}
+
+/// Whether it is defined inside a function or a test.
+fn is_local(all: &[Definition], definition: &Definition) -> bool {
+    parent(all, definition).is_some_and(|parent| parent.kind.is_callable() || parent.is_test)
 }

@@ -1,28 +1,22 @@
 //! Shows a page of the wiki, or one of its sections.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
+use super::citation_details;
 use crate::authoring::shown::{self, note};
 use crate::base::text::list;
 use crate::base::tokens;
-use crate::evidence::Check;
+use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
-use crate::ops::{Answer, CitationDetails, PageDetails, Reply};
+use crate::ops::{Answer, PageDetails, Reply};
+use crate::page::{Page, Section};
 use crate::snapshot::Snapshot;
 
 /// Longer frontmatter is left out; a write keeps it all the same.
-const FRONTMATTER_TOKENS: usize = 150;
+const MAX_FRONTMATTER_TOKENS: usize = 150;
+const MAX_SECTION_TITLES: usize = 15;
 
-pub fn details(check: &Check) -> CitationDetails {
-    CitationDetails {
-        target: check.citation.target.to_string(),
-        status: check.status,
-        path: check.path().or(check.citation.target.path()).cloned(),
-        lines: check.lines,
-    }
-}
-
-/// `file` is the page with its compiled block as of now; it may not have been saved yet.
+/// `file` is the page with a current compiled block; it may not have been saved yet.
 pub fn show(
     snapshot: &Snapshot,
     file: &PageFile,
@@ -30,94 +24,97 @@ pub fn show(
     cursor: Option<&str>,
     mut reply: Reply,
 ) -> Result<Answer<PageDetails>> {
-    let (page, name) = (&file.page, snapshot.project.layout.page_name(&file.path));
-    let titles = || list(page.sections.iter().map(|it| &it.title), 15);
+    let page = &file.page;
+    let layout = &snapshot.project.layout;
+    let name = layout.page_name(&file.path);
     let section = section
-        .map(|wanted| {
-            page.sections_named(wanted)
-                .first()
-                .copied()
-                .with_context(|| {
-                    format!(
-                        "{name} has no section `{wanted}`. Its sections: {}",
-                        titles()
-                    )
-                })
-        })
+        .map(|title| find_section(page, name, title))
         .transpose()?;
-    let span = section.map_or(0..page.text.len(), |it| it.span.clone());
-    let frontmatter = &page.text[page.frontmatter.span.clone()];
-    let says_more = page.frontmatter.error.is_some()
-        || page
-            .frontmatter
-            .fields
-            .keys()
-            .any(|key| key != "type" && key != "title");
-    let shows_frontmatter = says_more && tokens::estimate(frontmatter) <= FRONTMATTER_TOKENS;
+    let span = section.map_or(0..page.text.len(), |section| section.span.clone());
     if let Some(problem) = &page.frontmatter.error {
         reply.notice(format!(
             "{}:{}: its frontmatter is not valid YAML",
             file.path, problem.line
         ));
     }
-    let pieces = shown::pieces(
-        snapshot,
-        file,
-        if section.is_none() && !shows_frontmatter {
-            page.body()
-        } else {
-            span.clone()
-        },
-    );
-    let checks = snapshot.check(file);
-    let own: Vec<_> = checks
-        .iter()
-        .filter(|it| span.contains(&page.statements[it.statement].span.start))
-        .collect();
-    let uncited = page.statements_in(span.clone()).count() - own.len();
-    let caveat = match uncited {
-        _ if uncited == 0 || snapshot.project.layout.is_reserved(&file.path) => "",
-        _ if own.is_empty() => "; this text cites nothing, so it is not checked",
-        _ => "; text without a footnote is not checked",
+
+    let shown_span = if section.is_some() || shows_frontmatter(page) {
+        span.clone()
+    } else {
+        page.body()
     };
-    let revision = section
-        .is_none_or(|it| !it.is_compiled)
-        .then(|| shown::revision(snapshot, file, span));
-    reply.push(&note(
-        if cursor.is_some_and(|it| it != "0") {
-            "continued"
-        } else {
-            "page"
-        },
-        &format!("{name}, \"{}\"", file.title()),
-    ));
-    let last = revision
+    let pieces = shown::pieces(snapshot, file, shown_span);
+    let checks = snapshot.check(file);
+    let cited: Vec<&CheckedStatement> = checks
         .iter()
-        .map(|revision| note("revision", &format!("{revision}{caveat}")));
-    let whole: Vec<String> = pieces.iter().cloned().chain(last).collect();
-    let is_whole = cursor.is_none_or(|it| it == "0") && reply.try_push_all(&whole);
-    if !is_whole {
-        let sections = if section.is_none() && page.sections.len() > 1 && cursor.is_none() {
-            format!("; sections, to read as page#section: {}", titles())
-        } else {
-            String::new()
-        };
-        reply.ending_with(
-            &note(
-                "continued",
-                &format!("not the whole text, so no revision{caveat}{sections}"),
-            ),
-            |reply| reply.push_items(&pieces, cursor, "lines"),
-        )?;
-    }
-    let citations = own
-        .iter()
-        .flat_map(|it| &it.citations)
-        .map(details)
+        .filter(|checked| span.contains(&page.statements[checked.statement].span.start))
         .collect();
+    let caveat = if layout.is_reserved(&file.path) {
+        ""
+    } else {
+        uncited_caveat(cited.len(), page.statements_in(span.clone()).count())
+    };
+
+    let is_start = cursor.is_none_or(|cursor| cursor == "0");
+    let label = if is_start { "page" } else { "continued" };
+    reply.push(&note(label, &format!("{name}, \"{}\"", file.title())));
+
+    let mut revision = None;
+    let mut whole = pieces.clone();
+    if section.is_none_or(|section| !section.is_compiled) {
+        let current = shown::revision(snapshot, file, span);
+        whole.push(note("revision", &format!("{current}{caveat}")));
+        revision = Some(current);
+    }
+    let is_whole = is_start && reply.try_push_all(&whole);
+    if !is_whole {
+        revision = None;
+        let mut ending = format!("not the whole text, so no revision{caveat}");
+        if section.is_none() && page.sections.len() > 1 && cursor.is_none() {
+            ending += &format!("; sections, to read as page#section: {}", titles(page));
+        }
+        reply.ending_with(&note("continued", &ending), |reply| {
+            reply.push_items(&pieces, cursor, "lines")
+        })?;
+    }
+
+    let citations = cited.iter().flat_map(|checked| &checked.citations);
     Ok(reply.finish(PageDetails {
         page: file.path.to_string(),
-        revision: revision.filter(|_| is_whole),
-        citations,
+        revision,
+        citations: citations.map(citation_details).collect(),
     }))
+}
+
+fn find_section<'a>(page: &'a Page, name: &str, title: &str) -> Result<&'a Section> {
+    match page.sections_named(title).first() {
+        Some(section) => Ok(section),
+        None => bail!(
+            "{name} has no section `{title}`. Its sections: {}",
+            titles(page)
+        ),
+    }
+}
+
+fn titles(page: &Page) -> String {
+    let titles = page.sections.iter().map(|section| &section.title);
+    list(titles, MAX_SECTION_TITLES)
+}
+
+/// Frontmatter is worth its tokens if it is short, and is broken or has more than a type and a title.
+fn shows_frontmatter(page: &Page) -> bool {
+    let frontmatter = &page.frontmatter;
+    let mut keys = frontmatter.fields.keys();
+    let says_more = frontmatter.error.is_some() || keys.any(|key| key != "type" && key != "title");
+    says_more && tokens::estimate(&page.text[frontmatter.span.clone()]) <= MAX_FRONTMATTER_TOKENS
+}
+
+fn uncited_caveat(cited_statements: usize, all_statements: usize) -> &'static str {
+    if cited_statements == all_statements {
+        ""
+    } else if cited_statements == 0 {
+        "; this text cites nothing, so it is not checked"
+    } else {
+        "; text without a footnote is not checked"
+    }
 }

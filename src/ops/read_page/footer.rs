@@ -1,0 +1,74 @@
+//! What follows a source's code or outline: the statements that cite it, then facts such as its callers.
+
+use crate::authoring::shown;
+use crate::base::tokens;
+use crate::evidence::CheckedStatement;
+use crate::model::{PageFile, Project};
+
+const HEADING: &str = "Written:";
+/// For the line that counts the statements left out.
+const CUT_LINE_TOKENS: usize = 20;
+
+pub struct Footer {
+    statements: Vec<String>,
+    facts: Vec<String>,
+}
+
+impl Footer {
+    pub fn new(
+        project: &Project,
+        citing: &[(&PageFile, CheckedStatement)],
+        facts: Vec<String>,
+    ) -> Self {
+        let mut statements = Vec::new();
+        for (file, checked) in citing {
+            statements.push(format!(
+                "- {}: {}",
+                project.layout.page_name(&file.path),
+                shown::statement(
+                    project,
+                    file,
+                    checked.statement,
+                    std::slice::from_ref(checked)
+                )
+            ));
+        }
+        Self { statements, facts }
+    }
+
+    /// The text, within `room` tokens. All statements but the first give way before any fact does.
+    pub fn fitted(self, room: usize) -> String {
+        let total_statements = self.statements.len();
+        let mut lines = self.statements;
+        if !lines.is_empty() {
+            lines.insert(0, HEADING.to_owned());
+        }
+        lines.extend(self.facts);
+
+        let mut kept_statements = total_statements;
+        let mut spent = cost(&lines) + CUT_LINE_TOKENS;
+        while spent > room && !lines.is_empty() {
+            let mut last = lines.len() - 1;
+            if kept_statements > 1 {
+                last = kept_statements;
+                kept_statements -= 1;
+            }
+            spent -= cost(&[lines.remove(last)]);
+        }
+        let left_out = total_statements - kept_statements;
+        if left_out > 0 {
+            lines.push(format!(
+                "[{left_out} more statements cite this: raise budget]"
+            ));
+        }
+        if lines.is_empty() {
+            return String::new();
+        }
+        format!("\n{}", lines.join("\n"))
+    }
+}
+
+/// The tokens of these lines, with their line ends.
+pub fn cost(lines: &[String]) -> usize {
+    lines.iter().map(|line| tokens::estimate(line) + 1).sum()
+}
