@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::Components;
 use crate::base::RelPath;
 use crate::base::text::{clip, first_sentence, one_line};
-use crate::manifest::{self, Manifest};
+use crate::manifest::{self, Command, EntryPoint, Manifest};
 use crate::model::{Project, Role, Source};
 
 const README_NAMES: [&str; 5] = [
@@ -108,18 +108,18 @@ impl About {
             self.description = manifest.description.filter(|text| !text.trim().is_empty());
             self.dependencies = manifest.dependencies;
         }
-        for (purpose, command) in manifest.commands {
+        for Command { purpose, line } in manifest.commands {
             if self.commands.iter().any(|(known, _)| *known == purpose) {
                 continue;
             }
             let command = if folder.is_root() {
-                command
+                line
             } else {
-                format!("cd {folder} && {command}")
+                format!("cd {folder} && {line}")
             };
             self.commands.push((purpose, command));
         }
-        for (label, candidates) in manifest.entries {
+        for EntryPoint { label, candidates } in manifest.entry_points {
             let existing = candidates
                 .iter()
                 .filter_map(|file| folder.join(file))

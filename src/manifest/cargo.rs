@@ -2,56 +2,47 @@
 
 use toml::{Table, Value};
 
-use super::{Beside, Manifest};
+use super::{HasFile, Manifest};
 
-pub fn read(text: &str, _: Beside) -> Option<Manifest> {
+pub fn read(text: &str, _: HasFile) -> Option<Manifest> {
     let file: Table = toml::from_str(text).ok()?;
     let field = |key| Some(file.get("package")?.get(key)?.as_str()?.to_owned());
-    let path = |table: Option<&Value>, usual: &str| {
-        vec![
-            table
-                .and_then(|it| it.get("path")?.as_str())
-                .unwrap_or(usual)
-                .to_owned(),
-        ]
-    };
-    let mut entries = vec![
-        ("library".to_owned(), path(file.get("lib"), "src/lib.rs")),
-        ("program".to_owned(), path(None, "src/main.rs")),
-    ];
-    entries.extend(
-        file.get("bin")
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .map(|bin| ("program".to_owned(), path(Some(bin), "src/main.rs"))),
-    );
-    let dependencies = file
-        .get("dependencies")
-        .and_then(Value::as_table)
-        .into_iter()
-        .flatten()
-        .map(|(name, _)| name.clone())
-        .collect();
-    let features = if file
-        .get("features")
-        .is_some_and(|it| it.get("full").is_some())
-    {
-        " --features full"
-    } else {
-        ""
-    };
-    let manifest = Manifest {
+    let mut manifest = Manifest {
         name: field("name"),
         version: field("version"),
         description: field("description"),
-        entries,
-        dependencies,
         ..Manifest::default()
     };
-    Some(
-        manifest
-            .with("Test", format!("cargo test{features}"))
-            .with("Build", format!("cargo build{features}")),
-    )
+    if let Some(Value::Table(dependencies)) = file.get("dependencies") {
+        manifest.dependencies = dependencies.keys().cloned().collect();
+    }
+    add_targets(&mut manifest, &file);
+    add_commands(&mut manifest, &file);
+    Some(manifest)
+}
+
+fn add_targets(manifest: &mut Manifest, file: &Table) {
+    let library = file.get("lib").and_then(path_of).unwrap_or("src/lib.rs");
+    manifest.add_entry_point("library", vec![library.to_owned()]);
+    manifest.add_entry_point("program", vec!["src/main.rs".to_owned()]);
+    if let Some(Value::Array(binaries)) = file.get("bin") {
+        for path in binaries.iter().filter_map(path_of) {
+            manifest.add_entry_point("program", vec![path.to_owned()]);
+        }
+    }
+}
+
+fn path_of(target: &Value) -> Option<&str> {
+    target.get("path")?.as_str()
+}
+
+fn add_commands(manifest: &mut Manifest, file: &Table) {
+    // A crate with a feature named `full` builds little without it.
+    let full_feature = file.get("features").and_then(|table| table.get("full"));
+    let options = match full_feature {
+        Some(_) => " --features full",
+        None => "",
+    };
+    manifest.add_command("Test", format!("cargo test{options}"));
+    manifest.add_command("Build", format!("cargo build{options}"));
 }

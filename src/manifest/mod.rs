@@ -8,24 +8,40 @@ mod readme;
 
 pub use readme::summary;
 
+use crate::base::text::pattern;
+
 #[derive(Clone, Debug, Default)]
 pub struct Manifest {
     pub name: Option<String>,
     pub version: Option<String>,
     pub description: Option<String>,
-    /// Each with what it is for: `Test`, `Build`, `Lint` or `Run`.
-    pub commands: Vec<(&'static str, String)>,
-    /// What it is, and the files that it may be, from the manifest's folder.
-    pub entries: Vec<(String, Vec<String>)>,
+    pub commands: Vec<Command>,
+    pub entry_points: Vec<EntryPoint>,
     pub dependencies: Vec<String>,
 }
 
-/// Says whether a file of this name lies beside the manifest.
-pub type Beside<'a> = &'a dyn Fn(&str) -> bool;
+/// A command to run in the manifest's folder.
+#[derive(Clone, Debug)]
+pub struct Command {
+    /// `Test`, `Build`, `Lint` or `Run`.
+    pub purpose: &'static str,
+    pub line: String,
+}
 
-type Reader = fn(&str, Beside) -> Option<Manifest>;
+#[derive(Clone, Debug)]
+pub struct EntryPoint {
+    /// What it is: `library`, `command serve`.
+    pub label: String,
+    /// The files that it may be, from the manifest's folder, likeliest first.
+    pub candidates: Vec<String>,
+}
 
-/// In the order in which they are believed. A leading `*` stands for any name.
+/// Says whether a file is there, by its path from the manifest's folder.
+pub type HasFile<'a> = &'a dyn Fn(&str) -> bool;
+
+type Reader = fn(&str, HasFile) -> Option<Manifest>;
+
+/// In order of precedence. A leading `*` stands for any name.
 const READERS: &[(&str, Reader)] = &[
     ("Cargo.toml", cargo::read),
     ("pyproject.toml", python::pyproject),
@@ -40,41 +56,47 @@ const READERS: &[(&str, Reader)] = &[
     ("Package.swift", others::swift),
     ("*.csproj", others::dotnet),
     ("*.sln", others::dotnet),
-    ("package.json", npm::read),
+    ("package.json", npm::package),
     ("CMakeLists.txt", others::cmake),
     ("Makefile", others::make),
 ];
 
 impl Manifest {
-    /// The place of a file among the manifests, if it is one.
+    /// The precedence of a file among the manifests, if it is one. Lower comes first.
     pub fn rank(file_name: &str) -> Option<usize> {
-        READERS.iter().position(|(name, _)| {
-            name.strip_prefix('*')
-                .map_or(*name == file_name, |end| file_name.ends_with(end))
-        })
+        READERS
+            .iter()
+            .position(|(pattern, _)| match pattern.strip_prefix('*') {
+                Some(suffix) => file_name.ends_with(suffix),
+                None => *pattern == file_name,
+            })
     }
 
-    pub fn read(file_name: &str, text: &str, beside: Beside) -> Option<Self> {
-        READERS.get(Self::rank(file_name)?)?.1(text, beside)
+    pub fn read(file_name: &str, text: &str, has_file: HasFile) -> Option<Self> {
+        let (_, reader) = READERS.get(Self::rank(file_name)?)?;
+        reader(text, has_file)
     }
 
-    fn with(mut self, purpose: &'static str, command: impl Into<String>) -> Self {
-        self.commands.push((purpose, command.into()));
-        self
+    fn add_command(&mut self, purpose: &'static str, line: impl Into<String>) {
+        let line = line.into();
+        self.commands.push(Command { purpose, line });
+    }
+
+    fn add_entry_point(&mut self, label: impl Into<String>, candidates: Vec<String>) {
+        let label = label.into();
+        self.entry_points.push(EntryPoint { label, candidates });
     }
 }
 
-/// The first group of `pattern`'s first match.
-fn captured(pattern: &str, text: &str) -> Option<String> {
-    all_captured(pattern, text).into_iter().next()
+/// The first group of `regex`'s first match.
+fn first_capture(regex: &str, text: &str) -> Option<String> {
+    all_captures(regex, text).into_iter().next()
 }
 
-fn all_captured(pattern: &str, text: &str) -> Vec<String> {
-    let Ok(pattern) = regex::Regex::new(pattern) else {
-        return Vec::new();
-    };
-    pattern
+/// The first group of each match of `regex`.
+fn all_captures(regex: &str, text: &str) -> Vec<String> {
+    pattern(regex)
         .captures_iter(text)
-        .filter_map(|found| Some(found.get(1)?.as_str().trim().to_owned()))
+        .filter_map(|captures| Some(captures.get(1)?.as_str().trim().to_owned()))
         .collect()
 }

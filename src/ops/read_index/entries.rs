@@ -1,6 +1,7 @@
 //! The files and folders of the sources, as lines of an index.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use crate::analysis::components::{file_doc, folder_doc, main_definitions};
 use crate::base::RelPath;
@@ -9,177 +10,169 @@ use crate::code::{Definition, Visibility};
 use crate::model::{Role, Source};
 use crate::snapshot::Snapshot;
 
-/// One line of a listing.
+const NAMES_PER_LINE: usize = 3;
+/// A line with no more room than this has none for a file's doc comment.
+pub const SHORT_DOC_LENGTH: usize = 60;
+/// A constant or a helper is worth naming if this many files use it.
+const MIN_USERS_OF_HELPER: usize = 3;
+
+/// A file or a folder in a listing.
 pub struct Entry {
+    /// A folder's ends in `/`.
     pub name: String,
-    pub kind: EntryKind,
-    /// Lower first.
-    pub order: (Role, i64),
+    pub path: RelPath,
+    pub is_folder: bool,
+    pub file_count: usize,
+    /// For a folder, the role that a reader wants most among those of its files.
+    pub role: Role,
+    /// Comparable only between entries of one role.
+    importance: u64,
 }
 
-pub enum EntryKind {
-    File(RelPath),
-    Folder(RelPath, usize),
+impl Entry {
+    /// `sources` is the file itself, or all the files below the folder.
+    fn new(snapshot: &Snapshot, path: RelPath, sources: &[&Source]) -> Self {
+        let is_folder = sources.iter().any(|source| source.path != path);
+        let role = if path.name().starts_with('.') {
+            // Hidden entries are listed last, with the tests.
+            Role::Test
+        } else {
+            let roles = sources.iter().map(|source| source.role);
+            roles.min().unwrap_or(Role::Other)
+        };
+        let importance = match role {
+            Role::Code => code_weight(snapshot, sources) as u64,
+            _ => sources.len() as u64,
+        };
+        let slash = if is_folder { "/" } else { "" };
+        Self {
+            name: format!("{}{slash}", path.name()),
+            path,
+            is_folder,
+            file_count: sources.len(),
+            role,
+            importance,
+        }
+    }
+
+    /// The entry's name, with what it holds or what its author says of it.
+    pub fn line(&self, snapshot: &Snapshot, max_doc_length: usize) -> String {
+        let description = if self.is_folder {
+            describe_folder(snapshot, &self.path, max_doc_length)
+        } else {
+            describe_file(snapshot, &self.path, max_doc_length)
+        };
+        // `Invoice.java: Invoice` would say nothing.
+        let repeats_name = self.name.split('.').next() == Some(&description);
+        if description.is_empty() || repeats_name {
+            format!("- {}", self.name)
+        } else {
+            format!("- {}: {description}", self.name)
+        }
+    }
 }
 
 /// The files and folders of the sources in `folder`, most important first.
 pub fn entries(snapshot: &Snapshot, folder: &RelPath) -> Vec<Entry> {
     let wiki = &snapshot.project.layout.wiki;
-    let mut groups: BTreeMap<&str, Vec<&Source>> = BTreeMap::new();
-    for source in snapshot
-        .project
-        .sources_in(folder)
-        .filter(|it| wiki.is_root() || !it.path.is_within(wiki) || it.role == Role::Document)
-    {
-        groups
-            .entry(
-                source
-                    .path
-                    .below(folder)
-                    .unwrap_or_default()
-                    .split('/')
-                    .next()
-                    .unwrap_or_default(),
-            )
-            .or_default()
-            .push(source);
-    }
-    let entry = |(name, sources): (&str, Vec<&Source>)| {
-        let path = folder.child(name);
-        let role = if name.starts_with('.') {
-            Role::Test
-        } else {
-            sources
-                .iter()
-                .map(|it| it.role)
-                .min()
-                .unwrap_or(Role::Other)
-        };
-        let weight: f64 = sources
-            .iter()
-            .filter(|it| it.role == Role::Code)
-            .map(|it| snapshot.graph().weight(it).powi(2))
-            .sum();
-        let is_file = sources[0].path == path;
-        let order = (
-            role,
-            -(if role == Role::Code {
-                weight
-            } else {
-                sources.len() as f64
-            }) as i64,
-        );
-        if is_file {
-            Entry {
-                name: name.to_owned(),
-                kind: EntryKind::File(path),
-                order,
-            }
-        } else {
-            Entry {
-                name: format!("{name}/"),
-                kind: EntryKind::Folder(path, sources.len()),
-                order,
-            }
+    let mut sources_by_name: BTreeMap<&str, Vec<&Source>> = BTreeMap::new();
+    for source in snapshot.project.sources_in(folder) {
+        let is_in_wiki = !wiki.is_root() && source.path.is_within(wiki);
+        if is_in_wiki && source.role != Role::Document {
+            continue;
         }
-    };
-    let mut entries: Vec<Entry> = groups.into_iter().map(entry).collect();
-    entries.sort_by_key(|it| it.order);
+        let relative = source.path.below(folder).unwrap_or_default();
+        let name = relative.split('/').next().unwrap_or_default();
+        sources_by_name.entry(name).or_default().push(source);
+    }
+    let mut entries: Vec<Entry> = sources_by_name
+        .into_iter()
+        .map(|(name, sources)| Entry::new(snapshot, folder.child(name), &sources))
+        .collect();
+    entries.sort_by_key(|entry| (entry.role, Reverse(entry.importance)));
     entries
 }
 
-/// What a file is known for: the names that others use most.
-fn names<'a>(snapshot: &'a Snapshot, source: &'a Source, most: usize) -> Vec<&'a str> {
-    let users = snapshot.graph().name_users(&source.path);
-    let mut all: Vec<_> = main_definitions(source).into_iter().enumerate().collect();
-    all.sort_by_key(|(place, it)| {
-        (
-            it.visibility == Visibility::Private,
-            *place > 0,
-            std::cmp::Reverse(users.get(it.name()).copied().unwrap_or(0)),
-        )
-    });
-    // A constant or a helper is worth a name only if others use it, or there is nothing else.
-    let is_minor = |it: &Definition| {
-        (it.is_value() || it.visibility != Visibility::Public)
-            && users.get(it.name()).is_none_or(|count| *count < 3)
-    };
-    all.into_iter()
-        .filter(|(place, it)| *place == 0 || !is_minor(it))
-        .take(most)
-        .map(|(_, it)| it.name())
-        .collect()
+fn code_weight(snapshot: &Snapshot, sources: &[&Source]) -> f64 {
+    sources
+        .iter()
+        .filter(|source| source.role == Role::Code)
+        .map(|source| snapshot.graph().weight(source).powi(2))
+        .sum()
 }
 
-pub fn described(snapshot: &Snapshot, entry: &Entry, doc_chars: usize) -> String {
-    let project = &snapshot.project;
-    let what = match &entry.kind {
-        EntryKind::File(path) => project
-            .source(path.as_str())
-            .map_or_else(String::new, |source| {
-                let doc = file_doc(source, false)
-                    .filter(|_| doc_chars > 60)
-                    .or_else(|| {
-                        source.document().map(|it| {
-                            [it.title.as_deref(), it.date.as_deref()]
-                                .into_iter()
-                                .flatten()
-                                .collect::<Vec<_>>()
-                                .join(", ")
-                        })
-                    });
-                let parts = [
-                    Some(names(snapshot, source, 3).join(", ")),
-                    doc.map(|it| clip(&it, doc_chars)),
-                ];
-                parts
-                    .into_iter()
-                    .flatten()
-                    .filter(|it| !it.is_empty())
-                    .collect::<Vec<_>>()
-                    .join(" - ")
-            }),
-        EntryKind::Folder(path, _) => {
-            folder_doc(project, path)
-                .map(|it| clip(it.trim_end_matches('.'), doc_chars))
-                .unwrap_or_else(|| {
-                    let parts: Vec<String> = entries(snapshot, path)
-                        .into_iter()
-                        .map(|it| it.name)
-                        .collect();
-                    // Three names from as many parts would say less than the parts' own.
-                    if parts.iter().filter(|it| it.ends_with('/')).count() * 4
-                        > parts.len().max(4) * 3
-                    {
-                        return list(parts, 4);
-                    }
-                    let mut files: Vec<_> = snapshot
-                        .components()
-                        .within(path)
-                        .flat_map(|it| &it.files)
-                        .collect();
-                    files.sort_by(|a, b| b.1.total_cmp(&a.1));
-                    let each = if files.len() < 3 { 2 } else { 1 };
-                    let mut seen = BTreeSet::new();
-                    files
-                        .iter()
-                        .filter_map(|(path, _)| project.source(path.as_str()))
-                        .flat_map(|it| names(snapshot, it, each))
-                        .filter(|name| seen.insert(*name))
-                        .take(3)
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                })
+fn describe_file(snapshot: &Snapshot, path: &RelPath, max_doc_length: usize) -> String {
+    let Some(source) = snapshot.project.source(path.as_str()) else {
+        return String::new();
+    };
+    let mut parts = vec![best_known_names(snapshot, source, NAMES_PER_LINE).join(", ")];
+    if let Some(document) = source.document() {
+        let facts = [document.title.as_deref(), document.date.as_deref()];
+        let facts: Vec<&str> = facts.into_iter().flatten().collect();
+        parts.push(clip(&facts.join(", "), max_doc_length));
+    } else if max_doc_length > SHORT_DOC_LENGTH
+        && let Some(doc) = file_doc(source, false)
+    {
+        parts.push(clip(&doc, max_doc_length));
+    }
+    parts.retain(|part| !part.is_empty());
+    parts.join(" - ")
+}
+
+fn describe_folder(snapshot: &Snapshot, folder: &RelPath, max_doc_length: usize) -> String {
+    if let Some(doc) = folder_doc(&snapshot.project, folder) {
+        return clip(doc.trim_end_matches('.'), max_doc_length);
+    }
+    // Where nearly all is subfolders, their own names say more than three names from inside them.
+    let children = entries(snapshot, folder);
+    let subfolder_count = children.iter().filter(|child| child.is_folder).count();
+    if subfolder_count * 4 > children.len().max(4) * 3 {
+        return list(children.iter().map(|child| &child.name), 4);
+    }
+    best_known_names_in(snapshot, folder).join(", ")
+}
+
+/// A name or two from each of the most important files below `folder`.
+fn best_known_names_in<'a>(snapshot: &'a Snapshot, folder: &RelPath) -> Vec<&'a str> {
+    let components = snapshot.components().within(folder);
+    let mut files: Vec<_> = components.flat_map(|component| &component.files).collect();
+    files.sort_by(|(_, left), (_, right)| right.total_cmp(left));
+    let names_per_file = if files.len() < NAMES_PER_LINE { 2 } else { 1 };
+
+    let candidates = files
+        .iter()
+        .filter_map(|(path, _)| snapshot.project.source(path.as_str()))
+        .flat_map(|source| best_known_names(snapshot, source, names_per_file));
+    let mut names = Vec::new();
+    for name in candidates {
+        if !names.contains(&name) {
+            names.push(name);
         }
+        if names.len() == NAMES_PER_LINE {
+            break;
+        }
+    }
+    names
+}
+
+/// A file's most prominent name, and then those that other files use most.
+fn best_known_names<'a>(snapshot: &'a Snapshot, source: &'a Source, limit: usize) -> Vec<&'a str> {
+    let definitions = main_definitions(source);
+    let Some((first, others)) = definitions.split_first() else {
+        return Vec::new();
     };
-    let what = if entry.name.split('.').next() == Some(&what) {
-        String::new()
-    } else {
-        what
-    };
-    format!(
-        "- {}{}{what}",
-        entry.name,
-        if what.is_empty() { "" } else { ": " }
-    )
+    let users = snapshot.graph().name_users(&source.path);
+    let user_count = |definition: &Definition| users.get(definition.name()).copied().unwrap_or(0);
+
+    let mut others = others.to_vec();
+    others.retain(|definition| {
+        let is_helper = definition.is_value() || definition.visibility != Visibility::Public;
+        !is_helper || user_count(definition) >= MIN_USERS_OF_HELPER
+    });
+    others.sort_by_key(|definition| {
+        let is_private = definition.visibility == Visibility::Private;
+        (is_private, Reverse(user_count(definition)))
+    });
+    let ranked = std::iter::once(*first).chain(others);
+    ranked.take(limit).map(Definition::name).collect()
 }

@@ -2,16 +2,22 @@
 
 use anyhow::Result;
 
-use super::entries::{Entry, EntryKind, described, entries};
-use super::packed;
-use super::pages::{page_folders, page_line, page_name, written};
+use super::entries::{Entry, entries};
+use super::names_line;
+use super::pages::{WrittenPage, folder_labels, page_label, written_pages};
 use crate::analysis::Component;
 use crate::analysis::components::folder_doc;
 use crate::base::text::count;
 use crate::base::{RelPath, tokens};
-use crate::model::PageFile;
 use crate::ops::Reply;
 use crate::snapshot::Snapshot;
+
+const MAX_PAGE_DESCRIPTION_LENGTH: usize = 110;
+const MAX_DOC_LENGTH: usize = 90;
+/// The entries after these get only their names.
+const MAX_DESCRIBED_ENTRIES: usize = 300;
+/// A subfolder of up to this many files may have them named on its line.
+const MAX_NESTED_FILES: usize = 60;
 
 pub fn push(
     snapshot: &Snapshot,
@@ -20,128 +26,126 @@ pub fn push(
     reply: &mut Reply,
 ) -> Result<()> {
     let project = &snapshot.project;
-    let doc = folder_doc(project, folder).map(|doc| format!(": {doc}"));
-    reply.push(&format!("# {folder}/{}", doc.unwrap_or_default()));
-    let about_it = snapshot
-        .components()
-        .within(folder)
-        .filter_map(|it| project.pages.get(&it.page));
-    let about_it = written(
-        snapshot,
-        about_it
-            .map(|it| &**it)
-            .filter(|it| !it.path.is_within(folder)),
-    );
-    if !about_it.is_empty() {
-        let names: Vec<String> = about_it.iter().map(|it| page_name(snapshot, it)).collect();
-        reply.push(&packed("Written: ", &names, reply.room() / 6));
+    match folder_doc(project, folder) {
+        Some(doc) => reply.push(&format!("# {folder}/: {doc}")),
+        None => reply.push(&format!("# {folder}/")),
     }
-    let pages = written(snapshot, project.pages_in(folder));
+    let component_pages = written_component_pages(snapshot, folder);
+    if !component_pages.is_empty() {
+        reply.push(&names_line("Written: ", &component_pages, reply.room() / 6));
+    }
+    let pages = written_pages(snapshot, project.pages_in(folder));
     if pages.len() > project.layout.settings.search.threshold {
         reply.push(&format!(
             "{}, the most linked first. To find one, use query.",
             count(pages.len(), "page")
         ));
     }
-    let mut items = page_lines(snapshot, folder, &pages);
-    let spent = items.iter().map(|it| tokens::estimate(it) + 1).sum();
-    items.extend(source_lines(snapshot, folder, reply.room(), spent));
-    reply.push_items(&items, cursor, "entries").map(drop)
+    let mut lines = page_lines(snapshot, folder, &pages);
+    lines.extend(source_lines(snapshot, folder, reply.room(), cost(&lines)));
+    reply.push_items(&lines, cursor, "entries")?;
+    Ok(())
 }
 
-fn page_lines(snapshot: &Snapshot, folder: &RelPath, pages: &[(&PageFile, usize)]) -> Vec<String> {
-    let (project, layout) = (&snapshot.project, &snapshot.project.layout);
-    let prefix = Some(layout.page_name(folder))
-        .filter(|it| !it.is_empty())
-        .map(|it| format!("{it}/"));
-    let prefix = prefix.unwrap_or_default();
-    let mut lines: Vec<String> = page_folders(folder, pages)
+/// The labels of the written pages, kept elsewhere, of the components in `folder`.
+fn written_component_pages(snapshot: &Snapshot, folder: &RelPath) -> Vec<String> {
+    let files = snapshot
+        .components()
+        .within(folder)
+        .filter_map(|component| snapshot.project.pages.get(&component.page))
+        .map(|file| file.as_ref())
+        .filter(|file| !file.path.is_within(folder));
+    let pages = written_pages(snapshot, files);
+    pages.iter().map(|page| page.label(snapshot)).collect()
+}
+
+fn page_lines(snapshot: &Snapshot, folder: &RelPath, pages: &[WrittenPage]) -> Vec<String> {
+    let layout = &snapshot.project.layout;
+    let components = snapshot.components();
+
+    let folder_name = layout.page_name(folder);
+    let slash = if folder_name.is_empty() { "" } else { "/" };
+    let mut lines: Vec<String> = folder_labels(folder, pages)
         .into_iter()
-        .map(|it| format!("- {prefix}{it}"))
+        .map(|label| format!("- {folder_name}{slash}{label}"))
         .collect();
+
     if *folder == layout.components() {
-        let line = |it: &Component| {
-            let stale = project
-                .pages
-                .get(&it.page)
-                .map_or(0, |file| snapshot.stale_count(file));
-            format!(
-                "- {}: {}/",
-                page_name(
-                    snapshot,
-                    &(&PageFile::unsaved(&it.page, String::new()), stale)
-                ),
-                it.folder
-            )
-        };
-        lines.extend(snapshot.components().ranked().into_iter().map(line));
-    } else if *folder == layout.wiki && !snapshot.components().by_folder.is_empty() {
+        for component in components.ranked() {
+            lines.push(component_line(snapshot, component));
+        }
+    } else if *folder == layout.wiki && !components.by_folder.is_empty() {
         lines.push("- Compiled: architecture, patterns, components/".to_owned());
     }
-    let is_own = |file: &PageFile| {
-        file.path.folder() == *folder && snapshot.components().of_page(&file.path).is_none()
-    };
-    lines.extend(
-        pages
-            .iter()
-            .filter(|(file, _)| is_own(file))
-            .map(|it| page_line(snapshot, it, 110)),
-    );
+    for page in pages {
+        let path = &page.file.path;
+        if path.folder() == *folder && components.of_page(path).is_none() {
+            lines.push(page.line(snapshot, MAX_PAGE_DESCRIPTION_LENGTH));
+        }
+    }
     lines
 }
 
-/// Every name comes before any description, and the files of a small folder inside before descriptions too.
+fn component_line(snapshot: &Snapshot, component: &Component) -> String {
+    let saved = snapshot.project.pages.get(&component.page);
+    let stale_count = saved.map_or(0, |file| snapshot.stale_count(file));
+    let label = page_label(snapshot, &component.page, stale_count);
+    format!("- {label}: {}/", component.folder)
+}
+
+/// The budget goes first to every entry's name, then to the files of small subfolders, then to descriptions.
 fn source_lines(snapshot: &Snapshot, folder: &RelPath, budget: usize, spent: usize) -> Vec<String> {
-    let project = &snapshot.project;
-    let own = entries(snapshot, folder);
-    let nested = |it: &Entry| match &it.kind {
-        EntryKind::Folder(path, files) if *files <= 60 => Some(
-            project
-                .sources_in(path)
-                .filter(|it| it.outline().is_some())
-                .filter_map(|it| it.path.below(path))
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
-        .filter(|it| !it.is_empty()),
-        _ => None,
-    };
-    let mut lines: Vec<String> = own.iter().map(|it| format!("- {}", it.name)).collect();
-    let mut room = budget.saturating_sub(
-        spent
-            + lines
-                .iter()
-                .map(|it| tokens::estimate(it) + 1)
-                .sum::<usize>(),
-    );
-    let mut grow = |line: &mut String, longer: String| {
-        if let Some(left) =
-            room.checked_sub((tokens::estimate(&longer) + 1).saturating_sub(tokens::estimate(line)))
-        {
-            (*line, room) = (longer, left);
-        }
-    };
-    let inside: Vec<Option<String>> = own.iter().take(300).map(nested).collect();
-    let is_shallow = inside
+    let entries = entries(snapshot, folder);
+    let bare_line = |entry: &Entry| format!("- {}", entry.name);
+    let mut lines: Vec<String> = entries.iter().map(bare_line).collect();
+    let mut room = budget.saturating_sub(spent + cost(&lines));
+    let described = &entries[..entries.len().min(MAX_DESCRIBED_ENTRIES)];
+
+    let nested: Vec<String> = described
         .iter()
-        .flatten()
-        .map(|it| tokens::estimate(it))
-        .sum::<usize>()
-        < budget * 2 / 3;
-    for (line, files) in lines.iter_mut().zip(&inside).filter(|_| is_shallow) {
-        files
-            .iter()
-            .for_each(|files| grow(line, format!("{line} [{files}]")));
+        .map(|entry| nested_files(snapshot, entry))
+        .collect();
+    let nested_cost: usize = nested.iter().map(|files| tokens::estimate(files)).sum();
+    if nested_cost < budget * 2 / 3 {
+        for (line, files) in lines.iter_mut().zip(&nested) {
+            if !files.is_empty() {
+                let longer = format!("{line} [{files}]");
+                replace_if_room(line, longer, &mut room);
+            }
+        }
     }
-    for (line, entry) in lines.iter_mut().zip(&own).take(300) {
-        grow(
-            line,
-            format!(
-                "{}{}",
-                described(snapshot, entry, 90),
-                &line[entry.name.len() + 2..]
-            ),
-        );
+
+    for (line, entry) in lines.iter_mut().zip(described) {
+        let files = line.strip_prefix(&bare_line(entry)).unwrap_or_default();
+        let longer = entry.line(snapshot, MAX_DOC_LENGTH) + files;
+        replace_if_room(line, longer, &mut room);
     }
     lines
+}
+
+/// The code files below a small folder, with spaces between them. Any other entry has none.
+fn nested_files(snapshot: &Snapshot, entry: &Entry) -> String {
+    if !entry.is_folder || entry.file_count > MAX_NESTED_FILES {
+        return String::new();
+    }
+    let names: Vec<&str> = snapshot
+        .project
+        .sources_in(&entry.path)
+        .filter(|source| source.outline().is_some())
+        .filter_map(|source| source.path.below(&entry.path))
+        .collect();
+    names.join(" ")
+}
+
+fn replace_if_room(line: &mut String, longer: String, room: &mut usize) {
+    let extra = (tokens::estimate(&longer) + 1).saturating_sub(tokens::estimate(line));
+    if extra <= *room {
+        *room -= extra;
+        *line = longer;
+    }
+}
+
+/// The tokens of these lines, with their line breaks.
+fn cost(lines: &[String]) -> usize {
+    lines.iter().map(|line| tokens::estimate(line) + 1).sum()
 }

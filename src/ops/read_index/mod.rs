@@ -1,4 +1,4 @@
-//! `read_index`.
+//! `read_index`: an overview of the project at the root, and a listing of any other folder.
 
 mod entries;
 mod listing;
@@ -12,38 +12,39 @@ use crate::base::text::list;
 use crate::base::tokens;
 use crate::snapshot::Snapshot;
 
-const ROOT_BUDGET: usize = 400;
-const BUDGET: usize = 800;
+const OVERVIEW_BUDGET: usize = 400;
+const LISTING_BUDGET: usize = 800;
+const MAX_NAMES_IN_LINE: usize = 200;
 
 pub fn run(snapshot: &Snapshot, request: &ReadIndex) -> Result<Answer<NoDetails>> {
-    let (project, path) = (
-        &snapshot.project,
-        reference::scope(snapshot, request.path.as_deref())?,
-    );
+    let project = &snapshot.project;
+    let path = reference::scope(snapshot, request.path.as_deref())?;
     let is_file = project.sources.contains_key(&path) || project.pages.contains_key(&path);
-    let folder = if is_file { path.folder() } else { path };
-    let is_overview = folder.is_root() && request.cursor.is_none() && !is_file;
-    let mut reply = Reply::new(
-        request
-            .budget
-            .unwrap_or(if is_overview { ROOT_BUDGET } else { BUDGET }),
-        snapshot.notices(),
-    )?;
+    let is_overview = path.is_root() && request.cursor.is_none();
+
+    let default_budget = if is_overview {
+        OVERVIEW_BUDGET
+    } else {
+        LISTING_BUDGET
+    };
+    let mut reply = Reply::new(request.budget.unwrap_or(default_budget), snapshot.notices())?;
     if is_overview {
         overview::push(snapshot, &mut reply);
     } else {
+        let folder = if is_file { path.folder() } else { path };
         listing::push(snapshot, &folder, request.cursor.as_deref(), &mut reply)?;
     }
     Ok(reply.finish(NoDetails {}))
 }
 
-/// `start` and as many names as `budget` allows.
-fn packed(start: &str, names: &[String], budget: usize) -> String {
-    let line = |most: usize| format!("{start}{}", list(names, most));
-    line(
-        (1..=names.len().min(200))
-            .take_while(|&most| tokens::estimate(&line(most)) <= budget)
-            .last()
-            .unwrap_or(1),
-    )
+/// A line of `prefix` and as many names as `budget` allows, but at least one. No names make no line.
+fn names_line(prefix: &str, names: &[String], budget: usize) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    let line = |limit: usize| format!("{prefix}{}", list(names, limit));
+    let limit = (1..=names.len().min(MAX_NAMES_IN_LINE))
+        .take_while(|&limit| tokens::estimate(&line(limit)) <= budget)
+        .last();
+    line(limit.unwrap_or(1))
 }

@@ -1,8 +1,8 @@
 //! The index at the root: what the project is, and where to start.
 
-use super::entries::{Entry, EntryKind, described, entries};
-use super::packed;
-use super::pages::{page_folders, page_line, page_name, written};
+use super::entries::{Entry, SHORT_DOC_LENGTH, entries};
+use super::names_line;
+use super::pages::{WrittenPage, folder_labels, written_pages};
 use crate::analysis::About;
 use crate::base::text::{clip, count, list};
 use crate::base::{RelPath, tokens};
@@ -10,181 +10,186 @@ use crate::model::Role;
 use crate::ops::Reply;
 use crate::snapshot::Snapshot;
 
+const NEXT_IN_CODE: &str = r#"Next: query("a question"), read_page("architecture" or "path#Symbol"), read_index("folder")"#;
+const NEXT_IN_NOTES: &str =
+    r#"Next: query("a question"), read_page("page"), read_index("folder"); ingest adds documents"#;
+
+const MAX_PURPOSE_LENGTH: usize = 130;
+const MAX_PAGE_DESCRIPTION_LENGTH: usize = 70;
+const MAX_DESCRIBED_PAGES: usize = 200;
+/// A wiki with more pages than this also gets a line of its folders.
+const FEW_PAGES: usize = 12;
+/// A main folder with fewer entries than this leaves room for those of its first subfolder.
+const FEW_ENTRIES: usize = 8;
+const ALSO_BUDGET: usize = 45;
+
 pub fn push(snapshot: &Snapshot, reply: &mut Reply) {
-    let (project, about) = (&snapshot.project, snapshot.about());
     let has_code = !snapshot.components().by_folder.is_empty();
-    let folder_name = snapshot
-        .root
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy();
-    let name = [
-        Some(about.name.as_deref().unwrap_or(&folder_name)),
-        about.version.as_deref(),
-    ]
-    .into_iter()
-    .flatten()
-    .collect::<Vec<_>>()
-    .join(" ");
-    let purpose = about
-        .description
-        .as_ref()
-        .map(|it| format!(": {}", clip(it.trim_end_matches('.'), 130)))
-        .unwrap_or_default();
-    reply.push(&format!(
-        "# {name}{purpose}{}",
-        if about.languages.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", about.languages.join(", "))
-        }
-    ));
-    let last = if has_code {
-        "Next: query(\"a question\"), read_page(\"architecture\" or \"path#Symbol\"), read_index(\"folder\")"
+    reply.push(&heading(snapshot));
+    let next = if has_code {
+        NEXT_IN_CODE
     } else {
-        "Next: query(\"a question\"), read_page(\"page\"), read_index(\"folder\"); ingest adds documents"
+        NEXT_IN_NOTES
     };
-    reply.ending_with(last, |reply| {
-        if let Some(line) = how_to_run(about) {
+    reply.ending_with(next, |reply| {
+        if let Some(line) = how_to_run(snapshot.about()) {
             reply.try_push(&line);
         }
-        let (pages, main) = (
-            written(snapshot, project.content_pages()),
-            &about.main_folder,
-        );
-        let others = beside_main_code(snapshot, has_code);
-        let others = if others.is_empty() {
-            String::new()
-        } else {
-            packed("Also: ", &others, 45)
-        };
-        let names: Vec<String> = pages.iter().map(|it| page_name(snapshot, it)).collect();
+        let pages = written_pages(snapshot, snapshot.project.content_pages());
+        let also = names_line("Also: ", &other_names(snapshot, has_code), ALSO_BUDGET);
         if has_code {
-            let written = if names.is_empty() {
-                String::new()
-            } else {
-                packed("Written: ", &names, reply.room() / 4)
-            };
-            reply.ending_with([others, written].join("\n").trim(), |reply| {
-                main_code(snapshot, main, reply)
-            });
-        } else if pages.is_empty() {
-            reply.push("The wiki has no pages yet.");
-            reply.try_push(&others);
+            let written = names_line("Written: ", &labels(snapshot, &pages), reply.room() / 4);
+            let ending = format!("{also}\n{written}");
+            reply.ending_with(ending.trim(), |reply| push_main_code(snapshot, reply));
         } else {
-            let folders = page_folders(&project.layout.wiki, &pages);
-            if !folders.is_empty() && pages.len() > 12 {
-                reply.push(&packed(
-                    &format!("{} in ", count(pages.len(), "page")),
-                    &folders,
-                    reply.room() / 3,
-                ));
-            }
-            let lines = pages.iter().take(200).map(|it| page_line(snapshot, it, 70));
-            reply.ending_with(&others, |reply| fill(reply, lines, &names));
+            push_pages(snapshot, &pages, &also, reply);
         }
     });
+}
+
+/// `# shop 1.2: Sells things (Python)`.
+fn heading(snapshot: &Snapshot) -> String {
+    let about = snapshot.about();
+    let folder_name = snapshot.root.file_name().unwrap_or_default();
+    let mut heading = match &about.name {
+        Some(name) => format!("# {name}"),
+        None => format!("# {}", folder_name.to_string_lossy()),
+    };
+    if let Some(version) = &about.version {
+        heading += &format!(" {version}");
+    }
+    if let Some(description) = &about.description {
+        let purpose = clip(description.trim_end_matches('.'), MAX_PURPOSE_LENGTH);
+        heading += &format!(": {purpose}");
+    }
+    if !about.languages.is_empty() {
+        heading += &format!(" ({})", about.languages.join(", "));
+    }
+    heading
 }
 
 fn how_to_run(about: &About) -> Option<String> {
-    let most = if about.commands.iter().any(|(_, it)| it.starts_with("cd ")) {
-        1
-    } else {
-        2
-    };
-    let commands = about
-        .commands
+    let commands = &about.commands;
+    let changes_folder = commands.iter().any(|(_, line)| line.starts_with("cd "));
+    let mut facts: Vec<String> = commands
         .iter()
-        .take(most)
-        .map(|(purpose, command)| format!("{purpose}: `{command}`"));
-    let entries = list(about.entries.iter().map(|(_, path)| path).take(2), 2);
-    let facts: Vec<String> = commands
-        .chain((!entries.is_empty()).then(|| format!("Entry: {entries}")))
+        .take(if changes_folder { 1 } else { 2 })
+        .map(|(purpose, command)| format!("{purpose}: `{command}`"))
         .collect();
-    (!facts.is_empty()).then(|| facts.join(". "))
+    if !about.entries.is_empty() {
+        let paths = about.entries.iter().map(|(_, path)| path);
+        facts.push(format!("Entry: {}", list(paths.take(2), 2)));
+    }
+    if facts.is_empty() {
+        return None;
+    }
+    Some(facts.join(". "))
+}
+
+fn labels(snapshot: &Snapshot, pages: &[WrittenPage]) -> Vec<String> {
+    pages.iter().map(|page| page.label(snapshot)).collect()
+}
+
+/// The body of the overview where there is no code.
+fn push_pages(snapshot: &Snapshot, pages: &[WrittenPage], also: &str, reply: &mut Reply) {
+    if pages.is_empty() {
+        reply.push("The wiki has no pages yet.");
+        reply.try_push(also);
+        return;
+    }
+    let folders = folder_labels(&snapshot.project.layout.wiki, pages);
+    if !folders.is_empty() && pages.len() > FEW_PAGES {
+        let prefix = format!("{} in ", count(pages.len(), "page"));
+        reply.push(&names_line(&prefix, &folders, reply.room() / 3));
+    }
+    let lines = pages
+        .iter()
+        .take(MAX_DESCRIBED_PAGES)
+        .map(|page| page.line(snapshot, MAX_PAGE_DESCRIPTION_LENGTH));
+    let names = labels(snapshot, pages);
+    reply.ending_with(also, |reply| push_lines_then_names(lines, &names, reply));
+}
+
+fn push_main_code(snapshot: &Snapshot, reply: &mut Reply) {
+    let main_folder = &snapshot.about().main_folder;
+    let mut listed = code_entries(snapshot, main_folder);
+    if listed.len() < FEW_ENTRIES
+        && let Some(subfolder) = listed.iter().find(|entry| entry.is_folder)
+    {
+        let mut inner = code_entries(snapshot, &subfolder.path);
+        for entry in &mut inner {
+            entry.name.insert_str(0, &subfolder.name);
+        }
+        listed.extend(inner);
+    }
+    if main_folder.is_root() {
+        reply.push("");
+    } else {
+        reply.push(&format!("\n{main_folder}/"));
+    }
+    let names: Vec<String> = listed.iter().map(|entry| entry.name.clone()).collect();
+    let lines = listed
+        .iter()
+        .map(|entry| entry.line(snapshot, SHORT_DOC_LENGTH));
+    push_lines_then_names(lines, &names, reply);
+}
+
+fn code_entries(snapshot: &Snapshot, folder: &RelPath) -> Vec<Entry> {
+    let mut entries = entries(snapshot, folder);
+    entries.retain(|entry| entry.role == Role::Code);
+    entries
+}
+
+/// Whole lines while there is room, then only the names of the rest. Each line goes with one of `names`.
+fn push_lines_then_names(lines: impl Iterator<Item = String>, names: &[String], reply: &mut Reply) {
+    let max_reserve = reply.room() / 4;
+    let mut remaining = names;
+    for line in lines {
+        let later = remaining.get(1..).unwrap_or_default();
+        let reserve = tokens::estimate(&list(later, 40)).min(max_reserve);
+        if tokens::estimate(&line) + reserve + 4 > reply.room() {
+            break;
+        }
+        if !reply.try_push(&line) {
+            break;
+        }
+        remaining = later;
+    }
+    if !remaining.is_empty() {
+        reply.push(&names_line("- ", remaining, reply.room().saturating_sub(2)));
+    }
 }
 
 /// The names at the top of the project that the listing of the main folder leaves out.
-fn beside_main_code(snapshot: &Snapshot, has_code: bool) -> Vec<String> {
-    let main = &snapshot.about().main_folder;
-    let is_listed = |entry: &Entry| match &entry.kind {
-        _ if main.is_root() => has_code && entry.order.0 == Role::Code,
-        EntryKind::Folder(path, files) => {
-            path == main
-                || (has_code
-                    && main.is_within(path)
-                    && *files == snapshot.project.sources_in(main).count())
+fn other_names(snapshot: &Snapshot, has_code: bool) -> Vec<String> {
+    let mut names = Vec::new();
+    for entry in entries(snapshot, &RelPath::root()) {
+        if !is_notable(&entry, has_code) || is_in_main_listing(snapshot, &entry, has_code) {
+            continue;
         }
-        EntryKind::File(_) => false,
-    };
-    let is_notable = |entry: &Entry| {
-        let is_folder = matches!(entry.kind, EntryKind::Folder(..));
-        (is_folder
-            || entry.order.0 == Role::Code
-            || entry.name.to_lowercase().starts_with("readme"))
-            && !entry.name.starts_with('.')
-            && (has_code || entry.order.0 <= Role::Docs)
-    };
-    let name = |entry: Entry| match entry.kind {
-        EntryKind::Folder(_, files) if entry.order.0 == Role::Document => {
-            format!("{} ({})", entry.name, count(files, "document"))
+        if entry.is_folder && entry.role == Role::Document {
+            let documents = count(entry.file_count, "document");
+            names.push(format!("{} ({documents})", entry.name));
+        } else {
+            names.push(entry.name);
         }
-        _ => entry.name,
-    };
-    entries(snapshot, &RelPath::root())
-        .into_iter()
-        .filter(|it| is_notable(it) && !is_listed(it))
-        .map(name)
-        .collect()
+    }
+    names
 }
 
-/// Described lines while there is room, then the names of the rest.
-fn fill(reply: &mut Reply, lines: impl Iterator<Item = String>, names: &[String]) {
-    let (mut shown, kept) = (0, reply.room() / 4);
-    for line in lines {
-        let rest = tokens::estimate(&list(&names[shown + 1..], 40)).min(kept);
-        if tokens::estimate(&line) + rest + 4 > reply.room() || !reply.try_push(&line) {
-            break;
-        }
-        shown += 1;
+fn is_notable(entry: &Entry, has_code: bool) -> bool {
+    if entry.name.starts_with('.') || (!has_code && entry.role > Role::Docs) {
+        return false;
     }
-    if shown < names.len() {
-        reply.push(&packed(
-            "- ",
-            &names[shown..],
-            reply.room().saturating_sub(2),
-        ));
-    }
+    entry.is_folder || entry.role == Role::Code || entry.name.to_lowercase().starts_with("readme")
 }
 
-fn main_code(snapshot: &Snapshot, main: &RelPath, reply: &mut Reply) {
-    let mut own = entries(snapshot, main);
-    own.retain(|it| it.order.0 == Role::Code);
-    // With few entries, there is room for what the first folder holds.
-    if let Some(EntryKind::Folder(path, _)) = own
-        .iter()
-        .map(|it| &it.kind)
-        .find(|it| matches!(it, EntryKind::Folder(..)))
-        .filter(|_| own.len() < 8)
-    {
-        let inner = entries(snapshot, path)
-            .into_iter()
-            .filter(|it| it.order.0 == Role::Code)
-            .map(|it| Entry {
-                name: format!("{}/{}", path.name(), it.name),
-                ..it
-            });
-        own.extend(inner.collect::<Vec<_>>());
+fn is_in_main_listing(snapshot: &Snapshot, entry: &Entry, has_code: bool) -> bool {
+    let main_folder = &snapshot.about().main_folder;
+    if main_folder.is_root() {
+        return has_code && entry.role == Role::Code;
     }
-    reply.push(&if main.is_root() {
-        String::new()
-    } else {
-        format!("\n{main}/")
-    });
-    let names: Vec<String> = own.iter().map(|it| it.name.clone()).collect();
-    fill(
-        reply,
-        own.iter().map(|it| described(snapshot, it, 60)),
-        &names,
-    );
+    // `src/` is listed if it holds nothing but `src/shop/`.
+    main_folder.is_within(&entry.path)
+        && entry.file_count <= snapshot.project.sources_in(main_folder).count()
 }

@@ -1,5 +1,6 @@
 //! The written pages, as lines of an index.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::base::RelPath;
@@ -9,73 +10,92 @@ use crate::model::PageFile;
 use crate::page::markup::portable_name;
 use crate::snapshot::Snapshot;
 
-/// The written pages, stale ones first, then those most linked.
-pub fn written<'a>(
+/// A page with text that someone wrote.
+pub struct WrittenPage<'a> {
+    pub file: &'a PageFile,
+    stale_count: usize,
+}
+
+impl WrittenPage<'_> {
+    pub fn label(&self, snapshot: &Snapshot) -> String {
+        page_label(snapshot, &self.file.path, self.stale_count)
+    }
+
+    pub fn line(&self, snapshot: &Snapshot, max_length: usize) -> String {
+        let label = self.label(snapshot);
+        match self.description() {
+            Some(description) => format!("- {label}: {}", clip(&description, max_length)),
+            None => format!("- {label}"),
+        }
+    }
+
+    /// The page's description, or else its title, unless that repeats the name of its file.
+    fn description(&self) -> Option<String> {
+        if let Some(description) = index::description(self.file) {
+            return Some(description);
+        }
+        let title = self.file.title();
+        if portable_name(&title) == portable_name(self.file.path.stem()) {
+            return None;
+        }
+        Some(title)
+    }
+}
+
+/// The written pages among `files`: stale ones first, then those most linked.
+pub fn written_pages<'a>(
     snapshot: &'a Snapshot,
-    pages: impl Iterator<Item = &'a PageFile>,
-) -> Vec<(&'a PageFile, usize)> {
-    let own = pages.filter(|it| {
-        !snapshot.project.layout.is_reserved(&it.path)
-            && (it.page.block.is_none() || it.page.has_written_text())
-    });
-    let mut pages: Vec<_> = own.map(|it| (it, snapshot.stale_count(it))).collect();
-    pages.sort_by_cached_key(|(file, stale)| {
-        (
-            *stale == 0,
-            std::cmp::Reverse(snapshot.backlinks().linking_to(&file.path).count()),
-        )
+    files: impl Iterator<Item = &'a PageFile>,
+) -> Vec<WrittenPage<'a>> {
+    let mut pages: Vec<WrittenPage> = files
+        .filter(|file| !snapshot.project.layout.is_reserved(&file.path))
+        .filter(|file| file.page.block.is_none() || file.page.has_written_text())
+        .map(|file| WrittenPage {
+            file,
+            stale_count: snapshot.stale_count(file),
+        })
+        .collect();
+    pages.sort_by_cached_key(|page| {
+        let backlink_count = snapshot.backlinks().linking_to(&page.file.path).count();
+        (page.stale_count == 0, Reverse(backlink_count))
     });
     pages
 }
 
-pub fn page_name(snapshot: &Snapshot, (file, stale): &(&PageFile, usize)) -> String {
-    format!(
-        "{}{}",
-        snapshot.project.layout.page_name(&file.path),
-        if *stale > 0 {
-            format!(" ({stale} STALE)")
-        } else {
-            String::new()
-        }
-    )
+/// `concepts/tax`, or `concepts/tax (2 STALE)`.
+pub fn page_label(snapshot: &Snapshot, path: &RelPath, stale_count: usize) -> String {
+    let name = snapshot.project.layout.page_name(path);
+    match stale_count {
+        0 => name.to_string(),
+        _ => format!("{name} ({stale_count} STALE)"),
+    }
 }
 
-pub fn page_line(snapshot: &Snapshot, page: &(&PageFile, usize), most_chars: usize) -> String {
-    let title =
-        Some(page.0.title()).filter(|it| portable_name(it) != portable_name(page.0.path.stem()));
-    let about = index::description(page.0)
-        .or(title)
-        .map(|it| format!(": {}", clip(&it, most_chars)));
-    format!(
-        "- {}{}",
-        page_name(snapshot, page),
-        about.unwrap_or_default()
-    )
+#[derive(Default)]
+struct FolderCounts {
+    pages: usize,
+    stale: usize,
 }
 
 /// The folders of the wiki directly in `folder`, each with its numbers of pages and of stale statements.
-pub fn page_folders(folder: &RelPath, pages: &[(&PageFile, usize)]) -> Vec<String> {
-    let mut folders: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
-    for (name, stale) in pages
-        .iter()
-        .filter_map(|(file, stale)| Some((file.path.below(folder)?.split_once('/')?.0, stale)))
-    {
-        let counts = folders.entry(name).or_default();
-        *counts = (counts.0 + 1, counts.1 + stale);
+pub fn folder_labels(folder: &RelPath, pages: &[WrittenPage]) -> Vec<String> {
+    let mut counts_by_name: BTreeMap<&str, FolderCounts> = BTreeMap::new();
+    for page in pages {
+        if let Some(relative) = page.file.path.below(folder)
+            && let Some((name, _)) = relative.split_once('/')
+        {
+            let counts = counts_by_name.entry(name).or_default();
+            counts.pages += 1;
+            counts.stale += page.stale_count;
+        }
     }
-    let mut folders: Vec<_> = folders.into_iter().collect();
-    folders.sort_by_key(|(_, (pages, stale))| (*stale == 0, std::cmp::Reverse(*pages)));
+    let mut folders: Vec<_> = counts_by_name.into_iter().collect();
+    folders.sort_by_key(|(_, counts)| (counts.stale == 0, Reverse(counts.pages)));
     folders
         .into_iter()
-        .map(|(name, (pages, stale))| {
-            format!(
-                "{name}/ ({pages}{})",
-                if stale > 0 {
-                    format!(", {stale} STALE")
-                } else {
-                    String::new()
-                }
-            )
+        .map(|(name, FolderCounts { pages, stale })| match stale {
+            0 => format!("{name}/ ({pages})"),
+            _ => format!("{name}/ ({pages}, {stale} STALE)"),
         })
         .collect()
 }
