@@ -260,6 +260,9 @@ pub fn main_definitions(source: &Source) -> Vec<&Definition> {
         return Vec::new();
     };
     let mut definitions = top_level_definitions(outline);
+    if let Some(language) = source.language() {
+        definitions.retain(|definition| !language.is_boilerplate(definition));
+    }
     if definitions.is_empty() {
         definitions = outline
             .definitions
@@ -318,8 +321,6 @@ fn top_level_definitions(outline: &Outline) -> Vec<&Definition> {
         let is_method_of_listed_type =
             definition.kind == Kind::Method && types.contains(definition.owner());
         !is_method_of_listed_type
-            && !definition.name().starts_with("__")
-            && !definition.signature.contains("TypeVar(")
     });
     definitions
 }

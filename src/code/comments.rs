@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::languages::shared::DIRECTIVE_PREFIXES;
 use crate::base::text::{clip, has_words, pattern};
 
 const MAX_DOC_CHARS: usize = 320;
@@ -13,27 +14,6 @@ const COMMENT_MARKS: &[&str] = &["/**", "/*!", "/*", "///", "//!", "//", "* ", "
 /// A line that starts with one of these ends the description: parameters and examples follow.
 const DETAIL_PREFIXES: &[&str] = &[
     "@", ":param", ":return", ":raise", ".. ", "```", "<param", "<returns", ">>>",
-];
-/// Lines meant for tools, or notes that describe nothing.
-const DIRECTIVE_PREFIXES: &[&str] = &[
-    "!/",
-    "-*-",
-    "go:",
-    "+build",
-    "eslint",
-    "frozen_string_literal",
-    "type:",
-    "noqa",
-    "pylint",
-    "ruff:",
-    "shellcheck",
-    "biome-",
-    "prettier-",
-    "<reference",
-    "TODO",
-    "FIXME",
-    "MARK:",
-    "mypy:",
 ];
 const LICENCE_PHRASES: &[&str] = &[
     "Copyright",

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
+use super::languages::shared;
 use crate::base::{Lines, Packed};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -213,12 +214,7 @@ impl Definition {
     }
 
     pub fn is_deprecated(&self) -> bool {
-        let has_attribute = self.attributes.iter().any(|attribute| {
-            let name = attribute.rsplit('.').next();
-            matches!(name, Some("deprecated" | "Deprecated" | "Obsolete"))
-        });
-        let doc = self.doc.as_deref().unwrap_or_default();
-        has_attribute || doc.lines().any(|line| line.starts_with("Deprecated:"))
+        shared::is_deprecated(self)
     }
 
     /// Whether `symbol` is the qualified name or its last parts: `fetch` for `Client.fetch`.

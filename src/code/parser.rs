@@ -31,7 +31,7 @@ impl Language {
         let mut tree = self.parse_range(text, None)?;
         let mut text = Cow::Borrowed(text);
         for _ in 0..MAX_MASKING_ROUNDS {
-            let ranges = (self.spec().veils)(tree.root_node(), &text);
+            let ranges = (self.spec().masked_ranges)(tree.root_node(), &text);
             if ranges.is_empty() {
                 break;
             }

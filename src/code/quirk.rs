@@ -5,8 +5,6 @@ pub enum Quirk {
     // Reading a file's outline.
     /// There is no keyword for a variable, so `x = 1` defines `x`, unless it is in a function.
     AssignmentsDefine,
-    /// A function named `main` does not start the program.
-    MainIsOrdinary,
     /// A variable is written `$name`.
     DollarNames,
     /// Only a comment that starts with `//!` describes the file.
@@ -23,24 +21,20 @@ pub enum Quirk {
     KeysAreValues,
     /// A `where` clause may end with a comma.
     TrailingBounds,
-    /// A constant with no value of its own takes one from its place in its group.
-    CountedConstants,
-    /// A variable's type follows its name, with no colon: `var size int`.
-    NamesBeforeTypes,
     /// A constant that is declared as `_` has no name.
     NamelessConstants,
 
     // Resolving names.
     /// An enum's members are named without the enum: `RED`, not `Color.RED`.
     BareEnumerators,
-    /// Outside a header, only functions can be seen from other files.
-    Headers,
     /// The namespace `A.B` sees the names of `A`.
     SeesOuterNamespaces,
     /// Every file opens the same outer modules, so only the inner name tells what is used.
     ReopenedModules,
     /// Each file is a module of its own, so two types of one name in one folder are unrelated.
     FilesAreModules,
+    /// Every folder is a package, even one named `doc`.
+    FoldersArePackages,
     /// A type implements an interface by having its methods, without naming it.
     ImplicitInterfaces,
 }

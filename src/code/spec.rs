@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use super::languages::shared;
 use super::resolver::{File, Resolution, Resolver};
 use super::{Definition, Import, Kind, Language, Quirk, Usage, Visibility};
 use crate::base::RelPath;
@@ -23,13 +24,20 @@ pub struct Spec {
     pub interpreters: Words,
     /// Whether a file with another language's extension is in this one: a `.h` file with classes.
     pub claims_file: fn(&RelPath, &str) -> bool,
+    /// The extensions of files that share all their definitions: `h`. If there are any, other files
+    /// share only their functions.
+    pub header_extensions: Words,
+    /// Whether the file's name marks it as a test, besides by an ending such as `_test`.
+    pub is_test_file: fn(&RelPath) -> bool,
+    /// What a file starts with that is not yet code, so a comment after it can describe the file.
+    pub opening_tag: Option<&'static str>,
     /// The language whose files this one's can use: Java, for Kotlin.
     pub family: Option<Language>,
     /// Its tree-sitter grammar: `tree_sitter_go::LANGUAGE`.
     pub grammar: fn() -> tree_sitter::Language,
     /// Given a file's tree and text, the byte ranges that confuse the grammar. They are replaced by
     /// spaces and the file is parsed again: the `DB_EXPORT` in `struct DB_EXPORT Options`.
-    pub veils: fn(Node, &str) -> Vec<Range<usize>>,
+    pub masked_ranges: fn(Node, &str) -> Vec<Range<usize>>,
 
     // Definitions.
     /// The nodes that define something, and what: `("function_item", Kind::Function)`.
@@ -43,6 +51,17 @@ pub struct Spec {
     pub bases: NodeKinds,
     /// Decorators, annotations and attributes: `decorator`.
     pub attributes: NodeKinds,
+    /// Attributes that mark a test, without their path: `test` for `#[tokio::test]`.
+    pub test_attributes: Words,
+    /// The name of an attribute that says more than its first word, given its text without `@` or
+    /// `#[`: `test` for `cfg(test)]`.
+    pub attribute_alias: fn(&str) -> Option<&'static str>,
+    /// The function that starts a program, in any case: `main`.
+    pub entry_function: Option<&'static str>,
+    /// Whether a name at the top of a file starts the code that runs as a program: `__name__ == `.
+    pub is_entry_guard: fn(&Site) -> bool,
+    /// Whether a definition says nothing of what its file is for: `T = TypeVar("T")`.
+    pub is_boilerplate: fn(&Definition) -> bool,
     /// Unnamed functions, in which every declaration is local: `lambda`.
     pub closures: NodeKinds,
     /// The visibility of a definition that has no modifier: `Internal` in Java.
@@ -103,6 +122,11 @@ pub struct Spec {
     // The tokens that citations hash. A change here can change the status of saved citations.
     /// What a formatter may do to a node: JavaScript's `;` may come and go, so it is `Ignored`.
     pub layout: fn(&Site) -> Layout,
+    /// The variable that the tokens of one declarator name: `size` in `var size int`.
+    pub declared_name: for<'a> fn(&[&'a str]) -> Option<&'a str>,
+    /// Given the file's text, where the code starts that decides a definition's value, if that is
+    /// above the definition: the `const (` of a constant that counts with `iota`.
+    pub context_start: fn(&Definition, &str) -> Option<usize>,
 
     /// Yes-or-no departures from the shared rules: [`Quirk::QuotesAlike`].
     pub quirks: &'static [Quirk],
@@ -114,15 +138,23 @@ impl Spec {
         extensions: &[],
         interpreters: &[],
         claims_file: |_, _| false,
+        header_extensions: &[],
+        is_test_file: shared::has_test_prefix,
+        opening_tag: None,
         family: None,
         grammar: || tree_sitter_c::LANGUAGE.into(),
-        veils: |_, _| Vec::new(),
+        masked_ranges: |_, _| Vec::new(),
 
         definitions: &[],
         refine: |_, _| Some(()),
         wrappers: &[],
         bases: &[],
         attributes: &[],
+        test_attributes: &["test", "Test"],
+        attribute_alias: |_| None,
+        entry_function: Some(shared::ENTRY_FUNCTION),
+        is_entry_guard: |_| false,
+        is_boilerplate: shared::has_reserved_name,
         closures: &[],
         visibility: Visibility::Public,
         constructors: &[],
@@ -152,6 +184,8 @@ impl Spec {
         module_extensions: &[],
 
         layout: |_| Layout::Usual,
+        declared_name: shared::declared_name,
+        context_start: |_, _| None,
 
         quirks: &[],
     };
@@ -246,11 +280,6 @@ impl<'a, 't> Site<'a, 't> {
     /// The file's text after the node.
     pub fn text_after(&self) -> &'a str {
         &self.text[self.node.end_byte()..]
-    }
-
-    /// The file's text before the node, and after it.
-    pub fn around(&self) -> (&'a str, &'a str) {
-        (self.text_before(), self.text_after())
     }
 
     /// The text from the start of this node to the start of a part of it, such as its name.

@@ -1,6 +1,6 @@
 //! Outlines and tokens of small pieces of code. Each language is found by a file's name.
 
-use super::{Language, Outline};
+use super::{Language, Outline, Structure};
 use crate::base::RelPath;
 
 fn language(file: &str) -> Language {
@@ -77,4 +77,77 @@ fn a_docstring_is_a_comment_and_another_long_string_is_not() {
 fn comments_are_found_inside_imports_and_beside_syntax_errors() {
     let text = "/// a\nuse a::{\n    // b\n    b,\n};\n/// c\nfn f( {\n\n// d\nfn g() {}\n";
     assert_eq!(comment_runs("a.rs", text), [(1, 1), (3, 3), (6, 6), (9, 9)]);
+}
+
+#[test]
+fn each_language_says_where_a_program_starts() {
+    let guarded = "def main(): pass\nif __name__ == '__main__':\n    main()\n";
+    assert_eq!(outline("a.py", guarded).entry_line, Some(2));
+    assert_eq!(
+        outline("a.cs", "class A {\n  static void Main() {}\n}").entry_line,
+        Some(2)
+    );
+    assert_eq!(outline("a.js", "if (__name__ == 1) {}").entry_line, None);
+}
+
+#[test]
+fn an_attribute_marks_a_test() {
+    let samples = [
+        ("a.rs", "#[tokio::test]\nfn a() {}\nfn b() {}"),
+        ("a.rs", "#[cfg(test)]\nfn a() {}\nfn b() {}"),
+        ("a.java", "class A { @Test void a() {} void b() {} }"),
+        ("a.cs", "class A { [Fact] void a() {} void b() {} }"),
+    ];
+    for (file, text) in samples {
+        let outline = outline(file, text);
+        assert!(outline.named("a")[0].is_test, "{text}");
+        assert!(!outline.named("b")[0].is_test, "{text}");
+    }
+}
+
+#[test]
+fn a_counted_constant_starts_with_its_group() {
+    let text = "package a\nconst (\n\tA = iota\n\tB\n\tC = 9\n)\nconst D = iota\n";
+    let outline = outline("a.go", text);
+    let start = |name| language("a.go").context_start(outline.named(name)[0], text);
+    assert_eq!(
+        ["A", "B", "C", "D"].map(start),
+        [Some(10), Some(10), None, None]
+    );
+}
+
+#[test]
+fn an_assignment_names_its_variables() {
+    let samples = [
+        ("a.py", "a, b = 1, 2", "a b"),
+        ("a.py", "c.a = 1", ""),
+        ("a.go", "package p\nvar a int = 1", "a"),
+        ("a.go", "package p\nfunc f() { a, b := 1, 2 }", "a b"),
+        ("a.c", "int a[] = {1};", "a"),
+        ("a.rs", "fn f() { let a: u8 = 1; }", "a"),
+        ("a.rs", "fn f() { let (a, b) = g(); }", ""),
+    ];
+    for (file, text, expected) in samples {
+        let structure = Structure::of(language(file), text).unwrap();
+        let names = structure.assigned_names(&structure.assignments[0]);
+        assert_eq!(names.join(" "), expected, "{text}");
+    }
+}
+
+#[test]
+fn tokens_ignore_formatting_and_keep_meaning() {
+    let tokens = |file, text| -> Vec<String> {
+        let tokens = Structure::of(language(file), text).unwrap().tokens;
+        tokens.iter().map(|token| token.text.to_string()).collect()
+    };
+    assert_eq!(
+        tokens("a.py", "f('a', 1 + (2 * 3),)  # b"),
+        tokens("a.py", "f(\"a\", 1+2*3)")
+    );
+    assert_eq!(tokens("a.js", "f((x) => x);"), tokens("a.js", "f(x => x)"));
+    assert_ne!(tokens("a.py", "(1 + 2) * 3"), tokens("a.py", "1 + 2 * 3"));
+    assert_ne!(
+        tokens("a.py", "if a:\n  b\n  c"),
+        tokens("a.py", "if a:\n  b\nc")
+    );
 }

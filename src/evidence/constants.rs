@@ -168,7 +168,7 @@ impl<'a> ConstantSearch<'a> {
         };
         let id = (&source.path, constant.qualified.as_str());
         let values = self.values.entry(constant.name()).or_default();
-        if reference.receiver == "self" {
+        if reference.receiver == Reference::SELF_RECEIVER {
             self.overrides.entry(id).or_insert_with(|| {
                 Dependency::new(constant.name(), version.overrides_hash(constant))
             });

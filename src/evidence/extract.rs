@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::locals::{self, LocalConstant};
 use super::version::FileVersion;
 use crate::base::{Digest, Lines};
-use crate::code::{Definition, Kind, Quirk, Token};
+use crate::code::{Definition, Kind, Token};
 
 /// What a target names in one version of a file.
 #[derive(Clone, Debug)]
@@ -200,20 +200,10 @@ impl FileVersion {
     /// The span of a definition. A constant whose value depends on its position in a group, as with
     /// Go's `iota`, takes in the constants before it.
     pub fn span_with_context(&self, definition: &Definition) -> Range<usize> {
-        let span = definition.span.clone();
-        let is_counted = self
+        let context_start = self
             .language
-            .is_some_and(|language| language.has(Quirk::CountedConstants))
-            && definition.kind == Kind::Constant
-            && (!definition.signature.contains('=') || definition.signature.contains("iota"));
-        if is_counted
-            && let Some(before) = self.text.get(..span.start)
-            && let Some(group_start) = before.rfind("const (")
-            && !before[group_start..].contains("\n)")
-        {
-            return group_start..span.end;
-        }
-        span
+            .and_then(|language| language.context_start(definition, &self.text));
+        context_start.unwrap_or(definition.span.start)..definition.span.end
     }
 
     /// A hash of what a constant is set to: its tokens from the `=` on, or all of a macro's.

@@ -7,10 +7,7 @@ use super::constants::{MAX_CONSTANT_DEPTH, MAX_CONSTANTS};
 use super::extract::{Dependency, hash, hash_tokens, span_contains};
 use super::version::FileVersion;
 use crate::base::Lines;
-use crate::code::{Assignment, Definition, Quirk, Structure, Token};
-
-/// How many tokens before an `=` are read for the names that it assigns.
-const MAX_LEFT_SIDE_TOKENS: usize = 100;
+use crate::code::{Assignment, Definition, Structure, Token};
 
 /// A variable of a function that serves as a constant, such as `timeout = 30`.
 pub struct LocalConstant {
@@ -135,7 +132,7 @@ fn bindings_above<'a>(
         if !span_contains(&above, &assignment.span) || is_in_nested_function(assignment.sign) {
             continue;
         }
-        let names = assigned_names(version, structure, assignment);
+        let names = structure.assigned_names(assignment);
         for (position, name) in names.into_iter().enumerate() {
             let bindings = by_name.entry(name).or_default();
             let is_inside_previous = bindings
@@ -175,7 +172,7 @@ pub fn constructor_overrides(version: &FileVersion, attribute: &Definition) -> V
         }
         for statement in &structure.statements {
             if method.span.contains(&statement.start)
-                && assigns_attribute(structure, statement, attribute.name())
+                && structure.assigned_field(statement) == Some(attribute.name())
             {
                 overrides.push(statement.clone());
             }
@@ -184,86 +181,11 @@ pub fn constructor_overrides(version: &FileVersion, attribute: &Definition) -> V
     overrides
 }
 
-/// Whether a statement starts like `self.name =` or `$this->name =`.
-fn assigns_attribute(structure: &Structure, statement: &Range<usize>, name: &str) -> bool {
-    let start: Vec<&str> = structure
-        .within(statement.clone())
-        .filter(|token| !token.is_hint)
-        .map(|token| token.text.as_str())
-        .skip_while(|text| matches!(*text, "(" | "$"))
-        .take(4)
-        .collect();
-    matches!(start[..], ["self" | "this", _, assigned, "="] if assigned == name)
-}
-
-/// The variables on the left of an assignment.
-fn assigned_names<'a>(
-    version: &FileVersion,
-    structure: &'a Structure,
-    assignment: &Assignment,
-) -> Vec<&'a str> {
-    let left_side: Vec<&Token> = structure
-        .within(assignment.span.start..assignment.sign)
-        .take(MAX_LEFT_SIDE_TOKENS)
-        .filter(|token| !token.is_hint)
-        .collect();
-    let words: Vec<&str> = left_side
-        .iter()
-        .filter(|token| !is_added_bracket(token))
-        .map(|token| token.text.as_str())
-        .collect();
-    // The tokens of Python's `a, b` are `( a b )`.
-    let is_tuple = left_side
-        .first()
-        .is_some_and(|token| is_added_bracket(token))
-        && words.iter().all(|word| is_identifier(word));
-    if is_tuple {
-        return words;
-    }
-    let names_precede_types = version
-        .language
-        .is_some_and(|language| language.has(Quirk::NamesBeforeTypes));
-    declared_names(&words, names_precede_types)
-}
-
-/// The variables in the words of a declaration, such as `int a , b` or `let a : u32`.
-fn declared_names<'a>(words: &[&'a str], names_precede_types: bool) -> Vec<&'a str> {
-    let words = words.split(|word| *word == ":").next().unwrap_or_default();
-    let is_pattern = words.contains(&"(") || words.contains(&"{");
-    if is_pattern {
-        return Vec::new();
-    }
-    // The comma in `Map<K, V> name` does not separate variables.
-    let has_generics = words.contains(&"<");
-    let mut names = Vec::new();
-    for declarator in words.split(|word| *word == "," && !has_generics) {
-        let name = match *declarator {
-            ["const" | "var", name, ..] | [name, _] if names_precede_types => name,
-            [.., name, "[", "]"] => name,
-            [.., "." | "->", _] | [] => continue,
-            [.., name] => name,
-        };
-        if is_identifier(name) {
-            names.push(name);
-        }
-    }
-    names
-}
-
-/// Whether `Structure` added this bracket to show precedence, and the program has none there.
-fn is_added_bracket(token: &Token) -> bool {
-    matches!(&*token.text, "(" | ")") && token.whole.len() > 1
-}
-
-fn is_identifier(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
-}
-
 /// Whether a value has a literal and no call: `60 * minutes`, but not `read(1)`.
 fn is_literal_value(value: &[&Token]) -> bool {
-    let has_call = value.windows(2).any(|pair| {
-        is_identifier(&pair[0].text) && pair[1].text == "(" && !is_added_bracket(pair[1])
-    });
+    let has_call = value
+        .windows(2)
+        .any(|pair| pair[0].is_identifier() && pair[1].text == "(" && !pair[1].is_added_bracket());
     !has_call && value.iter().any(|token| is_literal(&token.text))
 }
 

@@ -1,6 +1,7 @@
 //! What a file is for, as far as its path tells.
 
 use crate::base::RelPath;
+use crate::code::{Language, Quirk};
 
 /// In the order in which a reader usually wants them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -112,8 +113,8 @@ fn is_docs(path: &RelPath, extension: &str, is_code: bool) -> bool {
     {
         return true;
     }
-    // In Go every folder is a package, whatever its name.
-    let is_package = extension == "go";
+    let is_package = Language::of_extension(extension)
+        .is_some_and(|language| language.has(Quirk::FoldersArePackages));
     let top_folder = path.folder_str().split('/').next().unwrap_or_default();
     is_docs_folder(top_folder) && (is_plain_text || (is_code && !is_package))
 }
@@ -132,9 +133,8 @@ fn is_test_folder(name: &str) -> bool {
 
 fn is_test_name(path: &RelPath) -> bool {
     let stem = path.stem();
-    matches!(stem, "conftest" | "tests")
-        || (stem.starts_with("test_") && path.extension() != "go")
-        || (stem.starts_with("test-") && path.extension() == "c")
+    stem == "tests"
+        || Language::is_test_file(path)
         || TEST_FILE_SUFFIXES
             .iter()
             .any(|suffix| stem.len() > suffix.len() && stem.ends_with(suffix))

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::preprocessor;
+use super::{preprocessor, shared};
+use crate::base::RelPath;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{
     Found, Layout, Scope, Site, Spec, bare_type, field_text, names, repeats_of_field,
@@ -14,8 +15,10 @@ use crate::code::{Import, Kind, Quirk, Visibility};
 pub const SPEC: Spec = Spec {
     name: "C",
     extensions: &["c", "h"],
+    header_extensions: &["h"],
+    is_test_file,
     grammar: || tree_sitter_c::LANGUAGE.into(),
-    veils: preprocessor_ranges,
+    masked_ranges: preprocessor_ranges,
 
     definitions: &[
         ("function_definition", Kind::Function),
@@ -46,7 +49,7 @@ pub const SPEC: Spec = Spec {
 
     layout,
 
-    quirks: &[Quirk::BareEnumerators, Quirk::Headers],
+    quirks: &[Quirk::BareEnumerators],
     ..Spec::DEFAULT
 };
 
@@ -186,4 +189,8 @@ fn layout(site: &Site) -> Layout {
         kind if kind.starts_with('#') && !site.node.is_named() => Layout::Words,
         _ => Layout::Usual,
     }
+}
+
+fn is_test_file(path: &RelPath) -> bool {
+    shared::has_test_prefix(path) || (path.stem().starts_with("test-") && path.extension() == "c")
 }

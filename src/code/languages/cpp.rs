@@ -9,6 +9,7 @@ pub const SPEC: Spec = Spec {
     name: "C++",
     extensions: &["cc", "cpp", "cxx", "hh", "hpp", "hxx"],
     claims_file: is_cpp_header,
+    header_extensions: &["h", "hh", "hpp", "hxx"],
     family: Some(Language::C),
     grammar: || tree_sitter_cpp::LANGUAGE.into(),
 

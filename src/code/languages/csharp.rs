@@ -11,7 +11,7 @@ pub const SPEC: Spec = Spec {
     name: "C#",
     extensions: &["cs"],
     grammar: || tree_sitter_c_sharp::LANGUAGE.into(),
-    veils: preprocessor::unbalanced_conditionals,
+    masked_ranges: preprocessor::unbalanced_conditionals,
 
     definitions: &[
         ("class_declaration", Kind::Class),
@@ -32,6 +32,7 @@ pub const SPEC: Spec = Spec {
     refine,
     bases: &["base_list"],
     attributes: &["attribute_list"],
+    test_attributes: &["Test", "Fact", "Theory"],
     closures: &[
         "lambda_expression",
         "accessor_declaration",

@@ -2,16 +2,19 @@
 
 use tree_sitter::Node;
 
+use super::shared;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{
     Found, Layout, Scope, Site, Spec, bare_type, child_of_kind, field_text, repeats_of_field,
     unquoted,
 };
-use crate::code::{Import, Kind, Quirk, Visibility};
+use crate::code::{Definition, Import, Kind, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Go",
     extensions: &["go"],
+    // Only the ending `_test` makes a test, so `test_helpers.go` is code.
+    is_test_file: |_| false,
     grammar: || tree_sitter_go::LANGUAGE.into(),
 
     definitions: &[
@@ -40,12 +43,10 @@ pub const SPEC: Spec = Spec {
     module_extensions: &["go"],
 
     layout,
+    declared_name,
+    context_start,
 
-    quirks: &[
-        Quirk::CountedConstants,
-        Quirk::NamesBeforeTypes,
-        Quirk::ImplicitInterfaces,
-    ],
+    quirks: &[Quirk::FoldersArePackages, Quirk::ImplicitInterfaces],
     ..Spec::DEFAULT
 };
 
@@ -111,6 +112,30 @@ fn layout(site: &Site) -> Layout {
         ";" if site.parent_kind() != "for_clause" => Layout::Ignored,
         _ => Layout::Usual,
     }
+}
+
+/// A variable's type follows its name, with no colon: `var size int`.
+fn declared_name<'a>(declarator: &[&'a str]) -> Option<&'a str> {
+    match *declarator {
+        ["const" | "var", name, ..] | [name, _] => Some(name),
+        _ => shared::declared_name(declarator),
+    }
+}
+
+/// A constant that uses `iota`, or has no value of its own, takes one from its place in its group.
+fn context_start(definition: &Definition, text: &str) -> Option<usize> {
+    let signature = &definition.signature;
+    let is_counted = !signature.contains('=') || signature.contains("iota");
+    if definition.kind != Kind::Constant || !is_counted {
+        return None;
+    }
+    let before = text.get(..definition.span.start)?;
+    let group_start = before.rfind("const (")?;
+    let is_group_closed = before[group_start..].contains("\n)");
+    if is_group_closed {
+        return None;
+    }
+    Some(group_start)
 }
 
 /// The module path that a `go.mod` declares.

@@ -28,6 +28,7 @@ pub const SPEC: Spec = Spec {
     refine,
     bases: &["superclass", "super_interfaces", "extends_interfaces"],
     attributes: &["annotation", "marker_annotation"],
+    test_attributes: &["Test", "Theory"],
     closures: &["lambda_expression", "static_initializer"],
     visibility: Visibility::Internal,
 

@@ -13,7 +13,7 @@ pub const SPEC: Spec = Spec {
     extensions: &["kt", "kts"],
     family: Some(Language::Java),
     grammar: || tree_sitter_kotlin_ng::LANGUAGE.into(),
-    veils: detached_constructors,
+    masked_ranges: detached_constructors,
 
     definitions: &[
         ("class_declaration", Kind::Class),
@@ -26,6 +26,7 @@ pub const SPEC: Spec = Spec {
     refine,
     bases: &["delegation_specifiers"],
     attributes: &["annotation"],
+    test_attributes: &["Test", "Theory"],
     closures: &[
         "lambda_literal",
         "anonymous_function",

@@ -8,12 +8,14 @@ mod go;
 mod java;
 mod javascript;
 mod kotlin;
+pub(super) mod node_kinds;
 mod packages;
 mod php;
 mod preprocessor;
 mod python;
 mod ruby;
 mod rust;
+pub(super) mod shared;
 mod swift;
 mod typescript;
 
@@ -69,7 +71,7 @@ impl Language {
             .or_else(|| Self::of_extension(path.extension()))
     }
 
-    fn of_extension(extension: &str) -> Option<Self> {
+    pub fn of_extension(extension: &str) -> Option<Self> {
         Self::find(|spec| spec.extensions.contains(&extension))
     }
 
@@ -118,6 +120,22 @@ impl Language {
     /// Whether a method runs when it is read like a field: `@property`, `get size()`.
     pub fn is_property(self, definition: &Definition) -> bool {
         (self.spec().is_property)(definition)
+    }
+
+    /// Whether a definition says nothing of what its file is for: `__all__`, `T = TypeVar("T")`.
+    pub fn is_boilerplate(self, definition: &Definition) -> bool {
+        (self.spec().is_boilerplate)(definition)
+    }
+
+    /// Where the code starts that decides a definition's value, if that is above the definition.
+    pub fn context_start(self, definition: &Definition, text: &str) -> Option<usize> {
+        (self.spec().context_start)(definition, text)
+    }
+
+    /// Whether the file's name marks it as a test in the manner of its language: `conftest.py`.
+    pub fn is_test_file(path: &RelPath) -> bool {
+        let spec = Self::of_extension(path.extension()).map_or(&Spec::DEFAULT, Self::spec);
+        (spec.is_test_file)(path)
     }
 
     /// Whether the file stands for its folder, as `mod.rs` and `index.ts` do. The extension is not

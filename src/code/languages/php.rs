@@ -10,6 +10,7 @@ pub const SPEC: Spec = Spec {
     name: "PHP",
     extensions: &["php"],
     interpreters: &["php"],
+    opening_tag: Some("<?"),
     grammar: || tree_sitter_php::LANGUAGE_PHP.into(),
 
     definitions: &[

@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::shared;
 use crate::base::RelPath;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Layout, Site, Spec, children, code_children, field_text, text_of};
@@ -11,6 +12,7 @@ pub const SPEC: Spec = Spec {
     name: "Python",
     extensions: &["py", "pyi"],
     interpreters: &["python"],
+    is_test_file: |path| path.stem() == "conftest" || shared::has_test_prefix(path),
     grammar: || tree_sitter_python::LANGUAGE.into(),
 
     definitions: &[
@@ -23,6 +25,9 @@ pub const SPEC: Spec = Spec {
     wrappers: &["decorated_definition"],
     bases: &["argument_list"],
     attributes: &["decorator"],
+    entry_function: None,
+    is_entry_guard,
+    is_boilerplate,
     closures: &["lambda"],
     constructors: &["__init__", "__new__", "__post_init__"],
     context_methods: &["__enter__", "__exit__", "__aenter__", "__aexit__"],
@@ -54,7 +59,6 @@ pub const SPEC: Spec = Spec {
 
     quirks: &[
         Quirk::AssignmentsDefine,
-        Quirk::MainIsOrdinary,
         Quirk::QuotesAlike,
         Quirk::IdlePrefixes,
         Quirk::KeysAreValues,
@@ -95,6 +99,15 @@ fn assigned_names(left: Node) -> Vec<Node> {
     };
     targets.retain(|target| target.kind() == "identifier");
     targets
+}
+
+/// The `__name__` of `if __name__ == "__main__":`.
+fn is_entry_guard(site: &Site) -> bool {
+    site.text_of(site.node) == "__name__" && site.text_after().starts_with(" == ")
+}
+
+fn is_boilerplate(definition: &Definition) -> bool {
+    shared::has_reserved_name(definition) || definition.signature.contains("TypeVar(")
 }
 
 /// `@property`, `@cached_property` and the like.

@@ -16,7 +16,7 @@ pub const SPEC: Spec = Spec {
     name: "Rust",
     extensions: &["rs"],
     grammar: || tree_sitter_rust::LANGUAGE.into(),
-    veils: item_macro_delimiters,
+    masked_ranges: item_macro_delimiters,
 
     definitions: &[
         ("function_item", Kind::Function),
@@ -38,6 +38,7 @@ pub const SPEC: Spec = Spec {
     refine,
     bases: &["trait_bounds"],
     attributes: &["attribute_item"],
+    attribute_alias,
     closures: &["closure_expression"],
 
     bindings: &["parameter", "let_declaration", "field_declaration"],
@@ -143,6 +144,14 @@ fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
         _ => {}
     }
     Some(())
+}
+
+/// Code that is compiled only for tests counts as a test.
+fn attribute_alias(attribute: &str) -> Option<&'static str> {
+    if attribute.starts_with("cfg(test)") || attribute.starts_with("cfg(all(test") {
+        return Some("test");
+    }
+    None
 }
 
 fn visibility(site: &Site, kind: Kind) -> Visibility {

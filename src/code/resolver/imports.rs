@@ -2,6 +2,7 @@
 
 use super::{Entity, FileId, Module, Resolution, Resolver};
 use crate::base::RelPath;
+use crate::code::languages::shared;
 use crate::code::spec::Scope;
 
 impl Resolver {
@@ -54,7 +55,7 @@ impl Resolver {
         });
         match import.name.as_deref() {
             None | Some("*") => Some(module),
-            Some("default") => self
+            Some(shared::DEFAULT_EXPORT) => self
                 .member_of(&module, import.local_name(), depth)
                 .or(Some(module)),
             Some(name) => match self.member_of(&module, name, depth) {

@@ -173,8 +173,8 @@ fn sees_namespace_of(file: &File, other: &File) -> bool {
 }
 
 fn is_visible_project_wide(file: &File, definition: &Definition) -> bool {
-    let shares_only_functions =
-        file.language.has(Quirk::Headers) && !file.path.extension().starts_with('h');
+    let headers = file.language.spec().header_extensions;
+    let shares_only_functions = !headers.is_empty() && !headers.contains(&file.path.extension());
     if shares_only_functions && !matches!(definition.kind, Kind::Function | Kind::Method) {
         return false;
     }

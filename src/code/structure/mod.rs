@@ -4,8 +4,8 @@
 //! stale in every wiki. For the same reason a token is always text of the program or a bracket,
 //! never a node's name, which a new version of a grammar could change.
 
+mod assignments;
 mod literals;
-mod node_kinds;
 mod tokenizer;
 
 use std::ops::Range;
@@ -39,8 +39,9 @@ pub struct Assignment {
     pub sign: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Structure {
+    language: Language,
     pub tokens: Vec<Token>,
     /// Statements, and entries of tables, outer ones first.
     pub statements: Vec<Range<usize>>,
@@ -51,6 +52,16 @@ pub struct Structure {
 }
 
 impl Structure {
+    pub fn empty(language: Language) -> Self {
+        Self {
+            language,
+            tokens: Vec::new(),
+            statements: Vec::new(),
+            assignments: Vec::new(),
+            prose: Vec::new(),
+        }
+    }
+
     /// `None` if the parser gave up.
     pub fn of(language: Language, text: &str) -> Option<Self> {
         let (tree, text) = language.parse(text)?;

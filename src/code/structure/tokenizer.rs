@@ -6,7 +6,8 @@ use smol_str::SmolStr;
 use tree_sitter::{Node, Tree};
 
 use super::literals::{self, STRING_MARK, StringLiteral};
-use super::{Assignment, Structure, Token, node_kinds};
+use super::{Assignment, Structure, Token};
+use crate::code::languages::node_kinds;
 use crate::code::spec::{Layout, Site, text_of};
 use crate::code::{Language, Quirk};
 
@@ -17,7 +18,7 @@ pub(super) fn tokenize(language: Language, tree: &Tree, text: &str) -> Structure
     let mut tokenizer = Tokenizer {
         language,
         text,
-        structure: Structure::default(),
+        structure: Structure::empty(language),
         position: 0,
         hint_end: 0,
     };

@@ -11,7 +11,7 @@ use tree_sitter::Node;
 use super::doc_comments::DocComment;
 use super::{Walk, header, line_of};
 use crate::base::text::clip;
-use crate::code::spec::text_of;
+use crate::code::spec::{Spec, text_of};
 
 const MAX_NAME_CHARS: usize = 60;
 
@@ -31,10 +31,10 @@ impl PendingAttributes {
         self.spans.last().map_or(0, |span| span.end)
     }
 
-    pub fn names(&self, text: &str) -> Vec<SmolStr> {
+    pub fn names(&self, spec: &Spec, text: &str) -> Vec<SmolStr> {
         let spans = self.spans.iter();
         spans
-            .map(|span| attribute_name(&text[span.clone()]))
+            .map(|span| attribute_name(spec, &text[span.clone()]))
             .collect()
     }
 }
@@ -48,8 +48,8 @@ impl Walk<'_> {
             && let Some(index) = scope.definition
             && let Some(definition) = self.outline.definitions.get_mut(index)
         {
-            let name = attribute_name(text_of(node, text));
-            definition.is_test |= marks_test(&name);
+            let name = attribute_name(self.spec, text_of(node, text));
+            definition.is_test |= marks_test(self.spec, &name);
             definition.attributes.push(name);
             let rest_of_header = text.get(node.end_byte()..definition.body_start);
             definition.signature = header::signature(rest_of_header.unwrap_or_default());
@@ -85,15 +85,16 @@ impl Walk<'_> {
 }
 
 /// `app.route` for `@app.route("/")`, and `derive` for `#[derive(Debug)]`.
-fn attribute_name(attribute: &str) -> SmolStr {
+fn attribute_name(spec: &Spec, attribute: &str) -> SmolStr {
     let content = attribute.trim_start_matches(['@', '#', '[']);
-    if content.starts_with("cfg(test)") || content.starts_with("cfg(all(test") {
-        return "test".into();
+    if let Some(alias) = (spec.attribute_alias)(content) {
+        return alias.into();
     }
     let name = content.split(['(', ']', ' ', '\n']).next();
     clip(name.unwrap_or_default(), MAX_NAME_CHARS).into()
 }
 
-pub(super) fn marks_test(attribute: &str) -> bool {
-    matches!(attribute, "test" | "Test" | "Fact" | "Theory") || attribute.ends_with("::test")
+pub(super) fn marks_test(spec: &Spec, attribute: &str) -> bool {
+    let without_path = attribute.rsplit("::").next().unwrap_or(attribute);
+    spec.test_attributes.contains(&without_path)
 }

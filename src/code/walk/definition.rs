@@ -10,6 +10,7 @@ use tree_sitter::Node;
 use super::attributes::{PendingAttributes, marks_test};
 use super::{OpenScope, Walk, header, line_of, variables};
 use crate::base::Lines;
+use crate::code::languages::shared;
 use crate::code::spec::{Found, Site, children, text_of};
 use crate::code::{Definition, Kind, Quirk, Visibility};
 
@@ -103,7 +104,7 @@ impl Walk<'_> {
             .map_or(site.node.end_byte(), |name| name.start_byte())
             .min(outer.start_byte() + MAX_MODIFIER_BYTES);
         let modifiers = self.text.get(outer.start_byte()..modifiers_end);
-        let visibility = match header::visibility(modifiers.unwrap_or_default()) {
+        let visibility = match shared::visibility(modifiers.unwrap_or_default()) {
             Some(visibility) => visibility,
             None if site.within == Some(Kind::Interface) => Visibility::Public,
             None => self.spec.visibility,
@@ -147,10 +148,11 @@ impl Walk<'_> {
     }
 
     fn is_entry_point(&self, name: &str, found: &Found) -> bool {
-        name.eq_ignore_ascii_case("main")
+        self.spec
+            .entry_function
+            .is_some_and(|entry| name.eq_ignore_ascii_case(entry))
             && found.kind.is_callable()
             && found.body.is_some()
-            && !self.language.has(Quirk::MainIsOrdinary)
     }
 
     fn build_definition(
@@ -163,7 +165,7 @@ impl Walk<'_> {
     ) -> Definition {
         let pending = self.take_attributes(outer.start_byte());
         let extent = self.extent(outer, found, name_node, &pending);
-        let attributes = pending.names(self.text);
+        let attributes = pending.names(self.spec, self.text);
         let comment = pending.doc.or_else(|| self.doc_above(outer.start_byte()));
         let (doc, doc_line) = match (&found.doc, comment) {
             (Some(docstring), _) => (Some(docstring.clone()), None),
@@ -173,8 +175,10 @@ impl Walk<'_> {
         let parent = self.enclosing_definition();
         let qualified = qualified_name(parent, found, name);
         let is_test = parent.is_some_and(|parent| parent.is_test)
-            || (found.kind == Kind::Module && name == "tests")
-            || attributes.iter().any(|attribute| marks_test(attribute));
+            || (found.kind == Kind::Module && name == shared::TEST_MODULE)
+            || attributes
+                .iter()
+                .any(|attribute| marks_test(self.spec, attribute));
         let is_top_level_variable =
             found.kind == Kind::Constant && parent.is_none() && found.other_names.is_empty();
         Definition {

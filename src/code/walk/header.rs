@@ -1,7 +1,7 @@
-//! Reads the text of a definition before its body: signature, visibility and base types.
+//! Reads the text of a definition before its body: signature and base types.
 
 use crate::base::text::{clip, one_line};
-use crate::code::Visibility;
+use crate::code::languages::shared;
 use crate::code::spec::names;
 
 const MAX_SIGNATURE_CHARS: usize = 200;
@@ -28,21 +28,11 @@ fn is_comment(line: &str) -> bool {
     line.starts_with("//") || line.starts_with("# ")
 }
 
-/// What the first visibility keyword among `modifiers` says.
-pub(super) fn visibility(modifiers: &str) -> Option<Visibility> {
-    names(modifiers).find_map(|word| match word {
-        "public" | "open" => Some(Visibility::Public),
-        "protected" | "internal" => Some(Visibility::Internal),
-        "private" | "fileprivate" => Some(Visibility::Private),
-        _ => None,
-    })
-}
-
 /// The bare names in a list of bases: `Base` and `Sized` for `: a.Base<T>, Sized`.
 pub(super) fn base_names(list: &str) -> Vec<String> {
     let list = list.strip_prefix('(').unwrap_or(list);
     let list = without_brackets(list.trim_start_matches(['<', ':']))
-        .replace("implements ", ",")
+        .replace(shared::IMPLEMENTS, ",")
         .replace('+', ",");
     let mut bases = Vec::new();
     for item in list.split(',') {

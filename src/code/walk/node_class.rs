@@ -3,6 +3,7 @@
 
 use std::sync::OnceLock;
 
+use crate::code::languages::node_kinds;
 use crate::code::spec::Spec;
 use crate::code::{Kind, Language, Usage};
 
@@ -64,17 +65,7 @@ impl NodeClass {
             is_comment: kind.ends_with("comment"),
             may_be_docstring: spec.docstring_nodes.contains(&kind),
             is_dot: kind == "optional_chain",
-            name_usage: name_usage(kind),
+            name_usage: node_kinds::name_usage(kind),
         }
-    }
-}
-
-fn name_usage(kind: &str) -> Option<Usage> {
-    match kind {
-        "type_identifier" => Some(Usage::Type),
-        "property_identifier" | "field_identifier" => Some(Usage::Key),
-        "name" | "constant" | "word" | "self" | "this" | "super" | "crate" => Some(Usage::Read),
-        _ if kind.ends_with("identifier") => Some(Usage::Read),
-        _ => None,
     }
 }

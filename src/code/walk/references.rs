@@ -3,10 +3,10 @@
 
 use smol_str::SmolStr;
 
+use crate::code::languages::shared::is_self;
 use crate::code::{Reference, Usage};
 
 const UNKNOWN: &str = Reference::UNKNOWN_RECEIVER;
-const SELF_WORDS: [&str; 6] = ["self", "this", "Self", "cls", "super", "base"];
 /// The receiver in a longer chain than `a.b.c.d` is unknown.
 const MAX_CHAIN_LEN: usize = 4;
 /// A variable is looked up among this many of the latest, so that one huge function stays linear.
@@ -125,10 +125,6 @@ impl<'a> ReferenceCollector<'a> {
     pub fn into_references(self) -> Vec<Reference> {
         self.references
     }
-}
-
-fn is_self(word: &str) -> bool {
-    SELF_WORDS.contains(&word)
 }
 
 fn type_or_unknown(variable: Option<&Variable>) -> SmolStr {

@@ -4,6 +4,7 @@ use tree_sitter::Node;
 
 use super::node_class::NodeClass;
 use super::{Walk, line_of};
+use crate::code::languages::shared;
 use crate::code::spec::{Site, text_of};
 use crate::code::{Reference, Usage};
 
@@ -14,8 +15,11 @@ const MAX_TYPE_ARGUMENT_BYTES: usize = 80;
 
 impl Walk<'_> {
     pub(super) fn read_token(&mut self, node: Node, class: NodeClass, ancestors: &[Node]) {
-        // A comment after the opening `<?php` can still describe the file.
-        let is_opening_tag = node.start_byte() == 0 && self.text.starts_with("<?");
+        let is_opening_tag = node.start_byte() == 0
+            && self
+                .spec
+                .opening_tag
+                .is_some_and(|tag| self.text.starts_with(tag));
         if !is_opening_tag {
             self.has_seen_code = true;
         }
@@ -36,7 +40,7 @@ impl Walk<'_> {
         }
         if self.spec.dots.contains(&word) && !node.is_named() {
             self.references.push_dot();
-        } else if matches!(word, "this" | "self" | "static")
+        } else if shared::is_self_keyword(word)
             && self.text[node.end_byte()..].starts_with(['.', ':'])
         {
             self.references.push_name(Reference::SELF_RECEIVER, None, 0);
@@ -53,8 +57,7 @@ impl Walk<'_> {
             text: self.text,
             within: None,
         };
-        let (_, after) = site.around();
-        if name == "__name__" && after.starts_with(" == ") && self.scopes.is_empty() {
+        if self.scopes.is_empty() && (self.spec.is_entry_guard)(&site) {
             self.outline.entry_line = Some(line_of(node));
         }
         let usage = self.usage_of(&site, default_usage);
@@ -69,7 +72,8 @@ impl Walk<'_> {
         {
             return None;
         }
-        let (before, after) = site.around();
+        let before = site.text_before();
+        let after = site.text_after();
         let has_decorators = !self.spec.attributes.is_empty();
         let usage = if has_decorators && !after.starts_with('.') && follows_at_sign(before) {
             Usage::Decorator

@@ -8,6 +8,7 @@ use tree_sitter::Node;
 use super::Walk;
 use super::references::Variable;
 use crate::code::Definition;
+use crate::code::languages::shared;
 use crate::code::spec::{Scope, Site, bare_type, children, names, text_of};
 
 const MAX_TYPE_NAME_BYTES: usize = 100;
@@ -75,7 +76,9 @@ impl<'a> Walk<'a> {
     fn bound_type(&self, binding: Node) -> Option<&'a str> {
         let annotation = binding.child_by_field_name("type");
         let annotation = annotation.map(|node| text_of(node, self.text));
-        let declared = annotation.and_then(bare_type).filter(|name| *name != "var");
+        let declared = annotation
+            .and_then(bare_type)
+            .filter(|name| *name != shared::INFERRED_TYPE);
         if let Some(annotation) = annotation
             && self.spec.scope == Scope::Folder
         {
@@ -99,13 +102,10 @@ impl<'a> Walk<'a> {
 
     /// `Pool` for a value such as `Pool()`, `new Pool<T>()`, `&Pool{}` or `Pool::new()`.
     fn constructed_type(&self, binding: Node) -> Option<&'a str> {
-        let value = text_of(first_field(binding, &["value", "right"])?, self.text)
-            .trim_start_matches("new ")
-            .trim_start_matches('&');
+        let value = text_of(first_field(binding, &["value", "right"])?, self.text);
+        let value = shared::without_new_keyword(value).trim_start_matches('&');
         let bracket = find_bracket(value, b"({<")?;
-        let callee = value[..bracket]
-            .trim_end_matches("::new")
-            .trim_end_matches(".new");
+        let callee = shared::without_new_method(&value[..bracket]);
         names(callee).next_back()
     }
 }
@@ -122,7 +122,7 @@ pub(super) fn instance_type(site: &Site) -> Option<SmolStr> {
     if !is_closed_at_end_of(value, value.start_byte() + bracket) {
         return None;
     }
-    let callee = value_text[..bracket].trim_start_matches("new ");
+    let callee = shared::without_new_keyword(&value_text[..bracket]);
     dotted_type_name(callee.split('<').next()?)
 }
 
@@ -149,7 +149,7 @@ fn dotted_type_name(written: &str) -> Option<SmolStr> {
     if name.len() >= MAX_TYPE_NAME_BYTES || !is_dotted_name(&name) {
         return None;
     }
-    Some(name.trim_end_matches(".new").into())
+    Some(shared::without_new_method(&name).into())
 }
 
 /// Forgets the type of each variable that is assigned again, since it may then hold anything.

@@ -84,7 +84,7 @@ fn definition_pieces(
     purpose: Purpose,
 ) -> Vec<Piece> {
     let source = file.source;
-    let structure = Structure::of(language, text).unwrap_or_default();
+    let structure = Structure::of(language, text).unwrap_or(Structure::empty(language));
     let line_index = LineIndex::new(text);
     let cited = cited_lines(wiki, source);
     let ranked = ranked_definitions(wiki, source);

@@ -1,4 +1,6 @@
-//! Kinds of nodes that the tokenizer treats alike in every grammar.
+//! Kinds of nodes that are treated alike in every grammar.
+
+use crate::code::Usage;
 
 /// The tokenizer drops the author's parentheses and puts its own around each of these. So
 /// `a + (b * c)` equals `a + b * c`, and differs from `(a + b) * c`.
@@ -83,21 +85,32 @@ const NOT_ASSIGNMENTS: &[&str] = &[
     "initializer_pair",
 ];
 
-pub(super) fn is_operation(kind: &str) -> bool {
+pub fn is_operation(kind: &str) -> bool {
     OPERATIONS.contains(&kind)
 }
 
-pub(super) fn is_string(kind: &str) -> bool {
+pub fn is_string(kind: &str) -> bool {
     STRINGS.contains(&kind)
 }
 
-pub(super) fn is_block(kind: &str) -> bool {
+pub fn is_block(kind: &str) -> bool {
     BLOCKS.contains(&kind) || kind.ends_with("block") || kind.ends_with("_body")
 }
 
-pub(super) fn is_assignment_operator(kind: &str, parent_kind: &str) -> bool {
+pub fn is_assignment_operator(kind: &str, parent_kind: &str) -> bool {
     matches!(kind, "=" | ":=")
         && !NOT_ASSIGNMENTS
             .iter()
             .any(|word| parent_kind.contains(word))
+}
+
+/// For a node that is a name, how it is used unless the code around it says more.
+pub fn name_usage(kind: &str) -> Option<Usage> {
+    match kind {
+        "type_identifier" => Some(Usage::Type),
+        "property_identifier" | "field_identifier" => Some(Usage::Key),
+        "name" | "constant" | "word" | "self" | "this" | "super" | "crate" => Some(Usage::Read),
+        _ if kind.ends_with("identifier") => Some(Usage::Read),
+        _ => None,
+    }
 }

@@ -1,0 +1,109 @@
+//! Words and forms that mean the same in every language that has them, and the defaults of `Spec`.
+//!
+//! They decide which constants a piece of code reads, and so what a saved record holds. Narrowing
+//! one to some languages can change the status of saved citations.
+
+use crate::base::RelPath;
+use crate::code::spec::names;
+use crate::code::{Definition, Visibility};
+
+/// The function that starts a program, in any case.
+pub const ENTRY_FUNCTION: &str = "main";
+/// A module of this name holds tests, and stands beside the code that they test.
+pub const TEST_MODULE: &str = "tests";
+/// The name under which a module exports its main value.
+pub const DEFAULT_EXPORT: &str = "default";
+/// Stands in place of a type that the compiler infers.
+pub const INFERRED_TYPE: &str = "var";
+/// Like a comma, it starts another list of base types.
+pub const IMPLEMENTS: &str = "implements ";
+/// How the lines of a comment start that are meant for tools, or describe nothing.
+pub const DIRECTIVE_PREFIXES: &[&str] = &[
+    "!/",
+    "-*-",
+    "go:",
+    "+build",
+    "eslint",
+    "frozen_string_literal",
+    "type:",
+    "noqa",
+    "pylint",
+    "ruff:",
+    "shellcheck",
+    "biome-",
+    "prettier-",
+    "<reference",
+    "TODO",
+    "FIXME",
+    "MARK:",
+    "mypy:",
+];
+
+/// Whether a name stands for the object or the type whose method this is.
+pub fn is_self(name: &str) -> bool {
+    matches!(name, "self" | "this" | "Self" | "cls" | "super" | "base")
+}
+
+/// The same, for a word that its grammar reads as a keyword and not as a name.
+pub fn is_self_keyword(word: &str) -> bool {
+    matches!(word, "this" | "self" | "static")
+}
+
+/// What the first visibility keyword among `modifiers` says.
+pub fn visibility(modifiers: &str) -> Option<Visibility> {
+    names(modifiers).find_map(|word| match word {
+        "public" | "open" => Some(Visibility::Public),
+        "protected" | "internal" => Some(Visibility::Internal),
+        "private" | "fileprivate" => Some(Visibility::Private),
+        _ => None,
+    })
+}
+
+/// `Pool()` for `new Pool()`.
+pub fn without_new_keyword(call: &str) -> &str {
+    call.trim_start_matches("new ")
+}
+
+/// `Pool` for `Pool::new` and `Pool.new`.
+pub fn without_new_method(callee: &str) -> &str {
+    callee.trim_end_matches("::new").trim_end_matches(".new")
+}
+
+pub fn is_deprecated(definition: &Definition) -> bool {
+    let has_attribute = definition.attributes.iter().any(|attribute| {
+        let name = attribute.rsplit('.').next();
+        matches!(name, Some("deprecated" | "Deprecated" | "Obsolete"))
+    });
+    let doc = definition.doc.as_deref().unwrap_or_default();
+    has_attribute || doc.lines().any(|line| line.starts_with("Deprecated:"))
+}
+
+/// Names that start with two underscores belong to the language.
+pub fn has_reserved_name(definition: &Definition) -> bool {
+    definition.name().starts_with("__")
+}
+
+pub fn has_test_prefix(path: &RelPath) -> bool {
+    path.stem().starts_with("test_")
+}
+
+/// The field that a statement assigns, if its tokens start like `self.name =` or `$this->name =`.
+pub fn assigned_field<'a>(tokens: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let start: Vec<&str> = tokens
+        .skip_while(|text| matches!(*text, "(" | "$"))
+        .take(4)
+        .collect();
+    match start[..] {
+        ["self" | "this", _, field, "="] => Some(field),
+        _ => None,
+    }
+}
+
+/// The variable that the tokens of one declarator name: `a` in `int a` or `int a [ ]`.
+pub fn declared_name<'a>(declarator: &[&'a str]) -> Option<&'a str> {
+    match *declarator {
+        [.., name, "[", "]"] => Some(name),
+        [.., "." | "->", _] | [] => None,
+        [.., name] => Some(name),
+    }
+}
