@@ -1,6 +1,9 @@
-//! What is wrong with the wiki.
+//! Finds what is wrong with the wiki. Each rule is a file in `rules`.
 
+mod report;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 use anyhow::{Result, bail};
 use schemars::JsonSchema;
@@ -8,124 +11,25 @@ use serde::Serialize;
 
 pub use rules::RULES;
 
+use self::report::Report;
 use crate::analysis::Wiki;
 use crate::base::RelPath;
-use crate::base::text::{count, one_line};
+use crate::base::text::count;
 use crate::model::PageFile;
 
 pub struct Rule {
     pub name: &'static str,
     pub severity: Severity,
-    /// A habit of ours. In a wiki that never adopted it, all its findings are one line.
+    /// It is wikic's own convention. In a wiki that wikic did not start, its findings become one.
     pub is_convention: bool,
     pub explanation: &'static str,
     check: fn(&Wiki, &mut Report),
-    /// What can be mended with no risk.
+    /// Mends the cases that can be mended with no risk.
     pub fix: Option<Fix>,
 }
 
-/// A page's new text, if there is something to mend.
+/// Gives a page's new text, if there is something to mend.
 pub type Fix = fn(&Wiki, &PageFile) -> Option<String>;
-
-/// Collects one rule's findings.
-pub struct Report {
-    rule: &'static Rule,
-    scope: RelPath,
-    findings: Vec<Finding>,
-}
-
-impl Report {
-    fn all_pages<'a>(&self, wiki: &'a Wiki) -> impl Iterator<Item = &'a PageFile> + use<'a> {
-        let scope = self.scope.clone();
-        wiki.project
-            .pages
-            .values()
-            .map(|it| &**it)
-            .filter(move |it| it.path.is_within(&scope))
-    }
-
-    /// Without indexes, the log and the schema.
-    fn pages<'a>(&self, wiki: &'a Wiki) -> impl Iterator<Item = &'a PageFile> + use<'a> {
-        self.all_pages(wiki)
-            .filter(|it| !wiki.project.layout.is_reserved(&it.path))
-    }
-
-    fn at(&mut self, file: &PageFile, offset: usize, message: String) {
-        self.on_line(&file.path, file.page.line(offset), message);
-    }
-
-    fn on_line(&mut self, path: &RelPath, line: u32, message: String) {
-        self.add(self.rule.severity, path, line, &message);
-    }
-
-    /// A lesser case of the rule, which is only a warning.
-    fn lenient(&mut self, path: &RelPath, message: String) {
-        self.add(Severity::Warning, path, 1, &message);
-    }
-
-    fn add(&mut self, severity: Severity, path: &RelPath, line: u32, message: &str) {
-        if path.is_within(&self.scope) {
-            self.findings.push(Finding {
-                rule: self.rule.name,
-                severity,
-                path: path.clone(),
-                line,
-                message: one_line(message),
-            });
-        }
-    }
-}
-
-/// The findings below `scope`, worst first; with `only`, those of that rule.
-pub fn findings(wiki: &Wiki, scope: &RelPath, only: Option<&str>) -> Result<Vec<Finding>> {
-    let disabled = &wiki.project.layout.settings.lint.disable;
-    if let Some(unknown) = disabled
-        .iter()
-        .map(String::as_str)
-        .chain(only)
-        .find(|name| RULES.iter().all(|rule| rule.name != *name))
-    {
-        bail!(
-            "`{unknown}` is no lint rule: use one of {}",
-            RULES
-                .iter()
-                .map(|rule| rule.name)
-                .collect::<Vec<_>>()
-                .join(", ")
-        );
-    }
-    let mut all = Vec::new();
-    for rule in RULES.iter().filter(|rule| {
-        only.map_or(!disabled.iter().any(|name| name == rule.name), |name| {
-            name == rule.name
-        })
-    }) {
-        let mut report = Report {
-            rule,
-            scope: scope.clone(),
-            findings: Vec::new(),
-        };
-        (rule.check)(wiki, &mut report);
-        if let [first, _, ..] = &report.findings[..]
-            && rule.is_convention
-            && only.is_none()
-            && !wiki.project.wiki_is_ours()
-        {
-            let message = format!(
-                "{} like this, of a rule that this wiki has not adopted; name the rule to list them",
-                count(report.findings.len(), "finding")
-            );
-            report.findings = vec![Finding {
-                severity: Severity::Info,
-                message,
-                ..first.clone()
-            }];
-        }
-        all.extend(report.findings);
-    }
-    all.sort_by(|a, b| (a.severity, &a.path, a.line).cmp(&(b.severity, &b.path, b.line)));
-    Ok(all)
-}
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
@@ -142,4 +46,57 @@ pub enum Severity {
     Error,
     Warning,
     Info,
+}
+
+/// The findings below `scope`, worst first. `only` names the one rule to run, even if it is disabled.
+pub fn findings(wiki: &Wiki, scope: &RelPath, only: Option<&str>) -> Result<Vec<Finding>> {
+    let mut all = Vec::new();
+    for rule in selected_rules(wiki, only)? {
+        let mut report = Report::new(rule, scope);
+        (rule.check)(wiki, &mut report);
+        let findings = report.into_findings();
+        if rule.is_convention && only.is_none() && !wiki.project.wiki_is_ours() {
+            all.extend(collapse(findings));
+        } else {
+            all.extend(findings);
+        }
+    }
+    all.sort_by(|a, b| (a.severity, &a.path, a.line).cmp(&(b.severity, &b.path, b.line)));
+    Ok(all)
+}
+
+fn selected_rules(wiki: &Wiki, only: Option<&str>) -> Result<Vec<&'static Rule>> {
+    let disabled = &wiki.project.layout.settings.lint.disable;
+    for name in disabled {
+        rule_named(name)?;
+    }
+    if let Some(name) = only {
+        return Ok(vec![rule_named(name)?]);
+    }
+    let is_enabled = |rule: &&Rule| !disabled.iter().any(|name| name == rule.name);
+    Ok(RULES.iter().filter(is_enabled).collect())
+}
+
+fn rule_named(name: &str) -> Result<&'static Rule> {
+    if let Some(rule) = RULES.iter().find(|rule| rule.name == name) {
+        return Ok(rule);
+    }
+    let names: Vec<&str> = RULES.iter().map(|rule| rule.name).collect();
+    bail!("`{name}` is no lint rule: use one of {}", names.join(", "))
+}
+
+/// Replaces several findings with one note, at the place of the first.
+fn collapse(findings: Vec<Finding>) -> Vec<Finding> {
+    let [first, _, ..] = &findings[..] else {
+        return findings;
+    };
+    let message = format!(
+        "{} like this, of a rule that this wiki has not adopted; name the rule to list them",
+        count(findings.len(), "finding")
+    );
+    vec![Finding {
+        severity: Severity::Info,
+        message,
+        ..first.clone()
+    }]
 }

@@ -1,84 +1,94 @@
-//! `lint`.
+//! The `lint` tool: lists the findings under a path.
 
 use anyhow::Result;
 
 use super::{Answer, Call, Caller, Lint, LintDetails, Reply, reference};
+use crate::base::RelPath;
 use crate::base::text::count;
 use crate::evidence::Check;
 use crate::lint::{self, Finding, Severity};
 use crate::snapshot::Snapshot;
 
-const BUDGET: usize = 1_500;
+/// In tokens. Other callers get every finding unless they set a budget.
+const CHAT_BUDGET: usize = 1_500;
 
 pub fn run(snapshot: &Snapshot, request: &Lint, call: &Call) -> Result<Answer<LintDetails>> {
     let scope = reference::scope(snapshot, request.path.as_deref())?;
-    let mut findings = lint::findings(snapshot, &scope, request.rule.as_deref())?;
-    // A source's findings include those of the pages that cite it.
-    let project = &snapshot.project;
-    if !scope.is_root() && !scope.is_within(&project.layout.wiki) {
-        let cites_scope = |check: &Check| {
-            check
-                .path()
-                .or(check.citation.target.path())
-                .is_some_and(|it| it.is_within(&scope))
-        };
-        let mut citing = lint::findings(snapshot, &project.layout.wiki, request.rule.as_deref())?;
-        citing.retain(|finding| {
-            !finding.path.is_within(&scope)
-                && project.pages.get(&finding.path).is_some_and(|file| {
-                    snapshot.check(file).iter().any(|it| {
-                        file.page
-                            .line(file.page.statements[it.statement].span.start)
-                            == finding.line
-                            && it.citations.iter().any(cites_scope)
-                    })
-                })
-        });
-        findings.extend(citing);
-        findings.sort_by_key(|it| it.severity);
-    }
-    let budget = request
-        .budget
-        .or((call.caller == Caller::Chat).then_some(BUDGET));
-    report(
-        findings,
-        budget.map_or(Ok(Reply::unlimited(snapshot.notices())), |budget| {
-            Reply::new(budget, snapshot.notices())
-        })?,
-        request.cursor.as_deref(),
-    )
+    let findings = findings_for(snapshot, &scope, request.rule.as_deref())?;
+    let reply = match request.budget {
+        Some(budget) => Reply::new(budget, snapshot.notices())?,
+        None if call.caller == Caller::Chat => Reply::new(CHAT_BUDGET, snapshot.notices())?,
+        None => Reply::unlimited(snapshot.notices()),
+    };
+    report(findings, reply, request.cursor.as_deref())
 }
 
+/// The findings in `scope`. For sources, also those on the statements that cite them.
+fn findings_for(snapshot: &Snapshot, scope: &RelPath, rule: Option<&str>) -> Result<Vec<Finding>> {
+    let mut findings = lint::findings(snapshot, scope, rule)?;
+    let wiki_folder = &snapshot.project.layout.wiki;
+    if scope.is_root() || scope.is_within(wiki_folder) {
+        return Ok(findings);
+    }
+    for finding in lint::findings(snapshot, wiki_folder, rule)? {
+        if !finding.path.is_within(scope) && is_on_statement_citing(snapshot, &finding, scope) {
+            findings.push(finding);
+        }
+    }
+    findings.sort_by_key(|finding| finding.severity);
+    Ok(findings)
+}
+
+fn is_on_statement_citing(snapshot: &Snapshot, finding: &Finding, scope: &RelPath) -> bool {
+    let Some(file) = snapshot.project.pages.get(&finding.path) else {
+        return false;
+    };
+    snapshot.check(file).iter().any(|checked| {
+        let statement = &file.page.statements[checked.statement];
+        file.page.line(statement.span.start) == finding.line
+            && checked.citations.iter().any(|check| cites(check, scope))
+    })
+}
+
+/// Evidence that has moved counts where it is, and evidence that is gone where it was.
+fn cites(check: &Check, scope: &RelPath) -> bool {
+    let path = check.path().or(check.citation.target.path());
+    path.is_some_and(|path| path.is_within(scope))
+}
+
+/// The count of each severity, then a line for each finding.
 pub fn report(
     findings: Vec<Finding>,
     mut reply: Reply,
     cursor: Option<&str>,
 ) -> Result<Answer<LintDetails>> {
-    let word = |severity| match severity {
+    let counts = [Severity::Error, Severity::Warning, Severity::Info].map(|severity| {
+        let matching = findings
+            .iter()
+            .filter(|finding| finding.severity == severity);
+        count(matching.count(), label(severity))
+    });
+    reply.push(&counts.join(", "));
+    let lines: Vec<String> = findings.iter().map(finding_line).collect();
+    reply.push_items(&lines, cursor, "findings")?;
+    Ok(reply.finish(LintDetails { findings }))
+}
+
+fn finding_line(finding: &Finding) -> String {
+    let Finding {
+        rule,
+        severity,
+        path,
+        line,
+        message,
+    } = finding;
+    format!("{path}:{line}: {} {rule}: {message}", label(*severity))
+}
+
+fn label(severity: Severity) -> &'static str {
+    match severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Info => "note",
-    };
-    let counts = [Severity::Error, Severity::Warning, Severity::Info].map(|severity| {
-        count(
-            findings.iter().filter(|it| it.severity == severity).count(),
-            word(severity),
-        )
-    });
-    reply.push(&counts.join(", "));
-    let lines: Vec<String> = findings
-        .iter()
-        .map(|it| {
-            format!(
-                "{}:{}: {} {}: {}",
-                it.path,
-                it.line,
-                word(it.severity),
-                it.rule,
-                it.message
-            )
-        })
-        .collect();
-    reply.push_items(&lines, cursor, "findings")?;
-    Ok(reply.finish(LintDetails { findings }))
+    }
 }

@@ -12,46 +12,48 @@ pub const RULE: Rule = Rule {
     fix: None,
 };
 
-fn has(page: &Page, fragment: &str) -> bool {
-    match fragment.strip_prefix('^') {
-        Some(block) => page.text.lines().any(|line| {
-            line.trim_end()
-                .trim_end_matches([' ', '|'])
-                .ends_with(&format!("^{block}"))
-        }),
-        None => {
-            let is_tagged = ["id", "name"]
-                .iter()
-                .any(|key| page.text.contains(&format!("{key}=\"{fragment}\"")));
-            is_tagged
-                || [fragment, fragment.rsplit('#').next().unwrap_or_default()]
-                    .iter()
-                    .any(|name| name.is_empty() || !page.sections_named(name).is_empty())
+fn check(wiki: &Wiki, report: &mut Report) {
+    for file in report.all_pages(wiki) {
+        // The log is history, and may name what has since changed.
+        if file.path == wiki.project.layout.log() {
+            continue;
+        }
+        for link in file.page.written_links() {
+            if let Some(fragment) = &link.fragment
+                && let Some(path) = wiki.links().resolve(&wiki.project, &file.path, link)
+                && let Some(target) = compile::page(wiki, &path, Form::Saved)
+                && !has_anchor(&target.page, fragment)
+            {
+                let message = format!("{} has no `#{fragment}`: correct the link", target.path);
+                report.at(file, link.span.start, &message);
+            }
         }
     }
 }
 
-fn check(wiki: &Wiki, report: &mut Report) {
-    for file in report
-        .all_pages(wiki)
-        .filter(|it| it.path != wiki.project.layout.log())
-    {
-        for (link, fragment) in file
-            .page
-            .written_links()
-            .filter_map(|link| Some((link, link.fragment.as_ref()?)))
-        {
-            let target = wiki
-                .links()
-                .resolve(&wiki.project, &file.path, link)
-                .and_then(|path| compile::page(wiki, &path, Form::Saved));
-            if let Some(target) = target.filter(|it| !has(&it.page, fragment)) {
-                report.at(
-                    file,
-                    link.span.start,
-                    format!("{} has no `#{fragment}`: correct the link", target.path),
-                );
-            }
-        }
+fn has_anchor(page: &Page, fragment: &str) -> bool {
+    if fragment.starts_with('^') {
+        return has_block_id(page, fragment);
     }
+    // A link may name the headings above its own too: `Page#Setup#Linux`.
+    let last_heading = fragment.rsplit('#').next().unwrap_or_default();
+    has_html_anchor(page, fragment)
+        || has_heading(page, fragment)
+        || has_heading(page, last_heading)
+}
+
+/// An id such as `^intro` ends its line, or the last cell of its row.
+fn has_block_id(page: &Page, id: &str) -> bool {
+    page.text
+        .lines()
+        .any(|line| line.trim_end().trim_end_matches([' ', '|']).ends_with(id))
+}
+
+fn has_html_anchor(page: &Page, name: &str) -> bool {
+    page.text.contains(&format!("id=\"{name}\"")) || page.text.contains(&format!("name=\"{name}\""))
+}
+
+/// An empty name means the top of the page.
+fn has_heading(page: &Page, name: &str) -> bool {
+    name.is_empty() || !page.sections_named(name).is_empty()
 }

@@ -10,58 +10,59 @@ pub const RULE: Rule = Rule {
     is_convention: false,
     explanation: "A link leads to no page or file. `fix` mends one that can only mean one page.",
     check,
-    fix: Some(fixed),
+    fix: Some(fix),
 };
-
-fn broken<'a>(wiki: &'a Wiki, file: &'a PageFile) -> impl Iterator<Item = &'a Link> {
-    let project = &wiki.project;
-    // What lies above the root, or is not checked out, cannot be seen from here.
-    let is_in_sight = move |link: &&Link| {
-        file.path
-            .folder()
-            .join(&link.target)
-            .is_some_and(|path| !project.history.is_not_checked_out(&path))
-    };
-    let unresolved = file.page.written_links().filter(|link| {
-        !link.is_external() && wiki.links().resolve(project, &file.path, link).is_none()
-    });
-    unresolved
-        .filter(is_in_sight)
-        .filter(move |_| file.path != project.layout.log() && file.path != project.layout.schema())
-}
 
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.all_pages(wiki) {
-        for link in broken(wiki, file) {
-            let remedy = meant(wiki, link)
-                .map_or("write that page, or correct the link".to_owned(), |page| {
-                    format!("ingest fix points it to {page}")
-                });
-            report.at(
-                file,
-                link.span.start,
-                format!("`{}` does not exist: {remedy}", link.target),
-            );
+        for link in broken_links(wiki, file) {
+            let remedy = match meant(wiki, link) {
+                Some(page) => format!("ingest fix points it to {page}"),
+                None => "write that page, or correct the link".to_owned(),
+            };
+            let message = format!("`{}` does not exist: {remedy}", link.target);
+            report.at(file, link.span.start, &message);
         }
     }
 }
 
-fn fixed(wiki: &Wiki, file: &PageFile) -> Option<String> {
-    let is_plain = |link: &&Link| {
-        link.span.start >= file.page.frontmatter.span.end
-            && !file.page.text[link.span.clone()].starts_with('!')
-    };
-    let edits: Vec<_> = broken(wiki, file)
-        .filter(is_plain)
-        .filter_map(|link| {
-            Some(relinked(
-                wiki,
-                &file.path,
-                &file.page,
-                link,
-                &meant(wiki, link)?,
-            ))
-        })
-        .collect();
-    (!edits.is_empty()).then(|| markup::spliced(&file.page.text, edits))
+fn fix(wiki: &Wiki, file: &PageFile) -> Option<String> {
+    let page = &file.page;
+    let mut edits = Vec::new();
+    for link in broken_links(wiki, file) {
+        let is_in_frontmatter = link.span.start < page.frontmatter.span.end;
+        let is_embedded = page.text[link.span.clone()].starts_with('!');
+        if !is_in_frontmatter
+            && !is_embedded
+            && let Some(target) = meant(wiki, link)
+        {
+            edits.push(relinked(wiki, &file.path, page, link, &target));
+        }
+    }
+    if edits.is_empty() {
+        return None;
+    }
+    Some(markup::spliced(&page.text, edits))
+}
+
+fn broken_links<'a>(wiki: &Wiki, file: &'a PageFile) -> Vec<&'a Link> {
+    // The log names pages that are gone, and the schema's links are examples.
+    let layout = &wiki.project.layout;
+    if file.path == layout.log() || file.path == layout.schema() {
+        return Vec::new();
+    }
+    let links = file.page.written_links();
+    links.filter(|link| is_broken(wiki, file, link)).collect()
+}
+
+fn is_broken(wiki: &Wiki, file: &PageFile, link: &Link) -> bool {
+    let project = &wiki.project;
+    if link.is_external() || wiki.links().resolve(project, &file.path, link).is_some() {
+        return false;
+    }
+    // What lies above the root, or is not checked out, may exist all the same.
+    match file.path.folder().join(&link.target) {
+        Some(path) => !project.history.is_not_checked_out(&path),
+        None => false,
+    }
 }

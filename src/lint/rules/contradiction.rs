@@ -13,20 +13,17 @@ pub const RULE: Rule = Rule {
 
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
-        for (offset, linked) in conflicts::marked(wiki, file) {
-            let silent = linked
+        for (offset, linked_paths) in conflicts::marked(wiki, file) {
+            let page_without_callout = linked_paths
                 .iter()
                 .filter_map(|path| wiki.project.pages.get(path))
                 .find(|other| !conflicts::marks(wiki, other, &file.path));
-            let remedy = silent.map_or(
-                "settle it, and remove the callout from both pages".to_owned(),
-                |other| format!("mark it on {} too", other.path),
-            );
-            report.at(
-                file,
-                offset,
-                format!("an unresolved contradiction: {remedy}"),
-            );
+            let remedy = match page_without_callout {
+                Some(other) => format!("mark it on {} too", other.path),
+                None => "settle it, and remove the callout from both pages".to_owned(),
+            };
+            let message = format!("an unresolved contradiction: {remedy}");
+            report.at(file, offset, &message);
         }
     }
 }

@@ -11,15 +11,12 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for it in wiki.duplicates() {
-        report.on_line(
-            &it.page,
-            1,
-            format!(
-                "{} covers {:.0}% of it: ingest merge",
-                it.covered_by,
-                it.share * 100.0
-            ),
+    for duplicate in wiki.duplicates() {
+        let percent = duplicate.share * 100.0;
+        let message = format!(
+            "{} covers {percent:.0}% of it: ingest merge",
+            duplicate.covered_by
         );
+        report.on_file(&duplicate.page, &message);
     }
 }

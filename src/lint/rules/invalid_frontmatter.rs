@@ -12,24 +12,17 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for (file, problem) in report
-        .all_pages(wiki)
-        .filter_map(|file| Some((file, file.page.frontmatter.error.as_ref()?)))
-    {
-        report.on_line(
-            &file.path,
-            problem.line,
-            format!(
+    for file in report.all_pages(wiki) {
+        if let Some(error) = &file.page.frontmatter.error {
+            let message = format!(
                 "invalid YAML ({}): correct it; a value with `: ` needs quotes",
-                problem.message
-            ),
-        );
+                error.message
+            );
+            report.on_line(&file.path, error.line, &message);
+        }
     }
     if let Some(problem) = Schema::of(&wiki.project).problem {
-        report.on_line(
-            &wiki.project.layout.schema(),
-            1,
-            format!("`types` is not `NAME: {{folder, required}}`: {problem}"),
-        );
+        let message = format!("`types` is not `NAME: {{folder, required}}`: {problem}");
+        report.on_file(&wiki.project.layout.schema(), &message);
     }
 }

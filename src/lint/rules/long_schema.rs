@@ -10,19 +10,14 @@ pub const RULE: Rule = Rule {
     fix: None,
 };
 
-const MOST_LINES: usize = 199;
+const MAX_LINES: usize = 199;
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    if let Some(file) = wiki
-        .project
-        .pages
-        .get(&wiki.project.layout.schema())
-        .filter(|it| it.page.text.lines().count() > MOST_LINES)
+    let path = wiki.project.layout.schema();
+    if let Some(file) = wiki.project.pages.get(&path)
+        && file.page.text.lines().count() > MAX_LINES
     {
-        report.on_line(
-            &file.path,
-            MOST_LINES as u32 + 1,
-            "the schema is too long: keep the rules, and move the rest to pages".into(),
-        );
+        let message = "the schema is too long: keep the rules, and move the rest to pages";
+        report.on_line(&path, MAX_LINES as u32 + 1, message);
     }
 }

@@ -11,15 +11,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for file in report.pages(wiki).filter(|it| {
-        it.page.block.is_none()
-            && it.page.frontmatter.error.is_none()
-            && it.page.frontmatter.text("description").is_none()
-    }) {
-        report.at(
-            file,
-            0,
-            "no `description` in its frontmatter: say in one line what the page is about".into(),
-        );
+    for file in report.pages(wiki) {
+        let frontmatter = &file.page.frontmatter;
+        let is_compiled = file.page.block.is_some();
+        if !is_compiled && frontmatter.error.is_none() && frontmatter.text("description").is_none()
+        {
+            let message =
+                "no `description` in its frontmatter: say in one line what the page is about";
+            report.on_file(&file.path, message);
+        }
     }
 }

@@ -9,29 +9,27 @@ pub const RULE: Rule = Rule {
     is_convention: true,
     explanation: "A page has no `type`, which the Open Knowledge Format requires. `fix` adds the one of its folder.",
     check,
-    fix: Some(fixed),
+    fix: Some(fix),
 };
+
+fn check(wiki: &Wiki, report: &mut Report) {
+    for file in report.pages(wiki) {
+        if lacks_type(file) {
+            let message = "no `type` in its frontmatter: ingest fix adds one";
+            report.on_file(&file.path, message);
+        }
+    }
+}
+
+fn fix(wiki: &Wiki, file: &PageFile) -> Option<String> {
+    let project = &wiki.project;
+    if !lacks_type(file) || !project.wiki_is_ours() || project.layout.is_reserved(&file.path) {
+        return None;
+    }
+    let page_type = Schema::of(project).type_for(&file.path, &project.layout.wiki);
+    Some(frontmatter::with_text(&file.page.text, "type", &page_type))
+}
 
 fn lacks_type(file: &PageFile) -> bool {
     file.page.frontmatter.error.is_none() && file.page.frontmatter.text("type").is_none()
-}
-
-fn check(wiki: &Wiki, report: &mut Report) {
-    report
-        .pages(wiki)
-        .filter(|it| lacks_type(it))
-        .for_each(|file| {
-            report.at(
-                file,
-                0,
-                "no `type` in its frontmatter: ingest fix adds one".into(),
-            )
-        });
-}
-
-fn fixed(wiki: &Wiki, file: &PageFile) -> Option<String> {
-    let project = &wiki.project;
-    let kind = || Schema::of(project).type_for(&file.path, &project.layout.wiki);
-    (lacks_type(file) && project.wiki_is_ours() && !project.layout.is_reserved(&file.path))
-        .then(|| frontmatter::with_text(&file.page.text, "type", &kind()))
 }

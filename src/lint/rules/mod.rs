@@ -23,6 +23,7 @@ mod undefined_footnote;
 mod unreadable;
 
 use super::Rule;
+use crate::base::text::clip;
 
 pub const RULES: &[Rule] = &[
     stale_citation::RULE,
@@ -47,3 +48,8 @@ pub const RULES: &[Rule] = &[
     unreadable::RULE,
     openwiki_claim::RULE,
 ];
+
+/// The start of a statement in quotes, by which a reader finds it on its page.
+fn quoted(statement: &str) -> String {
+    format!("\"{}\"", clip(statement, 80))
+}

@@ -11,13 +11,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for file in report.pages(wiki).filter(|it| {
-        it.page.block.is_none() && wiki.backlinks().linking_to(&it.path).next().is_none()
-    }) {
-        report.at(
-            file,
-            0,
-            "no page links here: link to it from a related one".into(),
-        );
+    for file in report.pages(wiki) {
+        let is_compiled = file.page.block.is_some();
+        if !is_compiled && wiki.backlinks().linking_to(&file.path).next().is_none() {
+            let message = "no page links here: link to it from a related one";
+            report.on_file(&file.path, message);
+        }
     }
 }

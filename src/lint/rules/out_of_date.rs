@@ -1,8 +1,10 @@
-use crate::analysis::Wiki;
-use crate::lint::{Report, Rule, Severity};
 use std::collections::BTreeSet;
 
+use crate::analysis::Wiki;
+use crate::base::RelPath;
 use crate::compile::{self, index};
+use crate::lint::{Report, Rule, Severity};
+use crate::page::Page;
 
 pub const RULE: Rule = Rule {
     name: "out-of-date",
@@ -19,38 +21,38 @@ fn check(wiki: &Wiki, report: &mut Report) {
     if !project.is_saved() {
         return;
     }
-    // A merge in git may leave an index's lines in another order, or repeat one.
-    let lines = |text: &str| {
-        text.lines()
-            .filter(|line| !line.is_empty())
-            .map(str::to_owned)
-            .collect::<BTreeSet<_>>()
-    };
-    let is_only_unsorted = |(path, new): &(_, Option<String>)| {
-        project
-            .pages
-            .get(path)
-            .zip(new.as_ref())
-            .is_some_and(|(old, new)| lines(&old.page.text) == lines(new))
-    };
-    let indexes = index::outdated(wiki, &project.pages, None)
-        .into_iter()
-        .filter(|it| !is_only_unsorted(it));
-    for (path, new) in compile::outdated(wiki).into_iter().chain(indexes) {
-        let saved = project.pages.get(&path).map(|it| &it.page);
-        let what = if saved.is_none() {
-            "is not saved yet"
-        } else if new.is_none() {
-            "describes what is gone"
-        } else {
-            "is out of date"
-        };
-        report.on_line(
-            &path,
-            saved
-                .and_then(|it| Some(it.line(it.block.as_ref()?.span.start)))
-                .unwrap_or(1),
-            format!("it {what}: run ingest sync"),
-        );
+    let saved_page = |path: &RelPath| project.pages.get(path).map(|file| &file.page);
+    for (path, new_text) in compile::outdated(wiki) {
+        report_page(report, &path, saved_page(&path), new_text.as_deref());
     }
+    for (path, new_text) in index::outdated(wiki, &project.pages, None) {
+        // A merge in git may leave an index's lines in another order, or repeat one.
+        if let Some(saved) = saved_page(&path)
+            && let Some(new_text) = &new_text
+            && distinct_lines(&saved.text) == distinct_lines(new_text)
+        {
+            continue;
+        }
+        report_page(report, &path, saved_page(&path), new_text.as_deref());
+    }
+}
+
+fn report_page(report: &mut Report, path: &RelPath, saved: Option<&Page>, new_text: Option<&str>) {
+    let problem = match (saved, new_text) {
+        (None, _) => "is not saved yet",
+        (Some(_), None) => "describes what is gone",
+        (Some(_), Some(_)) => "is out of date",
+    };
+    let line = if let Some(page) = saved
+        && let Some(block) = &page.block
+    {
+        page.line(block.span.start)
+    } else {
+        1
+    };
+    report.on_line(path, line, &format!("it {problem}: run ingest sync"));
+}
+
+fn distinct_lines(text: &str) -> BTreeSet<&str> {
+    text.lines().filter(|line| !line.is_empty()).collect()
 }

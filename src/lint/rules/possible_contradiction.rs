@@ -1,5 +1,5 @@
+use super::quoted;
 use crate::analysis::Wiki;
-use crate::base::text::clip;
 use crate::lint::{Report, Rule, Severity};
 use crate::tasks;
 
@@ -14,29 +14,21 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    let open = tasks::open_reviews(wiki);
-    for conflict in wiki
-        .conflicts()
-        .iter()
-        .filter(|it| open.contains(&it.pages()))
-    {
-        let [Some(ours), Some(theirs)] = conflict.sides.each_ref().map(|(path, index)| {
-            wiki.project
-                .pages
-                .get(path)
-                .map(|file| (file, &file.page.statements[*index]))
-        }) else {
-            continue;
-        };
-        report.at(
-            ours.0,
-            ours.1.span.start,
-            format!(
-                "\"{}\" may contradict {}:{}: review it with ingest task",
-                clip(&ours.1.words, 80),
-                theirs.0.path,
-                theirs.0.page.line(theirs.1.span.start)
-            ),
-        );
+    let open_reviews = tasks::open_reviews(wiki);
+    for conflict in wiki.conflicts() {
+        let [(path, index), (other_path, other_index)] = &conflict.sides;
+        if open_reviews.contains(&conflict.pages())
+            && let Some(file) = wiki.project.pages.get(path)
+            && let Some(other_file) = wiki.project.pages.get(other_path)
+        {
+            let statement = &file.page.statements[*index];
+            let other_statement = &other_file.page.statements[*other_index];
+            let other_line = other_file.page.line(other_statement.span.start);
+            let message = format!(
+                "{} may contradict {other_path}:{other_line}: review it with ingest task",
+                quoted(&statement.words)
+            );
+            report.at(file, statement.span.start, &message);
+        }
     }
 }

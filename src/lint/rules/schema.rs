@@ -12,32 +12,27 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    let (schema, layout) = (Schema::of(&wiki.project), &wiki.project.layout);
-    for file in report.pages(wiki).filter(|it| it.page.block.is_none()) {
-        let Some((name, kind)) = file
-            .page
-            .frontmatter
-            .text("type")
-            .and_then(|name| schema.types.get_key_value(&name))
-        else {
+    let schema = Schema::of(&wiki.project);
+    for file in report.pages(wiki) {
+        let is_compiled = file.page.block.is_some();
+        if is_compiled {
+            continue;
+        }
+        let Some(name) = file.page.frontmatter.text("type") else {
             continue;
         };
-        for field in kind.missing(&file.page) {
-            report.at(
-                file,
-                0,
-                format!("a `{name}` needs `{field}` in its frontmatter: add it"),
-            );
+        let Some(page_type) = schema.types.get(&name) else {
+            continue;
+        };
+        for field in page_type.missing(&file.page) {
+            let message = format!("a `{name}` needs `{field}` in its frontmatter: add it");
+            report.on_file(&file.path, &message);
         }
-        if let Some(folder) = kind
-            .folder
-            .as_ref()
-            .filter(|folder| !file.path.is_within(&layout.wiki.child(folder)))
+        if let Some(folder) = &page_type.folder
+            && !file.path.is_within(&wiki.project.layout.wiki.child(folder))
         {
-            report.lenient(
-                &file.path,
-                format!("a `{name}` belongs in {folder}/: ingest move"),
-            );
+            let message = format!("a `{name}` belongs in {folder}/: ingest move");
+            report.warn_on_file(&file.path, &message);
         }
     }
 }

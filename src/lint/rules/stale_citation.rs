@@ -1,5 +1,5 @@
+use super::quoted;
 use crate::analysis::Wiki;
-use crate::base::text::clip;
 use crate::lint::{Report, Rule, Severity};
 
 pub const RULE: Rule = Rule {
@@ -14,20 +14,13 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
         for checked in wiki.check(file).iter() {
-            let (Some(why), statement) = (
-                checked.staleness(),
-                &file.page.statements[checked.statement],
-            ) else {
-                continue;
-            };
-            report.at(
-                file,
-                statement.span.start,
-                format!(
-                    "STALE ({why}): \"{}\" Confirm or correct it: ingest task",
-                    clip(&statement.words, 80)
-                ),
-            );
+            if let Some(reason) = checked.staleness() {
+                let statement = &file.page.statements[checked.statement];
+                let words = quoted(&statement.words);
+                let message =
+                    format!("STALE ({reason}): {words} Confirm or correct it: ingest task");
+                report.at(file, statement.span.start, &message);
+            }
         }
     }
 }

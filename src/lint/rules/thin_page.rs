@@ -12,14 +12,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    report
-        .pages(wiki)
-        .filter(|it| is_thin(it))
-        .for_each(|file| {
-            report.at(
-                file,
-                0,
-                "it says very little: add to it, or merge it into another page".into(),
-            )
-        });
+    for file in report.pages(wiki) {
+        if is_thin(file) {
+            let message = "it says very little: add to it, or merge it into another page";
+            report.on_file(&file.path, message);
+        }
+    }
 }

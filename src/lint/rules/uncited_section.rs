@@ -1,5 +1,6 @@
 use crate::analysis::Wiki;
 use crate::lint::{Report, Rule, Severity};
+use crate::page::{Page, Statement};
 
 pub const RULE: Rule = Rule {
     name: "uncited-section",
@@ -11,25 +12,35 @@ pub const RULE: Rule = Rule {
 };
 
 /// A shorter text is a pointer or an introduction.
-const FEWEST_CHARS: usize = 100;
+const MIN_BYTES: usize = 100;
 
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
         let page = &file.page;
-        for run in page.statements.chunk_by(|a, b| {
-            page.section_at(a.span.start).map(|it| it.span.start)
-                == page.section_at(b.span.start).map(|it| it.span.start)
-        }) {
-            if run.iter().all(|it| it.marks.is_empty())
-                && run.iter().map(|it| it.words.len()).sum::<usize>() >= FEWEST_CHARS
-                || (run.len() == page.statements.len() && page.footnotes.is_empty())
+        let section_start = |statement: &Statement| {
+            page.section_at(statement.span.start)
+                .map(|section| section.span.start)
+        };
+        let sections = page
+            .statements
+            .chunk_by(|left, right| section_start(left) == section_start(right));
+        for statements in sections {
+            if needs_citation(page, statements)
+                && let Some(first) = statements.first()
             {
-                report.at(
-                    file,
-                    run[0].span.start,
-                    "this text cites nothing, so it is never checked: add footnotes".into(),
-                );
+                let message = "this text cites nothing, so it is never checked: add footnotes";
+                report.at(file, first.span.start, message);
             }
         }
     }
+}
+
+/// `section` holds the statements of one section. A page's only section needs one, however short.
+fn needs_citation(page: &Page, section: &[Statement]) -> bool {
+    let is_whole_page = section.len() == page.statements.len();
+    if is_whole_page && page.footnotes.is_empty() {
+        return true;
+    }
+    let length: usize = section.iter().map(|statement| statement.words.len()).sum();
+    length >= MIN_BYTES && section.iter().all(|statement| statement.marks.is_empty())
 }

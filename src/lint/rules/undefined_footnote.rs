@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use crate::analysis::Wiki;
 use crate::lint::{Report, Rule, Severity};
 
@@ -12,27 +14,24 @@ pub const RULE: Rule = Rule {
 
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
-        let defined: rustc_hash::FxHashSet<&str> = file
-            .page
+        let page = &file.page;
+        let defined: FxHashSet<&str> = page
             .footnotes
             .iter()
-            .map(|it| it.label.as_str())
+            .map(|footnote| footnote.label.as_str())
             .collect();
-        for mark in file
-            .page
+        for mark in page
             .statements
             .iter()
-            .flat_map(|it| &it.marks)
-            .filter(|it| !defined.contains(it.label.as_str()))
+            .flat_map(|statement| &statement.marks)
         {
-            report.at(
-                file,
-                mark.span.start,
-                format!(
-                    "[^{0}] is not defined: add a line `[^{0}]: path#Symbol`, or remove the mark",
-                    mark.label
-                ),
-            );
+            let label = mark.label.as_str();
+            if !defined.contains(label) {
+                let message = format!(
+                    "[^{label}] is not defined: add a line `[^{label}]: path#Symbol`, or remove the mark"
+                );
+                report.at(file, mark.span.start, &message);
+            }
         }
     }
 }

@@ -12,12 +12,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    for (path, why) in wiki
-        .project
-        .left_out
-        .iter()
-        .filter(|(_, why)| matches!(why, LeftOut::Failed(_)))
-    {
-        report.on_line(path, 1, why.reason().to_owned());
+    for (path, left_out) in wiki.project.left_out.iter() {
+        if matches!(left_out, LeftOut::Failed(_)) {
+            report.on_file(path, left_out.reason());
+        }
     }
 }
