@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use super::settings::Settings;
 use super::{Commit, Content, Entry, History, Layout, PageFile, Project, Role, Source, Texts};
-use crate::base::{Digest, RelPath};
+use crate::base::{Digest, Lines, RelPath};
 use crate::code::Language;
 use crate::document::Document;
 
@@ -94,6 +94,7 @@ fn entry(layout: &Layout, path: &RelPath, text: &str) -> Entry {
     let (role, content) = if layout.is_document(path) {
         let document = Document {
             markdown: text.to_owned(),
+            parts: vec![Lines::new(1, text.lines().count() as u32)],
             ..Document::default()
         };
         (Role::Document, Content::Document(Arc::new(document)))

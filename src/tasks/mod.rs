@@ -13,6 +13,8 @@ mod explain;
 mod material;
 mod refresh;
 mod review;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 

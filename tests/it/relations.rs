@@ -319,3 +319,179 @@ fn a_type_among_unnamed_results_is_used_and_a_test_may_drop_a_names_verb() {
         &["TestRequiredFlags"],
     );
 }
+
+/// In each fixture `Pool.drain` is called by `App.run`, `FastPool` extends `Pool`, and `Other` has
+/// a `drain` too. Where the types of variables are not read, the caller is known by name only.
+#[track_caller]
+fn assert_relations(fixture: &str, caller: &str, subclass: &str, test_file: &str) {
+    let project = Project::new(fixture);
+    let callers = project.ok(&["query", "callers of Pool.drain"]);
+    assert_has(&callers, &[&format!("{caller} App.run")]);
+    assert_has(
+        &project.ok(&["query", "callers of Pool.flush"]),
+        &["Used by (1):", "Pool.drain"],
+    );
+    assert_has(
+        &project.ok(&["query", "how does App.run reach Pool.flush"]),
+        &["App.run calls Pool.drain", "Pool.drain calls Pool.flush"],
+    );
+    assert_has(&project.ok(&["query", "subclasses of Pool"]), &[subclass]);
+    assert_has(&project.ok(&["query", "tests for Pool"]), &[test_file]);
+}
+
+#[test]
+fn relations_are_found_in_csharp() {
+    let fixture = r#"
+        //- src/Pool.cs
+        namespace Shop.Data;
+        public class Pool {
+            public void drain() { flush(); }
+            void flush() {}
+        }
+        public class Other { public void drain() {} }
+        //- src/App.cs
+        using Shop.Data;
+        namespace Shop;
+        class App {
+            void run(Pool pool) { pool.drain(); }
+        }
+        class FastPool : Pool {}
+        //- tests/PoolTests.cs
+        using Shop.Data;
+        class PoolTests { [Fact] void Opens() { new Pool(); } }
+    "#;
+    assert_relations(
+        fixture,
+        "Used by (1):\n- src/App.cs:4",
+        "src/App.cs#FastPool :6",
+        "tests/PoolTests.cs",
+    );
+}
+
+#[test]
+fn relations_are_found_in_kotlin() {
+    let fixture = r#"
+        //- src/data/Pool.kt
+        package shop.data
+        open class Pool {
+            fun drain() { flush() }
+            fun flush() {}
+        }
+        class Other {
+            fun drain() {}
+        }
+        //- src/App.kt
+        package shop
+        import shop.data.Pool
+        class App {
+            fun run(pool: Pool) { pool.drain() }
+        }
+        class FastPool : Pool()
+        //- test/PoolTest.kt
+        import shop.data.Pool
+        class PoolTest {
+            @Test fun opens() { Pool() }
+        }
+    "#;
+    assert_relations(
+        fixture,
+        "By name only (1):\n- src/App.kt:4",
+        "src/App.kt#FastPool :6",
+        "test/PoolTest.kt",
+    );
+}
+
+#[test]
+fn relations_are_found_in_swift() {
+    let fixture = r#"
+        //- Sources/Pool.swift
+        class Pool {
+            func drain() { flush() }
+            func flush() {}
+        }
+        class Other {
+            func drain() {}
+        }
+        //- Sources/App.swift
+        class App {
+            func run(pool: Pool) { pool.drain() }
+        }
+        class FastPool: Pool {}
+        //- Tests/PoolTests.swift
+        class PoolTests: XCTestCase {
+            func testOpens() { _ = Pool() }
+        }
+    "#;
+    assert_relations(
+        fixture,
+        "By name only (1):\n- Sources/App.swift:2",
+        "Sources/App.swift#FastPool :4",
+        "Tests/PoolTests.swift",
+    );
+}
+
+#[test]
+fn relations_are_found_in_ruby() {
+    let fixture = r#"
+        //- lib/pool.rb
+        class Pool
+          def drain
+            flush()
+          end
+          def flush; end
+        end
+        class Other
+          def drain; end
+        end
+        //- lib/app.rb
+        require_relative "pool"
+        class App
+          def run
+            pool = Pool.new(4)
+            pool.drain
+          end
+        end
+        class FastPool < Pool; end
+        //- spec/pool_spec.rb
+        require_relative "../lib/pool"
+        describe(Pool) { Pool.new }
+    "#;
+    assert_relations(
+        fixture,
+        "Used by (1):\n- lib/app.rb:5",
+        "lib/app.rb#FastPool :8",
+        "spec/pool_spec.rb",
+    );
+}
+
+#[test]
+fn relations_are_found_in_php() {
+    let fixture = r#"
+        //- src/Data/Pool.php
+        <?php
+        namespace Shop\Data;
+        class Pool {
+            function drain() { $this->flush(); }
+            function flush() {}
+        }
+        class Other { function drain() {} }
+        //- src/App.php
+        <?php
+        namespace Shop;
+        use Shop\Data\Pool;
+        class App {
+            function run(Pool $pool) { $pool->drain(); }
+        }
+        class FastPool extends Pool {}
+        //- tests/PoolTest.php
+        <?php
+        use Shop\Data\Pool;
+        class PoolTest { function testOpens() { new Pool(); } }
+    "#;
+    assert_relations(
+        fixture,
+        "Used by (1):\n- src/App.php:5",
+        "src/App.php#FastPool :7",
+        "tests/PoolTest.php",
+    );
+}
