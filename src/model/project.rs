@@ -78,7 +78,27 @@ impl Project {
         }
     }
 
-    /// Records what is now at `path`, and advances the generations that this affects.
+    /// Whether [`Project::set`] would change nothing.
+    pub fn already_has(&self, path: &RelPath, entry: Option<&Entry>) -> bool {
+        match entry {
+            Some(Entry::Source(new)) => self
+                .sources
+                .get(path)
+                .is_some_and(|old| old.digest == new.digest && old.modified == new.modified),
+            Some(Entry::Page(new)) => self
+                .pages
+                .get(path)
+                .is_some_and(|old| old.digest == new.digest && old.modified == new.modified),
+            Some(Entry::LeftOut(reason)) => self.left_out.get(path) == Some(reason),
+            None => {
+                !self.sources.contains_key(path)
+                    && !self.pages.contains_key(path)
+                    && !self.left_out.contains_key(path)
+            }
+        }
+    }
+
+    /// Records what is at `path`, and advances the generations that this affects.
     pub fn set(&mut self, path: &RelPath, entry: Option<Entry>) {
         let old_source = self.sources.remove(path);
         let old_page = self.pages.remove(path);

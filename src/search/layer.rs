@@ -7,17 +7,18 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tantivy::directory::{Directory, MmapDirectory, RamDirectory};
+use tantivy::directory::RamDirectory;
 use tantivy::postings::Postings;
 use tantivy::schema::{IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{DocSet, IndexBuilder, SegmentReader, TERMINATED, TantivyDocument, Term};
 
 use super::passages::{Passage, Subject};
+use super::{Posting, saved};
 use crate::base::{Digest, RelPath};
 use crate::model::Project;
 
-const TABLE: &str = "files";
-const WRITER_BYTES: usize = 8 << 20;
+const MAX_WRITER_BYTES: usize = 8 << 20;
+const WRITER_BYTES_PER_FILE: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Field {
@@ -44,34 +45,30 @@ pub struct File {
     pub length: u32,
 }
 
+/// Which passage a tantivy document is.
+#[derive(Clone, Copy)]
+struct Document {
+    file: u32,
+    passage: u32,
+}
+
 pub struct Layer {
     pub files: Vec<File>,
-    /// For each document, its file and its passage in that file.
-    documents: Vec<(u32, u32)>,
+    documents: Vec<Document>,
     positions: OnceLock<FxHashMap<RelPath, usize>>,
+    /// `None` if there is no passage at all.
     reader: Option<SegmentReader>,
     folder: Option<PathBuf>,
 }
 
 impl Layer {
-    /// With `folder` it is saved there, unless that fails.
-    pub fn build(project: &Project, subjects: &[Subject], folder: Option<&Path>) -> Result<Self> {
-        let indexing = TextFieldIndexing::default()
-            .set_tokenizer("whitespace")
-            .set_index_option(IndexRecordOption::WithFreqs)
-            .set_fieldnorms(false);
-        let mut schema = Schema::builder();
-        FIELDS.iter().for_each(|field| {
-            _ = schema.add_text_field(
-                &format!("{field:?}"),
-                TextOptions::default().set_indexing_options(indexing.clone()),
-            )
-        });
+    /// With `save_in` it is saved in that folder. If that fails, it lives in memory.
+    pub fn build(project: &Project, subjects: &[Subject], save_in: Option<&Path>) -> Result<Self> {
         let memory = RamDirectory::create();
         // This sets only the first size of the writer's table, and clearing a large one is most of an edit's cost.
-        let writer_bytes = WRITER_BYTES.min((subjects.len() + 2) << 16);
+        let writer_bytes = MAX_WRITER_BYTES.min((subjects.len() + 2) * WRITER_BYTES_PER_FILE);
         let mut writer = IndexBuilder::new()
-            .schema(schema.build())
+            .schema(schema())
             .single_segment_index_writer(memory.clone(), writer_bytes)?;
         let mut files = Vec::new();
         for subject in subjects {
@@ -85,12 +82,11 @@ impl Layer {
                 passages: Vec::new(),
                 length: 0,
             };
-            for (passage, texts) in passages {
+            for (passage, terms_by_field) in passages {
                 let mut document = TantivyDocument::new();
-                FIELDS
-                    .iter()
-                    .zip(&texts)
-                    .for_each(|(field, terms)| document.add_text(field.id(), terms));
+                for (field, terms) in FIELDS.iter().zip(&terms_by_field) {
+                    document.add_text(field.id(), terms);
+                }
                 writer.add_document(document)?;
                 file.length += passage.length;
                 file.passages.push(passage);
@@ -98,163 +94,114 @@ impl Layer {
             files.push(file);
         }
         let index = writer.finalize()?;
-        let saved = folder
-            .and_then(|folder| save(&memory, &files, folder))
-            .and_then(|folder| Self::load(&folder));
-        saved
-            .or_else(|| Self::open(&index, files, None))
-            .context("the search index could not be built")
+
+        if let Some(parent) = save_in
+            && let Some(folder) = saved::write(parent, &memory, &files)
+            && let Some(layer) = Self::load(&folder)
+        {
+            return Ok(layer);
+        }
+        Self::open(&index, files, None).context("the search index could not be built")
     }
 
-    /// The layers saved in `folder` that are not `known`. Damaged ones, and other builds', are removed.
-    pub fn load_all(folder: &Path, known: &[Self]) -> Vec<Self> {
-        let entries = |folder: &Path| {
-            fs::read_dir(folder)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path())
-                .collect::<Vec<_>>()
-        };
-        let name = |path: &Path| {
-            path.file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
-        let of_other_builds = folder
-            .parent()
-            .map(entries)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|it| it != folder && name(it).starts_with("search-"));
-        of_other_builds.for_each(|other| drop(fs::remove_dir_all(other)));
-        let mut folders = entries(folder);
-        folders.retain(|it| {
-            !name(it).starts_with('.')
-                && !known.iter().any(|layer| layer.folder.as_ref() == Some(it))
-        });
-        folders.sort();
-        let load = |folder: &PathBuf| {
-            let layer = std::panic::catch_unwind(|| Self::load(folder))
-                .ok()
-                .flatten();
-            layer.or_else(|| fs::remove_dir_all(folder).ok().and(None))
-        };
-        folders.iter().filter_map(load).collect()
-    }
-
-    pub fn position(&self, path: &RelPath) -> Option<usize> {
-        self.positions
-            .get_or_init(|| {
-                self.files
-                    .iter()
-                    .map(|it| it.path.clone())
-                    .zip(0..)
-                    .collect()
-            })
-            .get(path)
-            .copied()
+    /// The layer saved in `folder`. A damaged one is removed.
+    pub fn load_or_remove(folder: &Path) -> Option<Self> {
+        // tantivy panics on some kinds of damage.
+        if let Ok(Some(layer)) = std::panic::catch_unwind(|| Self::load(folder)) {
+            return Some(layer);
+        }
+        let _ = fs::remove_dir_all(folder);
+        None
     }
 
     fn load(folder: &Path) -> Option<Self> {
-        let table = fs::read(folder.join(TABLE))
-            .ok()
-            .filter(|table| folder.ends_with(Digest::of(table).short(24)))?;
-        let index = tantivy::Index::open(MmapDirectory::open(folder).ok()?).ok()?;
-        let is_sound = |path: &PathBuf| {
-            path.ends_with(TABLE)
-                || path.ends_with("meta.json")
-                || index
-                    .directory()
-                    .validate_checksum(path)
-                    .is_ok_and(|is_sound| is_sound)
-        };
-        fs::read_dir(folder)
-            .ok()?
-            .flatten()
-            .map(|it| PathBuf::from(it.file_name()))
-            .all(|name| is_sound(&name))
-            .then_some(())?;
-        Self::open(
-            &index,
-            postcard::from_bytes(&table).ok()?,
-            Some(folder.to_owned()),
-        )
+        let (index, files) = saved::read(folder)?;
+        Self::open(&index, files, Some(folder.to_owned()))
     }
 
     fn open(index: &tantivy::Index, files: Vec<File>, folder: Option<PathBuf>) -> Option<Self> {
-        let reader = index
-            .searchable_segments()
-            .ok()?
-            .first()
-            .map(SegmentReader::open)
-            .transpose()
-            .ok()?;
-        let documents: Vec<_> = (0..)
-            .zip(&files)
-            .flat_map(|(file, it)| {
-                (0..it.passages.len() as u32).map(move |passage| (file, passage))
-            })
-            .collect();
-        (reader.as_ref().map_or(0, SegmentReader::max_doc) as usize == documents.len()).then_some(
-            Self {
-                positions: OnceLock::new(),
-                files,
-                documents,
-                reader,
-                folder,
-            },
-        )
+        let reader = match index.searchable_segments().ok()?.first() {
+            Some(segment) => Some(SegmentReader::open(segment).ok()?),
+            None => None,
+        };
+        let mut documents = Vec::new();
+        for (position, file) in files.iter().enumerate() {
+            for passage in 0..file.passages.len() {
+                documents.push(Document {
+                    file: position as u32,
+                    passage: passage as u32,
+                });
+            }
+        }
+        let indexed = reader.as_ref().map_or(0, SegmentReader::max_doc);
+        if indexed as usize != documents.len() {
+            return None;
+        }
+        Some(Self {
+            files,
+            documents,
+            positions: OnceLock::new(),
+            reader,
+            folder,
+        })
     }
 
-    pub fn is_saved(&self) -> bool {
-        self.folder.is_some()
+    /// Where a file is in `files`.
+    pub fn position(&self, path: &RelPath) -> Option<usize> {
+        let positions = self.positions.get_or_init(|| {
+            let paths = self.files.iter().map(|file| file.path.clone());
+            paths.zip(0..).collect()
+        });
+        positions.get(path).copied()
     }
 
-    pub fn remove(&self) {
-        self.folder
-            .iter()
-            .for_each(|folder| drop(fs::remove_dir_all(folder)));
+    /// Where it is saved, if it is.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
     }
 
-    /// Calls `take` with the file, the passage and the count of each occurrence.
-    pub fn each_posting(
-        &self,
-        field: Field,
-        term: &str,
-        mut take: impl FnMut(usize, u32, u32),
-    ) -> Option<()> {
-        let terms = self.reader.as_ref()?.inverted_index(field.id()).ok()?;
-        let mut postings = terms
-            .read_postings(
-                &Term::from_field_text(field.id(), term),
-                IndexRecordOption::WithFreqs,
-            )
-            .ok()??;
-        while postings.doc() != TERMINATED {
-            let &(file, passage) = self.documents.get(postings.doc() as usize)?;
-            take(file as usize, passage, postings.term_freq());
+    pub fn remove_from_disk(&self) {
+        if let Some(folder) = &self.folder {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+
+    /// Visits each passage that holds `term`. A posting's `file` is a position in this layer.
+    pub fn for_each_posting(&self, field: Field, term: &str, mut visit: impl FnMut(Posting)) {
+        let Some(mut postings) = self.read_postings(field, term) else {
+            return;
+        };
+        while postings.doc() != TERMINATED
+            && let Some(document) = self.documents.get(postings.doc() as usize)
+        {
+            visit(Posting {
+                file: document.file,
+                passage: document.passage,
+                count: postings.term_freq(),
+            });
             postings.advance();
         }
-        Some(())
+    }
+
+    fn read_postings(&self, field: Field, term: &str) -> Option<impl Postings> {
+        let inverted_index = self.reader.as_ref()?.inverted_index(field.id()).ok()?;
+        let term = Term::from_field_text(field.id(), term);
+        inverted_index
+            .read_postings(&term, IndexRecordOption::WithFreqs)
+            .ok()?
     }
 }
 
-/// A layer is named after its table, and appears whole, by one rename.
-fn save(memory: &RamDirectory, files: &[File], folder: &Path) -> Option<PathBuf> {
-    fs::create_dir_all(folder).ok()?;
-    let (draft, table) = (
-        tempfile::tempdir_in(folder).ok()?,
-        postcard::to_stdvec(files).ok()?,
-    );
-    let index = tantivy::Index::open(memory.clone()).ok()?;
-    for name in index.directory().list_managed_files() {
-        if let Ok(bytes) = memory.atomic_read(&name) {
-            fs::write(draft.path().join(name), bytes).ok()?;
-        }
+/// The terms arrive ready made, and the scoring is ours, so tantivy only splits at spaces and counts.
+fn schema() -> Schema {
+    let indexing = TextFieldIndexing::default()
+        .set_tokenizer("whitespace")
+        .set_index_option(IndexRecordOption::WithFreqs)
+        .set_fieldnorms(false);
+    let options = TextOptions::default().set_indexing_options(indexing);
+    let mut schema = Schema::builder();
+    for field in FIELDS {
+        schema.add_text_field(&format!("{field:?}"), options.clone());
     }
-    fs::write(draft.path().join(TABLE), &table).ok()?;
-    let place = folder.join(Digest::of(&table).short(24));
-    (fs::rename(draft.path(), &place).is_ok() || place.exists()).then_some(place)
+    schema.build()
 }

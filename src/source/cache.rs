@@ -20,7 +20,8 @@ use crate::model::LeftOut;
 const SHARDS: usize = 64;
 /// Names the tree that a project's folder in the cache belongs to.
 const ROOT_FILE: &str = "root";
-const UNUSED_FOR: Duration = Duration::from_secs(90 * 24 * 3600);
+const CHECKSUM_BYTES: usize = 16;
+const MAX_IDLE_TIME: Duration = Duration::from_secs(90 * 24 * 3600);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Cached {
@@ -31,142 +32,171 @@ pub struct Cached {
     pub parsed: Result<Parsed, LeftOut>,
 }
 
-type Shard = FxHashMap<RelPath, Cached>;
+#[derive(Default)]
+struct Shard {
+    entries: FxHashMap<RelPath, Cached>,
+    /// Whether it differs from its file.
+    is_dirty: bool,
+}
 
 pub struct Cache {
     folder: Option<PathBuf>,
-    /// Each with whether it differs from its file.
-    shards: Vec<(Shard, bool)>,
+    shards: Vec<Shard>,
 }
 
 /// Tells this build of the program from any other, whose parsers may differ.
-pub fn program_seal() -> Digest {
-    static SEAL: LazyLock<Digest> = LazyLock::new(|| {
-        let program = std::env::current_exe()
+pub fn build_id() -> Digest {
+    static BUILD_ID: LazyLock<Digest> = LazyLock::new(|| {
+        let size_and_time = std::env::current_exe()
             .and_then(fs::metadata)
-            .map(|found| (found.len(), found.modified().ok()));
-        Digest::of(format!("{} {:?}", env!("CARGO_PKG_VERSION"), program.ok()))
+            .map(|metadata| (metadata.len(), metadata.modified().ok()))
+            .ok();
+        Digest::of(format!("{} {size_and_time:?}", env!("CARGO_PKG_VERSION")))
     });
-    *SEAL
+    *BUILD_ID
 }
 
 /// This project's folder in the cache. `None` if none can be written.
 pub fn cache_folder(root: &Path) -> Option<PathBuf> {
-    let named = std::env::var_os("WIKIC_CACHE_DIR")
-        .filter(|name| !name.is_empty())
-        .map(PathBuf::from);
-    let top =
-        std::path::absolute(named.or_else(|| Some(dirs::cache_dir()?.join("wikic")))?).ok()?;
+    let mut cache_home = cache_home()?;
     // A cache inside the tree is hidden, or it would be read as sources.
-    let top = if top.starts_with(root) {
-        top.join(".cache")
-    } else {
-        top
-    };
+    if cache_home.starts_with(root) {
+        cache_home.push(".cache");
+    }
     let root = root.to_string_lossy();
-    let folder = top.join(Digest::of(root.as_bytes()).short(16));
+    let folder = cache_home.join(folder_name(&root));
     if !folder.exists() {
-        remove_abandoned(&top);
+        remove_abandoned(&cache_home);
     }
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(&folder).ok()?;
-    publish(&folder.join(ROOT_FILE), root.as_bytes())?;
+    write_atomically(&folder.join(ROOT_FILE), root.as_bytes())?;
     Some(folder)
 }
 
-fn remove_abandoned(top: &Path) {
-    for folder in fs::read_dir(top)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-    {
-        let Ok(root) = fs::read_to_string(folder.join(ROOT_FILE)) else {
-            continue;
-        };
-        let is_ours = folder.ends_with(Digest::of(&root).short(16));
-        let age = fs::metadata(folder.join(ROOT_FILE))
-            .and_then(|found| found.modified())
-            .ok()
-            .and_then(|time| time.elapsed().ok());
-        if is_ours && (!Path::new(&root).exists() || age.is_some_and(|age| age > UNUSED_FOR)) {
-            let _ = fs::remove_dir_all(folder);
+/// The folder that holds every project's cache.
+fn cache_home() -> Option<PathBuf> {
+    let folder = match std::env::var_os("WIKIC_CACHE_DIR") {
+        Some(configured) if !configured.is_empty() => PathBuf::from(configured),
+        _ => dirs::cache_dir()?.join("wikic"),
+    };
+    std::path::absolute(folder).ok()
+}
+
+fn folder_name(root: &str) -> String {
+    Digest::of(root).short(16)
+}
+
+fn remove_abandoned(cache_home: &Path) {
+    let Ok(entries) = fs::read_dir(cache_home) else {
+        return;
+    };
+    for entry in entries.flatten() {
+        if is_abandoned(&entry.path()) {
+            let _ = fs::remove_dir_all(entry.path());
         }
     }
 }
 
-fn publish(path: &Path, bytes: &[u8]) -> Option<()> {
+/// Whether this is the cache of a project that is gone, or that has not been opened for a long time.
+fn is_abandoned(folder: &Path) -> bool {
+    let root_file = folder.join(ROOT_FILE);
+    let Ok(root) = fs::read_to_string(&root_file) else {
+        return false;
+    };
+    let is_ours = folder.ends_with(folder_name(&root));
+    if !is_ours {
+        return false;
+    }
+    let last_opened = fs::metadata(&root_file).and_then(|metadata| metadata.modified());
+    let age = last_opened.ok().and_then(|time| time.elapsed().ok());
+    !Path::new(&root).exists() || age.is_some_and(|age| age > MAX_IDLE_TIME)
+}
+
+fn write_atomically(path: &Path, bytes: &[u8]) -> Option<()> {
     let mut file = tempfile::NamedTempFile::new_in(path.parent()?).ok()?;
     file.write_all(bytes).ok()?;
-    file.persist(path).ok().map(drop)
+    file.persist(path).ok()?;
+    Some(())
 }
 
 impl Cache {
     pub fn open(folder: Option<PathBuf>) -> Self {
-        let load = |index: usize| {
-            let bytes = fs::read(shard_file(folder.as_ref()?, index)).ok()?;
-            let (seal, body) = bytes.split_at_checked(16)?;
-            (seal == sealed(body).as_ref()).then(|| postcard::from_bytes(body).ok())?
-        };
-        Self {
-            shards: (0..SHARDS)
-                .into_par_iter()
-                .map(|index| (load(index).unwrap_or_default(), false))
-                .collect(),
-            folder,
-        }
+        let load = |index| Shard::load(&shard_file(folder.as_ref()?, index));
+        let shards = (0..SHARDS)
+            .into_par_iter()
+            .map(|index| load(index).unwrap_or_default())
+            .collect();
+        Self { folder, shards }
     }
 
     pub fn get(&self, path: &RelPath) -> Option<&Cached> {
-        self.shards[shard_of(path)].0.get(path)
+        self.shards[shard_index(path)].entries.get(path)
     }
 
-    pub fn put(&mut self, path: RelPath, cached: Cached) {
-        let (shard, is_changed) = &mut self.shards[shard_of(&path)];
-        *is_changed |= shard.get(&path).is_none_or(|old| {
-            (old.stamp, old.digest, old.is_document)
-                != (cached.stamp, cached.digest, cached.is_document)
+    pub fn put(&mut self, path: RelPath, new: Cached) {
+        let shard = &mut self.shards[shard_index(&path)];
+        shard.is_dirty |= shard.entries.get(&path).is_none_or(|old| {
+            old.stamp != new.stamp || old.digest != new.digest || old.is_document != new.is_document
         });
-        shard.insert(path, cached);
+        shard.entries.insert(path, new);
     }
 
     pub fn retain(&mut self, exists: impl Fn(&RelPath) -> bool) {
-        for (shard, is_changed) in &mut self.shards {
-            let before = shard.len();
-            shard.retain(|path, _| exists(path));
-            *is_changed |= shard.len() < before;
+        for shard in &mut self.shards {
+            let count_before = shard.entries.len();
+            shard.entries.retain(|path, _| exists(path));
+            shard.is_dirty |= shard.entries.len() < count_before;
         }
     }
 
     pub fn save(&mut self) {
         let Some(folder) = &self.folder else { return };
-        self.shards
-            .par_iter_mut()
+        // Picked out first, so that a call with nothing to save does not queue for the thread pool.
+        let dirty: Vec<_> = self
+            .shards
+            .iter_mut()
             .enumerate()
-            .filter(|(_, (_, is_changed))| *is_changed)
-            .for_each(|(index, (shard, is_changed))| {
-                let saved = postcard::to_stdvec(shard).ok().and_then(|body| {
-                    publish(
-                        &shard_file(folder, index),
-                        &[sealed(&body).as_ref(), &body].concat(),
-                    )
-                });
-                tracing::trace!(index, saved = saved.is_some(), "cache shard");
-                *is_changed = false;
-            });
+            .filter(|(_, shard)| shard.is_dirty)
+            .collect();
+        dirty.into_par_iter().for_each(|(index, shard)| {
+            let saved = shard.save(&shard_file(folder, index)).is_some();
+            tracing::trace!(index, saved, "cache shard");
+            shard.is_dirty = false;
+        });
     }
 }
 
-fn sealed(body: &[u8]) -> Digest {
-    Digest::of_parts([program_seal().as_ref(), body])
+impl Shard {
+    fn load(file: &Path) -> Option<Self> {
+        let bytes = fs::read(file).ok()?;
+        let (saved_checksum, body) = bytes.split_at_checked(CHECKSUM_BYTES)?;
+        if saved_checksum != checksum(body).as_ref() {
+            return None;
+        }
+        Some(Self {
+            entries: postcard::from_bytes(body).ok()?,
+            is_dirty: false,
+        })
+    }
+
+    fn save(&self, file: &Path) -> Option<()> {
+        let body = postcard::to_stdvec(&self.entries).ok()?;
+        write_atomically(file, &[checksum(&body).as_ref(), &body].concat())
+    }
+}
+
+/// It covers the build too, so that another build's shard counts as damaged.
+fn checksum(body: &[u8]) -> Digest {
+    Digest::of_parts([build_id().as_ref(), body])
 }
 
 fn shard_file(folder: &Path, index: usize) -> PathBuf {
     folder.join(format!("facts-{index:02}"))
 }
 
-fn shard_of(path: &RelPath) -> usize {
+fn shard_index(path: &RelPath) -> usize {
     FxBuildHasher.hash_one(path.as_str()) as usize % SHARDS
 }

@@ -1,5 +1,6 @@
 //! One file's bytes to what is known of it.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -20,60 +21,49 @@ pub struct Parsed {
 }
 
 /// The most bytes that a file at `path` may have, or why it is not read at all.
-pub fn limit(layout: &Layout, path: &RelPath, size: u64) -> Result<u64, LeftOut> {
-    let too_large = |limit: u64, remedy: &str| {
-        format!(
+pub fn size_limit(layout: &Layout, path: &RelPath, size: u64) -> Result<u64, LeftOut> {
+    let check = |limit: u64, remedy: &str| {
+        if size <= limit {
+            return Ok(limit);
+        }
+        Err(format!(
             "{:.1} MiB, over the limit of {} KiB: {remedy}",
             size as f64 / 1_048_576.0,
             limit / 1024
-        )
+        ))
     };
-    let (limit, refusal) = if layout.is_page(path) {
-        (
-            limits::PAGE_BYTES,
-            LeftOut::Failed(too_large(limits::PAGE_BYTES, "split the page")),
-        )
-    } else if layout.is_document(path) {
-        (
-            limits::DOCUMENT_BYTES,
-            LeftOut::Failed(too_large(limits::DOCUMENT_BYTES, "split the document")),
-        )
-    } else if let Some(reason) = exclusions::by_name(path) {
-        return Err(reason);
-    } else {
-        let limit = layout.settings.max_file_bytes.min(limits::DOCUMENT_BYTES);
-        (
-            limit,
-            LeftOut::Bulk(format!(
-                "too large: {}",
-                too_large(limit, "raise max_file_bytes to read it")
-            )),
-        )
-    };
-    if size <= limit {
-        Ok(limit)
-    } else {
-        Err(refusal)
+    if layout.is_page(path) {
+        return check(limits::PAGE_BYTES, "split the page").map_err(LeftOut::Failed);
     }
+    if layout.is_document(path) {
+        return check(limits::DOCUMENT_BYTES, "split the document").map_err(LeftOut::Failed);
+    }
+    if let Some(reason) = exclusions::by_name(path) {
+        return Err(reason);
+    }
+    let limit = layout.settings.max_file_bytes.min(limits::DOCUMENT_BYTES);
+    check(limit, "raise max_file_bytes to read it")
+        .map_err(|excess| LeftOut::Bulk(format!("too large: {excess}")))
 }
 
 /// The bytes of a regular file. What has become a link or a pipe since it was listed is not opened.
 pub fn read(root: &Path, path: &RelPath, limit: u64) -> io::Result<Vec<u8>> {
     let full = path.under(root);
-    let found = fs::symlink_metadata(&full)?;
-    if !found.is_file() {
+    let metadata = fs::symlink_metadata(&full)?;
+    if !metadata.is_file() {
         return Err(io::ErrorKind::NotFound.into());
     }
-    let mut bytes = Vec::with_capacity(found.len().min(limit) as usize + 1);
+    let mut bytes = Vec::with_capacity(metadata.len().min(limit) as usize + 1);
     File::open(full)?.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
+/// Decoded, and with secrets masked. `None` if the bytes are not text.
 pub fn text_of(bytes: &[u8]) -> Option<String> {
     let text = encoding::decode(bytes)?;
     Some(match secrets::mask(&text) {
-        std::borrow::Cow::Owned(masked) => masked,
-        std::borrow::Cow::Borrowed(_) => text,
+        Cow::Owned(masked) => masked,
+        Cow::Borrowed(_) => text,
     })
 }
 
@@ -101,6 +91,7 @@ pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, Le
     })
 }
 
+/// Reads texts from below this root.
 pub struct DiskTexts(pub PathBuf);
 
 impl Texts for DiskTexts {
@@ -108,17 +99,21 @@ impl Texts for DiskTexts {
         if let Some(document) = source.document() {
             return Some(document.markdown.as_str().into());
         }
-        let bytes = read(&self.0, &source.path, limits::DOCUMENT_BYTES)
-            .ok()
-            .filter(|bytes| Digest::of(bytes) == source.digest)?;
+        let bytes = read(&self.0, &source.path, limits::DOCUMENT_BYTES).ok()?;
+        if Digest::of(&bytes) != source.digest {
+            return None;
+        }
         text_of(&bytes).map(Arc::from)
     }
 
     fn bulk_with(&self, path: &RelPath, wanted: &str) -> Option<String> {
         let bytes = read(&self.0, path, limits::DOCUMENT_BYTES).ok()?;
         let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
-        (is_utf16 || memchr::memmem::find(&bytes, wanted.as_bytes()).is_some())
-            .then(|| text_of(&bytes))?
+        // UTF-16 cannot be searched before it is decoded.
+        if !is_utf16 && memchr::memmem::find(&bytes, wanted.as_bytes()).is_none() {
+            return None;
+        }
+        text_of(&bytes)
     }
 
     fn is_present(&self, path: &RelPath) -> bool {

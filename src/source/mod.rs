@@ -8,14 +8,15 @@ mod git;
 pub mod incoming;
 mod load;
 mod locate;
+mod reader;
 mod scanner;
 mod stamp;
 mod tree;
 mod watch;
 pub mod web;
 
-pub use cache::{cache_folder, program_seal};
+pub use cache::{build_id, cache_folder};
 pub use git::Git;
 pub use load::DiskTexts;
 pub use locate::{find_layout, find_root};
-pub use scanner::Scanner;
+pub use scanner::{Scanner, Updates};

@@ -1,6 +1,7 @@
 //! What the file system says of a file, which spares reading it while it stays the same.
 
-use std::fs::Metadata;
+use std::fs::{self, Metadata};
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
@@ -18,35 +19,41 @@ pub struct Stamp {
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().map_or(0, nanoseconds);
-        #[cfg(unix)]
-        let (changed, inode) = {
-            use std::os::unix::fs::MetadataExt;
-            (
-                metadata
-                    .ctime()
-                    .saturating_mul(SECOND)
-                    .saturating_add(metadata.ctime_nsec()),
-                metadata.ino(),
-            )
-        };
-        #[cfg(not(unix))]
-        let (changed, inode) = (modified, 0);
-        Self {
+        let portable = Self {
             size: metadata.len(),
             modified,
-            changed,
-            inode,
+            changed: modified,
+            inode: 0,
+        };
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            let whole_seconds = metadata.ctime().saturating_mul(SECOND);
+            Self {
+                changed: whole_seconds.saturating_add(metadata.ctime_nsec()),
+                inode: metadata.ino(),
+                ..portable
+            }
         }
+        #[cfg(not(unix))]
+        portable
+    }
+
+    /// `None` unless a regular file is at `path`.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let metadata = fs::symlink_metadata(path).ok()?;
+        metadata.is_file().then(|| Self::of(&metadata))
     }
 
     pub fn modified(self) -> i64 {
         self.modified
     }
 
-    /// Whether any edit after `now` must give another stamp. One within the same tick of the file system's clock
-    /// need not; where times are whole seconds, a tick may last two.
+    /// Whether any later edit must give another stamp. An edit within the same tick of the file system's clock
+    /// may not, and a file system with coarse times, such as FAT, ticks every two seconds.
     pub fn is_settled(self, now: SystemTime) -> bool {
-        let tick = if self.changed % (SECOND / 100) == 0 {
+        let has_coarse_times = self.changed % (SECOND / 100) == 0;
+        let tick = if has_coarse_times {
             2 * SECOND
         } else {
             SECOND / 10

@@ -26,6 +26,7 @@ use record::Records;
 /// In the wiki's folder: the lock, the journal and the undo history.
 const STATE_FOLDER: &str = ".wikic";
 
+#[derive(Clone)]
 pub struct Store {
     root: PathBuf,
     wiki: RelPath,

@@ -1,0 +1,160 @@
+//! One state of the project, with all that is derived from it.
+
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Instant;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::analysis::Wiki;
+use crate::base::Progress;
+use crate::base::text::{count, list};
+use crate::model::{Layout, LeftOut, Project, Role, Schema};
+use crate::search::Index;
+use crate::source::{self, DiskTexts, Git, Updates};
+use crate::store::Store;
+
+/// A folder with at least one file of code for this many pages is not taken for a wiki.
+const PAGES_PER_CODE_FILE: usize = 5;
+
+/// It never changes while a call holds it. A clone shares the files' contents and the derived values.
+#[derive(Clone)]
+pub struct Version {
+    pub root: PathBuf,
+    pub wiki: Wiki,
+    pub store: Store,
+    /// How many files are listed, and not yet read.
+    pub unread: usize,
+    /// This version's search index, once it is finished.
+    index: OnceLock<Arc<Index>>,
+    /// The index that any version built last, from which the next one starts. It is locked only while indexing.
+    latest_index: Arc<Mutex<Arc<Index>>>,
+}
+
+impl Deref for Version {
+    type Target = Wiki;
+
+    fn deref(&self) -> &Wiki {
+        &self.wiki
+    }
+}
+
+impl Version {
+    pub(super) fn empty(root: PathBuf, layout: Layout, cache_folder: Option<PathBuf>) -> Self {
+        let store = Store::new(&root, &layout.wiki);
+        let texts = Arc::new(DiskTexts(root.clone()));
+        let history = Arc::new(Git::new(&root));
+        let index = Index::new(cache_folder, source::build_id());
+        Self {
+            root,
+            wiki: Wiki::new(Project::new(layout, texts, history)),
+            store,
+            unread: 0,
+            index: OnceLock::new(),
+            latest_index: Arc::new(Mutex::new(Arc::new(index))),
+        }
+    }
+
+    /// Turns this version into the next one.
+    pub(super) fn advance(&mut self, updates: Updates, unread: usize) {
+        for (path, entry) in updates {
+            self.wiki.project.set(&path, entry);
+        }
+        self.wiki.forget_outdated();
+        self.unread = unread;
+        self.index = OnceLock::new();
+    }
+
+    pub(super) fn search_index(
+        &self,
+        progress: &dyn Progress,
+        deadline: Option<Instant>,
+    ) -> Result<Arc<Index>> {
+        if let Some(index) = self.index.get() {
+            return Ok(Arc::clone(index));
+        }
+        // An update that panicked has left the index marked as incomplete, so the next one repairs it.
+        let mut latest = self
+            .latest_index
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if !latest.is_up_to_date(&self.project) {
+            Arc::make_mut(&mut latest).update(&self.project, progress, deadline)?;
+        }
+        if latest.is_up_to_date(&self.project) {
+            self.index.get_or_init(|| Arc::clone(&latest));
+        }
+        Ok(Arc::clone(&latest))
+    }
+
+    pub(super) fn ensure_usable(&self) -> Result<()> {
+        self.ensure_known_format()?;
+        self.ensure_wiki_is_not_code()
+    }
+
+    fn ensure_known_format(&self) -> Result<()> {
+        let Some(format) = self.project.schema_field("wikic_format") else {
+            return Ok(());
+        };
+        let number = match format.as_str() {
+            Some(text) => text.parse().ok(),
+            None => format.as_u64(),
+        };
+        ensure!(
+            number.is_some_and(|number| number <= Schema::FORMAT),
+            "{} has wikic_format {format}, and this wikic reads up to {}: upgrade wikic",
+            self.project.layout.schema(),
+            Schema::FORMAT
+        );
+        Ok(())
+    }
+
+    /// A project may have a package called `wiki`, which must not be filled with pages.
+    fn ensure_wiki_is_not_code(&self) -> Result<()> {
+        let project = &self.project;
+        let folder = &project.layout.wiki;
+        let has_index = project.pages.contains_key(&project.layout.index());
+        if folder.is_root() || project.is_saved() || has_index {
+            return Ok(());
+        }
+        let code: Vec<_> = project
+            .sources_in(folder)
+            .filter(|source| source.role == Role::Code && source.outline().is_some())
+            .collect();
+        if let Some(example) = code.first()
+            && code.len() * PAGES_PER_CODE_FILE >= project.pages.len()
+        {
+            bail!(
+                "{folder}/ holds program code ({}), so it is not a wiki: choose another folder with --wiki DIR, or with wiki = \"DIR\" in wikic.toml",
+                example.path
+            );
+        }
+        Ok(())
+    }
+
+    /// What makes every answer from this version incomplete.
+    pub fn notices(&self) -> Vec<String> {
+        let mut notices = Vec::new();
+        if self.unread > 0 {
+            notices.push(format!(
+                "incomplete: the first compile is still running, with {} to go. Ask again shortly",
+                count(self.unread, "file")
+            ));
+        }
+        let failed: Vec<_> = self
+            .project
+            .left_out
+            .iter()
+            .filter(|(_, reason)| matches!(reason, LeftOut::Failed(_)))
+            .map(|(path, _)| path)
+            .collect();
+        if !failed.is_empty() {
+            notices.push(format!(
+                "incomplete: could not read {}; lint says why",
+                list(failed, 2)
+            ));
+        }
+        notices
+    }
+}

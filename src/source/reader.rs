@@ -1,0 +1,154 @@
+//! Turns a listed file into an entry of the project, with as little reading and parsing as the cache allows.
+
+use std::io::ErrorKind;
+use std::panic::catch_unwind;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::SystemTime;
+
+use super::cache::{Cache, Cached};
+use super::load::{self, Parsed};
+use super::stamp::Stamp;
+use crate::base::{Digest, RelPath, encoding};
+use crate::model::{Content, Entry, Layout, LeftOut, PageFile, Role, Source};
+
+pub struct Reader<'a> {
+    root: &'a Path,
+    layout: &'a Layout,
+    cache: &'a Cache,
+    files_read: AtomicUsize,
+    files_parsed: AtomicUsize,
+}
+
+#[derive(Default)]
+pub struct Loaded {
+    /// `None` if the file is gone.
+    pub entry: Option<Entry>,
+    /// While the file keeps this stamp, it need not be read again.
+    pub stamp: Option<Stamp>,
+    pub to_cache: Option<Cached>,
+}
+
+impl Loaded {
+    fn new(entry: Entry, stamp: Option<Stamp>) -> Self {
+        Self {
+            entry: Some(entry),
+            stamp,
+            to_cache: None,
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(root: &'a Path, layout: &'a Layout, cache: &'a Cache) -> Self {
+        Self {
+            root,
+            layout,
+            cache,
+            files_read: AtomicUsize::new(0),
+            files_parsed: AtomicUsize::new(0),
+        }
+    }
+
+    pub fn load(&self, path: &RelPath, stamp: Stamp) -> Loaded {
+        let settled = stamp.is_settled(SystemTime::now()).then_some(stamp);
+        let limit = match load::size_limit(self.layout, path, stamp.size) {
+            Ok(limit) => limit,
+            Err(reason) => return Loaded::new(Entry::LeftOut(reason), settled),
+        };
+        if let Some(cached) = self.cached(path)
+            && cached.stamp == Some(stamp)
+        {
+            return Loaded::new(source_entry(path, stamp, cached), settled);
+        }
+
+        self.files_read.fetch_add(1, Ordering::Relaxed);
+        let bytes = match load::read(self.root, path, limit) {
+            Ok(bytes) => bytes,
+            Err(error) if error.kind() == ErrorKind::NotFound => return Loaded::default(),
+            Err(error) => {
+                let reason = LeftOut::Failed(format!("cannot be read: {}", error.kind()));
+                return Loaded::new(Entry::LeftOut(reason), None);
+            }
+        };
+        if self.layout.is_page(path) {
+            return Loaded::new(page_entry(path, stamp, &bytes), settled);
+        }
+
+        let digest = Digest::of(&bytes);
+        let cached = Cached {
+            stamp: settled,
+            digest,
+            is_document: self.layout.is_document(path),
+            parsed: self.parse(path, digest, &bytes),
+        };
+        Loaded {
+            entry: Some(source_entry(path, stamp, &cached)),
+            stamp: settled,
+            to_cache: Some(cached),
+        }
+    }
+
+    pub fn log_work(self) {
+        tracing::debug!(
+            "sources read: {}, parsed: {}",
+            self.files_read.into_inner(),
+            self.files_parsed.into_inner()
+        );
+    }
+
+    /// The cache's entry, unless a change of settings has made the file a different kind of file.
+    fn cached(&self, path: &RelPath) -> Option<&'a Cached> {
+        let cached = self.cache.get(path)?;
+        if self.layout.is_page(path) || cached.is_document != self.layout.is_document(path) {
+            return None;
+        }
+        Some(cached)
+    }
+
+    fn parse(&self, path: &RelPath, digest: Digest, bytes: &[u8]) -> Result<Parsed, LeftOut> {
+        // A failure may have been the machine's, so touching the file tries again.
+        if let Some(cached) = self.cached(path)
+            && cached.digest == digest
+            && !matches!(cached.parsed, Err(LeftOut::Failed(_)))
+        {
+            return cached.parsed.clone();
+        }
+        self.files_parsed.fetch_add(1, Ordering::Relaxed);
+        let layout = self.layout;
+        catch_unwind(|| load::parse(layout, path, bytes)).unwrap_or_else(|_| {
+            Err(LeftOut::Failed(
+                "wikic met a bug of its own while reading it: please report it".into(),
+            ))
+        })
+    }
+}
+
+fn page_entry(path: &RelPath, stamp: Stamp, bytes: &[u8]) -> Entry {
+    let Some(text) = encoding::decode(bytes) else {
+        return Entry::LeftOut(LeftOut::Failed("not text: save it as UTF-8".into()));
+    };
+    let digest = Digest::of(bytes);
+    Entry::Page(PageFile::new(path, digest, stamp.modified(), text))
+}
+
+fn source_entry(path: &RelPath, stamp: Stamp, cached: &Cached) -> Entry {
+    let parsed = match cached.parsed.clone() {
+        Ok(parsed) => parsed,
+        Err(reason) => return Entry::LeftOut(reason),
+    };
+    let role = if cached.is_document {
+        Role::Document
+    } else {
+        Role::of(path, matches!(parsed.content, Content::Code(..)))
+    };
+    Entry::Source(Arc::new(Source {
+        path: path.clone(),
+        digest: cached.digest,
+        role,
+        line_count: parsed.line_count,
+        modified: stamp.modified(),
+        content: parsed.content,
+    }))
+}
