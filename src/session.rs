@@ -1,5 +1,6 @@
-//! The one door of the front ends: a request in, an answer out.
+//! The entry point of every front end: a request in, an answer out.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Result, anyhow};
@@ -11,16 +12,20 @@ use crate::snapshot::Workspace;
 
 /// Answers a request. A panic becomes an error, and no secret leaves in either.
 pub fn call(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answer> {
-    let outcome = catch_unwind(AssertUnwindSafe(|| route(workspace, request, call))).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(anyhow!(
+    let outcome = match catch_unwind(AssertUnwindSafe(|| route(workspace, request, call))) {
+        Ok(outcome) => outcome,
+        Err(panic) => Err(anyhow!(
             "wikic met a bug of its own ({}). Nothing was lost. Try other arguments or read the file directly, and please report it",
-            message.unwrap_or("no message")
-        ))
-    });
-    outcome
-        .map(masked)
-        .map_err(|error| anyhow!("{}", secrets::mask(&format!("{error:#}"))))
+            panic_message(&*panic)
+        )),
+    };
+    match outcome {
+        Ok(mut answer) => {
+            mask_answer(&mut answer);
+            Ok(answer)
+        }
+        Err(error) => Err(anyhow!("{}", secrets::mask(&format!("{error:#}")))),
+    }
 }
 
 fn route(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answer> {
@@ -32,22 +37,39 @@ fn route(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answer
     }
 }
 
+fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    if let Some(message) = panic.downcast_ref::<String>() {
+        return message;
+    }
+    panic.downcast_ref::<&str>().unwrap_or(&"no message")
+}
+
 /// Sources are masked as they are read, but pages are kept whole so that they can be written back.
-fn masked(mut answer: Answer) -> Answer {
-    let mask = |text: &mut String| *text = secrets::mask(text).into_owned();
+fn mask_answer(answer: &mut Answer) {
     mask(&mut answer.text);
-    answer.notices.iter_mut().for_each(mask);
+    for notice in &mut answer.notices {
+        mask(notice);
+    }
     match &mut answer.details {
-        Details::Query(query) => query.hits.iter_mut().for_each(|hit| mask(&mut hit.text)),
-        Details::Lint(lint) => lint
-            .findings
-            .iter_mut()
-            .for_each(|finding| mask(&mut finding.message)),
-        Details::Page(page) => page
-            .citations
-            .iter_mut()
-            .for_each(|citation| mask(&mut citation.target)),
+        Details::Query(query) => {
+            for hit in &mut query.hits {
+                mask(&mut hit.text);
+            }
+        }
+        Details::Lint(lint) => {
+            for finding in &mut lint.findings {
+                mask(&mut finding.message);
+            }
+        }
+        Details::Page(page) => {
+            for citation in &mut page.citations {
+                mask(&mut citation.target);
+            }
+        }
         Details::Ingest(_) | Details::None(_) => {}
     }
-    answer
+}
+
+fn mask(text: &mut String) {
+    *text = secrets::mask(text).into_owned();
 }

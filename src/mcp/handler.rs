@@ -1,49 +1,31 @@
-//! Converts, calls, and converts back.
+//! The protocol's methods. Each converts its arguments, calls, and converts the answer.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Arc;
 
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     GetPromptRequestParams, GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult,
-    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, Prompt, PromptArgument,
-    PromptMessage, Role, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    ListToolsResult, PaginatedRequestParams, Prompt, PromptArgument, PromptMessage, Role,
+    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use super::progress::CallProgress;
 use super::tools::{self, INSTRUCTIONS, TOOLS};
 use crate::base::Progress;
-use crate::compile::scaffold::OPERATIONS;
-use crate::ops::{Call, Caller};
+use crate::base::text::clip;
+use crate::compile::scaffold::{OPERATIONS, Operation};
+use crate::ops::{Answer, Call, Caller};
 use crate::session;
 use crate::snapshot::Workspace;
 
-const PROGRESS_EVERY: Duration = Duration::from_millis(250);
+const MAX_ERROR_CHARS: usize = 12_000;
 /// The lists change only with the program.
 const LIST_TTL_MS: u64 = 3_600_000;
 
 pub struct Server {
     pub workspace: Arc<Workspace>,
-}
-
-#[derive(Default)]
-struct Watched {
-    latest: Mutex<Option<String>>,
-    is_cancelled: AtomicBool,
-}
-
-impl Progress for Watched {
-    fn report(&self, activity: &str, done: usize, total: usize) {
-        if let Ok(mut latest) = self.latest.try_lock() {
-            *latest = Some(format!("{activity}: {done} of {total}"));
-        }
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.is_cancelled.load(Ordering::Relaxed)
-    }
 }
 
 impl ServerHandler for Server {
@@ -62,13 +44,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = TOOLS.iter().map(|it| {
-            let mut tool = Tool::new(it.name, it.description, (it.schema)())
-                .with_annotations(ToolAnnotations::new().read_only(it.name != "ingest"));
-            tool.meta =
-                serde_json::from_value(serde_json::json!({"anthropic/alwaysLoad": true})).ok();
-            tool
-        });
+        let tools = TOOLS.iter().map(describe_tool);
         Ok(ListToolsResult {
             ttl_ms: Some(LIST_TTL_MS),
             cache_scope: Some(CacheScope::Public),
@@ -81,45 +57,24 @@ impl ServerHandler for Server {
         params: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (workspace, watched) = (self.workspace.clone(), Arc::new(Watched::default()));
-        let progress = watched.clone();
-        let mut work = tokio::task::spawn_blocking(move || {
-            let request = tools::request(&params.name, params.arguments.unwrap_or_default())?;
-            session::call(
-                &workspace,
-                &request,
-                &Call {
-                    caller: Caller::Chat,
-                    progress: &*progress,
-                    model: None,
-                },
-            )
+        let progress = Arc::new(CallProgress::default());
+        let work = tokio::task::spawn_blocking({
+            let workspace = Arc::clone(&self.workspace);
+            let progress = Arc::clone(&progress);
+            move || run_tool(&workspace, params, &*progress)
         });
-        let mut ticks = 0.0;
-        let outcome = loop {
-            tokio::select! {
-                outcome = &mut work => break outcome.unwrap_or_else(|error| Err(error.into())),
-                () = context.ct.cancelled(), if !watched.is_cancelled() => {
-                    watched.is_cancelled.store(true, Ordering::Relaxed);
-                }
-                () = tokio::time::sleep(PROGRESS_EVERY) => {
-                    let Some(token) = context.meta.get_progress_token() else { continue };
-                    let message = watched.latest.lock().ok().and_then(|it| it.clone());
-                    ticks += 1.0;
-                    let progress = ProgressNotificationParam::new(token, ticks)
-                        .with_message(message.unwrap_or_else(|| "compiling".into()));
-                    let _ = context.peer.notify_progress(progress).await;
-                }
+        let outcome = match progress.relay_during(work, &context).await {
+            Ok(outcome) => outcome,
+            Err(join_error) => Err(join_error.into()),
+        };
+        let result = match outcome {
+            Ok(answer) => CallToolResult::success(vec![ContentBlock::text(answer.text)]),
+            Err(error) => {
+                let message = clip(&format!("{error:#}"), MAX_ERROR_CHARS);
+                CallToolResult::error(vec![ContentBlock::text(message)])
             }
         };
-        Ok(match outcome {
-            Ok(answer) => CallToolResult::success(vec![ContentBlock::text(answer.text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(crate::base::text::clip(
-                &format!("{error:#}"),
-                12_000,
-            ))]),
-        }
-        .into())
+        Ok(result.into())
     }
 
     async fn list_prompts(
@@ -127,18 +82,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let subject = || {
-            PromptArgument::new("subject")
-                .with_description("The document, question or part of the wiki")
-                .with_required(false)
-        };
-        let prompts = OPERATIONS.iter().map(|operation| {
-            Prompt::new(
-                operation.name,
-                Some(operation.purpose),
-                Some(vec![subject()]),
-            )
-        });
+        let prompts = OPERATIONS.iter().map(describe_prompt);
         Ok(ListPromptsResult {
             ttl_ms: Some(LIST_TTL_MS),
             cache_scope: Some(CacheScope::Public),
@@ -151,33 +95,52 @@ impl ServerHandler for Server {
         params: GetPromptRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        let unknown = || {
-            ErrorData::invalid_params(
-                format!(
-                    "there is no such prompt: use one of {}",
-                    OPERATIONS
-                        .iter()
-                        .map(|operation| operation.name)
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                ),
-                None,
-            )
-        };
-        let crate::compile::scaffold::Operation { purpose, steps, .. } = OPERATIONS
-            .iter()
-            .find(|operation| operation.name == params.name)
-            .ok_or_else(unknown)?;
-        let subject = params
-            .arguments
-            .as_ref()
-            .and_then(|it| it.get("subject")?.as_str())
-            .map(|it| format!("\n\nSubject: {it}"))
-            .unwrap_or_default();
-        Ok(GetPromptResult::new(vec![PromptMessage::new_text(
-            Role::User,
-            format!("{purpose}, with wikic's tools and by the rules of the wiki's SCHEMA.md. {steps}{subject}"),
-        )])
-        .into())
+        let Operation { purpose, steps, .. } = find_operation(&params.name)?;
+        let mut text = format!(
+            "{purpose}, with wikic's tools and by the rules of the wiki's SCHEMA.md. {steps}"
+        );
+        let arguments = params.arguments.unwrap_or_default();
+        if let Some(serde_json::Value::String(subject)) = arguments.get("subject") {
+            text.push_str(&format!("\n\nSubject: {subject}"));
+        }
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
     }
+}
+
+fn run_tool(
+    workspace: &Workspace,
+    params: CallToolRequestParams,
+    progress: &dyn Progress,
+) -> anyhow::Result<Answer> {
+    let request = tools::request(&params.name, params.arguments.unwrap_or_default())?;
+    let call = Call {
+        caller: Caller::Chat,
+        progress,
+        model: None,
+    };
+    session::call(workspace, &request, &call)
+}
+
+fn describe_tool(tool: &tools::Tool) -> Tool {
+    let annotations = ToolAnnotations::new().read_only(tool.name != "ingest");
+    let mut described =
+        Tool::new(tool.name, tool.description, (tool.schema)()).with_annotations(annotations);
+    described.meta = serde_json::from_value(serde_json::json!({"anthropic/alwaysLoad": true})).ok();
+    described
+}
+
+fn describe_prompt(operation: &Operation) -> Prompt {
+    let subject = PromptArgument::new("subject")
+        .with_description("The document, question or part of the wiki")
+        .with_required(false);
+    Prompt::new(operation.name, Some(operation.purpose), Some(vec![subject]))
+}
+
+fn find_operation(name: &str) -> Result<&'static Operation, ErrorData> {
+    if let Some(operation) = OPERATIONS.iter().find(|operation| operation.name == name) {
+        return Ok(operation);
+    }
+    let names: Vec<_> = OPERATIONS.iter().map(|operation| operation.name).collect();
+    let message = format!("there is no such prompt: use one of {}", names.join(", "));
+    Err(ErrorData::invalid_params(message, None))
 }

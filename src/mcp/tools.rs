@@ -1,10 +1,10 @@
 //! The five tools as a client sees them, and their arguments as it sends them.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::ops::{Ingest, Lint, Query, ReadIndex, ReadPage, Request};
 
@@ -20,7 +20,7 @@ pub struct Tool {
     parse: fn(Value) -> serde_json::Result<Request>,
 }
 
-fn parsed<T: DeserializeOwned>(
+fn parse_as<T: DeserializeOwned>(
     arguments: Value,
     wrap: fn(T) -> Request,
 ) -> serde_json::Result<Request> {
@@ -33,14 +33,14 @@ pub const TOOLS: [Tool; 5] = [
         description: "Call first. What the project is, its commands, main files and written pages, in 400 tokens. \
                       With path, one folder.",
         schema: flat_schema::<ReadIndex>,
-        parse: |it| parsed(it, Request::ReadIndex),
+        parse: |arguments| parse_as(arguments, Request::ReadIndex),
     },
     Tool {
         name: "read_page",
         description: "Read a wiki page, a file's outline, or a symbol's code with its callers and tests. Cheaper than \
                       opening the file. Takes any reference that an answer printed.",
         schema: flat_schema::<ReadPage>,
-        parse: |it| parsed(it, Request::ReadPage),
+        parse: |arguments| parse_as(arguments, Request::ReadPage),
     },
     Tool {
         name: "query",
@@ -48,7 +48,7 @@ pub const TOOLS: [Tool; 5] = [
                       what implements X, tests for X, what breaks if I change X, what changed in X; a \"quoted \
                       string\" lists every occurrence.",
         schema: flat_schema::<Query>,
-        parse: |it| parsed(it, Request::Query),
+        parse: |arguments| parse_as(arguments, Request::Query),
     },
     Tool {
         name: "ingest",
@@ -57,112 +57,115 @@ pub const TOOLS: [Tool; 5] = [
                       confirm: stale statements still hold. Replacing and confirming need base or task. move, merge \
                       (to), delete, fix, undo. generate: a configured model does the tasks.",
         schema: flat_schema::<Ingest>,
-        parse: |it| parsed(it, Request::Ingest),
+        parse: |arguments| parse_as(arguments, Request::Ingest),
     },
     Tool {
         name: "lint",
         description: "List stale statements, broken links, duplicates and other faults of the wiki.",
         schema: flat_schema::<Lint>,
-        parse: |it| parsed(it, Request::Lint),
+        parse: |arguments| parse_as(arguments, Request::Lint),
     },
 ];
 
 /// One `type` a property, and nothing else that some client rejects.
 fn flat_schema<T: JsonSchema>() -> Map<String, Value> {
     let full = SchemaSettings::default()
-        .with(|it| it.inline_subschemas = true)
+        .with(|settings| settings.inline_subschemas = true)
         .into_generator()
         .into_root_schema_for::<T>()
         .to_value();
-    let is_named = |it: &&Value| !it.is_null() && *it != "null";
-    let flat = |property: &Value| {
-        let kind = property["type"]
-            .as_array()
-            .and_then(|kinds| kinds.iter().find(is_named))
-            .unwrap_or(&property["type"]);
-        let choices = property["enum"]
-            .as_array()
-            .map(|all| Value::from_iter(all.iter().filter(is_named).cloned()));
-        let entries = [
-            ("type", Some(kind.clone())),
-            ("enum", choices),
-            ("description", property.get("description").cloned()),
-        ];
-        Value::from_iter(
-            entries
-                .into_iter()
-                .filter_map(|(key, value)| Some((key, value?))),
-        )
-    };
-    let properties = Value::from_iter(
-        full["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, it)| (name.clone(), flat(it))),
-    );
-    let entries = [
-        ("type", Some("object".into())),
-        ("properties", Some(properties)),
-        ("required", full.get("required").cloned()),
-    ];
-    entries
-        .into_iter()
-        .filter_map(|(key, value)| Some((key.to_owned(), value?)))
-        .collect()
+    let mut properties = Map::new();
+    for (name, property) in full["properties"].as_object().into_iter().flatten() {
+        properties.insert(name.clone(), flat_property(property));
+    }
+    let mut schema = Map::new();
+    schema.insert("type".into(), "object".into());
+    schema.insert("properties".into(), properties.into());
+    if let Some(required) = full.get("required") {
+        schema.insert("required".into(), required.clone());
+    }
+    schema
+}
+
+/// An optional argument has the type `["string", "null"]`, which becomes `"string"`.
+fn flat_property(property: &Value) -> Value {
+    let is_null = |value: &Value| value.is_null() || value == "null";
+    let mut flat = json!({"type": property["type"]});
+    if let Some(types) = property["type"].as_array()
+        && let Some(main_type) = types.iter().find(|name| !is_null(name))
+    {
+        flat["type"] = main_type.clone();
+    }
+    if let Some(choices) = property["enum"].as_array() {
+        let choices = choices.iter().filter(|choice| !is_null(choice));
+        flat["enum"] = choices.cloned().collect();
+    }
+    if let Some(description) = property.get("description") {
+        flat["description"] = description.clone();
+    }
+    flat
 }
 
 /// Models send `"true"` for true and null or nothing for what they leave out; anything else that is wrong is refused.
 pub fn request(name: &str, mut arguments: Map<String, Value>) -> Result<Request> {
-    let names = TOOLS.map(|tool| tool.name).join(", ");
-    let tool = TOOLS
-        .iter()
-        .find(|tool| tool.name == name)
-        .ok_or_else(|| anyhow!("there is no tool `{name}`: use one of {names}"))?;
+    let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {
+        let names = TOOLS.map(|tool| tool.name).join(", ");
+        bail!("there is no tool `{name}`: use one of {names}");
+    };
     let schema = (tool.schema)();
-    // Gemini CLI adds `wait_for_previous` to every schema.
-    arguments.retain(|key, value| {
-        !value.is_null() && key != "wait_for_previous" && (*value != "" || key == "content")
-    });
+    let properties = schema["properties"]
+        .as_object()
+        .context("the tool has no schema")?;
+    arguments.retain(|key, value| !is_omitted(key, value));
     for (key, value) in &mut arguments {
-        let Some(kind) = schema["properties"][key]["type"].as_str() else {
+        let Some(property) = properties.get(key) else {
+            let known: Vec<&str> = properties.keys().map(String::as_str).collect();
             bail!(
                 "{name} has no argument `{key}`: it takes {}",
-                schema["properties"]
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .map(|(name, _)| name.as_str())
-                    .collect::<Vec<_>>()
-                    .join(", ")
+                known.join(", ")
             );
         };
-        let (converted, wanted) = match (kind, &*value) {
-            ("integer", it) => (
-                it.as_u64()
-                    .or_else(|| it.as_str()?.parse().ok())
-                    .or_else(|| {
-                        it.as_f64()
-                            .filter(|it| it.fract() == 0.0 && *it >= 0.0)
-                            .map(|it| it as u64)
-                    })
-                    .map(Value::from),
-                "a whole number",
-            ),
-            ("boolean", it) => (
-                it.as_bool()
-                    .or_else(|| it.as_str()?.to_lowercase().parse().ok())
-                    .map(Value::from),
-                "true or false",
-            ),
-            (_, Value::Number(number)) if key == "cursor" || key == "base" => {
-                (Some(number.to_string().into()), "")
-            }
-            (_, it) => (it.is_string().then(|| it.clone()), "a string"),
+        let (converted, expected) = match property["type"].as_str() {
+            Some("integer") => (to_integer(value).map(Value::from), "a whole number"),
+            Some("boolean") => (to_boolean(value).map(Value::from), "true or false"),
+            _ => (to_string(key, value).map(Value::from), "a string"),
         };
         *value = converted
-            .ok_or_else(|| anyhow!("`{key}` must be {wanted}: call {name} again with that"))?;
+            .with_context(|| format!("`{key}` must be {expected}: call {name} again with that"))?;
     }
     (tool.parse)(arguments.into())
         .map_err(|error| anyhow!("{name}: {error}. Correct that argument, and call again"))
+}
+
+fn is_omitted(key: &str, value: &Value) -> bool {
+    // Gemini CLI adds `wait_for_previous` to every schema. An empty `content` means "replace with nothing".
+    key == "wait_for_previous" || value.is_null() || (value == "" && key != "content")
+}
+
+/// Takes `3`, `3.0` and `"3"`.
+fn to_integer(value: &Value) -> Option<u64> {
+    if let Some(text) = value.as_str() {
+        return text.parse().ok();
+    }
+    if let Some(integer) = value.as_u64() {
+        return Some(integer);
+    }
+    let number = value.as_f64()?;
+    (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
+}
+
+fn to_boolean(value: &Value) -> Option<bool> {
+    match value.as_str() {
+        Some(text) => text.to_lowercase().parse().ok(),
+        None => value.as_bool(),
+    }
+}
+
+fn to_string(key: &str, value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        // A cursor or a revision may be all digits, and then a model sends it as a number.
+        Value::Number(number) if key == "cursor" || key == "base" => Some(number.to_string()),
+        _ => None,
+    }
 }

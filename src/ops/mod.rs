@@ -46,18 +46,18 @@ pub fn today() -> String {
 pub fn run(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answer> {
     let progress = call.progress;
     Ok(match request {
-        Request::ReadIndex(it) => workspace
-            .with(progress, |now| read_index::run(now, it))?
+        Request::ReadIndex(arguments) => workspace
+            .with(progress, |snapshot| read_index::run(snapshot, arguments))?
             .map(Details::None),
-        Request::ReadPage(it) => workspace
-            .with(progress, |now| read_page::run(now, it))?
+        Request::ReadPage(arguments) => workspace
+            .with(progress, |snapshot| read_page::run(snapshot, arguments))?
             .map(Details::Page),
-        Request::Query(it) => workspace
-            .with(progress, |now| query::run(now, it, call))?
+        Request::Query(arguments) => workspace
+            .with(progress, |snapshot| query::run(snapshot, arguments, call))?
             .map(Details::Query),
-        Request::Lint(it) => workspace
-            .with(progress, |now| lint::run(now, it, call))?
+        Request::Lint(arguments) => workspace
+            .with(progress, |snapshot| lint::run(snapshot, arguments, call))?
             .map(Details::Lint),
-        Request::Ingest(it) => ingest::run(workspace, it, call)?.map(Details::Ingest),
+        Request::Ingest(arguments) => ingest::run(workspace, arguments, call)?.map(Details::Ingest),
     })
 }

@@ -6,72 +6,84 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::GitignoreBuilder;
 
 pub struct Checkout<'a> {
-    /// Of the working tree.
-    top: &'a Path,
+    working_tree: &'a Path,
     git_folder: PathBuf,
-}
-
-fn read(file: &Path) -> String {
-    file.is_file()
-        .then(|| fs::read_to_string(file).ok())
-        .flatten()
-        .unwrap_or_default()
 }
 
 impl<'a> Checkout<'a> {
     pub fn around(root: &'a Path) -> Option<Self> {
-        let top = root
+        let working_tree = root
             .ancestors()
             .find(|folder| folder.join(".git").exists())?;
-        let git_folder = top.join(
-            read(&top.join(".git"))
-                .strip_prefix("gitdir:")
-                .map_or(".git", str::trim),
-        );
-        Some(Self { top, git_folder })
+        // In a linked worktree or a submodule, `.git` is a file that names the real folder.
+        let dot_git = working_tree.join(".git");
+        let git_folder = match read_or_empty(&dot_git).strip_prefix("gitdir:") {
+            Some(folder) => working_tree.join(folder.trim()),
+            None => dot_git,
+        };
+        Some(Self {
+            working_tree,
+            git_folder,
+        })
     }
 
     pub fn is_in_unfetched_submodule(&self, path: &Path) -> bool {
-        let modules = read(&self.top.join(".gitmodules"));
-        let settings = modules.lines().filter_map(|line| line.split_once('='));
-        let mut folders = settings
+        read_or_empty(&self.working_tree.join(".gitmodules"))
+            .lines()
+            .filter_map(|line| line.split_once('='))
             .filter(|(key, _)| key.trim() == "path")
-            .map(|(_, it)| self.top.join(it.trim()));
-        folders.any(|folder| path.starts_with(&folder) && !folder.join(".git").exists())
+            .map(|(_, value)| self.working_tree.join(value.trim()))
+            .any(|submodule| path.starts_with(&submodule) && !submodule.join(".git").exists())
     }
 
     pub fn is_sparse(&self) -> bool {
-        // The last is the settings that a linked worktree shares with the main one.
-        let settings = ["config", "config.worktree", "../../config"]
-            .map(|name| read(&self.git_folder.join(name)));
-        !self.patterns().is_empty()
-            && settings
-                .concat()
-                .to_lowercase()
-                .replace(' ', "")
-                .contains("sparsecheckout=true")
+        if self.sparse_patterns().is_empty() {
+            return false;
+        }
+        // The last holds the settings that a linked worktree shares with the main one.
+        ["config", "config.worktree", "../../config"]
+            .iter()
+            .map(|name| read_or_empty(&self.git_folder.join(name)))
+            .any(|config| {
+                let config = config.to_lowercase().replace(' ', "");
+                config.contains("sparsecheckout=true")
+            })
     }
 
     /// Whether a sparse checkout would leave out this file, or some of this folder.
     pub fn may_leave_out(&self, path: &Path) -> bool {
-        let Some(from_top) = path
-            .strip_prefix(self.top)
-            .ok()
-            .filter(|_| self.is_sparse())
-        else {
+        let Ok(relative) = path.strip_prefix(self.working_tree) else {
             return false;
         };
-        let mut wanted = GitignoreBuilder::new(self.top);
-        self.patterns()
-            .lines()
-            .for_each(|line| drop(wanted.add_line(None, line)));
-        let is_outside = wanted
-            .build()
-            .is_ok_and(|it| !it.matched_path_or_any_parents(from_top, false).is_ignore());
-        is_outside || path.extension().is_none()
+        if !self.is_sparse() {
+            return false;
+        }
+        let may_be_folder = path.extension().is_none();
+        if may_be_folder {
+            return true;
+        }
+        // The patterns are written like ignore rules, but a match means that the file is included.
+        let mut builder = GitignoreBuilder::new(self.working_tree);
+        for line in self.sparse_patterns().lines() {
+            let _ = builder.add_line(None, line);
+        }
+        let Ok(patterns) = builder.build() else {
+            return false;
+        };
+        !patterns
+            .matched_path_or_any_parents(relative, false)
+            .is_ignore()
     }
 
-    fn patterns(&self) -> String {
-        read(&self.git_folder.join("info/sparse-checkout"))
+    fn sparse_patterns(&self) -> String {
+        read_or_empty(&self.git_folder.join("info/sparse-checkout"))
     }
+}
+
+fn read_or_empty(file: &Path) -> String {
+    // Opening a named pipe would block.
+    if !file.is_file() {
+        return String::new();
+    }
+    fs::read_to_string(file).unwrap_or_default()
 }

@@ -1,7 +1,8 @@
 //! Converts documents. The risky formats are parsed by a child process, under limits of time and memory.
 
 use std::io::{self, Read, Write};
-use std::process::{Command, ExitCode, Stdio};
+use std::path::Path;
+use std::process::{Child, Command, ExitCode, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -12,101 +13,110 @@ use crate::model::LeftOut;
 /// The hidden verb under which our own binary converts one document. The file's name follows it.
 pub const CONVERT_VERB: &str = "__convert";
 /// Each MiB of the file adds a second.
-const PATIENCE: Duration = Duration::from_secs(8);
+const BASE_TIME_LIMIT: Duration = Duration::from_secs(8);
 #[cfg(target_os = "linux")]
-const MOST_MEMORY: u64 = 900 << 20;
+const MAX_MEMORY: u64 = 900 << 20;
+const MAX_REPLY_BYTES: u64 = limits::DOCUMENT_TEXT_BYTES as u64 * 2;
 
 pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Document, LeftOut> {
+    let skipped = |reason: &str| Err(LeftOut::Skipped(reason.into()));
+    if path.name().starts_with('.') {
+        return skipped("hidden: its name starts with a dot");
+    }
+    if bytes.is_empty() {
+        return skipped("empty: it has no bytes");
+    }
+    let is_html = path.extension().to_lowercase().contains("htm");
     match document::nature(bytes) {
-        _ if path.name().starts_with('.') => Err(LeftOut::Skipped(
-            "hidden: its name starts with a dot".into(),
-        )),
-        _ if bytes.is_empty() => Err(LeftOut::Skipped("empty: it has no bytes".into())),
-        Nature::Recording => Err(LeftOut::Skipped(document::NEEDS_TRANSCRIPTION.into())),
-        Nature::Other if !document::has_document_name(path) => {
-            Err(LeftOut::Skipped("binary: it holds no text".into()))
-        }
-        Nature::Text if !path.extension().to_lowercase().contains("htm") => {
-            converted(path, bytes).map_err(LeftOut::Failed)
-        }
-        _ => in_child(path, bytes)
-            .unwrap_or_else(|error| {
-                Err(format!(
-                    "its converter could not be started ({error}): touch the file to try again"
-                ))
-            })
-            .map_err(LeftOut::Failed),
+        Nature::Recording => skipped(document::NEEDS_TRANSCRIPTION),
+        Nature::Other if !document::has_document_name(path) => skipped("binary: it holds no text"),
+        Nature::Text if !is_html => convert(path, bytes).map_err(LeftOut::Failed),
+        _ => convert_in_child(path, bytes).map_err(LeftOut::Failed),
     }
 }
 
-fn converted(path: &RelPath, bytes: &[u8]) -> Result<Document, String> {
+fn convert(path: &RelPath, bytes: &[u8]) -> Result<Document, String> {
     document::convert(path, bytes).map_err(|error| format!("{error:#}"))
 }
 
-fn in_child(path: &RelPath, bytes: &[u8]) -> io::Result<Result<Document, String>> {
-    // The program's file may have been replaced by an upgrade since it started.
-    let program = if cfg!(target_os = "linux") && std::path::Path::new("/proc/self/exe").exists() {
-        "/proc/self/exe".into()
-    } else {
-        std::env::current_exe()?
+fn convert_in_child(path: &RelPath, bytes: &[u8]) -> Result<Document, String> {
+    let child = spawn_converter(path).map_err(|error| {
+        format!("its converter could not be started ({error}): touch the file to try again")
+    })?;
+    let time_limit = BASE_TIME_LIMIT + Duration::from_secs(bytes.len() as u64 >> 20);
+    let Some(reply) = exchange(child, bytes, time_limit) else {
+        return Err(format!(
+            "it took over the limit of {} s to convert: split it, or touch it to try again",
+            time_limit.as_secs()
+        ));
     };
-    let mut command = Command::new(program);
+    // A child that crashed leaves no reply, or half of one.
+    postcard::from_bytes(&reply).unwrap_or_else(|_| {
+        Err("it is broken, or needs more than the limit of 900 MiB of memory: export it again, or split it".into())
+    })
+}
+
+fn spawn_converter(path: &RelPath) -> io::Result<Child> {
+    // The program's file may have been replaced by an upgrade since it started.
+    let running_program = Path::new("/proc/self/exe");
+    let mut command = if cfg!(target_os = "linux") && running_program.exists() {
+        Command::new(running_program)
+    } else {
+        Command::new(std::env::current_exe()?)
+    };
     command
         .args([CONVERT_VERB, path.name()])
         .env_clear()
         .env("RAYON_NUM_THREADS", "1")
-        .envs(std::env::var_os("SYSTEMROOT").map(|it| ("SYSTEMROOT", it)));
-    let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()?;
-    let (input, output) = (child.stdin.take(), child.stdout.take());
-    let patience = PATIENCE + Duration::from_secs(bytes.len() as u64 >> 20);
+        .stderr(Stdio::null());
+    // Windows programs do not start without it.
+    if let Some(system_root) = std::env::var_os("SYSTEMROOT") {
+        command.env("SYSTEMROOT", system_root);
+    }
+    command.spawn()
+}
+
+/// Sends `request` to the child, reads its reply, and ends it. `None` if the time ran out.
+fn exchange(mut child: Child, request: &[u8], time_limit: Duration) -> Option<Vec<u8>> {
+    let stdin = child.stdin.take();
+    let stdout = child.stdout.take();
     let (sender, receiver) = mpsc::channel();
-    let reply = std::thread::scope(|scope| {
+    std::thread::scope(|scope| {
         scope.spawn(move || {
+            if let Some(mut stdin) = stdin {
+                let _ = stdin.write_all(request);
+            }
             let mut reply = Vec::new();
-            input.map(|mut input| input.write_all(bytes));
-            output.map(|output| {
-                output
-                    .take(limits::DOCUMENT_TEXT_BYTES as u64 * 2)
-                    .read_to_end(&mut reply)
-            });
-            sender.send(reply)
+            if let Some(stdout) = stdout {
+                let _ = stdout.take(MAX_REPLY_BYTES).read_to_end(&mut reply);
+            }
+            let _ = sender.send(reply);
         });
-        let reply = receiver.recv_timeout(patience);
-        let _ = (child.kill(), child.wait());
+        let reply = receiver.recv_timeout(time_limit).ok();
+        // This closes the pipes, which ends the thread above.
+        let _ = child.kill();
+        let _ = child.wait();
         reply
-    });
-    Ok(match reply {
-        Ok(reply) => postcard::from_bytes(&reply).unwrap_or_else(|_| {
-            Err("it is broken, or needs more than the limit of 900 MiB of memory: export it again, or split it".into())
-        }),
-        Err(_) => Err(format!(
-            "it took over the limit of {} s to convert: split it, or touch it to try again",
-            patience.as_secs()
-        )),
     })
 }
 
 /// The whole of the child process: a document on standard input, the outcome on standard output.
 pub fn convert_as_child(name: &str) -> ExitCode {
     #[cfg(target_os = "linux")]
-    let _ = rlimit::Resource::AS.set(MOST_MEMORY, MOST_MEMORY);
-    let mut bytes = Vec::new();
-    let outcome = io::stdin()
-        .read_to_end(&mut bytes)
-        .ok()
-        .and_then(|_| postcard::to_stdvec(&converted(&RelPath::root().child(name), &bytes)).ok());
-    if outcome.is_some_and(|reply| {
-        io::stdout()
-            .write_all(&reply)
-            .and_then(|()| io::stdout().flush())
-            .is_ok()
-    }) {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
+    let _ = rlimit::Resource::AS.set(MAX_MEMORY, MAX_MEMORY);
+    match convert_standard_input(name) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(_) => ExitCode::FAILURE,
     }
+}
+
+fn convert_standard_input(name: &str) -> anyhow::Result<()> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    let outcome = convert(&RelPath::root().child(name), &bytes);
+    let mut stdout = io::stdout();
+    stdout.write_all(&postcard::to_stdvec(&outcome)?)?;
+    Ok(stdout.flush()?)
 }

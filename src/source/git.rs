@@ -1,9 +1,11 @@
 //! History, through git2. Where it cannot open a repository, there is none.
 
+use std::collections::BinaryHeap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use git2::{ObjectType, Oid, Repository, Tree};
+use git2::{ObjectType, Oid, Tree, TreeEntry};
+use rustc_hash::FxHashSet;
 
 use super::checkout::Checkout;
 use super::{documents, load};
@@ -12,230 +14,101 @@ use crate::base::{RelPath, limits, secrets};
 use crate::model::{Commit, History};
 
 const RECENT_COMMITS: usize = 400;
-/// How far back the versions of one file are looked for.
+/// How far back the history is searched.
 const SEARCHED_COMMITS: usize = 3_000;
+const MAX_PATHS_PER_COMMIT: usize = 1_000;
+const MAX_SUBJECT_CHARS: usize = 120;
+const MAX_BODY_CHARS: usize = 1_000;
 
 pub struct Git {
     root: PathBuf,
-    state: Mutex<State>,
+    /// A git2 handle serves one thread at a time, so each lookup borrows its own and a long one blocks no other.
+    idle: Mutex<Vec<Repository>>,
+    recent: Mutex<Option<RecentCommits>>,
 }
 
-#[derive(Default)]
-struct State {
-    opened: Option<Opened>,
-    recent: Option<(Oid, Arc<[Commit]>)>,
-}
-
-struct Opened {
-    repository: Repository,
-    /// The root, from the top of the working tree.
-    prefix: PathBuf,
+struct RecentCommits {
+    head: Oid,
+    commits: Arc<[Commit]>,
 }
 
 impl Git {
     pub fn new(root: &Path) -> Self {
         Self {
             root: root.to_owned(),
-            state: Mutex::default(),
+            idle: Mutex::default(),
+            recent: Mutex::default(),
         }
     }
 
-    fn with<T>(
-        &self,
-        work: impl FnOnce(&Opened, &mut Option<(Oid, Arc<[Commit]>)>) -> Option<T>,
-    ) -> Option<T> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let State { opened, recent } = &mut *state;
-        if opened.is_none() {
-            let repository = Repository::discover(&self.root).ok()?;
-            let prefix = self
-                .root
-                .strip_prefix(dunce::canonicalize(repository.workdir()?).ok()?)
-                .ok()?
-                .to_owned();
-            *opened = Some(Opened { repository, prefix });
-        }
-        work(opened.as_ref()?, recent)
-    }
-}
-
-impl Opened {
-    /// First parents and merged ones, newest first. git2's own sorted walk would read the whole history first.
-    fn ancestry(&self) -> impl Iterator<Item = git2::Commit<'_>> {
-        let head = self
-            .repository
-            .head()
-            .and_then(|head| head.peel_to_commit())
-            .ok();
-        let mut queue: std::collections::BinaryHeap<_> = head
-            .iter()
-            .map(|it| (it.time().seconds(), it.id()))
-            .collect();
-        let mut seen = rustc_hash::FxHashSet::default();
-        std::iter::from_fn(move || {
-            let commit = self.repository.find_commit(queue.pop()?.1).ok()?;
-            queue.extend(
-                commit
-                    .parents()
-                    .filter(|it| seen.insert(it.id()))
-                    .map(|it| (it.time().seconds(), it.id())),
-            );
-            Some(commit)
-        })
+    fn with_repository<T>(&self, work: impl FnOnce(&Repository) -> Option<T>) -> Option<T> {
+        let idle = lock(&self.idle).pop();
+        let repository = idle.or_else(|| Repository::open(&self.root))?;
+        let result = work(&repository);
+        lock(&self.idle).push(repository);
+        result
     }
 
-    fn id_at(&self, commit: &git2::Commit, path: &Path) -> Option<Oid> {
-        let path = self.prefix.join(path).components().collect::<PathBuf>();
-        if path.as_os_str().is_empty() {
-            Some(commit.tree_id())
-        } else {
-            Some(commit.tree().ok()?.get_path(&path).ok()?.id())
-        }
-    }
-
-    fn describe(&self, commit: &git2::Commit) -> Commit {
-        let mut paths = Vec::new();
-        let tree = |commit: &git2::Commit| {
-            self.repository
-                .find_tree(self.id_at(commit, Path::new(""))?)
-                .ok()
-        };
-        if let (1, Ok(parent)) = (commit.parent_count(), commit.parent(0)) {
-            self.differences(&RelPath::root(), tree(&parent), tree(commit), &mut paths);
-        } else if commit.parent_count() == 0 && !self.repository.is_shallow() {
-            self.differences(&RelPath::root(), None, tree(commit), &mut paths);
-        }
-        let message = secrets::mask(&String::from_utf8_lossy(commit.message_bytes())).into_owned();
-        let (subject, body) = message.split_once('\n').unwrap_or((&message, ""));
-        let is_credit = |line: &&str| {
-            line.split_once(": ").is_some_and(|(key, person)| {
-                key.to_ascii_lowercase().ends_with("-by")
-                    && !key.contains(' ')
-                    && person.trim_end().ends_with('>')
-            })
-        };
-        let body = body
-            .lines()
-            .filter(|line| !is_credit(line))
-            .collect::<Vec<_>>()
-            .join("\n");
-        let local_time = commit
-            .time()
-            .seconds()
-            .saturating_add(i64::from(commit.time().offset_minutes()) * 60);
-        let date = jiff::Timestamp::from_second(local_time)
-            .unwrap_or_default()
-            .strftime("%Y-%m-%d")
-            .to_string();
-        Commit {
-            id: commit.id().to_string(),
-            date,
-            subject: clip(&one_line(subject), 120),
-            body: clip(body.trim(), 1_000),
-            paths,
-        }
-    }
-
-    /// Compares trees only, so a partial clone needs no file's content.
-    fn differences(
-        &self,
-        folder: &RelPath,
-        old: Option<Tree>,
-        new: Option<Tree>,
-        paths: &mut Vec<RelPath>,
-    ) {
-        if paths.len() > 1_000 || folder.parts().count() > limits::FOLDER_DEPTH {
-            return;
-        }
-        let removed = old.iter().flatten().filter(|it| {
-            new.as_ref()
-                .is_none_or(|new| new.get_name_bytes(it.name_bytes()).is_none())
+    /// True if that cannot be told.
+    fn is_tracked(&self, path: &RelPath) -> bool {
+        let is_in_head = self.with_repository(|repository| {
+            let head = repository.find("HEAD")?;
+            Some(repository.object_at(&head, path).is_some())
         });
-        let changed = new.iter().flatten().filter(|it| {
-            old.as_ref()
-                .and_then(|old| old.get_name_bytes(it.name_bytes()))
-                .is_none_or(|before| before.id() != it.id())
-        });
-        for entry in changed.chain(removed) {
-            let path = folder.child(&String::from_utf8_lossy(entry.name_bytes()));
-            let below = |tree: &Option<Tree>| {
-                self.repository
-                    .find_tree(tree.as_ref()?.get_name_bytes(entry.name_bytes())?.id())
-                    .ok()
-            };
-            match entry.kind() {
-                Some(ObjectType::Tree) if path != *folder => {
-                    self.differences(&path, below(&old), below(&new), paths)
-                }
-                _ => paths.push(path),
-            }
-        }
-    }
-
-    fn find(&self, revision: &str) -> Option<git2::Commit<'_>> {
-        self.repository
-            .revparse_single(revision)
-            .ok()?
-            .peel_to_commit()
-            .ok()
+        is_in_head.unwrap_or(true)
     }
 }
 
 impl History for Git {
     fn recent(&self) -> Arc<[Commit]> {
-        let recent = self.with(|git, known| {
-            let head = git.repository.head().ok()?.target()?;
-            if known.as_ref().is_none_or(|(id, _)| *id != head) {
-                let commits = git
-                    .ancestry()
-                    .take(SEARCHED_COMMITS)
-                    .map(|commit| git.describe(&commit));
-                *known = Some((
-                    head,
-                    commits
-                        .filter(|commit| !commit.paths.is_empty())
-                        .take(RECENT_COMMITS)
-                        .collect(),
-                ));
+        let recent = self.with_repository(|repository| {
+            let head = repository.git.head().ok()?.target()?;
+            if let Some(cached) = &*lock(&self.recent)
+                && cached.head == head
+            {
+                return Some(Arc::clone(&cached.commits));
             }
-            known.as_ref().map(|(_, commits)| commits.clone())
+            let commits: Arc<[Commit]> = repository
+                .ancestry()
+                .take(SEARCHED_COMMITS)
+                .map(|commit| repository.describe(&commit))
+                .filter(|commit| !commit.paths.is_empty())
+                .take(RECENT_COMMITS)
+                .collect();
+            *lock(&self.recent) = Some(RecentCommits {
+                head,
+                commits: Arc::clone(&commits),
+            });
+            Some(commits)
         });
         recent.unwrap_or_default()
     }
 
     fn commit(&self, revision: &str) -> Option<Commit> {
-        self.with(|git, _| Some(git.describe(&git.find(revision)?)))
+        self.with_repository(|repository| Some(repository.describe(&repository.find(revision)?)))
     }
 
     fn text_at(&self, commit: &str, path: &RelPath, is_document: bool) -> Option<String> {
-        let bytes = self.with(|git, _| {
-            let blob = git
-                .repository
-                .find_blob(git.id_at(&git.find(commit)?, Path::new(path.as_str()))?)
-                .ok()?;
-            Some(blob.content().to_vec())
+        let bytes = self.with_repository(|repository| {
+            let id = repository.object_at(&repository.find(commit)?, path)?;
+            Some(repository.git.find_blob(id).ok()?.content().to_vec())
         })?;
         if is_document {
-            documents::read(path, &bytes).ok().map(|it| it.markdown)
+            Some(documents::read(path, &bytes).ok()?.markdown)
         } else {
             load::text_of(&bytes)
         }
     }
 
-    fn versions(&self, path: &RelPath, most: usize) -> Vec<String> {
-        let versions = self.with(|git, _| {
-            let id = |commit: &git2::Commit| git.id_at(commit, Path::new(path.as_str()));
-            let changing = git.ancestry().take(SEARCHED_COMMITS).filter(|commit| {
-                let own = id(commit);
-                (own.is_some() || commit.parent_count() > 0)
-                    && commit.parents().all(|parent| id(&parent) != own)
-            });
-            Some(
-                changing
-                    .take(most)
-                    .map(|commit| commit.id().to_string())
-                    .collect(),
-            )
+    fn versions(&self, path: &RelPath, limit: usize) -> Vec<String> {
+        let versions = self.with_repository(|repository| {
+            let ids = repository
+                .ancestry()
+                .take(SEARCHED_COMMITS)
+                .filter(|commit| repository.changes(commit, path))
+                .take(limit)
+                .map(|commit| commit.id().to_string());
+            Some(ids.collect())
         });
         versions.unwrap_or_default()
     }
@@ -244,21 +117,166 @@ impl History for Git {
         let Some(checkout) = Checkout::around(&self.root) else {
             return false;
         };
-        let full = path.under(&self.root);
-        let is_tracked = || {
-            self.with(|git, _| {
-                Some(
-                    git.id_at(&git.find("HEAD")?, Path::new(path.as_str()))
-                        .is_some(),
-                )
-            })
-            .unwrap_or(true)
-        };
-        checkout.is_in_unfetched_submodule(&full)
-            || (checkout.may_leave_out(&full) && !full.exists() && is_tracked())
+        let file = path.under(&self.root);
+        if checkout.is_in_unfetched_submodule(&file) {
+            return true;
+        }
+        checkout.may_leave_out(&file) && !file.exists() && self.is_tracked(path)
     }
 
     fn is_partial(&self) -> bool {
-        Checkout::around(&self.root).is_some_and(|it| it.is_sparse())
+        Checkout::around(&self.root).is_some_and(|checkout| checkout.is_sparse())
     }
+}
+
+/// A repository, seen from the project's root.
+struct Repository {
+    git: git2::Repository,
+    /// The root, from the top of the working tree.
+    prefix: PathBuf,
+}
+
+impl Repository {
+    fn open(root: &Path) -> Option<Self> {
+        let git = git2::Repository::discover(root).ok()?;
+        let working_tree = dunce::canonicalize(git.workdir()?).ok()?;
+        let prefix = root.strip_prefix(working_tree).ok()?.to_owned();
+        Some(Self { git, prefix })
+    }
+
+    fn find(&self, revision: &str) -> Option<git2::Commit<'_>> {
+        let object = self.git.revparse_single(revision).ok()?;
+        object.peel_to_commit().ok()
+    }
+
+    /// HEAD and all its ancestors, newest first. git2's own sorted walk would read the whole history first.
+    fn ancestry(&self) -> impl Iterator<Item = git2::Commit<'_>> {
+        let mut queue = BinaryHeap::new();
+        if let Ok(head) = self.git.head().and_then(|head| head.peel_to_commit()) {
+            queue.push((head.time().seconds(), head.id()));
+        }
+        let mut seen = FxHashSet::default();
+        std::iter::from_fn(move || {
+            let (_, id) = queue.pop()?;
+            let commit = self.git.find_commit(id).ok()?;
+            for parent in commit.parents() {
+                if seen.insert(parent.id()) {
+                    queue.push((parent.time().seconds(), parent.id()));
+                }
+            }
+            Some(commit)
+        })
+    }
+
+    /// The blob or tree at `path` in a commit.
+    fn object_at(&self, commit: &git2::Commit, path: &RelPath) -> Option<Oid> {
+        // Collecting the components drops the trailing slash that joining an empty path leaves.
+        let path: PathBuf = self.prefix.join(path.as_str()).components().collect();
+        if path.as_os_str().is_empty() {
+            return Some(commit.tree_id());
+        }
+        Some(commit.tree().ok()?.get_path(&path).ok()?.id())
+    }
+
+    /// Whether `path` differs from what it is in every parent of the commit.
+    fn changes(&self, commit: &git2::Commit, path: &RelPath) -> bool {
+        let object = self.object_at(commit, path);
+        if commit.parent_count() == 0 {
+            return object.is_some();
+        }
+        commit
+            .parents()
+            .all(|parent| self.object_at(&parent, path) != object)
+    }
+
+    fn describe(&self, commit: &git2::Commit) -> Commit {
+        let message = String::from_utf8_lossy(commit.message_bytes());
+        let message = secrets::mask(&message);
+        let (subject, body) = message.split_once('\n').unwrap_or((&message, ""));
+        let body: Vec<&str> = body.lines().filter(|line| !is_credit(line)).collect();
+        Commit {
+            id: commit.id().to_string(),
+            date: local_date(commit.time()),
+            subject: clip(&one_line(subject), MAX_SUBJECT_CHARS),
+            body: clip(body.join("\n").trim(), MAX_BODY_CHARS),
+            paths: self.changed_paths(commit),
+        }
+    }
+
+    /// A merge has none. Nor has the oldest commit of a shallow clone, which only seems to add every file.
+    fn changed_paths(&self, commit: &git2::Commit) -> Vec<RelPath> {
+        let old = match (commit.parent_count(), commit.parent(0)) {
+            (1, Ok(parent)) => self.root_tree(&parent),
+            (0, _) if !self.git.is_shallow() => None,
+            _ => return Vec::new(),
+        };
+        let new = self.root_tree(commit);
+        let mut paths = Vec::new();
+        self.diff_trees(&RelPath::root(), old.as_ref(), new.as_ref(), &mut paths);
+        paths
+    }
+
+    fn root_tree(&self, commit: &git2::Commit) -> Option<Tree<'_>> {
+        let id = self.object_at(commit, &RelPath::root())?;
+        self.git.find_tree(id).ok()
+    }
+
+    /// Compares trees only, so a partial clone needs no file's content.
+    fn diff_trees(
+        &self,
+        folder: &RelPath,
+        old: Option<&Tree>,
+        new: Option<&Tree>,
+        paths: &mut Vec<RelPath>,
+    ) {
+        if paths.len() > MAX_PATHS_PER_COMMIT || folder.parts().count() > limits::FOLDER_DEPTH {
+            return;
+        }
+        let added_or_changed = new
+            .into_iter()
+            .flatten()
+            .filter(|entry| counterpart(old, entry) != Some(entry.id()));
+        let removed = old
+            .into_iter()
+            .flatten()
+            .filter(|entry| counterpart(new, entry).is_none());
+        for entry in added_or_changed.chain(removed) {
+            let path = folder.child(&String::from_utf8_lossy(entry.name_bytes()));
+            if entry.kind() == Some(ObjectType::Tree) && path != *folder {
+                let subtree =
+                    |tree: Option<&Tree>| self.git.find_tree(counterpart(tree, &entry)?).ok();
+                self.diff_trees(&path, subtree(old).as_ref(), subtree(new).as_ref(), paths);
+            } else {
+                paths.push(path);
+            }
+        }
+    }
+}
+
+/// The object that `tree` has under the name of `entry`.
+fn counterpart(tree: Option<&Tree>, entry: &TreeEntry) -> Option<Oid> {
+    Some(tree?.get_name_bytes(entry.name_bytes())?.id())
+}
+
+/// A line such as `Signed-off-by: Name <address>`.
+fn is_credit(line: &str) -> bool {
+    let Some((key, person)) = line.split_once(": ") else {
+        return false;
+    };
+    key.to_ascii_lowercase().ends_with("-by")
+        && !key.contains(' ')
+        && person.trim_end().ends_with('>')
+}
+
+/// The date in the committer's time zone.
+fn local_date(time: git2::Time) -> String {
+    let offset = i64::from(time.offset_minutes()) * 60;
+    jiff::Timestamp::from_second(time.seconds().saturating_add(offset))
+        .unwrap_or_default()
+        .strftime("%Y-%m-%d")
+        .to_string()
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,10 +9,10 @@ use super::exclusions::is_secret_file;
 use crate::base::{RelPath, limits};
 use crate::document;
 
-const MOST_FILES: usize = 2_000;
-const MOST_BYTES: u64 = 500 << 20;
-/// Text files that hold settings or keys, whatever their extension says.
-const NOT_DOCUMENTS: [&str; 9] = [
+const MAX_FILES: usize = 2_000;
+const MAX_BYTES: u64 = 500 << 20;
+/// A text file with one of these in its name is taken to hold keys.
+const SECRET_WORDS: [&str; 9] = [
     "password",
     "passwd",
     "credential",
@@ -26,13 +26,13 @@ const NOT_DOCUMENTS: [&str; 9] = [
 
 /// The real place of what someone named: from the root, else from the working directory.
 pub fn locate(root: &Path, typed: &str) -> Result<PathBuf> {
-    let expanded = typed
-        .strip_prefix("~/")
-        .and_then(|rest| Some(dirs::home_dir()?.join(rest)))
-        .unwrap_or_else(|| typed.trim_start_matches("file://").into());
-    let found = [root.join(&expanded), expanded]
-        .into_iter()
-        .find_map(|path| dunce::canonicalize(path).ok());
+    let expanded = match (typed.strip_prefix("~/"), dirs::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => PathBuf::from(typed.trim_start_matches("file://")),
+    };
+    let found = dunce::canonicalize(root.join(&expanded))
+        .or_else(|_| dunce::canonicalize(&expanded))
+        .ok();
     found.with_context(|| {
         format!(
             "there is no file `{typed}`: give its path, or put it in raw/, or send its text as `content` with a `title`"
@@ -47,13 +47,10 @@ pub fn files(place: &Path) -> Result<Vec<(PathBuf, RelPath)>> {
         .sort_by_file_name(Ord::cmp)
         .build()
         .flatten();
-    let named = walk
-        .filter(|it| it.file_type().is_some_and(|kind| kind.is_file()))
-        .filter_map(|it| {
-            let name = RelPath::from_relative(it.path().strip_prefix(place.parent()?).ok()?)?;
-            (it.depth() == 0 || document::has_document_name(&name)).then(|| (it.into_path(), name))
-        });
-    let files: Vec<_> = named.take(MOST_FILES + 1).collect();
+    let files: Vec<_> = walk
+        .filter_map(|entry| as_document(entry, place))
+        .take(MAX_FILES + 1)
+        .collect();
     ensure!(
         !files.is_empty(),
         "{} is no regular file, and holds no document: name a file",
@@ -62,41 +59,37 @@ pub fn files(place: &Path) -> Result<Vec<(PathBuf, RelPath)>> {
     let size: u64 = files
         .iter()
         .filter_map(|(path, _)| fs::metadata(path).ok())
-        .map(|it| it.len())
+        .map(|metadata| metadata.len())
         .sum();
     ensure!(
-        files.len() <= MOST_FILES && size <= MOST_BYTES,
-        "it holds over the limit of {MOST_FILES} documents or {} MiB: add a part at a time",
-        MOST_BYTES >> 20
+        files.len() <= MAX_FILES && size <= MAX_BYTES,
+        "it holds over the limit of {MAX_FILES} documents or {} MiB: add a part at a time",
+        MAX_BYTES >> 20
     );
     Ok(files)
 }
 
-/// A file that the project does not serve is `guarded` from a model, which gets only plain documents.
-pub fn read(path: &Path, name: &RelPath, root: &Path, is_guarded: bool) -> Result<Vec<u8>> {
+/// A file that was named itself is taken whatever its name. One inside a folder needs a document's name.
+fn as_document(entry: ignore::DirEntry, place: &Path) -> Option<(PathBuf, RelPath)> {
+    if !entry.file_type()?.is_file() {
+        return None;
+    }
+    let name = RelPath::from_relative(entry.path().strip_prefix(place.parent()?).ok()?)?;
+    if entry.depth() > 0 && !document::has_document_name(&name) {
+        return None;
+    }
+    Some((entry.into_path(), name))
+}
+
+/// With `is_restricted`, as when a model names a file outside the project, only a plain document is read.
+pub fn read(path: &Path, name: &RelPath, root: &Path, is_restricted: bool) -> Result<Vec<u8>> {
     ensure!(
         !is_secret_file(name.name()) && !path.components().any(|part| part.as_os_str() == ".git"),
         "it may hold secrets or git's own data, so it is never taken"
     );
-    if is_guarded {
-        let shared = path
-            .components()
-            .zip(root.components())
-            .take_while(|(a, b)| a == b)
-            .count();
-        // The system's own temporary folders may start with a dot.
-        let is_hidden = path.components().skip(shared).any(|part| {
-            part.as_os_str()
-                .to_string_lossy()
-                .strip_prefix('.')
-                .is_some_and(|rest| !rest.starts_with("tmp"))
-        });
-        let is_key = matches!(name.extension(), "txt" | "text" | "csv")
-            && NOT_DOCUMENTS
-                .iter()
-                .any(|word| name.name().to_lowercase().contains(word));
+    if is_restricted {
         ensure!(
-            document::has_document_name(name) && !is_hidden && !is_key,
+            document::has_document_name(name) && !is_hidden(path, root) && !may_hold_keys(name),
             "from a chat, only a document is taken, never a key, a dotfile or a settings file: the user can copy it into raw/"
         );
     }
@@ -107,8 +100,28 @@ pub fn read(path: &Path, name: &RelPath, root: &Path, is_guarded: bool) -> Resul
     );
     let bytes = fs::read(path).context("it cannot be read")?;
     ensure!(
-        !is_guarded || memchr::memmem::find(&bytes, b"PRIVATE KEY-----").is_none(),
+        !is_restricted || memchr::memmem::find(&bytes, b"PRIVATE KEY-----").is_none(),
         "it holds a private key, so it is not taken from a chat"
     );
     Ok(bytes)
+}
+
+/// Whether a name on the path starts with a dot, past the folders that it shares with the root.
+fn is_hidden(path: &Path, root: &Path) -> bool {
+    let shared = path
+        .components()
+        .zip(root.components())
+        .take_while(|(own, roots)| own == roots)
+        .count();
+    path.components().skip(shared).any(|part| {
+        let name = part.as_os_str().to_string_lossy();
+        // The system's own temporary folders may start with a dot.
+        name.starts_with('.') && !name.starts_with(".tmp")
+    })
+}
+
+fn may_hold_keys(name: &RelPath) -> bool {
+    let lowercase = name.name().to_lowercase();
+    matches!(name.extension(), "txt" | "text" | "csv")
+        && SECRET_WORDS.iter().any(|word| lowercase.contains(word))
 }

@@ -32,7 +32,9 @@ mod platform {
 
     pub struct Watcher {
         queue: OwnedFd,
+        /// By watch descriptor.
         folders: Mutex<HashMap<i32, RelPath>>,
+        /// Some folder cannot be watched, so the events never tell everything.
         has_gaps: AtomicBool,
     }
 
@@ -56,18 +58,18 @@ mod platform {
                 | WatchFlags::MOVE
                 | WatchFlags::MOVE_SELF
                 | WatchFlags::DELETE_SELF;
-            let is_local = rustix::fs::statfs(folder).map_or(true, |found| {
-                LOCAL_FILE_SYSTEMS.contains(&(found.f_type as u32))
-            });
-            match (
-                inotify::add_watch(&self.queue, folder, events),
-                self.folders.lock(),
-            ) {
-                (Ok(watch), Ok(mut folders)) if is_local => {
-                    drop(folders.insert(watch, name.clone()))
-                }
-                (Err(Errno::NOENT | Errno::ACCESS), _) => {}
-                _ => self.has_gaps.store(true, Ordering::Relaxed),
+            let descriptor = match inotify::add_watch(&self.queue, folder, events) {
+                Ok(descriptor) => descriptor,
+                // A folder that is gone or forbidden cannot be listed either.
+                Err(Errno::NOENT | Errno::ACCESS) => return,
+                Err(_) => return self.has_gaps.store(true, Ordering::Relaxed),
+            };
+            if is_local(folder)
+                && let Ok(mut folders) = self.folders.lock()
+            {
+                folders.insert(descriptor, name.clone());
+            } else {
+                self.has_gaps.store(true, Ordering::Relaxed);
             }
         }
 
@@ -76,26 +78,35 @@ mod platform {
             let mut folders = self.folders.lock().ok()?;
             let mut buffer = [MaybeUninit::uninit(); 16 * 1024];
             let mut events = inotify::Reader::new(&self.queue, &mut buffer);
-            let (mut touched, mut is_whole) =
-                (BTreeSet::new(), !self.has_gaps.load(Ordering::Relaxed));
+            let mut touched = BTreeSet::new();
+            let mut needs_scan = self.has_gaps.load(Ordering::Relaxed);
             loop {
                 let event = match events.next() {
                     Ok(event) => event,
-                    Err(Errno::AGAIN) => return is_whole.then_some(touched),
+                    Err(Errno::AGAIN) => break,
                     Err(_) => return None,
                 };
-                let name = event
-                    .file_name()
-                    .and_then(|name| name.to_str().ok())
-                    .filter(|_| !event.events().contains(ReadFlags::ISDIR));
-                match name.zip(folders.get(&event.wd())) {
-                    Some((name, folder)) => drop(touched.insert(folder.child(name))),
-                    None => is_whole = false,
+                if !event.events().contains(ReadFlags::ISDIR)
+                    && let Some(name) = event.file_name()
+                    && let Ok(name) = name.to_str()
+                    && let Some(folder) = folders.get(&event.wd())
+                {
+                    touched.insert(folder.child(name));
+                } else {
+                    needs_scan = true;
                 }
                 if event.events().contains(ReadFlags::IGNORED) {
                     folders.remove(&event.wd());
                 }
             }
+            if needs_scan { None } else { Some(touched) }
+        }
+    }
+
+    fn is_local(folder: &Path) -> bool {
+        match rustix::fs::statfs(folder) {
+            Ok(file_system) => LOCAL_FILE_SYSTEMS.contains(&(file_system.f_type as u32)),
+            Err(_) => true,
         }
     }
 }

@@ -160,3 +160,32 @@ fn a_long_call_reports_progress_and_stops_when_it_is_cancelled() {
     server.child.wait().unwrap();
     assert!(model.requests().len() <= 1 && !project.path("wiki").exists());
 }
+
+#[test]
+fn a_write_that_waits_for_the_wiki_holds_up_no_other_call() {
+    let project = Project::new(HTTP);
+    project.ok(&["ingest", "sync"]);
+    // Another reader's lock lets the write take its snapshot and plan, and then stops it.
+    let lock = std::fs::File::open(project.path("wiki/.wikic/lock")).unwrap();
+    lock.lock_shared().unwrap();
+    let mut server = Server::of(&project);
+    let write = json!({"action": "write", "page": "notes", "content": "# Notes\n\nWritten late."});
+    let params = json!({"name": "ingest", "arguments": write, "_meta": {"progressToken": 7}});
+    server.send(&json!({"jsonrpc": "2.0", "id": "slow", "method": "tools/call", "params": params}));
+    while server.notifications.is_empty() {
+        server.ok("read_index", json!({}));
+    }
+
+    project.write("src/sea.py", "def narwhal():\n    pass\n");
+    let found = server.ok("query", json!({"question": "narwhal"}));
+    assert_has(&found, &["src/sea.py"]);
+    let is_answer = |message: &serde_json::Value| message["id"] == "slow";
+    assert!(!server.notifications.iter().any(is_answer));
+
+    lock.unlock().unwrap();
+    while !server.notifications.iter().any(is_answer) {
+        server.ok("read_index", json!({}));
+    }
+    let page = server.ok("read_page", json!({"page": "notes"}));
+    assert_has(&page, &["Written late."]);
+}
