@@ -132,6 +132,7 @@ impl Walk<'_> {
                 if self.files_seen.fetch_add(1, Ordering::Relaxed) >= limits::FILES {
                     return WalkState::Quit;
                 }
+                // A folder that is left out is not entered. For a file, this means nothing.
                 WalkState::Skip
             })
         });
