@@ -226,7 +226,10 @@ pub fn folder_doc(project: &Project, folder: &RelPath) -> Option<String> {
         return module_doc;
     }
     let readme = project.text_at(folder.child("README.md").as_str())?;
-    Some(clip(manifest::summary(&readme).first()?, MAX_DOC_LENGTH))
+    Some(clip(
+        manifest::readme::summary(&readme).first()?,
+        MAX_DOC_LENGTH,
+    ))
 }
 
 /// The first sentence of a file's doc comment. With `or_type`, that of the type that it is named after will do.

@@ -10,7 +10,7 @@ mod links;
 pub mod overlap;
 mod wiki;
 
-pub use about::About;
+pub use about::{About, Command};
 pub use components::{Component, Components};
 pub use links::{Backlinks, Links};
 pub use wiki::Wiki;

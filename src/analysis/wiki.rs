@@ -124,7 +124,7 @@ impl Wiki {
 
     pub fn about(&self) -> &About {
         self.about
-            .get_or_init(|| About::of(&self.project, self.components()))
+            .get_or_init(|| About::of(&self.project, self.graph(), self.components()))
     }
 
     pub fn links(&self) -> &Links {

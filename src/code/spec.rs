@@ -119,6 +119,15 @@ pub struct Spec {
     /// The extensions that turn a dotted module name into a path: with `py`, `a.b` is `a/b.py`.
     pub module_extensions: Words,
 
+    /// Whether a method needs no object, as a `main` that starts a program must not.
+    pub is_static: fn(&Definition) -> bool,
+    /// Usual names of a file that starts a program, besides those of every language: `manage`.
+    pub program_stems: Words,
+    /// The names of files that are programs whatever they hold: `__main__.py`.
+    pub program_files: Words,
+    /// The calls that make a web application: `Flask` in `app = Flask(__name__)`.
+    pub web_app_factories: Words,
+
     // The tokens that citations hash. A change here can change the status of saved citations.
     /// What a formatter may do to a node: JavaScript's `;` may come and go, so it is `Ignored`.
     pub layout: fn(&Site) -> Layout,
@@ -182,6 +191,11 @@ impl Spec {
         folder_doc_file: None,
         folder_namesake: None,
         module_extensions: &[],
+
+        is_static: shared::is_static,
+        program_stems: &[],
+        program_files: &[],
+        web_app_factories: &[],
 
         layout: |_| Layout::Usual,
         declared_name: shared::declared_name,

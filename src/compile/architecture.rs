@@ -6,11 +6,15 @@ use std::collections::BTreeMap;
 use super::block::{comma_list, fact, section};
 use super::{Context, Form};
 use crate::analysis::components::{file_doc, folder_doc, main_definitions, step};
-use crate::analysis::{About, Component, Wiki};
+use crate::analysis::{About, Command, Component, Wiki};
 use crate::base::text::clip;
 use crate::base::{Digest, RelPath};
+use crate::manifest::{EntryKind, Purpose};
+use crate::model::Source;
 use crate::page::markup::{code, quoted};
 
+const MAX_WAYS_IN: usize = 2;
+const MAX_TEST_COMMANDS: usize = 12;
 const MAX_COMPONENTS: usize = 16;
 const MAX_DIAGRAM_NODES: usize = 10;
 const MAX_EDGES_PER_NODE: usize = 3;
@@ -45,11 +49,9 @@ fn summary(about: &About) -> String {
     if let Some(description) = &about.description {
         text += &fact("Purpose", &quoted(description));
     }
-    if let Some((_, opening)) = &about.readme {
-        let opening = opening.join(" ");
-        if about.description.as_ref() != Some(&opening) {
-            text += &fact("README", &quoted(&clip(&opening, 400)));
-        }
+    let opening = about.readme_summary.join(" ");
+    if !opening.is_empty() && about.description.as_ref() != Some(&opening) {
+        text += &fact("README", &quoted(&clip(&opening, 400)));
     }
     let languages = about.languages.iter().map(|name| code(name));
     text += &fact("Languages", &comma_list(languages, 5));
@@ -59,17 +61,26 @@ fn summary(about: &About) -> String {
 }
 
 fn commands(about: &About) -> String {
-    about
+    let tests = about.test_commands().take(MAX_TEST_COMMANDS);
+    let others = about
         .commands
         .iter()
-        .map(|(purpose, command)| fact(purpose, &code(command)))
-        .collect()
+        .filter(|command| command.purpose != Purpose::Test);
+    tests.chain(others).map(command_line).collect()
+}
+
+/// The command, and the file that it comes from.
+fn command_line(command: &Command) -> String {
+    let line = code(&command.line_from_root());
+    let source = code(command.source.as_str());
+    fact(command.purpose.label(), &format!("{line} ({source})"))
 }
 
 fn entry_points(context: Context) -> String {
     let wiki = context.wiki;
     let mut text = String::new();
-    for (description, path) in &wiki.about().entries {
+    for entry in &wiki.about().entry_points {
+        let path = &entry.path;
         let mut place = path.to_string();
         if context.form == Form::Read
             && let Some(source) = wiki.project.source(path.as_str())
@@ -78,18 +89,21 @@ fn entry_points(context: Context) -> String {
         {
             place += &format!(":{line}");
         }
-        text += &format!("- {}: {}\n", code(&place), quoted(description));
+        text += &format!("- {}: {}\n", code(&place), quoted(&entry.kind.label()));
     }
     text
 }
 
-/// A line for each of the most important files.
+/// A line for each of the files that users meet first, and then for the most important others.
 fn files_to_read(wiki: &Wiki, components: &[&Component]) -> Vec<String> {
     let mut files: Vec<_> = components
         .iter()
         .flat_map(|component| &component.files)
         .collect();
     files.sort_by_key(|(path, weight)| (Reverse(step(*weight)), path));
+    let way_in = way_in(wiki);
+    files.sort_by_key(|(path, _)| !way_in.contains(&path));
+    files.sort_by_key(|(path, _)| !wiki.about().main_files_in_examples().contains(path));
 
     let mut lines = Vec::new();
     for (path, _) in files.into_iter().take(MAX_FILES_TO_READ) {
@@ -106,6 +120,24 @@ fn files_to_read(wiki: &Wiki, components: &[&Component]) -> Vec<String> {
         lines.push(line + "\n");
     }
     lines
+}
+
+/// The first entry points, and the files that a library among them draws on.
+fn way_in(wiki: &Wiki) -> Vec<&RelPath> {
+    let mut files = Vec::new();
+    for entry in wiki.about().entry_points.iter().take(MAX_WAYS_IN) {
+        let is_library = entry.kind == EntryKind::Library;
+        if is_library {
+            files.extend(wiki.graph().uses(&entry.path).map(|(path, _)| path));
+        }
+        // An `index.ts` that only passes names on has nothing to read.
+        let module = wiki.project.source(entry.path.as_str());
+        let language = module.and_then(Source::language);
+        if !is_library || !language.is_some_and(|language| language.is_folder_module(&entry.path)) {
+            files.push(&entry.path);
+        }
+    }
+    files
 }
 
 fn main_names(wiki: &Wiki, path: &RelPath, limit: usize) -> Vec<String> {
@@ -194,25 +226,30 @@ fn used_folders<'a>(wiki: &'a Wiki, component: &Component) -> Vec<&'a RelPath> {
     folders.into_iter().map(|(folder, _)| folder).collect()
 }
 
+/// Which of the main components use which. One without an edge is left out, so there may be no diagram.
 fn diagram(wiki: &Wiki, ranked: &[&Component]) -> String {
-    if ranked.is_empty() {
+    let main = &ranked[..ranked.len().min(MAX_DIAGRAM_NODES)];
+    let mut edges: BTreeMap<&RelPath, Vec<&RelPath>> = BTreeMap::new();
+    for component in main {
+        let targets = used_folders(wiki, component)
+            .into_iter()
+            .filter(|folder| main.iter().any(|other| other.folder == **folder))
+            .take(MAX_EDGES_PER_NODE);
+        for target in targets {
+            edges.entry(&component.folder).or_default().push(target);
+            edges.entry(target).or_default();
+        }
+    }
+    if edges.is_empty() {
         return String::new();
     }
-    let mut nodes: Vec<&Component> = ranked.iter().take(MAX_DIAGRAM_NODES).copied().collect();
-    nodes.sort_by_key(|node| &node.folder);
 
     let mut lines = String::new();
-    for node in &nodes {
-        let id = node_id(&node.folder);
-        lines += &format!("\n  {id}[\"{}\"]", node_label(&node.folder));
-        let targets: Vec<String> = used_folders(wiki, node)
-            .into_iter()
-            .filter(|folder| nodes.iter().any(|other| other.folder == **folder))
-            .take(MAX_EDGES_PER_NODE)
-            .map(node_id)
-            .collect();
+    for (folder, targets) in edges {
+        lines += &format!("\n  {}[\"{}\"]", node_id(folder), node_label(folder));
         if !targets.is_empty() {
-            lines += &format!(" --> {}", targets.join(" & "));
+            let ids: Vec<String> = targets.into_iter().map(node_id).collect();
+            lines += &format!(" --> {}", ids.join(" & "));
         }
         lines.push('\n');
     }

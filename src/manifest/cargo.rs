@@ -2,32 +2,37 @@
 
 use toml::{Table, Value};
 
-use super::{HasFile, Manifest};
+use super::{EntryKind, File, Manifest, Purpose};
 
-pub fn read(text: &str, _: HasFile) -> Option<Manifest> {
-    let file: Table = toml::from_str(text).ok()?;
-    let field = |key| Some(file.get("package")?.get(key)?.as_str()?.to_owned());
+pub fn read(file: &File) -> Option<Manifest> {
+    let table: Table = toml::from_str(file.text).ok()?;
+    let field = |key| table.get("package")?.get(key);
+    let text_field = |key| Some(field(key)?.as_str()?.to_owned());
+    let members = table
+        .get("workspace")
+        .and_then(|value| value.get("members"));
     let mut manifest = Manifest {
-        name: field("name"),
-        version: field("version"),
-        description: field("description"),
+        name: text_field("name"),
+        version: text_field("version"),
+        description: text_field("description"),
+        is_workspace: members.is_some(),
         ..Manifest::default()
     };
-    if let Some(Value::Table(dependencies)) = file.get("dependencies") {
+    if let Some(Value::Table(dependencies)) = table.get("dependencies") {
         manifest.dependencies = dependencies.keys().cloned().collect();
     }
-    add_targets(&mut manifest, &file);
-    add_commands(&mut manifest, &file);
+    add_targets(&mut manifest, &table);
+    add_commands(&mut manifest, &table);
     Some(manifest)
 }
 
-fn add_targets(manifest: &mut Manifest, file: &Table) {
-    let library = file.get("lib").and_then(path_of).unwrap_or("src/lib.rs");
-    manifest.add_entry_point("library", vec![library.to_owned()]);
-    manifest.add_entry_point("program", vec!["src/main.rs".to_owned()]);
-    if let Some(Value::Array(binaries)) = file.get("bin") {
+fn add_targets(manifest: &mut Manifest, table: &Table) {
+    manifest.add_entry_point(EntryKind::Program, vec!["src/main.rs".to_owned()]);
+    let library = table.get("lib").and_then(path_of).unwrap_or("src/lib.rs");
+    manifest.add_entry_point(EntryKind::Library, vec![library.to_owned()]);
+    if let Some(Value::Array(binaries)) = table.get("bin") {
         for path in binaries.iter().filter_map(path_of) {
-            manifest.add_entry_point("program", vec![path.to_owned()]);
+            manifest.add_entry_point(EntryKind::Program, vec![path.to_owned()]);
         }
     }
 }
@@ -36,13 +41,18 @@ fn path_of(target: &Value) -> Option<&str> {
     target.get("path")?.as_str()
 }
 
-fn add_commands(manifest: &mut Manifest, file: &Table) {
+fn add_commands(manifest: &mut Manifest, table: &Table) {
+    let mut options = String::new();
+    // Without it, Cargo takes only the top package, or the default members.
+    if manifest.is_workspace {
+        options += " --workspace";
+    }
     // A crate with a feature named `full` builds little without it.
-    let full_feature = file.get("features").and_then(|table| table.get("full"));
-    let options = match full_feature {
-        Some(_) => " --features full",
-        None => "",
-    };
-    manifest.add_command("Test", format!("cargo test{options}"));
-    manifest.add_command("Build", format!("cargo build{options}"));
+    if let Some(features) = table.get("features")
+        && features.get("full").is_some()
+    {
+        options += " --features full";
+    }
+    manifest.add_command(Purpose::Test, format!("cargo test{options}"));
+    manifest.add_command(Purpose::Build, format!("cargo build{options}"));
 }

@@ -1,4 +1,4 @@
-//! The ways into a project: the calls from a program's entry point, and what a library's README calls.
+//! The calls that lead from a program's entry point.
 
 use std::cmp::Reverse;
 
@@ -9,11 +9,9 @@ use crate::base::{Lines, RelPath};
 use crate::code::Definition;
 use crate::graph::{self, Call};
 use crate::model::{Role, Source, Symbol};
-use crate::page::markup;
 
 const MAX_ENTRY_POINTS: usize = 8;
 const MAX_REACHED: usize = 2_000;
-const MAX_EXAMPLES: usize = 10;
 const MAX_STEPS: usize = 16;
 /// An entry point that reaches less than one in so many files of code is a script beside a library.
 const FILES_FOR_ONE_REACHED: usize = 8;
@@ -117,29 +115,4 @@ fn functions(calls: Vec<Call<'_>>) -> Vec<Symbol<'_>> {
     targets
         .filter(|symbol| symbol.definition.kind.is_callable())
         .collect()
-}
-
-/// The files that define what the README's code calls.
-pub fn shown_in_readme(wiki: &Wiki) -> FxHashSet<&RelPath> {
-    let readme = wiki.project.text_at("README.md").unwrap_or_default();
-    let mut files = FxHashSet::default();
-    for block in markup::code_blocks(&readme).into_iter().take(MAX_EXAMPLES) {
-        for name in block.of(&readme).flat_map(|(_, line)| called_names(line)) {
-            for symbol in wiki.project.symbols_named(name) {
-                if symbol.definition.owner().is_empty() && !symbol.definition.is_value() {
-                    files.insert(&symbol.source.path);
-                }
-            }
-        }
-    }
-    files
-}
-
-/// The names that stand before an opening bracket.
-fn called_names(line: &str) -> impl Iterator<Item = &str> {
-    let before_brackets = line.rsplit('(').skip(1);
-    before_brackets.filter_map(|code| {
-        code.rsplit(|c: char| !c.is_alphanumeric() && c != '_')
-            .next()
-    })
 }

@@ -9,7 +9,7 @@ fn init_saves_a_wiki_that_a_second_sync_and_a_second_clone_agree_with() {
     assert_has(&project.ok(&["ingest", "sync"]), &["Nothing changed"]);
     assert_has(
         &project.read("wiki/architecture.md"),
-        &["Fetches pages politely.", "`pytest`", "```mermaid"],
+        &["Fetches pages politely.", "`pytest`"],
     );
     assert_has(
         &project.read("wiki/components/src.md"),
@@ -196,5 +196,20 @@ fn a_wiki_that_cannot_be_used_is_refused_with_the_remedy() {
     assert_has(
         &Project::new("//- wikic.toml\nwikki = 1").refused(&["read-index"]),
         &["wikki"],
+    );
+}
+
+#[test]
+fn a_diagram_is_drawn_only_where_one_component_uses_another() {
+    let project = Project::new(HTTP);
+    project.write("report/print.py", "def show():\n    pass\n");
+    project.ok(&["init"]);
+    assert_lacks(&project.read("wiki/architecture.md"), &["mermaid"]);
+
+    project.write("report/print.py", "from src.http import close\n\nclose()\n");
+    project.ok(&["ingest"]);
+    assert_has(
+        &project.read("wiki/architecture.md"),
+        &["```mermaid", " --> "],
     );
 }

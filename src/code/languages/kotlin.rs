@@ -49,6 +49,7 @@ pub const SPEC: Spec = Spec {
     module_extensions: &["kt"],
 
     layout,
+    is_static: |method| method.attributes.iter().any(|name| name == "JvmStatic"),
     ..Spec::DEFAULT
 };
 

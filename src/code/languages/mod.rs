@@ -147,6 +147,32 @@ impl Language {
             .any(|file| file.split('.').next() == Some(path.stem()))
     }
 
+    /// Whether a file has a name that is usual for the start of a program: `main.go`, `ShopApplication.java`.
+    pub fn has_program_name(self, path: &RelPath) -> bool {
+        let stem = path.stem().to_lowercase();
+        shared::PROGRAM_STEMS.contains(&stem.as_str())
+            || stem.ends_with("application")
+            || self.spec().program_stems.contains(&stem.as_str())
+    }
+
+    /// Whether a file of this name is a program, with or without a `main`.
+    pub fn is_program_file(self, path: &RelPath) -> bool {
+        self.spec().program_files.contains(&path.name())
+    }
+
+    /// Whether this is a file's variable that holds a web application: `app = FastAPI()`.
+    pub fn is_web_app(self, definition: &Definition) -> bool {
+        if !definition.is_value() || definition.parent.is_some() {
+            return false;
+        }
+        let Some((_, value)) = definition.signature.split_once('=') else {
+            return false;
+        };
+        let callee = value.split('(').next().unwrap_or_default();
+        let name = callee.rsplit([' ', '.']).next().unwrap_or_default();
+        self.spec().web_app_factories.contains(&name)
+    }
+
     /// The files whose doc comment may describe `folder`, in any language, best first.
     pub fn folder_doc_files(folder: &RelPath) -> Vec<RelPath> {
         let specs = || Self::ALL.iter().map(|language| language.spec());

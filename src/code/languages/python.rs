@@ -55,6 +55,19 @@ pub const SPEC: Spec = Spec {
     folder_files: &["__init__.py"],
     module_extensions: &["py"],
 
+    program_stems: &["__main__", "asgi", "manage", "wsgi"],
+    program_files: &["__main__.py"],
+    web_app_factories: &[
+        "FastAPI",
+        "Flask",
+        "Litestar",
+        "Quart",
+        "Sanic",
+        "Starlette",
+        "get_asgi_application",
+        "get_wsgi_application",
+    ],
+
     layout,
 
     quirks: &[

@@ -107,3 +107,10 @@ pub fn declared_name<'a>(declarator: &[&'a str]) -> Option<&'a str> {
         [.., name] => Some(name),
     }
 }
+
+/// The usual names of a file that starts a program, in lower case and without the extension.
+pub const PROGRAM_STEMS: [&str; 6] = ["app", "cli", "main", "program", "run", "server"];
+
+pub fn is_static(method: &Definition) -> bool {
+    method.signature.split(' ').any(|word| word == "static")
+}

@@ -59,11 +59,11 @@ impl Walk<'_> {
         }
         let name_node = found.name?;
         let name = self.definition_name(name_node)?;
-        if self.is_entry_point(&name, &found) {
-            self.outline.entry_line.get_or_insert(line_of(name_node));
-        }
 
         let definition = self.build_definition(&site, outer, &found, name_node, &name);
+        if self.is_entry_point(&definition) {
+            self.outline.entry_line.get_or_insert(line_of(name_node));
+        }
         let defined_kind = definition.kind;
         self.add_other_names(&definition, &found.other_names);
         self.scopes.push(OpenScope {
@@ -147,12 +147,19 @@ impl Walk<'_> {
         Some(name)
     }
 
-    fn is_entry_point(&self, name: &str, found: &Found) -> bool {
-        self.spec
-            .entry_function
-            .is_some_and(|entry| name.eq_ignore_ascii_case(entry))
-            && found.kind.is_callable()
-            && found.body.is_some()
+    /// A `main` at the top of a file, or a static one. Any other is just a function of that name.
+    fn is_entry_point(&self, definition: &Definition) -> bool {
+        let Some(entry) = self.spec.entry_function else {
+            return false;
+        };
+        if definition.is_declaration || !definition.name().eq_ignore_ascii_case(entry) {
+            return false;
+        }
+        match definition.kind {
+            Kind::Function => definition.name() == entry && self.scopes.is_empty(),
+            Kind::Method => (self.spec.is_static)(definition),
+            _ => false,
+        }
     }
 
     fn build_definition(

@@ -3,7 +3,7 @@
 use super::entries::{Entry, SHORT_DOC_LENGTH, entries};
 use super::names_line;
 use super::pages::{WrittenPage, folder_labels, written_pages};
-use crate::analysis::About;
+use crate::analysis::{About, Command};
 use crate::base::text::{clip, count, list};
 use crate::base::{RelPath, tokens};
 use crate::model::Role;
@@ -22,6 +22,9 @@ const FEW_PAGES: usize = 12;
 /// A main folder with fewer entries than this leaves room for those of its first subfolder.
 const FEW_ENTRIES: usize = 8;
 const ALSO_BUDGET: usize = 45;
+const TESTS_BUDGET: usize = 24;
+const MAX_USUAL_TEST_COMMANDS: usize = 4;
+const MAX_ENTRY_POINTS: usize = 3;
 
 pub fn push(snapshot: &Snapshot, reply: &mut Reply) {
     let has_code = !snapshot.components().by_folder.is_empty();
@@ -68,17 +71,27 @@ fn heading(snapshot: &Snapshot) -> String {
     heading
 }
 
+/// ``Test: `pytest`, `cd web && npm run test`. Entry: shop/main.py``.
 fn how_to_run(about: &About) -> Option<String> {
-    let commands = &about.commands;
-    let changes_folder = commands.iter().any(|(_, line)| line.starts_with("cd "));
-    let mut facts: Vec<String> = commands
-        .iter()
-        .take(if changes_folder { 1 } else { 2 })
-        .map(|(purpose, command)| format!("{purpose}: `{command}`"))
-        .collect();
-    if !about.entries.is_empty() {
-        let paths = about.entries.iter().map(|(_, path)| path);
-        facts.push(format!("Entry: {}", list(paths.take(2), 2)));
+    let quoted = |command: &Command| format!("`{}`", command.line_from_root());
+    let mut facts = Vec::new();
+
+    let tests: Vec<String> = about.test_commands().map(quoted).collect();
+    // Alternatives get only what room the usual commands leave of a small budget.
+    let usual = about.test_commands().filter(|test| !test.is_alternative);
+    let usual_count = usual.count().min(MAX_USUAL_TEST_COMMANDS);
+    let usual_cost = tokens::estimate(&format!("Test: {}", list(&tests, usual_count)));
+    if !tests.is_empty() {
+        facts.push(names_line("Test: ", &tests, usual_cost.max(TESTS_BUDGET)));
+    }
+    if tests.len() <= 1
+        && let Some(other) = about.commands.get(tests.len())
+    {
+        facts.push(format!("{}: {}", other.purpose.label(), quoted(other)));
+    }
+    if !about.entry_points.is_empty() {
+        let paths = about.entry_points.iter().map(|entry| &entry.path);
+        facts.push(format!("Entry: {}", list(paths, MAX_ENTRY_POINTS)));
     }
     if facts.is_empty() {
         return None;
@@ -113,6 +126,8 @@ fn push_pages(snapshot: &Snapshot, pages: &[WrittenPage], also: &str, reply: &mu
 fn push_main_code(snapshot: &Snapshot, reply: &mut Reply) {
     let main_folder = &snapshot.about().main_folder;
     let mut listed = code_entries(snapshot, main_folder);
+    let in_examples = snapshot.about().main_files_in_examples();
+    listed.sort_by_key(|entry| !in_examples.contains(&entry.path));
     if listed.len() < FEW_ENTRIES
         && let Some(subfolder) = listed.iter().find(|entry| entry.is_folder)
     {

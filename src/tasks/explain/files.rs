@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use crate::analysis::{Component, Wiki};
 use crate::base::RelPath;
 use crate::model::Source;
-use crate::tasks::entry;
 
 const MAX_CENTRAL_FILES: usize = 12;
 /// How many imports deep the traffic from tests is followed.
@@ -59,7 +58,7 @@ pub fn with_graph_weights<'a>(wiki: &Wiki, sources: &[&'a Source]) -> Vec<Weight
 pub fn central(wiki: &Wiki) -> Vec<WeightedFile<'_>> {
     let sources = of_project(wiki);
     let traffic = test_traffic(wiki, &sources);
-    let in_readme = entry::shown_in_readme(wiki);
+    let in_readme = &wiki.about().files_in_examples;
 
     let mut files = Vec::new();
     for source in sources {

@@ -69,6 +69,8 @@ pub const SPEC: Spec = Spec {
     folder_files: &["index.ts", "index.js"],
     module_extensions: &["ts", "js"],
 
+    web_app_factories: &["express", "Fastify", "fastify", "Hono", "Koa"],
+
     layout,
 
     quirks: &[Quirk::QuotesAlike],
