@@ -1,54 +1,95 @@
-//! The pages about the wiki as a whole: home, folders, search, health, and what an agent is given.
+//! Lists: the home page, a folder, and a statement as an item.
 
-use anyhow::Result;
+use std::collections::BTreeSet;
 
-use super::html::{escape, link, list};
+use super::html::{Screen, escape, link, list, unchecked_note};
 use super::map;
-use crate::base::text::count;
-use crate::base::{RelPath, Silent, tokens};
+use crate::base::RelPath;
+use crate::compile;
 use crate::evidence::CheckedStatement;
 use crate::model::{PageFile, Source};
-use crate::ops::{self, Call, Caller, Query, ReadIndex, ReadPage, Request};
-use crate::snapshot::{Snapshot, Workspace};
-use crate::{compile, lint, session, tasks};
+use crate::snapshot::Snapshot;
 
-const MOST_LISTED: usize = 300;
-const CALL: Call = Call {
-    caller: Caller::Chat,
-    progress: &Silent,
-    model: None,
-};
+pub const MAX_LISTED: usize = 300;
+const MAX_PAGES_LISTED: usize = 3_000;
+const MAX_COMPONENTS: usize = 24;
+/// Up to this many, a folder lists the pages of its subfolders with its own.
+const FEW_PAGES: usize = 60;
 
-pub fn doubt(why: &str) -> String {
-    format!(" <span class=\"quiet\">(unchecked: {})</span>", escape(why))
+pub fn home(snapshot: &Snapshot) -> Screen {
+    let about = snapshot.about();
+    let project = &snapshot.project;
+    let description = about.description.as_deref().unwrap_or_default();
+    let mut body = format!("<p class=\"lead\">{}</p>", escape(description));
+
+    let components = snapshot.components().ranked();
+    if !components.is_empty() {
+        let overviews = [
+            link("architecture", "Architecture", ""),
+            link("patterns", "Patterns", ""),
+        ];
+        body += &list("Start here", overviews);
+        body += &map::chips(
+            "Components",
+            snapshot,
+            components.into_iter().take(MAX_COMPONENTS),
+        );
+        body += map::LEGEND;
+    }
+    body += &folder(snapshot, &project.layout.wiki);
+    let document_folders = project.layout.document_folders.iter();
+    let documents = document_folders.flat_map(|folder| project.sources_in(folder));
+    body += &list("Documents", documents.take(MAX_LISTED).map(document_item));
+
+    let folder_name = snapshot
+        .root
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    Screen::headed(about.name.as_deref().unwrap_or(&folder_name), &body)
 }
 
-pub fn statement(snapshot: &Snapshot, file: &PageFile, checked: &CheckedStatement) -> String {
-    let words = escape(&file.page.statements[checked.statement].words);
-    let shown = checked.staleness().map_or(
-        words.clone() + &checked.doubt().map(doubt).unwrap_or_default(),
-        |why| {
-            format!(
-                "<mark class=\"stale\"><b>STALE</b> {words}</mark> <span class=\"why\">{}</span>",
-                escape(&why)
-            )
-        },
-    );
-    format!(
-        "{} {shown}",
-        link(
-            file.path.as_str(),
-            snapshot.project.layout.page_name(&file.path),
-            ""
-        )
-    )
+pub fn folder(snapshot: &Snapshot, folder: &RelPath) -> String {
+    let project = &snapshot.project;
+    let mut pages: Vec<&PageFile> = project
+        .pages_in(folder)
+        .filter(|file| !project.layout.is_reserved(&file.path) && file.page.has_written_text())
+        .collect();
+
+    // What is reached through the list of folders and files.
+    let mut paths: Vec<&RelPath> = Vec::new();
+    if pages.len() > FEW_PAGES {
+        paths.extend(pages.iter().map(|file| &file.path));
+        pages.retain(|file| file.path.folder() == *folder);
+    }
+    if *folder != project.layout.wiki {
+        paths.extend(project.sources_in(folder).map(|source| &source.path));
+    }
+    let children: BTreeSet<RelPath> = paths
+        .into_iter()
+        .filter_map(|path| child_towards(folder, path))
+        .filter(|child| !project.pages.contains_key(child))
+        .collect();
+
+    let page_items = pages.iter().map(|file| page_item(snapshot, file));
+    let child_items = children
+        .iter()
+        .map(|child| link(child.as_str(), child.name(), ""));
+    list("Written pages", page_items.take(MAX_PAGES_LISTED))
+        + &list("Folders and files", child_items)
 }
 
-fn entry(snapshot: &Snapshot, file: &PageFile) -> String {
-    let stale = Some(snapshot.stale_count(file))
-        .filter(|it| *it > 0)
-        .map(|it| format!(" <b class=\"why\">{it} STALE</b>"))
-        .unwrap_or_default();
+/// For `a` and `a/b/c.py`, `a/b`.
+fn child_towards(folder: &RelPath, path: &RelPath) -> Option<RelPath> {
+    let name = path.below(folder)?.split('/').next()?;
+    Some(folder.child(name))
+}
+
+fn page_item(snapshot: &Snapshot, file: &PageFile) -> String {
+    let stale = match snapshot.stale_count(file) {
+        0 => String::new(),
+        count => format!(" <b class=\"why\">{count} STALE</b>"),
+    };
     format!(
         "{}{stale} <span class=\"quiet\">{}</span>",
         link(file.path.as_str(), &file.title(), ""),
@@ -56,246 +97,28 @@ fn entry(snapshot: &Snapshot, file: &PageFile) -> String {
     )
 }
 
-pub fn home(snapshot: &Snapshot) -> (String, String) {
-    let (about, layout) = (snapshot.about(), &snapshot.project.layout);
-    let name = about.name.clone().unwrap_or_else(|| {
-        snapshot
-            .root
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    });
-    let overviews = [("architecture", "Architecture"), ("patterns", "Patterns")]
-        .into_iter()
-        .filter(|_| !snapshot.components().by_folder.is_empty());
-    let components = snapshot
-        .components()
-        .ranked()
-        .into_iter()
-        .take(24)
-        .map(|it| {
-            link(
-                it.page.as_str(),
-                &it.folder.to_string(),
-                &format!("chip {}", map::state(snapshot, &it.page)),
-            )
-        });
-    let components = Some(components.collect::<String>())
-        .filter(|it| !it.is_empty())
-        .map(|chips| {
-            format!(
-                "<h2>Components</h2><p class=\"chips\">{chips}</p>{}",
-                map::LEGEND
-            )
-        });
-    let documents = layout
-        .document_folders
-        .iter()
-        .flat_map(|it| snapshot.project.sources_in(it));
-    let document = |it: &Source| {
-        let title = it
-            .document()
-            .and_then(|it| it.title.as_deref())
-            .unwrap_or_default();
-        format!(
-            "{} <span class=\"quiet\">{}</span>",
-            link(it.path.as_str(), it.path.name(), ""),
-            escape(title)
-        )
-    };
-    let body = [
-        list(
-            "Start here",
-            overviews.map(|(page, title)| link(page, title, "")),
-        ),
-        components.unwrap_or_default(),
-        folder(snapshot, &layout.wiki),
-        list("Documents", documents.take(MOST_LISTED).map(document)),
-    ]
-    .concat();
-    (
-        name.clone(),
-        format!(
-            "<h1>{}</h1><p class=\"lead\">{}</p>{body}",
-            escape(&name),
-            escape(about.description.as_deref().unwrap_or_default())
-        ),
-    )
-}
-
-pub fn folder(snapshot: &Snapshot, folder: &RelPath) -> String {
-    let project = &snapshot.project;
-    let pages: Vec<&PageFile> = project
-        .pages_in(folder)
-        .filter(|it| !project.layout.is_reserved(&it.path) && it.page.has_written_text())
-        .collect();
-    let is_few = pages.len() <= 60;
-    let paths = pages.iter().map(|it| &it.path).filter(|_| !is_few).chain(
-        project
-            .sources_in(folder)
-            .map(|it| &it.path)
-            .filter(|_| *folder != project.layout.wiki),
-    );
-    let inside: std::collections::BTreeSet<RelPath> = paths
-        .filter_map(|path| Some(folder.child(path.below(folder)?.split('/').next()?)))
-        .filter(|it| !project.pages.contains_key(it))
-        .collect();
-    let own = pages
-        .iter()
-        .filter(|it| is_few || it.path.folder() == *folder)
-        .take(MOST_LISTED * 10);
-    list("Written pages", own.map(|it| entry(snapshot, it)))
-        + &list(
-            "Folders and files",
-            inside.iter().map(|it| link(it.as_str(), it.name(), "")),
-        )
-}
-
-pub fn search(snapshot: &Snapshot, question: &str) -> Result<String> {
-    let answer = ops::query::run(
-        snapshot,
-        &Query {
-            question: Some(question.to_owned()),
-            budget: Some(3_000),
-            limit: Some(20),
-            ..Query::default()
-        },
-        &CALL,
-    )?;
-    let hit = |it: &ops::Hit| {
-        let text = escape(&it.text).replace("{STALE", "{<b class=\"why\">STALE</b>");
-        format!(
-            "<section>{}<pre>{text}</pre></section>",
-            link(
-                &format!("{}:{}", it.path, it.lines),
-                it.path.as_str(),
-                "cite"
-            )
-        )
-    };
-    let hits: String = answer.details.hits.iter().map(hit).collect();
-    Ok(format!(
-        "<h1>{}</h1>{}",
-        escape(question),
-        if hits.is_empty() {
-            format!("<p>{}</p>", escape(&answer.text))
-        } else {
-            hits
-        }
-    ))
-}
-
-pub fn health(snapshot: &Snapshot) -> Result<String> {
-    let (findings, pending, components) = (
-        lint::findings(snapshot, &RelPath::root(), None)?,
-        tasks::pending(snapshot),
-        &snapshot.components().by_folder,
-    );
-    let checked: Vec<_> = snapshot
-        .project
-        .content_pages()
-        .flat_map(|file| {
-            snapshot
-                .check(file)
-                .iter()
-                .map(|it| (file, it.clone()))
-                .collect::<Vec<_>>()
-        })
-        .collect();
-    let stale: Vec<_> = checked
-        .iter()
-        .filter(|(_, it)| it.status.is_stale())
-        .collect();
-    let explained = components
-        .values()
-        .filter(|it| map::state(snapshot, &it.page) != "bare")
-        .count();
-    let figures = [
-        (
-            format!("{explained} of {}", components.len()),
-            "components explained",
-        ),
-        (checked.len().to_string(), "cited statements"),
-        (stale.len().to_string(), "stale"),
-        (pending.len().to_string(), "tasks pending"),
-    ];
-    let finding = |it: &lint::Finding| {
-        format!(
-            "<b>{}</b> {} {}",
-            it.rule,
-            link(it.path.as_str(), &format!("{}:{}", it.path, it.line), ""),
-            escape(&it.message)
-        )
-    };
-    Ok([
-        format!(
-            "<h1>Health</h1><div class=\"figures\">{}</div>",
-            figures[usize::from(components.is_empty())..]
-                .iter()
-                .map(|(figure, label)| format!("<p><b>{figure}</b>{label}</p>"))
-                .collect::<String>()
-        ),
-        list(
-            "Stale statements",
-            stale
-                .iter()
-                .take(MOST_LISTED)
-                .map(|(file, it)| statement(snapshot, file, it)),
-        ),
-        list(
-            "Lint findings",
-            findings
-                .iter()
-                .filter(|it| it.rule != "stale-citation")
-                .take(MOST_LISTED)
-                .map(finding),
-        ),
-        list(
-            "Pending tasks",
-            pending
-                .iter()
-                .take(MOST_LISTED)
-                .map(|it| escape(&it.name())),
-        ),
-    ]
-    .concat())
-}
-
-pub fn agent(workspace: &Workspace, tool: &str, argument: &str) -> String {
-    let given = Some(argument.to_owned()).filter(|it| !it.is_empty());
-    let request = match tool {
-        "read_page" => Request::ReadPage(ReadPage {
-            page: argument.to_owned(),
-            ..ReadPage::default()
-        }),
-        "query" => Request::Query(Query {
-            question: given,
-            ..Query::default()
-        }),
-        "lint" => Request::Lint(ops::Lint {
-            path: given,
-            ..ops::Lint::default()
-        }),
-        _ => Request::ReadIndex(ReadIndex {
-            path: given,
-            ..ReadIndex::default()
-        }),
-    };
-    let text = session::call(workspace, &request, &CALL)
-        .map_or_else(|error| format!("{error:#}"), |it| it.text);
-    let options = ["read_index", "read_page", "query", "lint"]
-        .map(|name| {
-            format!(
-                "<option{}>{name}</option>",
-                if name == tool { " selected" } else { "" }
-            )
-        })
-        .concat();
+fn document_item(source: &Source) -> String {
+    let title = source
+        .document()
+        .and_then(|document| document.title.as_deref());
     format!(
-        "<h1>What the agent sees</h1><form action=\"/agent\"><select name=\"tool\" aria-label=\"Tool\">{options}</select><input name=\"argument\" aria-label=\"Argument\" value=\"{}\"><button>Call</button></form><p class=\"quiet\">About {}</p><pre id=\"answer\">{}</pre>",
-        escape(argument),
-        count(tokens::estimate(&text), "token"),
-        escape(&text)
+        "{} <span class=\"quiet\">{}</span>",
+        link(source.path.as_str(), source.path.name(), ""),
+        escape(title.unwrap_or_default())
     )
+}
+
+/// A link to its page, then its words with their mark.
+pub fn statement(snapshot: &Snapshot, file: &PageFile, checked: &CheckedStatement) -> String {
+    let name = snapshot.project.layout.page_name(&file.path);
+    let page = link(file.path.as_str(), name, "");
+    let words = escape(&file.page.statements[checked.statement].words);
+    if let Some(reason) = checked.staleness() {
+        return format!(
+            "{page} <mark class=\"stale\"><b>STALE</b> {words}</mark> <span class=\"why\">{}</span>",
+            escape(&reason)
+        );
+    }
+    let note = checked.doubt().map(unchecked_note).unwrap_or_default();
+    format!("{page} {words}{note}")
 }

@@ -18,79 +18,84 @@ pub fn show(snapshot: &Snapshot, source: &Source, cited: Option<Lines>) -> Resul
         .project
         .text(source)
         .context("The file is being changed right now: try again.")?;
+    let extension = source.path.extension();
     let is_plain = PLAIN_TEXT
         .iter()
-        .any(|it| it.eq_ignore_ascii_case(source.path.extension()));
-    let body = match (source.document(), source.outline()) {
-        (Some(document), _) if !is_plain => rendered(document, cited),
-        (_, Some(_)) => Some(numbered(&highlighted(&text), cited)),
-        _ => None,
+        .any(|plain| plain.eq_ignore_ascii_case(extension));
+    let body = if let Some(document) = source.document()
+        && !is_plain
+    {
+        rendered(document, cited).unwrap_or_else(|| numbered(&escape(&text), cited))
+    } else if source.outline().is_some() {
+        numbered(&highlighted(&text), cited)
+    } else {
+        numbered(&escape(&text), cited)
     };
-    let body = body.unwrap_or_else(|| numbered(&escape(&text), cited));
     let citing = snapshot
         .citing(source, None)
         .into_iter()
-        .map(|(file, it)| overview::statement(snapshot, file, &it));
+        .map(|(file, checked)| overview::statement(snapshot, file, &checked));
     Ok(list("Statements that cite it", citing) + &body)
+}
+
+/// A page, slide or cell of a document, or the unnamed text before the first.
+struct Division<'a> {
+    name: &'a str,
+    start: usize,
 }
 
 /// `None` if the cited lines would not be seen, as in a comment.
 fn rendered(document: &Document, cited: Option<Lines>) -> Option<String> {
     let markdown = &document.markdown;
-    let starts: Vec<usize> = std::iter::once(0)
-        .chain(markdown.match_indices('\n').map(|(at, _)| at + 1))
+    let line_starts: Vec<usize> = std::iter::once(0)
+        .chain(markdown.match_indices('\n').map(|(offset, _)| offset + 1))
         .collect();
-    let start = |line: u32| {
-        starts
-            .get((line as usize).saturating_sub(1))
-            .copied()
-            .unwrap_or(markdown.len())
+    let start_of = |line: u32| {
+        let index = (line as usize).saturating_sub(1);
+        line_starts.get(index).copied().unwrap_or(markdown.len())
     };
-    let head = Frontmatter::parse(markdown).span.end;
-    let divisions = document
-        .divisions()
-        .map(|(line, name)| (start(line).max(head), name));
-    let cuts: Vec<(usize, &str)> = [(head, "")]
-        .into_iter()
-        .chain(divisions)
-        .chain([(markdown.len(), "")])
-        .collect();
-    let mut html = if head == 0 {
-        String::new()
-    } else {
-        numbered(&escape(&markdown[..head]), cited)
-    };
-    for (&(from, name), &(to, _)) in cuts.iter().zip(&cuts[1..]) {
-        let span = cited.map(|it| {
-            start(it.first).saturating_sub(from)..start(it.last + 1).saturating_sub(from)
-        });
-        html.extend(
-            (!name.is_empty()).then(|| format!("<span class=\"label\">{}</span>", escape(name))),
-        );
-        html += &html::render(markdown.get(from..to)?, span, code_block);
+
+    let body_start = Frontmatter::parse(markdown).span.end;
+    let mut divisions = vec![Division {
+        name: "",
+        start: body_start,
+    }];
+    for (line, name) in document.divisions() {
+        let start = start_of(line).max(body_start);
+        divisions.push(Division { name, start });
     }
-    (cited.is_none() || html.contains(" id=\"cited\">"))
-        .then(|| format!("<article class=\"document\">{html}</article>"))
+
+    let mut html = String::new();
+    if body_start > 0 {
+        html += &numbered(&escape(&markdown[..body_start]), cited);
+    }
+    for (index, &Division { name, start }) in divisions.iter().enumerate() {
+        let next = divisions.get(index + 1);
+        let end = next.map_or(markdown.len(), |next| next.start);
+        let cited_span = cited.map(|lines| {
+            start_of(lines.first).saturating_sub(start)
+                ..start_of(lines.last + 1).saturating_sub(start)
+        });
+        if !name.is_empty() {
+            html += &format!("<span class=\"label\">{}</span>", escape(name));
+        }
+        html += &html::render(markdown.get(start..end)?, cited_span, code_block);
+    }
+    if cited.is_some() && !html.contains(" id=\"cited\">") {
+        return None;
+    }
+    Some(format!("<article class=\"document\">{html}</article>"))
 }
 
 fn numbered(html: &str, cited: Option<Lines>) -> String {
-    let line = |(number, line): (u32, &str)| {
-        let id = if cited.is_some_and(|it| it.first == number) {
-            " id=\"cited\""
-        } else {
-            ""
+    let mut lines = String::new();
+    for (number, line) in (1..).zip(html.lines()) {
+        let attributes = match cited {
+            Some(cited) if cited.first == number => "class=\"line cited\" id=\"cited\"",
+            Some(cited) if cited.contains(number) => "class=\"line cited\"",
+            _ => "class=\"line\"",
         };
-        format!(
-            "<span class=\"line{}\"{id}><i>{number}</i>{line}</span>",
-            if cited.is_some_and(|it| it.contains(number)) {
-                " cited"
-            } else {
-                ""
-            }
-        )
-    };
-    format!(
-        "<pre class=\"source\"><code>{}</code></pre>",
-        (1..).zip(html.lines()).map(line).collect::<String>()
-    )
+        lines += &format!("<span {attributes}><i>{number}</i>{line}</span>");
+    }
+    format!("<pre class=\"source\"><code>{lines}</code></pre>")
 }
