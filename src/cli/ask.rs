@@ -19,9 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        Output::new(
-            &ask::run(&shell.workspace, &self.question, self.save, &shell.call())?,
-            false,
-        )
+        let answer = ask::run(&shell.workspace, &self.question, self.save, &shell.call())?;
+        Output::new(&answer, false)
     }
 }

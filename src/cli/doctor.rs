@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::{Output, Shell};
 use crate::install::doctor;
-use crate::ops::Answer;
 
 /// Check the root, the cache, the pointer, each registration and the model settings
 #[derive(clap::Args)]
@@ -17,27 +16,12 @@ pub struct Args {}
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
         let details = doctor::run(&shell.workspace, &shell.call());
-        let lines: Vec<String> = details
-            .checks
-            .iter()
-            .map(|it| {
-                format!(
-                    "{:<5} {}: {}",
-                    if it.ok { "ok" } else { "error" },
-                    it.name,
-                    it.message
-                )
-            })
-            .collect();
-        let failed = details.checks.iter().any(|it| !it.ok);
-        Output::new(
-            &Answer {
-                text: lines.join("\n"),
-                notices: Vec::new(),
-                cursor: None,
-                details,
-            },
-            failed,
-        )
+        let mut lines = Vec::new();
+        for check in &details.checks {
+            let status = if check.ok { "ok" } else { "error" };
+            lines.push(format!("{status:<5} {}: {}", check.name, check.message));
+        }
+        let failed = details.checks.iter().any(|check| !check.ok);
+        Output::with_details(lines.join("\n"), details, failed)
     }
 }

@@ -6,6 +6,7 @@ use super::{Output, Shell};
 use crate::base::RelPath;
 use crate::ops::{Details, ingest};
 
+const WORKFLOW_PATH: &str = ".github/workflows/wikic.yml";
 const WORKFLOW: &str = include_str!("workflow.yml");
 
 /// Save the wiki, and point to it from AGENTS.md and CLAUDE.md
@@ -24,20 +25,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let workflow = self.workflow.then(|| {
-            (
-                RelPath::root().child(".github/workflows/wikic.yml"),
-                WORKFLOW.to_owned(),
-            )
-        });
-        Output::of(
-            &ingest::init(
-                &shell.workspace,
-                self.dry_run,
-                workflow.as_slice(),
-                &shell.call(),
-            )?
-            .map(Details::Ingest),
-        )
+        let mut extra_files = Vec::new();
+        if self.workflow {
+            extra_files.push((RelPath::root().child(WORKFLOW_PATH), WORKFLOW.to_owned()));
+        }
+        let answer = ingest::init(&shell.workspace, self.dry_run, &extra_files, &shell.call())?;
+        Output::of(&answer.map(Details::Ingest))
     }
 }

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::{Output, Shell};
 use crate::install;
-use crate::ops::Answer;
 
 /// Register the server with your coding agents
 #[derive(clap::Args)]
@@ -39,15 +38,7 @@ impl Args {
             removes: self.remove,
             is_dry_run: self.dry_run,
         };
-        let (text, changed) = install::run(&self.clients, &options)?;
-        Output::new(
-            &Answer {
-                text,
-                notices: Vec::new(),
-                cursor: None,
-                details: Installed { changed },
-            },
-            false,
-        )
+        let install::Report { text, changed } = install::run(&self.clients, &options)?;
+        Output::with_details(text, Installed { changed }, false)
     }
 }

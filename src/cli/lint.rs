@@ -1,13 +1,10 @@
 //! `wikic lint`.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
 
-use super::{Output, Shell};
-use crate::base::RelPath;
+use super::{Output, Shell, github};
 use crate::generate::judge;
-use crate::lint::{RULES, Rule, Severity};
+use crate::lint::{Finding, RULES};
 use crate::ops::{self, Action, Answer, Details, Ingest, Lint, Reply, Request};
 
 const EXAMPLES: &str = "\
@@ -55,108 +52,59 @@ enum Format {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let Self {
-            path,
-            path_flag,
-            rule,
-            fix,
-            judge,
-            max_total_tokens,
-            format,
-            budget,
-            cursor,
-        } = self;
-        let path = path.or(path_flag);
+        let path = self.path.or(self.path_flag);
         let lint = Request::Lint(Lint {
             path: path.clone(),
-            rule,
-            budget,
-            cursor,
+            rule: self.rule,
+            budget: self.budget,
+            cursor: self.cursor,
         });
         // Linting first refuses a wrong argument before any fix is written.
         let mut answer = shell.answer(&lint)?;
-        if fix {
-            let fixed = shell.answer(&Request::Ingest(Ingest {
-                action: Some(Action::Fix),
-                ..Ingest::default()
-            }))?;
-            answer = shell.answer(&lint)?;
-            answer.text = format!("{}\n\n{}", fixed.text, answer.text);
+        if self.fix {
+            answer = fix_and_lint(shell, &lint)?;
         }
-        if let (true, Details::Lint(details)) = (judge, &answer.details) {
-            let judged = judge::findings(
+        if self.judge {
+            let mut findings = judge::findings(
                 &shell.workspace,
                 path.as_deref(),
-                max_total_tokens,
+                self.max_total_tokens,
                 &shell.call(),
             )?;
-            answer = ops::lint::report(
-                [judged, details.findings.clone()].concat(),
-                Reply::unlimited(answer.notices),
-                None,
-            )?
-            .map(Details::Lint);
+            findings.extend_from_slice(findings_of(&answer));
+            let reply = Reply::unlimited(answer.notices);
+            answer = ops::lint::report(findings, reply, None)?.map(Details::Lint);
         }
-        if format == Format::Github {
-            answer.text = annotations(&answer, &place_in_checkout(&shell.root()?));
+        if self.format == Format::Github {
+            answer.text =
+                github::annotations(findings_of(&answer), &answer.notices, &shell.root()?);
         }
         Output::of(&answer)
     }
 }
 
+fn fix_and_lint(shell: &Shell, lint: &Request) -> Result<Answer> {
+    let fixed = shell.answer(&Request::Ingest(Ingest {
+        action: Some(Action::Fix),
+        ..Ingest::default()
+    }))?;
+    let mut answer = shell.answer(lint)?;
+    answer.text = format!("{}\n\n{}", fixed.text, answer.text);
+    Ok(answer)
+}
+
+fn findings_of(answer: &Answer) -> &[Finding] {
+    match &answer.details {
+        Details::Lint(details) => &details.findings,
+        _ => &[],
+    }
+}
+
 fn rules_help() -> String {
-    let line = |rule: &Rule| {
-        format!(
-            "  {} ({})\n      {}\n",
-            rule.name,
-            format!("{:?}", rule.severity).to_lowercase(),
-            rule.explanation
-        )
-    };
-    format!("Rules:\n{}", RULES.iter().map(line).collect::<String>())
-}
-
-/// GitHub wants paths from the top of the checkout, of which the root may be a part.
-fn place_in_checkout(root: &Path) -> RelPath {
-    let checkout =
-        std::env::var_os("GITHUB_WORKSPACE").map_or_else(|| PathBuf::from("."), PathBuf::from);
-    let place = dunce::canonicalize(checkout)
-        .ok()
-        .and_then(|top| RelPath::from_relative(root.strip_prefix(top).ok()?));
-    place.unwrap_or_else(RelPath::root)
-}
-
-/// One workflow command a line. Content is escaped, or a page could issue commands of its own.
-fn annotations(answer: &Answer, root: &RelPath) -> String {
-    let Details::Lint(lint) = &answer.details else {
-        return String::new();
-    };
-    let escaped = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-    };
-    let property = |text: &str| escaped(text).replace(':', "%3A").replace(',', "%2C");
-    let findings = lint.findings.iter().map(|finding| {
-        let level = match finding.severity {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Info => "notice",
-        };
-        let file = if root.is_root() {
-            finding.path.to_string()
-        } else {
-            format!("{root}/{}", finding.path)
-        };
-        let (file, line, rule) = (property(&file), finding.line.max(1), property(finding.rule));
-        format!(
-            "::{level} file={file},line={line},title=wikic {rule}::{}",
-            escaped(&finding.message)
-        )
-    });
-    let notices = answer
-        .notices
-        .iter()
-        .map(|notice| format!("::notice title=wikic::{}", escaped(notice)));
-    findings.chain(notices).collect::<Vec<_>>().join("\n")
+    let mut help = "Rules:\n".to_owned();
+    for rule in RULES.iter() {
+        let severity = format!("{:?}", rule.severity).to_lowercase();
+        help += &format!("  {} ({severity})\n      {}\n", rule.name, rule.explanation);
+    }
+    help
 }

@@ -4,6 +4,7 @@ mod ask;
 mod completions;
 mod doctor;
 mod eval;
+mod github;
 mod ingest;
 mod init;
 mod install;
@@ -120,7 +121,9 @@ impl Verb {
 }
 
 pub fn run() -> ExitCode {
-    if let [_, verb, name] = &std::env::args_os().take(4).collect::<Vec<_>>()[..]
+    // wikic starts itself with this hidden verb, to convert a document in a process of its own.
+    let words: Vec<_> = std::env::args_os().collect();
+    if let [_, verb, name] = &words[..]
         && verb == documents::CONVERT_VERB
     {
         return documents::convert_as_child(&name.to_string_lossy());

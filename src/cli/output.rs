@@ -47,14 +47,19 @@ impl Output {
         })
     }
 
+    /// An answer with no notices and no cursor.
+    pub fn with_details(text: String, details: impl Serialize, failed: bool) -> Result<Self> {
+        let answer = Answer {
+            text,
+            notices: Vec::new(),
+            cursor: None,
+            details,
+        };
+        Self::new(&answer, failed)
+    }
+
     pub fn text(text: String) -> Result<Self> {
-        Self::new(
-            &Answer::<NoDetails> {
-                text,
-                ..Answer::default()
-            },
-            false,
-        )
+        Self::with_details(text, NoDetails {}, false)
     }
 }
 
@@ -75,18 +80,14 @@ pub fn print(outcome: Result<Output>, as_json: bool) -> ExitCode {
 
 /// Help and the version reach here too.
 pub fn print_usage(usage: &clap::Error, as_json: bool) -> ExitCode {
-    match (usage.use_stderr(), as_json) {
-        (true, true) => refuse(
-            usage
-                .render()
-                .to_string()
-                .trim_start_matches("error: ")
-                .trim_end(),
-            true,
-        ),
-        (true, false) => exit(usage.print(), REFUSED),
-        (false, _) => exit(usage.print(), 0),
+    if !usage.use_stderr() {
+        return exit(usage.print(), 0);
     }
+    if !as_json {
+        return exit(usage.print(), REFUSED);
+    }
+    let message = usage.render().to_string();
+    refuse(message.trim_start_matches("error: ").trim_end(), true)
 }
 
 fn refuse(error: &str, as_json: bool) -> ExitCode {
@@ -101,12 +102,11 @@ fn refuse(error: &str, as_json: bool) -> ExitCode {
         cursor: None,
         details: Refusal { error },
     };
-    exit(
-        serde_json::to_value(answer)
-            .map_err(io::Error::from)
-            .and_then(|json| terminal::print_json(&json)),
-        REFUSED,
-    )
+    let printed = match serde_json::to_value(answer) {
+        Ok(json) => terminal::print_json(&json),
+        Err(error) => Err(error.into()),
+    };
+    exit(printed, REFUSED)
 }
 
 /// A reader that stops early, as `head` does, is no error.

@@ -35,14 +35,7 @@ impl Progress for Bar {
         if self.started.elapsed() < QUIET_START {
             return;
         }
-        let bar = self.bar.get_or_init(|| {
-            let style = ProgressStyle::with_template("[{bar:30}] {pos}/{len} {wide_msg}");
-            ProgressBar::new(0).with_style(
-                style
-                    .unwrap_or_else(|_| ProgressStyle::default_bar())
-                    .progress_chars("=> "),
-            )
-        });
+        let bar = self.bar.get_or_init(new_bar);
         if !bar.is_hidden() {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
@@ -54,4 +47,10 @@ impl Progress for Bar {
     fn is_cancelled(&self) -> bool {
         false
     }
+}
+
+fn new_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("[{bar:30}] {pos}/{len} {wide_msg}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(0).with_style(style.progress_chars("=> "))
 }

@@ -23,16 +23,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let Self {
-            path,
-            path_flag,
-            budget,
-            cursor,
-        } = self;
         shell.output(&Request::ReadIndex(ReadIndex {
-            path: path.or(path_flag),
-            budget,
-            cursor,
+            path: self.path.or(self.path_flag),
+            budget: self.budget,
+            cursor: self.cursor,
         }))
     }
 }

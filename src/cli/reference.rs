@@ -46,95 +46,107 @@ fn the_schemas_are_current() {
         ("doctor", output::<crate::install::doctor::Checks>()),
         ("error", output::<super::output::Refusal>()),
     ];
-    let inputs = TOOLS
-        .iter()
-        .map(|tool| (format!("{}.input", tool.name), Value::from((tool.schema)())));
-    let all = outputs
-        .into_iter()
-        .map(|(name, schema)| (format!("{name}.output"), schema))
-        .chain(inputs)
-        .chain([("settings".to_owned(), schema_for!(Settings).to_value())]);
-    all.for_each(|(name, schema)| {
-        assert_current(&format!("schemas/{name}.json"), &format!("{schema:#}\n"))
-    });
+    for (name, schema) in outputs {
+        assert_schema_current(&format!("{name}.output"), schema);
+    }
+    for tool in &TOOLS {
+        assert_schema_current(&format!("{}.input", tool.name), (tool.schema)().into());
+    }
+    assert_schema_current("settings", schema_for!(Settings).to_value());
 }
 
-fn setting_rows(prefix: &str, schema: &Value) -> String {
-    let row = |(name, it): (&String, &Value)| match it.get("properties") {
-        Some(_) => setting_rows(&format!("{name}."), it),
-        None => format!(
-            "| `{prefix}{name}` | {} |\n",
-            it["description"].as_str().unwrap()
-        ),
-    };
-    schema["properties"]
-        .as_object()
-        .unwrap()
-        .iter()
-        .map(row)
-        .collect()
+fn assert_schema_current(name: &str, schema: Value) {
+    assert_current(&format!("schemas/{name}.json"), &format!("{schema:#}\n"));
 }
 
 #[test]
 fn the_reference_is_current() {
-    let settings = SchemaSettings::default()
-        .with(|it| it.inline_subschemas = true)
+    let sections = [
+        "# Reference\n\nGenerated from the program by `WIKIC_UPDATE=1 cargo test`. \
+         [`schemas/`](../schemas) describes the tools' arguments and the `--json` output.\n"
+            .to_owned(),
+        settings_section(),
+        rules_section(),
+        command_line_section(),
+    ];
+    assert_current("docs/reference.md", &sections.join("\n"));
+}
+
+fn settings_section() -> String {
+    let schema = SchemaSettings::default()
+        .with(|settings| settings.inline_subschemas = true)
         .into_generator()
         .into_root_schema_for::<Settings>()
         .to_value();
-    let rules: String = RULES
-        .iter()
-        .map(|it| {
-            format!(
-                "| `{}` | {} | {} | {} |\n",
-                it.name,
-                format!("{:?}", it.severity).to_lowercase(),
-                if it.is_convention { "yes" } else { "" },
-                it.explanation
-            )
-        })
-        .collect();
-    let flags = |command: &clap::Command| {
-        let row = |it: &clap::Arg| {
-            format!(
-                "| `{}` | {} |\n",
-                it.get_long()
-                    .map_or(it.get_id().as_str().to_uppercase(), |name| format!(
-                        "--{name}"
-                    )),
-                it.get_help().map(ToString::to_string).unwrap_or_default()
-            )
-        };
-        let rows: String = command
-            .get_arguments()
-            .filter(|it| !it.is_hide_set())
-            .map(row)
-            .collect();
-        if rows.is_empty() {
-            rows
+    format!(
+        "## Settings\n\n`wikic.toml`, in the root, is optional. An unknown key is an error.\n\n\
+         | Key | Meaning |\n|---|---|\n{}",
+        setting_rows("", &schema)
+    )
+}
+
+fn setting_rows(prefix: &str, schema: &Value) -> String {
+    let mut rows = String::new();
+    for (name, property) in schema["properties"].as_object().unwrap() {
+        if property.get("properties").is_some() {
+            rows += &setting_rows(&format!("{name}."), property);
         } else {
-            format!("\n| Argument | Meaning |\n|---|---|\n{rows}")
+            let meaning = property["description"].as_str().unwrap();
+            rows += &format!("| `{prefix}{name}` | {meaning} |\n");
         }
-    };
+    }
+    rows
+}
+
+fn rules_section() -> String {
+    let mut section = "## Lint rules\n\n\
+        In a wiki that wikic did not start, all findings of a convention are one line.\n\n\
+        | Rule | Severity | Convention | Meaning |\n|---|---|---|---|\n"
+        .to_owned();
+    for rule in RULES.iter() {
+        let severity = format!("{:?}", rule.severity).to_lowercase();
+        let convention = if rule.is_convention { "yes" } else { "" };
+        section += &format!(
+            "| `{}` | {severity} | {convention} | {} |\n",
+            rule.name, rule.explanation
+        );
+    }
+    section
+}
+
+fn command_line_section() -> String {
     let cli = Cli::command();
-    let verbs: String = cli
-        .get_subcommands()
-        .map(|it| {
-            format!(
-                "\n### wikic {}\n\n{}.\n{}",
-                it.get_name(),
-                it.get_about().unwrap(),
-                flags(it)
-            )
-        })
-        .collect();
-    let text = format!(
-        "# Reference\n\nGenerated from the program by `WIKIC_UPDATE=1 cargo test`. [`schemas/`](../schemas) describes the tools' arguments and the `--json` output.\n\n\
-         ## Settings\n\n`wikic.toml`, in the root, is optional. An unknown key is an error.\n\n| Key | Meaning |\n|---|---|\n{}\n\
-         ## Lint rules\n\nIn a wiki that wikic did not start, all findings of a convention are one line.\n\n| Rule | Severity | Convention | Meaning |\n|---|---|---|---|\n{rules}\n\
-         ## Command line\n\nThe exit code is 0; 1 when lint finds errors or some sources failed; 2 when the call is refused. These go with any verb:\n{}{verbs}",
-        setting_rows("", &settings),
-        flags(&cli)
+    let mut section = format!(
+        "## Command line\n\nThe exit code is 0; 1 when lint finds errors or some sources failed; \
+         2 when the call is refused. These go with any verb:\n{}",
+        argument_table(&cli)
     );
-    assert_current("docs/reference.md", &text);
+    for verb in cli.get_subcommands() {
+        section += &format!(
+            "\n### wikic {}\n\n{}.\n{}",
+            verb.get_name(),
+            verb.get_about().unwrap(),
+            argument_table(verb)
+        );
+    }
+    section
+}
+
+fn argument_table(command: &clap::Command) -> String {
+    let mut rows = String::new();
+    for argument in command.get_arguments() {
+        if argument.is_hide_set() {
+            continue;
+        }
+        let name = match argument.get_long() {
+            Some(flag) => format!("--{flag}"),
+            None => argument.get_id().as_str().to_uppercase(),
+        };
+        let help = argument.get_help().map(ToString::to_string);
+        rows += &format!("| `{name}` | {} |\n", help.unwrap_or_default());
+    }
+    if rows.is_empty() {
+        return rows;
+    }
+    format!("\n| Argument | Meaning |\n|---|---|\n{rows}")
 }

@@ -11,6 +11,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        crate::mcp::serve(shell.location.clone()).map(|()| Output::Nothing)
+        crate::mcp::serve(shell.location.clone())?;
+        Ok(Output::Nothing)
     }
 }

@@ -45,7 +45,8 @@ impl Shell {
     }
 
     pub fn root(&self) -> Result<PathBuf> {
-        Ok(self.workspace.locate()?.0)
+        let (root, _layout) = self.workspace.locate()?;
+        Ok(root)
     }
 
     pub fn clear_progress(&self) {

@@ -60,17 +60,26 @@ pub fn inert(text: &str) -> String {
 
 fn coloured(text: &str) -> String {
     let mut in_code = false;
-    let lines = text.lines().map(|line| {
-        in_code ^= line.starts_with("```");
-        if in_code {
-            line.to_owned()
-        } else if line.starts_with('#') {
-            format!("{HEADING}{line}{HEADING:#}")
-        } else if line.starts_with("Note: ") {
-            format!("{NOTICE}{line}{NOTICE:#}")
-        } else {
-            line.replace("STALE", &format!("{ALARM}STALE{ALARM:#}"))
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        if line.starts_with("```") {
+            in_code = !in_code;
         }
-    });
-    lines.collect::<Vec<_>>().join("\n")
+        lines.push(if in_code {
+            line.to_owned()
+        } else {
+            coloured_line(line)
+        });
+    }
+    lines.join("\n")
+}
+
+fn coloured_line(line: &str) -> String {
+    if line.starts_with('#') {
+        format!("{HEADING}{line}{HEADING:#}")
+    } else if line.starts_with("Note: ") {
+        format!("{NOTICE}{line}{NOTICE:#}")
+    } else {
+        line.replace("STALE", &format!("{ALARM}STALE{ALARM:#}"))
+    }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Output, Shell};
+use super::{Output, Shell, terminal};
 
 /// Browse the wiki, read-only, in a web browser on this machine
 #[derive(clap::Args)]
@@ -15,11 +15,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let announce = |address: &str| {
-            _ = super::terminal::print_text(&format!(
-                "The wiki is at {address} until you press Ctrl-C."
-            ))
-        };
-        crate::view::serve(shell.location.clone(), self.port, announce).map(|()| Output::Nothing)
+        crate::view::serve(shell.location.clone(), self.port, announce)?;
+        Ok(Output::Nothing)
     }
+}
+
+fn announce(address: &str) {
+    // The viewer works even if standard output is closed.
+    let _ = terminal::print_text(&format!("The wiki is at {address} until you press Ctrl-C."));
 }

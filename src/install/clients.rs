@@ -11,63 +11,94 @@ use crate::page::markup;
 
 pub struct Client {
     pub name: &'static str,
-    /// Its settings, from the root; empty for a client that has no project folder.
-    file: &'static str,
     /// The key of its table of servers.
     pub key: &'static str,
-    /// Its program, and its folder in the home folder.
-    signs: [&'static str; 2],
-    /// What it expands to the project's folder, if it may start the server elsewhere.
-    root_variable: Option<&'static str>,
+    scope: Scope,
 }
+
+/// Where a client keeps its servers.
+enum Scope {
+    Project {
+        /// Its settings, from the root.
+        file: &'static str,
+        program: &'static str,
+        /// Its folder, in the root or in the home folder.
+        folder: &'static str,
+        /// What it expands to the root, if it may start the server elsewhere.
+        root_variable: Option<&'static str>,
+    },
+    /// One file for all projects, in a folder of the user's configuration folder.
+    User {
+        folder: &'static str,
+        file: &'static str,
+    },
+}
+
+pub const WORKSPACE_FOLDER: &str = "${workspaceFolder}";
 
 pub const CLIENTS: &[Client] = &[
     Client {
         name: "claude-code",
-        file: ".mcp.json",
         key: "mcpServers",
-        signs: ["claude", ".claude"],
-        root_variable: None,
+        scope: Scope::Project {
+            file: ".mcp.json",
+            program: "claude",
+            folder: ".claude",
+            root_variable: None,
+        },
     },
     Client {
         name: "cursor",
-        file: ".cursor/mcp.json",
         key: "mcpServers",
-        signs: ["cursor", ".cursor"],
-        root_variable: Some("${workspaceFolder}"),
+        scope: Scope::Project {
+            file: ".cursor/mcp.json",
+            program: "cursor",
+            folder: ".cursor",
+            root_variable: Some(WORKSPACE_FOLDER),
+        },
     },
     Client {
         name: "vscode",
-        file: ".vscode/mcp.json",
         key: "servers",
-        signs: ["code", ".vscode"],
-        root_variable: Some("${workspaceFolder}"),
+        scope: Scope::Project {
+            file: ".vscode/mcp.json",
+            program: "code",
+            folder: ".vscode",
+            root_variable: Some(WORKSPACE_FOLDER),
+        },
     },
     Client {
         name: "codex",
-        file: ".codex/config.toml",
         key: "mcp_servers",
-        signs: ["codex", ".codex"],
-        root_variable: None,
+        scope: Scope::Project {
+            file: ".codex/config.toml",
+            program: "codex",
+            folder: ".codex",
+            root_variable: None,
+        },
     },
     Client {
         name: "gemini",
-        file: ".gemini/settings.json",
         key: "mcpServers",
-        signs: ["gemini", ".gemini"],
-        root_variable: None,
+        scope: Scope::Project {
+            file: ".gemini/settings.json",
+            program: "gemini",
+            folder: ".gemini",
+            root_variable: None,
+        },
     },
     Client {
         name: "claude-desktop",
-        file: "",
         key: "mcpServers",
-        signs: ["", ""],
-        root_variable: None,
+        scope: Scope::User {
+            folder: "Claude",
+            file: "claude_desktop_config.json",
+        },
     },
 ];
 
-/// Codex passes on only the variables that are listed.
-const PASSED_ON: [&str; 8] = [
+/// Codex gives a server only the variables that are listed.
+const CODEX_VARIABLES: [&str; 8] = [
     "WIKIC_MODEL",
     "WIKIC_PROVIDER",
     "WIKIC_CACHE_DIR",
@@ -78,104 +109,115 @@ const PASSED_ON: [&str; 8] = [
     "OLLAMA_HOST",
 ];
 
-pub fn program(name: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH")?;
-    std::env::split_paths(&path)
-        .flat_map(|folder| ["", ".exe", ".cmd"].map(|end| folder.join(format!("{name}{end}"))))
-        .find(|file| file.is_file())
+pub fn find_on_path(program: &str) -> Option<PathBuf> {
+    for folder in std::env::split_paths(&std::env::var_os("PATH")?) {
+        for extension in ["", ".exe", ".cmd"] {
+            let file = folder.join(format!("{program}{extension}"));
+            if file.is_file() {
+                return Some(file);
+            }
+        }
+    }
+    None
 }
 
 impl Client {
     pub fn is_toml(&self) -> bool {
-        self.file.ends_with(".toml")
+        let (Scope::Project { file, .. } | Scope::User { file, .. }) = self.scope;
+        file.ends_with(".toml")
     }
 
-    pub fn file(&self, root: &Path) -> Result<PathBuf> {
-        if self.file.is_empty() {
-            Ok(dirs::config_dir()
-                .context("there is no home folder: set HOME")?
-                .join("Claude")
-                .join("claude_desktop_config.json"))
-        } else {
-            Ok(root.join(self.file))
+    /// Whether it may start the server in a folder other than the root.
+    pub fn starts_elsewhere(&self) -> bool {
+        match self.scope {
+            Scope::Project { root_variable, .. } => root_variable.is_some(),
+            Scope::User { .. } => true,
         }
     }
 
-    pub fn is_detected(&self, root: &Path) -> bool {
-        let [name, folder] = self.signs;
-        match self.file(root) {
-            Ok(file) if self.file.is_empty() => file.parent().is_some_and(Path::exists),
-            file => {
-                file.is_ok_and(|it| it.exists())
-                    || program(name).is_some()
-                    || root.join(folder).exists()
-                    || dirs::home_dir().is_some_and(|home| home.join(folder).exists())
+    pub fn settings_path(&self, root: &Path) -> Result<PathBuf> {
+        match self.scope {
+            Scope::Project { file, .. } => Ok(root.join(file)),
+            Scope::User { folder, file } => {
+                let config = dirs::config_dir().context("there is no home folder: set HOME")?;
+                Ok(config.join(folder).join(file))
             }
         }
     }
 
-    /// One file serves all of Claude Desktop's projects, so each project after the first gets a name of its own.
-    pub fn server_name(&self, root: &Path, settings: Option<&str>) -> String {
-        let servers = settings
-            .filter(|_| self.file.is_empty())
-            .and_then(|text| settings_file::servers(self, text).ok())
-            .unwrap_or_default();
-        let serves_root = |entry: &Value| {
-            entry["args"].as_array().is_some_and(|args| {
-                args.iter()
-                    .any(|it| it.as_str().map(Path::new) == Some(root))
-            })
-        };
-        let own = format!(
-            "wikic-{}",
-            markup::portable_name(&root.file_name().unwrap_or_default().to_string_lossy())
-        );
-        let names = [
-            "wikic".to_owned(),
-            own.clone(),
-            format!(
-                "{own}-{}",
-                Digest::of(root.to_string_lossy().as_bytes()).short(4)
-            ),
-        ];
-        names
-            .iter()
-            .find(|name| serves_root(&servers[name.as_str()]))
-            .or_else(|| names.iter().find(|name| servers[name.as_str()].is_null()))
-            .unwrap_or(&own)
-            .clone()
+    pub fn is_detected(&self, root: &Path) -> bool {
+        match self.scope {
+            Scope::Project {
+                file,
+                program,
+                folder,
+                ..
+            } => {
+                root.join(file).exists()
+                    || find_on_path(program).is_some()
+                    || root.join(folder).exists()
+                    || dirs::home_dir().is_some_and(|home| home.join(folder).exists())
+            }
+            Scope::User { folder, .. } => {
+                dirs::config_dir().is_some_and(|config| config.join(folder).exists())
+            }
+        }
+    }
+
+    /// Where one file serves all projects, each project after the first gets a name of its own.
+    pub fn server_name(&self, root: &Path, settings: &str) -> String {
+        if let Scope::Project { .. } = self.scope {
+            return "wikic".to_owned();
+        }
+        let servers = settings_file::servers(self, settings).unwrap_or_default();
+        let folder = root.file_name().unwrap_or_default().to_string_lossy();
+        let by_folder = format!("wikic-{}", markup::portable_name(&folder));
+        let hash = Digest::of(root.to_string_lossy().as_bytes()).short(4);
+        let by_hash = format!("{by_folder}-{hash}");
+        let names = ["wikic", &by_folder, &by_hash];
+
+        let registered = names.into_iter().find(|name| {
+            settings_file::strings(&servers[name]["args"]).any(|arg| Path::new(arg) == root)
+        });
+        let unused = names.into_iter().find(|name| servers[name].is_null());
+        registered.or(unused).unwrap_or(&by_folder).to_owned()
     }
 
     /// A project's files hold no path of this machine, so a team can commit them.
     pub fn entry(&self, root: &Path, wiki: Option<&str>) -> Result<Value> {
-        let is_discoverable = [".git", "wikic.toml", ".obsidian", "wiki/SCHEMA.md"]
-            .iter()
-            .any(|mark| root.join(mark).exists())
-            || !root.ancestors().any(|it| it.join(".git").exists());
-        let (command, root) = match self.file {
-            "" => (
-                std::env::current_exe()
-                    .context("cannot find wikic's own program")?
-                    .display()
-                    .to_string(),
-                Some(root.display().to_string()),
-            ),
-            _ => (
-                "wikic".to_owned(),
-                self.root_variable
-                    .or((!is_discoverable).then_some("."))
-                    .map(str::to_owned),
-            ),
+        let mut command = "wikic".to_owned();
+        let root_argument = match self.scope {
+            Scope::User { .. } => {
+                let program = std::env::current_exe().context("cannot find wikic's own program")?;
+                command = program.display().to_string();
+                Some(root.display().to_string())
+            }
+            Scope::Project {
+                root_variable: Some(variable),
+                ..
+            } => Some(variable.to_owned()),
+            Scope::Project { .. } if is_discoverable(root) => None,
+            Scope::Project { .. } => Some(".".to_owned()),
         };
-        let flags = [("--root", root.as_deref()), ("--wiki", wiki)]
-            .into_iter()
-            .filter_map(|(flag, value)| Some([flag, value?]))
-            .flatten();
-        let args: Vec<&str> = ["serve"].into_iter().chain(flags).collect();
+
+        let mut args = vec!["serve"];
+        if let Some(root) = &root_argument {
+            args.extend(["--root", root]);
+        }
+        if let Some(wiki) = wiki {
+            args.extend(["--wiki", wiki]);
+        }
         Ok(match self.name {
             "vscode" => json!({"type": "stdio", "command": command, "args": args}),
-            "codex" => json!({"command": command, "args": args, "env_vars": PASSED_ON}),
+            "codex" => json!({"command": command, "args": args, "env_vars": CODEX_VARIABLES}),
             _ => json!({"command": command, "args": args}),
         })
     }
+}
+
+/// Whether a server started in `root` takes it as the root, and not a repository above it.
+fn is_discoverable(root: &Path) -> bool {
+    let markers = [".git", "wikic.toml", ".obsidian", "wiki/SCHEMA.md"];
+    markers.iter().any(|marker| root.join(marker).exists())
+        || !root.ancestors().any(|folder| folder.join(".git").exists())
 }

@@ -1,8 +1,9 @@
 //! Checks a set-up, and says how to mend each part.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{ChildStdout, Command, Stdio};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -15,9 +16,10 @@ use crate::base::text::{clip, count};
 use crate::compile::scaffold;
 use crate::llm;
 use crate::ops::Call;
-use crate::snapshot::Workspace;
+use crate::snapshot::{Snapshot, Workspace};
 
-const PATIENCE: Duration = Duration::from_secs(45);
+const SERVER_TIMEOUT: Duration = Duration::from_secs(45);
+const READ_INDEX_ID: u32 = 2;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Checks {
@@ -32,167 +34,127 @@ pub struct Check {
     pub message: String,
 }
 
-pub fn run(workspace: &Workspace, call: &Call) -> Checks {
-    let mut outcomes = vec![(
-        "root",
-        workspace.with(call.progress, |now| {
-            Ok(format!(
-                "{}, with {} and {}",
-                now.root.display(),
-                count(now.project.sources.len(), "source"),
-                count(now.project.pages.len(), "page")
-            ))
-        }),
-    )];
-    if let Ok((root, layout)) = workspace.locate() {
-        let cache = crate::source::cache_folder(&root)
-            .context("no folder can be written, so every start compiles anew: set WIKIC_CACHE_DIR");
-        outcomes.push(("cache", cache.map(|it| it.display().to_string())));
-        outcomes.push((
-            "pointer",
-            pointer(&root, layout.index().under(&root).exists()),
-        ));
-        let before = outcomes.len();
-        outcomes.extend(
-            CLIENTS
-                .iter()
-                .filter_map(|client| Some((client.name, registration(client, &root).transpose()?))),
-        );
-        if outcomes.len() == before {
-            outcomes.push((
-                "clients",
-                Err(anyhow!(
-                    "the server is registered with none: run `wikic install`"
-                )),
-            ));
+impl Check {
+    fn new(name: &str, outcome: Result<String>) -> Self {
+        Self {
+            name: name.to_owned(),
+            ok: outcome.is_ok(),
+            message: outcome.unwrap_or_else(|error| format!("{error:#}")),
         }
-    }
-    let model = llm::Model::from_environment(call.model).map(|it| {
-        it.map_or(
-            "none is named, which is fine: only generate, ask and the judge need one".into(),
-            |it| it.to_string(),
-        )
-    });
-    outcomes.push(("model", model));
-    let check = |(name, outcome): (&str, Result<String>)| Check {
-        name: name.to_owned(),
-        ok: outcome.is_ok(),
-        message: outcome.unwrap_or_else(|error| format!("{error:#}")),
-    };
-    Checks {
-        checks: outcomes.into_iter().map(check).collect(),
     }
 }
 
-fn pointer(root: &Path, is_saved: bool) -> Result<String> {
-    let files: Vec<(&str, String)> = ["AGENTS.md", "CLAUDE.md"]
-        .into_iter()
-        .filter_map(|name| Some((name, super::read(&root.join(name)).ok()??.1)))
-        .collect();
-    let lacking = files
-        .iter()
-        .find(|(_, text)| scaffold::pointer_span(text).is_none())
-        .map(|(name, _)| *name)
-        .or(files.is_empty().then_some("AGENTS.md"));
-    match lacking {
-        Some(_) if !is_saved => Ok(
-            "no wiki is saved yet; the tools work without one, and `wikic init` saves it".into(),
-        ),
-        Some(name) => bail!("{name} does not tell agents of the wiki: run `wikic init`"),
-        None => Ok(format!(
-            "in {}",
-            files
-                .iter()
-                .map(|(name, _)| *name)
-                .collect::<Vec<_>>()
-                .join(" and ")
-        )),
+pub fn run(workspace: &Workspace, call: &Call) -> Checks {
+    let description = workspace.with(call.progress, |snapshot| Ok(describe_root(snapshot)));
+    let mut checks = vec![Check::new("root", description)];
+    if let Ok((root, layout)) = workspace.locate() {
+        let is_saved = layout.index().under(&root).exists();
+        checks.push(Check::new("cache", check_cache(&root)));
+        checks.push(Check::new("pointer", check_pointer(&root, is_saved)));
+        checks.extend(check_clients(&root));
     }
+    checks.push(Check::new("model", check_model(call.model)));
+    Checks { checks }
+}
+
+fn describe_root(snapshot: &Snapshot) -> String {
+    format!(
+        "{}, with {} and {}",
+        snapshot.root.display(),
+        count(snapshot.project.sources.len(), "source"),
+        count(snapshot.project.pages.len(), "page")
+    )
+}
+
+fn check_cache(root: &Path) -> Result<String> {
+    let folder = crate::source::cache_folder(root)
+        .context("no folder can be written, so every start compiles anew: set WIKIC_CACHE_DIR")?;
+    Ok(folder.display().to_string())
+}
+
+fn check_model(name: Option<&str>) -> Result<String> {
+    Ok(match llm::Model::from_environment(name)? {
+        Some(model) => model.to_string(),
+        None => "none is named, which is fine: only generate, ask and the judge need one".into(),
+    })
+}
+
+fn check_pointer(root: &Path, is_saved: bool) -> Result<String> {
+    let mut with_pointer = Vec::new();
+    let mut without_pointer = Vec::new();
+    for name in ["AGENTS.md", "CLAUDE.md"] {
+        let Ok(Some(file)) = super::read(&root.join(name)) else {
+            continue;
+        };
+        if scaffold::pointer_span(&file.text).is_some() {
+            with_pointer.push(name);
+        } else {
+            without_pointer.push(name);
+        }
+    }
+    if without_pointer.is_empty() && !with_pointer.is_empty() {
+        return Ok(format!("in {}", with_pointer.join(" and ")));
+    }
+    if !is_saved {
+        return Ok(
+            "no wiki is saved yet; the tools work without one, and `wikic init` saves it".into(),
+        );
+    }
+    let name = without_pointer.first().unwrap_or(&"AGENTS.md");
+    bail!("{name} does not tell agents of the wiki: run `wikic init`")
+}
+
+fn check_clients(root: &Path) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for client in CLIENTS {
+        if let Some(outcome) = check_registration(client, root).transpose() {
+            checks.push(Check::new(client.name, outcome));
+        }
+    }
+    if checks.is_empty() {
+        let error = anyhow!("the server is registered with none: run `wikic install`");
+        checks.push(Check::new("clients", Err(error)));
+    }
+    checks
 }
 
 /// Starts the server as the client would, and reads the index. `None` if it is not registered there.
-fn registration(client: &Client, root: &Path) -> Result<Option<String>> {
-    let Some((_, text)) = client
-        .file(root)
-        .ok()
-        .map(|file| super::read(&file))
-        .transpose()?
-        .flatten()
-    else {
+fn check_registration(client: &Client, root: &Path) -> Result<Option<String>> {
+    let Ok(path) = client.settings_path(root) else {
         return Ok(None);
     };
-    let remedy = format!("run `wikic install {}`", client.name);
-    let servers = settings_file::servers(client, &text)
+    let Some(settings) = super::read(&path)? else {
+        return Ok(None);
+    };
+    let servers = settings_file::servers(client, &settings.text)
         .context("its settings cannot be parsed: correct them")?;
-    let entry = &servers[client.server_name(root, Some(&text))];
+    let entry = &servers[client.server_name(root, &settings.text)];
     let Some(command) = entry["command"].as_str() else {
         return Ok(None);
     };
-    // The settings may have come with a cloned repository, so nothing but wikic itself is started.
-    let program = if Path::new(command).is_absolute() {
-        Some(command.into())
-    } else {
-        clients::program(command).filter(|_| command == "wikic")
-    };
-    let program = program.filter(|it| it.is_file()).with_context(|| {
+
+    let remedy = format!("run `wikic install {}`", client.name);
+    let program = find_program(command).with_context(|| {
         format!("`{command}` is not on PATH: add wikic's folder to PATH, or {remedy}")
     })?;
-    let is_own = std::env::current_exe().is_ok_and(|own| own == program);
-    let args: Vec<String> = entry["args"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str)
-        .map(|it| it.replace("${workspaceFolder}", &root.to_string_lossy()))
+    let args: Vec<String> = settings_file::strings(&entry["args"])
+        .map(|arg| arg.replace(clients::WORKSPACE_FOLDER, &root.to_string_lossy()))
         .collect();
+    // The settings may have come with a cloned repository, so nothing but wikic itself is started.
     ensure!(
-        (is_own
-            || (program.file_stem().is_some_and(|it| it == "wikic") && !program.starts_with(root)))
-            && args.first().is_some_and(|it| it == "serve"),
+        is_wikic(&program, root) && args.first().is_some_and(|verb| verb == "serve"),
         "it does not start `wikic serve`, so it was not tried: {remedy}"
     );
-    let home = dirs::home_dir().filter(|home| {
-        home.is_dir() && matches!(client.name, "cursor" | "vscode" | "claude-desktop")
-    });
-    let mut command = Command::new(program);
-    let mut server = command
-        .args(args)
-        .current_dir(home.as_deref().unwrap_or(root))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .with_context(|| format!("it cannot be started: {remedy}"))?;
-    let messages = [
-        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "wikic doctor", "version": "1"}}}),
-        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
-        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "read_index", "arguments": {}}}),
-    ];
-    server.stdin.iter_mut().for_each(|input| {
-        messages
-            .iter()
-            .for_each(|message| _ = writeln!(input, "{message}"))
-    });
-    let (output, (sender, receiver)) = (server.stdout.take(), std::sync::mpsc::channel());
-    std::thread::spawn(move || {
-        sender.send(output.and_then(|it| {
-            BufReader::new(it)
-                .lines()
-                .map_while(Result::ok)
-                .filter_map(|line| serde_json::from_str::<Value>(&line).ok())
-                .find(|it| it["id"] == 2)
-        }))
-    });
-    let reply = receiver.recv_timeout(PATIENCE).ok().flatten();
-    let _ = (server.kill(), server.wait());
-    let reply = reply.with_context(|| format!("the server gave no answer: {remedy}"))?;
-    let first_line = clip(
-        reply["result"]["content"][0]["text"]
-            .as_str()
-            .and_then(|it| it.lines().next())
-            .unwrap_or_default(),
-        200,
-    );
+
+    let mut server = Command::new(program);
+    server.args(args).current_dir(starting_folder(client, root));
+    let reply = call_read_index(server)
+        .with_context(|| format!("it cannot be started: {remedy}"))?
+        .with_context(|| format!("the server gave no answer: {remedy}"))?;
+    let text = reply["result"]["content"][0]["text"]
+        .as_str()
+        .unwrap_or_default();
+    let first_line = clip(text.lines().next().unwrap_or_default(), 200);
     ensure!(
         reply["result"]["isError"] != true && !first_line.is_empty(),
         "the server answered \"{first_line}\": {remedy}"
@@ -201,4 +163,72 @@ fn registration(client: &Client, root: &Path) -> Result<Option<String>> {
         "the server answers \"{}\"",
         clip(&first_line, 60)
     )))
+}
+
+fn find_program(command: &str) -> Option<PathBuf> {
+    if command == "wikic" {
+        return clients::find_on_path(command);
+    }
+    let path = Path::new(command);
+    if path.is_absolute() && path.is_file() {
+        return Some(path.to_owned());
+    }
+    None
+}
+
+/// Whether it is this very program, or another of its name that the project did not bring.
+fn is_wikic(program: &Path, root: &Path) -> bool {
+    if std::env::current_exe().is_ok_and(|own| own == program) {
+        return true;
+    }
+    program.file_stem().is_some_and(|name| name == "wikic") && !program.starts_with(root)
+}
+
+fn starting_folder(client: &Client, root: &Path) -> PathBuf {
+    match dirs::home_dir() {
+        Some(home) if client.starts_elsewhere() && home.is_dir() => home,
+        _ => root.to_owned(),
+    }
+}
+
+/// Starts the server, makes the call, and ends the server. `None` if no reply came in time.
+fn call_read_index(mut command: Command) -> std::io::Result<Option<Value>> {
+    let mut server = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    let messages = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {
+            "protocolVersion": "2025-11-25",
+            "capabilities": {},
+            "clientInfo": {"name": "wikic doctor", "version": "1"},
+        }}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": READ_INDEX_ID, "method": "tools/call", "params": {
+            "name": "read_index",
+            "arguments": {},
+        }}),
+    ];
+    if let Some(input) = &mut server.stdin {
+        for message in messages {
+            // A server that has already ended shows as a missing reply.
+            let _ = writeln!(input, "{message}");
+        }
+    }
+    let output = server.stdout.take();
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(output.and_then(find_reply)));
+    let reply = receiver.recv_timeout(SERVER_TIMEOUT).ok().flatten();
+    let _ = server.kill();
+    let _ = server.wait();
+    Ok(reply)
+}
+
+fn find_reply(output: ChildStdout) -> Option<Value> {
+    BufReader::new(output)
+        .lines()
+        .map_while(Result::ok)
+        .filter_map(|line| serde_json::from_str::<Value>(&line).ok())
+        .find(|message| message["id"] == READ_INDEX_ID)
 }

@@ -14,7 +14,8 @@ pub use clients::{CLIENTS, Client};
 
 use crate::base::encoding;
 
-const CURSOR_RULE: (&str, &str) = (".cursor/rules/wikic.mdc", include_str!("cursor-rule.mdc"));
+const CURSOR_RULE_PATH: &str = ".cursor/rules/wikic.mdc";
+const CURSOR_RULE: &str = include_str!("cursor-rule.mdc");
 
 pub struct Options<'a> {
     pub root: &'a Path,
@@ -23,113 +24,154 @@ pub struct Options<'a> {
     pub is_dry_run: bool,
 }
 
-/// Returns what to tell the user, and the files changed. Every file is parsed before any is written.
-pub fn run(names: &[String], options: &Options) -> Result<(String, Vec<String>)> {
-    let all = CLIENTS
-        .iter()
-        .map(|it| it.name)
-        .collect::<Vec<_>>()
-        .join(", ");
-    if let Some(unknown) = names
-        .iter()
-        .find(|name| CLIENTS.iter().all(|it| it.name != *name))
-    {
-        bail!("`{unknown}` is no client that wikic knows: use {all}");
-    }
-    let chosen: Vec<&Client> = CLIENTS
-        .iter()
-        .filter(|it| {
-            if names.is_empty() {
-                it.is_detected(options.root)
-            } else {
-                names.iter().any(|name| name == it.name)
-            }
-        })
-        .collect();
-    ensure!(
-        !chosen.is_empty(),
-        "no client was found on this machine: name one of {all}"
-    );
-    let mut edits: Vec<(&str, PathBuf, Option<String>)> = Vec::new();
-    for client in chosen {
-        let path = client.file(options.root)?;
-        let old = read(&path)?.map(|(_, text)| text);
-        let entry = (!options.removes)
-            .then(|| client.entry(options.root, options.wiki))
-            .transpose()?;
-        let new = settings_file::with_server(
-            client,
-            old.as_deref().unwrap_or_default(),
-            &client.server_name(options.root, old.as_deref()),
-            entry.as_ref(),
-        );
-        let new = new.with_context(|| {
-            format!(
-                "{} cannot be parsed, so nothing was written: correct it, and run this again",
-                path.display()
-            )
-        })?;
-        edits.push((
-            client.name,
-            path,
-            Some(new).filter(|new| old.is_some() || !new.is_empty()),
-        ));
+pub struct Report {
+    /// What to tell the user.
+    pub text: String,
+    pub changed: Vec<String>,
+}
+
+/// What one file holds and should hold. `None` means that there is no file.
+struct Edit {
+    client: &'static str,
+    path: PathBuf,
+    old: Option<TextFile>,
+    new: Option<String>,
+}
+
+struct TextFile {
+    /// Kept so that a new text can be written in the same encoding.
+    bytes: Vec<u8>,
+    text: String,
+}
+
+/// Every file is parsed before any is written.
+pub fn run(names: &[String], options: &Options) -> Result<Report> {
+    let mut edits = Vec::new();
+    for client in choose_clients(names, options.root)? {
+        edits.push(settings_edit(client, options)?);
         if client.name == "cursor" {
-            let (path, ours) = (options.root.join(CURSOR_RULE.0), CURSOR_RULE.1.to_owned());
-            let edited = read(&path)?
-                .map(|(_, text)| text)
-                .filter(|text| *text != ours);
-            edits.push((
-                client.name,
-                path,
-                edited.or((!options.removes).then_some(ours)),
-            ));
+            edits.push(cursor_rule_edit(client, options)?);
         }
     }
-    let (mut lines, mut changed) = (Vec::new(), Vec::new());
-    for (client, path, new) in edits {
-        let (old, shown) = (
-            read(&path)?,
-            path.strip_prefix(options.root)
-                .unwrap_or(&path)
-                .display()
-                .to_string()
-                .replace('\\', "/"),
-        );
-        if old.as_ref().map(|(_, text)| text) == new.as_ref() {
+
+    let verb = if options.is_dry_run {
+        "would change"
+    } else if options.removes {
+        "removed from"
+    } else {
+        "registered in"
+    };
+    let mut lines = Vec::new();
+    let mut changed = Vec::new();
+    for edit in edits {
+        let client = edit.client;
+        let relative = edit.path.strip_prefix(options.root).unwrap_or(&edit.path);
+        let shown = relative.display().to_string().replace('\\', "/");
+        if edit.old.as_ref().map(|old| &old.text) == edit.new.as_ref() {
             lines.push(format!("{client}: {shown} is as it should be"));
             continue;
         }
         if !options.is_dry_run {
-            let bytes = new.map(|new| encoding::encode_like(&old.unwrap_or_default().0, &new));
-            write(&path, bytes, options.root).with_context(|| format!("cannot write {shown}"))?;
+            edit.apply(options.root)
+                .with_context(|| format!("cannot write {shown}"))?;
         }
-        lines.push(format!(
-            "{client}: {} {shown}",
-            if options.is_dry_run {
-                "would change"
-            } else if options.removes {
-                "removed from"
-            } else {
-                "registered in"
-            }
-        ));
+        lines.push(format!("{client}: {verb} {shown}"));
         changed.push(shown);
     }
-    if !options.removes && clients::program("wikic").is_none() {
+    if !options.removes && clients::find_on_path("wikic").is_none() {
         lines.push(
             "Note: `wikic` is not on PATH, and the project's files start it by that name: add its folder to PATH."
                 .into(),
         );
     }
-    lines.extend(
-        (!changed.is_empty() && !options.is_dry_run)
-            .then(|| "Restart the client to take it up; `wikic doctor` checks it.".to_owned()),
-    );
-    Ok((lines.join("\n"), changed))
+    if !changed.is_empty() && !options.is_dry_run {
+        lines.push("Restart the client to take it up; `wikic doctor` checks it.".into());
+    }
+    Ok(Report {
+        text: lines.join("\n"),
+        changed,
+    })
 }
 
-fn read(path: &Path) -> Result<Option<(Vec<u8>, String)>> {
+/// Those that are named, or else those found on this machine.
+fn choose_clients(names: &[String], root: &Path) -> Result<Vec<&'static Client>> {
+    let known: Vec<&str> = CLIENTS.iter().map(|client| client.name).collect();
+    let choices = known.join(", ");
+    if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
+        bail!("`{unknown}` is no client that wikic knows: use {choices}");
+    }
+    let mut chosen = Vec::new();
+    for client in CLIENTS {
+        let is_named = names.iter().any(|name| name == client.name);
+        if is_named || (names.is_empty() && client.is_detected(root)) {
+            chosen.push(client);
+        }
+    }
+    ensure!(
+        !chosen.is_empty(),
+        "no client was found on this machine: name one of {choices}"
+    );
+    Ok(chosen)
+}
+
+fn settings_edit(client: &Client, options: &Options) -> Result<Edit> {
+    let path = client.settings_path(options.root)?;
+    let old = read(&path)?;
+    let old_text = old.as_ref().map_or("", |old| &old.text);
+    let name = client.server_name(options.root, old_text);
+    let new_text = if options.removes {
+        settings_file::without_server(client, old_text, &name)
+    } else {
+        let entry = client.entry(options.root, options.wiki)?;
+        settings_file::with_server(client, old_text, &name, &entry)
+    };
+    let new_text = new_text.with_context(|| {
+        format!(
+            "{} cannot be parsed, so nothing was written: correct it, and run this again",
+            path.display()
+        )
+    })?;
+    let new = if old.is_none() && new_text.is_empty() {
+        None
+    } else {
+        Some(new_text)
+    };
+    Ok(Edit {
+        client: client.name,
+        path,
+        old,
+        new,
+    })
+}
+
+/// A rule that the user has edited is neither replaced nor removed.
+fn cursor_rule_edit(client: &Client, options: &Options) -> Result<Edit> {
+    let path = options.root.join(CURSOR_RULE_PATH);
+    let old = read(&path)?;
+    let new = match &old {
+        Some(old) if old.text != CURSOR_RULE => Some(old.text.clone()),
+        _ if options.removes => None,
+        _ => Some(CURSOR_RULE.to_owned()),
+    };
+    Ok(Edit {
+        client: client.name,
+        path,
+        old,
+        new,
+    })
+}
+
+impl Edit {
+    fn apply(&self, root: &Path) -> Result<()> {
+        let Some(new) = &self.new else {
+            return Ok(fs::remove_file(&self.path)?);
+        };
+        let old_bytes = self.old.as_ref().map_or(&[][..], |old| &old.bytes);
+        write(&self.path, &encoding::encode_like(old_bytes, new), root)
+    }
+}
+
+fn read(path: &Path) -> Result<Option<TextFile>> {
     if !path.exists() {
         return Ok(None);
     }
@@ -139,34 +181,30 @@ fn read(path: &Path) -> Result<Option<(Vec<u8>, String)>> {
         path.display()
     );
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(Some((
-        bytes.clone(),
-        encoding::decode(&bytes)
-            .with_context(|| format!("{} is not text: correct it", path.display()))?,
-    )))
+    let text = encoding::decode(&bytes)
+        .with_context(|| format!("{} is not text: correct it", path.display()))?;
+    Ok(Some(TextFile { bytes, text }))
 }
 
 /// Whole or not at all, with the file's mode kept.
-fn write(path: &Path, bytes: Option<Vec<u8>>, root: &Path) -> Result<()> {
-    let Some(bytes) = bytes else {
-        return Ok(fs::remove_file(path)?);
-    };
-    let existing = path
+fn write(path: &Path, bytes: &[u8], root: &Path) -> Result<()> {
+    let nearest_existing = path
         .ancestors()
-        .find_map(|it| dunce::canonicalize(it).ok())
+        .find_map(|ancestor| dunce::canonicalize(ancestor).ok())
         .unwrap_or_default();
     ensure!(
-        !path.starts_with(root) || existing.starts_with(root),
+        !path.starts_with(root) || nearest_existing.starts_with(root),
         "it leads outside the project through a symbolic link: edit it yourself"
     );
     let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
-    file.write_all(&bytes)?;
+    file.write_all(bytes)?;
     if let Ok(old) = fs::metadata(&path) {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.as_file().sync_all()?;
-    Ok(file.persist(path).map(drop)?)
+    file.persist(path)?;
+    Ok(())
 }

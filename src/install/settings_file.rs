@@ -8,28 +8,35 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use super::Client;
 
-/// What a user adds to our entry, such as `env`, stays.
-pub fn with_server(
-    client: &Client,
-    text: &str,
-    name: &str,
-    entry: Option<&Value>,
-) -> Result<String> {
-    let known = &servers(client, text)?[name];
-    let differing = entry
-        .and_then(Value::as_object)
-        .into_iter()
-        .flatten()
-        .filter(|(key, value)| {
-            known[key.as_str()] != **value && (*key != "env_vars" || known["env_vars"].is_null())
-        });
-    let differing: Vec<(&String, &Value)> = differing.collect();
-    match entry {
-        Some(_) if differing.is_empty() => Ok(text.to_owned()),
-        None if known.is_null() => Ok(text.to_owned()),
-        _ if client.is_toml() => in_toml(text, client.key, name, &differing),
-        _ => in_json(text, client.key, name, &differing),
+/// A key of a server's entry, whose value is a string or a list of strings.
+type Field<'a> = (&'a String, &'a Value);
+
+enum ServerEdit<'a> {
+    Set(Vec<Field<'a>>),
+    Remove,
+}
+
+/// What a user adds to our entry, such as `env`, stays. So does their own list of `env_vars`.
+pub fn with_server(client: &Client, text: &str, name: &str, entry: &Value) -> Result<String> {
+    let existing = &servers(client, text)?[name];
+    let mut differing = Vec::new();
+    for (key, value) in entry.as_object().into_iter().flatten() {
+        let is_users_own = key == "env_vars" && !existing[key].is_null();
+        if existing[key] != *value && !is_users_own {
+            differing.push((key, value));
+        }
     }
+    if differing.is_empty() {
+        return Ok(text.to_owned());
+    }
+    edit(client, text, name, ServerEdit::Set(differing))
+}
+
+pub fn without_server(client: &Client, text: &str, name: &str) -> Result<String> {
+    if servers(client, text)?[name].is_null() {
+        return Ok(text.to_owned());
+    }
+    edit(client, text, name, ServerEdit::Remove)
 }
 
 pub fn servers(client: &Client, text: &str) -> Result<Value> {
@@ -43,7 +50,8 @@ pub fn servers(client: &Client, text: &str) -> Result<Value> {
     Ok(all[client.key].clone())
 }
 
-fn strings(value: &Value) -> impl Iterator<Item = &str> {
+/// The strings of a JSON array.
+pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
     value
         .as_array()
         .into_iter()
@@ -51,37 +59,47 @@ fn strings(value: &Value) -> impl Iterator<Item = &str> {
         .filter_map(Value::as_str)
 }
 
-/// With no `fields`, the server is removed.
-fn in_json(text: &str, key: &str, name: &str, fields: &[(&String, &Value)]) -> Result<String> {
+fn edit(client: &Client, text: &str, name: &str, edit: ServerEdit) -> Result<String> {
+    if client.is_toml() {
+        edit_toml(text, client.key, name, edit)
+    } else {
+        edit_json(text, client.key, name, edit)
+    }
+}
+
+fn edit_json(text: &str, key: &str, name: &str, edit: ServerEdit) -> Result<String> {
     let root = CstRootNode::parse(text, &ParseOptions::default())?;
     let servers = root
         .object_value_or_create()
-        .and_then(|it| it.object_value_or_create(key))
+        .and_then(|settings| settings.object_value_or_create(key))
         .with_context(|| format!("it, or its `{key}`, is not an object"))?;
-    if fields.is_empty() {
-        servers
-            .get(name)
-            .into_iter()
-            .for_each(|server| server.remove());
-    }
+    let ServerEdit::Set(fields) = edit else {
+        if let Some(server) = servers.get(name) {
+            server.remove();
+        }
+        return Ok(root.to_string());
+    };
+
+    let server = servers
+        .object_value_or_create(name)
+        .with_context(|| format!("`{name}` is not an object"))?;
     for (field, value) in fields {
-        let server = servers
-            .object_value_or_create(name)
-            .with_context(|| format!("`{name}` is not an object"))?;
-        let value = value.as_str().map_or_else(
-            || CstInputValue::Array(strings(value).map(Into::into).collect()),
-            Into::into,
-        );
-        match server.get(field) {
-            Some(known) => known.set_value(value),
-            None => _ = server.append(field, value),
+        let value = match value.as_str() {
+            Some(string) => string.into(),
+            None => CstInputValue::Array(strings(value).map(Into::into).collect()),
+        };
+        if let Some(existing) = server.get(field) {
+            existing.set_value(value);
+        } else {
+            server.append(field, value);
         }
     }
     Ok(root.to_string())
 }
 
-fn in_toml(text: &str, key: &str, name: &str, fields: &[(&String, &Value)]) -> Result<String> {
+fn edit_toml(text: &str, key: &str, name: &str, edit: ServerEdit) -> Result<String> {
     let mut document: DocumentMut = text.parse()?;
+    // An implicit table gets no header of its own.
     let mut implicit = Table::new();
     implicit.set_implicit(true);
     let servers = document
@@ -89,22 +107,22 @@ fn in_toml(text: &str, key: &str, name: &str, fields: &[(&String, &Value)]) -> R
         .or_insert(Item::Table(implicit))
         .as_table_like_mut()
         .with_context(|| format!("`{key}` is not a table"))?;
-    if fields.is_empty() {
+    let ServerEdit::Set(fields) = edit else {
         servers.remove(name);
-    }
+        return Ok(document.to_string());
+    };
+
+    let server = servers
+        .entry(name)
+        .or_insert(toml_edit::table())
+        .as_table_like_mut()
+        .with_context(|| format!("`{name}` is not a table"))?;
     for (field, value) in fields {
-        let server = servers
-            .entry(name)
-            .or_insert(toml_edit::table())
-            .as_table_like_mut()
-            .with_context(|| format!("`{name}` is not a table"))?;
-        server.insert(
-            field,
-            value.as_str().map_or_else(
-                || toml_edit::value(strings(value).collect::<toml_edit::Array>()),
-                toml_edit::value,
-            ),
-        );
+        let value = match value.as_str() {
+            Some(string) => toml_edit::value(string),
+            None => toml_edit::value(strings(value).collect::<toml_edit::Array>()),
+        };
+        server.insert(field, value);
     }
     Ok(document.to_string())
 }
