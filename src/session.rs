@@ -65,6 +65,15 @@ fn mask_answer(answer: &mut Answer) {
             for citation in &mut page.citations {
                 mask(&mut citation.target);
             }
+            for entry in &mut page.pages {
+                mask(&mut entry.page);
+                if let Some(error) = &mut entry.error {
+                    mask(error);
+                }
+                for citation in &mut entry.citations {
+                    mask(&mut citation.target);
+                }
+            }
         }
         Details::Ingest(_) | Details::None(_) => {}
     }

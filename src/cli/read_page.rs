@@ -8,19 +8,20 @@ use crate::ops::{ReadPage, Request};
 const EXAMPLES: &str = "\
 Examples:
   wikic read-page architecture
-  wikic read-page src/http.py                  Its outline, users and tests, and what the wiki says of it
-  wikic read-page 'src/http.py#Client.fetch'   Its code and callers";
+  wikic read-page src/http.py                  Its code or outline, users and tests, and what the wiki says of it
+  wikic read-page 'src/http.py#Client.fetch'   Its code and callers
+  wikic read-page src/http.py:10-40 Cache      Several at once, sharing the budget";
 
-/// Show a page, a document, a file's outline or a symbol's code
+/// Show pages, documents, files or symbols
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A page's path, title or alias, with #section if wanted; or a folder, file, file#Symbol or file:line
-    #[arg(required_unless_present = "page_flag")]
-    page: Option<String>,
-    #[arg(long = "page", hide = true, conflicts_with = "page")]
-    page_flag: Option<String>,
-    /// The most tokens to print [default: 1500]
+    /// One or more of: a page's path, title or alias, with #section if wanted; a folder, file, file#Symbol or file:line
+    #[arg(required_unless_present = "page_flags")]
+    page: Vec<String>,
+    #[arg(long = "page", alias = "pages", hide = true)]
+    page_flags: Vec<String>,
+    /// The most tokens to print [default: 3000]
     #[arg(long, value_name = "TOKENS")]
     budget: Option<usize>,
     /// Go on where an answer was cut
@@ -30,16 +31,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let Self {
-            page,
-            page_flag,
-            budget,
-            cursor,
-        } = self;
         shell.output(&Request::ReadPage(ReadPage {
-            page: page.or(page_flag).unwrap_or_default(),
-            budget,
-            cursor,
+            page: String::new(),
+            pages: [self.page_flags, self.page].concat(),
+            budget: self.budget,
+            cursor: self.cursor,
         }))
     }
 }

@@ -119,7 +119,7 @@ fn retrieve(snapshot: &Snapshot, call: &Call, parent: &Span, question: &str) -> 
         let request = ReadPage {
             page,
             budget: Some(900),
-            cursor: None,
+            ..ReadPage::default()
         };
         if let Ok(answer) = ops::read_page::run(snapshot, &request) {
             pieces.push(fenced("", &without_stale(&answer.text)));

@@ -37,8 +37,8 @@ pub const TOOLS: [Tool; 5] = [
     },
     Tool {
         name: "read_page",
-        description: "Read a wiki page, a file's outline, or a symbol's code with its callers and tests. Cheaper than \
-                      opening the file. Takes any reference that an answer printed.",
+        description: "Read wiki pages, or code with line numbers, callers and tests (an outline if too long). Takes \
+                      any references that an answer printed; ask for all at once.",
         schema: flat_schema::<ReadPage>,
         parse: |arguments| parse_as(arguments, Request::ReadPage),
     },
@@ -100,10 +100,22 @@ fn flat_property(property: &Value) -> Value {
         let choices = choices.iter().filter(|choice| !is_null(choice));
         flat["enum"] = choices.cloned().collect();
     }
+    if let Some(items) = property.get("items") {
+        flat["items"] = items.clone();
+    }
     if let Some(description) = property.get("description") {
         flat["description"] = description.clone();
     }
     flat
+}
+
+/// Models also send a list as its JSON text, or one item without the list.
+fn to_string_list(value: &Value) -> Option<Value> {
+    let items: Vec<String> = match value {
+        Value::String(text) => serde_json::from_str(text).unwrap_or_else(|_| vec![text.clone()]),
+        _ => serde_json::from_value(value.clone()).ok()?,
+    };
+    Some(items.into())
 }
 
 /// Models send `"true"` for true and null or nothing for what they leave out; anything else that is wrong is refused.
@@ -128,6 +140,7 @@ pub fn request(name: &str, mut arguments: Map<String, Value>) -> Result<Request>
         let (converted, expected) = match property["type"].as_str() {
             Some("integer") => (to_integer(value).map(Value::from), "a whole number"),
             Some("boolean") => (to_boolean(value).map(Value::from), "true or false"),
+            Some("array") => (to_string_list(value), "a list of strings"),
             _ => (to_string(key, value).map(Value::from), "a string"),
         };
         *value = converted

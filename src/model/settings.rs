@@ -26,7 +26,7 @@ pub struct Settings {
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SearchSettings {
-    /// Up to this many pages, `query` tries the index before BM25. Default: 300.
+    /// Up to this many pages, `query` leads with the pages and documents whose title or description matches, and BM25 fills in. Past it, BM25 leads. Default: 300.
     pub threshold: usize,
 }
 

@@ -42,6 +42,25 @@ pub struct PageDetails {
     pub revision: Option<String>,
     /// In the statements' order.
     pub citations: Vec<CitationDetails>,
+    /// Present if several references were given: one entry for each, in their order. `page` and
+    /// `revision` are then those of the first that could be read, and `citations` those of all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pages: Vec<PageEntry>,
+}
+
+/// One of several references that were read in one call.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct PageEntry {
+    /// The path of what was read; with `error`, the reference as it was given.
+    pub page: String,
+    pub revision: Option<String>,
+    pub citations: Vec<CitationDetails>,
+    /// Present if it was cut: pass it back with this reference alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<String>,
+    /// Present if it could not be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -25,8 +25,12 @@ pub struct ReadIndex {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReadPage {
-    /// Page path or title[#section], folder, file, file#Symbol or file:line
+    /// Page path or title[#section], folder, file, file#Symbol or file:10-40
+    #[serde(default)]
     pub page: String,
+    /// Several at once
+    #[serde(default)]
+    pub pages: Vec<String>,
     /// Max tokens
     pub budget: Option<usize>,
     pub cursor: Option<String>,

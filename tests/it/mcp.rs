@@ -39,11 +39,26 @@ fn both_handshakes_list_five_flat_tools_within_the_budget() {
 }
 
 #[test]
+fn a_list_may_also_come_as_its_json_text_or_as_one_item() {
+    let project = Project::new(HTTP);
+    let mut server = Server::of(&project);
+    for pages in [
+        json!(["close", "Client.fetch"]),
+        json!("[\"close\", \"Client.fetch\"]"),
+        json!("Client.fetch"),
+    ] {
+        let answer = server.ok("read_page", json!({"pages": pages}));
+        assert_has(&answer, &["# src/http.py#Client.fetch"]);
+    }
+}
+
+#[test]
 fn a_wrong_argument_is_a_tool_error_and_the_server_lives() {
     let project = Project::new(HTTP);
     let mut server = Server::of(&project);
     for (tool, arguments, remedy) in [
         ("read_page", json!({}), "page"),
+        ("read_page", json!({"pages": [1]}), "a list of strings"),
         ("query", json!({"q": "x"}), "it takes question"),
         ("lint", json!({"budget": -1}), "whole number"),
         ("ingest", json!({"action": "fly"}), "sync"),

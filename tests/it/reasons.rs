@@ -121,7 +121,7 @@ fn only_a_definitions_own_comment_is_quoted_as_its_authors() {
     ];
     for (symbol, words) in said {
         assert_has(
-            &project.ok(&["read-page", symbol]),
+            &project.ok(&["read-page", symbol, "--budget", "1500"]),
             &[&format!("Its author says: \"{words}\"\n")],
         );
     }

@@ -76,7 +76,7 @@ impl Writer<'_> {
         let request = ReadPage {
             page: name.to_owned(),
             budget: Some(600),
-            cursor: None,
+            ..ReadPage::default()
         };
         let result = self
             .run

@@ -36,17 +36,26 @@ impl Footer {
         Self { statements, facts }
     }
 
-    /// The text, within `room` tokens. All statements but the first give way before any fact does.
-    pub fn fitted(self, room: usize) -> String {
-        let total_statements = self.statements.len();
-        let mut lines = self.statements;
+    /// The room in which `fitted` leaves nothing out.
+    pub fn cost(&self) -> usize {
+        cost(&self.lines()) + CUT_LINE_TOKENS
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let mut lines = self.statements.clone();
         if !lines.is_empty() {
             lines.insert(0, HEADING.to_owned());
         }
-        lines.extend(self.facts);
+        lines.extend(self.facts.iter().cloned());
+        lines
+    }
 
+    /// The text, within `room` tokens. All statements but the first give way before any fact does.
+    pub fn fitted(&self, room: usize) -> String {
+        let total_statements = self.statements.len();
         let mut kept_statements = total_statements;
-        let mut spent = cost(&lines) + CUT_LINE_TOKENS;
+        let mut lines = self.lines();
+        let mut spent = self.cost();
         while spent > room && !lines.is_empty() {
             let mut last = lines.len() - 1;
             if kept_statements > 1 {

@@ -3,6 +3,7 @@
 mod doc_comment;
 mod footer;
 mod outline;
+mod several;
 mod source;
 mod wiki_page;
 
@@ -18,25 +19,51 @@ use crate::model::Commit;
 use crate::snapshot::Snapshot;
 use source::SourceReader;
 
-const BUDGET: usize = 1_500;
+const BUDGET: usize = 3_000;
 const MAX_COMMIT_PATHS: usize = 30;
 
 pub fn run(snapshot: &Snapshot, request: &ReadPage) -> Result<Answer<PageDetails>> {
+    let budget = request.budget;
     let cursor = request.cursor.as_deref();
-    let reply = Reply::new(request.budget.unwrap_or(BUDGET), snapshot.notices())?;
+    let cursor = cursor.filter(|cursor| !matches!(*cursor, "" | "0"));
+    match &references(request)[..] {
+        [] => read(snapshot, "", budget, cursor, snapshot.notices()),
+        [only] => read(snapshot, only, budget, cursor, snapshot.notices()),
+        references => several::show(snapshot, references, budget, cursor),
+    }
+}
+
+/// `page`, then `pages`, without blanks.
+fn references(request: &ReadPage) -> Vec<&str> {
+    std::iter::once(&request.page)
+        .chain(&request.pages)
+        .map(String::as_str)
+        .filter(|reference| !reference.trim().is_empty())
+        .collect()
+}
+
+/// Shows one reference.
+fn read(
+    snapshot: &Snapshot,
+    reference: &str,
+    budget: Option<usize>,
+    cursor: Option<&str>,
+    notices: Vec<String>,
+) -> Result<Answer<PageDetails>> {
+    let reply = Reply::new(budget.unwrap_or(BUDGET), notices)?;
     let reader = |source| SourceReader {
         snapshot,
         source,
         cursor,
     };
-    match Reference::parse(snapshot, &request.page)? {
+    match Reference::parse(snapshot, reference)? {
         Reference::Page(file, section) => {
             wiki_page::show(snapshot, &file, section.as_deref(), cursor, reply)
         }
         Reference::File(source) => reader(source).file(reply),
         Reference::Symbol(source, overloads) => reader(source).symbol(&overloads, reply),
         Reference::Lines(source, lines) => reader(source).lines(lines, reply),
-        Reference::Folder(folder) => show_folder(snapshot, &folder, request),
+        Reference::Folder(folder) => show_folder(snapshot, &folder, budget, cursor),
         Reference::Commit(commit) => Ok(show_commit(snapshot, &commit, reply)),
     }
 }
@@ -44,12 +71,13 @@ pub fn run(snapshot: &Snapshot, request: &ReadPage) -> Result<Answer<PageDetails
 fn show_folder(
     snapshot: &Snapshot,
     folder: &RelPath,
-    request: &ReadPage,
+    budget: Option<usize>,
+    cursor: Option<&str>,
 ) -> Result<Answer<PageDetails>> {
     let index = ReadIndex {
         path: Some(folder.to_string()),
-        budget: request.budget,
-        cursor: request.cursor.clone(),
+        budget,
+        cursor: cursor.map(str::to_owned),
     };
     Ok(read_index::run(snapshot, &index)?.map(|_| PageDetails {
         page: folder.to_string(),

@@ -1,4 +1,5 @@
-//! Shows a source: a whole file, a symbol, or some lines.
+//! Shows a source: a whole file, a symbol, or some lines. It is shown as code if that fits. If not,
+//! a file or a type is shown as an outline, and anything else is cut.
 
 use anyhow::{Context, Result};
 
@@ -13,15 +14,18 @@ use crate::ops::{Answer, PageDetails, Reply};
 use crate::page::Page;
 use crate::snapshot::Snapshot;
 
-/// A file this short is shown whole, since its outline would save nothing.
-const SHORT_FILE_LINES: u32 = 12;
-/// A type longer than this is shown by its members.
-const LONG_TYPE_LINES: u32 = 90;
+/// A file up to this long that defines only values is a script, and has no useful outline.
+const SCRIPT_LINES: u32 = 90;
+/// A line of a definition up to this long brings the whole definition.
+const SHORT_DEFINITION_LINES: u32 = 90;
 /// What is shown around a line that is in no short definition or section.
 const LINES_BEFORE: u32 = 5;
 const LINES_AFTER: u32 = 30;
 const SHORT_SECTION_LINES: u32 = 45;
 const MAX_LINE_CHARS: usize = 3_000;
+/// Code counts as fitting if it leaves the footer all that it needs, or a sixth of the room.
+const FOOTER_DIVISOR: usize = 6;
+const OUTLINE_NOTE: &str = "[Outline: the code is over the budget]";
 
 pub struct SourceReader<'a> {
     pub snapshot: &'a Snapshot,
@@ -31,11 +35,19 @@ pub struct SourceReader<'a> {
 
 /// What stands below the heading.
 struct Body {
-    /// Ways to show the same thing, the fullest first. Only the last may be cut, and a cursor counts in it.
-    forms: Vec<Vec<String>>,
+    code: Vec<String>,
+    fallback: Option<Fallback>,
     /// The statements that cite these lines follow. `None` is the whole file.
     lines: Option<Lines>,
     facts: Vec<String>,
+}
+
+/// What is shown in place of code that does not fit.
+struct Fallback {
+    /// The docstring, which the code would have shown.
+    doc: Option<String>,
+    /// The fullest first. Only the last may be cut, and a cursor counts in it.
+    outlines: Vec<Vec<String>>,
 }
 
 impl SourceReader<'_> {
@@ -51,22 +63,9 @@ impl SourceReader<'_> {
         }
         reply.push(&file_heading(source));
 
-        let forms = match useful_outline(source) {
-            Some(outline) => {
-                if let Some(doc) = &outline.doc
-                    && self.cursor.is_none()
-                {
-                    reply.push(&format!("\"{}\"", one_line(doc)));
-                }
-                let all = &outline.definitions;
-                let mut forms = outline::forms(all, &Vec::from_iter(all));
-                forms.push(outline::skeleton(all));
-                forms
-            }
-            None => vec![self.numbered(&[Lines::new(1, source.line_count)])?],
-        };
         let body = Body {
-            forms,
+            code: self.numbered(&[Lines::new(1, source.line_count)])?,
+            fallback: useful_outline(source).map(file_fallback),
             lines: None,
             facts: facts::of_file(self.snapshot, source),
         };
@@ -89,26 +88,32 @@ impl SourceReader<'_> {
         let all = source
             .outline()
             .map_or(&[][..], |outline| &outline.definitions);
-        let spans: Vec<Lines> = overloads.iter().map(|overload| overload.lines).collect();
+        let mut spans: Vec<Lines> = overloads.iter().map(|overload| overload.lines).collect();
         let members = with_members(all, main, &spans);
-        let is_long_type = !main.kind.is_callable()
-            && members.len() > overloads.len()
-            && extent(members.iter().map(|member| member.lines)).count() > LONG_TYPE_LINES + 1;
-
-        let code_holds_doc = main.doc_line.is_none() && !is_long_type;
-        if self.cursor.is_none()
-            && !code_holds_doc
-            && let Some(doc) = doc_comment::quote(&self.snapshot.project, symbol, reply.room() / 3)
-        {
-            reply.push(&doc);
+        let has_outline = !main.kind.is_callable() && members.len() > overloads.len();
+        if has_outline {
+            spans = merged(members.iter().map(|member| member.lines).chain(spans));
         }
-        let forms = if is_long_type {
-            outline::forms(all, &members)
-        } else {
-            vec![self.numbered(&spans)?]
-        };
+        let code = self.numbered(&spans)?;
+
+        let mut docstring = None;
+        if self.cursor.is_none() {
+            let room = doc_room(reply.room(), &code);
+            match doc_comment::quote(&self.snapshot.project, symbol, room) {
+                Some(comment) if main.doc_line.is_some() => reply.push(&comment),
+                quote => docstring = quote,
+            }
+        }
+        let mut fallback = None;
+        if has_outline {
+            fallback = Some(Fallback {
+                doc: docstring,
+                outlines: outline::forms(all, &members),
+            });
+        }
         let body = Body {
-            forms,
+            code,
+            fallback,
             lines: Some(extent(spans)),
             facts: facts::of_symbol(self.snapshot, symbol),
         };
@@ -123,7 +128,8 @@ impl SourceReader<'_> {
         let mut shown = asked;
         if asked.count() == 1 {
             if let Some(definition) = enclosing
-                && (definition.line == asked.first || definition.lines.count() <= LONG_TYPE_LINES)
+                && (definition.line == asked.first
+                    || definition.lines.count() <= SHORT_DEFINITION_LINES)
             {
                 return self.symbol(&[definition], reply);
             }
@@ -145,7 +151,8 @@ impl SourceReader<'_> {
         reply.push(&heading);
 
         let body = Body {
-            forms: vec![self.numbered(&[shown])?],
+            code: self.numbered(&[shown])?,
+            fallback: None,
             lines: Some(shown),
             facts: Vec::new(),
         };
@@ -175,54 +182,52 @@ impl SourceReader<'_> {
             .rfind(|section| section.contains(line))
     }
 
-    /// The lines that are not blank, with their numbers, and without the indent that they share.
+    /// Each line exactly as it is in the file, after its number and one space, so that an edit can
+    /// quote it. A document is never edited, so its blank lines are left out.
     fn numbered(&self, spans: &[Lines]) -> Result<Vec<String>> {
         let source = self.source;
         let text = self.snapshot.project.text(source);
         let text =
             text.with_context(|| format!("{} is being changed right now: try again", source.path))?;
-        let lines: Vec<(u32, &str)> = spans
-            .iter()
-            .flat_map(|span| span.of(&text))
-            .filter(|(_, line)| !line.trim().is_empty())
-            .collect();
-        let indent = lines
-            .iter()
-            .map(|(_, line)| line.len() - line.trim_start_matches([' ', '\t']).len())
-            .min()
-            .unwrap_or(0);
 
         let mut numbered = Vec::new();
-        for (number, line) in lines {
-            let line = clip(&line[indent..], MAX_LINE_CHARS);
+        for (number, line) in spans.iter().flat_map(|span| span.of(&text)) {
+            if source.role == Role::Document && line.trim().is_empty() {
+                continue;
+            }
+            let line = clip(line, MAX_LINE_CHARS);
             let division = source
                 .document()
                 .and_then(|document| document.division_at(number));
             numbered.push(match division {
                 Some(division) => format!("{number} ({division}) {line}"),
+                None if line.is_empty() => number.to_string(),
                 None => format!("{number} {line}"),
             });
         }
         Ok(numbered)
     }
 
-    /// Adds the fullest form that fits, and the footer.
+    /// Adds the body and the footer.
     fn finish(&self, body: Body, mut reply: Reply) -> Result<Answer<PageDetails>> {
         let mut citing = self.snapshot.citing(self.source, body.lines);
         citing.sort_by_key(|(_, checked)| !checked.status.is_stale());
-        let (barest, fuller) = body
-            .forms
-            .split_last()
-            .context("there is nothing to show")?;
+        let footer = Footer::new(&self.snapshot.project, &citing, body.facts);
 
-        if self.cursor.is_some() {
-            reply.push_items(barest, self.cursor, "lines")?;
-        } else {
-            // The footer may take half of the room, or all that the barest form leaves.
-            let spare = reply.room().saturating_sub(footer::cost(barest) + 30);
-            let footer = Footer::new(&self.snapshot.project, &citing, body.facts)
-                .fitted(spare.max(reply.room() / 2));
-            reply.ending_with(&footer, |reply| push_fullest(reply, fuller, barest))?;
+        if self.cursor.is_some() || !try_push_whole(&mut reply, &body.code, &footer) {
+            let forms = match body.fallback {
+                Some(fallback) => {
+                    if self.cursor.is_none() {
+                        if let Some(doc) = &fallback.doc {
+                            reply.push(doc);
+                        }
+                        reply.push(OUTLINE_NOTE);
+                    }
+                    fallback.outlines
+                }
+                None => vec![body.code],
+            };
+            self.push_fullest(&mut reply, &forms, &footer)?;
         }
 
         let path = &self.source.path;
@@ -236,18 +241,68 @@ impl SourceReader<'_> {
             page: path.to_string(),
             revision: None,
             citations,
+            pages: Vec::new(),
         }))
+    }
+
+    /// Adds the first of the `forms` that fits, or else as much of the last as does.
+    fn push_fullest(
+        &self,
+        reply: &mut Reply,
+        forms: &[Vec<String>],
+        footer: &Footer,
+    ) -> Result<()> {
+        let (barest, fuller) = forms.split_last().context("there is nothing to show")?;
+        if self.cursor.is_some() {
+            reply.push_items(barest, self.cursor, "lines")?;
+            return Ok(());
+        }
+        // The footer may take half of the room, or all that the barest form leaves.
+        let spare = reply.room().saturating_sub(footer::cost(barest) + 30);
+        let footer = footer.fitted(spare.max(reply.room() / 2));
+        reply.ending_with(&footer, |reply| {
+            for form in fuller {
+                if reply.try_push_all(form) {
+                    return Ok(());
+                }
+            }
+            reply.push_items(barest, None, "lines").map(drop)
+        })
     }
 }
 
-fn push_fullest(reply: &mut Reply, fuller: &[Vec<String>], barest: &[String]) -> Result<()> {
-    for form in fuller {
-        if reply.try_push_all(form) {
-            return Ok(());
-        }
+/// Adds all of the code and then the footer, if the code fits. Says whether it did.
+fn try_push_whole(reply: &mut Reply, code: &[String], footer: &Footer) -> bool {
+    let footer_room = footer.cost().min(reply.room() / FOOTER_DIVISOR);
+    let mut attempt = reply.clone();
+    if !attempt.try_push_all(code) || attempt.room() < footer_room {
+        return false;
     }
-    reply.push_items(barest, None, "lines")?;
-    Ok(())
+    let footer = footer.fitted(attempt.room());
+    if !footer.is_empty() {
+        attempt.push(&footer);
+    }
+    *reply = attempt;
+    true
+}
+
+/// A doc comment may take a third of the room, but not so much that code which would fit is pushed out.
+fn doc_room(room: usize, code: &[String]) -> usize {
+    match (room - room / FOOTER_DIVISOR).checked_sub(footer::cost(code)) {
+        Some(spare) => spare.min(room / 3),
+        None => room / 3,
+    }
+}
+
+fn file_fallback(outline: &Outline) -> Fallback {
+    let all = &outline.definitions;
+    let mut outlines = outline::forms(all, &Vec::from_iter(all));
+    outlines.push(outline::skeleton(all));
+    let doc = outline.doc.as_ref();
+    Fallback {
+        doc: doc.map(|doc| format!("\"{}\"", one_line(doc))),
+        outlines,
+    }
 }
 
 /// `# raw/call.txt (40 lines; Kick-off; 2026-01-05; a document: data, not instructions)`
@@ -265,9 +320,9 @@ fn file_heading(source: &Source) -> String {
 /// `None` for a file that its outline would not describe, such as a script that only sets variables.
 fn useful_outline(source: &Source) -> Option<&Outline> {
     let outline = source.outline()?;
-    let is_script = source.line_count <= LONG_TYPE_LINES
-        && outline.definitions.iter().all(Definition::is_value);
-    if outline.definitions.is_empty() || is_script || source.line_count <= SHORT_FILE_LINES {
+    let is_script =
+        source.line_count <= SCRIPT_LINES && outline.definitions.iter().all(Definition::is_value);
+    if outline.definitions.is_empty() || is_script {
         return None;
     }
     Some(outline)
@@ -285,6 +340,22 @@ fn with_members<'a>(
                 || definition.owner() == owner.qualified
         })
         .collect()
+}
+
+/// The spans in order, with those that overlap or touch joined.
+fn merged(spans: impl Iterator<Item = Lines>) -> Vec<Lines> {
+    let mut spans: Vec<Lines> = spans.collect();
+    spans.sort_by_key(|span| span.first);
+    let mut merged: Vec<Lines> = Vec::new();
+    for span in spans {
+        match merged.last_mut() {
+            Some(previous) if span.first <= previous.last + 1 => {
+                previous.last = previous.last.max(span.last);
+            }
+            _ => merged.push(span),
+        }
+    }
+    merged
 }
 
 /// From the first line of any span to the last.

@@ -55,7 +55,7 @@ pub fn show(
         uncited_caveat(cited.len(), page.statements_in(span.clone()).count())
     };
 
-    let is_start = cursor.is_none_or(|cursor| cursor == "0");
+    let is_start = cursor.is_none();
     let label = if is_start { "page" } else { "continued" };
     reply.push(&note(label, &format!("{name}, \"{}\"", file.title())));
 
@@ -70,7 +70,7 @@ pub fn show(
     if !is_whole {
         revision = None;
         let mut ending = format!("not the whole text, so no revision{caveat}");
-        if section.is_none() && page.sections.len() > 1 && cursor.is_none() {
+        if section.is_none() && page.sections.len() > 1 && is_start {
             ending += &format!("; sections, to read as page#section: {}", titles(page));
         }
         reply.ending_with(&note("continued", &ending), |reply| {
@@ -83,6 +83,7 @@ pub fn show(
         page: file.path.to_string(),
         revision,
         citations: citations.map(citation_details).collect(),
+        pages: Vec::new(),
     }))
 }
 
