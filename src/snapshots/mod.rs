@@ -9,6 +9,7 @@
 //! | `unpack shop` | writes the files listed in `fixtures/shop.txt`, each under a line `-- PATH --` |
 //! | `write ["PATH", "TEXT"]`, `replace ["PATH", "OLD", "NEW"]` | edits a file |
 //! | `rename ["FROM", "TO"]`, `remove PATH` | moves or deletes a file |
+//! | `pad PATH` | adds blank lines until a file's code is over `read_page`'s budget, which brings its outline |
 //! | `commit MESSAGE` | commits everything, a day after the previous commit |
 //! | `show PATH` | prints a file |
 //! | `# ...` | nothing: a comment |

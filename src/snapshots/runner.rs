@@ -52,6 +52,10 @@ impl Runner {
                 let [from, to]: [String; 2] = from_str(arguments)?;
                 self.tree.rename(&from, &to)?;
             }
+            "pad" => {
+                let padded = self.tree.read(arguments)? + &"\n".repeat(2_000);
+                self.tree.write(arguments, &padded)?;
+            }
             "remove" => self.tree.remove(arguments)?,
             "commit" => self.tree.commit(arguments)?,
             "show" => return Ok(self.redact(&self.tree.read(arguments)?)),
