@@ -14,6 +14,7 @@ use crate::model::Source;
 use crate::page::markup::{code, quoted};
 
 const MAX_WAYS_IN: usize = 2;
+const MAX_FILES_OF_LIBRARY: usize = 5;
 const MAX_TEST_COMMANDS: usize = 12;
 const MAX_COMPONENTS: usize = 16;
 const MAX_DIAGRAM_NODES: usize = 10;
@@ -122,13 +123,13 @@ fn files_to_read(wiki: &Wiki, components: &[&Component]) -> Vec<String> {
     lines
 }
 
-/// The first entry points, and the files that a library among them draws on.
+/// The first entry points, and the main files that a library among them draws on.
 fn way_in(wiki: &Wiki) -> Vec<&RelPath> {
     let mut files = Vec::new();
     for entry in wiki.about().entry_points.iter().take(MAX_WAYS_IN) {
         let is_library = entry.kind == EntryKind::Library;
         if is_library {
-            files.extend(wiki.graph().uses(&entry.path).map(|(path, _)| path));
+            files.extend(main_files_used_by(wiki, &entry.path));
         }
         // An `index.ts` that only passes names on has nothing to read.
         let module = wiki.project.source(entry.path.as_str());
@@ -138,6 +139,17 @@ fn way_in(wiki: &Wiki) -> Vec<&RelPath> {
         }
     }
     files
+}
+
+fn main_files_used_by<'a>(wiki: &'a Wiki, user: &RelPath) -> Vec<&'a RelPath> {
+    let graph = wiki.graph();
+    let mut used: Vec<&Source> = graph
+        .uses(user)
+        .filter_map(|(path, _)| wiki.project.source(path.as_str()))
+        .collect();
+    used.sort_by_key(|source| Reverse(step(graph.weight(source))));
+    used.truncate(MAX_FILES_OF_LIBRARY);
+    used.into_iter().map(|source| &source.path).collect()
 }
 
 fn main_names(wiki: &Wiki, path: &RelPath, limit: usize) -> Vec<String> {
