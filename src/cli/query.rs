@@ -7,7 +7,7 @@ use crate::ops::{Query, Request, Route};
 
 const EXAMPLES: &str = "\
 Examples:
-  wikic query \"how are requests retried?\"
+  wikic query \"how are requests retried?\" --also backoff --also max_attempts
   wikic query \"callers of fetch\" --path src
   wikic query --filter 'type:decision date>=2026-01-01'";
 
@@ -15,7 +15,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Words, an identifier, a "quoted string" or a whole bug report, as one argument
+    /// A whole question, an identifier, a "quoted string" or a whole bug report, as one argument
     #[arg(allow_hyphen_values = true)]
     question: Option<String>,
     #[arg(
@@ -25,6 +25,9 @@ pub struct Args {
         allow_hyphen_values = true
     )]
     question_flag: Option<String>,
+    /// Another wording of the question, or an identifier that may be the answer; can be repeated
+    #[arg(long, value_name = "WORDING", allow_hyphen_values = true)]
+    also: Vec<String>,
     /// Search only below this path
     #[arg(long)]
     path: Option<String>,
@@ -37,9 +40,12 @@ pub struct Args {
     /// The most files to show
     #[arg(long, value_name = "FILES")]
     limit: Option<usize>,
-    /// The most tokens to print [default: 1000]
+    /// The most tokens to print [default: 3000, or 1000 where a name or a written statement answers]
     #[arg(long, value_name = "TOKENS")]
     budget: Option<usize>,
+    /// Also print each feature's part in the scores
+    #[arg(long)]
+    explain: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -61,24 +67,15 @@ impl From<RouteName> for Route {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
-        let Self {
-            question,
-            question_flag,
-            path,
-            filter,
-            route,
-            limit,
-            budget,
-        } = self;
-        let route = route.map(Route::from);
-        let question = question.or(question_flag);
         shell.output(&Request::Query(Query {
-            question,
-            path,
-            filter,
-            route,
-            limit,
-            budget,
+            question: self.question.or(self.question_flag),
+            also: self.also,
+            path: self.path,
+            filter: self.filter,
+            route: self.route.map(Route::from),
+            limit: self.limit,
+            budget: self.budget,
+            explain: self.explain,
         }))
     }
 }

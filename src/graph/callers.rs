@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Certainty, Implicit, last_part, resolve};
+use super::{Certainty, Graph, Implicit, last_part, resolve};
 use crate::code::{Definition, Kind, Language, Outline, Reference, Usage};
 use crate::model::{Project, Role, Source, Symbol};
 
@@ -28,11 +28,49 @@ impl<'a> Use<'a> {
 
 /// The uses of a symbol: sure ones first, and the project's own code before its tests.
 pub fn callers<'a>(project: &'a Project, symbol: Symbol) -> Vec<Use<'a>> {
+    callers_in(
+        project,
+        symbol,
+        project.sources.values().map(|source| &**source),
+    )
+}
+
+/// The uses in the symbol's own file and in the files that take its name, or its type's, from there. Quicker
+/// than [`callers`], it misses a use on a value whose type the file never names.
+pub fn callers_in_users<'a>(
+    project: &'a Project,
+    files: &Graph,
+    symbol: Symbol<'a>,
+) -> Vec<Use<'a>> {
+    let path = &symbol.source.path;
+    let top_name = symbol
+        .definition
+        .qualified
+        .split('.')
+        .next()
+        .unwrap_or_default();
+    let users = files
+        .users(path)
+        .iter()
+        .filter(|user| {
+            files
+                .names_used(user, path)
+                .is_some_and(|names| names.contains(top_name))
+        })
+        .filter_map(|user| project.source(user.as_str()));
+    callers_in(project, symbol, std::iter::once(symbol.source).chain(users))
+}
+
+fn callers_in<'a>(
+    project: &'a Project,
+    symbol: Symbol,
+    sources: impl Iterator<Item = &'a Source>,
+) -> Vec<Use<'a>> {
     let Some(wanted) = Wanted::new(project, symbol) else {
         return Vec::new();
     };
     let mut uses = Vec::new();
-    for source in project.sources.values() {
+    for source in sources {
         let Some(outline) = source.outline() else {
             continue;
         };

@@ -12,10 +12,10 @@ mod reach;
 mod related_tests;
 
 pub use callees::{Call, Target, callees, calls_in, values_read};
-pub use callers::{Use, callers};
+pub use callers::{Use, callers, callers_in_users};
 pub use files::Graph;
 pub use hierarchy::implementers;
-pub use paths::{Hop, shortest_path};
+pub use paths::{Hop, short_sure_path, shortest_path};
 pub use reach::Reach;
 pub use related_tests::{tests_named_after, tests_of_file};
 

@@ -8,6 +8,7 @@ use crate::base::RelPath;
 use crate::model::{Project, Symbol};
 
 const MAX_VISITED: usize = 5_000;
+const MAX_VISITED_QUICKLY: usize = 200;
 /// A name that more methods have says too little about where a call leads.
 const MAX_NAME_MATCHES: usize = 4;
 
@@ -32,6 +33,7 @@ pub fn shortest_path<'a>(
             files,
             to,
             weakest,
+            max_visited: MAX_VISITED,
         };
         if let Some(hops) = search.breadth_first(from) {
             return hops;
@@ -40,7 +42,25 @@ pub fn shortest_path<'a>(
     Vec::new()
 }
 
+/// The same, but quick: it takes only sure calls, and gives up early.
+pub fn short_sure_path<'a>(
+    project: &'a Project,
+    files: &Graph,
+    from: Symbol<'a>,
+    to: Symbol<'a>,
+) -> Vec<Hop<'a>> {
+    let search = Search {
+        project,
+        files,
+        to,
+        weakest: Certainty::Sure,
+        max_visited: MAX_VISITED_QUICKLY,
+    };
+    search.breadth_first(from).unwrap_or_default()
+}
+
 struct Search<'a, 'g> {
+    max_visited: usize,
     project: &'a Project,
     files: &'g Graph,
     to: Symbol<'a>,
@@ -52,7 +72,7 @@ impl<'a> Search<'a, '_> {
         let mut reached_by: BTreeMap<_, Option<Hop>> = BTreeMap::from([(key(from), None)]);
         let mut queue = VecDeque::from([from]);
         while !reached_by.contains_key(&key(self.to)) {
-            if reached_by.len() >= MAX_VISITED {
+            if reached_by.len() >= self.max_visited {
                 return None;
             }
             let caller = queue.pop_front()?;

@@ -79,6 +79,12 @@ impl Source {
             .iter()
             .map(|definition| Symbol::new(self, definition))
     }
+
+    /// The definition with this index in the outline.
+    pub fn symbol(&self, index: u32) -> Option<Symbol<'_>> {
+        let definition = self.outline()?.definitions.get(index as usize)?;
+        Some(Symbol::new(self, definition))
+    }
 }
 
 impl Project {

@@ -78,6 +78,39 @@ pub struct QueryDetails {
     pub route: Route,
     /// Best first.
     pub hits: Vec<Hit>,
+    /// The chance that the project has what was asked about, from 0 to 1. Comparable between questions.
+    pub confidence: f64,
+    /// With `--explain`, for a question that was ranked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
+}
+
+/// The features' names may change between releases.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Explanation {
+    /// From 0 for a short question to 1 for a long report. The weights depend on it.
+    pub length: f64,
+    pub files: Vec<ExplainedScore>,
+    pub passages: Vec<ExplainedScore>,
+    pub confidence: ExplainedScore,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ExplainedScore {
+    pub path: Option<RelPath>,
+    pub lines: Option<Lines>,
+    /// It stands first whatever its score, as an exact name does.
+    pub leads: bool,
+    /// The sum of each feature's value times its weight.
+    pub score: f64,
+    pub features: Vec<FeaturePart>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct FeaturePart {
+    pub feature: &'static str,
+    pub value: f64,
+    pub weight: f64,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

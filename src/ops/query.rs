@@ -1,14 +1,20 @@
 //! `query`: check the request, parse the question, retrieve, render.
 
-use anyhow::{Result, bail, ensure};
+use std::borrow::Cow;
 
-use super::{Answer, Call, Query, QueryDetails, Reply, Route, reference, render};
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Answer, Call, Hit, Query, QueryDetails, Reply, Route, reference, render};
 use crate::base::limits;
-use crate::retrieval::{Filter, Intent, Lead, Results, Search};
+use crate::retrieval::ranking::{Ranking, Tier, Weights};
+use crate::retrieval::{Filter, Intent, Lead, LookedUp, Results, Search};
 use crate::snapshot::Snapshot;
 
-const DEFAULT_BUDGET: usize = 1_000;
+const DEFAULT_BUDGET: usize = 3_000;
+/// The default where an exact name or a fresh statement answers, and for a list of pages.
+const BRIEF_BUDGET: usize = 1_000;
 const DEFAULT_LIMIT: usize = 10;
+const MAX_WORDINGS: usize = 20;
 
 pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<QueryDetails>> {
     let text = request.question.as_deref().unwrap_or_default().trim();
@@ -16,37 +22,31 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
         Some(filter) if !filter.trim().is_empty() => Some(Filter::parse(filter)?),
         _ => None,
     };
-    ensure!(
-        text.len() <= limits::QUESTION_BYTES,
-        "the question is over the limit of {} KiB: send its most telling part",
-        limits::QUESTION_BYTES / 1024
-    );
-    ensure!(
-        request.limit != Some(0),
-        "`limit` is 0: give at least 1, or leave it out"
-    );
+    ensure_within_limits(request, text)?;
     let scope = reference::scope(snapshot, request.path.as_deref())?;
-    let mut reply = Reply::new(request.budget.unwrap_or(DEFAULT_BUDGET), snapshot.notices())?;
+    let reply_within = |default| Reply::new(request.budget.unwrap_or(default), snapshot.notices());
 
     if text.is_empty() {
         let Some(filter) = filter else {
             bail!("`question` is missing: give some words or an identifier, or a `filter`");
         };
+        let mut reply = reply_within(BRIEF_BUDGET)?;
         let limit = request.limit.unwrap_or(usize::MAX);
         let hits = render::listing::pages(snapshot, &filter, &scope, limit, &mut reply);
         return Ok(reply.finish(QueryDetails {
             route: Route::Index,
             hits,
+            confidence: 1.0,
+            explanation: None,
         }));
     }
 
     let index = snapshot.search(call.progress)?;
-    if !index.is_complete() {
-        reply.notice("incomplete: the search index is still being built. Ask again shortly");
-    }
+    let weights = weights()?;
     let search = Search {
         wiki: snapshot,
         index: &index,
+        weights: &weights,
         scope: &scope,
         filter: filter.as_ref(),
         lead: match request.route.unwrap_or_default() {
@@ -56,33 +56,118 @@ pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<Q
         },
         limit: request.limit.unwrap_or(DEFAULT_LIMIT),
     };
-    let intent = Intent::parse(text, &snapshot.root);
-    let (route, hits) = match search.run(&intent) {
-        Results::Relations(relations) => {
-            let lines = render::relations::lines(snapshot, &relations, &scope, reply.room());
-            (
-                Route::Index,
-                render::push_lines(&mut reply, lines, search.limit),
-            )
-        }
-        Results::Occurrences(occurrences) => {
-            let lines = render::occurrences::lines(snapshot, &occurrences, reply.room());
-            (
-                Route::Search,
-                render::push_lines(&mut reply, lines, search.limit),
-            )
-        }
-        Results::Ranked(ranking) => {
-            let route = if ranking.is_led_by_index {
-                Route::Index
-            } else {
-                Route::Search
-            };
-            (
-                route,
-                render::hits::push(snapshot, &ranking, text, &scope, &mut reply),
-            )
-        }
+    let intent = Intent::parse(text, &request.also, &snapshot.root);
+    let results = search.run(&intent);
+
+    let is_brief = results.looked_up.is_empty()
+        && results
+            .ranking
+            .as_ref()
+            .is_some_and(Ranking::is_answered_briefly);
+    let mut reply = reply_within(if is_brief {
+        BRIEF_BUDGET
+    } else {
+        DEFAULT_BUDGET
+    })?;
+    if !index.is_complete() {
+        reply.notice("incomplete: the search index is still being built. Ask again shortly");
+    }
+    let hits = push_results(&search, &intent, &results, &mut reply);
+    let mut answer = reply.finish(QueryDetails {
+        route: route_taken(search.lead, &results),
+        hits,
+        confidence: (results.confidence() * 1_000.0).round() / 1_000.0,
+        explanation: None,
+    });
+    if let Some(ranking) = &results.ranking
+        && request.explain
+    {
+        let explanation = render::explanation::of(&intent.question, ranking);
+        answer.text += &format!(
+            "\n\n{}",
+            render::explanation::text(&explanation, search.limit)
+        );
+        answer.details.explanation = Some(explanation);
+    }
+    Ok(answer)
+}
+
+fn ensure_within_limits(request: &Query, text: &str) -> Result<()> {
+    ensure!(
+        text.len() + request.also.iter().map(String::len).sum::<usize>() <= limits::QUESTION_BYTES,
+        "the question is over the limit of {} KiB: send its most telling part",
+        limits::QUESTION_BYTES / 1024
+    );
+    ensure!(
+        request.also.len() <= MAX_WORDINGS,
+        "`also` is over the limit of {MAX_WORDINGS} wordings: send the best few"
+    );
+    ensure!(
+        request.limit != Some(0),
+        "`limit` is 0: give at least 1, or leave it out"
+    );
+    Ok(())
+}
+
+/// Cross-validation tries other weights than the fitted ones, through `WIKIC_WEIGHTS`.
+fn weights() -> Result<Cow<'static, Weights>> {
+    let Ok(text) = std::env::var("WIKIC_WEIGHTS") else {
+        return Ok(Cow::Borrowed(Weights::fitted()));
     };
-    Ok(reply.finish(QueryDetails { route, hits }))
+    let weights = Weights::parse(&text)
+        .context("WIKIC_WEIGHTS is not a text like weights.toml: correct or unset it")?;
+    Ok(Cow::Owned(weights))
+}
+
+/// What was looked up comes first. It shares the room equally with whatever else there is.
+fn push_results(
+    search: &Search,
+    intent: &Intent,
+    results: &Results,
+    reply: &mut Reply,
+) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    let mut parts_left = results.looked_up.len() + usize::from(results.ranking.is_some());
+    for looked_up in &results.looked_up {
+        let room = reply.room() / parts_left;
+        parts_left -= 1;
+        let lines = match looked_up {
+            LookedUp::Relations(relations) => {
+                render::relations::lines(search.wiki, relations, search.scope, room)
+            }
+            LookedUp::Occurrences(occurrences) => {
+                render::occurrences::lines(search.wiki, occurrences, room)
+            }
+        };
+        hits.extend(render::push_lines(reply, lines, room));
+    }
+    if let Some(ranking) = &results.ranking {
+        hits.extend(render::ranked::push(
+            search,
+            &intent.question,
+            ranking,
+            reply,
+        ));
+    }
+    let mut distinct: Vec<Hit> = Vec::new();
+    for hit in hits {
+        if distinct.len() < search.limit && distinct.iter().all(|earlier| earlier.path != hit.path)
+        {
+            distinct.push(hit);
+        }
+    }
+    distinct
+}
+
+fn route_taken(lead: Lead, results: &Results) -> Route {
+    let is_by_index = match (lead, results.looked_up.first(), &results.ranking) {
+        (Lead::Index, ..) | (_, Some(LookedUp::Relations(_)), _) => true,
+        (Lead::Auto, None, Some(ranking)) => ranking.tier() != Tier::Scored,
+        _ => false,
+    };
+    if is_by_index {
+        Route::Index
+    } else {
+        Route::Search
+    }
 }

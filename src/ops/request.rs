@@ -39,8 +39,11 @@ pub struct ReadPage {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Query {
-    /// Words, an identifier, a "quoted string" or a bug report
+    /// A whole question, an identifier, a "quoted string" or a bug report
     pub question: Option<String>,
+    /// Other wordings, and identifiers that you guess
+    #[serde(default)]
+    pub also: Vec<String>,
     /// Only below this path
     pub path: Option<String>,
     /// Pages by frontmatter: type:decision tag:x date>=2026-01-01
@@ -50,6 +53,9 @@ pub struct Query {
     pub limit: Option<usize>,
     /// Max tokens
     pub budget: Option<usize>,
+    /// Only the command line offers it.
+    #[serde(skip)]
+    pub explain: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

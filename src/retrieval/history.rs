@@ -3,19 +3,26 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::base::{RelPath, words};
+use crate::base::RelPath;
 use crate::model::{Commit, Project, Role};
 
 /// A commit that touches more files is a sweep, and says nothing of what belongs together.
 const MAX_PATHS_OF_A_CHANGE: usize = 20;
 const MAX_CHANGES: usize = 12;
 const MAX_COMPANIONS: usize = 3;
-const MAX_MATCHING_COMMITS: usize = 2;
+const MAX_MATCHING_COMMITS: usize = 8;
 
 pub struct FileHistory {
     pub last_commit: Option<Commit>,
     /// The files that usually change with it, most often first.
     pub companions: Vec<RelPath>,
+}
+
+#[derive(Clone)]
+pub struct MatchingCommit {
+    pub commit: Commit,
+    /// How much of the question its subject says, from 0 to 1.
+    pub share: f64,
 }
 
 /// The latest commits to a file or folder.
@@ -89,27 +96,30 @@ fn changelog(project: &Project) -> Option<RelPath> {
     found.map(|source| source.path.clone())
 }
 
-/// The commits whose messages have at least half of these stems, best first.
-pub fn matching(project: &Project, stems: &[String], scope: &RelPath) -> Vec<Commit> {
+/// The commits whose messages say most of a question, best first. `share_of` tells how much a text says.
+pub fn matching(
+    project: &Project,
+    scope: &RelPath,
+    share_of: impl Fn(&str) -> f64,
+) -> Vec<MatchingCommit> {
     let recent = project.history.recent();
     let mut scored = Vec::new();
     for commit in recent.iter() {
-        if !commit.paths.iter().any(|path| path.is_within(scope)) {
+        if commit.paths.len() > MAX_PATHS_OF_A_CHANGE
+            || !commit.paths.iter().any(|path| path.is_within(scope))
+        {
             continue;
         }
-        let terms = words::terms(&format!("{} {}", commit.subject, commit.body), false);
-        let shared = stems
-            .iter()
-            .filter(|stem| terms.split(' ').any(|term| term == *stem))
-            .count();
-        if shared >= stems.len().clamp(1, 2) && shared * 2 >= stems.len() {
-            scored.push((shared, commit));
+        let share = share_of(&commit.subject);
+        if share > 0.0 {
+            scored.push((share, commit));
         }
     }
-    scored.sort_by_key(|(shared, _)| Reverse(*shared));
-    scored
-        .into_iter()
-        .take(MAX_MATCHING_COMMITS)
-        .map(|(_, commit)| commit.clone())
-        .collect()
+    scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    let best = scored.into_iter().take(MAX_MATCHING_COMMITS);
+    best.map(|(share, commit)| MatchingCommit {
+        commit: commit.clone(),
+        share,
+    })
+    .collect()
 }

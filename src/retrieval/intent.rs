@@ -12,8 +12,10 @@ use crate::base::text::pattern;
 const MAX_PHRASING_BYTES: usize = 400;
 
 pub struct Intent<'a> {
-    /// Present if the wording asks for something that can be looked up rather than ranked.
+    /// Present if the whole question asks for something that can be looked up rather than ranked.
     pub lookup: Option<Lookup<'a>>,
+    /// The same for each part of a question such as "who calls X, and what does it return?"
+    pub clauses: Vec<Option<Lookup<'a>>>,
     /// Its terms and names, for the ranking.
     pub question: Question<'a>,
 }
@@ -114,6 +116,11 @@ const PHRASINGS: &[(Phrasing, &[&str])] = &[
     ),
 ];
 
+/// Its group is what stands between two questions.
+static CLAUSE_BREAK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i-u)([?;,]? and |[?;,.] )(?:who|what|which|where|when|how|why)\b")
+});
+
 static PATTERNS: LazyLock<Vec<(Phrasing, Regex)>> = LazyLock::new(|| {
     let kind = "(?: (?:function|method|class|trait|interface|property|decorator))?";
     let name = format!(r#"(?u-i:(?:the )?("[^"]+"|\S+?){kind})"#);
@@ -129,15 +136,50 @@ static PATTERNS: LazyLock<Vec<(Phrasing, Regex)>> = LazyLock::new(|| {
 
 impl<'a> Intent<'a> {
     /// A path that it names may be an absolute one below `root`.
-    pub fn parse(text: &'a str, root: &Path) -> Self {
+    pub fn parse(text: &'a str, also: &'a [String], root: &Path) -> Self {
+        let question = Question::parse(text, also);
         let lookup = phrased(text, root)
             .or_else(|| quoted(text))
             .or_else(|| key(text));
+        let subject = question
+            .names
+            .keys()
+            .copied()
+            .min_by_key(|name| text.find(name).unwrap_or(usize::MAX));
+        let mut parts = Vec::new();
+        for clause in clauses(text) {
+            let mut lookup = phrased(clause, root);
+            if let Some(Lookup::Relation(_, names)) = &mut lookup
+                && let ([name @ "it"], Some(subject)) = (&mut names[..], subject)
+            {
+                *name = subject;
+            }
+            parts.push(lookup);
+        }
         Self {
             lookup,
-            question: Question::parse(text),
+            clauses: parts,
+            question,
         }
     }
+}
+
+/// The parts of a question that asks several things. None if it asks one.
+fn clauses(text: &str) -> Vec<&str> {
+    let mut clauses = Vec::new();
+    let mut start = 0;
+    for found in CLAUSE_BREAK
+        .captures_iter(text)
+        .filter_map(|captures| captures.get(1))
+    {
+        clauses.push(&text[start..found.start()]);
+        start = found.end();
+    }
+    if start == 0 || text.len() >= MAX_PHRASING_BYTES {
+        return Vec::new();
+    }
+    clauses.push(&text[start..]);
+    clauses
 }
 
 fn phrased<'a>(text: &'a str, root: &Path) -> Option<Lookup<'a>> {
@@ -213,7 +255,7 @@ mod tests {
         ];
         for (text, expected) in cases {
             assert_eq!(
-                Intent::parse(text, Path::new("/repo")).lookup,
+                Intent::parse(text, &[], Path::new("/repo")).lookup,
                 expected,
                 "{text}"
             );

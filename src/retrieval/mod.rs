@@ -1,7 +1,7 @@
 //! Finds what answers a question, as typed results. `ops::render` makes text of them.
 //!
 //! A question is parsed once, into an [`Intent`]. One about structure, history or a literal string is
-//! answered from the graph, from git or by a scan; any other by the ranking.
+//! answered from the graph, from git or by a scan; any other by the ranking; and one in several parts by both.
 
 pub mod excerpt;
 mod filter;
@@ -19,16 +19,18 @@ pub use question::Question;
 
 use crate::analysis::Wiki;
 use crate::base::{RelPath, words};
+use crate::graph::{self, Hop};
 use crate::search::Index;
 use intent::{Lookup, Relation};
 use occurrences::Occurrences;
-use ranking::Ranking;
-use relations::Relations;
+use ranking::{Ranking, Weights};
+use relations::{Found, Relations};
 
 /// Where to look, and how.
 pub struct Search<'a> {
     pub wiki: &'a Wiki,
     pub index: &'a Index,
+    pub weights: &'a Weights,
     /// Only files at or below this path.
     pub scope: &'a RelPath,
     /// Only the pages that this accepts.
@@ -47,26 +49,112 @@ pub enum Lead {
     Bm25,
 }
 
-pub enum Results<'a> {
+/// At least one of the two is there.
+pub struct Results<'a> {
+    pub looked_up: Vec<LookedUp<'a>>,
+    pub ranking: Option<Ranking<'a>>,
+}
+
+pub enum LookedUp<'a> {
     Relations(Relations<'a>),
     Occurrences(Occurrences<'a>),
-    Ranked(Ranking),
+}
+
+impl<'a> LookedUp<'a> {
+    fn hops(&self) -> &[Hop<'a>] {
+        match self {
+            Self::Relations(Relations {
+                found: Found::Path { hops, .. },
+                ..
+            }) => hops,
+            _ => &[],
+        }
+    }
+}
+
+impl Results<'_> {
+    /// The chance that the project has what was asked about.
+    pub fn confidence(&self) -> f64 {
+        match (self.looked_up.first(), &self.ranking) {
+            (Some(LookedUp::Occurrences(found)), _) if found.is_empty() => 0.0,
+            (None, Some(ranking)) => ranking.confidence(),
+            _ => 1.0,
+        }
+    }
 }
 
 impl<'a> Search<'a> {
     pub fn run(&self, intent: &Intent<'a>) -> Results<'a> {
-        if self.lead == Lead::Auto
-            && self.filter.is_none()
-            && let Some(lookup) = &intent.lookup
-            && let Some(results) = self.look_up(lookup)
-        {
-            return results;
+        let (looked_up, is_answered) = self.look_up_all(intent);
+        let hops: Vec<Hop> = looked_up.iter().flat_map(LookedUp::hops).copied().collect();
+        // A chain of calls is not a whole answer: its reader wants the code of each step.
+        if is_answered && hops.is_empty() {
+            return Results {
+                looked_up,
+                ranking: None,
+            };
         }
-        Results::Ranked(ranking::rank(self, &intent.question))
+        let mut ranking = ranking::rank(self, &intent.question);
+        let hops = if looked_up.is_empty() {
+            self.chain_between_names(&intent.question)
+        } else {
+            hops
+        };
+        let steps = hops
+            .iter()
+            .map(|hop| hop.caller)
+            .chain(hops.last().map(|hop| hop.callee.symbol));
+        for step in steps.rev().filter(|step| self.allows(&step.source.path)) {
+            ranking.pin(step);
+        }
+        Results {
+            looked_up,
+            ranking: Some(ranking),
+        }
+    }
+
+    /// What can be looked up, and whether that answers all of the question.
+    fn look_up_all(&self, intent: &Intent<'a>) -> (Vec<LookedUp<'a>>, bool) {
+        if self.lead != Lead::Auto || self.filter.is_some() {
+            return (Vec::new(), false);
+        }
+        if let Some(found) = intent
+            .lookup
+            .as_ref()
+            .and_then(|lookup| self.look_up(lookup))
+        {
+            return (vec![found], true);
+        }
+        let found: Vec<LookedUp> = intent
+            .clauses
+            .iter()
+            .flatten()
+            .filter_map(|lookup| self.look_up(lookup))
+            .collect();
+        let is_answered = !found.is_empty() && found.len() == intent.clauses.len();
+        (found, is_answered)
+    }
+
+    /// A question that names two functions is often about the way from one to the other, however it is put.
+    fn chain_between_names(&self, question: &Question) -> Vec<Hop<'a>> {
+        if question.is_report() || question.names.len() < 2 {
+            return Vec::new();
+        }
+        let [first, .., last] = ranking::named_functions(self, question)[..] else {
+            return Vec::new();
+        };
+        let chain =
+            |from, to| graph::short_sure_path(&self.wiki.project, self.wiki.graph(), from, to);
+        let forward = chain(first, last);
+        if forward.is_empty() {
+            chain(last, first)
+        } else {
+            forward
+        }
     }
 
     /// `None` if the project has nothing for it, so that the ranking may do better.
-    fn look_up(&self, lookup: &Lookup<'a>) -> Option<Results<'a>> {
+    fn look_up(&self, lookup: &Lookup<'a>) -> Option<LookedUp<'a>> {
         match lookup {
             Lookup::Literal(text) => {
                 let found = Occurrences::of(self, text);
@@ -74,13 +162,13 @@ impl<'a> Search<'a> {
                 if found.is_empty() && !self.index.is_complete() {
                     return None;
                 }
-                Some(Results::Occurrences(found))
+                Some(LookedUp::Occurrences(found))
             }
             Lookup::Key(key) if names::means_something(self.wiki, key) => None,
             Lookup::Key(key) => self.occurrences_if_any(key),
             Lookup::Relation(relation, names) => {
                 if let Some(relations) = Relations::find(self, *relation, names) {
-                    return Some(Results::Relations(relations));
+                    return Some(LookedUp::Relations(relations));
                 }
                 // What has no definition, such as a settings key, is used wherever it occurs.
                 let name = names.first()?;
@@ -95,12 +183,12 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn occurrences_if_any(&self, text: &'a str) -> Option<Results<'a>> {
+    fn occurrences_if_any(&self, text: &'a str) -> Option<LookedUp<'a>> {
         let found = Occurrences::of(self, text);
         if found.is_empty() {
             return None;
         }
-        Some(Results::Occurrences(found))
+        Some(LookedUp::Occurrences(found))
     }
 
     /// Whether the titles and descriptions of the wiki's pages are tried before BM25.

@@ -1,23 +1,22 @@
-//! What a question holds for the ranking: its terms, and the names, paths and messages that it quotes.
+//! What a question holds for the ranking: its words, and the names, paths and messages that it quotes.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::ranking::weights::WEIGHTS;
 use crate::base::text::pattern;
 use crate::base::words;
-use crate::model::Role;
 
-const MAX_NAMES: usize = 2_000;
+const MAX_NAMES: usize = 150;
 const MAX_PATHS: usize = 200;
 const MAX_MESSAGES: usize = 6;
-/// A longer question is not also stemmed as French, German and Spanish.
-const MAX_WORDS_FOR_FOREIGN_STEMS: usize = 30;
-const FOREIGN_STEM_WEIGHT: f64 = 0.5;
-/// A capitalised word, against a name that is written as code.
-const PROPER_NAME_WEIGHT: f64 = 0.6;
+/// Text of several lines and more words is a report with a title. It is taken to be in one language.
+const MAX_WORDS_OF_A_QUESTION: usize = 30;
+/// A word in a report's title, against one in its body.
+const TITLE_WEIGHT: f64 = 3.0;
+/// A spelling that the question only suggests: two words as one identifier, or a word's French stem.
+const GUESS_WEIGHT: f64 = 0.6;
 
 /// `src/a.py`, `a.rs:12`, or as in a trace, `a.py", line 12`.
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
@@ -30,158 +29,128 @@ static NAME: LazyLock<Regex> =
 static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#""([^"\n]{12,200})"|(?:Error|Exception|Warning|error|panic): ([^\n]{12,200})"#)
 });
-static WHAT_IF: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i-u)\bwhat (?:(?:would|will|can|could) )?(?:breaks?|happens?|fails?|go(?:es)? wrong) (?:if|when) ",
-    )
-});
+/// The asker is the one who would act: "how do I", "can we", "how to".
+static HOW_TO: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i-u)\b(?:(?:do|can|should|would) (?:I|we|you)|how to)\b"));
 
 pub struct Question<'a> {
     pub text: &'a str,
-    /// Each with its weight.
+    /// The words of the question, and then those of each other wording.
+    pub wordings: Vec<Vec<Word<'a>>>,
+    /// All that is looked up in the index, each with its weight.
     pub terms: BTreeMap<String, f64>,
-    /// The distinct stems of its words, without stop words.
-    pub stems: Vec<String>,
-    /// What is written as code, each with its weight.
+    /// What is written as code or as a proper name, each with its weight, up to 1.
     pub names: BTreeMap<&'a str, f64>,
     pub paths: Vec<QuotedPath>,
     /// Error messages and other strings in quotes.
     pub messages: Vec<&'a str>,
-    /// Present if it wants an explanation rather than a place.
-    pub explanation: Option<Explanation>,
+    /// It asks for instructions.
+    pub is_how_to: bool,
 }
 
-#[derive(Clone)]
+/// A word that is no stop word, or a part of an identifier. A wording has each only once.
+pub struct Word<'a> {
+    /// As it was typed; for a part, the whole identifier.
+    pub text: &'a str,
+    pub stem: String,
+    /// Its stems in other languages.
+    pub foreign_stems: Vec<String>,
+}
+
 pub struct QuotedPath {
     pub path: String,
     pub line: Option<u32>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Explanation {
-    /// "Why …?"
-    Cause,
-    /// "What happens if …?"
-    Consequence,
-}
-
-struct Word<'a> {
-    text: &'a str,
-    /// It stands in the first line of a report.
-    is_in_headline: bool,
-}
-
 impl<'a> Question<'a> {
-    pub fn parse(text: &'a str) -> Self {
+    /// `also` holds other wordings of the same question. Their terms and names join its own.
+    pub fn parse(text: &'a str, also: &'a [String]) -> Self {
         let text = text.trim();
-        let is_report = text.contains('\n');
-        let what_if = if is_report { None } else { WHAT_IF.find(text) };
-        let mut words = Vec::new();
-        if let Some((headline, body)) = text.split_once('\n') {
-            push_words(&mut words, headline, true);
-            push_words(&mut words, body, false);
-        } else {
-            let phrase = what_if.map_or(0..0, |found| found.range());
-            push_words(&mut words, &text[..phrase.start], false);
-            push_words(&mut words, &text[phrase.end..], false);
-        }
-        let explanation = if !is_report && !asks_how_to(text) && words.iter().any(asks_why) {
-            Some(Explanation::Cause)
-        } else if what_if.is_some() {
-            Some(Explanation::Consequence)
-        } else {
-            None
-        };
-        let mut terms = Terms::of(&words, is_report);
-        terms.stems.sort();
-        terms.stems.dedup();
-        Self {
+        let mut question = Self {
             text,
-            terms: terms.weights(),
-            stems: terms.stems,
-            names: names(text, words.len() == 1),
-            paths: paths(text),
-            messages: messages(text),
-            explanation,
+            wordings: Vec::new(),
+            terms: BTreeMap::new(),
+            names: BTreeMap::new(),
+            paths: Vec::new(),
+            messages: Vec::new(),
+            is_how_to: title_of_report(text).is_none() && HOW_TO.is_match(text),
+        };
+        question.add_wording(text);
+        for wording in also {
+            question.add_wording(wording.trim());
         }
+        question
+    }
+
+    /// The words of the question itself.
+    pub fn words(&self) -> &[Word<'a>] {
+        self.wordings.first().map_or(&[], Vec::as_slice)
     }
 
     /// Whether it is a pasted bug report or trace.
     pub fn is_report(&self) -> bool {
-        self.text.contains('\n')
+        title_of_report(self.text).is_some()
     }
 
-    pub fn asks_how_to(&self) -> bool {
-        !self.is_report() && asks_how_to(self.text)
+    /// From 0 for up to eight words to 1 for a report of sixty-four. Signals matter differently at the two ends.
+    pub fn length(&self) -> f64 {
+        ((self.words().len().max(1) as f64 / 8.0).ln() / 8.0_f64.ln()).clamp(0.0, 1.0)
     }
 
-    /// Whether a manifest may answer it.
-    pub fn asks_about_setup(&self) -> bool {
-        self.asks_how_to() || self.has_any_stem(&["script", "version"])
-    }
-
-    pub fn asks_for(&self, role: Role) -> bool {
-        match role {
-            // How tests are run is told by the docs, not by the tests.
-            Role::Test => self.has_any_stem(&["test", "spec", "fixtur"]) && !self.asks_how_to(),
-            Role::Example => self.has_any_stem(&["exampl", "benchmark", "sampl"]),
-            Role::Docs => {
-                self.explanation == Some(Explanation::Cause)
-                    || self.asks_how_to()
-                    || self.has_any_stem(&["doc", "readm", "tutori", "guid", "instal"])
+    fn add_wording(&mut self, text: &'a str) {
+        let mut wording = Wording::default();
+        match title_of_report(text) {
+            Some(title) => {
+                wording.add_text(title, TITLE_WEIGHT);
+                wording.add_text(&text[title.len()..], 1.0);
+                self.add_names(title, 1.0);
+                self.add_names(&text[title.len()..], 1.0 / TITLE_WEIGHT);
             }
-            _ => false,
+            None => {
+                wording.add_text(text, 1.0);
+                self.add_names(text, 1.0);
+            }
+        }
+        for (term, TermUse { count, best_weight }) in wording.terms {
+            let weight = self.terms.entry(term).or_default();
+            *weight = weight.max(best_weight * (1.0 + count.ln()));
+        }
+        self.wordings.push(wording.words);
+        self.paths.extend(paths(text));
+        self.messages.extend(messages(text));
+    }
+
+    fn add_names(&mut self, text: &'a str, weight: f64) {
+        for found in NAME.find_iter(text) {
+            let name = found.as_str();
+            let is_code = name == text
+                || words::parts(name).len() > 1
+                || name.contains(['.', ':', '_'])
+                || text[..found.start()].ends_with('`')
+                || text[found.end()..].starts_with('(');
+            let is_proper = name.starts_with(char::is_uppercase) && !words::is_stop_word(name);
+            if (is_code || is_proper) && self.names.len() < MAX_NAMES {
+                let known = self.names.entry(name).or_default();
+                *known = known.max(if is_code {
+                    weight
+                } else {
+                    weight * GUESS_WEIGHT
+                });
+            }
         }
     }
-
-    fn has_any_stem(&self, stems: &[&str]) -> bool {
-        !self.is_report() && self.stems.iter().any(|stem| stems.contains(&stem.as_str()))
-    }
-
-    /// Its words of which no term is known.
-    pub fn unknown_words(&self, is_known: impl Fn(&str) -> bool) -> Vec<&'a str> {
-        let mut unknown = Vec::new();
-        words::each_word(self.text, |word| {
-            let stems: Vec<String> = words::parts(word).into_iter().map(words::stem).collect();
-            let was_searched =
-                word.is_ascii() && stems.iter().any(|stem| self.stems.contains(stem));
-            let was_found = stems
-                .into_iter()
-                .chain(words::foreign_stems(word))
-                .any(|term| is_known(&term));
-            if was_searched && !was_found && !unknown.contains(&word) {
-                unknown.push(word);
-            }
-        });
-        unknown
-    }
 }
 
-fn push_words<'a>(words: &mut Vec<Word<'a>>, text: &'a str, is_in_headline: bool) {
-    words::each_word(text, |text| {
-        words.push(Word {
-            text,
-            is_in_headline,
-        })
-    });
-}
-
-fn asks_why(word: &Word) -> bool {
-    let cues = ["why", "reason", "rationale", "changelog", "deprecated"];
-    cues.iter().any(|cue| cue.eq_ignore_ascii_case(word.text))
-}
-
-fn asks_how_to(text: &str) -> bool {
-    let text = text.to_lowercase();
-    ["how do i ", "how can i ", "how to ", "how do we "]
-        .iter()
-        .any(|start| text.starts_with(start))
+fn title_of_report(text: &str) -> Option<&str> {
+    let (title, _) = text.split_once('\n')?;
+    text.split_whitespace().nth(MAX_WORDS_OF_A_QUESTION)?;
+    Some(title)
 }
 
 #[derive(Default)]
-struct Terms {
-    uses: BTreeMap<String, TermUse>,
-    stems: Vec<String>,
+struct Wording<'a> {
+    words: Vec<Word<'a>>,
+    terms: BTreeMap<String, TermUse>,
 }
 
 #[derive(Default)]
@@ -190,101 +159,103 @@ struct TermUse {
     best_weight: f64,
 }
 
-impl Terms {
-    fn of(words: &[Word], is_report: bool) -> Self {
-        let mut terms = Self::default();
-        let has_only_stop_words = words.iter().all(|word| words::is_stop_word(word.text));
-        for (position, word) in words.iter().enumerate() {
-            let weight = if word.is_in_headline {
-                WEIGHTS.headline
-            } else {
-                1.0
-            };
-            // "max retries" should find `max_retries`.
-            if let Some(next) = words.get(position + 1)
-                && !is_report
-                && word.text.is_ascii()
-                && next.text.is_ascii()
-            {
-                terms.add(
-                    words::whole(&format!("{}{}", word.text, next.text)),
-                    WEIGHTS.joined,
-                );
-            }
-            if words::is_stop_word(word.text) && !has_only_stop_words {
-                continue;
-            }
-            let parts = words::parts(word.text);
-            for part in &parts {
-                if parts.len() == 1 || !words::is_stop_word(part) {
-                    terms.stems.push(words::stem(part));
-                    terms.add(words::stem(part), weight);
-                }
-            }
-            if parts.len() > 1 {
-                terms.add(words::whole(word.text), weight);
-            } else if words.len() < MAX_WORDS_FOR_FOREIGN_STEMS {
-                for term in words::foreign_stems(word.text) {
-                    terms.add(term, FOREIGN_STEM_WEIGHT * weight);
-                }
+impl<'a> Wording<'a> {
+    fn add_text(&mut self, text: &'a str, weight: f64) {
+        let mut all = Vec::new();
+        words::each_word(text, |word| all.push(word));
+        let is_short = all.len() <= MAX_WORDS_OF_A_QUESTION;
+        let has_only_stop_words = all.iter().all(|word| words::is_stop_word(word));
+        for word in &all {
+            if has_only_stop_words || !words::is_stop_word(word) {
+                self.add_word(word, weight, is_short);
             }
         }
-        terms
+        if is_short {
+            // "max retries" should find `max_retries`.
+            for pair in all
+                .windows(2)
+                .filter(|pair| pair.iter().all(|word| word.is_ascii()))
+            {
+                self.add_term(words::whole(&pair.concat()), weight * GUESS_WEIGHT);
+            }
+        }
     }
 
-    fn add(&mut self, term: String, weight: f64) {
-        let known = self.uses.entry(term).or_default();
+    fn add_word(&mut self, text: &'a str, weight: f64, may_be_foreign: bool) {
+        let mut parts = words::parts(text);
+        let mut foreign_stems = Vec::new();
+        if parts.len() > 1 {
+            self.add_term(words::whole(text), weight);
+            parts.retain(|part| !words::is_stop_word(part));
+        } else if may_be_foreign {
+            foreign_stems.extend(words::foreign_stems(text));
+        }
+        for stem in &foreign_stems {
+            self.add_term(stem.clone(), weight * GUESS_WEIGHT);
+        }
+        for stem in parts.into_iter().map(words::stem) {
+            let is_new = !self.terms.contains_key(&stem);
+            self.add_term(stem.clone(), weight);
+            if is_new {
+                self.words.push(Word {
+                    text,
+                    stem,
+                    foreign_stems: foreign_stems.clone(),
+                });
+            }
+        }
+    }
+
+    fn add_term(&mut self, term: String, weight: f64) {
+        let known = self.terms.entry(term).or_default();
         known.count += 1.0;
         known.best_weight = known.best_weight.max(weight);
     }
+}
 
-    fn weights(&self) -> BTreeMap<String, f64> {
-        let weight = |term: &TermUse| term.best_weight * (1.0 + term.count.ln());
-        self.uses
-            .iter()
-            .map(|(text, term)| (text.clone(), weight(term)))
-            .collect()
+impl Word<'_> {
+    /// The terms under which the index may have it.
+    pub fn terms(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.stem)
+            .chain(&self.foreign_stems)
+            .map(String::as_str)
     }
 }
 
-fn names(text: &str, is_one_word: bool) -> BTreeMap<&str, f64> {
-    let headline_end = text.find('\n').unwrap_or(text.len());
-    let mut names: BTreeMap<&str, f64> = BTreeMap::new();
-    for found in NAME.find_iter(text).take(MAX_NAMES) {
-        let name = found.as_str();
-        let is_code = is_one_word
-            || words::parts(name).len() > 1
-            || name.contains(['.', ':', '_'])
-            || text[..found.start()].ends_with('`')
-            || text[found.end()..].starts_with('(');
-        let is_proper = name.starts_with(char::is_uppercase) && !words::is_stop_word(name);
-        if !is_code && !is_proper {
-            continue;
-        }
-        let mut weight = if is_code { 1.0 } else { PROPER_NAME_WEIGHT };
-        if found.start() >= headline_end {
-            weight *= 1.0 / WEIGHTS.headline;
-        }
-        let known = names.entry(name).or_default();
-        *known = known.max(weight);
-    }
-    names
-}
-
-fn paths(text: &str) -> Vec<QuotedPath> {
+fn paths(text: &str) -> impl Iterator<Item = QuotedPath> {
     let paths = PATH.captures_iter(text).map(|captures| QuotedPath {
         path: captures[1].replace('\\', "/"),
         line: captures.get(2).and_then(|line| line.as_str().parse().ok()),
     });
-    paths.take(MAX_PATHS).collect()
+    paths.take(MAX_PATHS)
 }
 
-fn messages(text: &str) -> Vec<&str> {
+fn messages(text: &str) -> impl Iterator<Item = &str> {
     MESSAGE
         .captures_iter(text)
         .filter_map(|captures| captures.get(1).or(captures.get(2)))
         .map(|message| message.as_str().trim())
         .filter(|message| message.contains(' '))
         .take(MAX_MESSAGES)
-        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_break_alone_makes_no_report() {
+        let message = Question::parse("Quick one:\nhow do I retry a request?", &[]);
+        assert_eq!(
+            message.terms,
+            Question::parse("Quick one: how do I retry a request?", &[]).terms
+        );
+        assert!(message.is_how_to);
+
+        let text = format!(
+            "Retry fails\n{}",
+            "It hangs when I call it twice. ".repeat(6)
+        );
+        assert_eq!(Question::parse(&text, &[]).terms["retri"], TITLE_WEIGHT);
+    }
 }

@@ -6,6 +6,7 @@
 
 pub mod bm25;
 pub mod chunks;
+mod cuts;
 mod layer;
 mod passages;
 mod saved;

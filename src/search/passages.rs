@@ -1,15 +1,14 @@
-//! Cuts files into the passages that are indexed: code by definition, prose by section.
+//! What is indexed: the passages of sources and written pages, as terms.
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Digest, Lines, RelPath, words};
-use crate::code::{Kind, Outline};
+use super::cuts;
+use crate::base::{Digest, Lines, RelPath, secrets, words};
+use crate::code::Outline;
 use crate::compile::scaffold;
 use crate::document;
 use crate::model::{Layout, PageFile, Project, Role, Source};
-
-const LONGEST_CODE: u32 = 80;
-const LONGEST_PROSE: u32 = 40;
+use crate::page::markup;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Passage {
@@ -18,254 +17,181 @@ pub struct Passage {
     pub definition: Option<u32>,
     /// In terms.
     pub length: u32,
+    /// The number of words in its name or heading, stop words aside.
+    pub name_length: u8,
 }
 
+/// A file to index.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     Source(&'a Source),
     Page(&'a PageFile),
 }
 
-/// A passage's lines, its definition, and its name.
-type Cut = (Lines, Option<u32>, String);
+/// The part of a file that is searched.
+struct Content<'a> {
+    text: String,
+    title: String,
+    outline: Option<&'a Outline>,
+    is_prose: bool,
+}
 
 impl<'a> Subject<'a> {
     /// Compiled facts are left out: they say nothing that their sources do not.
     pub fn all(project: &'a Project) -> Vec<Self> {
         let wiki = &project.layout.wiki;
-        let is_wikis_own =
-            |it: &Source| it.role == Role::Other && !wiki.is_root() && it.path.is_within(wiki);
-        let sources = project
-            .sources
-            .values()
-            .filter(|it| it.line_count > 0 && !is_wikis_own(it))
-            .map(|it| Self::Source(it));
-        sources
-            .chain(
-                project
-                    .content_pages()
-                    .filter(|it| it.page.block.is_none() || !it.page.statements.is_empty())
-                    .map(Self::Page),
-            )
-            .collect()
+        let mut subjects = Vec::new();
+        for source in project.sources.values() {
+            let is_wikis_own =
+                source.role == Role::Other && !wiki.is_root() && source.path.is_within(wiki);
+            if source.line_count > 0 && !is_wikis_own {
+                subjects.push(Self::Source(source));
+            }
+        }
+        for file in project.content_pages() {
+            if file.page.block.is_none() || !file.page.statements.is_empty() {
+                subjects.push(Self::Page(file));
+            }
+        }
+        subjects
     }
 
     pub fn key(&self) -> (&'a RelPath, Digest) {
         match self {
-            Self::Source(it) => (&it.path, it.digest),
-            Self::Page(it) => (&it.path, it.digest),
+            Self::Source(source) => (&source.path, source.digest),
+            Self::Page(file) => (&file.path, file.digest),
         }
     }
 
+    /// A rough measure of the work of indexing it.
     pub fn lines(&self) -> usize {
         match self {
-            Self::Source(it) => it.line_count as usize + 5,
-            Self::Page(it) => it.page.text.len() / 40 + 5,
+            Self::Source(source) => source.line_count as usize + 5,
+            Self::Page(file) => file.page.text.len() / 40 + 5,
         }
     }
 
-    /// Each passage with the terms of its text, its name and the file's title. `None` if the file has just changed.
+    /// Each passage with the terms of its text, of its name and, for the first, of the file's title.
+    /// `None` if the file has just changed.
     pub fn passages(&self, project: &Project) -> Option<Vec<(Passage, [String; 3])>> {
-        let (text, outline, title, is_prose) = match self {
-            Self::Source(it) => {
-                let about = it.document().map(|document| {
-                    let title = document.title.as_deref().unwrap_or_default();
-                    format!(
-                        "{title} {} {}",
-                        it.path.extension(),
-                        document::kind_in_words(&it.path)
-                    )
-                });
-                let path = format!(
-                    "{}/{} {}",
-                    it.path.folder_str(),
-                    it.path.stem(),
-                    about.unwrap_or_default()
-                );
-                let text = project.text(it)?;
-                let pointer = Layout::is_agent_file(&it.path)
-                    .then(|| scaffold::pointer_span(&text))
-                    .flatten();
-                let text = blanked(&text, pointer.clone());
-                if pointer.is_some() && text.trim().is_empty() {
-                    return Some(Vec::new());
-                }
-                (
-                    text,
-                    it.outline(),
-                    path,
-                    matches!(it.role, Role::Document | Role::Docs),
-                )
-            }
-            Self::Page(it) => {
-                let page = &it.page;
-                let hidden = page
-                    .footnotes
-                    .iter()
-                    .map(|it| it.span.clone())
-                    .chain(page.block.iter().map(|it| it.span.clone()));
-                let is_valid = page.frontmatter.error.is_none();
-                let text = blanked(
-                    &page.text,
-                    hidden.chain(is_valid.then(|| page.frontmatter.span.clone())),
-                );
-                let labels = [
-                    page.aliases(),
-                    page.frontmatter.list("tags"),
-                    page.frontmatter.list("description"),
-                ]
-                .concat()
-                .join(" ");
-                let mask = crate::base::secrets::mask;
-                (
-                    mask(&text).into_owned(),
-                    None,
-                    mask(&format!("{} {labels}", it.title())).into_owned(),
-                    true,
-                )
-            }
+        let content = match self {
+            Self::Source(source) => Content::of_source(project, source)?,
+            Self::Page(file) => Content::of_page(file),
         };
-        let lines: Vec<&str> = text.split_inclusive('\n').collect();
-        let cuts = outline.map_or_else(
-            || by_section(&lines, is_prose),
-            |outline| by_definition(outline, &lines),
-        );
-        let is_typeset = self.key().0.extension().eq_ignore_ascii_case("pdf");
-        let mut title = Some(words::terms(&title, is_prose));
-        let indexed = cuts.into_iter().filter_map(|(span, definition, name)| {
-            let text = lines
-                .get(span.first as usize - 1..span.last as usize)?
+        let lines: Vec<&str> = content.text.split_inclusive('\n').collect();
+        let cuts = match content.outline {
+            Some(outline) => cuts::by_definition(outline, lines.len()),
+            None => cuts::by_section(&lines, content.is_prose),
+        };
+        let (path, _) = self.key();
+        let is_hyphenated = path.extension().eq_ignore_ascii_case("pdf");
+        let mut title = words::terms(&content.title, content.is_prose);
+        let mut passages = Vec::new();
+        for cut in cuts {
+            let mut text = lines
+                .get(cut.lines.first as usize - 1..cut.lines.last as usize)?
                 .concat();
-            let terms = words::terms(
-                &if is_typeset {
-                    words::with_joined(text)
-                } else {
-                    text
-                },
-                is_prose,
-            );
+            if is_hyphenated {
+                text = words::with_joined(text);
+            }
+            let terms = words::terms(&text, content.is_prose);
+            // A file with no words still needs one passage, to be found by its title.
+            let is_last_chance = passages.is_empty() && cut.lines.last as usize == lines.len();
+            if terms.is_empty() && !is_last_chance {
+                continue;
+            }
             let passage = Passage {
-                lines: span,
-                definition,
-                length: terms.bytes().filter(|byte| *byte == b' ').count() as u32,
+                lines: cut.lines,
+                definition: cut.definition,
+                length: terms.matches(' ').count() as u32,
+                name_length: word_count(&cut.name),
             };
-            (passage.length > 0 || (title.is_some() && span.last as usize == lines.len())).then(
-                || {
-                    (
-                        passage,
-                        [
-                            terms,
-                            words::terms(&name, false),
-                            title.take().unwrap_or_default(),
-                        ],
-                    )
-                },
-            )
-        });
-        Some(indexed.collect())
+            passages.push((
+                passage,
+                [
+                    terms,
+                    words::terms(&cut.name, false),
+                    std::mem::take(&mut title),
+                ],
+            ));
+        }
+        Some(passages)
     }
 }
 
-/// `text` with only the line breaks of `spans`.
-fn blanked(text: &str, spans: impl IntoIterator<Item = std::ops::Range<usize>>) -> String {
-    crate::page::markup::spliced(
-        text,
-        spans
+fn word_count(name: &str) -> u8 {
+    let mut count = 0;
+    words::each_word(name, |word| {
+        count += words::parts(word)
             .into_iter()
-            .map(|span| (span.clone(), "\n".repeat(text[span].matches('\n').count())))
-            .collect(),
-    )
+            .filter(|part| !words::is_stop_word(part))
+            .count();
+    });
+    count.try_into().unwrap_or(u8::MAX)
 }
 
-/// Each line goes to the innermost function or type that holds it, with the comment above.
-fn by_definition(outline: &Outline, lines: &[&str]) -> Vec<Cut> {
-    let mut owners: Vec<Option<u32>> = vec![None; lines.len()];
-    for (index, definition) in (0..).zip(&outline.definitions) {
-        let parent = definition
-            .parent
-            .and_then(|index| outline.definitions.get(index as usize));
-        let is_minor = definition.kind == Kind::Field
-            || (definition.kind == Kind::Constant && parent.is_some())
-            || parent.is_some_and(|it| it.kind.is_callable() && it.lines.count() < LONGEST_CODE);
-        let (first, last) = (
-            (definition.lines.first as usize - 1).min(lines.len()),
-            (definition.lines.last as usize).min(lines.len()),
-        );
-        if !is_minor {
-            let is_comment = |line: &&&str| {
-                line.trim_start().starts_with(['/', '*', '#'])
-                    && !line.starts_with("//!")
-                    && !line.starts_with("#include")
-                    && !line.starts_with("#define")
-            };
-            owners[first
-                - lines[..first]
-                    .iter()
-                    .rev()
-                    .take(400)
-                    .take_while(is_comment)
-                    .count()..last.max(first)]
-                .fill(Some(index));
+impl<'a> Content<'a> {
+    fn of_source(project: &Project, source: &'a Source) -> Option<Self> {
+        let path = &source.path;
+        let mut title = format!("{}/{}", path.folder_str(), path.stem());
+        if let Some(document) = source.document() {
+            let own_title = document.title.as_deref().unwrap_or_default();
+            title += &format!(
+                " {own_title} {} {}",
+                path.extension(),
+                document::kind_in_words(path)
+            );
+        }
+        let mut text = project.text(source)?.to_string();
+        // The pointer to the wiki is wikic's own text, and answers nothing.
+        if Layout::is_agent_file(path)
+            && let Some(pointer) = scaffold::pointer_span(&text)
+        {
+            text = blanked(&text, vec![pointer]);
+            if text.trim().is_empty() {
+                text.clear();
+            }
+        }
+        let is_prose = matches!(source.role, Role::Document | Role::Docs);
+        Some(Self {
+            text,
+            title,
+            outline: source.outline(),
+            is_prose,
+        })
+    }
+
+    fn of_page(file: &PageFile) -> Self {
+        let page = &file.page;
+        let mut hidden: Vec<_> = page
+            .footnotes
+            .iter()
+            .map(|footnote| footnote.span.clone())
+            .collect();
+        hidden.extend(page.block.iter().map(|block| block.span.clone()));
+        if page.frontmatter.error.is_none() {
+            hidden.push(page.frontmatter.span.clone());
+        }
+        let labels = [
+            page.aliases(),
+            page.frontmatter.list("tags"),
+            page.frontmatter.list("description"),
+        ];
+        let title = format!("{} {}", file.title(), labels.concat().join(" "));
+        Self {
+            text: secrets::mask(&blanked(&page.text, hidden)).into_owned(),
+            title: secrets::mask(&title).into_owned(),
+            outline: None,
+            is_prose: true,
         }
     }
-    let (mut cuts, mut first) = (Vec::new(), 1);
-    for run in owners.chunk_by(|a, b| a == b).flat_map(|run| {
-        run.chunks(
-            run.len()
-                .div_ceil(run.len().div_ceil(LONGEST_CODE as usize)),
-        )
-    }) {
-        let span = Lines::new(first, first + run.len() as u32 - 1);
-        let definition = run[0].and_then(|index| outline.definitions.get(index as usize));
-        let name = definition
-            .filter(|it| {
-                it.kind != Kind::Extension && (span.contains(it.line) || it.kind.is_callable())
-            })
-            .map(|it| it.name().to_owned());
-        cuts.push((span, run[0], name.unwrap_or_default()));
-        first = span.last + 1;
-    }
-    cuts
 }
 
-fn by_section(lines: &[&str], is_prose: bool) -> Vec<Cut> {
-    let (mut cuts, mut in_fence, mut bytes) = (Vec::<Cut>::new(), false, 0);
-    for (number, line) in (1..).zip(lines) {
-        in_fence ^= line.starts_with("```");
-        let is_rule = |line: &str| {
-            line.trim_end().len() > 2
-                && ['=', '-', '~', '^']
-                    .iter()
-                    .any(|mark| line.trim_end().chars().all(|c| c == *mark))
-        };
-        let is_heading = is_prose
-            && !in_fence
-            && line.contains(char::is_alphanumeric)
-            && ((line.starts_with('#') && line.trim_start_matches('#').starts_with(' '))
-                || lines.get(number as usize).is_some_and(|next| is_rule(next)));
-        let longest = if is_prose {
-            LONGEST_PROSE
-        } else {
-            LONGEST_CODE
-        };
-        match cuts.last_mut() {
-            Some((span, ..))
-                if !is_heading
-                    && span.count() < longest * 2
-                    && ((span.count() < longest && bytes < 4_000) || !line.trim().is_empty()) =>
-            {
-                (span.last, bytes) = (number, bytes + line.len())
-            }
-            last => {
-                let name = if is_heading {
-                    (*line).to_owned()
-                } else {
-                    last.map(|(.., name)| name.clone()).unwrap_or_default()
-                };
-                cuts.push((Lines::one(number), None, name));
-                bytes = line.len();
-            }
-        }
-    }
-    cuts
+/// `text` with only the line breaks of `spans`, so that line numbers stay.
+fn blanked(text: &str, spans: Vec<std::ops::Range<usize>>) -> String {
+    let line_breaks = |span: std::ops::Range<usize>| {
+        let count = text[span.clone()].matches('\n').count();
+        (span, "\n".repeat(count))
+    };
+    markup::spliced(text, spans.into_iter().map(line_breaks).collect())
 }

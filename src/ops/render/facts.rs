@@ -58,19 +58,6 @@ pub fn of_symbol(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
     lines
 }
 
-/// Where a constant or a field is used outside tests, since its definition says little.
-pub(super) fn users(wiki: &Wiki, symbol: Symbol) -> Option<String> {
-    let mut uses = graph::callers(&wiki.project, symbol);
-    uses.retain(|usage| !usage.is_test() && usage.certainty == Certainty::Sure);
-    uses.dedup_by_key(|usage| {
-        (
-            &usage.source.path,
-            usage.enclosing.map(|caller| caller.line),
-        )
-    });
-    labelled("Used by", uses.iter().map(use_site), MAX_SURE_USES)
-}
-
 fn callers(symbol: Symbol, uses: &[Use]) -> Vec<String> {
     if uses.is_empty() {
         return vec!["No use found outside tests; it may be called from outside the project, or dynamically.".to_owned()];

@@ -15,12 +15,13 @@ fn headline(commit: &Commit) -> String {
     )
 }
 
-pub fn with_body(commit: &Commit) -> String {
-    format!(
-        "{} {}",
-        headline(commit),
-        clip(&one_line(&commit.body), 240)
-    )
+/// With its message and its files.
+pub fn in_full(commit: &Commit) -> String {
+    let mut text = clip(&headline(commit), 140);
+    if !commit.body.trim().is_empty() {
+        text += &format!(" \"{}\"", clip(&one_line(&commit.body), 200));
+    }
+    format!("{text} (changed {})", list(&commit.paths, 10))
 }
 
 pub fn of_file(history: &FileHistory) -> Vec<String> {

@@ -34,24 +34,20 @@ impl Line {
     }
 }
 
-/// Adds as many lines as fit. Returns a hit for each of the first `limit` files that they name.
-pub fn push_lines(reply: &mut Reply, lines: Vec<Line>, limit: usize) -> Vec<Hit> {
+/// Adds as many lines as fit in `room` tokens. Returns a hit for each that names a place.
+pub fn push_lines(reply: &mut Reply, lines: Vec<Line>, room: usize) -> Vec<Hit> {
+    let kept = reply.room().saturating_sub(room) + CUT_NOTICE_TOKENS;
     let total = lines.len();
-    let mut hits: Vec<Hit> = Vec::new();
+    let mut hits = Vec::new();
     for (shown, line) in lines.into_iter().enumerate() {
-        if reply.room() < tokens::estimate(&line.text) + CUT_NOTICE_TOKENS
-            || !reply.try_push(&line.text)
-        {
+        if reply.room() < tokens::estimate(&line.text) + kept || !reply.try_push(&line.text) {
             reply.push(&format!(
                 "[{} more lines: raise budget, or narrow with path]",
                 total - shown
             ));
             break;
         }
-        if let Some((path, number)) = line.place
-            && hits.len() < limit
-            && hits.iter().all(|hit| hit.path != path)
-        {
+        if let Some((path, number)) = line.place {
             hits.push(Hit {
                 path,
                 lines: Lines::one(number),

@@ -1,14 +1,14 @@
 //! Turns what `retrieval` and `graph` found into text, within a budget.
 
+pub mod explanation;
 pub mod facts;
 mod history;
-pub mod hits;
 mod line;
 pub mod listing;
 pub mod occurrences;
+pub mod ranked;
 pub mod relations;
 mod reply;
-mod snippet;
 
 use line::Line;
 pub use line::push_lines;

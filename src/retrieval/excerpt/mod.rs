@@ -1,65 +1,110 @@
-//! Chooses the lines of a hit that are worth showing.
+//! Chooses the lines of a passage that are worth their tokens.
 
+pub mod code;
 pub mod prose;
 mod tables;
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
-use super::ranking::said_in;
-use super::ranking::weights::{REPEATED_TERM, REPEATED_WORD};
+use crate::base::{Lines, tokens, words};
 
-/// How many lines the best hit shows.
-pub const FULL_DETAIL: usize = 8;
-pub const LINE_CHARS: usize = 140;
+/// Only this much of a text is searched for the question's terms.
+const MAX_MATCHED_BYTES: usize = 2_000;
+/// What a term keeps of its weight each time that a better block has said it.
+const REPEAT_DISCOUNT: f64 = 0.5;
 
-/// Some of a file's text as it is shown, and the line where that starts.
-pub type Excerpt = (u32, String);
-
-/// The items that are worth most, until they fill `room`, in their own order; the first ones if none is worth anything.
-pub fn best<T>(
-    items: impl Iterator<Item = (f64, T)>,
-    mut room: usize,
-    size: impl Fn(&T) -> usize,
-) -> Vec<T> {
-    let mut all: Vec<(usize, (f64, T))> = items.enumerate().collect();
-    all.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
-    let least = all.first().map_or(0.0, |it| it.1.0 * 0.3);
-    all.retain(|(_, (worth, item))| {
-        let has_room = room > 0;
-        room = room.saturating_sub(size(item));
-        has_room && *worth >= least
-    });
-    all.sort_by_key(|(place, _)| *place);
-    all.into_iter().map(|(_, (_, item))| item).collect()
+pub enum Row {
+    /// A line as the file has it; or of a long paragraph, one sentence.
+    Line(u32, String),
+    /// Something of substance is left out here.
+    Gap,
 }
 
-/// What each piece is worth, where a term counts less each time that a better piece has said it.
-pub fn novelty<'a>(
-    pieces: impl Iterator<Item = &'a str>,
-    worth: &FxHashMap<String, f64>,
-    is_prose: bool,
-) -> Vec<f64> {
-    let said: Vec<Vec<(&str, f64)>> = pieces.map(|it| said_in(it, worth, is_prose)).collect();
-    let mut scores: Vec<f64> = said
-        .iter()
-        .map(|terms| terms.iter().map(|(_, worth)| worth).sum())
-        .collect();
-    let mut order: Vec<usize> = (0..said.len()).collect();
-    order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-    let mut repeats: FxHashMap<&str, i32> = FxHashMap::default();
-    for at in order {
-        scores[at] = 0.0;
-        for &(term, worth) in &said[at] {
-            let count = repeats.entry(term).or_default();
-            scores[at] += worth
-                * if is_prose {
-                    REPEATED_WORD
-                } else {
-                    REPEATED_TERM
-                }
-                .powi(*count);
-            *count += 1;
+#[derive(Default)]
+pub struct Excerpt {
+    pub rows: Vec<Row>,
+}
+
+/// The weight of each of the question's terms.
+pub struct TermWeights(FxHashMap<String, f64>);
+
+impl Excerpt {
+    /// From its first line to its last.
+    pub fn lines(&self) -> Option<Lines> {
+        let mut numbers = self.rows.iter().filter_map(|row| match row {
+            Row::Line(number, _) => Some(*number),
+            Row::Gap => None,
+        });
+        let first = numbers.next()?;
+        Some(Lines::new(first, numbers.next_back().unwrap_or(first)))
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.rows.iter().any(|row| matches!(row, Row::Gap))
+    }
+
+    fn push_gap(&mut self) {
+        if !matches!(self.rows.last(), Some(Row::Gap)) {
+            self.rows.push(Row::Gap);
         }
     }
-    scores
+}
+
+/// What a line costs with its number and its line break.
+fn line_cost(line: &str) -> usize {
+    tokens::estimate(line) + 2
+}
+
+impl TermWeights {
+    pub fn new(weights: impl IntoIterator<Item = (String, f64)>) -> Self {
+        Self(weights.into_iter().collect())
+    }
+
+    /// The question's terms that a text has, each once.
+    fn matched_terms(&self, text: &str, is_prose: bool) -> BTreeSet<&str> {
+        let terms = words::terms(
+            &text[..text.floor_char_boundary(MAX_MATCHED_BYTES)],
+            is_prose,
+        );
+        let known = terms
+            .split(' ')
+            .filter_map(|term| self.0.get_key_value(term));
+        known.map(|(term, _)| term.as_str()).collect()
+    }
+
+    /// The weight of each text. A term counts less each time that a better text has said it, so the
+    /// heaviest few texts say the most between them.
+    pub fn weigh(
+        &self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+        is_prose: bool,
+    ) -> Vec<f64> {
+        let matched: Vec<BTreeSet<&str>> = texts
+            .into_iter()
+            .map(|text| self.matched_terms(text.as_ref(), is_prose))
+            .collect();
+        let mut weights: Vec<f64> = matched
+            .iter()
+            .map(|terms| terms.iter().map(|term| self.0[*term]).sum())
+            .collect();
+        let mut repeats: FxHashMap<&str, i32> = FxHashMap::default();
+        for position in heaviest_first(&weights) {
+            weights[position] = 0.0;
+            for term in &matched[position] {
+                let count = repeats.entry(term).or_default();
+                weights[position] += self.0[*term] * REPEAT_DISCOUNT.powi(*count);
+                *count += 1;
+            }
+        }
+        weights
+    }
+}
+
+/// The positions of `weights`. Of equal ones, the earlier comes first.
+pub fn heaviest_first(weights: &[f64]) -> Vec<usize> {
+    let mut positions: Vec<usize> = (0..weights.len()).collect();
+    positions.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+    positions
 }

@@ -1,307 +1,309 @@
-//! The lines of a document or of docs that answer: sentences, with the code or the table that they belong to.
+//! The lines of a section that are shown: all of it if that fits, or else the paragraphs that answer, with
+//! the code or the table's labels that belong to them.
 
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::tables::{self, Table};
-use super::{Excerpt, FULL_DETAIL, LINE_CHARS, best, novelty};
+use super::{Excerpt, Row, TermWeights, heaviest_first, line_cost};
 use crate::base::text::{LineIndex, clip, has_words, one_line};
 use crate::base::{Lines, words};
 use crate::page::{markup, sentences};
-use crate::retrieval::ranking::said_in;
 
-/// Of a longer file, only the best passage is read.
-const MOST_BYTES: usize = 60_000;
-const MOST_FROM_ELSEWHERE: usize = 2;
-/// What a sentence outside the passage must add, as a share of what the best one inside is worth.
-const LEAST_ADDITION: f64 = 0.5;
-const HEADING_WORTH: f64 = 0.5;
+const MAX_ROW_CHARS: usize = 600;
+/// A longer paragraph is chosen from by the sentence.
+const MAX_PARAGRAPH_BYTES: usize = 500;
+const MAX_CODE_LINES: usize = 12;
+/// A block that weighs less than this share of the heaviest is shown only if all of the section fits.
+const MIN_WEIGHT_SHARE: f64 = 0.25;
 
-type Worth = FxHashMap<String, f64>;
-
-struct Prose<'a> {
-    text: &'a str,
+/// A text of any markup. A markdown parser would take a heading of reStructuredText for a fence, and the
+/// middle of a table for a paragraph, so blocks are told by their lines.
+pub struct Prose<'a> {
     lines: Vec<&'a str>,
-    index: LineIndex,
-    blocks: Vec<Lines>,
+    code_blocks: Vec<Lines>,
     tables: Vec<Table>,
 }
 
-pub fn excerpts(
-    text: &str,
-    extension: &str,
-    span: Lines,
-    worth: &Worth,
-    detail: usize,
-) -> Vec<Excerpt> {
-    let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    let (index, blocks, tables) = (
-        LineIndex::new(text),
-        markup::code_blocks(text),
-        tables::all(&lines, extension),
-    );
-    let prose = Prose {
-        text,
-        lines,
-        index,
-        blocks,
-        tables,
-    };
-    let inside = prose.sentences(span);
-    let labelled: Vec<String> = inside.iter().map(|it| prose.with_labels(it)).collect();
-    let scores = novelty(labelled.iter().map(String::as_str), worth, true);
-    let scored = scores
-        .into_iter()
-        .zip(&inside)
-        .map(|(score, it)| (score * weight(it), *it));
-    let mut chosen = best(scored, detail.div_ceil(2).max(1), |_| 1);
-    if detail >= FULL_DETAIL && text.len() < MOST_BYTES {
-        chosen.extend(prose.elsewhere(span, &chosen, worth));
-    }
-    // A heading alone says only that the answer is near.
-    if detail > 0 && chosen.iter().all(|it| it.starts_with('#')) {
-        let last = chosen.last().map_or(0, |it| prose.place(it).last);
-        chosen.extend(inside.iter().find(|it| prose.place(it).first > last));
-    }
-    let mut shown: Vec<Excerpt> = chosen
-        .into_iter()
-        .flat_map(|it| prose.shown(it, detail))
-        .collect();
-    if detail > 0 {
-        prose.complete_tables(&mut shown, detail);
-    }
-    shown.sort_by_key(|it| it.0);
-    // A line of code may have come twice, and once with a note.
-    shown.dedup_by(|later, earlier| {
-        later.0 == earlier.0 && (later.1.starts_with(&earlier.1) || earlier.1.starts_with(&later.1))
-    });
-    shown
+struct Block {
+    kind: BlockKind,
+    /// Each with the number of its line.
+    rows: Vec<(u32, String)>,
 }
 
-fn weight(sentence: &str) -> f64 {
-    if sentence.starts_with('#') {
-        HEADING_WORTH
-    } else {
-        1.0
+#[derive(Clone, Copy, PartialEq)]
+enum BlockKind {
+    Heading,
+    Text,
+    Code,
+    TableRow,
+}
+
+impl Block {
+    fn first_line(&self) -> u32 {
+        self.rows.first().map_or(0, |(number, _)| *number)
+    }
+
+    fn last_line(&self) -> u32 {
+        self.rows.last().map_or(0, |(number, _)| *number)
+    }
+
+    fn text(&self) -> String {
+        self.rows
+            .iter()
+            .map(|(_, text)| text.as_str())
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    fn cost(&self) -> usize {
+        self.rows
+            .iter()
+            .map(|(_, text)| line_cost(&clip(text, MAX_ROW_CHARS)))
+            .sum()
+    }
+
+    /// Whether it is of little use without the block after it.
+    fn leads_up_to(&self, next: &Self) -> bool {
+        self.kind == BlockKind::Heading
+            || next.kind == BlockKind::Code
+            || self.text().ends_with(':')
     }
 }
 
 impl<'a> Prose<'a> {
+    /// `extension` is that of the file that the text was made from.
+    pub fn new(text: &'a str, extension: &str) -> Self {
+        let lines: Vec<&str> = text.lines().collect();
+        Self {
+            code_blocks: markup::code_blocks(text),
+            tables: tables::all(&lines, extension),
+            lines,
+        }
+    }
+
+    /// Within about `allowance` tokens.
+    pub fn excerpt(&self, span: Lines, weights: &TermWeights, allowance: usize) -> Excerpt {
+        let blocks = self.blocks(span);
+        let chosen = if blocks.iter().map(Block::cost).sum::<usize>() <= allowance {
+            vec![true; blocks.len()]
+        } else {
+            self.heaviest(&blocks, weights, allowance)
+        };
+        let mut excerpt = Excerpt::default();
+        let mut shown_lines = BTreeSet::new();
+        for (block, is_chosen) in blocks.into_iter().zip(chosen) {
+            if !is_chosen {
+                if block.kind != BlockKind::TableRow {
+                    excerpt.push_gap();
+                }
+                continue;
+            }
+            for label in self.labels(&block) {
+                if shown_lines.insert(label) {
+                    excerpt
+                        .rows
+                        .push(Row::Line(label, clip(self.line(label), MAX_ROW_CHARS)));
+                }
+            }
+            for (number, text) in block.rows {
+                if shown_lines.insert(number) || block.kind != BlockKind::TableRow {
+                    excerpt
+                        .rows
+                        .push(Row::Line(number, clip(&text, MAX_ROW_CHARS)));
+                }
+            }
+        }
+        self.note_missing_rows(&mut excerpt, &shown_lines);
+        excerpt
+    }
+
+    /// The one sentence or row of a section that says most of the question.
+    pub fn best_line(&self, span: Lines, weights: &TermWeights) -> Option<(u32, String)> {
+        let blocks = self
+            .blocks(span)
+            .into_iter()
+            .flat_map(into_sentences)
+            .collect::<Vec<_>>();
+        let best = *heaviest_first(&self.weigh(&blocks, weights)).first()?;
+        Some((blocks[best].first_line(), one_line(&blocks[best].text())))
+    }
+
     fn line(&self, number: u32) -> &'a str {
-        self.lines
-            .get((number as usize).wrapping_sub(1))
-            .map_or("", |it| it.trim_end())
-    }
-
-    fn offset(&self, part: &str) -> usize {
-        part.as_ptr() as usize - self.text.as_ptr() as usize
-    }
-
-    fn place(&self, part: &str) -> Lines {
-        self.index
-            .lines(&(self.offset(part)..self.offset(part) + part.trim_end().len().max(1)))
+        let position = (number as usize).wrapping_sub(1);
+        self.lines.get(position).map_or("", |line| line.trim_end())
     }
 
     fn table_at(&self, line: u32) -> Option<&Table> {
-        self.tables
-            .get(self.tables.partition_point(|it| it.lines.last < line))
-            .filter(|it| it.lines.contains(line))
+        let table = self
+            .tables
+            .get(self.tables.partition_point(|table| table.lines.last < line))?;
+        Some(table).filter(|table| table.lines.contains(line))
     }
 
-    /// A row of figures also says what the labels of its block say, such as the year.
-    fn with_labels(&self, sentence: &str) -> String {
-        let line = self.place(sentence).first;
-        let labels = self
-            .table_at(line)
-            .into_iter()
-            .flat_map(|it| it.block_labels(line));
-        labels.fold(words::with_joined(sentence.to_owned()), |text, &at| {
-            format!("{text} {}", self.line(at))
-        })
+    /// The lines that say what the cells of a row mean.
+    fn labels(&self, block: &Block) -> Vec<u32> {
+        let line = block.first_line();
+        self.table_at(line)
+            .map(|table| table.labels(line))
+            .unwrap_or_default()
     }
 
-    /// Also items of lists and rows of tables.
-    fn sentences(&self, span: Lines) -> Vec<&'a str> {
-        let start = |line: u32| {
-            self.lines
-                .get(line as usize)
-                .map_or(self.text.len(), |it| self.offset(it))
-        };
-        // No sentence runs into a block of code, or out of one.
-        let fences = self
-            .blocks
-            .iter()
-            .flat_map(|it| [it.first - 1, it.last])
-            .filter(|&it| span.contains(it));
-        let cuts: Vec<usize> = [span.first.saturating_sub(1)]
-            .into_iter()
-            .chain(fences)
-            .chain([span.last])
-            .map(start)
-            .collect();
-        let stretches = cuts
-            .windows(2)
-            .filter_map(|pair| self.text.get(pair[0]..pair[1]));
-        let paragraphs = stretches
-            .flat_map(|it| it.split("\n\n"))
-            .flat_map(|it| it.split("\n- "))
-            .flat_map(|it| it.split("\n|"));
-        let paragraphs =
-            paragraphs.flat_map(|it| it.splitn(if it.starts_with('#') { 2 } else { 1 }, '\n'));
-        let all = paragraphs.flat_map(|it| sentences(it).into_iter().map(move |at| &it[at]));
-        // Text with no stops, such as a receipt, is taken line by line.
-        let all = all.flat_map(|it| {
-            it.splitn(
-                if it.len() > LINE_CHARS * 3 {
-                    usize::MAX
-                } else {
-                    1
-                },
-                '\n',
-            )
-        });
-        all.filter(|it| has_words(it)).collect()
-    }
-
-    /// Sentences of the whole file that say more of the question than any `chosen` one, or say the rest of it.
-    fn elsewhere(&self, span: Lines, chosen: &[&str], worth: &Worth) -> Vec<&'a str> {
-        let sum = |terms: &[(&str, f64)], known: &FxHashSet<&str>| -> f64 {
-            terms
-                .iter()
-                .filter(|(term, _)| !known.contains(term))
-                .map(|(_, worth)| worth)
-                .sum()
-        };
-        let (nothing, inside) = (
-            FxHashSet::default(),
-            chosen
-                .iter()
-                .map(|it| said_in(&self.with_labels(it), worth, true)),
-        );
-        let mut most = inside
-            .clone()
-            .map(|it| sum(&it, &nothing))
-            .fold(0.0, f64::max);
-        let mut known: FxHashSet<&str> = inside.flatten().map(|(term, _)| term).collect();
-        let mut others = self.sentences(Lines::new(1, self.lines.len() as u32));
-        others.retain(|it| !span.overlaps(self.place(it)) && !it.starts_with('#'));
-        let others: Vec<_> = others
-            .into_iter()
-            .map(|it| (it, said_in(&self.with_labels(it), worth, true)))
-            .collect();
-        let mut found = Vec::new();
-        for _ in 0..MOST_FROM_ELSEWHERE {
-            let valued = others
-                .iter()
-                .map(|it| (sum(&it.1, &nothing), sum(&it.1, &known), it));
-            let good = valued.filter(|(all, new, _)| *all > most || *new > most * LEAST_ADDITION);
-            let Some((all, _, (sentence, terms))) = good
-                .rev()
-                .max_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)))
-            else {
-                break;
-            };
-            most = most.max(all);
-            known.extend(terms.iter().map(|(term, _)| *term));
-            found.push(*sentence);
-        }
-        found
-    }
-
-    /// A sentence on one line, and then the block of code that it is part of or leads up to.
-    fn shown(&self, sentence: &str, detail: usize) -> Vec<Excerpt> {
-        let place = self.place(sentence);
-        let next = (place.last + 1..place.last + 3).find(|&at| !self.line(at).is_empty());
-        let is_led_to =
-            |it: &Lines| detail > 0 && Some(it.first) == next && !sentence.ends_with('.');
-        let block = self
-            .blocks
-            .iter()
-            .find(|it| it.overlaps(place) || is_led_to(it));
-        let own = (place.first..).zip(sentence.lines());
-        let words =
-            own.filter(|(at, line)| has_words(line) && block.is_none_or(|it| !it.contains(*at)));
-        let words = one_line(&words.map(|(_, line)| line).collect::<Vec<_>>().join(" "));
-        let border = if self.text[..self.offset(sentence)]
-            .trim_end_matches(' ')
-            .ends_with("\n|")
-        {
-            "| "
-        } else {
-            ""
-        };
-        let words = (!words.is_empty()).then(|| {
-            (
-                place.first,
-                format!("{border}{}", clip(&words, LINE_CHARS * 3)),
-            )
-        });
-        let Some(block) = block else {
-            let announced = next
-                .filter(|_| detail > 0 && sentence.trim_end().ends_with(':'))
-                .into_iter();
-            let rest = announced.flat_map(|at| {
-                (at..)
-                    .take_while(|&at| has_words(self.line(at)))
-                    .take(detail / 2)
-            });
-            return words
-                .into_iter()
-                .chain(rest.map(|at| (at, clip(self.line(at).trim(), LINE_CHARS))))
-                .collect();
-        };
-        let all: Vec<u32> = (block.first + 1..block.last)
-            .filter(|&at| !self.line(at).is_empty())
-            .collect();
-        let from = if all.len() <= detail {
-            block.first
-        } else {
-            place.first
-        };
-        let own = all.iter().filter(|&&at| at >= from).take(detail.max(1));
-        let mut code: Vec<Excerpt> = own
-            .map(|&at| (at, clip(self.line(at).trim(), LINE_CHARS)))
-            .collect();
-        if let Some((_, text)) = code.last_mut().filter(|_| detail > 0 && all.len() > detail) {
-            *text += &format!(" [part of the code in :{block}]");
-        }
-        words.into_iter().chain(code).collect()
-    }
-
-    /// A row needs its labels, and some rows must not pass for all. A short table is shown whole.
-    fn complete_tables(&self, shown: &mut Vec<Excerpt>, detail: usize) {
-        for table in &self.tables {
-            let own: Vec<u32> = shown
-                .iter()
-                .map(|it| it.0)
-                .filter(|&at| table.lines.contains(at))
-                .collect();
-            let is_short = !own.is_empty() && table.rows.len() + 2 <= detail;
-            let wanted = if is_short {
-                table.rows.clone()
+    /// `None` for a line that only shapes the text: an empty one, a fence or a rule.
+    fn kind_of(&self, number: u32) -> Option<BlockKind> {
+        let line = self.line(number);
+        if let Some(code) = self.code_blocks.iter().find(|code| code.contains(number)) {
+            let is_shown = number != code.first && number != code.last && !line.is_empty();
+            return if is_shown {
+                Some(BlockKind::Code)
             } else {
-                own.iter().flat_map(|&at| table.labels(at)).collect()
+                None
             };
-            let wanted: BTreeSet<u32> = wanted.into_iter().collect();
-            shown.retain(|it| !wanted.contains(&it.0));
-            shown.extend(
-                wanted
-                    .iter()
-                    .map(|&at| (at, clip(self.line(at), LINE_CHARS * 3))),
-            );
-            let rest = table
+        }
+        if !has_words(line) {
+            None
+        } else if line.starts_with('|') {
+            Some(BlockKind::TableRow)
+        } else if line.starts_with('#') || is_underline(self.line(number + 1)) {
+            Some(BlockKind::Heading)
+        } else {
+            Some(BlockKind::Text)
+        }
+    }
+
+    fn blocks(&self, span: Lines) -> Vec<Block> {
+        let mut blocks: Vec<Block> = Vec::new();
+        for number in span.first..=span.last {
+            let Some(kind) = self.kind_of(number) else {
+                continue;
+            };
+            let line = self.line(number);
+            let continues = |block: &Block| match kind {
+                _ if block.kind != kind || block.last_line() + 1 != number => false,
+                BlockKind::Text => !line.trim_start().starts_with(['-', '*']),
+                BlockKind::Code => block.rows.len() < MAX_CODE_LINES,
+                BlockKind::Heading | BlockKind::TableRow => false,
+            };
+            match blocks.last_mut() {
+                Some(block) if continues(block) => block.rows.push((number, line.to_owned())),
+                _ => blocks.push(Block {
+                    kind,
+                    rows: vec![(number, line.to_owned())],
+                }),
+            }
+        }
+        let split_if_long = |block: Block| {
+            if block.text().len() > MAX_PARAGRAPH_BYTES {
+                into_sentences(block)
+            } else {
+                vec![block]
+            }
+        };
+        blocks.into_iter().flat_map(split_if_long).collect()
+    }
+
+    /// A row of figures also says what the labels of its part of the sheet say, such as the year.
+    fn weigh(&self, blocks: &[Block], weights: &TermWeights) -> Vec<f64> {
+        let with_labels = |block: &Block| {
+            let line = block.first_line();
+            let mut text = words::with_joined(block.text());
+            for &label in self
+                .table_at(line)
+                .map_or(&[][..], |table| table.group_labels(line))
+            {
+                text += &format!(" {}", self.line(label));
+            }
+            text
+        };
+        weights.weigh(blocks.iter().map(with_labels), true)
+    }
+
+    fn heaviest(&self, blocks: &[Block], weights: &TermWeights, mut allowance: usize) -> Vec<bool> {
+        let weights = self.weigh(blocks, weights);
+        let least = weights.iter().copied().fold(0.0, f64::max) * MIN_WEIGHT_SHARE;
+        let mut chosen = vec![false; blocks.len()];
+        for mut position in heaviest_first(&weights) {
+            if weights[position] < least {
+                break;
+            }
+            // The block, and then what it leads up to.
+            loop {
+                let block = &blocks[position];
+                let labels = self
+                    .labels(block)
+                    .into_iter()
+                    .map(|label| line_cost(self.line(label)));
+                let cost = block.cost() + labels.sum::<usize>();
+                if chosen[position] || cost > allowance {
+                    break;
+                }
+                allowance -= cost;
+                chosen[position] = true;
+                position += 1;
+                if !blocks
+                    .get(position)
+                    .is_some_and(|next| block.leads_up_to(next))
+                {
+                    break;
+                }
+            }
+        }
+        chosen
+    }
+
+    /// Some rows of a table must not pass for all of them.
+    fn note_missing_rows(&self, excerpt: &mut Excerpt, shown_lines: &BTreeSet<u32>) {
+        let mut noted = None;
+        for row in excerpt.rows.iter_mut().rev() {
+            let Row::Line(number, text) = row else {
+                continue;
+            };
+            let Some(table) = self
+                .table_at(*number)
+                .filter(|table| noted != Some(table.lines))
+            else {
+                continue;
+            };
+            noted = Some(table.lines);
+            let missing = table
                 .rows
                 .iter()
-                .filter(|at| !own.contains(at) && !wanted.contains(at))
+                .filter(|row| !shown_lines.contains(row))
                 .count();
-            let last = shown
-                .iter_mut()
-                .filter(|it| table.lines.contains(it.0))
-                .max_by_key(|it| it.0);
-            if let Some((_, text)) = last.filter(|_| rest > 0) {
-                *text += &format!(" [{rest} more of the table's rows, in :{}]", table.lines);
+            if missing > 0 {
+                *text += &format!(" [{missing} more of the table's rows, in :{}]", table.lines);
             }
         }
     }
+}
+
+fn is_underline(line: &str) -> bool {
+    line.len() > 2 && !has_words(line) && !line.contains([' ', '|', '`'])
+}
+
+/// A paragraph as its sentences, or as its lines where a sentence is too long to be one. Other blocks stay.
+fn into_sentences(block: Block) -> Vec<Block> {
+    if block.kind != BlockKind::Text {
+        return vec![block];
+    }
+    let text = block.text();
+    let line_index = LineIndex::new(&text);
+    let of_row = |number, text| Block {
+        kind: BlockKind::Text,
+        rows: vec![(number, text)],
+    };
+    let mut blocks = Vec::new();
+    for span in sentences(&text) {
+        let first = block.first_line() + line_index.line(span.start) - 1;
+        let sentence = &text[span];
+        if sentence.len() <= MAX_PARAGRAPH_BYTES {
+            blocks.push(of_row(first, one_line(sentence)));
+        } else {
+            blocks.extend(
+                (first..)
+                    .zip(sentence.lines())
+                    .map(|(number, line)| of_row(number, line.to_owned())),
+            );
+        }
+    }
+    blocks
 }

@@ -4,101 +4,130 @@ use crate::base::Lines;
 use crate::base::text::has_words;
 
 /// A caption, and the header under it.
-const MOST_LABELS: usize = 2;
+const MAX_LABELS: usize = 2;
 
-pub struct Table {
+pub(super) struct Table {
     pub lines: Lines,
     /// Those with any words.
     pub rows: Vec<u32>,
     header: Option<u32>,
-    /// A sheet may hold several blocks, each after an empty row: the line of its first figures, and its labels.
-    blocks: Vec<(u32, Vec<u32>)>,
+    groups: Vec<Group>,
+}
+
+/// A sheet may hold several groups of rows, each after an empty row and under labels of its own.
+struct Group {
+    /// The line of its first figures.
+    first: u32,
+    labels: Vec<u32>,
 }
 
 /// `extension` is that of the file that the text was made from.
-pub fn all(lines: &[&str], extension: &str) -> Vec<Table> {
-    let numbered: Vec<(u32, &str)> = (1..).zip(lines.iter().copied()).collect();
-    let runs = numbered.chunk_by(|a, b| a.1.starts_with('|') == b.1.starts_with('|'));
-    let mut tables: Vec<Table> = runs
-        .filter(|run| run[0].1.starts_with('|'))
-        .map(|run| Table::of(run, matches!(extension, "md" | "markdown" | "mdx")))
-        .collect();
-    let columns = |at: u32| lines[at as usize - 1].matches('|').count();
-    // A table that goes on after a page's end has no header there.
-    for at in (1..tables.len()).filter(|_| extension == "pdf") {
-        let (before, own) = (&tables[at - 1], tables[at].lines);
-        let inherited = before
-            .header
-            .filter(|&it| own.first - before.lines.last <= 2 && columns(it) == columns(own.first));
-        tables[at].header = tables[at].header.or(inherited);
+pub(super) fn all(lines: &[&str], extension: &str) -> Vec<Table> {
+    let is_row = |line: &str| line.starts_with('|');
+    let is_converted = !matches!(extension, "md" | "markdown" | "mdx");
+    let columns = |line: u32| lines[line as usize - 1].matches('|').count();
+    let mut tables: Vec<Table> = Vec::new();
+    let mut first = 1;
+    for run in lines.chunk_by(|a, b| is_row(a) == is_row(b)) {
+        if is_row(run[0]) {
+            let mut table = Table::new(first, run, is_converted);
+            // In a PDF, a table that goes on after the end of a page has no header there.
+            if extension == "pdf"
+                && table.header.is_none()
+                && let Some(previous) = tables.last()
+                && first - previous.lines.last <= 2
+            {
+                table.header = previous
+                    .header
+                    .filter(|&header| columns(header) == columns(first));
+            }
+            tables.push(table);
+        }
+        first += run.len() as u32;
     }
     tables
 }
 
-fn has_figures(row: &str) -> bool {
-    row.split('|')
-        .any(|cell| has_words(cell) && !cell.contains(char::is_alphabetic))
+fn is_rule(row: &str) -> bool {
+    row.contains("--") && !has_words(row)
+}
+
+fn is_figure(cell: &str) -> bool {
+    has_words(cell) && !cell.contains(char::is_alphabetic)
+}
+
+/// A converter makes a header of any first row. A true one has no figures but years.
+fn looks_like_header(row: &str) -> bool {
+    let is_year = |cell: &str| {
+        cell.trim()
+            .parse()
+            .is_ok_and(|year: u16| (1_800..2_200).contains(&year))
+    };
+    has_words(row) && row.split('|').all(|cell| is_year(cell) || !is_figure(cell))
 }
 
 impl Table {
-    fn of(run: &[(u32, &str)], is_written: bool) -> Self {
-        let is_rule = |row: &str| row.contains("--") && !has_words(row);
-        // A converter makes a header of any first row. A true one has no figures but years.
-        let is_year = |cell: &str| {
-            cell.trim()
-                .parse()
-                .is_ok_and(|it: u16| (1_800..2_200).contains(&it))
-        };
-        let is_header = has_words(run[0].1)
-            && run[0]
-                .1
-                .split('|')
-                .all(|cell| is_year(cell) || !has_figures(cell));
-        let header = run
-            .get(1)
-            .filter(|it| is_rule(it.1) && (is_written || is_header))
-            .map(|_| run[0].0);
-        let (mut blocks, mut labels) = (Vec::new(), None::<Vec<u32>>);
-        for &(at, row) in run.iter().filter(|it| !is_rule(it.1)) {
-            if !has_words(row) {
-                labels.get_or_insert_default();
-            } else if !has_figures(row) {
-                labels.iter_mut().for_each(|all| all.push(at));
-            } else if let Some(all) = labels.take().filter(|all| !all.is_empty()) {
-                blocks.push((at, all[all.len().saturating_sub(MOST_LABELS)..].to_vec()));
-            }
-        }
-        let rows = run
-            .iter()
-            .filter(|it| has_words(it.1))
-            .map(|it| it.0)
-            .collect();
+    fn new(first: u32, rows: &[&str], is_converted: bool) -> Self {
+        let has_header = rows.get(1).is_some_and(|row| is_rule(row))
+            && (!is_converted || looks_like_header(rows[0]));
+        let numbered = (first..).zip(rows);
         Self {
-            lines: Lines::new(run[0].0, run[run.len() - 1].0),
-            rows,
-            header,
-            blocks,
+            lines: Lines::new(first, first + rows.len() as u32 - 1),
+            rows: numbered
+                .filter(|(_, row)| has_words(row))
+                .map(|(number, _)| number)
+                .collect(),
+            header: if has_header { Some(first) } else { None },
+            groups: groups(first, rows),
         }
     }
 
-    /// The labels of the block whose figures `row` is among.
-    pub fn block_labels(&self, row: u32) -> &[u32] {
-        let next = self.blocks.partition_point(|(first, _)| *first <= row);
-        let is_next_label = self
-            .blocks
-            .get(next)
-            .is_some_and(|(_, labels)| labels.contains(&row));
-        self.blocks[..next]
-            .last()
-            .filter(|_| !is_next_label)
-            .map_or(&[], |(_, labels)| labels)
+    /// The labels of the group whose figures `row` is among.
+    pub fn group_labels(&self, row: u32) -> &[u32] {
+        let (earlier, later) = self
+            .groups
+            .split_at(self.groups.partition_point(|group| group.first <= row));
+        if later.first().is_some_and(|next| next.labels.contains(&row)) {
+            return &[];
+        }
+        earlier.last().map_or(&[], |group| &group.labels)
     }
 
-    pub fn labels(&self, row: u32) -> impl Iterator<Item = u32> {
+    /// The header, and the labels of the row's group.
+    pub fn labels(&self, row: u32) -> Vec<u32> {
         self.header
-            .into_iter()
-            .chain(self.block_labels(row).iter().copied())
+            .iter()
+            .chain(self.group_labels(row))
+            .copied()
+            .collect()
     }
+}
+
+fn groups(first: u32, rows: &[&str]) -> Vec<Group> {
+    let mut groups = Vec::new();
+    // The rows of words since the last empty row; `None` once figures have followed.
+    let mut labels: Option<Vec<u32>> = None;
+    for (number, row) in (first..).zip(rows) {
+        if is_rule(row) {
+            continue;
+        }
+        if !has_words(row) {
+            labels.get_or_insert_default();
+        } else if !row.split('|').any(is_figure) {
+            if let Some(labels) = &mut labels {
+                labels.push(number);
+            }
+        } else if let Some(labels) = labels.take()
+            && !labels.is_empty()
+        {
+            let nearest = &labels[labels.len().saturating_sub(MAX_LABELS)..];
+            groups.push(Group {
+                first: number,
+                labels: nearest.to_vec(),
+            });
+        }
+    }
+    groups
 }
 
 #[cfg(test)]
@@ -114,11 +143,7 @@ mod tests {
             "|---|---|",
             "|Cask|8|",
         ];
-        let labels = |extension| {
-            super::all(&lines, extension)[1]
-                .labels(7)
-                .collect::<Vec<_>>()
-        };
+        let labels = |extension| super::all(&lines, extension)[1].labels(7);
         assert_eq!(
             ["pdf", "md", "docx"].map(labels),
             [vec![1], vec![5], vec![]]

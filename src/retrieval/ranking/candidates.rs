@@ -1,77 +1,104 @@
-//! The files that BM25 finds.
+//! The files that are worth scoring: those that BM25 likes best, and those that the question mentions.
 
-use super::Ranked;
-use super::weights::WEIGHTS;
+use std::collections::BTreeMap;
+
+use super::Context;
+use super::mentions::Mention;
+use super::model::{Score, ratio};
 use crate::base::RelPath;
-use crate::search::Index;
-use crate::search::bm25::{FileScores, Scores};
+use crate::code::Outline;
+use crate::model::{Role, Source};
+use crate::search::Passage;
+use crate::search::bm25::{FileScores, PassageScore};
 
-/// Only this many files get the signals that are dear to compute.
-const SHORTLIST: usize = 150;
+/// Each role has its own quota, or a project's many tests would crowd out its code.
+const MAX_MAIN_FILES: usize = 60;
+const MAX_FILES_OF_OTHER_ROLES: usize = 10;
 
-/// The files that `accepts`, by the signals of their text alone.
-pub fn ranked(scores: &Scores, index: &Index, accepts: &dyn Fn(&RelPath) -> f64) -> Vec<Ranked> {
-    let best = |signals: &FileScores| {
-        let mut top = [(0.0, 0); 4];
-        for (at, score) in signals.passages.iter().map(|it| it.bm25).enumerate() {
-            if let Some(place) = top.iter().position(|(known, _)| score > *known) {
-                top[place..].rotate_right(1);
-                top[place] = (score, at);
-            }
-        }
-        top
-    };
-    let all: Vec<_> = scores
-        .files
-        .iter()
-        .map(|(&number, signals)| (index.file(number), signals))
-        .map(|(file, signals)| (accepts(file.path), best(signals), file, signals))
-        .filter(|(share, ..)| *share > 0.0)
-        .collect();
-    let (top_passage, top_file) = all.iter().fold(
-        (f64::MIN_POSITIVE, f64::MIN_POSITIVE),
-        |(passage, file), (share, top, _, signals)| {
-            (
-                passage.max(top[0].0 * share),
-                file.max(signals.whole * share),
-            )
-        },
-    );
-    let whole = all
-        .iter()
-        .flat_map(|(_, top, _, signals)| signals.passages.get(top[0].1).map(|it| it.coverage))
-        .fold(f64::MIN_POSITIVE, |most, it| it.max(most));
-    let scored = all.into_iter().map(|(share, top, file, signals)| {
-        let further = top[1..].iter().map(|(score, _)| score).sum::<f64>() / 3.0;
-        let coverage = signals
+pub(super) struct Candidate<'a, 'c> {
+    pub path: &'a RelPath,
+    /// `None` for a page.
+    pub source: Option<&'a Source>,
+    /// Its number in the index.
+    pub number: u32,
+    pub passages: &'a [Passage],
+    pub bm25: &'c FileScores,
+    /// The position of the passage with the highest BM25.
+    pub best: usize,
+    pub mention: Option<&'c Mention>,
+    pub score: Score,
+}
+
+impl<'a> Candidate<'a, '_> {
+    /// A page counts as a document.
+    pub fn role(&self) -> Role {
+        self.source.map_or(Role::Document, |source| source.role)
+    }
+
+    pub fn outline(&self) -> Option<&'a Outline> {
+        self.source?.outline()
+    }
+
+    pub fn best_passage(&self) -> PassageScore {
+        self.bm25
             .passages
-            .get(top[0].1)
-            .map(|it| it.coverage)
-            .map_or(0.0, |covered| covered / whole);
-        let title_share = signals.title / scores.max_title.max(f64::MIN_POSITIVE);
-        let score = (top[0].0 + WEIGHTS.further_passages * further) / top_passage
-            + WEIGHTS.file * signals.whole / top_file
-            + WEIGHTS.title * title_share.sqrt()
-            + WEIGHTS.coverage * coverage;
-        (score * share, top, file, title_share)
+            .get(self.best)
+            .copied()
+            .unwrap_or_default()
+    }
+}
+
+pub(super) fn shortlist<'a, 'c>(context: &'c Context<'a, '_>) -> Vec<Candidate<'a, 'c>> {
+    let search = context.search;
+    let mut all = Vec::new();
+    for (&number, bm25) in &context.bm25.files {
+        let file = search.index.file(number);
+        if !search.allows(file.path) {
+            continue;
+        }
+        let by_bm25 =
+            |&a: &usize, &b: &usize| bm25.passages[a].bm25.total_cmp(&bm25.passages[b].bm25);
+        all.push(Candidate {
+            path: file.path,
+            source: search.wiki.project.source(file.path.as_str()),
+            number,
+            passages: file.passages,
+            bm25,
+            best: (0..bm25.passages.len()).rev().max_by(by_bm25).unwrap_or(0),
+            mention: context.mentions.get(file.path),
+            score: Score::default(),
+        });
+    }
+    let best_passage = all
+        .iter()
+        .map(|file| file.best_passage().bm25)
+        .fold(0.0, f64::max);
+    let best_whole = all.iter().map(|file| file.bm25.whole).fold(0.0, f64::max);
+    let rough_score = |file: &Candidate| {
+        ratio(file.best_passage().bm25, best_passage)
+            + ratio(file.bm25.whole, best_whole)
+            + context.coverage.share(file.bm25.title_terms)
+    };
+    let mut scored: Vec<(f64, Candidate)> = all
+        .into_iter()
+        .map(|file| (rough_score(&file), file))
+        .collect();
+    scored.sort_unstable_by(|(a_score, a), (b_score, b)| {
+        b_score.total_cmp(a_score).then_with(|| a.path.cmp(b.path))
     });
-    let mut scored: Vec<_> = scored.collect();
-    scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.2.path.cmp(b.2.path)));
-    let hit =
-        |(score, top, file, title_share): (f64, [(f64, usize); 4], crate::search::File, f64)| {
-            let passages = top
-                .iter()
-                .enumerate()
-                .filter(|(place, it)| *place == 0 || it.0 > top[0].0 * 0.6)
-                .filter_map(|(_, it)| file.passages.get(it.1));
-            Ranked {
-                title_share,
-                ..Ranked::new(
-                    file.path,
-                    score,
-                    passages.map(|it| (it.lines, it.definition)).collect(),
-                )
-            }
+
+    let mut counts: BTreeMap<Role, usize> = BTreeMap::new();
+    let mut shortlist = Vec::new();
+    for (_, file) in scored {
+        let quota = match file.role() {
+            Role::Code | Role::Document => MAX_MAIN_FILES.max(search.limit),
+            _ => MAX_FILES_OF_OTHER_ROLES.max(search.limit),
         };
-    scored.into_iter().take(SHORTLIST).map(hit).collect()
+        let count = counts.entry(file.role()).or_default();
+        *count += 1;
+        if *count <= quota || file.mention.is_some() {
+            shortlist.push(file);
+        }
+    }
+    shortlist
 }

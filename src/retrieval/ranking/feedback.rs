@@ -1,82 +1,66 @@
-//! Terms to add to a question, from the prose that answers it best.
+//! Relevance feedback: prose that shares its rare words with the best prose is likely to answer too.
 
 use std::collections::BTreeMap;
 
-use super::Ranked;
-use super::weights::WEIGHTS;
-use crate::analysis::Wiki;
+use super::Context;
+use super::candidates::Candidate;
 use crate::base::words;
-use crate::retrieval::question::Question;
-use crate::search::bm25::idf;
-use crate::search::{Field, Index};
+use crate::search::Field;
+use crate::search::bm25::{Scores, idf};
 
-const FEEDBACK_PASSAGES: usize = 5;
-const FEEDBACK_TERMS: usize = 20;
+const PASSAGES: usize = 5;
+const TERMS: usize = 20;
+/// With fewer files to choose from, the best ones are most of them.
+const MIN_CANDIDATES: usize = 20;
 
-/// For a question that prose answers best: the telling terms of its best passages.
-pub fn terms(
-    wiki: &Wiki,
-    index: &Index,
-    question: &Question,
-    hits: &[Ranked],
-) -> Option<Vec<(String, f64)>> {
-    let (project, top) = (
-        &wiki.project,
-        hits.get(..FEEDBACK_PASSAGES * 4)?
-            .get(..FEEDBACK_PASSAGES)?,
-    );
-    let mut weights: BTreeMap<String, f64> = BTreeMap::new();
-    for hit in top {
-        let whole = project
-            .pages
-            .get(&hit.path)
-            .map(|it| it.page.text.as_str())
-            .or_else(|| Some(&project.source(hit.path.as_str())?.document()?.markdown))?;
-        let mut terms = String::new();
-        let lines = hit
-            .passages
-            .first()?
-            .0
-            .of(whole)
-            .filter(|(_, line)| !line.starts_with("[^"));
-        lines.for_each(|(_, line)| {
-            words::each_word(line, |word| {
-                if !words::is_stop_word(word) && word.len() > 2 {
-                    words::push_terms(word, &mut terms)
-                }
-            })
-        });
-        let length = terms.split(' ').count() as f64;
-        terms.split_whitespace().for_each(|term| {
-            *weights.entry(term.to_owned()).or_default() +=
-                (hit.score / top[0].score).powi(2) / length
+/// The scores of the telling terms of the best passages. `None` unless those are all pages or documents.
+/// `files` are sorted.
+pub(super) fn scores(context: &Context, files: &[Candidate]) -> Option<Scores> {
+    if files.len() < MIN_CANDIDATES {
+        return None;
+    }
+    let index = context.search.index;
+    let mut frequencies: BTreeMap<String, f64> = BTreeMap::new();
+    for (rank, file) in (1..).zip(&files[..PASSAGES]) {
+        let terms = terms_of_best_passage(context, file)?;
+        let length = terms.split_whitespace().count() as f64;
+        for term in terms.split_whitespace() {
+            *frequencies.entry(term.to_owned()).or_default() +=
+                1.0 / (length * f64::from(rank).sqrt());
+        }
+    }
+    let mut terms: Vec<(String, f64)> = frequencies.into_iter().collect();
+    // Looking a term up has a cost, so only the frequent ones are weighed by their rarity.
+    terms.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    terms.truncate(TERMS * 3);
+    let mut weighed = Vec::new();
+    for (term, frequency) in terms {
+        let idf = idf(
+            index.postings(Field::Text, &term).len(),
+            index.totals.passages,
+        );
+        weighed.push((frequency * idf, (term, frequency)));
+    }
+    weighed.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    Some(Scores::of(
+        index,
+        weighed.into_iter().take(TERMS).map(|(_, term)| term),
+    ))
+}
+
+fn terms_of_best_passage(context: &Context, file: &Candidate) -> Option<String> {
+    let text = match file.source {
+        Some(source) => &source.document()?.markdown,
+        None => &context.search.wiki.project.pages.get(file.path)?.page.text,
+    };
+    let mut terms = String::new();
+    for (_, line) in file.passages.get(file.best)?.lines.of(text) {
+        let is_footnote = line.starts_with("[^");
+        words::each_word(line, |word| {
+            if !is_footnote && word.len() > 2 && !words::is_stop_word(word) {
+                words::push_terms(word, &mut terms);
+            }
         });
     }
-    let mut weights: Vec<(String, f64)> = weights.into_iter().collect();
-    weights.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut telling: Vec<(f64, String, f64)> = weights
-        .into_iter()
-        .take(FEEDBACK_TERMS * 3)
-        .map(|(term, weight)| {
-            (
-                weight
-                    * idf(
-                        index.postings(Field::Text, &term).len(),
-                        index.totals.passages,
-                    ),
-                term,
-                weight,
-            )
-        })
-        .collect();
-    telling.sort_by(|a, b| b.0.total_cmp(&a.0));
-    telling.truncate(FEEDBACK_TERMS);
-    let scale =
-        WEIGHTS.feedback * question.stems.len() as f64 / telling.iter().map(|it| it.2).sum::<f64>();
-    (question.stems.len() >= 3).then(|| {
-        telling
-            .into_iter()
-            .map(|(_, term, weight)| (term, weight * scale))
-            .collect()
-    })
+    Some(terms)
 }

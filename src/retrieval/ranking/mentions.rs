@@ -1,178 +1,154 @@
 //! The definitions, paths and messages that a question quotes, as places in the project.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
-use super::Place;
-use super::weights::{NAMED_FIELD, NAMED_PATH, WEIGHTS};
-use crate::analysis::Wiki;
-use crate::base::{Lines, RelPath};
+use crate::base::RelPath;
 use crate::code::{Kind, Language};
-use crate::model::Role;
-use crate::retrieval::question::Question;
-use crate::retrieval::{names, occurrences};
-use crate::search::Index;
+use crate::model::{Role, Symbol};
+use crate::retrieval::occurrences::{self, FileMatches};
+use crate::retrieval::{Question, Search, names};
 
-/// How strongly a question points to one file, each way from 0 to 1.
+/// A name that more files define points to none of them.
+const MAX_DEFINING_FILES: usize = 12;
+/// The same for a path or a message.
+const MAX_MATCHING_FILES: usize = 3;
+const MAX_MODULES: usize = 100;
+const MIN_MESSAGE_BYTES: usize = 12;
+
+/// How a question points to one file. Each strength is from 0 to 1.
 #[derive(Default)]
-pub struct Mentioned {
-    /// It names something that the file defines.
-    by_name: f64,
-    /// It gives the file's path, or quotes a message in it.
-    by_text: f64,
-    /// Where the strongest mention leads.
-    pub place: Option<Place>,
-    strongest: f64,
+pub(super) struct Mention {
+    pub by_name: f64,
+    pub by_path: f64,
+    pub by_message: f64,
+    /// The lines of the definitions that it names, each with its strength.
+    pub named_lines: Vec<(u32, f64)>,
+    /// The lines that a trace gives, or that hold a message.
+    pub quoted_lines: Vec<u32>,
 }
 
-impl Mentioned {
-    pub fn bonus(&self) -> f64 {
-        WEIGHTS.definition * self.by_name + WEIGHTS.mention * self.by_text
-    }
+pub(super) type Mentions = FxHashMap<RelPath, Mention>;
 
-    /// Whether its place is a better answer than the passage that has most of the question's words.
-    pub fn is_strong(&self) -> bool {
-        self.bonus() >= WEIGHTS.definition * 0.7
-    }
-
-    fn add(&mut self, way: fn(&mut Self) -> &mut f64, strength: f64, place: Option<Place>) {
-        let sum = way(self);
-        *sum += strength * (1.0 - *sum).max(0.0);
-        if strength > self.strongest && place.is_some() {
-            (self.strongest, self.place) = (strength, place);
+pub(super) fn find(search: &Search, question: &Question) -> Mentions {
+    let mut mentions = Mentions::default();
+    for (name, weight) in &question.names {
+        let symbols = meanings(search, name);
+        let strength = weight / (symbols.len() as f64).sqrt();
+        for Symbol { source, definition } in symbols {
+            let mention = mentions.entry(source.path.clone()).or_default();
+            mention.named_lines.push((definition.line, strength));
+            if definition.kind != Kind::Field {
+                raise(&mut mention.by_name, strength);
+            }
         }
     }
-}
-
-/// The files that the question names, or that define what it names, or hold its messages.
-pub fn files(wiki: &Wiki, index: &Index, question: &Question) -> BTreeMap<RelPath, Mentioned> {
-    let project = &wiki.project;
-    let mut found: BTreeMap<RelPath, Mentioned> = BTreeMap::new();
-    let mut add = |path: &RelPath, way, strength, place| {
-        found
-            .entry(path.clone())
-            .or_default()
-            .add(way, strength, place)
-    };
-    let place_of = |path: &RelPath, line: u32| {
-        let outline = project.source(path.as_str()).and_then(|it| it.outline());
-        let holder = outline.and_then(|it| {
-            it.definitions
-                .iter()
-                .rposition(|it| it.lines.contains(line) && it.kind != Kind::Field)
-        });
-        Some((
-            holder
-                .zip(outline)
-                .map_or(Lines::one(line), |(at, it)| it.definitions[at].lines),
-            holder.map(|at| at as u32),
-        ))
-    };
-    for (name, weight) in question.names.iter().take(150) {
-        let mut definitions = definitions_of(wiki, name);
-        if definitions.is_empty() {
-            definitions = name
-                .rsplit_once(['.', ':'])
-                .map(|(_, last)| definitions_of(wiki, last))
-                .unwrap_or_default();
-        }
-        let best = definitions
-            .first()
-            .map(|(source, it)| (source.role, it.kind == Kind::Field));
-        definitions.retain(|(source, it)| {
-            Some((source.role, it.kind == Kind::Field)) == best && !it.is_test
-        });
-        let files: std::collections::BTreeSet<&RelPath> =
-            definitions.iter().map(|(source, _)| &source.path).collect();
-        for (source, it) in definitions.iter().filter(|_| files.len() <= 12) {
-            let strength = weight / (definitions.len() as f64).sqrt()
-                * if it.kind == Kind::Field {
-                    NAMED_FIELD
-                } else {
-                    1.0
-                };
-            add(
-                &source.path,
-                |it| &mut it.by_name,
-                strength,
-                place_of(&source.path, it.line),
-            );
-        }
-    }
-    let modules = question
-        .names
-        .keys()
-        .filter(|it| it.matches('.').count() >= 1)
-        .flat_map(|name| {
-            name.match_indices('.')
-                .map(|(at, _)| &name[..at])
-                .skip(1)
-                .chain([*name])
-        });
-    let modules = modules
-        .filter_map(|module| Some((Language::module_files(module).into_iter().next()?, None)));
-    for (written, line) in question
+    let paths = question
         .paths
         .iter()
-        .map(|it| (it.path.clone(), it.line))
-        .chain(modules.take(100))
-    {
-        // A trace's paths start on another machine.
-        let tails = std::iter::once(written.as_str())
-            .chain(written.match_indices('/').map(|(at, _)| &written[at + 1..]));
-        let own = tails
-            .filter(|tail| {
-                tail.contains('/') || !written.contains('/') || project.sources.contains_key(*tail)
-            })
-            .map(|tail| wiki.links().ending_with(tail))
-            .find(|files| !files.is_empty())
-            .unwrap_or_default();
-        own.iter()
-            .filter(|path| own.len() <= 3 && project.sources.contains_key(**path))
-            .for_each(|path| {
-                add(
-                    path,
-                    |it| &mut it.by_text,
-                    NAMED_PATH / own.len() as f64,
-                    line.and_then(|line| place_of(path, line)),
-                )
-            });
+        .map(|quoted| (quoted.path.clone(), quoted.line));
+    let modules = module_files(question).into_iter().map(|path| (path, None));
+    for (path, line) in paths.chain(modules) {
+        let files = files_at(search, &path);
+        for file in &files {
+            let mention = mentions.entry((*file).clone()).or_default();
+            raise(&mut mention.by_path, 1.0 / files.len() as f64);
+            mention.quoted_lines.extend(line);
+        }
     }
     for message in &question.messages {
-        let find =
-            |text: &str| occurrences::in_sources(&wiki.project, index, text, &RelPath::root(), 10);
-        let mut places = find(message);
-        // What it quotes was filled in when it was printed.
-        let fixed = message
-            .split(['"', '\'', '`'])
-            .step_by(2)
-            .map(str::trim)
-            .max_by_key(|it| it.len());
-        if let Some(fixed) = fixed
-            .filter(|it| places.is_empty() && it != message && it.len() >= 12 && it.contains(' '))
-        {
-            places = find(fixed);
-            places.retain(|it| it.source.role == Role::Code);
+        let files = files_with_message(search, message);
+        for file in &files {
+            let mention = mentions.entry(file.source.path.clone()).or_default();
+            raise(&mut mention.by_message, 1.0 / files.len() as f64);
+            mention
+                .quoted_lines
+                .extend(file.lines.iter().map(|line| line.number));
         }
-        places.iter().filter(|_| places.len() <= 3).for_each(
-            |occurrences::FileMatches { source, lines }| {
-                add(
-                    &source.path,
-                    |it| &mut it.by_text,
-                    1.0 / places.len() as f64,
-                    place_of(&source.path, lines[0].number),
-                )
-            },
-        );
     }
-    found
+    mentions
 }
 
-fn definitions_of<'a>(
-    wiki: &'a Wiki,
-    name: &str,
-) -> Vec<(&'a crate::model::Source, &'a crate::code::Definition)> {
-    names::symbols(wiki, name)
+/// Adds like the chances of independent events, so that the sum stays under 1.
+fn raise(sum: &mut f64, strength: f64) {
+    *sum += strength * (1.0 - *sum);
+}
+
+/// The likeliest definitions of a name, or else of its last part: `pool.get` may be on a variable.
+pub(super) fn meanings<'a>(search: &Search<'a>, name: &str) -> Vec<Symbol<'a>> {
+    let mut symbols = names::symbols(search.wiki, name);
+    if symbols.is_empty()
+        && let Some((_, last)) = name.rsplit_once(['.', ':'])
+    {
+        symbols = names::symbols(search.wiki, last);
+    }
+    let class = |symbol: &Symbol| (symbol.source.role, symbol.definition.kind == Kind::Field);
+    let best = symbols.first().map(class);
+    symbols.retain(|symbol| Some(class(symbol)) == best && !symbol.definition.is_test);
+    if symbols.len() > MAX_DEFINING_FILES {
+        symbols.clear();
+    }
+    symbols
+}
+
+/// The files that dotted names may stand for: `a.b.C` may be in the module `a.b`.
+fn module_files(question: &Question) -> Vec<String> {
+    let mut modules = Vec::new();
+    for name in question.names.keys().filter(|name| name.contains('.')) {
+        modules.extend(name.match_indices('.').skip(1).map(|(end, _)| &name[..end]));
+        modules.push(*name);
+    }
+    modules
         .into_iter()
-        .map(|it| (it.source, it.definition))
+        .take(MAX_MODULES)
+        .flat_map(Language::module_files)
         .collect()
+}
+
+/// The sources that share the longest end with a path, which in a trace starts on another machine.
+fn files_at<'a>(search: &Search<'a>, path: &str) -> Vec<&'a RelPath> {
+    let project = &search.wiki.project;
+    let shorter = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
+    // `lib/other/util.py` is not every `util.py`.
+    let shorter = shorter.filter(|tail| tail.contains('/') || project.sources.contains_key(*tail));
+    for tail in std::iter::once(path).chain(shorter) {
+        let mut files = search.wiki.links().ending_with(tail);
+        if files.len() > MAX_MATCHING_FILES {
+            break;
+        }
+        files.retain(|file| project.sources.contains_key(*file));
+        if !files.is_empty() {
+            return files;
+        }
+    }
+    Vec::new()
+}
+
+fn files_with_message<'a>(search: &Search<'a>, message: &str) -> Vec<FileMatches<'a>> {
+    let find = |text| {
+        occurrences::in_sources(
+            &search.wiki.project,
+            search.index,
+            text,
+            &RelPath::root(),
+            10,
+        )
+    };
+    let mut files = find(message);
+    // What a message quotes was filled in when it was printed, so its longest other part is tried too.
+    let outside_quotes = message.split(['"', '\'', '`']).step_by(2).map(str::trim);
+    let fixed = outside_quotes
+        .max_by_key(|part| part.len())
+        .unwrap_or_default();
+    if files.is_empty()
+        && fixed != message
+        && fixed.len() >= MIN_MESSAGE_BYTES
+        && fixed.contains(' ')
+    {
+        files = find(fixed);
+        files.retain(|file| file.source.role == Role::Code);
+    }
+    if files.len() > MAX_MATCHING_FILES {
+        files.clear();
+    }
+    files
 }

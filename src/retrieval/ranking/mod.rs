@@ -1,365 +1,356 @@
 //! One ranking over pages, documents and code.
+//!
+//! BM25 finds `candidates`. Three linear models, whose weights are in `weights.toml`, then score the
+//! `files`, the `passages` of the best files, and the `confidence` that any of it is what was asked for.
 
 mod candidates;
+mod confidence;
+mod coverage;
 mod exact;
 mod feedback;
+mod files;
 mod mentions;
-mod reasons;
-mod sections;
-mod substance;
-pub mod weights;
+mod model;
+mod passages;
+mod tiers;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::question::Explanation;
-use super::{Lead, Search, history};
-use crate::analysis::Wiki;
-use crate::base::text::first_sentence;
+pub use model::{Score, Weights};
+pub use tiers::Tier;
+
+use super::excerpt::TermWeights;
+use super::history::{self, MatchingCommit};
+use super::{Lead, Question, Search};
 use crate::base::{Lines, RelPath, words};
-use crate::code::{Definition, Language};
-use crate::evidence::Status;
-use crate::manifest::Manifest;
-use crate::model::Commit;
-use crate::model::{PageFile, Role};
-use crate::retrieval::question::Question;
-use crate::search::Index;
-use crate::search::bm25::Scores;
-pub use reasons::Reason;
-use weights::WEIGHTS;
+use crate::code::Definition;
+use crate::model::Symbol;
+use crate::search::bm25::{Scores, TermSet};
+use candidates::Candidate;
+use coverage::Coverage;
+use exact::Exact;
+use mentions::Mentions;
 
-/// The files that this many best hits use, or are used by, are raised.
-const LEADERS: usize = 5;
-/// Only this many hits have their definitions looked at.
-const CONTENDERS: usize = 30;
+/// Under this confidence, the answer is that the project has no such thing. See `docs/benchmarks.md`.
+const MIN_CONFIDENCE: f64 = 0.15;
 
-/// Some lines of a file, and the index of the definition that they are.
-pub type Place = (Lines, Option<u32>);
-
-pub struct Ranked {
-    pub path: RelPath,
-    pub score: f64,
-    /// The best passages, best first, each with its definition.
-    pub passages: Vec<Place>,
-    /// The share of the question that its title or path says.
-    pub title_share: f64,
-    /// Best first.
-    pub reasons: Vec<Reason>,
-}
-
-impl Ranked {
-    pub fn new(path: &RelPath, score: f64, passages: Vec<Place>) -> Self {
-        Self {
-            path: path.clone(),
-            score,
-            passages,
-            title_share: 0.0,
-            reasons: Vec::new(),
-        }
-    }
-}
-
-pub struct Ranking {
-    pub hits: Vec<Ranked>,
-    /// What each term found is worth: its weight and its rarity.
-    pub worth: FxHashMap<String, f64>,
-    pub is_led_by_index: bool,
+pub struct Ranking<'a> {
+    /// Every file that was scored, best first.
+    pub files: Vec<RankedFile<'a>>,
+    /// The passages of the first `Search::limit` files, best first.
+    pub passages: Vec<RankedPassage<'a>>,
+    pub confidence: Score,
     /// The question's words that no file has.
-    pub unknown_words: Vec<String>,
-    /// For "why": the commits that may say.
-    pub commits: Vec<Commit>,
+    pub unknown_words: Vec<&'a str>,
+    pub commits: Vec<MatchingCommit>,
+    pub term_weights: TermWeights,
 }
 
-pub fn rank(search: &Search, question: &Question) -> Ranking {
-    let Search { wiki, index, .. } = *search;
-    let project = &wiki.project;
-    let is_wanted = |path: &RelPath| search.allows(path);
-    let (mut hits, worth) = by_score(wiki, index, question, &is_wanted);
-    let mut is_led_by_index = search.lead == Lead::Index;
+pub struct RankedFile<'a> {
+    pub path: &'a RelPath,
+    pub tier: Tier,
+    pub score: Score,
+}
+
+pub struct RankedPassage<'a> {
+    pub path: &'a RelPath,
+    pub lines: Lines,
+    pub definition: Option<&'a Definition>,
+    /// In terms.
+    pub length: u32,
+    /// The share of the question that it says.
+    pub coverage: f64,
+    /// The chance that an answer rests on it; 1 for what the question names.
+    pub probability: f64,
+    pub score: Score,
+}
+
+/// What every feature may look at.
+struct Context<'a, 's> {
+    search: &'s Search<'a>,
+    question: &'s Question<'a>,
+    bm25: Scores,
+    /// Each scored term, as a set of one.
+    term_sets: FxHashMap<String, TermSet>,
+    coverage: Coverage,
+    mentions: Mentions,
+    commits: Vec<MatchingCommit>,
+}
+
+pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
+    let context = Context::new(search, question);
+    let mut candidates = candidates::shortlist(&context);
+    files::rank(&context, &mut candidates);
     let exact = match search.lead {
         Lead::Bm25 => None,
-        _ => exact::hit(wiki, index, question, &hits, &is_wanted),
+        Lead::Auto | Lead::Index => Exact::find(search, question, &candidates),
     };
-    if search.is_index_first() {
-        let is_in_index = |hit: &Ranked| {
-            project
-                .source(hit.path.as_str())
-                .is_none_or(|source| source.role == Role::Document)
-                && hit.title_share > 0.6
-        };
-        hits.sort_by_key(|hit| !is_in_index(hit));
-        is_led_by_index |= hits.first().is_some_and(is_in_index);
+    // Once an identifier of several words is found, a file that has only some of its words is padding.
+    if let Some(exact) = exact
+        && let Some(holders) = exact::files_with_identifier(search.index, question.text)
+    {
+        candidates.retain(|file| holders.contains(&file.number) || file.path == exact.path());
     }
-    if let Some(mut exact) = exact {
-        if let Some(position) = hits.iter().position(|hit| hit.path == exact.path) {
-            exact.passages.extend(hits.remove(position).passages);
-        }
-        exact::keep_holders(index, question.text, &mut hits);
-        hits.insert(0, exact);
-        is_led_by_index = true;
-    }
-    hits.truncate(search.limit);
-    let mut unknown_words = Vec::new();
-    if !question.is_report() && !hits.is_empty() && index.is_complete() {
-        unknown_words.extend(
-            question
-                .unknown_words(|term| worth.contains_key(term))
-                .into_iter()
-                .map(str::to_owned),
-        );
-    }
-    let mut commits = Vec::new();
-    if question.explanation == Some(Explanation::Cause) {
-        commits = history::matching(project, &question.stems, search.scope);
-    }
-    Ranking {
-        hits,
-        worth,
-        is_led_by_index,
-        unknown_words,
-        commits,
-    }
-}
-
-fn by_score(
-    wiki: &Wiki,
-    index: &Index,
-    question: &Question,
-    is_wanted: &dyn Fn(&RelPath) -> bool,
-) -> (Vec<Ranked>, FxHashMap<String, f64>) {
-    let project = &wiki.project;
-    let is_about_setup = question.asks_about_setup();
-    let share = |path: &RelPath| match project.source(path.as_str()) {
-        _ if !is_wanted(path) => 0.0,
-        Some(source)
-            if is_about_setup
-                && source.role == Role::Other
-                && Manifest::rank(path.name()).is_some() =>
-        {
-            1.0
-        }
-        Some(source) if !question.asks_for(source.role) => weights::of_role(source.role),
-        _ => 1.0,
-    };
-    let mut scorer = Scores::of(index, question.terms.clone());
-    let (mut hits, worth) = (
-        candidates::ranked(&scorer, index, &share),
-        scorer.term_weights.clone(),
-    );
-    if let Some(terms) = feedback::terms(wiki, index, question, &hits) {
-        scorer.rerank(terms);
-        hits = candidates::ranked(&scorer, index, &share);
-    }
-    for (path, mentioned) in mentions::files(wiki, index, question) {
-        let at = hits
-            .iter()
-            .position(|it| it.path == path)
-            .unwrap_or_else(|| {
-                hits.push(Ranked::new(&path, 0.0, Vec::new()));
-                hits.len() - 1
-            });
-        hits[at].score += mentioned.bonus() * share(&path);
-        if let Some(place) = mentioned
-            .place
-            .filter(|_| mentioned.is_strong() || hits[at].passages.is_empty())
-        {
-            hits[at]
-                .passages
-                .retain(|it| it.1 != place.1 || it.1.is_none());
-            hits[at].passages.insert(0, place);
-        }
-    }
-    let mut answering = FxHashSet::default();
-    for hit in &mut hits {
-        hit.score += share(&hit.path) * WEIGHTS.file_name * name_share(&hit.path, question);
-        if project
-            .pages
-            .get(&hit.path)
-            .is_some_and(|file| answers(wiki, file, question, &worth))
-        {
-            hit.score *= weights::ANSWERING_STATEMENT;
-            answering.insert(hit.path.clone());
-        }
-    }
-    sort(&mut hits);
-    weigh_structure(wiki, question, &mut hits, &share);
-    sections::raise(wiki, question, &mut hits);
-    sort(&mut hits);
-    reasons::find(wiki, question, &worth, &mut hits);
-    sort(&mut hits);
-    // That a page is raised makes no other hit padding.
-    let unraised = |it: &Ranked| {
-        it.score
-            / if answering.contains(&it.path) {
-                weights::ANSWERING_STATEMENT
-            } else {
-                1.0
-            }
-    };
-    let least = hits.iter().map(unraised).fold(0.0, f64::max) * weights::LEAST_SHARE;
-    hits.retain(|it| it.score > least);
-    (hits, worth)
-}
-
-/// Adds what the definitions and the import graph say of the first `hits`, which are sorted.
-fn weigh_structure(
-    wiki: &Wiki,
-    question: &Question,
-    hits: &mut [Ranked],
-    share: &dyn Fn(&RelPath) -> f64,
-) {
-    let leaders: Vec<_> = hits
+    let tiered = by_tier(&context, &candidates, exact);
+    let shown: Vec<(&Candidate, f64)> = tiered
         .iter()
-        .take(LEADERS)
-        .map(|it| (it.path.clone(), it.score / hits[0].score))
+        .take(search.limit)
+        .map(|entry| (entry.file, entry.probability))
         .collect();
-    let strongest = |is_linked: &dyn Fn(&RelPath) -> bool| {
-        leaders
-            .iter()
-            .find(|(leader, _)| is_linked(leader))
-            .map_or(0.0, |(_, strength)| *strength)
-    };
-    for (at, hit) in hits.iter_mut().enumerate() {
-        let Some(outline) = wiki
-            .project
-            .source(hit.path.as_str())
-            .and_then(|it| it.outline())
-        else {
-            continue;
-        };
-        hit.score *= substance::of(&hit.path, outline, question);
-        if at >= CONTENDERS {
-            continue;
-        }
-        let is_user =
-            |user: &RelPath, of: &RelPath| wiki.graph().users(of).binary_search(user).is_ok();
-        let used = strongest(&|leader| is_user(leader, &hit.path));
-        let uses = strongest(&|leader| is_user(&hit.path, leader));
-        let described = hit.passages.iter().position(|(_, at)| {
-            at.and_then(|at| outline.definitions.get(at as usize))
-                .is_some_and(|it| is_described(it, question))
+    let passages = passages::rank(&context, &shown)
+        .into_iter()
+        .map(|unit| RankedPassage {
+            path: unit.file.path,
+            lines: unit.lines,
+            definition: unit.definition,
+            length: unit.length,
+            coverage: context.coverage.share(unit.bm25.terms),
+            probability: unit.score.probability(),
+            score: unit.score,
         });
-        if let Some(at) = described {
-            hit.passages[..=at].rotate_right(1);
-        }
-        hit.score += share(&hit.path)
-            * (WEIGHTS.used * used
-                + WEIGHTS.uses * uses
-                + WEIGHTS.described * f64::from(described.is_some()));
+    let files = tiered.iter().map(|entry| RankedFile {
+        path: entry.file.path,
+        tier: entry.tier,
+        score: entry.file.score.clone(),
+    });
+    let mut ranking = Ranking {
+        files: files.collect(),
+        passages: passages.collect(),
+        confidence: confidence::of(&context, &candidates),
+        unknown_words: context.unknown_words(),
+        term_weights: TermWeights::new(
+            context
+                .bm25
+                .terms
+                .iter()
+                .map(|term| (term.text.clone(), term.weight)),
+        ),
+        commits: context.commits.clone(),
+    };
+    if let Some(exact) = exact {
+        ranking.lead_with(exact);
+    }
+    ranking
+}
+
+/// The callable definitions that a question names beyond doubt, in the order in which it names them.
+pub(super) fn named_functions<'a>(search: &Search<'a>, question: &Question) -> Vec<Symbol<'a>> {
+    let mut names: Vec<&str> = question.names.keys().copied().collect();
+    names.sort_by_key(|name| question.text.find(name));
+    let only_function = |name| match mentions::meanings(search, name)[..] {
+        [symbol] if symbol.definition.kind.is_callable() => Some(symbol),
+        _ => None,
+    };
+    names.into_iter().filter_map(only_function).collect()
+}
+
+struct Tiered<'a, 'f> {
+    file: &'f Candidate<'a, 'f>,
+    tier: Tier,
+    probability: f64,
+}
+
+fn by_tier<'a, 'f>(
+    context: &Context,
+    files: &'f [Candidate<'a, 'f>],
+    exact: Option<Exact>,
+) -> Vec<Tiered<'a, 'f>> {
+    let coverage = Coverage::of_wording(
+        context.question.words(),
+        &context.bm25,
+        context.search.index,
+    );
+    let is_index_first = context.search.is_index_first();
+    let mut tiered = Vec::new();
+    for (file, probability) in files.iter().zip(files::probabilities(files)) {
+        let tier = match exact {
+            Some(exact) if exact.path() == file.path => Tier::Exact,
+            _ => tiers::of(context, &coverage, is_index_first, file),
+        };
+        let probability = if tier == Tier::Scored {
+            probability
+        } else {
+            1.0
+        };
+        tiered.push(Tiered {
+            file,
+            tier,
+            probability,
+        });
+    }
+    tiered.sort_by_key(|entry| entry.tier);
+    tiered
+}
+
+impl RankedFile<'_> {
+    /// Whether it stands above the others whatever its score.
+    pub fn leads(&self) -> bool {
+        self.tier != Tier::Scored
     }
 }
 
-fn sort(hits: &mut [Ranked]) {
-    hits.sort_by(|a, b| {
-        b.score
-            .total_cmp(&a.score)
-            .then_with(|| a.path.cmp(&b.path))
-    });
+impl RankedPassage<'_> {
+    /// Whether it is shown whatever its score.
+    pub fn is_pinned(&self) -> bool {
+        self.probability >= 1.0
+    }
 }
 
-/// Whether the name and the first sentence of the doc comment say every word of a question that has several.
-fn is_described(definition: &Definition, question: &Question) -> bool {
-    let summary = definition
-        .doc
-        .as_deref()
-        .map(first_sentence)
-        .unwrap_or_default();
-    let terms = words::terms(&format!("{} {summary}", definition.qualified), false);
-    question.stems.len() >= 3
-        && question
-            .stems
+impl<'a> Ranking<'a> {
+    /// Whether an exact name or a fresh statement answers, so that little else is needed.
+    pub fn is_answered_briefly(&self) -> bool {
+        self.tier() <= Tier::Answers
+    }
+
+    /// The tier of the first file.
+    pub fn tier(&self) -> Tier {
+        self.files.first().map_or(Tier::Scored, |file| file.tier)
+    }
+
+    /// The chance that the project has what was asked about.
+    pub fn confidence(&self) -> f64 {
+        if self.files.is_empty() {
+            0.0
+        } else if self.is_answered_briefly() {
+            1.0
+        } else {
+            self.confidence.probability()
+        }
+    }
+
+    /// Whether the honest answer is "not here".
+    pub fn is_absent(&self) -> bool {
+        self.tier() == Tier::Scored && self.confidence() < MIN_CONFIDENCE
+    }
+
+    fn lead_with(&mut self, exact: Exact<'a>) {
+        // BM25 may have missed it, as it does a name made of stop words.
+        if self.tier() != Tier::Exact {
+            self.files.insert(
+                0,
+                RankedFile {
+                    path: exact.path(),
+                    tier: Tier::Exact,
+                    score: Score::default(),
+                },
+            );
+        }
+        if let Exact::Symbol(symbol) = exact {
+            self.pin(symbol);
+        }
+    }
+
+    /// Puts a definition first, whatever its score.
+    pub(super) fn pin(&mut self, Symbol { source, definition }: Symbol<'a>) {
+        let is_same = |passage: &RankedPassage| {
+            *passage.path == source.path
+                && passage
+                    .definition
+                    .is_some_and(|own| own.span == definition.span)
+                && passage.lines.contains(definition.line)
+        };
+        let mut passage = match self.passages.iter().position(is_same) {
+            Some(position) => self.passages.remove(position),
+            None => RankedPassage {
+                path: &source.path,
+                lines: Lines::new(
+                    definition.doc_line.unwrap_or(definition.lines.first),
+                    definition.lines.last,
+                ),
+                definition: Some(definition),
+                length: definition.lines.count(),
+                coverage: 1.0,
+                probability: 1.0,
+                score: Score::default(),
+            },
+        };
+        passage.probability = 1.0;
+        // Its file must be among the first, or it would not be shown.
+        let position = self.files.iter().position(|file| *file.path == source.path);
+        let mut file = match position {
+            Some(position) => self.files.remove(position),
+            None => RankedFile {
+                path: &source.path,
+                tier: Tier::Scored,
+                score: Score::default(),
+            },
+        };
+        file.tier = file.tier.min(Tier::OnPath);
+        self.files.insert(
+            self.files.partition_point(|other| other.tier < file.tier),
+            file,
+        );
+        self.passages.insert(0, passage);
+    }
+}
+
+impl<'a, 's> Context<'a, 's> {
+    fn new(search: &'s Search<'a>, question: &'s Question<'a>) -> Self {
+        let bm25 = Scores::of(search.index, question.terms.clone());
+        let term_sets = bm25
+            .terms
             .iter()
-            .all(|stem| terms.split(' ').any(|term| term == stem))
-}
+            .map(|term| (term.text.clone(), bm25.select(|text| text == term.text)));
+        let mut context = Self {
+            search,
+            question,
+            term_sets: term_sets.collect(),
+            coverage: Coverage::of_known_words(question, &bm25),
+            bm25,
+            mentions: mentions::find(search, question),
+            commits: Vec::new(),
+        };
+        let share = |text: &str| context.coverage.share(context.terms_in(text));
+        context.commits = history::matching(&search.wiki.project, search.scope, share);
+        context
+    }
 
-/// The worth of the question's terms that `text` holds.
-pub fn worth_of(text: &str, worth: &FxHashMap<String, f64>, is_prose: bool) -> f64 {
-    said_in(text, worth, is_prose)
-        .into_iter()
-        .map(|(_, worth)| worth)
-        .sum()
-}
+    /// The question's terms that a short text has.
+    fn terms_in(&self, text: &str) -> TermSet {
+        self.among(&words::terms(text, false))
+    }
 
-/// Those terms, each with its worth.
-pub fn said_in<'w>(
-    text: &str,
-    worth: &'w FxHashMap<String, f64>,
-    is_prose: bool,
-) -> Vec<(&'w str, f64)> {
-    let terms = words::terms(&text[..text.floor_char_boundary(2_000)], is_prose);
-    let own: std::collections::BTreeSet<&str> = terms.split(' ').collect();
-    own.into_iter()
-        .filter_map(|term| worth.get_key_value(term))
-        .map(|(term, worth)| (term.as_str(), *worth))
-        .collect()
-}
+    fn terms_in_prose(&self, text: &str) -> TermSet {
+        self.among(&words::terms(text, true))
+    }
 
-/// Whether a fresh statement of the page, with its title, says most of what the question asks about.
-fn answers(
-    wiki: &Wiki,
-    file: &PageFile,
-    question: &Question,
-    worth: &FxHashMap<String, f64>,
-) -> bool {
-    let whole: f64 = question
-        .stems
-        .iter()
-        .filter_map(|stem| worth.get(stem))
-        .sum();
-    let checks = wiki.check(file);
-    let current = checks.iter().filter(|it| {
-        it.status == Status::Fresh || it.citations.iter().all(|it| it.reason.is_none())
-    });
-    current.into_iter().any(|it| {
-        worth_of(
-            &format!(
-                "{} {}",
-                file.title(),
-                file.page.statements[it.statement].words
-            ),
-            worth,
-            true,
-        ) >= whole * weights::ANSWERING_SHARE
-    })
-}
+    fn among(&self, terms: &str) -> TermSet {
+        let sets = terms.split(' ').filter_map(|term| self.term_sets.get(term));
+        sets.fold(TermSet::default(), |all, set| all | *set)
+    }
 
-/// The share of a file's name, or for a folder's own file the folder's, that the question says.
-fn name_share(path: &RelPath, question: &Question) -> f64 {
-    let stands_for_folder = Language::ALL
-        .iter()
-        .any(|language| language.is_folder_module(path));
-    let name = if stands_for_folder {
-        path.folder_str().rsplit('/').next().unwrap_or_default()
-    } else {
-        path.stem()
-    };
-    let mut parts = Vec::new();
-    words::each_word(name, |word| {
-        parts.extend(words::parts(word).into_iter().map(words::stem))
-    });
-    let said = |part: &String| match question.terms.get(part) {
-        Some(weight) => {
-            weight.min(WEIGHTS.headline)
-                / if question.is_report() {
-                    WEIGHTS.headline
-                } else {
-                    weight.min(WEIGHTS.headline)
-                }
+    /// From 0 to 1: how much the question stresses a stem. One that only shortens a word of it, as `auth`
+    /// does, counts half.
+    fn emphasis(&self, stem: &str) -> f64 {
+        let question = self.question;
+        let usual = 1.0 + 2.0 * question.length();
+        if let Some(weight) = question.terms.get(stem) {
+            return (weight / usual).min(1.0);
         }
-        // Code shortens words: `auth`, `config`, `conn`.
-        None if !question.is_report()
-            && part.len() >= 3
-            && question.stems.iter().any(|stem| {
-                stem.starts_with(part.as_str())
-                    || (stem.len() >= 4 && part.starts_with(stem.as_str()))
-            }) =>
-        {
-            weights::SHORTENED_WORD
+        let shortens = |short: &str, long: &str| short.len() >= 3 && long.starts_with(short);
+        let is_near = question
+            .words()
+            .iter()
+            .any(|word| shortens(stem, &word.stem) || shortens(&word.stem, stem));
+        if is_near {
+            0.7 * (1.0 - question.length())
+        } else {
+            0.0
         }
-        None => 0.0,
-    };
-    if parts.len() > 1 && question.terms.contains_key(&words::whole(name)) {
-        1.0
-    } else {
-        (parts.iter().map(said).sum::<f64>() / parts.len().max(1) as f64).powi(2)
+    }
+
+    fn unknown_words(&self) -> Vec<&'a str> {
+        let mut unknown = Vec::new();
+        for word in self.question.words() {
+            // In a script without spaces, most pairs of characters are no words.
+            let is_word = word.text.is_ascii();
+            if is_word
+                && coverage::known_idf(word, &self.bm25).is_none()
+                && !unknown.contains(&word.text)
+            {
+                unknown.push(word.text);
+            }
+        }
+        unknown
     }
 }

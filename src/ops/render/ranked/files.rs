@@ -1,0 +1,280 @@
+//! Each file of an answer as text: its chosen passages under their headings, or else one line.
+
+use super::passage::{Shown, Texts, caveat, contradiction, location};
+use super::{context, cost, name_of, select, within};
+use crate::analysis::Wiki;
+use crate::authoring::shown;
+use crate::base::text::clip;
+use crate::base::{Lines, RelPath, tokens};
+use crate::model::{PageFile, Role, Source, Symbol};
+use crate::ops::Hit;
+use crate::ops::render::labelled;
+use crate::retrieval::ranking::RankedFile;
+
+/// What a heading costs beyond the line that would name its file anyway.
+const HEADING_TOKENS: usize = 4;
+/// Kept for the lines that frame the answer.
+const FRAME_TOKENS: usize = 15;
+/// Kept for what stands under the best definition.
+const CONTEXT_TOKENS: usize = 70;
+const MAX_OTHER_DEFINITIONS: usize = 4;
+
+/// In the order of an answer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Section {
+    Written,
+    /// The best file, whatever it is, and all code.
+    Main,
+    DocsAndSettings,
+    FurtherPlaces,
+}
+
+pub(super) struct FileText {
+    pub rank: usize,
+    pub section: Section,
+    pub hit: Hit,
+}
+
+impl FileText {
+    pub fn is_shown(&self) -> bool {
+        self.section != Section::FurtherPlaces
+    }
+}
+
+/// Within `room` tokens, by rank. Every file is named before any passage is shown, as far as half of the room goes.
+pub(super) fn texts(texts: &Texts, files: &[&RankedFile], room: usize) -> Vec<FileText> {
+    let mut places: Vec<Hit> = Vec::new();
+    let mut spent = FRAME_TOKENS;
+    for place in files.iter().filter_map(|file| texts.place(file.path)) {
+        let cost = tokens::estimate(&place.text) + 1 + HEADING_TOKENS;
+        if spent + cost > room / 2 && !places.is_empty() {
+            break;
+        }
+        spent += cost;
+        places.push(place);
+    }
+    let room = room.saturating_sub(spent);
+    let paths: Vec<&RelPath> = places.iter().map(|place| &place.path).collect();
+    let all = select::passages(texts, &paths, room - CONTEXT_TOKENS.min(room / 4));
+
+    let mut file_texts = Vec::new();
+    for (rank, place) in places.iter().enumerate() {
+        let mut own: Vec<&Shown> = all
+            .iter()
+            .filter(|shown| *shown.passage.path == place.path)
+            .collect();
+        // The best passage comes first, and the others in the order of the file.
+        if let [_, others @ ..] = &mut own[..] {
+            others.sort_by_key(|shown| shown.lines.first);
+        }
+        file_texts.push(match with_passages(texts.wiki, rank, &place.path, &own) {
+            Some(text) => text,
+            None => FileText {
+                rank,
+                section: Section::FurtherPlaces,
+                hit: place.clone(),
+            },
+        });
+    }
+    let used: usize = file_texts
+        .iter()
+        .map(|text| tokens::estimate(&text.hit.text) + 2)
+        .sum();
+    add_context(
+        texts,
+        &all,
+        &mut file_texts,
+        (room + spent).saturating_sub(used + FRAME_TOKENS),
+    );
+    file_texts
+}
+
+fn with_passages(
+    wiki: &Wiki,
+    rank: usize,
+    path: &RelPath,
+    passages: &[&Shown],
+) -> Option<FileText> {
+    let best = passages.first()?;
+    let (section, text) = match wiki.project.pages.get(path) {
+        Some(file) => (Section::Written, page_text(wiki, file, passages)),
+        None => {
+            let source = wiki.project.source(path.as_str())?;
+            let is_main =
+                rank == 0 || !matches!(source.role, Role::Docs | Role::Document | Role::Other);
+            (
+                if is_main {
+                    Section::Main
+                } else {
+                    Section::DocsAndSettings
+                },
+                source_text(source, passages),
+            )
+        }
+    };
+    let lines = best
+        .passage
+        .definition
+        .map_or(best.lines, |definition| definition.lines);
+    Some(FileText {
+        rank,
+        section,
+        hit: Hit {
+            path: path.clone(),
+            lines,
+            text,
+        },
+    })
+}
+
+fn page_text(wiki: &Wiki, file: &PageFile, passages: &[&Shown]) -> String {
+    let page = &file.page;
+    let checks = wiki.check(file);
+    let is_shown = |index: usize| {
+        let line = page.line(page.statements[index].span.start);
+        passages.iter().any(|shown| shown.lines.contains(line))
+    };
+    let mut name = name_of(wiki, &file.path).to_owned();
+    if let [only] = passages
+        && let Some(section) = page
+            .sections
+            .iter()
+            .rfind(|section| page.line(section.span.start) <= only.lines.first)
+        && section.level > 1
+    {
+        name += &format!("#{}", section.title);
+    }
+    let is_cited = |index: usize| checks.iter().any(|checked| checked.statement == index);
+    let has_uncited = (0..page.statements.len()).any(|index| is_shown(index) && !is_cited(index));
+    let caveat = if has_uncited {
+        "; what has no citation is not checked"
+    } else {
+        ""
+    };
+    let mut lines = vec![format!(
+        "{name} (written: {}{caveat})",
+        clip(&file.title(), 100)
+    )];
+    lines.extend(passages.iter().map(|shown| shown.text.clone()));
+    // Whoever is given a page's statement must hear that its sources disagree.
+    if let Some(index) = contradiction(file) {
+        let warning = format!(
+            "- {}",
+            shown::statement(&wiki.project, file, index, &checks)
+        );
+        if !lines.iter().any(|text| text.contains(&warning)) {
+            lines.push(warning);
+        }
+    }
+    lines.join("\n")
+}
+
+fn source_text(source: &Source, passages: &[&Shown]) -> String {
+    let mut lines = Vec::new();
+    let mut previous: Option<&Shown> = None;
+    for shown in passages {
+        lines.push(heading(source, shown, previous));
+        lines.push(shown.text.clone());
+        previous = Some(shown);
+    }
+    lines.join("\n")
+}
+
+/// The first passage of a file has its full reference. A later one has a heading only where its lines do not
+/// say enough, and else an empty line.
+fn heading(source: &Source, shown: &Shown, previous: Option<&Shown>) -> String {
+    let Some(definition) = shown.passage.definition else {
+        let is_needed = previous.is_none() || source.document().is_some();
+        return if is_needed {
+            location(source, shown.lines)
+        } else {
+            String::new()
+        };
+    };
+    let reference = format!(
+        "#{} :{}{}",
+        definition.qualified,
+        definition.lines,
+        caveat(definition)
+    );
+    let Some(previous) = previous else {
+        return format!("{}{reference}", source.path);
+    };
+    let owner = definition.owner();
+    let follows_owner = previous
+        .passage
+        .definition
+        .is_some_and(|other| other.owner() == owner || other.qualified == owner);
+    let is_plain =
+        !shown.is_cut && !definition.is_deprecated() && (owner.is_empty() || follows_owner);
+    if is_plain { String::new() } else { reference }
+}
+
+/// Adds to the file of the best passage what a reader would ask next, as far as it fits.
+fn add_context(texts: &Texts, all: &[Shown], file_texts: &mut [FileText], room: usize) {
+    let wiki = texts.wiki;
+    let Some(best) = all
+        .iter()
+        .find(|shown| !wiki.project.pages.contains_key(shown.passage.path))
+    else {
+        return;
+    };
+    let path = best.passage.path;
+    let Some(file_text) = file_texts.iter_mut().find(|text| text.hit.path == *path) else {
+        return;
+    };
+    let mut lines = context::written_about(wiki, best, all);
+    if let Some(source) = wiki.project.source(path.as_str())
+        && let Some(definition) = best.passage.definition
+    {
+        lines.extend(context::of_definition(
+            wiki,
+            Symbol::new(source, definition),
+            all,
+        ));
+    }
+    let under_best = within(lines, room);
+    let rest = within(
+        Vec::from_iter(other_definitions(texts, path, all)),
+        room - cost(&under_best),
+    );
+
+    let text = &mut file_text.hit.text;
+    let end_of_best = text
+        .find(&best.text)
+        .map_or(text.len(), |start| start + best.text.len());
+    text.insert_str(
+        end_of_best,
+        &under_best
+            .iter()
+            .map(|line| format!("\n{line}"))
+            .collect::<String>(),
+    );
+    text.extend(rest.iter().map(|line| format!("\n{line}")));
+}
+
+/// The best definitions of a file that found no room.
+fn other_definitions(texts: &Texts, path: &RelPath, all: &[Shown]) -> Option<String> {
+    let is_shown = |lines: Lines| {
+        all.iter()
+            .any(|shown| shown.passage.path == path && shown.passage.lines.overlaps(lines))
+    };
+    let names = texts
+        .ranking
+        .passages
+        .iter()
+        .filter(|passage| {
+            passage.path == path && passage.coverage > 0.0 && !is_shown(passage.lines)
+        })
+        .filter_map(|passage| {
+            passage
+                .definition
+                .filter(|definition| passage.lines.contains(definition.line))
+        })
+        .map(|definition| format!("#{} :{}", definition.qualified, definition.line));
+    labelled(
+        "Also in this file",
+        names.take(MAX_OTHER_DEFINITIONS),
+        MAX_OTHER_DEFINITIONS,
+    )
+}

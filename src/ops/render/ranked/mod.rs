@@ -1,0 +1,141 @@
+//! A ranking as an answer: written statements, then code, then docs, settings and history, then a line for
+//! each further place.
+
+mod absence;
+mod context;
+mod files;
+mod passage;
+mod select;
+
+use super::{Reply, history};
+use crate::analysis::Wiki;
+use crate::base::text::list;
+use crate::base::{RelPath, tokens, words};
+use crate::ops::Hit;
+use crate::retrieval::ranking::{RankedFile, Ranking};
+use crate::retrieval::{Question, Search};
+use files::FileText;
+use passage::Texts;
+
+/// A file that scores this much under the best is ten thousand times less likely, and is padding.
+const MAX_SCORE_GAP: f64 = 9.2;
+/// The share of a question that a commit's message must say to be shown.
+const MIN_COMMIT_SHARE: f64 = 0.6;
+const MAX_COMMITS: usize = 2;
+/// Under this confidence, the words that no file has are worth a note.
+const DOUBTFUL: f64 = 0.7;
+
+/// Returns a hit for each file that the answer names, best first.
+pub fn push(
+    search: &Search,
+    question: &Question,
+    ranking: &Ranking,
+    reply: &mut Reply,
+) -> Vec<Hit> {
+    let wiki = search.wiki;
+    let texts = Texts::new(wiki, ranking);
+    let commits = commits(question, ranking);
+    if ranking.is_absent() && search.index.is_complete() || ranking.files.is_empty() {
+        return absence::push(search, question, ranking, &texts, &commits, reply);
+    }
+    if search.index.is_complete() {
+        note_unknown_words(question, ranking, reply);
+    }
+    if let Some(commands) = context::commands(wiki, question) {
+        reply.try_push(&commands);
+    }
+
+    let files = worth_naming(ranking, search.limit);
+    let room = reply.room();
+    let commits = within(commits, room / 6);
+    let mut blocks = files::texts(&texts, &files, room - cost(&commits));
+    let mut hits = Vec::new();
+    blocks.sort_by_key(|block| block.section);
+    let (shown, named): (Vec<FileText>, Vec<FileText>) =
+        blocks.into_iter().partition(FileText::is_shown);
+    let has_code = !shown.is_empty();
+    for block in shown {
+        if reply.try_push(&format!("{}\n", block.hit.text)) {
+            hits.push((block.rank, block.hit));
+        }
+    }
+    for commit in &commits {
+        reply.try_push(commit);
+    }
+    if has_code && !named.is_empty() {
+        reply.try_push("Further places:");
+    }
+    for block in named {
+        if hits.is_empty() {
+            reply.push(&block.hit.text);
+        } else if !reply.try_push(&block.hit.text) {
+            break;
+        }
+        hits.push((block.rank, block.hit));
+    }
+    if hits.len() < files.len() {
+        reply.try_push(&format!(
+            "[{} more: raise budget]",
+            files.len() - hits.len()
+        ));
+    }
+    hits.sort_by_key(|(rank, _)| *rank);
+    hits.into_iter().map(|(_, hit)| hit).collect()
+}
+
+fn worth_naming<'r, 'a>(ranking: &'r Ranking<'a>, limit: usize) -> Vec<&'r RankedFile<'a>> {
+    let best = ranking
+        .files
+        .iter()
+        .map(|file| file.score.total)
+        .fold(f64::MIN, f64::max);
+    let is_near = |file: &&RankedFile| file.leads() || best - file.score.total < MAX_SCORE_GAP;
+    ranking.files.iter().filter(is_near).take(limit).collect()
+}
+
+fn commits(question: &Question, ranking: &Ranking) -> Vec<String> {
+    // One word is in too many messages to tell anything.
+    if question.words().len() < 2 || ranking.is_answered_briefly() {
+        return Vec::new();
+    }
+    let matching = ranking
+        .commits
+        .iter()
+        .filter(|found| found.share >= MIN_COMMIT_SHARE);
+    matching
+        .take(MAX_COMMITS)
+        .map(|found| history::in_full(&found.commit))
+        .collect()
+}
+
+/// An unknown identifier is always news. A plain word is only when the whole answer is in doubt.
+fn note_unknown_words(question: &Question, ranking: &Ranking, reply: &mut Reply) {
+    let is_doubtful = ranking.confidence() < DOUBTFUL;
+    let mut unknown = ranking.unknown_words.clone();
+    unknown.retain(|word| is_doubtful || words::parts(word).len() > 1);
+    if !unknown.is_empty() && !question.is_report() {
+        reply.notice(format!("no file has these words: {}", list(unknown, 5)));
+    }
+}
+
+/// With their line breaks.
+fn cost(lines: &[String]) -> usize {
+    lines.iter().map(|line| tokens::estimate(line) + 1).sum()
+}
+
+/// The first lines that fit.
+fn within(mut lines: Vec<String>, room: usize) -> Vec<String> {
+    while cost(&lines) > room {
+        lines.pop();
+    }
+    lines
+}
+
+/// The name by which `read_page` knows a file.
+fn name_of<'a>(wiki: &Wiki, path: &'a RelPath) -> &'a str {
+    if wiki.project.pages.contains_key(path) {
+        wiki.project.layout.page_name(path)
+    } else {
+        path.as_str()
+    }
+}

@@ -1,0 +1,287 @@
+//! One passage as text: with its lines, or as a single line that names its place.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::name_of;
+use crate::analysis::Wiki;
+use crate::analysis::conflicts::CALLOUT;
+use crate::authoring::shown;
+use crate::base::text::clip;
+use crate::base::{Lines, RelPath, tokens};
+use crate::code::Definition;
+use crate::model::{PageFile, Role, Source};
+use crate::ops::Hit;
+use crate::retrieval::excerpt::code::Code;
+use crate::retrieval::excerpt::prose::Prose;
+use crate::retrieval::excerpt::{Excerpt, Row, heaviest_first};
+use crate::retrieval::ranking::{RankedPassage, Ranking};
+
+const MAX_PLACE_CHARS: usize = 110;
+const MAX_STATEMENTS: usize = 400;
+
+/// Makes the texts of a ranking's passages, reading each file once.
+pub(super) struct Texts<'r, 'a> {
+    pub wiki: &'r Wiki,
+    pub ranking: &'r Ranking<'a>,
+    read: RefCell<FxHashMap<&'r RelPath, Option<Arc<str>>>>,
+}
+
+pub(super) struct Shown<'r, 'a> {
+    pub passage: &'r RankedPassage<'a>,
+    /// From the first line that is shown to the last.
+    pub lines: Lines,
+    /// Without a heading.
+    pub text: String,
+    pub is_cut: bool,
+}
+
+impl<'r, 'a> Texts<'r, 'a> {
+    pub fn new(wiki: &'r Wiki, ranking: &'r Ranking<'a>) -> Self {
+        Self {
+            wiki,
+            ranking,
+            read: RefCell::default(),
+        }
+    }
+
+    fn text(&self, source: &'r Source) -> Option<Arc<str>> {
+        let mut read = self.read.borrow_mut();
+        read.entry(&source.path)
+            .or_insert_with(|| self.wiki.project.text(source))
+            .clone()
+    }
+
+    /// Within about `allowance` tokens. `None` if nothing of it fits.
+    pub fn show(
+        &self,
+        passage: &'r RankedPassage<'a>,
+        allowance: usize,
+        is_leading: bool,
+    ) -> Option<Shown<'r, 'a>> {
+        if let Some(file) = self.wiki.project.pages.get(passage.path) {
+            return self.statements(file, passage, allowance);
+        }
+        let source = self.wiki.project.source(passage.path.as_str())?;
+        let text = self.text(source)?;
+        let weights = &self.ranking.term_weights;
+        let excerpt = if is_prose(source) {
+            Prose::new(&text, source.path.extension()).excerpt(passage.lines, weights, allowance)
+        } else {
+            let lines: Vec<&str> = text.lines().take(passage.lines.last as usize).collect();
+            let code = Code {
+                lines: &lines,
+                outline: source.outline(),
+                span: passage.lines,
+                definition: passage.definition,
+                is_leading,
+            };
+            code.excerpt(weights, allowance)
+        };
+        let lines = excerpt.lines()?;
+        Some(Shown {
+            passage,
+            lines,
+            text: numbered(source, &excerpt, lines.first),
+            is_cut: excerpt.is_cut(),
+        })
+    }
+
+    /// The statements of a page's section that say most of the question, each with its mark and its evidence.
+    fn statements(
+        &self,
+        file: &PageFile,
+        passage: &'r RankedPassage<'a>,
+        mut allowance: usize,
+    ) -> Option<Shown<'r, 'a>> {
+        let page = &file.page;
+        let checks = self.wiki.check(file);
+        let mut chosen = Vec::new();
+        for index in self.best_statements(file, passage.lines) {
+            let line = format!(
+                "- {}",
+                shown::statement(&self.wiki.project, file, index, &checks)
+            );
+            let Some(rest) = allowance.checked_sub(tokens::estimate(&line) + 1) else {
+                break;
+            };
+            allowance = rest;
+            chosen.push((index, line));
+        }
+        chosen.sort();
+        let (first, _) = chosen.first()?;
+        let (last, _) = chosen.last()?;
+        let lines = page
+            .line_index
+            .lines(&(page.statements[*first].span.start..page.statements[*last].span.end));
+        let text: Vec<String> = chosen.into_iter().map(|(_, line)| line).collect();
+        Some(Shown {
+            passage,
+            lines,
+            text: text.join("\n"),
+            is_cut: false,
+        })
+    }
+
+    /// The indexes of the statements on some lines, best first; of the whole page if those have none.
+    fn best_statements(&self, file: &PageFile, lines: Lines) -> Vec<usize> {
+        let page = &file.page;
+        let all = 0..page.statements.len();
+        let mut own: Vec<usize> = all
+            .clone()
+            .filter(|&index| lines.contains(page.line(page.statements[index].span.start)))
+            .collect();
+        if own.is_empty() {
+            own = all.take(MAX_STATEMENTS).collect();
+        }
+        let weights = self
+            .ranking
+            .term_weights
+            .weigh(own.iter().map(|&index| &page.statements[index].words), true);
+        heaviest_first(&weights)
+            .into_iter()
+            .map(|position| own[position])
+            .collect()
+    }
+
+    /// One line on a file's best passage.
+    pub fn place(&self, path: &RelPath) -> Option<Hit> {
+        let passage = self
+            .ranking
+            .passages
+            .iter()
+            .find(|passage| passage.path == path);
+        let span = passage.map_or(Lines::one(1), |passage| passage.lines);
+        let hit = |lines, text| {
+            Some(Hit {
+                path: path.clone(),
+                lines,
+                text,
+            })
+        };
+        if let Some(file) = self.wiki.project.pages.get(path) {
+            let (lines, text) = self.page_place(file, span);
+            return hit(lines, text);
+        }
+        if let Some(definition) = passage.and_then(|passage| passage.definition) {
+            let text = format!(
+                "{path}#{} :{}{}",
+                definition.qualified,
+                definition.line,
+                caveat(definition)
+            );
+            return hit(definition.lines, text);
+        }
+        let source = self.wiki.project.source(path.as_str())?;
+        let text = self.text(source)?;
+        let weights = &self.ranking.term_weights;
+        let (number, line) = if is_prose(source) {
+            Prose::new(&text, path.extension())
+                .best_line(span, weights)
+                .unwrap_or((span.first, String::new()))
+        } else {
+            let lines: Vec<(u32, &str)> = span.of(&text).collect();
+            let best = heaviest_first(&weights.weigh(lines.iter().map(|(_, line)| line), false));
+            let (number, line) = best
+                .first()
+                .map_or((span.first, ""), |&position| lines[position]);
+            (number, line.trim().to_owned())
+        };
+        let lines = Lines::one(number);
+        hit(
+            lines,
+            format!(
+                "{} {}",
+                location(source, lines),
+                clip(&line, MAX_PLACE_CHARS)
+            ),
+        )
+    }
+
+    fn page_place(&self, file: &PageFile, span: Lines) -> (Lines, String) {
+        let name = name_of(self.wiki, &file.path);
+        let Some(&index) = self.best_statements(file, span).first() else {
+            return (
+                Lines::one(1),
+                format!("{name}: {}", clip(&file.title(), MAX_PLACE_CHARS)),
+            );
+        };
+        let statement = &file.page.statements[index];
+        let mark = match self
+            .wiki
+            .check(file)
+            .iter()
+            .find(|checked| checked.statement == index)
+        {
+            Some(checked) => shown::mark(checked),
+            None => "(uncited) ".to_owned(),
+        };
+        let doubt = if contradiction(file).is_some() {
+            " (marks a contradiction)"
+        } else {
+            ""
+        };
+        let text = format!(
+            "{name}{doubt}: {mark}{}",
+            clip(&statement.words, MAX_PLACE_CHARS)
+        );
+        (file.page.line_index.lines(&statement.span), text)
+    }
+}
+
+/// The index of the statement that says that a page's sources disagree.
+pub(super) fn contradiction(file: &PageFile) -> Option<usize> {
+    file.page
+        .statements
+        .iter()
+        .position(|statement| statement.words.starts_with(CALLOUT))
+}
+
+fn is_prose(source: &Source) -> bool {
+    matches!(source.role, Role::Docs | Role::Document) && source.outline().is_none()
+}
+
+pub(super) fn caveat(definition: &Definition) -> &'static str {
+    if definition.is_deprecated() {
+        " (deprecated)"
+    } else {
+        ""
+    }
+}
+
+/// `path:lines`, and for a document its page, slide or speaker, and its date.
+pub(super) fn location(source: &Source, lines: Lines) -> String {
+    let mut location = format!("{}:{lines}", source.path);
+    if let Some(document) = source.document() {
+        for part in [document.place(lines.first), document.date.as_deref()]
+            .into_iter()
+            .flatten()
+        {
+            location += &format!(", {part}");
+        }
+    }
+    location
+}
+
+/// Each line after its number. One on another page, or by another speaker, than `first` says so.
+fn numbered(source: &Source, excerpt: &Excerpt, first: u32) -> String {
+    let place_of = |line| source.document().and_then(|document| document.place(line));
+    let mut current = place_of(first);
+    let mut lines = Vec::new();
+    for row in &excerpt.rows {
+        let Row::Line(number, text) = row else {
+            lines.push("…".to_owned());
+            continue;
+        };
+        match place_of(*number) {
+            Some(place) if Some(place) != current => {
+                lines.push(format!("{number} ({place}) {text}"));
+                current = Some(place);
+            }
+            _ => lines.push(format!("{number} {text}")),
+        }
+    }
+    lines.join("\n")
+}
