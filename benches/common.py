@@ -12,10 +12,11 @@ WIKIC = os.environ.get("WIKIC", "wikic")
 CODE = {".rs", ".py", ".js", ".ts", ".tsx", ".go", ".java", ".c", ".h", ".cc", ".cs", ".rb", ".php", ".kt", ".swift"}
 
 
-def wikic(root: Path, *arguments: str, stdin: str = "") -> dict[str, Any]:
+def wikic(root: Path, *arguments: str, stdin: str = "", environment: dict[str, str] | None = None) -> dict[str, Any]:
     """The JSON that a verb prints. A refusal is returned too, with its `error`."""
     command = [WIKIC, "--json", "--root", str(root), *arguments]
-    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
+    variables = {**os.environ, **(environment or {})}
+    done = subprocess.run(command, input=stdin, env=variables, capture_output=True, text=True, check=False)
     answer: dict[str, Any] = json.loads(done.stdout)
     return answer
 

@@ -1,81 +1,94 @@
-"""Scores `query` through `wikic eval`, on the half of each set that tuning saw and on the other.
+"""Scores the answers of `query`, each with the weights that fit.py fitted without that question's repository.
 
-Usage: ranking.py DATA CLONES SCRATCH [code|issue|cranfield ...]
-DATA holds the question files, and CLONES a clone of each repository under its own name.
+Usage: ranking.py DATA CLONES SCRATCH [code|issue|cranfield|evidence|mixed|languages|small|absent ...]
+The arguments are those of fit.py, which must have run. It needs tiktoken.
 """
 
 from __future__ import annotations
 
-import json
+import math
 import sys
-from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
-from common import checkout, json_lines, wikic
+import tiktoken
+from common import wikic
+from questions import FITTED_SETS, Case, Piece, ask_all, load, misplaced, read_lines
 
-TUNED_ON = {"aiohttp", "click", "express", "gin", "libuv", "rack", "trpc", "sphinx", "astropy", "pytest", "requests"}
-MEASURES = ["ndcg_at_10", "accuracy_at_1", "accuracy_at_3", "accuracy_at_5", "found", "tokens"]
-
-Job = tuple[str, Path, Path]
-
-
-def written(path: Path, questions: list[dict[str, Any]]) -> Path:
-    path.write_text("".join(json.dumps(question) + "\n" for question in questions))
-    return path
+Answer = dict[str, Any]
+# A piece of evidence counts as shown if the answer holds this share of its lines of code.
+SHOWN_SHARE = 0.6
 
 
-def jobs(name: str, data: Path, clones: Path, scratch: Path) -> list[Job]:
-    """Each with its half, its root and its file of questions."""
-    questions = json_lines(data / f"{name}-questions.jsonl")
-    if name == "cranfield":
-        root = scratch / "cranfield"
-        for document in [] if root.exists() else json_lines(data / "cranfield-documents.jsonl"):
-            page = root / document["path"]
-            page.parent.mkdir(parents=True, exist_ok=True)
-            page.write_text(f"---\ntype: concept\ntitle: {json.dumps(document['title'])}\n---\n\n{document['text']}\n")
-        halves = enumerate(["tuned", "held out"])
-        return [(half, root, written(scratch / f"cranfield-{at}.jsonl", questions[at::2])) for at, half in halves]
-    groups: dict[tuple[str, str, str], list[dict[str, Any]]] = defaultdict(list)
-    for question in questions:
-        groups[question["repo"].split("/")[1], question["commit"], question["root"]].append(question)
-    found = []
-    for (repository, commit, folder), own in groups.items():
-        tree = checkout(clones / repository, commit, scratch / f"{repository}-{commit[:10]}")
-        half = "tuned" if repository in TUNED_ON else "held out"
-        found.append((half, tree / folder, written(scratch / f"{name}-{tree.name}.jsonl", own)))
-    return found
+def answers(cases: list[Case], scratch: Path, *flags: str) -> list[Answer]:
+    def ask(case: Case) -> Answer:
+        weights = (scratch / f"weights-{case.fold}.toml").read_text()
+        return wikic(case.root, "query", *flags, "--", case.question, environment={"WIKIC_WEIGHTS": weights})
+
+    return ask_all(cases, ask)
 
 
-def scores(chosen: list[Job], *flags: str) -> list[dict[str, Any]]:
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(lambda job: wikic(job[1], "eval", str(job[2]), *flags), chosen))
+def ranks(case: Case, answer: Answer) -> list[int]:
+    return [rank for rank, hit in enumerate(answer["hits"]) if hit["path"] in case.relevant]
 
 
-def mean(results: list[dict[str, Any]], measure: str) -> float:
-    return float(sum(it[measure] * it["questions"] for it in results) / sum(it["questions"] for it in results))
+def ndcg(case: Case, answer: Answer) -> float:
+    best = sum(1 / math.log2(rank + 2) for rank in range(min(len(case.relevant), 10)))
+    return sum(1 / math.log2(rank + 2) for rank in ranks(case, answer)) / best
+
+
+def is_in_top(count: int, case: Case, answer: Answer) -> bool:
+    return sum(rank < count for rank in ranks(case, answer)) == len(case.relevant)
+
+
+def is_shown(piece: Piece, root: Path, text: str) -> bool:
+    lines = read_lines(root / piece.path)
+    squeezed = "".join(text.split())
+    held = sum("".join(lines[number - 1].split()) in squeezed for number in piece.code)
+    return held >= SHOWN_SHARE * len(piece.code)
+
+
+def evidence_shown(case: Case, answer: Answer) -> float:
+    return mean(is_shown(piece, case.root, answer["text"]) for piece in case.evidence)
+
+
+def says_absent(answer: Answer) -> bool:
+    return bool(answer["text"].startswith(("Probably not here", "Nothing found")))
+
+
+def print_row(name: str, cases: list[Case], results: list[Answer]) -> None:
+    pairs = list(zip(cases, results))
+    encoding = tiktoken.get_encoding("o200k_base")
+    cells = [name, str(len(cases)), f"{mean(ndcg(*pair) for pair in pairs):.3f}"]
+    cells += [f"{mean(is_in_top(count, *pair) for pair in pairs):.1%}" for count in (1, 5)]
+    cells.append(f"{mean(bool(ranks(*pair)) for pair in pairs):.1%}")
+    cells.append(f"{mean(evidence_shown(*pair) for pair in pairs):.1%}" if cases[0].evidence else "")
+    cells.append(f"{mean(map(says_absent, results)):.1%}")
+    cells.append(f"{mean(len(encoding.encode_ordinary(answer['text'])) for answer in results):.0f}")
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_absence(cases: list[Case], scratch: Path) -> None:
+    wrong = misplaced(cases)
+    results = answers(wrong, scratch)
+    for name in FITTED_SETS:
+        own = [says_absent(answer) for case, answer in zip(wrong, results) if case.set_name == name]
+        print(f"{name}, put to the wrong repository: {mean(own):.1%} of {len(own)} are called not here")
 
 
 def main() -> None:
     data, clones, scratch = (Path(argument) for argument in sys.argv[1:4])
-    scratch.mkdir(parents=True, exist_ok=True)
-    print("| Set | Half | Questions | NDCG@10 | Top 1 | Top 3 | Top 5 | Found | Tokens |\n" + "|---" * 9 + "|")
-    for name in sys.argv[4:] or ["code", "issue", "cranfield"]:
-        chosen = jobs(name, data, clones, scratch)
-        results = scores(chosen)
-        rows = {
-            half: [it for it, job in zip(results, chosen) if half in (job[0], "all")]
-            for half in ["tuned", "held out", "all"]
-        }
-        if name != "issue":
-            rows["all, search route"] = scores(chosen, "--route", "search")
-        for half, own in rows.items():
-            ndcg, *shares, tokens = (mean(own, measure) for measure in MEASURES)
-            percentages = " | ".join(f"{share:.1%}" for share in shares)
-            print(
-                f"| {name} | {half} | {sum(it['questions'] for it in own)} | {ndcg:.4f} | {percentages} | {tokens:.0f} |"
-            )
+    print("| Set | Questions | NDCG@10 | Top 1 | Top 5 | Found | Evidence | Not here | Tokens |\n" + "|---" * 9 + "|")
+    for name in sys.argv[4:] or [*FITTED_SETS, "languages", "small", "absent"]:
+        if name == "absent":
+            print_absence([case for name in FITTED_SETS for case in load(name, data, clones, scratch)], scratch)
+        elif name == "small":
+            cases = load("code", data, clones, scratch)
+            print_row("code, budget 1,000", cases, answers(cases, scratch, "--budget", "1000"))
+        else:
+            cases = load(name, data, clones, scratch)
+            print_row(name, cases, answers(cases, scratch))
 
 
 if __name__ == "__main__":
