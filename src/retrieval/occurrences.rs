@@ -17,6 +17,8 @@ const MAX_TERMS: usize = 12;
 pub struct Occurrences<'a> {
     pub text: &'a str,
     pub files: Vec<FileMatches<'a>>,
+    /// The lines that have it only in another letter case.
+    pub other_cases: Vec<FileMatches<'a>>,
     /// The wiki's pages whose statements have it.
     pub pages: Vec<&'a RelPath>,
     pub bulk: BulkMatches<'a>,
@@ -54,7 +56,21 @@ pub struct BulkMatch<'a> {
 impl<'a> Occurrences<'a> {
     pub(super) fn of(search: &Search<'a>, text: &'a str) -> Self {
         let project = &search.wiki.project;
-        let files = in_sources(project, search.index, text, search.scope, MAX_FILES);
+        let mut files = Vec::new();
+        let mut other_cases = Vec::new();
+        for source in candidates(project, search.index, text, search.scope) {
+            if files.len() >= MAX_FILES {
+                break;
+            }
+            let Some(content) = project.text(source) else {
+                continue;
+            };
+            let exact = matching_lines(source, &content, text);
+            let mut others = lines_in_any_case(&content, text);
+            others.retain(|number| !exact.contains(number));
+            files.extend(FileMatches::new(source, &content, exact));
+            other_cases.extend(FileMatches::new(source, &content, others));
+        }
         let pages = project
             .content_pages()
             .filter(|file| file.path.is_within(search.scope))
@@ -73,6 +89,7 @@ impl<'a> Occurrences<'a> {
             text,
             is_complete: files.len() < MAX_FILES && search.index.is_complete(),
             files,
+            other_cases,
             pages: pages.collect(),
             bulk: in_bulk(project, text, search.scope),
             skips_vendored,
@@ -80,7 +97,10 @@ impl<'a> Occurrences<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.pages.is_empty() && self.bulk.is_empty()
+        self.files.is_empty()
+            && self.other_cases.is_empty()
+            && self.pages.is_empty()
+            && self.bulk.is_empty()
     }
 }
 
@@ -98,13 +118,24 @@ pub(super) fn in_sources<'a>(
     scope: &RelPath,
     limit: usize,
 ) -> Vec<FileMatches<'a>> {
+    let matches = candidates(project, index, wanted, scope).filter_map(|source| {
+        let text = project.text(source)?;
+        FileMatches::new(source, &text, matching_lines(source, &text, wanted))
+    });
+    matches.take(limit).collect()
+}
+
+/// The sources that may hold `wanted`, in any letter case.
+fn candidates<'a>(
+    project: &'a Project,
+    index: &Index,
+    wanted: &str,
+    scope: &RelPath,
+) -> impl Iterator<Item = &'a Source> {
     files_with_all_terms(index, wanted)
         .into_iter()
         .filter_map(|file| project.source(index.file(file).path.as_str()))
         .filter(|source| source.path.is_within(scope))
-        .filter_map(|source| in_source(project, source, wanted))
-        .take(limit)
-        .collect()
 }
 
 /// Every file, if `text` has no terms.
@@ -124,31 +155,46 @@ fn files_with_all_terms(index: &Index, text: &str) -> BTreeSet<u32> {
         .unwrap_or_else(|| (0..index.totals.files as u32).collect())
 }
 
-fn in_source<'a>(project: &Project, source: &'a Source, wanted: &str) -> Option<FileMatches<'a>> {
-    let text = project.text(source)?;
-    let all_lines: Vec<&str> = text.lines().collect();
-    let mut numbers = BTreeSet::new();
-    for (number, line) in (1..).zip(&all_lines) {
-        if has_whole_words(line, wanted) {
-            numbers.insert(number);
-        }
-    }
+fn matching_lines(source: &Source, text: &str, wanted: &str) -> BTreeSet<u32> {
+    let mut numbers = lines_with(text, wanted);
     // In prose a word may be hyphenated, and a phrase wrapped or run across the cells of a table.
     if source.role == Role::Document || (source.role == Role::Docs && wanted.contains(' ')) {
-        let line_index = LineIndex::new(&text);
-        for span in evidence::find_in_prose(&text, wanted) {
+        let line_index = LineIndex::new(text);
+        for span in evidence::find_in_prose(text, wanted) {
             numbers.insert(line_index.line(span.start));
         }
     }
-    let matched = |number: u32| {
-        let text = all_lines.get(number as usize - 1)?.trim().to_owned();
-        Some(MatchedLine { number, text })
-    };
-    let lines: Vec<MatchedLine> = numbers.into_iter().filter_map(matched).collect();
-    if lines.is_empty() {
-        return None;
+    numbers
+}
+
+fn lines_in_any_case(text: &str, wanted: &str) -> BTreeSet<u32> {
+    lines_with(&text.to_lowercase(), &wanted.to_lowercase())
+}
+
+fn lines_with(text: &str, wanted: &str) -> BTreeSet<u32> {
+    let numbered = (1..).zip(text.lines());
+    numbered
+        .filter(|(_, line)| has_whole_words(line, wanted))
+        .map(|(number, _)| number)
+        .collect()
+}
+
+impl<'a> FileMatches<'a> {
+    /// `None` if there are no `numbers`.
+    fn new(source: &'a Source, text: &str, numbers: BTreeSet<u32>) -> Option<Self> {
+        numbers.first()?;
+        let matched = (1..)
+            .zip(text.lines())
+            .filter(|(number, _)| numbers.contains(number));
+        let lines = matched.map(|(number, line)| MatchedLine {
+            number,
+            text: line.trim().to_owned(),
+        });
+        Some(Self {
+            source,
+            lines: lines.collect(),
+        })
     }
-    Some(FileMatches { source, lines })
 }
 
 pub(super) fn in_bulk<'a>(project: &'a Project, wanted: &str, scope: &RelPath) -> BulkMatches<'a> {

@@ -29,12 +29,12 @@ const GROUPS: [(&str, &[Role]); 5] = [
 
 /// Quotes as many of the lines as `room` allows.
 pub fn lines(wiki: &Wiki, found: &Occurrences, room: usize) -> Vec<Line> {
-    if found.files.is_empty() && found.pages.is_empty() {
+    if found.files.is_empty() && found.pages.is_empty() && found.other_cases.is_empty() {
         return absence(found);
     }
     // A line takes several tokens, so longer lists are not even tried.
     for (quote, max_lines) in [(Quote::All, 200), (Quote::Code, 500)] {
-        if line_count(found) >= max_lines {
+        if line_count(&found.files) + line_count(&found.other_cases) >= max_lines {
             continue;
         }
         let lines = listing(wiki, found, quote);
@@ -49,8 +49,8 @@ pub fn lines(wiki: &Wiki, found: &Occurrences, room: usize) -> Vec<Line> {
     listing(wiki, found, Quote::None)
 }
 
-fn line_count(found: &Occurrences) -> usize {
-    found.files.iter().map(|file| file.lines.len()).sum()
+fn line_count(files: &[FileMatches]) -> usize {
+    files.iter().map(|file| file.lines.len()).sum()
 }
 
 fn absence(found: &Occurrences) -> Vec<Line> {
@@ -87,6 +87,12 @@ fn listing(wiki: &Wiki, found: &Occurrences, quote: Quote) -> Vec<Line> {
         .iter()
         .map(|path| wiki.project.layout.page_name(path));
     lines.extend(labelled("Wiki pages", pages, 10).map(Line::plain));
+    if !found.other_cases.is_empty() {
+        lines.push(Line::plain("In another letter case:"));
+    }
+    for file in &found.other_cases {
+        lines.extend(file_lines(file, quote));
+    }
     lines
 }
 
@@ -99,7 +105,7 @@ fn summary(found: &Occurrences) -> String {
     format!(
         "\"{}\" occurs on {} in {}{completeness}.",
         clip(found.text, 80),
-        count(line_count(found), "line"),
+        count(line_count(&found.files), "line"),
         count(found.files.len(), "file")
     )
 }

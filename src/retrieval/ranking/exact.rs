@@ -111,11 +111,11 @@ fn file<'a>(search: &Search<'a>, name: &str) -> Option<&'a RelPath> {
         .components()
         .by_folder
         .get(name.trim_end_matches('/'))?;
-    let main = component
+    let (main, _) = component
         .files
         .iter()
-        .max_by(|a, b| a.weight.total_cmp(&b.weight))?;
-    Some(&main.path).filter(|path| search.allows(path))
+        .max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    Some(main).filter(|path| search.allows(path))
 }
 
 /// `Pool.get` or `src/pool.py#Pool.get`.
