@@ -12,9 +12,9 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-import tiktoken
 from common import wikic
 from questions import FITTED_SETS, Case, Piece, ask_all, load, misplaced, read_lines
+from tokenizer import counter
 
 Answer = dict[str, Any]
 # A piece of evidence counts as shown if the answer holds this share of its lines of code.
@@ -59,13 +59,12 @@ def says_absent(answer: Answer) -> bool:
 
 def print_row(name: str, cases: list[Case], results: list[Answer]) -> None:
     pairs = list(zip(cases, results))
-    encoding = tiktoken.get_encoding("o200k_base")
     cells = [name, str(len(cases)), f"{mean(ndcg(*pair) for pair in pairs):.3f}"]
     cells += [f"{mean(is_in_top(count, *pair) for pair in pairs):.1%}" for count in (1, 5)]
     cells.append(f"{mean(bool(ranks(*pair)) for pair in pairs):.1%}")
     cells.append(f"{mean(evidence_shown(*pair) for pair in pairs):.1%}" if cases[0].evidence else "")
     cells.append(f"{mean(map(says_absent, results)):.1%}")
-    cells.append(f"{mean(len(encoding.encode_ordinary(answer['text'])) for answer in results):.0f}")
+    cells.append(f"{mean(counter()(answer['text']) for answer in results):.0f}")
     print(f"| {' | '.join(cells)} |", flush=True)
 
 

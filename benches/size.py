@@ -1,11 +1,10 @@
 """Counts what wikic serves and saves, in `o200k_base` tokens. Usage: size.py SCRATCH ROOT ...
 
-It needs tiktoken. The vocabulary comes from the crate that the tests use, so nothing is downloaded.
+It needs tiktoken.
 """
 
 from __future__ import annotations
 
-import base64
 import json
 import shutil
 import subprocess
@@ -13,23 +12,9 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import tiktoken
 from common import CODE, WIKIC, Server, wikic
+from tokenizer import counter
 
-PIECES = (
-    r"[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
-    r"|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
-    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
-)
-
-
-def counter() -> Callable[[str], int]:
-    metadata = subprocess.check_output(["cargo", "metadata", "--format-version", "1"], cwd=Path(__file__).parent)
-    crate = next(it for it in json.loads(metadata)["packages"] if it["name"] == "tiktoken-rs")
-    lines = (Path(crate["manifest_path"]).parent / "assets/o200k_base.tiktoken").read_text().splitlines()
-    ranks = {base64.b64decode(token): int(rank) for token, rank in map(str.split, lines)}
-    encoding = tiktoken.Encoding("o200k_base", pat_str=PIECES, mergeable_ranks=ranks, special_tokens={})
-    return lambda text: len(encoding.encode_ordinary(text))
 
 
 def saved(source: Path, root: Path) -> dict[Path, str]:

@@ -79,6 +79,20 @@ pub fn unmarked(line: &str) -> &str {
     words.unwrap_or(line).trim()
 }
 
+/// A line of a comment or a docstring as it is quoted: without quotes either, or the colon of `#:`.
+pub fn comment_words(line: &str) -> &str {
+    let mut words = unmarked(line).trim_start_matches(": ");
+    for quotes in ["\"\"\"", "'''"] {
+        if let Some((prefix, rest)) = words.split_once(quotes)
+            && matches!(prefix, "" | "r")
+        {
+            words = rest;
+        }
+        words = words.trim_end_matches(quotes);
+    }
+    words.trim()
+}
+
 fn starts_with_any(line: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| line.starts_with(prefix))
 }

@@ -34,7 +34,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation {
         name: "query",
         purpose: "Answer a question, and file the answer",
-        steps: "`query`, then `read_page` on what it names. Check any statement marked STALE \
+        steps: "`query` the whole question, and `read_page` only what it left out. Check any statement marked STALE \
                 against its source. If the answer took work, `write` it under `syntheses/` with \
                 its citations.",
     },

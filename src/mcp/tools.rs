@@ -8,10 +8,11 @@ use serde_json::{Map, Value, json};
 
 use crate::ops::{Ingest, Lint, Query, ReadIndex, ReadPage, Request};
 
-pub const INSTRUCTIONS: &str = "This project's wiki, checked against the working tree on every call. Call read_index \
-                                first, and query before grep or opening files: answers are short and give current \
-                                path:line. Distrust a statement marked STALE. Save what you work out with ingest, \
-                                citing evidence.";
+pub const INSTRUCTIONS: &str = "This project's wiki and code, checked against the working tree on every call. Call \
+                                read_index once, then put whole questions to query, before any grep or opening \
+                                of files: it answers with the code itself, so one call is usually enough. \
+                                Distrust a statement marked STALE. Save what you work out with ingest, citing \
+                                evidence.";
 
 pub struct Tool {
     pub name: &'static str,
@@ -30,7 +31,7 @@ fn parse_as<T: DeserializeOwned>(
 pub const TOOLS: [Tool; 5] = [
     Tool {
         name: "read_index",
-        description: "Call first. What the project is, its commands, main files and written pages, in 400 tokens. \
+        description: "Call once, first. What the project is, its commands, main files and written pages, in 400 tokens. \
                       With path, one folder.",
         schema: flat_schema::<ReadIndex>,
         parse: |arguments| parse_as(arguments, Request::ReadIndex),
@@ -44,9 +45,11 @@ pub const TOOLS: [Tool; 5] = [
     },
     Tool {
         name: "query",
-        description: "Use before grep. Ranks code, docs and written knowledge, with path:line. Also: callers of X, \
-                      what implements X, tests for X, what breaks if I change X, what changed in X; a \"quoted \
-                      string\" lists every occurrence.",
+        description: "Use before grep. Ask the whole question; in also, add other wordings and identifiers that you \
+                      guess. Returns the current code that answers, with line numbers, callers, docs and written \
+                      knowledge: no need to open those files. Also: callers of X, what implements X, tests for \
+                      X, what breaks if I change X, what changed in X; a \"quoted string\" lists every \
+                      occurrence.",
         schema: flat_schema::<Query>,
         parse: |arguments| parse_as(arguments, Request::Query),
     },

@@ -142,16 +142,6 @@ impl Scores {
         set
     }
 
-    /// The sum of the weights of some terms.
-    pub fn weight(&self, set: TermSet) -> f64 {
-        let members = self
-            .terms
-            .iter()
-            .enumerate()
-            .filter(|(position, _)| set.intersects(TermSet::only(*position)));
-        members.map(|(_, term)| term.weight).sum()
-    }
-
     fn add(&mut self, index: &Index, looked_up: LookedUp) {
         let LookedUp {
             term,

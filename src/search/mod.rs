@@ -5,7 +5,6 @@
 //! lock, and statistics are those of a clean build.
 
 pub mod bm25;
-pub mod chunks;
 mod cuts;
 mod layer;
 mod passages;

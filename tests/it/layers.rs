@@ -80,8 +80,6 @@ static IMPURE_CODE: LazyLock<Regex> = LazyLock::new(|| {
 const MAY_BE_IMPURE: &[Exception] = &[
     // A timeout stops the few inputs on which the parser's steps grow slow.
     Exception::all("code/parser.rs"),
-    // It ranks files for another operating system lower.
-    Exception::all("retrieval/ranking/"),
 ];
 
 /// Keywords and built-in names, without those that are everyday words in wikic's own formats and
@@ -112,10 +110,6 @@ const MAY_NAME_LANGUAGES: &[Exception] = &[
     Exception::only("mcp/tools.rs", &["enum"]),
     Exception::only("install/doctor.rs", &["initialize"]),
     Exception::only("llm/provider.rs", &["llama.cpp"]),
-    // They tell comments and kinds of files by their text.
-    Exception::all("retrieval/ranking/"),
-    Exception::all("search/chunks.rs"),
-    Exception::all("search/passages.rs"),
 ];
 
 struct Exception {

@@ -1,16 +1,23 @@
 //! What a definition's author says of it.
 
-use crate::base::text::{LineIndex, one_line};
+use crate::base::text::{LineIndex, has_words, one_line};
 use crate::base::{Lines, tokens};
-use crate::code::Definition;
+use crate::code::comment_words;
 use crate::model::{Project, Symbol};
-use crate::search::chunks::{self, Chunk, ChunkKind};
+
+struct Paragraph {
+    lines: Lines,
+    text: String,
+}
 
 /// Quotes as many paragraphs as fit in `room` tokens, and says where the rest is.
 pub fn quote(project: &Project, symbol: Symbol, mut room: usize) -> Option<String> {
     let Symbol { source, definition } = symbol;
     let summary = definition.doc.as_ref()?;
-    let paragraphs = paragraphs(&project.text(source)?, definition);
+    let text = project.text(source)?;
+    let paragraphs = comment_lines(symbol, &text)
+        .map(|lines| paragraphs(&text, lines))
+        .unwrap_or_default();
 
     let mut shown = Vec::new();
     for paragraph in &paragraphs {
@@ -19,7 +26,7 @@ pub fn quote(project: &Project, symbol: Symbol, mut room: usize) -> Option<Strin
             break;
         }
         room -= cost;
-        shown.push(paragraph.flat());
+        shown.push(paragraph.text.as_str());
     }
     let words = if shown.is_empty() {
         one_line(summary)
@@ -35,23 +42,43 @@ pub fn quote(project: &Project, symbol: Symbol, mut room: usize) -> Option<Strin
     Some(quote)
 }
 
-/// The comment above the definition, or else its docstring, without the examples.
-fn paragraphs(text: &str, definition: &Definition) -> Vec<Chunk> {
-    let lines = match definition.doc_line {
-        Some(first) => Lines::new(first, definition.lines.first.saturating_sub(1).max(first)),
-        None => definition.lines,
-    };
-    let mut paragraphs: Vec<Chunk> = chunks::of_code(text, lines)
-        .into_iter()
-        .skip_while(|chunk| chunk.kind != ChunkKind::Prose)
-        .take_while(|chunk| chunk.kind == ChunkKind::Prose)
-        .collect();
-    // A docstring opens the body. Prose further down is an ordinary comment.
-    if definition.doc_line.is_none()
-        && let Some(first) = paragraphs.first()
-        && first.lines.first > LineIndex::new(text).line(definition.body_start) + 1
-    {
-        return Vec::new();
+/// The comment above the definition, or else the docstring that opens its body.
+fn comment_lines(Symbol { source, definition }: Symbol, text: &str) -> Option<Lines> {
+    let first = definition
+        .doc_line
+        .unwrap_or_else(|| LineIndex::new(text).line(definition.body_start));
+    let run = source
+        .outline()?
+        .comments
+        .iter()
+        .find(|run| run.contains(first))?;
+    Some(Lines::new(first, run.last))
+}
+
+/// Without the examples.
+fn paragraphs(text: &str, lines: Lines) -> Vec<Paragraph> {
+    let mut paragraphs: Vec<Paragraph> = Vec::new();
+    let mut is_in_fence = false;
+    for (number, line) in lines.of(text) {
+        let line = comment_words(line);
+        let is_fence = line.starts_with("```");
+        is_in_fence ^= is_fence;
+        if is_fence || is_in_fence || !has_words(line) {
+            continue;
+        }
+        // A heading stays with the paragraph under it.
+        let is_heading =
+            |paragraph: &Paragraph| paragraph.text.starts_with('#') && paragraph.lines.count() == 1;
+        match paragraphs.last_mut() {
+            Some(last) if last.lines.last + 1 == number || is_heading(last) => {
+                last.lines.last = number;
+                last.text += &format!(" {line}");
+            }
+            _ => paragraphs.push(Paragraph {
+                lines: Lines::one(number),
+                text: line.to_owned(),
+            }),
+        }
     }
     paragraphs.retain(|paragraph| !paragraph.text.starts_with("# Example"));
     paragraphs
