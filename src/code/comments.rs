@@ -68,7 +68,7 @@ fn description(comment: &str) -> String {
 }
 
 /// A line of a comment, without its marks.
-pub fn unmarked(line: &str) -> &str {
+fn unmarked(line: &str) -> &str {
     let line = line.trim().trim_end_matches("*/");
     if line == "*" {
         return "";

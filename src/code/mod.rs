@@ -12,7 +12,7 @@ mod structure;
 mod tests;
 mod walk;
 
-pub use comments::{comment_words, unmarked};
+pub use comments::comment_words;
 pub use languages::Language;
 pub use outline::*;
 pub use quirk::Quirk;

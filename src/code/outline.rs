@@ -251,7 +251,6 @@ impl Outline {
     }
 
     /// Whether `line` holds only comment or docstring.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn is_comment_line(&self, line: u32) -> bool {
         let index = self.comments.partition_point(|run| run.last < line);
         self.comments

@@ -2,15 +2,17 @@
 
 use super::name_of;
 use super::passage::Shown;
-use crate::analysis::Wiki;
+use crate::analysis::{Command, Wiki};
 use crate::authoring::shown;
 use crate::base::text::clip;
 use crate::base::words;
 use crate::graph::{self, Certainty};
+use crate::manifest::Purpose;
 use crate::model::Symbol;
 use crate::ops::render::{labelled, use_site};
 use crate::retrieval::Question;
 
+const MAX_COMMANDS: usize = 8;
 const MAX_CALLERS: usize = 4;
 const MAX_CONSTANTS: usize = 3;
 const MAX_STATEMENTS: usize = 2;
@@ -74,15 +76,28 @@ pub(super) fn commands(wiki: &Wiki, question: &Question) -> Option<String> {
     if !question.is_how_to {
         return None;
     }
-    let is_asked_for = |purpose: &str| question.terms.contains_key(&words::stem(purpose));
-    let commands = wiki
-        .about()
-        .commands
+    let is_asked_for = |command: &&Command| {
+        question
+            .terms
+            .contains_key(&words::stem(command.purpose.label()))
+    };
+    let mut commands: Vec<&Command> = wiki.about().commands.iter().filter(is_asked_for).collect();
+    // In "how do I run the tests", it is not the program that is to be run.
+    if commands
         .iter()
-        .filter(|(purpose, _)| is_asked_for(purpose));
-    labelled(
-        "Commands",
-        commands.map(|(purpose, command)| format!("{purpose}: {command}")),
-        8,
-    )
+        .any(|command| command.purpose != Purpose::Run)
+    {
+        commands.retain(|command| command.purpose != Purpose::Run);
+    }
+    let mut text = String::new();
+    for command in commands.iter().take(MAX_COMMANDS) {
+        text += &format!(
+            "{}: {} (by {})
+",
+            command.purpose.label(),
+            command.line_from_root(),
+            command.source
+        );
+    }
+    if text.is_empty() { None } else { Some(text) }
 }
