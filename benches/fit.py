@@ -42,7 +42,8 @@ def file_example(case: Case, explanation: dict[str, Any]) -> Example:
 
 def passage_example(case: Case, explanation: dict[str, Any]) -> Example:
     passages = [passage for passage in explanation["passages"] if passage["features"]]
-    return example(case, explanation["length"], passages, [passage_label(case, passage) for passage in passages])
+    # No long question has evidence, so these weights are the same at any length.
+    return example(case, 0.0, passages, [passage_label(case, passage) for passage in passages])
 
 
 def passage_label(case: Case, passage: dict[str, Any]) -> float:

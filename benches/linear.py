@@ -11,7 +11,8 @@ Array = NDArray[np.float64]
 # Each feature's weight for a short question, and for a long one.
 Weights = dict[str, tuple[float, float]]
 
-STEPS = 12
+STEPS = 30
+TOLERANCE = 0.01
 # On features scaled to a deviation of 1. The difference that a question's length makes is held tighter.
 PENALTY = 1.0
 LENGTH_PENALTY = 4.0
@@ -73,10 +74,20 @@ class Problem:
         targets = np.concatenate([self.targets(example) for example in examples])
         row_weights = np.repeat([example.weight for example in examples], sizes)
         penalty = np.repeat([PENALTY, LENGTH_PENALTY], len(self.names))[kept]
+
+        def predict(weights: Array) -> Array:
+            if not self.is_choice:
+                return probabilities(values @ weights, is_choice=False)
+            scores = values @ weights
+            odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes))
+            return np.asarray(odds / np.repeat(np.add.reduceat(odds, starts), sizes))
+
+        def objective(weights: Array) -> float:
+            return float(row_weights @ self.losses(targets, predict(weights)) + penalty @ weights**2 / 2)
+
         weights = np.zeros(values.shape[1])
         for _ in range(STEPS):
-            parts = np.split(values @ weights, starts[1:])
-            predicted = np.concatenate([probabilities(scores, self.is_choice) for scores in parts])
+            predicted = predict(weights)
             gradient = values.T @ (row_weights * (predicted - targets)) + penalty * weights
             if self.is_choice:
                 means = np.add.reduceat(values * predicted[:, None], starts)
@@ -85,10 +96,13 @@ class Problem:
                 centred, variance = values, predicted * (1 - predicted)
             hessian = centred.T @ (centred * (row_weights * variance)[:, None]) + np.diag(penalty)
             step = np.linalg.solve(hessian, gradient)
-            # A full step overshoots while the weights are far off.
-            weights -= step / max(1.0, float(np.abs(step).max()))
-            if np.abs(step).max() < 0.01:
+            if np.abs(step).max() < TOLERANCE:
                 break
+            # A full step overshoots while the weights are far off.
+            before = objective(weights)
+            while objective(weights - step) > before:
+                step /= 2
+            weights -= step
         full = np.zeros(len(kept))
         full[kept] = weights
         return full
@@ -104,13 +118,16 @@ class Problem:
             for example, values in zip(self.examples, self.matrices)
         ]
 
+    def losses(self, targets: Array, predicted: Array) -> Array:
+        """The cross-entropy of each row."""
+        losses = -targets * np.log(predicted + 1e-12)
+        if not self.is_choice:
+            losses -= (1 - targets) * np.log(1 - predicted + 1e-12)
+        return np.asarray(losses)
+
     def loss(self, predictions: list[Array]) -> float:
         """The mean cross-entropy of a question."""
         total = 0.0
         for example, predicted in zip(self.examples, predictions):
-            targets = self.targets(example)
-            loss = -targets @ np.log(predicted + 1e-12)
-            if not self.is_choice:
-                loss -= (1 - targets) @ np.log(1 - predicted + 1e-12)
-            total += example.weight * float(loss)
+            total += example.weight * float(self.losses(self.targets(example), predicted).sum())
         return total / sum(example.weight for example in self.examples)

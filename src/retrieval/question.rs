@@ -55,6 +55,8 @@ pub struct Word<'a> {
     pub stem: String,
     /// Its stems in other languages.
     pub foreign_stems: Vec<String>,
+    /// It stands in the title of a report, or in a question that is no report.
+    pub is_in_headline: bool,
 }
 
 pub struct QuotedPath {
@@ -102,6 +104,7 @@ impl<'a> Question<'a> {
         match title_of_report(text) {
             Some(title) => {
                 wording.add_text(title, TITLE_WEIGHT);
+                wording.is_past_headline = true;
                 wording.add_text(&text[title.len()..], 1.0);
                 self.add_names(title, 1.0);
                 self.add_names(&text[title.len()..], 1.0 / TITLE_WEIGHT);
@@ -151,6 +154,7 @@ fn title_of_report(text: &str) -> Option<&str> {
 struct Wording<'a> {
     words: Vec<Word<'a>>,
     terms: BTreeMap<String, TermUse>,
+    is_past_headline: bool,
 }
 
 #[derive(Default)]
@@ -201,6 +205,7 @@ impl<'a> Wording<'a> {
                     text,
                     stem,
                     foreign_stems: foreign_stems.clone(),
+                    is_in_headline: !self.is_past_headline,
                 });
             }
         }

@@ -1,10 +1,10 @@
-//! The chance that the project has what a question asks about. Its features do not depend on other hits,
-//! so it is comparable between questions.
+//! The chance that the project has what a question asks about. It is fitted on questions put to the right
+//! and to the wrong repository, so it is comparable between questions.
 
 use super::Context;
 use super::candidates::Candidate;
 use super::coverage::{Coverage, known_idf};
-use super::model::{Score, flag, ratio};
+use super::model::{Score, flag, max, ratio};
 use crate::base::words;
 use crate::retrieval::question::Word;
 use crate::search::bm25::TermSet;
@@ -32,110 +32,74 @@ pub(super) fn of(context: &Context, files: &[Candidate]) -> Score {
 }
 
 fn features(context: &Context, wording: &[Word], files: &[Candidate]) -> Vec<(&'static str, f64)> {
+    let Context { bm25, question, .. } = context;
     let index = context.search.index;
-    let coverage = Coverage::of_wording(wording, &context.bm25, index);
-    let best = |value: &dyn Fn(&Candidate) -> f64| files.iter().map(value).fold(0.0, f64::max);
-    let best_passage =
-        |file: &Candidate, terms: &dyn Fn(&crate::search::bm25::PassageScore) -> TermSet| {
-            file.bm25
-                .passages
-                .iter()
-                .map(|passage| coverage.share(terms(passage)))
-                .fold(0.0, f64::max)
-        };
+    let coverage = Coverage::of_wording(wording, bm25, index);
     let word_count = wording.len() as f64;
-    let unknown = wording
+    let project_size = (index.totals.passages as f64).ln_1p();
+
+    let unknown: Vec<&Word> = wording
         .iter()
-        .filter(|word| known_idf(word, &context.bm25).is_none())
-        .count() as f64;
-    let identifiers: Vec<&Word> = wording
-        .iter()
-        .filter(|word| words::parts(word.text).len() > 1)
+        .filter(|word| known_idf(word, bm25).is_none())
         .collect();
-    let is_known = |word: &&&Word| context.bm25.idfs.contains_key(&words::whole(word.text));
-    let known_identifiers = identifiers.iter().filter(is_known).count() as f64;
-    let is_proper = |word: &&Word| {
-        word.text.starts_with(char::is_uppercase) && known_idf(word, &context.bm25).is_none()
-    };
-    let all_terms = context.bm25.select(|_| true);
-    let all_names = files
+    let identifiers = wording
         .iter()
-        .flat_map(|file| &file.bm25.passages)
-        .fold(TermSet::default(), |all, passage| all | passage.name_terms);
-    let all_titles = files
-        .iter()
-        .fold(TermSet::default(), |all, file| all | file.bm25.title_terms);
-    let pairs = context
-        .bm25
-        .terms
-        .iter()
-        .filter(|term| {
-            !term.text.contains(':') && wording.iter().all(|word| word.stem != term.text)
-        })
-        .count() as f64;
-    let top = files.first();
+        .filter(|word| words::parts(word.text).len() > 1);
+    let unknown_identifiers = identifiers
+        .clone()
+        .filter(|word| !bm25.idfs.contains_key(&words::whole(word.text)));
+    let stop_words = question
+        .text
+        .split_whitespace()
+        .filter(|word| words::is_stop_word(word));
+
+    let mut titles = TermSet::default();
+    let mut passage_coverage: f64 = 0.0;
+    for file in files {
+        titles |= file.bm25.title_terms;
+        for passage in &file.bm25.passages {
+            passage_coverage =
+                passage_coverage.max(coverage.share(passage.terms | file.bm25.title_terms));
+        }
+    }
+    let best_bm25 = max(files.iter().map(|file| file.best_passage().bm25));
     vec![
         ("bias", 1.0),
         ("words", word_count.ln_1p()),
-        ("project_size", (index.totals.passages as f64).ln_1p()),
+        // A whole sentence has more incidental words than a list of keywords does.
         (
-            "is_prose",
-            flag(top.is_some_and(|file| file.role() == crate::model::Role::Document)),
+            "stop_words",
+            ratio(stop_words.count() as f64, word_count).min(2.0),
         ),
-        ("known_share", coverage.share(all_terms)),
-        ("unknown_share", ratio(unknown, word_count)),
-        ("unknown_words", unknown.ln_1p()),
+        ("is_how_to", flag(question.is_how_to)),
+        ("known_share", coverage.share(bm25.select(|_| true))),
+        ("unknown_words", (unknown.len() as f64).ln_1p()),
+        // That a large project lacks a word says more than that a small one does.
         (
             "unknown_by_size",
-            ratio(unknown, word_count) * (index.totals.passages as f64).ln_1p(),
+            ratio(unknown.len() as f64, word_count) * project_size,
         ),
         (
-            "unknown_proper",
-            flag(wording.iter().any(|word| is_proper(&word))),
+            "unknown_proper_name",
+            flag(
+                unknown
+                    .iter()
+                    .any(|word| word.text.starts_with(char::is_uppercase)),
+            ),
         ),
-        ("known_identifiers", known_identifiers.ln_1p()),
         (
             "unknown_identifiers",
             ratio(
-                identifiers.len() as f64 - known_identifiers,
-                identifiers.len() as f64,
+                unknown_identifiers.count() as f64,
+                identifiers.count() as f64,
             ),
         ),
-        ("known_compounds", ratio(pairs, word_count)),
+        ("passage_coverage", passage_coverage),
+        ("title_coverage", coverage.share(titles)),
+        ("best_bm25", ratio(best_bm25, project_size).ln_1p()),
         (
-            "passage_coverage",
-            best(&|file| best_passage(file, &|passage| passage.terms | file.bm25.title_terms)),
+            "best_file",
+            files.first().map_or(0.0, |file| file.score.total),
         ),
-        (
-            "file_coverage",
-            best(&|file| coverage.share(file.bm25.terms)),
-        ),
-        (
-            "top_file_coverage",
-            top.map_or(0.0, |file| coverage.share(file.bm25.terms)),
-        ),
-        (
-            "name_coverage",
-            best(&|file| best_passage(file, &|passage| passage.name_terms)),
-        ),
-        ("all_names", coverage.share(all_names)),
-        (
-            "title_coverage",
-            best(&|file| coverage.share(file.bm25.title_terms)),
-        ),
-        ("all_titles", coverage.share(all_titles)),
-        (
-            "defines_name",
-            best(&|file| file.mention.map_or(0.0, |mention| mention.by_name)),
-        ),
-        (
-            "best_bm25",
-            ratio(
-                best(&|file| file.best_passage().bm25),
-                (index.totals.passages as f64).ln_1p(),
-            )
-            .ln_1p(),
-        ),
-        ("top_score", top.map_or(0.0, |file| file.score.total)),
     ]
 }

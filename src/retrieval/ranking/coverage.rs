@@ -33,6 +33,18 @@ impl Coverage {
         Self::new(words)
     }
 
+    /// Of the words of a report's title, or of all of a short question.
+    pub fn of_headline(question: &Question, scores: &Scores) -> Self {
+        let words = question.words().iter().filter(|word| word.is_in_headline);
+        let weighted = |word| {
+            Some(WeightedWord {
+                terms: terms_of(word, scores),
+                weight: known_idf(word, scores)?,
+            })
+        };
+        Self::new(words.filter_map(weighted).collect())
+    }
+
     /// Of one wording. A word that the project lacks is the rarest of all, and nothing says it.
     pub fn of_wording(wording: &[Word], scores: &Scores, index: &Index) -> Self {
         let weighted = |word| WeightedWord {

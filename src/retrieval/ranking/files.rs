@@ -1,19 +1,16 @@
 //! The features of a file. A new signal is a line in one of the two lists here, and a run of the fitter.
 
-use rustc_hash::FxHashMap;
-
 use super::candidates::Candidate;
-use super::model::{flag, ratio};
+use super::model::{flag, max, ratio};
 use super::{Context, feedback};
 use crate::base::{RelPath, words};
-use crate::code::Kind;
+
 use crate::manifest::Manifest;
 use crate::model::Role;
-use crate::search::bm25::{Scores, TermSet};
+use crate::search::bm25::Scores;
 
 /// This many of the best files lend weight to their neighbours.
 const LEADERS: usize = 5;
-const LEADING_TESTS: usize = 2;
 /// Folders and files for one operating system, whose code mostly repeats a portable file's.
 const SYSTEMS: &[&str] = &[
     "aix", "darwin", "freebsd", "haiku", "illumos", "macos", "netbsd", "openbsd", "osx", "plan9",
@@ -25,9 +22,9 @@ pub(super) fn rank(context: &Context, files: &mut [Candidate]) {
     let model = &context.search.weights.files;
     let length = context.question.length();
     let best = Best::of(files);
-    let churn = churn(context);
+
     for file in files.iter_mut() {
-        let features = own_features(context, &best, &churn, file);
+        let features = own_features(context, &best, file);
         model.add(&mut file.score, length, features);
     }
     sort(files);
@@ -68,113 +65,99 @@ struct Best {
 impl Best {
     fn of(files: &[Candidate]) -> Self {
         Self {
-            passage: files
-                .iter()
-                .map(|file| file.best_passage().bm25)
-                .fold(0.0, f64::max),
-            whole: files.iter().map(|file| file.bm25.whole).fold(0.0, f64::max),
+            passage: max(files.iter().map(|file| file.best_passage().bm25)),
+            whole: max(files.iter().map(|file| file.bm25.whole)),
         }
     }
-}
-
-fn churn(context: &Context) -> FxHashMap<RelPath, f64> {
-    let mut counts = FxHashMap::default();
-    for commit in context
-        .search
-        .wiki
-        .project
-        .history
-        .recent()
-        .iter()
-        .filter(|commit| commit.paths.len() <= 20)
-    {
-        for path in &commit.paths {
-            *counts.entry(path.clone()).or_default() += 1.0;
-        }
-    }
-    counts
 }
 
 /// What the file says of itself.
-fn own_features(
-    context: &Context,
-    best: &Best,
-    churn: &FxHashMap<RelPath, f64>,
-    file: &Candidate,
-) -> Vec<(&'static str, f64)> {
+fn own_features(context: &Context, best: &Best, file: &Candidate) -> Vec<(&'static str, f64)> {
     let Context {
-        question, coverage, ..
+        question,
+        coverage,
+        headline,
+        ..
     } = context;
     let role = file.role();
-    let passage = file.best_passage();
-    let title = coverage.share(file.bm25.title_terms);
+    let title = file.bm25.title_terms;
+    let passages = &file.bm25.passages;
     let names = Names::of(context, file);
-    let is_how_to = flag(question.is_how_to);
-    let is_docs = flag(role == Role::Docs);
-    let is_code = flag(file.outline().is_some());
-    let is_manifest = flag(role == Role::Other && Manifest::rank(file.path.name()).is_some());
-    let users = context.search.wiki.graph().users(file.path).len() as f64;
-    let terms: u32 = file.passages.iter().map(|passage| passage.length).sum();
-    let doc = file
-        .outline()
-        .and_then(|outline| outline.doc.as_deref())
-        .unwrap_or_default();
+    let is_manifest = role == Role::Other && Manifest::rank(file.path.name()).is_some();
     vec![
-        ("best_passage", ratio(passage.bm25, best.passage)),
+        (
+            "best_passage",
+            ratio(file.best_passage().bm25, best.passage),
+        ),
         ("next_passages", ratio(next_passages(file), best.passage)),
         ("whole_file", ratio(file.bm25.whole, best.whole)),
-        (
-            "passage_coverage",
-            coverage.share(passage.terms | file.bm25.title_terms),
-        ),
-        ("file_coverage", coverage.share(file.bm25.terms)),
-        ("title", title.sqrt()),
-        ("title_linear", title),
-        ("file_name", file_name_share(context, file).powi(2)),
-        ("file_name_any", file_name_share(context, file)),
-        ("file_doc", coverage.share(context.terms_in(doc))),
+        ("title", coverage.share(title).sqrt()),
+        ("file_name", file_name_share(context, file)),
         ("best_name", names.best),
         ("best_type_name", names.best_type),
-        ("all_names", names.all),
-        ("heading", is_docs * names.best),
+        ("headline_in_title", headline.share(title)),
         (
-            "defines_name",
-            file.mention.map_or(0.0, |mention| mention.by_name),
+            "headline_in_passage",
+            max(passages
+                .iter()
+                .map(|passage| headline.share(passage.terms | title))),
         ),
         (
-            "quoted_path",
-            file.mention.map_or(0.0, |mention| mention.by_path),
+            "headline_in_name",
+            max(passages
+                .iter()
+                .map(|passage| headline.share(passage.name_terms))),
         ),
+        ("headline_in_file", headline.share(file.bm25.terms)),
         (
-            "quoted_message",
-            file.mention.map_or(0.0, |mention| mention.by_message),
+            "is_mentioned",
+            file.mention.map_or(0.0, |mention| mention.strength),
         ),
+        ("is_last_frame", flag(is_last_frame(context, file.path))),
+        ("in_matching_commit", commit_share(context, file.path)),
         ("is_test", flag(role == Role::Test)),
         ("is_example", flag(role == Role::Example)),
-        ("is_docs", is_docs),
+        ("is_docs", flag(role == Role::Docs)),
         ("is_other", flag(role == Role::Other)),
-        ("is_manifest", is_manifest),
-        (
-            "is_top_docs",
-            is_docs * flag(file.path.folder_str().is_empty()),
-        ),
+        ("is_manifest", flag(is_manifest)),
         ("role_is_asked_for", flag(is_role_asked_for(context, role))),
-        ("docs_for_how_to", is_how_to * is_docs),
-        ("other_for_how_to", is_how_to * flag(role == Role::Other)),
-        ("no_logic", is_code * flag(!has_logic(file))),
+        (
+            "docs_for_how_to",
+            flag(question.is_how_to && role == Role::Docs),
+        ),
         ("declarations", declaration_share(file)),
         (
             "other_system",
-            is_code * flag(is_for_unnamed_system(context, file.path)),
+            flag(file.outline().is_some() && is_for_unnamed_system(context, file.path)),
         ),
-        ("size", (f64::from(terms) / 1_000.0 + 0.01).ln()),
-        ("users", users.ln_1p()),
-        ("depth", file.path.as_str().matches('/').count() as f64),
+        // Where a page or a document is filed says nothing of it.
         (
-            "churn",
-            churn.get(file.path).map_or(0.0, |count| count.ln_1p()),
+            "depth",
+            if role == Role::Document {
+                0.0
+            } else {
+                file.path.as_str().matches('/').count() as f64
+            },
         ),
     ]
+}
+
+fn is_last_frame(context: &Context, path: &RelPath) -> bool {
+    let last = context
+        .question
+        .paths
+        .iter()
+        .rfind(|quoted| quoted.line.is_some());
+    last.is_some_and(|quoted| quoted.path.ends_with(path.as_str()))
+}
+
+/// The most that a commit to the file says of the question.
+fn commit_share(context: &Context, path: &RelPath) -> f64 {
+    let commits = context
+        .commits
+        .iter()
+        .filter(|found| found.commit.paths.contains(path));
+    max(commits.map(|found| found.share))
 }
 
 /// The mean BM25 of the three passages after the best.
@@ -195,20 +178,18 @@ fn next_passages(file: &Candidate) -> f64 {
 struct Names {
     best: f64,
     best_type: f64,
-    /// The share of the question that they say between them.
-    all: f64,
 }
 
 impl Names {
     fn of(context: &Context, file: &Candidate) -> Self {
         let coverage = &context.coverage;
         let mut names = Self::default();
-        let mut all = TermSet::default();
+
         for (passage, score) in file.passages.iter().zip(&file.bm25.passages) {
             if score.name_terms.is_empty() {
                 continue;
             }
-            all |= score.name_terms;
+
             let fit = (coverage.share(score.name_terms)
                 * coverage.share_of_name(score.name_terms, passage.name_length))
             .sqrt();
@@ -221,7 +202,7 @@ impl Names {
                 names.best_type = names.best_type.max(fit);
             }
         }
-        names.all = coverage.share(all);
+
         names
     }
 }
@@ -258,15 +239,6 @@ fn is_role_asked_for(context: &Context, role: Role) -> bool {
     context.question.terms.contains_key(&words::stem(word))
 }
 
-fn has_logic(file: &Candidate) -> bool {
-    let definitions = file
-        .outline()
-        .map_or(&[][..], |outline| &outline.definitions);
-    definitions.iter().any(|definition| {
-        matches!(definition.kind, Kind::Function | Kind::Method) && !definition.is_declaration
-    })
-}
-
 fn declaration_share(file: &Candidate) -> f64 {
     let definitions = file
         .outline()
@@ -296,19 +268,14 @@ fn is_for_unnamed_system(context: &Context, path: &RelPath) -> bool {
 struct Leaders<'a> {
     /// Each with its probability.
     files: Vec<(&'a RelPath, f64)>,
-    /// The files that the best-matching tests use.
-    tested: Vec<RelPath>,
-    test_names: Vec<String>,
+    best_score: f64,
     feedback: Option<Scores>,
     best_feedback: f64,
 }
 
 impl<'a> Leaders<'a> {
+    /// `files` are sorted.
     fn of(context: &Context, files: &[Candidate<'a, '_>]) -> Self {
-        let resolver = context.search.wiki.project.resolver();
-        let tests = files
-            .iter()
-            .filter(|file| file.role() == Role::Test && file.outline().is_some());
         let feedback = feedback::scores(context, files);
         let feedback_scores = feedback.iter().flat_map(|scores| scores.files.values());
         Self {
@@ -318,34 +285,16 @@ impl<'a> Leaders<'a> {
                 .zip(probabilities(files))
                 .take(LEADERS)
                 .collect(),
-            test_names: tests
-                .clone()
-                .take(LEADING_TESTS)
-                .map(|test| {
-                    words::terms(
-                        &format!("{} {}", test.path.folder().name(), test.path.stem()),
-                        false,
-                    )
-                })
-                .collect(),
-            tested: tests
-                .take(LEADING_TESTS)
-                .flat_map(|test| resolver.uses(test.path).into_keys())
-                .collect(),
-            best_feedback: feedback_scores
-                .map(|scores| scores.whole)
-                .fold(0.0, f64::max),
+            best_score: files.first().map_or(0.0, |file| file.score.total),
+            best_feedback: max(feedback_scores.map(|scores| scores.whole)),
             feedback,
         }
     }
 
-    /// The summed probability of the other leaders that `is_related` accepts.
-    fn share(&self, file: &RelPath, is_related: impl Fn(&RelPath) -> bool) -> f64 {
-        let related = self
-            .files
-            .iter()
-            .filter(|(leader, _)| *leader != file && is_related(leader));
-        related.map(|(_, probability)| probability).sum()
+    /// The probabilities of the leaders that `is_related` accepts.
+    fn related(&self, is_related: impl Fn(&RelPath) -> bool) -> Vec<f64> {
+        let related = self.files.iter().filter(|(leader, _)| is_related(leader));
+        related.map(|(_, probability)| *probability).collect()
     }
 }
 
@@ -355,63 +304,27 @@ fn neighbour_features(
     file: &Candidate,
 ) -> Vec<(&'static str, f64)> {
     let graph = context.search.wiki.graph();
-    let path = file.path;
+    let users = leaders.related(|leader| graph.names_used(leader, file.path).is_some());
+    let used = leaders.related(|leader| graph.names_used(file.path, leader).is_some());
     let feedback = leaders
         .feedback
         .as_ref()
         .and_then(|scores| scores.files.get(&file.number));
-    let commits = context
-        .commits
-        .iter()
-        .filter(|found| found.commit.paths.contains(path));
-    let stem = words::stem(path.stem());
-    let is_code = flag(file.role() == Role::Code);
-    let used_leaders = leaders
-        .files
-        .iter()
-        .filter(|(leader, _)| graph.names_used(path, leader).is_some())
-        .count();
     vec![
-        (
-            "used_by_leaders",
-            leaders.share(path, |leader| graph.names_used(leader, path).is_some()),
-        ),
-        (
-            "uses_leaders",
-            leaders.share(path, |leader| graph.names_used(path, leader).is_some()),
-        ),
-        ("uses_several_leaders", (used_leaders as f64).ln_1p()),
-        (
-            "beside_leaders",
-            is_code * leaders.share(path, |leader| leader.folder_str() == path.folder_str()),
-        ),
-        (
-            "used_by_best_tests",
-            leaders
-                .tested
-                .iter()
-                .filter(|tested| *tested == path)
-                .count() as f64,
-        ),
-        (
-            "named_by_best_tests",
-            is_code
-                * leaders
-                    .test_names
-                    .iter()
-                    .filter(|name| name.split(' ').any(|term| term == stem))
-                    .count() as f64,
-        ),
-        (
-            "in_matching_commit",
-            commits.map(|found| found.share).fold(0.0, f64::max),
-        ),
+        ("used_by_leaders", users.iter().sum()),
+        ("uses_leaders", used.iter().sum()),
+        ("uses_several_leaders", (used.len() as f64).ln_1p()),
         (
             "feedback",
             ratio(
                 feedback.map_or(0.0, |scores| scores.whole),
                 leaders.best_feedback,
             ),
+        ),
+        // Many documents may answer one question, so where there is feedback, a lead counts for less.
+        (
+            "lag_in_prose",
+            flag(leaders.feedback.is_some()) * (leaders.best_score - file.score.total),
         ),
     ]
 }

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::RelPath;
+use super::model::max;
+use crate::base::{Lines, RelPath};
 use crate::code::{Kind, Language};
 use crate::model::{Role, Symbol};
 use crate::retrieval::occurrences::{self, FileMatches};
@@ -18,28 +19,40 @@ const MIN_MESSAGE_BYTES: usize = 12;
 /// How a question points to one file. Each strength is from 0 to 1.
 #[derive(Default)]
 pub(super) struct Mention {
-    pub by_name: f64,
-    pub by_path: f64,
-    pub by_message: f64,
-    /// The lines of the definitions that it names, each with its strength.
-    pub named_lines: Vec<(u32, f64)>,
-    /// The lines that a trace gives, or that hold a message.
-    pub quoted_lines: Vec<u32>,
+    /// Of the strongest mention.
+    pub strength: f64,
+    /// The lines that it leads to, each with its strength.
+    lines: Vec<(u32, f64)>,
+}
+
+impl Mention {
+    /// Of the strongest mention that leads to one of these lines.
+    pub fn strength_within(&self, lines: Lines) -> f64 {
+        max(self
+            .lines
+            .iter()
+            .filter(|(line, _)| lines.contains(*line))
+            .map(|(_, strength)| *strength))
+    }
 }
 
 pub(super) type Mentions = FxHashMap<RelPath, Mention>;
 
 pub(super) fn find(search: &Search, question: &Question) -> Mentions {
     let mut mentions = Mentions::default();
+    let mut add = |path: &RelPath, line: Option<u32>, strength: f64| {
+        let mention = mentions.entry(path.clone()).or_default();
+        mention.strength = mention.strength.max(strength);
+        mention.lines.extend(line.map(|line| (line, strength)));
+    };
     for (name, weight) in &question.names {
         let symbols = meanings(search, name);
-        let strength = weight / (symbols.len() as f64).sqrt();
-        for Symbol { source, definition } in symbols {
-            let mention = mentions.entry(source.path.clone()).or_default();
-            mention.named_lines.push((definition.line, strength));
-            if definition.kind != Kind::Field {
-                raise(&mut mention.by_name, strength);
-            }
+        for Symbol { source, definition } in &symbols {
+            add(
+                &source.path,
+                Some(definition.line),
+                weight / (symbols.len() as f64).sqrt(),
+            );
         }
     }
     let paths = question
@@ -50,27 +63,22 @@ pub(super) fn find(search: &Search, question: &Question) -> Mentions {
     for (path, line) in paths.chain(modules) {
         let files = files_at(search, &path);
         for file in &files {
-            let mention = mentions.entry((*file).clone()).or_default();
-            raise(&mut mention.by_path, 1.0 / files.len() as f64);
-            mention.quoted_lines.extend(line);
+            add(file, line, 1.0 / files.len() as f64);
         }
     }
     for message in &question.messages {
         let files = files_with_message(search, message);
         for file in &files {
-            let mention = mentions.entry(file.source.path.clone()).or_default();
-            raise(&mut mention.by_message, 1.0 / files.len() as f64);
-            mention
-                .quoted_lines
-                .extend(file.lines.iter().map(|line| line.number));
+            for line in &file.lines {
+                add(
+                    &file.source.path,
+                    Some(line.number),
+                    1.0 / files.len() as f64,
+                );
+            }
         }
     }
     mentions
-}
-
-/// Adds like the chances of independent events, so that the sum stays under 1.
-fn raise(sum: &mut f64, strength: f64) {
-    *sum += strength * (1.0 - *sum);
 }
 
 /// The likeliest definitions of a name, or else of its last part: `pool.get` may be on a variable.

@@ -32,7 +32,7 @@ use exact::Exact;
 use mentions::Mentions;
 
 /// Under this confidence, the answer is that the project has no such thing. See `docs/benchmarks.md`.
-const MIN_CONFIDENCE: f64 = 0.15;
+const MIN_CONFIDENCE: f64 = 0.2;
 
 pub struct Ranking<'a> {
     /// Every file that was scored, best first.
@@ -73,6 +73,7 @@ struct Context<'a, 's> {
     /// Each scored term, as a set of one.
     term_sets: FxHashMap<String, TermSet>,
     coverage: Coverage,
+    headline: Coverage,
     mentions: Mentions,
     commits: Vec<MatchingCommit>,
 }
@@ -296,11 +297,15 @@ impl<'a, 's> Context<'a, 's> {
             question,
             term_sets: term_sets.collect(),
             coverage: Coverage::of_known_words(question, &bm25),
+            headline: Coverage::of_headline(question, &bm25),
             bm25,
             mentions: mentions::find(search, question),
             commits: Vec::new(),
         };
-        let share = |text: &str| context.coverage.share(context.terms_in(text));
+        let share = |text: &str| {
+            let terms = context.terms_in(text);
+            (context.coverage.share(terms) + context.headline.share(terms)) / 2.0
+        };
         context.commits = history::matching(&search.wiki.project, search.scope, share);
         context
     }

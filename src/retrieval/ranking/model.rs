@@ -81,6 +81,11 @@ pub(super) fn flag(is_set: bool) -> f64 {
     f64::from(u8::from(is_set))
 }
 
+/// The largest of some values that are not negative; 0 if there are none.
+pub(super) fn max(values: impl Iterator<Item = f64>) -> f64 {
+    values.fold(0.0, f64::max)
+}
+
 /// `part / whole`, or 0 if there is no whole.
 pub(super) fn ratio(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { part / whole } else { 0.0 }

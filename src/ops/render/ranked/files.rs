@@ -11,12 +11,10 @@ use crate::ops::Hit;
 use crate::ops::render::labelled;
 use crate::retrieval::ranking::RankedFile;
 
-/// What a heading costs beyond the line that would name its file anyway.
-const HEADING_TOKENS: usize = 4;
 /// Kept for the lines that frame the answer.
-const FRAME_TOKENS: usize = 15;
+const FRAME_TOKENS: usize = 10;
 /// Kept for what stands under the best definition.
-const CONTEXT_TOKENS: usize = 70;
+const CONTEXT_TOKENS: usize = 50;
 const MAX_OTHER_DEFINITIONS: usize = 4;
 
 /// In the order of an answer.
@@ -43,20 +41,35 @@ impl FileText {
 
 /// Within `room` tokens, by rank. Every file is named before any passage is shown, as far as half of the room goes.
 pub(super) fn texts(texts: &Texts, files: &[&RankedFile], room: usize) -> Vec<FileText> {
+    let room = room.saturating_sub(FRAME_TOKENS);
     let mut places: Vec<Hit> = Vec::new();
-    let mut spent = FRAME_TOKENS;
+    let mut spent = 0;
     for place in files.iter().filter_map(|file| texts.place(file.path)) {
-        let cost = tokens::estimate(&place.text) + 1 + HEADING_TOKENS;
+        let cost = tokens::estimate(&place.text) + 1;
         if spent + cost > room / 2 && !places.is_empty() {
             break;
         }
         spent += cost;
         places.push(place);
     }
-    let room = room.saturating_sub(spent);
+    let room_for_files = room - CONTEXT_TOKENS.min(room / 5);
     let paths: Vec<&RelPath> = places.iter().map(|place| &place.path).collect();
-    let all = select::passages(texts, &paths, room - CONTEXT_TOKENS.min(room / 4));
+    let mut all = select::passages(texts, &paths, room_for_files.saturating_sub(spent));
+    loop {
+        let mut file_texts = arrange(texts.wiki, &places, &all);
+        let used: usize = file_texts
+            .iter()
+            .map(|text| tokens::estimate(&text.hit.text) + 2)
+            .sum();
+        // The selection could only guess what headings cost. If it was wrong, its last choice goes.
+        if used <= room || all.pop().is_none() {
+            add_context(texts, &all, &mut file_texts, room.saturating_sub(used));
+            return file_texts;
+        }
+    }
+}
 
+fn arrange(wiki: &Wiki, places: &[Hit], all: &[Shown]) -> Vec<FileText> {
     let mut file_texts = Vec::new();
     for (rank, place) in places.iter().enumerate() {
         let mut own: Vec<&Shown> = all
@@ -67,7 +80,7 @@ pub(super) fn texts(texts: &Texts, files: &[&RankedFile], room: usize) -> Vec<Fi
         if let [_, others @ ..] = &mut own[..] {
             others.sort_by_key(|shown| shown.lines.first);
         }
-        file_texts.push(match with_passages(texts.wiki, rank, &place.path, &own) {
+        file_texts.push(match with_passages(wiki, rank, &place.path, &own) {
             Some(text) => text,
             None => FileText {
                 rank,
@@ -76,16 +89,6 @@ pub(super) fn texts(texts: &Texts, files: &[&RankedFile], room: usize) -> Vec<Fi
             },
         });
     }
-    let used: usize = file_texts
-        .iter()
-        .map(|text| tokens::estimate(&text.hit.text) + 2)
-        .sum();
-    add_context(
-        texts,
-        &all,
-        &mut file_texts,
-        (room + spent).saturating_sub(used + FRAME_TOKENS),
-    );
     file_texts
 }
 
@@ -201,10 +204,11 @@ fn heading(source: &Source, shown: &Shown, previous: Option<&Shown>) -> String {
         return format!("{}{reference}", source.path);
     };
     let owner = definition.owner();
-    let follows_owner = previous
-        .passage
-        .definition
-        .is_some_and(|other| other.owner() == owner || other.qualified == owner);
+    let follows_owner = previous.lines.first < shown.lines.first
+        && previous
+            .passage
+            .definition
+            .is_some_and(|other| other.owner() == owner || other.qualified == owner);
     let is_plain =
         !shown.is_cut && !definition.is_deprecated() && (owner.is_empty() || follows_owner);
     if is_plain { String::new() } else { reference }

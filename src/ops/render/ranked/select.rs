@@ -58,7 +58,9 @@ pub(super) fn passages<'r, 'a>(
         passage.probability >= best * MIN_PROBABILITY_SHARE * knob("FLOOR", 1.0)
     };
     for (rank, passage) in all.iter().enumerate() {
-        if is_likely(passage) && (rank < LEADING_PASSAGES || passage.is_pinned()) {
+        if is_likely(passage)
+            && (rank < knob("LEAD", LEADING_PASSAGES as f64) as usize || passage.is_pinned())
+        {
             selection.add(passage, true, usize::MAX);
         }
     }
@@ -114,7 +116,7 @@ impl<'r, 'a> Selection<'_, 'r, 'a> {
         };
         if is_leading {
             // It is cut to fit. Any other passage makes way for a shorter one.
-            allowance = (allowance * 2).min(self.room * 3 / 4);
+            allowance = ((allowance as f64 * knob("LEADX", 2.0)) as usize).min(self.room * 3 / 4);
         }
         let Some(shown) = self
             .texts
@@ -140,7 +142,9 @@ impl<'r, 'a> Selection<'_, 'r, 'a> {
         }
         passages
             .iter()
-            .find(|passage| is_docs(passage) && passage.coverage >= MIN_DOCS_COVERAGE)
+            .find(|passage| {
+                is_docs(passage) && passage.coverage >= MIN_DOCS_COVERAGE * knob("DOCS", 1.0)
+            })
             .copied()
     }
 }
