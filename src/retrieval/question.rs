@@ -53,8 +53,8 @@ pub struct Word<'a> {
     /// As it was typed; for a part, the whole identifier.
     pub text: &'a str,
     pub stem: String,
-    /// Its stems in other languages.
-    pub foreign_stems: Vec<String>,
+    /// Its stems in other languages; for a part, the whole identifier, since `GitHub` may be `github`.
+    pub other_terms: Vec<String>,
     /// It stands in the title of a report, or in a question that is no report.
     pub is_in_headline: bool,
 }
@@ -187,15 +187,16 @@ impl<'a> Wording<'a> {
 
     fn add_word(&mut self, text: &'a str, weight: f64, may_be_foreign: bool) {
         let mut parts = words::parts(text);
-        let mut foreign_stems = Vec::new();
+        let mut other_terms = Vec::new();
         if parts.len() > 1 {
             self.add_term(words::whole(text), weight);
+            other_terms.push(words::whole(text));
             parts.retain(|part| !words::is_stop_word(part));
         } else if may_be_foreign {
-            foreign_stems.extend(words::foreign_stems(text));
-        }
-        for stem in &foreign_stems {
-            self.add_term(stem.clone(), weight * GUESS_WEIGHT);
+            for stem in words::foreign_stems(text) {
+                self.add_term(stem.clone(), weight * GUESS_WEIGHT);
+                other_terms.push(stem);
+            }
         }
         for stem in parts.into_iter().map(words::stem) {
             let is_new = !self.terms.contains_key(&stem);
@@ -204,7 +205,7 @@ impl<'a> Wording<'a> {
                 self.words.push(Word {
                     text,
                     stem,
-                    foreign_stems: foreign_stems.clone(),
+                    other_terms: other_terms.clone(),
                     is_in_headline: !self.is_past_headline,
                 });
             }
@@ -222,7 +223,7 @@ impl Word<'_> {
     /// The terms under which the index may have it.
     pub fn terms(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.stem)
-            .chain(&self.foreign_stems)
+            .chain(&self.other_terms)
             .map(String::as_str)
     }
 }

@@ -1,5 +1,7 @@
 //! How much of a question some terms say. A rare word counts for more than a common one.
 
+use rustc_hash::FxHashSet;
+
 use super::model::ratio;
 use crate::retrieval::question::{Question, Word};
 use crate::search::Index;
@@ -19,12 +21,13 @@ struct WeightedWord {
 impl Coverage {
     /// Of the words that the project has, in all wordings.
     pub fn of_known_words(question: &Question, scores: &Scores) -> Self {
-        let mut words: Vec<WeightedWord> = Vec::new();
+        let mut words = Vec::new();
+let mut seen = FxHashSet::default();
         for word in question.wordings.iter().flatten() {
             let terms = terms_of(word, scores);
             if let Some(idf) = known_idf(word, scores)
                 && !terms.is_empty()
-                && !words.iter().any(|earlier| earlier.terms.intersects(terms))
+                && seen.insert(&word.stem)
             {
                 let weight = idf * question.terms.get(&word.stem).unwrap_or(&1.0);
                 words.push(WeightedWord { terms, weight });

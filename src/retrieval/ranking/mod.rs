@@ -56,8 +56,8 @@ pub struct RankedPassage<'a> {
     pub path: &'a RelPath,
     pub lines: Lines,
     pub definition: Option<&'a Definition>,
-    /// In terms.
-    pub length: u32,
+    /// About how many lines it takes to show.
+    pub shown_lines: u32,
     /// The share of the question that it says.
     pub coverage: f64,
     /// The chance that an answer rests on it; 1 for what the question names.
@@ -104,7 +104,7 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
             path: unit.file.path,
             lines: unit.lines,
             definition: unit.definition,
-            length: unit.length,
+            shown_lines: unit.shown_lines(),
             coverage: context.coverage.share(unit.bm25.terms),
             probability: unit.score.probability(),
             score: unit.score,
@@ -259,7 +259,7 @@ impl<'a> Ranking<'a> {
                     definition.lines.last,
                 ),
                 definition: Some(definition),
-                length: definition.lines.count(),
+                shown_lines: definition.lines.count(),
                 coverage: 1.0,
                 probability: 1.0,
                 score: Score::default(),

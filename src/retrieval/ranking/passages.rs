@@ -12,6 +12,7 @@ use crate::search::bm25::PassageScore;
 
 /// Bounds the work on a file of thousands of definitions.
 const MAX_PASSAGES_PER_FILE: usize = 60;
+const TERMS_PER_LINE: u32 = 7;
 /// Keeps the logarithm finite.
 const MIN_FILE_PROBABILITY: f64 = 1e-4;
 /// This many of the best passages lend weight to what they call.
@@ -25,7 +26,7 @@ pub(super) struct Unit<'a, 'f> {
     pub lines: Lines,
     pub definition: Option<&'a Definition>,
     /// In terms.
-    pub length: u32,
+    length: u32,
     pub bm25: PassageScore,
     pub score: Score,
 }
@@ -110,6 +111,17 @@ impl<'a> Unit<'a, '_> {
             .map_or(0.0, |mention| mention.strength_within(lines))
     }
 
+    /// About how many lines it takes to show: of code, those that are not comments.
+    pub fn shown_lines(&self) -> u32 {
+        let Some(outline) = self.file.outline() else {
+            return self.length / TERMS_PER_LINE;
+        };
+        let first = outline.comments.partition_point(|run| run.last < self.lines.first);
+        let runs = outline.comments[first..].iter().take_while(|run| run.first <= self.lines.last);
+        let comments = runs.map(|run| Lines::new(run.first.max(self.lines.first), run.last.min(self.lines.last)).count());
+        self.lines.count().saturating_sub(comments.sum())
+    }
+
     fn references(&self) -> &'a [Reference] {
         self.file
             .outline()
@@ -177,7 +189,8 @@ fn own_features(context: &Context, best_bm25: f64, unit: &Unit) -> Vec<(&'static
                 unit.mention_within(Lines::one(parent.definition.line))
             }),
         ),
-        ("size", f64::from(unit.length).ln_1p()),
+        ("shown_lines", f64::from(unit.shown_lines()).ln_1p()),
+("size", f64::from(unit.length).ln_1p()),
         ("references", (unit.references().len() as f64).ln_1p()),
         ("is_constructor", flag(unit.is_constructor())),
         (

@@ -1,5 +1,6 @@
 //! The answer for something that the project lacks.
 
+use super::files;
 use super::passage::Texts;
 use crate::base::text::{clip, list, one_line};
 use crate::ops::{Hit, Reply};
@@ -7,6 +8,9 @@ use crate::retrieval::ranking::Ranking;
 use crate::retrieval::{Question, Search};
 
 const NEAREST_FILES: usize = 3;
+/// From this confidence on, the nearest passage may yet be the answer, so a little of it is shown.
+const MIN_CONFIDENCE_FOR_A_LOOK: f64 = 0.05;
+const GLIMPSE_TOKENS: usize = 150;
 
 pub(super) fn push(
     search: &Search,
@@ -38,11 +42,16 @@ pub(super) fn push(
     }
     let mut hits = Vec::new();
     for file in ranking.files.iter().take(NEAREST_FILES.min(search.limit)) {
-        if let Some(hit) = texts.place(file.path)
+        let is_worth_a_look = hits.is_empty() && ranking.confidence() >= MIN_CONFIDENCE_FOR_A_LOOK;
+        let with_lines = if is_worth_a_look { files::glimpse(texts, file.path, GLIMPSE_TOKENS) } else { None };
+        if let Some(hit) = with_lines.filter(|hit| reply.fits(&hit.text)).or_else(|| texts.place(file.path))
             && reply.try_push(&hit.text)
         {
             hits.push(hit);
         }
+    }
+    if !hits.is_empty() && question.wordings.len() == 1 {
+        reply.try_push("If it may go by other words, give them in `also`.");
     }
     for commit in commits {
         reply.try_push(commit);

@@ -69,6 +69,13 @@ pub(super) fn texts(texts: &Texts, files: &[&RankedFile], room: usize) -> Vec<Fi
     }
 }
 
+/// A file's best passage alone.
+pub(super) fn glimpse(texts: &Texts, path: &RelPath, allowance: usize) -> Option<Hit> {
+    let passage = texts.ranking.passages.iter().find(|passage| passage.path == path)?;
+    let shown = texts.show(passage, allowance, true)?;
+    Some(with_passages(texts.wiki, 0, path, &[&shown])?.hit)
+}
+
 fn arrange(wiki: &Wiki, places: &[Hit], all: &[Shown]) -> Vec<FileText> {
     let mut file_texts = Vec::new();
     for (rank, place) in places.iter().enumerate() {

@@ -16,13 +16,13 @@ const MIN_DOCS_COVERAGE: f64 = 0.6;
 /// With less room, a passage is too short to be of use.
 const MIN_ALLOWANCE: usize = 30;
 /// A passage with less than this share of the best one's probability is left out, even if there is room.
-const MIN_PROBABILITY_SHARE: f64 = 0.06;
+const MIN_PROBABILITY_SHARE: f64 = 0.03;
 /// The length, in terms, that a passage is taken to have beyond its own, for its heading and for the reader's time.
-const OVERHEAD_TERMS: f64 = 30.0;
+const OVERHEAD_TERMS: f64 = 4.0;
 /// What a heading inside a file costs.
 const HEADING_TOKENS: usize = 6;
 /// Bounds the work when little fits.
-const MAX_TRIES: usize = 60;
+const MAX_TRIES: usize = 80;
 
 /// The passages of `files` to show within `room` tokens, the best first.
 pub(super) fn passages<'r, 'a>(
@@ -70,9 +70,9 @@ pub(super) fn passages<'r, 'a>(
     all.retain(|passage| is_likely(passage));
     let value = |passage: &RankedPassage| {
         passage.probability
-            / (f64::from(passage.length.min(knob("MAXLEN", 400.0) as u32))
+            / (f64::from(passage.shown_lines.min(knob("MAXLEN", 45.0) as u32))
                 + OVERHEAD_TERMS * knob("OVER", 1.0))
-            .powf(knob("ALPHA", 0.8))
+            .powf(knob("ALPHA", 1.0))
     };
     all.sort_by(|a, b| value(b).total_cmp(&value(a)));
     for passage in all.iter().take(MAX_TRIES) {
