@@ -117,8 +117,9 @@ fn word_cost(word: &str, follows_space: bool) -> f32 {
     } else if follows_space {
         6.0
     } else {
- // It is part of an identifier, and those are mostly made of common words.
- 7.0 };
+        // It is part of an identifier, and those are mostly made of common words.
+        7.0
+    };
     let extra_letters = (length - letters_in_first_token).max(0.0);
     let rare_letters = word.bytes().filter(|b| b"jkqxz".contains(b)).count() as f32;
     let has_foreign_ending =

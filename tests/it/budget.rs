@@ -65,8 +65,8 @@ fn a_large_project_keeps_every_default_budget() {
         (&["read-index"], 400),
         (&["read-index", "src/part1"], 800),
         (&["read-page", "src/part1/module_119.py"], 3_000),
-        (&["query", "handle a request"], 1_000),
-        (&["query", "\"request\""], 1_000),
+        (&["query", "handle a request"], 3_000),
+        (&["query", "\"request\""], 3_000),
         (&["ingest", "task"], 2_500),
         (&["query", "request", "--budget", "60"], 60),
     ];

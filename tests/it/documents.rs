@@ -393,7 +393,7 @@ fn one_colon_in_a_long_transcript_makes_no_speaker() {
 fn a_row_is_quoted_as_its_file_has_it_and_a_web_page_keeps_its_author_and_its_code() {
     let project = Project::new("//- raw/t.csv\nname,age\nAna,30");
     project.cite(&["raw/t.csv \"Ana,30\"", "raw/t.csv \"Ana 30\""]);
-    assert_has(&project.ok(&["query", "Ana"]), &[" 3 | Ana"]);
+    assert_has(&project.ok(&["query", "Ana"]), &["\n3 | Ana"]);
     project.replace("raw/t.csv", "30", "30,retired");
     assert_eq!(project.statuses("facts"), ["changed"; 2]);
     let page = ARTICLE.replace("</head>", "<meta name=\"author\" content=\"Bo Li\"></head>");

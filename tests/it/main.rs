@@ -1,5 +1,6 @@
 //! The product, driven through its binary as users drive it.
 
+mod answers;
 mod budget;
 mod citations;
 mod cli;

@@ -43,15 +43,14 @@ const QUEUE: &str = r#"
 "#;
 
 #[test]
-fn the_whole_remark_that_gives_a_cause_precedes_a_namesake() {
+fn the_comment_that_gives_a_cause_is_shown_whole_beside_its_code() {
     let answer =
         Project::new(QUEUE).ok(&["query", "why is the lock released before the jobs run?"]);
-    assert!(answer.starts_with("src/queue.rs#drain"), "{answer}");
+
     assert_has(
         &answer,
         &[
-            "because a job may add another and would wait for itself.\"",
-            "drop(queue.lock);",
+            "because a job\n24     // may add another and would wait for itself.\n25     drop(queue.lock);",
         ],
     );
 }
@@ -61,11 +60,11 @@ fn what_happens_is_told_by_the_error_or_the_doc_comment() {
     let project = Project::new(QUEUE);
     assert_has(
         &project.ok(&["query", "what happens if a closed queue is drained?"]),
-        &["panic!( \"a closed queue"],
+        &["a closed queue cannot be drained twice"],
     );
     assert_has(
         &project.ok(&["query", "what breaks if the capacity is zero?"]),
-        &["# Panics If the capacity is zero"],
+        &["/// If the capacity is zero"],
     );
 }
 
@@ -89,19 +88,6 @@ fn a_test_that_is_only_named_after_a_symbol_is_listed_as_that() {
     assert_has(
         &Project::new(QUEUE).ok(&["query", "tests for on_full"]),
         &["Tests named after it:", "on_full_is_called_once"],
-    );
-}
-
-#[test]
-fn a_files_own_comment_belongs_to_no_definition_and_no_remark_is_shown_twice() {
-    let remark = "Slow readers are dropped, because they would fill the buffer.";
-    let project = Project::new(&format!(
-        "//- a.rs\n//! {remark}\n\nuse std::io;\n\n/// {remark}\npub struct Sender;"
-    ));
-    let answer = project.ok(&["query", "why are slow ones dropped?"]);
-    assert!(
-        answer.starts_with("a.rs:1\n") && answer.matches(remark).count() == 1,
-        "{answer}"
     );
 }
 

@@ -260,7 +260,7 @@ fn a_larger_budget_shows_every_caller_in_a_file() {
         &["and 24 more: query \"callers of f\""],
     );
     assert_has(
-        &project.ok(&["query", "callers of f"]),
+        &project.ok(&["query", "callers of f", "--budget", "1000"]),
         &["more (raise budget)"],
     );
     assert_has(

@@ -28,7 +28,7 @@ pub fn of(question: &Question, ranking: &Ranking) -> Explanation {
             None,
             None,
             ranking.is_answered_briefly(),
-            &ranking.confidence,
+            &ranking.confidence.score,
         ),
     }
 }

@@ -95,7 +95,10 @@ impl Table {
 
     /// The header, and the labels of the row's group.
     pub fn labels(&self, row: u32) -> Vec<u32> {
-        self.header
+        let header = self
+            .header
+            .filter(|header| self.rows.first() == Some(header) || *header < self.lines.first);
+        header
             .iter()
             .chain(self.group_labels(row))
             .copied()

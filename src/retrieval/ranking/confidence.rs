@@ -12,29 +12,74 @@ use crate::search::bm25::TermSet;
 /// Only this many of the best files are looked at.
 const FILES: usize = 10;
 
+/// A project of fewer terms is smaller than any that the model was fitted on, and lacks most ordinary words.
+const SMALL_PROJECT_TERMS: u64 = 3_000;
+
+#[derive(Default)]
+pub struct Confidence {
+    pub score: Score,
+    /// What the model cannot take away: an even chance if one passage has every word that was asked.
+    floor: f64,
+}
+
+impl Confidence {
+    pub fn probability(&self) -> f64 {
+        self.score.probability().max(self.floor)
+    }
+}
+
 /// That of the wording which fits best: a wrong guess among the others costs nothing. `files` are sorted.
-pub(super) fn of(context: &Context, files: &[Candidate]) -> Score {
-    let files = &files[..files.len().min(FILES)];
-    let score_of = |wording: &Vec<Word>| {
-        let mut score = Score::default();
-        let model = &context.search.weights.confidence;
-        model.add(
-            &mut score,
-            context.question.length(),
-            features(context, wording, files),
-        );
-        score
-    };
-    let scores = context.question.wordings.iter().map(score_of);
-    scores
-        .max_by(|a, b| a.total.total_cmp(&b.total))
+pub(super) fn of(context: &Context, files: &[Candidate]) -> Confidence {
+    let wordings = context.question.wordings.iter();
+    let all =
+        wordings.map(|wording| of_wording(context, wording, &files[..files.len().min(FILES)]));
+    all.max_by(|a, b| a.probability().total_cmp(&b.probability()))
         .unwrap_or_default()
 }
 
-fn features(context: &Context, wording: &[Word], files: &[Candidate]) -> Vec<(&'static str, f64)> {
+fn of_wording(context: &Context, wording: &[Word], files: &[Candidate]) -> Confidence {
+    let index = context.search.index;
+    let coverage = Coverage::of_wording(wording, &context.bm25, index);
+    let mut score = Score::default();
+    let features = features(context, wording, &coverage, files);
+    context
+        .search
+        .weights
+        .confidence
+        .add(&mut score, context.question.length(), features);
+
+    let most_words = passage_terms(files)
+        .map(|terms| coverage.count(terms))
+        .max()
+        .unwrap_or(0);
+    let share = ratio(most_words as f64, wording.len() as f64);
+    let floor = if share >= 1.0 || index.totals.terms < SMALL_PROJECT_TERMS {
+        share / 2.0
+    } else {
+        0.0
+    };
+    Confidence { score, floor }
+}
+
+/// Those of each passage, with its file's title.
+fn passage_terms(files: &[Candidate]) -> impl Iterator<Item = TermSet> {
+    files.iter().flat_map(|file| {
+        file.bm25
+            .passages
+            .iter()
+            .map(|passage| passage.terms | file.bm25.title_terms)
+    })
+}
+
+fn features(
+    context: &Context,
+    wording: &[Word],
+    coverage: &Coverage,
+    files: &[Candidate],
+) -> Vec<(&'static str, f64)> {
     let Context { bm25, question, .. } = context;
     let index = context.search.index;
-    let coverage = Coverage::of_wording(wording, bm25, index);
+
     let word_count = wording.len() as f64;
     let project_size = (index.totals.passages as f64).ln_1p();
 
@@ -53,15 +98,9 @@ fn features(context: &Context, wording: &[Word], files: &[Candidate]) -> Vec<(&'
         .split_whitespace()
         .filter(|word| words::is_stop_word(word));
 
-    let mut titles = TermSet::default();
-    let mut passage_coverage: f64 = 0.0;
-    for file in files {
-        titles |= file.bm25.title_terms;
-        for passage in &file.bm25.passages {
-            passage_coverage =
-                passage_coverage.max(coverage.share(passage.terms | file.bm25.title_terms));
-        }
-    }
+    let titles = files
+        .iter()
+        .fold(TermSet::default(), |all, file| all | file.bm25.title_terms);
     let best_bm25 = max(files.iter().map(|file| file.best_passage().bm25));
     vec![
         ("bias", 1.0),
@@ -94,7 +133,10 @@ fn features(context: &Context, wording: &[Word], files: &[Candidate]) -> Vec<(&'
                 identifiers.count() as f64,
             ),
         ),
-        ("passage_coverage", passage_coverage),
+        (
+            "passage_coverage",
+            max(passage_terms(files).map(|terms| coverage.share(terms))),
+        ),
         ("title_coverage", coverage.share(titles)),
         ("best_bm25", ratio(best_bm25, project_size).ln_1p()),
         (

@@ -22,7 +22,7 @@ impl Coverage {
     /// Of the words that the project has, in all wordings.
     pub fn of_known_words(question: &Question, scores: &Scores) -> Self {
         let mut words = Vec::new();
-let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::default();
         for word in question.wordings.iter().flatten() {
             let terms = terms_of(word, scores);
             if let Some(idf) = known_idf(word, scores)

@@ -231,6 +231,8 @@ fn file_name_share(context: &Context, file: &Candidate) -> f64 {
 /// Whether the question has the word for this role, as in "is there a test for …".
 fn is_role_asked_for(context: &Context, role: Role) -> bool {
     let word = match role {
+        // How tests are run is told by the docs, not by the tests.
+        Role::Test if context.question.is_how_to => return false,
         Role::Test => "test",
         Role::Example => "example",
         Role::Docs => "docs",

@@ -81,6 +81,25 @@ pub(super) fn find(search: &Search, question: &Question) -> Mentions {
     mentions
 }
 
+/// The one function that makes a message which a short question quotes. A report quotes too much for that.
+pub(super) fn origin_of_message<'a>(
+    search: &Search<'a>,
+    question: &Question,
+) -> Option<Symbol<'a>> {
+    if question.is_report() {
+        return None;
+    }
+    let mut files = files_with_message(search, question.messages.first()?);
+    files.retain(|file| file.source.role == Role::Code && search.allows(&file.source.path));
+    let [FileMatches { source, lines }] = &files[..] else {
+        return None;
+    };
+    let definition = source
+        .outline()?
+        .enclosing_definition(lines.first()?.number)?;
+    Some(Symbol::new(source, definition))
+}
+
 /// The likeliest definitions of a name, or else of its last part: `pool.get` may be on a variable.
 pub(super) fn meanings<'a>(search: &Search<'a>, name: &str) -> Vec<Symbol<'a>> {
     let mut symbols = names::symbols(search.wiki, name);

@@ -14,8 +14,9 @@ mod model;
 mod passages;
 mod tiers;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use confidence::Confidence;
 pub use model::{Score, Weights};
 pub use tiers::Tier;
 
@@ -39,7 +40,7 @@ pub struct Ranking<'a> {
     pub files: Vec<RankedFile<'a>>,
     /// The passages of the first `Search::limit` files, best first.
     pub passages: Vec<RankedPassage<'a>>,
-    pub confidence: Score,
+    pub confidence: Confidence,
     /// The question's words that no file has.
     pub unknown_words: Vec<&'a str>,
     pub commits: Vec<MatchingCommit>,
@@ -130,6 +131,8 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
     };
     if let Some(exact) = exact {
         ranking.lead_with(exact);
+    } else if let Some(origin) = mentions::origin_of_message(search, question) {
+        ranking.pin(origin);
     }
     ranking
 }
@@ -238,6 +241,30 @@ impl<'a> Ranking<'a> {
         }
         if let Exact::Symbol(symbol) = exact {
             self.pin(symbol);
+            self.keep_only_related_to(symbol);
+        }
+    }
+
+    /// Whoever names a definition wants it, its members, what it uses and what names it. All else is padding.
+    fn keep_only_related_to(&mut self, symbol: Symbol) {
+        let used: FxHashSet<&str> = symbol
+            .references()
+            .iter()
+            .map(|reference| reference.name.as_str())
+            .collect();
+        for passage in self
+            .passages
+            .iter_mut()
+            .filter(|passage| !passage.is_pinned())
+        {
+            let is_related = passage.definition.is_some_and(|definition| {
+                definition.owner() == symbol.definition.qualified
+                    || used.contains(definition.name())
+                    || passage.coverage >= 1.0
+            });
+            if !is_related {
+                passage.probability = 0.0;
+            }
         }
     }
 
@@ -276,7 +303,7 @@ impl<'a> Ranking<'a> {
                 score: Score::default(),
             },
         };
-        file.tier = file.tier.min(Tier::OnPath);
+        file.tier = file.tier.min(Tier::Pinned);
         self.files.insert(
             self.files.partition_point(|other| other.tier < file.tier),
             file,

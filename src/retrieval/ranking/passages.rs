@@ -12,6 +12,8 @@ use crate::search::bm25::PassageScore;
 
 /// Bounds the work on a file of thousands of definitions.
 const MAX_PASSAGES_PER_FILE: usize = 60;
+/// With its underline and the empty line after it.
+const MAX_HEADING_LINES: u32 = 3;
 const TERMS_PER_LINE: u32 = 7;
 /// Keeps the logarithm finite.
 const MIN_FILE_PROBABILITY: f64 = 1e-4;
@@ -27,6 +29,7 @@ pub(super) struct Unit<'a, 'f> {
     pub definition: Option<&'a Definition>,
     /// In terms.
     length: u32,
+    is_bare_heading: bool,
     pub bm25: PassageScore,
     pub score: Score,
 }
@@ -69,14 +72,12 @@ fn units_of<'a, 'f>(file: &'f Candidate<'a, 'f>, file_probability: f64) -> Vec<U
             .zip(passage.definition)
             .and_then(|(source, index)| source.symbol(index));
         let definition = symbol.map(|symbol| symbol.definition);
-        // A long function is indexed in parts, and shown as one.
         if let Some(last) = units.last_mut()
-            && let (Some(earlier), Some(function)) = (last.definition, definition)
-            && function.kind.is_callable()
-            && earlier.span == function.span
+            && last.goes_on_with(definition)
         {
             last.lines.last = passage.lines.last;
             last.length += passage.length;
+            last.is_bare_heading = false;
             last.bm25.bm25 = last.bm25.bm25.max(bm25.bm25);
             last.bm25.terms |= bm25.terms;
             continue;
@@ -87,6 +88,9 @@ fn units_of<'a, 'f>(file: &'f Candidate<'a, 'f>, file_probability: f64) -> Vec<U
             lines: passage.lines,
             definition,
             length: passage.length,
+            is_bare_heading: file.outline().is_none()
+                && passage.name_length > 0
+                && passage.length <= 2 * u32::from(passage.name_length),
             bm25: *bm25,
             score: Score::default(),
         });
@@ -104,6 +108,14 @@ fn units_of<'a, 'f>(file: &'f Candidate<'a, 'f>, file_probability: f64) -> Vec<U
 }
 
 impl<'a> Unit<'a, '_> {
+    /// A long function is indexed in parts and shown as one. So is a heading that has only subsections.
+    fn goes_on_with(&self, next: Option<&Definition>) -> bool {
+        match (self.definition, next) {
+            (Some(own), Some(next)) => own.kind.is_callable() && own.span == next.span,
+            _ => self.is_bare_heading && self.lines.count() <= MAX_HEADING_LINES,
+        }
+    }
+
     /// How strongly the question names a definition on some lines of its file, or quotes one of them.
     fn mention_within(&self, lines: Lines) -> f64 {
         self.file
@@ -116,9 +128,19 @@ impl<'a> Unit<'a, '_> {
         let Some(outline) = self.file.outline() else {
             return self.length / TERMS_PER_LINE;
         };
-        let first = outline.comments.partition_point(|run| run.last < self.lines.first);
-        let runs = outline.comments[first..].iter().take_while(|run| run.first <= self.lines.last);
-        let comments = runs.map(|run| Lines::new(run.first.max(self.lines.first), run.last.min(self.lines.last)).count());
+        let first = outline
+            .comments
+            .partition_point(|run| run.last < self.lines.first);
+        let runs = outline.comments[first..]
+            .iter()
+            .take_while(|run| run.first <= self.lines.last);
+        let comments = runs.map(|run| {
+            Lines::new(
+                run.first.max(self.lines.first),
+                run.last.min(self.lines.last),
+            )
+            .count()
+        });
         self.lines.count().saturating_sub(comments.sum())
     }
 
@@ -190,7 +212,7 @@ fn own_features(context: &Context, best_bm25: f64, unit: &Unit) -> Vec<(&'static
             }),
         ),
         ("shown_lines", f64::from(unit.shown_lines()).ln_1p()),
-("size", f64::from(unit.length).ln_1p()),
+        ("size", f64::from(unit.length).ln_1p()),
         ("references", (unit.references().len() as f64).ln_1p()),
         ("is_constructor", flag(unit.is_constructor())),
         (

@@ -20,8 +20,8 @@ pub enum Tier {
     Answers,
     /// Such a statement says most of it.
     Statement,
-    /// It holds a step of a chain of calls that the question asks for.
-    OnPath,
+    /// It holds a step of a chain of calls that the question asks for, or makes the message that it quotes.
+    Pinned,
     /// The title or description of the page or document says most of it.
     Index,
     Scored,

@@ -43,8 +43,14 @@ pub(super) fn push(
     let mut hits = Vec::new();
     for file in ranking.files.iter().take(NEAREST_FILES.min(search.limit)) {
         let is_worth_a_look = hits.is_empty() && ranking.confidence() >= MIN_CONFIDENCE_FOR_A_LOOK;
-        let with_lines = if is_worth_a_look { files::glimpse(texts, file.path, GLIMPSE_TOKENS) } else { None };
-        if let Some(hit) = with_lines.filter(|hit| reply.fits(&hit.text)).or_else(|| texts.place(file.path))
+        let with_lines = if is_worth_a_look {
+            files::glimpse(texts, file.path, GLIMPSE_TOKENS)
+        } else {
+            None
+        };
+        if let Some(hit) = with_lines
+            .filter(|hit| reply.fits(&hit.text))
+            .or_else(|| texts.place(file.path))
             && reply.try_push(&hit.text)
         {
             hits.push(hit);

@@ -71,7 +71,11 @@ pub(super) fn texts(texts: &Texts, files: &[&RankedFile], room: usize) -> Vec<Fi
 
 /// A file's best passage alone.
 pub(super) fn glimpse(texts: &Texts, path: &RelPath, allowance: usize) -> Option<Hit> {
-    let passage = texts.ranking.passages.iter().find(|passage| passage.path == path)?;
+    let passage = texts
+        .ranking
+        .passages
+        .iter()
+        .find(|passage| passage.path == path)?;
     let shown = texts.show(passage, allowance, true)?;
     Some(with_passages(texts.wiki, 0, path, &[&shown])?.hit)
 }

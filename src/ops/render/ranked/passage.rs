@@ -276,12 +276,12 @@ fn numbered(source: &Source, excerpt: &Excerpt, first: u32) -> String {
             continue;
         };
         match place_of(*number) {
-            Some(place) if Some(place) != current => {
-                lines.push(format!("{number} ({place}) {text}"));
-                current = Some(place);
+            Some(place) if Some(place) != current && !text.contains(place) => {
+                lines.push(format!("{number} ({place}) {text}"))
             }
             _ => lines.push(format!("{number} {text}")),
         }
+        current = place_of(*number);
     }
     lines.join("\n")
 }

@@ -1,0 +1,250 @@
+//! One query ends the search: what an answer holds, and what it says when there is nothing.
+
+use crate::support::*;
+
+const CLIENT: &str = r#"
+    //- pyproject.toml
+    [project]
+    name = "courier"
+    [tool.pytest.ini_options]
+    //- courier/limits.py
+    MAX_HOPS = 30
+    //- courier/adapters/unix.py
+    class UnixAdapter:
+        """The transport adapter for a socket URL."""
+    //- courier/adapters/ssh.py
+    class SshAdapter:
+        """The transport adapter for a remote URL."""
+    //- courier/client.py
+    import os
+    from .adapters.ssh import SshAdapter
+    from .adapters.unix import UnixAdapter
+    from .limits import MAX_HOPS
+    class Client:
+        def __init__(self, url):
+            self.timeout = os.environ.get("COURIER_TIMEOUT")
+            if url.startswith("ssh://"):
+                self.transport = SshAdapter()
+            else:
+                self.transport = UnixAdapter()
+        def send(self, request):
+            return self.follow(request, 0)
+        def follow(self, request, hops):
+            # A loop of redirects must end.
+            if hops > MAX_HOPS:
+                raise RuntimeError("too many redirects")
+            return scrub(request)
+    def scrub(request):
+        del request.headers["Authorization"]
+    //- docs/guide.md
+    # Redirects
+    A loop of redirects ends after thirty hops.
+    //- AGENTS.md
+    # Running the tests
+    Start the mock server first.
+    //- tests/test_client.py
+    def test_run():
+        run_test()
+"#;
+
+#[test]
+fn an_answer_has_the_code_with_its_constant_its_caller_and_then_the_docs() {
+    let answer = Project::new(CLIENT).ok(&["query", "when does a loop of redirects end?"]);
+    let code = "14     def follow(self, request, hops):\n15         # A loop of redirects must end.\n16         if hops > MAX_HOPS:";
+    assert_has(
+        &answer,
+        &[
+            code,
+            "MAX_HOPS = 30",
+            "courier/client.py:13 Client.send",
+            "ends after thirty hops",
+        ],
+    );
+}
+
+#[test]
+fn the_function_that_chooses_among_the_best_hits_is_shown() {
+    let answer =
+        Project::new(CLIENT).ok(&["query", "which transport adapter is chosen for each URL?"]);
+    assert_has(&answer, &["if url.startswith(\"ssh://\"):"]);
+}
+
+#[test]
+fn a_flow_shows_the_code_of_each_step_however_it_is_asked() {
+    let project = Project::new(CLIENT);
+    for question in [
+        "how does Client.send reach scrub",
+        "what happens between `send` and `scrub`?",
+    ] {
+        assert_has(
+            &project.ok(&["query", question]),
+            &[
+                "self.follow(request, 0)",
+                "return scrub(request)",
+                "del request.headers",
+            ],
+        );
+    }
+}
+
+#[test]
+fn a_question_in_two_parts_gets_the_graph_and_the_ranking() {
+    let answer = Project::new(CLIENT).ok(&[
+        "query",
+        "which header does `scrub` delete, and who calls it?",
+    ]);
+    assert_has(
+        &answer,
+        &[
+            "Used by (1):\n- courier/client.py:18 Client.follow",
+            "del request.headers[\"Authorization\"]",
+        ],
+    );
+}
+
+#[test]
+fn what_the_project_lacks_gets_a_short_answer_and_a_low_confidence() {
+    let project = Project::new(CLIENT);
+    let absent = project.run(&[
+        "query",
+        "How is the Kafka consumer window tuned for a request?",
+    ]);
+    assert_has(
+        &absent.text,
+        &[
+            "Probably not here",
+            "Kafka, consumer, window, tuned",
+            "Nearest",
+        ],
+    );
+    assert!(tokens(&absent.text) < 250, "{}", absent.text);
+    let present = project.run(&["query", "when does a loop of redirects end?"]);
+    assert!(
+        absent.json["confidence"].as_f64() < Some(0.2)
+            && present.json["confidence"].as_f64() >= Some(0.5)
+    );
+}
+
+#[test]
+fn other_wordings_find_what_the_question_does_not_and_a_wrong_guess_does_no_harm() {
+    let project = Project::new(CLIENT);
+    let question = "where are credentials wiped?";
+    assert_has(&project.ok(&["query", question]), &["Nothing found"]);
+    let answer = project.ok(&[
+        "query",
+        question,
+        "--also",
+        "wipe_secrets",
+        "--also",
+        "Authorization header",
+    ]);
+    assert!(answer.starts_with("courier/client.py#scrub"), "{answer}");
+}
+
+#[test]
+fn an_exact_name_gets_a_short_answer_without_its_neighbours() {
+    let answer = Project::new(CLIENT).ok(&["query", "scrub"]);
+    assert!(
+        answer.starts_with("courier/client.py#scrub :19-20\n19 def scrub(request):"),
+        "{answer}"
+    );
+    assert_lacks(&answer, &["SshAdapter", "def send"]);
+}
+
+#[test]
+fn a_string_is_also_listed_in_other_letter_cases_but_apart() {
+    let answer = Project::new(CLIENT).ok(&["query", "\"courier_timeout\""]);
+    assert_has(
+        &answer,
+        &["0 lines", "In another letter case:\n- courier/client.py:7"],
+    );
+}
+
+#[test]
+fn how_to_run_the_tests_gets_the_commands_and_the_instructions() {
+    let project = Project::new(CLIENT);
+    assert_has(
+        &project.ok(&["query", "how do I run the tests"]),
+        &["Test: pytest", "Start the mock server first."],
+    );
+    assert_eq!(project.hits(&["how do I run the tests"])[0], "AGENTS.md");
+}
+
+#[test]
+fn a_commit_that_did_what_is_asked_is_shown_with_its_files() {
+    let project = Project::new(CLIENT);
+    project.commit("Start");
+    project.write("courier/limits.py", "MAX_HOPS = 30\nMAX_BYTES = 9\n");
+    project.commit("Add a limit to the client");
+    let answer = project.ok(&["query", "how do I add a limit to the client?"]);
+    assert_has(
+        &answer,
+        &["Add a limit to the client (changed courier/limits.py)"],
+    );
+}
+
+#[test]
+fn a_score_is_the_sum_of_the_parts_that_explain_shows() {
+    let outcome = Project::new(CLIENT).run(&["query", "loop of redirects", "--explain"]);
+    assert_has(&outcome.text, &["Files:\n- ", "best_passage +"]);
+    let file = &outcome.json["explanation"]["files"][0];
+    let number = |value: &serde_json::Value| value.as_f64().unwrap();
+    let parts = file["features"].as_array().unwrap().iter();
+    let sum: f64 = parts
+        .map(|part| number(&part["value"]) * number(&part["weight"]))
+        .sum();
+    assert!(sum > 0.0 && (sum - number(&file["score"])).abs() < 1e-9);
+}
+
+/// Fails if a change to the features or the weights breaks the ranking at large. No weight is fitted on these.
+#[test]
+fn the_ranking_finds_the_files_of_a_small_shop() {
+    let questions = [
+        ("how are failed charges retried", "shop/payments/gateway.py"),
+        (
+            "why does the delay between attempts double?",
+            "shop/payments/gateway.py",
+        ),
+        ("where is the discount applied to the total", "shop/cart.py"),
+        ("what happens if the cart is full", "shop/cart.py"),
+        (
+            "paying from the balance of a voucher",
+            "shop/payments/voucher.py",
+        ),
+        (
+            "the HTTP request that charges a card",
+            "shop/payments/card.py",
+        ),
+        ("how are stock levels lowered", "shop/stock.py"),
+        ("cancelling an order", "shop/orders.py"),
+        ("arguments of the command line", "shop/cli.py"),
+        (
+            "is there a test that the discount rounds down?",
+            "tests/test_cart.py",
+        ),
+        (
+            "how is a price formatted for the browser",
+            "web/src/price.ts",
+        ),
+        ("how do I install it", "README.md"),
+    ];
+    let project = Project::new(include_str!("../snapshots/fixtures/shop.txt"));
+    let lines = questions.map(|(question, path)| {
+        serde_json::json!({"question": question, "relevant": [path]}).to_string()
+    });
+    let file = project.outside().join("questions.jsonl");
+    std::fs::write(
+        &file,
+        lines.join(
+            "
+",
+        ),
+    )
+    .unwrap();
+    let scores = project.run(&["eval", file.to_str().unwrap()]);
+    assert!(
+        scores.json["ndcg_at_10"].as_f64() >= Some(0.88),
+        "{}",
+        scores.text
+    );
+}
