@@ -228,7 +228,14 @@ fn the_ranking_finds_the_files_of_a_small_shop() {
         ),
         ("how do I install it", "README.md"),
     ];
-    let project = Project::new(include_str!("../snapshots/fixtures/shop.txt"));
+    let project = Project::new("");
+    let fixture = format!("\n{}", include_str!("../snapshots/fixtures/shop.txt"));
+    for (path, text) in fixture
+        .split("\n-- ")
+        .filter_map(|file| file.split_once(" --\n"))
+    {
+        project.write(path, text);
+    }
     let lines = questions.map(|(question, path)| {
         serde_json::json!({"question": question, "relevant": [path]}).to_string()
     });

@@ -113,6 +113,14 @@ impl<'a> Prose<'a> {
                 }
             }
         }
+        // Some commands of a block must not pass for all of them.
+        if self
+            .code_blocks
+            .iter()
+            .any(|code| code.contains(span.last) && code.last > span.last + 1)
+        {
+            excerpt.push_gap();
+        }
         self.note_missing_rows(&mut excerpt, &shown_lines);
         excerpt
     }

@@ -225,13 +225,14 @@ fn heading(source: &Source, shown: &Shown, previous: Option<&Shown>) -> String {
     if is_plain { String::new() } else { reference }
 }
 
-/// Adds to the file of the best passage what a reader would ask next, as far as it fits.
+/// Adds under the best definition, or else the best passage of a source, what a reader would ask next, as far as it fits.
 fn add_context(texts: &Texts, all: &[Shown], file_texts: &mut [FileText], room: usize) {
     let wiki = texts.wiki;
-    let Some(best) = all
+    let mut of_sources = all
         .iter()
-        .find(|shown| !wiki.project.pages.contains_key(shown.passage.path))
-    else {
+        .filter(|shown| !wiki.project.pages.contains_key(shown.passage.path));
+    let best_definition = all.iter().find(|shown| shown.passage.definition.is_some());
+    let Some(best) = best_definition.or_else(|| of_sources.next()) else {
         return;
     };
     let path = best.passage.path;
