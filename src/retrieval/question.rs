@@ -14,7 +14,7 @@ const MAX_MESSAGES: usize = 6;
 /// Text of several lines and more words is a report with a title. It is taken to be in one language.
 const MAX_WORDS_OF_A_QUESTION: usize = 30;
 /// A word in a report's title, against one in its body.
-const TITLE_WEIGHT: f64 = 3.0;
+pub(super) const TITLE_WEIGHT: f64 = 3.0;
 /// A spelling that the question only suggests: two words as one identifier, or a word's French stem.
 const GUESS_WEIGHT: f64 = 0.6;
 

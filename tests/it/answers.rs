@@ -41,7 +41,7 @@ const CLIENT: &str = r#"
     A loop of redirects ends after thirty hops.
     //- AGENTS.md
     # Running the tests
-    Start the mock server first.
+    Start the mock server first. Then run `pytest`.
     //- tests/test_client.py
     def test_run():
         run_test()

@@ -141,5 +141,5 @@ fn the_examples_are_current_and_free_of_errors() {
     .map(|it| company.ok(it))
     .concat();
     assert_has(&answers, &["[!contradiction]", "May", "June"]);
-    assert!(tokens(&answers) < 1_250, "{}", tokens(&answers));
+    assert!(tokens(&answers) < 1_700, "{}", tokens(&answers));
 }

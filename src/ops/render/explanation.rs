@@ -16,7 +16,7 @@ pub fn of(question: &Question, ranking: &Ranking) -> Explanation {
         explained(
             Some(passage.path),
             Some(passage.lines),
-            passage.is_pinned(),
+            passage.is_pinned,
             &passage.score,
         )
     });

@@ -5,79 +5,30 @@
 
 mod candidates;
 mod confidence;
+mod context;
 mod coverage;
 mod exact;
 mod feedback;
 mod files;
+mod instructions;
 mod mentions;
 mod model;
 mod passages;
+mod ranked;
 mod tiers;
-
-use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use confidence::Confidence;
 pub use model::{Score, Weights};
+pub use ranked::{RankedFile, RankedPassage, Ranking};
 pub use tiers::Tier;
 
 use super::excerpt::TermWeights;
-use super::history::{self, MatchingCommit};
 use super::{Lead, Question, Search};
-use crate::base::{Lines, RelPath, words};
-use crate::code::Definition;
 use crate::model::Symbol;
-use crate::search::bm25::{Scores, TermSet};
 use candidates::Candidate;
+use context::Context;
 use coverage::Coverage;
 use exact::Exact;
-use mentions::Mentions;
-
-/// Under this confidence, the answer is that the project has no such thing. See `docs/benchmarks.md`.
-const MIN_CONFIDENCE: f64 = 0.2;
-
-pub struct Ranking<'a> {
-    /// Every file that was scored, best first.
-    pub files: Vec<RankedFile<'a>>,
-    /// The passages of the first `Search::limit` files, best first.
-    pub passages: Vec<RankedPassage<'a>>,
-    pub confidence: Confidence,
-    /// The question's words that no file has.
-    pub unknown_words: Vec<&'a str>,
-    pub commits: Vec<MatchingCommit>,
-    pub term_weights: TermWeights,
-}
-
-pub struct RankedFile<'a> {
-    pub path: &'a RelPath,
-    pub tier: Tier,
-    pub score: Score,
-}
-
-pub struct RankedPassage<'a> {
-    pub path: &'a RelPath,
-    pub lines: Lines,
-    pub definition: Option<&'a Definition>,
-    /// About how many lines it takes to show.
-    pub shown_lines: u32,
-    /// The share of the question that it says.
-    pub coverage: f64,
-    /// The chance that an answer rests on it; 1 for what the question names.
-    pub probability: f64,
-    pub score: Score,
-}
-
-/// What every feature may look at.
-struct Context<'a, 's> {
-    search: &'s Search<'a>,
-    question: &'s Question<'a>,
-    bm25: Scores,
-    /// Each scored term, as a set of one.
-    term_sets: FxHashMap<String, TermSet>,
-    coverage: Coverage,
-    headline: Coverage,
-    mentions: Mentions,
-    commits: Vec<MatchingCommit>,
-}
 
 pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
     let context = Context::new(search, question);
@@ -108,6 +59,7 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
             shown_lines: unit.shown_lines(),
             coverage: context.coverage.share(unit.bm25.terms),
             probability: unit.score.probability(),
+            is_pinned: false,
             score: unit.score,
         });
     let files = tiered.iter().map(|entry| RankedFile {
@@ -128,11 +80,14 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
                 .map(|term| (term.text.clone(), term.weight)),
         ),
         commits: context.commits.clone(),
+        commands: instructions::commands(search, question),
     };
     if let Some(exact) = exact {
         ranking.lead_with(exact);
     } else if let Some(origin) = mentions::origin_of_message(search, question) {
         ranking.pin(origin);
+    } else if !ranking.commands.is_empty() && instructions::asks_only_for_commands(question) {
+        ranking.lead_with_instructions(instructions::sections(&context, &ranking.commands));
     }
     ranking
 }
@@ -184,205 +139,4 @@ fn by_tier<'a, 'f>(
     }
     tiered.sort_by_key(|entry| entry.tier);
     tiered
-}
-
-impl RankedFile<'_> {
-    /// Whether it stands above the others whatever its score.
-    pub fn leads(&self) -> bool {
-        self.tier != Tier::Scored
-    }
-}
-
-impl RankedPassage<'_> {
-    /// Whether it is shown whatever its score.
-    pub fn is_pinned(&self) -> bool {
-        self.probability >= 1.0
-    }
-}
-
-impl<'a> Ranking<'a> {
-    /// Whether an exact name or a fresh statement answers, so that little else is needed.
-    pub fn is_answered_briefly(&self) -> bool {
-        self.tier() <= Tier::Answers
-    }
-
-    /// The tier of the first file.
-    pub fn tier(&self) -> Tier {
-        self.files.first().map_or(Tier::Scored, |file| file.tier)
-    }
-
-    /// The chance that the project has what was asked about.
-    pub fn confidence(&self) -> f64 {
-        if self.files.is_empty() {
-            0.0
-        } else if self.is_answered_briefly() {
-            1.0
-        } else {
-            self.confidence.probability()
-        }
-    }
-
-    /// Whether the honest answer is "not here".
-    pub fn is_absent(&self) -> bool {
-        self.tier() == Tier::Scored && self.confidence() < MIN_CONFIDENCE
-    }
-
-    fn lead_with(&mut self, exact: Exact<'a>) {
-        // BM25 may have missed it, as it does a name made of stop words.
-        if self.tier() != Tier::Exact {
-            self.files.insert(
-                0,
-                RankedFile {
-                    path: exact.path(),
-                    tier: Tier::Exact,
-                    score: Score::default(),
-                },
-            );
-        }
-        if let Exact::Symbol(symbol) = exact {
-            self.pin(symbol);
-            self.keep_only_related_to(symbol);
-        }
-    }
-
-    /// Whoever names a definition wants it, its members, what it uses and what names it. All else is padding.
-    fn keep_only_related_to(&mut self, symbol: Symbol) {
-        let used: FxHashSet<&str> = symbol
-            .references()
-            .iter()
-            .map(|reference| reference.name.as_str())
-            .collect();
-        for passage in self
-            .passages
-            .iter_mut()
-            .filter(|passage| !passage.is_pinned())
-        {
-            let is_related = passage.definition.is_some_and(|definition| {
-                definition.owner() == symbol.definition.qualified
-                    || used.contains(definition.name())
-                    || passage.coverage >= 1.0
-            });
-            if !is_related {
-                passage.probability = 0.0;
-            }
-        }
-    }
-
-    /// Puts a definition first, whatever its score.
-    pub(super) fn pin(&mut self, Symbol { source, definition }: Symbol<'a>) {
-        let is_same = |passage: &RankedPassage| {
-            *passage.path == source.path
-                && passage
-                    .definition
-                    .is_some_and(|own| own.span == definition.span)
-                && passage.lines.contains(definition.line)
-        };
-        let mut passage = match self.passages.iter().position(is_same) {
-            Some(position) => self.passages.remove(position),
-            None => RankedPassage {
-                path: &source.path,
-                lines: Lines::new(
-                    definition.doc_line.unwrap_or(definition.lines.first),
-                    definition.lines.last,
-                ),
-                definition: Some(definition),
-                shown_lines: definition.lines.count(),
-                coverage: 1.0,
-                probability: 1.0,
-                score: Score::default(),
-            },
-        };
-        passage.probability = 1.0;
-        // Its file must be among the first, or it would not be shown.
-        let position = self.files.iter().position(|file| *file.path == source.path);
-        let mut file = match position {
-            Some(position) => self.files.remove(position),
-            None => RankedFile {
-                path: &source.path,
-                tier: Tier::Scored,
-                score: Score::default(),
-            },
-        };
-        file.tier = file.tier.min(Tier::Pinned);
-        self.files.insert(
-            self.files.partition_point(|other| other.tier < file.tier),
-            file,
-        );
-        self.passages.insert(0, passage);
-    }
-}
-
-impl<'a, 's> Context<'a, 's> {
-    fn new(search: &'s Search<'a>, question: &'s Question<'a>) -> Self {
-        let bm25 = Scores::of(search.index, question.terms.clone());
-        let term_sets = bm25
-            .terms
-            .iter()
-            .map(|term| (term.text.clone(), bm25.select(|text| text == term.text)));
-        let mut context = Self {
-            search,
-            question,
-            term_sets: term_sets.collect(),
-            coverage: Coverage::of_known_words(question, &bm25),
-            headline: Coverage::of_headline(question, &bm25),
-            bm25,
-            mentions: mentions::find(search, question),
-            commits: Vec::new(),
-        };
-        let share = |text: &str| {
-            let terms = context.terms_in(text);
-            (context.coverage.share(terms) + context.headline.share(terms)) / 2.0
-        };
-        context.commits = history::matching(&search.wiki.project, search.scope, share);
-        context
-    }
-
-    /// The question's terms that a short text has.
-    fn terms_in(&self, text: &str) -> TermSet {
-        self.among(&words::terms(text, false))
-    }
-
-    fn terms_in_prose(&self, text: &str) -> TermSet {
-        self.among(&words::terms(text, true))
-    }
-
-    fn among(&self, terms: &str) -> TermSet {
-        let sets = terms.split(' ').filter_map(|term| self.term_sets.get(term));
-        sets.fold(TermSet::default(), |all, set| all | *set)
-    }
-
-    /// From 0 to 1: how much the question stresses a stem. One that only shortens a word of it, as `auth`
-    /// does, counts half.
-    fn emphasis(&self, stem: &str) -> f64 {
-        let question = self.question;
-        let usual = 1.0 + 2.0 * question.length();
-        if let Some(weight) = question.terms.get(stem) {
-            return (weight / usual).min(1.0);
-        }
-        let shortens = |short: &str, long: &str| short.len() >= 3 && long.starts_with(short);
-        let is_near = question
-            .words()
-            .iter()
-            .any(|word| shortens(stem, &word.stem) || shortens(&word.stem, stem));
-        if is_near {
-            0.7 * (1.0 - question.length())
-        } else {
-            0.0
-        }
-    }
-
-    fn unknown_words(&self) -> Vec<&'a str> {
-        let mut unknown = Vec::new();
-        for word in self.question.words() {
-            // In a script without spaces, most pairs of characters are no words.
-            let is_word = word.text.is_ascii();
-            if is_word
-                && coverage::known_idf(word, &self.bm25).is_none()
-                && !unknown.contains(&word.text)
-            {
-                unknown.push(word.text);
-            }
-        }
-        unknown
-    }
 }

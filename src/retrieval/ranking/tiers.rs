@@ -16,7 +16,7 @@ const ANSWERING_SHARE: f64 = 0.8;
 pub enum Tier {
     /// The question is its name.
     Exact,
-    /// A fresh, cited statement of the page says all that is asked.
+    /// A fresh, cited statement of the page says all that is asked; or it gives the commands that are.
     Answers,
     /// Such a statement says most of it.
     Statement,

@@ -5,12 +5,11 @@ use super::passage::Shown;
 use crate::analysis::{Command, Wiki};
 use crate::authoring::shown;
 use crate::base::text::clip;
-use crate::base::words;
+
 use crate::graph::{self, Certainty};
-use crate::manifest::Purpose;
+
 use crate::model::Symbol;
 use crate::ops::render::{labelled, use_site};
-use crate::retrieval::Question;
 
 const MAX_COMMANDS: usize = 8;
 const MAX_CALLERS: usize = 4;
@@ -71,24 +70,8 @@ pub(super) fn written_about(wiki: &Wiki, best: &Shown, all: &[Shown]) -> Vec<Str
     lines
 }
 
-/// For "how do I": the project's commands whose purpose the question names.
-pub(super) fn commands(wiki: &Wiki, question: &Question) -> Option<String> {
-    if !question.is_how_to {
-        return None;
-    }
-    let is_asked_for = |command: &&Command| {
-        question
-            .terms
-            .contains_key(&words::stem(command.purpose.label()))
-    };
-    let mut commands: Vec<&Command> = wiki.about().commands.iter().filter(is_asked_for).collect();
-    // In "how do I run the tests", it is not the program that is to be run.
-    if commands
-        .iter()
-        .any(|command| command.purpose != Purpose::Run)
-    {
-        commands.retain(|command| command.purpose != Purpose::Run);
-    }
+/// A line for each, with the file that it comes from.
+pub(super) fn commands(commands: &[&Command]) -> String {
     let mut text = String::new();
     for command in commands.iter().take(MAX_COMMANDS) {
         text += &format!(
@@ -99,5 +82,5 @@ pub(super) fn commands(wiki: &Wiki, question: &Question) -> Option<String> {
             command.source
         );
     }
-    if text.is_empty() { None } else { Some(text) }
+    text
 }

@@ -21,6 +21,8 @@ use passage::Texts;
 const MAX_SCORE_GAP: f64 = 9.2;
 /// The share of a question that a commit's message must say to be shown.
 const MIN_COMMIT_SHARE: f64 = 0.6;
+/// The same for "how do I", where a commit that did something like it is an example to follow.
+const MIN_EXAMPLE_SHARE: f64 = 0.5;
 const MAX_COMMITS: usize = 2;
 /// Under this confidence, the words that no file has are worth a note.
 const DOUBTFUL: f64 = 0.7;
@@ -32,8 +34,7 @@ pub fn push(
     ranking: &Ranking,
     reply: &mut Reply,
 ) -> Vec<Hit> {
-    let wiki = search.wiki;
-    let texts = Texts::new(wiki, ranking);
+    let texts = Texts::new(search.wiki, ranking);
     let commits = commits(question, ranking);
     if ranking.is_absent() && search.index.is_complete() || ranking.files.is_empty() {
         return absence::push(search, question, ranking, &texts, &commits, reply);
@@ -41,8 +42,8 @@ pub fn push(
     if search.index.is_complete() {
         note_unknown_words(question, ranking, reply);
     }
-    if let Some(commands) = context::commands(wiki, question) {
-        reply.try_push(&commands);
+    if !ranking.commands.is_empty() {
+        reply.try_push(&context::commands(&ranking.commands));
     }
 
     let files = worth_naming(ranking, search.limit);
@@ -98,10 +99,12 @@ fn commits(question: &Question, ranking: &Ranking) -> Vec<String> {
     if question.words().len() < 2 || ranking.is_answered_briefly() {
         return Vec::new();
     }
-    let matching = ranking
-        .commits
-        .iter()
-        .filter(|found| found.share >= MIN_COMMIT_SHARE);
+    let least = if question.is_how_to {
+        MIN_EXAMPLE_SHARE
+    } else {
+        MIN_COMMIT_SHARE
+    };
+    let matching = ranking.commits.iter().filter(|found| found.share >= least);
     matching
         .take(MAX_COMMITS)
         .map(|found| history::in_full(&found.commit))

@@ -8,6 +8,9 @@ use crate::retrieval::ranking::RankedPassage;
 /// The most tokens for one passage of code, and of prose. A leading one may have twice as many.
 const CODE_ALLOWANCE: usize = 420;
 const PROSE_ALLOWANCE: usize = 220;
+/// Beside the best passage, the next few lead too if they are this likely.
+const MAX_LEADING: usize = 3;
+const LEADING_PROBABILITY: f64 = 0.35;
 /// For docs that bear on an answer made of code.
 const DOCS_ALLOWANCE: usize = 120;
 const MIN_DOCS_COVERAGE: f64 = 0.6;
@@ -44,7 +47,7 @@ pub(super) fn passages<'r, 'a>(
         room,
     };
 
-    for passage in all.iter().filter(|passage| passage.is_pinned()) {
+    for passage in all.iter().filter(|passage| passage.is_pinned) {
         selection.add(passage, Size::Leading);
     }
     // The best file is always shown, even if another has the best passage.
@@ -52,6 +55,13 @@ pub(super) fn passages<'r, 'a>(
         .iter()
         .find(|passage| files.first() == Some(&passage.path));
     for passage in of_best_file.into_iter().chain(all.first()) {
+        selection.add(passage, Size::Leading);
+    }
+    for passage in all
+        .iter()
+        .take(MAX_LEADING)
+        .filter(|passage| passage.probability >= LEADING_PROBABILITY)
+    {
         selection.add(passage, Size::Leading);
     }
     if let Some(docs) = selection.bearing_docs(&all) {
@@ -117,7 +127,14 @@ impl<'r, 'a> Selection<'_, 'r, 'a> {
             Size::Usual => usual,
             Size::Aside => DOCS_ALLOWANCE,
         };
-        let Some(shown) = self.texts.show(passage, allowance, size == Size::Leading) else {
+        // A reader who needs the part that was cut makes another call, so a little over is better whole.
+        let stretched = (allowance * 3 / 2).min(self.room * 3 / 4).max(allowance);
+        let show = |allowance| self.texts.show(passage, allowance, size == Size::Leading);
+        let shown = match show(stretched) {
+            Some(shown) if shown.is_cut => show(allowance),
+            whole => whole,
+        };
+        let Some(shown) = shown else {
             return;
         };
         if let Some(room) = self

@@ -1,0 +1,203 @@
+//! The result of ranking, and how something is put first in it.
+
+use rustc_hash::FxHashSet;
+
+use super::exact::Exact;
+use super::{Confidence, Score, Tier};
+use crate::analysis::Command;
+use crate::base::{Lines, RelPath};
+use crate::code::Definition;
+use crate::model::Symbol;
+use crate::retrieval::excerpt::TermWeights;
+use crate::retrieval::history::MatchingCommit;
+
+/// Under this confidence, the answer is that the project has no such thing. See `docs/benchmarks.md`.
+const MIN_CONFIDENCE: f64 = 0.2;
+
+pub struct Ranking<'a> {
+    /// Every file that was scored, best first.
+    pub files: Vec<RankedFile<'a>>,
+    /// The passages of the first `Search::limit` files, best first.
+    pub passages: Vec<RankedPassage<'a>>,
+    pub confidence: Confidence,
+    /// The question's words that no file has.
+    pub unknown_words: Vec<&'a str>,
+    pub commits: Vec<MatchingCommit>,
+    /// The project's commands that were asked for.
+    pub commands: Vec<&'a Command>,
+    pub term_weights: TermWeights,
+}
+
+pub struct RankedFile<'a> {
+    pub path: &'a RelPath,
+    pub tier: Tier,
+    pub score: Score,
+}
+
+pub struct RankedPassage<'a> {
+    pub path: &'a RelPath,
+    pub lines: Lines,
+    pub definition: Option<&'a Definition>,
+    /// About how many lines it takes to show.
+    pub shown_lines: u32,
+    /// The share of the question that it says.
+    pub coverage: f64,
+    /// The chance that an answer rests on it.
+    pub probability: f64,
+    /// It is shown whatever its score.
+    pub is_pinned: bool,
+    pub score: Score,
+}
+
+impl RankedFile<'_> {
+    /// Whether it stands above the others whatever its score.
+    pub fn leads(&self) -> bool {
+        self.tier != Tier::Scored
+    }
+}
+
+impl<'a> Ranking<'a> {
+    /// Whether an exact name or a fresh statement answers, so that little else is needed.
+    pub fn is_answered_briefly(&self) -> bool {
+        self.tier() <= Tier::Answers
+    }
+
+    /// The tier of the first file.
+    pub fn tier(&self) -> Tier {
+        self.files.first().map_or(Tier::Scored, |file| file.tier)
+    }
+
+    /// The chance that the project has what was asked about.
+    pub fn confidence(&self) -> f64 {
+        if self.files.is_empty() {
+            0.0
+        } else if self.is_answered_briefly() {
+            1.0
+        } else {
+            self.confidence.probability()
+        }
+    }
+
+    /// Whether the honest answer is "not here".
+    pub fn is_absent(&self) -> bool {
+        self.tier() == Tier::Scored
+            && self.commands.is_empty()
+            && self.confidence() < MIN_CONFIDENCE
+    }
+
+    pub(super) fn lead_with(&mut self, exact: Exact<'a>) {
+        // BM25 may have missed it, as it does a name made of stop words.
+        if self.tier() != Tier::Exact {
+            self.files.insert(
+                0,
+                RankedFile {
+                    path: exact.path(),
+                    tier: Tier::Exact,
+                    score: Score::default(),
+                },
+            );
+        }
+        if let Exact::Symbol(symbol) = exact {
+            self.pin(symbol);
+            self.keep_only_related_to(symbol);
+        }
+    }
+
+    /// Whoever names a definition wants it, its members, what it uses and what names it. All else is padding.
+    fn keep_only_related_to(&mut self, symbol: Symbol) {
+        let used: FxHashSet<&str> = symbol
+            .references()
+            .iter()
+            .map(|reference| reference.name.as_str())
+            .collect();
+        for passage in self
+            .passages
+            .iter_mut()
+            .filter(|passage| !passage.is_pinned)
+        {
+            let is_related = passage.definition.is_some_and(|definition| {
+                definition.owner() == symbol.definition.qualified
+                    || used.contains(definition.name())
+                    || passage.coverage >= 1.0
+            });
+            if !is_related {
+                passage.probability = 0.0;
+            }
+        }
+    }
+
+    /// The sections that give the commands are the whole answer.
+    pub(super) fn lead_with_instructions(&mut self, sections: Vec<(&'a RelPath, Lines)>) {
+        if sections.is_empty() {
+            return;
+        }
+        for passage in &mut self.passages {
+            passage.probability = 0.0;
+        }
+        for (path, lines) in sections.into_iter().rev() {
+            self.pin_lines(path, lines, None, Tier::Answers);
+        }
+    }
+
+    /// Puts a definition first, whatever its score.
+    pub fn pin(&mut self, Symbol { source, definition }: Symbol<'a>) {
+        // Of a type, that is the passage which declares it. Its methods are passages of their own.
+        let is_declaring = |passage: &&RankedPassage| {
+            *passage.path == source.path
+                && passage
+                    .definition
+                    .is_some_and(|own| own.span == definition.span)
+                && passage.lines.contains(definition.line)
+        };
+        let lines = match self.passages.iter().find(is_declaring) {
+            Some(passage) => passage.lines,
+            None => Lines::new(
+                definition.doc_line.unwrap_or(definition.lines.first),
+                definition.lines.last,
+            ),
+        };
+        self.pin_lines(&source.path, lines, Some(definition), Tier::Pinned);
+    }
+
+    fn pin_lines(
+        &mut self,
+        path: &'a RelPath,
+        lines: Lines,
+        definition: Option<&'a Definition>,
+        tier: Tier,
+    ) {
+        let position = self
+            .passages
+            .iter()
+            .position(|passage| passage.path == path && passage.lines == lines);
+        let score = position
+            .map(|position| self.passages.remove(position).score)
+            .unwrap_or_default();
+        let passage = RankedPassage {
+            path,
+            lines,
+            definition,
+            shown_lines: lines.count(),
+            coverage: 1.0,
+            probability: 1.0,
+            is_pinned: true,
+            score,
+        };
+        self.passages.insert(0, passage);
+
+        // Its file must be among the first, or it would not be shown.
+        let mut file = match self.files.iter().position(|file| file.path == path) {
+            Some(position) => self.files.remove(position),
+            None => RankedFile {
+                path,
+                tier,
+                score: Score::default(),
+            },
+        };
+        file.tier = file.tier.min(tier);
+        self.files.insert(
+            self.files.partition_point(|other| other.tier < file.tier),
+            file,
+        );
+    }
+}
