@@ -26,6 +26,8 @@ pub enum Lookup<'a> {
     Relation(Relation, Vec<&'a str>),
     /// Every place that has this text.
     Literal(&'a str),
+    /// "Where is X used", with X not in quotes: a literal, unless it occurs nowhere.
+    Usage(&'a str),
     /// A lone `key_name`: a literal, unless the project defines it.
     Key(&'a str),
 }
@@ -149,10 +151,16 @@ impl<'a> Intent<'a> {
         let mut parts = Vec::new();
         for clause in clauses(text) {
             let mut lookup = phrased(clause, root);
-            if let Some(Lookup::Relation(_, names)) = &mut lookup
-                && let ([name @ "it"], Some(subject)) = (&mut names[..], subject)
-            {
-                *name = subject;
+            let name = match &mut lookup {
+                Some(Lookup::Relation(_, names)) => names.first_mut(),
+                Some(Lookup::Usage(name)) => Some(name),
+                _ => None,
+            };
+            if let Some(name @ &mut "it") = name {
+                match subject {
+                    Some(subject) => *name = subject,
+                    None => lookup = None,
+                }
             }
             parts.push(lookup);
         }
@@ -192,8 +200,12 @@ fn phrased<'a>(text: &'a str, root: &Path) -> Option<Lookup<'a>> {
         };
         let groups = captures.iter().skip(1).flatten();
         let mut names = groups.map(|name| name.as_str().trim_matches(['`', '"', '\'']));
+        if names.clone().any(str::is_empty) {
+            return None;
+        }
         return match phrasing {
-            Phrasing::Occurrences => names.next().map(Lookup::Literal),
+            Phrasing::Occurrences if text.contains('"') => names.next().map(Lookup::Literal),
+            Phrasing::Occurrences => names.next().map(Lookup::Usage),
             Phrasing::Relation(relation) => Some(Lookup::Relation(
                 *relation,
                 names.map(|name| below_root(name, root)).collect(),
@@ -250,6 +262,8 @@ mod tests {
             ("what changed", relation(Relation::History, &[])),
             ("where is \"a b\" used", Some(Lookup::Literal("a b"))),
             ("\"a b\"", Some(Lookup::Literal("a b"))),
+            ("where is ` used", None),
+            ("where is the timeout set", Some(Lookup::Usage("timeout"))),
             ("max_tries", Some(Lookup::Key("max_tries"))),
             ("who calls for help when it fails", None),
         ];

@@ -123,7 +123,10 @@ impl<'a> Search<'a> {
             .as_ref()
             .and_then(|lookup| self.look_up(lookup))
         {
-            return (vec![found], true);
+            // "Where is the timeout set" may be about `READ_TIMEOUT` as much as about the word.
+            let is_plain_word =
+                matches!(intent.lookup, Some(Lookup::Usage(word)) if !names::is_identifier(word));
+            return (vec![found], !is_plain_word);
         }
         let found: Vec<LookedUp> = intent
             .clauses
@@ -165,7 +168,7 @@ impl<'a> Search<'a> {
                 Some(LookedUp::Occurrences(found))
             }
             Lookup::Key(key) if names::means_something(self.wiki, key) => None,
-            Lookup::Key(key) => self.occurrences_if_any(key),
+            Lookup::Key(text) | Lookup::Usage(text) => self.occurrences_if_any(text),
             Lookup::Relation(relation, names) => {
                 if let Some(relations) = Relations::find(self, *relation, names) {
                     return Some(LookedUp::Relations(relations));

@@ -141,3 +141,8 @@ pub fn means_something(wiki: &Wiki, name: &str) -> bool {
         || file_or_folder(wiki, name).is_some()
         || file(wiki, name).is_some()
 }
+
+/// Whether a word is written as no word of prose is: `max_tries`, `Pool`, `os.path`.
+pub fn is_identifier(word: &str) -> bool {
+    !word.chars().all(char::is_lowercase)
+}

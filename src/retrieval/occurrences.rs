@@ -19,7 +19,7 @@ pub struct Occurrences<'a> {
     pub files: Vec<FileMatches<'a>>,
     /// The lines that have it only in another letter case.
     pub other_cases: Vec<FileMatches<'a>>,
-    /// The wiki's pages whose statements have it.
+    /// The wiki's pages whose statements have it, in any letter case.
     pub pages: Vec<&'a RelPath>,
     pub bulk: BulkMatches<'a>,
     /// Whether every source was searched.
@@ -71,6 +71,7 @@ impl<'a> Occurrences<'a> {
             files.extend(FileMatches::new(source, &content, exact));
             other_cases.extend(FileMatches::new(source, &content, others));
         }
+        let lowered = text.to_lowercase();
         let pages = project
             .content_pages()
             .filter(|file| file.path.is_within(search.scope))
@@ -78,7 +79,7 @@ impl<'a> Occurrences<'a> {
                 file.page
                     .statements
                     .iter()
-                    .any(|statement| statement.words.contains(text))
+                    .any(|statement| has_whole_words(&statement.words.to_lowercase(), &lowered))
             })
             .map(|file| &file.path);
         let skips_vendored = project

@@ -156,8 +156,29 @@ fn a_string_is_also_listed_in_other_letter_cases_but_apart() {
     let answer = Project::new(CLIENT).ok(&["query", "\"courier_timeout\""]);
     assert_has(
         &answer,
-        &["0 lines", "In another letter case:\n- courier/client.py:7"],
+        &[
+            "No source has",
+            "In another letter case:\n- courier/client.py:7",
+        ],
     );
+}
+
+#[test]
+fn a_plain_word_or_a_pronoun_is_not_taken_for_a_string_to_find() {
+    let project = Project::new(CLIENT);
+    assert_has(
+        &project.ok(&["query", "where is the limit set"]),
+        &["MAX_HOPS"],
+    );
+    let answer = project.ok(&["query", "who calls `scrub`, and where is it used?"]);
+    assert_has(&answer, &["Used by (1)", "\"scrub\" occurs on 2 lines"]);
+}
+
+#[test]
+fn what_a_path_leaves_out_of_a_list_of_calls_is_counted() {
+    let answer =
+        Project::new(CLIENT).ok(&["query", "what does Client.send call", "--path", "docs"]);
+    assert_has(&answer, &["[1 line outside docs]"]);
 }
 
 #[test]

@@ -78,11 +78,11 @@ struct Recorder<'a> {
     /// The first old citation of each statement's words and target, but for the confirmed ones.
     by_words_and_target: FxHashMap<(&'a str, &'a Target), &'a OldCitation<'a>>,
     /// The old citations that the new text has as they were.
-    kept: FxHashSet<OldCitationId<'a>>,
+    kept_citations: FxHashSet<OldCitationId<'a>>,
     /// All the other old citations.
     replaced: Vec<&'a OldCitation<'a>>,
     /// The old statements whose marks have passed to new ones.
-    still_stale: BTreeSet<usize>,
+    still_stale_statements: BTreeSet<usize>,
     edits: FootnoteEdits,
     warnings: Vec<String>,
     problems: Vec<Problem>,
@@ -100,7 +100,8 @@ impl Saving<'_> {
                 recorder.add_problem(&citation.reference.label, format!("{error:#}"));
             }
         }
-        let cleared = recorder.account_for_dropped_marks();
+        recorder.refuse_hidden_staleness();
+        let cleared = recorder.cleared_statements();
         recorder.ensure_no_problems()?;
         let text = recorder.apply_edits();
 
@@ -181,9 +182,9 @@ impl<'a> Recorder<'a> {
             new_page,
             old_citations,
             by_words_and_target,
-            kept: FxHashSet::default(),
+            kept_citations: FxHashSet::default(),
             replaced: Vec::new(),
-            still_stale: BTreeSet::new(),
+            still_stale_statements: BTreeSet::new(),
             edits: FootnoteEdits::avoiding_labels_of(&[old_page, new_page]),
             warnings: Vec::new(),
             problems: Vec::new(),
@@ -226,12 +227,12 @@ impl<'a> Recorder<'a> {
                 ));
             }
             self.keep_footnote(reference, old);
-            self.kept.insert(old.id());
+            self.kept_citations.insert(old.id());
         }
         self.replaced = self
             .old_citations
             .iter()
-            .filter(|old| !self.kept.contains(&old.id()))
+            .filter(|old| !self.kept_citations.contains(&old.id()))
             .collect();
         new_citations
     }
@@ -265,7 +266,7 @@ impl<'a> Recorder<'a> {
         });
         // Of two identical statements, each is matched to its own, so prefer one not yet kept.
         identical
-            .min_by_key(|old| self.kept.contains(&old.id()))
+            .min_by_key(|old| self.kept_citations.contains(&old.id()))
             .or_else(|| self.with_words_and_target(words, target))
     }
 
@@ -284,23 +285,26 @@ impl<'a> Recorder<'a> {
             .set(reference.span.clone(), &old.check.label, content);
     }
 
-    /// Returns the words of the statements whose marks this save clears. A stale statement that
-    /// the writer was not shown may be removed, but not if new words may be taking its place.
-    fn account_for_dropped_marks(&mut self) -> Vec<String> {
+    /// The stale citations that the new text has lost, without their mark passing to a new statement.
+    fn dropped_stale_citations(&self) -> Vec<&'a OldCitation<'a>> {
+        let is_dropped = |old: &&OldCitation| {
+            old.check.status.is_stale()
+                && !self.kept_citations.contains(&old.id())
+                && !self.still_stale_statements.contains(&old.statement)
+        };
+        self.old_citations.iter().filter(is_dropped).collect()
+    }
+
+    /// A stale statement that the writer was not shown may be removed, but not if new words may be taking
+    /// its place.
+    fn refuse_hidden_staleness(&mut self) {
         let old_words: FxHashSet<&str> = self
             .old_page
             .statements
             .iter()
             .map(|statement| statement.words.as_str())
             .collect();
-        let mut cleared = BTreeSet::new();
-        for dropped in self.old_citations {
-            if !dropped.check.status.is_stale()
-                || self.kept.contains(&dropped.id())
-                || self.still_stale.contains(&dropped.statement)
-            {
-                continue;
-            }
+        for dropped in self.dropped_stale_citations() {
             let may_replace_it = |words: &str| words == dropped.words || !old_words.contains(words);
             if self.saving.is_stale_and_unseen(dropped)
                 && self
@@ -312,11 +316,19 @@ impl<'a> Recorder<'a> {
                 let message = "dropping it would hide that its statement is stale: read the page, and pass the `base` shown";
                 self.add_problem(&dropped.check.label, message.to_owned());
             }
-            cleared.insert(dropped.statement);
         }
+    }
+
+    /// The words of the statements whose marks this save clears.
+    fn cleared_statements(&self) -> Vec<String> {
+        let mut cleared: BTreeSet<usize> = self
+            .dropped_stale_citations()
+            .iter()
+            .map(|dropped| dropped.statement)
+            .collect();
         // A statement that keeps another stale citation keeps its mark.
         for old in self.old_citations {
-            if old.check.status.is_stale() && self.kept.contains(&old.id()) {
+            if old.check.status.is_stale() && self.kept_citations.contains(&old.id()) {
                 cleared.remove(&old.statement);
             }
         }

@@ -38,7 +38,7 @@ impl<'a> Recorder<'a> {
         };
         if let Some(old) = self.with_words_and_target(new.words, &full_target) {
             self.keep_footnote(new.reference, old);
-            self.still_stale.insert(old.statement);
+            self.still_stale_statements.insert(old.statement);
             return Ok(());
         }
 
@@ -119,7 +119,7 @@ impl<'a> Recorder<'a> {
             .get_or_insert_with(|| Record::of_words(words));
         record.words = Record::hash_words(words);
         record.is_unseen |= stale.target() != typed_target;
-        self.still_stale.insert(stale.statement);
+        self.still_stale_statements.insert(stale.statement);
         self.warnings.push(format!(
             "\"{}\" stays STALE: read the page, then confirm it with the `base` shown",
             clip(words, 60)

@@ -3,7 +3,7 @@
 use crate::base::{Lines, RelPath};
 use crate::ops::{ExplainedScore, Explanation, FeaturePart};
 use crate::retrieval::Question;
-use crate::retrieval::ranking::{Ranking, Score};
+use crate::retrieval::ranking::{Ranking, Score, Standing};
 
 const SHOWN_PASSAGES: usize = 10;
 
@@ -16,7 +16,7 @@ pub fn of(question: &Question, ranking: &Ranking) -> Explanation {
         explained(
             Some(passage.path),
             Some(passage.lines),
-            passage.is_pinned,
+            passage.standing == Standing::Pinned,
             &passage.score,
         )
     });

@@ -97,6 +97,13 @@ fn listing(wiki: &Wiki, found: &Occurrences, quote: Quote) -> Vec<Line> {
 }
 
 fn summary(found: &Occurrences) -> String {
+    if found.files.is_empty() && found.is_complete && found.bulk.is_empty() {
+        return format!(
+            "No source has \"{}\" as it is typed{}.",
+            clip(found.text, 80),
+            vendored_caveat(found)
+        );
+    }
     let completeness = match in_bulk(&found.bulk) {
         _ if !found.is_complete => "; there may be more".to_owned(),
         Some(bulk) => format!(". {bulk}"),

@@ -28,7 +28,14 @@ pub fn lines(wiki: &Wiki, relations: &Relations, scope: &RelPath, room: usize) -
         Found::Path { from, to, hops } => path(*from, *to, hops),
         Found::Changes(changes) => history::changes(changes),
     };
+    let all = lines.len();
     lines.retain(|line| line.is_within(scope));
+    if lines.len() < all {
+        lines.push(Line::plain(format!(
+            "[{} outside {scope}]",
+            count(all - lines.len(), "line")
+        )));
+    }
     let others = relations
         .other_meanings
         .iter()

@@ -3,7 +3,7 @@
 //! Blank lines and the less telling comments are skipped without a mark, since the line numbers show it.
 //! Code that is left out is always marked.
 
-use super::{Excerpt, Row, TermWeights, heaviest_first, line_cost};
+use super::{Excerpt, Row, TermWeights, Text, heaviest_first, line_cost};
 use crate::base::Lines;
 use crate::base::text::{clip, has_words};
 use crate::code::{Definition, Outline};
@@ -18,8 +18,8 @@ const SHORT_COMMENT_LINES: usize = 4;
 const NEIGHBOUR_SHARE: f64 = 0.4;
 
 pub struct Code<'a> {
-    /// All lines of the file.
-    pub lines: &'a [&'a str],
+    /// Of the whole file.
+    pub file: &'a Text,
     pub outline: Option<&'a Outline>,
     pub span: Lines,
     pub definition: Option<&'a Definition>,
@@ -75,18 +75,13 @@ impl Code<'_> {
         excerpt
     }
 
-    fn line(&self, number: u32) -> &str {
-        let position = (number as usize).wrapping_sub(1);
-        self.lines.get(position).map_or("", |line| line.trim_end())
-    }
-
     fn row(&self, number: u32) -> Row {
-        Row::Line(number, clip(self.line(number), MAX_LINE_CHARS))
+        Row::Line(number, clip(self.file.line(number), MAX_LINE_CHARS))
     }
 
     fn text(&self, lines: Lines) -> String {
         (lines.first..=lines.last)
-            .map(|number| self.line(number))
+            .map(|number| self.file.line(number))
             .collect::<Vec<_>>()
             .join("\n")
     }
@@ -94,7 +89,7 @@ impl Code<'_> {
     fn blocks(&self) -> Vec<Block> {
         let mut blocks: Vec<Block> = Vec::new();
         for number in (self.span.first..=self.span.last).take(MAX_LINES as usize) {
-            let line = self.line(number);
+            let line = self.file.line(number);
             let is_comment = self
                 .outline
                 .is_some_and(|outline| outline.is_comment_line(number));

@@ -3,10 +3,13 @@
 pub mod code;
 pub mod prose;
 mod tables;
+mod text;
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+
+pub use text::Text;
 
 use crate::base::{Lines, tokens, words};
 

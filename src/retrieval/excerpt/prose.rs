@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::tables::{self, Table};
-use super::{Excerpt, Row, TermWeights, heaviest_first, line_cost};
+use super::{Excerpt, Row, TermWeights, Text, heaviest_first, line_cost};
 use crate::base::text::{LineIndex, clip, has_words, one_line};
 use crate::base::{Lines, words};
 use crate::page::{markup, sentences};
@@ -18,8 +18,8 @@ const MIN_WEIGHT_SHARE: f64 = 0.25;
 
 /// A text of any markup. A markdown parser would take a heading of reStructuredText for a fence, and the
 /// middle of a table for a paragraph, so blocks are told by their lines.
-pub struct Prose<'a> {
-    lines: Vec<&'a str>,
+pub struct Prose {
+    text: Text,
     code_blocks: Vec<Lines>,
     tables: Vec<Table>,
 }
@@ -70,14 +70,14 @@ impl Block {
     }
 }
 
-impl<'a> Prose<'a> {
+impl Prose {
     /// `extension` is that of the file that the text was made from.
-    pub fn new(text: &'a str, extension: &str) -> Self {
-        let lines: Vec<&str> = text.lines().collect();
+    pub fn new(text: Text, extension: &str) -> Self {
+        let lines: Vec<&str> = text.as_str().lines().collect();
         Self {
-            code_blocks: markup::code_blocks(text),
+            code_blocks: markup::code_blocks(text.as_str()),
             tables: tables::all(&lines, extension),
-            lines,
+            text,
         }
     }
 
@@ -115,9 +115,8 @@ impl<'a> Prose<'a> {
         }
         // Some commands of a block must not pass for all of them.
         if self
-            .code_blocks
-            .iter()
-            .any(|code| code.contains(span.last) && code.last > span.last + 1)
+            .code_block_at(span.last)
+            .is_some_and(|code| code.last > span.last + 1)
         {
             excerpt.push_gap();
         }
@@ -136,9 +135,15 @@ impl<'a> Prose<'a> {
         Some((blocks[best].first_line(), one_line(&blocks[best].text())))
     }
 
-    fn line(&self, number: u32) -> &'a str {
-        let position = (number as usize).wrapping_sub(1);
-        self.lines.get(position).map_or("", |line| line.trim_end())
+    fn line(&self, number: u32) -> &str {
+        self.text.line(number)
+    }
+
+    fn code_block_at(&self, line: u32) -> Option<Lines> {
+        let block = self
+            .code_blocks
+            .get(self.code_blocks.partition_point(|block| block.last < line))?;
+        Some(*block).filter(|block| block.contains(line))
     }
 
     fn table_at(&self, line: u32) -> Option<&Table> {
@@ -159,7 +164,7 @@ impl<'a> Prose<'a> {
     /// `None` for a line that only shapes the text: an empty one, a fence or a rule.
     fn kind_of(&self, number: u32) -> Option<BlockKind> {
         let line = self.line(number);
-        if let Some(code) = self.code_blocks.iter().find(|code| code.contains(number)) {
+        if let Some(code) = self.code_block_at(number) {
             let is_shown = number != code.first && number != code.last && !line.is_empty();
             return if is_shown {
                 Some(BlockKind::Code)

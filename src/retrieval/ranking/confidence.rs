@@ -6,7 +6,7 @@ use super::candidates::Candidate;
 use super::coverage::{Coverage, known_idf};
 use super::model::{Score, flag, max, ratio};
 use crate::base::words;
-use crate::model::Role;
+
 use crate::retrieval::question::Word;
 use crate::search::bm25::TermSet;
 
@@ -102,10 +102,6 @@ fn features(
     let titles = files
         .iter()
         .fold(TermSet::default(), |all, file| all | file.bm25.title_terms);
-    // A changelog or a test has most words somewhere, so the code and the documents count apart.
-    let main_files = files
-        .iter()
-        .filter(|file| matches!(file.role(), Role::Code | Role::Document));
     let best_bm25 = max(files.iter().map(|file| file.best_passage().bm25));
     vec![
         ("bias", 1.0),
@@ -141,19 +137,6 @@ fn features(
         (
             "passage_coverage",
             max(passage_terms(files).map(|terms| coverage.share(terms))),
-        ),
-        (
-            "main_coverage",
-            max(main_files.clone().flat_map(|file| {
-                file.bm25
-                    .passages
-                    .iter()
-                    .map(|passage| coverage.share(passage.terms | file.bm25.title_terms))
-            })),
-        ),
-        (
-            "main_known_share",
-            coverage.share(main_files.fold(TermSet::default(), |all, file| all | file.bm25.terms)),
         ),
         ("title_coverage", coverage.share(titles)),
         ("best_bm25", ratio(best_bm25, project_size).ln_1p()),

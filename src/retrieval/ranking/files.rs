@@ -1,5 +1,7 @@
 //! The features of a file. A new signal is a line in one of the two lists here, and a run of the fitter.
 
+use std::path::Path;
+
 use super::candidates::Candidate;
 use super::model::{flag, max, ratio};
 use super::{Context, feedback};
@@ -148,7 +150,7 @@ fn is_last_frame(context: &Context, path: &RelPath) -> bool {
         .paths
         .iter()
         .rfind(|quoted| quoted.line.is_some());
-    last.is_some_and(|quoted| quoted.path.ends_with(path.as_str()))
+    last.is_some_and(|quoted| Path::new(&quoted.path).ends_with(path.as_str()))
 }
 
 /// The most that a commit to the file says of the question.

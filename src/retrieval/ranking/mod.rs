@@ -19,7 +19,7 @@ mod tiers;
 
 pub use confidence::Confidence;
 pub use model::{Score, Weights};
-pub use ranked::{RankedFile, RankedPassage, Ranking};
+pub use ranked::{RankedFile, RankedPassage, Ranking, Standing};
 pub use tiers::Tier;
 
 use super::excerpt::TermWeights;
@@ -58,8 +58,7 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
             definition: unit.definition,
             shown_lines: unit.shown_lines(),
             coverage: context.coverage.share(unit.bm25.terms),
-            probability: unit.score.probability(),
-            is_pinned: false,
+            standing: Standing::Scored,
             score: unit.score,
         });
     let files = tiered.iter().map(|entry| RankedFile {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use serde::Deserialize;
 
+/// A test makes sure that the file parses.
 static FITTED: LazyLock<Weights> =
     LazyLock::new(|| Weights::parse(include_str!("weights.toml")).unwrap_or_default());
 

@@ -42,11 +42,18 @@ pub struct RankedPassage<'a> {
     pub shown_lines: u32,
     /// The share of the question that it says.
     pub coverage: f64,
-    /// The chance that an answer rests on it.
-    pub probability: f64,
-    /// It is shown whatever its score.
-    pub is_pinned: bool,
+    pub standing: Standing,
+    /// The log-odds that an answer rests on it.
     pub score: Score,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    /// Shown whatever its score.
+    Pinned,
+    Scored,
+    /// Not shown, since something that is pinned answers without it.
+    Padding,
 }
 
 impl RankedFile<'_> {
@@ -113,7 +120,7 @@ impl<'a> Ranking<'a> {
         for passage in self
             .passages
             .iter_mut()
-            .filter(|passage| !passage.is_pinned)
+            .filter(|passage| passage.standing != Standing::Pinned)
         {
             let is_related = passage.definition.is_some_and(|definition| {
                 definition.owner() == symbol.definition.qualified
@@ -121,7 +128,7 @@ impl<'a> Ranking<'a> {
                     || passage.coverage >= 1.0
             });
             if !is_related {
-                passage.probability = 0.0;
+                passage.standing = Standing::Padding;
             }
         }
     }
@@ -132,7 +139,7 @@ impl<'a> Ranking<'a> {
             return;
         }
         for passage in &mut self.passages {
-            passage.probability = 0.0;
+            passage.standing = Standing::Padding;
         }
         for (path, lines) in sections.into_iter().rev() {
             self.pin_lines(path, lines, None, Tier::Answers);
@@ -179,8 +186,7 @@ impl<'a> Ranking<'a> {
             definition,
             shown_lines: lines.count(),
             coverage: 1.0,
-            probability: 1.0,
-            is_pinned: true,
+            standing: Standing::Pinned,
             score,
         };
         self.passages.insert(0, passage);

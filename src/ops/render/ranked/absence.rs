@@ -1,7 +1,7 @@
 //! The answer for something that the project lacks.
 
 use super::files;
-use super::passage::Texts;
+use super::passage::Renderer;
 use crate::base::text::{clip, list, one_line};
 use crate::ops::{Hit, Reply};
 use crate::retrieval::ranking::Ranking;
@@ -16,7 +16,7 @@ pub(super) fn push(
     search: &Search,
     question: &Question,
     ranking: &Ranking,
-    texts: &Texts,
+    renderer: &Renderer,
     commits: &[String],
     reply: &mut Reply,
 ) -> Vec<Hit> {
@@ -44,13 +44,13 @@ pub(super) fn push(
     for file in ranking.files.iter().take(NEAREST_FILES.min(search.limit)) {
         let is_worth_a_look = hits.is_empty() && ranking.confidence() >= MIN_CONFIDENCE_FOR_A_LOOK;
         let with_lines = if is_worth_a_look {
-            files::glimpse(texts, file.path, GLIMPSE_TOKENS)
+            files::glimpse(renderer, file.path, GLIMPSE_TOKENS)
         } else {
             None
         };
         if let Some(hit) = with_lines
             .filter(|hit| reply.fits(&hit.text))
-            .or_else(|| texts.place(file.path))
+            .or_else(|| renderer.place(file.path))
             && reply.try_push(&hit.text)
         {
             hits.push(hit);

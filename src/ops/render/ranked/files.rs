@@ -1,7 +1,7 @@
 //! Each file of an answer as text: its chosen passages under their headings, or else one line.
 
-use super::passage::{Shown, Texts, caveat, contradiction, location};
-use super::{context, cost, name_of, select, within};
+use super::passage::{Renderer, Shown, caveat, contradiction, location};
+use super::{context, name_of, select, within};
 use crate::analysis::Wiki;
 use crate::authoring::shown;
 use crate::base::text::clip;
@@ -40,11 +40,11 @@ impl FileText {
 }
 
 /// Within `room` tokens, by rank. Every file is named before any passage is shown, as far as half of the room goes.
-pub(super) fn texts(texts: &Texts, files: &[&RankedFile], room: usize) -> Vec<FileText> {
+pub(super) fn compose(renderer: &Renderer, files: &[&RankedFile], room: usize) -> Vec<FileText> {
     let room = room.saturating_sub(FRAME_TOKENS);
     let mut places: Vec<Hit> = Vec::new();
     let mut spent = 0;
-    for place in files.iter().filter_map(|file| texts.place(file.path)) {
+    for place in files.iter().filter_map(|file| renderer.place(file.path)) {
         let cost = tokens::estimate(&place.text) + 1;
         if spent + cost > room / 2 && !places.is_empty() {
             break;
@@ -52,32 +52,34 @@ pub(super) fn texts(texts: &Texts, files: &[&RankedFile], room: usize) -> Vec<Fi
         spent += cost;
         places.push(place);
     }
-    let room_for_files = room - CONTEXT_TOKENS.min(room / 5);
     let paths: Vec<&RelPath> = places.iter().map(|place| &place.path).collect();
-    let mut all = select::passages(texts, &paths, room_for_files.saturating_sub(spent));
-    loop {
-        let mut file_texts = arrange(texts.wiki, &places, &all);
-        let used: usize = file_texts
+    let room_for_passages = room.saturating_sub(spent + CONTEXT_TOKENS.min(room / 5));
+    let mut all = select::passages(renderer, &paths, room_for_passages);
+    let used = |all: &[Shown]| -> usize {
+        let files = arrange(renderer.wiki, &places, all);
+        files
             .iter()
-            .map(|text| tokens::estimate(&text.hit.text) + 2)
-            .sum();
-        // The selection could only guess what headings cost. If it was wrong, its last choice goes.
-        if used <= room || all.pop().is_none() {
-            add_context(texts, &all, &mut file_texts, room.saturating_sub(used));
-            return file_texts;
-        }
+            .map(|file| tokens::estimate(&file.hit.text) + 2)
+            .sum()
+    };
+    // The selection can only guess what headings cost. If it guessed low, its last choices go.
+    let mut cost = used(&all);
+    while cost > room && all.pop().is_some() {
+        cost = used(&all);
     }
+    add_context(renderer, &mut all, room.saturating_sub(cost));
+    arrange(renderer.wiki, &places, &all)
 }
 
 /// A file's best passage alone.
-pub(super) fn glimpse(texts: &Texts, path: &RelPath, allowance: usize) -> Option<Hit> {
-    let passage = texts
+pub(super) fn glimpse(renderer: &Renderer, path: &RelPath, allowance: usize) -> Option<Hit> {
+    let passage = renderer
         .ranking
         .passages
         .iter()
         .find(|passage| passage.path == path)?;
-    let shown = texts.show(passage, allowance, true)?;
-    Some(with_passages(texts.wiki, 0, path, &[&shown])?.hit)
+    let shown = renderer.show(passage, allowance, true)?;
+    Some(with_passages(renderer.wiki, 0, path, &[&shown])?.hit)
 }
 
 fn arrange(wiki: &Wiki, places: &[Hit], all: &[Shown]) -> Vec<FileText> {
@@ -226,22 +228,21 @@ fn heading(source: &Source, shown: &Shown, previous: Option<&Shown>) -> String {
 }
 
 /// Adds under the best definition, or else the best passage of a source, what a reader would ask next, as far as it fits.
-fn add_context(texts: &Texts, all: &[Shown], file_texts: &mut [FileText], room: usize) {
-    let wiki = texts.wiki;
-    let mut of_sources = all
+fn add_context(renderer: &Renderer, all: &mut [Shown], room: usize) {
+    let wiki = renderer.wiki;
+    let of_definition = all
         .iter()
-        .filter(|shown| !wiki.project.pages.contains_key(shown.passage.path));
-    let best_definition = all.iter().find(|shown| shown.passage.definition.is_some());
-    let Some(best) = best_definition.or_else(|| of_sources.next()) else {
+        .position(|shown| shown.passage.definition.is_some());
+    let of_source = all
+        .iter()
+        .position(|shown| !wiki.project.pages.contains_key(shown.passage.path));
+    let Some(position) = of_definition.or(of_source) else {
         return;
     };
-    let path = best.passage.path;
-    let Some(file_text) = file_texts.iter_mut().find(|text| text.hit.path == *path) else {
-        return;
-    };
-    let mut lines = context::written_about(wiki, best, all);
-    if let Some(source) = wiki.project.source(path.as_str())
-        && let Some(definition) = best.passage.definition
+    let best = all[position].passage;
+    let mut lines = context::written_about(wiki, &all[position], all);
+    if let Some(source) = wiki.project.source(best.path.as_str())
+        && let Some(definition) = best.definition
     {
         lines.extend(context::of_definition(
             wiki,
@@ -249,33 +250,22 @@ fn add_context(texts: &Texts, all: &[Shown], file_texts: &mut [FileText], room: 
             all,
         ));
     }
-    let under_best = within(lines, room);
-    let rest = within(
-        Vec::from_iter(other_definitions(texts, path, all)),
-        room - cost(&under_best),
-    );
-
-    let text = &mut file_text.hit.text;
-    let end_of_best = text
-        .find(&best.text)
-        .map_or(text.len(), |start| start + best.text.len());
-    text.insert_str(
-        end_of_best,
-        &under_best
-            .iter()
-            .map(|line| format!("\n{line}"))
-            .collect::<String>(),
-    );
-    text.extend(rest.iter().map(|line| format!("\n{line}")));
+    lines.extend(other_definitions(renderer, best.path, all));
+    for line in within(lines, room) {
+        all[position].text += &format!(
+            "
+{line}"
+        );
+    }
 }
 
 /// The best definitions of a file that found no room.
-fn other_definitions(texts: &Texts, path: &RelPath, all: &[Shown]) -> Option<String> {
+fn other_definitions(renderer: &Renderer, path: &RelPath, all: &[Shown]) -> Option<String> {
     let is_shown = |lines: Lines| {
         all.iter()
             .any(|shown| shown.passage.path == path && shown.passage.lines.overlaps(lines))
     };
-    let names = texts
+    let names = renderer
         .ranking
         .passages
         .iter()
@@ -289,7 +279,7 @@ fn other_definitions(texts: &Texts, path: &RelPath, all: &[Shown]) -> Option<Str
         })
         .map(|definition| format!("#{} :{}", definition.qualified, definition.line));
     labelled(
-        "Also in this file",
+        "Not shown, in this file",
         names.take(MAX_OTHER_DEFINITIONS),
         MAX_OTHER_DEFINITIONS,
     )

@@ -15,7 +15,7 @@ use crate::ops::Hit;
 use crate::retrieval::ranking::{RankedFile, Ranking};
 use crate::retrieval::{Question, Search};
 use files::FileText;
-use passage::Texts;
+use passage::Renderer;
 
 /// A file that scores this much under the best is ten thousand times less likely, and is padding.
 const MAX_SCORE_GAP: f64 = 9.2;
@@ -34,10 +34,10 @@ pub fn push(
     ranking: &Ranking,
     reply: &mut Reply,
 ) -> Vec<Hit> {
-    let texts = Texts::new(search.wiki, ranking);
+    let renderer = Renderer::new(search.wiki, ranking);
     let commits = commits(question, ranking);
     if ranking.is_absent() && search.index.is_complete() || ranking.files.is_empty() {
-        return absence::push(search, question, ranking, &texts, &commits, reply);
+        return absence::push(search, question, ranking, &renderer, &commits, reply);
     }
     if search.index.is_complete() {
         note_unknown_words(question, ranking, reply);
@@ -49,7 +49,7 @@ pub fn push(
     let files = worth_naming(ranking, search.limit);
     let room = reply.room();
     let commits = within(commits, room / 6);
-    let mut blocks = files::texts(&texts, &files, room - cost(&commits));
+    let mut blocks = files::compose(&renderer, &files, room - cost(&commits));
     let mut hits = Vec::new();
     blocks.sort_by_key(|block| block.section);
     let (shown, named): (Vec<FileText>, Vec<FileText>) =

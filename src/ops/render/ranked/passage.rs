@@ -1,7 +1,7 @@
 //! One passage as text: with its lines, or as a single line that names its place.
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -16,17 +16,23 @@ use crate::model::{PageFile, Role, Source};
 use crate::ops::Hit;
 use crate::retrieval::excerpt::code::Code;
 use crate::retrieval::excerpt::prose::Prose;
-use crate::retrieval::excerpt::{Excerpt, Row, heaviest_first};
+use crate::retrieval::excerpt::{Excerpt, Row, Text, heaviest_first};
 use crate::retrieval::ranking::{RankedPassage, Ranking};
 
 const MAX_PLACE_CHARS: usize = 110;
 const MAX_STATEMENTS: usize = 400;
 
 /// Makes the texts of a ranking's passages, reading each file once.
-pub(super) struct Texts<'r, 'a> {
+pub(super) struct Renderer<'r, 'a> {
     pub wiki: &'r Wiki,
     pub ranking: &'r Ranking<'a>,
-    read: RefCell<FxHashMap<&'r RelPath, Option<Arc<str>>>>,
+    read: RefCell<FxHashMap<&'r RelPath, Option<Rc<File>>>>,
+}
+
+enum File {
+    /// Or anything else that is shown line by line.
+    Code(Text),
+    Prose(Prose),
 }
 
 pub(super) struct Shown<'r, 'a> {
@@ -38,7 +44,7 @@ pub(super) struct Shown<'r, 'a> {
     pub is_cut: bool,
 }
 
-impl<'r, 'a> Texts<'r, 'a> {
+impl<'r, 'a> Renderer<'r, 'a> {
     pub fn new(wiki: &'r Wiki, ranking: &'r Ranking<'a>) -> Self {
         Self {
             wiki,
@@ -47,10 +53,21 @@ impl<'r, 'a> Texts<'r, 'a> {
         }
     }
 
-    fn text(&self, source: &'r Source) -> Option<Arc<str>> {
-        let mut read = self.read.borrow_mut();
-        read.entry(&source.path)
-            .or_insert_with(|| self.wiki.project.text(source))
+    fn file(&self, source: &'r Source) -> Option<Rc<File>> {
+        let read = || {
+            let text = Text::new(self.wiki.project.text(source)?);
+            let is_prose =
+                matches!(source.role, Role::Docs | Role::Document) && source.outline().is_none();
+            Some(Rc::new(if is_prose {
+                File::Prose(Prose::new(text, source.path.extension()))
+            } else {
+                File::Code(text)
+            }))
+        };
+        self.read
+            .borrow_mut()
+            .entry(&source.path)
+            .or_insert_with(read)
             .clone()
     }
 
@@ -65,20 +82,19 @@ impl<'r, 'a> Texts<'r, 'a> {
             return self.statements(file, passage, allowance);
         }
         let source = self.wiki.project.source(passage.path.as_str())?;
-        let text = self.text(source)?;
         let weights = &self.ranking.term_weights;
-        let excerpt = if is_prose(source) {
-            Prose::new(&text, source.path.extension()).excerpt(passage.lines, weights, allowance)
-        } else {
-            let lines: Vec<&str> = text.lines().take(passage.lines.last as usize).collect();
-            let code = Code {
-                lines: &lines,
-                outline: source.outline(),
-                span: passage.lines,
-                definition: passage.definition,
-                is_leading,
-            };
-            code.excerpt(weights, allowance)
+        let excerpt = match &*self.file(source)? {
+            File::Prose(prose) => prose.excerpt(passage.lines, weights, allowance),
+            File::Code(file) => {
+                let code = Code {
+                    file,
+                    outline: source.outline(),
+                    span: passage.lines,
+                    definition: passage.definition,
+                    is_leading,
+                };
+                code.excerpt(weights, allowance)
+            }
         };
         let lines = excerpt.lines()?;
         Some(Shown {
@@ -175,19 +191,17 @@ impl<'r, 'a> Texts<'r, 'a> {
             return hit(definition.lines, text);
         }
         let source = self.wiki.project.source(path.as_str())?;
-        let text = self.text(source)?;
         let weights = &self.ranking.term_weights;
-        let (number, line) = if is_prose(source) {
-            Prose::new(&text, path.extension())
+        let (number, line) = match &*self.file(source)? {
+            File::Prose(prose) => prose
                 .best_line(span, weights)
-                .unwrap_or((span.first, String::new()))
-        } else {
-            let lines: Vec<(u32, &str)> = span.of(&text).collect();
-            let best = heaviest_first(&weights.weigh(lines.iter().map(|(_, line)| line), false));
-            let (number, line) = best
-                .first()
-                .map_or((span.first, ""), |&position| lines[position]);
-            (number, line.trim().to_owned())
+                .unwrap_or((span.first, String::new())),
+            File::Code(file) => {
+                let lines = (span.first..=span.last).map(|number| file.line(number));
+                let best = heaviest_first(&weights.weigh(lines, false));
+                let number = span.first + best.first().map_or(0, |&position| position as u32);
+                (number, file.line(number).trim().to_owned())
+            }
         };
         let lines = Lines::one(number);
         hit(
@@ -237,10 +251,6 @@ pub(super) fn contradiction(file: &PageFile) -> Option<usize> {
         .statements
         .iter()
         .position(|statement| statement.words.starts_with(CALLOUT))
-}
-
-fn is_prose(source: &Source) -> bool {
-    matches!(source.role, Role::Docs | Role::Document) && source.outline().is_none()
 }
 
 pub(super) fn caveat(definition: &Definition) -> &'static str {

@@ -1,9 +1,9 @@
 //! Which passages fill the budget.
 
-use super::passage::{Shown, Texts};
+use super::passage::{Renderer, Shown};
 use crate::base::{RelPath, tokens};
 use crate::model::Role;
-use crate::retrieval::ranking::RankedPassage;
+use crate::retrieval::ranking::{RankedPassage, Standing};
 
 /// The most tokens for one passage of code, and of prose. A leading one may have twice as many.
 const CODE_ALLOWANCE: usize = 420;
@@ -31,23 +31,26 @@ const MAX_TRIES: usize = 80;
 /// The passages of `files` to show within `room` tokens. The leading ones come first whatever they cost, and
 /// then those that are likeliest for their length.
 pub(super) fn passages<'r, 'a>(
-    texts: &Texts<'r, 'a>,
+    renderer: &Renderer<'r, 'a>,
     files: &[&RelPath],
     room: usize,
 ) -> Vec<Shown<'r, 'a>> {
-    let ranking = texts.ranking;
+    let ranking = renderer.ranking;
     let mut all: Vec<&RankedPassage> = ranking
         .passages
         .iter()
-        .filter(|passage| files.contains(&passage.path))
+        .filter(|passage| files.contains(&passage.path) && passage.standing != Standing::Padding)
         .collect();
     let mut selection = Selection {
-        texts,
+        renderer,
         shown: Vec::new(),
         room,
     };
 
-    for passage in all.iter().filter(|passage| passage.is_pinned) {
+    for passage in all
+        .iter()
+        .filter(|passage| passage.standing == Standing::Pinned)
+    {
         selection.add(passage, Size::Leading);
     }
     // The best file is always shown, even if another has the best passage.
@@ -60,7 +63,7 @@ pub(super) fn passages<'r, 'a>(
     for passage in all
         .iter()
         .take(MAX_LEADING)
-        .filter(|passage| passage.probability >= LEADING_PROBABILITY)
+        .filter(|passage| passage.score.probability() >= LEADING_PROBABILITY)
     {
         selection.add(passage, Size::Leading);
     }
@@ -78,10 +81,11 @@ pub(super) fn passages<'r, 'a>(
         } else {
             MIN_PROBABILITY_SHARE_WITHOUT_WORDS
         };
-        passage.probability >= best * share
+        passage.score.probability() >= best * share
     });
     let value = |passage: &RankedPassage| {
-        passage.probability / f64::from(passage.shown_lines.min(MAX_SHOWN_LINES) + OVERHEAD_LINES)
+        passage.score.probability()
+            / f64::from(passage.shown_lines.min(MAX_SHOWN_LINES) + OVERHEAD_LINES)
     };
     all.sort_by(|a, b| value(b).total_cmp(&value(a)));
     for passage in all.iter().take(MAX_TRIES) {
@@ -99,14 +103,14 @@ enum Size {
 }
 
 struct Selection<'t, 'r, 'a> {
-    texts: &'t Texts<'r, 'a>,
+    renderer: &'t Renderer<'r, 'a>,
     shown: Vec<Shown<'r, 'a>>,
     room: usize,
 }
 
 impl<'r, 'a> Selection<'_, 'r, 'a> {
     fn role(&self, passage: &RankedPassage) -> Role {
-        let source = self.texts.wiki.project.source(passage.path.as_str());
+        let source = self.renderer.wiki.project.source(passage.path.as_str());
         source.map_or(Role::Document, |source| source.role)
     }
 
@@ -129,7 +133,10 @@ impl<'r, 'a> Selection<'_, 'r, 'a> {
         };
         // A reader who needs the part that was cut makes another call, so a little over is better whole.
         let stretched = (allowance * 3 / 2).min(self.room * 3 / 4).max(allowance);
-        let show = |allowance| self.texts.show(passage, allowance, size == Size::Leading);
+        let show = |allowance| {
+            self.renderer
+                .show(passage, allowance, size == Size::Leading)
+        };
         let shown = match show(stretched) {
             Some(shown) if shown.is_cut => show(allowance),
             whole => whole,
