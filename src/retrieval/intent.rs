@@ -47,6 +47,7 @@ pub enum Relation {
 enum Phrasing {
     Relation(Relation),
     Occurrences,
+    Usage,
 }
 
 /// Regular expressions for whole questions, in which `X` and `Y` stand for a symbol or a path.
@@ -103,9 +104,12 @@ const PHRASINGS: &[(Phrasing, &[&str])] = &[
         &[
             "(?:all )?(?:occurrences|uses|usages) of X",
             "(?:all )?references to X",
-            "where (?:is|does) X (?:used|occur|appear|read|set)",
             "every (?:place|use of) (?:where )?X(?: occurs| is used)?",
         ],
+    ),
+    (
+        Phrasing::Usage,
+        &["where (?:is|does) X (?:used|occur|appear|read|set)"],
     ),
     (
         Phrasing::Relation(Relation::History),
@@ -204,8 +208,8 @@ fn phrased<'a>(text: &'a str, root: &Path) -> Option<Lookup<'a>> {
             return None;
         }
         return match phrasing {
-            Phrasing::Occurrences if text.contains('"') => names.next().map(Lookup::Literal),
-            Phrasing::Occurrences => names.next().map(Lookup::Usage),
+            Phrasing::Usage if !text.contains('"') => names.next().map(Lookup::Usage),
+            Phrasing::Usage | Phrasing::Occurrences => names.next().map(Lookup::Literal),
             Phrasing::Relation(relation) => Some(Lookup::Relation(
                 *relation,
                 names.map(|name| below_root(name, root)).collect(),

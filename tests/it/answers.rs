@@ -142,6 +142,30 @@ fn other_wordings_find_what_the_question_does_not_and_a_wrong_guess_does_no_harm
 }
 
 #[test]
+fn a_long_function_that_is_named_is_shown_before_short_ones_that_are_not() {
+    let project = Project::new("");
+    let short: String = (0..60)
+        .map(|n| format!("def close_socket_{n}(socket):\n    socket.close()\n"))
+        .collect();
+    project.write(
+        "net.py",
+        format!(
+            "{short}def wind_down():\n{}    finish()\n",
+            "    step()\n".repeat(60)
+        ),
+    );
+    let answer = project.ok(&[
+        "query",
+        "how is a socket closed?",
+        "--also",
+        "wind_down",
+        "--budget",
+        "1000",
+    ]);
+    assert_has(&answer, &["def wind_down():", "finish()"]);
+}
+
+#[test]
 fn an_exact_name_gets_a_short_answer_without_its_neighbours() {
     let answer = Project::new(CLIENT).ok(&["query", "scrub"]);
     assert!(

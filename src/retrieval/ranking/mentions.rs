@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::model::max;
 use crate::base::{Lines, RelPath};
-use crate::code::{Kind, Language};
+use crate::code::{Definition, Kind, Language};
 use crate::model::{Role, Symbol};
 use crate::retrieval::occurrences::{self, FileMatches};
 use crate::retrieval::{Question, Search, names};
@@ -79,6 +79,33 @@ pub(super) fn find(search: &Search, question: &Question) -> Mentions {
         }
     }
     mentions
+}
+
+/// Whether a question writes the name of a function or a constant as code, or as a word beside its type's name,
+/// as in "the read method of `MapAdapter`".
+pub(super) fn is_named(question: &Question, definition: &Definition) -> bool {
+    let name = definition.name();
+    let mut owners = definition.owner().split('.');
+    // Where a constructor bears its type's name, it is the type that is meant.
+    if definition.kind.holds_members()
+        || definition.is_test
+        || definition.is_declaration
+        || owners.clone().any(|owner| owner == name)
+    {
+        return false;
+    }
+    let mut written_as_code = question.names.iter().filter(|(_, weight)| **weight >= 1.0);
+    if written_as_code.any(|(typed, _)| {
+        typed.contains(name) && definition.answers_to(&Symbol::dotted_name(typed))
+    }) {
+        return true;
+    }
+    question
+        .wordings
+        .iter()
+        .flatten()
+        .any(|word| word.text == name)
+        && owners.any(|owner| question.names.contains_key(owner))
 }
 
 /// The one function that makes a message which a short question quotes. A report quotes too much for that.

@@ -87,14 +87,17 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
         ranking.pin(origin);
     } else if !ranking.commands.is_empty() && instructions::asks_only_for_commands(question) {
         ranking.lead_with_instructions(instructions::sections(&context, &ranking.commands));
+    } else if !question.is_report() {
+        ranking.insist_on_named(question);
     }
     ranking
 }
 
-/// The callable definitions that a question names beyond doubt, in the order in which it names them.
+/// The callable definitions that a question names as code and beyond doubt, in the order in which it names them.
 pub(super) fn named_functions<'a>(search: &Search<'a>, question: &Question) -> Vec<Symbol<'a>> {
     let mut names: Vec<&str> = question.names.keys().copied().collect();
-    names.sort_by_key(|name| question.text.find(name));
+    names.retain(|name| question.names[name] >= 1.0);
+    names.sort_by_key(|name| question.text.find(name).unwrap_or(usize::MAX));
     let only_function = |name| match mentions::meanings(search, name)[..] {
         [symbol] if symbol.definition.kind.is_callable() => Some(symbol),
         _ => None,

@@ -3,16 +3,20 @@
 use rustc_hash::FxHashSet;
 
 use super::exact::Exact;
-use super::{Confidence, Score, Tier};
+use super::{Confidence, Score, Tier, mentions};
 use crate::analysis::Command;
 use crate::base::{Lines, RelPath};
 use crate::code::Definition;
 use crate::model::Symbol;
+use crate::retrieval::Question;
 use crate::retrieval::excerpt::TermWeights;
 use crate::retrieval::history::MatchingCommit;
 
 /// Under this confidence, the answer is that the project has no such thing. See `docs/benchmarks.md`.
 const MIN_CONFIDENCE: f64 = 0.2;
+
+/// Whoever names a function wants to read it, but an answer has room for only a few.
+const MAX_NAMED: usize = 6;
 
 pub struct Ranking<'a> {
     /// Every file that was scored, best first.
@@ -143,6 +147,18 @@ impl<'a> Ranking<'a> {
         }
         for (path, lines) in sections.into_iter().rev() {
             self.pin_lines(path, lines, None, Tier::Answers);
+        }
+    }
+
+    /// Has the best definitions that a question names shown in full, without moving their files.
+    pub(super) fn insist_on_named(&mut self, question: &Question) {
+        let is_named = |passage: &&mut RankedPassage| {
+            passage.definition.is_some_and(|definition| {
+                passage.lines.contains(definition.line) && mentions::is_named(question, definition)
+            })
+        };
+        for passage in self.passages.iter_mut().filter(is_named).take(MAX_NAMED) {
+            passage.standing = Standing::Pinned;
         }
     }
 

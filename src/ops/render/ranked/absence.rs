@@ -8,6 +8,8 @@ use crate::retrieval::ranking::Ranking;
 use crate::retrieval::{Question, Search};
 
 const NEAREST_FILES: usize = 3;
+/// Whoever pastes a report seldom has the wrong project, and has no other wording to try.
+const NEAREST_TO_A_REPORT: usize = 6;
 /// From this confidence on, the nearest passage may yet be the answer, so a little of it is shown.
 const MIN_CONFIDENCE_FOR_A_LOOK: f64 = 0.05;
 const GLIMPSE_TOKENS: usize = 150;
@@ -41,7 +43,12 @@ pub(super) fn push(
         ));
     }
     let mut hits = Vec::new();
-    for file in ranking.files.iter().take(NEAREST_FILES.min(search.limit)) {
+    let nearest = if question.is_report() {
+        NEAREST_TO_A_REPORT
+    } else {
+        NEAREST_FILES
+    };
+    for file in ranking.files.iter().take(nearest.min(search.limit)) {
         let is_worth_a_look = hits.is_empty() && ranking.confidence() >= MIN_CONFIDENCE_FOR_A_LOOK;
         let with_lines = if is_worth_a_look {
             files::glimpse(renderer, file.path, GLIMPSE_TOKENS)

@@ -21,6 +21,8 @@ const MAX_OTHER_DEFINITIONS: usize = 4;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Section {
     Written,
+    /// The team's own, which unlike the docs were put into the wiki on purpose.
+    Documents,
     /// The best file, whatever it is, and all code.
     Main,
     DocsAndSettings,
@@ -116,16 +118,12 @@ fn with_passages(
         Some(file) => (Section::Written, page_text(wiki, file, passages)),
         None => {
             let source = wiki.project.source(path.as_str())?;
-            let is_main =
-                rank == 0 || !matches!(source.role, Role::Docs | Role::Document | Role::Other);
-            (
-                if is_main {
-                    Section::Main
-                } else {
-                    Section::DocsAndSettings
-                },
-                source_text(source, passages),
-            )
+            let section = match source.role {
+                Role::Document => Section::Documents,
+                Role::Docs | Role::Other if rank > 0 => Section::DocsAndSettings,
+                _ => Section::Main,
+            };
+            (section, source_text(source, passages))
         }
     };
     let lines = best

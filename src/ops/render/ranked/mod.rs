@@ -12,7 +12,7 @@ use crate::analysis::Wiki;
 use crate::base::text::list;
 use crate::base::{RelPath, tokens, words};
 use crate::ops::Hit;
-use crate::retrieval::ranking::{RankedFile, Ranking};
+use crate::retrieval::ranking::{RankedFile, Ranking, Tier};
 use crate::retrieval::{Question, Search};
 use files::FileText;
 use passage::Renderer;
@@ -25,7 +25,7 @@ const MIN_COMMIT_SHARE: f64 = 0.6;
 const MIN_EXAMPLE_SHARE: f64 = 0.5;
 const MAX_COMMITS: usize = 2;
 /// Under this confidence, the words that no file has are worth a note.
-const DOUBTFUL: f64 = 0.7;
+const DOUBTFUL: f64 = 0.6;
 
 /// Returns a hit for each file that the answer names, best first.
 pub fn push(
@@ -111,13 +111,27 @@ fn commits(question: &Question, ranking: &Ranking) -> Vec<String> {
         .collect()
 }
 
-/// An unknown identifier is always news. A plain word is only when the whole answer is in doubt.
+/// An unknown identifier is always news. A plain word is only when the whole answer is in doubt, and the reader
+/// must then hear of it before anything else.
 fn note_unknown_words(question: &Question, ranking: &Ranking, reply: &mut Reply) {
-    let is_doubtful = ranking.confidence() < DOUBTFUL;
-    let mut unknown = ranking.unknown_words.clone();
-    unknown.retain(|word| is_doubtful || words::parts(word).len() > 1);
-    if !unknown.is_empty() && !question.is_report() {
-        reply.notice(format!("no file has these words: {}", list(unknown, 5)));
+    if question.is_report() || ranking.unknown_words.is_empty() {
+        return;
+    }
+    if ranking.confidence() < DOUBTFUL && ranking.tier() == Tier::Scored {
+        let unknown = list(&ranking.unknown_words, 5);
+        reply.try_push(&format!(
+            "Perhaps not here, since no file has these words: {unknown}. The nearest:
+"
+        ));
+        return;
+    }
+    let identifiers = ranking
+        .unknown_words
+        .iter()
+        .filter(|word| words::parts(word).len() > 1);
+    let identifiers = list(identifiers, 5);
+    if !identifiers.is_empty() {
+        reply.notice(format!("no file has these words: {identifiers}"));
     }
 }
 
