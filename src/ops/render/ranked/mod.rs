@@ -25,7 +25,7 @@ const MIN_COMMIT_SHARE: f64 = 0.6;
 const MIN_EXAMPLE_SHARE: f64 = 0.5;
 const MAX_COMMITS: usize = 2;
 /// Under this confidence, the words that no file has are worth a note.
-const DOUBTFUL: f64 = 0.6;
+const DOUBTFUL: f64 = 0.5;
 
 /// Returns a hit for each file that the answer names, best first.
 pub fn push(
