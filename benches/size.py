@@ -7,14 +7,11 @@ from __future__ import annotations
 
 import json
 import shutil
-import subprocess
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from common import CODE, WIKIC, Server, wikic
 from tokenizer import counter
-
 
 
 def saved(source: Path, root: Path) -> dict[Path, str]:
