@@ -5,6 +5,7 @@ use super::footnotes::footnote_line;
 use crate::analysis::Wiki;
 use crate::base::Digest;
 use crate::base::text::{clip, one_line};
+use crate::base::{Lines, RelPath};
 use crate::evidence::{Check, CheckedStatement, Citation, Record, Target};
 use crate::model::{PageFile, Project};
 use crate::page::{BLOCK_END, BLOCK_OPEN, Footnote, Page, Span, markup};
@@ -30,11 +31,13 @@ pub fn mark(checked: &CheckedStatement) -> String {
     }
 }
 
-/// Where the evidence is today: `path:lines`, and for a document its page, slide or speaker, and
-/// its date.
+/// Where the evidence is today.
 pub fn place(project: &Project, check: &Check) -> Option<String> {
-    let path = check.path()?;
-    let lines = check.lines?;
+    Some(location(project, check.path()?, check.lines?))
+}
+
+/// `path:lines`, and for a document its page, slide or speaker, and its date.
+pub fn location(project: &Project, path: &RelPath, lines: Lines) -> String {
     let mut location = format!("{path}:{lines}");
     if let Some(source) = project.source(path.as_str())
         && let Some(document) = source.document()
@@ -46,7 +49,7 @@ pub fn place(project: &Project, check: &Check) -> Option<String> {
             location += &format!(", {date}");
         }
     }
-    Some(location)
+    location
 }
 
 /// One statement on one line, with its mark and its evidence.

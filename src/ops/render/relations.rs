@@ -244,7 +244,7 @@ fn path(from: Symbol, to: Symbol, hops: &[Hop]) -> Vec<Line> {
     lines
 }
 
-pub(super) fn hop(
+fn hop(
     Hop {
         caller,
         line,

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Context;
 use super::mentions::Mention;
-use super::model::{Score, ratio};
+use super::model::{Score, max, ratio};
 use crate::base::RelPath;
-use crate::code::Outline;
+use crate::code::{Definition, Outline};
 use crate::model::{Role, Source};
 use crate::search::Passage;
 use crate::search::bm25::{FileScores, PassageScore};
@@ -39,12 +39,31 @@ impl<'a> Candidate<'a, '_> {
         self.source?.outline()
     }
 
+    pub fn definition_of(&self, passage: &Passage) -> Option<&'a Definition> {
+        Some(self.source?.symbol(passage.definition?)?.definition)
+    }
+
     pub fn best_passage(&self) -> PassageScore {
         self.bm25
             .passages
             .get(self.best)
             .copied()
             .unwrap_or_default()
+    }
+}
+
+/// The highest BM25 of any file, which scales that of each.
+pub(super) struct Best {
+    pub passage: f64,
+    pub whole: f64,
+}
+
+impl Best {
+    pub fn of(files: &[Candidate]) -> Self {
+        Self {
+            passage: max(files.iter().map(|file| file.best_passage().bm25)),
+            whole: max(files.iter().map(|file| file.bm25.whole)),
+        }
     }
 }
 
@@ -69,14 +88,10 @@ pub(super) fn shortlist<'a, 'c>(context: &'c Context<'a, '_>) -> Vec<Candidate<'
             score: Score::default(),
         });
     }
-    let best_passage = all
-        .iter()
-        .map(|file| file.best_passage().bm25)
-        .fold(0.0, f64::max);
-    let best_whole = all.iter().map(|file| file.bm25.whole).fold(0.0, f64::max);
+    let best = Best::of(&all);
     let rough_score = |file: &Candidate| {
-        ratio(file.best_passage().bm25, best_passage)
-            + ratio(file.bm25.whole, best_whole)
+        ratio(file.best_passage().bm25, best.passage)
+            + ratio(file.bm25.whole, best.whole)
             + context.coverage.share(file.bm25.title_terms)
     };
     let mut scored: Vec<(f64, Candidate)> = all

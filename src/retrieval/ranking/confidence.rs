@@ -19,7 +19,8 @@ const SMALL_PROJECT_TERMS: u64 = 3_000;
 #[derive(Default)]
 pub struct Confidence {
     pub score: Score,
-    /// What the model cannot take away: an even chance if one passage has every word that was asked.
+    /// What the model cannot take away: an even chance if one passage has every word that was asked,
+    /// and in a small project, half the share of the words that the best passage has.
     floor: f64,
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::candidates::Candidate;
+use super::candidates::{Best, Candidate};
 use super::model::{flag, max, ratio};
 use super::{Context, feedback};
 use crate::base::{RelPath, words};
@@ -56,21 +56,6 @@ pub(super) fn probabilities(files: &[Candidate]) -> Vec<f64> {
         .collect();
     let sum: f64 = odds.iter().sum();
     odds.iter().map(|odds| odds / sum).collect()
-}
-
-/// The highest BM25 of any file, which scales that of each.
-struct Best {
-    passage: f64,
-    whole: f64,
-}
-
-impl Best {
-    fn of(files: &[Candidate]) -> Self {
-        Self {
-            passage: max(files.iter().map(|file| file.best_passage().bm25)),
-            whole: max(files.iter().map(|file| file.bm25.whole)),
-        }
-    }
 }
 
 /// What the file says of itself.
@@ -196,11 +181,10 @@ impl Names {
                 * coverage.share_of_name(score.name_terms, passage.name_length))
             .sqrt();
             names.best = names.best.max(fit);
-            let symbol = file
-                .source
-                .zip(passage.definition)
-                .and_then(|(source, index)| source.symbol(index));
-            if symbol.is_some_and(|symbol| symbol.definition.kind.is_type()) {
+            if file
+                .definition_of(passage)
+                .is_some_and(|definition| definition.kind.is_type())
+            {
                 names.best_type = names.best_type.max(fit);
             }
         }

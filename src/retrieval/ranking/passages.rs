@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Context;
 use super::candidates::Candidate;
-use super::model::{Score, flag, ratio};
+use super::model::{Score, flag, max, ratio};
 use crate::base::Lines;
 use crate::code::{Definition, Kind, Reference};
 use crate::model::Role;
@@ -45,7 +45,7 @@ pub(super) fn rank<'a, 'f>(
     for &(file, probability) in files {
         units.extend(units_of(file, probability));
     }
-    let best_bm25 = units.iter().map(|unit| unit.bm25.bm25).fold(0.0, f64::max);
+    let best_bm25 = max(units.iter().map(|unit| unit.bm25.bm25));
     for unit in &mut units {
         let features = own_features(context, best_bm25, unit);
         model.add(&mut unit.score, length, features);
@@ -67,11 +67,7 @@ fn sort(units: &mut [Unit]) {
 fn units_of<'a, 'f>(file: &'f Candidate<'a, 'f>, file_probability: f64) -> Vec<Unit<'a, 'f>> {
     let mut units: Vec<Unit> = Vec::new();
     for (passage, bm25) in file.passages.iter().zip(&file.bm25.passages) {
-        let symbol = file
-            .source
-            .zip(passage.definition)
-            .and_then(|(source, index)| source.symbol(index));
-        let definition = symbol.map(|symbol| symbol.definition);
+        let definition = file.definition_of(passage);
         if let Some(last) = units.last_mut()
             && last.goes_on_with(definition)
         {

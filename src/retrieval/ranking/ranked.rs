@@ -73,6 +73,10 @@ impl<'a> Ranking<'a> {
         self.tier() <= Tier::Answers
     }
 
+    pub fn best_passage_of(&self, path: &RelPath) -> Option<&RankedPassage<'a>> {
+        self.passages.iter().find(|passage| passage.path == path)
+    }
+
     /// The tier of the first file.
     pub fn tier(&self) -> Tier {
         self.files.first().map_or(Tier::Scored, |file| file.tier)

@@ -1,6 +1,5 @@
 //! The lines that spare a reader the next question: who calls the best code, what it reads, what is written of it.
 
-use super::name_of;
 use super::passage::Shown;
 use crate::analysis::{Command, Wiki};
 use crate::authoring::shown;
@@ -64,7 +63,7 @@ pub(super) fn written_about(wiki: &Wiki, best: &Shown, all: &[Shown]) -> Vec<Str
         );
         lines.push(format!(
             "Written, {}: {statement}",
-            name_of(wiki, &file.path)
+            wiki.project.layout.page_name(&file.path)
         ));
     }
     lines
@@ -75,8 +74,7 @@ pub(super) fn commands(commands: &[&Command]) -> String {
     let mut text = String::new();
     for command in commands.iter().take(MAX_COMMANDS) {
         text += &format!(
-            "{}: {} (by {})
-",
+            "{}: {} (by {})\n",
             command.purpose.label(),
             command.line_from_root(),
             command.source

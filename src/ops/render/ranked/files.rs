@@ -1,7 +1,7 @@
 //! Each file of an answer as text: its chosen passages under their headings, or else one line.
 
-use super::passage::{Renderer, Shown, caveat, contradiction, location};
-use super::{context, name_of, select, within};
+use super::passage::{Renderer, Shown, caveat, contradiction};
+use super::{context, select, within};
 use crate::analysis::Wiki;
 use crate::authoring::shown;
 use crate::base::text::clip;
@@ -75,11 +75,7 @@ pub(super) fn compose(renderer: &Renderer, files: &[&RankedFile], room: usize) -
 
 /// A file's best passage alone.
 pub(super) fn glimpse(renderer: &Renderer, path: &RelPath, allowance: usize) -> Option<Hit> {
-    let passage = renderer
-        .ranking
-        .passages
-        .iter()
-        .find(|passage| passage.path == path)?;
+    let passage = renderer.ranking.best_passage_of(path)?;
     let shown = renderer.show(passage, allowance, true)?;
     Some(with_passages(renderer.wiki, 0, path, &[&shown])?.hit)
 }
@@ -123,7 +119,7 @@ fn with_passages(
                 Role::Docs | Role::Other if rank > 0 => Section::DocsAndSettings,
                 _ => Section::Main,
             };
-            (section, source_text(source, passages))
+            (section, source_text(wiki, source, passages))
         }
     };
     let lines = best
@@ -148,7 +144,7 @@ fn page_text(wiki: &Wiki, file: &PageFile, passages: &[&Shown]) -> String {
         let line = page.line(page.statements[index].span.start);
         passages.iter().any(|shown| shown.lines.contains(line))
     };
-    let mut name = name_of(wiki, &file.path).to_owned();
+    let mut name = wiki.project.layout.page_name(&file.path).to_owned();
     if let [only] = passages
         && let Some(section) = page
             .sections
@@ -183,11 +179,11 @@ fn page_text(wiki: &Wiki, file: &PageFile, passages: &[&Shown]) -> String {
     lines.join("\n")
 }
 
-fn source_text(source: &Source, passages: &[&Shown]) -> String {
+fn source_text(wiki: &Wiki, source: &Source, passages: &[&Shown]) -> String {
     let mut lines = Vec::new();
     let mut previous: Option<&Shown> = None;
     for shown in passages {
-        lines.push(heading(source, shown, previous));
+        lines.push(heading(wiki, source, shown, previous));
         lines.push(shown.text.clone());
         previous = Some(shown);
     }
@@ -196,11 +192,11 @@ fn source_text(source: &Source, passages: &[&Shown]) -> String {
 
 /// The first passage of a file has its full reference. A later one has a heading only where its lines do not
 /// say enough, and else an empty line.
-fn heading(source: &Source, shown: &Shown, previous: Option<&Shown>) -> String {
+fn heading(wiki: &Wiki, source: &Source, shown: &Shown, previous: Option<&Shown>) -> String {
     let Some(definition) = shown.passage.definition else {
         let is_needed = previous.is_none() || source.document().is_some();
         return if is_needed {
-            location(source, shown.lines)
+            shown::location(&wiki.project, &source.path, shown.lines)
         } else {
             String::new()
         };
@@ -250,10 +246,7 @@ fn add_context(renderer: &Renderer, all: &mut [Shown], room: usize) {
     }
     lines.extend(other_definitions(renderer, best.path, all));
     for line in within(lines, room) {
-        all[position].text += &format!(
-            "
-{line}"
-        );
+        all[position].text += &format!("\n{line}");
     }
 }
 

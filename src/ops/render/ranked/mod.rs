@@ -8,9 +8,9 @@ mod passage;
 mod select;
 
 use super::{Reply, history};
-use crate::analysis::Wiki;
+
 use crate::base::text::list;
-use crate::base::{RelPath, tokens, words};
+use crate::base::{tokens, words};
 use crate::ops::Hit;
 use crate::retrieval::ranking::{RankedFile, Ranking, Tier};
 use crate::retrieval::{Question, Search};
@@ -36,7 +36,7 @@ pub fn push(
 ) -> Vec<Hit> {
     let renderer = Renderer::new(search.wiki, ranking);
     let commits = commits(question, ranking);
-    if ranking.is_absent() && search.index.is_complete() || ranking.files.is_empty() {
+    if ranking.files.is_empty() || (ranking.is_absent() && search.index.is_complete()) {
         return absence::push(search, question, ranking, &renderer, &commits, reply);
     }
     if search.index.is_complete() {
@@ -120,8 +120,7 @@ fn note_unknown_words(question: &Question, ranking: &Ranking, reply: &mut Reply)
     if ranking.confidence() < DOUBTFUL && ranking.tier() == Tier::Scored {
         let unknown = list(&ranking.unknown_words, 5);
         reply.try_push(&format!(
-            "Perhaps not here, since no file has these words: {unknown}. The nearest:
-"
+            "Perhaps not here, since no file has these words: {unknown}. The nearest:\n"
         ));
         return;
     }
@@ -146,13 +145,4 @@ fn within(mut lines: Vec<String>, room: usize) -> Vec<String> {
         lines.pop();
     }
     lines
-}
-
-/// The name by which `read_page` knows a file.
-fn name_of<'a>(wiki: &Wiki, path: &'a RelPath) -> &'a str {
-    if wiki.project.pages.contains_key(path) {
-        wiki.project.layout.page_name(path)
-    } else {
-        path.as_str()
-    }
 }

@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::name_of;
 use crate::analysis::Wiki;
 use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::shown;
@@ -164,11 +163,7 @@ impl<'r, 'a> Renderer<'r, 'a> {
 
     /// One line on a file's best passage.
     pub fn place(&self, path: &RelPath) -> Option<Hit> {
-        let passage = self
-            .ranking
-            .passages
-            .iter()
-            .find(|passage| passage.path == path);
+        let passage = self.ranking.best_passage_of(path);
         let span = passage.map_or(Lines::one(1), |passage| passage.lines);
         let hit = |lines, text| {
             Some(Hit {
@@ -208,14 +203,14 @@ impl<'r, 'a> Renderer<'r, 'a> {
             lines,
             format!(
                 "{} {}",
-                location(source, lines),
+                shown::location(&self.wiki.project, path, lines),
                 clip(&line, MAX_PLACE_CHARS)
             ),
         )
     }
 
     fn page_place(&self, file: &PageFile, span: Lines) -> (Lines, String) {
-        let name = name_of(self.wiki, &file.path);
+        let name = self.wiki.project.layout.page_name(&file.path);
         let Some(&index) = self.best_statements(file, span).first() else {
             return (
                 Lines::one(1),
@@ -259,20 +254,6 @@ pub(super) fn caveat(definition: &Definition) -> &'static str {
     } else {
         ""
     }
-}
-
-/// `path:lines`, and for a document its page, slide or speaker, and its date.
-pub(super) fn location(source: &Source, lines: Lines) -> String {
-    let mut location = format!("{}:{lines}", source.path);
-    if let Some(document) = source.document() {
-        for part in [document.place(lines.first), document.date.as_deref()]
-            .into_iter()
-            .flatten()
-        {
-            location += &format!(", {part}");
-        }
-    }
-    location
 }
 
 /// Each line after its number. One on another page, or by another speaker, than `first` says so.

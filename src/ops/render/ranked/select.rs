@@ -138,7 +138,7 @@ impl<'r, 'a> Selection<'_, 'r, 'a> {
                 .show(passage, allowance, size == Size::Leading)
         };
         let shown = match show(stretched) {
-            Some(shown) if shown.is_cut => show(allowance),
+            Some(shown) if shown.is_cut && stretched > allowance => show(allowance),
             whole => whole,
         };
         let Some(shown) = shown else {
