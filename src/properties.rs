@@ -227,6 +227,7 @@ proptest! {
             },
             remark: None,
             aside: None,
+            is_mounted: false,
             record: Some(Record::of_words(&text)),
         };
         let footnote = citation.saved(&path("wiki/a.md"));

@@ -1,7 +1,8 @@
-//! The marks on text that `doc-drift` finds false.
+//! The marks on text that `doc-drift` finds false, and on the stale statements of a wiki below the root.
 
 use std::sync::Arc;
 
+use super::nested;
 use super::shown::note;
 use crate::analysis::Wiki;
 use crate::base::text::one_line;
@@ -16,6 +17,7 @@ const MAX_SENTENCE_LINES: u32 = 5;
 #[derive(Default)]
 pub struct DriftMarks {
     found: Vec<Drift>,
+    stale_statements: Vec<(Lines, String)>,
     /// Of a source in which something was found.
     text: Arc<str>,
 }
@@ -23,6 +25,7 @@ pub struct DriftMarks {
 impl DriftMarks {
     pub fn of(wiki: &Wiki, path: &RelPath) -> Self {
         let mut marks = Self::of_doc(wiki, Doc::at(&wiki.project, path).ok());
+        marks.stale_statements = nested::stale_statements(wiki, path);
         if !marks.found.is_empty() {
             marks.text = wiki.project.text_at(path.as_str()).unwrap_or_default();
         }
@@ -42,13 +45,21 @@ impl DriftMarks {
             .check(&wiki.project, doc.as_slice(), Effort::Quick);
         Self {
             found: checked.found,
-            text: Arc::default(),
+            ..Self::default()
         }
     }
 
     /// Why a line of a source is false.
     pub fn of_line(&self, number: u32) -> Option<String> {
-        reasons(self.found.iter().filter(|drift| drift.line == number))
+        let drift = || reasons(self.found.iter().filter(|drift| drift.line == number));
+        self.of_statements_on(number).or_else(drift)
+    }
+
+    fn of_statements_on(&self, number: u32) -> Option<String> {
+        let statements = self.stale_statements.iter();
+        let on_line = statements.filter(|(lines, _)| lines.contains(number));
+        let reasons: Vec<&str> = on_line.map(|(_, reason)| reason.as_str()).collect();
+        (!reasons.is_empty()).then(|| reasons.join("; "))
     }
 
     /// Why a statement of a page is false.
@@ -64,6 +75,9 @@ impl DriftMarks {
 
     /// The same for a row of an excerpt: a line, or a sentence that starts on it and may run on.
     pub fn after_row(&self, number: u32, row: &str) -> String {
+        if let Some(reasons) = self.of_statements_on(number) {
+            return trailing_mark(Some(reasons));
+        }
         let near = Lines::new(number, number + MAX_SENTENCE_LINES);
         let mut found: Vec<&Drift> = self
             .found
@@ -93,9 +107,12 @@ impl DriftMarks {
     /// The tokens that the marks of these lines take.
     pub fn cost(&self, lines: Lines) -> usize {
         let inside = self.found.iter().filter(|drift| lines.contains(drift.line));
-        inside
-            .map(|drift| tokens::estimate(&drift.reason()) + 4)
-            .sum()
+        let statements = self.stale_statements.iter();
+        let stale = statements.filter(|(stale, _)| stale.overlaps(lines));
+        let reasons = inside
+            .map(Drift::reason)
+            .chain(stale.map(|(_, reason)| reason.clone()));
+        reasons.map(|reason| tokens::estimate(&reason) + 4).sum()
     }
 }
 

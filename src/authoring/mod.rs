@@ -10,6 +10,7 @@ mod footnotes;
 pub mod links;
 pub mod marks;
 mod merge;
+mod nested;
 mod passage;
 mod repair;
 mod save;

@@ -91,19 +91,17 @@ fn record_typed(
     let has_lost_record = footnote.content.starts_with('[') && footnote.label.len() == LABEL_LENGTH;
 
     let mut citation = stale_original(wiki, &file.path, words, target);
-    if citation.is_none() && !has_lost_record {
+    // What a mount held when the footnote was typed is not known either.
+    if citation.is_none() && !has_lost_record && !check.citation.is_mounted {
         citation = cite_as_its_writer_saw(wiki, file, target, words);
     }
     // A record of the words alone keeps it unchecked. With no record, the next change to the page
     // would make the footnote seem newer than its evidence.
-    let citation = citation.unwrap_or_else(|| Citation {
-        target: target.clone(),
-        remark: None,
-        aside: None,
-        record: Some(Record::of_words(words)),
-    });
+    let citation =
+        citation.unwrap_or_else(|| Citation::new(target.clone(), Some(Record::of_words(words))));
     Citation {
         aside: check.citation.aside.clone(),
+        is_mounted: check.citation.is_mounted,
         ..citation
     }
 }

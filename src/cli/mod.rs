@@ -26,13 +26,13 @@ mod view;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
 use crate::base::secrets;
 use crate::snapshot::Location;
-use crate::source::documents;
+use crate::source::{self, documents};
 use output::Output;
 use shell::Shell;
 
@@ -67,6 +67,14 @@ struct Cli {
         help_heading = "Global options"
     )]
     wiki: Option<String>,
+    /// Another repository or wiki to read, as @NAME/path; may be repeated [also: WIKIC_MOUNTS]
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME=DIR",
+        help_heading = "Global options"
+    )]
+    mount: Vec<String>,
     /// The model for generate, ask and --judge [default: WIKIC_MODEL]
     #[arg(
         long,
@@ -145,10 +153,23 @@ pub fn run() -> ExitCode {
         }
         Err(usage) => return output::print_usage(&usage, asks_for_json()),
     };
+    let mounts = match cli.verb {
+        // A hook reads none, and may not fail.
+        Verb::Hook(_) => Ok(Vec::new()),
+        Verb::Install(_) if !cli.mount.is_empty() => Err(anyhow!(
+            "`install` writes into the repository, whose files may add no mount: set WIKIC_MOUNTS, or list them under [mounts] in your own wikic/config.toml"
+        )),
+        _ => source::find_mounts(&cli.mount),
+    };
+    let mounts = match mounts {
+        Ok(mounts) => mounts,
+        Err(error) => return output::print(Err(error), cli.json),
+    };
     let shell = Shell::new(
         Location {
             root: cli.root,
             wiki: cli.wiki,
+            mounts,
         },
         cli.model,
     );

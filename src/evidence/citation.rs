@@ -16,6 +16,8 @@ pub struct Citation {
     pub record: Option<Record>,
     /// What someone typed after the quote or the record.
     pub aside: Option<String>,
+    /// Whether `@api/` in its path names a mount, and no folder. Such a citation is saved without a link.
+    pub is_mounted: bool,
 }
 
 impl Citation {
@@ -25,15 +27,22 @@ impl Citation {
             remark: None,
             record,
             aside: None,
+            is_mounted: false,
         }
     }
 
     /// Reads a footnote's content, as saved or as typed.
     pub fn parse(content: &str) -> Result<Self> {
         let (visible, record) = Record::split(content);
-        let unlinked = without_link(visible, record.is_some());
+        let is_mounted = record.is_some() && visible.starts_with('@');
+        let unlinked = if is_mounted {
+            Some(markup::unescape(visible))
+        } else {
+            without_link(visible, record.is_some())
+        };
         let target = Target::parse(unlinked.as_deref().unwrap_or(visible))?;
         let mut citation = Self::new(target, record);
+        citation.is_mounted = is_mounted;
 
         if matches!(citation.target, Target::Commit(_) | Target::User)
             && let Some((_, bracketed)) = visible.split_once(" (")
@@ -65,6 +74,7 @@ impl Citation {
     /// The footnote's content as it is saved in `page`: with a link, and the record.
     pub fn saved(&self, page: &RelPath) -> String {
         let mut content = match &self.target {
+            Target::Source { .. } if self.is_mounted => markup::escape(&self.target.address()),
             Target::Source { path, .. } => {
                 let label = markup::escape(&self.target.address());
                 format!("[{label}]({})", markup::address(page, path))

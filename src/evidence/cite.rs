@@ -9,7 +9,7 @@ use super::version::FileVersion;
 use super::{Checker, Citation, Part, Record, Target};
 use crate::base::text::{clip, nearest};
 use crate::base::{Lines, RelPath, secrets};
-use crate::model::{Project, Source};
+use crate::model::{Project, Source, split_mount};
 
 /// Evidence with more lines than this goes stale so often that its writer is warned.
 const MAX_NARROW_LINES: u32 = 150;
@@ -34,6 +34,9 @@ impl Checker {
         words: &str,
         today: &str,
     ) -> Result<Cited> {
+        if let Some(cited) = self.cite_mounted(project, target, words) {
+            return cited;
+        }
         let mut warning = None;
         let citation = match target {
             Target::Source { path, part, quote } => {
@@ -217,6 +220,13 @@ fn no_source_error(project: &Project, path: &RelPath) -> anyhow::Error {
     }
     if project.sources_in(path).next().is_some() {
         return anyhow!("{path} is a folder: cite a file or a symbol in it");
+    }
+    if let Some((name, _)) = split_mount(path.as_str())
+        && !project.exists(&RelPath::root().child(&format!("@{name}")))
+    {
+        return anyhow!(
+            "@{name} is not mounted, so {path} cannot be cited: add --mount {name}=DIR"
+        );
     }
     let all_paths = project.sources.keys().map(RelPath::as_str);
     let near_paths = nearest(path.as_str(), all_paths, 3);

@@ -59,6 +59,9 @@ impl<'a> Verdict<'a> {
 impl<'a> CheckContext<'a> {
     /// Checks the citation in the footnote `label`, for a statement of these `words`.
     pub fn compare(&mut self, label: &str, citation: Citation, words: &str) -> Check {
+        if let Some(check) = self.compare_mounted(label, &citation, words) {
+            return check;
+        }
         let record = citation.record.as_ref();
         let mut verdict = if let Some(target) = citation.target.as_source() {
             self.compare_source(target, record)

@@ -30,6 +30,11 @@ impl<'a> CheckContext<'a> {
         }
     }
 
+    /// For a check in another project.
+    pub fn for_project<'b>(&'b self, project: &'b Project) -> CheckContext<'b> {
+        CheckContext::new(project, self.versions)
+    }
+
     /// The text and tokens of `source`. `None` if the file has been edited since it was scanned.
     pub fn version(&mut self, source: &Source) -> Option<Arc<FileVersion>> {
         self.inputs.insert(source.path.clone(), source.digest);

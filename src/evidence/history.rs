@@ -40,6 +40,9 @@ pub struct Excerpt {
 impl Checker {
     /// What became of the evidence of `check`, whose statement has these `words`.
     pub fn fate(&self, project: &Project, check: &Check, words: &str) -> Fate {
+        if let Some(fate) = self.fate_mounted(project, check, words) {
+            return fate;
+        }
         let Some(target) = check.citation.target.as_source() else {
             return Fate::default();
         };

@@ -23,6 +23,7 @@ mod inputs;
 mod line_range;
 mod locals;
 mod locate;
+mod mounted;
 mod normalize;
 mod quote;
 mod record;

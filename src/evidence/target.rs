@@ -128,6 +128,15 @@ impl Target {
         Some(self.as_source()?.path)
     }
 
+    /// The same part of another file.
+    pub fn with_path(&self, new_path: RelPath) -> Self {
+        let mut target = self.clone();
+        if let Self::Source { path, .. } = &mut target {
+            *path = new_path;
+        }
+        target
+    }
+
     pub fn symbol(&self) -> Option<&str> {
         match self.as_source()?.part {
             Part::Symbol(symbol) => Some(symbol),

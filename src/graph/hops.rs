@@ -64,7 +64,7 @@ impl<'a> Code<'a> {
         }
     }
 
-    pub(super) fn unnamed(source: &'a Source, lines: Lines) -> Self {
+    pub fn unnamed(source: &'a Source, lines: Lines) -> Self {
         Self {
             source,
             definition: None,

@@ -22,7 +22,7 @@ pub use hops::{Code, Hop, Link};
 pub use impact::{Impact, User, impact, impact_within};
 pub use paths::{Break, Gap, LooseEnd, Paths, Trail};
 pub use related_tests::{tests_named_after, tests_of_file};
-pub use routes::{Outcome, Pattern, Request, Route, Routes, Url};
+pub use routes::{Outcome, Pattern, Request, Route, Routes, Tie, Url, ties};
 
 use crate::code::{DefinitionId, Reference};
 use crate::model::{Project, Source, Symbol};

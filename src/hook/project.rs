@@ -137,6 +137,8 @@ impl Project {
         let workspace = Workspace::new(Location {
             root: Some(self.root.clone()),
             wiki: self.named_wiki.clone(),
+            // Reading them would make every prompt wait.
+            mounts: Vec::new(),
         });
         let snapshot = workspace.with(&Silent, |snapshot| Ok(snapshot.clone()))?;
         // Freeing a large project takes time, and the process is about to end.

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::{settings_file, variables};
 use crate::base::Digest;
 use crate::page::markup;
+use crate::source;
 
 pub struct Client {
     pub name: &'static str,
@@ -210,7 +211,5 @@ impl Client {
 
 /// Whether a server started in `root` takes it as the root, and not a repository above it.
 pub fn is_discoverable(root: &Path) -> bool {
-    let markers = [".git", "wikic.toml", ".obsidian", "wiki/SCHEMA.md"];
-    markers.iter().any(|marker| root.join(marker).exists())
-        || !root.ancestors().any(|folder| folder.join(".git").exists())
+    source::is_marked(root) || !root.ancestors().any(|folder| folder.join(".git").exists())
 }

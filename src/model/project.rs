@@ -5,7 +5,8 @@ use std::ops::Bound;
 use std::sync::Arc;
 
 use super::{
-    ChangeLog, Content, History, Layout, Lazy, LeftOut, Mark, Memo, NoMemo, PageFile, Role, Source,
+    ChangeLog, Content, History, Layout, Lazy, LeftOut, Mark, Memo, Mounts, NoMemo, NoMounts,
+    PageFile, Role, Source,
 };
 use crate::base::{Digest, RelPath};
 use crate::code::{Language, Resolver, ResolverFile};
@@ -36,6 +37,7 @@ pub struct Project {
     pub texts: Arc<dyn Texts>,
     pub history: Arc<dyn History>,
     pub memo: Arc<dyn Memo>,
+    pub mounts: Arc<dyn Mounts>,
     resolver: Lazy<KeptResolver>,
 }
 
@@ -91,6 +93,7 @@ impl Project {
             texts,
             history,
             memo: Arc::new(NoMemo),
+            mounts: Arc::new(NoMounts),
             resolver: Lazy::default(),
         }
     }

@@ -27,9 +27,8 @@ pub fn run(snapshot: &Snapshot, request: &Lint, call: &Call) -> Result<Answer<Li
         Some(Compared { before, diff }) => lint::caused(snapshot, before, diff, scope, rule),
         None => lint::findings(snapshot, scope, rule),
     })?;
-    let mut reply = match request.budget {
+    let mut reply = match budget(request, call) {
         Some(budget) => Reply::new(budget, snapshot.notices())?,
-        None if call.caller == Caller::Chat => Reply::new(CHAT_BUDGET, snapshot.notices())?,
         None => Reply::unlimited(snapshot.notices()),
     };
     let diff = compared.as_ref().map(|compared| &compared.diff);
@@ -37,6 +36,11 @@ pub fn run(snapshot: &Snapshot, request: &Lint, call: &Call) -> Result<Answer<Li
         reply.notice(notice);
     }
     report(findings, reply, request.cursor.as_deref())
+}
+
+pub(super) fn budget(request: &Lint, call: &Call) -> Option<usize> {
+    let default = (call.caller == Caller::Chat).then_some(CHAT_BUDGET);
+    request.budget.or(default)
 }
 
 /// The findings in `scope`. For sources, also those on the statements that cite them.

@@ -5,6 +5,7 @@ mod change;
 mod draft;
 pub mod ingest;
 pub mod lint;
+mod mounts;
 pub mod query;
 pub mod read_index;
 pub mod read_page;
@@ -48,16 +49,18 @@ pub fn run(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answ
     let progress = call.progress;
     Ok(match request {
         Request::ReadIndex(arguments) => workspace
-            .with(progress, |snapshot| read_index::run(snapshot, arguments))?
+            .with(progress, |snapshot| mounts::read_index(snapshot, arguments))?
             .map(Details::None),
         Request::ReadPage(arguments) => workspace
             .with(progress, |snapshot| read_page::run(snapshot, arguments))?
             .map(Details::Page),
         Request::Query(arguments) => workspace
-            .with(progress, |snapshot| query::run(snapshot, arguments, call))?
+            .with(progress, |snapshot| {
+                mounts::query(snapshot, arguments, call)
+            })?
             .map(Details::Query),
         Request::Lint(arguments) => workspace
-            .with(progress, |snapshot| lint::run(snapshot, arguments, call))?
+            .with(progress, |snapshot| mounts::lint(snapshot, arguments, call))?
             .map(Details::Lint),
         Request::Ingest(arguments) => ingest::run(workspace, arguments, call)?.map(Details::Ingest),
     })

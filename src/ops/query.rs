@@ -11,10 +11,10 @@ use crate::retrieval::ranking::{Ranking, Tier, Weights};
 use crate::retrieval::{Filter, Intent, Lead, LookedUp, Results, Search};
 use crate::snapshot::Snapshot;
 
-const DEFAULT_BUDGET: usize = 3_000;
+pub(super) const DEFAULT_BUDGET: usize = 3_000;
 /// The default where an exact name or a fresh statement answers, and for a list of pages.
 const BRIEF_BUDGET: usize = 1_000;
-const DEFAULT_LIMIT: usize = 10;
+pub(super) const DEFAULT_LIMIT: usize = 10;
 const MAX_WORDINGS: usize = 20;
 
 pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<QueryDetails>> {

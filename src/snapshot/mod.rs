@@ -2,6 +2,7 @@
 
 mod base;
 mod gaps;
+mod mounts;
 #[cfg(test)]
 mod tests;
 mod version;
@@ -14,6 +15,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 pub use base::Compared;
+pub use mounts::Mounted;
 pub use version::Version;
 pub use workspace::{Location, Workspace};
 
@@ -26,6 +28,10 @@ pub struct Snapshot {
     version: Arc<Version>,
     /// When this call must stop indexing and answer with what there is.
     deadline: Option<Instant>,
+    /// Those of a mount are empty.
+    pub mounts: Arc<[Mounted]>,
+    /// A notice for each mount that cannot be read.
+    mount_failures: Arc<[String]>,
 }
 
 impl Snapshot {

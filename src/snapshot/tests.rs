@@ -22,7 +22,7 @@ impl Fixture {
         let folder = TempDir::new().unwrap();
         let workspace = open(Location {
             root: Some(folder.path().to_owned()),
-            wiki: None,
+            ..Location::default()
         });
         let fixture = Self { folder, workspace };
         fixture.define("walrus");

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Snapshot, Version};
+use super::mounts::Peers;
+use super::{Mounted, Snapshot, Version};
 use crate::base::{Progress, Silent};
 use crate::model::Layout;
-use crate::source::{self, Scanner};
+use crate::source::{self, Mount, Scanner};
 
 /// A server answers with what it knows by then, well before a client gives up.
 const SERVER_TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -23,6 +24,7 @@ const WARM_UP_PAUSE: Duration = Duration::from_millis(2);
 pub struct Location {
     pub root: Option<PathBuf>,
     pub wiki: Option<String>,
+    pub mounts: Vec<Mount>,
 }
 
 /// One project over time. Calls take turns to refresh it, and then run side by side.
@@ -30,22 +32,21 @@ pub struct Workspace {
     location: Location,
     /// How long a call may spend on catching up. Only a server has a limit, and only it watches the tree.
     time_limit: Option<Duration>,
-    state: Mutex<Option<State>>,
+    state: Arc<Mutex<Option<State>>>,
+    /// By name. `None` for one that is this project itself, as the user's settings may name it.
+    mounts: Vec<(String, Option<Workspace>)>,
+    peers: Arc<Peers>,
 }
 
-struct State {
+pub(super) struct State {
     scanner: Scanner,
-    latest: Arc<Version>,
+    pub latest: Arc<Version>,
 }
 
 impl Workspace {
     /// Reads nothing, and so cannot fail: a wrong location is reported by each call.
     pub fn new(location: Location) -> Self {
-        Self {
-            location,
-            time_limit: None,
-            state: Mutex::default(),
-        }
+        Self::with_mounts(location, None)
     }
 
     pub fn for_server(location: Location) -> Self {
@@ -54,10 +55,46 @@ impl Workspace {
             Ok(milliseconds) => Duration::from_millis(milliseconds),
             Err(_) => SERVER_TIME_LIMIT,
         };
-        Self {
-            time_limit: Some(time_limit),
-            ..Self::new(location)
+        Self::with_mounts(location, Some(time_limit))
+    }
+
+    fn with_mounts(location: Location, time_limit: Option<Duration>) -> Self {
+        let alone = |location| Self {
+            location,
+            time_limit,
+            state: Arc::default(),
+            mounts: Vec::new(),
+            peers: Arc::default(),
+        };
+        let mut home = alone(location.clone());
+        let mut peers = Peers::default();
+        for Mount { name, folder } in location.mounts {
+            let root = source::find_root(Some(&folder)).ok();
+            let is_home =
+                root.is_some() && root == source::find_root(location.root.as_deref()).ok();
+            let mount = (!is_home).then(|| {
+                alone(Location {
+                    root: Some(folder),
+                    ..Location::default()
+                })
+            });
+            let state = &mount.as_ref().unwrap_or(&home).state;
+            peers.0.push((name.clone(), Arc::downgrade(state)));
+            home.mounts.push((name, mount));
         }
+        home.peers = Arc::new(peers);
+        for mount in home
+            .mounts
+            .iter_mut()
+            .filter_map(|(_, mount)| mount.as_mut())
+        {
+            mount.peers = Arc::clone(&home.peers);
+        }
+        home
+    }
+
+    pub fn has_mount(&self, name: &str) -> bool {
+        self.mounts.iter().any(|(known, _)| known == name)
     }
 
     pub fn locate(&self) -> Result<(PathBuf, Layout)> {
@@ -72,8 +109,49 @@ impl Workspace {
         progress: &dyn Progress,
         work: impl FnOnce(&Snapshot) -> Result<T>,
     ) -> Result<T> {
-        let snapshot = self.snapshot(progress, self.time_limit)?;
+        let mut snapshot = self.snapshot(progress, self.time_limit)?;
+        if !self.mounts.is_empty() {
+            self.add_mounts(&mut snapshot, progress)?;
+        }
         work(&snapshot)
+    }
+
+    /// They share what is left of the call's time. One that cannot be read does not fail the call.
+    fn add_mounts(&self, home: &mut Snapshot, progress: &dyn Progress) -> Result<()> {
+        let (mut mounts, mut failures) = (Vec::new(), Vec::new());
+        for (name, workspace) in &self.mounts {
+            let name = name.clone();
+            let Some(workspace) = workspace else {
+                let snapshot = home.clone();
+                mounts.push(Mounted { name, snapshot });
+                continue;
+            };
+            let time_left = home
+                .deadline
+                .map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            match workspace.snapshot(progress, time_left) {
+                Ok(snapshot) => mounts.push(Mounted { name, snapshot }),
+                Err(error) => {
+                    progress.check()?;
+                    // What was read before must not pass for current.
+                    *workspace.lock() = None;
+                    let is_there = workspace
+                        .location
+                        .root
+                        .as_ref()
+                        .is_some_and(|root| root.is_dir());
+                    let cause = if is_there {
+                        format!("{error:#}")
+                    } else {
+                        "its folder is not there: restore it, or correct the mount".to_owned()
+                    };
+                    failures.push(format!("@{name} is not mounted: {cause}"));
+                }
+            }
+        }
+        home.mounts = mounts.into();
+        home.mount_failures = failures.into();
+        Ok(())
     }
 
     /// Reads and indexes the whole project in steps, between which calls are answered.
@@ -83,6 +161,9 @@ impl Workspace {
         }
         if let Ok(snapshot) = self.snapshot(&Silent, self.time_limit) {
             snapshot.drift.warm_up(&snapshot.project);
+        }
+        for mount in self.mounts.iter().filter_map(|(_, mount)| mount.as_ref()) {
+            mount.warm_up();
         }
     }
 
@@ -104,7 +185,12 @@ impl Workspace {
         drop(guard);
 
         version.ensure_usable()?;
-        Ok(Snapshot { version, deadline })
+        Ok(Snapshot {
+            version,
+            deadline,
+            mounts: Arc::default(),
+            mount_failures: Arc::default(),
+        })
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<State>> {
@@ -125,9 +211,12 @@ impl Workspace {
             source::cache_folder(&root)
         };
         let is_server = self.time_limit.is_some();
+        let scanner = Scanner::new(&root, cache_folder.clone(), is_server);
+        let mut version = Version::empty(root, layout, cache_folder, is_server);
+        version.wiki.project.mounts = self.peers.clone();
         State {
-            scanner: Scanner::new(&root, cache_folder.clone(), is_server),
-            latest: Arc::new(Version::empty(root, layout, cache_folder, is_server)),
+            scanner,
+            latest: Arc::new(version),
         }
     }
 }

@@ -96,7 +96,7 @@ fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String
     if let Some(was) = was {
         paragraphs.push(format!("It was:\n{}", start_of(was, MAX_EXCERPT_LINES)));
     }
-    if target.path().is_some_and(|path| !project.exists(path)) {
+    if !check.citation.is_mounted && target.path().is_some_and(|path| !project.exists(path)) {
         paragraphs.push("That file is gone.".to_owned());
     } else if matches!(target, Target::Source { quote: Some(_), .. }) {
         paragraphs.push("It is not there, and nothing new in that file is like it.".to_owned());

@@ -25,6 +25,7 @@ mod lint;
 mod marks;
 mod mcp;
 mod model;
+mod mounts;
 mod paths;
 mod query;
 mod read;

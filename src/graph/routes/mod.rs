@@ -1,5 +1,6 @@
 //! The project's HTTP routes with their whole paths, and the requests that lead to them.
 
+mod across;
 mod handlers;
 mod mounts;
 mod names;
@@ -10,6 +11,7 @@ use std::sync::OnceLock;
 
 use smol_str::SmolStr;
 
+pub use self::across::{Tie, ties};
 use self::mounts::Mounts;
 use self::names::{Files, Names};
 pub use self::requests::{Outcome, Request};

@@ -90,7 +90,7 @@ fn resolve<'a>(
     request.url.contains('/').then_some(request)
 }
 
-struct Table<'a> {
+pub struct Table<'a> {
     routes: &'a [&'a Route],
     patterns: Vec<Pattern<'a>>,
     /// Indexes of routes by each of their [`Pattern::starts`], in lower case.
@@ -110,7 +110,7 @@ struct Rank {
 }
 
 impl<'a> Table<'a> {
-    fn new(routes: &'a [&'a Route]) -> Self {
+    pub fn new(routes: &'a [&'a Route]) -> Self {
         let patterns: Vec<Pattern> = routes.iter().map(|r| Pattern::new(&r.path)).collect();
         let mut by_start: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (index, pattern) in patterns.iter().enumerate() {
@@ -126,7 +126,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn outcome(&self, request: &Request, role: Role) -> Outcome {
+    pub fn outcome(&self, request: &Request, role: Role) -> Outcome {
         let Some(url) = Url::new(&request.url) else {
             return Outcome::OtherHost;
         };

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::BUDGET;
 use crate::authoring::{self, fact::Fact};
 use crate::document;
-use crate::ops::{Action, Call, Ingest, reference};
+use crate::ops::{Action, Call, Ingest, mounts, reference};
 use crate::page::{Frontmatter, Page, Span};
 use crate::snapshot::{Snapshot, Workspace};
 
@@ -133,6 +133,7 @@ pub struct Content {
 impl Command {
     /// The workspace is consulted only if `action` is left out.
     pub fn parse(workspace: &Workspace, arguments: &Ingest, call: &Call) -> Result<Self> {
+        mounts::ensure_none_is_written(workspace, arguments)?;
         let action = match arguments.action {
             Some(action) => action,
             None => workspace.with(call.progress, |snapshot| {

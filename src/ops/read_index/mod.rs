@@ -20,14 +20,9 @@ pub fn run(snapshot: &Snapshot, request: &ReadIndex) -> Result<Answer<NoDetails>
     let project = &snapshot.project;
     let path = reference::scope(snapshot, request.path.as_deref())?;
     let is_file = project.sources.contains_key(&path) || project.pages.contains_key(&path);
-    let is_overview = path.is_root() && request.cursor.is_none();
-
-    let default_budget = if is_overview {
-        OVERVIEW_BUDGET
-    } else {
-        LISTING_BUDGET
-    };
-    let mut reply = Reply::new(request.budget.unwrap_or(default_budget), snapshot.notices())?;
+    let is_overview = is_overview(snapshot, request)?;
+    let budget = request.budget.unwrap_or(default_budget(is_overview));
+    let mut reply = Reply::new(budget, snapshot.notices())?;
     if is_overview {
         overview::push(snapshot, &mut reply);
     } else {
@@ -35,6 +30,19 @@ pub fn run(snapshot: &Snapshot, request: &ReadIndex) -> Result<Answer<NoDetails>
         listing::push(snapshot, &folder, request.cursor.as_deref(), &mut reply)?;
     }
     Ok(reply.finish(NoDetails {}))
+}
+
+pub(super) fn is_overview(snapshot: &Snapshot, request: &ReadIndex) -> Result<bool> {
+    let path = reference::scope(snapshot, request.path.as_deref())?;
+    Ok(path.is_root() && request.cursor.is_none())
+}
+
+pub(super) fn default_budget(is_overview: bool) -> usize {
+    if is_overview {
+        OVERVIEW_BUDGET
+    } else {
+        LISTING_BUDGET
+    }
 }
 
 /// A line of `prefix` and as many names as `budget` allows, but at least one. No names make no line.

@@ -10,7 +10,7 @@ mod wiki_page;
 use anyhow::Result;
 
 use super::{
-    Answer, CitationDetails, PageDetails, ReadIndex, ReadPage, Reference, Reply, read_index,
+    Answer, CitationDetails, PageDetails, ReadIndex, ReadPage, Reference, Reply, mounts, read_index,
 };
 use crate::base::RelPath;
 use crate::base::text::list;
@@ -42,8 +42,26 @@ fn references(request: &ReadPage) -> Vec<&str> {
         .collect()
 }
 
-/// Shows one reference.
+/// Shows one reference, which may be a mount's.
 fn read(
+    snapshot: &Snapshot,
+    reference: &str,
+    budget: Option<usize>,
+    cursor: Option<&str>,
+    notices: Vec<String>,
+) -> Result<Answer<PageDetails>> {
+    mounts::read_page(
+        snapshot,
+        reference,
+        budget,
+        BUDGET,
+        |snapshot, reference, budget| {
+            read_own(snapshot, reference, budget, cursor, notices.clone())
+        },
+    )
+}
+
+fn read_own(
     snapshot: &Snapshot,
     reference: &str,
     budget: Option<usize>,

@@ -21,7 +21,7 @@ mod tiers;
 
 pub use confidence::Confidence;
 pub use model::{Score, Weights};
-pub use ranked::{RankedFile, RankedPassage, Ranking, Standing};
+pub use ranked::{MIN_CONFIDENCE, RankedFile, RankedPassage, Ranking, Standing};
 pub use statements::MAX_STATEMENTS;
 pub use tiers::Tier;
 
