@@ -7,6 +7,7 @@ mod citing;
 mod component_pages;
 pub mod components;
 pub mod conflicts;
+pub mod dates;
 pub mod likeness;
 mod links;
 pub mod overlap;

@@ -46,7 +46,7 @@ pub fn location(project: &Project, path: &RelPath, lines: Lines) -> String {
         if let Some(place) = document.place(lines.first) {
             location += &format!(", {place}");
         }
-        if let Some(date) = &document.date {
+        if let Some(date) = document.date_at(lines.first) {
             location += &format!(", {date}");
         }
     }

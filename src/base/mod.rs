@@ -1,6 +1,7 @@
 //! Small values and text routines that every layer shares.
 
 pub mod change;
+pub mod dates;
 mod digest;
 pub mod encoding;
 pub mod limits;

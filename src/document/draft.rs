@@ -1,7 +1,7 @@
 //! What a format's reader returns, and the steps that all formats share after it: masking
-//! secrets, wrapping long lines, splitting into parts and finding a title.
+//! secrets, wrapping long lines, splitting into parts and finding a title and a date.
 
-use super::{Document, date_in};
+use super::{Clues, Document, dating};
 use crate::base::text::{clip, one_line};
 use crate::base::{Lines, RelPath, secrets, tokens};
 use crate::page::{markup, sentences};
@@ -15,7 +15,7 @@ const MAX_LINE_BYTES: usize = 1_000;
 pub struct Draft {
     pub title: Option<String>,
     pub author: Option<String>,
-    pub date: Option<String>,
+    pub dates: Clues,
     pub segments: Vec<Segment>,
     /// Says what could not be read.
     pub warning: Option<String>,
@@ -56,13 +56,14 @@ impl Draft {
             Some(title) if !title.trim().is_empty() => Some(title.as_str()),
             _ => title_heading(&builder.document.markdown),
         };
-        Document {
+        let mut document = Document {
             title: title.map(|title| label(title, 120)),
             author: self.author.map(|author| label(&author, 60)),
-            date: date_in(path.name()).or(self.date),
             gap: self.warning,
             ..builder.document
-        }
+        };
+        dating::date(&mut document, path, self.dates);
+        document
     }
 }
 

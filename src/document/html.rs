@@ -9,7 +9,8 @@ use htmd::options::{BulletListMarker, Options};
 use htmd::{Element, HtmlToMarkdown};
 use regex::{Captures, Regex};
 
-use super::{Draft, date_in};
+use super::{Clues, Draft};
+use crate::base::dates::{self, Written};
 use crate::base::text::pattern;
 
 const MAX_ELEMENTS: usize = 200_000;
@@ -25,7 +26,7 @@ static LINE_BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<br ?/?>"));
 struct Article {
     title: Option<String>,
     author: Option<String>,
-    date: Option<String>,
+    date: Option<Written>,
     html: String,
 }
 
@@ -63,7 +64,10 @@ fn convert(html: &str) -> Result<Draft> {
     Ok(Draft {
         title: article.title,
         author: article.author,
-        date: article.date.or_else(|| date_in_time_element(&html)),
+        dates: Clues {
+            stated: article.date.or_else(|| date_in_time_element(&html)),
+            saved: None,
+        },
         ..Draft::from_markdown(markdown)
     })
 }
@@ -83,7 +87,7 @@ fn extract_article(html: &str) -> Result<Article> {
         Ok(article) => Ok(Article {
             title: Some(article.title),
             author: article.byline,
-            date: article.published_time.as_deref().and_then(date_in),
+            date: article.published_time.as_deref().and_then(dates::first),
             html: article.content.to_string(),
         }),
         Err(ReadabilityError::TooManyElements(..)) => {
@@ -96,9 +100,9 @@ fn extract_article(html: &str) -> Result<Article> {
     }
 }
 
-fn date_in_time_element(html: &str) -> Option<String> {
+fn date_in_time_element(html: &str) -> Option<Written> {
     let datetime = ARTICLE_TIME.captures(html)?.get(1)?;
-    date_in(datetime.as_str())
+    dates::first(datetime.as_str())
 }
 
 fn to_markdown(html: &str) -> Result<String> {

@@ -2,6 +2,7 @@
 //! `FORMATS`.
 
 mod csv;
+mod dating;
 mod draft;
 mod html;
 mod notebook;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::has_words;
 use crate::base::{Lines, RelPath, encoding, limits};
+use dating::Clues;
 use draft::{Draft, Segment};
 
 pub const NEEDS_TRANSCRIPTION: &str =
@@ -29,6 +31,10 @@ pub struct Document {
     pub author: Option<String>,
     /// `YYYY-MM-DD`.
     pub date: Option<String>,
+    /// The other day that its date may mean, where day and month could be swapped.
+    pub swapped_date: Option<String>,
+    /// The entries of running notes or of a mailbox, in order, each with its own day.
+    pub dated_sections: Vec<(Lines, String)>,
     pub markdown: String,
     /// The line of `markdown` on which each page, slide, sheet, cell or turn of speech starts, and
     /// its name: `p. 3`, or `Ana, 00:12:05`.
@@ -206,21 +212,28 @@ fn read(bytes: &[u8], extension: &str) -> Result<Draft> {
     bail!("it is broken, or not a {extension} file: export it again")
 }
 
-/// The first `YYYY-MM-DD` that starts within the first 200 characters.
-pub fn date_in(text: &str) -> Option<String> {
-    text.char_indices()
-        .take(200)
-        .filter_map(|(start, _)| text.get(start..start + 10))
-        .find(|candidate| is_date(candidate))
-        .map(str::to_owned)
-}
-
-fn is_date(text: &str) -> bool {
-    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _])
-        && text.parse::<jiff::civil::Date>().is_ok()
-}
-
 impl Document {
+    /// The day on which `line` was written: its entry's, or else the document's.
+    pub fn date_at(&self, line: u32) -> Option<&str> {
+        let sections = &self.dated_sections;
+        let started = sections.partition_point(|(lines, _)| lines.first <= line);
+        match sections[..started].last() {
+            Some((lines, day)) if lines.contains(line) => Some(day),
+            _ => self.date.as_deref(),
+        }
+    }
+
+    /// The date for a reader, with a note if it is in doubt.
+    pub fn date_with_note(&self) -> Option<String> {
+        let date = self.date.as_ref()?;
+        Some(match &self.swapped_date {
+            Some(other) => format!(
+                "{date}, or {other} if its month comes first: `add` it with `date` to say which"
+            ),
+            None => date.clone(),
+        })
+    }
+
     /// The first line and the name of each page, slide, sheet or cell. Turns of speech are left
     /// out, because the markdown already shows their speakers and times.
     pub fn divisions(&self) -> impl Iterator<Item = (u32, &str)> {

@@ -10,6 +10,7 @@ use regex::Regex;
 use zip::ZipArchive;
 
 use super::{Draft, Segment};
+use crate::base::dates::{self, Written};
 use crate::base::text::pattern;
 
 /// The first bytes of a zip archive, of an Office 97 file, and of RTF.
@@ -17,6 +18,8 @@ const SIGNATURES: [&[u8]; 3] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"];
 const MAX_XML_BYTES: u64 = 8 << 20;
 
 static SLIDE_ID: LazyLock<Regex> = LazyLock::new(|| pattern(r#"<p:sldId [^>]*r:id="([^"]+)""#));
+static DATE_PROPERTY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"<\w+:(?:created|modified|date|creation-date)\b[^>]*>([^<]+)"));
 static TEXT_RUN: LazyLock<Regex> = LazyLock::new(|| pattern("<a:t>([^<&]+)"));
 
 /// Where a slide or a sheet starts in the markdown.
@@ -45,10 +48,23 @@ pub fn read(bytes: &[u8], extension: &str) -> Result<Draft> {
         Format::Excel | Format::Ods => sheet_starts(&markdown),
         _ => Vec::new(),
     };
-    if starts.is_empty() {
-        return Ok(Draft::from_markdown(markdown));
-    }
-    Ok(Draft::from_segments(split(&markdown, &starts)))
+    let mut draft = if starts.is_empty() {
+        Draft::from_markdown(markdown)
+    } else {
+        Draft::from_segments(split(&markdown, &starts))
+    };
+    draft.dates.saved = last_saved(bytes);
+    Ok(draft)
+}
+
+/// The latest date among the file's properties. The day of its creation may be its template's.
+fn last_saved(bytes: &[u8]) -> Option<Written> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).ok()?;
+    let properties = read_xml(&mut archive, "docProps/core.xml")
+        .or_else(|| read_xml(&mut archive, "meta.xml"))?;
+    let found = DATE_PROPERTY.captures_iter(&properties);
+    let days = found.filter_map(|property| dates::first(&property[1]));
+    days.max_by(|left, right| left.day.cmp(&right.day))
 }
 
 fn detect_format(bytes: &[u8], extension: &str) -> Option<Format> {

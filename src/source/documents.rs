@@ -10,7 +10,7 @@ use crate::base::{RelPath, limits};
 use crate::document::{self, Document, Nature};
 use crate::model::LeftOut;
 
-/// The hidden verb under which our own binary converts one document. The file's name follows it.
+/// The hidden verb under which our own binary converts one document. The file's path follows it.
 pub const CONVERT_VERB: &str = "__convert";
 /// Each MiB of the file adds a second.
 const BASE_TIME_LIMIT: Duration = Duration::from_secs(8);
@@ -65,7 +65,7 @@ fn spawn_converter(path: &RelPath) -> io::Result<Child> {
         Command::new(std::env::current_exe()?)
     };
     command
-        .args([CONVERT_VERB, path.name()])
+        .args([CONVERT_VERB, path.as_str()])
         .env_clear()
         .env("RAYON_NUM_THREADS", "1")
         // The allocator would reserve more addresses at the start than the child's limit allows.

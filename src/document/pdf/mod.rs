@@ -10,6 +10,7 @@ use pdf_inspector::types::ItemType;
 use pdf_inspector::{PageMarkdown, PdfError, TextItem};
 
 use super::{Draft, Segment};
+use crate::base::dates::{self, Written};
 use crate::base::text::list;
 
 const ENCRYPTED: &str = "it is locked with a password (encrypted): save a copy without one";
@@ -27,6 +28,8 @@ pub fn read(bytes: &[u8], _extension: &str) -> Result<Draft> {
         title: arxiv_title(&first_with_text.markdown),
         ..Draft::default()
     };
+
+    draft.dates.saved = created(bytes);
 
     // Getting positions means parsing the file again, and only some tables need them.
     let items =
@@ -47,6 +50,15 @@ pub fn read(bytes: &[u8], _extension: &str) -> Result<Draft> {
         draft.warning = Some(format!("no text on page {numbers}: run OCR on it"));
     }
     Ok(draft)
+}
+
+/// The day in `/CreationDate (D:20260304120000Z)`, or in the same property as XMP has it.
+fn created(bytes: &[u8]) -> Option<Written> {
+    ["/CreationDate", "xmp:CreateDate"].iter().find_map(|key| {
+        let start = memchr::memmem::find(bytes, key.as_bytes())? + key.len();
+        let value = &bytes[start..bytes.len().min(start + 32)];
+        dates::first(&String::from_utf8_lossy(value))
+    })
 }
 
 fn extract_pages(bytes: &[u8]) -> Result<Vec<PageMarkdown>> {

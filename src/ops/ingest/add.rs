@@ -228,11 +228,15 @@ fn earlier_version(snapshot: &Snapshot, wanted: &RelPath) -> Result<RelPath> {
 
 /// Such as " (Kickoff; 2026-03-02; 3 parts to digest)". Empty if nothing is known.
 fn facts_in_brackets(document: &Document, needs_digesting: bool) -> String {
-    let mut facts: Vec<String> = [&document.title, &document.author, &document.date]
-        .into_iter()
-        .flatten()
-        .cloned()
-        .collect();
+    let mut facts: Vec<String> = [
+        &document.title,
+        &document.author,
+        &document.date_with_note(),
+    ]
+    .into_iter()
+    .flatten()
+    .cloned()
+    .collect();
     if needs_digesting {
         facts.push(format!("{} to digest", count(document.parts.len(), "part")));
     }

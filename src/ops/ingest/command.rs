@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::BUDGET;
 use crate::authoring::{self, fact::Fact};
+use crate::base::dates;
 use crate::document;
 use crate::ops::{Action, Call, Ingest, mounts, reference};
 use crate::page::{Frontmatter, Page, Span};
@@ -234,7 +235,9 @@ impl Add {
     fn parse(arguments: &Ingest) -> Result<Self> {
         let date = match &arguments.date {
             Some(typed) => Some(
-                document::date_in(typed)
+                dates::first(typed)
+                    .filter(|written| written.swapped.is_none())
+                    .map(|written| written.day)
                     .with_context(|| format!("`date` is `{typed}`: write it as YYYY-MM-DD"))?,
             ),
             None => None,

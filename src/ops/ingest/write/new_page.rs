@@ -15,7 +15,8 @@ use crate::page::{Link, Page, frontmatter, markup};
 use crate::snapshot::Snapshot;
 use crate::tasks;
 
-/// `page` with a `type` and a `title` first in its frontmatter. Fails if the schema wants more.
+/// `page` with a `type`, a `title` and its document's `date` first in its frontmatter.
+/// Fails if the schema wants more.
 pub fn with_frontmatter(
     snapshot: &Snapshot,
     request: &Write,
@@ -34,6 +35,11 @@ pub fn with_frontmatter(
 
     let mut head = frontmatter::with_text("", "type", &page_type);
     head = frontmatter::with_text(&head, "title", &title);
+    if let Some(source) = summarised_source(snapshot, permission, &target.file().path)
+        && let Some(date) = source.document().and_then(|it| it.date.as_deref())
+    {
+        head = frontmatter::with_entry(&head, "date", &format!("date: {date}\n"));
+    }
     for (key, entry) in frontmatter::entries(&page.text[page.frontmatter.span.clone()]) {
         head = frontmatter::with_entry(&head, &key, &entry);
     }

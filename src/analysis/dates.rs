@@ -1,0 +1,36 @@
+//! The dates of written statements and pages, which are those of their evidence.
+
+use crate::base::dates;
+use crate::evidence::{Check, CheckedStatement, Citation};
+use crate::model::{PageFile, Project};
+
+/// The day of the cited passage of a document, of the commit, or on which the user said it. Code
+/// has none.
+pub fn of_citation(project: &Project, check: &Check) -> Option<String> {
+    let Some(path) = check.path().or(check.citation.target.path()) else {
+        return Some(dates::first(check.citation.remark.as_deref()?)?.day);
+    };
+    let document = project.sources.get(path)?.document()?;
+    let line = check.lines.map_or(0, |lines| lines.first);
+    document.date_at(line).map(str::to_owned)
+}
+
+/// The day of its newest evidence.
+pub fn of_statement(project: &Project, statement: &CheckedStatement) -> Option<String> {
+    let citations = statement.citations.iter();
+    citations.filter_map(|it| of_citation(project, it)).max()
+}
+
+/// The `date` of its frontmatter, or for the summary of one document, that document's.
+pub fn of_page(project: &Project, file: &PageFile) -> Option<String> {
+    let frontmatter = &file.page.frontmatter;
+    if let Some(date) = frontmatter.text("date") {
+        return Some(dates::first(&date)?.day);
+    }
+    if frontmatter.text("type").as_deref() != Some("source") {
+        return None;
+    }
+    let first = Citation::read(&file.page.footnotes.first()?.content);
+    let document = project.sources.get(first.target.path()?)?.document()?;
+    document.date.clone()
+}
