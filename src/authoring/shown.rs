@@ -24,12 +24,16 @@ pub fn note(kind: &str, text: &str) -> String {
 /// What stands before a statement that must not be taken for current; empty for any other.
 pub fn mark(checked: &CheckedStatement) -> String {
     if let Some(reason) = checked.staleness() {
-        note("STALE", &reason) + " "
-    } else if let Some(reason) = checked.doubt() {
-        note("unchecked", reason) + " "
-    } else {
-        String::new()
+        return note("STALE", &reason) + " ";
     }
+    let mut marks = String::new();
+    if let Some(reason) = checked.doubt() {
+        marks += &(note("unchecked", reason) + " ");
+    }
+    if let Some(reason) = checked.caution() {
+        marks += &(note("CHECK", &reason) + " ");
+    }
+    marks
 }
 
 /// Where the evidence is today.
@@ -88,6 +92,7 @@ pub fn revision(wiki: &Wiki, file: &PageFile, span: Span) -> String {
                 "{} {} {:?}",
                 check.citation.target, check.digest, check.status
             ));
+            parts.extend(check.notes.iter().cloned());
         }
     }
     Digest::of_parts(parts).short(8)

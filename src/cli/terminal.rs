@@ -81,5 +81,6 @@ fn coloured_line(line: &str) -> String {
         format!("{NOTICE}{line}{NOTICE:#}")
     } else {
         line.replace("STALE", &format!("{ALARM}STALE{ALARM:#}"))
+            .replace("{CHECK:", &format!("{{{NOTICE}CHECK{NOTICE:#}:"))
     }
 }

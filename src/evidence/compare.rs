@@ -90,6 +90,7 @@ impl<'a> CheckContext<'a> {
             digest: found.map_or_else(Digest::default, |found| digest(&found.evidence)),
             is_confirmable: verdict.is_confirmable,
             changed_parts: verdict.changed_dependencies,
+            notes: Vec::new(),
             citation,
         }
     }

@@ -83,6 +83,8 @@ pub struct Check {
     pub is_confirmable: bool,
     /// The names of the recorded constants and methods that differ from the record.
     pub changed_parts: Vec<String>,
+    /// What has changed next to evidence that is itself the same: the reasons for a `CHECK` mark.
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -103,6 +105,11 @@ impl Check {
     pub fn needs_writer(&self) -> bool {
         self.status.is_stale() || self.is_confirmable
     }
+
+    /// Whether it gives its statement a mark, however weak, that a writer can clear.
+    pub fn is_marked(&self) -> bool {
+        self.needs_writer() || !self.notes.is_empty()
+    }
 }
 
 impl CheckedStatement {
@@ -119,6 +126,17 @@ impl CheckedStatement {
             .collect();
         reasons.dedup();
         Some(reasons.join("; "))
+    }
+
+    /// Why it should be checked, though it is not stale.
+    pub fn caution(&self) -> Option<String> {
+        let mut notes: Vec<&str> = Vec::new();
+        for note in self.citations.iter().flat_map(|check| &check.notes) {
+            if !notes.contains(&note.as_str()) {
+                notes.push(note);
+            }
+        }
+        (!notes.is_empty() && !self.status.is_stale()).then(|| notes.join("; "))
     }
 
     /// Why a citation that could have been checked was not.

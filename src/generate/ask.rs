@@ -157,6 +157,7 @@ fn citations(snapshot: &Snapshot, vetted: &Vetted) -> Vec<CitationDetails> {
         .iter()
         .flat_map(|statement| &statement.targets)
         .map(|target| CitationDetails {
+            notes: Vec::new(),
             target: target.to_string(),
             status: Status::Fresh,
             path: target.path().cloned(),

@@ -70,6 +70,8 @@ pub struct CitationDetails {
     /// Where the evidence is now.
     pub path: Option<RelPath>,
     pub lines: Option<Lines>,
+    /// The reasons for a `CHECK` mark: what has changed next to the evidence.
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]

@@ -116,7 +116,9 @@ impl Saving<'_> {
     }
 
     fn confirms(&self, old: &OldCitation) -> bool {
-        self.confirmed.contains(&old.statement) && old.check.is_confirmable
+        let has_seen_notes =
+            || !old.check.notes.is_empty() && (self.was_shown)(old.statement, old.check);
+        self.confirmed.contains(&old.statement) && (old.check.is_confirmable || has_seen_notes())
     }
 
     fn is_stale_and_unseen(&self, old: &OldCitation) -> bool {
@@ -326,6 +328,11 @@ impl<'a> Recorder<'a> {
             .iter()
             .map(|dropped| dropped.statement)
             .collect();
+        for old in self.old_citations {
+            if !old.check.notes.is_empty() && self.saving.confirms(old) {
+                cleared.insert(old.statement);
+            }
+        }
         // A statement that keeps another stale citation keeps its mark.
         for old in self.old_citations {
             if old.check.status.is_stale() && self.kept_citations.contains(&old.id()) {

@@ -171,7 +171,7 @@ impl<'a> Permission<'a> {
         self.ensure_base_is_current()?;
 
         let checks = self.snapshot.check(self.target.file());
-        let mut candidates = self.statements_needing_a_writer(&checks, quote);
+        let mut candidates = self.marked_statements(&checks, quote);
         ensure!(
             !candidates.is_empty(),
             "no statement there is changed or unchecked, so there is nothing to confirm{}",
@@ -204,7 +204,7 @@ impl<'a> Permission<'a> {
     }
 
     /// Those within the target, and with `quote` in them if there is one.
-    fn statements_needing_a_writer<'c>(
+    fn marked_statements<'c>(
         &self,
         checks: &'c [CheckedStatement],
         quote: Option<&str>,
@@ -225,17 +225,21 @@ impl<'a> Permission<'a> {
                 let statement = &page.statements[checked.statement];
                 span.contains(&statement.span.start)
                     && has_quote(statement)
-                    && checked.citations.iter().any(Check::needs_writer)
+                    && checked.citations.iter().any(Check::is_marked)
             })
             .collect()
     }
 
     fn was_shown_every_change(&self, checked: &CheckedStatement) -> bool {
-        checked
-            .citations
-            .iter()
-            .filter(|check| check.needs_writer())
-            .all(|check| self.was_shown(checked.statement, check))
+        // A task shows only the citations that need a writer, so the notes of the others stay.
+        let needs_writer = checked.citations.iter().any(Check::needs_writer);
+        let counts = if needs_writer {
+            Check::needs_writer
+        } else {
+            Check::is_marked
+        };
+        let mut changes = checked.citations.iter().filter(|check| counts(check));
+        changes.all(|check| self.was_shown(checked.statement, check))
     }
 
     /// An error that shows the text as it is, with its revision, so that the next try can succeed.
