@@ -23,3 +23,19 @@ pub struct FileChange {
     /// The new bytes; `None` removes the file.
     pub after: Option<Vec<u8>>,
 }
+
+impl Change {
+    /// Adds a change that starts from what this one leaves. A file that ends as it began drops out.
+    pub fn follow_with(&mut self, next: Self) {
+        for (path, mut file) in next.files {
+            if let Some(earlier) = self.files.remove(&path) {
+                file.before = earlier.before;
+            }
+            self.rebuildable.remove(&path);
+            if file.before != file.after.as_ref().map(Digest::of) {
+                self.files.insert(path, file);
+            }
+        }
+        self.rebuildable.extend(next.rebuildable);
+    }
+}

@@ -14,6 +14,8 @@ pub const PAGE_BYTES: u64 = 8 * MIB;
 pub const FILES: usize = 500_000;
 /// Folders inside one another.
 pub const FOLDER_DEPTH: usize = 64;
+/// Changes in one batch.
+pub const BATCH_CHANGES: usize = 200;
 /// One message to the server.
 pub const REQUEST_BYTES: u64 = 32 * MIB;
 /// A question, which may be a whole bug report.

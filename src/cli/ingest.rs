@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{Output, Shell};
 use crate::base::text::{clip, nearest};
 use crate::base::{encoding, limits};
+use crate::mcp;
 use crate::ops::{Action, Ingest, Request};
 
 const EXAMPLES: &str = "\
@@ -16,6 +17,7 @@ Examples:
   wikic ingest                                  Bring the saved wiki up to date
   wikic ingest add notes.pdf
   wikic ingest write concepts/retry < text.md
+  wikic ingest batch < changes.json
   wikic ingest move concepts/retry concepts/retries --dry-run";
 
 /// An argument that may be given without its flag.
@@ -38,7 +40,7 @@ struct Subcommand {
     help: &'static str,
 }
 
-const SUBCOMMANDS: [Subcommand; 15] = [
+const SUBCOMMANDS: [Subcommand; 16] = [
     Subcommand {
         name: "remember",
         action: Action::Remember,
@@ -86,6 +88,12 @@ const SUBCOMMANDS: [Subcommand; 15] = [
         action: Action::Confirm,
         operands: &[Page],
         help: "Declare changed statements still true; needs --base or --task",
+    },
+    Subcommand {
+        name: "batch",
+        action: Action::Batch,
+        operands: &[],
+        help: "Make several changes as one; the content is a JSON list of them",
     },
     Subcommand {
         name: "finish",
@@ -191,6 +199,7 @@ impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
         let mut request = Ingest {
             action: None,
+            changes: Vec::new(),
             source: self.source,
             page: self.page,
             content: self.content,
@@ -218,6 +227,11 @@ impl Args {
         }
         if request.content.is_none() && takes_content(&request) {
             request.content = piped_content(&request)?;
+        }
+        if request.action == Some(Action::Batch)
+            && let Some(json) = request.content.take()
+        {
+            request.changes = mcp::tools::changes(&json.into())?;
         }
         shell.output(&Request::Ingest(request))
     }
@@ -325,6 +339,7 @@ fn takes_content(request: &Ingest) -> bool {
         Some(Action::Remember | Action::Write | Action::Edit | Action::Append | Action::Finish) => {
             true
         }
+        Some(Action::Batch) => true,
         Some(Action::Add) => request.source.is_none(),
         _ => false,
     }

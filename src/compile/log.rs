@@ -97,6 +97,12 @@ fn insert(log: &Page, offset: usize, text: String) -> String {
 }
 
 impl Entry {
+    /// How many lines of the project's log say just this.
+    pub fn times_logged(&self, project: &Project) -> usize {
+        let log = project.pages.get(&project.layout.log());
+        log.map_or(0, |log| log.page.text.matches(&self.list_item()).count())
+    }
+
     fn list_item(&self) -> String {
         let subject = markup::code(&self.subject);
         format!("- {} {subject}{}\n", self.verb, self.suffix())

@@ -110,6 +110,11 @@ impl Default for Detector {
 }
 
 impl Detector {
+    /// One that shares no state with this, for a project that takes another course.
+    pub fn fork(&self) -> Self {
+        Self::new(Arc::clone(&self.caches.past))
+    }
+
     pub fn new(past: Arc<dyn Past>) -> Self {
         Self {
             caches: Caches::new(past),

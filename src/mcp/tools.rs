@@ -1,6 +1,6 @@
 //! The five tools as a client sees them, and their arguments as it sends them.
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
@@ -57,7 +57,7 @@ pub const TOOLS: [Tool; 5] = [
         name: "ingest",
         description: "remember: save one hard-won fact (content) with its evidence (cite); no read first. add: a \
                       document (source, or content and title). write, append, edit (old): change a page; replacing \
-                      needs base. sync (default) saves the wiki. task: what to write next, and how.",
+                      needs base. batch: several as one. sync (default) saves the wiki. task: what to write next, and how.",
         schema: flat_schema::<Ingest>,
         parse: |arguments| parse_as(arguments, Request::Ingest),
     },
@@ -103,7 +103,7 @@ fn flat_property(property: &Value) -> Value {
         flat["enum"] = choices.cloned().collect();
     }
     if let Some(items) = property.get("items") {
-        flat["items"] = items.clone();
+        flat["items"] = json!({"type": items["type"]});
     }
     if let Some(description) = property.get("description") {
         flat["description"] = description.clone();
@@ -120,13 +120,58 @@ fn to_string_list(value: &Value) -> Option<Value> {
     Some(items.into())
 }
 
-/// Models send `"true"` for true and null or nothing for what they leave out; anything else that is wrong is refused.
-pub fn request(name: &str, mut arguments: Map<String, Value>) -> Result<Request> {
+pub fn request(name: &str, arguments: Map<String, Value>) -> Result<Request> {
     let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {
         let names = TOOLS.map(|tool| tool.name).join(", ");
         bail!("there is no tool `{name}`: use one of {names}");
     };
-    let schema = (tool.schema)();
+    let arguments = with_declared_types(name, &(tool.schema)(), arguments)?;
+    (tool.parse)(arguments.into())
+        .map_err(|error| anyhow!("{name}: {error}. Correct that argument, and call again"))
+}
+
+/// The changes of a batch, from a list of them, its JSON text, or one change alone.
+pub fn changes(value: &Value) -> Result<Vec<Ingest>> {
+    Ok(serde_json::from_value(to_changes(value)?)?)
+}
+
+fn to_changes(value: &Value) -> Result<Value> {
+    const EXPECTED: &str = r#"`changes` must be a JSON list such as [{"action": "append", "page": "notes", "content": "Text."}]"#;
+    let parsed = match value {
+        Value::String(text) => serde_json::from_str(text).context(EXPECTED)?,
+        _ => value.clone(),
+    };
+    let items = match parsed {
+        Value::Array(items) => items,
+        one => vec![one],
+    };
+    let schema = flat_schema::<Ingest>();
+    let convert = |item: Value| -> Result<Value> {
+        let Value::Object(arguments) = item else {
+            bail!(EXPECTED);
+        };
+        ensure!(
+            arguments.get("changes").is_none_or(Value::is_null),
+            "a batch cannot hold another: put all changes in one list"
+        );
+        let change = Value::from(with_declared_types("ingest", &schema, arguments)?);
+        // Here its error can still say which change it is about.
+        serde_json::from_value::<Ingest>(change.clone())?;
+        Ok(change)
+    };
+    let mut converted = Vec::new();
+    for (number, item) in (1_usize..).zip(items) {
+        converted.push(convert(item).with_context(|| format!("change {number}"))?);
+    }
+    Ok(converted.into())
+}
+
+/// Models send `"true"` for true and null or nothing for what they leave out; anything else that is wrong is refused.
+fn with_declared_types(
+    name: &str,
+    schema: &Map<String, Value>,
+    mut arguments: Map<String, Value>,
+) -> Result<Map<String, Value>> {
     let properties = schema["properties"]
         .as_object()
         .context("the tool has no schema")?;
@@ -139,6 +184,10 @@ pub fn request(name: &str, mut arguments: Map<String, Value>) -> Result<Request>
                 known.join(", ")
             );
         };
+        if key == "changes" {
+            *value = to_changes(value)?;
+            continue;
+        }
         let (converted, expected) = match property["type"].as_str() {
             Some("integer") => (to_integer(value).map(Value::from), "a whole number"),
             Some("boolean") => (to_boolean(value).map(Value::from), "true or false"),
@@ -148,8 +197,7 @@ pub fn request(name: &str, mut arguments: Map<String, Value>) -> Result<Request>
         *value = converted
             .with_context(|| format!("`{key}` must be {expected}: call {name} again with that"))?;
     }
-    (tool.parse)(arguments.into())
-        .map_err(|error| anyhow!("{name}: {error}. Correct that argument, and call again"))
+    Ok(arguments)
 }
 
 fn is_omitted(key: &str, value: &Value) -> bool {

@@ -209,6 +209,11 @@ impl<'a> Draft<'a> {
         let wiki_pages = self.wiki_pages();
         let mut texts = self.changed_texts_with_indexes(&wiki_pages);
 
+        // A batch that edits a page ten times says so once.
+        if let Some(before) = snapshot.before_staging() {
+            self.log_entries
+                .retain(|entry| entry.times_logged(project) == entry.times_logged(&before.project));
+        }
         // The log on the disk may be spelled in another case.
         let usual_log_path = project.layout.log();
         let log_path = snapshot

@@ -74,6 +74,10 @@ pub enum Route {
 #[serde(deny_unknown_fields)]
 pub struct Ingest {
     pub action: Option<Action>,
+    /// For batch: each with its action and arguments
+    #[serde(default)]
+    #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
+    pub changes: Vec<Ingest>,
     /// File, folder or URL
     pub source: Option<String>,
     /// Page[#section]
@@ -114,6 +118,7 @@ pub enum Action {
     Edit,
     Append,
     Confirm,
+    Batch,
     Finish,
     Move,
     Merge,

@@ -3,6 +3,7 @@
 mod base;
 mod gaps;
 mod mounts;
+mod staging;
 #[cfg(test)]
 mod tests;
 mod version;
@@ -32,6 +33,8 @@ pub struct Snapshot {
     pub mounts: Arc<[Mounted]>,
     /// A notice for each mount that cannot be read.
     mount_failures: Arc<[String]>,
+    /// The snapshot of the disk, if this one has changes that are not saved yet.
+    saved: Option<Arc<Snapshot>>,
 }
 
 impl Snapshot {

@@ -83,6 +83,18 @@ impl Version {
         self.index = OnceLock::new();
     }
 
+    /// A copy that may take another course than the disk. What versions otherwise share is keyed by
+    /// generations and marks, which the two would count alike.
+    pub(super) fn fork(&self) -> Self {
+        let latest = self.latest_index.lock();
+        let index = Arc::clone(&latest.unwrap_or_else(PoisonError::into_inner));
+        let mut fork = self.clone();
+        fork.latest_index = Arc::new(Mutex::new(index));
+        fork.latest_base = Arc::default();
+        fork.wiki.drift = Arc::new(self.drift.fork());
+        fork
+    }
+
     pub(super) fn search_index(
         &self,
         progress: &dyn Progress,

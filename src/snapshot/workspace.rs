@@ -190,6 +190,7 @@ impl Workspace {
             deadline,
             mounts: Arc::default(),
             mount_failures: Arc::default(),
+            saved: None,
         })
     }
 

@@ -41,5 +41,6 @@ pub use locate::{find_layout, find_root, find_root_from, is_fixed_root, is_marke
 pub use mounts::{Mount, find_mounts};
 pub use omissions::{Cause, Omission, ignored_clones};
 pub use past::GitPast;
+pub use reader::entry_of;
 pub use scanner::{Scanner, Updates};
 pub use worktrees::{Place, follow};

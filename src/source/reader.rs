@@ -125,7 +125,24 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub(super) fn page_entry(path: &RelPath, stamp: Stamp, bytes: &[u8]) -> Entry {
+/// The entry of a file that is not on the disk, and so has no time of modification.
+pub fn entry_of(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Entry {
+    if let Err(reason) = load::size_limit(layout, path, bytes.len() as u64) {
+        return Entry::LeftOut(reason);
+    }
+    if layout.is_page(path) {
+        return page_entry(path, Stamp::default(), bytes);
+    }
+    let cached = Cached {
+        stamp: None,
+        digest: Digest::of(bytes),
+        is_document: layout.is_document(path),
+        parsed: load::parse(layout, path, bytes),
+    };
+    source_entry(path, Stamp::default(), &cached)
+}
+
+fn page_entry(path: &RelPath, stamp: Stamp, bytes: &[u8]) -> Entry {
     let Some(text) = encoding::decode(bytes) else {
         return Entry::LeftOut(LeftOut::Failed("not text: save it as UTF-8".into()));
     };
@@ -133,7 +150,7 @@ pub(super) fn page_entry(path: &RelPath, stamp: Stamp, bytes: &[u8]) -> Entry {
     Entry::Page(PageFile::new(path, digest, stamp.modified(), text))
 }
 
-pub(super) fn source_entry(path: &RelPath, stamp: Stamp, cached: &Cached) -> Entry {
+fn source_entry(path: &RelPath, stamp: Stamp, cached: &Cached) -> Entry {
     let parsed = match cached.parsed.clone() {
         Ok(parsed) => parsed,
         Err(reason) => return Entry::LeftOut(reason),

@@ -30,6 +30,8 @@ const STATE_FOLDER: &str = ".wikic";
 pub struct Store {
     root: PathBuf,
     wiki: RelPath,
+    /// What [`Store::read`] gives in place of what is on the disk. `None` is a removed file.
+    staged: BTreeMap<RelPath, Option<Vec<u8>>>,
 }
 
 /// While it lives, no change is half applied. Drop it before applying one, which would wait for it.
@@ -48,6 +50,14 @@ impl Store {
         Self {
             root: root.to_owned(),
             wiki: wiki.clone(),
+            staged: BTreeMap::new(),
+        }
+    }
+
+    /// From now on, reads answer as if the change had been applied. Does not touch the disk.
+    pub fn stage(&mut self, change: &Change) {
+        for (path, file) in &change.files {
+            self.staged.insert(path.clone(), file.after.clone());
         }
     }
 
@@ -73,6 +83,9 @@ impl Store {
 
     /// The bytes of a file inside the root; `None` if there is none.
     pub fn read(&self, path: &RelPath) -> Result<Option<Vec<u8>>> {
+        if let Some(staged) = self.staged.get(path) {
+            return Ok(staged.clone());
+        }
         let tree = Tree::open(&self.root)?;
         tree.read(&tree.resolve(path)?)
     }

@@ -1,6 +1,7 @@
 //! The product, driven through its binary as users drive it.
 
 mod answers;
+mod batch;
 mod budget;
 mod change_git;
 mod change_routes;

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::BUDGET;
+use super::batch::Batch;
 use crate::authoring::{self, fact::Fact};
 use crate::base::dates;
 use crate::document;
@@ -42,6 +43,7 @@ pub enum Command {
         page: String,
         force: bool,
     },
+    Batch(Batch),
     Fix,
     Undo,
 }
@@ -148,7 +150,12 @@ impl Command {
             arguments.cite.is_empty() || action == Action::Remember,
             "`cite` goes only with `remember`: in other content, cite with a footnote such as [^1]: path#Symbol"
         );
+        ensure!(
+            arguments.changes.is_empty() || action == Action::Batch,
+            "`changes` goes only with the action `batch`"
+        );
         Ok(match action {
+            Action::Batch => Self::Batch(Batch::parse(workspace, arguments, call)?),
             Action::Remember => Self::Remember(Remember::parse(arguments)?),
             Action::Sync => Self::Sync {
                 scope: arguments.source.clone(),
@@ -193,6 +200,15 @@ impl Command {
         })
     }
 
+    /// Has each page that it writes name `model` as its author.
+    pub fn set_author(&mut self, model: &str) {
+        match self {
+            Self::Write(write) => write.author = Some(model.to_owned()),
+            Self::Batch(batch) => batch.set_author(model),
+            _ => {}
+        }
+    }
+
     /// `operation` is a closure so that a missing page is reported before missing content.
     fn write(arguments: &Ingest, operation: impl FnOnce() -> Result<Operation>) -> Result<Self> {
         Ok(Self::Write(Box::new(Write {
@@ -216,7 +232,9 @@ impl From<&Ingest> for Options {
         Self {
             dry_run: arguments.dry_run,
             budget: arguments.budget.unwrap_or(BUDGET),
-            current_task: arguments.task.clone(),
+            current_task: std::iter::once(arguments)
+                .chain(&arguments.changes)
+                .find_map(|change| change.task.clone()),
         }
     }
 }
@@ -342,8 +360,12 @@ impl Content {
     }
 }
 
-/// A call without an action means `remember` if it cites, `add` if it brings a document, and otherwise `sync`.
+/// A call without an action means `batch` if it has changes, `remember` if it cites, `add` if it
+/// brings a document, and otherwise `sync`.
 fn implied_action(snapshot: &Snapshot, arguments: &Ingest) -> Result<Action> {
+    if !arguments.changes.is_empty() {
+        return Ok(Action::Batch);
+    }
     if !arguments.cite.is_empty() {
         return Ok(Action::Remember);
     }

@@ -6,6 +6,7 @@
 mod add;
 mod apply;
 mod arrange;
+mod batch;
 mod command;
 mod destination;
 mod fix;
@@ -17,7 +18,7 @@ mod task;
 mod task_token;
 mod write;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 pub use apply::apply;
 pub use command::{Command, Content, Operation, Options, Write};
@@ -37,6 +38,8 @@ pub struct Plan {
     pub headline: Option<String>,
     /// Further lines, most important first, since the budget may cut the rest.
     pub details: Vec<String>,
+    /// The pages whose statements it saves.
+    pub saved: Vec<SavedPage>,
     pub notices: Vec<String>,
     pub skipped: Vec<PathReason>,
     pub failed: Vec<PathReason>,
@@ -44,7 +47,25 @@ pub struct Plan {
     pub lists_tasks: bool,
     /// Whoever saves a note is busy with something else, and is offered no task.
     pub is_note: bool,
+    /// The answer then sums up what became of each page.
+    pub is_batch: bool,
 }
+
+/// How a save leaves a page.
+#[derive(Debug)]
+pub struct SavedPage {
+    pub path: RelPath,
+    /// Only for a writer who has seen its whole text.
+    pub revision: Option<String>,
+    /// The words of the statements whose marks were cleared.
+    pub cleared: Vec<String>,
+    pub still_stale: usize,
+    /// The targets of its new links that lead to no page.
+    pub broken_links: Vec<String>,
+}
+
+/// Makes a command's plan from a snapshot. It is called again if another writer came first.
+type Planner<'a> = Box<dyn Fn(&Snapshot) -> Result<Plan> + 'a>;
 
 pub fn run(
     workspace: &Workspace,
@@ -63,9 +84,7 @@ pub fn run_as_model(
     call: &Call,
 ) -> Result<Answer<IngestDetails>> {
     let mut command = Command::parse(workspace, arguments, call)?;
-    if let Command::Write(write) = &mut command {
-        write.author = Some(model.to_owned());
-    }
+    command.set_author(model);
     execute(workspace, &command, &Options::from(arguments), call)
 }
 
@@ -75,37 +94,51 @@ fn execute(
     options: &Options,
     call: &Call,
 ) -> Result<Answer<IngestDetails>> {
-    let apply_plan =
-        |plan: &dyn Fn(&Snapshot) -> Result<Plan>| apply(workspace, options, call, plan);
-    match command {
+    if let Command::Task { name, cursor } = command {
+        return workspace.with(call.progress, |snapshot| {
+            task::hand_out(snapshot, name.as_deref(), cursor.as_deref(), options.budget)
+        });
+    }
+    let planner = planner(workspace, command, options.dry_run, call)?;
+    apply(workspace, options, call, planner)
+}
+
+fn planner<'a>(
+    workspace: &Workspace,
+    command: &'a Command,
+    dry_run: bool,
+    call: &'a Call,
+) -> Result<Planner<'a>> {
+    Ok(match command {
         Command::Sync { scope } => {
-            apply_plan(&|snapshot| sync::plan(snapshot, scope.as_deref(), options.dry_run))
+            boxed(move |snapshot| sync::plan(snapshot, scope.as_deref(), dry_run))
         }
         Command::Add(request) => {
             // Fetching and converting may be slow, so a retry does not repeat them.
             let incoming = gather::sources(workspace, request, call)?;
-            apply_plan(&|snapshot| add::plan(snapshot, &incoming, request.force, options.dry_run))
+            boxed(move |snapshot| add::plan(snapshot, &incoming, request.force, dry_run))
         }
-        Command::Task { name, cursor } => workspace.with(call.progress, |snapshot| {
-            task::hand_out(snapshot, name.as_deref(), cursor.as_deref(), options.budget)
-        }),
-        Command::Write(request) => apply_plan(&|snapshot| write::plan(snapshot, request)),
-        Command::Remember(request) => apply_plan(&|snapshot| remember::plan(snapshot, request)),
+        Command::Write(request) => boxed(move |snapshot| write::plan(snapshot, request)),
+        Command::Remember(request) => boxed(move |snapshot| remember::plan(snapshot, request)),
         Command::Finish { task, reason } => {
-            apply_plan(&|snapshot| task::plan_finish(snapshot, task, reason))
+            boxed(move |snapshot| task::plan_finish(snapshot, task, reason))
         }
-        Command::Move { page, to } => {
-            apply_plan(&|snapshot| arrange::plan_move(snapshot, page, to))
-        }
+        Command::Move { page, to } => boxed(move |snapshot| arrange::plan_move(snapshot, page, to)),
         Command::Merge { page, into } => {
-            apply_plan(&|snapshot| arrange::plan_merge(snapshot, page, into))
+            boxed(move |snapshot| arrange::plan_merge(snapshot, page, into))
         }
         Command::Delete { page, force } => {
-            apply_plan(&|snapshot| arrange::plan_delete(snapshot, page, *force))
+            boxed(move |snapshot| arrange::plan_delete(snapshot, page, *force))
         }
-        Command::Fix => apply_plan(&fix::plan),
-        Command::Undo => apply_plan(&plan_undo),
-    }
+        Command::Batch(batch) => batch.planner(workspace, dry_run, call)?,
+        Command::Fix => boxed(fix::plan),
+        Command::Undo => boxed(plan_undo),
+        Command::Task { .. } => bail!("this action plans no change"),
+    })
+}
+
+fn boxed<'a>(planner: impl Fn(&Snapshot) -> Result<Plan> + 'a) -> Planner<'a> {
+    Box::new(planner)
 }
 
 /// A sync that also restores the pointer in AGENTS.md and CLAUDE.md, and creates `extra_files`.

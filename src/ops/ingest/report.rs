@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::task_token::TaskToken;
-use super::{BUDGET, Options, Plan, task};
-use crate::base::text::{count, list};
+use super::{BUDGET, Options, Plan, SavedPage, task};
+use crate::base::text::{clip, count, list};
 use crate::ops::{Answer, IngestDetails, Reply};
 use crate::snapshot::Snapshot;
 use crate::tasks::{self, Kind, Task};
@@ -18,9 +18,9 @@ pub fn answer(
     plan: &Plan,
     options: &Options,
 ) -> Result<Answer<IngestDetails>> {
-    let mut reply = Reply::new(options.budget, plan.notices.clone())?;
+    let mut reply = Reply::new(options.budget, notices(plan))?;
     let pending = tasks_to_offer(snapshot, plan, options);
-    let lines = lines(plan, &pending, options.dry_run);
+    let lines = lines(snapshot, plan, &pending, options.dry_run);
     let details = |next_task| IngestDetails {
         changed: plan.change.files.keys().cloned().collect(),
         skipped: plan.skipped.clone(),
@@ -67,11 +67,28 @@ fn tasks_to_offer(snapshot: &Snapshot, plan: &Plan, options: &Options) -> Vec<Ta
     pending
 }
 
-fn lines(plan: &Plan, pending: &[Task], dry_run: bool) -> Vec<String> {
+fn notices(plan: &Plan) -> Vec<String> {
+    let mut notices = plan.notices.clone();
+    let pages = plan.saved.iter();
+    let broken: Vec<&String> = pages.flat_map(|page| &page.broken_links).collect();
+    if !broken.is_empty() {
+        notices.push(format!(
+            "no page yet for the link to {}; it is an enrich task, and a lint error until then",
+            list(broken, 5)
+        ));
+    }
+    notices
+}
+
+fn lines(snapshot: &Snapshot, plan: &Plan, pending: &[Task], dry_run: bool) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some(headline) = &plan.headline {
         let prefix = if dry_run { "(dry run) " } else { "" };
-        lines.push(format!("{prefix}{headline}"));
+        let revision = match plan.saved.first().and_then(|page| page.revision.as_ref()) {
+            Some(revision) if !plan.is_batch => format!(" Revision {revision}"),
+            _ => String::new(),
+        };
+        lines.push(format!("{prefix}{headline}{revision}"));
     }
     let changed = plan.change.files.keys();
     lines.push(if plan.change.files.is_empty() {
@@ -88,11 +105,48 @@ fn lines(plan: &Plan, pending: &[Task], dry_run: bool) -> Vec<String> {
         lines.push(format!("Failed: {}: {}", failure.path, failure.reason));
     }
     lines.extend_from_slice(&plan.details);
+    for page in &plan.saved {
+        if plan.is_batch {
+            lines.extend(summary_line(snapshot, page));
+        } else {
+            lines.extend(mark_lines(page));
+        }
+    }
     if plan.lists_tasks && pending.len() > 1 {
         let names = list(pending.iter().map(Task::name), LISTED_TASKS);
         lines.push(format!("Tasks, in order: {names}"));
     }
     lines
+}
+
+fn mark_lines(page: &SavedPage) -> Vec<String> {
+    let mut lines = Vec::new();
+    for words in &page.cleared {
+        lines.push(format!("Cleared the mark of \"{}\"", clip(words, 80)));
+    }
+    if page.still_stale > 0 {
+        let statements = count(page.still_stale, "statement");
+        lines.push(format!("Still STALE on this page: {statements}"));
+    }
+    lines
+}
+
+/// All that a batch has to say of one page; `None` if that is nothing.
+fn summary_line(snapshot: &Snapshot, page: &SavedPage) -> Option<String> {
+    let mut facts = Vec::new();
+    if !page.cleared.is_empty() {
+        let openings = page.cleared.iter();
+        let quoted = openings.map(|words| format!("\"{}\"", clip(words, 24)));
+        facts.push(format!("cleared {}", list(quoted, 20)));
+    }
+    if page.still_stale > 0 {
+        facts.push(format!("{} still STALE", page.still_stale));
+    }
+    if let Some(revision) = &page.revision {
+        facts.push(format!("revision {revision}"));
+    }
+    let name = snapshot.project.layout.page_name(&page.path);
+    (!facts.is_empty()).then(|| format!("{name}: {}", facts.join("; ")))
 }
 
 fn next_task_line(pending: &[Task], options: &Options) -> String {

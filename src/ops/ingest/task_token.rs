@@ -17,8 +17,20 @@ pub struct TaskToken {
 
 impl TaskToken {
     /// Fails if the task's material is no longer what its writer saw. A refresh is exempt, since
-    /// its stamp is checked one citation at a time.
+    /// its stamp is checked one citation at a time. So is what the writer's own batch has changed.
     pub fn parse(snapshot: &Snapshot, id: &str) -> Result<Self> {
+        let current = Self::parse_in(snapshot, id);
+        let (Err(_), Some(before)) = (&current, snapshot.before_staging()) else {
+            return current;
+        };
+        let mut token = Self::parse_in(before, id)?;
+        if let Ok(task) = tasks::named(snapshot, id) {
+            token.task = task;
+        }
+        Ok(token)
+    }
+
+    fn parse_in(snapshot: &Snapshot, id: &str) -> Result<Self> {
         let task = tasks::named(snapshot, id)?;
         let stamps = id
             .rsplit_once('@')

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::Baseline;
 use crate::base::{Digest, RelPath, limits};
 use crate::model::{Entry, History, Layout, LeftOut, NoMemo, Project, Source, Texts};
-use crate::source::cache::Cached;
 use crate::source::ignore_rules::OwnRules;
 use crate::source::stamp::Stamp;
 use crate::source::{load, reader};
@@ -121,7 +120,7 @@ impl Baseline {
             }) {
                 return None;
             }
-            Some((path, entry_of(&now.layout, path, &bytes)))
+            Some((path, reader::entry_of(&now.layout, path, &bytes)))
         };
         contents.into_par_iter().filter_map(old_entry).collect()
     }
@@ -171,22 +170,6 @@ pub(super) fn differs_only_in_line_ends(
     };
     let is_kept = |byte: &&u8| **byte != b'\r';
     new.iter().filter(is_kept).eq(old.iter().filter(is_kept))
-}
-
-fn entry_of(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Entry {
-    if let Err(reason) = load::size_limit(layout, path, bytes.len() as u64) {
-        return Entry::LeftOut(reason);
-    }
-    if layout.is_page(path) {
-        return reader::page_entry(path, Stamp::default(), bytes);
-    }
-    let cached = Cached {
-        stamp: None,
-        digest: Digest::of(bytes),
-        is_document: layout.is_document(path),
-        parsed: load::parse(layout, path, bytes),
-    };
-    reader::source_entry(path, Stamp::default(), &cached)
 }
 
 /// A file that is still as it was is read from the disk, and any other from git.

@@ -6,7 +6,9 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::target::Target;
 use crate::authoring::shown;
+use crate::base::Digest;
 use crate::base::text::{clip, one_line};
+use crate::compile::{self, Form};
 use crate::evidence::{Check, CheckedStatement, Status};
 use crate::model::{PageFile, Source};
 use crate::ops::ingest::Write;
@@ -22,6 +24,9 @@ pub struct Permission<'a> {
     snapshot: &'a Snapshot,
     target: &'a Target<'a>,
     base: Base,
+    /// For a `base` from before the batch, the citations that it showed, by label and evidence. The
+    /// batch may have brought others into its span since.
+    earlier_citations: Option<Vec<(String, Digest)>>,
     token: Option<TaskToken>,
 }
 
@@ -35,6 +40,12 @@ enum Base {
     Current(Span),
 }
 
+/// A `base` that was current when the batch began. All that has changed since is its writer's own work.
+struct EarlierBase {
+    span_now: Span,
+    citations: Vec<(String, Digest)>,
+}
+
 /// Indexes into a page's statements.
 #[derive(Default)]
 pub struct Confirmed {
@@ -45,10 +56,19 @@ pub struct Confirmed {
 
 impl<'a> Permission<'a> {
     pub fn new(snapshot: &'a Snapshot, request: &Write, target: &'a Target<'a>) -> Result<Self> {
-        let base = match &request.base {
-            Some(revision) => Base::find(snapshot, target.file(), revision.trim()),
+        let revision = request.base.as_deref().map(str::trim);
+        let mut base = match revision {
+            Some(revision) => Base::find(snapshot, target.file(), revision),
             None => Base::NotGiven,
         };
+        let mut earlier_citations = None;
+        if base == Base::Outdated
+            && let Some(revision) = revision
+            && let Some(earlier) = EarlierBase::find(snapshot, target.file(), revision)
+        {
+            base = Base::Current(earlier.span_now);
+            earlier_citations = Some(earlier.citations);
+        }
         let token = match &request.task {
             Some(id) => Some(TaskToken::parse(snapshot, id)?),
             None => None,
@@ -57,6 +77,7 @@ impl<'a> Permission<'a> {
             snapshot,
             target,
             base,
+            earlier_citations,
             token,
         })
     }
@@ -71,7 +92,11 @@ impl<'a> Permission<'a> {
         let Base::Current(seen) = &self.base else {
             return false;
         };
+        let is_same =
+            |(label, digest): &(String, Digest)| *label == check.label && *digest == check.digest;
+        let earlier = self.earlier_citations.as_ref();
         seen.contains(&self.target.file().page.statements[statement].span.start)
+            && earlier.is_none_or(|citations| citations.iter().any(is_same))
     }
 
     pub fn has_seen_whole_page(&self) -> bool {
@@ -142,10 +167,13 @@ impl<'a> Permission<'a> {
         let file = self.target.file();
         let is_tasks_place = task.page == file.path
             && (task.section.is_none() || task.section.as_deref() == self.target.section_name());
-        if !is_tasks_place || task.page_stamp(self.snapshot) != token.page_stamp {
+        let states = [Some(self.snapshot), self.snapshot.before_staging()];
+        let mut states = states.into_iter().flatten();
+        let as_shown = states.find(|state| task.page_stamp(state) == token.page_stamp);
+        let (true, Some(as_shown)) = (is_tasks_place, as_shown) else {
             return false;
-        }
-        if task.shows_its_text(self.snapshot) {
+        };
+        if task.shows_its_text(as_shown) {
             return true;
         }
         let checks = self.snapshot.check(file);
@@ -282,5 +310,44 @@ impl Base {
             }
         }
         Self::Outdated
+    }
+}
+
+impl EarlierBase {
+    fn find(snapshot: &Snapshot, file: &PageFile, revision: &str) -> Option<Self> {
+        let before = snapshot.before_staging()?;
+        if let Some(old) = compile::page(before, &file.path, Form::Saved) {
+            return Self::in_page(before, &old, file, revision);
+        }
+        // The batch has moved the page here.
+        let pages = before.project.pages.values();
+        pages
+            .filter(|old| !snapshot.project.pages.contains_key(&old.path))
+            .find_map(|old| Self::in_page(before, old, file, revision))
+    }
+
+    fn in_page(before: &Snapshot, old: &PageFile, now: &PageFile, revision: &str) -> Option<Self> {
+        let Base::Current(span) = Base::find(before, old, revision) else {
+            return None;
+        };
+        let span_now = if span == (0..old.page.text.len()) {
+            0..now.page.text.len()
+        } else {
+            let section = old.page.sections.iter().find(|it| it.span == span)?;
+            let sections = &now.page.sections;
+            let same = sections.iter().find(|it| it.anchor == section.anchor)?;
+            same.span.clone()
+        };
+        let checks = before.check(old);
+        let citations = checks
+            .iter()
+            .filter(|checked| span.contains(&old.page.statements[checked.statement].span.start))
+            .flat_map(|checked| &checked.citations)
+            .map(|check| (check.label.clone(), check.digest))
+            .collect();
+        Some(Self {
+            span_now,
+            citations,
+        })
     }
 }

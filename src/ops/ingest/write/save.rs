@@ -8,9 +8,9 @@ use super::new_page;
 use super::permission::{Confirmed, Permission};
 use super::target::Target;
 use crate::authoring::{Saving, links, shown};
-use crate::base::text::{clip, count, list};
+use crate::base::text::{clip, count};
 use crate::model::PageFile;
-use crate::ops::ingest::{Operation, Plan, Write};
+use crate::ops::ingest::{Operation, Plan, SavedPage, Write};
 use crate::ops::{Draft, today};
 use crate::page::{BLOCK_END, BLOCK_OPEN, Page, frontmatter};
 use crate::snapshot::Snapshot;
@@ -75,6 +75,8 @@ pub fn plan(
     let name = target.display_name(&snapshot.project.layout);
     let mut draft = Draft::new(snapshot, format!("{} {name}", verb.to_lowercase()));
     let mut headline = format!("{name} already says that.");
+    let is_note = matches!(request.operation, Operation::Note(_));
+    let mut revision = None;
     if new.page.text != old.page.text {
         draft.put_parsed_page(new.clone());
         draft.log(verb, &old.path, target.section_name().unwrap_or_default());
@@ -83,29 +85,30 @@ pub fn plan(
             count(saved.recorded, "citation")
         );
         // A revision proves that its holder has seen the whole text, so no other writer gets one.
-        if !old.page.has_written_text() || permission.has_seen_whole_page() {
-            let revision = shown::revision(snapshot, &new, 0..new.page.text.len());
-            headline += &format!(" Revision {revision}");
+        if !is_note && (!old.page.has_written_text() || permission.has_seen_whole_page()) {
+            revision = Some(shown::revision(snapshot, &new, 0..new.page.text.len()));
         }
     }
-    if matches!(request.operation, Operation::Note(_)) {
+    if is_note {
         draft.start_with_notes_only();
     } else if is_new {
         new_page::connect_waiting_links(snapshot, &new, &mut draft);
     }
-    let mut details = staleness_lines(
-        &old.page,
-        &saved.cleared,
-        &confirmed,
-        snapshot.stale_count(&new),
-    );
+    let mut details = unconfirmed_lines(&old.page, &confirmed);
     if draft.starts_wiki() {
         details.push(STARTS_WIKI.to_owned());
     }
     Ok(Plan {
         headline: Some(headline),
         details,
-        notices: notices(saved.warnings, &linked.broken),
+        saved: vec![SavedPage {
+            path: old.path.clone(),
+            revision,
+            cleared: saved.cleared,
+            still_stale: snapshot.stale_count(&new),
+            broken_links: linked.broken,
+        }],
+        notices: notices(&saved.warnings),
         change: draft.with_upkeep()?.into_change()?,
         ..Plan::default()
     })
@@ -151,41 +154,21 @@ fn has_stray_marker(page: &Page) -> bool {
     written.contains(BLOCK_OPEN) && Page::parse(written).block.is_some()
 }
 
-fn staleness_lines(
-    old: &Page,
-    cleared: &[String],
-    confirmed: &Confirmed,
-    still_stale: usize,
-) -> Vec<String> {
+fn unconfirmed_lines(old: &Page, confirmed: &Confirmed) -> Vec<String> {
     let mut lines = Vec::new();
-    for words in cleared {
-        lines.push(format!("Cleared the mark of \"{}\"", clip(words, 80)));
-    }
     for &index in &confirmed.without_evidence {
         let words = clip(&old.statements[index].words, 80);
         lines.push(format!(
             "Not confirmed, since its evidence is gone: \"{words}\". `edit` it with \"[^1]: target\" as the content"
         ));
     }
-    if still_stale > 0 {
-        lines.push(format!(
-            "Still STALE on this page: {}",
-            count(still_stale, "statement")
-        ));
-    }
     lines
 }
 
-fn notices(mut warnings: Vec<String>, broken_links: &[String]) -> Vec<String> {
-    if !broken_links.is_empty() {
-        warnings.push(format!(
-            "no page yet for the link to {}; it is an enrich task, and a lint error until then",
-            list(broken_links, 5)
-        ));
-    }
+fn notices(warnings: &[String]) -> Vec<String> {
     let mut seen = BTreeSet::new();
     let mut notices = Vec::new();
-    for warning in &warnings {
+    for warning in warnings {
         if seen.insert(warning) && notices.len() < MAX_NOTICES {
             notices.push(warning.clone());
         }
