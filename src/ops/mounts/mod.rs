@@ -14,7 +14,7 @@ use super::{
     read_index,
 };
 use crate::base::text::list;
-use crate::base::{Lines, RelPath, limits, tokens};
+use crate::base::{RelPath, limits, tokens};
 use crate::model::{mounted_path, split_mount};
 use crate::snapshot::{Snapshot, Workspace};
 use ties::Place;
@@ -166,17 +166,7 @@ pub fn read_page(
         return read(snapshot, reference, budget);
     }
     let (root, reference) = find(snapshot, reference)?;
-    let place = match Reference::parse(root.snapshot, reference) {
-        Ok(Reference::File(source)) => Some((source, Lines::new(1, source.line_count))),
-        Ok(Reference::Lines(source, lines)) => Some((source, lines)),
-        Ok(Reference::Symbol(source, overloads)) => overloads.last().map(|it| (source, it.lines)),
-        _ => None,
-    };
-    let place = place.map(|(source, lines)| Place {
-        root,
-        source,
-        lines,
-    });
+    let place = Place::of(root, reference);
     let ending = ties::lines(snapshot, place.as_slice());
     let mut answer = ending_with(&ending, budget, default_budget, |budget, limit| {
         root.answer(budget, limit, |budget| {

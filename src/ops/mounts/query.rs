@@ -31,23 +31,27 @@ struct Part<'a> {
 impl<'a> Part<'a> {
     fn confidence(&self) -> f64 {
         let details = &self.answer.details;
-        if details.hits.is_empty() {
-            0.0
-        } else {
-            details.confidence
+        match self.request.question.as_deref() {
+            _ if !details.hits.is_empty() => details.confidence,
+            None | Some("") => 0.0,
+            // That a function has no callers is an answer, but a lesser one.
+            Some(_) => details.confidence / 2.0,
         }
     }
 
     fn places(&self) -> impl Iterator<Item = Place<'a>> {
         let root = self.root;
         let hits = self.answer.details.hits.iter().take(MAX_TIED_HITS);
-        hits.filter_map(move |hit| {
+        // An answer about a definition's callers starts with that definition, which is no hit.
+        let first_word = self.answer.text.split(' ').next().filter(|word| word.contains('#'));
+        let subject = first_word.and_then(|reference| Place::of(root, reference));
+        subject.into_iter().chain(hits.filter_map(move |hit| {
             Some(Place {
                 root,
                 source: root.snapshot.project.source(hit.path.as_str())?,
                 lines: hit.lines,
             })
-        })
+        }))
     }
 
     /// Within `room` tokens and `limit` files.

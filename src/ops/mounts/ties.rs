@@ -4,6 +4,7 @@ use super::Root;
 use crate::base::Lines;
 use crate::graph::{self, Code, Route, Tie};
 use crate::model::Source;
+use crate::ops::Reference;
 use crate::snapshot::Snapshot;
 
 const MAX_TIES: usize = 8;
@@ -15,7 +16,22 @@ pub(super) struct Place<'a> {
     pub lines: Lines,
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
+    /// `None` unless the reference names a source, or a part of one.
+    pub fn of(root: Root<'a>, reference: &str) -> Option<Self> {
+        let (source, lines) = match Reference::parse(root.snapshot, reference).ok()? {
+            Reference::File(source) => (source, Lines::new(1, source.line_count)),
+            Reference::Lines(source, lines) => (source, lines),
+            Reference::Symbol(source, overloads) => (source, overloads.last()?.lines),
+            _ => return None,
+        };
+        Some(Self {
+            root,
+            source,
+            lines,
+        })
+    }
+
     fn is_in(&self, root: Root) -> bool {
         self.root.name == root.name
     }
