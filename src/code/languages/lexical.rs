@@ -124,6 +124,15 @@ pub fn is_import(line: &str) -> bool {
         || IMPORTING_CALLS.iter().any(|call| line.contains(call))
 }
 
+/// `item` in `for item in items:` and in `for (const item of items)`.
+pub fn loop_variable(line: &str) -> Option<&str> {
+    let rest = line.strip_prefix("for ")?;
+    let (before, _) = rest
+        .split_once(" in ")
+        .or_else(|| rest.split_once(" of "))?;
+    before.rsplit([' ', '(']).next()
+}
+
 /// Whether a line says that the declaration below it is not for users.
 pub fn marks_internal(line: &str) -> bool {
     INTERNAL_MARKS.iter().any(|mark| line.contains(mark))

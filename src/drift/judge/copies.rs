@@ -67,6 +67,7 @@ impl Judge<'_> {
             text: name.into(),
             kind: Kind::Identifier("".into()),
             is_in_block: true,
+            is_plain: false,
         };
         let removal = self.dead_identifier(doc, "", &mention)?;
         let language = Language::of_extension(removal.source.extension())?;

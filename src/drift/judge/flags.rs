@@ -63,6 +63,7 @@ impl Judge<'_> {
             text: lost.into(),
             kind: Kind::Identifier("".into()),
             is_in_block: false,
+            is_plain: false,
         };
         let mut removal = self.dead_identifier(doc, "", &mention)?;
         removal.is_doubtful = true;

@@ -26,7 +26,8 @@ impl Judge<'_> {
         }
         if !doc.is_for_contributors()
             && self.is_ancient(removal)
-            && !is_plain_case(doc, mention, removal)
+            && (!is_plain_case(doc, mention, removal)
+                || self.was_left_on_purpose(doc, mention, removal))
         {
             return false;
         }
@@ -42,6 +43,23 @@ impl Judge<'_> {
         }
         (!removal.is_doubtful && (is_lenient || now == 0))
             || self.stood_in_another_doc(doc, line, before)
+    }
+
+    /// Whoever removed the thing took some of its mentions out of this doc, or wrote new ones, and so saw the rest.
+    fn was_left_on_purpose(&self, doc: Doc, mention: &Name, removal: &Removal) -> bool {
+        let Some(position) = removal.position else {
+            return false;
+        };
+        let Some(&[before, after]) = self
+            .ledger
+            .mainline
+            .get(position.saturating_sub(1)..=position)
+        else {
+            return false;
+        };
+        let name = mention.text.as_str();
+        removal.fate == Fate::Removed
+            && self.count_in(doc, name, before) != self.count_in(doc, name, after)
     }
 
     pub(super) fn is_recent(&self, removal: &Removal) -> bool {
@@ -110,8 +128,12 @@ fn is_plain_case(doc: Doc, mention: &Name, removal: &Removal) -> bool {
             is_exact && !mention.is_in_block && (name.contains('/') || is_beside)
         }
         (Kind::Flag, _) => is_renamed || name.trim_start_matches('-').contains('-'),
-        (_, Some(Proof::Export | Proof::Variable)) => is_compound(name),
-        (_, Some(Proof::Definition | Proof::Member)) => is_compound(name) && is_renamed,
+        (Kind::Identifier(_), _) if mention.is_plain && !is_renamed && !is_variable_name(name) => {
+            false
+        }
+        (_, Some(Proof::Export | Proof::Variable | Proof::Definition | Proof::Member)) => {
+            is_compound(name)
+        }
         (_, Some(Proof::Literal)) => is_variable_name(name) && !name.starts_with('_'),
         (_, Some(Proof::Private | Proof::Parameter)) => false,
         (_, Some(Proof::Flag | Proof::Task) | None) => true,

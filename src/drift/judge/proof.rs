@@ -107,10 +107,9 @@ impl Proof {
                 return Some(Self::Parameter);
             }
         }
-        let is_set = |line: &&str| {
-            is_key(line, name) || (lexical::assigned_member(line) == Some(name) && !is_imported)
-        };
-        (is_compound(name) && uses.iter().any(is_set)).then_some(Self::Literal)
+        let is_set =
+            |line: &&str| is_key(line, name) || lexical::assigned_member(line) == Some(name);
+        (is_compound(name) && !is_imported && uses.iter().any(is_set)).then_some(Self::Literal)
     }
 
     /// If `qualifier.name` can be this definition. `np.mean` is not the project's `mean`, but in `client.send`
@@ -120,7 +119,12 @@ impl Proof {
         let first = qualifier.split('.').next().unwrap_or_default();
         let is_plain = !is_compound(definition.name());
         let owner = definition.owner();
-        if definition.is_test {
+        // A wrapper named after what it wraps leaves that name behind when it goes.
+        let wraps_namesake = definition
+            .bases
+            .iter()
+            .any(|base| base.rsplit('.').next() == Some(definition.name()));
+        if definition.is_test || wraps_namesake {
             return None;
         }
         if qualifier.is_empty() {

@@ -53,6 +53,8 @@ pub struct Name {
     pub kind: Kind,
     /// It stands in a block of code, where much is made up for the example.
     pub is_in_block: bool,
+    /// It is not marked as code, and so may be a product's name or a term.
+    pub is_plain: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -277,6 +279,9 @@ impl Collector<'_> {
 /// What a line of an example gives a name to. A name in capitals that it sets is the program's.
 fn defined_name(code: &str) -> Option<&str> {
     if let Some(name) = lexical::declared_name(code) {
+        return Some(name);
+    }
+    if let Some(name) = lexical::loop_variable(code) {
         return Some(name);
     }
     let (name, value) = code.split_once(" = ")?;

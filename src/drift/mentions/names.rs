@@ -50,6 +50,14 @@ fn name(text: &str, kind: Kind, is_in_block: bool) -> Name {
         text: text.into(),
         kind,
         is_in_block,
+        is_plain: false,
+    }
+}
+
+fn plain(name: Name) -> Name {
+    Name {
+        is_plain: true,
+        ..name
     }
 }
 
@@ -186,9 +194,12 @@ fn path(word: &str) -> Option<&str> {
 /// Outside code, only what can be nothing but a name counts. Visits each with its offset.
 pub fn in_plain_text(text: &str, visit: &mut dyn FnMut(usize, Name)) {
     let mut offset = 0;
+    let mut is_quoted = false;
     for piece in text.split([' ', '\n', '|', '[', ']', '"', '*', ',']) {
         let start = offset;
         offset += piece.len() + 1;
+        let opens_quote = text[..start].ends_with('"');
+        is_quoted ^= opens_quote;
         if !piece
             .trim_end_matches('.')
             .contains(['/', '_', '(', '-', '.'])
@@ -215,7 +226,12 @@ pub fn in_plain_text(text: &str, visit: &mut dyn FnMut(usize, Name)) {
         } else if (is_call || word.contains('_') || is_camel_case(word))
             && !word.contains(['<', '>', '='])
         {
-            identifiers(word, false, false, &mut visit);
+            // Words in quotation marks are someone's, such as the title of a bug.
+            if is_call || word.contains('.') {
+                identifiers(word, false, false, &mut visit);
+            } else if !is_quoted || opens_quote {
+                identifiers(word, false, false, &mut |name| visit(plain(name)));
+            }
         }
     }
 }
@@ -223,7 +239,10 @@ pub fn in_plain_text(text: &str, visit: &mut dyn FnMut(usize, Name)) {
 /// A heading of one word.
 pub fn in_title(title: &str, visit: Visit) {
     if is_compound(title) && !title.contains(['/', '-']) {
-        identifiers(title, false, false, visit);
+        let is_qualified = title.contains(['.', '(']);
+        identifiers(title, false, false, &mut |name| {
+            visit(if is_qualified { name } else { plain(name) });
+        });
     }
 }
 

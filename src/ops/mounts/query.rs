@@ -43,7 +43,12 @@ impl<'a> Part<'a> {
         let root = self.root;
         let hits = self.answer.details.hits.iter().take(MAX_TIED_HITS);
         // An answer about a definition's callers starts with that definition, which is no hit.
-        let first_word = self.answer.text.split(' ').next().filter(|word| word.contains('#'));
+        let first_word = self
+            .answer
+            .text
+            .split(' ')
+            .next()
+            .filter(|word| word.contains('#'));
         let subject = first_word.and_then(|reference| Place::of(root, reference));
         subject.into_iter().chain(hits.filter_map(move |hit| {
             Some(Place {
