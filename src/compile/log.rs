@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::block::with_gap;
-use crate::model::Project;
+use crate::model::{Commit, Project};
 use crate::page::{Page, Section, markup};
 
 /// Starts the comment that holds the key of a finished task.
 const FINISHED: &str = "<!-- wikic:finished ";
+
+const START_OF_WRITING: &str = "Began writing at";
 
 pub struct Entry {
     pub verb: &'static str,
@@ -32,6 +34,20 @@ pub fn finished(project: &Project) -> BTreeSet<&str> {
         }
     }
     keys
+}
+
+/// The commit at which the first page was written, as the log spells it.
+pub fn start_of_writing(project: &Project) -> Option<&str> {
+    let log = project.pages.get(&project.layout.log())?;
+    let mut lines = log.page.text.lines().rev();
+    lines.find_map(|line| {
+        let (_, commit) = line.strip_prefix("- ")?.split_once(START_OF_WRITING)?;
+        let commit = commit.split_once("commit ")?.1.trim_end_matches('`');
+        commit
+            .chars()
+            .all(|c| c.is_ascii_hexdigit())
+            .then_some(commit)
+    })
 }
 
 /// The log with `entries` added, in the form and order that it already has. Ours has a heading for
@@ -97,6 +113,15 @@ fn insert(log: &Page, offset: usize, text: String) -> String {
 }
 
 impl Entry {
+    pub fn start_of_writing(head: &Commit) -> Self {
+        Self {
+            verb: START_OF_WRITING,
+            subject: format!("commit {}", head.short_id()),
+            remark: String::new(),
+            finishes: Vec::new(),
+        }
+    }
+
     /// How many lines of the project's log say just this.
     pub fn times_logged(&self, project: &Project) -> usize {
         let log = project.pages.get(&project.layout.log());

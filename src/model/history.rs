@@ -113,6 +113,11 @@ pub trait History: Additions + Send + Sync {
         Vec::new()
     }
 
+    /// The files that HEAD has and `commit` lacks, without those that were only moved.
+    fn added_since(&self, _commit: &str) -> Vec<RelPath> {
+        Vec::new()
+    }
+
     /// `None` if the whole history can be read.
     fn limit(&self) -> Option<HistoryLimit> {
         None

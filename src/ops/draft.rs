@@ -132,6 +132,16 @@ impl<'a> Draft<'a> {
         });
     }
 
+    /// The first page on the code notes the commit that it describes. What is added later is news.
+    pub fn log_start_of_writing(&mut self) {
+        let project = &self.snapshot.project;
+        let mut pages = project.content_pages();
+        let is_first = pages.all(|file| file.is_note() || file.page.footnotes.is_empty());
+        if is_first && let Some(head) = project.history.commit("HEAD") {
+            self.log_entry(log::Entry::start_of_writing(&head));
+        }
+    }
+
     pub fn log_entry(&mut self, entry: log::Entry) {
         self.log_entries.push(entry);
     }

@@ -18,6 +18,7 @@ use crate::base::{Digest, RelPath, limits, secrets};
 use crate::model::{Commit, History, HistoryLimit, Memo, Rename};
 
 const RECENT_MEMO: &str = "recent-commits";
+const ADDED_MEMO: &str = "added-files";
 const RECENT_COMMITS: usize = 400;
 /// How far back the history is searched.
 pub(super) const SEARCHED_COMMITS: usize = 3_000;
@@ -134,6 +135,22 @@ impl History for Git {
     fn renames(&self, commit: &Commit, paths: &[&RelPath]) -> Vec<Rename> {
         self.with_repository(|repository| repository.renames(commit, paths))
             .unwrap_or_default()
+    }
+
+    fn added_since(&self, commit: &str) -> Vec<RelPath> {
+        let added = self.with_repository(|repository| {
+            let (old, new) = (repository.find(commit)?, repository.find("HEAD")?);
+            let ids = [old.id(), new.id()];
+            let extent = repository.extent();
+            let key = Digest::of_parts([ids[0].as_bytes(), ids[1].as_bytes(), extent.as_ref()]);
+            if let Some(known) = self.memo.load::<Vec<RelPath>>(ADDED_MEMO, key) {
+                return Some(known);
+            }
+            let added = repository.added_between(&old, &new);
+            self.memo.save(ADDED_MEMO, key, &added);
+            Some(added)
+        });
+        added.unwrap_or_default()
     }
 
     fn limit(&self) -> Option<HistoryLimit> {
@@ -262,6 +279,23 @@ impl Repository {
         added.first()?;
         let removed = self.only_in(&old, &new, &commit.paths);
         Some(renames::find(&self.git, &added, &removed))
+    }
+
+    fn added_between(&self, old: &git2::Commit, new: &git2::Commit) -> Vec<RelPath> {
+        let (old_tree, new_tree) = (self.root_tree(old), self.root_tree(new));
+        let mut paths = Vec::new();
+        self.diff_trees(
+            &RelPath::root(),
+            old_tree.as_ref(),
+            new_tree.as_ref(),
+            &mut paths,
+        );
+        let added = self.only_in(new, old, &paths);
+        let moves = renames::find(&self.git, &added, &self.only_in(old, new, &paths));
+        let added = added.into_iter().map(|blob| blob.path);
+        added
+            .filter(|path| moves.iter().all(|rename| rename.to != *path))
+            .collect()
     }
 
     /// Those of `paths` that one commit has and the other lacks.

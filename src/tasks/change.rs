@@ -7,7 +7,7 @@ use crate::code::Usage;
 use crate::evidence::{Check, Excerpt, Fate, Target};
 use crate::model::Commit;
 
-const DIFF_CONTEXT: usize = 3;
+const DIFF_CONTEXT: usize = 2;
 const MAX_DIFF_LINES: usize = 300;
 /// When most of the evidence was removed, long runs of removed lines are cut to this many. What is
 /// left decides whether the statement holds.
@@ -17,65 +17,81 @@ const MAX_UNCHANGED_LINES: usize = 25;
 const MAX_EXCERPT_LINES: u32 = 80;
 const MAX_PARTS: usize = 3;
 const MAX_DEFINITIONS_PER_PART: usize = 2;
-const MAX_COMMITS: usize = 3;
+pub const MAX_COMMITS: usize = 3;
 
-/// The evidence as it was and as it is, the constants and methods that changed with it, and the
-/// commits that did it. `words` are those of the statement. Each paragraph starts a new line.
+/// What became of the evidence of one citation.
+pub struct EvidenceChange {
+    /// The evidence as it was and as it is, and the constants and methods that changed with it.
+    pub paragraphs: Vec<String>,
+    /// Those that did it, each with how many lines it changed.
+    pub commits: Vec<(Commit, usize)>,
+}
+
+/// All of an [`EvidenceChange`] as text, in which each paragraph starts a new line.
 pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
-    let history = wiki.checker.fate(&wiki.project, check, words);
-    let was = history.was.as_deref();
-    let mut paragraphs = match &history.now {
-        Some(now) => describe_present(wiki, check, was, now),
-        None => describe_missing(wiki, check, was),
-    };
-    let diffed_text = match (was, &history.now) {
-        (Some(was), Some(now)) if was != now.text => Some(&now.text),
-        _ => None,
-    };
-
-    let mut commits = history.commits;
-    for name in check.changed_parts.iter().take(MAX_PARTS) {
-        for part in part_histories(wiki, check, name) {
-            let Some(now) = &part.now else {
-                continue;
-            };
-            // The diff of a type already shows its new methods.
-            let is_in_diff = diffed_text.is_some_and(|text| text.contains(&now.text));
-            let shown = match &part.was {
-                None if is_in_diff => continue,
-                Some(was) if *was != now.text => diff(was, &now.text),
-                _ => start_of(&now.text, MAX_EXCERPT_LINES),
-            };
-            paragraphs.push(format!("Now, {}:\n{shown}", now.address));
-            for (commit, lines_changed) in part.commits {
-                if !commits.iter().any(|(known, _)| known.id == commit.id) {
-                    commits.push((commit, lines_changed));
-                }
-            }
-        }
-    }
-    if !commits.is_empty() {
-        paragraphs.push(largest_commits(&commits));
-    }
+    let change = EvidenceChange::of(wiki, check, words);
+    let commits = commits_paragraph(&largest(change.commits, MAX_COMMITS));
+    let paragraphs = change.paragraphs.into_iter().chain(commits);
     paragraphs
-        .iter()
         .map(|paragraph| format!("\n{paragraph}"))
         .collect()
 }
 
+impl EvidenceChange {
+    /// `words` are those of the statement.
+    pub fn of(wiki: &Wiki, check: &Check, words: &str) -> Self {
+        let history = wiki.checker.fate(&wiki.project, check, words);
+        let was = history.was.as_deref();
+        let mut paragraphs = match &history.now {
+            Some(now) => describe_present(wiki, check, was, now),
+            None => describe_missing(wiki, check, was),
+        };
+        let diffed_text = match (was, &history.now) {
+            (Some(was), Some(now)) if was != now.text => Some(&now.text),
+            _ => None,
+        };
+
+        let mut commits = history.commits;
+        for name in check.changed_parts.iter().take(MAX_PARTS) {
+            for part in part_histories(wiki, check, name) {
+                let Some(now) = &part.now else {
+                    continue;
+                };
+                // The diff of a type already shows its new methods.
+                let is_in_diff = diffed_text.is_some_and(|text| text.contains(&now.text));
+                let shown = match &part.was {
+                    None if is_in_diff => continue,
+                    Some(was) if *was != now.text => diff(was, &now.text),
+                    _ => start_of(&now.text, MAX_EXCERPT_LINES),
+                };
+                paragraphs.push(format!("Now, {}:\n{shown}", now.address));
+                for (commit, lines_changed) in part.commits {
+                    if !commits.iter().any(|(known, _)| known.id == commit.id) {
+                        commits.push((commit, lines_changed));
+                    }
+                }
+            }
+        }
+        Self {
+            paragraphs,
+            commits,
+        }
+    }
+}
+
 /// For evidence that is still there, or that something there resembles.
 fn describe_present(wiki: &Wiki, check: &Check, was: Option<&str>, now: &Excerpt) -> Vec<String> {
-    let label = if check.now.is_some() {
-        "Now"
-    } else {
-        "Most like it now"
+    // Whoever shows this has named the cited address.
+    let place = match &check.now {
+        None => format!("Most like it now, {} :{}\n", now.address, now.lines),
+        Some(_) if now.address == check.citation.target.address() => String::new(),
+        Some(_) => format!("Now, {} :{}\n", now.address, now.lines),
     };
-    let mut paragraphs = vec![format!("{label}, {} :{}", now.address, now.lines)];
-
+    let mut paragraphs = Vec::new();
     if let Some(was) = was
         && was != now.text
     {
-        paragraphs.push(diff(was, &now.text));
+        paragraphs.push(place + &diff(was, &now.text));
         if let Some(callee) = extracted_callee(wiki, check, was, now) {
             paragraphs.push(callee);
         }
@@ -84,7 +100,7 @@ fn describe_present(wiki: &Wiki, check: &Check, was: Option<&str>, now: &Excerpt
     // If only a constant that it reads has changed, the new value matters more than the code.
     let only_parts_changed = was.is_some() && !check.changed_parts.is_empty();
     if !only_parts_changed || now.text.lines().count() <= MAX_UNCHANGED_LINES {
-        paragraphs.push(start_of(&now.text, MAX_EXCERPT_LINES));
+        paragraphs.push(place + &start_of(&now.text, MAX_EXCERPT_LINES));
     }
     paragraphs
 }
@@ -169,23 +185,19 @@ fn part_histories(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
         .collect()
 }
 
-/// The commits that changed most lines, oldest first.
-fn largest_commits(commits: &[(Commit, usize)]) -> String {
-    let mut by_size: Vec<_> = commits.iter().enumerate().collect();
+/// The `limit` commits that changed most lines, oldest first.
+pub fn largest(commits: Vec<(Commit, usize)>, limit: usize) -> Vec<(Commit, usize)> {
+    let mut by_size: Vec<_> = commits.into_iter().enumerate().collect();
     by_size.sort_by_key(|(_, (_, lines_changed))| *lines_changed);
-    let omitted = commits.len().saturating_sub(MAX_COMMITS);
-    let mut largest = by_size.split_off(omitted);
-    largest.sort_by_key(|(position, (commit, _))| (&commit.date, *position));
+    let mut largest = by_size.split_off(by_size.len().saturating_sub(limit));
+    largest.sort_by_key(|(position, (commit, _))| (commit.date.clone(), *position));
+    largest.into_iter().map(|(_, commit)| commit).collect()
+}
 
-    let lines: String = largest
-        .iter()
-        .map(|(_, (commit, _))| commit_line(commit))
-        .collect();
-    let mut heading = "Changed by these commits".to_owned();
-    if omitted > 0 {
-        heading += &format!(" (and {omitted} that changed less)");
-    }
-    format!("{heading}, which can be cited:\n{}", fenced("", &lines))
+/// `None` if there is no commit.
+pub fn commits_paragraph(commits: &[(Commit, usize)]) -> Option<String> {
+    let lines: String = commits.iter().map(|(it, _)| commit_line(it)).collect();
+    (!lines.is_empty()).then(|| format!("Mainly by:\n{}", fenced("", &lines)))
 }
 
 fn diff(was: &str, now: &str) -> String {

@@ -15,6 +15,7 @@ mod refresh;
 mod review;
 #[cfg(test)]
 mod tests;
+mod update;
 
 use std::collections::BTreeSet;
 
@@ -33,7 +34,7 @@ pub use change::change;
 pub use digest::summarised_by;
 pub use enrich::is_thin;
 pub use material::excerpt;
-pub use refresh::{narrowed, open_count, shown_statements};
+pub use refresh::{narrowed, open_count, pending_refresh, shown_statements};
 
 /// Existing text that is shorter than this appears in a task's material uncut.
 const UNCUT_TEXT_TOKENS: usize = 900;
@@ -53,6 +54,7 @@ const STANDARD_SCHEMA_SECTIONS: [&str; 5] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Refresh,
+    Update,
     Digest,
     Explain,
     Review,
@@ -97,7 +99,11 @@ impl<'a> Finished<'a> {
     }
 
     fn contains(&self, task: &Task) -> bool {
-        self.keys.contains(task.finish_key().as_str())
+        self.has_key(&task.finish_key())
+    }
+
+    fn has_key(&self, key: &str) -> bool {
+        self.keys.contains(key)
     }
 }
 
@@ -105,8 +111,10 @@ impl<'a> Finished<'a> {
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
     let finished = Finished::of(wiki);
     let mut tasks = refresh::pending(wiki, &finished);
+    let to_explain = explain::pending(wiki);
+    tasks.extend(update::pending(wiki, &finished, &to_explain));
     tasks.extend(digest::pending(wiki));
-    tasks.extend(explain::pending(wiki));
+    tasks.extend(to_explain);
     tasks.extend(review::pending(wiki));
     tasks.extend(enrich::pending(wiki));
     tasks.retain(|task| !finished.contains(task));
@@ -153,6 +161,7 @@ fn without_stamps(name: &str) -> &str {
 fn for_subject(wiki: &Wiki, kind: Kind, subject: &str) -> Option<Task> {
     match kind {
         Kind::Refresh => refresh::for_subject(wiki, subject, &Finished::of(wiki)),
+        Kind::Update => update::for_subject(wiki, subject),
         Kind::Digest => digest::for_subject(wiki, subject),
         Kind::Explain => explain::for_subject(wiki, subject),
         Kind::Review => review::for_subject(wiki, subject),
@@ -196,8 +205,9 @@ pub fn rules(wiki: &Wiki) -> String {
 }
 
 impl Kind {
-    const ALL: [Self; 5] = [
+    const ALL: [Self; 6] = [
         Self::Refresh,
+        Self::Update,
         Self::Digest,
         Self::Explain,
         Self::Review,
@@ -211,6 +221,7 @@ impl Kind {
     fn name(self) -> &'static str {
         match self {
             Self::Refresh => "refresh",
+            Self::Update => "update",
             Self::Digest => "digest",
             Self::Explain => "explain",
             Self::Review => "review",
@@ -256,9 +267,19 @@ impl Task {
         Digest::of_parts([self.name().as_bytes(), self.inputs.as_ref()]).short(10)
     }
 
-    /// Whether a refresh that was handed out with `stamp` showed this citation as it stands now.
-    pub fn showed(stamp: &str, check: &Check) -> bool {
-        refresh::stamp_covers(stamp, check)
+    /// The keys that end it. Each thing that a refresh or an update shows is finished by itself.
+    pub fn finish_keys(&self, wiki: &Wiki) -> Vec<String> {
+        match self.kind {
+            Kind::Refresh => refresh::finish_keys(wiki, self),
+            Kind::Update => update::finish_keys(wiki, self),
+            _ => vec![self.finish_key()],
+        }
+    }
+
+    /// Whether this is a refresh that, handed out with `stamp`, showed this citation of `page` as it stands now.
+    pub fn showed(&self, stamp: &str, page: &RelPath, check: &Check) -> bool {
+        let keys = refresh::keys_for_page(stamp, &self.page, page);
+        self.kind == Kind::Refresh && refresh::covers(keys, check)
     }
 
     /// What its writer is shown, and the task to save with. A refresh is narrowed to the
@@ -266,6 +287,7 @@ impl Task {
     pub fn brief(&self, wiki: &Wiki, budget: usize) -> (Self, Brief) {
         let brief = match self.kind {
             Kind::Refresh => return refresh::brief(wiki, self, budget),
+            Kind::Update => update::brief(wiki, self),
             Kind::Digest => digest::brief(wiki, self),
             Kind::Explain => explain::brief(wiki, self),
             Kind::Review => review::brief(wiki, self),

@@ -42,6 +42,7 @@ mod server;
 mod sources;
 mod support;
 mod tasks;
+mod upkeep;
 mod vaults;
 mod view;
 mod writing;

@@ -204,7 +204,7 @@ fn a_refresh_shows_a_shortened_value_a_counted_constants_group_and_where_logic_w
 }
 
 #[test]
-fn a_refresh_shows_a_constants_old_value_once_and_counts_its_statements() {
+fn a_refresh_shows_a_constants_old_value_once() {
     let project = Project::new(HTTP);
     project.cite(&[
         "src/http.py#fetch",
@@ -219,16 +219,13 @@ fn a_refresh_shows_a_constants_old_value_once_and_counts_its_statements() {
     assert_has(
         &text,
         &[
-            "-MAX_TRIES = 3",
+            "{STALE: MAX_TRIES changed}",
             "+MAX_TRIES = 5",
             "Try more often",
-            "as under statement 1",
+            "Fact f0 holds.\n2. (concepts/facts) Fact f2",
         ],
     );
-    assert_has(
-        &text,
-        &["Statement 2 of 3: {STALE: MAX_TRIES changed} Fact f2"],
-    );
+    assert_eq!(text.matches("-MAX_TRIES = 3").count(), 1, "{text}");
 }
 
 #[test]
@@ -252,7 +249,7 @@ fn a_refresh_offers_no_unlike_passage_for_a_quote_that_is_gone() {
 fn a_refresh_that_meets_the_longest_answer_clears_only_what_it_showed() {
     let project = with_many_stale();
     let (id, text) = project.task(&["refresh", "--budget", "50000"]);
-    let shown = text.matches("\nStatement ").count();
+    let shown = text.matches("Fact f").count();
     assert_has(
         &text,
         &[&format!("[{} more: the next task brings them", 15 - shown)],
@@ -334,7 +331,7 @@ fn a_constant_that_is_set_in_two_branches_is_compared_branch_by_branch() {
 }
 
 #[test]
-fn the_commits_that_changed_most_are_named_and_the_others_counted() {
+fn the_commit_that_changed_most_is_named() {
     let project = Project::new("//- a.py\ndef f():\n    first(0)");
     project.cite(&["a.py#f"]);
     project.commit("Base");
@@ -352,11 +349,8 @@ fn the_commits_that_changed_most_are_named_and_the_others_counted() {
         project.commit(&format!("Nudge {step}"));
     }
     let text = project.task(&["refresh"]).1;
-    assert_has(
-        &text,
-        &["(and 2 that changed less)", "Rework it It was slow.\n"],
-    );
-    assert_lacks(&text, &["Ana"]);
+    assert_has(&text, &["Rework it It was slow.\n"]);
+    assert_lacks(&text, &["Ana", "Nudge"]);
 }
 
 #[test]
@@ -584,10 +578,7 @@ fn changed_hints_get_a_diff_and_a_deleted_file_its_commit() {
     let (_, text) = project.task(&["refresh"]);
     assert_has(
         &text,
-        &[
-            "+def f(x: tuple): 1",
-            "That file is gone.\nChanged by these commits",
-        ],
+        &["+def f(x: tuple): 1", "That file is gone.\nMainly by"],
     );
 }
 
@@ -609,7 +600,11 @@ fn the_save_that_ends_a_refresh_brings_the_next() {
     let (next, task) = project.task(&[]);
     assert_has(
         &answer,
-        &["Cleared the mark of \"Pears fall.\"", task.trim_end()],
+        &[
+            "Cleared the mark of \"Pears fall.\"",
+            &next,
+            task.split("## Material").last().unwrap().trim(),
+        ],
     );
     assert_has(
         &project.ok(&["ingest", "confirm", "b", "--task", &next]),

@@ -63,7 +63,9 @@ impl<'a> Writer<'a> {
         match assignment.task.kind {
             Kind::Refresh => self.refresh(&assignment, &reply),
             Kind::Review => self.review(&assignment, &reply),
-            Kind::Digest | Kind::Explain | Kind::Enrich => self.compose(&assignment, reply),
+            Kind::Update | Kind::Digest | Kind::Explain | Kind::Enrich => {
+                self.compose(&assignment, reply)
+            }
         }
     }
 
@@ -86,7 +88,12 @@ impl<'a> Writer<'a> {
     }
 
     fn assignment(&self, snapshot: &Snapshot, name: &str, budget: usize) -> Result<Assignment> {
-        let (task, brief) = tasks::named(snapshot, name)?.brief(snapshot, budget);
+        // Pending refreshes share no statement, so no two workers are paid for the same.
+        let task = match tasks::pending_refresh(snapshot, name) {
+            Some(task) => task,
+            None => tasks::named(snapshot, name)?,
+        };
+        let (task, brief) = task.brief(snapshot, budget);
         for path in &task.paths {
             let _span = self.span.child(&format!("read {path}"), "retriever");
         }
@@ -105,17 +112,6 @@ impl<'a> Writer<'a> {
         self.save(assignment, Action::Append, page, content, None)
     }
 
-    /// Replaces the statement `old`, or removes it if `content` is empty.
-    fn edit(&mut self, assignment: &Assignment, old: &str, content: String) -> Result<()> {
-        let page = &assignment.target;
-        self.save(assignment, Action::Edit, page, content, Some(old))
-    }
-
-    fn confirm(&mut self, assignment: &Assignment, old: &str) -> Result<()> {
-        let page = &assignment.target;
-        self.save(assignment, Action::Confirm, page, String::new(), Some(old))
-    }
-
     fn finish(&mut self, assignment: &Assignment, reason: &str) -> Result<()> {
         let page = &assignment.target;
         self.save(assignment, Action::Finish, page, reason.to_owned(), None)
@@ -129,8 +125,6 @@ impl<'a> Writer<'a> {
         content: String,
         old: Option<&str>,
     ) -> Result<()> {
-        let run = self.run;
-        let mut span = self.span.child(&format!("write {page}"), "tool");
         let request = Ingest {
             action: Some(action),
             page: Some(page.to_owned()),
@@ -139,8 +133,13 @@ impl<'a> Writer<'a> {
             task: Some(assignment.id.clone()),
             ..Ingest::default()
         };
-        let result =
-            ingest::run_as_model(run.workspace, &request, &run.client.model.name, run.call);
+        self.ingest(page, &request)
+    }
+
+    fn ingest(&mut self, page: &str, request: &Ingest) -> Result<()> {
+        let run = self.run;
+        let mut span = self.span.child(&format!("write {page}"), "tool");
+        let result = ingest::run_as_model(run.workspace, request, &run.client.model.name, run.call);
         let answer = result.inspect_err(|error| span.fail(&error.to_string()))?;
         self.changed.extend(answer.details.changed);
         Ok(())

@@ -5,10 +5,12 @@ use anyhow::{Context, Result, ensure};
 use super::{Assignment, Writer, footnote_lines, opening};
 use crate::evidence::Target;
 use crate::generate::vetting::vet;
+use crate::ops::{Action, Ingest};
 use crate::snapshot::Snapshot;
 use crate::tasks::{self, Kind, Task};
 
 pub struct StaleStatement {
+    page: String,
     /// As it is written in the page.
     text: String,
     /// Its footnote marks, as in `[^a][^b]`.
@@ -23,20 +25,17 @@ pub fn stale_statements(snapshot: &Snapshot, task: &Task) -> Vec<StaleStatement>
     if task.kind != Kind::Refresh {
         return statements;
     }
-    let Some(file) = snapshot.project.pages.get(&task.page) else {
-        return statements;
-    };
-    for checked in tasks::shown_statements(snapshot, task) {
+    for open in tasks::shown_statements(snapshot, task) {
         let mut marks = String::new();
         let mut footnotes = String::new();
-        for check in &checked.citations {
+        for check in &open.checked.citations {
             let target = check.now.as_ref().unwrap_or(&check.citation.target);
             marks += &format!("[^{}]", check.label);
             footnotes += &format!("[^{}]: {target}\n", check.label);
         }
-        let span = file.page.statements[checked.statement].span.clone();
         statements.push(StaleStatement {
-            text: file.page.text[span].to_owned(),
+            page: open.file.path.to_string(),
+            text: open.file.page.text[open.statement().span.clone()].to_owned(),
             marks,
             footnotes,
         });
@@ -46,11 +45,15 @@ pub fn stale_statements(snapshot: &Snapshot, task: &Task) -> Vec<StaleStatement>
 
 impl Writer<'_> {
     pub(super) fn refresh(&mut self, assignment: &Assignment, reply: &str) -> Result<()> {
-        let mut unanswered = 0;
+        let mut changes = Vec::new();
         for (number, statement) in (1..).zip(&assignment.stale_statements) {
-            let result = self.apply_answer(assignment, statement, number, reply);
-            if result.is_err() {
-                unanswered += 1;
+            changes.extend(self.change_for(statement, number, reply).ok());
+        }
+        let mut unanswered = assignment.stale_statements.len() - changes.len();
+        // One answer that cannot be saved must not cost the others, which are paid for.
+        if self.save_batch(assignment, &changes).is_err() {
+            for change in changes.chunks(1) {
+                unanswered += usize::from(self.save_batch(assignment, change).is_err());
             }
         }
         ensure!(
@@ -62,19 +65,35 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn apply_answer(
+    fn save_batch(&mut self, assignment: &Assignment, changes: &[Ingest]) -> Result<()> {
+        let batch = Ingest {
+            action: Some(Action::Batch),
+            changes: changes.to_vec(),
+            task: Some(assignment.id.clone()),
+            ..Ingest::default()
+        };
+        self.ingest(&assignment.target, &batch)
+    }
+
+    fn change_for(
         &mut self,
-        assignment: &Assignment,
         statement: &StaleStatement,
         number: usize,
         reply: &str,
-    ) -> Result<()> {
+    ) -> Result<Ingest> {
         let answer = numbered_answer(reply, number).context("no answer")?;
+        let change = |action, content| Ingest {
+            action: Some(action),
+            page: Some(statement.page.clone()),
+            old: Some(statement.text.clone()),
+            content,
+            ..Ingest::default()
+        };
         if answer.starts_with("CONFIRM") {
-            return self.confirm(assignment, &statement.text);
+            return Ok(change(Action::Confirm, None));
         }
         if answer.starts_with("REMOVE") {
-            return self.edit(assignment, &statement.text, String::new());
+            return Ok(change(Action::Edit, Some(String::new())));
         }
 
         // A new sentence that cites nothing keeps the citations of the old one.
@@ -94,21 +113,18 @@ impl Writer<'_> {
         self.dropped_statements += vetted.problems.len();
         ensure!(!vetted.statements.is_empty(), "no real citation");
         let content = vetted.markdown(Target::to_string);
-        self.edit(assignment, &statement.text, content)
+        Ok(change(Action::Edit, Some(content)))
     }
 }
 
-/// For number 2, what follows `2:`, `- 2:` or `Statement 2 of 5:` on a line of the reply.
+/// For number 2, what follows `2:`, `2.`, `- 2:` or `Statement 2:` on a line of the reply.
 fn numbered_answer(reply: &str, number: usize) -> Option<&str> {
     let number = number.to_string();
-    for line in reply.lines() {
-        let Some((label, answer)) = line.trim_matches(['`', '*', '-', ' ']).split_once(':') else {
-            continue;
-        };
-        let label = label.trim_start_matches("Statement ");
-        if label.split(" of ").next() == Some(&number) {
-            return Some(answer.trim());
-        }
-    }
-    None
+    reply.lines().find_map(|line| {
+        let line = line.trim_start_matches(['`', '*', '-', ' ']);
+        let (label, answer) = line.split_once([':', '.'])?;
+        let label = label.trim_start_matches("Statement ").trim_end_matches('*');
+        let answer = answer.trim_start_matches(['*', ' ']).trim_end();
+        (label == number).then_some(answer)
+    })
 }

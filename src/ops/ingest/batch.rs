@@ -3,13 +3,18 @@
 //! Each change is planned as if it came alone, on a snapshot in which those before it are staged.
 //! Their plans are joined into one, which the store applies whole or not at all.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 
-use super::{Command, Operation, Plan, Planner, SavedPage, boxed, planner};
+use super::task_token::TaskToken;
+use super::{Command, Operation, Plan, Planner, SavedPage, Write, boxed, planner, write};
 use crate::base::limits;
 use crate::base::text::{clip, count, list};
+use crate::evidence::Status;
 use crate::ops::{Action, Call, Ingest};
 use crate::snapshot::{Snapshot, Workspace};
+use crate::tasks::{self, Kind};
 
 pub struct Batch {
     steps: Vec<Step>,
@@ -99,12 +104,66 @@ impl Batch {
 
 impl Step {
     fn is_small(&self) -> bool {
-        matches!(
-            &self.command,
-            Command::Write(write)
-                if matches!(write.operation, Operation::Edit { .. } | Operation::Confirm { .. })
-        )
+        match &self.command {
+            Command::Write(request) => {
+                matches!(
+                    request.operation,
+                    Operation::Edit { .. } | Operation::Confirm { .. }
+                )
+            }
+            Command::ConfirmShown { .. } => true,
+            _ => false,
+        }
     }
+}
+
+/// Confirms, page by page, what a refresh showed and is still open.
+pub(super) fn plan_confirm_shown(snapshot: &Snapshot, id: &str) -> Result<Plan> {
+    let task = TaskToken::parse(snapshot, id)?.into_task_as_shown();
+    ensure!(
+        task.kind == Kind::Refresh,
+        "`page` is missing: only a refresh can be confirmed without one"
+    );
+    // Evidence that changed again is not among the shown statements. That must not pass for done.
+    let as_shown = snapshot.before_staging().unwrap_or(snapshot);
+    ensure!(
+        !tasks::shown_statements(as_shown, &task).is_empty(),
+        "nothing is open as that `task` showed it, so nothing was confirmed: take the task again"
+    );
+    let mut pages = BTreeSet::new();
+    let mut without_evidence = Vec::new();
+    for open in tasks::shown_statements(snapshot, &task) {
+        if open.checked.status == Status::Missing {
+            without_evidence.push(write::not_confirmed(&open.statement().words));
+        } else {
+            pages.insert(&open.file.path);
+        }
+    }
+
+    let mut whole = Plan {
+        headline: Some(format!(
+            "Confirmed what was left on {}.",
+            count(pages.len(), "page")
+        )),
+        details: without_evidence,
+        is_batch: true,
+        ..Plan::default()
+    };
+    whole.change.summary = format!("confirm {}", task.name());
+    let mut staged = snapshot.clone();
+    for page in pages {
+        let arguments = Ingest {
+            page: Some(page.to_string()),
+            task: Some(id.to_owned()),
+            ..Ingest::default()
+        };
+        let request = Write::parse(&arguments, || Operation::confirm(None))?;
+        let mut plan = write::plan(&staged, &request)?;
+        staged.stage(&plan.change);
+        plan.headline = None;
+        join(&mut whole, plan);
+    }
+    Ok(whole)
 }
 
 /// The batch's `task` is that of each change that names none, and so is its `page` with its `base`.

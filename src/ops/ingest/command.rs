@@ -26,6 +26,10 @@ pub enum Command {
     },
     /// The actions `write`, `append`, `edit` and `confirm`.
     Write(Box<Write>),
+    /// `confirm` with no page: all that a refresh showed, on whatever page.
+    ConfirmShown {
+        task: String,
+    },
     Remember(Remember),
     Finish {
         task: String,
@@ -176,7 +180,10 @@ impl Command {
                 let new = content.with_context(|| missing("content", CONTENT_PURPOSE))?;
                 Operation::edit(old.unwrap_or_default(), new)
             })?,
-            Action::Confirm => Self::write(arguments, || Operation::confirm(old))?,
+            Action::Confirm => match (&arguments.task, &arguments.page, old) {
+                (Some(task), None, None) => Self::ConfirmShown { task: task.clone() },
+                _ => Self::write(arguments, || Operation::confirm(old))?,
+            },
             Action::Finish => Self::Finish {
                 task: required(&arguments.task, "task", "the id of the task to end")?,
                 reason: content.unwrap_or_default().to_owned(),
@@ -209,9 +216,18 @@ impl Command {
         }
     }
 
-    /// `operation` is a closure so that a missing page is reported before missing content.
     fn write(arguments: &Ingest, operation: impl FnOnce() -> Result<Operation>) -> Result<Self> {
-        Ok(Self::Write(Box::new(Write {
+        Ok(Self::Write(Box::new(Write::parse(arguments, operation)?)))
+    }
+}
+
+impl Write {
+    /// `operation` is a closure so that a missing page is reported before missing content.
+    pub fn parse(
+        arguments: &Ingest,
+        operation: impl FnOnce() -> Result<Operation>,
+    ) -> Result<Self> {
+        Ok(Self {
             page: required(
                 &arguments.page,
                 "page",
@@ -223,7 +239,7 @@ impl Command {
             title: arguments.title.clone(),
             force: arguments.force,
             author: None,
-        })))
+        })
     }
 }
 

@@ -119,6 +119,9 @@ fn planner<'a>(
             boxed(move |snapshot| add::plan(snapshot, &incoming, request.force, dry_run))
         }
         Command::Write(request) => boxed(move |snapshot| write::plan(snapshot, request)),
+        Command::ConfirmShown { task } => {
+            boxed(move |snapshot| batch::plan_confirm_shown(snapshot, task))
+        }
         Command::Remember(request) => boxed(move |snapshot| remember::plan(snapshot, request)),
         Command::Finish { task, reason } => {
             boxed(move |snapshot| task::plan_finish(snapshot, task, reason))

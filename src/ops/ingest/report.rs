@@ -37,7 +37,13 @@ pub fn answer(
         let mut with_task = reply.clone();
         if with_task.try_push_all(&lines) && with_task.room() > BUDGET / 2 {
             with_task.push("");
-            let presented = task::present(snapshot, next, pending.len(), None, &with_task)?;
+            let presented = task::present(
+                snapshot,
+                next,
+                pending.len(),
+                task::Start::Material,
+                &with_task,
+            )?;
             return Ok(presented.reply.finish(details(Some(presented.id))));
         }
     }

@@ -18,6 +18,21 @@ pub struct Presented {
     pub id: String,
 }
 
+/// Where a reply starts in a task.
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    Instructions,
+    /// For a writer who has just done a task like it.
+    Material,
+    Cursor(&'a str),
+}
+
+impl<'a> Start<'a> {
+    fn at(cursor: Option<&'a str>) -> Self {
+        cursor.map_or(Self::Instructions, Self::Cursor)
+    }
+}
+
 pub fn hand_out(
     snapshot: &Snapshot,
     name: Option<&str>,
@@ -35,7 +50,7 @@ pub fn hand_out(
         reply.push(&format!("Nothing to do: no {name}task is pending."));
         return Ok(reply.finish(details));
     };
-    let presented = present(snapshot, &task, pending.len(), cursor, &reply)?;
+    let presented = present(snapshot, &task, pending.len(), Start::at(cursor), &reply)?;
     details.task = Some(presented.id);
     Ok(presented.reply.finish(details))
 }
@@ -71,18 +86,23 @@ pub fn present(
     snapshot: &Snapshot,
     task: &Task,
     pending: usize,
-    cursor: Option<&str>,
+    start: Start,
     reply: &Reply,
 ) -> Result<Presented> {
     let (mut task, mut brief) = task.brief(snapshot, reply.room());
     let is_refresh = task.kind == Kind::Refresh;
     // A refresh is not paged: the next task brings the statements that are left.
-    let cursor = if is_refresh { None } else { cursor };
+    let cursor = match start {
+        Start::Cursor(cursor) if !is_refresh => Some(cursor),
+        _ => None,
+    };
     loop {
         let mut reply = reply.clone();
         let id = task.id(snapshot);
         reply.push(&format!("# Task {id} ({pending} pending)"));
-        if cursor.is_none() {
+        if matches!(start, Start::Material) {
+            reply.push("Do as before, with this id.");
+        } else if cursor.is_none() {
             push_instructions(snapshot, &task, &id, &brief, &mut reply);
         }
         let last_line = statements_left_line(snapshot, &task, &brief);
@@ -120,8 +140,14 @@ fn push_instructions(snapshot: &Snapshot, task: &Task, id: &str, brief: &Brief, 
     } else {
         "If there is nothing to write"
     };
+    // The id of a refresh is long.
+    let task_argument = if task.kind == Kind::Refresh {
+        "its id".to_owned()
+    } else {
+        format!("\"{id}\"")
+    };
     let mut how_to_finish =
-        format!("{occasion}: ingest(action=\"finish\", task=\"{id}\", content=\"why\")");
+        format!("{occasion}: ingest(action=\"finish\", task={task_argument}, content=\"why\")");
     if let Some(document) = digested_document(task)
         && document.as_str() != task.subject
     {
@@ -149,7 +175,7 @@ fn digested_document(task: &Task) -> Option<&RelPath> {
 pub fn plan_finish(snapshot: &Snapshot, id: &str, reason: &str) -> Result<Plan> {
     let task = task_to_finish(snapshot, id)?;
     let mut name = task.name();
-    let mut finish_keys = vec![task.finish_key()];
+    let mut finish_keys = task.finish_keys(snapshot);
     // A document that is named without a part is finished whole.
     if let Some(document) = digested_document(&task)
         && id.trim().trim_start_matches("digest:") == document.as_str()
@@ -175,13 +201,13 @@ pub fn plan_finish(snapshot: &Snapshot, id: &str, reason: &str) -> Result<Plan> 
     }
 
     let mut notices = Vec::new();
-    if task.kind == Kind::Refresh
-        && let Some(file) = snapshot.project.pages.get(&task.page)
-    {
-        let stale = snapshot.stale_count(file);
+    if task.kind == Kind::Refresh {
+        let statements = tasks::shown_statements(snapshot, &task);
+        let stale = statements.iter().filter(|it| it.checked.status.is_stale());
+        let stale = stale.count();
         if stale > 0 {
             notices.push(format!(
-                "{} on that page stay STALE: only `confirm` or new words clear a mark",
+                "{} stay STALE: only `confirm` or new words clear a mark",
                 count(stale, "statement")
             ));
         }

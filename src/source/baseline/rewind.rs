@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Baseline;
 use crate::base::{Digest, RelPath, limits};
-use crate::model::{Entry, History, Layout, LeftOut, NoMemo, Project, Source, Texts};
+use crate::model::{Entry, History, LeftOut, NoMemo, Project, Source, Texts};
 use crate::source::ignore_rules::OwnRules;
 use crate::source::stamp::Stamp;
 use crate::source::{load, reader};

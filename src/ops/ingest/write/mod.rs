@@ -17,6 +17,7 @@ use crate::page::{Page, Span, frontmatter, markup};
 use crate::snapshot::Snapshot;
 use permission::Permission;
 use save::Rewrite;
+pub use save::not_confirmed;
 use target::{Section, Target};
 
 pub fn plan(snapshot: &Snapshot, request: &Write) -> Result<Plan> {

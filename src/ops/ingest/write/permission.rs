@@ -15,7 +15,7 @@ use crate::ops::ingest::Write;
 use crate::ops::ingest::task_token::TaskToken;
 use crate::page::{BLOCK_OPEN, Page, Span, Statement};
 use crate::snapshot::Snapshot;
-use crate::tasks::{Kind, Task};
+use crate::tasks::Kind;
 
 /// How much of the page a refusal quotes.
 const MAX_QUOTED: usize = 6_000;
@@ -84,8 +84,10 @@ impl<'a> Permission<'a> {
 
     /// Whether the writer was shown this citation, of the statement at that index, as it is now.
     pub fn was_shown(&self, statement: usize, check: &Check) -> bool {
-        if let Some(token) = self.token_for_this_page(Kind::Refresh)
-            && Task::showed(&token.stamp, check)
+        if let Some(token) = &self.token
+            && token
+                .task
+                .showed(&token.stamp, &self.target.file().path, check)
         {
             return true;
         }

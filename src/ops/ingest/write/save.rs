@@ -80,6 +80,9 @@ pub fn plan(
     if new.page.text != old.page.text {
         draft.put_parsed_page(new.clone());
         draft.log(verb, &old.path, target.section_name().unwrap_or_default());
+        if saved.recorded > 0 && !matches!(request.operation, Operation::Note(_)) {
+            draft.log_start_of_writing();
+        }
         headline = format!(
             "{verb} {name}: {} recorded.",
             count(saved.recorded, "citation")
@@ -94,7 +97,10 @@ pub fn plan(
     } else if is_new {
         new_page::connect_waiting_links(snapshot, &new, &mut draft);
     }
-    let mut details = unconfirmed_lines(&old.page, &confirmed);
+    let mut details = Vec::new();
+    for &index in &confirmed.without_evidence {
+        details.push(not_confirmed(&old.page.statements[index].words));
+    }
     if draft.starts_wiki() {
         details.push(STARTS_WIKI.to_owned());
     }
@@ -154,15 +160,11 @@ fn has_stray_marker(page: &Page) -> bool {
     written.contains(BLOCK_OPEN) && Page::parse(written).block.is_some()
 }
 
-fn unconfirmed_lines(old: &Page, confirmed: &Confirmed) -> Vec<String> {
-    let mut lines = Vec::new();
-    for &index in &confirmed.without_evidence {
-        let words = clip(&old.statements[index].words, 80);
-        lines.push(format!(
-            "Not confirmed, since its evidence is gone: \"{words}\". `edit` it with \"[^1]: target\" as the content"
-        ));
-    }
-    lines
+pub fn not_confirmed(words: &str) -> String {
+    format!(
+        "Not confirmed, since its evidence is gone: \"{}\". `edit` it with \"[^1]: target\" as the content",
+        clip(words, 80)
+    )
 }
 
 fn notices(warnings: &[String]) -> Vec<String> {

@@ -1,0 +1,250 @@
+//! Tasks for statements whose evidence has changed, or was never recorded.
+//!
+//! Work goes by change, so that each diff is read once. A task is named after a page. It takes the
+//! changes that the page's statements rest on, and with them every statement of any other page that
+//! rests on the same.
+
+mod brief;
+mod stamp;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Finished, Kind, Task, page_path};
+use crate::analysis::Wiki;
+use crate::base::{Digest, RelPath};
+use crate::evidence::{Check, CheckedStatement};
+use crate::model::PageFile;
+use crate::page::Statement;
+
+pub use brief::brief;
+pub use stamp::{covers, keys_for_page};
+
+/// A task's id grows with its statements, so they are limited. The others wait for the next.
+const MAX_STATEMENTS: usize = 30;
+/// A log may record as finished, under one key, up to this many of a page's first statements.
+const MAX_FINISHED_AS_ONE: usize = 15;
+
+/// A statement that waits for a writer.
+#[derive(Clone)]
+pub struct Open<'a> {
+    pub file: &'a PageFile,
+    pub checked: CheckedStatement,
+}
+
+impl<'a> Open<'a> {
+    pub fn statement(&self) -> &'a Statement {
+        &self.file.page.statements[self.checked.statement]
+    }
+
+    /// Its citations that wait for a writer.
+    fn checks(&self) -> impl Iterator<Item = &Check> {
+        let checks = self.checked.citations.iter();
+        checks.filter(|check| check.needs_writer())
+    }
+
+    /// What changed: constants and methods by their names, and then the evidence by its address.
+    fn changes(&self) -> Vec<String> {
+        let mut changes = Vec::new();
+        for check in self.checks() {
+            changes.extend(check.changed_parts.iter().cloned());
+            changes.push(check.citation.target.address());
+        }
+        changes
+    }
+
+    fn main_change(&self) -> Option<String> {
+        self.changes().into_iter().next()
+    }
+}
+
+/// No statement is in two of these tasks, so they can be done side by side.
+pub fn pending(wiki: &Wiki, finished: &Finished) -> Vec<Task> {
+    let mut open = Vec::new();
+    for file in wiki.project.content_pages() {
+        open.extend(unfinished_statements(wiki, file, finished));
+    }
+    let mut resting_on: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    for (index, statement) in open.iter().enumerate() {
+        for change in statement.changes() {
+            resting_on.entry(change).or_default().push(index);
+        }
+    }
+
+    let mut tasks = Vec::new();
+    let mut is_taken = vec![false; open.len()];
+    let all: Vec<usize> = (0..open.len()).collect();
+    for page in all.chunk_by(|&a, &b| open[a].file.path == open[b].file.path) {
+        let mut members: Vec<usize> = page.iter().copied().filter(|&it| !is_taken[it]).collect();
+        for change in members
+            .clone()
+            .into_iter()
+            .flat_map(|it| open[it].changes())
+        {
+            members.extend(resting_on.remove(&change).unwrap_or_default());
+        }
+        members.sort_unstable();
+        members.retain(|&it| !std::mem::replace(&mut is_taken[it], true));
+        if !members.is_empty() {
+            let statements = members.iter().map(|&it| open[it].clone()).collect();
+            tasks.push(task(wiki, &open[page[0]].file.path, &by_change(statements)));
+        }
+    }
+    tasks
+}
+
+/// The pending refresh of that name, if there is one. Unlike the task that [`super::named`] gives,
+/// it leaves out the statements that another pending task has.
+pub fn pending_refresh(wiki: &Wiki, name: &str) -> Option<Task> {
+    name.strip_prefix("refresh:")?;
+    let tasks = pending(wiki, &Finished::of(wiki));
+    tasks.into_iter().find(|task| task.name() == name)
+}
+
+/// The page's next task. If all of its tasks are finished, this is the first one again.
+pub fn for_subject(wiki: &Wiki, subject: &str, finished: &Finished) -> Option<Task> {
+    let file = wiki.project.pages.get(&page_path(wiki, subject)?)?;
+    let mut statements = with_sharers(wiki, file, |it| unfinished_statements(wiki, it, finished));
+    if statements.is_empty() {
+        statements = with_sharers(wiki, file, |it| open_statements(wiki, it));
+    }
+    Some(task(wiki, &file.path, &by_change(statements)))
+}
+
+/// The task for only the first `count` statements of another. It can clear, and end, no others.
+pub fn narrowed(wiki: &Wiki, whole: &Task, count: usize) -> Task {
+    let mut statements = shown_statements(wiki, whole);
+    statements.truncate(count);
+    task(wiki, &whole.page, &statements)
+}
+
+/// The statements that a task shows and that are still open, in its order.
+pub fn shown_statements<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Open<'a>> {
+    let own = wiki.project.pages.get(&task.page).map(|file| &**file);
+    let others = wiki.project.content_pages();
+    let mut shown = Vec::new();
+    for file in own
+        .into_iter()
+        .chain(others.filter(|it| it.path != task.page))
+    {
+        let keys = keys_for_page(&task.stamp, &task.page, &file.path);
+        if !keys.is_empty() {
+            let open = open_statements(wiki, file).into_iter();
+            shown.extend(open.filter(|it| it.checks().all(|check| covers(keys, check))));
+        }
+    }
+    let mut shown = by_change(shown);
+    shown.truncate(MAX_STATEMENTS);
+    shown
+}
+
+/// How many statements wait for a writer on a task's page, or share a change with one of those.
+pub fn open_count(wiki: &Wiki, task: &Task) -> usize {
+    let Some(file) = wiki.project.pages.get(&task.page) else {
+        return 0;
+    };
+    with_sharers(wiki, file, |it| open_statements(wiki, it)).len()
+}
+
+/// A key for each statement, so that it stays finished whichever task it falls to later.
+pub fn finish_keys(wiki: &Wiki, task: &Task) -> Vec<String> {
+    let statements = shown_statements(wiki, task);
+    let alone = statements.chunks(1);
+    alone.map(|one| finish_key(wiki, one)).collect()
+}
+
+/// Of some statements of one page.
+fn finish_key(wiki: &Wiki, statements: &[Open]) -> String {
+    task(wiki, &statements[0].file.path, statements).finish_key()
+}
+
+fn task(wiki: &Wiki, page: &RelPath, statements: &[Open]) -> Task {
+    let statements = &statements[..statements.len().min(MAX_STATEMENTS)];
+    let mut paths = Vec::new();
+    for statement in statements {
+        for check in statement.checks() {
+            paths.extend(check.path().or(check.citation.target.path()).cloned());
+        }
+        if statement.file.path != *page {
+            paths.push(statement.file.path.clone());
+        }
+    }
+    let stamp = stamp::of(page, statements);
+    Task {
+        kind: Kind::Refresh,
+        subject: wiki.project.layout.page_name(page).to_owned(),
+        page: page.clone(),
+        section: None,
+        paths,
+        inputs: Digest::of(&stamp),
+        stamp,
+    }
+}
+
+/// The statements that `of_page` gives for `file`, and those of other pages that share a change with them.
+fn with_sharers<'a>(
+    wiki: &'a Wiki,
+    file: &'a PageFile,
+    of_page: impl Fn(&'a PageFile) -> Vec<Open<'a>>,
+) -> Vec<Open<'a>> {
+    let mut statements = of_page(file);
+    if statements.is_empty() {
+        return statements;
+    }
+    let changes: FxHashSet<String> = statements.iter().flat_map(Open::changes).collect();
+    for other in wiki.project.content_pages() {
+        if other.path != file.path {
+            let open = of_page(other).into_iter();
+            statements.extend(open.filter(|it| it.changes().iter().any(|it| changes.contains(it))));
+        }
+    }
+    statements
+}
+
+/// Stale statements first, and those of one change together.
+fn by_change(mut statements: Vec<Open>) -> Vec<Open> {
+    statements.sort_by_key(|it| !it.checked.status.is_stale());
+    let mut first_of_change = FxHashMap::default();
+    for (index, statement) in statements.iter().enumerate() {
+        first_of_change
+            .entry(statement.main_change())
+            .or_insert(index);
+    }
+    statements.sort_by_cached_key(|it| first_of_change[&it.main_change()]);
+    statements
+}
+
+/// Stale ones first, and those with the same evidence together. Saved logs rely on this order.
+fn open_statements<'a>(wiki: &Wiki, file: &'a PageFile) -> Vec<Open<'a>> {
+    let mut group_by_address = FxHashMap::default();
+    let mut open = Vec::new();
+    for checked in wiki.check(file).iter() {
+        let Some(check) = checked.citations.iter().find(|it| it.needs_writer()) else {
+            continue;
+        };
+        let address = check.citation.target.address();
+        let next_group = group_by_address.len();
+        let group = *group_by_address.entry(address).or_insert(next_group);
+        let checked = checked.clone();
+        open.push((group, Open { file, checked }));
+    }
+    open.sort_by_key(|(group, it)| (!it.checked.status.is_stale(), *group));
+    open.into_iter().map(|(_, it)| it).collect()
+}
+
+/// The open statements without those that were ended by `finish`.
+fn unfinished_statements<'a>(
+    wiki: &Wiki,
+    file: &'a PageFile,
+    finished: &Finished,
+) -> Vec<Open<'a>> {
+    let is_finished = |statements: &[Open]| finished.has_key(&finish_key(wiki, statements));
+    let mut open = open_statements(wiki, file);
+    // The log does not say how many statements a key stands for, so each count is tried.
+    while let Some(count) =
+        (1..=open.len().min(MAX_FINISHED_AS_ONE)).rfind(|&count| is_finished(&open[..count]))
+    {
+        open = open.split_off(count);
+    }
+    open.retain(|it| !is_finished(std::slice::from_ref(it)));
+    open
+}

@@ -1,0 +1,214 @@
+//! Finds the changes that matter to a reader, and that no statement rests on.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::analysis::Wiki;
+use crate::base::RelPath;
+use crate::base::text::count_whole;
+use crate::code::Visibility;
+use crate::compile::log;
+use crate::evidence::Check;
+use crate::model::{PageFile, Project, Role, Source, Symbol};
+use crate::page::Statement;
+
+pub enum News<'a> {
+    /// A statement names or cites it, and its page does not say that it is deprecated.
+    Deprecated {
+        symbol: Symbol<'a>,
+        statement: &'a Statement,
+    },
+    /// A public module that was added after the wiki was begun, and that nothing cites.
+    Module(&'a Source),
+}
+
+impl News<'_> {
+    pub fn source(&self) -> &Source {
+        match self {
+            Self::Deprecated { symbol, .. } => symbol.source,
+            Self::Module(source) => source,
+        }
+    }
+}
+
+/// By the page that should tell of it; deprecations first, and then the modules that offer most.
+pub fn by_page(wiki: &Wiki) -> BTreeMap<&RelPath, Vec<News<'_>>> {
+    let mut news: BTreeMap<&RelPath, Vec<News>> = BTreeMap::new();
+    let pages: Vec<&PageFile> = wiki
+        .project
+        .content_pages()
+        .filter(|file| !file.page.footnotes.is_empty())
+        .collect();
+    for &file in &pages {
+        for deprecation in deprecations(wiki, file) {
+            news.entry(&file.path).or_default().push(deprecation);
+        }
+    }
+
+    let cited = CitedCode::of(wiki, &pages);
+    if cited.by_folder.is_empty() {
+        return news;
+    }
+    let mut modules = added_modules(&wiki.project);
+    modules.retain(|source| !cited.files.contains(&source.path));
+    modules.sort_by_cached_key(|source| {
+        Reverse(public_symbols(source).count() + wiki.graph().users(&source.path).len())
+    });
+    for source in modules {
+        if let Some(page) = cited.page_for(&source.path) {
+            news.entry(page).or_default().push(News::Module(source));
+        }
+    }
+    news
+}
+
+/// The commit that the wiki was begun at. If the log does not say, or a squash has lost it, this is
+/// the oldest recent commit to a page.
+pub fn start_of_writing(project: &Project) -> Option<String> {
+    let history = &project.history;
+    if let Some(commit) = log::start_of_writing(project).and_then(|it| history.commit(it)) {
+        return Some(commit.id);
+    }
+    let recent = history.recent();
+    let is_page = |path: &RelPath| project.pages.contains_key(path);
+    let first = recent.iter().rfind(|it| it.paths.iter().any(is_page));
+    // The wiki may be older than all of them.
+    let oldest = recent.last().filter(|oldest| {
+        let index = project.layout.index();
+        first.is_none() && history.text_at(&oldest.id, &index, false).is_some()
+    });
+    first.or(oldest).map(|commit| commit.id.clone())
+}
+
+pub fn added_modules(project: &Project) -> Vec<&Source> {
+    let Some(start) = start_of_writing(project) else {
+        return Vec::new();
+    };
+    let added = project.history.added_since(&start);
+    let sources = added.iter().filter_map(|it| project.source(it.as_str()));
+    sources
+        .filter(|source| source.role == Role::Code && public_symbols(source).next().is_some())
+        .collect()
+}
+
+/// The functions and types that a file offers to others.
+pub fn public_symbols(source: &Source) -> impl Iterator<Item = Symbol<'_>> {
+    source.symbols().filter(|symbol| {
+        let definition = symbol.definition;
+        definition.visibility == Visibility::Public
+            && definition.owner().is_empty()
+            && !definition.is_value()
+            && !symbol.is_test()
+    })
+}
+
+/// A stale statement is left to its refresh.
+fn deprecations<'a>(wiki: &'a Wiki, file: &'a PageFile) -> Vec<News<'a>> {
+    let statements = &file.page.statements;
+    let is_told = |name: &str| {
+        statements.iter().any(|statement| {
+            let words = statement.words.to_lowercase();
+            count_whole(&statement.words, name) > 0
+                && (words.contains("deprecat") || words.contains("obsolete"))
+        })
+    };
+    let mut found = Vec::new();
+    for checked in wiki.check(file).iter().filter(|it| !it.status.is_stale()) {
+        let statement = &statements[checked.statement];
+        let code_spans = statement.words.split('`').skip(1).step_by(2);
+        let cited = checked.citations.iter();
+        let cited = cited.filter_map(|check| check.citation.target.symbol());
+        let mut names: Vec<&str> = code_spans.chain(cited).filter_map(bare_name).collect();
+        names.sort_unstable();
+        names.dedup();
+        for name in names {
+            if let Some(symbol) = deprecated(&wiki.project, name, &checked.citations)
+                && !is_told(name)
+            {
+                found.push(News::Deprecated { symbol, statement });
+            }
+        }
+    }
+    found
+}
+
+/// `fetch` for `client.fetch(url)`.
+fn bare_name(code: &str) -> Option<&str> {
+    let before_arguments = code.split('(').next()?;
+    let mut parts = before_arguments.rsplit(|c: char| !c.is_alphanumeric() && c != '_');
+    parts.next().filter(|name| !name.is_empty())
+}
+
+/// The definition of that name, if all that it may mean are deprecated. Those in a cited file are meant first.
+fn deprecated<'a>(project: &'a Project, name: &str, citations: &[Check]) -> Option<Symbol<'a>> {
+    let mut meant: Vec<Symbol> = project
+        .symbols_named(name)
+        .filter(|symbol| symbol.source.role == Role::Code)
+        .collect();
+    let is_in_cited_file = |symbol: &Symbol| {
+        citations
+            .iter()
+            .any(|it| it.path() == Some(&symbol.source.path))
+    };
+    if meant.iter().any(is_in_cited_file) {
+        meant.retain(is_in_cited_file);
+    }
+    let first = *meant.first()?;
+    meant
+        .iter()
+        .all(|it| it.definition.is_deprecated())
+        .then_some(first)
+}
+
+/// Which code the wiki's statements rest on.
+#[derive(Default)]
+pub struct CitedCode<'a> {
+    pub files: BTreeSet<RelPath>,
+    /// For each folder, how often each page cites a file directly in it, and how often one further below.
+    by_folder: BTreeMap<RelPath, BTreeMap<&'a RelPath, (usize, usize)>>,
+}
+
+impl<'a> CitedCode<'a> {
+    pub fn of(wiki: &Wiki, pages: &[&'a PageFile]) -> Self {
+        let mut cited = Self::default();
+        for &file in pages {
+            let checks = wiki.check(file);
+            let citations = checks.iter().flat_map(|checked| &checked.citations);
+            for path in citations.filter_map(Check::path) {
+                let source = wiki.project.source(path.as_str());
+                if source.is_some_and(|source| source.role == Role::Code) {
+                    cited.files.insert(path.clone());
+                    // A note explains no folder.
+                    if !file.is_note() {
+                        cited.count(&file.path, path);
+                    }
+                }
+            }
+        }
+        cited
+    }
+
+    fn count(&mut self, page: &'a RelPath, cited: &RelPath) {
+        for folder in folders_above(cited) {
+            let is_direct = folder == cited.folder();
+            let pages = self.by_folder.entry(folder).or_default();
+            let (directly, below) = pages.entry(page).or_default();
+            *directly += usize::from(is_direct);
+            *below += 1;
+        }
+    }
+
+    /// The page that says most about the nearest folder that any page is about.
+    fn page_for(&self, source: &RelPath) -> Option<&'a RelPath> {
+        let pages = folders_above(source).find_map(|folder| self.by_folder.get(&folder))?;
+        let (&page, _) = pages.iter().max_by_key(|(_, counts)| **counts)?;
+        Some(page)
+    }
+}
+
+/// The nearest first, and the root last.
+fn folders_above(file: &RelPath) -> impl Iterator<Item = RelPath> + use<> {
+    std::iter::successors(Some(file.folder()), |folder| {
+        (!folder.is_root()).then(|| folder.folder())
+    })
+}

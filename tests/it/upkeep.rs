@@ -1,0 +1,207 @@
+//! Tasks that go by change, whatever pages it bears on.
+
+use serde_json::json;
+
+use crate::model::{Endpoint, says};
+use crate::support::*;
+
+/// Pages `a` and `b` rest on `fetch`, `c` on the constant that it reads, and `b` also on `close`.
+fn with_shared_change() -> Project {
+    let project = Project::new(HTTP);
+    project.save("a", "Apples ripen thrice.[^1]\n\n[^1]: src/http.py#fetch");
+    project.save(
+        "b",
+        "Boats sail thrice.[^1] Buoys float.[^2]\n\n[^1]: src/http.py#fetch\n[^2]: src/http.py#close",
+    );
+    project.save(
+        "c",
+        "Cats nap.[^1]\n\n[^1]: src/http.py#fetch \"range(MAX_TRIES)\"",
+    );
+    project.commit("Base");
+    project.replace("src/limits.py", "3", "5");
+    project.replace("src/http.py", "flush", "drop");
+    project
+}
+
+#[test]
+fn one_task_shows_a_change_once_and_one_batch_settles_it_on_every_page() {
+    let project = with_shared_change();
+    let (id, text) = project.task(&[]);
+    assert_has(
+        &text,
+        &[
+            "(concepts/a) Apples",
+            "(concepts/b) Boats",
+            "(concepts/c) Cats",
+        ],
+    );
+    assert_eq!(text.matches("+MAX_TRIES = 5").count(), 1, "{text}");
+    assert_lacks(&text, &["Buoys"]);
+    let changes = json!([
+        {"action": "edit", "page": "b", "old": "thrice", "content": "five times"},
+        {"action": "confirm"},
+    ]);
+    let answer = project.ok(&[
+        "ingest",
+        "batch",
+        "--task",
+        &id,
+        "--content",
+        &changes.to_string(),
+    ]);
+    assert_has(&answer, &["# Task refresh:concepts/b@", "Buoys float."]);
+    let statuses = ["a", "b", "c"].map(|page| project.statuses(page));
+    assert_eq!(statuses.concat(), ["fresh", "fresh", "changed", "fresh"]);
+}
+
+#[test]
+fn a_task_confirms_nothing_that_changed_again_or_that_it_did_not_show() {
+    let project = with_shared_change();
+    let (id, _) = project.task(&[]);
+    project.write("wiki/concepts/d.md", project.read("wiki/concepts/a.md"));
+    project.refused(&["ingest", "confirm", "d", "--task", &id]);
+    project.replace("src/limits.py", "5", "7");
+    let error = project.refused(&["ingest", "confirm", "--task", &id]);
+    assert_has(&error, &["take the task again"]);
+}
+
+#[test]
+fn a_finished_change_stays_finished_on_every_page() {
+    let project = with_shared_change();
+    project.ok(&["ingest", "finish", &project.task(&[]).0]);
+    let (_, text) = project.task(&["refresh"]);
+    assert_has(&text, &["Buoys"]);
+    assert_lacks(&text, &["Apples", "Boats", "Cats"]);
+}
+
+#[test]
+fn a_model_is_asked_about_each_statement_once() {
+    let project = with_shared_change();
+    let model = Endpoint::replying(vec![says(
+        "1. CONFIRM\n**2:** Boats sail five times.\n3: REMOVE",
+    )]);
+    let mut command = project.command();
+    command
+        .env("WIKIC_MODEL", "small")
+        .env("OPENAI_BASE_URL", &model.address)
+        .args(["--json", "ingest", "generate", "wiki/concepts"]);
+    Outcome::of(&mut command, "");
+    let requests = model.requests();
+    let refreshes = requests.iter().map(|it| it.text());
+    let sent: String = refreshes.filter(|it| it.contains("1: CONFIRM")).collect();
+    assert_eq!(sent.matches("Boats sail").count(), 1, "{sent}");
+    assert_has(&project.read("wiki/concepts/b.md"), &["five times"]);
+    assert_eq!(project.statuses("b"), ["fresh"; 2]);
+    assert_lacks(&project.read("wiki/concepts/c.md"), &["Cats nap"]);
+}
+
+const MIDDLEWARE: &str = "
+    //- go.mod
+    module example.com/web
+    //- mw/realip.go
+    package mw
+
+    // RealIP trusts a header.
+    func RealIP() string { return header() }
+    //- mw/old.go
+    package mw
+
+    func Compress() int { return 9 }
+    //- mw/stack.go
+    package mw
+
+    func Stack() int { return 1 }
+";
+
+fn with_written_middleware() -> Project {
+    let project = Project::new(MIDDLEWARE);
+    project.commit("Base");
+    project.save(
+        "components/mw",
+        "Put `mw.RealIP()` first in the stack.[^1]\n\n[^1]: mw/stack.go#Stack",
+    );
+    assert_has(
+        &project.ok(&["ingest", "task", "update"]),
+        &["Nothing to do"],
+    );
+    project
+}
+
+#[test]
+fn a_new_public_module_is_a_task_until_it_is_cited_or_passed_over() {
+    for is_in_log in [true, false] {
+        let project = with_written_middleware();
+        if !is_in_log {
+            project.replace("wiki/log.md", "Began writing", "Was");
+            project.commit("Write the wiki");
+        }
+        project.write(
+            "mw/client.go",
+            "package mw\n\n// ClientIP trusts only proxies.\nfunc ClientIP() {}\n",
+        );
+        project.write("mw/minor.go", "package mw\n\nfunc Minor() {}\n");
+        project.write("mw/hidden.go", "package mw\n\nfunc hidden() {}\n");
+        project.write("mw/a_test.go", "package mw\n\nfunc TestA() {}\n");
+        project.write(
+            "mw/stack.go",
+            project.read("mw/stack.go") + "func Chain() {}\n",
+        );
+        project.git(&["mv", "mw/old.go", "mw/moved.go"]);
+        project.commit("Add much");
+        let (id, text) = project.task(&["update"]);
+        assert_has(
+            &text,
+            &[
+                "mw/client.go",
+                "trusts only proxies",
+                "mw/minor.go",
+                "mw/stack.go#Chain",
+            ],
+        );
+        assert_lacks(&text, &["hidden", "a_test", "moved.go"]);
+        let content = "It trusts proxies.[^1]\n\n[^1]: mw/client.go#ClientIP";
+        project.ok(&[
+            "ingest",
+            "append",
+            "components/mw",
+            "--task",
+            &id,
+            "--content",
+            content,
+        ]);
+        assert_lacks(&project.task(&["update"]).1, &["mw/client.go"]);
+        project.ok(&["ingest", "finish", &id]);
+        assert_has(
+            &project.ok(&["ingest", "task", "update"]),
+            &["Nothing to do"],
+        );
+    }
+}
+
+#[test]
+fn the_deprecation_of_what_a_statement_names_is_a_task_until_the_page_tells_of_it() {
+    let project = with_written_middleware();
+    project.replace(
+        "mw/realip.go",
+        "header.\n",
+        "header.\n//\n// Deprecated: use ClientIP.\n",
+    );
+    let (id, text) = project.task(&["update"]);
+    assert_has(
+        &text,
+        &["use ClientIP", "The page says: Put `mw.RealIP()` first"],
+    );
+    let edit = [
+        "--old",
+        "first in",
+        "--content",
+        "(deprecated) first in",
+        "--task",
+        &id,
+    ];
+    project.ok(&[&["ingest", "edit", "components/mw"][..], &edit[..]].concat());
+    assert_has(
+        &project.ok(&["ingest", "task", "update"]),
+        &["Nothing to do"],
+    );
+}
