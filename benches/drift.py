@@ -1,4 +1,4 @@
-"""Measures `doc-drift` on forty real repositories.
+"""Measures `doc-drift` on fifty real repositories.
 
 Usage: drift.py CLONES SCRATCH [precision] [recall] [--set tuning|held-out] [--repo NAME]
 CLONES holds a full clone of each repository under its own name.
@@ -52,7 +52,8 @@ SETS = {
         "pinojs/pino": "b394c2c16ac6",
         "scrapy/scrapy": "11079cb1c85b",
     },
-    "held-out": {
+    # Their findings were tuned on, and their mended names were not.
+    "held-out-for-recall": {
         "sinatra/sinatra": "cb22afd7902b",
         "tj/commander.js": "ba6d13ddb424",
         "sharkdp/bat": "2ba8db9c14e5",
@@ -63,6 +64,18 @@ SETS = {
         "cookiecutter/cookiecutter": "c88fbe921c97",
         "openai/openai-agents-python": "7f7a44f8dc06",
         "OpenFeign/feign": "4b7c1eb51c00",
+    },
+    "held-out": {
+        "encode/starlette": "cb8f84f5284d",
+        "python-poetry/poetry": "f46702336862",
+        "sidekiq/sidekiq": "1bb4aa06e5aa",
+        "mochajs/mocha": "e6b9ee773481",
+        "junegunn/fzf": "956562daaa82",
+        "tox-dev/tox": "ccb12fc2e1bb",
+        "rust-lang/mdBook": "641d06abe7d1",
+        "celery/celery": "5dc781f0bd5f",
+        "gofiber/fiber": "c344047e1028",
+        "winstonjs/winston": "4b963a9f5b1e",
     },
 }
 SAMPLE_SIZE = 50

@@ -131,9 +131,8 @@ fn is_plain_case(doc: Doc, mention: &Name, removal: &Removal) -> bool {
         (Kind::Identifier(_), _) if mention.is_plain && !is_renamed && !is_variable_name(name) => {
             false
         }
-        (_, Some(Proof::Export | Proof::Variable | Proof::Definition | Proof::Member)) => {
-            is_compound(name)
-        }
+        (_, Some(Proof::Export | Proof::Variable)) => is_compound(name),
+        (_, Some(Proof::Definition | Proof::Member)) => is_compound(name) && is_renamed,
         (_, Some(Proof::Literal)) => is_variable_name(name) && !name.starts_with('_'),
         (_, Some(Proof::Private | Proof::Parameter)) => false,
         (_, Some(Proof::Flag | Proof::Task) | None) => true,

@@ -236,20 +236,7 @@ fn a_year_after_a_removal_a_manual_is_faulted_only_in_plain_cases() {
     project.commit("Start");
     project.write("shop/tax.py", "from library import Loader\n");
     project.git(&["rm", "-q", "shop/old.py"]);
-    let mut commit = project.isolated("git");
-    commit
-        .envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2015-01-01T12:00:00Z")));
-    commit.args([
-        "-c",
-        "user.name=T",
-        "-c",
-        "user.email=t@example.com",
-        "commit",
-        "-qam",
-        "Use a library",
-    ]);
-    assert!(commit.status().unwrap().success());
-    let_time_pass(&project);
+    commit_long_ago(&project);
     assert_eq!(
         drift(&project),
         [
@@ -278,4 +265,80 @@ fn a_package_that_was_copied_in_and_is_now_a_dependency_is_still_there() {
     project.write("web/send.py", "import pools\n");
     project.commit("Depend on pools");
     assert_eq!(drift(&project), [""; 0]);
+}
+
+fn commit_long_ago(project: &Project) {
+    let mut commit = project.isolated("git");
+    commit
+        .envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2015-01-01T12:00:00Z")));
+    commit.args([
+        "-c",
+        "user.name=T",
+        "-c",
+        "user.email=t@example.com",
+        "commit",
+        "-qam",
+        "Use a library",
+    ]);
+    assert!(commit.status().unwrap().success());
+    let_time_pass(project);
+}
+
+#[test]
+fn an_old_mention_is_let_be_if_it_is_plain_text_or_was_seen_at_the_removal() {
+    let project = committed(
+        "
+        //- shop/soup.py
+        class TastySoup:
+            pass
+        //- docs/plain.md
+        TastySoup is another parser.
+        //- docs/seen.md
+        Use `TastySoup`.
+
+        Import `TastySoup` from here.
+        //- docs/forgotten.md
+        Use `TastySoup`.
+        ",
+    );
+    project.write("shop/soup.py", "");
+    project.write("docs/seen.md", "Use `TastySoup`.\n");
+    commit_long_ago(&project);
+    assert_eq!(
+        drift(&project),
+        ["docs/forgotten.md:1 `TastySoup` was removed from shop/soup.py"]
+    );
+}
+
+#[test]
+fn a_quotation_a_loop_variable_and_a_librarys_name_are_not_the_projects() {
+    let project = committed(
+        r#"
+        //- shop/tasks.py
+        import babel
+        def start_requests():
+            pass
+        def image_url():
+            pass
+        class init_catalog(babel.init_catalog):
+            pass
+        //- shop/globals.d.ts
+        interface Globals { readonly isDefined: Ref<typeof import('library')['isDefined']> }
+        //- README.md
+        Write "Fix the hang in start_requests" as a title.
+        Run `init_catalog`, and use `isDefined`.
+        ```python
+        for image_url in urls:
+            print(image_url)
+        ```
+        Call start_requests first.
+        "#,
+    );
+    project.write("shop/tasks.py", "");
+    project.write("shop/globals.d.ts", "");
+    project.commit("Do less");
+    assert_eq!(
+        drift(&project),
+        ["README.md:7 `start_requests` was removed from shop/tasks.py"]
+    );
 }
