@@ -1,16 +1,14 @@
 //! Finds citations in reverse: from a source or a statement's words to the pages.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::base::{Lines, RelPath};
-use crate::evidence::{CheckedStatement, Checker, Citation, Part, Record, Target};
+use crate::evidence::{CheckedStatement, Checker, Citation, Record, Target};
 use crate::model::{PageFile, Project, Source};
-
-/// In a wiki of this many pages, too many may cite a namesake of a moved symbol.
-const MAX_PAGES_FOR_MOVES: usize = 2_000;
 
 /// The pages, by the hash of each cited statement's words.
 pub struct RecordIndex(FxHashMap<String, Vec<RelPath>>);
@@ -41,9 +39,10 @@ impl RecordIndex {
 /// The pages, by what their footnotes say of the sources. Checking a page is slow, so this tells which are worth it.
 #[derive(Clone, Default)]
 pub struct CitingIndex {
-    pages: FxHashMap<Clue, BTreeSet<RelPath>>,
-    /// The reverse of `pages`.
-    clues: FxHashMap<RelPath, Vec<Clue>>,
+    /// For each clue, the pages by the file that they cite.
+    pages: FxHashMap<Clue, BTreeMap<RelPath, BTreeSet<RelPath>>>,
+    /// The reverse of `pages`: for each page, its clues with their files.
+    clues: FxHashMap<RelPath, Vec<(Clue, RelPath)>>,
 }
 
 /// Evidence that has moved is cited under its old path, and is told by its file's hash or its symbol.
@@ -52,6 +51,25 @@ enum Clue {
     FileName(SmolStr),
     FileHash(SmolStr),
     Symbol(SmolStr),
+}
+
+impl Clue {
+    fn file_name(path: &RelPath) -> Self {
+        Self::FileName(path.name().nfc().collect())
+    }
+
+    /// Whether evidence that is cited in the file `cited` may stand in `source`: it is that file, or the
+    /// evidence has left its address. This keeps the pages about mere namesakes from being checked.
+    fn may_lead_to(&self, project: &Project, cited: &RelPath, source: &Source) -> bool {
+        let Some(home) = project.source_spelled(cited) else {
+            return true;
+        };
+        match self {
+            _ if home.path == source.path => true,
+            Self::Symbol(name) => !home.symbols().any(|it| it.definition.qualified == *name),
+            Self::FileName(_) | Self::FileHash(_) => false,
+        }
+    }
 }
 
 impl CitingIndex {
@@ -66,8 +84,8 @@ impl CitingIndex {
     /// Takes in what is now at `paths`.
     pub fn update(&mut self, project: &Project, paths: &[RelPath]) {
         for path in paths {
-            for clue in self.clues.remove(path).unwrap_or_default() {
-                if let Some(pages) = self.pages.get_mut(&clue) {
+            for (clue, cited) in self.clues.remove(path).unwrap_or_default() {
+                if let Some(pages) = self.pages.get_mut(&clue).and_then(|it| it.get_mut(&cited)) {
                     pages.remove(path);
                 }
             }
@@ -81,9 +99,10 @@ impl CitingIndex {
 
     fn add(&mut self, file: &PageFile) {
         let footnotes = file.page.footnotes.iter();
-        let clues: Vec<Clue> = footnotes.flat_map(|it| clues_in(&it.content)).collect();
-        for clue in &clues {
-            let pages = self.pages.entry(clue.clone()).or_default();
+        let clues: Vec<_> = footnotes.flat_map(|it| clues_in(&it.content)).collect();
+        for (clue, cited) in &clues {
+            let by_file = self.pages.entry(clue.clone()).or_default();
+            let pages = by_file.entry(cited.clone()).or_default();
             pages.insert(file.path.clone());
         }
         self.clues.insert(file.path.clone(), clues);
@@ -97,14 +116,25 @@ impl CitingIndex {
         source: &Source,
         lines: Option<Lines>,
     ) -> Vec<(&'a PageFile, CheckedStatement)> {
-        let mut clues = vec![Clue::FileName(source.path.name().into())];
-        if project.pages.len() < MAX_PAGES_FOR_MOVES && !self.pages.is_empty() {
-            clues.push(Clue::FileHash(Record::hash_file(source.digest).into()));
-            let symbols = source.symbols();
-            clues.extend(symbols.map(|it| Clue::Symbol(it.definition.qualified.clone())));
+        if self.pages.is_empty() {
+            return Vec::new();
         }
-        let lists = clues.iter().filter_map(|clue| self.pages.get(clue));
-        let paths: BTreeSet<&RelPath> = lists.flatten().collect();
+        let mut clues = vec![
+            Clue::file_name(&source.path),
+            Clue::FileHash(Record::hash_file(source.digest).into()),
+        ];
+        let symbols = source.symbols();
+        clues.extend(symbols.map(|it| Clue::Symbol(it.definition.qualified.clone())));
+        let mut paths: BTreeSet<&RelPath> = BTreeSet::new();
+        for clue in &clues {
+            for (cited, pages) in self.pages.get(clue).into_iter().flatten() {
+                // The pages that cite the file itself are found by its name.
+                let is_found = *cited == source.path && !matches!(clue, Clue::FileName(_));
+                if !is_found && clue.may_lead_to(project, cited, source) {
+                    paths.extend(pages);
+                }
+            }
+        }
 
         let mut found = Vec::new();
         for file in paths.into_iter().filter_map(|path| project.pages.get(path)) {
@@ -118,18 +148,17 @@ impl CitingIndex {
     }
 }
 
-fn clues_in(footnote: &str) -> Vec<Clue> {
+/// Each comes with the file that is cited.
+fn clues_in(footnote: &str) -> Vec<(Clue, RelPath)> {
     let citation = Citation::read(footnote);
     let Target::Source { path, part, .. } = citation.target else {
         return Vec::new();
     };
-    let mut clues = vec![Clue::FileName(path.name().into())];
-    if let Part::Symbol(symbol) = part {
-        clues.push(Clue::Symbol(symbol.into()));
-    }
+    let mut clues = vec![Clue::file_name(&path)];
+    clues.extend(part.symbol().map(|symbol| Clue::Symbol(symbol.into())));
     let file_hash = citation.record.and_then(|record| record.file);
     clues.extend(file_hash.map(|hash| Clue::FileHash(hash.into())));
-    clues
+    clues.into_iter().map(|clue| (clue, path.clone())).collect()
 }
 
 fn cites(statement: &CheckedStatement, source: &Source, lines: Option<Lines>) -> bool {

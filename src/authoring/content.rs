@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::base::text::pattern;
 use crate::base::{limits, secrets};
@@ -19,6 +19,10 @@ static ADDED_BY_READ: LazyLock<Regex> = LazyLock::new(|| {
 static TRUNCATION_LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"(?m)^\[(?:Shortened: raise budget|\d+ more [a-z ]+: cursor=")|^\{continued: "#)
 });
+
+/// In content with `\n` for each line break: a fence, a span of code, a quotation, or such a break.
+static ESCAPED_PIECE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"`{3,}|``.+?``|`[^`]+`|"[^"]*"|\\n"#));
 
 /// `content` without what a read added, and without a code fence around the whole.
 /// Fails if saving it would do harm.
@@ -59,11 +63,21 @@ fn normalize_line_breaks(content: &str) -> String {
     // so if the content is one line, yet has a footnote or frontmatter, which need several.
     let has_escaped_breaks =
         !content.contains('\n') && (content.contains("\\n[^") || content.starts_with("---\\n"));
-    if has_escaped_breaks {
-        content.replace("\\n", "\n")
-    } else {
-        content
+    if !has_escaped_breaks {
+        return content;
     }
+    let unescape = |found: &Captures| {
+        let piece = &found[0];
+        // A mark that is never closed pairs with one in a later paragraph, or in a footnote.
+        let is_stray =
+            piece.contains("\\n[^") || (piece.starts_with('"') && piece.contains("\\n\\n"));
+        if piece == "\\n" || is_stray {
+            piece.replace("\\n", "\n")
+        } else {
+            piece.to_owned()
+        }
+    };
+    ESCAPED_PIECE.replace_all(&content, unescape).into_owned()
 }
 
 /// Models like to wrap a page in a code fence. `None` if there is none, or it holds real code.

@@ -10,6 +10,7 @@ mod footnotes;
 pub mod links;
 pub mod marks;
 mod merge;
+mod merged;
 mod nested;
 mod passage;
 mod repair;

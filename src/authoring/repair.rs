@@ -1,9 +1,13 @@
 //! Follows evidence that moved to another file, and records footnotes that were typed by hand.
 //! Neither clears a mark.
 
+use rustc_hash::FxHashSet;
+
 use super::copies::stale_original;
 use super::footnotes::{FootnoteEdits, LABEL_LENGTH};
+use super::merged::settle_merge;
 use crate::analysis::Wiki;
+use crate::base::Digest;
 use crate::evidence::{Check, Citation, Record, Status, Target};
 use crate::model::{PageFile, Project};
 use crate::page::{Footnote, Page};
@@ -13,12 +17,20 @@ const MAX_VERSIONS: usize = 40;
 
 /// The page's new text, if any citation needs repair.
 pub fn repair_citations(wiki: &Wiki, file: &PageFile) -> Option<String> {
+    let Some(text) = settle_merge(wiki, file) else {
+        return repair_each(wiki, file);
+    };
+    let settled = PageFile::new(&file.path, Digest::of(&text), file.modified, text.clone());
+    repair_each(wiki, &settled).or(Some(text))
+}
+
+fn repair_each(wiki: &Wiki, file: &PageFile) -> Option<String> {
     let page = &file.page;
     let checks = wiki.check(file);
     let mut edits = FootnoteEdits::avoiding_labels_of(&[page]);
     let mut has_repairs = false;
-    let mut replaced_labels = Vec::new();
-    let mut untouched_labels = Vec::new();
+    let mut replaced_labels = FxHashSet::default();
+    let mut untouched_labels = FxHashSet::default();
     for checked in checks.iter() {
         let statement = &page.statements[checked.statement];
         for check in &checked.citations {
@@ -38,10 +50,10 @@ pub fn repair_citations(wiki: &Wiki, file: &PageFile) -> Option<String> {
             {
                 let citation = record_typed(wiki, file, &statement.words, check, footnote);
                 edits.add(reference.span.clone(), citation.saved(&file.path));
-                replaced_labels.push(&check.label);
+                replaced_labels.insert(&check.label);
                 has_repairs = true;
             } else {
-                untouched_labels.push(&check.label);
+                untouched_labels.insert(&check.label);
             }
         }
     }
@@ -49,7 +61,7 @@ pub fn repair_citations(wiki: &Wiki, file: &PageFile) -> Option<String> {
         return None;
     }
     let text = edits.apply(page, |footnote| {
-        !replaced_labels.contains(&&footnote.label) || untouched_labels.contains(&&footnote.label)
+        !replaced_labels.contains(&footnote.label) || untouched_labels.contains(&footnote.label)
     });
     if text == page.text { None } else { Some(text) }
 }
@@ -116,13 +128,22 @@ fn cite_as_its_writer_saw(
 ) -> Option<Citation> {
     let project = &wiki.project;
     let cite_now = || Some(wiki.checker.cite(project, target, words, "").ok()?.citation);
-    let Some(source) = target.path().and_then(|path| project.source(path.as_str())) else {
+    let Some(source) = target.path().and_then(|path| project.source_spelled(path)) else {
         return cite_now();
     };
     let versions = project.history.versions(&file.path, MAX_VERSIONS);
     let Some(commit) = commit_that_added(project, file, words, &versions) else {
-        let is_older_than_page = wiki.checker.newest_input(project, target, source) < file.modified;
-        return if is_older_than_page { cite_now() } else { None };
+        let mut newest = wiki.checker.newest_input(project, target, source);
+        if target.is_uses() {
+            // Any file of code may have gained or lost a use.
+            let code = project.sources.values().filter(|it| it.outline().is_some());
+            newest = code.map(|it| it.modified).fold(newest, i64::max);
+        }
+        return if newest < file.modified {
+            cite_now()
+        } else {
+            None
+        };
     };
     // The first commit of a shallow clone only seems to add everything, and so does the last
     // version that was searched.

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::mend::mended;
 use crate::base::text::pattern;
+use crate::page::conflicts::is_conflict_marker;
 use crate::page::{BLOCK_END, BLOCK_OPEN, Page};
 
 /// Ends the opening marker.
@@ -31,16 +33,18 @@ pub fn is_fact(line: &str) -> bool {
     line.starts_with(DIAGRAM_NODE) || FACT.is_match(line)
 }
 
-pub fn is_conflict_marker(line: &str) -> bool {
-    line.starts_with("<<<<<<< ")
-        || line.starts_with(">>>>>>> ")
-        || line.starts_with("||||||| ")
-        || line == "======="
-}
-
 /// The text between the markers of a page's block.
 pub fn content(page: &Page) -> Option<&str> {
     Some(&page.text[page.block.as_ref()?.content.clone()])
+}
+
+/// The files and definitions that a component's saved block lists.
+pub fn listed_names(page: &Page) -> Vec<&str> {
+    let lines = content(page).unwrap_or_default().lines();
+    let lists = lines.filter(|line| line.starts_with("## ") || line.starts_with("- Defines: "));
+    lists
+        .flat_map(|line| line.split('`').skip(1).step_by(2))
+        .collect()
 }
 
 /// `content` between the markers of a block.
@@ -59,8 +63,15 @@ pub fn with_opening(page: &Page, opening: &str) -> String {
 }
 
 /// The page with `content` in its block. Lines that someone typed into the old block go below the
-/// new one.
+/// new one. What a merge did to the block is mended first.
 pub fn replaced(page: &Page, content: &str, is_compiled: fn(&str) -> bool) -> String {
+    match mended(page, is_compiled) {
+        Some(text) => refilled(&Page::parse(text), content, is_compiled),
+        None => refilled(page, content, is_compiled),
+    }
+}
+
+fn refilled(page: &Page, content: &str, is_compiled: fn(&str) -> bool) -> String {
     let Some(block) = &page.block else {
         return with_gap(&page.text) + &wrapped(content);
     };
@@ -78,7 +89,7 @@ pub fn replaced(page: &Page, content: &str, is_compiled: fn(&str) -> bool) -> St
 }
 
 /// The lines of a block that we did not write, with single blank lines between them kept.
-fn typed_lines(content: &str, is_compiled: fn(&str) -> bool) -> String {
+pub(super) fn typed_lines(content: &str, is_compiled: fn(&str) -> bool) -> String {
     let lines: Vec<&str> = content.lines().collect();
     let mut typed = String::new();
     let mut in_diagram = false;

@@ -5,6 +5,7 @@ pub mod block;
 mod component;
 pub mod index;
 pub mod log;
+pub mod mend;
 mod patterns;
 pub mod scaffold;
 
@@ -207,7 +208,7 @@ fn should_compile_overview(context: Context) -> bool {
 }
 
 /// The folder that a component's page was about, if it holds code no longer.
-fn removed_folder(wiki: &Wiki, file: &PageFile) -> Option<RelPath> {
+pub fn removed_folder(wiki: &Wiki, file: &PageFile) -> Option<RelPath> {
     let project = &wiki.project;
     let is_orphaned = file.path.is_within(&project.layout.components())
         && !project.layout.is_reserved(&file.path)

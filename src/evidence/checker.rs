@@ -136,22 +136,23 @@ impl Checker {
 }
 
 fn check_page(context: &mut CheckContext, page: &Page) -> Vec<CheckedStatement> {
-    // Of two footnotes with one label, the first counts.
-    let mut footnotes: FxHashMap<&str, &str> = FxHashMap::default();
-    for footnote in &page.footnotes {
-        footnotes
-            .entry(&footnote.label)
-            .or_insert(&footnote.content);
-    }
-
+    let footnotes = page.footnotes_by_label();
     let mut checked = Vec::new();
     for (index, statement) in page.statements.iter().enumerate() {
+        let words = &statement.words;
         let mut citations = Vec::new();
         for reference in &statement.marks {
-            if let Some(content) = footnotes.get(reference.label.as_str()) {
-                let citation = Citation::read(content);
-                citations.push(context.compare(&reference.label, citation, &statement.words));
-            }
+            // A merge may leave a label with a footnote from each side. The one that fits best counts.
+            let definitions = footnotes
+                .get(reference.label.as_str())
+                .into_iter()
+                .flatten();
+            let checks = definitions.map(|footnote| {
+                context.compare(&reference.label, Citation::read(&footnote.content), words)
+            });
+            citations.extend(
+                checks.min_by_key(|check| (!check.citation.is_recorded_for(words), check.status)),
+            );
         }
         if let Some(status) = citations.iter().map(|check| check.status).max() {
             checked.push(CheckedStatement {

@@ -71,6 +71,12 @@ impl Citation {
         })
     }
 
+    /// Whether its record was made for a statement of these `words`.
+    pub fn is_recorded_for(&self, words: &str) -> bool {
+        let record = self.record.as_ref();
+        record.is_some_and(|record| record.words == Record::hash_words(words))
+    }
+
     /// The footnote's content as it is saved in `page`: with a link, and the record.
     pub fn saved(&self, page: &RelPath) -> String {
         let mut content = match &self.target {
@@ -113,7 +119,9 @@ fn without_link(visible: &str, has_record: bool) -> Option<String> {
     let label = &link[..label_end];
     let (address, after_link) = link[label_end + separator.len()..].split_once(')')?;
     let names_a_source = has_record || label.contains(['/', '.', '#']);
-    if address.contains("://") || !names_a_source {
+    // In `[id].tsx "f[0](x)"`, what looks like a link ends inside the quote.
+    let ends_in_quote = !has_record && label.contains(" \"");
+    if address.contains("://") || !names_a_source || ends_in_quote {
         return None;
     }
     Some(markup::unescape(&format!("{label}{after_link}")))

@@ -3,8 +3,10 @@
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::locate::{locate, not_found_error, resolve_part};
+use super::narrower;
 use super::record::mentions;
 use super::target::SourceTarget;
+use super::uses::cite_uses;
 use super::version::FileVersion;
 use super::{Checker, Citation, Part, Record, Target};
 use crate::base::text::{clip, nearest};
@@ -67,15 +69,21 @@ impl Checker {
             !quote.is_some_and(|quote| secrets::is_masked(&secrets::mask(quote))),
             "the quote holds a secret: quote other words"
         );
-        let Some(source) = project.source(path.as_str()) else {
+        let Some(source) = project.source_spelled(path) else {
             return Err(no_source_error(project, path));
         };
+        let path = &source.path;
         let mut context = self.context(project);
         let version = context
             .version(source)
             .with_context(|| format!("{path} is being changed right now: try again"))?;
         let part = &resolve_part(&version, path, typed.part)?;
         let target = SourceTarget { path, part, quote };
+
+        if let Part::Uses(symbol) = part {
+            return cite_uses(project, source, symbol, words)
+                .with_context(|| format!("{path} has no symbol `{symbol}`"));
+        }
 
         let places = locate(&version, part, quote);
         let Some(mut evidence) = places.first().cloned() else {
@@ -100,8 +108,10 @@ impl Checker {
         }
 
         let target = target.to_target();
+        let warning = narrower::offer(&version, &target, words)
+            .or_else(|| source_warning(&version, &target, evidence.lines, places.len()));
         Ok(Cited {
-            warning: source_warning(&version, &target, evidence.lines, places.len()),
+            warning,
             lines: Some(evidence.lines),
             citation: Citation::new(target, Some(record)),
         })
@@ -120,7 +130,7 @@ pub fn is_relevant(version: &FileVersion, words: &str, name: &str) -> bool {
 /// bytes, and only if no other file has the same.
 fn needs_file_hash(project: &Project, source: &Source, part: &Part, had_duplicate: bool) -> bool {
     if !had_duplicate {
-        return !matches!(part, Part::Symbol(_));
+        return part.symbol().is_none();
     }
     let sources = project.sources.values();
     let identical = sources.filter(|other| other.digest == source.digest);
@@ -156,6 +166,9 @@ fn source_warning(
     lines: Lines,
     place_count: usize,
 ) -> Option<String> {
+    if matches!(target.as_source()?.part, Part::Example(_)) {
+        return None;
+    }
     if target.quote().is_none()
         && let Some(symbol) = target.symbol()
         && version.defines_type(symbol)

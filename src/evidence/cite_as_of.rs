@@ -20,7 +20,8 @@ impl Checker {
         words: &str,
         commit: &str,
     ) -> Option<Citation> {
-        let source_target = target.as_source()?;
+        // Names are resolved only in the working tree, so the users of that day are not known.
+        let source_target = target.as_source().filter(|_| !target.is_uses())?;
         let version = FileVersion::at_commit(project, source_target.path, commit)?;
         let mut evidence = locate_typed(&version, source_target)?;
         evidence

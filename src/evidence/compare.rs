@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::context::CheckContext;
 use super::extract::Evidence;
 use super::follow::{Found, Lookup};
-use super::locate::{locate_first, locate_recorded, sort_cited_lines_first};
+use super::locate::{locate_first, locate_recorded, resolve_part, sort_cited_lines_first};
 use super::target::SourceTarget;
 use super::version::FileVersion;
 use super::{Check, Citation, Part, Record, Status, Target};
@@ -109,7 +109,7 @@ impl<'a> CheckContext<'a> {
     fn compare_source(&mut self, target: SourceTarget, record: Option<&Record>) -> Verdict<'a> {
         let path = target.path;
         let record = record.filter(|record| record.has_evidence());
-        let Some(source) = self.project.source(path.as_str()) else {
+        let Some(source) = self.project.source_spelled(path) else {
             self.is_cacheable = false;
             if let Some(reason) = self.why_unavailable(path) {
                 return Verdict::because(Status::Unchecked, reason);
@@ -126,6 +126,10 @@ impl<'a> CheckContext<'a> {
         let Some(record) = record else {
             return unrecorded(find_unrecorded(source, &version, target));
         };
+        if let Part::Uses(symbol) = target.part {
+            let lookup = self.find_uses(target, symbol, record);
+            return self.judge(lookup, target, record);
+        }
         let lookup = match find_in_cited_file(source, &version, target, record) {
             Some(lookup) => lookup,
             None => self.follow(target, record),
@@ -137,6 +141,13 @@ impl<'a> CheckContext<'a> {
     fn why_unavailable(&self, path: &RelPath) -> Option<String> {
         if self.project.left_out.get(path) == Some(&LeftOut::Unread) {
             Some(format!("{path} is not read yet"))
+        } else if self
+            .project
+            .left_out
+            .get(path)
+            .is_some_and(LeftOut::is_lfs_pointer)
+        {
+            Some(format!("{path} is a Git LFS pointer in this clone"))
         } else if self.project.history.is_not_checked_out(path) {
             Some(format!("{path} is not checked out"))
         } else {
@@ -248,6 +259,8 @@ fn find_unrecorded<'a>(
         && let Some(definition) = outline.named(name).first()
     {
         part = Part::Symbol(definition.qualified.to_string());
+    } else if let Ok(resolved) = resolve_part(version, target.path, target.part) {
+        part = resolved;
     }
     let evidence = locate_first(version, &part, target.quote)?;
     Some(Found {

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use smol_str::SmolStr;
 
 use super::context::CheckContext;
+use super::copy::is_copy;
 use super::extract::Evidence;
 use super::locate::locate_recorded;
 use super::target::{SourceTarget, bare_name};
@@ -44,7 +45,10 @@ impl<'a> CheckContext<'a> {
     /// Looks for evidence that is no longer at its address.
     pub fn follow(&mut self, target: SourceTarget, record: &Record) -> Lookup<'a> {
         let SourceTarget { path, part, quote } = target;
-        let source = self.project.source(path.as_str());
+        if let Part::Uses(symbol) = part {
+            return self.find_uses(target, symbol, record);
+        }
+        let source = self.project.source_spelled(path);
         let gone = match (source, part) {
             (None, _) => match self.project.left_out.get(path) {
                 Some(left_out) => format!("{path} is no longer read ({})", left_out.reason()),
@@ -53,8 +57,17 @@ impl<'a> CheckContext<'a> {
                 }
                 None => format!("{path} is gone"),
             },
-            (Some(source), Part::Symbol(symbol)) if !defines(source, symbol) => {
+            (Some(source), Part::Symbol(symbol) | Part::Example(symbol))
+                if !defines(source, symbol) =>
+            {
                 format!("{symbol} is gone from {path}")
+            }
+            (Some(source), Part::Key(key)) if quote.is_none() => {
+                let version = self.version(source);
+                return Lookup::Missing(match version.as_ref().and_then(|it| it.keys()) {
+                    Some(Err(_)) => format!("{path} no longer parses"),
+                    _ => format!("{key} is gone from {path}"),
+                });
             }
             // Lines and quotes are followed to another file only with their file or their symbol.
             (Some(_), Part::Lines(lines)) if quote.is_none() => {
@@ -63,14 +76,21 @@ impl<'a> CheckContext<'a> {
             _ => return Lookup::Missing(format!("the quoted words are gone from {path}")),
         };
 
-        let mut matches = self.find_moved(source, target, record);
+        let project = self.project;
+        let (copies, mut matches): (Vec<Found>, Vec<Found>) = self
+            .find_moved(source, target, record)
+            .into_iter()
+            .partition(|found| is_copy(project, target, &found.source.path, record));
         if matches.len() > 1 {
             return Lookup::Missing(format!("{gone}, and could be any of several places"));
         }
         let Some(found) = matches.pop() else {
-            return Lookup::Missing(gone);
+            return Lookup::Missing(match copies.first() {
+                Some(copy) => format!("{gone}, and {} has only a copy", copy.source.path),
+                None => gone,
+            });
         };
-        if let (Part::Symbol(old), Part::Symbol(new)) = (part, &found.part)
+        if let (Some(old), Some(new)) = (part.symbol(), found.part.symbol())
             && old != new
         {
             let reason = format!("{old} was renamed to {new}");
@@ -156,9 +176,9 @@ impl<'a> CheckContext<'a> {
     /// the bytes of its own.
     fn candidates(&mut self, target: SourceTarget, file_hash: Option<&str>) -> Vec<Candidate<'a>> {
         self.has_searched = true;
-        let mut candidates = match target.part {
-            Part::Symbol(symbol) => symbols_named_like(self.project, target.path, symbol),
-            _ => files_like(self.project, target, file_hash),
+        let mut candidates = match target.part.symbol() {
+            Some(symbol) => symbols_named_like(self.project, target, symbol),
+            None => files_like(self.project, target, file_hash),
         };
         // What stands in a build's output or in another project is a copy, not where the evidence went.
         if self.project.is_own(target.path) {
@@ -202,12 +222,14 @@ impl<'a> CheckContext<'a> {
     }
 }
 
-/// The other definitions with the bare name of `symbol`. Those with its qualified name come first.
+/// The other definitions with the bare name of `symbol`. Those with its qualified name come first,
+/// and of these, those in a file of the same name.
 fn symbols_named_like<'a>(
     project: &'a Project,
-    cited_path: &RelPath,
+    target: SourceTarget,
     symbol: &str,
 ) -> Vec<Candidate<'a>> {
+    let cited_path = target.path;
     let resolver = project.resolver();
     let mut symbols: Vec<(&RelPath, &str)> = Vec::new();
     for &place in resolver.named(bare_name(symbol)) {
@@ -216,13 +238,16 @@ fn symbols_named_like<'a>(
             symbols.push((path, &definition.qualified));
         }
     }
-    symbols.sort_by_key(|&(path, qualified)| (qualified != symbol, path, qualified));
+    symbols.sort_by_key(|&(path, qualified)| {
+        let is_in_other_file = path.name() != cited_path.name();
+        (qualified != symbol, is_in_other_file, path, qualified)
+    });
     symbols.dedup();
 
     let mut candidates = Vec::new();
     for (path, qualified) in symbols {
         if let Some(source) = project.source(path.as_str()) {
-            let part = Part::Symbol(qualified.to_owned());
+            let part = target.part.with_symbol(qualified.to_owned());
             candidates.push(Candidate { source, part });
         }
     }
@@ -270,7 +295,7 @@ fn symbols_of(source: &Source) -> Vec<Candidate<'_>> {
         .collect()
 }
 
-fn defines(source: &Source, symbol: &str) -> bool {
+pub(super) fn defines(source: &Source, symbol: &str) -> bool {
     let Some(outline) = source.outline() else {
         return false;
     };

@@ -315,6 +315,11 @@ fn text_on(version: &FileVersion, places: &[Lines]) -> String {
 
 /// The text of the evidence on `lines`, as a writer is shown it.
 fn evidence_text(version: &FileVersion, target: SourceTarget, lines: Lines, words: &str) -> String {
+    match target.part {
+        Part::Key(key) if target.quote.is_none() => return version.key_text(key),
+        Part::Example(symbol) | Part::Uses(symbol) => return version.example_text(symbol),
+        _ => {}
+    }
     if target.quote.is_none()
         && let Part::Symbol(symbol) = target.part
         && version.defines_type(symbol)

@@ -1,6 +1,11 @@
 //! The evidence of a range of lines: a run of tokens or words, under a rolling hash by which it is
 //! found again after it has shifted.
 
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
 use super::Record;
 use super::extract::Evidence;
 use super::version::FileVersion;
@@ -11,20 +16,46 @@ const FNV_OFFSET_BASIS: u64 = 0xCBF2_9CE4_8422_2325;
 const FNV_PRIME: u64 = 0x0100_0000_01B3;
 /// A record keeps the high 48 bits of the rolling hash.
 const DROPPED_BITS: u32 = 16;
+/// Sorting the runs of one length costs about as much as this many scans of them.
+const SCANS_BEFORE_SORTING: usize = 16;
 
 /// A token of code, or a word.
-struct Unit<'a> {
-    text: &'a str,
+struct Unit {
+    text: SmolStr,
     line: u32,
     /// The brace that `Structure` adds after an indented block. Whether one stands here depends on
     /// the lines that follow.
     is_block_end: bool,
 }
 
+/// A file as tokens and as words. Each is made once, however many citations there are into it.
+#[derive(Default)]
+pub(super) struct FileUnits {
+    code: OnceLock<Units>,
+    words: OnceLock<Units>,
+}
+
+struct Units {
+    /// In the order of the text.
+    units: Vec<Unit>,
+    /// The rolling hash of the units before each index, from which that of any run follows.
+    sums: Vec<u64>,
+    by_length: Mutex<FxHashMap<usize, Runs>>,
+}
+
+/// The runs of one length.
+#[derive(Default)]
+struct Runs {
+    searches: usize,
+    /// Their starts by their hashes, once they have been searched often.
+    sorted: Vec<u32>,
+}
+
 impl FileVersion {
     /// The evidence of what stands on `lines`: their code, or their words if they hold none.
     pub fn range_evidence(&self, lines: Lines) -> Option<Evidence> {
-        evidence_on(&self.code_units(), lines).or_else(|| evidence_on(&self.word_units(), lines))
+        let in_code = self.code_units().evidence_on(lines);
+        in_code.or_else(|| self.word_units().evidence_on(lines))
     }
 
     /// Every place that holds the range of lines that was recorded. None for other kinds of record.
@@ -32,36 +63,33 @@ impl FileVersion {
         let Some(length @ 1..) = record.length else {
             return Vec::new();
         };
-        let in_code = find_runs(&self.code_units(), length, record);
+        let in_code = self.code_units().find_runs(length, record);
         if !in_code.is_empty() {
             return in_code;
         }
-        find_runs(&self.word_units(), length, record)
+        self.word_units().find_runs(length, record)
     }
 
-    fn code_units(&self) -> Vec<Unit<'_>> {
-        let Some(structure) = self.whole_structure() else {
-            return Vec::new();
-        };
-        let tokens = structure.tokens.iter().filter(|token| !token.is_hint);
-        tokens
-            .map(|token| Unit {
-                text: &token.text,
+    fn code_units(&self) -> &Units {
+        self.units.code.get_or_init(|| {
+            let structure = self.whole_structure();
+            let tokens = structure.into_iter().flat_map(|it| &it.tokens);
+            Units::new(tokens.filter(|token| !token.is_hint).map(|token| Unit {
+                text: token.text.clone(),
                 line: self.line_at(token.at),
                 is_block_end: token.text == "}" && !self.text[token.at..].starts_with('}'),
-            })
-            .collect()
+            }))
+        })
     }
 
-    fn word_units(&self) -> Vec<Unit<'_>> {
-        self.text
-            .split_whitespace()
-            .map(|word| Unit {
-                text: word,
+    fn word_units(&self) -> &Units {
+        self.units.words.get_or_init(|| {
+            Units::new(self.text.split_whitespace().map(|word| Unit {
+                text: word.into(),
                 line: self.line_at(self.span_of(word).start),
                 is_block_end: false,
-            })
-            .collect()
+            }))
+        })
     }
 
     fn line_at(&self, offset: usize) -> u32 {
@@ -69,57 +97,96 @@ impl FileVersion {
     }
 }
 
-fn evidence_on(units: &[Unit], lines: Lines) -> Option<Evidence> {
-    let first = units.iter().position(|unit| lines.contains(unit.line))?;
-    let last = units
-        .iter()
-        .rposition(|unit| lines.contains(unit.line) && !unit.is_block_end)?;
-    let mut sum = 0;
-    let mut length = 0;
-    for unit in &units[first..=last] {
-        if lines.contains(unit.line) {
-            sum = roll_in(sum, unit.text);
-            length += 1;
+impl Units {
+    fn new(units: impl Iterator<Item = Unit>) -> Self {
+        let units: Vec<Unit> = units.collect();
+        let mut sum = 0;
+        let mut sums = vec![sum];
+        for unit in &units {
+            sum = roll_in(sum, &unit.text);
+            sums.push(sum);
+        }
+        Self {
+            units,
+            sums,
+            by_length: Mutex::default(),
         }
     }
-    Some(Evidence {
-        length: Some(length),
-        neighbours: Some(neighbours(units, first, last).map(hash_neighbour)),
-        code_lines: vec![lines],
-        ..Evidence::new(format!("{:012x}", sum >> DROPPED_BITS), lines)
-    })
-}
 
-/// Slides a window of `length` units along the file, in search of the recorded hash.
-fn find_runs(units: &[Unit], length: usize, record: &Record) -> Vec<Evidence> {
-    let Ok(wanted) = u64::from_str_radix(&record.evidence, 16) else {
-        return Vec::new();
-    };
-    let leaving_weight = ROLLING_BASE.wrapping_pow(u32::try_from(length).unwrap_or(0));
-    let mut found = Vec::new();
-    let mut sum = 0;
-    for (last, unit) in units.iter().enumerate() {
-        sum = roll_in(sum, unit.text);
-        let Some(first) = (last + 1).checked_sub(length) else {
-            continue;
-        };
-        if first > 0 {
-            let leaving = fnv1a(units[first - 1].text);
-            sum = sum.wrapping_sub(leaving.wrapping_mul(leaving_weight));
-        }
-        if sum >> DROPPED_BITS != wanted {
-            continue;
-        }
-        let lines = Lines::new(units[first].line, unit.line);
-        if !has_new_neighbour_on(lines, neighbours(units, first, last), record) {
-            found.push(Evidence {
-                length: Some(length),
-                code_lines: vec![lines],
-                ..Evidence::new(record.evidence.clone(), lines)
-            });
+    /// The function from a run's start to its hash, for runs of this length.
+    fn hasher(&self, length: usize) -> impl Fn(usize) -> u64 + '_ {
+        let weight = ROLLING_BASE.wrapping_pow(u32::try_from(length).unwrap_or(0));
+        move |first| {
+            let before = self.sums[first].wrapping_mul(weight);
+            self.sums[first + length].wrapping_sub(before) >> DROPPED_BITS
         }
     }
-    found
+
+    fn evidence_on(&self, lines: Lines) -> Option<Evidence> {
+        let first = self.units.partition_point(|unit| unit.line < lines.first);
+        let end = self.units.partition_point(|unit| unit.line <= lines.last);
+        let on_lines = self.units.get(first..end)?;
+        let length = on_lines.iter().rposition(|unit| !unit.is_block_end)? + 1;
+        let hash = self.hasher(length)(first);
+        Some(Evidence {
+            length: Some(length),
+            neighbours: Some(self.neighbours(first, length).map(hash_neighbour)),
+            code_lines: vec![lines],
+            ..Evidence::new(format!("{hash:012x}"), lines)
+        })
+    }
+
+    fn find_runs(&self, length: usize, record: &Record) -> Vec<Evidence> {
+        let Ok(wanted) = u64::from_str_radix(&record.evidence, 16) else {
+            return Vec::new();
+        };
+        let mut found = Vec::new();
+        for first in self.starts_of(length, wanted) {
+            let lines = Lines::new(self.units[first].line, self.units[first + length - 1].line);
+            if !has_new_neighbour_on(lines, self.neighbours(first, length), record) {
+                found.push(Evidence {
+                    length: Some(length),
+                    code_lines: vec![lines],
+                    ..Evidence::new(record.evidence.clone(), lines)
+                });
+            }
+        }
+        found
+    }
+
+    /// Where the runs of this length and this hash start, in order.
+    fn starts_of(&self, length: usize, wanted: u64) -> Vec<usize> {
+        let hash_at = self.hasher(length);
+        let starts = 0..self.sums.len().saturating_sub(length);
+        let mut by_length = self
+            .by_length
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let runs = by_length.entry(length).or_default();
+        runs.searches += 1;
+        if runs.searches <= SCANS_BEFORE_SORTING {
+            return starts.filter(|&first| hash_at(first) == wanted).collect();
+        }
+        if runs.sorted.is_empty() {
+            runs.sorted = starts.map(|first| first as u32).collect();
+            runs.sorted.sort_by_key(|&first| hash_at(first as usize));
+        }
+        let lower = runs
+            .sorted
+            .partition_point(|&first| hash_at(first as usize) < wanted);
+        let rest = runs.sorted[lower..].iter().map(|&first| first as usize);
+        rest.take_while(|&first| hash_at(first) == wanted).collect()
+    }
+
+    /// The unit before a run, and the one after it.
+    fn neighbours(&self, first: usize, length: usize) -> [Option<&Unit>; 2] {
+        [
+            self.units[..first].iter().rfind(|unit| !unit.is_block_end),
+            self.units[first + length..]
+                .iter()
+                .find(|unit| !unit.is_block_end),
+        ]
+    }
 }
 
 /// Whether something was added to the run's first or last line, as `* 2` to `x = 1`. A neighbour
@@ -137,16 +204,8 @@ fn has_new_neighbour_on(lines: Lines, neighbours: [Option<&Unit>; 2], record: &R
     false
 }
 
-/// The unit before `first`, and the one after `last`.
-fn neighbours<'a>(units: &'a [Unit<'a>], first: usize, last: usize) -> [Option<&'a Unit<'a>>; 2] {
-    [
-        units[..first].iter().rfind(|unit| !unit.is_block_end),
-        units[last + 1..].iter().find(|unit| !unit.is_block_end),
-    ]
-}
-
 fn hash_neighbour(neighbour: Option<&Unit>) -> String {
-    Digest::of(neighbour.map_or("", |unit| unit.text)).short(3)
+    Digest::of(neighbour.map_or("", |unit| unit.text.as_str())).short(3)
 }
 
 /// Appends a unit to a polynomial hash.

@@ -24,6 +24,9 @@ pub fn locate(version: &FileVersion, part: &Part, quote: Option<&str>) -> Vec<Ev
         Part::Whole => Some(version.file_evidence()),
         Part::Symbol(symbol) => version.symbol_evidence(symbol),
         Part::Lines(lines) => version.range_evidence(*lines),
+        Part::Key(key) => version.key_evidence(key),
+        // One file tells only where the symbol stands. Its users are compared in `uses`.
+        Part::Example(symbol) | Part::Uses(symbol) => version.example_evidence(symbol),
     };
     evidence.into_iter().collect()
 }
@@ -59,8 +62,12 @@ pub fn sort_cited_lines_first(found: &mut [Evidence], part: &Part) {
     }
 }
 
-/// Where a quote is looked for: in the cited symbol and the comment above it, or in the whole file.
+/// Where a quote is looked for: in the cited symbol and the comment above it, in the cited entry,
+/// or in the whole file.
 pub fn quote_scope(version: &FileVersion, part: &Part) -> Vec<Range<usize>> {
+    if let Part::Key(key) = part {
+        return version.key_spans(key);
+    }
     let Part::Symbol(symbol) = part else {
         let whole_file = 0..version.text.len();
         return vec![whole_file];
@@ -90,9 +97,12 @@ fn span_with_comment(text: &str, definition: &Definition) -> Range<usize> {
 pub fn resolve_part(version: &FileVersion, path: &RelPath, part: &Part) -> Result<Part> {
     match part {
         Part::Whole => Ok(Part::Whole),
-        Part::Symbol(symbol) => Ok(Part::Symbol(qualify(version, path, symbol)?)),
+        Part::Symbol(symbol) | Part::Uses(symbol) | Part::Example(symbol) => {
+            Ok(part.with_symbol(qualify(version, path, symbol)?))
+        }
+        Part::Key(key) => Ok(Part::Key(version.qualify_key(path, key)?)),
         Part::Lines(lines) => {
-            let count = version.text.lines().count() as u32;
+            let count = version.lines_of(&(0..version.text.len())).last;
             ensure!(
                 lines.first >= 1 && lines.first <= lines.last && lines.last <= count,
                 "{path} has {count} lines, so it has no lines {lines}: cite within \
@@ -149,7 +159,7 @@ pub fn not_found_error(version: &FileVersion, target: SourceTarget) -> anyhow::E
         return anyhow!("those lines of {path} are empty: cite lines that hold something");
     };
     let place = match part {
-        Part::Symbol(symbol) => format!("{path}#{symbol}"),
+        Part::Symbol(name) | Part::Key(name) => format!("{path}#{name}"),
         _ => path.to_string(),
     };
     let mut message = format!(

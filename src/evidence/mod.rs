@@ -16,14 +16,18 @@ mod cite_as_of;
 mod compare;
 mod constants;
 mod context;
+mod copy;
+mod example;
 mod extract;
 mod follow;
 mod history;
 mod inputs;
+mod key;
 mod line_range;
 mod locals;
 mod locate;
 mod mounted;
+mod narrower;
 mod normalize;
 mod quote;
 mod record;
@@ -33,6 +37,7 @@ mod successor;
 mod target;
 #[cfg(test)]
 mod tests;
+mod uses;
 mod version;
 
 use serde::{Deserialize, Serialize};

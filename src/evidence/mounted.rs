@@ -97,8 +97,10 @@ impl Checker {
         let citation = mount.inside(&check.citation);
         let inside = self.context(project).compare(&check.label, citation, words);
         let mut fate = self.fate(project, &inside, words);
-        if let Some(now) = &mut fate.now {
-            now.address = format!("@{}/{}", mount.name, now.address);
+        if let Some(now) = &mut fate.now
+            && let Ok(target) = Target::parse(&now.address)
+        {
+            now.address = mount.outside(&target).address();
         }
         Some(fate)
     }

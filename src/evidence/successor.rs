@@ -28,9 +28,7 @@ impl CheckContext<'_> {
         history: &Fate,
     ) -> Option<Excerpt> {
         let Some(quote) = target.quote else {
-            let Part::Symbol(symbol) = target.part else {
-                return None;
-            };
+            let symbol = target.part.symbol()?;
             let similar = self.similar_definition(target.path, symbol, history.was.as_ref()?);
             return similar.filter(|excerpt| is_new(excerpt, history));
         };

@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::one_line;
 use crate::base::{Lines, RelPath};
+use crate::manifest::keys::Format;
 
 const MAX_EXTENSION_BYTES: usize = 10;
+const USES: &str = "uses:";
+const EXAMPLE: &str = "example:";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Target {
@@ -33,6 +36,12 @@ pub enum Part {
     Whole,
     Symbol(String),
     Lines(Lines),
+    /// An entry of a YAML, TOML or JSON file, by its dotted key.
+    Key(String),
+    /// Which definitions use this symbol.
+    Uses(String),
+    /// Only that this symbol exists, with its signature.
+    Example(String),
 }
 
 /// The fields of a [`Target::Source`], borrowed.
@@ -56,17 +65,36 @@ impl SourceTarget<'_> {
     pub fn name(self) -> String {
         match self.part {
             Part::Symbol(symbol) => symbol.clone(),
+            Part::Example(symbol) => format!("the signature of {symbol}"),
             _ => self.part.address_in(self.path),
         }
     }
 }
 
 impl Part {
+    pub fn symbol(&self) -> Option<&str> {
+        match self {
+            Self::Symbol(symbol) | Self::Uses(symbol) | Self::Example(symbol) => Some(symbol),
+            Self::Whole | Self::Lines(_) | Self::Key(_) => None,
+        }
+    }
+
+    /// The same kind of part, of another symbol.
+    pub(super) fn with_symbol(&self, symbol: String) -> Self {
+        match self {
+            Self::Uses(_) => Self::Uses(symbol),
+            Self::Example(_) => Self::Example(symbol),
+            _ => Self::Symbol(symbol),
+        }
+    }
+
     /// As a writer types it: `path`, `path#Symbol` or `path#L3-L9`.
     pub(super) fn address_in(&self, path: &RelPath) -> String {
         match self {
             Self::Whole => path.to_string(),
-            Self::Symbol(symbol) => format!("{path}#{symbol}"),
+            Self::Symbol(name) | Self::Key(name) => format!("{path}#{name}"),
+            Self::Uses(symbol) => format!("{USES}{path}#{symbol}"),
+            Self::Example(symbol) => format!("{EXAMPLE}{path}#{symbol}"),
             Self::Lines(lines) if lines.count() == 1 => format!("{path}#L{}", lines.first),
             Self::Lines(lines) => format!("{path}#L{}-L{}", lines.first, lines.last),
         }
@@ -74,9 +102,34 @@ impl Part {
 }
 
 impl Target {
-    /// Reads what a writer typed. It fails only for an empty quote, or a path that leaves the root.
+    /// Reads what a writer typed. It fails only for an empty quote, a path that leaves the root, or
+    /// a `uses:` or `example:` with no symbol.
     pub fn parse(typed: &str) -> Result<Self> {
         let typed = typed.trim();
+        let Some((prefix, rest)) = split_prefix(typed.trim_start_matches('`')) else {
+            return Self::parse_unprefixed(typed);
+        };
+        match Self::parse_unprefixed(rest.trim()) {
+            Ok(Self::Source {
+                path,
+                part: Part::Symbol(symbol),
+                quote: None,
+            }) => {
+                let part = match prefix {
+                    USES => Part::Uses(symbol),
+                    _ => Part::Example(symbol),
+                };
+                let quote = None;
+                Ok(Self::Source { path, part, quote })
+            }
+            // A note may start with "Example: ".
+            _ if rest.starts_with(' ') => Ok(Self::Note(typed.to_owned())),
+            Err(error) => Err(error),
+            Ok(_) => bail!("{prefix} takes a definition and no quote: write {prefix}path#Symbol"),
+        }
+    }
+
+    fn parse_unprefixed(typed: &str) -> Result<Self> {
         let first_word = typed.split(' ').next().unwrap_or_default();
         let first_word = first_word.trim_matches(['<', '>', '`']);
         let starts_with_user = first_word
@@ -138,10 +191,18 @@ impl Target {
     }
 
     pub fn symbol(&self) -> Option<&str> {
-        match self.as_source()?.part {
-            Part::Symbol(symbol) => Some(symbol),
-            _ => None,
-        }
+        self.as_source()?.part.symbol()
+    }
+
+    /// Whether its evidence is the users of a symbol, which any file may hold.
+    pub fn is_uses(&self) -> bool {
+        matches!(
+            self,
+            Self::Source {
+                part: Part::Uses(_),
+                ..
+            }
+        )
     }
 
     pub(super) fn quote(&self) -> Option<&str> {
@@ -173,6 +234,14 @@ pub(super) fn bare_name(symbol: &str) -> &str {
     symbol.rsplit('.').next().unwrap_or(symbol)
 }
 
+/// Splits off `uses:` or `example:`.
+fn split_prefix(typed: &str) -> Option<(&'static str, &str)> {
+    [USES, EXAMPLE].into_iter().find_map(|prefix| {
+        let (start, rest) = typed.split_at_checked(prefix.len())?;
+        start.eq_ignore_ascii_case(prefix).then_some((prefix, rest))
+    })
+}
+
 /// Splits `address "quote"`. The quote runs from the first opening quotation mark to the last
 /// closing one, so it may hold others.
 fn split_quote(typed: &str) -> (&str, Option<String>) {
@@ -189,7 +258,10 @@ fn split_quote(typed: &str) -> (&str, Option<String>) {
 }
 
 fn looks_like_path(file: &str) -> bool {
-    let is_link = file.starts_with('[') || file.contains("://");
+    // A route's file starts with a bracket too: `[id].tsx`.
+    let is_route = file.contains(']') && !file.contains("](") && !file.contains("] ");
+    let is_markup = file.starts_with('[') && !(is_route && has_extension(file));
+    let is_link = is_markup || file.contains("://");
     let is_prose = file.contains(' ') && !has_extension(file);
     !file.is_empty() && !is_link && !is_prose
 }
@@ -202,8 +274,11 @@ fn has_extension(file: &str) -> bool {
         && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
-/// Splits `path#Symbol`, `path#L3-L9` or `path:3-9`.
+/// Splits `path#Symbol`, `path#key`, `path#L3-L9` or `path:3-9`.
 fn split_address(address: &str) -> (&str, Part) {
+    if let Some((file, key)) = split_at_key(address) {
+        return (file, Part::Key(key.to_owned()));
+    }
     if let Some((file, fragment)) = address.rsplit_once('#')
         && !is_hash_in_file_name(file, fragment)
     {
@@ -215,6 +290,17 @@ fn split_address(address: &str) -> (&str, Part) {
         return (file, Part::Lines(lines));
     }
     (address, Part::Whole)
+}
+
+/// A key may hold anything: `api.yml#paths./users/{id}`, `package.json#scripts.test:2`.
+fn split_at_key(address: &str) -> Option<(&str, &str)> {
+    let (at, _) = address.match_indices('#').find(|&(at, _)| {
+        let extension = address[..at].rsplit_once('.');
+        extension.is_some_and(|(_, extension)| Format::of_extension(extension).is_some())
+    })?;
+    let key = &address[at + 1..];
+    let is_lines = key.starts_with('L') && parse_lines(key).is_some();
+    (!key.is_empty() && !is_lines).then_some((&address[..at], key))
 }
 
 /// Whether the `#` between these belongs to a name, as in `C#/Main.cs`, `#1 draft.md` or `F#.md`.

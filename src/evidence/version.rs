@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::line_range::FileUnits;
 use super::normalize::{NormalizedText, Strictness};
 use crate::base::text::LineIndex;
 use crate::base::{Digest, Lines, RelPath};
 use crate::code::{Definition, Language, Outline, Quirk, Structure, Token};
+use crate::manifest::keys::{Format, Keys};
 use crate::model::{Content, Memo, Project, Role, Source};
 
 const MAX_CACHED_VERSIONS: usize = 48;
@@ -23,6 +25,9 @@ pub struct FileVersion {
     saved_structure: Option<SavedStructure>,
     exact_text: OnceLock<NormalizedText>,
     loose_text: OnceLock<NormalizedText>,
+    pub(super) units: FileUnits,
+    format: Option<Format>,
+    keys: OnceLock<Result<Keys, String>>,
 }
 
 /// Where a file's structure is kept for the next process. Parsing is most of the cost of a check.
@@ -52,6 +57,9 @@ impl FileVersion {
             saved_structure: None,
             exact_text: OnceLock::new(),
             loose_text: OnceLock::new(),
+            units: FileUnits::default(),
+            format: Format::of_extension(path.extension()),
+            keys: OnceLock::new(),
         }
     }
 
@@ -114,6 +122,12 @@ impl FileVersion {
             return None;
         }
         self.structure()
+    }
+
+    /// The entries of a YAML, TOML or JSON file, or why it does not parse. `None` for any other file.
+    pub fn keys(&self) -> Option<&Result<Keys, String>> {
+        let format = self.format?;
+        Some(self.keys.get_or_init(|| Keys::parse(format, &self.text)))
     }
 
     pub fn is_all_code(&self) -> bool {

@@ -1,6 +1,7 @@
 //! What manifests and READMEs say about a project.
 
 mod cargo;
+pub mod keys;
 mod npm;
 mod others;
 mod python;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::sync::Arc;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{
     ChangeLog, Content, History, Layout, Lazy, LeftOut, Mark, Memo, Mounts, NoMemo, NoMounts,
     PageFile, Role, Source,
@@ -67,6 +69,11 @@ pub trait Texts: Send + Sync {
 
     /// The masked text of a file that is left out as [`LeftOut::Bulk`], if it may contain `wanted`.
     fn bulk_with(&self, path: &RelPath, wanted: &str) -> Option<String>;
+
+    /// A source's bytes as they are on disk. They are not masked, so they may be hashed but never shown.
+    fn bytes(&self, _source: &Source) -> Option<Vec<u8>> {
+        None
+    }
 
     /// Whether anything is at `path`, even if it is ignored.
     fn is_present(&self, path: &RelPath) -> bool;
@@ -268,6 +275,20 @@ impl Project {
 
     pub fn source(&self, path: &str) -> Option<&Source> {
         self.sources.get(path).map(Arc::as_ref)
+    }
+
+    /// Like `source`, for a path that someone typed. macOS stores `é` as two characters, and a keyboard sends one.
+    pub fn source_spelled(&self, path: &RelPath) -> Option<&Source> {
+        let typed = path.as_str();
+        let exact = self.source(typed);
+        if exact.is_some() || typed.is_ascii() {
+            return exact;
+        }
+        let mut sources = self.sources.values().map(Arc::as_ref);
+        sources.find(|source| {
+            let stored = source.path.as_str();
+            !stored.is_ascii() && stored.nfc().eq(typed.nfc())
+        })
     }
 
     /// False for a generated or vendored source.

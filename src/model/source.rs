@@ -67,9 +67,14 @@ impl Source {
 impl LeftOut {
     pub const INSTALLED: &str = "installed packages";
     pub const LINK: &str = "a symbolic link";
+    pub const LFS_POINTER: &str = "a Git LFS pointer: `git lfs pull` gets its content";
     pub const SECRET: &str = "it may hold secrets";
     /// The start of the reason, which goes on with the size.
     pub const TOO_LARGE: &str = "too large";
+
+    pub fn is_lfs_pointer(&self) -> bool {
+        self.reason() == Self::LFS_POINTER
+    }
 
     pub fn reason(&self) -> &str {
         match self {

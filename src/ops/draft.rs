@@ -3,12 +3,14 @@
 //! An operation fills a [`Draft`]. [`Draft::with_upkeep`] adds all that follows from it, and
 //! [`CompleteDraft::into_change`] turns the result into the bytes that the store writes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::renamed_folders;
 use crate::authoring;
+use crate::authoring::links::PageMove;
 use crate::base::change::{Change, FileChange};
 use crate::base::{Digest, RelPath, encoding, limits};
 use crate::compile::{self, block, index, log, scaffold};
@@ -110,6 +112,25 @@ impl<'a> Draft<'a> {
         self.pages.insert(path.clone(), None);
     }
 
+    /// Points the links of all pages, as this draft has them, to where a page moves.
+    pub fn update_links_to(&mut self, page_move: &PageMove) {
+        let snapshot = self.snapshot;
+        let stem = page_move.from.stem().to_lowercase();
+        let paths = snapshot.project.pages.keys().chain(self.pages.keys());
+        let paths: BTreeSet<RelPath> = paths.cloned().collect();
+        for path in paths {
+            let Some(file) = self.page(&path) else {
+                continue;
+            };
+            // A cheap test before links are resolved. Outside ASCII, one name has several spellings.
+            let mut targets = file.page.links.iter().map(|link| &link.target);
+            if targets.any(|target| target.to_lowercase().contains(&stem) || !target.is_ascii()) {
+                let text = page_move.update_links(snapshot, file, &path);
+                self.put_page(&path, text);
+            }
+        }
+    }
+
     /// Creates or replaces a file that is not a page, byte for byte.
     pub fn put_file(&mut self, path: &RelPath, bytes: Vec<u8>) -> Result<()> {
         let before = self.snapshot.store.read(path)?;
@@ -165,6 +186,13 @@ impl<'a> Draft<'a> {
                 !file.page.footnotes.is_empty() && !snapshot.project.layout.is_reserved(path);
             if has_citations && !self.pages.contains_key(path) && is_about(snapshot, path, scope) {
                 self.put_parsed_page(file.clone());
+            }
+        }
+        for renamed in renamed_folders::find(snapshot) {
+            if is_about(snapshot, &renamed.old.path, scope)
+                || is_about(snapshot, renamed.new_page(), scope)
+            {
+                renamed.move_page(snapshot, self);
             }
         }
         self.updates_all_indexes |= scope.is_root();

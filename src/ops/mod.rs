@@ -10,6 +10,7 @@ pub mod query;
 pub mod read_index;
 pub mod read_page;
 mod reference;
+mod renamed_folders;
 mod render;
 mod request;
 

@@ -1,5 +1,7 @@
 //! What can be asked of a parsed page.
 
+use rustc_hash::FxHashMap;
+
 use super::{Footnote, Link, Page, Section, Span, Statement, markup};
 use crate::base::text::{clip, first_sentence};
 
@@ -87,6 +89,15 @@ impl Page {
         self.footnotes
             .iter()
             .find(|footnote| footnote.label == label)
+    }
+
+    /// Each label's footnotes, in order. Only a merge or a slip gives one several.
+    pub fn footnotes_by_label(&self) -> FxHashMap<&str, Vec<&Footnote>> {
+        let mut by_label: FxHashMap<&str, Vec<&Footnote>> = FxHashMap::default();
+        for footnote in &self.footnotes {
+            by_label.entry(&footnote.label).or_default().push(footnote);
+        }
+        by_label
     }
 
     /// The sections that a heading's words or an anchor name, written ones first. The strictest way

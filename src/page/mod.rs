@@ -4,6 +4,7 @@
 
 mod accessors;
 mod blocks;
+pub mod conflicts;
 pub mod frontmatter;
 pub mod html;
 mod links;
@@ -13,6 +14,7 @@ mod parts;
 mod sentences;
 mod statements;
 
+pub use parse::split_footnote;
 pub use parts::*;
 pub use sentences::sentences;
 

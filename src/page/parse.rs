@@ -207,7 +207,7 @@ pub(super) fn is_inline(event: &Event) -> bool {
 }
 
 /// Splits `[^label]: content`.
-fn split_footnote(line: &str) -> Option<(&str, &str)> {
+pub fn split_footnote(line: &str) -> Option<(&str, &str)> {
     let (label, rest) = line.strip_prefix("[^")?.split_once(']')?;
     if label.is_empty() || label.contains(char::is_whitespace) {
         return None;
@@ -273,7 +273,7 @@ fn find_compiled_block(text: &str, literal: &SpanSet, body_start: usize) -> Opti
     })
 }
 
-fn lines_starting_with(text: &str, prefix: &str) -> impl Iterator<Item = usize> {
+pub(super) fn lines_starting_with(text: &str, prefix: &str) -> impl Iterator<Item = usize> {
     text.match_indices(prefix)
         .map(|(offset, _)| offset)
         .filter(|&offset| offset == 0 || text[..offset].ends_with('\n'))

@@ -23,6 +23,7 @@ pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Document, LeftOut> {
     if path.name().starts_with('.') {
         return skipped("hidden: its name starts with a dot");
     }
+    super::load::refuse_lfs_pointer(bytes)?;
     if bytes.is_empty() {
         return skipped("empty: it has no bytes");
     }

@@ -115,6 +115,7 @@ impl History for Git {
         if is_document {
             Some(documents::read(path, &bytes).ok()?.markdown)
         } else {
+            load::refuse_lfs_pointer(&bytes).ok()?;
             load::text_of(&bytes)
         }
     }

@@ -75,6 +75,18 @@ pub fn text_of(bytes: &[u8]) -> Option<String> {
     })
 }
 
+/// Git LFS leaves three lines in place of a file whose content it has not fetched, and commits only those.
+pub fn refuse_lfs_pointer(bytes: &[u8]) -> Result<(), LeftOut> {
+    const MAX_POINTER_BYTES: usize = 1_024;
+    let is_pointer = bytes.len() < MAX_POINTER_BYTES
+        && bytes.starts_with(b"version https://git-lfs.github.com/spec/")
+        && memchr::memmem::find(bytes, b"\noid sha256:").is_some();
+    if is_pointer {
+        return Err(LeftOut::Skipped(LeftOut::LFS_POINTER.into()));
+    }
+    Ok(())
+}
+
 pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, LeftOut> {
     if layout.is_document(path) {
         let document = documents::read(path, bytes)?;
@@ -84,6 +96,7 @@ pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, Le
             is_generated: false,
         });
     }
+    refuse_lfs_pointer(bytes)?;
     let text = text_of(bytes).ok_or_else(|| LeftOut::Skipped("binary".into()))?;
     let line_count = memchr::memchr_iter(b'\n', text.as_bytes()).count()
         + usize::from(!text.is_empty() && !text.ends_with('\n'));
@@ -111,11 +124,12 @@ impl Texts for DiskTexts {
         if let Some(document) = source.document() {
             return Some(document.markdown.as_str().into());
         }
+        text_of(&self.bytes(source)?).map(Arc::from)
+    }
+
+    fn bytes(&self, source: &Source) -> Option<Vec<u8>> {
         let bytes = read(&self.0, &source.path, limits::DOCUMENT_BYTES).ok()?;
-        if Digest::of(&bytes) != source.digest {
-            return None;
-        }
-        text_of(&bytes).map(Arc::from)
+        (Digest::of(&bytes) == source.digest).then_some(bytes)
     }
 
     fn bulk_with(&self, path: &RelPath, wanted: &str) -> Option<String> {

@@ -40,6 +40,13 @@ pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
 impl EvidenceChange {
     /// `words` are those of the statement.
     pub fn of(wiki: &Wiki, check: &Check, words: &str) -> Self {
+        if let Some(users) = wiki.checker.users_text(&wiki.project, check) {
+            let heading = format!("Its users now, {}:", check.citation.target);
+            return Self {
+                paragraphs: vec![format!("{heading}\n{}", fenced("", &users))],
+                commits: Vec::new(),
+            };
+        }
         let history = wiki.checker.fate(&wiki.project, check, words);
         let was = history.was.as_deref();
         let mut paragraphs = match &history.now {

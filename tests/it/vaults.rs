@@ -112,3 +112,63 @@ fn openwikis_claims_are_checked_against_todays_code() {
     project.write("a.ts", "let a = 2;\n");
     assert_has(&project.findings(), &["error openwiki-claim openwiki/p.md"]);
 }
+
+#[test]
+fn an_unchanged_claim_holds_whatever_its_path_its_line_ends_or_its_former_length() {
+    use sha2::Digest;
+    let project = Project::new("//- openwiki/index.md\n[P](p.md)\n//- openwiki/p.md\nA is one.");
+    let two_lines = "let a = 1;\r\nlet b = 2;\n";
+    // The last has `{"selectedLineCount":2}` after its hash.
+    let claims = [
+        (
+            "app/[id]/a b.ts",
+            "app/%5Bid%5D/a%20b.ts",
+            "let a = 1;\n",
+            "let a = 1;\n",
+            "",
+        ),
+        (
+            "crlf.ts",
+            "crlf.ts#L1-L1",
+            "let a = 1;\r\n",
+            "let a = 1;\r\n",
+            "",
+        ),
+        (
+            "other-clone.ts",
+            "other-clone.ts",
+            "let a = 1;\n",
+            "let a = 1;\r\n",
+            "",
+        ),
+        (
+            "bom.ts",
+            "bom.ts",
+            "\u{feff}let a = 1;\n",
+            "\u{feff}let a = 1;\n",
+            "",
+        ),
+        (
+            "c#.ts",
+            "c%23.ts#L1-L1",
+            two_lines,
+            two_lines,
+            ":eyJzZWxlY3RlZExpbmVDb3VudCI6Mn0",
+        ),
+    ];
+    for (path, resource, text, hashed, details) in claims {
+        let digest = sha2::Sha256::digest(hashed);
+        let hash: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+        let evidence = serde_json::json!({
+            "resource": format!("repo://{resource}"),
+            "version": format!("repo-lines-v1:sha256:{hash}{details}"),
+        });
+        let json =
+            serde_json::json!({"claims": [{"statement": "A is one.", "evidence": [evidence]}]});
+        project.write("openwiki/.claims/p.json", json.to_string());
+        project.write(path, text);
+        assert!(!project.findings().contains("openwiki-claim"), "{path}");
+        project.replace(path, "1", "7");
+        assert!(project.findings().contains("openwiki-claim"), "{path}");
+    }
+}

@@ -77,6 +77,8 @@ struct Recorder<'a> {
     old_citations: &'a [OldCitation<'a>],
     /// The first old citation of each statement's words and target, but for the confirmed ones.
     by_words_and_target: FxHashMap<(&'a str, &'a Target), &'a OldCitation<'a>>,
+    by_label: FxHashMap<&'a str, Vec<&'a OldCitation<'a>>>,
+    old_footnotes: FxHashMap<&'a str, Vec<&'a Footnote>>,
     /// The old citations that the new text has as they were.
     kept_citations: FxHashSet<OldCitationId<'a>>,
     /// All the other old citations.
@@ -171,7 +173,9 @@ impl<'a> Recorder<'a> {
     ) -> Self {
         let old_page = &saving.old.page;
         let mut by_words_and_target = FxHashMap::default();
+        let mut by_label: FxHashMap<&str, Vec<_>> = FxHashMap::default();
         for old in old_citations {
+            by_label.entry(&old.check.label).or_default().push(old);
             if !saving.confirms(old) {
                 by_words_and_target
                     .entry((old.words, old.target()))
@@ -184,6 +188,8 @@ impl<'a> Recorder<'a> {
             new_page,
             old_citations,
             by_words_and_target,
+            by_label,
+            old_footnotes: old_page.footnotes_by_label(),
             kept_citations: FxHashSet::default(),
             replaced: Vec::new(),
             still_stale_statements: BTreeSet::new(),
@@ -260,11 +266,9 @@ impl<'a> Recorder<'a> {
         label: &str,
         target: &Target,
     ) -> Option<&'a OldCitation<'a>> {
-        let identical = self.old_citations.iter().filter(|old| {
-            old.check.label == label
-                && old.words == words
-                && old.target() == target
-                && !self.saving.confirms(old)
+        let labelled = self.by_label.get(label).into_iter().flatten().copied();
+        let identical = labelled.filter(|old| {
+            old.words == words && old.target() == target && !self.saving.confirms(old)
         });
         // Of two identical statements, each is matched to its own, so prefer one not yet kept.
         identical
@@ -279,9 +283,9 @@ impl<'a> Recorder<'a> {
     }
 
     fn keep_footnote(&mut self, reference: &Mark, old: &OldCitation) {
-        let footnote = self.old_page.footnote(&old.check.label);
-        let content = footnote
-            .map(|footnote| footnote.content.clone())
+        let footnotes = self.old_footnotes.get(old.check.label.as_str());
+        let content = footnotes
+            .map(|footnotes| footnotes[0].content.clone())
             .unwrap_or_default();
         self.edits
             .set(reference.span.clone(), &old.check.label, content);

@@ -144,6 +144,13 @@ fn support_cases(snapshot: &Snapshot, scope: &RelPath) -> Vec<Case> {
 }
 
 fn evidence_excerpt(snapshot: &Snapshot, check: &Check) -> Option<String> {
+    if let Some(users) = snapshot.checker.users_text(&snapshot.project, check) {
+        return Some(format!(
+            "\n\n{}\n{}",
+            check.citation.target,
+            fenced("", &users)
+        ));
+    }
     let text = snapshot.project.text_at(check.path()?.as_str())?;
     let excerpt = tasks::excerpt(&text, check.lines?, MAX_EVIDENCE_LINES);
     Some(format!("\n\n{}\n{excerpt}", check.citation.target))

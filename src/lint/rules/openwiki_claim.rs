@@ -1,10 +1,12 @@
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::quoted;
 use crate::analysis::Wiki;
-use crate::base::{Lines, RelPath, secrets};
-use crate::evidence::{Part, Target};
+use crate::base::{Lines, RelPath};
 use crate::lint::{Report, Rule, Severity};
 use crate::model::Project;
 
@@ -16,8 +18,6 @@ pub const RULE: Rule = Rule {
     check,
     fix: None,
 };
-
-const SHA256_HEX_DIGITS: usize = 64;
 
 /// openwiki keeps the claims of `a/b.md` in `.claims/a/b.json`.
 fn check(wiki: &Wiki, report: &mut Report) {
@@ -58,38 +58,49 @@ fn items(array: &Value) -> impl Iterator<Item = &Value> {
 /// A file or some of its lines, with the hash that they had when the claim was made.
 struct Evidence<'a> {
     /// As in `src/a.py#L3-L5`.
-    address: &'a str,
+    address: String,
     path: RelPath,
-    part: Part,
+    lines: Option<Lines>,
     sha256: &'a str,
 }
 
 impl<'a> Evidence<'a> {
     fn parse(json: &'a Value) -> Option<Self> {
-        let address = json["resource"].as_str()?.strip_prefix("repo://")?;
-        let (_, digits) = json["version"].as_str()?.split_once("sha256:")?;
-        let Target::Source { path, part, .. } = Target::parse(address).ok()? else {
-            return None;
+        let resource = json["resource"].as_str()?.strip_prefix("repo://")?;
+        let (_, version) = json["version"].as_str()?.split_once("sha256:")?;
+        let (sha256, details) = version.split_once(':').unwrap_or((version, ""));
+        let (path, lines) = match resource.split_once('#') {
+            Some((path, fragment)) => (path, Some(hashed_lines(fragment, details)?)),
+            None => (resource, None),
         };
+        let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         Some(Self {
-            address,
-            path,
-            part,
-            sha256: digits.get(..SHA256_HEX_DIGITS)?,
+            address: decoded(resource),
+            path: RelPath::parse(&decoded(path)).ok()?,
+            lines,
+            sha256,
         })
     }
 
-    /// Whether the hashed bytes stand nowhere in their file.
+    /// Whether the hashed text stands nowhere in its file.
     fn has_changed(&self, project: &Project) -> bool {
-        let Some(text) = project.text_at(self.path.as_str()) else {
-            return !project.texts.is_present(&self.path);
+        let Some(source) = project.source_spelled(&self.path) else {
+            return !project.texts.is_present(&self.path)
+                && !project.history.is_not_checked_out(&self.path);
         };
-        let is_found = match self.part {
-            Part::Lines(cited) => self.matches_any_lines(&text, cited),
-            _ => self.matches(&text),
+        let Some(bytes) = project.texts.bytes(source) else {
+            return false;
         };
-        // Masked text is not the bytes that were hashed.
-        !is_found && !secrets::is_masked(&text)
+        // The hash covers line ends, and the claim may come from a clone that has the other kind.
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        let unix = text.replace("\r\n", "\n");
+        let windows = unix.replace('\n', "\r\n");
+        let mut spellings = vec![text, unix, windows];
+        spellings.dedup();
+        !spellings.iter().any(|text| match self.lines {
+            Some(cited) => self.matches_any_lines(text, cited),
+            None => self.matches(text),
+        })
     }
 
     /// Tries the cited lines first, and then every run of as many.
@@ -108,4 +119,19 @@ impl<'a> Evidence<'a> {
         let hex: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
         hex == self.sha256
     }
+}
+
+/// The lines of `L3-L5`. When they grow or shrink, openwiki keeps the address, and notes their new
+/// number in the version's `details`.
+fn hashed_lines(fragment: &str, details: &str) -> Option<Lines> {
+    let number = |text: &str| text.strip_prefix('L')?.parse::<u32>().ok();
+    let (first, last) = fragment.split_once('-').unwrap_or((fragment, fragment));
+    let cited = Lines::new(number(first)?, number(last)?);
+    let json = URL_SAFE_NO_PAD.decode(details).unwrap_or_default();
+    let details: Value = serde_json::from_slice(&json).unwrap_or_default();
+    let count = details["selectedLineCount"].as_u64();
+    Some(match count.and_then(|count| u32::try_from(count).ok()) {
+        Some(count @ 1..) => Lines::new(cited.first, cited.first.saturating_add(count - 1)),
+        _ => cited,
+    })
 }

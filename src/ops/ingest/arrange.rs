@@ -42,7 +42,7 @@ pub fn plan_move(snapshot: &Snapshot, name: &str, new_name: &str) -> Result<Plan
         section: None,
     };
     let mut removal = Removal::new(snapshot, "Moved", &file.path, Some(&to));
-    update_incoming_links(snapshot, &page_move, &mut removal.draft);
+    removal.draft.update_links_to(&page_move);
     let text = page_move.update_links(snapshot, &file, &to);
     removal
         .draft
@@ -67,7 +67,7 @@ pub fn plan_merge(snapshot: &Snapshot, name: &str, into_name: &str) -> Result<Pl
         section: Some(&title),
     };
     let mut removal = Removal::new(snapshot, "Merged", &file.path, Some(&into.path));
-    update_incoming_links(snapshot, &page_move, &mut removal.draft);
+    removal.draft.update_links_to(&page_move);
     let page = Page::parse(page_move.update_links(snapshot, &file, &into.path));
     // The draft's version has its links to the merged page updated.
     let receiver = removal.draft.page(&into.path).unwrap_or(&into);
@@ -147,24 +147,6 @@ fn move_destination(snapshot: &Snapshot, from: &RelPath, typed: &str) -> Result<
         layout.page_name(&destination.file.path)
     );
     Ok(destination.file.path.clone())
-}
-
-fn update_incoming_links(snapshot: &Snapshot, page_move: &PageMove, draft: &mut Draft) {
-    let stem = page_move.from.stem().to_lowercase();
-    for file in snapshot.project.pages.values() {
-        // A cheap test before links are resolved. Outside ASCII, one name has several spellings.
-        let may_link_to_it = file
-            .page
-            .links
-            .iter()
-            .any(|link| link.target.to_lowercase().contains(&stem) || !link.target.is_ascii());
-        if may_link_to_it {
-            draft.put_page(
-                &file.path,
-                page_move.update_links(snapshot, file, &file.path),
-            );
-        }
-    }
 }
 
 /// A page that had the type of its old folder takes that of its new one.

@@ -7,7 +7,7 @@ use crate::analysis::Wiki;
 use crate::base::Lines;
 use crate::base::text::nearest;
 use crate::code::{Definition, Outline};
-use crate::evidence::Part;
+use crate::evidence::{Part, Target};
 use crate::model::Source;
 use crate::ops::render::symbol_reference;
 use crate::page::Page;
@@ -17,7 +17,16 @@ pub(super) fn part<'a>(wiki: &Wiki, source: &'a Source, part: &Part) -> Result<R
     match part {
         Part::Whole => Ok(Reference::File(source)),
         Part::Lines(wanted) => lines(source, *wanted),
-        Part::Symbol(name) => named(wiki, source, name),
+        Part::Symbol(name) | Part::Uses(name) | Part::Example(name) => named(wiki, source, name),
+        Part::Key(_) => {
+            let target = Target::Source {
+                path: source.path.clone(),
+                part: part.clone(),
+                quote: None,
+            };
+            let cited = wiki.checker.cite(&wiki.project, &target, "", "")?;
+            lines(source, cited.lines.unwrap_or(Lines::one(1)))
+        }
     }
 }
 

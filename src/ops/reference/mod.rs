@@ -100,7 +100,7 @@ impl<'a> Reference<'a> {
         let Target::Source { path, part, quote } = target else {
             return Ok(None);
         };
-        if let Some(source) = project.source(path.as_str()) {
+        if let Some(source) = project.source_spelled(path) {
             if quote.is_none() {
                 return in_source::part(snapshot, source, part).map(Some);
             }

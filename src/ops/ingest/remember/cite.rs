@@ -120,6 +120,9 @@ fn resolve<'a>(snapshot: &'a Snapshot, typed: &str) -> Result<Evidence<'a>> {
     );
     let line = one_line(typed);
     let line = DECORATION.replace_all(&line, "");
+    if let Some((prefix @ ("uses" | "example"), rest)) = line.split_once(':') {
+        return resolve_prefixed(snapshot, prefix, rest.trim());
+    }
     let line = COLON_SYMBOL.replace(&line, "$1#$2");
     let exact = resolve_exactly(snapshot, &line);
     // A quote that is not there must be refused, and not dropped.
@@ -135,6 +138,13 @@ fn resolve<'a>(snapshot: &'a Snapshot, typed: &str) -> Result<Evidence<'a>> {
         return resolve_exactly(snapshot, place.as_str()).or(exact);
     }
     exact
+}
+
+/// After `uses:` or `example:`, a definition may be given in any of the ways that it may alone.
+fn resolve_prefixed<'a>(snapshot: &'a Snapshot, prefix: &str, typed: &str) -> Result<Evidence<'a>> {
+    let typed = COLON_SYMBOL.replace(typed, "$1#$2");
+    let definition = resolve_exactly(snapshot, &typed)?.target;
+    located(snapshot, &Target::parse(&format!("{prefix}:{definition}"))?)
 }
 
 fn resolve_exactly<'a>(snapshot: &'a Snapshot, typed: &str) -> Result<Evidence<'a>> {
@@ -153,6 +163,23 @@ fn resolve_exactly<'a>(snapshot: &'a Snapshot, typed: &str) -> Result<Evidence<'
         Ok(evidence) => return Ok(with_definition_as_target(evidence)),
         Err(error) => error,
     };
+    if let Target::Source {
+        path,
+        part: Part::Key(key),
+        quote,
+    } = &target
+    {
+        // Only the file's name may be loose: as a reference, the entry would become its lines.
+        let Ok(Reference::File(source)) = Reference::parse(snapshot, path.as_str()) else {
+            return Err(as_typed);
+        };
+        let in_full = Target::Source {
+            path: source.path.clone(),
+            part: Part::Key(key.clone()),
+            quote: quote.clone(),
+        };
+        return located(snapshot, &in_full);
+    }
     let names_a_source = target
         .path()
         .is_some_and(|path| snapshot.project.source(path.as_str()).is_some());
