@@ -90,7 +90,7 @@ impl CitingIndex {
                 }
             }
             if let Some(file) = project.pages.get(path)
-                && !project.layout.is_reserved(path)
+                && project.is_content(file)
             {
                 self.add(file);
             }

@@ -70,7 +70,7 @@ impl Links {
             self.remove(path);
             if let Some(file) = project.pages.get(path) {
                 self.add_file(Kind::Page, path);
-                if !project.layout.is_reserved(path) {
+                if project.is_content(file) {
                     self.add_titles(file);
                 }
             } else if project.sources.contains_key(path) {

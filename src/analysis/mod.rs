@@ -11,6 +11,8 @@ pub mod dates;
 pub mod likeness;
 mod links;
 pub mod overlap;
+pub mod plan;
+pub mod reading;
 #[cfg(test)]
 mod tests;
 mod wiki;

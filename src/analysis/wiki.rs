@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::citing::{CitingIndex, RecordIndex};
 use super::conflicts::{self, Conflict};
 use super::overlap::{self, Duplicate};
+use super::plan::Plan;
 use super::{About, Backlinks, Components, Links};
 use crate::base::Lines;
 use crate::drift::Detector;
@@ -179,6 +180,13 @@ impl Wiki {
 
     pub fn links(&self) -> &Links {
         self.links.get_or_init(|| Links::of(&self.project))
+    }
+
+    /// `None` if the wiki has no plan.
+    pub fn plan(&self) -> Option<Plan> {
+        let file = self.project.pages.get(&self.project.layout.plan())?;
+        file.is_plan()
+            .then(|| Plan::parse(&self.project, self.links(), &file.page))
     }
 
     pub fn backlinks(&self) -> &Backlinks {

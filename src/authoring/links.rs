@@ -20,7 +20,7 @@ pub struct PageMove<'a> {
     pub section: Option<&'a str>,
 }
 
-/// The one file that a broken link must mean: by its path from the wiki or the root, as a source
+/// The one file that a broken link must mean: a page of the plan, or by its path from the wiki or the root, as a source
 /// folder, by title, or by file name.
 pub fn meant(wiki: &Wiki, link: &Link) -> Option<RelPath> {
     let links = wiki.links();
@@ -28,6 +28,11 @@ pub fn meant(wiki: &Wiki, link: &Link) -> Option<RelPath> {
         .target
         .trim_start_matches(['.', '/'])
         .trim_end_matches(".md");
+    if let Some(plan) = wiki.plan()
+        && let Some(topic) = plan.topic_named(&wiki.project, name)
+    {
+        return Some(topic.page.clone());
+    }
     for start in [&wiki.project.layout.wiki, &RelPath::root()] {
         if let Some(path) = start.join(name)
             && let Some(file) = links.file(&path)
@@ -86,6 +91,10 @@ pub fn relinked(
 pub fn complete(wiki: &Wiki, path: &RelPath, page: Page, old: &Page) -> Completed {
     let mut edits = Vec::new();
     let mut broken = Vec::new();
+    // The plan's links name pages that are yet to be written.
+    if page.frontmatter.text("type").as_deref() == Some(PageFile::PLAN) {
+        return Completed { page, broken };
+    }
     for link in page.written_links() {
         let written = &page.text[link.span.clone()];
         let is_image = written.starts_with('!') || page.text[..link.span.start].ends_with('!');

@@ -4,6 +4,7 @@
 
 mod content;
 mod copies;
+pub mod diagrams;
 mod edit;
 pub mod fact;
 mod footnotes;

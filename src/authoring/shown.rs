@@ -1,6 +1,7 @@
 //! A page as a reader sees it. Whatever a read adds stands in braces, so that `content` can take
 //! it out again when the text is written back.
 
+use super::diagrams;
 use super::footnotes::footnote_line;
 use super::marks::DriftMarks;
 use crate::analysis::Wiki;
@@ -119,6 +120,11 @@ pub fn pieces(wiki: &Wiki, file: &PageFile, span: Span) -> Vec<String> {
     for (index, _) in page.statements_in(span.clone()) {
         let offset = mark_offset(page, index);
         edits.push((offset..offset, marks.before_statement(page, index)));
+    }
+    for diagram in diagrams::stale(&wiki.project, page) {
+        let offset = diagram.span.start;
+        let mark = note("STALE", &diagram.reason()) + UNBREAKABLE_NEWLINE;
+        edits.push((offset..offset, mark));
     }
     let text = splice_within(page, &span, edits);
 

@@ -6,15 +6,12 @@ use std::collections::BTreeMap;
 use super::block::{comma_list, fact, section};
 use super::{Context, Form};
 use crate::analysis::components::{file_doc, folder_doc, main_definitions, step};
-use crate::analysis::{About, Command, Component, Wiki};
+use crate::analysis::{About, Command, Component, Wiki, reading};
 use crate::base::text::clip;
 use crate::base::{Digest, RelPath};
-use crate::manifest::{EntryKind, Purpose};
-use crate::model::Source;
+use crate::manifest::Purpose;
 use crate::page::markup::{code, quoted};
 
-const MAX_WAYS_IN: usize = 2;
-const MAX_FILES_OF_LIBRARY: usize = 5;
 const MAX_TEST_COMMANDS: usize = 12;
 const MAX_ROUTE_FILES: usize = 8;
 const MAX_COMPONENTS: usize = 16;
@@ -38,7 +35,7 @@ pub fn content(context: Context) -> String {
         "Entry points",
         &(entry_points(context) + &route_files(wiki)),
     );
-    text += &section("Start reading", &files_to_read(wiki, &ranked).join(gap));
+    text += &section("Start reading", &files_to_read(wiki).join(gap));
     text += &section("Components", &component_lines(context, &ranked).join(gap));
     if context.form == Form::Saved {
         text += &diagram(wiki, &ranked);
@@ -110,62 +107,22 @@ fn entry_points(context: Context) -> String {
     text
 }
 
-/// A line for each of the files that users meet first, and then for the most important others.
-fn files_to_read(wiki: &Wiki, components: &[&Component]) -> Vec<String> {
-    let mut files: Vec<_> = components
-        .iter()
-        .flat_map(|component| &component.files)
-        .collect();
-    files.sort_by_key(|(path, weight)| (Reverse(step(*weight)), path));
-    let way_in = way_in(wiki);
-    files.sort_by_key(|(path, _)| !way_in.contains(&path));
-    files.sort_by_key(|(path, _)| !wiki.about().main_files_in_examples().contains(path));
-
+/// A line for each of the files that users enter by, and then for those that do most of the work.
+fn files_to_read(wiki: &Wiki) -> Vec<String> {
     let mut lines = Vec::new();
-    for (path, _) in files.into_iter().take(MAX_FILES_TO_READ) {
+    for file in reading::order(wiki).into_iter().take(MAX_FILES_TO_READ) {
+        let path = &file.source.path;
         let mut line = format!("- {}", code(path.as_str()));
         let names = main_names(wiki, path, 3);
         if !names.is_empty() {
             line += &format!(": {}", names.join(", "));
         }
-        if let Some(source) = wiki.project.source(path.as_str())
-            && let Some(doc) = file_doc(source, true)
-        {
+        if let Some(doc) = file_doc(file.source, true) {
             line += &format!(" - {}", quoted(&doc));
         }
         lines.push(line + "\n");
     }
     lines
-}
-
-/// The first entry points, and the main files that a library among them draws on.
-fn way_in(wiki: &Wiki) -> Vec<&RelPath> {
-    let mut files = Vec::new();
-    for entry in wiki.about().entry_points.iter().take(MAX_WAYS_IN) {
-        let is_library = entry.kind == EntryKind::Library;
-        if is_library {
-            files.extend(main_files_used_by(wiki, &entry.path));
-        }
-        // An `index.ts` that only passes names on has nothing to read.
-        let module = wiki.project.source(entry.path.as_str());
-        let language = module.and_then(Source::language);
-        if !is_library || !language.is_some_and(|language| language.is_folder_module(&entry.path)) {
-            files.push(&entry.path);
-        }
-    }
-    files
-}
-
-fn main_files_used_by<'a>(wiki: &'a Wiki, user: &RelPath) -> Vec<&'a RelPath> {
-    let graph = wiki.graph();
-    let mut used: Vec<&Source> = graph
-        .uses(user)
-        .filter_map(|(path, _)| wiki.project.source(path.as_str()))
-        .filter(|source| source.role.is_own())
-        .collect();
-    used.sort_by_key(|source| Reverse(step(graph.weight(source))));
-    used.truncate(MAX_FILES_OF_LIBRARY);
-    used.into_iter().map(|source| &source.path).collect()
 }
 
 fn main_names(wiki: &Wiki, path: &RelPath, limit: usize) -> Vec<String> {

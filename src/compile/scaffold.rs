@@ -60,23 +60,51 @@ pub const OPERATIONS: &[Operation] = &[
     },
 ];
 
+/// A prompt of the server, and the skill that `install` and the plugin bring. It is too long for the schema.
+pub const WRITE_WIKI: Operation = Operation {
+    name: "write-wiki",
+    purpose: "Write or refresh the whole wiki",
+    steps: include_str!("templates/write-wiki.md"),
+};
+
+/// The text of a `SKILL.md`.
+pub fn skill() -> String {
+    let Operation {
+        name,
+        purpose,
+        steps,
+    } = WRITE_WIKI;
+    format!(
+        "---\nname: {name}\ndescription: {purpose} of this project with wikic, from a plan and with \
+         no API key. Use when asked to write, generate, finish or update the wiki, or to document \
+         the codebase.\n---\n\n{steps}"
+    )
+}
+
 struct PageType {
     name: &'static str,
     folder: &'static str,
     purpose: &'static str,
 }
 
-const CODE_TYPES: &[PageType] = &[PageType {
-    name: "component",
-    folder: "components",
-    purpose: "one source folder; write outside the compiled block",
-}];
+const CODE_TYPES: &[PageType] = &[
+    PageType {
+        name: "component",
+        folder: "components",
+        purpose: "one source folder; write outside the compiled block",
+    },
+    PageType {
+        name: "flow",
+        folder: "flows",
+        purpose: "one path through the code, from entry point to effect",
+    },
+];
 
 const COMMON_TYPES: &[PageType] = &[
     PageType {
         name: "concept",
         folder: "concepts",
-        purpose: "one idea, flow or invariant",
+        purpose: "one idea or invariant",
     },
     PageType {
         name: "decision",

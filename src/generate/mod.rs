@@ -2,6 +2,7 @@
 
 pub mod ask;
 pub mod judge;
+mod page;
 mod prompt;
 mod recordings;
 mod run;
@@ -19,7 +20,6 @@ use crate::llm::{Failure, Model};
 use crate::ops::{self, Answer, Call, Ingest, IngestDetails, PathReason, Reply, ingest};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::tasks::{self, Kind, Task};
-use prompt::MATERIAL_TOKENS;
 use run::{OutOfTokens, Run};
 
 /// What a run has done so far.
@@ -96,6 +96,10 @@ fn eligible_tasks(snapshot: &Snapshot, source: Option<&str>) -> Result<Vec<Task>
     Ok(tasks)
 }
 
+fn is_plan(snapshot: &Snapshot, task: &Task) -> bool {
+    task.kind == Kind::Explain && task.page == snapshot.project.layout.plan()
+}
+
 fn stop_notice(error: &anyhow::Error) -> String {
     let mut notice =
         format!("stopped: {error}. All that is done is saved; call generate again to go on");
@@ -138,8 +142,9 @@ fn estimate(
     let mut tokens_in = 0;
     let mut lines = Vec::new();
     for task in &tasks {
-        let (_, brief) = task.brief(snapshot, MATERIAL_TOKENS);
-        let cost: usize = prompt::messages(snapshot, task, brief, MATERIAL_TOKENS, call)
+        let budget = prompt::material_tokens(task.kind);
+        let (_, brief) = task.brief(snapshot, budget);
+        let cost: usize = prompt::messages(snapshot, task, brief, budget, call)
             .iter()
             .map(|message| tokens::estimate(&message.text))
             .sum();
@@ -154,6 +159,9 @@ fn estimate(
          A run stops at {limit}.",
         count(tasks.len(), "task")
     ));
+    if tasks.iter().any(|task| is_plan(snapshot, task)) {
+        reply.push("The plan's pages, which cost about as much each, will replace the other explain tasks.");
+    }
     reply.push_items(&lines, request.cursor.as_deref(), "tasks")?;
     Ok(reply.finish(IngestDetails {
         pending: tasks::pending(snapshot).len(),

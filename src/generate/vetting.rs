@@ -3,9 +3,10 @@
 use anyhow::{Context, Result, ensure};
 
 use crate::authoring::links;
+use crate::base::RelPath;
 use crate::base::text::clip;
 use crate::evidence::{Citation, Target};
-use crate::page::{Page, Statement, markup};
+use crate::page::{Link, Page, Statement, markup};
 use crate::snapshot::Snapshot;
 
 #[derive(Default)]
@@ -46,7 +47,11 @@ pub fn vet(snapshot: &Snapshot, text: &str) -> Vetted {
 }
 
 /// Fails unless the statement cites something, and all that it cites exists.
-fn cited_targets(snapshot: &Snapshot, page: &Page, statement: &Statement) -> Result<Vec<Target>> {
+pub fn cited_targets(
+    snapshot: &Snapshot,
+    page: &Page,
+    statement: &Statement,
+) -> Result<Vec<Target>> {
     let mut targets = Vec::new();
     for mark in &statement.marks {
         let label = &mark.label;
@@ -72,45 +77,79 @@ fn footnote_target(snapshot: &Snapshot, page: &Page, label: &str) -> Result<Targ
     Ok(cited.citation.target)
 }
 
-/// The statement's words with all markup defused, and its first link to a wiki page put back.
-fn safe_text(snapshot: &Snapshot, page: &Page, statement: &Statement) -> String {
-    let text = defuse_markup(&statement.words);
-    for link in &page.links {
-        if !statement.span.contains(&link.span.start) || link.is_external() {
-            continue;
-        }
+/// The statement's links that lead to something in the project or in the plan, each with where it leads.
+pub fn page_links<'a>(
+    snapshot: &Snapshot,
+    page: &'a Page,
+    statement: &Statement,
+) -> Vec<(&'a Link, RelPath)> {
+    let own = page.links.iter();
+    own.filter(|link| statement.span.contains(&link.span.start) && !link.is_external())
+        .filter_map(|link| Some((link, links::meant(snapshot, link)?)))
+        .collect()
+}
+
+/// The statement's words with all markup defused, and its links to pages put back. A table row
+/// loses its outer bars.
+pub fn safe_text(snapshot: &Snapshot, page: &Page, statement: &Statement) -> String {
+    let words = statement.words.as_str();
+    let cells = words.strip_prefix('|');
+    let mut text = match cells {
+        Some(cells) => defuse_row(cells.strip_suffix('|').unwrap_or(cells)),
+        None => defuse_markup(words),
+    };
+    let separator = if cells.is_some() { "\\|" } else { "|" };
+    let mut position = 0;
+    for (link, path) in page_links(snapshot, page, statement) {
         let label = link.label(&page.text);
-        if let Some(path) = links::meant(snapshot, link)
-            && text.contains(label)
-        {
+        let is_outside_code = |&start: &usize| text[..start].matches('`').count().is_multiple_of(2);
+        let starts = text[position..].match_indices(label);
+        let found = starts
+            .map(|(start, _)| position + start)
+            .find(is_outside_code);
+        let is_plain = !label.is_empty()
+            && !label.contains('|')
+            && label.matches('`').count().is_multiple_of(2);
+        // After an exclamation mark, a link would embed its page.
+        if let Some(start) = found.filter(|&start| is_plain && !text[..start].ends_with('!')) {
             let name = snapshot.project.layout.page_name(&path);
-            let wikilink = format!("[[{name}|{}]]", markup::escape(label));
-            return text.replacen(label, &wikilink, 1);
+            let wikilink = format!("[[{name}{separator}{label}]]");
+            text.replace_range(start..start + label.len(), &wikilink);
+            position = start + wikilink.len();
         }
     }
     text
 }
 
-/// No tag, image, link, comment or block of the model's own making may reach a page.
-fn defuse_markup(words: &str) -> String {
-    let words = words
-        .replace(['[', '{'], "(")
-        .replace([']', '}'], ")")
-        .replace("<!", "< !")
-        .replace("%%", "% %");
-    let mut parts = Vec::new();
-    for (index, part) in words.split('`').enumerate() {
-        let is_code = index % 2 == 1;
-        if is_code {
-            parts.push(part.to_owned());
+/// No tag, image, link, comment or block of the model's own making may reach a page. Inline code
+/// stays as it is, since nothing in it is markup.
+pub fn defuse_markup(words: &str) -> String {
+    let parts: Vec<&str> = words.split('`').collect();
+    let mut text = String::new();
+    for (index, part) in parts.iter().enumerate() {
+        let is_closed = index + 1 < parts.len();
+        // Two spans that touch would read as one with other delimiters.
+        if index % 2 == 1 && is_closed && !part.trim().is_empty() && !text.ends_with('`') {
+            text += &format!("`{part}`");
         } else {
-            parts.push(part.replace('<', "\\<"));
+            text += &markup::unescape(part)
+                .replace('\\', "\\\\")
+                .replace(['[', '{'], "(")
+                .replace([']', '}'], ")")
+                .replace("<!", "< !")
+                .replace('<', "\\<")
+                .replace("%%", "% %");
         }
     }
-    parts
-        .join("`")
-        .trim_start_matches(['#', '|', '>', '~', ' '])
-        .replace("```", "`")
+    text.trim_start_matches(['#', '|', '>', '~', ' '])
+        .to_owned()
+}
+
+/// Cell by cell, since a bar ends a cell even within inline code.
+fn defuse_row(cells: &str) -> String {
+    let cells = cells.replace("\\|", "\0");
+    let cells = cells.split('|').map(|cell| defuse_markup(cell.trim()));
+    Vec::from_iter(cells).join(" | ").replace('\0', "\\|")
 }
 
 impl Vetted {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::run::{self, Run};
 use super::writer::Writer;
-use super::{Outcome, eligible_tasks};
+use super::{Outcome, eligible_tasks, is_plan};
 use crate::llm::trace::Span;
 use crate::ops::PathReason;
 
@@ -23,7 +23,16 @@ pub fn do_tasks(run: &Run, source: Option<&str>, mut outcome: Outcome) -> Result
     let mut tried = BTreeSet::new();
     for _ in 0..MAX_ROUNDS {
         let mut queue = VecDeque::new();
-        for task in run.with_snapshot(|snapshot| eligible_tasks(snapshot, source))? {
+        let mut tasks = run.with_snapshot(|snapshot| eligible_tasks(snapshot, source))?;
+        // The plan decides which pages there are to write, so a round ends with it.
+        let plan =
+            run.with_snapshot(|snapshot| Ok(tasks.iter().position(|it| is_plan(snapshot, it))))?;
+        if let Some(index) = plan
+            && !tried.contains(&(tasks[index].name(), tasks[index].stamp.clone()))
+        {
+            tasks.truncate(index + 1);
+        }
+        for task in tasks {
             let name = task.name();
             if outcome.failed.iter().any(|failure| failure.path == name) {
                 continue;

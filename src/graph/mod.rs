@@ -6,6 +6,7 @@
 mod callees;
 mod callers;
 mod files;
+mod flows;
 mod hierarchy;
 mod hops;
 mod impact;
@@ -17,6 +18,7 @@ mod wanted;
 pub use callees::{Call, callees, calls_in, values_read};
 pub use callers::{Use, callers, callers_in_users};
 pub use files::Graph;
+pub use flows::Flows;
 pub use hierarchy::implementers;
 pub use hops::{Code, Hop, Link};
 pub use impact::{Impact, User, impact, impact_within};

@@ -116,6 +116,18 @@ impl Client {
         file.ends_with(".toml")
     }
 
+    /// Where it looks for a project's skills, from the root.
+    pub fn skills_folder(&self) -> Option<&'static str> {
+        match self.name {
+            "claude-code" => Some(".claude/skills"),
+            "cursor" => Some(".cursor/skills"),
+            "vscode" => Some(".github/skills"),
+            "codex" => Some(".agents/skills"),
+            "gemini" => Some(".gemini/skills"),
+            _ => None,
+        }
+    }
+
     /// Whether it may start the server in a folder other than the root.
     pub fn starts_elsewhere(&self) -> bool {
         match self.scope {

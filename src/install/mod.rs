@@ -17,6 +17,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub use clients::{CLIENTS, Client};
 
 use crate::base::encoding;
+use crate::compile::scaffold;
 use crate::hook::protocol::Dialect;
 
 const CURSOR_RULE_PATH: &str = ".cursor/rules/wikic.mdc";
@@ -143,7 +144,26 @@ fn edits_for(client: &Client, options: &Options) -> Result<Vec<Edit>> {
         edits[last].change_hooks(dialect, options)?;
     }
     if client.name == "cursor" {
-        edits.push(cursor_rule_edit(client, options)?);
+        let contents = "a rule that points to the wiki";
+        edits.push(own_file_edit(
+            client,
+            options,
+            CURSOR_RULE_PATH,
+            CURSOR_RULE,
+            contents,
+        )?);
+    }
+    if let Some(folder) = client.skills_folder() {
+        let name = scaffold::WRITE_WIKI.name;
+        let path = format!("{folder}/{name}/SKILL.md");
+        let contents = format!("the skill {name}");
+        edits.push(own_file_edit(
+            client,
+            options,
+            &path,
+            &scaffold::skill(),
+            &contents,
+        )?);
     }
     Ok(edits)
 }
@@ -181,21 +201,27 @@ fn settings_edit(client: &Client, options: &Options) -> Result<Edit> {
     })
 }
 
-/// A rule that the user has edited is neither replaced nor removed.
-fn cursor_rule_edit(client: &Client, options: &Options) -> Result<Edit> {
-    let path = options.root.join(CURSOR_RULE_PATH);
+/// A file that is all ours. One that the user has edited is neither replaced nor removed.
+fn own_file_edit(
+    client: &Client,
+    options: &Options,
+    path: &str,
+    text: &str,
+    contents: &str,
+) -> Result<Edit> {
+    let path = options.root.join(path);
     let old = read(&path)?;
     let new = match &old {
-        Some(old) if old.text != CURSOR_RULE => Some(old.text.clone()),
+        Some(old) if old.text != text => Some(old.text.clone()),
         _ if options.removes => None,
-        _ => Some(CURSOR_RULE.to_owned()),
+        _ => Some(text.to_owned()),
     };
     Ok(Edit {
         client: client.name,
         path,
         old,
         new,
-        contents: "a rule that points to the wiki".into(),
+        contents: contents.to_owned(),
     })
 }
 

@@ -34,10 +34,10 @@ impl Report {
             .collect()
     }
 
-    /// The pages in scope, without the indexes, the log and the schema.
+    /// The pages in scope, without the indexes, the log, the schema and the plan.
     pub fn pages<'a>(&self, wiki: &'a Wiki) -> Vec<&'a PageFile> {
         let mut files = self.all_pages(wiki);
-        files.retain(|file| !wiki.project.layout.is_reserved(&file.path));
+        files.retain(|file| wiki.project.is_content(file));
         files
     }
 

@@ -16,7 +16,7 @@ use super::tools::{self, INSTRUCTIONS, TOOLS};
 use super::workspaces::{Choice, Chosen, Workspaces};
 use crate::base::Progress;
 use crate::base::text::clip;
-use crate::compile::scaffold::{OPERATIONS, Operation};
+use crate::compile::scaffold::{OPERATIONS, Operation, WRITE_WIKI};
 use crate::ops::{Answer, Call, Caller};
 use crate::session;
 use crate::snapshot::Workspace;
@@ -112,7 +112,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let prompts = OPERATIONS.iter().map(describe_prompt);
+        let prompts = prompts().map(describe_prompt);
         Ok(ListPromptsResult {
             ttl_ms: Some(LIST_TTL_MS),
             cache_scope: Some(CacheScope::Public),
@@ -172,11 +172,15 @@ fn describe_prompt(operation: &Operation) -> Prompt {
     Prompt::new(operation.name, Some(operation.purpose), Some(vec![subject]))
 }
 
+fn prompts() -> impl Iterator<Item = &'static Operation> {
+    OPERATIONS.iter().chain([&WRITE_WIKI])
+}
+
 fn find_operation(name: &str) -> Result<&'static Operation, ErrorData> {
-    if let Some(operation) = OPERATIONS.iter().find(|operation| operation.name == name) {
+    if let Some(operation) = prompts().find(|operation| operation.name == name) {
         return Ok(operation);
     }
-    let names: Vec<_> = OPERATIONS.iter().map(|operation| operation.name).collect();
+    let names: Vec<_> = prompts().map(|operation| operation.name).collect();
     let message = format!("there is no such prompt: use one of {}", names.join(", "));
     Err(ErrorData::invalid_params(message, None))
 }

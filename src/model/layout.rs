@@ -33,6 +33,10 @@ impl Layout {
         self.wiki.child("patterns.md")
     }
 
+    pub fn plan(&self) -> RelPath {
+        self.wiki.child("plan.md")
+    }
+
     pub fn components(&self) -> RelPath {
         self.wiki.child("components")
     }

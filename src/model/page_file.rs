@@ -20,6 +20,8 @@ pub struct PageFile {
 impl PageFile {
     /// The type of a page that collects remembered facts.
     pub const NOTE: &str = "note";
+    /// The type of the page that lists the pages to write.
+    pub const PLAN: &str = "wiki-plan";
 
     pub fn new(path: &RelPath, digest: Digest, modified: i64, text: String) -> Arc<Self> {
         Arc::new(Self {
@@ -61,6 +63,12 @@ impl PageFile {
     /// Such a page is found through the code that it cites, so it may be short and linked from nowhere.
     pub fn is_note(&self) -> bool {
         self.page.frontmatter.text("type").as_deref() == Some(Self::NOTE)
+    }
+
+    /// The plan asks questions and answers none, so no search finds it and no fact is added to it.
+    pub fn is_plan(&self) -> bool {
+        self.path.name() == "plan.md"
+            && self.page.frontmatter.text("type").as_deref() == Some(Self::PLAN)
     }
 
     pub fn title(&self) -> String {

@@ -325,12 +325,16 @@ impl Project {
         sources.chain(pages).chain(left_out)
     }
 
-    /// Every page but indexes, the log and the schema.
+    /// Every page but indexes, the log, the schema and the plan.
     pub fn content_pages(&self) -> impl Iterator<Item = &PageFile> {
         self.pages
             .values()
             .map(Arc::as_ref)
-            .filter(|file| !self.layout.is_reserved(&file.path))
+            .filter(|file| self.is_content(file))
+    }
+
+    pub fn is_content(&self, file: &PageFile) -> bool {
+        !self.layout.is_reserved(&file.path) && !file.is_plan()
     }
 
     /// Whether a file or folder is there, be it a source, a page or left out.

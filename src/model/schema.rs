@@ -23,7 +23,8 @@ pub struct PageType {
 }
 
 /// The usual folders, each with the type of its pages.
-const DEFAULT_FOLDERS: [(&str, &str); 11] = [
+const DEFAULT_FOLDERS: [(&str, &str); 12] = [
+    ("flows", "flow"),
     ("components", "component"),
     ("concepts", "concept"),
     ("decisions", "decision"),

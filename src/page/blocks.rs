@@ -1,5 +1,6 @@
 //! Divides markdown text into blocks.
 
+use super::Span;
 use crate::base::Lines;
 
 const MIN_FENCE_LENGTH: usize = 3;
@@ -39,6 +40,17 @@ pub fn code_blocks(text: &str) -> Vec<Lines> {
         blocks.push(Lines::new(opening.line_number, line_number + 1));
     }
     blocks
+}
+
+/// The same blocks in bytes, each without its last line break.
+pub fn code_block_spans(text: &str) -> Vec<Span> {
+    let mut line_starts = vec![0];
+    line_starts.extend(text.match_indices('\n').map(|(offset, _)| offset + 1));
+    let span = |block: Lines| {
+        let after = line_starts.get(block.last as usize);
+        line_starts[block.first as usize - 1]..after.map_or(text.len(), |start| start - 1)
+    };
+    code_blocks(text).into_iter().map(span).collect()
 }
 
 fn opening_fence<'a>(line: &'a str, previous_line: &str) -> Option<&'a str> {

@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use unicode_normalization::UnicodeNormalization;
 
-pub use super::blocks::code_blocks;
+pub use super::blocks::{code_block_spans, code_blocks};
 use super::{LinkStyle, Span};
 use crate::base::text::one_line;
 use crate::base::{Digest, RelPath};

@@ -8,7 +8,6 @@
 mod change;
 mod digest;
 mod enrich;
-mod entry;
 mod explain;
 mod material;
 mod refresh;
@@ -33,6 +32,7 @@ use crate::page::{Page, Span};
 pub use change::change;
 pub use digest::summarised_by;
 pub use enrich::is_thin;
+pub use explain::{PAGE_MATERIAL_TOKENS, Shape, draft_plan, is_start, read, shape};
 pub use material::excerpt;
 pub use refresh::{narrowed, open_count, pending_refresh, shown_statements};
 
@@ -78,6 +78,7 @@ pub struct Task {
 }
 
 /// A task as its writer gets it.
+#[derive(Default)]
 pub struct Brief {
     /// What to write.
     pub request: String,
@@ -117,8 +118,22 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
     tasks.extend(to_explain);
     tasks.extend(review::pending(wiki));
     tasks.extend(enrich::pending(wiki));
-    tasks.retain(|task| !finished.contains(task));
+    // A page of the plan has its own task, however many links await it.
+    let plan = wiki.plan().unwrap_or_default();
+    let is_planned = |task: &Task| {
+        task.kind == Kind::Enrich
+            && !wiki.project.pages.contains_key(&task.page)
+            && plan.topic_named(&wiki.project, &task.subject).is_some()
+    };
+    tasks.retain(|task| !finished.contains(task) && !is_planned(task));
     tasks
+}
+
+/// Whether a page of the plan is unwritten, and its task has not been ended.
+pub fn is_awaited(wiki: &Wiki, page: &RelPath) -> bool {
+    let task = explain::for_subject(wiki, wiki.project.layout.page_name(page));
+    !wiki.project.pages.contains_key(page)
+        && task.is_some_and(|task| !Finished::of(wiki).contains(&task))
 }
 
 /// The pairs of pages that still wait for a review.

@@ -1,6 +1,6 @@
 //! Tasks of projects in memory.
 
-use super::{Kind, entry, named, open_reviews, pending};
+use super::{Kind, named, open_reviews, pending};
 use crate::analysis::Wiki;
 use crate::model::Project;
 
@@ -83,12 +83,11 @@ fn pages_that_disagree_on_a_number_wait_for_a_review() {
 }
 
 #[test]
-fn the_main_path_follows_calls_from_the_entry_point() {
+fn the_main_flow_follows_calls_from_the_entry_point() {
     let wiki = wiki(SHOP);
-    let steps = entry::main_path(&wiki);
-    let path: Vec<(&str, usize)> = steps
-        .iter()
-        .map(|step| (step.definition.name(), step.depth))
-        .collect();
-    assert_eq!(path, [("place", 0), ("charge", 1), ("send", 2)]);
+    let (_, brief) = named(&wiki, "explain:architecture")
+        .unwrap()
+        .brief(&wiki, 4_000);
+    let tree = "shop/orders.py#place\n shop/payments.py#charge\n  shop/payments.py#send\n";
+    assert!(brief.material.concat().contains(tree));
 }

@@ -20,7 +20,7 @@ fn run(project: &Project, environment: &[(&str, &str)], arguments: &[&str]) -> O
     )
 }
 
-fn with(project: &Project, model: &Endpoint, arguments: &[&str]) -> Outcome {
+pub fn with(project: &Project, model: &Endpoint, arguments: &[&str]) -> Outcome {
     run(
         project,
         &[

@@ -30,6 +30,7 @@ mod model;
 mod mounts;
 mod moves;
 mod paths;
+mod plan;
 mod query;
 mod read;
 mod reasons;

@@ -79,7 +79,7 @@ fn a_wrong_argument_is_a_tool_error_and_the_server_lives() {
             .as_array()
             .unwrap()
             .len(),
-        6
+        7
     );
     assert_has(
         &server

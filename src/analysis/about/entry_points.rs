@@ -21,8 +21,8 @@ const MIN_USES_IN_EXAMPLES: usize = 2;
 
 const PROGRAM_FOLDERS: [&str; 2] = ["bin", "cmd"];
 /// The programs in these serve the project's developers.
-const TOOLING_FOLDERS: [&str; 7] = [
-    "tools", "scripts", "script", "hack", "ci", "contrib", "xtask",
+const TOOLING_FOLDERS: [&str; 8] = [
+    "evals", "tools", "scripts", "script", "hack", "ci", "contrib", "xtask",
 ];
 
 #[derive(Clone, Debug)]
@@ -144,7 +144,7 @@ fn has_program_name(source: &Source) -> bool {
         || folders.any(|folder| PROGRAM_FOLDERS.contains(&folder))
 }
 
-fn is_tooling(source: &Source) -> bool {
+pub fn is_tooling(source: &Source) -> bool {
     let mut folders = source.path.folder_str().split('/');
     folders.any(|folder| folder.starts_with('.') || TOOLING_FOLDERS.contains(&folder))
 }

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use commands::Command;
-pub use entry_points::EntryPoint;
+pub use entry_points::{EntryPoint, is_tooling};
 use packages::Package;
 
 use super::Components;

@@ -1,20 +1,25 @@
-//! Saves the new statements that a model wrote for a digest, explain or enrich task.
+//! Saves the new statements that a model wrote for a digest or enrich task.
 
 use anyhow::{Result, ensure};
 
 use super::{Assignment, Writer, footnote_lines, opening};
 use crate::authoring;
 use crate::base::text::fenced;
+use crate::base::tokens;
 use crate::evidence::Target;
 use crate::generate::prompt::PAGE_PREFIX;
 use crate::generate::run::message;
 use crate::generate::vetting::{Vetted, vet};
+use crate::llm::Message;
 use crate::ops::{self, ReadPage};
 use crate::page::Page;
 use crate::tasks::{self, Kind};
 
-const MAX_READS: usize = 3;
-const MAX_PROBLEMS_SHOWN: usize = 12;
+const MAX_READS: usize = 8;
+/// For all of them together.
+const READ_TOKENS: usize = 6_000;
+const MIN_READ_TOKENS: usize = 300;
+pub const MAX_PROBLEMS_SHOWN: usize = 12;
 
 /// The part of a reply that is meant for one page.
 struct PagePart {
@@ -25,8 +30,8 @@ struct PagePart {
 
 impl Writer<'_> {
     pub(super) fn compose(&mut self, assignment: &Assignment, reply: String) -> Result<()> {
-        let reply = self.serve_reads(assignment, reply)?;
-        if reply.trim_matches(['.', '`', '*']) == "NOTHING" {
+        let (_, reply) = self.serve_reads(assignment, reply)?;
+        if is_nothing(&reply) {
             return self.finish(assignment, "the model found nothing to write");
         }
 
@@ -51,40 +56,60 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// If the reply only asks to `READ` more, shows the model that, and returns its next reply.
-    fn serve_reads(&self, assignment: &Assignment, reply: String) -> Result<String> {
+    /// If the reply only asks to `READ` more, shows the model that. Returns its last reply, after
+    /// the messages that it answers.
+    pub(super) fn serve_reads(
+        &self,
+        assignment: &Assignment,
+        reply: String,
+    ) -> Result<(Vec<Message>, String)> {
+        let mut messages = assignment.messages();
         let names: Vec<&str> = reply
             .lines()
-            .filter_map(|line| line.trim_matches(['`', ' ']).strip_prefix("READ "))
+            .filter_map(|line| line.trim_matches(['`', ' ', '-']).strip_prefix("READ "))
             .take(MAX_READS)
             .collect();
         if names.is_empty() || reply.contains("[^") {
-            return Ok(reply);
+            return Ok((messages, reply));
         }
 
-        let texts: Vec<String> = names.iter().map(|name| self.read(name)).collect();
-        let follow_up = texts.join("\n") + "\n\nNow write; nothing more can be read.";
-        let mut messages = assignment.messages();
+        let mut follow_up = String::new();
+        for (index, name) in names.iter().enumerate() {
+            let left = READ_TOKENS.saturating_sub(tokens::estimate(&follow_up));
+            // One definition may take all that is left, but a file gets only its share.
+            let sharers = if name.contains('#') {
+                1
+            } else {
+                names.len() - index
+            };
+            let budget = (left / sharers).max(MIN_READ_TOKENS);
+            follow_up += &self.read(name.trim_matches(['`', ' ']), budget)?;
+            follow_up.push('\n');
+        }
         messages.push(message("assistant", &reply));
-        messages.push(message("user", follow_up));
-        self.run.complete(self.span, &messages)
+        messages.push(message(
+            "user",
+            follow_up + "\nNow write; nothing more can be read.",
+        ));
+        let reply = self.run.complete(self.span, &messages)?;
+        Ok((messages, reply))
     }
 
-    /// What `read_page` answers, or its error, in a fence.
-    fn read(&self, name: &str) -> String {
+    /// Whole definitions; for anything else, what `read_page` answers, or its error, in a fence.
+    fn read(&self, name: &str, budget: usize) -> Result<String> {
         let _span = self.span.child(&format!("read {name}"), "retriever");
         let request = ReadPage {
             page: name.to_owned(),
-            budget: Some(600),
+            budget: Some(budget.min(READ_TOKENS / 3)),
             ..ReadPage::default()
         };
-        let result = self
-            .run
-            .with_snapshot(|snapshot| ops::read_page::run(snapshot, &request));
-        match result {
-            Ok(answer) => fenced("", &answer.text),
-            Err(error) => fenced("", &error.to_string()),
-        }
+        self.run.with_snapshot(|snapshot| {
+            let read_page = || match ops::read_page::run(snapshot, &request) {
+                Ok(answer) => fenced("", &answer.text),
+                Err(error) => fenced("", &error.to_string()),
+            };
+            Ok(tasks::read(snapshot, name, budget).unwrap_or_else(read_page))
+        })
     }
 
     /// Gives the model one chance to correct bad citations, and keeps the better of its two texts.
@@ -127,8 +152,7 @@ impl Writer<'_> {
 
     /// Splits a reply at its `PAGE name` lines, and vets each part.
     fn vet_parts(&self, reply: &str) -> Result<Vec<PagePart>> {
-        // Text that has a secret's placeholder in it would be refused.
-        let text = authoring::cleaned(&reply.replace("WIKIC_MASKED_", "masked-"))?;
+        let text = unmasked(reply)?;
         // A part may use a footnote that is defined in another, so each gets them all.
         let footnotes: String = footnote_lines(&text)
             .map(|line| format!("\n{line}"))
@@ -180,6 +204,15 @@ impl Writer<'_> {
         self.append(assignment, page, vetted.markdown(Target::to_string))?;
         Ok(true)
     }
+}
+
+pub fn is_nothing(reply: &str) -> bool {
+    reply.trim_matches(['.', '`', '*']) == "NOTHING"
+}
+
+/// The reply as content to save. With a secret's placeholder in it, it would be refused.
+pub fn unmasked(reply: &str) -> Result<String> {
+    authoring::cleaned(&reply.replace("WIKIC_MASKED_", "masked-"))
 }
 
 fn statement_count(parts: &[PagePart]) -> usize {

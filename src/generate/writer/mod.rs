@@ -1,6 +1,7 @@
 //! Has a model do one task. We choose the pages and the actions; the model only supplies words.
 
 mod compose;
+mod explain;
 mod refresh;
 mod review;
 
@@ -14,7 +15,7 @@ use crate::llm::trace::Span;
 use crate::llm::{Failure, Message};
 use crate::ops::{Action, Ingest, ingest};
 use crate::snapshot::Snapshot;
-use crate::tasks::{self, Kind, Task};
+use crate::tasks::{self, Kind, Shape, Task};
 use refresh::StaleStatement;
 
 pub use review::ContradictionVerdict;
@@ -34,6 +35,8 @@ pub struct Writer<'a> {
 struct Assignment {
     task: Task,
     id: String,
+    /// `None` unless the task is an explanation.
+    shape: Option<Shape>,
     /// The name of the page, or section, to write.
     target: String,
     system: Message,
@@ -63,14 +66,14 @@ impl<'a> Writer<'a> {
         match assignment.task.kind {
             Kind::Refresh => self.refresh(&assignment, &reply),
             Kind::Review => self.review(&assignment, &reply),
-            Kind::Update | Kind::Digest | Kind::Explain | Kind::Enrich => {
-                self.compose(&assignment, reply)
-            }
+            Kind::Explain => self.explain(&assignment, reply),
+            Kind::Update | Kind::Digest | Kind::Enrich => self.compose(&assignment, reply),
         }
     }
 
     fn first_reply(&self, name: &str) -> Result<(Assignment, String)> {
-        let mut budget = MATERIAL_TOKENS;
+        let kind = name.split_once(':').and_then(|(kind, _)| Kind::named(kind));
+        let mut budget = kind.map_or(MATERIAL_TOKENS, prompt::material_tokens);
         loop {
             let assignment = self
                 .run
@@ -100,6 +103,7 @@ impl<'a> Writer<'a> {
         let [system, user] = prompt::messages(snapshot, &task, brief, budget, self.run.call);
         Ok(Assignment {
             id: task.id(snapshot),
+            shape: tasks::shape(snapshot, &task),
             target: task.target(snapshot),
             system,
             user,

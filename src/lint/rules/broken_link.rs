@@ -3,6 +3,7 @@ use crate::authoring::links::{meant, relinked};
 use crate::lint::{Report, Rule, Severity};
 use crate::model::PageFile;
 use crate::page::{Link, markup};
+use crate::tasks;
 
 pub const RULE: Rule = Rule {
     name: "broken-link",
@@ -58,6 +59,12 @@ fn broken_links<'a>(wiki: &Wiki, file: &'a PageFile) -> Vec<&'a Link> {
 fn is_broken(wiki: &Wiki, file: &PageFile, link: &Link) -> bool {
     let project = &wiki.project;
     if link.is_external() || wiki.links().resolve(project, &file.path, link).is_some() {
+        return false;
+    }
+    if let Some(plan) = wiki.plan()
+        && let Some(topic) = plan.topic_linked(project, &file.path, link)
+        && (file.is_plan() || tasks::is_awaited(wiki, &topic.page))
+    {
         return false;
     }
     // What lies above the root, or is not checked out, may exist all the same.

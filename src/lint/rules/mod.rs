@@ -17,6 +17,7 @@ mod oversized_page;
 mod possible_contradiction;
 mod schema;
 mod stale_citation;
+mod stale_diagram;
 mod thin_page;
 mod unchecked_citation;
 mod uncited_section;
@@ -30,6 +31,7 @@ pub const DOC_DRIFT: &str = doc_drift::RULE.name;
 
 pub const RULES: &[Rule] = &[
     stale_citation::RULE,
+    stale_diagram::RULE,
     doc_drift::RULE,
     unchecked_citation::RULE,
     undefined_footnote::RULE,

@@ -28,6 +28,16 @@ impl Destination {
             "the page's name is over the limit of 1,000 bytes: give a short one"
         );
         let typed = reference::path(snapshot, name)?;
+        if let Some(plan) = snapshot.plan()
+            && let Some(topic) = plan.topic_named(&snapshot.project, name)
+            && compile::page(snapshot, &topic.page, Form::Saved).is_none()
+        {
+            return Ok(Self {
+                file: PageFile::unsaved(&topic.page, String::new()),
+                is_new: true,
+                title: topic.title.clone(),
+            });
+        }
         if let Some(file) = known_page(snapshot, name, &typed) {
             return Ok(Self {
                 title: file.title(),

@@ -9,7 +9,9 @@ use crate::base::{RelPath, secrets, tokens};
 use crate::compile::log;
 use crate::ops::{Answer, Draft, IngestDetails, Reply};
 use crate::snapshot::Snapshot;
-use crate::tasks::{self, Brief, Kind, Task};
+use crate::tasks::{self, Brief, Kind, Shape, Task};
+
+const MAX_PARALLEL_TASKS: usize = 11;
 
 /// A reply that shows a task.
 pub struct Presented {
@@ -50,9 +52,25 @@ pub fn hand_out(
         reply.push(&format!("Nothing to do: no {name}task is pending."));
         return Ok(reply.finish(details));
     };
+    if name.is_none() && cursor.is_none() && is_page(snapshot, &task) {
+        let others = pending[1..].iter().filter(|other| other.page != task.page);
+        let others = others.filter(|other| other.section.is_none() && is_page(snapshot, other));
+        let names = Vec::from_iter(others.take(MAX_PARALLEL_TASKS).map(Task::name));
+        if !names.is_empty() {
+            reply.notice(format!(
+                "these can be written at the same time: {}",
+                names.join(", ")
+            ));
+        }
+    }
     let presented = present(snapshot, &task, pending.len(), Start::at(cursor), &reply)?;
     details.task = Some(presented.id);
     Ok(presented.reply.finish(details))
+}
+
+/// Whether the task is to explain something on a page, which no other task depends on.
+fn is_page(snapshot: &Snapshot, task: &Task) -> bool {
+    tasks::shape(snapshot, task).is_some_and(|it| !matches!(it, Shape::Plan | Shape::Diagram))
 }
 
 /// The next task, the next of the kind `name`, or the task `name`.

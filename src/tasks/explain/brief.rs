@@ -1,194 +1,395 @@
 //! What the writer of an explanation is shown.
 
-use super::code::{self, Purpose};
-use super::{ARCHITECTURE, PATTERNS, definitions, files, subject_files};
+use super::bundle::Bundle;
+use super::flow::{self, Flow};
+use super::subject::{Shape, Starts, Subject};
+use super::{code, examples, history, planning, request};
 use crate::analysis::Wiki;
-use crate::authoring::marks::DriftMarks;
-use crate::base::text::{clip, fenced};
-use crate::base::{Lines, RelPath};
-use crate::compile::{self, Form};
-use crate::model::Source;
-use crate::tasks::entry::{self, Step};
-use crate::tasks::material::{commit_line, excerpt};
+use crate::analysis::reading::{self, WeightedFile};
+use crate::authoring::{diagrams, shown};
+use crate::base::text::{clip, fenced, list};
+use crate::base::{RelPath, tokens};
+use crate::compile::{self, Form, index};
+use crate::graph::{self, Flows};
+use crate::model::{Role, Source, Symbol};
 use crate::tasks::{Brief, Task};
 
-const MAX_CONVENTION_LINES: u32 = 35;
-const PIECES_BEFORE_COMMITS: usize = 3;
+pub const PAGE_MATERIAL_TOKENS: usize = 12_000;
+/// Kept for the constants and for the names of what is not shown.
+const LAST_TOKENS: usize = 1_100;
+const NAMES_TOKENS: usize = 450;
+/// Kept for the examples, the docs and the commits.
+const CONTEXT_TOKENS: usize = 3_200;
+const README_TOKENS: usize = 4_000;
+const FILE_TOKENS: usize = 1_200;
+const DIFF_TOKENS: usize = 2_600;
+
+const START_LINES: u32 = 170;
+const STEP_LINES: u32 = 90;
+const SAMPLE_LINES: u32 = 30;
+/// Files with no more lines than this between them are shown whole.
+const SHORT_CODE_LINES: u32 = 150;
+const MAX_STEPS: usize = 22;
+const MAX_CENTRAL_FILES: usize = 12;
 const MAX_COMMITS: usize = 4;
-const MAX_PATTERN_COMMITS: usize = 8;
-const MAX_COMMITS_CONSIDERED: usize = 60;
-/// A commit that touches this many files says little about any one of them.
-const SWEEPING_COMMIT_FILES: usize = 40;
-/// A commit whose body is shorter than this hardly gives a reason.
-const MIN_REASON_BYTES: usize = 40;
+const MAX_OTHER_PAGES: usize = 60;
+const GUIDE_STEMS: [&str; 6] = [
+    "contributing",
+    "development",
+    "developing",
+    "hacking",
+    "testing",
+    "agents",
+];
 
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
-    let mut material = Vec::new();
-    let mut action = "write";
-    if let Some(text) = task.existing_text(wiki) {
-        material.push(text);
-        action = "append";
+    let Some(subject) = Subject::named(wiki, &task.subject) else {
+        return Brief::default();
+    };
+    let mut bundle = Bundle::new(wiki, PAGE_MATERIAL_TOKENS);
+    let existing = task.existing_text(wiki);
+    let action = if existing.is_some() {
+        "append"
+    } else {
+        "write"
+    };
+    let starts = subject.starts(wiki);
+    if !matches!(subject.shape, Shape::Plan | Shape::Diagram) {
+        bundle.extend(existing);
+        bundle.extend(other_pages(wiki, &task.page));
+        if task.section.is_none() {
+            bundle.extend(compiled_facts(wiki, &task.page));
+        }
     }
-    if task.section.is_none()
-        && let Some(facts) = compiled_facts(wiki, &task.page)
-    {
-        material.push(facts);
+    let title = subject.topic.title.as_str();
+    match subject.shape {
+        Shape::Plan => return planning::brief(wiki, task),
+        Shape::Diagram => return diagram_brief(wiki, task),
+        Shape::Overview => overview(wiki, &starts, &mut bundle),
+        Shape::Architecture => architecture(wiki, &starts, &mut bundle),
+        Shape::Flow => flow(wiki, title, &starts, &mut bundle),
+        Shape::Concept => concept(wiki, title, &starts, &mut bundle),
+        Shape::Development => development(wiki, &starts, &mut bundle),
+        Shape::Patterns => patterns(wiki, &starts, &mut bundle),
+        Shape::Playbook => playbook(wiki, title, &starts, &mut bundle),
     }
-    let sources = subject_files(wiki, &task.subject);
-    material.extend(match task.subject.as_str() {
-        ARCHITECTURE => architecture_material(wiki, &sources),
-        PATTERNS => patterns_material(wiki, &sources),
-        _ => component_material(wiki, &sources),
-    });
 
-    let topic = topic(&task.subject);
     let target = task.target(wiki);
+    let size = bundle.pieces.iter().map(|it| tokens::estimate(it)).sum();
     Brief {
-        request: format!(
-            "Explain {topic}. Write 5 to 12 cited sentences for {target}. Leave out what names and \
-             signatures already say. Where one line of a long function is the evidence, quote it: \
-             path#Symbol \"its words\"."
-        ),
+        request: request::for_page(&subject, &target, size),
         calls: format!(
             "ingest(action=\"{action}\", page=\"{target}\", task=\"{{id}}\", \
              content=\"One fact.[^1]\\n\\n[^1]: path#Symbol\")"
         ),
-        material,
+        material: bundle.pieces,
     }
 }
 
-fn topic(subject: &str) -> String {
-    match subject {
-        ARCHITECTURE => "how the project works as a whole: the path of a typical request or run, \
-                         why the parts are split as they are, and what must hold across them"
-            .to_owned(),
-        PATTERNS => "the conventions that a change here must follow, each with an example to \
-                     copy, and how they came about where a commit says so"
-            .to_owned(),
-        _ => format!(
-            "{subject}: why it exists, how work flows through it, what must hold, and what would \
-             surprise a newcomer"
-        ),
+/// The pages of the plan and the other written ones, each with what it covers.
+pub fn other_pages(wiki: &Wiki, own: &RelPath) -> Option<String> {
+    let project = &wiki.project;
+    let plan = wiki.plan().unwrap_or_default();
+    let planned = plan.topics.iter();
+    let planned = planned.map(|it| (&it.page, it.title.clone(), it.question.clone()));
+    let written = project
+        .content_pages()
+        .filter(|file| file.page.has_written_text() && !file.is_note())
+        .filter(|file| plan.topic_at(&file.path).is_none())
+        .map(|file| {
+            let description = index::description(file).unwrap_or_default();
+            (&file.path, file.title(), description)
+        });
+    let others = planned.chain(written).filter(|(path, _, _)| *path != own);
+    let mut lines = String::new();
+    for (path, title, covers) in others.take(MAX_OTHER_PAGES) {
+        let name = project.layout.page_name(path);
+        lines += &format!("[[{name}|{title}]] {}\n", clip(&covers, 90));
     }
+    (!lines.is_empty()).then(|| format!("The other pages:\n{}", fenced("", &lines)))
 }
 
-fn compiled_facts(wiki: &Wiki, page: &RelPath) -> Option<String> {
+pub fn compiled_facts(wiki: &Wiki, page: &RelPath) -> Option<String> {
     let file = compile::page(wiki, page, Form::Read)?;
     let block = file.page.block.as_ref()?;
     let facts = file.page.text[block.content.clone()].replace("\n\n", "\n");
     Some(format!(
-        "Compiled facts, which the page already shows:\n{}",
+        "Compiled facts, which {} shows already:\n{}",
+        wiki.project.layout.page_name(page),
         fenced("", &clip(&facts, 2_000))
     ))
 }
 
-/// A program is shown by the calls from its entry point, and a library by its central files.
-fn architecture_material(wiki: &Wiki, sources: &[&Source]) -> Vec<String> {
-    let steps = entry::main_path(wiki);
-    if steps.is_empty() {
-        let pieces = code::best_pieces(wiki, &files::central(wiki), Purpose::Overview);
-        return with_commits(wiki, sources, pieces);
+pub fn readme(wiki: &Wiki) -> Option<&Source> {
+    let mut docs = examples::docs(wiki).into_iter();
+    docs.find(|source| source.path.stem().eq_ignore_ascii_case("readme"))
+}
+
+fn overview<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+    if let Some(readme) = readme(wiki) {
+        bundle.push_file(readme, README_TOKENS);
     }
-    let functions = steps
-        .iter()
-        .filter_map(|step| code::function(wiki, step.source, step.definition))
-        .collect();
-    let mut material = vec![call_tree(&steps)];
-    material.extend(with_commits(wiki, sources, functions));
-    material
-}
-
-fn call_tree(steps: &[Step]) -> String {
-    let mut tree = String::new();
-    for step in steps {
-        let indent = " ".repeat(step.depth);
-        let name = &step.definition.qualified;
-        tree += &format!("{indent}{}#{name}\n", step.source.path);
+    bundle.extend(compiled_facts(wiki, &wiki.project.layout.architecture()));
+    push_starts(starts, bundle, SAMPLE_LINES * 2);
+    if let Some(command) = wiki.about().commands.first()
+        && let Some(manifest) = wiki.project.source(command.source.as_str())
+    {
+        bundle.push_file(manifest, FILE_TOKENS / 2);
     }
-    format!(
-        "The main calls from the entry point, some matched by name:\n{}",
-        fenced("", &tree)
-    )
+    let ranked = code::ranked(wiki, &central_files(wiki));
+    bundle.keeping(LAST_TOKENS * 2, |it| it.push_code(ranked, SAMPLE_LINES));
 }
 
-/// The guide for contributors, a test, the commits, and samples of the code.
-fn patterns_material(wiki: &Wiki, sources: &[&Source]) -> Vec<String> {
-    let mut material = Vec::new();
-    if let Some(main_file) = sources.first() {
-        let examples = [contributing_guide(wiki), test_of(wiki, main_file)];
-        let examples = examples.into_iter().flatten();
-        material.extend(examples.filter_map(|source| opening_lines(wiki, source)));
+fn architecture<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+    let paths = wiki.paths();
+    let mut flow = Flow::of(&mut Flows::new(&paths), &starts.symbols);
+    if flow.is_trivial() {
+        flow = flow::main_flows(wiki, 1).pop().unwrap_or(flow);
     }
-    if let Some(commits) = commits(wiki, sources, MAX_PATTERN_COMMITS) {
-        material.push(commits);
+    let mut files = weighted(wiki, &starts.files);
+    if files.is_empty() {
+        files = central_files(wiki);
     }
-    let files = files::with_graph_weights(wiki, sources);
-    material.extend(code::best_pieces(wiki, &files, Purpose::Sample));
-    material
+    bundle.extend(planning::folder_map(wiki));
+    let steps = push_tree(&flow, bundle);
+    bundle.keeping(CONTEXT_TOKENS + LAST_TOKENS, |bundle| {
+        push_starts(starts, bundle, STEP_LINES);
+        bundle.push_code(steps, STEP_LINES * 2 / 3);
+    });
+    finish(wiki, "architecture design overview", &files, bundle);
 }
 
-fn contributing_guide(wiki: &Wiki) -> Option<&Source> {
-    let sources = wiki.project.sources.values().map(AsRef::as_ref);
-    sources
-        .filter(|source: &&Source| source.path.stem().eq_ignore_ascii_case("contributing"))
-        .max_by_key(|source| source.line_count)
-}
-
-/// A test that uses `source`, if possible one that is named after it.
-fn test_of<'a>(wiki: &'a Wiki, source: &Source) -> Option<&'a Source> {
-    wiki.test_graph()
-        .users(&source.path)
-        .iter()
-        .filter_map(|path| wiki.project.source(path.as_str()))
-        .min_by_key(|test| !test.path.stem().contains(source.path.stem()))
-}
-
-/// The start of a file, from its first definition if it has one.
-fn opening_lines(wiki: &Wiki, source: &Source) -> Option<String> {
-    let text = wiki.project.text(source)?;
-    let first_line = match definitions(source).first() {
-        Some(definition) => definition.lines.first,
-        None => 1,
-    };
-    let lines = Lines::new(first_line, source.line_count);
-    let marks = DriftMarks::of(wiki, &source.path);
-    let marked: String = (1..)
-        .zip(text.lines())
-        .map(|(number, line)| format!("{line}{}\n", marks.after_line(number)))
-        .collect();
-    let shown = excerpt(&marked, lines, MAX_CONVENTION_LINES);
-    Some(format!("{}\n{shown}", source.path))
-}
-
-fn component_material(wiki: &Wiki, sources: &[&Source]) -> Vec<String> {
-    let files = files::with_graph_weights(wiki, sources);
-    let pieces = code::best_pieces(wiki, &files, Purpose::Detail);
-    with_commits(wiki, sources, pieces)
-}
-
-/// Puts the commits after the best few pieces of code, where a small budget still reaches them.
-fn with_commits(wiki: &Wiki, sources: &[&Source], mut pieces: Vec<String>) -> Vec<String> {
-    if let Some(commits) = commits(wiki, sources, MAX_COMMITS) {
-        pieces.insert(pieces.len().min(PIECES_BEFORE_COMMITS), commits);
+fn flow<'a>(wiki: &'a Wiki, title: &str, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+    let files = weighted(wiki, &starts.files);
+    let mut functions = starts.symbols.clone();
+    if !functions.iter().any(|it| it.definition.kind.is_callable()) {
+        functions.extend(code::ranked(wiki, &files).into_iter().take(2));
     }
-    pieces
+    let paths = wiki.paths();
+    let steps = push_tree(&Flow::of(&mut Flows::new(&paths), &functions), bundle);
+    bundle.keeping(CONTEXT_TOKENS / 2 + LAST_TOKENS, |bundle| {
+        push_starts(starts, bundle, START_LINES);
+        bundle.push_code(steps, STEP_LINES);
+    });
+    finish(wiki, title, &files, bundle);
 }
 
-/// The recent commits to these files, those that give a reason first.
-fn commits(wiki: &Wiki, sources: &[&Source], limit: usize) -> Option<String> {
-    let is_relevant = |path: &RelPath| sources.iter().any(|source| source.path == *path);
-    let recent = wiki.project.history.recent();
-    let mut commits: Vec<_> = recent
-        .iter()
-        .filter(|commit| commit.paths.len() < SWEEPING_COMMIT_FILES)
-        .filter(|commit| commit.paths.iter().any(is_relevant))
-        .take(MAX_COMMITS_CONSIDERED)
-        .collect();
+fn concept<'a>(wiki: &'a Wiki, title: &str, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+    let files = weighted(wiki, &starts.files);
+    bundle.keeping(CONTEXT_TOKENS + LAST_TOKENS, |bundle| {
+        push_starts(starts, bundle, START_LINES);
+        let ranked = code::ranked(wiki, &files);
+        // In a large file, what the named definitions hold and call is nearer the subject than the rest.
+        let paths = wiki.paths();
+        let flow = Flow::of(&mut Flows::new(&paths), &starts.symbols);
+        let steps = flow.main_steps(MAX_STEPS);
+        let is_member = |symbol: &Symbol| {
+            let mut owners = starts.symbols.iter();
+            owners.any(|owner| owner.definition.qualified == symbol.definition.owner())
+        };
+        let near = ranked
+            .iter()
+            .filter(|it| is_member(it) || steps.contains(it));
+        bundle.push_code(near.copied(), STEP_LINES);
+        bundle.push_code(ranked, STEP_LINES);
+    });
+    bundle.extend(users(wiki, starts));
+    finish(wiki, title, &files, bundle);
+}
+
+fn playbook<'a>(wiki: &'a Wiki, title: &str, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+    let named = starts.commits.iter().take(2);
+    let mut commits = Vec::from_iter(named.filter_map(|id| wiki.project.history.commit(id)));
     if commits.is_empty() {
-        return None;
+        commits.extend(history::precedent(wiki, &starts.files));
     }
-    commits.sort_by_key(|commit| commit.body.len() < MIN_REASON_BYTES);
-    let lines: String = commits.into_iter().take(limit).map(commit_line).collect();
-    let lines = fenced("", &lines);
-    Some(format!("Commits, which can be cited:\n{lines}"))
+    let tokens = DIFF_TOKENS * 2 / (commits.len() + 1);
+    bundle.extend(commits.iter().map(|it| history::diff(wiki, it, tokens)));
+    bundle.keeping(CONTEXT_TOKENS, |it| push_starts(starts, it, STEP_LINES));
+    bundle.extend(users(wiki, starts));
+    bundle.extend(commands(wiki));
+    finish(wiki, title, &weighted(wiki, &starts.files), bundle);
+}
+
+fn development<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+    let project = &wiki.project;
+    bundle.extend(commands(wiki));
+    for guide in guides(wiki) {
+        bundle.push_file(guide, FILE_TOKENS * 3 / 2);
+    }
+    let commands = wiki.about().commands.iter();
+    let mut files = Vec::from_iter(commands.filter_map(|it| project.source(it.source.as_str())));
+    let workflows = RelPath::root().child(".github/workflows");
+    let is_check = |source: &&Source| {
+        let name = source.path.stem().to_lowercase();
+        ["test", "check", "ci"].iter().any(|it| name.contains(it))
+    };
+    files.extend(project.sources_in(&workflows).filter(is_check).take(1));
+    let mut seen = std::collections::BTreeSet::new();
+    for source in files.into_iter().filter(|it| seen.insert(it.path.clone())) {
+        bundle.push_file(source, FILE_TOKENS);
+    }
+    push_starts(starts, bundle, SAMPLE_LINES * 2);
+
+    let tests = project.sources.values();
+    let tests = tests.filter(|it| it.role == Role::Test && it.outline().is_some());
+    let names = list(tests.map(|source| &source.path), 30);
+    bundle.push(format!("Test files:\n{}", fenced("", &names)));
+    bundle.extend(examples::passages(
+        wiki,
+        "debugging troubleshooting logging",
+        &[],
+        2,
+    ));
+    let central = code::ranked(wiki, &central_files(wiki));
+    bundle.extend(examples::uses(wiki, &central, 1));
+    let code = reading::order(wiki).into_iter();
+    let for_debugging = code
+        .flat_map(|file| file.source.symbols())
+        .filter(|it| code::is_piece(*it) && it.definition.name().to_lowercase().contains("debug"));
+    bundle.push_code(for_debugging.take(4), SAMPLE_LINES);
+}
+
+fn patterns<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+    for guide in guides(wiki) {
+        bundle.push_file(guide, FILE_TOKENS);
+    }
+    push_starts(starts, bundle, SAMPLE_LINES);
+    let files = central_files(wiki);
+    let ranked = code::ranked(wiki, &files);
+    bundle.extend(examples::uses(wiki, &ranked, 2));
+    let sources = Vec::from_iter(files.iter().map(|file| file.source));
+    bundle.extend(history::reasons(wiki, &sources, &[], MAX_COMMITS * 2));
+    bundle.keeping(CONTEXT_TOKENS, |it| it.push_code(ranked, SAMPLE_LINES));
+}
+
+fn diagram_brief(wiki: &Wiki, task: &Task) -> Brief {
+    let project = &wiki.project;
+    let target = task.target(wiki);
+    let mut bundle = Bundle::new(wiki, PAGE_MATERIAL_TOKENS / 4);
+    let mut reason = String::new();
+    if let Some(file) = project.pages.get(&task.page)
+        && let Some(diagram) = diagrams::stale(project, &file.page).first()
+    {
+        let page = &file.page;
+        reason = diagram.reason();
+        bundle.push(fenced("", &page.text[diagram.span.clone()]));
+        let mut starts = Starts::default();
+        for name in &diagram.present {
+            starts.add(wiki, name);
+        }
+        let paths = wiki.paths();
+        push_tree(
+            &Flow::of(&mut Flows::new(&paths), &starts.symbols),
+            &mut bundle,
+        );
+        let section = page.section_at(diagram.span.start);
+        let span = section.map_or(page.body(), |section| section.span.clone());
+        let checks = wiki.check(file);
+        for (index, _) in page.statements_in(span) {
+            bundle.push(format!(
+                "- {}",
+                shown::statement(project, file, index, &checks)
+            ));
+        }
+    }
+    Brief {
+        request: request::for_diagram(&target, &reason),
+        calls: format!(
+            "ingest(action=\"edit\", page=\"{target}\", task=\"{{id}}\", old=\"the diagram's \
+             wrong lines\", content=\"the right ones\")"
+        ),
+        material: bundle.pieces,
+    }
+}
+
+/// The named definitions, and the named files that are short or are not code.
+fn push_starts<'a>(starts: &Starts<'a>, bundle: &mut Bundle<'a>, max_lines: u32) {
+    let line_count: u32 = starts.files.iter().map(|file| file.line_count).sum();
+    if line_count > SHORT_CODE_LINES {
+        bundle.push_code(starts.symbols.iter().copied(), max_lines);
+    }
+    for &source in &starts.files {
+        if line_count <= SHORT_CODE_LINES {
+            bundle.push_file(source, PAGE_MATERIAL_TOKENS / 2);
+        } else if source.symbols().next().is_none() {
+            bundle.push_file(source, FILE_TOKENS);
+        }
+    }
+}
+
+/// Shows the calls, and returns the functions that make them.
+fn push_tree<'a>(flow: &Flow<'a>, bundle: &mut Bundle<'a>) -> Vec<Symbol<'a>> {
+    if flow.is_trivial() {
+        return Vec::new();
+    }
+    bundle.push(format!(
+        "The main calls, each below the function that makes it or hands it on:\n{}",
+        flow.tree(MAX_STEPS)
+    ));
+    flow.main_steps(MAX_STEPS)
+}
+
+/// Adds what tests, docs and commits say of the code so far, and more of `files` if there is room.
+fn finish<'a>(wiki: &'a Wiki, title: &str, files: &[WeightedFile<'a>], bundle: &mut Bundle<'a>) {
+    let ranked = code::ranked(wiki, files);
+    let mut symbols = bundle.symbols.clone();
+    symbols.extend(ranked.iter().take(3));
+    let sources = Vec::from_iter(files.iter().map(|file| file.source));
+    bundle.keeping(LAST_TOKENS, |bundle| {
+        bundle.extend(examples::uses(wiki, &symbols, 2));
+        bundle.extend(history::reasons(wiki, &sources, &symbols, MAX_COMMITS));
+        bundle.extend(examples::passages(wiki, title, &symbols, 2));
+        bundle.push_code(ranked.iter().copied(), STEP_LINES);
+    });
+    bundle.keeping(NAMES_TOKENS, Bundle::push_values);
+    bundle.push_names_left(&ranked);
+}
+
+/// Where the rest of the code uses the named definitions.
+fn users(wiki: &Wiki, starts: &Starts) -> Option<String> {
+    let mut lines = String::new();
+    for &symbol in starts.symbols.iter().take(8) {
+        let uses = graph::callers_in_users(&wiki.project, wiki.graph(), symbol);
+        let sure = uses
+            .iter()
+            .filter(|it| it.certainty == graph::Certainty::Sure);
+        let callers = sure.filter(|it| !it.is_test()).filter_map(|it| it.caller());
+        let mut callers = Vec::from_iter(callers.map(flow::address));
+        callers.dedup();
+        if !callers.is_empty() {
+            lines += &format!("{}: {}\n", symbol.definition.qualified, list(callers, 4));
+        }
+    }
+    (!lines.is_empty()).then(|| format!("Used by:\n{}", fenced("", &lines)))
+}
+
+fn commands(wiki: &Wiki) -> Option<String> {
+    let commands = wiki.about().commands.iter().take(12);
+    let lines: String = commands
+        .map(|command| format!("{} (from {})\n", command.line_from_root(), command.source))
+        .collect();
+    (!lines.is_empty()).then(|| format!("Commands:\n{}", fenced("", &lines)))
+}
+
+/// The docs for those who work on the project.
+fn guides(wiki: &Wiki) -> Vec<&Source> {
+    let mut docs = examples::docs(wiki);
+    docs.retain(|it| GUIDE_STEMS.contains(&it.path.stem().to_lowercase().as_str()));
+    docs.truncate(3);
+    docs
+}
+
+fn central_files(wiki: &Wiki) -> Vec<WeightedFile<'_>> {
+    let mut files = reading::order(wiki);
+    files.truncate(MAX_CENTRAL_FILES);
+    files
+}
+
+fn weighted<'a>(wiki: &Wiki, sources: &[&'a Source]) -> Vec<WeightedFile<'a>> {
+    let weigh = |&source| WeightedFile {
+        source,
+        weight: wiki.graph().weight(source),
+    };
+    sources.iter().map(weigh).collect()
 }

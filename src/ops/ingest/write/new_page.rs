@@ -25,10 +25,13 @@ pub fn with_frontmatter(
     page: &Page,
 ) -> Result<Page> {
     let schema = Schema::of(&snapshot.project);
-    let page_type = page
-        .frontmatter
-        .text("type")
-        .unwrap_or_else(|| schema.type_for(&target.file().path, &snapshot.project.layout.wiki));
+    let (path, layout) = (&target.file().path, &snapshot.project.layout);
+    let is_for_task = request.task.is_some();
+    let page_type = match page.frontmatter.text("type") {
+        _ if is_for_task && *path == layout.plan() => PageFile::PLAN.to_owned(),
+        Some(given) => given,
+        None => schema.type_for(path, &layout.wiki),
+    };
     let title = page
         .title()
         .unwrap_or_else(|| default_title(snapshot, request, target, permission, page));
@@ -39,6 +42,12 @@ pub fn with_frontmatter(
         && let Some(date) = source.document().and_then(|it| it.date.as_deref())
     {
         head = frontmatter::with_entry(&head, "date", &format!("date: {date}\n"));
+    }
+    if let Some(plan) = snapshot.plan()
+        && let Some(topic) = plan.topic_at(path)
+        && !topic.question.is_empty()
+    {
+        head = frontmatter::with_text(&head, "description", &topic.question);
     }
     for (key, entry) in frontmatter::entries(&page.text[page.frontmatter.span.clone()]) {
         head = frontmatter::with_entry(&head, &key, &entry);
@@ -108,7 +117,7 @@ pub fn ensure_not_covered(
     permission: &Permission,
     new: &PageFile,
 ) -> Result<()> {
-    if summarised_source(snapshot, permission, &new.path).is_some() {
+    if new.is_plan() || summarised_source(snapshot, permission, &new.path).is_some() {
         return Ok(());
     }
     let Some((other, coverage)) = overlap::most_covering(&snapshot.project, new) else {
@@ -163,7 +172,12 @@ pub fn connect_waiting_links(snapshot: &Snapshot, new: &PageFile, draft: &mut Dr
 }
 
 fn is_broken_in_body(snapshot: &Snapshot, file: &PageFile, link: &Link) -> bool {
+    // A link to a page of the plan is right as it is, though a new page may have the same file name.
+    let plan = snapshot.plan().unwrap_or_default();
+    let planned = plan.topic_linked(&snapshot.project, &file.path, link);
+    let beside = file.path.folder().join(&link.target);
     link.span.start >= file.page.body().start
+        && planned.is_none_or(|topic| Some(&topic.page) != beside.as_ref())
         && !link.is_external()
         && snapshot
             .links()

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::new_page;
 use super::permission::{Confirmed, Permission};
 use super::target::Target;
-use crate::authoring::{Saving, links, shown};
+use crate::authoring::{Saving, diagrams, links, shown};
 use crate::base::text::{clip, count};
 use crate::model::PageFile;
 use crate::ops::ingest::{Operation, Plan, SavedPage, Write};
@@ -55,6 +55,7 @@ pub fn plan(
     if is_new {
         page = new_page::with_frontmatter(snapshot, request, target, permission, &page)?;
     }
+    let page = diagrams::record(snapshot, page, &old.page, request.force)?;
     let linked = links::complete(snapshot, &old.path, page, &old.page);
     let saving = Saving {
         wiki: snapshot,

@@ -1,0 +1,156 @@
+//! Saves what a model wrote for an explain task: the plan, a page, or a diagram.
+
+use anyhow::{Context, Result, ensure};
+
+use super::compose::{MAX_PROBLEMS_SHOWN, is_nothing, unmasked};
+use super::{Assignment, Writer, footnote_lines, opening};
+use crate::analysis::plan::Plan;
+use crate::authoring::diagrams;
+use crate::generate::page::{DIAGRAM_PROBLEM, VettedPage, diagram_span, vet_page};
+use crate::generate::run::message;
+use crate::generate::vetting::defuse_markup;
+use crate::llm::Message;
+use crate::ops::Action;
+use crate::page::Page;
+use crate::snapshot::Snapshot;
+use crate::tasks::{self, Shape};
+
+/// A reply with fewer pages is no plan.
+const MIN_PLANNED_PAGES: usize = 3;
+const MAX_PLANNED_PAGES: usize = 80;
+
+impl Writer<'_> {
+    pub(super) fn explain(&mut self, assignment: &Assignment, reply: String) -> Result<()> {
+        match assignment.shape {
+            Some(Shape::Plan) => self.save_plan(assignment, &reply),
+            Some(Shape::Diagram) => self.redraw(assignment, &reply),
+            _ => self.write_page(assignment, reply),
+        }
+    }
+
+    fn save_plan(&mut self, assignment: &Assignment, reply: &str) -> Result<()> {
+        let text = self.run.with_snapshot(|snapshot| {
+            let mut plan = vet_plan(snapshot, &unmasked(reply)?);
+            if plan.topics.len() < MIN_PLANNED_PAGES {
+                plan = tasks::draft_plan(snapshot);
+            }
+            Ok(plan.markdown(&snapshot.project))
+        })?;
+        let page = assignment.task.page.as_str();
+        self.save(assignment, Action::Write, page, text, None)
+    }
+
+    /// A diagram that the model cannot mend is removed, since it is known to be wrong.
+    fn redraw(&mut self, assignment: &Assignment, reply: &str) -> Result<()> {
+        let (old, new) = self.run.with_snapshot(|snapshot| {
+            let file = snapshot.project.pages.get(&assignment.task.page);
+            let page = &file.context("the page is gone")?.page;
+            let stale = diagrams::stale(&snapshot.project, page);
+            let old = stale.first().context("the diagram is stale no longer")?;
+            let drawn = diagram_span(reply).map_or("", |span| &reply[span]);
+            let new = vet_page(snapshot, drawn, "").markdown();
+            Ok((
+                page.text[old.span.clone()].to_owned(),
+                new.trim().to_owned(),
+            ))
+        })?;
+        self.save(
+            assignment,
+            Action::Edit,
+            &assignment.target,
+            new,
+            Some(&old),
+        )
+    }
+
+    fn write_page(&mut self, assignment: &Assignment, reply: String) -> Result<()> {
+        let (messages, reply) = self.serve_reads(assignment, reply)?;
+        if is_nothing(&reply) {
+            return self.finish(assignment, "the model found nothing to write");
+        }
+        let page = self.vet_and_mend(messages, &reply)?;
+        ensure!(
+            page.kept > 0,
+            "no statement had a real citation, so nothing was saved. The reply began \"{}\"",
+            opening(&reply)
+        );
+        self.dropped_statements += page.problems.len();
+        self.append(assignment, &assignment.target, page.markdown())
+    }
+
+    /// Gives the model one chance to correct its citations and its diagram, and keeps the better text.
+    fn vet_and_mend(&self, mut messages: Vec<Message>, reply: &str) -> Result<VettedPage> {
+        let asked = messages.iter().filter(|message| message.role == "user");
+        let shown: String = asked.map(|message| message.text.as_str()).collect();
+        let vet = |text: &str| {
+            let text = unmasked(text)?;
+            self.run
+                .with_snapshot(|snapshot| Ok(vet_page(snapshot, &text, &shown)))
+        };
+        let first = vet(reply)?;
+        let mut problems = Vec::from_iter(first.problems.iter().map(String::as_str));
+
+        // Writing it all again costs as much as the page did, so that is asked only if little is left.
+        let is_mostly_lost = first.kept == 0 || first.kept * 2 < problems.len();
+        let request = if is_mostly_lost {
+            "Correct these, and send the whole text again"
+        } else {
+            problems.retain(|it| it.starts_with("[^") || it.starts_with(DIAGRAM_PROBLEM));
+            if problems.is_empty() {
+                return Ok(first);
+            }
+            messages.truncate(1);
+            messages.push(message("user", "Write the page."));
+            "Correct these. Send only the corrected footnote lines, and the whole diagram if it is \
+             named. Leave out a footnote that you cannot correct"
+        };
+        problems.sort_unstable();
+        problems.dedup();
+        problems.truncate(MAX_PROBLEMS_SHOWN);
+        messages.push(message("assistant", reply));
+        messages.push(message(
+            "user",
+            format!("{request}:\n- {}", problems.join("\n- ")),
+        ));
+
+        let second = self.run.complete(self.span, &messages);
+        match second.and_then(|corrections| vet(&corrected(reply, &corrections))) {
+            Ok(second) if second.kept >= first.kept => Ok(second),
+            Err(error) if first.kept == 0 => Err(error),
+            _ => Ok(first),
+        }
+    }
+}
+
+/// `text` with the footnotes and the diagram of `corrections`; or those alone, if they are a whole text.
+fn corrected(text: &str, corrections: &str) -> String {
+    let statements = Page::parse(corrections.to_owned()).statements;
+    if statements.iter().any(|it| !it.marks.is_empty()) {
+        return corrections.to_owned();
+    }
+    let mut text = text.to_owned();
+    if let (Some(old), Some(new)) = (diagram_span(&text), diagram_span(corrections)) {
+        text.replace_range(old, &corrections[new]);
+    }
+    let mut lines: Vec<&str> = text.lines().collect();
+    for new in footnote_lines(corrections) {
+        let label = new.split_inclusive("]:").next().unwrap_or(new);
+        lines.retain(|line| !line.starts_with(label));
+        lines.push(new);
+    }
+    lines.join("\n")
+}
+
+/// The plan with no markup of the model's own making, and only with starts that exist.
+fn vet_plan(snapshot: &Snapshot, reply: &str) -> Plan {
+    let page = Page::parse(reply.to_owned());
+    let mut plan = Plan::parse(&snapshot.project, snapshot.links(), &page);
+    plan.topics.truncate(MAX_PLANNED_PAGES);
+    for topic in &mut plan.topics {
+        topic.question = defuse_markup(&topic.question);
+        topic
+            .starts
+            .retain(|typed| tasks::is_start(snapshot, typed));
+    }
+    plan
+}

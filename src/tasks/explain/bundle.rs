@@ -1,0 +1,210 @@
+//! Gathers pieces of material up to a number of tokens, and shows no definition twice.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::{self, Listing};
+use super::flow::address;
+use crate::analysis::Wiki;
+use crate::authoring::marks::DriftMarks;
+use crate::base::text::{fenced, list};
+use crate::base::{RelPath, tokens};
+use crate::code::Kind;
+use crate::graph;
+use crate::model::{Source, Symbol, SymbolId};
+use crate::tasks::material::start_of;
+
+/// With less room than this, nothing more is looked for.
+const MIN_PIECE_TOKENS: usize = 40;
+const MAX_VALUE_LINES: u32 = 25;
+const MAX_NAMES_PER_FILE: usize = 14;
+/// A definition that is read is shown to its end, unless it is longer than this.
+const MAX_READ_LINES: u32 = 500;
+
+pub struct Bundle<'a> {
+    wiki: &'a Wiki,
+    pub pieces: Vec<String>,
+    tokens_left: usize,
+    listings: FxHashMap<&'a RelPath, Option<Listing>>,
+    /// In the order in which they were added.
+    pub symbols: Vec<Symbol<'a>>,
+    shown: FxHashSet<SymbolId<'a>>,
+    whole_files: FxHashSet<&'a RelPath>,
+}
+
+impl<'a> Bundle<'a> {
+    pub fn new(wiki: &'a Wiki, tokens: usize) -> Self {
+        Self {
+            wiki,
+            pieces: Vec::new(),
+            tokens_left: tokens,
+            listings: FxHashMap::default(),
+            symbols: Vec::new(),
+            shown: FxHashSet::default(),
+            whole_files: FxHashSet::default(),
+        }
+    }
+
+    /// Returns whether it fitted.
+    pub fn push(&mut self, piece: String) -> bool {
+        let cost = tokens::estimate(&piece);
+        let fits = cost <= self.tokens_left;
+        if fits {
+            self.tokens_left -= cost;
+            self.pieces.push(piece);
+        }
+        fits
+    }
+
+    pub fn extend(&mut self, pieces: impl IntoIterator<Item = String>) {
+        for piece in pieces {
+            self.push(piece);
+        }
+    }
+
+    /// Runs `fill` with `tokens` kept back for what comes later.
+    pub fn keeping(&mut self, tokens: usize, fill: impl FnOnce(&mut Self)) {
+        let kept = tokens.min(self.tokens_left);
+        self.tokens_left -= kept;
+        fill(self);
+        self.tokens_left += kept;
+    }
+
+    /// A file as far as `max_tokens` go, cut between lines.
+    pub fn push_file(&mut self, source: &'a Source, max_tokens: usize) {
+        let Some(text) = self.wiki.project.text(source) else {
+            return;
+        };
+        if self.whole_files.contains(&source.path) {
+            return;
+        }
+        let text = marked(self.wiki, source, &text);
+        let room = max_tokens.min(self.tokens_left.saturating_sub(MIN_PIECE_TOKENS));
+        let start = tokens::prefix(&text, room);
+        let is_whole = start.len() == text.len();
+        let lines = start.lines().count() - usize::from(!is_whole && !start.is_empty());
+        if lines > 0
+            && self.push(format!(
+                "{}\n{}",
+                source.path,
+                start_of(&text, lines as u32)
+            ))
+            && is_whole
+        {
+            self.whole_files.insert(&source.path);
+            self.symbols.extend(source.symbols());
+        }
+    }
+
+    /// Those that fit, each function cut after `max_lines`.
+    pub fn push_code(&mut self, symbols: impl IntoIterator<Item = Symbol<'a>>, max_lines: u32) {
+        for symbol in symbols {
+            if self.tokens_left < MIN_PIECE_TOKENS {
+                return;
+            }
+            let is_value = symbol.definition.kind == Kind::Constant;
+            let max_lines = if is_value { max_lines / 3 } else { max_lines };
+            self.push_symbol(symbol, max_lines);
+        }
+    }
+
+    /// The constants that the code so far reads, since a page should give their values.
+    pub fn push_values(&mut self) {
+        let wiki = self.wiki;
+        for reader in self.symbols.clone() {
+            for value in graph::values_read(&wiki.project, reader) {
+                let definition = value.definition;
+                if definition.kind == Kind::Constant && definition.lines.count() <= MAX_VALUE_LINES
+                {
+                    self.push_symbol(value, MAX_VALUE_LINES);
+                }
+            }
+        }
+    }
+
+    /// The names of those that were not shown, so that a writer knows what there is to read.
+    pub fn push_names_left(&mut self, symbols: &[Symbol<'a>]) {
+        let mut by_file: Vec<(&RelPath, Vec<&str>)> = Vec::new();
+        for symbol in symbols.iter().filter(|symbol| !self.has(**symbol)) {
+            let (path, name) = (&symbol.source.path, symbol.definition.qualified.as_str());
+            match by_file.iter_mut().find(|(known, _)| *known == path) {
+                Some((_, names)) if names.contains(&name) => {}
+                Some((_, names)) => names.push(name),
+                None => by_file.push((path, vec![name])),
+            }
+        }
+        let mut lines = String::new();
+        for (path, names) in by_file {
+            let line = format!("{path}: {}\n", list(names, MAX_NAMES_PER_FILE));
+            if tokens::estimate(&lines) + tokens::estimate(&line) + MIN_PIECE_TOKENS
+                < self.tokens_left
+            {
+                lines += &line;
+            }
+        }
+        if !lines.is_empty() {
+            self.push(format!("Not shown:\n{}", fenced("", &lines)));
+        }
+    }
+
+    fn has(&self, symbol: Symbol<'a>) -> bool {
+        self.shown.contains(&symbol.id()) || self.whole_files.contains(&symbol.source.path)
+    }
+
+    fn push_symbol(&mut self, symbol: Symbol<'a>, max_lines: u32) {
+        if self.has(symbol) {
+            return;
+        }
+        let (wiki, source) = (self.wiki, symbol.source);
+        let listing = self.listings.entry(&source.path);
+        let listing = listing.or_insert_with(|| Listing::of(wiki, source));
+        let piece = listing.as_ref().map(|it| it.show(symbol, max_lines));
+        if piece.is_some_and(|piece| self.push(piece)) {
+            self.shown.insert(symbol.id());
+            self.symbols.push(symbol);
+        }
+    }
+}
+
+/// The text with a mark after each line that names what the project has no longer.
+pub fn marked(wiki: &Wiki, source: &Source, text: &str) -> String {
+    let marks = DriftMarks::of(wiki, &source.path);
+    (1..)
+        .zip(text.lines())
+        .map(|(number, line)| format!("{line}{}\n", marks.after_line(number)))
+        .collect()
+}
+
+/// What a writer gets who asks for `path#Symbol` or for a file of code: whole definitions, as many
+/// as fit in `tokens`, and the names of the rest. `None` if `name` is neither.
+pub fn read(wiki: &Wiki, name: &str, tokens: usize) -> Option<String> {
+    let (path, symbol_name) = name.split_once('#').unwrap_or((name, ""));
+    let source = wiki.project.source(path)?;
+    let symbols: Vec<Symbol> = source
+        .symbols()
+        .filter(|symbol| {
+            let definition = symbol.definition;
+            let is_part = symbol_name.is_empty() || definition.owner() == symbol_name;
+            (definition.answers_to(symbol_name) && !definition.is_declaration)
+                || (is_part && code::is_piece(*symbol))
+        })
+        .collect();
+    let first = *symbols.first()?;
+
+    let mut bundle = Bundle::new(wiki, tokens);
+    bundle.keeping(4 * MIN_PIECE_TOKENS, |bundle| {
+        for &symbol in &symbols {
+            bundle.push_symbol(symbol, MAX_READ_LINES);
+        }
+        bundle.push_values();
+    });
+    if !bundle.has(first) && symbols.len() == 1 {
+        let lines = first.definition.lines;
+        return Some(format!(
+            "{} is too long for the room that is left: it has {} lines.",
+            address(first),
+            lines.count()
+        ));
+    }
+    bundle.push_names_left(&symbols);
+    Some(bundle.pieces.join("\n"))
+}

@@ -1,0 +1,159 @@
+//! Finds what the tests, the examples and the docs say of some code.
+
+use std::cmp::Reverse;
+
+use super::bundle::marked;
+use super::flow::address;
+use crate::analysis::Wiki;
+use crate::base::text::count_whole;
+use crate::base::{Lines, words};
+use crate::graph;
+use crate::model::{Role, Source, Symbol};
+use crate::tasks::material::excerpt;
+
+const MAX_EXAMPLE_LINES: u32 = 32;
+const MIN_EXAMPLE_LINES: u32 = 4;
+const MAX_SYMBOLS: usize = 8;
+const MAX_USES: usize = 30;
+const MAX_PASSAGE_LINES: u32 = 36;
+const MAX_DOCS: usize = 300;
+/// A shorter name is likely a word of English too.
+const MIN_NAME_BYTES: usize = 6;
+const MIN_PASSAGE_SCORE: usize = 4;
+/// Such a doc tells what was, and not what is.
+const HISTORY_STEMS: [&str; 5] = ["changelog", "changes", "history", "news", "releases"];
+
+/// Short tests or examples that use the first of `symbols`, from different places.
+pub fn uses(wiki: &Wiki, symbols: &[Symbol], limit: usize) -> Vec<String> {
+    let project = &wiki.project;
+    let symbols = &symbols[..symbols.len().min(MAX_SYMBOLS)];
+    let mut found = Vec::new();
+    for (rank, &symbol) in symbols.iter().enumerate() {
+        let uses = graph::callers(project, symbol).into_iter().filter(|usage| {
+            let is_sample = usage.is_test() || usage.source.role == Role::Example;
+            is_sample && usage.certainty == graph::Certainty::Sure
+        });
+        for usage in uses.take(MAX_USES) {
+            let Some(text) = project.text(usage.source) else {
+                continue;
+            };
+            let caller = usage.caller().filter(|it| it.definition.kind.is_callable());
+            let (heading, lines) = match caller {
+                Some(caller) => (address(caller), caller.definition.lines),
+                None => (
+                    usage.source.path.to_string(),
+                    block_around(&text, usage.line),
+                ),
+            };
+            if !(lines.first..lines.first + MAX_EXAMPLE_LINES).contains(&usage.line) {
+                continue;
+            }
+            let code = excerpt(&text, lines, MAX_EXAMPLE_LINES);
+            let names = symbols.iter().map(|symbol| symbol.definition.name());
+            let named = names.filter(|name| count_whole(&code, name) > 0).count();
+            let fits = (MIN_EXAMPLE_LINES..=MAX_EXAMPLE_LINES).contains(&lines.count());
+            let order = (!fits, Reverse(named.min(3)), rank);
+            found.push((order, rank, format!("An example: {heading}\n{code}")));
+        }
+    }
+    found.sort_by_key(|(order, _, _)| *order);
+    let mut chosen: Vec<(usize, String)> = Vec::new();
+    for (_, rank, piece) in found {
+        if chosen.len() < limit && chosen.iter().all(|it| it.0 != rank && it.1 != piece) {
+            chosen.push((rank, piece));
+        }
+    }
+    chosen.into_iter().map(|(_, piece)| piece).collect()
+}
+
+/// The indented block that holds `line`, with the lines that open and close it: a test that is a
+/// call with a closure has no definition.
+fn block_around(text: &str, line: u32) -> Lines {
+    let indents: Vec<Option<usize>> = text
+        .lines()
+        .map(|line| line.find(|c: char| !c.is_whitespace()))
+        .collect();
+    let index = (line as usize).saturating_sub(1).min(indents.len());
+    let own = indents.get(index).copied().flatten().unwrap_or(0);
+    let is_outside = |indent: &Option<usize>| indent.is_some_and(|indent| indent < own);
+    let first = indents[..index].iter().rposition(is_outside);
+    let length = indents[index..].iter().position(is_outside);
+    Lines::new(
+        first.unwrap_or(index) as u32 + 1,
+        (index + length.unwrap_or(0)) as u32 + 1,
+    )
+}
+
+/// The project's own docs about the present, the outermost first.
+pub fn docs(wiki: &Wiki) -> Vec<&Source> {
+    let sources = wiki.project.sources.values().map(AsRef::as_ref);
+    let mut docs: Vec<&Source> = sources
+        .filter(|source: &&Source| {
+            let stem = source.path.stem().to_lowercase();
+            source.role == Role::Docs
+                && !HISTORY_STEMS.contains(&stem.as_str())
+                && !source.path.as_str().starts_with('.')
+        })
+        .collect();
+    docs.sort_by_key(|source| source.path.parts().count());
+    docs.truncate(MAX_DOCS);
+    docs
+}
+
+/// The sections of the docs that are most about `title` and that name `symbols`.
+pub fn passages(wiki: &Wiki, title: &str, symbols: &[Symbol], limit: usize) -> Vec<String> {
+    let terms = words::hashed_stems(title);
+    let mut names = Vec::from_iter(symbols.iter().map(|symbol| symbol.definition.name()));
+    names.retain(|name| name.len() >= MIN_NAME_BYTES);
+    names.sort_unstable();
+    names.dedup();
+    let shared = |text: &str| {
+        let stems = words::hashed_stems(text);
+        terms.iter().filter(|term| stems.contains(term)).count()
+    };
+
+    let mut found = Vec::new();
+    for source in docs(wiki) {
+        let Some(text) = wiki.project.text(source) else {
+            continue;
+        };
+        let lines: Vec<&str> = text.lines().collect();
+        for section in sections(&lines) {
+            let first = section.first as usize - 1;
+            let shown = &lines[first..][..section.count().min(MAX_PASSAGE_LINES) as usize];
+            let body = shown.join("\n");
+            let named = names.iter().filter(|name| count_whole(&body, name) > 0);
+            let score = 3 * shared(lines[first]) + shared(&body) + named.count();
+            if score >= MIN_PASSAGE_SCORE && section.count() > MIN_EXAMPLE_LINES {
+                found.push((score, source, section));
+            }
+        }
+    }
+    found.sort_by_key(|(score, _, _)| Reverse(*score));
+    let shown = found
+        .into_iter()
+        .take(limit)
+        .filter_map(|(_, source, lines)| {
+            let text = marked(wiki, source, &wiki.project.text(source)?);
+            let passage = excerpt(&text, lines, MAX_PASSAGE_LINES);
+            Some(format!("From {}\n{passage}", source.path))
+        });
+    shown.collect()
+}
+
+/// From each heading to the next, be it marked by `#` or by a line below it.
+fn sections(lines: &[&str]) -> Vec<Lines> {
+    let is_underline = |line: &&str| line.len() >= 3 && line.chars().all(|c| "=-~^".contains(c));
+    let mut starts = Vec::new();
+    let mut is_in_fence = false;
+    for (index, line) in lines.iter().enumerate() {
+        is_in_fence ^= line.starts_with("```");
+        let is_underlined = !line.is_empty() && lines.get(index + 1).is_some_and(is_underline);
+        if index == 0 || (!is_in_fence && (line.starts_with('#') || is_underlined)) {
+            starts.push(index as u32);
+        }
+    }
+    starts.push(lines.len() as u32);
+    let pairs = starts.windows(2);
+    pairs.map(|pair| Lines::new(pair[0] + 1, pair[1])).collect()
+}

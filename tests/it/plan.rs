@@ -1,0 +1,328 @@
+//! The plan, the pages that it asks for, and their diagrams.
+
+use crate::generate::with;
+use crate::model::{Endpoint, says};
+use crate::server::Server;
+use crate::support::*;
+
+const SHOP: &str = r#"
+    //- pyproject.toml
+    [project]
+    name = "shop"
+    [project.scripts]
+    shop = "shop.main:main"
+    //- README.md
+    # Shop
+
+    Shop is a small store.
+    //- shop/main.py
+    from shop.orders import place_order
+
+    def main():
+        place_order("kettle")
+
+    if __name__ == "__main__":
+        main()
+    //- shop/orders.py
+    from shop.payments import Gateway
+
+    def place_order(item):
+        return Gateway().charge_card(item)
+    //- shop/payments.py
+    MAX_TRIES = 3
+
+    class Gateway:
+        def charge_card(self, item):
+            for _ in range(MAX_TRIES):
+                self.send_charge(item)
+
+        def send_charge(self, item):
+            return f"/charges/{item}"
+    //- tests/test_orders.py
+    from shop.orders import place_order
+
+    def test_an_order_is_charged():
+        item = "kettle"
+        result = place_order(item)
+        assert result is None
+"#;
+
+const PLAN: &str = "## Flows
+- [Placing an order](flows/ordering.md): How an order is paid. Start from `shop/orders.py#place_order`.
+## Concepts
+- [Payments](concepts/payments.md): What the gateway does. Start from `shop/payments.py`.
+- [Overview](overview.md): What the shop is.";
+
+const DIAGRAM: &str = "```mermaid\nflowchart TD\n  first_step[\"place_order()\"] --> b[\"Gateway.charge_card()\"]\n```";
+
+/// Large enough for a plan.
+fn shop() -> Project {
+    let project = Project::new(SHOP);
+    let widgets = (0..800).map(|at| format!("def widget{at}():\n    return {at}\n"));
+    project.write("widgets/all.py", widgets.collect::<String>());
+    project
+}
+
+fn planned_shop() -> Project {
+    let project = shop();
+    let id = project.task(&[]).0;
+    project.ok(&[
+        "ingest",
+        "write",
+        "wiki/plan.md",
+        "--task",
+        &id,
+        "--content",
+        PLAN,
+    ]);
+    project
+}
+
+fn listed_tasks(project: &Project) -> String {
+    project.ok(&["ingest", "sync"])
+}
+
+#[test]
+fn the_plan_comes_first_and_then_only_its_pages_are_asked_for() {
+    let (id, text) = shop().task(&["--budget", "9000"]);
+    assert!(id.starts_with("explain:plan@"), "{id}");
+    let calls =
+        "shop/main.py#main\n shop/orders.py#place_order\n  shop/payments.py#Gateway.charge_card";
+    assert_has(&text, &["Shop is a small store", calls]);
+
+    let project = planned_shop();
+    let tasks = "explain:flows/ordering, explain:concepts/payments, explain:overview\n3 tasks";
+    assert_has(&listed_tasks(&project), &[tasks]);
+    assert_eq!(project.findings(), "");
+    assert_has(
+        &project.task(&[]).1,
+        &["same time: explain:concepts/payments, explain:overview"],
+    );
+    assert_lacks(
+        &project.hits(&["how an order is paid"]).concat(),
+        &["plan.md"],
+    );
+}
+
+#[test]
+fn a_plan_that_a_person_edits_is_respected() {
+    let project = planned_shop();
+    let edited = "---\r\ntype: wiki-plan\r\n---\r\n## Main flows\r\n1. **Card charges**: when it\r\n   retries\r\n\
+                  ## Concepts\r\n* [ ] [[Café Orders]]\r\n- ~~Payments~~\r\n- [Out](../../x.md)\r\n- [Log](log.md)\r\n\
+                  ## Left out\r\n- Widgets\r\n";
+    project.write("wiki/plan.md", edited);
+    let tasks = "explain:flows/card-charges, explain:concepts/café-orders\n2 tasks";
+    assert_has(&listed_tasks(&project), &[tasks]);
+    let text = project.task(&["Card charges"]).1;
+    assert_has(&text, &["when it retries", "def charge_card"]);
+}
+
+#[test]
+fn a_flows_task_holds_its_code_an_example_the_reasons_and_the_other_pages() {
+    let project = planned_shop();
+    project.write(
+        "shop/orders.py",
+        project.read("shop/orders.py") + &"\n".repeat(200),
+    );
+    project.commit("Charge at once\n\nA queue lost orders, because nothing drained it at night.");
+    project.replace("shop/orders.py", "(item):", "(item: str):");
+    project.commit("Fix lint and typing");
+    let text = project.task(&["flows/ordering", "--budget", "9000"]).1;
+    assert_has(
+        &text,
+        &[
+            "shop/payments.py#Gateway.send_charge\n```\ndef send_charge",
+            "MAX_TRIES = 3",
+            "def test_an_order_is_charged",
+            "A queue lost orders",
+            "[[concepts/payments|Payments]] What the gateway does.",
+        ],
+    );
+    assert_lacks(&text, &["Fix lint", "widget1"]);
+}
+
+#[test]
+fn a_link_to_a_page_of_the_plan_is_broken_only_once_that_is_given_up() {
+    let project = planned_shop();
+    let content = "The shop sells kettles, and takes each payment through its own [[Payments|gateway]] at once.[^1]\n\n[^1]: shop/orders.py#place_order";
+    project.save("overview", content);
+    assert_has(
+        &project.read("wiki/overview.md"),
+        &[
+            "description: What the shop is.",
+            "[gateway](concepts/payments.md)",
+        ],
+    );
+    assert_lacks(
+        &(project.findings() + &listed_tasks(&project)),
+        &["broken-link", "enrich"],
+    );
+    project.ok(&["ingest", "finish", "explain:concepts/payments"]);
+    assert_eq!(project.findings().matches("broken-link").count(), 1);
+}
+
+#[test]
+fn no_plan_is_started_by_a_note_or_asked_of_a_wiki_that_is_written() {
+    let project = shop();
+    let noted = project.ok(&[
+        "ingest",
+        "remember",
+        "It tries thrice.",
+        "--cite",
+        "shop/payments.py#MAX_TRIES",
+    ]);
+    assert_lacks(&noted, &["explain", "plan"]);
+    assert!(!project.path("wiki/plan.md").exists());
+
+    project.save(
+        "architecture",
+        "An order is charged.[^1]\n\n[^1]: shop/orders.py#place_order",
+    );
+    assert_has(
+        &listed_tasks(&project),
+        &["explain:patterns, explain:shop, explain:widgets"],
+    );
+    project.cite(&["widgets/all.py#widget1"; 5]);
+    assert_lacks(
+        &listed_tasks(&project),
+        &["explain:plan", "explain:widgets"],
+    );
+}
+
+#[test]
+fn a_diagram_is_refused_for_a_made_up_name_and_goes_stale_when_one_is_gone() {
+    let project = Project::new(SHOP);
+    for wrong in ["Gateway.refund()", "Gateway.place_order()", "charge_twice"] {
+        let diagram = DIAGRAM.replace("Gateway.charge_card()", wrong);
+        let error = project.refused(&["ingest", "write", "flows/order", "--content", &diagram]);
+        assert_has(&error, &[wrong.trim_end_matches("()")]);
+    }
+    project.save("flows/order", DIAGRAM);
+    assert_lacks(&project.findings(), &["stale-diagram"]);
+
+    project.replace("shop/payments.py", "def charge_card", "def debit_card");
+    let mark =
+        "{STALE: the diagram names Gateway.charge_card, which the code has no longer}\n```mermaid";
+    assert_has(&project.ok(&["read-page", "flows/order"]), &[mark]);
+    assert_has(&project.findings(), &["error stale-diagram"]);
+
+    let model = Endpoint::replying(vec![says(&DIAGRAM.replace("charge_card", "debit_card"))]);
+    with(&project, &model, &["ingest", "generate", "wiki/flows"]);
+    assert_has(
+        &project.read("wiki/flows/order.md"),
+        &["checks: Gateway.debit_card, place_order"],
+    );
+    assert_lacks(&project.findings(), &["stale-diagram"]);
+}
+
+#[test]
+fn generate_plans_and_then_keeps_the_form_of_a_page_but_nothing_unchecked() {
+    let page = format!(
+        "# Title\n\nAn order goes to `/charges/{{item}}`.[^1] It is <b>fast</b>. See [[concepts/payments|payments]].\n\n\
+         ## Steps\n\n1. It is placed ![x](http://e.example/x.png).[^2]\n2. It is blessed.\n3. It is charged.[^1]\n\n{DIAGRAM}\n\n\
+         | Name | Value |\n|---|---|\n| `MAX_TRIES` | 3[^3] |\n| `MIN_TRIES` | 1 |\n\n\
+         ```python\nresult = place_order(item)\n```\n\n## Invented\n\n```python\nrefund_everything()\n```\n\n\
+         [^1]: shop/payments.py#Gateway.send_charge\n[^2]: shop/orders.py#place_order\n[^3]: shop/payments.py#TRIES"
+    );
+    let model = Endpoint::new(move |_, request| {
+        let text = request.text();
+        says(if text.contains("Plan a wiki") {
+            PLAN
+        } else if text.contains("corrected footnote lines") {
+            "[^3]: shop/payments.py#MAX_TRIES"
+        } else if text.contains("Your task: Explain \\\"Placing an order") {
+            &page
+        } else {
+            "NOTHING"
+        })
+    });
+    let project = shop();
+    let report = with(&project, &model, &["ingest", "generate"]).text;
+    assert_has(&report, &["Did 4 tasks; 0 failed, 0 left", "Dropped 4"]);
+    let saved = project.read("wiki/flows/ordering.md");
+    assert_has(
+        &saved,
+        &[
+            "title: Placing an order",
+            "`/charges/{item}`.[^",
+            "See [payments](../concepts/payments.md).",
+            "## Steps\n\n1. It is placed",
+            "\n2. It is charged.[^",
+            "%% wikic checks: Gateway.charge_card, place_order\n```",
+            "| Name | Value |\n|---|---|\n| `MAX_TRIES` | 3[^",
+            "```python\nresult = place_order(item)\n```",
+        ],
+    );
+    assert_lacks(
+        &saved,
+        &[
+            "# Title",
+            "fast",
+            "e.example",
+            "blessed",
+            "MIN_TRIES",
+            "Invented",
+            "refund",
+        ],
+    );
+}
+
+#[test]
+fn a_model_that_cannot_plan_gets_the_plan_that_the_graph_suggests() {
+    let project = shop();
+    with(
+        &project,
+        &Endpoint::replying(vec![says("NOTHING")]),
+        &["ingest", "generate"],
+    );
+    assert_has(
+        &project.read("wiki/plan.md"),
+        &[
+            "[Overview](overview.md)",
+            "(flows/main.md)",
+            "`shop/main.py#main`",
+        ],
+    );
+}
+
+#[test]
+fn reading_starts_at_the_way_in_and_not_at_what_most_files_use() {
+    let project = Project::new(SHOP);
+    project.write(
+        "ui/button.py",
+        "def button(): 1\ndef icon(): 1\ndef label(): 1\n",
+    );
+    for at in 0..12 {
+        project.write(
+            &format!("ui/card{at}.py"),
+            "from ui.button import button\ndef card(): button()\n",
+        );
+    }
+    let page = project.ok(&["read-page", "architecture#Start reading"]);
+    let position = |path: &str| page.find(path).unwrap_or(usize::MAX);
+    assert!(
+        position("shop/main.py") < position("shop/orders.py"),
+        "{page}"
+    );
+    assert!(
+        position("shop/orders.py") < position("ui/button.py"),
+        "{page}"
+    );
+    assert_has(&listed_tasks(&project), &["explain:shop, explain:ui"]);
+}
+
+#[test]
+fn the_plugin_install_and_the_prompt_give_the_same_steps() {
+    let project = Project::new(SHOP);
+    project.ok(&["install", "claude-code"]);
+    let skill = project.read(".claude/skills/write-wiki/SKILL.md");
+    assert_eq!(
+        skill,
+        include_str!("../../plugin/skills/write-wiki/SKILL.md")
+    );
+
+    let mut server = Server::of(&project);
+    let prompt = server.request("prompts/get", serde_json::json!({"name": "write-wiki"}));
+    let text = prompt["messages"][0]["content"]["text"].as_str().unwrap();
+    assert_has(text, &[skill.split_once("---\n\n").unwrap().1]);
+}
