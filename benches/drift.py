@@ -1,4 +1,4 @@
-"""Measures `doc-drift` on fifty real repositories.
+"""Measures `doc-drift` on sixty real repositories.
 
 Usage: drift.py CLONES SCRATCH [precision] [recall] [--set tuning|held-out] [--repo NAME]
 CLONES holds a full clone of each repository under its own name.
@@ -51,6 +51,16 @@ SETS = {
         "pypa/pipx": "9bb766c055d4",
         "pinojs/pino": "b394c2c16ac6",
         "scrapy/scrapy": "11079cb1c85b",
+        "encode/starlette": "cb8f84f5284d",
+        "python-poetry/poetry": "f46702336862",
+        "sidekiq/sidekiq": "1bb4aa06e5aa",
+        "mochajs/mocha": "e6b9ee773481",
+        "junegunn/fzf": "956562daaa82",
+        "tox-dev/tox": "ccb12fc2e1bb",
+        "rust-lang/mdBook": "641d06abe7d1",
+        "celery/celery": "5dc781f0bd5f",
+        "gofiber/fiber": "c344047e1028",
+        "winstonjs/winston": "4b963a9f5b1e",
     },
     # Their findings were tuned on, and their mended names were not.
     "held-out-for-recall": {
@@ -66,16 +76,16 @@ SETS = {
         "OpenFeign/feign": "4b7c1eb51c00",
     },
     "held-out": {
-        "encode/starlette": "cb8f84f5284d",
-        "python-poetry/poetry": "f46702336862",
-        "sidekiq/sidekiq": "1bb4aa06e5aa",
-        "mochajs/mocha": "e6b9ee773481",
-        "junegunn/fzf": "956562daaa82",
-        "tox-dev/tox": "ccb12fc2e1bb",
-        "rust-lang/mdBook": "641d06abe7d1",
-        "celery/celery": "5dc781f0bd5f",
-        "gofiber/fiber": "c344047e1028",
-        "winstonjs/winston": "4b963a9f5b1e",
+        "aio-libs/aiohttp": "495e778360d1",
+        "python-attrs/attrs": "c1dc5dcba16e",
+        "puma/puma": "ff2e2126ee2f",
+        "nodejs/undici": "7eb7c8ec8f23",
+        "jesseduffield/lazygit": "ea9163954698",
+        "casey/just": "4f41f609278e",
+        "yargs/yargs": "2a4378bdc2ea",
+        "tornadoweb/tornado": "e530031405e2",
+        "composer/composer": "eba7baa59eb1",
+        "restic/restic": "a80be1478a4c",
     },
 }
 SAMPLE_SIZE = 50

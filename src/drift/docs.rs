@@ -15,7 +15,7 @@ const OTHER_EXTENSIONS: [&str; 5] = ["", "txt", "asciidoc", "rdoc", "org"];
 
 /// A file or folder that records what was so at some time.
 static RECORD_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let anywhere = "change-?_?log|release[-_ ]?notes|what-?_?s-?_?new|upgrading|breaking|versioned_docs|docs?[-_]v[0-9]|version-?_?history|deprecations";
+    let anywhere = "change-?_?log|release[-_ ]?notes|what-?_?s-?_?new|upgrading|breaking|versioned_docs|docs?[-_]v[0-9]|version-?_?history|deprecation";
     let whole = r"changes|history|news|releases|blog|_?posts|adrs?|rfcs?|decisions|proposals|archived?|\.changeset|migrating|migration|upgrade";
     let guide = r"migrat(?:ing|ion|e)[-_](?:guide|to|from|notes|v?\d)|upgrade[-_](?:guide|to|from|notes|v?\d)|v?\d[\d.x]*[-_](?:migration|upgrade)";
     let dated = r"\d{4}-\d\d-\d\d|v?\d+\.[\dx]+|v\d+[./]|(?:[a-z]ep|rfc|adr)-\d+|0\d{3}-";

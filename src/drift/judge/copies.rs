@@ -107,7 +107,10 @@ impl Judge<'_> {
         if is_abridged {
             difference.added.clear();
         }
-        if difference.is_empty() || (copy.size() < MIN_SIZE && !is_compound(name)) {
+        // Any example may have an `add(x, y)`.
+        let may_be_made_up =
+            copy.size() < MIN_SIZE || copy.qualified.chars().all(char::is_lowercase);
+        if difference.is_empty() || (may_be_made_up && !is_compound(name)) {
             return None;
         }
         let removal = self

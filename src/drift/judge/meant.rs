@@ -26,8 +26,7 @@ impl Judge<'_> {
         }
         if !doc.is_for_contributors()
             && self.is_ancient(removal)
-            && (!is_plain_case(doc, mention, removal)
-                || self.was_left_on_purpose(doc, mention, removal))
+            && (!is_plain_case(doc, mention, removal) || self.may_live_on(doc, mention, removal))
         {
             return false;
         }
@@ -45,21 +44,21 @@ impl Judge<'_> {
             || self.stood_in_another_doc(doc, line, before)
     }
 
-    /// Whoever removed the thing took some of its mentions out of this doc, or wrote new ones, and so saw the rest.
-    fn was_left_on_purpose(&self, doc: Doc, mention: &Name, removal: &Removal) -> bool {
-        let Some(position) = removal.position else {
+    /// Whether the thing may live on elsewhere. A file that goes whole has often become a project of its own. And
+    /// whoever took some mentions out of this doc along with the thing saw the others, and left them.
+    fn may_live_on(&self, doc: Doc, mention: &Name, removal: &Removal) -> bool {
+        let commits = removal.position.and_then(|position| {
+            self.ledger
+                .mainline
+                .get(position.checked_sub(1)?..=position)
+        });
+        let (Some(&[before, after]), Fate::Removed) = (commits, &removal.fate) else {
             return false;
         };
-        let Some(&[before, after]) = self
-            .ledger
-            .mainline
-            .get(position.saturating_sub(1)..=position)
-        else {
-            return false;
-        };
+        let went_with_file = mention.kind != Kind::Path
+            && self.caches.past.object_at(after, &removal.source).is_none();
         let name = mention.text.as_str();
-        removal.fate == Fate::Removed
-            && self.count_in(doc, name, before) != self.count_in(doc, name, after)
+        went_with_file || self.count_in(doc, name, before) != self.count_in(doc, name, after)
     }
 
     pub(super) fn is_recent(&self, removal: &Removal) -> bool {

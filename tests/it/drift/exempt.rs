@@ -285,12 +285,16 @@ fn commit_long_ago(project: &Project) {
 }
 
 #[test]
-fn an_old_mention_is_let_be_if_it_is_plain_text_or_was_seen_at_the_removal() {
+fn an_old_mention_is_let_be_if_the_thing_may_live_on() {
     let project = committed(
         "
         //- shop/soup.py
         class TastySoup:
             pass
+        //- install.py
+        version = os.environ['SHOP_VERSION']
+        //- docs/install.md
+        The installer reads `SHOP_VERSION`.
         //- docs/plain.md
         TastySoup is another parser.
         //- docs/seen.md
@@ -302,6 +306,7 @@ fn an_old_mention_is_let_be_if_it_is_plain_text_or_was_seen_at_the_removal() {
         ",
     );
     project.write("shop/soup.py", "");
+    project.git(&["rm", "-q", "install.py"]);
     project.write("docs/seen.md", "Use `TastySoup`.\n");
     commit_long_ago(&project);
     assert_eq!(
@@ -341,4 +346,27 @@ fn a_quotation_a_loop_variable_and_a_librarys_name_are_not_the_projects() {
         drift(&project),
         ["README.md:7 `start_requests` was removed from shop/tasks.py"]
     );
+}
+
+#[test]
+fn an_examples_everyday_function_and_a_link_from_the_sites_root_are_let_be() {
+    let project = committed(
+        "
+        //- shop/tasks.py
+        def add(x, y):
+            return x + y
+        //- api/index.html
+        <p>Soon</p>
+        //- docs/tasks.md
+        See the [API](/api).
+        ```python
+        def add(x, y):
+            return x + y
+        ```
+        ",
+    );
+    project.replace("shop/tasks.py", "(x, y)", "(x, y, z)");
+    project.git(&["rm", "-q", "api/index.html"]);
+    project.commit("Add more");
+    assert_eq!(drift(&project), [""; 0]);
 }
