@@ -121,6 +121,10 @@ fn empty_wiki() -> Wiki {
     Wiki::new(Project::from_fixture(""))
 }
 
+fn accepts(filter: &Filter, file: &PageFile) -> bool {
+    filter.accepts(&empty_wiki(), file)
+}
+
 fn page_with(text: &str) -> Arc<PageFile> {
     PageFile::unsaved(&path("wiki/a.md"), text.to_owned())
 }
@@ -256,7 +260,7 @@ proptest! {
     fn a_filter_is_refused_with_the_form_to_use(text in soup()) {
         match Filter::parse(&text) {
             // A page with no fields meets no condition.
-            Ok(filter) => prop_assert_eq!(filter.accepts(&page_with("")), text.trim().is_empty()),
+            Ok(filter) => prop_assert_eq!(accepts(&filter, &page_with("")), text.trim().is_empty()),
             Err(error) => prop_assert!(error.to_string().contains("write key:")),
         }
     }
@@ -266,9 +270,9 @@ proptest! {
         let value = one_line(&format!("a{}z", middle.replace('"', "")));
         let filter = Filter::parse(&format!("word:\"{value}\"")).unwrap();
         let page = |key, value| page_with(&frontmatter::with_text("", key, value));
-        prop_assert!(filter.accepts(&page("word", &value)));
-        prop_assert!(!filter.accepts(&page("word", "other")));
-        prop_assert!(!filter.accepts(&page("other", &value)));
+        prop_assert!(accepts(&filter, &page("word", &value)));
+        prop_assert!(!accepts(&filter, &page("word", "other")));
+        prop_assert!(!accepts(&filter, &page("other", &value)));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The dates of written statements and pages, which are those of their evidence.
 
+use super::Wiki;
 use crate::base::dates;
 use crate::evidence::{Check, CheckedStatement, Citation};
 use crate::model::{PageFile, Project};
@@ -19,6 +20,15 @@ pub fn of_citation(project: &Project, check: &Check) -> Option<String> {
 pub fn of_statement(project: &Project, statement: &CheckedStatement) -> Option<String> {
     let citations = statement.citations.iter();
     citations.filter_map(|it| of_citation(project, it)).max()
+}
+
+/// Of the statement at `index`. One whose evidence has no date has that of its page.
+pub fn of_statement_or_page(wiki: &Wiki, file: &PageFile, index: usize) -> Option<String> {
+    let checks = wiki.check(file);
+    let checked = checks.iter().find(|checked| checked.statement == index);
+    checked
+        .and_then(|checked| of_statement(&wiki.project, checked))
+        .or_else(|| of_page(&wiki.project, file))
 }
 
 /// The `date` of its frontmatter, or for the summary of one document, that document's.

@@ -1,7 +1,7 @@
 //! Writes links: completes those that a writer gave loosely, and keeps them right when pages move.
 
 use crate::analysis::Wiki;
-use crate::base::RelPath;
+use crate::base::{RelPath, words};
 use crate::model::PageFile;
 use crate::page::{Link, LinkStyle, Page, Span, markup};
 
@@ -49,8 +49,20 @@ pub fn meant(wiki: &Wiki, link: &Link) -> Option<RelPath> {
     let file_name = format!("{}.md", markup::portable_name(name.rsplit('/').next()?));
     match links.ending_with(&file_name)[..] {
         [only] => Some(only.clone()),
+        [] => named_without_accents(wiki, &file_name),
         _ => None,
     }
+}
+
+/// The only page whose file has this name but for its accents: `ışık.md` for `isik.md`.
+fn named_without_accents(wiki: &Wiki, file_name: &str) -> Option<RelPath> {
+    let wanted = words::without_accents(file_name.strip_suffix(".md")?);
+    let mut pages = wiki.project.pages.keys().filter(|path| {
+        let may_differ = !path.name().is_ascii() || !file_name.is_ascii();
+        may_differ && words::without_accents(&markup::portable_name(path.stem())) == wanted
+    });
+    let first = pages.next()?;
+    pages.next().is_none().then(|| first.clone())
 }
 
 /// The edit that points `link` to `target`, in the wiki's style and with the same label.

@@ -22,6 +22,11 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     }
 }
 
+/// A string of one of Microsoft's binary formats.
+pub fn utf16(bytes: &[u8]) -> String {
+    UTF_16LE.decode_without_bom_handling(bytes).0.into_owned()
+}
+
 /// Encodes `edited`, a new version of the text that `original` decodes to. The encoding and the
 /// BOM are kept, and so is the ending of every line that did not change.
 pub fn encode_like(original: &[u8], edited: &str) -> Vec<u8> {

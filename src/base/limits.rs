@@ -8,6 +8,11 @@ pub const SOURCE_BYTES: u64 = 2 * MIB;
 pub const DOCUMENT_BYTES: u64 = 100 * MIB;
 /// A document after conversion.
 pub const DOCUMENT_TEXT_BYTES: usize = 32 << 20;
+/// What an archive or a mail unpacks to, with all that is in it.
+pub const UNPACKED_BYTES: u64 = 500 * MIB;
+pub const UNPACKED_FILES: usize = 20_000;
+/// Archives and mails inside one another.
+pub const NESTING: usize = 4;
 /// A wiki page.
 pub const PAGE_BYTES: u64 = 8 * MIB;
 /// Files in one project.

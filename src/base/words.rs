@@ -92,7 +92,7 @@ pub fn is_stop_word(word: &str) -> bool {
 
 /// Thai, Japanese, Chinese and Korean, where spaces do not mark the ends of words.
 fn is_unspaced(c: char) -> bool {
-    matches!(u32::from(c), 0xE00..=0xE7F | 0x3040..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7AF)
+    matches!(u32::from(c), 0xE00..=0xE7F | 0x3040..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7AF | 0xFF66..=0xFF9F)
         && c.is_alphanumeric()
 }
 
@@ -115,16 +115,24 @@ pub fn each_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
         for word in run.split(is_unspaced).filter(|word| !word.is_empty()) {
             visit(word);
         }
-        for (start, character) in run.match_indices(is_unspaced) {
-            visit(character);
-            let end = start + character.len();
-            if let Some(next) = run[end..].chars().next()
-                && is_unspaced(next)
-            {
-                visit(&run[start..end + next.len_utf8()]);
+        for (start, _) in run.match_indices(is_unspaced) {
+            let Some(end) = end_of_unspaced(run, start) else {
+                continue;
+            };
+            visit(&run[start..end]);
+            if let Some(end_of_next) = end_of_unspaced(run, end) {
+                visit(&run[start..end_of_next]);
             }
         }
     }
+}
+
+/// Where the character at `start` ends, if it is of such a script. Half-width katakana writes
+/// `バ` as `ﾊ` and a mark.
+fn end_of_unspaced(run: &str, start: usize) -> Option<usize> {
+    const VOICING_MARKS: [char; 2] = ['\u{ff9e}', '\u{ff9f}'];
+    let rest = run[start..].strip_prefix(|c| is_unspaced(c) && !VOICING_MARKS.contains(&c))?;
+    Some(run.len() - rest.trim_start_matches(VOICING_MARKS).len())
 }
 
 /// `parseHTTPHeader_v2` gives `parse`, `HTTP`, `Header`, `v2`.
@@ -156,12 +164,31 @@ fn starts_part(name: &[u8], offset: usize) -> bool {
     rest.first().is_some_and(u8::is_ascii_lowercase) && rest != b"s"
 }
 
-fn without_accents(word: &str) -> String {
-    if word.is_ascii() || word.contains(is_unspaced) {
-        word.nfc().collect()
-    } else {
-        word.nfkd().filter(|c| !is_combining_mark(*c)).collect()
+/// A word in lower case, as it is typed on a plain keyboard: `wrocław` gives `wroclaw`.
+pub fn without_accents(word: &str) -> String {
+    if word.is_ascii() {
+        return word.to_owned();
     }
+    if word.contains(is_unspaced) {
+        return word.nfkc().collect();
+    }
+    let mut plain = String::with_capacity(word.len());
+    for c in word.nfkd().filter(|c| !is_combining_mark(*c)) {
+        // Unicode does not take these for a letter and a mark.
+        match c {
+            'ł' => plain.push('l'),
+            'ø' => plain.push('o'),
+            'ı' => plain.push('i'),
+            'đ' | 'ð' => plain.push('d'),
+            'ħ' => plain.push('h'),
+            'ß' => plain.push_str("ss"),
+            'æ' => plain.push_str("ae"),
+            'œ' => plain.push_str("oe"),
+            'þ' => plain.push_str("th"),
+            _ => plain.push(c),
+        }
+    }
+    plain
 }
 
 /// The Russian stem of a word in Cyrillic, and the English stem of any other.

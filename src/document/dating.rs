@@ -10,8 +10,7 @@ const TOP_LINES: usize = 10;
 /// A longer line is a sentence, whose date may be of anything.
 const MAX_LINE_BYTES: usize = 160;
 /// The last word of a label such as `Meeting date:`.
-const LABELS: &str =
-    "date dated datum fecha data dato дата 日付 日時 日期 날짜 sent held when published posted";
+const LABELS: &str = "date dated datum fecha data dato дата 日付 日時 日期 날짜 sent held when published posted created";
 /// `Due date:` is not the document's.
 const OTHER_DATES: &str = "due next end start release launch target expiry review delivery birth";
 
@@ -33,6 +32,16 @@ struct DatedHeading {
 
 /// Sets the dates of a document whose markdown is complete.
 pub fn date(document: &mut Document, path: &RelPath, clues: Clues) {
+    if !document.dated_sections.is_empty() && clues.stated.is_none() {
+        // A mailbox or an archive is as new as its newest entry, whatever its name.
+        document.date = document
+            .dated_sections
+            .iter()
+            .map(|(_, day)| day)
+            .max()
+            .cloned();
+        return;
+    }
     let mut sections = dated_sections(&document.markdown);
     let mut written = dates::first(path.name()).or(clues.stated);
     if let Some(own) = &written {

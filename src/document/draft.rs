@@ -1,13 +1,18 @@
 //! What a format's reader returns, and the steps that all formats share after it: masking
 //! secrets, wrapping long lines, splitting into parts and finding a title and a date.
 
+use anyhow::Result;
+
 use super::{Clues, Document, dating};
-use crate::base::text::{clip, one_line};
+use crate::base::text::{clip, list, one_line};
 use crate::base::{Lines, RelPath, secrets, tokens};
 use crate::page::{markup, sentences};
 
 /// The size of a part, which is what one digest task shows.
 const PART_TOKENS: usize = 1_500;
+/// A table that would fill more parts than this is described, and not read through.
+const MAX_PARTS_OF_A_TABLE: usize = 3;
+const MAX_WARNINGS: usize = 5;
 /// Longer lines are wrapped, so that any answer can show a whole one.
 const MAX_LINE_BYTES: usize = 1_000;
 
@@ -17,8 +22,10 @@ pub struct Draft {
     pub author: Option<String>,
     pub dates: Clues,
     pub segments: Vec<Segment>,
-    /// Says what could not be read.
-    pub warning: Option<String>,
+    /// They say what could not be read.
+    pub warnings: Vec<String>,
+    pub is_verbatim: bool,
+    pub is_picture: bool,
 }
 
 /// The markdown of one page, slide, sheet, cell or turn of speech.
@@ -26,15 +33,24 @@ pub struct Segment {
     /// Its name, such as `p. 3`. `None` if it is the whole document.
     pub place: Option<String>,
     pub markdown: String,
+    /// Its own day, in a mailbox or an archive.
+    pub day: Option<String>,
+}
+
+impl Segment {
+    pub fn new(place: Option<String>, markdown: String) -> Self {
+        Self {
+            place,
+            markdown,
+            day: None,
+        }
+    }
 }
 
 impl Draft {
     /// A document that has no pages or other places.
     pub fn from_markdown(markdown: String) -> Self {
-        Self::from_segments(vec![Segment {
-            place: None,
-            markdown,
-        }])
+        Self::from_segments(vec![Segment::new(None, markdown)])
     }
 
     pub fn from_segments(segments: Vec<Segment>) -> Self {
@@ -44,14 +60,60 @@ impl Draft {
         }
     }
 
+    pub fn warn(&mut self, warning: &str) {
+        self.warnings.push(warning.to_owned());
+    }
+
+    /// Appends a file that lies within this one, with its own places and days; or says why it was not read.
+    pub fn attach(&mut self, name: &str, converted: Result<Document>) {
+        let name = one_line(name).replace(':', "-");
+        let document = match converted {
+            Ok(document) if document.parts.is_empty() => {
+                return self.warn(&format!("{name} is a picture, and was not read"));
+            }
+            Ok(document) => document,
+            Err(error) => return self.warn(&format!("{name} was not read: {error:#}")),
+        };
+        if let Some(gap) = &document.gap {
+            self.warn(&format!("{name}: {gap}"));
+        }
+        let file_name = name.rsplit('/').next().unwrap_or_default();
+        let start = |line: u32, place: Option<String>, markdown: String| Segment {
+            day: document.date_at(line).map(str::to_owned),
+            ..Segment::new(place, markdown)
+        };
+        let mut current = start(0, Some(file_name.to_owned()), format!("# {name}\n\n"));
+        for (line, text) in (1..).zip(document.markdown.lines()) {
+            let place = document
+                .division_at(line)
+                .map(|place| format!("{file_name} {place}"));
+            if place.is_some() || document.date_at(line) != current.day.as_deref() {
+                let next = start(line, place, String::new());
+                self.segments.push(std::mem::replace(&mut current, next));
+            }
+            current.markdown += text;
+            current.markdown.push('\n');
+        }
+        self.segments.push(current);
+    }
+
     pub fn finish(self, path: &RelPath) -> Document {
         let mut builder = Builder::default();
         for segment in &self.segments {
+            let first = builder.line_count + 1;
             builder.push_segment(segment);
             if self.segments.len() > 1 {
                 builder.push_line("");
             }
+            if let Some(day) = &segment.day {
+                builder.date_from(first, day);
+            }
         }
+        builder.merge_parts_of_big_tables();
+        if self.is_picture {
+            builder.document.parts.clear();
+        }
+        let gap = list(self.warnings.iter().map(|it| label(it, 200)), MAX_WARNINGS);
         let title = match &self.title {
             Some(title) if !title.trim().is_empty() => Some(title.as_str()),
             _ => title_heading(&builder.document.markdown),
@@ -59,7 +121,8 @@ impl Draft {
         let mut document = Document {
             title: title.map(|title| label(title, 120)),
             author: self.author.map(|author| label(&author, 60)),
-            gap: self.warning,
+            gap: Some(gap).filter(|gap| !gap.is_empty()),
+            is_verbatim: self.is_verbatim,
             ..builder.document
         };
         dating::date(&mut document, path, self.dates);
@@ -88,6 +151,45 @@ impl Builder {
         }
     }
 
+    /// Gives the lines from `first` on their own day. A file's pages are one entry.
+    fn date_from(&mut self, first: u32, day: &str) {
+        let sections = &mut self.document.dated_sections;
+        match sections.last_mut() {
+            Some((lines, same)) if same == day && lines.last + 1 == first => {
+                lines.last = self.line_count
+            }
+            _ => sections.push((Lines::new(first, self.line_count), day.to_owned())),
+        }
+    }
+
+    fn merge_parts_of_big_tables(&mut self) {
+        let Document {
+            markdown,
+            parts,
+            big_tables,
+            ..
+        } = &mut self.document;
+        if parts.len() <= MAX_PARTS_OF_A_TABLE {
+            return;
+        }
+        for table in tables(markdown) {
+            let first = parts.partition_point(|part| part.last < table.first);
+            let end = parts.partition_point(|part| part.first <= table.last);
+            if end - first <= MAX_PARTS_OF_A_TABLE {
+                continue;
+            }
+            // What follows the table is a part of its own, unless it is only the empty line after it.
+            let last = parts[end - 1].last;
+            let mut merged = vec![Lines::new(parts[first].first, last)];
+            if last > table.last + 1 {
+                merged[0].last = table.last + 1;
+                merged.push(Lines::new(table.last + 2, last));
+            }
+            parts.splice(first..end, merged);
+            big_tables.push(table);
+        }
+    }
+
     fn push_line(&mut self, line: &str) {
         self.document.markdown.push_str(line);
         self.document.markdown.push('\n');
@@ -110,6 +212,19 @@ impl Builder {
             }
         }
     }
+}
+
+/// Each runs from a row to the next empty line, since a long row is wrapped.
+fn tables(markdown: &str) -> Vec<Lines> {
+    let mut tables: Vec<Lines> = Vec::new();
+    for (number, line) in (1..).zip(markdown.lines()) {
+        match tables.last_mut() {
+            Some(table) if table.last + 1 == number && !line.is_empty() => table.last = number,
+            _ if line.starts_with('|') => tables.push(Lines::one(number)),
+            _ => {}
+        }
+    }
+    tables
 }
 
 /// `text` as one short line without secrets.

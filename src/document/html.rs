@@ -2,22 +2,28 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use dom_smoothie::{Config, Readability, ReadabilityError};
-use htmd::element_handler::Handlers;
+use htmd::element_handler::{HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
 use htmd::{Element, HtmlToMarkdown};
 use regex::{Captures, Regex};
 
-use super::{Clues, Draft};
+use super::{Clues, Draft, html_tables, raised};
 use crate::base::dates::{self, Written};
 use crate::base::text::pattern;
 
 const MAX_ELEMENTS: usize = 200_000;
+/// Finding the article takes time by the square of the depth.
+const MAX_DEPTH: usize = 512;
 
 static PREFORMATTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?is)<pre[ >].*?</pre>"));
 static ARTICLE_TIME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"(?is)<article[ >].*?(?:<time [^>]*datetime="([^"]+)"|</article>)"#)
+});
+/// The tags of the elements that hold others, and that no page leaves open.
+static CONTAINER_TAG: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i-u)</?(?:div|section|article|aside|blockquote|table|ul|ol|dl|details)[\s>]")
 });
 static LINE_BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<br ?/?>"));
 
@@ -47,7 +53,30 @@ pub fn read(text: &str, extension: &str) -> Option<Result<Draft>> {
     Some(convert(text))
 }
 
+/// All of some HTML, such as a mail's, which has no menus to leave out.
+pub fn fragment_to_markdown(html: &str) -> Result<String> {
+    ensure_shallow(html)?;
+    to_markdown(html)
+}
+
+fn ensure_shallow(html: &str) -> Result<()> {
+    let mut depth = 0_usize;
+    for tag in CONTAINER_TAG.find_iter(html) {
+        depth = if tag.as_str().starts_with("</") {
+            depth.saturating_sub(1)
+        } else {
+            depth + 1
+        };
+        ensure!(
+            depth <= MAX_DEPTH,
+            "its elements are nested over {MAX_DEPTH} deep, which is the limit: save the article alone"
+        );
+    }
+    Ok(())
+}
+
 fn convert(html: &str) -> Result<Draft> {
+    ensure_shallow(html)?;
     // Readability turns `<br><br>` into a paragraph even inside `<pre>`, and the code after it
     // would then be escaped as prose.
     let html = PREFORMATTED.replace_all(html, |code: &Captures| {
@@ -116,12 +145,32 @@ fn to_markdown(html: &str) -> Result<String> {
     let text_only = |handlers: &dyn Handlers, element: &Element| {
         Some(handlers.walk_children(element.node, element.context))
     };
+    let struck_out = |handlers: &dyn Handlers, element: &Element| {
+        let text = handlers.walk_children_content(element.node, element.context);
+        let words = text.trim();
+        Some(HandlerResult::from(match words {
+            "" => text.clone(),
+            _ => text.replacen(words, &format!("~~{words}~~"), 1),
+        }))
+    };
+    let superscript = |handlers: &dyn Handlers, element: &Element| {
+        let text = handlers.walk_children_content(element.node, element.context);
+        // A footnote's `[1]` stands apart by itself.
+        let needs_mark = raised::needs_mark(&text) && !text.contains('[');
+        Some(HandlerResult::from(if needs_mark {
+            format!("^{text}")
+        } else {
+            text
+        }))
+    };
     let converter = HtmlToMarkdown::builder()
         .options(options)
         .skip_tags(vec![
             "script", "style", "nav", "noscript", "svg", "img", "head", "button",
         ])
         .add_handler(vec!["a"], text_only)
+        .add_handler(vec!["del", "s", "strike"], struck_out)
+        .add_handler(vec!["sup"], superscript)
         .build();
-    Ok(converter.convert(html)?)
+    Ok(converter.convert(&html_tables::without_merged_cells(html))?)
 }

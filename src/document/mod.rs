@@ -1,13 +1,19 @@
 //! Documents of any format, read as markdown. A new format is a file here and an entry in
 //! `FORMATS`.
 
+pub mod archive;
 mod csv;
 mod dating;
 mod draft;
 mod html;
+mod html_tables;
+mod mail;
 mod notebook;
 mod office;
 mod pdf;
+mod picture;
+mod raised;
+pub mod slack;
 mod subtitles;
 mod text;
 
@@ -19,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::has_words;
 use crate::base::{Lines, RelPath, encoding, limits};
+use archive::Allowance;
 use dating::Clues;
 use draft::{Draft, Segment};
 
@@ -39,10 +46,24 @@ pub struct Document {
     /// The line of `markdown` on which each page, slide, sheet, cell or turn of speech starts, and
     /// its name: `p. 3`, or `Ana, 00:12:05`.
     pub places: Vec<(u32, String)>,
-    /// The line ranges that are digested one at a time.
+    /// The line ranges that are digested one at a time. A picture has none.
     pub parts: Vec<Lines>,
+    /// The tables that are too long to be read through. Each lies within one part.
+    pub big_tables: Vec<Lines>,
+    /// Whether `markdown` is the file's own text, rather than a converter's.
+    pub is_verbatim: bool,
     /// A warning about content that could not be read, such as scanned pages.
     pub gap: Option<String>,
+}
+
+/// A file to read, which may lie in an archive or be attached to a mail.
+struct Input<'a> {
+    bytes: &'a [u8],
+    /// In lower case.
+    extension: &'a str,
+    /// How many files it lies within.
+    depth: usize,
+    allowance: &'a Allowance,
 }
 
 struct Format {
@@ -53,8 +74,8 @@ struct Format {
 /// A format is recognised by its content first, and by its extension second.
 enum Reader {
     Binary {
-        has_signature: fn(bytes: &[u8]) -> bool,
-        read: fn(bytes: &[u8], extension: &str) -> Result<Draft>,
+        has_signature: fn(bytes: &[u8], extension: &str) -> bool,
+        read: fn(&Input) -> Result<Draft>,
     },
     /// Returns `None` if the text is in another format.
     Text(fn(text: &str, extension: &str) -> Option<Result<Draft>>),
@@ -67,6 +88,34 @@ const FORMATS: &[Format] = &[
         reader: Reader::Binary {
             has_signature: pdf::has_signature,
             read: pdf::read,
+        },
+    },
+    Format {
+        extensions: &["msg"],
+        reader: Reader::Binary {
+            has_signature: mail::outlook::has_signature,
+            read: mail::outlook::read,
+        },
+    },
+    Format {
+        extensions: &["eml", "mbox", "mbx"],
+        reader: Reader::Binary {
+            has_signature: mail::mime::has_signature,
+            read: mail::mime::read,
+        },
+    },
+    Format {
+        extensions: &["zip"],
+        reader: Reader::Binary {
+            has_signature: archive::has_signature,
+            read: archive::read,
+        },
+    },
+    Format {
+        extensions: picture::EXTENSIONS,
+        reader: Reader::Binary {
+            has_signature: picture::has_signature,
+            read: picture::read,
         },
     },
     Format {
@@ -83,6 +132,11 @@ const FORMATS: &[Format] = &[
     Format {
         extensions: &["ipynb"],
         reader: Reader::Text(notebook::read),
+    },
+    Format {
+        // Few JSON files are documents: see `slack::is_day_file`.
+        extensions: &[],
+        reader: Reader::Text(slack::read),
     },
     Format {
         extensions: &["html", "htm", "xhtml"],
@@ -103,31 +157,35 @@ const RECORDING_EXTENSIONS: &[&str] = &["mp3", "m4a", "wav", "ogg", "flac", "mp4
 /// What a file's content is, whatever its name.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Nature {
-    Text,
-    /// A binary format or HTML. Their parsers may crash or hang, so they run in a child process.
+    /// Text, or a picture, which is not parsed.
+    Safe,
+    /// A binary format, HTML or mail. Their parsers may crash or hang, so they run in a child process.
     Risky,
     Recording,
-    /// An image, or anything else that holds no text.
+    /// Anything else, which holds no text.
     Other,
 }
 
-pub fn nature(bytes: &[u8]) -> Nature {
-    if is_binary_format(bytes) {
+pub fn nature(bytes: &[u8], extension: &str) -> Nature {
+    if picture::has_signature(bytes, extension) {
+        return Nature::Safe;
+    }
+    if is_binary_format(bytes, extension) {
         return Nature::Risky;
     }
     if is_recording(bytes) {
         return Nature::Recording;
     }
     match encoding::decode(&bytes[..bytes.len().min(8_192)]) {
-        Some(head) if html::is_html(&head, "") => Nature::Risky,
-        Some(_) => Nature::Text,
+        Some(head) if extension.contains("htm") || html::is_html(&head, "") => Nature::Risky,
+        Some(_) => Nature::Safe,
         None => Nature::Other,
     }
 }
 
-fn is_binary_format(bytes: &[u8]) -> bool {
+fn is_binary_format(bytes: &[u8], extension: &str) -> bool {
     FORMATS.iter().any(|format| match format.reader {
-        Reader::Binary { has_signature, .. } => has_signature(bytes),
+        Reader::Binary { has_signature, .. } => has_signature(bytes, extension),
         Reader::Text(_) => false,
     })
 }
@@ -156,6 +214,7 @@ pub fn has_document_name(path: &RelPath) -> bool {
         .any(|format| format.extensions.contains(&extension))
         || RECORDING_EXTENSIONS.contains(&extension)
         || office::has_extension(extension)
+        || slack::is_day_file(path)
 }
 
 /// Words that a search may use for a document of this format.
@@ -165,21 +224,37 @@ pub fn kind_in_words(path: &RelPath) -> &'static str {
         "pptx" | "ppt" | "odp" => "slides presentation deck",
         "vtt" | "srt" => "transcript subtitles",
         "ipynb" => "notebook",
+        "eml" | "msg" | "mbox" => "mail email",
         _ => "",
     }
 }
 
 /// Converts a file to markdown. An error gives the cause and the remedy.
 pub fn convert(path: &RelPath, bytes: &[u8]) -> Result<Document> {
-    let extension = path.extension().to_ascii_lowercase();
-    let document = read(bytes, &extension)?.finish(path);
+    convert_within(path, bytes, 0, &Allowance::default())
+}
+
+fn convert_within(
+    path: &RelPath,
+    bytes: &[u8],
+    depth: usize,
+    allowance: &Allowance,
+) -> Result<Document> {
+    let extension = &path.extension().to_ascii_lowercase();
+    let input = Input {
+        bytes,
+        extension,
+        depth,
+        allowance,
+    };
+    let document = read(&input)?.finish(path);
     ensure!(
         document.markdown.len() <= limits::DOCUMENT_TEXT_BYTES,
         "its text is over the limit of {} MiB: split it",
         limits::DOCUMENT_TEXT_BYTES >> 20
     );
     if !has_words(&document.markdown) {
-        if is_binary_format(bytes) {
+        if is_binary_format(bytes, extension) {
             bail!("it holds no text: if it is a scan, run OCR on it first");
         }
         bail!("it holds no text: export it again");
@@ -187,8 +262,31 @@ pub fn convert(path: &RelPath, bytes: &[u8]) -> Result<Document> {
     Ok(document)
 }
 
-/// Reads `bytes` in the first format that recognises them.
-fn read(bytes: &[u8], extension: &str) -> Result<Draft> {
+impl Input<'_> {
+    /// Converts a file that lies within this one.
+    fn read_inner(&self, name: &str, bytes: &[u8]) -> Result<Document> {
+        ensure!(
+            self.depth < limits::NESTING,
+            "it lies within over {} other files, which is the limit",
+            limits::NESTING
+        );
+        let path = RelPath::root().child(name);
+        ensure!(
+            matches!(
+                nature(bytes, &path.extension().to_ascii_lowercase()),
+                Nature::Safe | Nature::Risky
+            ),
+            "it holds no text"
+        );
+        convert_within(&path, bytes, self.depth + 1, self.allowance)
+    }
+}
+
+/// Reads a file in the first format that recognises it.
+fn read(input: &Input) -> Result<Draft> {
+    let Input {
+        bytes, extension, ..
+    } = *input;
     let decoded = LazyCell::new(|| encoding::decode(bytes));
     for format in FORMATS {
         match format.reader {
@@ -196,8 +294,8 @@ fn read(bytes: &[u8], extension: &str) -> Result<Draft> {
                 has_signature,
                 read,
             } => {
-                if has_signature(bytes) {
-                    return read(bytes, extension);
+                if has_signature(bytes, extension) {
+                    return read(input);
                 }
             }
             Reader::Text(read) => {
@@ -221,6 +319,12 @@ impl Document {
             Some((lines, day)) if lines.contains(line) => Some(day),
             _ => self.date.as_deref(),
         }
+    }
+
+    /// The big table that ends `part`.
+    pub fn big_table_in(&self, part: Lines) -> Option<Lines> {
+        let mut tables = self.big_tables.iter().copied();
+        tables.find(|table| part.overlaps(*table))
     }
 
     /// The date for a reader, with a note if it is in doubt.
@@ -263,7 +367,9 @@ impl Document {
             .divisions()
             .skip_while(|(_, place)| !place.eq_ignore_ascii_case(name));
         let (first, _) = divisions.next()?;
-        let last = match divisions.next() {
+        // An attached file goes on with its own pages: `budget.pdf p. 2`.
+        let is_within = |place: &str| name.contains('.') && place.starts_with(&format!("{name} "));
+        let last = match divisions.find(|(_, place)| !is_within(place)) {
             Some((next_start, _)) => next_start - 1,
             None => self.markdown.lines().count() as u32,
         };

@@ -31,9 +31,11 @@ fn parse(text: &str) -> Option<Draft> {
     };
     let segments = (1..)
         .zip(notebook["cells"].as_array()?)
-        .map(|(number, cell)| Segment {
-            place: Some(format!("cell {number}")),
-            markdown: cell_markdown(cell, language),
+        .map(|(number, cell)| {
+            Segment::new(
+                Some(format!("cell {number}")),
+                cell_markdown(cell, language),
+            )
         })
         .collect();
     Some(Draft {

@@ -266,10 +266,7 @@ impl Turn {
             } else {
                 passage.words
             };
-            segments.push(Segment {
-                place: Some(place),
-                markdown,
-            });
+            segments.push(Segment::new(Some(place), markdown));
         }
         segments
     }

@@ -15,6 +15,7 @@ pub fn read(text: &str, _extension: &str) -> Option<Result<Draft>> {
     };
     Some(Ok(Draft {
         title: frontmatter.text("title"),
+        is_verbatim: true,
         dates: Clues {
             stated: date_under(["date", "published"]),
             saved: date_under(["created", "fetched"]),

@@ -8,7 +8,7 @@ use super::follow::{Found, Lookup};
 use super::locate::{locate_first, locate_recorded, resolve_part, sort_cited_lines_first};
 use super::target::SourceTarget;
 use super::version::FileVersion;
-use super::{Check, Citation, Part, Record, Status, Target};
+use super::{Check, Citation, Part, Record, Status, Target, reconverted};
 use crate::base::text::list;
 use crate::base::{Digest, RelPath};
 use crate::code::Quirk;
@@ -131,6 +131,13 @@ impl<'a> CheckContext<'a> {
             return self.judge(lookup, target, record);
         }
         let lookup = match find_in_cited_file(source, &version, target, record) {
+            Some(same @ Lookup::Same(_)) => same,
+            _ if reconverted::applies(source, record) => {
+                let Some(found) = reconverted::find(source, &version, target) else {
+                    return Verdict::because(Status::Unchecked, reconverted::NOT_FOUND);
+                };
+                Lookup::Same(found)
+            }
             Some(lookup) => lookup,
             None => self.follow(target, record),
         };

@@ -30,6 +30,7 @@ mod mounted;
 mod narrower;
 mod normalize;
 mod quote;
+mod reconverted;
 mod record;
 mod saved;
 mod similarity;

@@ -85,6 +85,17 @@ pub struct QueryDetails {
     /// With `--explain`, for a question that was ranked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
+    /// For a question about a period or a subject's history: all that is shown, newest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub timeline: Vec<DatedHit>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct DatedHit {
+    /// `YYYY-MM-DD`.
+    pub date: String,
+    #[serde(flatten)]
+    pub hit: Hit,
 }
 
 /// The features' names may change between releases.
@@ -154,7 +165,7 @@ impl QueryDetails {
             route: Route::Index,
             hits,
             confidence: 1.0,
-            explanation: None,
+            ..Self::default()
         }
     }
 }

@@ -144,6 +144,18 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    pub fn remove_document(&mut self, path: &RelPath) -> Result<()> {
+        let before = self.snapshot.store.read(path)?.map(Digest::of);
+        self.change.files.insert(
+            path.clone(),
+            FileChange {
+                before,
+                after: None,
+            },
+        );
+        Ok(())
+    }
+
     pub fn log(&mut self, verb: &'static str, subject: &RelPath, note: &str) {
         self.log_entry(log::Entry {
             verb,

@@ -8,13 +8,15 @@ use super::change::InHand;
 use super::{Answer, Call, Hit, Query, QueryDetails, Reply, Route, reference, render};
 use crate::base::{RelPath, limits};
 use crate::retrieval::ranking::{Ranking, Tier, Weights};
-use crate::retrieval::{Filter, Intent, Lead, LookedUp, Results, Search};
+use crate::retrieval::timeline::Timeline;
+use crate::retrieval::{Filter, Intent, Lead, LookedUp, Results, Search, When};
 use crate::snapshot::Snapshot;
 
 pub(super) const DEFAULT_BUDGET: usize = 3_000;
 /// The default where an exact name or a fresh statement answers, and for a list of pages.
 const BRIEF_BUDGET: usize = 1_000;
 pub(super) const DEFAULT_LIMIT: usize = 10;
+const TIMELINE_LIMIT: usize = 25;
 const MAX_WORDINGS: usize = 20;
 
 pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<QueryDetails>> {
@@ -29,20 +31,36 @@ pub fn run_within(
     call: &Call,
 ) -> Result<Answer<QueryDetails>> {
     let text = question_of(request);
-    let filter = match request.filter.as_deref() {
+    let mut filter = match request.filter.as_deref() {
         Some(filter) if !filter.trim().is_empty() => Some(Filter::parse(filter)?),
         _ => None,
     };
     ensure_within_limits(request, text)?;
     let scope = reference::scope(snapshot, request.path.as_deref())?;
-    let reply_within = |default| Reply::new(request.budget.unwrap_or(default), snapshot.notices());
+    let when = When::asked(snapshot, text, super::today().parse()?);
+    let text = when.as_ref().map_or(text, |when| when.subject.as_str());
+    let mut notices = snapshot.notices();
+    if let Some(period) = when.as_ref().and_then(|when| when.period) {
+        filter = Some(filter.unwrap_or_default().within(period));
+        notices.push(format!("only what is dated {period}"));
+    }
+    let reply_within = |default| Reply::new(request.budget.unwrap_or(default), notices.clone());
 
     if text.is_empty() {
         let Some(filter) = filter else {
             bail!("`question` is missing: give some words or an identifier, or a `filter`");
         };
-        let mut reply = reply_within(BRIEF_BUDGET)?;
         let limit = request.limit.unwrap_or(usize::MAX);
+        if filter.is_on_dates_only() {
+            let timeline = Timeline::of_period(snapshot, &filter, &scope);
+            return Ok(show_timeline(
+                snapshot,
+                &timeline,
+                limit,
+                reply_within(full_budget)?,
+            ));
+        }
+        let mut reply = reply_within(BRIEF_BUDGET)?;
         let hits = render::listing::pages(snapshot, &filter, &scope, limit, &mut reply);
         return Ok(reply.finish(QueryDetails::from_index(hits)));
     }
@@ -71,6 +89,18 @@ pub fn run_within(
         },
         limit,
     };
+    if when.as_ref().is_some_and(|when| when.wants_timeline) {
+        let timeline = Timeline::of_subject(&search, &intent.question);
+        if !timeline.events.is_empty() {
+            let limit = request.limit.unwrap_or(TIMELINE_LIMIT);
+            return Ok(show_timeline(
+                snapshot,
+                &timeline,
+                limit,
+                reply_within(full_budget)?,
+            ));
+        }
+    }
     let results = search.run(&intent);
 
     let is_brief = in_hand.is_none()
@@ -107,7 +137,7 @@ pub fn run_within(
         route: route_taken(search.lead, &results),
         hits,
         confidence: (results.confidence() * 1_000.0).round() / 1_000.0,
-        explanation: None,
+        ..QueryDetails::default()
     });
     if let Some(ranking) = &results.ranking
         && request.explain
@@ -120,6 +150,20 @@ pub fn run_within(
         answer.details.explanation = Some(explanation);
     }
     Ok(answer)
+}
+
+fn show_timeline(
+    snapshot: &Snapshot,
+    timeline: &Timeline,
+    limit: usize,
+    mut reply: Reply,
+) -> Answer<QueryDetails> {
+    let timeline = render::timeline::push(snapshot, timeline, limit, &mut reply);
+    let hits = timeline.iter().map(|dated| dated.hit.clone()).collect();
+    reply.finish(QueryDetails {
+        timeline,
+        ..QueryDetails::from_index(distinct(hits, limit))
+    })
 }
 
 /// "Not here" is true only of what is read.

@@ -46,7 +46,7 @@ pub struct Query {
     pub also: Vec<String>,
     /// Only below this path
     pub path: Option<String>,
-    /// Pages by frontmatter: type:decision tag:x date>=2026-01-01
+    /// By frontmatter or date: type:decision tag:x date>=2026-01-01
     pub filter: Option<String>,
     /// Git revision that "my changes" starts from
     pub since: Option<String>,

@@ -33,12 +33,20 @@ impl Frontmatter {
 
     /// A field's value, on one line.
     pub fn text(&self, key: &str) -> Option<String> {
-        scalar_text(self.fields.get(key)?).filter(|text| !text.is_empty())
+        scalar_text(self.field(key)?).filter(|text| !text.is_empty())
     }
 
     /// A field's values: those of a list, or its only one.
     pub fn list(&self, key: &str) -> Vec<String> {
-        self.fields.get(key).map(values).unwrap_or_default()
+        self.field(key).map(values).unwrap_or_default()
+    }
+
+    /// As in Obsidian, `Aliases` is `aliases`.
+    fn field(&self, key: &str) -> Option<&Value> {
+        self.fields.get(key).or_else(|| {
+            let mut fields = self.fields.iter();
+            Some(fields.find(|(name, _)| name.eq_ignore_ascii_case(key))?.1)
+        })
     }
 }
 

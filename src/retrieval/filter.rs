@@ -1,13 +1,17 @@
-//! Selects pages by their frontmatter.
+//! Selects pages by their frontmatter, and documents and statements by their dates.
 
 use std::cmp::Ordering;
 
 use anyhow::{Result, bail, ensure};
 
+use super::Period;
+use crate::analysis::{Wiki, dates};
+use crate::base::RelPath;
 use crate::model::PageFile;
 use crate::page::{frontmatter, markup};
 
 /// Conditions that must all hold, such as `type:decision date>=2026-01`.
+#[derive(Default)]
 pub struct Filter(Vec<Condition>);
 
 struct Condition {
@@ -23,6 +27,7 @@ enum Operator {
     AtMost,
 }
 
+const DATE: &str = "date";
 const OPERATORS: [(&str, Operator); 3] = [
     (":", Operator::Equal),
     (">=", Operator::AtLeast),
@@ -42,23 +47,83 @@ impl Filter {
         conditions.map(Self)
     }
 
-    pub fn accepts(&self, file: &PageFile) -> bool {
-        self.0.iter().all(|condition| {
-            let values = condition.values(file);
-            values
-                .iter()
-                .any(|value| condition.holds_for(&normalized(value)))
-        })
+    /// With the further condition of being dated within `period`.
+    pub fn within(mut self, period: Period) -> Self {
+        let ends = [
+            (Operator::AtLeast, period.first),
+            (Operator::AtMost, period.last),
+        ];
+        for (operator, day) in ends {
+            self.0.extend(day.map(|day| Condition {
+                key: DATE.to_owned(),
+                operator,
+                value: day.to_string(),
+            }));
+        }
+        self
+    }
+
+    /// Only then can it accept a document, which has no other property.
+    pub fn is_on_dates_only(&self) -> bool {
+        self.0.iter().all(Condition::is_date)
+    }
+
+    pub fn accepts_day(&self, day: &str) -> bool {
+        let mut on_dates = self.0.iter().filter(|condition| condition.is_date());
+        on_dates.all(|condition| condition.holds_for(day))
+    }
+
+    /// Whether it accepts the page as a whole.
+    pub fn accepts(&self, wiki: &Wiki, file: &PageFile) -> bool {
+        self.0
+            .iter()
+            .all(|condition| condition.holds_for_page(wiki, file))
+    }
+
+    /// Whether it accepts the statement at `index` of a page that it accepts some of.
+    pub fn accepts_statement(&self, wiki: &Wiki, file: &PageFile, index: usize) -> bool {
+        if !self.0.iter().any(Condition::is_date) {
+            return true;
+        }
+        match dates::of_statement_or_page(wiki, file, index) {
+            Some(day) => self.accepts_day(&day),
+            None => self.accepts(wiki, file),
+        }
+    }
+
+    /// Whether it accepts a page or one of its statements, or a document or one of its entries.
+    pub fn accepts_any_of(&self, wiki: &Wiki, path: &RelPath) -> bool {
+        let project = &wiki.project;
+        if let Some(document) = project
+            .sources
+            .get(path)
+            .and_then(|source| source.document())
+        {
+            let entries = document.dated_sections.iter().map(|(_, day)| day);
+            let mut days = document.date.iter().chain(entries);
+            return self.is_on_dates_only() && days.any(|day| self.accepts_day(day));
+        }
+        let Some(file) = project.pages.get(path) else {
+            return false;
+        };
+        if self.accepts(wiki, file) {
+            return true;
+        }
+        let mut others = self.0.iter().filter(|condition| !condition.is_date());
+        others.all(|condition| condition.holds_for_page(wiki, file))
+            && wiki.check(file).iter().any(|checked| {
+                dates::of_statement(project, checked).is_some_and(|day| self.accepts_day(&day))
+            })
     }
 
     /// Each key that is compared by size, with the page's values for it.
-    pub fn compared_values(&self, file: &PageFile) -> Vec<(&str, Vec<String>)> {
+    pub fn compared_values(&self, wiki: &Wiki, file: &PageFile) -> Vec<(&str, Vec<String>)> {
         let compared = self
             .0
             .iter()
             .filter(|condition| condition.operator != Operator::Equal);
         compared
-            .map(|condition| (condition.key.as_str(), condition.values(file)))
+            .map(|condition| (condition.key.as_str(), condition.values(wiki, file)))
             .collect()
     }
 }
@@ -102,12 +167,23 @@ impl Condition {
         }
     }
 
+    fn is_date(&self) -> bool {
+        self.key == DATE
+    }
+
+    fn holds_for_page(&self, wiki: &Wiki, file: &PageFile) -> bool {
+        let values = self.values(wiki, file);
+        values
+            .iter()
+            .any(|value| self.holds_for(&normalized(value)))
+    }
+
     fn is_tag(&self) -> bool {
         matches!(self.key.as_str(), "tag" | "tags")
     }
 
     /// The page's values for the key or its plural.
-    fn values(&self, file: &PageFile) -> Vec<String> {
+    fn values(&self, wiki: &Wiki, file: &PageFile) -> Vec<String> {
         let (key, inner_key) = self.key.split_once('.').unwrap_or((&self.key, ""));
         let mut values = Vec::new();
         for (name, value) in &file.page.frontmatter.fields {
@@ -122,6 +198,9 @@ impl Condition {
                 };
                 values.extend(frontmatter::values(value));
             }
+        }
+        if self.is_date() && values.is_empty() {
+            values.extend(dates::of_page(&wiki.project, file));
         }
         if !self.is_tag() {
             return values;

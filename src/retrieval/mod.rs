@@ -11,14 +11,19 @@ mod intent;
 pub mod migrations;
 pub mod names;
 pub mod occurrences;
+mod period;
 mod question;
 pub mod ranking;
 pub mod relations;
 pub mod routes;
+pub mod timeline;
+mod when;
 
 pub use filter::Filter;
 pub use intent::Intent;
+pub use period::Period;
 pub use question::Question;
+pub use when::When;
 
 use crate::analysis::Wiki;
 use crate::base::{RelPath, words};
@@ -37,7 +42,7 @@ pub struct Search<'a> {
     pub weights: &'a Weights,
     /// Only files at or below this path.
     pub scope: &'a RelPath,
-    /// Only the pages that this accepts.
+    /// Only the pages and documents that this accepts.
     pub filter: Option<&'a Filter>,
     pub lead: Lead,
     /// The most files to return.
@@ -276,13 +281,7 @@ impl<'a> Search<'a> {
         if !path.is_within(self.scope) {
             return false;
         }
-        let Some(filter) = self.filter else {
-            return true;
-        };
-        self.wiki
-            .project
-            .pages
-            .get(path)
-            .is_some_and(|page| filter.accepts(page))
+        self.filter
+            .is_none_or(|filter| filter.accepts_any_of(self.wiki, path))
     }
 }

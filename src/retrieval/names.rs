@@ -161,6 +161,23 @@ pub fn means_something(wiki: &Wiki, name: &str) -> bool {
         || file(wiki, name).is_some()
 }
 
+/// Whether a name is that of a definition, or of a file or folder with code.
+pub fn means_code(wiki: &Wiki, name: &str) -> bool {
+    let name = name.trim_matches('`');
+    let has_code = |path: &RelPath| {
+        let project = &wiki.project;
+        let mut sources = project
+            .sources
+            .get(path)
+            .map(|it| it.as_ref())
+            .into_iter()
+            .chain(project.sources_in(path));
+        sources.any(|source| source.document().is_none())
+    };
+    !symbols(wiki, name).is_empty()
+        || file_or_folder(wiki, name).is_some_and(|path| has_code(&path))
+}
+
 /// Whether a word is written as no word of prose is: `max_tries`, `Pool`, `os.path`.
 pub fn is_identifier(word: &str) -> bool {
     !word.chars().all(char::is_lowercase)

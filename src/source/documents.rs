@@ -27,11 +27,10 @@ pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Document, LeftOut> {
     if bytes.is_empty() {
         return skipped("empty: it has no bytes");
     }
-    let is_html = path.extension().to_lowercase().contains("htm");
-    match document::nature(bytes) {
+    match document::nature(bytes, &path.extension().to_ascii_lowercase()) {
         Nature::Recording => skipped(document::NEEDS_TRANSCRIPTION),
         Nature::Other if !document::has_document_name(path) => skipped("binary: it holds no text"),
-        Nature::Text if !is_html => convert(path, bytes).map_err(LeftOut::Failed),
+        Nature::Safe => convert(path, bytes).map_err(LeftOut::Failed),
         _ => convert_in_child(path, bytes).map_err(LeftOut::Failed),
     }
 }
@@ -44,7 +43,13 @@ fn convert_in_child(path: &RelPath, bytes: &[u8]) -> Result<Document, String> {
     let child = spawn_converter(path).map_err(|error| {
         format!("its converter could not be started ({error}): touch the file to try again")
     })?;
-    let time_limit = BASE_TIME_LIMIT + Duration::from_secs(bytes.len() as u64 >> 20);
+    // An archive or a mailbox may hold many files, and packed tightly.
+    let is_container = matches!(
+        path.extension().to_ascii_lowercase().as_str(),
+        "zip" | "mbox"
+    );
+    let time_limit = (BASE_TIME_LIMIT + Duration::from_secs(bytes.len() as u64 >> 20))
+        * if is_container { 4 } else { 1 };
     let Some(reply) = exchange(child, bytes, time_limit) else {
         return Err(format!(
             "it took over the limit of {} s to convert: split it, or touch it to try again",

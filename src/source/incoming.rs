@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::exclusions::is_secret_file;
-use crate::base::{RelPath, limits};
+use crate::base::RelPath;
+use crate::base::limits::{self, UNPACKED_BYTES, UNPACKED_FILES};
 use crate::document;
 
-const MAX_FILES: usize = 2_000;
-const MAX_BYTES: u64 = 500 << 20;
+const NEVER_TAKEN: &str = "it may hold secrets or git's own data, so it is never taken";
+const NOT_FROM_A_CHAT: &str = "from a chat, only a document is taken, never a key, a dotfile or a settings file: the user can copy it into raw/";
 /// A text file with one of these in its name is taken to hold keys.
 const SECRET_WORDS: [&str; 9] = [
     "password",
@@ -40,70 +41,86 @@ pub fn locate(root: &Path, typed: &str) -> Result<PathBuf> {
     })
 }
 
-/// A file, or the documents in a folder; each with its name from there.
-pub fn files(place: &Path) -> Result<Vec<(PathBuf, RelPath)>> {
+/// The files that were named, each with its name from the folder above.
+#[derive(Default)]
+pub struct Listing {
+    pub documents: Vec<(PathBuf, RelPath)>,
+    /// Those of a folder that lack a document's name. A file that is named itself is taken whatever its name.
+    pub others: Vec<(PathBuf, RelPath)>,
+}
+
+/// A file, or the files in a folder.
+pub fn files(place: &Path) -> Result<Listing> {
     let walk = ignore::WalkBuilder::new(place)
         .require_git(false)
         .sort_by_file_name(Ord::cmp)
         .build()
         .flatten();
-    let files: Vec<_> = walk
-        .filter_map(|entry| as_document(entry, place))
-        .take(MAX_FILES + 1)
-        .collect();
+    let mut listing = Listing::default();
+    let mut size = 0;
+    for entry in walk {
+        let Some(name) = name_of_file(&entry, place) else {
+            continue;
+        };
+        if entry.depth() == 0 || document::has_document_name(&name) {
+            size += entry.metadata().map_or(0, |metadata| metadata.len());
+            listing.documents.push((entry.into_path(), name));
+        } else if listing.others.len() < UNPACKED_FILES {
+            listing.others.push((entry.into_path(), name));
+        }
+        ensure!(
+            listing.documents.len() <= UNPACKED_FILES && size <= UNPACKED_BYTES,
+            "it holds over the limit of {UNPACKED_FILES} documents or {} MiB: add a part at a time",
+            UNPACKED_BYTES >> 20
+        );
+    }
     ensure!(
-        !files.is_empty(),
+        !listing.documents.is_empty(),
         "{} is no regular file, and holds no document: name a file",
         place.display()
     );
-    let size: u64 = files
-        .iter()
-        .filter_map(|(path, _)| fs::metadata(path).ok())
-        .map(|metadata| metadata.len())
-        .sum();
-    ensure!(
-        files.len() <= MAX_FILES && size <= MAX_BYTES,
-        "it holds over the limit of {MAX_FILES} documents or {} MiB: add a part at a time",
-        MAX_BYTES >> 20
-    );
-    Ok(files)
+    Ok(listing)
 }
 
-/// A file that was named itself is taken whatever its name. One inside a folder needs a document's name.
-fn as_document(entry: ignore::DirEntry, place: &Path) -> Option<(PathBuf, RelPath)> {
+fn name_of_file(entry: &ignore::DirEntry, place: &Path) -> Option<RelPath> {
     if !entry.file_type()?.is_file() {
         return None;
     }
-    let name = RelPath::from_relative(entry.path().strip_prefix(place.parent()?).ok()?)?;
-    if entry.depth() > 0 && !document::has_document_name(&name) {
-        return None;
-    }
-    Some((entry.into_path(), name))
+    RelPath::from_relative(entry.path().strip_prefix(place.parent()?).ok()?)
 }
 
 /// With `is_restricted`, as when a model names a file outside the project, only a plain document is read.
 pub fn read(path: &Path, name: &RelPath, root: &Path, is_restricted: bool) -> Result<Vec<u8>> {
     ensure!(
-        !is_secret_file(name.name()) && !path.components().any(|part| part.as_os_str() == ".git"),
-        "it may hold secrets or git's own data, so it is never taken"
+        !path.components().any(|part| part.as_os_str() == ".git"),
+        NEVER_TAKEN
     );
-    if is_restricted {
-        ensure!(
-            document::has_document_name(name) && !is_hidden(path, root) && !may_hold_keys(name),
-            "from a chat, only a document is taken, never a key, a dotfile or a settings file: the user can copy it into raw/"
-        );
-    }
+    ensure!(!is_restricted || !is_hidden(path, root), NOT_FROM_A_CHAT);
+    vet_name(name, is_restricted)?;
     ensure!(
         fs::metadata(path)?.len() <= limits::DOCUMENT_BYTES,
         "it is over the limit of {} MiB: split it",
         limits::DOCUMENT_BYTES >> 20
     );
     let bytes = fs::read(path).context("it cannot be read")?;
+    vet_content(&bytes, is_restricted)?;
+    Ok(bytes)
+}
+
+/// A file of an archive must pass this and `vet_content`, as one on the disk does.
+pub fn vet_name(name: &RelPath, is_restricted: bool) -> Result<()> {
+    ensure!(!is_secret_file(name.name()), NEVER_TAKEN);
+    let is_plain_document = document::has_document_name(name) && !may_hold_keys(name);
+    ensure!(!is_restricted || is_plain_document, NOT_FROM_A_CHAT);
+    Ok(())
+}
+
+pub fn vet_content(bytes: &[u8], is_restricted: bool) -> Result<()> {
     ensure!(
-        !is_restricted || memchr::memmem::find(&bytes, b"PRIVATE KEY-----").is_none(),
+        !is_restricted || memchr::memmem::find(bytes, b"PRIVATE KEY-----").is_none(),
         "it holds a private key, so it is not taken from a chat"
     );
-    Ok(bytes)
+    Ok(())
 }
 
 /// Whether a name on the path starts with a dot, past the folders that it shares with the root.

@@ -7,7 +7,7 @@ use crate::server::Server;
 use crate::support::*;
 
 /// A PDF with a page for each of `contents`.
-fn pdf(contents: &[&str], trailer: &str) -> Vec<u8> {
+pub fn pdf(contents: &[&str], trailer: &str) -> Vec<u8> {
     let kids: String = (0..contents.len())
         .map(|at| format!("{} 0 R ", 4 + at * 2))
         .collect();

@@ -118,6 +118,8 @@ const MAY_NAME_LANGUAGES: &[Exception] = &[
     Exception::only("drift/judge/guesses.rs", &["new"]),
     Exception::all("retrieval/intent"),
     Exception::only("document/html.rs", &["class"]),
+    // The elements of Office files: `c` is a cell.
+    Exception::all("document/office/"),
     Exception::only("mcp/tools.rs", &["enum"]),
     Exception::only("install/doctor.rs", &["initialize"]),
     Exception::only("llm/provider.rs", &["llama.cpp"]),

@@ -1,6 +1,7 @@
 //! PDF, page by page.
 
 mod exponents;
+mod omissions;
 mod tables;
 
 use std::cell::LazyCell;
@@ -8,46 +9,61 @@ use std::cell::LazyCell;
 use anyhow::{Result, bail};
 use pdf_inspector::types::ItemType;
 use pdf_inspector::{PageMarkdown, PdfError, TextItem};
+use rustc_hash::FxHashMap;
 
-use super::{Draft, Segment};
+use super::{Draft, Input, Segment};
 use crate::base::dates::{self, Written};
-use crate::base::text::list;
+use crate::base::text::{has_words, list};
 
+/// In a longer file, a second reading of every page would take too long.
+const MAX_PAGES_TO_COMPARE: usize = 150;
 const ENCRYPTED: &str = "it is locked with a password (encrypted): save a copy without one";
 
-pub fn has_signature(bytes: &[u8]) -> bool {
+pub fn has_signature(bytes: &[u8], _extension: &str) -> bool {
     bytes.trim_ascii_start().starts_with(b"%PDF-") || bytes.starts_with(b"\xef\xbb\xbf%PDF-")
 }
 
-pub fn read(bytes: &[u8], _extension: &str) -> Result<Draft> {
+pub fn read(input: &Input) -> Result<Draft> {
+    let bytes = input.bytes;
     let pages = extract_pages(bytes)?;
-    let Some(first_with_text) = pages.iter().find(|page| has_text(page)) else {
-        bail!("it is a scan with no text: run OCR on it first");
-    };
-    let mut draft = Draft {
-        title: arxiv_title(&first_with_text.markdown),
-        ..Draft::default()
-    };
-
-    draft.dates.saved = created(bytes);
-
-    // Getting positions means parsing the file again, and only some tables need them.
-    let items =
-        LazyCell::new(|| pdf_inspector::extract_text_with_positions_mem(bytes).unwrap_or_default());
-    let mut scanned_pages = Vec::new();
+    let compares_all = pages.len() <= MAX_PAGES_TO_COMPARE;
+    // Getting positions means parsing the file again.
+    let items = LazyCell::new(|| items_by_page(bytes));
+    let mut draft = Draft::default();
+    let mut without_text = Vec::new();
+    let mut turned = Vec::new();
     for (number, page) in (1..).zip(pages) {
-        if has_text(&page) {
-            draft.segments.push(Segment {
-                place: Some(format!("p. {number}")),
-                markdown: repair(page.markdown, || text_on_page(&items, number)),
-            });
-        } else if page.needs_ocr {
-            scanned_pages.push(number);
+        let own_items = || items.get(&number).into_iter().flatten().collect::<Vec<_>>();
+        let mut markdown = repair(page.markdown, own_items);
+        if compares_all || !has_words(&markdown) {
+            let missing = omissions::missing_lines(&markdown, own_items());
+            markdown = format!("{}\n\n{missing}", markdown.trim_end());
+        }
+        if let Some(forwards) = omissions::with_words_turned(&markdown) {
+            markdown = forwards;
+            turned.push(number);
+        }
+        if has_words(&markdown) {
+            let place = Some(format!("p. {number}"));
+            draft.segments.push(Segment::new(place, markdown));
+        } else {
+            without_text.push(number);
         }
     }
-    if !scanned_pages.is_empty() {
-        let numbers = list(scanned_pages, 10);
-        draft.warning = Some(format!("no text on page {numbers}: run OCR on it"));
+    let Some(first) = draft.segments.first() else {
+        bail!("it is a scan with no text: run OCR on it first");
+    };
+    draft.title = arxiv_title(&first.markdown);
+    draft.dates.saved = created(bytes);
+    if !without_text.is_empty() {
+        let numbers = list(without_text, 10);
+        draft.warn(&format!(
+            "no text on page {numbers}: look at it in the file, or run OCR on it"
+        ));
+    }
+    if !turned.is_empty() {
+        let numbers = list(turned, 10);
+        draft.warn(&format!("page {numbers} is stored backwards: its letters were turned, but check the order of its words"));
     }
     Ok(draft)
 }
@@ -71,15 +87,14 @@ fn extract_pages(bytes: &[u8]) -> Result<Vec<PageMarkdown>> {
     }
 }
 
-fn has_text(page: &PageMarkdown) -> bool {
-    !page.markdown.trim().is_empty()
-}
-
-fn text_on_page(items: &[TextItem], page: u32) -> Vec<&TextItem> {
-    items
-        .iter()
-        .filter(|item| item.page == page && matches!(item.item_type, ItemType::Text))
-        .collect()
+fn items_by_page(bytes: &[u8]) -> FxHashMap<u32, Vec<TextItem>> {
+    let mut pages: FxHashMap<u32, Vec<TextItem>> = FxHashMap::default();
+    for item in pdf_inspector::extract_text_with_positions_mem(bytes).unwrap_or_default() {
+        if matches!(item.item_type, ItemType::Text) {
+            pages.entry(item.page).or_default().push(item);
+        }
+    }
+    pages
 }
 
 /// arXiv's stamp in the margin is the largest text on the page, so it becomes the top-level

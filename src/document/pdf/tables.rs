@@ -22,13 +22,18 @@ pub fn rebuild_if_garbled<'a>(
     if !is_fused && !has_many_numbers(markdown) {
         return None;
     }
-    let printed = layout(items().into_iter().filter_map(Run::new).collect());
+    let printed = as_printed(items());
     let is_garbled = is_fused || has_broken_rows(markdown, &printed);
     if is_garbled && !printed.is_empty() {
         Some(printed)
     } else {
         None
     }
+}
+
+/// Some of a page's text line by line, with a `|` at each wide gap.
+pub fn as_printed(items: Vec<&TextItem>) -> String {
+    layout(items.into_iter().filter_map(Run::new).collect())
 }
 
 /// Whether a page that is mostly a table, such as a form, has several rows merged into one:

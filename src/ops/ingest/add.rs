@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
-use super::gather::{File, Incoming};
+use super::gather::{File, Incoming, with_date_prefix};
 use crate::analysis::overlap;
 use crate::base::text::{LineIndex, clip, count, list, one_line};
 use crate::base::{Digest, RelPath};
@@ -17,6 +17,7 @@ use crate::page::{Page, sentences};
 use crate::snapshot::Snapshot;
 
 const MAX_NOTICES: usize = 5;
+const NO_DOCUMENT: &str = "not in a format of documents (add one alone to take it as text)";
 const MAX_NEW_SENTENCES: usize = 200;
 
 /// One `add`, under way.
@@ -27,12 +28,12 @@ struct Adder<'a> {
     is_single_file: bool,
     draft: Draft<'a>,
     plan: Plan,
-    added: Vec<AddedFile>,
-}
-
-struct AddedFile {
-    path: RelPath,
-    digest: Digest,
+    /// The date that the caller gave.
+    date: Option<&'a str>,
+    /// The paths that this call writes to.
+    added: FxHashSet<RelPath>,
+    /// The documents by the hash of their bytes, with those that this call adds.
+    by_digest: FxHashMap<Digest, RelPath>,
 }
 
 enum Placement {
@@ -59,13 +60,34 @@ pub fn plan(snapshot: &Snapshot, incoming: &Incoming, force: bool, dry_run: bool
             failed: incoming.failed.clone(),
             ..Plan::default()
         },
-        added: Vec::new(),
+        date: incoming.date.as_deref(),
+        added: FxHashSet::default(),
+        by_digest: FxHashMap::default(),
     };
+    for folder in &snapshot.project.layout.document_folders {
+        for kept in snapshot.project.sources_in(folder) {
+            adder
+                .by_digest
+                .entry(kept.digest)
+                .or_insert_with(|| kept.path.clone());
+        }
+    }
     for file in &incoming.files {
         adder.add(file, folder.child(file.name.as_str()))?;
     }
     let mut plan = adder.plan;
     plan.notices.truncate(MAX_NOTICES);
+    if !incoming.others.is_empty() {
+        plan.notices.push(format!(
+            "left out, as {NO_DOCUMENT}: {}",
+            list(&incoming.others, 8)
+        ));
+    }
+    plan.skipped
+        .extend(incoming.others.iter().map(|path| PathReason {
+            path: path.to_string(),
+            reason: NO_DOCUMENT.into(),
+        }));
     plan.change = adder.draft.with_upkeep()?.into_change()?;
     Ok(plan)
 }
@@ -87,11 +109,23 @@ impl Adder<'_> {
         let path = match self.place(file, &wanted)? {
             Placement::WriteTo(path) => path,
             Placement::AlreadyKept(path) => {
+                if self.redate(&path, file)? {
+                    return Ok(());
+                }
                 self.plan.skipped.push(PathReason {
                     path: path.to_string(),
                     reason: "already kept".into(),
                 });
-                self.report("Already kept as", &path, file, None);
+                let kept = self
+                    .snapshot
+                    .project
+                    .sources
+                    .get(&path)
+                    .and_then(|it| it.document());
+                let facts = kept
+                    .map(|kept| facts_in_brackets(kept, false))
+                    .unwrap_or_default();
+                self.say(format!("Already kept as {path}{facts}"));
                 return Ok(());
             }
         };
@@ -113,11 +147,47 @@ impl Adder<'_> {
         self.draft.log(verb(replaced.is_some()), &path, "");
         let earlier = replaced.and_then(Source::document);
         self.report(verb(earlier.is_some()), &path, file, earlier);
-        self.added.push(AddedFile {
-            path,
-            digest: Digest::of(&file.bytes),
-        });
+        self.by_digest
+            .entry(Digest::of(&file.bytes))
+            .or_insert_with(|| path.clone());
+        self.added.insert(path);
         Ok(())
+    }
+
+    /// Puts the caller's date into the name of a document that is kept already, unless it has that date.
+    fn redate(&mut self, kept: &RelPath, file: &File) -> Result<bool> {
+        let project = &self.snapshot.project;
+        let Some(document) = project.sources.get(kept).and_then(|it| it.document()) else {
+            return Ok(false);
+        };
+        let dated = with_date_prefix(kept, self.date);
+        if dated == *kept
+            || (document.date.as_deref() == self.date && document.swapped_date.is_none())
+        {
+            return Ok(false);
+        }
+        if project.exists(&dated) {
+            bail!(
+                "{kept} cannot take the date into its name, since {dated} exists: rename one of them"
+            );
+        }
+        let bytes = self.snapshot.store.read(kept)?;
+        self.draft
+            .put_file(&dated, bytes.unwrap_or_else(|| file.bytes.clone()))?;
+        self.draft.remove_document(kept)?;
+        self.draft.log("Moved", kept, &format!("to {dated}"));
+        self.say(format!(
+            "Dated {kept}, which is now {dated}. Its citations follow"
+        ));
+        Ok(true)
+    }
+
+    fn say(&mut self, line: String) {
+        if self.is_single_file {
+            self.plan.headline = Some(line);
+        } else {
+            self.plan.details.push(line);
+        }
     }
 
     /// Tries `wanted`, then `name-2.pdf`, `name-3.pdf` and so on, until a path is free.
@@ -134,7 +204,7 @@ impl Adder<'_> {
                 .file(&path)
                 .is_some_and(|known| *known != path);
             let is_taken = differs_only_in_case
-                || self.added.iter().any(|added| added.path == path)
+                || self.added.contains(&path)
                 || (on_disk.is_some() && !self.force);
             if !is_taken {
                 break;
@@ -150,17 +220,15 @@ impl Adder<'_> {
 
     /// The same document under any name, kept before or added by this call.
     fn duplicate_of(&self, file: &File) -> Option<&RelPath> {
-        let project = &self.snapshot.project;
-        let digest = Digest::of(&file.bytes);
-        for folder in &project.layout.document_folders {
-            for kept in project.sources_in(folder) {
-                if kept.digest == digest || is_same_but_for_dates(kept, file) {
-                    return Some(&kept.path);
-                }
-            }
+        if let Some(same) = self.by_digest.get(&Digest::of(&file.bytes)) {
+            return Some(same);
         }
-        let added = self.added.iter().find(|added| added.digest == digest)?;
-        Some(&added.path)
+        // Only what is pasted or fetched has the day in its text, and that comes alone.
+        if !self.is_single_file {
+            return None;
+        }
+        let mut sources = self.snapshot.project.sources.values();
+        Some(&sources.find(|kept| is_same_but_for_dates(kept, file))?.path)
     }
 
     /// `earlier` is the version that the file replaces.
@@ -172,11 +240,7 @@ impl Adder<'_> {
             ),
             None => format!("{verb} {path}: {}", document::NEEDS_TRANSCRIPTION),
         };
-        if self.is_single_file {
-            self.plan.headline = Some(line);
-        } else {
-            self.plan.details.push(line);
-        }
+        self.say(line);
         let Some(document) = &file.document else {
             return;
         };
@@ -237,7 +301,7 @@ fn facts_in_brackets(document: &Document, needs_digesting: bool) -> String {
     .flatten()
     .cloned()
     .collect();
-    if needs_digesting {
+    if needs_digesting && !document.parts.is_empty() {
         facts.push(format!("{} to digest", count(document.parts.len(), "part")));
     }
     if let Some(gap) = &document.gap {
@@ -314,7 +378,9 @@ fn outline(snapshot: &Snapshot, path: &RelPath, document: &Document) -> Vec<Stri
     // A place in a transcript reads "Speaker, time".
     let mut speakers = BTreeSet::new();
     for (_, place) in &document.places {
-        if let Some((speaker, _)) = place.split_once(", ") {
+        if let Some((speaker, time)) = place.split_once(", ")
+            && time.contains(':')
+        {
             speakers.insert(speaker);
         }
     }
@@ -325,6 +391,9 @@ fn outline(snapshot: &Snapshot, path: &RelPath, document: &Document) -> Vec<Stri
         .iter()
         .map(|(file, _)| snapshot.project.layout.page_name(&file.path));
 
+    if document.parts.is_empty() {
+        return vec![document.markdown.trim_end().to_owned()];
+    }
     let mut lines = Vec::new();
     for (label, items) in [
         ("Outline", list(headings, 30)),

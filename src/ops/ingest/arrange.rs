@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::Plan;
 use super::destination::Destination;
+use super::{Plan, canvas};
 use crate::authoring;
 use crate::authoring::links::PageMove;
 use crate::base::RelPath;
@@ -22,6 +22,7 @@ pub fn plan_delete(snapshot: &Snapshot, name: &str, force: bool) -> Result<Plan>
     let linking: Vec<&str> = snapshot
         .backlinks()
         .linking_to(&file.path)
+        .chain(canvas::showing(snapshot, &file.path))
         .map(|path| layout.page_name(path))
         .collect();
     ensure!(
@@ -43,6 +44,7 @@ pub fn plan_move(snapshot: &Snapshot, name: &str, new_name: &str) -> Result<Plan
     };
     let mut removal = Removal::new(snapshot, "Moved", &file.path, Some(&to));
     removal.draft.update_links_to(&page_move);
+    canvas::follow(snapshot, &page_move, &mut removal.draft)?;
     let text = page_move.update_links(snapshot, &file, &to);
     removal
         .draft
@@ -68,6 +70,7 @@ pub fn plan_merge(snapshot: &Snapshot, name: &str, into_name: &str) -> Result<Pl
     };
     let mut removal = Removal::new(snapshot, "Merged", &file.path, Some(&into.path));
     removal.draft.update_links_to(&page_move);
+    canvas::follow(snapshot, &page_move, &mut removal.draft)?;
     let page = Page::parse(page_move.update_links(snapshot, &file, &into.path));
     // The draft's version has its links to the merged page updated.
     let receiver = removal.draft.page(&into.path).unwrap_or(&into);

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
 
 use super::command::{Add, Origin};
-use crate::base::{RelPath, encoding, secrets};
-use crate::document::{self, Document};
+use crate::base::{RelPath, dates, encoding, secrets};
+use crate::document::archive::{self, Member, Unpacked};
+use crate::document::{self, Document, slack};
 use crate::model::{LeftOut, Project};
 use crate::ops::{Call, Caller, PathReason, today};
 use crate::page::{frontmatter, markup};
@@ -18,6 +20,10 @@ use crate::source::{documents, incoming, web};
 pub struct Incoming {
     pub files: Vec<File>,
     pub failed: Vec<PathReason>,
+    /// The files of a folder or an archive that are no documents.
+    pub others: Vec<RelPath>,
+    /// The date that the caller gave them all.
+    pub date: Option<String>,
 }
 
 pub struct File {
@@ -54,7 +60,7 @@ pub fn sources(workspace: &Workspace, request: &Add, call: &Call) -> Result<Inco
     };
     Ok(Incoming {
         files: vec![file],
-        failed: Vec::new(),
+        ..Incoming::default()
     })
 }
 
@@ -66,7 +72,8 @@ fn read_from_disk(
 ) -> Result<Incoming> {
     let (root, _) = workspace.locate()?;
     let file_or_folder = incoming::locate(&root, typed)?;
-    let found = incoming::files(&file_or_folder)?;
+    let listing = incoming::files(&file_or_folder)?;
+    let found = &listing.documents;
     let memberships: Vec<Membership> = workspace.with(call.progress, |snapshot| {
         Ok(found
             .iter()
@@ -75,34 +82,114 @@ fn read_from_disk(
     })?;
 
     let is_chat = call.caller == Caller::Chat;
-    let read = |path: &Path, name: &RelPath, membership: Membership| {
-        ensure!(
-            !(is_chat && membership == Membership::Ignored),
-            "it is ignored, so it is not taken from a chat: the user can copy it into raw/"
-        );
-        let is_restricted = is_chat && membership != Membership::Listed;
-        File::new(
-            with_date_prefix(name, date),
-            incoming::read(path, name, &root, is_restricted)?,
-        )
+    let mut gathered = Incoming {
+        date: date.map(str::to_owned),
+        ..Incoming::default()
     };
-    let mut gathered = Incoming::default();
+    let mut loose = Unpacked::default();
+    let mut members = Vec::new();
     for ((path, name), membership) in found.iter().zip(memberships) {
-        match read(path, name, membership) {
-            Ok(file) => gathered.files.push(file),
-            Err(error) => gathered.failed.push(PathReason {
-                path: name.to_string(),
-                reason: format!("{error:#}"),
-            }),
+        let is_restricted = is_chat && membership != Membership::Listed;
+        let mut take = || {
+            ensure!(
+                !(is_chat && membership == Membership::Ignored),
+                "it is ignored, so it is not taken from a chat: the user can copy it into raw/"
+            );
+            let bytes = incoming::read(path, name, &root, is_restricted)?;
+            if archive::has_signature(&bytes, &name.extension().to_ascii_lowercase()) {
+                members.extend(gathered.unpack(name, &bytes, is_chat)?);
+            } else {
+                loose.documents.push(Member {
+                    name: name.clone(),
+                    bytes,
+                });
+            }
+            Ok(())
+        };
+        if let Err(error) = take() {
+            gathered.fail(name, &error);
         }
     }
+    if file_or_folder.is_dir() {
+        let is_slack_export = found.iter().any(|(_, name)| slack::is_day_file(name));
+        for (path, name) in listing.others {
+            // Only the names of people are taken from it.
+            if is_slack_export
+                && name.name() == slack::USERS
+                && let Ok(bytes) = incoming::read(&path, &name, &root, false)
+            {
+                loose.documents.push(Member { name, bytes });
+            } else {
+                loose.others.push(name);
+            }
+        }
+        loose = loose.tidied();
+    }
+    gathered.others.extend(loose.others);
+    members.extend(loose.documents);
+    gathered.convert(members);
+
     // A folder is added as far as it can be, but a single file that fails is an error.
     if let [failure] = gathered.failed.as_slice()
+        && gathered.files.is_empty()
         && !file_or_folder.is_dir()
     {
         bail!("{} was not added: {}", failure.path, failure.reason);
     }
     Ok(gathered)
+}
+
+impl Incoming {
+    fn fail(&mut self, name: &RelPath, error: &anyhow::Error) {
+        self.failed.push(PathReason {
+            path: name.to_string(),
+            reason: format!("{error:#}"),
+        });
+    }
+
+    /// The documents of an archive, in a folder of its name.
+    fn unpack(&mut self, name: &RelPath, bytes: &[u8], is_restricted: bool) -> Result<Vec<Member>> {
+        let Unpacked { documents, others } = archive::unpack(bytes)?;
+        ensure!(
+            !documents.is_empty(),
+            "it is an archive with no document in it"
+        );
+        let folder = name.folder().child(name.stem());
+        // Zipping a folder puts its name inside the archive as well.
+        let is_inside = |member: &Member| member.name.parts().next() == Some(name.stem());
+        let folder = if documents.iter().all(is_inside) {
+            name.folder()
+        } else {
+            folder
+        };
+        self.others
+            .extend(others.iter().map(|other| folder.child(other.as_str())));
+        let mut members = Vec::new();
+        for Member { name, bytes } in documents {
+            let name = folder.child(name.as_str());
+            let vetted = incoming::vet_name(&name, is_restricted);
+            match vetted.and_then(|()| incoming::vet_content(&bytes, is_restricted)) {
+                Ok(()) => members.push(Member { name, bytes }),
+                Err(error) => self.fail(&name, &error),
+            }
+        }
+        Ok(members)
+    }
+
+    fn convert(&mut self, members: Vec<Member>) {
+        let date = self.date.as_deref();
+        let convert = |Member { name, bytes }: Member| {
+            let file = File::new(with_date_prefix(&name, date), bytes);
+            (name, file)
+        };
+        let converted: Vec<_> = members.into_par_iter().map(convert).collect();
+        for (name, file) in converted {
+            match file {
+                Ok(file) => self.files.push(file),
+                Err(error) => self.fail(&name, &error),
+            }
+        }
+    }
 }
 
 fn membership(project: &Project, root: &Path, path: &Path) -> Membership {
@@ -124,13 +211,21 @@ fn membership(project: &Project, root: &Path, path: &Path) -> Membership {
 }
 
 /// The file is kept byte for byte, so its name is the only place for its date.
-fn with_date_prefix(name: &RelPath, date: Option<&str>) -> RelPath {
-    match date {
-        Some(date) if !name.name().contains(date) => {
-            name.folder().child(&format!("{date}-{}", name.name()))
+pub fn with_date_prefix(path: &RelPath, date: Option<&str>) -> RelPath {
+    let Some(date) = date else {
+        return path.clone();
+    };
+    let mut name = path.name();
+    if let Some(written) = dates::first(name) {
+        if written.day == date && written.swapped.is_none() {
+            return path.clone();
         }
-        _ => name.clone(),
+        // An earlier prefix gives way.
+        name = name
+            .strip_prefix(&format!("{}-", written.day))
+            .unwrap_or(name);
     }
+    path.folder().child(&format!("{date}-{name}"))
 }
 
 /// A binary file is kept as it came. Text is kept as markdown that names its address.

@@ -7,6 +7,7 @@ mod add;
 mod apply;
 mod arrange;
 mod batch;
+mod canvas;
 mod command;
 mod destination;
 mod fix;

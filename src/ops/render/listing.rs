@@ -20,7 +20,7 @@ pub fn pages(
     let pages: Vec<&PageFile> = wiki
         .project
         .content_pages()
-        .filter(|file| file.path.is_within(scope) && filter.accepts(file))
+        .filter(|file| file.path.is_within(scope) && filter.accepts(wiki, file))
         .collect();
     if pages.is_empty() {
         reply.push("Nothing found: no page matches the filter.");
@@ -50,13 +50,18 @@ pub fn pages(
 
 fn entry(wiki: &Wiki, filter: &Filter, file: &PageFile) -> String {
     let mut text = format!("- {}", wiki.project.layout.page_name(&file.path));
-    for (key, values) in filter.compared_values(file) {
+    for (key, values) in filter.compared_values(wiki, file) {
         text += &format!(" ({key} {})", values.join(", "));
     }
-    let stale = wiki.stale_count(file);
-    if stale > 0 {
-        text += &format!(" ({stale} STALE)");
-    }
+    text + &about(wiki, file)
+}
+
+/// What follows a page's name in a list: how much of it is stale, and its description.
+pub(super) fn about(wiki: &Wiki, file: &PageFile) -> String {
+    let text = match wiki.stale_count(file) {
+        0 => String::new(),
+        stale => format!(" ({stale} STALE)"),
+    };
     let description = index::description(file).unwrap_or_else(|| file.title());
     format!("{text}: {}", clip(&description, 90))
 }

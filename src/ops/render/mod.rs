@@ -14,6 +14,7 @@ pub mod ranked;
 pub mod relations;
 mod reply;
 pub mod routes;
+pub mod timeline;
 pub mod unchecked;
 
 use line::Line;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::coverage::{self, Coverage};
 use super::mentions::{self, Mentions};
 use crate::base::words;
+use crate::retrieval::excerpt::TermWeights;
 use crate::retrieval::history::{self, MatchingCommit};
 use crate::retrieval::question::TITLE_WEIGHT;
 use crate::retrieval::{Question, Search};
@@ -50,6 +51,11 @@ impl<'a, 's> Context<'a, 's> {
         };
         context.commits = history::matching(&search.wiki.project, search.scope, share);
         context
+    }
+
+    pub fn term_weights(&self) -> TermWeights {
+        let terms = self.bm25.terms.iter();
+        TermWeights::new(terms.map(|term| (term.text.clone(), term.weight)))
     }
 
     /// The question's terms that a short text has.

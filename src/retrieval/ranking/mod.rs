@@ -7,6 +7,7 @@ mod candidates;
 mod confidence;
 mod context;
 mod coverage;
+mod dated;
 mod exact;
 mod feedback;
 mod files;
@@ -20,12 +21,12 @@ mod statements;
 mod tiers;
 
 pub use confidence::Confidence;
+pub use dated::on_subject;
 pub use model::{Score, Weights};
 pub use ranked::{MIN_CONFIDENCE, RankedFile, RankedPassage, Ranking, Standing};
 pub use statements::MAX_STATEMENTS;
 pub use tiers::Tier;
 
-use super::excerpt::TermWeights;
 use super::{Lead, Question, Search};
 use crate::model::Symbol;
 use candidates::Candidate;
@@ -75,13 +76,8 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
         confidence: confidence::of(&context, &candidates),
         statements: Vec::new(),
         unknown_words: context.unknown_words(),
-        term_weights: TermWeights::new(
-            context
-                .bm25
-                .terms
-                .iter()
-                .map(|term| (term.text.clone(), term.weight)),
-        ),
+        term_weights: context.term_weights(),
+        filter: search.filter,
         commits: context.commits.clone(),
         precedent: precedent::find(&context),
         commands: instructions::commands(search, question),
@@ -95,6 +91,8 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
     } else if !question.is_report() {
         ranking.insist_on_named(question);
     }
+    ranking.drop_passages_of_other_days(search.wiki);
+    dated::lead_with_newest(&context, &candidates, &mut ranking);
     ranking.statements = statements::rank(&context, &candidates, &ranking);
     ranking
 }

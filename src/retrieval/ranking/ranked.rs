@@ -5,13 +5,13 @@ use rustc_hash::FxHashSet;
 use super::exact::Exact;
 use super::statements::RankedStatement;
 use super::{Confidence, Score, Tier, mentions};
-use crate::analysis::Command;
+use crate::analysis::{Command, Wiki};
 use crate::base::{Lines, RelPath};
 use crate::code::Definition;
 use crate::model::{Addition, Symbol};
-use crate::retrieval::Question;
 use crate::retrieval::excerpt::TermWeights;
 use crate::retrieval::history::MatchingCommit;
+use crate::retrieval::{Filter, Question};
 
 /// Under this confidence, the answer is that the project has no such thing. See `docs/benchmarks.md`.
 pub const MIN_CONFIDENCE: f64 = 0.2;
@@ -35,6 +35,8 @@ pub struct Ranking<'a> {
     /// The project's commands that were asked for.
     pub commands: Vec<&'a Command>,
     pub term_weights: TermWeights,
+    /// Of a page, only the statements that this accepts are to be shown.
+    pub filter: Option<&'a Filter>,
 }
 
 pub struct RankedFile<'a> {
@@ -191,6 +193,32 @@ impl<'a> Ranking<'a> {
             ),
         };
         self.pin_lines(&source.path, lines, Some(definition), Tier::Pinned);
+    }
+
+    /// A mailbox may have some entries that the filter accepts, and some that it does not.
+    pub(super) fn drop_passages_of_other_days(&mut self, wiki: &Wiki) {
+        let Some(filter) = self.filter else {
+            return;
+        };
+        self.passages.retain(|passage| {
+            let source = wiki.project.sources.get(passage.path);
+            let day = source.and_then(|source| source.document()?.date_at(passage.lines.first));
+            day.is_none_or(|day| filter.accepts_day(day))
+        });
+    }
+
+    /// Puts a passage of a document before all others, but after the statements that answer.
+    pub(super) fn lead_with_passage(&mut self, path: &'a RelPath, lines: Lines) {
+        if let Some(best) = self.passages.first_mut() {
+            best.standing = Standing::Pinned;
+        }
+        let totals = self.files.iter().map(|file| file.score.total);
+        let best_total = totals.fold(f64::MIN, f64::max);
+        self.pin_lines(path, lines, None, self.tier().max(Tier::Pinned));
+        // A file that scores far below the best would be left out as padding.
+        if let Some(file) = self.files.iter_mut().find(|file| file.path == path) {
+            file.score.total = best_total;
+        }
     }
 
     /// Puts the lines of a function with no name first.

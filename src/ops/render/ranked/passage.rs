@@ -156,6 +156,9 @@ impl<'r, 'a> Renderer<'r, 'a> {
         if own.is_empty() {
             own = all.take(MAX_STATEMENTS).collect();
         }
+        if let Some(filter) = self.ranking.filter {
+            own.retain(|&index| filter.accepts_statement(self.wiki, file, index));
+        }
         let weights = self
             .ranking
             .term_weights

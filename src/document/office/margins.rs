@@ -1,0 +1,227 @@
+//! What a reader sees beside the body, and the converter leaves out: comments, headers and footers,
+//! charts' titles, and a sheet's text boxes. Each is a line of a list, and is said once.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rustc_hash::FxHashMap;
+
+use super::package::Package;
+use super::xml::{self, Element};
+use crate::base::text::{clip, has_words, one_line, pattern};
+use crate::page::markup;
+
+const MAX_ANCHOR_CHARS: usize = 80;
+
+/// In a sheet's header: `&C` centres, `&P` is the page, `&"Arial,Bold"` and `&12` set the font.
+static HEADER_CODE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"&(?:"[^"]*"|K[0-9A-F+-]{6}|[0-9]+|[A-Z])"#));
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| pattern("<[^>]*>"));
+
+#[derive(Default)]
+pub struct Margins {
+    lines: Vec<String>,
+    /// How many of them were taken.
+    taken: usize,
+}
+
+impl Margins {
+    /// The lines that were added since the last call, to follow some markdown.
+    pub fn take(&mut self) -> String {
+        let new = &self.lines[self.taken..];
+        self.taken = self.lines.len();
+        if new.is_empty() {
+            return String::new();
+        }
+        format!("\n\n- {}\n", new.join("\n- "))
+    }
+
+    fn add(&mut self, label: &str, text: &str) {
+        let line = format!("{label}: {}", one_line(text));
+        if has_words(text) && !self.lines.contains(&line) {
+            self.lines.push(line);
+        }
+    }
+
+    fn add_comment(&mut self, author: Option<&String>, place: Option<String>, text: &str) {
+        let author = author.filter(|name| !name.is_empty());
+        let by = author.map(|name| format!(" by {name}")).unwrap_or_default();
+        let on = place
+            .map(|place| format!(" on {place}"))
+            .unwrap_or_default();
+        if has_words(text) {
+            self.lines
+                .push(one_line(&format!("Comment{by}{on}: {text}")));
+        }
+    }
+
+    pub fn add_of_docx(&mut self, package: &mut Package) {
+        const BODY: &str = "word/document.xml";
+        for (kind, label) in [("header", "Header"), ("footer", "Footer")] {
+            for part in package.linked(BODY, kind) {
+                // A text box is there twice: once more for older programs.
+                let spare = xml::elements(&part, "Fallback").map(|it| (it.span, String::new()));
+                let part = markup::spliced(&part, spare.collect());
+                for paragraph in xml::paragraphs(&part.replace("<w:tab/>", "<w:t> </w:t>")) {
+                    if paragraph.contains(char::is_alphabetic) {
+                        self.add(label, &paragraph);
+                    }
+                }
+            }
+        }
+        let comments = package.read("word/comments.xml");
+        if comments.is_empty() {
+            return;
+        }
+        let anchors = commented_words(&package.read(BODY));
+        for comment in xml::elements(&comments, "comment") {
+            let anchor = comment.attribute("id").and_then(|id| anchors.get(&id));
+            let text = xml::paragraphs(comment.content).join(" ");
+            self.add_comment(comment.attribute("author").as_ref(), anchor.cloned(), &text);
+        }
+    }
+
+    /// The headers and footers of an OpenDocument text.
+    pub fn add_of_odt(&mut self, package: &mut Package) {
+        let styles = package.read("styles.xml");
+        for (name, label) in [("header", "Header"), ("footer", "Footer")] {
+            for part in xml::elements(&styles, name) {
+                let text = MARKUP.replace_all(part.content, " ");
+                if text.contains(char::is_alphabetic) {
+                    self.add(
+                        label,
+                        &quick_xml::escape::unescape(&text).unwrap_or_default(),
+                    );
+                }
+            }
+        }
+    }
+
+    /// `shown` is the markdown that the slide has already.
+    pub fn add_of_slide(&mut self, package: &mut Package, path: &str, shown: &str) {
+        let slide = package.read(path);
+        for shape in xml::elements(&slide, "sp") {
+            let kind = xml::first(shape.content, "ph").and_then(|it| it.attribute("type"));
+            if kind.as_deref() == Some("ftr") {
+                self.add_unless_shown("Footer", &xml::runs(shape.content), shown);
+            }
+        }
+        self.add_chart_titles(package, path, shown);
+        for part in package.linked(path, "comments") {
+            let mut authors = names(&package.read("ppt/commentAuthors.xml"), "cmAuthor", "name");
+            authors.extend(names(&package.read("ppt/authors.xml"), "author", "name"));
+            let author = |of: &Element| authors.get(&of.attribute("authorId")?);
+            for comment in xml::elements(&part, "cm") {
+                // Its replies stand before its own text.
+                let own = xml::elements(comment.content, "txBody").last();
+                let text = match own {
+                    Some(body) => xml::paragraphs(body.content).join(" "),
+                    None => xml::first(comment.content, "text")
+                        .map(|it| it.text())
+                        .unwrap_or_default(),
+                };
+                self.add_comment(author(&comment), None, &text);
+                for reply in xml::elements(comment.content, "reply") {
+                    let text = xml::paragraphs(reply.content).join(" ");
+                    self.add_comment(author(&reply), None, &text);
+                }
+            }
+        }
+    }
+
+    pub fn add_of_sheet(&mut self, package: &mut Package, path: &str) {
+        let sheet = package.read(path);
+        // Headers stand after the cells, which may be many.
+        let tail = sheet.rsplit("sheetData>").next().unwrap_or_default();
+        for (name, label) in [("oddHeader", "Header"), ("oddFooter", "Footer")] {
+            if let Some(element) = xml::first(tail, name) {
+                let coded = element.text();
+                let pieces = coded.split("&&").map(|it| HEADER_CODE.replace_all(it, " "));
+                self.add(label, &pieces.collect::<Vec<_>>().join("&"));
+            }
+        }
+        for link in package.links(path) {
+            if link.kind == "drawing" {
+                self.add_chart_titles(package, &link.path, "");
+                for shape in xml::elements(&package.read(&link.path), "txBody") {
+                    self.add("Text box", &xml::paragraphs(shape.content).join(" "));
+                }
+            }
+        }
+        self.add_comments_on_cells(package, path);
+    }
+
+    fn add_comments_on_cells(&mut self, package: &mut Package, path: &str) {
+        let mut threads = Vec::new();
+        for part in package.linked(path, "threadedComment") {
+            let people = names(
+                &package.read("xl/persons/person.xml"),
+                "person",
+                "displayName",
+            );
+            for comment in xml::elements(&part, "threadedComment") {
+                let author = comment.attribute("personId").and_then(|id| people.get(&id));
+                let text = xml::first(comment.content, "text").map(|it| it.text());
+                self.add_comment(author, comment.attribute("ref"), &text.unwrap_or_default());
+                threads.push(comment.attribute("ref"));
+            }
+        }
+        for part in package.linked(path, "comments") {
+            let authors: Vec<String> = xml::elements(&part, "author").map(|it| it.text()).collect();
+            for comment in xml::elements(&part, "comment") {
+                let cell = comment.attribute("ref");
+                let index = comment
+                    .attribute("authorId")
+                    .and_then(|id| id.parse::<usize>().ok());
+                // A thread has a copy here, for older programs.
+                if !threads.contains(&cell) {
+                    let author = index.and_then(|index| authors.get(index));
+                    self.add_comment(author, cell, &xml::runs(comment.content));
+                }
+            }
+        }
+    }
+
+    /// The titles of the charts that the part at `path` shows, and of their axes.
+    fn add_chart_titles(&mut self, package: &mut Package, path: &str, shown: &str) {
+        for chart in package.linked(path, "chart") {
+            let title = |title: Element| match xml::first(title.content, "v") {
+                Some(cell) => cell.text(),
+                None => xml::paragraphs(title.content).join(" "),
+            };
+            let mut titles: Vec<String> = xml::elements(&chart, "title").map(title).collect();
+            titles.retain(|title| !shown.contains(title.as_str()));
+            self.add("Chart", &titles.join("; "));
+        }
+    }
+
+    fn add_unless_shown(&mut self, label: &str, text: &str, shown: &str) {
+        if !shown.contains(text) {
+            self.add(label, text);
+        }
+    }
+}
+
+/// The people whom a part lists, by their ids.
+fn names(part: &str, element: &str, attribute: &str) -> FxHashMap<String, String> {
+    xml::elements(part, element)
+        .filter_map(|person| Some((person.attribute("id")?, person.attribute(attribute)?)))
+        .collect()
+}
+
+/// The words that each comment is about, in quotes, by its id.
+fn commented_words(body: &str) -> FxHashMap<String, String> {
+    const MAX_SEARCHED_BYTES: usize = 20_000;
+    let ends: FxHashMap<Option<String>, usize> = xml::elements(body, "commentRangeEnd")
+        .map(|end| (end.attribute("id"), end.span.start))
+        .collect();
+    let anchor = |start: Element| {
+        let id = start.attribute("id");
+        let range = body.get(start.span.end..*ends.get(&id)?)?;
+        let words = xml::runs(&range[..range.floor_char_boundary(MAX_SEARCHED_BYTES)]);
+        has_words(&words).then_some((id?, format!("\"{}\"", clip(&words, MAX_ANCHOR_CHARS))))
+    };
+    xml::elements(body, "commentRangeStart")
+        .filter_map(anchor)
+        .collect()
+}

@@ -1,0 +1,92 @@
+//! Word processors' files, slides, sheets and e-books.
+
+mod margins;
+mod package;
+mod rewrite;
+mod sheets;
+mod slides;
+mod xml;
+
+use anydoc::{ConvertError, Format};
+use anyhow::{Context, Result, anyhow};
+
+use super::{Draft, Input, Segment};
+use crate::base::dates::{self, Written};
+use margins::Margins;
+use package::Package;
+
+/// The first bytes of a zip archive, of an Office 97 file, and of RTF.
+const SIGNATURES: [&[u8]; 3] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"];
+
+pub fn has_signature(bytes: &[u8], _extension: &str) -> bool {
+    SIGNATURES
+        .iter()
+        .any(|signature| bytes.starts_with(signature))
+}
+
+pub fn has_extension(extension: &str) -> bool {
+    Format::from_extension(extension).is_some()
+}
+
+pub fn read(input: &Input) -> Result<Draft> {
+    let bytes = input.bytes;
+    let format = detect_format(bytes, input.extension)
+        .context("it is a format that wikic does not read: export it as PDF or text")?;
+    let mut package = Package::open(bytes);
+    let rewritten = package.as_mut().and_then(rewrite::rewritten);
+    let converted = rewritten.as_deref().unwrap_or(bytes);
+    let markdown = anydoc::to_markdown_bytes(converted, format).map_err(explain)?;
+
+    let mut margins = Margins::default();
+    let mut segments = Vec::new();
+    match (format, &mut package) {
+        (Format::Excel | Format::Ods, _) => segments = sheets::segments(bytes, &markdown),
+        (Format::Pptx, Some(package)) => segments = slides::segments(package, &markdown),
+        (Format::Docx, Some(package)) => margins.add_of_docx(package),
+        (Format::Odt, Some(package)) => margins.add_of_odt(package),
+        _ => {}
+    }
+    if segments.is_empty() {
+        let text = format!("{}{}", markdown.trim_end(), margins.take());
+        segments.push(Segment::new(None, text));
+    }
+    let mut draft = Draft::from_segments(segments);
+    draft.dates.saved = package.as_mut().and_then(last_saved);
+    Ok(draft)
+}
+
+pub fn detect_format(bytes: &[u8], extension: &str) -> Option<Format> {
+    if let Some(format) = Format::from_bytes(bytes) {
+        return Some(format);
+    }
+    match Format::from_extension(extension)? {
+        // Neither has any of the `SIGNATURES`, so the extension is wrong.
+        Format::Csv | Format::Pdf => None,
+        format => Some(format),
+    }
+}
+
+fn explain(error: ConvertError) -> anyhow::Error {
+    match error {
+        ConvertError::Encrypted => {
+            anyhow!("it is locked with a password (encrypted): save a copy without one")
+        }
+        ConvertError::ResourceLimit { limit, .. } => {
+            anyhow!("it expands past a limit ({limit}): split it")
+        }
+        other => anyhow!("it is broken ({other}): export it again"),
+    }
+}
+
+/// The latest date among the file's properties. The day of its creation may be its template's.
+fn last_saved(package: &mut Package) -> Option<Written> {
+    let parts = [package.read("docProps/core.xml"), package.read("meta.xml")];
+    let mut days = Vec::new();
+    for part in &parts {
+        for name in ["created", "modified", "creation-date", "date"] {
+            days.extend(xml::first(part, name).and_then(|it| dates::first(it.content)));
+        }
+    }
+    days.into_iter()
+        .max_by(|left, right| left.day.cmp(&right.day))
+}

@@ -1,0 +1,188 @@
+//! A timeline as an answer: the newest passages in full, and a line for each of the rest.
+
+use rustc_hash::FxHashSet;
+
+use super::line::CUT_NOTICE_TOKENS;
+use super::{Reply, labelled, listing};
+use crate::analysis::Wiki;
+use crate::authoring::shown;
+use crate::base::text::{clip, count, one_line};
+use crate::base::{Lines, tokens};
+use crate::model::Source;
+use crate::ops::{DatedHit, Hit};
+use crate::page::Frontmatter;
+use crate::retrieval::excerpt::prose::Prose;
+use crate::retrieval::excerpt::{Row, TermWeights, Text};
+use crate::retrieval::timeline::{Event, Timeline, Written};
+
+/// The tokens for each of the newest passages on a subject. An older one gets its best sentence.
+const ALLOWANCES: [usize; 3] = [400, 220, 220];
+const MAX_LINE_CHARS: usize = 200;
+/// What a document of a period may get, beside its name, and what is too little to be of use.
+const MAX_DOCUMENT_TOKENS: usize = 600;
+const MIN_DOCUMENT_TOKENS: usize = 25;
+const NAME_TOKENS: usize = 45;
+/// A shorter line, such as a name in a list, says little alone.
+const MIN_WORDS_OF_NEWS: usize = 7;
+const MAX_UNDATED: usize = 4;
+
+/// Shows up to `limit` events. Returns them, newest first.
+pub fn push(wiki: &Wiki, timeline: &Timeline, limit: usize, reply: &mut Reply) -> Vec<DatedHit> {
+    let events = &timeline.events;
+    let (Some(newest), Some(oldest)) = (events.first(), events.last()) else {
+        reply.push(&nothing_dated(wiki));
+        return Vec::new();
+    };
+    let layout = &wiki.project.layout;
+    let undated = timeline.undated.iter().map(|path| layout.page_name(path));
+    let undated = labelled("Undated, on the same subject", undated, MAX_UNDATED);
+    reply.push(&format!(
+        "{}, newest first, from {} back to {}:",
+        count(events.len(), "item"),
+        newest.day,
+        oldest.day
+    ));
+
+    let kept = CUT_NOTICE_TOKENS + undated.as_deref().map_or(0, tokens::estimate);
+    let mut shown = Vec::new();
+    let mut allowances = ALLOWANCES.into_iter();
+    for (position, event) in events.iter().enumerate().take(limit) {
+        let room = reply.room().saturating_sub(kept);
+        let hit = match (event.written, &timeline.term_weights) {
+            (Written::Passage(source, lines), Some(weights)) => {
+                let allowance = allowances.next().map(|usual| usual.min(room / 2));
+                on_subject(wiki, source, lines, weights, allowance)
+            }
+            (Written::Passage(source, lines), None) => {
+                let share = room / (events.len().min(limit) - position);
+                news(wiki, source, lines, share.saturating_sub(NAME_TOKENS))
+            }
+            _ => written(wiki, event),
+        };
+        let Some(hit) = hit else { continue };
+        if tokens::estimate(&hit.text) > room || !reply.try_push(&hit.text) {
+            break;
+        }
+        let date = event.day.clone();
+        shown.push(DatedHit { date, hit });
+    }
+    if shown.len() < events.len() {
+        let rest = events.len() - shown.len();
+        reply.try_push(&format!(
+            "[{rest} older: raise budget, or filter by date<=]"
+        ));
+    }
+    if let Some(undated) = undated {
+        reply.try_push(&undated);
+    }
+    shown
+}
+
+fn nothing_dated(wiki: &Wiki) -> String {
+    let sources = wiki.project.sources.values();
+    let days = sources.filter_map(|source| source.document()?.date.as_ref());
+    match (days.clone().min(), days.max()) {
+        (Some(first), Some(last)) => {
+            format!("Nothing found of those days. The documents are of {first} to {last}.")
+        }
+        _ => "Nothing found of those days.".to_owned(),
+    }
+}
+
+/// A page, or a statement with its mark and its evidence.
+fn written(wiki: &Wiki, event: &Event) -> Option<Hit> {
+    let (file, lines, text) = match event.written {
+        Written::Statement(file, index) => {
+            let span = &file.page.statements.get(index)?.span;
+            let checks = wiki.check(file);
+            let is_cited = checks.iter().any(|checked| checked.statement == index);
+            let caveat = if is_cited { "" } else { "(uncited) " };
+            let statement = shown::statement(&wiki.project, file, index, &checks);
+            let lines = file.page.line_index.lines(span);
+            (file, lines, format!(": {caveat}{statement}"))
+        }
+        Written::Page(file) => (file, Lines::one(1), listing::about(wiki, file)),
+        Written::Passage(..) => return None,
+    };
+    let name = wiki.project.layout.page_name(&file.path);
+    Some(Hit {
+        path: file.path.clone(),
+        lines,
+        text: format!("- Written, {name}, {}{text}", event.day),
+    })
+}
+
+/// An excerpt within `allowance`; without one, the sentence that says most of the subject.
+fn on_subject(
+    wiki: &Wiki,
+    source: &Source,
+    span: Lines,
+    weights: &TermWeights,
+    allowance: Option<usize>,
+) -> Option<Hit> {
+    let text = Text::new(wiki.project.text(source)?);
+    let prose = Prose::new(text, source.path.extension());
+    let excerpt = allowance.map(|allowance| prose.excerpt(span, weights, allowance));
+    if let Some(excerpt) = excerpt
+        && let Some(lines) = excerpt.lines()
+    {
+        let rows = excerpt.rows.iter().map(|row| match row {
+            Row::Line(number, text) => format!("\n{number} {text}"),
+            Row::Gap => "\n…".to_owned(),
+        });
+        return Some(passage(wiki, source, lines, &rows.collect::<String>()));
+    }
+    let (number, line) = prose.best_line(span, weights)?;
+    let text = format!(": {}", clip(&line, MAX_LINE_CHARS));
+    Some(passage(wiki, source, Lines::one(number), &text))
+}
+
+/// A document's title, and within `allowance` the first of its lines that the document before it
+/// lacks: minutes repeat their frame, and what is still open.
+fn news(wiki: &Wiki, source: &Source, span: Lines, allowance: usize) -> Option<Hit> {
+    let document = source.document()?;
+    let mut text = match &document.title {
+        Some(title) if document.dated_sections.is_empty() => format!(": {title}"),
+        _ => String::new(),
+    };
+    let mut room = allowance.min(MAX_DOCUMENT_TOKENS);
+    if room >= MIN_DOCUMENT_TOKENS {
+        let folder = source.path.folder();
+        let neighbours = wiki
+            .project
+            .sources_in(&folder)
+            .filter_map(Source::document);
+        let earlier = neighbours.filter(|other| other.date < document.date);
+        let previous = earlier.max_by_key(|other| other.date.as_deref());
+        let known: FxHashSet<&str> = previous.iter().flat_map(|it| it.markdown.lines()).collect();
+        let head = Frontmatter::parse(&document.markdown).span;
+        let head_lines = document.markdown[head].lines().count() as u32;
+        let mut lines: Vec<(u32, &str)> = span.of(&document.markdown).collect();
+        lines.retain(|(number, line)| {
+            let is_title = document.title.as_deref() == Some(line.trim_start_matches("# "));
+            *number > head_lines && !is_title && !line.trim().is_empty() && !known.contains(line)
+        });
+        let cost = |line: &str| tokens::estimate(&clip(line, MAX_LINE_CHARS)) + 2;
+        if lines.iter().map(|(_, line)| cost(line)).sum::<usize>() > room {
+            lines.retain(|(_, line)| line.split_whitespace().nth(MIN_WORDS_OF_NEWS - 1).is_some());
+        }
+        for (number, line) in lines {
+            let Some(rest) = room.checked_sub(cost(line)) else {
+                text += "\n…";
+                break;
+            };
+            room = rest;
+            text += &format!("\n{number} {}", clip(&one_line(line), MAX_LINE_CHARS));
+        }
+    }
+    Some(passage(wiki, source, span, &text))
+}
+
+fn passage(wiki: &Wiki, source: &Source, lines: Lines, text: &str) -> Hit {
+    let location = shown::location(&wiki.project, &source.path, lines);
+    Hit {
+        path: source.path.clone(),
+        lines,
+        text: format!("- {location}{text}"),
+    }
+}

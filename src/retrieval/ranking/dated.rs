@@ -1,0 +1,212 @@
+//! The dated passages and statements on a question's subject.
+//!
+//! Documents don't change: newer ones overrule them. A subject may come up in a hundred meetings,
+//! so the newest passage is looked for in all files, and not only in the best.
+
+use super::candidates::{self, Candidate};
+use super::model::max;
+use super::{Context, Ranking, Tier};
+use crate::analysis::dates;
+use crate::base::Lines;
+use crate::document::Document;
+use crate::model::{PageFile, Role, Source};
+use crate::retrieval::timeline::{Event, Timeline, Written};
+use crate::retrieval::{Question, Search};
+use crate::search::bm25::FileScores;
+
+/// A passage is on the subject if it says this much of the question,
+const MIN_SHARE: f64 = 0.5;
+/// and this part of what the best passage says.
+const MIN_SHARE_OF_BEST: f64 = 0.8;
+/// To lead an answer, it also needs this part of the best passage's BM25.
+const MIN_STRENGTH_TO_LEAD: f64 = 0.6;
+/// The most documents that a timeline looks into, newest first.
+const MAX_DOCUMENTS: usize = 200;
+
+/// What a passage must reach to be on the subject.
+#[derive(Clone, Copy)]
+struct Bar {
+    share: f64,
+    bm25: f64,
+}
+
+struct DatedPassage<'a> {
+    source: &'a Source,
+    lines: Lines,
+    day: &'a str,
+    bm25: f64,
+}
+
+impl Bar {
+    /// By the best passages of the documents and pages among `candidates`.
+    fn of(context: &Context, candidates: &[Candidate], min_strength: f64) -> Self {
+        let files = candidates.iter().filter(|it| it.role() == Role::Document);
+        let shares = files.clone().flat_map(|file| {
+            let passages = file.passage_scores.iter();
+            passages.map(|it| context.coverage.share(it.terms | file.bm25.title_terms))
+        });
+        Self {
+            share: (max(shares) * MIN_SHARE_OF_BEST).max(MIN_SHARE),
+            bm25: max(files.map(|file| file.bm25.best_passage)) * min_strength,
+        }
+    }
+
+    fn may_be_reached_in(self, context: &Context, file: &FileScores) -> bool {
+        file.role == Role::Document
+            && file.best_passage >= self.bm25
+            && context.coverage.share(file.terms | file.title_terms) >= self.share
+    }
+}
+
+/// Where documents answer, puts the newest passage on the subject before the best one.
+pub(super) fn lead_with_newest<'a>(
+    context: &Context<'a, '_>,
+    candidates: &[Candidate<'a, '_>],
+    ranking: &mut Ranking<'a>,
+) {
+    let Some(best) = candidates.first() else {
+        return;
+    };
+    if best.role() != Role::Document || ranking.is_absent() || ranking.tier() == Tier::Exact {
+        return;
+    }
+    let bar = Bar::of(context, candidates, MIN_STRENGTH_TO_LEAD);
+    let Some(newest) = passages(context, bar, 1).into_iter().next() else {
+        return;
+    };
+    let leader = ranking.passages.first().and_then(|passage| {
+        let project = &context.search.wiki.project;
+        let document = project.sources.get(passage.path)?.document()?;
+        Some(document.date_at(passage.lines.first))
+    });
+    // An undated document may be the newer one.
+    let is_older = |day: Option<&str>| day.is_some_and(|day| day < newest.day);
+    if leader.is_none_or(is_older) {
+        ranking.lead_with_passage(&newest.source.path, newest.lines);
+    }
+}
+
+pub fn on_subject<'a>(search: &Search<'a>, subject: &Question<'a>) -> Timeline<'a> {
+    let context = Context::new(search, subject);
+    let mut timeline = Timeline {
+        events: Vec::new(),
+        term_weights: Some(context.term_weights()),
+        undated: Vec::new(),
+    };
+    // "The latest on the Lisbon office" is not about every office.
+    if !context.unknown_words().is_empty() {
+        return timeline;
+    }
+    let candidates = candidates::shortlist(&context);
+    let bar = Bar::of(&context, &candidates, 0.0);
+    for passage in passages(&context, bar, MAX_DOCUMENTS) {
+        timeline.events.push(Event {
+            day: passage.day.to_owned(),
+            written: Written::Passage(passage.source, passage.lines),
+        });
+    }
+    for file in &candidates {
+        if !bar.may_be_reached_in(&context, file.bm25) {
+            continue;
+        }
+        let is_dated = match search.wiki.project.pages.get(file.path) {
+            Some(page) => {
+                let events = statements(&context, bar, page);
+                let is_dated = !events.is_empty();
+                timeline.events.extend(events);
+                is_dated
+            }
+            None => file.source.and_then(dated_document).is_some(),
+        };
+        if !is_dated {
+            timeline.undated.push(file.path);
+        }
+    }
+    timeline
+}
+
+fn dated_document(source: &Source) -> Option<&Document> {
+    source.document().filter(|document| document.date.is_some())
+}
+
+/// The best passage of each day in each document, newest first. They are at least the newest `wanted`.
+fn passages<'a>(context: &Context<'a, '_>, bar: Bar, wanted: usize) -> Vec<DatedPassage<'a>> {
+    let search = context.search;
+    let mut files: Vec<(&Source, &Document, &FileScores)> = Vec::new();
+    for file in context.bm25.files() {
+        if bar.may_be_reached_in(context, file)
+            && let Some(source) = search
+                .wiki
+                .project
+                .sources
+                .get(search.index.path(file.number))
+            && let Some(document) = dated_document(source)
+            && search.allows(&source.path)
+        {
+            files.push((source, document, file));
+        }
+    }
+    files.sort_unstable_by(|a, b| (&b.1.date, &a.0.path).cmp(&(&a.1.date, &b.0.path)));
+
+    let mut found: Vec<DatedPassage> = Vec::new();
+    for (source, document, file) in files {
+        // No passage is newer than its document.
+        let last_wanted = found.get(wanted - 1).map(|passage| passage.day);
+        if last_wanted > document.date.as_deref() {
+            break;
+        }
+        found.extend(passages_of(context, bar, source, file));
+        found.sort_by(|a, b| b.day.cmp(a.day).then(b.bm25.total_cmp(&a.bm25)));
+        found.truncate(wanted);
+    }
+    found
+}
+
+fn passages_of<'a>(
+    context: &Context,
+    bar: Bar,
+    source: &'a Source,
+    file: &FileScores,
+) -> Vec<DatedPassage<'a>> {
+    let Search { index, filter, .. } = *context.search;
+    let scores = context.bm25.passages(index, file.number);
+    let mut found = Vec::new();
+    for (passage, score) in index.passages(file.number).iter().zip(scores) {
+        let lines = passage.lines;
+        if !score.terms.is_empty()
+            && score.bm25 >= bar.bm25
+            && context.coverage.share(score.terms | file.title_terms) >= bar.share
+            && let Some(day) = source.document().and_then(|it| it.date_at(lines.first))
+            && filter.is_none_or(|filter| filter.accepts_day(day))
+        {
+            let bm25 = score.bm25;
+            found.push(DatedPassage {
+                source,
+                lines,
+                day,
+                bm25,
+            });
+        }
+    }
+    found.sort_by(|a, b| b.day.cmp(a.day).then(b.bm25.total_cmp(&a.bm25)));
+    found.dedup_by_key(|passage| passage.day);
+    found
+}
+
+/// The dated statements of a page that are on the subject, together with its title.
+fn statements<'a>(context: &Context, bar: Bar, file: &'a PageFile) -> Vec<Event<'a>> {
+    let Search { wiki, filter, .. } = *context.search;
+    let title = context.terms_in(&file.title());
+    let mut events = Vec::new();
+    for (index, statement) in file.page.statements.iter().enumerate() {
+        let terms = title | context.terms_in_prose(&statement.words);
+        if context.coverage.share(terms) >= bar.share
+            && let Some(day) = dates::of_statement_or_page(wiki, file, index)
+            && filter.is_none_or(|filter| filter.accepts_day(&day))
+        {
+            let written = Written::Statement(file, index);
+            events.push(Event { day, written });
+        }
+    }
+    events
+}

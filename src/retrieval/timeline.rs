@@ -1,0 +1,85 @@
+//! What was written when: all of a period, or all on one subject. Newest first.
+
+use super::excerpt::TermWeights;
+use super::{Filter, Question, Search, ranking};
+use crate::analysis::{Wiki, dates};
+use crate::base::{Lines, RelPath};
+use crate::model::{PageFile, Source};
+
+pub struct Timeline<'a> {
+    pub events: Vec<Event<'a>>,
+    /// The subject's terms. `None` for all of a period.
+    pub term_weights: Option<TermWeights>,
+    /// The files that speak of the subject and have no date, best first.
+    pub undated: Vec<&'a RelPath>,
+}
+
+pub struct Event<'a> {
+    /// `YYYY-MM-DD`.
+    pub day: String,
+    pub written: Written<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Written<'a> {
+    /// With its index in the page.
+    Statement(&'a PageFile, usize),
+    Page(&'a PageFile),
+    /// Some or all lines of a document.
+    Passage(&'a Source, Lines),
+}
+
+impl<'a> Timeline<'a> {
+    pub fn of_subject(search: &Search<'a>, subject: &Question<'a>) -> Self {
+        ranking::on_subject(search, subject).sorted()
+    }
+
+    /// The documents, pages and statements within `scope` whose days the filter accepts.
+    pub fn of_period(wiki: &'a Wiki, filter: &Filter, scope: &RelPath) -> Self {
+        let project = &wiki.project;
+        let mut events = Vec::new();
+        let mut add = |day: Option<String>, written| {
+            if let Some(day) = day.filter(|day| filter.accepts_day(day)) {
+                events.push(Event { day, written });
+            }
+        };
+        for source in project.sources.values() {
+            let Some(document) = source.document().filter(|_| source.path.is_within(scope)) else {
+                continue;
+            };
+            if document.dated_sections.is_empty() {
+                let all = Lines::new(1, source.line_count);
+                add(document.date.clone(), Written::Passage(source, all));
+            }
+            for (lines, day) in &document.dated_sections {
+                add(Some(day.clone()), Written::Passage(source, *lines));
+            }
+        }
+        for file in project.content_pages() {
+            if !file.path.is_within(scope) {
+                continue;
+            }
+            add(dates::of_page(project, file), Written::Page(file));
+            for checked in wiki.check(file).iter() {
+                let day = dates::of_statement(project, checked);
+                add(day, Written::Statement(file, checked.statement));
+            }
+        }
+        let timeline = Self {
+            events,
+            term_weights: None,
+            undated: Vec::new(),
+        };
+        timeline.sorted()
+    }
+
+    /// On one day, a statement stands before the passages that it was written from.
+    fn sorted(mut self) -> Self {
+        let is_passage = |event: &Event| matches!(event.written, Written::Passage(..));
+        self.events.sort_by(|a, b| {
+            let by_kind = || is_passage(a).cmp(&is_passage(b));
+            b.day.cmp(&a.day).then_with(by_kind)
+        });
+        self
+    }
+}

@@ -1,0 +1,133 @@
+//! Documents' dates, and questions about time.
+
+use crate::support::*;
+
+const MINUTES: &str = "//- raw/2025-02-05.md
+# Council
+## Bounty
+The council pays a bounty for each security report. The bounty is paid monthly.
+## Budget
+No changes.
+//- raw/2025-06-11.md
+# Council
+## Bounty
+The bounty is doubled.
+## Chair
+Ana chairs the council.
+//- raw/2026-03-04.md
+# Council
+## Other business
+After a long talk about the garden and the roof, the bounty is paused for lack of funds.
+## Chair
+Bo chairs the council.
+//- raw/handbook.md
+# Handbook
+Keep your latest badge with you.";
+
+#[test]
+fn a_document_is_dated_wherever_its_writer_put_the_date() {
+    let cases = [
+        ("CR 14-03-2026.md", "Words."),
+        ("20260314 x.md", "Words."),
+        ("GMT20260314-101500_Recording.txt", "Words."),
+        ("2026/03/14/notes.md", "Words."),
+        ("a.md", "# Réunion\n\nDate : 14 mars 2026\n\nWords."),
+        ("b.md", "# Board meeting, March 14th, 2026\nWords."),
+        (
+            "c.md",
+            "# Notes\nDue date: 2026-09-01\n**Datum:** 14.03.2026",
+        ),
+        (
+            "d.md",
+            "---\ncreated: 2026-08-01\n---\nParis, le 14 mars 2026\n",
+        ),
+    ];
+    let project = Project::new("//- raw/plan.md\n# Plan\nWe ship on 2026-03-14, if all goes well.");
+    for (name, text) in cases {
+        project.write(&format!("raw/{name}"), text);
+    }
+    let mut dated = project.hits(&["--filter", "date:2026-03-14"]);
+    let mut expected = cases.map(|(name, _)| format!("raw/{name}"));
+    dated.sort();
+    expected.sort();
+    assert_eq!(dated, expected);
+}
+
+#[test]
+fn a_day_that_may_be_a_month_is_noted_until_add_gives_the_date() {
+    let project = Project::new("//- raw/CR 04-03-2026.md\nThe fee is ten.");
+    project.cite(&["raw/CR 04-03-2026.md \"fee is ten\""]);
+    let text = project.ok(&["read-page", "raw/CR 04-03-2026.md"]);
+    assert_has(&text, &["2026-03-04, or 2026-04-03"]);
+    project.ok(&[
+        "ingest",
+        "add",
+        "raw/CR 04-03-2026.md",
+        "--date",
+        "2026-04-03",
+    ]);
+    let dated = project.hits(&["fee", "--filter", "date:2026-04-03"]);
+    assert_eq!(dated, ["raw/2026-04-03-CR 04-03-2026.md"]);
+    assert!(!project.path("raw/CR 04-03-2026.md").exists());
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+}
+
+#[test]
+fn the_newest_passage_on_a_subject_leads() {
+    let project = Project::new(MINUTES);
+    assert_eq!(
+        project.hits(&["who chairs the council"])[0],
+        "raw/2026-03-04.md"
+    );
+    let answer = project.run(&["query", "what is the latest on the bounty?"]);
+    let timeline = answer.json["timeline"].as_array().unwrap();
+    let days: Vec<_> = timeline.iter().map(|item| &item["date"]).collect();
+    assert_eq!(days, ["2026-03-04", "2025-06-11", "2025-02-05"]);
+    assert_has(timeline[0]["text"].as_str().unwrap(), &["is paused"]);
+    assert_lacks(&answer.text, &["badge"]);
+}
+
+#[test]
+fn a_period_selects_documents_and_statements() {
+    let project = Project::new(MINUTES);
+    project.save(
+        "concepts/bounty",
+        "The bounty was doubled.[^1] The bounty is on hold.[^2]\n\n[^1]: raw/2025-06-11.md \"is doubled\"\n[^2]: raw/2026-03-04.md \"is paused\"",
+    );
+    for question in [
+        &["what changed in March 2026?"][..],
+        &["--filter", "date>=2026-01"],
+    ] {
+        let text = project.ok(&[&["query"], question].concat());
+        assert_has(&text, &["raw/2026-03-04.md", "Bo chairs", "is on hold"]);
+        assert_lacks(&text, &["No changes", "doubled"]);
+    }
+    let text = project.ok(&["query", "the bounty as of June 2025"]);
+    assert_has(&text, &["2025-06-30 or earlier", "was doubled"]);
+    assert_lacks(&text, &["paused", "on hold"]);
+    let text = project.ok(&["query", "what happened in 2019"]);
+    assert_has(&text, &["Nothing found", "2025-02-05 to 2026-03-04"]);
+}
+
+#[test]
+fn each_entry_of_running_notes_has_its_own_day() {
+    let project = Project::new(
+        "//- raw/notes.md\n# Weekly\n## 2026-03-11\nThe fee is twelve.\n## 4 March 2026\nThe fee is ten.",
+    );
+    let text = project.ok(&["query", "the fee as of 2026-03-05"]);
+    assert_has(&text, &["fee is ten", "2026-03-04"]);
+    assert_lacks(&text, &["twelve"]);
+}
+
+#[test]
+fn a_summary_has_its_documents_date() {
+    let project = Project::new(MINUTES);
+    project.save(
+        "sources/2026-03-04",
+        "Bo leads.[^1]\n\n[^1]: raw/2026-03-04.md \"Bo chairs\"",
+    );
+    assert_has(
+        &project.read("wiki/sources/2026-03-04.md"),
+        &["date: 2026-03-04"],
+    );
+}
