@@ -212,8 +212,12 @@ proptest! {
 
     #[test]
     fn html_in_a_page_is_not_passed_on(text in soup()) {
-        let rendered = html::render(&text, Some(0..text.len() / 2), |_, _| String::new());
-        prop_assert!(!rendered.contains("<b>"));
+        let text = text.replace("<b>", "<script>");
+        let overlay = html::Overlay {
+            marks: vec![(html::CITED, 0..text.floor_char_boundary(text.len() / 2))],
+            ..html::Overlay::default()
+        };
+        prop_assert!(!html::tests::rendered(&text, overlay).contains("<script"));
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod completions;
 mod debug;
 mod doctor;
 mod eval;
+mod export;
 mod github;
 mod hook;
 mod ingest;
@@ -106,6 +107,7 @@ enum Verb {
     Hook(hook::Args),
     Doctor(doctor::Args),
     View(view::Args),
+    Export(export::Args),
     Ask(ask::Args),
     Eval(eval::Args),
     Completions(completions::Args),
@@ -127,6 +129,7 @@ impl Verb {
             Self::Hook(args) => args.run(shell),
             Self::Doctor(args) => args.run(shell),
             Self::View(args) => args.run(shell),
+            Self::Export(args) => args.run(shell),
             Self::Ask(args) => args.run(shell),
             Self::Eval(args) => args.run(shell),
             Self::Completions(args) => args.run(),

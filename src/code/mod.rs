@@ -1,6 +1,7 @@
 //! Source code: what a file defines, uses and imports, by each language's own rules.
 
 mod comments;
+mod highlight;
 mod interface;
 mod languages;
 mod lookups;
@@ -18,6 +19,7 @@ mod types;
 mod walk;
 
 pub use comments::comment_words;
+pub use highlight::Style;
 pub use languages::lexical;
 pub use languages::{Language, Parameters};
 pub use outline::*;

@@ -8,6 +8,23 @@ use super::{Link, LinkStyle, Span, SpanSet};
 const MAX_WIKILINK_BYTES: usize = 500;
 
 impl Link {
+    /// A markdown link that stands in no text. The address of another site stays as it is written.
+    pub fn to(address: &str) -> Self {
+        let (target, fragment) = split_fragment(address);
+        let read: fn(&str) -> String = if has_scheme(target) {
+            str::to_owned
+        } else {
+            percent_decode
+        };
+        Self {
+            span: 0..0,
+            style: LinkStyle::Markdown,
+            target: read(target),
+            target_span: 0..0,
+            fragment: fragment.map(read),
+        }
+    }
+
     /// The words that a reader sees, given the page's text.
     pub fn label<'a>(&self, text: &'a str) -> &'a str {
         let written = text.get(self.span.clone()).unwrap_or_default();

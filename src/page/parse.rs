@@ -219,7 +219,7 @@ pub fn split_footnote(line: &str) -> Option<(&str, &str)> {
 ///
 /// Our footnotes are exactly one line, even with text right above or below. That is how the parser
 /// reads a heading, while its own footnotes run on over the next lines.
-fn with_footnotes_as_headings(body: &str) -> String {
+pub(super) fn with_footnotes_as_headings(body: &str) -> String {
     let mut result = String::with_capacity(body.len());
     for line in body.split_inclusive('\n') {
         if split_footnote(line).is_some() {

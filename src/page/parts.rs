@@ -41,6 +41,10 @@ impl SpanSet {
         Self(merged)
     }
 
+    pub(super) fn spans(&self) -> &[Span] {
+        &self.0
+    }
+
     pub fn contains(&self, offset: usize) -> bool {
         let index = self.0.partition_point(|span| span.end <= offset);
         self.0.get(index).is_some_and(|span| span.start <= offset)

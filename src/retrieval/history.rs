@@ -4,11 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::base::RelPath;
-use crate::model::{Commit, HistoryLimit, Project, Role, commits_to};
+use crate::code::Definition;
+use crate::model::{Commit, HistoryLimit, Project, Role, Symbol, commits_to};
 
 /// A commit that touches more files is a sweep, and says nothing of what belongs together.
 pub(super) const MAX_PATHS_OF_A_CHANGE: usize = 20;
 const MAX_CHANGES: usize = 12;
+/// How many versions of its file are compared for the history of a definition.
+const MAX_VERSIONS: usize = 40;
+const MAX_DEFINITION_CHANGES: usize = 5;
 const MAX_COMPANIONS: usize = 3;
 const MAX_MATCHING_COMMITS: usize = 8;
 
@@ -79,6 +83,37 @@ pub fn changes(project: &Project, path: &RelPath) -> Changes {
         limit: project.history.limit(),
         changelog: changelog(project),
     }
+}
+
+/// The latest commits that changed a definition's text, newest first. It ends at the one that added the
+/// definition to its file.
+pub fn of_definition(project: &Project, symbol: Symbol) -> Vec<Commit> {
+    let Symbol { source, definition } = symbol;
+    let text_in = |file: &str| {
+        let outline = source.language()?.outline(file);
+        let found = Definition::main(&outline.named(&definition.qualified))?;
+        file.get(found.span.clone()).map(str::to_owned)
+    };
+    let file_at = |revision: &str| project.history.text_at(revision, &source.path, false);
+    let recent = project.history.recent();
+    let mut text = file_at("HEAD").and_then(|file| text_in(&file));
+    let mut found = Vec::new();
+    let commits = commits_to(&*project.history, &recent, |file| *file == source.path);
+    for (commit, _) in commits.take(MAX_VERSIONS) {
+        let Some(later) = text
+            .as_ref()
+            .filter(|_| found.len() < MAX_DEFINITION_CHANGES)
+        else {
+            break;
+        };
+        let before = file_at(&format!("{}^", commit.id)).unwrap_or_default();
+        // Only a version that differs is parsed.
+        if !before.contains(later.as_str()) {
+            found.push(commit.clone());
+            text = text_in(&before);
+        }
+    }
+    found
 }
 
 fn changelog(project: &Project) -> Option<RelPath> {

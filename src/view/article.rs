@@ -1,228 +1,296 @@
-//! A wiki page's own text as HTML, with its links, citations and marks.
-//!
-//! The markdown renderer lets no HTML through. So each piece of ours goes into the markdown as a
-//! numbered placeholder, which is replaced after rendering.
+//! Markdown as a reader sees it: its properties, its text with citations and marks, and its footnotes.
 
-use super::html::{address, code_block, drift_note, encoded, escape, unchecked_note};
-use crate::analysis::conflicts::CALLOUT;
+use serde_json::Value;
+
+use super::address::Address;
+use super::context::View;
+use super::host::Host;
+use super::html::{escape, list, quiet, section};
+use super::statement::{self, Flag};
 use crate::authoring::marks::DriftMarks;
 use crate::authoring::shown;
-use crate::evidence::{Check, CheckedStatement, Status};
+use crate::base::RelPath;
+use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
-use crate::page::{Span, html, markup};
-use crate::snapshot::Snapshot;
+use crate::page::html::{self, CITED, Overlay};
+use crate::page::{Page, Span, frontmatter};
 
-/// Private-use characters, which stand around a placeholder's number.
-const OPEN: char = '\u{e000}';
-const CLOSE: char = '\u{e001}';
+/// The frame shows the title, and a page's type is its folder.
+const UNSHOWN_PROPERTIES: [&str; 2] = ["title", "type"];
+const MIN_HEADINGS_OF_OUTLINE: usize = 3;
 
-struct Article<'a> {
-    snapshot: &'a Snapshot,
-    file: &'a PageFile,
-    /// Changes to the markdown.
-    edits: Vec<(Span, String)>,
-    /// The HTML that each placeholder stands for.
-    pieces: Vec<String>,
-    citation_count: usize,
+pub struct Article<'a> {
+    pub host: Host<'a>,
+    /// With its secrets masked.
+    page: &'a Page,
+    pub overlay: Overlay,
+    /// The wiki's page that this is, with its checked statements.
+    checked: Option<(&'a PageFile, &'a [CheckedStatement])>,
+    /// Text whose place is marked.
+    focus: Option<Span>,
 }
 
-pub fn render(snapshot: &Snapshot, file: &PageFile, checks: &[CheckedStatement]) -> String {
-    let mut article = Article {
-        snapshot,
-        file,
-        edits: Vec::new(),
-        pieces: Vec::new(),
-        citation_count: 0,
-    };
-    article.remove_unshown();
-    article.resolve_links();
-    article.anchor_sections();
-    article.label_contradictions();
-    for checked in checks {
-        article.number_citations(checked);
-        article.mark_status(checked);
-    }
-    article.mark_drift();
-    article.label_compiled_block();
-
-    let markdown = markup::spliced(&file.page.text, article.edits);
-    fill_placeholders(&html::render(&markdown, None, code_block), &article.pieces)
-}
-
-impl Article<'_> {
-    fn placeholder(&mut self, html: String) -> String {
-        self.pieces.push(html);
-        format!("{OPEN}{}{CLOSE}", self.pieces.len() - 1)
-    }
-
-    fn replace(&mut self, span: Span, html: String) {
-        let placeholder = self.placeholder(html);
-        self.edits.push((span, placeholder));
-    }
-
-    fn insert(&mut self, offset: usize, html: String) {
-        self.replace(offset..offset, html);
-    }
-
-    fn remove(&mut self, span: Span) {
-        self.edits.push((span, String::new()));
-    }
-
-    /// Footnotes, frontmatter, a heading that repeats the title, and anything that could pass for a placeholder.
-    fn remove_unshown(&mut self) {
-        let page = &self.file.page;
-        for footnote in &page.footnotes {
-            self.remove(footnote.span.clone());
+impl<'a> Article<'a> {
+    pub fn new(host: Host<'a>, page: &'a Page) -> Self {
+        let overlay = Overlay {
+            is_embedded: host.is_embedded(),
+            ..Overlay::default()
+        };
+        Self {
+            host,
+            page,
+            overlay,
+            checked: None,
+            focus: None,
         }
-        self.remove(page.frontmatter.span.clone());
-        if let Some(first) = page.sections.first()
+    }
+
+    pub fn focus(&mut self, span: Span) {
+        self.overlay.marks.push((CITED, span.clone()));
+        self.focus.get_or_insert(span);
+    }
+
+    pub fn insert(&mut self, offset: usize, html: String) {
+        self.overlay.edits.push((offset..offset, html));
+    }
+
+    pub fn hide(&mut self, span: Span) {
+        self.overlay.edits.push((span, String::new()));
+    }
+
+    /// Hides a first heading that only repeats the title.
+    pub fn hide_title(&mut self, title: &str) {
+        if let Some(first) = self.page.sections.first()
             && first.level == 1
-            && first.title == self.file.title()
+            && first.title == title
         {
-            self.remove(first.span.start..first.own_text.start);
-        }
-        for (offset, character) in page.text.match_indices([OPEN, CLOSE]) {
-            self.remove(offset..offset + character.len());
+            self.hide(first.span.start..first.own_text.start);
+            self.insert(
+                first.span.start,
+                format!("<span id=\"{}\"></span>", escape(&first.anchor)),
+            );
         }
     }
 
-    fn resolve_links(&mut self) {
-        let snapshot = self.snapshot;
-        let file = self.file;
-        for link in &file.page.links {
-            if link.is_external() {
+    /// Marks each statement that must not be taken for current.
+    pub fn mark(&mut self, file: &'a PageFile, checks: &'a [CheckedStatement]) {
+        let view = self.host.view;
+        self.checked = Some((file, checks));
+        for checked in checks {
+            if let Some(flag) = Flag::of(checked)
+                && let Some(span) = self.words_of(checked.statement)
+            {
+                self.insert(span.start, format!("<b>{}</b> ", flag.word));
+                self.insert(span.end, flag.why(view, file, checked));
+                self.overlay.marks.push((flag.class, span));
+            }
+        }
+        let drift = DriftMarks::of_page(view, file);
+        for index in 0..file.page.statements.len() {
+            if let Some(reason) = drift.of_statement(&file.page, index)
+                && let Some(span) = self.words_of(index)
+            {
+                self.insert(span.end, statement::drift_note(&reason));
+            }
+        }
+    }
+
+    /// In a table row, that is within the outer cells.
+    fn words_of(&self, index: usize) -> Option<Span> {
+        let span = &self.page.statements.get(index)?.span;
+        let text = &self.page.text[span.clone()];
+        let start = span.end - text.trim_start_matches(['|', ' ']).len();
+        Some(start..start + text.trim_matches(['|', ' ']).len())
+    }
+
+    /// The properties, the text and the footnotes.
+    pub fn whole(mut self) -> String {
+        let properties = self.properties();
+        let text = self.part(self.page.body());
+        let class = if self.host.keeps_line_breaks() {
+            "prose breaks"
+        } else {
+            "prose"
+        };
+        format!("{properties}<article class=\"{class}\">{text}</article>")
+    }
+
+    /// The text in `span`. Unless it is embedded, its footnotes follow.
+    pub fn part(&mut self, span: Span) -> String {
+        let mut labels: Vec<String> = Vec::new();
+        for mark in html::footnote_marks(self.page) {
+            if !span.contains(&mark.span.start) || self.page.footnote(&mark.label).is_none() {
                 continue;
             }
-            let label = escape(&markup::unescape(link.label(&file.page.text)));
-            let anchor = match &link.fragment {
-                Some(fragment) => format!("#{}", encoded(&markup::anchor(fragment))),
-                None => String::new(),
-            };
-            let html = match snapshot
-                .links()
-                .resolve(&snapshot.project, &file.path, link)
-            {
-                Some(path) => format!("<a href=\"{}{anchor}\">{label}</a>", address(path.as_str())),
-                None => format!("<span class=\"broken\">{label}</span>"),
-            };
-            self.replace(link.span.clone(), html);
-        }
-    }
-
-    fn anchor_sections(&mut self) {
-        let page = &self.file.page;
-        for section in &page.sections {
-            let start = section.span.start;
-            let heading_end = page.text[start..]
-                .find('\n')
-                .map_or(page.text.len(), |length| start + length);
-            let anchor = format!("<span id=\"{}\"></span>", escape(&section.anchor));
-            self.insert(heading_end, anchor);
-        }
-    }
-
-    fn label_contradictions(&mut self) {
-        let page = &self.file.page;
-        for statement in &page.statements {
-            if page.text[statement.span.clone()].starts_with(CALLOUT) {
-                let start = statement.span.start;
-                let label = "<b class=\"why\">Contradiction:</b>";
-                self.replace(start..start + CALLOUT.len(), label.to_owned());
+            let known = labels.iter().position(|label| *label == mark.label);
+            if known.is_none() {
+                labels.push(mark.label.clone());
             }
+            let number = known.map_or(labels.len(), |index| index + 1);
+            let reference = self.reference(&mark.label, number);
+            self.overlay.edits.push((mark.span, reference));
         }
+        let overlay = std::mem::take(&mut self.overlay);
+        let text = html::render(self.page, span, overlay, &mut self.host);
+        if labels.is_empty() || self.host.is_embedded() {
+            return text;
+        }
+        let mut notes = String::new();
+        for (number, label) in (1..).zip(&labels) {
+            notes += &format!("<li id=\"note:{number}\">{}</li>", self.footnote(label));
+        }
+        format!("{text}<ol class=\"notes\" aria-label=\"Footnotes\">{notes}</ol>")
     }
 
-    fn number_citations(&mut self, checked: &CheckedStatement) {
-        let statement = &self.file.page.statements[checked.statement];
-        for reference in &statement.marks {
-            let mut checks = checked.citations.iter();
-            if let Some(check) = checks.find(|check| check.label == reference.label) {
-                self.citation_count += 1;
-                let html = citation(self.snapshot, check, self.citation_count);
-                self.replace(reference.span.clone(), html);
-            }
-        }
+    /// The check of a footnote that cites evidence.
+    fn citation(&self, label: &str) -> Option<(&'a PageFile, &'a Check)> {
+        let (file, checks) = self.checked?;
+        let mut citations = checks.iter().flat_map(|checked| &checked.citations);
+        let check = citations.find(|check| check.label == label)?;
+        statement::has_evidence(check).then_some((file, check))
     }
 
-    fn mark_status(&mut self, checked: &CheckedStatement) {
-        let page = &self.file.page;
-        let span = &page.statements[checked.statement].span;
-        // In a table row, the marks go inside the outer cells.
-        let text = &page.text[span.clone()];
-        let start = span.end - text.trim_start_matches(['|', ' ']).len();
-        let end = span.start + text.trim_end_matches(['|', ' ']).len();
-
-        if let Some(reason) = checked.staleness() {
-            self.insert(start, "<mark class=\"stale\"><b>STALE</b> ".to_owned());
-            let link_to_change = format!(
-                "</mark> <a class=\"why\" href=\"#change-{}\">{}</a>",
-                checked.statement,
-                escape(&reason)
+    /// A raised number, which leads to the evidence or else to the footnote.
+    fn reference(&self, label: &str, number: usize) -> String {
+        let view = self.host.view;
+        if let Some((file, check)) = self.citation(label) {
+            let about = escape(&check.citation.shown());
+            let href = view.href(&statement::evidence(file, check));
+            return format!(
+                "<sup><a class=\"cite\" title=\"{about}\" aria-label=\"{number}: {about}\" href=\"{}\">{number}</a></sup>",
+                escape(&href.unwrap_or_default())
             );
-            self.insert(end, link_to_change);
-        } else if let Some(reason) = checked.doubt() {
-            self.insert(end, unchecked_note(reason));
+        }
+        if self.host.is_embedded() {
+            return format!("<sup>{number}</sup>");
+        }
+        format!("<sup><a href=\"#note:{number}\">[{number}]</a></sup>")
+    }
+
+    fn footnote(&mut self, label: &str) -> String {
+        let view = self.host.view;
+        let Some(footnote) = self.page.footnote(label) else {
+            return String::new();
+        };
+        let html = match self.citation(label) {
+            Some((file, check)) => {
+                let link = view.link(&statement::evidence(file, check), &check.citation.shown());
+                let place = shown::place(&view.project, check).unwrap_or_default();
+                let path = check.path().map_or("", RelPath::as_str);
+                let lines = place
+                    .strip_prefix(&format!("{path}:"))
+                    .map(|rest| format!("line {rest}"));
+                format!("{link} {}", quiet(&lines.unwrap_or(place)))
+            }
+            None => self.host.inline(&footnote.content),
+        };
+        self.focused(&footnote.span, html)
+    }
+
+    /// For text that is not drawn in its place.
+    fn focused(&self, span: &Span, html: String) -> String {
+        match &self.focus {
+            Some(focus) if span.start <= focus.start && focus.end <= span.end => {
+                format!("<div class=\"cited\" id=\"cited\">{html}</div>")
+            }
+            _ => html,
         }
     }
 
-    fn mark_drift(&mut self) {
-        let page = &self.file.page;
-        let marks = DriftMarks::of_page(self.snapshot, self.file);
-        for (index, statement) in page.statements.iter().enumerate() {
-            if let Some(reason) = marks.of_statement(page, index) {
-                let text = page.text[statement.span.clone()].trim_end_matches(['|', ' ']);
-                self.insert(statement.span.start + text.len(), drift_note(&reason));
+    fn properties(&mut self) -> String {
+        let frontmatter = &self.page.frontmatter;
+        let mut rows = String::new();
+        for (key, value) in &frontmatter.fields {
+            let values = self.property(key, value);
+            if !UNSHOWN_PROPERTIES.contains(&key.as_str()) && !values.is_empty() {
+                rows += &format!("<dt>{}</dt><dd>{}</dd>", escape(key), values.concat());
             }
         }
-    }
-
-    fn label_compiled_block(&mut self) {
-        let Some(block) = &self.file.page.block else {
-            return;
+        let html = if frontmatter.error.is_some() {
+            format!(
+                "<pre>{}</pre>",
+                escape(&self.page.text[frontmatter.span.clone()])
+            )
+        } else if rows.is_empty() {
+            return rows;
+        } else {
+            format!("<dl class=\"properties\">{rows}</dl>")
         };
-        let label = "<span class=\"label\">Compiled from the code, as of now</span>";
-        let paragraph = format!("\n{}\n\n", self.placeholder(label.to_owned()));
-        self.edits
-            .push((block.span.start..block.content.start, paragraph));
+        self.focused(&frontmatter.span, html)
+    }
+
+    fn property(&mut self, key: &str, value: &Value) -> Vec<String> {
+        let is_nested = value.is_object()
+            || (value.as_array()).is_some_and(|items| items.iter().any(Value::is_object));
+        if is_nested {
+            return vec![format!("<code>{}</code>", escape(&value.to_string()))];
+        }
+        let mut values = Vec::new();
+        for text in frontmatter::values(value) {
+            let html = if key == "tags" {
+                html::Host::tag(&mut self.host, text.trim_start_matches('#'))
+            } else if text.contains("[[") || text.contains("://") {
+                self.host.inline(&text)
+            } else {
+                escape(&text)
+            };
+            values.push(format!("<div>{html}</div>"));
+        }
+        values
     }
 }
 
-/// A superscript number, which links to the evidence if that can be found.
-fn citation(snapshot: &Snapshot, check: &Check, number: usize) -> String {
-    let about = escape(&format!(
-        "{} {}",
-        check.citation.shown(),
-        shown::place(&snapshot.project, check).unwrap_or_default()
-    ));
-    if check.lines.is_none() && check.status != Status::Fresh {
-        return format!("<sup class=\"quiet\" title=\"{about}\">{number}</sup>");
+/// Links to the headings outside `hidden`. Empty for a short page.
+pub fn outline(page: &Page, title: &str, hidden: &Span) -> String {
+    let mut headings = html::headings(page);
+    headings.retain(|(section, _)| {
+        section.level <= 3
+            && section.title != title
+            && !section.title.is_empty()
+            && !hidden.contains(&section.span.start)
+    });
+    if headings.len() < MIN_HEADINGS_OF_OUTLINE {
+        return String::new();
     }
-    let place = match (check.path(), check.lines) {
-        (Some(path), Some(lines)) => format!("{path}:{lines}"),
-        _ => check.citation.target.address(),
-    };
-    format!(
-        "<sup><a class=\"cite\" title=\"{about}\" aria-label=\"{about}\" href=\"{}#cited\">{number}</a></sup>",
-        address(&place)
-    )
+    let top = headings.iter().map(|(section, _)| section.level).min();
+    let items = headings.iter().map(|(section, id)| {
+        let class = if Some(section.level) == top {
+            "top"
+        } else {
+            "inner"
+        };
+        format!(
+            "<a class=\"{class}\" href=\"#{}\">{}</a>",
+            escape(id),
+            escape(&section.title)
+        )
+    });
+    section("On this page", &list("plain", items))
 }
 
-fn fill_placeholders(rendered: &str, pieces: &[String]) -> String {
-    let mut parts = rendered.split(OPEN);
-    let mut html = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let Some((number, rest)) = part.split_once(CLOSE) else {
+/// The pages that link to a file, each opening at its link.
+pub fn backlinks(view: &View, path: &RelPath) -> String {
+    const FEW: usize = 12;
+    let mut items = Vec::new();
+    for from in view.backlinks().linking_to(path) {
+        let Some(file) = view.project.pages.get(from) else {
             continue;
         };
-        // A link's address or title may have swallowed a placeholder, which must not become markup inside a tag.
-        let is_in_tag = html.rfind('<') > html.rfind('>');
-        if !is_in_tag
-            && let Ok(number) = number.parse::<usize>()
-            && let Some(piece) = pieces.get(number)
-        {
-            html += piece;
-        }
-        html += rest;
+        let leads_here = |link: &&crate::page::Link| {
+            view.links().resolve(&view.project, from, link).as_ref() == Some(path)
+        };
+        // Finding the link is worth its cost only for those that are in view.
+        let link = (items.len() < FEW).then(|| file.page.written_links().find(leads_here));
+        items.push(match link.flatten() {
+            Some(link) => {
+                let line = file.page.line(link.span.start);
+                view.link(&Address::line(from, line), &file.title())
+            }
+            None => view.file_link(from),
+        });
     }
-    html
+    section(
+        "Linked from",
+        &super::html::folded_list("chips", items, FEW),
+    )
 }

@@ -1,75 +1,305 @@
 //! The health page: how much is explained, and what is stale, faulty or left to write.
 
-use anyhow::Result;
+use std::collections::BTreeMap;
 
-use super::html::{Screen, escape, link, list};
-use super::map::Coverage;
-use super::overview::{MAX_LISTED, statement};
+use anyhow::{Context, Result};
+
+use super::address::Address;
+use super::context::View;
+use super::frame::Screen;
+use super::html::{escape, list, paged, quiet, section, with_code};
+use super::{evidence, parts, statement};
 use crate::base::RelPath;
-use crate::lint::{self, Finding};
-use crate::snapshot::Snapshot;
-use crate::tasks;
+use crate::evidence::{CheckedStatement, Target};
+use crate::lint::{self, Finding, RULES, Severity};
+use crate::model::PageFile;
+use crate::tasks::{Kind, Task};
 
-pub fn show(snapshot: &Snapshot) -> Result<Screen> {
-    let mut findings = lint::findings(snapshot, &RelPath::root(), None)?;
-    // Stale statements have a list of their own.
-    findings.retain(|finding| finding.rule != "stale-citation");
-    let pending = tasks::pending(snapshot);
+const STALE: &str = "stale-citation";
+/// Stands in an address for a rule.
+const TASKS: &str = "tasks";
+const FEW: usize = 5;
 
-    let mut cited_count = 0;
+pub fn show(view: &View) -> Result<Screen> {
+    let findings = findings(view)?;
+    let tasks = shown_tasks(view);
+    let (cited, stale) = statements(view);
+
+    let components = &view.components().by_folder;
+    let explained = components
+        .keys()
+        .filter(|folder| parts::written_page(view, folder).is_some());
+    let mut figures = vec![
+        (cited.to_string(), "cited statements"),
+        (stale.len().to_string(), "stale"),
+        (
+            findings.values().map(Vec::len).sum::<usize>().to_string(),
+            "findings",
+        ),
+        (tasks.len().to_string(), "tasks pending"),
+    ];
+    if !components.is_empty() {
+        figures.insert(
+            0,
+            (
+                format!("{} of {}", explained.count(), components.len()),
+                "components explained",
+            ),
+        );
+    }
+    let mut body = list(
+        "figures",
+        figures
+            .iter()
+            .map(|(value, label)| format!("<b>{value}</b>{label}")),
+    );
+
+    let mut rules: Vec<_> = findings.iter().collect();
+    rules.sort_by_key(|(name, found)| (**name != STALE, found.first().map(|it| it.severity)));
+    let total = |(name, found): &(&&str, &Vec<Finding>)| {
+        let link = view.link(&all_of(name, 0), name);
+        format!(
+            "{}<span class=\"name\">{link}</span><b>{}</b>",
+            severity(&found[0]),
+            found.len()
+        )
+    };
+    body += &section(
+        "Findings by rule",
+        &list("rows totals", rules.iter().map(total)),
+    );
+    for (name, found) in rules {
+        let items: Vec<String> = if *name == STALE {
+            stale
+                .iter()
+                .take(FEW)
+                .map(|(file, checked)| stale_item(view, file, checked, true))
+                .collect()
+        } else {
+            found.iter().take(FEW).map(|it| finding(view, it)).collect()
+        };
+        let html = explanation(name) + &list("rows", items) + &way_to_all(view, name, found.len());
+        body += &section(
+            if *name == STALE {
+                "Stale statements"
+            } else {
+                name
+            },
+            &html,
+        );
+    }
+    let first_tasks = list("rows", tasks.iter().take(FEW * 2).map(|it| task(view, it)));
+    body += &section(
+        "Pending tasks",
+        &(first_tasks + &way_to_all(view, TASKS, tasks.len())),
+    );
+    Ok(Screen::new("Health", body))
+}
+
+/// All the findings of one rule, or all the tasks.
+pub fn of_rule(view: &View, rule: &str, from: usize) -> Result<Screen> {
+    let address = |from| all_of(rule, from);
+    let body = if rule == TASKS {
+        let tasks = shown_tasks(view);
+        let (shown, pager) = paged(view, &tasks, from, address);
+        list("rows", shown.iter().map(|it| task(view, it))) + &pager
+    } else if rule == STALE {
+        let (_, stale) = statements(view);
+        let (shown, pager) = paged(view, &stale, from, address);
+        list(
+            "rows",
+            shown
+                .iter()
+                .map(|(file, checked)| stale_item(view, file, checked, false)),
+        ) + &pager
+    } else {
+        RULES
+            .iter()
+            .find(|known| known.name == rule)
+            .context("There is no such rule.")?;
+        let found = findings(view)?.get(rule).map_or(&[][..], Vec::as_slice);
+        let (shown, pager) = paged(view, found, from, address);
+        list("rows", shown.iter().map(|it| finding(view, it))) + &pager
+    };
+    let body = if body.is_empty() {
+        "<p>There are none.</p>".to_owned()
+    } else {
+        body
+    };
+    let mut screen = Screen::new(
+        if rule == TASKS { "Pending tasks" } else { rule },
+        explanation(rule) + &body,
+    );
+    screen.trail = view.link(&Address::Health, "Health");
+    Ok(screen)
+}
+
+/// By rule. No list is empty.
+fn findings<'v>(view: &'v View) -> Result<&'v BTreeMap<&'static str, Vec<Finding>>> {
+    if let Some(kept) = view.kept.findings.get() {
+        return Ok(kept);
+    }
+    let root = RelPath::root();
+    let mut by_rule: BTreeMap<&'static str, Vec<Finding>> = BTreeMap::new();
+    for finding in lint::findings(view, &root, None)? {
+        by_rule.entry(finding.rule).or_default().push(finding);
+    }
+    for (name, found) in &mut by_rule {
+        // In someone else's wiki, lint sums up each of wikic's own conventions in one finding.
+        let is_convention = RULES
+            .iter()
+            .any(|rule| rule.name == *name && rule.is_convention);
+        if is_convention && !view.project.wiki_is_ours() {
+            *found = lint::findings(view, &root, Some(*name))?;
+        }
+        found.retain(|finding| view.shows(&finding.path));
+    }
+    by_rule.retain(|_, found| !found.is_empty());
+    Ok(view.kept.findings.get_or_init(|| by_rule))
+}
+
+/// How many statements cite anything, and those that are stale. An ordinary footnote is no citation.
+fn statements<'v>(view: &'v View) -> (usize, Vec<(&'v PageFile, CheckedStatement)>) {
+    let mut cited = 0;
     let mut stale = Vec::new();
-    for file in snapshot.project.content_pages() {
-        for checked in snapshot.check(file).iter() {
-            cited_count += 1;
+    for file in view
+        .project
+        .content_pages()
+        .filter(|file| !file.page.footnotes.is_empty())
+    {
+        for checked in view.check(file).iter() {
+            let mut targets = checked.citations.iter().map(|check| &check.citation.target);
+            cited += usize::from(targets.any(|target| !matches!(target, Target::Note(_))));
             if checked.status.is_stale() {
-                stale.push(statement(snapshot, file, checked));
+                stale.push((file, checked.clone()));
             }
         }
     }
-
-    let figures = [
-        explained_figure(snapshot),
-        figure(cited_count, "cited statements"),
-        figure(stale.len(), "stale"),
-        figure(pending.len(), "tasks pending"),
-    ];
-    let mut body = format!("<div class=\"figures\">{}</div>", figures.concat());
-    body += &list("Stale statements", stale.into_iter().take(MAX_LISTED));
-    body += &list(
-        "Lint findings",
-        findings.iter().take(MAX_LISTED).map(finding),
-    );
-    let task_names = pending.iter().map(|task| escape(&task.name()));
-    body += &list("Pending tasks", task_names.take(MAX_LISTED));
-    Ok(Screen::headed("Health", &body))
+    (cited, stale)
 }
 
-fn figure(value: impl std::fmt::Display, label: &str) -> String {
-    format!("<p><b>{value}</b>{label}</p>")
+fn shown_tasks<'v>(view: &'v View) -> Vec<&'v Task> {
+    let is_shown = |path: &RelPath| view.shows(path) || !view.project.layout.is_document(path);
+    view.tasks()
+        .iter()
+        .filter(|task| task.paths.iter().all(is_shown))
+        .collect()
 }
 
-/// Empty for a wiki without code.
-fn explained_figure(snapshot: &Snapshot) -> String {
-    let components = &snapshot.components().by_folder;
-    if components.is_empty() {
+fn all_of(rule: &str, from: usize) -> Address {
+    let rule = rule.to_owned();
+    Address::Findings { rule, from }
+}
+
+fn way_to_all(view: &View, rule: &str, total: usize) -> String {
+    if total <= FEW {
         return String::new();
     }
-    let explained = components
-        .values()
-        .filter(|component| Coverage::of(snapshot, &component.page) != Coverage::CompiledOnly)
-        .count();
-    figure(
-        format!("{explained} of {}", components.len()),
-        "components explained",
+    format!(
+        "<p class=\"actions\">{}</p>",
+        view.link(&all_of(rule, 0), &format!("All {total}"))
     )
 }
 
-fn finding(finding: &Finding) -> String {
-    let place = format!("{}:{}", finding.path, finding.line);
+fn explanation(name: &str) -> String {
+    let rule = RULES.iter().find(|rule| rule.name == name);
+    rule.map(|rule| format!("<p class=\"quiet\">{}</p>", with_code(rule.explanation)))
+        .unwrap_or_default()
+}
+
+fn severity(finding: &Finding) -> &'static str {
+    match finding.severity {
+        Severity::Error => "<b class=\"badge stale\">error</b>",
+        Severity::Warning => "<b class=\"badge guess\">warning</b>",
+        Severity::Info => "<b class=\"badge\">note</b>",
+    }
+}
+
+fn stale_item(
+    view: &View,
+    file: &PageFile,
+    checked: &CheckedStatement,
+    with_change: bool,
+) -> String {
+    let item = statement::item(view, file, checked);
+    if with_change {
+        item + &evidence::changes(view, file, checked)
+    } else {
+        item
+    }
+}
+
+pub fn finding(view: &View, finding: &Finding) -> String {
+    let Finding {
+        path,
+        line,
+        message,
+        ..
+    } = finding;
+    let place = format!("{path}:{line}");
+    let link = if view.is_file(path) {
+        view.link(&Address::line(path, (*line).max(1)), &place)
+    } else {
+        escape(&place)
+    };
+    format!("{link}<span class=\"about\">{}</span>", with_code(message))
+}
+
+fn task(view: &View, task: &Task) -> String {
+    let name = task.name();
+    let kind = name.split(':').next().unwrap_or_default();
+    let link = match place_of(view, task) {
+        Some(address) => view.link(&address, &task.subject),
+        None => escape(&task.subject),
+    };
     format!(
-        "<b>{}</b> {} {}",
-        finding.rule,
-        link(finding.path.as_str(), &place, ""),
-        escape(&finding.message)
+        "<b class=\"badge\">{kind}</b> {link} {}",
+        quiet(&format!("writes {}", task.target(view)))
     )
+}
+
+/// The line that a task is about; or else the page that it writes, or the file that it reads.
+fn place_of(view: &View, task: &Task) -> Option<Address> {
+    if let Some(file) = view.project.pages.get(&task.page) {
+        let checks = view.check(file);
+        let due = checks
+            .iter()
+            .find(|it| it.citations.iter().any(|check| check.needs_writer()));
+        if let Some(checked) = due.filter(|_| task.kind == Kind::Refresh) {
+            return Some(statement::address(file, checked.statement));
+        }
+        let sections = task
+            .section
+            .as_ref()
+            .map(|name| file.page.sections_named(name));
+        if let Some(section) = sections
+            .unwrap_or_default()
+            .iter()
+            .find(|it| !it.is_compiled)
+        {
+            return Some(Address::line(
+                &file.path,
+                file.page.line(section.span.start),
+            ));
+        }
+    }
+    if task.kind == Kind::Review
+        && let Some(conflict) = view.conflicts().iter().find(|it| it.pages() == task.paths)
+    {
+        let (path, index) = &conflict.sides[0];
+        return Some(statement::address(view.project.pages.get(path)?, *index));
+    }
+    let wanting = view
+        .backlinks()
+        .wanted
+        .get(&task.subject)
+        .into_iter()
+        .flatten();
+    let mut paths = std::iter::once(&task.page)
+        .chain(&task.paths)
+        .chain(wanting);
+    paths
+        .find(|path| view.is_file(path))
+        .cloned()
+        .map(Address::File)
 }

@@ -1,137 +1,107 @@
 //! Pieces of HTML. All outside text passes through `escape`.
 
-use std::sync::LazyLock;
+use super::address::Address;
+use super::context::View;
+use crate::base::secrets;
+use crate::page::html;
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use regex::Regex;
+/// How many items a page of a long list has.
+const PAGE_LENGTH: usize = 200;
 
-use crate::base::text::pattern;
-
-const KEYWORDS: &str = "as|async|await|break|case|catch|class|const|continue|def|else|elif|enum|\
-    except|export|extends|finally|fn|for|from|func|function|if|impl|import|in|interface|let|match|\
-    mod|mut|new|package|private|pub|public|raise|return|self|static|struct|switch|this|throw|trait|\
-    try|type|use|var|void|while|with|yield|None|True|False|null|nil|true|false";
-const COMMENT: &str = r#"//.*|(?:^|\s)# .*|/\*(?s:.*?)\*/|"""(?s:.*?)""""#;
-const STRING: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){0,80}'"#;
-
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        r"(?<comment>{COMMENT})|(?<string>{STRING})|\b(?:{KEYWORDS})\b"
-    ))
-});
-
-/// What one address shows inside the frame.
-pub struct Screen {
-    /// Plain text.
-    pub title: String,
-    pub body: String,
+/// Masks secrets too.
+pub fn escape(text: &str) -> String {
+    html::escape(&secrets::mask(text))
 }
 
-impl Screen {
-    /// With the title as its heading.
-    pub fn headed(title: &str, body: &str) -> Self {
-        Self {
-            title: title.to_owned(),
-            body: format!("<h1>{}</h1>{body}", escape(title)),
+/// Text in which backticks stand around code.
+pub fn with_code(text: &str) -> String {
+    let escaped = escape(text);
+    let pieces: Vec<&str> = escaped
+        .split('`')
+        .filter(|piece| !piece.is_empty())
+        .collect();
+    if escaped.matches('`').count() % 2 == 1 {
+        return escaped;
+    }
+    let first_code = usize::from(!escaped.starts_with('`'));
+    let mut html = String::new();
+    for (index, piece) in pieces.into_iter().enumerate() {
+        if index % 2 == first_code {
+            html += &format!("<code>{piece}</code>");
+        } else {
+            html += piece;
         }
     }
+    html
 }
 
-pub fn escape(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
+pub fn quiet(text: &str) -> String {
+    format!("<span class=\"quiet\">{}</span>", escape(text))
 }
 
-pub fn encoded(text: &str) -> String {
-    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
+pub fn notice(text: &str) -> String {
+    format!("<p class=\"notice\">{}</p>", with_code(text))
 }
 
-/// The address of anything that `read_page` takes.
-pub fn address(reference: &str) -> String {
-    format!("/page?name={}", encoded(reference))
-}
-
-pub fn link(reference: &str, label: &str, class: &str) -> String {
-    let cited = if class == "cite" { "#cited" } else { "" };
-    format!(
-        "<a class=\"{class}\" href=\"{}{cited}\">{}</a>",
-        address(reference),
-        escape(label)
-    )
-}
-
-pub fn list(heading: &str, items: impl IntoIterator<Item = String>) -> String {
-    let items: String = items
-        .into_iter()
-        .map(|item| format!("<li>{item}</li>"))
-        .collect();
-    if items.is_empty() {
-        return items;
+/// Empty if the body is.
+pub fn section(heading: &str, body: &str) -> String {
+    if body.is_empty() {
+        return String::new();
     }
-    format!(
-        "<h2>{}</h2><ul class=\"plain\">{items}</ul>",
-        escape(heading)
-    )
+    format!("<section><h2>{}</h2>{body}</section>", escape(heading))
 }
 
-pub fn unchecked_note(reason: &str) -> String {
-    format!(
-        " <span class=\"quiet\">(unchecked: {})</span>",
-        escape(reason)
-    )
-}
-
-pub fn code_block(language: &str, text: &str) -> String {
-    let code = if language.is_empty() {
-        escape(text)
-    } else {
-        highlighted(text)
-    };
-    format!("<pre><code>{code}</code></pre>")
-}
-
-/// Comments, strings and keywords, as most languages write them. No tag spans two lines.
-pub fn highlighted(code: &str) -> String {
+/// Empty if there are no items.
+pub fn list(class: &str, items: impl IntoIterator<Item = String>) -> String {
     let mut html = String::new();
-    let mut copied_to = 0;
-    for captures in TOKEN.captures_iter(code) {
-        let token = captures.get_match();
-        let class = if captures.name("comment").is_some() {
-            "comment"
-        } else if captures.name("string").is_some() {
-            "string"
-        } else {
-            "keyword"
-        };
-        let lines: Vec<String> = token
-            .as_str()
-            .split('\n')
-            .map(|line| format!("<span class=\"{class}\">{}</span>", escape(line)))
-            .collect();
-        html += &escape(&code[copied_to..token.start()]);
-        html += &lines.join("\n");
-        copied_to = token.end();
+    for item in items {
+        html += &format!("<li>{item}</li>");
     }
-    html + &escape(&code[copied_to..])
+    if html.is_empty() {
+        return html;
+    }
+    format!("<ul class=\"{class}\">{html}</ul>")
 }
 
-/// A whole HTML document. Its script reloads it when `/version` differs from `version`.
-pub fn frame(screen: &Screen, version: &str) -> String {
-    let (top, bottom) = include_str!("assets/frame.html")
-        .split_once("{body}")
-        .unwrap_or_default();
-    let top = top
-        .replace("{version}", version)
-        .replace("{title}", &escape(&screen.title));
-    format!("{top}{}{bottom}", screen.body)
-}
-
-/// What follows text that names something which is gone.
-pub fn drift_note(reason: &str) -> String {
+/// The first few items, and the others under a fold.
+pub fn folded_list(class: &str, mut items: Vec<String>, few: usize) -> String {
+    if items.len() <= few + 2 {
+        return list(class, items);
+    }
+    let rest = items.split_off(few);
+    let count = rest.len();
     format!(
-        " <mark class=\"stale\"><b>STALE</b> {}</mark>",
-        escape(reason)
+        "{}<details class=\"more\"><summary>{count} more</summary>{}</details>",
+        list(class, items),
+        list(class, rest)
+    )
+}
+
+/// The page of `items` that starts at `from`, and the way to the pages before and after it.
+pub fn paged<'i, T>(
+    view: &View,
+    items: &'i [T],
+    from: usize,
+    address: impl Fn(usize) -> Address,
+) -> (&'i [T], String) {
+    let from = from.min(items.len());
+    let end = items.len().min(from + PAGE_LENGTH);
+    if from == 0 && end == items.len() {
+        return (items, String::new());
+    }
+    let mut pager = quiet(&format!(
+        "{} to {end} of {}",
+        end.min(from + 1),
+        items.len()
+    ));
+    if from > 0 {
+        pager += &view.link(&address(from.saturating_sub(PAGE_LENGTH)), "Previous");
+    }
+    if end < items.len() {
+        pager += &view.link(&address(end), "Next");
+    }
+    (
+        &items[from..end],
+        format!("<p class=\"actions\">{pager}</p>"),
     )
 }

@@ -1,226 +1,286 @@
-//! Maps, as arc diagrams: one name a row, so that they stay readable however many there are.
+//! The map: the parts of one folder, one a row, with an arrow from each to those that it uses.
+//!
+//! A part is a file, a page or a whole subfolder, so a map stays short however large the project is. Its names are
+//! ordinary text beside the drawing, and keep their size on any screen.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use super::html::{Screen, address, escape, link};
+use super::address::Address;
+use super::context::View;
+use super::frame::Screen;
+use super::html::{escape, folded_list, list, quiet, section};
+use super::parts;
 use crate::analysis::Component;
 use crate::base::RelPath;
-use crate::base::text::clip;
-use crate::model::PageFile;
-use crate::snapshot::Snapshot;
+use crate::base::text::count;
 
-const MAX_ROWS: usize = 30;
-const MAX_LABEL_CHARS: usize = 44;
-const ROW_HEIGHT: usize = 26;
-/// Where the dots stand; arcs bend to its left.
-const AXIS_X: usize = 150;
+const MAX_ROWS: usize = 24;
+/// The arrows of a part beyond its heaviest few are drawn only while it is pointed at.
+const ARROWS_PER_PART: usize = 3;
+const MAX_OTHERS: usize = 300;
+/// As in the style sheet.
+const ROW_HEIGHT: usize = 64;
+const WIDTH: usize = 200;
 
-pub const LEGEND: &str = "<p class=\"chips legend\">\
-    <span class=\"chip explained\">explained</span>\
-    <span class=\"chip has-stale\">holds stale statements</span>\
-    <span class=\"chip bare\">compiled only</span></p>";
-
-/// What has been written on a page, which gives it its colour.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Coverage {
-    Explained,
-    HasStale,
-    CompiledOnly,
+/// The parts of a folder, by their names in it.
+#[derive(Default)]
+struct Ties<'a> {
+    /// How many files each has.
+    sizes: BTreeMap<&'a str, usize>,
+    /// How many names the first uses of the second, or how many of its pages link there.
+    weights: BTreeMap<(&'a str, &'a str), usize>,
 }
 
-impl Coverage {
-    pub fn of(snapshot: &Snapshot, page: &RelPath) -> Self {
-        match snapshot.project.pages.get(page) {
-            None => Self::CompiledOnly,
-            Some(file) if file.page.statements.is_empty() => Self::CompiledOnly,
-            Some(file) if snapshot.stale_count(file) > 0 => Self::HasStale,
-            Some(_) => Self::Explained,
-        }
-    }
-
-    fn class(self) -> &'static str {
-        match self {
-            Self::Explained => "explained",
-            Self::HasStale => "has-stale",
-            Self::CompiledOnly => "bare",
-        }
-    }
-}
-
-struct Row<'a> {
-    page: &'a RelPath,
-    /// The pages to which it has an arc.
-    targets: BTreeSet<&'a RelPath>,
-}
-
-/// The map of the main components; for a wiki without code, of the pages with the most links to them.
-pub fn show(snapshot: &Snapshot) -> Screen {
-    let mut main = snapshot.components().ranked();
-    let smaller = main.split_off(main.len().min(MAX_ROWS));
-    main.sort_by_key(|component| &component.folder);
-    let mut rows = Vec::new();
-    for component in main {
-        rows.push(Row {
-            page: &component.page,
-            targets: used_by(snapshot, component),
-        });
-    }
-    if rows.is_empty() {
-        rows = most_linked_pages(snapshot);
-    }
-
-    let mut body =
-        "<p class=\"quiet\">Point at a name, or move to it with Tab, to see what it is tied to.</p>"
-            .to_owned();
-    body += &diagram(snapshot, &rows);
-    if !smaller.is_empty() {
-        body += &chips("Smaller components", snapshot, smaller);
-    }
-    Screen::headed("Map", &body)
-}
-
-/// A heading, and a coloured link for each component.
-pub fn chips<'a>(
-    heading: &str,
-    snapshot: &Snapshot,
-    components: impl IntoIterator<Item = &'a Component>,
-) -> String {
-    let mut chips = String::new();
-    for component in components {
-        let class = format!("chip {}", Coverage::of(snapshot, &component.page).class());
-        chips += &link(
-            component.page.as_str(),
-            &component.folder.to_string(),
-            &class,
-        );
-    }
-    format!("<h2>{heading}</h2><p class=\"chips\">{chips}</p>")
-}
-
-fn most_linked_pages(snapshot: &Snapshot) -> Vec<Row<'_>> {
-    let mut rows = Vec::new();
-    for file in snapshot.project.content_pages() {
-        rows.push(Row {
-            page: &file.path,
-            targets: snapshot.backlinks().linking_to(&file.path).collect(),
-        });
-    }
-    rows.sort_by_key(|row| Reverse(row.targets.len()));
-    rows.truncate(MAX_ROWS);
-    rows
-}
-
-/// The map around one page: above it what uses it or links to it, below it what it uses or links to.
-pub fn neighbours(snapshot: &Snapshot, file: &PageFile) -> String {
-    let project = &snapshot.project;
-    let linked: Vec<RelPath> = file
-        .page
-        .written_links()
-        .filter_map(|link| snapshot.links().resolve(project, &file.path, link))
-        .filter(|path| project.layout.is_page(path) && *path != file.path)
-        .collect();
-    let mut used = BTreeSet::new();
-    let mut incoming = BTreeSet::new();
-    if let Some(component) = snapshot.components().of_page(&file.path) {
-        used = used_by(snapshot, component);
-        incoming = users_of(snapshot, component);
-    }
-    let outgoing: BTreeSet<&RelPath> = used.into_iter().chain(&linked).take(MAX_ROWS / 2).collect();
-    incoming.extend(snapshot.backlinks().linking_to(&file.path));
-    incoming.retain(|page| **page != file.path && !outgoing.contains(page));
-    if incoming.is_empty() && outgoing.is_empty() {
-        return String::new();
-    }
-
-    let mut rows = Vec::new();
-    for page in incoming.into_iter().take(MAX_ROWS / 2) {
-        let targets = BTreeSet::from([&file.path]);
-        rows.push(Row { page, targets });
-    }
-    rows.push(Row {
-        page: &file.path,
-        targets: outgoing.clone(),
-    });
-    for page in outgoing {
-        let targets = BTreeSet::new();
-        rows.push(Row { page, targets });
-    }
-    format!("<h2>Neighbours</h2>{}", diagram(snapshot, &rows))
-}
-
-/// The pages of the other components that this one uses.
-fn used_by<'a>(snapshot: &'a Snapshot, component: &Component) -> BTreeSet<&'a RelPath> {
-    let mut pages = BTreeSet::new();
-    for (file, _) in &component.files {
-        for (used, _) in snapshot.graph().uses(file) {
-            pages.extend(component_page(snapshot, used));
-        }
-    }
-    pages.retain(|page| **page != component.page);
-    pages
-}
-
-/// The pages of the components that use this one.
-fn users_of<'a>(snapshot: &'a Snapshot, component: &Component) -> BTreeSet<&'a RelPath> {
-    let mut pages = BTreeSet::new();
-    for (file, _) in &component.files {
-        for user in snapshot.graph().users(file) {
-            pages.extend(component_page(snapshot, user));
-        }
-    }
-    pages
-}
-
-fn component_page<'a>(snapshot: &'a Snapshot, file: &RelPath) -> Option<&'a RelPath> {
-    let component = snapshot.components().by_folder.get(file.folder_str())?;
-    Some(&component.page)
-}
-
-fn diagram(snapshot: &Snapshot, rows: &[Row]) -> String {
-    let mut svg = String::new();
-    for (index, row) in rows.iter().enumerate() {
-        let mut arcs = String::new();
-        for (other_index, other) in rows.iter().enumerate() {
-            if row.targets.contains(other.page) {
-                arcs += &arc(index, other_index, rows.len());
+impl<'a> Ties<'a> {
+    fn of(view: &'a View, folder: &RelPath, is_code: bool) -> Self {
+        let part = |path: &'a RelPath| path.below(folder)?.split('/').next();
+        let mut ties = Self::default();
+        let mut tie = |from: &'a RelPath, to: &'a RelPath, weight: usize| {
+            if let (Some(from), Some(to)) = (part(from), part(to))
+                && from != to
+            {
+                *ties.weights.entry((from, to)).or_default() += weight;
+            }
+        };
+        let mut files: Vec<&RelPath> = Vec::new();
+        if is_code {
+            let components = view.components().within(folder);
+            files.extend(components.flat_map(|it| &it.files).map(|(path, _)| path));
+            for &file in &files {
+                for (used, names) in view.graph().uses(file) {
+                    tie(file, used, names.len().max(1));
+                }
+            }
+        } else {
+            let pages = view.project.pages_in(folder).map(|file| &file.path);
+            files.extend(pages.filter(|path| !view.project.layout.is_reserved(path)));
+            for &file in &files {
+                for from in view.backlinks().linking_to(file) {
+                    tie(from, file, 1);
+                }
             }
         }
-        let y = row_y(index);
-        svg += &format!(
-            "<a href=\"{}\" class=\"{}\">{arcs}<circle cx=\"{AXIS_X}\" cy=\"{y}\" r=\"7\"/>\
-             <text x=\"{}\" y=\"{}\">{}</text></a>",
-            address(row.page.as_str()),
-            Coverage::of(snapshot, row.page).class(),
-            AXIS_X + 16,
-            y + 5,
-            escape(&clip(&label(snapshot, row.page), MAX_LABEL_CHARS))
+        for name in files.into_iter().filter_map(part) {
+            *ties.sizes.entry(name).or_default() += 1;
+        }
+        let sizes = &ties.sizes;
+        ties.weights
+            .retain(|(from, to), _| sizes.contains_key(from) && sizes.contains_key(to));
+        ties
+    }
+
+    /// The parts that are drawn, with those that only use others first; and the rest.
+    fn rows(&self) -> (Vec<&'a str>, Vec<&'a str>) {
+        let mut totals: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
+        for (&(from, to), weight) in &self.weights {
+            totals.entry(from).or_default().0 += weight;
+            totals.entry(to).or_default().1 += weight;
+        }
+        let total = |name: &str| totals.get(name).copied().unwrap_or_default();
+        let mut rows: Vec<&str> = self.sizes.keys().copied().collect();
+        rows.sort_by_cached_key(|name| Reverse((total(name).0 + total(name).1, self.sizes[name])));
+        let others = rows.split_off(rows.len().min(MAX_ROWS));
+        rows.sort_by_key(|name| match total(name) {
+            (0, 0) => usize::MAX,
+            (uses, used) => used * 1_000 / (uses + used),
+        });
+        (rows, others)
+    }
+}
+
+/// The map of the root is that of the first folder in which there is more than one part.
+pub fn show(view: &View, asked: &RelPath) -> Screen {
+    let is_code = view.components().within(asked).next().is_some();
+    let mut folder = match is_code && asked.is_root() {
+        true => view.about().main_folder.clone(),
+        false => asked.clone(),
+    };
+    let mut ties = Ties::of(view, &folder, is_code);
+    while let [only] = ties.sizes.keys().collect::<Vec<_>>()[..]
+        && !view.is_file(&folder.child(only))
+    {
+        folder = folder.child(only);
+        ties = Ties::of(view, &folder, is_code);
+    }
+    let (rows, others) = ties.rows();
+    let (noun, verb) = if is_code {
+        ("file", "uses")
+    } else {
+        ("page", "links to")
+    };
+
+    let mut summary = format!(
+        "{} in {}.",
+        count(ties.sizes.values().sum(), noun),
+        count(ties.sizes.len(), "part")
+    );
+    if !others.is_empty() {
+        summary += &format!(
+            " The {} with the most ties are drawn, and the other {} are listed below.",
+            rows.len(),
+            others.len()
         );
     }
-    format!(
-        "<svg class=\"map\" role=\"group\" aria-label=\"Map\" viewBox=\"0 0 540 {}\">{svg}</svg>{LEGEND}",
-        rows.len() * ROW_HEIGHT
-    )
-}
-
-/// The further apart the two rows are, the further left it bends.
-fn arc(from: usize, to: usize, row_count: usize) -> String {
-    let bend = 20 + from.abs_diff(to) * 170 / row_count;
-    let control_x = AXIS_X as i64 - bend as i64;
-    let from_y = row_y(from);
-    let to_y = row_y(to);
-    format!(
-        "<path d=\"M{AXIS_X} {from_y} C{control_x} {from_y} {control_x} {to_y} {AXIS_X} {to_y}\"/>"
-    )
-}
-
-fn row_y(index: usize) -> usize {
-    index * ROW_HEIGHT + ROW_HEIGHT / 2
-}
-
-fn label(snapshot: &Snapshot, page: &RelPath) -> String {
-    match snapshot.components().of_page(page) {
-        Some(component) => component.folder.to_string(),
-        None => snapshot.project.layout.page_name(page).to_owned(),
+    summary += &format!(
+        " An arrow leads from a part to one that it {verb}; the thicker, the more. Point at a part to see all of its own."
+    );
+    let items = rows
+        .iter()
+        .map(|name| row(view, &folder.child(name), ties.sizes[name], noun));
+    let mut body = format!(
+        "<p class=\"quiet\">{summary}</p><div class=\"map\">{}{}</div>",
+        arrows(&ties, &rows, verb),
+        list("plain", items)
+    );
+    let mut links: Vec<String> = others
+        .iter()
+        .take(MAX_OTHERS)
+        .map(|name| parts::name(view, &folder.child(name)))
+        .collect();
+    if others.len() > MAX_OTHERS {
+        links.insert(
+            0,
+            view.link(
+                &Address::folder(&folder),
+                &format!("All {}", ties.sizes.len()),
+            ),
+        );
     }
+    body += &section("Other parts", &folded_list("chips", links, 40));
+    if is_code && asked.is_root() {
+        body += &section("Other maps", &list("chips", other_maps(view, &folder)));
+    }
+    let title = if folder.is_root() {
+        "Map".to_owned()
+    } else {
+        format!("Map of {folder}/")
+    };
+    let mut screen = Screen::new(&title, body);
+    let mut around: Vec<RelPath> = asked.ancestors().collect();
+    around.reverse();
+    for outer in around {
+        let label = if outer.is_root() { "Map" } else { outer.name() };
+        screen.trail += &view.link(&Address::Map(outer.clone()), label);
+    }
+    screen
+}
+
+/// Of the code beside the main folder, and of the wiki's pages.
+fn other_maps(view: &View, main: &RelPath) -> Vec<String> {
+    let mut folders: Vec<RelPath> = Vec::new();
+    for component in view.components().by_folder.values() {
+        let own = std::iter::once(component.folder.clone());
+        let beside = own
+            .chain(component.folder.ancestors())
+            .take_while(|it| !main.is_within(it));
+        folders.extend(beside.last().filter(|it| !it.is_within(main)));
+    }
+    let wiki = &view.project.layout.wiki;
+    if !wiki.is_root()
+        && view
+            .project
+            .content_pages()
+            .any(|it| it.page.has_written_text())
+    {
+        folders.push(wiki.clone());
+    }
+    folders.dedup();
+    folders
+        .iter()
+        .map(|it| view.link(&Address::Map(it.clone()), &format!("{it}/")))
+        .collect()
+}
+
+fn row(view: &View, path: &RelPath, size: usize, noun: &str) -> String {
+    let mut name = parts::name(view, path);
+    if !view.is_file(path) {
+        let open = view.link(
+            &Address::Map(path.clone()),
+            &format!("Open {}", count(size, noun)),
+        );
+        name += &format!(" <span class=\"from\">{open}</span>");
+    }
+    format!(
+        "<span class=\"name\">{name}</span><span class=\"about\">{}</span>",
+        parts::describe(view, path)
+    )
+}
+
+fn arrows(ties: &Ties, rows: &[&str], verb: &str) -> String {
+    let heaviest = ties.weights.values().copied().max().unwrap_or(1) as f64;
+    let mut svg = String::new();
+    for (from, from_name) in rows.iter().enumerate() {
+        let weight =
+            |(to, to_name): (usize, &&str)| Some((*ties.weights.get(&(*from_name, *to_name))?, to));
+        let mut targets: Vec<(usize, usize)> = rows.iter().enumerate().filter_map(weight).collect();
+        targets.sort_by_key(|&(weight, _)| Reverse(weight));
+        for (rank, (weight, to)) in targets.into_iter().enumerate() {
+            // An arrow leaves a row below the place where others arrive.
+            let (start, end) = (from * ROW_HEIGHT + 40, to * ROW_HEIGHT + 22);
+            let reach = (from.abs_diff(to) as f64 / rows.len() as f64).sqrt();
+            let bend = WIDTH as f64 * (0.9 - 1.15 * reach);
+            svg += &format!(
+                "<g data-from=\"{from}\" data-to=\"{to}\" class=\"{}\"><title>{} {verb} {} ({weight})</title>\
+                 <path d=\"M{WIDTH} {start}C{bend:.0} {start} {bend:.0} {end} {} {end}\" stroke-width=\"{:.1}\"/>\
+                 <path class=\"head\" d=\"M{WIDTH} {end}l-13 -6v12z\"/></g>",
+                if rank < ARROWS_PER_PART {
+                    "major"
+                } else {
+                    "minor"
+                },
+                escape(from_name),
+                escape(rows[to]),
+                WIDTH - 12,
+                1.0 + 5.0 * (weight as f64 / heaviest).sqrt()
+            );
+        }
+    }
+    let height = rows.len() * ROW_HEIGHT;
+    format!(
+        "<svg role=\"img\" aria-label=\"Which part {verb} which\" viewBox=\"0 0 {WIDTH} {height}\" height=\"{height}\" \
+         preserveAspectRatio=\"none\">{svg}</svg>"
+    )
+}
+
+/// The components that one uses and that use it, each with the number of names.
+pub fn neighbours(view: &View, component: &Component) -> String {
+    let graph = view.graph();
+    let mut used: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut users: BTreeMap<&str, usize> = BTreeMap::new();
+    for (file, _) in &component.files {
+        for (other, names) in graph.uses(file) {
+            *used.entry(other.folder_str()).or_default() += names.len().max(1);
+        }
+        for other in graph.users(file) {
+            let names = graph
+                .names_used(other, file)
+                .map_or(1, |names| names.len().max(1));
+            *users.entry(other.folder_str()).or_default() += names;
+        }
+    }
+    let chips = |weights: BTreeMap<&str, usize>| {
+        let mut weights: Vec<_> = weights.into_iter().collect();
+        weights.sort_by_key(|&(_, weight)| Reverse(weight));
+        let chip = |(folder, weight): (&str, usize)| {
+            let other = view
+                .components()
+                .by_folder
+                .get(folder)
+                .filter(|it| it.folder != component.folder)?;
+            let link = view.link(
+                &Address::File(other.page.clone()),
+                &format!("{}/", other.folder),
+            );
+            Some(format!("{link} {}", quiet(&count(weight, "name"))))
+        };
+        folded_list("chips", weights.into_iter().filter_map(chip).collect(), 12)
+    };
+    let map = view.link(
+        &Address::Map(component.folder.clone()),
+        "Map of this folder",
+    );
+    format!("<p class=\"actions\">{map}</p>")
+        + &section("Uses", &chips(used))
+        + &section("Used by", &chips(users))
 }

@@ -1,72 +1,128 @@
 //! A wiki page: its text, what changed under its stale statements, and what it is tied to.
 
-use super::html::{escape, highlighted, link, list};
-use super::{article, map};
+use super::address::{Address, encoded, site_path};
+use super::article::{self, Article};
+use super::context::View;
+use super::frame::Screen;
+use super::host::Host;
+use super::html::{escape, list, section, with_code};
+use super::source::span_of;
+use super::{evidence, folder, map};
+use crate::base::Lines;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
 use crate::page::html;
-use crate::snapshot::Snapshot;
-use crate::tasks;
 
-const MAX_CHANGES: usize = 20;
+/// Each costs a search of the history. Any other opens from its statement.
+const MAX_CHANGES: usize = 5;
 
-pub fn show(snapshot: &Snapshot, file: &PageFile) -> String {
-    let checks = snapshot.check(file);
-    let mut body = format!(
-        "<article>{}</article>",
-        article::render(snapshot, file, &checks)
-    );
-    let stale = checks.iter().filter(|checked| checked.status.is_stale());
-    for checked in stale.take(MAX_CHANGES) {
-        body += &change(snapshot, file, checked);
+/// `file` has its compiled block as of now. `lines` are those of the page on disk.
+pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
+    let title = file.title();
+    let page = html::masked(&file.page);
+    let saved = view.project.pages.get(&file.path);
+    // The written text is the same in both, and the saved page's checks are kept.
+    let checks = view.check(saved.map_or(file, |saved| saved));
+    let mut article = Article::new(Host::new(view, &file.path), &page);
+    article.hide_title(&title);
+    article.mark(file, &checks);
+
+    let lines = lines.map(|lines| saved.map_or(lines, |saved| moved(saved, file, lines)));
+    let focus = lines.map(|lines| span_of(&page.text, lines));
+    if let Some(span) = &focus {
+        article.focus(span.clone());
     }
-    if let Some(component) = snapshot.components().of_page(&file.path) {
-        let files = component.files.iter();
-        body += &list(
-            "Files",
-            files.map(|(path, _)| link(path.as_str(), path.name(), "")),
+    // Where the code can be read, a component's files are drawn more fully than its block lists them.
+    let component = view.components().of_page(&file.path);
+    let drawn = component.filter(|it| it.files.iter().all(|(path, _)| view.shows(path)));
+    let mut hidden = 0..0;
+    if let Some(block) = &page.block {
+        if drawn.is_some() {
+            hidden = block.span.clone();
+            article.hide(block.span.clone());
+        } else if !view.project.layout.is_reserved(&file.path) {
+            let label = "<span class=\"label\">Compiled from the code</span>";
+            article.insert(block.span.start, label.to_owned());
+        }
+    }
+
+    let mut body = article.whole();
+    if let Some(span) = focus.filter(|_| !body.contains(" id=\"cited\">")) {
+        let line = escape(&page.text[span]);
+        body.insert_str(
+            0,
+            &format!("<pre class=\"cited\" id=\"cited\">{line}</pre>"),
         );
     }
-    let layout = &snapshot.project.layout;
-    let backlinks = snapshot.backlinks().linking_to(&file.path);
-    body += &list(
-        "Linked from",
-        backlinks.map(|path| link(path.as_str(), layout.page_name(path), "")),
-    );
-    body + &map::neighbours(snapshot, file)
+    body += &changes(view, file, &checks);
+    if let Some(component) = drawn {
+        body += &folder::contents(view, &component.folder, 0);
+        body += &map::neighbours(view, component);
+    }
+    body += &article::backlinks(view, &file.path);
+    body += &format!("<p class=\"actions last\">{}</p>", other_forms(view, file));
+
+    let around = component.map_or(file.path.folder(), |it| it.folder.folder());
+    let mut screen = Screen::new(&title, body).within(view, &around);
+    screen.outline = article::outline(&page, &title, &hidden);
+    screen
 }
 
-/// How the evidence of a stale statement changed.
-fn change(snapshot: &Snapshot, file: &PageFile, checked: &CheckedStatement) -> String {
-    let words = &file.page.statements[checked.statement].words;
-    let markdown: String = checked
-        .citations
+/// Lines below a compiled block move with its length.
+fn moved(saved: &PageFile, now: &PageFile, lines: Lines) -> Lines {
+    let block_end = |file: &PageFile| Some(file.page.line(file.page.block.as_ref()?.span.end));
+    match (block_end(saved), block_end(now)) {
+        (Some(before), Some(after)) if lines.first >= before => {
+            let shift = |line: u32| line.saturating_sub(before).saturating_add(after);
+            Lines::new(shift(lines.first), shift(lines.last))
+        }
+        _ => lines,
+    }
+}
+
+fn changes(view: &View, file: &PageFile, checks: &[CheckedStatement]) -> String {
+    let stale: Vec<_> = checks
         .iter()
-        .filter(|check| check.status.is_stale())
-        .map(|check| tasks::change(snapshot, check, words))
+        .filter(|checked| checked.status.is_stale())
         .collect();
-    format!(
-        "<details open id=\"change-{}\"><summary>What changed under “{}”</summary>{}</details>",
-        checked.statement,
-        escape(words),
-        html::render(&markdown, None, diff_or_code)
-    )
+    let mut items = Vec::new();
+    for checked in stale.iter().take(MAX_CHANGES) {
+        let change = evidence::changes(view, file, checked);
+        if !change.is_empty() {
+            let words = with_code(&file.page.statements[checked.statement].words);
+            items.push(format!(
+                "<details open id=\"change-{}\"><summary>{words}</summary>{change}</details>",
+                checked.statement
+            ));
+        }
+    }
+    if !items.is_empty() && stale.len() > MAX_CHANGES {
+        let rest = stale.len() - MAX_CHANGES;
+        items.push(format!(
+            "For the other {rest}, follow the reason beside each statement."
+        ));
+    }
+    section("What changed", &list("rows", items))
 }
 
-fn diff_or_code(language: &str, text: &str) -> String {
-    let code = if language == "diff" {
-        text.lines().map(diff_line).collect()
-    } else {
-        highlighted(text)
-    };
-    format!("<pre><code>{code}</code></pre>")
+fn other_forms(view: &View, file: &PageFile) -> String {
+    match &view.site {
+        Some(site) => {
+            let markdown = encoded(&site_path("page", &file.path));
+            format!("<a href=\"{}{markdown}\">As markdown</a>", site.to_top)
+        }
+        None => agent_link(view, file.path.as_str()),
+    }
 }
 
-fn diff_line(line: &str) -> String {
-    let class = match line.chars().next() {
-        Some('+') => "string",
-        Some('-') => "removed",
-        _ => "",
+/// Empty in an exported site.
+pub fn agent_link(view: &View, reference: &str) -> String {
+    if view.site.is_some() {
+        return String::new();
+    }
+    let address = Address::Agent {
+        tool: "read_page".to_owned(),
+        argument: reference.to_owned(),
     };
-    format!("<span class=\"{class}\">{}</span>\n", escape(line))
+    view.link(&address, "What the agent sees")
 }

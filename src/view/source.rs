@@ -1,114 +1,281 @@
-//! A source file or a document, with the cited lines marked.
+//! A source file or a document.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::html::{code_block, drift_note, escape, highlighted, list};
-use super::overview;
+use super::address::Address;
+use super::article::{self, Article};
+use super::context::View;
+use super::frame::Screen;
+use super::host::Host;
+use super::html::{escape, folded_list, list, quiet, section};
+use super::listing::Listing;
+use super::{canvas, media, page, statement};
 use crate::authoring::marks::DriftMarks;
-use crate::base::Lines;
-use crate::document::Document;
+use crate::base::text::count;
+use crate::base::{Lines, RelPath};
+use crate::code::Kind;
+use crate::evidence::{Target, find_in_prose};
 use crate::model::Source;
-use crate::page::{Frontmatter, html};
-use crate::snapshot::Snapshot;
+use crate::page::{Page, Span};
+use crate::retrieval::relations;
 
 /// Documents whose layout would be lost if they were read as markdown.
 const PLAIN_TEXT: [&str; 4] = ["txt", "text", "rst", "org"];
+const FEW_FILES: usize = 8;
 
-pub fn show(snapshot: &Snapshot, source: &Source, cited: Option<Lines>) -> Result<String> {
-    let text = snapshot
-        .project
-        .text(source)
-        .context("The file is being changed right now: try again.")?;
-    let extension = source.path.extension();
-    let is_plain = PLAIN_TEXT
-        .iter()
-        .any(|plain| plain.eq_ignore_ascii_case(extension));
-    let body = if let Some(document) = source.document()
-        && !is_plain
-    {
-        rendered(document, cited).unwrap_or_else(|| numbered(&escape(&text), cited))
-    } else if source.outline().is_some() {
-        numbered(&highlighted(&text), cited)
+/// What a file is opened at.
+#[derive(Clone, Copy)]
+pub struct Focus<'a> {
+    pub lines: Lines,
+    pub quote: Option<&'a str>,
+}
+
+impl<'a> Focus<'a> {
+    pub fn lines(lines: Lines) -> Self {
+        Self { lines, quote: None }
+    }
+
+    pub fn of(target: &'a Target, lines: Lines) -> Self {
+        let quote = match target {
+            Target::Source { quote, .. } => quote.as_deref(),
+            _ => None,
+        };
+        Self { lines, quote }
+    }
+
+    /// Where the quote stands on the lines. Empty if there is none, or it has changed.
+    pub fn quotes(self, text: &str) -> Vec<Span> {
+        let span = span_of(text, self.lines);
+        let found = self
+            .quote
+            .map(|quote| find_in_prose(&text[span.clone()], quote));
+        let in_text = |it: Span| span.start + it.start..span.start + it.end;
+        found.into_iter().flatten().map(in_text).collect()
+    }
+}
+
+/// Without the last line break.
+pub fn span_of(text: &str, lines: Lines) -> Span {
+    let mut ends = text.match_indices('\n').map(|(offset, _)| offset);
+    let start = match lines.first.checked_sub(2) {
+        Some(skipped) => ends.nth(skipped as usize).map_or(text.len(), |end| end + 1),
+        None => 0,
+    };
+    let more = lines.last.saturating_sub(lines.first);
+    start..ends.nth(more as usize).unwrap_or(text.len())
+}
+
+pub fn text_of(view: &View, source: &Source) -> Result<Arc<str>> {
+    let text = view.project.text(source);
+    text.context("The file is being changed right now: try again.")
+}
+
+pub fn show(view: &View, source: &Source, focus: Option<Focus>) -> Result<Screen> {
+    let text = text_of(view, source)?;
+    let path = &source.path;
+    let mut screen = Screen::new(path.name(), facts(view, source)).within(view, &path.folder());
+    screen.body.extend(media::element(view, path, "", None));
+
+    let drawn = if path.extension() == "canvas" {
+        screen.is_wide = true;
+        canvas::draw(&mut Host::new(view, path), &text)
     } else {
-        let marks = DriftMarks::of(snapshot, &source.path);
-        numbered(&with_marks(&text, &marks), cited)
+        prose(view, source, &text, focus, &mut screen)
     };
-    let citing = snapshot
-        .citing(source, None)
-        .into_iter()
-        .map(|(file, checked)| overview::statement(snapshot, file, &checked));
-    Ok(list("Statements that cite it", citing) + &body)
+    let mut citing = Vec::new();
+    if let Some(html) = drawn {
+        screen.body += &html;
+        let statements = view.citing(source, None);
+        citing.extend(
+            statements
+                .iter()
+                .map(|(file, it)| statement::item(view, file, it)),
+        );
+    } else {
+        let all = Lines::new(1, source.line_count.max(1));
+        let mut listing = focused(source, &text, all, focus);
+        citing = place_statements(view, &mut listing);
+        listing.after = drift_notes(view, source);
+        screen.body += &listing.draw(view);
+        screen.outline = outline(view, source);
+        screen.is_wide = true;
+    }
+    screen.body += &section("Statements that cite it", &list("rows", citing));
+    screen.body += &article::backlinks(view, path);
+    Ok(screen)
 }
 
-/// The text as HTML, with a note after each line that has gone false.
-fn with_marks(text: &str, marks: &DriftMarks) -> String {
-    let mut html = String::new();
-    for (number, line) in (1..).zip(text.lines()) {
-        html += &escape(line);
-        html.extend(marks.of_line(number).as_deref().map(drift_note));
-        html.push('\n');
-    }
-    html
+pub fn focused<'a>(
+    source: &'a Source,
+    text: &'a str,
+    shown: Lines,
+    focus: Option<Focus>,
+) -> Listing<'a> {
+    let mut listing = Listing::new(source, text, shown);
+    listing.cited = focus.map(|focus| focus.lines);
+    listing.quotes = focus.map(|focus| focus.quotes(text)).unwrap_or_default();
+    listing
 }
 
-/// A page, slide or cell of a document, or the unnamed text before the first.
-struct Division<'a> {
-    name: &'a str,
-    start: usize,
-}
-
-/// `None` if the cited lines would not be seen, as in a comment.
-fn rendered(document: &Document, cited: Option<Lines>) -> Option<String> {
-    let markdown = &document.markdown;
-    let line_starts: Vec<usize> = std::iter::once(0)
-        .chain(markdown.match_indices('\n').map(|(offset, _)| offset + 1))
-        .collect();
-    let start_of = |line: u32| {
-        let index = (line as usize).saturating_sub(1);
-        line_starts.get(index).copied().unwrap_or(markdown.len())
-    };
-
-    let body_start = Frontmatter::parse(markdown).span.end;
-    let mut divisions = vec![Division {
-        name: "",
-        start: body_start,
-    }];
-    for (line, name) in document.divisions() {
-        let start = start_of(line).max(body_start);
-        divisions.push(Division { name, start });
-    }
-
-    let mut html = String::new();
-    if body_start > 0 {
-        html += &numbered(&escape(&markdown[..body_start]), cited);
-    }
-    for (index, &Division { name, start }) in divisions.iter().enumerate() {
-        let next = divisions.get(index + 1);
-        let end = next.map_or(markdown.len(), |next| next.start);
-        let cited_span = cited.map(|lines| {
-            start_of(lines.first).saturating_sub(start)
-                ..start_of(lines.last + 1).saturating_sub(start)
-        });
-        if !name.is_empty() {
-            html += &format!("<span class=\"label\">{}</span>", escape(name));
+fn facts(view: &View, source: &Source) -> String {
+    let mut facts = Vec::new();
+    match source.document() {
+        Some(document) => {
+            let known = [&document.title, &document.author, &document.date];
+            facts.extend(known.into_iter().flatten().cloned());
         }
-        html += &html::render(markdown.get(start..end)?, cited_span, code_block);
+        None => facts.push(count(source.line_count as usize, "line")),
     }
-    if cited.is_some() && !html.contains(" id=\"cited\">") {
+    facts.extend(source.language().map(|language| language.name().to_owned()));
+    let mut links = quiet(&facts.join(" · "));
+    if view.site.is_none() {
+        links += &view.link(
+            &Address::Search(format!("history of {}", source.path)),
+            "History",
+        );
+    }
+    if media::kind(view, &source.path).is_some() {
+        links += &media::destination(view, &source.path).around("Original");
+    }
+    format!(
+        "<p class=\"actions\">{links}{}</p>",
+        page::agent_link(view, source.path.as_str())
+    )
+}
+
+/// Puts each statement above the lines that it cites. Returns those that have no such place.
+pub fn place_statements(view: &View, listing: &mut Listing) -> Vec<String> {
+    let source = listing.source;
+    let mut placeless = Vec::new();
+    for (file, checked) in view.citing(source, None) {
+        let here = checked
+            .citations
+            .iter()
+            .filter(|check| check.path() == Some(&source.path));
+        let mut lines: Vec<u32> = here.filter_map(|check| Some(check.lines?.first)).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        let item = statement::item(view, file, &checked);
+        for line in &lines {
+            *listing.above.entry(*line).or_default() += &format!("<p>{item}</p>");
+        }
+        if lines.is_empty() {
+            placeless.push(item);
+        }
+    }
+    placeless
+}
+
+/// For each line of a doc that has gone false, the note that says so.
+fn drift_notes(view: &View, source: &Source) -> BTreeMap<u32, String> {
+    let marks = DriftMarks::of(view, &source.path);
+    let note = |line: u32| Some((line, statement::drift_note(&marks.of_line(line)?)));
+    (1..=source.line_count).filter_map(note).collect()
+}
+
+/// Markdown, drawn. `None` for any other text, and if the lines in focus would not be seen, as in a comment.
+fn prose(
+    view: &View,
+    source: &Source,
+    text: &str,
+    focus: Option<Focus>,
+    screen: &mut Screen,
+) -> Option<String> {
+    let extension = source.path.extension().to_ascii_lowercase();
+    let is_document = source.document().is_some() && !PLAIN_TEXT.contains(&extension.as_str());
+    if !is_document && !matches!(extension.as_str(), "md" | "markdown") {
         return None;
     }
-    Some(format!("<article class=\"document\">{html}</article>"))
+    let page = Page::parse(text.to_owned());
+    let mut article = Article::new(Host::new(view, &source.path), &page);
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let end_of = |line: u32| match line.checked_sub(1) {
+        Some(index) => line_ends.get(index as usize).copied().unwrap_or(text.len()),
+        None => 0,
+    };
+    for (line, name) in source
+        .document()
+        .iter()
+        .flat_map(|document| document.divisions())
+    {
+        let start = if line > 1 {
+            text.len().min(end_of(line - 1) + 1)
+        } else {
+            0
+        };
+        let label = format!("<span class=\"label\">{}</span>", escape(name));
+        article.insert(start.max(page.body().start), label);
+    }
+    for (line, note) in drift_notes(view, source) {
+        article.insert(
+            text[..end_of(line)].trim_end_matches(['|', ' ']).len(),
+            note,
+        );
+    }
+    if let Some(focus) = focus {
+        let mut spans = focus.quotes(text);
+        if spans.is_empty() {
+            spans.push(span_of(text, focus.lines));
+        }
+        spans.into_iter().for_each(|span| article.focus(span));
+    }
+    let html = article.whole();
+    screen.outline = article::outline(&page, "", &(0..0));
+    (focus.is_none() || html.contains(" id=\"cited\">")).then_some(html)
 }
 
-fn numbered(html: &str, cited: Option<Lines>) -> String {
-    let mut lines = String::new();
-    for (number, line) in (1..).zip(html.lines()) {
-        let attributes = match cited {
-            Some(cited) if cited.first == number => "class=\"line cited\" id=\"cited\"",
-            Some(cited) if cited.contains(number) => "class=\"line cited\"",
-            _ => "class=\"line\"",
+/// Its definitions, and the files that it is tied to.
+fn outline(view: &View, source: &Source) -> String {
+    let Some(outline) = source.outline() else {
+        return String::new();
+    };
+    let mut items = Vec::new();
+    for definition in outline.definitions.iter() {
+        let parent = definition
+            .parent
+            .and_then(|index| outline.definitions.get(index as usize));
+        let is_minor = match parent {
+            Some(parent) => {
+                !parent.kind.holds_members()
+                    || !(definition.kind.is_callable() || definition.kind.is_type())
+            }
+            None => definition.kind == Kind::Field,
         };
-        lines += &format!("<span {attributes}><i>{number}</i>{line}</span>");
+        if !is_minor {
+            let class = if parent.is_some() { "inner" } else { "top" };
+            let name = if parent.is_some() {
+                definition.name()
+            } else {
+                definition.qualified.as_str()
+            };
+            items.push(format!(
+                "<a class=\"{class}\" href=\"#L{}\">{}</a>",
+                definition.line,
+                escape(name)
+            ));
+        }
     }
-    format!("<pre class=\"source\"><code>{lines}</code></pre>")
+    let files = |paths: Vec<&RelPath>| {
+        let link = |path: &RelPath| {
+            let label = path.below(&source.path.folder()).unwrap_or(path.as_str());
+            view.link(&Address::File(path.clone()), label)
+        };
+        folded_list("plain", paths.into_iter().map(link).collect(), FEW_FILES)
+    };
+    let used = relations::dependencies(view, source)
+        .into_iter()
+        .map(|it| it.path);
+    let tests = relations::tests_of_file(view, source)
+        .into_iter()
+        .map(|it| &it.path);
+    section("Outline", &list("plain names", items))
+        + &section("Uses", &files(used.collect()))
+        + &section(
+            "Used by",
+            &files(view.graph().users(&source.path).iter().collect()),
+        )
+        + &section("Tests", &files(tests.collect()))
 }

@@ -93,6 +93,33 @@ pub fn is_string(kind: &str) -> bool {
     STRINGS.contains(&kind)
 }
 
+/// Whether the node is a number, a truth value or the value for nothing.
+pub fn is_plain_literal(kind: &str) -> bool {
+    let word = kind.trim_end_matches("_literal").rsplit('_').next();
+    matches!(
+        word.unwrap_or_default(),
+        "number"
+            | "integer"
+            | "int"
+            | "float"
+            | "real"
+            | "boolean"
+            | "true"
+            | "false"
+            | "none"
+            | "null"
+            | "nil"
+    )
+}
+
+/// Whether the node is a type of the language's own, such as `int`.
+pub fn is_builtin_type(kind: &str) -> bool {
+    matches!(
+        kind,
+        "primitive_type" | "predefined_type" | "void_type" | "boolean_type"
+    )
+}
+
 /// Whether the node makes a call generic: the `<T>` of `get<T>()`.
 pub fn is_type_arguments(kind: &str) -> bool {
     matches!(

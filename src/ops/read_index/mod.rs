@@ -7,6 +7,8 @@ mod pages;
 
 use anyhow::Result;
 
+pub use entries::entries;
+
 use super::{Answer, NoDetails, ReadIndex, Reply, reference};
 use crate::base::text::list;
 use crate::base::tokens;

@@ -1,50 +1,21 @@
-//! The pages that call a tool: search, and the exact text that an agent gets.
+//! The exact text that an agent gets from a tool.
 
-use anyhow::Result;
-
-use super::html::{Screen, escape, link};
+use super::frame::Screen;
+use super::html::escape;
 use crate::base::text::count;
 use crate::base::{Silent, tokens};
-use crate::ops::{self, Call, Caller, Hit, Lint, Query, ReadIndex, ReadPage, Request};
+use crate::ops::{Call, Caller, Lint, Query, ReadIndex, ReadPage, Request};
 use crate::session;
-use crate::snapshot::{Snapshot, Workspace};
+use crate::snapshot::Workspace;
 
-const CALL: Call = Call {
+pub const CALL: Call = Call {
     caller: Caller::Chat,
     progress: &Silent,
     model: None,
 };
 const READING_TOOLS: [&str; 4] = ["read_index", "read_page", "query", "lint"];
 
-pub fn search(snapshot: &Snapshot, question: &str) -> Result<Screen> {
-    let query = Query {
-        question: Some(question.to_owned()),
-        budget: Some(3_000),
-        limit: Some(20),
-        ..Query::default()
-    };
-    let answer = ops::query::run(snapshot, &query, &CALL)?;
-    let results = if answer.details.hits.is_empty() {
-        format!("<p>{}</p>", escape(&answer.text))
-    } else {
-        answer.details.hits.iter().map(hit).collect()
-    };
-    Ok(Screen {
-        title: "Search".to_owned(),
-        body: format!("<h1>{}</h1>{results}", escape(question)),
-    })
-}
-
-fn hit(hit: &Hit) -> String {
-    let place = format!("{}:{}", hit.path, hit.lines);
-    let text = escape(&hit.text).replace("{STALE", "{<b class=\"why\">STALE</b>");
-    format!(
-        "<section>{}<pre>{text}</pre></section>",
-        link(&place, hit.path.as_str(), "cite")
-    )
-}
-
-pub fn agent(workspace: &Workspace, tool: &str, argument: &str) -> Screen {
+pub fn show(workspace: &Workspace, tool: &str, argument: &str) -> Screen {
     let text = match session::call(workspace, &request(tool, argument), &CALL) {
         Ok(answer) => answer.text,
         Err(error) => format!("{error:#}"),
@@ -55,7 +26,7 @@ pub fn agent(workspace: &Workspace, tool: &str, argument: &str) -> Screen {
         count(tokens::estimate(&text), "token"),
         escape(&text)
     );
-    Screen::headed("What the agent sees", &body)
+    Screen::new("What the agent sees", body)
 }
 
 fn request(tool: &str, argument: &str) -> Request {
@@ -90,7 +61,7 @@ fn form(tool: &str, argument: &str) -> String {
         options += &format!("<option{selected}>{name}</option>");
     }
     format!(
-        "<form action=\"/agent\"><select name=\"tool\" aria-label=\"Tool\">{options}</select>\
+        "<form class=\"row\" action=\"/agent\"><select name=\"tool\" aria-label=\"Tool\">{options}</select>\
          <input name=\"argument\" aria-label=\"Argument\" value=\"{}\"><button>Call</button></form>",
         escape(argument)
     )

@@ -1,0 +1,379 @@
+//! The text of `query`, laid out for a person. Each place in it becomes a link, so the viewer knows all that the
+//! tool does, and nothing else.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use rustc_hash::FxHashSet;
+
+use super::address::Address;
+use super::context::View;
+use super::html::escape;
+use super::{listing, statement};
+use crate::base::text::pattern;
+use crate::base::{Lines, RelPath, secrets, words};
+use crate::code::Definition;
+use crate::model::Symbol;
+
+/// What follows a path: `#Symbol :3-9`, or `:3-9`.
+static PART: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\A(?:#(?<symbol>[^\s,;()]*[^\s,;():.]))?(?: ?:(?<first>\d+)(?:-(?<last>\d+))?)?")
+});
+/// A mark, a commit, what may be a path, or one more line of the file before it.
+static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"\{(?<word>[A-Z]{4,}|unchecked): (?<reason>[^}]*)\}|git:(?<commit>[0-9a-f]{7,40})|(?<guess>\(by name\))",
+        r"|(?<path>[\w@.+/\[\]-]*[./][\w@+/\[\]-]*\w)|, (?<line>\d+)\b"
+    ))
+});
+/// Advice on the tools' arguments, which a person cannot take.
+static ADVICE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r" \(raise budget\)|[:,] (?:raise budget|narrow with path|narrow the filter)[^\]]*|, or read_index",
+    )
+});
+static TAG_OR_WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"<[^>]*>|&#?\w+;|\w+"));
+const GUESSES: [&str; 2] = ["By name only", "Possibly"];
+
+struct Reader<'a> {
+    view: &'a View<'a>,
+    html: String,
+    /// The file that the lines are about.
+    file: Option<RelPath>,
+    /// Numbered lines of that file, not yet written.
+    rows: Vec<(u32, &'a str)>,
+    /// Below a title, each place is an item of a list. Elsewhere it heads a passage.
+    is_in_list: bool,
+}
+
+pub fn draw(view: &View, text: &str) -> String {
+    let text = secrets::mask(text);
+    let mut reader = Reader {
+        view,
+        html: String::new(),
+        file: None,
+        rows: Vec::new(),
+        is_in_list: false,
+    };
+    for line in text.lines() {
+        reader.read(line);
+    }
+    reader.write_rows();
+    format!("<div class=\"answer\">{}</div>", reader.html)
+}
+
+impl<'a> Reader<'a> {
+    fn read(&mut self, line: &'a str) {
+        let (number, rest) = line.split_once(' ').unwrap_or((line, ""));
+        if let Ok(number) = number.parse()
+            && self.file.is_some()
+        {
+            return self.rows.push((number, rest));
+        }
+        if line.is_empty() || line == "…" {
+            self.is_in_list &= !line.is_empty();
+            return;
+        }
+        self.write_rows();
+        let line = ADVICE.replace_all(line, "");
+        let html = if let Some(item) = line.strip_prefix("- ") {
+            format!("<p class=\"item\">{}</p>", self.item(item))
+        } else if let Some(html) = line
+            .strip_prefix("Written, ")
+            .and_then(|it| self.written(it))
+        {
+            html
+        } else if let Some(html) = self.place(&line) {
+            html
+        } else if line.ends_with(':') {
+            self.file = None;
+            self.is_in_list = true;
+            let is_guess = GUESSES.iter().any(|start| line.starts_with(start));
+            let badge = if is_guess {
+                " <b class=\"badge guess\">a guess</b>"
+            } else {
+                ""
+            };
+            format!(
+                "<h2>{}{badge}</h2>",
+                prose(self.view, line.trim_end_matches(':'))
+            )
+        } else {
+            format!("<p>{}</p>", prose(self.view, &line))
+        };
+        self.html += &html;
+    }
+
+    /// A line that starts with a file or a page, or with `#Symbol` of the same file.
+    fn place(&mut self, line: &str) -> Option<String> {
+        let view = self.view;
+        let (path, length) = match &self.file {
+            Some(file) if line.starts_with('#') => (file.clone(), 0),
+            _ => leading_file(view, line)?,
+        };
+        let (mut address, part_length) = part(view, &path, &line[length..]);
+        let (mut label, mut rest) = line.split_at(length + part_length);
+        let title;
+        if let Some(file) = view.project.pages.get(&path)
+            && part_length == 0
+        {
+            title = file.title();
+            label = title.as_str();
+            rest = rest
+                .strip_prefix(&format!(" (written: {title})"))
+                .unwrap_or(rest);
+            address = statement_in(view, &path, rest).unwrap_or(address);
+        }
+        let link = view.link(&address, label);
+        let rest = prose(view, rest);
+        self.file = Some(path);
+        Some(match (self.is_in_list, length) {
+            (true, _) => format!("<p class=\"item\">{link}{rest}</p>"),
+            (false, 0) => format!("<h3>{link}{rest}</h3>"),
+            (false, _) => format!("<h2 class=\"place\">{link}<span>{rest}</span></h2>"),
+        })
+    }
+
+    /// `page: statement`
+    fn written(&self, line: &str) -> Option<String> {
+        let view = self.view;
+        let (path, length) = leading_file(view, line)?;
+        let (caveat, words) = line[length..].split_once(": ")?;
+        let address = statement_in(view, &path, words).unwrap_or(Address::File(path.clone()));
+        let link = view.link(&address, &view.project.pages.get(&path)?.title());
+        Some(format!(
+            "<p class=\"claim\">{} <span class=\"from\">{link}{}</span></p>",
+            prose(view, words),
+            escape(caveat)
+        ))
+    }
+
+    fn item(&self, item: &str) -> String {
+        let view = self.view;
+        let found = self
+            .file
+            .as_ref()
+            .and_then(|file| statement_in(view, file, item));
+        match found {
+            Some(address) => format!(
+                "{} <span class=\"from\">{}</span>",
+                prose(view, item),
+                view.link(&address, "Open")
+            ),
+            None => prose(view, item),
+        }
+    }
+
+    fn write_rows(&mut self) {
+        let rows = std::mem::take(&mut self.rows);
+        let Some(path) = self.file.as_ref().filter(|_| !rows.is_empty()) else {
+            return;
+        };
+        let view = self.view;
+        let language = view
+            .project
+            .source(path.as_str())
+            .and_then(|it| it.language());
+        let texts: Vec<&str> = rows.iter().map(|(_, text)| *text).collect();
+        let lines: Vec<String> = match language {
+            Some(_) => {
+                let html = listing::highlighted(language, &texts.join("\n"));
+                html.split('\n').map(str::to_owned).collect()
+            }
+            None => texts.iter().map(|text| with_marks(text)).collect(),
+        };
+        self.html += "<div class=\"listing\">";
+        for ((number, _), line) in rows.iter().zip(lines) {
+            let href = escape(&Address::line(path, *number).url());
+            self.html += &format!("<a class=\"line\" href=\"{href}\"><i>{number}</i>{line}</a>");
+        }
+        self.html += "</div>";
+    }
+}
+
+/// The longest start of the line that is a file's path or a page's name, which may hold spaces; and its length.
+fn leading_file(view: &View, line: &str) -> Option<(RelPath, usize)> {
+    let head = &line[..line.floor_char_boundary(400)];
+    let ends = head
+        .match_indices([':', '#', ' ', ','])
+        .map(|(offset, _)| offset);
+    let wiki = &view.project.layout.wiki;
+    let file = |end: usize| {
+        let (name, rest) = line.split_at(end);
+        let page = wiki.join(&format!("{name}.md"));
+        let page = page.filter(|_| rest.starts_with([':', '#']) || rest.starts_with(" ("));
+        let mut paths = RelPath::parse(name).ok().into_iter().chain(page);
+        Some((paths.find(|path| view.is_file(path))?, end))
+    };
+    ends.chain([head.len()]).rev().find_map(file)
+}
+
+/// The address of what `text` starts with, as a part of a file; and how long that is.
+fn part(view: &View, path: &RelPath, text: &str) -> (Address, usize) {
+    let whole = Address::File(path.clone());
+    let Some(found) = PART.captures(text) else {
+        return (whole, 0);
+    };
+    let number = |name: &str| found.name(name)?.as_str().parse::<u32>().ok();
+    let symbol = || {
+        let source = view.project.source(path.as_str())?;
+        let named = source.outline()?.named(found.name("symbol")?.as_str());
+        Some(Address::of(Symbol::new(source, Definition::main(&named)?)))
+    };
+    let lines = number("first").map(|first| Lines::new(first, number("last").unwrap_or(first)));
+    let address = symbol().or(lines.map(|lines| Address::Lines(path.clone(), lines)));
+    (address.unwrap_or(whole), found.get_match().len())
+}
+
+/// The statement of a page that `text` quotes, whole or cut short.
+pub fn statement_in(view: &View, page: &RelPath, text: &str) -> Option<Address> {
+    let file = view.project.pages.get(page)?;
+    let quoted = file
+        .page
+        .statements
+        .iter()
+        .enumerate()
+        .filter(|(_, statement)| {
+            let words = &statement.words;
+            !words.is_empty() && text.contains(&words[..words.floor_char_boundary(70)])
+        });
+    let (index, _) = quoted.max_by_key(|(_, statement)| statement.words.len())?;
+    Some(statement::address(file, index))
+}
+
+fn mark(found: &Captures) -> Option<String> {
+    let word = found.name("word")?.as_str();
+    let class = match word {
+        "STALE" => "stale",
+        "unchecked" => "unchecked",
+        _ => "check",
+    };
+    let reason = escape(found.name("reason")?.as_str());
+    Some(format!(
+        "<mark class=\"{class}\"><b>{word}</b> {reason}</mark>"
+    ))
+}
+
+/// Text in which only the marks are drawn.
+pub fn with_marks(text: &str) -> String {
+    let mut html = String::new();
+    let mut copied_to = 0;
+    for found in PIECE.captures_iter(text) {
+        if let Some(mark) = mark(&found) {
+            html += &escape(&text[copied_to..found.get_match().start()]);
+            html += &mark;
+            copied_to = found.get_match().end();
+        }
+    }
+    html + &escape(&text[copied_to..])
+}
+
+/// Text in which the marks are drawn, and each place is a link.
+fn prose(view: &View, text: &str) -> String {
+    let mut html = String::new();
+    let mut copied_to = 0;
+    let mut searched_to = 0;
+    // After `a.py:3`, a bare `, 8` is another line of that file.
+    let mut listed: Option<RelPath> = None;
+    while let Some(found) = PIECE.captures_at(text, searched_to) {
+        let mut span = found.get_match().range();
+        let piece = if let Some(id) = found.name("commit") {
+            Some(view.link(&Address::Named(text[span.clone()].to_owned()), id.as_str()))
+        } else if found.name("guess").is_some() {
+            Some("<b class=\"badge guess\">guess, by name</b>".to_owned())
+        } else if let Some(line) = found.name("line") {
+            let is_number = text[span.end..]
+                .chars()
+                .next()
+                .is_none_or(|c| c == ',' || c == ' ');
+            let place = listed
+                .as_ref()
+                .zip(line.as_str().parse().ok())
+                .filter(|_| is_number);
+            place.map(|(path, number)| {
+                format!(
+                    ", {}",
+                    view.link(&Address::line(path, number), line.as_str())
+                )
+            })
+        } else if let Some(name) = found.name("path") {
+            let path = RelPath::parse(name.as_str())
+                .ok()
+                .filter(|path| view.is_file(path));
+            path.map(|path| {
+                let (address, length) = part(view, &path, &text[span.end..]);
+                span.end += length;
+                listed = matches!(address, Address::Lines(..)).then_some(path);
+                view.link(&address, &text[span.clone()])
+            })
+        } else {
+            mark(&found)
+        };
+        if let Some(piece) = piece {
+            html += &escape(&text[copied_to..span.start]);
+            html += &piece;
+            copied_to = span.end;
+        }
+        searched_to = span.end;
+    }
+    html + &escape(&text[copied_to..])
+}
+
+/// The words of a question, to mark in what answers it.
+pub struct Words {
+    stems: FxHashSet<String>,
+    /// Those of scripts that have no spaces, which are found within other words.
+    unspaced: Vec<String>,
+}
+
+impl Words {
+    pub fn of(question: &str) -> Self {
+        let mut stems = FxHashSet::default();
+        let mut unspaced = Vec::new();
+        for word in question.split(|c: char| !c.is_alphanumeric() && c != '_') {
+            let parts = words::parts(word);
+            if word.chars().any(|c| c >= '\u{2e80}') {
+                unspaced.push(word.to_owned());
+            } else if parts.len() > 1 || !words::is_stop_word(&word.to_lowercase()) {
+                stems.extend(
+                    parts
+                        .into_iter()
+                        .filter(|part| part.len() > 1)
+                        .map(words::stem),
+                );
+            }
+        }
+        Self { stems, unspaced }
+    }
+
+    /// Marks them in the text of `html`.
+    pub fn mark(&self, html: &str) -> String {
+        let marked = |word: &str| format!("<mark class=\"word\">{word}</mark>");
+        let replace = |found: &Captures| {
+            let mut rest = &found[0];
+            if rest.starts_with(['<', '&']) {
+                return rest.to_owned();
+            }
+            if let Some(word) = self
+                .unspaced
+                .iter()
+                .find(|word| rest.contains(word.as_str()))
+            {
+                return rest.replace(word.as_str(), &marked(word));
+            }
+            let mut html = String::new();
+            for part in words::parts(rest) {
+                let (before, after) = rest.split_once(part).unwrap_or(("", rest));
+                html += before;
+                html += &if self.stems.contains(&words::stem(part)) {
+                    marked(part)
+                } else {
+                    part.to_owned()
+                };
+                rest = after;
+            }
+            html + rest
+        };
+        TAG_OR_WORD.replace_all(html, replace).into_owned()
+    }
+}

@@ -1,0 +1,157 @@
+//! A line on what a page, a file, a folder or a definition is for. It is someone's own words, or else main names.
+
+use super::address::Address;
+use super::context::View;
+use super::html::{escape, quiet, with_code};
+use super::statement;
+use crate::analysis::components::{file_doc, folder_doc, main_definitions};
+use crate::base::RelPath;
+use crate::base::text::{clip, count, first_sentence};
+use crate::code::Visibility;
+use crate::compile;
+use crate::evidence::Status;
+use crate::model::{PageFile, Role, Source, Symbol};
+
+const MAX_DESCRIPTION_CHARS: usize = 160;
+const MAX_NAMES: usize = 5;
+
+/// A link to a page, file or folder, with what it is for below.
+pub fn item(view: &View, path: &RelPath) -> String {
+    let about = describe(view, path);
+    format!(
+        "<span class=\"name\">{}</span><span class=\"about\">{about}</span>",
+        name(view, path)
+    )
+}
+
+pub fn name(view: &View, path: &RelPath) -> String {
+    if let Some(file) = view.project.pages.get(path) {
+        return view.file_link(path) + &statement::stale_badge(view, file);
+    }
+    if view.is_file(path) {
+        return view.link(&Address::File(path.clone()), path.name());
+    }
+    let page = written_page(view, path);
+    let badge = page.map(|file| statement::stale_badge(view, file));
+    view.link(&view.folder_address(path), &format!("{}/", path.name())) + &badge.unwrap_or_default()
+}
+
+pub fn describe(view: &View, path: &RelPath) -> String {
+    let project = &view.project;
+    if let Some(file) = project.pages.get(path) {
+        return of_page(view, file).unwrap_or_default();
+    }
+    match project.source(path.as_str()) {
+        Some(source) => of_source(view, source),
+        None => of_folder(view, path),
+    }
+}
+
+/// The page of a component, if someone has written on it.
+pub fn written_page<'v>(view: &'v View, folder: &RelPath) -> Option<&'v PageFile> {
+    let component = view.components().by_folder.get(folder)?;
+    let file = view.project.pages.get(&component.page)?;
+    (!file.page.statements.is_empty()).then_some(&**file)
+}
+
+/// Its description, or else its first statement while that is fresh.
+fn of_page(view: &View, file: &PageFile) -> Option<String> {
+    let first = || {
+        let checks = view.check(file);
+        let checked = checks.iter().find(|checked| checked.statement == 0)?;
+        let is_fresh =
+            checked.status <= Status::Unchecked && statement::Flag::of(checked).is_none();
+        is_fresh.then(|| file.page.statements[0].words.clone())
+    };
+    let text = file
+        .page
+        .description()
+        .or_else(first)
+        .or_else(|| compile::index::description(file))?;
+    Some(with_code(&clip(
+        &text.replace("**", ""),
+        MAX_DESCRIPTION_CHARS,
+    )))
+}
+
+fn of_source(view: &View, source: &Source) -> String {
+    if let Some(document) = source.document() {
+        let facts = [&document.title, &document.date].into_iter().flatten();
+        return escape(&facts.cloned().collect::<Vec<_>>().join(" · "));
+    }
+    let mut definitions = main_definitions(source);
+    let first_doc = definitions.first().filter(|_| view.shows(&source.path));
+    let first_doc =
+        first_doc.and_then(|it| Some(format!("{}: {}", it.name(), summary(it.doc.as_ref()?))));
+    let doc = file_doc(source, true).or(first_doc);
+    if definitions
+        .iter()
+        .any(|it| it.visibility != Visibility::Private)
+    {
+        definitions.retain(|it| it.visibility != Visibility::Private);
+    }
+    let symbols = definitions.into_iter().map(|it| Symbol::new(source, it));
+    with_names(view, doc.as_deref().map(with_code), symbols)
+}
+
+fn of_folder(view: &View, folder: &RelPath) -> String {
+    let project = &view.project;
+    let mut files: Vec<_> = view
+        .components()
+        .within(folder)
+        .flat_map(|it| &it.files)
+        .collect();
+    if files.is_empty() {
+        let pages = project
+            .pages_in(folder)
+            .filter(|it| !project.layout.is_reserved(&it.path));
+        let sources = project.sources_in(folder).filter(|it| view.shows(&it.path));
+        let counts = [(pages.count(), "page"), (sources.count(), "file")];
+        let counts = counts.iter().filter(|(number, _)| *number > 0);
+        return counts
+            .map(|(number, noun)| count(*number, noun))
+            .collect::<Vec<_>>()
+            .join(", ");
+    }
+    let written = written_page(view, folder).and_then(|file| of_page(view, file));
+    let doc = written.or_else(|| Some(with_code(&folder_doc(project, folder)?)));
+    files.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    let sources = files
+        .iter()
+        .filter_map(|(path, _)| project.source(path.as_str()));
+    let symbols = sources
+        .filter(|source| source.role == Role::Code)
+        .filter_map(|source| Some(Symbol::new(source, *main_definitions(source).first()?)));
+    with_names(view, doc, symbols)
+}
+
+fn with_names<'a>(
+    view: &View,
+    doc: Option<String>,
+    symbols: impl Iterator<Item = Symbol<'a>>,
+) -> String {
+    let names: Vec<String> = symbols
+        .take(MAX_NAMES)
+        .map(|it| view.symbol_link(it))
+        .collect();
+    let doc = doc.map(|doc| format!("<span class=\"doc\">{doc}</span> "));
+    doc.unwrap_or_default() + &names.join(" ")
+}
+
+fn summary(doc: &str) -> String {
+    // Sphinx writes ``:class:`~a.B` ``, of which the name is enough.
+    static ROLE: std::sync::LazyLock<regex::Regex> =
+        std::sync::LazyLock::new(|| crate::base::text::pattern(r":\w+:`[~.]*"));
+    clip(
+        &first_sentence(&ROLE.replace_all(doc, "`")),
+        MAX_DESCRIPTION_CHARS,
+    )
+}
+
+pub fn definition(view: &View, symbol: Symbol) -> String {
+    let link = view.code_link(&Address::of(symbol), symbol.definition.name());
+    match &symbol.definition.doc {
+        Some(doc) => format!("{link} {}", quiet(&summary(doc))),
+        None => link,
+    }
+}

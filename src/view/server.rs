@@ -1,0 +1,187 @@
+//! The viewer over HTTP.
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use axum::Router;
+use axum::extract::{Query, Request, State};
+use axum::http::{StatusCode, Uri, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+
+use super::address::{Address, Parameters};
+use super::context::{Kept, View};
+use super::frame::{self, CONTENT_SECURITY_POLICY, Screen};
+use super::{agent, html, media, search};
+use crate::base::Silent;
+use crate::model::{Generations, Layout};
+use crate::snapshot::{Location, Snapshot, Workspace};
+
+const DEFAULT_PORT: u16 = 7457;
+const HTML: &str = "text/html; charset=utf-8";
+
+struct Viewer {
+    workspace: Arc<Workspace>,
+    latest: Mutex<Option<Arc<Version>>>,
+}
+
+/// One state of the project.
+struct Version {
+    state: (Generations, Layout, Option<String>),
+    /// Unlike that of any other state, also in an earlier process.
+    name: String,
+    kept: Kept,
+}
+
+/// Serves on loopback until the process ends.
+pub fn serve(location: Location, port: Option<u16>, announce: impl FnOnce(&str)) -> Result<()> {
+    let workspace = Arc::new(Workspace::for_server(location));
+    workspace.locate()?;
+    let listener =
+        listen(port).context("cannot listen on that port: choose another with --port")?;
+    listener.set_nonblocking(true)?;
+    announce(&format!("http://{}/", listener.local_addr()?));
+
+    let warming = Arc::clone(&workspace);
+    std::thread::spawn(move || warming.warm_up());
+    let app = router(workspace).layer(middleware::from_fn(only_as_loopback));
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    runtime.block_on(async {
+        let listener = tokio::net::TcpListener::from_std(listener)?;
+        Ok(axum::serve(listener, app).await?)
+    })
+}
+
+/// Every route of the viewer. It answers anyone who reaches it.
+pub fn router(workspace: Arc<Workspace>) -> Router {
+    let latest = Mutex::default();
+    Router::new()
+        .fallback(axum::routing::get(handle))
+        .with_state(Arc::new(Viewer { workspace, latest }))
+}
+
+/// `body` in the frame, with nothing of the project.
+pub fn plain_page(status: StatusCode, title: &str, body: &str) -> Response {
+    let screen = Screen::new(title, body.to_owned());
+    respond(status, HTML, frame::plain_document(&screen))
+}
+
+/// With no port given, takes any free one if the default is taken.
+fn listen(port: Option<u16>) -> std::io::Result<TcpListener> {
+    let bind = |port: u16| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    match port {
+        Some(port) => bind(port),
+        None => bind(DEFAULT_PORT).or_else(|_| bind(0)),
+    }
+}
+
+/// Another site could point its own name at this address, and read the wiki through a visitor's browser.
+async fn only_as_loopback(request: Request, next: Next) -> Response {
+    let host = request.headers().get(header::HOST);
+    let host = host
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default();
+    let name = host.rsplit_once(':').map_or(host, |(name, _port)| name);
+    if !matches!(name, "127.0.0.1" | "localhost") {
+        let refusal = "This wiki is served only as 127.0.0.1 or localhost.";
+        return (StatusCode::FORBIDDEN, refusal).into_response();
+    }
+    next.run(request).await
+}
+
+async fn handle(
+    State(viewer): State<Arc<Viewer>>,
+    uri: Uri,
+    Query(parameters): Query<Parameters>,
+) -> Response {
+    if let Some(asset) = frame::asset(uri.path()) {
+        return respond(StatusCode::OK, asset.media_type, asset.text);
+    }
+    let answer = move || {
+        let work = |snapshot: &Snapshot| Ok(viewer.answer(snapshot, uri.path(), &parameters));
+        viewer.workspace.with(&Silent, work)
+    };
+    let outcome = tokio::task::spawn_blocking(answer).await;
+    outcome
+        .unwrap_or_else(|error| Err(error.into()))
+        .unwrap_or_else(|error| {
+            let message = html::notice(&format!("{error:#}"));
+            plain_page(
+                StatusCode::INTERNAL_SERVER_ERROR,
+                "This cannot be shown",
+                &message,
+            )
+        })
+}
+
+fn respond(status: StatusCode, media_type: &str, body: impl IntoResponse) -> Response {
+    let policy = format!("{CONTENT_SECURITY_POLICY}; frame-ancestors 'none'");
+    let headers = [
+        (header::CONTENT_TYPE, media_type),
+        (header::CONTENT_SECURITY_POLICY, policy.as_str()),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "no-referrer"),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    (status, headers, body).into_response()
+}
+
+impl Viewer {
+    fn answer(&self, snapshot: &Snapshot, route: &str, parameters: &Parameters) -> Response {
+        let version = self.version(snapshot);
+        let view = View {
+            snapshot,
+            kept: &version.kept,
+            site: None,
+        };
+        if route == "/version" {
+            return respond(StatusCode::OK, "text/plain", version.name.clone());
+        }
+        if route == "/suggest" {
+            let typed = parameters.get("q").map_or("", String::as_str);
+            return respond(StatusCode::OK, HTML, search::suggestions(&view, typed));
+        }
+        let framed = |status, address: &Address, screen: &Screen| {
+            respond(
+                status,
+                HTML,
+                frame::document(&view, address, screen, &version.name),
+            )
+        };
+        let found = Address::parse(route, parameters).and_then(|address| {
+            let screen = match &address {
+                Address::Attachment(path) => {
+                    let (media_type, bytes) = media::read(&view, path)?;
+                    return Ok(respond(StatusCode::OK, media_type, bytes));
+                }
+                Address::Agent { tool, argument } => agent::show(&self.workspace, tool, argument),
+                other => super::screen(&view, other)?,
+            };
+            Ok(framed(StatusCode::OK, &address, &screen))
+        });
+        // In the whole frame, so that the page comes back by itself when its file does.
+        found.unwrap_or_else(|error| {
+            let screen = Screen::new("Not found", html::notice(&format!("{error:#}")));
+            framed(StatusCode::NOT_FOUND, &Address::Home, &screen)
+        })
+    }
+
+    fn version(&self, snapshot: &Snapshot) -> Arc<Version> {
+        let project = &snapshot.project;
+        let last_commit = project.history.recent().first().map(|it| it.id.clone());
+        let state = (project.generations, project.layout.clone(), last_commit);
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        latest.take_if(|version| version.state != state);
+        Arc::clone(latest.get_or_insert_with(|| {
+            let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+            Arc::new(Version {
+                state,
+                name: now.as_nanos().to_string(),
+                kept: Kept::default(),
+            })
+        }))
+    }
+}

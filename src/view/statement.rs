@@ -1,0 +1,104 @@
+//! A statement with its status. Every screen shows a status through this file.
+
+use super::address::Address;
+use super::context::View;
+use super::html::{escape, with_code};
+use crate::evidence::{Check, CheckedStatement, Target};
+use crate::model::PageFile;
+
+/// Why a statement must not be taken for current.
+pub struct Flag {
+    /// As the tools print it.
+    pub word: &'static str,
+    /// That of the mark on its text.
+    pub class: &'static str,
+    pub reason: String,
+}
+
+impl Flag {
+    pub fn of(checked: &CheckedStatement) -> Option<Self> {
+        let (word, class, reason) = if let Some(reason) = checked.staleness() {
+            ("STALE", "stale", reason)
+        } else if let Some(reason) = checked.caution() {
+            ("CHECK", "check", reason)
+        } else {
+            ("unchecked", "unchecked", checked.doubt()?.to_owned())
+        };
+        Some(Self {
+            word,
+            class,
+            reason,
+        })
+    }
+
+    /// The reason, as a link to the evidence that caused it.
+    pub fn why(&self, view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
+        let cited = checked.citations.iter().filter(|check| has_evidence(check));
+        let worst = cited
+            .rev()
+            .max_by_key(|check| (check.status, !check.notes.is_empty()));
+        let reason = escape(&self.reason);
+        match worst.and_then(|check| view.href(&evidence(file, check))) {
+            Some(href) => format!(
+                " <a class=\"why {}\" href=\"{}\">{reason}</a>",
+                self.class,
+                escape(&href)
+            ),
+            None => format!(" <span class=\"why {}\">{reason}</span>", self.class),
+        }
+    }
+}
+
+/// Whether it cites something that can be shown, and is not a remark or someone's word.
+pub fn has_evidence(check: &Check) -> bool {
+    !matches!(
+        check.citation.target,
+        Target::Note(_) | Target::Web(_) | Target::User
+    )
+}
+
+pub fn evidence(file: &PageFile, check: &Check) -> Address {
+    Address::Evidence {
+        page: file.path.clone(),
+        label: check.label.clone(),
+    }
+}
+
+/// Where a statement stands in its page.
+pub fn address(file: &PageFile, index: usize) -> Address {
+    let span = &file.page.statements[index].span;
+    Address::Lines(file.path.clone(), file.page.line_index.lines(span))
+}
+
+/// Its words with their mark, and a link to it in its page.
+pub fn item(view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
+    let words = &file.page.statements[checked.statement].words;
+    let words = with_code(&words.replace("**", ""));
+    let page = view.link(&address(file, checked.statement), &file.title());
+    let marked = match Flag::of(checked) {
+        Some(flag) => format!(
+            "<mark class=\"{}\"><b>{}</b> {words}</mark>{}",
+            flag.class,
+            flag.word,
+            flag.why(view, file, checked)
+        ),
+        None => words,
+    };
+    format!("{marked} <span class=\"from\">{page}</span>")
+}
+
+/// What follows text that names something which is gone.
+pub fn drift_note(reason: &str) -> String {
+    format!(
+        " <mark class=\"stale\"><b>STALE</b> {}</mark>",
+        escape(reason)
+    )
+}
+
+/// How many of a page's statements are stale. Empty if none is.
+pub fn stale_badge(view: &View, file: &PageFile) -> String {
+    match view.stale_count(file) {
+        0 => String::new(),
+        count => format!(" <b class=\"badge stale\">{count} STALE</b>"),
+    }
+}
