@@ -9,13 +9,14 @@ use super::locate::locate;
 use super::version::FileVersion;
 use super::{Part, Target};
 use crate::base::text::one_line;
-use crate::base::words::hashed_stems;
+use crate::base::words::{each_word, hashed_stems, parts};
 use crate::base::{Lines, secrets};
 use crate::code::Definition;
 
 /// A shorter function changes seldom enough.
 const MIN_LONG_LINES: u32 = 25;
 const MAX_QUOTED_LINES: u32 = 8;
+const MIN_QUOTE_BYTES: usize = 12;
 const MAX_QUOTE_BYTES: usize = 160;
 /// A word that stands on more lines of the function points to none of them.
 const MAX_LINES_OF_TELLING_WORD: usize = 4;
@@ -50,7 +51,10 @@ pub(super) fn offer(version: &FileVersion, target: &Target, words: &str) -> Opti
     ))
 }
 
-/// The shortest of the statements that have most of the telling words, if that is two thirds of them.
+/// The shortest of the statements that have most of the telling words.
+///
+/// A wrong offer would leave a statement unwatched, so a few shared words are not enough: they must be half
+/// of what it says, or the statement must have all the names and numbers that it spells out.
 fn spoken_of(version: &FileVersion, function: &Definition, words: &str) -> Option<Range<usize>> {
     let own_name = hashed_stems(&function.qualified);
     let mut said: FxHashSet<u32> = hashed_stems(words).into_iter().collect();
@@ -91,16 +95,48 @@ fn spoken_of(version: &FileVersion, function: &Definition, words: &str) -> Optio
         }
     }
     let (found, span) = best?;
-    (found >= MIN_TELLING_WORDS && found * 3 >= lines_of_stem.len() * 2).then(|| span.clone())
+    let has_most = found >= MIN_TELLING_WORDS && found * 4 >= lines_of_stem.len() * 3;
+    let is_sure = found * 2 >= said.len() || has_spelled_names(version, &body, span, words);
+    (has_most && is_sure).then(|| span.clone())
 }
 
-/// Words that name the statement at `span` and no other: its first line, or else all of it.
+/// Whether `words` spell out some token of the `body` as code, and `span` has each such token.
+fn has_spelled_names(
+    version: &FileVersion,
+    body: &Range<usize>,
+    span: &Range<usize>,
+    words: &str,
+) -> bool {
+    let mut spelled = FxHashSet::default();
+    for (index, part) in words.split('`').enumerate() {
+        each_word(part, |word| {
+            let is_code = index % 2 == 1 || parts(word).len() > 1;
+            if is_code || word.starts_with(|c: char| c.is_ascii_digit()) {
+                spelled.insert(word);
+            }
+        });
+    }
+    let spelled_in = |span: &Range<usize>| -> FxHashSet<String> {
+        let tokens = version.tokens_in(span.clone()).into_iter();
+        let texts = tokens.map(|token| token.text.as_str());
+        texts
+            .filter(|text| spelled.contains(text))
+            .map(str::to_owned)
+            .collect()
+    };
+    let in_span = spelled_in(span);
+    !in_span.is_empty() && in_span == spelled_in(body)
+}
+
+/// Words that name the statement at `span` and no other: as few of its first lines as will do.
 fn quote_for(version: &FileVersion, part: &Part, span: &Range<usize>) -> Option<(String, Lines)> {
     let text = version.text.get(span.clone())?;
     let wanted = version.lines_of(span);
-    let first_line = text.lines().next()?.trim_end_matches([' ', '{', '(', '[']);
-    for quote in [one_line(first_line), one_line(text)] {
-        if quote.is_empty() || quote.len() > MAX_QUOTE_BYTES || secrets::is_masked(&quote) {
+    let line_ends = text.match_indices('\n').map(|(end, _)| end);
+    for end in line_ends.chain([text.len()]) {
+        let quote = one_line(text[..end].trim_end_matches([' ', '{', '(', '[']));
+        let is_too_short = quote.len() < MIN_QUOTE_BYTES && end < text.len();
+        if is_too_short || quote.len() > MAX_QUOTE_BYTES || secrets::is_masked(&quote) {
             continue;
         }
         if let [only] = &locate(version, part, Some(&quote))[..]

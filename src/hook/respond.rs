@@ -1,5 +1,6 @@
 //! What each hook has to say.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -132,9 +133,19 @@ fn edit(
     let is_silent = is_disabled(&project.layout, Hook::Edit);
     doc_lines.retain(|line| !is_silent && conversation.say(Digest::of(line)));
 
+    let root = project.root.clone();
+    // Read only if some statement cites the users of a symbol.
+    let edited_text: LazyCell<String, _> = LazyCell::new(|| {
+        let files = edited
+            .iter()
+            .filter_map(|path| fingerprint::with_text(&root, path));
+        files.map(|file| file.text + "\n").collect::<String>()
+    });
     let is_affected = |statement: &Statement| {
         let mut paths = edited.iter();
+        let mut names = statement.used_names.iter();
         paths.any(|path| statement.depends_on(path) || statement.was_made_stale_by(path))
+            || names.any(|name| edited_text.contains(name.as_str()))
     };
     let mut statements = Vec::new();
     for statement in project.statements(is_affected)? {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::authoring::shown;
 use crate::base::text::{clip, count_whole};
 use crate::base::{Digest, Lines, RelPath, secrets};
-use crate::evidence::CheckedStatement;
+use crate::evidence::{CheckedStatement, Target};
 use crate::model::{PageFile, Role};
 use crate::ops::hook_text;
 use crate::snapshot::Snapshot;
@@ -51,6 +51,8 @@ pub struct Statement {
     places: Vec<Place>,
     /// The fixtures and helpers of tests that it names, each with the folder of the cited file that has it.
     test_helpers: Vec<(RelPath, String)>,
+    /// The bare names of the symbols whose users it cites. A file that gains one may make it stale.
+    pub used_names: Vec<String>,
     pub inputs: Inputs,
     /// Its status depends on no file but `inputs`.
     pub is_self_contained: bool,
@@ -174,6 +176,7 @@ impl Statement {
             stale,
             test_helpers: test_helpers(snapshot, &places, words),
             places,
+            used_names: used_names(checked),
             inputs,
             is_self_contained,
             has_all_inputs: read.is_complete,
@@ -225,6 +228,15 @@ fn places(checked: &CheckedStatement) -> Vec<Place> {
         }
     }
     places
+}
+
+fn used_names(checked: &CheckedStatement) -> Vec<String> {
+    let targets = checked.citations.iter().map(|check| &check.citation.target);
+    let symbols = targets
+        .filter(|target| target.is_uses())
+        .filter_map(Target::symbol);
+    let names = symbols.filter_map(|symbol| symbol.rsplit('.').next());
+    names.map(str::to_owned).collect()
 }
 
 fn test_helpers(snapshot: &Snapshot, places: &[Place], words: &str) -> Vec<(RelPath, String)> {

@@ -10,7 +10,7 @@ use super::{
     ChangeLog, Content, History, Layout, Lazy, LeftOut, Mark, Memo, Mounts, NoMemo, NoMounts,
     PageFile, Role, Source,
 };
-use crate::base::{Digest, RelPath};
+use crate::base::{Digest, RelPath, secrets};
 use crate::code::{Language, Resolver, ResolverFile};
 use crate::page::{LinkStyle, NOTES_ONLY, OUR_NOTES_ONLY};
 
@@ -70,9 +70,10 @@ pub trait Texts: Send + Sync {
     /// The masked text of a file that is left out as [`LeftOut::Bulk`], if it may contain `wanted`.
     fn bulk_with(&self, path: &RelPath, wanted: &str) -> Option<String>;
 
-    /// A source's bytes as they are on disk. They are not masked, so they may be hashed but never shown.
-    fn bytes(&self, _source: &Source) -> Option<Vec<u8>> {
-        None
+    /// A source's bytes, as exactly as they are known. They are not masked, so they may be hashed but never shown.
+    fn bytes(&self, source: &Source) -> Option<Vec<u8>> {
+        let text = self.text(source)?;
+        (!secrets::is_masked(&text)).then(|| text.as_bytes().to_vec())
     }
 
     /// Whether anything is at `path`, even if it is ignored.

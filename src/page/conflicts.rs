@@ -1,8 +1,10 @@
 //! The markers that an unfinished git merge leaves in a page.
 
+use std::borrow::Cow;
+
 use super::blocks::code_blocks;
 use super::parse::lines_starting_with;
-use super::{BLOCK_END, BLOCK_OPEN, Page, Span};
+use super::{BLOCK_END, BLOCK_OPEN, Page, Span, markup};
 
 const MARKER_LENGTH: usize = 7;
 
@@ -73,6 +75,25 @@ fn markers(text: &str) -> Vec<Marker> {
         }
     }
     markers
+}
+
+/// The text with a blank line for each marker, which keeps every offset. Otherwise a marker would
+/// become part of the statement below it, and `=======` would make a heading of the one above.
+pub(super) fn without_markers(text: &str) -> Cow<'_, str> {
+    if !text.contains("<<<<<<< ") {
+        return Cow::Borrowed(text);
+    }
+    let mut edits = Vec::new();
+    let mut is_inside = false;
+    for Marker { kind, span, .. } in markers(text) {
+        is_inside |= kind == Kind::Open;
+        if is_inside {
+            let blank = " ".repeat(span.len() - 1);
+            edits.push((span, format!("{blank}\n")));
+        }
+        is_inside &= kind != Kind::Close;
+    }
+    Cow::Owned(markup::spliced(text, edits))
 }
 
 impl Page {

@@ -2,6 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use super::conflicts::without_markers;
 use super::statements::{self, TextBlock};
 use super::{
     BLOCK_END, BLOCK_OPEN, Block, Footnote, Frontmatter, Link, Page, Section, Span, SpanSet, links,
@@ -87,7 +88,7 @@ impl<'a> Reader<'a> {
             text,
             ..Self::default()
         };
-        let body = with_footnotes_as_headings(&text[body_start..]);
+        let body = with_footnotes_as_headings(&without_markers(&text[body_start..]));
         for (event, span) in Parser::new_ext(&body, Options::ENABLE_TABLES).into_offset_iter() {
             let span = span.start + body_start..span.end + body_start;
             if is_inline(&event) {

@@ -41,9 +41,8 @@ impl EvidenceChange {
     /// `words` are those of the statement.
     pub fn of(wiki: &Wiki, check: &Check, words: &str) -> Self {
         if let Some(users) = wiki.checker.users_text(&wiki.project, check) {
-            let heading = format!("Its users now, {}:", check.citation.target);
             return Self {
-                paragraphs: vec![format!("{heading}\n{}", fenced("", &users))],
+                paragraphs: vec![format!("Its users now:\n{}", fenced("", &users))],
                 commits: Vec::new(),
             };
         }

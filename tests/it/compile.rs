@@ -164,23 +164,19 @@ fn typed_text_survives_sync_a_renamed_folder_and_a_deleted_one() {
         "wiki/components/app.md",
         project.read("wiki/components/app.md") + "\nNor on Mondays.\n",
     );
-    let survives = || {
+    let survives_on = |page: &str| {
         project.ok(&["ingest"]);
         assert_has(
-            project
-                .read("wiki/components/app.md")
-                .split("wikic:end")
-                .nth(1)
-                .unwrap(),
+            project.read(page).split("wikic:end").nth(1).unwrap(),
             &["Never deploy on Fridays", "Nor on Mondays."],
         );
     };
-    survives();
+    survives_on("wiki/components/app.md");
     std::fs::rename(project.path("app"), project.path("web")).unwrap();
-    survives();
+    survives_on("wiki/components/web.md");
     std::fs::remove_dir_all(project.path("web")).unwrap();
-    survives();
-    assert!(!project.path("wiki/components/web.md").exists());
+    survives_on("wiki/components/web.md");
+    assert!(!project.path("wiki/components/app.md").exists());
 }
 
 #[test]

@@ -151,6 +151,41 @@ fn a_page_that_both_sides_made_and_one_wrote_on_comes_out_clean() {
 }
 
 #[test]
+fn a_conflict_in_written_text_stays_an_error_and_marks_no_statement() {
+    let project = stale_page();
+    diverge(&project, |branch| {
+        add_file(&project, "new", branch);
+        let target = format!("new/{branch}.py#{branch}");
+        append(
+            &project,
+            "components/new",
+            &format!("It is {branch}."),
+            &target,
+        );
+    });
+    for style in STYLES {
+        merge(&project, style);
+        project.ok(&["ingest"]);
+        let page = project.read("wiki/components/new.md");
+        assert_has(
+            &page,
+            &[
+                "<<<<<<< HEAD",
+                "It is main.",
+                "It is other.",
+                ">>>>>>> other",
+            ],
+        );
+        assert_eq!(page.matches("<!-- wikic:compiled").count(), 1, "{page}");
+        assert_has(
+            &project.findings(),
+            &["error conflict-marker wiki/components/new.md"],
+        );
+        assert_eq!(project.statuses("components/new"), ["fresh"; 2]);
+    }
+}
+
+#[test]
 fn refreshes_of_neighbouring_statements_merge_with_no_false_mark() {
     let project = stale_page();
     diverge(&project, |branch| match branch {

@@ -393,6 +393,13 @@ fn a_statement_about_a_few_lines_of_a_long_function_is_offered_their_quote() {
         "It checks the token first, and ends with the audit log.",
     );
     assert_lacks(&whole, &["seems to speak"]);
+    let in_passing = "The audit log is why operators can replay any failed job days later.";
+    assert_lacks(&save("concepts/c", in_passing), &["seems to speak"]);
+    let by_name = "Operators rely on `audit_log` to replay any failed job days later.";
+    assert_has(
+        &save("concepts/d", by_name),
+        &["a.py#run \"audit_log(data)\""],
+    );
 
     project.cite(&[offer]);
     project.replace("a.py", "stage3", "other");

@@ -14,8 +14,9 @@ doc or commit does.
 - Where another page covers something, link to it as [[name|words]], and do not explain it again.
 - End with `## Pitfalls`: a list of the few things that would surprise a newcomer.
 - End every sentence, list item and table row with a footnote to what it rests on: path#Symbol; for \
-one line of a long function, a doc or a setting, add \"a few of its exact words\". Say only what \
-you have read.";
+one line of a long function or of a doc, add \"a few of its exact words\". Cite a setting in YAML, \
+TOML or JSON as path#key.subkey, \"only X calls this\" as uses:path#Symbol, and \"copy this one\" as \
+example:path#Symbol. Say only what you have read.";
 
 const DIAGRAM: &str = "a ```mermaid fence with a flowchart or sequenceDiagram of at most 12 \
 nodes, with a flowchart's labels in quotes. Spell names as the code does, such as `Type.method()`: \

@@ -216,3 +216,21 @@ fn a_doc_that_the_users_own_change_made_false_is_not_the_agents() {
     assert_has(&text, &["open_pool"]);
     assert_lacks(&text, &["drain_pool"]);
 }
+
+#[test]
+fn an_edit_that_adds_a_user_is_told_of_the_statement_on_who_uses_it() {
+    let project = Project::new(HTTP);
+    project.write(
+        "src/app.py",
+        "from .http import close\n\ndef stop(client):\n    pass\n",
+    );
+    let fact = "Nothing closes a client.";
+    project.save(
+        "concepts/close",
+        &format!("{fact}[^1]\n\n[^1]: uses:src/http.py#close"),
+    );
+    let chat = Chat::new(&project, "claude-code", "a");
+    chat.start("startup");
+    let text = chat.edit("src/app.py", "pass", "close(client)");
+    assert_has(&text, &["{STALE: stop now uses close}", fact]);
+}
