@@ -1,5 +1,6 @@
 //! One run of a model: its limits on tokens and time, and its trace.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -8,12 +9,18 @@ use anyhow::{Result, ensure};
 use crate::base::text::count;
 use crate::base::{secrets, tokens};
 use crate::llm::trace::{Span, Tracer};
-use crate::llm::{Client, Failure, Message, Model};
+use crate::llm::{Client, Failure, MIN_OUTPUT_TOKENS, Message, Model};
 use crate::ops::{Call, Caller};
 use crate::snapshot::{Snapshot, Workspace};
 
 pub const DEFAULT_TOKEN_LIMIT: usize = 200_000;
-const DEFAULT_OUTPUT_TOKENS: usize = 1_200;
+/// Most models think before they answer, and their thoughts count. Only what is used is paid for.
+const DEFAULT_OUTPUT_TOKENS: usize = 8_000;
+/// The limit for the rest of a run, once thoughts have filled the default.
+const RAISED_OUTPUT_TOKENS: usize = 32_000;
+/// When so many replies in a row are cut off, the next would be too.
+const MAX_CUT_OFF: usize = 3;
+const OUTPUT_VARIABLE: &str = "WIKIC_MAX_OUTPUT_TOKENS";
 /// A chat client gives up on a tool call that takes much longer.
 const CHAT_TIME_LIMIT: Duration = Duration::from_secs(40);
 
@@ -42,6 +49,8 @@ pub struct Run<'a> {
     pub client: Client,
     pub tracer: Tracer,
     token_limit: usize,
+    output_limit: AtomicUsize,
+    cut_off_in_a_row: AtomicUsize,
     usage: Mutex<Usage>,
     /// Signalled when a request ends and gives back the tokens that it reserved.
     released: Condvar,
@@ -51,9 +60,9 @@ pub fn number_from_environment(variable: &str) -> Option<usize> {
     std::env::var(variable).ok()?.parse().ok()
 }
 
-/// The limit on the length of one reply.
+/// The limit on the length of one reply, as a run starts.
 pub fn max_output_tokens() -> usize {
-    number_from_environment("WIKIC_MAX_OUTPUT_TOKENS").unwrap_or(DEFAULT_OUTPUT_TOKENS)
+    number_from_environment(OUTPUT_VARIABLE).unwrap_or(DEFAULT_OUTPUT_TOKENS)
 }
 
 pub fn deadline(call: &Call) -> Option<Instant> {
@@ -81,14 +90,12 @@ pub fn ends_run(error: &anyhow::Error) -> bool {
         )
 }
 
-/// The most that a request and its reply could use. Other tokenizers count up to a third more
-/// than we estimate.
-fn worst_case_tokens(messages: &[Message]) -> usize {
-    let prompt: usize = messages
+/// Other tokenizers count up to a third more than we estimate.
+fn most_prompt_tokens(messages: &[Message]) -> usize {
+    messages
         .iter()
         .map(|message| tokens::estimate(&message.text) * 4 / 3 + 10)
-        .sum();
-    prompt + max_output_tokens()
+        .sum()
 }
 
 impl<'a> Run<'a> {
@@ -105,6 +112,8 @@ impl<'a> Run<'a> {
             client,
             tracer: Tracer::from_environment(),
             token_limit: token_limit.unwrap_or(DEFAULT_TOKEN_LIMIT),
+            output_limit: max_output_tokens().into(),
+            cut_off_in_a_row: AtomicUsize::new(0),
             usage: Mutex::default(),
             released: Condvar::new(),
         })
@@ -114,23 +123,59 @@ impl<'a> Run<'a> {
         self.workspace.with(self.call.progress, work)
     }
 
-    /// The model's reply, with secrets masked. The request's worst case is reserved before it is
-    /// sent, so that requests on several threads cannot together pass the token limit.
+    /// The model's reply, with secrets masked. If its thoughts leave no room for an answer, it is
+    /// asked again with more, unless the user has set the limit.
     pub fn complete(&self, parent: &Span, messages: &[Message]) -> Result<String> {
-        let reserved = worst_case_tokens(messages);
-        self.reserve(reserved)?;
+        let wanted = self.output_limit.load(Ordering::Relaxed);
+        let result = self.request(parent, messages, wanted);
+        let Some(&Failure::CutOff {
+            limit,
+            was_thinking,
+        }) = result
+            .as_ref()
+            .err()
+            .and_then(|error| error.downcast_ref::<Failure>())
+        else {
+            self.cut_off_in_a_row.store(0, Ordering::Relaxed);
+            return result;
+        };
+        let is_ours =
+            limit == DEFAULT_OUTPUT_TOKENS && number_from_environment(OUTPUT_VARIABLE).is_none();
+        if was_thinking && is_ours && wanted < RAISED_OUTPUT_TOKENS {
+            self.output_limit
+                .store(RAISED_OUTPUT_TOKENS, Ordering::Relaxed);
+            return self.complete(parent, messages);
+        }
+        let count = self.cut_off_in_a_row.fetch_add(1, Ordering::Relaxed) + 1;
+        ensure!(
+            !was_thinking || count < MAX_CUT_OFF,
+            Failure::Fatal(format!(
+                "the model's thoughts filled {count} replies in a row, of {limit} tokens each: \
+                 raise {OUTPUT_VARIABLE}, or use another model"
+            ))
+        );
+        result
+    }
+
+    /// The request's worst case is reserved before it is sent, so that requests on several threads
+    /// cannot together pass the token limit.
+    fn request(&self, parent: &Span, messages: &[Message], wanted: usize) -> Result<String> {
+        let prompt = most_prompt_tokens(messages);
+        let granted = self.reserve(prompt, wanted)?;
+        let reserved = prompt + granted;
         let mut span = self.request_span(parent, messages);
-        let result = self
-            .client
-            .complete(messages, max_output_tokens(), |completion| {
-                let mut usage = self.usage();
-                usage.requests += 1;
-                usage.tokens_in += completion.tokens_in;
-                usage.tokens_out += completion.tokens_out;
-                usage.total() <= self.token_limit
-            });
+        let result = self.client.complete(messages, granted, |completion| {
+            let mut usage = self.usage();
+            usage.requests += 1;
+            usage.tokens_in += completion.tokens_in;
+            usage.tokens_out += completion.tokens_out;
+            usage.total() <= self.token_limit
+        });
         self.release(reserved);
 
+        if granted < wanted && matches!(result, Err(Failure::CutOff { .. })) {
+            return Err(OutOfTokens(self.token_limit).into());
+        }
         let completion = result.inspect_err(|failure| span.fail(&failure.to_string()))?;
         span.set_text("gen_ai.completion.0.role", "assistant");
         span.set_text("gen_ai.completion.0.content", &completion.text);
@@ -155,15 +200,22 @@ impl<'a> Run<'a> {
     }
 
     /// If there is no room, waits for the requests under way, which may use less than they reserved.
-    fn reserve(&self, tokens: usize) -> Result<()> {
-        let fits = |usage: &Usage| usage.total() + tokens <= self.token_limit;
+    /// Returns the limit for the reply, which is less than `wanted` near the end of the run's tokens.
+    fn reserve(&self, prompt: usize, wanted: usize) -> Result<usize> {
+        let room = |usage: &Usage| self.token_limit.saturating_sub(usage.total() + prompt);
         let mut usage = self
             .released
-            .wait_while(self.usage(), |usage| usage.reserved > 0 && !fits(usage))
+            .wait_while(self.usage(), |usage| {
+                usage.reserved > 0 && room(usage) < wanted
+            })
             .unwrap_or_else(PoisonError::into_inner);
-        ensure!(fits(&usage), OutOfTokens(self.token_limit));
-        usage.reserved += tokens;
-        Ok(())
+        let granted = room(&usage).min(wanted);
+        ensure!(
+            granted >= wanted.min(MIN_OUTPUT_TOKENS),
+            OutOfTokens(self.token_limit)
+        );
+        usage.reserved += prompt + granted;
+        Ok(granted)
     }
 
     fn release(&self, tokens: usize) {

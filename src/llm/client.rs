@@ -7,28 +7,21 @@ use anyhow::Result;
 use reqwest::blocking::RequestBuilder;
 
 use super::Model;
+use super::refusal::{self, Refusal};
 use super::reply::without_thoughts;
 use super::response::Response;
 use super::wire::{self, Protocol, Quirks};
 use crate::base::text::{clip, one_line};
 use crate::base::{secrets, tokens};
 
-const MAX_RETRIES: u32 = 4;
+/// Each wait is twice the last, so a busy provider gets about a minute, over which limits are counted.
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+const MAX_RETRIES_WHEN_BUSY: u32 = 7;
+const MAX_RETRIES_AFTER_FAULT: u32 = 3;
 const MAX_RETRY_WAIT: Duration = Duration::from_secs(120);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// A model on a laptop may need this long.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
-
-/// How providers say that a prompt does not fit the model's context.
-const TOO_LONG_PHRASES: &[&str] = &[
-    "exceed_context_size",
-    "context_length",
-    "context length",
-    "context size",
-    "prompt is too long",
-];
-/// The error code with which Cloudflare says that the daily allowance is used up.
-const CLOUDFLARE_QUOTA_CODE: &str = "3036";
 
 #[derive(Clone)]
 pub struct Message {
@@ -52,6 +45,14 @@ pub enum Failure {
     Fatal(String),
     #[error("the prompt is too long for the model's context: raise that, or use another model")]
     TooLong,
+    #[error(
+        "the reply was cut off at the limit of {limit} tokens, in which thoughts count: raise WIKIC_MAX_OUTPUT_TOKENS"
+    )]
+    CutOff {
+        limit: usize,
+        /// Most of it went on thoughts. Otherwise the answer itself ran on, and more room would not help.
+        was_thinking: bool,
+    },
     #[error("the time for this call is up")]
     OutOfTime,
     #[error("{0}")]
@@ -61,7 +62,7 @@ pub enum Failure {
 pub struct Client {
     pub model: Model,
     http: reqwest::blocking::Client,
-    /// Those of the last request that succeeded.
+    /// What the requests so far have taught.
     quirks: Mutex<Quirks>,
     deadline: Option<Instant>,
 }
@@ -70,17 +71,18 @@ pub struct Client {
 struct Attempt {
     quirks: Quirks,
     retries: u32,
+    has_renamed_limit: bool,
 }
 
 impl Client {
     pub fn new(model: Model, deadline: Option<Instant>) -> Result<Self> {
         // A redirect would carry the key elsewhere.
-        let http = crate::http::client()
+        let http = crate::http::client(&model.address)
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT)
             .build()?;
         let quirks = Mutex::new(Quirks {
-            wants_max_tokens: model.provider.wants_max_tokens,
+            wants_max_tokens: model.wants_max_tokens(),
             ..Quirks::default()
         });
         Ok(Self {
@@ -102,8 +104,10 @@ impl Client {
         let mut attempt = Attempt {
             quirks: *self.quirks(),
             retries: 0,
+            has_renamed_limit: false,
         };
         loop {
+            let max_tokens = max_tokens.min(attempt.quirks.most_output.unwrap_or(usize::MAX));
             let mut response = self.send(messages, max_tokens, &attempt)?;
             let values = wire::json_values(&response.body);
             let error = wire::error(&values);
@@ -116,16 +120,20 @@ impl Client {
             let explanation = error.and_then(|error| error.message);
             let explanation = self.redact(explanation.unwrap_or(&response.body));
             if response.status != 200 {
-                self.check_retryable(&response, &explanation)?;
-                self.prepare_retry(&response, &explanation, &mut attempt)?;
+                if self.adopt_quirk(&response, max_tokens, &mut attempt) {
+                    // It holds for every request, whether or not this one succeeds.
+                    *self.quirks() = attempt.quirks;
+                } else {
+                    self.wait_to_retry(&response, &explanation, &mut attempt.retries)?;
+                }
                 continue;
             }
 
             let mut completion = wire::completion(&values);
             completion.estimate_missing_usage(messages);
             let has_tokens_left = record_usage(&completion);
-            completion.check_finished(max_tokens)?;
             completion.text = without_thoughts(&completion.text).to_owned();
+            completion.check_finished(max_tokens)?;
             if !completion.text.is_empty() {
                 *self.quirks() = attempt.quirks;
                 return Ok(completion);
@@ -207,70 +215,51 @@ impl Client {
         Ok(Response::unavailable(error.without_url().to_string()))
     }
 
-    /// Fails for the errors that sending the same prompt again cannot cure.
-    fn check_retryable(&self, response: &Response, explanation: &str) -> Result<(), Failure> {
-        let provider = self.model.provider;
-        let name = provider.name;
-        let status = response.status;
+    /// Changes the request as the error suggests. Returns whether it suggests anything.
+    fn adopt_quirk(&self, response: &Response, max_tokens: usize, attempt: &mut Attempt) -> bool {
         let body = response.body.to_lowercase();
-        let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
-
-        // A prompt that moderation refuses gets these statuses too.
-        if matches!(status, 401 | 403) && !mentions(&["moderat", "flagged"]) {
-            let variable = provider.key_variable.unwrap_or(provider.address_variable);
-            return Err(Failure::Fatal(format!(
-                "{name} refused the key ({status}): check {variable}"
-            )));
-        }
-        if status == 402
-            || mentions(&["insufficient_quota", "credit balance"])
-            || (status == 429 && body.contains(CLOUDFLARE_QUOTA_CODE))
-        {
-            return Err(Failure::Fatal(format!(
-                "the quota or credit at {name} is used up ({explanation}): add to it, or try later"
-            )));
-        }
-        if matches!(status, 300..400 | 404) {
-            return Err(Failure::Fatal(format!(
-                "{name} answered {status} ({explanation}): check WIKIC_MODEL and {}",
-                provider.address_variable
-            )));
-        }
-        if status == 413 || mentions(TOO_LONG_PHRASES) {
-            return Err(Failure::TooLong);
-        }
-        Ok(())
-    }
-
-    /// Adopts the quirk that an error points to, or else waits. Fails if neither would help.
-    fn prepare_retry(
-        &self,
-        response: &Response,
-        explanation: &str,
-        attempt: &mut Attempt,
-    ) -> Result<(), Failure> {
-        let status = response.status;
-        let body = response.body.to_lowercase();
-        let rejects = |parameter: &str| matches!(status, 400 | 422) && body.contains(parameter);
+        let rejects =
+            |parameter: &str| matches!(response.status, 400 | 422) && body.contains(parameter);
         let mentions_streaming = body.contains("stream") && !body.contains("upstream");
-        let is_transient = matches!(status, 408 | 409 | 429 | 500..);
 
         if rejects("temperature") && !attempt.quirks.refuses_temperature {
             attempt.quirks.refuses_temperature = true;
-        } else if rejects("max_completion_tokens") && !attempt.quirks.wants_max_tokens {
-            attempt.quirks.wants_max_tokens = true;
-        } else if mentions_streaming && self.can_switch_to_streaming(attempt) {
+        } else if let Some(smaller) = refusal::smaller_limit(response, max_tokens) {
+            attempt.quirks.most_output = Some(smaller);
+        } else if rejects("max_completion_tokens") && !attempt.has_renamed_limit {
+            // The error has this name whether it refuses it or asks for it.
+            attempt.quirks.wants_max_tokens ^= true;
+            attempt.has_renamed_limit = true;
+        } else if mentions_streaming
+            && Refusal::of(response).may_be_about_the_request()
+            && self.can_switch_to_streaming(attempt)
+        {
             attempt.quirks.only_streams = true;
-        } else if is_transient && attempt.retries < MAX_RETRIES {
-            let backoff = Duration::from_millis(250 << attempt.retries);
-            self.wait(response.retry_after.unwrap_or(backoff))?;
-            attempt.retries += 1;
         } else {
-            let name = self.model.provider.name;
-            let message = format!("{name} answered {status}: {explanation}");
-            return Err(Failure::Other(message));
+            return false;
         }
-        Ok(())
+        true
+    }
+
+    /// Fails if sending the same again would not help.
+    pub(super) fn wait_to_retry(
+        &self,
+        response: &Response,
+        explanation: &str,
+        retries: &mut u32,
+    ) -> Result<(), Failure> {
+        let refusal = Refusal::of(response);
+        let max_retries = match refusal {
+            Refusal::Busy => MAX_RETRIES_WHEN_BUSY,
+            Refusal::Fault => MAX_RETRIES_AFTER_FAULT,
+            _ => 0,
+        };
+        if *retries >= max_retries {
+            return Err(refusal.failure(self.model.provider, response.status, explanation));
+        }
+        let backoff = FIRST_WAIT * 2_u32.pow(*retries);
+        *retries += 1;
+        self.wait(response.retry_after.unwrap_or(backoff))
     }
 
     fn wait(&self, duration: Duration) -> Result<(), Failure> {
@@ -301,14 +290,16 @@ impl Completion {
     /// Fails if the model was stopped before the end of its reply.
     fn check_finished(&self, max_tokens: usize) -> Result<(), Failure> {
         let reason = self.finish_reason.as_str();
-        let message = match reason {
-            "length" | "max_tokens" => format!(
-                "the reply was cut off at the limit of {max_tokens} tokens; for a reasoning \
-                 model, raise WIKIC_MAX_OUTPUT_TOKENS"
-            ),
-            "content_filter" | "refusal" | "error" => format!("the reply is incomplete ({reason})"),
-            _ => return Ok(()),
-        };
-        Err(Failure::Other(message))
+        match reason {
+            "length" | "max_tokens" => Err(Failure::CutOff {
+                limit: max_tokens,
+                was_thinking: tokens::estimate(&self.text) < max_tokens / 2,
+            }),
+            "model_context_window_exceeded" => Err(Failure::TooLong),
+            "content_filter" | "refusal" | "error" => Err(Failure::Other(format!(
+                "the reply is incomplete ({reason})"
+            ))),
+            _ => Ok(()),
+        }
     }
 }

@@ -2,7 +2,9 @@
 //! repository.
 
 mod client;
+pub mod embed;
 mod provider;
+mod refusal;
 pub mod reply;
 mod response;
 pub mod trace;
@@ -11,6 +13,7 @@ mod wire;
 
 pub use client::{Client, Completion, Failure, Message};
 pub use provider::{Model, provider_variables};
+pub use refusal::MIN_OUTPUT_TOKENS;
 
 /// An environment variable, trimmed. A blank one counts as not set, as does a `${NAME}` that a client did not expand.
 fn variable(name: &str) -> Option<String> {

@@ -7,8 +7,8 @@ use reqwest::blocking::RequestBuilder;
 use reqwest::header::HeaderMap;
 
 const MAX_BODY_BYTES: u64 = 16 << 20;
-/// A broken connection is given this status, so that it is retried like an overloaded server.
-const UNAVAILABLE: u16 = 503;
+/// A broken connection is given this status, so that it is retried like a gateway's failure.
+const UNAVAILABLE: u16 = 502;
 
 pub struct Response {
     pub status: u16,

@@ -1,9 +1,9 @@
 //! Spans, sent as OTLP over HTTP to LangSmith or any OpenTelemetry collector. Tracing is off unless
 //! the environment names one.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
@@ -19,9 +19,8 @@ use super::variable;
 use crate::base::{Digest, secrets};
 
 /// How long the end of a run waits for its last spans to be sent.
-const FLUSH_TIMEOUT: Duration = Duration::from_millis(400);
-/// How much longer it waits if a collector has answered before, and so is known to be there.
-const EXTRA_FLUSH_TIMEOUT: Duration = Duration::from_secs(3);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(3);
+const RETRY_WAIT: Duration = Duration::from_millis(300);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 /// Further spans are dropped, so a slow collector never holds up the work.
 const MAX_QUEUED: usize = 4_096;
@@ -46,10 +45,13 @@ struct Exporter {
     queue: SyncSender<otlp::Span>,
     /// Gets a message when the thread has sent everything. The mutex only makes it `Sync`.
     finished: Mutex<Receiver<()>>,
-    has_answered: Arc<AtomicBool>,
 }
 
 struct Collector {
+    /// The variables to check if it fails. Its address may hold a password.
+    settings: &'static str,
+    /// Whether it gets prompts and replies, and with them the user's source.
+    gets_content: bool,
     url: String,
     headers: Vec<(String, String)>,
 }
@@ -134,14 +136,12 @@ impl Exporter {
         }
         let (queue, spans) = mpsc::sync_channel(MAX_QUEUED);
         let (report_finished, finished) = mpsc::channel();
-        let has_answered = Arc::new(AtomicBool::new(false));
         let exporter = Self {
             queue,
             finished: Mutex::new(finished),
-            has_answered: has_answered.clone(),
         };
         let thread = std::thread::Builder::new().spawn(move || {
-            export(&collectors, &spans, &has_answered);
+            export(&collectors, &spans);
             let _ = report_finished.send(());
         });
         thread.ok()?;
@@ -154,30 +154,33 @@ impl Exporter {
         let Ok(finished) = self.finished.into_inner() else {
             return;
         };
-        let is_finished = finished.recv_timeout(FLUSH_TIMEOUT).is_ok();
-        if !is_finished && self.has_answered.load(Ordering::Relaxed) {
-            let _ = finished.recv_timeout(EXTRA_FLUSH_TIMEOUT);
+        if finished.recv_timeout(FLUSH_TIMEOUT).is_err() {
+            let seconds = FLUSH_TIMEOUT.as_secs();
+            tracing::warn!(
+                "some traces may be lost: their collector did not answer within {seconds} s"
+            );
         }
     }
 }
 
-/// Sends spans to every collector until the queue is closed.
-fn export(collectors: &[Collector], queue: &Receiver<otlp::Span>, has_answered: &AtomicBool) {
-    let client = crate::http::client()
-        .timeout(REQUEST_TIMEOUT)
-        .redirect(reqwest::redirect::Policy::none())
-        .build();
-    let Ok(client) = client else {
-        return;
-    };
+/// Sends spans to every collector until the queue is closed. Each collector's first failure is told.
+fn export(collectors: &[Collector], queue: &Receiver<otlp::Span>) {
     let service = otel_variable("SERVICE_NAME").unwrap_or_else(|| "wikic".to_owned());
+    let clients: Vec<_> = collectors.iter().map(Collector::client).collect();
+    let mut has_failed = vec![false; collectors.len()];
     while let Ok(first) = queue.recv() {
         let mut batch = vec![first];
         batch.extend(queue.try_iter().take(MAX_BATCH));
-        let body = encode(&service, batch);
-        for collector in collectors {
-            if collector.send(&client, body.clone()).is_ok() {
-                has_answered.store(true, Ordering::Relaxed);
+        for (index, collector) in collectors.iter().enumerate() {
+            let body = encode(&service, collector.allowed(batch.clone()));
+            let sent = match &clients[index] {
+                Ok(client) => collector.send(client, &body),
+                Err(error) => Err(error.to_string()),
+            };
+            if let Err(cause) = sent
+                && !std::mem::replace(&mut has_failed[index], true)
+            {
+                tracing::warn!("traces are lost ({cause}): check {}", collector.settings);
             }
         }
     }
@@ -216,10 +219,18 @@ impl Collector {
         if let Some(project) = langsmith_variable("PROJECT") {
             headers.push(("Langsmith-Project".to_owned(), project));
         }
+        if let Some(workspace) = langsmith_variable("WORKSPACE_ID") {
+            headers.push(("X-Tenant-Id".to_owned(), workspace));
+        }
         let endpoint = langsmith_variable("ENDPOINT")
             .unwrap_or_else(|| "https://api.smith.langchain.com".to_owned());
         let url = format!("{}/otel/v1/traces", endpoint.trim_end_matches('/'));
-        Some(Self { url, headers })
+        Some(Self {
+            settings: "LANGSMITH_API_KEY, LANGSMITH_WORKSPACE_ID and LANGSMITH_ENDPOINT",
+            gets_content: true,
+            url,
+            headers,
+        })
     }
 
     /// The collector that OpenTelemetry's standard variables name.
@@ -240,19 +251,58 @@ impl Collector {
             .or_else(|| otel_variable("EXPORTER_OTLP_HEADERS"))
             .unwrap_or_default();
         let headers = parse_headers(&headers);
-        Some(Self { url, headers })
+        // The endpoint is often set for a whole machine, so OpenTelemetry makes content a choice of its own.
+        let capture = otel_variable("INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT");
+        let is_for_spans = |mode: &String| mode.to_lowercase().starts_with("span_");
+        Some(Self {
+            settings: "OTEL_EXPORTER_OTLP_ENDPOINT and OTEL_EXPORTER_OTLP_HEADERS",
+            gets_content: capture.as_ref().is_some_and(is_for_spans) || is_true(capture),
+            url,
+            headers,
+        })
     }
 
-    fn send(&self, client: &Client, body: Vec<u8>) -> reqwest::Result<()> {
-        let mut request = client.post(&self.url);
-        for (name, value) in &self.headers {
-            request = request.header(name, value);
+    fn client(&self) -> reqwest::Result<Client> {
+        crate::http::client(&self.url)
+            .timeout(REQUEST_TIMEOUT)
+            .redirect(reqwest::redirect::Policy::none())
+            .build()
+    }
+
+    fn allowed(&self, mut spans: Vec<otlp::Span>) -> Vec<otlp::Span> {
+        if self.gets_content {
+            return spans;
         }
-        request
-            .header("content-type", "application/x-protobuf")
-            .body(body)
-            .send()?;
-        Ok(())
+        for span in &mut spans {
+            span.attributes.retain(|it| !it.key.ends_with(".content"));
+            // An error may quote a reply.
+            if let Some(status) = &mut span.status {
+                status.message.clear();
+            }
+        }
+        spans
+    }
+
+    /// Tries again after the statuses that OTLP calls temporary. The error is the cause, in a few words.
+    fn send(&self, client: &Client, body: &[u8]) -> Result<(), String> {
+        let mut retries_left = 2;
+        loop {
+            let mut request = client.post(&self.url);
+            for (name, value) in &self.headers {
+                request = request.header(name, value);
+            }
+            let response = request
+                .header("content-type", "application/x-protobuf")
+                .body(body.to_vec())
+                .send()
+                .map_err(|error| error.without_url().to_string())?;
+            match response.status().as_u16() {
+                200..300 => return Ok(()),
+                429 | 502..=504 if retries_left > 0 => retries_left -= 1,
+                status => return Err(format!("the collector answered {status}")),
+            }
+            std::thread::sleep(RETRY_WAIT);
+        }
     }
 }
 

@@ -48,6 +48,8 @@ pub struct Quirks {
     pub refuses_temperature: bool,
     pub wants_max_tokens: bool,
     pub only_streams: bool,
+    /// It has refused a larger limit on a reply.
+    pub most_output: Option<usize>,
 }
 
 /// An error in the body of a response.
@@ -117,7 +119,9 @@ fn ollama_body(model: &Model, messages: &[Message], max_tokens: usize) -> Value 
     // With its default context, Ollama silently drops the start of a long prompt. Each new size
     // reloads the model, so sizes are rounded up.
     let needed = prompt_tokens(messages) * 3 / 2 + max_tokens;
-    let context = needed.next_power_of_two().max(MIN_OLLAMA_CONTEXT);
+    let context = needed
+        .next_multiple_of(MIN_OLLAMA_CONTEXT / 2)
+        .max(MIN_OLLAMA_CONTEXT);
     json!({
         "model": model.name,
         "messages": turns(messages),

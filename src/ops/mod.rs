@@ -5,6 +5,7 @@ mod change;
 mod draft;
 pub mod ingest;
 pub mod lint;
+mod meaning;
 mod mounts;
 pub mod query;
 pub mod read_index;

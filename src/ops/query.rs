@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::change::InHand;
+use super::meaning::ByMeaning;
 use super::{Answer, Call, Hit, Query, QueryDetails, Reply, Route, reference, render};
 use crate::base::{RelPath, limits};
 use crate::retrieval::ranking::{Ranking, Tier, Weights};
@@ -20,14 +21,30 @@ const TIMELINE_LIMIT: usize = 25;
 const MAX_WORDINGS: usize = 20;
 
 pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<QueryDetails>> {
-    run_within(snapshot, request, DEFAULT_BUDGET, call)
+    answer(
+        snapshot,
+        request,
+        DEFAULT_BUDGET,
+        Some(ByMeaning::default()),
+        call,
+    )
 }
 
-/// With another default for the budget of a full answer.
+/// For a hook: with another default for the budget of a full answer, and with no model to wait for.
 pub fn run_within(
     snapshot: &Snapshot,
     request: &Query,
     full_budget: usize,
+    call: &Call,
+) -> Result<Answer<QueryDetails>> {
+    answer(snapshot, request, full_budget, None, call)
+}
+
+fn answer(
+    snapshot: &Snapshot,
+    request: &Query,
+    full_budget: usize,
+    by_meaning: Option<ByMeaning>,
     call: &Call,
 ) -> Result<Answer<QueryDetails>> {
     let text = question_of(request);
@@ -76,7 +93,9 @@ pub fn run_within(
     }
 
     let weights = weights()?;
+    let nearness = || by_meaning.as_ref()?.nearness(snapshot, text, request, call);
     let search = Search {
+        nearness: &nearness,
         wiki: snapshot,
         index: &index,
         weights: &weights,
@@ -112,6 +131,9 @@ pub fn run_within(
     let mut reply = reply_within(if is_brief { BRIEF_BUDGET } else { full_budget })?;
     if !index.is_complete() {
         reply.notice("incomplete: the search index is still being built. Ask again shortly");
+    }
+    if let Some(notice) = by_meaning.as_ref().and_then(ByMeaning::notice) {
+        reply.notice(notice);
     }
     if results.is_empty() && in_hand.is_none() {
         note_gaps(snapshot, &scope, &mut reply);

@@ -25,10 +25,12 @@ pub use period::Period;
 pub use question::Question;
 pub use when::When;
 
+use std::sync::Arc;
+
 use crate::analysis::Wiki;
 use crate::base::{RelPath, words};
 use crate::graph::{Code, Hop, Trail};
-use crate::search::Index;
+use crate::search::{Index, Nearness};
 use intent::{AboutRoutes, Lookup, Relation};
 use occurrences::Occurrences;
 use ranking::{Ranking, Weights};
@@ -40,6 +42,8 @@ pub struct Search<'a> {
     pub wiki: &'a Wiki,
     pub index: &'a Index,
     pub weights: &'a Weights,
+    /// How near the pages and documents are to the question in meaning. It may ask a model, so only a ranking calls it.
+    pub nearness: &'a (dyn Fn() -> Option<Arc<Nearness>> + Sync),
     /// Only files at or below this path.
     pub scope: &'a RelPath,
     /// Only the pages and documents that this accepts.

@@ -7,6 +7,7 @@
 pub mod bm25;
 mod cuts;
 mod layer;
+mod meaning;
 mod passages;
 mod postings;
 mod saved;
@@ -15,6 +16,7 @@ mod update;
 
 use std::path::PathBuf;
 
+pub use meaning::{Meaning, Nearness};
 pub use passages::Passage;
 pub use postings::Field;
 use slot::Slot;

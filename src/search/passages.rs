@@ -29,8 +29,8 @@ pub enum Subject<'a> {
 }
 
 /// The part of a file that is searched.
-struct Content<'a> {
-    text: String,
+pub(super) struct Content<'a> {
+    pub text: String,
     title: String,
     outline: Option<&'a Outline>,
     is_prose: bool,
@@ -159,7 +159,7 @@ fn word_count(name: &str) -> u8 {
 }
 
 impl<'a> Content<'a> {
-    fn of_source(project: &Project, source: &'a Source) -> Option<Self> {
+    pub fn of_source(project: &Project, source: &'a Source) -> Option<Self> {
         let path = &source.path;
         let mut title = format!("{}/{}", path.folder_str(), path.stem());
         if let Some(document) = source.document() {
@@ -189,7 +189,7 @@ impl<'a> Content<'a> {
         })
     }
 
-    fn of_page(file: &PageFile) -> Self {
+    pub fn of_page(file: &PageFile) -> Self {
         let page = &file.page;
         let mut hidden: Vec<_> = page
             .footnotes

@@ -13,7 +13,7 @@ use crate::base::Progress;
 use crate::base::text::{count, list};
 use crate::drift::Detector;
 use crate::model::{Layout, LeftOut, Project, Role, RoleCorrections, Schema};
-use crate::search::Index;
+use crate::search::{Index, Meaning};
 use crate::source::{self, DiskTexts, Git, GitPast, Updates};
 use crate::store::Store;
 
@@ -26,6 +26,8 @@ pub struct Version {
     pub root: PathBuf,
     pub wiki: Wiki,
     pub store: Store,
+    /// Keeps each vector by its text, so all versions share it.
+    pub meaning: Arc<Meaning>,
     /// How many files are listed, and not yet read.
     pub unread: usize,
     /// What is not even listed. See [`Version::gaps`].
@@ -61,11 +63,13 @@ impl Version {
         let past = GitPast::new(&root, cache_folder.clone(), is_server);
         wiki.drift = Arc::new(Detector::new(Arc::new(past)));
         wiki.project.memo = memo;
+        let meaning = Arc::new(Meaning::new(cache_folder.clone()));
         let index = Index::new(cache_folder, source::build_id());
         Self {
             root,
             wiki,
             store,
+            meaning,
             unread: 0,
             omissions: Arc::default(),
             roles: RoleCorrections::default(),

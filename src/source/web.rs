@@ -91,7 +91,7 @@ fn get(url: &Url, allows: impl Fn(IpAddr) -> bool, deadline: Instant) -> Result<
         sockets.iter().all(|socket| allows(socket.ip())),
         "{host} is a private, loopback or link-local address, which a chat may not fetch: the user can run `wikic ingest add URL`, or set {ALLOW_PRIVATE}=1"
     );
-    let client = crate::http::client()
+    let client = crate::http::client(url.as_str())
         .redirect(reqwest::redirect::Policy::none())
         .resolve_to_addrs(host, &sockets)
         .build()?;

@@ -63,7 +63,7 @@ fn a_model_writes_once_and_then_only_what_went_stale() {
     let request = &model.requests()[0];
     assert!(
         request.head.contains("bearer secret-value")
-            && request.json()["max_completion_tokens"] == 1_200
+            && request.json()["max_completion_tokens"] == 8_000
             && request.json()["max_tokens"].is_null()
     );
     let before = project.files();
@@ -178,7 +178,7 @@ fn each_quirk_of_an_endpoint_is_met() {
                 "400 Bad",
                 json!({"message": "temperature is not supported"}),
             ),
-            "1200}",
+            "8000}",
         ),
         (
             error("500 Error", json!({"type": "exceed_context_size_error"})),
@@ -254,7 +254,7 @@ fn each_provider_is_spoken_to_in_its_own_way() {
             "CLOUDFLARE_BASE_URL",
             "CLOUDFLARE_API_TOKEN",
             says(GOOD).1,
-            &["\"max_tokens\":1200", "bearer k"],
+            &["\"max_tokens\":8000", "bearer k"],
         ),
         (
             "OPENROUTER_BASE_URL",
@@ -266,7 +266,7 @@ fn each_provider_is_spoken_to_in_its_own_way() {
             "LLAMA_CPP_BASE_URL",
             "UNUSED",
             says(GOOD).1,
-            &["\"max_tokens\":1200"],
+            &["\"max_tokens\":8000"],
         ),
     ];
     for (address, key, reply, expected) in providers {
@@ -455,6 +455,7 @@ fn traces_reach_both_kinds_of_collector_with_no_key_in_them_or_in_prompts() {
         ("LANGCHAIN_ENDPOINT", &collector.address),
         ("LANGSMITH_API_KEY", "lk"),
         ("LANGSMITH_PROJECT", "p"),
+        ("LANGSMITH_WORKSPACE_ID", "w"),
     ];
     run(
         &project,
@@ -472,6 +473,7 @@ fn traces_reach_both_kinds_of_collector_with_no_key_in_them_or_in_prompts() {
             "post /otel/v1/traces",
             "x-api-key: lk",
             "langsmith-project: p",
+            "x-tenant-id: w",
         ],
     );
     let spans = format!(

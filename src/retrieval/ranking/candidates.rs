@@ -1,4 +1,4 @@
-//! The files that are worth scoring: those that BM25 likes best, and those that the question mentions.
+//! The files that are worth scoring: those that BM25 likes best, that the question mentions, or that are closest in meaning.
 
 use std::collections::BTreeMap;
 
@@ -115,6 +115,9 @@ pub(super) fn shortlist<'a, 'c>(context: &'c Context<'a, '_>) -> Vec<Candidate<'
         by_role.entry(file.role).or_default().push(rough(file));
     }
     let mut chosen: Vec<Rough> = mentioned(context).map(rough).collect();
+    if let Some(meaning) = &context.meaning {
+        chosen.extend(meaning.closest.iter().map(rough));
+    }
     for (role, mut files) in by_role {
         let quota = match role {
             Role::Code | Role::Document => MAX_MAIN_FILES.max(search.limit),

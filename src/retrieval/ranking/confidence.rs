@@ -20,7 +20,8 @@ const SMALL_PROJECT_TERMS: u64 = 3_000;
 pub struct Confidence {
     pub score: Score,
     /// What the model cannot take away: an even chance if one passage has every word that was asked,
-    /// and in a small project, half the share of the words that the best passage has.
+    /// and in a small project, half the share of the words that the best passage has. Or what
+    /// closeness in meaning gives.
     floor: f64,
 }
 
@@ -35,8 +36,13 @@ pub(super) fn of(context: &Context, files: &[Candidate]) -> Confidence {
     let wordings = context.question.wordings.iter();
     let all =
         wordings.map(|wording| of_wording(context, wording, &files[..files.len().min(FILES)]));
-    all.max_by(|a, b| a.probability().total_cmp(&b.probability()))
-        .unwrap_or_default()
+    let mut best = all
+        .max_by(|a, b| a.probability().total_cmp(&b.probability()))
+        .unwrap_or_default();
+    if let Some(meaning) = &context.meaning {
+        best.floor = best.floor.max(meaning.confidence());
+    }
+    best
 }
 
 fn of_wording(context: &Context, wording: &[Word], files: &[Candidate]) -> Confidence {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::coverage::{self, Coverage};
+use super::meaning::Meaning;
 use super::mentions::{self, Mentions};
 use crate::base::words;
 use crate::retrieval::excerpt::TermWeights;
@@ -25,6 +26,8 @@ pub(super) struct Context<'a, 's> {
     /// Of a report's title, or else of the question's own wording.
     pub headline: Coverage,
     pub mentions: Mentions,
+    /// `None` without an embedding model.
+    pub meaning: Option<Meaning>,
     pub commits: Vec<MatchingCommit>,
 }
 
@@ -41,6 +44,7 @@ impl<'a, 's> Context<'a, 's> {
             term_sets: term_sets.collect(),
             coverage: Coverage::of_known_words(question, &bm25),
             headline: Coverage::of_headline(question, &bm25),
+            meaning: Meaning::of(search, &bm25),
             bm25,
             mentions: mentions::find(search, question),
             commits: Vec::new(),

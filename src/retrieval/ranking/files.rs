@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::candidates::{Best, Candidate};
 use super::model::{flag, max, ratio};
-use super::{Context, feedback};
+use super::{Context, feedback, meaning};
 use crate::base::{RelPath, words};
 
 use crate::manifest::Manifest;
@@ -33,12 +33,17 @@ pub(super) fn rank(context: &Context, files: &mut [Candidate]) {
         let features = own_features(context, &best, file);
         model.add(&mut file.score, length, features);
     }
+    meaning::add_to_files(context, "meaning", files);
     demote_unowned(context, files);
     sort(files);
     let leaders = Leaders::of(context, files);
     for file in files.iter_mut() {
         let features = neighbour_features(context, &leaders, file);
         model.add(&mut file.score, length, features);
+    }
+    // Feedback has flattened the scores of prose.
+    if leaders.feedback.is_some() {
+        meaning::add_to_files(context, "meaning_again", files);
     }
     demote_unowned(context, files);
     sort(files);

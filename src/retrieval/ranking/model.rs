@@ -16,6 +16,22 @@ pub struct Weights {
     pub(super) files: Model,
     pub(super) passages: Model,
     pub(super) confidence: Model,
+    #[serde(default = "weights_of_meaning")]
+    pub(super) meaning: Model,
+}
+
+/// These need a model, so they are not fitted with the others: `benches/meaning.py` compares them.
+fn weights_of_meaning() -> Model {
+    let weights = [
+        ("meaning", 10.0),
+        ("meaning_again", 6.0),
+        ("meaning_of_passage", 4.0),
+    ];
+    Model(
+        weights
+            .map(|(name, weight)| (name.to_owned(), [weight; 2]))
+            .into(),
+    )
 }
 
 /// Each feature's weight for a short question, and for a long report. One that is missing counts for nothing.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Context;
 use super::candidates::Candidate;
+use super::coverage::Coverage;
 use super::model::{Score, flag, max, ratio};
 use crate::base::Lines;
 use crate::code::{Definition, Kind, Reference};
@@ -19,6 +20,11 @@ const TERMS_PER_LINE: u32 = 7;
 const MIN_FILE_PROBABILITY: f64 = 1e-4;
 /// This many of the best passages lend weight to what they call.
 const LEADERS: usize = 24;
+
+/// A passage is close in meaning if it has this share of the closest one's closeness.
+const CLOSE_SHARE: f64 = 0.75;
+/// With less of the question's words than this, they do not tell which lines of a passage to show.
+const FEW_WORDS: f64 = 0.5;
 
 /// A whole function, a part of a type outside its methods, or a section.
 pub(super) struct Unit<'a, 'f> {
@@ -43,12 +49,13 @@ pub(super) fn rank<'a, 'f>(
     let length = context.question.length();
     let mut units = Vec::new();
     for &(file, probability) in files {
-        units.extend(units_of(file, probability));
+        units.extend(units_of(context, file, probability));
     }
     let best_bm25 = max(units.iter().map(|unit| unit.bm25.bm25));
     for unit in &mut units {
         let features = own_features(context, best_bm25, unit);
         model.add(&mut unit.score, length, features);
+        unit.add_meaning(context);
     }
     sort(&mut units);
     let leaders: Vec<Leader> = units.iter().take(LEADERS).map(Leader::of).collect();
@@ -64,7 +71,11 @@ fn sort(units: &mut [Unit]) {
     units.sort_by(|a, b| b.score.total.total_cmp(&a.score.total));
 }
 
-fn units_of<'a, 'f>(file: &'f Candidate<'a, 'f>, file_probability: f64) -> Vec<Unit<'a, 'f>> {
+fn units_of<'a, 'f>(
+    context: &Context,
+    file: &'f Candidate<'a, 'f>,
+    file_probability: f64,
+) -> Vec<Unit<'a, 'f>> {
     let mut units: Vec<Unit> = Vec::new();
     for (passage, bm25) in file.passages.iter().zip(&file.passage_scores) {
         let definition = file.definition_of(passage);
@@ -92,7 +103,9 @@ fn units_of<'a, 'f>(file: &'f Candidate<'a, 'f>, file_probability: f64) -> Vec<U
         });
     }
     if units.len() > MAX_PASSAGES_PER_FILE {
-        let is_mentioned = |unit: &Unit| unit.mention_within(unit.lines) > 0.0;
+        let is_mentioned = |unit: &Unit| {
+            unit.mention_within(unit.lines) > 0.0 || unit.share_of_meaning(context) > CLOSE_SHARE
+        };
         units.sort_by(|a, b| {
             is_mentioned(b)
                 .cmp(&is_mentioned(a))
@@ -109,6 +122,38 @@ impl<'a> Unit<'a, '_> {
         match (self.definition, next) {
             (Some(own), Some(next)) => own.kind.is_callable() && own.span == next.span,
             _ => self.is_bare_heading && self.lines.count() <= MAX_HEADING_LINES,
+        }
+    }
+
+    fn share_of_meaning(&self, context: &Context) -> f64 {
+        let meaning = context.meaning.as_ref();
+        meaning.map_or(0.0, |it| it.share_within(self.file.path, self.lines))
+    }
+
+    /// A passage that is found by its meaning alone shrinks to the lines that have it.
+    fn add_meaning(&mut self, context: &Context) {
+        let Some(meaning) = &context.meaning else {
+            return;
+        };
+        let features = [("meaning_of_passage", self.share_of_meaning(context))];
+        context
+            .search
+            .weights
+            .meaning
+            .add(&mut self.score, 0.0, features);
+        let words = Coverage::of_wording(
+            context.question.words(),
+            &context.bm25,
+            context.search.index,
+        );
+        if words.share(self.bm25.terms) < FEW_WORDS
+            && let Some((chunk, _)) = meaning.closest_within(self.file.path, self.lines)
+        {
+            // The first chunk keeps the heading above it.
+            if chunk.first > self.lines.first + 2 * MAX_HEADING_LINES {
+                self.lines.first = chunk.first;
+            }
+            self.lines.last = self.lines.last.min(chunk.last);
         }
     }
 
