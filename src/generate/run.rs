@@ -13,7 +13,7 @@ use crate::llm::{Client, Failure, MIN_OUTPUT_TOKENS, Message, Model};
 use crate::ops::{Call, Caller};
 use crate::snapshot::{Snapshot, Workspace};
 
-pub const DEFAULT_TOKEN_LIMIT: usize = 200_000;
+pub const DEFAULT_TOKEN_LIMIT: usize = 1_000_000;
 /// Most models think before they answer, and their thoughts count. Only what is used is paid for.
 const DEFAULT_OUTPUT_TOKENS: usize = 8_000;
 /// The limit for the rest of a run, once thoughts have filled the default.

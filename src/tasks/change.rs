@@ -1,17 +1,13 @@
 //! Shows a writer how the evidence of a citation has changed.
 
+use super::diff::{diff, has_shrunk};
 use super::material::{commit_line, excerpt, start_of};
 use crate::analysis::Wiki;
 use crate::base::text::fenced;
-use crate::code::Usage;
+use crate::code::{Definition, Usage};
 use crate::evidence::{Check, Excerpt, Fate, Target};
 use crate::model::Commit;
 
-const DIFF_CONTEXT: usize = 2;
-const MAX_DIFF_LINES: usize = 300;
-/// When most of the evidence was removed, long runs of removed lines are cut to this many. What is
-/// left decides whether the statement holds.
-const MAX_REMOVED_LINES: usize = 12;
 /// Evidence whose own text is unchanged is shown only if it is no longer than this.
 const MAX_UNCHANGED_LINES: usize = 25;
 const MAX_EXCERPT_LINES: u32 = 80;
@@ -67,7 +63,7 @@ impl EvidenceChange {
                 let is_in_diff = diffed_text.is_some_and(|text| text.contains(&now.text));
                 let shown = match &part.was {
                     None if is_in_diff => continue,
-                    Some(was) if *was != now.text => diff(was, &now.text),
+                    Some(was) if *was != now.text => diff(was, &now.text, None),
                     _ => start_of(&now.text, MAX_EXCERPT_LINES),
                 };
                 paragraphs.push(format!("Now, {}:\n{shown}", now.address));
@@ -97,7 +93,9 @@ fn describe_present(wiki: &Wiki, check: &Check, was: Option<&str>, now: &Excerpt
     if let Some(was) = was
         && was != now.text
     {
-        paragraphs.push(place + &diff(was, &now.text));
+        let source = check.path().and_then(|it| wiki.project.source(it.as_str()));
+        let language = source.and_then(|source| source.language());
+        paragraphs.push(place + &diff(was, &now.text, language));
         if let Some(callee) = extracted_callee(wiki, check, was, now) {
             paragraphs.push(callee);
         }
@@ -127,10 +125,6 @@ fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String
         paragraphs.push(format!("{error:#}"));
     }
     paragraphs
-}
-
-fn has_shrunk(was: &str, now: &str) -> bool {
-    now.len() * 2 < was.len()
 }
 
 /// If a function has shrunk and makes new calls, its logic has likely moved into the longest of
@@ -182,7 +176,13 @@ fn part_histories(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
     let cited_symbol = check.citation.target.symbol();
     if candidates.iter().any(|(path, _)| Some(*path) == cited_path) {
         candidates.retain(|(path, _)| Some(*path) == cited_path);
-        candidates.sort_by_key(|(_, definition)| Some(definition.owner()) != cited_symbol);
+        let is_member = |definition: &Definition| Some(definition.owner()) == cited_symbol;
+        if candidates
+            .iter()
+            .any(|(_, definition)| is_member(definition))
+        {
+            candidates.retain(|(_, definition)| is_member(definition));
+        }
     }
     candidates
         .into_iter()
@@ -204,39 +204,4 @@ pub fn largest(commits: Vec<(Commit, usize)>, limit: usize) -> Vec<(Commit, usiz
 pub fn commits_paragraph(commits: &[(Commit, usize)]) -> Option<String> {
     let lines: String = commits.iter().map(|(it, _)| commit_line(it)).collect();
     (!lines.is_empty()).then(|| format!("Mainly by:\n{}", fenced("", &lines)))
-}
-
-fn diff(was: &str, now: &str) -> String {
-    let unified = similar::TextDiff::from_lines(was, now)
-        .unified_diff()
-        .context_radius(DIFF_CONTEXT)
-        .missing_newline_hint(false)
-        .to_string();
-    // Line numbers within an excerpt would mislead, so a hunk's header only separates.
-    let diff_lines: Vec<&str> = unified
-        .lines()
-        .skip(1)
-        .map(|line| if line.starts_with("@@") { "@@" } else { line })
-        .collect();
-
-    let mut lines = Vec::new();
-    let is_removed = |line: &str| line.starts_with('-');
-    for run in diff_lines.chunk_by(|line, next| is_removed(line) && is_removed(next)) {
-        if has_shrunk(was, now) && run.len() > MAX_REMOVED_LINES * 2 {
-            let (kept, cut) = run.split_at(MAX_REMOVED_LINES);
-            lines.extend(kept.iter().map(ToString::to_string));
-            lines.push(format!("-… and {} more removed lines", cut.len()));
-        } else {
-            lines.extend(run.iter().map(ToString::to_string));
-        }
-    }
-
-    let omitted = lines.len().saturating_sub(MAX_DIFF_LINES);
-    lines.truncate(MAX_DIFF_LINES);
-    let mut text = fenced("diff", &lines.join("\n"));
-    if omitted > 0 {
-        text +=
-            &format!("\nThe diff has {omitted} more lines: read the evidence before you confirm.");
-    }
-    text
 }

@@ -6,6 +6,7 @@
 //! is shown.
 
 mod change;
+mod diff;
 mod digest;
 mod enrich;
 mod explain;

@@ -205,3 +205,22 @@ fn the_deprecation_of_what_a_statement_names_is_a_task_until_the_page_tells_of_i
         &["Nothing to do"],
     );
 }
+
+#[test]
+fn a_long_diff_leaves_out_comments_and_what_only_gained_types() {
+    let code = |hint: &str, comment: &str, test: &str| {
+        let parameters: String = (0..9).map(|at| format!("    p{at}{hint},\n")).collect();
+        format!("def f(\n{parameters}):\n    # {comment}\n    return p0 {test} p1\n")
+    };
+    let project = Project::new("");
+    project.write("a.py", code("", "Old remark", "<="));
+    project.cite(&["a.py#f"]);
+    project.commit("Base");
+    project.write("a.py", code(": int", "New remark", "<"));
+    let (_, text) = project.task(&["refresh"]);
+    assert_has(
+        &text,
+        &["+    p8: int,", "-    return p0 <= p1\n+    return p0 < p1"],
+    );
+    assert_lacks(&text, &["-    p8,", "remark"]);
+}

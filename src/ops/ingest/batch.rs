@@ -161,6 +161,8 @@ pub(super) fn plan_confirm_shown(snapshot: &Snapshot, id: &str) -> Result<Plan> 
         let mut plan = write::plan(&staged, &request)?;
         staged.stage(&plan.change);
         plan.headline = None;
+        // They are advice on citations, which this writer did not choose.
+        plan.notices.clear();
         join(&mut whole, plan);
     }
     Ok(whole)

@@ -83,7 +83,11 @@ impl SoFar {
             mut paragraphs,
             mut commits,
         } = EvidenceChange::of(wiki, check, &open.statement().words);
-        paragraphs.retain(|paragraph| self.paragraphs.insert(paragraph.clone()));
+        paragraphs.retain(|paragraph| match paragraph.find("```diff") {
+            // The same diff may come as that of the evidence, and as that of a constant.
+            Some(start) => self.paragraphs.insert(paragraph[start..].to_owned()),
+            None => !paragraph.contains("```") || self.paragraphs.insert(paragraph.clone()),
+        });
 
         let heading = heading(check);
         if paragraphs.is_empty() {
@@ -92,13 +96,15 @@ impl SoFar {
             }
             paragraphs.push("As shown above.".to_owned());
         }
-        // A reason is written down only as history. Elsewhere the largest commit is hint enough.
-        let limit = if keeps_history(wiki, open) {
-            change::MAX_COMMITS
+        // A reason is written down only as history. Elsewhere the largest commit's subject is hint enough.
+        if keeps_history(wiki, open) {
+            commits = change::largest(commits, change::MAX_COMMITS);
         } else {
-            1
-        };
-        commits = change::largest(commits, limit);
+            commits = change::largest(commits, 1);
+            commits
+                .iter_mut()
+                .for_each(|(commit, _)| commit.body.clear());
+        }
         commits.retain(|(commit, _)| self.commits.insert(commit.id.clone()));
         paragraphs.extend(change::commits_paragraph(&commits));
         if heading != self.last_heading {
@@ -116,12 +122,12 @@ fn heading(check: &Check) -> String {
     } else {
         "unchecked"
     };
+    let target = &check.citation.target;
     let reason = check.reason.as_deref().unwrap_or("not recorded");
-    format!(
-        "### {} {}",
-        check.citation.target,
-        shown::note(kind, reason)
-    )
+    if reason.strip_suffix(" changed") == target.symbol() && target.symbol().is_some() {
+        return format!("### {target} {{{kind}}}");
+    }
+    format!("### {target} {}", shown::note(kind, reason))
 }
 
 /// A statement's only citation is named by the heading above it. Several are listed, so that an
