@@ -29,6 +29,7 @@ mod page;
 mod properties;
 mod retrieval;
 mod search;
+mod server;
 mod session;
 mod snapshot;
 #[cfg(test)]
@@ -36,6 +37,7 @@ mod snapshots;
 mod source;
 mod store;
 mod tasks;
+mod team;
 mod view;
 
 /// Runs the command line of this process, and returns its exit code.

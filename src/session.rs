@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 
 use crate::base::secrets;
 use crate::generate;
-use crate::ops::{self, Action, Answer, Call, Details, Request};
+use crate::ops::{self, Action, Answer, Call, Details, Request, Resource};
 use crate::snapshot::Workspace;
 
 /// Answers a request. A panic becomes an error, and no secret leaves in either.
@@ -31,6 +31,7 @@ pub fn call(workspace: &Workspace, request: &Request, call: &Call) -> Result<Ans
 fn route(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answer> {
     match request {
         Request::Ingest(ingest) if ingest.action == Some(Action::Generate) => {
+            call.actor.ensure_may_use(Resource::Model)?;
             Ok(generate::run(workspace, ingest, call)?.map(Details::Ingest))
         }
         _ => ops::run(workspace, request, call),

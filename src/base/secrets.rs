@@ -22,6 +22,7 @@ const KNOWN_FORMATS: &[&str] = &[
     r"(?:AKIA|ASIA)[A-Z0-9]{16}",
     r"AIza[A-Za-z0-9_-]{35}",
     r"(?:hf|npm|gsk|whsec)_[A-Za-z0-9]{30,}",
+    r"wikic_[0-9a-f]{64}",
     r"lsv2_[a-z]{2}_[A-Za-z0-9_]{30,}",
     r"pypi-AgE[A-Za-z0-9_-]{40,}",
     r"SG\.[A-Za-z0-9_-]{20,}\.[A-Za-z0-9_-]{20,}",

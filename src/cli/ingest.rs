@@ -40,7 +40,7 @@ struct Subcommand {
     help: &'static str,
 }
 
-const SUBCOMMANDS: [Subcommand; 16] = [
+const SUBCOMMANDS: [Subcommand; 18] = [
     Subcommand {
         name: "remember",
         action: Action::Remember,
@@ -136,6 +136,18 @@ const SUBCOMMANDS: [Subcommand; 16] = [
         action: Action::Generate,
         operands: &[Source],
         help: "Have the configured model do the pending tasks",
+    },
+    Subcommand {
+        name: "accept",
+        action: Action::Accept,
+        operands: &[Page],
+        help: "Take in a draft or a conflicted copy; needs the --base that read-page showed",
+    },
+    Subcommand {
+        name: "reject",
+        action: Action::Reject,
+        operands: &[Page],
+        help: "Drop a draft or a conflicted copy; --content says why",
     },
 ];
 

@@ -22,6 +22,7 @@ mod reference;
 mod serve;
 mod shell;
 mod terminal;
+mod token;
 mod view;
 
 use std::path::PathBuf;
@@ -103,6 +104,7 @@ enum Verb {
     Lint(lint::Args),
     Init(init::Args),
     Serve(serve::Args),
+    Token(token::Args),
     Install(install::Args),
     Hook(hook::Args),
     Doctor(doctor::Args),
@@ -125,6 +127,7 @@ impl Verb {
             Self::Lint(args) => args.run(shell),
             Self::Init(args) => args.run(shell),
             Self::Serve(args) => args.run(shell),
+            Self::Token(args) => args.run(shell),
             Self::Install(args) => args.run(shell),
             Self::Hook(args) => args.run(shell),
             Self::Doctor(args) => args.run(shell),

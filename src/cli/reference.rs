@@ -43,6 +43,7 @@ fn the_schemas_are_current() {
         ("ask", output::<crate::generate::ask::Asked>()),
         ("eval", output::<crate::eval::Scores>()),
         ("install", output::<super::install::Installed>()),
+        ("token", output::<super::token::Holders>()),
         ("doctor", output::<crate::install::doctor::Checks>()),
         ("error", output::<super::output::Refusal>()),
     ];

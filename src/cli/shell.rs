@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::output::Output;
 use super::progress::Bar;
-use crate::ops::{Answer, Call, Caller, Request};
+use crate::ops::{Actor, Answer, Call, Caller, Request};
 use crate::session;
 use crate::snapshot::{Location, Workspace};
 
@@ -33,6 +33,7 @@ impl Shell {
             caller: Caller::Shell,
             progress: &self.bar,
             model: self.model.as_deref(),
+            actor: Actor::LOCAL,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Compiled facts as markdown. What is saved depends on no machine, clock or order of runs.
 
 mod architecture;
+pub mod authors;
 pub mod block;
 mod component;
 pub mod index;

@@ -14,7 +14,7 @@ use super::table::{Statement, Table};
 use crate::base::{Digest, RelPath, Silent};
 use crate::drift::Subjects;
 use crate::model::{Layout, Memo};
-use crate::ops::{self, Answer, Call, Caller, Query, QueryDetails, ReadIndex};
+use crate::ops::{self, Actor, Answer, Call, Caller, Query, QueryDetails, ReadIndex};
 use crate::snapshot::{Location, Snapshot, Workspace};
 use crate::source::{self, fingerprint};
 
@@ -89,6 +89,7 @@ impl Project {
             caller: Caller::Chat,
             progress: &Silent,
             model: None,
+            actor: Actor::LOCAL,
         };
         ops::query::run_within(self.snapshot()?, query, budget, &call)
     }

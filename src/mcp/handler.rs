@@ -17,25 +17,62 @@ use super::workspaces::{Choice, Chosen, Workspaces};
 use crate::base::Progress;
 use crate::base::text::clip;
 use crate::compile::scaffold::{OPERATIONS, Operation, WRITE_WIKI};
-use crate::ops::{Answer, Call, Caller};
+use crate::ops::{Actor, Answer, Call, Caller};
 use crate::session;
 use crate::snapshot::Workspace;
+use crate::team::Team;
+use crate::team::tokens::Member;
 
 const MAX_ERROR_CHARS: usize = 12_000;
 /// The lists change only with the program.
 const LIST_TTL_MS: u64 = 3_600_000;
 
-pub struct Server {
-    workspaces: Workspaces,
-    /// Held by the write that is running. It is fair, so writes are applied in the order in which they came.
-    write_turn: tokio::sync::Mutex<()>,
+pub enum Server {
+    /// For the user of this machine.
+    Local {
+        workspaces: Box<Workspaces>,
+        write_turn: tokio::sync::Mutex<()>,
+    },
+    /// For one request over HTTP.
+    Shared(Arc<Visitor>),
+}
+
+pub struct Visitor {
+    pub team: Arc<Team>,
+    pub member: Member,
+    /// The client, if the request itself does not name it.
+    pub agent: Option<String>,
+}
+
+/// Where one call goes.
+enum Door {
+    Local(Arc<Workspace>),
+    Shared(Arc<Visitor>),
 }
 
 impl Server {
-    pub fn new(workspaces: Workspaces) -> Self {
-        Self {
-            workspaces,
+    pub fn local(workspaces: Workspaces) -> Self {
+        Self::Local {
+            workspaces: Box::new(workspaces),
             write_turn: tokio::sync::Mutex::default(),
+        }
+    }
+
+    /// Held by the write that is running. It is fair, so writes are applied in the order in which they came.
+    fn write_turn(&self) -> &tokio::sync::Mutex<()> {
+        match self {
+            Self::Local { write_turn, .. } => write_turn,
+            Self::Shared(visitor) => &visitor.team.write_turn,
+        }
+    }
+
+    fn agent(&self, context: &RequestContext<RoleServer>) -> Option<String> {
+        match self {
+            Self::Local { .. } => context.client_info().map(|client| client.name),
+            Self::Shared(visitor) => {
+                let named = context.meta.client_info().map(|client| client.name);
+                named.or_else(|| visitor.agent.clone())
+            }
         }
     }
 }
@@ -74,19 +111,23 @@ impl ServerHandler for Server {
         let _turn = if takes_turns(&params) {
             Some(
                 progress
-                    .relay_during(self.write_turn.lock(), &context)
+                    .relay_during(self.write_turn().lock(), &context)
                     .await,
             )
         } else {
             None
         };
-        let Chosen { workspace, notice } = match self.workspaces.choose(&params, &context).await {
-            Choice::Chosen(chosen) => chosen,
-            Choice::Ask(question) => return Ok(CallToolResponse::InputRequired(question)),
+        let (door, notice) = match self {
+            Self::Shared(visitor) => (Door::Shared(Arc::clone(visitor)), None),
+            Self::Local { workspaces, .. } => match workspaces.choose(&params, &context).await {
+                Choice::Chosen(Chosen { workspace, notice }) => (Door::Local(workspace), notice),
+                Choice::Ask(question) => return Ok(CallToolResponse::InputRequired(question)),
+            },
         };
+        let agent = self.agent(&context);
         let work = tokio::task::spawn_blocking({
             let progress = Arc::clone(&progress);
-            move || run_tool(&workspace, params, &*progress)
+            move || run_tool(&door, agent.as_deref(), params, &*progress)
         });
         let outcome = match progress.relay_during(work, &context).await {
             Ok(outcome) => outcome,
@@ -144,15 +185,28 @@ fn takes_turns(params: &CallToolRequestParams) -> bool {
 }
 
 fn run_tool(
-    workspace: &Workspace,
+    door: &Door,
+    agent: Option<&str>,
     params: CallToolRequestParams,
     progress: &dyn Progress,
 ) -> anyhow::Result<Answer> {
     let request = tools::request(&params.name, params.arguments.unwrap_or_default())?;
+    let workspace = match door {
+        Door::Local(workspace) => workspace,
+        Door::Shared(visitor) => {
+            return visitor
+                .team
+                .call(&visitor.member, agent, &request, progress);
+        }
+    };
     let call = Call {
         caller: Caller::Chat,
         progress,
         model: None,
+        actor: Actor {
+            agent,
+            ..Actor::LOCAL
+        },
     };
     session::call(workspace, &request, &call)
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::base::text::pattern;
+use crate::base::text::{clip, pattern};
 
 /// A whole surrogate pair, half of one, or any other escape.
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
@@ -125,4 +125,16 @@ pub fn id_near_start(message: &[u8]) -> Option<Value> {
     let rest = rest.trim_start().strip_prefix(':')?;
     let id = rest.split([',', '}']).next()?;
     serde_json::from_str(id).ok()
+}
+
+/// The name that a client gives itself, if this is its first request.
+pub fn client_name(message: &[u8]) -> Option<String> {
+    // Only a small message can be that one, so a large one is not parsed again.
+    const MAX_BYTES: usize = 16 << 10;
+    if message.len() > MAX_BYTES {
+        return None;
+    }
+    let message: Value = serde_json::from_slice(message).ok()?;
+    let name = message["params"]["clientInfo"]["name"].as_str()?;
+    Some(clip(name, 60)).filter(|name| !name.is_empty())
 }

@@ -1,8 +1,9 @@
-//! The MCP server, over standard input and output.
+//! The MCP server, over standard input and output, or over HTTP.
 
 mod handler;
+pub mod http;
 mod input;
-mod message;
+pub mod message;
 mod progress;
 mod roots;
 pub mod tools;
@@ -43,7 +44,7 @@ pub fn serve(location: Location) -> Result<()> {
 }
 
 async fn run(workspaces: Workspaces, input: DuplexStream) -> Result<()> {
-    let server = handler::Server::new(workspaces);
+    let server = handler::Server::local(workspaces);
     let running = server.serve((input, tokio::io::stdout())).await?;
     running.waiting().await?;
     Ok(())

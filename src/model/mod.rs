@@ -5,6 +5,7 @@
 
 mod additions;
 mod changes;
+pub mod conflicted_copy;
 mod diff;
 #[cfg(test)]
 mod fixture;

@@ -65,6 +65,7 @@ impl Source {
 }
 
 impl LeftOut {
+    pub const CONFLICTED_COPY: &str = "a conflicted copy of a page";
     pub const INSTALLED: &str = "installed packages";
     pub const LINK: &str = "a symbolic link";
     pub const LFS_POINTER: &str = "a Git LFS pointer: `git lfs pull` gets its content";

@@ -144,15 +144,15 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    pub fn remove_document(&mut self, path: &RelPath) -> Result<()> {
-        let before = self.snapshot.store.read(path)?.map(Digest::of);
-        self.change.files.insert(
-            path.clone(),
-            FileChange {
-                before,
+    /// Removes a file that is not among the pages.
+    pub fn remove_file(&mut self, path: &RelPath) -> Result<()> {
+        if let Some(before) = self.snapshot.store.read(path)? {
+            let file = FileChange {
+                before: Some(Digest::of(before)),
                 after: None,
-            },
-        );
+            };
+            self.change.files.insert(path.clone(), file);
+        }
         Ok(())
     }
 

@@ -1,6 +1,8 @@
 //! The operations: a typed request in, a typed answer out.
 
+mod actor;
 mod answer;
+pub mod approval;
 mod change;
 mod draft;
 pub mod ingest;
@@ -17,6 +19,7 @@ mod request;
 
 use anyhow::Result;
 
+pub use actor::{Actor, Resource};
 pub use answer::*;
 pub use draft::Draft;
 pub use reference::{Reference, scope};
@@ -33,6 +36,7 @@ pub struct Call<'a> {
     pub progress: &'a dyn Progress,
     /// The model that the command line names.
     pub model: Option<&'a str>,
+    pub actor: Actor<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@ use super::change::InHand;
 use super::meaning::ByMeaning;
 use super::{Answer, Call, Hit, Query, QueryDetails, Reply, Route, reference, render};
 use crate::base::{RelPath, limits};
+use crate::retrieval::authorship;
 use crate::retrieval::ranking::{Ranking, Tier, Weights};
 use crate::retrieval::timeline::Timeline;
 use crate::retrieval::{Filter, Intent, Lead, LookedUp, Results, Search, When};
@@ -122,7 +123,9 @@ fn answer(
     }
     let results = search.run(&intent);
 
+    let authored = authorship::find(&snapshot.project, text, &scope);
     let is_brief = in_hand.is_none()
+        && authored.is_empty()
         && results.looked_up.is_empty()
         && results
             .ranking
@@ -141,8 +144,12 @@ fn answer(
     if request.since.is_some() && in_hand.is_none() {
         reply.notice("`since` is not used: it is for the question \"my changes\"");
     }
+    for notice in super::approval::notices_of_question(snapshot, text) {
+        reply.notice(notice);
+    }
     let mut hits =
         in_hand.map_or_else(Vec::new, |change| change.push(snapshot, &index, &mut reply));
+    hits.extend(render::authorship::push(snapshot, &authored, &mut reply));
     let without_results = reply.clone();
     let mut found = push_results(&search, &intent, &results, &mut reply);
     // Only the text tells whether it shows a doc, and a notice is paid for before the text.
@@ -158,7 +165,10 @@ fn answer(
     let mut answer = reply.finish(QueryDetails {
         route: route_taken(search.lead, &results),
         hits,
-        confidence: (results.confidence() * 1_000.0).round() / 1_000.0,
+        confidence: match authored[..] {
+            [] => (results.confidence() * 1_000.0).round() / 1_000.0,
+            _ => 1.0,
+        },
         ..QueryDetails::default()
     });
     if let Some(ranking) = &results.ranking

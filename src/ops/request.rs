@@ -126,6 +126,8 @@ pub enum Action {
     Fix,
     Undo,
     Generate,
+    Accept,
+    Reject,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

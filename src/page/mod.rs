@@ -9,6 +9,7 @@ pub mod frontmatter;
 pub mod html;
 mod links;
 pub mod markup;
+pub mod merge;
 mod parse;
 mod parts;
 mod sentences;

@@ -3,6 +3,7 @@
 //! A question is parsed once, into an [`Intent`]. One about structure, history or a literal string is
 //! answered from the graph, from git or by a scan; any other by the ranking; and one in several parts by both.
 
+pub mod authorship;
 pub mod change;
 pub mod excerpt;
 mod filter;

@@ -48,7 +48,7 @@ impl Kind {
 
     fn of_left_out(why: &LeftOut) -> Option<Self> {
         Some(match (why, why.reason()) {
-            (LeftOut::Unread, _) => return None,
+            (LeftOut::Unread, _) | (_, LeftOut::CONFLICTED_COPY) => return None,
             (_, LeftOut::INSTALLED) => Self::Installed,
             (_, LeftOut::LINK) => Self::Links,
             (_, LeftOut::SECRET) => Self::Secrets,

@@ -7,7 +7,7 @@ use serde_json::{Value, from_str};
 
 use super::tree::Tree;
 use crate::base::Silent;
-use crate::ops::{self, Call, Caller, Request};
+use crate::ops::{self, Actor, Call, Caller, Request};
 use crate::session;
 use crate::snapshot::{Location, Workspace};
 
@@ -76,6 +76,7 @@ impl Runner {
             caller: Caller::Chat,
             progress: &Silent,
             model: None,
+            actor: Actor::LOCAL,
         };
         let answer = match session::call(&self.workspace, &request(tool, &arguments)?, &call) {
             Ok(answer) => serde_json::to_value(answer)?,

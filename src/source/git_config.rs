@@ -1,4 +1,4 @@
-//! The settings of git's that decide which files it sees.
+//! The settings of git's that decide which files it sees, and who its user is.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -43,6 +43,19 @@ impl GitConfig {
             },
         }
     }
+}
+
+/// The name under which git would commit in `root`.
+pub fn git_user(root: &Path) -> Option<String> {
+    // Tests that run in process must not depend on who runs them.
+    if cfg!(test) {
+        return None;
+    }
+    let checkout = Checkout::around(root).unwrap_or_else(|| Checkout::at(root));
+    let set = env::var("GIT_AUTHOR_NAME")
+        .ok()
+        .filter(|name| !name.is_empty());
+    set.or_else(|| open(&checkout)?.get_string("user.name").ok())
 }
 
 /// Only through a repository does git2 know which conditional includes apply, but it cannot open every one.

@@ -123,6 +123,19 @@ pub fn vet_content(bytes: &[u8], is_restricted: bool) -> Result<()> {
     Ok(())
 }
 
+/// What a caller sends is held to the rules for what a chat names outside the project.
+pub fn ensure_plain_document(name: &RelPath, bytes: &[u8]) -> Result<()> {
+    ensure!(
+        document::has_document_name(name) && !is_secret_file(name.name()) && !may_hold_keys(name),
+        "`{name}` is not the name of a document: give the file's name with its ending, such as plan.pdf. A key or a settings file is never taken"
+    );
+    ensure!(
+        memchr::memmem::find(bytes, b"PRIVATE KEY-----").is_none(),
+        "{name} holds a private key, so it is not taken"
+    );
+    Ok(())
+}
+
 /// Whether a name on the path starts with a dot, past the folders that it shares with the root.
 fn is_hidden(path: &Path, root: &Path) -> bool {
     let shared = path

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{documents, exclusions};
 use crate::base::{Digest, RelPath, encoding, limits, secrets};
 use crate::code::Language;
-use crate::model::{Content, Layout, LeftOut, Source, Texts};
+use crate::model::{Content, Layout, LeftOut, Source, Texts, conflicted_copy};
 
 /// What depends on a source's name and bytes alone, and so can be cached.
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,6 +41,9 @@ pub fn size_limit(layout: &Layout, path: &RelPath, size: u64) -> Result<u64, Lef
         ))
     };
     if layout.is_page(path) {
+        if conflicted_copy::original(path).is_some() {
+            return Err(LeftOut::Skipped(LeftOut::CONFLICTED_COPY.into()));
+        }
         return check(limits::PAGE_BYTES, "split the page").map_err(LeftOut::Failed);
     }
     if layout.is_document(path) {

@@ -36,6 +36,7 @@ pub use baseline::Baseline;
 pub use cache::{cache_folder, is_cache_filled, memo};
 pub use cache_file::build_id;
 pub use git::Git;
+pub use git_config::git_user;
 pub use load::{DiskTexts, read as read_file};
 pub use locate::{find_layout, find_root, find_root_from, is_fixed_root, is_marked};
 pub use mounts::{Mount, find_mounts};

@@ -35,7 +35,7 @@ pub struct Store {
 }
 
 /// While it lives, no change is half applied. Drop it before applying one, which would wait for it.
-pub struct ReadGuard {
+pub struct Guard {
     _lock: Option<Lock>,
 }
 
@@ -63,22 +63,42 @@ impl Store {
 
     /// Waits for any writer to finish, and rolls back a change that a crash interrupted. It creates
     /// no file in a project where nothing was ever saved.
-    pub fn read_guard(&self) -> Result<ReadGuard> {
+    pub fn read_guard(&self) -> Result<Guard> {
         let tree = Tree::open(&self.root)?;
         // A writer needs the state folder, so if that is unusable there is no writer to wait for.
         let Ok(state) = tree.state_folder(&self.wiki) else {
-            return Ok(ReadGuard { _lock: None });
+            return Ok(Guard { _lock: None });
         };
         let Some(lock) = Lock::shared(tree.root(), &state)? else {
-            return Ok(ReadGuard { _lock: None });
+            return Ok(Guard { _lock: None });
         };
         if Records::new(&state, lock.identity()).journal().is_none() {
-            return Ok(ReadGuard { _lock: Some(lock) });
+            return Ok(Guard { _lock: Some(lock) });
         }
         drop(lock);
+        self.write_guard()
+    }
+
+    /// Keeps readers and writers out, while another program changes the wiki's files.
+    pub fn write_guard(&self) -> Result<Guard> {
+        let tree = Tree::open(&self.root)?;
+        let state = tree.state_folder(&self.wiki)?;
         let lock = Lock::exclusive(tree.root(), &state)?;
         transaction::recover(&tree, &Records::new(&state, lock.identity()))?;
-        Ok(ReadGuard { _lock: Some(lock) })
+        Ok(Guard { _lock: Some(lock) })
+    }
+
+    /// What a folder holds on the disk, in order; nothing if it is a link or does not exist.
+    pub fn names_in(&self, folder: &RelPath) -> Vec<String> {
+        let folder = folder.under(&self.root);
+        let entries = std::fs::read_dir(&folder)
+            .ok()
+            .filter(|_| !folder.is_symlink());
+        let entries = entries.into_iter().flatten().flatten();
+        let mut names = Vec::from_iter(entries.filter_map(|it| it.file_name().into_string().ok()));
+        names.retain(|name| !name.starts_with('.'));
+        names.sort();
+        names
     }
 
     /// The bytes of a file inside the root; `None` if there is none.

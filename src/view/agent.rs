@@ -4,7 +4,7 @@ use super::frame::Screen;
 use super::html::escape;
 use crate::base::text::count;
 use crate::base::{Silent, tokens};
-use crate::ops::{Call, Caller, Lint, Query, ReadIndex, ReadPage, Request};
+use crate::ops::{Actor, Call, Caller, Lint, Query, ReadIndex, ReadPage, Request};
 use crate::session;
 use crate::snapshot::Workspace;
 
@@ -12,6 +12,7 @@ pub const CALL: Call = Call {
     caller: Caller::Chat,
     progress: &Silent,
     model: None,
+    actor: Actor::LOCAL,
 };
 const READING_TOOLS: [&str; 4] = ["read_index", "read_page", "query", "lint"];
 

@@ -8,7 +8,9 @@ use regex::Regex;
 /// A module may use those after it, and none before.
 const LAYERS: &[&str] = &[
     "cli",
+    "server",
     "mcp",
+    "team",
     "view",
     "install",
     "hook",
@@ -111,6 +113,8 @@ const MAY_NAME_LANGUAGES: &[Exception] = &[
     // The viewer colours a block of code in any language, known or not, and has a script of its own.
     Exception::all("view/html.rs"),
     Exception::only("view/mod.rs", &["/script.js", "assets/script.js"]),
+    Exception::only("server/upload.rs", &["/upload.js", "upload.js"]),
+    Exception::only("team/git/mod.rs", &["var"]),
     // The one receiver that stands for every language's.
     Exception::only("code/outline.rs", &["self"]),
     // Words of English, HTML, JSON Schema and MCP, and the name of a program.
@@ -290,7 +294,9 @@ fn layer_violations(file: &SourceFile) -> Vec<String> {
     used.retain(|used| *used == "*" || LAYERS[..layer].contains(used));
     let mut violations: Vec<String> = used.into_iter().map(str::to_owned).collect();
     for (dependency, owner) in OWNERS {
-        if module != owner && file.code.contains(&format!("{dependency}::")) {
+        // The shared server puts its own routes around the viewer's.
+        let is_shared = (dependency, module) == ("axum", "server");
+        if module != owner && !is_shared && file.code.contains(&format!("{dependency}::")) {
             violations.push(dependency.to_owned());
         }
     }

@@ -3,6 +3,7 @@
 mod broken_anchor;
 mod broken_link;
 mod conflict_marker;
+mod conflicted_copy;
 mod contradiction;
 mod doc_drift;
 mod duplicate;
@@ -43,6 +44,7 @@ pub const RULES: &[Rule] = &[
     schema::RULE,
     out_of_date::RULE,
     conflict_marker::RULE,
+    conflicted_copy::RULE,
     orphan::RULE,
     duplicate::RULE,
     thin_page::RULE,

@@ -174,7 +174,7 @@ impl Adder<'_> {
         let bytes = self.snapshot.store.read(kept)?;
         self.draft
             .put_file(&dated, bytes.unwrap_or_else(|| file.bytes.clone()))?;
-        self.draft.remove_document(kept)?;
+        self.draft.remove_file(kept)?;
         self.draft.log("Moved", kept, &format!("to {dated}"));
         self.say(format!(
             "Dated {kept}, which is now {dated}. Its citations follow"

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Options, Plan, report};
+use super::{Options, Plan, report, sign};
 use crate::base::Silent;
 use crate::ops::draft::Unlisted;
-use crate::ops::{Answer, Call, IngestDetails, Reply};
+use crate::ops::{Answer, Call, IngestDetails, Reply, approval};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::store::Conflict;
 
@@ -32,7 +32,11 @@ pub fn apply(
     Reply::new(options.budget, Vec::new())?;
     let outcome = retry_on_conflict(|| {
         workspace.with(call.progress, |snapshot| {
-            let plan = make_plan(snapshot)?;
+            let mut plan = make_plan(snapshot)?;
+            sign::sign(snapshot, &mut plan.change, call.actor);
+            if call.actor.needs_approval {
+                plan = approval::hold(snapshot, plan, call.actor)?;
+            }
             call.progress.check()?;
             if options.dry_run || plan.change.files.is_empty() {
                 return report::answer(snapshot, &plan, options).map(Outcome::NothingWritten);

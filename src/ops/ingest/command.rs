@@ -1,6 +1,8 @@
 //! Turns `ingest`'s flat arguments into a [`Command`]. No plan sees the flat form.
 
 use anyhow::{Context, Result, bail, ensure};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 
 use super::BUDGET;
 use super::batch::Batch;
@@ -11,6 +13,8 @@ use crate::ops::{Action, Call, Ingest, mounts, reference};
 use crate::page::{Frontmatter, Page, Span};
 use crate::snapshot::{Snapshot, Workspace};
 
+const DATA_URL: &str = "data:";
+const DRAFT_PURPOSE: &str = "the draft, as read_page(\"drafts\") names it";
 const CONTENT_PURPOSE: &str = "the markdown to save";
 
 /// An action with the arguments that it needs.
@@ -48,6 +52,15 @@ pub enum Command {
         force: bool,
     },
     Batch(Batch),
+    Accept {
+        /// Or a conflicted copy.
+        draft: String,
+        base: Option<String>,
+    },
+    Reject {
+        draft: String,
+        reason: String,
+    },
     Fix,
     Undo,
 }
@@ -77,6 +90,11 @@ pub enum Origin {
     Url {
         address: String,
         title: Option<String>,
+    },
+    /// A file that the caller sent.
+    Bytes {
+        name: String,
+        bytes: Vec<u8>,
     },
     /// A file or a folder.
     Path(String),
@@ -200,6 +218,14 @@ impl Command {
                 page: page()?,
                 force: arguments.force,
             },
+            Action::Accept => Self::Accept {
+                draft: required(&arguments.page, "page", DRAFT_PURPOSE)?,
+                base: arguments.base.clone(),
+            },
+            Action::Reject => Self::Reject {
+                draft: required(&arguments.page, "page", DRAFT_PURPOSE)?,
+                reason: content.unwrap_or_default().to_owned(),
+            },
             Action::Fix => Self::Fix,
             Action::Undo => Self::Undo,
             // It runs above `ops`, and makes calls of the other actions.
@@ -277,6 +303,7 @@ impl Add {
             None => None,
         };
         let origin = match arguments.source.as_deref().map(str::trim) {
+            Some(address) if address.starts_with(DATA_URL) => Origin::sent(address, arguments)?,
             Some(address) if is_url(address) => Origin::Url {
                 address: address.to_owned(),
                 title: arguments.title.clone(),
@@ -315,6 +342,20 @@ impl Remember {
 }
 
 impl Origin {
+    fn sent(address: &str, arguments: &Ingest) -> Result<Self> {
+        const FORM: &str = "`source` cannot be decoded: send a file as data:;base64, followed by its bytes in base64";
+        let (_, encoded) = address.split_once(";base64,").context(FORM)?;
+        let encoded: String = encoded.split_whitespace().collect();
+        Ok(Self::Bytes {
+            name: required(
+                &arguments.title,
+                "title",
+                "the file's name, such as plan.pdf",
+            )?,
+            bytes: STANDARD.decode(encoded).ok().context(FORM)?,
+        })
+    }
+
     fn pasted(arguments: &Ingest) -> Result<Self> {
         let purpose = "a file or URL, or else `content` and `title`";
         let text = required(&arguments.content, "source", purpose)?.replace("\r\n", "\n");
@@ -412,7 +453,7 @@ fn is_new_document(snapshot: &Snapshot, source: &str) -> bool {
 }
 
 fn is_url(source: &str) -> bool {
-    source.contains("://") && !source.starts_with("file://")
+    (source.starts_with(DATA_URL) || source.contains("://")) && !source.starts_with("file://")
 }
 
 fn required(value: &Option<String>, name: &str, purpose: &str) -> Result<String> {

@@ -10,7 +10,7 @@ use crate::base::{RelPath, dates, encoding, secrets};
 use crate::document::archive::{self, Member, Unpacked};
 use crate::document::{self, Document, slack};
 use crate::model::{LeftOut, Project};
-use crate::ops::{Call, Caller, PathReason, today};
+use crate::ops::{Call, Caller, PathReason, Resource, today};
 use crate::page::{frontmatter, markup};
 use crate::snapshot::Workspace;
 use crate::source::{documents, incoming, web};
@@ -46,8 +46,20 @@ enum Membership {
 pub fn sources(workspace: &Workspace, request: &Add, call: &Call) -> Result<Incoming> {
     let date = request.date.as_deref();
     let file = match &request.origin {
-        Origin::Path(path) => return read_from_disk(workspace, path, date, call),
-        Origin::Url { address, title } => fetch(address, title.as_deref(), date, call.caller)?,
+        Origin::Path(path) => {
+            call.actor.ensure_may_use(Resource::Files)?;
+            return read_from_disk(workspace, path, date, call);
+        }
+        Origin::Url { address, title } => {
+            call.actor.ensure_may_use(Resource::Urls)?;
+            fetch(address, title.as_deref(), date, call.caller)?
+        }
+        Origin::Bytes { name, bytes } => {
+            let name = RelPath::root().child(name.rsplit(['/', '\\']).next().unwrap_or_default());
+            incoming::ensure_plain_document(&name, bytes)?;
+            File::new(with_date_prefix(&name, date), bytes.clone())
+                .with_context(|| format!("{name} was not added"))?
+        }
         Origin::Pasted { title, text } => {
             let created = today();
             let fields = [

@@ -14,6 +14,7 @@ mod fix;
 mod gather;
 mod remember;
 mod report;
+pub(super) mod sign;
 mod sync;
 mod task;
 mod task_token;
@@ -24,7 +25,8 @@ use anyhow::{Result, bail};
 pub use apply::apply;
 pub use command::{Command, Content, Operation, Options, Write};
 
-use super::{Answer, Call, Ingest, IngestDetails, PathReason};
+use super::approval::decide;
+use super::{Actor, Answer, Call, Draft, Ingest, IngestDetails, PathReason};
 use crate::base::RelPath;
 use crate::base::change::Change;
 use crate::snapshot::{Snapshot, Workspace};
@@ -86,6 +88,11 @@ pub fn run_as_model(
 ) -> Result<Answer<IngestDetails>> {
     let mut command = Command::parse(workspace, arguments, call)?;
     command.set_author(model);
+    let actor = Actor {
+        agent: Some(model),
+        ..call.actor
+    };
+    let call = &Call { actor, ..*call };
     execute(workspace, &command, &Options::from(arguments), call)
 }
 
@@ -135,6 +142,12 @@ fn planner<'a>(
             boxed(move |snapshot| arrange::plan_delete(snapshot, page, *force))
         }
         Command::Batch(batch) => batch.planner(workspace, dry_run, call)?,
+        Command::Accept { draft, base } => {
+            boxed(move |snapshot| decide::plan_accept(snapshot, draft, base.as_deref()))
+        }
+        Command::Reject { draft, reason } => {
+            boxed(move |snapshot| decide::plan_reject(snapshot, draft, reason))
+        }
         Command::Fix => boxed(fix::plan),
         Command::Undo => boxed(plan_undo),
         Command::Task { .. } => bail!("this action plans no change"),
@@ -158,6 +171,21 @@ pub fn init(
     };
     apply(workspace, &options, call, |snapshot| {
         sync::plan_init(snapshot, extra_files, dry_run)
+    })
+}
+
+/// What a merge needs of a sync. It starts no wiki, and leaves one of notes as that.
+pub fn tidy(workspace: &Workspace, call: &Call) -> Result<Answer<IngestDetails>> {
+    apply(workspace, &Options::default(), call, |snapshot| {
+        if !snapshot.project.is_saved() {
+            return Ok(Plan::default());
+        }
+        let mut draft = Draft::new(snapshot, "sync");
+        draft.compile(&RelPath::root());
+        Ok(Plan {
+            change: draft.with_upkeep()?.into_change()?,
+            ..Plan::default()
+        })
     })
 }
 

@@ -26,6 +26,9 @@ pub fn run(snapshot: &Snapshot, request: &ReadIndex) -> Result<Answer<NoDetails>
     let budget = request.budget.unwrap_or(default_budget(is_overview));
     let mut reply = Reply::new(budget, snapshot.notices())?;
     if is_overview {
+        if let Some(notice) = super::approval::notice_of_wiki(snapshot) {
+            reply.notice(notice);
+        }
         overview::push(snapshot, &mut reply);
     } else {
         let folder = if is_file { path.folder() } else { path };

@@ -10,7 +10,8 @@ mod wiki_page;
 use anyhow::Result;
 
 use super::{
-    Answer, CitationDetails, PageDetails, ReadIndex, ReadPage, Reference, Reply, mounts, read_index,
+    Answer, CitationDetails, PageDetails, ReadIndex, ReadPage, Reference, Reply, approval, mounts,
+    read_index,
 };
 use crate::base::RelPath;
 use crate::base::text::list;
@@ -69,6 +70,9 @@ fn read_own(
     notices: Vec<String>,
 ) -> Result<Answer<PageDetails>> {
     let reply = Reply::new(budget.unwrap_or(BUDGET), notices)?;
+    if let Some(answer) = approval::read(snapshot, reference, cursor, &reply)? {
+        return Ok(answer);
+    }
     let reader = |source| SourceReader {
         snapshot,
         source,

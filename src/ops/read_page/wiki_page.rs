@@ -6,10 +6,11 @@ use super::citation_details;
 use crate::authoring::shown::{self, note};
 use crate::base::text::list;
 use crate::base::tokens;
+use crate::compile::authors;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
 use crate::ops::render::unchecked;
-use crate::ops::{Answer, PageDetails, Reply};
+use crate::ops::{Answer, PageDetails, Reply, approval};
 use crate::page::{Page, Section};
 use crate::snapshot::Snapshot;
 
@@ -48,6 +49,9 @@ pub fn show(
     if let Some(notice) = unchecked::after_showing(snapshot, [&file.path]) {
         reply.notice(notice);
     }
+    for notice in approval::notices_of_page(snapshot, &file.path) {
+        reply.notice(notice);
+    }
     let checks = snapshot.check(file);
     let cited: Vec<&CheckedStatement> = checks
         .iter()
@@ -61,7 +65,11 @@ pub fn show(
 
     let is_start = cursor.is_none();
     let label = if is_start { "page" } else { "continued" };
-    reply.push(&note(label, &format!("{name}, \"{}\"", file.title())));
+    let mut heading = format!("{name}, \"{}\"", file.title());
+    if let Some(authors) = authors::of_page(&snapshot.project, &file.path).summary() {
+        heading += &format!("; {authors}");
+    }
+    reply.push(&note(label, &heading));
 
     let mut revision = None;
     let mut whole = pieces.clone();

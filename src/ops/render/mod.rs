@@ -1,5 +1,6 @@
 //! Turns what `retrieval` and `graph` found into text, within a budget.
 
+pub mod authorship;
 pub mod change;
 pub mod explanation;
 pub mod facts;

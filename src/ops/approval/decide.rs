@@ -1,0 +1,125 @@
+//! `ingest accept` and `reject`.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Proposal, ProposedFile, text_of};
+use crate::base::text::one_line;
+use crate::compile::log;
+use crate::ops::Draft;
+use crate::ops::ingest::{Plan, sign};
+use crate::page::merge::{self, OnConflict};
+use crate::snapshot::Snapshot;
+
+pub fn plan_accept(snapshot: &Snapshot, reference: &str, base: Option<&str>) -> Result<Plan> {
+    let proposal = Proposal::require(snapshot, reference)?;
+    let reference = &proposal.waiting.reference;
+    let remedy = format!("read_page(\"{reference}\"), and pass its revision as `base`");
+    let base = base
+        .with_context(|| format!("accepting needs the diff and the evidence in sight: {remedy}"))?;
+    ensure!(
+        base.trim() == proposal.revision(snapshot),
+        "`base` is not the revision of {reference}, whose evidence may have changed since it was read: {remedy}"
+    );
+
+    let mut draft = proposal.closing(snapshot, "Accepted", "")?;
+    for file in &proposal.files {
+        file.put_into(snapshot, &mut draft)?;
+    }
+    let mut change = draft.with_upkeep()?.into_change()?;
+    sign::rewrite_new_entries(&snapshot.project, &mut change, |line, entry| {
+        let mut lines = vec![line.to_owned()];
+        if entry.verb == "Accepted" {
+            lines.extend_from_slice(&proposal.log);
+        }
+        lines.join("\n")
+    });
+    Ok(Plan {
+        change,
+        headline: Some(proposal.headline("Accepted")),
+        is_note: true,
+        ..Plan::default()
+    })
+}
+
+pub fn plan_reject(snapshot: &Snapshot, reference: &str, reason: &str) -> Result<Plan> {
+    let proposal = Proposal::require(snapshot, reference)?;
+    let mut draft = proposal.closing(snapshot, "Rejected", reason)?;
+    draft.start_with_notes_only();
+    Ok(Plan {
+        change: draft.with_upkeep()?.into_change()?,
+        headline: Some(proposal.headline("Rejected")),
+        is_note: true,
+        ..Plan::default()
+    })
+}
+
+impl Proposal {
+    /// Removes its files, and logs the decision.
+    fn closing<'a>(
+        &self,
+        snapshot: &'a Snapshot,
+        verb: &'static str,
+        reason: &str,
+    ) -> Result<Draft<'a>> {
+        let reference = &self.waiting.reference;
+        let mut draft = Draft::new(snapshot, format!("{} {reference}", verb.to_lowercase()));
+        if self.is_note {
+            draft.start_with_notes_only();
+        }
+        for path in &self.own_files {
+            draft.remove_file(path)?;
+        }
+        let mut remark = self.waiting.description.clone();
+        if !reason.trim().is_empty() {
+            remark += &format!(". {}", one_line(reason));
+        }
+        draft.log_entry(log::Entry {
+            verb,
+            subject: reference.clone(),
+            remark,
+            finishes: Vec::new(),
+        });
+        Ok(draft)
+    }
+
+    fn headline(&self, verb: &str) -> String {
+        let waiting = &self.waiting;
+        format!("{verb} {}, {}.", waiting.reference, waiting.description)
+    }
+}
+
+impl ProposedFile {
+    /// What others have changed meanwhile stays. Fails if they changed the same passage.
+    pub(super) fn put_into(&self, snapshot: &Snapshot, draft: &mut Draft) -> Result<()> {
+        let path = &self.path;
+        let outdated = || {
+            format!(
+                "{path} has changed in the same place since this was written: reject it, and have it written again"
+            )
+        };
+        if !snapshot.project.layout.is_page(path) {
+            let now = snapshot.store.read(path)?;
+            ensure!(now == self.before || now == self.after, outdated());
+            return match &self.after {
+                Some(bytes) => draft.put_file(path, bytes.clone()),
+                None => draft.remove_file(path),
+            };
+        }
+
+        let text = |bytes: &Option<Vec<u8>>| bytes.as_ref().map(|it| text_of(path, it)).transpose();
+        let (before, after) = (text(&self.before)?, text(&self.after)?);
+        let now = snapshot.project.pages.get(path).map(|file| &file.page.text);
+        match (now, after) {
+            (None, None) => {}
+            (None, Some(after)) if before.is_none() => draft.put_page(path, after),
+            (Some(now), None) if Some(now) == before.as_ref() => draft.remove_page(path),
+            (Some(now), Some(after)) => {
+                let merged = merge::three_way(before.as_deref(), now, &after, OnConflict::Mark);
+                let merged = merged.filter(|merged| merged.conflicts == 0);
+                draft.put_page(path, merged.with_context(outdated)?.text);
+            }
+            _ => bail!(outdated()),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,197 @@
+//! Changes that wait for someone's decision: writers' drafts, and the conflicted copies of pages.
+//!
+//! Neither is part of the project, so no answer can show their words as a page's. A draft is a folder in
+//! `wiki/.wikic-drafts/`, which git carries like any other. It holds each file as it was and as it would be.
+
+pub(super) mod decide;
+mod draft_files;
+mod review;
+
+use anyhow::{Context, Result};
+
+pub(super) use draft_files::hold;
+pub use review::Review;
+pub(super) use review::read;
+
+use crate::analysis::overlap;
+use crate::base::text::{clip, count};
+use crate::base::{RelPath, encoding, words};
+use crate::model::{LeftOut, Project, conflicted_copy};
+use crate::page::merge;
+use crate::snapshot::Snapshot;
+use draft_files::Head;
+
+const DRAFT_PREFIX: &str = "draft:";
+/// The reference that lists all that waits.
+const LIST: &str = "drafts";
+const MAX_NOTICES: usize = 2;
+/// Of a question's terms, what a draft's statement must have to be shown with the answer.
+const MIN_SHARE_OF_QUESTION: f64 = 0.5;
+
+/// A draft or a conflicted copy, as a list shows it.
+pub struct Waiting {
+    /// What `read_page`, `accept` and `reject` take.
+    pub reference: String,
+    /// Such as "by Bo, 2026-05-01: edited concepts/retries".
+    pub description: String,
+}
+
+/// A draft or a conflicted copy, with its texts.
+struct Proposal {
+    waiting: Waiting,
+    files: Vec<ProposedFile>,
+    /// Its writer's entries for the log, signed.
+    log: Vec<String>,
+    /// It would not start a whole wiki.
+    is_note: bool,
+    /// The files that hold it, which go once it is decided.
+    own_files: Vec<RelPath>,
+}
+
+/// `None` is no file.
+struct ProposedFile {
+    path: RelPath,
+    before: Option<Vec<u8>>,
+    after: Option<Vec<u8>>,
+}
+
+/// The drafts, oldest first, and then the conflicted copies.
+pub fn waiting(snapshot: &Snapshot) -> Vec<Waiting> {
+    let drafts = Head::all(snapshot);
+    let copies = copies(&snapshot.project);
+    let copies = copies.iter().map(|(copy, page)| describe_copy(copy, page));
+    drafts.iter().map(Head::waiting).chain(copies).collect()
+}
+
+/// Says that something waits, to those who look over the whole wiki.
+pub fn notice_of_wiki(snapshot: &Snapshot) -> Option<String> {
+    let drafts = draft_files::ids(snapshot).len();
+    (drafts > 0).then(|| {
+        format!(
+            "waiting for approval: {}; read_page(\"{LIST}\")",
+            count(drafts, "draft")
+        )
+    })
+}
+
+/// Says what would change this page.
+pub fn notices_of_page(snapshot: &Snapshot, path: &RelPath) -> Vec<String> {
+    let mut notices = Vec::new();
+    for (copy, page) in copies(&snapshot.project) {
+        if page == *path {
+            notices.push(format!("a conflicted copy may hold more: {copy}"));
+        }
+    }
+    for draft in Head::all(snapshot) {
+        if draft.files.contains(path) {
+            let Waiting {
+                reference,
+                description,
+            } = draft.waiting();
+            notices.push(format!(
+                "a DRAFT would change this page: {reference}, {description}"
+            ));
+        }
+    }
+    if notices.len() > MAX_NOTICES {
+        let more = notices.split_off(MAX_NOTICES).len();
+        notices.push(format!("{more} more would: read_page(\"{LIST}\")"));
+    }
+    notices
+}
+
+/// The drafts' statements that speak of a question, marked.
+pub fn notices_of_question(snapshot: &Snapshot, question: &str) -> Vec<String> {
+    let drafts = Head::all(snapshot);
+    if drafts.is_empty() {
+        return Vec::new();
+    }
+    let asked = words::hashed_stems(question);
+    let mut found = Vec::new();
+    for draft in &drafts {
+        for statement in &draft.statements {
+            let shared = overlap::count_shared(&asked, &words::hashed_stems(statement));
+            if shared > 0 && shared as f64 >= asked.len() as f64 * MIN_SHARE_OF_QUESTION {
+                found.push((shared, draft, statement));
+            }
+        }
+    }
+    found.sort_by_key(|(shared, ..)| std::cmp::Reverse(*shared));
+    let mut notices = Vec::new();
+    for (_, draft, statement) in found.into_iter().take(MAX_NOTICES) {
+        notices.push(format!(
+            "DRAFT by {}, neither accepted nor checked ({}): {}",
+            draft.person,
+            draft.waiting().reference,
+            clip(statement, 300)
+        ));
+    }
+    notices
+}
+
+/// Each conflicted copy, with the page that it is a copy of.
+fn copies(project: &Project) -> Vec<(&RelPath, RelPath)> {
+    let left_out = project.left_out.iter();
+    left_out
+        .filter(|(_, why)| why.reason() == LeftOut::CONFLICTED_COPY)
+        .filter_map(|(copy, _)| Some((copy, conflicted_copy::original(copy)?)))
+        .collect()
+}
+
+fn describe_copy(copy: &RelPath, page: &RelPath) -> Waiting {
+    Waiting {
+        reference: copy.to_string(),
+        description: format!("a conflicted copy of {page}"),
+    }
+}
+
+impl Proposal {
+    /// `None` if the reference is neither a draft's nor a conflicted copy's.
+    fn find(snapshot: &Snapshot, reference: &str) -> Result<Option<Self>> {
+        let reference = reference.trim().trim_matches('`');
+        if let Some(id) = reference.strip_prefix(DRAFT_PREFIX) {
+            return draft_files::load(snapshot, id.trim()).map(Some);
+        }
+        let layout = &snapshot.project.layout;
+        for (copy, page) in copies(&snapshot.project) {
+            if copy.as_str() == reference || layout.page_name(copy) == reference {
+                return Self::of_copy(snapshot, copy, page).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn require(snapshot: &Snapshot, reference: &str) -> Result<Self> {
+        Self::find(snapshot, reference)?.with_context(|| {
+            format!(
+                "`{}` is no draft and no conflicted copy: read_page(\"{LIST}\") lists those that wait",
+                clip(reference, 100)
+            )
+        })
+    }
+
+    /// It proposes the lines that only the copy has.
+    fn of_copy(snapshot: &Snapshot, copy: &RelPath, page: RelPath) -> Result<Self> {
+        let copied = snapshot.store.read(copy)?.unwrap_or_default();
+        let before = snapshot.store.read(&page)?;
+        let after = match &before {
+            Some(bytes) => merge::union(&text_of(&page, bytes)?, &text_of(copy, &copied)?),
+            None => text_of(copy, &copied)?,
+        };
+        Ok(Self {
+            waiting: describe_copy(copy, &page),
+            files: vec![ProposedFile {
+                path: page,
+                before,
+                after: Some(after.into_bytes()),
+            }],
+            log: Vec::new(),
+            is_note: true,
+            own_files: vec![copy.clone()],
+        })
+    }
+}
+
+fn text_of(path: &RelPath, bytes: &[u8]) -> Result<String> {
+    encoding::decode(bytes).with_context(|| format!("{path} is not text: save it as UTF-8"))
+}

@@ -1,0 +1,119 @@
+//! One wiki for several people: who holds a token, what their role allows, and git as the record of it all.
+
+mod access;
+mod git;
+pub mod tokens;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+pub use access::Role;
+pub use git::Keeper;
+
+use crate::base::Progress;
+use crate::base::text::{clip, first_sentence};
+use crate::ops::{Action, Actor, Answer, Call, Caller, Details, Request, Resource};
+use crate::session;
+use crate::snapshot::{Location, Workspace};
+use git::{Repository, Signer};
+use tokens::Member;
+
+/// What the operator of a server decides.
+#[derive(Default)]
+pub struct Policy {
+    /// A writer's changes wait for an approver.
+    pub has_drafts: bool,
+    pub withheld: Vec<Resource>,
+    pub commits: bool,
+    /// How often to pull and push. It takes `commits`.
+    pub sync_interval: Option<Duration>,
+    pub model: Option<String>,
+}
+
+pub struct Team {
+    pub workspace: Arc<Workspace>,
+    /// Writes wait here, in the order in which they came, and take no thread meanwhile.
+    pub write_turn: Arc<tokio::sync::Mutex<()>>,
+    pub policy: Policy,
+    repository: Option<Arc<Repository>>,
+}
+
+impl Team {
+    /// With `policy.commits`, also whoever keeps the repository in step until it is stopped.
+    pub fn open(location: Location, policy: Policy) -> Result<(Self, Option<Keeper>)> {
+        let mounts = location.mounts.clone();
+        let workspace = Arc::new(Workspace::for_server(location));
+        let (root, _) = workspace.locate()?;
+        let mut repository = None;
+        let mut keeper = None;
+        if policy.commits {
+            let opened = Repository::around(&root).context(
+                "--commit and --sync-every need the root to be in a git repository: run `git init` there, or clone one",
+            )?;
+            let opened = repository.insert(Arc::new(opened));
+            let interval = policy.sync_interval;
+            keeper = Some(Keeper::start(opened, &workspace, &mounts, interval)?);
+        }
+        let team = Self {
+            workspace,
+            write_turn: Arc::default(),
+            policy,
+            repository,
+        };
+        Ok((team, keeper))
+    }
+
+    /// The only way from a member to the tools.
+    pub fn call(
+        &self,
+        member: &Member,
+        agent: Option<&str>,
+        request: &Request,
+        progress: &dyn Progress,
+    ) -> Result<Answer> {
+        let grant = access::check(member.role, request)?;
+        let call = Call {
+            caller: Caller::Chat,
+            progress,
+            model: self.policy.model.as_deref(),
+            actor: Actor {
+                person: Some(&member.name),
+                agent,
+                needs_approval: self.policy.has_drafts && grant.may_need_approval,
+                withheld: &self.policy.withheld,
+            },
+        };
+        let (Request::Ingest(ingest), Some(repository)) = (request, &self.repository) else {
+            return session::call(&self.workspace, request, &call);
+        };
+        // `generate` runs for most of a minute, and would hold up every other write.
+        let turn = match ingest.action {
+            Some(Action::Generate | Action::Task) => None,
+            _ => Some(repository.turn()?),
+        };
+        let mut answer = session::call(&self.workspace, request, &call)?;
+        let Details::Ingest(details) = &answer.details else {
+            return Ok(answer);
+        };
+        if ingest.dry_run || details.changed.is_empty() {
+            return Ok(answer);
+        }
+
+        let headline = answer.text.lines().next().unwrap_or_default();
+        let subject = clip(first_sentence(headline).trim_end_matches('.'), 100);
+        let signer = Signer { member, agent };
+        let committed = turn.map_or_else(|| repository.turn(), Ok).and_then(|turn| {
+            turn.commit(&self.workspace, &details.changed, &subject, Some(signer))
+        });
+        // The change is safe on the disk, and the keeper commits what it finds there.
+        if let Err(error) = committed {
+            tracing::warn!("a change is saved, but not committed: {error:#}");
+            let notice = "saved, but not yet committed: the server's log says why";
+            answer.text += &format!("\nNote: {notice}");
+            answer.notices.push(notice.to_owned());
+        }
+        Ok(answer)
+    }
+}
