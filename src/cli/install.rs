@@ -16,6 +16,9 @@ pub struct Args {
     /// claude-code, cursor, vscode, codex, gemini or claude-desktop [default: those that are found]
     #[arg(value_name = "CLIENT")]
     clients: Vec<String>,
+    /// Register a shared server at this address, as wikic-team; its token comes from WIKIC_TOKEN
+    #[arg(long)]
+    url: Option<String>,
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -38,6 +41,7 @@ impl Args {
         let options = install::Options {
             root: &shell.root()?,
             wiki: shell.location.wiki.as_deref(),
+            url: self.url.as_deref(),
             has_hooks: !self.no_hooks,
             removes: self.remove,
             is_dry_run: self.dry_run,

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::doctor_hooks::{self, Sample};
-use super::{CLIENTS, Client, clients, settings_file, variables};
+use super::{CLIENTS, Client, clients, remote, settings_file, variables};
 use crate::base::RelPath;
 use crate::base::text::{clip, count, list};
 use crate::compile::scaffold;
@@ -166,6 +166,12 @@ fn check_clients(root: &Path) -> Vec<Check> {
     for client in CLIENTS {
         if let Some(outcome) = check_registration(client, root).transpose() {
             checks.push(Check::new(client.name, outcome));
+        }
+        if let Some(outcome) = remote::check(client, root) {
+            checks.push(Check::new(
+                &format!("{} shared server", client.name),
+                outcome,
+            ));
         }
     }
     if checks.is_empty() {

@@ -5,6 +5,7 @@ pub mod doctor;
 mod doctor_hooks;
 mod hooks;
 mod json_file;
+mod remote;
 mod settings_file;
 mod variables;
 
@@ -26,6 +27,8 @@ const CURSOR_RULE: &str = include_str!("cursor-rule.mdc");
 pub struct Options<'a> {
     pub root: &'a Path,
     pub wiki: Option<&'a str>,
+    /// A shared server, to register in place of the local one and its hooks.
+    pub url: Option<&'a str>,
     pub has_hooks: bool,
     pub removes: bool,
     pub is_dry_run: bool,
@@ -58,7 +61,11 @@ pub fn run(names: &[String], options: &Options) -> Result<Report> {
     hooks::ensure_fit_for_a_command(options)?;
     let mut edits = Vec::new();
     for client in choose_clients(names, options.root)? {
-        edits.extend(edits_for(client, options)?);
+        match options.url {
+            None => edits.extend(edits_for(client, options)?),
+            Some(_) if names.is_empty() && !remote::is_supported(client) => {}
+            Some(_) => edits.push(settings_edit(client, options)?),
+        }
     }
 
     let verb = if options.is_dry_run {
@@ -89,7 +96,12 @@ pub fn run(names: &[String], options: &Options) -> Result<Report> {
         }
         changed.push(shown);
     }
-    if !options.removes && clients::find_on_path("wikic").is_none() {
+    if !options.removes && options.url.is_some() {
+        let variable = remote::TOKEN_VARIABLE;
+        lines.push(format!(
+            "Set {variable} to your token wherever the client starts."
+        ));
+    } else if !options.removes && clients::find_on_path("wikic").is_none() {
         lines.push(
             "Note: `wikic` is not on PATH, and the project's files start it by that name: add its folder to PATH."
                 .into(),
@@ -179,11 +191,17 @@ fn settings_edit(client: &Client, options: &Options) -> Result<Edit> {
     let path = client.settings_path(options.root)?;
     let old = read(&path)?;
     let old_text = old.as_ref().map_or("", |old| &old.text);
-    let name = client.server_name(options.root, old_text);
+    let name = match options.url {
+        Some(_) => remote::NAME.to_owned(),
+        None => client.server_name(options.root, old_text),
+    };
     let new_text = if options.removes {
         settings_file::without_server(client, old_text, &name)
     } else {
-        let entry = client.entry(options.root, options.wiki)?;
+        let entry = match options.url {
+            Some(url) => remote::entry(client, &remote::endpoint(url)?)?,
+            None => client.entry(options.root, options.wiki)?,
+        };
         settings_file::with_server(client, old_text, &name, &entry)
     };
     let new_text = new_text.with_context(|| cannot_be_parsed(&path))?;

@@ -49,6 +49,7 @@ mod sources;
 mod support;
 mod targets;
 mod tasks;
+mod team;
 mod time;
 mod upkeep;
 mod vaults;
