@@ -107,9 +107,10 @@ impl Judge<'_> {
         if is_abridged {
             difference.added.clear();
         }
-        // Any example may have an `add(x, y)`.
+        // Any example may have an `add(x, y)`, which still fits if the project's has only grown.
+        let is_everyday = copy.qualified.chars().all(char::is_lowercase);
         let may_be_made_up =
-            copy.size() < MIN_SIZE || copy.qualified.chars().all(char::is_lowercase);
+            copy.size() < MIN_SIZE || (is_everyday && difference.removed.is_empty());
         if difference.is_empty() || (may_be_made_up && !is_compound(name)) {
             return None;
         }
