@@ -3,6 +3,7 @@
 #   sdk ROOT...        the official Python SDK calls all five tools, before and after a wiki is saved
 #   inspector ROOT...  the MCP Inspector lists and calls tools, under both handshakes
 #   agents ROOT...     Claude Code, Codex and Gemini CLI call a tool, against a scripted model (Linux)
+#   skill ROOT...      Claude Code lists the skill write-wiki, from install and from the plugin, and gets its first task (Linux)
 #   worktree           Claude Code enters a git worktree, and its reads and writes go there (Linux)
 #   hooks [CLIENT...]  each hook's text, and the server's variables, get through those clients and the plugin (Linux)
 #   viewer [FOLDER]    a real browser drives the viewer, and leaves screenshots in FOLDER
@@ -52,6 +53,10 @@ agents() {
   isolated unshare --map-root-user --net python "$here/check_agents.py"
 }
 
+skill() {
+  isolated unshare --map-root-user --net python3 "$here/check_skill.py" "$here/../plugin"
+}
+
 what=${1:?name a check: see the top of this script}
 shift
 case $what in
@@ -62,6 +67,7 @@ case $what in
     isolated claude plugin validate "$here/../plugin"
     for_each_copy agents "$@"
     ;;
+  skill) node_tools node@22; node_tools @anthropic-ai/claude-code; for_each_copy skill "$@" ;;
   worktree)
     node_tools node@22; node_tools @anthropic-ai/claude-code
     mkdir "$scratch/project"

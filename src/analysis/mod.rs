@@ -17,7 +17,7 @@ pub mod reading;
 mod tests;
 mod wiki;
 
-pub use about::{About, Command};
+pub use about::{About, Command, is_tooling};
 pub use components::{Component, Components};
 pub use links::{Backlinks, Links};
 pub use wiki::Wiki;

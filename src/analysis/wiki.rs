@@ -182,11 +182,12 @@ impl Wiki {
         self.links.get_or_init(|| Links::of(&self.project))
     }
 
-    /// `None` if the wiki has no plan.
+    /// `None` if the wiki has no plan, or one that lists no page.
     pub fn plan(&self) -> Option<Plan> {
         let file = self.project.pages.get(&self.project.layout.plan())?;
         file.is_plan()
             .then(|| Plan::parse(&self.project, self.links(), &file.page))
+            .filter(|plan| !plan.topics.is_empty())
     }
 
     pub fn backlinks(&self) -> &Backlinks {

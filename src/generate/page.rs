@@ -15,7 +15,7 @@ use crate::snapshot::Snapshot;
 
 pub const DIAGRAM_PROBLEM: &str = "the diagram";
 const MAX_LEAD_IN_WORDS: usize = 12;
-const MAX_POINTER_WORDS: usize = 30;
+const MAX_POINTER_WORDS: usize = 25;
 /// A shorter line of an example is mostly brackets.
 const MIN_CHECKED_LINE_BYTES: usize = 6;
 

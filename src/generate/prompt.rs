@@ -47,8 +47,8 @@ nothing in it.";
 
 const READ_FORMAT: &str = "\
 If code that the page cannot do without is missing or cut off, first reply only with up to eight \
-lines `READ path#Symbol`, the most needed first; you can ask once. If there is nothing worth \
-writing, reply NOTHING.";
+lines `READ path#Symbol` or `READ path#Heading`, the most needed first; you can ask once. If there \
+is nothing worth writing, reply NOTHING.";
 
 const REFRESH_FORMAT: &str = "\
 Reply with one line for each statement, and nothing else: `1: CONFIRM`, or `1: REMOVE`, or `1: ` \
@@ -69,7 +69,9 @@ pub fn messages(
     let shape = tasks::shape(snapshot, task);
     let format = reply_format(task.kind, shape);
     let mut system = format!("You keep a project's wiki. {format}");
-    if !matches!(task.kind, Kind::Refresh | Kind::Review) && shape != Some(Shape::Diagram) {
+    if !matches!(task.kind, Kind::Refresh | Kind::Review)
+        && !matches!(shape, Some(Shape::Plan | Shape::Diagram))
+    {
         system += &format!("\n\nRules:\n{}", tasks::rules(snapshot));
     }
 

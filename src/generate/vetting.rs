@@ -145,9 +145,14 @@ pub fn defuse_markup(words: &str) -> String {
         .to_owned()
 }
 
-/// Cell by cell, since a bar ends a cell even within inline code.
+/// Cell by cell. A bar within inline code is escaped, since it would end the cell.
 fn defuse_row(cells: &str) -> String {
-    let cells = cells.replace("\\|", "\0");
+    let mut parts = Vec::from_iter(cells.split('`').map(|part| part.replace("\\|", "\0")));
+    let unclosed = parts.len() - 1;
+    for code in parts[..unclosed].iter_mut().skip(1).step_by(2) {
+        *code = code.replace('|', "\0");
+    }
+    let cells = parts.join("`");
     let cells = cells.split('|').map(|cell| defuse_markup(cell.trim()));
     Vec::from_iter(cells).join(" | ").replace('\0', "\\|")
 }

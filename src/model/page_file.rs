@@ -65,7 +65,11 @@ impl PageFile {
         self.page.frontmatter.text("type").as_deref() == Some(Self::NOTE)
     }
 
-    /// The plan asks questions and answers none, so no search finds it and no fact is added to it.
+    /// A plan that cites nothing only asks questions, so no search finds it and no fact is added to it.
+    pub fn is_bare_plan(&self) -> bool {
+        self.is_plan() && self.page.footnotes.is_empty()
+    }
+
     pub fn is_plan(&self) -> bool {
         self.path.name() == "plan.md"
             && self.page.frontmatter.text("type").as_deref() == Some(Self::PLAN)

@@ -335,7 +335,7 @@ impl Project {
     }
 
     pub fn is_content(&self, file: &PageFile) -> bool {
-        !self.layout.is_reserved(&file.path) && !file.is_plan()
+        !self.layout.is_reserved(&file.path) && !file.is_bare_plan()
     }
 
     /// Whether a file or folder is there, be it a source, a page or left out.

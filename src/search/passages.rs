@@ -65,7 +65,7 @@ impl<'a> Subject<'a> {
             }
             Self::Page(file) => {
                 let is_written = file.page.block.is_none() || !file.page.statements.is_empty();
-                is_written && !layout.is_reserved(&file.path) && !file.is_plan()
+                is_written && !layout.is_reserved(&file.path) && !file.is_bare_plan()
             }
         }
     }

@@ -144,7 +144,7 @@ fn a_flows_task_holds_its_code_an_example_the_reasons_and_the_other_pages() {
 #[test]
 fn a_link_to_a_page_of_the_plan_is_broken_only_once_that_is_given_up() {
     let project = planned_shop();
-    let content = "The shop sells kettles, and takes each payment through its own [[Payments|gateway]] at once.[^1]\n\n[^1]: shop/orders.py#place_order";
+    let content = "The shop sells kettles and other small things for the kitchen, and takes each payment through its own [[Payments|gateway]] at once.[^1]\n\n[^1]: shop/orders.py#place_order";
     project.save("overview", content);
     assert_has(
         &project.read("wiki/overview.md"),
@@ -155,7 +155,7 @@ fn a_link_to_a_page_of_the_plan_is_broken_only_once_that_is_given_up() {
     );
     assert_lacks(
         &(project.findings() + &listed_tasks(&project)),
-        &["broken-link", "enrich"],
+        &["broken-link", "enrich", "schema"],
     );
     project.ok(&["ingest", "finish", "explain:concepts/payments"]);
     assert_eq!(project.findings().matches("broken-link").count(), 1);

@@ -76,8 +76,8 @@ impl Writer<'_> {
         let mut follow_up = String::new();
         for (index, name) in names.iter().enumerate() {
             let left = READ_TOKENS.saturating_sub(tokens::estimate(&follow_up));
-            // One definition may take all that is left, but a file gets only its share.
-            let sharers = if name.contains('#') {
+            // The first definitions may take all that is left, and the rest get their share.
+            let sharers = if name.contains('#') && index < 2 {
                 1
             } else {
                 names.len() - index

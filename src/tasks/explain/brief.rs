@@ -1,10 +1,13 @@
 //! What the writer of an explanation is shown.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::bundle::Bundle;
 use super::flow::{self, Flow};
-use super::subject::{Shape, Starts, Subject};
+use super::subject::{self, Shape, Starts, Subject};
 use super::{code, examples, history, planning, request};
 use crate::analysis::Wiki;
+use crate::analysis::plan::Topic;
 use crate::analysis::reading::{self, WeightedFile};
 use crate::authoring::{diagrams, shown};
 use crate::base::text::{clip, fenced, list};
@@ -20,17 +23,20 @@ const LAST_TOKENS: usize = 1_100;
 const NAMES_TOKENS: usize = 450;
 /// Kept for the examples, the docs and the commits.
 const CONTEXT_TOKENS: usize = 3_200;
-const README_TOKENS: usize = 4_000;
+const README_TOKENS: usize = 6_000;
 const FILE_TOKENS: usize = 1_200;
-const DIFF_TOKENS: usize = 2_600;
+const DIFF_TOKENS: usize = 3_600;
 
-const START_LINES: u32 = 170;
+const START_LINES: u32 = 280;
 const STEP_LINES: u32 = 90;
 const SAMPLE_LINES: u32 = 30;
 /// Files with no more lines than this between them are shown whole.
 const SHORT_CODE_LINES: u32 = 150;
+/// A short file among more than this many is ranked with the others.
+const MAX_NAMED_FILES: usize = 8;
 const MAX_STEPS: usize = 22;
 const MAX_CENTRAL_FILES: usize = 12;
+const MAX_FURTHER: usize = 10;
 const MAX_COMMITS: usize = 4;
 const MAX_OTHER_PAGES: usize = 60;
 const GUIDE_STEMS: [&str; 6] = [
@@ -57,21 +63,27 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     if !matches!(subject.shape, Shape::Plan | Shape::Diagram) {
         bundle.extend(existing);
         bundle.extend(other_pages(wiki, &task.page));
+        if !starts.unknown.is_empty() {
+            let unknown = fenced("", &list(&starts.unknown, 8));
+            bundle.push(format!(
+                "The plan names these, which the project does not have:\n{unknown}"
+            ));
+        }
         if task.section.is_none() {
             bundle.extend(compiled_facts(wiki, &task.page));
         }
     }
-    let title = subject.topic.title.as_str();
+    let topic = &subject.topic;
     match subject.shape {
         Shape::Plan => return planning::brief(wiki, task),
         Shape::Diagram => return diagram_brief(wiki, task),
         Shape::Overview => overview(wiki, &starts, &mut bundle),
-        Shape::Architecture => architecture(wiki, &starts, &mut bundle),
-        Shape::Flow => flow(wiki, title, &starts, &mut bundle),
-        Shape::Concept => concept(wiki, title, &starts, &mut bundle),
+        Shape::Architecture => architecture(wiki, topic, &starts, &mut bundle),
+        Shape::Flow => flow(wiki, topic, &starts, &mut bundle),
+        Shape::Concept => concept(wiki, topic, &starts, &mut bundle),
         Shape::Development => development(wiki, &starts, &mut bundle),
         Shape::Patterns => patterns(wiki, &starts, &mut bundle),
-        Shape::Playbook => playbook(wiki, title, &starts, &mut bundle),
+        Shape::Playbook => playbook(wiki, topic, &starts, &mut bundle),
     }
 
     let target = task.target(wiki);
@@ -131,16 +143,16 @@ fn overview<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     }
     bundle.extend(compiled_facts(wiki, &wiki.project.layout.architecture()));
     push_starts(starts, bundle, SAMPLE_LINES * 2);
-    if let Some(command) = wiki.about().commands.first()
-        && let Some(manifest) = wiki.project.source(command.source.as_str())
-    {
-        bundle.push_file(manifest, FILE_TOKENS / 2);
+    for flow in flow::main_flows(wiki, 1) {
+        let steps = push_tree(&flow, bundle);
+        bundle.push_code(steps.into_iter().take(3), STEP_LINES);
     }
     let ranked = code::ranked(wiki, &central_files(wiki));
-    bundle.keeping(LAST_TOKENS * 2, |it| it.push_code(ranked, SAMPLE_LINES));
+    let types = ranked.into_iter().filter(|it| it.definition.kind.is_type());
+    bundle.push_code(types.take(10), SAMPLE_LINES);
 }
 
-fn architecture<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+fn architecture<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     let paths = wiki.paths();
     let mut flow = Flow::of(&mut Flows::new(&paths), &starts.symbols);
     if flow.is_trivial() {
@@ -156,25 +168,51 @@ fn architecture<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>
         push_starts(starts, bundle, STEP_LINES);
         bundle.push_code(steps, STEP_LINES * 2 / 3);
     });
-    finish(wiki, "architecture design overview", &files, bundle);
+    finish(wiki, topic, &files, bundle);
 }
 
-fn flow<'a>(wiki: &'a Wiki, title: &str, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+fn flow<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     let files = weighted(wiki, &starts.files);
     let mut functions = starts.symbols.clone();
     if !functions.iter().any(|it| it.definition.kind.is_callable()) {
         functions.extend(code::ranked(wiki, &files).into_iter().take(2));
     }
     let paths = wiki.paths();
-    let steps = push_tree(&Flow::of(&mut Flows::new(&paths), &functions), bundle);
+    let elsewhere = starts_of_other_pages(wiki, topic);
+    let flow = Flow::ending_at(&mut Flows::new(&paths), &functions, &elsewhere);
+    let mut steps = push_tree(&flow, bundle);
+    // Short helpers often hold the rule, though little work lies behind them.
+    let helpers = flow.first_steps().into_iter();
+    let helpers = helpers.filter(|it| it.definition.lines.count() <= SAMPLE_LINES);
+    let middle = steps.len() * 2 / 3;
+    steps.splice(middle..middle, helpers.take(MAX_STEPS / 2));
+    steps.sort_by_key(|step| elsewhere.contains(step));
     bundle.keeping(CONTEXT_TOKENS / 2 + LAST_TOKENS, |bundle| {
         push_starts(starts, bundle, START_LINES);
         bundle.push_code(steps, STEP_LINES);
     });
-    finish(wiki, title, &files, bundle);
+    finish(wiki, topic, &files, bundle);
 }
 
-fn concept<'a>(wiki: &'a Wiki, title: &str, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+/// The definitions that the plan gives to other flows and concepts.
+fn starts_of_other_pages<'a>(wiki: &'a Wiki, own: &Topic) -> Vec<Symbol<'a>> {
+    let mut starts = Starts::default();
+    for topic in wiki.plan().unwrap_or_default().topics {
+        let shape = Shape::of_page(wiki.project.layout.page_name(&topic.page));
+        if topic.page != own.page && matches!(shape, Shape::Flow | Shape::Concept) {
+            for typed in topic
+                .starts
+                .iter()
+                .filter(|typed| !own.starts.contains(typed))
+            {
+                starts.add(wiki, typed);
+            }
+        }
+    }
+    starts.symbols
+}
+
+fn concept<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     let files = weighted(wiki, &starts.files);
     bundle.keeping(CONTEXT_TOKENS + LAST_TOKENS, |bundle| {
         push_starts(starts, bundle, START_LINES);
@@ -193,22 +231,32 @@ fn concept<'a>(wiki: &'a Wiki, title: &str, starts: &Starts<'a>, bundle: &mut Bu
         bundle.push_code(near.copied(), STEP_LINES);
         bundle.push_code(ranked, STEP_LINES);
     });
-    bundle.extend(users(wiki, starts));
-    finish(wiki, title, &files, bundle);
+    bundle.extend(users(wiki, &bundle.symbols, starts));
+    finish(wiki, topic, &files, bundle);
 }
 
-fn playbook<'a>(wiki: &'a Wiki, title: &str, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
+fn playbook<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     let named = starts.commits.iter().take(2);
     let mut commits = Vec::from_iter(named.filter_map(|id| wiki.project.history.commit(id)));
     if commits.is_empty() {
         commits.extend(history::precedent(wiki, &starts.files));
     }
-    let tokens = DIFF_TOKENS * 2 / (commits.len() + 1);
-    bundle.extend(commits.iter().map(|it| history::diff(wiki, it, tokens)));
-    bundle.keeping(CONTEXT_TOKENS, |it| push_starts(starts, it, STEP_LINES));
-    bundle.extend(users(wiki, starts));
+    let mut touched = Vec::new();
+    for commit in &commits {
+        let example = history::example(wiki, commit, DIFF_TOKENS / commits.len());
+        bundle.push(example.text);
+        touched.extend(example.touched);
+    }
+    bundle.keeping(CONTEXT_TOKENS, |bundle| {
+        push_starts(starts, bundle, START_LINES / 2);
+        bundle.push_code(touched.iter().copied(), STEP_LINES);
+    });
+    if !touched.is_empty() {
+        let names = fenced("", &list(touched.into_iter().map(flow::address), 25));
+        bundle.push(format!("What it added stands today in:\n{names}"));
+    }
     bundle.extend(commands(wiki));
-    finish(wiki, title, &weighted(wiki, &starts.files), bundle);
+    finish(wiki, topic, &weighted(wiki, &starts.files), bundle);
 }
 
 fn development<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
@@ -225,7 +273,7 @@ fn development<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>)
         ["test", "check", "ci"].iter().any(|it| name.contains(it))
     };
     files.extend(project.sources_in(&workflows).filter(is_check).take(1));
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     for source in files.into_iter().filter(|it| seen.insert(it.path.clone())) {
         bundle.push_file(source, FILE_TOKENS);
     }
@@ -233,21 +281,31 @@ fn development<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>)
 
     let tests = project.sources.values();
     let tests = tests.filter(|it| it.role == Role::Test && it.outline().is_some());
-    let names = list(tests.map(|source| &source.path), 30);
-    bundle.push(format!("Test files:\n{}", fenced("", &names)));
-    bundle.extend(examples::passages(
-        wiki,
-        "debugging troubleshooting logging",
-        &[],
-        2,
-    ));
+    let mut by_folder: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for test in tests {
+        by_folder
+            .entry(test.path.folder_str())
+            .or_default()
+            .push(test.path.name());
+    }
+    let folders = by_folder.into_iter().take(30);
+    let lines: String = folders
+        .map(|(folder, names)| format!("{folder}/: {}\n", list(names, 3)))
+        .collect();
+    bundle.push(format!("Test files:\n{}", fenced("", &lines)));
+    let debugging = subject::topic(&RelPath::root(), "debugging troubleshooting logging");
+    bundle.extend(examples::passages(wiki, &debugging, &[], 2));
     let central = code::ranked(wiki, &central_files(wiki));
     bundle.extend(examples::uses(wiki, &central, 1));
     let code = reading::order(wiki).into_iter();
     let for_debugging = code
         .flat_map(|file| file.source.symbols())
         .filter(|it| code::is_piece(*it) && it.definition.name().to_lowercase().contains("debug"));
-    bundle.push_code(for_debugging.take(4), SAMPLE_LINES);
+    let mut for_debugging =
+        Vec::from_iter(for_debugging.filter(|it| it.definition.kind.is_callable()));
+    // What switches it on is short.
+    for_debugging.sort_by_key(|it| it.definition.lines.count());
+    bundle.push_code(for_debugging.into_iter().take(6), SAMPLE_LINES);
 }
 
 fn patterns<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
@@ -259,7 +317,7 @@ fn patterns<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     let ranked = code::ranked(wiki, &files);
     bundle.extend(examples::uses(wiki, &ranked, 2));
     let sources = Vec::from_iter(files.iter().map(|file| file.source));
-    bundle.extend(history::reasons(wiki, &sources, &[], MAX_COMMITS * 2));
+    bundle.extend(history::reasons(wiki, "", &sources, &[], MAX_COMMITS * 2));
     bundle.keeping(CONTEXT_TOKENS, |it| it.push_code(ranked, SAMPLE_LINES));
 }
 
@@ -310,8 +368,15 @@ fn push_starts<'a>(starts: &Starts<'a>, bundle: &mut Bundle<'a>, max_lines: u32)
         bundle.push_code(starts.symbols.iter().copied(), max_lines);
     }
     for &source in &starts.files {
-        if line_count <= SHORT_CODE_LINES {
-            bundle.push_file(source, PAGE_MATERIAL_TOKENS / 2);
+        let is_named_whole = starts.files.len() <= MAX_NAMED_FILES
+            && starts
+                .symbols
+                .iter()
+                .all(|it| it.source.path != source.path);
+        if line_count <= SHORT_CODE_LINES
+            || (is_named_whole && source.line_count <= SHORT_CODE_LINES)
+        {
+            bundle.push_file(source, PAGE_MATERIAL_TOKENS / 4);
         } else if source.symbols().next().is_none() {
             bundle.push_file(source, FILE_TOKENS);
         }
@@ -331,34 +396,51 @@ fn push_tree<'a>(flow: &Flow<'a>, bundle: &mut Bundle<'a>) -> Vec<Symbol<'a>> {
 }
 
 /// Adds what tests, docs and commits say of the code so far, and more of `files` if there is room.
-fn finish<'a>(wiki: &'a Wiki, title: &str, files: &[WeightedFile<'a>], bundle: &mut Bundle<'a>) {
+fn finish<'a>(wiki: &'a Wiki, topic: &Topic, files: &[WeightedFile<'a>], bundle: &mut Bundle<'a>) {
     let ranked = code::ranked(wiki, files);
     let mut symbols = bundle.symbols.clone();
     symbols.extend(ranked.iter().take(3));
     let sources = Vec::from_iter(files.iter().map(|file| file.source));
     bundle.keeping(LAST_TOKENS, |bundle| {
+        bundle.extend(examples::passages(wiki, topic, &symbols, 2));
         bundle.extend(examples::uses(wiki, &symbols, 2));
-        bundle.extend(history::reasons(wiki, &sources, &symbols, MAX_COMMITS));
-        bundle.extend(examples::passages(wiki, title, &symbols, 2));
-        bundle.push_code(ranked.iter().copied(), STEP_LINES);
+        bundle.extend(history::reasons(
+            wiki,
+            &topic.title,
+            &sources,
+            &symbols,
+            MAX_COMMITS,
+        ));
+        // The types and tables that the code works on say more than further functions do.
+        let (functions, data): (Vec<Symbol>, Vec<Symbol>) = ranked
+            .iter()
+            .copied()
+            .partition(|it| it.definition.kind.is_callable());
+        bundle.push_code(data.into_iter().take(MAX_FURTHER), STEP_LINES);
+        bundle.push_code(functions.into_iter().take(MAX_FURTHER), STEP_LINES);
     });
     bundle.keeping(NAMES_TOKENS, Bundle::push_values);
     bundle.push_names_left(&ranked);
 }
 
-/// Where the rest of the code uses the named definitions.
-fn users(wiki: &Wiki, starts: &Starts) -> Option<String> {
+/// Where the code of other files uses the first of `symbols`.
+fn users(wiki: &Wiki, symbols: &[Symbol], starts: &Starts) -> Option<String> {
     let mut lines = String::new();
-    for &symbol in starts.symbols.iter().take(8) {
-        let uses = graph::callers_in_users(&wiki.project, wiki.graph(), symbol);
-        let sure = uses
-            .iter()
-            .filter(|it| it.certainty == graph::Certainty::Sure);
-        let callers = sure.filter(|it| !it.is_test()).filter_map(|it| it.caller());
-        let mut callers = Vec::from_iter(callers.map(flow::address));
+    for &symbol in symbols.iter().take(MAX_STEPS / 2) {
+        let mut uses = graph::callers_in_users(&wiki.project, wiki.graph(), symbol);
+        uses.retain(|usage| {
+            usage.certainty == graph::Certainty::Sure
+                && !usage.is_test()
+                && starts
+                    .files
+                    .iter()
+                    .all(|file| file.path != usage.source.path)
+        });
+        let mut callers =
+            Vec::from_iter(uses.iter().filter_map(|it| it.caller()).map(flow::address));
         callers.dedup();
         if !callers.is_empty() {
-            lines += &format!("{}: {}\n", symbol.definition.qualified, list(callers, 4));
+            lines += &format!("{}: {}\n", symbol.definition.qualified, list(callers, 3));
         }
     }
     (!lines.is_empty()).then(|| format!("Used by:\n{}", fenced("", &lines)))

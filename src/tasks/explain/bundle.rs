@@ -1,21 +1,24 @@
 //! Gathers pieces of material up to a number of tokens, and shows no definition twice.
 
+use std::cmp::Reverse;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{self, Listing};
 use super::flow::address;
 use crate::analysis::Wiki;
+use crate::analysis::reading::WeightedFile;
 use crate::authoring::marks::DriftMarks;
-use crate::base::text::{fenced, list};
+use crate::base::text::{count_whole, fenced, list};
 use crate::base::{RelPath, tokens};
 use crate::code::Kind;
 use crate::graph;
-use crate::model::{Source, Symbol, SymbolId};
+use crate::model::{Role, Source, Symbol, SymbolId};
 use crate::tasks::material::start_of;
 
 /// With less room than this, nothing more is looked for.
 const MIN_PIECE_TOKENS: usize = 40;
-const MAX_VALUE_LINES: u32 = 25;
+const MAX_VALUE_LINES: u32 = 40;
 const MAX_NAMES_PER_FILE: usize = 14;
 /// A definition that is read is shown to its end, unless it is longer than this.
 const MAX_READ_LINES: u32 = 500;
@@ -107,17 +110,28 @@ impl<'a> Bundle<'a> {
         }
     }
 
-    /// The constants that the code so far reads, since a page should give their values.
+    /// The constants that the code so far reads, since a page should give their values. Those that
+    /// most of it reads come first.
     pub fn push_values(&mut self) {
         let wiki = self.wiki;
-        for reader in self.symbols.clone() {
+        let mut values: Vec<(Symbol<'a>, usize)> = Vec::new();
+        for &reader in &self.symbols {
             for value in graph::values_read(&wiki.project, reader) {
-                let definition = value.definition;
-                if definition.kind == Kind::Constant && definition.lines.count() <= MAX_VALUE_LINES
-                {
-                    self.push_symbol(value, MAX_VALUE_LINES);
+                let is_type_hint = reader.definition.kind.is_callable()
+                    && count_whole(&reader.definition.signature, value.definition.name()) > 0
+                    && value.definition.name().contains(char::is_lowercase);
+                if value.definition.kind != Kind::Constant || is_type_hint {
+                    continue;
+                }
+                match values.iter().position(|(known, _)| *known == value) {
+                    Some(index) => values[index].1 += 1,
+                    None => values.push((value, 1)),
                 }
             }
+        }
+        values.sort_by_key(|(_, readers)| Reverse(*readers));
+        for (value, _) in values {
+            self.push_symbol(value, MAX_VALUE_LINES);
         }
     }
 
@@ -165,11 +179,27 @@ impl<'a> Bundle<'a> {
     }
 }
 
-/// The text with a mark after each line that names what the project has no longer.
+/// The text with a mark after each line that names what the project has no longer. A doc's badges
+/// and images are left blank.
 pub fn marked(wiki: &Wiki, source: &Source, text: &str) -> String {
     let marks = DriftMarks::of(wiki, &source.path);
+    let is_image = |line: &str| {
+        ["[![", "![", "<img ", "<a href"]
+            .iter()
+            .any(|it| line.starts_with(it))
+    };
     (1..)
         .zip(text.lines())
+        .map(|(number, line)| {
+            (
+                number,
+                if is_image(line) && source.role == Role::Docs {
+                    ""
+                } else {
+                    line
+                },
+            )
+        })
         .map(|(number, line)| format!("{line}{}\n", marks.after_line(number)))
         .collect()
 }
@@ -179,7 +209,7 @@ pub fn marked(wiki: &Wiki, source: &Source, text: &str) -> String {
 pub fn read(wiki: &Wiki, name: &str, tokens: usize) -> Option<String> {
     let (path, symbol_name) = name.split_once('#').unwrap_or((name, ""));
     let source = wiki.project.source(path)?;
-    let symbols: Vec<Symbol> = source
+    let mut symbols: Vec<Symbol> = source
         .symbols()
         .filter(|symbol| {
             let definition = symbol.definition;
@@ -188,6 +218,21 @@ pub fn read(wiki: &Wiki, name: &str, tokens: usize) -> Option<String> {
                 || (is_part && code::is_piece(*symbol))
         })
         .collect();
+    // Of a file or a type, what does most comes first.
+    let ranked = code::ranked(
+        wiki,
+        &[WeightedFile {
+            source,
+            weight: 1.0,
+        }],
+    );
+    symbols.sort_by_cached_key(|symbol| {
+        let rank = ranked.iter().position(|other| other == symbol);
+        (
+            !symbol.definition.answers_to(symbol_name),
+            rank.unwrap_or(usize::MAX),
+        )
+    });
     let first = *symbols.first()?;
 
     let mut bundle = Bundle::new(wiki, tokens);

@@ -14,7 +14,7 @@ use crate::tasks::material::start_of;
 
 /// The factor on the score of a private definition.
 const PRIVATE: f64 = 0.7;
-const MAX_DOC_CHARS: usize = 320;
+const MAX_DOC_CHARS: usize = 800;
 const MAX_PER_FILE: usize = 60;
 
 /// A file's text, ready to show its definitions.
@@ -40,15 +40,36 @@ impl Listing {
     /// A definition under the name by which it is cited, without blank lines or the middle of long comments.
     pub fn show(&self, symbol: Symbol, max_lines: u32) -> String {
         let mut heading = address(symbol);
+        let definition = symbol.definition;
         // A docstring is part of the code that follows, but a doc comment stands above it.
         if !self.has_docstrings
-            && let Some(doc) = &symbol.definition.doc
+            && let Some(first) = definition.doc_line
         {
-            heading += &format!(" - \"{}\"", clip(&one_line(doc), MAX_DOC_CHARS));
+            let comment = Lines::new(first, definition.lines.first.saturating_sub(1));
+            let lines = comment.of(&self.text).map(|(_, line)| line.trim());
+            let lines = lines.map(|line| {
+                line.trim_start_matches(['/', '*', '#', '!', ' '])
+                    .trim_end_matches("*/")
+            });
+            let prose = Vec::from_iter(lines.take_while(|line| !line.starts_with('@')));
+            heading += &format!(
+                " - \"{}\"",
+                clip(&one_line(&prose.join(" ")), MAX_DOC_CHARS)
+            );
         }
-        let code = self
-            .structure
-            .gist(&self.text, &self.index, own_lines(symbol));
+        if definition.is_deprecated() {
+            heading += " (deprecated)";
+        }
+        let lines = own_lines(symbol);
+        // A type's docstring says what the concept is.
+        let code: String = if definition.kind.is_type() && self.has_docstrings {
+            lines
+                .of(&self.text)
+                .map(|(_, line)| format!("{line}\n"))
+                .collect()
+        } else {
+            self.structure.gist(&self.text, &self.index, lines)
+        };
         let indent = &code[..code.len() - code.trim_start_matches([' ', '\t']).len()];
         let lines: Vec<&str> = code
             .lines()
@@ -60,7 +81,7 @@ impl Listing {
 }
 
 /// All of a function, but a type only as far as its first method, which is a piece of its own.
-fn own_lines(symbol: Symbol) -> Lines {
+pub fn own_lines(symbol: Symbol) -> Lines {
     let definition = symbol.definition;
     let mut last = definition.lines.last;
     if definition.kind.is_type() {
@@ -113,6 +134,9 @@ fn ranked_in_file<'a>(wiki: &Wiki, source: &'a Source) -> Vec<(Symbol<'a>, f64)>
         ranked.push((symbol, score));
     }
     ranked.sort_by(|left, right| right.1.total_cmp(&left.1));
+    // The best of some overloads stands for them all.
+    let mut names = BTreeSet::new();
+    ranked.retain(|(symbol, _)| names.insert(symbol.definition.qualified.clone()));
     ranked
 }
 

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use super::bundle::marked;
 use super::flow::address;
-use crate::analysis::Wiki;
-use crate::base::text::count_whole;
+use crate::analysis::plan::Topic;
+use crate::analysis::{Wiki, is_tooling};
+use crate::base::text::{count_whole, list};
 use crate::base::{Lines, words};
 use crate::graph;
 use crate::model::{Role, Source, Symbol};
@@ -15,11 +16,13 @@ const MAX_EXAMPLE_LINES: u32 = 32;
 const MIN_EXAMPLE_LINES: u32 = 4;
 const MAX_SYMBOLS: usize = 8;
 const MAX_USES: usize = 30;
-const MAX_PASSAGE_LINES: u32 = 36;
+const MAX_PASSAGE_LINES: u32 = 50;
+const MAX_HEADINGS: usize = 60;
 const MAX_DOCS: usize = 300;
 /// A shorter name is likely a word of English too.
 const MIN_NAME_BYTES: usize = 6;
-const MIN_PASSAGE_SCORE: usize = 4;
+/// A section must score as much as this many words that no other section has.
+const MIN_RARE_WORDS: f64 = 1.2;
 /// Such a doc tells what was, and not what is.
 const HISTORY_STEMS: [&str; 5] = ["changelog", "changes", "history", "news", "releases"];
 
@@ -91,6 +94,9 @@ pub fn docs(wiki: &Wiki) -> Vec<&Source> {
         .filter(|source: &&Source| {
             let stem = source.path.stem().to_lowercase();
             source.role == Role::Docs
+                && source.outline().is_none()
+                && !source.path.extension().is_empty()
+                && !is_tooling(source)
                 && !HISTORY_STEMS.contains(&stem.as_str())
                 && !source.path.as_str().starts_with('.')
         })
@@ -100,45 +106,82 @@ pub fn docs(wiki: &Wiki) -> Vec<&Source> {
     docs
 }
 
-/// The sections of the docs that are most about `title` and that name `symbols`.
-pub fn passages(wiki: &Wiki, title: &str, symbols: &[Symbol], limit: usize) -> Vec<String> {
-    let terms = words::hashed_stems(title);
+struct Passage<'a> {
+    source: &'a Source,
+    lines: Lines,
+    heading: Vec<u32>,
+    body: Vec<u32>,
+    /// How many of the definitions in question it names.
+    named: usize,
+}
+
+/// The sections of the docs that are most about a topic and that name `symbols`.
+pub fn passages(wiki: &Wiki, topic: &Topic, symbols: &[Symbol], limit: usize) -> Vec<String> {
     let mut names = Vec::from_iter(symbols.iter().map(|symbol| symbol.definition.name()));
-    names.retain(|name| name.len() >= MIN_NAME_BYTES);
+    names.retain(|name| name.len() >= MIN_NAME_BYTES && words::parts(name).len() > 1);
     names.sort_unstable();
     names.dedup();
-    let shared = |text: &str| {
-        let stems = words::hashed_stems(text);
-        terms.iter().filter(|term| stems.contains(term)).count()
-    };
 
-    let mut found = Vec::new();
+    let mut all = Vec::new();
     for source in docs(wiki) {
         let Some(text) = wiki.project.text(source) else {
             continue;
         };
         let lines: Vec<&str> = text.lines().collect();
         for section in sections(&lines) {
-            let first = section.first as usize - 1;
-            let shown = &lines[first..][..section.count().min(MAX_PASSAGE_LINES) as usize];
+            let length = section.count().min(MAX_PASSAGE_LINES) as usize;
+            let shown = &lines[section.first as usize - 1..][..length];
             let body = shown.join("\n");
-            let named = names.iter().filter(|name| count_whole(&body, name) > 0);
-            let score = 3 * shared(lines[first]) + shared(&body) + named.count();
-            if score >= MIN_PASSAGE_SCORE && section.count() > MIN_EXAMPLE_LINES {
-                found.push((score, source, section));
+            if section.count() > MIN_EXAMPLE_LINES {
+                all.push(Passage {
+                    source,
+                    lines: section,
+                    heading: words::hashed_stems(shown[0]),
+                    body: words::hashed_stems(&body),
+                    named: names.iter().filter(|it| count_whole(&body, it) > 0).count(),
+                });
             }
         }
     }
-    found.sort_by_key(|(score, _, _)| Reverse(*score));
-    let shown = found
-        .into_iter()
-        .take(limit)
-        .filter_map(|(_, source, lines)| {
-            let text = marked(wiki, source, &wiki.project.text(source)?);
-            let passage = excerpt(&text, lines, MAX_PASSAGE_LINES);
-            Some(format!("From {}\n{passage}", source.path))
-        });
+
+    // A word counts for its rarity, and for half if only the question has it.
+    let rarity = |sections: usize| (all.len() as f64 / sections.max(1) as f64).ln_1p();
+    let title = words::hashed_stems(&topic.title);
+    let mut weights = Vec::new();
+    for term in words::hashed_stems(&format!("{} {}", topic.title, topic.question)) {
+        let sections = all.iter().filter(|it| it.body.contains(&term)).count();
+        let share = if title.contains(&term) { 1.0 } else { 0.5 };
+        weights.push((term, share * rarity(sections)));
+    }
+    let score = |passage: &Passage| {
+        let sum = |stems: &[u32]| -> f64 {
+            weights
+                .iter()
+                .filter(|it| stems.contains(&it.0))
+                .map(|it| it.1)
+                .sum()
+        };
+        2.0 * sum(&passage.heading) + sum(&passage.body) + passage.named as f64 * rarity(1) / 3.0
+    };
+    let mut scored = Vec::from_iter(all.iter().map(|passage| (score(passage), passage)));
+    scored.retain(|(score, _)| *score >= MIN_RARE_WORDS * rarity(1));
+    scored.sort_by(|left, right| right.0.total_cmp(&left.0));
+    let shown = scored.into_iter().take(limit).filter_map(|(_, passage)| {
+        let source = passage.source;
+        let text = marked(wiki, source, &wiki.project.text(source)?);
+        let text = excerpt(&text, passage.lines, MAX_PASSAGE_LINES);
+        Some(format!("From {}\n{text}", source.path))
+    });
     shown.collect()
+}
+
+/// The headings of a doc, on one line.
+pub fn headings(wiki: &Wiki, source: &Source) -> Option<String> {
+    let text = wiki.project.text(source)?;
+    let lines: Vec<&str> = text.lines().collect();
+    let sections = sections(&lines).into_iter().skip(1);
+    let titles = sections.map(|it| lines[it.first as usize - 1].trim_matches(['#', ' ']));
+    Some(list(titles, MAX_HEADINGS))
 }
 
 /// From each heading to the next, be it marked by `#` or by a line below it.

@@ -43,6 +43,15 @@ pub struct Flow<'a> {
 impl<'a> Flow<'a> {
     /// A start that an earlier one leads to stands below it.
     pub fn of(flows: &mut Flows<'a, '_>, starts: &[Symbol<'a>]) -> Self {
+        Self::ending_at(flows, starts, &[])
+    }
+
+    /// Like [`Self::of`], but without what lies behind `ends`.
+    pub fn ending_at(
+        flows: &mut Flows<'a, '_>,
+        starts: &[Symbol<'a>],
+        ends: &[Symbol<'a>],
+    ) -> Self {
         let mut steps: Vec<Step<'a>> = Vec::new();
         let mut seen = FxHashSet::default();
         for &start in starts {
@@ -69,7 +78,7 @@ impl<'a> Flow<'a> {
                     let is_start = starts.contains(&symbol);
                     if is_start {
                         queue.push_front(steps.len());
-                    } else {
+                    } else if !ends.contains(&symbol) {
                         queue.push_back(steps.len());
                     }
                     steps.push(Step {
@@ -92,6 +101,14 @@ impl<'a> Flow<'a> {
     pub fn main_steps(&self, limit: usize) -> Vec<Symbol<'a>> {
         let indexes = self.main_indexes(limit).into_iter();
         indexes.map(|index| self.steps[index].symbol).collect()
+    }
+
+    /// What the starts call directly, the shortest first.
+    pub fn first_steps(&self) -> Vec<Symbol<'a>> {
+        let steps = self.steps.iter().filter(|step| step.distance == 1);
+        let mut symbols = Vec::from_iter(steps.map(|step| step.symbol));
+        symbols.sort_by_key(|symbol| symbol.definition.lines.count());
+        symbols
     }
 
     /// The main steps in a fence, each indented below its caller.
@@ -228,10 +245,20 @@ fn ways_in<'a>(wiki: &'a Wiki, flows: &mut Flows<'a, '_>) -> Vec<Symbol<'a>> {
                 && definition.visibility == Visibility::Public
                 && !definition.is_declaration
                 && !symbol.is_test()
+                && !has_hidden_owner(*symbol)
         }));
     }
     found.truncate(MAX_CANDIDATES);
     found
+}
+
+fn has_hidden_owner(method: Symbol) -> bool {
+    let mut definitions = method.source.symbols().map(|symbol| symbol.definition);
+    definitions.any(|owner| {
+        owner.kind.is_type()
+            && owner.qualified == method.definition.owner()
+            && owner.visibility != Visibility::Public
+    })
 }
 
 fn entry_line(source: &Source) -> Option<u32> {

@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::code;
 use crate::analysis::Wiki;
 use crate::base::text::{clip, fenced, one_line, pattern};
-use crate::base::{RelPath, tokens};
-use crate::model::{Commit, Role, Source, Symbol};
+use crate::base::{RelPath, tokens, words};
+use crate::model::{Commit, Role, Source, Symbol, commits_to};
 use crate::tasks::material::start_of;
 
 /// A commit that touches this many files says little about any one of them.
@@ -50,7 +51,10 @@ fn is_telling(commit: &Commit) -> bool {
 }
 
 fn reason(commit: &Commit) -> String {
-    one_line(&TRAILER.replace_all(&commit.body, ""))
+    let body = TRAILER.replace_all(&commit.body, "");
+    // A squashed commit's body starts with its subject again.
+    let is_repeat = |line: &&str| commit.subject.starts_with(line.trim_start_matches("* "));
+    one_line(&Vec::from_iter(body.lines().filter(|line| !is_repeat(line))).join(" "))
 }
 
 pub fn line(commit: &Commit) -> String {
@@ -63,44 +67,61 @@ pub fn line(commit: &Commit) -> String {
 }
 
 /// The commits to these files that best say why the `shown` code is as it is.
-pub fn reasons(wiki: &Wiki, files: &[&Source], shown: &[Symbol], limit: usize) -> Option<String> {
-    let is_relevant = |path: &&RelPath| files.iter().any(|source| source.path == **path);
-    let recent = wiki.project.history.recent();
+pub fn reasons(
+    wiki: &Wiki,
+    title: &str,
+    files: &[&Source],
+    shown: &[Symbol],
+    limit: usize,
+) -> Option<String> {
+    let history = wiki.project.history.as_ref();
+    let recent = history.recent();
+    let is_relevant = |path: &RelPath| files.iter().any(|source| source.path == *path);
+    let title = words::hashed_stems(title);
     let mut scored = Vec::new();
-    for commit in recent.iter().filter(|commit| is_telling(commit)) {
-        let relevant = commit.paths.iter().filter(is_relevant).count();
-        if relevant == 0 {
+    for (commit, relevant) in commits_to(history, &recent, is_relevant) {
+        if !is_telling(commit) {
             continue;
         }
-        let reason = reason(commit);
+        let reason = clip(&reason(commit), MAX_REASON_CHARS);
         let message = format!("{} {reason}", commit.subject);
+        let subject = words::hashed_stems(&commit.subject);
         let mut names = shown.iter().map(|symbol| symbol.definition.name());
         let merits = [
-            reason.len() >= MIN_REASON_BYTES,
-            REASON.is_match(&message),
-            names.any(|name| name.len() >= MIN_NAME_BYTES && message.contains(name)),
-            relevant * 3 >= commit.paths.len(),
+            (2, title.iter().any(|term| subject.contains(term))),
+            (
+                2,
+                names.any(|name| name.len() >= MIN_NAME_BYTES && message.contains(name)),
+            ),
+            (2, reason.len() >= MIN_REASON_BYTES),
+            (1, REASON.is_match(&message)),
+            (1, relevant.len() > 1 || commit.paths.len() <= 3),
         ];
-        let score = merits.into_iter().filter(|&merit| merit).count();
-        let reason = clip(&reason, MAX_REASON_CHARS);
+        let score: u32 = merits.iter().filter(|it| it.1).map(|it| it.0).sum();
         scored.push((score, format!("{} {reason}\n", line(commit))));
     }
     scored.sort_by_key(|(score, _)| Reverse(*score));
     let lines: String = scored.into_iter().take(limit).map(|it| it.1).collect();
-    (!lines.is_empty()).then(|| format!("Commits, which can be cited:\n{}", fenced("", &lines)))
+    let heading = "Commits, to cite for reasons; the code may have changed since";
+    (!lines.is_empty()).then(|| format!("{heading}:\n{}", fenced("", &lines)))
 }
 
-/// The commonest kinds of change: commits that touch the same two files of code, or that add
-/// something to the same folder.
+/// The commonest kinds of change: commits that touch the same two files of code, that add
+/// something to the same file, or that add a file to the same folder.
 pub fn recurring(wiki: &Wiki, limit: usize) -> Vec<Recurring> {
     let recent = wiki.project.history.recent();
-    let mut left: Vec<&Commit> = recent.iter().filter(|it| is_telling(it)).collect();
+    let telling = recent.iter().filter(|it| is_telling(it));
+    let mut left = Vec::from_iter(telling.map(|it| with_present_paths(wiki, it)));
+    let kinds: BTreeMap<String, Vec<[String; 2]>> = left
+        .iter()
+        .map(|commit| (commit.id.clone(), kinds(wiki, commit)))
+        .collect();
     let mut found = Vec::new();
     while found.len() < limit {
-        let mut groups: BTreeMap<[&str; 2], Vec<&Commit>> = BTreeMap::new();
-        for &commit in &left {
-            for key in kinds(wiki, commit) {
-                groups.entry(key).or_default().push(commit);
+        let mut groups: BTreeMap<&[String; 2], Vec<&Commit>> = BTreeMap::new();
+        for commit in &left {
+            for kind in &kinds[&commit.id] {
+                groups.entry(kind).or_default().push(commit);
             }
         }
         let weight = |commits: &Vec<&Commit>| {
@@ -113,32 +134,80 @@ pub fn recurring(wiki: &Wiki, limit: usize) -> Vec<Recurring> {
         let Some(mut commits) = frequent.max_by_key(weight) else {
             break;
         };
-        left.retain(|commit| commits.iter().all(|taken| taken.id != commit.id));
         commits.sort_by_key(|commit| !ADDITION.is_match(&commit.subject));
-        found.push(Recurring {
+        let change = Recurring {
             files: usual_files(wiki, &commits),
             commits: commits.into_iter().cloned().collect(),
-        });
+        };
+        left.retain(|commit| change.commits.iter().all(|taken| taken.id != commit.id));
+        found.push(change);
     }
     found
 }
 
-fn kinds<'a>(wiki: &Wiki, commit: &'a Commit) -> BTreeSet<[&'a str; 2]> {
+fn kinds(wiki: &Wiki, commit: &Commit) -> Vec<[String; 2]> {
+    let project = &wiki.project;
     let is_code = |path: &&RelPath| {
-        let source = wiki.project.source(path.as_str());
+        let source = project.source(path.as_str());
         source.is_some_and(|source| source.role == Role::Code)
     };
     let code: Vec<&RelPath> = commit.paths.iter().filter(is_code).collect();
     let mut kinds = BTreeSet::new();
     for (index, &first) in code.iter().enumerate() {
         for &second in &code[index + 1..] {
-            kinds.insert([first.as_str(), second.as_str()]);
+            kinds.insert([first.to_string(), second.to_string()]);
         }
         if code.len() <= 2 && ADDITION.is_match(&commit.subject) {
-            kinds.insert([first.folder_str(), ""]);
+            let before = project.history.text_at(&parent(commit), first, false);
+            let place = if before.is_some() {
+                first.clone()
+            } else {
+                first.folder()
+            };
+            kinds.insert([place.to_string(), String::new()]);
         }
     }
-    kinds
+    kinds.into_iter().collect()
+}
+
+fn parent(commit: &Commit) -> String {
+    format!("{}^", commit.id)
+}
+
+fn with_present_paths(wiki: &Wiki, commit: &Commit) -> Commit {
+    let present = commit
+        .paths
+        .iter()
+        .filter_map(|path| present_source(wiki, commit, path));
+    Commit {
+        paths: present.map(|source| source.path.clone()).collect(),
+        ..commit.clone()
+    }
+}
+
+/// The file that had this path in a commit, wherever it has moved since.
+fn present_source<'a>(wiki: &'a Wiki, commit: &Commit, path: &RelPath) -> Option<&'a Source> {
+    let project = &wiki.project;
+    let recent = project.history.recent();
+    let position = recent.iter().position(|other| other.id == commit.id);
+    let mut path = path.clone();
+    for later in recent[..position.unwrap_or(0)].iter().rev() {
+        if project.sources.contains_key(&path) {
+            break;
+        }
+        // Only the last commit to touch it can have moved it.
+        let is_last = || {
+            !recent
+                .iter()
+                .take_while(|it| it.id != later.id)
+                .any(|it| it.paths.contains(&path))
+        };
+        if later.paths.contains(&path) && is_last() {
+            let renames = project.history.renames(later, &[&path]);
+            path = renames.into_iter().find(|rename| rename.from == path)?.to;
+        }
+    }
+    project.source(path.as_str())
 }
 
 fn usual_files(wiki: &Wiki, commits: &[&Commit]) -> Vec<RelPath> {
@@ -167,34 +236,70 @@ pub fn precedent(wiki: &Wiki, files: &[&Source]) -> Option<Commit> {
     best.cloned()
 }
 
-/// What a commit did to the files that are still there, its code first.
-pub fn diff(wiki: &Wiki, commit: &Commit, max_tokens: usize) -> String {
+/// A commit as an example of a change.
+pub struct Example<'a> {
+    /// Its diff, as far as the files are still there.
+    pub text: String,
+    /// The definitions that hold its added lines today.
+    pub touched: Vec<Symbol<'a>>,
+}
+
+pub fn example<'a>(wiki: &'a Wiki, commit: &Commit, max_tokens: usize) -> Example<'a> {
     let project = &wiki.project;
-    let paths = commit.paths.iter();
-    let mut sources = Vec::from_iter(paths.filter_map(|path| project.source(path.as_str())));
-    sources.retain(|source| source.role.is_own() && source.role != Role::Document);
-    sources.sort_by_key(|source| source.role);
-    sources.truncate(SWEEPING_FILES);
+    let paths = commit.paths.iter().take(SWEEPING_FILES * 2);
+    let mut files =
+        Vec::from_iter(paths.filter_map(|path| Some((path, present_source(wiki, commit, path)?))));
+    files.retain(|(_, source)| source.role.is_own() && source.role != Role::Document);
+    files.sort_by_key(|(_, source)| source.role);
 
     let mut text = format!(
-        "{} {}\nIt is an example of the change. The code may differ today.",
+        "{} {}\nIt is an example of the change, and touched these files. The code may differ today.",
         line(commit),
         clip(&reason(commit), MAX_REASON_CHARS)
     );
-    let parent = format!("{}^", commit.id);
-    for source in sources {
-        let version = |id: &str| project.history.text_at(id, &source.path, false);
-        let before = version(&parent).unwrap_or_default();
-        let after = version(&commit.id).unwrap_or_default();
+    let mut touched = Vec::new();
+    for (path, source) in files {
+        let version = |id: &str| project.history.text_at(id, path, false).unwrap_or_default();
+        let (before, after) = (version(&parent(commit)), version(&commit.id));
         let unified = similar::TextDiff::from_lines(before.as_str(), after.as_str())
             .unified_diff()
             .context_radius(1)
             .to_string();
         let hunks = start_of(&unified, MAX_DIFF_LINES);
-        text += &format!("\n{}", source.path);
+        text += &format!(
+            "\n{}{}",
+            source.path,
+            if before.is_empty() { " (new)" } else { "" }
+        );
         if tokens::estimate(&text) + tokens::estimate(&hunks) <= max_tokens {
             text += &format!("\n{hunks}");
         }
+        if source.role == Role::Code && !before.is_empty() {
+            touched.extend(holders(wiki, source, &unified));
+        }
     }
-    text
+    Example { text, touched }
+}
+
+/// The definitions of a file in which the lines that a diff adds stand today, and nowhere else.
+fn holders<'a>(wiki: &Wiki, source: &'a Source, diff: &str) -> Vec<Symbol<'a>> {
+    let Some(text) = wiki.project.text(source) else {
+        return Vec::new();
+    };
+    let mut places: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
+    for (number, line) in (1..).zip(text.lines()) {
+        places.entry(line.trim()).or_default().push(number);
+    }
+    let added = diff.lines().filter_map(|line| line.strip_prefix('+'));
+    let places = Vec::from_iter(added.filter_map(|line| places.get(line.trim())));
+    let holds = |symbol: &Symbol| {
+        let lines = code::own_lines(*symbol);
+        places
+            .iter()
+            .any(|numbers| numbers.len() == 1 && lines.contains(numbers[0]))
+    };
+    source
+        .symbols()
+        .filter(|it| code::is_piece(*it) && holds(it))
+        .collect()
 }

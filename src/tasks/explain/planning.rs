@@ -35,6 +35,8 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     bundle.extend(other_pages(wiki, &task.page));
     if let Some(readme) = readme(wiki) {
         bundle.push_file(readme, README_TOKENS);
+        let headings = examples::headings(wiki, readme).unwrap_or_default();
+        bundle.push(format!("Its headings:\n{}", fenced("", &headings)));
     }
     for flow in &flows {
         bundle.push(format!("Calls from a way in:\n{}", flow.tree(FLOW_STEPS)));
@@ -65,8 +67,9 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
          ## Common changes\n\
          - [Adding a thing]({PLAYBOOKS}/name.md): Likewise. Start from `git:COMMIT`, `path#Symbol`.\n\n\
          A page's writer sees about 800 lines of code, from what you name after \"Start from\": \
-         three to eight definitions or files, the most important first. A flow leads from an entry \
-         point to an effect, so name its functions in order. Plan up to four changes that the \
+         three to eight definitions or files, the most important first; of a long file, name the \
+         definitions. A flow leads from an entry point to an effect, so name its functions in \
+         order. Give a subject that is larger than that several pages. Plan up to four changes that the \
          history makes often, each with a commit that is a good example.",
         page_count(&files)
     );

@@ -30,7 +30,7 @@ pub fn for_page(subject: &Subject, target: &str, material_tokens: usize) -> Stri
         "600 to 900 words"
     };
     let mut request = format!(
-        "Explain \"{}\" to a new colleague, in {length}, as {target}. ",
+        "Explain \"{}\" to a new colleague, in {length}, for the page {target}. ",
         topic.title
     );
     if !topic.question.is_empty() {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::analysis::plan::{self, Topic};
 use crate::analysis::{Component, Wiki};
 use crate::base::{RelPath, words};
-use crate::code::Definition;
+use crate::code::Kind;
 use crate::model::{Role, Source, Symbol};
 
 pub const PLAN: &str = "plan";
@@ -50,6 +50,8 @@ pub struct Starts<'a> {
     /// Those that are named, and those of the symbols.
     pub files: Vec<&'a Source>,
     pub commits: Vec<String>,
+    /// Those that name nothing.
+    pub unknown: Vec<String>,
 }
 
 impl Shape {
@@ -58,7 +60,7 @@ impl Shape {
         !matches!(self, Self::Flow | Self::Concept | Self::Playbook)
     }
 
-    fn of_page(name: &str) -> Self {
+    pub(super) fn of_page(name: &str) -> Self {
         match name.split_once('/').map_or(name, |(folder, _)| folder) {
             OVERVIEW => Self::Overview,
             ARCHITECTURE => Self::Architecture,
@@ -96,6 +98,14 @@ impl Subject {
 
         let components = &wiki.components().by_folder;
         let general = match name {
+            // A page of the user's own may have that name.
+            PLAN if project
+                .pages
+                .get(&layout.plan())
+                .is_some_and(|it| !it.is_plan()) =>
+            {
+                None
+            }
             PLAN => Some((Shape::Plan, layout.plan(), "Plan")),
             ARCHITECTURE => Some((Shape::Architecture, layout.architecture(), "Architecture")),
             PATTERNS => Some((Shape::Patterns, layout.patterns(), "Patterns")),
@@ -128,7 +138,9 @@ impl Subject {
     pub fn starts<'a>(&self, wiki: &'a Wiki) -> Starts<'a> {
         let mut starts = Starts::default();
         for typed in &self.topic.starts {
-            starts.add(wiki, typed);
+            if !starts.add(wiki, typed) {
+                starts.unknown.push(typed.clone());
+            }
         }
         if !starts.files.is_empty() || self.shape.is_general() {
             return starts;
@@ -170,7 +182,10 @@ impl<'a> Starts<'a> {
         if let Some(source) = project.source(path.as_str()) {
             let name = Symbol::dotted_name(name);
             let named = source.outline().map(|outline| outline.named(&name));
-            let definition = Definition::main(&named.unwrap_or_default());
+            // Of overloads, the longest does the work.
+            let definitions = named.unwrap_or_default().into_iter();
+            let definition =
+                definitions.max_by_key(|it| (it.kind != Kind::Extension, it.lines.count()));
             self.symbols
                 .extend(definition.map(|it| Symbol::new(source, it)));
             files.push(source);

@@ -26,10 +26,14 @@ pub fn with_frontmatter(
 ) -> Result<Page> {
     let schema = Schema::of(&snapshot.project);
     let (path, layout) = (&target.file().path, &snapshot.project.layout);
+    let plan = snapshot.plan().unwrap_or_default();
+    let topic = plan.topic_at(path);
     let is_for_task = request.task.is_some();
     let page_type = match page.frontmatter.text("type") {
         _ if is_for_task && *path == layout.plan() => PageFile::PLAN.to_owned(),
         Some(given) => given,
+        // The overview and its like lie in no type's folder.
+        None if topic.is_some() && path.folder() == layout.wiki => "guide".to_owned(),
         None => schema.type_for(path, &layout.wiki),
     };
     let title = page
@@ -43,8 +47,7 @@ pub fn with_frontmatter(
     {
         head = frontmatter::with_entry(&head, "date", &format!("date: {date}\n"));
     }
-    if let Some(plan) = snapshot.plan()
-        && let Some(topic) = plan.topic_at(path)
+    if let Some(topic) = topic
         && !topic.question.is_empty()
     {
         head = frontmatter::with_text(&head, "description", &topic.question);
