@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::{Draft, Input};
+use crate::base::Digest;
 
 pub const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "gif", "webp", "heic", "tif", "tiff"];
 
@@ -13,11 +14,14 @@ pub fn has_signature(bytes: &[u8], _extension: &str) -> bool {
         && !super::starts_as_utf8_text(bytes)
 }
 
-pub fn read(_input: &Input) -> Result<Draft> {
-    let text =
-        "A picture. Open the file to look at it, and cite it by its path alone, with no quote.";
+pub fn read(input: &Input) -> Result<Draft> {
+    // With its hash, another picture is other evidence.
+    let hash = Digest::of(input.bytes).short(8);
+    let text = format!(
+        "A picture ({hash}). Open the file to look at it, and cite it by its path alone, with no quote."
+    );
     Ok(Draft {
         is_picture: true,
-        ..Draft::from_markdown(text.to_owned())
+        ..Draft::from_markdown(text)
     })
 }

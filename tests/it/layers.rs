@@ -85,6 +85,8 @@ static IMPURE_CODE: LazyLock<Regex> = LazyLock::new(|| {
 const MAY_BE_IMPURE: &[Exception] = &[
     // A timeout stops the few inputs on which the parser's steps grow slow.
     Exception::all("code/parser.rs"),
+    // An entry of an archive that is in memory.
+    Exception::only("document/archive.rs", &[".is_file()"]),
 ];
 
 /// Keywords and built-in names, without those that are everyday words in wikic's own formats and
@@ -121,6 +123,8 @@ const MAY_NAME_LANGUAGES: &[Exception] = &[
     Exception::only("base/words.rs", &["this"]),
     Exception::only("drift/judge/guesses.rs", &["new"]),
     Exception::all("retrieval/intent"),
+    Exception::only("retrieval/period.rs", &["this"]),
+    Exception::only("document/slack.rs", &["ts"]),
     Exception::only("document/html.rs", &["class"]),
     // The elements of Office files: `c` is a cell.
     Exception::all("document/office/"),

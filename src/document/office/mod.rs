@@ -18,6 +18,9 @@ use package::Package;
 /// The first bytes of a zip archive, of an Office 97 file, and of RTF.
 const SIGNATURES: [&[u8]; 3] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"];
 
+/// What python-docx and python-pptx leave in every file that they make.
+const TEMPLATE_TIMES: [&str; 2] = ["2013-12-23T23:15", "2013-01-27T09:1"];
+
 pub fn has_signature(bytes: &[u8], _extension: &str) -> bool {
     SIGNATURES
         .iter()
@@ -84,7 +87,12 @@ fn last_saved(package: &mut Package) -> Option<Written> {
     let mut days = Vec::new();
     for part in &parts {
         for name in ["created", "modified", "creation-date", "date"] {
-            days.extend(xml::first(part, name).and_then(|it| dates::first(it.content)));
+            let time = xml::first(part, name).filter(|it| {
+                !TEMPLATE_TIMES
+                    .iter()
+                    .any(|time| it.content.starts_with(time))
+            });
+            days.extend(time.and_then(|it| dates::first(it.content)));
         }
     }
     days.into_iter()

@@ -29,6 +29,8 @@ pub fn read(input: &Input) -> Result<Draft> {
     let compares_all = pages.len() <= MAX_PAGES_TO_COMPARE;
     // Getting positions means parsing the file again.
     let items = LazyCell::new(|| items_by_page(bytes));
+    let blank = pages.iter().filter(|page| !has_words(&page.markdown));
+    let mut recognised = omissions::recognised_text(bytes, blank.map(|page| page.page));
     let mut draft = Draft::default();
     let mut without_text = Vec::new();
     let mut turned = Vec::new();
@@ -38,6 +40,9 @@ pub fn read(input: &Input) -> Result<Draft> {
         if compares_all || !has_words(&markdown) {
             let missing = omissions::missing_lines(&markdown, own_items());
             markdown = format!("{}\n\n{missing}", markdown.trim_end());
+        }
+        if !has_words(&markdown) {
+            markdown = recognised.remove(&page.page).unwrap_or_default();
         }
         if let Some(forwards) = omissions::with_words_turned(&markdown) {
             markdown = forwards;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use pdf_inspector::TextItem;
 use regex::{Captures, Regex};
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::tables;
@@ -13,6 +14,7 @@ use crate::base::text::pattern;
 static RIGHT_TO_LEFT_WORD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"[\u{5d0}-\u{5f2}\u{621}-\u{65f}\u{671}-\u{6d3}\u{fb1d}-\u{fdff}\u{fe70}-\u{fefc}]+")
 });
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[Image: [^\]]*\]"));
 /// Letters that stand only at the end of a word.
 const FINAL_LETTERS: [char; 7] = ['ة', 'ى', 'ך', 'ם', 'ן', 'ף', 'ץ'];
 
@@ -33,6 +35,25 @@ pub fn missing_lines(markdown: &str, mut items: Vec<&TextItem>) -> String {
     // A page's number is no loss.
     let lines: Vec<String> = lines.filter(|line| line.parse::<u16>().is_err()).collect();
     lines.join("\n")
+}
+
+/// The invisible text that OCR lays over a scan, for each of `pages` that has it. They count from 0.
+pub fn recognised_text(bytes: &[u8], pages: impl Iterator<Item = u32>) -> FxHashMap<u32, String> {
+    const WHOLE_PAGE: [f32; 4] = [0.0, 0.0, 14_400.0, 14_400.0];
+    let regions: Vec<_> = pages.map(|page| (page, vec![WHOLE_PAGE])).collect();
+    let mut texts = FxHashMap::default();
+    if regions.is_empty() {
+        return texts;
+    }
+    for page in pdf_inspector::extract_text_in_regions_mem(bytes, &regions).unwrap_or_default() {
+        for region in page.regions.iter().filter(|region| !region.needs_ocr) {
+            texts.insert(
+                page.page,
+                PLACEHOLDER.replace_all(&region.text, "").into_owned(),
+            );
+        }
+    }
+    texts
 }
 
 fn letters(text: &str) -> String {

@@ -6,8 +6,8 @@ use super::line::CUT_NOTICE_TOKENS;
 use super::{Reply, labelled, listing};
 use crate::analysis::Wiki;
 use crate::authoring::shown;
-use crate::base::text::{clip, count, one_line};
-use crate::base::{Lines, tokens};
+use crate::base::text::{clip, count, has_words, one_line};
+use crate::base::{Lines, tokens, words};
 use crate::model::Source;
 use crate::ops::{DatedHit, Hit};
 use crate::page::Frontmatter;
@@ -17,12 +17,14 @@ use crate::retrieval::timeline::{Event, Timeline, Written};
 
 /// The tokens for each of the newest passages on a subject. An older one gets its best sentence.
 const ALLOWANCES: [usize; 3] = [400, 220, 220];
-const MAX_LINE_CHARS: usize = 200;
+const MAX_LINE_CHARS: usize = 240;
 /// What a document of a period may get, beside its name, and what is too little to be of use.
 const MAX_DOCUMENT_TOKENS: usize = 600;
 const MIN_DOCUMENT_TOKENS: usize = 25;
 const NAME_TOKENS: usize = 45;
-/// A shorter line, such as a name in a list, says little alone.
+/// A shorter line, such as a label or "No changes", says nothing alone.
+const MIN_WORDS: usize = 3;
+/// Where room is short, names in a list are left out as well.
 const MIN_WORDS_OF_NEWS: usize = 7;
 const MAX_UNDATED: usize = 4;
 
@@ -132,7 +134,16 @@ fn on_subject(
         });
         return Some(passage(wiki, source, lines, &rows.collect::<String>()));
     }
-    let (number, line) = prose.best_line(span, weights)?;
+    let (number, mut line) = prose.best_line(span, weights)?;
+    // Under a heading or an item of an agenda stands what came of it.
+    let lines = span.of(&source.document()?.markdown);
+    let mut later = lines.filter(|(own, next)| *own > number && has_words(next));
+    if let Some((_, next)) = later.next()
+        && !line.ends_with(['.', '|'])
+        && !line.contains(next.trim())
+    {
+        line = format!("{line} / {}", next.trim());
+    }
     let text = format!(": {}", clip(&line, MAX_LINE_CHARS));
     Some(passage(wiki, source, Lines::one(number), &text))
 }
@@ -160,11 +171,14 @@ fn news(wiki: &Wiki, source: &Source, span: Lines, allowance: usize) -> Option<H
         let mut lines: Vec<(u32, &str)> = span.of(&document.markdown).collect();
         lines.retain(|(number, line)| {
             let is_title = document.title.as_deref() == Some(line.trim_start_matches("# "));
-            *number > head_lines && !is_title && !line.trim().is_empty() && !known.contains(line)
+            *number > head_lines
+                && !is_title
+                && word_count(line) >= MIN_WORDS
+                && !known.contains(line)
         });
         let cost = |line: &str| tokens::estimate(&clip(line, MAX_LINE_CHARS)) + 2;
         if lines.iter().map(|(_, line)| cost(line)).sum::<usize>() > room {
-            lines.retain(|(_, line)| line.split_whitespace().nth(MIN_WORDS_OF_NEWS - 1).is_some());
+            lines.retain(|(_, line)| word_count(line) >= MIN_WORDS_OF_NEWS);
         }
         for (number, line) in lines {
             let Some(rest) = room.checked_sub(cost(line)) else {
@@ -176,6 +190,18 @@ fn news(wiki: &Wiki, source: &Source, span: Lines, allowance: usize) -> Option<H
         }
     }
     Some(passage(wiki, source, span, &text))
+}
+
+/// Without addresses.
+fn word_count(line: &str) -> usize {
+    let mut count = 0;
+    for piece in line
+        .split_whitespace()
+        .filter(|piece| !piece.contains("://"))
+    {
+        words::each_word(piece, |_| count += 1);
+    }
+    count
 }
 
 fn passage(wiki: &Wiki, source: &Source, lines: Lines, text: &str) -> Hit {

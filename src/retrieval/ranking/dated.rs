@@ -18,7 +18,7 @@ use crate::search::bm25::FileScores;
 const MIN_SHARE: f64 = 0.5;
 /// and this part of what the best passage says.
 const MIN_SHARE_OF_BEST: f64 = 0.8;
-/// To lead an answer, it also needs this part of the best passage's BM25.
+/// To lead an answer it also needs this part of the best passage's BM25, unless it says as much as any.
 const MIN_STRENGTH_TO_LEAD: f64 = 0.6;
 /// The most documents that a timeline looks into, newest first.
 const MAX_DOCUMENTS: usize = 200;
@@ -28,6 +28,8 @@ const MAX_DOCUMENTS: usize = 200;
 struct Bar {
     share: f64,
     bm25: f64,
+    /// With this share, it needs no BM25.
+    best_share: f64,
 }
 
 struct DatedPassage<'a> {
@@ -45,16 +47,21 @@ impl Bar {
             let passages = file.passage_scores.iter();
             passages.map(|it| context.coverage.share(it.terms | file.bm25.title_terms))
         });
+        let best_share = max(shares);
         Self {
-            share: (max(shares) * MIN_SHARE_OF_BEST).max(MIN_SHARE),
+            best_share,
+            share: (best_share * MIN_SHARE_OF_BEST).max(MIN_SHARE),
             bm25: max(files.map(|file| file.bm25.best_passage)) * min_strength,
         }
     }
 
+    fn is_reached_by(self, share: f64, bm25: f64) -> bool {
+        share >= self.share && (bm25 >= self.bm25 || share >= self.best_share)
+    }
+
     fn may_be_reached_in(self, context: &Context, file: &FileScores) -> bool {
-        file.role == Role::Document
-            && file.best_passage >= self.bm25
-            && context.coverage.share(file.terms | file.title_terms) >= self.share
+        let share = context.coverage.share(file.terms | file.title_terms);
+        file.role == Role::Document && self.is_reached_by(share, file.best_passage)
     }
 }
 
@@ -174,8 +181,10 @@ fn passages_of<'a>(
     for (passage, score) in index.passages(file.number).iter().zip(scores) {
         let lines = passage.lines;
         if !score.terms.is_empty()
-            && score.bm25 >= bar.bm25
-            && context.coverage.share(score.terms | file.title_terms) >= bar.share
+            && bar.is_reached_by(
+                context.coverage.share(score.terms | file.title_terms),
+                score.bm25,
+            )
             && let Some(day) = source.document().and_then(|it| it.date_at(lines.first))
             && filter.is_none_or(|filter| filter.accepts_day(day))
         {

@@ -46,6 +46,15 @@ fn a_pdf_says_which_pages_have_no_text() {
 }
 
 #[test]
+fn a_scan_is_read_by_the_text_that_ocr_laid_over_it() {
+    let page = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q BT 3 Tr /F 12 Tf 72 700 Td (The board agreed to sell the northern depot before the winter.) Tj ET";
+    assert_has(
+        &read("a.pdf", pdf(&[page], "")),
+        &["sell the northern depot"],
+    );
+}
+
+#[test]
 fn a_picture_is_kept_to_be_looked_at_and_cited() {
     let project = Project::new("");
     let png = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0";
