@@ -53,7 +53,7 @@ pub(super) fn offer(version: &FileVersion, target: &Target, words: &str) -> Opti
 
 /// The shortest of the statements that have most of the telling words.
 ///
-/// A wrong offer would leave a statement unwatched, so a few shared words are not enough: they must be half
+/// A wrong offer would leave a statement unwatched, so a few shared words are not enough: they must be much
 /// of what it says, or the statement must have all the names and numbers that it spells out.
 fn spoken_of(version: &FileVersion, function: &Definition, words: &str) -> Option<Range<usize>> {
     let own_name = hashed_stems(&function.qualified);
@@ -95,9 +95,12 @@ fn spoken_of(version: &FileVersion, function: &Definition, words: &str) -> Optio
         }
     }
     let (found, span) = best?;
-    let has_most = found >= MIN_TELLING_WORDS && found * 4 >= lines_of_stem.len() * 3;
-    let is_sure = found * 2 >= said.len() || has_spelled_names(version, &body, span, words);
-    (has_most && is_sure).then(|| span.clone())
+    let has_most = found * 4 >= lines_of_stem.len() * 3;
+    let has_all = found == lines_of_stem.len();
+    let says_the_same = found >= MIN_TELLING_WORDS
+        && (found * 2 >= said.len() || (has_all && found * 3 >= said.len()));
+    let is_sure = has_most && (says_the_same || has_spelled_names(version, &body, span, words));
+    is_sure.then(|| span.clone())
 }
 
 /// Whether `words` spell out some token of the `body` as code, and `span` has each such token.

@@ -382,7 +382,11 @@ fn random_merges_lose_no_word_and_leave_no_marker_that_lint_passes() {
                 left_to_a_person += 1;
                 keep_both_sides(&project);
                 project.ok(&["ingest"]);
-                work.check(&project, &case);
+                assert!(
+                    work.check(&project, &case),
+                    "{case}: {:#?}",
+                    pages(&project)
+                );
             }
             work.check_marks(&project, &case);
         }

@@ -379,7 +379,7 @@ fn a_statement_about_a_few_lines_of_a_long_function_is_offered_their_quote() {
     let project = Project::new("");
     project.write(
         "a.py",
-        format!("def run(data):\n    check_token(data)\n{steps}    if data.expired:\n        raise Timeout()\n    audit_log(data)\n"),
+        format!("def run(data):\n    check_token(data)\n{steps}    if data.expired:\n        raise Timeout()\n    audit_log(data)\n    sleep(45)\n"),
     );
     let save =
         |page: &str, words: &str| project.save(page, &format!("{words}[^1]\n\n[^1]: a.py#run"));
@@ -395,11 +395,14 @@ fn a_statement_about_a_few_lines_of_a_long_function_is_offered_their_quote() {
     assert_lacks(&whole, &["seems to speak"]);
     let in_passing = "The audit log is why operators can replay any failed job days later.";
     assert_lacks(&save("concepts/c", in_passing), &["seems to speak"]);
-    let by_name = "Operators rely on `audit_log` to replay any failed job days later.";
+    let by_name = "Support staff depend on `audit_log` whenever a customer disputes an invoice.";
     assert_has(
         &save("concepts/d", by_name),
         &["a.py#run \"audit_log(data)\""],
     );
+
+    let by_number = save("concepts/e", "It then waits for 45 seconds.");
+    assert_has(&by_number, &["a.py#run \"sleep(45)\""]);
 
     project.cite(&[offer]);
     project.replace("a.py", "stage3", "other");
