@@ -16,6 +16,15 @@ inputs:
   branch:
     description: The branch of the pull request. Give each working directory its own
     default: wikic/update
+  pages:
+    description: With "true", only publish the wiki to GitHub Pages. The job needs the permissions "pages" and "id-token"
+    default: "false"
+  pages-source:
+    description: With "true", the site holds the repository's files too
+    default: "false"
+  pages-documents:
+    description: With "true", the site holds the text of the documents too
+    default: "false"
   token:
     description: A token that may push that branch and open pull requests
     default: ${{ github.token }}
@@ -33,13 +42,13 @@ runs:
       run: |
         [ -x "$RUNNER_TEMP/wikic/bin/wikic" ] || cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/wikic"
         echo "$RUNNER_TEMP/wikic/bin" >>"$GITHUB_PATH"
-    - if: inputs.since != ''
+    - if: inputs.since != '' && inputs.pages != 'true'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       run: wikic --root . lint --since="$WIKIC_SINCE" --format github
       env:
         WIKIC_SINCE: ${{ inputs.since }}
-    - if: inputs.since == ''
+    - if: inputs.since == '' && inputs.pages != 'true'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       run: bash "$GITHUB_ACTION_PATH/scripts/update-wiki.sh"
@@ -48,3 +57,16 @@ runs:
         WIKIC_MODEL: ${{ inputs.model || env.WIKIC_MODEL }}
         WIKIC_MAX_TOTAL_TOKENS: ${{ inputs.max-total-tokens }}
         WIKIC_BRANCH: ${{ inputs.branch }}
+    - if: inputs.pages == 'true'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      run: wikic --root . export "$RUNNER_TEMP/wikic-site" ${WITH_SOURCE:+--source} ${WITH_DOCUMENTS:+--documents}
+      env:
+        WITH_SOURCE: ${{ inputs.pages-source == 'true' && 'yes' || '' }}
+        WITH_DOCUMENTS: ${{ inputs.pages-documents == 'true' && 'yes' || '' }}
+    - if: inputs.pages == 'true'
+      uses: actions/upload-pages-artifact@v3
+      with:
+        path: ${{ runner.temp }}/wikic-site
+    - if: inputs.pages == 'true'
+      uses: actions/deploy-pages@v4

@@ -83,7 +83,7 @@ case $what in
     python_tools playwright
     browser
     cp -R "$here/../examples/agent" "$scratch/project"
-    isolated python "$here/check_viewer.py" "$scratch/project" "${1:-$scratch}"
+    isolated python "$here/check_viewer.py" "$scratch/project" "${1:-$scratch}" "${@:2}"
     ;;
   llama)
     conda_tools llama.cpp

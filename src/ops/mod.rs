@@ -8,7 +8,7 @@ mod draft;
 pub mod ingest;
 pub mod lint;
 mod meaning;
-mod mounts;
+pub mod mounts;
 pub mod query;
 pub mod read_index;
 pub mod read_page;

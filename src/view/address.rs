@@ -111,6 +111,18 @@ impl Address {
         })
     }
 
+    /// The same place in a mounted project. Only its files, folders and definitions can be opened.
+    pub fn in_mount(&self, mount: &str) -> Option<Self> {
+        let inside = |path: &RelPath| RelPath::parse(&format!("@{mount}/{path}")).ok();
+        Some(match self {
+            Self::Home => Self::Home,
+            Self::File(path) | Self::Folder { path, from: 0 } => Self::File(inside(path)?),
+            Self::Lines(path, lines) => Self::Lines(inside(path)?, *lines),
+            Self::Definition { name, .. } => Self::Named(format!("@{mount}/{name}")),
+            _ => return None,
+        })
+    }
+
     pub fn url(&self) -> String {
         let start = |from: &usize| {
             Some(from.to_string())

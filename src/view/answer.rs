@@ -10,6 +10,7 @@ use super::address::Address;
 use super::context::View;
 use super::html::escape;
 use super::{listing, statement};
+use crate::analysis::conflicts::CALLOUT;
 use crate::base::text::pattern;
 use crate::base::{Lines, RelPath, secrets, words};
 use crate::code::Definition;
@@ -19,11 +20,11 @@ use crate::model::Symbol;
 static PART: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\A(?:#(?<symbol>[^\s,;()]*[^\s,;():.]))?(?: ?:(?<first>\d+)(?:-(?<last>\d+))?)?")
 });
-/// A mark, a commit, what may be a path, or one more line of the file before it.
+/// A mark, a commit, code, what may be a path, or a symbol or one more line of the file before it.
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"\{(?<word>[A-Z]{4,}|unchecked): (?<reason>[^}]*)\}|git:(?<commit>[0-9a-f]{7,40})|(?<guess>\(by name\))",
-        r"|(?<path>[\w@.+/\[\]-]*[./][\w@+/\[\]-]*\w)|, (?<line>\d+)\b"
+        r"|`(?<code>[^`]+)`|\B(?<symbol>#[\w.]*\w)|(?<path>[\w@.+/\[\]-]*[./][\w@+/\[\]-]*\w)|, (?<line>\d+)\b"
     ))
 });
 /// Advice on the tools' arguments, which a person cannot take.
@@ -75,7 +76,9 @@ impl<'a> Reader<'a> {
             return;
         }
         self.write_rows();
-        let line = ADVICE.replace_all(line, "");
+        let line = ADVICE
+            .replace_all(line, "")
+            .replace(CALLOUT, "Contradiction:");
         let html = if let Some(item) = line.strip_prefix("- ") {
             format!("<p class=\"item\">{}</p>", self.item(item))
         } else if let Some(html) = line
@@ -96,10 +99,10 @@ impl<'a> Reader<'a> {
             };
             format!(
                 "<h2>{}{badge}</h2>",
-                prose(self.view, line.trim_end_matches(':'))
+                prose(self.view, self.file.as_ref(), line.trim_end_matches(':'))
             )
         } else {
-            format!("<p>{}</p>", prose(self.view, &line))
+            format!("<p>{}</p>", prose(self.view, self.file.as_ref(), &line))
         };
         self.html += &html;
     }
@@ -125,7 +128,7 @@ impl<'a> Reader<'a> {
             address = statement_in(view, &path, rest).unwrap_or(address);
         }
         let link = view.link(&address, label);
-        let rest = prose(view, rest);
+        let rest = prose(view, Some(&path), rest);
         self.file = Some(path);
         Some(match (self.is_in_list, length) {
             (true, _) => format!("<p class=\"item\">{link}{rest}</p>"),
@@ -142,8 +145,8 @@ impl<'a> Reader<'a> {
         let address = statement_in(view, &path, words).unwrap_or(Address::File(path.clone()));
         let link = view.link(&address, &view.project.pages.get(&path)?.title());
         Some(format!(
-            "<p class=\"claim\">{} <span class=\"from\">{link}{}</span></p>",
-            prose(view, words),
+            "<p class=\"written\">{} <span class=\"from\">{link}{}</span></p>",
+            prose(view, None, words),
             escape(caveat)
         ))
     }
@@ -157,10 +160,10 @@ impl<'a> Reader<'a> {
         match found {
             Some(address) => format!(
                 "{} <span class=\"from\">{}</span>",
-                prose(view, item),
+                prose(view, None, item),
                 view.link(&address, "Open")
             ),
-            None => prose(view, item),
+            None => prose(view, None, item),
         }
     }
 
@@ -201,9 +204,11 @@ fn leading_file(view: &View, line: &str) -> Option<(RelPath, usize)> {
     let file = |end: usize| {
         let (name, rest) = line.split_at(end);
         let page = wiki.join(&format!("{name}.md"));
-        let page = page.filter(|_| rest.starts_with([':', '#']) || rest.starts_with(" ("));
+        let page = page.filter(|_| {
+            rest.starts_with([':', '#']) || rest.starts_with(" (") || rest.starts_with(", 2")
+        });
         let mut paths = RelPath::parse(name).ok().into_iter().chain(page);
-        Some((paths.find(|path| view.is_file(path))?, end))
+        Some((paths.find(|path| view.is_place(path))?, end))
     };
     ends.chain([head.len()]).rev().find_map(file)
 }
@@ -268,8 +273,9 @@ pub fn with_marks(text: &str) -> String {
     html + &escape(&text[copied_to..])
 }
 
-/// Text in which the marks are drawn, and each place is a link.
-fn prose(view: &View, text: &str) -> String {
+/// Text in which the marks are drawn, and each place is a link. `file` is the one that it starts to speak of.
+fn prose(view: &View, file: Option<&RelPath>, text: &str) -> String {
+    let mut file = file.cloned();
     let mut html = String::new();
     let mut copied_to = 0;
     let mut searched_to = 0;
@@ -281,6 +287,17 @@ fn prose(view: &View, text: &str) -> String {
             Some(view.link(&Address::Named(text[span.clone()].to_owned()), id.as_str()))
         } else if found.name("guess").is_some() {
             Some("<b class=\"badge guess\">guess, by name</b>".to_owned())
+        } else if let Some(code) = found.name("code") {
+            Some(format!("<code>{}</code>", escape(code.as_str())))
+        } else if found.name("symbol").is_some() {
+            let place = file
+                .as_ref()
+                .map(|file| part(view, file, &text[span.start..]));
+            let place = place.filter(|(address, _)| !matches!(address, Address::File(_)));
+            place.map(|(address, length)| {
+                span.end = span.start + length;
+                view.link(&address, &text[span.start + 1..span.end])
+            })
         } else if let Some(line) = found.name("line") {
             let is_number = text[span.end..]
                 .chars()
@@ -299,10 +316,11 @@ fn prose(view: &View, text: &str) -> String {
         } else if let Some(name) = found.name("path") {
             let path = RelPath::parse(name.as_str())
                 .ok()
-                .filter(|path| view.is_file(path));
+                .filter(|path| view.is_place(path));
             path.map(|path| {
                 let (address, length) = part(view, &path, &text[span.end..]);
                 span.end += length;
+                file = Some(path.clone());
                 listed = matches!(address, Address::Lines(..)).then_some(path);
                 view.link(&address, &text[span.clone()])
             })

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::address::Address;
 use super::context::View;
 use super::host::Host;
-use super::html::{escape, list, quiet, section};
+use super::html::{escape, folded_list, list, quiet, section};
 use super::statement::{self, Flag};
 use crate::authoring::marks::DriftMarks;
 use crate::authoring::shown;
@@ -13,7 +13,7 @@ use crate::base::RelPath;
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
 use crate::page::html::{self, CITED, Overlay};
-use crate::page::{Page, Span, frontmatter};
+use crate::page::{Link, Page, Span, frontmatter};
 
 /// The frame shows the title, and a page's type is its folder.
 const UNSHOWN_PROPERTIES: [&str; 2] = ["title", "type"];
@@ -153,12 +153,13 @@ impl<'a> Article<'a> {
     /// A raised number, which leads to the evidence or else to the footnote.
     fn reference(&self, label: &str, number: usize) -> String {
         let view = self.host.view;
-        if let Some((file, check)) = self.citation(label) {
+        if let Some((file, check)) = self.citation(label)
+            && let Some(href) = view.href(&statement::evidence(file, check))
+        {
             let about = escape(&check.citation.shown());
-            let href = view.href(&statement::evidence(file, check));
             return format!(
                 "<sup><a class=\"cite\" title=\"{about}\" aria-label=\"{number}: {about}\" href=\"{}\">{number}</a></sup>",
-                escape(&href.unwrap_or_default())
+                escape(&href)
             );
         }
         if self.host.is_embedded() {
@@ -276,9 +277,8 @@ pub fn backlinks(view: &View, path: &RelPath) -> String {
         let Some(file) = view.project.pages.get(from) else {
             continue;
         };
-        let leads_here = |link: &&crate::page::Link| {
-            view.links().resolve(&view.project, from, link).as_ref() == Some(path)
-        };
+        let leads_here =
+            |link: &&Link| view.links().resolve(&view.project, from, link).as_ref() == Some(path);
         // Finding the link is worth its cost only for those that are in view.
         let link = (items.len() < FEW).then(|| file.page.written_links().find(leads_here));
         items.push(match link.flatten() {
@@ -289,8 +289,5 @@ pub fn backlinks(view: &View, path: &RelPath) -> String {
             None => view.file_link(from),
         });
     }
-    section(
-        "Linked from",
-        &super::html::folded_list("chips", items, FEW),
-    )
+    section("Linked from", &folded_list("chips", items, FEW))
 }

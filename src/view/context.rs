@@ -20,6 +20,8 @@ pub struct View<'a> {
     pub kept: &'a Kept,
     /// Present while a site is exported.
     pub site: Option<Site<'a>>,
+    /// The name of the mount, if the snapshot is that of one.
+    pub mount: Option<&'a str>,
 }
 
 /// What an exported site holds besides the wiki.
@@ -55,7 +57,29 @@ impl Deref for View<'_> {
     }
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    /// The view of the mount that `@api/src/auth.py` is in, and the rest of that reference. A site holds no mount.
+    pub fn mounted<'r>(&self, reference: &'r str) -> Option<(View<'a>, &'r str)> {
+        let found = self.snapshot.mount_of(reference);
+        let (mount, rest) = found.filter(|_| self.site.is_none())?;
+        let view = View {
+            snapshot: &mount.snapshot,
+            // No screen of a mount asks for it: see `Address::in_mount`.
+            kept: self.kept,
+            site: None,
+            mount: Some(&mount.name),
+        };
+        Some((view, rest))
+    }
+
+    /// Whether it is a file of the project or of a mount.
+    pub fn is_place(&self, path: &RelPath) -> bool {
+        match self.mounted(path.as_str()) {
+            Some((view, rest)) => RelPath::parse(rest).is_ok_and(|path| view.is_file(&path)),
+            None => self.is_file(path),
+        }
+    }
+
     pub fn project_name(&self) -> String {
         let folder = self.root.file_name().unwrap_or_default().to_string_lossy();
         self.about().name.clone().unwrap_or(folder.into_owned())
@@ -121,6 +145,9 @@ impl View<'_> {
 
     /// `None` if it cannot be opened from here.
     pub fn href(&self, address: &Address) -> Option<String> {
+        if let Some(name) = self.mount {
+            return Some(address.in_mount(name)?.url());
+        }
         let Some(site) = &self.site else {
             return Some(address.url());
         };

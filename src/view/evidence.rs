@@ -10,7 +10,7 @@ use super::html::{escape, notice};
 use super::source::{self, Focus};
 use super::{definition, statement};
 use crate::base::{Lines, RelPath};
-use crate::evidence::{Check, Part, Target};
+use crate::evidence::{Check, CheckedStatement, Part, Target};
 use crate::model::{PageFile, Source};
 use crate::tasks;
 
@@ -38,7 +38,12 @@ pub fn show(view: &View, page: &RelPath, label: &str) -> Result<Screen> {
 
     let target = &check.citation.target;
     let cited_file = check.path().or(target.path());
-    let source = cited_file.and_then(|path| view.project.source(path.as_str()));
+    let mounted = cited_file.and_then(|path| view.mounted(path.as_str()));
+    let (holder, name) = match &mounted {
+        Some((holder, name)) => (holder, Some(*name)),
+        None => (view, cited_file.map(RelPath::as_str)),
+    };
+    let source = name.and_then(|name| holder.project.source(name));
     let focus = check.lines.map(|lines| Focus::of(target, lines));
     let commit = match target {
         Target::Commit(id) => view.project.history.commit(id),
@@ -46,7 +51,7 @@ pub fn show(view: &View, page: &RelPath, label: &str) -> Result<Screen> {
     };
     let is_live = view.site.is_none();
     let mut screen = match (source, focus, commit) {
-        (Some(source), Some(focus), _) if is_live => source::show(view, source, Some(focus))?,
+        (Some(source), Some(focus), _) if is_live => source::show(holder, source, Some(focus))?,
         (Some(source), Some(focus), _) => excerpt(view, source, target, focus)?,
         (_, _, Some(commit)) if is_live => definition::commit(view, &commit),
         _ => {
@@ -122,17 +127,21 @@ pub fn change(view: &View, file: &PageFile, index: usize, check: &Check) -> Stri
     let markdown = tasks::change(view, check, &file.page.statements[index].words);
     // Outside its fences it is plain text, in which `__init__` is no emphasis.
     let mut host = Host::new(view, &file.path);
-    let mut html = String::new();
+    let (mut diffs, mut rest) = (String::new(), String::new());
     let mut copied_to = 0;
     for fence in fences(&markdown) {
-        html += &remarks(&markdown[copied_to..fence.start]);
-        html += &host.inline(&markdown[fence.clone()]);
+        let block = &markdown[fence.clone()];
+        let is_diff = block.trim_start_matches('`').starts_with("diff");
+        let html = if is_diff { &mut diffs } else { &mut rest };
+        *html += &remarks(&markdown[copied_to..fence.start]);
+        *html += &host.inline(block);
         copied_to = fence.end;
     }
-    format!(
-        "<div class=\"change\">{html}{}</div>",
-        remarks(&markdown[copied_to..])
-    )
+    rest += &remarks(&markdown[copied_to..]);
+    if !diffs.is_empty() && !rest.is_empty() {
+        rest = format!("<details class=\"more\"><summary>More</summary>{rest}</details>");
+    }
+    format!("<div class=\"change\">{diffs}{rest}</div>")
 }
 
 fn remarks(text: &str) -> String {
@@ -163,11 +172,7 @@ fn fences(markdown: &str) -> Vec<std::ops::Range<usize>> {
 }
 
 /// Each stale citation of a statement, as it changed.
-pub fn changes(
-    view: &View,
-    file: &PageFile,
-    checked: &crate::evidence::CheckedStatement,
-) -> String {
+pub fn changes(view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
     let citations = checked.citations.iter();
     citations
         .map(|check| change(view, file, checked.statement, check))

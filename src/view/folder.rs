@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::address::Address;
 use super::context::View;
 use super::frame::Screen;
-use super::html::{escape, list, paged, section};
+use super::html::{escape, folded_list, list, paged, section};
 use super::{media, parts};
 use crate::base::RelPath;
 use crate::model::Role;
@@ -101,10 +101,7 @@ pub fn contents(view: &View, folder: &RelPath, from: usize) -> String {
             .filter(|path| path.folder_str() == folder.as_str());
         let files = left_out.filter(|path| media::kind(view, path).is_some());
         let links = files.map(|path| media::destination(view, path).around(&escape(path.name())));
-        html += &section(
-            "Attachments",
-            &super::html::folded_list("chips", links.collect(), 20),
-        );
+        html += &section("Attachments", &folded_list("chips", links.collect(), 20));
     }
     html
 }

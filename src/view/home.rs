@@ -49,6 +49,11 @@ pub fn show(view: &View) -> Screen {
         );
     }
     body += &section("Tags", &tags(view));
+    if view.site.is_none() {
+        let names = view.mounts.iter().map(|mount| format!("@{}/", mount.name));
+        let links = names.map(|name| view.link(&Address::Named(name.clone()), &name));
+        body += &section("Mounted", &list("chips", links));
+    }
     Screen::new(&view.project_name(), body)
 }
 
@@ -177,7 +182,7 @@ fn code_parts(view: &View) -> String {
         paths.extend(beside.filter(|path| !main.is_within(path)));
     }
     paths.retain(has_code);
-    let place = view.code_link(&view.folder_address(main), &format!("{main}/"));
+    let place = view.code_link(&view.folder_address(main), &(main.to_string() + "/"));
     let heading = if main.is_root() {
         String::new()
     } else {

@@ -16,11 +16,11 @@ use crate::base::RelPath;
 use crate::base::text::count;
 
 const MAX_ROWS: usize = 24;
-/// The arrows of a part beyond its heaviest few are drawn only while it is pointed at.
-const ARROWS_PER_PART: usize = 3;
+/// Besides each part's heaviest arrow, this many of the heaviest are drawn. The others come when a part is pointed at.
+const HEAVY_ARROWS: usize = 10;
 const MAX_OTHERS: usize = 300;
 /// As in the style sheet.
-const ROW_HEIGHT: usize = 64;
+const ROW_HEIGHT: usize = 34;
 const WIDTH: usize = 200;
 
 /// The parts of a folder, by their names in it.
@@ -92,9 +92,10 @@ impl<'a> Ties<'a> {
 /// The map of the root is that of the first folder in which there is more than one part.
 pub fn show(view: &View, asked: &RelPath) -> Screen {
     let is_code = view.components().within(asked).next().is_some();
-    let mut folder = match is_code && asked.is_root() {
-        true => view.about().main_folder.clone(),
-        false => asked.clone(),
+    let mut folder = if is_code && asked.is_root() {
+        view.about().main_folder.clone()
+    } else {
+        asked.clone()
     };
     let mut ties = Ties::of(view, &folder, is_code);
     while let [only] = ties.sizes.keys().collect::<Vec<_>>()[..]
@@ -123,7 +124,7 @@ pub fn show(view: &View, asked: &RelPath) -> Screen {
         );
     }
     summary += &format!(
-        " An arrow leads from a part to one that it {verb}; the thicker, the more. Point at a part to see all of its own."
+        " An arrow leads from a part to one that it {verb}; the thicker, the more. Only the main ones are drawn: point at a part, or move to it with Tab, to see all of its own."
     );
     let items = rows
         .iter()
@@ -157,6 +158,7 @@ pub fn show(view: &View, asked: &RelPath) -> Screen {
         format!("Map of {folder}/")
     };
     let mut screen = Screen::new(&title, body);
+    screen.is_wide = true;
     let mut around: Vec<RelPath> = asked.ancestors().collect();
     around.reverse();
     for outer in around {
@@ -208,7 +210,10 @@ fn row(view: &View, path: &RelPath, size: usize, noun: &str) -> String {
 }
 
 fn arrows(ties: &Ties, rows: &[&str], verb: &str) -> String {
-    let heaviest = ties.weights.values().copied().max().unwrap_or(1) as f64;
+    let mut weights: Vec<usize> = ties.weights.values().copied().collect();
+    weights.sort_by_key(|&weight| Reverse(weight));
+    let heaviest = weights.first().copied().unwrap_or(1) as f64;
+    let light = weights.get(HEAVY_ARROWS).copied().unwrap_or(0);
     let mut svg = String::new();
     for (from, from_name) in rows.iter().enumerate() {
         let weight =
@@ -217,14 +222,14 @@ fn arrows(ties: &Ties, rows: &[&str], verb: &str) -> String {
         targets.sort_by_key(|&(weight, _)| Reverse(weight));
         for (rank, (weight, to)) in targets.into_iter().enumerate() {
             // An arrow leaves a row below the place where others arrive.
-            let (start, end) = (from * ROW_HEIGHT + 40, to * ROW_HEIGHT + 22);
+            let (start, end) = (from * ROW_HEIGHT + 23, to * ROW_HEIGHT + 11);
             let reach = (from.abs_diff(to) as f64 / rows.len() as f64).sqrt();
             let bend = WIDTH as f64 * (0.9 - 1.15 * reach);
             svg += &format!(
                 "<g data-from=\"{from}\" data-to=\"{to}\" class=\"{}\"><title>{} {verb} {} ({weight})</title>\
                  <path d=\"M{WIDTH} {start}C{bend:.0} {start} {bend:.0} {end} {} {end}\" stroke-width=\"{:.1}\"/>\
-                 <path class=\"head\" d=\"M{WIDTH} {end}l-13 -6v12z\"/></g>",
-                if rank < ARROWS_PER_PART {
+                 <path class=\"head\" d=\"M{WIDTH} {end}l-13 -5v10z\"/></g>",
+                if rank == 0 || weight > light {
                     "major"
                 } else {
                     "minor"
@@ -232,7 +237,7 @@ fn arrows(ties: &Ties, rows: &[&str], verb: &str) -> String {
                 escape(from_name),
                 escape(rows[to]),
                 WIDTH - 12,
-                1.0 + 5.0 * (weight as f64 / heaviest).sqrt()
+                0.6 + 4.0 * (weight as f64 / heaviest).sqrt()
             );
         }
     }

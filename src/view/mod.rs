@@ -27,6 +27,7 @@ mod search;
 mod server;
 mod source;
 mod statement;
+mod timeline;
 
 use anyhow::{Result, bail};
 
@@ -40,8 +41,9 @@ pub use html::escape;
 pub use server::{plain_page, router, serve};
 
 use crate::base::{Lines, RelPath};
+use crate::code::Definition;
 use crate::compile::{self, Form};
-use crate::evidence::{Part, Target};
+use crate::evidence::Target;
 use crate::model::Symbol;
 use crate::ops::Reference;
 use address::Address;
@@ -80,6 +82,14 @@ fn file(view: &View, path: &RelPath, lines: Option<Lines>) -> Result<Screen> {
 
 /// Whatever `read_page` can name.
 fn named(view: &View, name: &str) -> Result<Screen> {
+    if let Some((mounted, rest)) = view.mounted(name) {
+        let mut screen = match rest {
+            "" => folder::show(&mounted, &RelPath::root(), 0)?,
+            _ => named(&mounted, rest)?,
+        };
+        screen.title = format!("{} in @{}", screen.title, mounted.mount.unwrap_or_default());
+        return Ok(screen);
+    }
     // The viewer's own links are whole paths, which may hold anything.
     let (whole, lines) = address::split_lines(name);
     if let Ok(path) = RelPath::parse(whole)
@@ -98,17 +108,14 @@ fn named(view: &View, name: &str) -> Result<Screen> {
         }
         Reference::Folder(path) => folder::show(view, &path, 0),
         Reference::File(file) => source::show(view, file, None),
-        Reference::Symbol(file, overloads) => match crate::code::Definition::main(&overloads) {
+        Reference::Symbol(file, overloads) => match Definition::main(&overloads) {
             Some(found) => definition::show(view, Symbol::new(file, found)),
             None => source::show(view, file, None),
         },
         Reference::Lines(file, lines) => {
-            let target = Target::parse(name).unwrap_or(Target::Source {
-                path: file.path.clone(),
-                part: Part::Whole,
-                quote: None,
-            });
-            source::show(view, file, Some(Focus::of(&target, lines)))
+            let target = Target::parse(name).ok();
+            let focus = target.as_ref().map(|target| Focus::of(target, lines));
+            source::show(view, file, focus.or(Some(Focus::lines(lines))))
         }
         Reference::Commit(commit) => Ok(definition::commit(view, &commit)),
     }

@@ -7,7 +7,7 @@ use super::frame::Screen;
 use super::host::Host;
 use super::html::{escape, list, section, with_code};
 use super::source::span_of;
-use super::{evidence, folder, map};
+use super::{evidence, folder, map, timeline};
 use crate::base::Lines;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
@@ -55,6 +55,7 @@ pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
         );
     }
     body += &changes(view, file, &checks);
+    body += &timeline::of_page(view, file, &checks);
     if let Some(component) = drawn {
         body += &folder::contents(view, &component.folder, 0);
         body += &map::neighbours(view, component);
@@ -117,7 +118,7 @@ fn other_forms(view: &View, file: &PageFile) -> String {
 
 /// Empty in an exported site.
 pub fn agent_link(view: &View, reference: &str) -> String {
-    if view.site.is_some() {
+    if view.site.is_some() || view.mount.is_some() {
         return String::new();
     }
     let address = Address::Agent {

@@ -7,10 +7,11 @@ use super::agent::CALL;
 use super::answer::{self, Words};
 use super::context::View;
 use super::frame::Screen;
-use super::health;
 use super::html::{escape, folded_list, list, notice, section};
+use super::{health, timeline};
 use crate::base::text::clip;
 use crate::base::{RelPath, secrets};
+use crate::model::{Role, Symbol};
 use crate::ops::{self, Answer, Hit, Lint, Query, QueryDetails};
 use crate::page::markup::folded;
 use crate::retrieval::names;
@@ -30,7 +31,7 @@ fn ask(view: &View, question: &str, budget: usize, limit: usize) -> Result<Answe
         limit: Some(limit),
         ..Query::default()
     };
-    ops::query::run(view, &query, &CALL)
+    ops::mounts::query(view, &query, &CALL)
 }
 
 pub fn show(view: &View, question: &str) -> Screen {
@@ -39,7 +40,7 @@ pub fn show(view: &View, question: &str) -> Screen {
     }
     if question.trim().is_empty() {
         let examples = "Type a name, some words, or a question such as `who calls NAME`, `what does NAME call`, \
-            `tests for NAME` or `history of FILE`. Words in \"quotes\" find every occurrence.";
+            `tests for NAME`, `timeline of SUBJECT` or `history of FILE`. Words in \"quotes\" find every occurrence.";
         return Screen::new("Search", notice(examples));
     }
     let named = named(view, question);
@@ -57,7 +58,8 @@ pub fn show(view: &View, question: &str) -> Screen {
         }
     });
     body += &match answer {
-        Ok(answer) => answer::draw(view, &answer.text),
+        Ok(answer) if answer.details.timeline.is_empty() => answer::draw(view, &answer.text),
+        Ok(answer) => timeline::of_answer(view, &answer),
         Err(error) => notice(&format!("{error:#}")),
     };
     let mut screen = Screen::new(&clip(question, 120), Words::of(question).mark(&body));
@@ -77,7 +79,10 @@ struct Suggestion {
 pub fn suggestions(view: &View, typed: &str) -> String {
     let words = Words::of(typed);
     let mut found = named(view, typed);
-    let hits = ask(view, typed, 1_500, MAX_SUGGESTED_HITS).map(|answer| answer.details.hits);
+    // Half a name is no question.
+    let is_name = !found.is_empty() && !typed.contains(' ') && names::is_identifier(typed);
+    let limit = if is_name { 2 } else { MAX_SUGGESTED_HITS };
+    let hits = ask(view, typed, 1_500, limit).map(|answer| answer.details.hits);
     found.extend(
         hits.unwrap_or_default()
             .iter()
@@ -209,7 +214,7 @@ fn named(view: &View, typed: &str) -> Vec<Suggestion> {
                     .map_or(path.name().to_owned(), |it| it.title());
                 let is_test = project
                     .source(path.as_str())
-                    .is_some_and(|it| it.role >= crate::model::Role::Example);
+                    .is_some_and(|it| it.role >= Role::Example);
                 suggest(
                     is_test,
                     Address::File(path.clone()),
@@ -219,8 +224,7 @@ fn named(view: &View, typed: &str) -> Vec<Suggestion> {
             }
             Named::Symbol(name) => {
                 let symbols = names::symbols(view, name).into_iter();
-                let is_meant =
-                    |it: &crate::model::Symbol| folded(&it.definition.qualified).contains(&wanted);
+                let is_meant = |it: &Symbol| folded(&it.definition.qualified).contains(&wanted);
                 for symbol in symbols.filter(is_meant).take(2) {
                     let name = symbol.definition.qualified.to_string();
                     suggest(

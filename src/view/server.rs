@@ -28,7 +28,8 @@ struct Viewer {
 
 /// One state of the project.
 struct Version {
-    state: (Generations, Layout, Option<String>),
+    /// With the generations of the mounts, and the last commit.
+    state: (Vec<Generations>, Layout, Option<String>),
     /// Unlike that of any other state, also in an earlier process.
     name: String,
     kept: Kept,
@@ -136,6 +137,7 @@ impl Viewer {
             snapshot,
             kept: &version.kept,
             site: None,
+            mount: None,
         };
         if route == "/version" {
             return respond(StatusCode::OK, "text/plain", version.name.clone());
@@ -172,7 +174,14 @@ impl Viewer {
     fn version(&self, snapshot: &Snapshot) -> Arc<Version> {
         let project = &snapshot.project;
         let last_commit = project.history.recent().first().map(|it| it.id.clone());
-        let state = (project.generations, project.layout.clone(), last_commit);
+        let mut generations = vec![project.generations];
+        generations.extend(
+            snapshot
+                .mounts
+                .iter()
+                .map(|it| it.snapshot.project.generations),
+        );
+        let state = (generations, project.layout.clone(), last_commit);
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         latest.take_if(|version| version.state != state);
         Arc::clone(latest.get_or_insert_with(|| {

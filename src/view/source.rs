@@ -124,7 +124,8 @@ fn facts(view: &View, source: &Source) -> String {
     let mut facts = Vec::new();
     match source.document() {
         Some(document) => {
-            let known = [&document.title, &document.author, &document.date];
+            let date = document.date_with_note();
+            let known = [&document.title, &document.author, &date];
             facts.extend(known.into_iter().flatten().cloned());
         }
         None => facts.push(count(source.line_count as usize, "line")),

@@ -3,6 +3,7 @@
 use super::address::Address;
 use super::context::View;
 use super::html::{escape, with_code};
+use crate::analysis::conflicts::CALLOUT;
 use crate::evidence::{Check, CheckedStatement, Target};
 use crate::model::PageFile;
 
@@ -72,10 +73,23 @@ pub fn address(file: &PageFile, index: usize) -> Address {
 
 /// Its words with their mark, and a link to it in its page.
 pub fn item(view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
-    let words = &file.page.statements[checked.statement].words;
-    let words = with_code(&words.replace("**", ""));
     let page = view.link(&address(file, checked.statement), &file.title());
-    let marked = match Flag::of(checked) {
+    format!(
+        "{} <span class=\"from\">{page}</span>",
+        marked(view, file, checked)
+    )
+}
+
+/// Its words with their mark.
+pub fn marked(view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
+    let statement = &file.page.statements[checked.statement];
+    let words = with_code(
+        &statement
+            .words
+            .replace("**", "")
+            .replace(CALLOUT, "Contradiction:"),
+    );
+    match Flag::of(checked) {
         Some(flag) => format!(
             "<mark class=\"{}\"><b>{}</b> {words}</mark>{}",
             flag.class,
@@ -83,8 +97,7 @@ pub fn item(view: &View, file: &PageFile, checked: &CheckedStatement) -> String 
             flag.why(view, file, checked)
         ),
         None => words,
-    };
-    format!("{marked} <span class=\"from\">{page}</span>")
+    }
 }
 
 /// What follows text that names something which is gone.

@@ -112,11 +112,11 @@ const MAY_NAME_LANGUAGES: &[Exception] = &[
     // The shells in which agents run commands, and a client's name for our tools.
     Exception::only("hook/tool/", &["sh", "bash"]),
     Exception::only("install/hooks.rs", &["mcp__wikic__"]),
-    // The viewer colours a block of code in any language, known or not, and has a script of its own.
-    Exception::all("view/html.rs"),
-    Exception::only("view/mod.rs", &["/script.js", "assets/script.js"]),
     Exception::only("server/upload.rs", &["/upload.js", "upload.js"]),
     Exception::only("team/git/mod.rs", &["var"]),
+    // The viewer's own scripts, and the name of a branch.
+    Exception::all("view/frame.rs"),
+    Exception::only("view/search.rs", &["main"]),
     // The one receiver that stands for every language's.
     Exception::only("code/outline.rs", &["self"]),
     // Words of English, HTML, JSON Schema and MCP, and the name of a program.

@@ -1,113 +1,277 @@
+//! What the viewer sends. `scripts/check_viewer.py` has what needs a browser.
+
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 
 use crate::support::*;
 
+struct Viewer {
+    process: Child,
+    address: String,
+}
+
+impl Viewer {
+    fn of(project: &Project, options: &[&str]) -> Self {
+        let mut command = project.command();
+        command
+            .args(["view", "--root", ".", "--port", "0"])
+            .args(options);
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
+        let address = lines
+            .next()
+            .unwrap()
+            .unwrap()
+            .split('/')
+            .nth(2)
+            .unwrap()
+            .to_owned();
+        Self { process, address }
+    }
+
+    fn request(&self, start: &str, host: &str) -> String {
+        let mut stream = std::net::TcpStream::connect(&self.address).unwrap();
+        let request = format!("{start} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n");
+        stream.write_all(request.as_bytes()).unwrap();
+        let mut reply = Vec::new();
+        stream.read_to_end(&mut reply).unwrap();
+        String::from_utf8_lossy(&reply).into_owned()
+    }
+
+    #[track_caller]
+    fn get(&self, path: &str) -> String {
+        let reply = self.request(&format!("GET {path}"), &self.address);
+        assert!(reply.starts_with("HTTP/1.1 200"), "{path}: {reply}");
+        reply
+    }
+
+    /// Where the first link that starts with `start` leads.
+    #[track_caller]
+    fn follow(&self, page: &str, start: &str) -> String {
+        let link = &page[page.find(&format!("href=\"{start}")).unwrap() + "href=\"".len()..];
+        self.get(&link.split(['"', '#']).next().unwrap().replace("&amp;", "&"))
+    }
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        let _ = (self.process.kill(), self.process.wait());
+    }
+}
+
 #[test]
-fn the_viewer_shows_stale_statements_and_serves_nothing_it_should_not() {
-    let project = Project::new(&format!("{HTTP}\n    //- .env\n    hidden"));
+fn each_statement_that_is_not_current_is_marked() {
+    let project = Project::new(HTTP);
     project.cite(&["src/http.py#fetch"]);
-    project.write("wiki/bad.md", "---\ntitle: <script>t</script>\n---\n<script>a</script> <img src=x onerror=b> [c](javascript:d) ![e](https://example.com/e.png)\n");
     project.save(
         "Edited",
         "Apples ripen slowly.[^1]\n\n> [!contradiction] Or not.\n\n[^1]: src/http.py#close",
     );
     project.replace("wiki/concepts/edited.md", "slowly", "fast");
     project.write("docs/old.md", "See [it](gone.md).\n");
-    project.write("wiki/old.md", "Start at `src/gone.py`.\n");
-    project.write(
-        "raw/k.md",
-        "---\nby: Ana\n---\n# Kick-off\n\n| a | b |\n|---|---|\n| May | 1 |\n| June | <i> |\n\n<!-- aside -->\n",
-    );
-    let mut viewer = project
-        .command()
-        .args(["view", "--root", ".", "--port", "0"])
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let line = BufReader::new(viewer.stdout.take().unwrap())
-        .lines()
-        .next()
-        .unwrap()
-        .unwrap();
-    let address = line.split('/').nth(2).unwrap();
-    let request = |start: &str, host: &str| {
-        let (mut stream, mut reply) = (
-            std::net::TcpStream::connect(address).unwrap(),
-            String::new(),
-        );
-        stream
-            .write_all(
-                format!("{start} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").as_bytes(),
-            )
-            .unwrap();
-        stream.read_to_string(&mut reply).unwrap();
-        reply
-    };
-    let get = |path: &str| request(&format!("GET {path}"), address);
-    let fresh = get("/page?name=facts");
+    project.write("wiki/old.md", "Start at `src/gone.py`.\n\n![[facts]]\n");
+    let viewer = Viewer::of(&project, &[]);
+    assert_lacks(&viewer.get("/page?name=facts"), &["STALE"]);
+
     project.replace("src/limits.py", "3", "5");
-    let replies = [
-        get("/page?name=facts"),
-        get("/page?name=bad"),
-        get("/page?name=.env") + &get("/page?name=../x") + &get("/../Cargo.toml"),
-        request("GET /", "evil.example"),
-        request("POST /", address),
-        get("/page?name=edited") + &get("/"),
-        get("/page?name=raw/k.md:9"),
-        get("/page?name=raw/k.md:11"),
-        get("/page?name=docs/old.md") + &get("/page?name=wiki/old.md"),
-    ];
-    let others = [
-        "/",
-        "/map",
+    let stale = ["<b>STALE</b> Fact f0", "MAX_TRIES changed"];
+    for path in [
+        "/page?name=facts",
+        "/page?name=old",
+        "/page?name=src/http.py",
         "/health",
-        "/search?q=fetch",
-        "/agent?tool=query&argument=fetch",
-        "/page?name=src/http.py:7-13",
-        "/page?name=src",
-    ]
-    .map(get);
-    let _ = (viewer.kill(), viewer.wait());
-    assert!(!fresh.contains("STALE") && fresh.contains("default-src 'none'"));
+    ] {
+        assert_has(&viewer.get(path), &stale);
+    }
     assert_has(
-        &replies[0],
-        &["<b>STALE</b> Fact f0", "MAX_TRIES changed", "What changed"],
+        &viewer.follow(&viewer.get("/page?name=facts"), "/evidence"),
+        &stale,
     );
+    for path in ["/search?q=fact+f0", "/suggest?q=fact+f0"] {
+        assert_has(&viewer.get(path), &["<b>STALE</b>"]);
+    }
     assert_has(
-        &replies[5],
+        &viewer.get("/page?name=edited"),
         &[
-            "unchecked: the statement was edited",
+            "<b>unchecked</b>",
+            "the statement was edited",
             "Contradiction:",
-            "Kick-off",
         ],
     );
     assert_has(
-        &replies[6],
+        &viewer.get("/page?name=docs/old.md"),
+        &["<b>STALE</b> `gone.md` does not"],
+    );
+    assert_has(
+        &viewer.get("/page?name=old"),
+        &["<b>STALE</b> `src/gone.py` does not"],
+    );
+}
+
+#[test]
+fn nothing_is_served_that_should_not_be() {
+    let project = Project::new(&format!(
+        "{HTTP}\n    //- .env\n    hidden\n    //- .gitignore\n    private/"
+    ));
+    let key = made_up_key();
+    project.write("private/plan.png", "hidden");
+    project.write(
+        "wiki/art.svg",
+        "<svg xmlns='http://www.w3.org/2000/svg'><script>s</script></svg>",
+    );
+    project.write(
+        "wiki/bad.md",
+        format!(
+            "---\ntitle: <script>t</script>\n---\n<script>a</script> <img src=x onerror=b> [c](javascript:d) \
+             ![e](https://example.com/e.png) ![[art.svg]] $\\text{{<script>}}$ `{key}`\n\n```python\nk = \"{key}\"\n```\n"
+        ),
+    );
+    let viewer = Viewer::of(&project, &[]);
+    let page = viewer.get("/page?name=bad");
+    assert_has(&page, &["default-src 'none'", "src=\"data:image/svg+xml,"]);
+    assert_lacks(
+        &page,
         &[
-            "by: Ana",
+            "<script>",
+            "onerror",
+            "\"javascript:",
+            "src=\"http",
+            &key[8..],
+        ],
+    );
+    assert_lacks(
+        &viewer.get("/search?q=script+python"),
+        &["<script>", &key[8..]],
+    );
+
+    let refused = [
+        "/page?name=.env",
+        "/page?name=../x",
+        "/../Cargo.toml",
+        "/file?path=.env",
+        "/file?path=private/plan.png",
+        "/file?path=wiki/art.svg",
+        "/folder?path=private",
+    ];
+    for path in refused {
+        let reply = viewer.request(&format!("GET {path}"), &viewer.address);
+        assert!(
+            reply.starts_with("HTTP/1.1 404") && !reply.contains(">hidden"),
+            "{path}: {reply}"
+        );
+    }
+    assert!(
+        viewer
+            .request("GET /", "other.example")
+            .starts_with("HTTP/1.1 403")
+    );
+    assert!(
+        viewer
+            .request("POST /", &viewer.address)
+            .starts_with("HTTP/1.1 405")
+    );
+}
+
+#[test]
+fn a_document_opens_at_its_lines_even_in_a_comment() {
+    let project = Project::new(HTTP);
+    project.write("raw/k.md", "---\nby: Ana\n---\n# Kick-off\n\n| a | b |\n|---|---|\n| May | 1 |\n| June | <x> |\n\n<!-- aside -->\n");
+    let viewer = Viewer::of(&project, &[]);
+    assert_has(
+        &viewer.get("/page?name=raw/k.md:9"),
+        &[
+            "<dt>by</dt>",
             "<td>May</td>",
             "<td><mark class=\"cited\" id=\"cited\">June",
-            "&lt;i&gt;",
+            "&lt;x&gt;",
         ],
     );
-    assert_has(&replies[7], &["id=\"cited\"><i>11</i>&lt;!-- aside"]);
     assert_has(
-        &replies[8],
+        &viewer.get("/page?name=raw/k.md:11"),
+        &["id=\"cited\"><i>11</i>&lt;!-- aside"],
+    );
+    for path in [
+        "/",
+        "/map",
+        "/version",
+        "/style.css",
+        "/script.js",
+        "/agent?tool=query&argument=fetch",
+        "/page?name=src",
+    ] {
+        viewer.get(path);
+    }
+}
+
+#[test]
+fn what_cannot_be_drawn_is_shown_as_written() {
+    let project = Project::new("//- .obsidian/app.json\n{}");
+    let arrows: String = (0..200).map(|n| format!("n{n} --> n{}\n", n + 1)).collect();
+    let nested = "{".repeat(2_000) + &"}".repeat(2_000);
+    project.write(
+        "a.md",
+        format!("```mermaid\ngraph LR\n{arrows}```\n\n$\\nosuch$ ${nested}$\n\n![[b]] ![[b]]\n"),
+    );
+    project.write("b.md", "Bees. ![[a]] ![[b]]\n");
+    project.write("c.canvas", "{ not json");
+    let viewer = Viewer::of(&project, &[]);
+    assert_has(
+        &viewer.get("/page?name=a"),
         &[
-            "<b>STALE</b> `gone.md` does not",
-            "<b>STALE</b> `src/gone.py` does not",
+            "over the limit of 160",
+            "n199 --&gt; n200",
+            "\\nosuch</code>",
+            "Bees.",
         ],
     );
-    assert_lacks(&replies[1], &["<script>", "<img", "\"javascript:"]);
-    assert!(
-        replies[2].matches("404 Not Found").count() == 3
-            && !replies[2].contains("hidden")
-            && replies[3].contains("403")
-            && replies[4].contains("405")
+    assert_has(&viewer.get("/page?name=c.canvas"), &["{ not json"]);
+}
+
+#[test]
+fn a_mounted_project_opens_from_search_and_from_a_citation() {
+    let (handbook, api) = (
+        Project::new("//- README.md\nOur handbook."),
+        Project::new(HTTP),
     );
-    assert!(
-        others.iter().all(|it| it.starts_with("HTTP/1.1 200")),
-        "{others:?}"
+    let mount = format!("api={}", api.root().display());
+    let content = "Pages are tried again.[^1]\n\n[^1]: @api/src/http.py#Client.fetch";
+    handbook.ok(&[
+        "--mount",
+        &mount,
+        "ingest",
+        "write",
+        "Retries",
+        "--content",
+        content,
+    ]);
+    let viewer = Viewer::of(&handbook, &["--mount", &mount]);
+    let constant = "href=\"/page?name=%40api/src/limits.py%23MAX_TRIES\"";
+    assert_has(
+        &viewer.follow(&viewer.get("/page?name=retries"), "/evidence"),
+        &["id=\"cited\"", constant],
     );
+    assert_has(
+        &viewer.follow(
+            &viewer.get("/search?q=Client.fetch"),
+            "/page?name=%40api/src/http.py",
+        ),
+        &["in @api", constant],
+    );
+}
+
+#[test]
+fn a_subject_has_a_timeline() {
+    let project = Project::new(
+        "//- raw/2026-01-05-plan.md\nThe kettle ships in May.\n//- raw/2026-03-09-call.md\nThe kettle now ships in June.",
+    );
+    project.save(
+        "Kettle",
+        "It was to ship in May.[^1] It ships in June.[^2]\n\n[^1]: raw/2026-01-05-plan.md \"ships in May\"\n[^2]: raw/2026-03-09-call.md \"ships in June\"",
+    );
+    let viewer = Viewer::of(&project, &[]);
+    let page = viewer.get("/page?name=kettle");
+    for shown in [viewer.follow(&page, "/search?q=timeline"), page] {
+        let place = |day: &str| shown.find(&format!("<time>{day}</time>")).unwrap();
+        assert!(place("2026-03-09") < place("2026-01-05"));
+    }
 }

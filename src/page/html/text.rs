@@ -76,9 +76,12 @@ impl<'a, 'h> Text<'a, 'h> {
     /// Writes the page's text in `span`.
     pub fn write(&mut self, span: Span) {
         let mut offset = span.start;
-        loop {
+        while offset <= span.end {
             self.write_edits_through(offset);
-            offset = offset.max(self.done);
+            if offset < self.done {
+                offset = self.done;
+                continue;
+            }
             if offset >= span.end {
                 return;
             }
@@ -87,11 +90,9 @@ impl<'a, 'h> Text<'a, 'h> {
                 .cuts
                 .get(self.cuts.partition_point(|cut| *cut <= offset));
             let end = next_edit.min(next_cut.map_or(span.end, |cut| span.end.min(*cut)));
-            if end > offset {
-                let html = self.with_links(offset..end);
-                self.write_marked(&html, offset);
-                offset = end;
-            }
+            let html = self.with_links(offset..end);
+            self.write_marked(&html, offset);
+            offset = end;
         }
     }
 

@@ -45,6 +45,7 @@ pub fn export(snapshot: &Snapshot, destination: &Path, contents: Contents) -> Re
     let view_from = |file: &str| View {
         snapshot,
         kept: &kept,
+        mount: None,
         site: Some(Site {
             contents,
             to_top: "../".repeat(file.matches('/').count()),

@@ -1,0 +1,98 @@
+"""How long the viewer's pages take to open on flask, on Django and in a generated vault, and how export's time grows.
+
+A page is opened in a browser until its load event, in each project by turns, after one visit that is not counted.
+"""
+
+import argparse
+import random
+import resource
+import statistics
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import quote
+
+from viewer_common import browser, export, viewer
+
+# For each kind, its page in flask, in Django and in the vault. The two files, and the two definitions, are of like size.
+PAGES: dict[str, tuple[str, str, str | None]] = {
+    "home": ("", "", ""),
+    "page": ("page?name=architecture", "page?name=architecture", "page?name=topic7/note7.md"),
+    "folder": ("page?name=src/flask", "page?name=django/db/models", "folder?path=topic7"),
+    "file": ("page?name=src/flask/app.py", "page?name=django/forms/models.py", None),
+    "definition": (
+        "page?name=" + quote("src/flask/app.py#Flask.wsgi_app"),
+        "page?name=" + quote("django/core/handlers/base.py#BaseHandler._get_response"),
+        None,
+    ),
+    "map": ("map", "map", "map"),
+    "health": ("health", "health", "health"),
+    "search": ("search?q=session+cookie", "search?q=session+cookie", "search?q=word17+word230"),
+}
+
+
+def write_vault(root: Path, size: int) -> None:
+    """Notes of 300 words with five links each, a hundred to a folder. Early notes are linked to most."""
+    chance = random.Random(1)
+    (root / ".obsidian").mkdir(parents=True)
+    for number in range(size):
+        text = f"---\ntags: [tag{number % 40}]\n---\n"
+        for section in range(5):
+            words = " ".join(f"word{int(20_000 ** chance.random())}" for _ in range(60))
+            text += f"\n## Part {section}\n\n{words}. See [[note{int(size * chance.random() ** 2)}]].\n"
+        folder = root / f"topic{number % (size // 100)}"
+        folder.mkdir(exist_ok=True)
+        (folder / f"note{number}.md").write_text(text)
+
+
+def time_pages(roots: list[Path], rounds: int) -> None:
+    print("| Page | flask, ms | Django | Vault | First visit, ms |\n|---|---|---|---|---|")
+    with ExitStack() as stack:
+        tops = [stack.enter_context(viewer(root)) for root in roots]
+        page = stack.enter_context(browser()).new_page()
+
+        def milliseconds(url: str) -> float:
+            page.goto("about:blank")
+            start = time.perf_counter()
+            reply = page.goto(url, timeout=300_000)
+            assert reply and reply.ok, url
+            return 1000 * (time.perf_counter() - start)
+
+        # A search waits for the index, whose building would slow the other pages.
+        for top in tops:
+            milliseconds(top + "search?q=index")
+        for kind, paths in PAGES.items():
+            urls = [top + path for top, path in zip(tops, paths, strict=True) if path is not None]
+            first = [milliseconds(url) for url in urls]
+            times = [[milliseconds(url) for url in urls] for _ in range(rounds)]
+            flask, *others = (statistics.median(column) for column in zip(*times, strict=True))
+            ratios = [f"{other / flask:.1f}x" for other in others] + [""] * (3 - len(urls))
+            print(f"| {kind} | {flask:.0f} | {' | '.join(ratios)} | {', '.join(f'{it:.0f}' for it in first)} |", flush=True)
+
+
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("flask", type=Path)
+    parser.add_argument("django", type=Path)
+    parser.add_argument("--pages", type=int, default=10_000, help="the size of the vault, at least 3,200")
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in (options.pages // 4, options.pages // 2, options.pages):
+            vault = Path(scratch) / f"vault{size}"
+            write_vault(vault, size)
+            before = cpu_seconds()
+            export(vault, Path(scratch) / f"site{size}")
+            seconds = cpu_seconds() - before
+            print(f"export of {size} pages: {seconds:.1f} s of CPU, {1000 * seconds / size:.2f} ms a page", flush=True)
+        time_pages([options.flask, options.django, vault], options.rounds)
+
+
+if __name__ == "__main__":
+    main()

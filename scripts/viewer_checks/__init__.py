@@ -1,0 +1,1 @@
+"""The checks of `check_viewer.py`, a file for each job of the viewer."""
