@@ -63,7 +63,7 @@ impl Scanner {
         Self {
             root: root.to_owned(),
             cache: Cache::open(cache_folder),
-            watcher: if watches { Watcher::new() } else { None },
+            watcher: if watches { Watcher::new(root) } else { None },
             listed: FxHashMap::default(),
             unread: FxHashMap::default(),
             unwatched: None,
