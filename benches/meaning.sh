@@ -5,7 +5,7 @@ set -euo pipefail
 here=$(dirname "$0")
 # shellcheck source=scripts/tools.sh
 source "$here/../scripts/tools.sh"
-python_tools numpy safetensors tokenizers huggingface_hub
+python_tools numpy safetensors "tokenizers==0.22.*" huggingface_hub
 
 port=${PORT:-18730}
 python "$here/../scripts/embedding_server.py" "$port" &

@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy
-from huggingface_hub import hf_hub_download
-from safetensors.numpy import load_file
-from tokenizers import Tokenizer
+from huggingface_hub import hf_hub_download  # type: ignore[import-not-found,import-untyped,unused-ignore]
+from safetensors.numpy import load_file  # type: ignore[import-not-found,import-untyped,unused-ignore]
+from tokenizers import Tokenizer  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
 MAX_TOKENS = 256
 Matrix = Any

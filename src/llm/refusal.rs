@@ -56,7 +56,7 @@ impl Refusal {
             402 if response.retry_after.is_some() || mentions(&["in_flight"]) => Self::Busy,
             402 => Self::Spent,
             429 if count_whole(&body, CLOUDFLARE_QUOTA_CODE) > 0 => Self::Spent,
-            300..400 | 404 => Self::NotFound,
+            300..=399 | 404 => Self::NotFound,
             status if status == 413 || mentions(TOO_LONG) => Self::TooLong,
             429 | 503 | 529 => Self::Busy,
             408 | 409 | 500.. => Self::Fault,

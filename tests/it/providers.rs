@@ -46,9 +46,7 @@ fn error(status: &'static str, body: Value) -> Reply {
 
 fn limits(model: &Endpoint) -> Vec<u64> {
     let requests = model.requests();
-    let refreshes = requests
-        .iter()
-        .filter(|it| it.text().contains("1: CONFIRM"));
+    let refreshes = requests.iter().filter(|it| it.text().contains("1: REMOVE"));
     refreshes
         .map(|it| it.json()["max_completion_tokens"].as_u64().unwrap())
         .collect()

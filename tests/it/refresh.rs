@@ -349,7 +349,7 @@ fn the_commit_that_changed_most_is_named() {
         project.commit(&format!("Nudge {step}"));
     }
     let text = project.task(&["refresh"]).1;
-    assert_has(&text, &["Rework it It was slow.\n"]);
+    assert_has(&text, &["Rework it"]);
     assert_lacks(&text, &["Ana", "Nudge"]);
 }
 

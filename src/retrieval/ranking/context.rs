@@ -26,7 +26,7 @@ pub(super) struct Context<'a, 's> {
     /// Of a report's title, or else of the question's own wording.
     pub headline: Coverage,
     pub mentions: Mentions,
-    /// `None` without an embedding model.
+    /// Set for a ranking, if there is an embedding model.
     pub meaning: Option<Meaning>,
     pub commits: Vec<MatchingCommit>,
 }
@@ -44,7 +44,7 @@ impl<'a, 's> Context<'a, 's> {
             term_sets: term_sets.collect(),
             coverage: Coverage::of_known_words(question, &bm25),
             headline: Coverage::of_headline(question, &bm25),
-            meaning: Meaning::of(search, &bm25),
+            meaning: None,
             bm25,
             mentions: mentions::find(search, question),
             commits: Vec::new(),

@@ -77,6 +77,14 @@ pub(super) fn lead_with_newest<'a>(
     if best.role() != Role::Document || ranking.is_absent() || ranking.tier() == Tier::Exact {
         return;
     }
+    // What is on the subject is told by its words.
+    if context
+        .meaning
+        .as_ref()
+        .is_some_and(|it| it.is_main_guide())
+    {
+        return;
+    }
     let bar = Bar::of(context, candidates, MIN_STRENGTH_TO_LEAD);
     let Some(newest) = passages(context, bar, 1).into_iter().next() else {
         return;

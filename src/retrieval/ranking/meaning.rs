@@ -8,14 +8,16 @@ use super::coverage::Coverage;
 use super::model::{max, ratio};
 use crate::base::{Lines, RelPath};
 use crate::model::Role;
-use crate::retrieval::Search;
 use crate::search::Nearness;
-use crate::search::bm25::{FileScores, Scores, TermSet};
+use crate::search::bm25::{FileScores, TermSet};
 
 /// So many of the closest files are candidates, whatever words they have.
 const MAX_CLOSEST: usize = 30;
 /// Texts on other subjects come about this close by chance.
 const BY_CHANCE: f64 = 0.2;
+/// A share of the question.
+const FEW_WORDS: f64 = 0.5;
+const MAX_EMPHASIS: f64 = 4.0;
 /// The confidence that each further step of closeness gives, and the most that it can.
 const CONFIDENCE_SLOPE: f64 = 2.0;
 const MAX_CONFIDENCE: f64 = 0.9;
@@ -26,10 +28,15 @@ pub(super) struct Meaning {
     pub closest: Vec<FileScores>,
     /// The closeness of the first.
     best: f64,
+    /// Of the question's own words, those that the project lacks included.
+    words: Coverage,
+    /// The largest share of them that a file has.
+    found: f64,
 }
 
 impl Meaning {
-    pub fn of(search: &Search, bm25: &Scores) -> Option<Self> {
+    pub fn of(context: &Context) -> Option<Self> {
+        let Context { search, bm25, .. } = context;
         let nearness = (search.nearness)()?;
         let mut files: Vec<(f64, &RelPath)> = nearness
             .files
@@ -56,11 +63,30 @@ impl Meaning {
             .filter_map(|(_, path)| search.index.number(path));
         let closest = numbers.map(scores_of).collect();
         let best = files.first().map_or(BY_CHANCE, |(closeness, _)| *closeness);
+        let words = Coverage::of_wording(context.question.words(), bm25, search.index);
         Some(Self {
+            found: max(bm25.files().map(|file| words.share(file.terms))),
+            words,
             nearness,
             closest,
             best,
         })
+    }
+
+    /// Whether the question is put in other words than the project's, or in another language. What
+    /// words it shares are then there by chance, however well they score.
+    pub fn is_main_guide(&self) -> bool {
+        self.best > BY_CHANCE && self.found < FEW_WORDS
+    }
+
+    /// Whether these are too few of the question's words to tell which lines of a passage to show.
+    pub fn are_few(&self, terms: TermSet) -> bool {
+        self.words.share(terms) < FEW_WORDS
+    }
+
+    /// What its weights are multiplied by: more as fewer words are found.
+    pub fn emphasis(&self) -> f64 {
+        1.0 + (MAX_EMPHASIS - 1.0) * (1.0 - self.found / FEW_WORDS).max(0.0)
     }
 
     /// That the project has what was asked about.
@@ -96,15 +122,13 @@ pub(super) fn add_to_files(context: &Context, feature: &'static str, files: &mut
         return;
     };
     let search = context.search;
-    let coverage = Coverage::of_wording(context.question.words(), &context.bm25, search.index);
-    let found = max(files.iter().map(|file| coverage.share(file.bm25.terms)));
-    let even = BY_CHANCE + found * (meaning.best - BY_CHANCE);
+    let even = BY_CHANCE + meaning.found * (meaning.best - BY_CHANCE);
     for file in files.iter_mut().filter(|it| it.role() == Role::Document) {
         // A file that is not embedded yet counts as half as close as the closest.
         let chunks = meaning.nearness.files.get(file.path);
         let halfway = f64::midpoint(BY_CHANCE, meaning.best);
         let closeness = chunks.map_or(halfway, |chunks| closest_of(chunks).max(BY_CHANCE));
-        let features = [(feature, closeness - even)];
+        let features = [(feature, (closeness - even) * meaning.emphasis())];
         search.weights.meaning.add(&mut file.score, 0.0, features);
     }
 }

@@ -36,7 +36,8 @@ use coverage::Coverage;
 use exact::Exact;
 
 pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
-    let context = Context::new(search, question);
+    let mut context = Context::new(search, question);
+    context.meaning = meaning::Meaning::of(&context);
     let mut candidates = candidates::shortlist(&context);
     files::rank(&context, &mut candidates);
     let exact = match search.lead {

@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use super::Context;
 use super::candidates::Candidate;
-use super::coverage::Coverage;
 use super::model::{Score, flag, max, ratio};
 use crate::base::Lines;
 use crate::code::{Definition, Kind, Reference};
@@ -23,8 +22,6 @@ const LEADERS: usize = 24;
 
 /// A passage is close in meaning if it has this share of the closest one's closeness.
 const CLOSE_SHARE: f64 = 0.75;
-/// With less of the question's words than this, they do not tell which lines of a passage to show.
-const FEW_WORDS: f64 = 0.5;
 
 /// A whole function, a part of a type outside its methods, or a section.
 pub(super) struct Unit<'a, 'f> {
@@ -135,18 +132,16 @@ impl<'a> Unit<'a, '_> {
         let Some(meaning) = &context.meaning else {
             return;
         };
-        let features = [("meaning_of_passage", self.share_of_meaning(context))];
+        let features = [(
+            "meaning_of_passage",
+            self.share_of_meaning(context) * meaning.emphasis(),
+        )];
         context
             .search
             .weights
             .meaning
             .add(&mut self.score, 0.0, features);
-        let words = Coverage::of_wording(
-            context.question.words(),
-            &context.bm25,
-            context.search.index,
-        );
-        if words.share(self.bm25.terms) < FEW_WORDS
+        if meaning.are_few(self.bm25.terms)
             && let Some((chunk, _)) = meaning.closest_within(self.file.path, self.lines)
         {
             // The first chunk keeps the heading above it.
