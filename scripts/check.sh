@@ -4,6 +4,7 @@
 #   inspector ROOT...  the MCP Inspector lists and calls tools, under both handshakes
 #   agents ROOT...     Claude Code, Codex and Gemini CLI call a tool, against a scripted model (Linux)
 #   skill ROOT...      Claude Code lists the skill write-wiki, from install and from the plugin, and gets its first task (Linux)
+#   team               both official SDKs and those three clients read and write over HTTP (Linux)
 #   worktree           Claude Code enters a git worktree, and its reads and writes go there (Linux)
 #   hooks [CLIENT...]  each hook's text, and the server's variables, get through those clients and the plugin (Linux)
 #   viewer [FOLDER]    a real browser drives the viewer, and leaves screenshots in FOLDER
@@ -68,6 +69,13 @@ case $what in
     for_each_copy agents "$@"
     ;;
   skill) node_tools node@22; node_tools @anthropic-ai/claude-code; for_each_copy skill "$@" ;;
+  team)
+    python_tools mcp
+    node_tools node@22; node_tools @anthropic-ai/claude-code @openai/codex @google/gemini-cli @modelcontextprotocol/sdk
+    cp -R "$here/../examples/agent" "$scratch/project"
+    cd "$scratch/project"
+    isolated unshare --map-root-user --net python "$here/check_team.py" "$TOOLS/node/node_modules"
+    ;;
   worktree)
     node_tools node@22; node_tools @anthropic-ai/claude-code
     mkdir "$scratch/project"

@@ -89,6 +89,7 @@ def main() -> None:
             received.clear()
             agent.fact = f"An agent named {command[0]} was here."
             run(*command, environment=environment)
+            Path("/tmp/server/recv").write_text("\n".join(received))  # DEBUG
             report(command[0], agent.fact, received[-1])
     finally:
         server.terminate()
