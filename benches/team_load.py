@@ -2,7 +2,7 @@
 
     team_load.py SECONDS PROJECT MOUNT MOUNT [SERVE-FLAG...]
 
-The project is cloned, and the mounts are read where they are. For SECONDS, one call in ten is a write. Before that,
+The project is copied, and the mounts are read where they are. For SECONDS, one call in ten is a write. Before that,
 the clients only read, for a tenth as long; after it, both runs are repeated that long on one core.
 """
 
@@ -12,6 +12,7 @@ import itertools
 import os
 import random
 import re
+import shutil
 import statistics
 import sys
 import tempfile
@@ -20,7 +21,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from common import checkout, git, wikic
+from common import git, wikic
 from shared import Client, Refused, Shared, new_token
 
 CLIENTS = 50
@@ -113,9 +114,13 @@ def report(name: str, run: Run) -> None:
 
 
 def measure(scratch: Path, project: Path, flags: list[str], cores: set[int], seconds: list[float]) -> tuple[Run, Run]:
-    """Reads alone, and then with writes, on a clone of its own."""
-    root, folder = checkout(project, "HEAD", scratch / f"on-{len(cores)}"), scratch / f"tokens-{len(cores)}"
+    """Reads alone, and then with writes, on a copy of its own."""
+    root, folder = scratch / f"on-{len(cores)}", scratch / f"tokens-{len(cores)}"
+    shutil.copytree(project, root, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    git(root, "init", "-q")
     wikic(root, "init")
+    git(root, "add", "-A")
+    git(root, "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "commit", "-qm", "Start")
     tokens = [new_token(root, folder, f"Client {number}") for number in range(CLIENTS)]
     known = definitions(root)
     server = Shared(root, folder, [*flags, "--rate", "1000000"], cores)

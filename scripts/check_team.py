@@ -48,24 +48,17 @@ async def python_sdk(url: str, token: str, mode: str) -> None:
         report(f"the Python SDK ({mode})", fact, block.text)
 
 
-class Agent:
-    """Has a client save `fact`, and then ask for it."""
+steps: list[Call] = []
 
-    fact = ""
 
-    def script(self, request: str) -> Call | None:
-        if f"{self.fact}" in request and "- Bo, " in request or len(received) >= 8:
-            return None
-        tool, arguments = "ingest", remembering(self.fact)
-        if "Remembered in" in request:
-            tool, arguments = "query", {"question": QUESTION}
-        offered = re.search(rf'"name": ?"([\w-]*{tool})"', request)
-        return Call(offered[1], arguments, namespace="mcp__wikic_team") if offered else None
+def script(request: str) -> Call | None:
+    """Makes the next of `steps`, by the name under which the client offers its tool."""
+    offered = re.search(rf'"name": ?"([\w-]*{steps[0].tool})"', request) if steps else None
+    return Call(offered[1], steps.pop(0).arguments, namespace="mcp__wikic_team") if offered else None
 
 
 def main() -> None:
-    agent = Agent()
-    environment = start(agent.script)
+    environment = start(script)
     run("git", "init", "-q")
     token = run("wikic", "token", "add", "Bo", "--role", "writer").split()[0]
     environment["WIKIC_TOKEN"] = token
@@ -75,9 +68,9 @@ def main() -> None:
         url = f"http://{server.stdout.readline().split('/')[2]}/mcp"
         for mode in ["legacy", "auto"]:
             asyncio.run(python_sdk(url, token, mode))
-        fact, script = "TypeScript has types.", str(Path(__file__).with_suffix(".cjs"))
+        fact, program = "TypeScript has types.", str(Path(__file__).with_suffix(".cjs"))
         node = {**os.environ, "NODE_PATH": sys.argv[1], "WIKIC_TOKEN": token}
-        report("the TypeScript SDK", fact, run("node", script, url, fact, QUESTION, environment=node))
+        report("the TypeScript SDK", fact, run("node", program, url, fact, QUESTION, environment=node))
 
         run("wikic", "install", "claude-code", "codex", "gemini", "--url", url)
         approve = 'mcp_servers.wikic-team.default_tools_approval_mode="approve"'
@@ -87,10 +80,10 @@ def main() -> None:
             ["gemini", "-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", "Go."],
         ]:
             received.clear()
-            agent.fact = f"An agent named {command[0]} was here."
+            fact = f"An agent named {command[0]} was here."
+            steps[:] = [Call("ingest", remembering(fact)), Call("query", {"question": QUESTION})]
             run(*command, environment=environment)
-            Path("/tmp/server/recv").write_text("\n".join(received))  # DEBUG
-            report(command[0], agent.fact, received[-1])
+            report(command[0], fact, received[-1])
     finally:
         server.terminate()
         assert server.wait(30) == 0

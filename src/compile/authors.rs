@@ -63,10 +63,6 @@ pub fn claim(fingerprints: &BTreeSet<String>) -> String {
     format!("{SAID}{} -->", fingerprints.join(" "))
 }
 
-pub fn has_claims(log: &str) -> bool {
-    log.contains(SAID)
-}
-
 pub fn fingerprint(words: &str) -> String {
     Digest::of(words).short(8)
 }

@@ -44,7 +44,7 @@ impl Citation {
         let mut citation = Self::new(target, record);
         citation.is_mounted = is_mounted;
 
-        if matches!(citation.target, Target::Commit(_) | Target::User)
+        if matches!(citation.target, Target::Commit(_) | Target::User(_))
             && let Some((_, bracketed)) = visible.split_once(" (")
         {
             citation.remark = bracketed.strip_suffix(')').map(markup::unescape);
@@ -85,7 +85,7 @@ impl Citation {
                 let label = markup::escape(&self.target.address());
                 format!("[{label}]({})", markup::address(page, path))
             }
-            Target::Commit(_) | Target::User => markup::escape(&self.shown()),
+            Target::Commit(_) | Target::User(_) => markup::escape(&self.shown()),
             Target::Web(_) | Target::Note(_) => self.shown(),
         };
         if let Some(quote) = self.target.quote() {

@@ -46,9 +46,9 @@ impl Checker {
                 return self.cite_source(project, SourceTarget { path, part, quote }, words);
             }
             Target::Commit(revision) => cite_commit(project, revision, words)?,
-            Target::User => Citation {
+            Target::User(_) => Citation {
                 remark: Some(today.to_owned()),
-                ..Citation::new(Target::User, Some(Record::of_words(words)))
+                ..Citation::new(target.clone(), Some(Record::of_words(words)))
             },
             Target::Web(_) => Citation::new(target.clone(), None),
             Target::Note(text) => {

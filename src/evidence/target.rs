@@ -23,8 +23,8 @@ pub enum Target {
     },
     /// `git:1a2b3c4`.
     Commit(String),
-    /// `user`: said in conversation.
-    User,
+    /// `user` or `user:Ana`: said in conversation.
+    User(Option<String>),
     Web(String),
     /// An ordinary footnote, in anyone's words.
     Note(String),
@@ -137,7 +137,10 @@ impl Target {
             .eq_ignore_ascii_case("user");
         // With punctuation, as in `User: see notes.md`, the word cannot start a file's name.
         if starts_with_user && first_word.len() > "user".len() {
-            return Ok(Self::User);
+            return Ok(Self::User(None));
+        }
+        if let Some(name) = person_in(typed) {
+            return Ok(Self::User(Some(name.to_owned())));
         }
         if let Some(commit) = first_word.strip_prefix("git:") {
             return Ok(Self::Commit(commit.to_owned()));
@@ -150,7 +153,7 @@ impl Target {
         let address = address.trim().trim_end_matches([',', ':']);
         let (file, part) = split_address(address.trim_matches('`'));
         if starts_with_user && !has_extension(file) {
-            return Ok(Self::User);
+            return Ok(Self::User(None));
         }
         if !looks_like_path(file) {
             return Ok(Self::Note(typed.to_owned()));
@@ -214,7 +217,8 @@ impl Target {
         match self {
             Self::Source { path, part, .. } => part.address_in(path),
             Self::Commit(commit) => format!("git:{commit}"),
-            Self::User => "user".to_owned(),
+            Self::User(None) => "user".to_owned(),
+            Self::User(Some(name)) => format!("user:{name}"),
             Self::Web(text) | Self::Note(text) => text.clone(),
         }
     }
@@ -342,4 +346,14 @@ fn parse_lines(text: &str) -> Option<Lines> {
         first: first.trim_start_matches('L').parse().ok()?,
         last: last.trim_start_matches('L').parse().ok()?,
     })
+}
+
+/// The name in `user:Ana Lopez`, before any day or quote.
+fn person_in(typed: &str) -> Option<&str> {
+    const MAX_NAME_BYTES: usize = 100;
+    let (prefix, rest) = typed.trim_matches('`').split_once(':')?;
+    let is_in_name = |c: char| c.is_alphanumeric() || " .-_'’@".contains(c);
+    let name = rest.split(|c| !is_in_name(c)).next()?.trim();
+    let is_name = name.starts_with(char::is_alphabetic) && name.len() <= MAX_NAME_BYTES;
+    (prefix.eq_ignore_ascii_case("user") && is_name).then_some(name)
 }

@@ -140,7 +140,7 @@ fn each_kind_of_target_is_parsed() {
             source("a.md", Part::Whole, Some("x \"y\"")),
         ),
         ("user notes.md", source("user notes.md", Part::Whole, None)),
-        ("User: see notes.md", Target::User),
+        ("User: see notes.md", Target::User(None)),
         ("git:1a2b3c", Target::Commit("1a2b3c".into())),
         (
             "https://example.com/a",
@@ -476,7 +476,7 @@ fn a_citation_survives_the_round_trip() {
         },
         Citation {
             remark: Some(TODAY.into()),
-            ..Citation::new(Target::User, record)
+            ..Citation::new(Target::User(None), record)
         },
     ];
     for citation in citations {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::{Call, Caller, Query};
+use super::{Call, Caller, Query, Resource};
 use crate::base::text::count;
 use crate::search::Nearness;
 use crate::snapshot::Snapshot;
@@ -26,6 +26,9 @@ impl ByMeaning {
         request: &Query,
         call: &Call,
     ) -> Option<Arc<Nearness>> {
+        if !call.actor.may_use(Resource::Model) {
+            return None;
+        }
         let outcome = self.outcome.get_or_init(|| {
             let mut wordings = vec![question];
             wordings.extend(request.also.iter().map(String::as_str));

@@ -1,75 +1,60 @@
-//! "What did Ana decide?": the statements that a person wrote, and that still stand.
+//! "What did Ana decide?": the statements that a person wrote or said, and that still stand.
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::overlap;
 use crate::base::text::pattern;
 use crate::base::{RelPath, words};
 use crate::compile::authors;
+use crate::evidence::{Citation, Target};
 use crate::model::{PageFile, Project};
-use crate::page::markup;
+use crate::page::{Page, markup};
 
 static PHRASINGS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [
-        r"(?:what|which \w+)(?: did| has|'s) (?<name>.+?) (?<verb>decided?|agreed?|chosen?|choose|made|make|write|written|say|said|noted?|add|added|changed?|recorded|record)",
-        r"(?<verb>decisions?|notes|statements|changes) (?:made |written )?(?:by|from) (?<name>.+?)",
-        r"(?<name>.+?)['’]s (?<verb>decisions?|notes)",
+        r"(?:what|which \w+)(?: did| has) (?<name>.+?) (?:decided?|agreed?|chosen?|choose|made|make|write|written|say|said|noted?|add|added|changed?|recorded|record)",
+        r"(?:decisions?|notes|statements|changes) (?:made |written )?(?:by|from) (?<name>.+?)",
+        r"(?<name>.+?)['’]s (?:decisions?|notes)",
     ]
     .map(|start| pattern(&format!(r"(?i)^{start}(?: (?:about|on|regarding|for) (?<topic>.+?))?[?.! ]*$")))
 });
 static DECIDING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)decid|decision|agree|cho+se"));
 
-/// A statement, with who wrote it and when.
+/// A statement, with whose it is.
 pub struct Authored<'a> {
-    pub person: &'a str,
-    pub day: &'a str,
+    pub person: String,
+    pub day: String,
     pub file: &'a PageFile,
     pub statement: usize,
 }
 
 /// Newest first, but decisions before the rest if those are asked for. Empty if the question is about
-/// something else, or names nobody in the log.
+/// something else, or names nobody whom the wiki knows.
 pub fn find<'a>(project: &'a Project, question: &str, scope: &RelPath) -> Vec<Authored<'a>> {
-    // Most questions are ruled out here, before the patterns are even compiled.
-    let start = markup::folded(&question[..question.floor_char_boundary(60)]);
-    let hints = [" did ", " has ", "'s ", "’s ", " by ", " from "];
-    let log = project.pages.get(&project.layout.log());
-    if !hints.iter().any(|hint| start.contains(hint))
-        || !log.is_some_and(|log| authors::has_claims(&log.page.text))
-    {
-        return Vec::new();
-    }
-    let Some(asked) = PHRASINGS.iter().find_map(|it| it.captures(question)) else {
+    let Some(asked) = parse(question) else {
         return Vec::new();
     };
     let name = markup::folded(asked["name"].trim_start_matches('@'));
-
-    // Of two who wrote the same words, the earlier had the idea.
-    let mut claims = FxHashMap::default();
-    for (age, entry) in authors::entries(project).iter().enumerate() {
-        if let Some(person) = entry.person() {
-            claims.extend(entry.said().map(|said| (said, (age, person, entry.day))));
-        }
-    }
-    claims.retain(|_, (_, person, _)| is_called(person, &name));
-    if claims.is_empty() {
-        return Vec::new();
-    }
-
+    let claims = claims_of(project, &name);
     let topic = words::hashed_stems(asked.name("topic").map_or("", |topic| topic.as_str()));
     let wants_decisions = DECIDING.is_match(&asked[0]);
+
     let mut found = Vec::new();
-    for file in project
-        .content_pages()
-        .filter(|it| it.path.is_within(scope))
-    {
+    for file in project.content_pages() {
+        let speakers = speakers_in(&file.page, &name);
+        if !file.path.is_within(scope) || (claims.is_empty() && speakers.is_empty()) {
+            continue;
+        }
         let title = words::hashed_stems(&file.title());
         for (index, statement) in file.page.statements.iter().enumerate() {
-            let fingerprint = authors::fingerprint(&statement.words);
-            let Some(&(age, person, day)) = claims.get(fingerprint.as_str()) else {
+            let mut labels = statement.marks.iter().map(|mark| mark.label.as_str());
+            let said = labels.find_map(|label| speakers.get(label));
+            let written = claims.get(authors::fingerprint(&statement.words).as_str());
+            let Some(Claim { person, day, age }) = said.or(written).cloned() else {
                 continue;
             };
             let shared = overlap::count_shared(&topic, &file.terms()[index])
@@ -77,14 +62,8 @@ pub fn find<'a>(project: &'a Project, question: &str, scope: &RelPath) -> Vec<Au
             if shared == 0 && !topic.is_empty() {
                 continue;
             }
-            let is_decision = DECIDING.is_match(&statement.words)
-                || DECIDING.is_match(file.path.as_str())
-                || file.page.frontmatter.text("type").as_deref() == Some("decision");
-            let rank = (
-                std::cmp::Reverse(shared),
-                wants_decisions && !is_decision,
-                age,
-            );
+            let is_aside = wants_decisions && !is_decision(file, &statement.words);
+            let rank = (Reverse(shared), is_aside, Reverse(day.clone()), age);
             let authored = Authored {
                 person,
                 day,
@@ -94,8 +73,84 @@ pub fn find<'a>(project: &'a Project, question: &str, scope: &RelPath) -> Vec<Au
             found.push((rank, authored));
         }
     }
-    found.sort_by_key(|(rank, _)| *rank);
+    found.sort_by(|(a, _), (b, _)| a.cmp(b));
     found.into_iter().map(|(_, authored)| authored).collect()
+}
+
+fn parse(question: &str) -> Option<Captures<'_>> {
+    // Most questions are ruled out here, before the patterns are even compiled.
+    let start = markup::folded(&question[..question.floor_char_boundary(60)]);
+    let hints = [
+        "what did ",
+        "what has ",
+        "decision",
+        "notes",
+        "statements ",
+        "changes by ",
+    ];
+    if !hints.iter().any(|hint| start.contains(hint)) {
+        return None;
+    }
+    PHRASINGS.iter().find_map(|it| it.captures(question))
+}
+
+#[derive(Clone)]
+struct Claim {
+    person: String,
+    day: String,
+    /// How many entries of the log are newer.
+    age: usize,
+}
+
+/// What the log says that this person wrote, by fingerprint.
+fn claims_of<'a>(project: &'a Project, name: &str) -> FxHashMap<&'a str, Claim> {
+    let mut claims = FxHashMap::default();
+    // Of two who wrote the same words, the earlier had the idea, and comes later here.
+    for (age, entry) in authors::entries(project).iter().enumerate() {
+        let person = entry.person().filter(|person| is_called(person, name));
+        for said in entry.said() {
+            match person {
+                Some(person) => {
+                    let (person, day) = (person.to_owned(), entry.day.to_owned());
+                    claims.insert(said, Claim { person, day, age })
+                }
+                None => claims.remove(said),
+            };
+        }
+    }
+    claims
+}
+
+/// The footnotes that cite this person's word, as `user:NAME`, by label.
+fn speakers_in<'a>(page: &'a Page, name: &str) -> FxHashMap<&'a str, Claim> {
+    let mut speakers = FxHashMap::default();
+    for footnote in &page.footnotes {
+        if !footnote.content.starts_with("user:") {
+            continue;
+        }
+        let citation = Citation::read(&footnote.content);
+        if let Target::User(Some(person)) = citation.target
+            && is_called(&person, name)
+        {
+            let day = citation.remark.unwrap_or_default();
+            speakers.insert(
+                footnote.label.as_str(),
+                Claim {
+                    person,
+                    day,
+                    age: 0,
+                },
+            );
+        }
+    }
+    speakers
+}
+
+fn is_decision(file: &PageFile, words: &str) -> bool {
+    let page_type = file.page.frontmatter.text("type").unwrap_or_default();
+    [words, file.path.as_str(), &page_type]
+        .iter()
+        .any(|text| DECIDING.is_match(text))
 }
 
 /// "ana" is Ana Lopez, and so is "ana.lopez".

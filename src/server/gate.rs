@@ -103,7 +103,7 @@ fn check(shared: &Shared, request: &Request) -> Result<Option<Member>, Box<Respo
         let reason = format!("Nobody may send {method} to this address.");
         return Err(refuse(StatusCode::METHOD_NOT_ALLOWED, reason));
     };
-    match member.role.ensure_at_least(least, "this") {
+    match member.role.ensure_at_least(least, "this address") {
         Ok(()) => Ok(Some(member)),
         Err(error) => Err(refuse(StatusCode::FORBIDDEN, error.to_string())),
     }

@@ -102,6 +102,8 @@ impl Team {
         }
 
         let headline = answer.text.lines().next().unwrap_or_default();
+        // What follows is advice to the writer.
+        let headline = headline.split(", with no ").next().unwrap_or_default();
         let subject = clip(first_sentence(headline).trim_end_matches('.'), 100);
         let signer = Signer { member, agent };
         let committed = turn.map_or_else(|| repository.turn(), Ok).and_then(|turn| {

@@ -54,7 +54,7 @@ impl Flag {
 pub fn has_evidence(check: &Check) -> bool {
     !matches!(
         check.citation.target,
-        Target::Note(_) | Target::Web(_) | Target::User
+        Target::Note(_) | Target::Web(_) | Target::User(_)
     )
 }
 

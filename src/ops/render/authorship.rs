@@ -13,12 +13,8 @@ pub fn push(snapshot: &Snapshot, found: &[Authored], reply: &mut Reply) -> Vec<H
     let project = &snapshot.project;
     let mut lines = Vec::new();
     for authored in found.iter().take(MAX_STATEMENTS) {
-        let Authored {
-            person,
-            day,
-            file,
-            statement,
-        } = *authored;
+        let Authored { person, day, .. } = authored;
+        let (file, statement) = (authored.file, authored.statement);
         let text = format!(
             "- {person}, {day}, in {}: {}",
             project.layout.page_name(&file.path),

@@ -105,5 +105,17 @@ fn what_a_person_decided_is_what_they_wrote_and_still_stands() {
         assert_has(&lines[1], &["piano"]);
     }
     assert_eq!(listed("what did Ana say about the piano").len(), 1);
+    let said = json!({"content": "Invoices go out monthly.", "cite": ["user:Dee O'Hara"]});
+    assert_has(
+        &server.ingest(&server.writer, said),
+        &["citing user:Dee O'Hara"],
+    );
+    assert_has(
+        &server.ask("what did Dee decide"),
+        &[
+            "- Dee O'Hara, 20",
+            "Invoices go out monthly. (user:Dee O'Hara (20",
+        ],
+    );
     assert!(listed("what did Anabel decide").is_empty());
 }

@@ -205,7 +205,7 @@ fn a_caller_sends_a_documents_bytes() {
         &["Replaced raw/q3 plan.txt"],
     );
     for name in [".env", "id_rsa", "..", "broken.pdf"] {
-        assert_eq!(put(name, b"%PDF x").status, 422, "{name}");
+        assert_eq!(put(name, b"%PDF-1.4\n\0\0").status, 422, "{name}");
     }
 
     let sent = json!({"source": "data:text/markdown;base64,IyBI\naQoKSGVsbG8u", "title": "hi.md"});
