@@ -132,12 +132,19 @@ fn with_one_block(page: &Page, is_compiled: IsCompiled) -> Option<String> {
     let frontmatter = &text[page.frontmatter.span.clone()];
     let mut edits = Vec::new();
     let mut previous_end = page.block.as_ref()?.span.end;
-    for pair in page.extra_block_markers().windows(2) {
-        let (open, close) = (pair[0], pair[1]);
-        let is_block = text[open..].starts_with(BLOCK_OPEN) && text[close..].starts_with(BLOCK_END);
-        if !is_block || open < previous_end {
+    let mut opening = None;
+    for close in page.extra_block_markers() {
+        if text[close..].starts_with(BLOCK_OPEN) {
+            opening = Some(close);
             continue;
         }
+        let start = opening.take().or_else(|| {
+            let above = text.get(previous_end..close)?;
+            Some(close - tail_length(above, is_compiled)?)
+        });
+        let Some(open) = start.filter(|&open| open >= previous_end) else {
+            continue;
+        };
         // The other side's whole page may have come along.
         if !frontmatter.is_empty()
             && let Some(at) = text[previous_end..open].find(frontmatter)
@@ -145,7 +152,9 @@ fn with_one_block(page: &Page, is_compiled: IsCompiled) -> Option<String> {
             let start = previous_end + at;
             edits.push((start..start + frontmatter.len(), String::new()));
         }
-        let content = &text[marker_end(open).min(close)..close];
+        let has_opening = text[open..].starts_with(BLOCK_OPEN);
+        let content_start = if has_opening { marker_end(open) } else { open };
+        let content = &text[content_start.min(close)..close];
         let after = &text[marker_end(close)..line_end(close)];
         let mut typed = typed_lines(content, is_compiled);
         if !after.trim().is_empty() {
@@ -158,4 +167,20 @@ fn with_one_block(page: &Page, is_compiled: IsCompiled) -> Option<String> {
         return None;
     }
     Some(format!("{}\n", markup::spliced(text, edits).trim_end()))
+}
+
+/// How many bytes at the end of `text` are the last lines of a block whose start both sides shared.
+/// `None` if one of them is a mere path or link in a list, which a writer may have typed as well.
+fn tail_length(text: &str, is_compiled: IsCompiled) -> Option<usize> {
+    let mut length = 0;
+    for line in text.split_inclusive('\n').rev() {
+        if !line.trim().is_empty() && !is_compiled(line.trim_end()) {
+            break;
+        }
+        if line.starts_with("- `") || line.starts_with("- [") {
+            return None;
+        }
+        length += line.len();
+    }
+    Some(length)
 }

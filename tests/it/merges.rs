@@ -186,6 +186,18 @@ fn a_conflict_in_written_text_stays_an_error_and_marks_no_statement() {
 }
 
 #[test]
+fn the_end_of_a_block_that_was_kept_twice_is_removed() {
+    let project = stale_page();
+    let path = "wiki/components/pkg.md";
+    let page = project.read(path);
+    let tail = "## `b.py`\n- Defines: `b`\n<!-- wikic:end -->\n";
+    project.write(path, format!("{page}\nOurs.\n{tail}\nTheirs.\n"));
+    assert_has(&project.findings(), &["error conflict-marker"]);
+    project.ok(&["ingest"]);
+    assert_eq!(project.read(path), format!("{page}\nOurs.\n\nTheirs.\n"));
+}
+
+#[test]
 fn refreshes_of_neighbouring_statements_merge_with_no_false_mark() {
     let project = stale_page();
     diverge(&project, |branch| match branch {
