@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use unicode_normalization::UnicodeNormalization;
 
+use super::Wiki;
 use crate::base::{Lines, RelPath};
-use crate::evidence::{CheckedStatement, Checker, Citation, Record, Target};
+use crate::evidence::{CheckedStatement, Citation, Record, Target};
 use crate::model::{PageFile, Project, Source};
 
 /// The pages, by the hash of each cited statement's words.
@@ -111,11 +112,11 @@ impl CitingIndex {
     /// The statements that cite `source`; with `lines`, those lines of it.
     pub fn statements<'a>(
         &self,
-        project: &'a Project,
-        checker: &Checker,
+        wiki: &'a Wiki,
         source: &Source,
         lines: Option<Lines>,
     ) -> Vec<(&'a PageFile, CheckedStatement)> {
+        let project = &wiki.project;
         if self.pages.is_empty() {
             return Vec::new();
         }
@@ -138,7 +139,7 @@ impl CitingIndex {
 
         let mut found = Vec::new();
         for file in paths.into_iter().filter_map(|path| project.pages.get(path)) {
-            for statement in checker.check(project, file).iter() {
+            for statement in wiki.check(file).iter() {
                 if cites(statement, source, lines) {
                     found.push((file.as_ref(), statement.clone()));
                 }

@@ -6,6 +6,7 @@ use super::conflicts::as_value;
 use super::overlap::count_shared;
 use crate::base::words;
 use crate::model::{PageFile, Project};
+use crate::page::is_history;
 
 const NEGATIONS: [&str; 5] = ["not", "no", "never", "cannot", "without"];
 /// Small words that change what a sentence claims.
@@ -65,7 +66,7 @@ pub fn find<'a>(project: &'a Project, fact: &str) -> Vec<Alike<'a>> {
             let other = &file.page.statements[statement].words;
             let shared = count_shared(&terms, other_terms);
             let fewer = terms.len().min(other_terms.len());
-            if shared * 2 < fewer || other.starts_with("Previously") {
+            if shared * 2 < fewer || is_history(other) {
                 continue;
             }
             let share = shared as f64 / (terms.len() + other_terms.len() - shared).max(1) as f64;

@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 
 use super::component_pages;
 use crate::base::RelPath;
+use crate::evidence::Citation;
 use crate::model::{Layout, PageFile, Project};
 use crate::page::markup::folded;
 use crate::page::{Link, LinkStyle};
@@ -250,6 +251,8 @@ pub struct Backlinks {
     pub to: BTreeMap<RelPath, BTreeSet<RelPath>>,
     /// For each name that has no page, the pages that link to it.
     pub wanted: BTreeMap<String, BTreeSet<RelPath>>,
+    /// For the summary of a document, the other pages that cite that document.
+    citing_its_document: BTreeMap<RelPath, BTreeSet<RelPath>>,
 }
 
 impl Backlinks {
@@ -273,7 +276,39 @@ impl Backlinks {
                 }
             }
         }
+        backlinks.tie_summaries(project);
         backlinks
+    }
+
+    /// A citation links to the document, and so would leave its summary an orphan.
+    fn tie_summaries(&mut self, project: &Project) {
+        let mut citing: BTreeMap<RelPath, BTreeSet<&RelPath>> = BTreeMap::new();
+        let mut summaries = BTreeSet::new();
+        for file in project.content_pages() {
+            let is_summary = file.page.frontmatter.text("type").as_deref() == Some("source");
+            for footnote in &file.page.footnotes {
+                let target = Citation::read(&footnote.content).target;
+                let Some(path) = target.path().filter(|it| project.layout.is_document(it)) else {
+                    continue;
+                };
+                if is_summary {
+                    summaries.insert((&file.path, path.clone()));
+                } else {
+                    citing.entry(path.clone()).or_default().insert(&file.path);
+                }
+            }
+        }
+        for (summary, document) in summaries {
+            let pages = citing.get(&document).into_iter().flatten();
+            let tied = self.citing_its_document.entry(summary.clone());
+            tied.or_default().extend(pages.map(|&path| path.clone()));
+        }
+    }
+
+    /// The pages that link to a page, or cite the document that it summarises.
+    pub fn leading_to(&self, path: &RelPath) -> BTreeSet<&RelPath> {
+        let citing = self.citing_its_document.get(path).into_iter().flatten();
+        self.linking_to(path).chain(citing).collect()
     }
 
     /// Whether a written page has no link to or from any other, in a wiki with at least three written pages.
@@ -283,8 +318,12 @@ impl Backlinks {
             .filter(|other| other.page.block.is_none());
         file.page.block.is_none()
             && !file.is_note()
-            && self.linking_to(&file.path).next().is_none()
+            && self.leading_to(&file.path).is_empty()
             && file.page.written_links().all(Link::is_external)
+            && !self
+                .citing_its_document
+                .values()
+                .any(|it| it.contains(&file.path))
             && written_pages.nth(2).is_some()
     }
 

@@ -8,11 +8,14 @@ mod component_pages;
 pub mod components;
 pub mod conflicts;
 pub mod dates;
+pub mod kinship;
 pub mod likeness;
 mod links;
+pub mod newer;
 pub mod overlap;
 pub mod plan;
 pub mod reading;
+pub mod subjects;
 #[cfg(test)]
 mod tests;
 mod wiki;

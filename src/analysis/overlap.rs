@@ -7,7 +7,10 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::conflicts::Claim;
+use super::kinship;
 use crate::base::{RelPath, words};
+use crate::evidence::Citation;
 use crate::model::{PageFile, Project};
 
 /// With fewer terms than this, a page is too short to repeat anything.
@@ -37,19 +40,48 @@ pub fn count_shared(terms: &[u32], sorted_terms: &[u32]) -> usize {
 }
 
 /// The part of `page`, from 0 to 1, that stands in sentences which `other` covers.
-fn coverage(page: &PageFile, other: &PageFile) -> f64 {
-    let mut total = 0;
-    let mut covered = 0;
-    for sentence in page.terms().iter().take(MAX_SENTENCES) {
-        total += sentence.len();
-        if is_covered(sentence, other.terms()) {
-            covered += sentence.len();
-        }
-    }
+fn coverage(project: &Project, page: &PageFile, other: &PageFile) -> f64 {
+    let sentences = &page.terms()[..page.terms().len().min(MAX_SENTENCES)];
+    let total: usize = sentences.iter().map(Vec::len).sum();
     if total < MIN_TERMS {
         return 0.0;
     }
-    covered as f64 / total as f64
+    let share = |indexes: &[usize]| {
+        let terms: usize = indexes.iter().map(|&index| sentences[index].len()).sum();
+        terms as f64 / total as f64
+    };
+    let mut covered: Vec<usize> = (0..sentences.len()).collect();
+    covered.retain(|&index| is_covered(&sentences[index], other.terms()));
+    // The closer look is dear, and can only lower the share.
+    if share(&covered) >= project.layout.settings.write.max_overlap {
+        if may_repeat(project, page, other) {
+            return 0.0;
+        }
+        covered.retain(|&index| !is_news(project, page, index, other));
+    }
+    share(&covered)
+}
+
+/// Whether a statement with the words of one in `other` yet says something else: it rests on a
+/// document that `other` does not cite, or has another value, or is turned around.
+fn is_news(project: &Project, page: &PageFile, index: usize, other: &PageFile) -> bool {
+    let statement = &page.page.statements[index];
+    let is_new_document = |path: &RelPath| {
+        let mut footnotes = other.page.footnotes.iter();
+        project.layout.is_document(path)
+            && footnotes.all(|it| Citation::read(&it.content).target.path() != Some(path))
+    };
+    let cited = kinship::cited_paths(&page.page, statement);
+    if cited.iter().any(is_new_document) {
+        return true;
+    }
+    let terms = &page.terms()[index];
+    let theirs = other.page.statements.iter().zip(other.terms());
+    let closest = theirs.max_by_key(|(_, theirs)| count_shared(terms, theirs));
+    closest.is_some_and(|(closest, _)| {
+        let claim = Claim::parse(&statement.words);
+        claim.difference(&Claim::parse(&closest.words)).is_some()
+    })
 }
 
 /// Whether two thirds of the terms of `sentence` are in one of `others`, or in two that are adjacent.
@@ -65,22 +97,28 @@ fn is_covered(sentence: &[u32], others: &[Vec<u32>]) -> bool {
     })
 }
 
-/// A document's summary and the page of a subject in it are meant to say the same things.
-fn may_repeat(first: &PageFile, second: &PageFile) -> bool {
+/// A document's summary and the page of a subject in it are meant to say the same things. So are a
+/// person's page and that of her work, two reports of a series, and a page and its successor.
+fn may_repeat(project: &Project, first: &PageFile, second: &PageFile) -> bool {
     let is_summary =
         |file: &PageFile| file.page.frontmatter.text("type").as_deref() == Some("source");
+    let either = |holds: &dyn Fn(&PageFile) -> bool| holds(first) || holds(second);
     is_summary(first) != is_summary(second)
+        || kinship::are_of_one_series(first, second)
+        || either(&|file| project.retirement(file).is_some())
+        || (either(&|file| kinship::is_of_a_named_thing(project, file))
+            && !kinship::have_one_name(first, second))
 }
 
 /// The page that covers most of a new one, and the part that it covers.
 pub fn most_covering<'a>(project: &'a Project, page: &PageFile) -> Option<(&'a PageFile, f64)> {
     let others: Vec<&PageFile> = project
         .content_pages()
-        .filter(|other| other.path != page.path && !may_repeat(other, page))
+        .filter(|other| other.path != page.path)
         .collect();
     others
         .into_par_iter()
-        .map(|other| (other, coverage(page, other)))
+        .map(|other| (other, coverage(project, page, other)))
         .max_by(|(left, left_coverage), (right, right_coverage)| {
             left_coverage
                 .total_cmp(right_coverage)
@@ -125,7 +163,7 @@ fn score_page<'a>(file: &'a PageFile, terms: &[u32]) -> ScoredPage<'a> {
     let mut matches = Vec::new();
     for (index, statement) in file.terms().iter().enumerate() {
         let shared = count_shared(statement, terms);
-        if shared > 0 {
+        if shared > 0 && !file.page.statements[index].is_history() {
             matches.push((index, (shared as f64).powi(2) / statement.len() as f64));
         }
     }
@@ -148,7 +186,7 @@ pub fn duplicates(project: &Project) -> Vec<Duplicate> {
     let pages: Vec<&PageFile> = project.content_pages().collect();
     likely_duplicates(&pages)
         .into_par_iter()
-        .map(|(first, second)| compare(first, second))
+        .map(|(first, second)| compare(project, first, second))
         .filter(|duplicate| duplicate.share >= project.layout.settings.write.max_overlap)
         .collect()
 }
@@ -183,7 +221,7 @@ fn likely_duplicates<'a>(pages: &[&'a PageFile]) -> Vec<(&'a PageFile, &'a PageF
         let first = pages[first];
         let second = pages[second];
         let sentences = first.terms().len().min(second.terms().len());
-        if shared * 4 >= sentences && !may_repeat(first, second) {
+        if shared * 4 >= sentences {
             pairs.push((first, second));
         }
     }
@@ -204,11 +242,11 @@ fn fingerprints(file: &PageFile) -> FxHashSet<&[u32]> {
 }
 
 /// The page that is covered more is the duplicate.
-fn compare(first: &PageFile, second: &PageFile) -> Duplicate {
+fn compare(project: &Project, first: &PageFile, second: &PageFile) -> Duplicate {
     let covered = |page: &PageFile, other: &PageFile| Duplicate {
         page: page.path.clone(),
         covered_by: other.path.clone(),
-        share: coverage(page, other),
+        share: coverage(project, page, other),
     };
     let forward = covered(first, second);
     let backward = covered(second, first);

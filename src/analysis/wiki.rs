@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::citing::{CitingIndex, RecordIndex};
 use super::conflicts::{self, Conflict};
 use super::overlap::{self, Duplicate};
 use super::plan::Plan;
-use super::{About, Backlinks, Components, Links};
-use crate::base::Lines;
+use super::subjects::{self, Subject};
+use super::{About, Backlinks, Components, Links, newer};
+use crate::base::{Lines, RelPath};
 use crate::drift::Detector;
 use crate::evidence::{CheckedStatement, Checker};
 use crate::graph::{Graph, Paths, Routes};
-use crate::model::{Generations, Lazy, Mark, PageFile, Project, Role, Source};
+use crate::model::{self, Generations, Lazy, Mark, PageFile, Project, Role, Source};
 
 /// Each derived value is computed when first asked for, and kept until its inputs change.
 ///
@@ -36,6 +39,9 @@ pub struct Wiki {
     duplicates: Lazy<Vec<Duplicate>>,
     records: Lazy<RecordIndex>,
     citing: Lazy<CitingIndex>,
+    newer: Lazy<newer::Cache>,
+    subjects: Lazy<Vec<Subject>>,
+    finished: Lazy<FxHashSet<String>>,
 }
 
 /// How far a project had come.
@@ -74,6 +80,9 @@ impl Wiki {
             duplicates: Lazy::default(),
             records: Lazy::default(),
             citing: Lazy::default(),
+            newer: Lazy::default(),
+            subjects: Lazy::default(),
+            finished: Lazy::default(),
         }
     }
 
@@ -87,11 +96,14 @@ impl Wiki {
         if now.sources != before.sources {
             self.about.reset();
             self.routes.reset();
+            self.newer.reset();
+            self.subjects.reset();
         }
         if now.pages != before.pages {
             self.conflicts.reset();
             self.duplicates.reset();
             self.records.reset();
+            self.finished.reset();
             self.update_citing(former.changes);
             self.checker.prune(&self.project);
         }
@@ -204,13 +216,43 @@ impl Wiki {
             .get_or_init(|| overlap::duplicates(&self.project))
     }
 
-    /// A page's cited statements, each with its status.
+    pub fn subjects(&self) -> &[Subject] {
+        self.subjects.get_or_init(|| subjects::find(&self.project))
+    }
+
+    pub(super) fn newer(&self) -> &newer::Cache {
+        self.newer.get_or_init(newer::Cache::default)
+    }
+
+    /// Whether the log has this key of a task or a comparison.
+    pub fn is_finished(&self, key: &str) -> bool {
+        let keys = || {
+            model::finished(&self.project)
+                .into_iter()
+                .map(str::to_owned)
+        };
+        self.finished.get_or_init(|| keys().collect()).contains(key)
+    }
+
+    /// The pages that a page's `superseded_by` names: by path, file name or title.
+    pub fn successors(&self, file: &PageFile) -> Vec<&RelPath> {
+        let mut paths = Vec::new();
+        for name in file.successors() {
+            let name = name.trim_start_matches(['.', '/']).trim_end_matches(".md");
+            paths.extend(self.links().ending_with(&format!("{name}.md")));
+            paths.extend(self.links().titled(name));
+        }
+        paths
+    }
+
+    /// A page's cited statements, each with its status and its notes.
     pub fn check(&self, file: &PageFile) -> Arc<[CheckedStatement]> {
-        self.checker.check(&self.project, file)
+        newer::with_notes(self, file, self.checker.check(&self.project, file))
     }
 
     pub fn stale_count(&self, file: &PageFile) -> usize {
-        self.check(file)
+        self.checker
+            .check(&self.project, file)
             .iter()
             .filter(|statement| statement.status.is_stale())
             .count()
@@ -233,7 +275,7 @@ impl Wiki {
         lines: Option<Lines>,
     ) -> Vec<(&PageFile, CheckedStatement)> {
         let index = self.citing.get_or_init(|| CitingIndex::of(&self.project));
-        index.statements(&self.project, &self.checker, source, lines)
+        index.statements(self, source, lines)
     }
 }
 

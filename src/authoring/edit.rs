@@ -9,9 +9,6 @@ use crate::compile::block::with_gap;
 use crate::evidence::{Check, CheckedStatement, Citation};
 use crate::page::{Page, Span, Statement, markup};
 
-/// How a writer is asked to start a statement that no longer holds.
-const HISTORY_PREFIX: &str = "Previously";
-
 /// The page with `new` in place of the one passage that reads `old`, within `section` if one is named.
 pub fn replace_passage(
     page: &Page,
@@ -207,14 +204,11 @@ fn share_references(old: &Page, new: Page, changed: Span) -> Page {
     let mut edits = Vec::new();
     for statement in earlier {
         let is_table_row = new.text[statement.span.clone()].starts_with('|');
-        if statement.marks.is_empty()
-            && !statement.words.starts_with(HISTORY_PREFIX)
-            && !is_table_row
-        {
+        if statement.marks.is_empty() && !statement.is_history() && !is_table_row {
             edits.push((statement.span.end..statement.span.end, shared.clone()));
         }
     }
-    if !edits.is_empty() && last.words.starts_with(HISTORY_PREFIX) {
+    if !edits.is_empty() && last.is_history() {
         for reference in &last.marks {
             edits.push((reference.span.clone(), String::new()));
         }
@@ -225,7 +219,7 @@ fn share_references(old: &Page, new: Page, changed: Span) -> Page {
 
 /// The words of `content` go in place of `span`. Its footnotes cannot stand in the middle of a
 /// paragraph, so they go to the page's end, until saving puts each in its section.
-fn insert_with_footnotes(page: &Page, span: Span, content: &Page) -> Result<String> {
+pub(super) fn insert_with_footnotes(page: &Page, span: Span, content: &Page) -> Result<String> {
     /// Stands around the footnotes while they are inserted with the words, which relabels both alike.
     const DELIMITER: &str = "\u{1}";
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::nested;
 use super::shown::note;
+use super::{history, nested};
 use crate::analysis::Wiki;
 use crate::base::text::one_line;
 use crate::base::{Lines, RelPath, tokens};
@@ -26,6 +26,9 @@ impl DriftMarks {
     pub fn of(wiki: &Wiki, path: &RelPath) -> Self {
         let mut marks = Self::of_doc(wiki, Doc::at(&wiki.project, path).ok());
         marks.stale_statements = nested::stale_statements(wiki, path);
+        marks
+            .stale_statements
+            .extend(history::superseded_lines(wiki, path));
         if !marks.found.is_empty() {
             marks.text = wiki.project.text_at(path.as_str()).unwrap_or_default();
         }

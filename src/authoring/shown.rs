@@ -37,6 +37,14 @@ pub fn mark(checked: &CheckedStatement) -> String {
     marks
 }
 
+/// What stands before each statement of a page that no longer holds as a whole.
+pub fn page_mark(project: &Project, file: &PageFile) -> String {
+    match project.retirement(file) {
+        Some(reason) => note("STALE", &format!("its page is {reason}")) + " ",
+        None => String::new(),
+    }
+}
+
 /// Where the evidence is today.
 pub fn place(project: &Project, check: &Check) -> Option<String> {
     Some(location(project, check.path()?, check.lines?))
@@ -70,7 +78,7 @@ pub fn statement(
         .statements
         .get(index)
         .map_or("", |statement| &statement.words);
-    let words = clip(words, 1_000);
+    let words = page_mark(project, file) + &clip(words, 1_000);
     let Some(checked) = checks.iter().find(|checked| checked.statement == index) else {
         return words;
     };

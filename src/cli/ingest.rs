@@ -40,7 +40,7 @@ struct Subcommand {
     help: &'static str,
 }
 
-const SUBCOMMANDS: [Subcommand; 18] = [
+const SUBCOMMANDS: [Subcommand; 19] = [
     Subcommand {
         name: "remember",
         action: Action::Remember,
@@ -96,6 +96,12 @@ const SUBCOMMANDS: [Subcommand; 18] = [
         help: "Make several changes as one; the content is a JSON list of them",
     },
     Subcommand {
+        name: "supersede",
+        action: Action::Supersede,
+        operands: &[Page, Source],
+        help: "Make the statement in --old history, overruled by a document or page; --content replaces it",
+    },
+    Subcommand {
         name: "finish",
         action: Action::Finish,
         operands: &[Task],
@@ -105,7 +111,7 @@ const SUBCOMMANDS: [Subcommand; 18] = [
         name: "move",
         action: Action::Move,
         operands: &[Page, To],
-        help: "Rename a page; links follow",
+        help: "Rename a page or a document; links and citations follow",
     },
     Subcommand {
         name: "merge",
@@ -172,7 +178,7 @@ pub struct Args {
     /// What a remembered fact rests on, such as path#Symbol; may be repeated
     #[arg(long, value_name = "TARGET")]
     cite: Vec<String>,
-    /// The passage to replace, or the statement to confirm
+    /// The passage to replace, or the statement to confirm or supersede
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     old: Option<String>,
     /// The revision that read-page showed

@@ -1,13 +1,9 @@
 //! `log.md`: what was written and when. It also records the tasks that were ended by `finish`.
 
-use std::collections::BTreeSet;
-
 use super::block::with_gap;
-use crate::model::{Commit, Project};
+pub use crate::model::finished;
+use crate::model::{Commit, FINISHED, Project};
 use crate::page::{Page, Section, markup};
-
-/// Starts the comment that holds the key of a finished task.
-const FINISHED: &str = "<!-- wikic:finished ";
 
 const START_OF_WRITING: &str = "Began writing at";
 
@@ -17,23 +13,6 @@ pub struct Entry {
     pub remark: String,
     /// The keys of the tasks that it ends.
     pub finishes: Vec<String>,
-}
-
-/// The keys of all finished tasks.
-pub fn finished(project: &Project) -> BTreeSet<&str> {
-    let mut keys = BTreeSet::new();
-    let Some(log) = project.pages.get(&project.layout.log()) else {
-        return keys;
-    };
-    let text = &log.page.text;
-    for (start, _) in text.match_indices(FINISHED) {
-        // A writer's own words are escaped in the log, so they cannot finish a task.
-        let is_escaped = text[..start].ends_with('\\');
-        if !is_escaped && let Some(key) = text[start + FINISHED.len()..].split(' ').next() {
-            keys.insert(key);
-        }
-    }
-    keys
 }
 
 /// The commit at which the first page was written, as the log spells it.
@@ -140,14 +119,14 @@ impl Entry {
         format!("{heading}\n\n- {verb}{}\n\n", self.suffix())
     }
 
-    /// The remark, and a comment for each task that it ends.
+    /// The remark, and a comment with the keys of what it ends.
     fn suffix(&self) -> String {
         let mut text = String::new();
         if !self.remark.is_empty() {
             text += &format!(": {}", markup::escape(&self.remark));
         }
-        for key in &self.finishes {
-            text += &format!(" {FINISHED}{key} -->");
+        if !self.finishes.is_empty() {
+            text += &format!(" {FINISHED}{} -->", self.finishes.join(" "));
         }
         text
     }

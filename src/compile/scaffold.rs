@@ -9,6 +9,19 @@ use crate::page::{BLOCK_END, BLOCK_OPEN, Page, Span};
 pub const POINTER_START: &str = "<!-- wikic:start -->";
 pub const GIT_ATTRIBUTES: &str = "index.md merge=union\nlog.md merge=union\n";
 
+/// Instructions that speak of the wiki this often are its rules, even if a script or two lie beside it.
+const MIN_WIKI_MENTIONS: usize = 10;
+const RULES_FOR_DOCUMENTS: [(&str, &str); 2] = [
+    (
+        "Write what the sources do not say at a glance: why, how it flows, what must hold, what surprised you.",
+        "Write what the documents establish: what was decided and why, who does what, figures and dates. Leave out procedure and chatter.",
+    ),
+    (
+        "each with a footnote to all that it rests on: the function for what it does, a quote only for what that one line says.",
+        "naming its subject, with a footnote that quotes the document's exact words.",
+    ),
+];
+
 /// A way of working with the wiki. Each is listed in the schema, and is one of the server's prompts.
 pub struct Operation {
     pub name: &'static str,
@@ -175,11 +188,48 @@ pub fn schema(wiki: &Wiki) -> String {
         .iter()
         .map(|operation| format!("- **{}**: {}\n", operation.name, operation.steps))
         .collect();
-    include_str!("templates/SCHEMA.md")
+    let mut template = with_fitting_rules(wiki, include_str!("templates/SCHEMA.md"));
+    if let Some((path, _)) = own_rules(wiki) {
+        template = include_str!("templates/SCHEMA-adopted.md").replace("{rules}", path.as_str());
+    }
+    template
         .replace("{format}", &Schema::FORMAT.to_string())
         .replace("{types}\n", &rules)
         .replace("{folders}\n", &folders)
         .replace("{operations}\n", &operations)
+}
+
+/// `text` with wikic's rules for documents in place of those for code, if the project has no code.
+pub fn with_fitting_rules(wiki: &Wiki, text: &str) -> String {
+    let mut text = text.to_owned();
+    if wiki.components().by_folder.is_empty() {
+        for (for_code, for_documents) in RULES_FOR_DOCUMENTS {
+            text = text.replace(for_code, for_documents);
+        }
+    }
+    text
+}
+
+/// The agents' instructions of a vault that someone else started, without our pointer, if they
+/// are what it is kept by. Beside code they are about the code.
+pub fn own_rules(wiki: &Wiki) -> Option<(RelPath, String)> {
+    let project = &wiki.project;
+    if project.wiki_is_ours() {
+        return None;
+    }
+    let has_code = !wiki.components().by_folder.is_empty();
+    for folder in [&project.layout.wiki, &RelPath::root()] {
+        for name in ["CLAUDE.md", "AGENTS.md", "GEMINI.md"] {
+            let path = folder.child(name);
+            let text = without_pointer(&project.text_at(path.as_str()).unwrap_or_default());
+            let is_about_wiki =
+                !has_code || !folder.is_root() || text.matches("wiki").count() >= MIN_WIKI_MENTIONS;
+            if is_about_wiki && !text.trim().trim_start_matches("@AGENTS.md").is_empty() {
+                return Some((path, text));
+            }
+        }
+    }
+    None
 }
 
 /// The types that suit what the project holds: code, documents or both.

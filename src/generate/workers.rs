@@ -10,6 +10,7 @@ use super::writer::Writer;
 use super::{Outcome, eligible_tasks, is_plan};
 use crate::llm::trace::Span;
 use crate::ops::PathReason;
+use crate::tasks;
 
 const DEFAULT_WORKERS: usize = 4;
 const MAX_WORKERS: usize = 32;
@@ -28,7 +29,7 @@ pub fn do_tasks(run: &Run, source: Option<&str>, mut outcome: Outcome) -> Result
         let plan =
             run.with_snapshot(|snapshot| Ok(tasks.iter().position(|it| is_plan(snapshot, it))))?;
         if let Some(index) = plan
-            && !tried.contains(&(tasks[index].name(), tasks[index].stamp.clone()))
+            && !tried.contains(&(tasks[index].name(), tasks[index].stamp.clone(), 0))
         {
             tasks.truncate(index + 1);
         }
@@ -37,7 +38,10 @@ pub fn do_tasks(run: &Run, source: Option<&str>, mut outcome: Outcome) -> Result
             if outcome.failed.iter().any(|failure| failure.path == name) {
                 continue;
             }
-            let is_new = tried.insert((name.clone(), task.stamp));
+            // A digest comes back for the statements that did not fit, or that came in meanwhile.
+            let uncompared =
+                run.with_snapshot(|snapshot| Ok(tasks::uncompared(snapshot, &task)))?;
+            let is_new = tried.insert((name.clone(), task.stamp, uncompared));
             if is_new {
                 queue.push_back(name);
             }

@@ -57,7 +57,7 @@ pub const TOOLS: [Tool; 5] = [
         name: "ingest",
         description: "remember: save one hard-won fact (content) with its evidence (cite); no read first. add: a \
                       document (source, or content and title). write, append, edit (old): change a page; replacing \
-                      needs base. batch: several as one. sync (default) saves the wiki. task: what to write next, and how.",
+                      needs base. supersede (old): make it history. batch: several as one. sync (default) saves the wiki. task: what to write next, and how.",
         schema: flat_schema::<Ingest>,
         parse: |arguments| parse_as(arguments, Request::Ingest),
     },

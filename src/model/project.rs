@@ -40,6 +40,8 @@ pub struct Project {
     pub history: Arc<dyn History>,
     pub memo: Arc<dyn Memo>,
     pub mounts: Arc<dyn Mounts>,
+    /// The day as YYYY-MM-DD. A server outlives a day, so it is asked anew each time.
+    pub today: fn() -> String,
     resolver: Lazy<KeptResolver>,
 }
 
@@ -102,6 +104,7 @@ impl Project {
             history,
             memo: Arc::new(NoMemo),
             mounts: Arc::new(NoMounts),
+            today: String::new,
             resolver: Lazy::default(),
         }
     }
@@ -311,6 +314,12 @@ impl Project {
     /// The sources in `folder` and below it, by path.
     pub fn sources_in(&self, folder: &RelPath) -> impl Iterator<Item = &Source> {
         below(&self.sources, folder).map(Arc::as_ref)
+    }
+
+    /// The sources in the folders of documents.
+    pub fn documents(&self) -> impl Iterator<Item = &Source> {
+        let folders = self.layout.document_folders.iter();
+        folders.flat_map(|folder| self.sources_in(folder))
     }
 
     /// The pages in `folder` and below it, by path.

@@ -26,6 +26,8 @@ pub use reference::{Reference, scope};
 pub use render::{Reply, hook_text};
 pub use request::*;
 
+pub use crate::snapshot::today;
+
 use crate::base::Progress;
 use crate::snapshot::Workspace;
 
@@ -45,10 +47,6 @@ pub enum Caller {
     Chat,
     /// The user, or their script.
     Shell,
-}
-
-pub fn today() -> String {
-    jiff::ZonedDateTime::now().date().to_string()
 }
 
 pub fn run(workspace: &Workspace, request: &Request, call: &Call) -> Result<Answer> {

@@ -87,7 +87,7 @@ pub struct Ingest {
     /// What the fact rests on: path#Symbol, path:10-14, path "quote", user
     #[serde(default)]
     pub cite: Vec<String>,
-    /// The passage to replace or confirm
+    /// The passage to replace, confirm or supersede
     pub old: Option<String>,
     /// The revision that read_page showed
     pub base: Option<String>,
@@ -118,6 +118,7 @@ pub enum Action {
     Edit,
     Append,
     Confirm,
+    Supersede,
     Batch,
     Finish,
     Move,

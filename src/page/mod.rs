@@ -6,6 +6,7 @@ mod accessors;
 mod blocks;
 pub mod conflicts;
 pub mod frontmatter;
+mod history;
 pub mod html;
 mod links;
 pub mod markup;
@@ -15,6 +16,7 @@ mod parts;
 mod sentences;
 mod statements;
 
+pub use history::{SUPERSEDED, is_history};
 pub use parse::split_footnote;
 pub use parts::*;
 pub use sentences::sentences;

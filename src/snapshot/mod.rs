@@ -17,7 +17,7 @@ use anyhow::Result;
 
 pub use base::Compared;
 pub use mounts::Mounted;
-pub use version::Version;
+pub use version::{Version, today};
 pub use workspace::{Location, Workspace};
 
 use crate::base::Progress;

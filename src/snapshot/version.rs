@@ -63,6 +63,7 @@ impl Version {
         let past = GitPast::new(&root, cache_folder.clone(), is_server);
         wiki.drift = Arc::new(Detector::new(Arc::new(past)));
         wiki.project.memo = memo;
+        wiki.project.today = today;
         let meaning = Arc::new(Meaning::new(cache_folder.clone()));
         let index = Index::new(cache_folder, source::build_id());
         Self {
@@ -199,4 +200,8 @@ impl Version {
         }
         notices
     }
+}
+
+pub fn today() -> String {
+    jiff::ZonedDateTime::now().date().to_string()
 }

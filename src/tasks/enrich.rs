@@ -1,9 +1,9 @@
-//! Tasks for pages that are thin, linked from nowhere, or linked to but missing.
+//! Tasks for pages that are thin, linked from nowhere, or missing.
 
 use std::cmp::Reverse;
 
 use super::material::related_pages;
-use super::{Brief, Kind, NO_SOURCES_STAMP, Task, page_path};
+use super::{Brief, Kind, NO_SOURCES_STAMP, Task, page_path, subject};
 use crate::analysis::Wiki;
 use crate::base::text::list;
 use crate::base::{Digest, RelPath};
@@ -43,13 +43,15 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
             }
         }
     }
-    subjects
+    let mut tasks: Vec<Task> = subjects
         .into_iter()
-        .filter_map(|subject| for_subject(wiki, subject))
-        .collect()
+        .filter_map(|name| for_subject(wiki, name))
+        .collect();
+    tasks.extend(subject::pending(wiki));
+    tasks
 }
 
-/// The subject is the name of a page, or the text of a link that leads to none.
+/// The subject is the name of a page, the text of a link that leads to none, or a name in the documents.
 pub fn for_subject(wiki: &Wiki, subject: &str) -> Option<Task> {
     let project = &wiki.project;
     let path = page_path(wiki, subject)?;
@@ -57,6 +59,12 @@ pub fn for_subject(wiki: &Wiki, subject: &str) -> Option<Task> {
         let statements = file.page.statements.iter();
         let words = Digest::of_parts(statements.map(|statement| &statement.words));
         return Some(task(subject, path, words));
+    }
+
+    if pages_wanting(wiki, subject).next().is_none()
+        && let Some(named) = subject::named(wiki, subject)
+    {
+        return subject::task(wiki, named);
     }
 
     // Once the missing page has been written, the task's id must still be good for a second save.
@@ -101,6 +109,17 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     let file = project.pages.get(&task.page);
     let missing_title = task.subject.rsplit('/').next().unwrap_or_default();
 
+    let named = subject::named(
+        wiki,
+        &file.map_or(missing_title.to_owned(), |it| it.title()),
+    );
+    if let Some(named) = named
+        && file.is_none()
+        && pages_wanting(wiki, &task.subject).next().is_none()
+    {
+        return subject::brief(wiki, task, named);
+    }
+
     let request = match file {
         None => {
             let linking = pages_wanting(wiki, &task.subject);
@@ -129,6 +148,7 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
         material.push(text);
     }
     material.extend(related_pages(wiki, &topic, &task.page, MAX_RELATED_PAGES));
+    material.extend(named.into_iter().flat_map(|it| subject::passages(wiki, it)));
 
     Brief {
         request,

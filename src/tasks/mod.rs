@@ -13,6 +13,8 @@ mod explain;
 mod material;
 mod refresh;
 mod review;
+mod rules;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod update;
@@ -31,25 +33,19 @@ use crate::evidence::Check;
 use crate::page::{Page, Span};
 
 pub use change::change;
-pub use digest::summarised_by;
+pub use digest::{
+    keys_to_finish, only_compares, shown_comparisons, summarised_by, uncompared, with_comparisons,
+};
 pub use enrich::is_thin;
 pub use explain::{PAGE_MATERIAL_TOKENS, Shape, draft_plan, is_start, read, shape};
 pub use material::excerpt;
 pub use refresh::{narrowed, open_count, pending_refresh, shown_statements};
+pub use rules::rules;
 
 /// Existing text that is shorter than this appears in a task's material uncut.
 const UNCUT_TEXT_TOKENS: usize = 900;
 /// The stamp of a task that shows no sources.
 const NO_SOURCES_STAMP: &str = "0";
-
-/// The sections that wikic itself puts in `SCHEMA.md` and that a task need not repeat.
-const STANDARD_SCHEMA_SECTIONS: [&str; 5] = [
-    "How this wiki is kept",
-    "Citations",
-    "Folders",
-    "Operations",
-    "Quality gates",
-];
 
 /// In the order in which they are handed out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,7 +122,9 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
             && !wiki.project.pages.contains_key(&task.page)
             && plan.topic_named(&wiki.project, &task.subject).is_some()
     };
-    tasks.retain(|task| !finished.contains(task) && !is_planned(task));
+    // A digest that was finished comes back for a statement that its writer was not shown.
+    tasks
+        .retain(|task| task.kind == Kind::Digest || !(finished.contains(task) || is_planned(task)));
     tasks
 }
 
@@ -202,24 +200,6 @@ fn for_path(wiki: &Wiki, name: &str) -> Result<Option<Task>> {
         .or_else(|| explain::for_subject(wiki, &path.to_string())))
 }
 
-/// The part of `SCHEMA.md` that every writer must follow.
-pub fn rules(wiki: &Wiki) -> String {
-    let schema = match wiki.project.pages.get(&wiki.project.layout.schema()) {
-        Some(file) => &file.page,
-        None => &Page::parse(compile::scaffold::schema(wiki)),
-    };
-    let mut parts = Vec::new();
-    if schema.sections.is_empty() {
-        parts.push(schema.text[schema.body()].trim());
-    }
-    for section in &schema.sections {
-        if !STANDARD_SCHEMA_SECTIONS.contains(&section.title.as_str()) {
-            parts.push(schema.text[section.own_text.clone()].trim());
-        }
-    }
-    clip(&parts.join("\n"), 2_400)
-}
-
 impl Kind {
     const ALL: [Self; 6] = [
         Self::Refresh,
@@ -283,6 +263,12 @@ impl Task {
         Digest::of_parts([self.name().as_bytes(), self.inputs.as_ref()]).short(10)
     }
 
+    /// Whether its sources are those that it showed when it was handed out with `stamp`.
+    pub fn has_sources_of(&self, stamp: &str) -> bool {
+        // A digest's stamp goes on with the statements that it showed.
+        stamp == self.stamp || (self.kind == Kind::Digest && stamp.starts_with(&self.stamp))
+    }
+
     /// The keys that end it. Each thing that a refresh or an update shows is finished by itself.
     pub fn finish_keys(&self, wiki: &Wiki) -> Vec<String> {
         match self.kind {
@@ -298,13 +284,13 @@ impl Task {
         self.kind == Kind::Refresh && refresh::covers(keys, check)
     }
 
-    /// What its writer is shown, and the task to save with. A refresh is narrowed to the
-    /// statements that fit `budget`; any other task stays as it is.
+    /// What its writer is shown, and the task to save with. A refresh or a digest is narrowed
+    /// to the statements that fit `budget`; any other task stays as it is.
     pub fn brief(&self, wiki: &Wiki, budget: usize) -> (Self, Brief) {
         let brief = match self.kind {
             Kind::Refresh => return refresh::brief(wiki, self, budget),
             Kind::Update => update::brief(wiki, self),
-            Kind::Digest => digest::brief(wiki, self),
+            Kind::Digest => return digest::brief(wiki, self, budget),
             Kind::Explain => explain::brief(wiki, self),
             Kind::Review => review::brief(wiki, self),
             Kind::Enrich => enrich::brief(wiki, self),
@@ -322,10 +308,8 @@ impl Task {
 
     /// The conflicts between the pages that it is about.
     pub fn conflicts<'a>(&self, wiki: &'a Wiki) -> impl Iterator<Item = &'a Conflict> {
-        let is_own = |(path, _): &(RelPath, usize)| self.paths.contains(path);
-        wiki.conflicts()
-            .iter()
-            .filter(move |conflict| conflict.sides.iter().all(is_own))
+        let conflicts = wiki.conflicts().iter();
+        conflicts.filter(|conflict| conflict.pages() == self.paths)
     }
 
     /// `None` if the page lacks the task's section, or has it only in its compiled block.

@@ -1,4 +1,4 @@
-//! Tasks for pairs of pages that may contradict or repeat each other.
+//! Tasks for statements that may contradict each other, and for pages that may repeat each other.
 
 use std::collections::BTreeMap;
 
@@ -84,18 +84,27 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             material: pages.collect(),
         };
     }
+    let (pages, likewise) = if first == second {
+        (first.to_owned(), String::new())
+    } else {
+        (
+            format!("{first} and {second}"),
+            format!(", and likewise on {second}"),
+        )
+    };
     let example = format!(
         r"> {CALLOUT} One source says X,[^1] but [[{second}]] says Y.[^2]\n\n[^1]: ...\n[^2]: ..."
     );
     Brief {
         request: format!(
-            "Do these statements of {first} and {second} contradict each other? If one is out of \
-             date, `edit` it, keeping it as history (\"Previously, ...\"). If the sources \
-             disagree and neither wins, mark that on both pages, citing both."
+            "Do these statements of {pages} contradict each other? If one is out of date, \
+             `supersede` it. If the sources disagree and neither wins, mark that on each page, \
+             citing both."
         ),
         calls: format!(
-            "ingest(action=\"append\", page=\"{first}\", task=\"{{id}}\", content=\"{example}\"), \
-             and likewise on {second}"
+            "ingest(action=\"supersede\", page=its page, old=its words, source=the document or \
+             page that overrules it); or ingest(action=\"append\", page=\"{first}\", \
+             task=\"{{id}}\", content=\"{example}\"){likewise}"
         ),
         material: conflicts,
     }

@@ -39,6 +39,7 @@ const ACTIONS: &[(Action, Role)] = &[
     (Action::Edit, Writer),
     (Action::Append, Writer),
     (Action::Confirm, Writer),
+    (Action::Supersede, Writer),
     (Action::Batch, Writer),
     (Action::Finish, Writer),
     (Action::Move, Writer),

@@ -58,7 +58,10 @@ fn a_model_writes_once_and_then_only_what_went_stale() {
     );
     assert_has(
         &project.read("wiki/components/src.md"),
-        &["generated: {by: \"small\"}", "tries three times"],
+        &[
+            "generated: {by: \"wikic/small\", at: 2",
+            "tries three times",
+        ],
     );
     let request = &model.requests()[0];
     assert!(
@@ -602,4 +605,49 @@ fn the_action_opens_one_pull_request_and_never_pays_twice() {
     project.git(&["merge", "-q", "--ff-only", "origin/wikic/update"]);
     std::fs::remove_file(outside.join("gh.open")).unwrap();
     assert_eq!(action(), first);
+}
+
+#[test]
+fn a_model_supersedes_or_keeps_what_a_digest_shows_it_and_silence_keeps_nothing() {
+    let project =
+        Project::new("//- raw/2025-01-10.md\nThe summit is in London. Its budget is fixed.");
+    let old = "The summit is in London.[^1] The summit budget is fixed.[^2]\n\n\
+               [^1]: raw/2025-01-10.md \"in London\"\n[^2]: raw/2025-01-10.md \"is fixed\"";
+    project.save("sources/2025-01-10", old);
+    project.write(
+        "raw/2025-03-10.md",
+        "The summit moves from London to Paris, on its budget.",
+    );
+    let summary = "It moves to Paris.[^1]\n\n[^1]: raw/2025-03-10.md \"to Paris\"";
+    let generate = ["ingest", "generate", "raw"];
+
+    let silent = with(
+        &project,
+        &Endpoint::new(move |_, _| says(summary)),
+        &generate,
+    );
+    assert_has(&silent.text, &["neither KEEP nor SUPERSEDED"]);
+    assert_has(
+        &project.ok(&["read-page", "sources/2025-01-10"]),
+        &["CHECK"],
+    );
+
+    let judge = Endpoint::new(|_, request| {
+        let is_first = request
+            .text()
+            .contains("1. sources/2025-01-10, 2025-01-10: The summit is in");
+        says(if is_first {
+            "1: SUPERSEDED\n2: KEEP"
+        } else {
+            "1: KEEP\n2: SUPERSEDED"
+        })
+    });
+    assert_has(
+        &with(&project, &judge, &generate).text,
+        &["0 failed, 0 left"],
+    );
+    let page = project.ok(&["read-page", "sources/2025-01-10"]);
+    assert_has(&page, &["raw/2025-03-10.md): The summit is in London"]);
+    assert_eq!(page.matches("Superseded").count(), 1, "{page}");
+    assert_lacks(&page, &["CHECK"]);
 }

@@ -50,7 +50,8 @@ impl Writer<'_> {
         let pending = self
             .run
             .with_snapshot(|snapshot| Ok(tasks::pending(snapshot)))?;
-        if pending.iter().any(|task| task.name() == name) {
+        // A digest is always finished, which settles the statements that were near misses.
+        if assignment.task.kind == Kind::Digest || pending.iter().any(|task| task.name() == name) {
             self.finish(assignment, "written by the model")?;
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 mod compose;
 mod explain;
+mod overrule;
 mod refresh;
 mod review;
 
@@ -16,6 +17,7 @@ use crate::llm::{Failure, Message};
 use crate::ops::{Action, Ingest, ingest};
 use crate::snapshot::Snapshot;
 use crate::tasks::{self, Kind, Shape, Task};
+use overrule::Compared;
 use refresh::StaleStatement;
 
 pub use review::ContradictionVerdict;
@@ -43,6 +45,10 @@ struct Assignment {
     user: Message,
     /// Empty unless the task is a refresh.
     stale_statements: Vec<StaleStatement>,
+    /// Empty unless it is a digest.
+    compared: Vec<Compared>,
+    /// A digest that has its summary already.
+    only_compares: bool,
 }
 
 impl Assignment {
@@ -67,7 +73,8 @@ impl<'a> Writer<'a> {
             Kind::Refresh => self.refresh(&assignment, &reply),
             Kind::Review => self.review(&assignment, &reply),
             Kind::Explain => self.explain(&assignment, reply),
-            Kind::Update | Kind::Digest | Kind::Enrich => self.compose(&assignment, reply),
+            Kind::Update | Kind::Enrich => self.compose(&assignment, reply),
+            Kind::Digest => self.digest(assignment, reply),
         }
     }
 
@@ -108,6 +115,8 @@ impl<'a> Writer<'a> {
             system,
             user,
             stale_statements: refresh::stale_statements(snapshot, &task),
+            compared: overrule::compared_statements(snapshot, &task),
+            only_compares: tasks::only_compares(snapshot, &task),
             task,
         })
     }

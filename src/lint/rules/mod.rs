@@ -16,6 +16,7 @@ mod orphan;
 mod out_of_date;
 mod oversized_page;
 mod possible_contradiction;
+mod retired_page;
 mod schema;
 mod stale_citation;
 mod stale_diagram;
@@ -53,6 +54,7 @@ pub const RULES: &[Rule] = &[
     long_schema::RULE,
     contradiction::RULE,
     possible_contradiction::RULE,
+    retired_page::RULE,
     unreadable::RULE,
     openwiki_claim::RULE,
 ];

@@ -5,7 +5,7 @@ pub const RULE: Rule = Rule {
     name: "orphan",
     severity: Severity::Info,
     is_convention: true,
-    explanation: "No page links to this one; the generated indexes do not count.",
+    explanation: "No page links to this one, or cites the document that it summarises; the generated indexes do not count.",
     check,
     fix: None,
 };
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
         let needs_links = file.page.block.is_none() && !file.is_note();
-        if needs_links && wiki.backlinks().linking_to(&file.path).next().is_none() {
+        if needs_links && wiki.backlinks().leading_to(&file.path).is_empty() {
             let message = "no page links here: link to it from a related one";
             report.on_file(&file.path, message);
         }

@@ -7,7 +7,7 @@ pub const RULE: Rule = Rule {
     name: "possible-contradiction",
     severity: Severity::Warning,
     is_convention: true,
-    explanation: "Statements on two pages have one subject and different numbers or dates. Their `review` task \
+    explanation: "Two statements are alike but for a number, a date or a small word. Their `review` task \
                   settles it.",
     check,
     fix: None,

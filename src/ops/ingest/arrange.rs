@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::destination::Destination;
-use super::{Plan, canvas};
+use super::{Plan, canvas, documents};
 use crate::authoring;
 use crate::authoring::links::PageMove;
 use crate::base::RelPath;
@@ -17,6 +17,9 @@ use crate::page::{Page, frontmatter};
 use crate::snapshot::Snapshot;
 
 pub fn plan_delete(snapshot: &Snapshot, name: &str, force: bool) -> Result<Plan> {
+    if let Some(document) = documents::named(snapshot, name) {
+        return documents::plan_delete(snapshot, &document, force);
+    }
     let layout = &snapshot.project.layout;
     let file = removable_page(snapshot, name)?;
     let linking: Vec<&str> = snapshot
@@ -35,6 +38,9 @@ pub fn plan_delete(snapshot: &Snapshot, name: &str, force: bool) -> Result<Plan>
 }
 
 pub fn plan_move(snapshot: &Snapshot, name: &str, new_name: &str) -> Result<Plan> {
+    if let Some(document) = documents::named(snapshot, name) {
+        return documents::plan_move(snapshot, &document, new_name);
+    }
     let file = removable_page(snapshot, name)?;
     let to = move_destination(snapshot, &file.path, new_name)?;
     let page_move = PageMove {

@@ -108,7 +108,7 @@ impl Step {
             Command::Write(request) => {
                 matches!(
                     request.operation,
-                    Operation::Edit { .. } | Operation::Confirm { .. }
+                    Operation::Edit { .. } | Operation::Confirm { .. } | Operation::Supersede(_)
                 )
             }
             Command::ConfirmShown { .. } => true,

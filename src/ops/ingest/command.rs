@@ -28,7 +28,7 @@ pub enum Command {
         name: Option<String>,
         cursor: Option<String>,
     },
-    /// The actions `write`, `append`, `edit` and `confirm`.
+    /// The actions `write`, `append`, `edit`, `confirm` and `supersede`.
     Write(Box<Write>),
     /// `confirm` with no page: all that a refresh showed, on whatever page.
     ConfirmShown {
@@ -137,7 +137,17 @@ pub enum Operation {
         /// Words of the one statement to confirm. `None` confirms all that need it.
         quote: Option<String>,
     },
+    Supersede(Supersede),
     Note(Note),
+}
+
+pub struct Supersede {
+    /// Words of the statement that becomes history.
+    pub old: String,
+    /// What holds now; may be empty.
+    pub new: String,
+    /// The document or page that overrules it.
+    pub by: Option<String>,
 }
 
 /// What `remember` does to a page.
@@ -202,6 +212,14 @@ impl Command {
                 (Some(task), None, None) => Self::ConfirmShown { task: task.clone() },
                 _ => Self::write(arguments, || Operation::confirm(old))?,
             },
+            Action::Supersede => Self::write(arguments, || {
+                let purpose = "words of the statement that no longer holds";
+                Ok(Operation::Supersede(Supersede {
+                    old: authoring::cleaned(&required(&arguments.old, "old", purpose)?)?,
+                    new: authoring::cleaned(content.unwrap_or_default())?,
+                    by: arguments.source.clone().or_else(|| arguments.to.clone()),
+                }))
+            })?,
             Action::Finish => Self::Finish {
                 task: required(&arguments.task, "task", "the id of the task to end")?,
                 reason: content.unwrap_or_default().to_owned(),

@@ -10,6 +10,7 @@ mod batch;
 mod canvas;
 mod command;
 mod destination;
+mod documents;
 mod fix;
 mod gather;
 mod remember;

@@ -29,13 +29,18 @@ pub fn answer(
         task: next_task,
     };
 
-    // A writer who has just completed a refresh would ask for the next one, so save them the call.
+    // A writer who has just completed a refresh or a digest would ask for the next one, so save them the call.
     if let Some(next) = pending.first()
-        && next.kind == Kind::Refresh
-        && has_completed_refresh(snapshot, options)
+        && ((next.kind == Kind::Refresh && has_completed_refresh(snapshot, options))
+            || (next.kind == Kind::Digest && is_batch_of_digest(plan, options)))
     {
         let mut with_task = reply.clone();
-        if with_task.try_push_all(&lines) && with_task.room() > BUDGET / 2 {
+        let needed = match next.kind {
+            // A document's text is of no use if it is cut.
+            Kind::Digest => BUDGET * 3 / 4,
+            _ => BUDGET / 2,
+        };
+        if with_task.try_push_all(&lines) && with_task.room() > needed {
             with_task.push("");
             let presented = task::present(
                 snapshot,
@@ -173,6 +178,11 @@ fn next_task_line(pending: &[Task], options: &Options) -> String {
         count(pending.len(), "task"),
         next.name()
     )
+}
+
+fn is_batch_of_digest(plan: &Plan, options: &Options) -> bool {
+    let task = options.current_task.as_deref().unwrap_or_default();
+    plan.is_batch && !options.dry_run && task.starts_with("digest:")
 }
 
 /// Whether the caller's task is a refresh, and every statement that it showed has been dealt with.

@@ -119,6 +119,10 @@ pub fn present(
         let id = task.id(snapshot);
         reply.push(&format!("# Task {id} ({pending} pending)"));
         if matches!(start, Start::Material) {
+            // Each digest has its own page, and its own place in time.
+            if task.kind == Kind::Digest {
+                reply.push(&brief.request);
+            }
             reply.push("Do as before, with this id.");
         } else if cursor.is_none() {
             push_instructions(snapshot, &task, &id, &brief, &mut reply);
@@ -127,6 +131,11 @@ pub fn present(
         let shown = reply.ending_with(&last_line, |reply| {
             reply.push_items(&brief.material, cursor, "pieces")
         })?;
+        // Likewise the id of a digest, whose statements follow its text.
+        if let Some(narrower) = tasks::with_comparisons(&task, shown.end.saturating_sub(1)) {
+            task = narrower;
+            continue;
+        }
         let shown = shown.len().max(1);
         if !is_refresh || shown >= brief.material.len() {
             return Ok(Presented { reply, id });
@@ -158,8 +167,8 @@ fn push_instructions(snapshot: &Snapshot, task: &Task, id: &str, brief: &Brief, 
     } else {
         "If there is nothing to write"
     };
-    // The id of a refresh is long.
-    let task_argument = if task.kind == Kind::Refresh {
+    // The id of a refresh or a digest is long.
+    let task_argument = if matches!(task.kind, Kind::Refresh | Kind::Digest) {
         "its id".to_owned()
     } else {
         format!("\"{id}\"")
@@ -193,17 +202,25 @@ fn digested_document(task: &Task) -> Option<&RelPath> {
 pub fn plan_finish(snapshot: &Snapshot, id: &str, reason: &str) -> Result<Plan> {
     let task = task_to_finish(snapshot, id)?;
     let mut name = task.name();
-    let mut finish_keys = task.finish_keys(snapshot);
+    let mut tasks = vec![task.clone()];
     // A document that is named without a part is finished whole.
     if let Some(document) = digested_document(&task)
         && id.trim().trim_start_matches("digest:") == document.as_str()
     {
         name = format!("digest:{document}");
-        finish_keys = tasks::pending(snapshot)
-            .iter()
-            .filter(|part| part.kind == Kind::Digest && part.paths == task.paths)
-            .map(Task::finish_key)
-            .collect();
+        tasks = tasks::pending(snapshot);
+        tasks.retain(|part| part.kind == Kind::Digest && part.paths == task.paths);
+    }
+    let mut finish_keys = Vec::new();
+    let mut uncompared = 0;
+    for task in &tasks {
+        if task.kind == Kind::Digest {
+            let (keys, left) = tasks::keys_to_finish(snapshot, task);
+            finish_keys.extend(keys);
+            uncompared += left;
+        } else {
+            finish_keys.extend(task.finish_keys(snapshot));
+        }
     }
     let already_finished = log::finished(&snapshot.project);
     finish_keys.retain(|key| !already_finished.contains(key.as_str()));
@@ -230,9 +247,16 @@ pub fn plan_finish(snapshot: &Snapshot, id: &str, reason: &str) -> Result<Plan> 
             ));
         }
     }
+    let headline = match uncompared {
+        0 => format!("Finished {name}."),
+        left => format!(
+            "{name} is not done: it has yet to show {} to keep or supersede.",
+            count(left, "statement")
+        ),
+    };
     Ok(Plan {
         change: draft.with_upkeep()?.into_change()?,
-        headline: Some(format!("Finished {name}.")),
+        headline: Some(headline),
         notices,
         ..Plan::default()
     })
@@ -244,6 +268,9 @@ fn task_to_finish(snapshot: &Snapshot, id: &str) -> Result<Task> {
         return tasks::named(snapshot, id);
     }
     let token = TaskToken::parse(snapshot, id)?;
+    if token.task.kind == Kind::Digest {
+        return Ok(token.into_task_as_shown());
+    }
     // An id that showed nothing is as good as the task's name.
     if token.task.kind != Kind::Refresh || token.stamp.is_empty() {
         return Ok(token.task);

@@ -42,7 +42,7 @@ impl TaskToken {
             )
         })?;
         ensure!(
-            task.kind == Kind::Refresh || task.stamp == stamp,
+            task.kind == Kind::Refresh || task.has_sources_of(stamp),
             "the sources of {} have changed since it was handed out, so nothing was written: take the task again, check your text against it, and save with its new id",
             task.name()
         );

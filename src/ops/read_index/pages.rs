@@ -18,7 +18,11 @@ pub struct WrittenPage<'a> {
 
 impl WrittenPage<'_> {
     pub fn label(&self, snapshot: &Snapshot) -> String {
-        page_label(snapshot, &self.file.path, self.stale_count)
+        let label = page_label(snapshot, &self.file.path, self.stale_count);
+        match snapshot.project.retirement(self.file) {
+            Some(reason) => format!("{label} (STALE: {reason})"),
+            None => label,
+        }
     }
 
     pub fn line(&self, snapshot: &Snapshot, max_length: usize) -> String {

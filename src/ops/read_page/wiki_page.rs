@@ -17,6 +17,9 @@ use crate::snapshot::Snapshot;
 /// Longer frontmatter is left out; a write keeps it all the same.
 const MAX_FRONTMATTER_TOKENS: usize = 150;
 const MAX_SECTION_TITLES: usize = 15;
+/// One backlink is named for so many tokens of the budget.
+const TOKENS_PER_BACKLINK: usize = 200;
+const MAX_BACKLINKS: usize = 100;
 
 /// `file` is the page with a current compiled block; it may not have been saved yet.
 pub fn show(
@@ -69,6 +72,12 @@ pub fn show(
     if let Some(authors) = authors::of_page(&snapshot.project, &file.path).summary() {
         heading += &format!("; {authors}");
     }
+    if let Some(reason) = snapshot.project.retirement(file) {
+        heading += &format!("; STALE as a whole: {reason}");
+    }
+    if is_start && section.is_none() {
+        heading += &backlinks(snapshot, file, reply.room());
+    }
     reply.push(&note(label, &heading));
 
     let mut revision = None;
@@ -97,6 +106,18 @@ pub fn show(
         citations: citations.map(citation_details).collect(),
         pages: Vec::new(),
     }))
+}
+
+/// Such as "; linked from people/ada, tools/kiln". `room` is that of the whole answer, in tokens.
+fn backlinks(snapshot: &Snapshot, file: &PageFile, room: usize) -> String {
+    let layout = &snapshot.project.layout;
+    let pages = snapshot.backlinks().leading_to(&file.path);
+    let limit = (room / TOKENS_PER_BACKLINK).min(MAX_BACKLINKS);
+    if pages.is_empty() || limit == 0 {
+        return String::new();
+    }
+    let names = pages.into_iter().map(|path| layout.page_name(path));
+    format!("; linked from {}", list(names, limit))
 }
 
 fn find_section<'a>(page: &'a Page, name: &str, title: &str) -> Result<&'a Section> {

@@ -15,6 +15,7 @@ mod instructions;
 mod meaning;
 mod mentions;
 mod model;
+mod outdated;
 mod passages;
 mod precedent;
 mod ranked;
@@ -146,5 +147,6 @@ fn by_tier<'a, 'f>(
         });
     }
     tiered.sort_by_key(|entry| entry.tier);
+    outdated::demote(context, &mut tiered);
     tiered
 }

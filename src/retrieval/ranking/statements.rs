@@ -140,7 +140,8 @@ impl<'a, 'c> Matcher<'a, 'c> {
     /// `None` if the statement does not bear on the question.
     fn score(&self, file: &'a PageFile, index: usize) -> Option<RankedStatement<'a>> {
         let words = &file.page.statements[index].words;
-        if words.starts_with("Previously") {
+        let project = &self.context.search.wiki.project;
+        if file.page.statements[index].is_history() || project.retirement(file).is_some() {
             return None;
         }
         let checks = self.context.search.wiki.check(file);

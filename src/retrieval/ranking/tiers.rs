@@ -3,6 +3,7 @@
 use super::Context;
 use super::candidates::Candidate;
 use super::coverage::Coverage;
+use crate::analysis::newer;
 use crate::evidence::{CheckedStatement, Status};
 use crate::model::Role;
 
@@ -58,11 +59,21 @@ fn best_statement(context: &Context, coverage: &Coverage, file: &Candidate) -> f
     if coverage.share(file.bm25.terms | file.bm25.title_terms) < LEADING_SHARE {
         return 0.0;
     }
+    if wiki.project.retirement(page).is_some() {
+        return 0.0;
+    }
     let title = context.terms_in(&page.title());
     let checks = wiki.check(page);
-    let statements = checks.iter().filter(|checked| is_current(checked));
-    statements
+    let pairs = newer::pairs(wiki, page);
+    let may_be_overruled = |checked: &CheckedStatement| {
+        let mut own = pairs.iter().filter(|it| it.statement == checked.statement);
+        own.any(|pair| pair.is_related())
+    };
+    checks
+        .iter()
+        .filter(|checked| is_current(checked) && !may_be_overruled(checked))
         .filter_map(|checked| page.page.statements.get(checked.statement))
+        .filter(|statement| !statement.is_history())
         .map(|statement| coverage.share(title | context.terms_in_prose(&statement.words)))
         .fold(0.0, f64::max)
 }

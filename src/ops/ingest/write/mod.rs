@@ -4,6 +4,7 @@
 //! page's new text. From there on all take the same path, in `save`.
 
 mod new_page;
+mod overrule;
 mod permission;
 mod save;
 mod target;
@@ -26,6 +27,7 @@ pub fn plan(snapshot: &Snapshot, request: &Write) -> Result<Plan> {
         Operation::Append(content) => append(snapshot, request, content),
         Operation::Edit { old, new } => edit(snapshot, request, old, new),
         Operation::Confirm { quote } => confirm(snapshot, request, quote.as_deref()),
+        Operation::Supersede(arguments) => overrule::supersede(snapshot, request, arguments),
         Operation::Note(note) => add_note(snapshot, request, note),
     }
 }
@@ -116,6 +118,11 @@ fn confirm(snapshot: &Snapshot, request: &Write, quote: Option<&str>) -> Result<
     let target = Target::existing(snapshot, &request.page)?;
     target.ensure_index_or_not_reserved(snapshot)?;
     let permission = Permission::new(snapshot, request, &target)?;
+    if let Some(task) = permission.digest_as_shown()
+        && let Some(plan) = overrule::keep(snapshot, &target, &task, quote)?
+    {
+        return Ok(plan);
+    }
     let rewrite = Rewrite {
         verb: "Confirmed",
         confirmed: permission.confirmable_statements(quote)?,

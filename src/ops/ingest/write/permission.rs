@@ -15,7 +15,7 @@ use crate::ops::ingest::Write;
 use crate::ops::ingest::task_token::TaskToken;
 use crate::page::{BLOCK_OPEN, Page, Span, Statement};
 use crate::snapshot::Snapshot;
-use crate::tasks::Kind;
+use crate::tasks::{Kind, Task};
 
 /// How much of the page a refusal quotes.
 const MAX_QUOTED: usize = 6_000;
@@ -109,6 +109,15 @@ impl<'a> Permission<'a> {
     pub fn document_to_digest(&self) -> Option<&'a Source> {
         let path = self.token_for_this_page(Kind::Digest)?.task.paths.first()?;
         self.snapshot.project.source(path.as_str())
+    }
+
+    /// The writer's task, if that is a digest, with the stamp that it was handed out with.
+    pub fn digest_as_shown(&self) -> Option<Task> {
+        let token = self.token.as_ref()?;
+        (token.task.kind == Kind::Digest).then(|| Task {
+            stamp: token.stamp.clone(),
+            ..token.task.clone()
+        })
     }
 
     fn token_for_this_page(&self, kind: Kind) -> Option<&TaskToken> {

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 
-use super::new_page;
 use super::permission::{Confirmed, Permission};
 use super::target::Target;
-use crate::authoring::{Saving, diagrams, links, shown};
+use super::{new_page, overrule};
+use crate::authoring::{Saving, diagrams, history, links, shown};
 use crate::base::text::{clip, count};
 use crate::model::PageFile;
 use crate::ops::ingest::{Operation, Plan, SavedPage, Write};
@@ -65,7 +65,11 @@ pub fn plan(
         today: &today(),
     };
     let saved = saving.save(linked.page)?;
-    let page = with_author(saved.page, &old.page, request.author.as_deref());
+    let mut page = with_author(saved.page, &old.page, request.author.as_deref());
+    let description = history::revised_description(&old.page, &page);
+    if let Some(description) = &description {
+        page = history::with_description(page, description);
+    }
     let new = PageFile::from_page(&old.path, page);
 
     ensure_still_well_formed(&old.page, &new.page)?;
@@ -102,6 +106,24 @@ pub fn plan(
     for &index in &confirmed.without_evidence {
         details.push(not_confirmed(&old.page.statements[index].words));
     }
+    if request.base.is_some() {
+        let kept = overrule::keep_confirmed(snapshot, old, &confirmed.statements, &mut draft);
+        match kept {
+            Some(line) if new.page.text == old.page.text => headline = line,
+            line => details.extend(line),
+        }
+    }
+    if let Some(description) = description {
+        details.push(format!(
+            "The description of {name} is now \"{description}\""
+        ));
+    }
+    // A task has shown its writer the related statements, and `remember` points out its own.
+    if request.task.is_none() && !is_note {
+        details.extend(overrule::rivals_of_new_statements(
+            snapshot, &old.page, &new,
+        ));
+    }
     if draft.starts_wiki() {
         details.push(STARTS_WIKI.to_owned());
     }
@@ -129,7 +151,10 @@ fn with_author(page: Page, old: &Page, author: Option<&str>) -> Page {
     if page.text == old.text || old.frontmatter.error.is_some() {
         return page;
     }
-    let entry = format!("generated: {{by: {}}}\n", serde_json::Value::from(model));
+    // The Open Knowledge Format names an agent as `producer/version`.
+    let by = serde_json::Value::from(format!("wikic/{model}"));
+    let at = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ");
+    let entry = format!("generated: {{by: {by}, at: {at}}}\n");
     let text = frontmatter::with_entry(&page.text, "generated", &entry);
     page.with_text(text)
 }

@@ -9,6 +9,7 @@ use crate::base::{Lines, RelPath, tokens};
 use crate::model::{PageFile, Role, Source, Symbol};
 use crate::ops::Hit;
 use crate::ops::render::labelled;
+use crate::page::is_history;
 use crate::retrieval::ranking::RankedFile;
 
 /// Kept for the lines that frame the answer.
@@ -25,6 +26,8 @@ pub(super) enum Section {
     Documents,
     /// The best file, whatever it is, and all code.
     Main,
+    /// A page that no longer holds, or of which only history is shown.
+    History,
     DocsAndSettings,
     FurtherPlaces,
 }
@@ -114,7 +117,16 @@ fn with_passages(
 ) -> Option<FileText> {
     let best = passages.first()?;
     let (section, text) = match wiki.project.pages.get(path) {
-        Some(file) => (Section::Written, page_text(wiki, file, passages)),
+        Some(file) => {
+            let mut lines = passages.iter().flat_map(|shown| shown.text.lines());
+            let is_past = wiki.project.retirement(file).is_some() || lines.all(tells_history);
+            let section = if is_past {
+                Section::History
+            } else {
+                Section::Written
+            };
+            (section, page_text(wiki, file, passages))
+        }
         None => {
             let source = wiki.project.source(path.as_str())?;
             let section = match source.role {
@@ -175,6 +187,7 @@ fn page_text(wiki: &Wiki, file: &PageFile, passages: &[&Shown]) -> String {
             lines.push(line.to_owned());
         }
     }
+    lines[1..].sort_by_key(|line| tells_history(line));
     // Whoever is given a page's statement must hear that its sources disagree.
     if let Some(index) = contradiction(file) {
         let warning = format!(
@@ -186,6 +199,11 @@ fn page_text(wiki: &Wiki, file: &PageFile, passages: &[&Shown]) -> String {
         }
     }
     lines.join("\n")
+}
+
+/// `line` is a statement as a list item.
+fn tells_history(line: &str) -> bool {
+    is_history(line.trim_start_matches("- "))
 }
 
 fn source_text(wiki: &Wiki, source: &Source, passages: &[&Shown]) -> String {

@@ -21,6 +21,8 @@ use crate::retrieval::ranking::{RankedPassage, Ranking};
 
 const MAX_PLACE_CHARS: usize = 110;
 const MAX_STATEMENTS: usize = 400;
+/// History gives way to a current statement that says half as much of the question.
+const HISTORY_WEIGHT: f64 = 0.5;
 
 /// Makes the texts of a ranking's passages, reading each file once.
 pub(super) struct Renderer<'r, 'a> {
@@ -159,10 +161,15 @@ impl<'r, 'a> Renderer<'r, 'a> {
         if let Some(filter) = self.ranking.filter {
             own.retain(|&index| filter.accepts_statement(self.wiki, file, index));
         }
-        let weights = self
+        let mut weights = self
             .ranking
             .term_weights
             .weigh(own.iter().map(|&index| &page.statements[index].words), true);
+        for (weight, &index) in weights.iter_mut().zip(&own) {
+            if page.statements[index].is_history() {
+                *weight *= HISTORY_WEIGHT;
+            }
+        }
         heaviest_first(&weights)
             .into_iter()
             .map(|position| own[position])
@@ -245,7 +252,8 @@ impl<'r, 'a> Renderer<'r, 'a> {
             ""
         };
         let text = format!(
-            "{name}{doubt}: {mark}{}",
+            "{name}{doubt}: {}{mark}{}",
+            shown::page_mark(&self.wiki.project, file),
             clip(&statement.words, MAX_PLACE_CHARS)
         );
         (file.page.line_index.lines(&statement.span), text)

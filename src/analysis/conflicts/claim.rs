@@ -1,0 +1,277 @@
+//! A sentence as its terms and values, and whether two of them say different things of one subject.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use smol_str::SmolStr;
+
+use crate::base::text::pattern;
+use crate::base::words;
+
+const NUMBER_WORDS: [&str; 13] = [
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
+    "eleven", "twelve",
+];
+const MONTHS: &str = "January February March April May June July August September October \
+                      November December";
+const WEEKDAYS: &str = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday";
+/// A word that turns a claim around is short in any language: "not", "kein", "never", "no longer".
+const MAX_INSERTED_CHARS: usize = 6;
+const MAX_INSERTED_WORDS: usize = 2;
+
+/// A day, a range, an amount with its sign and unit, or a word.
+static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[$€£¥]?[0-9](?:[0-9.,:–-]*[0-9])?[%A-Za-z]*|\w+(?:['’]t)?")
+});
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Word,
+    Number,
+    Money,
+    Percent,
+    Date,
+    Year,
+    Month,
+    Day,
+    Weekday,
+}
+
+struct Token {
+    /// A word's stem, or a value in its normal form.
+    text: SmolStr,
+    kind: Kind,
+    /// A word with a capital, other than the first.
+    is_name: bool,
+    is_short: bool,
+}
+
+pub struct Claim {
+    /// In order, without stop words.
+    tokens: Vec<Token>,
+}
+
+/// How two claims differ.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Difference {
+    /// Another value stands in the same place.
+    Value,
+    /// One has a small word or two in the middle of what both say, as a negation does.
+    Insertion,
+}
+
+/// A number or a date in its normal form: "three" is `3`, and "1,000" is `1000`.
+pub fn as_value(word: &str) -> Option<String> {
+    let mut numbers = NUMBER_WORDS.iter();
+    if let Some(number) = numbers.position(|name| name.eq_ignore_ascii_case(word)) {
+        return Some(number.to_string());
+    }
+    let mut names = MONTHS.split(' ').chain(WEEKDAYS.split(' '));
+    let is_value = word.starts_with(|c: char| c.is_ascii_digit()) || names.any(|it| it == word);
+    is_value.then(|| word.replace(',', ""))
+}
+
+impl Claim {
+    pub fn parse(sentence: &str) -> Self {
+        let mut claim = Self { tokens: Vec::new() };
+        for (position, chunk) in sentence.split_whitespace().enumerate() {
+            let chunk = chunk.trim_matches(|c: char| !c.is_alphanumeric() && !"#$€£¥%".contains(c));
+            if is_label(chunk) {
+                claim.push(chunk.to_lowercase(), Kind::Word, true);
+                continue;
+            }
+            for piece in PIECE.find_iter(chunk).map(|piece| piece.as_str()) {
+                match claim.value(piece) {
+                    Some((text, kind)) => claim.push(text, kind, false),
+                    None => claim.push_word(piece, position > 0),
+                }
+            }
+        }
+        claim
+    }
+
+    fn push(&mut self, text: String, kind: Kind, is_name: bool) {
+        let is_short = text.chars().count() <= MAX_INSERTED_CHARS;
+        self.tokens.push(Token {
+            text: text.into(),
+            kind,
+            is_name,
+            is_short,
+        });
+    }
+
+    fn push_word(&mut self, word: &str, may_be_name: bool) {
+        if words::is_stop_word(word) {
+            return;
+        }
+        let mut terms = String::new();
+        words::each_word(word, |word| words::push_terms(word, &mut terms));
+        let is_name = may_be_name && word.starts_with(char::is_uppercase);
+        for term in terms.split_whitespace() {
+            self.push(term.to_owned(), Kind::Word, is_name);
+        }
+    }
+
+    fn value(&self, piece: &str) -> Option<(String, Kind)> {
+        let is_named = |name: &&str| *name == piece || name[..3] == *piece;
+        if let Some(month) = MONTHS.split(' ').find(is_named) {
+            return Some((month.to_owned(), Kind::Month));
+        }
+        if piece.starts_with(['$', '€', '£', '¥']) {
+            // "$60B" is "$60 billion".
+            let amount = piece.trim_end_matches(char::is_alphabetic);
+            return Some((amount.replace(',', ""), Kind::Money));
+        }
+        let text = as_value(piece)?;
+        let is_year = text.len() == 4 && matches!(piece.parse::<u32>(), Ok(1900..=2099));
+        let follows_month = self.tokens.last().is_some_and(|it| it.kind == Kind::Month);
+        let kind = if text.starts_with(char::is_alphabetic) {
+            Kind::Weekday
+        } else if text.ends_with('%') {
+            Kind::Percent
+        } else if text.parse::<jiff::civil::Date>().is_ok() {
+            Kind::Date
+        } else if is_year {
+            Kind::Year
+        } else if follows_month {
+            Kind::Day
+        } else {
+            Kind::Number
+        };
+        Some((text.trim_start_matches('0').to_owned(), kind))
+    }
+
+    /// Its distinct words, which say what it is about.
+    pub fn subject(&self) -> BTreeSet<&str> {
+        let words = self.tokens.iter().filter(|token| token.kind == Kind::Word);
+        words.map(|token| token.text.as_str()).collect()
+    }
+
+    pub fn values(&self) -> BTreeSet<&str> {
+        let values = self.tokens.iter().filter(|token| token.kind != Kind::Word);
+        values.map(|token| token.text.as_str()).collect()
+    }
+
+    /// Whether it has a name that `other` lacks.
+    pub fn names_more_than(&self, other: &Self) -> bool {
+        let mut names = self.tokens.iter().filter(|token| token.is_name);
+        names.any(|name| !other.has(name))
+    }
+
+    /// `self` is the shorter.
+    pub fn difference(&self, other: &Self) -> Option<Difference> {
+        if self.has_other_value_than(other) {
+            Some(Difference::Value)
+        } else if self.is_interrupted_in(other) || other.is_interrupted_in(self) {
+            Some(Difference::Insertion)
+        } else {
+            None
+        }
+    }
+
+    fn has(&self, token: &Token) -> bool {
+        self.tokens.iter().any(|own| own.text == token.text)
+    }
+
+    fn text_at(&self, position: Option<usize>) -> Option<&str> {
+        Some(self.tokens.get(position?)?.text.as_str())
+    }
+
+    /// The positions of the values that `other` lacks.
+    fn own_values(&self, other: &Self) -> Vec<usize> {
+        let is_own = |&position: &usize| {
+            let token = &self.tokens[position];
+            token.kind != Kind::Word && !other.has(token)
+        };
+        (0..self.tokens.len()).filter(is_own).collect()
+    }
+
+    /// Two values that differ mostly mean two cases, unless they are a month and its day.
+    fn has_other_value_than(&self, other: &Self) -> bool {
+        let own = self.own_values(other);
+        let is_one_fact = match own[..] {
+            [_] => true,
+            [first, second] => {
+                second == first + 1 && own.iter().any(|&it| self.tokens[it].kind == Kind::Month)
+            }
+            _ => false,
+        };
+        let theirs = other.own_values(self);
+        is_one_fact
+            && own.iter().all(|&at| {
+                theirs
+                    .iter()
+                    .any(|&there| self.has_same_place(at, other, there))
+            })
+    }
+
+    fn has_same_place(&self, at: usize, other: &Self, there: usize) -> bool {
+        let kind = self.tokens[at].kind;
+        if kind != other.tokens[there].kind {
+            return false;
+        }
+        let before = self.text_at(at.checked_sub(1));
+        let after = self.text_at(Some(at + 1));
+        let other_after = other.text_at(Some(there + 1));
+        let has_same_before = before.is_some() && before == other.text_at(there.checked_sub(1));
+        let has_same_after = after.is_some() && after == other_after;
+        if kind == Kind::Number {
+            // What follows a number is what it counts.
+            return has_same_after || (has_same_before && after.and(other_after).is_none());
+        }
+        let is_only = |claim: &Self| claim.tokens.iter().filter(|it| it.kind == kind).count() == 1;
+        has_same_before || has_same_after || (is_only(self) && is_only(other))
+    }
+
+    /// Whether `other` is this claim with a small word or two before one of its words.
+    fn is_interrupted_in(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.tokens, &other.tokens);
+        let extra = theirs.len().saturating_sub(own.len());
+        let is_same = |(left, right): &(&Token, &Token)| left.text == right.text;
+        let start = own.iter().zip(theirs).take_while(is_same).count();
+        if !(1..=MAX_INSERTED_WORDS).contains(&extra) || start == own.len() {
+            return false;
+        }
+        let (inserted, rest) = theirs[start..].split_at(extra);
+        let is_small = |it: &Token| it.kind == Kind::Word && it.is_short && !it.is_name;
+        inserted.iter().all(is_small) && own[start..].iter().zip(rest).all(|pair| is_same(&pair))
+    }
+}
+
+/// A name with digits in it, such as `#12`, `GPT-5` or `minutes-2026-03-01`, holds no value.
+fn is_label(chunk: &str) -> bool {
+    let joins_digit = |pair: &[u8]| {
+        pair[0].is_ascii_alphabetic() && matches!(pair[1], b'-' | b'/') && pair[2].is_ascii_digit()
+    };
+    chunk.starts_with('#') || chunk.contains("://") || chunk.as_bytes().windows(3).any(joins_digit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Difference::{Insertion, Value};
+    use super::*;
+
+    #[test]
+    fn only_another_value_in_the_same_place_or_a_small_inserted_word_is_a_difference() {
+        for (first, second, expected) in [
+            ("It is on April 3-4.", "It is on April 14-15.", Some(Value)),
+            ("It is on 3 May.", "It is on 9 June.", Some(Value)),
+            ("It tries three times.", "It tries 5 times.", Some(Value)),
+            ("It tries three times.", "It tries 3 times.", None),
+            ("It costs $60B.", "It costs $60 billion.", None),
+            ("It has 3 layers.", "It has 5 users and layers.", None),
+            ("See GPT-4 first.", "See GPT-5 first.", None),
+            ("We use Slack.", "We no longer use Slack.", Some(Insertion)),
+            (
+                "Wir nutzen Slack.",
+                "Wir nutzen kein Slack.",
+                Some(Insertion),
+            ),
+            ("We use Slack.", "We use Slack daily.", None),
+        ] {
+            let difference = Claim::parse(first).difference(&Claim::parse(second));
+            assert_eq!(difference, expected, "{first} {second}");
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Statements that may contradict each other: nearly the same words, with another value or a
+//! small word more.
+
+mod claim;
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) use claim::{Claim, as_value};
+
+use super::{Wiki, kinship};
+use crate::base::{Digest, RelPath};
+use crate::model::PageFile;
+use crate::page::{Page, Statement, sentences};
+
+/// How a writer marks a contradiction that is confirmed and not yet resolved.
+pub const CALLOUT: &str = "[!contradiction]";
+/// A term that more sentences have is too common to look a sentence up by.
+const MAX_SENTENCES_PER_TERM: usize = 150;
+/// A sentence is compared with those that share one of this many of its rarest terms.
+const LOOKUP_TERMS: usize = 3;
+const MAX_SENTENCE_BYTES: usize = 1_000;
+/// In a small wiki every term is rare, as if it stood among this many more sentences.
+const IMAGINED_SENTENCES: f64 = 50.0;
+/// Two sentences have one subject if they share this much of the shorter's weight, and of the longer's,
+const MIN_SHARES: [f64; 2] = [0.75, 0.5];
+/// and more than chance gives: this many times the logarithm of the number of sentences.
+const WEIGHT_BEYOND_CHANCE: f64 = 1.9;
+
+pub struct Conflict {
+    /// Each side is a page and the index of a statement in it. Both may be on one page.
+    pub sides: [(RelPath, usize); 2],
+    /// The hash of both statements' words.
+    pub digest: Digest,
+}
+
+impl Conflict {
+    fn between(sides: [&Sentence; 2]) -> Self {
+        Self {
+            sides: sides.map(|side| (side.file.path.clone(), side.index)),
+            digest: Digest::of_parts(sides.map(|side| &side.statement().words)),
+        }
+    }
+
+    pub fn pages(&self) -> Vec<RelPath> {
+        self.sides.iter().map(|(path, _)| path.clone()).collect()
+    }
+}
+
+struct Sentence<'a> {
+    file: &'a PageFile,
+    /// Of its statement.
+    index: usize,
+    claim: Claim,
+}
+
+impl Sentence<'_> {
+    fn statement(&self) -> &Statement {
+        &self.file.page.statements[self.index]
+    }
+}
+
+/// The sentences' subjects, weighed by how rare their terms are.
+struct Subjects<'a> {
+    terms: Vec<BTreeSet<&'a str>>,
+    holders: FxHashMap<&'a str, Vec<usize>>,
+    weights: Vec<f64>,
+}
+
+impl<'a> Subjects<'a> {
+    fn of(sentences: &'a [Sentence]) -> Self {
+        let terms: Vec<_> = sentences.iter().map(|it| it.claim.subject()).collect();
+        let mut holders: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        for (index, own) in terms.iter().enumerate() {
+            for &term in own {
+                holders.entry(term).or_default().push(index);
+            }
+        }
+        let mut subjects = Self {
+            terms,
+            holders,
+            weights: Vec::new(),
+        };
+        let weights = subjects.terms.iter().map(|it| subjects.weight(it.iter()));
+        subjects.weights = weights.collect();
+        subjects
+    }
+
+    fn weight<'t>(&self, terms: impl Iterator<Item = &'t &'a str>) -> f64
+    where
+        'a: 't,
+    {
+        let count = self.terms.len() as f64 + IMAGINED_SENTENCES;
+        let rarities = terms.map(|term| (count / self.holders[term].len() as f64).ln());
+        rarities.sum()
+    }
+
+    /// The sentences that are at least as long as the one at `index`, and have its subject.
+    fn longer_with_same(&self, index: usize) -> Vec<usize> {
+        let terms = &self.terms[index];
+        let mut groups: Vec<&Vec<usize>> = terms.iter().map(|term| &self.holders[term]).collect();
+        groups.retain(|group| (2..=MAX_SENTENCES_PER_TERM).contains(&group.len()));
+        groups.sort_by_key(|group| group.len());
+        let rarest = groups.into_iter().take(LOOKUP_TERMS);
+        let candidates: BTreeSet<usize> = rarest.flatten().copied().collect();
+
+        let own = self.weights[index];
+        let beyond_chance = WEIGHT_BEYOND_CHANCE * (self.terms.len() as f64).ln();
+        let has_same = |&other: &usize| {
+            let theirs = self.weights[other];
+            if (theirs, other) <= (own, index) || own < theirs * MIN_SHARES[1] {
+                return false;
+            }
+            let shared = self.weight(terms.intersection(&self.terms[other]));
+            shared >= beyond_chance
+                && shared >= own * MIN_SHARES[0]
+                && shared >= theirs * MIN_SHARES[1]
+        };
+        candidates.into_iter().filter(has_same).collect()
+    }
+}
+
+pub fn find(wiki: &Wiki) -> Vec<Conflict> {
+    let project = &wiki.project;
+    let mut pages: Vec<&PageFile> = project.content_pages().collect();
+    pages.retain(|file| project.retirement(file).is_none());
+    let sentences: Vec<Sentence> = pages.into_par_iter().flat_map_iter(claims_of).collect();
+    let subjects = Subjects::of(&sentences);
+
+    let differing = |shorter: usize| {
+        let mut longer = subjects.longer_with_same(shorter);
+        longer.retain(|&other| may_contradict(wiki, &sentences[shorter], &sentences[other]));
+        longer
+            .into_iter()
+            .map(move |other| [shorter.min(other), shorter.max(other)])
+    };
+    let indexes = (0..sentences.len()).into_par_iter();
+    let mut pairs: Vec<[usize; 2]> = indexes.flat_map_iter(differing).collect();
+    pairs.sort_unstable();
+
+    // A sentence that recurs with ever other values is a count that is taken again and again.
+    let mut rival_values: FxHashMap<usize, BTreeSet<BTreeSet<&str>>> = FxHashMap::default();
+    for &[first, second] in &pairs {
+        for (own, rival) in [(first, second), (second, first)] {
+            let values = sentences[rival].claim.values();
+            rival_values.entry(own).or_default().insert(values);
+        }
+    }
+    let mut seen = FxHashSet::default();
+    let mut conflicts = Vec::new();
+    for pair in pairs {
+        let sides = pair.map(|index| &sentences[index]);
+        if pair.iter().all(|index| rival_values[index].len() <= 2)
+            && !is_marked_on_both(wiki, sides[0].file, sides[1].file)
+            && seen.insert(sides.map(|side| (&side.file.path, side.index)))
+        {
+            conflicts.push(Conflict::between(sides));
+        }
+    }
+    conflicts
+}
+
+fn claims_of(file: &PageFile) -> Vec<Sentence<'_>> {
+    let mut found = Vec::new();
+    for (index, statement) in file.page.statements.iter().enumerate() {
+        let words = &statement.words;
+        let claims_nothing = words.starts_with('|')
+            || words.starts_with(CALLOUT)
+            || statement.is_history()
+            || only_points_to_a_page(&file.page, statement);
+        if claims_nothing {
+            continue;
+        }
+        for span in sentences(words) {
+            if span.len() <= MAX_SENTENCE_BYTES {
+                let claim = Claim::parse(&words[span]);
+                found.push(Sentence { file, index, claim });
+            }
+        }
+    }
+    found
+}
+
+/// As in "[[Launch]] — the 3 steps", in a list of related pages.
+fn only_points_to_a_page(page: &Page, statement: &Statement) -> bool {
+    let links = &page.links;
+    let first = links.partition_point(|link| link.span.start < statement.span.start);
+    links.get(first).is_some_and(|link| {
+        let after = page.text[link.span.end..].trim_start_matches(' ');
+        link.span.start == statement.span.start && after.starts_with(['—', '–', '-'])
+    })
+}
+
+fn may_contradict(wiki: &Wiki, shorter: &Sentence, longer: &Sentence) -> bool {
+    if shorter.claim.difference(&longer.claim).is_none() {
+        return false;
+    }
+    // A page's title says who "it" is.
+    let with_title = format!("{} {}", longer.file.title(), longer.statement().words);
+    if shorter.claim.names_more_than(&Claim::parse(&with_title)) {
+        return false;
+    }
+    if shorter.file.path == longer.file.path {
+        return !are_listed_together(shorter, longer);
+    }
+    let names_page =
+        |side: &Sentence, other: &Sentence| kinship::names(&side.statement().words, other.file);
+    let is_about_one = !kinship::are_distinct_things(&wiki.project, shorter.file, longer.file)
+        || names_page(shorter, longer)
+        || names_page(longer, shorter);
+    is_about_one && !kinship::are_of_one_series(shorter.file, longer.file)
+}
+
+/// What one writer put side by side, as "Port 80 is open" and "Port 443 is open", is meant to differ.
+/// What cites different files was written at different times.
+fn are_listed_together(first: &Sentence, second: &Sentence) -> bool {
+    let page = &first.file.page;
+    let mut starts = [first, second].map(|side| side.statement().span.start);
+    starts.sort_unstable();
+    let [first_cited, second_cited] =
+        [first, second].map(|side| kinship::cited_paths(page, side.statement()));
+    first_cited == second_cited && !page.text[starts[0]..starts[1]].contains("\n\n")
+}
+
+/// Each contradiction callout of a page: its offset, and the pages that its paragraph links to.
+pub fn marked(wiki: &Wiki, file: &PageFile) -> Vec<(usize, Vec<RelPath>)> {
+    let page = &file.page;
+    let mut callouts = Vec::new();
+    for statement in &page.statements {
+        if !statement.words.starts_with(CALLOUT) {
+            continue;
+        }
+        let start = statement.span.start;
+        let end = page.text[start..]
+            .find("\n\n")
+            .map_or(page.text.len(), |length| start + length);
+        let linked = page
+            .written_links()
+            .filter(|link| (start..end).contains(&link.span.start))
+            .filter_map(|link| wiki.links().resolve(&wiki.project, &file.path, link))
+            .collect();
+        callouts.push((start, linked));
+    }
+    callouts
+}
+
+/// Whether a contradiction callout in `file` links to `other`.
+pub fn marks(wiki: &Wiki, file: &PageFile, other: &RelPath) -> bool {
+    marked(wiki, file)
+        .iter()
+        .any(|(_, linked)| linked.contains(other))
+}
+
+fn is_marked_on_both(wiki: &Wiki, first: &PageFile, second: &PageFile) -> bool {
+    if first.path == second.path {
+        return !marked(wiki, first).is_empty();
+    }
+    marks(wiki, first, &second.path) && marks(wiki, second, &first.path)
+}

@@ -1,0 +1,128 @@
+//! Turns a statement into history, which stays on its page and says by what and when.
+
+use anyhow::Result;
+
+use super::edit::insert_with_footnotes;
+use crate::analysis::Wiki;
+use crate::analysis::overlap::count_shared;
+use crate::base::text::clip;
+use crate::base::{Lines, RelPath, words};
+use crate::model::{PageFile, Project};
+use crate::page::{Page, SUPERSEDED, Statement, frontmatter, is_history, markup};
+
+const MAX_DESCRIPTION_CHARS: usize = 160;
+
+pub struct Supersession {
+    pub day: String,
+    /// A source or a page.
+    pub by: Option<RelPath>,
+}
+
+/// The page with the statement at `index` as history, and with `replacement` before it if that has text.
+pub fn supersede(
+    project: &Project,
+    file: &PageFile,
+    index: usize,
+    supersession: &Supersession,
+    replacement: &Page,
+) -> Result<Page> {
+    let page = &file.page;
+    let mut prefix = format!("{SUPERSEDED}{}", supersession.day);
+    if let Some(by) = &supersession.by {
+        let is_page = project.pages.contains_key(by);
+        let name = project.layout.page_name(by);
+        let label = markup::escape(if is_page { name } else { by.as_str() });
+        prefix += &format!(" by [{label}]({})", markup::address(&file.path, by));
+    }
+    let start = page.statements[index].span.start;
+    // In a table row, the prefix goes inside the first cell.
+    let words_start = page.text.len() - page.text[start..].trim_start_matches(['|', ' ']).len();
+    let has_replacement = !replacement.text.trim().is_empty();
+    let mut edits = Vec::new();
+    if has_replacement {
+        edits.push((start..start, break_before(page, start)));
+    }
+    edits.push((words_start..words_start, format!("{prefix}: ")));
+    let marked = Page::parse(markup::spliced(&page.text, edits));
+    if !has_replacement {
+        return Ok(marked);
+    }
+    let text = insert_with_footnotes(&marked, start..start, replacement)?;
+    Ok(Page::parse(text))
+}
+
+/// What starts a new row, list item or paragraph at `offset`, whichever the text there is in.
+fn break_before(page: &Page, offset: usize) -> String {
+    let line_start = page.text[..offset].rfind('\n').map_or(0, |end| end + 1);
+    let line = &page.text[line_start..];
+    let text = line.trim_start_matches(|c: char| c.is_ascii_digit() || "-*+.)> \t".contains(c));
+    let marker = &page.text[line_start..offset.min(page.text.len() - text.len())];
+    if line.starts_with('|') || marker.contains(['-', '*', '+', '.', ')']) {
+        format!("\n{marker}")
+    } else {
+        format!("\n{}\n{marker}", marker.trim_end())
+    }
+}
+
+/// The lines of a document on which a superseded statement rests, each with the reason for its mark.
+pub fn superseded_lines(wiki: &Wiki, path: &RelPath) -> Vec<(Lines, String)> {
+    let source = wiki.project.sources.get(path);
+    let Some(source) = source.filter(|_| wiki.project.layout.is_document(path)) else {
+        return Vec::new();
+    };
+    let mut marks = Vec::new();
+    for (file, checked) in wiki.citing(source, None) {
+        let Some((when, words)) = file.page.statements[checked.statement].supersession() else {
+            continue;
+        };
+        let own = checked
+            .citations
+            .iter()
+            .filter(|it| it.path() == Some(path));
+        for lines in own.filter_map(|check| check.lines) {
+            // The line may say other things too, which still hold.
+            let reason = format!("\"{}\" was superseded {when}", clip(words, 40));
+            if marks.iter().all(|(marked, _)| *marked != lines) {
+                marks.push((lines, reason));
+            }
+        }
+    }
+    marks
+}
+
+/// A description is shown with no mark. So one that says what has just become history gives way to
+/// the new statement that is closest to it, or else says that it is history too.
+pub fn revised_description(old: &Page, new: &Page) -> Option<String> {
+    let description = new.frontmatter.text("description")?;
+    if old.frontmatter.text("description").as_ref() != Some(&description)
+        || is_history(&description)
+    {
+        return None;
+    }
+    let has = |page: &Page, statement: &Statement| {
+        page.statements.iter().any(|it| it.words == statement.words)
+    };
+    let added = new.statements.iter().filter(|it| !has(old, it));
+    let (history, present): (Vec<&Statement>, Vec<&Statement>) =
+        added.partition(|it| it.is_history());
+    let history = history.first()?;
+
+    let terms = words::hashed_stems(&description);
+    let shared = |it: &Statement| count_shared(&terms, &words::hashed_stems(&it.words));
+    let gone = old.statements.iter().filter(|it| !has(new, it));
+    if gone.map(shared).max()? * 2 < terms.len() {
+        return None;
+    }
+    let closest = present.into_iter().max_by_key(|&it| shared(it));
+    let revised = match (closest, history.superseded_on()) {
+        (Some(statement), _) => statement.words.clone(),
+        (None, Some(day)) => format!("{SUPERSEDED}{day}: {description}"),
+        (None, None) => format!("Previously: {description}"),
+    };
+    Some(clip(&revised, MAX_DESCRIPTION_CHARS))
+}
+
+pub fn with_description(page: Page, description: &str) -> Page {
+    let text = frontmatter::with_text(&page.text, "description", description);
+    page.with_text(text)
+}

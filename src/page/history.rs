@@ -1,0 +1,35 @@
+//! How a statement says that it no longer holds.
+
+use super::Statement;
+
+/// As in "Superseded on 2026-04-01 by raw/minutes.md: The project pays a bounty."
+pub const SUPERSEDED: &str = "Superseded on ";
+/// What a writer types who knows no day.
+const PREVIOUSLY: &str = "Previously";
+
+/// Whether a statement of these words tells what held once.
+pub fn is_history(words: &str) -> bool {
+    let words = words.trim_start_matches(['|', ' ']);
+    words.starts_with(PREVIOUSLY) || words.starts_with(SUPERSEDED)
+}
+
+impl Statement {
+    pub fn is_history(&self) -> bool {
+        is_history(&self.words)
+    }
+
+    /// The day from which it no longer holds.
+    pub fn superseded_on(&self) -> Option<&str> {
+        let words = self.words.trim_start_matches(['|', ' ']);
+        let day = words.strip_prefix(SUPERSEDED)?.get(..10)?;
+        day.parse::<jiff::civil::Date>().ok()?;
+        Some(day)
+    }
+
+    /// Such as "on 2026-04-01 by raw/minutes.md", and what it said.
+    pub fn supersession(&self) -> Option<(&str, &str)> {
+        let day = self.superseded_on()?;
+        let start = self.words.find(day)? - "on ".len();
+        self.words[start..].split_once(": ")
+    }
+}

@@ -1,0 +1,135 @@
+//! The second half of a digest: the statements that are to be kept or superseded.
+//!
+//! A statement is compared in the digest of the newer document. If that was closed before the
+//! statement was written, as when a document arrives late, then in the digest of its own.
+
+use std::collections::BTreeMap;
+
+use crate::analysis::newer::{self, Pair, Passage};
+use crate::analysis::{Wiki, dates};
+use crate::base::text::{clip, fenced, one_line};
+use crate::base::{Digest, RelPath};
+use crate::model::PageFile;
+
+/// A task's stamp has this many digits for each statement that it shows.
+pub const STAMP_DIGITS: usize = 3;
+const MAX_STATEMENT_CHARS: usize = 300;
+const MAX_PASSAGE_CHARS: usize = 600;
+const MAX_PASSAGES: usize = 3;
+
+/// A document, and the index of one of its parts.
+pub type Part = (RelPath, usize);
+
+/// A statement, with those of its pairs that one task settles.
+pub struct Comparison<'a> {
+    pub file: &'a PageFile,
+    pub statement: usize,
+    /// Newest first, near misses included.
+    pairs: Vec<Pair<'a>>,
+}
+
+/// What the log records once a part has been compared with all that the wiki then said.
+pub fn closing_key(part_digest: Digest) -> String {
+    Digest::of_parts([&b"compared"[..], part_digest.as_ref()]).short(8)
+}
+
+/// The comparisons of each part, closest first.
+pub fn by_part(wiki: &Wiki) -> BTreeMap<Part, Vec<Comparison<'_>>> {
+    let mut all: BTreeMap<Part, Vec<Comparison>> = BTreeMap::new();
+    for file in wiki.project.content_pages() {
+        for pair in newer::pairs(wiki, file) {
+            let comparisons = all.entry(owner(wiki, &pair)).or_default();
+            match comparisons.last_mut() {
+                Some(last) if last.file.path == file.path && last.statement == pair.statement => {
+                    last.pairs.push(pair);
+                }
+                _ => comparisons.push(Comparison {
+                    file,
+                    statement: pair.statement,
+                    pairs: vec![pair],
+                }),
+            }
+        }
+    }
+    for comparisons in all.values_mut() {
+        comparisons.sort_by(|left, right| right.score().total_cmp(&left.score()));
+    }
+    all
+}
+
+/// The part whose digest settles a pair.
+fn owner(wiki: &Wiki, pair: &Pair) -> Part {
+    let newer = (pair.passage.path.clone(), pair.passage.part);
+    if !wiki.is_finished(&closing_key(pair.passage.part_digest)) {
+        return newer;
+    }
+    let checks = wiki.checker.check(&wiki.project, pair.file);
+    let own = checks.iter().filter(|it| it.statement == pair.statement);
+    let cited = own.flat_map(|it| &it.citations).find_map(|check| {
+        let source = wiki.project.sources.get(check.path()?)?;
+        let line = check.lines?.first;
+        let parts = &source.document()?.parts;
+        let index = parts.iter().position(|part| part.contains(line))?;
+        let is_digested = wiki.project.layout.is_document(&source.path);
+        is_digested.then(|| (source.path.clone(), index))
+    });
+    cited.unwrap_or(newer)
+}
+
+impl<'a> Comparison<'a> {
+    /// False if it has only near misses, which no writer is asked about.
+    pub fn is_due(&self) -> bool {
+        self.pairs.iter().any(Pair::is_related)
+    }
+
+    pub fn words(&self) -> &'a str {
+        &self.file.page.statements[self.statement].words
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = String> {
+        self.pairs.iter().map(Pair::key)
+    }
+
+    pub fn stamp(&self) -> String {
+        Digest::of(self.words()).short(STAMP_DIGITS)
+    }
+
+    fn score(&self) -> f64 {
+        self.pairs.iter().map(|pair| pair.score).fold(0.0, f64::max)
+    }
+
+    /// The newest passage that speaks of it, and the closest others.
+    pub fn passages(&self) -> Vec<&'a Passage> {
+        let mut pairs: Vec<&Pair<'a>> = self.pairs.iter().filter(|it| it.is_related()).collect();
+        if let [_, others @ ..] = &mut pairs[..] {
+            others.sort_by(|left, right| right.score.total_cmp(&left.score));
+        }
+        let closest = pairs.into_iter().take(MAX_PASSAGES);
+        closest.map(|pair| pair.passage).collect()
+    }
+
+    /// A piece of material. It quotes the passages that `is_in_view` does not hold of.
+    pub fn piece(
+        &self,
+        wiki: &Wiki,
+        number: usize,
+        is_in_view: impl Fn(&Passage) -> bool,
+    ) -> String {
+        let project = &wiki.project;
+        let page = project.layout.page_name(&self.file.path);
+        let day = dates::of_statement_or_page(wiki, self.file, self.statement).unwrap_or_default();
+        let words = clip(self.words(), MAX_STATEMENT_CHARS);
+        let mut piece = format!("{number}. {page}, {day}: {words}");
+        for passage in self.passages() {
+            let Passage { path, lines, .. } = passage;
+            if is_in_view(passage) {
+                continue;
+            }
+            let text = project.text_at(path.as_str()).unwrap_or_default();
+            let quoted: Vec<&str> = lines.of(&text).map(|(_, line)| line).collect();
+            let quoted = fenced("", &clip(&one_line(&quoted.join(" ")), MAX_PASSAGE_CHARS));
+            piece += &format!("\n{path}:{lines}, {}:\n{quoted}", passage.date);
+        }
+        piece
+    }
+}
