@@ -32,16 +32,17 @@ def check(origin: str, arguments: list[str], environment: dict[str, str]) -> Non
     command = ["claude", "-p", "Write the wiki.", *arguments]
     done = subprocess.run(command, env=environment, input="", capture_output=True, text=True, timeout=180, check=False)
     task = TASK.search("".join(received))
-    assert task, (origin, done.stdout[-900:], done.stderr[-900:], received[-1][-2000:] if received else "")
+    results = re.findall(r'"tool_result".{0,300}', received[-1]) if received else []
+    assert task, (origin, done.stdout[-900:], done.stderr[-900:], results)
     print(f"Claude Code listed the skill from {origin}, and received {task[1]}", flush=True)
 
 
 def main() -> None:
     environment = start(script)
-    # A plugin cannot allow its own tools.
-    check("the plugin", ["--plugin-dir", sys.argv[1], "--allowedTools", "mcp__plugin_wikic_wikic"], environment)
+    # The flags stand for the user's approval of `ingest`, which writes, and so is never allowed beforehand.
+    check("the plugin", ["--plugin-dir", sys.argv[1], "--allowedTools", "mcp__plugin_wikic_wikic__ingest"], environment)
     subprocess.run(["wikic", "install", "claude-code"], check=True, capture_output=True)
-    check("install", [], environment)
+    check("install", ["--allowedTools", "mcp__wikic__ingest"], environment)
 
 
 main()

@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::bundle::Bundle;
 use super::flow::{self, Flow};
 use super::subject::{self, Shape, Starts, Subject};
-use super::{code, examples, history, planning, request};
+use super::{code, examples, history, planning, redraw, request};
 use crate::analysis::Wiki;
 use crate::analysis::plan::Topic;
 use crate::analysis::reading::{self, WeightedFile};
-use crate::authoring::{diagrams, shown};
 use crate::base::text::{clip, fenced, list};
 use crate::base::{RelPath, tokens};
 use crate::compile::{self, Form, index};
@@ -76,7 +75,7 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     let topic = &subject.topic;
     match subject.shape {
         Shape::Plan => return planning::brief(wiki, task),
-        Shape::Diagram => return diagram_brief(wiki, task),
+        Shape::Diagram => return redraw::brief(wiki, task),
         Shape::Overview => overview(wiki, &starts, &mut bundle),
         Shape::Architecture => architecture(wiki, topic, &starts, &mut bundle),
         Shape::Flow => flow(wiki, topic, &starts, &mut bundle),
@@ -143,6 +142,8 @@ fn overview<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     }
     bundle.extend(compiled_facts(wiki, &wiki.project.layout.architecture()));
     push_starts(starts, bundle, SAMPLE_LINES * 2);
+    let first_use = subject::topic(&RelPath::root(), "quickstart getting started basic usage");
+    bundle.extend(examples::passages(wiki, &first_use, &[], 3));
     for flow in flow::main_flows(wiki, 1) {
         let steps = push_tree(&flow, bundle);
         bundle.push_code(steps.into_iter().take(3), STEP_LINES);
@@ -247,8 +248,10 @@ fn playbook<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut
         bundle.push(example.text);
         touched.extend(example.touched);
     }
+    // The short ones are mostly the tables and lists that such a change adds to.
+    touched.sort_by_key(|symbol| symbol.definition.lines.count());
     bundle.keeping(CONTEXT_TOKENS, |bundle| {
-        push_starts(starts, bundle, START_LINES / 2);
+        push_starts(starts, bundle, START_LINES * 2 / 3);
         bundle.push_code(touched.iter().copied(), STEP_LINES);
     });
     if !touched.is_empty() {
@@ -321,46 +324,6 @@ fn patterns<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     bundle.keeping(CONTEXT_TOKENS, |it| it.push_code(ranked, SAMPLE_LINES));
 }
 
-fn diagram_brief(wiki: &Wiki, task: &Task) -> Brief {
-    let project = &wiki.project;
-    let target = task.target(wiki);
-    let mut bundle = Bundle::new(wiki, PAGE_MATERIAL_TOKENS / 4);
-    let mut reason = String::new();
-    if let Some(file) = project.pages.get(&task.page)
-        && let Some(diagram) = diagrams::stale(project, &file.page).first()
-    {
-        let page = &file.page;
-        reason = diagram.reason();
-        bundle.push(fenced("", &page.text[diagram.span.clone()]));
-        let mut starts = Starts::default();
-        for name in &diagram.present {
-            starts.add(wiki, name);
-        }
-        let paths = wiki.paths();
-        push_tree(
-            &Flow::of(&mut Flows::new(&paths), &starts.symbols),
-            &mut bundle,
-        );
-        let section = page.section_at(diagram.span.start);
-        let span = section.map_or(page.body(), |section| section.span.clone());
-        let checks = wiki.check(file);
-        for (index, _) in page.statements_in(span) {
-            bundle.push(format!(
-                "- {}",
-                shown::statement(project, file, index, &checks)
-            ));
-        }
-    }
-    Brief {
-        request: request::for_diagram(&target, &reason),
-        calls: format!(
-            "ingest(action=\"edit\", page=\"{target}\", task=\"{{id}}\", old=\"the diagram's \
-             wrong lines\", content=\"the right ones\")"
-        ),
-        material: bundle.pieces,
-    }
-}
-
 /// The named definitions, and the named files that are short or are not code.
 fn push_starts<'a>(starts: &Starts<'a>, bundle: &mut Bundle<'a>, max_lines: u32) {
     let line_count: u32 = starts.files.iter().map(|file| file.line_count).sum();
@@ -384,7 +347,7 @@ fn push_starts<'a>(starts: &Starts<'a>, bundle: &mut Bundle<'a>, max_lines: u32)
 }
 
 /// Shows the calls, and returns the functions that make them.
-fn push_tree<'a>(flow: &Flow<'a>, bundle: &mut Bundle<'a>) -> Vec<Symbol<'a>> {
+pub fn push_tree<'a>(flow: &Flow<'a>, bundle: &mut Bundle<'a>) -> Vec<Symbol<'a>> {
     if flow.is_trivial() {
         return Vec::new();
     }

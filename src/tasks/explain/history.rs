@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
@@ -10,7 +10,7 @@ use super::code;
 use crate::analysis::Wiki;
 use crate::base::text::{clip, fenced, one_line, pattern};
 use crate::base::{RelPath, tokens, words};
-use crate::model::{Commit, Role, Source, Symbol, commits_to};
+use crate::model::{Commit, Project, Rename, Role, Source, Symbol, commits_to};
 use crate::tasks::material::start_of;
 
 /// A commit that touches this many files says little about any one of them.
@@ -21,6 +21,10 @@ const MAX_REASON_CHARS: usize = 380;
 /// A shorter name is likely a word of English too.
 const MIN_NAME_BYTES: usize = 6;
 const MIN_RECURRENCES: usize = 3;
+const MAX_MOVES: usize = 4;
+/// A line that stands in more places, or is shorter, does not tell where it was added.
+const MAX_PLACES: usize = 3;
+const MIN_LINE_BYTES: usize = 10;
 const MAX_DIFF_LINES: u32 = 45;
 
 /// The subject of a commit that changes no behaviour.
@@ -36,7 +40,8 @@ static REASON: LazyLock<Regex> = LazyLock::new(|| {
 });
 static ADDITION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^\W*feat|\b(add(s|ed)?|support|introduce)\b"));
-static TRAILER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?im)^[a-z-]+-(by|id):.*$|^-{3,}$"));
+static TRAILER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^[A-Z][a-z]+(-[A-Za-z]+)+: .*$|^-{3,}$"));
 
 /// Commits that made the same kind of change.
 pub struct Recurring {
@@ -110,8 +115,9 @@ pub fn reasons(
 /// something to the same file, or that add a file to the same folder.
 pub fn recurring(wiki: &Wiki, limit: usize) -> Vec<Recurring> {
     let recent = wiki.project.history.recent();
+    let mut moves = Moves::new(&wiki.project);
     let telling = recent.iter().filter(|it| is_telling(it));
-    let mut left = Vec::from_iter(telling.map(|it| with_present_paths(wiki, it)));
+    let mut left = Vec::from_iter(telling.map(|it| moves.with_present_paths(it)));
     let kinds: BTreeMap<String, Vec<[String; 2]>> = left
         .iter()
         .map(|commit| (commit.id.clone(), kinds(wiki, commit)))
@@ -158,11 +164,12 @@ fn kinds(wiki: &Wiki, commit: &Commit) -> Vec<[String; 2]> {
             kinds.insert([first.to_string(), second.to_string()]);
         }
         if code.len() <= 2 && ADDITION.is_match(&commit.subject) {
-            let before = project.history.text_at(&parent(commit), first, false);
-            let place = if before.is_some() {
-                first.clone()
-            } else {
+            let has = |id: &str| project.history.text_at(id, first, false).is_some();
+            let is_new = !has(&parent(commit)) && has(&commit.id);
+            let place = if is_new {
                 first.folder()
+            } else {
+                first.clone()
             };
             kinds.insert([place.to_string(), String::new()]);
         }
@@ -174,40 +181,62 @@ fn parent(commit: &Commit) -> String {
     format!("{}^", commit.id)
 }
 
-fn with_present_paths(wiki: &Wiki, commit: &Commit) -> Commit {
-    let present = commit
-        .paths
-        .iter()
-        .filter_map(|path| present_source(wiki, commit, path));
-    Commit {
-        paths: present.map(|source| source.path.clone()).collect(),
-        ..commit.clone()
-    }
+/// Finds where the files of older commits are today.
+struct Moves<'a> {
+    project: &'a Project,
+    recent: Arc<[Commit]>,
+    /// For each path, the position of the newest commit that touched it.
+    last_touched: BTreeMap<RelPath, usize>,
+    /// By the commit's position. Finding them compares texts, so it is done once.
+    renames: BTreeMap<usize, Vec<Rename>>,
 }
 
-/// The file that had this path in a commit, wherever it has moved since.
-fn present_source<'a>(wiki: &'a Wiki, commit: &Commit, path: &RelPath) -> Option<&'a Source> {
-    let project = &wiki.project;
-    let recent = project.history.recent();
-    let position = recent.iter().position(|other| other.id == commit.id);
-    let mut path = path.clone();
-    for later in recent[..position.unwrap_or(0)].iter().rev() {
-        if project.sources.contains_key(&path) {
-            break;
+impl<'a> Moves<'a> {
+    fn new(project: &'a Project) -> Self {
+        let recent = project.history.recent();
+        let mut last_touched = BTreeMap::new();
+        for (position, commit) in recent.iter().enumerate().rev() {
+            last_touched.extend(commit.paths.iter().map(|path| (path.clone(), position)));
         }
-        // Only the last commit to touch it can have moved it.
-        let is_last = || {
-            !recent
-                .iter()
-                .take_while(|it| it.id != later.id)
-                .any(|it| it.paths.contains(&path))
-        };
-        if later.paths.contains(&path) && is_last() {
-            let renames = project.history.renames(later, &[&path]);
-            path = renames.into_iter().find(|rename| rename.from == path)?.to;
+        Self {
+            project,
+            recent,
+            last_touched,
+            renames: BTreeMap::new(),
         }
     }
-    project.source(path.as_str())
+
+    fn present(&mut self, path: &RelPath) -> Option<&'a Source> {
+        let project = self.project;
+        let mut path = path.clone();
+        for _ in 0..MAX_MOVES {
+            if project.exists(&path) {
+                break;
+            }
+            let position = *self.last_touched.get(&path)?;
+            let commit = &self.recent[position];
+            let find = || {
+                project
+                    .history
+                    .renames(commit, &Vec::from_iter(&commit.paths))
+            };
+            let renames = self.renames.entry(position).or_insert_with(find);
+            path = renames
+                .iter()
+                .find(|rename| rename.from == path)?
+                .to
+                .clone();
+        }
+        project.source(path.as_str())
+    }
+
+    fn with_present_paths(&mut self, commit: &Commit) -> Commit {
+        let present = commit.paths.iter().filter_map(|path| self.present(path));
+        Commit {
+            paths: present.map(|source| source.path.clone()).collect(),
+            ..commit.clone()
+        }
+    }
 }
 
 fn usual_files(wiki: &Wiki, commits: &[&Commit]) -> Vec<RelPath> {
@@ -246,9 +275,9 @@ pub struct Example<'a> {
 
 pub fn example<'a>(wiki: &'a Wiki, commit: &Commit, max_tokens: usize) -> Example<'a> {
     let project = &wiki.project;
+    let mut moves = Moves::new(project);
     let paths = commit.paths.iter().take(SWEEPING_FILES * 2);
-    let mut files =
-        Vec::from_iter(paths.filter_map(|path| Some((path, present_source(wiki, commit, path)?))));
+    let mut files = Vec::from_iter(paths.filter_map(|path| Some((path, moves.present(path)?))));
     files.retain(|(_, source)| source.role.is_own() && source.role != Role::Document);
     files.sort_by_key(|(_, source)| source.role);
 
@@ -281,7 +310,7 @@ pub fn example<'a>(wiki: &'a Wiki, commit: &Commit, max_tokens: usize) -> Exampl
     Example { text, touched }
 }
 
-/// The definitions of a file in which the lines that a diff adds stand today, and nowhere else.
+/// The definitions of a file in which the lines that a diff adds stand today.
 fn holders<'a>(wiki: &Wiki, source: &'a Source, diff: &str) -> Vec<Symbol<'a>> {
     let Some(text) = wiki.project.text(source) else {
         return Vec::new();
@@ -291,12 +320,13 @@ fn holders<'a>(wiki: &Wiki, source: &'a Source, diff: &str) -> Vec<Symbol<'a>> {
         places.entry(line.trim()).or_default().push(number);
     }
     let added = diff.lines().filter_map(|line| line.strip_prefix('+'));
+    let added = added.filter(|line| line.trim().len() >= MIN_LINE_BYTES);
     let places = Vec::from_iter(added.filter_map(|line| places.get(line.trim())));
     let holds = |symbol: &Symbol| {
         let lines = code::own_lines(*symbol);
-        places
-            .iter()
-            .any(|numbers| numbers.len() == 1 && lines.contains(numbers[0]))
+        places.iter().any(|numbers| {
+            numbers.len() <= MAX_PLACES && numbers.iter().any(|&number| lines.contains(number))
+        })
     };
     source
         .symbols()

@@ -8,6 +8,7 @@ mod examples;
 mod flow;
 mod history;
 mod planning;
+mod redraw;
 mod request;
 mod subject;
 
