@@ -1,6 +1,7 @@
 """Cites every function of a project, changes the code, and counts the marks.
 
-Usage: staleness.py SCRATCH LANGUAGE=FOLDER ... [history=FLASK_CLONE]
+Usage: staleness.py SCRATCH [LANGUAGE=FOLDER ...] [later:LANGUAGE=FOLDER ...] [history=FLASK_CLONE]
+`later:` cites a folder of a clone as it was 100 commits ago, and counts the marks that unchanged functions have now.
 It needs Universal Ctags, and the formatters of `FORMATTERS`, on PATH.
 """
 
@@ -50,6 +51,8 @@ CONSTANT = re.compile(
     r"(?P<name>[A-Z][A-Z_]+)(?:: \S+)?(?: = | +)(?:[1-9]|\")"
 )
 PER_PAGE = 40
+LATER_COMMITS = 100
+TEST_FILE = re.compile(r"(^|/)(tests?|examples|benchmarks)/|[._]test\.|/tests\.")
 
 Citation = dict[str, Any]
 
@@ -273,12 +276,46 @@ def history_row(clone: Path, scratch: Path) -> None:
     )
 
 
+def later_row(language: str, folder: Path, scratch: Path) -> None:
+    root, extension = scratch / f"later-{language}", FORMATTERS[language][0]
+    top = Path(git(folder, "rev-parse", "--show-toplevel").strip())
+    inside = folder.resolve().relative_to(top)
+
+    def check_out(commit: str) -> None:
+        for entry in root.iterdir():
+            if entry.is_symlink() or entry.is_file():
+                entry.unlink()
+            elif entry.name != "wiki":
+                shutil.rmtree(entry)
+        subprocess.run(f"git -C {top} archive {commit} {inside} | tar -xm -C {root}", shell=True, check=True)
+
+    def text_of(citation: Citation) -> str | None:
+        if not citation["lines"]:
+            return None
+        first, last = citation["lines"]
+        return "\n".join((root / citation["path"]).read_text().split("\n")[first - 1 : last])
+
+    shutil.rmtree(root, ignore_errors=True)
+    root.mkdir(parents=True)
+    check_out(f"HEAD~{LATER_COMMITS}")
+    pages = cite(root, [it for it in functions(language, root, extension) if not TEST_FILE.search(it.split("#")[0])])
+    texts = [text_of(it) for it in citations(root, pages)]
+    check_out("HEAD")
+    unchanged = [it for it, text in zip(citations(root, pages), texts, strict=True) if text_of(it) == text]
+    checks = sum(bool(it["notes"]) for it in unchanged) / len(unchanged)
+    stale = sum(it["status"] != "fresh" for it in unchanged) / len(unchanged)
+    name = f"{LATER_COMMITS} commits later: unchanged, of {len(texts)}"
+    print(f"| {language} | {name} | {len(unchanged)} | {checks:.1%} CHECK, {stale:.1%} STALE | |", flush=True)
+
+
 def main() -> None:
     print("| Language | Change | Citations | Result | Some exceptions |\n|---|---|---|---|---|")
     for argument in sys.argv[2:]:
         language, folder = argument.split("=")
         if language == "history":
             history_row(Path(folder), Path(sys.argv[1]))
+        elif language.startswith("later:"):
+            later_row(language.removeprefix("later:"), Path(folder), Path(sys.argv[1]))
         else:
             language_rows(language, Path(folder), Path(sys.argv[1]))
 

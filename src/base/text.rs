@@ -99,6 +99,16 @@ impl LineIndex {
         self.newlines.partition_point(|&newline| newline < offset) as u32 + 1
     }
 
+    /// The span of `lines` without the last line break, in a text of this length.
+    pub fn span(&self, lines: Lines, length: usize) -> Range<usize> {
+        let end_of = |line: u32| self.newlines.get(line as usize - 1).copied();
+        let start = match lines.first {
+            0 | 1 => 0,
+            first => end_of(first - 1).map_or(length, |end| end + 1),
+        };
+        start..end_of(lines.last.max(1)).unwrap_or(length).max(start)
+    }
+
     pub fn lines(&self, span: &Range<usize>) -> Lines {
         Lines::new(self.line(span.start), self.line(span.end.saturating_sub(1)))
     }

@@ -1,6 +1,7 @@
 //! Source code: what a file defines, uses and imports, by each language's own rules.
 
 mod comments;
+mod evidence_rules;
 mod highlight;
 mod interface;
 mod languages;
@@ -19,6 +20,7 @@ mod types;
 mod walk;
 
 pub use comments::comment_words;
+pub use evidence_rules::{Directive, EvidenceRules};
 pub use highlight::Style;
 pub use languages::lexical;
 pub use languages::{Language, Parameters};
@@ -28,5 +30,5 @@ pub use resolver::{
     DefinitionId, File as ResolverFile, Meaning, Named, Resolver, Session, Uses, common_prefix_len,
 };
 pub use spec::names;
-pub use structure::{Assignment, Structure, Token};
+pub use structure::{Assignment, PlainToken, Setting, SettingKind, Structure, Token};
 pub use types::{ExpressionId, Types};

@@ -153,7 +153,7 @@ impl Import {
     pub(super) const FILE_PREFIX: &str = "./";
 
     /// Whether it only offers something of the file's own to others, and so names nothing in the file.
-    pub(super) fn is_own_export(&self) -> bool {
+    pub fn is_own_export(&self) -> bool {
         self.is_reexport && self.module == Self::OWN_FILE
     }
 
@@ -180,6 +180,11 @@ impl Import {
     pub(super) fn module_stem(&self) -> &str {
         let last = self.module.rsplit('/').next().unwrap_or_default();
         last.split('.').next().unwrap_or_default()
+    }
+
+    /// Whether it takes the module's main value.
+    pub fn is_default(&self) -> bool {
+        self.name.as_deref() == Some(shared::DEFAULT_EXPORT)
     }
 
     pub fn is_wildcard(&self) -> bool {

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::languages::shared;
 use super::resolver::{File, Resolution, Resolver};
 use super::type_rules::TypeRules;
-use super::{Definition, Import, Kind, Language, Quirk, Usage, Visibility, routes};
+use super::{Definition, EvidenceRules, Import, Kind, Language, Quirk, Usage, Visibility, routes};
 use crate::base::RelPath;
 
 /// Names of nodes in the language's tree-sitter grammar.
@@ -147,6 +147,8 @@ pub struct Spec {
     /// Given the file's text, where the code starts that decides a definition's value, if that is
     /// above the definition: the `const (` of a constant that counts with `iota`.
     pub context_start: fn(&Definition, &str) -> Option<usize>,
+    /// Which edits are harmless, and what else a piece of code rests on.
+    pub evidence: EvidenceRules,
 
     /// Yes-or-no departures from the shared rules: [`Quirk::QuotesAlike`].
     pub quirks: &'static [Quirk],
@@ -216,6 +218,7 @@ impl Spec {
         layout: |_| Layout::Usual,
         declared_name: shared::declared_name,
         context_start: |_, _| None,
+        evidence: EvidenceRules::DEFAULT,
 
         quirks: &[],
     };

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::context::CheckContext;
+use super::facts::Purpose;
 use super::locate::locate_first;
 use super::saved::{self, SavedChecks};
 use super::version::VersionCache;
@@ -103,21 +104,31 @@ impl Checker {
         statements
     }
 
-    /// The latest modification time of `source`, and of the files whose constants `target` reads.
+    /// The latest modification time of the files that a citation of `target` in `source` rests on.
     pub fn newest_input(&self, project: &Project, target: &Target, source: &Source) -> i64 {
+        let inputs = self.inputs_of(project, target, source).into_iter();
+        inputs.map(|input| input.modified).max().unwrap_or(i64::MAX)
+    }
+
+    /// `source`, and the files of the values that `target` reads and of the functions that it calls.
+    pub(super) fn inputs_of<'a>(
+        &self,
+        project: &'a Project,
+        target: &Target,
+        source: &Source,
+    ) -> Vec<&'a Source> {
         let mut context = self.context(project);
         if let Some(version) = context.version(source)
             && let Some(target) = target.as_source()
             && let Some(mut evidence) = locate_first(&version, target.part, target.quote)
         {
             context.add_constants(source, &mut evidence, |_| true);
+            context.facts(source, &evidence, Purpose::Cite(""));
         }
-        let inputs = context.inputs.keys();
-        inputs
-            .filter_map(|path| project.sources.get(path))
-            .map(|input| input.modified)
-            .max()
-            .unwrap_or(i64::MAX)
+        let paths = context.inputs.keys();
+        paths
+            .filter_map(|path| project.source(path.as_str()))
+            .collect()
     }
 
     /// Forgets the pages that are gone.

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::facts::Purpose;
 use super::locate::{locate, not_found_error, resolve_part};
 use super::narrower;
 use super::record::mentions;
@@ -94,6 +95,14 @@ impl Checker {
         });
 
         let mut record = Record::of_evidence(&evidence, words);
+        // With no statement, the caller only asks whether the target exists.
+        record.plain = version.plain_hash(&evidence).filter(|_| !words.is_empty());
+        if record.plain.is_some() {
+            record.plain_dependencies = evidence.plain_dependencies();
+            record.facts = context
+                .facts(source, &evidence, Purpose::Cite(words))
+                .recorded();
+        }
         let copies = places
             .iter()
             .filter(|place| place.hash == evidence.hash)

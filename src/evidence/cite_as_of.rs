@@ -20,6 +20,9 @@ impl Checker {
         words: &str,
         commit: &str,
     ) -> Option<Citation> {
+        if self.is_as_it_was(project, target, commit) {
+            return Some(self.cite(project, target, words, "").ok()?.citation);
+        }
         // Names are resolved only in the working tree, so the users of that day are not known.
         let source_target = target.as_source().filter(|_| !target.is_uses())?;
         let version = FileVersion::at_commit(project, source_target.path, commit)?;
@@ -48,6 +51,20 @@ impl Checker {
             }
         }
         Some(Citation::new(target.clone(), Some(record)))
+    }
+
+    /// Whether every file that the evidence rests on is as in `commit`. Only then are its facts known.
+    fn is_as_it_was(&self, project: &Project, target: &Target, commit: &str) -> bool {
+        let source = target.path().and_then(|path| project.source(path.as_str()));
+        let Some(source) = source.filter(|_| !target.is_uses()) else {
+            return false;
+        };
+        self.inputs_of(project, target, source)
+            .into_iter()
+            .all(|input| {
+                let former = FileVersion::at_commit(project, &input.path, commit);
+                former.is_some_and(|former| Some(former.text) == project.text(input))
+            })
     }
 }
 
@@ -85,9 +102,9 @@ impl CheckContext<'_> {
             };
             let former_hash = if value_in(&version) == current.hash {
                 FileVersion::at_commit(project, path, commit).map(|former| value_in(&former))
-            } else if path == target.path && version.overrides_hash(constant) == current.hash {
+            } else if path == target.path && version.overrides_of(constant).hash == current.hash {
                 FileVersion::at_commit(project, path, commit)
-                    .map(|former| former.overrides_hash(constant))
+                    .map(|former| former.overrides_of(constant).hash)
             } else {
                 None
             };

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::context::CheckContext;
 use super::extract::Evidence;
+use super::facts::{Differences, Facts, Purpose};
 use super::follow::{Found, Lookup};
 use super::locate::{locate_first, locate_recorded, resolve_part, sort_cited_lines_first};
 use super::target::SourceTarget;
@@ -16,6 +17,7 @@ use crate::model::{LeftOut, Source};
 
 const REWORDED: &str = "the statement was edited after it was cited";
 const UNSEEN: &str = "it was rewritten without the change in view";
+const MAX_REASONS: usize = 3;
 const UNRECORDED: &str = "it has no record";
 
 /// The outcome of comparing one citation.
@@ -25,6 +27,8 @@ struct Verdict<'a> {
     found: Option<Found<'a>>,
     is_confirmable: bool,
     changed_dependencies: Vec<String>,
+    facts: Facts,
+    notes: Vec<String>,
 }
 
 impl<'a> Verdict<'a> {
@@ -35,6 +39,8 @@ impl<'a> Verdict<'a> {
             found: None,
             is_confirmable: false,
             changed_dependencies: Vec::new(),
+            facts: Facts::default(),
+            notes: Vec::new(),
         }
     }
 
@@ -87,10 +93,12 @@ impl<'a> CheckContext<'a> {
             reason: verdict.reason,
             now: found.map(|found| current_target(found, citation.target.quote())),
             lines: found.map(|found| found.evidence.lines),
-            digest: found.map_or_else(Digest::default, |found| digest(&found.evidence)),
+            digest: found.map_or_else(Digest::default, |found| {
+                digest(&found.evidence, &verdict.facts)
+            }),
             is_confirmable: verdict.is_confirmable,
             changed_parts: verdict.changed_dependencies,
-            notes: Vec::new(),
+            notes: verdict.notes,
             citation,
         }
     }
@@ -130,7 +138,7 @@ impl<'a> CheckContext<'a> {
             let lookup = self.find_uses(target, symbol, record);
             return self.judge(lookup, target, record);
         }
-        let lookup = match find_in_cited_file(source, &version, target, record) {
+        let lookup = match self.find_in_cited_file(source, &version, target, record) {
             Some(same @ Lookup::Same(_)) => same,
             _ if reconverted::applies(source, record) => {
                 let Some(found) = reconverted::find(source, &version, target) else {
@@ -162,7 +170,7 @@ impl<'a> CheckContext<'a> {
         }
     }
 
-    /// Compares what the evidence's own hash leaves out: its dependencies and its type hints.
+    /// Compares what the evidence's own hash leaves out: its dependencies, its type hints and its facts.
     fn judge(&mut self, lookup: Lookup<'a>, target: SourceTarget, record: &Record) -> Verdict<'a> {
         let (mut found, own_change) = match lookup {
             Lookup::Same(found) => (found, None),
@@ -170,78 +178,112 @@ impl<'a> CheckContext<'a> {
             Lookup::Missing(reason) => return Verdict::because(Status::Missing, reason),
         };
         self.add_recorded_constants(found.source, &mut found.evidence, record);
-        let changed_dependencies = changed_dependencies(record, &found);
+        let mut changed_dependencies = changed_dependencies(record, &found);
+        let (facts, differences) = self.compare_facts(&found, record);
 
         let reason = if let Some(reason) = own_change {
             reason
         } else if !changed_dependencies.is_empty() {
             format!("{} changed", list(&changed_dependencies, 3))
+        } else if !differences.reasons.is_empty() {
+            differences.reasons[..differences.reasons.len().min(MAX_REASONS)].join("; ")
         } else if record.hints_differ(&found.evidence) {
             format!("the type hints of {} changed", target.name())
         } else if record.is_unseen {
             UNSEEN.into()
         } else {
-            return Verdict::new(Status::Fresh).at(found);
+            let mut verdict = Verdict::new(Status::Fresh).at(found);
+            verdict.notes = differences.notes.into_iter().take(MAX_REASONS).collect();
+            verdict.facts = facts;
+            return verdict;
         };
+        for name in differences.values {
+            if !changed_dependencies.contains(&name) {
+                changed_dependencies.push(name);
+            }
+        }
         let mut verdict = Verdict::because(Status::Changed, reason);
         verdict.changed_dependencies = changed_dependencies;
+        verdict.facts = facts;
         verdict.confirmable().at(found)
     }
-}
 
-/// Looks for the evidence in the cited file. `None` if the target names nothing there any more.
-fn find_in_cited_file<'a>(
-    source: &'a Source,
-    version: &FileVersion,
-    target: SourceTarget,
-    record: &Record,
-) -> Option<Lookup<'a>> {
-    let SourceTarget { path, part, quote } = target;
-    let found = |evidence: Evidence| Found {
-        source,
-        part: part.clone(),
-        evidence,
-    };
-    // The same bytes are the same document, even if a better converter makes other text of them.
-    if *part == Part::Whole && quote.is_none() && record.has_file(source.digest) {
-        return Some(Lookup::Same(found(version.file_evidence())));
+    fn compare_facts(&mut self, found: &Found<'a>, record: &Record) -> (Facts, Differences) {
+        // Whatever a better converter makes of a document's headings, it has not changed.
+        let is_same_document =
+            found.source.document().is_some() && record.has_file(found.source.digest);
+        if record.plain.is_none() || is_same_document {
+            return Default::default();
+        }
+        let facts = self.facts(found.source, &found.evidence, Purpose::Compare(record));
+        let differences = facts.differences(record);
+        (facts, differences)
     }
 
-    let mut copies = locate_recorded(version, part, quote, record);
-    sort_cited_lines_first(&mut copies, part);
-    let copy_count = copies.len();
-    let Some(same) = copies.into_iter().next() else {
-        let different = locate_first(version, part, quote)?;
-        let reason = match quote {
-            Some(_) => format!(
-                "the text around the quote in {} changed",
-                part.address_in(path)
-            ),
-            None => format!("{} changed", target.name()),
+    /// Looks for the evidence in the cited file. `None` if the target names nothing there any more.
+    fn find_in_cited_file(
+        &mut self,
+        source: &'a Source,
+        version: &FileVersion,
+        target: SourceTarget,
+        record: &Record,
+    ) -> Option<Lookup<'a>> {
+        let SourceTarget { path, part, quote } = target;
+        let found = |evidence: Evidence| Found {
+            source,
+            part: part.clone(),
+            evidence,
         };
-        return Some(Lookup::Changed(found(different), reason));
-    };
+        // The same bytes are the same document, even if a better converter makes other text of them.
+        if *part == Part::Whole && quote.is_none() && record.has_file(source.digest) {
+            return Some(Lookup::Same(found(version.file_evidence())));
+        }
 
-    // Of several copies, only one that still stands on the cited lines is known to be the cited one.
-    if let Part::Lines(cited) = part {
-        if quote.is_some() && cited.overlaps(same.lines) {
-            return Some(Lookup::Same(found(same)));
+        let mut copies = locate_recorded(version, part, quote, record);
+        if copies.len() > 1 && quote.is_some() {
+            // A copy that was added elsewhere must not be taken for the one that still stands where it did.
+            copies.sort_by_cached_key(|copy| {
+                self.compare_facts(&found(copy.clone()), record)
+                    .1
+                    .reasons
+                    .len()
+            });
         }
-        if quote.is_none() && same.lines != *cited && (record.had_duplicate || copy_count > 1) {
-            let reason = format!("{} could be any of several places", target.name());
-            return Some(Lookup::Missing(reason));
+        sort_cited_lines_first(&mut copies, part);
+        let copy_count = copies.len();
+        let Some(same) = copies.into_iter().next() else {
+            let different = locate_first(version, part, quote)?;
+            let reason = match quote {
+                Some(_) => format!(
+                    "the text around the quote in {} changed",
+                    part.address_in(path)
+                ),
+                None => format!("{} changed", target.name()),
+            };
+            return Some(Lookup::Changed(found(different), reason));
+        };
+
+        // Of several copies, only one that still stands on the cited lines is known to be the cited one.
+        if let Part::Lines(cited) = part {
+            if quote.is_some() && cited.overlaps(same.lines) {
+                return Some(Lookup::Same(found(same)));
+            }
+            if quote.is_none() && same.lines != *cited && (record.had_duplicate || copy_count > 1) {
+                let reason = format!("{} could be any of several places", target.name());
+                return Some(Lookup::Missing(reason));
+            }
         }
+        if let Some(recorded_count) = record.copies
+            && recorded_count != copy_count
+        {
+            let reason = format!(
+                "the quote stood in {recorded_count} places of {}, and now stands in {copy_count}",
+                target.name()
+            );
+            return Some(Lookup::Changed(found(same), reason));
+        }
+        Some(Lookup::Same(found(same)))
     }
-    if let Some(recorded_count) = record.copies
-        && recorded_count != copy_count
-    {
-        let reason = format!(
-            "the quote stood in {recorded_count} places of {}, and now stands in {copy_count}",
-            target.name()
-        );
-        return Some(Lookup::Changed(found(same), reason));
-    }
-    Some(Lookup::Same(found(same)))
 }
 
 /// The verdict on a footnote that was typed by hand: it can be located, but not compared.
@@ -294,15 +336,20 @@ fn current_target(found: &Found, quote: Option<&str>) -> Target {
     }
 }
 
-fn digest(evidence: &Evidence) -> Digest {
+fn digest(evidence: &Evidence, facts: &Facts) -> Digest {
     let dependencies = evidence.dependencies.iter();
     let mut hashes: Vec<&String> = dependencies.map(|dependency| &dependency.hash).collect();
     hashes.push(&evidence.hash);
+    hashes.extend(facts.hashes());
     Digest::of_parts(hashes)
 }
 
 /// The names of the recorded constants and methods that differ, or are gone.
 fn changed_dependencies(record: &Record, found: &Found) -> Vec<String> {
+    let plain = &record.plain_dependencies;
+    if plain.is_some() && *plain == found.evidence.plain_dependencies() {
+        return Vec::new();
+    }
     // Older records may list Rust's `const _`, because the lifetime `'_` was taken for a use of it.
     let ignores_underscore = found
         .source

@@ -32,8 +32,8 @@ type ConstantId<'a> = (&'a RelPath, &'a str);
 struct ConstantSearch<'a> {
     queue: VecDeque<PendingLines<'a>>,
     seen: BTreeSet<ConstantId<'a>>,
-    /// For each bare name, a hash for each constant of that name.
-    values: BTreeMap<&'a str, Vec<String>>,
+    /// For each bare name, a dependency for each constant of that name.
+    values: BTreeMap<&'a str, Vec<Dependency>>,
     /// For each attribute that is read through `self`, how constructors assign it.
     overrides: BTreeMap<ConstantId<'a>, Dependency>,
 }
@@ -140,11 +140,9 @@ impl CheckContext<'_> {
             }
         }
 
-        for (name, values) in search.values {
-            for value in values {
-                evidence.dependencies.push(Dependency::new(name, value));
-            }
-        }
+        evidence
+            .dependencies
+            .extend(search.values.into_values().flatten());
         let locals = locals.iter().map(LocalConstant::to_dependency);
         evidence.dependencies.extend(locals);
         evidence.dependencies.extend(search.overrides.into_values());
@@ -226,21 +224,22 @@ impl<'a> ConstantSearch<'a> {
         let id = (&source.path, constant.qualified.as_str());
         let values = self.values.entry(constant.name()).or_default();
         if reference.receiver == Reference::SELF_RECEIVER {
-            self.overrides.entry(id).or_insert_with(|| {
-                Dependency::new(constant.name(), version.overrides_hash(constant))
-            });
+            self.overrides
+                .entry(id)
+                .or_insert_with(|| version.overrides_of(constant));
         }
         if !self.seen.insert(id) {
             return;
         }
 
-        let value = version.value_hash(definitions);
-        if values.is_empty() {
-            values.push(value);
-        } else {
+        let mut value = version.value_hash(definitions);
+        let mut plain = version.plain_value(definitions);
+        if !values.is_empty() {
             // Without the qualified name, swapping `A.LIMIT` and `B.LIMIT` would go unseen.
-            values.push(hash([constant.qualified.as_str(), &value]));
+            value = hash([constant.qualified.as_str(), &value]);
+            plain = hash([constant.qualified.as_str(), &plain]);
         }
+        values.push(Dependency::new(constant.name(), value, plain));
         if depth < MAX_CONSTANT_DEPTH {
             for definition in definitions {
                 self.queue.push_back(PendingLines {

@@ -1,6 +1,6 @@
 //! The evidence of `example:path#Symbol`: only that it exists, with that signature.
 
-use super::extract::{Evidence, hash};
+use super::extract::{Evidence, Subject, hash};
 use super::version::FileVersion;
 use crate::base::text::one_line;
 use crate::code::{Definition, Token};
@@ -22,6 +22,7 @@ impl FileVersion {
         }
         Some(Evidence {
             hints,
+            subject: Subject::Signature(qualified.to_owned()),
             ..Evidence::new(hash(code), main.lines)
         })
     }

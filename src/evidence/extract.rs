@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::locals::{self, LocalConstant};
@@ -19,8 +20,7 @@ pub struct Evidence {
     pub lines: Lines,
     /// The lines that are searched for the constants that it reads.
     pub code_lines: Vec<Lines>,
-    /// For a quote of code, the span of the statements that hold it.
-    pub quoted_code: Option<Range<usize>>,
+    pub subject: Subject,
     /// At first the methods of a type; `add_constants` completes the list.
     pub dependencies: Vec<Dependency>,
     /// The tokens of its type hints, which `hash` leaves out.
@@ -33,6 +33,31 @@ pub struct Evidence {
     pub neighbours: Option<[String; 2]>,
 }
 
+/// What kind of thing evidence is.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    File,
+    /// The definitions with this qualified name.
+    Symbol(String),
+    /// Their signatures.
+    Signature(String),
+    /// An entry of a file of settings, by its key.
+    Entry,
+    Lines,
+    /// The statements in `span`, which hold what is `quoted`.
+    Code {
+        span: Range<usize>,
+        quoted: Range<usize>,
+    },
+    /// The same for sentences, or lines of settings.
+    Text {
+        span: Range<usize>,
+        quoted: Range<usize>,
+    },
+    /// Its hash says all there is to compare.
+    Other,
+}
+
 /// A constant that evidence reads, or a method of a cited type. Each is hashed apart from the
 /// evidence, so that a check can say which one changed.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,13 +65,16 @@ pub struct Dependency {
     pub name: String,
     /// A hash of the constant's value, or of the method.
     pub hash: String,
+    /// A hash of the same in its plain form.
+    pub plain: String,
 }
 
 impl Dependency {
-    pub fn new(name: &str, hash: String) -> Self {
+    pub fn new(name: &str, hash: String, plain: String) -> Self {
         Self {
             name: name.to_owned(),
             hash,
+            plain,
         }
     }
 }
@@ -57,7 +85,7 @@ impl Evidence {
             hash,
             lines,
             code_lines: Vec::new(),
-            quoted_code: None,
+            subject: Subject::Other,
             dependencies: Vec::new(),
             hints: Vec::new(),
             hint_only_names: BTreeSet::new(),
@@ -72,15 +100,21 @@ impl Evidence {
             .any(|dependency| dependency.name == name)
     }
 
+    /// One hash for the plain form of all its dependencies. `None` if it has none.
+    pub fn plain_dependencies(&self) -> Option<String> {
+        let plain = self.dependencies.iter().map(|it| &it.plain);
+        (!self.dependencies.is_empty()).then(|| Digest::of_parts(plain).short(8))
+    }
+
     pub fn hints_hash(&self) -> String {
         Digest::of_parts(&self.hints).short(6)
     }
 
     /// The constants that quoted code reads from the function around it.
     pub fn local_constants(&self, version: &FileVersion) -> Vec<LocalConstant> {
-        match &self.quoted_code {
-            Some(span) => locals::constants_read_in(version, span),
-            None => Vec::new(),
+        match &self.subject {
+            Subject::Code { span, .. } => locals::constants_read_in(version, span),
+            _ => Vec::new(),
         }
     }
 }
@@ -95,7 +129,10 @@ impl FileVersion {
                 hash(lines.filter(|line| !line.is_empty()))
             }
         };
-        Evidence::new(hash, self.lines_of(&(0..self.text.len())))
+        Evidence {
+            subject: Subject::File,
+            ..Evidence::new(hash, self.lines_of(&(0..self.text.len())))
+        }
     }
 
     /// The evidence of all the definitions of one name. For a type that is its fields and
@@ -133,6 +170,7 @@ impl FileVersion {
             .map(|text| if text == main.name() { "" } else { text });
         Some(Evidence {
             code_lines,
+            subject: Subject::Symbol(qualified.to_owned()),
             dependencies: self.method_dependencies(&methods),
             hints: hint_texts(&tokens),
             hint_only_names: hint_only_names(&self.tokens_of(&definitions)),
@@ -167,26 +205,36 @@ impl FileVersion {
         let separate_methods = methods
             .iter()
             .filter(|method| !is_inside_any(method, definitions) && !method.is_dynamic_property);
+        let mut in_bodies = FxHashSet::default();
+        for method in methods.iter().filter(|it| it.body_start < it.span.end) {
+            let tokens = self.tokens_in(method.span.clone()).into_iter();
+            let body = tokens.filter(|token| token.at >= method.body_start);
+            in_bodies.extend(body.map(std::ptr::from_ref));
+        }
         let mut tokens = Vec::new();
         for definition in definitions.iter().chain(separate_methods) {
-            for token in self.tokens_in(self.span_with_context(definition)) {
-                if !methods.iter().any(|method| is_in_body(token, method)) {
-                    tokens.push(token);
-                }
-            }
+            tokens.extend(self.tokens_in(self.span_with_context(definition)));
         }
+        tokens.retain(|token| !in_bodies.contains(&std::ptr::from_ref(*token)));
         tokens
     }
 
     /// One for each method. Overloads share a hash, which covers them all.
     fn method_dependencies(&self, methods: &[&Definition]) -> Vec<Dependency> {
+        let mut by_name: FxHashMap<&str, Vec<&Definition>> = FxHashMap::default();
+        for &method in methods {
+            by_name.entry(method.name()).or_default().push(method);
+        }
         let mut dependencies = Vec::new();
         for method in methods {
-            let mut overloads = methods.to_vec();
-            overloads.retain(|other| other.name() == method.name());
-            let hash = hash_tokens(self.tokens_of(&overloads));
-            dependencies.push(Dependency::new(method.name(), hash));
+            if let Some(overloads) = by_name.remove(method.name()) {
+                let hash = hash_tokens(self.tokens_of(&overloads));
+                let plain = self.plain_spans(overloads.iter().map(|it| it.span.clone()));
+                dependencies.push(Dependency::new(method.name(), hash, plain));
+            }
         }
+        // So that the order of the methods does not matter.
+        dependencies.sort_by(|left, right| left.name.cmp(&right.name));
         dependencies
     }
 
@@ -220,20 +268,24 @@ impl FileVersion {
         hash(texts)
     }
 
-    /// A hash of the statements by which constructors assign a class attribute. There may be none:
-    /// adding the first is a change too.
-    pub fn overrides_hash(&self, attribute: &Definition) -> String {
+    /// The statements by which constructors assign a class attribute. There may be none: adding the
+    /// first is a change too.
+    pub fn overrides_of(&self, attribute: &Definition) -> Dependency {
         let statements = locals::constructor_overrides(self, attribute);
-        hash_tokens(statements.into_iter().flat_map(|span| self.tokens_in(span)))
+        let tokens = statements
+            .iter()
+            .flat_map(|span| self.tokens_in(span.clone()));
+        let hash = hash_tokens(tokens);
+        Dependency::new(attribute.name(), hash, self.plain_spans(statements))
     }
 
-    /// The evidence of the statements in `span`.
-    pub fn code_evidence(&self, span: Range<usize>) -> Evidence {
+    /// The evidence of the statements in `span`, which hold what is `quoted`.
+    pub fn code_evidence(&self, span: Range<usize>, quoted: Range<usize>) -> Evidence {
         let lines = self.lines_of(&span);
         let tokens = self.tokens_in(span.clone());
         Evidence {
             code_lines: vec![lines],
-            quoted_code: Some(span),
+            subject: Subject::Code { span, quoted },
             hints: hint_texts(&tokens),
             hint_only_names: hint_only_names(&tokens),
             ..Evidence::new(hash_tokens(tokens), lines)
@@ -284,13 +336,6 @@ fn is_inside_any(inner: &Definition, outers: &[&Definition]) -> bool {
     outers
         .iter()
         .any(|outer| span_contains(&outer.span, &inner.span))
-}
-
-fn is_in_body(token: &Token, method: &Definition) -> bool {
-    let has_body = method.body_start < method.span.end;
-    has_body
-        && (method.body_start..=method.span.end).contains(&token.at)
-        && span_contains(&method.span, &token.whole)
 }
 
 pub fn span_contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {

@@ -290,7 +290,7 @@ impl Tracked for Constant<'_> {
         // An attribute is recorded twice: with its value, and with how constructors assign it.
         let has_recorded_overrides = record.dependencies_named(name).count() > 1;
         if has_recorded_overrides
-            && !record.has_dependency(name, &version.overrides_hash(self.definition))
+            && !record.has_dependency(name, &version.overrides_of(self.definition).hash)
         {
             return None;
         }
@@ -302,7 +302,7 @@ impl Tracked for Constant<'_> {
 
     fn state(&self, version: &FileVersion, _: &Record) -> Option<State> {
         Some(State {
-            hash: self.value_hash(version) + &version.overrides_hash(self.definition),
+            hash: self.value_hash(version) + &version.overrides_of(self.definition).hash,
             text: self.text(version),
         })
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 
-use super::extract::{Evidence, hash};
+use super::extract::{Evidence, Subject, hash};
 use super::version::FileVersion;
 use crate::base::RelPath;
 use crate::base::text::{list, nearest};
@@ -21,7 +21,10 @@ impl FileVersion {
         let entries = keys.find(key);
         let span = entries.first()?.span.start..entries.last()?.span.end;
         let digests = entries.iter().map(|entry| keys.digest(entry));
-        Some(Evidence::new(hash(digests), self.lines_of(&span)))
+        Some(Evidence {
+            subject: Subject::Entry,
+            ..Evidence::new(hash(digests), self.lines_of(&span))
+        })
     }
 
     pub fn key_spans(&self, key: &str) -> Vec<Range<usize>> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::Record;
-use super::extract::Evidence;
+use super::extract::{Evidence, Subject};
 use super::version::FileVersion;
 use crate::base::{Digest, Lines};
 
@@ -129,6 +129,7 @@ impl Units {
         let length = on_lines.iter().rposition(|unit| !unit.is_block_end)? + 1;
         let hash = self.hasher(length)(first);
         Some(Evidence {
+            subject: Subject::Lines,
             length: Some(length),
             neighbours: Some(self.neighbours(first, length).map(hash_neighbour)),
             code_lines: vec![lines],
@@ -145,6 +146,7 @@ impl Units {
             let lines = Lines::new(self.units[first].line, self.units[first + length - 1].line);
             if !has_new_neighbour_on(lines, self.neighbours(first, length), record) {
                 found.push(Evidence {
+                    subject: Subject::Lines,
                     length: Some(length),
                     code_lines: vec![lines],
                     ..Evidence::new(record.evidence.clone(), lines)

@@ -14,6 +14,7 @@ pub struct LocalConstant {
     pub name: String,
     /// A hash of every value that it is assigned above the evidence.
     pub hash: String,
+    plain: String,
     /// The lines of each statement that assigns it.
     pub lines: Vec<Lines>,
     /// The tokens of its values.
@@ -35,11 +36,17 @@ impl LocalConstant {
             hashed.push(binding.position.to_string());
             lines.push(version.lines_of(&binding.assignment.span));
         }
+        let mut plain = hashed.clone();
+        for binding in bindings {
+            let value = version.tokens_in(binding.assignment.sign..binding.assignment.span.end);
+            plain.extend(version.plain_fragment(&value));
+        }
         hashed.push(hash_tokens(values.iter().copied()));
         lines.dedup();
         Self {
             name: name.to_owned(),
             hash: hash(hashed),
+            plain: hash(plain),
             lines,
             value_tokens: values.iter().map(|token| token.text.to_string()).collect(),
         }
@@ -51,7 +58,7 @@ impl LocalConstant {
     }
 
     pub fn to_dependency(&self) -> Dependency {
-        Dependency::new(&self.name, self.hash.clone())
+        Dependency::new(&self.name, self.hash.clone(), self.plain.clone())
     }
 }
 
@@ -182,7 +189,7 @@ pub fn constructor_overrides(version: &FileVersion, attribute: &Definition) -> V
 }
 
 /// Whether a value has a literal and no call: `60 * minutes`, but not `read(1)`.
-fn is_literal_value(value: &[&Token]) -> bool {
+pub fn is_literal_value(value: &[&Token]) -> bool {
     let has_call = value
         .windows(2)
         .any(|pair| pair[0].is_identifier() && pair[1].text == "(" && !pair[1].is_added_bracket());
@@ -190,7 +197,7 @@ fn is_literal_value(value: &[&Token]) -> bool {
 }
 
 /// Whether a token is a number, a string, a regular expression or a boolean.
-fn is_literal(text: &str) -> bool {
+pub fn is_literal(text: &str) -> bool {
     let unsigned = text.trim_start_matches('-');
     unsigned.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '"' | '`' | '/'))
         || text.eq_ignore_ascii_case("true")

@@ -42,16 +42,21 @@ pub fn locate_recorded(
     quote: Option<&str>,
     record: &Record,
 ) -> Vec<Evidence> {
-    let mut found = locate(version, part, quote);
-    found.retain(|evidence| evidence.hash == record.evidence);
-    if !found.is_empty() {
-        found
-    } else if record.length.is_some() {
-        version.find_recorded_range(record)
-    } else if quote.is_some() {
-        version.statements_with_hash(&record.evidence, &quote_scope(version, part))
-    } else {
-        Vec::new()
+    let at_address = locate(version, part, quote);
+    let is_exact = at_address.iter().any(|it| it.hash == record.evidence);
+    // Lines that are the same elsewhere go before a harmless edit of those at the address.
+    if record.length.is_some() && !is_exact {
+        let shifted = version.find_recorded_range(record);
+        if !shifted.is_empty() {
+            return shifted;
+        }
+    }
+    let found = record.matching(version, at_address);
+    match quote {
+        Some(quote) if found.is_empty() => {
+            version.requoted(quote, &quote_scope(version, part), record)
+        }
+        _ => found,
     }
 }
 

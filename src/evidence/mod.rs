@@ -4,7 +4,8 @@
 //! of hashes. There are three things to do with one:
 //!
 //! - [`Checker::cite`] finds the target (`locate`), hashes it (`extract`, `quote`, `line_range`)
-//!   with the constants that it reads (`constants`, `locals`), and makes the record.
+//!   with the constants that it reads (`constants`, `locals`), adds its form without harmless
+//!   differences (`plain`) and what else it rests on (`facts`), and makes the record.
 //! - [`Checker::check`] hashes it again and compares (`compare`). Evidence that is no longer at its
 //!   address is looked for elsewhere (`follow`).
 //! - [`Checker::fate`] tells a writer how stale evidence changed (`history`, `successor`).
@@ -19,6 +20,7 @@ mod context;
 mod copy;
 mod example;
 mod extract;
+mod facts;
 mod follow;
 mod history;
 mod inputs;
@@ -29,6 +31,7 @@ mod locate;
 mod mounted;
 mod narrower;
 mod normalize;
+mod plain;
 mod quote;
 mod reconverted;
 mod record;

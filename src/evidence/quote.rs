@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::extract::{Evidence, hash, span_contains};
+use super::extract::{Evidence, Subject, hash, span_contains};
 use super::normalize::{NormalizedText, Strictness};
+use super::plain::without_style;
+use super::record::Record;
 use super::version::FileVersion;
 use crate::code::Structure;
 use crate::page::sentences;
@@ -33,16 +35,26 @@ impl FileVersion {
         found
     }
 
-    /// The statements within `scope` that have this hash. This finds a quoted statement after a
-    /// formatter has changed the very characters that were quoted.
-    pub fn statements_with_hash(&self, hash: &str, scope: &[Range<usize>]) -> Vec<Evidence> {
-        let mut found: Vec<Evidence> = self
-            .statements()
-            .iter()
-            .filter(|span| span.len() < MAX_STATEMENT_BYTES && is_in_scope(span, scope))
-            .map(|span| self.code_evidence(span.clone()))
-            .filter(|evidence| evidence.hash == hash)
-            .collect();
+    /// The places within `scope` that hold the recorded evidence of a quote, after a formatter or a harmless
+    /// edit has changed the very characters that were quoted.
+    pub fn requoted(&self, quote: &str, scope: &[Range<usize>], record: &Record) -> Vec<Evidence> {
+        let mut spans = self.statements().to_vec();
+        let mut found = Vec::new();
+        if record.plain.is_some() {
+            if let Some(structure) = self.whole_structure() {
+                spans.extend(structure.syntax.bare_bodies.iter().cloned());
+            } else if self.is_prose {
+                found = self.quote_evidence(&without_style(quote), scope);
+            } else {
+                let lines = self.text.lines().map(|line| self.span_of(line));
+                let lines = lines.filter(|line| scope.iter().any(|it| overlaps(it, line)));
+                found.extend(lines.map(|line| self.text_evidence(line.clone(), line)));
+            }
+        }
+        spans.retain(|span| span.len() < MAX_STATEMENT_BYTES && is_in_scope(span, scope));
+        spans.sort_by_key(|span| span.start);
+        found.extend(spans.into_iter().map(|span| self.code_evidence(span, 0..0)));
+        let mut found = record.matching(self, found);
         found.dedup_by_key(|evidence| evidence.lines);
         found
     }
@@ -53,18 +65,18 @@ impl FileVersion {
                 let offset = comment.start;
                 let in_comment = quote.start - offset..quote.end - offset;
                 let sentences = sentences_around(&self.text[comment], in_comment);
-                return self.text_evidence(offset + sentences.start..offset + sentences.end);
+                return self.text_evidence(offset + sentences.start..offset + sentences.end, quote);
             }
             if let Some(statements) = self.statements_around(structure, &quote) {
-                return self.code_evidence(statements);
+                return self.code_evidence(statements, quote);
             }
         } else if self.is_prose {
-            return self.text_evidence(sentences_around(&self.text, quote));
+            return self.text_evidence(sentences_around(&self.text, quote.clone()), quote);
         }
-        self.text_evidence(lines_around(&self.text, quote))
+        self.text_evidence(lines_around(&self.text, quote.clone()), quote)
     }
 
-    fn text_evidence(&self, span: Range<usize>) -> Evidence {
+    fn text_evidence(&self, span: Range<usize>, quoted: Range<usize>) -> Evidence {
         let text = &self.text[span.clone()];
         let normalized = if self.is_prose || self.is_all_code() {
             NormalizedText::of(text, Strictness::Exact).into_text()
@@ -73,7 +85,11 @@ impl FileVersion {
             let words: Vec<&str> = text.split_whitespace().collect();
             words.join(" ").trim_end_matches(',').to_owned()
         };
-        Evidence::new(hash([normalized]), self.lines_of(&span))
+        let lines = self.lines_of(&span);
+        Evidence {
+            subject: Subject::Text { span, quoted },
+            ..Evidence::new(hash([normalized]), lines)
+        }
     }
 
     /// The comment that holds all of `quote`. Comments with only whitespace between them are one.

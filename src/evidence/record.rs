@@ -8,6 +8,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::extract::{Dependency, Evidence};
+use super::facts::RecordedFact;
+use super::version::FileVersion;
 use crate::base::Digest;
 
 const OPENING: &str = "<!-- wikic:1 ";
@@ -15,7 +17,7 @@ const OPENING_OF_ANY_VERSION: &str = "<!-- wikic:";
 const CLOSING: &str = " -->";
 /// Stands in place of the evidence's hash when there is none.
 const NO_EVIDENCE: &str = "0";
-const NAME_DIGITS: usize = 4;
+pub(super) const NAME_DIGITS: usize = 4;
 const VALUE_DIGITS: usize = 8;
 const NEIGHBOUR_DIGITS: usize = 3;
 
@@ -27,6 +29,11 @@ pub struct Record {
     pub evidence: String,
     /// The constants that the evidence reads, and the methods that the statement names.
     pub dependencies: Vec<RecordedDependency>,
+    /// A hash of the evidence's plain form. A record without one has no facts, and none are looked for.
+    pub plain: Option<String>,
+    /// One hash for the plain form of all the dependencies.
+    pub plain_dependencies: Option<String>,
+    pub facts: Vec<RecordedFact>,
     /// A hash of the type hints, if the statement names a type in them.
     pub hints: Option<String>,
     /// A hash of the file's bytes, by which it is recognised under another name.
@@ -71,7 +78,7 @@ impl RecordedDependency {
     }
 }
 
-fn hash_name(name: &str) -> String {
+pub(super) fn hash_name(name: &str) -> String {
     Digest::of(name).short(NAME_DIGITS)
 }
 
@@ -127,6 +134,20 @@ impl Record {
 
     pub fn has_evidence(&self) -> bool {
         self.evidence != NO_EVIDENCE
+    }
+
+    /// Those of `places` in `version` that have the recorded tokens, or if none has, the recorded plain form.
+    pub(super) fn matching(
+        &self,
+        version: &FileVersion,
+        mut places: Vec<Evidence>,
+    ) -> Vec<Evidence> {
+        if self.plain.is_none() || places.iter().any(|it| it.hash == self.evidence) {
+            places.retain(|it| it.hash == self.evidence);
+        } else {
+            places.retain(|it| version.plain_hash(it) == self.plain);
+        }
+        places
     }
 
     /// Whether the recorded file had the bytes with this digest.
@@ -201,7 +222,9 @@ impl Record {
                 "c" => record.copies = Some(value.parse().ok()?),
                 "t" => record.had_duplicate = true,
                 "u" => record.is_unseen = true,
-                _ => {}
+                "e" => record.plain = Some(value.to_owned()),
+                "m" => record.plain_dependencies = Some(value.to_owned()),
+                _ => record.facts.extend(RecordedFact::parse(key, value)),
             }
         }
         Some(record)
@@ -234,6 +257,15 @@ impl fmt::Display for Record {
         }
         if self.is_unseen {
             f.write_str(".u")?;
+        }
+        if let Some(plain) = &self.plain {
+            write!(f, ".e{plain}")?;
+        }
+        if let Some(plain) = &self.plain_dependencies {
+            write!(f, ".m{plain}")?;
+        }
+        for fact in &self.facts {
+            write!(f, ".{}", fact.field())?;
         }
         f.write_str(CLOSING)
     }

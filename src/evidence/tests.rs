@@ -1,5 +1,6 @@
 //! Each test cites a target in a project in memory, edits the project, and checks the citation.
 
+use super::facts::RecordedFact;
 use super::record::RecordedDependency;
 use super::{Check, Checker, Citation, Part, Record, Status, Target};
 use crate::base::{Lines, RelPath};
@@ -424,16 +425,23 @@ fn citing_as_of_a_commit_gives_the_record_that_citing_then_gave() {
     let commit = &project.history.recent()[0].id;
     let parsed = Target::parse(target).unwrap();
     let citation = Checker::default().cite_as_of(&project, &parsed, WORDS, commit);
-    assert_eq!(
-        citation,
-        Some(Scenario::cite(HTTP, target).check().citation)
-    );
+    let mut then = Scenario::cite(HTTP, target).check().citation;
+    // Facts are known only while every file is as it was.
+    let unchanged = Project::from_history(&[("Start", HTTP)], HTTP);
+    let with_facts = Checker::default().cite_as_of(&unchanged, &parsed, WORDS, commit);
+    assert_eq!(with_facts.as_ref(), Some(&then));
+    then.record = then.record.map(|record| Record {
+        plain: None,
+        plain_dependencies: None,
+        facts: Vec::new(),
+        ..record
+    });
+    assert_eq!(citation, Some(then));
 }
 
 #[test]
 fn a_record_with_every_field_survives_the_round_trip() {
-    let saved =
-        "<!-- wikic:1 ffa486ec.18c4866cded6.pa39ec372a1b0.h111111.s222222.n7.b333444.c2.t.u -->";
+    let saved = "<!-- wikic:1 ffa486ec.18c4866cded6.pa39ec372a1b0.h111111.s222222.n7.b333444.c2.t.u.e555555555555.m66666666.w7777888888 -->";
     let record = Record {
         words: "ffa486ec".into(),
         evidence: "18c4866cded6".into(),
@@ -448,6 +456,9 @@ fn a_record_with_every_field_survives_the_round_trip() {
         copies: Some(2),
         had_duplicate: true,
         is_unseen: true,
+        plain: Some("555555555555".into()),
+        plain_dependencies: Some("66666666".into()),
+        facts: Vec::from_iter(RecordedFact::parse("w", "7777888888")),
     };
     assert_eq!(record.to_string(), saved);
     assert_eq!(

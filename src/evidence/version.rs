@@ -4,15 +4,16 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::facts::Step;
 use super::line_range::FileUnits;
 use super::normalize::{NormalizedText, Strictness};
 use crate::base::text::LineIndex;
 use crate::base::{Digest, Lines, RelPath};
 use crate::code::{Definition, Language, Outline, Quirk, Structure, Token};
-use crate::manifest::keys::{Format, Keys};
+use crate::manifest::keys::{Format, Keys, PlacedEntry};
 use crate::model::{Content, Memo, Project, Role, Source};
 
-const MAX_CACHED_VERSIONS: usize = 48;
+const MAX_CACHED_VERSIONS: usize = 128;
 
 pub struct FileVersion {
     pub text: Arc<str>,
@@ -28,6 +29,11 @@ pub struct FileVersion {
     pub(super) units: FileUnits,
     format: Option<Format>,
     keys: OnceLock<Result<Keys, String>>,
+    pub(super) entries: OnceLock<Vec<PlacedEntry>>,
+    /// What the lines of prose or of unparsed settings stand under.
+    pub(super) steps: OnceLock<Vec<Step>>,
+    /// Its comments and what is struck out, if it is not code.
+    pub(super) hidden: OnceLock<Vec<Range<usize>>>,
 }
 
 /// Where a file's structure is kept for the next process. Parsing is most of the cost of a check.
@@ -60,6 +66,9 @@ impl FileVersion {
             units: FileUnits::default(),
             format: Format::of_extension(path.extension()),
             keys: OnceLock::new(),
+            entries: OnceLock::new(),
+            steps: OnceLock::new(),
+            hidden: OnceLock::new(),
         }
     }
 
@@ -183,6 +192,10 @@ impl FileVersion {
 
     pub fn lines_of(&self, span: &Range<usize>) -> Lines {
         self.line_index.lines(span)
+    }
+
+    pub fn span_of_lines(&self, lines: Lines) -> Range<usize> {
+        self.line_index.span(lines, self.text.len())
     }
 
     /// The span of `slice`, which is borrowed from `self.text`.

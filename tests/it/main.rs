@@ -12,6 +12,7 @@ mod cli;
 mod compile;
 mod documents;
 mod drift;
+mod edits;
 mod export;
 mod faults;
 mod format;

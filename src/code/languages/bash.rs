@@ -4,7 +4,8 @@ use tree_sitter::Node;
 
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Layout, Site, Spec, text_of, unquoted};
-use crate::code::{Import, Kind, Usage};
+use crate::code::type_rules::Part;
+use crate::code::{EvidenceRules, Import, Kind, Usage};
 
 pub const SPEC: Spec = Spec {
     name: "Bash",
@@ -27,8 +28,36 @@ pub const SPEC: Spec = Spec {
     locate,
 
     layout,
+    evidence: EVIDENCE,
     ..Spec::DEFAULT
 };
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    synonyms: &[("expansion", "${", "$"), ("expansion", "}", "")],
+    locals: &[
+        ("variable_assignment", Part::Where(local_name)),
+        ("declaration_command", Part::Where(unset_local_name)),
+        ("for_statement", Part::Field("variable")),
+    ],
+    unlisted_names: &["variable_name"],
+    ..EvidenceRules::DEFAULT
+};
+
+/// The `a` of `local a`.
+fn unset_local_name<'t>(command: &Site<'_, 't>) -> Option<Node<'t>> {
+    let is_local = command.text_of(command.node).starts_with("local ");
+    Part::Kind(&["variable_name"])
+        .of(command)
+        .filter(|_| is_local)
+}
+
+/// The `a` of `local a=1`.
+fn local_name<'t>(assignment: &Site<'_, 't>) -> Option<Node<'t>> {
+    let is_local = assignment
+        .text_of(assignment.parent()?)
+        .starts_with("local ");
+    assignment.field("name").filter(|_| is_local)
+}
 
 /// Commands that run the command after them.
 const LAUNCHERS: &[&str] = &[

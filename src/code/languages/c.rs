@@ -8,12 +8,12 @@ use super::{preprocessor, shared};
 use crate::base::RelPath;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{
-    Found, Layout, Scope, Site, Spec, bare_type, field_text, names, repeats_of_field,
+    Found, Layout, Scope, Site, Spec, bare_type, children, field_text, names, repeats_of_field,
 };
 use crate::code::type_rules::{
     Binding, CONDITIONAL, Form, Mode, NAME, Part, Pattern, RIGHT, Returns, TYPE, TypeRules, VALUE,
 };
-use crate::code::{Import, Kind, Quirk, Visibility};
+use crate::code::{Directive, EvidenceRules, Import, Kind, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "C",
@@ -51,10 +51,40 @@ pub const SPEC: Spec = Spec {
     scope: Scope::Project,
 
     layout,
+    evidence: EVIDENCE,
 
     quirks: &[Quirk::BareEnumerators],
     ..Spec::DEFAULT
 };
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    idle_attributes: &[
+        "__attribute__((unused",
+        "gnu::unused",
+        "maybe_unused",
+        "nodiscard",
+        "pragma GCC diagnostic",
+        "pragma clang diagnostic",
+        "pragma warning",
+    ],
+    has_ordered_fields: |_| true,
+    directives,
+    entries: &[
+        ("field_initializer", Part::First, Part::Last),
+        ("using_declaration", Part::Last, Part::Last),
+    ],
+    ..EvidenceRules::DEFAULT
+};
+
+/// `#if`, and the sections of a class that start with `private:` and the like.
+fn directives(site: &Site) -> Vec<Directive> {
+    if site.node.kind() != "field_declaration_list" {
+        return preprocessor::conditions(site);
+    }
+    let mut labels = children(site.node);
+    labels.retain(|child| child.kind() == "access_specifier");
+    shared::sections(site, &labels)
+}
 
 const TYPES: TypeRules = TypeRules {
     super_names: &[],

@@ -10,7 +10,7 @@ use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, text_of};
 use crate::code::type_rules::{
     Binding, CONDITIONAL, Form, LEFT, Mode, NAME, Part, RIGHT, TYPE, TypeRules,
 };
-use crate::code::{Import, Kind, Quirk, Visibility};
+use crate::code::{EvidenceRules, Import, Kind, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "C#",
@@ -58,9 +58,23 @@ pub const SPEC: Spec = Spec {
     separator: ".",
     scope: Scope::Namespace,
     module_extensions: &["cs"],
+    evidence: EVIDENCE,
 
     quirks: &[Quirk::GlobalImports, Quirk::SeesOuterNamespaces],
     ..Spec::DEFAULT
+};
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    idle_attributes: &[
+        "ExcludeFromCodeCoverage",
+        "SuppressMessage",
+        "UsedImplicitly",
+        "pragma warning",
+    ],
+    has_ordered_fields: |header| header.contains("StructLayout"),
+    directives: preprocessor::conditions,
+    zero_means_octal: false,
+    ..EvidenceRules::DEFAULT
 };
 
 const TYPES: TypeRules = TypeRules {

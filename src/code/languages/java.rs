@@ -9,7 +9,7 @@ use crate::code::spec::{Found, Scope, Site, Spec, names, repeats_of_field, text_
 use crate::code::type_rules::{
     Binding, CONDITIONAL, Form, Mode, NAME, Part, RIGHT, Returns, TYPE, TypeRules, VALUE,
 };
-use crate::code::{Import, Kind, Visibility};
+use crate::code::{EvidenceRules, Import, Kind, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Java",
@@ -51,7 +51,20 @@ pub const SPEC: Spec = Spec {
     scope: Scope::Namespace,
     folder_doc_file: Some("package-info.java"),
     module_extensions: &["java"],
+    evidence: EVIDENCE,
     ..Spec::DEFAULT
+};
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    idle_attributes: &[
+        "Override",
+        "SafeVarargs",
+        "SuppressFBWarnings",
+        "SuppressLint",
+        "SuppressWarnings",
+    ],
+    ordinal_words: Some(&["compareTo", "ordinal"]),
+    ..EvidenceRules::DEFAULT
 };
 
 /// Kotlin shares what these say of the standard library.

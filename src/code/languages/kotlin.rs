@@ -9,7 +9,7 @@ use tree_sitter::Node;
 use super::java;
 use crate::code::spec::{Found, Layout, Scope, Site, Spec, child_of_kind};
 use crate::code::type_rules::{Binding, Form, LEFT, Mode, Part, Pattern, RIGHT, TypeRules};
-use crate::code::{Kind, Language};
+use crate::code::{EvidenceRules, Kind, Language};
 
 pub const SPEC: Spec = Spec {
     name: "Kotlin",
@@ -55,7 +55,15 @@ pub const SPEC: Spec = Spec {
 
     layout,
     is_static: |method| method.attributes.iter().any(|name| name == "JvmStatic"),
+    evidence: EVIDENCE,
     ..Spec::DEFAULT
+};
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    idle_attributes: &["OptIn", "Suppress", "SuppressLint", "SuppressWarnings"],
+    string_opening: Some('$'),
+    ordinal_words: Some(&["compareTo", "ordinal"]),
+    ..EvidenceRules::DEFAULT
 };
 
 const TYPES: TypeRules = TypeRules {

@@ -29,7 +29,7 @@ pub use arguments::Parameters;
 pub use packages::Packages;
 
 use super::spec::Spec;
-use super::{Definition, Quirk};
+use super::{Definition, EvidenceRules, Quirk};
 use crate::base::RelPath;
 
 macro_rules! languages {
@@ -149,6 +149,15 @@ impl Language {
     /// Where the code starts that decides a definition's value, if that is above the definition.
     pub fn context_start(self, definition: &Definition, text: &str) -> Option<usize> {
         (self.spec().context_start)(definition, text)
+    }
+
+    pub fn evidence_rules(self) -> &'static EvidenceRules {
+        &self.spec().evidence
+    }
+
+    /// Whether a method can name its type's members without a receiver.
+    pub fn has_implicit_self(self) -> bool {
+        self.spec().implicit_self
     }
 
     /// Whether the file's name marks it as a test in the manner of its language: `conftest.py`.

@@ -1,6 +1,9 @@
 //! Kinds of nodes that are treated alike in every grammar.
 
+use tree_sitter::Node;
+
 use crate::code::Usage;
+use crate::code::spec::{Site, child_of_kind};
 
 /// The tokenizer drops the author's parentheses and puts its own around each of these. So
 /// `a + (b * c)` equals `a + b * c`, and differs from `(a + b) * c`.
@@ -153,4 +156,276 @@ pub fn name_usage(kind: &str) -> Option<Usage> {
         _ if kind.ends_with("identifier") => Some(Usage::Read),
         _ => None,
     }
+}
+
+/// Nodes that decide whether or how the code in them runs.
+const CONTROLS: &[&str] = &[
+    "begin",
+    "case",
+    "case_clause",
+    "case_item",
+    "case_match",
+    "case_statement",
+    "catch_block",
+    "catch_clause",
+    "communication_case",
+    "default_case",
+    "default_statement",
+    "defer_statement",
+    "do_statement",
+    "do_while_statement",
+    "elif_clause",
+    "else",
+    "else_clause",
+    "else_if_clause",
+    "elsif",
+    "ensure",
+    "except_clause",
+    "expression_case",
+    "expression_switch_statement",
+    "finally_block",
+    "finally_clause",
+    "go_statement",
+    "guard_statement",
+    "if",
+    "if_expression",
+    "if_modifier",
+    "if_statement",
+    "in_clause",
+    "lock_statement",
+    "match_arm",
+    "match_expression",
+    "match_statement",
+    "repeat_while_statement",
+    "rescue",
+    "select_statement",
+    "switch_block_statement_group",
+    "switch_case",
+    "switch_default",
+    "switch_entry",
+    "switch_expression",
+    "switch_expression_arm",
+    "switch_rule",
+    "switch_section",
+    "switch_statement",
+    "synchronized_statement",
+    "try_expression",
+    "try_statement",
+    "try_with_resources_statement",
+    "type_case",
+    "type_switch_statement",
+    "unless",
+    "unless_modifier",
+    "unsafe_block",
+    "until",
+    "using_statement",
+    "when",
+    "when_entry",
+    "when_expression",
+    "while",
+    "while_expression",
+    "while_statement",
+    "with_statement",
+];
+const ITERATIONS: &[&str] = &[
+    "c_style_for_statement",
+    "enhanced_for_statement",
+    "for",
+    "for_expression",
+    "for_in_statement",
+    "for_range_loop",
+    "for_statement",
+    "foreach_statement",
+    "loop_expression",
+];
+/// In Swift's grammar this is a binding like any other.
+pub const PARAMETER: &str = "parameter";
+
+pub fn is_control(kind: &str) -> bool {
+    CONTROLS.contains(&kind) || is_iteration(kind)
+}
+
+pub fn is_iteration(kind: &str) -> bool {
+    ITERATIONS.contains(&kind)
+}
+
+/// Whether the child of a control node is code that it governs, and not part of its header.
+pub fn is_body(child: Node, field: Option<&str>) -> bool {
+    let kind = child.kind();
+    matches!(field, Some("body" | "consequence" | "alternative"))
+        || (field != Some("condition")
+            && child.child_count() > 0
+            && (is_block(kind)
+                || is_control(kind)
+                || kind.ends_with("_statement")
+                || kind == "do_group"))
+}
+
+/// Whether such a child, after one of the kind `previous`, is a body that could have braces and has none.
+pub fn is_bare_body(child: Node, field: Option<&str>, previous: &str) -> bool {
+    let is_in_place = matches!(field, Some("body" | "consequence"))
+        || matches!(previous, ")" | "else" | "=>" | "->");
+    is_in_place && child.is_named() && !child.is_extra() && !is_block(child.kind())
+}
+
+/// Whether a token in the header of a control node is only punctuation.
+pub fn is_filler(node: Node) -> bool {
+    let kind = node.kind();
+    !node.is_named()
+        && (!kind.starts_with(char::is_alphabetic) || matches!(kind, "do" | "then" | "end"))
+}
+
+/// Whether the node is a key with its value.
+pub fn is_keyed(kind: &str) -> bool {
+    matches!(
+        kind,
+        "pair" | "keyed_element" | "keyword_argument" | "field_initializer"
+    )
+}
+
+/// Whether the locals that are declared in the node end with it.
+pub fn is_scope(kind: &str) -> bool {
+    (is_block(kind) && kind != "const_declaration") || is_control(kind)
+}
+
+pub fn is_call(kind: &str) -> bool {
+    matches!(kind, "call" | "method_invocation" | "invocation_expression")
+        || kind.ends_with("call_expression")
+}
+
+/// Whether this is a block that is passed to a call, as in Ruby.
+pub fn is_passed_block(site: &Site) -> bool {
+    site.parent_kind() == "call" && site.node.kind().ends_with("block")
+}
+
+/// Of the nodes that may define a function, those that always do.
+pub fn is_routine(kind: &str) -> bool {
+    !matches!(kind, "assignment_expression" | "pair")
+}
+
+/// Whether a closure means the same with braces around its body. An arrow function then returns nothing.
+pub fn has_optional_braces(closure_kind: &str) -> bool {
+    closure_kind == "closure_expression"
+}
+
+pub fn closure_parameters(closure: Node) -> Option<Node> {
+    let field = |name: &str| closure.child_by_field_name(name);
+    field("parameters")
+        .or_else(|| field("parameter"))
+        .or_else(|| child_of_kind(closure, &["lambda_parameters"]))
+}
+
+pub fn is_enum_body(kind: &str) -> bool {
+    kind.starts_with("enum") && (kind.ends_with("_list") || kind.ends_with("_body"))
+}
+
+/// Whether the node speaks to tools, though it is no attribute of a definition.
+pub fn is_pragma(kind: &str) -> bool {
+    matches!(
+        kind,
+        "inner_attribute_item"
+            | "attribute_declaration"
+            | "attribute_specifier"
+            | "preproc_pragma"
+            | "preproc_call"
+    )
+}
+
+pub fn is_number(kind: &str) -> bool {
+    matches!(kind, "integer" | "float" | "number")
+        || [
+            "int",
+            "integer",
+            "float",
+            "floating_point",
+            "number",
+            "real",
+            "hex",
+            "oct",
+            "bin",
+        ]
+        .iter()
+        .any(|word| {
+            kind.strip_suffix("_literal")
+                .is_some_and(|start| start.ends_with(word))
+        })
+}
+
+/// PHP's `TRUE` is `true`.
+pub fn is_caseless(kind: &str) -> bool {
+    matches!(kind, "boolean" | "null")
+}
+
+pub fn may_be_raw_string(kind: &str) -> bool {
+    matches!(
+        kind,
+        "string" | "raw_string_literal" | "verbatim_string_literal" | "template_string"
+    )
+}
+
+/// Whether a leaf of this kind may name a variable.
+pub fn is_variable(kind: &str) -> bool {
+    matches!(
+        kind,
+        "identifier" | "simple_identifier" | "variable_name" | "implicit_parameter" | "name"
+    )
+}
+
+/// Whether such a leaf names something else here: a method, a field, an argument or a module.
+pub fn is_label(site: &Site, field: Option<&str>) -> bool {
+    let after = site.text_after().trim_start_matches(' ');
+    let is_assigned = after.starts_with('=') && !after.starts_with("==");
+    let is_named_by_parent = match site.parent_kind() {
+        "anonymous_object_creation_expression"
+        | "shorthand_field_initializer"
+        | "value_argument_label" => true,
+        "literal_element" | "token_tree" => after.starts_with(':'),
+        "value_argument" => is_assigned,
+        "assignment_expression" => is_assigned && site.kind_up(1) == "initializer_expression",
+        _ => false,
+    };
+    let is_named_by_field = matches!(field, Some("name" | "method" | "macro" | "type" | "path"));
+    is_named_by_parent || (is_named_by_field && site.node.kind() != "variable_name")
+}
+
+/// Whether the node reaches into a value, so that assigning to it declares nothing: `a.b`, `a[0]`.
+pub fn is_access(kind: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "attribute",
+        "call",
+        "element_reference",
+        "member",
+        "scope",
+        "subscript",
+    ];
+    WORDS.iter().any(|word| kind.contains(word))
+}
+
+/// Whether the part of a pattern in this field may hold names that the pattern binds.
+pub fn may_bind(field: Option<&str>) -> bool {
+    const READ: &[&str] = &[
+        "condition",
+        "default_value",
+        "key",
+        "parameters",
+        "right",
+        "size",
+        "type",
+        "value",
+    ];
+    field.is_none_or(|field| !READ.contains(&field))
+}
+
+/// Whether a token gives what is on its left a value, as `=` and `+=` do.
+pub fn is_setting_sign(kind: &str, parent_kind: &str) -> bool {
+    let is_comparison = matches!(kind, "==" | "===" | "!=" | "!==" | "<=" | ">=" | "..=");
+    let is_argument = ["argument", "attribute", "element_value", "token_tree"]
+        .iter()
+        .any(|word| parent_kind.contains(word));
+    kind.ends_with('=') && !is_comparison && !is_argument
+}
+
+/// Whether an `=` in the node gives a parameter its default, or a field its first value.
+pub fn holds_defaults(kind: &str) -> bool {
+    kind.contains(PARAMETER) || matches!(kind, "assignment_pattern" | "initializer_pair")
 }

@@ -1,10 +1,11 @@
-//! Finds what a preprocessor would have removed, and a grammar cannot parse. For C, C++ and C#.
+//! Finds what a preprocessor would have removed, and a grammar cannot parse. For C, C++, C# and Swift.
 
 use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::code::spec::names;
+use crate::code::Directive;
+use crate::code::spec::{Site, names};
 
 /// Parts of the names of macros that usually expand to an attribute, or to nothing.
 const ATTRIBUTE_MACRO_PARTS: &[&str] = &[
@@ -129,4 +130,56 @@ fn holds_whole_statements(branch: &str) -> bool {
         || branch.contains('#')
         || branch.trim().is_empty();
     is_balanced && ends_cleanly
+}
+
+/// For the root of a file, each branch of each `#if`, but for an include guard.
+pub fn conditions(site: &Site) -> Vec<Directive> {
+    let mut branches = Vec::new();
+    if site.parent().is_some() {
+        return branches;
+    }
+    // For each open `#if`: where its present branch starts, and the conditions of its branches so far.
+    let mut open: Vec<(usize, String)> = Vec::new();
+    let mut offset = 0;
+    for line in site.text.split_inclusive('\n') {
+        let start = offset;
+        offset += line.len();
+        let Some(directive) = line.trim_start().strip_prefix('#').map(str::trim_start) else {
+            continue;
+        };
+        let condition = directive
+            .split("//")
+            .flat_map(|code| code.split("/*"))
+            .next();
+        let condition = condition.unwrap_or_default();
+        if directive.starts_with("if") {
+            let is_guard = is_include_guard(condition, &site.text[offset..]);
+            open.push((
+                offset,
+                if is_guard {
+                    String::new()
+                } else {
+                    format!("#{condition}")
+                },
+            ));
+        } else if (directive.starts_with("el") || directive.starts_with("endif"))
+            && let Some((branch_start, conditions)) = open.pop()
+        {
+            if !conditions.is_empty() {
+                branches.push(Directive::new(branch_start..start, &conditions));
+            }
+            if directive.starts_with("el") {
+                let first = conditions.split(" #").next().unwrap_or_default();
+                open.push((offset, format!("{first} #{condition}")));
+            }
+        }
+    }
+    branches
+}
+
+/// `#ifndef A_H`, with `#define A_H` on the next line.
+fn is_include_guard(condition: &str, after: &str) -> bool {
+    let next_line = after.trim_start().lines().next().unwrap_or_default();
+    let name = condition.strip_prefix("ifndef").map(str::trim);
+    name.is_some() && next_line.strip_prefix("#define").map(str::trim) == name
 }

@@ -3,9 +3,11 @@
 //! They decide which constants a piece of code reads, and so what a saved record holds. Narrowing
 //! one to some languages can change the status of saved citations.
 
+use tree_sitter::Node;
+
 use crate::base::RelPath;
-use crate::code::spec::names;
-use crate::code::{Definition, Visibility};
+use crate::code::spec::{Site, names};
+use crate::code::{Definition, Directive, Visibility};
 
 /// The function that starts a program, in any case.
 pub const ENTRY_FUNCTION: &str = "main";
@@ -93,6 +95,15 @@ pub fn visibility(modifiers: &str) -> Option<Visibility> {
     })
 }
 
+/// The sections of a type's body, each from one of its `labels`, such as `private`, to the next.
+pub fn sections(body: &Site, labels: &[Node]) -> Vec<Directive> {
+    let ends = labels.iter().skip(1).map(Node::start_byte);
+    let sections = labels.iter().zip(ends.chain([body.node.end_byte()]));
+    sections
+        .map(|(label, end)| Directive::of_visibility(label.end_byte()..end, body.text_of(*label)))
+        .collect()
+}
+
 /// Whether it is only names with dots between them: `Card`, `ui.Card`.
 pub fn is_dotted_name(code: &str) -> bool {
     code.split('.').all(|part| names(part).eq([part]))
@@ -110,6 +121,34 @@ pub fn is_deprecated(definition: &Definition) -> bool {
     });
     let doc = definition.doc.as_deref().unwrap_or_default();
     has_attribute || doc.lines().any(|line| line.starts_with("Deprecated:"))
+}
+
+/// Whether a method of this name changes the list, map or object that it is called on.
+pub fn is_mutating_method(name: &str) -> bool {
+    const VERBS: &[&str] = &[
+        "add",
+        "append",
+        "clear",
+        "delete",
+        "discard",
+        "extend",
+        "insert",
+        "merge!",
+        "pop",
+        "push",
+        "put",
+        "remove",
+        "set",
+        "setdefault",
+        "store",
+        "unshift",
+        "update",
+    ];
+    let is_word_end = |rest: &str| !rest.starts_with(char::is_lowercase);
+    VERBS.iter().any(|verb| {
+        let split = name.split_at_checked(verb.len());
+        split.is_some_and(|(start, rest)| start.eq_ignore_ascii_case(verb) && is_word_end(rest))
+    })
 }
 
 /// Names that start with two underscores belong to the language.

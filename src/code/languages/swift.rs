@@ -2,10 +2,11 @@
 
 use tree_sitter::Node;
 
+use super::preprocessor;
 use crate::code::resolver::Resolution;
 use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, names, text_of};
 use crate::code::type_rules::{Binding, Form, Mode, NAME, Part, TypeRules, VALUE};
-use crate::code::{Import, Kind, Visibility};
+use crate::code::{EvidenceRules, Import, Kind, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Swift",
@@ -40,7 +41,21 @@ pub const SPEC: Spec = Spec {
     // A module's own files need no import, so every import is of another module.
     locate: |_, _, module| Resolution::External(module.to_owned()),
     scope: Scope::Project,
+    evidence: EVIDENCE,
     ..Spec::DEFAULT
+};
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    idle_attributes: &[
+        "discardableResult",
+        "inlinable",
+        "inline",
+        "usableFromInline",
+    ],
+    directives: preprocessor::conditions,
+    ordinal_words: Some(&["rawValue"]),
+    zero_means_octal: false,
+    ..EvidenceRules::DEFAULT
 };
 
 const TYPES: TypeRules = TypeRules {

@@ -17,6 +17,14 @@ impl Resolver {
         }
     }
 
+    /// The file that `path` means by `module`, if that is one file of the project.
+    pub fn module_file(&self, path: &RelPath, module: &str) -> Option<&RelPath> {
+        match self.locate(self.file_at(path)?, module) {
+            Resolution::Files(files) if files.len() == 1 => Some(&self.file(files[0]).path),
+            _ => None,
+        }
+    }
+
     /// Asks the importing file's language where a module is.
     fn locate(&self, importer: FileId, module: &str) -> Resolution {
         let file = self.file(importer);

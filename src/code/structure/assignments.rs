@@ -63,6 +63,11 @@ impl Token {
         matches!(&*self.text, "(" | ")") && self.whole.len() > 1
     }
 
+    /// The value of a string that has no prefix.
+    pub fn string(&self) -> Option<&str> {
+        self.text.strip_prefix("\"\"")
+    }
+
     pub fn is_identifier(&self) -> bool {
         is_identifier(&self.text)
     }

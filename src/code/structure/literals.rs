@@ -2,8 +2,9 @@
 
 use smol_str::SmolStr;
 
+use crate::code::languages::node_kinds;
 use crate::code::spec::Site;
-use crate::code::{Language, Quirk};
+use crate::code::{EvidenceRules, Language, Quirk};
 
 /// Starts the token of a string, and ends its prefix: `r'a'` gives `"r"a`.
 pub(super) const STRING_MARK: char = '"';
@@ -90,6 +91,61 @@ fn normalize_number(written: &str) -> String {
         return format!("{integer}.{}", fraction.trim_end_matches('0'));
     }
     number
+}
+
+/// The token of a number by its value, or of a raw string as if it were an ordinary one. `None` for any other node.
+pub(super) fn plain_form(site: &Site, rules: &EvidenceRules) -> Option<String> {
+    let kind = site.node.kind();
+    let written = site.text_of(site.node);
+    if !site.node.is_named() {
+        None
+    } else if node_kinds::is_number(kind) {
+        Some(plain_number(written, rules))
+    } else if node_kinds::is_caseless(kind) {
+        Some(written.to_ascii_lowercase())
+    } else if node_kinds::may_be_raw_string(kind) && site.parent_kind() != "concatenated_string" {
+        plain_raw_string(written)
+    } else {
+        None
+    }
+}
+
+/// `255` for `0xFF`, `0o377` and `2_55`; `1000.0` for `1e3`. A suffix such as `u8` stays.
+fn plain_number(written: &str, rules: &EvidenceRules) -> String {
+    if let Some(unsigned) = written.strip_prefix('-') {
+        return format!("-{}", plain_number(unsigned.trim_start_matches('-'), rules));
+    }
+    let number = written.to_ascii_lowercase().replace(['_', '\''], "");
+    let is_whole = number.bytes().all(|byte| byte.is_ascii_digit());
+    let (digits, radix) = match number.split_at_checked(2) {
+        Some(("0x", digits)) => (digits, 16),
+        Some(("0o", digits)) => (digits, 8),
+        Some(("0b", digits)) => (digits, 2),
+        _ if is_whole && number.starts_with('0') && rules.zero_means_octal => (number.as_str(), 8),
+        _ => (number.as_str(), 10),
+    };
+    let end = digits.find(|c: char| !c.is_digit(radix));
+    let (digits, suffix) = digits.split_at(end.unwrap_or(digits.len()));
+    match (number.parse::<f64>(), u128::from_str_radix(digits, radix)) {
+        (Ok(value), _) if !is_whole && rules.has_one_number_type => format!("{value}"),
+        (Ok(value), _) if !is_whole => format!("{value:?}"),
+        (_, Ok(value)) => format!("{value}{suffix}"),
+        _ => normalize_number(&number),
+    }
+}
+
+/// `r"a"`, `@"a"` and `` `a` `` are `"a"`, if no character of theirs could mean something else there.
+fn plain_raw_string(written: &str) -> Option<String> {
+    let quoted = match written.strip_prefix(['r', 'R', '@']) {
+        Some(rest) => rest.trim_matches('#'),
+        None if written.starts_with('`') => written,
+        None => return None,
+    };
+    let value = quoted.strip_prefix(['"', '\'', '`'])?;
+    let value = value.strip_suffix(['"', '\'', '`'])?;
+    let is_plain =
+        !value.contains(['\\', '$', '{', '"', '\'', '\n']) && !written.starts_with("R\"(");
+    is_plain.then(|| format!("{STRING_MARK}{STRING_MARK}{value}"))
 }
 
 /// Text that the grammar leaves unparsed, such as a C macro's body, without its block comments

@@ -5,14 +5,22 @@
 //! never a node's name, which a new version of a grammar could change.
 
 mod assignments;
+mod guards;
 mod literals;
+mod plain;
+mod settings;
+mod syntax;
 mod tokenizer;
+mod variables;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
+pub use self::plain::PlainToken;
+pub use self::settings::{Setting, SettingKind};
+use self::syntax::Syntax;
 use super::Language;
 use crate::base::Lines;
 use crate::base::text::LineIndex;
@@ -50,6 +58,7 @@ pub struct Structure {
     pub assignments: Vec<Assignment>,
     /// Comments and docstrings.
     pub prose: Vec<Range<usize>>,
+    pub syntax: Syntax,
 }
 
 impl Structure {
@@ -60,13 +69,17 @@ impl Structure {
             statements: Vec::new(),
             assignments: Vec::new(),
             prose: Vec::new(),
+            syntax: Syntax::default(),
         }
     }
 
     /// `None` if the parser gave up.
     pub fn of(language: Language, text: &str) -> Option<Self> {
         let (tree, text) = language.parse(text)?;
-        Some(tokenizer::tokenize(language, &tree, &text))
+        Some(Self {
+            syntax: syntax::read(language, &tree, &text),
+            ..tokenizer::tokenize(language, &tree, &text)
+        })
     }
 
     /// The text on `lines`, with the middle of each long comment or docstring replaced by `…`.

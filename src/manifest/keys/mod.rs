@@ -3,6 +3,7 @@
 //! Saved citations hold the digests of values, so what goes into them must never change.
 
 mod json;
+mod places;
 mod toml;
 mod yaml;
 
@@ -10,6 +11,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+pub use self::places::PlacedEntry;
 use crate::base::Digest;
 
 /// The key by which a YAML table takes in the entries of others.

@@ -8,9 +8,10 @@ pub use imports::Modules;
 
 use super::shared;
 use crate::code::spec::{
-    Found, Layout, Scope, Site, Spec, bare_type, child_of_kind, field_text, repeats_of_field,
+    Found, Layout, Scope, Site, Spec, bare_type, child_of_kind, field_text, names, repeats_of_field,
 };
-use crate::code::{Definition, Kind, Quirk, Visibility};
+use crate::code::type_rules::Part;
+use crate::code::{Definition, Directive, EvidenceRules, Kind, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Go",
@@ -50,10 +51,43 @@ pub const SPEC: Spec = Spec {
     layout,
     declared_name,
     context_start,
+    evidence: EVIDENCE,
 
     quirks: &[Quirk::FoldersArePackages, Quirk::ImplicitInterfaces],
     ..Spec::DEFAULT
 };
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    directives,
+    entries: &[("keyed_element", Part::First, Part::Last)],
+    is_factory: |signature, type_name| {
+        let result = signature
+            .strip_prefix("func ")
+            .filter(|rest| !rest.starts_with('('));
+        let result = result.and_then(|rest| rest.split_once(')'));
+        result.is_some_and(|(_, result)| names(result).any(|name| name == type_name))
+    },
+    ..EvidenceRules::DEFAULT
+};
+
+/// The comments that the compiler acts on.
+fn directives(site: &Site) -> Vec<Directive> {
+    if site.node.kind() != "comment" {
+        return Vec::new();
+    }
+    let comment = site.text_of(site.node);
+    let span = match comment.split_whitespace().next() {
+        Some("//go:build") => 0..site.text.len(),
+        Some("//go:embed" | "//go:linkname" | "//export") => {
+            let mut later =
+                std::iter::successors(Some(site.node), |node| node.next_named_sibling());
+            let declaration = later.find(|node| node.kind() != "comment");
+            declaration.map_or(0..0, |node| node.byte_range())
+        }
+        _ => return Vec::new(),
+    };
+    vec![Directive::new(span, comment)]
+}
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     let name = site.text_of(found.name?);

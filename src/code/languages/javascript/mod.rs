@@ -17,8 +17,11 @@ pub use aliases::Aliases;
 pub use implicit::COMPONENTS_MODULE;
 pub use npm::Npm;
 
+use tree_sitter::Node;
+
 use crate::code::spec::{Layout, Site, Spec, unquoted};
-use crate::code::{Definition, Kind, Quirk};
+use crate::code::type_rules::{Part, VALUE};
+use crate::code::{Definition, EvidenceRules, Kind, Quirk};
 
 pub const SPEC: Spec = Spec {
     name: "JavaScript",
@@ -81,10 +84,28 @@ pub const SPEC: Spec = Spec {
     web_app_factories: &["express", "Fastify", "fastify", "Hono", "Koa"],
 
     layout,
+    evidence: EVIDENCE,
 
     quirks: &[Quirk::DefaultExports, Quirk::QuotesAlike],
     ..Spec::DEFAULT
 };
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    has_one_number_type: true,
+    same_modules: &[("node:", "")],
+    entries: &[("pair", Part::Field("key"), VALUE)],
+    mutations: &[("call_expression", Part::Where(assigned_object))],
+    embedding_words: &["require"],
+    ..EvidenceRules::DEFAULT
+};
+
+/// The `a` of `Object.assign(a, b)`.
+fn assigned_object<'t>(call: &Site<'_, 't>) -> Option<Node<'t>> {
+    if call.text_of(call.field("function")?) != "Object.assign" {
+        return None;
+    }
+    Part::First.of_node(call.field("arguments")?)
+}
 
 const FUNCTION_EXPRESSIONS: &[&str] = &[
     "arrow_function",

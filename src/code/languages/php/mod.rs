@@ -4,8 +4,11 @@ mod imports;
 mod routes;
 mod types;
 
+use tree_sitter::Node;
+
 use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind};
-use crate::code::{Kind, Quirk, Usage};
+use crate::code::type_rules::Part;
+use crate::code::{EvidenceRules, Kind, Quirk, Usage};
 
 pub const SPEC: Spec = Spec {
     name: "PHP",
@@ -51,6 +54,7 @@ pub const SPEC: Spec = Spec {
     separator: ".",
     scope: Scope::Namespace,
     module_extensions: &["php"],
+    evidence: EVIDENCE,
 
     quirks: &[
         Quirk::DollarNames,
@@ -59,6 +63,31 @@ pub const SPEC: Spec = Spec {
     ],
     ..Spec::DEFAULT
 };
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    idle_attributes: &["Override", "Pure", "ReturnTypeWillChange"],
+    synonyms: &[
+        ("array_creation_expression", "array", ""),
+        ("array_creation_expression", "(", "["),
+        ("array_creation_expression", ")", "]"),
+    ],
+    entries: &[(
+        "function_call_expression",
+        Part::Where(defined_name),
+        Part::Within(&ARGUMENTS, &Part::Last),
+    )],
+    ..EvidenceRules::DEFAULT
+};
+
+const ARGUMENTS: Part = Part::Field("arguments");
+
+/// The first argument of `define('LIMIT', 3)`.
+fn defined_name<'t>(call: &Site<'_, 't>) -> Option<Node<'t>> {
+    if call.text_of(call.field("function")?) != "define" {
+        return None;
+    }
+    Part::Within(&ARGUMENTS, &Part::First).of(call)
+}
 
 fn refine<'t>(site: &Site<'_, 't>, found: &mut Found<'t>) -> Option<()> {
     if found.name.is_none() {

@@ -11,7 +11,8 @@ use tree_sitter::Node;
 
 use super::shared;
 use crate::code::spec::{Found, Layout, Site, Spec, children, code_children};
-use crate::code::{Definition, Kind, Quirk, Usage, Visibility, comments};
+use crate::code::type_rules::Part;
+use crate::code::{Definition, EvidenceRules, Kind, Quirk, Usage, Visibility, comments};
 
 pub const SPEC: Spec = Spec {
     name: "Python",
@@ -69,6 +70,7 @@ pub const SPEC: Spec = Spec {
     ],
 
     layout,
+    evidence: EVIDENCE,
 
     quirks: &[
         Quirk::AssignmentsDefine,
@@ -77,6 +79,39 @@ pub const SPEC: Spec = Spec {
         Quirk::KeysAreValues,
     ],
     ..Spec::DEFAULT
+};
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    idle_attributes: &["no_type_check", "override"],
+    // Fields are also the parameters of a dataclass, and the columns of a model.
+    has_ordered_fields: |header| header.contains(['@', '(']),
+    mutations: &[("delete_statement", Part::First)],
+    counting_word: Some("auto"),
+    acting_hints: &["Annotated", "Depends", "Literal", "Security"],
+    hint_readers: &[
+        "api_route",
+        "beartype",
+        "callback",
+        "command",
+        "delete",
+        "get",
+        "inject",
+        "mutation",
+        "patch",
+        "post",
+        "put",
+        "register",
+        "route",
+        "tool",
+        "typechecked",
+        "validate_arguments",
+        "validate_call",
+        "websocket",
+    ],
+    idle_hints: &[
+        "Any", "Callable", "Dict", "List", "None", "Optional", "Set", "Tuple", "Type", "Union",
+    ],
+    ..EvidenceRules::DEFAULT
 };
 
 const TUPLES: &[&str] = &["tuple", "expression_list", "pattern_list", "tuple_pattern"];

@@ -1,11 +1,15 @@
 //! Ruby.
 
+mod directives;
 mod imports;
 mod routes;
 mod types;
 
+use tree_sitter::Node;
+
 use crate::code::spec::{Found, Scope, Site, Spec};
-use crate::code::{Kind, Quirk, Usage, Visibility};
+use crate::code::type_rules::Part;
+use crate::code::{EvidenceRules, Kind, Quirk, Usage, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Ruby",
@@ -36,10 +40,33 @@ pub const SPEC: Spec = Spec {
     locate: imports::locate,
     scope: Scope::Project,
     module_extensions: &["rb"],
+    evidence: EVIDENCE,
 
     quirks: &[Quirk::ReopenedModules, Quirk::RootedNames],
     ..Spec::DEFAULT
 };
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    synonyms: &[
+        ("do_block", "do", "{"),
+        ("do_block", "end", "}"),
+        ("then", "then", ""),
+    ],
+    locals: &[
+        ("exception_variable", Part::Last),
+        ("for", Part::Field("pattern")),
+    ],
+    directives: directives::read,
+    unlisted_names: &["instance_variable"],
+    mutations: &[("binary", Part::Where(appended_list))],
+    ..EvidenceRules::DEFAULT
+};
+
+/// The `a` of `a << 1`.
+fn appended_list<'t>(operation: &Site<'_, 't>) -> Option<Node<'t>> {
+    let is_append = operation.field("operator")?.kind() == "<<";
+    operation.field("left").filter(|_| is_append)
+}
 
 /// How far above a method the line `private` is looked for.
 const MAX_SECTION_LINES: usize = 2_000;

@@ -14,9 +14,10 @@ use tree_sitter::Node;
 
 use crate::code::spec::{
     Found, Layout, Site, Spec, bare_type, child_of_kind, children, code_children, field_text,
-    text_of,
+    names, text_of,
 };
-use crate::code::{Kind, Quirk, Usage, Visibility};
+use crate::code::type_rules::{Part, VALUE};
+use crate::code::{Directive, EvidenceRules, Kind, Quirk, Usage, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Rust",
@@ -61,6 +62,7 @@ pub const SPEC: Spec = Spec {
     module_extensions: &["rs"],
 
     layout,
+    evidence: EVIDENCE,
 
     quirks: &[
         Quirk::InnerDocComments,
@@ -72,6 +74,49 @@ pub const SPEC: Spec = Spec {
     ],
     ..Spec::DEFAULT
 };
+
+const EVIDENCE: EvidenceRules = EvidenceRules {
+    idle_attributes: &[
+        "allow",
+        "cfg_attr(docsrs",
+        "cold",
+        "deny",
+        "doc",
+        "expect",
+        "forbid",
+        "inline",
+        "must_use",
+        "rustfmt",
+        "warn",
+    ],
+    synonyms: &[("match_arm", ",", "")],
+    has_ordered_fields: |header| header.contains("repr(") || header.contains("Ord"),
+    same_modules: &[("core::", "std::"), ("alloc::", "std::")],
+    directives,
+    string_opening: Some('{'),
+    entries: &[("field_initializer", Part::Field("field"), VALUE)],
+    is_factory: |signature, type_name| {
+        signature
+            .rsplit_once("->")
+            .is_some_and(|(parameters, result)| {
+                names(result).any(|name| name == "Self" || name == type_name)
+                    && !names(parameters).any(|name| name == "self")
+            })
+    },
+    ordinal_words: Some(&["as"]),
+    embedding_words: &["include_bytes", "include_str"],
+    zero_means_octal: false,
+    ..EvidenceRules::DEFAULT
+};
+
+/// `#![cfg(test)]` and `#![deprecated]` hold for all of their file or module.
+fn directives(site: &Site) -> Vec<Directive> {
+    let attribute = site.text_of(site.node);
+    let governs = site.node.kind() == "inner_attribute_item"
+        && (attribute.starts_with("#![cfg(") || attribute.starts_with("#![deprecated"));
+    let module = site.parent().filter(|_| governs);
+    Vec::from_iter(module.map(|module| Directive::new(module.byte_range(), attribute)))
+}
 
 const ITEM_KEYWORDS: &[&str] = &[
     "pub",

@@ -1,0 +1,109 @@
+//! The values that code takes from files that are no code: `import limits from "./limits.json"`.
+
+use std::ops::Range;
+
+use super::{Collector, FactKind, Keeping};
+use crate::code::Token;
+use crate::evidence::extract::hash;
+use crate::model::Source;
+
+impl<'a> Collector<'_, 'a> {
+    /// The entries of imported files of data that the code in `spans` reads, and the files that it embeds.
+    pub(super) fn read_data_files(
+        &mut self,
+        source: &'a Source,
+        spans: &[Range<usize>],
+    ) -> Option<()> {
+        let version = self.context.version(source)?;
+        let rules = version.language?.evidence_rules();
+        let mut imports: Vec<_> = source.outline()?.imports.iter().collect();
+        imports.retain(|it| {
+            it.module.starts_with('.') && self.data_file(source, &it.module).is_some()
+        });
+        for span in spans {
+            let tokens = version.tokens_in(span.clone());
+            for (index, token) in tokens.iter().enumerate() {
+                let after = &tokens[index + 1..];
+                if let Some(import) = imports.iter().find(|it| it.local_name() == token.text) {
+                    let key = import.name.as_deref().filter(|_| !import.is_default());
+                    self.read_entry(source, &import.module, key, after);
+                } else if rules.embedding_words.contains(&token.text.as_str())
+                    && let Some(at) = after.iter().take(3).position(|it| it.string().is_some())
+                {
+                    self.read_entry(source, after[at].string()?, None, after.get(at + 2..)?);
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn data_file(&self, source: &Source, relative: &str) -> Option<&'a Source> {
+        let path = source.path.folder().join(relative)?;
+        let project = self.context.project;
+        let file = project
+            .source(path.as_str())
+            .or_else(|| project.source(&format!("{path}.json")))?;
+        file.outline().is_none().then_some(file)
+    }
+
+    /// The entry that `after` picks from a file, as `.limits["n"]` does; or else all of the file.
+    fn read_entry(
+        &mut self,
+        source: &Source,
+        relative: &str,
+        key: Option<&str>,
+        after: &[&Token],
+    ) -> Option<()> {
+        let file = self.data_file(source, relative)?;
+        let version = self.context.version(file)?;
+        let mut evidence = version.file_evidence();
+        let mut name = file.path.name().to_owned();
+        let mut dotted = String::new();
+        for key in key.into_iter().chain(keys_in(after)) {
+            dotted = format!("{dotted}.{key}");
+            let Some(entry) = version.key_evidence(&dotted[1..]) else {
+                break;
+            };
+            evidence = entry;
+            name = format!("{}#{}", file.path.name(), &dotted[1..]);
+        }
+        // A style sheet or a picture is imported to be shown, not read.
+        if version.keys().is_none()
+            && source
+                .outline()?
+                .imports
+                .iter()
+                .any(|it| it.module == relative)
+        {
+            return None;
+        }
+        let plain = version.plain_hash(&evidence).unwrap_or(evidence.hash);
+        self.add(
+            FactKind::Value,
+            &name,
+            vec![hash([plain])],
+            Keeping::Kept,
+            format!("{name} changed"),
+        );
+        Some(())
+    }
+}
+
+/// `a` and `b`, if the tokens start with `.a["b"]`.
+fn keys_in<'t>(mut tokens: &[&'t Token]) -> Vec<&'t str> {
+    let mut keys = Vec::new();
+    while let [sign, key, rest @ ..] = tokens {
+        match (sign.text.as_str(), key.string()) {
+            ("." | "?.", _) => {
+                keys.push(key.text.as_str());
+                tokens = rest;
+            }
+            ("[", Some(key)) => {
+                keys.push(key);
+                tokens = rest.get(1..).unwrap_or_default();
+            }
+            _ => break,
+        }
+    }
+    keys
+}

@@ -1,0 +1,172 @@
+//! Kinds of edits in every language and format, each with the mark that it must give. The cases are in
+//! `tests/edits/`, a file for each kind.
+//!
+//! A case starts with `@ MARK TARGET`, then perhaps ` :: ` and its statement. The text of the cited file follows, and
+//! `//- path` starts another file. `⟦old⇒new⟧` is an edit, and `⏎` is a line break.
+
+use std::path::Path;
+
+use regex::Regex;
+
+use crate::support::*;
+
+const STATEMENT: &str = "It behaves in the described way.";
+
+/// The mark that a statement has, or else its status.
+fn mark(project: &Project) -> String {
+    let outcome = project.run(&["read-page", "facts"]);
+    let marks = ["STALE", "CHECK"].into_iter();
+    let mut marks = marks.filter(|mark| outcome.text.contains(&format!("{{{mark}: ")));
+    let status = outcome.json["citations"][0]["status"].as_str();
+    marks.next().or(status).unwrap_or_default().to_owned()
+}
+
+/// What is wrong with the marks of a case, if anything.
+fn run_case(case: &str) -> Option<String> {
+    let edit = Regex::new("(?s)⟦(.*?)⇒(.*?)⟧").unwrap();
+    let (header, body) = case.split_once('\n').unwrap();
+    let (wanted, citation) = header.split_once(' ').unwrap();
+    let (target, statement) = citation.split_once(" :: ").unwrap_or((citation, STATEMENT));
+    let path = target
+        .trim_start_matches("example:")
+        .split(['#', ' '])
+        .next();
+    let files = format!("{}\n{}", path.unwrap(), body.replace('⏎', "\n"));
+
+    let project = Project::new("");
+    let write_files = |side: &str| {
+        for file in edit.replace_all(&files, side).split("\n//- ") {
+            let (path, text) = file.split_once('\n').unwrap();
+            project.write(path, format!("{}\n", text.trim_end()));
+        }
+    };
+    write_files("$1");
+    project.save(
+        "concepts/facts",
+        &format!("{statement}[^1]\n\n[^1]: {target}"),
+    );
+    let before = mark(&project);
+    write_files("$2");
+    let after = mark(&project);
+    (before != "fresh" || after != wanted).then(|| format!("{before}, then {after}: {case}\n"))
+}
+
+#[track_caller]
+fn assert_marks(kind: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/edits/{kind}.txt"));
+    let text = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    let cases: Vec<&str> = text.split("\n@ ").skip(1).collect();
+    assert!(!cases.is_empty());
+    let failures: String = cases.into_iter().filter_map(run_case).collect();
+    assert!(failures.is_empty(), "{failures}");
+}
+
+#[test]
+fn where_code_stands_counts() {
+    assert_marks("place");
+}
+
+#[test]
+fn where_a_name_comes_from_counts() {
+    assert_marks("imports");
+}
+
+#[test]
+fn the_values_that_code_reads_count() {
+    assert_marks("values");
+}
+
+#[test]
+fn hints_that_are_behaviour_count() {
+    assert_marks("hints");
+}
+
+#[test]
+fn a_deprecation_counts_wherever_it_is_written() {
+    assert_marks("deprecation");
+}
+
+#[test]
+fn a_change_one_step_away_asks_for_a_check() {
+    assert_marks("neighbours");
+}
+
+#[test]
+fn renaming_a_local_is_quiet_and_using_another_is_not() {
+    assert_marks("locals");
+}
+
+#[test]
+fn another_way_to_write_the_same_code_is_quiet() {
+    assert_marks("spelling");
+}
+
+#[test]
+fn a_setting_counts_with_its_keys_and_without_its_style() {
+    assert_marks("settings");
+}
+
+#[test]
+fn a_sentence_counts_with_its_heading_and_without_its_style() {
+    assert_marks("prose");
+}
+
+#[test]
+fn a_check_mark_is_stripped_on_write_and_cleared_only_by_confirm() {
+    let project = Project::new("//- a.py\ndef lim():\n    return 3\ndef f():\n    return lim()");
+    project.cite(&["a.py#f"]);
+    let unseen = project.revision("facts");
+    project.replace("a.py", "3", "9");
+    let read = project.run(&["read-page", "facts"]);
+    let reason = "lim, which it calls, changed";
+    assert_has(&read.text, &[&format!("{{CHECK: {reason}}} Fact f0")]);
+    assert_eq!(read.json["citations"][0]["status"], "fresh");
+    assert_eq!(read.json["citations"][0]["notes"][0], reason);
+    assert_has(&project.ok(&["read-page", "a.py#f"]), &["{CHECK: "]);
+    assert_has(&project.ok(&["query", "Fact f0 holds"]), &["{CHECK: "]);
+    assert_lacks(&project.findings(), &["citation"]);
+
+    let base = project.revision("facts");
+    let content = read.text;
+    project.ok(&[
+        "ingest",
+        "write",
+        "facts",
+        "--base",
+        &base,
+        "--content",
+        &content,
+    ]);
+    project.ok(&["ingest"]);
+    assert_lacks(&project.read("wiki/concepts/facts.md"), &["CHECK"]);
+    assert_eq!(mark(&project), "CHECK");
+
+    project.refused(&["ingest", "confirm", "facts", "--base", &unseen]);
+    let base = project.revision("facts");
+    let answer = project.ok(&["ingest", "confirm", "facts", "--base", &base]);
+    assert_has(&answer, &["Cleared the mark"]);
+    assert_eq!(mark(&project), "fresh");
+}
+
+#[test]
+fn a_record_without_the_newer_fields_keeps_its_meaning() {
+    let project = Project::new(
+        "//- a.py\nfrom hashlib import sha256 as digest\ndef f(x):\n    r = digest(x)\n    return r",
+    );
+    project.cite(&["a.py#f"]);
+    let page = "wiki/concepts/facts.md";
+    let newer_fields = Regex::new(r"\.e[0-9a-f]{12}[.\w]* -->").unwrap();
+    project.write(
+        page,
+        newer_fields.replace(&project.read(page), " -->").as_ref(),
+    );
+    project.replace("a.py", "sha256", "md5");
+    project.ok(&["ingest"]);
+    assert_eq!(mark(&project), "fresh");
+    project.replace(
+        "a.py",
+        "r = digest(x)\n    return r",
+        "s = digest(x)\n    return s",
+    );
+    assert_eq!(mark(&project), "STALE");
+}
