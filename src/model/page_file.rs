@@ -28,7 +28,11 @@ impl PageFile {
             path: path.clone(),
             digest,
             modified,
-            page: Page::parse(text),
+            // A team's log is long, and is read again after every change.
+            page: match path.name() {
+                "log.md" => Page::parse_without(text, is_signed_entry),
+                _ => Page::parse(text),
+            },
             terms: OnceLock::new(),
         })
     }
@@ -80,4 +84,15 @@ impl PageFile {
             .title()
             .unwrap_or_else(|| self.path.stem().to_owned())
     }
+}
+
+/// wikic wrote such a line, and escaped whatever in it could be a link.
+fn is_signed_entry(line: &str) -> bool {
+    let Some(bracket) = memchr::memchr(b'[', line.as_bytes()) else {
+        return false;
+    };
+    let signature = &line[bracket + 1..];
+    line.starts_with("- ")
+        && (signature.starts_with("by ") || signature.starts_with("with "))
+        && !signature.contains(['[', '('])
 }

@@ -15,6 +15,30 @@ const WIKIC_COMMENT: &str = "<!-- wikic:";
 const DEEPEST_HEADING: usize = 6;
 
 impl Page {
+    /// As if the lines that `is_inert` were blank. They must hold no heading, link or footnote.
+    pub fn parse_without(text: String, is_inert: impl Fn(&str) -> bool) -> Self {
+        let mut blanked = String::with_capacity(text.len());
+        let mut blank_bytes = 0;
+        for line in text.split_inclusive('\n') {
+            if is_inert(line) {
+                blank_bytes += line.len();
+                continue;
+            }
+            // One long blank line is parsed faster than many, and every offset stays.
+            if blank_bytes > 0 {
+                blanked += &" ".repeat(std::mem::take(&mut blank_bytes) - 1);
+                blanked.push('\n');
+            }
+            blanked += line;
+        }
+        blanked += &" ".repeat(blank_bytes);
+        Self {
+            line_index: LineIndex::new(&text),
+            text,
+            ..Self::parse(blanked)
+        }
+    }
+
     pub fn parse(text: String) -> Self {
         let frontmatter = Frontmatter::parse(&text);
         let body_start = frontmatter.span.end;

@@ -31,7 +31,7 @@ pub async fn show(
     };
     let html =
         move |snapshot: &Snapshot| Ok(review(&Review::find(snapshot, &reference)?, member.role));
-    respond(&shared, "DRAFT", html).await
+    respond(&shared, TITLE, html).await
 }
 
 pub async fn decide(

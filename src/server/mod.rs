@@ -103,6 +103,11 @@ pub fn serve(location: Location, options: Options, announce: impl FnOnce(&str)) 
 
 /// A new route also needs a row in `gate::ROUTES`.
 fn router(shared: &Arc<Shared>) -> Router {
+    let withheld = shared.team.policy.withheld.clone();
+    let viewer = view::router(
+        Arc::clone(&shared.team.workspace),
+        Some(view::Sharing { withheld }),
+    );
     Router::new()
         .route("/mcp", any(endpoint::handle))
         .route("/healthz", get(|| async { "ok\n" }))
@@ -115,7 +120,7 @@ fn router(shared: &Arc<Shared>) -> Router {
         .route("/documents/{name}", put(upload::receive))
         .route(upload::SCRIPT_PATH, get(upload::script))
         .with_state(Arc::clone(shared))
-        .fallback_service(view::router(Arc::clone(&shared.team.workspace)))
+        .fallback_service(viewer)
         .layer(middleware::from_fn_with_state(
             Arc::clone(shared),
             gate::admit,

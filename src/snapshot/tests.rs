@@ -6,7 +6,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::{Location, Snapshot, Version, Workspace};
-use crate::base::{Progress, Silent, words};
+use crate::base::{Progress, RelPath, Silent, words};
 use crate::search::{Field, Index};
 
 /// Only a failing test waits this long: it turns a deadlock into a failure.
@@ -142,4 +142,33 @@ fn nothing_is_copied_unless_an_edit_meets_a_reader() {
         fixture.define("narwhal");
         assert_eq!(fixture.call(addresses), first, "no reader was left");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_read_waits_for_no_write_of_its_own_process_and_misses_no_other_edit() {
+    let fixture = Arc::new(Fixture::new(Workspace::for_server));
+    let page = fixture.folder.path().join("wiki/a.md");
+    fs::create_dir(page.parent().unwrap()).unwrap();
+    fs::write(&page, "Old.").unwrap();
+    fn text(snapshot: &Snapshot) -> String {
+        snapshot
+            .project
+            .content_pages()
+            .next()
+            .unwrap()
+            .page
+            .text
+            .clone()
+    }
+    let store = fixture.call(|snapshot| snapshot.store.clone());
+
+    let guard = store.write_guard().unwrap();
+    let _under_way = store.announce(vec![RelPath::parse("wiki/a.md").unwrap()]);
+    fs::write(&page, "New.").unwrap();
+    meanwhile(&fixture, |fixture| assert_eq!(fixture.call(text), "Old."));
+    drop(guard);
+    fixture.define("otter");
+    assert!(fixture.call(|snapshot| defines(snapshot, "otter")));
+    assert_eq!(fixture.call(text), "New.");
 }

@@ -225,6 +225,15 @@ impl Workspace {
 impl State {
     fn refresh(&mut self, progress: &dyn Progress, deadline: Option<Instant>) -> Result<()> {
         let project = &self.latest.project;
+        // A change of our own that is not finished need not be in the answer, so no call waits for its disk.
+        let store = &self.latest.store;
+        if store.is_applying()
+            && self
+                .scanner
+                .has_changed_only(|path| store.is_touching(path))
+        {
+            return progress.check();
+        }
         // Pages are read under the store's lock, so that no change to the wiki is seen half applied.
         let guard = self.latest.store.read_guard()?;
         self.scanner.find_changes(project)?;

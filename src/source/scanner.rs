@@ -1,5 +1,6 @@
 //! Finds how the disk differs from a [`Project`]. A first read and a later one take the same path.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,6 +32,8 @@ pub struct Scanner {
     root: PathBuf,
     cache: Cache,
     watcher: Option<Watcher>,
+    /// What the watcher has reported, and no refresh has dealt with. `None` if only a scan can tell.
+    touched: Option<BTreeSet<RelPath>>,
     /// Every listed path, with its stamp when it was read. A file with no stamp is read again at the next scan.
     listed: FxHashMap<RelPath, Option<Stamp>>,
     unread: FxHashMap<RelPath, Stamp>,
@@ -64,6 +67,7 @@ impl Scanner {
             root: root.to_owned(),
             cache: Cache::open(cache_folder),
             watcher: if watches { Watcher::new(root) } else { None },
+            touched: Some(BTreeSet::new()),
             listed: FxHashMap::default(),
             unread: FxHashMap::default(),
             unwatched: None,
@@ -84,12 +88,31 @@ impl Scanner {
         &self.omissions
     }
 
+    /// Whether nothing else has changed since the last refresh. The next one still finds all that has.
+    pub fn has_changed_only(&mut self, is_expected: impl Fn(&RelPath) -> bool) -> bool {
+        self.touched = self.take_touched();
+        let touched = self.touched.as_ref();
+        touched.is_some_and(|touched| touched.iter().all(is_expected))
+            && self.unread.is_empty()
+            && self.sees_everything()
+    }
+
+    fn take_touched(&mut self) -> Option<BTreeSet<RelPath>> {
+        let earlier = self.touched.replace(BTreeSet::new());
+        let mut touched = self.watcher.as_ref()?.drain()?;
+        touched.extend(earlier?);
+        Some(touched)
+    }
+
+    fn sees_everything(&self) -> bool {
+        let unwatched = self.unwatched.as_ref();
+        unwatched.is_some_and(|known| known.is_unchanged(&self.root))
+    }
+
     /// Finds the files to read: where the watcher saw a change if it sees everything, and else in the whole tree.
     pub fn find_changes(&mut self, project: &Project) -> Result<()> {
-        let unwatched = self.unwatched.as_ref();
-        let sees_everything = || unwatched.is_some_and(|known| known.is_unchanged(&self.root));
-        let touched = match self.watcher.as_ref().and_then(Watcher::drain) {
-            Some(touched) if sees_everything() => touched,
+        let touched = match self.take_touched() {
+            Some(touched) if self.sees_everything() => touched,
             _ => return self.scan_all(&project.layout),
         };
         let mut parts = Parts::default();

@@ -14,6 +14,7 @@ mod transaction;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
@@ -32,7 +33,12 @@ pub struct Store {
     wiki: RelPath,
     /// What [`Store::read`] gives in place of what is on the disk. `None` is a removed file.
     staged: BTreeMap<RelPath, Option<Vec<u8>>>,
+    /// The files of the change that this store, or a clone of it, is applying now.
+    under_way: Arc<Mutex<Vec<RelPath>>>,
 }
+
+/// While it lives, its change is known to be under way.
+pub struct UnderWay<'a>(&'a Store);
 
 /// While it lives, no change is half applied. Drop it before applying one, which would wait for it.
 pub struct Guard {
@@ -51,6 +57,7 @@ impl Store {
             root: root.to_owned(),
             wiki: wiki.clone(),
             staged: BTreeMap::new(),
+            under_way: Arc::default(),
         }
     }
 
@@ -121,7 +128,32 @@ impl Store {
         let lock = Lock::exclusive(tree.root(), &state)?;
         let records = Records::new(&state, lock.identity());
         transaction::recover(&tree, &records)?;
-        transaction::apply(&tree, &records, change, &files)
+        let record = transaction::prepare(&tree, &records, change, &files)?;
+        let _under_way = self.announce(files.keys().cloned().collect());
+        transaction::apply(&tree, &records, &record, change, &files)
+    }
+
+    /// For files that were found as their change expects them, under the writer's lock.
+    pub fn announce(&self, files: Vec<RelPath>) -> UnderWay<'_> {
+        *self.under_way() = files;
+        UnderWay(self)
+    }
+
+    /// Whether it is the change under way, and nothing else, that has touched `path`.
+    pub fn is_touching(&self, path: &RelPath) -> bool {
+        let is_own = |file: &RelPath| !path.is_root() && file.is_within(path);
+        let files = self.under_way();
+        !files.is_empty() && (path.name().starts_with(STATE_FOLDER) || files.iter().any(is_own))
+    }
+
+    pub fn is_applying(&self) -> bool {
+        !self.under_way().is_empty()
+    }
+
+    fn under_way(&self) -> MutexGuard<'_, Vec<RelPath>> {
+        self.under_way
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The change that reverts the last one, with that one's summary.
@@ -160,5 +192,11 @@ impl Store {
             undoes: Some(number),
             ..Change::default()
         })
+    }
+}
+
+impl Drop for UnderWay<'_> {
+    fn drop(&mut self) {
+        self.0.under_way().clear();
     }
 }

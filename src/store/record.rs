@@ -7,10 +7,10 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::disk::{self, Access};
-use crate::base::{Digest, RelPath};
+use crate::base::{Blob, Digest, RelPath};
 
 const JOURNAL: &str = "journal";
 const UNDO_PREFIX: &str = "undo-";
@@ -30,9 +30,15 @@ pub struct Record {
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
     pub path: RelPath,
+    #[serde(serialize_with = "all_at_once")]
     pub before: Option<Vec<u8>>,
     pub after: Option<Digest>,
     pub access: Option<Access>,
+}
+
+/// The same bytes as serde's default, which takes one at a time.
+fn all_at_once<S: Serializer>(bytes: &Option<Vec<u8>>, serializer: S) -> Result<S::Ok, S::Error> {
+    bytes.clone().map(Blob::from).serialize(serializer)
 }
 
 pub struct Records<'a> {

@@ -12,11 +12,17 @@ use super::{Conflict, STATE_FOLDER, disk};
 use crate::base::change::Change;
 use crate::base::{Digest, RelPath};
 
-pub fn apply(tree: &Tree, records: &Records, change: &Change, files: &Resolved) -> Result<()> {
-    let record = prepare(tree, records, change, files)?;
-    if let Err(error) = write_and_commit(tree, records, &record, files, &change.rebuildable) {
+/// `record` is what [`prepare`] made of the change.
+pub fn apply(
+    tree: &Tree,
+    records: &Records,
+    record: &Record,
+    change: &Change,
+    files: &Resolved,
+) -> Result<()> {
+    if let Err(error) = write_and_commit(tree, records, record, files, &change.rebuildable) {
         // If this fails too, the journal stays, and the next call rolls back.
-        let _ = roll_back(tree, records, &record, false);
+        let _ = roll_back(tree, records, record, false);
         return Err(if error.is::<Conflict>() {
             error
         } else {
@@ -73,7 +79,12 @@ pub fn recover(tree: &Tree, records: &Records) -> Result<()> {
 }
 
 /// The journal for a change. Fails if any file is not what the change starts from.
-fn prepare(tree: &Tree, records: &Records, change: &Change, files: &Resolved) -> Result<Record> {
+pub fn prepare(
+    tree: &Tree,
+    records: &Records,
+    change: &Change,
+    files: &Resolved,
+) -> Result<Record> {
     let undone = record_to_undo(records, change);
     // Only the last change can be undone, and another may have come since the undo was planned.
     let is_outdated_undo = change.undoes.is_some() && undone.is_none();

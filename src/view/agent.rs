@@ -3,21 +3,15 @@
 use super::frame::Screen;
 use super::html::escape;
 use crate::base::text::count;
-use crate::base::{Silent, tokens};
-use crate::ops::{Actor, Call, Caller, Lint, Query, ReadIndex, ReadPage, Request};
+use crate::base::tokens;
+use crate::ops::{Call, Lint, Query, ReadIndex, ReadPage, Request};
 use crate::session;
 use crate::snapshot::Workspace;
 
-pub const CALL: Call = Call {
-    caller: Caller::Chat,
-    progress: &Silent,
-    model: None,
-    actor: Actor::LOCAL,
-};
 const READING_TOOLS: [&str; 4] = ["read_index", "read_page", "query", "lint"];
 
-pub fn show(workspace: &Workspace, tool: &str, argument: &str) -> Screen {
-    let text = match session::call(workspace, &request(tool, argument), &CALL) {
+pub fn show(workspace: &Workspace, call: &Call, tool: &str, argument: &str) -> Screen {
+    let text = match session::call(workspace, &request(tool, argument), call) {
         Ok(answer) => answer.text,
         Err(error) => format!("{error:#}"),
     };

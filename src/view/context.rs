@@ -7,9 +7,10 @@ use std::sync::OnceLock;
 
 use super::address::{Address, encoded};
 use super::html::escape;
-use crate::base::RelPath;
+use crate::base::{RelPath, Silent};
 use crate::lint::Finding;
 use crate::model::Symbol;
+use crate::ops::{Actor, Call, Caller, Resource};
 use crate::page::html::{self, Destination};
 use crate::page::markup::folded;
 use crate::snapshot::Snapshot;
@@ -22,6 +23,12 @@ pub struct View<'a> {
     pub site: Option<Site<'a>>,
     /// The name of the mount, if the snapshot is that of one.
     pub mount: Option<&'a str>,
+    pub sharing: Option<&'a Sharing>,
+}
+
+/// Present on a shared server, whose own pages stand beside the viewer's.
+pub struct Sharing {
+    pub withheld: Vec<Resource>,
 }
 
 /// What an exported site holds besides the wiki.
@@ -68,6 +75,7 @@ impl<'a> View<'a> {
             kept: self.kept,
             site: None,
             mount: Some(&mount.name),
+            sharing: self.sharing,
         };
         Some((view, rest))
     }
@@ -77,6 +85,20 @@ impl<'a> View<'a> {
         match self.mounted(path.as_str()) {
             Some((view, rest)) => RelPath::parse(rest).is_ok_and(|path| view.is_file(&path)),
             None => self.is_file(path),
+        }
+    }
+
+    /// How a screen calls a tool.
+    pub fn call(&self) -> Call<'_> {
+        let withheld = self.sharing.map_or(&[][..], |sharing| &sharing.withheld);
+        Call {
+            caller: Caller::Chat,
+            progress: &Silent,
+            model: None,
+            actor: Actor {
+                withheld,
+                ..Actor::LOCAL
+            },
         }
     }
 

@@ -53,7 +53,6 @@ pub fn asset(path: &str) -> Option<&'static Asset> {
 }
 
 /// Such a path gives nothing of the project away.
-#[allow(dead_code)]
 pub fn is_asset(path: &str) -> bool {
     asset(path).is_some()
 }
@@ -197,6 +196,9 @@ fn bar(view: &View, current: &Address, name: &str) -> String {
         if let Some(href) = view.href(&address) {
             links += &format!("<a href=\"{href}\"{state}>{label}</a>");
         }
+    }
+    if view.sharing.is_some() {
+        links += "<a href=\"/drafts\">Drafts</a><a href=\"/documents\">Add</a><a href=\"/account\">Account</a>";
     }
     let question = match current {
         Address::Search(question) => escape(question),

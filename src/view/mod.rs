@@ -31,13 +31,10 @@ mod timeline;
 
 use anyhow::{Result, bail};
 
-pub use context::Contents;
+pub use context::{Contents, Sharing};
 pub use export::export;
-#[allow(unused_imports)]
 pub use frame::is_asset;
-#[allow(unused_imports)]
 pub use html::escape;
-#[allow(unused_imports)]
 pub use server::{plain_page, router, serve};
 
 use crate::base::{Lines, RelPath};

@@ -9,8 +9,10 @@ use super::html::{escape, list, section, with_code};
 use super::source::span_of;
 use super::{evidence, folder, map, timeline};
 use crate::base::Lines;
+use crate::compile::authors;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
+use crate::ops::approval;
 use crate::page::html;
 
 /// Each costs a search of the history. Any other opens from its statement.
@@ -54,6 +56,7 @@ pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
             &format!("<pre class=\"cited\" id=\"cited\">{line}</pre>"),
         );
     }
+    body.insert_str(0, &people(view, file));
     body += &changes(view, file, &checks);
     body += &timeline::of_page(view, file, &checks);
     if let Some(component) = drawn {
@@ -67,6 +70,32 @@ pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
     let mut screen = Screen::new(&title, body).within(view, &around);
     screen.outline = article::outline(&page, &title, &hidden);
     screen
+}
+
+/// Who wrote it, and what waits to change it.
+fn people(view: &View, file: &PageFile) -> String {
+    let mut html = String::new();
+    if let Some(authors) = authors::of_page(&view.project, &file.path).summary() {
+        html += &format!("<p class=\"quiet authors\">{}</p>", escape(&authors));
+    }
+    if view.site.is_some() || view.mount.is_some() {
+        return html;
+    }
+    for waiting in approval::waiting_on(view, &file.path) {
+        let reference = escape(&waiting.reference);
+        let name = match view.sharing {
+            Some(_) => format!(
+                "<a href=\"/drafts?name={}\">{reference}</a>",
+                encoded(&waiting.reference)
+            ),
+            None => format!("<code>{reference}</code>"),
+        };
+        html += &format!(
+            "<p class=\"notice\">Not yet part of this page: {name}, {}</p>",
+            escape(&waiting.description)
+        );
+    }
+    html
 }
 
 /// Lines below a compiled block move with its length.

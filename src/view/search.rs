@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::address::Address;
-use super::agent::CALL;
 use super::answer::{self, Words};
 use super::context::View;
 use super::frame::Screen;
@@ -31,7 +30,7 @@ fn ask(view: &View, question: &str, budget: usize, limit: usize) -> Result<Answe
         limit: Some(limit),
         ..Query::default()
     };
-    ops::mounts::query(view, &query, &CALL)
+    ops::mounts::query(view, &query, &view.call())
 }
 
 pub fn show(view: &View, question: &str) -> Screen {
@@ -273,14 +272,14 @@ fn review(view: &View, since: &str) -> Result<String> {
         budget: Some(BUDGET),
         ..Query::default()
     };
-    let answer = ops::query::run(view, &query, &CALL)?;
+    let answer = ops::query::run(view, &query, &view.call())?;
     let caused = ops::lint::run(
         view,
         &Lint {
             since,
             ..Lint::default()
         },
-        &CALL,
+        &view.call(),
     )?
     .details
     .findings;

@@ -11,7 +11,7 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 
 use super::address::{Address, Parameters};
-use super::context::{Kept, View};
+use super::context::{Kept, Sharing, View};
 use super::frame::{self, CONTENT_SECURITY_POLICY, Screen};
 use super::{agent, html, media, search};
 use crate::base::Silent;
@@ -23,6 +23,7 @@ const HTML: &str = "text/html; charset=utf-8";
 
 struct Viewer {
     workspace: Arc<Workspace>,
+    sharing: Option<Sharing>,
     latest: Mutex<Option<Arc<Version>>>,
 }
 
@@ -46,7 +47,7 @@ pub fn serve(location: Location, port: Option<u16>, announce: impl FnOnce(&str))
 
     let warming = Arc::clone(&workspace);
     std::thread::spawn(move || warming.warm_up());
-    let app = router(workspace).layer(middleware::from_fn(only_as_loopback));
+    let app = router(workspace, None).layer(middleware::from_fn(only_as_loopback));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
@@ -57,11 +58,15 @@ pub fn serve(location: Location, port: Option<u16>, announce: impl FnOnce(&str))
 }
 
 /// Every route of the viewer. It answers anyone who reaches it.
-pub fn router(workspace: Arc<Workspace>) -> Router {
+pub fn router(workspace: Arc<Workspace>, sharing: Option<Sharing>) -> Router {
     let latest = Mutex::default();
     Router::new()
         .fallback(axum::routing::get(handle))
-        .with_state(Arc::new(Viewer { workspace, latest }))
+        .with_state(Arc::new(Viewer {
+            workspace,
+            sharing,
+            latest,
+        }))
 }
 
 /// `body` in the frame, with nothing of the project.
@@ -138,6 +143,7 @@ impl Viewer {
             kept: &version.kept,
             site: None,
             mount: None,
+            sharing: self.sharing.as_ref(),
         };
         if route == "/version" {
             return respond(StatusCode::OK, "text/plain", version.name.clone());
@@ -159,7 +165,9 @@ impl Viewer {
                     let (media_type, bytes) = media::read(&view, path)?;
                     return Ok(respond(StatusCode::OK, media_type, bytes));
                 }
-                Address::Agent { tool, argument } => agent::show(&self.workspace, tool, argument),
+                Address::Agent { tool, argument } => {
+                    agent::show(&self.workspace, &view.call(), tool, argument)
+                }
                 other => super::screen(&view, other)?,
             };
             Ok(framed(StatusCode::OK, &address, &screen))

@@ -34,7 +34,7 @@ pub(super) struct Head {
     log: Vec<String>,
     /// The words that it brings.
     pub statements: Vec<String>,
-    pub files: Vec<RelPath>,
+    files: Vec<RelPath>,
 }
 
 pub(super) fn ids(snapshot: &Snapshot) -> Vec<String> {
@@ -74,7 +74,11 @@ impl Head {
         let day = self.time.get(..10).unwrap_or_default();
         Waiting {
             reference: format!("{DRAFT_PREFIX}{}", self.id),
-            description: one_line(&format!("by {}, {day}: {}", self.person, self.summary)),
+            description: one_line(&format!(
+                "a DRAFT by {}, {day}: {}",
+                self.person, self.summary
+            )),
+            files: self.files.clone(),
         }
     }
 }

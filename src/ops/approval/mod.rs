@@ -32,8 +32,10 @@ const MIN_SHARE_OF_QUESTION: f64 = 0.5;
 pub struct Waiting {
     /// What `read_page`, `accept` and `reject` take.
     pub reference: String,
-    /// Such as "by Bo, 2026-05-01: edited concepts/retries".
+    /// Such as "a DRAFT by Bo, 2026-05-01: edited concepts/retries".
     pub description: String,
+    /// Those that it would change.
+    files: Vec<RelPath>,
 }
 
 /// A draft or a conflicted copy, with its texts.
@@ -74,28 +76,29 @@ pub fn notice_of_wiki(snapshot: &Snapshot) -> Option<String> {
     })
 }
 
-/// Says what would change this page.
-pub fn notices_of_page(snapshot: &Snapshot, path: &RelPath) -> Vec<String> {
+/// What would change this page.
+pub fn waiting_on(snapshot: &Snapshot, page: &RelPath) -> Vec<Waiting> {
+    let mut waiting = waiting(snapshot);
+    waiting.retain(|it| it.files.contains(page));
+    waiting
+}
+
+pub fn notices_of_page(snapshot: &Snapshot, page: &RelPath) -> Vec<String> {
+    let waiting = waiting_on(snapshot, page);
     let mut notices = Vec::new();
-    for (copy, page) in copies(&snapshot.project) {
-        if page == *path {
-            notices.push(format!("a conflicted copy may hold more: {copy}"));
-        }
+    for Waiting {
+        reference,
+        description,
+        ..
+    } in waiting.iter().take(MAX_NOTICES)
+    {
+        notices.push(format!(
+            "not yet part of this page: {reference}, {description}"
+        ));
     }
-    for draft in Head::all(snapshot) {
-        if draft.files.contains(path) {
-            let Waiting {
-                reference,
-                description,
-            } = draft.waiting();
-            notices.push(format!(
-                "a DRAFT would change this page: {reference}, {description}"
-            ));
-        }
-    }
-    if notices.len() > MAX_NOTICES {
-        let more = notices.split_off(MAX_NOTICES).len();
-        notices.push(format!("{more} more would: read_page(\"{LIST}\")"));
+    if waiting.len() > MAX_NOTICES {
+        let more = waiting.len() - MAX_NOTICES;
+        notices.push(format!("nor are {more} more: read_page(\"{LIST}\")"));
     }
     notices
 }
@@ -142,6 +145,7 @@ fn describe_copy(copy: &RelPath, page: &RelPath) -> Waiting {
     Waiting {
         reference: copy.to_string(),
         description: format!("a conflicted copy of {page}"),
+        files: vec![page.clone()],
     }
 }
 

@@ -75,6 +75,7 @@ pub fn read(
     let Waiting {
         reference,
         description,
+        ..
     } = &review.waiting;
     let heading = format!("{reference}, {description}. It is not part of the wiki");
     reply.push(&note("DRAFT", &heading));

@@ -46,6 +46,7 @@ pub fn export(snapshot: &Snapshot, destination: &Path, contents: Contents) -> Re
         snapshot,
         kept: &kept,
         mount: None,
+        sharing: None,
         site: Some(Site {
             contents,
             to_top: "../".repeat(file.matches('/').count()),

@@ -54,7 +54,7 @@ fn a_draft_is_marked_wherever_it_is_served_and_accepted_with_its_evidence_in_sig
     assert_has(&server.read("drafts"), &[&draft, "by Bo"]);
     assert_has(
         &server.read("concepts/launch"),
-        &["a DRAFT would change this page", &draft],
+        &["not yet part of this page", "a DRAFT by Bo", &draft],
     );
     for answer in [
         server.ask("is a walrus retried?"),
@@ -189,6 +189,19 @@ fn an_approver_decides_in_the_browser() {
     let (project, server) = with_drafts();
     let draft = server.draft(edit("in May", "in <b>June</b>"));
     let cookie = server.sign_in(&server.approver);
+    let launch = || {
+        server
+            .send_as(&server.reader, "GET /page?name=launch", "")
+            .body
+    };
+    assert_has(
+        &launch(),
+        &[
+            "Not yet part of this page: <a href=\"/drafts?name=",
+            "a DRAFT by Bo",
+        ],
+    );
+    assert_lacks(&launch(), &["June"]);
     let address = format!("GET /drafts?name={draft}");
     let page = server.send(&address, &[("Cookie", &cookie)], b"").body;
     assert_has(
@@ -215,7 +228,7 @@ fn an_approver_decides_in_the_browser() {
     assert_eq!(post("https://evil.example").status, 403);
     let own = format!("http://{}", server.address);
     assert_has(&post(&own).body, &["Accepted draft:", "Nothing waits."]);
-    assert_has(&project.read("wiki/concepts/launch.md"), &["June"]);
+    assert_has(&launch(), &["June", "written by Bo"]);
     assert_eq!(post(&own).status, 409);
 }
 
@@ -244,7 +257,7 @@ fn a_sync_tools_conflicted_copy_is_a_finding_and_no_second_page() {
     );
     assert_has(
         &project.ok(&["read-page", "launch"]),
-        &["a conflicted copy may hold more"],
+        &["not yet part of this page", copy],
     );
     assert_has(&project.ok(&["read-page", copy]), &["+Walruses attend."]);
 
