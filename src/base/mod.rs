@@ -14,7 +14,7 @@ pub mod tokens;
 pub mod words;
 
 pub use digest::Digest;
-pub use packed::{Blob, Packed, unpack};
+pub use packed::{Blob, Packed, PackedText, unpack};
 pub use path::RelPath;
 pub use progress::{Progress, Silent};
 pub use text::Lines;

@@ -1,4 +1,4 @@
-//! Lists that are deserialized on first use, so that loading thousands from the cache is cheap.
+//! Lists and texts that are deserialized on first use, so that loading thousands from the cache is cheap.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -138,6 +138,55 @@ impl<T: DeserializeOwned + PartialEq> PartialEq for Packed<T> {
 }
 
 impl<T: DeserializeOwned + fmt::Debug> fmt::Debug for Packed<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+/// It is read as a `String` is.
+#[derive(Clone, Default)]
+pub struct PackedText {
+    /// Empty unless it was loaded.
+    bytes: Blob,
+    text: OnceLock<String>,
+}
+
+impl From<String> for PackedText {
+    fn from(text: String) -> Self {
+        Self { bytes: Blob::default(), text: text.into() }
+    }
+}
+
+impl Deref for PackedText {
+    type Target = String;
+
+    fn deref(&self) -> &String {
+        self.text.get_or_init(|| String::from_utf8_lossy(&self.bytes).into_owned())
+    }
+}
+
+impl Serialize for PackedText {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.text.get() {
+            Some(text) => serializer.serialize_bytes(text.as_bytes()),
+            None => self.bytes.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for PackedText {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self { bytes: Blob::deserialize(deserializer)?, text: OnceLock::new() })
+    }
+}
+
+impl PartialEq for PackedText {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl fmt::Debug for PackedText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (**self).fmt(f)
     }

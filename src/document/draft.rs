@@ -116,13 +116,14 @@ impl Draft {
         let gap = list(self.warnings.iter().map(|it| label(it, 200)), MAX_WARNINGS);
         let title = match &self.title {
             Some(title) if !title.trim().is_empty() => Some(title.as_str()),
-            _ => title_heading(&builder.document.markdown),
+            _ => title_heading(&builder.markdown),
         };
         let mut document = Document {
             title: title.map(|title| label(title, 120)),
             author: self.author.map(|author| label(&author, 60)),
             gap: Some(gap).filter(|gap| !gap.is_empty()),
             is_verbatim: self.is_verbatim,
+            markdown: builder.markdown.into(),
             ..builder.document
         };
         dating::date(&mut document, path, self.dates);
@@ -134,6 +135,7 @@ impl Draft {
 #[derive(Default)]
 struct Builder {
     document: Document,
+    markdown: String,
     line_count: u32,
     tokens_in_last_part: usize,
 }
@@ -164,7 +166,6 @@ impl Builder {
 
     fn merge_parts_of_big_tables(&mut self) {
         let Document {
-            markdown,
             parts,
             big_tables,
             ..
@@ -172,7 +173,7 @@ impl Builder {
         if parts.len() <= MAX_PARTS_OF_A_TABLE {
             return;
         }
-        for table in tables(markdown) {
+        for table in tables(&self.markdown) {
             let first = parts.partition_point(|part| part.last < table.first);
             let end = parts.partition_point(|part| part.first <= table.last);
             if end - first <= MAX_PARTS_OF_A_TABLE {
@@ -191,8 +192,8 @@ impl Builder {
     }
 
     fn push_line(&mut self, line: &str) {
-        self.document.markdown.push_str(line);
-        self.document.markdown.push('\n');
+        self.markdown.push_str(line);
+        self.markdown.push('\n');
         self.line_count += 1;
 
         let cost = tokens::estimate(line) + 1;

@@ -24,7 +24,7 @@ use infer::MatcherType;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::has_words;
-use crate::base::{Lines, RelPath, encoding, limits};
+use crate::base::{Lines, PackedText, RelPath, encoding, limits};
 use archive::Allowance;
 use dating::Clues;
 use draft::{Draft, Segment};
@@ -42,7 +42,7 @@ pub struct Document {
     pub swapped_date: Option<String>,
     /// The entries of running notes or of a mailbox, in order, each with its own day.
     pub dated_sections: Vec<(Lines, String)>,
-    pub markdown: String,
+    pub markdown: PackedText,
     /// The line of `markdown` on which each page, slide, sheet, cell or turn of speech starts, and
     /// its name: `p. 3`, or `Ana, 00:12:05`.
     pub places: Vec<(u32, String)>,
@@ -271,13 +271,8 @@ impl Input<'_> {
             limits::NESTING
         );
         let path = RelPath::root().child(name);
-        ensure!(
-            matches!(
-                nature(bytes, &path.extension().to_ascii_lowercase()),
-                Nature::Safe | Nature::Risky
-            ),
-            "it holds no text"
-        );
+        // Keys and settings are no documents here either.
+        ensure!(has_document_name(&path), "it is not in a format of documents");
         convert_within(&path, bytes, self.depth + 1, self.allowance)
     }
 }

@@ -21,7 +21,7 @@ const MAX_THREAD_CHARS: usize = 50;
 
 /// `<@U123>`, `<#C123|general>`, `<!here>` or `<https://example.org|label>`.
 static REFERENCE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>"));
+    LazyLock::new(|| pattern(r"<(?:([@#!])([^<>|]+)|([a-z]+:[^<>|]+))(?:\|([^<>]*))?>"));
 
 /// People's names, by their ids.
 #[derive(Default)]
@@ -178,11 +178,12 @@ impl People {
         }
         let text = pieces.join("\n");
         let text = REFERENCE.replace_all(text.trim(), |found: &Captures| {
-            match (&found[1], found.get(3)) {
-                ("", Some(label)) => label.as_str().to_owned(),
-                ("", None) => found[2].to_owned(),
-                ("#", label) => format!("#{}", label.map_or(&found[2], |label| label.as_str())),
-                _ => format!("@{}", self.name(&found[2])),
+            let group = |index| found.get(index).map(|group| group.as_str());
+            let label = group(4).or(group(2)).or(group(3)).unwrap_or_default();
+            match group(1) {
+                None => label.to_owned(),
+                Some("#") => format!("#{label}"),
+                Some(_) => format!("@{}", self.name(label.trim_start_matches('@'))),
             }
         });
         // Indented, so that no line of a message passes for a heading.

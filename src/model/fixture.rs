@@ -96,7 +96,7 @@ fn entry(layout: &Layout, path: &RelPath, text: &str) -> Entry {
     }
     let (role, content) = if layout.is_document(path) {
         let document = Document {
-            markdown: text.to_owned(),
+            markdown: text.to_owned().into(),
             parts: vec![Lines::new(1, text.lines().count() as u32)],
             ..Document::default()
         };

@@ -15,7 +15,7 @@ const BYTE_ORDER_MARKS: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"]
 
 /// Under another name, only a program's own headers tell mail from a letter that was pasted.
 pub fn has_signature(bytes: &[u8], extension: &str) -> bool {
-    let head = without_mark(&bytes[..bytes.len().min(MAX_HEAD_BYTES)]);
+    let head = as_sent(&bytes[..bytes.len().min(MAX_HEAD_BYTES)]);
     let head = String::from_utf8_lossy(head.trim_ascii_start());
     let is_header = |line: &str| {
         let name = line.split_once(':').map_or("", |(name, _)| name);
@@ -34,7 +34,7 @@ pub fn has_signature(bytes: &[u8], extension: &str) -> bool {
 }
 
 pub fn read(input: &Input) -> Result<Draft> {
-    let bytes = without_mark(input.bytes);
+    let bytes = as_sent(input.bytes);
     let bytes = bytes.trim_ascii_start();
     if !bytes.starts_with(b"From ") {
         let mail = parse(bytes).context("it is not a valid message: save it again")?;
@@ -53,10 +53,11 @@ pub fn read(input: &Input) -> Result<Draft> {
     Ok(draft)
 }
 
-/// A message says its own encodings, unless an editor has saved it as text.
-fn without_mark(bytes: &[u8]) -> Cow<'_, [u8]> {
+/// A message says its own encodings and ends its lines with `\n`, unless an editor has saved it as text.
+fn as_sent(bytes: &[u8]) -> Cow<'_, [u8]> {
     let has_mark = BYTE_ORDER_MARKS.iter().any(|mark| bytes.starts_with(mark));
-    match has_mark.then(|| encoding::decode(bytes)).flatten() {
+    let is_resaved = has_mark || !bytes.contains(&b'\n');
+    match is_resaved.then(|| encoding::decode(bytes)).flatten() {
         Some(text) => Cow::Owned(text.into_bytes()),
         None => Cow::Borrowed(bytes),
     }
@@ -96,6 +97,9 @@ fn attachment(part: &MessagePart) -> (String, Vec<u8>) {
     let name = match part.attachment_name() {
         Some(name) => name,
         None if part.is_message() => "forwarded.eml",
+        None if part.is_text_html() => "attachment.html",
+        None if part.is_text() => "attachment.txt",
+        None if part.is_content_type("application", "pdf") => "attachment.pdf",
         None => "attachment",
     };
     (name.to_owned(), part.contents().to_vec())

@@ -22,6 +22,10 @@ pub struct Link {
 
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Option<Self> {
+        // An Office 97 file has a zipped theme somewhere within it.
+        if !bytes.starts_with(b"PK") {
+            return None;
+        }
         ZipArchive::new(Cursor::new(bytes)).ok().map(Self)
     }
 

@@ -17,14 +17,22 @@ use crate::base::text::{has_words, list};
 
 /// In a longer file, a second reading of every page would take too long.
 const MAX_PAGES_TO_COMPARE: usize = 150;
+const SIGNATURE: &[u8] = b"%PDF-";
 const ENCRYPTED: &str = "it is locked with a password (encrypted): save a copy without one";
 
-pub fn has_signature(bytes: &[u8], _extension: &str) -> bool {
-    bytes.trim_ascii_start().starts_with(b"%PDF-") || bytes.starts_with(b"\xef\xbb\xbf%PDF-")
+pub fn has_signature(bytes: &[u8], extension: &str) -> bool {
+    bytes.trim_ascii_start().starts_with(SIGNATURE)
+        || bytes.starts_with(b"\xef\xbb\xbf%PDF-")
+        || (extension == "pdf" && start(bytes).is_some())
+}
+
+/// Viewers pass over what a server may have put before the file.
+fn start(bytes: &[u8]) -> Option<usize> {
+    memchr::memmem::find(&bytes[..bytes.len().min(1_024)], SIGNATURE)
 }
 
 pub fn read(input: &Input) -> Result<Draft> {
-    let bytes = input.bytes;
+    let bytes = &input.bytes[start(input.bytes).unwrap_or(0)..];
     let pages = extract_pages(bytes)?;
     let compares_all = pages.len() <= MAX_PAGES_TO_COMPARE;
     // Getting positions means parsing the file again.

@@ -55,6 +55,12 @@ fn a_scan_is_read_by_the_text_that_ocr_laid_over_it() {
 }
 
 #[test]
+fn a_pdf_may_follow_what_a_server_put_before_it() {
+    let file = pdf(&["BT /F 12 Tf 72 700 Td (Sales rose.) Tj ET"], "");
+    assert_has(&read("a.pdf", [&b"<html></html>"[..], &file[..]].concat()), &["Sales rose"]);
+}
+
+#[test]
 fn a_picture_is_kept_to_be_looked_at_and_cited() {
     let project = Project::new("");
     let png = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0";
