@@ -153,7 +153,10 @@ pub struct PackedText {
 
 impl From<String> for PackedText {
     fn from(text: String) -> Self {
-        Self { bytes: Blob::default(), text: text.into() }
+        Self {
+            bytes: Blob::default(),
+            text: text.into(),
+        }
     }
 }
 
@@ -161,7 +164,8 @@ impl Deref for PackedText {
     type Target = String;
 
     fn deref(&self) -> &String {
-        self.text.get_or_init(|| String::from_utf8_lossy(&self.bytes).into_owned())
+        self.text
+            .get_or_init(|| String::from_utf8_lossy(&self.bytes).into_owned())
     }
 }
 
@@ -176,7 +180,10 @@ impl Serialize for PackedText {
 
 impl<'de> Deserialize<'de> for PackedText {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self { bytes: Blob::deserialize(deserializer)?, text: OnceLock::new() })
+        Ok(Self {
+            bytes: Blob::deserialize(deserializer)?,
+            text: OnceLock::new(),
+        })
     }
 }
 

@@ -166,9 +166,7 @@ impl Builder {
 
     fn merge_parts_of_big_tables(&mut self) {
         let Document {
-            parts,
-            big_tables,
-            ..
+            parts, big_tables, ..
         } = &mut self.document;
         if parts.len() <= MAX_PARTS_OF_A_TABLE {
             return;

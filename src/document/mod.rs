@@ -272,7 +272,10 @@ impl Input<'_> {
         );
         let path = RelPath::root().child(name);
         // Keys and settings are no documents here either.
-        ensure!(has_document_name(&path), "it is not in a format of documents");
+        ensure!(
+            has_document_name(&path),
+            "it is not in a format of documents"
+        );
         convert_within(&path, bytes, self.depth + 1, self.allowance)
     }
 }

@@ -113,7 +113,7 @@ impl History for Git {
             Some(repository.git.find_blob(id).ok()?.content().to_vec())
         })?;
         if is_document {
-            Some(documents::read(path, &bytes).ok()?.markdown)
+            Some(documents::read(path, &bytes).ok()?.markdown.to_string())
         } else {
             load::refuse_lfs_pointer(&bytes).ok()?;
             load::text_of(&bytes)

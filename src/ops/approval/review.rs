@@ -195,7 +195,7 @@ impl ProposedFile {
         let is_page = snapshot.project.layout.is_page(&self.path);
         let text = |bytes: Option<&[u8]>| match bytes {
             Some(bytes) if !is_page => match documents::read(&self.path, bytes) {
-                Ok(document) => document.markdown,
+                Ok(document) => document.markdown.to_string(),
                 Err(why) => format!("({} bytes: {})\n", bytes.len(), why.reason()),
             },
             _ => RECORD.replace_all(&page_text(bytes), "").into_owned(),

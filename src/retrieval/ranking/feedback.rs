@@ -50,8 +50,16 @@ pub(super) fn scores(context: &Context, files: &[Candidate]) -> Option<Scores> {
 
 fn terms_of_best_passage(context: &Context, file: &Candidate) -> Option<String> {
     let text = match file.source {
-        Some(source) => &source.document()?.markdown,
-        None => &context.search.wiki.project.pages.get(file.path)?.page.text,
+        Some(source) => source.document()?.markdown.as_str(),
+        None => context
+            .search
+            .wiki
+            .project
+            .pages
+            .get(file.path)?
+            .page
+            .text
+            .as_str(),
     };
     let mut terms = String::new();
     for (_, line) in file.passages.get(file.best)?.lines.of(text) {

@@ -57,7 +57,10 @@ fn a_scan_is_read_by_the_text_that_ocr_laid_over_it() {
 #[test]
 fn a_pdf_may_follow_what_a_server_put_before_it() {
     let file = pdf(&["BT /F 12 Tf 72 700 Td (Sales rose.) Tj ET"], "");
-    assert_has(&read("a.pdf", [&b"<html></html>"[..], &file[..]].concat()), &["Sales rose"]);
+    assert_has(
+        &read("a.pdf", [&b"<html></html>"[..], &file[..]].concat()),
+        &["Sales rose"],
+    );
 }
 
 #[test]
