@@ -19,6 +19,8 @@ from tokenizer import counter
 STATEMENT = re.compile(r"^\d+\. \((\S+)\) (.*)$", re.MULTILINE)
 TASK = re.compile(r"^# Task (\S+)", re.MULTILINE)
 TOKENS_OF_AN_ADDITION = 120
+# As the skill asks for.
+BUDGET = 9000
 
 
 class Writer:
@@ -37,10 +39,13 @@ class Writer:
 
 def write(writer: Writer, pages: Path) -> None:
     files = sorted(pages.rglob("*.md"))
-    for _ in files:
-        if task := TASK.search(writer.ingest(action="task", task="explain")):
-            # Not counted: a real writer ends a task by writing its page.
-            writer.server.call("ingest", action="finish", task=task[1])
+    tasks = 0
+    while tasks < len(files) and (task := TASK.search(writer.ingest(action="task", task="explain", budget=BUDGET))):
+        tasks += 1
+        # Not counted: a real writer ends a task by writing its page.
+        writer.server.call("ingest", action="finish", task=task[1])
+    # Without a plan there may be fewer tasks than pages. A plan's pages cost as much each.
+    writer.tokens = writer.tokens * len(files) // tasks
     for file in files:
         name = file.relative_to(pages).with_suffix("").as_posix()
         writer.ingest(action="write", page=name, content=file.read_text(), force=True)
@@ -49,14 +54,15 @@ def write(writer: Writer, pages: Path) -> None:
 def repair(writer: Writer) -> int:
     """Returns the number of statements that were shown."""
     shown = 0
-    text = writer.ingest(action="task", task="refresh")
-    while task := TASK.search(text):
+    text = ""
+    while task := TASK.search(text) or TASK.search(text := writer.ingest(action="task", task="refresh", budget=BUDGET)):
         statements = STATEMENT.findall(text)
         shown += len(statements)
         edits = [{"action": "edit", "page": page, "old": words, "content": words} for page, words in statements]
         writer.tokens += counter()(json.dumps(edits))
         # Evidence that is gone cannot be confirmed, and would come again.
-        text = writer.ingest(action="batch", task=task[1], changes=[{"action": "confirm"}, {"action": "finish"}])
+        changes = [{"action": "confirm"}, {"action": "finish"}]
+        text = writer.ingest(action="batch", task=task[1], changes=changes, budget=BUDGET)
     while task := TASK.search(writer.ingest(action="task", task="update")):
         writer.tokens += TOKENS_OF_AN_ADDITION
         writer.ingest(action="finish", task=task[1])

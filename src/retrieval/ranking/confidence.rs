@@ -4,6 +4,7 @@
 use super::Context;
 use super::candidates::Candidate;
 use super::coverage::{Coverage, known_idf};
+use super::meaning;
 use super::model::{Score, flag, max, ratio};
 use crate::base::words;
 
@@ -148,7 +149,7 @@ fn features(
         ("best_bm25", ratio(best_bm25, project_size).ln_1p()),
         (
             "best_file",
-            files.first().map_or(0.0, |file| file.score.total),
+            files.first().map_or(0.0, meaning::score_by_words),
         ),
     ]
 }

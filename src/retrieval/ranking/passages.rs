@@ -144,11 +144,11 @@ impl<'a> Unit<'a, '_> {
         if meaning.are_few(self.bm25.terms)
             && let Some((chunk, _)) = meaning.closest_within(self.file.path, self.lines)
         {
-            // The first chunk keeps the heading above it.
-            if chunk.first > self.lines.first + 2 * MAX_HEADING_LINES {
-                self.lines.first = chunk.first;
-            }
-            self.lines.last = self.lines.last.min(chunk.last);
+            // The lines around it complete a wrapped sentence, or give the heading.
+            self.lines = Lines::new(
+                chunk.first.saturating_sub(2).max(self.lines.first),
+                (chunk.last + 1).min(self.lines.last),
+            );
         }
     }
 

@@ -1,6 +1,10 @@
 //! The texts that are embedded: a page or document in pieces that any model takes whole.
 
-use crate::base::text::{clip, has_words, one_line};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::base::text::{clip, has_words, one_line, pattern};
 use crate::base::{Lines, secrets};
 use crate::model::Project;
 use crate::search::cuts;
@@ -8,7 +12,11 @@ use crate::search::passages::{Content, Subject};
 
 /// About 300 tokens. Small models read no further, and a longer text blurs.
 pub const MAX_BYTES: usize = 1_200;
+/// Short lines are joined up to this length only, since in notes each has its own subject.
+const JOINED_BYTES: usize = 400;
 const MAX_HEADING_CHARS: usize = 120;
+
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"[(<]?https?://[!-~]+"));
 
 pub struct Chunk {
     pub lines: Lines,
@@ -35,8 +43,7 @@ pub fn of(project: &Project, subject: Subject) -> Option<Vec<Chunk>> {
         let heading = if heading == title { "" } else { heading };
         let section = lines.get(cut.lines.first as usize - 1..cut.lines.last as usize)?;
         let numbered = (cut.lines.first..).zip(section.iter().copied());
-        let has_content = |(_, line): &(u32, &str)| has_words(line) && *line != cut.name;
-        for mut chunk in joined(numbered.filter(has_content)) {
+        for mut chunk in joined(numbered.filter(|(_, line)| *line != cut.name)) {
             let label = secrets::mask(&one_line(&format!("{title} {heading}"))).into_owned();
             let text = format!("{}\n{}", clip(&label, MAX_HEADING_CHARS), chunk.text);
             chunk.text = text.trim().to_owned();
@@ -50,10 +57,11 @@ pub fn of(project: &Project, subject: Subject) -> Option<Vec<Chunk>> {
 fn joined<'a>(lines: impl Iterator<Item = (u32, &'a str)>) -> Vec<Chunk> {
     let mut chunks: Vec<Chunk> = Vec::new();
     for (number, line) in lines {
-        let line = one_line(line);
-        for piece in pieces(&line) {
+        // An address takes many tokens, and means nothing to a model.
+        let line = one_line(&ADDRESS.replace_all(line, ""));
+        for piece in pieces(&line).into_iter().filter(|it| has_words(it)) {
             match chunks.last_mut() {
-                Some(last) if last.text.len() + piece.len() < MAX_BYTES => {
+                Some(last) if last.text.len() + piece.len() < JOINED_BYTES => {
                     last.text += &format!("\n{piece}");
                     last.lines.last = number;
                 }
