@@ -6,6 +6,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 use super::Links;
 use crate::base::RelPath;
@@ -26,10 +27,12 @@ static BULLET: LazyLock<Regex> =
 static CODE_SPAN: LazyLock<Regex> = LazyLock::new(|| pattern(r"`([^`]+)`"));
 static TITLE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r":\**\s|\s[-–—]\s|\. "));
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plan {
     /// In the order of the page, each page once.
     pub topics: Vec<Topic>,
+    by_page: FxHashMap<RelPath, usize>,
+    by_title: FxHashMap<String, usize>,
 }
 
 #[derive(Clone)]
@@ -46,29 +49,34 @@ pub struct Topic {
 
 impl Plan {
     pub fn parse(project: &Project, links: &Links, page: &Page) -> Self {
-        let mut topics: Vec<Topic> = Vec::new();
-        for item in list_items(page) {
-            if let Some(topic) = Topic::parse(project, links, page, item)
-                && topics.iter().all(|known| known.page != topic.page)
-            {
-                topics.push(topic);
+        let items = list_items(page).into_iter();
+        Self::new(items.filter_map(|item| Topic::parse(project, links, page, item)))
+    }
+
+    /// Of several topics with one page, the first is kept.
+    pub fn new(topics: impl IntoIterator<Item = Topic>) -> Self {
+        let mut plan = Self::default();
+        for topic in topics {
+            if !plan.by_page.contains_key(&topic.page) {
+                let index = plan.topics.len();
+                plan.by_page.insert(topic.page.clone(), index);
+                plan.by_title.entry(topic.title.clone()).or_insert(index);
+                plan.topics.push(topic);
             }
         }
-        Self { topics }
+        plan
     }
 
     pub fn topic_at(&self, page: &RelPath) -> Option<&Topic> {
-        self.topics.iter().find(|topic| topic.page == *page)
+        self.topics.get(*self.by_page.get(page)?)
     }
 
     /// By the name of its page, such as `flows/login`, or by its title.
     pub fn topic_named(&self, project: &Project, name: &str) -> Option<&Topic> {
-        let portable = portable_page(project, name);
-        let by_name = self
-            .topics
-            .iter()
-            .find(|topic| project.layout.page_name(&topic.page) == name || topic.page == portable);
-        by_name.or_else(|| self.topics.iter().find(|topic| topic.title == name))
+        let page = project.layout.wiki.join(&format!("{name}.md"));
+        page.and_then(|page| self.topic_at(&page))
+            .or_else(|| self.topic_at(&portable_page(project, name)))
+            .or_else(|| self.topics.get(*self.by_title.get(name)?))
     }
 
     /// The topic that a link of the page `from` leads to, though its page may be unwritten.
@@ -124,7 +132,10 @@ impl Topic {
         }
 
         let start = item.end - text.trim_start_matches('*').len();
-        let link = page.links.iter().find(|link| link.span.start == start);
+        let position = page
+            .links
+            .binary_search_by_key(&start, |link| link.span.start);
+        let link = position.ok().map(|position| &page.links[position]);
         let (title, rest) = match (link, TITLE_END.find(text)) {
             (Some(link), _) => (
                 link.label(&page.text),

@@ -35,6 +35,7 @@ pub struct Wiki {
     routes: Lazy<Routes>,
     links: Lazy<Links>,
     backlinks: Lazy<Backlinks>,
+    plan: Lazy<Plan>,
     conflicts: Lazy<Vec<Conflict>>,
     duplicates: Lazy<Vec<Duplicate>>,
     records: Lazy<RecordIndex>,
@@ -76,6 +77,7 @@ impl Wiki {
             routes: Lazy::default(),
             links: Lazy::default(),
             backlinks: Lazy::default(),
+            plan: Lazy::default(),
             conflicts: Lazy::default(),
             duplicates: Lazy::default(),
             records: Lazy::default(),
@@ -110,6 +112,7 @@ impl Wiki {
         if now.pages != before.pages || now.files != before.files {
             self.components.reset();
             self.backlinks.reset();
+            self.plan.reset();
             self.update_links(former.changes);
         }
         if state.reach != former.reach {
@@ -194,12 +197,16 @@ impl Wiki {
         self.links.get_or_init(|| Links::of(&self.project))
     }
 
-    /// `None` if the wiki has no plan, or one that lists no page.
-    pub fn plan(&self) -> Option<Plan> {
-        let file = self.project.pages.get(&self.project.layout.plan())?;
-        file.is_plan()
-            .then(|| Plan::parse(&self.project, self.links(), &file.page))
-            .filter(|plan| !plan.topics.is_empty())
+    /// It lists no page if the wiki has none.
+    pub fn plan(&self) -> &Plan {
+        self.plan.get_or_init(
+            || match self.project.pages.get(&self.project.layout.plan()) {
+                Some(file) if file.is_plan() => {
+                    Plan::parse(&self.project, self.links(), &file.page)
+                }
+                _ => Plan::default(),
+            },
+        )
     }
 
     pub fn backlinks(&self) -> &Backlinks {

@@ -28,9 +28,7 @@ pub fn meant(wiki: &Wiki, link: &Link) -> Option<RelPath> {
         .target
         .trim_start_matches(['.', '/'])
         .trim_end_matches(".md");
-    if let Some(plan) = wiki.plan()
-        && let Some(topic) = plan.topic_named(&wiki.project, name)
-    {
+    if let Some(topic) = wiki.plan().topic_named(&wiki.project, name) {
         return Some(topic.page.clone());
     }
     for start in [&wiki.project.layout.wiki, &RelPath::root()] {

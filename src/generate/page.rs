@@ -41,6 +41,8 @@ pub struct VettedPage {
     pub kept: usize,
     /// One for each part that was dropped.
     pub problems: Vec<String>,
+    /// Where each statement ends that was dropped for citing nothing.
+    pub uncited: Vec<usize>,
 }
 
 struct Block {
@@ -89,7 +91,11 @@ pub fn vet_page(snapshot: &Snapshot, text: &str, shown: &str) -> VettedPage {
             // The page has its title already.
             Part::Heading(section) if section.level == 1 && vetted.blocks.is_empty() => {}
             Part::Heading(section) => {
-                let title = defuse_markup(&section.title);
+                let line = text[section.span.start..]
+                    .lines()
+                    .next()
+                    .unwrap_or_default();
+                let title = defuse_markup(line.trim().trim_end_matches(['#', ' ']));
                 vetted.start(Kind::Heading(section.level.max(2)), title);
                 previous_end = None;
             }
@@ -245,6 +251,9 @@ impl VettedPage {
             .is_some_and(|it| it.kind == Kind::TableHead);
         let mut text = safe_text(snapshot, page, statement);
         if !is_head && !(statement.marks.is_empty() && is_signpost(snapshot, page, statement)) {
+            if statement.marks.is_empty() {
+                self.uncited.push(statement.span.end);
+            }
             let targets = match cited_targets(snapshot, page, statement) {
                 Ok(targets) => targets,
                 Err(problem) => return self.problems.push(format!("{problem:#}")),

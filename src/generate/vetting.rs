@@ -71,7 +71,7 @@ fn footnote_target(snapshot: &Snapshot, page: &Page, label: &str) -> Result<Targ
     let target = Citation::parse(&footnote.content)?.target;
     ensure!(
         matches!(target, Target::Source { .. } | Target::Commit(_)),
-        "cite a file of the material, as path#Symbol or path \"quote\""
+        "cite a file of the material, as path#Symbol or, for a doc, as path \"quote\""
     );
     let cited = snapshot.checker.cite(&snapshot.project, &target, "", "")?;
     Ok(cited.citation.target)

@@ -116,7 +116,7 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
     tasks.extend(review::pending(wiki));
     tasks.extend(enrich::pending(wiki));
     // A page of the plan has its own task, however many links await it.
-    let plan = wiki.plan().unwrap_or_default();
+    let plan = wiki.plan();
     let is_planned = |task: &Task| {
         task.kind == Kind::Enrich
             && !wiki.project.pages.contains_key(&task.page)

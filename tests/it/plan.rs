@@ -219,8 +219,8 @@ fn a_diagram_is_refused_for_a_made_up_name_and_goes_stale_when_one_is_gone() {
 fn generate_plans_and_then_keeps_the_form_of_a_page_but_nothing_unchecked() {
     let page = format!(
         "# Title\n\nAn order goes to `/charges/{{item}}`.[^1] It is <b>fast</b>. See [[concepts/payments|payments]].\n\n\
-         ## Steps\n\n1. It is placed ![x](http://e.example/x.png).[^2]\n2. It is blessed.\n3. It is charged.[^1]\n\n{DIAGRAM}\n\n\
-         | Name | Value |\n|---|---|\n| `MAX_TRIES` | 3[^3] |\n| `MIN_TRIES` | 1 |\n\n\
+         ## Steps of `__call__`\n\n1. It is placed ![x](http://e.example/x.png).[^2]\n2. It is blessed.\n3. It is charged.[^1]\n\n{DIAGRAM}\n\n\
+         | Name | Value |\n|---|---|\n| `MAX_TRIES: int | None` | 3[^3] |\n| `MIN_TRIES` | 1 |\n\n\
          ```python\nresult = place_order(item)\n```\n\n## Invented\n\n```python\nrefund_everything()\n```\n\n\
          [^1]: shop/payments.py#Gateway.send_charge\n[^2]: shop/orders.py#place_order\n[^3]: shop/payments.py#TRIES"
     );
@@ -229,7 +229,7 @@ fn generate_plans_and_then_keeps_the_form_of_a_page_but_nothing_unchecked() {
         says(if text.contains("Plan a wiki") {
             PLAN
         } else if text.contains("corrected footnote lines") {
-            "[^3]: shop/payments.py#MAX_TRIES"
+            "[^3]: shop/payments.py#MAX_TRIES\n[^new0]: shop/orders.py#place_order"
         } else if text.contains("Your task: Explain \\\"Placing an order") {
             &page
         } else {
@@ -238,18 +238,19 @@ fn generate_plans_and_then_keeps_the_form_of_a_page_but_nothing_unchecked() {
     });
     let project = shop();
     let report = with(&project, &model, &["ingest", "generate"]).text;
-    assert_has(&report, &["Did 4 tasks; 0 failed, 0 left", "Dropped 4"]);
+    assert_has(&report, &["Did 4 tasks; 0 failed, 0 left", "Dropped 3"]);
     let saved = project.read("wiki/flows/ordering.md");
     assert_has(
         &saved,
         &[
             "title: Placing an order",
             "`/charges/{item}`.[^",
+            "It is \\<b>fast\\</b>.[^",
             "See [payments](../concepts/payments.md).",
-            "## Steps\n\n1. It is placed",
+            "## Steps of `__call__`\n\n1. It is placed",
             "\n2. It is charged.[^",
             "%% wikic checks: Gateway.charge_card, place_order\n```",
-            "| Name | Value |\n|---|---|\n| `MAX_TRIES` | 3[^",
+            "| Name | Value |\n|---|---|\n| `MAX_TRIES: int \\| None` | 3[^",
             "```python\nresult = place_order(item)\n```",
         ],
     );
@@ -257,7 +258,6 @@ fn generate_plans_and_then_keeps_the_form_of_a_page_but_nothing_unchecked() {
         &saved,
         &[
             "# Title",
-            "fast",
             "e.example",
             "blessed",
             "MIN_TRIES",
@@ -325,4 +325,44 @@ fn the_plugin_install_and_the_prompt_give_the_same_steps() {
     let prompt = server.request("prompts/get", serde_json::json!({"name": "write-wiki"}));
     let text = prompt["messages"][0]["content"]["text"].as_str().unwrap();
     assert_has(text, &[skill.split_once("---\n\n").unwrap().1]);
+}
+
+#[test]
+fn a_playbook_shows_a_commits_diff_and_where_its_lines_stand_after_a_move() {
+    let project = planned_shop();
+    project.commit("Start");
+    project.replace(
+        "shop/payments.py",
+        "MAX_TRIES = 3",
+        "MAX_TRIES = 3\nCARD_BRANDS = [\"visa\"]",
+    );
+    let commit = project.commit("Add a brand of card");
+    project.git(&["mv", "shop/payments.py", "shop/cards.py"]);
+    project.commit("Move it");
+    let item =
+        format!("\n## Changes\n- Adding a brand: Start from `git:{commit}`, `shop/gone.py`.\n");
+    project.write("wiki/plan.md", project.read("wiki/plan.md") + &item);
+    assert_has(
+        &project
+            .task(&["playbooks/adding-a-brand", "--budget", "9000"])
+            .1,
+        &[
+            "+CARD_BRANDS",
+            "today in:\n```\nshop/cards.py#CARD_BRANDS",
+            "not have:\n```\nshop/gone.py",
+        ],
+    );
+}
+
+#[test]
+fn a_model_that_asks_to_read_gets_definitions_to_their_end() {
+    let project = Project::new(HTTP);
+    let body: String = (0..200).map(|at| format!("    step = {at}\n")).collect();
+    project.write(
+        "lib/long.py",
+        format!("def long():\n{body}    return \"the end\"\n"),
+    );
+    let model = Endpoint::replying(vec![says("READ lib/long.py#long"), says("NOTHING")]);
+    with(&project, &model, &["ingest", "generate", "src"]);
+    assert_has(&model.requests()[1].text(), &["step = 199", "the end"]);
 }

@@ -97,7 +97,7 @@ impl Writer<'_> {
     }
 
     /// Whole definitions; for anything else, what `read_page` answers, or its error, in a fence.
-    fn read(&self, name: &str, budget: usize) -> Result<String> {
+    pub(super) fn read(&self, name: &str, budget: usize) -> Result<String> {
         let _span = self.span.child(&format!("read {name}"), "retriever");
         let request = ReadPage {
             page: name.to_owned(),

@@ -11,12 +11,14 @@ use crate::generate::run::message;
 use crate::generate::vetting::defuse_markup;
 use crate::llm::Message;
 use crate::ops::Action;
-use crate::page::Page;
+use crate::page::{Page, markup};
 use crate::snapshot::Snapshot;
 use crate::tasks::{self, Shape};
 
 /// A reply with fewer pages is no plan.
 const MIN_PLANNED_PAGES: usize = 3;
+const MAX_REREADS: usize = 3;
+const REREAD_TOKENS: usize = 900;
 const MAX_PLANNED_PAGES: usize = 80;
 
 impl Writer<'_> {
@@ -83,42 +85,69 @@ impl Writer<'_> {
         let asked = messages.iter().filter(|message| message.role == "user");
         let shown: String = asked.map(|message| message.text.as_str()).collect();
         let vet = |text: &str| {
-            let text = unmasked(text)?;
             self.run
-                .with_snapshot(|snapshot| Ok(vet_page(snapshot, &text, &shown)))
+                .with_snapshot(|snapshot| Ok(vet_page(snapshot, text, &shown)))
         };
-        let first = vet(reply)?;
-        let mut problems = Vec::from_iter(first.problems.iter().map(String::as_str));
+        // A sentence that cites nothing gets a mark, for the model to define.
+        let text = unmasked(reply)?;
+        let uncited = vet(&text)?.uncited.into_iter().enumerate();
+        let marks = uncited.map(|(index, end)| (end..end, format!("[^new{index}]")));
+        let text = markup::spliced(&text, marks.collect());
+        let first = vet(&text)?;
 
-        // Writing it all again costs as much as the page did, so that is asked only if little is left.
-        let is_mostly_lost = first.kept == 0 || first.kept * 2 < problems.len();
-        let request = if is_mostly_lost {
-            "Correct these, and send the whole text again"
-        } else {
-            problems.retain(|it| it.starts_with("[^") || it.starts_with(DIAGRAM_PROBLEM));
-            if problems.is_empty() {
-                return Ok(first);
-            }
-            messages.truncate(1);
-            messages.push(message("user", "Write the page."));
-            "Correct these. Send only the corrected footnote lines, and the whole diagram if it is \
-             named. Leave out a footnote that you cannot correct"
-        };
+        let mut problems = Vec::from_iter(first.problems.iter().map(String::as_str));
+        problems.retain(|it| it.starts_with("[^") || it.starts_with(DIAGRAM_PROBLEM));
         problems.sort_unstable();
         problems.dedup();
-        problems.truncate(MAX_PROBLEMS_SHOWN);
-        messages.push(message("assistant", reply));
-        messages.push(message(
-            "user",
-            format!("{request}:\n- {}", problems.join("\n- ")),
-        ));
+        problems.truncate(MAX_PROBLEMS_SHOWN * 2);
+        let problems = problems.join("\n- ");
+        // The material is sent again only if nothing of the first text can be used.
+        let request = if first.kept == 0 {
+            format!("Correct these, and send the whole text again:\n- {problems}")
+        } else if problems.is_empty() {
+            return Ok(first);
+        } else {
+            messages.truncate(1);
+            messages.push(message("user", "Write the page."));
+            format!(
+                "Correct these. Send only the corrected footnote lines, and the whole diagram if it \
+                 is named. Leave out a footnote unless you know what its sentence rests on:\n- \
+                 {problems}\n{}",
+                self.miscited(&text, &problems)?
+            )
+        };
+        messages.push(message("assistant", &text));
+        messages.push(message("user", request));
 
         let second = self.run.complete(self.span, &messages);
-        match second.and_then(|corrections| vet(&corrected(reply, &corrections))) {
+        match second.and_then(|reply| vet(&corrected(&text, &unmasked(&reply)?))) {
             Ok(second) if second.kept >= first.kept => Ok(second),
             Err(error) if first.kept == 0 => Err(error),
             _ => Ok(first),
         }
+    }
+
+    /// What stands at the addresses of the first footnotes that `problems` name, to quote from.
+    fn miscited(&self, text: &str, problems: &str) -> Result<String> {
+        let mut addresses = Vec::new();
+        for (label, target) in footnote_lines(text).filter_map(|line| line.split_once("]:")) {
+            let address = target
+                .split('"')
+                .next()
+                .unwrap_or_default()
+                .trim_matches(['`', ' ']);
+            if problems.contains(&format!("{label}]"))
+                && address.contains('#')
+                && !addresses.contains(&address)
+            {
+                addresses.push(address);
+            }
+        }
+        let texts = addresses
+            .into_iter()
+            .take(MAX_REREADS)
+            .map(|it| self.read(it, REREAD_TOKENS));
+        Ok(texts.collect::<Result<Vec<_>>>()?.join("\n"))
     }
 }
 

@@ -61,8 +61,7 @@ fn is_broken(wiki: &Wiki, file: &PageFile, link: &Link) -> bool {
     if link.is_external() || wiki.links().resolve(project, &file.path, link).is_some() {
         return false;
     }
-    if let Some(plan) = wiki.plan()
-        && let Some(topic) = plan.topic_linked(project, &file.path, link)
+    if let Some(topic) = wiki.plan().topic_linked(project, &file.path, link)
         && (file.is_plan() || tasks::is_awaited(wiki, &topic.page))
     {
         return false;

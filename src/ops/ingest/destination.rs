@@ -28,8 +28,7 @@ impl Destination {
             "the page's name is over the limit of 1,000 bytes: give a short one"
         );
         let typed = reference::path(snapshot, name)?;
-        if let Some(plan) = snapshot.plan()
-            && let Some(topic) = plan.topic_named(&snapshot.project, name)
+        if let Some(topic) = snapshot.plan().topic_named(&snapshot.project, name)
             && compile::page(snapshot, &topic.page, Form::Saved).is_none()
         {
             return Ok(Self {

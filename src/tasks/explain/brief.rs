@@ -100,7 +100,7 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
 /// The pages of the plan and the other written ones, each with what it covers.
 pub fn other_pages(wiki: &Wiki, own: &RelPath) -> Option<String> {
     let project = &wiki.project;
-    let plan = wiki.plan().unwrap_or_default();
+    let plan = wiki.plan();
     let planned = plan.topics.iter();
     let planned = planned.map(|it| (&it.page, it.title.clone(), it.question.clone()));
     let written = project
@@ -198,7 +198,7 @@ fn flow<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut Bun
 /// The definitions that the plan gives to other flows and concepts.
 fn starts_of_other_pages<'a>(wiki: &'a Wiki, own: &Topic) -> Vec<Symbol<'a>> {
     let mut starts = Starts::default();
-    for topic in wiki.plan().unwrap_or_default().topics {
+    for topic in &wiki.plan().topics {
         let shape = Shape::of_page(wiki.project.layout.page_name(&topic.page));
         if topic.page != own.page && matches!(shape, Shape::Flow | Shape::Concept) {
             for typed in topic

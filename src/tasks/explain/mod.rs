@@ -45,14 +45,12 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
         .filter(|file| !diagrams::stale(project, &file.page).is_empty())
         .map(|file| format!("{DIAGRAM_PREFIX}{}", project.layout.page_name(&file.path)))
         .collect();
-    match wiki.plan() {
-        Some(plan) => {
-            let topics = plan.topics.iter();
-            let unwritten = topics.filter(|topic| !is_written(wiki, &topic.page));
-            subjects.extend(unwritten.map(|it| project.layout.page_name(&it.page).to_owned()));
-        }
-        None => subjects.extend(subjects_without_plan(wiki)),
+    let topics = &wiki.plan().topics;
+    if topics.is_empty() {
+        subjects.extend(subjects_without_plan(wiki));
     }
+    let unwritten = topics.iter().filter(|topic| !is_written(wiki, &topic.page));
+    subjects.extend(unwritten.map(|it| project.layout.page_name(&it.page).to_owned()));
     subjects
         .iter()
         .filter_map(|subject| for_subject(wiki, subject))

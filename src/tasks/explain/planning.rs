@@ -205,7 +205,7 @@ pub fn draft_plan(wiki: &Wiki) -> Plan {
         ));
     }
     topics.extend(last);
-    Plan { topics }
+    Plan::new(topics)
 }
 
 /// The folders, or of a large one the files, that no page covers yet.

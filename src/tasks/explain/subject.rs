@@ -89,9 +89,7 @@ impl Subject {
             let file = project.pages.get(&crate::tasks::page_path(wiki, page)?)?;
             return Some(whole_page(Shape::Diagram, topic(&file.path, &file.title())));
         }
-        if let Some(plan) = wiki.plan()
-            && let Some(topic) = plan.topic_named(project, name)
-        {
+        if let Some(topic) = wiki.plan().topic_named(project, name) {
             let shape = Shape::of_page(layout.page_name(&topic.page));
             return Some(whole_page(shape, topic.clone()));
         }
@@ -224,10 +222,24 @@ pub fn by_weight<'a, 'c>(
 
 /// The files whose paths and definitions have most words of the topic's title.
 fn files_by_words<'a>(wiki: &'a Wiki, topic: &Topic) -> Vec<&'a Source> {
-    let terms = words::hashed_stems(&topic.title);
+    let mut stems = Vec::new();
+    words::each_word(&topic.title, |word| {
+        if !words::is_stop_word(word) {
+            // `retry` has the stem `retri`, which no name holds.
+            stems.push(
+                words::stem(&word.to_lowercase())
+                    .trim_end_matches('i')
+                    .to_owned(),
+            );
+        }
+    });
+    stems.retain(|stem| stem.len() > 1);
     let shared = |text: &str| {
-        let stems = words::hashed_stems(text);
-        terms.iter().filter(|term| stems.contains(term)).count()
+        let text = text.to_lowercase();
+        stems
+            .iter()
+            .filter(|stem| text.contains(stem.as_str()))
+            .count()
     };
     let mut scored = Vec::new();
     for source in by_weight(wiki, wiki.components().by_folder.values()) {

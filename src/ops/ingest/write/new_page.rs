@@ -26,7 +26,7 @@ pub fn with_frontmatter(
 ) -> Result<Page> {
     let schema = Schema::of(&snapshot.project);
     let (path, layout) = (&target.file().path, &snapshot.project.layout);
-    let plan = snapshot.plan().unwrap_or_default();
+    let plan = snapshot.plan();
     let topic = plan.topic_at(path);
     let is_for_task = request.task.is_some();
     let page_type = match page.frontmatter.text("type") {
@@ -176,7 +176,7 @@ pub fn connect_waiting_links(snapshot: &Snapshot, new: &PageFile, draft: &mut Dr
 
 fn is_broken_in_body(snapshot: &Snapshot, file: &PageFile, link: &Link) -> bool {
     // A link to a page of the plan is right as it is, though a new page may have the same file name.
-    let plan = snapshot.plan().unwrap_or_default();
+    let plan = snapshot.plan();
     let planned = plan.topic_linked(&snapshot.project, &file.path, link);
     let beside = file.path.folder().join(&link.target);
     link.span.start >= file.page.body().start
