@@ -247,7 +247,7 @@ fn the_summary_of_an_untitled_document_in_a_subfolder_has_its_files_name() {
 
 fn with_long_table() -> Project {
     let project = Project::new("");
-    let rows = (0..600).map(|at| format!("kettle number {at},{at}\n"));
+    let rows = (0..200).map(|at| format!("kettle number {at},{at}\n"));
     project.write(
         "raw/prices.csv",
         rows.fold("item,price\n".to_owned(), |text, row| text + &row),

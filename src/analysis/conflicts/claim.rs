@@ -13,6 +13,7 @@ const NUMBER_WORDS: [&str; 13] = [
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
     "eleven", "twelve",
 ];
+const LONGEST_NUMBER_WORD: usize = 6;
 const MONTHS: &str = "January February March April May June July August September October \
                       November December";
 const WEEKDAYS: &str = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday";
@@ -81,6 +82,11 @@ impl Claim {
                 claim.push(chunk.to_lowercase(), Kind::Word, true);
                 continue;
             }
+            // Most chunks are one plain word, for which the pattern would be slow.
+            if chunk.len() > LONGEST_NUMBER_WORD && chunk.bytes().all(|c| c.is_ascii_lowercase()) {
+                claim.push_word(chunk, false);
+                continue;
+            }
             for piece in PIECE.find_iter(chunk).map(|piece| piece.as_str()) {
                 match claim.value(piece) {
                     Some((text, kind)) => claim.push(text, kind, false),
@@ -92,12 +98,17 @@ impl Claim {
     }
 
     fn push(&mut self, text: String, kind: Kind, is_name: bool) {
-        let is_short = text.chars().count() <= MAX_INSERTED_CHARS;
+        // "3 May" has its day first.
+        if kind == Kind::Month
+            && let Some(last) = self.tokens.last_mut().filter(|it| it.kind == Kind::Number)
+        {
+            last.kind = Kind::Day;
+        }
         self.tokens.push(Token {
             text: text.into(),
             kind,
             is_name,
-            is_short,
+            is_short: false,
         });
     }
 
@@ -108,12 +119,20 @@ impl Claim {
         let mut terms = String::new();
         words::each_word(word, |word| words::push_terms(word, &mut terms));
         let is_name = may_be_name && word.starts_with(char::is_uppercase);
-        for term in terms.split_whitespace() {
-            self.push(term.to_owned(), Kind::Word, is_name);
-        }
+        let is_short = word.trim_end_matches("n't").chars().count() <= MAX_INSERTED_CHARS;
+        self.tokens
+            .extend(terms.split_whitespace().map(|term| Token {
+                text: term.into(),
+                kind: Kind::Word,
+                is_name,
+                is_short,
+            }));
     }
 
     fn value(&self, piece: &str) -> Option<(String, Kind)> {
+        if piece.starts_with(char::is_lowercase) && !NUMBER_WORDS.contains(&piece) {
+            return None;
+        }
         let is_named = |name: &&str| *name == piece || name[..3] == *piece;
         if let Some(month) = MONTHS.split(' ').find(is_named) {
             return Some((month.to_owned(), Kind::Month));
@@ -208,7 +227,9 @@ impl Claim {
 
     fn has_same_place(&self, at: usize, other: &Self, there: usize) -> bool {
         let kind = self.tokens[at].kind;
-        if kind != other.tokens[there].kind {
+        if kind != other.tokens[there].kind
+            || !are_rivals(&self.tokens[at].text, &other.tokens[there].text)
+        {
             return false;
         }
         let before = self.text_at(at.checked_sub(1));
@@ -230,13 +251,23 @@ impl Claim {
         let extra = theirs.len().saturating_sub(own.len());
         let is_same = |(left, right): &(&Token, &Token)| left.text == right.text;
         let start = own.iter().zip(theirs).take_while(is_same).count();
-        if !(1..=MAX_INSERTED_WORDS).contains(&extra) || start == own.len() {
+        if !(1..=MAX_INSERTED_WORDS).contains(&extra) || start == 0 || start == own.len() {
             return false;
         }
         let (inserted, rest) = theirs[start..].split_at(extra);
         let is_small = |it: &Token| it.kind == Kind::Word && it.is_short && !it.is_name;
         inserted.iter().all(is_small) && own[start..].iter().zip(rest).all(|pair| is_same(&pair))
     }
+}
+
+/// Whether two values cannot both be right. "200K" may be 200,000, "9th" is no count, and 10 lies in 10-20.
+fn are_rivals(first: &str, second: &str) -> bool {
+    fn unit(value: &str) -> &str {
+        let digits = value.rfind(|c: char| c.is_ascii_digit());
+        digits.map_or("", |last| &value[last + 1..])
+    }
+    let is_end_of = |value: &str, range: &str| range.split(['-', '–']).any(|end| end == value);
+    unit(first) == unit(second) && !is_end_of(first, second) && !is_end_of(second, first)
 }
 
 /// A name with digits in it, such as `#12`, `GPT-5` or `minutes-2026-03-01`, holds no value.
@@ -261,6 +292,8 @@ mod tests {
             ("It tries three times.", "It tries 3 times.", None),
             ("It costs $60B.", "It costs $60 billion.", None),
             ("It has 3 layers.", "It has 5 users and layers.", None),
+            ("It has 200K users.", "It has 200,000 users.", None),
+            ("It takes 10 days.", "It takes 10-20 days.", None),
             ("See GPT-4 first.", "See GPT-5 first.", None),
             ("We use Slack.", "We no longer use Slack.", Some(Insertion)),
             (

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use claim::Difference;
 pub(super) use claim::{Claim, as_value};
 
 use super::{Wiki, kinship};
@@ -128,6 +129,8 @@ pub fn find(wiki: &Wiki) -> Vec<Conflict> {
     pages.retain(|file| project.retirement(file).is_none());
     let sentences: Vec<Sentence> = pages.into_par_iter().flat_map_iter(claims_of).collect();
     let subjects = Subjects::of(&sentences);
+    // Made now, since the threads below must not wait for each other to make it.
+    wiki.backlinks();
 
     let differing = |shorter: usize| {
         let mut longer = subjects.longer_with_same(shorter);
@@ -194,8 +197,10 @@ fn only_points_to_a_page(page: &Page, statement: &Statement) -> bool {
 }
 
 fn may_contradict(wiki: &Wiki, shorter: &Sentence, longer: &Sentence) -> bool {
-    if shorter.claim.difference(&longer.claim).is_none() {
-        return false;
+    match shorter.claim.difference(&longer.claim) {
+        Some(Difference::Value) => {}
+        Some(Difference::Insertion) if !may_be_copied(wiki, shorter, longer) => {}
+        _ => return false,
     }
     // A page's title says who "it" is.
     let with_title = format!("{} {}", longer.file.title(), longer.statement().words);
@@ -211,6 +216,18 @@ fn may_contradict(wiki: &Wiki, shorter: &Sentence, longer: &Sentence) -> bool {
         || names_page(shorter, longer)
         || names_page(longer, shorter);
     is_about_one && !kinship::are_of_one_series(shorter.file, longer.file)
+}
+
+/// A sentence that is copied within a summary, or between pages that link to each other, often
+/// gains a small word that changes nothing.
+fn may_be_copied(wiki: &Wiki, first: &Sentence, second: &Sentence) -> bool {
+    let is_summary =
+        |file: &PageFile| file.page.frontmatter.text("type").as_deref() == Some("source");
+    let leads_to = |from: &PageFile, to: &PageFile| {
+        let mut linking = wiki.backlinks().linking_to(&to.path);
+        is_summary(to) || linking.any(|path| *path == from.path)
+    };
+    leads_to(first.file, second.file) || leads_to(second.file, first.file)
 }
 
 /// What one writer put side by side, as "Port 80 is open" and "Port 443 is open", is meant to differ.

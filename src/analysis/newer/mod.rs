@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 pub use passages::{Passage, newest_documents};
 
 use super::{Wiki, dates};
-use crate::base::text::count;
+use crate::base::text::{clip, count};
 use crate::base::{Digest, RelPath};
 use crate::evidence::CheckedStatement;
 use crate::model::{PageFile, Project};
@@ -22,6 +22,10 @@ use passages::Passages;
 /// Scores drift as documents come in. So a comparison also settles the pairs down to this score,
 /// which might otherwise raise an alarm later.
 const NEAR_MISS: f64 = 0.7;
+
+/// The cited lines may say more than the statement, so a passage that is like them counts for less.
+const EVIDENCE_WEIGHT: f64 = 0.7;
+const MAX_EVIDENCE_CHARS: usize = 400;
 
 /// All that is derived from the documents for this, which no change to a page outdates.
 #[derive(Default)]
@@ -113,6 +117,22 @@ pub(super) fn with_notes(
     checks.into()
 }
 
+/// The lines of documents that a statement cites.
+fn evidence_text(project: &Project, checked: &CheckedStatement) -> String {
+    let mut text = String::new();
+    for check in &checked.citations {
+        let source = check.path().and_then(|path| project.sources.get(path));
+        if let (Some(document), Some(lines)) = (source.and_then(|it| it.document()), check.lines) {
+            text.extend(
+                lines
+                    .of(&document.markdown)
+                    .flat_map(|(_, line)| [line, "\n"]),
+            );
+        }
+    }
+    clip(&text, MAX_EVIDENCE_CHARS)
+}
+
 impl Cache {
     fn newest_day(&self, project: &Project) -> Option<&str> {
         let newest = || {
@@ -157,7 +177,13 @@ impl Cache {
                 continue;
             }
             let passages = self.passages(project);
-            let mut scores = Vec::from_iter(passages.scores(&statement.words, &title, &day));
+            let mut scores = passages.scores(&statement.words, &title, &day);
+            // A writer may use other words than the documents do, or another language.
+            for (index, score) in passages.scores(&evidence_text(project, checked), &[], &day) {
+                let best = scores.entry(index).or_default();
+                *best = best.max(score * EVIDENCE_WEIGHT);
+            }
+            let mut scores = Vec::from_iter(scores);
             scores.retain(|(_, score)| *score >= NEAR_MISS);
             scores.sort_by(|left, right| right.1.total_cmp(&left.1).then(left.0.cmp(&right.0)));
             let mut best_by_part = BTreeMap::new();

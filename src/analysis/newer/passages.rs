@@ -1,6 +1,5 @@
 //! The dated documents, cut into passages that each speak of one thing, and indexed by their terms.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -24,9 +23,9 @@ const IMAGINED_PASSAGES: f64 = 30.0;
 const MIN_SHARE: f64 = 0.3;
 /// and so much weight that chance would not give it to one of all the passages: this many times
 /// the logarithm of their number.
-const WEIGHT_BEYOND_CHANCE: f64 = 2.2;
+const WEIGHT_BEYOND_CHANCE: f64 = 1.9;
 /// This share is enough by itself.
-const AMPLE_SHARE: f64 = 0.7;
+const AMPLE_SHARE: f64 = 0.6;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Passages {
@@ -60,9 +59,10 @@ impl Passages {
         if let Some(saved) = project.memo.load(MEMO, key) {
             return saved;
         }
+        // On this thread alone: others of the pool may be waiting for the result.
         let cut = sources
-            .par_iter()
-            .flat_map_iter(|(source, document)| cut(&source.path, document));
+            .iter()
+            .flat_map(|(source, document)| cut(&source.path, document));
         let passages = Self::index(cut.collect());
         project.memo.save(MEMO, key, &passages);
         passages

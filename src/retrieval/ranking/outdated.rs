@@ -1,35 +1,33 @@
-//! What no longer holds never leads an answer.
+//! What no longer holds, or may not, never leads an answer.
 
 use super::{Context, Tier, Tiered};
-use crate::analysis::newer;
+use crate::analysis::newer::{self, Pair};
 use crate::base::RelPath;
-use crate::model::PageFile;
+use crate::model::{PageFile, Source};
 
 /// Only so many of the first files can be shown, and so are worth a look.
 const MAX_LOOKED_AT: usize = 20;
+/// A document is taken to answer with a statement that cites it, if that says this much of the question.
+const ANSWERING_SHARE: f64 = 0.5;
 
-/// Moves each page that is retired, or that answers with history, below the first file that is
-/// neither, and below the page that replaces it. One that the question names stays.
+/// Moves each file whose answer is outdated below the first that is not, and below what replaces it.
 pub(super) fn demote(context: &Context, files: &mut [Tiered]) {
-    let wiki = context.search.wiki;
     let end = files.len().min(MAX_LOOKED_AT);
     let files = &mut files[..end];
-    let outdated_page = |entry: &Tiered| {
-        let page = wiki.project.pages.get(entry.file.path)?;
-        let is_named = entry.tier == Tier::Exact && page.successors().is_empty();
-        let is_outdated = wiki.project.retirement(page).is_some()
-            || (entry.tier != Tier::Exact && answers_with_history(context, page));
-        (is_outdated && !is_named).then(|| page.clone())
-    };
-    let outdated: Vec<_> = files.iter().filter_map(outdated_page).collect();
-    let is_current = |path: &RelPath| outdated.iter().all(|page| page.path != *path);
+    let mut outdated = Vec::new();
+    for entry in files.iter() {
+        if let Some(successors) = successors(context, entry) {
+            outdated.push((entry.file.path.clone(), successors));
+        }
+    }
+    let is_current = |path: &RelPath| outdated.iter().all(|(other, _)| other != path);
     // From the last, so that they keep their order.
-    for page in outdated.iter().rev() {
-        let successors = wiki.successors(page);
-        let paths: Vec<&RelPath> = files.iter().map(|entry| entry.file.path).collect();
-        let own = paths.iter().position(|path| **path == page.path);
-        let successor = paths.iter().rposition(|path| successors.contains(path));
-        let below = successor.max(paths.iter().position(|path| is_current(path)));
+    for (path, successors) in outdated.iter().rev() {
+        let own = files.iter().position(|it| it.file.path == path);
+        let successor = files
+            .iter()
+            .position(|it| successors.contains(it.file.path));
+        let below = successor.max(files.iter().position(|it| is_current(it.file.path)));
         if let (Some(own), Some(below)) = (own, below)
             && own < below
         {
@@ -39,24 +37,67 @@ pub(super) fn demote(context: &Context, files: &mut [Tiered]) {
     }
 }
 
-/// Whether what says most of the question there is history or has a `CHECK` mark from a newer
-/// document, and no current statement says as much.
-fn answers_with_history(context: &Context, file: &PageFile) -> bool {
-    let pairs = newer::pairs(context.search.wiki, file);
-    let statements = &file.page.statements;
-    let is_past = |index: usize| {
-        let mut own = pairs.iter().filter(|pair| pair.statement == index);
-        statements[index].is_history() || own.any(|pair| pair.is_related())
+/// What may replace a file's answer, as far as is known. `None` if that answer is current.
+fn successors(context: &Context, entry: &Tiered) -> Option<Vec<RelPath>> {
+    let wiki = context.search.wiki;
+    let is_named = entry.tier == Tier::Exact;
+    let Some(page) = wiki.project.pages.get(entry.file.path) else {
+        let source = entry.file.source.filter(|_| !is_named)?;
+        return successors_of_document(context, source);
     };
-    let (past, current): (Vec<usize>, Vec<usize>) =
-        (0..statements.len()).partition(|&it| is_past(it));
-    let best = |indexes: &[usize]| {
-        let terms = indexes
+    if wiki.project.retirement(page).is_some() {
+        let named: Vec<RelPath> = wiki.successors(page).into_iter().cloned().collect();
+        return (!is_named || !named.is_empty()).then_some(named);
+    }
+    let pairs = newer::pairs(wiki, page);
+    let statements = &page.page.statements;
+    if is_named || (pairs.is_empty() && !statements.iter().any(|it| it.is_history())) {
+        return None;
+    }
+    let all = (0..statements.len()).map(|index| Said::by(context, page, index, &pairs));
+    Said::best(all)?.successors
+}
+
+fn successors_of_document(context: &Context, source: &Source) -> Option<Vec<RelPath>> {
+    let wiki = context.search.wiki;
+    if !wiki.project.layout.is_document(&source.path) {
+        return None;
+    }
+    let citing = wiki.citing(source, None).into_iter();
+    let all = citing.map(|(page, checked)| {
+        Said::by(context, page, checked.statement, &newer::pairs(wiki, page))
+    });
+    let best = Said::best(all).filter(|best| best.share >= ANSWERING_SHARE)?;
+    best.successors
+}
+
+/// What one statement says of the question.
+struct Said {
+    share: f64,
+    /// The newer documents that speak of it; none for history. `None` if it is current.
+    successors: Option<Vec<RelPath>>,
+}
+
+impl Said {
+    fn by(context: &Context, page: &PageFile, index: usize, pairs: &[Pair]) -> Self {
+        let statement = &page.page.statements[index];
+        let own = pairs
             .iter()
-            .map(|&it| context.terms_in_prose(&statements[it].words));
-        terms
-            .map(|terms| context.coverage.share(terms))
-            .fold(0.0, f64::max)
-    };
-    !past.is_empty() && best(&past) > best(&current)
+            .filter(|it| it.statement == index && it.is_related());
+        let newer: Vec<RelPath> = own.map(|pair| pair.passage.path.clone()).collect();
+        Self {
+            share: context
+                .coverage
+                .share(context.terms_in_prose(&statement.words)),
+            successors: (statement.is_history() || !newer.is_empty()).then_some(newer),
+        }
+    }
+
+    /// Of two that say as much, the current one.
+    fn best(all: impl Iterator<Item = Self>) -> Option<Self> {
+        all.max_by(|left, right| {
+            let by_currency = left.successors.is_none().cmp(&right.successors.is_none());
+            left.share.total_cmp(&right.share).then(by_currency)
+        })
+    }
 }

@@ -150,6 +150,15 @@ impl<'a, 'c> Matcher<'a, 'c> {
 
         let terms = self.context.terms_in_prose(words);
         let own = self.said(terms);
+        // A passage of minutes speaks of many things, so its words do not stand in for the statement's.
+        let is_document = |check: &Check| {
+            check
+                .path()
+                .is_some_and(|it| project.layout.is_document(it))
+        };
+        if own.share < MIN_OWN_SHARE && !file.is_note() && citations.iter().any(is_document) {
+            return None;
+        }
         let mut joint = own;
         for cited in citations
             .iter()

@@ -176,7 +176,7 @@ fn subject_folders(project: &Project) -> String {
     let schema = Schema::of(project);
     let mut folders = Vec::new();
     for (name, page_type) in &schema.types {
-        if matches!(name.as_str(), "component" | "synthesis") {
+        if matches!(name.as_str(), "component" | "synthesis" | "source" | "note") {
             continue;
         }
         let required: Vec<&str> = page_type
