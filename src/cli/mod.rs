@@ -176,6 +176,7 @@ pub fn run() -> ExitCode {
             root: cli.root,
             wiki: cli.wiki,
             mounts,
+            is_shared: false,
         },
         cli.model,
     );

@@ -140,6 +140,7 @@ impl Project {
             wiki: self.named_wiki.clone(),
             // Reading them would make every prompt wait.
             mounts: Vec::new(),
+            is_shared: false,
         });
         let snapshot = workspace.with(&Silent, |snapshot| Ok(snapshot.clone()))?;
         // Freeing a large project takes time, and the process is about to end.

@@ -57,7 +57,7 @@ pub async fn decide(
     };
     let answer = match shared.ingest(member, decision).await {
         Ok(answer) => answer,
-        Err(error) => return Ok(problem(StatusCode::CONFLICT, &error)),
+        Err(error) => return Ok(problem(StatusCode::CONFLICT, &error.to_string())),
     };
     let headline = escape(answer.text.lines().next().unwrap_or_default());
     let html = move |snapshot: &Snapshot| {
@@ -78,14 +78,17 @@ async fn respond(
     let outcome = tokio::task::spawn_blocking(move || workspace.with(&Silent, html)).await;
     match outcome.unwrap_or_else(|error| Err(error.into())) {
         Ok(html) => page(StatusCode::OK, title, &html),
-        Err(error) => problem(StatusCode::NOT_FOUND, &error),
+        Err(error) => {
+            let hidden = shared.team.folders.hide(&format!("{error:#}"));
+            problem(StatusCode::NOT_FOUND, &hidden)
+        }
     }
 }
 
-fn problem(status: StatusCode, error: &anyhow::Error) -> Response {
+fn problem(status: StatusCode, error: &str) -> Response {
     let html = format!(
         "<p class=\"why\">{}</p><p><a href=\"/drafts\">All that waits</a></p>",
-        escape(&format!("{error:#}"))
+        escape(error)
     );
     page(status, "Nothing was decided", &html)
 }

@@ -148,7 +148,10 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()> + Send + 'static> {
 }
 
 async fn status(State(shared): State<Arc<Shared>>) -> Response {
-    let git = shared.keeper.as_ref().map(Keeper::status);
+    let mut git = shared.keeper.as_ref().map(Keeper::status);
+    for problem in git.iter_mut().flat_map(|git| git.problems.values_mut()) {
+        *problem = shared.team.folders.hide(problem);
+    }
     Json(serde_json::json!({"version": env!("CARGO_PKG_VERSION"), "git": git})).into_response()
 }
 

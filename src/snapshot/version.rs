@@ -54,12 +54,14 @@ impl Version {
         layout: Layout,
         cache_folder: Option<PathBuf>,
         is_server: bool,
+        is_shared: bool,
     ) -> Self {
         let store = Store::new(&root, &layout.wiki);
         let texts = Arc::new(DiskTexts(root.clone()));
         let memo = source::memo(cache_folder.clone());
-        let history = Arc::new(Git::new(&root, Arc::clone(&memo)));
-        let mut wiki = Wiki::new(Project::new(layout, texts, history));
+        let mut history = Git::new(&root, Arc::clone(&memo));
+        history.keeps_to_root = is_shared;
+        let mut wiki = Wiki::new(Project::new(layout, texts, Arc::new(history)));
         let past = GitPast::new(&root, cache_folder.clone(), is_server);
         wiki.drift = Arc::new(Detector::new(Arc::new(past)));
         wiki.project.memo = memo;

@@ -25,6 +25,8 @@ pub struct Location {
     pub root: Option<PathBuf>,
     pub wiki: Option<String>,
     pub mounts: Vec<Mount>,
+    /// It is served to people who may see nothing outside it.
+    pub is_shared: bool,
 }
 
 /// One project over time. Calls take turns to refresh it, and then run side by side.
@@ -75,6 +77,7 @@ impl Workspace {
             let mount = (!is_home).then(|| {
                 alone(Location {
                     root: Some(folder),
+                    is_shared: location.is_shared,
                     ..Location::default()
                 })
             });
@@ -213,7 +216,13 @@ impl Workspace {
         };
         let is_server = self.time_limit.is_some();
         let scanner = Scanner::new(&root, cache_folder.clone(), is_server);
-        let mut version = Version::empty(root, layout, cache_folder, is_server);
+        let mut version = Version::empty(
+            root,
+            layout,
+            cache_folder,
+            is_server,
+            self.location.is_shared,
+        );
         version.wiki.project.mounts = self.peers.clone();
         State {
             scanner,

@@ -33,6 +33,8 @@ pub struct Git {
     recent: Mutex<Option<RecentCommits>>,
     memo: Arc<dyn Memo>,
     pub(super) additions: CachedAdditions,
+    /// Of a commit that changes only the rest of a monorepo, it gives no message.
+    pub keeps_to_root: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,6 +53,7 @@ impl Git {
             recent: Mutex::default(),
             memo,
             additions: CachedAdditions::default(),
+            keeps_to_root: false,
         }
     }
 
@@ -104,7 +107,16 @@ impl History for Git {
     }
 
     fn commit(&self, revision: &str) -> Option<Commit> {
-        self.with_repository(|repository| Some(repository.describe(&repository.find(revision)?)))
+        self.with_repository(|repository| {
+            let found = repository.find(revision)?;
+            let mut commit = repository.describe(&found);
+            let is_part = !repository.prefix.as_os_str().is_empty();
+            if self.keeps_to_root && is_part && !repository.changes(&found, &RelPath::root()) {
+                commit.subject = "a change outside this project".to_owned();
+                commit.body.clear();
+            }
+            Some(commit)
+        })
     }
 
     fn text_at(&self, commit: &str, path: &RelPath, is_document: bool) -> Option<String> {
@@ -386,10 +398,7 @@ impl Repository {
 fn why_unreadable(checkout: &Checkout, error: &git2::Error) -> String {
     let message = error.message();
     if error.code() == git2::ErrorCode::Owner {
-        format!(
-            "the repository belongs to another user. If you trust it, run `git config --global --add safe.directory` with the path {}",
-            checkout.working_tree.display()
-        )
+        "the repository belongs to another user. If you trust it, run `git config --global --add safe.directory` with its full path".into()
     } else if checkout.common_folder().join("reftable").is_dir() {
         "the repository keeps its refs as a reftable, which wikic cannot read. `git refs migrate --ref-format=files` converts it".into()
     } else if message.contains("sha256") || message.contains("objectformat") {

@@ -1,13 +1,14 @@
 //! One wiki for several people: who holds a token, what their role allows, and git as the record of it all.
 
 mod access;
+mod folders;
 mod git;
 pub mod tokens;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 pub use access::Role;
 pub use git::Keeper;
@@ -17,6 +18,7 @@ use crate::base::text::{clip, first_sentence};
 use crate::ops::{Action, Actor, Answer, Call, Caller, Details, Request, Resource};
 use crate::session;
 use crate::snapshot::{Location, Workspace};
+use folders::Folders;
 use git::{Repository, Signer};
 use tokens::Member;
 
@@ -37,6 +39,7 @@ pub struct Team {
     /// Writes wait here, in the order in which they came, and take no thread meanwhile.
     pub write_turn: Arc<tokio::sync::Mutex<()>>,
     pub policy: Policy,
+    pub folders: Folders,
     repository: Option<Arc<Repository>>,
 }
 
@@ -44,7 +47,10 @@ impl Team {
     /// With `policy.commits`, also whoever keeps the repository in step until it is stopped.
     pub fn open(location: Location, policy: Policy) -> Result<(Self, Option<Keeper>)> {
         let mounts = location.mounts.clone();
-        let workspace = Arc::new(Workspace::for_server(location));
+        let workspace = Arc::new(Workspace::for_server(Location {
+            is_shared: true,
+            ..location
+        }));
         let (root, _) = workspace.locate()?;
         let mut repository = None;
         let mut keeper = None;
@@ -61,12 +67,31 @@ impl Team {
             write_turn: Arc::default(),
             policy,
             repository,
+            folders: Folders::new(&root, &mounts),
         };
         Ok((team, keeper))
     }
 
     /// The only way from a member to the tools.
     pub fn call(
+        &self,
+        member: &Member,
+        agent: Option<&str>,
+        request: &Request,
+        progress: &dyn Progress,
+    ) -> Result<Answer> {
+        let outcome = self.call_and_commit(member, agent, request, progress);
+        let mut answer =
+            outcome.map_err(|error| anyhow!(self.folders.hide(&format!("{error:#}"))))?;
+        for notice in &mut answer.notices {
+            let hidden = self.folders.hide(notice);
+            answer.text = answer.text.replace(notice.as_str(), &hidden);
+            *notice = hidden;
+        }
+        Ok(answer)
+    }
+
+    fn call_and_commit(
         &self,
         member: &Member,
         agent: Option<&str>,

@@ -106,6 +106,7 @@ async fn handle(
     if let Some(asset) = frame::asset(uri.path()) {
         return respond(StatusCode::OK, asset.media_type, asset.text);
     }
+    let is_shared = viewer.sharing.is_some();
     let answer = move || {
         let work = |snapshot: &Snapshot| Ok(viewer.answer(snapshot, uri.path(), &parameters));
         viewer.workspace.with(&Silent, work)
@@ -114,7 +115,12 @@ async fn handle(
     outcome
         .unwrap_or_else(|error| Err(error.into()))
         .unwrap_or_else(|error| {
-            let message = html::notice(&format!("{error:#}"));
+            let mut message = html::notice(&format!("{error:#}"));
+            // It may name the server's folders.
+            if is_shared {
+                tracing::warn!("a page cannot be shown: {error:#}");
+                message = html::notice("The server's log says why.");
+            }
             plain_page(
                 StatusCode::INTERNAL_SERVER_ERROR,
                 "This cannot be shown",

@@ -35,7 +35,7 @@ pub struct Status {
     /// When the project and its remote were last the same, in RFC 3339.
     last_synced: Option<String>,
     /// Why the last attempt failed, for the project and for each `@mount`.
-    problems: BTreeMap<String, String>,
+    pub problems: BTreeMap<String, String>,
 }
 
 struct Work {

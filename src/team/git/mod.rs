@@ -261,8 +261,7 @@ impl Turn<'_> {
         let git_folder = &self.repository.git_folder;
         ensure!(
             !UNFINISHED.iter().any(|name| git_folder.join(name).exists()),
-            "a merge or a rebase is under way in {}: finish or abort it",
-            self.repository.top.display()
+            "a merge or a rebase is under way in the clone: finish or abort it"
         );
         Ok(())
     }

@@ -218,6 +218,8 @@ fn codex_passes_on_every_variable_of_ours_that_the_server_reads() {
         "WIKIC_DISABLE_HOOKS",
         "WIKIC_MASKED_",
         "WIKIC_SNAPSHOT",
+        "WIKIC_TOKEN",
+        "WIKIC_TOKENS",
         "WIKIC_UPDATE",
         "WIKIC_WEIGHTS",
     ];

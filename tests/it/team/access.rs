@@ -234,3 +234,26 @@ fn a_token_is_printed_once_and_only_its_hash_is_kept_outside_the_tree() {
         &["key or token"],
     );
 }
+
+#[test]
+fn no_answer_names_the_servers_folders_or_shows_the_rest_of_a_monorepo() {
+    let project = Project::new(HTTP);
+    let top = project.outside().to_str().unwrap();
+    project.git(&["init", "-q", top]);
+    project.git(&["add", "."]);
+    project.git(&["commit", "-qm", "Add the client"]);
+    std::fs::write(project.outside().join("plans.md"), "Soon.\n").unwrap();
+    project.git(&["add", "../plans.md"]);
+    project.git(&["commit", "-qm", "Buy the zebra", "-m", "A zebra is cheap."]);
+    let server = Server::start(&project, &[]);
+    assert_has(&server.read("git:HEAD~1"), &["Add the client"]);
+    assert_lacks(&server.read("git:HEAD"), &["zebra"]);
+
+    // A folder in the lock's place fails every write, with an error that says where.
+    project.write("wiki/.wikic/lock/x", "");
+    let error = server
+        .call(&server.writer, "ingest", append("a", "Apples ripen."))
+        .unwrap_err();
+    assert_has(&error, &["cannot write ./wiki"]);
+    assert_lacks(&error, &[top]);
+}

@@ -186,7 +186,7 @@ fn every_kind_of_change_by_a_writer_waits_and_an_approvers_does_not() {
 
 #[test]
 fn an_approver_decides_in_the_browser() {
-    let (project, server) = with_drafts();
+    let (_project, server) = with_drafts();
     let draft = server.draft(edit("in May", "in <b>June</b>"));
     let cookie = server.sign_in(&server.approver);
     let launch = || {
