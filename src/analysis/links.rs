@@ -88,8 +88,9 @@ impl Links {
         layout.wiki.is_root()
             || path.is_within(&layout.components())
             || [layout.architecture(), layout.patterns()].contains(path)
-            || self.component_folders.contains(&folder)
-                != component_pages::has_code(project, &folder)
+            || (!layout.is_document(path)
+                && self.component_folders.contains(&folder)
+                    != component_pages::has_code(project, &folder))
     }
 
     fn add_file(&mut self, kind: Kind, path: &RelPath) {

@@ -33,7 +33,9 @@ impl Digest {
 
     /// The first `digits` hexadecimal digits.
     pub fn short(self, digits: usize) -> String {
-        self.to_string().chars().take(digits).collect()
+        let mut text = self.to_string();
+        text.truncate(digits);
+        text
     }
 }
 

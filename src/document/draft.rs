@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::{Clues, Document, dating};
 use crate::base::text::{clip, list, one_line};
-use crate::base::{Lines, RelPath, secrets, tokens};
+use crate::base::{Digest, Lines, RelPath, secrets, tokens};
 use crate::page::{markup, sentences};
 
 /// The size of a part, which is what one digest task shows.
@@ -112,6 +112,11 @@ impl Draft {
         builder.merge_parts_of_big_tables();
         if self.is_picture {
             builder.document.parts.clear();
+        }
+        let mut lines = builder.markdown.lines();
+        for part in &builder.document.parts {
+            let own = lines.by_ref().take(part.count() as usize);
+            builder.document.part_digests.push(Digest::of_parts(own));
         }
         let gap = list(self.warnings.iter().map(|it| label(it, 200)), MAX_WARNINGS);
         let title = match &self.title {

@@ -24,7 +24,7 @@ use infer::MatcherType;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::has_words;
-use crate::base::{Lines, PackedText, RelPath, encoding, limits};
+use crate::base::{Digest, Lines, PackedText, RelPath, encoding, limits};
 use archive::Allowance;
 use dating::Clues;
 use draft::{Draft, Segment};
@@ -48,6 +48,8 @@ pub struct Document {
     pub places: Vec<(u32, String)>,
     /// The line ranges that are digested one at a time. A picture has none.
     pub parts: Vec<Lines>,
+    /// For each part, the hash of its lines.
+    pub part_digests: Vec<Digest>,
     /// The tables that are too long to be read through. Each lies within one part.
     pub big_tables: Vec<Lines>,
     /// Whether `markdown` is the file's own text, rather than a converter's.

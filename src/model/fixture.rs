@@ -98,6 +98,7 @@ fn entry(layout: &Layout, path: &RelPath, text: &str) -> Entry {
         let document = Document {
             markdown: text.to_owned().into(),
             parts: vec![Lines::new(1, text.lines().count() as u32)],
+            part_digests: vec![Digest::of_parts(text.lines())],
             ..Document::default()
         };
         (Role::Document, Content::Document(Arc::new(document)))

@@ -73,11 +73,15 @@ impl<'a> Timeline<'a> {
         timeline.sorted()
     }
 
-    /// On one day, a statement stands before the passages that it was written from.
+    /// On one day, a statement stands before the passages that it was written from, and history last.
     fn sorted(mut self) -> Self {
-        let is_passage = |event: &Event| matches!(event.written, Written::Passage(..));
+        let kind = |event: &Event| match event.written {
+            Written::Statement(file, index) if file.page.statements[index].is_history() => 2,
+            Written::Passage(..) => 1,
+            _ => 0,
+        };
         self.events.sort_by(|a, b| {
-            let by_kind = || is_passage(a).cmp(&is_passage(b));
+            let by_kind = || kind(a).cmp(&kind(b));
             b.day.cmp(&a.day).then_with(by_kind)
         });
         self

@@ -174,7 +174,7 @@ fn cut(path: &RelPath, document: &Document) -> Vec<(Passage, Vec<u32>)> {
         let Some(own) = lines.get(start..part_lines.last as usize) else {
             continue;
         };
-        let part_digest = Digest::of_parts(own);
+        let part_digest = document.part_digests[part];
         let mut next = 0;
         while let Some(&line) = own.get(next) {
             let first = part_lines.first + next as u32;

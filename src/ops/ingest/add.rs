@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Plan;
 use super::gather::{File, Incoming, with_date_prefix};
+use super::{Plan, documents};
 use crate::analysis::overlap;
 use crate::base::text::{LineIndex, clip, count, list, one_line};
 use crate::base::{Digest, RelPath};
@@ -72,6 +72,16 @@ pub fn plan(snapshot: &Snapshot, incoming: &Incoming, force: bool, dry_run: bool
                 .or_insert_with(|| kept.path.clone());
         }
     }
+    // A document is never edited, so its name is the only place for a new date.
+    if let [file] = &incoming.files[..]
+        && let Some(kept) = adder.duplicate_of(file)
+        && let Some(dated) = adder.dated_name(kept)
+    {
+        let mut plan = documents::plan_move(snapshot, kept, dated.as_str())?;
+        // It would warn that the date changes.
+        plan.notices.clear();
+        return Ok(plan);
+    }
     for file in &incoming.files {
         adder.add(file, folder.child(file.name.as_str()))?;
     }
@@ -109,8 +119,9 @@ impl Adder<'_> {
         let path = match self.place(file, &wanted)? {
             Placement::WriteTo(path) => path,
             Placement::AlreadyKept(path) => {
-                if self.redate(&path, file)? {
-                    return Ok(());
+                if self.dated_name(&path).is_some() {
+                    let notice = format!("{path} keeps its date: add it alone to give it another");
+                    self.plan.notices.push(notice);
                 }
                 self.plan.skipped.push(PathReason {
                     path: path.to_string(),
@@ -154,32 +165,11 @@ impl Adder<'_> {
         Ok(())
     }
 
-    /// Puts the caller's date into the name of a document that is kept already, unless it has that date.
-    fn redate(&mut self, kept: &RelPath, file: &File) -> Result<bool> {
-        let project = &self.snapshot.project;
-        let Some(document) = project.sources.get(kept).and_then(|it| it.document()) else {
-            return Ok(false);
-        };
-        let dated = with_date_prefix(kept, self.date);
-        if dated == *kept
-            || (document.date.as_deref() == self.date && document.swapped_date.is_none())
-        {
-            return Ok(false);
-        }
-        if project.exists(&dated) {
-            bail!(
-                "{kept} cannot take the date into its name, since {dated} exists: rename one of them"
-            );
-        }
-        let bytes = self.snapshot.store.read(kept)?;
-        self.draft
-            .put_file(&dated, bytes.unwrap_or_else(|| file.bytes.clone()))?;
-        self.draft.remove_file(kept)?;
-        self.draft.log("Moved", kept, &format!("to {dated}"));
-        self.say(format!(
-            "Dated {kept}, which is now {dated}. Its citations follow"
-        ));
-        Ok(true)
+    /// The name that gives a kept document the caller's date. `None` if it has that date.
+    fn dated_name(&self, kept: &RelPath) -> Option<RelPath> {
+        let document = self.snapshot.project.sources.get(kept)?.document()?;
+        let has_date = document.date.as_deref() == self.date && document.swapped_date.is_none();
+        Some(with_date_prefix(kept, self.date)).filter(|dated| dated != kept && !has_date)
     }
 
     fn say(&mut self, line: String) {

@@ -3,6 +3,9 @@
 //! Documents don't change: newer ones overrule them. A subject may come up in a hundred meetings,
 //! so the newest passage is looked for in all files, and not only in the best.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::candidates::{self, Candidate};
 use super::model::max;
 use super::{Context, Ranking, Tier};
@@ -147,7 +150,9 @@ fn dated_document(source: &Source) -> Option<&Document> {
 /// The best passage of each day in each document, newest first. They are at least the newest `wanted`.
 fn passages<'a>(context: &Context<'a, '_>, bar: Bar, wanted: usize) -> Vec<DatedPassage<'a>> {
     let search = context.search;
-    let mut files: Vec<(&Source, &Document, &FileScores)> = Vec::new();
+    let mut files: Vec<(&Source, &FileScores)> = Vec::new();
+    // Few are looked into, so they are not all sorted.
+    let mut newest_first = BinaryHeap::new();
     for file in context.bm25.files() {
         if bar.may_be_reached_in(context, file)
             && let Some(source) = search
@@ -158,16 +163,17 @@ fn passages<'a>(context: &Context<'a, '_>, bar: Bar, wanted: usize) -> Vec<Dated
             && let Some(document) = dated_document(source)
             && search.allows(&source.path)
         {
-            files.push((source, document, file));
+            newest_first.push((document.date.as_deref(), Reverse(&source.path), files.len()));
+            files.push((source, file));
         }
     }
-    files.sort_unstable_by(|a, b| (&b.1.date, &a.0.path).cmp(&(&a.1.date, &b.0.path)));
 
     let mut found: Vec<DatedPassage> = Vec::new();
-    for (source, document, file) in files {
+    while let Some((day, _, position)) = newest_first.pop() {
+        let (source, file) = files[position];
         // No passage is newer than its document.
         let last_wanted = found.get(wanted - 1).map(|passage| passage.day);
-        if last_wanted > document.date.as_deref() {
+        if last_wanted > day {
             break;
         }
         found.extend(passages_of(context, bar, source, file));

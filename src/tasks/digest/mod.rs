@@ -4,6 +4,8 @@
 mod brief;
 mod comparison;
 
+use std::ops::Bound;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use brief::brief;
@@ -28,11 +30,11 @@ type Summaries<'a> = FxHashMap<RelPath, &'a RelPath>;
 
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
     let mut sources: Vec<&Source> = wiki.project.documents().collect();
-    if sources.is_empty() {
+    let Some(folder) = summary_folder(&wiki.project).filter(|_| !sources.is_empty()) else {
         return Vec::new();
-    }
+    };
     // Oldest first, so that a later document can overrule an earlier one.
-    sources.sort_by_key(|source| source.document()?.date.as_ref());
+    sources.sort_by_cached_key(|&source| source.document()?.date.as_deref());
     let coverage = Coverage::of(wiki);
     let summaries = summaries(wiki);
 
@@ -43,12 +45,11 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
         let Some(document) = source.document() else {
             continue;
         };
-        let Some(page) = summary_page(wiki, source, &summaries) else {
+        let Some(page) = summary_page(wiki, &folder, source, &summaries) else {
             continue;
         };
-        let lines: Vec<&str> = document.markdown.lines().collect();
         for index in 0..document.parts.len() {
-            let Some(task) = task(source, &page, index, &lines) else {
+            let Some(task) = task(source, &page, index) else {
                 continue;
             };
             let own = comparisons.get(&(source.path.clone(), index));
@@ -130,23 +131,23 @@ pub fn only_compares(wiki: &Wiki, task: &Task) -> bool {
 
 pub fn for_subject(wiki: &Wiki, subject: &str) -> Option<Task> {
     let (source, index) = parse_subject(wiki, subject)?;
-    let page = summary_page(wiki, source, &summaries(wiki))?;
-    let lines: Vec<&str> = source.document()?.markdown.lines().collect();
-    task(source, &page, index, &lines)
+    let folder = summary_folder(&wiki.project)?;
+    let page = summary_page(wiki, &folder, source, &summaries(wiki))?;
+    task(source, &page, index)
 }
 
 /// The document that a new page at this path would summarise.
 pub fn summarised_by<'a>(wiki: &'a Wiki, page: &RelPath) -> Option<&'a Source> {
+    let folder = summary_folder(&wiki.project).filter(|folder| page.is_within(folder))?;
     wiki.project
         .documents()
-        .find(|source| default_summary_page(wiki, source).as_ref() == Some(page))
+        .find(|source| default_summary_page(wiki, &folder, source).as_ref() == Some(page))
 }
 
-/// The task for the part at `index`. `lines` are those of the whole document.
-fn task(source: &Source, page: &RelPath, index: usize, lines: &[&str]) -> Option<Task> {
-    let parts = &source.document()?.parts;
-    let part = parts.get(index)?;
-    let inputs = Digest::of_parts(lines.get(part.first as usize - 1..part.last as usize)?);
+/// The task for the part at `index`.
+fn task(source: &Source, page: &RelPath, index: usize) -> Option<Task> {
+    let parts = &source.document()?.part_digests;
+    let inputs = *parts.get(index)?;
     let mut subject = source.path.to_string();
     let mut section = None;
     if parts.len() > 1 {
@@ -288,9 +289,19 @@ fn summaries(wiki: &Wiki) -> Summaries<'_> {
     summaries
 }
 
+fn summary_folder(project: &Project) -> Option<RelPath> {
+    let schema = Schema::of(project);
+    Some(project.layout.wiki.child(schema.folder_for("source")?))
+}
+
 /// The default page, unless that is missing and a summary exists elsewhere.
-fn summary_page(wiki: &Wiki, source: &Source, summaries: &Summaries) -> Option<RelPath> {
-    let default = default_summary_page(wiki, source)?;
+fn summary_page(
+    wiki: &Wiki,
+    folder: &RelPath,
+    source: &Source,
+    summaries: &Summaries,
+) -> Option<RelPath> {
+    let default = default_summary_page(wiki, folder, source)?;
     match summaries.get(&source.path) {
         Some(&moved) if !wiki.project.pages.contains_key(&default) => Some(moved.clone()),
         _ => Some(default),
@@ -298,10 +309,9 @@ fn summary_page(wiki: &Wiki, source: &Source, summaries: &Summaries) -> Option<R
 }
 
 /// `raw/kickoff.pdf` is summarised in `wiki/sources/kickoff.md`.
-fn default_summary_page(wiki: &Wiki, source: &Source) -> Option<RelPath> {
+fn default_summary_page(wiki: &Wiki, folder: &RelPath, source: &Source) -> Option<RelPath> {
     let project = &wiki.project;
     let layout = &project.layout;
-    let folder = layout.wiki.child(Schema::of(project).folder_for("source")?);
     let mut name = layout
         .document_folders
         .iter()
@@ -315,9 +325,10 @@ fn default_summary_page(wiki: &Wiki, source: &Source) -> Option<RelPath> {
 }
 
 fn exists_in_other_format(project: &Project, path: &RelPath) -> bool {
-    DOCUMENT_EXTENSIONS
-        .iter()
-        .filter(|extension| **extension != path.extension())
-        .map(|extension| path.folder().child(&format!("{}.{extension}", path.stem())))
-        .any(|other| project.sources.contains_key(&other))
+    let start = format!("{}.", path.folder().child(path.stem()));
+    let from_start = (Bound::Included(start.as_str()), Bound::Unbounded);
+    let later = project.sources.range::<str, _>(from_start);
+    later
+        .map_while(|(other, _)| other.as_str().strip_prefix(&start))
+        .any(|extension| extension != path.extension() && DOCUMENT_EXTENSIONS.contains(&extension))
 }
