@@ -63,9 +63,10 @@ def crawl(top: str, starts: list[str], limit: int) -> tuple[dict[str, list[str]]
             continue
         try:
             with urlopen(url) as reply:
+                content = reply.read()
                 if reply.headers.get_content_type() != "text/html":
                     continue
-                text = reply.read().decode()
+                text = content.decode()
         except HTTPError as error:
             dead.append(f"{error.code} {url} from {referrer}")
             continue
@@ -91,7 +92,9 @@ def inspect(chromium: Browser, urls: list[str], axe: str) -> list[str]:
     faults: list[str] = []
     page = chromium.new_page()
     hosts = ("127.0.0.1", None)
-    page.on("console", lambda message: faults.append(f"{page.url}: {message.text}") if message.type == "error" else None)
+    page.on(
+        "console", lambda message: faults.append(f"{page.url}: {message.text}") if message.type == "error" else None
+    )
     page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
     page.on("request", lambda sent: faults.append(sent.url) if urlsplit(sent.url).hostname not in hosts else None)
     for url in urls:

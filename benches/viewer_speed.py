@@ -68,7 +68,10 @@ def time_pages(roots: list[Path], rounds: int) -> None:
             times = [[milliseconds(url) for url in urls] for _ in range(rounds)]
             flask, *others = (statistics.median(column) for column in zip(*times, strict=True))
             ratios = [f"{other / flask:.1f}x" for other in others] + [""] * (3 - len(urls))
-            print(f"| {kind} | {flask:.0f} | {' | '.join(ratios)} | {', '.join(f'{it:.0f}' for it in first)} |", flush=True)
+            print(
+                f"| {kind} | {flask:.0f} | {' | '.join(ratios)} | {', '.join(f'{it:.0f}' for it in first)} |",
+                flush=True,
+            )
 
 
 def cpu_seconds() -> float:

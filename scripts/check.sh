@@ -7,7 +7,7 @@
 #   team               both official SDKs and those three clients read and write over HTTP (Linux)
 #   worktree           Claude Code enters a git worktree, and its reads and writes go there (Linux)
 #   hooks [CLIENT...]  each hook's text, and the server's variables, get through those clients and the plugin (Linux)
-#   viewer [FOLDER]    a real browser drives the viewer, and leaves screenshots in FOLDER
+#   viewer [FOLDER]    a real browser drives the viewer and an exported site, and leaves a screenshot in FOLDER
 #   llama MODEL.gguf   generate, ask and the judge run against llama.cpp (needs micromamba)
 #   workflows          actionlint reads the Action and the workflows (needs micromamba)
 set -euo pipefail

@@ -16,7 +16,7 @@ def every_finding_is_counted_and_opens_at_its_line(session: Session) -> None:
     session.link("All 330").click()
     session.link("Next").click()
     session.page.locator(".rows a").last.click()
-    session.expect_marked("gone 329")
+    session.expect_marked("gone 329", "p:has(#cited)")
 
 
 def each_stale_statement_shows_its_diff(session: Session) -> None:

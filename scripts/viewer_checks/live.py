@@ -36,7 +36,9 @@ def an_open_citation_follows_its_evidence(session: Session) -> None:
 
 
 def a_save_keeps_scroll_focus_and_typed_text(session: Session) -> None:
-    session.write({"wiki/long.md": f"First.\n\n{filler(60)}[Here](other.md) it is.\n\n{filler(40)}", "wiki/other.md": "A.\n"})
+    session.write(
+        {"wiki/long.md": f"First.\n\n{filler(60)}[Here](other.md) it is.\n\n{filler(40)}", "wiki/other.md": "A.\n"}
+    )
     session.open("long")
     link = session.link("Here")
     link.focus()

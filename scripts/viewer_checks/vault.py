@@ -102,7 +102,9 @@ def a_note_is_drawn(session: Session) -> None:
 
 
 def a_folder_and_a_page_may_share_a_name(session: Session) -> None:
-    session.write({".obsidian/app.json": "{}", "Meta.md": "The page.\n"} | {f"meta/n{n}.md": "In.\n" for n in range(70)})
+    session.write(
+        {".obsidian/app.json": "{}", "Meta.md": "The page.\n"} | {f"meta/n{n}.md": "In.\n" for n in range(70)}
+    )
     session.visit("")
     session.link("meta/").click()
     expect(session.link("n12")).to_be_visible()

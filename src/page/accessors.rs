@@ -13,7 +13,10 @@ impl Page {
         if let Some(title) = self.frontmatter.text("title") {
             return Some(title);
         }
-        let heading = self.sections.first()?;
+        let heading = self
+            .sections
+            .iter()
+            .find(|it| !self.literal.contains(it.span.start))?;
         if heading.level != 1 || heading.is_compiled || heading.title.is_empty() {
             return None;
         }
@@ -28,11 +31,15 @@ impl Page {
                 return Some(clip(&description, MAX_DESCRIPTION_LENGTH));
             }
         }
-        let statement = self.statements.first()?;
+        let mut visible = self
+            .statements
+            .iter()
+            .map(|it| (it, self.visible_words(it)));
+        let (statement, words) = visible.find(|(_, words)| !words.is_empty())?;
         if !statement.marks.is_empty() {
             return None;
         }
-        let sentence = first_sentence(&statement.words.replace("**", ""));
+        let sentence = first_sentence(&words.replace("**", ""));
         Some(clip(&sentence, MAX_DESCRIPTION_LENGTH))
     }
 

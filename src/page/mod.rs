@@ -4,6 +4,7 @@
 
 mod accessors;
 mod blocks;
+mod comments;
 pub mod conflicts;
 pub mod frontmatter;
 mod history;

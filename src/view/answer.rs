@@ -1,18 +1,19 @@
 //! The text of `query`, laid out for a person. Each place in it becomes a link, so the viewer knows all that the
 //! tool does, and nothing else.
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use rustc_hash::FxHashSet;
 
 use super::address::Address;
 use super::context::View;
 use super::html::escape;
+use super::words::Words;
 use super::{listing, statement};
 use crate::analysis::conflicts::CALLOUT;
 use crate::base::text::pattern;
-use crate::base::{Lines, RelPath, secrets, words};
+use crate::base::{Lines, RelPath, secrets};
 use crate::code::Definition;
 use crate::model::Symbol;
 
@@ -33,11 +34,13 @@ static ADVICE: LazyLock<Regex> = LazyLock::new(|| {
         r" \(raise budget\)|[:,] (?:raise budget|narrow with path|narrow the filter)[^\]]*|, or read_index",
     )
 });
-static TAG_OR_WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"<[^>]*>|&#?\w+;|\w+"));
+/// Of a page that is found, those with most of the question's words are shown, and the others folded.
+const FEW_STATEMENTS: usize = 3;
 const GUESSES: [&str; 2] = ["By name only", "Possibly"];
 
 struct Reader<'a> {
     view: &'a View<'a>,
+    words: &'a Words,
     html: String,
     /// The file that the lines are about.
     file: Option<RelPath>,
@@ -47,38 +50,41 @@ struct Reader<'a> {
     is_in_list: bool,
 }
 
-pub fn draw(view: &View, text: &str) -> String {
-    let text = secrets::mask(text);
+/// A passage opens at the line that has most of `words`.
+pub fn draw(view: &View, text: &str, words: &Words) -> String {
+    let text = secrets::mask(text).replace(CALLOUT, "Contradiction:");
     let mut reader = Reader {
         view,
+        words,
         html: String::new(),
         file: None,
         rows: Vec::new(),
         is_in_list: false,
     };
-    for line in text.lines() {
-        reader.read(line);
+    let lines: Vec<&str> = text.lines().collect();
+    let mut rest = &lines[..];
+    while let [line, following @ ..] = rest {
+        let taken = reader.read_page(line, following);
+        if taken.is_none() {
+            reader.read(line, following);
+        }
+        rest = &following[taken.unwrap_or(0)..];
     }
     reader.write_rows();
     format!("<div class=\"answer\">{}</div>", reader.html)
 }
 
 impl<'a> Reader<'a> {
-    fn read(&mut self, line: &'a str) {
-        let (number, rest) = line.split_once(' ').unwrap_or((line, ""));
-        if let Ok(number) = number.parse()
-            && self.file.is_some()
-        {
-            return self.rows.push((number, rest));
+    fn read(&mut self, line: &'a str, following: &[&str]) {
+        if let Some(row) = numbered(line).filter(|_| self.file.is_some()) {
+            return self.rows.push(row);
         }
         if line.is_empty() || line == "…" {
             self.is_in_list &= !line.is_empty();
             return;
         }
         self.write_rows();
-        let line = ADVICE
-            .replace_all(line, "")
-            .replace(CALLOUT, "Contradiction:");
+        let line = ADVICE.replace_all(line, "");
         let html = if let Some(item) = line.strip_prefix("- ") {
             format!("<p class=\"item\">{}</p>", self.item(item))
         } else if let Some(html) = line
@@ -86,7 +92,7 @@ impl<'a> Reader<'a> {
             .and_then(|it| self.written(it))
         {
             html
-        } else if let Some(html) = self.place(&line) {
+        } else if let Some(html) = self.place(&line, following) {
             html
         } else if line.ends_with(':') {
             self.file = None;
@@ -107,24 +113,79 @@ impl<'a> Reader<'a> {
         self.html += &html;
     }
 
+    /// `page#Section (written: Title)`, and the statements below it. Returns how many those are.
+    fn read_page(&mut self, line: &str, following: &[&str]) -> Option<usize> {
+        let view = self.view;
+        let (name, _) = line.split_once(" (written: ")?;
+        let (path, length) = leading_file(view, line)?;
+        let title = view.project.pages.get(&path)?.title();
+        let section = name.get(length..)?.replacen('#', " › ", 1);
+        self.write_rows();
+        self.file = Some(path.clone());
+
+        let items: Vec<&str> = following
+            .iter()
+            .map_while(|line| line.strip_prefix("- "))
+            .collect();
+        let mut best: Vec<usize> = (0..items.len()).collect();
+        best.sort_by_cached_key(|&index| Reverse(self.words.count(items[index])));
+        best.truncate(if items.len() > FEW_STATEMENTS + 2 {
+            FEW_STATEMENTS
+        } else {
+            items.len()
+        });
+        let start = best
+            .first()
+            .and_then(|&index| statement_in(view, &path, items[index]));
+        let link = view.link(
+            &start.unwrap_or(Address::File(path.clone())),
+            &(title + &section),
+        );
+        let (mut shown, mut folded) = (String::new(), String::new());
+        for (index, item) in items.iter().enumerate() {
+            let html = if best.contains(&index) {
+                &mut shown
+            } else {
+                &mut folded
+            };
+            *html += &format!("<p class=\"item\">{}</p>", self.item(item));
+        }
+        let folder = escape(path.folder_str());
+        self.html += &format!("<h2 class=\"place\">{link} <span>{folder}</span></h2>{shown}");
+        if !folded.is_empty() {
+            let more = items.len() - best.len();
+            self.html += &format!(
+                "<details class=\"more\"><summary>{more} more</summary>{folded}</details>"
+            );
+        }
+        Some(items.len())
+    }
+
     /// A line that starts with a file or a page, or with `#Symbol` of the same file.
-    fn place(&mut self, line: &str) -> Option<String> {
+    fn place(&mut self, line: &str, following: &[&str]) -> Option<String> {
         let view = self.view;
         let (path, length) = match &self.file {
             Some(file) if line.starts_with('#') => (file.clone(), 0),
             _ => leading_file(view, line)?,
         };
         let (mut address, part_length) = part(view, &path, &line[length..]);
-        let (mut label, mut rest) = line.split_at(length + part_length);
+        let rows = following
+            .iter()
+            .filter(|row| **row != "…")
+            .map_while(|row| numbered(row));
+        if let Address::Lines(..) = address
+            && let Some(((number, _), 1..)) = self.words.best(rows)
+        {
+            address = Address::line(&path, number);
+        }
+        let (mut label, rest) = line.split_at(length + part_length);
         let title;
         if let Some(file) = view.project.pages.get(&path)
             && part_length == 0
         {
             title = file.title();
             label = title.as_str();
-            rest = rest
-                .strip_prefix(&format!(" (written: {title})"))
-                .unwrap_or(rest);
+
             address = statement_in(view, &path, rest).unwrap_or(address);
         }
         let link = view.link(&address, label);
@@ -142,6 +203,8 @@ impl<'a> Reader<'a> {
         let view = self.view;
         let (path, length) = leading_file(view, line)?;
         let (caveat, words) = line[length..].split_once(": ")?;
+        // A timeline has the day beside it.
+        let caveat = if caveat.starts_with(", ") { "" } else { caveat };
         let address = statement_in(view, &path, words).unwrap_or(Address::File(path.clone()));
         let link = view.link(&address, &view.project.pages.get(&path)?.title());
         Some(format!(
@@ -194,6 +257,12 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Splits `12 text`.
+pub fn numbered(line: &str) -> Option<(u32, &str)> {
+    let (number, text) = line.split_once(' ').unwrap_or((line, ""));
+    Some((number.parse().ok()?, text))
+}
+
 /// The longest start of the line that is a file's path or a page's name, which may hold spaces; and its length.
 fn leading_file(view: &View, line: &str) -> Option<(RelPath, usize)> {
     let head = &line[..line.floor_char_boundary(400)];
@@ -233,16 +302,21 @@ fn part(view: &View, path: &RelPath, text: &str) -> (Address, usize) {
 /// The statement of a page that `text` quotes, whole or cut short.
 pub fn statement_in(view: &View, page: &RelPath, text: &str) -> Option<Address> {
     let file = view.project.pages.get(page)?;
+    let start = |words: &str| words.floor_char_boundary(70);
+    let excerpt = text.trim_matches([':', ' ', '…']);
+    let is_quoted = |words: &str| {
+        let words = words.trim_start_matches(CALLOUT);
+        let is_excerpt = excerpt.len() > 20 && words.contains(&excerpt[..start(excerpt)]);
+        is_excerpt || (!words.is_empty() && text.contains(&words[..start(words)]))
+    };
     let quoted = file
         .page
         .statements
         .iter()
         .enumerate()
-        .filter(|(_, statement)| {
-            let words = &statement.words;
-            !words.is_empty() && text.contains(&words[..words.floor_char_boundary(70)])
-        });
-    let (index, _) = quoted.max_by_key(|(_, statement)| statement.words.len())?;
+        .filter(|(_, it)| is_quoted(&it.words));
+    // Statements may start alike, so one that is there whole goes first.
+    let (index, _) = quoted.max_by_key(|(_, it)| (text.contains(&it.words), it.words.len()))?;
     Some(statement::address(file, index))
 }
 
@@ -335,63 +409,4 @@ fn prose(view: &View, file: Option<&RelPath>, text: &str) -> String {
         searched_to = span.end;
     }
     html + &escape(&text[copied_to..])
-}
-
-/// The words of a question, to mark in what answers it.
-pub struct Words {
-    stems: FxHashSet<String>,
-    /// Those of scripts that have no spaces, which are found within other words.
-    unspaced: Vec<String>,
-}
-
-impl Words {
-    pub fn of(question: &str) -> Self {
-        let mut stems = FxHashSet::default();
-        let mut unspaced = Vec::new();
-        for word in question.split(|c: char| !c.is_alphanumeric() && c != '_') {
-            let parts = words::parts(word);
-            if word.chars().any(|c| c >= '\u{2e80}') {
-                unspaced.push(word.to_owned());
-            } else if parts.len() > 1 || !words::is_stop_word(&word.to_lowercase()) {
-                stems.extend(
-                    parts
-                        .into_iter()
-                        .filter(|part| part.len() > 1)
-                        .map(words::stem),
-                );
-            }
-        }
-        Self { stems, unspaced }
-    }
-
-    /// Marks them in the text of `html`.
-    pub fn mark(&self, html: &str) -> String {
-        let marked = |word: &str| format!("<mark class=\"word\">{word}</mark>");
-        let replace = |found: &Captures| {
-            let mut rest = &found[0];
-            if rest.starts_with(['<', '&']) {
-                return rest.to_owned();
-            }
-            if let Some(word) = self
-                .unspaced
-                .iter()
-                .find(|word| rest.contains(word.as_str()))
-            {
-                return rest.replace(word.as_str(), &marked(word));
-            }
-            let mut html = String::new();
-            for part in words::parts(rest) {
-                let (before, after) = rest.split_once(part).unwrap_or(("", rest));
-                html += before;
-                html += &if self.stems.contains(&words::stem(part)) {
-                    marked(part)
-                } else {
-                    part.to_owned()
-                };
-                rest = after;
-            }
-            html + rest
-        };
-        TAG_OR_WORD.replace_all(html, replace).into_owned()
-    }
 }

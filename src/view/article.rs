@@ -8,7 +8,7 @@ use super::host::Host;
 use super::html::{escape, folded_list, list, quiet, section};
 use super::statement::{self, Flag};
 use crate::authoring::marks::DriftMarks;
-use crate::authoring::shown;
+use crate::authoring::{diagrams, shown};
 use crate::base::RelPath;
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
@@ -86,7 +86,16 @@ impl<'a> Article<'a> {
             }
         }
         let drift = DriftMarks::of_page(view, file);
-        for index in 0..file.page.statements.len() {
+        for diagram in diagrams::stale(&view.project, self.page) {
+            self.insert(diagram.span.start, statement::drift_note(&diagram.reason()));
+        }
+        for (index, written) in file.page.statements.iter().enumerate() {
+            if written.is_history()
+                && let Some(span) = self.words_of(index)
+            {
+                self.insert(span.start, statement::PAST.to_owned());
+                self.overlay.marks.push(("past", span));
+            }
             if let Some(reason) = drift.of_statement(&file.page, index)
                 && let Some(span) = self.words_of(index)
             {
@@ -131,7 +140,10 @@ impl<'a> Article<'a> {
             self.overlay.edits.push((mark.span, reference));
         }
         let overlay = std::mem::take(&mut self.overlay);
-        let text = html::render(self.page, span, overlay, &mut self.host);
+        let mut text = html::render(self.page, span, overlay, &mut self.host);
+        if let Some((file, _)) = self.checked {
+            text.insert_str(0, &statement::retirement(self.host.view, file));
+        }
         if labels.is_empty() || self.host.is_embedded() {
             return text;
         }
@@ -249,6 +261,7 @@ pub fn outline(page: &Page, title: &str, hidden: &Span) -> String {
             && section.title != title
             && !section.title.is_empty()
             && !hidden.contains(&section.span.start)
+            && !page.literal.contains(section.span.start)
     });
     if headings.len() < MIN_HEADINGS_OF_OUTLINE {
         return String::new();
@@ -263,7 +276,14 @@ pub fn outline(page: &Page, title: &str, hidden: &Span) -> String {
         format!(
             "<a class=\"{class}\" href=\"#{}\">{}</a>",
             escape(id),
-            escape(&section.title)
+            escape(
+                section
+                    .title
+                    .split("%%")
+                    .step_by(2)
+                    .collect::<String>()
+                    .trim()
+            )
         )
     });
     section("On this page", &list("plain", items))

@@ -5,9 +5,10 @@ use anyhow::Result;
 use super::address::Address;
 use super::context::View;
 use super::frame::Screen;
-use super::html::{escape, folded_list, list, quiet, section};
+use super::html::{escape, folded_list, list, quiet, section, with_code};
 use super::listing::Listing;
 use super::{page, parts, source};
+use crate::base::text::clip;
 use crate::base::{Lines, RelPath};
 use crate::graph::{self, Certainty, Use};
 use crate::model::{Commit, Symbol};
@@ -147,6 +148,10 @@ fn callees(view: &View, symbol: Symbol) -> String {
         };
         seen.push(target.symbol);
         let mut item = view.symbol_link(target.symbol) + guess(target.certainty);
+        if let Some(doc) = &target.symbol.definition.doc {
+            let summary = with_code(&clip(&parts::summary(doc), 90));
+            item += &format!("<span class=\"about\">{summary}</span>");
+        }
         for version in call.implementations(&view.project).into_iter().take(3) {
             item += &format!("<br>{} {}", quiet("or"), view.symbol_link(version));
         }

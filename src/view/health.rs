@@ -55,9 +55,18 @@ pub fn show(view: &View) -> Result<Screen> {
     );
 
     let mut rules: Vec<_> = findings.iter().collect();
-    rules.sort_by_key(|(name, found)| (**name != STALE, found.first().map(|it| it.severity)));
+    rules.sort_by_key(|(name, found)| {
+        (
+            **name != STALE,
+            is_optional(view, name),
+            found.first().map(|it| it.severity),
+        )
+    });
     let total = |(name, found): &(&&str, &Vec<Finding>)| {
-        let link = view.link(&all_of(name, 0), name);
+        let mut link = view.link(&all_of(name, 0), name);
+        if is_optional(view, name) {
+            link += " <span class=\"from\">wikic's convention, optional here</span>";
+        }
         format!(
             "{}<span class=\"name\">{link}</span><b>{}</b>",
             severity(&found[0]),
@@ -146,16 +155,20 @@ fn findings<'v>(view: &'v View) -> Result<&'v BTreeMap<&'static str, Vec<Finding
     }
     for (name, found) in &mut by_rule {
         // In someone else's wiki, lint sums up each of wikic's own conventions in one finding.
-        let is_convention = RULES
-            .iter()
-            .any(|rule| rule.name == *name && rule.is_convention);
-        if is_convention && !view.project.wiki_is_ours() {
+        if is_optional(view, name) {
             *found = lint::findings(view, &root, Some(*name))?;
         }
         found.retain(|finding| view.shows(&finding.path));
     }
     by_rule.retain(|_, found| !found.is_empty());
     Ok(view.kept.findings.get_or_init(|| by_rule))
+}
+
+fn is_optional(view: &View, name: &str) -> bool {
+    let is_convention = RULES
+        .iter()
+        .any(|rule| rule.name == name && rule.is_convention);
+    is_convention && !view.project.wiki_is_ours()
 }
 
 /// How many statements cite anything, and those that are stale. An ordinary footnote is no citation.
@@ -242,6 +255,11 @@ pub fn finding(view: &View, finding: &Finding) -> String {
     } else {
         escape(&place)
     };
+    // A message may quote the page, and a site holds none of its comments.
+    let page = view.project.pages.get(path).filter(|_| view.site.is_some());
+    if page.is_some_and(|file| file.page.comments().next().is_some()) {
+        return link;
+    }
     format!("{link}<span class=\"about\">{}</span>", with_code(message))
 }
 

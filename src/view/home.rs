@@ -24,24 +24,29 @@ pub fn show(view: &View) -> Screen {
     if let Some(description) = &about.description {
         body += &format!("<p class=\"lead\">{}</p>", with_code(description));
     }
-    let more = about
+    // The README often opens with the description, in nearly the same words.
+    let opening = about
+        .description
+        .as_deref()
+        .map(|text| &text[..text.floor_char_boundary(40)]);
+    let is_news = |sentence: &&String| opening.is_none_or(|opening| !sentence.starts_with(opening));
+    let more: Vec<&str> = about
         .readme_summary
         .iter()
-        .filter(|it| Some(*it) != about.description.as_ref());
-    body += &format!(
-        "<p>{}</p>",
-        with_code(&more.cloned().collect::<Vec<_>>().join(" "))
-    );
+        .filter(is_news)
+        .take(3)
+        .map(String::as_str)
+        .collect();
+    body += &format!("<p>{}</p>", with_code(&more.join(" ")));
     body += &format!("<p>{}</p>", quiet(&size(view)));
     body += &list("cards", cards(view));
 
     if !view.components().by_folder.is_empty() {
         body += &section("Where to begin", &list("rows parts", ways_in(view)));
         body += &section("What each part does", &code_parts(view));
-    } else {
-        body += &section("Most linked to", &list("rows parts", hubs(view)));
     }
     body += &section("Pages", &pages(view));
+    body += &section("Most linked to", &list("rows parts", hubs(view)));
     for documents in &view.project.layout.document_folders {
         body += &section(
             "Documents",
@@ -70,7 +75,10 @@ fn size(view: &View) -> String {
     if files > 0 {
         facts.push(count(files, "file") + " of code");
     }
-    facts.push(count(view.project.content_pages().count(), "page"));
+    let pages = view.project.content_pages().count();
+    if pages > 0 {
+        facts.push(count(pages, "page"));
+    }
     facts.join(" · ")
 }
 

@@ -3,16 +3,16 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::address::{Address, encoded};
+use super::address::{Address, encoded, split_lines};
 use super::article::Article;
 use super::context::View;
 use super::html::escape;
 use super::{canvas, drawing, listing, media};
 use crate::base::RelPath;
-use crate::code::Kind;
+use crate::code::{Definition, Kind};
 use crate::model::{Role, Symbol};
 use crate::page::html::{self, Destination, Overlay};
-use crate::page::markup::folded;
+use crate::page::markup::{anchor, folded};
 use crate::page::{Link, Page, Span};
 
 const MAX_EMBED_DEPTH: usize = 3;
@@ -111,7 +111,7 @@ impl<'a> Host<'a> {
             None if fragment.starts_with(['^', 'L']) && !fragment.contains(' ') => {
                 Some(fragment.to_owned())
             }
-            None => Some(crate::page::markup::anchor(last_heading(fragment))),
+            None => Some(anchor(last_heading(fragment))),
         };
         Destination::Address(match id {
             Some(id) => format!("{href}#{}", encoded(&id)),
@@ -121,7 +121,7 @@ impl<'a> Host<'a> {
 
     fn symbol_in(&self, path: &RelPath, name: &str) -> Option<Symbol<'a>> {
         let source = self.view.snapshot.project.source(path.as_str())?;
-        let found = crate::code::Definition::main(&source.outline()?.named(name))?;
+        let found = Definition::main(&source.outline()?.named(name))?;
         Some(Symbol::new(source, found))
     }
 
@@ -131,7 +131,7 @@ impl<'a> Host<'a> {
             return None;
         }
         let (name, symbol) = code.split_once('#').unwrap_or((code, ""));
-        let (name, lines) = super::address::split_lines(name);
+        let (name, lines) = split_lines(name);
         let Some(path) = self.path_named(name) else {
             return self.symbol_named(code).map(Address::of);
         };

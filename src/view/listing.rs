@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::address::Address;
 use super::context::View;
-use crate::base::text::{LineIndex, pattern};
+use crate::base::text::{LineIndex, clip, one_line, pattern};
 use crate::base::{Lines, secrets};
 use crate::code::{Language, Reference, Style};
 use crate::model::{Source, Symbol};
@@ -17,6 +17,7 @@ use crate::page::html::escape;
 
 /// In a longer file, the names after these are not followed.
 const MAX_FOLLOWED_NAMES: usize = 10_000;
+const MAX_IMPORT_LINES: u32 = 40;
 
 /// For a language with no grammar, such as a file of settings.
 static COMMENT_OR_STRING: LazyLock<Regex> =
@@ -147,6 +148,8 @@ impl<'a> Listing<'a> {
             );
             meanings.extend(resolve(reference).map(|symbol| (key, symbol)));
         }
+        // An import may run over many lines, so its names count from its first line to the first definition.
+        let first_definition = outline.definitions.first().map_or(0, |it| it.lines.first);
         for import in outline
             .imports
             .iter()
@@ -155,7 +158,13 @@ impl<'a> Listing<'a> {
             if let Some(name) = &import.name
                 && let Some(symbol) = resolve(&Reference::read(import.local_name(), import.line))
             {
-                meanings.extend([false, true].map(|it| ((import.line, name.as_str(), it), symbol)));
+                let last = first_definition.clamp(import.line, import.line + MAX_IMPORT_LINES);
+                for line in import.line..=last {
+                    meanings
+                        .entry((line, name.as_str(), false))
+                        .or_insert(symbol);
+                }
+                meanings.insert((import.line, name.as_str(), true), symbol);
             }
         }
         let own = project
@@ -198,7 +207,8 @@ fn linked(view: &View, span: Range<usize>, symbol: Symbol) -> Option<Token> {
         _ => "value",
     };
     let href = escape(&view.href(&Address::of(symbol))?);
-    let open = format!("<a class=\"{class}\" href=\"{href}\">");
+    let signature = escape(&clip(&one_line(&symbol.definition.signature), 120));
+    let open = format!("<a class=\"{class}\" href=\"{href}\" title=\"{signature}\">");
     Some(Token {
         span,
         open,

@@ -28,6 +28,7 @@ mod server;
 mod source;
 mod statement;
 mod timeline;
+mod words;
 
 use anyhow::{Result, bail};
 

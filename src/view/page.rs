@@ -119,7 +119,11 @@ fn changes(view: &View, file: &PageFile, checks: &[CheckedStatement]) -> String 
     for checked in stale.iter().take(MAX_CHANGES) {
         let change = evidence::changes(view, file, checked);
         if !change.is_empty() {
-            let words = with_code(&file.page.statements[checked.statement].words);
+            let words = with_code(
+                &file
+                    .page
+                    .visible_words(&file.page.statements[checked.statement]),
+            );
             items.push(format!(
                 "<details open id=\"change-{}\"><summary>{words}</summary>{change}</details>",
                 checked.statement

@@ -1,19 +1,26 @@
 //! A line on what a page, a file, a folder or a definition is for. It is someone's own words, or else main names.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::address::Address;
 use super::context::View;
 use super::html::{escape, quiet, with_code};
 use super::statement;
 use crate::analysis::components::{file_doc, folder_doc, main_definitions};
 use crate::base::RelPath;
-use crate::base::text::{clip, count, first_sentence};
+use crate::base::text::{clip, count, first_sentence, list, pattern};
 use crate::code::Visibility;
 use crate::compile;
-use crate::evidence::Status;
+
 use crate::model::{PageFile, Role, Source, Symbol};
 
 const MAX_DESCRIPTION_CHARS: usize = 160;
 const MAX_NAMES: usize = 5;
+
+/// Sphinx writes ``:class:`~a.B` ``, of which the name is enough.
+static ROLE: LazyLock<Regex> = LazyLock::new(|| pattern(r":\w+:`[~.]*"));
 
 /// A link to a page, file or folder, with what it is for below.
 pub fn item(view: &View, path: &RelPath) -> String {
@@ -59,9 +66,8 @@ fn of_page(view: &View, file: &PageFile) -> Option<String> {
     let first = || {
         let checks = view.check(file);
         let checked = checks.iter().find(|checked| checked.statement == 0)?;
-        let is_fresh =
-            checked.status <= Status::Unchecked && statement::Flag::of(checked).is_none();
-        is_fresh.then(|| file.page.statements[0].words.clone())
+        let is_fresh = statement::Flag::of(checked).is_none();
+        is_fresh.then(|| file.page.visible_words(&file.page.statements[0]))
     };
     let text = file
         .page
@@ -80,9 +86,13 @@ fn of_source(view: &View, source: &Source) -> String {
         return escape(&facts.cloned().collect::<Vec<_>>().join(" · "));
     }
     let mut definitions = main_definitions(source);
-    let first_doc = definitions.first().filter(|_| view.shows(&source.path));
-    let first_doc =
-        first_doc.and_then(|it| Some(format!("{}: {}", it.name(), summary(it.doc.as_ref()?))));
+    let telling = definitions
+        .iter()
+        .take(3)
+        .filter(|it| !it.is_value() && view.shows(&source.path));
+    let first_doc = telling
+        .filter_map(|it| Some(format!("{}: {}", it.name(), summary(it.doc.as_ref()?))))
+        .next();
     let doc = file_doc(source, true).or(first_doc);
     if definitions
         .iter()
@@ -115,6 +125,16 @@ fn of_folder(view: &View, folder: &RelPath) -> String {
     }
     let written = written_page(view, folder).and_then(|file| of_page(view, file));
     let doc = written.or_else(|| Some(with_code(&folder_doc(project, folder)?)));
+    // Where nearly all is in subfolders, their names say more than a few names from inside them.
+    let inside = files
+        .iter()
+        .filter_map(|(path, _)| path.below(folder)?.split_once('/'));
+    let mut subfolders: Vec<&str> = inside.map(|(name, _)| name).collect();
+    let is_mostly_subfolders = subfolders.len() * 10 > files.len() * 9;
+    subfolders.dedup();
+    if doc.is_none() && is_mostly_subfolders && subfolders.len() > MAX_NAMES {
+        return escape(&list(subfolders, MAX_NAMES * 2));
+    }
     files.sort_by(|(_, a), (_, b)| b.total_cmp(a));
     let sources = files
         .iter()
@@ -138,10 +158,8 @@ fn with_names<'a>(
     doc.unwrap_or_default() + &names.join(" ")
 }
 
-fn summary(doc: &str) -> String {
-    // Sphinx writes ``:class:`~a.B` ``, of which the name is enough.
-    static ROLE: std::sync::LazyLock<regex::Regex> =
-        std::sync::LazyLock::new(|| crate::base::text::pattern(r":\w+:`[~.]*"));
+/// The first sentence of a doc comment.
+pub fn summary(doc: &str) -> String {
     clip(
         &first_sentence(&ROLE.replace_all(doc, "`")),
         MAX_DESCRIPTION_CHARS,

@@ -3,15 +3,16 @@
 use anyhow::Result;
 
 use super::address::Address;
-use super::answer::{self, Words};
+
 use super::context::View;
 use super::frame::Screen;
 use super::html::{escape, folded_list, list, notice, section};
-use super::{health, timeline};
+use super::words::Words;
+use super::{answer, health, timeline};
 use crate::base::text::clip;
 use crate::base::{RelPath, secrets};
 use crate::model::{Role, Symbol};
-use crate::ops::{self, Answer, Hit, Lint, Query, QueryDetails};
+use crate::ops::{self, Answer, Call, Hit, Lint, Query, QueryDetails, Resource};
 use crate::page::markup::folded;
 use crate::retrieval::names;
 
@@ -23,14 +24,20 @@ const MAX_NAMES: usize = 5;
 const MAX_SUGGESTED_HITS: usize = 5;
 const BASE_BRANCHES: [&str; 3] = ["main", "master", "origin/HEAD"];
 
-fn ask(view: &View, question: &str, budget: usize, limit: usize) -> Result<Answer<QueryDetails>> {
+fn ask(
+    view: &View,
+    call: &Call,
+    question: &str,
+    budget: usize,
+    limit: usize,
+) -> Result<Answer<QueryDetails>> {
     let query = Query {
         question: Some(question.to_owned()),
         budget: Some(budget),
         limit: Some(limit),
         ..Query::default()
     };
-    ops::mounts::query(view, &query, &view.call())
+    ops::mounts::query(view, &query, call)
 }
 
 pub fn show(view: &View, question: &str) -> Screen {
@@ -42,26 +49,29 @@ pub fn show(view: &View, question: &str) -> Screen {
             `tests for NAME`, `timeline of SUBJECT` or `history of FILE`. Words in \"quotes\" find every occurrence.";
         return Screen::new("Search", notice(examples));
     }
+    let words = Words::of(question);
     let named = named(view, question);
     let mut body = list(
         "chips",
         named.iter().map(|it| view.link(&it.address, &it.name)),
     );
     // What is looked up is a list, and is shown whole. More of what is ranked would only be longer.
-    let answer = ask(view, question, RANKED_BUDGET, MAX_FILES).and_then(|answer| {
+    let answer = ask(view, &view.call(), question, RANKED_BUDGET, MAX_FILES).and_then(|answer| {
         let is_cut_list = answer.details.confidence >= 1.0 && answer.text.contains("raise budget");
         if is_cut_list {
-            ask(view, question, BUDGET, MAX_FILES)
+            ask(view, &view.call(), question, BUDGET, MAX_FILES)
         } else {
             Ok(answer)
         }
     });
     body += &match answer {
-        Ok(answer) if answer.details.timeline.is_empty() => answer::draw(view, &answer.text),
-        Ok(answer) => timeline::of_answer(view, &answer),
+        Ok(answer) if answer.details.timeline.is_empty() => {
+            answer::draw(view, &answer.text, &words)
+        }
+        Ok(answer) => timeline::of_answer(view, &answer, &words),
         Err(error) => notice(&format!("{error:#}")),
     };
-    let mut screen = Screen::new(&clip(question, 120), Words::of(question).mark(&body));
+    let mut screen = Screen::new(&clip(question, 120), words.mark(&body));
     screen.is_wide = true;
     screen
 }
@@ -81,7 +91,10 @@ pub fn suggestions(view: &View, typed: &str) -> String {
     // Half a name is no question.
     let is_name = !found.is_empty() && !typed.contains(' ') && names::is_identifier(typed);
     let limit = if is_name { 2 } else { MAX_SUGGESTED_HITS };
-    let hits = ask(view, typed, 1_500, limit).map(|answer| answer.details.hits);
+    // Half a question is not worth a request to an embedding model.
+    let mut call = view.call();
+    call.actor.withheld = &Resource::ALL;
+    let hits = ask(view, &call, typed, 1_500, limit).map(|answer| answer.details.hits);
     found.extend(
         hits.unwrap_or_default()
             .iter()
@@ -113,17 +126,9 @@ fn of_hit(view: &View, hit: &Hit, words: &Words) -> Suggestion {
         .get(1..)
         .filter(|rows| !rows.is_empty())
         .unwrap_or(&lines);
-    let score = |line: &&&str| words.mark(&escape(line)).matches("<mark").count();
-    let best = rows
-        .iter()
-        .rev()
-        .max_by_key(score)
-        .copied()
-        .unwrap_or_default();
-    let numbered = best
-        .split_once(' ')
-        .and_then(|(number, row)| Some((number.parse::<u32>().ok()?, row)));
-    let (address, row) = match numbered {
+    let best = words.best(rows.iter().map(|row| ((), *row)));
+    let best = best.map_or("", |(((), row), _)| row);
+    let (address, row) = match answer::numbered(best) {
         Some((number, row)) => (Address::line(&hit.path, number), row),
         None => {
             let address = answer::statement_in(view, &hit.path, best);
@@ -290,7 +295,7 @@ fn review(view: &View, since: &str) -> Result<String> {
             health::finding(view, it)
         )
     });
-    Ok(answer::draw(view, &answer.text)
+    Ok(answer::draw(view, &answer.text, &Words::of(""))
         + &section(
             "Findings that it causes",
             &folded_list("rows", items.collect(), 20),

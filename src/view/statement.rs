@@ -7,6 +7,10 @@ use crate::analysis::conflicts::CALLOUT;
 use crate::evidence::{Check, CheckedStatement, Target};
 use crate::model::PageFile;
 
+pub const STALE: &str = "<b class=\"badge stale\">STALE</b>";
+/// What stands before a statement that tells what held once.
+pub const PAST: &str = "<b>PAST</b> ";
+
 /// Why a statement must not be taken for current.
 pub struct Flag {
     /// As the tools print it.
@@ -73,7 +77,10 @@ pub fn address(file: &PageFile, index: usize) -> Address {
 
 /// Its words with their mark, and a link to it in its page.
 pub fn item(view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
-    let page = view.link(&address(file, checked.statement), &file.title());
+    let mut page = view.link(&address(file, checked.statement), &file.title());
+    if let Some(reason) = view.project.retirement(file) {
+        page += &format!(" {STALE} {}", escape(&reason));
+    }
     format!(
         "{} <span class=\"from\">{page}</span>",
         marked(view, file, checked)
@@ -84,8 +91,9 @@ pub fn item(view: &View, file: &PageFile, checked: &CheckedStatement) -> String 
 pub fn marked(view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
     let statement = &file.page.statements[checked.statement];
     let words = with_code(
-        &statement
-            .words
+        &file
+            .page
+            .visible_words(statement)
             .replace("**", "")
             .replace(CALLOUT, "Contradiction:"),
     );
@@ -96,6 +104,7 @@ pub fn marked(view: &View, file: &PageFile, checked: &CheckedStatement) -> Strin
             flag.word,
             flag.why(view, file, checked)
         ),
+        None if statement.is_history() => format!("<mark class=\"past\">{PAST}{words}</mark>"),
         None => words,
     }
 }
@@ -108,9 +117,21 @@ pub fn drift_note(reason: &str) -> String {
     )
 }
 
-/// How many of a page's statements are stale. Empty if none is.
+/// The banner of a page that no longer holds as a whole. Empty for any other.
+pub fn retirement(view: &View, file: &PageFile) -> String {
+    let Some(reason) = view.project.retirement(file) else {
+        return String::new();
+    };
+    format!(
+        "<p class=\"notice\">{STALE} This page is {}.</p>",
+        escape(&reason)
+    )
+}
+
+/// What follows a page's name if it, or some of its statements, are stale.
 pub fn stale_badge(view: &View, file: &PageFile) -> String {
     match view.stale_count(file) {
+        _ if view.project.retirement(file).is_some() => format!(" {STALE}"),
         0 => String::new(),
         count => format!(" <b class=\"badge stale\">{count} STALE</b>"),
     }

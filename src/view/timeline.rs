@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::address::Address;
 use super::context::View;
 use super::html::{escape, list, section};
+use super::words::Words;
 use super::{answer, statement};
 use crate::analysis::dates;
 use crate::evidence::CheckedStatement;
@@ -44,14 +45,14 @@ pub fn of_page(view: &View, file: &PageFile, checks: &[CheckedStatement]) -> Str
 }
 
 /// The answer to a question about time. Whatever it says besides its dated hits follows them.
-pub fn of_answer(view: &View, found: &Answer<QueryDetails>) -> String {
+pub fn of_answer(view: &View, found: &Answer<QueryDetails>, words: &Words) -> String {
     let mut days = Days::new();
     let mut rest = found.text.clone();
     for dated in &found.details.timeline {
         let text = &dated.hit.text;
         *days.entry(dated.date.clone()).or_default() +=
-            &answer::draw(view, text.trim_start_matches("- "));
+            &answer::draw(view, text.trim_start_matches("- "), words);
         rest = rest.replacen(text, "", 1);
     }
-    draw(days) + &answer::draw(view, &rest.replace(":\n", ".\n"))
+    draw(days) + &answer::draw(view, &rest.replace(":\n", ".\n"), words)
 }

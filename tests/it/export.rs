@@ -29,6 +29,7 @@ fn cited() -> Project {
             made_up_key()
         ),
     );
+    project.write("wiki/aside.md", "%%\n\nA whisper. And more.\n\n# A whisper\n\n%%\n\n# A\n\n## B %%murmur%%\n\n## C\n\n## D\n");
     project
 }
 

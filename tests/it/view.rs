@@ -275,3 +275,35 @@ fn a_subject_has_a_timeline() {
         assert!(place("2026-03-09") < place("2026-01-05"));
     }
 }
+
+#[test]
+fn what_is_superseded_says_so() {
+    let project = Project::new(
+        "//- wiki/old.md\n---\nsuperseded_by: new\n---\nWe use tabs.\n//- wiki/new.md\nSuperseded on 2026-04-01 by a vote: We use tabs.\n\n![[old]]",
+    );
+    let viewer = Viewer::of(&project, &[]);
+    assert_has(
+        &viewer.get("/page?name=new"),
+        &[
+            "<mark class=\"past\"><b>PAST</b> Superseded on 2026-04-01",
+            "This page is superseded by new.",
+        ],
+    );
+    assert_has(
+        &viewer.get("/"),
+        &["old</a> <b class=\"badge stale\">STALE"],
+    );
+}
+
+#[test]
+fn a_file_says_what_it_is_for_and_its_imports_are_links() {
+    let project = Project::new(
+        "//- src/lib.rs\n/*!\nBakes the daily bread.\n*/\nmod oven;\nuse crate::oven::{\n    heat,\n};\npub fn bake() {}\n//- src/oven.rs\npub fn heat() {}",
+    );
+    let viewer = Viewer::of(&project, &[]);
+    assert_has(&viewer.get("/"), &["\">Bakes the daily bread."]);
+    assert_has(
+        &viewer.get("/page?name=src/lib.rs"),
+        &["title=\"pub fn heat()\">heat</a>"],
+    );
+}

@@ -62,7 +62,7 @@ impl Walk<'_> {
             return false;
         }
         if self.language.has(Quirk::InnerDocComments) {
-            return comment.starts_with("//!");
+            return comment.starts_with("//!") || comment.starts_with("/*!");
         }
         // Without a blank line after it, the comment describes the code below.
         let blank_line = if comment.ends_with('\n') {
@@ -77,7 +77,9 @@ impl Walk<'_> {
     /// The comment directly above `offset`, if it describes anything.
     pub(super) fn doc_above(&self, offset: usize) -> Option<DocComment> {
         let comment = self.last_comment_text();
-        if !self.is_adjacent(self.last_comment.span.end, offset) || comment.starts_with("//!") {
+        let is_inner = comment.starts_with("//!")
+            || (self.language.has(Quirk::InnerDocComments) && comment.starts_with("/*!"));
+        if !self.is_adjacent(self.last_comment.span.end, offset) || is_inner {
             return None;
         }
         Some(DocComment {

@@ -13,7 +13,7 @@ use std::borrow::Cow;
 
 use pulldown_cmark::{Event, Options, Parser};
 
-pub use obsidian::{block_span, footnote_marks, tags, without_comments};
+pub use obsidian::{block_span, footnote_marks, tags};
 
 use super::parse::with_footnotes_as_headings;
 use super::{Link, Page, Section, Span};

@@ -21,7 +21,7 @@ static BLOCK_ID: LazyLock<Regex> =
 /// Adds to `overlay` all of it that stands in `span`.
 pub(super) fn add_syntax(page: &Page, span: &Span, overlay: &mut Overlay, host: &mut dyn Host) {
     let footnotes = page.footnotes.iter().map(|footnote| footnote.span.clone());
-    for hidden in comments(page).chain(footnotes) {
+    for hidden in page.comments().chain(footnotes) {
         overlay.edits.push((hidden, String::new()));
     }
     for link in &page.links {
@@ -97,23 +97,6 @@ fn wikilink(page: &Page, link: &Link, host: &mut dyn Host) -> (Span, String) {
         }
     }
     (start..end, host.link(link).around(&html))
-}
-
-/// `%%these%%` and `<!-- these -->`.
-fn comments(page: &Page) -> impl Iterator<Item = Span> + '_ {
-    page.literal.spans().iter().filter_map(|span| {
-        let text = &page.text[span.clone()];
-        if text.starts_with("%%") {
-            return Some(span.clone());
-        }
-        let length = text.strip_prefix("<!--")?.find("-->")?;
-        Some(span.start..span.start + "<!--".len() + length + "-->".len())
-    })
-}
-
-pub fn without_comments(page: &Page) -> String {
-    let edits = comments(page).map(|span| (span, String::new()));
-    markup::spliced(&page.text, edits.collect())
 }
 
 /// Each `[^label]` of the text, also in headings.

@@ -67,7 +67,7 @@ async function searchSite(typed, limit) {
     const start = Math.max(0, text.search(new RegExp(written.join("|"), "iu")) - 60);
     const excerpt = withMarks("span", (start > 0 ? "…" : "") + text.slice(start, start + 240), written);
     // The mark may stand outside the words that are shown.
-    const flag = /\b(STALE|CHECK|SUPERSEDED)\b/.exec(text)?.[0];
+    const flag = /\b(STALE|CHECK|PAST)\b/.exec(text)?.[0];
     if (flag) excerpt.prepend(Object.assign(document.createElement("b"), { className: "badge stale", textContent: flag }), " ");
     link.append(withMarks("b", entry.title, written), " ", withMarks("small", entry.folder, written), excerpt);
     return link;

@@ -23,7 +23,8 @@ use crate::base::text::{count, one_line};
 use crate::base::{RelPath, secrets};
 use crate::compile::{self, Form};
 use crate::model::PageFile;
-use crate::page::{Page, html, markup};
+use crate::ops;
+use crate::page::{Page, markup};
 use crate::snapshot::Snapshot;
 use folder::Folder;
 use search_index::SearchIndex;
@@ -45,6 +46,7 @@ pub fn export(snapshot: &Snapshot, destination: &Path, contents: Contents) -> Re
     let view_from = |file: &str| View {
         snapshot,
         kept: &kept,
+
         mount: None,
         sharing: None,
         site: Some(Site {
@@ -101,7 +103,7 @@ pub fn export(snapshot: &Snapshot, destination: &Path, contents: Contents) -> Re
                 markdown(snapshot, &file, &checked),
             )?;
             if !project.layout.is_reserved(path) {
-                listed += &llms_line(&file);
+                listed += &llms_line(snapshot, &file);
             }
         }
     }
@@ -126,7 +128,7 @@ pub fn export(snapshot: &Snapshot, destination: &Path, contents: Contents) -> Re
 
 fn when_checked(snapshot: &Snapshot) -> String {
     let Some(commit) = snapshot.project.history.commit("HEAD") else {
-        return format!("Marks were checked on {}.", crate::ops::today());
+        return format!("Marks were checked on {}.", ops::today());
     };
     let changed = snapshot
         .compare(None)
@@ -145,21 +147,25 @@ fn when_checked(snapshot: &Snapshot) -> String {
 /// As `read_page` shows it, marks included, and without its writer's comments.
 fn markdown(snapshot: &Snapshot, file: &PageFile, checked: &str) -> String {
     let page = &file.page;
-    let body = shown::pieces(snapshot, file, page.body()).join("\n");
+    let mut body = shown::pieces(snapshot, file, page.body()).join("\n");
+    let retirement = shown::page_mark(&snapshot.project, file);
+    if !retirement.is_empty() {
+        body = format!("{retirement}\n\n{body}");
+    }
     let text = format!(
         "{}{body}\n\n{checked}\n",
         &page.text[page.frontmatter.span.clone()]
     );
-    secrets::mask(&html::without_comments(&Page::parse(text))).into_owned()
+    secrets::mask(&Page::parse(text).without_comments()).into_owned()
 }
 
-fn llms_line(file: &PageFile) -> String {
-    let description =
-        compile::index::description(file).map(|text| format!(": {}", one_line(&text)));
+fn llms_line(snapshot: &Snapshot, file: &PageFile) -> String {
+    let mark = shown::page_mark(&snapshot.project, file);
+    let about = one_line(&(mark + &compile::index::description(file).unwrap_or_default()));
+    let separator = if about.is_empty() { "" } else { ": " };
+    let title = markup::escape(&file.title());
     format!(
-        "- [{}]({}){}\n",
-        markup::escape(&file.title()),
-        encoded(&site_path("page", &file.path)),
-        description.unwrap_or_default()
+        "- [{title}]({}){separator}{about}\n",
+        encoded(&site_path("page", &file.path))
     )
 }

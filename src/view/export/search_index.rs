@@ -6,8 +6,8 @@ use anyhow::Result;
 use regex::Regex;
 use serde::Serialize;
 
-use crate::base::RelPath;
 use crate::base::text::{one_line, pattern};
+use crate::base::{RelPath, secrets};
 use crate::view::address::encoded;
 use crate::view::context::View;
 use crate::view::frame::Screen;
@@ -47,6 +47,12 @@ impl SearchIndex {
             .zip(texts)
             .filter(|(_, text)| !text.is_empty())
             .collect();
+        let page = view.project.pages.get(path);
+        if page.is_some_and(|file| view.project.retirement(file).is_some()) {
+            blocks
+                .iter_mut()
+                .for_each(|(_, text)| text.insert_str(0, "STALE "));
+        }
         for symbol in view
             .project
             .source(path.as_str())
@@ -60,7 +66,7 @@ impl SearchIndex {
             ));
         }
         self.0.push(Entry {
-            title: crate::base::secrets::mask(&screen.title).into_owned(),
+            title: secrets::mask(&screen.title).into_owned(),
             folder: path.folder_str().to_owned(),
             href: encoded(file),
             blocks,
