@@ -117,5 +117,5 @@ fn only_passes_names_on(source: &Source) -> bool {
     }
     let definitions = outline.definitions.iter();
     let functions = definitions.filter(|definition| definition.kind.is_callable());
-    functions.count() * 4 < outline.imports.len()
+    functions.count() * 4 <= outline.imports.len()
 }

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use regex::Regex;
 
 use crate::analysis::Wiki;
-use crate::base::text::{count_whole, list, pattern};
+use crate::base::text::{count_whole, fenced, list, pattern};
 use crate::model::{Project, Symbol};
 use crate::page::{Page, Span, markup};
 
@@ -84,6 +84,12 @@ pub fn stale(project: &Project, page: &Page) -> Vec<StaleDiagram> {
         }
     }
     found
+}
+
+/// Why a diagram, given without its fences, is stale.
+pub fn staleness(project: &Project, code: &str) -> Option<String> {
+    let page = Page::parse(fenced(LANGUAGE, code));
+    Some(stale(project, &page).first()?.reason())
 }
 
 /// The page with a record in each diagram that `old` does not have. Unless `is_forced`, it fails

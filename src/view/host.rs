@@ -8,6 +8,7 @@ use super::article::Article;
 use super::context::View;
 use super::html::escape;
 use super::{canvas, drawing, listing, media};
+use crate::authoring::diagrams;
 use crate::base::RelPath;
 use crate::code::{Definition, Kind};
 use crate::model::{Role, Symbol};
@@ -282,7 +283,11 @@ impl html::Host for Host<'_> {
 
     fn code_block(&mut self, language: &str, code: &str) -> String {
         match language {
-            "mermaid" => drawing::diagram(code),
+            "mermaid" => {
+                let reason = diagrams::staleness(&self.view.project, code);
+                let mark = reason.map(|it| format!("<p class=\"why\">STALE: {}</p>", escape(&it)));
+                mark.unwrap_or_default() + &drawing::diagram(code)
+            }
             "math" => drawing::math(code, true),
             _ => listing::block(language, code),
         }

@@ -205,6 +205,12 @@ fn a_diagram_is_refused_for_a_made_up_name_and_goes_stale_when_one_is_gone() {
         "{STALE: the diagram names Gateway.charge_card, which the code has no longer}\n```mermaid";
     assert_has(&project.ok(&["read-page", "flows/order"]), &[mark]);
     assert_has(&project.findings(), &["error stale-diagram"]);
+    project.ok(&["export", "../site"]);
+    let site = ignore::Walk::new(project.outside().join("site"));
+    let html: String = site
+        .filter_map(|it| std::fs::read_to_string(it.unwrap().path()).ok())
+        .collect();
+    assert!(html.contains("STALE: the diagram names"));
 
     let model = Endpoint::replying(vec![says(&DIAGRAM.replace("charge_card", "debit_card"))]);
     with(&project, &model, &["ingest", "generate", "wiki/flows"]);

@@ -298,7 +298,11 @@ pub fn example<'a>(wiki: &'a Wiki, commit: &Commit, max_tokens: usize) -> Exampl
         text += &format!(
             "\n{}{}",
             source.path,
-            if before.is_empty() { " (new)" } else { "" }
+            if before.is_empty() {
+                " (a new file)"
+            } else {
+                ""
+            }
         );
         if tokens::estimate(&text) + tokens::estimate(&hunks) <= max_tokens {
             text += &format!("\n{hunks}");
