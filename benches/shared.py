@@ -36,7 +36,7 @@ class Shared:
     def kill(self, with_children: bool) -> None:
         """With its children, as when a container ends, any git that it runs dies where it stands."""
         self.process.send_signal(signal.SIGSTOP)
-        children = []
+        children: list[int] = []
         for task in Path(f"/proc/{self.process.pid}/task").iterdir():
             children += map(int, (task / "children").read_text().split())
         for child in children if with_children else []:

@@ -5,6 +5,7 @@
 #   agents ROOT...     Claude Code, Codex and Gemini CLI call a tool, against a scripted model (Linux)
 #   skill ROOT...      Claude Code lists the skill write-wiki, from install and from the plugin, and gets its first task (Linux)
 #   team               both official SDKs and those three clients read and write over HTTP (Linux)
+#   proxy [FOLDER]     a real browser uses a shared server through Caddy, and leaves screenshots (needs micromamba)
 #   worktree           Claude Code enters a git worktree, and its reads and writes go there (Linux)
 #   hooks [CLIENT...]  each hook's text, and the server's variables, get through those clients and the plugin (Linux)
 #   viewer [FOLDER]    a real browser drives the viewer and an exported site, and leaves a screenshot in FOLDER
@@ -75,6 +76,12 @@ case $what in
     cp -R "$here/../examples/agent" "$scratch/project"
     cd "$scratch/project"
     isolated unshare --map-root-user --net python "$here/check_team.py" "$TOOLS/node/node_modules"
+    ;;
+  proxy)
+    python_tools playwright; browser; conda_tools caddy
+    cp -R "$here/../examples/agent" "$scratch/project"
+    cd "$scratch/project"
+    isolated python "$here/check_team_browser.py" "${1:-$scratch}"
     ;;
   worktree)
     node_tools node@22; node_tools @anthropic-ai/claude-code

@@ -32,9 +32,11 @@ pub struct Logged<'a> {
 #[derive(Default)]
 pub struct PageAuthors<'a> {
     /// The first writer first.
-    pub writers: Vec<&'a str>,
+    writers: Vec<&'a str>,
+    /// Someone whom the log does not name wrote on it too.
+    is_partly_unsigned: bool,
     /// The person and the day.
-    pub last_confirmed: Option<(&'a str, &'a str)>,
+    last_confirmed: Option<(&'a str, &'a str)>,
 }
 
 /// What ends a line of the log. Empty if nobody is known.
@@ -104,6 +106,7 @@ pub fn entries(project: &Project) -> Vec<Logged<'_>> {
 pub fn of_page<'a>(project: &'a Project, path: &RelPath) -> PageAuthors<'a> {
     let mut names = vec![project.layout.page_name(path).to_owned()];
     let mut authors = PageAuthors::default();
+    let mut first_verb = "";
     for entry in entries(project) {
         let position = names.iter().position(|name| name == entry.subject);
         match (entry.verb, position) {
@@ -117,13 +120,18 @@ pub fn of_page<'a>(project: &'a Project, path: &RelPath) -> PageAuthors<'a> {
             }
             ("Confirmed" | "Finished", _) | (_, None) => {}
             (_, Some(_)) => {
-                if let Some(person) = entry.person() {
-                    authors.writers.retain(|writer| *writer != person);
-                    authors.writers.insert(0, person);
-                }
+                first_verb = entry.verb;
+                let Some(person) = entry.person() else {
+                    authors.is_partly_unsigned = true;
+                    continue;
+                };
+                authors.writers.retain(|writer| *writer != person);
+                authors.writers.insert(0, person);
             }
         }
     }
+    // It was typed in an editor.
+    authors.is_partly_unsigned |= first_verb == "Edited";
     authors
 }
 
@@ -133,7 +141,12 @@ impl PageAuthors<'_> {
         let mut parts = Vec::new();
         if !self.writers.is_empty() {
             let writers = list(&self.writers, MAX_WRITERS_SHOWN);
-            parts.push(format!("written by {writers}"));
+            let part = if self.is_partly_unsigned {
+                " in part"
+            } else {
+                ""
+            };
+            parts.push(format!("written{part} by {writers}"));
         }
         if let Some((person, day)) = self.last_confirmed {
             parts.push(format!("last confirmed by {person} on {day}"));

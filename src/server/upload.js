@@ -1,8 +1,11 @@
 // Sends each chosen file as it is, and shows the first line of what the server says.
-document.getElementById("upload").addEventListener("submit", async (event) => {
+const uploadForm = /** @type {HTMLFormElement} */ (document.getElementById("upload"));
+
+uploadForm.addEventListener("submit", async (event) => {
   event.preventDefault();
-  for (const file of [...document.getElementById("files").files]) {
-    const result = document.getElementById("results").appendChild(document.createElement("p"));
+  for (const file of uploadForm.querySelector("input")?.files ?? []) {
+    const result = document.createElement("p");
+    document.getElementById("results")?.append(result);
     result.textContent = `${file.name}…`;
     try {
       const response = await fetch(`/documents/${encodeURIComponent(file.name)}`, { method: "PUT", body: file });
@@ -13,5 +16,5 @@ document.getElementById("upload").addEventListener("submit", async (event) => {
       result.className = "why";
     }
   }
-  event.target.reset();
+  uploadForm.reset();
 });

@@ -148,7 +148,10 @@ pub fn hold(snapshot: &Snapshot, mut plan: Plan, actor: Actor) -> Result<Plan> {
             let number = head.files.len() + 1;
             let before = snapshot.store.read(&path)?;
             contents.extend(before.map(|bytes| (format!("{number}.before"), bytes)));
-            contents.extend(file.after.map(|bytes| (format!("{number}.after"), bytes)));
+            let after = file
+                .after
+                .map(|bytes| with_saved_block(project, &path, bytes));
+            contents.extend(after.map(|bytes| (format!("{number}.after"), bytes)));
             head.files.push(path);
         }
     }
@@ -185,6 +188,18 @@ pub fn hold(snapshot: &Snapshot, mut plan: Plan, actor: Actor) -> Result<Plan> {
         is_note: true,
         ..Plan::default()
     })
+}
+
+/// A write also recompiles its page. That is not the writer's doing, and would only conflict with the next sync.
+fn with_saved_block(project: &Project, path: &RelPath, bytes: Vec<u8>) -> Vec<u8> {
+    let restored = || {
+        let saved = &project.pages.get(path)?.page;
+        let saved_block = &saved.text[saved.block.as_ref()?.span.clone()];
+        let mut page = Page::parse(encoding::decode(&bytes)?);
+        page.text.replace_range(page.block?.span, saved_block);
+        Some(page.text.into_bytes())
+    };
+    restored().unwrap_or(bytes)
 }
 
 /// Whether a file's change is more than the upkeep that accepting the draft will do anew.

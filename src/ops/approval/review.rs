@@ -18,7 +18,7 @@ use crate::page::Page;
 use crate::snapshot::Snapshot;
 use crate::source::documents;
 
-const MAX_EVIDENCE_LINES: usize = 12;
+const MAX_EVIDENCE_LINES: usize = 30;
 const MAX_LINE_CHARS: usize = 300;
 /// A page's diff is shown whole.
 const MAX_DOCUMENT_DIFF_LINES: usize = 200;
@@ -198,7 +198,11 @@ impl ProposedFile {
                 Ok(document) => document.markdown.to_string(),
                 Err(why) => format!("({} bytes: {})\n", bytes.len(), why.reason()),
             },
-            _ => RECORD.replace_all(&page_text(bytes), "").into_owned(),
+            _ => {
+                let page = Page::parse(page_text(bytes));
+                let written = page.written_in(0..page.text.len());
+                RECORD.replace_all(&written, "").into_owned()
+            }
         };
         let (before, after) = (text(self.before.as_deref()), text(self.after.as_deref()));
         let diff = TextDiff::from_lines(before.as_str(), after.as_str());
@@ -222,10 +226,17 @@ fn evidence(snapshot: &Snapshot, check: &Check) -> (String, String) {
     let (Some(path), Some(lines)) = (check.path(), check.lines) else {
         return (citation, String::new());
     };
-    let text = snapshot.project.text_at(path.as_str()).unwrap_or_default();
+    let text = match snapshot.mount_of(path.as_str()) {
+        Some((mount, path)) => mount.snapshot.project.text_at(path),
+        None => snapshot.project.text_at(path.as_str()),
+    };
+    let text = text.unwrap_or_default();
     let mut excerpt = String::new();
     for (number, line) in lines.of(&text).take(MAX_EVIDENCE_LINES) {
         excerpt += &format!("{number} {}\n", clip(line, MAX_LINE_CHARS));
+    }
+    if lines.count() as usize > MAX_EVIDENCE_LINES {
+        excerpt += "…\n";
     }
     (format!("{citation}, at {path}:{lines}"), excerpt)
 }

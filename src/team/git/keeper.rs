@@ -1,11 +1,12 @@
-//! The thread that pulls and pushes the project, and follows its mounts.
+//! The threads that pull and push the project, and follow its mounts.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 
 use super::remote::Upstream;
@@ -25,7 +26,7 @@ const PROJECT: &str = "project";
 
 pub struct Keeper {
     work: Arc<Work>,
-    thread: Mutex<Option<JoinHandle<()>>>,
+    threads: Mutex<Vec<JoinHandle<()>>>,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -61,17 +62,26 @@ impl Keeper {
             stopping_since: OnceLock::new(),
             status: Mutex::default(),
         });
+        let (_, layout) = workspace.locate()?;
+        ensure!(
+            !repository.ignores(&layout.log())?,
+            "git ignores {}, so no change would be committed: stop ignoring the wiki, or leave out --commit and --sync-every",
+            layout.log()
+        );
         // Nobody may read a tree that a killed server left half moved.
         let turn = repository.turn()?;
         work.note(PROJECT, work.commit_leftovers(&turn));
-        let mut thread = None;
+        let mut threads = Vec::new();
         if let Some(interval) = interval {
-            let work = Arc::clone(&work);
-            thread = Some(std::thread::Builder::new().spawn(move || work.run(interval))?);
+            // Apart, so that a mount's remote cannot delay the project's push.
+            for keep in [Work::keep_project, Work::keep_mounts] {
+                let work = Arc::clone(&work);
+                threads.push(std::thread::Builder::new().spawn(move || keep(&work, interval))?);
+            }
         }
         Ok(Self {
             work,
-            thread: Mutex::new(thread),
+            threads: Mutex::new(threads),
         })
     }
 
@@ -83,9 +93,9 @@ impl Keeper {
     pub fn stop(&self) {
         let work = &self.work;
         work.stopping_since.get_or_init(Instant::now);
-        let thread = self.thread.lock().ok().and_then(|mut thread| thread.take());
-        if let Some(thread) = thread {
-            thread.thread().unpark();
+        let mut threads = self.threads.lock().unwrap_or_else(PoisonError::into_inner);
+        threads.iter().for_each(|thread| thread.thread().unpark());
+        for thread in threads.drain(..) {
             let _ = thread.join();
         }
         let turn = work.repository.turn();
@@ -96,17 +106,32 @@ impl Keeper {
 }
 
 impl Work {
-    fn run(&self, interval: Duration) {
-        while self.stopping_since.get().is_none() {
-            self.note(PROJECT, self.exchange());
-            for mount in &self.mounts {
-                if self.stopping_since.get().is_none() {
-                    self.note(&format!("@{}", mount.name), self.follow(mount));
-                }
+    fn keep_project(&self, interval: Duration) {
+        while !self.is_stopping() {
+            self.attempt(PROJECT, || self.exchange());
+            std::thread::park_timeout(interval);
+        }
+        self.attempt(PROJECT, || self.exchange());
+    }
+
+    fn keep_mounts(&self, interval: Duration) {
+        while !self.is_stopping() {
+            for mount in self.mounts.iter().take_while(|_| !self.is_stopping()) {
+                self.attempt(&format!("@{}", mount.name), || self.follow(mount));
             }
             std::thread::park_timeout(interval);
         }
-        self.note(PROJECT, self.exchange());
+    }
+
+    /// A panic must not end the thread, and with it all pushes.
+    fn attempt(&self, name: &str, step: impl FnOnce() -> Result<()>) {
+        let outcome = catch_unwind(AssertUnwindSafe(step));
+        let bug = |_| Err(anyhow!("wikic met a bug of its own: please report it"));
+        self.note(name, outcome.unwrap_or_else(bug));
+    }
+
+    fn is_stopping(&self) -> bool {
+        self.stopping_since.get().is_some()
     }
 
     fn must_stop(&self) -> bool {
@@ -201,10 +226,15 @@ impl Work {
 
     /// Only ever forward: a mount is read-only, and may be someone's checkout.
     fn follow(&self, mount: &Mount) -> Result<()> {
-        let Ok(repository) = Repository::around(&mount.folder) else {
+        if !mount
+            .folder
+            .ancestors()
+            .any(|folder| folder.join(".git").exists())
+        {
             return Ok(());
-        };
-        let must_stop = || self.must_stop();
+        }
+        let repository = Repository::around(&mount.folder)?;
+        let must_stop = || self.is_stopping();
         let is_own = repository.git_folder == self.repository.git_folder;
         let upstream = Upstream::of(&repository, &must_stop)?.filter(|_| !is_own);
         let Some(theirs) = upstream.map(|it| it.fetch()).transpose()?.flatten() else {

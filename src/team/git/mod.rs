@@ -129,6 +129,12 @@ impl Repository {
             .succeeds()
     }
 
+    fn ignores(&self, path: &RelPath) -> Result<bool> {
+        let check = self.git(&["check-ignore", "--quiet", "--", &self.path_from_top(path)]);
+        // This command refuses to run with literal paths.
+        check.env("GIT_LITERAL_PATHSPECS", "0").succeeds()
+    }
+
     /// Those of a git that was killed with the server, which would refuse every later command.
     fn remove_stale_locks(&self) {
         let mut locks = vec![

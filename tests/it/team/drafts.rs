@@ -95,7 +95,7 @@ fn a_draft_is_marked_wherever_it_is_served_and_accepted_with_its_evidence_in_sig
     // Accepting is no confirming: the statement rests on what its writer saw.
     server.accept(&draft).unwrap();
     assert_eq!(project.statuses("concepts/launch"), ["changed"]);
-    assert_has(&server.read("concepts/launch"), &["written by Bo}"]);
+    assert_has(&server.read("concepts/launch"), &["written in part by Bo}"]);
     assert_has(
         &project.read("wiki/log.md"),
         &[&format!("- Accepted `{draft}`"), "[by Ana Lopez]"],
@@ -228,7 +228,7 @@ fn an_approver_decides_in_the_browser() {
     assert_eq!(post("https://evil.example").status, 403);
     let own = format!("http://{}", server.address);
     assert_has(&post(&own).body, &["Accepted draft:", "Nothing waits."]);
-    assert_has(&launch(), &["June", "written by Bo"]);
+    assert_has(&launch(), &["June", "written in part by Bo"]);
     assert_eq!(post(&own).status, 409);
 }
 
@@ -268,4 +268,26 @@ fn a_sync_tools_conflicted_copy_is_a_finding_and_no_second_page() {
         &["May.\n\nOtters attend.\n\nWalruses attend.\n"],
     );
     assert_lacks(&project.findings(), &["conflicted-copy"]);
+}
+
+#[test]
+fn a_review_shows_a_mounts_evidence_and_nothing_that_was_compiled() {
+    let (project, api) = (Project::new(HTTP), Project::new(HTTP));
+    project.ok(&["init"]);
+    project.write("src/walrus.py", "def dive():\n    pass\n");
+    let mount = format!("api={}", api.root().display());
+    let server = Server::start(&project, &["--drafts", "--mount", &mount]);
+    let content = "Closing flushes.[^1]\n\n[^1]: @api/src/http.py#close";
+    let draft = server.draft(append("components/src", content));
+    let review = server.read(&draft);
+    assert_has(&review, &["+Closing flushes.", "client.flush()"]);
+    assert_lacks(&review, &["walrus"]);
+
+    project.write("src/otter.py", "def swim():\n    pass\n");
+    project.ok(&["ingest"]);
+    server.accept(&draft).unwrap();
+    assert_has(
+        &project.read("wiki/components/src.md"),
+        &["Closing flushes.", "otter.py"],
+    );
 }

@@ -152,6 +152,12 @@ fn only_the_servers_own_hosts_and_origins_are_taken() {
         &project.refused(&["serve", "--http", "0", "--commit"]),
         &["git init"],
     );
+    project.write(".gitignore", "wiki/\n");
+    project.commit("Start");
+    assert_has(
+        &project.refused(&["serve", "--http", "0", "--commit"]),
+        &["git ignores wiki/log.md"],
+    );
 }
 
 #[test]
