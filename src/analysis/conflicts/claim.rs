@@ -51,6 +51,8 @@ struct Token {
 pub struct Claim {
     /// In order, without stop words.
     tokens: Vec<Token>,
+    /// Then even its first token stands in the middle of the sentence.
+    opens_with_stop_word: bool,
 }
 
 /// How two claims differ.
@@ -75,10 +77,17 @@ pub fn as_value(word: &str) -> Option<String> {
 
 impl Claim {
     pub fn parse(sentence: &str) -> Self {
-        let mut claim = Self { tokens: Vec::new() };
+        let first_word = sentence.split_whitespace().next();
+        let mut claim = Self {
+            tokens: Vec::new(),
+            opens_with_stop_word: first_word.is_some_and(words::is_stop_word),
+        };
         for (position, chunk) in sentence.split_whitespace().enumerate() {
             let chunk = chunk.trim_matches(|c: char| !c.is_alphanumeric() && !"#$€£¥%".contains(c));
-            if is_label(chunk) {
+            // "May 3rd" is a day.
+            let follows_month = claim.tokens.last().is_some_and(|it| it.kind == Kind::Month);
+            let is_day = follows_month && chunk.starts_with(|c: char| c.is_ascii_digit());
+            if is_label(chunk) && !is_day {
                 claim.push(chunk.to_lowercase(), Kind::Word, true);
                 continue;
             }
@@ -238,6 +247,10 @@ impl Claim {
         let has_same_before = before.is_some() && before == other.text_at(there.checked_sub(1));
         let has_same_after = after.is_some() && after == other_after;
         if kind == Kind::Number {
+            let is_range = |text: &str| text.contains(['-', '–', ':']);
+            if is_range(&self.tokens[at].text) != is_range(&other.tokens[there].text) {
+                return false;
+            }
             // What follows a number is what it counts.
             return has_same_after || (has_same_before && after.and(other_after).is_none());
         }
@@ -251,7 +264,8 @@ impl Claim {
         let extra = theirs.len().saturating_sub(own.len());
         let is_same = |(left, right): &(&Token, &Token)| left.text == right.text;
         let start = own.iter().zip(theirs).take_while(is_same).count();
-        if !(1..=MAX_INSERTED_WORDS).contains(&extra) || start == 0 || start == own.len() {
+        let is_at_start = start == 0 && !other.opens_with_stop_word;
+        if !(1..=MAX_INSERTED_WORDS).contains(&extra) || is_at_start || start == own.len() {
             return false;
         }
         let (inserted, rest) = theirs[start..].split_at(extra);
@@ -260,22 +274,36 @@ impl Claim {
     }
 }
 
-/// Whether two values cannot both be right. "200K" may be 200,000, "9th" is no count, and 10 lies in 10-20.
+/// Whether two values cannot both be right. "200K" may be 200,000, and 10 lies in 10-20.
 fn are_rivals(first: &str, second: &str) -> bool {
     fn unit(value: &str) -> &str {
         let digits = value.rfind(|c: char| c.is_ascii_digit());
         digits.map_or("", |last| &value[last + 1..])
     }
     let is_end_of = |value: &str, range: &str| range.split(['-', '–']).any(|end| end == value);
-    unit(first) == unit(second) && !is_end_of(first, second) && !is_end_of(second, first)
+    let has_same_unit = unit(first) == unit(second) || is_ordinal_suffix(unit(first));
+    has_same_unit && !is_end_of(first, second) && !is_end_of(second, first)
 }
 
-/// A name with digits in it, such as `#12`, `GPT-5` or `minutes-2026-03-01`, holds no value.
+fn is_ordinal_suffix(suffix: &str) -> bool {
+    matches!(suffix, "st" | "nd" | "rd" | "th")
+}
+
+/// A name with digits in it, such as `#12`, `GPT-5` or `minutes-2026-03-01`, holds no value. Nor does
+/// a file's path, or an ordinal: the 4th layer is another thing than the 5th.
 fn is_label(chunk: &str) -> bool {
     let joins_digit = |pair: &[u8]| {
         pair[0].is_ascii_alphabetic() && matches!(pair[1], b'-' | b'/') && pair[2].is_ascii_digit()
     };
-    chunk.starts_with('#') || chunk.contains("://") || chunk.as_bytes().windows(3).any(joins_digit)
+    let suffix = chunk.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_ordinal = suffix.len() < chunk.len() && is_ordinal_suffix(suffix);
+    let is_path =
+        chunk.contains('/') && chunk.contains('.') && chunk.starts_with(char::is_alphabetic);
+    is_ordinal
+        || is_path
+        || chunk.starts_with('#')
+        || chunk.contains("://")
+        || chunk.as_bytes().windows(3).any(joins_digit)
 }
 
 #[cfg(test)]
@@ -294,6 +322,8 @@ mod tests {
             ("It has 3 layers.", "It has 5 users and layers.", None),
             ("It has 200K users.", "It has 200,000 users.", None),
             ("It takes 10 days.", "It takes 10-20 days.", None),
+            ("It is on May 3rd.", "It is on May 21st.", Some(Value)),
+            ("It is the 4th layer.", "It is the 5th layer.", None),
             ("See GPT-4 first.", "See GPT-5 first.", None),
             ("We use Slack.", "We no longer use Slack.", Some(Insertion)),
             (

@@ -19,6 +19,7 @@ use crate::evidence::CheckedStatement;
 use crate::model::{PageFile, Project};
 use passages::Passages;
 
+pub const NOTE_OPENING: &str = "the newer";
 /// Scores drift as documents come in. So a comparison also settles the pairs down to this score,
 /// which might otherwise raise an alarm later.
 const NEAR_MISS: f64 = 0.7;
@@ -110,7 +111,7 @@ pub(super) fn with_notes(
                 0 => String::new(),
                 others => format!(", like {}", count(others, "other passage")),
             };
-            let note = format!("the newer {path}:{lines} speaks of this{others}");
+            let note = format!("{NOTE_OPENING} {path}:{lines} speaks of this{others}");
             check.notes.push(note);
         }
     }

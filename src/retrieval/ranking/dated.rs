@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use super::candidates::{self, Candidate};
 use super::model::max;
-use super::{Context, Ranking, Tier};
+use super::{Context, Ranking, Tier, outdated};
 use crate::analysis::dates;
 use crate::base::Lines;
 use crate::document::Document;
@@ -92,6 +92,15 @@ pub(super) fn lead_with_newest<'a>(
     let Some(newest) = passages(context, bar, 1).into_iter().next() else {
         return;
     };
+    // What overrules that passage may have fewer of the question's words.
+    if let Some(newer) = outdated::in_document(context, newest.source) {
+        let search = context.search;
+        let closest = newer.into_iter().find(|it| search.allows(&it.path));
+        if let Some(passage) = closest.filter(|_| search.filter.is_none()) {
+            ranking.lead_with_passage(&passage.path, passage.lines);
+        }
+        return;
+    }
     let leader = ranking.passages.first().and_then(|passage| {
         let project = &context.search.wiki.project;
         let document = project.sources.get(passage.path)?.document()?;

@@ -1,7 +1,7 @@
 //! What no longer holds, or may not, never leads an answer.
 
 use super::{Context, Tier, Tiered};
-use crate::analysis::newer::{self, Pair};
+use crate::analysis::newer::{self, Pair, Passage};
 use crate::base::RelPath;
 use crate::model::{PageFile, Source};
 
@@ -41,9 +41,12 @@ pub(super) fn demote(context: &Context, files: &mut [Tiered]) {
 fn successors(context: &Context, entry: &Tiered) -> Option<Vec<RelPath>> {
     let wiki = context.search.wiki;
     let is_named = entry.tier == Tier::Exact;
+    let paths = |newer: Vec<&Passage>| -> Vec<RelPath> {
+        newer.iter().map(|passage| passage.path.clone()).collect()
+    };
     let Some(page) = wiki.project.pages.get(entry.file.path) else {
         let source = entry.file.source.filter(|_| !is_named)?;
-        return successors_of_document(context, source);
+        return in_document(context, source).map(paths);
     };
     if wiki.project.retirement(page).is_some() {
         let named: Vec<RelPath> = wiki.successors(page).into_iter().cloned().collect();
@@ -55,10 +58,14 @@ fn successors(context: &Context, entry: &Tiered) -> Option<Vec<RelPath>> {
         return None;
     }
     let all = (0..statements.len()).map(|index| Said::by(context, page, index, &pairs));
-    Said::best(all)?.successors
+    Said::best(all)?.newer.map(paths)
 }
 
-fn successors_of_document(context: &Context, source: &Source) -> Option<Vec<RelPath>> {
+/// If the wiki has a document's answer as history or with a `CHECK`, the passages behind that mark.
+pub(super) fn in_document<'a>(
+    context: &Context<'a, '_>,
+    source: &Source,
+) -> Option<Vec<&'a Passage>> {
     let wiki = context.search.wiki;
     if !wiki.project.layout.is_document(&source.path) {
         return None;
@@ -68,35 +75,34 @@ fn successors_of_document(context: &Context, source: &Source) -> Option<Vec<RelP
         Said::by(context, page, checked.statement, &newer::pairs(wiki, page))
     });
     let best = Said::best(all).filter(|best| best.share >= ANSWERING_SHARE)?;
-    best.successors
+    best.newer
 }
 
 /// What one statement says of the question.
-struct Said {
+struct Said<'a> {
     share: f64,
-    /// The newer documents that speak of it; none for history. `None` if it is current.
-    successors: Option<Vec<RelPath>>,
+    /// The passages that speak of it, closest first; none for history. `None` if it is current.
+    newer: Option<Vec<&'a Passage>>,
 }
 
-impl Said {
-    fn by(context: &Context, page: &PageFile, index: usize, pairs: &[Pair]) -> Self {
+impl<'a> Said<'a> {
+    fn by(context: &Context, page: &PageFile, index: usize, pairs: &[Pair<'a>]) -> Self {
         let statement = &page.page.statements[index];
-        let own = pairs
-            .iter()
-            .filter(|it| it.statement == index && it.is_related());
-        let newer: Vec<RelPath> = own.map(|pair| pair.passage.path.clone()).collect();
+        let mut own = pairs.to_vec();
+        own.retain(|pair| pair.statement == index && pair.is_related());
+        own.sort_by(|left, right| right.score.total_cmp(&left.score));
+        let newer: Vec<&'a Passage> = own.iter().map(|pair| pair.passage).collect();
+        let terms = context.terms_in_prose(&statement.words);
         Self {
-            share: context
-                .coverage
-                .share(context.terms_in_prose(&statement.words)),
-            successors: (statement.is_history() || !newer.is_empty()).then_some(newer),
+            share: context.coverage.share(terms),
+            newer: (statement.is_history() || !newer.is_empty()).then_some(newer),
         }
     }
 
     /// Of two that say as much, the current one.
     fn best(all: impl Iterator<Item = Self>) -> Option<Self> {
         all.max_by(|left, right| {
-            let by_currency = left.successors.is_none().cmp(&right.successors.is_none());
+            let by_currency = left.newer.is_none().cmp(&right.newer.is_none());
             left.share.total_cmp(&right.share).then(by_currency)
         })
     }

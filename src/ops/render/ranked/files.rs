@@ -2,7 +2,7 @@
 
 use super::passage::{Renderer, Shown, caveat, contradiction};
 use super::{context, select, within};
-use crate::analysis::Wiki;
+use crate::analysis::{Wiki, newer};
 use crate::authoring::shown;
 use crate::base::text::clip;
 use crate::base::{Lines, RelPath, tokens};
@@ -26,7 +26,7 @@ pub(super) enum Section {
     Documents,
     /// The best file, whatever it is, and all code.
     Main,
-    /// A page that no longer holds, or of which only history is shown.
+    /// A page that no longer holds, or of which all that is shown is history or may be overruled.
     History,
     DocsAndSettings,
     FurtherPlaces,
@@ -119,7 +119,8 @@ fn with_passages(
     let (section, text) = match wiki.project.pages.get(path) {
         Some(file) => {
             let mut lines = passages.iter().flat_map(|shown| shown.text.lines());
-            let is_past = wiki.project.retirement(file).is_some() || lines.all(tells_history);
+            let is_past = wiki.project.retirement(file).is_some()
+                || lines.all(|line| tells_history(line) || may_be_overruled(line));
             let section = if is_past {
                 Section::History
             } else {
@@ -199,6 +200,11 @@ fn page_text(wiki: &Wiki, file: &PageFile, passages: &[&Shown]) -> String {
         }
     }
     lines.join("\n")
+}
+
+fn may_be_overruled(line: &str) -> bool {
+    let reason = line.strip_prefix("- {CHECK: ");
+    reason.is_some_and(|reason| reason.starts_with(newer::NOTE_OPENING))
 }
 
 /// `line` is a statement as a list item.
