@@ -77,6 +77,8 @@ def main() -> None:
     scratch = Path(sys.argv[1])
     scratch.mkdir(parents=True, exist_ok=True)
     shares: defaultdict[str, list[float]] = defaultdict(list)
+    found: Counter[str] = Counter()
+    total: Counter[str] = Counter()
     for file in sorted(file for folder in sys.argv[2:] for file in Path(folder).iterdir()):
         kind = next((kind for kind, suffixes in KINDS.items() if file.suffix in suffixes.split()), None)
         expected = words(seen(file, kind, scratch)) if kind else None
@@ -85,12 +87,15 @@ def main() -> None:
         text, refusal = ours(scratch / "project", file)
         missing = expected - words(text)
         shares[kind].append(1 - missing.total() / expected.total())
+        found[kind] += expected.total() - missing.total()
+        total[kind] += expected.total()
         if shares[kind][-1] < 0.9:
             lost = " ".join(word for word, _ in missing.most_common(12))
             print(f"{file.name}: {shares[kind][-1]:.0%} of {expected.total()}; {refusal or lost}", flush=True)
-    print("\n| Kind | Files | Words, mean of the files | Files under 90% |\n|---|---|---|---|")
+    print("\n| Kind | Files | Of all their words | Mean of the files | Files under 90% |\n|---|---|---|---|---|")
     for kind, own in shares.items():
-        print(f"| {kind} | {len(own)} | {mean(own):.1%} | {sum(share < 0.9 for share in own)} |")
+        poor = sum(share < 0.9 for share in own)
+        print(f"| {kind} | {len(own)} | {found[kind] / total[kind]:.1%} | {mean(own):.1%} | {poor} |")
 
 
 if __name__ == "__main__":

@@ -68,7 +68,10 @@ def main() -> None:
         right = [
             sum(leads(subject, days[-1]) for subject, days in sample),
             sum(leads(f"the latest on {subject}", days[-1]) for subject, days in sample),
-            sum(leads(f"{subject} as of {date.fromisoformat(days[-1]) - timedelta(1)}", days[-2]) for subject, days in sample),
+            sum(
+                leads(f"{subject} as of {date.fromisoformat(days[-1]) - timedelta(1)}", days[-2])
+                for subject, days in sample
+            ),
         ]
         print(f"| {kind} | {count} | " + " | ".join(f"{it / max(count, 1):.0%}" for it in right) + " |")
 

@@ -113,6 +113,24 @@ pub(super) fn by_section(lines: &[&str], is_prose: bool) -> Vec<Cut> {
     cuts
 }
 
+/// For each cut that starts within a table, the table's first row.
+pub(super) fn table_headers<'a>(lines: &[&'a str], cuts: &[Cut]) -> Vec<Option<&'a str>> {
+    let mut header = None;
+    let mut headers = Vec::new();
+    for cut in cuts {
+        let own = &lines[cut.lines.first as usize - 1..cut.lines.last as usize];
+        headers.push(header);
+        for &line in own {
+            if line.trim().is_empty() {
+                header = None;
+            } else if line.starts_with('|') {
+                header.get_or_insert(line);
+            }
+        }
+    }
+    headers
+}
+
 /// `## Title`, or a title above a line of `=`, `-`, `~` or `^`.
 fn is_heading(line: &str, next: Option<&str>) -> bool {
     let has_hashes = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');

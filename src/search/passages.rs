@@ -115,10 +115,17 @@ impl<'a> Subject<'a> {
         let is_hyphenated = self.path().extension().eq_ignore_ascii_case("pdf");
         let mut title = words::terms(&content.title, content.is_prose);
         let mut passages = Vec::new();
-        for cut in cuts {
+        let headers = if content.is_prose {
+            cuts::table_headers(&lines, &cuts)
+        } else {
+            Vec::new()
+        };
+        for (index, cut) in cuts.into_iter().enumerate() {
             let mut text = lines
                 .get(cut.lines.first as usize - 1..cut.lines.last as usize)?
                 .concat();
+            // A row is asked for by the names of its columns too.
+            text.extend(headers.get(index).copied().flatten());
             if is_hyphenated {
                 text = words::with_joined(text);
             }

@@ -88,6 +88,15 @@ fn the_newest_passage_on_a_subject_leads() {
 }
 
 #[test]
+fn a_reversal_leads_though_it_lacks_some_of_the_questions_words() {
+    let project = Project::new(
+        "//- raw/2025-01-10.md\nStaff get a voucher for train travel.\n//- raw/2026-04-01.md\nThe voucher for train travel is withdrawn.\n//- raw/2026-05-01.md\nThe staff party is in June. The train was late.",
+    );
+    let hits = project.hits(&["do staff get a voucher for train travel"]);
+    assert_eq!(hits[..2], ["raw/2026-04-01.md", "raw/2025-01-10.md"]);
+}
+
+#[test]
 fn a_period_selects_documents_and_statements() {
     let project = Project::new(MINUTES);
     project.save(

@@ -57,6 +57,18 @@ impl Coverage {
         Self::new(wording.iter().map(weighted).collect())
     }
 
+    /// As if the index had `more` passages that hold none of the words. Among a few documents, a word
+    /// that two of them share would otherwise count for next to nothing.
+    pub fn among_more(&self, index: &Index, more: usize) -> Self {
+        let passages = index.totals.passages;
+        let gain = idf(0, passages + more) - idf(0, passages);
+        let raised = |word: &WeightedWord| WeightedWord {
+            terms: word.terms,
+            weight: word.weight + gain,
+        };
+        Self::new(self.words.iter().map(raised).collect())
+    }
+
     fn new(words: Vec<WeightedWord>) -> Self {
         let total = words.iter().map(|word| word.weight).sum();
         Self { words, total }

@@ -7,15 +7,17 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::candidates::{self, Candidate};
+use super::coverage::Coverage;
 use super::model::max;
 use super::{Context, Ranking, Tier, outdated};
 use crate::analysis::dates;
 use crate::base::Lines;
 use crate::document::Document;
 use crate::model::{PageFile, Role, Source};
+use crate::page::sentences;
 use crate::retrieval::timeline::{Event, Timeline, Written};
 use crate::retrieval::{Question, Search};
-use crate::search::bm25::FileScores;
+use crate::search::bm25::{FileScores, TermSet};
 
 /// A passage is on the subject if it says this much of the question,
 const MIN_SHARE: f64 = 0.5;
@@ -23,12 +25,18 @@ const MIN_SHARE: f64 = 0.5;
 const MIN_SHARE_OF_BEST: f64 = 0.8;
 /// To lead an answer it also needs this part of the best passage's BM25, unless it says as much as any.
 const MIN_STRENGTH_TO_LEAD: f64 = 0.6;
+/// A reversal lacks some of the question's words: "is paused" for "pays". So it is enough that one
+/// sentence says this much of it, in two words or more.
+const MIN_SHARE_IN_A_SENTENCE: f64 = 0.52;
+/// Only the newest so many documents are read for such a sentence.
+const MAX_DOCUMENTS_READ: usize = 50;
+const IMAGINED_PASSAGES: usize = 30;
 /// The most documents that a timeline looks into, newest first.
 const MAX_DOCUMENTS: usize = 200;
 
 /// What a passage must reach to be on the subject.
-#[derive(Clone, Copy)]
 struct Bar {
+    coverage: Coverage,
     share: f64,
     bm25: f64,
     /// With this share, it needs no BM25.
@@ -45,26 +53,45 @@ struct DatedPassage<'a> {
 impl Bar {
     /// By the best passages of the documents and pages among `candidates`.
     fn of(context: &Context, candidates: &[Candidate], min_strength: f64) -> Self {
+        let coverage = context
+            .coverage
+            .among_more(context.search.index, IMAGINED_PASSAGES);
         let files = candidates.iter().filter(|it| it.role() == Role::Document);
         let shares = files.clone().flat_map(|file| {
             let passages = file.passage_scores.iter();
-            passages.map(|it| context.coverage.share(it.terms | file.bm25.title_terms))
+            passages.map(|it| coverage.share(it.terms | file.bm25.title_terms))
         });
         let best_share = max(shares);
         Self {
+            coverage,
             best_share,
             share: (best_share * MIN_SHARE_OF_BEST).max(MIN_SHARE),
             bm25: max(files.map(|file| file.bm25.best_passage)) * min_strength,
         }
     }
 
-    fn is_reached_by(self, share: f64, bm25: f64) -> bool {
+    fn is_reached_by(&self, terms: TermSet, bm25: f64) -> bool {
+        let share = self.coverage.share(terms);
         share >= self.share && (bm25 >= self.bm25 || share >= self.best_share)
     }
 
-    fn may_be_reached_in(self, context: &Context, file: &FileScores) -> bool {
-        let share = context.coverage.share(file.terms | file.title_terms);
-        file.role == Role::Document && self.is_reached_by(share, file.best_passage)
+    fn is_enough_for_a_sentence(&self, terms: TermSet) -> bool {
+        self.coverage.count(terms) > 1 && self.coverage.share(terms) >= MIN_SHARE_IN_A_SENTENCE
+    }
+
+    fn may_be_reached_in(&self, file: &FileScores) -> bool {
+        file.role == Role::Document
+            && self.is_reached_by(file.terms | file.title_terms, file.best_passage)
+    }
+
+    fn is_reached_by_a_sentence(&self, context: &Context, source: &Source, lines: Lines) -> bool {
+        let text = source
+            .document()
+            .map_or("", |document| document.markdown.as_str());
+        lines.of(text).any(|(_, line)| {
+            let mut own = sentences(line).into_iter();
+            own.any(|span| self.is_enough_for_a_sentence(context.terms_in_prose(&line[span])))
+        })
     }
 }
 
@@ -89,7 +116,7 @@ pub(super) fn lead_with_newest<'a>(
         return;
     }
     let bar = Bar::of(context, candidates, MIN_STRENGTH_TO_LEAD);
-    let Some(newest) = passages(context, bar, 1).into_iter().next() else {
+    let Some(newest) = passages(context, &bar, 1).into_iter().next() else {
         return;
     };
     // What overrules that passage may have fewer of the question's words.
@@ -126,19 +153,19 @@ pub fn on_subject<'a>(search: &Search<'a>, subject: &Question<'a>) -> Timeline<'
     }
     let candidates = candidates::shortlist(&context);
     let bar = Bar::of(&context, &candidates, 0.0);
-    for passage in passages(&context, bar, MAX_DOCUMENTS) {
+    for passage in passages(&context, &bar, MAX_DOCUMENTS) {
         timeline.events.push(Event {
             day: passage.day.to_owned(),
             written: Written::Passage(passage.source, passage.lines),
         });
     }
     for file in &candidates {
-        if !bar.may_be_reached_in(&context, file.bm25) {
+        if !bar.may_be_reached_in(file.bm25) {
             continue;
         }
         let is_dated = match search.wiki.project.pages.get(file.path) {
             Some(page) => {
-                let events = statements(&context, bar, page);
+                let events = statements(&context, &bar, page);
                 let is_dated = !events.is_empty();
                 timeline.events.extend(events);
                 is_dated
@@ -157,13 +184,13 @@ fn dated_document(source: &Source) -> Option<&Document> {
 }
 
 /// The best passage of each day in each document, newest first. They are at least the newest `wanted`.
-fn passages<'a>(context: &Context<'a, '_>, bar: Bar, wanted: usize) -> Vec<DatedPassage<'a>> {
+fn passages<'a>(context: &Context<'a, '_>, bar: &Bar, wanted: usize) -> Vec<DatedPassage<'a>> {
     let search = context.search;
     let mut files: Vec<(&Source, &FileScores)> = Vec::new();
     // Few are looked into, so they are not all sorted.
     let mut newest_first = BinaryHeap::new();
     for file in context.bm25.files() {
-        if bar.may_be_reached_in(context, file)
+        if (bar.may_be_reached_in(file) || bar.is_enough_for_a_sentence(file.terms))
             && let Some(source) = search
                 .wiki
                 .project
@@ -178,6 +205,7 @@ fn passages<'a>(context: &Context<'a, '_>, bar: Bar, wanted: usize) -> Vec<Dated
     }
 
     let mut found: Vec<DatedPassage> = Vec::new();
+    let mut looked_into = 0;
     while let Some((day, _, position)) = newest_first.pop() {
         let (source, file) = files[position];
         // No passage is newer than its document.
@@ -185,7 +213,11 @@ fn passages<'a>(context: &Context<'a, '_>, bar: Bar, wanted: usize) -> Vec<Dated
         if last_wanted > day {
             break;
         }
-        found.extend(passages_of(context, bar, source, file));
+        looked_into += 1;
+        let reads = looked_into <= MAX_DOCUMENTS_READ;
+        if reads || bar.may_be_reached_in(file) {
+            found.extend(passages_of(context, bar, source, file, reads));
+        }
         found.sort_by(|a, b| b.day.cmp(a.day).then(b.bm25.total_cmp(&a.bm25)));
         found.truncate(wanted);
     }
@@ -194,20 +226,22 @@ fn passages<'a>(context: &Context<'a, '_>, bar: Bar, wanted: usize) -> Vec<Dated
 
 fn passages_of<'a>(
     context: &Context,
-    bar: Bar,
+    bar: &Bar,
     source: &'a Source,
     file: &FileScores,
+    reads_sentences: bool,
 ) -> Vec<DatedPassage<'a>> {
     let Search { index, filter, .. } = *context.search;
     let scores = context.bm25.passages(index, file.number);
     let mut found = Vec::new();
     for (passage, score) in index.passages(file.number).iter().zip(scores) {
         let lines = passage.lines;
+        let is_on_subject = bar.is_reached_by(score.terms | file.title_terms, score.bm25)
+            || (reads_sentences
+                && bar.is_enough_for_a_sentence(score.terms)
+                && bar.is_reached_by_a_sentence(context, source, lines));
         if !score.terms.is_empty()
-            && bar.is_reached_by(
-                context.coverage.share(score.terms | file.title_terms),
-                score.bm25,
-            )
+            && is_on_subject
             && let Some(day) = source.document().and_then(|it| it.date_at(lines.first))
             && filter.is_none_or(|filter| filter.accepts_day(day))
         {
@@ -226,13 +260,13 @@ fn passages_of<'a>(
 }
 
 /// The dated statements of a page that are on the subject, together with its title.
-fn statements<'a>(context: &Context, bar: Bar, file: &'a PageFile) -> Vec<Event<'a>> {
+fn statements<'a>(context: &Context, bar: &Bar, file: &'a PageFile) -> Vec<Event<'a>> {
     let Search { wiki, filter, .. } = *context.search;
     let title = context.terms_in(&file.title());
     let mut events = Vec::new();
     for (index, statement) in file.page.statements.iter().enumerate() {
         let terms = title | context.terms_in_prose(&statement.words);
-        if context.coverage.share(terms) >= bar.share
+        if (bar.coverage.share(terms) >= bar.share || bar.is_enough_for_a_sentence(terms))
             && let Some(day) = dates::of_statement_or_page(wiki, file, index)
             && filter.is_none_or(|filter| filter.accepts_day(&day))
         {

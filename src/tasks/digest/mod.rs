@@ -12,7 +12,7 @@ pub use brief::brief;
 
 use super::{Kind, Task};
 use crate::analysis::Wiki;
-use crate::base::{Digest, Lines, RelPath};
+use crate::base::{Lines, RelPath};
 use crate::evidence::{Part, Target};
 use crate::model::{PageFile, Project, Schema, Source};
 use crate::page::markup;

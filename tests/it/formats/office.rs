@@ -204,7 +204,7 @@ fn a_big_table_is_one_task_and_its_rows_are_found() {
     project.write("raw/stock.csv", format!("Part,Place,Count\n{rows}"));
     assert_eq!(project.run(&["ingest", "task"]).json["pending"], 1);
     assert_has(&project.task(&[]).1, &["Describe it", "| part0 |"]);
-    let answer = project.ok(&["query", "where is part3777"]);
+    let answer = project.ok(&["query", "what place and count does part3777 have"]);
     assert_has(
         &answer,
         &["| Part | Place | Count |", "| part3777 | shelf 17 | 3777 |"],
