@@ -21,11 +21,9 @@ pub fn start_of_writing(project: &Project) -> Option<&str> {
     let mut lines = log.page.text.lines().rev();
     lines.find_map(|line| {
         let (_, commit) = line.strip_prefix("- ")?.split_once(START_OF_WRITING)?;
-        let commit = commit.split_once("commit ")?.1.trim_end_matches('`');
-        commit
-            .chars()
-            .all(|c| c.is_ascii_hexdigit())
-            .then_some(commit)
+        let commit = commit.split_once("commit ")?.1;
+        // A signature may follow.
+        commit.split(|c: char| !c.is_ascii_hexdigit()).next()
     })
 }
 

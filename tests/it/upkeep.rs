@@ -116,6 +116,8 @@ const MIDDLEWARE: &str = "
 fn with_written_middleware() -> Project {
     let project = Project::new(MIDDLEWARE);
     project.commit("Base");
+    // So that the log's lines are signed.
+    project.git(&["config", "user.name", "Ana"]);
     project.save(
         "components/mw",
         "Put `mw.RealIP()` first in the stack.[^1]\n\n[^1]: mw/stack.go#Stack",

@@ -94,17 +94,19 @@ impl Meaning {
         ((self.best - BY_CHANCE) * CONFIDENCE_SLOPE).min(MAX_CONFIDENCE)
     }
 
-    /// The closest chunk on some lines of a file, unless it may be close by chance.
-    pub fn closest_within(&self, path: &RelPath, lines: Lines) -> Option<(Lines, f64)> {
-        let chunks = self.nearness.files.get(path)?.iter().copied();
-        chunks
+    /// The chunks on some lines of a file, closest first, without those that may be close by chance.
+    pub fn close_chunks(&self, path: &RelPath, lines: Lines) -> Vec<(Lines, f64)> {
+        let all = self.nearness.files.get(path).into_iter().flatten().copied();
+        let mut chunks: Vec<(Lines, f64)> = all
             .filter(|&(chunk, closeness)| chunk.overlaps(lines) && closeness > BY_CHANCE)
-            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .collect();
+        chunks.sort_by(|a, b| b.1.total_cmp(&a.1));
+        chunks
     }
 
     /// From 0 to 1: how some lines of a file compare with the closest of all.
     pub fn share_within(&self, path: &RelPath, lines: Lines) -> f64 {
-        let closest = self.closest_within(path, lines);
+        let closest = self.close_chunks(path, lines).first().copied();
         closest.map_or(0.0, |(_, it)| ratio(it - BY_CHANCE, self.best - BY_CHANCE))
     }
 }

@@ -22,6 +22,7 @@ const LEADERS: usize = 24;
 
 /// A passage is close in meaning if it has this share of the closest one's closeness.
 const CLOSE_SHARE: f64 = 0.75;
+const MAX_CHUNKS_PER_PASSAGE: usize = 3;
 
 /// A whole function, a part of a type outside its methods, or a section.
 pub(super) struct Unit<'a, 'f> {
@@ -46,7 +47,9 @@ pub(super) fn rank<'a, 'f>(
     let length = context.question.length();
     let mut units = Vec::new();
     for &(file, probability) in files {
-        units.extend(units_of(context, file, probability));
+        for unit in units_of(context, file, probability) {
+            units.extend(unit.into_close_chunks(context));
+        }
     }
     let best_bm25 = max(units.iter().map(|unit| unit.bm25.bm25));
     for unit in &mut units {
@@ -127,29 +130,33 @@ impl<'a> Unit<'a, '_> {
         meaning.map_or(0.0, |it| it.share_within(self.file.path, self.lines))
     }
 
-    /// A passage that is found by its meaning alone shrinks to the lines that have it.
     fn add_meaning(&mut self, context: &Context) {
-        let Some(meaning) = &context.meaning else {
-            return;
-        };
-        let features = [(
-            "meaning_of_passage",
-            self.share_of_meaning(context) * meaning.emphasis(),
-        )];
-        context
-            .search
-            .weights
-            .meaning
-            .add(&mut self.score, 0.0, features);
-        if meaning.are_few(self.bm25.terms)
-            && let Some((chunk, _)) = meaning.closest_within(self.file.path, self.lines)
-        {
-            // The lines around it complete a wrapped sentence, or give the heading.
-            self.lines = Lines::new(
-                chunk.first.saturating_sub(2).max(self.lines.first),
-                (chunk.last + 1).min(self.lines.last),
-            );
+        if let Some(meaning) = &context.meaning {
+            let share = self.share_of_meaning(context) * meaning.emphasis();
+            let model = &context.search.weights.meaning;
+            model.add(&mut self.score, 0.0, [("meaning_of_passage", share)]);
         }
+    }
+
+    /// No word would choose the lines to show of a passage that is found by its meaning alone. So
+    /// its closest chunks take its place.
+    fn into_close_chunks(self, context: &Context) -> Vec<Self> {
+        let chunks = match &context.meaning {
+            Some(meaning) if meaning.are_few(self.bm25.terms) => {
+                meaning.close_chunks(self.file.path, self.lines)
+            }
+            _ => Vec::new(),
+        };
+        if chunks.is_empty() {
+            return vec![self];
+        }
+        let closest = chunks.into_iter().take(MAX_CHUNKS_PER_PASSAGE);
+        let of_lines = |(lines, _): (Lines, f64)| Self {
+            lines,
+            score: Score::default(),
+            ..self
+        };
+        closest.map(of_lines).collect()
     }
 
     /// How strongly the question names a definition on some lines of its file, or quotes one of them.

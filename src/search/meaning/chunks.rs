@@ -61,7 +61,7 @@ fn joined<'a>(lines: impl Iterator<Item = (u32, &'a str)>) -> Vec<Chunk> {
         let line = one_line(&ADDRESS.replace_all(line, ""));
         for piece in pieces(&line).into_iter().filter(|it| has_words(it)) {
             match chunks.last_mut() {
-                Some(last) if last.text.len() + piece.len() < JOINED_BYTES => {
+                Some(last) if last.text.len() + piece.len() < room_in(last, number, piece) => {
                     last.text += &format!("\n{piece}");
                     last.lines.last = number;
                 }
@@ -73,6 +73,18 @@ fn joined<'a>(lines: impl Iterator<Item = (u32, &'a str)>) -> Vec<Chunk> {
         }
     }
     chunks
+}
+
+/// A sentence that was wrapped stays in one chunk, within reason.
+fn room_in(chunk: &Chunk, number: u32, line: &str) -> usize {
+    let goes_on = number == chunk.lines.last + 1
+        && !chunk.text.ends_with(['.', '!', '?', '|'])
+        && !line.starts_with(['*', '-', '|']);
+    if goes_on {
+        2 * JOINED_BYTES
+    } else {
+        JOINED_BYTES
+    }
 }
 
 /// Of about equal length, and cut between words where there are any.
