@@ -1,6 +1,6 @@
 """Cites every function of a project, changes the code, and counts the marks.
 
-Usage: staleness.py SCRATCH [LANGUAGE=FOLDER ...] [later:LANGUAGE=FOLDER ...] [history=FLASK_CLONE]
+Usage: staleness.py SCRATCH [LANGUAGE=FOLDER ...] [later:LANGUAGE=CLONE:FOLDER ...] [history=FLASK_CLONE]
 `later:` cites a folder of a clone as it was 100 commits ago, and counts the marks that unchanged functions have now.
 It needs Universal Ctags, and the formatters of `FORMATTERS`, on PATH.
 """
@@ -276,10 +276,9 @@ def history_row(clone: Path, scratch: Path) -> None:
     )
 
 
-def later_row(language: str, folder: Path, scratch: Path) -> None:
-    root, extension = scratch / f"later-{language}", FORMATTERS[language][0]
-    top = Path(git(folder, "rev-parse", "--show-toplevel").strip())
-    inside = folder.resolve().relative_to(top)
+def later_row(language: str, place: str, scratch: Path) -> None:
+    root, extension = scratch / f"later-{Path(place.split(':')[0]).name}", FORMATTERS[language][0]
+    clone, folder = place.rsplit(":", 1)
 
     def check_out(commit: str) -> None:
         for entry in root.iterdir():
@@ -287,7 +286,7 @@ def later_row(language: str, folder: Path, scratch: Path) -> None:
                 entry.unlink()
             elif entry.name != "wiki":
                 shutil.rmtree(entry)
-        subprocess.run(f"git -C {top} archive {commit} {inside} | tar -xm -C {root}", shell=True, check=True)
+        subprocess.run(f"git -C {clone} archive {commit} {folder} | tar -xm -C {root}", shell=True, check=True)
 
     def text_of(citation: Citation) -> str | None:
         if not citation["lines"]:
@@ -304,7 +303,7 @@ def later_row(language: str, folder: Path, scratch: Path) -> None:
     unchanged = [it for it, text in zip(citations(root, pages), texts, strict=True) if text_of(it) == text]
     checks = sum(bool(it["notes"]) for it in unchanged) / len(unchanged)
     stale = sum(it["status"] != "fresh" for it in unchanged) / len(unchanged)
-    name = f"{LATER_COMMITS} commits later: unchanged, of {len(texts)}"
+    name = f"{Path(clone).name}, {LATER_COMMITS} commits later: unchanged, of {len(texts)}"
     print(f"| {language} | {name} | {len(unchanged)} | {checks:.1%} CHECK, {stale:.1%} STALE | |", flush=True)
 
 
@@ -315,7 +314,7 @@ def main() -> None:
         if language == "history":
             history_row(Path(folder), Path(sys.argv[1]))
         elif language.startswith("later:"):
-            later_row(language.removeprefix("later:"), Path(folder), Path(sys.argv[1]))
+            later_row(language.removeprefix("later:"), folder, Path(sys.argv[1]))
         else:
             language_rows(language, Path(folder), Path(sys.argv[1]))
 

@@ -187,6 +187,11 @@ impl Import {
         self.name.as_deref() == Some(shared::DEFAULT_EXPORT)
     }
 
+    /// Whether it loads a module without saying which of its names are used: `#include`, `import *`.
+    pub fn lists_no_names(&self) -> bool {
+        self.is_wildcard() || self.local_name().is_empty()
+    }
+
     pub fn is_wildcard(&self) -> bool {
         self.name.as_deref() == Some("*")
     }

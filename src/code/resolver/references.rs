@@ -63,10 +63,15 @@ impl Resolver {
 
     /// Looks in the types around the reference, innermost first.
     fn member_of_enclosing_type(&self, file: FileId, reference: &Reference) -> Option<Entity> {
-        for definition in self.file(file).outline.definitions.iter().rev() {
+        let definitions = &self.file(file).outline.definitions;
+        let mut end = definitions.partition_point(|it| it.lines.first <= reference.line);
+        while let Some(definition) = definitions[..end].last() {
+            // Before one that has ended, only those around it can reach the line.
             if !definition.lines.contains(reference.line) {
+                end = definition.parent? as usize + 1;
                 continue;
             }
+            end -= 1;
             let type_name = match definition.kind {
                 Kind::Method => definition.owner(),
                 Kind::Class | Kind::Interface => definition.qualified.as_str(),

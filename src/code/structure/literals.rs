@@ -101,6 +101,13 @@ pub(super) fn plain_form(site: &Site, rules: &EvidenceRules) -> Option<String> {
         None
     } else if node_kinds::is_number(kind) {
         Some(plain_number(written, rules))
+    } else if kind == "preproc_arg" {
+        let value = without_spacing(written);
+        let is_number = value.starts_with(|c: char| c.is_ascii_digit())
+            && value.chars().all(char::is_alphanumeric);
+        is_number.then(|| plain_number(&value, rules))
+    } else if kind == "raw_string" {
+        plain_raw_string(&format!("r{written}"))
     } else if node_kinds::is_caseless(kind) {
         Some(written.to_ascii_lowercase())
     } else if node_kinds::may_be_raw_string(kind) && site.parent_kind() != "concatenated_string" {

@@ -67,7 +67,7 @@ impl<'a> Collector<'_, 'a> {
         let resolver = self.context.project.resolver();
         let libraries: Vec<&str> = imports
             .iter()
-            .filter(|it| it.is_wildcard() || it.local_name().is_empty())
+            .filter(|it| it.lists_no_names())
             .map(|it| it.module.as_str())
             .filter(|module| {
                 !module.starts_with('.')

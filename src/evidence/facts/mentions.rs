@@ -111,14 +111,43 @@ impl<'a> Collector<'_, 'a> {
             if mentions.len() < MAX_MENTIONS && seen.insert(key) {
                 let is_unlisted_field =
                     reference.object.is_none() && !reference.receiver.is_empty();
-                let meaning = match is_unlisted_field {
+                let mut meaning = match is_unlisted_field {
                     true => Meaning::default(),
                     false => self.session.meaning(&source.path, &reference),
                 };
+                if reference.receiver.is_empty() {
+                    self.prefer_included(source, &reference.name, &mut meaning.definitions);
+                }
                 mentions.push(Mention { reference, meaning });
             }
         }
         mentions
+    }
+
+    /// Where all files share their names, the one that `source` includes or requires tells which is meant.
+    fn prefer_included(&self, source: &Source, name: &str, meant: &mut Vec<DefinitionId>) {
+        let resolver = self.context.project.resolver();
+        let namesakes = resolver.named(name);
+        let is_own = meant.iter().any(|&id| *resolver.at(id).0 == source.path);
+        if meant.len() == 1 || is_own || !(2..=MAX_NAMESAKES).contains(&namesakes.len()) {
+            return;
+        }
+        let imports = source
+            .outline()
+            .into_iter()
+            .flat_map(|it| it.imports.iter());
+        let files: Vec<_> = imports
+            .filter(|it| it.lists_no_names())
+            .filter_map(|it| resolver.module_file(&source.path, &it.module))
+            .collect();
+        let mut included = namesakes.to_vec();
+        included.retain(|&id| {
+            let (path, it) = resolver.at(id);
+            files.contains(&path) && it.parent.is_none() && !it.is_declaration
+        });
+        if !included.is_empty() {
+            *meant = included;
+        }
     }
 
     pub(super) fn symbol(&self, id: DefinitionId) -> Option<(&'a Source, &'a Definition)> {

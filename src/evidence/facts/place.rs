@@ -108,6 +108,11 @@ impl<'a> Collector<'_, 'a> {
                 self.read_conditions();
                 self.read_decorators();
             }
+            // In a component, code is quoted as text.
+            Subject::Text { .. } if !self.version.is_all_code() => {
+                self.read_owner();
+                self.read_conditions();
+            }
             Subject::Text { .. } => self.read_owner(),
             Subject::File => self.read_file_directives(),
             Subject::Signature(_) | Subject::Entry | Subject::Other => {}

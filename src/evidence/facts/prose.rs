@@ -8,7 +8,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Collector;
-use super::deprecation::declares_deprecation;
 use crate::base::text::{clip, pattern};
 use crate::evidence::extract::Subject;
 use crate::evidence::version::FileVersion;
@@ -16,13 +15,19 @@ use crate::evidence::version::FileVersion;
 static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(#{1,6}|={1,6})[ \t]+(\S.*)"));
 /// The number of a section, which changes when another is added. A version or a date is no such number.
 static SECTION_NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^\W*\d{1,2}(?:\.\d{1,2})*[.)]? +(\p{Alphabetic})"));
+    LazyLock::new(|| pattern(r"^\W*\d{1,2}(?:\.\d{1,2})*[.)]? +[*_`]*(\p{Alphabetic})"));
 /// What starts a list item, or a block of reStructuredText or MkDocs.
 static ITEM: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:[-*+•]|\d{1,3}[.)]|\.\.|!!!)(?:\s|$)"));
 static WITHDRAWN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?im)^\W*status\W+(?:deprecated|obsolete|rejected|superseded|withdrawn)|^deprecated: true",
+    )
+});
+/// A line that declares its section deprecated. An item of a list, as in a changelog, speaks of something else.
+static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:\.\. deprecated::|[>\s]*[*_]*(?:Deprecated|DEPRECATED)\b|[>\s]*[*_]*This \w* ?is (?:now )?deprecated)",
     )
 });
 static HIDDEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -270,23 +275,19 @@ impl Collector<'_, '_> {
                     .text
                     .floor_char_boundary(end.min(start + MAX_NOTICE_BYTES))]
         };
-        // An item of a list that says so, as in a changelog, speaks of something else.
         let mut lines = opening(section.start, section.end).lines();
-        let is_notice = |line: &str| {
-            let words = line
-                .trim_start_matches(|c: char| !c.is_alphanumeric())
-                .to_lowercase();
-            (!ITEM.is_match(line) || line.starts_with(".."))
-                && declares_deprecation(line)
-                && (words.starts_with("deprecated") || words.starts_with("this "))
-        };
+
         let mut names = Vec::new();
         names.extend(
             WITHDRAWN
                 .is_match(opening(0, version.text.len()))
                 .then_some("its document"),
         );
-        names.extend(lines.any(is_notice).then_some("its section"));
+        names.extend(
+            lines
+                .any(|line| NOTICE.is_match(line))
+                .then_some("its section"),
+        );
         self.add_deprecation(&names);
     }
 }

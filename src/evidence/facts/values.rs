@@ -102,6 +102,7 @@ impl<'a> Collector<'_, 'a> {
         for &(home, definition) in &symbols {
             values.extend(self.defined_value(home, definition));
             values.extend(self.directed_value(home, definition));
+            values.extend(self.property_default(home, definition));
             // A header only says that a variable exists.
             if definition.kind == Kind::Constant
                 && home.language().is_some_and(|it| it.has_headers())
@@ -170,6 +171,25 @@ impl<'a> Collector<'_, 'a> {
             spans: defining.iter().map(|it| it.span.clone()).collect(),
             variable: (!is_alias).then_some(definition),
         })
+    }
+
+    /// What follows the accessors of a property, as in `int Limit { get; } = 3;`.
+    fn property_default(&mut self, source: &'a Source, property: &Definition) -> Option<Value<'a>> {
+        if property.kind != Kind::Field
+            || property.body_start >= property.span.end
+            || property.is_value()
+        {
+            return None;
+        }
+        let version = self.context.version(source)?;
+        let mut settings = version.structure()?.syntax.settings.iter();
+        let default = settings.find(|it| it.span.start == property.span.start)?;
+        Some(Value::of_settings(
+            property.qualified.to_string(),
+            source,
+            &version,
+            &[default],
+        ))
     }
 
     /// That of a variable which a comment fills, as `//go:embed` does.
@@ -364,9 +384,7 @@ impl<'a> Collector<'_, 'a> {
         let version = self.context.version(home)?;
         let mut settings: Vec<&Setting> = version.settings_with(name).collect();
         settings.retain(|it| {
-            let may_be_entry = import.is_some() || it.path.len() == 1;
             it.name() == name
-                && may_be_entry
                 && it.kind != SettingKind::Mutation
                 && version.definition_at(it.span.start).is_none()
                 && !self.is_own(home, &it.span)
