@@ -155,6 +155,11 @@ impl Language {
         &self.spec().evidence
     }
 
+    /// Whether naming a method calls it.
+    pub fn calls_without_brackets(self) -> bool {
+        self.spec().types.calls_without_brackets
+    }
+
     /// Whether a method can name its type's members without a receiver.
     pub fn has_implicit_self(self) -> bool {
         self.spec().implicit_self

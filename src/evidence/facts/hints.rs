@@ -15,6 +15,32 @@ use crate::evidence::record::mentions;
 /// A shorter part of a name is too often a word by chance.
 const MIN_PART_BYTES: usize = 4;
 
+/// A statement, as far as it shows which names it is about.
+pub(super) struct Wording<'w> {
+    /// What it has in backticks.
+    code: Vec<&'w str>,
+    stems: BTreeSet<String>,
+}
+
+impl<'w> Wording<'w> {
+    pub fn of(statement: &'w str) -> Self {
+        Self {
+            code: statement.split('`').skip(1).step_by(2).collect(),
+            stems: names(statement).map(words::stem).collect(),
+        }
+    }
+
+    pub fn has_as_code(&self, name: &str) -> bool {
+        self.code.iter().any(|code| mentions(code, name))
+    }
+
+    /// Whether it has the name, or a word of it.
+    pub fn speaks_of(&self, name: &str) -> bool {
+        let mut parts = words::parts(name).into_iter().chain([name]);
+        parts.any(|part| part.len() >= MIN_PART_BYTES && self.stems.contains(&words::stem(part)))
+    }
+}
+
 impl Collector<'_, '_> {
     /// Returns the names in the hints that are behaviour.
     pub(super) fn read_hints(&mut self, mentions: &[Mention]) -> BTreeSet<SmolStr> {
@@ -93,16 +119,13 @@ impl Collector<'_, '_> {
             Purpose::Cite(words) => words,
             Purpose::Compare(_) => "",
         };
-        let as_code: Vec<&str> = statement.split('`').skip(1).step_by(2).collect();
-        let stems: BTreeSet<String> = names(statement).map(words::stem).collect();
-        let is_word =
-            |part: &&str| part.len() >= MIN_PART_BYTES && stems.contains(&words::stem(part));
+        let wording = Wording::of(statement);
 
         let mut found: BTreeSet<(&str, bool)> = BTreeSet::new();
         for span in &self.own {
             for place in structure.syntax.variables.locals_in(span) {
                 let name = version.text.get(place).unwrap_or_default();
-                found.insert((name, as_code.iter().any(|code| mentions(code, name))));
+                found.insert((name, wording.has_as_code(name)));
             }
             let attributes = structure.syntax.idle_attributes.iter();
             for attribute in attributes.filter(|it| span_contains(span, it)) {
@@ -119,7 +142,7 @@ impl Collector<'_, '_> {
                     name.starts_with(char::is_uppercase)
                         && !language.evidence_rules().idle_hints.contains(name)
                 });
-                found.extend(types.map(|name| (name, words::parts(name).iter().any(is_word))));
+                found.extend(types.map(|name| (name, wording.speaks_of(name))));
             }
         }
         for (name, is_spoken) in found {

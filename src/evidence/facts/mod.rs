@@ -306,7 +306,7 @@ impl Collector<'_, '_> {
             !self.evidence.hint_only_names.contains(name) || acting_names.contains(name)
         });
         self.read_spoken_names();
-        self.read_callees(&mentions);
+        self.read_callees(&mentions, &acting_names);
         self.read_overrides();
 
         let decorators = self.outer_decorators();

@@ -3,52 +3,92 @@
 
 use std::collections::BTreeSet;
 
+use smol_str::SmolStr;
+
+use super::hints::Wording;
 use super::mentions::Mention;
-use super::{Collector, FactKind, Keeping};
-use crate::code::{Definition, Kind, Setting, SettingKind, Usage};
+use super::{Collector, FactKind, Keeping, Purpose};
+use crate::code::{Definition, Kind, Reference, Setting, SettingKind, Usage};
 use crate::evidence::extract::{Subject, hash};
 use crate::evidence::version::FileVersion;
 use crate::model::Source;
 
 const MAX_CALLEES: usize = 20;
+/// About 25 lines of code.
+const MAX_SHORT_TOKENS: usize = 200;
 /// A method with more overrides, or more namesakes, is there to be overridden.
 const MAX_OVERRIDES: usize = 20;
 const MAX_NAMESAKES: usize = 200;
 
 impl<'a> Collector<'_, 'a> {
-    pub(super) fn read_callees(&mut self, mentions: &[Mention]) {
+    /// `hinted` are the names in hints that are behaviour, which a framework calls.
+    pub(super) fn read_callees(&mut self, mentions: &[Mention], hinted: &BTreeSet<SmolStr>) {
         let mut kept = 0;
-        for mention in mentions {
-            let name = mention.reference.name.as_str();
-            let is_recorded = self.is_recorded(FactKind::Callee, name);
-            if kept >= MAX_CALLEES && !is_recorded {
+        for Mention { reference, meaning } in mentions {
+            let name = reference.name.as_str();
+            let mut callees = self.symbols(&meaning.definitions);
+            callees.retain(|(source, it)| it.kind.is_callable() && !self.is_own(source, &it.span));
+            let callees = self.with_bodies(callees);
+            let counts = match self.purpose {
+                Purpose::Compare(_) => self.is_recorded(FactKind::Callee, name),
+                Purpose::Cite(words) => {
+                    kept < MAX_CALLEES
+                        && callees.iter().any(|&(source, callee)| {
+                            (hinted.contains(name) || self.is_run(reference, callee))
+                                && self.bears_on(words, source, callee)
+                        })
+                }
+            };
+            if !counts {
                 continue;
             }
-            let reason = format!("{name}, which it calls, changed");
-            let mut callees = self.symbols(&mention.meaning.definitions);
-            callees.retain(|(source, it)| it.kind.is_callable() && !self.is_own(source, &it.span));
-            let bodies = self.with_bodies(callees);
-            let hashes: BTreeSet<String> = bodies
-                .iter()
-                .filter_map(|&it| self.callee_hash(it))
-                .collect();
-            if !hashes.is_empty() && mention.reference.usage != Usage::Type {
-                kept += 1;
-                self.add(
-                    FactKind::Callee,
-                    name,
-                    vec![hash(hashes)],
-                    Keeping::Kept,
-                    reason,
-                );
-            } else if is_recorded {
+            kept += 1;
+            let hashes = if callees.is_empty() {
                 let namesakes = self.namesakes(name).into_iter();
-                let hashes = namesakes
+                namesakes
                     .filter_map(|it| Some(hash([self.callee_hash(it)?])))
+                    .collect()
+            } else {
+                let each: BTreeSet<String> = callees
+                    .iter()
+                    .filter_map(|&it| self.callee_hash(it))
                     .collect();
-                self.add(FactKind::Callee, name, hashes, Keeping::Spare, reason);
-            }
+                vec![hash(each)]
+            };
+            let reason = format!("{name}, which it calls, changed");
+            self.add(FactKind::Callee, name, hashes, Keeping::Kept, reason);
         }
+    }
+
+    /// Whether the evidence runs the function that it names, and does not only pass it on.
+    fn is_run(&self, reference: &Reference, callee: &Definition) -> bool {
+        let language = self.version.language;
+        if reference.usage != Usage::Read
+            || language.is_some_and(|it| it.calls_without_brackets() || it.is_property(callee))
+        {
+            return reference.usage != Usage::Type;
+        }
+        self.own.iter().any(|span| {
+            let tokens = self.version.tokens_in(span.clone());
+            let mut pairs = tokens.windows(2);
+            pairs.any(|pair| pair[0].text == reference.name && !matches!(&*pair[1].text, "," | ")"))
+        })
+    }
+
+    /// A short function is part of what its caller does. Most changes to a long one are far from any statement
+    /// about its caller, so that counts only if the statement has a word of its name, or a name from its code.
+    fn bears_on(&mut self, words: &str, source: &Source, callee: &Definition) -> bool {
+        let Some(version) = self.context.version(source) else {
+            return false;
+        };
+        let mut tokens = version.tokens_in(callee.span.clone());
+        tokens.retain(|token| !token.is_hint);
+        let statement = Wording::of(words);
+        tokens.len() <= MAX_SHORT_TOKENS
+            || statement.speaks_of(callee.name())
+            || tokens
+                .iter()
+                .any(|it| it.is_identifier() && statement.has_as_code(&it.text))
     }
 
     /// A prototype stands for the functions that it declares.
