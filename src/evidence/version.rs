@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use rustc_hash::FxHashMap;
+
 use super::facts::Step;
 use super::line_range::FileUnits;
 use super::normalize::{NormalizedText, Strictness};
@@ -27,6 +29,10 @@ pub struct FileVersion {
     exact_text: OnceLock<NormalizedText>,
     loose_text: OnceLock<NormalizedText>,
     pub(super) units: FileUnits,
+    /// For each definition, the furthest end of it and of those before it.
+    definition_reach: OnceLock<Vec<usize>>,
+    /// The indexes of the structure's settings, by each name in their paths.
+    pub(super) settings_by_name: OnceLock<FxHashMap<String, Vec<usize>>>,
     format: Option<Format>,
     keys: OnceLock<Result<Keys, String>>,
     pub(super) entries: OnceLock<Vec<PlacedEntry>>,
@@ -66,6 +72,8 @@ impl FileVersion {
             units: FileUnits::default(),
             format: Format::of_extension(path.extension()),
             keys: OnceLock::new(),
+            definition_reach: OnceLock::new(),
+            settings_by_name: OnceLock::new(),
             entries: OnceLock::new(),
             steps: OnceLock::new(),
             hidden: OnceLock::new(),
@@ -169,6 +177,23 @@ impl FileVersion {
         self.outline
             .as_ref()
             .map_or(&[], |outline| &outline.definitions)
+    }
+
+    /// The indexes among which lie all the definitions that hold `span`.
+    pub fn definitions_near(&self, span: &Range<usize>) -> Range<usize> {
+        let definitions = self.definitions();
+        let reach = self.definition_reach.get_or_init(|| {
+            let mut furthest = 0;
+            let mut reach = Vec::new();
+            for definition in definitions {
+                furthest = definition.span.end.max(furthest);
+                reach.push(furthest);
+            }
+            reach
+        });
+        let first = reach.partition_point(|&end| end < span.end);
+        let end = definitions.partition_point(|it| it.span.start <= span.end);
+        first..end.max(first)
     }
 
     /// The definitions with exactly this qualified name, such as a function's overloads.

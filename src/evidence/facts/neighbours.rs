@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::hints::Wording;
@@ -207,9 +208,20 @@ impl FileVersion {
     /// The settings that have `name` on their left.
     pub(super) fn settings_with<'s>(&'s self, name: &'s str) -> impl Iterator<Item = &'s Setting> {
         let settings = self.structure().map_or(&[][..], |it| &it.syntax.settings);
-        settings
-            .iter()
-            .filter(move |it| it.path.iter().any(|part| part == name))
+        let by_name = self.settings_by_name.get_or_init(|| {
+            let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+            for (index, setting) in settings.iter().enumerate() {
+                for part in &setting.path {
+                    let indexes = by_name.entry(part.to_string()).or_default();
+                    if indexes.last() != Some(&index) {
+                        indexes.push(index);
+                    }
+                }
+            }
+            by_name
+        });
+        let indexes = by_name.get(name).into_iter().flatten();
+        indexes.map(move |&index| &settings[index])
     }
 
     /// The innermost definition around an offset.

@@ -1,5 +1,6 @@
 //! Where code stands: in which definition, under which conditions and decorators, and how visibly.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Collector, FactKind, Keeping};
@@ -77,11 +78,19 @@ impl<'a> Collector<'_, 'a> {
     pub(super) fn enclosing(&self) -> Vec<&'a Definition> {
         let anchors = self.anchors();
         let is_definition = !self.cited_definitions().is_empty();
-        self.definitions_where(|outer| {
-            anchors.iter().any(|anchor| {
-                span_contains(&outer.span, anchor) && !(is_definition && outer.span == *anchor)
-            })
-        })
+        let definitions = self.source.outline().map_or(&[][..], |it| &it.definitions);
+        let mut around = BTreeMap::new();
+        for anchor in &anchors {
+            for index in self.version.definitions_near(anchor) {
+                if let Some(outer) = definitions.get(index)
+                    && span_contains(&outer.span, anchor)
+                    && !(is_definition && outer.span == *anchor)
+                {
+                    around.insert(index, outer);
+                }
+            }
+        }
+        around.into_values().collect()
     }
 
     /// Those of the definitions around the evidence.
