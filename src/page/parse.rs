@@ -205,7 +205,7 @@ impl<'a> Reader<'a> {
             });
             return;
         }
-        let title = one_line(&title);
+        let title = one_line(&without_obsidian_comments(&title));
         self.elements.sections.push(Section {
             level,
             anchor: markup::anchor(&title),
@@ -255,6 +255,11 @@ pub(super) fn with_footnotes_as_headings(body: &str) -> String {
         }
     }
     result
+}
+
+fn without_obsidian_comments(text: &str) -> String {
+    let comments = obsidian_comments(text, &[]).into_iter();
+    markup::spliced(text, comments.map(|span| (span, String::new())).collect())
 }
 
 /// The spans from one `%%` to the next, outside `code`.

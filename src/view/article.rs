@@ -276,14 +276,7 @@ pub fn outline(page: &Page, title: &str, hidden: &Span) -> String {
         format!(
             "<a class=\"{class}\" href=\"#{}\">{}</a>",
             escape(id),
-            escape(
-                section
-                    .title
-                    .split("%%")
-                    .step_by(2)
-                    .collect::<String>()
-                    .trim()
-            )
+            escape(&section.title)
         )
     });
     section("On this page", &list("plain", items))

@@ -52,6 +52,7 @@ pub struct Site<'a> {
 #[derive(Default)]
 pub struct Kept {
     pub findings: OnceLock<BTreeMap<&'static str, Vec<Finding>>>,
+    pub notices: OnceLock<Vec<String>>,
     tasks: OnceLock<Vec<Task>>,
     tags: OnceLock<BTreeMap<String, Vec<RelPath>>>,
 }

@@ -127,7 +127,12 @@ pub fn document(view: &View, address: &Address, screen: &Screen, version: &str) 
     } else {
         format!("{} · {name}", screen.title)
     };
-    let notices: String = view.notices().iter().map(|text| notice(text)).collect();
+    // Finding them takes a pass over all that is left out, which a site must not repeat for each page.
+    let notices = match view.site {
+        Some(_) => view.kept.notices.get_or_init(|| view.notices()).clone(),
+        None => view.notices(),
+    };
+    let notices: String = notices.iter().map(|text| notice(text)).collect();
     let (to_top, data, footer) = match &view.site {
         Some(site) => (
             site.to_top.as_str(),

@@ -138,7 +138,8 @@ fn facts(view: &View, source: &Source) -> String {
             "History",
         );
     }
-    if media::kind(view, &source.path).is_some() {
+    // It is not masked, so a site does not hold it.
+    if view.site.is_none() && media::kind(view, &source.path).is_some() {
         links += &media::destination(view, &source.path).around("Original");
     }
     format!(
