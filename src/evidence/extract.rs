@@ -318,7 +318,7 @@ fn hint_texts(tokens: &[&Token]) -> Vec<String> {
         .collect()
 }
 
-fn hint_only_names(tokens: &[&Token]) -> BTreeSet<SmolStr> {
+pub fn hint_only_names(tokens: &[&Token]) -> BTreeSet<SmolStr> {
     let mut names: BTreeSet<SmolStr> = tokens
         .iter()
         .filter(|token| token.is_hint)

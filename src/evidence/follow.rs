@@ -206,6 +206,11 @@ impl<'a> CheckContext<'a> {
                 });
             }
         }
+        // What is the same token for token goes before what differs harmlessly.
+        let is_exact = |found: &Found| found.evidence.hash == record.evidence;
+        if matches.iter().any(is_exact) {
+            matches.retain(is_exact);
+        }
         matches
     }
 

@@ -35,6 +35,7 @@ impl FileVersion {
             Subject::Symbol(qualified) => self.plain_symbol(qualified),
             Subject::Signature(qualified) => self.plain_signature(qualified),
             Subject::Lines => self.plain_lines(self.span_of_lines(evidence.lines)),
+            // Whoever quotes an attribute for a linter means it to count.
             Subject::Code { span, quoted } if !self.touches_idle_attribute(quoted) => {
                 self.plain_fragment(&self.tokens_in(span.clone()))
             }
@@ -233,7 +234,13 @@ impl FileVersion {
         tokens.map(|token| token.text).collect()
     }
 
-    /// Whoever cites an attribute for a linter means it to count.
+    /// The tokens in `span`, without the attributes for linters.
+    pub fn acting_tokens(&self, span: &Range<usize>) -> Vec<&Token> {
+        let mut tokens = self.tokens_in(span.clone());
+        tokens.retain(|token| !self.touches_idle_attribute(&(token.at..token.at + 1)));
+        tokens
+    }
+
     fn touches_idle_attribute(&self, cited: &Range<usize>) -> bool {
         let attributes = self
             .structure()

@@ -21,7 +21,7 @@ impl<'a> Collector<'_, 'a> {
             it.module.starts_with('.') && self.data_file(source, &it.module).is_some()
         });
         for span in spans {
-            let tokens = version.tokens_in(span.clone());
+            let tokens = version.acting_tokens(span);
             for (index, token) in tokens.iter().enumerate() {
                 let after = &tokens[index + 1..];
                 if let Some(import) = imports.iter().find(|it| it.local_name() == token.text) {

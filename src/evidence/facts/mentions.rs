@@ -66,7 +66,7 @@ impl FileVersion {
             return Vec::new();
         };
         let mut written = FxHashSet::default();
-        for token in structure.within(span.clone()) {
+        for token in self.acting_tokens(span) {
             written.insert(token.text.as_str());
             written.extend(names(&token.text));
         }

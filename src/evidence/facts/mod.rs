@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use self::prose::Step;
 use super::Record;
 use super::context::CheckContext;
-use super::extract::{Evidence, hash};
+use super::extract::{Evidence, hash, hint_only_names};
 use super::record::{NAME_DIGITS, hash_name};
 use super::version::FileVersion;
 use crate::code::Session;
@@ -301,9 +301,14 @@ impl Collector<'_, '_> {
         let (source, version) = (self.source, self.version.clone());
         let mut mentions = self.mentions(source, &version, &self.own.clone());
         let acting_names = self.read_hints(&mentions);
+        let tokens = self
+            .own
+            .iter()
+            .flat_map(|span| version.tokens_in(span.clone()));
+        let only_in_hints = hint_only_names(&Vec::from_iter(tokens));
         mentions.retain(|mention| {
             let name = &mention.reference.name;
-            !self.evidence.hint_only_names.contains(name) || acting_names.contains(name)
+            !only_in_hints.contains(name) || acting_names.contains(name)
         });
         self.read_spoken_names();
         self.read_callees(&mentions, &acting_names);
