@@ -15,8 +15,8 @@ use crate::evidence::version::FileVersion;
 use crate::model::Source;
 
 const MAX_CALLEES: usize = 20;
-/// About 25 lines of code.
-const MAX_SHORT_TOKENS: usize = 200;
+/// About 20 lines of code.
+const MAX_SHORT_TOKENS: usize = 150;
 /// A method with more overrides, or more namesakes, is there to be overridden.
 const MAX_OVERRIDES: usize = 20;
 const MAX_NAMESAKES: usize = 200;
