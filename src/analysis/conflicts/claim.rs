@@ -13,7 +13,6 @@ const NUMBER_WORDS: [&str; 13] = [
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
     "eleven", "twelve",
 ];
-const LONGEST_NUMBER_WORD: usize = 6;
 const MONTHS: &str = "January February March April May June July August September October \
                       November December";
 const WEEKDAYS: &str = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday";
@@ -92,7 +91,7 @@ impl Claim {
                 continue;
             }
             // Most chunks are one plain word, for which the pattern would be slow.
-            if chunk.len() > LONGEST_NUMBER_WORD && chunk.bytes().all(|c| c.is_ascii_lowercase()) {
+            if chunk.bytes().all(|c| c.is_ascii_lowercase()) && !NUMBER_WORDS.contains(&chunk) {
                 claim.push_word(chunk, false);
                 continue;
             }

@@ -63,49 +63,56 @@ impl Sentence<'_> {
     }
 }
 
-/// The sentences' subjects, weighed by how rare their terms are.
-struct Subjects<'a> {
-    terms: Vec<BTreeSet<&'a str>>,
-    holders: FxHashMap<&'a str, Vec<usize>>,
+/// The sentences' subjects, weighed by how rare their terms are. Terms are numbered, since millions
+/// of pairs are compared.
+struct Subjects {
+    /// Of each sentence, sorted.
+    terms: Vec<Vec<usize>>,
     weights: Vec<f64>,
+    /// For each term, the sentences that have it.
+    holders: Vec<Vec<usize>>,
+    rarities: Vec<f64>,
 }
 
-impl<'a> Subjects<'a> {
-    fn of(sentences: &'a [Sentence]) -> Self {
-        let terms: Vec<_> = sentences.iter().map(|it| it.claim.subject()).collect();
-        let mut holders: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-        for (index, own) in terms.iter().enumerate() {
-            for &term in own {
-                holders.entry(term).or_default().push(index);
+impl Subjects {
+    fn of(sentences: &[Sentence]) -> Self {
+        let mut numbers: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut holders: Vec<Vec<usize>> = Vec::new();
+        let mut terms: Vec<Vec<usize>> = Vec::new();
+        for (index, sentence) in sentences.iter().enumerate() {
+            let mut own = Vec::new();
+            for word in sentence.claim.subject() {
+                let number = *numbers.entry(word).or_insert(holders.len());
+                if number == holders.len() {
+                    holders.push(Vec::new());
+                }
+                holders[number].push(index);
+                own.push(number);
             }
+            own.sort_unstable();
+            terms.push(own);
         }
-        let mut subjects = Self {
+        let count = sentences.len() as f64 + IMAGINED_SENTENCES;
+        let rarity = |group: &Vec<usize>| (count / group.len() as f64).ln();
+        let rarities: Vec<f64> = holders.iter().map(rarity).collect();
+        let weight = |own: &Vec<usize>| -> f64 { own.iter().map(|&term| rarities[term]).sum() };
+        let weights: Vec<f64> = terms.iter().map(weight).collect();
+        Self {
             terms,
+            weights,
             holders,
-            weights: Vec::new(),
-        };
-        let weights = subjects.terms.iter().map(|it| subjects.weight(it.iter()));
-        subjects.weights = weights.collect();
-        subjects
-    }
-
-    fn weight<'t>(&self, terms: impl Iterator<Item = &'t &'a str>) -> f64
-    where
-        'a: 't,
-    {
-        let count = self.terms.len() as f64 + IMAGINED_SENTENCES;
-        let rarities = terms.map(|term| (count / self.holders[term].len() as f64).ln());
-        rarities.sum()
+            rarities,
+        }
     }
 
     /// The sentences that are at least as long as the one at `index`, and have its subject.
     fn longer_with_same(&self, index: usize) -> Vec<usize> {
         let terms = &self.terms[index];
-        let mut groups: Vec<&Vec<usize>> = terms.iter().map(|term| &self.holders[term]).collect();
+        let mut groups: Vec<&Vec<usize>> = terms.iter().map(|&term| &self.holders[term]).collect();
         groups.retain(|group| (2..=MAX_SENTENCES_PER_TERM).contains(&group.len()));
         groups.sort_by_key(|group| group.len());
         let rarest = groups.into_iter().take(LOOKUP_TERMS);
-        let candidates: BTreeSet<usize> = rarest.flatten().copied().collect();
+        let candidates = rarest.flatten().copied();
 
         let own = self.weights[index];
         let beyond_chance = WEIGHT_BEYOND_CHANCE * (self.terms.len() as f64).ln();
@@ -114,12 +121,17 @@ impl<'a> Subjects<'a> {
             if (theirs, other) <= (own, index) || own < theirs * MIN_SHARES[1] {
                 return false;
             }
-            let shared = self.weight(terms.intersection(&self.terms[other]));
+            let is_shared = |term: &&usize| self.terms[other].binary_search(term).is_ok();
+            let shared_terms = terms.iter().filter(is_shared);
+            let shared: f64 = shared_terms.map(|&term| self.rarities[term]).sum();
             shared >= beyond_chance
                 && shared >= own * MIN_SHARES[0]
                 && shared >= theirs * MIN_SHARES[1]
         };
-        candidates.into_iter().filter(has_same).collect()
+        let mut found: Vec<usize> = candidates.filter(has_same).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 }
 
