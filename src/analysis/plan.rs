@@ -71,6 +71,11 @@ impl Plan {
         self.topics.get(*self.by_page.get(page)?)
     }
 
+    /// Where a page comes in the order of reading. One that is not planned comes last.
+    pub fn position(&self, page: &RelPath) -> usize {
+        self.by_page.get(page).copied().unwrap_or(usize::MAX)
+    }
+
     /// By the name of its page, such as `flows/login`, or by its title.
     pub fn topic_named(&self, project: &Project, name: &str) -> Option<&Topic> {
         let page = project.layout.wiki.join(&format!("{name}.md"));

@@ -101,13 +101,13 @@ pub fn as_history(page: &Page, statement: &Statement) -> String {
 /// Escapes no more than it must, since answers show a statement as it is written. Inline code stays.
 fn escaped(text: &str) -> String {
     let mut result = String::new();
-    let mut rest = text;
-    while let Some(code) = first_code_span(rest) {
-        result += &escaped_prose(&rest[..code.start]);
-        result += &rest[code.clone()];
-        rest = &rest[code.end..];
+    let mut end = 0;
+    for code in markup::code_spans(text) {
+        result += &escaped_prose(&text[end..code.start]);
+        end = code.end;
+        result += &text[code];
     }
-    result += &escaped_prose(rest);
+    result += &escaped_prose(&text[end..]);
     if BLOCK_MARKUP.is_match(&result) {
         let digits = result.bytes().take_while(u8::is_ascii_digit).count();
         result.insert(digits, '\\');
@@ -131,17 +131,6 @@ fn escaped_prose(prose: &str) -> String {
         escaped
     };
     INLINE_MARKUP.replace_all(prose, escape).into_owned()
-}
-
-/// From a run of backticks to the next run of the same length.
-fn first_code_span(text: &str) -> Option<Span> {
-    static BACKTICKS: LazyLock<Regex> = LazyLock::new(|| pattern("`+"));
-    let runs: Vec<Span> = BACKTICKS.find_iter(text).map(|run| run.range()).collect();
-    runs.iter().enumerate().find_map(|(index, opening)| {
-        let mut later = runs[index + 1..].iter();
-        let closing = later.find(|run| run.len() == opening.len())?;
-        Some(opening.start..closing.end)
-    })
 }
 
 #[cfg(test)]

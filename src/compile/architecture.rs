@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::block::{comma_list, fact, section};
-use super::{Context, Form};
+use super::{Context, Form, folder_label};
 use crate::analysis::components::{file_doc, folder_doc, main_definitions, step};
 use crate::analysis::{About, Command, Component, Wiki, reading};
 use crate::base::text::clip;
@@ -29,7 +29,13 @@ pub fn content(context: Context) -> String {
         Form::Read => "",
     };
 
-    let mut text = summary(about);
+    // Without a heading, the facts would read as part of the last written section.
+    let saved = wiki.project.pages.get(context.page);
+    let mut text = String::new();
+    if context.form == Form::Saved || saved.is_some_and(|it| it.page.has_written_text()) {
+        text += "## At a glance\n";
+    }
+    text += &summary(about);
     text += &section("Commands", &commands(about));
     text += &section(
         "Entry points",
@@ -248,5 +254,5 @@ fn node_id(folder: &RelPath) -> String {
 /// The folder, without any character that could be Mermaid syntax.
 fn node_label(folder: &RelPath) -> String {
     let is_unsafe = |c: char| !c.is_alphanumeric() && !"/._- ".contains(c);
-    folder.to_string().replace(is_unsafe, "_")
+    folder_label(folder).replace(is_unsafe, "_")
 }

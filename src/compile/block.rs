@@ -22,7 +22,8 @@ static FACT: LazyLock<Regex> = LazyLock::new(|| {
     let labels = "Folder|Uses|Used by|Defines|Routes|Says|Name|Purpose|README|Languages|Depends on|Test|Build|Lint|Run|Tests|Named|Written with|Shared set-up|Errors|Base|Decorator|Files|Checked by|Others";
     let place =
         r"`[^`]*[./][^`]*`|\[\[components/[^\]]*\]\]|\[(?:\\.|[^\]\\])*\]\(components/[^) ]*\)";
-    let headings = "Entry points|Commands|Start reading|Components|Tests|Conventions|Tools";
+    let headings =
+        "At a glance|Entry points|Commands|Start reading|Components|Tests|Conventions|Tools";
     pattern(&format!(
         r"^(?:## (?:{headings}|`[^`]*`)|- (?:(?:{labels}):(?:{value}|{filler})*|(?:{place})(?:(?::| -)(?:{value}|{filler})*)?))$"
     ))

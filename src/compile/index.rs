@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::block;
 use crate::analysis::Wiki;
+use crate::analysis::plan::Plan;
 use crate::base::RelPath;
 use crate::base::text::clip;
 use crate::model::{Layout, PageFile, Pages, Project, below};
@@ -68,6 +69,7 @@ struct Indexer<'a> {
     project: &'a Project,
     pages: &'a Pages,
     style: LinkStyle,
+    plan: Plan,
     /// The existing indexes, by their folder.
     indexes: BTreeMap<RelPath, &'a PageFile>,
     /// The pages that an index links to outside its block, and so need no compiled entry.
@@ -97,9 +99,15 @@ impl<'a> Indexer<'a> {
         let root_has_written_links = pages
             .get(&project.layout.index())
             .is_some_and(|index| index.page.written_links().next().is_some());
+        // `pages` may hold a newer plan than the wiki does.
+        let plan = match pages.get(&project.layout.plan()) {
+            Some(file) if file.is_plan() => Plan::parse(project, wiki.links(), &file.page),
+            _ => Plan::default(),
+        };
         Self {
             project,
             pages,
+            plan,
             style: project.link_style(),
             indexes,
             listed_by_hand,
@@ -158,20 +166,28 @@ impl<'a> Indexer<'a> {
 
     /// The content of the block of a folder's index, which is at `index`.
     fn content(&self, folder: &RelPath, index: &RelPath) -> Option<String> {
-        let mut page_lines = String::new();
+        // The root's index leads with all that is planned, whatever its folder.
+        let lists_plan = *folder == self.project.layout.wiki && !self.is_hand_kept;
+        let mut listed = Vec::new();
         let mut subfolders = BTreeSet::new();
         for file in below(self.pages, folder) {
             if self.project.layout.is_reserved(&file.path) {
                 continue;
             }
-            if self.listing_folder(&file.path)? == *folder {
-                if !self.listed_by_hand.contains(&file.path) {
-                    page_lines += &self.page_line(index, file);
-                }
-            } else if !self.is_hand_kept {
+            let is_own = self.listing_folder(&file.path)? == *folder;
+            let is_planned = lists_plan && self.plan.topic_at(&file.path).is_some();
+            if (is_own || is_planned) && !self.listed_by_hand.contains(&file.path) {
+                listed.push(file);
+            }
+            if !is_own && !self.is_hand_kept {
                 subfolders.insert(file.path.below(folder)?.split('/').next()?);
             }
         }
+        listed.sort_by_key(|file| self.plan.position(&file.path));
+        let page_lines: String = listed
+            .into_iter()
+            .map(|file| self.page_line(index, file))
+            .collect();
 
         let mut folder_lines = String::new();
         for name in subfolders {

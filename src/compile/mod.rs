@@ -52,10 +52,18 @@ impl Context<'_> {
                 &self.wiki.project.layout.wiki,
                 self.page,
                 &component.page,
-                &folder.to_string(),
+                &folder_label(folder),
             ),
             _ => markup::code(&format!("{folder}/")),
         }
+    }
+}
+
+fn folder_label(folder: &RelPath) -> String {
+    if folder.is_root() {
+        "Top folder".to_owned()
+    } else {
+        folder.to_string()
     }
 }
 
@@ -165,11 +173,7 @@ fn facts(context: Context) -> Option<Facts> {
     let path = context.page;
     let layout = &wiki.project.layout;
     if let Some(component) = wiki.components().of_page(path) {
-        let title = if component.folder.is_root() {
-            "Top folder".to_owned()
-        } else {
-            component.folder.to_string()
-        };
+        let title = folder_label(&component.folder);
         return Some(Facts {
             page_type: "component",
             title,

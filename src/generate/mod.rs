@@ -27,7 +27,8 @@ use run::{OutOfTokens, Run};
 struct Outcome {
     tasks_done: usize,
     changed: BTreeSet<RelPath>,
-    dropped_statements: usize,
+    /// A line for each statement, with its page and the reason.
+    dropped: Vec<String>,
     failed: Vec<PathReason>,
     /// The error that ended the run early.
     stopped_by: Option<anyhow::Error>,
@@ -121,12 +122,15 @@ impl Outcome {
         } else {
             reply.push(&format!("Changed {}", list(&self.changed, 12)));
         }
-        if self.dropped_statements > 0 {
-            let dropped = count(self.dropped_statements, "statement");
-            reply.push(&format!("Dropped {dropped} for want of a real citation."));
-        }
         for failure in &self.failed {
             reply.try_push(&format!("Failed: {}: {}", failure.path, failure.reason));
+        }
+        if !self.dropped.is_empty() {
+            let dropped = count(self.dropped.len(), "statement");
+            reply.push(&format!("Dropped {dropped} for want of a real citation:"));
+        }
+        for line in &self.dropped {
+            reply.try_push(&format!("- {line}"));
         }
     }
 }

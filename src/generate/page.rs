@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use super::vetting::{cited_targets, defuse_markup, page_links, safe_text};
+use super::vetting::{cited_targets, defuse_markup, page_links, safe_text, why_dropped};
 use crate::authoring::diagrams;
 use crate::base::text::{clip, fenced, list, one_line, pattern};
 use crate::evidence::Target;
@@ -26,7 +26,7 @@ static DIAGRAM_KIND: LazyLock<Regex> =
 /// What would make a diagram link, load or run anything.
 static ACTIVE_CONTENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?mi)(^|;)\s*(click|links?)\s|%%|@\{|url\(|<(a|img|script|style|svg|iframe)\b|<\w+\s+\w+\s*=",
+        r"(?mi)(^|;)\s*(click|links?)\s|%%|@\{|(^|;)\s*(style|classDef|linkStyle|rect|box)\s.*url\(|<(a|img|script|style|svg|iframe)\b|<\w+\s+\w+\s*=",
     )
 });
 static UNQUOTED_LABEL: LazyLock<Regex> =
@@ -41,6 +41,8 @@ pub struct VettedPage {
     pub kept: usize,
     /// One for each part that was dropped.
     pub problems: Vec<String>,
+    /// The same, as the user is told of them.
+    pub dropped: Vec<String>,
     /// Where each statement ends that was dropped for citing nothing.
     pub uncited: Vec<usize>,
 }
@@ -95,14 +97,20 @@ pub fn vet_page(snapshot: &Snapshot, text: &str, shown: &str) -> VettedPage {
                     .lines()
                     .next()
                     .unwrap_or_default();
-                let title = defuse_markup(line.trim().trim_end_matches(['#', ' ']));
+                // Marks that close a heading follow a space, unlike that of `C#`.
+                let line = line.trim();
+                let unclosed = line.trim_end_matches('#').strip_suffix(' ');
+                let title = defuse_markup(unclosed.unwrap_or(line));
                 vetted.start(Kind::Heading(section.level.max(2)), title);
                 previous_end = None;
             }
             Part::Code(span) => {
                 match vet_code(snapshot, &text[span], shown) {
                     Ok(code) => vetted.start(Kind::Code, code),
-                    Err(problem) => vetted.problems.push(problem.to_string()),
+                    Err(problem) => {
+                        vetted.problems.push(problem.to_string());
+                        vetted.dropped.push(problem.to_string());
+                    }
                 }
                 previous_end = None;
             }
@@ -256,7 +264,10 @@ impl VettedPage {
             }
             let targets = match cited_targets(snapshot, page, statement) {
                 Ok(targets) => targets,
-                Err(problem) => return self.problems.push(format!("{problem:#}")),
+                Err(problem) => {
+                    self.dropped.push(why_dropped(statement, &problem));
+                    return self.problems.push(format!("{problem:#}"));
+                }
             };
             self.kept += 1;
             for target in targets {

@@ -5,20 +5,25 @@ use anyhow::{Context, Result, ensure};
 use crate::authoring::links;
 use crate::base::RelPath;
 use crate::base::text::clip;
-use crate::evidence::{Citation, Target};
+use crate::evidence::{Citation, Part, Target};
 use crate::page::{Link, Page, Statement, markup};
 use crate::snapshot::Snapshot;
+use crate::tasks;
+
+const QUOTES: [char; 3] = ['"', '“', '”'];
 
 #[derive(Default)]
 pub struct Vetted {
     pub statements: Vec<CitedStatement>,
     /// One for each statement that was dropped.
     pub problems: Vec<String>,
+    /// The same, as the user is told of them.
+    pub dropped: Vec<String>,
 }
 
 pub struct CitedStatement {
     starts_paragraph: bool,
-    text: String,
+    pub text: String,
     pub targets: Vec<Target>,
 }
 
@@ -31,6 +36,7 @@ pub fn vet(snapshot: &Snapshot, text: &str) -> Vetted {
             Ok(targets) => targets,
             Err(problem) => {
                 vetted.problems.push(format!("{problem:#}"));
+                vetted.dropped.push(why_dropped(statement, &problem));
                 continue;
             }
         };
@@ -46,6 +52,15 @@ pub fn vet(snapshot: &Snapshot, text: &str) -> Vetted {
     vetted
 }
 
+pub fn why_dropped(statement: &Statement, problem: &anyhow::Error) -> String {
+    let words = clip(&statement.words, 70);
+    if statement.marks.is_empty() {
+        return format!("\"{words}\" cites nothing");
+    }
+    let cause = clip(&problem.root_cause().to_string(), 100);
+    format!("\"{words}\": {cause}")
+}
+
 /// Fails unless the statement cites something, and all that it cites exists.
 pub fn cited_targets(
     snapshot: &Snapshot,
@@ -55,8 +70,8 @@ pub fn cited_targets(
     let mut targets = Vec::new();
     for mark in &statement.marks {
         let label = &mark.label;
-        let target = footnote_target(snapshot, page, label);
-        targets.push(target.with_context(|| format!("[^{label}]"))?);
+        let cited = footnote_targets(snapshot, page, label);
+        targets.extend(cited.with_context(|| format!("[^{label}]"))?);
     }
     ensure!(
         !targets.is_empty(),
@@ -66,9 +81,55 @@ pub fn cited_targets(
     Ok(targets)
 }
 
-fn footnote_target(snapshot: &Snapshot, page: &Page, label: &str) -> Result<Target> {
-    let footnote = page.footnote(label).context("it is not defined")?;
-    let target = Citation::parse(&footnote.content)?.target;
+fn footnote_targets(snapshot: &Snapshot, page: &Page, label: &str) -> Result<Vec<Target>> {
+    let content = &page.footnote(label).context("it is not defined")?.content;
+    let sources = listed_sources(content);
+    let each = sources.iter().map(|typed| real_target(snapshot, typed));
+    // A file's name may hold a comma, and a remark may follow one.
+    each.collect::<Result<Vec<Target>>>().or_else(|error| {
+        let whole = real_target(snapshot, content);
+        whole.map(|target| vec![target]).map_err(|_| error)
+    })
+}
+
+/// Splits `a.md "x"; b.py#f` and `a.md "x", "y"`. A quote alone is of the file before it.
+fn listed_sources(content: &str) -> Vec<String> {
+    let content = content
+        .replace("\" \"", "\"; \"")
+        .replace("\" and ", "\"; ");
+    let mut is_in_quote = false;
+    let pieces = content.split(|c: char| {
+        is_in_quote ^= QUOTES.contains(&c);
+        !is_in_quote && matches!(c, ';' | ',')
+    });
+    let mut address = "";
+    let mut sources = Vec::new();
+    for piece in pieces.map(str::trim) {
+        if piece.starts_with(QUOTES) {
+            // In `a.md, "x"` the file is not cited by itself.
+            sources.pop_if(|last: &mut String| last.as_str() == address);
+            sources.push(format!("{address} {piece}"));
+        } else {
+            address = piece.split(QUOTES).next().unwrap_or_default().trim();
+            sources.push(piece.to_owned());
+        }
+    }
+    sources
+}
+
+/// A heading of a doc stands for the lines of its section.
+fn real_target(snapshot: &Snapshot, typed: &str) -> Result<Target> {
+    let mut target = Citation::parse(typed)?.target;
+    if let Target::Source { path, part, quote } = &mut target
+        && let Part::Symbol(heading) = &*part
+        && let Some(source) = snapshot.project.source(path.as_str())
+        && let Some(lines) = tasks::section(snapshot, source, heading)
+    {
+        *part = match quote {
+            Some(_) => Part::Whole,
+            None => Part::Lines(lines),
+        };
+    }
     ensure!(
         matches!(target, Target::Source { .. } | Target::Commit(_)),
         "cite a file of the material, as path#Symbol or, for a doc, as path \"quote\""
@@ -102,7 +163,10 @@ pub fn safe_text(snapshot: &Snapshot, page: &Page, statement: &Statement) -> Str
     let mut position = 0;
     for (link, path) in page_links(snapshot, page, statement) {
         let label = link.label(&page.text);
-        let is_outside_code = |&start: &usize| text[..start].matches('`').count().is_multiple_of(2);
+        let code = markup::code_spans(&text);
+        // A label may be inline code itself.
+        let is_outside_code =
+            |&start: &usize| !code.iter().any(|it| it.start < start && start < it.end);
         let starts = text[position..].match_indices(label);
         let found = starts
             .map(|(start, _)| position + start)
@@ -124,35 +188,38 @@ pub fn safe_text(snapshot: &Snapshot, page: &Page, statement: &Statement) -> Str
 /// No tag, image, link, comment or block of the model's own making may reach a page. Inline code
 /// stays as it is, since nothing in it is markup.
 pub fn defuse_markup(words: &str) -> String {
-    let parts: Vec<&str> = words.split('`').collect();
+    let defused = |prose: &str| {
+        markup::unescape(prose)
+            .replace('`', "")
+            .replace('\\', "\\\\")
+            .replace(['[', '{'], "(")
+            .replace([']', '}'], ")")
+            .replace("<!", "< !")
+            .replace('<', "\\<")
+            .replace("%%", "% %")
+    };
     let mut text = String::new();
-    for (index, part) in parts.iter().enumerate() {
-        let is_closed = index + 1 < parts.len();
+    let mut end = 0;
+    for code in markup::code_spans(words) {
+        text += &defused(&words[end..code.start]);
         // Two spans that touch would read as one with other delimiters.
-        if index % 2 == 1 && is_closed && !part.trim().is_empty() && !text.ends_with('`') {
-            text += &format!("`{part}`");
-        } else {
-            text += &markup::unescape(part)
-                .replace('\\', "\\\\")
-                .replace(['[', '{'], "(")
-                .replace([']', '}'], ")")
-                .replace("<!", "< !")
-                .replace('<', "\\<")
-                .replace("%%", "% %");
+        if text.ends_with('`') {
+            text.push(' ');
         }
+        end = code.end;
+        text += &words[code];
     }
+    text += &defused(&words[end..]);
     text.trim_start_matches(['#', '|', '>', '~', ' '])
         .to_owned()
 }
 
 /// Cell by cell. A bar within inline code is escaped, since it would end the cell.
 fn defuse_row(cells: &str) -> String {
-    let mut parts = Vec::from_iter(cells.split('`').map(|part| part.replace("\\|", "\0")));
-    let unclosed = parts.len() - 1;
-    for code in parts[..unclosed].iter_mut().skip(1).step_by(2) {
-        *code = code.replace('|', "\0");
-    }
-    let cells = parts.join("`");
+    let cells = cells.replace("\\|", "\0");
+    let code = markup::code_spans(&cells).into_iter();
+    let edits = code.map(|span| (span.clone(), cells[span].replace('|', "\0")));
+    let cells = markup::spliced(&cells, edits.collect());
     let cells = cells.split('|').map(|cell| defuse_markup(cell.trim()));
     Vec::from_iter(cells).join(" | ").replace('\0', "\\|")
 }

@@ -123,7 +123,7 @@ impl Round<'_> {
         let mut state = self.state();
         let State { queue, outcome } = &mut *state;
         outcome.changed.extend(writer.changed);
-        outcome.dropped_statements += writer.dropped_statements;
+        outcome.dropped.extend(writer.dropped);
         if let Err(error) = &result {
             span.fail(&error.to_string());
         }

@@ -164,6 +164,34 @@ pub fn anchor(title: &str) -> String {
         .collect()
 }
 
+/// The inline code of one paragraph: from each run of backticks to the next run of the same length.
+pub fn code_spans(text: &str) -> Vec<Span> {
+    let mut runs: Vec<Span> = Vec::new();
+    for (at, _) in text.match_indices('`') {
+        match runs.last_mut() {
+            Some(run) if run.end == at => run.end += 1,
+            _ => runs.push(at..at + 1),
+        }
+    }
+    let mut spans: Vec<Span> = Vec::new();
+    for (index, opening) in runs.iter().enumerate() {
+        if spans.last().is_none_or(|last| last.end <= opening.start)
+            && let Some(closing) = runs[index + 1..]
+                .iter()
+                .find(|it| it.len() == opening.len())
+        {
+            spans.push(opening.start..closing.end);
+        }
+    }
+    spans
+}
+
+/// Whether `offset` is within one of `spans`, which are in order.
+pub fn is_within(spans: &[Span], offset: usize) -> bool {
+    let next = spans.partition_point(|span| span.end <= offset);
+    spans.get(next).is_some_and(|span| span.contains(&offset))
+}
+
 /// Replaces spans of `text`. Of two that overlap, the later is left out.
 pub fn spliced(text: &str, mut edits: Vec<(Span, String)>) -> String {
     edits.sort_by_key(|(span, _)| (span.start, span.end));

@@ -94,12 +94,15 @@ fn plain_words(text: &str, span: &Span, links: &[Link], references: &[Mark]) -> 
 }
 
 /// Closes the gap that removing the reference leaves in `It fails [^1].` The space before `.env` or
-/// `./run` stays.
+/// `./run` stays, and so does any in inline code.
 fn without_spaces_before_stops(words: &str) -> String {
+    let code = markup::code_spans(words);
     let mut edits = Vec::new();
     for (space, gap) in words.match_indices(" .") {
         let after = &words[space + gap.len()..];
-        if !after.starts_with(|c: char| c.is_alphanumeric() || c == '/') {
+        if !after.starts_with(|c: char| c.is_alphanumeric() || c == '/')
+            && !markup::is_within(&code, space)
+        {
             edits.push((space..space + 1, String::new()));
         }
     }

@@ -273,6 +273,110 @@ fn generate_plans_and_then_keeps_the_form_of_a_page_but_nothing_unchecked() {
     );
 }
 
+/// Has `generate` write the page on ordering, with these replies, and returns its report and last request.
+fn write_ordering(project: &Project, replies: &[&str]) -> (String, String) {
+    let model = Endpoint::replying(replies.iter().map(|it| says(it)).collect());
+    let report = with(project, &model, &["ingest", "generate", "wiki/flows"]).text;
+    (report, model.requests().last().unwrap().text())
+}
+
+#[test]
+fn code_and_the_citations_that_models_write_are_kept_and_what_is_dropped_is_named() {
+    let project = planned_shop();
+    let readme =
+        "# Shop\n\nShop is a small store.\n\n## First use\n\nRun it, then pay.\n\n## End\n";
+    project.write("README.md", readme);
+    let page = "Run `fmt -w .` on ``a[0]`b``.[^1] It is small.[^2] It flies.[^3]\n\n## From C#\n\n\
+                ```mermaid\nflowchart TD\n  a[\"prepare_url()\"] --> b[\"place_order()\"]\n```\n\n\
+                [^1]: README.md#First use\n\
+                [^2]: README.md \"a small store\", \"Run it, then pay\"; shop/main.py#main\n\
+                [^3]: README.md#Flying";
+    project.write("shop/urls.py", "def prepare_url():\n    return 1\n");
+    let (report, request) = write_ordering(&project, &[page, "NOTHING"]);
+    assert_has(&report, &["Dropped 1 ", "- flows/ordering: \"It flies.\""]);
+    assert_lacks(&request, &["`supersede`"]);
+    assert_has(
+        &project.read("wiki/flows/ordering.md"),
+        &[
+            "Run `fmt -w .` on ``a[0]`b``.",
+            "README.md#L5-L7",
+            "\"a small store\"",
+            "\"Run it, then pay\"",
+            "main.py#main",
+            "## From C#",
+            "prepare_url()",
+        ],
+    );
+}
+
+#[test]
+fn each_name_that_a_model_asks_to_read_gets_its_share() {
+    let project = planned_shop();
+    let body: String = (0..900)
+        .map(|at| format!("    step{at} = work({at})\n"))
+        .collect();
+    let stub = "@overload\ndef pick(a: int) -> int: ...\n";
+    let pick = "def pick(a):\n    chosen = a\n    return chosen\n";
+    project.write(
+        "shop/long.py",
+        format!("warn_at_import()\ndef first():\n{body}def second():\n{body}{stub}{pick}"),
+    );
+    project.write("notes.txt", "A line of notes.\n".repeat(2000));
+    let reads = "READ shop/long.py#first\nREAD shop/long.py#second\nREAD shop/long.py#pick\nREAD shop/long.py\nREAD notes.txt";
+    let (_, request) = write_ordering(&project, &[reads, "NOTHING"]);
+    assert_has(
+        &request,
+        &[
+            "def first",
+            "def second",
+            "return chosen",
+            "warn_at_import()",
+            "A line of notes",
+        ],
+    );
+    assert_lacks(&request, &["step899", "@overload", "cursor="]);
+}
+
+#[test]
+fn a_task_has_the_commit_that_the_plan_names_and_the_settings_of_today() {
+    let project = planned_shop();
+    project.write("setup.py", "setup()\n");
+    project.commit("Start");
+    project.write("setup.py", "setup(requires=['kettlelib'])\n");
+    let commit = project.commit("Need a library");
+    project.write("setup.py", "setup()\n");
+    project.replace(
+        "pyproject.toml",
+        "name =",
+        "dependencies = ['kettlelib>2']\nname =",
+    );
+    let starts = format!("Start from `git:{}`, `shop/payments.py`.", &commit[..8]);
+    let items =
+        format!("## Concepts\n- Paying: How. {starts}\n## Changes\n- Needs: How. {starts}\n");
+    project.write(
+        "wiki/plan.md",
+        format!("---\ntype: wiki-plan\n---\n{items}"),
+    );
+    let task = |name: &str| project.task(&[name, "--budget", "9000"]).1;
+    assert_has(&task("Paying"), &["Need a library", "+setup(requires"]);
+    assert_has(&task("Needs"), &["kettlelib>2"]);
+}
+
+#[test]
+fn the_indexes_follow_the_plan() {
+    let project = planned_shop();
+    for page in ["overview", "concepts/payments", "flows/ordering"] {
+        project.save(
+            page,
+            "An order is charged.[^1]\n\n[^1]: shop/orders.py#place_order",
+        );
+    }
+    for index in [project.read("wiki/index.md"), project.ok(&["read-index"])] {
+        let places = ["flows/ordering", "concepts/payments", "overview"].map(|it| index.find(it));
+        assert!(places[0].is_some() && places.is_sorted(), "{index}");
+    }
+}
+
 #[test]
 fn a_model_that_cannot_plan_gets_the_plan_that_the_graph_suggests() {
     let project = shop();

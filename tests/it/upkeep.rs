@@ -181,6 +181,23 @@ fn a_new_public_module_is_a_task_until_it_is_cited_or_passed_over() {
 }
 
 #[test]
+fn a_heading_that_tells_of_a_deprecation_is_enough() {
+    let project = with_written_middleware();
+    project.replace(
+        "mw/realip.go",
+        "header.\n",
+        "header.\n//\n// Deprecated: use ClientIP.\n",
+    );
+    let section =
+        "## Why RealIP is deprecated\n\nIt trusts anyone.[^1]\n\n[^1]: mw/realip.go#RealIP";
+    project.ok(&["ingest", "append", "components/mw", "--content", section]);
+    assert_has(
+        &project.ok(&["ingest", "task", "update"]),
+        &["Nothing to do"],
+    );
+}
+
+#[test]
 fn the_deprecation_of_what_a_statement_names_is_a_task_until_the_page_tells_of_it() {
     let project = with_written_middleware();
     project.replace(

@@ -4,21 +4,14 @@ use anyhow::{Result, ensure};
 
 use super::{Assignment, Writer, footnote_lines, opening};
 use crate::authoring;
-use crate::base::text::fenced;
-use crate::base::tokens;
+use crate::base::text::clip;
 use crate::evidence::Target;
 use crate::generate::prompt::PAGE_PREFIX;
 use crate::generate::run::message;
 use crate::generate::vetting::{Vetted, vet};
-use crate::llm::Message;
-use crate::ops::{self, ReadPage};
 use crate::page::Page;
 use crate::tasks::{self, Kind};
 
-const MAX_READS: usize = 8;
-/// For all of them together.
-const READ_TOKENS: usize = 6_000;
-const MIN_READ_TOKENS: usize = 300;
 pub const MAX_PROBLEMS_SHOWN: usize = 12;
 
 /// The part of a reply that is meant for one page.
@@ -55,62 +48,6 @@ impl Writer<'_> {
             self.finish(assignment, "written by the model")?;
         }
         Ok(())
-    }
-
-    /// If the reply only asks to `READ` more, shows the model that. Returns its last reply, after
-    /// the messages that it answers.
-    pub(super) fn serve_reads(
-        &self,
-        assignment: &Assignment,
-        reply: String,
-    ) -> Result<(Vec<Message>, String)> {
-        let mut messages = assignment.messages();
-        let names: Vec<&str> = reply
-            .lines()
-            .filter_map(|line| line.trim_matches(['`', ' ', '-']).strip_prefix("READ "))
-            .take(MAX_READS)
-            .collect();
-        if names.is_empty() || reply.contains("[^") {
-            return Ok((messages, reply));
-        }
-
-        let mut follow_up = String::new();
-        for (index, name) in names.iter().enumerate() {
-            let left = READ_TOKENS.saturating_sub(tokens::estimate(&follow_up));
-            // The first definitions may take all that is left, and the rest get their share.
-            let sharers = if name.contains('#') && index < 2 {
-                1
-            } else {
-                names.len() - index
-            };
-            let budget = (left / sharers).max(MIN_READ_TOKENS);
-            follow_up += &self.read(name.trim_matches(['`', ' ']), budget)?;
-            follow_up.push('\n');
-        }
-        messages.push(message("assistant", &reply));
-        messages.push(message(
-            "user",
-            follow_up + "\nNow write; nothing more can be read.",
-        ));
-        let reply = self.run.complete(self.span, &messages)?;
-        Ok((messages, reply))
-    }
-
-    /// Whole definitions; for anything else, what `read_page` answers, or its error, in a fence.
-    pub(super) fn read(&self, name: &str, budget: usize) -> Result<String> {
-        let _span = self.span.child(&format!("read {name}"), "retriever");
-        let request = ReadPage {
-            page: name.to_owned(),
-            budget: Some(budget.min(READ_TOKENS / 3)),
-            ..ReadPage::default()
-        };
-        self.run.with_snapshot(|snapshot| {
-            let read_page = || match ops::read_page::run(snapshot, &request) {
-                Ok(answer) => fenced("", &answer.text),
-                Err(error) => fenced("", &error.to_string()),
-            };
-            Ok(tasks::read(snapshot, name, budget).unwrap_or_else(read_page))
-        })
     }
 
     /// Gives the model one chance to correct bad citations, and keeps the better of its two texts.
@@ -182,17 +119,23 @@ impl Writer<'_> {
     fn save_part(&mut self, assignment: &Assignment, part: PagePart) -> Result<bool> {
         let PagePart { page, mut vetted } = part;
         let is_own_page = page.is_empty() || page == assignment.target;
-        let offered = vetted.statements.len() + vetted.problems.len();
         if !is_own_page {
             // Another page takes only a digest's statements, and only about its document.
             let is_allowed = is_related_page(assignment, &page);
             let document = assignment.task.paths.first();
             vetted.statements.retain(|statement| {
                 let mut targets = statement.targets.iter();
-                is_allowed && targets.all(|target| target.path() == document)
+                let is_kept = is_allowed && targets.all(|target| target.path() == document);
+                if !is_kept {
+                    let words = clip(&statement.text, 70);
+                    vetted
+                        .dropped
+                        .push(format!("\"{words}\" is not this task's to add to {page}"));
+                }
+                is_kept
             });
         }
-        self.dropped_statements += offered - vetted.statements.len();
+        self.note_dropped(&assignment.target, &vetted.dropped);
         if vetted.statements.is_empty() {
             return Ok(false);
         }

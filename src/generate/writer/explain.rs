@@ -76,7 +76,7 @@ impl Writer<'_> {
             "no statement had a real citation, so nothing was saved. The reply began \"{}\"",
             opening(&reply)
         );
-        self.dropped_statements += page.problems.len();
+        self.note_dropped(&assignment.target, &page.dropped);
         self.append(assignment, &assignment.target, page.markdown())
     }
 

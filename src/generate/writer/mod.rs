@@ -3,6 +3,7 @@
 mod compose;
 mod explain;
 mod overrule;
+mod reading;
 mod refresh;
 mod review;
 
@@ -30,7 +31,8 @@ pub struct Writer<'a> {
     span: &'a Span<'a>,
     /// The files saved so far. A task that fails may have saved some.
     pub changed: Vec<RelPath>,
-    pub dropped_statements: usize,
+    /// A line for each statement that was not saved.
+    pub dropped: Vec<String>,
 }
 
 /// A task as the model was shown it.
@@ -63,7 +65,7 @@ impl<'a> Writer<'a> {
             run,
             span,
             changed: Vec::new(),
-            dropped_statements: 0,
+            dropped: Vec::new(),
         }
     }
 
@@ -119,6 +121,11 @@ impl<'a> Writer<'a> {
             only_compares: tasks::only_compares(snapshot, &task),
             task,
         })
+    }
+
+    fn note_dropped(&mut self, page: &str, reasons: &[String]) {
+        let lines = reasons.iter().map(|reason| format!("{page}: {reason}"));
+        self.dropped.extend(lines);
     }
 
     fn append(&mut self, assignment: &Assignment, page: &str, content: String) -> Result<()> {

@@ -110,7 +110,7 @@ impl Writer<'_> {
         let vetted = self
             .run
             .with_snapshot(|snapshot| Ok(vet(snapshot, &text)))?;
-        self.dropped_statements += vetted.problems.len();
+        self.note_dropped(&statement.page, &vetted.dropped);
         ensure!(!vetted.statements.is_empty(), "no real citation");
         let content = vetted.markdown(Target::to_string);
         Ok(change(Action::Edit, Some(content)))

@@ -46,7 +46,7 @@ impl WrittenPage<'_> {
     }
 }
 
-/// The written pages among `files`: stale ones first, then those most linked.
+/// The written pages among `files`: stale ones first, then in the plan's order, then the most linked.
 pub fn written_pages<'a>(
     snapshot: &'a Snapshot,
     files: impl Iterator<Item = &'a PageFile>,
@@ -61,7 +61,8 @@ pub fn written_pages<'a>(
         .collect();
     pages.sort_by_cached_key(|page| {
         let backlink_count = snapshot.backlinks().linking_to(&page.file.path).count();
-        (page.stale_count == 0, Reverse(backlink_count))
+        let position = snapshot.plan().position(&page.file.path);
+        (page.stale_count == 0, position, Reverse(backlink_count))
     });
     pages
 }

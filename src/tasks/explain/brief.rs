@@ -13,10 +13,10 @@ use crate::base::text::{clip, fenced, list};
 use crate::base::{RelPath, tokens};
 use crate::compile::{self, Form, index};
 use crate::graph::{self, Flows};
-use crate::model::{Role, Source, Symbol};
+use crate::model::{Commit, Role, Source, Symbol};
 use crate::tasks::{Brief, Task};
 
-pub const PAGE_MATERIAL_TOKENS: usize = 12_000;
+pub const PAGE_MATERIAL_TOKENS: usize = 11_000;
 /// Kept for the constants and for the names of what is not shown.
 const LAST_TOKENS: usize = 1_100;
 const NAMES_TOKENS: usize = 450;
@@ -29,6 +29,9 @@ const DIFF_TOKENS: usize = 3_600;
 const START_LINES: u32 = 280;
 const STEP_LINES: u32 = 90;
 const SAMPLE_LINES: u32 = 30;
+/// A function of no more lines than this is not worth its room, unless something leads to it.
+const TRIVIAL_LINES: u32 = 3;
+const MAX_NAMED_COMMITS: usize = 3;
 /// Files with no more lines than this between them are shown whole.
 const SHORT_CODE_LINES: u32 = 150;
 /// A short file among more than this many is ranked with the others.
@@ -70,6 +73,13 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
         }
         if task.section.is_none() {
             bundle.extend(compiled_facts(wiki, &task.page));
+        }
+        // A playbook gives its commits more room.
+        if subject.shape != Shape::Playbook {
+            let commits = named_commits(wiki, &starts);
+            for commit in &commits {
+                bundle.push(history::example(wiki, commit, FILE_TOKENS / commits.len()).text);
+            }
         }
     }
     let topic = &subject.topic;
@@ -190,6 +200,7 @@ fn flow<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut Bun
     steps.sort_by_key(|step| elsewhere.contains(step));
     bundle.keeping(CONTEXT_TOKENS / 2 + LAST_TOKENS, |bundle| {
         push_starts(starts, bundle, START_LINES);
+        bundle.push_code(main_functions(wiki, starts, MAX_FURTHER / 3), STEP_LINES);
         bundle.push_code(steps, STEP_LINES);
     });
     finish(wiki, topic, &files, bundle);
@@ -217,6 +228,10 @@ fn concept<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut 
     let files = weighted(wiki, &starts.files);
     bundle.keeping(CONTEXT_TOKENS + LAST_TOKENS, |bundle| {
         push_starts(starts, bundle, START_LINES);
+        bundle.push_code(
+            main_functions(wiki, starts, MAX_FURTHER),
+            STEP_LINES * 3 / 2,
+        );
         let ranked = code::ranked(wiki, &files);
         // In a large file, what the named definitions hold and call is nearer the subject than the rest.
         let paths = wiki.paths();
@@ -236,22 +251,45 @@ fn concept<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut 
     finish(wiki, topic, &files, bundle);
 }
 
+fn named_commits(wiki: &Wiki, starts: &Starts) -> Vec<Commit> {
+    let ids = starts.commits.iter().take(MAX_NAMED_COMMITS);
+    ids.filter_map(|id| wiki.project.history.commit(id))
+        .collect()
+}
+
+/// The main functions of the files that are named without any of their definitions.
+fn main_functions<'a>(wiki: &Wiki, starts: &Starts<'a>, limit: usize) -> Vec<Symbol<'a>> {
+    let mut files = starts.files.clone();
+    files.retain(|file| starts.symbols.iter().all(|it| it.source.path != file.path));
+    let ranked = code::ranked(wiki, &weighted(wiki, &files)).into_iter();
+    ranked
+        .filter(|it| it.definition.kind.is_callable())
+        .take(limit)
+        .collect()
+}
+
 fn playbook<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
-    let named = starts.commits.iter().take(2);
-    let mut commits = Vec::from_iter(named.filter_map(|id| wiki.project.history.commit(id)));
+    let mut commits = named_commits(wiki, starts);
     if commits.is_empty() {
         commits.extend(history::precedent(wiki, &starts.files));
     }
     let mut touched = Vec::new();
+    let mut settings = Vec::new();
     for commit in &commits {
         let example = history::example(wiki, commit, DIFF_TOKENS / commits.len());
         bundle.push(example.text);
         touched.extend(example.touched);
+        settings.extend(example.settings);
     }
     // The short ones are mostly the tables and lists that such a change adds to.
     touched.sort_by_key(|symbol| symbol.definition.lines.count());
     bundle.keeping(CONTEXT_TOKENS, |bundle| {
         push_starts(starts, bundle, START_LINES * 2 / 3);
+        let mut seen = BTreeSet::new();
+        settings.retain(|source| seen.insert(source.path.clone()));
+        for source in settings.into_iter().take(2) {
+            bundle.push_file(source, FILE_TOKENS);
+        }
         bundle.push_code(touched.iter().copied(), STEP_LINES);
     });
     if !touched.is_empty() {
@@ -380,7 +418,9 @@ fn finish<'a>(wiki: &'a Wiki, topic: &Topic, files: &[WeightedFile<'a>], bundle:
             .copied()
             .partition(|it| it.definition.kind.is_callable());
         bundle.push_code(data.into_iter().take(MAX_FURTHER), STEP_LINES);
-        bundle.push_code(functions.into_iter().take(MAX_FURTHER), STEP_LINES);
+        let functions = functions.into_iter();
+        let functions = functions.filter(|it| it.definition.lines.count() > TRIVIAL_LINES);
+        bundle.push_code(functions.take(MAX_FURTHER), STEP_LINES);
     });
     bundle.keeping(NAMES_TOKENS, Bundle::push_values);
     bundle.push_names_left(&ranked);

@@ -1,15 +1,15 @@
 //! Gathers pieces of material up to a number of tokens, and shows no definition twice.
 
 use std::cmp::Reverse;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{self, Listing};
-use super::flow::address;
 use crate::analysis::Wiki;
-use crate::analysis::reading::WeightedFile;
 use crate::authoring::marks::DriftMarks;
-use crate::base::text::{count_whole, fenced, list};
+use crate::base::text::{count_whole, fenced, list, pattern};
 use crate::base::{RelPath, tokens};
 use crate::code::Kind;
 use crate::graph;
@@ -20,8 +20,9 @@ use crate::tasks::material::start_of;
 const MIN_PIECE_TOKENS: usize = 40;
 const MAX_VALUE_LINES: u32 = 40;
 const MAX_NAMES_PER_FILE: usize = 14;
-/// A definition that is read is shown to its end, unless it is longer than this.
-const MAX_READ_LINES: u32 = 500;
+
+static NOT_PROSE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(\[?!\[|<img |<a href|\[[^\]^]+\]: \S+$|\.\. _[^:]+: http)"));
 
 pub struct Bundle<'a> {
     wiki: &'a Wiki,
@@ -160,11 +161,22 @@ impl<'a> Bundle<'a> {
         }
     }
 
+    /// As much of a definition's start as fits.
+    pub fn push_abridged(&mut self, symbol: Symbol<'a>) {
+        let mut max_lines = with_body(symbol).definition.lines.count();
+        while max_lines > 0 && !self.has(symbol) {
+            self.push_symbol(symbol, max_lines);
+            max_lines = max_lines * 7 / 8;
+        }
+    }
+
     fn has(&self, symbol: Symbol<'a>) -> bool {
-        self.shown.contains(&symbol.id()) || self.whole_files.contains(&symbol.source.path)
+        self.shown.contains(&with_body(symbol).id())
+            || self.whole_files.contains(&symbol.source.path)
     }
 
     fn push_symbol(&mut self, symbol: Symbol<'a>, max_lines: u32) {
+        let symbol = with_body(symbol);
         if self.has(symbol) {
             return;
         }
@@ -179,77 +191,28 @@ impl<'a> Bundle<'a> {
     }
 }
 
-/// The text with a mark after each line that names what the project has no longer. A doc's badges
-/// and images are left blank.
-pub fn marked(wiki: &Wiki, source: &Source, text: &str) -> String {
-    let marks = DriftMarks::of(wiki, &source.path);
-    let is_image = |line: &str| {
-        ["[![", "![", "<img ", "<a href"]
-            .iter()
-            .any(|it| line.starts_with(it))
-    };
-    (1..)
-        .zip(text.lines())
-        .map(|(number, line)| {
-            (
-                number,
-                if is_image(line) && source.role == Role::Docs {
-                    ""
-                } else {
-                    line
-                },
-            )
-        })
-        .map(|(number, line)| format!("{line}{}\n", marks.after_line(number)))
-        .collect()
+/// Of overloads and their stubs, the longest does the work.
+fn with_body(symbol: Symbol<'_>) -> Symbol<'_> {
+    let overloads = symbol.source.symbols().filter(|other| {
+        other.definition.kind.is_callable()
+            && other.definition.kind == symbol.definition.kind
+            && other.definition.qualified == symbol.definition.qualified
+    });
+    overloads
+        .max_by_key(|it| (!it.definition.is_declaration, it.definition.lines.count()))
+        .unwrap_or(symbol)
 }
 
-/// What a writer gets who asks for `path#Symbol` or for a file of code: whole definitions, as many
-/// as fit in `tokens`, and the names of the rest. `None` if `name` is neither.
-pub fn read(wiki: &Wiki, name: &str, tokens: usize) -> Option<String> {
-    let (path, symbol_name) = name.split_once('#').unwrap_or((name, ""));
-    let source = wiki.project.source(path)?;
-    let mut symbols: Vec<Symbol> = source
-        .symbols()
-        .filter(|symbol| {
-            let definition = symbol.definition;
-            let is_part = symbol_name.is_empty() || definition.owner() == symbol_name;
-            (definition.answers_to(symbol_name) && !definition.is_declaration)
-                || (is_part && code::is_piece(*symbol))
-        })
-        .collect();
-    // Of a file or a type, what does most comes first.
-    let ranked = code::ranked(
-        wiki,
-        &[WeightedFile {
-            source,
-            weight: 1.0,
-        }],
-    );
-    symbols.sort_by_cached_key(|symbol| {
-        let rank = ranked.iter().position(|other| other == symbol);
-        (
-            !symbol.definition.answers_to(symbol_name),
-            rank.unwrap_or(usize::MAX),
-        )
-    });
-    let first = *symbols.first()?;
-
-    let mut bundle = Bundle::new(wiki, tokens);
-    bundle.keeping(4 * MIN_PIECE_TOKENS, |bundle| {
-        for &symbol in &symbols {
-            bundle.push_symbol(symbol, MAX_READ_LINES);
+/// The text with a mark after each line that names what the project has no longer. A doc's badges,
+/// images and definitions of links are left blank.
+pub fn marked(wiki: &Wiki, source: &Source, text: &str) -> String {
+    let marks = DriftMarks::of(wiki, &source.path);
+    let mut marked = String::new();
+    for (number, line) in (1..).zip(text.lines()) {
+        if source.role != Role::Docs || !NOT_PROSE.is_match(line) {
+            marked += line;
         }
-        bundle.push_values();
-    });
-    if !bundle.has(first) && symbols.len() == 1 {
-        let lines = first.definition.lines;
-        return Some(format!(
-            "{} is too long for the room that is left: it has {} lines.",
-            address(first),
-            lines.count()
-        ));
+        marked += &format!("{}\n", marks.after_line(number));
     }
-    bundle.push_names_left(&symbols);
-    Some(bundle.pieces.join("\n"))
+    marked
 }

@@ -10,6 +10,7 @@ use crate::base::text::{count_whole, list};
 use crate::base::{Lines, words};
 use crate::graph;
 use crate::model::{Role, Source, Symbol};
+use crate::page::markup;
 use crate::tasks::material::excerpt;
 
 const MAX_EXAMPLE_LINES: u32 = 32;
@@ -182,6 +183,24 @@ pub fn headings(wiki: &Wiki, source: &Source) -> Option<String> {
     let sections = sections(&lines).into_iter().skip(1);
     let titles = sections.map(|it| lines[it.first as usize - 1].trim_matches(['#', ' ']));
     Some(list(titles, MAX_HEADINGS))
+}
+
+/// The lines under a heading of a doc, with it and with those of deeper `#` headings.
+pub fn section(wiki: &Wiki, source: &Source, heading: &str) -> Option<Lines> {
+    if source.outline().is_some() || !matches!(source.role, Role::Docs | Role::Document) {
+        return None;
+    }
+    let text = wiki.project.text(source)?;
+    let lines: Vec<&str> = text.lines().collect();
+    let title = |section: &Lines| lines[section.first as usize - 1];
+    let level = |section: &Lines| title(section).bytes().take_while(|&it| it == b'#').count();
+    let wanted = markup::anchor(heading);
+    let mut all = sections(&lines).into_iter();
+    let own = all.find(|it| markup::anchor(title(it).trim_matches(['#', ' '])) == wanted)?;
+    let deepest = all.take_while(|it| level(it) > level(&own)).last();
+    let before_end = &lines[..deepest.unwrap_or(own).last as usize];
+    let last = before_end.iter().rposition(|it| !it.trim().is_empty())?;
+    Some(Lines::new(own.first, (last as u32 + 1).max(own.first)))
 }
 
 /// From each heading to the next, be it marked by `#` or by a line below it.

@@ -10,6 +10,7 @@ use super::code;
 use crate::analysis::Wiki;
 use crate::base::text::{clip, fenced, one_line, pattern};
 use crate::base::{RelPath, tokens, words};
+use crate::manifest::keys::Format;
 use crate::model::{Commit, Project, Rename, Role, Source, Symbol, commits_to};
 use crate::tasks::material::start_of;
 
@@ -92,12 +93,15 @@ pub fn reasons(
         let message = format!("{} {reason}", commit.subject);
         let subject = words::hashed_stems(&commit.subject);
         let mut names = shown.iter().map(|symbol| symbol.definition.name());
+        let names_code = names.any(|name| name.len() >= MIN_NAME_BYTES && message.contains(name));
+        let stems = words::hashed_stems(&message);
+        let is_on_topic = title.is_empty() || title.iter().any(|term| stems.contains(term));
+        if !is_on_topic && !names_code {
+            continue;
+        }
         let merits = [
             (2, title.iter().any(|term| subject.contains(term))),
-            (
-                2,
-                names.any(|name| name.len() >= MIN_NAME_BYTES && message.contains(name)),
-            ),
+            (2, names_code),
             (2, reason.len() >= MIN_REASON_BYTES),
             (1, REASON.is_match(&message)),
             (1, relevant.len() > 1 || commit.paths.len() <= 3),
@@ -271,6 +275,8 @@ pub struct Example<'a> {
     pub text: String,
     /// The definitions that hold its added lines today.
     pub touched: Vec<Symbol<'a>>,
+    /// The files of settings in which such a change would be made today.
+    pub settings: Vec<&'a Source>,
 }
 
 pub fn example<'a>(wiki: &'a Wiki, commit: &Commit, max_tokens: usize) -> Example<'a> {
@@ -287,6 +293,7 @@ pub fn example<'a>(wiki: &'a Wiki, commit: &Commit, max_tokens: usize) -> Exampl
         clip(&reason(commit), MAX_REASON_CHARS)
     );
     let mut touched = Vec::new();
+    let mut settings = Vec::new();
     for (path, source) in files {
         let version = |id: &str| project.history.text_at(id, path, false).unwrap_or_default();
         let (before, after) = (version(&parent(commit)), version(&commit.id));
@@ -307,11 +314,44 @@ pub fn example<'a>(wiki: &'a Wiki, commit: &Commit, max_tokens: usize) -> Exampl
         if tokens::estimate(&text) + tokens::estimate(&hunks) <= max_tokens {
             text += &format!("\n{hunks}");
         }
+        if !matches!(source.role, Role::Docs | Role::Test) && !before.is_empty() {
+            settings.extend(present_settings(wiki, source, &unified));
+        }
         if source.role == Role::Code && !before.is_empty() {
             touched.extend(holders(wiki, source, &unified));
         }
     }
-    Example { text, touched }
+    Example {
+        text,
+        touched,
+        settings,
+    }
+}
+
+/// The file of settings beside `source` that has more of a diff's added words than `source` still
+/// has, as when `setup.py` has given way to `pyproject.toml`.
+fn present_settings<'a>(wiki: &'a Wiki, source: &'a Source, diff: &str) -> Option<&'a Source> {
+    let project = &wiki.project;
+    let added = diff.lines().filter_map(|line| line.strip_prefix('+'));
+    let added: BTreeSet<&str> = added
+        .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'))
+        .filter(|word| word.len() >= MIN_NAME_BYTES)
+        .collect();
+    let held = |file: &Source| {
+        let text = project.text(file).unwrap_or_default();
+        added.iter().filter(|word| text.contains(**word)).count()
+    };
+    let siblings = project
+        .sources
+        .values()
+        .map(AsRef::as_ref)
+        .filter(|it: &&Source| {
+            it.path.folder_str() == source.path.folder_str()
+                && it.role.is_own()
+                && Format::of_extension(it.path.extension()).is_some()
+        });
+    let best = siblings.max_by_key(|it| held(it))?;
+    (held(best) > held(source)).then_some(best)
 }
 
 /// The definitions of a file in which the lines that a diff adds stand today.

@@ -8,6 +8,7 @@ mod examples;
 mod flow;
 mod history;
 mod planning;
+mod read;
 mod redraw;
 mod request;
 mod subject;
@@ -23,8 +24,9 @@ use crate::model::Source;
 use subject::{ARCHITECTURE, DIAGRAM_PREFIX, PATTERNS, PLAN, Subject, by_weight};
 
 pub use brief::{PAGE_MATERIAL_TOKENS, brief};
-pub use bundle::read;
+pub use examples::section;
 pub use planning::{draft_plan, is_start};
+pub use read::read;
 pub use subject::Shape;
 
 /// A project with fewer lines of code than this is explained well enough folder by folder.

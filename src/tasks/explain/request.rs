@@ -16,7 +16,8 @@ doc or commit does.
 - End every sentence, list item and table row with a footnote to what it rests on: path#Symbol; for \
 one line of a long function or of a doc, add \"a few of its exact words\". Cite a setting in YAML, \
 TOML or JSON as path#key.subkey, \"only X calls this\" as uses:path#Symbol, and \"copy this one\" as \
-example:path#Symbol. Say only what you have read.";
+example:path#Symbol. Cite a commit as git:ID, and several sources with a footnote each. Say only \
+what you have read.";
 
 const DIAGRAM: &str = "a ```mermaid fence with a flowchart or sequenceDiagram of at most 12 \
 nodes, with a flowchart's labels in quotes. Spell names as the code does, such as `Type.method()`: \
@@ -26,8 +27,10 @@ pub fn for_page(subject: &Subject, target: &str, material_tokens: usize) -> Stri
     let topic = &subject.topic;
     let length = if material_tokens < LITTLE_MATERIAL_TOKENS || subject.section.is_some() {
         "at most 350 words"
+    } else if subject.shape == Shape::Playbook {
+        "as few words as its steps need, at most 600"
     } else {
-        "600 to 900 words"
+        "500 to 800 words"
     };
     let mut request = format!(
         "Explain \"{}\" to a new colleague, in {length}, for the page {target}. ",

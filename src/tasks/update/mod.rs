@@ -84,16 +84,21 @@ fn task(wiki: &Wiki, page: &RelPath, news: &[News]) -> Task {
 
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     let page = &task.subject;
-    let mut material = Vec::new();
+    let mut material: Vec<String> = Vec::new();
     let mut modules = Vec::new();
     for news in unfinished(wiki, &task.page) {
         match news {
             News::Deprecated { symbol, statement } => {
                 let words = clip(&statement.words, 400);
-                material.push(format!(
-                    "{}\nThe page says: {words}",
-                    deprecation(wiki, symbol)
-                ));
+                let notice = deprecation(wiki, symbol);
+                let says = format!("\nThe page says: {words}");
+                match material
+                    .iter()
+                    .position(|it: &String| it.starts_with(&notice))
+                {
+                    Some(index) => material[index] += &says,
+                    None => material.push(notice + &says),
+                }
             }
             News::Module(source) => modules.push(source),
         }

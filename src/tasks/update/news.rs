@@ -106,9 +106,12 @@ pub fn public_symbols(source: &Source) -> impl Iterator<Item = Symbol<'_>> {
 fn deprecations<'a>(wiki: &'a Wiki, file: &'a PageFile) -> Vec<News<'a>> {
     let statements = &file.page.statements;
     let is_told = |name: &str| {
-        statements.iter().any(|statement| {
-            let words = statement.words.to_lowercase();
-            count_whole(&statement.words, name) > 0
+        let written = file.page.sections.iter().filter(|it| !it.is_compiled);
+        let headings = written.map(|section| &section.title);
+        let mut texts = statements.iter().map(|it| &it.words).chain(headings);
+        texts.any(|text| {
+            let words = text.to_lowercase();
+            count_whole(text, name) > 0
                 && (words.contains("deprecat") || words.contains("obsolete"))
         })
     };
