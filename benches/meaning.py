@@ -20,7 +20,7 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FITTED = Path(__file__).parent.parent / "src/retrieval/ranking/weights.toml"
 # The weights `meaning` and `meaning_again`.
-TRIED = [(10, 0), (20, 0), (10, 3), (10, 6), (20, 6), (10, 12)]
+TRIED = [(10, 0), (20, 0), (10, 3), (10, 6)]
 
 
 def with_model(name: str) -> dict[str, str]:
