@@ -43,6 +43,12 @@ impl RelPath {
         Some(Self(parts.collect::<Option<Vec<_>>>()?.join("/").into()))
     }
 
+    /// Converts a full path of the operating system. `None` if it is not below `root`.
+    pub fn from_full(path: &Path, root: &Path) -> Option<Self> {
+        let relative = without_long_prefix(path).strip_prefix(without_long_prefix(root));
+        Self::from_relative(relative.ok()?)
+    }
+
     /// Follows `relative` from this folder. `None` if it climbs out of the root.
     pub fn join(&self, relative: &str) -> Option<Self> {
         if has_forbidden_character(relative) {
@@ -175,6 +181,12 @@ impl RelPath {
     }
 }
 
+/// On Windows a canonical path of over 260 characters starts with `\\?\`, and that of its root may not.
+fn without_long_prefix(path: &Path) -> &Path {
+    let rest = path.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
+    rest.map_or(path, Path::new)
+}
+
 fn has_forbidden_character(path: &str) -> bool {
     path.contains('\0') || (cfg!(windows) && path.contains([':', '\\']))
 }
@@ -238,6 +250,14 @@ mod tests {
         for outside in ["../x", "a/../../x", "/etc/passwd", "C:\\x"] {
             assert!(RelPath::parse(outside).is_err(), "{outside}");
         }
+    }
+
+    #[test]
+    fn a_long_path_of_windows_is_below_a_short_root() {
+        let below = |path: &str| RelPath::from_full(Path::new(path), Path::new("C:/shop"));
+        let long = [r"\\?\C:", "shop", "a.rs"].join(std::path::MAIN_SEPARATOR_STR);
+        assert_eq!(below(&long).unwrap().as_str(), "a.rs");
+        assert_eq!(below("C:/shops/a.rs"), None);
     }
 
     #[test]

@@ -27,7 +27,10 @@ impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
         let mut extra_files = Vec::new();
         if self.workflow {
-            extra_files.push((RelPath::root().child(WORKFLOW_PATH), WORKFLOW.to_owned()));
+            extra_files.push((
+                RelPath::root().child(WORKFLOW_PATH),
+                WORKFLOW.replace("{version}", env!("CARGO_PKG_VERSION")),
+            ));
         }
         let answer = ingest::init(&shell.workspace, self.dry_run, &extra_files, &shell.call())?;
         Output::of(&answer.map(Details::Ingest))

@@ -1,11 +1,12 @@
 //! The clients, and how each wants a server named.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{settings_file, variables};
+use super::{program, settings_file, variables};
 use crate::base::Digest;
 use crate::page::markup;
 use crate::source;
@@ -98,16 +99,27 @@ pub const CLIENTS: &[Client] = &[
     },
 ];
 
-pub fn find_on_path(program: &str) -> Option<PathBuf> {
-    for folder in std::env::split_paths(&std::env::var_os("PATH")?) {
-        for extension in ["", ".exe", ".cmd"] {
-            let file = folder.join(format!("{program}{extension}"));
-            if file.is_file() {
-                return Some(file);
-            }
-        }
+fn is_on_path(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let names = ["", ".exe", ".cmd"].map(|extension| format!("{program}{extension}"));
+    std::env::split_paths(&path).any(|folder| names.iter().any(|name| folder.join(name).is_file()))
+}
+
+/// An app that Windows installed from an MSIX package sees a private folder laid over the `usual` one.
+fn packaged_or(usual: PathBuf, packages: &Path, app: &str, file: &str) -> PathBuf {
+    let prefix = format!("{app}_");
+    let mut entries = fs::read_dir(packages).into_iter().flatten().flatten();
+    let Some(package) = entries.find(|it| it.file_name().to_string_lossy().starts_with(&prefix))
+    else {
+        return usual;
+    };
+    let mut private = package.path();
+    private.extend(["LocalCache", "Roaming", app, file]);
+    // A new private file would hide the servers in the usual one.
+    if usual.exists() && !private.exists() {
+        return usual;
     }
-    None
+    private
 }
 
 impl Client {
@@ -141,7 +153,13 @@ impl Client {
             Scope::Project { file, .. } => Ok(root.join(file)),
             Scope::User { folder, file } => {
                 let config = dirs::config_dir().context("there is no home folder: set HOME")?;
-                Ok(config.join(folder).join(file))
+                let usual = config.join(folder).join(file);
+                Ok(match dirs::data_local_dir() {
+                    Some(local) if cfg!(windows) => {
+                        packaged_or(usual, &local.join("Packages"), folder, file)
+                    }
+                    _ => usual,
+                })
             }
         }
     }
@@ -155,13 +173,13 @@ impl Client {
                 ..
             } => {
                 root.join(file).exists()
-                    || find_on_path(program).is_some()
+                    || is_on_path(program)
                     || root.join(folder).exists()
                     || dirs::home_dir().is_some_and(|home| home.join(folder).exists())
             }
-            Scope::User { folder, .. } => {
-                dirs::config_dir().is_some_and(|config| config.join(folder).exists())
-            }
+            Scope::User { .. } => self
+                .settings_path(root)
+                .is_ok_and(|file| file.parent().is_some_and(Path::exists)),
         }
     }
 
@@ -189,8 +207,7 @@ impl Client {
         let mut command = "wikic".to_owned();
         let root_argument = match self.scope {
             Scope::User { .. } => {
-                let program = std::env::current_exe().context("cannot find wikic's own program")?;
-                command = program.display().to_string();
+                command = program::lasting_path()?.display().to_string();
                 Some(root.display().to_string())
             }
             Scope::Project {
@@ -224,4 +241,26 @@ impl Client {
 /// Whether a server started in `root` takes it as the root, and not a repository above it.
 pub fn is_discoverable(root: &Path) -> bool {
     source::is_marked(root) || !root.ancestors().any(|folder| folder.join(".git").exists())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_packaged_app_gets_the_file_that_it_reads() {
+        let home = tempfile::tempdir().unwrap();
+        let (usual, packages) = (home.path().join("a.json"), home.path().join("Packages"));
+        let chosen = || packaged_or(usual.clone(), &packages, "Claude", "a.json");
+        fs::create_dir_all(packages.join("ClaudeTools_1")).unwrap();
+        assert_eq!(chosen(), usual);
+
+        let private = packages.join("Claude_1/LocalCache/Roaming/Claude/a.json");
+        fs::create_dir_all(private.parent().unwrap()).unwrap();
+        assert_eq!(chosen(), private);
+        fs::write(&usual, "{}").unwrap();
+        assert_eq!(chosen(), usual);
+        fs::write(&private, "{}").unwrap();
+        assert_eq!(chosen(), private);
+    }
 }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::doctor_hooks::{self, Sample};
-use super::{CLIENTS, Client, clients, remote, settings_file, variables};
+use super::{CLIENTS, Client, clients, program, remote, settings_file, variables};
 use crate::base::RelPath;
 use crate::base::text::{clip, count, list};
 use crate::compile::scaffold;
@@ -238,7 +238,7 @@ fn check_registration(client: &Client, root: &Path) -> Result<Option<String>> {
 
 fn find_program(command: &str) -> Option<PathBuf> {
     if command == "wikic" {
-        return clients::find_on_path(command);
+        return program::on_path();
     }
     let path = Path::new(command);
     if path.is_absolute() && path.is_file() {

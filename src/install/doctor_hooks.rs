@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::json_file::JsonFile;
-use super::{clients, doctor, hooks};
+use super::{doctor, hooks, program};
 use crate::base::RelPath;
 use crate::base::text::{clip, one_line};
 use crate::hook::protocol::{Dialect, Moment};
@@ -75,8 +75,7 @@ impl Sample<'_> {
 /// The settings may have come with a cloned repository, so no shell is used, and nothing but wikic is started.
 fn fire(command: &str, event: &Value, root: &Path) -> Result<Option<Value>> {
     let commands = split::split(command.trim_end_matches(hooks::NEVER_FAIL));
-    let program =
-        clients::find_on_path("wikic").context("`wikic` is not on PATH: add its folder to PATH")?;
+    let program = program::on_path().context("`wikic` is not on PATH: add its folder to PATH")?;
     ensure!(
         commands.len() == 1 && doctor::is_wikic(&program, root),
         "it does more than start `wikic hook`, so it was not tried"

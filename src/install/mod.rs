@@ -5,6 +5,7 @@ pub mod doctor;
 mod doctor_hooks;
 mod hooks;
 mod json_file;
+mod program;
 mod remote;
 mod settings_file;
 mod variables;
@@ -75,6 +76,11 @@ pub fn run(names: &[String], options: &Options) -> Result<Report> {
     } else {
         "registered in"
     };
+    let advice = if options.removes || options.url.is_some() {
+        Vec::new()
+    } else {
+        program::make_available(options.is_dry_run)?
+    };
     let mut lines = Vec::new();
     let mut changed = Vec::new();
     for edit in edits {
@@ -101,12 +107,8 @@ pub fn run(names: &[String], options: &Options) -> Result<Report> {
         lines.push(format!(
             "Set {variable} to your token wherever the client starts."
         ));
-    } else if !options.removes && clients::find_on_path("wikic").is_none() {
-        lines.push(
-            "Note: `wikic` is not on PATH, and the project's files start it by that name: add its folder to PATH."
-                .into(),
-        );
     }
+    lines.extend(advice);
     if !options.removes
         && changed
             .iter()

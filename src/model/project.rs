@@ -295,6 +295,18 @@ impl Project {
         })
     }
 
+    /// The file or folder whose name differs from `typed` only in how its accents are stored.
+    pub fn path_spelled(&self, typed: &RelPath) -> Option<RelPath> {
+        if typed.as_str().is_ascii() {
+            return None;
+        }
+        let files = self.sources.keys().chain(self.pages.keys());
+        files
+            .filter(|file| !file.as_str().is_ascii())
+            .flat_map(|file| file.ancestors().chain([file.clone()]))
+            .find(|stored| stored.as_str().nfc().eq(typed.as_str().nfc()))
+    }
+
     /// False for a generated or vendored source.
     pub fn is_own(&self, path: &RelPath) -> bool {
         self.sources

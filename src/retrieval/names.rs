@@ -107,9 +107,11 @@ pub fn file_or_folder(wiki: &Wiki, typed: &str) -> Option<RelPath> {
             || *path == layout.wiki
             || *path == layout.components()
     };
-    [path, in_wiki]
-        .into_iter()
-        .find(exists)
+    let candidates = [path, in_wiki];
+    let exact = candidates.iter().find(|path| exists(path)).cloned();
+    let spelled = |path: &RelPath| wiki.project.path_spelled(path);
+    exact
+        .or_else(|| candidates.iter().find_map(spelled))
         .or_else(|| page(wiki, typed))
 }
 

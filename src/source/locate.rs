@@ -146,7 +146,7 @@ fn default_wiki(root: &Path) -> &'static str {
 
 /// The named folder, with links resolved. It need not exist yet, but must be inside the root.
 fn folder_inside(root: &Path, named: &str) -> Result<RelPath> {
-    let folder = match relative_to(root, Path::new(named)) {
+    let folder = match RelPath::from_full(Path::new(named), root) {
         Some(folder) => folder,
         None => RelPath::parse(named)?,
     };
@@ -164,17 +164,13 @@ fn folder_inside(root: &Path, named: &str) -> Result<RelPath> {
             "`{named}` is a file: name a folder, with --wiki or in wikic.toml"
         );
         let not_yet_created = path.strip_prefix(ancestor)?;
-        return relative_to(root, &existing.join(not_yet_created)).with_context(|| {
+        return RelPath::from_full(&existing.join(not_yet_created), root).with_context(|| {
             format!(
                 "`{named}` leads outside the root through a symbolic link: use a folder inside it"
             )
         });
     }
     Ok(folder)
-}
-
-fn relative_to(root: &Path, path: &Path) -> Option<RelPath> {
-    RelPath::from_relative(path.strip_prefix(root).ok()?)
 }
 
 /// Whether something in the folder says that it is the top of a project.

@@ -58,7 +58,7 @@ impl Unwatched {
 }
 
 fn inode(folder: &Path) -> Option<u64> {
-    Some(Stamp::of(&fs::metadata(folder).ok()?).inode)
+    Some(Stamp::of(folder, &fs::metadata(folder).ok()?).inode)
 }
 
 impl Scanner {
@@ -124,7 +124,13 @@ impl Scanner {
             let is_in_project =
                 project.sources.contains_key(&path) || project.pages.contains_key(&path);
             match stamp {
-                Some(stamp) if is_in_project => drop(self.unread.insert(path, stamp)),
+                Some(stamp) if is_in_project => {
+                    // On Windows, a write that puts the file's time back leaves the stamp as it was.
+                    if self.listed.get(&path) == Some(&Some(stamp)) {
+                        self.cache.remove(&path);
+                    }
+                    self.unread.insert(path, stamp);
+                }
                 // A log that grows is still ignored.
                 Some(_) if self.is_omitted_file(&path) => {}
                 _ => parts.insert(path),

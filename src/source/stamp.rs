@@ -19,32 +19,50 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    pub fn of(metadata: &Metadata) -> Self {
+    /// Of the file or folder at `path`, which has this `metadata`.
+    #[cfg(unix)]
+    pub fn of(_path: &Path, metadata: &Metadata) -> Self {
+        use std::os::unix::fs::MetadataExt;
+        let whole_seconds = metadata.ctime().saturating_mul(SECOND);
+        Self {
+            changed: whole_seconds.saturating_add(metadata.ctime_nsec()),
+            ..Self::new(metadata, metadata.ino())
+        }
+    }
+
+    /// Only an open file tells its number, which shows a replacement of the same size and time. Its size and time
+    /// are current too, while those in a folder's listing lag as long as a writer holds the file.
+    #[cfg(windows)]
+    pub fn of(path: &Path, metadata: &Metadata) -> Self {
+        use std::os::windows::fs::OpenOptionsExt;
+        /// Without it, a folder cannot be opened.
+        const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+        let of_open_file = || -> std::io::Result<Self> {
+            // With no access asked for, no other program's hold on the file stands in the way.
+            let file = fs::OpenOptions::new()
+                .access_mode(0)
+                .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+                .open(path)?;
+            let number = winapi_util::file::information(&file)?.file_index();
+            Ok(Self::new(&file.metadata()?, number))
+        };
+        of_open_file().unwrap_or_else(|_| Self::new(metadata, 0))
+    }
+
+    fn new(metadata: &Metadata, inode: u64) -> Self {
         let modified = metadata.modified().map_or(0, nanoseconds);
-        let portable = Self {
+        Self {
             size: metadata.len(),
             modified,
             changed: modified,
-            inode: 0,
-        };
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            let whole_seconds = metadata.ctime().saturating_mul(SECOND);
-            Self {
-                changed: whole_seconds.saturating_add(metadata.ctime_nsec()),
-                inode: metadata.ino(),
-                ..portable
-            }
+            inode,
         }
-        #[cfg(not(unix))]
-        portable
     }
 
     /// `None` unless a regular file is at `path`.
     pub fn of_file(path: &Path) -> Option<Self> {
         let metadata = fs::symlink_metadata(path).ok()?;
-        metadata.is_file().then(|| Self::of(&metadata))
+        metadata.is_file().then(|| Self::of(path, &metadata))
     }
 
     pub fn modified(self) -> i64 {
@@ -107,7 +125,7 @@ impl Dependencies {
 }
 
 fn stamp_behind_links(file: &Path) -> Option<Stamp> {
-    fs::metadata(file).ok().map(|metadata| Stamp::of(&metadata))
+    Some(Stamp::of(file, &fs::metadata(file).ok()?))
 }
 
 pub fn nanoseconds(time: SystemTime) -> i64 {

@@ -223,7 +223,7 @@ impl Walk<'_> {
                 is_ignored,
             });
         } else {
-            self.visit_file(path, entry);
+            self.visit_file(path, &full_path, entry);
         }
         None
     }
@@ -319,7 +319,7 @@ impl Walk<'_> {
             || (name.starts_with('.') && folder.full_path.join(CACHE_MARK).exists())
     }
 
-    fn visit_file(&self, path: RelPath, entry: &DirEntry) {
+    fn visit_file(&self, path: RelPath, full_path: &Path, entry: &DirEntry) {
         if exclusions::is_secret_path(&path) {
             return self.skip(path, LeftOut::SECRET);
         }
@@ -331,7 +331,9 @@ impl Walk<'_> {
         }
         match entry.metadata() {
             Ok(metadata) if metadata.is_symlink() => self.skip(path, LeftOut::LINK),
-            Ok(metadata) if metadata.is_file() => self.list(path, Ok(Stamp::of(&metadata))),
+            Ok(metadata) if metadata.is_file() => {
+                self.list(path, Ok(Stamp::of(full_path, &metadata)))
+            }
             Ok(_) => self.skip(path, "not a regular file"),
             Err(error) => self.fail(path, &error),
         }

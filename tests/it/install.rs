@@ -115,3 +115,38 @@ fn entries_that_are_started_from_the_home_folder_serve_the_right_root() {
     );
     assert!(doctor().text.contains("was not tried") && !project.path("ran").exists());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn run_from_a_package_cache_install_leaves_a_program_that_outlasts_it() {
+    let project = Project::new(HTTP);
+    let cache = project.outside().join("node_modules");
+    std::fs::create_dir(&cache).unwrap();
+    // Copied by another process, since a file that this one has open for writing cannot be started.
+    let mut copy = project.isolated("cp");
+    copy.arg(env!("CARGO_BIN_EXE_wikic")).arg(&cache);
+    assert!(copy.status().unwrap().success());
+    let own_folder = project.outside().join("home/.local/bin");
+    let lasting = own_folder.join("wikic");
+    let run = |program: &std::path::Path, path: &std::path::Path, args: &[&str]| {
+        let mut command = project.isolated(program.to_str().unwrap());
+        let command = command.env("PATH", path).args(["--json", "--root", "."]);
+        Outcome::of(command.args(args), "").text
+    };
+    let cached = cache.join("wikic");
+
+    let install = ["install", "claude-code", "claude-desktop"];
+    let dry = run(&cached, &cache, &[&install[..], &["--dry-run"]].concat());
+    assert!(dry.contains("would copy itself") && !lasting.exists());
+    let installed = std::path::Path::new(env!("CARGO_BIN_EXE_wikic"));
+    run(&cached, installed.parent().unwrap(), &install);
+    assert!(!lasting.exists());
+    let advice = format!("add {} to PATH", own_folder.display());
+    assert_has(&run(&cached, &cache, &install), &["copied itself", &advice]);
+    assert_has(&run(&cached, &cache, &["doctor"]), &["is not on PATH"]);
+    assert!(!run(&cached, &own_folder, &install).contains("copied"));
+
+    std::fs::remove_dir_all(&cache).unwrap();
+    let checks = run(&lasting, &own_folder, &["doctor"]);
+    assert_eq!(checks.matches("the server answers").count(), 2, "{checks}");
+}

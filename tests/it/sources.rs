@@ -220,3 +220,11 @@ fn the_root_is_found_from_below_but_is_never_the_home() {
         );
     }
 }
+
+#[test]
+fn a_folder_with_a_decomposed_name_is_found_as_a_keyboard_types_it() {
+    let project = Project::new("//- cafe\u{301}/brew.py\ndef brew():\n    return 1");
+    assert_has(&project.ok(&["read-index", "caf\u{e9}"]), &["brew"]);
+    let answer = project.ok(&["query", "brew", "--path", "caf\u{e9}"]);
+    assert_has(&answer, &["return 1"]);
+}

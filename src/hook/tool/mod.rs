@@ -126,7 +126,7 @@ impl Folder<'_> {
             .ancestors()
             .find_map(|ancestor| Some((ancestor, dunce::canonicalize(ancestor).ok()?)))?;
         let real = real.join(path.strip_prefix(existing).ok()?);
-        RelPath::from_relative(real.strip_prefix(self.root).ok()?).filter(|path| !path.is_root())
+        RelPath::from_full(&real, self.root).filter(|path| !path.is_root())
     }
 
     fn file(&self, name: &str) -> Option<RelPath> {

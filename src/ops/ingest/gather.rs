@@ -205,11 +205,7 @@ impl Incoming {
 }
 
 fn membership(project: &Project, root: &Path, path: &Path) -> Membership {
-    let Some(path) = path
-        .strip_prefix(root)
-        .ok()
-        .and_then(RelPath::from_relative)
-    else {
+    let Some(path) = RelPath::from_full(path, root) else {
         return Membership::OutsideRoot;
     };
     let is_listed = project.sources.contains_key(&path)

@@ -19,7 +19,7 @@ pub fn path(snapshot: &Snapshot, typed: &str) -> Result<RelPath> {
 }
 
 fn below_root(snapshot: &Snapshot, typed: &str) -> Option<RelPath> {
-    RelPath::from_relative(Path::new(typed).strip_prefix(&snapshot.root).ok()?)
+    RelPath::from_full(Path::new(typed), &snapshot.root)
 }
 
 /// The file or folder that narrows an answer; the root if none is given.
