@@ -123,6 +123,7 @@ def measure(scratch: Path, project: Path, flags: list[str], cores: set[int], sec
     git(root, "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "commit", "-qm", "Start")
     tokens = [new_token(root, folder, f"Client {number}") for number in range(CLIENTS)]
     known = definitions(root)
+    assert known, f"{project} has no Python functions to ask about"
     server = Shared(root, folder, [*flags, "--rate", "1000000"], cores)
     try:
         warming = Client(server.port, tokens[0])
