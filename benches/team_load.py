@@ -2,8 +2,8 @@
 
     team_load.py SECONDS PROJECT MOUNT MOUNT [SERVE-FLAG...]
 
-The project is copied, and the mounts are read where they are. For SECONDS, one call in ten is a write. Before that,
-the clients only read, for a tenth as long; after it, both runs are repeated that long on one core.
+The project is copied, and the mounts are read where they are. For SECONDS, one call in ten is a write. The other
+runs take a tenth as long: reads alone, both again with pauses that halve the load, and both on one core.
 """
 
 from __future__ import annotations
@@ -36,6 +36,8 @@ class Run:
     errors: list[str] = field(default_factory=list)
     acknowledged: list[str] = field(default_factory=list)
     memory: list[float] = field(default_factory=list)
+    # When each call was answered, in seconds from the start.
+    ends: list[float] = field(default_factory=list)
     per_second: float = 0
     cores_used: float = 0
 
@@ -70,12 +72,15 @@ def write(client: Client, chance: random.Random, path: str, name: str) -> str:
     return word
 
 
-def load(server: Shared, tokens: list[str], known: list[tuple[str, str]], seconds: float, writes: float) -> Run:
+def load(server: Shared, tokens: list[str], known: list[tuple[str, str]], seconds: float, writes: float, pause: float = 0) -> Run:
+    """`writes` is their share of the calls, and `pause` the mean time that a client waits before each."""
     run, start, cpu = Run(), time.monotonic(), server.cpu_seconds()
 
     def work(number: int) -> None:
-        client, chance = Client(server.port, tokens[number]), random.Random(f"{number} {writes}")
-        while (began := time.monotonic()) < start + seconds:
+        client, chance = Client(server.port, tokens[number]), random.Random(f"{number} {writes} {pause}")
+        while time.monotonic() < start + seconds:
+            time.sleep(chance.random() * 2 * pause)
+            began = time.monotonic()
             try:
                 if chance.random() < writes:
                     run.acknowledged.append(write(client, chance, *chance.choice(known)))
@@ -83,6 +88,7 @@ def load(server: Shared, tokens: list[str], known: list[tuple[str, str]], second
                 else:
                     read(client, chance, *chance.choice(known))
                     run.reads.append(time.monotonic() - began)
+                run.ends.append(time.monotonic() - start)
             except (Refused, OSError) as error:
                 run.errors.append(str(error))
         client.close()
@@ -113,7 +119,7 @@ def report(name: str, run: Run) -> None:
     print(line, *run.errors[:3], sep="\n  ", flush=True)
 
 
-def measure(scratch: Path, project: Path, flags: list[str], cores: set[int], seconds: list[float]) -> tuple[Run, Run]:
+def measure(scratch: Path, project: Path, flags: list[str], cores: set[int], seconds: list[float]) -> dict[str, Run]:
     """Reads alone, and then with writes, on a copy of its own."""
     root, folder = scratch / f"on-{len(cores)}", scratch / f"tokens-{len(cores)}"
     shutil.copytree(project, root, symlinks=True, ignore=shutil.ignore_patterns(".git"))
@@ -131,15 +137,21 @@ def measure(scratch: Path, project: Path, flags: list[str], cores: set[int], sec
             time.sleep(1)
         load(server, tokens, known, min(seconds[0], 5), 0)
         reading, mixed = load(server, tokens, known, seconds[0], 0), load(server, tokens, known, seconds[1], 0.1)
+        runs = {"reads alone": reading, "with writes": mixed}
+        if len(cores) > 1:
+            # At full load, clients gather in the queue of writes, which flatters the reads.
+            pause = CLIENTS / (mixed.per_second / 2)
+            runs["reads alone, at half load"] = load(server, tokens, known, seconds[0], 0, pause)
+            runs["with writes, at half load"] = load(server, tokens, known, seconds[0], 0.1, pause)
     finally:
         server.stop()
-    report(f"{len(cores)} cores, reads alone", reading)
-    report(f"{len(cores)} cores, with writes", mixed)
+    for name, run in runs.items():
+        report(f"{len(cores)} cores, {name}", run)
     pages = "".join(page.read_text() for page in (root / "wiki").rglob("*.md"))
-    lost = set(mixed.acknowledged) - set(re.findall(r"mark\d+x", pages))
+    lost = {word for run in runs.values() for word in run.acknowledged} - set(re.findall(r"mark\d+x", pages))
     print(f"  {len(lost)} acknowledged writes lost; MiB at each tenth: {[round(it) for it in mixed.memory]}")
-    assert not lost and not reading.errors and not mixed.errors
-    return reading, mixed
+    assert not lost and not any(run.errors for run in runs.values())
+    return runs
 
 
 def main() -> None:
@@ -150,11 +162,15 @@ def main() -> None:
     brief = max(seconds / 10, 5)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["WIKIC_CACHE_DIR"] = f"{scratch}/cache"
-        reading, mixed = measure(Path(scratch), project, flags, {first, second}, [brief, seconds])
-        reading_on_one, mixed_on_one = measure(Path(scratch), project, flags, {first}, [brief, brief])
-    print(f"a read's p95 with writes / without: {percentile(mixed.reads, 95) / percentile(reading.reads, 95):.2f}")
-    print(f"two cores / one, reads alone: {reading.per_second / reading_on_one.per_second:.2f}")
-    print(f"two cores / one, with writes: {mixed.per_second / mixed_on_one.per_second:.2f}")
+        two = measure(Path(scratch), project, flags, {first, second}, [brief, seconds])
+        one = measure(Path(scratch), project, flags, {first}, [brief, brief])
+    for load_name in ["", ", at half load"]:
+        with_writes, alone = (percentile(two[name + load_name].reads, 95) for name in ["with writes", "reads alone"])
+        print(f"a read's p95 with writes / without{load_name}: {with_writes / alone:.2f}")
+    for name in one:
+        # Over the same first seconds, since the wiki grows during the long run.
+        on_two, on_one = (sum(end < brief for end in runs[name].ends) for runs in [two, one])
+        print(f"two cores / one, {name}: {on_two / on_one:.2f}")
 
 
 main()

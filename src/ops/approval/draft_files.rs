@@ -137,7 +137,7 @@ pub fn hold(snapshot: &Snapshot, mut plan: Plan, actor: Actor) -> Result<Plan> {
     head.statements.truncate(MAX_SEARCHED_STATEMENTS);
     sign::rewrite_new_entries(project, &mut plan.change, |line, entry| {
         if entry.is_signed() {
-            head.log.insert(0, line.to_owned());
+            head.log.push(line.to_owned());
         }
         line.to_owned()
     });

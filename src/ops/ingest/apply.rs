@@ -39,7 +39,8 @@ pub fn apply(
             }
             call.progress.check()?;
             if options.dry_run || plan.change.files.is_empty() {
-                return report::answer(snapshot, &plan, options).map(Outcome::NothingWritten);
+                return report::answer(snapshot, &plan, options, call.caller)
+                    .map(Outcome::NothingWritten);
             }
             snapshot.store.apply(&plan.change)?;
             Ok(Outcome::Applied(plan))
@@ -48,9 +49,9 @@ pub fn apply(
     match outcome {
         Outcome::NothingWritten(answer) => Ok(answer),
         // The answer names the next task, which takes a snapshot that has the change.
-        Outcome::Applied(plan) => {
-            workspace.with(&Silent, |snapshot| report::answer(snapshot, &plan, options))
-        }
+        Outcome::Applied(plan) => workspace.with(&Silent, |snapshot| {
+            report::answer(snapshot, &plan, options, call.caller)
+        }),
     }
 }
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::task_token::TaskToken;
 use super::{BUDGET, Options, Plan, SavedPage, task};
 use crate::base::text::{clip, count, list};
-use crate::ops::{Answer, IngestDetails, Reply};
+use crate::ops::{Answer, Caller, IngestDetails, Reply};
 use crate::snapshot::Snapshot;
 use crate::tasks::{self, Kind, Task};
 
@@ -17,9 +17,15 @@ pub fn answer(
     snapshot: &Snapshot,
     plan: &Plan,
     options: &Options,
+    caller: Caller,
 ) -> Result<Answer<IngestDetails>> {
     let mut reply = Reply::new(options.budget, notices(plan))?;
-    let pending = tasks_to_offer(snapshot, plan, options);
+    // Finding the tasks costs as much as saving a note, whose text names none. A chat sees only the text.
+    let pending = if plan.is_note && caller == Caller::Chat && options.current_task.is_none() {
+        Vec::new()
+    } else {
+        tasks_to_offer(snapshot, plan, options)
+    };
     let lines = lines(snapshot, plan, &pending, options.dry_run);
     let details = |next_task| IngestDetails {
         changed: plan.change.files.keys().cloned().collect(),

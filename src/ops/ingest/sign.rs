@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::base::change::Change;
 use crate::base::encoding;
@@ -74,29 +74,36 @@ pub fn rewrite_new_entries(
         return;
     };
     let Some(bytes) = &mut file.after else { return };
-    let Some(text) = encoding::decode(bytes) else {
+    let Some(mut text) = encoding::decode(bytes) else {
         return;
     };
     let old = project.pages.get(path).map_or("", |old| &old.page.text);
-    let mut old_lines: FxHashMap<&str, usize> = FxHashMap::default();
-    for line in old.lines() {
-        *old_lines.entry(line).or_default() += 1;
-    }
+    // The log is long, and new entries stand near one of its ends.
+    let start = common_bytes(old.split_inclusive('\n'), text.split_inclusive('\n'));
+    let end = common_bytes(
+        old[start..].split_inclusive('\n').rev(),
+        text[start..].split_inclusive('\n').rev(),
+    );
+    let differing = start..text.len() - end;
+    // A sync may have put old lines in another order.
+    let old_lines: FxHashSet<&str> = old[start..old.len() - end].lines().collect();
 
-    // From the end, since of two equal lines the newer stands first.
     let mut lines = Vec::new();
-    for line in text.split('\n').rev() {
-        if let Some(left) = old_lines.get_mut(line)
-            && *left > 0
-        {
-            *left -= 1;
-            lines.push(line.to_owned());
-        } else if let Some(entry) = Logged::parse(line) {
-            lines.push(rewrite(line, &entry));
-        } else {
-            lines.push(line.to_owned());
-        }
+    for line in text[differing.clone()].split('\n') {
+        lines.push(match Logged::parse(line) {
+            Some(entry) if !old_lines.contains(line) => rewrite(line, &entry),
+            _ => line.to_owned(),
+        });
     }
-    lines.reverse();
-    *bytes = encoding::encode_like(bytes, &lines.join("\n"));
+    text.replace_range(differing, &lines.join("\n"));
+    *bytes = encoding::encode_like(bytes, &text);
+}
+
+/// The length of the lines that both start with.
+fn common_bytes<'a>(
+    old: impl Iterator<Item = &'a str>,
+    new: impl Iterator<Item = &'a str>,
+) -> usize {
+    let same = old.zip(new).take_while(|(old, new)| old == new);
+    same.map(|(line, _)| line.len()).sum()
 }
