@@ -276,7 +276,12 @@ fn generate_plans_and_then_keeps_the_form_of_a_page_but_nothing_unchecked() {
 /// Has `generate` write the page on ordering, with these replies, and returns its report and last request.
 fn write_ordering(project: &Project, replies: &[&str]) -> (String, String) {
     let model = Endpoint::replying(replies.iter().map(|it| says(it)).collect());
-    let report = with(project, &model, &["ingest", "generate", "wiki/flows"]).text;
+    let flows = PLAN.split("## Concepts").next().unwrap();
+    project.write(
+        "wiki/plan.md",
+        format!("---\ntype: wiki-plan\n---\n{flows}"),
+    );
+    let report = with(project, &model, &["ingest", "generate"]).text;
     (report, model.requests().last().unwrap().text())
 }
 

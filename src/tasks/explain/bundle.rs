@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{self, Listing};
+use super::code::Listing;
 use crate::analysis::Wiki;
 use crate::authoring::marks::DriftMarks;
 use crate::base::text::{count_whole, fenced, list, pattern};
