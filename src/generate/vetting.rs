@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use crate::authoring::links;
 use crate::base::RelPath;
 use crate::base::text::clip;
-use crate::evidence::{Citation, Part, Target};
+use crate::evidence::{Citation, Target};
 use crate::page::{Link, Page, Statement, markup};
 use crate::snapshot::Snapshot;
 use crate::tasks;
@@ -117,19 +117,21 @@ fn listed_sources(content: &str) -> Vec<String> {
     sources
 }
 
-/// A heading of a doc stands for the lines of its section.
+/// `path#Heading` as the lines of that section of a doc, or as the doc if a quote follows.
+fn without_heading(snapshot: &Snapshot, typed: &str) -> Option<String> {
+    let (address, quote) = typed.split_at(typed.find(QUOTES).unwrap_or(typed.len()));
+    let (path, heading) = address.trim_matches(['`', ' ']).split_once('#')?;
+    let lines = tasks::section(snapshot, snapshot.project.source(path)?, heading)?;
+    Some(if quote.is_empty() {
+        format!("{path}#L{}-L{}", lines.first, lines.last)
+    } else {
+        format!("{path} {quote}")
+    })
+}
+
 fn real_target(snapshot: &Snapshot, typed: &str) -> Result<Target> {
-    let mut target = Citation::parse(typed)?.target;
-    if let Target::Source { path, part, quote } = &mut target
-        && let Part::Symbol(heading) = &*part
-        && let Some(source) = snapshot.project.source(path.as_str())
-        && let Some(lines) = tasks::section(snapshot, source, heading)
-    {
-        *part = match quote {
-            Some(_) => Part::Whole,
-            None => Part::Lines(lines),
-        };
-    }
+    let section = without_heading(snapshot, typed);
+    let target = Citation::parse(section.as_deref().unwrap_or(typed))?.target;
     ensure!(
         matches!(target, Target::Source { .. } | Target::Commit(_)),
         "cite a file of the material, as path#Symbol or, for a doc, as path \"quote\""
