@@ -8,7 +8,7 @@ use super::host::Host;
 use super::html::{escape, folded_list, list, quiet, section};
 use super::statement::{self, Flag};
 use crate::authoring::marks::DriftMarks;
-use crate::authoring::{diagrams, shown};
+use crate::authoring::shown;
 use crate::base::RelPath;
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
@@ -86,9 +86,6 @@ impl<'a> Article<'a> {
             }
         }
         let drift = DriftMarks::of_page(view, file);
-        for diagram in diagrams::stale(&view.project, self.page) {
-            self.insert(diagram.span.start, statement::drift_note(&diagram.reason()));
-        }
         for (index, written) in file.page.statements.iter().enumerate() {
             if written.is_history()
                 && let Some(span) = self.words_of(index)

@@ -1,11 +1,14 @@
 //! Mermaid as SVG, and LaTeX as MathML. What cannot be drawn is shown as it was written, with the reason.
 
+use std::sync::{Mutex, PoisonError};
+
 use anyhow::{Result, anyhow, ensure};
 use math_core::{LatexToMathML, MathDisplay};
 use mermaid_rs_renderer::{RenderOptions, compute_layout, parse_mermaid, render_svg};
 
 use super::html::escape;
 use super::{listing, media};
+use crate::base::Digest;
 use crate::base::text::{clip, one_line};
 
 const MAX_DIAGRAM_BYTES: usize = 16 << 10;
@@ -16,7 +19,24 @@ const STACK_BYTES: usize = 32 << 20;
 /// No machine has this font. The layout then estimates widths: it is the same everywhere, and copies no font to disk.
 const NO_FONT: &str = "wikic-unmeasured";
 
+/// A layout is most of the time that a page takes, and an open page is drawn again after every edit.
+static DRAWN: Mutex<Vec<(Digest, String)>> = Mutex::new(Vec::new());
+const MAX_KEPT_DIAGRAMS: usize = 64;
+
 pub fn diagram(source: &str) -> String {
+    let digest = Digest::of(source);
+    let drawn = || DRAWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, html)) = drawn().iter().find(|(known, _)| *known == digest) {
+        return html.clone();
+    }
+    let html = figure(source);
+    let mut drawn = drawn();
+    drawn.truncate(MAX_KEPT_DIAGRAMS - 1);
+    drawn.insert(0, (digest, html.clone()));
+    html
+}
+
+fn figure(source: &str) -> String {
     match guarded(|| svg(source)) {
         Ok(svg) => format!(
             "<figure class=\"diagram\" tabindex=\"0\"><img src=\"{}\" alt=\"Diagram: {}\"></figure>",

@@ -46,7 +46,14 @@ pub fn serve(location: Location, port: Option<u16>, announce: impl FnOnce(&str))
     announce(&format!("http://{}/", listener.local_addr()?));
 
     let warming = Arc::clone(&workspace);
-    std::thread::spawn(move || warming.warm_up());
+    std::thread::spawn(move || {
+        // The first file that is opened would wait for the graph of its tests. An error is shown by each page.
+        let _ = warming.with(&Silent, |snapshot| {
+            snapshot.test_graph();
+            Ok(())
+        });
+        warming.warm_up();
+    });
     let app = router(workspace, None).layer(middleware::from_fn(only_as_loopback));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
