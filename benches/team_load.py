@@ -72,7 +72,9 @@ def write(client: Client, chance: random.Random, path: str, name: str) -> str:
     return word
 
 
-def load(server: Shared, tokens: list[str], known: list[tuple[str, str]], seconds: float, writes: float, pause: float = 0) -> Run:
+def load(
+    server: Shared, tokens: list[str], known: list[tuple[str, str]], seconds: float, writes: float, pause: float = 0
+) -> Run:
     """`writes` is their share of the calls, and `pause` the mean time that a client waits before each."""
     run, start, cpu = Run(), time.monotonic(), server.cpu_seconds()
 
