@@ -13,8 +13,10 @@ doc or commit does.
 - Copy one real example into a code fence, after a cited sentence that says what it shows.
 - Where another page covers something, link to it as [[name|words]], and do not explain it again.
 - End with `## Pitfalls`: a list of the few things that would surprise a newcomer.
-- End every sentence, list item and table row with a footnote to what it rests on: path#Symbol; for \
-one line of a long function or of a doc, add \"a few of its exact words\". Cite a setting in YAML, \
+- End every sentence, list item and table row with a footnote to the least that bears it out, since a \
+change there marks it stale. For one step, check, default or value, that is the line: path#Symbol \
+\"a few of its exact words\", which covers the conditions around it and the values that it reads. \
+For what a function does as a whole, never does, or does in which order, it is path#Symbol. Cite a setting in YAML, \
 TOML or JSON as path#key.subkey, \"only X calls this\" as uses:path#Symbol, and \"copy this one\" as \
 example:path#Symbol. Cite a commit as git:ID, and several sources with a footnote each. Say only \
 what you have read.";
