@@ -258,7 +258,8 @@ impl VettedPage {
             .last()
             .is_some_and(|it| it.kind == Kind::TableHead);
         let mut text = safe_text(snapshot, page, statement);
-        if !is_head && !(statement.marks.is_empty() && is_signpost(snapshot, page, statement)) {
+        let only_guides = statement.marks.is_empty() && is_signpost(snapshot, page, statement);
+        if !is_head && !only_guides {
             if statement.marks.is_empty() {
                 self.uncited.push(statement.span.end);
             }

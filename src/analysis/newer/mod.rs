@@ -33,8 +33,11 @@ const MAX_EVIDENCE_CHARS: usize = 400;
 pub(super) struct Cache {
     newest_day: OnceLock<Option<String>>,
     passages: OnceLock<Passages>,
-    by_page: Mutex<FxHashMap<RelPath, (Digest, Arc<[Found]>)>>,
+    by_page: Mutex<FxHashMap<RelPath, FoundInPage>>,
 }
+
+/// With the digest of the page that it was found in.
+type FoundInPage = (Digest, Arc<[Found]>);
 
 struct Found {
     statement: usize,
