@@ -27,6 +27,8 @@ pub struct EvidenceRules {
     pub has_ordered_fields: fn(&str) -> bool,
     /// Starts of modules' names, each with a start that means the same: `("node:", "")`.
     pub same_modules: &'static [(&'static str, &'static str)],
+    /// The bases that every type has, whether or not it names them: `object`.
+    pub idle_bases: Words,
 
     // Where code stands.
     /// What a node says about other code: `private`, `#if`, `//go:embed`.
@@ -66,6 +68,7 @@ impl EvidenceRules {
         zero_means_octal: true,
         has_ordered_fields: |_| false,
         same_modules: &[],
+        idle_bases: &[],
 
         directives: |_| Vec::new(),
 

@@ -95,6 +95,14 @@ impl Checker {
         });
 
         let mut record = Record::of_evidence(&evidence, words);
+        // "Any error is raised again" does not name the type `Any`.
+        let idle = version
+            .language
+            .map_or(&[][..], |it| it.evidence_rules().idle_hints);
+        let mut named = evidence.hints.iter().filter(|hint| mentions(words, hint));
+        if named.all(|hint| idle.contains(&hint.as_str())) {
+            record.hints = None;
+        }
         // With no statement, the caller only asks whether the target exists.
         record.plain = version.plain_hash(&evidence).filter(|_| !words.is_empty());
         if record.plain.is_some() {

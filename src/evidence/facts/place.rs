@@ -255,8 +255,12 @@ impl<'a> Collector<'_, 'a> {
 
     /// A base may bring behaviour to every method, as a mixin that asks for a login does.
     fn read_bases(&mut self) {
+        let idle = self
+            .version
+            .language
+            .map_or(&[][..], |it| it.evidence_rules().idle_bases);
         for outer in self.enclosing() {
-            for base in &outer.bases {
+            for base in outer.bases.iter().filter(|it| !idle.contains(&it.as_str())) {
                 self.add(
                     FactKind::Base,
                     base,

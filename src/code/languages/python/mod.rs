@@ -86,6 +86,11 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     // Fields are also the parameters of a dataclass, and the columns of a model.
     has_ordered_fields: |header| header.contains(['@', '(']),
     mutations: &[("delete_statement", Part::First)],
+    same_modules: &[
+        ("collections.abc::", "typing::"),
+        ("typing_extensions::", "typing::"),
+    ],
+    idle_bases: &["object"],
     counting_word: Some("auto"),
     acting_hints: &["Annotated", "Depends", "Literal", "Security"],
     hint_readers: &[
