@@ -94,6 +94,9 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     let draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
     fs::copy(from, &draft)?;
+    // The cache knows a build by its size and time, so the copy can use what this program has cached.
+    let modified = fs::metadata(from)?.modified()?;
+    File::options().write(true).open(&draft)?.set_modified(modified)?;
     Ok(draft.persist(to)?)
 }
 
