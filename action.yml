@@ -25,23 +25,35 @@ inputs:
   pages-documents:
     description: With "true", the site holds the text of the documents too
     default: "false"
+  repository:
+    description: The OWNER/NAME that has wikic's releases. By default, this action's own
+    default: ""
+  release:
+    description: The tag of the release to download. By default, this action's own. With anything else, this action's source is built
+    default: ""
   token:
     description: A token that may push that branch and open pull requests
     default: ${{ github.token }}
 runs:
   using: composite
   steps:
-    - id: source
+    - id: download
       shell: bash
-      run: echo "hash=$(cd "$GITHUB_ACTION_PATH" && find Cargo.lock src -type f | sort | xargs cat | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
-    - uses: actions/cache@v4
+      run: |
+        bash "$GITHUB_ACTION_PATH/scripts/get-wikic.sh" download
+        echo "$RUNNER_TEMP/wikic/bin" >>"$GITHUB_PATH"
+      env:
+        WIKIC_REPOSITORY: ${{ inputs.repository || github.action_repository }}
+        WIKIC_RELEASE: ${{ inputs.release || github.action_ref }}
+    - id: cache
+      if: steps.download.outputs.source != ''
+      uses: actions/cache@v6
       with:
         path: ${{ runner.temp }}/wikic
-        key: wikic-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
-    - shell: bash
-      run: |
-        [ -x "$RUNNER_TEMP/wikic/bin/wikic" ] || cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/wikic"
-        echo "$RUNNER_TEMP/wikic/bin" >>"$GITHUB_PATH"
+        key: wikic-${{ runner.os }}-${{ runner.arch }}-${{ steps.download.outputs.source }}
+    - if: steps.download.outputs.source != '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/get-wikic.sh" build
     - if: inputs.since != '' && inputs.pages != 'true'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -65,8 +77,8 @@ runs:
         WITH_SOURCE: ${{ inputs.pages-source == 'true' && 'yes' || '' }}
         WITH_DOCUMENTS: ${{ inputs.pages-documents == 'true' && 'yes' || '' }}
     - if: inputs.pages == 'true'
-      uses: actions/upload-pages-artifact@v3
+      uses: actions/upload-pages-artifact@v5
       with:
         path: ${{ runner.temp }}/wikic-site
     - if: inputs.pages == 'true'
-      uses: actions/deploy-pages@v4
+      uses: actions/deploy-pages@v5

@@ -10,15 +10,19 @@
 #   hooks [CLIENT...]  each hook's text, and the server's variables, get through those clients and the plugin (Linux)
 #   viewer [FOLDER]    a real browser drives the viewer and an exported site, and leaves a screenshot in FOLDER
 #   llama MODEL.gguf   generate, ask and the judge run against llama.cpp (needs micromamba)
+#   packages DIR ROOT  what pack.py left in DIR installs in an empty home, and serves Claude Code (Linux)
+#   action             the Action's steps run against a bare remote and a mock of GitHub (Linux)
 #   workflows          actionlint reads the Action and the workflows (needs micromamba)
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 source "$here/tools.sh"
-WIKIC=$(command -v "${WIKIC:-wikic}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/home" "$scratch/bin"
-ln -s "$(realpath "$WIKIC")" "$scratch/bin/wikic"
+if [ "${1:-}" != packages ]; then
+  WIKIC=$(command -v "${WIKIC:-wikic}")
+  ln -s "$(realpath "$WIKIC")" "$scratch/bin/wikic"
+fi
 
 # Nothing of this machine's environment reaches a client.
 isolated() {
@@ -105,6 +109,25 @@ case $what in
     cp -R "$here/../examples/agent" "$scratch/project"
     rm -r "$scratch/project/wiki"
     isolated python "$here/check_llama.py" "$scratch/project" "$1"
+    ;;
+  packages)
+    python_tools uv
+    node_tools node@22; node_tools @anthropic-ai/claude-code
+    packages=$(realpath "$1")
+    # These and the system's own programs are all that is on PATH: no Rust, and no other wikic.
+    for program in node npm npx uv uvx claude; do ln -s "$(command -v "$program")" "$scratch/bin"; done
+    ln -s "$(python -c 'import os, sys; print(os.path.realpath(sys.executable))')" "$scratch/bin/python3"
+    for way in npm npx pip uv uvx archive; do
+      rm -rf "${scratch:?}/home" "$scratch/project"
+      mkdir "$scratch/home"
+      cp -R "$2" "$scratch/project"
+      (cd "$scratch/project" && isolated PATH="$scratch/home/.local/bin:$scratch/bin:/usr/bin:/bin" \
+        unshare --map-root-user --net python3 "$here/check_packages.py" "$packages" "$way")
+    done
+    ;;
+  action)
+    python_tools pyyaml
+    (cd "$scratch" && isolated RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}" python "$here/check_action.py")
     ;;
   workflows)
     conda_tools actionlint

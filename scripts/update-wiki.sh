@@ -24,10 +24,21 @@ step() {
   return "$code"
 }
 
+# With the Action's token, in place of any that the checkout left. In the environment, no list of processes shows it.
+git_with_token() (
+  if [ -n "${GH_TOKEN:-}" ] && [ -n "${GITHUB_SERVER_URL:-}" ]; then
+    header=http.$GITHUB_SERVER_URL/.extraheader
+    credentials=$(printf 'x-access-token:%s' "$GH_TOKEN" | base64 | tr -d '\n')
+    export GIT_CONFIG_COUNT=2 GIT_CONFIG_KEY_0=$header GIT_CONFIG_VALUE_0=
+    export GIT_CONFIG_KEY_1=$header GIT_CONFIG_VALUE_1="Authorization: Basic $credentials"
+  fi
+  git "$@"
+)
+
 # Pages that wait in the open pull request are taken over, so that they are not paid for again.
 open=$(gh pr list --head "$branch" --state open --json number --jq '.[0].number // empty')
 waiting=
-if [ -n "$open" ] && git fetch --quiet origin "$branch"; then
+if [ -n "$open" ] && git_with_token fetch --quiet origin "$branch"; then
   waiting=$(git rev-parse 'FETCH_HEAD^{tree}')
   git merge --quiet --squash -X ours FETCH_HEAD || git reset --quiet --hard
 fi
@@ -48,7 +59,7 @@ elif [ "$(git write-tree)" = "$waiting" ]; then
 else
   printf '### What changed\n\n%s\n' "$(git diff --cached --stat=120 --stat-count=100 | sed 's/^/    /')" >>"$report"
   git commit --quiet -m "Update the wiki"
-  git push --quiet --force origin "HEAD:refs/heads/$branch"
+  git_with_token push --quiet --force origin "HEAD:refs/heads/$branch"
   if [ -n "$open" ]; then
     gh pr edit "$open" --body-file - <"$report"
   else

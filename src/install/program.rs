@@ -96,7 +96,10 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::copy(from, &draft)?;
     // The cache knows a build by its size and time, so the copy can use what this program has cached.
     let modified = fs::metadata(from)?.modified()?;
-    File::options().write(true).open(&draft)?.set_modified(modified)?;
+    File::options()
+        .write(true)
+        .open(&draft)?
+        .set_modified(modified)?;
     Ok(draft.persist(to)?)
 }
 

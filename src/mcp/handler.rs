@@ -214,7 +214,9 @@ fn run_tool(
 fn describe_tool(tool: &tools::Tool) -> Tool {
     // Only `ingest` writes, and only it fetches from the web.
     let is_ingest = tool.name == "ingest";
-    let annotations = ToolAnnotations::new().read_only(!is_ingest).open_world(is_ingest);
+    let annotations = ToolAnnotations::new()
+        .read_only(!is_ingest)
+        .open_world(is_ingest);
     let mut described =
         Tool::new(tool.name, tool.description, (tool.schema)()).with_annotations(annotations);
     described.meta = serde_json::from_value(serde_json::json!({"anthropic/alwaysLoad": true})).ok();
