@@ -220,16 +220,6 @@ class Bare(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
-def with_numbered_locals(function: ast.AST) -> str:
-    """Its syntax tree as text, the same whatever its local variables are called."""
-    nodes = list(ast.walk(function))
-    names = [it.id for it in nodes if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)]
-    names += [it.name for it in nodes if isinstance(it, ast.ExceptHandler) and it.name]
-    parameters = {it.arg for it in nodes if isinstance(it, ast.arg)}
-    numbers = {name: str(at) for at, name in enumerate(dict.fromkeys(names)) if name not in parameters}
-    return re.sub(r"(?<=id=')\w+|(?<=name=')\w+", lambda found: numbers.get(found[0], found[0]), ast.dump(function))
-
-
 def trees(root: Path) -> tuple[dict[str, str], dict[str, str]]:
     """Each function's syntax tree by its target, and the values of the constants of each name."""
     found: dict[str, str] = {}
@@ -238,7 +228,7 @@ def trees(root: Path) -> tuple[dict[str, str], dict[str, str]]:
     def walk(node: ast.AST, prefix: str, is_local: bool) -> None:
         for child in ast.iter_child_nodes(node):
             if isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef)):
-                found[prefix + child.name] = found.get(prefix + child.name, "") + with_numbered_locals(child)
+                found[prefix + child.name] = found.get(prefix + child.name, "") + ast.dump(child)
                 walk(child, f"{prefix}{child.name}.", True)
             elif isinstance(child, ast.ClassDef):
                 walk(child, f"{prefix}{child.name}.", False)
