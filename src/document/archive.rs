@@ -139,9 +139,11 @@ impl Unpacked {
             let failure =
                 || format!("{name} in it cannot be unpacked: unpack it with another program");
             let file = archive.by_index(index).with_context(failure)?;
-            file.take(size)
+            // The checksum is compared only by a read that reaches the end.
+            file.take(size + 1)
                 .read_to_end(&mut bytes)
                 .with_context(failure)?;
+            ensure!(bytes.len() as u64 == size, failure());
             if has_signature(&bytes, &name.extension().to_ascii_lowercase()) {
                 // Notion wraps a large export in parts, whose names say nothing.
                 let is_wrapper = name.stem().contains("-Part-");

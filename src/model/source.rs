@@ -77,6 +77,11 @@ impl LeftOut {
         self.reason() == Self::LFS_POINTER
     }
 
+    /// Not even its bytes may be shown: it may hold secrets, or lead to a file that does.
+    pub fn is_withheld(&self) -> bool {
+        [Self::SECRET, Self::LINK].contains(&self.reason())
+    }
+
     pub fn reason(&self) -> &str {
         match self {
             Self::Skipped(reason) | Self::Bulk(reason) | Self::Failed(reason) => reason,

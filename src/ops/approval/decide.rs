@@ -3,7 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Proposal, ProposedFile, text_of};
+use crate::base::change::{Change, FileChange};
 use crate::base::text::one_line;
+use crate::base::{Digest, RelPath};
 use crate::compile::log;
 use crate::ops::Draft;
 use crate::ops::ingest::{Plan, sign};
@@ -16,16 +18,16 @@ pub fn plan_accept(snapshot: &Snapshot, reference: &str, base: Option<&str>) -> 
     let remedy = format!("read_page(\"{reference}\"), and pass its revision as `base`");
     let base = base
         .with_context(|| format!("accepting needs the diff and the evidence in sight: {remedy}"))?;
+    let (documents, staged) = proposal.stage_documents(snapshot)?;
     ensure!(
-        base.trim() == proposal.revision(snapshot),
+        base.trim() == proposal.revision(&staged),
         "`base` is not the revision of {reference}, whose evidence may have changed since it was read: {remedy}"
     );
 
-    let mut draft = proposal.closing(snapshot, "Accepted", "")?;
-    for file in &proposal.files {
-        file.put_into(snapshot, &mut draft)?;
-    }
+    let mut draft = proposal.closing(&staged, "Accepted", "")?;
+    proposal.put_pages(&staged, &mut draft)?;
     let mut change = draft.with_upkeep()?.into_change()?;
+    change.follow_with(documents);
     sign::rewrite_new_entries(&snapshot.project, &mut change, |line, entry| {
         let mut lines = vec![line.to_owned()];
         if entry.verb == "Accepted" {
@@ -54,6 +56,41 @@ pub fn plan_reject(snapshot: &Snapshot, reference: &str, reason: &str) -> Result
 }
 
 impl Proposal {
+    /// What it does to documents, and the project after that. Its pages cite the documents as it leaves them, so
+    /// that is where they are checked and saved. Fails if one has changed meanwhile.
+    pub(super) fn stage_documents(&self, snapshot: &Snapshot) -> Result<(Change, Snapshot)> {
+        let mut change = Change::default();
+        for file in &self.files {
+            if snapshot.project.layout.is_page(&file.path) {
+                continue;
+            }
+            let now = snapshot.store.read(&file.path)?;
+            if now == file.after {
+                continue;
+            }
+            ensure!(now == file.before, outdated(&file.path));
+            let document = FileChange {
+                before: now.map(Digest::of),
+                after: file.after.clone(),
+            };
+            change.files.insert(file.path.clone(), document);
+        }
+        let mut staged = snapshot.clone();
+        if !change.files.is_empty() {
+            staged.stage(&change);
+        }
+        Ok((change, staged))
+    }
+
+    pub(super) fn put_pages(&self, snapshot: &Snapshot, draft: &mut Draft) -> Result<()> {
+        for file in &self.files {
+            if snapshot.project.layout.is_page(&file.path) {
+                file.put_page(snapshot, draft)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Removes its files, and logs the decision.
     fn closing<'a>(
         &self,
@@ -90,22 +127,8 @@ impl Proposal {
 
 impl ProposedFile {
     /// What others have changed meanwhile stays. Fails if they changed the same passage.
-    pub(super) fn put_into(&self, snapshot: &Snapshot, draft: &mut Draft) -> Result<()> {
+    fn put_page(&self, snapshot: &Snapshot, draft: &mut Draft) -> Result<()> {
         let path = &self.path;
-        let outdated = || {
-            format!(
-                "{path} has changed in the same place since this was written: reject it, and have it written again"
-            )
-        };
-        if !snapshot.project.layout.is_page(path) {
-            let now = snapshot.store.read(path)?;
-            ensure!(now == self.before || now == self.after, outdated());
-            return match &self.after {
-                Some(bytes) => draft.put_file(path, bytes.clone()),
-                None => draft.remove_file(path),
-            };
-        }
-
         let text = |bytes: &Option<Vec<u8>>| bytes.as_ref().map(|it| text_of(path, it)).transpose();
         let (before, after) = (text(&self.before)?, text(&self.after)?);
         let now = snapshot.project.pages.get(path).map(|file| &file.page.text);
@@ -116,10 +139,16 @@ impl ProposedFile {
             (Some(now), Some(after)) => {
                 let merged = merge::three_way(before.as_deref(), now, &after, OnConflict::Mark);
                 let merged = merged.filter(|merged| merged.conflicts == 0);
-                draft.put_page(path, merged.with_context(outdated)?.text);
+                draft.put_page(path, merged.with_context(|| outdated(path))?.text);
             }
-            _ => bail!(outdated()),
+            _ => bail!(outdated(path)),
         }
         Ok(())
     }
+}
+
+fn outdated(path: &RelPath) -> String {
+    format!(
+        "{path} has changed in the same place since this was written: reject it, and have it written again"
+    )
 }

@@ -93,9 +93,14 @@ impl Review {
     }
 
     fn of(snapshot: &Snapshot, proposal: Proposal) -> Self {
-        let mut trial = Draft::new(snapshot, "");
-        let mut files = proposal.files.iter();
-        let obstacle = files.find_map(|file| file.put_into(snapshot, &mut trial).err());
+        let (staged, obstacle) = match proposal.stage_documents(snapshot) {
+            Ok((_, staged)) => {
+                let trial = proposal.put_pages(&staged, &mut Draft::new(&staged, ""));
+                (staged, trial.err())
+            }
+            Err(error) => (snapshot.clone(), Some(error)),
+        };
+        let snapshot = &staged;
         let mut statements = Vec::new();
         for (file, checked) in proposal.newly_cited(snapshot) {
             let words = &file.page.statements[checked.statement].words;

@@ -197,6 +197,9 @@ impl Adder<'_> {
                 || self.added.contains(&path)
                 || (on_disk.is_some() && !self.force);
             if !is_taken {
+                if on_disk.is_some() {
+                    documents::ensure_not_withheld(self.snapshot, &path)?;
+                }
                 break;
             }
             let name = format!("{}-{number}.{}", wanted.stem(), wanted.extension());

@@ -1,6 +1,6 @@
 //! `move` and `delete`, where they name a document.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Plan;
 use crate::authoring;
@@ -19,7 +19,19 @@ pub fn named(snapshot: &Snapshot, name: &str) -> Option<RelPath> {
     (is_file && project.layout.is_document(&path)).then_some(path)
 }
 
+/// For a file that exists. Under a new name it would be served, and a draft's diff would show what it held.
+pub fn ensure_not_withheld(snapshot: &Snapshot, path: &RelPath) -> Result<()> {
+    let project = &snapshot.project;
+    let why = match project.left_out.get(path) {
+        Some(why) if why.is_withheld() => why.reason(),
+        None if !project.sources.contains_key(path) => "it is ignored",
+        _ => return Ok(()),
+    };
+    bail!("wikic does not read {path} ({why}), so it does not change it: do that yourself")
+}
+
 pub fn plan_move(snapshot: &Snapshot, from: &RelPath, typed: &str) -> Result<Plan> {
+    ensure_not_withheld(snapshot, from)?;
     let to = destination(snapshot, from, typed)?;
     let bytes = snapshot.store.read(from)?;
     let bytes = bytes.with_context(|| format!("{from} is no file: name one document"))?;
@@ -92,6 +104,7 @@ fn destination(snapshot: &Snapshot, from: &RelPath, typed: &str) -> Result<RelPa
 }
 
 pub fn plan_delete(snapshot: &Snapshot, path: &RelPath, force: bool) -> Result<Plan> {
+    ensure_not_withheld(snapshot, path)?;
     let layout = &snapshot.project.layout;
     let pages = pages_resting_on(snapshot, path);
     let names = list(pages.iter().map(|file| layout.page_name(&file.path)), 8);

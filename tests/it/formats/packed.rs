@@ -125,3 +125,19 @@ fn adding_a_folder_names_what_it_leaves_out() {
         &["Added raw/in/a.eml", "left out", "in/x.json, in/y.json"],
     );
 }
+
+#[test]
+fn a_damaged_or_cut_file_of_an_archive_is_not_kept() {
+    let project = Project::new("");
+    // From the start of its entry in the directory: its checksum, and its size.
+    for field in [16, 24] {
+        let mut damaged = zip(&[("a.md", "The fee is 100 euros.")]);
+        let entry = damaged.windows(4).position(|it| it == b"PK\x01\x02");
+        damaged[entry.unwrap() + field] ^= 16;
+        assert_has(
+            &add(&project, "a.zip", damaged).text,
+            &["a.md in it cannot be unpacked"],
+        );
+    }
+    assert!(!project.path("raw").exists());
+}

@@ -291,3 +291,47 @@ fn a_review_shows_a_mounts_evidence_and_nothing_that_was_compiled() {
         &["Closing flushes.", "otter.py"],
     );
 }
+
+#[test]
+fn a_drafts_pages_cite_the_documents_that_it_brings_or_moves() {
+    let (project, server) = with_drafts();
+    let add = json!({"action": "add", "title": "Budget", "content": "The budget is forty coins."});
+    let cited = "It costs forty.[^1]\n\n[^1]: raw/budget.md \"budget is forty coins\"";
+    let draft = server.draft(json!({"changes": [add, append("concepts/launch", cited)]}));
+    let review = server.read(&draft);
+    assert_has(&review, &["at raw/budget.md:"]);
+    assert_lacks(&review, &["STALE"]);
+    server.accept(&draft).unwrap();
+
+    let draft = server.draft(json!({"action": "move", "page": "raw/budget.md", "to": "cost"}));
+    server.accept(&draft).unwrap();
+    let page = project.read("wiki/concepts/launch.md");
+    assert_has(&page, &["raw/cost.md"]);
+    assert_lacks(&page, &["raw/budget.md"]);
+    assert!(!project.path("raw/budget.md").exists());
+    assert_eq!(project.statuses("concepts/launch"), ["fresh"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_not_served_is_not_moved_removed_or_replaced() {
+    let (project, server) = with_drafts();
+    project.write("raw/id_rsa", "walrus\n");
+    project.write(".env", "NAME=walrus\n");
+    project.write("raw/diary.md", "walrus\n");
+    project.write(".wikicignore", "diary.md\n");
+    std::os::unix::fs::symlink("../.env", project.path("raw/notes.md")).unwrap();
+    let replace = |title: &str| json!({"title": title, "content": "New.", "force": true});
+    for change in [
+        json!({"action": "move", "page": "raw/id_rsa", "to": "key.txt"}),
+        json!({"action": "delete", "page": "raw/id_rsa"}),
+        json!({"action": "delete", "page": "raw/notes.md"}),
+        replace("Notes"),
+        replace("Diary"),
+    ] {
+        for token in [&server.writer, &server.approver] {
+            let refusal = server.call(token, "ingest", change.clone()).unwrap_err();
+            assert_has(&refusal, &["wikic does not read raw/"]);
+        }
+    }
+}
