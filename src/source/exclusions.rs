@@ -182,6 +182,11 @@ pub fn is_secret_path(path: &RelPath) -> bool {
     is_secret_file(path.name()) || has_secret_ending(path)
 }
 
+/// By its own name, or by that of a folder above it.
+pub fn may_hold_secrets(file: &RelPath) -> bool {
+    is_secret_path(file) || file.ancestors().any(|folder| is_secret_folder(&folder))
+}
+
 fn has_secret_ending(path: &RelPath) -> bool {
     SECRET_PATHS
         .iter()

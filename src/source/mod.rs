@@ -35,6 +35,7 @@ mod worktrees;
 pub use baseline::Baseline;
 pub use cache::{cache_folder, is_cache_filled, memo};
 pub use cache_file::build_id;
+pub use exclusions::may_hold_secrets;
 pub use git::Git;
 pub use git_config::git_user;
 pub use load::{DiskTexts, read as read_file};

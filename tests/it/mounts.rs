@@ -342,3 +342,17 @@ fn a_wiki_below_the_root_keeps_its_marks() {
         assert_has(&project.ok(&args), &["STALE: MINUTES changed"]);
     }
 }
+
+#[test]
+fn an_answer_from_a_mount_says_which_others_were_not_searched() {
+    let team = Team::new();
+    team.api
+        .write("src/sea.py", "def dive_deeply():\n    pass\n");
+    let mut command = team.handbook.command();
+    let listed = format!("{},gone=nowhere", mount("api", &team.api));
+    command.env("WIKIC_MOUNTS", listed);
+    command.args(["--json", "--root", ".", "query", "dive_deeply"]);
+    let answer = Outcome::of(&mut command, "").text;
+    assert_has(&answer, &["@api/src/sea.py"]);
+    assert_eq!(answer.matches("@gone is not mounted").count(), 1);
+}

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{DRAFT_PREFIX, LIST, Proposal, ProposedFile, Waiting};
+use crate::authoring;
 use crate::base::change::{Change, FileChange};
 use crate::base::text::{clip, one_line};
 use crate::base::{Digest, RelPath, encoding};
@@ -150,7 +151,8 @@ pub fn hold(snapshot: &Snapshot, mut plan: Plan, actor: Actor) -> Result<Plan> {
             contents.extend(before.map(|bytes| (format!("{number}.before"), bytes)));
             let after = file
                 .after
-                .map(|bytes| with_saved_block(project, &path, bytes));
+                .map(|bytes| with_saved_block(project, &path, bytes))
+                .map(|bytes| without_repairs(snapshot, &path, bytes));
             contents.extend(after.map(|bytes| (format!("{number}.after"), bytes)));
             head.files.push(path);
         }
@@ -198,6 +200,28 @@ fn with_saved_block(project: &Project, path: &RelPath, bytes: Vec<u8>) -> Vec<u8
         let mut page = Page::parse(encoding::decode(&bytes)?);
         page.text.replace_range(page.block?.span, saved_block);
         Some(page.text.into_bytes())
+    };
+    restored().unwrap_or(bytes)
+}
+
+/// A write also follows the evidence that has moved. Two drafts that both did would conflict, and accepting one does it anew.
+fn without_repairs(snapshot: &Snapshot, path: &RelPath, bytes: Vec<u8>) -> Vec<u8> {
+    let restored = || {
+        let saved = snapshot.project.pages.get(path)?;
+        let repaired = Page::parse(authoring::repair_citations(snapshot, saved)?);
+        let page = Page::parse(encoding::decode(&bytes)?);
+        let mut text = page.text.clone();
+        for footnote in page.footnotes.iter().rev() {
+            let as_repaired = repaired.footnote(&footnote.label);
+            if as_repaired.is_some_and(|it| it.content == footnote.content)
+                && let Some(old) = saved.page.footnote(&footnote.label)
+            {
+                let span = footnote.span.clone();
+                let line = page.text[span.clone()].replacen(&footnote.content, &old.content, 1);
+                text.replace_range(span, &line);
+            }
+        }
+        Some(text.into_bytes())
     };
     restored().unwrap_or(bytes)
 }

@@ -212,16 +212,13 @@ fn elsewhere(others: &[Part], best: f64) -> String {
     }
     // A project that is not yet read whole may have had the answer.
     for part in others {
-        let incomplete = part
-            .answer
-            .notices
-            .iter()
-            .filter(|it| it.starts_with("incomplete"));
-        lines.extend(
-            incomplete
-                .take(1)
-                .map(|notice| format!("Note: {}: {notice}", label(part))),
-        );
+        let mut notices = part.answer.notices.iter();
+        if let Some(notice) = notices.find(|it| it.starts_with("incomplete")) {
+            lines.push(format!("Note: {}: {notice}", label(part)));
+        }
+        // So may a mount that cannot be read, of which only the project itself knows.
+        let failures = part.root.snapshot.mount_failures.iter();
+        lines.extend(failures.map(|failure| format!("Note: {failure}")));
     }
     lines.join("\n")
 }

@@ -22,6 +22,7 @@ use crate::base::RelPath;
 use crate::compile::authors;
 use crate::model::Layout;
 use crate::snapshot::Workspace;
+use crate::source;
 use crate::store::Store;
 use program::Git;
 
@@ -157,6 +158,17 @@ impl Repository {
         }
     }
 
+    /// Whether an entry of `git status` is a key or the like that nobody has added. A push cannot be taken back.
+    fn is_new_secret(&self, entry: &[u8]) -> bool {
+        let entry = String::from_utf8_lossy(entry);
+        let untracked = entry.trim_end_matches('\0').strip_prefix("?? ");
+        let Some(path) = untracked.and_then(|it| RelPath::root().join(it)) else {
+            return false;
+        };
+        let in_project = path.below(&self.root);
+        in_project.is_some_and(|it| source::may_hold_secrets(&RelPath::root().child(it)))
+    }
+
     /// A path of the project, as git names it.
     fn path_from_top(&self, path: &RelPath) -> String {
         match self.root.join(path.as_str()) {
@@ -193,8 +205,10 @@ impl Turn<'_> {
             .bytes()?
             .split_inclusive(|byte| *byte == 0)
         {
-            // Each starts with two letters and a space.
-            changed.extend_from_slice(entry.get(3..).unwrap_or_default());
+            if !repository.is_new_secret(entry) {
+                // Each starts with two letters and a space.
+                changed.extend_from_slice(entry.get(3..).unwrap_or_default());
+            }
         }
         if changed.is_empty() {
             return Ok(());

@@ -335,3 +335,22 @@ fn a_file_that_is_not_served_is_not_moved_removed_or_replaced() {
         }
     }
 }
+
+#[test]
+fn drafts_of_a_page_whose_evidence_has_moved_join() {
+    let (project, server) = with_drafts();
+    let cited = |words: &str, target: &str| format!("{words}[^1]\n\n[^1]: {target}");
+    project.write("src/old.py", "def dive(depth):\n    return depth * 2 + 1\n");
+    project.save("concepts/sea", &cited("Seals dive.", "src/old.py#dive"));
+    std::fs::rename(project.path("src/old.py"), project.path("src/new.py")).unwrap();
+    let drafts = ["Otters swim.", "Walruses rest."]
+        .map(|words| server.draft(append("concepts/sea", &cited(words, FETCH))));
+    for draft in &drafts {
+        server.accept(draft).unwrap();
+    }
+    assert_has(
+        &project.read("wiki/concepts/sea.md"),
+        &["src/new.py#dive", "Otters swim", "Walruses rest"],
+    );
+    assert_eq!(project.statuses("concepts/sea"), ["fresh"; 3]);
+}

@@ -216,3 +216,17 @@ fn a_mount_follows_its_branch_but_never_over_an_edit() {
         server.read("tries").contains("{STALE: ")
     });
 }
+
+#[test]
+fn a_key_that_lies_among_the_documents_is_not_committed() {
+    let project = Project::new(HTTP);
+    project.ok(&["init"]);
+    project.commit("Start");
+    for path in ["raw/plan.md", "raw/id_rsa", "raw/.ssh/config", "wiki/.env"] {
+        project.write(path, "Walruses.\n");
+    }
+    let _server = Server::start(&project, &["--commit"]);
+    let committed = project.git(&["ls-files"]);
+    assert_has(&committed, &["raw/plan.md"]);
+    assert_lacks(&committed, &["id_rsa", ".ssh", ".env"]);
+}
