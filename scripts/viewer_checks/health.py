@@ -15,6 +15,7 @@ def every_finding_is_counted_and_opens_at_its_line(session: Session) -> None:
     session.visit("health")
     session.link("All 330").click()
     session.link("Next").click()
+    session.page.wait_for_url("**from=200")
     session.page.locator(".rows a").last.click()
     session.expect_marked("gone 329", "p:has(#cited)")
 

@@ -25,7 +25,7 @@ def a_site_works_from_a_sub_path(session: Session) -> None:
         session.page.goto(f"http://127.0.0.1:{server.server_port}/team/wiki/")
         expect(session.page.locator("footer")).to_contain_text("Marks were checked")
         session.link("Note").click()
-        session.page.wait_for_load_state()
+        session.page.wait_for_url("**/Note.html")
         expect_drawn_note(session)
 
         session.page.keyboard.press("/")
