@@ -16,6 +16,11 @@ pub struct EvidenceRules {
     pub(super) idle_attributes: Words,
     /// The kind of a node, a token in it, and what the token is the same as: `("do_block", "do", "{")`.
     pub(super) synonyms: &'static [(&'static str, &'static str, &'static str)],
+    /// The one token that a node is the same as, where that takes more than its parent's kind to tell. Empty if
+    /// the node may as well be left out.
+    pub(super) respelling: fn(&Site) -> Option<String>,
+    /// The one spelling of a token that has several, given with its locals numbered as `\0N\0`.
+    pub(super) plain_token: fn(&str) -> Option<String>,
     /// Nodes that declare a local variable, besides the bindings of [`super::type_rules::TypeRules`], and where
     /// its name is.
     pub(super) locals: &'static [(&'static str, Part)],
@@ -39,6 +44,8 @@ pub struct EvidenceRules {
     pub(super) string_opening: Option<char>,
     /// Nodes that read a variable, and that an outline does not list: `variable_name`.
     pub(super) unlisted_names: NodeKinds,
+    /// Leaves that hold code which the grammar does not parse: the body of a macro.
+    pub(super) unparsed_code: NodeKinds,
     /// Nodes that give a name a value without an `=`, with where the name is and where the value.
     pub(super) entries: &'static [(&'static str, Part, Part)],
     /// The same for nodes that change a value in place, besides calls such as `append`.
@@ -63,6 +70,8 @@ impl EvidenceRules {
     pub(super) const DEFAULT: Self = Self {
         idle_attributes: &[],
         synonyms: &[],
+        respelling: |_| None,
+        plain_token: |_| None,
         locals: &[],
         has_one_number_type: false,
         zero_means_octal: true,
@@ -74,6 +83,7 @@ impl EvidenceRules {
 
         string_opening: None,
         unlisted_names: &[],
+        unparsed_code: &[],
         entries: &[],
         mutations: &[],
         is_factory: |_, _| false,

@@ -12,7 +12,7 @@ use super::version::FileVersion;
 use super::{Check, Citation, Part, Record, Status, Target, reconverted};
 use crate::base::text::list;
 use crate::base::{Digest, RelPath};
-use crate::code::Quirk;
+use crate::code::{Quirk, names};
 use crate::model::{LeftOut, Source};
 
 const REWORDED: &str = "the statement was edited after it was cited";
@@ -178,7 +178,8 @@ impl<'a> CheckContext<'a> {
             Lookup::Missing(reason) => return Verdict::because(Status::Missing, reason),
         };
         self.add_recorded_constants(found.source, &mut found.evidence, record);
-        let mut changed_dependencies = changed_dependencies(record, &found);
+        let mut changed_dependencies =
+            changed_dependencies(record, &found, self.version(found.source).as_deref());
         let (facts, differences) = self.compare_facts(&found, record);
 
         let reason = if let Some(reason) = own_change {
@@ -345,7 +346,11 @@ fn digest(evidence: &Evidence, facts: &Facts) -> Digest {
 }
 
 /// The names of the recorded constants and methods that differ, or are gone.
-fn changed_dependencies(record: &Record, found: &Found) -> Vec<String> {
+fn changed_dependencies(
+    record: &Record,
+    found: &Found,
+    version: Option<&FileVersion>,
+) -> Vec<String> {
     let plain = &record.plain_dependencies;
     if plain.is_some() && *plain == found.evidence.plain_dependencies() {
         return Vec::new();
@@ -356,7 +361,9 @@ fn changed_dependencies(record: &Record, found: &Found) -> Vec<String> {
         .language()
         .is_some_and(|language| language.has(Quirk::NamelessConstants));
     let current = &found.evidence.dependencies;
-    let mut names = BTreeSet::new();
+    // A record has only hashes of names. One that is no longer a constant may still stand in the code.
+    let code = version.and_then(|it| it.text.get(it.span_of_lines(found.evidence.lines)));
+    let mut changed = BTreeSet::new();
     for recorded in &record.dependencies {
         let is_unchanged = current
             .iter()
@@ -367,8 +374,9 @@ fn changed_dependencies(record: &Record, found: &Found) -> Vec<String> {
         let name = current
             .iter()
             .map(|dependency| dependency.name.as_str())
+            .chain(names(code.unwrap_or_default()))
             .find(|name| recorded.has_name(name));
-        names.insert(name.unwrap_or("a constant that it read"));
+        changed.insert(name.unwrap_or("a constant that it read"));
     }
-    names.into_iter().map(str::to_owned).collect()
+    changed.into_iter().map(str::to_owned).collect()
 }

@@ -149,6 +149,22 @@ fn a_check_mark_is_stripped_on_write_and_cleared_only_by_confirm() {
 }
 
 #[test]
+fn a_constant_that_became_something_else_is_named() {
+    let project =
+        Project::new("//- a.py\nclass A:\n    id = 1\n    def f(self):\n        return self.id");
+    project.cite(&["a.py#A.f"]);
+    project.replace(
+        "a.py",
+        "id = 1",
+        "@property\n    def id(self):\n        return 2",
+    );
+    assert_has(
+        &project.ok(&["read-page", "facts"]),
+        &["{STALE: id changed}"],
+    );
+}
+
+#[test]
 fn a_record_without_the_newer_fields_keeps_its_meaning() {
     let project = Project::new(
         "//- a.py\nfrom hashlib import sha256 as digest\ndef f(x):\n    r = digest(x)\n    return r",

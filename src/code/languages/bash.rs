@@ -1,7 +1,11 @@
 //! Bash.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use tree_sitter::Node;
 
+use crate::base::text::pattern;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{Found, Layout, Site, Spec, text_of, unquoted};
 use crate::code::type_rules::Part;
@@ -33,7 +37,15 @@ pub const SPEC: Spec = Spec {
 };
 
 const EVIDENCE: EvidenceRules = EvidenceRules {
-    synonyms: &[("expansion", "${", "$"), ("expansion", "}", "")],
+    synonyms: &[
+        ("expansion", "${", "$"),
+        ("expansion", "}", ""),
+        ("function_definition", "function", ""),
+        ("function_definition", "(", ""),
+        ("function_definition", ")", ""),
+    ],
+    respelling,
+    plain_token,
     locals: &[
         ("variable_assignment", Part::Where(local_name)),
         ("declaration_command", Part::Where(unset_local_name)),
@@ -42,6 +54,30 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     unlisted_names: &["variable_name"],
     ..EvidenceRules::DEFAULT
 };
+
+/// An escaped character, or a variable with no braces: by its name, its position, or its number as a local.
+static BARE_VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\\.|\$\$|\$([A-Za-z_][A-Za-z0-9_]*|[0-9]|\x00[^\x00]*\x00)"));
+
+/// Backticks are `$(` and `)`.
+fn respelling(site: &Site) -> Option<String> {
+    if site.node.kind() != "`" {
+        return None;
+    }
+    let opens = site.parent()?.child(0) == Some(site.node);
+    Some(if opens { "$(" } else { ")" }.to_owned())
+}
+
+/// `"$a"` is `"${a}"`.
+fn plain_token(token: &str) -> Option<String> {
+    let add_braces = |found: &Captures| match found.get(1) {
+        Some(name) => format!("${{{}}}", name.as_str()),
+        None => found[0].to_owned(),
+    };
+    token
+        .starts_with('"')
+        .then(|| BARE_VARIABLE.replace_all(token, add_braces).into_owned())
+}
 
 /// The `a` of `local a`.
 fn unset_local_name<'t>(command: &Site<'_, 't>) -> Option<Node<'t>> {

@@ -73,6 +73,7 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
         ("field_initializer", Part::First, Part::Last),
         ("using_declaration", Part::Last, Part::Last),
     ],
+    unparsed_code: &["preproc_arg"],
     ..EvidenceRules::DEFAULT
 };
 

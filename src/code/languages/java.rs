@@ -64,8 +64,22 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
         "SuppressWarnings",
     ],
     ordinal_words: Some(&["compareTo", "ordinal"]),
+    respelling,
     ..EvidenceRules::DEFAULT
 };
+
+/// `final` on a local or a parameter speaks only to the compiler.
+fn respelling(site: &Site) -> Option<String> {
+    let is_idle = site.node.kind() == "final"
+        && matches!(
+            site.kind_up(1),
+            "local_variable_declaration"
+                | "formal_parameter"
+                | "catch_formal_parameter"
+                | "enhanced_for_statement"
+        );
+    is_idle.then(String::new)
+}
 
 /// Kotlin shares what these say of the standard library.
 pub const TYPES: TypeRules = TypeRules {

@@ -63,8 +63,15 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     idle_attributes: &["OptIn", "Suppress", "SuppressLint", "SuppressWarnings"],
     string_opening: Some('$'),
     ordinal_words: Some(&["compareTo", "ordinal"]),
+    respelling,
     ..EvidenceRules::DEFAULT
 };
+
+/// A local that is never assigned again is the same with `val` or `var`.
+fn respelling(site: &Site) -> Option<String> {
+    let is_local_val = site.node.kind() == "val" && site.kind_up(1) == "block";
+    is_local_val.then(|| "var".to_owned())
+}
 
 const TYPES: TypeRules = TypeRules {
     bindings: &[

@@ -328,6 +328,8 @@ pub fn is_pragma(kind: &str) -> bool {
             | "attribute_specifier"
             | "preproc_pragma"
             | "preproc_call"
+            | "preproc_region"
+            | "preproc_endregion"
     )
 }
 
@@ -423,6 +425,14 @@ pub fn is_setting_sign(kind: &str, parent_kind: &str) -> bool {
         .iter()
         .any(|word| parent_kind.contains(word));
     kind.ends_with('=') && !is_comparison && !is_argument
+}
+
+/// Whether the node is a pattern whose names no outline defines: `{ a, b }`, `[a, b]`, Ruby's `A, B`.
+pub fn is_unpacking(kind: &str) -> bool {
+    matches!(
+        kind,
+        "object_pattern" | "array_pattern" | "left_assignment_list"
+    )
 }
 
 /// Whether an `=` in the node gives a parameter its default, or a field its first value.

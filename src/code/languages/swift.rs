@@ -55,8 +55,15 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     directives: preprocessor::conditions,
     ordinal_words: Some(&["rawValue"]),
     zero_means_octal: false,
+    respelling,
     ..EvidenceRules::DEFAULT
 };
+
+/// A local that is never assigned again is the same with `let` or `var`.
+fn respelling(site: &Site) -> Option<String> {
+    let is_local_let = site.node.kind() == "let" && site.kind_up(2) == "statements";
+    is_local_let.then(|| "var".to_owned())
+}
 
 const TYPES: TypeRules = TypeRules {
     self_names: &["self", "Self"],

@@ -61,6 +61,7 @@ impl Structure {
         number: impl Fn(usize) -> Option<String>,
     ) -> Vec<PlainToken> {
         let respellings = &self.syntax.respellings;
+        let plain_token = self.language.evidence_rules().plain_token;
         let mut plain = Vec::new();
         let mut last_respelling = None;
         let mut tokens = tokens.filter(|token| !token.is_hint).peekable();
@@ -76,7 +77,10 @@ impl Structure {
                 Some(_) if last_respelling.replace(index) == Some(index) => continue,
                 Some(respelling) if respelling.text.is_empty() => continue,
                 Some(respelling) => respelling.text.clone(),
-                None => self.spell_token(text, token, &number),
+                None => {
+                    let spelled = self.spell_token(text, token, &number);
+                    plain_token(spelled.as_str()).map_or(spelled, SmolStr::from)
+                }
             };
             plain.push(PlainToken {
                 text: spelled,

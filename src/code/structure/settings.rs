@@ -11,6 +11,8 @@ use crate::code::spec::{Site, Spec, names};
 /// A longer left side is a pattern or a chain of calls, and names no one thing.
 const MAX_TARGET_BYTES: usize = 200;
 const MAX_LEVELS_TO_CALL: usize = 3;
+/// Above a variable at the top of a file stand at most the file, an export and a declaration.
+const MAX_TOP_LEVELS: usize = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Setting {
@@ -29,6 +31,8 @@ pub enum SettingKind {
     Entry,
     /// `limits.append(3)`.
     Mutation,
+    /// One name of `const { limit, pause } = options`, at the top of a file.
+    Unpacking,
 }
 
 impl Setting {
@@ -78,6 +82,28 @@ pub(super) fn read(site: &Site, spec: &Spec, settings: &mut Vec<Setting>) {
         }
     }
     read_signs(site, settings);
+    settings.extend(unpacked(site).unwrap_or_default());
+}
+
+/// A setting for each name that this node takes out of a value.
+fn unpacked(site: &Site) -> Option<Vec<Setting>> {
+    if site.ancestors.len() > MAX_TOP_LEVELS {
+        return None;
+    }
+    let pattern = site
+        .node
+        .child(0)
+        .filter(|it| node_kinds::is_unpacking(it.kind()))?;
+    let value = site.field("value").or(site.field("right"))?;
+    let settings = names(site.text_of(pattern)).filter_map(|name| {
+        Setting::new(
+            name,
+            SettingKind::Unpacking,
+            site.node.byte_range(),
+            value.byte_range(),
+        )
+    });
+    Some(settings.collect())
 }
 
 /// A node may hold several signs, as a list of parameters does in some grammars.

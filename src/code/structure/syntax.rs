@@ -108,7 +108,7 @@ impl Reader {
             return self.read_attribute(site);
         }
         self.guard_with_attributes(node);
-        if let Some(text) = literals::plain_form(site, rules) {
+        if let Some(text) = literals::plain_form(site, rules).or_else(|| (rules.respelling)(site)) {
             self.respell(node, &text);
             return false;
         }
@@ -190,6 +190,9 @@ impl Reader {
         } else if self.spec.attributes.contains(&site.node.kind())
             && !(0..3).any(|level| site.kind_up(level).contains("parameter"))
         {
+            if let Some(text) = (self.spec.evidence.respelling)(site) {
+                self.respell(site.node, &text);
+            }
             self.pending_attributes.push(span.clone());
             self.syntax.attributes.push(span);
         }

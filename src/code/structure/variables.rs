@@ -126,6 +126,9 @@ impl VariablesReader {
 
     pub fn enter(&mut self, site: &Site, field: Option<&str>) {
         let node = site.node;
+        if self.spec.evidence.unparsed_code.contains(&node.kind()) {
+            return self.read_unparsed(site);
+        }
         if node.child_count() == 0 {
             return self.read_leaf(site, field);
         }
@@ -270,6 +273,27 @@ impl VariablesReader {
         self.outer_names.insert(name.into());
         if is_unlisted {
             self.variables.unlisted.push(span);
+        }
+    }
+
+    /// The names in such code, but for those in its strings and comments.
+    fn read_unparsed(&mut self, site: &Site) {
+        let written = site.text_of(site.node);
+        for code in written.split('"').step_by(2) {
+            let (code, has_comment) = match code.split_once("//") {
+                Some((before, _)) => (before, true),
+                None => (code, false),
+            };
+            for name in names(code).filter(|it| !it.starts_with(char::is_numeric)) {
+                // `name` is a slice of the file's text.
+                let start = name.as_ptr() as usize - site.text.as_ptr() as usize;
+                if !site.text[..start].ends_with('.') && !site.text[..start].ends_with("->") {
+                    self.variables.unlisted.push(start..start + name.len());
+                }
+            }
+            if has_comment {
+                break;
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::Collector;
-use crate::code::{Definition, DefinitionId, Meaning, Reference, Usage, names};
+use crate::code::{Definition, DefinitionId, Meaning, Reference, SettingKind, Usage, names};
 use crate::evidence::extract::{Evidence, Subject, span_contains};
 use crate::evidence::version::FileVersion;
 use crate::model::Source;
@@ -84,7 +84,51 @@ impl FileVersion {
             }
             references.push(reference);
         }
+        references.extend(self.unpacked_reads(span));
         references
+    }
+
+    /// An outline takes the names that are unpacked at the top of a file for locals, and lists no use of them.
+    fn unpacked_reads(&self, span: &Range<usize>) -> Vec<Reference> {
+        let Some(structure) = self.structure() else {
+            return Vec::new();
+        };
+        let mut unpacked = FxHashSet::default();
+        for setting in &structure.syntax.settings {
+            if setting.kind == SettingKind::Unpacking {
+                unpacked.insert(setting.name());
+            }
+        }
+        if let Some(function) = self
+            .definition_at(span.start)
+            .filter(|it| it.kind.is_callable())
+        {
+            for parameter in names(&function.signature) {
+                unpacked.remove(parameter);
+            }
+        }
+        let mut reads = Vec::new();
+        for token in structure.within(span.clone()) {
+            if token.is_identifier()
+                && unpacked.contains(token.text.as_str())
+                && !self
+                    .text
+                    .get(..token.at)
+                    .is_some_and(|before| before.ends_with('.'))
+                && structure
+                    .syntax
+                    .variables
+                    .locals_in(&token.whole)
+                    .next()
+                    .is_none()
+            {
+                reads.push(Reference::read(
+                    token.text.as_str(),
+                    self.lines_of(&token.whole).first,
+                ));
+            }
+        }
+        reads
     }
 }
 

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::hints::Wording;
 use super::mentions::Mention;
 use super::{Collector, FactKind, Keeping, Purpose};
-use crate::code::{Definition, Kind, Reference, Setting, SettingKind, Usage};
+use crate::code::{Definition, Kind, Reference, Setting, SettingKind, Usage, names};
 use crate::evidence::extract::{Subject, hash};
 use crate::evidence::version::FileVersion;
 use crate::model::Source;
@@ -20,6 +20,8 @@ const MAX_SHORT_TOKENS: usize = 150;
 /// A method with more overrides, or more namesakes, is there to be overridden.
 const MAX_OVERRIDES: usize = 20;
 const MAX_NAMESAKES: usize = 200;
+/// Each file that names a value has to be parsed to see whether it changes it.
+const MAX_NAMING_FILES: usize = 12;
 
 impl<'a> Collector<'_, 'a> {
     /// `hinted` are the names in hints that are behaviour, which a framework calls.
@@ -201,6 +203,62 @@ impl<'a> Collector<'_, 'a> {
             keeping,
             reason,
         );
+        self.read_distant_assignments(home, value);
+    }
+
+    /// Those in other files, if all of the project shares the value. Each is a fact of its own, known by its code,
+    /// so that its file may move.
+    fn read_distant_assignments(&mut self, home: &Source, value: &Definition) {
+        if value.kind != Kind::Constant && !names(&value.signature).any(|it| it == "static") {
+            return;
+        }
+        let project = self.context.project;
+        let resolver = project.resolver();
+        let Some(id) = resolver.id_of(&home.path, value) else {
+            return;
+        };
+        let value_names = [SmolStr::from(value.name())];
+        let mut others: Vec<&Source> = resolver
+            .paths_mentioning(&value_names)
+            .filter(|path| **path != home.path && **path != self.source.path)
+            .filter_map(|path| project.source(path.as_str()))
+            .filter(|other| other.role == self.source.role)
+            .take(MAX_NAMING_FILES + 1)
+            .collect();
+        if others.len() > MAX_NAMING_FILES {
+            others.clear();
+        }
+        for other in others {
+            let (Some(outline), Some(version)) = (other.outline(), self.context.version(other))
+            else {
+                continue;
+            };
+            for setting in version.settings_with(value.name()) {
+                let lines = version.lines_of(&setting.span);
+                let means_value = |it: &Reference| {
+                    it.name == value.name() && resolver.named_targets(&other.path, it).contains(&id)
+                };
+                let is_in_test = version
+                    .definition_at(setting.span.start)
+                    .is_some_and(|it| it.is_test);
+                if is_in_test
+                    || !version.changes(setting, value)
+                    || !outline.references_in(lines).iter().any(means_value)
+                {
+                    continue;
+                }
+                let code = version.plain_spans([setting.span.clone()]);
+                let name = format!("{} {code}", value.qualified);
+                let reason = format!("what {} assigns to {} changed", other.path, value.qualified);
+                self.add(
+                    FactKind::Assignment,
+                    &name,
+                    vec![code],
+                    Keeping::Watched,
+                    reason,
+                );
+            }
+        }
     }
 }
 
@@ -250,8 +308,10 @@ impl FileVersion {
         let around = self.definition_at(setting.span.end - 1);
         let makes_a_value =
             around.is_some_and(|it| matches!(it.kind, Kind::Constant | Kind::Field));
-        setting.kind != SettingKind::Entry
-            && setting.path.iter().take(2).any(|part| part == value.name())
+        matches!(
+            setting.kind,
+            SettingKind::Assignment | SettingKind::Mutation
+        ) && setting.path.iter().take(2).any(|part| part == value.name())
             && !is_local
             && !makes_a_value
     }

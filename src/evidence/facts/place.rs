@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Collector, FactKind, Keeping};
+use super::hints::Wording;
+use super::{Collector, FactKind, Keeping, Purpose};
 use crate::base::text::{clip, one_line};
 use crate::code::{Definition, Directive, Visibility};
 use crate::evidence::extract::{Subject, hash, hash_tokens, span_contains};
@@ -253,7 +254,8 @@ impl<'a> Collector<'_, 'a> {
         prototypes
     }
 
-    /// A base may bring behaviour to every method, as a mixin that asks for a login does.
+    /// A base may bring behaviour to every method, as a mixin that asks for a login does. Losing one that the
+    /// statement speaks of makes that stale.
     fn read_bases(&mut self) {
         let idle = self
             .version
@@ -261,8 +263,16 @@ impl<'a> Collector<'_, 'a> {
             .map_or(&[][..], |it| it.evidence_rules().idle_bases);
         for outer in self.enclosing() {
             for base in outer.bases.iter().filter(|it| !idle.contains(&it.as_str())) {
+                let is_spoken = match self.purpose {
+                    Purpose::Cite(words) => Wording::of(words).speaks_of(base),
+                    Purpose::Compare(_) => self.is_recorded(FactKind::Name, base),
+                };
                 self.add(
-                    FactKind::Base,
+                    if is_spoken {
+                        FactKind::Name
+                    } else {
+                        FactKind::Base
+                    },
                     base,
                     vec![hash([base.as_str()])],
                     Keeping::Kept,

@@ -6,6 +6,8 @@ mod types;
 
 pub use imports::Modules;
 
+use tree_sitter::Node;
+
 use super::shared;
 use crate::code::spec::{
     Found, Layout, Scope, Site, Spec, bare_type, child_of_kind, field_text, names, repeats_of_field,
@@ -67,8 +69,17 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
         let result = result.and_then(|rest| rest.split_once(')'));
         result.is_some_and(|(_, result)| names(result).any(|name| name == type_name))
     },
+    locals: &[("parameter_declaration", Part::Where(receiver_name))],
     ..EvidenceRules::DEFAULT
 };
+
+/// No caller knows a receiver by its name, so it is a local.
+fn receiver_name<'t>(parameter: &Site<'_, 't>) -> Option<Node<'t>> {
+    let receiver = parameter.up(1)?.child_by_field_name("receiver")?;
+    parameter
+        .field("name")
+        .filter(|_| parameter.parent() == Some(receiver))
+}
 
 /// The comments that the compiler acts on.
 fn directives(site: &Site) -> Vec<Directive> {

@@ -96,8 +96,20 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     entries: &[("pair", Part::Field("key"), VALUE)],
     mutations: &[("call_expression", Part::Where(assigned_object))],
     embedding_words: &["require"],
+    respelling,
     ..EvidenceRules::DEFAULT
 };
+
+/// A local that is never assigned again is the same with `const` or `let`.
+fn respelling(site: &Site) -> Option<String> {
+    let is_local_const = site.node.kind() == "const"
+        && matches!(
+            site.parent_kind(),
+            "lexical_declaration" | "for_in_statement"
+        )
+        && !matches!(site.kind_up(1), "program" | "export_statement");
+    is_local_const.then(|| "let".to_owned())
+}
 
 /// The `a` of `Object.assign(a, b)`.
 fn assigned_object<'t>(call: &Site<'_, 't>) -> Option<Node<'t>> {

@@ -59,8 +59,21 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     directives: directives::read,
     unlisted_names: &["instance_variable"],
     mutations: &[("binary", Part::Where(appended_list))],
+    respelling,
     ..EvidenceRules::DEFAULT
 };
+
+/// `:a => 1` is `a: 1`.
+fn respelling(site: &Site) -> Option<String> {
+    let pair = site.parent().filter(|it| it.kind() == "pair")?;
+    let key = pair
+        .child_by_field_name("key")
+        .filter(|it| it.kind() == "simple_symbol")?;
+    if site.node == key {
+        return Some(site.text_of(key).trim_start_matches(':').to_owned());
+    }
+    (site.node.kind() == "=>").then(|| ":".to_owned())
+}
 
 /// The `a` of `a << 1`.
 fn appended_list<'t>(operation: &Site<'_, 't>) -> Option<Node<'t>> {

@@ -106,8 +106,27 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     ordinal_words: Some(&["as"]),
     embedding_words: &["include_bytes", "include_str"],
     zero_means_octal: false,
+    respelling,
     ..EvidenceRules::DEFAULT
 };
+
+/// The `mut` of a local speaks only to the compiler, and derives have no order.
+fn respelling(site: &Site) -> Option<String> {
+    match site.node.kind() {
+        "mutable_specifier" if site.parent_kind() == "let_declaration" => Some(String::new()),
+        "attribute_item" => {
+            let list = site
+                .text_of(site.node)
+                .strip_prefix("#[derive(")?
+                .strip_suffix(")]")?;
+            let mut traits: Vec<&str> = list.split(',').map(str::trim).collect();
+            traits.retain(|name| !name.is_empty());
+            traits.sort_unstable();
+            Some(format!("#[derive({})]", traits.join(",")))
+        }
+        _ => None,
+    }
+}
 
 /// `#![cfg(test)]` and `#![deprecated]` hold for all of their file or module.
 fn directives(site: &Site) -> Vec<Directive> {
