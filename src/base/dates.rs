@@ -105,6 +105,28 @@ fn read(form: Form, text: &str, parts: &Captures) -> Option<Written> {
     })
 }
 
+/// The last day of the month that a file's name gives without a day: `2021-01`, `March 2021`, or
+/// the last of `2023-11,12`.
+pub fn end_of_month(name: &str) -> Option<Date> {
+    static FORMS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        const YEAR: &str = "(?<year>(?:19|20)[0-9]{2})";
+        [
+            pattern(&format!(
+                "(?:^|[^0-9]){YEAR}[-_.年](?:[0-9]{{2}}[,+&] ?)*(?<month>[0-9]{{2}})(?:$|[^0-9])"
+            )),
+            pattern(&format!(
+                "(?<month>[A-Za-zÀ-żА-я]{{3,}})[-_ ]{YEAR}(?:$|[^0-9])"
+            )),
+        ]
+    });
+    let mut found = FORMS.iter().flat_map(|form| form.captures_iter(name));
+    found.find_map(|parts| {
+        let month = parts["month"].parse().ok().or(month(&parts["month"]))?;
+        let first = Date::new(parts["year"].parse().ok()?, month, 1).ok()?;
+        Some(first.last_of_month())
+    })
+}
+
 /// The number of the month that `word` names, in full or by its first three or more letters.
 pub fn month(word: &str) -> Option<i8> {
     let word = word.to_lowercase();
@@ -144,6 +166,22 @@ mod tests {
         for text in spellings {
             let written = first(text).map(|written| (written.day, written.swapped));
             assert_eq!(written, Some(("2026-03-14".into(), None)), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_name_may_give_only_a_month() {
+        for (name, expected) in [
+            ("2021-01-update.md", Some("2021-01-31")),
+            ("report_2024_02.pdf", Some("2024-02-29")),
+            ("2024-04,05,06-update.md", Some("2024-06-30")),
+            ("Bericht März 2026.docx", Some("2026-03-31")),
+            ("season 2023-24.md", None),
+            ("invoice 2021-0153.pdf", None),
+            ("marketing 2026.md", None),
+        ] {
+            let day = end_of_month(name).map(|day| day.to_string());
+            assert_eq!(day.as_deref(), expected, "{name}");
         }
     }
 

@@ -1,5 +1,7 @@
 //! Finds a document's date where its writers keep it, and the dates of its sections.
 
+use jiff::civil::Date;
+
 use super::Document;
 use crate::base::dates::{self, Written};
 use crate::base::{Lines, RelPath};
@@ -42,15 +44,16 @@ pub fn date(document: &mut Document, path: &RelPath, clues: Clues) {
             .cloned();
         return;
     }
-    let mut sections = dated_sections(&document.markdown);
     let mut written = dates::first(path.name()).or(clues.stated);
+    let month_end = dates::end_of_month(path.name()).filter(|_| written.is_none());
+    let mut sections = dated_sections(&document.markdown, month_end);
     if let Some(own) = &written {
         // Later ones are plans, and not entries.
         sections.retain(|(_, day)| *day <= own.day);
     } else if sections.is_empty() {
         written = at_top(&document.markdown)
             .or_else(|| dates::first(path.folder_str()))
-            .or(clues.saved);
+            .or_else(|| within_month(clues.saved, month_end));
     } else if let Some(own) = at_top(&document.markdown)
         && sections.iter().all(|(_, day)| *day > own.day)
     {
@@ -63,6 +66,31 @@ pub fn date(document: &mut Document, path: &RelPath, clues: Clues) {
     };
     document.swapped_date = written.and_then(|written| written.swapped);
     document.dated_sections = sections;
+}
+
+/// A file that is named for a month is of its last day, unless it was saved in that month.
+fn within_month(saved: Option<Written>, month_end: Option<Date>) -> Option<Written> {
+    let Some(end) = month_end else {
+        return saved;
+    };
+    let month = end.strftime("%Y-%m").to_string();
+    let saved = saved.filter(|saved| saved.day.starts_with(&month));
+    saved.or_else(|| dates::first(&end.to_string()))
+}
+
+/// `## March 4` takes its year from the file's name, unless that makes it a day still to come.
+fn in_heading(title: &str, month_end: Option<Date>) -> Option<Written> {
+    dates::first(title).or_else(|| {
+        let end = month_end?;
+        let written = dates::first(&format!("{} {}", title.trim_end(), end.year()))?;
+        (written.day <= end.to_string()).then_some(written)
+    })
+}
+
+/// Whether a heading only says when, as `November` and `March 4, 2026` do.
+pub fn is_only_a_time(heading: &str) -> bool {
+    let is_ordinal = |word: &str| matches!(word, "st" | "nd" | "rd" | "th" | "er");
+    words(heading).all(|word| is_ordinal(word) || dates::month(word).is_some())
 }
 
 /// The date of a labelled line, else of the title, else of a line that holds little more.
@@ -107,7 +135,7 @@ fn is_label(label: &[&str]) -> bool {
 }
 
 /// The entries of running notes or of a mailbox. Each lasts until the next, or a higher heading.
-fn dated_sections(markdown: &str) -> Vec<(Lines, String)> {
+fn dated_sections(markdown: &str, month_end: Option<Date>) -> Vec<(Lines, String)> {
     let mut headings: Vec<(usize, u32)> = Vec::new();
     let mut dated: Vec<DatedHeading> = Vec::new();
     let mut last_line = 0;
@@ -119,8 +147,9 @@ fn dated_sections(markdown: &str) -> Vec<(Lines, String)> {
             continue;
         }
         headings.push((level, line));
-        if let Some(written) = dates::first(title)
-            && words(&title[..written.span.start]).count() <= 3
+        if let Some(written) = in_heading(title, month_end)
+            && let Some(before) = title.get(..written.span.start)
+            && words(before).count() <= 3
         {
             let day = written.day;
             dated.push(DatedHeading { level, line, day });

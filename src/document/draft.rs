@@ -10,6 +10,8 @@ use crate::page::{markup, sentences};
 
 /// The size of a part, which is what one digest task shows.
 const PART_TOKENS: usize = 1_500;
+/// A last part that is smaller, such as a footer, is not worth a task of its own.
+const MIN_LAST_PART_TOKENS: usize = 150;
 /// A table that would fill more parts than this is described, and not read through.
 const MAX_PARTS_OF_A_TABLE: usize = 3;
 const MAX_WARNINGS: usize = 5;
@@ -109,6 +111,7 @@ impl Draft {
                 builder.date_from(first, day);
             }
         }
+        builder.merge_small_last_part();
         builder.merge_parts_of_big_tables();
         if self.is_picture {
             builder.document.parts.clear();
@@ -166,6 +169,16 @@ impl Builder {
                 lines.last = self.line_count
             }
             _ => sections.push((Lines::new(first, self.line_count), day.to_owned())),
+        }
+    }
+
+    fn merge_small_last_part(&mut self) {
+        let parts = &mut self.document.parts;
+        if self.tokens_in_last_part < MIN_LAST_PART_TOKENS
+            && let [.., before, last] = &mut parts[..]
+        {
+            before.last = last.last;
+            parts.pop();
         }
     }
 
@@ -236,14 +249,22 @@ fn label(text: &str, max_chars: usize) -> String {
     clip(&one_line(&secrets::mask(text)), max_chars)
 }
 
-/// The first top-level heading in the first 20 lines, unless it is a chapter's: `1. Introduction`.
+/// The first top-level heading in the first 20 lines, unless it is a chapter's, `1. Introduction`,
+/// or the first of several entries', `March 4`.
 fn title_heading(markdown: &str) -> Option<&str> {
     let code_blocks = markup::code_blocks(markdown);
-    let heading = (1..=20)
+    let mut headings = (1..)
         .zip(markdown.lines())
-        .filter(|(number, _)| !code_blocks.iter().any(|block| block.contains(*number)))
-        .find_map(|(_, line)| line.strip_prefix("# "))?;
-    if heading.starts_with("1 ") || heading.starts_with("1. ") {
+        .filter_map(|(number, line)| Some((number, line.strip_prefix("# ")?)))
+        .filter(|(number, _)| !code_blocks.iter().any(|block| block.contains(*number)));
+    let (number, heading) = headings.next()?;
+    if number > 20 || heading.starts_with("1 ") || heading.starts_with("1. ") {
+        return None;
+    }
+    if dating::is_only_a_time(heading)
+        && let Some((_, next)) = headings.next()
+        && dating::is_only_a_time(next)
+    {
         return None;
     }
     Some(heading)
