@@ -57,7 +57,15 @@ fn coverage(project: &Project, page: &PageFile, other: &PageFile) -> f64 {
         if may_repeat(project, page, other) {
             return 0.0;
         }
-        covered.retain(|&index| !is_news(project, page, index, other));
+        let statements = other.page.statements.iter();
+        let claims: Vec<Claim> = statements.map(|it| Claim::parse(&it.words)).collect();
+        let numbers: FxHashSet<&str> = claims.iter().flat_map(Claim::numbers).collect();
+        // "RFC 12 was accepted" does not repeat "RFC 13 was accepted".
+        covered.retain(|&index| {
+            let claim = Claim::parse(&page.page.statements[index].words);
+            let has_new_number = claim.numbers().any(|it| !numbers.contains(it));
+            !has_new_number && !is_news(project, page, index, other)
+        });
     }
     share(&covered)
 }

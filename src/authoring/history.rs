@@ -91,7 +91,7 @@ pub fn superseded_lines(wiki: &Wiki, path: &RelPath) -> Vec<(Lines, String)> {
 }
 
 /// A description is shown with no mark. So one that says what has just become history gives way to
-/// the new statement that is closest to it, or else says that it is history too.
+/// the closest statement that is new or that says as much of it, or else says that it is history too.
 pub fn revised_description(old: &Page, new: &Page) -> Option<String> {
     let description = new.frontmatter.text("description")?;
     if old.frontmatter.text("description").as_ref() != Some(&description)
@@ -110,10 +110,19 @@ pub fn revised_description(old: &Page, new: &Page) -> Option<String> {
     let terms = words::hashed_stems(&description);
     let shared = |it: &Statement| count_shared(&terms, &words::hashed_stems(&it.words));
     let gone = old.statements.iter().filter(|it| !has(new, it));
-    if gone.map(shared).max()? * 2 < terms.len() {
+    let shared_with_gone = gone.map(shared).max()?;
+    if shared_with_gone * 2 < terms.len() {
         return None;
     }
-    let closest = present.into_iter().max_by_key(|&it| shared(it));
+    let holding = new.statements.iter().filter(|it| !it.is_history());
+    let as_close: Vec<&Statement> = holding
+        .filter(|&it| shared(it) >= shared_with_gone)
+        .collect();
+    if as_close.iter().any(|it| it.words == description) {
+        return None;
+    }
+    let candidates = as_close.into_iter().chain(present);
+    let closest = candidates.max_by_key(|&it| shared(it));
     let revised = match (closest, history.superseded_on()) {
         (Some(statement), _) => statement.words.clone(),
         (None, Some(day)) => format!("{SUPERSEDED}{day}: {description}"),

@@ -18,7 +18,11 @@ Examples:
   wikic ingest add notes.pdf
   wikic ingest write concepts/retry < text.md
   wikic ingest batch < changes.json
-  wikic ingest move concepts/retry concepts/retries --dry-run";
+  wikic ingest move concepts/retry concepts/retries --dry-run
+
+A batch is a JSON list. Each change has an action, and that action's options as its keys:
+  [{\"action\": \"append\", \"page\": \"concepts/retry\", \"content\": \"Only GET is retried.\"},
+   {\"action\": \"supersede\", \"page\": \"concepts/retry\", \"old\": \"Every call\"}]";
 
 /// An argument that may be given without its flag.
 #[derive(Clone, Copy)]

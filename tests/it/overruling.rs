@@ -434,3 +434,116 @@ fn a_document_is_renamed_or_removed_and_its_citations_follow() {
     project.ok(&["ingest", "delete", NEW, "--force"]);
     assert_eq!(project.statuses("bounty")[0], "missing");
 }
+
+#[test]
+fn documents_that_are_named_for_months_are_dated_and_compared() {
+    let project = Project::new("");
+    let (old, new) = ("raw/2021-01-update.md", "raw/2021-02,03-update.md");
+    project.write(old, format!("# January 4\n{PAYS}\n# January 11\nTea.\n"));
+    project.save("sources/2021-01-update", &cited(PAYS, old, "pays a bounty"));
+    assert_lacks(
+        &project.read("wiki/sources/2021-01-update.md"),
+        &["title: January"],
+    );
+    project.write(new, PAUSED);
+    let (id, text) = project.task(&["digest"]);
+    assert_has(&text, &["1. sources/2021-01-update, 2021-01-04"]);
+    let change = json!({"action": "supersede", "page": "sources/2021-01-update", "old": "pays"});
+    batch(&project, &id, &json!([change]));
+    assert_has(
+        &project.read("wiki/sources/2021-01-update.md"),
+        &["Superseded on 2021-03-31"],
+    );
+}
+
+#[test]
+fn a_description_that_still_holds_outlasts_a_statement_like_it() {
+    let project = Project::new("");
+    let done = "The migration to the new tracker succeeded.";
+    let late = "The migration to the new tracker is delayed.";
+    project.save(
+        "Tracker",
+        &format!("---\ndescription: {done}\n---\n{done}\n\n{late}"),
+    );
+    project.ok(&["ingest", "supersede", "tracker", "--old", "is delayed"]);
+    assert_has(
+        &project.read("wiki/concepts/tracker.md"),
+        &[&format!("description: {done}")],
+    );
+}
+
+#[test]
+fn a_page_about_another_number_is_no_duplicate() {
+    let project = Project::new("");
+    let first = "The council postponed its decision on RFC 654 groups until the summit.";
+    project.save("Groups", first);
+    project.save("Generics", &first.replace("654 groups", "646 generics"));
+    let again = ["ingest", "write", "again", "--content", first];
+    assert_has(&project.refused(&again), &["already covers"]);
+}
+
+/// The page that holds `words`, once a later document says `later`.
+fn page_after(title: &str, words: &str, later: &str) -> String {
+    let project = Project::new("");
+    let others: String = (0..300).map(|at| format!("Item w{at}.\n\n")).collect();
+    project.write(OLD, format!("{words}\n\n{others}"));
+    project.save(title, &cited(words, OLD, words));
+    project.write(NEW, later);
+    project.ok(&["read-page", title])
+}
+
+#[test]
+fn a_number_names_a_subject_and_one_word_of_a_title_does_not() {
+    let plan = "Version 3.13.0 proceeds as planned, with no RC3.";
+    assert_has(&page_after("plan", plan, "3.13 RC3 is out."), &["CHECK"]);
+    assert_lacks(&page_after("plan", plan, "3.14 RC1 is out."), &["CHECK"]);
+
+    let title = "forge-migration";
+    let done = "The migration to Forge issues succeeded.";
+    let unrelated = page_after(title, done, "A bot on Forge labels issues.");
+    assert_lacks(&unrelated, &["CHECK"]);
+    let related = page_after(title, done, "The Forge migration is undone.");
+    assert_has(&related, &["CHECK"]);
+}
+
+#[test]
+fn a_footer_is_no_part_of_its_own() {
+    let project = Project::new("");
+    let body = "The roof was mended again.\n".repeat(160);
+    project.write(NEW, format!("{body}# Calendar\nSee the wall.\n"));
+    let text = project.task(&["digest", "--budget", "4000"]).1;
+    assert_has(&text, &["The roof", "See the wall."]);
+}
+
+#[test]
+fn what_is_written_from_a_part_is_compared_only_with_entries_that_are_added_later() {
+    let project = Project::new("");
+    let path = "raw/notes.md";
+    let notes = format!("## 2025-01-10\n{PAYS}\n\n## 2025-02-10\nAs before: {PAYS}\n");
+    project.write(path, &notes);
+    let id = project.task(&["digest"]).0;
+    let content = format!("{PAYS}[^1]\n\n[^1]: {path}:2");
+    let append = json!({"action": "append", "page": "sources/notes", "content": content});
+    batch(&project, &id, &json!([append, {"action": "finish"}]));
+    assert_has(
+        &project.ok(&["ingest", "task", "digest"]),
+        &["Nothing to do"],
+    );
+
+    project.write(path, format!("{notes}\n## 2025-03-10\n{PAUSED}\n"));
+    let unseen = project.ok(&["ingest", "finish", &format!("digest:{path}")]);
+    assert_has(&unseen, &["is not done"]);
+}
+
+#[test]
+fn the_batch_that_the_help_shows_runs() {
+    let project = Project::new("");
+    project.save("concepts/retry", "Every call is retried.");
+    let help = project
+        .command()
+        .args(["ingest", "batch", "--help"])
+        .output();
+    let help = String::from_utf8(help.unwrap().stdout).unwrap();
+    let outcome = project.run_with_input(&["ingest", "batch"], &help[help.find("[{").unwrap()..]);
+    assert_has(&outcome.text, &["Made 2 changes"]);
+}

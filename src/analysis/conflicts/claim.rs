@@ -180,6 +180,12 @@ impl Claim {
         values.map(|token| token.text.as_str()).collect()
     }
 
+    /// Its values and names that have a digit.
+    pub fn numbers(&self) -> impl Iterator<Item = &str> {
+        let texts = self.tokens.iter().map(|token| token.text.as_str());
+        texts.filter(|text| text.contains(|c: char| c.is_ascii_digit()))
+    }
+
     /// Whether it has a name that `other` lacks.
     pub fn names_more_than(&self, other: &Self) -> bool {
         let mut names = self.tokens.iter().filter(|token| token.is_name);

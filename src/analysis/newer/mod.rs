@@ -17,7 +17,7 @@ use crate::base::text::{clip, count};
 use crate::base::{Digest, RelPath};
 use crate::evidence::CheckedStatement;
 use crate::model::{PageFile, Project};
-use passages::Passages;
+use passages::{Passages, Subject};
 
 pub const NOTE_OPENING: &str = "the newer";
 /// Scores drift as documents come in. So a comparison also settles the pairs down to this score,
@@ -169,7 +169,7 @@ impl Cache {
         if project.retirement(file).is_some() {
             return found;
         }
-        let title = passages::terms(&file.title());
+        let title = file.title();
         for checked in wiki.checker.check(project, file).iter() {
             let statement = &file.page.statements[checked.statement];
             let Some(day) = dates::of_statement(project, checked) else {
@@ -181,9 +181,11 @@ impl Cache {
                 continue;
             }
             let passages = self.passages(project);
-            let mut scores = passages.scores(&statement.words, &title, &day);
+            let subject = Subject::of(&statement.words, &title);
+            let mut scores = passages.scores(&statement.words, &subject, &day);
             // A writer may use other words than the documents do, or another language.
-            for (index, score) in passages.scores(&evidence_text(project, checked), &[], &day) {
+            let evidence = evidence_text(project, checked);
+            for (index, score) in passages.scores(&evidence, &Subject::default(), &day) {
                 let best = scores.entry(index).or_default();
                 *best = best.max(score * EVIDENCE_WEIGHT);
             }

@@ -45,6 +45,32 @@ pub struct Passage {
     pub part_digest: Digest,
 }
 
+/// The terms that name what a statement is about, and so count twice.
+#[derive(Default)]
+pub struct Subject {
+    /// Those that its page's title has too. They count twice only together: "GitHub" alone is not
+    /// the "GitHub migration".
+    titled: Vec<u32>,
+    /// Such as `RC3`, `654` and `3.13`.
+    numbered: Vec<u32>,
+}
+
+impl Subject {
+    pub fn of(statement: &str, title: &str) -> Self {
+        let own = terms(statement);
+        let mut titled = terms(title);
+        titled.retain(|term| own.contains(term));
+        let is_year = |word: &str| matches!(word.parse::<u32>(), Ok(1900..=2099));
+        let telling = telling_words(statement);
+        let numbers: Vec<&str> = telling
+            .split(' ')
+            .filter(|word| word.contains(|c: char| c.is_ascii_digit()) && !is_year(word))
+            .collect();
+        let numbered = words::hashed_stems(&numbers.join(" "));
+        Self { titled, numbered }
+    }
+}
+
 impl Passages {
     pub fn of(project: &Project) -> Self {
         let sources = newest_documents(project, MAX_TEXT_BYTES);
@@ -96,12 +122,14 @@ impl Passages {
     }
 
     /// The passages from after `day` that share terms with a statement, each with a score: from 1 on,
-    /// it speaks of the same thing. Terms that the page's `title` has too name the subject, and count twice.
-    pub fn scores(&self, statement: &str, title: &[u32], day: &str) -> FxHashMap<u32, f64> {
+    /// it speaks of the same thing.
+    pub fn scores(&self, statement: &str, subject: &Subject, day: &str) -> FxHashMap<u32, f64> {
         let first = self.all.partition_point(|it| it.date.as_str() <= day) as u32;
         let count = self.all.len() as f64;
         let mut scores: FxHashMap<u32, f64> = FxHashMap::default();
         let mut total = 0.0;
+        let (mut titled_count, mut titled_weight) = (0, 0.0);
+        let mut titled_counts: FxHashMap<u32, usize> = FxHashMap::default();
         for term in terms(statement) {
             let Some(holders) = self.by_term.get(&term) else {
                 continue;
@@ -111,11 +139,23 @@ impl Passages {
             }
             let mut weight = ((count + IMAGINED_PASSAGES) / holders.len().max(2) as f64).ln();
             total += weight;
-            if title.contains(&term) {
+            let newer = &holders[holders.partition_point(|&holder| holder < first)..];
+            if subject.numbered.contains(&term) {
                 weight *= 2.0;
+            } else if subject.titled.contains(&term) {
+                titled_count += 1;
+                titled_weight += weight;
+                for &holder in newer {
+                    *titled_counts.entry(holder).or_default() += 1;
+                }
             }
-            for &holder in &holders[holders.partition_point(|&holder| holder < first)..] {
+            for &holder in newer {
                 *scores.entry(holder).or_default() += weight;
+            }
+        }
+        for (holder, own_count) in titled_counts {
+            if own_count == titled_count {
+                *scores.entry(holder).or_default() += titled_weight;
             }
         }
         let beyond_chance = WEIGHT_BEYOND_CHANCE * count.max(2.0).ln();
@@ -145,8 +185,12 @@ pub fn newest_documents(project: &Project, max_bytes: usize) -> Vec<(&Source, &D
     sources
 }
 
+fn terms(text: &str) -> Vec<u32> {
+    words::hashed_stems(&telling_words(text))
+}
+
 /// Addresses are left out, and so are the shortest words, which in most languages only join others.
-pub fn terms(text: &str) -> Vec<u32> {
+fn telling_words(text: &str) -> String {
     let mut kept = String::new();
     for piece in text.split([' ', '\n', '(', '<']) {
         if piece.contains("://") {
@@ -158,8 +202,15 @@ pub fn terms(text: &str) -> Vec<u32> {
                 kept.push(' ');
             }
         });
+        // A version would fall apart into words that are too short, so `3.13.0` adds `3v13`.
+        for run in piece.split(|c: char| !c.is_ascii_digit() && c != '.') {
+            let mut numbers = run.split('.').filter(|number| !number.is_empty());
+            if let (Some(major), Some(minor)) = (numbers.next(), numbers.next()) {
+                kept += &format!("{major}v{minor} ");
+            }
+        }
     }
-    words::hashed_stems(&kept)
+    kept
 }
 
 /// Each dated passage of a document with its terms, which include those of its heading, and of

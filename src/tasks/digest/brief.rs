@@ -133,6 +133,10 @@ fn summary_brief(
         request += " It is older than some of what the wiki says, and overrules none of that: \
                     start a point that no longer holds with \"Previously,\".";
     }
+    let entries = document.dated_sections.iter();
+    if entries.filter(|(lines, _)| lines.overlaps(part)).count() > 1 {
+        request += " Leave out a point that a later entry overrules.";
+    }
 
     let frontmatter = if project.pages.contains_key(&task.page) {
         ""

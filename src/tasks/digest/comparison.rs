@@ -9,7 +9,8 @@ use crate::analysis::newer::{self, Pair, Passage};
 use crate::analysis::{Wiki, dates};
 use crate::base::text::{clip, fenced, one_line};
 use crate::base::{Digest, RelPath};
-use crate::model::PageFile;
+use crate::evidence::Record;
+use crate::model::{PageFile, Source};
 
 /// A task's stamp has this many digits for each statement that it shows.
 pub const STAMP_DIGITS: usize = 3;
@@ -80,6 +81,26 @@ impl<'a> Comparison<'a> {
     /// False if it has only near misses, which no writer is asked about.
     pub fn is_due(&self) -> bool {
         self.pairs.iter().any(Pair::is_related)
+    }
+
+    /// Whether the statement was written from this part as it is now, and nothing else speaks of it.
+    /// Then its writer has had both entries in view.
+    pub fn lies_within(&self, wiki: &Wiki, source: &Source, index: usize) -> bool {
+        let Some(part) = source.document().and_then(|it| it.parts.get(index)) else {
+            return false;
+        };
+        let mut related = self.pairs.iter().filter(|it| it.is_related());
+        if related.any(|it| it.passage.path != source.path || it.passage.part != index) {
+            return false;
+        }
+        let hash = Record::hash_file(source.digest);
+        let checks = wiki.checker.check(&wiki.project, self.file);
+        let own = checks.iter().filter(|it| it.statement == self.statement);
+        own.flat_map(|it| &it.citations).any(|check| {
+            let record = check.citation.record.as_ref();
+            record.is_some_and(|it| it.file.as_ref() == Some(&hash))
+                && check.lines.is_some_and(|lines| part.contains(lines.first))
+        })
     }
 
     pub fn words(&self) -> &'a str {

@@ -94,13 +94,16 @@ pub fn with_comparisons(task: &Task, count: usize) -> Option<Task> {
     })
 }
 
-/// What the log records for a digest that is finished: the statements that it showed are kept.
-/// Also returns how many it did not show.
+/// What the log records for a digest that is finished: the statements that it showed are kept, and
+/// so are those that were written from it. Also returns how many others there are.
 pub fn keys_to_finish(wiki: &Wiki, task: &Task) -> (Vec<String>, usize) {
     let mut keys = vec![task.finish_key()];
     let mut left = 0;
+    let part = parse_subject(wiki, &task.subject);
     for comparison in comparisons(wiki, task) {
-        if comparison.is_due() && !was_shown(task, &comparison) {
+        let was_seen = was_shown(task, &comparison)
+            || part.is_some_and(|(source, index)| comparison.lies_within(wiki, source, index));
+        if comparison.is_due() && !was_seen {
             left += 1;
         } else {
             keys.extend(comparison.keys());
