@@ -2,13 +2,14 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Proposal, ProposedFile, text_of};
+use super::{Proposal, ProposedFile, is_same_in, text_of, with_footnotes_of};
 use crate::base::change::{Change, FileChange};
 use crate::base::text::one_line;
 use crate::base::{Digest, RelPath};
 use crate::compile::log;
 use crate::ops::Draft;
 use crate::ops::ingest::{Plan, sign};
+use crate::page::Page;
 use crate::page::merge::{self, OnConflict};
 use crate::snapshot::Snapshot;
 
@@ -137,6 +138,7 @@ impl ProposedFile {
             (None, Some(after)) if before.is_none() => draft.put_page(path, after),
             (Some(now), None) if Some(now) == before.as_ref() => draft.remove_page(path),
             (Some(now), Some(after)) => {
+                let (before, after) = with_present_footnotes(before, after, now);
                 let merged = merge::three_way(before.as_deref(), now, &after, OnConflict::Mark);
                 let merged = merged.filter(|merged| merged.conflicts == 0);
                 draft.put_page(path, merged.with_context(|| outdated(path))?.text);
@@ -145,6 +147,25 @@ impl ProposedFile {
         }
         Ok(())
     }
+}
+
+/// Both sides of a draft, with the footnotes that it leaves alone as they are now. One that was repaired or
+/// confirmed meanwhile would otherwise conflict with what the draft adds beside it.
+fn with_present_footnotes(
+    before: Option<String>,
+    after: String,
+    now: &str,
+) -> (Option<String>, String) {
+    let Some(before) = before else {
+        return (None, after);
+    };
+    let [before, after, now] = [before, after, now.to_owned()].map(Page::parse);
+    (
+        Some(with_footnotes_of(&before, &now, |it| {
+            is_same_in(&after, it)
+        })),
+        with_footnotes_of(&after, &now, |it| is_same_in(&before, it)),
+    )
 }
 
 fn outdated(path: &RelPath) -> String {

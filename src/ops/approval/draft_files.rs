@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{DRAFT_PREFIX, LIST, Proposal, ProposedFile, Waiting};
+use super::{DRAFT_PREFIX, LIST, Proposal, ProposedFile, Waiting, is_same_in, with_footnotes_of};
 use crate::authoring;
 use crate::base::change::{Change, FileChange};
 use crate::base::text::{clip, one_line};
@@ -210,17 +210,7 @@ fn without_repairs(snapshot: &Snapshot, path: &RelPath, bytes: Vec<u8>) -> Vec<u
         let saved = snapshot.project.pages.get(path)?;
         let repaired = Page::parse(authoring::repair_citations(snapshot, saved)?);
         let page = Page::parse(encoding::decode(&bytes)?);
-        let mut text = page.text.clone();
-        for footnote in page.footnotes.iter().rev() {
-            let as_repaired = repaired.footnote(&footnote.label);
-            if as_repaired.is_some_and(|it| it.content == footnote.content)
-                && let Some(old) = saved.page.footnote(&footnote.label)
-            {
-                let span = footnote.span.clone();
-                let line = page.text[span.clone()].replacen(&footnote.content, &old.content, 1);
-                text.replace_range(span, &line);
-            }
-        }
+        let text = with_footnotes_of(&page, &saved.page, |it| is_same_in(&repaired, it));
         Some(text.into_bytes())
     };
     restored().unwrap_or(bytes)

@@ -17,7 +17,7 @@ use crate::analysis::overlap;
 use crate::base::text::{clip, count};
 use crate::base::{RelPath, encoding, words};
 use crate::model::{LeftOut, Project, conflicted_copy};
-use crate::page::merge;
+use crate::page::{Footnote, Page, merge};
 use crate::snapshot::Snapshot;
 use draft_files::Head;
 
@@ -198,4 +198,24 @@ impl Proposal {
 
 fn text_of(path: &RelPath, bytes: &[u8]) -> Result<String> {
     encoding::decode(bytes).with_context(|| format!("{path} is not text: save it as UTF-8"))
+}
+
+/// The text of `page`, with the chosen footnotes as `other` has them.
+fn with_footnotes_of(page: &Page, other: &Page, is_chosen: impl Fn(&Footnote) -> bool) -> String {
+    let mut text = page.text.clone();
+    for footnote in page.footnotes.iter().rev() {
+        if is_chosen(footnote)
+            && let Some(theirs) = other.footnote(&footnote.label)
+        {
+            let span = footnote.span.clone();
+            let line = page.text[span.clone()].replacen(&footnote.content, &theirs.content, 1);
+            text.replace_range(span, &line);
+        }
+    }
+    text
+}
+
+fn is_same_in(page: &Page, footnote: &Footnote) -> bool {
+    let own = page.footnote(&footnote.label);
+    own.is_some_and(|own| own.content == footnote.content)
 }
