@@ -1,6 +1,7 @@
 """How long the viewer's pages take to open on flask, on Django and in a generated vault, and how export's time grows.
 
 A page is opened in a browser until its load event, in each project by turns, after one visit that is not counted.
+Health counts as open when its figures are there.
 """
 
 import argparse
@@ -57,6 +58,8 @@ def time_pages(roots: list[Path], rounds: int) -> None:
             start = time.perf_counter()
             reply = page.goto(url, timeout=300_000)
             assert reply and reply.ok, url
+            if url.endswith("/health"):
+                page.wait_for_selector(".figures", timeout=300_000)
             return 1000 * (time.perf_counter() - start)
 
         # A search waits for the index, whose building would slow the other pages.

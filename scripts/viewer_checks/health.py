@@ -51,4 +51,15 @@ def each_stale_statement_shows_its_diff(session: Session) -> None:
     expect(session.page.locator(".answer")).to_contain_text("Fact 0 holds.")
 
 
-CHECKS = [every_finding_is_counted_and_opens_at_its_line, each_stale_statement_shows_its_diff]
+def a_large_wiki_fills_its_health_in(session: Session) -> None:
+    session.write({f"wiki/n{n}.md": "See [it](gone.md).\n" for n in range(1001)})
+    session.visit("health")
+    expect(session.page.locator(".totals li", has_text="broken-link")).to_contain_text("1001")
+    expect(session.main).not_to_contain_text("Checking")
+
+
+CHECKS = [
+    every_finding_is_counted_and_opens_at_its_line,
+    each_stale_statement_shows_its_diff,
+    a_large_wiki_fills_its_health_in,
+]

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 
 use super::address::Address;
 use super::context::View;
-use super::html::escape;
+use super::html::{escape, quiet};
 use super::words::Words;
 use super::{listing, statement};
 use crate::analysis::conflicts::CALLOUT;
@@ -48,10 +48,17 @@ struct Reader<'a> {
     rows: Vec<(u32, &'a str)>,
     /// Below a title, each place is an item of a list. Elsewhere it heads a passage.
     is_in_list: bool,
+    /// A short link to each passage.
+    passages: Vec<String>,
 }
 
 /// A passage opens at the line that has most of `words`.
 pub fn draw(view: &View, text: &str, words: &Words) -> String {
+    with_passages(view, text, words).0
+}
+
+/// The same, and a short link to each passage.
+pub fn with_passages(view: &View, text: &str, words: &Words) -> (String, Vec<String>) {
     let text = secrets::mask(text).replace(CALLOUT, "Contradiction:");
     let mut reader = Reader {
         view,
@@ -60,6 +67,7 @@ pub fn draw(view: &View, text: &str, words: &Words) -> String {
         file: None,
         rows: Vec::new(),
         is_in_list: false,
+        passages: Vec::new(),
     };
     let lines: Vec<&str> = text.lines().collect();
     let mut rest = &lines[..];
@@ -71,7 +79,8 @@ pub fn draw(view: &View, text: &str, words: &Words) -> String {
         rest = &following[taken.unwrap_or(0)..];
     }
     reader.write_rows();
-    format!("<div class=\"answer\">{}</div>", reader.html)
+    let html = format!("<div class=\"answer\">{}</div>", reader.html);
+    (html, reader.passages)
 }
 
 impl<'a> Reader<'a> {
@@ -152,6 +161,7 @@ impl<'a> Reader<'a> {
         }
         let folder = escape(path.folder_str());
         self.html += &format!("<h2 class=\"place\">{link} <span>{folder}</span></h2>{shown}");
+        self.passages.push(link);
         if !folded.is_empty() {
             let more = items.len() - best.len();
             self.html += &format!(
@@ -187,6 +197,17 @@ impl<'a> Reader<'a> {
             label = title.as_str();
 
             address = statement_in(view, &path, rest).unwrap_or(address);
+        }
+        if !self.is_in_list {
+            let symbol = PART
+                .captures(&line[length..])
+                .and_then(|it| it.name("symbol"));
+            let (name, within) = match symbol {
+                Some(symbol) => (symbol.as_str(), path.as_str()),
+                None => (path.name(), path.folder_str()),
+            };
+            self.passages
+                .push(format!("{} {}", view.link(&address, name), quiet(within)));
         }
         let link = view.link(&address, label);
         let rest = prose(view, Some(&path), rest);

@@ -51,7 +51,7 @@ pub struct Site<'a> {
 /// What takes a pass over the whole project, and so is kept for as long as that stays the same.
 #[derive(Default)]
 pub struct Kept {
-    pub findings: OnceLock<BTreeMap<&'static str, Vec<Finding>>>,
+    pub findings: OnceLock<anyhow::Result<BTreeMap<&'static str, Vec<Finding>>>>,
     pub notices: OnceLock<Vec<String>>,
     tasks: OnceLock<Vec<Task>>,
     tags: OnceLock<BTreeMap<String, Vec<RelPath>>>,

@@ -1,11 +1,13 @@
 //! One definition: its code, what is written of it, and what it is tied to. Also a commit.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 
 use super::address::Address;
 use super::context::View;
 use super::frame::Screen;
-use super::html::{escape, folded_list, list, quiet, section, with_code};
+use super::html::{escape, folded_list, is_folded, list, quiet, section, with_code};
 use super::listing::Listing;
 use super::{page, parts, source};
 use crate::base::text::clip;
@@ -16,6 +18,7 @@ use crate::retrieval::history;
 use crate::retrieval::relations::Uses;
 
 const FEW: usize = 8;
+const FEW_CALLEES: usize = 16;
 /// A longer type is shown as its head and a list of its members.
 const MAX_TYPE_LINES: u32 = 80;
 
@@ -155,9 +158,17 @@ fn callees(view: &View, symbol: Symbol) -> String {
         for version in call.implementations(&view.project).into_iter().take(3) {
             item += &format!("<br>{} {}", quiet("or"), view.symbol_link(version));
         }
-        items.push(item);
+        items.push((seen.len(), target.symbol.definition.lines.count(), item));
     }
-    folded_list("plain", items, FEW * 2)
+    // Getters and setters are folded first: the steps of the work are in the longer ones.
+    if is_folded(items.len(), FEW_CALLEES) {
+        items.sort_by_key(|(_, length, _)| Reverse(*length));
+        let (shown, folded) = items.split_at_mut(FEW_CALLEES);
+        shown.sort();
+        folded.sort();
+    }
+    let items = items.into_iter().map(|(_, _, item)| item).collect();
+    folded_list("plain", items, FEW_CALLEES)
 }
 
 fn guess(certainty: Certainty) -> &'static str {

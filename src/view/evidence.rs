@@ -59,6 +59,9 @@ pub fn show(view: &View, page: &RelPath, label: &str) -> Result<Screen> {
             Screen::new(&check.citation.shown(), reason)
         }
     };
+    if screen.trail.is_empty() {
+        screen.trail = view.link(&Address::Home, "Home") + &view.file_link(page);
+    }
     // Beside a whole file it stays at the window's edge, since the cited lines may be anywhere.
     if is_live && source.is_some() && focus.is_some() {
         screen.body += &format!(

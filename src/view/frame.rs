@@ -1,7 +1,7 @@
 //! What stands around every screen, and the files that it loads.
 
 use super::address::Address;
-use super::context::View;
+use super::context::{Site, View};
 use super::html::{escape, notice};
 use crate::base::RelPath;
 
@@ -137,7 +137,7 @@ pub fn document(view: &View, address: &Address, screen: &Screen, version: &str) 
         Some(site) => (
             site.to_top.as_str(),
             format!("data-top=\"./{}\"", site.to_top),
-            format!("<footer>{}</footer>", escape(site.checked)),
+            footer(view, site),
         ),
         None => ("/", format!("data-version=\"{version}\""), String::new()),
     };
@@ -149,6 +149,15 @@ pub fn document(view: &View, address: &Address, screen: &Screen, version: &str) 
         bar(view, address, &name),
         screen.main(&notices)
     )
+}
+
+fn footer(view: &View, site: &Site) -> String {
+    let mut text = escape(site.checked);
+    // Otherwise a name that is no link looks like a fault.
+    if !site.contents.source && !view.components().by_folder.is_empty() {
+        text += " Of the code, this site holds only the lines that are cited.";
+    }
+    format!("<footer>{text}</footer>")
 }
 
 /// A document with nothing of the project in it.
@@ -205,6 +214,11 @@ fn bar(view: &View, current: &Address, name: &str) -> String {
     if view.sharing.is_some() {
         links += "<a href=\"/drafts\">Drafts</a><a href=\"/documents\">Add</a><a href=\"/account\">Account</a>";
     }
+    let hint = if view.site.is_some() {
+        "Search"
+    } else {
+        "Search, or ask"
+    };
     let question = match current {
         Address::Search(question) => escape(question),
         _ => String::new(),
@@ -212,7 +226,7 @@ fn bar(view: &View, current: &Address, name: &str) -> String {
     format!(
         "<header class=\"bar\"><a class=\"brand\" href=\"{}\">{}</a><nav aria-label=\"Main\">{links}</nav>\
          <form action=\"{}\" role=\"search\"><input id=\"wikic-search\" name=\"q\" type=\"search\" value=\"{question}\" \
-         placeholder=\"Search, or ask\" aria-label=\"Search\" autocomplete=\"off\" role=\"combobox\" \
+         placeholder=\"{hint}\" aria-label=\"Search\" autocomplete=\"off\" role=\"combobox\" \
          aria-expanded=\"false\" aria-controls=\"wikic-suggestions\" aria-autocomplete=\"list\" required><kbd>/</kbd>\
          <div id=\"wikic-suggestions\" role=\"listbox\" aria-label=\"Results\" hidden></div></form>\
          <button id=\"wikic-theme\" type=\"button\" aria-label=\"Theme\" title=\"Light or dark\"></button></header>",

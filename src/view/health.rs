@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use super::address::Address;
 use super::context::View;
@@ -19,6 +19,21 @@ const STALE: &str = "stale-citation";
 /// Stands in an address for a rule.
 const TASKS: &str = "tasks";
 const FEW: usize = 5;
+/// Up to this many pages and files, lint is quick enough to wait for.
+const FEW_FILES: usize = 1_000;
+
+/// What stands in for the page while lint has yet to run over a large project.
+pub fn placeholder(view: &View) -> Option<Screen> {
+    let files = view.project.pages.len() + view.project.sources.len();
+    if files <= FEW_FILES || view.kept.findings.get().is_some() {
+        return None;
+    }
+    let body = format!(
+        "<p role=\"status\">Checking {files} files…</p>\
+         <noscript><a href=\"?wait=1\">Wait for the result</a></noscript>"
+    );
+    Some(Screen::new("Health", body))
+}
 
 pub fn show(view: &View) -> Result<Screen> {
     let findings = findings(view)?;
@@ -29,14 +44,14 @@ pub fn show(view: &View) -> Result<Screen> {
     let explained = components
         .keys()
         .filter(|folder| parts::written_page(view, folder).is_some());
+    let figure = |number: usize, one: &'static str, many: &'static str| {
+        (number.to_string(), if number == 1 { one } else { many })
+    };
     let mut figures = vec![
-        (cited.to_string(), "cited statements"),
+        figure(cited, "cited statement", "cited statements"),
         (stale.len().to_string(), "stale"),
-        (
-            findings.values().map(Vec::len).sum::<usize>().to_string(),
-            "findings",
-        ),
-        (tasks.len().to_string(), "tasks pending"),
+        figure(findings.values().map(Vec::len).sum(), "finding", "findings"),
+        figure(tasks.len(), "task pending", "tasks pending"),
     ];
     if !components.is_empty() {
         figures.insert(
@@ -145,23 +160,26 @@ pub fn of_rule(view: &View, rule: &str, from: usize) -> Result<Screen> {
 
 /// By rule. No list is empty.
 fn findings<'v>(view: &'v View) -> Result<&'v BTreeMap<&'static str, Vec<Finding>>> {
-    if let Some(kept) = view.kept.findings.get() {
-        return Ok(kept);
-    }
-    let root = RelPath::root();
-    let mut by_rule: BTreeMap<&'static str, Vec<Finding>> = BTreeMap::new();
-    for finding in lint::findings(view, &root, None)? {
-        by_rule.entry(finding.rule).or_default().push(finding);
-    }
-    for (name, found) in &mut by_rule {
-        // In someone else's wiki, lint sums up each of wikic's own conventions in one finding.
-        if is_optional(view, name) {
-            *found = lint::findings(view, &root, Some(*name))?;
+    // A second visitor waits for the first one's result.
+    let kept = view.kept.findings.get_or_init(|| run_rules(view));
+    kept.as_ref().map_err(|error| anyhow!("{error:#}"))
+}
+
+/// Each by name, since in someone else's wiki a whole lint sums up each of wikic's conventions in one finding.
+fn run_rules(view: &View) -> Result<BTreeMap<&'static str, Vec<Finding>>> {
+    let disabled = &view.project.layout.settings.lint.disable;
+    let mut by_rule = BTreeMap::new();
+    for rule in RULES.iter() {
+        if disabled.iter().any(|name| name == rule.name) {
+            continue;
         }
+        let mut found = lint::findings(view, &RelPath::root(), Some(rule.name))?;
         found.retain(|finding| view.shows(&finding.path));
+        if !found.is_empty() {
+            by_rule.insert(rule.name, found);
+        }
     }
-    by_rule.retain(|_, found| !found.is_empty());
-    Ok(view.kept.findings.get_or_init(|| by_rule))
+    Ok(by_rule)
 }
 
 fn is_optional(view: &View, name: &str) -> bool {

@@ -90,7 +90,7 @@ fn cards(view: &View) -> Vec<String> {
         places.push((
             Address::File(layout.architecture()),
             "Architecture",
-            "How it is built",
+            "How it is built, and what to read first",
         ));
         places.push((
             Address::File(layout.patterns()),

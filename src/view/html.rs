@@ -63,9 +63,14 @@ pub fn list(class: &str, items: impl IntoIterator<Item = String>) -> String {
     format!("<ul class=\"{class}\">{html}</ul>")
 }
 
+/// A fold is not worth it for an item or two.
+pub fn is_folded(length: usize, few: usize) -> bool {
+    length > few + 2
+}
+
 /// The first few items, and the others under a fold.
 pub fn folded_list(class: &str, mut items: Vec<String>, few: usize) -> String {
-    if items.len() <= few + 2 {
+    if !is_folded(items.len(), few) {
         return list(class, items);
     }
     let rest = items.split_off(few);

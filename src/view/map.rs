@@ -118,9 +118,8 @@ pub fn show(view: &View, asked: &RelPath) -> Screen {
     );
     if !others.is_empty() {
         summary += &format!(
-            " The {} with the most ties are drawn, and the other {} are listed below.",
-            rows.len(),
-            others.len()
+            " The {} with the most ties are drawn, and the rest listed below.",
+            rows.len()
         );
     }
     summary += &format!(

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashSet;
 
 use super::address::Address;
 use super::context::View;
@@ -91,7 +92,7 @@ fn of_source(view: &View, source: &Source) -> String {
         .take(3)
         .filter(|it| !it.is_value() && view.shows(&source.path));
     let first_doc = telling
-        .filter_map(|it| Some(format!("{}: {}", it.name(), summary(it.doc.as_ref()?))))
+        .filter_map(|it| Some(with_name(it.name(), summary(it.doc.as_ref()?))))
         .next();
     let doc = file_doc(source, true).or(first_doc);
     if definitions
@@ -102,6 +103,14 @@ fn of_source(view: &View, source: &Source) -> String {
     }
     let symbols = definitions.into_iter().map(|it| Symbol::new(source, it));
     with_names(view, doc.as_deref().map(with_code), symbols)
+}
+
+/// A doc comment may start with the name already.
+fn with_name(name: &str, summary: String) -> String {
+    if summary.split(' ').next() == Some(name) {
+        return summary;
+    }
+    format!("{name}: {summary}")
 }
 
 fn of_folder(view: &View, folder: &RelPath) -> String {
@@ -125,17 +134,18 @@ fn of_folder(view: &View, folder: &RelPath) -> String {
     }
     let written = written_page(view, folder).and_then(|file| of_page(view, file));
     let doc = written.or_else(|| Some(with_code(&folder_doc(project, folder)?)));
+    files.sort_by(|(_, a), (_, b)| b.total_cmp(a));
     // Where nearly all is in subfolders, their names say more than a few names from inside them.
     let inside = files
         .iter()
         .filter_map(|(path, _)| path.below(folder)?.split_once('/'));
     let mut subfolders: Vec<&str> = inside.map(|(name, _)| name).collect();
     let is_mostly_subfolders = subfolders.len() * 10 > files.len() * 9;
-    subfolders.dedup();
+    let mut seen = FxHashSet::default();
+    subfolders.retain(|name| seen.insert(*name));
     if doc.is_none() && is_mostly_subfolders && subfolders.len() > MAX_NAMES {
         return escape(&list(subfolders, MAX_NAMES * 2));
     }
-    files.sort_by(|(_, a), (_, b)| b.total_cmp(a));
     let sources = files
         .iter()
         .filter_map(|(path, _)| project.source(path.as_str()));

@@ -64,14 +64,21 @@ pub fn show(view: &View, question: &str) -> Screen {
             Ok(answer)
         }
     });
+    let mut outline = String::new();
     body += &match answer {
         Ok(answer) if answer.details.timeline.is_empty() => {
-            answer::draw(view, &answer.text, &words)
+            let (html, passages) = answer::with_passages(view, &answer.text, &words);
+            // The first passage alone may fill the window.
+            if passages.len() > 1 {
+                outline = section("Found", &list("plain", passages));
+            }
+            html
         }
         Ok(answer) => timeline::of_answer(view, &answer, &words),
         Err(error) => notice(&format!("{error:#}")),
     };
     let mut screen = Screen::new(&clip(question, 120), words.mark(&body));
+    screen.outline = outline;
     screen.is_wide = true;
     screen
 }

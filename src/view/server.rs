@@ -6,20 +6,22 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result};
 use axum::Router;
 use axum::extract::{Query, Request, State};
-use axum::http::{StatusCode, Uri, header};
+use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 
 use super::address::{Address, Parameters};
 use super::context::{Kept, Sharing, View};
 use super::frame::{self, CONTENT_SECURITY_POLICY, Screen};
-use super::{agent, html, media, search};
+use super::{agent, health, html, media, search};
 use crate::base::Silent;
 use crate::model::{Generations, Layout};
 use crate::snapshot::{Location, Snapshot, Workspace};
 
 const DEFAULT_PORT: u16 = 7457;
 const HTML: &str = "text/html; charset=utf-8";
+/// The version of a page that its script must fetch again at once.
+const UNFINISHED: &str = "unfinished";
 
 struct Viewer {
     workspace: Arc<Workspace>,
@@ -108,14 +110,21 @@ async fn only_as_loopback(request: Request, next: Next) -> Response {
 async fn handle(
     State(viewer): State<Arc<Viewer>>,
     uri: Uri,
+    headers: HeaderMap,
     Query(parameters): Query<Parameters>,
 ) -> Response {
     if let Some(asset) = frame::asset(uri.path()) {
         return respond(StatusCode::OK, asset.media_type, asset.text);
     }
     let is_shared = viewer.sharing.is_some();
+    // Only a browser's window can fill a page in later. Its script, like any other client, waits for the whole.
+    let is_window = headers
+        .get("sec-fetch-mode")
+        .is_some_and(|mode| mode == "navigate");
+    let can_fill_in = is_window && !parameters.contains_key("wait");
     let answer = move || {
-        let work = |snapshot: &Snapshot| Ok(viewer.answer(snapshot, uri.path(), &parameters));
+        let work =
+            |snapshot: &Snapshot| Ok(viewer.answer(snapshot, uri.path(), &parameters, can_fill_in));
         viewer.workspace.with(&Silent, work)
     };
     let outcome = tokio::task::spawn_blocking(answer).await;
@@ -149,7 +158,13 @@ fn respond(status: StatusCode, media_type: &str, body: impl IntoResponse) -> Res
 }
 
 impl Viewer {
-    fn answer(&self, snapshot: &Snapshot, route: &str, parameters: &Parameters) -> Response {
+    fn answer(
+        &self,
+        snapshot: &Snapshot,
+        route: &str,
+        parameters: &Parameters,
+        can_fill_in: bool,
+    ) -> Response {
         let version = self.version(snapshot);
         let view = View {
             snapshot,
@@ -173,6 +188,13 @@ impl Viewer {
             )
         };
         let found = Address::parse(route, parameters).and_then(|address| {
+            if can_fill_in
+                && matches!(address, Address::Health)
+                && let Some(screen) = health::placeholder(&view)
+            {
+                let page = frame::document(&view, &address, &screen, UNFINISHED);
+                return Ok(respond(StatusCode::OK, HTML, page));
+            }
             let screen = match &address {
                 Address::Attachment(path) => {
                     let (media_type, bytes) = media::read(&view, path)?;

@@ -161,3 +161,18 @@ fn nothing_is_replaced_that_export_did_not_make() {
     );
     assert!(!project.path("public/source/public").exists());
 }
+
+#[test]
+fn a_site_offers_only_what_it_has() {
+    let project = cited();
+    let files = export(&project, &[]);
+    let limit = "only the lines that are cited";
+    assert_has(&files["index.html"], &["placeholder=\"Search\"", limit]);
+    assert_lacks(&files["search.json"], &["Compiled from the code"]);
+    let (_, evidence) = files
+        .iter()
+        .find(|(name, _)| name.starts_with("evidence/"))
+        .unwrap();
+    assert_has(evidence, &["class=\"trail\""]);
+    assert_lacks(&export(&project, &["--source"])["index.html"], &[limit]);
+}

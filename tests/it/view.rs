@@ -307,3 +307,53 @@ fn a_file_says_what_it_is_for_and_its_imports_are_links() {
         &["title=\"pub fn heat()\">heat</a>"],
     );
 }
+
+#[test]
+fn the_steps_of_a_function_are_not_folded_behind_its_getters() {
+    let project = Project::new(HTTP);
+    let getters: String = (0..20).map(|n| format!("def get{n}(): ...\n")).collect();
+    let calls: String = (0..20).map(|n| format!("    get{n}()\n")).collect();
+    project.write(
+        "src/job.py",
+        format!("{getters}def store():\n    a = 1\n    return a\ndef run():\n{calls}    store()\n"),
+    );
+    let page = Viewer::of(&project, &[]).get("/page?name=src/job.py%23run");
+    let place = |text: &str| page.find(text).unwrap();
+    assert!(place("<code>get0<") < place("<code>store<"));
+    assert!(place("<code>store<") < place("<summary>5 more"));
+}
+
+#[test]
+fn a_search_lists_its_passages() {
+    let project = Project::new(
+        "//- a.py\ndef boil_kettle():\n    return 'hot water'\n//- b.py\ndef fill_kettle():\n    return 'cold water'",
+    );
+    let page = Viewer::of(&project, &[]).get("/search?q=kettle+water");
+    let (outline, _) = page.split_once("class=\"body\"").unwrap();
+    assert_has(outline, &[">boil_kettle</a>", ">fill_kettle</a>"]);
+}
+
+#[test]
+fn a_doc_that_starts_with_its_name_is_not_named_again() {
+    let project = Project::new(
+        "//- oven/heat.go\npackage oven\n\nfunc Open() {}\n\n// Warm heats the oven.\nfunc Warm() {}",
+    );
+    let page = Viewer::of(&project, &[]).get("/folder?path=oven");
+    assert_has(&page, &["\">Warm heats the oven."]);
+}
+
+#[test]
+fn a_window_does_not_wait_for_the_health_of_a_large_wiki() {
+    let project = Project::new("//- .obsidian/app.json\n{}");
+    for number in 0..1_001 {
+        project.write(&format!("n{number}.md"), "See [it](gone.md).\n");
+    }
+    let viewer = Viewer::of(&project, &[]);
+    let as_window = format!("{}\r\nSec-Fetch-Mode: navigate", viewer.address);
+    assert_has(
+        &viewer.request("GET /health", &as_window),
+        &["Checking", "data-version=\"unfinished\""],
+    );
+    assert_has(&viewer.get("/health"), &["All 1001"]);
+    assert_has(&viewer.request("GET /health", &as_window), &["All 1001"]);
+}

@@ -75,4 +75,4 @@ async function poll() {
   setTimeout(poll, POLL_MS);
 }
 
-if (document.body.dataset.version) setTimeout(poll, POLL_MS);
+if (document.body.dataset.version) setTimeout(poll, document.body.dataset.version === "unfinished" ? 0 : POLL_MS);

@@ -14,8 +14,11 @@ use crate::view::frame::Screen;
 
 static BLOCK_START: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"<[^<>]* data-line="(\d+)"[^<>]*>"#));
-static INLINE_TAG: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"<sup>.*?</sup>|</?(?:a|b|em|strong|code|mark|span)\b[^>]*>"));
+static INLINE_TAG: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"<sup>.*?</sup>|<span class="label">.*?</span>|</?(?:a|b|em|strong|code|mark|span)\b[^>]*>"#,
+    )
+});
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<[^>]*>"));
 
 #[derive(Default)]
