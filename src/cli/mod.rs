@@ -34,7 +34,7 @@ use tracing::level_filters::LevelFilter;
 
 use crate::base::secrets;
 use crate::snapshot::Location;
-use crate::source::{self, documents};
+use crate::source::{self, Audience, documents};
 use output::Output;
 use shell::Shell;
 
@@ -159,13 +159,14 @@ pub fn run() -> ExitCode {
         }
         Err(usage) => return output::print_usage(&usage, asks_for_json()),
     };
-    let mounts = match cli.verb {
+    let mounts = match &cli.verb {
         // A hook reads none, and may not fail.
         Verb::Hook(_) => Ok(Vec::new()),
         Verb::Install(_) if !cli.mount.is_empty() => Err(anyhow!(
             "`install` writes into the repository, whose files may add no mount: set WIKIC_MOUNTS, or list them under [mounts] in your own wikic/config.toml"
         )),
-        _ => source::find_mounts(&cli.mount),
+        Verb::Serve(args) if args.is_shared() => source::find_mounts(&cli.mount, Audience::Team),
+        _ => source::find_mounts(&cli.mount, Audience::User),
     };
     let mounts = match mounts {
         Ok(mounts) => mounts,

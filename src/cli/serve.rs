@@ -55,6 +55,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn is_shared(&self) -> bool {
+        self.http.is_some()
+    }
+
     pub fn run(self, shell: &Shell) -> Result<Output> {
         let Some(address) = self.http else {
             crate::mcp::serve(shell.location.clone())?;

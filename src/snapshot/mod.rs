@@ -32,7 +32,7 @@ pub struct Snapshot {
     /// Those of a mount are empty.
     pub mounts: Arc<[Mounted]>,
     /// A notice for each mount that cannot be read.
-    pub mount_failures: Arc<[String]>,
+    mount_failures: Arc<[String]>,
     /// The snapshot of the disk, if this one has changes that are not saved yet.
     saved: Option<Arc<Snapshot>>,
 }

@@ -40,7 +40,7 @@ pub use git::Git;
 pub use git_config::git_user;
 pub use load::{DiskTexts, read as read_file};
 pub use locate::{find_layout, find_root, find_root_from, is_fixed_root, is_marked};
-pub use mounts::{Mount, find_mounts};
+pub use mounts::{Audience, Mount, find_mounts};
 pub use omissions::{Cause, Omission, ignored_clones};
 pub use past::GitPast;
 pub use reader::entry_of;

@@ -63,8 +63,16 @@ impl Mount {
     }
 }
 
+/// Who is answered.
+#[derive(Clone, Copy)]
+pub enum Audience {
+    User,
+    /// It must not be given what the user mounts for themselves.
+    Team,
+}
+
 /// Those of the user's settings, of `WIKIC_MOUNTS` and of `flags`, by name. Each of these overrules the one before.
-pub fn find_mounts(flags: &[String]) -> Result<Vec<Mount>> {
+pub fn find_mounts(flags: &[String], audience: Audience) -> Result<Vec<Mount>> {
     let flagged = parse_all(flags.iter().map(String::as_str))?;
     for Mount { name, folder } in &flagged {
         ensure!(
@@ -76,12 +84,13 @@ pub fn find_mounts(flags: &[String]) -> Result<Vec<Mount>> {
     let variable = env::var("WIKIC_MOUNTS").unwrap_or_default();
     let listed = parse_all(entries(&variable)).context("WIKIC_MOUNTS cannot be used")?;
 
+    let personal = match audience {
+        Audience::User => from_user_settings()?,
+        Audience::Team => Vec::new(),
+    };
+
     let mut by_name = BTreeMap::new();
-    for mount in from_user_settings()?
-        .into_iter()
-        .chain(listed)
-        .chain(flagged)
-    {
+    for mount in personal.into_iter().chain(listed).chain(flagged) {
         by_name.insert(mount.name.clone(), mount);
     }
     ensure!(

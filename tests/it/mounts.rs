@@ -273,6 +273,40 @@ fn a_request_is_tied_to_its_route_in_another_mount() {
 }
 
 #[test]
+fn each_part_says_whose_it_is_and_a_sure_one_needs_no_guesses() {
+    let team = Team::new();
+    assert_has(
+        &team.ok(&["query", "password"]),
+        &["## In @api\n", "## In @web\n"],
+    );
+    let callers = team.ok(&["query", "who calls login"]);
+    assert!(callers.starts_with("@api/src/auth.py#login"), "{callers}");
+}
+
+#[test]
+fn a_forgotten_or_mistyped_mount_is_named_as_the_cause() {
+    let team = Team::new();
+    let cite = [
+        "ingest",
+        "remember",
+        "A fact.",
+        "--cite",
+        "@api/src/auth.py#login",
+    ];
+    for args in [&["read-page", "@api/src/auth.py"][..], &cite] {
+        assert_has(&team.handbook.refused(args), &["--mount api=DIR"]);
+    }
+    assert_has(
+        &team.run(&["query", "login", "--path", "@apii"]).text,
+        &["the mounts are @api, @web"],
+    );
+    assert_has(
+        &team.run(&["read-page", "web/nothing.ts"]).text,
+        &["Did you mean @web/"],
+    );
+}
+
+#[test]
 fn a_mount_is_never_written() {
     let team = Team::with_lockout_page();
     let refused = team.run(&["ingest", "write", "@api/concepts/x", "--content", "Text."]);

@@ -7,7 +7,7 @@ use super::{MAX_NAMES, Root, ending_with};
 use crate::base::text::list;
 use crate::base::tokens;
 use crate::ops::query::{self, DEFAULT_BUDGET, DEFAULT_LIMIT};
-use crate::ops::{Answer, Call, Hit, Query, QueryDetails};
+use crate::ops::{Answer, Call, Hit, Query, QueryDetails, approval};
 use crate::retrieval::change::{Asked, Claim};
 use crate::retrieval::ranking::MIN_CONFIDENCE;
 use crate::snapshot::Snapshot;
@@ -31,32 +31,38 @@ struct Part<'a> {
 impl<'a> Part<'a> {
     fn confidence(&self) -> f64 {
         let details = &self.answer.details;
-        match self.request.question.as_deref() {
-            _ if !details.hits.is_empty() => details.confidence,
-            None | Some("") => 0.0,
-            // That a function has no callers is an answer, but a lesser one.
-            Some(_) => details.confidence / 2.0,
+        if !details.hits.is_empty() || self.subject().is_some() {
+            return details.confidence;
+        }
+        // A list with nothing in it is sure, but worth showing only where no project has more.
+        details.confidence.min(MIN_CONFIDENCE / 2.0)
+    }
+
+    /// An answer about a definition's callers starts with that definition, which is no hit.
+    fn subject(&self) -> Option<Place<'a>> {
+        let first_word = self.answer.text.split(' ').next()?;
+        Place::of(self.root, first_word).filter(|place| place.source.outline().is_some())
+    }
+
+    fn label(&self) -> String {
+        match self.root.name {
+            Some(name) => format!("@{name}"),
+            None => "this project".to_owned(),
         }
     }
 
-    fn places(&self) -> impl Iterator<Item = Place<'a>> {
-        let root = self.root;
-        let hits = self.answer.details.hits.iter().take(MAX_TIED_HITS);
-        // An answer about a definition's callers starts with that definition, which is no hit.
-        let first_word = self
-            .answer
-            .text
-            .split(' ')
-            .next()
-            .filter(|word| word.contains('#'));
-        let subject = first_word.and_then(|reference| Place::of(root, reference));
-        subject.into_iter().chain(hits.filter_map(move |hit| {
-            Some(Place {
-                root,
-                source: root.snapshot.project.source(hit.path.as_str())?,
-                lines: hit.lines,
-            })
-        }))
+    fn places(&self) -> Vec<Place<'a>> {
+        let mut places = Vec::from_iter(self.subject());
+        for hit in self.answer.details.hits.iter().take(MAX_TIED_HITS) {
+            if let Some(source) = self.root.snapshot.project.source(hit.path.as_str()) {
+                places.push(Place {
+                    root: self.root,
+                    source,
+                    lines: hit.lines,
+                });
+            }
+        }
+        places
     }
 
     /// Within `room` tokens and `limit` files.
@@ -166,7 +172,14 @@ fn joined(
                 .min(all.saturating_sub(later * least_each))
                 .max(least_each),
         };
-        let mut answer = part.shown(share(room, MIN_BUDGET_EACH / 2), share(limit, 1), call)?;
+        // What a part says of "no file" holds only for its own project.
+        let heading = match parts {
+            [_] => String::new(),
+            _ => format!("## In {}\n", part.label()),
+        };
+        let own_room = share(room, MIN_BUDGET_EACH / 2).saturating_sub(tokens::estimate(&heading));
+        let mut answer = part.shown(own_room, share(limit, 1), call)?;
+        answer.text.insert_str(0, &heading);
         room = room.saturating_sub(tokens::estimate(&answer.text) + 2);
         limit = limit.saturating_sub(answer.details.hits.len()).max(1);
 
@@ -191,12 +204,8 @@ fn joined(
 /// What is said of the projects that are not shown.
 fn elsewhere(others: &[Part], best: f64) -> String {
     let mut lines = Vec::new();
-    let label = |part: &Part| match part.root.name {
-        Some(name) => format!("@{name}"),
-        None => "this project".to_owned(),
-    };
     if best < MIN_CONFIDENCE && !others.is_empty() {
-        let names = list(others.iter().map(label), MAX_NAMES);
+        let names = list(others.iter().map(Part::label), MAX_NAMES);
         lines.push(format!("Also searched, with no better match: {names}"));
     }
     let having = others
@@ -210,15 +219,17 @@ fn elsewhere(others: &[Part], best: f64) -> String {
     if !places.is_empty() {
         lines.push(format!("In other repositories: {places}"));
     }
-    // A project that is not yet read whole may have had the answer.
+    // What is not yet read, cannot be read or waits as a draft may have been the answer.
     for part in others {
-        let mut notices = part.answer.notices.iter();
-        if let Some(notice) = notices.find(|it| it.starts_with("incomplete")) {
-            lines.push(format!("Note: {}: {notice}", label(part)));
+        let snapshot = part.root.snapshot;
+        let mut notices = snapshot.notices();
+        if part.root.name.is_none() {
+            let question = part.request.question.as_deref().unwrap_or_default();
+            notices.extend(approval::notices_of_question(snapshot, question));
         }
-        // So may a mount that cannot be read, of which only the project itself knows.
-        let failures = part.root.snapshot.mount_failures.iter();
-        lines.extend(failures.map(|failure| format!("Note: {failure}")));
+        for notice in notices {
+            lines.push(format!("Note, of {}: {notice}", part.label()));
+        }
     }
     lines.join("\n")
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 
 use crate::base::RelPath;
-use crate::base::text::{clip, nearest};
+use crate::base::text::{clip, list, nearest};
 use crate::compile;
 use crate::retrieval::names;
 use crate::snapshot::Snapshot;
@@ -77,6 +77,9 @@ pub fn miss(snapshot: &Snapshot, name: &str) -> anyhow::Error {
     {
         return anyhow!("not read: {}", gap.describe(2));
     }
+    if let Some(error) = miss_of_mount(snapshot, name) {
+        return error;
+    }
     let similar = similar_names(snapshot, name);
     let remedy = if !similar.is_empty() {
         format!("Did you mean {}?", similar.join(" or "))
@@ -94,6 +97,36 @@ pub fn miss(snapshot: &Snapshot, name: &str) -> anyhow::Error {
         "there is no page or source `{}`. {remedy}{wait}",
         clip(name, 100)
     )
+}
+
+/// For a name whose mount is forgotten or mistyped, or that lacks its `@`.
+fn miss_of_mount(snapshot: &Snapshot, name: &str) -> Option<anyhow::Error> {
+    let mounts = Vec::from_iter(
+        snapshot
+            .mounts
+            .iter()
+            .map(|mount| format!("@{}", mount.name)),
+    );
+    let first = name.trim().split('/').next()?;
+    if snapshot.project.exists(&RelPath::parse(first).ok()?) || mounts.iter().any(|it| it == first)
+    {
+        return None;
+    }
+    let name = clip(name, 100);
+    if mounts.contains(&format!("@{first}")) {
+        return Some(anyhow!(
+            "there is no page or source `{name}`. Did you mean @{name}?"
+        ));
+    }
+    let wanted = clip(first.strip_prefix('@')?, 100);
+    let remedy = if mounts.is_empty() {
+        format!("add --mount {wanted}=DIR")
+    } else {
+        format!("the mounts are {}", list(&mounts, 20))
+    };
+    Some(anyhow!(
+        "there is no page or source `{name}`, since @{wanted} is not mounted: {remedy}"
+    ))
 }
 
 fn similar_names(snapshot: &Snapshot, name: &str) -> Vec<String> {
