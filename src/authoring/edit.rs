@@ -1,13 +1,13 @@
 //! Replaces one passage of a page.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::footnotes::{footnote_line, references};
 use super::{passage, shown, splice};
 use crate::base::text::{clip, one_line};
 use crate::compile::block::with_gap;
 use crate::evidence::{Check, CheckedStatement, Citation};
-use crate::page::{Page, Span, Statement, markup};
+use crate::page::{Footnote, Page, Span, Statement, markup};
 
 /// The page with `new` in place of the one passage that reads `old`, within `section` if one is named.
 pub fn replace_passage(
@@ -50,8 +50,13 @@ fn replace_span(page: &Page, checks: &[CheckedStatement], span: Span, new: &str)
         return Ok(share_references(page, edited, changed));
     }
 
+    let is_on_footnotes = [span.start, span.end.saturating_sub(1)]
+        .iter()
+        .all(|&offset| page.footnote_at(offset).is_some());
     let text = if is_only_footnotes(&content) && page.footnote_at(span.start).is_none() {
         cite_anew(page, checks, &span, &content)?
+    } else if is_only_footnotes(&content) && is_on_footnotes {
+        redefine(page, &span, &content)?
     } else if has_references {
         insert_with_footnotes(page, with_trailing_references(page, span), &content)?
     } else {
@@ -100,6 +105,26 @@ fn without_footnotes(page: &Page) -> String {
         .iter()
         .map(|footnote| (footnote.span.clone(), String::new()));
     markup::spliced(&page.text, removals.collect())
+}
+
+/// The footnotes at `span` get the targets of those of `content`: by label, or else in order.
+fn redefine(page: &Page, span: &Span, content: &Page) -> Result<String> {
+    let is_quoted = |it: &&Footnote| it.span.start < span.end && span.start < it.span.end;
+    let quoted: Vec<&Footnote> = page.footnotes.iter().filter(is_quoted).collect();
+    ensure!(
+        quoted.len() == content.footnotes.len(),
+        "give one footnote for each that `old` quotes; to cite more or fewer, quote the statement's words"
+    );
+    let has_same_labels = quoted
+        .iter()
+        .all(|it| content.footnote(&it.label).is_some());
+    let mut edits = Vec::new();
+    for (old, in_order) in quoted.into_iter().zip(&content.footnotes) {
+        let by_label = content.footnote(&old.label).filter(|_| has_same_labels);
+        let line = footnote_line(&old.label, &by_label.unwrap_or(in_order).content);
+        edits.push((old.span.clone(), line));
+    }
+    Ok(markup::spliced(&page.text, edits))
 }
 
 /// The statement at `span` keeps its words, and gets the footnotes of `content` as citations.

@@ -46,13 +46,14 @@ impl FootnoteEdits {
         self.references.push((reference, String::new()));
     }
 
-    /// Points the reference to a footnote with a new label.
-    pub fn add(&mut self, reference: Span, content: String) {
+    /// Points the reference to a footnote with a new label, and returns that.
+    pub fn add(&mut self, reference: Span, content: String) -> String {
         let label = (0..)
             .map(|attempt| hashed_label(&content, attempt))
             .find(|label| !self.taken_labels.contains(label) && !self.has_label(label))
             .unwrap_or_default();
         self.set(reference, &label, content);
+        label
     }
 
     /// The page's new text. A footnote that no edit mentions stays only if `keep` says so.

@@ -26,4 +26,4 @@ pub use edit::replace_passage;
 pub use merge::merge_pages;
 pub use renaming::follow_document;
 pub use repair::repair_citations;
-pub use save::Saving;
+pub use save::{Saving, stays_stale};

@@ -25,6 +25,8 @@ pub struct Cited {
     pub lines: Option<Lines>,
     /// Why another target would be better.
     pub warning: Option<String>,
+    /// The target that the warning offers, if it offers one.
+    pub narrower: Option<Target>,
 }
 
 impl Checker {
@@ -61,6 +63,7 @@ impl Checker {
             citation,
             lines: None,
             warning,
+            narrower: None,
         })
     }
 
@@ -125,10 +128,12 @@ impl Checker {
         }
 
         let target = target.to_target();
-        let warning = narrower::offer(&version, &target, words)
-            .or_else(|| source_warning(&version, &target, evidence.lines, places.len()));
+        let (narrower, advice) = narrower::offer(&version, &target, words).unzip();
+        let warning =
+            advice.or_else(|| source_warning(&version, &target, evidence.lines, places.len()));
         Ok(Cited {
             warning,
+            narrower,
             lines: Some(evidence.lines),
             citation: Citation::new(target, Some(record)),
         })

@@ -25,6 +25,7 @@ struct Verdict<'a> {
     status: Status,
     reason: Option<String>,
     found: Option<Found<'a>>,
+    namesake: Option<Target>,
     is_confirmable: bool,
     changed_dependencies: Vec<String>,
     facts: Facts,
@@ -37,6 +38,7 @@ impl<'a> Verdict<'a> {
             status,
             reason: None,
             found: None,
+            namesake: None,
             is_confirmable: false,
             changed_dependencies: Vec::new(),
             facts: Facts::default(),
@@ -87,20 +89,32 @@ impl<'a> CheckContext<'a> {
         }
 
         let found = verdict.found.as_ref();
+        let digest = match (found, &verdict.namesake) {
+            (Some(found), _) => digest(&found.evidence, &verdict.facts),
+            (None, Some(namesake)) => self.digest_of(namesake).unwrap_or_default(),
+            (None, None) => Digest::default(),
+        };
         Check {
             label: label.to_owned(),
             status: verdict.status,
             reason: verdict.reason,
             now: found.map(|found| current_target(found, citation.target.quote())),
             lines: found.map(|found| found.evidence.lines),
-            digest: found.map_or_else(Digest::default, |found| {
-                digest(&found.evidence, &verdict.facts)
-            }),
+            namesake: verdict.namesake,
+            digest,
             is_confirmable: verdict.is_confirmable,
             changed_parts: verdict.changed_dependencies,
             notes: verdict.notes,
             citation,
         }
+    }
+
+    /// A hash of where `target` is and of what it says, so that no writer confirms a version unseen.
+    fn digest_of(&mut self, target: &Target) -> Option<Digest> {
+        let SourceTarget { path, part, quote } = target.as_source()?;
+        let version = self.version_at(path)?;
+        let evidence = locate_first(&version, part, quote)?;
+        Some(Digest::of_parts([target.address(), evidence.hash]))
     }
 
     fn compare_commit(&mut self, commit: &str, record: Option<&Record>) -> Verdict<'a> {
@@ -176,6 +190,12 @@ impl<'a> CheckContext<'a> {
             Lookup::Same(found) => (found, None),
             Lookup::Changed(found, reason) => (found, Some(reason)),
             Lookup::Missing(reason) => return Verdict::because(Status::Missing, reason),
+            Lookup::Namesake(namesake, reason) => {
+                return Verdict {
+                    namesake: Some(namesake),
+                    ..Verdict::because(Status::Missing, reason)
+                };
+            }
         };
         self.add_recorded_constants(found.source, &mut found.evidence, record);
         let mut changed_dependencies =

@@ -33,7 +33,7 @@ pub(super) fn is_copy(
 }
 
 /// As `auth_old.py`, `auth (2).py` or `build/lib/auth.py`. This is all that tells a copy which was never committed.
-fn is_named_as_copy(original: &RelPath, other: &RelPath) -> bool {
+pub(super) fn is_named_as_copy(original: &RelPath, other: &RelPath) -> bool {
     if other.name() == original.name() {
         let top = other.parts().next().unwrap_or_default();
         return original.parts().next() != Some(top)

@@ -11,7 +11,7 @@ use super::extract::Evidence;
 use super::locate::locate_recorded;
 use super::target::{SourceTarget, bare_name};
 use super::version::FileVersion;
-use super::{Part, Record};
+use super::{Part, Record, Target, namesake};
 use crate::base::{Digest, RelPath};
 use crate::code::Usage;
 use crate::model::{Project, Source};
@@ -33,6 +33,8 @@ pub enum Lookup<'a> {
     Same(Found<'a>),
     Changed(Found<'a>, String),
     Missing(String),
+    /// It is gone, and another definition has its name.
+    Namesake(Target, String),
 }
 
 /// A place that may hold the evidence.
@@ -85,10 +87,19 @@ impl<'a> CheckContext<'a> {
             return Lookup::Missing(format!("{gone}, and could be any of several places"));
         }
         let Some(found) = matches.pop() else {
-            return Lookup::Missing(match copies.first() {
-                Some(copy) => format!("{gone}, and {} has only a copy", copy.source.path),
-                None => gone,
-            });
+            if let Some(copy) = copies.first() {
+                return Lookup::Missing(format!(
+                    "{gone}, and {} has only a copy",
+                    copy.source.path
+                ));
+            }
+            return match namesake::find(project, target).filter(|_| !record.had_duplicate) {
+                Some(other) => {
+                    let reason = format!("{gone}, and its namesake is {}", other.address());
+                    Lookup::Namesake(other, reason)
+                }
+                None => Lookup::Missing(gone),
+            };
         };
         if let (Some(old), Some(new)) = (part.symbol(), found.part.symbol())
             && old != new

@@ -24,8 +24,12 @@ pub struct Fate {
     pub was: Option<String>,
     /// The whole file in that commit.
     pub(super) cited_file: Option<Arc<str>>,
+    /// The last commit that had the evidence as it was cited.
+    pub(super) last_seen: Option<String>,
     /// The evidence as it is; or, if it is gone, what is most like it.
     pub now: Option<Excerpt>,
+    /// The evidence is gone, and `now` is the check's namesake, which has surely taken its place.
+    pub is_successor: bool,
     /// The commits that changed it since, oldest first, each with how many lines of it.
     pub commits: Vec<(Commit, usize)>,
 }
@@ -60,6 +64,22 @@ impl Checker {
                 lines,
                 text: evidence_text(&version, current, lines, words),
             });
+        } else if let Some(namesake) = check.namesake.as_ref().and_then(|it| it.as_source())
+            && context.is_successor(target, namesake, &history)
+        {
+            let version = context.version_at(namesake.path);
+            let same = version.and_then(|version| {
+                let lines = locate_first(&version, namesake.part, namesake.quote)?.lines;
+                Some(Excerpt {
+                    address: namesake.part.address_in(namesake.path),
+                    lines,
+                    text: evidence_text(&version, namesake, lines, words),
+                })
+            });
+            history.is_successor = same.is_some();
+            // A quote that did not survive the move is looked for where its function went.
+            history.now =
+                same.or_else(|| context.find_successor(namesake, record, words, &history));
         } else {
             history.now = context.find_successor(target, record, words, &history);
         }
@@ -147,11 +167,16 @@ fn trace(
         };
         if let Some(cited_text) = tracked.recorded_text(&version, record) {
             later_versions.reverse();
+            let last_seen = match later_versions.first() {
+                Some(next) => format!("{}^", next.commit),
+                None => "HEAD".to_owned(),
+            };
             return Fate {
+                last_seen: Some(last_seen),
                 commits: changing_commits(project, &cited_text, later_versions),
                 was: Some(cited_text),
                 cited_file: Some(version.text),
-                now: None,
+                ..Fate::default()
             };
         }
         let state = tracked.state(&version, record).unwrap_or_default();

@@ -8,7 +8,7 @@
 //!   differences (`plain`) and what else it rests on (`facts`), and makes the record.
 //! - [`Checker::check`] hashes it again and compares (`compare`). Evidence that is no longer at its
 //!   address is looked for elsewhere (`follow`).
-//! - [`Checker::fate`] tells a writer how stale evidence changed (`history`, `successor`).
+//! - [`Checker::fate`] tells a writer how stale evidence changed (`history`, `namesake`, `successor`).
 
 mod checker;
 mod citation;
@@ -29,6 +29,7 @@ mod line_range;
 mod locals;
 mod locate;
 mod mounted;
+mod namesake;
 mod narrower;
 mod normalize;
 mod plain;
@@ -84,6 +85,8 @@ pub struct Check {
     pub reason: Option<String>,
     /// The target that names the evidence now: the cited one, unless it moved or was renamed.
     pub now: Option<Target>,
+    /// For a definition that is gone, the one that has its name now. `digest` is then of that.
+    pub namesake: Option<Target>,
     /// Where the evidence stands now.
     pub lines: Option<Lines>,
     /// A hash of the evidence as it is now, with its dependencies.

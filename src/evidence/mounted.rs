@@ -79,6 +79,7 @@ impl Checker {
         Some(cited.map(|mut cited| {
             cited.citation.target = mount.outside(&cited.citation.target);
             cited.citation.is_mounted = true;
+            cited.narrower = cited.narrower.map(|it| mount.outside(&it));
             cited.warning = cited
                 .warning
                 .map(|warning| format!("in @{}, {warning}", mount.name));
@@ -136,6 +137,7 @@ impl CheckContext<'_> {
         Some(Check {
             reason: check.reason.map(|reason| format!("in @{name}, {reason}")),
             now: check.now.map(|now| mount.outside(&now)),
+            namesake: check.namesake.map(|it| mount.outside(&it)),
             citation,
             ..check
         })

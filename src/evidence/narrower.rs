@@ -22,8 +22,12 @@ const MAX_QUOTE_BYTES: usize = 160;
 const MAX_LINES_OF_TELLING_WORD: usize = 4;
 const MIN_TELLING_WORDS: usize = 2;
 
-/// The advice, if one short statement of the function has most of what `words` share with all of it.
-pub(super) fn offer(version: &FileVersion, target: &Target, words: &str) -> Option<String> {
+/// The target and the advice, if one short statement of the function alone has what `words` share with all of it.
+pub(super) fn offer(
+    version: &FileVersion,
+    target: &Target,
+    words: &str,
+) -> Option<(Target, String)> {
     let Target::Source {
         path,
         part: part @ Part::Symbol(symbol),
@@ -44,14 +48,15 @@ pub(super) fn offer(version: &FileVersion, target: &Target, words: &str) -> Opti
         quote: Some(quote),
     };
     let noun = if lines.count() == 1 { "line" } else { "lines" };
-    Some(format!(
+    let advice = format!(
         "an edit to any of the {} lines of {symbol} will mark the statement stale, which seems to \
          speak of {noun} {lines}. If it rests on no more, cite {narrower}",
         function.lines.count()
-    ))
+    );
+    Some((narrower, advice))
 }
 
-/// The shortest of the statements that have most of the telling words.
+/// The shortest of the statements that have every telling word, if those stand nowhere else.
 ///
 /// A wrong offer would leave a statement unwatched, so a few shared words are not enough: they must be much
 /// of what it says, or the statement must have all the names and numbers that it spells out.
@@ -95,11 +100,11 @@ fn spoken_of(version: &FileVersion, function: &Definition, words: &str) -> Optio
         }
     }
     let (found, span) = best?;
-    let has_most = found * 4 >= lines_of_stem.len() * 3;
-    let has_all = found == lines_of_stem.len();
-    let says_the_same = found >= MIN_TELLING_WORDS
-        && (found * 2 >= said.len() || (has_all && found * 3 >= said.len()));
-    let is_sure = has_most && (says_the_same || has_spelled_names(version, &body, span, words));
+    let lines = version.lines_of(span);
+    let mut telling_lines = lines_of_stem.values().flatten();
+    let has_all = telling_lines.all(|&line| lines.contains(line));
+    let says_the_same = found >= MIN_TELLING_WORDS && found * 3 >= said.len();
+    let is_sure = has_all && (says_the_same || has_spelled_names(version, &body, span, words));
     is_sure.then(|| span.clone())
 }
 

@@ -186,6 +186,7 @@ pub(super) fn cite_uses(
         citation: Citation::new(target, Some(record)),
         lines: Some(evidence.lines),
         warning,
+        narrower: None,
     })
 }
 

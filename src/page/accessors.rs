@@ -165,6 +165,18 @@ impl Page {
             .take_while(move |(_, statement)| statement.span.start < span.end)
     }
 
+    /// The inside of the fenced block that directly follows `statement`, unless that is a diagram.
+    pub fn code_after(&self, statement: &Statement) -> Option<&str> {
+        let end = statement.span.end;
+        let spans = self.literal.spans();
+        let next = spans.get(spans.partition_point(|span| span.start < end))?;
+        let (opening, rest) = self.text[next.clone()].trim().split_once('\n')?;
+        let is_fence = opening.starts_with("```") || opening.starts_with("~~~");
+        let is_next = self.text[end..next.start].trim().is_empty();
+        let (code, _closing) = rest.rsplit_once('\n')?;
+        (is_fence && is_next && !opening.contains("mermaid")).then_some(code)
+    }
+
     /// The number of the line that holds `offset`.
     pub fn line(&self, offset: usize) -> u32 {
         self.line_index.line(offset)

@@ -5,8 +5,8 @@ use super::material::{commit_line, excerpt, start_of};
 use crate::analysis::Wiki;
 use crate::base::text::fenced;
 use crate::code::{Definition, Usage};
-use crate::evidence::{Check, Excerpt, Fate, Target};
-use crate::model::Commit;
+use crate::evidence::{Check, CheckedStatement, Excerpt, Fate, Status, Target};
+use crate::model::{Commit, PageFile};
 
 /// Evidence whose own text is unchanged is shown only if it is no longer than this.
 const MAX_UNCHANGED_LINES: usize = 25;
@@ -33,6 +33,18 @@ pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
         .collect()
 }
 
+/// Whether a statement cites something that is gone and has no sure successor, so that it cannot be confirmed.
+pub fn has_lost_evidence(wiki: &Wiki, file: &PageFile, checked: &CheckedStatement) -> bool {
+    let words = &file.page.statements[checked.statement].words;
+    checked.citations.iter().any(|check| {
+        check.status == Status::Missing
+            && wiki
+                .checker
+                .successor(&wiki.project, check, words)
+                .is_none()
+    })
+}
+
 impl EvidenceChange {
     /// `words` are those of the statement.
     pub fn of(wiki: &Wiki, check: &Check, words: &str) -> Self {
@@ -45,7 +57,7 @@ impl EvidenceChange {
         let history = wiki.checker.fate(&wiki.project, check, words);
         let was = history.was.as_deref();
         let mut paragraphs = match &history.now {
-            Some(now) => describe_present(wiki, check, was, now),
+            Some(now) => describe_present(wiki, check, &history, now),
             None => describe_missing(wiki, check, was),
         };
         let diffed_text = match (was, &history.now) {
@@ -74,6 +86,12 @@ impl EvidenceChange {
                 }
             }
         }
+        // What it read is gone, so its own code is all that there is to judge by.
+        if paragraphs.is_empty()
+            && let Some(now) = &history.now
+        {
+            paragraphs.push(start_of(&now.text, MAX_EXCERPT_LINES));
+        }
         Self {
             paragraphs,
             commits,
@@ -82,9 +100,16 @@ impl EvidenceChange {
 }
 
 /// For evidence that is still there, or that something there resembles.
-fn describe_present(wiki: &Wiki, check: &Check, was: Option<&str>, now: &Excerpt) -> Vec<String> {
+fn describe_present(wiki: &Wiki, check: &Check, history: &Fate, now: &Excerpt) -> Vec<String> {
+    let was = history.was.as_deref();
     // Whoever shows this has named the cited address.
     let place = match &check.now {
+        None if history.is_successor => {
+            format!(
+                "Moved to {} :{}, which a confirm or an edit will cite\n",
+                now.address, now.lines
+            )
+        }
         None => format!("Most like it now, {} :{}\n", now.address, now.lines),
         Some(_) if now.address == check.citation.target.address() => String::new(),
         Some(_) => format!("Now, {} :{}\n", now.address, now.lines),
@@ -93,7 +118,8 @@ fn describe_present(wiki: &Wiki, check: &Check, was: Option<&str>, now: &Excerpt
     if let Some(was) = was
         && was != now.text
     {
-        let source = check.path().and_then(|it| wiki.project.source(it.as_str()));
+        let path = check.path().or_else(|| check.namesake.as_ref()?.path());
+        let source = path.and_then(|it| wiki.project.source(it.as_str()));
         let language = source.and_then(|source| source.language());
         paragraphs.push(place + &diff(was, &now.text, language));
         if let Some(callee) = extracted_callee(wiki, check, was, now) {

@@ -32,7 +32,7 @@ use crate::compile::{self, Form, log};
 use crate::evidence::Check;
 use crate::page::{Page, Span};
 
-pub use change::change;
+pub use change::{change, has_lost_evidence};
 pub use digest::{
     keys_to_finish, only_compares, shown_comparisons, summarised_by, uncompared, with_comparisons,
 };

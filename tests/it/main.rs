@@ -44,6 +44,7 @@ mod receivers;
 mod refresh;
 mod relations;
 mod remember;
+mod repair;
 mod right_tree;
 mod roles;
 mod routes;

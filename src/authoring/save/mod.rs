@@ -37,6 +37,13 @@ pub struct Saved {
     pub cleared: Vec<String>,
     /// The number of citations that were recorded anew.
     pub recorded: usize,
+    /// The addresses that are now cited in place of evidence that is gone.
+    pub successors: Vec<String>,
+}
+
+/// How each warning starts that says that the statement of these `words` keeps its mark.
+pub fn stays_stale(words: &str) -> String {
+    format!("\"{}\" stays STALE", clip(words, 60))
 }
 
 /// A citation of the old page.
@@ -89,6 +96,7 @@ struct Recorder<'a> {
     warnings: Vec<String>,
     problems: Vec<Problem>,
     recorded: usize,
+    successors: Vec<String>,
 }
 
 impl Saving<'_> {
@@ -109,18 +117,22 @@ impl Saving<'_> {
 
         let warnings = recorder.warnings;
         let recorded = recorder.recorded;
+        let successors = recorder.successors;
         Ok(Saved {
             page: page.with_text(text),
             warnings,
             cleared,
             recorded,
+            successors,
         })
     }
 
     fn confirms(&self, old: &OldCitation) -> bool {
         let has_seen_notes =
             || !old.check.notes.is_empty() && (self.was_shown)(old.statement, old.check);
-        self.confirmed.contains(&old.statement) && (old.check.is_confirmable || has_seen_notes())
+        // A statement is confirmed only if each such namesake is a successor.
+        let can_be_cited = old.check.is_confirmable || old.check.namesake.is_some();
+        self.confirmed.contains(&old.statement) && (can_be_cited || has_seen_notes())
     }
 
     fn is_stale_and_unseen(&self, old: &OldCitation) -> bool {
@@ -197,6 +209,7 @@ impl<'a> Recorder<'a> {
             warnings: Vec::new(),
             problems: Vec::new(),
             recorded: 0,
+            successors: Vec::new(),
         }
     }
 
@@ -230,8 +243,8 @@ impl<'a> Recorder<'a> {
             // A new label suggests that the writer meant to cite it afresh.
             if old.check.status.is_stale() && self.old_page.footnote(label).is_none() {
                 self.warnings.push(format!(
-                    "\"{}\" stays STALE, having the same words and {target}: `confirm` it if it is true",
-                    clip(words, 60)
+                    "{}, having the same words and {target}: `confirm` it if it is true",
+                    stays_stale(words)
                 ));
             }
             self.keep_footnote(reference, old);

@@ -1,12 +1,11 @@
 //! Records one new citation. If it takes the place of a stale one that its writer was not shown,
 //! it is stale in its turn.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
-use super::{NewCitation, OldCitation, Recorder};
+use super::{NewCitation, OldCitation, Recorder, stays_stale};
 use crate::authoring::copies::stale_original;
-use crate::base::text::clip;
-use crate::evidence::{Citation, Record, Target};
+use crate::evidence::{Citation, Record, Status, Target};
 use crate::page::Mark;
 
 impl<'a> Recorder<'a> {
@@ -16,8 +15,11 @@ impl<'a> Recorder<'a> {
         let predecessor = self.predecessor(new, &typed.target);
 
         // Evidence that moved or was renamed is cited where it is now.
+        let successor = predecessor.and_then(|old| self.shown_successor(old, new.reference));
+        self.successors.extend(successor.map(Target::address));
         let target = predecessor
             .and_then(|old| old.check.now.as_ref())
+            .or(successor)
             .unwrap_or(&typed.target);
         let cited = wiki
             .checker
@@ -43,12 +45,14 @@ impl<'a> Recorder<'a> {
         }
 
         let unseen = self.closest_unseen(new, &typed.target, &full_target);
+        let mut offer = None;
         let mut citation = match unseen {
             Some(stale) if *stale.target() == typed.target => stale.check.citation.clone(),
             _ => {
-                let cited = cited?;
-                if let Some(warning) = cited.warning {
-                    self.warnings.push(warning);
+                let cited = cited.map_err(|error| self.with_likely_place(error, predecessor))?;
+                match cited.narrower {
+                    Some(narrower) => offer = cited.warning.zip(Some(narrower)),
+                    None => self.warnings.extend(cited.warning),
                 }
                 self.copied_stale_citation(new.words, &full_target)
                     .unwrap_or(cited.citation)
@@ -60,8 +64,42 @@ impl<'a> Recorder<'a> {
         citation.aside = typed
             .aside
             .or_else(|| predecessor?.check.citation.aside.clone());
-        self.write_footnote(new, &citation, predecessor);
+        let label = self.write_footnote(new, &citation, predecessor);
+        if let Some((advice, narrower)) = offer {
+            let page = wiki.project.layout.page_name(&self.saving.old.path);
+            let content = serde_json::Value::from(format!("[^{label}]: {narrower}"));
+            self.warnings.push(format!(
+                r#"{advice}: ingest(action="edit", page="{page}", old="[^{label}]:", content={content})"#
+            ));
+        }
         Ok(())
+    }
+
+    /// What took the place of evidence that is gone, if the writer was shown it and cites nothing else.
+    fn shown_successor(&self, old: &OldCitation<'a>, reference: &Mark) -> Option<&'a Target> {
+        if self.saving.is_stale_and_unseen(old) || self.is_superseded(old, reference) {
+            return None;
+        }
+        let wiki = self.saving.wiki;
+        wiki.checker.successor(&wiki.project, old.check, old.words)
+    }
+
+    /// For evidence that is gone, the place that a task shows is better advice than a like spelling.
+    fn with_likely_place(&self, error: anyhow::Error, old: Option<&OldCitation>) -> anyhow::Error {
+        let Some(old) = old.filter(|old| old.check.status == Status::Missing) else {
+            return error;
+        };
+        let wiki = self.saving.wiki;
+        match wiki.checker.fate(&wiki.project, old.check, old.words).now {
+            Some(now) => anyhow!(
+                "{} is gone, and most like it now is {} :{}. Cite what the statement rests on now, \
+                 with \"[^1]: target\" as the content of an edit",
+                old.target(),
+                now.address,
+                now.lines
+            ),
+            None => error,
+        }
     }
 
     /// The replaced citation of the same target; if possible with the same label, or else words.
@@ -121,8 +159,8 @@ impl<'a> Recorder<'a> {
         record.is_unseen |= stale.target() != typed_target;
         self.still_stale_statements.insert(stale.statement);
         self.warnings.push(format!(
-            "\"{}\" stays STALE: read the page, then confirm it with the `base` shown",
-            clip(words, 60)
+            "{}: read the page, then confirm it with the `base` shown",
+            stays_stale(words)
         ));
     }
 
@@ -153,19 +191,19 @@ impl<'a> Recorder<'a> {
     }
 
     /// A recorded citation keeps its predecessor's label, or gets a new one. A plain note keeps
-    /// the label that it was given.
+    /// the label that it was given. Returns the label.
     fn write_footnote(
         &mut self,
         new: &NewCitation,
         citation: &Citation,
         predecessor: Option<&OldCitation>,
-    ) {
+    ) -> String {
         let span = new.reference.span.clone();
         if citation.record.is_none() {
             let (without_record, _) = Record::split(new.content);
             self.edits
                 .set(span, &new.reference.label, without_record.to_owned());
-            return;
+            return new.reference.label.clone();
         }
         self.recorded += 1;
         let content = citation.saved(&self.saving.old.path);
@@ -175,6 +213,7 @@ impl<'a> Recorder<'a> {
                     && !self.edits.has_label(&old.check.label) =>
             {
                 self.edits.set(span, &old.check.label, content);
+                old.check.label.clone()
             }
             _ => self.edits.add(span, content),
         }

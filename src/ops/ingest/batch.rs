@@ -9,9 +9,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::task_token::TaskToken;
 use super::{Command, Operation, Plan, Planner, SavedPage, Write, boxed, planner, write};
+use crate::authoring::stays_stale;
 use crate::base::limits;
 use crate::base::text::{clip, count, list};
-use crate::evidence::Status;
 use crate::ops::{Action, Call, Ingest};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::tasks::{self, Kind};
@@ -133,7 +133,7 @@ pub(super) fn plan_confirm_shown(snapshot: &Snapshot, id: &str) -> Result<Plan> 
     let mut pages = BTreeSet::new();
     let mut without_evidence = Vec::new();
     for open in tasks::shown_statements(snapshot, &task) {
-        if open.checked.status == Status::Missing {
+        if tasks::has_lost_evidence(snapshot, open.file, &open.checked) {
             without_evidence.push(write::not_confirmed(&open.statement().words));
         } else {
             pages.insert(&open.file.path);
@@ -213,6 +213,12 @@ fn join(whole: &mut Plan, next: Plan) {
         }
     }
     for page in next.saved {
+        // What an earlier change said of a mark is void once this one clears it.
+        for words in &page.cleared {
+            let (warning, refusal) = (stays_stale(words), write::not_confirmed(words));
+            whole.notices.retain(|it| !it.starts_with(&warning));
+            whole.details.retain(|it| *it != refusal);
+        }
         match whole.saved.iter_mut().find(|it| it.path == page.path) {
             Some(earlier) => {
                 earlier.revision = page.revision.or(earlier.revision.take());

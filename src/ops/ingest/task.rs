@@ -127,7 +127,7 @@ pub fn present(
         } else if cursor.is_none() {
             push_instructions(snapshot, &task, &id, &brief, &mut reply);
         }
-        let last_line = statements_left_line(snapshot, &task, &brief);
+        let last_line = statements_left_line(snapshot, &task);
         let shown = reply.ending_with(&last_line, |reply| {
             reply.push_items(&brief.material, cursor, "pieces")
         })?;
@@ -148,11 +148,13 @@ pub fn present(
 }
 
 /// Empty unless `task` is a refresh with more open statements than its brief shows.
-fn statements_left_line(snapshot: &Snapshot, task: &Task, brief: &Brief) -> String {
+fn statements_left_line(snapshot: &Snapshot, task: &Task) -> String {
     if task.kind != Kind::Refresh {
         return String::new();
     }
-    match tasks::open_count(snapshot, task).saturating_sub(brief.material.len()) {
+    let mut shown = tasks::shown_statements(snapshot, task);
+    shown.retain(|it| it.needs_writer());
+    match tasks::open_count(snapshot, task).saturating_sub(shown.len()) {
         0 => String::new(),
         left => format!("[{left} more: the next task brings them, or raise budget]"),
     }

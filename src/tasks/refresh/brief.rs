@@ -1,8 +1,8 @@
 //! What the writer of a refresh is shown: each change once, and below it the statements that rest on it.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Open, narrowed, shown_statements};
+use super::{MAX_STATEMENTS, Open, block, callers, shown_statements};
 use crate::analysis::Wiki;
 use crate::authoring::shown;
 use crate::base::tokens;
@@ -10,13 +10,29 @@ use crate::evidence::Check;
 use crate::tasks::change::{self, EvidenceChange};
 use crate::tasks::{Brief, Task};
 
-const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", changes=[{"action":"edit","page":"its page","old":"the words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others. An edit keeps the footnotes; empty content removes `old`. Where evidence is gone, give the whole statement as `old`, and as content "new words[^1]\n\n[^1]: target", or the footnote alone to keep the words."#;
+const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", changes=[{"action":"edit","page":"its page","old":"the words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others. An edit keeps the footnotes; empty content removes `old`. Where evidence is gone and has not "Moved", give the whole statement as `old`, and as content "new words[^1]\n\n[^1]: target", or the footnote alone to keep the words."#;
+
+const CALLERS_HEADING: &str = "### Their own code is the same, but calls what changed above\n";
 
 /// Shows as many statements as fit `budget`, and at least one. The task is narrowed to them.
 pub fn brief(wiki: &Wiki, task: &Task, budget: usize) -> (Task, Brief) {
-    let statements = shown_statements(wiki, task);
-    let material = material(wiki, &statements, budget);
-    let statements = &statements[..material.len()];
+    let mut statements = shown_statements(wiki, task);
+    statements.retain(Open::needs_writer);
+    let mut material = material(wiki, &statements, budget);
+    statements.truncate(material.len());
+
+    let mut spent: usize = material.iter().map(|it| tokens::estimate(it) + 1).sum();
+    let callers = callers::of(wiki, &task.page, &statements);
+    for (index, caller) in callers.into_iter().enumerate() {
+        let heading = if index == 0 { CALLERS_HEADING } else { "" };
+        let piece = heading.to_owned() + &caller_line(wiki, statements.len() + 1, &caller);
+        spent += tokens::estimate(&piece) + 1;
+        if spent > budget || statements.len() == MAX_STATEMENTS {
+            break;
+        }
+        material.push(piece);
+        statements.push(caller);
+    }
 
     let mut request = "Compare each numbered statement with the change above it. Confirm it if it \
                        is still true, else correct or remove it."
@@ -25,7 +41,7 @@ pub fn brief(wiki: &Wiki, task: &Task, budget: usize) -> (Task, Brief) {
         request += " Where a convention or decision was replaced, keep the old one and the reason \
                     as history (\"Previously, ...\"), citing the commit.";
     }
-    let task = narrowed(wiki, task, material.len());
+    let task = super::task(wiki, &task.page, &statements);
     let brief = Brief {
         request,
         calls: CALLS.to_owned(),
@@ -47,10 +63,7 @@ fn material(wiki: &Wiki, statements: &[Open], mut budget: usize) -> Vec<String> 
         let piece = so_far.piece(wiki, index + 1, open);
         let cost = tokens::estimate(&piece) + 1;
         if cost > budget && index > 0 {
-            // The next task would show this change again, so it gets all of its statements.
-            let change = open.main_change();
-            let first = statements.iter().position(|it| it.main_change() == change);
-            pieces.truncate(first.filter(|&first| first > 0).unwrap_or(index));
+            pieces.truncate(best_cut(statements, index));
             break;
         }
         budget = budget.saturating_sub(cost);
@@ -59,10 +72,33 @@ fn material(wiki: &Wiki, statements: &[Open], mut budget: usize) -> Vec<String> 
     pieces
 }
 
+/// How many statements to show, at most `fitting`, so that the next task need not show a change
+/// again; or at least not the main one of the first statement that does not fit.
+fn best_cut(statements: &[Open], fitting: usize) -> usize {
+    let changes: Vec<Vec<String>> = statements.iter().map(Open::changes).collect();
+    let is_clean = |&cut: &usize| {
+        let shown: FxHashSet<&String> = changes[..cut].iter().flatten().collect();
+        !changes[cut..].iter().flatten().any(|it| shown.contains(it))
+    };
+    (1..=fitting).rfind(is_clean).unwrap_or_else(|| {
+        let change = statements[fitting].main_change();
+        let first = statements.iter().position(|it| it.main_change() == change);
+        first.filter(|&first| first > 0).unwrap_or(fitting)
+    })
+}
+
+fn caller_line(wiki: &Wiki, number: usize, open: &Open) -> String {
+    let page = wiki.project.layout.page_name(&open.file.path);
+    let mark = shown::note("CHECK", &open.checked.caution().unwrap_or_default());
+    let text = &open.file.page.text[open.statement().span.clone()];
+    format!("{number}. ({page}) {mark} {text}")
+}
+
 /// What the pieces so far have shown.
 #[derive(Default)]
 struct SoFar {
-    paragraphs: FxHashSet<String>,
+    /// Each with the number of the statement that it was shown for.
+    paragraphs: FxHashMap<String, usize>,
     commits: FxHashSet<String>,
     last_heading: String,
 }
@@ -71,22 +107,33 @@ impl SoFar {
     fn piece(&mut self, wiki: &Wiki, number: usize, open: &Open) -> String {
         let mut lines = Vec::new();
         for check in open.checks() {
-            lines.extend(self.change(wiki, open, check));
+            lines.extend(self.change(wiki, number, open, check));
         }
         let page = wiki.project.layout.page_name(&open.file.path);
         lines.push(format!("{number}. ({page}) {}", with_citations(open)));
+        lines.extend(block::with_verdict(wiki, open));
         lines.join("\n")
     }
 
-    fn change(&mut self, wiki: &Wiki, open: &Open, check: &Check) -> Vec<String> {
+    fn change(&mut self, wiki: &Wiki, number: usize, open: &Open, check: &Check) -> Vec<String> {
         let EvidenceChange {
             mut paragraphs,
             mut commits,
         } = EvidenceChange::of(wiki, check, &open.statement().words);
-        paragraphs.retain(|paragraph| match paragraph.find("```diff") {
-            // The same diff may come as that of the evidence, and as that of a constant.
-            Some(start) => self.paragraphs.insert(paragraph[start..].to_owned()),
-            None => !paragraph.contains("```") || self.paragraphs.insert(paragraph.clone()),
+        let mut shown_for = None;
+        paragraphs.retain(|paragraph| {
+            let content = match paragraph.find("```diff") {
+                // The same diff may come as that of the evidence, and as that of a constant.
+                Some(start) => &paragraph[start..],
+                None if paragraph.contains("```") => paragraph.as_str(),
+                None => return true,
+            };
+            if let Some(&earlier) = self.paragraphs.get(content) {
+                shown_for = shown_for.or(Some(earlier));
+                return false;
+            }
+            self.paragraphs.insert(content.to_owned(), number);
+            true
         });
 
         let heading = heading(check);
@@ -94,7 +141,7 @@ impl SoFar {
             if heading == self.last_heading {
                 return paragraphs;
             }
-            paragraphs.push("As shown above.".to_owned());
+            paragraphs.extend(shown_for.map(|earlier| format!("As shown for {earlier}.")));
         }
         // A reason is written down only as history. Elsewhere the largest commit's subject is hint enough.
         if keeps_history(wiki, open) {

@@ -2,12 +2,15 @@
 //!
 //! Work goes by change, so that each diff is read once. A task is named after a page. It takes the
 //! changes that the page's statements rest on, and with them every statement of any other page that
-//! rests on the same.
+//! rests on the same, with that statement's other changes in turn.
 
+mod block;
 mod brief;
+mod callers;
+mod linked;
 mod stamp;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Finished, Kind, Task, page_path};
 use crate::analysis::Wiki;
@@ -15,6 +18,7 @@ use crate::base::{Digest, RelPath};
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
 use crate::page::Statement;
+use linked::Linked;
 
 pub use brief::brief;
 pub use stamp::{covers, keys_for_page};
@@ -24,7 +28,7 @@ const MAX_STATEMENTS: usize = 30;
 /// A log may record as finished, under one key, up to this many of a page's first statements.
 const MAX_FINISHED_AS_ONE: usize = 15;
 
-/// A statement that waits for a writer.
+/// A statement that waits for a writer, or one marked `CHECK` that a task takes along.
 #[derive(Clone)]
 pub struct Open<'a> {
     pub file: &'a PageFile,
@@ -36,17 +40,30 @@ impl<'a> Open<'a> {
         &self.file.page.statements[self.checked.statement]
     }
 
-    /// Its citations that wait for a writer.
+    pub fn needs_writer(&self) -> bool {
+        self.checked.citations.iter().any(Check::needs_writer)
+    }
+
+    /// Its citations that wait for a writer; if none does, those with a note.
     fn checks(&self) -> impl Iterator<Item = &Check> {
-        let checks = self.checked.citations.iter();
-        checks.filter(|check| check.needs_writer())
+        let counts = if self.needs_writer() {
+            Check::needs_writer
+        } else {
+            Check::is_marked
+        };
+        self.checked
+            .citations
+            .iter()
+            .filter(move |check| counts(check))
     }
 
     /// What changed: constants and methods by their names, and then the evidence by its address.
     fn changes(&self) -> Vec<String> {
         let mut changes = Vec::new();
         for check in self.checks() {
-            changes.extend(check.changed_parts.iter().cloned());
+            // A part whose name is lost is described in words, which unrelated statements share.
+            let names = check.changed_parts.iter().filter(|it| !it.contains(' '));
+            changes.extend(names.cloned());
             changes.push(check.citation.target.address());
         }
         changes
@@ -63,27 +80,12 @@ pub fn pending(wiki: &Wiki, finished: &Finished) -> Vec<Task> {
     for file in wiki.project.content_pages() {
         open.extend(unfinished_statements(wiki, file, finished));
     }
-    let mut resting_on: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-    for (index, statement) in open.iter().enumerate() {
-        for change in statement.changes() {
-            resting_on.entry(change).or_default().push(index);
-        }
-    }
-
     let mut tasks = Vec::new();
-    let mut is_taken = vec![false; open.len()];
+    let mut linked = Linked::new(&open);
     let all: Vec<usize> = (0..open.len()).collect();
     for page in all.chunk_by(|&a, &b| open[a].file.path == open[b].file.path) {
-        let mut members: Vec<usize> = page.iter().copied().filter(|&it| !is_taken[it]).collect();
-        for change in members
-            .clone()
-            .into_iter()
-            .flat_map(|it| open[it].changes())
-        {
-            members.extend(resting_on.remove(&change).unwrap_or_default());
-        }
+        let mut members = linked.take(page.iter().copied());
         members.sort_unstable();
-        members.retain(|&it| !std::mem::replace(&mut is_taken[it], true));
         if !members.is_empty() {
             let statements = members.iter().map(|&it| open[it].clone()).collect();
             tasks.push(task(wiki, &open[page[0]].file.path, &by_change(statements)));
@@ -119,22 +121,31 @@ pub fn narrowed(wiki: &Wiki, whole: &Task, count: usize) -> Task {
 
 /// The statements that a task shows and that are still open, in its order.
 pub fn shown_statements<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Open<'a>> {
-    let own = wiki.project.pages.get(&task.page).map(|file| &**file);
-    let others = wiki.project.content_pages();
     let mut shown = Vec::new();
-    for file in own
-        .into_iter()
-        .chain(others.filter(|it| it.path != task.page))
-    {
+    let mut taken_along = Vec::new();
+    for file in pages_from(wiki, &task.page) {
         let keys = keys_for_page(&task.stamp, &task.page, &file.path);
         if !keys.is_empty() {
-            let open = open_statements(wiki, file).into_iter();
-            shown.extend(open.filter(|it| it.checks().all(|check| covers(keys, check))));
+            let is_covered = |it: &Open| it.checks().all(|check| covers(keys, check));
+            shown.extend(open_statements(wiki, file).into_iter().filter(is_covered));
+            taken_along.extend(
+                callers::cautioned(wiki, file)
+                    .into_iter()
+                    .filter(is_covered),
+            );
         }
     }
     let mut shown = by_change(shown);
+    shown.extend(taken_along);
     shown.truncate(MAX_STATEMENTS);
     shown
+}
+
+/// The pages in a task's order: its own, then the others.
+fn pages_from<'a>(wiki: &'a Wiki, own: &RelPath) -> Vec<&'a PageFile> {
+    let first = wiki.project.pages.get(own).map(|file| &**file);
+    let others = wiki.project.content_pages().filter(|it| it.path != *own);
+    first.into_iter().chain(others).collect()
 }
 
 /// How many statements wait for a writer on a task's page, or share a change with one of those.
@@ -190,27 +201,22 @@ fn with_sharers<'a>(
     if statements.is_empty() {
         return statements;
     }
-    let changes: FxHashSet<String> = statements.iter().flat_map(Open::changes).collect();
+    let own = 0..statements.len();
     for other in wiki.project.content_pages() {
         if other.path != file.path {
-            let open = of_page(other).into_iter();
-            statements.extend(open.filter(|it| it.changes().iter().any(|it| changes.contains(it))));
+            statements.extend(of_page(other));
         }
     }
-    statements
+    let mut members = Linked::new(&statements).take(own);
+    members.sort_unstable();
+    members.iter().map(|&it| statements[it].clone()).collect()
 }
 
-/// Stale statements first, and those of one change together.
+/// Stale statements first, each followed by those that it is linked to.
 fn by_change(mut statements: Vec<Open>) -> Vec<Open> {
     statements.sort_by_key(|it| !it.checked.status.is_stale());
-    let mut first_of_change = FxHashMap::default();
-    for (index, statement) in statements.iter().enumerate() {
-        first_of_change
-            .entry(statement.main_change())
-            .or_insert(index);
-    }
-    statements.sort_by_cached_key(|it| first_of_change[&it.main_change()]);
-    statements
+    let order = Linked::new(&statements).take(0..statements.len());
+    order.iter().map(|&it| statements[it].clone()).collect()
 }
 
 /// Stale ones first, and those with the same evidence together. Saved logs rely on this order.

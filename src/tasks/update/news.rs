@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::Wiki;
-use crate::base::RelPath;
 use crate::base::text::count_whole;
+use crate::base::{Lines, RelPath};
 use crate::code::Visibility;
 use crate::compile::log;
 use crate::evidence::Check;
@@ -54,8 +54,12 @@ pub fn by_page(wiki: &Wiki) -> BTreeMap<&RelPath, Vec<News<'_>>> {
     modules.sort_by_cached_key(|source| {
         Reverse(public_symbols(source).count() + wiki.graph().users(&source.path).len())
     });
+    let mut page_of_folder = BTreeMap::new();
     for source in modules {
-        if let Some(page) = cited.page_for(&source.path) {
+        let page = page_of_folder
+            .entry(source.path.folder())
+            .or_insert_with(|| cited.page_for(wiki, &source.path));
+        if let Some(page) = *page {
             news.entry(page).or_default().push(News::Module(source));
         }
     }
@@ -169,6 +173,8 @@ pub struct CitedCode<'a> {
     pub files: BTreeSet<RelPath>,
     /// For each folder, how often each page cites a file directly in it, and how often one further below.
     by_folder: BTreeMap<RelPath, BTreeMap<&'a RelPath, (usize, usize)>>,
+    /// For each file, the lines that are cited, each with its page.
+    by_file: BTreeMap<RelPath, Vec<(Lines, &'a RelPath)>>,
 }
 
 impl<'a> CitedCode<'a> {
@@ -177,13 +183,15 @@ impl<'a> CitedCode<'a> {
         for &file in pages {
             let checks = wiki.check(file);
             let citations = checks.iter().flat_map(|checked| &checked.citations);
-            for path in citations.filter_map(Check::path) {
+            for (path, lines) in citations.filter_map(|it| it.path().zip(it.lines)) {
                 let source = wiki.project.source(path.as_str());
                 if source.is_some_and(|source| source.role == Role::Code) {
                     cited.files.insert(path.clone());
                     // A note explains no folder.
                     if !file.is_note() {
                         cited.count(&file.path, path);
+                        let places = cited.by_file.entry(path.clone()).or_default();
+                        places.push((lines, &file.path));
                     }
                 }
             }
@@ -201,10 +209,48 @@ impl<'a> CitedCode<'a> {
         }
     }
 
-    /// The page that says most about the nearest folder that any page is about.
-    fn page_for(&self, source: &RelPath) -> Option<&'a RelPath> {
-        let pages = folders_above(source).find_map(|folder| self.by_folder.get(&folder))?;
-        let (&page, _) = pages.iter().max_by_key(|(_, counts)| **counts)?;
+    /// The page that says most about its folder; or else about code that uses that folder; or else
+    /// the architecture, since to share a folder further up is to share no subject.
+    fn page_for(&self, wiki: &Wiki, source: &RelPath) -> Option<&'a RelPath> {
+        let folder = source.folder();
+        let most_about = |folder: &RelPath| {
+            let pages = self.by_folder.get(folder)?.iter();
+            pages
+                .max_by_key(|(_, counts)| **counts)
+                .map(|(&page, _)| page)
+        };
+        let architecture = || {
+            let mut pages = self.by_folder.get(&RelPath::root())?.keys().copied();
+            pages.find(|page| wiki.project.layout.page_name(page) == "architecture")
+        };
+        most_about(&folder)
+            .or_else(|| self.page_on_users_of(wiki, &folder))
+            .or_else(architecture)
+            .or_else(|| folders_above(source).find_map(|above| most_about(&above)))
+    }
+
+    /// The page with most citations of code that refers to something in `folder`.
+    fn page_on_users_of(&self, wiki: &Wiki, folder: &RelPath) -> Option<&'a RelPath> {
+        let project = &wiki.project;
+        let resolver = project.resolver();
+        let mut users = BTreeSet::new();
+        for source in project.sources_in(folder) {
+            users.extend(wiki.graph().users(&source.path).iter().cloned());
+        }
+        let mut counts: BTreeMap<&'a RelPath, usize> = BTreeMap::new();
+        for (user, places) in self.by_file.iter().filter(|(it, _)| users.contains(*it)) {
+            let Some(outline) = project.source(user.as_str()).and_then(Source::outline) else {
+                continue;
+            };
+            for &(lines, page) in places {
+                let references = outline.references_in(lines).iter();
+                let mut used = references.flat_map(|it| resolver.targets(user, it));
+                if used.any(|place| resolver.at(place).0.folder() == *folder) {
+                    *counts.entry(page).or_default() += 1;
+                }
+            }
+        }
+        let (page, _) = counts.into_iter().max_by_key(|&(_, count)| count)?;
         Some(page)
     }
 }

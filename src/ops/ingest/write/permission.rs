@@ -9,13 +9,13 @@ use crate::authoring::shown;
 use crate::base::Digest;
 use crate::base::text::{clip, one_line};
 use crate::compile::{self, Form};
-use crate::evidence::{Check, CheckedStatement, Status};
+use crate::evidence::{Check, CheckedStatement};
 use crate::model::{PageFile, Source};
 use crate::ops::ingest::Write;
 use crate::ops::ingest::task_token::TaskToken;
 use crate::page::{BLOCK_OPEN, Page, Span, Statement};
 use crate::snapshot::Snapshot;
-use crate::tasks::{Kind, Task};
+use crate::tasks::{Kind, Task, has_lost_evidence};
 
 /// How much of the page a refusal quotes.
 const MAX_QUOTED: usize = 6_000;
@@ -229,7 +229,7 @@ impl<'a> Permission<'a> {
 
         let mut confirmed = Confirmed::default();
         for checked in candidates {
-            if checked.status == Status::Missing {
+            if has_lost_evidence(self.snapshot, self.target.file(), checked) {
                 confirmed.without_evidence.push(checked.statement);
             } else {
                 confirmed.statements.push(checked.statement);

@@ -8,7 +8,7 @@ use super::permission::{Confirmed, Permission};
 use super::target::Target;
 use super::{new_page, overrule};
 use crate::authoring::{Saving, diagrams, history, links, shown};
-use crate::base::text::{clip, count};
+use crate::base::text::{clip, count, list};
 use crate::model::PageFile;
 use crate::ops::ingest::{Operation, Plan, SavedPage, Write};
 use crate::ops::{Draft, today};
@@ -105,6 +105,10 @@ pub fn plan(
     let mut details = Vec::new();
     for &index in &confirmed.without_evidence {
         details.push(not_confirmed(&old.page.statements[index].words));
+    }
+    let successors: BTreeSet<&String> = saved.successors.iter().collect();
+    if !successors.is_empty() {
+        details.push(format!("Cited where it moved to: {}", list(successors, 10)));
     }
     if request.base.is_some() {
         let kept = overrule::keep_confirmed(snapshot, old, &confirmed.statements, &mut draft);

@@ -1,0 +1,46 @@
+//! The code block that a statement introduces. It has no citation of its own, yet may be what is false.
+
+use super::Open;
+use crate::analysis::Wiki;
+use crate::base::text::{has_words, list, one_line};
+use crate::evidence::Check;
+use crate::tasks::material::start_of;
+
+const MAX_LINES: u32 = 30;
+
+/// The block, and which of its lines the cited code does not have. `None` if there is no block.
+pub fn with_verdict(wiki: &Wiki, open: &Open) -> Option<String> {
+    let block = open.file.page.code_after(open.statement())?;
+    let citations = open.checked.citations.iter();
+    let code: String = citations.filter_map(|it| cited_code(wiki, it)).collect();
+    let code = one_line(&code);
+    let lost: Vec<usize> = (1..)
+        .zip(block.lines())
+        .filter(|(_, line)| has_words(line) && !code.contains(&one_line(line)))
+        .map(|(number, _)| number)
+        .collect();
+    let verdict = if lost.is_empty() {
+        "Each line of its block is still in the cited code.".to_owned()
+    } else {
+        let numbers = list(lost, 10);
+        format!(
+            "Lines of its block that are not in the cited code now: {numbers}. Edit them if they are false."
+        )
+    };
+    Some(format!("{}\n{verdict}", start_of(block, MAX_LINES)))
+}
+
+/// The cited definition as it is now, even if only a line of it is quoted; or else the file.
+fn cited_code(wiki: &Wiki, check: &Check) -> Option<String> {
+    let moved = check.now.as_ref().or(check.namesake.as_ref());
+    let target = moved.unwrap_or(&check.citation.target);
+    let source = wiki.project.source(target.path()?.as_str())?;
+    let text = wiki.project.text(source)?;
+    let Some(symbol) = target.symbol() else {
+        return Some(format!("{text}\n"));
+    };
+    let definitions = source.outline()?.named(symbol).into_iter();
+    let lines = definitions.flat_map(|definition| definition.lines.of(&text));
+    let code: String = lines.map(|(_, line)| format!("{line}\n")).collect();
+    Some(code)
+}

@@ -1,0 +1,209 @@
+//! What a writer meets in repairing a wiki after much has changed.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn batch(project: &Project, id: &str, changes: &Value) -> String {
+    let changes = changes.to_string();
+    project.ok(&["ingest", "batch", "--task", id, "--content", &changes])
+}
+
+const START: &str = "    def start(self):\n        self.fork(1)\n        self.wait()\n";
+const RUN: &str =
+    "    def run(self):\n        self.load()\n        self.call(1)\n        self.save()\n";
+
+/// `Worker` has moved, `run` has gone to its new base, and both methods have changed.
+fn with_split_worker() -> Project {
+    let project = Project::new("");
+    project.write("q/worker.py", format!("class Worker:\n{START}{RUN}"));
+    project.cite(&["q/worker.py#Worker.start", "q/worker.py#Worker.run"]);
+    project.commit("Base");
+    project.git(&["rm", "q/worker.py"]);
+    let (start, run) = (START.replace('1', "2"), RUN.replace('1', "2"));
+    project.write("q/worker/fork.py", format!("class Worker(Base):\n{start}"));
+    project.write("q/worker/base.py", format!("class Base:\n{run}"));
+    project.commit("Split the worker");
+    project
+}
+
+#[test]
+fn a_confirm_or_an_edit_cites_the_sure_successor_of_what_moved_and_changed() {
+    let project = with_split_worker();
+    let successors = ["q/worker/fork.py#Worker.start", "q/worker/base.py#Base.run"];
+    assert_has(&project.ok(&["read-page", "facts"]), &successors);
+    let (id, text) = project.task(&["refresh"]);
+    assert_has(&text, &["Moved to q/worker/base.py#Base.run"]);
+    let changes = json!([
+        {"action": "edit", "page": "facts", "old": "f1 holds", "content": "f1 differs"},
+        {"action": "confirm"},
+    ]);
+    assert_has(&batch(&project, &id, &changes), &successors);
+    assert_eq!(project.statuses("facts"), ["fresh"; 2]);
+    assert_has(&project.read("wiki/concepts/facts.md"), &successors);
+}
+
+#[test]
+fn a_successor_is_not_cited_if_it_changed_after_the_task_showed_it() {
+    let project = with_split_worker();
+    let (id, _) = project.task(&["refresh"]);
+    project.replace("q/worker/base.py", "2", "3");
+    project.ok(&["ingest", "confirm", "--task", &id]);
+    assert_eq!(project.statuses("facts"), ["fresh", "missing"]);
+}
+
+#[test]
+fn neither_an_older_namesake_nor_a_guess_is_cited_and_a_refusal_names_the_guess() {
+    let body = "(url):\n    parts = split(url)\n    check(parts)\n    return parts\n";
+    let project = Project::new("//- b.py\ndef main(): serve()");
+    project.write("a.py", format!("def main(): build()\ndef clean{body}"));
+    project.cite(&["a.py#main", "a.py#clean"]);
+    project.commit("Base");
+    project.git(&["rm", "a.py"]);
+    project.write("c.py", format!("def _clean{body}    done()\n"));
+    let (id, text) = project.task(&["refresh"]);
+    assert_lacks(&text, &["Moved to"]);
+    project.refused(&["ingest", "confirm", "facts", "--task", &id]);
+    let edit = [
+        "ingest",
+        "edit",
+        "facts",
+        "--task",
+        &id,
+        "--old",
+        "f1",
+        "--content",
+        "f2",
+    ];
+    assert_has(&project.refused(&edit), &["c.py#_clean"]);
+}
+
+#[test]
+fn a_statement_comes_with_its_code_block_and_the_lines_that_the_code_lacks() {
+    let project = Project::new("//- a.py\ndef f():\n    load()\n    send(1)\ndef g(): send(1)");
+    project.save(
+        "facts",
+        "It is two calls:[^1]\n\n```python\nload()\nsend(1)\n```\n\nIt starts so:[^1]\n\n```\nload()\n```\n\n[^1]: a.py#f",
+    );
+    project.replace("a.py", "    send(1)", "    send(2)");
+    assert_has(
+        &project.task(&["refresh"]).1,
+        &[
+            "load()\nsend(1)\n",
+            "not in the cited code now: 2.",
+            "is still in the cited code",
+        ],
+    );
+}
+
+#[test]
+fn a_batch_does_not_say_that_a_mark_stays_which_it_goes_on_to_clear() {
+    let project = Project::new("//- a.py\ndef f(): return 1");
+    project.cite(&["a.py#f"]);
+    project.replace("a.py", "1", "5");
+    let changes = json!([
+        {"action": "edit", "page": "facts", "old": "f0", "content": "[^1]: a.py#f"},
+        {"action": "confirm"},
+    ]);
+    let answer = batch(&project, &project.task(&["refresh"]).0, &changes);
+    assert_has(&answer, &["cleared"]);
+    assert_lacks(&answer, &["stays STALE"]);
+}
+
+#[test]
+fn a_task_takes_every_statement_of_each_change_that_it_shows() {
+    let project = Project::new("//- a.py\ndef f(): 1\ndef g(): 1");
+    project.save("a", "Apples ripen.[^1]\n\n[^1]: a.py#f");
+    project.save("b", "Boats sail.[^1][^2]\n\n[^1]: a.py#f\n[^2]: a.py#g");
+    project.save("c", "Cats nap.[^1]\n\n[^1]: a.py#g");
+    project.write("a.py", "def f(): 2\ndef g(): 2\n");
+    let (id, text) = project.task(&["refresh"]);
+    assert_has(&text, &["Apples", "Boats", "Cats"]);
+    let answer = project.ok(&["ingest", "confirm", "--task", &id]);
+    assert_has(&answer, &["No refresh is left"]);
+}
+
+#[test]
+fn long_code_whose_constant_is_gone_is_shown() {
+    let steps = "    step()\n".repeat(30);
+    let project = Project::new("");
+    project.write(
+        "a.py",
+        format!("LIMIT = 1\ndef f():\n{steps}    return LIMIT\n"),
+    );
+    project.cite(&["a.py#f"]);
+    project.commit("Base");
+    project.replace("a.py", "LIMIT = 1\n", "");
+    assert_has(&project.task(&["refresh"]).1, &["return LIMIT"]);
+}
+
+#[test]
+fn a_statement_to_check_comes_along_only_if_the_task_shows_its_cause() {
+    let project = Project::new(
+        "//- a.py\ndef fee(): return 1\ndef tax(): return 2\ndef pay(): return fee()\ndef bill(): return tax()",
+    );
+    project.save("a", "It is small.[^1]\n\n[^1]: a.py#fee");
+    project.save(
+        "b",
+        "Paying costs the `fee`.[^1] Billing adds the `tax`.[^2]\n\n[^1]: a.py#pay\n[^2]: a.py#bill",
+    );
+    project.commit("Base");
+    project.replace("a.py", "1", "3");
+    project.replace("a.py", "2", "4");
+    let (id, text) = project.task(&["refresh"]);
+    assert_has(&text, &["2. (concepts/b) {CHECK: fee"]);
+    assert_lacks(&text, &["Billing"]);
+    project.ok(&["ingest", "confirm", "--task", &id]);
+    let page = project.ok(&["read-page", "b"]);
+    assert_has(&page, &["{CHECK: tax"]);
+    assert_lacks(&page, &["{CHECK: fee"]);
+}
+
+#[test]
+fn a_new_module_goes_to_the_page_on_the_code_that_uses_its_folder() {
+    let project = Project::new(
+        "//- render/text.py\ndef text(): 1\n//- app.py\nfrom render.text import text\ndef reply(): text()\ndef route(): 2\ndef group(): 3",
+    );
+    project.commit("Base");
+    project.save("replies", "It answers.[^1]\n\n[^1]: app.py#reply");
+    project.save(
+        "routes",
+        "Paths match.[^1] Groups nest.[^2]\n\n[^1]: app.py#route\n[^2]: app.py#group",
+    );
+    project.write("render/pdf.py", "def pdf(): 1\n");
+    project.commit("Render PDF");
+    assert_has(&project.task(&["update"]).0, &["update:concepts/replies@"]);
+}
+
+#[test]
+fn the_offer_of_a_quote_can_be_taken_as_it_says_and_covers_the_whole_statement() {
+    let steps = "    step()\n".repeat(30);
+    let project = Project::new("");
+    project.write(
+        "a.py",
+        format!("def run(times, gap):\n    if times < 1:\n        raise ValueError()\n{steps}    if gap < 0:\n        raise ValueError()\n    sleep(45)\n"),
+    );
+    let save =
+        |page: &str, words: &str| project.save(page, &format!("{words}[^1]\n\n[^1]: a.py#run"));
+    let half = save(
+        "a",
+        "It raises `ValueError` if `times` is below 1, or for a bad pause.",
+    );
+    assert_lacks(&half, &["seems to speak"]);
+
+    let offer = save("b", "It then waits for 45 seconds.");
+    let old = offer
+        .split("old=\"")
+        .nth(1)
+        .unwrap()
+        .split('"')
+        .next()
+        .unwrap();
+    let content = format!("{old} a.py#run \"sleep(45)\"");
+    assert_has(&offer, &[&json!(content).to_string()]);
+    let answer = project.ok(&["ingest", "edit", "b", "--old", old, "--content", &content]);
+    assert_has(&answer, &["1 citation recorded"]);
+    assert_lacks(&answer, &["marks no sentence"]);
+    project.replace("a.py", "gap < 0", "gap < 5");
+    assert_eq!(project.statuses("b"), ["fresh"]);
+}
