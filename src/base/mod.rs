@@ -8,6 +8,7 @@ pub mod limits;
 mod packed;
 mod path;
 mod progress;
+pub mod secret_names;
 pub mod secrets;
 pub mod text;
 pub mod tokens;

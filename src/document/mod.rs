@@ -24,7 +24,7 @@ use infer::MatcherType;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::has_words;
-use crate::base::{Digest, Lines, PackedText, RelPath, encoding, limits};
+use crate::base::{Digest, Lines, PackedText, RelPath, encoding, limits, secret_names};
 use archive::Allowance;
 use dating::Clues;
 use draft::{Draft, Segment};
@@ -277,6 +277,10 @@ impl Input<'_> {
         ensure!(
             has_document_name(&path),
             "it is not in a format of documents"
+        );
+        ensure!(
+            !secret_names::may_hold_keys(&path),
+            "by its name it may hold secrets. If it does not, put it among the documents by itself"
         );
         convert_within(&path, bytes, self.depth + 1, self.allowance)
     }

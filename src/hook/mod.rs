@@ -66,7 +66,7 @@ pub fn run(dialect: Dialect, input: &[u8], location: &Location) -> Result<Option
             // Freeing a large project takes time, and the process is about to end.
             std::mem::forget(project);
         })?;
-    let (text, conversation) = match receiver.recv_timeout(patience()) {
+    let (text, conversation) = match receiver.recv_timeout(source::patience(PATIENCE)) {
         Ok(outcome) => outcome?,
         Err(RecvTimeoutError::Timeout) => {
             preparation.start()?;
@@ -115,9 +115,4 @@ fn find_root(folder: &Path, location: &Location) -> Result<PathBuf> {
         return Ok(root);
     }
     source::find_root(Some(&source::follow(root, folder)))
-}
-
-fn patience() -> Duration {
-    let configured = std::env::var("WIKIC_PATIENCE_MS").unwrap_or_default();
-    configured.parse().map_or(PATIENCE, Duration::from_millis)
 }

@@ -59,9 +59,12 @@ impl Server {
     }
 
     /// Held by the write that is running. It is fair, so writes are applied in the order in which they came.
-    fn write_turn(&self) -> &tokio::sync::Mutex<()> {
+    fn write_turn(&self, params: &CallToolRequestParams) -> &tokio::sync::Mutex<()> {
         match self {
             Self::Local { write_turn, .. } => write_turn,
+            Self::Shared(visitor) if params.arguments.as_ref().is_some_and(brings_file) => {
+                &visitor.team.intake_turn
+            }
             Self::Shared(visitor) => &visitor.team.write_turn,
         }
     }
@@ -111,7 +114,7 @@ impl ServerHandler for Server {
         let _turn = if takes_turns(&params) {
             Some(
                 progress
-                    .relay_during(self.write_turn().lock(), &context)
+                    .relay_during(self.write_turn(&params).lock(), &context)
                     .await,
             )
         } else {
@@ -182,6 +185,17 @@ impl ServerHandler for Server {
 fn takes_turns(params: &CallToolRequestParams) -> bool {
     let action = params.arguments.as_ref().and_then(|all| all.get("action"));
     params.name == "ingest" && action.is_none_or(|action| action != "generate")
+}
+
+/// Whether an `ingest`, or a change in its batch, may have a file to fetch or convert.
+fn brings_file(arguments: &serde_json::Map<String, serde_json::Value>) -> bool {
+    let may_add = arguments.get("action").is_none_or(|action| action == "add");
+    let changes = arguments.get("changes").and_then(|it| it.as_array());
+    let mut changes = changes
+        .into_iter()
+        .flatten()
+        .filter_map(|it| it.as_object());
+    (may_add && arguments.contains_key("source")) || changes.any(brings_file)
 }
 
 fn run_tool(

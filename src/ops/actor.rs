@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Actor<'a> {
     /// Whose token it is. `None` is the user of this machine, whom git's settings name.
     pub person: Option<&'a str>,
@@ -11,6 +11,8 @@ pub struct Actor<'a> {
     /// Their change is saved as a draft.
     pub needs_approval: bool,
     pub withheld: &'a [Resource],
+    /// Waits for their turn to write. It is called once what they bring is fetched and converted.
+    pub take_turn: Option<&'a (dyn Fn() -> Result<()> + Sync)>,
 }
 
 /// What a server has, and a remote caller may use only if its operator says so.
@@ -27,6 +29,7 @@ impl Actor<'_> {
         agent: None,
         needs_approval: false,
         withheld: &[],
+        take_turn: None,
     };
 
     pub fn may_use(&self, resource: Resource) -> bool {

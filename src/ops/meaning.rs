@@ -7,6 +7,7 @@ use super::{Call, Caller, Query, Resource};
 use crate::base::text::count;
 use crate::search::Nearness;
 use crate::snapshot::Snapshot;
+use crate::source;
 
 /// How long a query waits for new files to be embedded. A server goes on with them afterwards.
 const CHAT_PATIENCE: Duration = Duration::from_secs(10);
@@ -64,10 +65,8 @@ impl ByMeaning {
 }
 
 fn patience(call: &Call) -> Duration {
-    let configured = std::env::var("WIKIC_PATIENCE_MS").unwrap_or_default();
-    match (configured.parse(), call.caller) {
-        (Ok(milliseconds), _) => Duration::from_millis(milliseconds),
-        (Err(_), Caller::Chat) => CHAT_PATIENCE,
-        (Err(_), Caller::Shell) => SHELL_PATIENCE,
-    }
+    source::patience(match call.caller {
+        Caller::Chat => CHAT_PATIENCE,
+        Caller::Shell => SHELL_PATIENCE,
+    })
 }

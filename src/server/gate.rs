@@ -95,6 +95,10 @@ fn check(shared: &Shared, request: &Request) -> Result<Option<Member>, Box<Respo
         return Err(refusal);
     }
 
+    if method == Method::PUT && path.trim_end_matches('/') == "/documents" {
+        let reason = "The file's name is missing: send it to /documents/NAME. `curl -T FILE` adds the name if the address ends with a slash.";
+        return Err(refuse(StatusCode::METHOD_NOT_ALLOWED, reason.to_owned()));
+    }
     let covers = |route: &str| route == path || (route.ends_with('/') && path.starts_with(route));
     let Some((.., least)) = ROUTES
         .into_iter()

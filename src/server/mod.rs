@@ -10,12 +10,13 @@ mod sign_in;
 mod site;
 mod upload;
 
+use std::io::ErrorKind;
 use std::net::TcpListener;
 use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use axum::body::Bytes;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
@@ -26,7 +27,7 @@ use axum::{Json, Router, middleware};
 pub use site::Site;
 
 use crate::base::Silent;
-use crate::ops::{self, Answer, Ingest};
+use crate::ops::{self, Action, Answer, Ingest};
 use crate::snapshot::Location;
 use crate::team::tokens::{Member, Tokens};
 use crate::team::{Keeper, Policy, Team};
@@ -59,9 +60,12 @@ struct Shared {
 
 /// Serves until Ctrl-C or SIGTERM. `announce` is given the address once connections are taken.
 pub fn serve(location: Location, options: Options, announce: impl FnOnce(&str)) -> Result<()> {
-    let listener = TcpListener::bind(&options.address).with_context(|| {
-        let address = &options.address;
-        format!("cannot listen on {address}: give --http a free address, such as 127.0.0.1:7458")
+    let listener = TcpListener::bind(&options.address).map_err(|error| {
+        let remedy = match error.kind() {
+            ErrorKind::AddrInUse => "stop what listens there, or give --http another port",
+            _ => "give --http an address of this machine, such as 127.0.0.1:7458",
+        };
+        anyhow!("cannot listen on {}: {error}: {remedy}", options.address)
     })?;
     listener.set_nonblocking(true)?;
     let address = listener.local_addr()?;
@@ -159,7 +163,11 @@ impl Shared {
     /// A write that comes by a form or an upload. It waits its turn among those that come by MCP.
     async fn ingest(&self, member: Member, ingest: Ingest) -> Result<Answer> {
         let team = Arc::clone(&self.team);
-        let turn = Arc::clone(&team.write_turn).lock_owned().await;
+        let queue = match ingest.action {
+            Some(Action::Add) => &team.intake_turn,
+            _ => &team.write_turn,
+        };
+        let turn = Arc::clone(queue).lock_owned().await;
         let write = move || {
             let _turn = turn;
             team.call(&member, None, &ops::Request::Ingest(ingest), &Silent)

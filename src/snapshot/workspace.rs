@@ -52,12 +52,7 @@ impl Workspace {
     }
 
     pub fn for_server(location: Location) -> Self {
-        let configured = std::env::var("WIKIC_PATIENCE_MS").unwrap_or_default();
-        let time_limit = match configured.parse() {
-            Ok(milliseconds) => Duration::from_millis(milliseconds),
-            Err(_) => SERVER_TIME_LIMIT,
-        };
-        Self::with_mounts(location, Some(time_limit))
+        Self::with_mounts(location, Some(source::patience(SERVER_TIME_LIMIT)))
     }
 
     fn with_mounts(location: Location, time_limit: Option<Duration>) -> Self {

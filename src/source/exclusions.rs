@@ -2,6 +2,7 @@
 
 use super::generated;
 use crate::base::RelPath;
+use crate::base::secret_names::is_secret_file;
 use crate::model::LeftOut;
 
 /// What a package manager fills, often with more files than the project has.
@@ -120,32 +121,6 @@ const GENERATED_SUFFIXES: &[&str] = &[
     ".Designer.cs",
     ".g.cs",
 ];
-const SECRET_EXTENSIONS: &[&str] = &[
-    "env", "pem", "key", "p12", "pfx", "jks", "keystore", "kdbx", "ppk", "tfstate", "tfvars",
-];
-const SECRET_FILES: &[&str] = &[
-    ".netrc",
-    "_netrc",
-    ".npmrc",
-    ".pypirc",
-    ".pgpass",
-    ".htpasswd",
-    ".git-credentials",
-    ".dockercfg",
-    ".dev.vars",
-];
-const SSH_KEYS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
-const SETTINGS_EXTENSIONS: &[&str] = &[
-    "",
-    "json",
-    "yml",
-    "yaml",
-    "toml",
-    "ini",
-    "txt",
-    "xml",
-    "properties",
-];
 
 /// Code over this size, whose lines are on average over this length, is taken for minified.
 const MINIFIED_BYTES: usize = 5_000;
@@ -195,21 +170,6 @@ fn has_secret_ending(path: &RelPath) -> bool {
 
 pub fn is_installed_folder(name: &str) -> bool {
     INSTALLED_FOLDERS.contains(&name)
-}
-
-/// Whether a file of this name usually holds credentials.
-pub fn is_secret_file(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
-    // `secrets.yml` holds secrets, but `secrets.py` is code that handles them.
-    let has_secret_stem = matches!(stem, "secrets" | "secret" | "credentials" | ".secrets")
-        || stem.starts_with("service-account")
-        || stem.starts_with("client_secret");
-    name.starts_with(".env")
-        || SECRET_EXTENSIONS.contains(&extension)
-        || SECRET_FILES.contains(&name.as_str())
-        || SSH_KEYS.contains(&stem)
-        || (has_secret_stem && SETTINGS_EXTENSIONS.contains(&extension))
 }
 
 /// Why a source is skipped, as far as its name tells.

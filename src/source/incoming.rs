@@ -5,25 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::exclusions::is_secret_file;
 use crate::base::RelPath;
 use crate::base::limits::{self, UNPACKED_BYTES, UNPACKED_FILES};
+use crate::base::secret_names::{is_secret_file, may_hold_keys};
 use crate::document;
 
 const NEVER_TAKEN: &str = "it may hold secrets or git's own data, so it is never taken";
-const NOT_FROM_A_CHAT: &str = "from a chat, only a document is taken, never a key, a dotfile or a settings file: the user can copy it into raw/";
-/// A text file with one of these in its name is taken to hold keys.
-const SECRET_WORDS: [&str; 9] = [
-    "password",
-    "passwd",
-    "credential",
-    "secret",
-    "token",
-    "apikey",
-    "api_key",
-    "api-key",
-    "recovery-codes",
-];
+const NOT_FROM_A_CHAT: &str = "from a chat or an upload, only a document is taken, never a key, a dotfile or a settings file: the user can copy it into raw/";
 
 /// The real place of what someone named: from the root, else from the working directory.
 pub fn locate(root: &Path, typed: &str) -> Result<PathBuf> {
@@ -118,20 +106,16 @@ pub fn vet_name(name: &RelPath, is_restricted: bool) -> Result<()> {
 pub fn vet_content(bytes: &[u8], is_restricted: bool) -> Result<()> {
     ensure!(
         !is_restricted || memchr::memmem::find(bytes, b"PRIVATE KEY-----").is_none(),
-        "it holds a private key, so it is not taken from a chat"
+        "it holds a private key, so it is not taken from a chat or an upload"
     );
     Ok(())
 }
 
 /// What a caller sends is held to the rules for what a chat names outside the project.
-pub fn ensure_plain_document(name: &RelPath, bytes: &[u8]) -> Result<()> {
+pub fn ensure_document_name(name: &RelPath) -> Result<()> {
     ensure!(
-        document::has_document_name(name) && !is_secret_file(name.name()) && !may_hold_keys(name),
+        document::has_document_name(name) && !may_hold_keys(name),
         "`{name}` is not the name of a document: give the file's name with its ending, such as plan.pdf. A key or a settings file is never taken"
-    );
-    ensure!(
-        memchr::memmem::find(bytes, b"PRIVATE KEY-----").is_none(),
-        "{name} holds a private key, so it is not taken"
     );
     Ok(())
 }
@@ -148,10 +132,4 @@ fn is_hidden(path: &Path, root: &Path) -> bool {
         // The system's own temporary folders may start with a dot.
         name.starts_with('.') && !name.starts_with(".tmp")
     })
-}
-
-fn may_hold_keys(name: &RelPath) -> bool {
-    let lowercase = name.name().to_lowercase();
-    matches!(name.extension(), "txt" | "text" | "csv")
-        && SECRET_WORDS.iter().any(|word| lowercase.contains(word))
 }

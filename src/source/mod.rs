@@ -21,6 +21,7 @@ mod mounts;
 mod omissions;
 mod parts;
 mod past;
+mod patience;
 mod reader;
 mod renames;
 mod scanner;
@@ -43,6 +44,7 @@ pub use locate::{find_layout, find_root, find_root_from, is_fixed_root, is_marke
 pub use mounts::{Audience, Mount, find_mounts};
 pub use omissions::{Cause, Omission, ignored_clones};
 pub use past::GitPast;
+pub use patience::patience;
 pub use reader::entry_of;
 pub use scanner::{Scanner, Updates};
 pub use worktrees::{Place, follow};

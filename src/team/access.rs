@@ -88,7 +88,10 @@ pub fn check(role: Role, request: &Request) -> Result<Grant> {
 fn check_ingest(table: &[(Action, Role)], role: Role, ingest: &Ingest) -> Result<()> {
     // The actions that can go without saying are all a writer's.
     let action = ingest.action.unwrap_or(Action::Sync);
-    let name = format!("ingest {action:?}").to_lowercase();
+    let name = match ingest.action {
+        Some(action) => format!("ingest {action:?}").to_lowercase(),
+        None => "ingest".to_owned(),
+    };
     let row = table.iter().find(|(listed, _)| *listed == action);
     let (_, least) = row.with_context(|| {
         format!("no role may call {name} on a shared server: run it in a checkout")

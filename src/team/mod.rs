@@ -5,7 +5,7 @@ mod folders;
 mod git;
 pub mod tokens;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -38,6 +38,8 @@ pub struct Team {
     pub workspace: Arc<Workspace>,
     /// Writes wait here, in the order in which they came, and take no thread meanwhile.
     pub write_turn: Arc<tokio::sync::Mutex<()>>,
+    /// Those that bring a file wait here instead, so that a slow one holds up no other kind of write.
+    pub intake_turn: Arc<tokio::sync::Mutex<()>>,
     pub policy: Policy,
     pub folders: Folders,
     repository: Option<Arc<Repository>>,
@@ -65,6 +67,7 @@ impl Team {
         let team = Self {
             workspace,
             write_turn: Arc::default(),
+            intake_turn: Arc::default(),
             policy,
             repository,
             folders: Folders::new(&root, &mounts),
@@ -108,17 +111,25 @@ impl Team {
                 agent,
                 needs_approval: self.policy.has_drafts && grant.may_need_approval,
                 withheld: &self.policy.withheld,
+                take_turn: None,
             },
         };
         let (Request::Ingest(ingest), Some(repository)) = (request, &self.repository) else {
             return session::call(&self.workspace, request, &call);
         };
-        // `generate` runs for most of a minute, and would hold up every other write.
-        let turn = match ingest.action {
-            Some(Action::Generate | Action::Task) => None,
-            _ => Some(repository.turn()?),
+        let turn = OnceLock::new();
+        let take_turn = || -> Result<()> {
+            // `generate` runs for most of a minute, and would hold up every other write.
+            if ingest.action != Some(Action::Generate) && turn.get().is_none() {
+                let _ = turn.set(repository.turn()?);
+            }
+            Ok(())
         };
-        let mut answer = session::call(&self.workspace, request, &call)?;
+        let actor = Actor {
+            take_turn: Some(&take_turn),
+            ..call.actor
+        };
+        let mut answer = session::call(&self.workspace, request, &Call { actor, ..call })?;
         let Details::Ingest(details) = &answer.details else {
             return Ok(answer);
         };
@@ -127,10 +138,9 @@ impl Team {
         }
 
         let headline = answer.text.lines().next().unwrap_or_default();
-        // What follows is advice to the writer.
-        let headline = headline.split(", with no ").next().unwrap_or_default();
         let subject = clip(first_sentence(headline).trim_end_matches('.'), 100);
         let signer = Signer { member, agent };
+        let turn = turn.into_inner();
         let committed = turn.map_or_else(|| repository.turn(), Ok).and_then(|turn| {
             turn.commit(&self.workspace, &details.changed, &subject, Some(signer))
         });

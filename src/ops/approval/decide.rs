@@ -1,14 +1,16 @@
 //! `ingest accept` and `reject`.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Proposal, ProposedFile, is_same_in, text_of, with_footnotes_of};
 use crate::base::change::{Change, FileChange};
-use crate::base::text::one_line;
+use crate::base::text::{list, one_line};
 use crate::base::{Digest, RelPath};
 use crate::compile::log;
 use crate::ops::Draft;
-use crate::ops::ingest::{Plan, sign};
+use crate::ops::ingest::{Plan, canvas, sign};
 use crate::page::Page;
 use crate::page::merge::{self, OnConflict};
 use crate::snapshot::Snapshot;
@@ -25,10 +27,7 @@ pub fn plan_accept(snapshot: &Snapshot, reference: &str, base: Option<&str>) -> 
         "`base` is not the revision of {reference}, whose evidence may have changed since it was read: {remedy}"
     );
 
-    let mut draft = proposal.closing(&staged, "Accepted", "")?;
-    proposal.put_pages(&staged, &mut draft)?;
-    let mut change = draft.with_upkeep()?.into_change()?;
-    change.follow_with(documents);
+    let mut change = proposal.acceptance(snapshot, &staged, documents)?;
     sign::rewrite_new_entries(&snapshot.project, &mut change, |line, entry| {
         let mut lines = vec![line.to_owned()];
         if entry.verb == "Accepted" {
@@ -37,6 +36,7 @@ pub fn plan_accept(snapshot: &Snapshot, reference: &str, base: Option<&str>) -> 
         lines.join("\n")
     });
     Ok(Plan {
+        accepted: sign::new_statements(&snapshot.project, &change),
         change,
         headline: Some(proposal.headline("Accepted")),
         is_note: true,
@@ -83,13 +83,29 @@ impl Proposal {
         Ok((change, staged))
     }
 
-    pub(super) fn put_pages(&self, snapshot: &Snapshot, draft: &mut Draft) -> Result<()> {
+    /// The whole change, from what `stage_documents` gave. Fails if it breaks a link that its writer did not see.
+    pub(super) fn acceptance(
+        &self,
+        snapshot: &Snapshot,
+        staged: &Snapshot,
+        documents: Change,
+    ) -> Result<Change> {
+        let mut draft = self.closing(staged, "Accepted", "")?;
         for file in &self.files {
             if snapshot.project.layout.is_page(&file.path) {
-                file.put_page(snapshot, draft)?;
+                file.put_page(staged, &mut draft)?;
             }
         }
-        Ok(())
+        let mut change = draft.with_upkeep()?.into_change()?;
+        change.follow_with(documents);
+        let dangling = left_dangling(snapshot, &change);
+        let unseen: Vec<&RelPath> = dangling.difference(&self.dangling).collect();
+        ensure!(
+            unseen.is_empty(),
+            "what it moves or removes has since been linked from {}: edit those links away, or reject it and have it written again",
+            list(unseen, 8)
+        );
+        Ok(change)
     }
 
     /// Removes its files, and logs the decision.
@@ -147,6 +163,38 @@ impl ProposedFile {
         }
         Ok(())
     }
+}
+
+/// The pages and canvases that would still link to a page or a document that `change` takes away.
+pub(super) fn left_dangling(snapshot: &Snapshot, change: &Change) -> BTreeSet<RelPath> {
+    let layout = &snapshot.project.layout;
+    let mut removed = Vec::new();
+    for (path, file) in &change.files {
+        if file.after.is_none() && (layout.is_page(path) || layout.is_document(path)) {
+            removed.push(path);
+        }
+    }
+    let mut dangling = BTreeSet::new();
+    if removed.is_empty() {
+        return dangling;
+    }
+    let mut after = snapshot.clone();
+    after.stage(change);
+    for path in removed {
+        dangling.extend(canvas::showing(&after, path).into_iter().cloned());
+        for from in snapshot.backlinks().linking_to(path) {
+            let Some(file) = after.project.pages.get(from) else {
+                continue;
+            };
+            for link in file.page.written_links() {
+                let target = |at: &Snapshot| at.links().resolve(&at.project, from, link);
+                if target(snapshot).as_ref() == Some(path) && target(&after).is_none() {
+                    dangling.insert(from.clone());
+                }
+            }
+        }
+    }
+    dangling
 }
 
 /// Both sides of a draft, with the footnotes that it leaves alone as they are now. One that was repaired or

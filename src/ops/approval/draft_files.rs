@@ -1,8 +1,11 @@
 //! A draft on the disk: `draft.json`, and for its first file `1.before` and `1.after`, and so on.
 
-use anyhow::{Context, Result, ensure};
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::decide::left_dangling;
 use super::{DRAFT_PREFIX, LIST, Proposal, ProposedFile, Waiting, is_same_in, with_footnotes_of};
 use crate::authoring;
 use crate::base::change::{Change, FileChange};
@@ -11,7 +14,7 @@ use crate::base::{Digest, RelPath, encoding};
 use crate::compile::authors;
 use crate::model::{Layout, Project};
 use crate::ops::Actor;
-use crate::ops::ingest::{Plan, sign};
+use crate::ops::ingest::{Plan, canvas, sign};
 use crate::page::Page;
 use crate::snapshot::Snapshot;
 
@@ -36,6 +39,9 @@ pub(super) struct Head {
     /// The words that it brings.
     pub statements: Vec<String>,
     files: Vec<RelPath>,
+    /// Those whose links its writer chose to break.
+    #[serde(default)]
+    dangling: BTreeSet<RelPath>,
 }
 
 pub(super) fn ids(snapshot: &Snapshot) -> Vec<String> {
@@ -92,8 +98,8 @@ pub(super) fn load(snapshot: &Snapshot, id: &str) -> Result<Proposal> {
     for (number, path) in (1_usize..).zip(&head.files) {
         // A draft may have come through git, from anyone.
         ensure!(
-            layout.is_page(path) || layout.is_document(path),
-            "{own_folder} would change {path}, which is no page or document: remove that folder"
+            layout.is_page(path) || layout.is_document(path) || canvas::is_canvas(layout, path),
+            "{own_folder} would change {path}, which is no page, document or canvas: remove that folder"
         );
         let read = |side: &str| {
             let name = format!("{number}.{side}");
@@ -111,8 +117,23 @@ pub(super) fn load(snapshot: &Snapshot, id: &str) -> Result<Proposal> {
         files,
         log: head.log.iter().map(|line| one_line(line)).collect(),
         is_note: head.is_note,
+        dangling: head.dangling,
         own_files: names.iter().map(|name| own_folder.child(name)).collect(),
     })
+}
+
+/// A draft ends by a decision, which the log records.
+pub fn ensure_no_draft_is_undone(layout: &Layout, undo: &Change) -> Result<()> {
+    let drafts = folder(layout);
+    for (path, file) in &undo.files {
+        if file.after.is_none() && path.is_within(&drafts) {
+            bail!(
+                "the last change is {DRAFT_PREFIX}{}, which waits for approval, so nothing was undone: `reject` it, or revert an earlier change with `edit` or `write`",
+                path.folder().name()
+            );
+        }
+    }
+    Ok(())
 }
 
 /// The plan that saves what `plan` would do as a draft, and changes nothing else.
@@ -134,6 +155,7 @@ pub fn hold(snapshot: &Snapshot, mut plan: Plan, actor: Actor) -> Result<Plan> {
         log: Vec::new(),
         statements: sign::new_statements(project, &plan.change),
         files: Vec::new(),
+        dangling: left_dangling(snapshot, &plan.change),
     };
     head.statements.truncate(MAX_SEARCHED_STATEMENTS);
     sign::rewrite_new_entries(project, &mut plan.change, |line, entry| {
@@ -220,7 +242,7 @@ fn without_repairs(snapshot: &Snapshot, path: &RelPath, bytes: Vec<u8>) -> Vec<u
 fn is_writers_own(project: &Project, path: &RelPath, file: &FileChange) -> bool {
     let layout = &project.layout;
     if !layout.is_page(path) {
-        return layout.is_document(path);
+        return layout.is_document(path) || canvas::is_canvas(layout, path);
     }
     let is_log = path.as_str().eq_ignore_ascii_case(layout.log().as_str());
     let old = project.pages.get(path).map(|old| &old.page);

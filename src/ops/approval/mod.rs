@@ -7,9 +7,11 @@ pub(super) mod decide;
 mod draft_files;
 mod review;
 
-use anyhow::{Context, Result};
+use std::collections::BTreeSet;
 
-pub(super) use draft_files::hold;
+use anyhow::{Context, Result, anyhow};
+
+pub(super) use draft_files::{ensure_no_draft_is_undone, hold};
 pub use review::Review;
 pub(super) use review::read;
 
@@ -46,6 +48,8 @@ struct Proposal {
     log: Vec<String>,
     /// It would not start a whole wiki.
     is_note: bool,
+    /// The pages and canvases whose links its writer chose to break.
+    dangling: BTreeSet<RelPath>,
     /// The files that hold it, which go once it is decided.
     own_files: Vec<RelPath>,
 }
@@ -81,6 +85,25 @@ pub fn waiting_on(snapshot: &Snapshot, page: &RelPath) -> Vec<Waiting> {
     let mut waiting = waiting(snapshot);
     waiting.retain(|it| it.files.contains(page));
     waiting
+}
+
+/// Adds to the error for a name that means nothing, if a draft would make a file of that name.
+pub fn explain_miss(snapshot: &Snapshot, typed: &str, miss: anyhow::Error) -> anyhow::Error {
+    let name = typed.split('#').next().unwrap_or_default().trim();
+    let project = &snapshot.project;
+    let is_meant = |path: &RelPath| {
+        let names = [path.as_str(), project.layout.page_name(path), path.stem()];
+        !project.exists(path) && names.iter().any(|it| it.eq_ignore_ascii_case(name))
+    };
+    let waiting = waiting(snapshot);
+    match waiting.iter().find(|it| it.files.iter().any(is_meant)) {
+        Some(draft) => anyhow!(
+            "`{name}` is not yet part of the wiki: it waits for approval in {}. read_page(\"{}\") shows it",
+            draft.description,
+            draft.reference
+        ),
+        None => miss,
+    }
 }
 
 pub fn notices_of_page(snapshot: &Snapshot, page: &RelPath) -> Vec<String> {
@@ -191,6 +214,7 @@ impl Proposal {
             }],
             log: Vec::new(),
             is_note: true,
+            dangling: BTreeSet::new(),
             own_files: vec![copy.clone()],
         })
     }

@@ -13,7 +13,8 @@ use crate::base::{Digest, RelPath, encoding};
 use crate::compile::authors;
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
-use crate::ops::{Answer, Draft, PageDetails, Reply, reference};
+use crate::ops::ingest::canvas;
+use crate::ops::{Answer, PageDetails, Reply, reference};
 use crate::page::Page;
 use crate::snapshot::Snapshot;
 use crate::source::documents;
@@ -94,8 +95,8 @@ impl Review {
 
     fn of(snapshot: &Snapshot, proposal: Proposal) -> Self {
         let (staged, obstacle) = match proposal.stage_documents(snapshot) {
-            Ok((_, staged)) => {
-                let trial = proposal.put_pages(&staged, &mut Draft::new(&staged, ""));
+            Ok((documents, staged)) => {
+                let trial = proposal.acceptance(snapshot, &staged, documents);
                 (staged, trial.err())
             }
             Err(error) => (snapshot.clone(), Some(error)),
@@ -198,7 +199,9 @@ impl Proposal {
 impl ProposedFile {
     fn diff(&self, snapshot: &Snapshot) -> Vec<String> {
         let is_page = snapshot.project.layout.is_page(&self.path);
+        let is_canvas = canvas::is_canvas(&snapshot.project.layout, &self.path);
         let text = |bytes: Option<&[u8]>| match bytes {
+            _ if is_canvas => page_text(bytes),
             Some(bytes) if !is_page => match documents::read(&self.path, bytes) {
                 Ok(document) => document.markdown.to_string(),
                 Err(why) => format!("({} bytes: {})\n", bytes.len(), why.reason()),

@@ -33,7 +33,7 @@ pub fn apply(
     let outcome = retry_on_conflict(|| {
         workspace.with(call.progress, |snapshot| {
             let mut plan = make_plan(snapshot)?;
-            sign::sign(snapshot, &mut plan.change, call.actor);
+            sign::sign(snapshot, &mut plan, call.actor);
             if call.actor.needs_approval {
                 plan = approval::hold(snapshot, plan, call.actor)?;
             }

@@ -233,6 +233,7 @@ fn join(whole: &mut Plan, next: Plan) {
     push_new(&mut whole.details, next.details);
     push_new(&mut whole.notices, next.notices);
     whole.skipped.extend(next.skipped);
+    whole.accepted.extend(next.accepted);
     whole.failed.extend(next.failed);
     whole.lists_tasks |= next.lists_tasks;
     whole.is_note &= next.is_note;

@@ -7,14 +7,19 @@ use serde_json::Value;
 use crate::authoring::links::PageMove;
 use crate::base::text::pattern;
 use crate::base::{RelPath, encoding};
+use crate::model::Layout;
 use crate::ops::Draft;
 use crate::snapshot::Snapshot;
+
+pub fn is_canvas(layout: &Layout, path: &RelPath) -> bool {
+    path.extension() == "canvas" && path.is_within(&layout.wiki)
+}
 
 /// The canvases that show a page.
 pub fn showing<'a>(snapshot: &'a Snapshot, page: &RelPath) -> Vec<&'a RelPath> {
     let project = &snapshot.project;
     let mut canvases: Vec<&RelPath> = project.paths_in(&project.layout.wiki).collect();
-    canvases.retain(|path| path.extension() == "canvas");
+    canvases.retain(|path| is_canvas(&project.layout, path));
     canvases.retain(|path| {
         let bytes = snapshot.store.read(path).ok().flatten();
         let text = bytes.and_then(|bytes| encoding::decode(&bytes));

@@ -56,9 +56,8 @@ pub fn sources(workspace: &Workspace, request: &Add, call: &Call) -> Result<Inco
         }
         Origin::Bytes { name, bytes } => {
             let name = RelPath::root().child(name.rsplit(['/', '\\']).next().unwrap_or_default());
-            incoming::ensure_plain_document(&name, bytes)?;
-            File::new(with_date_prefix(&name, date), bytes.clone())
-                .with_context(|| format!("{name} was not added"))?
+            incoming::ensure_document_name(&name)?;
+            return take_sent(&name, bytes, date).with_context(|| format!("{name} was not added"));
         }
         Origin::Pasted { title, text } => {
             let created = today();
@@ -74,6 +73,26 @@ pub fn sources(workspace: &Workspace, request: &Add, call: &Call) -> Result<Inco
         files: vec![file],
         ..Incoming::default()
     })
+}
+
+/// An archive is unpacked, as one on the disk is.
+fn take_sent(name: &RelPath, bytes: &[u8], date: Option<&str>) -> Result<Incoming> {
+    let mut gathered = Incoming::default();
+    if archive::has_signature(bytes, &name.extension().to_ascii_lowercase()) {
+        gathered.date = date.map(str::to_owned);
+        let members = gathered.unpack(name, bytes, true)?;
+        gathered.convert(members);
+        if let Some(failure) = gathered.failed.first()
+            && gathered.files.is_empty()
+        {
+            bail!("{}: {}", failure.path, failure.reason);
+        }
+    } else {
+        incoming::vet_content(bytes, true)?;
+        let file = File::new(with_date_prefix(name, date), bytes.to_vec())?;
+        gathered.files.push(file);
+    }
+    Ok(gathered)
 }
 
 fn read_from_disk(

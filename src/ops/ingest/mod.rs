@@ -7,7 +7,7 @@ mod add;
 mod apply;
 mod arrange;
 mod batch;
-mod canvas;
+pub(super) mod canvas;
 mod command;
 mod destination;
 mod documents;
@@ -26,7 +26,7 @@ use anyhow::{Result, bail};
 pub use apply::apply;
 pub use command::{Command, Content, Operation, Options, Write};
 
-use super::approval::decide;
+use super::approval::{self, decide};
 use super::{Actor, Answer, Call, Draft, Ingest, IngestDetails, PathReason};
 use crate::base::RelPath;
 use crate::base::change::Change;
@@ -53,6 +53,8 @@ pub struct Plan {
     pub is_note: bool,
     /// The answer then sums up what became of each page.
     pub is_batch: bool,
+    /// The words of the statements that it accepts, which are not the caller's own.
+    pub accepted: Vec<String>,
 }
 
 /// How a save leaves a page.
@@ -109,6 +111,9 @@ fn execute(
         });
     }
     let planner = planner(workspace, command, options.dry_run, call)?;
+    if let Some(take_turn) = call.actor.take_turn {
+        take_turn()?;
+    }
     apply(workspace, options, call, planner)
 }
 
@@ -192,6 +197,7 @@ pub fn tidy(workspace: &Workspace, call: &Call) -> Result<Answer<IngestDetails>>
 
 fn plan_undo(snapshot: &Snapshot) -> Result<Plan> {
     let change = snapshot.store.undo()?;
+    approval::ensure_no_draft_is_undone(&snapshot.project.layout, &change)?;
     Ok(Plan {
         headline: Some(format!("Undid: {}", change.summary)),
         change,

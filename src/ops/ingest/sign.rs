@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use super::Plan;
 use crate::base::change::Change;
 use crate::base::encoding;
 use crate::compile::authors::{self, Logged};
@@ -13,7 +14,8 @@ use crate::page::Page;
 use crate::snapshot::Snapshot;
 use crate::source;
 
-pub fn sign(snapshot: &Snapshot, change: &mut Change, actor: Actor) {
+pub fn sign(snapshot: &Snapshot, plan: &mut Plan, actor: Actor) {
+    let change = &mut plan.change;
     if change.files.is_empty() || change.undoes.is_some() {
         return;
     }
@@ -27,7 +29,8 @@ pub fn sign(snapshot: &Snapshot, change: &mut Change, actor: Actor) {
     }
     let mut claim = String::new();
     if person.is_some() {
-        let statements = new_statements(&snapshot.project, change);
+        let mut statements = new_statements(&snapshot.project, change);
+        statements.retain(|words| !plan.accepted.contains(words));
         let fingerprints = statements.iter().map(|words| authors::fingerprint(words));
         claim = authors::claim(&BTreeSet::from_iter(fingerprints));
     }

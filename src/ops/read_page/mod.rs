@@ -78,7 +78,8 @@ fn read_own(
         source,
         cursor,
     };
-    match Reference::parse(snapshot, reference)? {
+    let parsed = Reference::parse(snapshot, reference);
+    match parsed.map_err(|miss| approval::explain_miss(snapshot, reference, miss))? {
         Reference::Page(file, section) => {
             wiki_page::show(snapshot, &file, section.as_deref(), cursor, reply)
         }

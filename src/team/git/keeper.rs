@@ -234,6 +234,11 @@ impl Work {
             return Ok(());
         }
         let repository = Repository::around(&mount.folder)?;
+        // The folder may only happen to lie in a checkout, such as one of a home folder.
+        let tracked = format!("HEAD:{}", repository.root.as_str());
+        if !repository.root.is_root() && repository.commit_id(&tracked)?.is_none() {
+            return Ok(());
+        }
         let must_stop = || self.is_stopping();
         let is_own = repository.git_folder == self.repository.git_folder;
         let upstream = Upstream::of(&repository, &must_stop)?.filter(|_| !is_own);

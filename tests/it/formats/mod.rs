@@ -10,7 +10,7 @@ use std::io::{Cursor, Write};
 
 use crate::support::*;
 
-fn zip<B: AsRef<[u8]>>(files: &[(&str, B)]) -> Vec<u8> {
+pub fn zip<B: AsRef<[u8]>>(files: &[(&str, B)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
         archive

@@ -141,3 +141,19 @@ fn a_damaged_or_cut_file_of_an_archive_is_not_kept() {
     }
     assert!(!project.path("raw").exists());
 }
+
+#[test]
+fn a_file_that_is_named_like_a_secret_is_not_read_within_another() {
+    for name in ["passwords.txt", "keys/API_KEY.CSV", "service-account.txt"] {
+        let mail = format!(
+            "From: ana@example.org\nTo: bo@example.org\nSubject: Plan\nMIME-Version: 1.0\n\
+             Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/plain\n\nOtters swim.\n\
+             --b\nContent-Type: text/plain\nContent-Disposition: attachment; filename=\"{name}\"\n\nwalrus\n--b--\n"
+        );
+        let archive = zip(&[("plan.md", "Otters swim."), (name, "walrus")]);
+        for shown in [read("pack.zip", archive), read("plan.eml", mail)] {
+            assert_has(&shown, &["Otters swim", "may hold secrets"]);
+            assert_lacks(&shown, &["walrus"]);
+        }
+    }
+}

@@ -354,3 +354,53 @@ fn drafts_of_a_page_whose_evidence_has_moved_join() {
     );
     assert_eq!(project.statuses("concepts/sea"), ["fresh"; 3]);
 }
+
+#[test]
+fn a_drafted_move_takes_its_canvas_along_and_breaks_no_newer_link() {
+    let (project, server) = with_drafts();
+    let card = r#"{"nodes": [{"file": "concepts/launch.md"}]}"#;
+    project.write("wiki/map.canvas", card);
+    let moving = json!({"action": "move", "page": "concepts/launch", "to": "concepts/start"});
+    let deleting = json!({"action": "delete", "page": "concepts/launch", "force": true});
+    let drafts = [moving, deleting].map(|change| server.draft(change));
+    let link = "Cy runs [it](../concepts/launch.md).";
+    server.ingest(&server.approver, append("people/cy", link));
+    for draft in &drafts {
+        let obstacle = ["cannot be accepted", "linked from wiki/people/cy.md:"];
+        assert_has(&server.read(draft), &obstacle);
+        let base = project.revision(draft);
+        let refusal = project.refused(&["ingest", "accept", draft, "--base", &base]);
+        assert_has(&refusal, &obstacle[1..]);
+    }
+    server.ingest(&server.approver, json!({"action": "undo"}));
+    server.accept(&drafts[0]).unwrap();
+    assert_has(&project.read("wiki/map.canvas"), &["concepts/start.md"]);
+}
+
+#[test]
+fn a_drafted_page_is_named_to_its_reader_outlasts_undo_and_stays_its_writers() {
+    let (_project, server) = with_drafts();
+    let draft = server.draft(append("people/cy", "Cy sells walruses."));
+    let refusal = |token: &str, tool: &str, arguments: Value| {
+        server.call(token, tool, arguments).unwrap_err()
+    };
+    let miss = refusal(&server.writer, "read_page", json!({"page": "people/cy"}));
+    assert_has(&miss, &["waits for approval", &draft]);
+    let undo = refusal(&server.approver, "ingest", json!({"action": "undo"}));
+    assert_has(&undo, &["`reject`", &draft]);
+    let note = refusal(
+        &server.reader,
+        "ingest",
+        json!({"content": "So.", "cite": [FETCH]}),
+    );
+    assert_has(&note, &["ingest needs the role writer"]);
+
+    let base = between(&server.read(&draft), "base=\"", "\"").to_owned();
+    let accept = json!({"action": "accept", "page": draft, "base": base});
+    let changes = [accept, append("people/di", "Di buys otters.")];
+    server.ingest(&server.approver, json!({"changes": changes}));
+    assert_has(&server.ask("what did Bo write?"), &["- Bo, ", "walruses"]);
+    let hers = server.ask("what did Ana Lopez write?");
+    assert_has(&hers, &["otters"]);
+    assert_lacks(&hers, &["walruses"]);
+}

@@ -230,3 +230,53 @@ fn a_key_that_lies_among_the_documents_is_not_committed() {
     assert_has(&committed, &["raw/plan.md"]);
     assert_lacks(&committed, &["id_rsa", ".ssh", ".env"]);
 }
+
+#[test]
+fn a_checkout_that_only_lies_above_a_mount_is_not_pulled() {
+    let (home, api) = (Pair::new(), Pair::new());
+    home.clone.write("notes/plan.md", "# Plan\n");
+    for pair in [&home, &api] {
+        pair.person.replace("src/limits.py", "3", "5");
+        pair.push();
+    }
+    let handbook = Project::new("//- README.md\n# Handbook");
+    handbook.commit("Start");
+    // Mounts are followed one after another, so the second shows that the first had its turn.
+    let untracked = format!("a={}", home.clone.path("notes").display());
+    let tracked = format!("b={}", api.clone.path("src").display());
+    let mounts = ["--mount", &untracked, "--mount", &tracked];
+    let _server = Server::start(&handbook, &[&SYNC[..], &mounts[..]].concat());
+    wait_until("the tracked folder follows", || {
+        let limits = std::fs::read_to_string(api.clone.path("src/limits.py"));
+        limits.is_ok_and(|text| text.contains('5'))
+    });
+    assert_lacks(&home.clone.read("src/limits.py"), &["5"]);
+}
+
+#[test]
+fn a_write_does_not_wait_for_a_document_that_is_being_fetched() {
+    let project = Project::new(HTTP);
+    project.commit("Start");
+    let flags = ["--commit", "--allow", "urls"];
+    let server = Server::start_with(&project, &flags, &[("WIKIC_ALLOW_PRIVATE_URLS", "1")]);
+    let site = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    site.set_nonblocking(true).unwrap();
+    let add = json!({"source": format!("http://{}/plan.txt", site.local_addr().unwrap())});
+    std::thread::scope(|scope| {
+        let adding = scope.spawn(|| server.ingest(&server.writer, add));
+        let mut stream = loop {
+            assert!(!adding.is_finished(), "nothing was fetched");
+            match site.accept() {
+                Ok((stream, _)) => break stream,
+                Err(_) => std::thread::sleep(Duration::from_millis(20)),
+            }
+        };
+        stream.set_nonblocking(false).unwrap();
+        let mut lines = BufReader::new(&stream).lines();
+        lines.find(|line| line.as_ref().unwrap().is_empty());
+        server.ingest(&server.writer, append("people/cy", "Cy sells."));
+        let reply = b"HTTP/1.1 200 OK\r\nContent-Length: 12\r\n\r\nOtters swim.";
+        stream.write_all(reply).unwrap();
+    });
+    assert_has(&project.git(&["ls-files"]), &["raw/plan", "people/cy.md"]);
+}

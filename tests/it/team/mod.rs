@@ -42,6 +42,10 @@ fn token(project: &Project, name: &str, role: &str) -> String {
 
 impl Server {
     fn start(project: &Project, flags: &[&str]) -> Self {
+        Self::start_with(project, flags, &[])
+    }
+
+    fn start_with(project: &Project, flags: &[&str], variables: &[(&str, &str)]) -> Self {
         let [reader, writer, approver] = [
             ("Rae", "reader"),
             ("Bo", "writer"),
@@ -51,7 +55,8 @@ impl Server {
         let mut command = project.command();
         command
             .args(["serve", "--root", ".", "--http", "127.0.0.1:0"])
-            .args(flags);
+            .args(flags)
+            .envs(variables.iter().copied());
         let log = std::fs::File::create(project.outside().join("log")).unwrap();
         command
             .env("WIKIC_LOG", "trace")

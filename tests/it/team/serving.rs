@@ -146,7 +146,7 @@ fn only_the_servers_own_hosts_and_origins_are_taken() {
     assert_has(&refusal, &["give a scheme"]);
     assert_has(
         &project.refused(&["serve", "--http", &server.address]),
-        &["cannot listen"],
+        &["cannot listen", "another port"],
     );
     assert_has(
         &project.refused(&["serve", "--http", "0", "--commit"]),
@@ -212,6 +212,22 @@ fn a_caller_sends_a_documents_bytes() {
     );
     for name in [".env", "id_rsa", "..", "broken.pdf"] {
         assert_eq!(put(name, b"%PDF-1.4\n\0\0").status, 422, "{name}");
+    }
+
+    let files = [
+        ("plan.md", "Otters swim."),
+        ("passwords.txt", "walrus"),
+        ("tool.exe", "MZ"),
+    ];
+    let answer = put("pack.zip", &crate::formats::zip(&files)).body;
+    assert_has(&answer, &["raw/pack/plan.md", "passwords.txt", "tool.exe"]);
+    assert!(!project.path("raw/pack.zip").exists());
+    assert!(!project.path("raw/pack/passwords.txt").exists());
+    for start in ["PUT /documents", "PUT /documents/"] {
+        assert_has(
+            &server.send_as(&server.writer, start, "").body,
+            &["/documents/NAME"],
+        );
     }
 
     let sent = json!({"source": "data:text/markdown;base64,IyBI\naQoKSGVsbG8u", "title": "hi.md"});

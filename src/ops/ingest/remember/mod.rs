@@ -172,7 +172,7 @@ fn headline(page: &str, targets: &[String], named: Option<&Evidence>) -> String 
     }
     let example = named.map_or("path#Symbol".to_owned(), |named| named.target.to_string());
     format!(
-        "Remembered in {page}, with no citation: it is never checked, and answers say so. To have it checked, \
+        "Remembered in {page}, with no citation. It is never checked, and answers say so. To have it checked, \
          send it again with `cite`, such as {example}; `user` is for what the user said."
     )
 }
