@@ -267,17 +267,17 @@ impl<'a> Collector<'_, 'a> {
                     Purpose::Cite(words) => Wording::of(words).speaks_of(base),
                     Purpose::Compare(_) => self.is_recorded(FactKind::Name, base),
                 };
-                self.add(
-                    if is_spoken {
-                        FactKind::Name
-                    } else {
-                        FactKind::Base
-                    },
-                    base,
-                    vec![hash([base.as_str()])],
-                    Keeping::Kept,
-                    String::new(),
-                );
+                let hashes = vec![hash([base.as_str()])];
+                if is_spoken {
+                    self.add(
+                        FactKind::Name,
+                        base,
+                        hashes.clone(),
+                        Keeping::Kept,
+                        String::new(),
+                    );
+                }
+                self.add(FactKind::Base, base, hashes, Keeping::Kept, String::new());
             }
         }
     }
