@@ -15,6 +15,8 @@ use crate::model::PageFile;
 use crate::ops::approval;
 use crate::page::html;
 
+pub const COMPILED_LABEL: &str = "<span class=\"label\">Compiled from the code</span>";
+
 /// Each costs a search of the history. Any other opens from its statement.
 const MAX_CHANGES: usize = 5;
 
@@ -43,8 +45,7 @@ pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
             hidden = block.span.clone();
             article.hide(block.span.clone());
         } else if !view.project.layout.is_reserved(&file.path) {
-            let label = "<span class=\"label\">Compiled from the code</span>";
-            article.insert(block.span.start, label.to_owned());
+            article.insert(block.span.start, COMPILED_LABEL.to_owned());
         }
     }
 

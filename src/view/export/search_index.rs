@@ -11,14 +11,12 @@ use crate::base::{RelPath, secrets};
 use crate::view::address::encoded;
 use crate::view::context::View;
 use crate::view::frame::Screen;
+use crate::view::page::COMPILED_LABEL;
 
 static BLOCK_START: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"<[^<>]* data-line="(\d+)"[^<>]*>"#));
-static INLINE_TAG: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"<sup>.*?</sup>|<span class="label">.*?</span>|</?(?:a|b|em|strong|code|mark|span)\b[^>]*>"#,
-    )
-});
+static INLINE_TAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"<sup>.*?</sup>|</?(?:a|b|em|strong|code|mark|span)\b[^>]*>"));
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<[^>]*>"));
 
 #[derive(Default)]
@@ -83,7 +81,8 @@ impl SearchIndex {
 }
 
 fn plain_text(html: &str) -> String {
-    let text = one_line(&TAG.replace_all(&INLINE_TAG.replace_all(html, ""), " "));
+    let html = html.replace(COMPILED_LABEL, "");
+    let text = one_line(&TAG.replace_all(&INLINE_TAG.replace_all(&html, ""), " "));
     let entities = [
         ("&lt;", "<"),
         ("&gt;", ">"),
