@@ -24,7 +24,7 @@ use infer::MatcherType;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::has_words;
-use crate::base::{Digest, Lines, PackedText, RelPath, encoding, limits, secret_names};
+use crate::base::{Digest, Lines, PackedText, RelPath, dates, encoding, limits, secret_names};
 use archive::Allowance;
 use dating::Clues;
 use draft::{Draft, Segment};
@@ -234,6 +234,15 @@ pub fn kind_in_words(path: &RelPath) -> &'static str {
 /// Converts a file to markdown. An error gives the cause and the remedy.
 pub fn convert(path: &RelPath, bytes: &[u8]) -> Result<Document> {
     convert_within(path, bytes, 0, &Allowance::default())
+}
+
+/// A hash of all that the outcome of `convert` depends on.
+pub fn conversion_key(path: &RelPath, bytes: &[u8]) -> Digest {
+    let folders_date = format!(
+        "{:?}",
+        dates::first(path.folder_str()).map(|it| (it.day, it.swapped))
+    );
+    Digest::of_parts([path.name().as_bytes(), folders_date.as_bytes(), bytes])
 }
 
 fn convert_within(

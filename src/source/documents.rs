@@ -1,12 +1,13 @@
 //! Converts documents. The risky formats are parsed by a child process, under limits of time and memory.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, ExitCode, Stdio};
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
-use crate::base::{RelPath, limits};
+use crate::base::{Digest, RelPath, limits};
 use crate::document::{self, Document, Nature};
 use crate::model::LeftOut;
 
@@ -17,6 +18,41 @@ const BASE_TIME_LIMIT: Duration = Duration::from_secs(8);
 #[cfg(target_os = "linux")]
 const MAX_MEMORY: u64 = 900 << 20;
 const MAX_REPLY_BYTES: u64 = limits::DOCUMENT_TEXT_BYTES as u64 * 2;
+
+/// A document that is about to be saved. While it is held, `read` does not convert the saved file again, which
+/// every other call would have to wait for.
+pub struct ReadAhead {
+    key: Digest,
+    document: Arc<Document>,
+}
+
+impl ReadAhead {
+    pub fn new(path: &RelPath, bytes: &[u8]) -> Result<Self, LeftOut> {
+        let document = Arc::new(read(path, bytes)?);
+        let key = document::conversion_key(path, bytes);
+        held_documents().insert(key, Arc::clone(&document));
+        Ok(Self { key, document })
+    }
+}
+
+impl std::ops::Deref for ReadAhead {
+    type Target = Document;
+
+    fn deref(&self) -> &Document {
+        &self.document
+    }
+}
+
+impl Drop for ReadAhead {
+    fn drop(&mut self) {
+        held_documents().remove(&self.key);
+    }
+}
+
+fn held_documents() -> MutexGuard<'static, BTreeMap<Digest, Arc<Document>>> {
+    static HELD: Mutex<BTreeMap<Digest, Arc<Document>>> = Mutex::new(BTreeMap::new());
+    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Document, LeftOut> {
     let skipped = |reason: &str| Err(LeftOut::Skipped(reason.into()));
@@ -40,6 +76,10 @@ fn convert(path: &RelPath, bytes: &[u8]) -> Result<Document, String> {
 }
 
 fn convert_in_child(path: &RelPath, bytes: &[u8]) -> Result<Document, String> {
+    let key = document::conversion_key(path, bytes);
+    if let Some(held) = held_documents().get(&key) {
+        return Ok(Document::clone(held));
+    }
     let child = spawn_converter(path).map_err(|error| {
         format!("its converter could not be started ({error}): touch the file to try again")
     })?;
@@ -127,4 +167,24 @@ fn convert_standard_input(name: &str) -> anyhow::Result<()> {
     let mut stdout = io::stdout();
     stdout.write_all(&postcard::to_stdvec(&outcome)?)?;
     Ok(stdout.flush()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_document_that_was_read_ahead_needs_no_converter_while_it_is_held() {
+        let path = |text: &str| RelPath::root().child(text);
+        let bytes = b"Otters swim.";
+        let key = document::conversion_key(&path("plan.txt"), bytes);
+        let held = ReadAhead::new(&path("plan.txt"), bytes).ok().unwrap();
+        let saved = convert_in_child(&path("raw/plan.txt"), bytes);
+        assert_eq!(saved.as_ref(), Ok(&*held));
+        for other in ["raw/2026-03-04/plan.txt", "raw/other.txt"] {
+            assert!(document::conversion_key(&path(other), bytes) != key);
+        }
+        drop(held);
+        assert!(!held_documents().contains_key(&key));
+    }
 }

@@ -188,7 +188,9 @@ pub(super) fn left_dangling(snapshot: &Snapshot, change: &Change) -> BTreeSet<Re
             };
             for link in file.page.written_links() {
                 let target = |at: &Snapshot| at.links().resolve(&at.project, from, link);
-                if target(snapshot).as_ref() == Some(path) && target(&after).is_none() {
+                // The file is still on the disk, so a link by its path still finds it.
+                let is_lost = || target(&after).is_none_or(|found| found == *path);
+                if target(snapshot).as_ref() == Some(path) && is_lost() {
                     dangling.insert(from.clone());
                 }
             }

@@ -226,7 +226,7 @@ impl Adder<'_> {
 
     /// `earlier` is the version that the file replaces.
     fn report(&mut self, verb: &str, path: &RelPath, file: &File, earlier: Option<&Document>) {
-        let line = match &file.document {
+        let line = match file.document.as_deref() {
             Some(document) => format!(
                 "{verb} {path}{}",
                 facts_in_brackets(document, earlier.is_none())
@@ -234,7 +234,7 @@ impl Adder<'_> {
             None => format!("{verb} {path}: {}", document::NEEDS_TRANSCRIPTION),
         };
         self.say(line);
-        let Some(document) = &file.document else {
+        let Some(document) = file.document.as_deref() else {
             return;
         };
         if let Some(earlier) = earlier {
@@ -255,7 +255,7 @@ fn is_same_but_for_dates(kept: &Source, file: &File) -> bool {
         let is_date = |line: &str| line.starts_with("fetched: ") || line.starts_with("created: ");
         document.markdown.lines().filter(move |line| !is_date(line))
     }
-    let (Some(old), Some(new)) = (kept.document(), &file.document) else {
+    let (Some(old), Some(new)) = (kept.document(), file.document.as_deref()) else {
         return false;
     };
     kept.path.name() == file.name.name() && undated_lines(old).eq(undated_lines(new))

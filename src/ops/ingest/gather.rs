@@ -8,12 +8,13 @@ use rayon::prelude::*;
 use super::command::{Add, Origin};
 use crate::base::{RelPath, dates, encoding, secrets};
 use crate::document::archive::{self, Member, Unpacked};
-use crate::document::{self, Document, slack};
+use crate::document::{self, slack};
 use crate::model::{LeftOut, Project};
 use crate::ops::{Call, Caller, PathReason, Resource, today};
 use crate::page::{frontmatter, markup};
 use crate::snapshot::Workspace;
-use crate::source::{documents, incoming, web};
+use crate::source::documents::ReadAhead;
+use crate::source::{incoming, web};
 
 /// The files to keep, and those that were refused.
 #[derive(Default)]
@@ -31,7 +32,7 @@ pub struct File {
     pub name: RelPath,
     pub bytes: Vec<u8>,
     /// `None` for a recording, which has no text until it is transcribed.
-    pub document: Option<Document>,
+    pub document: Option<ReadAhead>,
 }
 
 /// How a file on the disk stands to the project.
@@ -297,7 +298,7 @@ fn fetch(address: &str, title: Option<&str>, date: Option<&str>, caller: Caller)
 impl File {
     fn new(name: RelPath, bytes: Vec<u8>) -> Result<Self> {
         let name = portable_path(&name);
-        let document = match documents::read(&name, &bytes) {
+        let document = match ReadAhead::new(&name, &bytes) {
             Ok(document) => Some(document),
             Err(LeftOut::Skipped(reason)) if reason == document::NEEDS_TRANSCRIPTION => None,
             Err(left_out) => bail!("{}", left_out.reason()),
