@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
 
 use super::{Output, Shell};
 use crate::base::text::{clip, nearest};
@@ -197,7 +198,7 @@ pub struct Args {
     /// The title of an added document
     #[arg(long, allow_hyphen_values = true)]
     title: Option<String>,
-    /// The date of an added document
+    /// The date of an added document, or on which a statement was superseded
     #[arg(long, value_name = "YYYY-MM-DD")]
     date: Option<String>,
     /// Replace a document, save what repeats a page or a statement, or delete a linked one
@@ -253,7 +254,7 @@ impl Args {
         if request.action == Some(Action::Batch)
             && let Some(json) = request.content.take()
         {
-            request.changes = mcp::tools::changes(&json.into())?;
+            fill_batch(&mut request, json)?;
         }
         shell.output(&Request::Ingest(request))
     }
@@ -293,6 +294,9 @@ impl Subcommand {
             let remedy = match self.action {
                 Action::Add => "Add one file or folder at a time",
                 Action::Remember => "Quote the fact, and give each target its own --cite",
+                Action::Batch => {
+                    "Give the file as standard input: wikic ingest batch < changes.json"
+                }
                 _ => "Quote a name that has spaces, and give text with --content",
             };
             bail!(
@@ -336,6 +340,31 @@ impl Operand {
         *field = Some(word.to_owned());
         Ok(())
     }
+}
+
+/// `json` is a list of changes, or the whole call as a task prints it. A flag wins over its key.
+fn fill_batch(request: &mut Ingest, json: String) -> Result<()> {
+    let call = match serde_json::from_str::<Value>(&json) {
+        Ok(Value::Object(call)) if call.get("changes").is_some_and(|it| !it.is_null()) => call,
+        _ => {
+            request.changes = mcp::tools::changes(&json.into())?;
+            return Ok(());
+        }
+    };
+    let Request::Ingest(call) = mcp::tools::request("ingest", call)? else {
+        bail!("the content is no call of `ingest`: give a JSON list of changes");
+    };
+    *request = Ingest {
+        action: call.action.or(request.action),
+        task: request.task.take().or(call.task),
+        page: request.page.take().or(call.page),
+        base: request.base.take().or(call.base),
+        date: request.date.take().or(call.date),
+        budget: request.budget.or(call.budget),
+        dry_run: request.dry_run || call.dry_run,
+        ..call
+    };
+    Ok(())
 }
 
 fn actions_help() -> String {

@@ -1,6 +1,6 @@
 //! `wikic query`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::{Output, Shell};
 use crate::ops::{Query, Request, Route};
@@ -16,9 +16,12 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A whole question, an identifier, a "quoted string" or a whole bug report, as one argument
+    /// A whole question, an identifier, a "quoted string" or a whole bug report
     #[arg(allow_hyphen_values = true)]
     question: Option<String>,
+    /// The rest of a question that was typed without quotation marks
+    #[arg(hide = true)]
+    more_words: Vec<String>,
     #[arg(
         long = "question",
         hide = true,
@@ -71,8 +74,18 @@ impl From<RouteName> for Route {
 
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
+        let mut question = self.question.or(self.question_flag);
+        if let Some(start) = &mut question
+            && !self.more_words.is_empty()
+        {
+            ensure!(
+                !start.starts_with('-'),
+                "`{start}` is no option of `wikic query`: see --help, or quote the whole question"
+            );
+            *start = format!("{start} {}", self.more_words.join(" "));
+        }
         shell.output(&Request::Query(Query {
-            question: self.question.or(self.question_flag),
+            question,
             also: self.also,
             path: self.path,
             filter: self.filter,

@@ -129,6 +129,16 @@ impl Target {
         }
     }
 
+    /// `path 'words'` as `path "words"`. It is no part of `parse`, since a saved footnote of that
+    /// form is a plain note, and stays one.
+    pub fn with_double_quotes(typed: &str) -> Option<String> {
+        let quoted = typed.trim_end_matches('.').strip_suffix(['\'', '’'])?;
+        let (address, quote) = quoted
+            .split_once(" '")
+            .or_else(|| quoted.split_once(" ‘"))?;
+        (!address.contains(['"', '“'])).then(|| format!("{address} \"{quote}\""))
+    }
+
     fn parse_unprefixed(typed: &str) -> Result<Self> {
         let first_word = typed.split(' ').next().unwrap_or_default();
         let first_word = first_word.trim_matches(['<', '>', '`']);

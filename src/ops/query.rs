@@ -121,7 +121,7 @@ fn answer(
             ));
         }
     }
-    let results = search.run(&intent);
+    let mut results = search.run(&intent);
 
     let authored = authorship::find(&snapshot.project, text, &scope);
     let is_brief = in_hand.is_none()
@@ -137,6 +137,10 @@ fn answer(
     }
     if let Some(notice) = by_meaning.as_ref().and_then(ByMeaning::notice) {
         reply.notice(notice);
+    }
+    // What a person wrote is an answer, whether or not anything else speaks of them.
+    if !authored.is_empty() && results.is_empty() {
+        results.ranking = None;
     }
     if results.is_empty() && in_hand.is_none() {
         note_gaps(snapshot, &scope, &mut reply);

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use regex::Regex;
 
 use super::{Period, names};
-use crate::analysis::Wiki;
+use crate::analysis::{Wiki, dates, overlap};
 use crate::base::text::pattern;
 use crate::base::words;
 
@@ -54,14 +54,15 @@ pub struct When {
 }
 
 impl When {
-    /// `None` unless the question is about time, and the project has documents or pages with dates.
+    /// `None` unless the question is about time, and the project has something with a date.
     pub fn asked(wiki: &Wiki, text: &str, today: Date) -> Option<Self> {
         let when = Self::parse(text, today)?;
         let project = &wiki.project;
         let mut documents = project.sources.values().filter_map(|it| it.document());
         let mut pages = project.content_pages();
         let has_dates = documents.any(|document| document.date.is_some())
-            || pages.any(|file| file.page.frontmatter.text("date").is_some());
+            || pages.any(|file| file.page.frontmatter.text("date").is_some())
+            || (when.wants_timeline && has_dated_statement(wiki, &when.subject));
         // The history of a file or a function is git's.
         let is_about_code = when.period.is_none() && names::means_code(wiki, &when.subject);
         (has_dates && !is_about_code).then_some(when)
@@ -121,6 +122,19 @@ impl When {
             wants_timeline: false,
         })
     }
+}
+
+/// Whether a statement on `subject` has a date, as what the user said has.
+fn has_dated_statement(wiki: &Wiki, subject: &str) -> bool {
+    let terms = words::hashed_stems(subject);
+    let is_on_subject = |own: &[u32]| overlap::count_shared(own, &terms) > 0;
+    wiki.project.content_pages().any(|file| {
+        file.terms().iter().any(|own| is_on_subject(own))
+            && wiki.check(file).iter().any(|checked| {
+                is_on_subject(&file.terms()[checked.statement])
+                    && dates::of_statement(&wiki.project, checked).is_some()
+            })
+    })
 }
 
 fn is_among(list: &str, word: &str) -> bool {

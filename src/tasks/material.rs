@@ -38,6 +38,9 @@ pub fn related_pages(wiki: &Wiki, topic: &str, own_page: &RelPath, limit: usize)
         }
         let checks = wiki.check(file);
         let mut piece = format!("Related page {}:", project.layout.page_name(&file.path));
+        if statements.is_empty() {
+            piece += " its title is named here, but none of its statements speaks of this.";
+        }
         for &statement in statements.iter().take(MAX_RELATED_STATEMENTS) {
             let words = shown::statement(project, file, statement, &checks);
             piece += &format!("\n- {words}");

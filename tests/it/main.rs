@@ -30,6 +30,7 @@ mod marks;
 mod mcp;
 mod meaning;
 mod merges;
+mod mistyped;
 mod model;
 mod mounts;
 mod moves;

@@ -19,6 +19,9 @@ const MAX_PASSAGES_PER_TERM: usize = 2_000;
 /// In a small collection every term is rare, as if it stood among this many more passages.
 const IMAGINED_PASSAGES: f64 = 30.0;
 
+/// Right under a heading, these lines say who wrote and when, and nothing of the subject.
+const MAIL_HEADERS: [&str; 4] = ["- From: ", "- To: ", "- Cc: ", "- Date: "];
+
 /// A passage speaks of a statement's subject if it has this share of the statement's weight,
 const MIN_SHARE: f64 = 0.3;
 /// and so much weight that chance would not give it to one of all the passages: this many times
@@ -95,7 +98,11 @@ impl Passages {
     }
 
     fn index(mut cut: Vec<(Passage, Vec<u32>)>) -> Self {
-        cut.sort_by(|(left, _), (right, _)| left.date.cmp(&right.date));
+        // Of passages that score alike the first is named, and a greeting has all its heading's terms.
+        cut.sort_by(|(left, left_terms), (right, right_terms)| {
+            let fuller_first = right_terms.len().cmp(&left_terms.len());
+            left.date.cmp(&right.date).then(fuller_first)
+        });
         let mut copies: FxHashMap<&[u32], usize> = FxHashMap::default();
         let mut is_template = Vec::new();
         for (_, terms) in &cut {
@@ -235,7 +242,8 @@ fn cut(path: &RelPath, document: &Document) -> Vec<(Passage, Vec<u32>)> {
                 (heading, item) = (line, "");
                 continue;
             }
-            if line.trim().is_empty() {
+            let is_header = MAIL_HEADERS.iter().any(|name| line.starts_with(name));
+            if line.trim().is_empty() || (is_header && item.is_empty()) {
                 continue;
             }
             if !line.starts_with([' ', '\t']) {

@@ -11,7 +11,10 @@ use crate::page::Mark;
 impl<'a> Recorder<'a> {
     pub(super) fn record(&mut self, new: &NewCitation) -> Result<()> {
         let wiki = self.saving.wiki;
-        let typed = Citation::parse(new.content)?;
+        let typed = match self.single_quoted(new.content) {
+            Some(citation) => citation,
+            None => Citation::parse(new.content)?,
+        };
         let predecessor = self.predecessor(new, &typed.target);
 
         // Evidence that moved or was renamed is cited where it is now.
@@ -100,6 +103,22 @@ impl<'a> Recorder<'a> {
             ),
             None => error,
         }
+    }
+
+    /// A new footnote such as `raw/plan.md 'some words'`. A note may have that form too, so what
+    /// stands before the quote must be a source, or plainly a file's path.
+    fn single_quoted(&self, content: &str) -> Option<Citation> {
+        let citation = Citation::parse(&Target::with_double_quotes(content)?).ok()?;
+        let path = citation.target.path()?;
+        let is_path = path.as_str().contains('/') && path.as_str().contains('.');
+        let is_file = self.saving.wiki.project.source_spelled(path).is_some()
+            || (is_path && !path.as_str().contains(' '));
+        let is_saved = self
+            .old_page
+            .footnotes
+            .iter()
+            .any(|old| old.content == content);
+        (is_file && !is_saved).then_some(citation)
     }
 
     /// The replaced citation of the same target; if possible with the same label, or else words.

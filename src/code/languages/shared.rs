@@ -67,6 +67,11 @@ pub const IMPLEMENTS: &str = "implements ";
 pub const DIRECTIVE_PREFIXES: &[&str] = &[
     "!/",
     "-*-",
+    "coding:",
+    "coding=",
+    "encoding:",
+    "encoding=",
+    "vim:",
     "go:",
     "+build",
     "eslint",

@@ -34,6 +34,7 @@ pub fn apply(
         workspace.with(call.progress, |snapshot| {
             let mut plan = make_plan(snapshot)?;
             sign::sign(snapshot, &mut plan, call.actor);
+            plan.notices.extend(options.notice.clone());
             if call.actor.needs_approval {
                 plan = approval::hold(snapshot, plan, call.actor)?;
             }

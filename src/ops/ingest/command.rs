@@ -4,10 +4,9 @@ use anyhow::{Context, Result, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::BUDGET;
 use super::batch::Batch;
+use super::{BUDGET, date};
 use crate::authoring::{self, fact::Fact};
-use crate::base::dates;
 use crate::document;
 use crate::ops::{Action, Call, Ingest, mounts, reference};
 use crate::page::{Frontmatter, Page, Span};
@@ -71,6 +70,8 @@ pub struct Options {
     pub budget: usize,
     /// The task that the caller is working on, which decides how the answer leads to the next.
     pub current_task: Option<String>,
+    /// What to say of an argument that has no effect.
+    pub notice: Option<String>,
 }
 
 pub struct Add {
@@ -148,6 +149,8 @@ pub struct Supersede {
     pub new: String,
     /// The document or page that overrules it.
     pub by: Option<String>,
+    /// When it was overruled, as YYYY-MM-DD.
+    pub date: Option<String>,
 }
 
 /// What `remember` does to a page.
@@ -218,6 +221,7 @@ impl Command {
                     old: authoring::cleaned(&required(&arguments.old, "old", purpose)?)?,
                     new: authoring::cleaned(content.unwrap_or_default())?,
                     by: arguments.source.clone().or_else(|| arguments.to.clone()),
+                    date: date::given(arguments)?,
                 }))
             })?,
             Action::Finish => Self::Finish {
@@ -295,6 +299,7 @@ impl From<&Ingest> for Options {
             current_task: std::iter::once(arguments)
                 .chain(&arguments.changes)
                 .find_map(|change| change.task.clone()),
+            notice: date::unused(arguments),
         }
     }
 }
@@ -305,21 +310,14 @@ impl Default for Options {
             dry_run: false,
             budget: BUDGET,
             current_task: None,
+            notice: None,
         }
     }
 }
 
 impl Add {
     fn parse(arguments: &Ingest) -> Result<Self> {
-        let date = match &arguments.date {
-            Some(typed) => Some(
-                dates::first(typed)
-                    .filter(|written| written.swapped.is_none())
-                    .map(|written| written.day)
-                    .with_context(|| format!("`date` is `{typed}`: write it as YYYY-MM-DD"))?,
-            ),
-            None => None,
-        };
+        let date = date::given(arguments)?;
         let origin = match arguments.source.as_deref().map(str::trim) {
             Some(address) if address.starts_with(DATA_URL) => Origin::sent(address, arguments)?,
             Some(address) if is_url(address) => Origin::Url {

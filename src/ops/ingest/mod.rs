@@ -9,6 +9,7 @@ mod arrange;
 mod batch;
 pub(super) mod canvas;
 mod command;
+mod date;
 mod destination;
 mod documents;
 mod fix;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::line::CUT_NOTICE_TOKENS;
 use super::{Reply, labelled, listing};
 use crate::analysis::Wiki;
+use crate::authoring::marks::DriftMarks;
 use crate::authoring::shown;
 use crate::base::text::{clip, count, has_words, one_line};
 use crate::base::{Lines, tokens, words};
@@ -124,27 +125,34 @@ fn on_subject(
 ) -> Option<Hit> {
     let text = Text::new(wiki.project.text(source)?);
     let prose = Prose::new(text, source.path.extension());
+    let marks = DriftMarks::of(wiki, &source.path);
     let excerpt = allowance.map(|allowance| prose.excerpt(span, weights, allowance));
     if let Some(excerpt) = excerpt
         && let Some(lines) = excerpt.lines()
     {
         let rows = excerpt.rows.iter().map(|row| match row {
-            Row::Line(number, text) => format!("\n{number} {text}"),
+            Row::Line(number, text) => {
+                format!("\n{number} {text}{}", marks.after_row(*number, text))
+            }
             Row::Gap => "\n…".to_owned(),
         });
         return Some(passage(wiki, source, lines, &rows.collect::<String>()));
     }
     let (number, mut line) = prose.best_line(span, weights)?;
+    let mut mark = marks.after_row(number, &line);
     // Under a heading or an item of an agenda stands what came of it.
     let lines = span.of(&source.document()?.markdown);
     let mut later = lines.filter(|(own, next)| *own > number && has_words(next));
-    if let Some((_, next)) = later.next()
+    if let Some((next_number, next)) = later.next()
         && !line.ends_with(['.', '|'])
         && !line.contains(next.trim())
     {
         line = format!("{line} / {}", next.trim());
+        if mark.is_empty() {
+            mark = marks.after_line(next_number);
+        }
     }
-    let text = format!(": {}", clip(&line, MAX_LINE_CHARS));
+    let text = format!(": {}{mark}", clip(&line, MAX_LINE_CHARS));
     Some(passage(wiki, source, Lines::one(number), &text))
 }
 
@@ -180,13 +188,15 @@ fn news(wiki: &Wiki, source: &Source, span: Lines, allowance: usize) -> Option<H
         if lines.iter().map(|(_, line)| cost(line)).sum::<usize>() > room {
             lines.retain(|(_, line)| word_count(line) >= MIN_WORDS_OF_NEWS);
         }
+        let marks = DriftMarks::of(wiki, &source.path);
         for (number, line) in lines {
-            let Some(rest) = room.checked_sub(cost(line)) else {
+            let mark = marks.after_line(number);
+            let Some(rest) = room.checked_sub(cost(line) + tokens::estimate(&mark)) else {
                 text += "\n…";
                 break;
             };
             room = rest;
-            text += &format!("\n{number} {}", clip(&one_line(line), MAX_LINE_CHARS));
+            text += &format!("\n{number} {}{mark}", clip(&one_line(line), MAX_LINE_CHARS));
         }
     }
     Some(passage(wiki, source, span, &text))

@@ -10,7 +10,7 @@ use crate::base::{Lines, secrets};
 use crate::code::Definition;
 use crate::evidence::{Citation, Part, Target};
 use crate::model::{Source, Symbol};
-use crate::ops::Reference;
+use crate::ops::{Reference, reference};
 use crate::retrieval::names;
 use crate::snapshot::Snapshot;
 
@@ -30,6 +30,21 @@ static PLACE: LazyLock<Regex> = LazyLock::new(|| {
 /// `path::Symbol` and `path:Symbol`, as test runners and people write it.
 static COLON_SYMBOL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^([^\s:#]+\.\w+)::?([A-Za-z_]\S*)$"));
+
+/// A word before a definition, where only `uses:` or `example:` may stand. The labels that answers
+/// print have a capital and a space, as in `Tests: a.py#f`.
+static UNKNOWN_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = [
+        r"[A-Za-z][A-Za-z_-]+:[^\s:/\d]\S*[#.]",
+        r"[a-z][a-z_-]+: \S+#",
+        r"(?:use|usages?|used[-_ ]?by|examples|callers?):[^:]",
+        r"(?:uses?|usages?|used[-_ ]?by|examples?) \S+#",
+    ];
+    pattern(&format!("^(?:{})", forms.join("|")))
+});
+/// What stands before `#`, if that is a file, and not a type as in `Client#fetch`.
+static FILE_OF_SYMBOL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^([^#]*/[^#]*|[^#]+\.[a-z0-9]{1,6})#"));
 
 /// A target that exists.
 pub struct Evidence<'a> {
@@ -120,9 +135,15 @@ fn resolve<'a>(snapshot: &'a Snapshot, typed: &str) -> Result<Evidence<'a>> {
     );
     let line = one_line(typed);
     let line = DECORATION.replace_all(&line, "");
+    let line = Target::with_double_quotes(&line).unwrap_or_else(|| line.to_string());
     if let Some((prefix @ ("uses" | "example"), rest)) = line.split_once(':') {
         return resolve_prefixed(snapshot, prefix, rest.trim());
     }
+    ensure!(
+        !has_unknown_prefix(snapshot, &line),
+        "that prefix is unknown: write uses:path#Symbol for who uses it, example:path#Symbol for \
+         its signature alone, or no prefix"
+    );
     let line = COLON_SYMBOL.replace(&line, "$1#$2");
     let exact = resolve_exactly(snapshot, &line);
     // A quote that is not there must be refused, and not dropped.
@@ -135,9 +156,23 @@ fn resolve<'a>(snapshot: &'a Snapshot, typed: &str) -> Result<Evidence<'a>> {
         && let Some(place) = PLACE.find(&line)
         && place.len() < line.len()
     {
+        let after = line[place.end()..].trim_start();
+        ensure!(
+            !(place.as_str().contains('#') && after.starts_with(['"', '“', '\'', '‘'])),
+            "the quote cannot be read: write path#Symbol \"some words\", and nothing else"
+        );
         return resolve_exactly(snapshot, place.as_str()).or(exact);
     }
     exact
+}
+
+fn has_unknown_prefix(snapshot: &Snapshot, line: &str) -> bool {
+    UNKNOWN_PREFIX.is_match(line)
+        && match Target::parse(line) {
+            Ok(Target::Source { path, .. }) => snapshot.project.source_spelled(&path).is_none(),
+            Ok(Target::Commit(_) | Target::User(_) | Target::Web(_)) => false,
+            Ok(Target::Note(_)) | Err(_) => true,
+        }
 }
 
 /// After `uses:` or `example:`, a definition may be given in any of the ways that it may alone.
@@ -159,6 +194,16 @@ fn resolve_exactly<'a>(snapshot: &'a Snapshot, typed: &str) -> Result<Evidence<'
         }
         Ok(target) => target,
     };
+    if let Target::Source {
+        part: Part::Lines(Lines { first, last }),
+        ..
+    } = &target
+    {
+        ensure!(
+            first <= last,
+            "line {first} comes after line {last}: give the first line first"
+        );
+    }
     let as_typed = match located(snapshot, &target) {
         Ok(evidence) => return Ok(with_definition_as_target(evidence)),
         Err(error) => error,
@@ -218,11 +263,35 @@ fn as_reference(snapshot: &Snapshot, typed: &str) -> Result<Target> {
             }
         },
     };
-    Ok(Target::Source {
+    let target = Target::Source {
         path: source.path.clone(),
         part,
         quote,
-    })
+    };
+    // A reader is shown the symbol whatever file was named. A citation must not change its file unseen.
+    if let Some(found) = FILE_OF_SYMBOL.captures(address)
+        && target.symbol().is_some()
+    {
+        let file = &found[1];
+        ensure!(
+            is_end_of_path(snapshot, file, source),
+            "{file} is not where that is defined: did you mean {target}?"
+        );
+    }
+    Ok(target)
+}
+
+/// With or without the extension.
+fn is_end_of_path(snapshot: &Snapshot, typed: &str, source: &Source) -> bool {
+    let Ok(typed) = reference::path(snapshot, typed) else {
+        return false;
+    };
+    let end = format!("/{typed}").to_lowercase();
+    let path = format!("/{}", source.path).to_lowercase();
+    let stem = path
+        .rsplit_once('.')
+        .map_or(path.as_str(), |(stem, _)| stem);
+    path.ends_with(&end) || stem.ends_with(&end)
 }
 
 /// The one definition that has just this full name.

@@ -47,7 +47,7 @@ pub fn supersede(snapshot: &Snapshot, request: &Write, arguments: &Supersede) ->
         );
     }
     let supersession = Supersession {
-        day: day.unwrap_or_else(today),
+        day: arguments.date.clone().or(day).unwrap_or_else(today),
         by,
     };
     let page = history::supersede(&snapshot.project, file, index, &supersession, &replacement)?;
