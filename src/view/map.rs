@@ -117,8 +117,12 @@ pub fn show(view: &View, asked: &RelPath) -> Screen {
         count(ties.sizes.len(), "part")
     );
     if !others.is_empty() {
+        let rest = match others.len() {
+            1 => "one is".to_owned(),
+            number => format!("{number} are"),
+        };
         summary += &format!(
-            " The {} with the most ties are drawn, and the rest listed below.",
+            " The {} with the most ties are drawn, and the other {rest} listed below.",
             rows.len()
         );
     }
