@@ -85,7 +85,7 @@ fn a_statement_comes_with_its_code_block_and_the_lines_that_the_code_lacks() {
         "facts",
         "It is two calls:[^1]\n\n```python\nload()\nsend(1)\n```\n\nIt starts so:[^1]\n\n```\nload()\n```\n\n[^1]: a.py#f",
     );
-    project.replace("a.py", "    send(1)", "    send(2)");
+    project.replace("a.py", "    send(1)", "    sent = send(1)");
     assert_has(
         &project.task(&["refresh"]).1,
         &[
@@ -172,7 +172,10 @@ fn a_new_module_goes_to_the_page_on_the_code_that_uses_its_folder() {
     );
     project.write("render/pdf.py", "def pdf(): 1\n");
     project.commit("Render PDF");
-    assert_has(&project.task(&["update"]).0, &["update:concepts/replies@"]);
+    let (_, replies) = project.task(&["update:concepts/replies"]);
+    assert_has(&replies, &["render/pdf.py"]);
+    let (_, routes) = project.task(&["update:concepts/routes"]);
+    assert_lacks(&routes, &["render/pdf.py"]);
 }
 
 #[test]

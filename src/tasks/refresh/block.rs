@@ -1,5 +1,7 @@
 //! The code block that a statement introduces. It has no citation of its own, yet may be what is false.
 
+use rustc_hash::FxHashSet;
+
 use super::Open;
 use crate::analysis::Wiki;
 use crate::base::text::{has_words, list, one_line};
@@ -13,7 +15,7 @@ pub fn with_verdict(wiki: &Wiki, open: &Open) -> Option<String> {
     let block = open.file.page.code_after(open.statement())?;
     let citations = open.checked.citations.iter();
     let code: String = citations.filter_map(|it| cited_code(wiki, it)).collect();
-    let code = one_line(&code);
+    let code: FxHashSet<String> = code.lines().map(one_line).collect();
     let lost: Vec<usize> = (1..)
         .zip(block.lines())
         .filter(|(_, line)| has_words(line) && !code.contains(&one_line(line)))

@@ -10,7 +10,7 @@ use crate::evidence::Check;
 use crate::tasks::change::{self, EvidenceChange};
 use crate::tasks::{Brief, Task};
 
-const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", changes=[{"action":"edit","page":"its page","old":"the words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others. An edit keeps the footnotes; empty content removes `old`. Where evidence is gone and has not "Moved", give the whole statement as `old`, and as content "new words[^1]\n\n[^1]: target", or the footnote alone to keep the words."#;
+const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", changes=[{"action":"edit","page":"its page","old":"the words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others. An edit keeps the footnotes; empty content removes `old`. To cite other evidence, give the whole statement as `old`, and as content "new words[^1]\n\n[^1]: target", or the footnote alone to keep the words."#;
 
 const CALLERS_HEADING: &str = "### Their own code is the same, but calls what changed above\n";
 
@@ -170,7 +170,13 @@ fn heading(check: &Check) -> String {
         "unchecked"
     };
     let target = &check.citation.target;
-    let reason = check.reason.as_deref().unwrap_or("not recorded");
+    let mut reason = check.reason.as_deref().unwrap_or("not recorded");
+    // The reason ends with the namesake, and what follows the heading tells of that better.
+    if check.namesake.is_some()
+        && let Some((gone, _)) = reason.rsplit_once(", and ")
+    {
+        reason = gone;
+    }
     if reason.strip_suffix(" changed") == target.symbol() && target.symbol().is_some() {
         return format!("### {target} {{{kind}}}");
     }
