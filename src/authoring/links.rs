@@ -113,6 +113,15 @@ pub fn complete(wiki: &Wiki, path: &RelPath, page: Page, old: &Page) -> Complete
             continue;
         }
         let resolved = wiki.links().resolve(&wiki.project, path, link);
+        // `[[development]]` means the page that is planned, and not DEVELOPMENT.md.
+        let is_source = |file: &RelPath| !wiki.project.pages.contains_key(file);
+        if link.style == LinkStyle::Wiki
+            && resolved.as_ref().is_some_and(is_source)
+            && let Some(topic) = wiki.plan().topic_named(&wiki.project, &link.target)
+        {
+            edits.push(relinked(wiki, path, &page, link, &topic.page));
+            continue;
+        }
         if resolved.is_some()
             && (link.style == LinkStyle::Markdown || wiki.project.link_style() == LinkStyle::Wiki)
         {

@@ -481,3 +481,11 @@ fn a_model_that_asks_to_read_gets_definitions_to_their_end() {
     with(&project, &model, &["ingest", "generate", "src"]);
     assert_has(&model.requests()[1].text(), &["step = 199", "the end"]);
 }
+
+#[test]
+fn a_wikilink_means_the_planned_page_before_a_source_of_that_name() {
+    let project = planned_shop();
+    project.write("PAYMENTS.md", "# Payments\n");
+    project.save("overview", "Orders go through [[Payments|the gateway]].[^1]\n\n[^1]: shop/orders.py#place_order");
+    assert_has(&project.read("wiki/overview.md"), &["[the gateway](concepts/payments.md)"]);
+}
