@@ -17,7 +17,7 @@ const RULES_FOR_DOCUMENTS: [(&str, &str); 2] = [
         "Write what the documents establish: what was decided and why, who does what, figures and dates. Leave out procedure and chatter.",
     ),
     (
-        "each with a footnote to all that it rests on: the function for what it does, a quote only for what that one line says.",
+        "each with a footnote to the least that bears it out: a quote for one step or value, the function for what it does as a whole.",
         "naming its subject, with a footnote that quotes the document's exact words.",
     ),
 ];

@@ -486,6 +486,12 @@ fn a_model_that_asks_to_read_gets_definitions_to_their_end() {
 fn a_wikilink_means_the_planned_page_before_a_source_of_that_name() {
     let project = planned_shop();
     project.write("PAYMENTS.md", "# Payments\n");
-    project.save("overview", "Orders go through [[Payments|the gateway]].[^1]\n\n[^1]: shop/orders.py#place_order");
-    assert_has(&project.read("wiki/overview.md"), &["[the gateway](concepts/payments.md)"]);
+    project.save(
+        "overview",
+        "Orders go through [[Payments|the gateway]].[^1]\n\n[^1]: shop/orders.py#place_order",
+    );
+    assert_has(
+        &project.read("wiki/overview.md"),
+        &["[the gateway](concepts/payments.md)"],
+    );
 }

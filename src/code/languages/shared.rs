@@ -211,6 +211,6 @@ pub fn after_angle_brackets(code: &str, max_bytes: usize) -> Option<&str> {
     None
 }
 
-pub fn is_static(method: &Definition) -> bool {
-    method.signature.split(' ').any(|word| word == "static")
+pub fn is_static(member: &Definition) -> bool {
+    member.signature.split(' ').any(|word| word == "static")
 }

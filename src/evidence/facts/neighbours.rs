@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::hints::Wording;
 use super::mentions::Mention;
 use super::{Collector, FactKind, Keeping, Purpose};
-use crate::code::{Definition, Kind, Reference, Setting, SettingKind, Usage, names};
+use crate::code::{Definition, Kind, Reference, Setting, SettingKind, Usage, is_static};
 use crate::evidence::extract::{Subject, hash};
 use crate::evidence::version::FileVersion;
 use crate::model::Source;
@@ -209,7 +209,7 @@ impl<'a> Collector<'_, 'a> {
     /// Those in other files, if all of the project shares the value. Each is a fact of its own, known by its code,
     /// so that its file may move.
     fn read_distant_assignments(&mut self, home: &Source, value: &Definition) {
-        if value.kind != Kind::Constant && !names(&value.signature).any(|it| it == "static") {
+        if value.kind != Kind::Constant && !is_static(value) {
             return;
         }
         let project = self.context.project;

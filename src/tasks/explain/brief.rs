@@ -413,14 +413,16 @@ fn finish<'a>(wiki: &'a Wiki, topic: &Topic, files: &[WeightedFile<'a>], bundle:
             MAX_COMMITS,
         ));
         // The types and tables that the code works on say more than further functions do.
-        let (functions, data): (Vec<Symbol>, Vec<Symbol>) = ranked
+        let (mut functions, data): (Vec<Symbol>, Vec<Symbol>) = ranked
             .iter()
             .copied()
             .partition(|it| it.definition.kind.is_callable());
         bundle.push_code(data.into_iter().take(MAX_FURTHER), STEP_LINES);
-        let functions = functions.into_iter();
-        let functions = functions.filter(|it| it.definition.lines.count() > TRIVIAL_LINES);
-        bundle.push_code(functions.take(MAX_FURTHER), STEP_LINES);
+        let is_worth_room = |it: &Symbol| it.definition.lines.count() > TRIVIAL_LINES;
+        if functions.iter().any(is_worth_room) {
+            functions.retain(is_worth_room);
+        }
+        bundle.push_code(functions.into_iter().take(MAX_FURTHER), STEP_LINES);
     });
     bundle.keeping(NAMES_TOKENS, Bundle::push_values);
     bundle.push_names_left(&ranked);

@@ -85,10 +85,11 @@ pub fn reasons(
     let is_relevant = |path: &RelPath| files.iter().any(|source| source.path == *path);
     let title = words::hashed_stems(title);
     let mut scored = Vec::new();
-    for (commit, relevant) in commits_to(history, &recent, is_relevant) {
-        if !is_telling(commit) {
-            continue;
-        }
+    let mut commits = Vec::from_iter(commits_to(history, &recent, is_relevant));
+    commits.retain(|(commit, _)| is_telling(commit));
+    // The whole of a short history is worth reading, whatever its words.
+    let is_short = commits.len() <= limit;
+    for (commit, relevant) in commits {
         let reason = clip(&reason(commit), MAX_REASON_CHARS);
         let message = format!("{} {reason}", commit.subject);
         let subject = words::hashed_stems(&commit.subject);
@@ -96,7 +97,7 @@ pub fn reasons(
         let names_code = names.any(|name| name.len() >= MIN_NAME_BYTES && message.contains(name));
         let stems = words::hashed_stems(&message);
         let is_on_topic = title.is_empty() || title.iter().any(|term| stems.contains(term));
-        if !is_on_topic && !names_code {
+        if !is_short && !is_on_topic && !names_code {
             continue;
         }
         let merits = [
