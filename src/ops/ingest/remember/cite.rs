@@ -148,8 +148,14 @@ fn resolve<'a>(snapshot: &'a Snapshot, typed: &str) -> Result<Evidence<'a>> {
     let exact = resolve_exactly(snapshot, &line);
     // A quote that is not there must be refused, and not dropped.
     let quotes_a_source = Target::parse(&line).is_ok_and(|target| {
-        let path = target.path().map_or("", |path| path.as_str());
-        line.ends_with(['"', '”']) && !path.contains(' ')
+        let is_address = match target.path() {
+            Some(path) => !path.as_str().contains(' '),
+            // After `path:12`, an answer prints the line itself, which may end in a string.
+            None => PLACE
+                .find(&line)
+                .is_none_or(|place| place.as_str().contains('#')),
+        };
+        is_address && line.ends_with(['"', '”'])
     });
     if exact.is_err()
         && !quotes_a_source
