@@ -368,3 +368,57 @@ fn a_typed_footnote_is_recorded_with_what_the_constructor_set_then() {
     project.replace("a.py", "6", "5");
     assert_eq!(project.statuses("facts"), ["fresh"]);
 }
+
+#[test]
+fn a_constructors_local_counts_only_if_it_can_reach_the_field() {
+    let project = Project::new(
+        "//- b.py\nclass P:\n    def __init__(self, given):\n        limit = 5\n        print(limit)\n        self.limit = given\n    def get(self):\n        return self.limit",
+    );
+    let code = |body: &str| {
+        format!(
+            "pub struct W {{ limit: u32 }}\nimpl W {{\n    fn server() -> Self {{\n{body}\n}}\n    fn with(limit: u32) -> Self {{ Self {{ limit }} }}\n    fn get(&self) -> u32 {{ self.limit }}\n}}\n"
+        )
+    };
+    project.write("fed.rs", code("let limit = 5;\nSelf::with(limit)"));
+    project.write(
+        "idle.rs",
+        code("let limit = 5;\nlog(limit);\nSelf::with(read())"),
+    );
+    project.cite(&["fed.rs#W.get", "idle.rs#W.get", "b.py#P.get"]);
+    project.write("fed.rs", code("Self::with(6)"));
+    project.write("idle.rs", code("Self::with(read())"));
+    project.replace("b.py", "5", "6");
+    assert_eq!(project.statuses("facts"), ["changed", "fresh", "fresh"]);
+    assert_has(&project.ok(&["read-page", "facts"]), &["W.limit changed"]);
+}
+
+#[test]
+fn a_removed_statement_is_not_reported_as_cleared() {
+    let project = Project::new("//- a.py\ndef f(): 1");
+    project.save(
+        "facts",
+        "Apples ripen early.[^1] Pears fall.[^1]\n\n[^1]: a.py#f",
+    );
+    project.replace("a.py", "1", "2");
+    let (base, content) = (
+        project.revision("facts"),
+        "Apples ripen late.[^1]\n\n[^1]: a.py#f",
+    );
+    let answer = project.ok(&[
+        "ingest",
+        "write",
+        "facts",
+        "--base",
+        &base,
+        "--content",
+        content,
+    ]);
+    assert_has(
+        &answer,
+        &[
+            "Cleared the mark of \"Apples",
+            "Removed the stale statement \"Pears",
+        ],
+    );
+    assert_lacks(&answer, &["mark of \"Pears"]);
+}

@@ -342,3 +342,15 @@ fn a_footnote_that_marks_nothing_is_left_out_with_a_warning() {
     assert_lacks(&answer, &["[^1] marks no"]);
     assert_lacks(&project.read("wiki/concepts/a.md"), &["limits.py"]);
 }
+
+#[test]
+fn a_plan_is_saved_where_it_is_read_and_links_to_its_pages_are_not_broken() {
+    let project = Project::new("//- a.py\ndef f(): 1");
+    let plan = "---\ntype: wiki-plan\n---\n- [Pay](concepts/pay.md): How to pay.";
+    let refusal = project.refused(&["ingest", "write", "roadmap", &format!("--content={plan}")]);
+    assert_has(&refusal, &["only wiki/plan.md"]);
+    project.ok(&["ingest", "write", "plan", &format!("--content={plan}")]);
+    assert_has(&project.read("wiki/plan.md"), &["How to pay"]);
+    let answer = project.save("concepts/shop", "See [Pay](pay.md) and [Ship](ship.md).");
+    assert_has(&answer, &["no page yet for the link to ship.md;"]);
+}

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::footnotes::{FootnoteEdits, references};
 use crate::analysis::Wiki;
 use crate::base::text::{clip, count};
+use crate::base::words::hashed_stems;
 use crate::evidence::{Check, CheckedStatement, Citation, Target};
 use crate::model::PageFile;
 use crate::page::{Footnote, Mark, Page};
@@ -33,8 +34,10 @@ pub struct Saving<'a> {
 pub struct Saved {
     pub page: Page,
     pub warnings: Vec<String>,
-    /// The words of the statements that were stale and are no longer there, or no longer stale.
+    /// The words of the statements that were stale, and are now confirmed or corrected.
     pub cleared: Vec<String>,
+    /// Those of the stale statements that were taken out.
+    pub removed: Vec<String>,
     /// The number of citations that were recorded anew.
     pub recorded: usize,
     /// The addresses that are now cited in place of evidence that is gone.
@@ -44,6 +47,33 @@ pub struct Saved {
 /// How each warning starts that says that the statement of these `words` keeps its mark.
 pub fn stays_stale(words: &str) -> String {
     format!("\"{}\" stays STALE", clip(words, 60))
+}
+
+/// The words of the statements that `new` has neither kept nor reworded. A new statement is taken
+/// to reword the lost one with which it shares the most words.
+fn removed_statements(old: &Page, new: &Page) -> FxHashSet<String> {
+    let only_in = |page: &Page, other: &Page| -> Vec<(String, Vec<u32>)> {
+        let shared: FxHashSet<&String> = other.statements.iter().map(|it| &it.words).collect();
+        let own = page
+            .statements
+            .iter()
+            .filter(|it| !shared.contains(&it.words));
+        own.map(|it| (it.words.clone(), hashed_stems(&it.words)))
+            .collect()
+    };
+    let mut lost = only_in(old, new);
+    for (_, stems) in only_in(new, old) {
+        let overlaps = lost.iter().map(|(_, theirs)| {
+            theirs
+                .iter()
+                .filter(|&it| stems.binary_search(it).is_ok())
+                .count()
+        });
+        if let Some((index, 1..)) = overlaps.enumerate().max_by_key(|(_, overlap)| *overlap) {
+            lost.swap_remove(index);
+        }
+    }
+    lost.into_iter().map(|(words, _)| words).collect()
 }
 
 /// A citation of the old page.
@@ -111,7 +141,11 @@ impl Saving<'_> {
             }
         }
         recorder.refuse_hidden_staleness();
-        let cleared = recorder.cleared_statements();
+        let gone = removed_statements(&self.old.page, &page);
+        let (removed, cleared): (Vec<String>, Vec<String>) = recorder
+            .cleared_statements()
+            .into_iter()
+            .partition(|words| gone.contains(words));
         recorder.ensure_no_problems()?;
         let text = recorder.apply_edits();
 
@@ -122,6 +156,7 @@ impl Saving<'_> {
             page: page.with_text(text),
             warnings,
             cleared,
+            removed,
             recorded,
             successors,
         })

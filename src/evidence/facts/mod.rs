@@ -7,6 +7,7 @@ mod data_files;
 mod deprecation;
 mod hints;
 mod imports;
+mod local_flow;
 mod mentions;
 mod neighbours;
 mod place;

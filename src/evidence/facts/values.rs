@@ -302,6 +302,7 @@ impl<'a> Collector<'_, 'a> {
         field: &str,
     ) -> Option<Value<'a>> {
         let (home, owner) = self.symbol(owner)?;
+        let name = format!("{}.{field}", owner.name());
         for source in [home, reader] {
             let version = self.context.version(source)?;
             let mut settings = version.constructor_settings(owner.name(), field);
@@ -327,19 +328,18 @@ impl<'a> Collector<'_, 'a> {
                         && !token.text.contains(char::is_lowercase))
             };
             let counts = version.values_tokens(&settings).iter().any(is_fixed);
-            let mut value = Value::of_settings(
-                format!("{}.{field}", owner.name()),
-                source,
-                &version,
-                &settings,
-            );
+            let mut value = Value::of_settings(name, source, &version, &settings);
             if !counts {
                 value.keeping = Keeping::Spare;
                 value.spans.clear();
             }
             return Some(value);
         }
-        None
+        // The field is still read, but gets its value in another way, so the mark can name it.
+        let mut unset = Value::plain(name, hash([""]), home);
+        unset.keeping = Keeping::Spare;
+        self.is_recorded(FactKind::Value, &unset.name)
+            .then_some(unset)
     }
 
     /// What no outline defines: an entry of what a module exports, a name that is set at the top of the file in
@@ -446,6 +446,7 @@ impl FileVersion {
         settings
             .filter(|it| it.name() == name && it.kind != SettingKind::Mutation)
             .filter(|it| self.definition_at(it.value.start).is_some_and(constructs))
+            .filter(|it| !self.is_unrelated_local(it, type_name))
             .collect()
     }
 

@@ -214,7 +214,7 @@ fn join(whole: &mut Plan, next: Plan) {
     }
     for page in next.saved {
         // What an earlier change said of a mark is void once this one clears it.
-        for words in &page.cleared {
+        for words in page.cleared.iter().chain(&page.removed) {
             let (warning, refusal) = (stays_stale(words), write::not_confirmed(words));
             whole.notices.retain(|it| !it.starts_with(&warning));
             whole.details.retain(|it| *it != refusal);
@@ -223,6 +223,7 @@ fn join(whole: &mut Plan, next: Plan) {
             Some(earlier) => {
                 earlier.revision = page.revision.or(earlier.revision.take());
                 earlier.cleared.extend(page.cleared);
+                earlier.removed.extend(page.removed);
                 earlier.broken_links.extend(page.broken_links);
             }
             None => whole.saved.push(page),

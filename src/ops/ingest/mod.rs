@@ -66,6 +66,8 @@ pub struct SavedPage {
     pub revision: Option<String>,
     /// The words of the statements whose marks were cleared.
     pub cleared: Vec<String>,
+    /// Those of the stale statements that were taken out.
+    pub removed: Vec<String>,
     pub still_stale: usize,
     /// The targets of its new links that lead to no page.
     pub broken_links: Vec<String>,

@@ -141,6 +141,12 @@ fn mark_lines(page: &SavedPage) -> Vec<String> {
     for words in &page.cleared {
         lines.push(format!("Cleared the mark of \"{}\"", clip(words, 80)));
     }
+    for words in &page.removed {
+        lines.push(format!(
+            "Removed the stale statement \"{}\"",
+            clip(words, 80)
+        ));
+    }
     if page.still_stale > 0 {
         let statements = count(page.still_stale, "statement");
         lines.push(format!("Still STALE on this page: {statements}"));
@@ -151,10 +157,12 @@ fn mark_lines(page: &SavedPage) -> Vec<String> {
 /// All that a batch has to say of one page; `None` if that is nothing.
 fn summary_line(snapshot: &Snapshot, page: &SavedPage) -> Option<String> {
     let mut facts = Vec::new();
-    if !page.cleared.is_empty() {
-        let openings = page.cleared.iter();
-        let quoted = openings.map(|words| format!("\"{}\"", clip(words, 24)));
-        facts.push(format!("cleared {}", list(quoted, 20)));
+    for (verb, statements) in [("cleared", &page.cleared), ("removed", &page.removed)] {
+        if !statements.is_empty() {
+            let openings = statements.iter();
+            let quoted = openings.map(|words| format!("\"{}\"", clip(words, 24)));
+            facts.push(format!("{verb} {}", list(quoted, 20)));
+        }
     }
     if page.still_stale > 0 {
         facts.push(format!("{} still STALE", page.still_stale));

@@ -14,6 +14,7 @@ use crate::ops::ingest::{Operation, Plan, SavedPage, Write};
 use crate::ops::{Draft, today};
 use crate::page::{BLOCK_END, BLOCK_OPEN, Page, frontmatter};
 use crate::snapshot::Snapshot;
+use crate::tasks;
 
 const MAX_NOTICES: usize = 6;
 const STARTS_WIKI: &str =
@@ -138,13 +139,29 @@ pub fn plan(
             path: old.path.clone(),
             revision,
             cleared: saved.cleared,
+            removed: saved.removed,
             still_stale: snapshot.stale_count(&new),
-            broken_links: linked.broken,
+            broken_links: without_planned(snapshot, &new, linked.broken),
         }],
         notices: notices(&saved.warnings),
         change: draft.with_upkeep()?.into_change()?,
         ..Plan::default()
     })
+}
+
+/// A link to a planned page is not broken while its task is open.
+fn without_planned(snapshot: &Snapshot, file: &PageFile, mut broken: Vec<String>) -> Vec<String> {
+    for link in file.page.written_links() {
+        if broken.contains(&link.target)
+            && let Some(topic) = snapshot
+                .plan()
+                .topic_linked(&snapshot.project, &file.path, link)
+            && tasks::is_awaited(snapshot, &topic.page)
+        {
+            broken.retain(|target| *target != link.target);
+        }
+    }
+    broken
 }
 
 /// Names the model that changed the page in its frontmatter.

@@ -38,7 +38,16 @@ impl<'a> Target<'a> {
 
     fn resolve(snapshot: &Snapshot, typed: &'a str, page_type: Option<&str>) -> Result<Self> {
         let (name, section_name) = reference::split_section(snapshot, typed);
-        let destination = Destination::resolve(snapshot, name, page_type)?;
+        // A plan is read from one place only.
+        let plan = snapshot.project.layout.plan();
+        let is_plan = page_type == Some(PageFile::PLAN);
+        let means_plan = is_plan && name.eq_ignore_ascii_case("plan");
+        let full_name = if means_plan { plan.as_str() } else { name };
+        let destination = Destination::resolve(snapshot, full_name, page_type)?;
+        ensure!(
+            !is_plan || !destination.is_new || destination.file.path == plan,
+            "only {plan} is read as the plan, so nothing was written: write to `plan`, or give another `type`"
+        );
         let section = section_name.map(|name| {
             let span = match destination.file.page.sections_named(name).first() {
                 Some(section) if !section.is_compiled => Some(section.span.clone()),
