@@ -7,7 +7,6 @@ use super::address::Address;
 use super::context::View;
 use super::html::escape;
 use crate::base::{RelPath, limits, secrets};
-use crate::model::LeftOut;
 use crate::page::html::Destination;
 use crate::source;
 
@@ -43,7 +42,7 @@ const ENCODED_IN_DATA: &AsciiSet = &CONTROLS
 /// Only what the project lists is served: no file that is ignored, secret or a link.
 fn is_listed(view: &View, path: &RelPath) -> bool {
     match view.project.left_out.get(path) {
-        Some(why) => ![LeftOut::SECRET, LeftOut::LINK].contains(&why.reason()),
+        Some(why) => !why.is_withheld(),
         None => view.project.sources.contains_key(path),
     }
 }
