@@ -172,5 +172,5 @@ fn to_markdown(html: &str) -> Result<String> {
         .add_handler(vec!["del", "s", "strike"], struck_out)
         .add_handler(vec!["sup"], superscript)
         .build();
-    Ok(converter.convert(&html_tables::without_merged_cells(html))?)
+    Ok(converter.convert(html_tables::without_merged_cells(html))?)
 }
