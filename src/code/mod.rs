@@ -23,7 +23,7 @@ pub use comments::comment_words;
 pub use evidence_rules::{Directive, EvidenceRules};
 pub use highlight::Style;
 pub use languages::lexical;
-pub use languages::shared::is_static;
+pub use languages::shared::{is_building_word, is_static};
 pub use languages::{Language, Parameters};
 pub use outline::*;
 pub use quirk::Quirk;

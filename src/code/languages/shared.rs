@@ -128,6 +128,11 @@ pub fn is_deprecated(definition: &Definition) -> bool {
     has_attribute || doc.lines().any(|line| line.starts_with("Deprecated:"))
 }
 
+/// Whether a statement of a constructor that has this word may hand a value to the new object.
+pub fn is_building_word(word: &str) -> bool {
+    ["Self", "self", "this", "cls", "super", "new", "return"].contains(&word)
+}
+
 /// Whether a method of this name changes the list, map or object that it is called on.
 pub fn is_mutating_method(name: &str) -> bool {
     const VERBS: &[&str] = &[

@@ -1,10 +1,7 @@
 //! Whether a constructor's local can reach the field whose name it shares.
 
-use crate::code::{Setting, SettingKind, names};
+use crate::code::{Setting, SettingKind, is_building_word, names};
 use crate::evidence::version::FileVersion;
-
-/// A statement with one of these words may hand a value to the new object.
-const BUILDING_WORDS: [&str; 7] = ["Self", "self", "this", "cls", "super", "new", "return"];
 
 impl FileVersion {
     /// Whether `setting` declares a local that goes into no other value and no object of the type.
@@ -32,7 +29,7 @@ impl FileVersion {
             statement.is_none_or(|span| {
                 self.tokens_in(span.clone()).iter().any(|token| {
                     let word = token.text.trim_start_matches('$');
-                    word == type_name || BUILDING_WORDS.contains(&word)
+                    word == type_name || is_building_word(word)
                 })
             })
         };
