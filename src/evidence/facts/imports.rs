@@ -216,7 +216,8 @@ impl<'a> Collector<'_, 'a> {
         let mut parts = BTreeSet::new();
         for &(source, definition) in targets {
             parts.insert(definition.qualified.to_string());
-            if !self.is_unique(definition) {
+            // A value is compared in its own right, wherever it comes from.
+            if !definition.is_value() && !self.is_unique(definition) {
                 parts.extend(
                     self.context
                         .version(source)?
