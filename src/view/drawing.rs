@@ -15,7 +15,8 @@ const MAX_DIAGRAM_BYTES: usize = 16 << 10;
 /// Nodes and arrows together. The time of a layout grows much faster than their number.
 const MAX_DIAGRAM_PARTS: usize = 160;
 const MAX_MATH_BYTES: usize = 4 << 10;
-const STACK_BYTES: usize = 32 << 20;
+/// Only what is used of it takes memory. An unoptimised build needs over 16 KiB for each level of nesting.
+const STACK_BYTES: usize = 256 << 20;
 /// No machine has this font. The layout then estimates widths: it is the same everywhere, and copies no font to disk.
 const NO_FONT: &str = "wikic-unmeasured";
 
