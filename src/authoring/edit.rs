@@ -120,8 +120,11 @@ fn redefine(page: &Page, span: &Span, content: &Page) -> Result<String> {
         .all(|it| content.footnote(&it.label).is_some());
     let mut edits = Vec::new();
     for (old, in_order) in quoted.into_iter().zip(&content.footnotes) {
-        let by_label = content.footnote(&old.label).filter(|_| has_same_labels);
-        let line = footnote_line(&old.label, &by_label.unwrap_or(in_order).content);
+        let new = match content.footnote(&old.label) {
+            Some(by_label) if has_same_labels => by_label,
+            _ => in_order,
+        };
+        let line = footnote_line(&old.label, &new.content);
         edits.push((old.span.clone(), line));
     }
     Ok(markup::spliced(&page.text, edits))

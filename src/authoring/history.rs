@@ -66,8 +66,10 @@ fn break_before(page: &Page, offset: usize) -> String {
 
 /// The lines of a document on which a superseded statement rests, each with the reason for its mark.
 pub fn superseded_lines(wiki: &Wiki, path: &RelPath) -> Vec<(Lines, String)> {
-    let source = wiki.project.sources.get(path);
-    let Some(source) = source.filter(|_| wiki.project.layout.is_document(path)) else {
+    if !wiki.project.layout.is_document(path) {
+        return Vec::new();
+    }
+    let Some(source) = wiki.project.sources.get(path) else {
         return Vec::new();
     };
     let mut marks = Vec::new();

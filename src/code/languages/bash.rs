@@ -81,18 +81,19 @@ fn plain_token(token: &str) -> Option<String> {
 
 /// The `a` of `local a`.
 fn unset_local_name<'t>(command: &Site<'_, 't>) -> Option<Node<'t>> {
-    let is_local = command.text_of(command.node).starts_with("local ");
-    Part::Kind(&["variable_name"])
-        .of(command)
-        .filter(|_| is_local)
+    if !command.text_of(command.node).starts_with("local ") {
+        return None;
+    }
+    Part::Kind(&["variable_name"]).of(command)
 }
 
 /// The `a` of `local a=1`.
 fn local_name<'t>(assignment: &Site<'_, 't>) -> Option<Node<'t>> {
-    let is_local = assignment
-        .text_of(assignment.parent()?)
-        .starts_with("local ");
-    assignment.field("name").filter(|_| is_local)
+    let command = assignment.text_of(assignment.parent()?);
+    if !command.starts_with("local ") {
+        return None;
+    }
+    assignment.field("name")
 }
 
 /// Commands that run the command after them.

@@ -76,9 +76,10 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
 /// No caller knows a receiver by its name, so it is a local.
 fn receiver_name<'t>(parameter: &Site<'_, 't>) -> Option<Node<'t>> {
     let receiver = parameter.up(1)?.child_by_field_name("receiver")?;
-    parameter
-        .field("name")
-        .filter(|_| parameter.parent() == Some(receiver))
+    if parameter.parent() != Some(receiver) {
+        return None;
+    }
+    parameter.field("name")
 }
 
 /// The comments that the compiler acts on.

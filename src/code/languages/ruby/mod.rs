@@ -77,8 +77,10 @@ fn respelling(site: &Site) -> Option<String> {
 
 /// The `a` of `a << 1`.
 fn appended_list<'t>(operation: &Site<'_, 't>) -> Option<Node<'t>> {
-    let is_append = operation.field("operator")?.kind() == "<<";
-    operation.field("left").filter(|_| is_append)
+    if operation.field("operator")?.kind() != "<<" {
+        return None;
+    }
+    operation.field("left")
 }
 
 /// How far above a method the line `private` is looked for.

@@ -133,7 +133,10 @@ fn directives(site: &Site) -> Vec<Directive> {
     let attribute = site.text_of(site.node);
     let governs = site.node.kind() == "inner_attribute_item"
         && (attribute.starts_with("#![cfg(") || attribute.starts_with("#![deprecated"));
-    let module = site.parent().filter(|_| governs);
+    if !governs {
+        return Vec::new();
+    }
+    let module = site.parent();
     Vec::from_iter(module.map(|module| Directive::new(module.byte_range(), attribute)))
 }
 
