@@ -1,12 +1,12 @@
 //! The project at the commit that a change starts from. It outlasts edits, so all versions share it.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 
+use super::version::Version;
 use crate::analysis::Wiki;
-use crate::model::{Diff, Project};
+use crate::model::Diff;
 use crate::source::Baseline;
 
 /// A version's differences from its base.
@@ -25,13 +25,14 @@ struct Base {
 }
 
 impl LatestBase {
-    pub fn compare(&self, root: &Path, now: &Project, since: Option<&str>) -> Result<Compared> {
+    pub fn compare(&self, version: &Version, since: Option<&str>) -> Result<Compared> {
+        let now = &version.project;
         let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         // It is put back only on success, so that an error or a panic leaves nothing half done.
         let mut base = match latest.take() {
             Some(base) => base,
             None => Base {
-                baseline: Baseline::open(root, &*now.history)?,
+                baseline: Baseline::open(&version.root, &*now.history)?,
                 before: None,
             },
         };
@@ -42,7 +43,7 @@ impl LatestBase {
             }
             _ => Arc::new(Wiki::new(base.baseline.rewind(now))),
         };
-        let diff = base.baseline.diff(&before.project, now);
+        let diff = base.baseline.diff(&before.project, now, version.left_out_reads);
         base.before = Some(Arc::clone(&before));
         *latest = Some(base);
         Ok(Compared { before, diff })

@@ -32,6 +32,8 @@ pub struct Version {
     pub unread: usize,
     /// What is not even listed. See [`Version::gaps`].
     pub(super) omissions: Arc<[source::Omission]>,
+    /// See [`source::Scanner::left_out_reads`].
+    pub(super) left_out_reads: u64,
     roles: RoleCorrections,
     /// This version's search index, once it is finished.
     index: OnceLock<Arc<Index>>,
@@ -75,6 +77,7 @@ impl Version {
             meaning,
             unread: 0,
             omissions: Arc::default(),
+            left_out_reads: 0,
             roles: RoleCorrections::default(),
             index: OnceLock::new(),
             latest_index: Arc::new(Mutex::new(Arc::new(index))),
@@ -127,7 +130,7 @@ impl Version {
     /// How this version differs from where HEAD parted from `since`, or else from HEAD.
     pub fn compare(&self, since: Option<&str>) -> Result<Compared> {
         let since = since.map(str::trim).filter(|since| !since.is_empty());
-        self.latest_base.compare(&self.root, &self.project, since)
+        self.latest_base.compare(self, since)
     }
 
     pub(super) fn ensure_usable(&self) -> Result<()> {

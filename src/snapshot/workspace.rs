@@ -255,6 +255,9 @@ impl State {
         if *self.scanner.omissions() != self.latest.omissions {
             Arc::make_mut(&mut self.latest).omissions = Arc::clone(self.scanner.omissions());
         }
+        if self.scanner.left_out_reads() != self.latest.left_out_reads {
+            Arc::make_mut(&mut self.latest).left_out_reads = self.scanner.left_out_reads();
+        }
         progress.check()
     }
 }

@@ -41,6 +41,7 @@ pub struct Scanner {
     unwatched: Option<Unwatched>,
     omissions: Arc<[Omission]>,
     unsaved_files: usize,
+    left_out_reads: u64,
     updates: FxHashMap<RelPath, Option<Entry>>,
 }
 
@@ -74,6 +75,7 @@ impl Scanner {
             omissions: Arc::default(),
             // The first full read is always saved.
             unsaved_files: FILES_PER_SAVE,
+            left_out_reads: 0,
             updates: FxHashMap::default(),
         }
     }
@@ -81,6 +83,11 @@ impl Scanner {
     /// How many files are listed but not read yet.
     pub fn unread(&self) -> usize {
         self.unread.len()
+    }
+
+    /// Goes up whenever a file that is left out may have changed, which the project does not show.
+    pub fn left_out_reads(&self) -> u64 {
+        self.left_out_reads
     }
 
     /// What the last scan did not list.
@@ -255,6 +262,8 @@ impl Scanner {
     /// What must be set in `project` for it to match the disk. A file that was read again and is the same is not in it.
     pub fn take_updates(&mut self, project: &Project) -> Updates {
         let mut updates: Updates = std::mem::take(&mut self.updates).into_iter().collect();
+        let is_left_out = |(_, entry): &(_, Option<Entry>)| matches!(entry, Some(Entry::LeftOut(_)));
+        self.left_out_reads += u64::from(updates.iter().any(is_left_out));
         updates.retain(|(path, entry)| !project.already_has(path, entry.as_ref()));
         updates.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         updates

@@ -2,7 +2,10 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use crate::changes::{SHOP, documented_shop, my_changes, shop};
+use crate::server::Server;
 use crate::support::{Outcome, Project, assert_has, assert_lacks, tokens};
 
 /// On the branch `work`, which changed `add_tax`, while `main` went on to change `place`.
@@ -287,4 +290,20 @@ fn in_github_actions_lint_since_annotates() {
         &["::error"],
     );
     assert_lacks(&run(&["lint"]), &["::error"]);
+}
+
+#[test]
+fn a_server_sees_each_change_of_a_file_that_it_does_not_read() {
+    let project = shop();
+    project.write("logo.png", b"\0one");
+    project.commit("Add a logo");
+    project.replace("shop/rates.py", "0.2", "0.3");
+    let mut server = Server::of(&project);
+    let mut ask = || server.ok("query", json!({"question": "my changes"}));
+    assert_lacks(&ask(), &["logo.png"]);
+    project.write("logo.png", b"\0two");
+    assert_has(&ask(), &["logo.png"]);
+    assert_has(&ask(), &["logo.png"]);
+    project.write("logo.png", b"\0one");
+    assert_lacks(&ask(), &["logo.png"]);
 }

@@ -12,8 +12,8 @@ use crate::base::{Lines, RelPath};
 use crate::code::routes::{
     Binding, Bound, MODULE_VALUE, Name, Node, Origin, Piece, Target, Text, last_part,
 };
-use crate::code::{Named, Reference, Usage, common_prefix_len};
-use crate::graph::{resolve, symbol_of};
+use crate::code::{Named, Reference, Session, Usage, common_prefix_len};
+use crate::graph::symbol_of;
 use crate::model::{Project, Role, Source, Symbol};
 
 /// Bounds the steps for one name, since bindings can form a cycle.
@@ -51,6 +51,8 @@ pub struct Names<'a> {
     /// The bindings that [`Origin::Project`] can mean, by the names that it uses for them.
     shared: FxHashMap<&'a str, Vec<(&'a Source, &'a Binding)>>,
     steps_left: Cell<u32>,
+    /// One for all names, since a test's requests are mostly made on the same client.
+    session: RefCell<Session<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -104,6 +106,7 @@ impl<'a> Names<'a> {
             bindings: RefCell::default(),
             shared,
             steps_left: Cell::new(0),
+            session: RefCell::new(project.resolver().session()),
         }
     }
 
@@ -308,7 +311,8 @@ impl<'a> Names<'a> {
         let [reference] = references[..] else {
             return None;
         };
-        resolve(self.project, source, reference).into_iter().next()
+        let targets = self.session.borrow_mut().targets(&source.path, reference);
+        symbol_of(self.project, *targets.first()?)
     }
 
     /// What `rest` means within a definition.

@@ -168,9 +168,12 @@ fn is_same_import(a: &Import, b: &Import) -> bool {
 }
 
 /// The imports that `is_wanted` accepts, each with its file.
-fn imports(project: &Project, is_wanted: impl Fn(&Import) -> bool) -> Vec<(&Source, &Import)> {
+fn imports<'a>(
+    sources: impl Iterator<Item = &'a Source>,
+    is_wanted: impl Fn(&Import) -> bool,
+) -> Vec<(&'a Source, &'a Import)> {
     let mut found = Vec::new();
-    for source in project.sources.values() {
+    for source in sources {
         let imports = source
             .outline()
             .into_iter()
@@ -178,7 +181,7 @@ fn imports(project: &Project, is_wanted: impl Fn(&Import) -> bool) -> Vec<(&Sour
         found.extend(
             imports
                 .filter(|import| is_wanted(import))
-                .map(|import| (&**source, import)),
+                .map(|import| (source, import)),
         );
     }
     found
@@ -208,9 +211,10 @@ fn imports_of_name<'a>(change: Change<'a>, old: Symbol<'a>) -> Vec<Breakage<'a>>
         };
         meant_it && !now.uses(user).values().any(|names| names.contains(name))
     };
-    let named = imports(&change.now.project, |import| {
-        import.name.as_deref() == Some(name)
-    });
+    let mentioning = now
+        .paths_mentioning(&[name.into()])
+        .filter_map(|path| change.now.project.source(path.as_str()));
+    let named = imports(mentioning, |import| import.name.as_deref() == Some(name));
     named
         .into_iter()
         .filter(is_left_behind)
@@ -249,7 +253,7 @@ fn imports_of_file<'a>(change: Change<'a>, old: &'a Source) -> Vec<Breakage<'a>>
     };
     let names_it =
         |import: &Import| import.module.contains(name) || import.name.as_deref() == Some(name);
-    let mut found = imports(&change.now.project, names_it);
+    let mut found = imports(change.now.project.sources_in(&RelPath::root()), names_it);
     found.retain(is_left_behind);
     found.dedup_by_key(|(source, import)| (&source.path, import.line));
     let breakage = |(source, import): (&'a Source, &Import)| Breakage {

@@ -10,6 +10,9 @@ use crate::base::text::{LineIndex, has_words};
 use crate::code::{Kind, Structure};
 use crate::model::{Source, Symbol};
 
+/// What a formatter may add or take away, with the marks of an empty comment.
+const FORMATTERS_PUNCTUATION: &str = ",;(){}'\"`\\|/*#";
+
 pub enum Edit<'a> {
     Added(Symbol<'a>),
     /// It is a symbol of the project as it was.
@@ -223,12 +226,13 @@ fn comment_edit<'a>(old: &Own<'a, '_>, new: &Own<'a, '_>) -> Option<Edit<'a>> {
 }
 
 fn changed_part((old_side, old): (&Side, &Own), (new_side, new): (&Side, &Own)) -> Part {
-    // Parsing is slow, so it only confirms what the letters suggest.
-    let letters = |own: &Own| -> String {
-        let characters = own.code.iter().flat_map(|line| line.chars());
-        characters.filter(|c| c.is_alphanumeric()).collect()
+    // Parsing is slow, so it only confirms what the characters suggest.
+    let characters = |own: &Own| -> String {
+        let all = own.code.iter().flat_map(|line| line.chars());
+        all.filter(|&c| !c.is_whitespace() && !FORMATTERS_PUNCTUATION.contains(c))
+            .collect()
     };
-    if letters(old) == letters(new)
+    if characters(old) == characters(new)
         && let Some(tokens) = old_side.tokens(old.symbol)
         && new_side.tokens(new.symbol) == Some(tokens)
     {

@@ -18,6 +18,8 @@ pub use stale::Stale;
 pub use to_run::{Reason, TestFile};
 pub use wording::{Asked, Claim};
 
+use std::panic::resume_unwind;
+
 use crate::analysis::Wiki;
 use crate::base::RelPath;
 use crate::graph::{self, Impact};
@@ -60,6 +62,18 @@ impl<'a> Change<'a> {
     }
 
     pub fn review(self, index: &Index) -> Review<'a> {
+        // Both halves need the resolver, and a pool's thread must not wait for another to build it.
+        self.now.project.resolver();
+        std::thread::scope(|scope| {
+            let stale = scope.spawn(|| self.stale());
+            let mut review = self.review_code(index);
+            review.stale = stale.join().unwrap_or_else(|panic| resume_unwind(panic));
+            review
+        })
+    }
+
+    /// All but what is stale.
+    fn review_code(self, index: &Index) -> Review<'a> {
         let files = edits::of(self);
         let routes = routes::of(self, &files);
         let mut changed = changed_symbols(&files, &routes);
@@ -78,7 +92,7 @@ impl<'a> Change<'a> {
             impact: graph::impact_within(project, self.now.routes(), &changed, MAX_SEARCHES),
             breakages: breakage::of(self, &files, &routes),
             tests: Vec::new(),
-            stale: self.stale(),
+            stale: Vec::new(),
             companions: companions::unchanged(self, &all_companions),
             files,
             routes,

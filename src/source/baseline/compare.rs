@@ -13,6 +13,14 @@ use crate::model::{ChangedFile, Diff, FileStatus, LeftOut, Project};
 use crate::source::exclusions::is_secret_path;
 use crate::source::stamp::Stamp;
 
+/// The files that have no digest, and may differ from the commit. A project may have thousands of images and
+/// translations, so all are looked at only when the scanner has seen one change.
+#[derive(Default)]
+pub(super) struct Unread {
+    state: Option<(u64, u64)>,
+    stamps: Vec<(RelPath, Stamp)>,
+}
+
 impl Baseline {
     /// Whether `before` has all that is read today. A file may have been ignored, left out or not read yet when it was made.
     pub fn is_covered_by(&self, before: &Project, now: &Project) -> bool {
@@ -20,8 +28,8 @@ impl Baseline {
             .all(|path| digest_in(before, path).is_some() || !self.blobs.by_path.contains_key(path))
     }
 
-    /// `before` is what [`Baseline::rewind`] gave, now or at an earlier call.
-    pub fn diff(&mut self, before: &Project, now: &Project) -> Diff {
+    /// `before` is what [`Baseline::rewind`] gave, now or at an earlier call. `left_out_reads` is the scanner's.
+    pub fn diff(&mut self, before: &Project, now: &Project, left_out_reads: u64) -> Diff {
         let mut files = Vec::new();
         let mut add = |path: &RelPath, status: Option<FileStatus>| {
             files.extend(status.map(|status| ChangedFile {
@@ -32,9 +40,18 @@ impl Baseline {
         for path in differing(now, before) {
             add(path, self.status_of_read(before, now, path));
         }
-        for (path, stamp) in stamps_of_unread(&self.root, now) {
-            add(path, self.status_of_unread(path, stamp));
+        let state = Some((now.generations.files, left_out_reads));
+        let mut unread = std::mem::take(&mut self.unread);
+        if unread.state != state {
+            unread.stamps = stamps_of_unread(&self.root, now);
+            unread.state = state;
         }
+        // One that was found to be as in the commit needs no further look.
+        unread.stamps.retain(|(path, stamp)| {
+            add(path, self.status_of_unread(path, *stamp));
+            self.compared.get(path) != Some(&(*stamp, true))
+        });
+        self.unread = unread;
         for path in differing(before, now).chain(before.left_out.keys()) {
             let is_deleted = digest_in(now, path).is_none()
                 && !now.left_out.contains_key(path)
@@ -101,12 +118,11 @@ impl Baseline {
     }
 }
 
-/// A project may have thousands of images and translations, and each is looked at on every call.
-fn stamps_of_unread<'a>(root: &Path, project: &'a Project) -> Vec<(&'a RelPath, Stamp)> {
+fn stamps_of_unread(root: &Path, project: &Project) -> Vec<(RelPath, Stamp)> {
     let left_out = project.left_out.par_iter();
     left_out
         .filter(|(path, reason)| **reason != LeftOut::Unread && !is_secret_path(path))
-        .filter_map(|(path, _)| Some((path, Stamp::of_file(&path.under(root))?)))
+        .filter_map(|(path, _)| Some((path.clone(), Stamp::of_file(&path.under(root))?)))
         .collect()
 }
 

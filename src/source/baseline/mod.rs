@@ -13,6 +13,7 @@ use git2::{Oid, RepositoryState};
 use rustc_hash::FxHashMap;
 
 use self::blobs::Blobs;
+use self::compare::Unread;
 use super::git::Repository;
 use super::stamp::Stamp;
 use crate::base::RelPath;
@@ -30,6 +31,7 @@ pub struct Baseline {
     blobs: Blobs,
     /// Whether each file that has no digest, such as a lock file, was as in the commit while it had this stamp.
     compared: FxHashMap<RelPath, (Stamp, bool)>,
+    unread: Unread,
 }
 
 impl Baseline {
@@ -47,6 +49,7 @@ impl Baseline {
             commit: None,
             blobs: Blobs::default(),
             compared: FxHashMap::default(),
+            unread: Unread::default(),
         })
     }
 
@@ -65,6 +68,7 @@ impl Baseline {
         };
         self.commit = commit;
         self.compared.clear();
+        self.unread = Unread::default();
         Ok(true)
     }
 

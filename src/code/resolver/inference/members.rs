@@ -281,6 +281,26 @@ impl Session<'_> {
 
     /// The bases of a value's type, with its type arguments passed on to them.
     pub(super) fn supertypes(&mut self, instance: &Instance) -> Vec<Value> {
+        if !instance.arguments.is_empty() {
+            return self.find_supertypes(instance);
+        }
+        // The steps are paid again, so that no result depends on what was asked before.
+        if let Some((known, steps)) = self.supertypes.get(&instance.of)
+            && *steps < self.steps_left
+        {
+            self.steps_left -= steps;
+            return known.clone();
+        }
+        let (steps_before, given_up_before) = (self.steps_left, self.given_up);
+        let found = self.find_supertypes(instance);
+        if self.given_up == given_up_before && self.steps_left > 0 {
+            let steps = steps_before.saturating_sub(self.steps_left);
+            self.supertypes.insert(instance.of, (found.clone(), steps));
+        }
+        found
+    }
+
+    fn find_supertypes(&mut self, instance: &Instance) -> Vec<Value> {
         let bindings = self.bindings(instance, None);
         let mut supertypes = Vec::new();
         for part in self.resolver.parts_of_type(instance.of) {

@@ -47,6 +47,10 @@ pub struct Session<'r> {
     /// The expressions that are being worked out, outermost first.
     open: Vec<(FileId, ExpressionId)>,
     objects: FxHashMap<(FileId, ExpressionId), Value>,
+    /// The bases of types that have no arguments, with the steps that finding them took.
+    supertypes: FxHashMap<DefinitionId, (Vec<Value>, u32)>,
+    /// How often an expression was given up for a cycle or a bound. What was worked out meanwhile is not kept.
+    given_up: u32,
 }
 
 impl Resolver {
@@ -56,19 +60,26 @@ impl Resolver {
             steps_left: MAX_STEPS,
             open: Vec::new(),
             objects: FxHashMap::default(),
+            supertypes: FxHashMap::default(),
+            given_up: 0,
         }
     }
 
     /// The definitions that a reference in `path` certainly means. Empty if that is not known.
     pub fn targets(&self, path: &RelPath, reference: &Reference) -> Vec<DefinitionId> {
-        if reference.object.is_some() && !self.is_known(&reference.name) {
-            return Vec::new();
-        }
-        self.session().meaning(path, reference).definitions
+        self.session().targets(path, reference)
     }
 }
 
 impl<'r> Session<'r> {
+    /// See [`Resolver::targets`].
+    pub fn targets(&mut self, path: &RelPath, reference: &Reference) -> Vec<DefinitionId> {
+        if reference.object.is_some() && !self.resolver.is_known(&reference.name) {
+            return Vec::new();
+        }
+        self.meaning(path, reference).definitions
+    }
+
     pub fn meaning(&mut self, path: &RelPath, reference: &Reference) -> Meaning {
         let Some(file) = self.resolver.file_at(path) else {
             return Meaning::default();
@@ -151,6 +162,7 @@ impl<'r> Session<'r> {
         // A generic method's result may be needed twice in one chain, for different receivers.
         let repeats = self.open.iter().filter(|open| **open == key).count();
         if repeats > 1 || self.open.len() >= MAX_NESTING || !self.take_step() {
+            self.given_up += 1;
             return Value::Unknown;
         }
         self.open.push(key);
