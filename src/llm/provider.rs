@@ -198,9 +198,12 @@ impl Provider {
     }
 
     fn given_address(&self) -> Option<String> {
+        let address = variable(self.address_variable);
         // Whoever set OpenAI's variable under its older name does not mean the public endpoint either.
-        let older = || variable("OPENAI_API_BASE").filter(|_| self.name == OPENAI.name);
-        variable(self.address_variable).or_else(older)
+        if address.is_none() && self.name == OPENAI.name {
+            return variable("OPENAI_API_BASE");
+        }
+        address
     }
 
     /// A URL with no slash at its end.

@@ -100,10 +100,10 @@ pub fn of_definition(project: &Project, symbol: Symbol) -> Vec<Commit> {
     let mut found = Vec::new();
     let commits = commits_to(&*project.history, &recent, |file| *file == source.path);
     for (commit, _) in commits.take(MAX_VERSIONS) {
-        let Some(later) = text
-            .as_ref()
-            .filter(|_| found.len() < MAX_DEFINITION_CHANGES)
-        else {
+        if found.len() >= MAX_DEFINITION_CHANGES {
+            break;
+        }
+        let Some(later) = &text else {
             break;
         };
         let before = file_at(&format!("{}^", commit.id)).unwrap_or_default();

@@ -43,7 +43,9 @@ impl LatestBase {
             }
             _ => Arc::new(Wiki::new(base.baseline.rewind(now))),
         };
-        let diff = base.baseline.diff(&before.project, now, version.left_out_reads);
+        let diff = base
+            .baseline
+            .diff(&before.project, now, version.left_out_reads);
         base.before = Some(Arc::clone(&before));
         *latest = Some(base);
         Ok(Compared { before, diff })

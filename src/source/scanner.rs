@@ -262,7 +262,8 @@ impl Scanner {
     /// What must be set in `project` for it to match the disk. A file that was read again and is the same is not in it.
     pub fn take_updates(&mut self, project: &Project) -> Updates {
         let mut updates: Updates = std::mem::take(&mut self.updates).into_iter().collect();
-        let is_left_out = |(_, entry): &(_, Option<Entry>)| matches!(entry, Some(Entry::LeftOut(_)));
+        let is_left_out =
+            |(_, entry): &(_, Option<Entry>)| matches!(entry, Some(Entry::LeftOut(_)));
         self.left_out_reads += u64::from(updates.iter().any(is_left_out));
         updates.retain(|(path, entry)| !project.already_has(path, entry.as_ref()));
         updates.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));

@@ -98,10 +98,10 @@ impl Store {
     /// What a folder holds on the disk, in order; nothing if it is a link or does not exist.
     pub fn names_in(&self, folder: &RelPath) -> Vec<String> {
         let folder = folder.under(&self.root);
-        let entries = std::fs::read_dir(&folder)
-            .ok()
-            .filter(|_| !folder.is_symlink());
-        let entries = entries.into_iter().flatten().flatten();
+        if folder.is_symlink() {
+            return Vec::new();
+        }
+        let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
         let mut names = Vec::from_iter(entries.filter_map(|it| it.file_name().into_string().ok()));
         names.retain(|name| !name.starts_with('.'));
         names.sort();

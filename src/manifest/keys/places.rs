@@ -67,8 +67,11 @@ impl Keys {
     /// A table is known by its name, or else by its first value, without a version after `@`.
     fn item_name(&self, item: ValueId, text: &str) -> String {
         let table = &self.values[item];
+        if table.is_list {
+            return String::new();
+        }
         let named = NAMING_KEYS.iter().find_map(|key| self.entry(item, key));
-        let entry = named.or(table.entries.first()).filter(|_| !table.is_list);
+        let entry = named.or(table.entries.first());
         entry.map_or_else(String::new, |entry| self.scalar_text(entry, text))
     }
 
@@ -95,9 +98,10 @@ impl Keys {
 
     fn scalar_text(&self, entry: &Entry, text: &str) -> String {
         let value = &self.values[entry.value];
-        let written = text
-            .get(value.span.clone())
-            .filter(|_| value.entries.is_empty());
+        if !value.entries.is_empty() {
+            return String::new();
+        }
+        let written = text.get(value.span.clone());
         let unquoted = written.unwrap_or_default().trim().trim_matches(['"', '\'']);
         let unversioned = unquoted
             .rsplit_once('@')

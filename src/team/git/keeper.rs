@@ -239,9 +239,11 @@ impl Work {
         if !repository.root.is_root() && repository.commit_id(&tracked)?.is_none() {
             return Ok(());
         }
+        if repository.git_folder == self.repository.git_folder {
+            return Ok(());
+        }
         let must_stop = || self.is_stopping();
-        let is_own = repository.git_folder == self.repository.git_folder;
-        let upstream = Upstream::of(&repository, &must_stop)?.filter(|_| !is_own);
+        let upstream = Upstream::of(&repository, &must_stop)?;
         let Some(theirs) = upstream.map(|it| it.fetch()).transpose()?.flatten() else {
             return Ok(());
         };
