@@ -261,7 +261,7 @@ impl Wiki {
         self.checker
             .check(&self.project, file)
             .iter()
-            .filter(|statement| statement.status.is_stale())
+            .filter(|statement| statement.is_marked_stale())
             .count()
     }
 

@@ -4,12 +4,11 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::facts::Purpose;
 use super::locate::{locate, not_found_error, resolve_part};
-use super::narrower;
 use super::record::mentions;
 use super::target::SourceTarget;
 use super::uses::cite_uses;
 use super::version::FileVersion;
-use super::{Checker, Citation, Part, Record, Target};
+use super::{Checker, Citation, Part, Record, Target, focus, narrower};
 use crate::base::text::{clip, nearest};
 use crate::base::{Lines, RelPath, secrets};
 use crate::model::{Project, Source, split_mount};
@@ -107,7 +106,9 @@ impl Checker {
             record.hints = None;
         }
         // With no statement, the caller only asks whether the target exists.
-        record.plain = version.plain_hash(&evidence).filter(|_| !words.is_empty());
+        if !words.is_empty() {
+            record.plain = version.plain_hash(&evidence);
+        }
         if record.plain.is_some() {
             record.plain_dependencies = evidence.plain_dependencies();
             record.facts = context
@@ -120,6 +121,8 @@ impl Checker {
             .count();
         if copies > 1 {
             record.copies = Some(copies);
+        } else if record.plain.is_some() {
+            record.focus = focus::record(&version, part, &evidence, words);
         }
         record.had_duplicate =
             copies > 1 || context.has_duplicate(source, &version, target, &record);

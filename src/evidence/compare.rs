@@ -9,7 +9,7 @@ use super::follow::{Found, Lookup};
 use super::locate::{locate_first, locate_recorded, resolve_part, sort_cited_lines_first};
 use super::target::SourceTarget;
 use super::version::FileVersion;
-use super::{Check, Citation, Part, Record, Status, Target, reconverted};
+use super::{Check, Citation, Part, Record, Status, Target, namesake, reconverted};
 use crate::base::text::list;
 use crate::base::{Digest, RelPath};
 use crate::code::{Quirk, names};
@@ -18,6 +18,8 @@ use crate::model::{LeftOut, Source};
 const REWORDED: &str = "the statement was edited after it was cited";
 const UNSEEN: &str = "it was rewritten without the change in view";
 const MAX_REASONS: usize = 3;
+/// Stands for the name of a constant that the evidence no longer has.
+const LOST_CONSTANT: &str = "a constant that it read";
 const UNRECORDED: &str = "it has no record";
 
 /// The outcome of comparing one citation.
@@ -88,6 +90,16 @@ impl<'a> CheckContext<'a> {
             verdict.is_confirmable = true;
         }
 
+        let mut is_changed_elsewhere = false;
+        if verdict.status.is_stale()
+            && !is_reworded
+            && let (Some(target), Some(record)) = (citation.target.as_source(), record)
+            && let Some(reason) = self.reason_if_elsewhere(&verdict, target, record, words)
+        {
+            verdict.reason = Some(reason);
+            is_changed_elsewhere = true;
+        }
+
         let found = verdict.found.as_ref();
         let digest = match (found, &verdict.namesake) {
             (Some(found), _) => digest(&found.evidence, &verdict.facts),
@@ -98,6 +110,7 @@ impl<'a> CheckContext<'a> {
             label: label.to_owned(),
             status: verdict.status,
             reason: verdict.reason,
+            is_changed_elsewhere,
             now: found.map(|found| current_target(found, citation.target.quote())),
             lines: found.map(|found| found.evidence.lines),
             namesake: verdict.namesake,
@@ -107,6 +120,61 @@ impl<'a> CheckContext<'a> {
             notes: verdict.notes,
             citation,
         }
+    }
+
+    /// What the reader is told if stale evidence still has all that the statement speaks of.
+    fn reason_if_elsewhere(
+        &mut self,
+        verdict: &Verdict<'a>,
+        cited: SourceTarget,
+        record: &Record,
+        words: &str,
+    ) -> Option<String> {
+        if record.focus.is_none() || record.is_unseen {
+            return None;
+        }
+        let mut place = cited;
+        if let Some(found) = &verdict.found {
+            // Evidence that is itself the same is stale for what it rests on.
+            let version = self.version(found.source)?;
+            if !record
+                .matching(&version, vec![found.evidence.clone()])
+                .is_empty()
+            {
+                return None;
+            }
+        } else if let Some(other) = &verdict.namesake {
+            place = other.as_source()?;
+            if !namesake::is_moved(self.project, cited.part.symbol()?, place.part.symbol()?) {
+                return None;
+            }
+        }
+        if !self.is_changed_elsewhere(place, record, words) {
+            return None;
+        }
+        let change = match &verdict.namesake {
+            Some(other) => format!("moved to {} and changed", other.address()),
+            None => "changed".to_owned(),
+        };
+        Some(format!(
+            "{} {change}, but not in what the statement names",
+            cited.name()
+        ))
+    }
+
+    /// Whether changed `evidence` also stands elsewhere than recorded, or a name that it still uses means
+    /// something else.
+    pub(super) fn has_other_meaning(
+        &mut self,
+        source: &'a Source,
+        mut evidence: Evidence,
+        record: &Record,
+    ) -> bool {
+        self.add_recorded_constants(source, &mut evidence, record);
+        let changed =
+            changed_dependencies(record, source, &evidence, self.version(source).as_deref());
+        let (_, differences) = self.compare_facts(source, &evidence, record);
+        differences.has_other_meaning || changed.iter().any(|name| name != LOST_CONSTANT)
     }
 
     /// A hash of where `target` is and of what it says, so that no writer confirms a version unseen.
@@ -198,9 +266,10 @@ impl<'a> CheckContext<'a> {
             }
         };
         self.add_recorded_constants(found.source, &mut found.evidence, record);
+        let version = self.version(found.source);
         let mut changed_dependencies =
-            changed_dependencies(record, &found, self.version(found.source).as_deref());
-        let (facts, differences) = self.compare_facts(&found, record);
+            changed_dependencies(record, found.source, &found.evidence, version.as_deref());
+        let (facts, differences) = self.compare_facts(found.source, &found.evidence, record);
 
         let reason = if let Some(reason) = own_change {
             reason
@@ -229,14 +298,18 @@ impl<'a> CheckContext<'a> {
         verdict.confirmable().at(found)
     }
 
-    fn compare_facts(&mut self, found: &Found<'a>, record: &Record) -> (Facts, Differences) {
+    fn compare_facts(
+        &mut self,
+        source: &'a Source,
+        evidence: &Evidence,
+        record: &Record,
+    ) -> (Facts, Differences) {
         // Whatever a better converter makes of a document's headings, it has not changed.
-        let is_same_document =
-            found.source.document().is_some() && record.has_file(found.source.digest);
+        let is_same_document = source.document().is_some() && record.has_file(source.digest);
         if record.plain.is_none() || is_same_document {
             return Default::default();
         }
-        let facts = self.facts(found.source, &found.evidence, Purpose::Compare(record));
+        let facts = self.facts(source, evidence, Purpose::Compare(record));
         let differences = facts.differences(record);
         (facts, differences)
     }
@@ -264,10 +337,8 @@ impl<'a> CheckContext<'a> {
         if copies.len() > 1 && quote.is_some() {
             // A copy that was added elsewhere must not be taken for the one that still stands where it did.
             copies.sort_by_cached_key(|copy| {
-                self.compare_facts(&found(copy.clone()), record)
-                    .1
-                    .reasons
-                    .len()
+                let (_, differences) = self.compare_facts(source, copy, record);
+                differences.reasons.len()
             });
         }
         sort_cited_lines_first(&mut copies, part);
@@ -368,21 +439,21 @@ fn digest(evidence: &Evidence, facts: &Facts) -> Digest {
 /// The names of the recorded constants and methods that differ, or are gone.
 fn changed_dependencies(
     record: &Record,
-    found: &Found,
+    source: &Source,
+    evidence: &Evidence,
     version: Option<&FileVersion>,
 ) -> Vec<String> {
     let plain = &record.plain_dependencies;
-    if plain.is_some() && *plain == found.evidence.plain_dependencies() {
+    if plain.is_some() && *plain == evidence.plain_dependencies() {
         return Vec::new();
     }
     // Older records may list Rust's `const _`, because the lifetime `'_` was taken for a use of it.
-    let ignores_underscore = found
-        .source
+    let ignores_underscore = source
         .language()
         .is_some_and(|language| language.has(Quirk::NamelessConstants));
-    let current = &found.evidence.dependencies;
+    let current = &evidence.dependencies;
     // A record has only hashes of names. One that is no longer a constant may still stand in the code.
-    let code = version.and_then(|it| it.text.get(it.span_of_lines(found.evidence.lines)));
+    let code = version.and_then(|it| it.text.get(it.span_of_lines(evidence.lines)));
     let mut changed = BTreeSet::new();
     for recorded in &record.dependencies {
         let is_unchanged = current
@@ -396,7 +467,7 @@ fn changed_dependencies(
             .map(|dependency| dependency.name.as_str())
             .chain(names(code.unwrap_or_default()))
             .find(|name| recorded.has_name(name));
-        changed.insert(name.unwrap_or("a constant that it read"));
+        changed.insert(name.unwrap_or(LOST_CONSTANT));
     }
     changed.into_iter().map(str::to_owned).collect()
 }

@@ -148,15 +148,11 @@ impl FileVersion {
             return Some(Evidence::new(hash(texts), lines));
         }
 
-        let mut methods = Vec::new();
+        let methods = self.methods_of(&definitions);
         let mut code_lines = Vec::new();
         if main.kind.holds_members() {
             for member in self.definitions() {
-                let is_owned = member.owner() == qualified;
-                if member.kind.is_callable() && (is_owned || is_inside_any(member, &definitions)) {
-                    methods.push(member);
-                }
-                if member.is_value() && is_owned {
+                if member.is_value() && member.owner() == qualified {
                     code_lines.push(member.lines);
                 }
             }
@@ -176,6 +172,25 @@ impl FileVersion {
             hint_only_names: hint_only_names(&self.tokens_of(&definitions)),
             ..Evidence::new(hash(anonymous), lines)
         })
+    }
+
+    /// The tokens that [`Self::symbol_evidence`] hashes, and its type hints.
+    pub fn own_tokens(&self, qualified: &str) -> Vec<&Token> {
+        let definitions = self.definitions_named(qualified);
+        self.tokens_outside_bodies(&definitions, &self.methods_of(&definitions))
+    }
+
+    /// Takes all the definitions of one name. A function has no methods.
+    fn methods_of(&self, definitions: &[&Definition]) -> Vec<&Definition> {
+        let main = Definition::main(definitions);
+        let Some(owner) = main.filter(|it| it.kind.holds_members()) else {
+            return Vec::new();
+        };
+        let is_method = |it: &&Definition| {
+            it.kind.is_callable()
+                && (it.owner() == owner.qualified || is_inside_any(it, definitions))
+        };
+        self.definitions().iter().filter(is_method).collect()
     }
 
     /// The lines of `main` and of the overloads next to it, but not of a prototype far above.

@@ -93,13 +93,13 @@ impl<'a> CheckContext<'a> {
                     copy.source.path
                 ));
             }
-            return match namesake::find(project, target).filter(|_| !record.had_duplicate) {
-                Some(other) => {
-                    let reason = format!("{gone}, and its namesake is {}", other.address());
-                    Lookup::Namesake(other, reason)
-                }
-                None => Lookup::Missing(gone),
-            };
+            if !record.had_duplicate
+                && let Some(other) = namesake::find(project, target)
+            {
+                let reason = format!("{gone}, and its namesake is {}", other.address());
+                return Lookup::Namesake(other, reason);
+            }
+            return Lookup::Missing(gone);
         };
         if let (Some(old), Some(new)) = (part.symbol(), found.part.symbol())
             && old != new

@@ -5,7 +5,8 @@
 //!
 //! - [`Checker::cite`] finds the target (`locate`), hashes it (`extract`, `quote`, `line_range`)
 //!   with the constants that it reads (`constants`, `locals`), adds its form without harmless
-//!   differences (`plain`) and what else it rests on (`facts`), and makes the record.
+//!   differences (`plain`), what else it rests on (`facts`) and which parts of it the statement
+//!   speaks of (`focus`), and makes the record.
 //! - [`Checker::check`] hashes it again and compares (`compare`). Evidence that is no longer at its
 //!   address is looked for elsewhere (`follow`).
 //! - [`Checker::fate`] tells a writer how stale evidence changed (`history`, `namesake`, `successor`).
@@ -21,6 +22,7 @@ mod copy;
 mod example;
 mod extract;
 mod facts;
+mod focus;
 mod follow;
 mod history;
 mod inputs;
@@ -83,6 +85,8 @@ pub struct Check {
     pub status: Status,
     /// What changed, or why nothing could be compared, in a few words.
     pub reason: Option<String>,
+    /// The evidence differs, but not where the statement speaks of it, so the mark is only `CHECK`.
+    pub is_changed_elsewhere: bool,
     /// The target that names the evidence now: the cited one, unless it moved or was renamed.
     pub now: Option<Target>,
     /// For a definition that is gone, the one that has its name now. `digest` is then of that.
@@ -113,6 +117,20 @@ impl Check {
         self.now.as_ref()?.path()
     }
 
+    /// Whether it marks its statement `STALE`.
+    pub fn marks_stale(&self) -> bool {
+        self.status.is_stale() && !self.is_changed_elsewhere
+    }
+
+    /// All its reasons for a `CHECK` mark.
+    pub fn cautions(&self) -> &[String] {
+        if self.is_changed_elsewhere {
+            self.reason.as_slice()
+        } else {
+            &self.notes
+        }
+    }
+
     /// Whether a writer has to look at it.
     pub fn needs_writer(&self) -> bool {
         self.status.is_stale() || self.is_confirmable
@@ -125,30 +143,34 @@ impl Check {
 }
 
 impl CheckedStatement {
-    /// Why it is stale, if it is.
+    pub fn is_marked_stale(&self) -> bool {
+        self.citations.iter().any(Check::marks_stale)
+    }
+
+    /// Why it is marked `STALE`, if it is.
     pub fn staleness(&self) -> Option<String> {
-        if !self.status.is_stale() {
+        if !self.is_marked_stale() {
             return None;
         }
         let mut reasons: Vec<&str> = self
             .citations
             .iter()
-            .filter(|check| check.status.is_stale())
+            .filter(|check| check.marks_stale())
             .filter_map(|check| check.reason.as_deref())
             .collect();
         reasons.dedup();
         Some(reasons.join("; "))
     }
 
-    /// Why it should be checked, though it is not stale.
+    /// Why it should be checked, though it is not marked `STALE`.
     pub fn caution(&self) -> Option<String> {
         let mut notes: Vec<&str> = Vec::new();
-        for note in self.citations.iter().flat_map(|check| &check.notes) {
+        for note in self.citations.iter().flat_map(Check::cautions) {
             if !notes.contains(&note.as_str()) {
                 notes.push(note);
             }
         }
-        (!notes.is_empty() && !self.status.is_stale()).then(|| notes.join("; "))
+        (!notes.is_empty() && !self.is_marked_stale()).then(|| notes.join("; "))
     }
 
     /// Why a citation that could have been checked was not.

@@ -47,6 +47,22 @@ pub(super) fn find(project: &Project, cited: SourceTarget) -> Option<Target> {
     })
 }
 
+/// Whether the namesake `new` is `old` in another file or in a base of its type, and not some other type's member.
+pub(super) fn is_moved(project: &Project, old: &str, new: &str) -> bool {
+    match (old.rsplit_once('.'), new.rsplit_once('.')) {
+        (Some((owner, _)), Some((new_owner, _))) if owner != new_owner => bases_of(project, owner)
+            .iter()
+            .any(|base| *base == new_owner),
+        _ => old == new,
+    }
+}
+
+fn bases_of<'a>(project: &'a Project, type_name: &str) -> Vec<&'a str> {
+    let types = places_named(project, bare_name(type_name)).into_iter();
+    let bases = types.flat_map(|(_, it)| &it.bases);
+    bases.map(|base| base.as_str()).collect()
+}
+
 fn places_named<'a>(project: &'a Project, name: &str) -> Vec<Place<'a>> {
     let resolver = project.resolver();
     let named = resolver.named(name).iter();
@@ -70,11 +86,8 @@ fn closest<'a>(
     found.retain(|(_, it)| it.qualified == symbol);
     if found.is_empty() {
         let (owner, _) = symbol.rsplit_once('.')?;
-        let types = places_named(project, bare_name(owner));
-        let is_base = |name: &str| {
-            let mut bases = types.iter().flat_map(|(_, it)| &it.bases);
-            bases.any(|base| base.as_str() == name)
-        };
+        let bases = bases_of(project, owner);
+        let is_base = |name: &str| bases.iter().any(|base| *base == name);
         found = places.to_vec();
         if places.iter().any(|(_, it)| is_base(it.owner())) {
             found.retain(|(_, it)| is_base(it.owner()));
@@ -133,7 +146,8 @@ impl Checker {
         check: &'c Check,
         words: &str,
     ) -> Option<&'c Target> {
-        let namesake = check.namesake.as_ref();
-        namesake.filter(|_| self.fate(project, check, words).is_successor)
+        let namesake = check.namesake.as_ref()?;
+        let fate = self.fate(project, check, words);
+        fate.is_successor.then_some(namesake)
     }
 }

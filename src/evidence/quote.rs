@@ -116,7 +116,7 @@ impl FileVersion {
     }
 
     /// From the innermost statement at the quote's start to the one at its end.
-    fn statements_around(
+    pub(super) fn statements_around(
         &self,
         structure: &Structure,
         quote: &Range<usize>,

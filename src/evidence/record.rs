@@ -34,6 +34,8 @@ pub struct Record {
     /// One hash for the plain form of all the dependencies.
     pub plain_dependencies: Option<String>,
     pub facts: Vec<RecordedFact>,
+    /// The hashes of the clauses of code that the statement speaks of, one after the other.
+    pub focus: Option<String>,
     /// A hash of the type hints, if the statement names a type in them.
     pub hints: Option<String>,
     /// A hash of the file's bytes, by which it is recognised under another name.
@@ -224,6 +226,7 @@ impl Record {
                 "u" => record.is_unseen = true,
                 "e" => record.plain = Some(value.to_owned()),
                 "m" => record.plain_dependencies = Some(value.to_owned()),
+                "k" => record.focus = Some(value.to_owned()),
                 _ => record.facts.extend(RecordedFact::parse(key, value)),
             }
         }
@@ -266,6 +269,9 @@ impl fmt::Display for Record {
         }
         for fact in &self.facts {
             write!(f, ".{}", fact.field())?;
+        }
+        if let Some(focus) = &self.focus {
+            write!(f, ".k{focus}")?;
         }
         f.write_str(CLOSING)
     }

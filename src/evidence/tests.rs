@@ -443,6 +443,7 @@ fn citing_as_of_a_commit_gives_the_record_that_citing_then_gave() {
 fn a_record_with_every_field_survives_the_round_trip() {
     let saved = "<!-- wikic:1 ffa486ec.18c4866cded6.pa39ec372a1b0.h111111.s222222.n7.b333444.c2.t.u.e555555555555.m66666666.w7777888888 -->";
     let record = Record {
+        focus: None,
         words: "ffa486ec".into(),
         evidence: "18c4866cded6".into(),
         dependencies: vec![RecordedDependency {

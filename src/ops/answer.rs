@@ -70,7 +70,7 @@ pub struct CitationDetails {
     /// Where the evidence is now.
     pub path: Option<RelPath>,
     pub lines: Option<Lines>,
-    /// The reasons for a `CHECK` mark: what has changed next to the evidence.
+    /// The reasons for a `CHECK` mark: what has changed next to the evidence, or elsewhere in it.
     pub notes: Vec<String>,
 }
 

@@ -201,7 +201,7 @@ fn statements<'v>(view: &'v View) -> (usize, Vec<(&'v PageFile, CheckedStatement
         for checked in view.check(file).iter() {
             let mut targets = checked.citations.iter().map(|check| &check.citation.target);
             cited += usize::from(targets.any(|target| !matches!(target, Target::Note(_))));
-            if checked.status.is_stale() {
+            if checked.is_marked_stale() {
                 stale.push((file, checked.clone()));
             }
         }

@@ -112,6 +112,49 @@ fn a_sentence_counts_with_its_heading_and_without_its_style() {
 }
 
 #[test]
+fn a_change_to_what_the_statement_names_is_stale_and_one_elsewhere_asks_for_a_check() {
+    assert_marks("focus");
+}
+
+const DELIVER: &str = "def deliver(job, queue):
+    payload = encode(job.body, job.headers)
+    queue.push(payload, job.priority)
+    notify(job.owner, job.id)
+    return job.id";
+
+#[test]
+fn evidence_that_changed_elsewhere_is_not_fresh_and_waits_for_a_writer() {
+    let project = Project::new(&format!("//- a.py\n{DELIVER}"));
+    let content = "It pushes the encoded payload.[^1]\n\n[^1]: a.py#deliver";
+    project.save("concepts/facts", content);
+    project.replace("a.py", "    return", "    count(job)\n    return");
+    let read = project.run(&["read-page", "facts"]);
+    let reason = "deliver changed, but not in what the statement names";
+    assert_has(&read.text, &[&format!("{{CHECK: {reason}}} It pushes")]);
+    assert_eq!(read.json["citations"][0]["status"], "changed");
+    assert_eq!(read.json["citations"][0]["notes"][0], reason);
+    assert_has(&project.findings(), &["edited-evidence"]);
+    assert_lacks(&project.findings(), &["stale-citation"]);
+    assert_has(&project.ok(&["ingest", "task"]), &[reason, "count(job)"]);
+
+    let base = project.revision("facts");
+    project.ok(&["ingest", "confirm", "facts", "--base", &base]);
+    assert_eq!(mark(&project), "fresh");
+}
+
+#[test]
+fn a_record_without_a_focus_is_stale_after_any_change() {
+    let project = Project::new(&format!("//- a.py\n{DELIVER}"));
+    let content = "It pushes the encoded payload.[^1]\n\n[^1]: a.py#deliver";
+    project.save("concepts/facts", content);
+    let page = "wiki/concepts/facts.md";
+    let focus = Regex::new(r"\.k[0-9a-f]+ -->").unwrap();
+    project.write(page, focus.replace(&project.read(page), " -->").as_ref());
+    project.replace("a.py", "    return", "    count(job)\n    return");
+    assert_eq!(mark(&project), "STALE");
+}
+
+#[test]
 fn a_check_mark_is_stripped_on_write_and_cleared_only_by_confirm() {
     let project = Project::new("//- a.py\ndef lim():\n    return 3\ndef f():\n    return lim()");
     project.cite(&["a.py#f"]);

@@ -73,6 +73,11 @@ impl FactKind {
         )
     }
 
+    /// Whether such facts come and go as the evidence uses other names.
+    fn follows_use(self) -> bool {
+        matches!(self, Self::Import | Self::Library | Self::Value)
+    }
+
     /// For a recorded fact of which nothing is found. A record has only a hash of its name.
     fn reason_if_gone(self) -> Option<&'static str> {
         match self {
@@ -161,6 +166,8 @@ pub struct Differences {
     pub notes: Vec<String>,
     /// The bare names of the values that changed.
     pub values: Vec<String>,
+    /// Some reason says more than that the evidence uses other names than it did.
+    pub has_other_meaning: bool,
 }
 
 impl Facts {
@@ -204,6 +211,8 @@ impl Facts {
             if namesakes.iter().any(|fact| recorded.matches(fact)) {
                 continue;
             }
+            let is_unused = namesakes.is_empty() && recorded.kind.follows_use();
+            differences.has_other_meaning |= !recorded.kind.is_weak() && !is_unused;
             match namesakes.first() {
                 Some(fact) => differences.add_fact(fact),
                 None => differences.add(recorded.kind, recorded.kind.reason_if_gone()),
@@ -211,6 +220,7 @@ impl Facts {
         }
         for fact in &self.0 {
             if fact.keeping == Keeping::Watched && !has_fact(record, fact.kind, &fact.name) {
+                differences.has_other_meaning |= fact.kind == FactKind::Place;
                 differences.add_fact(fact);
             }
         }

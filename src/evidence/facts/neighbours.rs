@@ -100,9 +100,10 @@ impl<'a> Collector<'_, 'a> {
         callees: Vec<(&'a Source, &'a Definition)>,
     ) -> Vec<(&'a Source, &'a Definition)> {
         let has_headers = self.version.language.is_some_and(|it| it.has_headers());
-        let Some(&(_, first)) = callees.first().filter(|_| has_headers) else {
+        if !has_headers || callees.is_empty() {
             return callees;
-        };
+        }
+        let (_, first) = callees[0];
         let mut bodies = callees.clone();
         bodies.retain(|(_, it)| !it.is_declaration);
         if bodies.is_empty() {
@@ -283,7 +284,7 @@ impl FileVersion {
     }
 
     /// The innermost definition around an offset.
-    pub(super) fn definition_at(&self, offset: usize) -> Option<&Definition> {
+    pub fn definition_at(&self, offset: usize) -> Option<&Definition> {
         let definitions = self.definitions();
         let mut index = definitions
             .partition_point(|it| it.span.start <= offset)

@@ -23,7 +23,7 @@ impl FileVersion {
     }
 
     /// The decorators, annotations and attributes of a definition.
-    fn decorators_of(&self, definition: &Definition) -> &[Range<usize>] {
+    pub fn decorators_of(&self, definition: &Definition) -> &[Range<usize>] {
         let all = self.structure().map_or(&[][..], |it| &it.syntax.attributes);
         let first = all.partition_point(|it| it.start < definition.span.start);
         let count = all[first..].partition_point(|it| it.end <= definition.body_start);
@@ -244,7 +244,10 @@ impl<'a> Collector<'_, 'a> {
     /// The declarations of the cited function, where those stand apart from its body.
     pub(super) fn prototypes(&self) -> Vec<(&'a Source, &'a Definition)> {
         let has_headers = self.version.language.is_some_and(|it| it.has_headers());
-        let Some(cited) = self.cited_definitions().pop().filter(|_| has_headers) else {
+        if !has_headers {
+            return Vec::new();
+        }
+        let Some(cited) = self.cited_definitions().pop() else {
             return Vec::new();
         };
         let mut prototypes = self.namesakes(cited.name());

@@ -7,6 +7,7 @@ mod conflicted_copy;
 mod contradiction;
 mod doc_drift;
 mod duplicate;
+mod edited_evidence;
 mod invalid_frontmatter;
 mod long_schema;
 mod missing_description;
@@ -35,6 +36,7 @@ pub const RULES: &[Rule] = &[
     stale_citation::RULE,
     stale_diagram::RULE,
     doc_drift::RULE,
+    edited_evidence::RULE,
     unchecked_citation::RULE,
     undefined_footnote::RULE,
     uncited_section::RULE,

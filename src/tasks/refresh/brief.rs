@@ -164,8 +164,10 @@ impl SoFar {
 
 /// Such as `### src/http.py#fetch {STALE: MAX_TRIES changed}`.
 fn heading(check: &Check) -> String {
-    let kind = if check.status.is_stale() {
+    let kind = if check.marks_stale() {
         "STALE"
+    } else if check.is_changed_elsewhere {
+        "CHECK"
     } else {
         "unchecked"
     };

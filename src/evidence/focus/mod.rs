@@ -1,0 +1,176 @@
+//! Tells a change to what a statement speaks of from a change elsewhere in its evidence.
+//!
+//! A save cuts the cited definition into `clauses`, and records a hash of each that the statement speaks of
+//! (`choice`): its *focus*. Changed evidence that still has those, in their order and under their conditions,
+//! gives the mark `CHECK` and not `STALE`. The focus never changes a citation's status.
+
+mod choice;
+mod clauses;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use self::choice::Said;
+use self::clauses::Clause;
+use super::context::CheckContext;
+use super::extract::{Evidence, Subject, hash, hash_tokens, span_contains};
+use super::locate::locate_first;
+use super::target::SourceTarget;
+use super::version::FileVersion;
+use super::{Part, Record};
+use crate::code::{Definition, Kind, Structure};
+
+const CLAUSE_DIGITS: usize = 3;
+/// A smaller definition has no "elsewhere".
+const MIN_TOKENS: usize = 30;
+/// Bounds the work on a huge one.
+const MAX_TOKENS: usize = 10_000;
+
+/// A function or a type, as a statement is compared with it.
+struct Code<'v> {
+    version: &'v FileVersion,
+    structure: &'v Structure,
+    /// From its start to its body.
+    header: Range<usize>,
+    clauses: Vec<Clause<'v>>,
+    said: Said,
+    /// What bears on every clause, and so is part of each one's hash.
+    setting: String,
+}
+
+/// The focus of a statement of these `words` that cites `part`, as a record holds it.
+pub(super) fn record(
+    version: &FileVersion,
+    part: &Part,
+    evidence: &Evidence,
+    words: &str,
+) -> Option<String> {
+    let code = Code::of(
+        version,
+        definition_of(version, part, Some(evidence))?,
+        words,
+    )?;
+    let chosen = code.choose(evidence)?.into_iter();
+    Some(chosen.map(|it| code.hash_of(&code.clauses[it])).collect())
+}
+
+impl CheckContext<'_> {
+    /// Whether the code at `place` differs from the record, but not in its focus.
+    pub(super) fn is_changed_elsewhere(
+        &mut self,
+        place: SourceTarget,
+        record: &Record,
+        words: &str,
+    ) -> bool {
+        let project = self.project;
+        if let Some(focus) = &record.focus
+            && let Some(source) = project.source_spelled(place.path)
+            && let Some(version) = self.version(source)
+            && let Some(evidence) = with_focus(&version, place, focus, words)
+        {
+            let is_same = !record.matching(&version, vec![evidence.clone()]).is_empty();
+            return !is_same && !self.has_other_meaning(source, evidence, record);
+        }
+        false
+    }
+}
+
+/// The evidence at `place`, if it has all of `focus`. The very words of a quote need not be left.
+fn with_focus(
+    version: &FileVersion,
+    place: SourceTarget,
+    focus: &str,
+    words: &str,
+) -> Option<Evidence> {
+    let located = locate_first(version, place.part, place.quote);
+    let definition = definition_of(version, place.part, located.as_ref())?;
+    let code = Code::of(version, definition, words)?;
+    let span = code.find(focus)?;
+    if place.quote.is_none() {
+        return located;
+    }
+    let statements = version.statements_around(code.structure, &span)?;
+    Some(version.code_evidence(statements, span))
+}
+
+/// The cited function or type. For a quote it is the function that holds it.
+fn definition_of<'v>(
+    version: &'v FileVersion,
+    part: &Part,
+    evidence: Option<&Evidence>,
+) -> Option<&'v Definition> {
+    let cited = match part {
+        Part::Symbol(symbol) => Definition::main(&version.definitions_named(symbol)),
+        _ => None,
+    };
+    let function = cited.filter(|it| it.kind.is_callable());
+    match evidence.map(|it| &it.subject) {
+        Some(Subject::Symbol(_)) => cited,
+        Some(Subject::Code { quoted, .. }) => {
+            let around = version.definition_at(quoted.start);
+            function.or(around.filter(|it| it.kind.is_callable()))
+        }
+        Some(_) => None,
+        None => function,
+    }
+}
+
+impl<'v> Code<'v> {
+    /// `None` for a constant or an enum, since one more entry changes what those say.
+    fn of(version: &'v FileVersion, definition: &Definition, words: &str) -> Option<Self> {
+        let structure = version.whole_structure()?;
+        let mut enums = structure.syntax.enums.iter();
+        let is_type = matches!(definition.kind, Kind::Class | Kind::Interface)
+            && !enums.any(|body| span_contains(&definition.span, body));
+        if !is_type && !definition.kind.is_callable() {
+            return None;
+        }
+        let mut tokens = version.own_tokens(&definition.qualified);
+        tokens.retain(|token| !token.is_hint);
+        if !(MIN_TOKENS..=MAX_TOKENS).contains(&tokens.len()) {
+            return None;
+        }
+        tokens.sort_by_key(|token| token.at);
+        let clauses = clauses::split(&tokens, &structure.statements);
+
+        let said = Said::of(words, &definition.qualified);
+        let decorators = version.decorators_of(definition).to_vec();
+        let mut setting = vec![
+            definition.name().to_owned(),
+            version.plain_spans(decorators),
+        ];
+        // "It does not retry" ends with an addition, which brings a word that the code lacked.
+        if said.has_negation {
+            let shared = clauses.iter().flat_map(|clause| said.shared_with(clause));
+            setting.extend(shared.collect::<BTreeSet<String>>());
+        }
+        Some(Self {
+            version,
+            structure,
+            header: definition.span.start..definition.body_start,
+            clauses,
+            said,
+            setting: hash(setting),
+        })
+    }
+
+    fn hash_of(&self, clause: &Clause) -> String {
+        let mut parts = vec![self.setting.clone()];
+        let start = clause.start();
+        for guard in self.structure.guards_of(&(start..start + 1)) {
+            parts.push(hash_tokens(self.version.tokens_in(guard)));
+        }
+        parts.push(hash_tokens(clause.tokens.iter().copied()));
+        hash(parts)[..CLAUSE_DIGITS].to_owned()
+    }
+
+    /// From the first clause of `focus` to its last, if all of them are there in their order.
+    fn find(&self, focus: &str) -> Option<Range<usize>> {
+        let mut rest = self.clauses.iter();
+        let mut found = Vec::new();
+        for wanted in focus.as_bytes().chunks(CLAUSE_DIGITS) {
+            found.push(rest.find(|clause| self.hash_of(clause).as_bytes() == wanted)?);
+        }
+        Some(found.first()?.start()..found.last()?.tokens[0].whole.end)
+    }
+}
