@@ -41,6 +41,7 @@ pub struct Wiki {
     records: Lazy<RecordIndex>,
     citing: Lazy<CitingIndex>,
     newer: Lazy<newer::Cache>,
+    newer_statements: Lazy<newer::StatementCache>,
     subjects: Lazy<Vec<Subject>>,
     finished: Lazy<FxHashSet<String>>,
 }
@@ -83,6 +84,7 @@ impl Wiki {
             records: Lazy::default(),
             citing: Lazy::default(),
             newer: Lazy::default(),
+            newer_statements: Lazy::default(),
             subjects: Lazy::default(),
             finished: Lazy::default(),
         }
@@ -100,6 +102,9 @@ impl Wiki {
             self.routes.reset();
             self.newer.reset();
             self.subjects.reset();
+        }
+        if now.sources != before.sources || now.pages != before.pages {
+            self.newer_statements.reset();
         }
         if now.pages != before.pages {
             self.conflicts.reset();
@@ -229,6 +234,10 @@ impl Wiki {
 
     pub(super) fn newer(&self) -> &newer::Cache {
         self.newer.get_or_init(newer::Cache::default)
+    }
+
+    pub(super) fn newer_statements(&self) -> &newer::StatementCache {
+        self.newer_statements.get_or_init(Default::default)
     }
 
     /// Whether the log has this key of a task or a comparison.

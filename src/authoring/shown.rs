@@ -34,6 +34,9 @@ pub fn mark(checked: &CheckedStatement) -> String {
     if let Some(reason) = checked.caution() {
         marks += &(note("CHECK", &reason) + " ");
     }
+    if let Some(later) = &checked.later {
+        marks += &(note("OLDER", later) + " ");
+    }
     marks
 }
 

@@ -167,6 +167,7 @@ fn check_page(context: &mut CheckContext, page: &Page) -> Vec<CheckedStatement> 
         }
         if let Some(status) = citations.iter().map(|check| check.status).max() {
             checked.push(CheckedStatement {
+                later: None,
                 statement: index,
                 status,
                 citations,

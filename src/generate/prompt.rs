@@ -119,7 +119,7 @@ fn reply_format(kind: Kind, shape: Option<Shape>) -> String {
             "{CITATION_FORMAT}\nTo add to a related page that is shown, put a line \
              `{PAGE_PREFIX}name` above those sentences. If the text holds nothing worth keeping, \
              reply NOTHING. If numbered statements are shown, start with a line for each: \
-             `1: SUPERSEDED` if a newer passage shows that it no longer holds, or else `1: KEEP`."
+             `1: SUPERSEDED` if what is newer reverses it or moves it on, or else `1: KEEP`."
         ),
         Kind::Explain if shape == Some(Shape::Plan) => PLAN_FORMAT.to_owned(),
         Kind::Explain if shape == Some(Shape::Diagram) => DIAGRAM_FORMAT.to_owned(),

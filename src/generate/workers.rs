@@ -29,7 +29,7 @@ pub fn do_tasks(run: &Run, source: Option<&str>, mut outcome: Outcome) -> Result
         let plan =
             run.with_snapshot(|snapshot| Ok(tasks.iter().position(|it| is_plan(snapshot, it))))?;
         if let Some(index) = plan
-            && !tried.contains(&(tasks[index].name(), tasks[index].stamp.clone(), 0))
+            && !tried.contains(&(tasks[index].name(), tasks[index].stamp.clone(), (0, false)))
         {
             tasks.truncate(index + 1);
         }
@@ -39,8 +39,10 @@ pub fn do_tasks(run: &Run, source: Option<&str>, mut outcome: Outcome) -> Result
                 continue;
             }
             // A digest comes back for the statements that did not fit, or that came in meanwhile.
-            let uncompared =
-                run.with_snapshot(|snapshot| Ok(tasks::uncompared(snapshot, &task)))?;
+            let uncompared = run.with_snapshot(|snapshot| {
+                let count = tasks::uncompared(snapshot, &task);
+                Ok((count, tasks::only_compares(snapshot, &task)))
+            })?;
             let is_new = tried.insert((name.clone(), task.stamp, uncompared));
             if is_new {
                 queue.push_back(name);

@@ -1,4 +1,4 @@
-//! How a statement says that it no longer holds.
+//! How a statement says that it no longer holds, or may not for long.
 
 use super::Statement;
 
@@ -6,6 +6,8 @@ use super::Statement;
 pub const SUPERSEDED: &str = "Superseded on ";
 /// What a writer types who knows no day.
 const PREVIOUSLY: &str = "Previously";
+/// As in "As of 2026-04-01, the plan is a new office."
+const AS_OF: &str = "As of ";
 
 /// Whether a statement of these words tells what held once.
 pub fn is_history(words: &str) -> bool {
@@ -16,6 +18,20 @@ pub fn is_history(words: &str) -> bool {
 impl Statement {
     pub fn is_history(&self) -> bool {
         is_history(&self.words)
+    }
+
+    /// Whether its writer expects it to change, as a plan or a count does.
+    pub fn is_passing(&self) -> bool {
+        self.words.starts_with(AS_OF)
+    }
+
+    /// Its words, without the "As of DAY," of a passing one.
+    pub fn claim(&self) -> &str {
+        let after = self.words.strip_prefix(AS_OF);
+        match after.and_then(|after| after.split_once(' ')) {
+            Some((day, claim)) if day.starts_with(|c: char| c.is_ascii_digit()) => claim,
+            _ => &self.words,
+        }
     }
 
     /// The day from which it no longer holds.

@@ -24,6 +24,7 @@ mod hooks;
 mod imports;
 mod install;
 mod languages;
+mod later_statements;
 mod layers;
 mod lint;
 mod marks;

@@ -4,54 +4,102 @@
 //! history and has no pairs. For one that is kept, the log holds the key of each pair.
 
 mod passages;
+mod statements;
+mod terms;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 pub use passages::{Passage, newest_documents};
+pub use statements::Written;
 
 use super::{Wiki, dates};
 use crate::base::text::{clip, count};
 use crate::base::{Digest, RelPath};
 use crate::evidence::CheckedStatement;
 use crate::model::{PageFile, Project};
-use passages::{Passages, Subject};
+use crate::page::Statement;
+use passages::Passages;
+use statements::Statements;
+use terms::{Subject, terms};
 
 pub const NOTE_OPENING: &str = "the newer";
 /// Scores drift as documents come in. So a comparison also settles the pairs down to this score,
 /// which might otherwise raise an alarm later.
 const NEAR_MISS: f64 = 0.7;
+/// A writer may keep a statement by mistake. So its readers still hear of a later one from this score on.
+const WORTH_TELLING: f64 = 1.2;
+const MAX_TOLD_CHARS: usize = 120;
 
 /// The cited lines may say more than the statement, so a passage that is like them counts for less.
 const EVIDENCE_WEIGHT: f64 = 0.7;
 const MAX_EVIDENCE_CHARS: usize = 400;
+/// What its writer expected to change is moved on by a passage, or a statement, that is less like it.
+const PASSING_WEIGHT_OF_PASSAGES: f64 = 1.2;
+const PASSING_WEIGHT_OF_STATEMENTS: f64 = 2.0;
 
-/// All that is derived from the documents for this, which no change to a page outdates.
+/// All that is derived from the documents for this, which no change to another page outdates.
 #[derive(Default)]
 pub(super) struct Cache {
     newest_day: OnceLock<Option<String>>,
     passages: OnceLock<Passages>,
-    by_page: Mutex<FxHashMap<RelPath, FoundInPage>>,
+    found: ByPage<Found>,
+    /// Of each statement.
+    terms: ByPage<Vec<u32>>,
 }
 
-/// With the digest of the page that it was found in.
-type FoundInPage = (Digest, Arc<[Found]>);
+/// What any change to a page outdates too.
+#[derive(Default)]
+pub(super) struct StatementCache {
+    statements: OnceLock<Statements>,
+    found: ByPage<Found>,
+}
+
+/// A list for each page, which is kept as long as the page stays the same.
+struct ByPage<T>(Mutex<FxHashMap<RelPath, Kept<T>>>);
+
+/// With the digest of the page that it was made from.
+type Kept<T> = (Digest, Arc<[T]>);
+
+impl<T> Default for ByPage<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> ByPage<T> {
+    fn get_or_make(&self, file: &PageFile, make: impl FnOnce() -> Vec<T>) -> Arc<[T]> {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((digest, list)) = lock().get(&file.path)
+            && *digest == file.digest
+        {
+            return list.clone();
+        }
+        let list: Arc<[T]> = make().into();
+        lock().insert(file.path.clone(), (file.digest, list.clone()));
+        list
+    }
+}
 
 struct Found {
     statement: usize,
-    passage: u32,
+    /// The index of a passage, or of a later statement.
+    newer: u32,
     score: f64,
     key: String,
 }
 
-/// A statement, and the passage of one part of a newer document that is closest to it.
+/// A statement, and what is closest to it in one part of a newer document.
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
     pub file: &'a PageFile,
     pub statement: usize,
     pub passage: &'a Passage,
+    /// If what is close is not the passage itself, but this statement, which cites it.
+    pub later: Option<&'a Written>,
     pub score: f64,
 }
 
@@ -63,62 +111,105 @@ impl Pair<'_> {
 
     /// What the log records when the statement is kept. It outlasts a move of the page or the document.
     pub fn key(&self) -> String {
-        key(self.file, self.statement, self.passage)
+        let statement = &self.file.page.statements[self.statement];
+        match self.later {
+            Some(_) => key_of_statements(statement, self.passage),
+            None => key_of_passage(statement, self.passage),
+        }
     }
 }
 
-fn key(file: &PageFile, statement: usize, passage: &Passage) -> String {
-    let words = &file.page.statements[statement].words;
-    Digest::of_parts([words.as_bytes(), passage.part_digest.as_ref()]).short(8)
+fn key_of_passage(statement: &Statement, passage: &Passage) -> String {
+    Digest::of_parts([statement.words.as_bytes(), passage.part_digest.as_ref()]).short(8)
+}
+
+/// One key for all that is written from the part that has `passage`.
+fn key_of_statements(statement: &Statement, passage: &Passage) -> String {
+    Digest::of_parts([key_of_passage(statement, passage).as_str(), "written"]).short(8)
 }
 
 /// The pairs of a page that are not settled, near misses included. Newest first for each statement.
 pub fn pairs<'a>(wiki: &'a Wiki, file: &'a PageFile) -> Vec<Pair<'a>> {
+    pairs_where(wiki, file, |found| !wiki.is_finished(&found.key))
+}
+
+fn pairs_where<'a>(
+    wiki: &'a Wiki,
+    file: &'a PageFile,
+    is_wanted: impl Fn(&Found) -> bool,
+) -> Vec<Pair<'a>> {
     let cache = wiki.newer();
     if file.page.footnotes.is_empty() || cache.newest_day(&wiki.project).is_none() {
         return Vec::new();
     }
+    let pair = |found: &Found, passage: &'a Passage, later: Option<&'a Written>| Pair {
+        file,
+        statement: found.statement,
+        passage,
+        later,
+        score: found.score,
+    };
     let mut pairs = Vec::new();
-    for found in cache.found_in(wiki, file).iter() {
-        if !wiki.is_finished(&found.key) {
-            pairs.push(Pair {
-                file,
-                statement: found.statement,
-                passage: cache.passages(&wiki.project).get(found.passage),
-                score: found.score,
-            });
+    let in_passages = cache.found.get_or_make(file, || find_passages(wiki, file));
+    for found in in_passages.iter().filter(|it| is_wanted(it)) {
+        let passage = cache.passages(&wiki.project).get(found.newer);
+        pairs.push(pair(found, passage, None));
+    }
+    let by_page = &wiki.newer_statements().found;
+    let in_statements = by_page.get_or_make(file, || find_statements(wiki, file));
+    for found in in_statements.iter().filter(|it| is_wanted(it)) {
+        let later = statements(wiki).get(found.newer);
+        if let Some(passage) = later.evidence(wiki) {
+            pairs.push(pair(found, passage, Some(later)));
         }
     }
+    pairs.sort_by_key(|pair| (pair.statement, Reverse(pair.passage.date.as_str())));
     pairs
 }
 
-/// `checks` with a note on each statement of which a newer document speaks.
+/// `checks` with a note on each statement of which a newer document speaks, or else with the
+/// newest statement on its subject.
 pub(super) fn with_notes(
     wiki: &Wiki,
     file: &PageFile,
     checks: Arc<[CheckedStatement]>,
 ) -> Arc<[CheckedStatement]> {
-    let mut pairs = pairs(wiki, file);
-    pairs.retain(Pair::is_related);
-    if pairs.is_empty() {
+    let mut open = pairs(wiki, file);
+    open.retain(Pair::is_related);
+    let mut told = pairs_where(wiki, file, |found| found.score >= WORTH_TELLING);
+    told.retain(|pair| pair.later.is_some());
+    if open.is_empty() && told.is_empty() {
         return checks;
     }
     let mut checks = checks.to_vec();
-    for own in pairs.chunk_by(|left, right| left.statement == right.statement) {
-        let checked = checks
-            .iter_mut()
-            .find(|it| it.statement == own[0].statement);
-        if let Some(check) = checked.and_then(|checked| checked.citations.first_mut()) {
-            let Passage { path, lines, .. } = own[0].passage;
-            let others = match own.len() - 1 {
-                0 => String::new(),
-                others => format!(", like {}", count(others, "other passage")),
-            };
-            let note = format!("{NOTE_OPENING} {path}:{lines} speaks of this{others}");
+    for checked in &mut checks {
+        let statement = checked.statement;
+        let own = open.iter().filter(|pair| pair.statement == statement);
+        if let Some(note) = note(own.map(|pair| pair.passage).collect())
+            && let Some(check) = checked.citations.first_mut()
+        {
             check.notes.push(note);
+        } else if let Some(pair) = told.iter().find(|pair| pair.statement == statement)
+            && let Some(later) = pair.later
+        {
+            let words = clip(later.statement().claim(), MAX_TOLD_CHARS);
+            checked.later = Some(format!("since then, on {}: \"{words}\"", pair.passage.date));
         }
     }
     checks.into()
+}
+
+/// `passages` are newest first. `None` if there are none.
+fn note(mut passages: Vec<&Passage>) -> Option<String> {
+    passages.dedup_by_key(|passage| passage.part_digest);
+    let (Passage { path, lines, .. }, others) = passages.split_first()?;
+    let others = match others.len() {
+        0 => String::new(),
+        others => format!(", like {}", count(others, "other passage")),
+    };
+    Some(format!(
+        "{NOTE_OPENING} {path}:{lines} speaks of this{others}"
+    ))
 }
 
 /// The lines of documents that a statement cites.
@@ -150,63 +241,118 @@ impl Cache {
     fn passages(&self, project: &Project) -> &Passages {
         self.passages.get_or_init(|| Passages::of(project))
     }
+}
 
-    fn found_in(&self, wiki: &Wiki, file: &PageFile) -> Arc<[Found]> {
-        let by_page = || self.by_page.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((digest, found)) = by_page().get(&file.path)
-            && *digest == file.digest
-        {
-            return found.clone();
-        }
-        let found: Arc<[Found]> = self.search(wiki, file).into();
-        by_page().insert(file.path.clone(), (file.digest, found.clone()));
-        found
-    }
-
-    fn search(&self, wiki: &Wiki, file: &PageFile) -> Vec<Found> {
-        let project = &wiki.project;
-        let mut found = Vec::new();
-        if project.retirement(file).is_some() {
-            return found;
-        }
-        let title = file.title();
-        for checked in wiki.checker.check(project, file).iter() {
-            let statement = &file.page.statements[checked.statement];
-            let Some(day) = dates::of_statement(project, checked) else {
-                continue;
-            };
-            let is_newest = Some(day.as_str()) >= self.newest_day(project);
-            // A stale statement has a stronger mark, and a task of its own.
-            if is_newest || statement.is_history() || checked.status.is_stale() {
+fn statements(wiki: &Wiki) -> &Statements {
+    wiki.newer_statements().statements.get_or_init(|| {
+        let mut all = Statements::default();
+        for file in wiki.project.pages.values() {
+            if file.page.footnotes.is_empty() || !wiki.project.is_content(file) {
                 continue;
             }
-            let passages = self.passages(project);
-            let subject = Subject::of(&statement.words, &title);
-            let mut scores = passages.scores(&statement.words, &subject, &day);
-            // A writer may use other words than the documents do, or another language.
-            let evidence = evidence_text(project, checked);
-            for (index, score) in passages.scores(&evidence, &Subject::default(), &day) {
-                let best = scores.entry(index).or_default();
-                *best = best.max(score * EVIDENCE_WEIGHT);
-            }
-            let mut scores = Vec::from_iter(scores);
-            scores.retain(|(_, score)| *score >= NEAR_MISS);
-            scores.sort_by(|left, right| right.1.total_cmp(&left.1).then(left.0.cmp(&right.0)));
-            let mut best_by_part = BTreeMap::new();
-            for (index, score) in scores {
-                let passage = passages.get(index);
-                let part = (&passage.date, &passage.path, passage.part);
-                best_by_part.entry(part).or_insert((index, score));
-            }
-            for (passage, score) in best_by_part.into_values().rev() {
-                found.push(Found {
-                    statement: checked.statement,
-                    passage,
-                    score,
-                    key: key(file, checked.statement, passages.get(passage)),
-                });
+            let own_terms = wiki.newer().terms.get_or_make(file, || {
+                let own = file.page.statements.iter();
+                own.map(|statement| terms(statement.claim())).collect()
+            });
+            all.add(file, &own_terms);
+        }
+        all
+    })
+}
+
+/// The day of a statement that something newer may overrule.
+fn day_to_compare(wiki: &Wiki, file: &PageFile, checked: &CheckedStatement) -> Option<String> {
+    let project = &wiki.project;
+    // A stale statement has a stronger mark, and a task of its own.
+    if checked.status.is_stale() || file.page.statements[checked.statement].is_history() {
+        return None;
+    }
+    let day = dates::of_statement(project, checked)?;
+    let is_newest = Some(day.as_str()) >= wiki.newer().newest_day(project);
+    if is_newest || project.retirement(file).is_some() {
+        return None;
+    }
+    Some(day)
+}
+
+fn find_passages(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
+    let project = &wiki.project;
+    let title = file.title();
+    let mut found = Vec::new();
+    for checked in wiki.checker.check(project, file).iter() {
+        let Some(day) = day_to_compare(wiki, file, checked) else {
+            continue;
+        };
+        let statement = &file.page.statements[checked.statement];
+        let passages = wiki.newer().passages(project);
+        let mut scores = passages.scores(&Subject::of(statement.claim(), &title), &day);
+        // A writer may use other words than the documents do, or another language.
+        let evidence = Subject::plain(&evidence_text(project, checked));
+        for (index, score) in passages.scores(&evidence, &day) {
+            let best = scores.entry(index).or_default();
+            *best = best.max(score * EVIDENCE_WEIGHT);
+        }
+        if statement.is_passing() {
+            for score in scores.values_mut() {
+                *score *= PASSING_WEIGHT_OF_PASSAGES;
             }
         }
-        found
+        for (newer, score, passage) in best_of_each_part(scores, |it| Some(passages.get(it))) {
+            found.push(Found {
+                statement: checked.statement,
+                newer,
+                score,
+                key: key_of_passage(statement, passage),
+            });
+        }
     }
+    found
+}
+
+fn find_statements(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
+    let mut found = Vec::new();
+    for checked in wiki.checker.check(&wiki.project, file).iter() {
+        let Some(day) = day_to_compare(wiki, file, checked) else {
+            continue;
+        };
+        let statement = &file.page.statements[checked.statement];
+        let all = statements(wiki);
+        let mut scores = all.scores(&Subject::of(statement.claim(), ""), file);
+        if statement.is_passing() {
+            for score in scores.values_mut() {
+                *score *= PASSING_WEIGHT_OF_STATEMENTS;
+            }
+        }
+        // What says it again overrules nothing.
+        scores.retain(|&other, _| all.get(other).statement().claim() != statement.claim());
+        let if_newer = |other: u32| all.get(other).evidence(wiki).filter(|it| it.date > day);
+        for (newer, score, passage) in best_of_each_part(scores, if_newer) {
+            found.push(Found {
+                statement: checked.statement,
+                newer,
+                score,
+                key: key_of_statements(statement, passage),
+            });
+        }
+    }
+    found
+}
+
+/// Of the indexes that are at least a near miss and have a passage, the best for each day in each
+/// part of a document.
+fn best_of_each_part<'a>(
+    scores: FxHashMap<u32, f64>,
+    passage_of: impl Fn(u32) -> Option<&'a Passage>,
+) -> Vec<(u32, f64, &'a Passage)> {
+    let mut scores = Vec::from_iter(scores);
+    scores.retain(|(_, score)| *score >= NEAR_MISS);
+    scores.sort_by(|left, right| right.1.total_cmp(&left.1).then(left.0.cmp(&right.0)));
+    let mut best = BTreeMap::new();
+    for (index, score) in scores {
+        if let Some(passage) = passage_of(index) {
+            let part = (&passage.date, &passage.path, passage.part);
+            best.entry(part).or_insert((index, score, passage));
+        }
+    }
+    best.into_values().rev().collect()
 }

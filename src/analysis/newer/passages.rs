@@ -3,8 +3,10 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Digest, Lines, RelPath, words};
+use super::terms::{Subject, terms};
+use crate::base::{Digest, Lines, RelPath};
 use crate::document::Document;
+use crate::evidence::Check;
 use crate::model::{Project, Source};
 
 const MEMO: &str = "dated-passages";
@@ -48,29 +50,23 @@ pub struct Passage {
     pub part_digest: Digest,
 }
 
-/// The terms that name what a statement is about, and so count twice.
-#[derive(Default)]
-pub struct Subject {
-    /// Those that its page's title has too. They count twice only together: "GitHub" alone is not
-    /// the "GitHub migration".
-    titled: Vec<u32>,
-    /// Such as `RC3`, `654` and `3.13`.
-    numbered: Vec<u32>,
-}
-
-impl Subject {
-    pub fn of(statement: &str, title: &str) -> Self {
-        let own = terms(statement);
-        let mut titled = terms(title);
-        titled.retain(|term| own.contains(term));
-        let is_year = |word: &str| matches!(word.parse::<u32>(), Ok(1900..=2099));
-        let telling = telling_words(statement);
-        let numbers: Vec<&str> = telling
-            .split(' ')
-            .filter(|word| word.contains(|c: char| c.is_ascii_digit()) && !is_year(word))
-            .collect();
-        let numbered = words::hashed_stems(&numbers.join(" "));
-        Self { titled, numbered }
+impl Passage {
+    /// `None` unless the citation is of dated lines of a document.
+    pub fn cited_by(project: &Project, check: &Check) -> Option<Self> {
+        let (path, lines) = (check.path()?, check.lines?);
+        if !project.layout.is_document(path) {
+            return None;
+        }
+        let document = project.sources.get(path)?.document()?;
+        let mut parts = document.parts.iter();
+        let part = parts.position(|part| part.contains(lines.first))?;
+        Some(Self {
+            path: path.clone(),
+            lines,
+            date: document.date_at(lines.first)?.to_owned(),
+            part,
+            part_digest: document.part_digests[part],
+        })
     }
 }
 
@@ -130,15 +126,15 @@ impl Passages {
 
     /// The passages from after `day` that share terms with a statement, each with a score: from 1 on,
     /// it speaks of the same thing.
-    pub fn scores(&self, statement: &str, subject: &Subject, day: &str) -> FxHashMap<u32, f64> {
+    pub fn scores(&self, subject: &Subject, day: &str) -> FxHashMap<u32, f64> {
         let first = self.all.partition_point(|it| it.date.as_str() <= day) as u32;
         let count = self.all.len() as f64;
         let mut scores: FxHashMap<u32, f64> = FxHashMap::default();
         let mut total = 0.0;
         let (mut titled_count, mut titled_weight) = (0, 0.0);
         let mut titled_counts: FxHashMap<u32, usize> = FxHashMap::default();
-        for term in terms(statement) {
-            let Some(holders) = self.by_term.get(&term) else {
+        for term in &subject.terms {
+            let Some(holders) = self.by_term.get(term) else {
                 continue;
             };
             if holders.len() > MAX_PASSAGES_PER_TERM {
@@ -147,9 +143,9 @@ impl Passages {
             let mut weight = ((count + IMAGINED_PASSAGES) / holders.len().max(2) as f64).ln();
             total += weight;
             let newer = &holders[holders.partition_point(|&holder| holder < first)..];
-            if subject.numbered.contains(&term) {
+            if subject.coined.contains(term) {
                 weight *= 2.0;
-            } else if subject.titled.contains(&term) {
+            } else if subject.titled.contains(term) {
                 titled_count += 1;
                 titled_weight += weight;
                 for &holder in newer {
@@ -190,34 +186,6 @@ pub fn newest_documents(project: &Project, max_bytes: usize) -> Vec<(&Source, &D
         bytes <= max_bytes
     });
     sources
-}
-
-fn terms(text: &str) -> Vec<u32> {
-    words::hashed_stems(&telling_words(text))
-}
-
-/// Addresses are left out, and so are the shortest words, which in most languages only join others.
-fn telling_words(text: &str) -> String {
-    let mut kept = String::new();
-    for piece in text.split([' ', '\n', '(', '<']) {
-        if piece.contains("://") {
-            continue;
-        }
-        words::each_word(piece, |word| {
-            if word.len() > 2 || (word.len() == 2 && word.bytes().all(|c| c.is_ascii_uppercase())) {
-                kept.push_str(word);
-                kept.push(' ');
-            }
-        });
-        // A version would fall apart into words that are too short, so `3.13.0` adds `3v13`.
-        for run in piece.split(|c: char| !c.is_ascii_digit() && c != '.') {
-            let mut numbers = run.split('.').filter(|number| !number.is_empty());
-            if let (Some(major), Some(minor)) = (numbers.next(), numbers.next()) {
-                kept += &format!("{major}v{minor} ");
-            }
-        }
-    }
-    kept
 }
 
 /// Each dated passage of a document with its terms, which include those of its heading, and of

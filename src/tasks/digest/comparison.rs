@@ -2,6 +2,8 @@
 //!
 //! A statement is compared in the digest of the newer document. If that was closed before the
 //! statement was written, as when a document arrives late, then in the digest of its own.
+//!
+//! A writer who keeps a statement, and writes a new one on its subject, is shown the two side by side.
 
 use std::collections::BTreeMap;
 
@@ -17,6 +19,8 @@ pub const STAMP_DIGITS: usize = 3;
 const MAX_STATEMENT_CHARS: usize = 300;
 const MAX_PASSAGE_CHARS: usize = 600;
 const MAX_PASSAGES: usize = 3;
+/// Enough to find a passage in the text above.
+const MAX_OPENING_CHARS: usize = 90;
 
 /// A document, and the index of one of its parts.
 pub type Part = (RelPath, usize);
@@ -66,15 +70,9 @@ fn owner(wiki: &Wiki, pair: &Pair) -> Part {
     }
     let checks = wiki.checker.check(&wiki.project, pair.file);
     let own = checks.iter().filter(|it| it.statement == pair.statement);
-    let cited = own.flat_map(|it| &it.citations).find_map(|check| {
-        let source = wiki.project.sources.get(check.path()?)?;
-        let line = check.lines?.first;
-        let parts = &source.document()?.parts;
-        let index = parts.iter().position(|part| part.contains(line))?;
-        let is_digested = wiki.project.layout.is_document(&source.path);
-        is_digested.then(|| (source.path.clone(), index))
-    });
-    cited.unwrap_or(newer)
+    let citations = own.flat_map(|it| &it.citations);
+    let mut cited = citations.filter_map(|check| Passage::cited_by(&wiki.project, check));
+    cited.next().map_or(newer, |own| (own.path, own.part))
 }
 
 impl<'a> Comparison<'a> {
@@ -111,25 +109,36 @@ impl<'a> Comparison<'a> {
         self.pairs.iter().map(Pair::key)
     }
 
+    /// It differs once a later statement is among what it is compared with.
     pub fn stamp(&self) -> String {
-        Digest::of(self.words()).short(STAMP_DIGITS)
+        let stamp = match self.closest(true)[..] {
+            [] => Digest::of(self.words()),
+            _ => Digest::of_parts([self.words(), "written"]),
+        };
+        stamp.short(STAMP_DIGITS)
+    }
+
+    pub fn leave_out_later_statements(&mut self) {
+        self.pairs.retain(|pair| pair.later.is_none());
     }
 
     fn score(&self) -> f64 {
         self.pairs.iter().map(|pair| pair.score).fold(0.0, f64::max)
     }
 
-    /// The newest passage that speaks of it, and the closest others.
-    pub fn passages(&self) -> Vec<&'a Passage> {
-        let mut pairs: Vec<&Pair<'a>> = self.pairs.iter().filter(|it| it.is_related()).collect();
+    /// The newest pair that speaks of it and the closest others, of those with a later statement or
+    /// of those without.
+    fn closest(&self, are_written: bool) -> Vec<Pair<'a>> {
+        let mut pairs = self.pairs.clone();
+        pairs.retain(|pair| pair.is_related() && pair.later.is_some() == are_written);
         if let [_, others @ ..] = &mut pairs[..] {
             others.sort_by(|left, right| right.score.total_cmp(&left.score));
         }
-        let closest = pairs.into_iter().take(MAX_PASSAGES);
-        closest.map(|pair| pair.passage).collect()
+        pairs.truncate(MAX_PASSAGES);
+        pairs
     }
 
-    /// A piece of material. It quotes the passages that `is_in_view` does not hold of.
+    /// A piece of material. Of a passage that `is_in_view` holds of, it quotes only the opening.
     pub fn piece(
         &self,
         wiki: &Wiki,
@@ -141,15 +150,24 @@ impl<'a> Comparison<'a> {
         let day = dates::of_statement_or_page(wiki, self.file, self.statement).unwrap_or_default();
         let words = clip(self.words(), MAX_STATEMENT_CHARS);
         let mut piece = format!("{number}. {page}, {day}: {words}");
-        for passage in self.passages() {
-            let Passage { path, lines, .. } = passage;
-            if is_in_view(passage) {
-                continue;
+        for pair in self.closest(true) {
+            let Passage { path, date, .. } = pair.passage;
+            if let Some(later) = pair.later {
+                let words = clip(later.statement().claim(), MAX_STATEMENT_CHARS);
+                piece += &format!("\n   Since then ({path}, {date}): {words}");
             }
+        }
+        for Pair { passage, .. } in self.closest(false) {
+            let Passage { path, lines, .. } = passage;
             let text = project.text_at(path.as_str()).unwrap_or_default();
             let quoted: Vec<&str> = lines.of(&text).map(|(_, line)| line).collect();
-            let quoted = fenced("", &clip(&one_line(&quoted.join(" ")), MAX_PASSAGE_CHARS));
-            piece += &format!("\n{path}:{lines}, {}:\n{quoted}", passage.date);
+            let quoted = one_line(&quoted.join(" "));
+            piece += &if is_in_view(passage) {
+                format!("\n{}", fenced("", &clip(&quoted, MAX_OPENING_CHARS)))
+            } else {
+                let quoted = fenced("", &clip(&quoted, MAX_PASSAGE_CHARS));
+                format!("\n{path}:{lines}, {}:\n{quoted}", passage.date)
+            };
         }
         piece
     }

@@ -30,7 +30,10 @@ type Summaries<'a> = FxHashMap<RelPath, &'a RelPath>;
 
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
     let mut sources: Vec<&Source> = wiki.project.documents().collect();
-    let Some(folder) = summary_folder(&wiki.project).filter(|_| !sources.is_empty()) else {
+    if sources.is_empty() {
+        return Vec::new();
+    }
+    let Some(folder) = summary_folder(&wiki.project) else {
         return Vec::new();
     };
     // Oldest first, so that a later document can overrule an earlier one.
@@ -81,6 +84,12 @@ fn was_shown(task: &Task, comparison: &Comparison) -> bool {
 /// The statements that a task showed, and that are still to be kept or superseded.
 pub fn shown_comparisons<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Comparison<'a>> {
     let mut all = comparisons(wiki, task);
+    for comparison in &mut all {
+        // They may have been written since.
+        if !was_shown(task, comparison) {
+            comparison.leave_out_later_statements();
+        }
+    }
     all.retain(|comparison| comparison.is_due() && was_shown(task, comparison));
     all
 }

@@ -1,0 +1,124 @@
+//! A statement that cites a newer document may overrule an older one, whatever words the document has.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const OLD: &str = "raw/2025-10-15.md";
+const NEW: &str = "raw/2026-02-11.md";
+const PLAN: &str = "A contractor is to be hired for the flaky tests.";
+const DROPPED: &str = "No contractor will work on the flaky tests.";
+
+fn cited(words: &str, path: &str, quote: &str) -> String {
+    format!("{words}[^1]\n\n[^1]: {path} \"{quote}\"")
+}
+
+/// The newer document shares no word with the older, or with `words`.
+fn with_plan(words: &str) -> Project {
+    let project = Project::new("");
+    project.write(OLD, "We pay someone to get CI green.\n");
+    project.save("sources/2025-10-15", &cited("CI is red.", OLD, "CI green"));
+    project.save("Testing", &cited(words, OLD, "pay someone"));
+    project.write(NEW, "Nobody volunteered, so that idea ends.\n");
+    project
+}
+
+#[track_caller]
+fn batch(project: &Project, task: &str, changes: &Value) -> Outcome {
+    let call = ["ingest", "batch", "--task", task];
+    let outcome = project.run_with_input(&call, &changes.to_string());
+    assert_eq!(outcome.code, 0, "{}", outcome.text);
+    outcome
+}
+
+/// Digests the newer document as one statement on `page`.
+fn digest(project: &Project, page: &str, words: &str) -> Outcome {
+    let content = cited(words, NEW, "that idea ends");
+    let changes =
+        json!([{"action": "append", "page": page, "content": content}, {"action": "finish"}]);
+    batch(project, &project.task(&["digest"]).0, &changes)
+}
+
+#[test]
+fn a_digest_shows_what_it_wrote_beside_the_older_statement_on_that_subject() {
+    let project = with_plan(PLAN);
+    assert_lacks(&project.ok(&["read-page", "testing"]), &["CHECK"]);
+    let reply = digest(&project, "sources/2026-02-11", DROPPED);
+    let pair = format!("{PLAN}\n   Since then ({NEW}, 2026-02-11): {DROPPED}");
+    assert_has(&reply.text, &["is not done", &pair, "moves it on"]);
+    let mark = format!("CHECK: the newer {NEW}:1");
+    assert_has(&project.ok(&["read-page", "testing"]), &[&mark]);
+
+    let supersede = json!({"action": "supersede", "page": "testing", "old": "to be hired"});
+    let id = reply.json["task"].as_str().unwrap();
+    batch(&project, id, &json!([supersede, {"action": "finish"}]));
+    let page = project.ok(&["read-page", "testing"]);
+    assert_has(&page, &["Superseded on 2026-02-11"]);
+    assert_lacks(&page, &["CHECK", "OLDER"]);
+    let next = project.ok(&["ingest", "task", "digest"]);
+    assert_has(&next, &["Nothing to do"]);
+}
+
+#[test]
+fn a_statement_that_was_overlooked_beside_the_text_is_shown_again() {
+    let project = with_plan(PLAN);
+    project.write(NEW, "A contractor for the flaky tests: that idea ends.\n");
+    let text = project.task(&["digest"]).1;
+    assert_has(&text, &[&format!("{PLAN}\n```\nA contractor for")]);
+    assert_has(&digest(&project, "testing", DROPPED).text, &["Since then"]);
+}
+
+#[test]
+fn a_statement_that_is_kept_still_comes_with_the_later_one() {
+    let project = with_plan(PLAN);
+    let reply = digest(&project, "testing", DROPPED);
+    let id = reply.json["task"].as_str().unwrap();
+    batch(&project, id, &json!([{"action": "finish"}]));
+    let marked = format!("{{OLDER: since then, on 2026-02-11: \"{DROPPED}\"}} {PLAN}");
+    let answer = project.ok(&["query", "is a contractor hired for the flaky tests"]);
+    assert_has(&answer, &[&marked]);
+    assert_lacks(&answer, &["CHECK"]);
+    let newer = answer.find(&format!("- {DROPPED}")).unwrap();
+    assert!(newer < answer.find(&marked).unwrap(), "{answer}");
+
+    // What a read shows can be written back.
+    let page = project.ok(&["read-page", "testing"]);
+    assert_has(&page, &[&marked]);
+    let (content, base) = (format!("--content={page}"), project.revision("testing"));
+    project.ok(&["ingest", "write", "testing", &content, "--base", &base]);
+    assert_lacks(&project.read("wiki/concepts/testing.md"), &["OLDER"]);
+}
+
+#[test]
+fn what_is_expected_to_change_is_compared_on_less() {
+    let later = "The budget has no room for a contractor.";
+    let settled = with_plan(PLAN);
+    let reply = digest(&settled, "sources/2026-02-11", later);
+    assert_lacks(&reply.text, &["Since then"]);
+
+    let passing = with_plan(&format!("As of 2025-10-15, {PLAN}"));
+    assert_has(&passing.task(&["digest"]).1, &["\"As of 2026-02-11,\""]);
+    let reply = digest(&passing, "sources/2026-02-11", later);
+    assert_has(&reply.text, &["Since then"]);
+}
+
+#[test]
+fn what_says_the_same_again_or_something_else_takes_no_second_round() {
+    for words in [PLAN, "Lunch is served at noon."] {
+        let project = with_plan(PLAN);
+        let reply = digest(&project, "sources/2026-02-11", words);
+        assert_lacks(&reply.text, &["Since then", "is not done"]);
+        assert_lacks(&project.ok(&["read-page", "testing"]), &["CHECK", "OLDER"]);
+    }
+}
+
+#[test]
+fn a_coined_name_is_one_subject_however_it_is_capitalised() {
+    let project = Project::new("");
+    let words = "There is no RoofConf this year.";
+    let others: String = (0..300).map(|at| format!("Item w{at}.\n\n")).collect();
+    project.write(OLD, format!("{words}\n\n{others}"));
+    project.save("Events", &cited(words, OLD, words));
+    project.write(NEW, "Roofconf has tickets on sale.\n");
+    assert_has(&project.ok(&["read-page", "events"]), &["CHECK"]);
+}
