@@ -2,7 +2,7 @@
 
 use super::{Certainty, Graph, resolve, symbol_of};
 use crate::base::Lines;
-use crate::code::{DefinitionId, Kind, Meaning, Reference, Usage};
+use crate::code::{Definition, DefinitionId, Kind, Meaning, Reference, Usage};
 use crate::model::{Project, Role, Source, Symbol};
 
 /// Bounds the work on a huge function.
@@ -162,10 +162,25 @@ fn name_matches<'a>(
 
 /// The constants that a definition reads, and the functions that it names without calling them.
 pub fn values_read<'a>(project: &'a Project, reader: Symbol<'a>) -> Vec<Symbol<'a>> {
+    read_by(project, reader, |definition| {
+        definition.kind == Kind::Constant || definition.kind.is_callable()
+    })
+}
+
+/// The constants that a definition reads, and the fields that start with a value.
+pub fn settings_read<'a>(project: &'a Project, reader: Symbol<'a>) -> Vec<Symbol<'a>> {
+    read_by(project, reader, Definition::is_value)
+}
+
+fn read_by<'a>(
+    project: &'a Project,
+    reader: Symbol<'a>,
+    is_wanted: impl Fn(&Definition) -> bool,
+) -> Vec<Symbol<'a>> {
     let is_outside_value = |Symbol { source, definition }: &Symbol| {
         let is_local =
             source.path == reader.source.path && reader.definition.lines.contains(definition.line);
-        (definition.kind == Kind::Constant || definition.kind.is_callable()) && !is_local
+        is_wanted(definition) && !is_local
     };
     let reads = reader
         .references()

@@ -134,7 +134,7 @@ fn on_subject(
             Row::Line(number, text) => {
                 format!("\n{number} {text}{}", marks.after_row(*number, text))
             }
-            Row::Gap => "\n…".to_owned(),
+            Row::Gap | Row::LogArguments => "\n…".to_owned(),
         });
         return Some(passage(wiki, source, lines, &rows.collect::<String>()));
     }

@@ -1,6 +1,7 @@
 //! Chooses the lines of a passage that are worth their tokens.
 
 pub mod code;
+mod logging;
 pub mod prose;
 mod tables;
 mod text;
@@ -23,6 +24,8 @@ pub enum Row {
     Line(u32, String),
     /// Something of substance is left out here.
     Gap,
+    /// The values of a log message are left out here.
+    LogArguments,
 }
 
 #[derive(Default)]
@@ -38,7 +41,7 @@ impl Excerpt {
     pub fn lines(&self) -> Option<Lines> {
         let mut numbers = self.rows.iter().filter_map(|row| match row {
             Row::Line(number, _) => Some(*number),
-            Row::Gap => None,
+            Row::Gap | Row::LogArguments => None,
         });
         let first = numbers.next()?;
         Some(Lines::new(first, numbers.next_back().unwrap_or(first)))
@@ -49,9 +52,10 @@ impl Excerpt {
     }
 
     fn push_gap(&mut self) {
-        if !matches!(self.rows.last(), Some(Row::Gap)) {
-            self.rows.push(Row::Gap);
+        if let Some(Row::Gap | Row::LogArguments) = self.rows.last() {
+            self.rows.pop();
         }
+        self.rows.push(Row::Gap);
     }
 }
 

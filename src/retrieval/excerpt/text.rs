@@ -28,4 +28,10 @@ impl Text {
         let span = self.lines.get((number as usize).wrapping_sub(1));
         span.map_or("", |span| &self.text[span.clone()])
     }
+
+    /// In bytes.
+    pub fn indent(&self, number: u32) -> usize {
+        let line = self.line(number);
+        line.len() - line.trim_start().len()
+    }
 }

@@ -1,36 +1,61 @@
 //! The lines that spare a reader the next question: who calls the best code, and what it reads.
 
-use super::passage::Shown;
+use super::passage::{Renderer, Shown};
 use crate::analysis::{Command, Wiki};
 use crate::base::text::clip;
-
+use crate::code::Definition;
 use crate::graph::{self, Certainty};
-
 use crate::model::Symbol;
 use crate::ops::render::{labelled, use_site};
+use crate::retrieval::excerpt::heaviest_first;
 
 const MAX_COMMANDS: usize = 8;
 const MAX_CALLERS: usize = 4;
-const MAX_CONSTANTS: usize = 3;
+const MAX_VALUES: usize = 4;
 
-/// Its sure users outside tests, and the constants that it reads unless they are among `all` that is shown.
-pub(super) fn of_definition(wiki: &Wiki, symbol: Symbol, all: &[Shown]) -> Vec<String> {
-    let mut lines = Vec::new();
-    if symbol.definition.kind.is_type() {
-        return lines;
-    }
-    for Symbol { source, definition } in graph::values_read(&wiki.project, symbol) {
-        let is_shown = all.iter().any(|shown| {
+/// The values that some definitions read, those with the question's words first, unless they are among `all`
+/// that is shown. A value that is made elsewhere, such as a logger, tells nothing.
+pub(super) fn values(renderer: &Renderer, readers: &[Symbol], all: &[Shown]) -> Vec<String> {
+    let is_shown = |Symbol { source, definition }: Symbol| {
+        all.iter().any(|shown| {
             *shown.passage.path == source.path && shown.lines.contains(definition.line)
-        });
-        if definition.is_value() && !is_shown && lines.len() < MAX_CONSTANTS {
-            lines.push(format!(
-                "Reads {}:{} {}",
-                source.path,
-                definition.line,
-                clip(&definition.signature, 120)
-            ));
+        })
+    };
+    let mut values: Vec<Symbol> = Vec::new();
+    for &reader in readers.iter().filter(|it| !it.definition.kind.is_type()) {
+        for value in graph::settings_read(&renderer.wiki.project, reader) {
+            if has_literal(value.definition) && !is_shown(value) && !values.contains(&value) {
+                values.push(value);
+            }
         }
+    }
+    let names = values.iter().map(|value| value.definition.name());
+    let weights = renderer.ranking.term_weights.weigh(names, false);
+    let line = |position: usize| {
+        let Symbol { source, definition } = values[position];
+        let signature = clip(&definition.signature, 120);
+        format!("Reads {}:{} {signature}", source.path, definition.line)
+    };
+    let best = heaviest_first(&weights).into_iter().take(MAX_VALUES);
+    best.map(line).collect()
+}
+
+/// Whether a number, a string or a truth value follows its name.
+fn has_literal(value: &Definition) -> bool {
+    let (_, rest) = value.signature.split_once(value.name()).unwrap_or_default();
+    let is_literal = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_digit())
+            || ["true", "false"].contains(&word.to_lowercase().as_str())
+    };
+    let mut words = rest.split(|c: char| !c.is_alphanumeric());
+    let is_logger = value.name().to_lowercase().contains("logger");
+    !is_logger && (rest.contains(['"', '\'', '`', '[', '{']) || words.any(is_literal))
+}
+
+/// Its sure users outside tests.
+pub(super) fn users(wiki: &Wiki, symbol: Symbol) -> Option<String> {
+    if symbol.definition.kind.is_type() {
+        return None;
     }
     let mut uses = graph::callers_in_users(&wiki.project, wiki.graph(), symbol);
     uses.retain(|usage| usage.certainty == Certainty::Sure && !usage.is_test());
@@ -40,8 +65,7 @@ pub(super) fn of_definition(wiki: &Wiki, symbol: Symbol, all: &[Shown]) -> Vec<S
             usage.enclosing.map(|caller| caller.line),
         )
     });
-    lines.extend(labelled("Used by", uses.iter().map(use_site), MAX_CALLERS));
-    lines
+    labelled("Used by", uses.iter().map(use_site), MAX_CALLERS)
 }
 
 /// A line for each, with the file that it comes from.

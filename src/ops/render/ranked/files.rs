@@ -15,7 +15,9 @@ use crate::retrieval::ranking::RankedFile;
 /// Kept for the lines that frame the answer.
 const FRAME_TOKENS: usize = 10;
 /// Kept for what stands under the best definition.
-const CONTEXT_TOKENS: usize = 50;
+const CONTEXT_TOKENS: usize = 90;
+/// The values are given that this many of the best definitions read.
+const MAX_READERS: usize = 4;
 const MAX_OTHER_DEFINITIONS: usize = 4;
 
 /// In the order of an answer.
@@ -60,7 +62,7 @@ pub(super) fn compose(renderer: &Renderer, files: &[&RankedFile], room: usize) -
         places.push(place);
     }
     let paths: Vec<&RelPath> = places.iter().map(|place| &place.path).collect();
-    let room_for_passages = room.saturating_sub(spent + CONTEXT_TOKENS.min(room / 5));
+    let room_for_passages = room.saturating_sub(spent + CONTEXT_TOKENS.min(room / 10));
     let mut all = select::passages(renderer, &paths, room_for_passages);
     let used = |all: &[Shown]| -> usize {
         let files = arrange(renderer.wiki, &places, all);
@@ -268,15 +270,13 @@ fn add_context(renderer: &Renderer, all: &mut [Shown], room: usize) {
     };
     let best = all[position].passage;
     let mut lines = Vec::new();
-    if let Some(source) = wiki.project.source(best.path.as_str())
-        && let Some(definition) = best.definition
-    {
-        lines.extend(context::of_definition(
-            wiki,
-            Symbol::new(source, definition),
-            all,
-        ));
-    }
+    let symbols = all.iter().filter_map(|shown| {
+        let source = wiki.project.source(shown.passage.path.as_str())?;
+        Some(Symbol::new(source, shown.passage.definition?))
+    });
+    let readers: Vec<Symbol> = symbols.take(MAX_READERS).collect();
+    lines.extend(context::values(renderer, &readers, all));
+    lines.extend(readers.first().and_then(|&best| context::users(wiki, best)));
     lines.extend(other_definitions(renderer, best.path, all));
     for line in within(lines, room) {
         all[position].text += &format!("\n{line}");
