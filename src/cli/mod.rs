@@ -145,9 +145,9 @@ pub fn run() -> ExitCode {
     // wikic starts itself with this hidden verb, to convert a document in a process of its own.
     let words: Vec<_> = std::env::args_os().collect();
     if let [_, verb, name] = &words[..]
-        && verb == documents::CONVERT_VERB
+        && let Some(verb @ (documents::CONVERT_VERB | documents::UNPACK_VERB)) = verb.to_str()
     {
-        return documents::convert_as_child(&name.to_string_lossy());
+        return documents::run_as_child(verb, &name.to_string_lossy());
     }
     start_logging();
     let cli = match Cli::try_parse() {

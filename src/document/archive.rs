@@ -66,9 +66,14 @@ impl Allowance {
     }
 }
 
+/// As far as can be told with no parser.
+pub fn may_be_one(bytes: &[u8], extension: &str) -> bool {
+    bytes.starts_with(b"PK\x03\x04") && office::named_format(extension).is_none()
+}
+
 /// Office files are zipped too.
-pub fn has_signature(bytes: &[u8], extension: &str) -> bool {
-    bytes.starts_with(b"PK\x03\x04") && office::detect_format(bytes, extension).is_none()
+pub(super) fn has_signature(bytes: &[u8], extension: &str) -> bool {
+    may_be_one(bytes, extension) && office::detect_format(bytes, extension).is_none()
 }
 
 /// An archive that lies among the documents is one document, with a place for each of its files.
@@ -93,11 +98,14 @@ pub(super) fn read(input: &Input) -> Result<Draft> {
     Ok(draft)
 }
 
-/// The files of an archive and of the archives in it.
-pub fn unpack(bytes: &[u8]) -> Result<Unpacked> {
+/// The files of an archive and of the archives in it. `None` if it is no archive.
+pub fn unpack(bytes: &[u8], extension: &str) -> Result<Option<Unpacked>> {
+    if !has_signature(bytes, extension) {
+        return Ok(None);
+    }
     let mut unpacked = Unpacked::default();
     unpacked.add(bytes, &RelPath::root(), 0, &Allowance::default())?;
-    Ok(unpacked.tidied())
+    Ok(Some(unpacked.tidied()))
 }
 
 impl Unpacked {
@@ -119,7 +127,10 @@ impl Unpacked {
         let mut wanted = Vec::new();
         for index in 0..archive.len() {
             let file = archive.by_index_raw(index)?;
-            let Some(name) = visible_name(file.name(), folder).filter(|_| file.is_file()) else {
+            if !file.is_file() {
+                continue;
+            }
+            let Some(name) = visible_name(file.name(), folder) else {
                 continue;
             };
             ensure!(
@@ -135,7 +146,7 @@ impl Unpacked {
             }
         }
         for (index, name, size) in wanted {
-            let mut bytes = Vec::new();
+            let mut bytes = Vec::with_capacity(size as usize);
             let failure =
                 || format!("{name} in it cannot be unpacked: unpack it with another program");
             let file = archive.by_index(index).with_context(failure)?;

@@ -172,7 +172,8 @@ pub fn nature(bytes: &[u8], extension: &str) -> Nature {
     if picture::has_signature(bytes, extension) {
         return Nature::Safe;
     }
-    if is_binary_format(bytes, extension) {
+    // To tell an archive or an Outlook message from an Office file takes a parser already, so their first bytes must do.
+    if office::has_signature(bytes, extension) || is_binary_format(bytes, extension) {
         return Nature::Risky;
     }
     if is_recording(bytes) {

@@ -1,4 +1,4 @@
-//! Converts documents. The risky formats are parsed by a child process, under limits of time and memory.
+//! Converts documents and unpacks archives. The risky formats are parsed by a child process, under limits of time and memory.
 
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
@@ -7,17 +7,31 @@ use std::process::{Child, Command, ExitCode, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
+use anyhow::{Context, anyhow};
+
 use crate::base::{Digest, RelPath, limits};
+use crate::document::archive::{self, Member, Unpacked};
 use crate::document::{self, Document, Nature};
 use crate::model::LeftOut;
 
 /// The hidden verb under which our own binary converts one document. The file's path follows it.
 pub const CONVERT_VERB: &str = "__convert";
+/// Likewise, to unpack one archive.
+pub const UNPACK_VERB: &str = "__unpack";
+/// An archive or a mailbox may hold many files, and packed tightly, so it gets this many times as long.
+const CONTAINER_FACTOR: u32 = 4;
 /// Each MiB of the file adds a second.
 const BASE_TIME_LIMIT: Duration = Duration::from_secs(8);
 #[cfg(target_os = "linux")]
 const MAX_MEMORY: u64 = 900 << 20;
-const MAX_REPLY_BYTES: u64 = limits::DOCUMENT_TEXT_BYTES as u64 * 2;
+const MAX_REPLY_BYTES: u64 = limits::UNPACKED_BYTES + limits::DOCUMENT_TEXT_BYTES as u64;
+/// A child that crashed leaves no reply, or half of one.
+const CRASHED: &str =
+    "it is broken, or needs more than the limit of 900 MiB of memory: export it again, or split it";
+
+/// How the reply for an archive starts: each document with its length, and the other files. The documents' bytes
+/// follow. `None` if it is no archive.
+type Contents = Result<Option<(Vec<(RelPath, usize)>, Vec<RelPath>)>, String>;
 
 /// A document that is about to be saved. While it is held, `read` does not convert the saved file again, which
 /// every other call would have to wait for.
@@ -80,29 +94,47 @@ fn convert_in_child(path: &RelPath, bytes: &[u8]) -> Result<Document, String> {
     if let Some(held) = held_documents().get(&key) {
         return Ok(Document::clone(held));
     }
-    let child = spawn_converter(path).map_err(|error| {
-        format!("its converter could not be started ({error}): touch the file to try again")
-    })?;
-    // An archive or a mailbox may hold many files, and packed tightly.
     let is_container = matches!(
         path.extension().to_ascii_lowercase().as_str(),
         "zip" | "mbox"
     );
-    let time_limit = (BASE_TIME_LIMIT + Duration::from_secs(bytes.len() as u64 >> 20))
-        * if is_container { 4 } else { 1 };
-    let Some(reply) = exchange(child, bytes, time_limit) else {
-        return Err(format!(
+    let time_factor = if is_container { CONTAINER_FACTOR } else { 1 };
+    let reply = ask_child(CONVERT_VERB, path, bytes, time_factor)?;
+    postcard::from_bytes(&reply).unwrap_or_else(|_| Err(CRASHED.into()))
+}
+
+/// The files of an archive, and of the archives in it. `None` if it is no archive.
+pub fn unpack(path: &RelPath, bytes: &[u8]) -> anyhow::Result<Option<Unpacked>> {
+    if !archive::may_be_one(bytes, &path.extension().to_ascii_lowercase()) {
+        return Ok(None);
+    }
+    let reply = ask_child(UNPACK_VERB, path, bytes, CONTAINER_FACTOR).map_err(|it| anyhow!(it))?;
+    let (contents, mut rest) = postcard::take_from_bytes::<Contents>(&reply).ok().context(CRASHED)?;
+    let Some((lengths, others)) = contents.map_err(|it| anyhow!(it))? else {
+        return Ok(None);
+    };
+    let mut documents = Vec::new();
+    for (name, length) in lengths {
+        let bytes = rest.split_off(..length).context(CRASHED)?.to_vec();
+        documents.push(Member { name, bytes });
+    }
+    Ok(Some(Unpacked { documents, others }))
+}
+
+fn ask_child(verb: &str, path: &RelPath, bytes: &[u8], time_factor: u32) -> Result<Vec<u8>, String> {
+    let child = spawn_converter(verb, path).map_err(|error| {
+        format!("its converter could not be started ({error}): touch the file to try again")
+    })?;
+    let time_limit = (BASE_TIME_LIMIT + Duration::from_secs(bytes.len() as u64 >> 20)) * time_factor;
+    exchange(child, bytes, time_limit).ok_or_else(|| {
+        format!(
             "it took over the limit of {} s to convert: split it, or touch it to try again",
             time_limit.as_secs()
-        ));
-    };
-    // A child that crashed leaves no reply, or half of one.
-    postcard::from_bytes(&reply).unwrap_or_else(|_| {
-        Err("it is broken, or needs more than the limit of 900 MiB of memory: export it again, or split it".into())
+        )
     })
 }
 
-fn spawn_converter(path: &RelPath) -> io::Result<Child> {
+fn spawn_converter(verb: &str, path: &RelPath) -> io::Result<Child> {
     // The program's file may have been replaced by an upgrade since it started.
     let running_program = Path::new("/proc/self/exe");
     let mut command = if cfg!(target_os = "linux") && running_program.exists() {
@@ -111,7 +143,7 @@ fn spawn_converter(path: &RelPath) -> io::Result<Child> {
         Command::new(std::env::current_exe()?)
     };
     command
-        .args([CONVERT_VERB, path.as_str()])
+        .args([verb, path.as_str()])
         .env_clear()
         .env("RAYON_NUM_THREADS", "1")
         // The allocator would reserve more addresses at the start than the child's limit allows.
@@ -150,23 +182,44 @@ fn exchange(mut child: Child, request: &[u8], time_limit: Duration) -> Option<Ve
     })
 }
 
-/// The whole of the child process: a document on standard input, the outcome on standard output.
-pub fn convert_as_child(name: &str) -> ExitCode {
+/// The whole of the child process: a file on standard input, the outcome on standard output.
+pub fn run_as_child(verb: &str, name: &str) -> ExitCode {
     #[cfg(target_os = "linux")]
     let _ = rlimit::Resource::AS.set(MAX_MEMORY, MAX_MEMORY);
-    match convert_standard_input(name) {
+    match answer_standard_input(verb, &RelPath::root().child(name)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(_) => ExitCode::FAILURE,
     }
 }
 
-fn convert_standard_input(name: &str) -> anyhow::Result<()> {
+fn answer_standard_input(verb: &str, path: &RelPath) -> anyhow::Result<()> {
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes)?;
-    let outcome = convert(&RelPath::root().child(name), &bytes);
     let mut stdout = io::stdout();
-    stdout.write_all(&postcard::to_stdvec(&outcome)?)?;
+    if verb == UNPACK_VERB {
+        write_unpacked(path, &bytes, &mut stdout)?;
+    } else {
+        stdout.write_all(&postcard::to_stdvec(&convert(path, &bytes))?)?;
+    }
     Ok(stdout.flush()?)
+}
+
+fn write_unpacked(path: &RelPath, bytes: &[u8], output: &mut impl Write) -> anyhow::Result<()> {
+    let mut documents = Vec::new();
+    let contents: Contents = match archive::unpack(bytes, &path.extension().to_ascii_lowercase()) {
+        Ok(Some(unpacked)) => {
+            documents = unpacked.documents;
+            let lengths = documents.iter().map(|it| (it.name.clone(), it.bytes.len()));
+            Ok(Some((lengths.collect(), unpacked.others)))
+        }
+        Ok(None) => Ok(None),
+        Err(error) => Err(format!("{error:#}")),
+    };
+    output.write_all(&postcard::to_stdvec(&contents)?)?;
+    for document in documents {
+        output.write_all(&document.bytes)?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

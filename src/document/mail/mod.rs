@@ -61,7 +61,7 @@ impl Mail {
         );
 
         // In a mailbox, each message has its own day, and its attachments have that too.
-        let day = self.day.filter(|_| place.is_some());
+        let day = if place.is_some() { self.day } else { None };
         let first = draft.segments.len();
         draft.segments.push(Segment::new(place, markdown));
         for (name, bytes) in &self.attachments {

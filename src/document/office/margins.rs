@@ -1,11 +1,12 @@
 //! What a reader sees beside the body, and the converter leaves out: comments, headers and footers,
-//! charts' titles, and a sheet's text boxes. Each is a line of a list, and is said once.
+//! charts' titles, the words in drawn pictures, and a sheet's text boxes. Each is a line of a list, and is said once.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
+use super::metafile;
 use super::package::Package;
 use super::xml::{self, Element};
 use crate::base::text::{clip, has_words, one_line, pattern};
@@ -55,8 +56,28 @@ impl Margins {
         }
     }
 
+    pub fn add_picture(&mut self, bytes: &[u8]) {
+        self.add("Picture", &metafile::text(bytes));
+    }
+
+    /// The pictures that the part at `path` shows. Older programs put them in a drawing of their own.
+    fn add_pictures(&mut self, package: &mut Package, path: &str) {
+        let mut links = package.links(path);
+        if let Some(drawing) = links.iter().find(|link| link.kind == "vmlDrawing") {
+            let drawn = package.links(&drawing.path);
+            links.extend(drawn);
+        }
+        for link in links {
+            let name = link.path.to_ascii_lowercase();
+            if name.ends_with(".emf") || name.ends_with(".wmf") {
+                self.add_picture(&package.bytes(&link.path));
+            }
+        }
+    }
+
     pub fn add_of_docx(&mut self, package: &mut Package) {
         const BODY: &str = "word/document.xml";
+        self.add_pictures(package, BODY);
         for (kind, label) in [("header", "Header"), ("footer", "Footer")] {
             for part in package.linked(BODY, kind) {
                 // A text box is there twice: once more for older programs.
@@ -107,6 +128,7 @@ impl Margins {
             }
         }
         self.add_chart_titles(package, path, shown);
+        self.add_pictures(package, path);
         for part in package.linked(path, "comments") {
             let mut authors = names(&package.read("ppt/commentAuthors.xml"), "cmAuthor", "name");
             authors.extend(names(&package.read("ppt/authors.xml"), "author", "name"));
@@ -143,11 +165,13 @@ impl Margins {
         for link in package.links(path) {
             if link.kind == "drawing" {
                 self.add_chart_titles(package, &link.path, "");
+                self.add_pictures(package, &link.path);
                 for shape in xml::elements(&package.read(&link.path), "txBody") {
                     self.add("Text box", &xml::paragraphs(shape.content).join(" "));
                 }
             }
         }
+        self.add_pictures(package, path);
         self.add_comments_on_cells(package, path);
     }
 

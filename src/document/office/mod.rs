@@ -1,6 +1,7 @@
 //! Word processors' files, slides, sheets and e-books.
 
 mod margins;
+mod metafile;
 mod package;
 mod rewrite;
 mod sheets;
@@ -47,6 +48,11 @@ pub fn read(input: &Input) -> Result<Draft> {
         (Format::Pptx, Some(package)) => segments = slides::segments(package, &markdown),
         (Format::Docx, Some(package)) => margins.add_of_docx(package),
         (Format::Odt, Some(package)) => margins.add_of_odt(package),
+        (Format::Ppt | Format::Doc | Format::Rtf, _) => {
+            for picture in anydoc::to_document(bytes, format).map_err(explain)?.assets {
+                margins.add_picture(&picture.bytes);
+            }
+        }
         _ => {}
     }
     if segments.is_empty() {
@@ -59,9 +65,10 @@ pub fn read(input: &Input) -> Result<Draft> {
 }
 
 pub fn detect_format(bytes: &[u8], extension: &str) -> Option<Format> {
-    if let Some(format) = Format::from_bytes(bytes) {
-        return Some(format);
-    }
+    Format::from_bytes(bytes).or_else(|| named_format(extension))
+}
+
+pub fn named_format(extension: &str) -> Option<Format> {
     match Format::from_extension(extension)? {
         // Neither has any of the `SIGNATURES`, so the extension is wrong.
         Format::Csv | Format::Pdf => None,

@@ -33,12 +33,18 @@ impl<'a> Package<'a> {
         self.0.file_names().map(str::to_owned).collect()
     }
 
+    /// Empty if there is no such part.
+    pub fn bytes(&mut self, path: &str) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        if let Ok(file) = self.0.by_name(path) {
+            let _ = file.take(MAX_PART_BYTES).read_to_end(&mut bytes);
+        }
+        bytes
+    }
+
     /// Empty if there is no such part, or it is not text.
     pub fn read(&mut self, path: &str) -> String {
-        let mut text = String::new();
-        if let Ok(file) = self.0.by_name(path) {
-            let _ = file.take(MAX_PART_BYTES).read_to_string(&mut text);
-        }
+        let text = String::from_utf8(self.bytes(path)).unwrap_or_default();
         text.trim_start_matches('\u{feff}').to_owned()
     }
 

@@ -45,7 +45,10 @@ fn superscripts(part: &str) -> Vec<Edit> {
     let mut edits = Vec::new();
     let mut end_of_raised = None;
     for run in xml::elements(part, "r") {
-        let Some(text) = xml::first(run.content, "t").filter(|_| is_raised(&run)) else {
+        if !is_raised(&run) {
+            continue;
+        }
+        let Some(text) = xml::first(run.content, "t") else {
             continue;
         };
         // One exponent may be several runs: `-` and `6`.

@@ -7,13 +7,13 @@ use rayon::prelude::*;
 
 use super::command::{Add, Origin};
 use crate::base::{RelPath, dates, encoding, secrets};
-use crate::document::archive::{self, Member, Unpacked};
+use crate::document::archive::{Member, Unpacked};
 use crate::document::{self, slack};
 use crate::model::{LeftOut, Project};
 use crate::ops::{Call, Caller, PathReason, Resource, today};
 use crate::page::{frontmatter, markup};
 use crate::snapshot::Workspace;
-use crate::source::documents::ReadAhead;
+use crate::source::documents::{self, ReadAhead};
 use crate::source::{incoming, web};
 
 /// The files to keep, and those that were refused.
@@ -79,9 +79,9 @@ pub fn sources(workspace: &Workspace, request: &Add, call: &Call) -> Result<Inco
 /// An archive is unpacked, as one on the disk is.
 fn take_sent(name: &RelPath, bytes: &[u8], date: Option<&str>) -> Result<Incoming> {
     let mut gathered = Incoming::default();
-    if archive::has_signature(bytes, &name.extension().to_ascii_lowercase()) {
+    if let Some(unpacked) = documents::unpack(name, bytes)? {
         gathered.date = date.map(str::to_owned);
-        let members = gathered.unpack(name, bytes, true)?;
+        let members = gathered.members_of(name, unpacked, true)?;
         gathered.convert(members);
         if let Some(failure) = gathered.failed.first()
             && gathered.files.is_empty()
@@ -128,8 +128,8 @@ fn read_from_disk(
                 "it is ignored, so it is not taken from a chat: the user can copy it into raw/"
             );
             let bytes = incoming::read(path, name, &root, is_restricted)?;
-            if archive::has_signature(&bytes, &name.extension().to_ascii_lowercase()) {
-                members.extend(gathered.unpack(name, &bytes, is_chat)?);
+            if let Some(unpacked) = documents::unpack(name, &bytes)? {
+                members.extend(gathered.members_of(name, unpacked, is_chat)?);
             } else {
                 loose.documents.push(Member {
                     name: name.clone(),
@@ -180,8 +180,8 @@ impl Incoming {
     }
 
     /// The documents of an archive, in a folder of its name.
-    fn unpack(&mut self, name: &RelPath, bytes: &[u8], is_restricted: bool) -> Result<Vec<Member>> {
-        let Unpacked { documents, others } = archive::unpack(bytes)?;
+    fn members_of(&mut self, name: &RelPath, unpacked: Unpacked, is_restricted: bool) -> Result<Vec<Member>> {
+        let Unpacked { documents, others } = unpacked;
         ensure!(
             !documents.is_empty(),
             "it is an archive with no document in it"

@@ -210,3 +210,38 @@ fn a_big_table_is_one_task_and_its_rows_are_found() {
         &["| Part | Place | Count |", "| part3777 | shelf 17 | 3777 |"],
     );
 }
+
+/// An EMF with each text at its `x` and `y`, in letters that are 10 wide.
+fn emf(texts: &[(u32, u32, &str)]) -> Vec<u8> {
+    let mut fields = vec![1, 44, 0, 0, 0, 0, 0, 0, 0, 0, u32::from_le_bytes(*b" EMF")];
+    for &(x, y, text) in texts {
+        let letters: Vec<u32> = text.encode_utf16().map(u32::from).collect();
+        let length = letters.len() as u32;
+        let advances = 76 + length.div_ceil(2) * 4;
+        fields.extend([84, advances + length * 4, 0, 0, 0, 0, 1, 0, 0]);
+        fields.extend([x, y, length, 76, 0, 0, 0, 0, 0, advances]);
+        let pairs = letters.chunks(2);
+        fields.extend(pairs.map(|pair| pair[0] | pair.get(1).unwrap_or(&0) << 16));
+        fields.extend(letters.iter().map(|_| 10));
+    }
+    fields.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+#[test]
+fn the_words_of_a_drawn_picture_are_read() {
+    let chart = emf(&[(0, 0, "Crat"), (40, 0, "es"), (90, 0, "März"), (0, 20, "30")]);
+    let body = "<w:body><w:p><w:r><w:t>See the chart.</w:t></w:r></w:p></w:body>";
+    for (picture, expected) in [(&chart[..], "Crates März; 30"), (&chart[..chart.len() - 5], "Crates März")] {
+        let files = [
+            ("word/document.xml", part("w:document", body).into_bytes()),
+            ("word/_rels/document.xml.rels", links(&[("image", "c.emf")]).into_bytes()),
+            ("word/c.emf", picture.to_vec()),
+        ];
+        assert_has(&read("a.docx", zip(&files)), &[&format!("Picture: {expected}")]);
+    }
+
+    // A WMF's header, and one text.
+    let wmf = format!("010009000003{}{}", "00".repeat(12), "09000000210506004170706c657300000000");
+    let rtf = format!(r"{{\rtf1 See the chart.{{\pict\wmetafile8 {wmf}}}}}");
+    assert_has(&read("a.rtf", rtf), &["Picture: Apples"]);
+}

@@ -116,6 +116,13 @@ fn an_archive_stays_in_its_folder_and_within_its_limits() {
 }
 
 #[test]
+fn an_office_file_is_not_unpacked_whatever_its_name() {
+    let project = Project::new("");
+    add(&project, "report.zip", super::office::docx());
+    assert_has(&project.ok(&["read-page", "raw/report.zip"]), &["It removes 10"]);
+}
+
+#[test]
 fn adding_a_folder_names_what_it_leaves_out() {
     let project = Project::new(
         "//- in/a.eml\nSubject: Hello\n\nWords.\n//- in/x.json\n{}\n//- in/y.json\n[]",
