@@ -78,8 +78,13 @@ impl DriftMarks {
 
     /// The same for a row of an excerpt: a line, or a sentence that starts on it and may run on.
     pub fn after_row(&self, number: u32, row: &str) -> String {
+        trailing_mark(self.of_row(number, row))
+    }
+
+    /// Why such a row is false.
+    pub fn of_row(&self, number: u32, row: &str) -> Option<String> {
         if let Some(reasons) = self.of_statements_on(number) {
-            return trailing_mark(Some(reasons));
+            return Some(reasons);
         }
         let near = Lines::new(number, number + MAX_SENTENCE_LINES);
         let mut found: Vec<&Drift> = self
@@ -88,17 +93,17 @@ impl DriftMarks {
             .filter(|drift| near.contains(drift.line))
             .collect();
         if found.is_empty() {
-            return String::new();
+            return None;
         }
         let is_whole_line = Lines::one(number)
             .of(&self.text)
             .any(|(_, line)| one_line(line) == one_line(row));
         if is_whole_line {
-            return self.after_line(number);
+            return self.of_line(number);
         }
         let dotted = Symbol::dotted_name(&row.replace("\\_", "_"));
         found.retain(|drift| row.contains(&drift.name) || dotted.contains(&drift.name));
-        trailing_mark(reasons(found.into_iter()))
+        reasons(found.into_iter())
     }
 
     /// What stands before a statement of a page.

@@ -74,7 +74,7 @@ impl<'a> InHand<'a> {
         Ok(is_news.then_some(in_hand))
     }
 
-    fn change<'s>(&'s self, snapshot: &'s Snapshot) -> Change<'s> {
+    pub fn change<'s>(&'s self, snapshot: &'s Snapshot) -> Change<'s> {
         Change {
             now: snapshot,
             before: &self.compared.before,

@@ -3,7 +3,7 @@
 mod actor;
 mod answer;
 pub mod approval;
-mod change;
+pub mod change;
 mod draft;
 pub mod ingest;
 pub mod lint;
@@ -14,7 +14,7 @@ pub mod read_index;
 pub mod read_page;
 mod reference;
 mod renamed_folders;
-mod render;
+pub mod render;
 mod request;
 
 use anyhow::Result;

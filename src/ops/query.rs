@@ -8,10 +8,11 @@ use super::change::InHand;
 use super::meaning::ByMeaning;
 use super::{Answer, Call, Hit, Query, QueryDetails, Reply, Route, reference, render};
 use crate::base::{RelPath, limits};
-use crate::retrieval::authorship;
+use crate::retrieval::authorship::{self, Authored};
 use crate::retrieval::ranking::{Ranking, Tier, Weights};
 use crate::retrieval::timeline::Timeline;
 use crate::retrieval::{Filter, Intent, Lead, LookedUp, Results, Search, When};
+use crate::search::Index;
 use crate::snapshot::Snapshot;
 
 pub(super) const DEFAULT_BUDGET: usize = 3_000;
@@ -20,6 +21,36 @@ const BRIEF_BUDGET: usize = 1_000;
 pub(super) const DEFAULT_LIMIT: usize = 10;
 const TIMELINE_LIMIT: usize = 25;
 const MAX_WORDINGS: usize = 20;
+
+/// What a question leads to, before any text is made of it.
+pub enum Found<'a> {
+    /// Those at or below a path that a filter accepts.
+    Pages(&'a Filter, &'a RelPath),
+    /// With the most events to show.
+    Timeline(Timeline<'a>, usize),
+    Change(InHand<'a>, &'a Index),
+    Searched(Box<Searched<'a>>),
+}
+
+pub struct Searched<'a> {
+    pub search: &'a Search<'a>,
+    pub intent: &'a Intent<'a>,
+    pub results: Results<'a>,
+    /// What a person whom the question names has written.
+    pub authored: Vec<Authored<'a>>,
+    /// The change that a part of the question is about.
+    pub in_hand: Option<InHand<'a>>,
+}
+
+/// For a front end that makes no text of it. `take` also gets the notices.
+pub fn find<T>(
+    snapshot: &Snapshot,
+    request: &Query,
+    call: &Call,
+    take: impl FnOnce(Found, Vec<String>) -> Result<T>,
+) -> Result<T> {
+    retrieve(snapshot, request, Some(ByMeaning::default()), call, take)
+}
 
 pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<QueryDetails>> {
     answer(
@@ -48,6 +79,39 @@ fn answer(
     by_meaning: Option<ByMeaning>,
     call: &Call,
 ) -> Result<Answer<QueryDetails>> {
+    retrieve(snapshot, request, by_meaning, call, |found, notices| {
+        let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
+        let reply_within = |default| Reply::new(request.budget.unwrap_or(default), notices);
+        Ok(match found {
+            Found::Pages(filter, scope) => {
+                let limit = request.limit.unwrap_or(usize::MAX);
+                let mut reply = reply_within(BRIEF_BUDGET)?;
+                let hits = render::listing::pages(snapshot, filter, scope, limit, &mut reply);
+                reply.finish(QueryDetails::from_index(hits))
+            }
+            Found::Timeline(timeline, limit) => {
+                show_timeline(snapshot, &timeline, limit, reply_within(full_budget)?)
+            }
+            Found::Change(change, index) => {
+                let mut reply = reply_within(full_budget)?;
+                let hits = distinct(change.push(snapshot, index, &mut reply), limit);
+                reply.finish(QueryDetails::from_index(hits))
+            }
+            Found::Searched(searched) => {
+                let budget = if searched.is_brief() { BRIEF_BUDGET } else { full_budget };
+                show_searched(snapshot, request, &searched, reply_within(budget)?)
+            }
+        })
+    })
+}
+
+fn retrieve<T>(
+    snapshot: &Snapshot,
+    request: &Query,
+    by_meaning: Option<ByMeaning>,
+    call: &Call,
+    take: impl FnOnce(Found, Vec<String>) -> Result<T>,
+) -> Result<T> {
     let text = question_of(request);
     let mut filter = match request.filter.as_deref() {
         Some(filter) if !filter.trim().is_empty() => Some(Filter::parse(filter)?),
@@ -62,35 +126,25 @@ fn answer(
         filter = Some(filter.unwrap_or_default().within(period));
         notices.push(format!("only what is dated {period}"));
     }
-    let reply_within = |default| Reply::new(request.budget.unwrap_or(default), notices.clone());
 
     if text.is_empty() {
         let Some(filter) = filter else {
             bail!("`question` is missing: give some words or an identifier, or a `filter`");
         };
-        let limit = request.limit.unwrap_or(usize::MAX);
         if filter.is_on_dates_only() {
             let timeline = Timeline::of_period(snapshot, &filter, &scope);
-            return Ok(show_timeline(
-                snapshot,
-                &timeline,
-                limit,
-                reply_within(full_budget)?,
-            ));
+            let limit = request.limit.unwrap_or(usize::MAX);
+            return take(Found::Timeline(timeline, limit), notices);
         }
-        let mut reply = reply_within(BRIEF_BUDGET)?;
-        let hits = render::listing::pages(snapshot, &filter, &scope, limit, &mut reply);
-        return Ok(reply.finish(QueryDetails::from_index(hits)));
+        return take(Found::Pages(&filter, &scope), notices);
     }
 
     let intent = Intent::parse(text, &request.also, &snapshot.root);
-    let in_hand = InHand::find(snapshot, request, &intent, &scope)?;
+    let mut in_hand = InHand::find(snapshot, request, &intent, &scope)?;
     let index = snapshot.search(call.progress)?;
     let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
-    if let Some(change) = in_hand.as_ref().filter(|change| change.is_all) {
-        let mut reply = reply_within(full_budget)?;
-        let hits = distinct(change.push(snapshot, &index, &mut reply), limit);
-        return Ok(reply.finish(QueryDetails::from_index(hits)));
+    if let Some(change) = in_hand.take_if(|change| change.is_all) {
+        return take(Found::Change(change, &index), notices);
     }
 
     let weights = weights()?;
@@ -113,66 +167,82 @@ fn answer(
         let timeline = Timeline::of_subject(&search, &intent.question);
         if !timeline.events.is_empty() {
             let limit = request.limit.unwrap_or(TIMELINE_LIMIT);
-            return Ok(show_timeline(
-                snapshot,
-                &timeline,
-                limit,
-                reply_within(full_budget)?,
-            ));
+            return take(Found::Timeline(timeline, limit), notices);
         }
     }
     let mut results = search.run(&intent);
 
     let authored = authorship::find(&snapshot.project, text, &scope);
-    let is_brief = in_hand.is_none()
-        && authored.is_empty()
-        && results.looked_up.is_empty()
-        && results
-            .ranking
-            .as_ref()
-            .is_some_and(Ranking::is_answered_briefly);
-    let mut reply = reply_within(if is_brief { BRIEF_BUDGET } else { full_budget })?;
     if !index.is_complete() {
-        reply.notice("incomplete: the search index is still being built. Ask again shortly");
+        notices.push("incomplete: the search index is still being built. Ask again shortly".into());
     }
-    if let Some(notice) = by_meaning.as_ref().and_then(ByMeaning::notice) {
-        reply.notice(notice);
-    }
+    notices.extend(by_meaning.as_ref().and_then(ByMeaning::notice));
     // What a person wrote is an answer, whether or not anything else speaks of them.
     if !authored.is_empty() && results.is_empty() {
         results.ranking = None;
     }
     if results.is_empty() && in_hand.is_none() {
-        note_gaps(snapshot, &scope, &mut reply);
+        notices.extend(gaps(snapshot, &scope));
     }
     if request.since.is_some() && in_hand.is_none() {
-        reply.notice("`since` is not used: it is for the question \"my changes\"");
+        notices.push("`since` is not used: it is for the question \"my changes\"".into());
     }
-    for notice in super::approval::notices_of_question(snapshot, text) {
-        reply.notice(notice);
+    notices.extend(super::approval::notices_of_question(snapshot, text));
+    let searched = Searched {
+        search: &search,
+        intent: &intent,
+        results,
+        authored,
+        in_hand,
+    };
+    take(Found::Searched(Box::new(searched)), notices)
+}
+
+impl Searched<'_> {
+    fn is_brief(&self) -> bool {
+        let ranking = self.results.ranking.as_ref();
+        self.in_hand.is_none()
+            && self.authored.is_empty()
+            && self.results.looked_up.is_empty()
+            && ranking.is_some_and(Ranking::is_answered_briefly)
     }
-    let mut hits =
-        in_hand.map_or_else(Vec::new, |change| change.push(snapshot, &index, &mut reply));
-    hits.extend(render::authorship::push(snapshot, &authored, &mut reply));
+
+    pub fn confidence(&self) -> f64 {
+        match self.authored[..] {
+            [] => (self.results.confidence() * 1_000.0).round() / 1_000.0,
+            _ => 1.0,
+        }
+    }
+}
+
+fn show_searched(
+    snapshot: &Snapshot,
+    request: &Query,
+    searched: &Searched,
+    mut reply: Reply,
+) -> Answer<QueryDetails> {
+    let Searched { search, intent, results, authored, in_hand } = searched;
+    let mut hits = match in_hand {
+        Some(change) => change.push(snapshot, search.index, &mut reply),
+        None => Vec::new(),
+    };
+    hits.extend(render::authorship::push(snapshot, authored, &mut reply));
     let without_results = reply.clone();
-    let mut found = push_results(&search, &intent, &results, &mut reply);
+    let mut found = push_results(search, intent, results, &mut reply);
     // Only the text tells whether it shows a doc, and a notice is paid for before the text.
     if let Some(notice) =
         render::unchecked::after_showing(snapshot, found.iter().map(|hit| &hit.path))
     {
         reply = without_results;
         reply.notice(notice);
-        found = push_results(&search, &intent, &results, &mut reply);
+        found = push_results(search, intent, results, &mut reply);
     }
     hits.extend(found);
-    let hits = distinct(hits, limit);
+    let hits = distinct(hits, search.limit);
     let mut answer = reply.finish(QueryDetails {
-        route: route_taken(search.lead, &results),
+        route: route_taken(search.lead, results),
         hits,
-        confidence: match authored[..] {
-            [] => (results.confidence() * 1_000.0).round() / 1_000.0,
-            _ => 1.0,
-        },
+        confidence: searched.confidence(),
         ..QueryDetails::default()
     });
     if let Some(ranking) = &results.ranking
@@ -185,7 +255,7 @@ fn answer(
         );
         answer.details.explanation = Some(explanation);
     }
-    Ok(answer)
+    answer
 }
 
 fn show_timeline(
@@ -203,17 +273,18 @@ fn show_timeline(
 }
 
 /// "Not here" is true only of what is read.
-fn note_gaps(snapshot: &Snapshot, scope: &RelPath, reply: &mut Reply) {
+fn gaps(snapshot: &Snapshot, scope: &RelPath) -> Option<String> {
     let mut gaps = snapshot.gaps(scope);
     gaps.retain(|gap| gap.kind.may_hide_answer());
     // Every answer has a notice of this one already.
     if let Some(noted) = snapshot.gap_of_missing_code() {
         gaps.retain(|gap| gap.kind != noted.kind);
     }
-    if !gaps.is_empty() {
-        let gaps: Vec<String> = gaps.iter().map(|gap| gap.describe(2)).collect();
-        reply.notice(format!("not searched: {}", gaps.join("; ")));
+    if gaps.is_empty() {
+        return None;
     }
+    let gaps: Vec<String> = gaps.iter().map(|gap| gap.describe(2)).collect();
+    Some(format!("not searched: {}", gaps.join("; ")))
 }
 
 /// `since` alone asks for the change.

@@ -7,7 +7,8 @@ mod ties;
 
 use anyhow::{Result, bail};
 
-pub use query::query;
+pub use query::{projects_asked, query};
+pub use ties::between_projects;
 
 use super::{
     Answer, Call, Ingest, Lint, LintDetails, NoDetails, PageDetails, ReadIndex, Reference, lint,

@@ -121,6 +121,12 @@ pub fn query(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer
     })
 }
 
+/// As [`addressed`], with each mount by its name.
+pub fn projects_asked<'a>(snapshot: &'a Snapshot, request: &Query) -> Vec<(Option<&'a str>, Query)> {
+    let roots = addressed(snapshot, request).into_iter();
+    roots.map(|(root, request)| (root.name, request)).collect()
+}
+
 /// The projects that a request is for, each with the request in its own terms. There is at least one.
 fn addressed<'a>(snapshot: &'a Snapshot, request: &Query) -> Vec<(Root<'a>, Query)> {
     let mut question = request.question.clone().unwrap_or_default();

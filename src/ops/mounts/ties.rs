@@ -5,6 +5,7 @@ use crate::base::Lines;
 use crate::graph::{self, Code, Route, Tie};
 use crate::model::Source;
 use crate::ops::Reference;
+use crate::ops::render::Line;
 use crate::snapshot::Snapshot;
 
 const MAX_TIES: usize = 8;
@@ -58,9 +59,34 @@ impl<'a> Place<'a> {
 
 /// A line for each request that starts or ends in one of the places.
 pub(super) fn lines(snapshot: &Snapshot, places: &[Place]) -> String {
+    let ties = of_places(snapshot, places);
+    if ties.is_empty() {
+        return String::new();
+    }
+    let mut lines = vec!["Between repositories:".to_owned()];
+    lines.extend(ties.iter().take(MAX_TIES).map(|tie| tie.text.clone()));
+    if ties.len() > MAX_TIES {
+        lines.push(format!(
+            "[{} more: read one function]",
+            ties.len() - MAX_TIES
+        ));
+    }
+    lines.join("\n")
+}
+
+/// The same for the viewer, whose references have `@NAME/` before them if they are in a mount.
+pub fn between_projects(snapshot: &Snapshot, references: &[String]) -> Vec<Line> {
+    let places = references.iter().filter_map(|reference| {
+        let (root, rest) = Root::of(snapshot, reference);
+        Place::of(root, rest)
+    });
+    of_places(snapshot, &places.collect::<Vec<_>>())
+}
+
+fn of_places(snapshot: &Snapshot, places: &[Place]) -> Vec<Line> {
     let roots = Root::all(snapshot);
     if roots.len() < 2 || !places.iter().any(Place::may_be_tied) {
-        return String::new();
+        return Vec::new();
     }
     let projects: Vec<_> = roots
         .iter()
@@ -75,18 +101,11 @@ pub(super) fn lines(snapshot: &Snapshot, places: &[Place]) -> String {
             is_request_here || (place.is_in(roots[tie.server]) && place.handles(tie.route))
         })
     });
-    if ties.is_empty() {
-        return String::new();
-    }
-    let mut lines = vec!["Between repositories:".to_owned()];
-    lines.extend(ties.iter().take(MAX_TIES).map(|tie| line(&roots, tie)));
-    if ties.len() > MAX_TIES {
-        lines.push(format!(
-            "[{} more: read one function]",
-            ties.len() - MAX_TIES
-        ));
-    }
-    lines.join("\n")
+    let at_request = |tie: &Tie| {
+        let path = roots[tie.client].path(&tie.request.file);
+        Line::at(&path, tie.request.line, line(&roots, tie))
+    };
+    ties.iter().map(at_request).collect()
 }
 
 /// `- @web/src/api.ts:12 signIn requests POST /login, served by login at @api/src/auth.py:20`

@@ -8,8 +8,8 @@ use crate::ops::Hit;
 pub(super) const CUT_NOTICE_TOKENS: usize = 20;
 
 pub struct Line {
-    pub(super) text: String,
-    place: Option<(RelPath, u32)>,
+    pub text: String,
+    pub place: Option<(RelPath, u32)>,
 }
 
 impl Line {
@@ -20,7 +20,7 @@ impl Line {
         }
     }
 
-    pub(super) fn at(path: &RelPath, line: u32, text: String) -> Self {
+    pub(in crate::ops) fn at(path: &RelPath, line: u32, text: String) -> Self {
         Self {
             text,
             place: Some((path.clone(), line)),

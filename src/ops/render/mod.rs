@@ -10,7 +10,7 @@ mod impact;
 mod line;
 pub mod listing;
 pub mod occurrences;
-mod paths;
+pub mod paths;
 pub mod ranked;
 pub mod relations;
 mod reply;
@@ -18,8 +18,7 @@ pub mod routes;
 pub mod timeline;
 pub mod unchecked;
 
-use line::Line;
-pub use line::push_lines;
+pub use line::{Line, push_lines};
 pub use reply::Reply;
 
 use crate::base::text::list;
@@ -81,7 +80,7 @@ fn call_and_target(project: &Project, call: &Call, limit: usize) -> Option<Strin
     Some(text)
 }
 
-fn certainty_label(certainty: Certainty) -> &'static str {
+pub fn certainty_label(certainty: Certainty) -> &'static str {
     match certainty {
         Certainty::Sure => "Used by",
         Certainty::Possible(Implicit::Decorator) => "Possibly, as a decorator",

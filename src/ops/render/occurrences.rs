@@ -20,7 +20,7 @@ enum Quote {
     None,
 }
 
-const GROUPS: [(&str, &[Role]); 7] = [
+pub const GROUPS: [(&str, &[Role]); 7] = [
     ("Code", &[Role::Code]),
     ("Tests", &[Role::Test]),
     ("Examples", &[Role::Example]),
@@ -99,7 +99,7 @@ fn listing(wiki: &Wiki, found: &Occurrences, quote: Quote) -> Vec<Line> {
     lines
 }
 
-fn summary(found: &Occurrences) -> String {
+pub fn summary(found: &Occurrences) -> String {
     if found.files.is_empty() && found.is_complete && found.bulk.is_empty() {
         return format!(
             "No source has \"{}\" as it is typed{}.",

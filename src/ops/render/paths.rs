@@ -7,7 +7,7 @@ use crate::graph::{
 };
 use crate::model::Symbol;
 
-pub(super) fn lines(from: Code, to: Symbol, trail: &Trail) -> Vec<Line> {
+pub fn lines(from: Code, to: Symbol, trail: &Trail) -> Vec<Line> {
     let ends = format!(
         "from {} to {} :{}",
         name(from),
@@ -136,7 +136,7 @@ fn loose_end(end: &LooseEnd) -> Line {
 }
 
 /// The HTTP requests that some code makes, each with its handler.
-pub(super) fn requests(wiki: &Wiki, code: Code) -> Vec<Line> {
+pub fn requests(wiki: &Wiki, code: Code) -> Vec<Line> {
     let routes = wiki.routes();
     let line = |request: &Request| {
         let action = match routes.route_of(request) {

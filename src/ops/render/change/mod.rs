@@ -1,8 +1,8 @@
 //! The review of a change as text: what changed, what it broke, whom it affects, what to run and what to update.
 
 mod edits;
-mod tests_to_run;
-mod users;
+pub mod tests_to_run;
+pub mod users;
 
 use std::collections::BTreeMap;
 

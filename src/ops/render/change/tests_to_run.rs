@@ -10,7 +10,7 @@ const MAX_REASONS: usize = 2;
 /// Past this many files, naming them to the runner saves little.
 const MAX_FILES: usize = 15;
 
-pub(super) fn lines(change: Change, review: &Review) -> Vec<Line> {
+pub fn lines(change: Change, review: &Review) -> Vec<Line> {
     let about = change.now.about();
     let whole_suite = || {
         about

@@ -24,7 +24,7 @@ pub(super) fn broken(breakages: &[Breakage]) -> Vec<Line> {
     titled("Left behind, and likely broken:", lines.collect())
 }
 
-fn cause(breakage: &Breakage) -> String {
+pub fn cause(breakage: &Breakage) -> String {
     let cause = match breakage.fault {
         Fault::Name(old) => format!(
             "{} is gone from {}, and still named",
@@ -45,7 +45,7 @@ fn cause(breakage: &Breakage) -> String {
     format!("{cause}{doubt}")
 }
 
-pub(super) fn routes(edits: &[RouteEdit]) -> Vec<Line> {
+pub fn routes(edits: &[RouteEdit]) -> Vec<Line> {
     let is_replaced = |old: &RouteEdit| edits.iter().any(|new| new.former == Some(old.route));
     let edits: Vec<&RouteEdit> = edits.iter().filter(|edit| !is_replaced(edit)).collect();
     let shown = edits.iter().copied().take(MAX_ROUTES);

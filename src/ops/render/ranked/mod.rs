@@ -106,7 +106,7 @@ fn statements_and_files(
     (written, blocks)
 }
 
-fn worth_naming<'r, 'a>(ranking: &'r Ranking<'a>, limit: usize) -> Vec<&'r RankedFile<'a>> {
+pub fn worth_naming<'r, 'a>(ranking: &'r Ranking<'a>, limit: usize) -> Vec<&'r RankedFile<'a>> {
     let best = ranking
         .files
         .iter()
