@@ -170,7 +170,10 @@ impl Links {
             return Some(from.clone());
         }
 
-        let candidates: Vec<RelPath> = base_folders(project, from, target, link.style)
+        let mut folders = base_folders(project, from, target, link.style);
+        // In a vault, the wiki's folder is the root.
+        folders.dedup();
+        let candidates: Vec<RelPath> = folders
             .iter()
             .filter_map(|folder| folder.join(target))
             .collect();

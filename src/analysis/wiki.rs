@@ -27,6 +27,8 @@ pub struct Wiki {
     pub checker: Arc<Checker>,
     /// Likewise.
     pub drift: Arc<Detector>,
+    /// Likewise.
+    pub(super) gists: Arc<conflicts::Gists>,
     derived_from: State,
     graph: Lazy<Graph>,
     test_graph: Lazy<Graph>,
@@ -71,6 +73,7 @@ impl Wiki {
             project,
             checker: Arc::default(),
             drift: Arc::default(),
+            gists: Arc::default(),
             graph: Lazy::default(),
             test_graph: Lazy::default(),
             components: Lazy::default(),

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -14,7 +14,9 @@ use unicode_normalization::char::is_combining_mark;
 const MAX_WORD_BYTES: usize = 64;
 const MAX_CACHED_WORDS: usize = 50_000;
 
-/// The function words of English, sorted for binary search.
+const MAX_STOP_WORD_BYTES: usize = 8;
+
+/// The function words of English.
 const STOP_WORDS: &[&str] = &[
     "a", "about", "after", "also", "an", "and", "any", "are", "as", "at", "be", "been", "being",
     "between", "but", "by", "can", "could", "did", "do", "does", "for", "from", "had", "has",
@@ -85,9 +87,16 @@ thread_local! {
 }
 
 pub fn is_stop_word(word: &str) -> bool {
-    STOP_WORDS
-        .binary_search(&word.to_ascii_lowercase().as_str())
-        .is_ok()
+    static SET: LazyLock<FxHashSet<&[u8]>> =
+        LazyLock::new(|| STOP_WORDS.iter().map(|word| word.as_bytes()).collect());
+    // It is asked of every word of every page, so nothing is allocated.
+    let mut buffer = [0; MAX_STOP_WORD_BYTES];
+    let Some(lowered) = buffer.get_mut(..word.len()) else {
+        return false;
+    };
+    lowered.copy_from_slice(word.as_bytes());
+    lowered.make_ascii_lowercase();
+    SET.contains(&*lowered)
 }
 
 /// Thai, Japanese, Chinese and Korean, where spaces do not mark the ends of words.
@@ -304,6 +313,6 @@ mod tests {
             ["parse", "HTTP", "Header", "v2"]
         );
         assert_eq!(stem("résumé"), stem("resume"));
-        assert!(STOP_WORDS.is_sorted());
+        assert!(STOP_WORDS.iter().all(|word| is_stop_word(word)));
     }
 }

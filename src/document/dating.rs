@@ -45,7 +45,11 @@ pub fn date(document: &mut Document, path: &RelPath, clues: Clues) {
         return;
     }
     let mut written = dates::first(path.name()).or(clues.stated);
-    let month_end = if written.is_none() { dates::end_of_month(path.name()) } else { None };
+    let month_end = if written.is_none() {
+        dates::end_of_month(path.name())
+    } else {
+        None
+    };
     let mut sections = dated_sections(&document.markdown, month_end);
     if let Some(own) = &written {
         // Later ones are plans, and not entries.

@@ -98,7 +98,11 @@ fn answer(
                 reply.finish(QueryDetails::from_index(hits))
             }
             Found::Searched(searched) => {
-                let budget = if searched.is_brief() { BRIEF_BUDGET } else { full_budget };
+                let budget = if searched.is_brief() {
+                    BRIEF_BUDGET
+                } else {
+                    full_budget
+                };
                 show_searched(snapshot, request, &searched, reply_within(budget)?)
             }
         })
@@ -221,7 +225,13 @@ fn show_searched(
     searched: &Searched,
     mut reply: Reply,
 ) -> Answer<QueryDetails> {
-    let Searched { search, intent, results, authored, in_hand } = searched;
+    let Searched {
+        search,
+        intent,
+        results,
+        authored,
+        in_hand,
+    } = searched;
     let mut hits = match in_hand {
         Some(change) => change.push(snapshot, search.index, &mut reply),
         None => Vec::new(),

@@ -109,7 +109,9 @@ pub fn unpack(path: &RelPath, bytes: &[u8]) -> anyhow::Result<Option<Unpacked>> 
         return Ok(None);
     }
     let reply = ask_child(UNPACK_VERB, path, bytes, CONTAINER_FACTOR).map_err(|it| anyhow!(it))?;
-    let (contents, mut rest) = postcard::take_from_bytes::<Contents>(&reply).ok().context(CRASHED)?;
+    let (contents, mut rest) = postcard::take_from_bytes::<Contents>(&reply)
+        .ok()
+        .context(CRASHED)?;
     let Some((lengths, others)) = contents.map_err(|it| anyhow!(it))? else {
         return Ok(None);
     };
@@ -121,11 +123,17 @@ pub fn unpack(path: &RelPath, bytes: &[u8]) -> anyhow::Result<Option<Unpacked>> 
     Ok(Some(Unpacked { documents, others }))
 }
 
-fn ask_child(verb: &str, path: &RelPath, bytes: &[u8], time_factor: u32) -> Result<Vec<u8>, String> {
+fn ask_child(
+    verb: &str,
+    path: &RelPath,
+    bytes: &[u8],
+    time_factor: u32,
+) -> Result<Vec<u8>, String> {
     let child = spawn_converter(verb, path).map_err(|error| {
         format!("its converter could not be started ({error}): touch the file to try again")
     })?;
-    let time_limit = (BASE_TIME_LIMIT + Duration::from_secs(bytes.len() as u64 >> 20)) * time_factor;
+    let time_limit =
+        (BASE_TIME_LIMIT + Duration::from_secs(bytes.len() as u64 >> 20)) * time_factor;
     exchange(child, bytes, time_limit).ok_or_else(|| {
         format!(
             "it took over the limit of {} s to convert: split it, or touch it to try again",

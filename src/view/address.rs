@@ -124,10 +124,9 @@ impl Address {
     }
 
     pub fn url(&self) -> String {
-        let start = |from: &usize| {
-            Some(from.to_string())
-                .filter(|_| *from > 0)
-                .unwrap_or_default()
+        let start = |from: &usize| match from {
+            0 => String::new(),
+            _ => from.to_string(),
         };
         match self {
             Self::Home => "/".to_owned(),

@@ -1,6 +1,6 @@
 //! What every screen is made with: a snapshot, and where its links may lead.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::OnceLock;
@@ -24,6 +24,15 @@ pub struct View<'a> {
     /// The name of the mount, if the snapshot is that of one.
     pub mount: Option<&'a str>,
     pub sharing: Option<&'a Sharing>,
+    pub pace: Cell<Pace>,
+}
+
+/// Whether a screen waits for its slow parts. Only a browser's window can fill them in later.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    Whole,
+    MayDefer,
+    Deferred,
 }
 
 /// Present on a shared server, whose own pages stand beside the viewer's.
@@ -68,8 +77,10 @@ impl Deref for View<'_> {
 impl<'a> View<'a> {
     /// The view of the mount that `@api/src/auth.py` is in, and the rest of that reference. A site holds no mount.
     pub fn mounted<'r>(&self, reference: &'r str) -> Option<(View<'a>, &'r str)> {
-        let found = self.snapshot.mount_of(reference);
-        let (mount, rest) = found.filter(|_| self.site.is_none())?;
+        if self.site.is_some() {
+            return None;
+        }
+        let (mount, rest) = self.snapshot.mount_of(reference)?;
         let view = View {
             snapshot: &mount.snapshot,
             // No screen of a mount asks for it: see `Address::in_mount`.
@@ -77,8 +88,18 @@ impl<'a> View<'a> {
             site: None,
             mount: Some(&mount.name),
             sharing: self.sharing,
+            pace: Cell::new(Pace::Whole),
         };
         Some((view, rest))
+    }
+
+    /// Whether a slow part may be left out for now. If so, the page's script will ask for the whole.
+    pub fn defer(&self) -> bool {
+        if self.pace.get() == Pace::Whole {
+            return false;
+        }
+        self.pace.set(Pace::Deferred);
+        true
     }
 
     /// Whether it is a file of the project or of a mount.

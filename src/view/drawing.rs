@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use math_core::{LatexToMathML, MathDisplay};
 use mermaid_rs_renderer::{RenderOptions, compute_layout, parse_mermaid, render_svg};
 
+use super::context::View;
 use super::html::escape;
 use super::{listing, media};
 use crate::base::Digest;
@@ -14,6 +15,8 @@ use crate::base::text::{clip, one_line};
 const MAX_DIAGRAM_BYTES: usize = 16 << 10;
 /// Nodes and arrows together. The time of a layout grows much faster than their number.
 const MAX_DIAGRAM_PARTS: usize = 160;
+/// A diagram of no more lines than this is laid out in a few milliseconds.
+const FEW_DIAGRAM_LINES: usize = 8;
 const MAX_MATH_BYTES: usize = 4 << 10;
 /// Only what is used of it takes memory. An unoptimised build needs over 16 KiB for each level of nesting.
 const STACK_BYTES: usize = 256 << 20;
@@ -24,11 +27,17 @@ const NO_FONT: &str = "wikic-unmeasured";
 static DRAWN: Mutex<Vec<(Digest, String)>> = Mutex::new(Vec::new());
 const MAX_KEPT_DIAGRAMS: usize = 64;
 
-pub fn diagram(source: &str) -> String {
+pub fn diagram(view: &View, source: &str) -> String {
     let digest = Digest::of(source);
     let drawn = || DRAWN.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some((_, html)) = drawn().iter().find(|(known, _)| *known == digest) {
         return html.clone();
+    }
+    if source.lines().count() > FEW_DIAGRAM_LINES && view.defer() {
+        return format!(
+            "<figure class=\"diagram pending\">Drawing the diagram…<noscript>{}</noscript></figure>",
+            listing::block("", source)
+        );
     }
     let html = figure(source);
     let mut drawn = drawn();

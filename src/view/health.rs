@@ -22,20 +22,15 @@ const FEW: usize = 5;
 /// Up to this many pages and files, lint is quick enough to wait for.
 const FEW_FILES: usize = 1_000;
 
-/// What stands in for the page while lint has yet to run over a large project.
-pub fn placeholder(view: &View) -> Option<Screen> {
-    let files = view.project.pages.len() + view.project.sources.len();
-    if files <= FEW_FILES || view.kept.findings.get().is_some() {
-        return None;
-    }
-    let body = format!(
-        "<p role=\"status\">Checking {files} files…</p>\
-         <noscript><a href=\"?wait=1\">Wait for the result</a></noscript>"
-    );
-    Some(Screen::new("Health", body))
-}
-
 pub fn show(view: &View) -> Result<Screen> {
+    let files = view.project.pages.len() + view.project.sources.len();
+    if files > FEW_FILES && view.kept.findings.get().is_none() && view.defer() {
+        let body = format!(
+            "<p role=\"status\">Checking {files} files…</p>\
+             <noscript><a href=\"?wait=1\">Wait for the result</a></noscript>"
+        );
+        return Ok(Screen::new("Health", body));
+    }
     let findings = findings(view)?;
     let tasks = shown_tasks(view);
     let (cited, stale) = statements(view);
@@ -274,8 +269,8 @@ pub fn finding(view: &View, finding: &Finding) -> String {
         escape(&place)
     };
     // A message may quote the page, and a site holds none of its comments.
-    let page = view.project.pages.get(path).filter(|_| view.site.is_some());
-    if page.is_some_and(|file| file.page.comments().next().is_some()) {
+    let page = view.project.pages.get(path);
+    if view.site.is_some() && page.is_some_and(|file| file.page.comments().next().is_some()) {
         return link;
     }
     format!("{link}<span class=\"about\">{}</span>", with_code(message))
@@ -301,7 +296,9 @@ fn place_of(view: &View, task: &Task) -> Option<Address> {
         let due = checks
             .iter()
             .find(|it| it.citations.iter().any(|check| check.needs_writer()));
-        if let Some(checked) = due.filter(|_| task.kind == Kind::Refresh) {
+        if task.kind == Kind::Refresh
+            && let Some(checked) = due
+        {
             return Some(statement::address(file, checked.statement));
         }
         let sections = task

@@ -286,7 +286,7 @@ impl html::Host for Host<'_> {
             "mermaid" => {
                 let reason = diagrams::staleness(&self.view.project, code);
                 let mark = reason.map(|it| format!("<p class=\"why\">STALE: {}</p>", escape(&it)));
-                mark.unwrap_or_default() + &drawing::diagram(code)
+                mark.unwrap_or_default() + &drawing::diagram(self.view, code)
             }
             "math" => drawing::math(code, true),
             _ => listing::block(language, code),

@@ -100,11 +100,10 @@ impl<'a> Listing<'a> {
         let mut tokens = Vec::new();
         for (span, style) in language.styles(self.text) {
             let lines = index.lines(&span);
-            let Some(name) = self
-                .text
-                .get(span.clone())
-                .filter(|_| lines.overlaps(self.shown))
-            else {
+            if !lines.overlaps(self.shown) {
+                continue;
+            }
+            let Some(name) = self.text.get(span.clone()) else {
                 continue;
             };
             let is_member = self.text[..span.start].ends_with(['.', '>', ':']);

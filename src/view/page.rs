@@ -50,7 +50,9 @@ pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
     }
 
     let mut body = article.whole();
-    if let Some(span) = focus.filter(|_| !body.contains(" id=\"cited\">")) {
+    if let Some(span) = focus
+        && !body.contains(" id=\"cited\">")
+    {
         let line = escape(&page.text[span]);
         body.insert_str(
             0,

@@ -1,7 +1,10 @@
 //! The viewer over HTTP.
 
+use std::cell::Cell;
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use axum::Router;
@@ -11,10 +14,10 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 
 use super::address::{Address, Parameters};
-use super::context::{Kept, Sharing, View};
+use super::context::{Kept, Pace, Sharing, View};
 use super::frame::{self, CONTENT_SECURITY_POLICY, Screen};
-use super::{agent, health, html, media, search};
-use crate::base::Silent;
+use super::{agent, html, media, search};
+use crate::base::{RelPath, Silent};
 use crate::model::{Generations, Layout};
 use crate::snapshot::{Location, Snapshot, Workspace};
 
@@ -27,6 +30,8 @@ struct Viewer {
     workspace: Arc<Workspace>,
     sharing: Option<Sharing>,
     latest: Mutex<Option<Arc<Version>>>,
+    /// Is told of each new version, to prepare its slow pages.
+    preparer: Option<SyncSender<()>>,
 }
 
 /// One state of the project.
@@ -47,16 +52,18 @@ pub fn serve(location: Location, port: Option<u16>, announce: impl FnOnce(&str))
     listener.set_nonblocking(true)?;
     announce(&format!("http://{}/", listener.local_addr()?));
 
-    let warming = Arc::clone(&workspace);
-    std::thread::spawn(move || {
-        // The first file that is opened would wait for the graph of its tests. An error is shown by each page.
-        let _ = warming.with(&Silent, |snapshot| {
-            snapshot.test_graph();
-            Ok(())
-        });
-        warming.warm_up();
+    let (preparer, changes) = mpsc::sync_channel(1);
+    let viewer = Arc::new(Viewer {
+        workspace,
+        sharing: None,
+        latest: Mutex::default(),
+        preparer: Some(preparer),
     });
-    let app = router(workspace, None).layer(middleware::from_fn(only_as_loopback));
+    // In a pool of its own, so that no visitor's work queues behind it.
+    let pool = rayon::ThreadPoolBuilder::new().build()?;
+    let preparing = Arc::clone(&viewer);
+    std::thread::spawn(move || preparing.work_ahead(&pool, &changes));
+    let app = routes(viewer).layer(middleware::from_fn(only_as_loopback));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
@@ -68,14 +75,18 @@ pub fn serve(location: Location, port: Option<u16>, announce: impl FnOnce(&str))
 
 /// Every route of the viewer. It answers anyone who reaches it.
 pub fn router(workspace: Arc<Workspace>, sharing: Option<Sharing>) -> Router {
-    let latest = Mutex::default();
+    routes(Arc::new(Viewer {
+        workspace,
+        sharing,
+        latest: Mutex::default(),
+        preparer: None,
+    }))
+}
+
+fn routes(viewer: Arc<Viewer>) -> Router {
     Router::new()
         .fallback(axum::routing::get(handle))
-        .with_state(Arc::new(Viewer {
-            workspace,
-            sharing,
-            latest,
-        }))
+        .with_state(viewer)
 }
 
 /// `body` in the frame, with nothing of the project.
@@ -117,14 +128,17 @@ async fn handle(
         return respond(StatusCode::OK, asset.media_type, asset.text);
     }
     let is_shared = viewer.sharing.is_some();
-    // Only a browser's window can fill a page in later. Its script, like any other client, waits for the whole.
+    // A page's script, like any other client, waits for the whole.
     let is_window = headers
         .get("sec-fetch-mode")
         .is_some_and(|mode| mode == "navigate");
-    let can_fill_in = is_window && !parameters.contains_key("wait");
+    let pace = if is_window && !parameters.contains_key("wait") {
+        Pace::MayDefer
+    } else {
+        Pace::Whole
+    };
     let answer = move || {
-        let work =
-            |snapshot: &Snapshot| Ok(viewer.answer(snapshot, uri.path(), &parameters, can_fill_in));
+        let work = |snapshot: &Snapshot| Ok(viewer.answer(snapshot, uri.path(), &parameters, pace));
         viewer.workspace.with(&Silent, work)
     };
     let outcome = tokio::task::spawn_blocking(answer).await;
@@ -158,21 +172,67 @@ fn respond(status: StatusCode, media_type: &str, body: impl IntoResponse) -> Res
 }
 
 impl Viewer {
-    fn answer(
-        &self,
-        snapshot: &Snapshot,
-        route: &str,
-        parameters: &Parameters,
-        can_fill_in: bool,
-    ) -> Response {
+    /// Does what the first visit to a page would wait for: at the start, and after each change that an open page sees.
+    fn work_ahead(&self, pool: &rayon::ThreadPool, changes: &Receiver<()>) {
+        // An error is shown by each page.
+        let _ = self.workspace.with(&Silent, |snapshot| {
+            snapshot.test_graph();
+            Ok(())
+        });
+        self.workspace.warm_up();
+        loop {
+            let start = Instant::now();
+            let _ = self.workspace.with(&Silent, |snapshot| {
+                // Comparing the pages takes as long as all the rest.
+                let compare = || (snapshot.conflicts().len(), snapshot.duplicates().len());
+                std::thread::scope(|scope| {
+                    scope.spawn(|| pool.install(compare));
+                    self.prepare(snapshot);
+                });
+                Ok(())
+            });
+            // However often files are saved, it rests for half of the time.
+            std::thread::sleep(start.elapsed());
+            if changes.recv().is_err() {
+                return;
+            }
+        }
+    }
+
+    /// Draws the screens that take a pass over the whole project, for the sake of what is kept on the way.
+    fn prepare(&self, snapshot: &Snapshot) {
         let version = self.version(snapshot);
-        let view = View {
+        let view = self.view(snapshot, &version, Pace::Whole);
+        for address in [
+            Address::Home,
+            Address::File(snapshot.project.layout.architecture()),
+            Address::Map(RelPath::root()),
+            Address::Health,
+        ] {
+            let _ = super::screen(&view, &address);
+        }
+    }
+
+    fn view<'a>(&'a self, snapshot: &'a Snapshot, version: &'a Version, pace: Pace) -> View<'a> {
+        View {
             snapshot,
             kept: &version.kept,
             site: None,
             mount: None,
             sharing: self.sharing.as_ref(),
-        };
+            pace: Cell::new(pace),
+        }
+    }
+
+    fn answer(
+        &self,
+        snapshot: &Snapshot,
+        route: &str,
+        parameters: &Parameters,
+        pace: Pace,
+    ) -> Response {
+        let version = self.version(snapshot);
+        let view = self.view(snapshot, &version, pace);
         if route == "/version" {
             return respond(StatusCode::OK, "text/plain", version.name.clone());
         }
@@ -181,20 +241,13 @@ impl Viewer {
             return respond(StatusCode::OK, HTML, search::suggestions(&view, typed));
         }
         let framed = |status, address: &Address, screen: &Screen| {
-            respond(
-                status,
-                HTML,
-                frame::document(&view, address, screen, &version.name),
-            )
+            let name = match view.pace.get() {
+                Pace::Deferred => UNFINISHED,
+                _ => version.name.as_str(),
+            };
+            respond(status, HTML, frame::document(&view, address, screen, name))
         };
         let found = Address::parse(route, parameters).and_then(|address| {
-            if can_fill_in
-                && matches!(address, Address::Health)
-                && let Some(screen) = health::placeholder(&view)
-            {
-                let page = frame::document(&view, &address, &screen, UNFINISHED);
-                return Ok(respond(StatusCode::OK, HTML, page));
-            }
             let screen = match &address {
                 Address::Attachment(path) => {
                     let (media_type, bytes) = media::read(&view, path)?;
@@ -228,6 +281,10 @@ impl Viewer {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         latest.take_if(|version| version.state != state);
         Arc::clone(latest.get_or_insert_with(|| {
+            if let Some(preparer) = &self.preparer {
+                // If its channel is full, it knows already.
+                let _ = preparer.try_send(());
+            }
             let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
             Arc::new(Version {
                 state,

@@ -343,6 +343,29 @@ fn a_doc_that_starts_with_its_name_is_not_named_again() {
 }
 
 #[test]
+fn a_window_does_not_wait_for_a_large_diagram() {
+    let project = Project::new("//- .obsidian/app.json\n{}");
+    let arrows: String = (0..9).map(|n| format!("n{n} --> n{}\n", n + 1)).collect();
+    project.write(
+        "a.md",
+        format!("Above.\n\n```mermaid\ngraph LR\n{arrows}```\n"),
+    );
+    let viewer = Viewer::of(&project, &[]);
+    let as_window = format!("{}\r\nSec-Fetch-Mode: navigate", viewer.address);
+    let open = || viewer.request("GET /page?name=a", &as_window);
+    assert_has(
+        &open(),
+        &[
+            "Above.",
+            "Drawing the diagram",
+            "data-version=\"unfinished\"",
+        ],
+    );
+    assert_has(&viewer.get("/page?name=a"), &["alt=\"Diagram"]);
+    assert_lacks(&open(), &["Drawing the diagram", "unfinished"]);
+}
+
+#[test]
 fn a_window_does_not_wait_for_the_health_of_a_large_wiki() {
     let project = Project::new("//- .obsidian/app.json\n{}");
     for number in 0..1_001 {
@@ -350,6 +373,9 @@ fn a_window_does_not_wait_for_the_health_of_a_large_wiki() {
     }
     let viewer = Viewer::of(&project, &[]);
     let as_window = format!("{}\r\nSec-Fetch-Mode: navigate", viewer.address);
+    // It is prepared in the background, and a change is seen only by a request.
+    viewer.get("/health");
+    project.write("n0.md", "See [it](lost.md).\n");
     assert_has(
         &viewer.request("GET /health", &as_window),
         &["Checking", "data-version=\"unfinished\""],

@@ -2,19 +2,23 @@
 //! small word more.
 
 mod claim;
+mod gists;
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use claim::Difference;
 pub(super) use claim::{Claim, as_value};
+use gists::Gist;
+pub(super) use gists::Gists;
 
 use super::{Wiki, kinship};
 use crate::base::{Digest, RelPath};
 use crate::model::PageFile;
-use crate::page::{Page, Statement, sentences};
+use crate::page::{Page, Span, Statement, sentences};
 
 /// How a writer marks a contradiction that is confirmed and not yet resolved.
 pub const CALLOUT: &str = "[!contradiction]";
@@ -54,12 +58,18 @@ struct Sentence<'a> {
     file: &'a PageFile,
     /// Of its statement.
     index: usize,
-    claim: Claim,
+    gist: &'a Gist,
+    claim: OnceLock<Claim>,
 }
 
 impl Sentence<'_> {
     fn statement(&self) -> &Statement {
         &self.file.page.statements[self.index]
+    }
+
+    fn claim(&self) -> &Claim {
+        let words = &self.statement().words[self.gist.span.clone()];
+        self.claim.get_or_init(|| Claim::parse(words))
     }
 }
 
@@ -68,6 +78,8 @@ impl Sentence<'_> {
 struct Subjects {
     /// Of each sentence, sorted.
     terms: Vec<Vec<usize>>,
+    /// Of each sentence, a bit for each of its terms. Many terms share a bit.
+    sketches: Vec<[u64; 4]>,
     weights: Vec<f64>,
     /// For each term, the sentences that have it.
     holders: Vec<Vec<usize>>,
@@ -76,12 +88,12 @@ struct Subjects {
 
 impl Subjects {
     fn of(sentences: &[Sentence]) -> Self {
-        let mut numbers: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut numbers: FxHashMap<u32, usize> = FxHashMap::default();
         let mut holders: Vec<Vec<usize>> = Vec::new();
         let mut terms: Vec<Vec<usize>> = Vec::new();
         for (index, sentence) in sentences.iter().enumerate() {
-            let mut own = Vec::new();
-            for word in sentence.claim.subject() {
+            let mut own = Vec::with_capacity(sentence.gist.subject.len());
+            for &word in &sentence.gist.subject {
                 let number = *numbers.entry(word).or_insert(holders.len());
                 if number == holders.len() {
                     holders.push(Vec::new());
@@ -97,12 +109,33 @@ impl Subjects {
         let rarities: Vec<f64> = holders.iter().map(rarity).collect();
         let weight = |own: &Vec<usize>| -> f64 { own.iter().map(|&term| rarities[term]).sum() };
         let weights: Vec<f64> = terms.iter().map(weight).collect();
+        let sketch = |own: &Vec<usize>| {
+            let mut bits = [0_u64; 4];
+            for term in own {
+                bits[term / 64 % 4] |= 1 << (term % 64);
+            }
+            bits
+        };
         Self {
+            sketches: terms.iter().map(sketch).collect(),
             terms,
             weights,
             holders,
             rarities,
         }
+    }
+
+    /// Whether the sketch of `other` shows it to lack too much of the sentence at `index`. Most pairs end here.
+    fn surely_lacks(&self, other: usize, index: usize) -> bool {
+        let bits = &self.sketches[other];
+        let mut left = self.weights[index];
+        let needed = left * MIN_SHARES[0];
+        self.terms[index].iter().any(|&term| {
+            if bits[term / 64 % 4] & (1 << (term % 64)) == 0 {
+                left -= self.rarities[term];
+            }
+            left < needed
+        })
     }
 
     /// The sentences that are at least as long as the one at `index`, and have its subject.
@@ -119,6 +152,9 @@ impl Subjects {
         let has_same = |&other: &usize| {
             let theirs = self.weights[other];
             if (theirs, other) <= (own, index) || own < theirs * MIN_SHARES[1] {
+                return false;
+            }
+            if self.surely_lacks(other, index) {
                 return false;
             }
             let is_shared = |term: &&usize| self.terms[other].binary_search(term).is_ok();
@@ -139,7 +175,16 @@ pub fn find(wiki: &Wiki) -> Vec<Conflict> {
     let project = &wiki.project;
     let mut pages: Vec<&PageFile> = project.content_pages().collect();
     pages.retain(|file| project.retirement(file).is_none());
-    let sentences: Vec<Sentence> = pages.into_par_iter().flat_map_iter(claims_of).collect();
+    let gists = wiki.gists.of(&pages);
+    let mut sentences = Vec::new();
+    for (&file, gists) in pages.iter().zip(&gists) {
+        sentences.extend(gists.iter().map(|gist| Sentence {
+            file,
+            index: gist.statement,
+            gist,
+            claim: OnceLock::new(),
+        }));
+    }
     let subjects = Subjects::of(&sentences);
     // Made now, since the threads below must not wait for each other to make it.
     wiki.backlinks();
@@ -159,7 +204,7 @@ pub fn find(wiki: &Wiki) -> Vec<Conflict> {
     let mut rival_values: FxHashMap<usize, BTreeSet<BTreeSet<&str>>> = FxHashMap::default();
     for &[first, second] in &pairs {
         for (own, rival) in [(first, second), (second, first)] {
-            let values = sentences[rival].claim.values();
+            let values = sentences[rival].claim().values();
             rival_values.entry(own).or_default().insert(values);
         }
     }
@@ -177,7 +222,8 @@ pub fn find(wiki: &Wiki) -> Vec<Conflict> {
     conflicts
 }
 
-fn claims_of(file: &PageFile) -> Vec<Sentence<'_>> {
+/// Each as the index of its statement, and its place in that statement's words.
+fn claiming_sentences(file: &PageFile) -> Vec<(usize, Span)> {
     let mut found = Vec::new();
     for (index, statement) in file.page.statements.iter().enumerate() {
         let words = &statement.words;
@@ -190,8 +236,7 @@ fn claims_of(file: &PageFile) -> Vec<Sentence<'_>> {
         }
         for span in sentences(words) {
             if span.len() <= MAX_SENTENCE_BYTES {
-                let claim = Claim::parse(&words[span]);
-                found.push(Sentence { file, index, claim });
+                found.push((index, span));
             }
         }
     }
@@ -209,14 +254,14 @@ fn only_points_to_a_page(page: &Page, statement: &Statement) -> bool {
 }
 
 fn may_contradict(wiki: &Wiki, shorter: &Sentence, longer: &Sentence) -> bool {
-    match shorter.claim.difference(&longer.claim) {
+    match shorter.claim().difference(longer.claim()) {
         Some(Difference::Value) => {}
         Some(Difference::Insertion) if !may_be_copied(wiki, shorter, longer) => {}
         _ => return false,
     }
     // A page's title says who "it" is.
     let with_title = format!("{} {}", longer.file.title(), longer.statement().words);
-    if shorter.claim.names_more_than(&Claim::parse(&with_title)) {
+    if shorter.claim().names_more_than(&Claim::parse(&with_title)) {
         return false;
     }
     if shorter.file.path == longer.file.path {

@@ -92,7 +92,9 @@ fn emf_run(record: &[u8]) -> Option<Run> {
     Some(Run {
         x: i64::from(long(record, 36)?.cast_signed()),
         y: i64::from(long(record, 40)?.cast_signed()),
-        width: advances.map(|advance| i64::from(advance.cast_signed())).sum(),
+        width: advances
+            .map(|advance| i64::from(advance.cast_signed()))
+            .sum(),
         text,
     })
 }
@@ -125,7 +127,11 @@ fn wmf_run(record: &[u8]) -> Option<Run> {
         }
         WMF_SPACED_TEXT if short(record, 12)? & IS_GLYPHS == 0 => {
             let length = usize::from(short(record, 10)?);
-            let start = if short(record, 12)? & HAS_RECTANGLE == 0 { 14 } else { 22 };
+            let start = if short(record, 12)? & HAS_RECTANGLE == 0 {
+                14
+            } else {
+                22
+            };
             let end = start + length.next_multiple_of(2);
             Some(Run {
                 x: number(8)?,
@@ -140,5 +146,8 @@ fn wmf_run(record: &[u8]) -> Option<Run> {
 
 /// A label is too short for its code page to be guessed.
 fn narrow(bytes: &[u8]) -> String {
-    WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned()
+    WINDOWS_1252
+        .decode_without_bom_handling(bytes)
+        .0
+        .into_owned()
 }

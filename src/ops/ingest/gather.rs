@@ -180,7 +180,12 @@ impl Incoming {
     }
 
     /// The documents of an archive, in a folder of its name.
-    fn members_of(&mut self, name: &RelPath, unpacked: Unpacked, is_restricted: bool) -> Result<Vec<Member>> {
+    fn members_of(
+        &mut self,
+        name: &RelPath,
+        unpacked: Unpacked,
+        is_restricted: bool,
+    ) -> Result<Vec<Member>> {
         let Unpacked { documents, others } = unpacked;
         ensure!(
             !documents.is_empty(),

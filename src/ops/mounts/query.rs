@@ -122,7 +122,10 @@ pub fn query(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer
 }
 
 /// As [`addressed`], with each mount by its name.
-pub fn projects_asked<'a>(snapshot: &'a Snapshot, request: &Query) -> Vec<(Option<&'a str>, Query)> {
+pub fn projects_asked<'a>(
+    snapshot: &'a Snapshot,
+    request: &Query,
+) -> Vec<(Option<&'a str>, Query)> {
     let roots = addressed(snapshot, request).into_iter();
     roots.map(|(root, request)| (root.name, request)).collect()
 }

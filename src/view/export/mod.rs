@@ -6,7 +6,7 @@
 mod folder;
 mod search_index;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::address::{Address, encoded, site_path};
-use super::context::{Contents, Kept, Site, View};
+use super::context::{Contents, Kept, Pace, Site, View};
 use super::frame::{self, ASSETS};
 use super::media;
 use crate::authoring::shown;
@@ -46,7 +46,7 @@ pub fn export(snapshot: &Snapshot, destination: &Path, contents: Contents) -> Re
     let view_from = |file: &str| View {
         snapshot,
         kept: &kept,
-
+        pace: Cell::new(Pace::Whole),
         mount: None,
         sharing: None,
         site: Some(Site {

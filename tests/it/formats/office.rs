@@ -229,19 +229,37 @@ fn emf(texts: &[(u32, u32, &str)]) -> Vec<u8> {
 
 #[test]
 fn the_words_of_a_drawn_picture_are_read() {
-    let chart = emf(&[(0, 0, "Crat"), (40, 0, "es"), (90, 0, "März"), (0, 20, "30")]);
+    let chart = emf(&[
+        (0, 0, "Crat"),
+        (40, 0, "es"),
+        (90, 0, "März"),
+        (0, 20, "30"),
+    ]);
     let body = "<w:body><w:p><w:r><w:t>See the chart.</w:t></w:r></w:p></w:body>";
-    for (picture, expected) in [(&chart[..], "Crates März; 30"), (&chart[..chart.len() - 5], "Crates März")] {
+    for (picture, expected) in [
+        (&chart[..], "Crates März; 30"),
+        (&chart[..chart.len() - 5], "Crates März"),
+    ] {
         let files = [
             ("word/document.xml", part("w:document", body).into_bytes()),
-            ("word/_rels/document.xml.rels", links(&[("image", "c.emf")]).into_bytes()),
+            (
+                "word/_rels/document.xml.rels",
+                links(&[("image", "c.emf")]).into_bytes(),
+            ),
             ("word/c.emf", picture.to_vec()),
         ];
-        assert_has(&read("a.docx", zip(&files)), &[&format!("Picture: {expected}")]);
+        assert_has(
+            &read("a.docx", zip(&files)),
+            &[&format!("Picture: {expected}")],
+        );
     }
 
     // A WMF's header, and one text.
-    let wmf = format!("010009000003{}{}", "00".repeat(12), "09000000210506004170706c657300000000");
+    let wmf = format!(
+        "010009000003{}{}",
+        "00".repeat(12),
+        "09000000210506004170706c657300000000"
+    );
     let rtf = format!(r"{{\rtf1 See the chart.{{\pict\wmetafile8 {wmf}}}}}");
     assert_has(&read("a.rtf", rtf), &["Picture: Apples"]);
 }

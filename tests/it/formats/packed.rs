@@ -119,7 +119,10 @@ fn an_archive_stays_in_its_folder_and_within_its_limits() {
 fn an_office_file_is_not_unpacked_whatever_its_name() {
     let project = Project::new("");
     add(&project, "report.zip", super::office::docx());
-    assert_has(&project.ok(&["read-page", "raw/report.zip"]), &["It removes 10"]);
+    assert_has(
+        &project.ok(&["read-page", "raw/report.zip"]),
+        &["It removes 10"],
+    );
 }
 
 #[test]
