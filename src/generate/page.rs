@@ -15,7 +15,9 @@ use crate::snapshot::Snapshot;
 
 pub const DIAGRAM_PROBLEM: &str = "the diagram";
 const MAX_LEAD_IN_WORDS: usize = 12;
-const MAX_POINTER_WORDS: usize = 25;
+const MAX_GUIDING_WORDS: usize = 35;
+/// A sentence that starts so speaks of the page, and not of the project.
+const GUIDING_OPENINGS: [&str; 3] = ["This page ", "This section ", "The diagram "];
 /// A shorter line of an example is mostly brackets.
 const MIN_CHECKED_LINE_BYTES: usize = 6;
 
@@ -238,13 +240,19 @@ pub fn diagram_span(text: &str) -> Option<Span> {
 }
 
 /// Whether a statement only guides the reader, and so needs no citation: a lead-in, a label in bold,
-/// or a pointer to another page.
+/// a word on the page itself, or a pointer to another.
 fn is_signpost(snapshot: &Snapshot, page: &Page, statement: &Statement) -> bool {
     let words = &statement.words;
     let length = words.split(' ').count();
-    let is_label = words.ends_with(':') || (words.starts_with("**") && words.ends_with("**"));
+    let is_lead_in = words.ends_with(':');
+    let is_label = words.starts_with("**") && words.ends_with("**");
+    if (is_lead_in || is_label) && length <= MAX_LEAD_IN_WORDS {
+        return true;
+    }
+    let is_on_page = GUIDING_OPENINGS.iter().any(|it| words.starts_with(it));
+    let has_value = words.contains(|c: char| c.is_ascii_digit());
     let is_pointer = !page_links(snapshot, page, statement).is_empty();
-    (is_label && length <= MAX_LEAD_IN_WORDS) || (is_pointer && length <= MAX_POINTER_WORDS)
+    length <= MAX_GUIDING_WORDS && (is_pointer || ((is_lead_in || is_on_page) && !has_value))
 }
 
 impl VettedPage {

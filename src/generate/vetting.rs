@@ -5,7 +5,8 @@ use anyhow::{Context, Result, ensure};
 use crate::authoring::links;
 use crate::base::RelPath;
 use crate::base::text::clip;
-use crate::evidence::{Citation, Target};
+use crate::evidence::{Citation, Part, Target};
+use crate::model::Source;
 use crate::page::{Link, Page, Statement, markup};
 use crate::snapshot::Snapshot;
 use crate::tasks;
@@ -78,7 +79,39 @@ pub fn cited_targets(
         "\"{}\" cites nothing",
         clip(&statement.words, 60)
     );
-    Ok(targets)
+    Ok(without_repeats(snapshot, &targets))
+}
+
+/// Each target once, and no quote from a function that is cited whole: every mark is in the reader's way.
+fn without_repeats(snapshot: &Snapshot, targets: &[Target]) -> Vec<Target> {
+    let is_within_another = |target: &Target| {
+        let Target::Source {
+            path,
+            part: part @ Part::Symbol(name),
+            quote: Some(_),
+        } = target
+        else {
+            return false;
+        };
+        let whole = Target::Source {
+            path: path.clone(),
+            part: part.clone(),
+            quote: None,
+        };
+        // The citation of a type leaves out the bodies of its methods.
+        let source = snapshot.project.source(path.as_str());
+        let mut symbols = source.into_iter().flat_map(Source::symbols);
+        targets.contains(&whole)
+            && symbols
+                .any(|it| it.definition.qualified == *name && it.definition.kind.is_callable())
+    };
+    let mut kept = Vec::new();
+    for target in targets {
+        if !kept.contains(target) && !is_within_another(target) {
+            kept.push(target.clone());
+        }
+    }
+    kept
 }
 
 fn footnote_targets(snapshot: &Snapshot, page: &Page, label: &str) -> Result<Vec<Target>> {

@@ -42,6 +42,13 @@ pub enum LeftOut {
 }
 
 impl Source {
+    /// Whether it is a doc that tells what each release changed.
+    pub fn is_changelog(&self) -> bool {
+        let name = self.path.stem().to_lowercase();
+        let starts = ["change", "history", "news", "release"];
+        self.role == Role::Docs && starts.iter().any(|start| name.starts_with(start))
+    }
+
     pub fn language(&self) -> Option<Language> {
         match self.content {
             Content::Code(language, _) => Some(language),

@@ -1,16 +1,21 @@
 //! Shows a writer how the evidence of a citation has changed.
 
-use super::diff::{diff, has_shrunk};
-use super::material::{commit_line, excerpt, start_of};
+use std::cmp::Reverse;
+
+use super::diff::{diff, substance};
+use super::material::{address, commit_line, start_of};
+use super::start::start_of_writing;
 use crate::analysis::Wiki;
+use crate::base::Lines;
 use crate::base::text::fenced;
-use crate::code::{Definition, Usage};
+use crate::code::{Definition, Reference, Usage};
 use crate::evidence::{Check, CheckedStatement, Excerpt, Fate, Status, Target};
-use crate::model::{Commit, PageFile};
+use crate::model::{Commit, PageFile, Symbol};
 
 /// Evidence whose own text is unchanged is shown only if it is no longer than this.
 const MAX_UNCHANGED_LINES: usize = 25;
 const MAX_EXCERPT_LINES: u32 = 80;
+const MAX_EXTRACTED_CALLEES: usize = 2;
 const MAX_PARTS: usize = 3;
 const MAX_DEFINITIONS_PER_PART: usize = 2;
 pub const MAX_COMMITS: usize = 3;
@@ -122,8 +127,8 @@ fn describe_present(wiki: &Wiki, check: &Check, history: &Fate, now: &Excerpt) -
         let source = path.and_then(|it| wiki.project.source(it.as_str()));
         let language = source.and_then(|source| source.language());
         paragraphs.push(place + &diff(was, &now.text, language));
-        if let Some(callee) = extracted_callee(wiki, check, was, now) {
-            paragraphs.push(callee);
+        if substance(&now.text, language).len() * 2 < substance(was, language).len() {
+            paragraphs.extend(extracted_callees(wiki, check, was, now));
         }
         return paragraphs;
     }
@@ -153,34 +158,79 @@ fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String
     paragraphs
 }
 
-/// If a function has shrunk and makes new calls, its logic has likely moved into the longest of
-/// those callees. This shows that one.
-fn extracted_callee(wiki: &Wiki, check: &Check, was: &str, now: &Excerpt) -> Option<String> {
-    if !has_shrunk(was, &now.text) {
-        return None;
-    }
+/// The logic of a function that has shrunk has likely moved into the longest of its new callees.
+fn extracted_callees(wiki: &Wiki, check: &Check, was: &str, now: &Excerpt) -> Vec<String> {
+    let is_new_call =
+        |it: &Reference| it.usage == Usage::Call && !was.contains(&format!("{}(", it.name));
+    let mut callees = functions_used(wiki, check, now.lines, is_new_call);
+    callees.sort_by_key(|it| Reverse(it.definition.lines.count()));
+    callees.truncate(MAX_EXTRACTED_CALLEES);
+    let paragraphs = callees.into_iter().map(|callee| {
+        let code = substance(&code_now(wiki, callee), callee.source.language());
+        format!(
+            "It now calls {}. If the statement rests on that, cite it, or it goes unchecked:\n{}",
+            address(callee),
+            start_of(&code, MAX_EXCERPT_LINES)
+        )
+    });
+    paragraphs.collect()
+}
+
+/// The functions that the wanted references mean, on those `lines` of the evidence's file.
+pub fn functions_used<'a>(
+    wiki: &'a Wiki,
+    check: &Check,
+    lines: Lines,
+    is_wanted: impl Fn(&Reference) -> bool,
+) -> Vec<Symbol<'a>> {
     let project = &wiki.project;
     let resolver = project.resolver();
-    let source = project.source(check.path()?.as_str())?;
-    let new_calls = source
-        .outline()?
-        .references_in(now.lines)
-        .iter()
-        .filter(|reference| reference.usage == Usage::Call)
-        .filter(|call| !was.contains(&format!("{}(", call.name)));
-    let (path, callee) = new_calls
-        .flat_map(|call| resolver.targets(&source.path, call))
-        .map(|place| resolver.at(place))
-        .filter(|(_, definition)| definition.kind.is_callable())
-        .max_by_key(|(_, definition)| definition.lines.count())?;
+    let source = check.path().and_then(|it| project.source(it.as_str()));
+    let Some((source, outline)) = source.and_then(|it| Some((it, it.outline()?))) else {
+        return Vec::new();
+    };
+    let mut functions = Vec::new();
+    let references = outline.references_in(lines).iter();
+    let wanted = references.filter(|it| is_wanted(it));
+    for place in wanted.flat_map(|it| resolver.targets(&source.path, it)) {
+        let (path, definition) = resolver.at(place);
+        if let Some(home) = project.source(path.as_str())
+            && definition.kind.is_callable()
+            && !functions.contains(&Symbol::new(home, definition))
+        {
+            functions.push(Symbol::new(home, definition));
+        }
+    }
+    functions
+}
 
-    let text = project.text_at(path.as_str())?;
-    let code = excerpt(&text, callee.lines, MAX_EXCERPT_LINES);
-    Some(format!(
-        "It now calls {path}#{}. If the statement rests on that, cite it, or it goes unchecked:\n\
-         {code}",
-        callee.qualified
-    ))
+/// A function that no record describes: how it changed since the wiki was begun, or else as it is.
+pub fn of_neighbour(wiki: &Wiki, symbol: Symbol) -> String {
+    let language = symbol.source.language();
+    let now = code_now(wiki, symbol);
+    match code_at_start(wiki, symbol) {
+        Some(was) if was != now => diff(&was, &now, language),
+        _ => start_of(&substance(&now, language), MAX_EXCERPT_LINES),
+    }
+}
+
+fn code_now(wiki: &Wiki, symbol: Symbol) -> String {
+    let text = wiki.project.text(symbol.source).unwrap_or_default();
+    text_on(&text, symbol.definition.lines)
+}
+
+fn code_at_start(wiki: &Wiki, symbol: Symbol) -> Option<String> {
+    let start = start_of_writing(&wiki.project)?;
+    let history = &wiki.project.history;
+    let text = history.text_at(&start.id, &symbol.source.path, false)?;
+    let outline = symbol.source.language()?.outline(&text);
+    let definition = Definition::main(&outline.named(&symbol.definition.qualified))?;
+    Some(text_on(&text, definition.lines))
+}
+
+fn text_on(text: &str, lines: Lines) -> String {
+    let lines = lines.of(text);
+    lines.map(|(_, line)| format!("{line}\n")).collect()
 }
 
 /// The history of a constant or method that counts as part of the evidence. One that belongs to

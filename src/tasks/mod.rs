@@ -14,6 +14,7 @@ mod material;
 mod refresh;
 mod review;
 mod rules;
+mod start;
 mod subject;
 #[cfg(test)]
 mod tests;

@@ -315,6 +315,33 @@ fn code_and_the_citations_that_models_write_are_kept_and_what_is_dropped_is_name
 }
 
 #[test]
+fn a_step_of_several_sentences_has_one_mark_and_only_what_guides_the_reader_has_none() {
+    let project = planned_shop();
+    let page = "This page follows an order from the shop to the bank. This page has 3 tries. It is sound.\n\n\
+                1. **Charge.** The card is charged. It is tried again.[^1][^2][^1]\n\n\
+                [^1]: shop/payments.py#Gateway.charge_card\n\
+                [^2]: shop/payments.py#Gateway.charge_card \"self.send_charge(item)\"";
+    write_ordering(&project, &[page, "NOTHING"]);
+    let saved = project.read("wiki/flows/ordering.md");
+    assert_has(
+        &saved,
+        &["to the bank.\n\n1. **Charge.** The card is charged. It is tried again.[^"],
+    );
+    assert_eq!(project.statuses("flows/ordering"), ["fresh"]);
+}
+
+#[test]
+fn a_task_has_the_terms_that_the_overview_defines() {
+    let project = planned_shop();
+    project.save(
+        "overview",
+        "## Terms\n\n- A **gateway** talks to the bank.[^1]\n\n[^1]: shop/payments.py#Gateway",
+    );
+    let text = project.task(&["flows/ordering", "--budget", "9000"]).1;
+    assert_has(&text, &["A **gateway** talks to the bank."]);
+}
+
+#[test]
 fn each_name_that_a_model_asks_to_read_gets_its_share() {
     let project = planned_shop();
     let body: String = (0..900)

@@ -2,7 +2,7 @@ use crate::support::*;
 
 fn with_many_stale() -> Project {
     let code = |word: &str| -> String {
-        let steps: String = (0..40)
+        let steps: String = (0..80)
             .map(|at| format!("    step_number_{at}(with_some, {word}, long_arguments)\n"))
             .collect();
         (0..15)
@@ -354,7 +354,7 @@ fn the_commit_that_changed_most_is_named() {
 }
 
 #[test]
-fn a_long_removal_is_shortened_so_that_what_replaced_it_is_seen() {
+fn code_that_was_rewritten_is_shown_as_it_is_now() {
     let project = Project::new("");
     project.write(
         "a.py",
@@ -367,7 +367,7 @@ fn a_long_removal_is_shortened_so_that_what_replaced_it_is_seen() {
     project.write("a.py", "def f():\n    dispatch()\n");
     assert_has(
         &project.task(&["refresh"]).1,
-        &["-… and 388 more removed lines\n+    dispatch()"],
+        &["without the removed lines\n def f():\n+    dispatch()\n```"],
     );
 }
 

@@ -138,7 +138,7 @@ fn long_code_whose_constant_is_gone_is_shown() {
 }
 
 #[test]
-fn a_statement_to_check_comes_along_only_if_the_task_shows_its_cause() {
+fn a_statement_to_check_is_settled_with_the_change_of_what_it_calls_shown_once() {
     let project = Project::new(
         "//- a.py\ndef fee(): return 1\ndef tax(): return 2\ndef pay(): return fee()\ndef bill(): return tax()",
     );
@@ -151,12 +151,27 @@ fn a_statement_to_check_comes_along_only_if_the_task_shows_its_cause() {
     project.replace("a.py", "1", "3");
     project.replace("a.py", "2", "4");
     let (id, text) = project.task(&["refresh"]);
-    assert_has(&text, &["2. (concepts/b) {CHECK: fee"]);
+    assert_has(
+        &text,
+        &["{CHECK: fee", "As shown for 1:\n2. (concepts/b) Paying"],
+    );
+    assert_eq!(text.matches("return 3").count(), 1, "{text}");
     assert_lacks(&text, &["Billing"]);
-    project.ok(&["ingest", "confirm", "--task", &id]);
+    let next = project.ok(&["ingest", "confirm", "--task", &id]);
+    assert_has(
+        &next,
+        &[
+            "a.py#tax:",
+            "+def tax(): return 4",
+            "1. (concepts/b) Billing",
+        ],
+    );
+    assert_lacks(&next, &["def bill"]);
     let page = project.ok(&["read-page", "b"]);
     assert_has(&page, &["{CHECK: tax"]);
     assert_lacks(&page, &["{CHECK: fee"]);
+    project.ok(&["ingest", "confirm", "--task", &project.task(&["refresh"]).0]);
+    assert_lacks(&project.ok(&["read-page", "b"]), &["CHECK"]);
 }
 
 #[test]

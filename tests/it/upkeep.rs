@@ -180,6 +180,106 @@ fn a_new_public_module_is_a_task_until_it_is_cited_or_passed_over() {
     }
 }
 
+const QUEUE: &str = "
+    //- CHANGES.md
+    # 1.0
+    * Added `push`.
+    //- q/jobs.py
+    def push(job):
+        return store(job)
+
+    def drop(job):
+        return job
+    //- q/cli.py
+    def main(parser):
+        parser.add_argument('--quiet')
+";
+
+/// The wiki has a page on each file. Then come a parameter, a flag, a function, a helper, and a move.
+fn with_grown_queue() -> Project {
+    let project = Project::new(QUEUE);
+    project.commit("Base");
+    project.save("pushing", "A job is stored.[^1]\n\n[^1]: q/jobs.py#push");
+    project.save(
+        "commands",
+        "It can be quiet.[^1]\n\n[^1]: q/cli.py#main \"--quiet\"",
+    );
+    project.write(
+        "q/jobs.py",
+        "def push(job, unique=False, scratch=None):\n    if unique:\n        refuse_twins(job)\n    return store(job)\ndef pause_all(): 1\ndef tidy(): 1\n",
+    );
+    project.write("q/removal.py", "def drop(job):\n    return job\n");
+    project.write(
+        "q/cli.py",
+        project.read("q/cli.py") + "    parser.add_argument('--max-jobs')\n",
+    );
+    project.write(
+        "CHANGES.md",
+        "# 1.1\n* Added support for unique jobs.\n* Fixed `tidy` and `drop`.\n".to_owned()
+            + &project.read("CHANGES.md"),
+    );
+    project.write("docs/cli.md", "Stop early with `--max-jobs`.\n");
+    project.commit("Add a way to pause all queues");
+    project
+}
+
+#[test]
+fn the_additions_that_the_changelog_the_docs_or_a_commit_announce_are_one_task_with_their_pages() {
+    let project = with_grown_queue();
+    let (id, text) = project.task(&["update"]);
+    assert_has(
+        &text,
+        &[
+            "### `unique` in q/jobs.py#push, for concepts/pushing",
+            "CHANGES.md: Added support for unique jobs.",
+            "if unique:\nrefuse_twins(job)",
+            "### `--max-jobs` in q/cli.py#main, for concepts/commands",
+            "### q/jobs.py#pause_all, for concepts/pushing",
+            "likely minor: q/jobs.py#tidy\n",
+        ],
+    );
+    assert_lacks(&text, &["`scratch`", "removal.py"]);
+
+    let content = "With `unique`, twins are refused.[^1]\n\n[^1]: q/jobs.py#push";
+    project.ok(&[
+        "ingest",
+        "append",
+        "pushing",
+        "--task",
+        &id,
+        "--content",
+        content,
+    ]);
+    assert_lacks(&project.task(&["update"]).1, &["`unique`"]);
+    project.ok(&["ingest", "finish", &id]);
+    assert_has(
+        &project.ok(&["ingest", "task", "update"]),
+        &["Nothing to do"],
+    );
+}
+
+#[test]
+fn a_model_puts_each_addition_in_the_section_of_a_written_page() {
+    let project = with_grown_queue();
+    let model = Endpoint::new(|_, request| {
+        says(if request.text().contains("what is new below") {
+            "PAGE concepts/commands#Limits\nIt stops after `--max-jobs`.[^1]\nPAGE concepts/made-up\nIt flies.[^1]\n\n[^1]: q/cli.py#main"
+        } else {
+            "1: CONFIRM"
+        })
+    });
+    crate::generate::with(&project, &model, &["ingest", "generate", "wiki/concepts"]);
+    assert_has(
+        &project.read("wiki/concepts/commands.md"),
+        &["## Limits\n\nIt stops after"],
+    );
+    assert!(!project.path("wiki/concepts/made-up.md").exists());
+    assert_has(
+        &project.ok(&["ingest", "task", "update"]),
+        &["Nothing to do"],
+    );
+}
+
 #[test]
 fn a_heading_that_tells_of_a_deprecation_is_enough() {
     let project = with_written_middleware();
@@ -208,7 +308,10 @@ fn the_deprecation_of_what_a_statement_names_is_a_task_until_the_page_tells_of_i
     let (id, text) = project.task(&["update"]);
     assert_has(
         &text,
-        &["use ClientIP", "The page says: Put `mw.RealIP()` first"],
+        &[
+            "use ClientIP",
+            "components/mw says: Put `mw.RealIP()` first",
+        ],
     );
     let edit = [
         "--old",

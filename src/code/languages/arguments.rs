@@ -35,6 +35,14 @@ pub struct Arguments<'a> {
     keywords: Vec<&'a str>,
 }
 
+impl Parameters {
+    /// Their names, among those of types that are written without a colon.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        let heads = self.named.iter().map(|parameter| parameter.head.as_str());
+        heads.flat_map(crate::code::names)
+    }
+}
+
 impl Language {
     /// `text` is that of the definition's file.
     pub fn parameters(self, definition: &Definition, text: &str) -> Option<Parameters> {

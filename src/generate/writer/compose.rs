@@ -1,4 +1,4 @@
-//! Saves the new statements that a model wrote for a digest or enrich task.
+//! Saves the new statements that a model wrote for a digest, update or enrich task.
 
 use anyhow::{Result, ensure};
 
@@ -8,7 +8,7 @@ use crate::base::text::clip;
 use crate::evidence::Target;
 use crate::generate::prompt::PAGE_PREFIX;
 use crate::generate::run::message;
-use crate::generate::vetting::{Vetted, vet};
+use crate::generate::vetting::{Vetted, defuse_markup, vet};
 use crate::page::Page;
 use crate::tasks::{self, Kind};
 
@@ -107,11 +107,22 @@ impl Writer<'_> {
                     part.split_once('\n').unwrap_or((part, ""))
                 };
                 parts.push(PagePart {
-                    page: page.trim().to_owned(),
+                    page: defuse_markup(page.trim()),
                     vetted: vet(snapshot, &format!("{sentences}\n{footnotes}")),
                 });
             }
             Ok(parts)
+        })
+    }
+
+    /// Whether `target`, a page's name with or without a section, is of a page that cites something.
+    fn is_written(&self, target: &str) -> Result<bool> {
+        let name = target.split('#').next().unwrap_or_default();
+        self.run.with_snapshot(|snapshot| {
+            let project = &snapshot.project;
+            Ok(project.content_pages().any(|file| {
+                project.layout.page_name(&file.path) == name && !file.page.footnotes.is_empty()
+            }))
         })
     }
 
@@ -120,12 +131,13 @@ impl Writer<'_> {
         let PagePart { page, mut vetted } = part;
         let is_own_page = page.is_empty() || page == assignment.target;
         if !is_own_page {
-            // Another page takes only a digest's statements, and only about its document.
-            let is_allowed = is_related_page(assignment, &page);
+            // An update may add to any written page; a digest to a related one, and only about its document.
+            let is_update = assignment.task.kind == Kind::Update && self.is_written(&page)?;
+            let is_related = is_related_page(assignment, &page);
             let document = assignment.task.paths.first();
             vetted.statements.retain(|statement| {
                 let mut targets = statement.targets.iter();
-                let is_kept = is_allowed && targets.all(|target| target.path() == document);
+                let is_kept = is_update || (is_related && targets.all(|it| it.path() == document));
                 if !is_kept {
                     let words = clip(&statement.text, 70);
                     vetted

@@ -152,8 +152,7 @@ fn statements_left_line(snapshot: &Snapshot, task: &Task) -> String {
     if task.kind != Kind::Refresh {
         return String::new();
     }
-    let mut shown = tasks::shown_statements(snapshot, task);
-    shown.retain(|it| it.needs_writer());
+    let shown = tasks::shown_statements(snapshot, task);
     match tasks::open_count(snapshot, task).saturating_sub(shown.len()) {
         0 => String::new(),
         left => format!("[{left} more: the next task brings them, or raise budget]"),

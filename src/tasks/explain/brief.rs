@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::bundle::Bundle;
 use super::flow::{self, Flow};
+use super::pages::{compiled_facts, other_pages, terms};
 use super::subject::{self, Shape, Starts, Subject};
 use super::{code, examples, history, planning, redraw, request};
 use crate::analysis::Wiki;
 use crate::analysis::plan::Topic;
 use crate::analysis::reading::{self, WeightedFile};
-use crate::base::text::{clip, fenced, list};
+use crate::base::text::{fenced, list};
 use crate::base::{RelPath, tokens};
-use crate::compile::{self, Form, index};
 use crate::graph::{self, Flows};
 use crate::model::{Commit, Role, Source, Symbol};
+use crate::tasks::material::address;
 use crate::tasks::{Brief, Task};
 
 pub const PAGE_MATERIAL_TOKENS: usize = 11_000;
@@ -40,7 +41,6 @@ const MAX_STEPS: usize = 22;
 const MAX_CENTRAL_FILES: usize = 12;
 const MAX_FURTHER: usize = 10;
 const MAX_COMMITS: usize = 4;
-const MAX_OTHER_PAGES: usize = 60;
 const GUIDE_STEMS: [&str; 6] = [
     "contributing",
     "development",
@@ -65,6 +65,7 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     if !matches!(subject.shape, Shape::Plan | Shape::Diagram) {
         bundle.extend(existing);
         bundle.extend(other_pages(wiki, &task.page));
+        bundle.extend(terms(wiki, &task.page));
         if !starts.unknown.is_empty() {
             let unknown = fenced("", &list(&starts.unknown, 8));
             bundle.push(format!(
@@ -105,40 +106,6 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
         ),
         material: bundle.pieces,
     }
-}
-
-/// The pages of the plan and the other written ones, each with what it covers.
-pub fn other_pages(wiki: &Wiki, own: &RelPath) -> Option<String> {
-    let project = &wiki.project;
-    let plan = wiki.plan();
-    let planned = plan.topics.iter();
-    let planned = planned.map(|it| (&it.page, it.title.clone(), it.question.clone()));
-    let written = project
-        .content_pages()
-        .filter(|file| file.page.has_written_text() && !file.is_note())
-        .filter(|file| plan.topic_at(&file.path).is_none())
-        .map(|file| {
-            let description = index::description(file).unwrap_or_default();
-            (&file.path, file.title(), description)
-        });
-    let others = planned.chain(written).filter(|(path, _, _)| *path != own);
-    let mut lines = String::new();
-    for (path, title, covers) in others.take(MAX_OTHER_PAGES) {
-        let name = project.layout.page_name(path);
-        lines += &format!("[[{name}|{title}]] {}\n", clip(&covers, 90));
-    }
-    (!lines.is_empty()).then(|| format!("The other pages:\n{}", fenced("", &lines)))
-}
-
-pub fn compiled_facts(wiki: &Wiki, page: &RelPath) -> Option<String> {
-    let file = compile::page(wiki, page, Form::Read)?;
-    let block = file.page.block.as_ref()?;
-    let facts = file.page.text[block.content.clone()].replace("\n\n", "\n");
-    Some(format!(
-        "Compiled facts, which {} shows already:\n{}",
-        wiki.project.layout.page_name(page),
-        fenced("", &clip(&facts, 2_000))
-    ))
 }
 
 pub fn readme(wiki: &Wiki) -> Option<&Source> {
@@ -293,7 +260,7 @@ fn playbook<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut
         bundle.push_code(touched.iter().copied(), STEP_LINES);
     });
     if !touched.is_empty() {
-        let names = fenced("", &list(touched.into_iter().map(flow::address), 25));
+        let names = fenced("", &list(touched.into_iter().map(address), 25));
         bundle.push(format!("What it added stands today in:\n{names}"));
     }
     bundle.extend(commands(wiki));
@@ -441,8 +408,7 @@ fn users(wiki: &Wiki, symbols: &[Symbol], starts: &Starts) -> Option<String> {
                     .iter()
                     .all(|file| file.path != usage.source.path)
         });
-        let mut callers =
-            Vec::from_iter(uses.iter().filter_map(|it| it.caller()).map(flow::address));
+        let mut callers = Vec::from_iter(uses.iter().filter_map(|it| it.caller()).map(address));
         callers.dedup();
         if !callers.is_empty() {
             lines += &format!("{}: {}\n", symbol.definition.qualified, list(callers, 3));

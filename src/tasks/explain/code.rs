@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::flow::address;
 use crate::analysis::Wiki;
 use crate::analysis::reading::WeightedFile;
 use crate::base::Lines;
 use crate::base::text::{LineIndex, clip, one_line};
 use crate::code::{Kind, Structure, Usage, Visibility};
 use crate::model::{Role, Source, Symbol};
+use crate::tasks::material::address;
 use crate::tasks::material::start_of;
 
 /// The factor on the score of a private definition.

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::bundle::marked;
-use super::flow::address;
 use crate::analysis::plan::Topic;
 use crate::analysis::{Wiki, is_tooling};
 use crate::base::text::{count_whole, list};
@@ -11,6 +10,7 @@ use crate::base::{Lines, words};
 use crate::graph;
 use crate::model::{Role, Source, Symbol};
 use crate::page::markup;
+use crate::tasks::material::address;
 use crate::tasks::material::excerpt;
 
 const MAX_EXAMPLE_LINES: u32 = 32;
@@ -24,8 +24,6 @@ const MAX_DOCS: usize = 300;
 const MIN_NAME_BYTES: usize = 6;
 /// A section must score as much as this many words that no other section has.
 const MIN_RARE_WORDS: f64 = 1.2;
-/// Such a doc tells what was, and not what is.
-const HISTORY_STEMS: [&str; 5] = ["changelog", "changes", "history", "news", "releases"];
 
 /// Short tests or examples that use the first of `symbols`, from different places.
 pub fn uses(wiki: &Wiki, symbols: &[Symbol], limit: usize) -> Vec<String> {
@@ -93,12 +91,11 @@ pub fn docs(wiki: &Wiki) -> Vec<&Source> {
     let sources = wiki.project.sources.values().map(AsRef::as_ref);
     let mut docs: Vec<&Source> = sources
         .filter(|source: &&Source| {
-            let stem = source.path.stem().to_lowercase();
             source.role == Role::Docs
                 && source.outline().is_none()
                 && !source.path.extension().is_empty()
                 && !is_tooling(source)
-                && !HISTORY_STEMS.contains(&stem.as_str())
+                && !source.is_changelog()
                 && !source.path.as_str().starts_with('.')
         })
         .collect();

@@ -10,6 +10,7 @@ use crate::code::Visibility;
 use crate::graph::Flows;
 use crate::manifest::EntryKind;
 use crate::model::{Role, Source, Symbol, SymbolId};
+use crate::tasks::material::address;
 
 /// How many functions are followed from each start.
 const MAX_REACHED: usize = 400;
@@ -175,11 +176,6 @@ fn own_lines(step: &Step) -> f64 {
     f64::from(step.symbol.definition.lines.count().min(MAX_OWN_LINES))
 }
 
-/// As it is cited.
-pub fn address(symbol: Symbol) -> String {
-    format!("{}#{}", symbol.source.path, symbol.definition.qualified)
-}
-
 /// The project's main flows, each of which leads to much code that those before it do not.
 pub fn main_flows(wiki: &Wiki, limit: usize) -> Vec<Flow<'_>> {
     let paths = wiki.paths();
@@ -262,6 +258,8 @@ fn has_hidden_owner(method: Symbol) -> bool {
 }
 
 fn entry_line(source: &Source) -> Option<u32> {
-    let line = source.outline()?.entry_line;
-    line.filter(|_| source.role == Role::Code)
+    if source.role != Role::Code {
+        return None;
+    }
+    source.outline()?.entry_line
 }

@@ -7,6 +7,7 @@ mod code;
 mod examples;
 mod flow;
 mod history;
+mod pages;
 mod planning;
 mod read;
 mod redraw;

@@ -1,9 +1,10 @@
 //! The task to plan the wiki, and the plan that the graph and the history suggest by themselves.
 
-use super::brief::{PAGE_MATERIAL_TOKENS, other_pages, readme};
+use super::brief::{PAGE_MATERIAL_TOKENS, readme};
 use super::bundle::Bundle;
 use super::flow;
 use super::history::{self, Recurring};
+use super::pages::other_pages;
 use super::subject::{ARCHITECTURE, DEVELOPMENT, OVERVIEW, PATTERNS, Starts};
 use super::{code, components_in_order, covered_files, examples};
 use crate::analysis::Wiki;
@@ -13,6 +14,7 @@ use crate::analysis::reading::{self, WeightedFile};
 use crate::base::text::{clip, fenced, list};
 use crate::base::tokens;
 use crate::page::markup;
+use crate::tasks::material::address;
 use crate::tasks::{Brief, Task};
 
 const MAX_PAGES: usize = 50;
@@ -174,7 +176,7 @@ pub fn draft_plan(wiki: &Wiki) -> Plan {
     let flows = flow::main_flows(wiki, MAX_FLOWS);
     for start in flows.iter().flat_map(|it| it.main_steps(1)) {
         let title = start.definition.qualified.as_str();
-        let starts = vec![flow::address(start)];
+        let starts = vec![address(start)];
         topics.push(topic("Flows", &in_folder(FLOWS, title), title, starts));
     }
     let mut last = vec![

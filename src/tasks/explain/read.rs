@@ -20,7 +20,9 @@ pub fn read(wiki: &Wiki, name: &str, budget: usize) -> Option<String> {
     let (path, part) = name.split_once('#').unwrap_or((name, ""));
     let source = wiki.project.source(path)?;
     let text = marked(wiki, source, &wiki.project.text(source)?);
-    if let Some(section) = examples::section(wiki, source, part).filter(|_| !part.is_empty()) {
+    if !part.is_empty()
+        && let Some(section) = examples::section(wiki, source, part)
+    {
         let lines = Vec::from_iter(section.of(&text).map(|(_, line)| line));
         return Some(piece(name, &lines.join("\n"), budget));
     }

@@ -1,41 +1,36 @@
 //! What the writer of a refresh is shown: each change once, and below it the statements that rest on it.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{MAX_STATEMENTS, Open, block, callers, shown_statements};
+use super::{Open, block, neighbours, shown_statements};
 use crate::analysis::Wiki;
 use crate::authoring::shown;
+use crate::base::text::list;
 use crate::base::tokens;
-use crate::evidence::Check;
+use crate::evidence::{Check, Target};
+use crate::model::Commit;
+use crate::page::markup;
 use crate::tasks::change::{self, EvidenceChange};
+use crate::tasks::material::address;
 use crate::tasks::{Brief, Task};
 
-const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", changes=[{"action":"edit","page":"its page","old":"the words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others. An edit keeps the footnotes; empty content removes `old`. To cite other evidence, give the whole statement as `old`, and as content "new words[^1]\n\n[^1]: target", or the footnote alone to keep the words."#;
+const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", budget=9000, changes=[{"action":"edit","page":"its page","old":"the words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others, and the reply brings the next task. An edit keeps the footnotes; empty content removes `old`. To cite other evidence, give the whole statement as `old`, and as content "new words[^1]\n\n[^1]: target", or the footnote alone to keep the words."#;
 
-const CALLERS_HEADING: &str = "### Their own code is the same, but calls what changed above\n";
+const DIFF_FENCE: &str = "```diff";
+const MAX_LISTED: usize = 8;
 
 /// Shows as many statements as fit `budget`, and at least one. The task is narrowed to them.
 pub fn brief(wiki: &Wiki, task: &Task, budget: usize) -> (Task, Brief) {
     let mut statements = shown_statements(wiki, task);
-    statements.retain(Open::needs_writer);
-    let mut material = material(wiki, &statements, budget);
+    let material = material(wiki, &statements, budget);
     statements.truncate(material.len());
 
-    let mut spent: usize = material.iter().map(|it| tokens::estimate(it) + 1).sum();
-    let callers = callers::of(wiki, &task.page, &statements);
-    for (index, caller) in callers.into_iter().enumerate() {
-        let heading = if index == 0 { CALLERS_HEADING } else { "" };
-        let piece = heading.to_owned() + &caller_line(wiki, statements.len() + 1, &caller);
-        spent += tokens::estimate(&piece) + 1;
-        if spent > budget || statements.len() == MAX_STATEMENTS {
-            break;
-        }
-        material.push(piece);
-        statements.push(caller);
-    }
-
     let mut request = "Compare each numbered statement with the change above it. Confirm it if it \
-                       is still true, else correct or remove it."
+                       is still true, else correct or remove it; one that the change has left \
+                       incomplete in a way that misleads is not true. Code that a diff leaves out \
+                       is as it was, so read more only where the change cannot settle it."
         .to_owned();
     if statements.iter().any(|it| keeps_history(wiki, it)) {
         request += " Where a convention or decision was replaced, keep the old one and the reason \
@@ -75,30 +70,25 @@ fn material(wiki: &Wiki, statements: &[Open], mut budget: usize) -> Vec<String> 
 /// How many statements to show, at most `fitting`, so that the next task need not show a change
 /// again; or at least not the main one of the first statement that does not fit.
 fn best_cut(statements: &[Open], fitting: usize) -> usize {
-    let changes: Vec<Vec<String>> = statements.iter().map(Open::changes).collect();
     let is_clean = |&cut: &usize| {
-        let shown: FxHashSet<&String> = changes[..cut].iter().flatten().collect();
-        !changes[cut..].iter().flatten().any(|it| shown.contains(it))
+        let (before, after) = statements.split_at(cut);
+        let shown: FxHashSet<&String> = before.iter().flat_map(|it| &it.changes).collect();
+        let mut later = after.iter().flat_map(|it| &it.changes);
+        !later.any(|it| shown.contains(it))
     };
     (1..=fitting).rfind(is_clean).unwrap_or_else(|| {
-        let change = statements[fitting].main_change();
-        let first = statements.iter().position(|it| it.main_change() == change);
+        let main = statements[fitting].changes.first();
+        let first = statements.iter().position(|it| it.changes.first() == main);
         first.filter(|&first| first > 0).unwrap_or(fitting)
     })
 }
 
-fn caller_line(wiki: &Wiki, number: usize, open: &Open) -> String {
-    let page = wiki.project.layout.page_name(&open.file.path);
-    let mark = shown::note("CHECK", &open.checked.caution().unwrap_or_default());
-    let text = &open.file.page.text[open.statement().span.clone()];
-    format!("{number}. ({page}) {mark} {text}")
-}
-
-/// What the pieces so far have shown.
+/// What the pieces so far have shown, each thing with the number of the statement that it was shown for.
 #[derive(Default)]
 struct SoFar {
-    /// Each with the number of the statement that it was shown for.
     paragraphs: FxHashMap<String, usize>,
+    /// The addresses of the definitions whose whole change was shown.
+    definitions: FxHashMap<String, usize>,
     commits: FxHashSet<String>,
     last_heading: String,
 }
@@ -106,8 +96,24 @@ struct SoFar {
 impl SoFar {
     fn piece(&mut self, wiki: &Wiki, number: usize, open: &Open) -> String {
         let mut lines = Vec::new();
+        let mut earlier = BTreeSet::new();
         for check in open.checks() {
-            lines.extend(self.change(wiki, number, open, check));
+            let heading = heading(check);
+            let mut shown_for = Vec::new();
+            let paragraphs = self.change(wiki, number, open, check, &mut shown_for);
+            if heading != self.last_heading {
+                // A reason in the heading is worth its line even where the code was shown before.
+                if !paragraphs.is_empty() || shown_for.is_empty() || !check.notes.is_empty() {
+                    lines.push(heading.clone());
+                }
+                earlier.extend(shown_for);
+                self.last_heading = heading;
+            }
+            lines.extend(paragraphs);
+        }
+        earlier.remove(&number);
+        if !earlier.is_empty() {
+            lines.push(format!("As shown for {}:", list(earlier, MAX_LISTED)));
         }
         let page = wiki.project.layout.page_name(&open.file.path);
         lines.push(format!("{number}. ({page}) {}", with_citations(open)));
@@ -115,55 +121,77 @@ impl SoFar {
         lines.join("\n")
     }
 
-    fn change(&mut self, wiki: &Wiki, number: usize, open: &Open, check: &Check) -> Vec<String> {
+    /// The paragraphs on a citation that are new. For the others, `shown_for` gets a statement's number.
+    fn change(
+        &mut self,
+        wiki: &Wiki,
+        number: usize,
+        open: &Open,
+        check: &Check,
+        shown_for: &mut Vec<usize>,
+    ) -> Vec<String> {
         let EvidenceChange {
             mut paragraphs,
-            mut commits,
+            commits,
         } = EvidenceChange::of(wiki, check, &open.statement().words);
-        let mut shown_for = None;
+        let neighbours = neighbours::blamed(wiki, check);
+        if !neighbours.is_empty() {
+            // What matters is the neighbour's change, and not the code that stayed as it was.
+            paragraphs.retain(|paragraph| paragraph.contains(DIFF_FENCE));
+        } else if let Some(now @ Target::Source { quote: None, .. }) = &check.now {
+            self.definitions.entry(now.address()).or_insert(number);
+        }
+        for neighbour in neighbours {
+            let address = address(neighbour);
+            if let Some(&earlier) = self.definitions.get(&address) {
+                shown_for.push(earlier);
+            } else {
+                let change = change::of_neighbour(wiki, neighbour);
+                paragraphs.push(format!("{address}:\n{change}"));
+                self.definitions.insert(address, number);
+            }
+        }
         paragraphs.retain(|paragraph| {
-            let content = match paragraph.find("```diff") {
+            let content = match paragraph.find(DIFF_FENCE) {
                 // The same diff may come as that of the evidence, and as that of a constant.
                 Some(start) => &paragraph[start..],
                 None if paragraph.contains("```") => paragraph.as_str(),
                 None => return true,
             };
             if let Some(&earlier) = self.paragraphs.get(content) {
-                shown_for = shown_for.or(Some(earlier));
+                shown_for.push(earlier);
                 return false;
             }
             self.paragraphs.insert(content.to_owned(), number);
             true
         });
-
-        let heading = heading(check);
-        if paragraphs.is_empty() {
-            if heading == self.last_heading {
-                return paragraphs;
-            }
-            paragraphs.extend(shown_for.map(|earlier| format!("As shown for {earlier}.")));
-        }
-        // A reason is written down only as history. Elsewhere the largest commit's subject is hint enough.
-        if keeps_history(wiki, open) {
-            commits = change::largest(commits, change::MAX_COMMITS);
-        } else {
-            commits = change::largest(commits, 1);
-            commits
-                .iter_mut()
-                .for_each(|(commit, _)| commit.body.clear());
-        }
-        commits.retain(|(commit, _)| self.commits.insert(commit.id.clone()));
-        paragraphs.extend(change::commits_paragraph(&commits));
-        if heading != self.last_heading {
-            paragraphs.insert(0, heading.clone());
-            self.last_heading = heading;
+        if !paragraphs.is_empty() {
+            paragraphs.extend(self.new_commits(commits, keeps_history(wiki, open)));
         }
         paragraphs
+    }
+
+    /// A reason is written down only as history. Elsewhere the largest commit's subject is hint enough.
+    fn new_commits(&mut self, commits: Vec<(Commit, usize)>, is_history: bool) -> Option<String> {
+        let limit = if is_history { change::MAX_COMMITS } else { 1 };
+        let mut commits = change::largest(commits, limit);
+        commits.retain(|(commit, _)| self.commits.insert(commit.id.clone()));
+        if !is_history {
+            for (commit, _) in &mut commits {
+                commit.body.clear();
+            }
+        }
+        change::commits_paragraph(&commits)
     }
 }
 
 /// Such as `### src/http.py#fetch {STALE: MAX_TRIES changed}`.
 fn heading(check: &Check) -> String {
+    let target = &check.citation.target;
+    if !check.needs_writer() {
+        let mark = shown::note("CHECK", &check.notes.join("; "));
+        return format!("### {target} {mark}");
+    }
     let kind = if check.marks_stale() {
         "STALE"
     } else if check.is_changed_elsewhere {
@@ -171,7 +199,6 @@ fn heading(check: &Check) -> String {
     } else {
         "unchecked"
     };
-    let target = &check.citation.target;
     let mut reason = check.reason.as_deref().unwrap_or("not recorded");
     // The reason ends with the namesake, and what follows the heading tells of that better.
     if check.namesake.is_some()
@@ -185,17 +212,20 @@ fn heading(check: &Check) -> String {
     format!("### {target} {}", shown::note(kind, reason))
 }
 
-/// A statement's only citation is named by the heading above it. Several are listed, so that an
-/// edit can keep some.
+/// The statement without its marks. The citations that no heading names are listed, so that an edit can keep them.
 fn with_citations(open: &Open) -> String {
-    let text = &open.file.page.text[open.statement().span.clone()];
-    if let [only] = open.checked.citations.as_slice() {
-        let mark = format!("[^{}]", only.label);
-        return text.strip_suffix(&mark).unwrap_or(text).to_owned();
+    let statement = open.statement();
+    let start = statement.span.start;
+    let marks = statement.marks.iter();
+    let edits = marks.map(|it| (it.span.start - start..it.span.end - start, String::new()));
+    let text = markup::spliced(
+        &open.file.page.text[statement.span.clone()],
+        edits.collect(),
+    );
+    let unchanged = open.checked.citations.iter().filter(|it| !it.is_marked());
+    let unchanged = list(unchanged.map(|it| it.citation.shown()), MAX_LISTED);
+    if unchanged.is_empty() {
+        return text;
     }
-    let mut text = text.to_owned();
-    for check in &open.checked.citations {
-        text += &format!("\n[^{}]: {}", check.label, check.citation.shown());
-    }
-    text
+    format!("{text}\nAlso rests on, unchanged: {unchanged}")
 }

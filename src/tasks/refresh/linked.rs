@@ -14,7 +14,7 @@ pub struct Linked {
 
 impl Linked {
     pub fn new(statements: &[Open]) -> Self {
-        let changes: Vec<Vec<String>> = statements.iter().map(Open::changes).collect();
+        let changes: Vec<Vec<String>> = statements.iter().map(|it| it.changes.clone()).collect();
         let mut resting_on: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (index, own) in changes.iter().enumerate() {
             for change in own {

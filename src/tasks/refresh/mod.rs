@@ -1,4 +1,4 @@
-//! Tasks for statements whose evidence has changed, or was never recorded.
+//! Tasks for statements whose evidence has changed or was never recorded, or next to which code has changed.
 //!
 //! Work goes by change, so that each diff is read once. A task is named after a page. It takes the
 //! changes that the page's statements rest on, and with them every statement of any other page that
@@ -6,12 +6,13 @@
 
 mod block;
 mod brief;
-mod callers;
 mod linked;
+mod neighbours;
 mod stamp;
 
 use rustc_hash::FxHashMap;
 
+use super::material::address;
 use super::{Finished, Kind, Task, page_path};
 use crate::analysis::Wiki;
 use crate::base::{Digest, RelPath};
@@ -24,53 +25,43 @@ pub use brief::brief;
 pub use stamp::{covers, keys_for_page};
 
 /// A task's id grows with its statements, so they are limited. The others wait for the next.
-const MAX_STATEMENTS: usize = 30;
+const MAX_STATEMENTS: usize = 50;
 /// A log may record as finished, under one key, up to this many of a page's first statements.
 const MAX_FINISHED_AS_ONE: usize = 15;
 
-/// A statement that waits for a writer, or one marked `CHECK` that a task takes along.
+/// A statement with a mark that a refresh can clear.
 #[derive(Clone)]
 pub struct Open<'a> {
     pub file: &'a PageFile,
     pub checked: CheckedStatement,
+    /// What changed: constants and methods by their names, and other code by its address.
+    changes: Vec<String>,
 }
 
 impl<'a> Open<'a> {
+    fn new(wiki: &Wiki, file: &'a PageFile, checked: &CheckedStatement) -> Self {
+        let mut changes = Vec::new();
+        for check in checked.citations.iter().filter(|it| it.is_marked()) {
+            // A part whose name is lost is described in words, which unrelated statements share.
+            let names = check.changed_parts.iter().filter(|it| !it.contains(' '));
+            changes.extend(names.cloned());
+            changes.extend(neighbours::blamed(wiki, check).into_iter().map(address));
+            changes.push(check.citation.target.address());
+        }
+        Self {
+            file,
+            checked: checked.clone(),
+            changes,
+        }
+    }
+
     pub fn statement(&self) -> &'a Statement {
         &self.file.page.statements[self.checked.statement]
     }
 
-    pub fn needs_writer(&self) -> bool {
-        self.checked.citations.iter().any(Check::needs_writer)
-    }
-
-    /// Its citations that wait for a writer; if none does, those with a note.
+    /// Its citations that have a mark.
     fn checks(&self) -> impl Iterator<Item = &Check> {
-        let counts = if self.needs_writer() {
-            Check::needs_writer
-        } else {
-            Check::is_marked
-        };
-        self.checked
-            .citations
-            .iter()
-            .filter(move |check| counts(check))
-    }
-
-    /// What changed: constants and methods by their names, and then the evidence by its address.
-    fn changes(&self) -> Vec<String> {
-        let mut changes = Vec::new();
-        for check in self.checks() {
-            // A part whose name is lost is described in words, which unrelated statements share.
-            let names = check.changed_parts.iter().filter(|it| !it.contains(' '));
-            changes.extend(names.cloned());
-            changes.push(check.citation.target.address());
-        }
-        changes
-    }
-
-    fn main_change(&self) -> Option<String> {
-        self.changes().into_iter().next()
+        self.checked.citations.iter().filter(|it| it.is_marked())
     }
 }
 
@@ -122,21 +113,14 @@ pub fn narrowed(wiki: &Wiki, whole: &Task, count: usize) -> Task {
 /// The statements that a task shows and that are still open, in its order.
 pub fn shown_statements<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Open<'a>> {
     let mut shown = Vec::new();
-    let mut taken_along = Vec::new();
     for file in pages_from(wiki, &task.page) {
         let keys = keys_for_page(&task.stamp, &task.page, &file.path);
         if !keys.is_empty() {
             let is_covered = |it: &Open| it.checks().all(|check| covers(keys, check));
             shown.extend(open_statements(wiki, file).into_iter().filter(is_covered));
-            taken_along.extend(
-                callers::cautioned(wiki, file)
-                    .into_iter()
-                    .filter(is_covered),
-            );
         }
     }
     let mut shown = by_change(shown);
-    shown.extend(taken_along);
     shown.truncate(MAX_STATEMENTS);
     shown
 }
@@ -148,7 +132,7 @@ fn pages_from<'a>(wiki: &'a Wiki, own: &RelPath) -> Vec<&'a PageFile> {
     first.into_iter().chain(others).collect()
 }
 
-/// How many statements wait for a writer on a task's page, or share a change with one of those.
+/// How many statements are open on a task's page, or share a change with one of those.
 pub fn open_count(wiki: &Wiki, task: &Task) -> usize {
     let Some(file) = wiki.project.pages.get(&task.page) else {
         return 0;
@@ -219,19 +203,21 @@ fn by_change(mut statements: Vec<Open>) -> Vec<Open> {
     order.iter().map(|&it| statements[it].clone()).collect()
 }
 
-/// Stale ones first, and those with the same evidence together. Saved logs rely on this order.
+/// Stale ones first, those with the same evidence together, and those that are only marked `CHECK`
+/// last. Saved logs rely on this order.
 fn open_statements<'a>(wiki: &Wiki, file: &'a PageFile) -> Vec<Open<'a>> {
     let mut group_by_address = FxHashMap::default();
     let mut open = Vec::new();
-    for checked in wiki.check(file).iter() {
-        let Some(check) = checked.citations.iter().find(|it| it.needs_writer()) else {
-            continue;
-        };
-        let address = check.citation.target.address();
-        let next_group = group_by_address.len();
-        let group = *group_by_address.entry(address).or_insert(next_group);
-        let checked = checked.clone();
-        open.push((group, Open { file, checked }));
+    // Not `wiki.check`: the `CHECK` of a newer document is for that document's digest.
+    for checked in wiki.checker.check(&wiki.project, file).iter() {
+        if let Some(check) = checked.citations.iter().find(|it| it.needs_writer()) {
+            let address = check.citation.target.address();
+            let next_group = group_by_address.len();
+            let group = *group_by_address.entry(address).or_insert(next_group);
+            open.push((group, Open::new(wiki, file, checked)));
+        } else if checked.citations.iter().any(Check::is_marked) {
+            open.push((usize::MAX, Open::new(wiki, file, checked)));
+        }
     }
     open.sort_by_key(|(group, it)| (!it.checked.status.is_stale(), *group));
     open.into_iter().map(|(_, it)| it).collect()

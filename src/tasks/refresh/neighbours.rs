@@ -1,0 +1,35 @@
+//! The functions that a `CHECK` mark blames: what the evidence calls, or what overrides it.
+
+use crate::analysis::Wiki;
+use crate::evidence::Check;
+use crate::model::Symbol;
+use crate::tasks::change::functions_used;
+
+/// A name that more functions have tells nothing by itself.
+const MAX_NAMESAKES: usize = 2;
+
+/// A note that blames a function starts with its name.
+pub fn blamed<'a>(wiki: &'a Wiki, check: &Check) -> Vec<Symbol<'a>> {
+    let Some(lines) = check.lines else {
+        return Vec::new();
+    };
+    let mut blamed = Vec::new();
+    for note in &check.notes {
+        let name = note.split([',', ' ']).next().unwrap_or_default();
+        let mut functions = functions_used(wiki, check, lines, |it| it.name == name);
+        if functions.is_empty() {
+            let bare_name = name.rsplit('.').next().unwrap_or_default();
+            functions.extend(
+                wiki.project.symbols_named(bare_name).filter(|it| {
+                    it.definition.answers_to(name) && it.definition.kind.is_callable()
+                }),
+            );
+        }
+        if functions.len() <= MAX_NAMESAKES {
+            blamed.extend(functions);
+        }
+    }
+    blamed
+        .retain(|it| check.path() != Some(&it.source.path) || !it.definition.lines.overlaps(lines));
+    blamed
+}

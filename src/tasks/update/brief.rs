@@ -1,0 +1,197 @@
+//! What the writer of an update is shown: of each new thing, just enough to tell of it without reading more.
+
+use std::collections::BTreeSet;
+
+use super::News;
+use super::additions::{Addition, Feature, is_offered};
+use super::mentions::Mentions;
+use super::past::code_lines;
+use crate::analysis::Wiki;
+use crate::base::text::{clip, count_whole, fenced, list, one_line};
+use crate::base::{Lines, RelPath};
+use crate::model::Symbol;
+use crate::tasks::diff::substance;
+use crate::tasks::material::{address, excerpt};
+use crate::tasks::{Brief, Task};
+
+const REQUEST: &str = "\
+Tell the wiki's readers what is new below. For each thing that a user or a new colleague should \
+know, write two or three plain sentences on what it is for and how it is used, with its name, and \
+cite its code. Put them where a reader would look: on the page that is suggested or a better one, in \
+a section that fits or a new one. Pass over internals. Where a page recommends what is deprecated, \
+say so, and what to use instead.";
+
+const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", changes=[{"action":"append","page":"its page#a section","content":"Words.[^1]\n\n[^1]: path#Symbol"}, …, {"action":"finish"}]); `edit` may be among them"#;
+
+/// The other features are only named.
+const MAX_FEATURES: usize = 12;
+const MAX_NAMED: usize = 12;
+const MAX_RELATED: usize = 4;
+const MAX_PAGES: usize = 60;
+const MAX_DEPRECATION_LINES: u32 = 20;
+/// A definition with no more lines of code than this is shown whole.
+const MAX_WHOLE_LINES: usize = 10;
+const MAX_LINES_OF_USE: usize = 6;
+const MAX_LINE_CHARS: usize = 240;
+
+pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
+    let news = News::of(wiki, &task.subject);
+    let name = |page: &RelPath| wiki.project.layout.page_name(page).to_owned();
+    let mut material: Vec<String> = Vec::new();
+    for (page, deprecation) in &news.deprecations {
+        let notice = deprecation_notice(wiki, deprecation.symbol);
+        let says = format!(
+            "\n{} says: {}",
+            name(page),
+            clip(&deprecation.statement.words, 400)
+        );
+        match material.iter().position(|it| it.starts_with(&notice)) {
+            Some(index) => material[index] += &says,
+            None => material.push(notice + &says),
+        }
+    }
+    let (shown, named) = news
+        .features
+        .split_at(news.features.len().min(MAX_FEATURES));
+    if let Some(mentions) = &news.mentions {
+        for (page, feature) in shown {
+            material.push(describe(wiki, mentions, feature, &name(page)));
+        }
+    }
+    let lesser = named.iter().map(|(_, it)| &it.main).chain(&news.minor);
+    let lesser = list(lesser.map(label), MAX_NAMED);
+    if !lesser.is_empty() {
+        material.push(format!("Also new, and likely minor: {lesser}"));
+    }
+    material.push(pages(wiki, &news.pages().collect()));
+    Brief {
+        request: REQUEST.to_owned(),
+        calls: CALLS.to_owned(),
+        material,
+    }
+}
+
+/// The definition's comment and attributes, which tend to name its replacement.
+fn deprecation_notice(wiki: &Wiki, symbol: Symbol) -> String {
+    let definition = symbol.definition;
+    let first = definition.doc_line.unwrap_or(definition.lines.first);
+    let last = definition.lines.last.min(definition.line + 3);
+    let text = wiki.project.text(symbol.source).unwrap_or_default();
+    let code = excerpt(&text, Lines::new(first, last), MAX_DEPRECATION_LINES);
+    format!("### Deprecated: {}\n{code}", address(symbol))
+}
+
+fn label(addition: &Addition) -> String {
+    if addition.is_definition() {
+        addition.address()
+    } else {
+        format!("`{}` in {}", addition.name.text, addition.address())
+    }
+}
+
+fn describe(wiki: &Wiki, mentions: &Mentions, feature: &Feature, page: &str) -> String {
+    let main = &feature.main;
+    let mut lines = Vec::new();
+    if let Some(index) = main.announcement {
+        let announcement = mentions.announcement(index);
+        lines.push(format!("{}: {}", announcement.origin, announcement.text));
+    }
+    if let Some(documented) = mentions.documented(&main.name) {
+        lines.push(format!("{}: {}", documented.source.path, documented.line));
+    }
+    match main.symbol {
+        Some(symbol) if main.is_definition() => lines.extend(outline(wiki, symbol)),
+        _ => lines.extend(lines_of_use(wiki, main)),
+    }
+    let lines = Vec::from_iter(lines.iter().map(|line| clip(line, MAX_LINE_CHARS)));
+    let mut text = format!(
+        "### {}, for {page}\n{}",
+        label(main),
+        fenced("", &lines.join("\n"))
+    );
+    if !feature.others.is_empty() {
+        let others = feature.others.iter().map(label);
+        text += &format!("\nWith it: {}", list(others, MAX_RELATED));
+    }
+    text
+}
+
+/// Its comment, and its code if that is short; or else how it is made and what it offers.
+fn outline(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
+    let definition = symbol.definition;
+    let language = symbol.source.language();
+    let text = wiki.project.text(symbol.source).unwrap_or_default();
+    let code: String = definition
+        .lines
+        .of(&text)
+        .map(|(_, line)| format!("{line}\n"))
+        .collect();
+    let code = substance(&code, language);
+    let mut lines = Vec::from_iter(definition.doc.as_deref().map(one_line));
+    if code.lines().count() <= MAX_WHOLE_LINES {
+        lines.extend(code.lines().map(str::to_owned));
+        return lines;
+    }
+    lines.push(definition.signature.clone());
+    let is_constructor = |it: &Symbol| {
+        language.is_some_and(|language| language.is_constructor(it.definition.name()))
+    };
+    let (constructors, members): (Vec<Symbol>, Vec<Symbol>) = symbol
+        .members()
+        .filter(|it| is_offered(*it))
+        .partition(is_constructor);
+    lines.extend(
+        constructors
+            .first()
+            .map(|it| it.definition.signature.clone()),
+    );
+    if !members.is_empty() {
+        let names = members.iter().map(|it| it.definition.name());
+        lines.push(format!("Members: {}", list(names, MAX_NAMED)));
+    }
+    lines
+}
+
+/// The first lines that have a parameter or a setting. One that opens a block comes with the next.
+fn lines_of_use(wiki: &Wiki, addition: &Addition) -> Vec<String> {
+    let source = addition.source;
+    let (Some(text), Some(outline)) = (wiki.project.text(source), source.outline()) else {
+        return Vec::new();
+    };
+    let name = addition.name.text.trim_start_matches('-');
+    let is_within = |number: u32| {
+        addition
+            .symbol
+            .is_none_or(|it| it.definition.lines.contains(number))
+    };
+    let mut lines = Vec::new();
+    let mut is_in_block = false;
+    for (_, line) in code_lines(&text, outline).filter(|&(number, _)| is_within(number)) {
+        let has_name = count_whole(line, name) > 0;
+        if has_name || is_in_block {
+            lines.push(line.trim().to_owned());
+        }
+        is_in_block = has_name && line.trim_end().ends_with([':', '{']);
+    }
+    lines.truncate(MAX_LINES_OF_USE);
+    lines
+}
+
+/// The written pages, and the sections of those that are suggested.
+fn pages(wiki: &Wiki, suggested: &BTreeSet<&RelPath>) -> String {
+    let project = &wiki.project;
+    let mut lines = Vec::new();
+    let mut others = Vec::new();
+    for file in project.content_pages() {
+        let name = project.layout.page_name(&file.path);
+        if suggested.contains(&file.path) {
+            let written = file.page.sections.iter().filter(|it| !it.is_compiled);
+            let titles = written.map(|it| format!("#{}", it.title));
+            lines.push(format!("{name} {}", list(titles, MAX_NAMED)));
+        } else if !file.page.footnotes.is_empty() && !file.is_note() {
+            others.push(name);
+        }
+    }
+    lines.push(list(others, MAX_PAGES));
+    format!("The pages:\n{}", fenced("", &lines.join("\n")))
+}
