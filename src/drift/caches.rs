@@ -51,7 +51,7 @@ impl Caches {
     pub fn save(&self, project: &Project) {
         let files = project.sources.len() + project.pages.len() + project.left_out.len() + 100;
         self.mainline.save(1);
-        self.losses.save(100);
+        self.losses.save(300);
         self.commits.save(2);
         self.digests.save(2 * files);
         self.shapes.save(20_000);

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::editions::Editions;
 use super::vocabulary::is_foreign;
 use crate::base::text::pattern;
 use crate::base::{Digest, RelPath};
@@ -39,6 +40,14 @@ pub enum Doc<'a> {
 impl<'a> Doc<'a> {
     /// The doc at `path`, or why that is not checked.
     pub fn at(project: &'a Project, path: &RelPath) -> Result<Self, &'static str> {
+        Self::among(project, path, &Editions::of(project))
+    }
+
+    fn among(
+        project: &'a Project,
+        path: &RelPath,
+        editions: &Editions,
+    ) -> Result<Self, &'static str> {
         if let Some(file) = project.pages.get(path) {
             return Self::of_page(project, file);
         }
@@ -46,7 +55,7 @@ impl<'a> Doc<'a> {
         if !is_prose(source) {
             return Err("it is not a README, a doc or an agent's instructions");
         }
-        if is_record(path.as_str()) {
+        if is_record(&editions.without_current(path)) {
             return Err("it describes the past");
         }
         Ok(Self::Source(source))
@@ -66,12 +75,13 @@ impl<'a> Doc<'a> {
 
     /// All that are checked in `scope`.
     pub fn all(project: &'a Project, scope: &RelPath) -> Vec<Self> {
+        let editions = Editions::of(project);
         let sources = project.sources.values().filter(|source| is_prose(source));
         sources
             .map(|source| &source.path)
             .chain(project.pages.keys())
             .filter(|path| path.is_within(scope))
-            .filter_map(|path| Self::at(project, path).ok())
+            .filter_map(|path| Self::among(project, path, &editions).ok())
             .collect()
     }
 

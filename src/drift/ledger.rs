@@ -18,8 +18,12 @@ use crate::model::{FileChange, ObjectId, Past};
 
 /// A history up to this long is read commit by commit.
 const SHORT_HISTORY: usize = 64;
-/// A span is at most this many times shorter than its distance from the newest commit.
-const SPANS_PER_DOUBLING: usize = 4;
+/// A span is at most this many times shorter than its distance from the newest commit. A name that comes and goes
+/// within one span is missed, and it is the short-lived names that docs most often keep.
+const SPANS_PER_DOUBLING: usize = 16;
+/// A longer history has too many versions of files to be cut so finely.
+const LONG_HISTORY: usize = 4096;
+const SPANS_PER_DOUBLING_IF_LONG: usize = 4;
 /// No older spans are read once this many versions of files have been.
 const MAX_VERSIONS: usize = 40_000;
 const FILTER_WORDS: usize = 1 << 15;
@@ -215,9 +219,14 @@ fn mainline(caches: &Caches, head: ObjectId, limit: usize) -> Option<Arc<Vec<Obj
 
 /// The spans of a line of `length` commits, newest first.
 fn spans(length: usize) -> Vec<Span> {
+    let density = if length <= LONG_HISTORY {
+        SPANS_PER_DOUBLING
+    } else {
+        SPANS_PER_DOUBLING_IF_LONG
+    };
     let is_cut = |&position: &usize| {
         let distance = length - 1 - position;
-        let stride = 1 << (distance / SPANS_PER_DOUBLING).max(1).ilog2();
+        let stride = 1 << (distance / density).max(1).ilog2();
         length <= SHORT_HISTORY || position % stride == 0
     };
     let cuts: Vec<usize> = (0..length).rev().filter(is_cut).collect();

@@ -7,6 +7,7 @@
 mod caches;
 mod change;
 mod docs;
+mod editions;
 mod finding;
 mod judge;
 mod ledger;

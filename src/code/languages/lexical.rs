@@ -25,6 +25,8 @@ const DECLARING: &[&str] = &[
 ];
 const IMPORTING: [&str; 4] = ["import ", "from ", "use ", "using "];
 const IMPORTING_CALLS: [&str; 2] = ["= require(", "typeof import("];
+/// What programs call the object that holds their settings.
+const SETTINGS_HOLDERS: [&str; 6] = ["opts", "options", "settings", "config", "conf", "cfg"];
 const INTERNAL_MARKS: [&str; 4] = ["@internal", "@private", "@hidden", "doc(hidden)"];
 /// Stand near the name of a flag where a program declares or reads it.
 const FLAG_SIGNS: [&str; 9] = [
@@ -122,6 +124,40 @@ pub fn declared_name(line: &str) -> Option<&str> {
 pub fn is_import(line: &str) -> bool {
     IMPORTING.iter().any(|start| line.starts_with(start))
         || IMPORTING_CALLS.iter().any(|call| line.contains(call))
+}
+
+/// The module of an import, as it is written: `a.b` in `from a.b import c`, and `a/b` in `import { c } from 'a/b'`.
+pub fn imported_module(line: &str) -> Option<&str> {
+    if !is_import(line) {
+        return None;
+    }
+    let quoted = line.split(['"', '\'']).nth(1);
+    let mut words = line.split_whitespace().skip(1);
+    let bare = words.find(|word| !matches!(*word, "static" | "type" | "function"));
+    // An import that opens a brace names its module on a later line.
+    quoted.or(bare.filter(|word| !word.starts_with('{') && !line.ends_with(" {")))
+}
+
+/// Whether a path of modules that starts with this word stays within its package.
+pub fn is_own_module(start: &str) -> bool {
+    matches!(start, "crate" | "self" | "super")
+}
+
+/// Whether a name between `before` and `after` is a setting that the program takes: read as in `options.name` or
+/// `opts[:name]`, or given to a field as in `yaml:"name"`.
+pub fn takes_setting(before: &str, after: &str) -> bool {
+    if before.ends_with(":\"") && before.contains('`') {
+        return after.starts_with(['"', ',']);
+    }
+    let mut signs = [".", "[:", ".fetch(:"].iter();
+    let Some(holder) = signs.find_map(|sign| before.strip_suffix(sign)) else {
+        return false;
+    };
+    let holder = holder.trim_end_matches('?').to_ascii_lowercase();
+    let after = after.trim_start_matches(']');
+    SETTINGS_HOLDERS.iter().any(|name| holder.ends_with(name))
+        && !after.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | '('))
+        && !after.starts_with(" = ")
 }
 
 /// `item` in `for item in items:` and in `for (const item of items)`.

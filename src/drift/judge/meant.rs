@@ -1,12 +1,15 @@
 //! Whether a doc means the thing that was removed, and not another of the same name.
 
+use rustc_hash::FxHashSet;
+
 use super::paths::readings;
 use super::proof::{Proof, is_variable_name};
+use super::successor::likeness;
 use super::{Judge, Removal};
 use crate::base::text::count_whole;
 use crate::drift::docs::is_markup;
-use crate::drift::mentions::{Kind, Name, is_compound};
-use crate::drift::vocabulary::words;
+use crate::drift::mentions::{Kind, Name, is_compound, is_distinctive};
+use crate::drift::vocabulary::{Key, words};
 use crate::drift::{Cause, Doc, Fate, memo};
 use crate::model::ObjectId;
 
@@ -14,6 +17,8 @@ use crate::model::ObjectId;
 const RECENT_COMMITS: usize = 20;
 /// A line is looked for in this many of the docs that it may have come from.
 const MAX_FORMER_DOCS: usize = 100;
+/// The share of their words that two lines have in common if one was made from the other.
+const MIN_LINE_LIKENESS: f64 = 0.6;
 
 impl Judge<'_> {
     /// `mention` is written on `line` of the doc. Whoever wrote that long after the removal meant something else.
@@ -24,24 +29,69 @@ impl Judge<'_> {
         if matches!(mention.kind, Kind::Link | Kind::Address(_)) {
             return true;
         }
-        if !doc.is_for_contributors()
-            && self.is_ancient(removal)
-            && (!is_plain_case(doc, mention, removal) || self.may_live_on(doc, mention, removal))
-        {
-            return false;
+        let (is_recent, is_ancient) = (self.is_recent(removal), self.is_ancient(removal));
+        if !is_recent && !doc.is_for_contributors() {
+            // A manual's readers run its commands in a project of their own.
+            let is_readers = mention.is_in_block
+                && mention.text.starts_with("./")
+                && doc.path().stem() != "README";
+            if is_readers || removal.went_to_library {
+                return false;
+            }
+            if is_ancient
+                && (!self.is_plain_case(doc, mention, line, removal)
+                    || self.may_live_on(doc, mention, removal))
+            {
+                return false;
+            }
         }
         let name = mention.text.as_str();
         let (then, now) = (
             self.count_in(doc, name, before),
             self.count_in(doc, name, base),
         );
-        let is_lenient = self.is_recent(removal) || doc.is_for_contributors();
         if then > 0 {
             // Nobody goes on writing about what is gone.
-            return is_lenient || now <= then;
+            return is_recent || doc.is_for_contributors() || now <= then;
         }
+        // Those who write for contributors may go by an old layout, but a name is soon free for another use.
+        let is_free_again = is_ancient && matches!(mention.kind, Kind::Identifier(_));
+        let is_lenient = is_recent || (doc.is_for_contributors() && !is_free_again);
         (!removal.is_doubtful && (is_lenient || now == 0))
-            || self.stood_in_another_doc(doc, line, before)
+            || self.stood_in_another_doc(doc, name, line, before)
+    }
+
+    /// A line that readers have let stand for a year is often true: of an example, of old output, or of a library that
+    /// took the thing over. These are the cases in which it can hardly be.
+    fn is_plain_case(&self, doc: Doc, mention: &Name, line: &str, removal: &Removal) -> bool {
+        let name = mention.text.as_str();
+        let is_renamed = matches!(removal.fate, Fate::Renamed(_));
+        match (&mention.kind, removal.proof) {
+            (Kind::Path, _) => {
+                let folder = doc.path().folder();
+                let is_placed = name.contains('/') || removal.source.folder() == folder;
+                let is_run = is_argument(line, name) && (name.contains('/') || !folder.is_root());
+                readings(doc, mention).contains(&removal.source)
+                    && is_placed
+                    && (!mention.is_in_block || is_run)
+            }
+            (Kind::Flag, _) => is_renamed || name.trim_start_matches('-').contains('-'),
+            (Kind::Identifier(_), Some(Proof::Export)) => is_compound(name),
+            (Kind::Identifier(_), Some(proof)) => {
+                let may_be_product = mention.is_plain && !name.contains('_');
+                let may_be_made_up = mention.is_in_block
+                    && proof.is_minor()
+                    && !is_distinctive(name)
+                    && !is_variable_name(name);
+                let is_clear = is_renamed || !(may_be_product || may_be_made_up);
+                // A member of a name that the code still has may be inherited.
+                is_clear
+                    && is_compound(name)
+                    && !name.starts_with('_')
+                    && !self.has(Key::word(name))
+            }
+            _ => true,
+        }
     }
 
     /// Whether the thing may live on elsewhere. A file that goes whole has often become a project of its own. And
@@ -94,8 +144,8 @@ impl Judge<'_> {
             .get_or(memo::key(&(commit, doc.path(), name)), count)
     }
 
-    /// Docs get moved, and long ones split up.
-    fn stood_in_another_doc(&self, doc: Doc, line: &str, commit: ObjectId) -> bool {
+    /// Docs get moved and reworded, and long ones split up.
+    fn stood_in_another_doc(&self, doc: Doc, name: &str, line: &str, commit: ObjectId) -> bool {
         let past = &self.caches.past;
         let find = || {
             let mut files = past.changes(None, commit);
@@ -107,33 +157,24 @@ impl Judge<'_> {
             files.sort_by_key(|file| file.path.stem() != doc.path().stem());
             let blobs = files.iter().take(MAX_FORMER_DOCS);
             let mut texts = blobs.filter_map(|file| past.read(file.new?));
-            let is_same = |old: &str| words(old).eq(words(line));
+            let own: FxHashSet<&str> = words(line).collect();
+            let is_same = |old: &str| {
+                count_whole(old, name) > 0
+                    && likeness(&own, &words(old).collect()) >= MIN_LINE_LIKENESS
+            };
             usize::from(texts.any(|blob| blob.text.lines().any(is_same)))
         };
-        let key = memo::key(&(commit, doc.path(), line, "elsewhere"));
+        let key = memo::key(&(commit, doc.path(), name, line));
         *self.caches.counts.get_or(key, find) > 0
     }
 }
 
-/// A line that readers have let stand for a year is most often true: of an example, of old output, or of a library that
-/// took the thing over. These are the cases in which it can hardly be.
-fn is_plain_case(doc: Doc, mention: &Name, removal: &Removal) -> bool {
-    let name = mention.text.as_str();
-    let is_renamed = matches!(removal.fate, Fate::Renamed(_));
-    match (&mention.kind, removal.proof) {
-        (Kind::Path, _) => {
-            let is_exact = readings(doc, mention).contains(&removal.source);
-            let is_beside = removal.source.folder() == doc.path().folder();
-            is_exact && !mention.is_in_block && (name.contains('/') || is_beside)
-        }
-        (Kind::Flag, _) => is_renamed || name.trim_start_matches('-').contains('-'),
-        (Kind::Identifier(_), _) if mention.is_plain && !is_renamed && !is_variable_name(name) => {
-            false
-        }
-        (_, Some(Proof::Export | Proof::Variable)) => is_compound(name),
-        (_, Some(Proof::Definition | Proof::Member)) => is_compound(name) && is_renamed,
-        (_, Some(Proof::Literal)) => is_variable_name(name) && !name.starts_with('_'),
-        (_, Some(Proof::Private | Proof::Parameter)) => false,
-        (_, Some(Proof::Flag | Proof::Task) | None) => true,
-    }
+/// Whether a line of a block gives `path` to a command. Output has a path first, or within a longer word.
+fn is_argument(line: &str, path: &str) -> bool {
+    let mut words = line.trim_start_matches([' ', '\t', '$']).split_whitespace();
+    let is_program = |word: &str| {
+        word.chars()
+            .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
+    };
+    words.next().is_some_and(is_program) && words.any(|word| word == path)
 }

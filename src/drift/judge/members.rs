@@ -1,8 +1,11 @@
 //! Whether a type or a module still has a member.
 
+use std::sync::Arc;
+
 use super::Judge;
 use crate::base::RelPath;
 use crate::code::Kind;
+use crate::drift::memo::lock;
 use crate::drift::vocabulary::{Key, Standing};
 use crate::model::{Source, Symbol};
 
@@ -26,7 +29,10 @@ impl<'a> Judge<'a> {
             {
                 return Some(true);
             }
-            for source in homes {
+            for source in homes
+                .iter()
+                .filter_map(|path| self.project.source(path.as_str()))
+            {
                 let Some(outline) = source.outline() else {
                     continue;
                 };
@@ -65,12 +71,17 @@ impl<'a> Judge<'a> {
     }
 
     /// The files of the types and modules of this name.
-    fn homes(&self, name: &str) -> Vec<&'a Source> {
-        let modules = self.files_by_part(name).iter();
-        let modules = modules.filter_map(|path| self.project.source(path.as_str()));
-        let all = self.types(name).chain(modules);
-        all.filter(|source| Standing::of(&source.path) == Standing::Defines)
-            .collect()
+    fn homes(&self, name: &str) -> Arc<[RelPath]> {
+        if let Some(known) = lock(&self.today.homes).get(name) {
+            return Arc::clone(known);
+        }
+        let mut modules = Vec::from_iter(self.files_by_part(name));
+        modules.retain(|path| self.project.source(path.as_str()).is_some());
+        let all = self.types(name).map(|source| &source.path).chain(modules);
+        let own = all.filter(|path| Standing::of(path) == Standing::Defines);
+        let homes: Arc<[RelPath]> = own.cloned().collect();
+        lock(&self.today.homes).insert(name.to_owned(), Arc::clone(&homes));
+        homes
     }
 
     fn types(&self, name: &str) -> impl Iterator<Item = &'a Source> + use<'a> {
@@ -82,7 +93,7 @@ impl<'a> Judge<'a> {
 }
 
 /// Whether it is the project's, and not made up for a test or an example.
-fn is_own(symbol: &Symbol) -> bool {
+pub fn is_own(symbol: &Symbol) -> bool {
     Standing::of(&symbol.source.path).is_traced()
 }
 

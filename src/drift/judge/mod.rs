@@ -3,6 +3,7 @@
 mod copies;
 mod flags;
 mod guesses;
+mod libraries;
 mod meant;
 mod members;
 mod names;
@@ -65,6 +66,8 @@ pub struct Removal {
     position: Option<usize>,
     /// A doc may well mean something else by the same name, unless it said so while the thing was there.
     is_doubtful: bool,
+    /// Its file took up a new dependency in the same step.
+    went_to_library: bool,
     /// Why a name is taken to have been the project's.
     proof: Option<Proof>,
 }
@@ -110,7 +113,7 @@ impl<'a> Judge<'a> {
             Kind::Identifier(qualifier) => self
                 .dead_module(qualifier, &name.text)
                 .or_else(|| self.dead_identifier(doc, qualifier, name))
-                .filter(|removal| !self.is_now_a_dependency(qualifier, removal)),
+                .filter(|removal| !self.is_a_librarys(doc, qualifier, &name.text, removal)),
             Kind::Flag => self.dead_flag(doc, &name.text),
             Kind::Task {
                 runner,
@@ -121,17 +124,6 @@ impl<'a> Judge<'a> {
             None if self.may_guess => self.guess(doc, name),
             removal => removal,
         }
-    }
-
-    /// Whether `qualifier` starts with a package that the project once had a copy of, and now only imports.
-    fn is_now_a_dependency(&self, qualifier: &str, removal: &Removal) -> bool {
-        let package = qualifier.split('.').next().unwrap_or_default();
-        let mut folders = removal.source.folder_str().split('/');
-        !package.is_empty()
-            && removal.position.is_some()
-            && folders.any(|folder| folder == package)
-            && self.files_by_part(package).is_empty()
-            && self.has(Key::word(package))
     }
 
     fn was_lost(&self, key: Key) -> bool {
@@ -189,6 +181,7 @@ impl Removal {
             before: None,
             position: None,
             is_doubtful: false,
+            went_to_library: false,
             proof: None,
         }
     }

@@ -2,13 +2,15 @@
 
 use serde::Serialize;
 
+use super::libraries::takes_up_library;
+use super::members::is_own;
 use super::proof::Proof;
 use super::step::Step;
 use super::successor::{is_still_implied, new_name};
 use super::{Judge, MAX_HOPS, Removal, Site, qualified};
 use crate::base::{RelPath, words};
 use crate::drift::ledger::Span;
-use crate::drift::mentions::{Name, is_compound};
+use crate::drift::mentions::{Kind, Name, is_compound, is_distinctive};
 use crate::drift::vocabulary::{self, Key, Standing, Vocabulary};
 use crate::drift::{Doc, Fate};
 use crate::manifest::tasks::Runner;
@@ -57,22 +59,23 @@ impl Judge<'_> {
         }
         let thing = Thing::Identifier { qualifier };
         let is_member = self.is_member(qualifier, name);
-        let definitions = Vec::from_iter(self.project.symbols_named(name));
-        let is_defined = !definitions.is_empty();
-        let is_used = self.has(key);
-        if is_member == Some(true) || (is_defined && is_member.is_none()) {
+        if is_member == Some(true) {
             return None;
         }
+        let definitions = Vec::from_iter(self.project.symbols_named(name));
+        let is_defined = !definitions.is_empty();
+        if is_defined && is_member.is_none() {
+            return None;
+        }
+        let is_used = self.has(key);
         let counts = |site: &Site| {
-            if Standing::of(site.path) == Standing::Helps && !doc.is_for_contributors() {
-                return false;
-            }
             // Right after a definition is taken out, its callers are still there.
             let has_only_callers =
                 site.span.is_none() && !is_defined && !self.change.has_gained(key);
-            has_only_callers
+            let is_missed = has_only_callers
                 || (!is_used && !is_defined)
-                || (is_member.is_some() && self.is_home(qualifier, site.path))
+                || (is_member.is_some() && self.is_home(qualifier, site.path));
+            is_missed && (Standing::of(site.path) != Standing::Helps || doc.is_for_contributors())
         };
         let mut removal = self.removal(thing, name, counts)?;
         let is_recent = self.is_recent(&removal);
@@ -89,10 +92,14 @@ impl Judge<'_> {
             }
             if let (Fate::Removed, [moved]) = (&removal.fate, &definitions[..])
                 && is_compound(name)
+                && is_own(moved)
             {
                 removal.fate = Fate::Moved(moved.source.path.to_string());
             }
-        } else if !is_recent && (is_member.is_none() || is_loose) && self.is_tested(key) {
+        } else if !is_recent
+            && (is_member.is_none() || is_loose)
+            && self.is_kept_by_tests(name, &removal)
+        {
             // What the tests still use is there, if only by a library's doing.
             return None;
         }
@@ -100,13 +107,20 @@ impl Judge<'_> {
         Some(removal)
     }
 
+    fn is_kept_by_tests(&self, name: &str, removal: &Removal) -> bool {
+        if removal.proof.is_some_and(Proof::may_be_implied) {
+            return self.is_tested(Key::word(name));
+        }
+        self.is_used_by_test(name)
+    }
+
     /// A line that has stood for long may well be true of something else, so it takes better proof.
     fn is_sure_long_after(&self, doc: Doc, mention: &Name, removal: &Removal) -> bool {
         let name = mention.text.as_str();
         match removal.proof {
-            Some(Proof::Private) => doc.is_for_contributors(),
+            Some(Proof::Private) => doc.is_for_contributors() || is_distinctive(name),
             // In an example, it may be that of any function.
-            Some(Proof::Parameter) => !mention.is_in_block,
+            Some(Proof::Parameter) => !mention.is_in_block || is_distinctive(name),
             // A library may now read `VENDOR_API_KEY` by itself.
             Some(Proof::Variable) => removal.fate != Fate::Removed || self.has_own_prefix(name),
             _ => true,
@@ -148,8 +162,25 @@ impl Judge<'_> {
                 return None;
             }
         }
+        if !doc.is_for_contributors() && self.runs_readers_tasks(doc, runner) {
+            return None;
+        }
         removal.is_doubtful = !doc.is_for_contributors() && doc.path().stem() != "README";
         Some(removal)
+    }
+
+    /// Whether most of the tasks that a doc runs were never the project's.
+    fn runs_readers_tasks(&self, doc: Doc, runner: Runner) -> bool {
+        let kind = Kind::Task {
+            runner,
+            is_explicit: true,
+        };
+        let mentions = self.caches.mentions_of(self.project, doc);
+        let (own, made_up): (Vec<Key>, Vec<Key>) = (mentions.names.iter())
+            .filter(|mention| mention.name.kind == kind)
+            .map(|mention| Key::task(runner, &mention.name.text))
+            .partition(|key| self.was_lost(*key) || self.has(*key));
+        made_up.len() > own.len() + 1
     }
 
     /// The end of the project's own thing of this name. A new name is one that the project has today.
@@ -226,6 +257,9 @@ impl Judge<'_> {
             return None;
         }
         let mut removal = step.removal(&path, new.map_or(Fate::Removed, Fate::Renamed));
+        removal.went_to_library = removal.fate == Fate::Removed
+            && step.position.is_some()
+            && takes_up_library(&step, &path);
         removal.is_doubtful = proof.is_doubtful();
         removal.proof = Some(proof);
         Some(removal)

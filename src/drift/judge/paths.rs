@@ -1,8 +1,11 @@
 //! Files, folders and modules that are gone.
 
+use memchr::memmem::Finder;
+
 use super::successor::new_path;
 use super::{Judge, MAX_HOPS, Removal, Site, qualified};
 use crate::base::RelPath;
+use crate::drift::docs::is_markup;
 use crate::drift::finding::last_part;
 use crate::drift::mentions::{Kind, Name};
 use crate::drift::vocabulary::{Key, Standing};
@@ -49,7 +52,8 @@ impl Judge<'_> {
         let is_exact = exact.is_some();
         let (site, old) = match exact {
             Some(found) => found,
-            None if is_link || self.has_ending(tail) => return None,
+            None if is_link => self.lost_page(name)?,
+            None if self.has_ending(tail) => return None,
             None => self.lost_ending(tail, |path| is_own(path) || doc.is_for_contributors())?,
         };
         if !is_link && old.as_str() != tail && self.may_be_import(tail) {
@@ -72,17 +76,30 @@ impl Judge<'_> {
         Some(removal)
     }
 
+    /// A doc that was moved keeps the links that were right where it stood.
+    fn lost_page(&self, link: &Name) -> Option<(Site<'_>, RelPath)> {
+        let tail = link.text.trim_start_matches(['.', '/']);
+        if link.kind != Kind::Link || self.has_ending(tail) {
+            return None;
+        }
+        self.lost_ending(tail, |path| {
+            is_markup(path) && path.name() == last_part(tail)
+        })
+    }
+
     /// `package.module`, where a file or folder of code stood for it.
     pub(super) fn dead_module(&self, qualifier: &str, name: &str) -> Option<Removal> {
         if qualifier.is_empty() || !self.was_lost(Key::path_part(name)) {
             return None;
         }
         let tail = qualified(qualifier, name).replace('.', "/");
-        let is_member = self.is_member(qualifier, name) == Some(true);
-        if is_member || self.has_ending(&tail) || self.is_value(name) {
+        if self.has_ending(&tail) {
             return None;
         }
         let (site, old) = self.lost_ending(&tail, is_own)?;
+        if self.is_member(qualifier, name) == Some(true) || self.is_value(name) {
+            return None;
+        }
         // `console.log` is no module, though there was a `console/log.js`.
         let is_top = old.parts().count() <= tail.split('/').count() + 1;
         if !is_top {
@@ -112,9 +129,12 @@ impl Judge<'_> {
 
     /// Whether the path of some file or folder ends with `tail`.
     pub(super) fn has_ending(&self, tail: &str) -> bool {
-        let files = self.files_by_part(last_part(tail));
+        let by_part = tail.split('/').map(|part| self.files_by_part(part));
+        let files = by_part.min_by_key(|files| files.len()).unwrap_or_default();
+        let finder = Finder::new(tail);
         files
             .iter()
+            .filter(|file| finder.find(file.as_str().as_bytes()).is_some())
             .any(|file| self_and_folders(file).any(|path| ends_with(&path, tail)))
     }
 
@@ -136,12 +156,16 @@ impl Judge<'_> {
         counts: impl Fn(&RelPath) -> bool,
     ) -> Option<(Site<'_>, RelPath)> {
         let sites = self.sites(Key::path_part(last_part(tail)));
-        sites.filter(|site| counts(site.path)).find_map(|site| {
-            Some((
-                site,
-                self_and_folders(site.path).find(|path| ends_with(path, tail))?,
-            ))
-        })
+        let finder = Finder::new(tail);
+        let may_match = |site: &Site| finder.find(site.path.as_str().as_bytes()).is_some();
+        sites
+            .filter(|site| may_match(site) && counts(site.path))
+            .find_map(|site| {
+                Some((
+                    site,
+                    self_and_folders(site.path).find(|path| ends_with(path, tail))?,
+                ))
+            })
     }
 
     /// An address may be that of another repository, with the same layout.
@@ -149,13 +173,14 @@ impl Judge<'_> {
         let Kind::Address(repository) = kind else {
             return true;
         };
+        if self.package_names().contains(last_part(repository)) {
+            return true;
+        }
         let sources = self.project.sources.values();
         sources
             .filter(|source| {
                 let path = &source.path;
-                let is_manifest =
-                    Manifest::rank(path.name()).is_some() || path.extension() == "gemspec";
-                path.folder_str().is_empty() && is_manifest
+                path.folder_str().is_empty() && Manifest::rank(path.name()).is_some()
             })
             .filter_map(|source| self.project.text(source))
             .any(|text| text.contains(repository.as_str()))
@@ -231,9 +256,13 @@ fn rewritten(doc: Doc, name: &Name, old: &RelPath, new: &RelPath) -> String {
     } else {
         (without_extension(old), without_extension(new))
     };
-    let below_base = old_text
+    let mut below_base = old_text
         .strip_suffix(tail)
         .and_then(|base| new_text.strip_prefix(base));
+    if name.kind == Kind::Link && !written.starts_with('/') && !old.is_within(&doc.path().folder())
+    {
+        below_base = None;
+    }
     let is_relative = name.kind == Kind::Link || written.starts_with("..");
     match below_base {
         Some(new_tail) => written.replacen(tail, new_tail, 1),

@@ -48,7 +48,7 @@ pub enum Proof {
     /// An environment variable that the file reads.
     Variable,
     Parameter,
-    /// A string that is just this name, as the key of a setting is; or an attribute that is only assigned.
+    /// A setting that is read, a string that is just this name, or an attribute that is only assigned.
     Literal,
 }
 
@@ -107,8 +107,11 @@ impl Proof {
                 return Some(Self::Parameter);
             }
         }
-        let is_set =
-            |line: &&str| is_key(line, name) || lexical::assigned_member(line) == Some(name);
+        let is_set = |line: &&str| {
+            is_key(line, name)
+                || is_setting(line, name)
+                || lexical::assigned_member(line) == Some(name)
+        };
         (is_compound(name) && !is_imported && uses.iter().any(is_set)).then_some(Self::Literal)
     }
 
@@ -157,6 +160,11 @@ impl Proof {
 
     pub fn is_doubtful(self) -> bool {
         matches!(self, Self::Parameter | Self::Literal)
+    }
+
+    /// Whether it is a name that any example may also give to something of its own.
+    pub fn is_minor(self) -> bool {
+        matches!(self, Self::Private | Self::Parameter | Self::Literal)
     }
 
     /// Whether a program can have it without spelling it out.
@@ -216,6 +224,11 @@ fn is_key(line: &str, name: &str) -> bool {
                     .any(|sign| after.starts_with(sign))
         })
     })
+}
+
+fn is_setting(line: &str, name: &str) -> bool {
+    line.match_indices(name)
+        .any(|(at, _)| lexical::takes_setting(&line[..at], &line[at + name.len()..]))
 }
 
 pub fn is_variable_name(name: &str) -> bool {

@@ -75,7 +75,9 @@ impl Shape {
     /// How `code` differs from this copy of it.
     pub fn compare(&self, code: &Self) -> Difference {
         let mut difference = Difference::default();
-        if let (Some(copied), Some(actual)) = (&self.parameters, &code.parameters) {
+        if let (Some(copied), Some(actual)) = (&self.parameters, &code.parameters)
+            && !have_same_types(copied, actual)
+        {
             difference.added.extend(unmatched(actual, copied));
             difference.removed.extend(unmatched(copied, actual));
         }
@@ -167,6 +169,22 @@ fn parameter(text: &str) -> Option<String> {
     let declared = declared.split(": ").next()?.trim();
     let is_named = declared.contains(char::is_alphanumeric) && !lexical::is_receiver(declared);
     is_named.then(|| declared.to_owned())
+}
+
+/// Parameters that are written beside their types, as in `ctx Context` or `Context ctx`, are passed by position.
+fn have_same_types(a: &[String], b: &[String]) -> bool {
+    let is_same = |(a, b): (&String, &String)| {
+        a == b || named_type(a).is_some_and(|own| named_type(b) == Some(own))
+    };
+    a.len() == b.len() && a.iter().zip(b).all(is_same)
+}
+
+/// The one of a parameter's two words that starts with a capital.
+fn named_type(parameter: &str) -> Option<&str> {
+    let is_type =
+        |text: &str| vocabulary::words(text).any(|word| word.starts_with(char::is_uppercase));
+    let (first, second) = parameter.split_once(' ')?;
+    [first, second].into_iter().find(|text| is_type(text))
 }
 
 /// Those of `parameters` that none of `others` is: `ctx` is `ctx Context`.

@@ -123,6 +123,7 @@ impl Step<'_> {
             before: Some(self.before),
             position: self.position,
             is_doubtful: false,
+            went_to_library: false,
             proof: None,
         }
     }

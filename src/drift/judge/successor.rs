@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::names::{MAX_FILES, Thing};
 use super::proof::{is_variable_name, lines_with};
 use super::step::Step;
-use crate::base::RelPath;
+use crate::base::{RelPath, words};
 use crate::code::lexical;
 use crate::drift::mentions::indent;
 use crate::drift::vocabulary::{self, Standing, Vocabulary};
@@ -122,6 +122,13 @@ pub fn new_name(step: &Step, path: &RelPath, thing: Thing, name: &str) -> Option
             else {
                 continue;
             };
+            // In a list, another item may simply have moved up.
+            if matches!(thing, Thing::Identifier { .. })
+                && before.contains(',')
+                && !share_word(name, new)
+            {
+                continue;
+            }
             let old_words = declaration(&old_lines, old_index).replace(name, new);
             let new_words = declaration(&new_lines, new_index);
             let likeness = likeness(&word_set(&old_words, new), &word_set(&new_words, new));
@@ -193,6 +200,12 @@ pub fn is_still_implied(step: &Step, path: &RelPath, thing: Thing, name: &str) -
     })
 }
 
+fn share_word(a: &str, b: &str) -> bool {
+    let others = words::parts(b);
+    let is_shared = |part: &str| others.iter().any(|other| other.eq_ignore_ascii_case(part));
+    words::parts(a).iter().any(|part| is_shared(part))
+}
+
 fn loose(name: &str) -> String {
     name.replace(['-', '_'], "").to_ascii_lowercase()
 }
@@ -212,7 +225,7 @@ fn word_set<'a>(text: &'a str, name: &str) -> FxHashSet<&'a str> {
 }
 
 /// From 0 to 1.
-fn likeness(a: &FxHashSet<&str>, b: &FxHashSet<&str>) -> f64 {
+pub fn likeness(a: &FxHashSet<&str>, b: &FxHashSet<&str>) -> f64 {
     a.intersection(b).count() as f64 / a.len().max(b.len()).max(1) as f64
 }
 

@@ -1,13 +1,15 @@
 //! The names that the working tree has.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Judge;
 use crate::base::RelPath;
+use crate::code::lexical;
 use crate::drift::change::all_files;
-use crate::drift::vocabulary::{Key, Standing, is_foreign};
+use crate::drift::vocabulary::{self, Key, Standing, is_foreign};
+use crate::manifest::Manifest;
 use crate::model::{Role, Source};
 
 /// Each table is made when it is first needed.
@@ -16,6 +18,9 @@ pub struct Today {
     names: OnceLock<FxHashSet<Key>>,
     tested: OnceLock<FxHashSet<Key>>,
     paths: OnceLock<FxHashMap<Key, Vec<RelPath>>>,
+    package_names: OnceLock<FxHashSet<String>>,
+    /// The files of the types and modules of each name that was asked for.
+    pub(super) homes: Mutex<FxHashMap<String, Arc<[RelPath]>>>,
     /// The date one year before the latest commit.
     pub(super) a_year_ago: OnceLock<Option<String>>,
 }
@@ -29,11 +34,49 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn is_tested(&self, key: Key) -> bool {
-        let is_test = |source: &Source| {
-            source.role == Role::Test && source.language().is_some() && !is_foreign(&source.path)
-        };
         let names = self.today.tested.get_or_init(|| self.names_in(is_test));
         names.contains(&key)
+    }
+
+    /// Whether a test has the name outside its strings, where the title of a test may keep a dead one.
+    pub(super) fn is_used_by_test(&self, name: &str) -> bool {
+        let key = Key::word(name);
+        if !self.is_tested(key) {
+            return false;
+        }
+        let is_use = |line: &str| {
+            vocabulary::tokens(line).any(|(at, token)| {
+                token == name && line[..at].matches(['"', '\'']).count().is_multiple_of(2)
+            })
+        };
+        let sources = self.project.sources.values();
+        sources
+            .filter(|source| is_test(source) && self.source_has(source, key))
+            .filter_map(|source| self.project.text(source))
+            .any(|text| lexical::code_lines(&text).any(|line| is_use(line.text)))
+    }
+
+    /// The words, in lower case, of the lines on which manifests name their packages.
+    pub(super) fn package_names(&self) -> &'a FxHashSet<String> {
+        self.today.package_names.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            for source in self.project.sources.values() {
+                if Manifest::rank(source.path.name()).is_none()
+                    || !source.role.is_own()
+                    || source.role == Role::Test
+                {
+                    continue;
+                }
+                let text = self.project.text(source).unwrap_or_default();
+                let is_naming = |line: &&str| {
+                    let mut start = vocabulary::words(line).take(2);
+                    start.any(|word| matches!(word, "name" | "module"))
+                };
+                let words = text.lines().filter(is_naming).flat_map(vocabulary::words);
+                names.extend(words.map(str::to_lowercase));
+            }
+            names
+        })
     }
 
     fn names_in(&self, counts: impl Fn(&Source) -> bool) -> FxHashSet<Key> {
@@ -70,4 +113,8 @@ impl<'a> Judge<'a> {
         });
         all.get(&Key::path_part(part)).map_or(&[], Vec::as_slice)
     }
+}
+
+fn is_test(source: &Source) -> bool {
+    source.role == Role::Test && source.language().is_some() && !is_foreign(&source.path)
 }

@@ -4,6 +4,7 @@ mod blocks;
 mod exempt;
 mod names;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -14,7 +15,7 @@ use smol_str::SmolStr;
 
 pub use blocks::indent;
 pub use exempt::SILENCER;
-pub use names::{field_names, is_compound};
+pub use names::{field_names, is_compound, is_distinctive};
 
 use self::blocks::{Block, Shape};
 use self::exempt::Silenced;
@@ -39,6 +40,8 @@ static SPAN_OR_LINK: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Mentions {
     pub names: Vec<Mention>,
     pub snippets: Vec<Snippet>,
+    /// The lines of its examples that import something, each once.
+    pub imports: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,6 +94,7 @@ struct Collector<'a> {
     /// What the doc's own examples define.
     own: FxHashSet<String>,
     snippets: Vec<Snippet>,
+    imports: BTreeSet<String>,
 }
 
 impl Name {
@@ -208,6 +212,9 @@ impl Collector<'_> {
             let is_past = comment.is_some_and(exempt::is_past_sentence);
             self.own.extend(defined_name(code).map(str::to_owned));
             self.own.extend(declared_flags(code).map(str::to_owned));
+            if lexical::is_import(code) {
+                self.imports.insert(code.to_owned());
+            }
             if !is_past && !follows_past {
                 names::in_code(code, true, &mut |name| self.add(number, name));
             }
@@ -272,6 +279,7 @@ impl Collector<'_> {
         Mentions {
             names: names.map(|(name, lines)| Mention { name, lines }).collect(),
             snippets: self.snippets,
+            imports: self.imports.into_iter().collect(),
         }
     }
 }
@@ -344,7 +352,7 @@ fn in_span(before: &str, code: &str, is_link: bool, visit: &mut dyn FnMut(Name))
         .strip_suffix('>')
         .and_then(|rest| rest.rsplit_once('<'));
     match (role, target) {
-        (Some("ref" | "doc" | "term" | "math" | "ticket" | "issue"), _) => {}
+        (Some("ref" | "doc" | "term" | "math" | "ticket" | "issue" | "pypi"), _) => {}
         (Some(_), Some((_, target))) => names::in_code(target, false, visit),
         (_, Some((_, target))) if is_link => names::in_link(target, visit),
         _ if is_link => {}

@@ -16,6 +16,10 @@ use crate::model::Symbol;
 const MIN_NAME_BYTES: usize = 3;
 /// A longer line of code is data.
 const MAX_CODE_BYTES: usize = 500;
+/// Besides those of code, these make a word of plain text the name of a file.
+const FILE_EXTENSIONS: [&str; 11] = [
+    "bat", "ini", "json", "md", "ps1", "rst", "toml", "txt", "xml", "yaml", "yml",
+];
 
 static CHAIN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u)[A-Za-z_]\w*(?:(?:\.|::|->|#)[A-Za-z_]\w*)*"));
@@ -31,6 +35,11 @@ type Visit<'a> = &'a mut dyn FnMut(Name);
 /// Whether it is made of several words, and so is no everyday word.
 pub fn is_compound(identifier: &str) -> bool {
     words::parts(identifier).len() > 1
+}
+
+/// Whether it has so many words that two things seldom share it by chance.
+pub fn is_distinctive(identifier: &str) -> bool {
+    words::parts(identifier).len() > 2
 }
 
 /// What a program may call the value of a flag: `dry_run` or `dryRun` for `dry-run`.
@@ -133,11 +142,7 @@ fn identifiers(word: &str, is_whole: bool, is_in_block: bool, visit: Visit) {
 
 fn is_file_name(word: &str) -> bool {
     let extension = word.rsplit_once('.').map_or("", |(_, extension)| extension);
-    lexical::is_name_of_code_file(word)
-        || matches!(
-            extension,
-            "md" | "rst" | "txt" | "toml" | "yml" | "yaml" | "json"
-        )
+    lexical::is_name_of_code_file(word) || FILE_EXTENSIONS.contains(&extension)
 }
 
 /// `fetchAll` and `BatchRunner`, but neither `iPhone` nor `MongoDB`.

@@ -243,6 +243,7 @@ fn a_year_after_a_removal_a_manual_is_faulted_only_in_plain_cases() {
             "AGENTS.md:1 `add_path` was removed from shop/tax.py",
             "AGENTS.md:1 `round_price` was removed from shop/tax.py",
             "AGENTS.md:4 `shop/old.py` was removed",
+            "README.md:1 `add_path` was removed from shop/tax.py",
             "README.md:1 `round_price` was removed from shop/tax.py",
         ]
     );
@@ -267,7 +268,7 @@ fn a_package_that_was_copied_in_and_is_now_a_dependency_is_still_there() {
     assert_eq!(drift(&project), [""; 0]);
 }
 
-fn commit_long_ago(project: &Project) {
+pub fn commit_long_ago(project: &Project) {
     let mut commit = project.isolated("git");
     commit
         .envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2015-01-01T12:00:00Z")));
@@ -295,8 +296,6 @@ fn an_old_mention_is_let_be_if_the_thing_may_live_on() {
         version = os.environ['SHOP_VERSION']
         //- docs/install.md
         The installer reads `SHOP_VERSION`.
-        //- docs/plain.md
-        TastySoup is another parser.
         //- docs/seen.md
         Use `TastySoup`.
 
