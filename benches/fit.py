@@ -26,7 +26,7 @@ HEADER = """\
 
 def explained(case: Case) -> dict[str, Any] | None:
     """`None` if the question was looked up rather than ranked."""
-    explanation: dict[str, Any] | None = wikic(case.root, "query", "--explain", "--", case.question).get("explanation")
+    explanation: dict[str, Any] | None = wikic(case.root, "query", "--explain", *case.arguments()).get("explanation")
     return explanation
 
 

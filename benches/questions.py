@@ -15,9 +15,11 @@ from typing import Any, TypeVar
 from common import checkout, json_lines
 
 FOLDS = 5
-FITTED_SETS = ["code", "issue", "cranfield", "evidence", "mixed"]
-# These two are model-labelled, and live beside this file. Nothing is fitted on "languages".
-OWN_SETS = {"mixed", "languages"}
+# These are also put to wrong repositories.
+MISPLACED_SETS = ["code", "issue", "cranfield", "evidence", "mixed"]
+FITTED_SETS = [*MISPLACED_SETS, "behaviour"]
+# These are model-labelled, and live beside this file. Nothing is fitted on "languages".
+OWN_SETS = {"mixed", "behaviour", "languages"}
 WRONG_TREES_PER_QUESTION = 2
 
 Result = TypeVar("Result")
@@ -43,6 +45,10 @@ class Case:
     # Paths are relative to `root`.
     relevant: tuple[str, ...]
     evidence: tuple[Piece, ...] = ()
+    also: tuple[str, ...] = ()
+
+    def arguments(self) -> list[str]:
+        return [*(f"--also={wording}" for wording in self.also), "--", self.question]
 
 
 def fold_of(repository: str) -> int:
@@ -78,7 +84,8 @@ def case_of(set_name: str, row: dict[str, Any], clones: Path, scratch: Path) -> 
     evidence = tuple(piece_of(piece, tree) for piece in row.get("evidence", []))
     paths = row.get("relevant") or sorted({piece.path for piece in evidence})
     relevant = tuple(path.removeprefix(f"{folder}/") for path in paths)
-    return Case(set_name, repository, fold_of(repository), tree / folder, row["question"], relevant, evidence)
+    also = tuple(row.get("also", []))
+    return Case(set_name, repository, fold_of(repository), tree / folder, row["question"], relevant, evidence, also)
 
 
 def piece_of(piece: dict[str, Any], tree: Path) -> Piece:
@@ -96,6 +103,7 @@ def read_lines(path: Path) -> list[str]:
 
 def misplaced(cases: list[Case]) -> list[Case]:
     """Each question put to other repositories of its fold. Bug reports go to one, for they are slow and easy."""
+    cases = [case for case in cases if case.set_name in MISPLACED_SETS]
     trees: dict[int, dict[str, Path]] = defaultdict(dict)
     for case in cases:
         if case.set_name != "issue":

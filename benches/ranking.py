@@ -1,6 +1,6 @@
 """Scores the answers of `query`, each with the weights that fit.py fitted without that question's repository.
 
-Usage: ranking.py DATA CLONES SCRATCH [code|issue|cranfield|evidence|mixed|languages|small|absent ...]
+Usage: ranking.py DATA CLONES SCRATCH [code|issue|cranfield|evidence|mixed|behaviour|languages|small|absent ...]
 The arguments are those of fit.py, which must have run. It needs tiktoken.
 """
 
@@ -13,7 +13,7 @@ from statistics import mean
 from typing import Any
 
 from common import wikic
-from questions import FITTED_SETS, Case, Piece, ask_all, load, misplaced, read_lines
+from questions import FITTED_SETS, MISPLACED_SETS, Case, Piece, ask_all, load, misplaced, read_lines
 from tokenizer import counter
 
 Answer = dict[str, Any]
@@ -24,7 +24,7 @@ SHOWN_SHARE = 0.6
 def answers(cases: list[Case], scratch: Path, *flags: str) -> list[Answer]:
     def ask(case: Case) -> Answer:
         weights = (scratch / f"weights-{case.fold}.toml").read_text()
-        return wikic(case.root, "query", *flags, "--", case.question, environment={"WIKIC_WEIGHTS": weights})
+        return wikic(case.root, "query", *flags, *case.arguments(), environment={"WIKIC_WEIGHTS": weights})
 
     return ask_all(cases, ask)
 
@@ -71,7 +71,7 @@ def print_row(name: str, cases: list[Case], results: list[Answer]) -> None:
 def print_absence(cases: list[Case], scratch: Path) -> None:
     wrong = misplaced(cases)
     results = answers(wrong, scratch)
-    for name in FITTED_SETS:
+    for name in MISPLACED_SETS:
         own = [says_absent(answer) for case, answer in zip(wrong, results) if case.set_name == name]
         print(f"{name}, put to the wrong repository: {mean(own):.1%} of {len(own)} are called not here")
 

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use crate::base::RelPath;
 use crate::code::Definition;
 use crate::model::{Commit, HistoryLimit, Project, Role, Symbol, commits_to};
@@ -66,6 +68,19 @@ pub fn of_file(project: &Project, path: &RelPath) -> FileHistory {
             .cloned()
             .collect(),
     }
+}
+
+/// How many of the latest commits changed each file, sweeps aside.
+pub fn change_counts(project: &Project) -> FxHashMap<RelPath, u32> {
+    let mut counts = FxHashMap::default();
+    for commit in project.history.recent().iter() {
+        if commit.paths.len() <= MAX_PATHS_OF_A_CHANGE {
+            for path in &commit.paths {
+                *counts.entry(path.clone()).or_default() += 1;
+            }
+        }
+    }
+    counts
 }
 
 pub fn changes(project: &Project, path: &RelPath) -> Changes {

@@ -143,6 +143,9 @@ impl<'a> Search<'a> {
         if looked_up.is_empty() {
             steps = steps_of(&self.chain_between_names(&intent.question));
         }
+        if is_answered && matches!(looked_up[..], [LookedUp::Relations(_)]) {
+            ranking.show_no_passage();
+        }
         steps.retain(|step| self.allows(&step.source.path));
         for step in steps.into_iter().rev() {
             match step.symbol() {

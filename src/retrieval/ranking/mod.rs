@@ -12,6 +12,7 @@ mod exact;
 mod feedback;
 mod files;
 mod instructions;
+mod links;
 mod meaning;
 mod mentions;
 mod model;

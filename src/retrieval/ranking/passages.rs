@@ -1,12 +1,10 @@
 //! The features of a definition or a section, among those of the best files.
 
-use rustc_hash::FxHashSet;
-
-use super::Context;
 use super::candidates::Candidate;
 use super::model::{Score, flag, max, ratio};
+use super::{Context, links};
 use crate::base::Lines;
-use crate::code::{Definition, Kind, Reference};
+use crate::code::{Definition, Kind, Reference, Usage, Visibility};
 use crate::model::Role;
 use crate::search::bm25::PassageScore;
 
@@ -17,8 +15,8 @@ const MAX_HEADING_LINES: u32 = 3;
 const TERMS_PER_LINE: u32 = 7;
 /// Keeps the logarithm finite.
 const MIN_FILE_PROBABILITY: f64 = 1e-4;
-/// This many of the best passages lend weight to what they call.
-const LEADERS: usize = 24;
+/// A getter, or a type's first line alone.
+const MAX_TRIVIAL_LINES: u32 = 3;
 
 /// A passage is close in meaning if it has this share of the closest one's closeness.
 const CLOSE_SHARE: f64 = 0.75;
@@ -29,10 +27,14 @@ pub(super) struct Unit<'a, 'f> {
     pub file: &'f Candidate<'a, 'f>,
     /// The chance that its file is the best one.
     file_probability: f64,
+    /// From 0, for the best file.
+    file_rank: usize,
     pub lines: Lines,
     pub definition: Option<&'a Definition>,
     /// In terms.
     length: u32,
+    /// In words.
+    name_length: u8,
     is_bare_heading: bool,
     pub bm25: PassageScore,
     pub score: Score,
@@ -46,8 +48,8 @@ pub(super) fn rank<'a, 'f>(
     let model = &context.search.weights.passages;
     let length = context.question.length();
     let mut units = Vec::new();
-    for &(file, probability) in files {
-        for unit in units_of(context, file, probability) {
+    for (rank, &(file, probability)) in files.iter().enumerate() {
+        for unit in units_of(context, file, probability, rank) {
             units.extend(unit.into_close_chunks(context));
         }
     }
@@ -58,9 +60,9 @@ pub(super) fn rank<'a, 'f>(
         unit.add_meaning(context);
     }
     sort(&mut units);
-    let leaders: Vec<Leader> = units.iter().take(LEADERS).map(Leader::of).collect();
-    for unit in &mut units {
-        let features = neighbour_features(&leaders, unit);
+    let links = links::of(context, &units);
+    for (unit, links) in units.iter_mut().zip(links) {
+        let features = links.features(context.coverage.share(unit.bm25.terms));
         model.add(&mut unit.score, length, features);
     }
     sort(&mut units);
@@ -75,6 +77,7 @@ fn units_of<'a, 'f>(
     context: &Context,
     file: &'f Candidate<'a, 'f>,
     file_probability: f64,
+    file_rank: usize,
 ) -> Vec<Unit<'a, 'f>> {
     let mut units: Vec<Unit> = Vec::new();
     for (passage, bm25) in file.passages.iter().zip(&file.passage_scores) {
@@ -92,6 +95,8 @@ fn units_of<'a, 'f>(
         units.push(Unit {
             file,
             file_probability,
+            file_rank,
+            name_length: passage.name_length,
             lines: passage.lines,
             definition,
             length: passage.length,
@@ -187,14 +192,14 @@ impl<'a> Unit<'a, '_> {
         self.lines.count().saturating_sub(comments.sum())
     }
 
-    fn references(&self) -> &'a [Reference] {
+    pub fn references(&self) -> &'a [Reference] {
         self.file
             .outline()
             .map_or(&[], |outline| outline.references_in(self.lines))
     }
 
     /// Its name, if these are the lines that declare it.
-    fn name(&self) -> Option<&'a str> {
+    pub fn name(&self) -> Option<&'a str> {
         let definition = self.definition?;
         if definition.kind == Kind::Extension || !self.lines.contains(definition.line) {
             return None;
@@ -203,7 +208,7 @@ impl<'a> Unit<'a, '_> {
     }
 
     /// The type that it is a part or a member of; empty if none.
-    fn owner(&self) -> &'a str {
+    pub fn owner(&self) -> &'a str {
         match self.definition {
             Some(definition) if definition.kind.holds_members() => &definition.qualified,
             Some(definition) => definition.owner(),
@@ -226,11 +231,19 @@ impl<'a> Unit<'a, '_> {
 fn own_features(context: &Context, best_bm25: f64, unit: &Unit) -> Vec<(&'static str, f64)> {
     let coverage = &context.coverage;
     let file = unit.file;
-    let PassageScore { bm25, terms, .. } = unit.bm25;
+    let PassageScore {
+        bm25,
+        terms,
+        name_terms,
+    } = unit.bm25;
     let is_prose = flag(matches!(file.role(), Role::Docs | Role::Document));
     let is_test =
         file.role() == Role::Test || unit.definition.is_some_and(|definition| definition.is_test);
-    let surrounding_terms = context.terms_in(unit.owner()) | file.bm25.title_terms;
+    let owner_terms = context.terms_in(unit.owner());
+    let surrounding_terms = owner_terms | file.bm25.title_terms;
+    let is = |test: fn(&Definition) -> bool| flag(unit.definition.is_some_and(test));
+    let references = unit.references();
+    let calls = references.iter().filter(|it| it.usage == Usage::Call);
     let parent = unit
         .definition
         .and_then(|definition| file.source?.symbol(definition.parent?));
@@ -256,15 +269,28 @@ fn own_features(context: &Context, best_bm25: f64, unit: &Unit) -> Vec<(&'static
         ),
         ("shown_lines", f64::from(unit.shown_lines()).ln_1p()),
         ("size", f64::from(unit.length).ln_1p()),
-        ("references", (unit.references().len() as f64).ln_1p()),
-        ("is_constructor", flag(unit.is_constructor())),
+        ("references", (references.len() as f64).ln_1p()),
+        ("calls", (calls.count() as f64).ln_1p()),
+        ("file_rank", (unit.file_rank as f64).ln_1p()),
+        ("file_share", unit.file_probability),
+        ("file_bm25", ratio(file.best_passage().bm25, best_bm25)),
+        ("bm25_in_file", ratio(bm25, file.best_passage().bm25)),
+        ("words", (context.question.words().len() as f64).ln_1p()),
+        ("name_coverage", coverage.share(name_terms)),
         (
-            "is_declaration",
-            flag(
-                unit.definition
-                    .is_some_and(|definition| definition.is_declaration),
-            ),
+            "name_share",
+            coverage.share_of_name(name_terms, unit.name_length),
         ),
+        ("owner_coverage", coverage.share(owner_terms)),
+        ("is_trivial", flag(unit.shown_lines() <= MAX_TRIVIAL_LINES)),
+        ("is_function", is(|it| it.kind.is_callable())),
+        ("is_constant", is(|it| it.kind == Kind::Constant)),
+        ("is_private", is(|it| it.visibility != Visibility::Public)),
+        ("is_decorated", is(|it| !it.attributes.is_empty())),
+        ("is_documented", is(|it| it.doc.is_some())),
+        ("is_settings", flag(file.role() == Role::Other)),
+        ("is_constructor", flag(unit.is_constructor())),
+        ("is_declaration", is(|it| it.is_declaration)),
         ("is_test", flag(is_test)),
         (
             "is_outside_definitions",
@@ -275,59 +301,5 @@ fn own_features(context: &Context, best_bm25: f64, unit: &Unit) -> Vec<(&'static
             "prose_bm25_in_file",
             is_prose * ratio(bm25, file.best_passage().bm25),
         ),
-    ]
-}
-
-/// One of the best passages by its own features.
-struct Leader<'a> {
-    file: u32,
-    lines: Lines,
-    owner: &'a str,
-    /// The names that it uses.
-    uses: FxHashSet<&'a str>,
-    probability: f64,
-}
-
-impl<'a> Leader<'a> {
-    fn of(unit: &Unit<'a, '_>) -> Self {
-        Self {
-            file: unit.file.bm25.number,
-            lines: unit.lines,
-            owner: unit.owner(),
-            uses: unit
-                .references()
-                .iter()
-                .map(|reference| reference.name.as_str())
-                .collect(),
-            probability: unit.score.probability(),
-        }
-    }
-}
-
-/// Uses are matched by name. Among a few files on one subject that is seldom wrong, and it sees dynamic calls.
-fn neighbour_features(leaders: &[Leader], unit: &Unit) -> [(&'static str, f64); 3] {
-    let name = unit.name();
-    let mut users = 0.0;
-    let mut members = 0.0;
-    let mut siblings = 0.0;
-    for leader in leaders {
-        let is_in_file = leader.file == unit.file.bm25.number;
-        if is_in_file && leader.lines == unit.lines {
-            continue;
-        }
-        if name.is_some_and(|name| leader.uses.contains(name)) {
-            users += leader.probability;
-        }
-        if is_in_file && name == Some(leader.owner) {
-            members += leader.probability;
-        }
-        if is_in_file && !leader.owner.is_empty() && leader.owner == unit.owner() {
-            siblings += leader.probability;
-        }
-    }
-    [
-        ("used_by_leaders", f64::sqrt(users)),
-        ("type_of_leaders", f64::sqrt(members)),
-        ("sibling_of_leaders", f64::sqrt(siblings)),
     ]
 }

@@ -150,14 +150,19 @@ impl<'a> Ranking<'a> {
         }
     }
 
+    /// Until one is pinned.
+    pub fn show_no_passage(&mut self) {
+        for passage in &mut self.passages {
+            passage.standing = Standing::Padding;
+        }
+    }
+
     /// The sections that give the commands are the whole answer.
     pub(super) fn lead_with_instructions(&mut self, sections: Vec<(&'a RelPath, Lines)>) {
         if sections.is_empty() {
             return;
         }
-        for passage in &mut self.passages {
-            passage.standing = Standing::Padding;
-        }
+        self.show_no_passage();
         for (path, lines) in sections.into_iter().rev() {
             self.pin_lines(path, lines, None, Tier::Answers);
         }

@@ -1,0 +1,216 @@
+//! The features that a passage has by its ties to the best ones: an answer rests on what those call and
+//! read, and on what calls them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Context;
+use super::model::flag;
+use super::passages::Unit;
+use crate::graph;
+use crate::model::Symbol;
+
+/// This many of the best passages lend weight to the names that they use, which sees dynamic calls too.
+const LEADERS: usize = 24;
+/// The calls of this many are resolved.
+const RESOLVED_LEADERS: usize = 6;
+/// And those of this many of their callees.
+const RESOLVED_CALLEES: usize = 8;
+
+/// A leader's lead is its odds against the best passage's, so at most 1.
+#[derive(Clone, Default)]
+pub(super) struct Links {
+    /// The probabilities of the leaders that use its name, that are its members, and that share its type.
+    users: f64,
+    members: f64,
+    siblings: f64,
+    /// As `users`, but shared among the passages of that name.
+    own_users: f64,
+    /// The leads of the leaders that surely use it.
+    callers: f64,
+    /// The same, shared among all that each uses: a wrapper gives all to what it wraps.
+    share_of_callers: f64,
+    /// The greatest lead of a leader that uses it through one other.
+    far_caller: f64,
+    /// The leads of the leaders whose names it uses.
+    callees: f64,
+    /// The weight of the heaviest name of the question that it uses.
+    named_use: f64,
+    /// How many of all passages use its name, and how many of their names it uses.
+    all_users: usize,
+    all_used: usize,
+    /// The greatest lead of a leader that stands next to it.
+    neighbour: f64,
+    /// The leads of the other passages of its file, and of all.
+    rest_of_file: f64,
+    all_leads: f64,
+    is_best: bool,
+}
+
+impl Links {
+    /// `coverage` is the share of the question that the passage says.
+    pub fn features(&self, coverage: f64) -> Vec<(&'static str, f64)> {
+        vec![
+            ("used_by_leaders", self.users.sqrt()),
+            ("type_of_leaders", self.members.sqrt()),
+            ("sibling_of_leaders", self.siblings.sqrt()),
+            ("only_use_of_leaders", self.own_users.sqrt()),
+            ("called_by_leaders", self.callers.sqrt()),
+            ("called_and_matching", (self.callers * coverage).sqrt()),
+            ("wrapped_by_leaders", self.share_of_callers.sqrt()),
+            ("called_by_callees", self.far_caller.sqrt()),
+            ("calls_leaders", self.callees.sqrt()),
+            ("uses_mentioned", self.named_use),
+            ("users", (self.all_users as f64).ln_1p()),
+            ("uses", (self.all_used as f64).ln_1p()),
+            ("beside_leader", self.neighbour.sqrt()),
+            ("rivals_in_file", self.rest_of_file.ln_1p()),
+            ("rivals", self.all_leads.ln()),
+            ("is_best", flag(self.is_best)),
+        ]
+    }
+}
+
+struct Linker<'u, 'a, 'f> {
+    units: &'u [Unit<'a, 'f>],
+    /// The positions of the passages that declare each name.
+    named: FxHashMap<&'a str, Vec<usize>>,
+    leads: Vec<f64>,
+    links: Vec<Links>,
+}
+
+/// One for each of `units`, which are sorted by their own features.
+pub(super) fn of(context: &Context, units: &[Unit]) -> Vec<Links> {
+    let mut named: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (position, unit) in units.iter().enumerate() {
+        if let Some(name) = unit.name() {
+            named.entry(name).or_default().push(position);
+        }
+    }
+    let lead = |unit: &Unit| (unit.score.total - units[0].score.total).exp();
+    let mut linker = Linker {
+        units,
+        named,
+        leads: units.iter().map(lead).collect(),
+        links: vec![Links::default(); units.len()],
+    };
+    linker.link_by_name(context);
+    linker.link_by_place();
+    linker.link_by_calls(context);
+    linker.links
+}
+
+impl Linker<'_, '_, '_> {
+    fn link_by_name(&mut self, context: &Context) {
+        let mut mentioned: FxHashMap<&str, f64> = FxHashMap::default();
+        for (name, weight) in &context.question.names {
+            mentioned.insert(name.rsplit(['.', ':']).next().unwrap_or(name), *weight);
+        }
+        let mut seen = FxHashSet::default();
+        for (user, unit) in self.units.iter().enumerate() {
+            seen.clear();
+            for reference in unit.references() {
+                let name = reference.name.as_str();
+                if !seen.insert(name) {
+                    continue;
+                }
+                if let Some(weight) = mentioned.get(name.trim_end_matches(['?', '!'])) {
+                    self.links[user].named_use = self.links[user].named_use.max(*weight);
+                }
+                let Some(namesakes) = self.named.get(name) else {
+                    continue;
+                };
+                self.links[user].all_used += 1;
+                let share = 1.0 / namesakes.len() as f64;
+                for &used in namesakes.iter().filter(|&&used| used != user) {
+                    self.links[used].all_users += 1;
+                    if user < LEADERS {
+                        self.links[used].users += unit.score.probability();
+                        self.links[used].own_users += unit.score.probability() * share;
+                    }
+                    if used < RESOLVED_LEADERS {
+                        self.links[user].callees += self.leads[used] * share;
+                    }
+                }
+            }
+        }
+    }
+
+    fn link_by_place(&mut self) {
+        let mut by_file: FxHashMap<u32, f64> = FxHashMap::default();
+        for (unit, lead) in self.units.iter().zip(&self.leads) {
+            *by_file.entry(unit.file.bm25.number).or_default() += lead;
+        }
+        let all_leads: f64 = self.leads.iter().sum();
+        for (position, (unit, links)) in self.units.iter().zip(&mut self.links).enumerate() {
+            links.is_best = position == 0;
+            links.all_leads = all_leads;
+            links.rest_of_file = by_file[&unit.file.bm25.number] - self.leads[position];
+            for (rank, leader) in self.units.iter().enumerate().take(LEADERS) {
+                if rank == position || leader.file.bm25.number != unit.file.bm25.number {
+                    continue;
+                }
+                if unit.name() == Some(leader.owner()) {
+                    links.members += leader.score.probability();
+                }
+                if !leader.owner().is_empty() && leader.owner() == unit.owner() {
+                    links.siblings += leader.score.probability();
+                }
+                if unit.lines.first <= leader.lines.last + 3
+                    && leader.lines.first <= unit.lines.last + 3
+                {
+                    links.neighbour = links.neighbour.max(self.leads[rank]);
+                }
+            }
+        }
+    }
+
+    fn link_by_calls(&mut self, context: &Context) {
+        let mut callees = Vec::new();
+        for leader in 0..self.units.len().min(RESOLVED_LEADERS) {
+            let lead = self.leads[leader];
+            let used = self.used_by(context, leader);
+            for &callee in &used {
+                self.links[callee].callers += lead;
+                self.links[callee].share_of_callers += lead / used.len() as f64;
+                callees.push((callee, lead));
+            }
+        }
+        for (callee, lead) in callees.into_iter().take(RESOLVED_CALLEES) {
+            for far in self.used_by(context, callee) {
+                self.links[far].far_caller = self.links[far].far_caller.max(lead);
+            }
+        }
+    }
+
+    /// The positions of the other passages that one calls or reads, best first.
+    fn used_by(&self, context: &Context, user: usize) -> Vec<usize> {
+        let wiki = context.search.wiki;
+        let unit = &self.units[user];
+        let Some(source) = unit.file.source else {
+            return Vec::new();
+        };
+        let mut symbols = Vec::new();
+        for call in graph::calls_in(&wiki.project, wiki.graph(), source, unit.lines) {
+            symbols.extend(call.target.map(|target| target.symbol));
+        }
+        if let Some(definition) = unit.definition
+            && !definition.kind.holds_members()
+        {
+            let reader = Symbol::new(source, definition);
+            symbols.extend(graph::values_read(&wiki.project, reader));
+        }
+        let mut used = Vec::new();
+        for Symbol { source, definition } in symbols {
+            let namesakes = self.named.get(definition.name()).into_iter().flatten();
+            used.extend(namesakes.copied().filter(|&position| {
+                let other = &self.units[position];
+                position != user
+                    && *other.file.path == source.path
+                    && other.lines.contains(definition.line)
+            }));
+        }
+        used.sort_unstable();
+        used.dedup();
+        used
+    }
+}
