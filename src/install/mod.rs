@@ -207,7 +207,8 @@ fn settings_edit(client: &Client, options: &Options) -> Result<Edit> {
         settings_file::with_server(client, old_text, &name, &entry)
     };
     let new_text = new_text.with_context(|| cannot_be_parsed(&path))?;
-    let new = if old.is_none() && new_text.is_empty() {
+    let is_emptied = holds_nothing(&new_text) && (old.is_none() || new_text != old_text);
+    let new = if is_emptied {
         None
     } else {
         Some(new_text)
@@ -219,6 +220,11 @@ fn settings_edit(client: &Client, options: &Options) -> Result<Edit> {
         new,
         contents: "the server".into(),
     })
+}
+
+fn holds_nothing(settings: &str) -> bool {
+    let marks: String = settings.split_whitespace().collect();
+    marks.is_empty() || marks == "{}"
 }
 
 /// A file that is all ours. One that the user has edited is neither replaced nor removed.
@@ -268,8 +274,7 @@ impl Edit {
         };
         let after = after.with_context(|| cannot_be_parsed(&self.path))?;
         if after != before {
-            let is_empty = after.split_whitespace().collect::<String>() == "{}";
-            self.new = (!is_empty).then_some(after);
+            self.new = (!holds_nothing(&after)).then_some(after);
         }
         let contents = hooks::contents(dialect, options);
         if !self.contents.is_empty() {

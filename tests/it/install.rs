@@ -150,3 +150,14 @@ fn run_from_a_package_cache_install_leaves_a_program_that_outlasts_it() {
     let checks = run(&lasting, &own_folder, &["doctor"]);
     assert_eq!(checks.matches("the server answers").count(), 2, "{checks}");
 }
+
+#[test]
+fn remove_leaves_no_empty_settings_file() {
+    let project = Project::new("//- app.py\nx = 1\n");
+    let before = project.files();
+    let install = ["install", "claude-code", "cursor", "codex"];
+    project.ok(&install);
+    assert!(project.path(".mcp.json").exists());
+    project.ok(&[&install[..], &["--remove"]].concat());
+    assert_eq!(project.files(), before);
+}
