@@ -11,6 +11,7 @@
 #   viewer [FOLDER]    a real browser drives the viewer and an exported site, and leaves a screenshot in FOLDER
 #   llama MODEL.gguf   generate, ask and the judge run against llama.cpp (needs micromamba)
 #   packages DIR ROOT  what pack.py left in DIR installs in an empty home, and serves Claude Code (Linux)
+#   cargo ROOT [FLAG...]  so does `cargo install`, with those flags, of the packed crate and of this repository's git URL
 #   action             the Action's steps run against a bare remote and a mock of GitHub (Linux)
 #   workflows          actionlint reads the Action and the workflows (needs micromamba)
 set -euo pipefail
@@ -19,7 +20,7 @@ source "$here/tools.sh"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/home" "$scratch/bin"
-if [ "${1:-}" != packages ]; then
+if [[ ${1:-} != packages && ${1:-} != cargo ]]; then
   WIKIC=$(command -v "${WIKIC:-wikic}")
   ln -s "$(realpath "$WIKIC")" "$scratch/bin/wikic"
 fi
@@ -61,6 +62,23 @@ agents() {
 
 skill() {
   isolated unshare --map-root-user --net python3 "$here/check_skill.py" "$here/../plugin"
+}
+
+# These and the system's own programs are all that is on PATH: no Rust, and no other wikic.
+link_installers() {
+  python_tools uv
+  node_tools node@22; node_tools @anthropic-ai/claude-code
+  for program in node npm npx uv uvx claude; do ln -s "$(command -v "$program")" "$scratch/bin"; done
+  ln -s "$(python -c 'import os, sys; print(os.path.realpath(sys.executable))')" "$scratch/bin/python3"
+}
+
+install_in_empty_home() {
+  local packages=$1 way=$2 root=$3
+  rm -rf "${scratch:?}/home" "$scratch/project"
+  mkdir "$scratch/home"
+  cp -R "$root" "$scratch/project"
+  (cd "$scratch/project" && isolated PATH="$scratch/home/.local/bin:$scratch/bin:/usr/bin:/bin" \
+    unshare --map-root-user --net python3 "$here/check_packages.py" "$packages" "$way")
 }
 
 what=${1:?name a check: see the top of this script}
@@ -111,19 +129,17 @@ case $what in
     isolated python "$here/check_llama.py" "$scratch/project" "$1"
     ;;
   packages)
-    python_tools uv
-    node_tools node@22; node_tools @anthropic-ai/claude-code
-    packages=$(realpath "$1")
-    # These and the system's own programs are all that is on PATH: no Rust, and no other wikic.
-    for program in node npm npx uv uvx claude; do ln -s "$(command -v "$program")" "$scratch/bin"; done
-    ln -s "$(python -c 'import os, sys; print(os.path.realpath(sys.executable))')" "$scratch/bin/python3"
-    for way in npm npx pip uv uvx archive; do
-      rm -rf "${scratch:?}/home" "$scratch/project"
-      mkdir "$scratch/home"
-      cp -R "$2" "$scratch/project"
-      (cd "$scratch/project" && isolated PATH="$scratch/home/.local/bin:$scratch/bin:/usr/bin:/bin" \
-        unshare --map-root-user --net python3 "$here/check_packages.py" "$packages" "$way")
-    done
+    link_installers
+    for way in npm npx pip uv uvx archive; do install_in_empty_home "$(realpath "$1")" "$way" "$2"; done
+    ;;
+  cargo)
+    link_installers
+    cargo package --locked --no-verify --manifest-path "$here/../Cargo.toml" --target-dir "$scratch"
+    tar -xf "$scratch"/package/wikic-*.crate -C "$scratch"
+    cargo install --locked --root "$scratch/crate" --path "$scratch"/wikic-* "${@:2}"
+    install_in_empty_home "$scratch/crate" cargo "$1"
+    cargo install --locked --root "$scratch/git" --git "file://$(realpath "$here/..")" wikic "${@:2}"
+    install_in_empty_home "$scratch/git" cargo "$1"
     ;;
   action)
     python_tools pyyaml

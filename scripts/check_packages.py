@@ -1,6 +1,6 @@
 """Installs wikic in an empty home, and has the real Claude Code use it on the project in the working directory.
 
-Usage: check_packages.py FOLDER WAY. FOLDER holds what pack.py made.
+Usage: check_packages.py FOLDER WAY. FOLDER holds what pack.py made, or for the way `cargo` what `cargo install` did.
 """
 
 import json
@@ -31,6 +31,7 @@ WAYS = {
         f'cd "$PACKAGES"; sha256sum -c {ARCHIVE}.sha256; mkdir -p ~/.local/bin; tar -xf {ARCHIVE} -C ~/.local/bin wikic',
         "wikic",
     ),
+    "cargo": ('mkdir -p ~/.local/bin; cp "$PACKAGES/bin/wikic" ~/.local/bin', "wikic"),
 }
 FROM_HOOK = "wikic: the root index"
 PROMPT = "Check the wiki."
