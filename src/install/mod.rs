@@ -208,11 +208,7 @@ fn settings_edit(client: &Client, options: &Options) -> Result<Edit> {
     };
     let new_text = new_text.with_context(|| cannot_be_parsed(&path))?;
     let is_emptied = holds_nothing(&new_text) && (old.is_none() || new_text != old_text);
-    let new = if is_emptied {
-        None
-    } else {
-        Some(new_text)
-    };
+    let new = if is_emptied { None } else { Some(new_text) };
     Ok(Edit {
         client: client.name,
         path,

@@ -40,7 +40,7 @@ pub(super) fn values(renderer: &Renderer, readers: &[Symbol], all: &[Shown]) -> 
     best.map(line).collect()
 }
 
-/// Whether a number, a string or a truth value follows its name.
+/// Whether a number, a string or a truth value follows its name, and says more than the name does.
 fn has_literal(value: &Definition) -> bool {
     let (_, rest) = value.signature.split_once(value.name()).unwrap_or_default();
     let is_literal = |word: &str| {
@@ -48,8 +48,12 @@ fn has_literal(value: &Definition) -> bool {
             || ["true", "false"].contains(&word.to_lowercase().as_str())
     };
     let mut words = rest.split(|c: char| !c.is_alphanumeric());
-    let is_logger = value.name().to_lowercase().contains("logger");
-    !is_logger && (rest.contains(['"', '\'', '`', '[', '{']) || words.any(is_literal))
+    let name = value.name().to_lowercase();
+    let bare = rest.trim_matches(|c: char| !c.is_alphanumeric());
+    let repeats_name = !bare.is_empty() && name.ends_with(&bare.to_lowercase());
+    !repeats_name
+        && !name.contains("logger")
+        && (rest.contains(['"', '\'', '`', '[', '{']) || words.any(is_literal))
 }
 
 /// Its sure users outside tests.
