@@ -12,24 +12,27 @@ use super::Wiki;
 use super::about::is_tooling;
 use super::components::step;
 use crate::base::RelPath;
+use crate::manifest::EntryKind;
 use crate::model::Source;
 
 /// What is left of a file's score for each import between it and a way in.
 const DECAY: f64 = 0.6;
 /// A file that is further off, or that nothing leads to, counts as this far.
 const MAX_DISTANCE: i32 = 4;
+const MAX_CHAIN_FILES: usize = 5;
+/// How many chains of each length are followed further.
+const MAX_OPEN_CHAINS: usize = 24;
 const MAX_ENTRY_POINTS: usize = 2;
 const SUPPORT_FACTOR: f64 = 0.3;
 const TOOLING_FACTOR: f64 = 0.1;
 /// The names of files and folders that support the work and do not do it.
-const SUPPORT_NAMES: [&str; 13] = [
+const SUPPORT_NAMES: [&str; 12] = [
     "compat",
     "constants",
     "errors",
     "exceptions",
     "help",
     "helper",
-    "helpers",
     "migrations",
     "types",
     "typing",
@@ -44,9 +47,70 @@ pub struct WeightedFile<'a> {
     pub weight: f64,
 }
 
+/// The first `limit` files to read: the ways in, the files through which work passes from the first
+/// of them, and then the weightiest of the others.
+pub fn tour(wiki: &Wiki, limit: usize) -> Vec<&Source> {
+    let distances = distances(wiki, ways_in(wiki), MAX_DISTANCE);
+    let mut files = Vec::from_iter(order(wiki).into_iter().map(|file| file.source));
+    files.retain(|source| !only_passes_names_on(source));
+    let Some(&first) = files.first() else {
+        return files;
+    };
+    let is_way_in = |source: &&Source| distances.get(&source.path) == Some(&0);
+    let mut tour = Vec::from_iter(files.iter().copied().filter(is_way_in));
+    for source in main_chain(wiki, first, &files).into_iter().chain(files) {
+        if tour.len() < limit && tour.iter().all(|known| known.path != source.path) {
+            tour.push(source);
+        }
+    }
+    tour
+}
+
+/// The chain of files from `start`, each using the next, that does most. The shortest way to a file skips
+/// the layers between, which are often small and yet hold the main loop; a long one passes through them.
+fn main_chain<'a>(wiki: &'a Wiki, start: &'a Source, files: &[&'a Source]) -> Vec<&'a Source> {
+    let graph = wiki.graph();
+    let distances = distances(wiki, vec![&start.path], MAX_CHAIN_FILES as i32);
+    let mut worth: FxHashMap<&RelPath, (&Source, i64)> = FxHashMap::default();
+    for &source in files {
+        if distances.contains_key(&source.path) && !is_support(source) {
+            let used = graph.uses(&source.path).count() as f64;
+            let points = step(graph.weight(source)) + step(1.0 + used);
+            worth.insert(&source.path, (source, points));
+        }
+    }
+
+    let mut chains = vec![(0, vec![start])];
+    let mut best = chains[0].clone();
+    for _ in 1..MAX_CHAIN_FILES {
+        let mut longer = Vec::new();
+        for (points, chain) in &chains {
+            let last = &chain[chain.len() - 1].path;
+            for (used, _) in graph.uses(last) {
+                // An import that leads back up is mostly of a type, and no step of the work.
+                if let Some(&(source, own)) = worth.get(used)
+                    && distances.get(used) >= distances.get(last)
+                    && chain.iter().all(|known| known.path != *used)
+                {
+                    longer.push((points + own, [&chain[..], &[source]].concat()));
+                }
+            }
+        }
+        longer.sort_by_key(|(points, _)| Reverse(*points));
+        longer.truncate(MAX_OPEN_CHAINS);
+        if let Some(first) = longer.first()
+            && first.0 > best.0
+        {
+            best = first.clone();
+        }
+        chains = longer;
+    }
+    best.1
+}
+
 /// The files of all components: the ways in first, and then the others by their weight.
 pub fn order(wiki: &Wiki) -> Vec<WeightedFile<'_>> {
-    let distances = distances(wiki);
+    let distances = distances(wiki, ways_in(wiki), MAX_DISTANCE);
     let main_folder = &wiki.about().main_folder;
     let mut files = Vec::new();
     for component in wiki.components().by_folder.values() {
@@ -77,18 +141,32 @@ pub fn order(wiki: &Wiki) -> Vec<WeightedFile<'_>> {
     files
 }
 
-/// How many imports lie between each file and the nearest way in.
-fn distances(wiki: &Wiki) -> FxHashMap<&RelPath, i32> {
+/// The main entry points, and the files that the README's examples use.
+fn ways_in(wiki: &Wiki) -> Vec<&RelPath> {
     let about = wiki.about();
-    let entry_points = about.entry_points.iter().take(MAX_ENTRY_POINTS);
-    let ways_in = entry_points.map(|entry| &entry.path);
-    let mut queue: VecDeque<(&RelPath, i32)> = ways_in
-        .chain(about.main_files_in_examples())
-        .map(|path| (path, 0))
-        .collect();
+    let mut entry_points = Vec::from_iter(&about.entry_points);
+    // The libraries of a program's workspace are its parts, and no ways into it.
+    if entry_points
+        .first()
+        .is_some_and(|it| it.kind != EntryKind::Library)
+    {
+        entry_points.retain(|it| it.kind != EntryKind::Library);
+    }
+    let paths = entry_points.into_iter().map(|entry| &entry.path);
+    let paths = paths.take(MAX_ENTRY_POINTS);
+    paths.chain(about.main_files_in_examples()).collect()
+}
+
+/// How many imports lie between each file and the nearest of `starts`, if fewer than `limit`.
+fn distances<'a>(
+    wiki: &'a Wiki,
+    starts: Vec<&'a RelPath>,
+    limit: i32,
+) -> FxHashMap<&'a RelPath, i32> {
+    let mut queue = VecDeque::from_iter(starts.into_iter().map(|path| (path, 0)));
     let mut distances = FxHashMap::default();
     while let Some((path, distance)) = queue.pop_front() {
-        if distance < MAX_DISTANCE && !distances.contains_key(path) {
+        if distance < limit && !distances.contains_key(path) {
             distances.insert(path, distance);
             let used = wiki.graph().uses(path);
             queue.extend(used.map(|(used, _)| (used, distance + 1)));
@@ -104,7 +182,7 @@ fn is_support(source: &Source) -> bool {
         .rsplit(['_', '-', '.'])
         .find(|it| !it.is_empty());
     let mut names = path.folder_str().split('/').chain(last_word);
-    names.any(|name| SUPPORT_NAMES.contains(&name))
+    names.any(|name| SUPPORT_NAMES.contains(&name) || name.ends_with("helpers"))
 }
 
 /// An `index.ts` that mostly exports what other files define has nothing to read.
@@ -112,6 +190,9 @@ fn only_passes_names_on(source: &Source) -> bool {
     let (Some(language), Some(outline)) = (source.language(), source.outline()) else {
         return false;
     };
+    if outline.definitions.is_empty() && outline.entry_line.is_none() {
+        return true;
+    }
     if !language.is_folder_module(&source.path) {
         return false;
     }

@@ -9,7 +9,9 @@ use crate::analysis::components::{file_doc, folder_doc, main_definitions, step};
 use crate::analysis::{About, Command, Component, Wiki, reading};
 use crate::base::text::clip;
 use crate::base::{Digest, RelPath};
+use crate::code::{Definition, Visibility};
 use crate::manifest::Purpose;
+use crate::model::Source;
 use crate::page::markup::{code, quoted};
 
 const MAX_TEST_COMMANDS: usize = 12;
@@ -17,7 +19,8 @@ const MAX_ROUTE_FILES: usize = 8;
 const MAX_COMPONENTS: usize = 16;
 const MAX_DIAGRAM_NODES: usize = 10;
 const MAX_EDGES_PER_NODE: usize = 3;
-const MAX_FILES_TO_READ: usize = 8;
+const MAX_FILES_TO_READ: usize = 10;
+const MAX_NAMES: usize = 3;
 
 pub fn content(context: Context) -> String {
     let wiki = context.wiki;
@@ -113,22 +116,56 @@ fn entry_points(context: Context) -> String {
     text
 }
 
-/// A line for each of the files that users enter by, and then for those that do most of the work.
+/// A line for each of the files that users enter by, and then for those that the work passes through.
+/// Each says which of the later ones it uses, so that the lines can be followed.
 fn files_to_read(wiki: &Wiki) -> Vec<String> {
+    let tour = reading::tour(wiki, MAX_FILES_TO_READ);
     let mut lines = Vec::new();
-    for file in reading::order(wiki).into_iter().take(MAX_FILES_TO_READ) {
-        let path = &file.source.path;
-        let mut line = format!("- {}", code(path.as_str()));
-        let names = main_names(wiki, path, 3);
+    for (index, source) in tour.iter().enumerate() {
+        let path = &source.path;
+        let mut parts = Vec::new();
+        let names = names_entered_by(wiki, source, &tour[..index]);
         if !names.is_empty() {
-            line += &format!(": {}", names.join(", "));
+            parts.push(names.join(", "));
         }
-        if let Some(doc) = file_doc(file.source, true) {
+        let later = tour[index + 1..].iter().map(|it| &it.path);
+        let used = later.filter(|it| wiki.graph().names_used(path, it).is_some());
+        let used = used.map(|it| code(it.below(&path.folder()).unwrap_or(it.as_str())));
+        let used = Vec::from_iter(used.take(MAX_NAMES));
+        if !used.is_empty() {
+            parts.push(format!("uses {}", used.join(", ")));
+        }
+        let mut line = format!("- {}", code(path.as_str()));
+        if !parts.is_empty() {
+            line += &format!(": {}", parts.join("; "));
+        }
+        if let Some(doc) = file_doc(source, true) {
             line += &format!(" - {}", quoted(&doc));
         }
         lines.push(line + "\n");
     }
     lines
+}
+
+/// A file's main definitions: first where its program starts, and those that the `earlier` files use.
+fn names_entered_by(wiki: &Wiki, source: &Source, earlier: &[&Source]) -> Vec<String> {
+    let graph = wiki.graph();
+    let entry_line = source.outline().and_then(|outline| outline.entry_line);
+    let is_entered = |definition: &Definition| {
+        let mut used = earlier
+            .iter()
+            .filter_map(|it| graph.names_used(&it.path, &source.path));
+        entry_line.is_some_and(|line| definition.lines.contains(line))
+            || used.any(|names| names.contains(definition.name()))
+    };
+    let mut definitions = main_definitions(source);
+    let is_telling = |it: &&Definition| !it.is_value() && it.visibility != Visibility::Private;
+    if definitions.iter().any(is_telling) {
+        definitions.retain(|it| is_telling(it) || (!it.is_value() && is_entered(it)));
+    }
+    definitions.sort_by_key(|definition| !is_entered(definition));
+    let names = definitions.iter().take(MAX_NAMES);
+    names.map(|it| code(&it.qualified)).collect()
 }
 
 fn main_names(wiki: &Wiki, path: &RelPath, limit: usize) -> Vec<String> {

@@ -454,6 +454,29 @@ fn reading_starts_at_the_way_in_and_not_at_what_most_files_use() {
 }
 
 #[test]
+fn reading_goes_through_the_small_files_that_hold_the_main_loop() {
+    let project = Project::new(SHOP);
+    let mut main = "from shop.loop import run_all\n".to_owned();
+    for at in 0..12 {
+        let functions = (0..9).map(|other| format!("def part{at}_{other}(): 1\n"));
+        project.write(&format!("shop/part{at}.py"), functions.collect::<String>());
+        main += &format!("from shop.part{at} import part{at}_0\n");
+    }
+    project.write("shop/main.py", main + &project.read("shop/main.py"));
+    project.write(
+        "shop/loop.py",
+        "from shop.orders import place_order\ndef aside(): 1\ndef run_all(): place_order(1)\n",
+    );
+    assert_has(
+        &project.ok(&["read-page", "architecture#Start reading"]),
+        &[
+            "`main`; uses `loop.py`, `orders.py`",
+            "- `shop/loop.py`: `run_all`, `aside`; uses `orders.py`\n- `shop/orders.py`",
+        ],
+    );
+}
+
+#[test]
 fn the_plugin_install_and_the_prompt_give_the_same_steps() {
     let project = Project::new(SHOP);
     project.ok(&["install", "claude-code"]);

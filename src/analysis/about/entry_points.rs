@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::packages::Package;
 use crate::analysis::components::step;
 use crate::base::RelPath;
-use crate::code::Visibility;
+use crate::code::{Kind, Visibility, names};
 use crate::graph::Graph;
 use crate::manifest::{EntryKind, readme};
 use crate::model::{Project, Role, Source, Symbol};
@@ -232,9 +232,16 @@ pub fn files_in_examples(project: &Project, graph: &Graph, readme: &str) -> Vec<
 
     let mut ranks: BTreeMap<&RelPath, i64> = BTreeMap::new();
     for name in names {
-        let defining_files = project
-            .symbols_named(name)
-            .filter(|symbol| is_public_api(*symbol))
+        let mut meant = Vec::from_iter(project.symbols_named(name).filter(|it| is_public_api(*it)));
+        // In `c.JSON(…)` a method is meant, and not the type or function that happens to have its name.
+        if !meant.is_empty() && is_called_on_value(readme, name, &meant) {
+            let methods = project.symbols_named(name).filter(|it| {
+                it.source.role == Role::Code && it.definition.kind == Kind::Method && !it.is_test()
+            });
+            meant.extend(methods);
+        }
+        let defining_files = meant
+            .into_iter()
             .map(|symbol| (step(graph.weight(symbol.source)), &symbol.source.path));
         if let Some((rank, path)) = defining_files.max() {
             ranks.insert(path, rank);
@@ -243,6 +250,20 @@ pub fn files_in_examples(project: &Project, graph: &Graph, readme: &str) -> Vec<
     let mut files: Vec<_> = ranks.into_iter().collect();
     files.sort_by_key(|(_, rank)| Reverse(*rank));
     files.into_iter().map(|(path, _)| path.clone()).collect()
+}
+
+/// Whether the README calls `name` after a dot, and never on a module that has one of `definitions`.
+fn is_called_on_value(readme: &str, name: &str, definitions: &[Symbol]) -> bool {
+    let call = format!(".{name}(");
+    let calls = readme.match_indices(&call);
+    let receivers = Vec::from_iter(calls.filter_map(|(at, _)| names(&readme[..at]).next_back()));
+    let is_module = |receiver: &&str| {
+        definitions.iter().any(|it| {
+            let namespace = it.source.outline().and_then(|it| it.namespace.as_deref());
+            namespace == Some(*receiver) || names(it.source.path.as_str()).any(|it| it == *receiver)
+        })
+    };
+    !receivers.is_empty() && !receivers.iter().any(is_module)
 }
 
 fn is_public_api(symbol: Symbol) -> bool {
