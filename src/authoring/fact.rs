@@ -10,7 +10,7 @@ use super::footnotes::{footnote_line, references};
 use crate::base::Digest;
 use crate::base::text::{has_words, one_line, pattern};
 use crate::evidence::Citation;
-use crate::page::{Page, Span, Statement, markup};
+use crate::page::{PREVIOUSLY, Page, Span, Statement, markup};
 
 const MAX_FACT_BYTES: usize = 4_000;
 
@@ -93,9 +93,9 @@ pub fn as_history(page: &Page, statement: &Statement) -> String {
     }
     let text = markup::spliced(&page.text[statement.span.clone()], removals);
     if sources.is_empty() {
-        return format!("Previously: {text}");
+        return format!("{PREVIOUSLY}: {text}");
     }
-    format!("Previously, by {}: {text}", sources.join(" and "))
+    format!("{PREVIOUSLY}, by {}: {text}", sources.join(" and "))
 }
 
 /// Escapes no more than it must, since answers show a statement as it is written. Inline code stays.

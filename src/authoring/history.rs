@@ -8,7 +8,7 @@ use crate::analysis::overlap::count_shared;
 use crate::base::text::clip;
 use crate::base::{Lines, RelPath, words};
 use crate::model::{PageFile, Project};
-use crate::page::{Page, SUPERSEDED, Statement, frontmatter, is_history, markup};
+use crate::page::{PREVIOUSLY, Page, SUPERSEDED, Statement, frontmatter, is_history, markup};
 
 const MAX_DESCRIPTION_CHARS: usize = 160;
 
@@ -128,7 +128,7 @@ pub fn revised_description(old: &Page, new: &Page) -> Option<String> {
     let revised = match (closest, history.superseded_on()) {
         (Some(statement), _) => statement.words.clone(),
         (None, Some(day)) => format!("{SUPERSEDED}{day}: {description}"),
-        (None, None) => format!("Previously: {description}"),
+        (None, None) => format!("{PREVIOUSLY}: {description}"),
     };
     Some(clip(&revised, MAX_DESCRIPTION_CHARS))
 }

@@ -24,7 +24,8 @@ impl Checker {
             return Some(self.cite(project, target, words, "").ok()?.citation);
         }
         // Names are resolved only in the working tree, so the users of that day are not known.
-        let source_target = target.as_source().filter(|_| !target.is_uses())?;
+        if target.is_uses() { return None; }
+let source_target = target.as_source()?;
         let version = FileVersion::at_commit(project, source_target.path, commit)?;
         let mut evidence = locate_typed(&version, source_target)?;
         evidence
@@ -55,8 +56,8 @@ impl Checker {
 
     /// Whether every file that the evidence rests on is as in `commit`. Only then are its facts known.
     fn is_as_it_was(&self, project: &Project, target: &Target, commit: &str) -> bool {
-        let source = target.path().and_then(|path| project.source(path.as_str()));
-        let Some(source) = source.filter(|_| !target.is_uses()) else {
+        if target.is_uses() { return false; }
+        let Some(source) = target.path().and_then(|path| project.source(path.as_str())) else {
             return false;
         };
         self.inputs_of(project, target, source)

@@ -217,9 +217,11 @@ impl FileVersion {
         let mut texts = Vec::new();
         for definition in definitions {
             let tokens = self.plain_texts(self.span_with_context(definition));
-            let sign = tokens.iter().position(|text| text == "=");
-            let start = sign.filter(|_| definition.kind != Kind::Macro);
-            texts.extend(tokens.into_iter().skip(start.unwrap_or(0)));
+            let start = match tokens.iter().position(|text| text == "=") {
+                Some(equals_sign) if definition.kind != Kind::Macro => equals_sign,
+                _ => 0,
+            };
+            texts.extend(tokens.into_iter().skip(start));
         }
         hash(texts.iter().map(SmolStr::as_str))
     }

@@ -5,7 +5,7 @@ use super::Statement;
 /// As in "Superseded on 2026-04-01 by raw/minutes.md: The project pays a bounty."
 pub const SUPERSEDED: &str = "Superseded on ";
 /// What a writer types who knows no day.
-const PREVIOUSLY: &str = "Previously";
+pub const PREVIOUSLY: &str = "Previously";
 /// As in "As of 2026-04-01, the plan is a new office."
 const AS_OF: &str = "As of ";
 

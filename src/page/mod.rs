@@ -17,7 +17,7 @@ mod parts;
 mod sentences;
 mod statements;
 
-pub use history::{SUPERSEDED, is_history};
+pub use history::{PREVIOUSLY, SUPERSEDED, is_history};
 pub use parse::split_footnote;
 pub use parts::*;
 pub use sentences::sentences;

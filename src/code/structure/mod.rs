@@ -12,6 +12,7 @@ mod settings;
 mod syntax;
 mod tokenizer;
 mod variables;
+mod walk;
 
 use std::ops::Range;
 

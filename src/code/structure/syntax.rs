@@ -12,6 +12,7 @@ use super::guards::{self, Guard};
 use super::literals;
 use super::settings::{self, Setting};
 use super::variables::{Variables, VariablesReader};
+use super::walk::{Visitor, walk};
 use crate::code::languages::node_kinds;
 use crate::code::spec::{Site, Spec};
 use crate::code::{Directive, Language};
@@ -60,41 +61,11 @@ pub(super) fn read(language: Language, tree: &Tree, text: &str) -> Syntax {
         pending_attributes: Vec::new(),
         closure_ends: Vec::new(),
     };
-    let mut cursor = tree.walk();
-    let mut ancestors = Vec::new();
-    loop {
-        let node = cursor.node();
-        let site = Site {
-            node,
-            ancestors: &ancestors,
-            text,
-            within: None,
-        };
-        if reader.enter(&site, cursor.field_name()) && cursor.goto_first_child() {
-            ancestors.push(node);
-            continue;
-        }
-        while !cursor.goto_next_sibling() {
-            if ancestors.pop().is_none() {
-                return reader.finish();
-            }
-            cursor.goto_parent();
-        }
-    }
+    walk(tree, text, &mut reader);
+    reader.finish()
 }
 
-impl Reader {
-    fn finish(self) -> Syntax {
-        let mut syntax = self.syntax;
-        syntax.variables = self.variables.finish();
-        syntax
-            .bare_bodies
-            .sort_by_key(|it| (it.start, Reverse(it.end)));
-        syntax.respellings.sort_by_key(|it| it.span.start);
-        syntax
-    }
-
-    /// Returns whether the node's children are to be read.
+impl Visitor for Reader {
     fn enter(&mut self, site: &Site, field: Option<&str>) -> bool {
         let node = site.node;
         let rules = &self.spec.evidence;
@@ -119,6 +90,18 @@ impl Reader {
             self.read_branch(site);
         }
         true
+    }
+}
+
+impl Reader {
+    fn finish(self) -> Syntax {
+        let mut syntax = self.syntax;
+        syntax.variables = self.variables.finish();
+        syntax
+            .bare_bodies
+            .sort_by_key(|it| (it.start, Reverse(it.end)));
+        syntax.respellings.sort_by_key(|it| it.span.start);
+        syntax
     }
 
     fn read_leaf(&mut self, site: &Site) {

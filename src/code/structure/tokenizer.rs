@@ -6,6 +6,7 @@ use smol_str::SmolStr;
 use tree_sitter::{Node, Tree};
 
 use super::literals::{self, STRING_MARK, StringLiteral};
+use super::walk::{Visitor, walk};
 use super::{Assignment, Structure, Token};
 use crate::code::languages::node_kinds;
 use crate::code::spec::{Layout, Site, text_of};
@@ -21,42 +22,10 @@ pub(super) fn tokenize(language: Language, tree: &Tree, text: &str) -> Structure
         structure: Structure::empty(language),
         position: 0,
         hint_end: 0,
+        open_layouts: Vec::new(),
     };
-    let mut cursor = tree.walk();
-    // A stack of our own, so that deeply nested code cannot overflow the thread's.
-    let mut ancestors = Vec::new();
-    let mut ancestor_layouts = Vec::new();
-    loop {
-        let node = cursor.node();
-        let site = Site {
-            node,
-            ancestors: &ancestors,
-            text,
-            within: None,
-        };
-        let layout = tokenizer.layout_of(&site);
-        tokenizer.read_gap(node.start_byte());
-        tokenizer.record_statement_or_assignment(&site, layout);
-        if is_read_whole(node, layout) {
-            tokenizer.read_whole(&site, layout, ancestor_layouts.last().copied());
-        } else {
-            tokenizer.open(node, site.up(0), layout);
-            if cursor.goto_first_child() {
-                ancestors.push(node);
-                ancestor_layouts.push(layout);
-                continue;
-            }
-            tokenizer.close(node, site.up(0), layout);
-        }
-        while !cursor.goto_next_sibling() {
-            let (Some(parent), Some(layout)) = (ancestors.pop(), ancestor_layouts.pop()) else {
-                return tokenizer.structure;
-            };
-            cursor.goto_parent();
-            tokenizer.read_gap(parent.end_byte());
-            tokenizer.close(parent, ancestors.last().copied(), layout);
-        }
-    }
+    walk(tree, text, &mut tokenizer);
+    tokenizer.structure
 }
 
 struct Tokenizer<'a> {
@@ -67,6 +36,31 @@ struct Tokenizer<'a> {
     position: usize,
     /// Where the latest type hint ends.
     hint_end: usize,
+    /// Those of the nodes that have been entered, innermost last.
+    open_layouts: Vec<Layout>,
+}
+
+impl Visitor for Tokenizer<'_> {
+    fn enter(&mut self, site: &Site, _field: Option<&str>) -> bool {
+        let node = site.node;
+        let layout = self.layout_of(site);
+        self.read_gap(node.start_byte());
+        self.record_statement_or_assignment(site, layout);
+        if is_read_whole(node, layout) {
+            self.read_whole(site, layout, self.open_layouts.last().copied());
+            return false;
+        }
+        self.open(node, site.up(0), layout);
+        self.open_layouts.push(layout);
+        true
+    }
+
+    fn leave(&mut self, node: Node, parent: Option<Node>) {
+        if let Some(layout) = self.open_layouts.pop() {
+            self.read_gap(node.end_byte());
+            self.close(node, parent, layout);
+        }
+    }
 }
 
 impl Tokenizer<'_> {

@@ -89,7 +89,7 @@ impl Reader {
             self.table_header = None;
         }
         let labels = self.labels();
-        if let Some(marker) = item.filter(|_| self.items.len() < MAX_DEPTH) {
+        if self.items.len() < MAX_DEPTH && let Some(marker) = item {
             let words = label(&text[marker.end()..], MAX_LABEL_WORDS);
             self.items.push((
                 indent,
@@ -115,8 +115,7 @@ impl Reader {
         self.lead_in = None;
         let (level, words) = if let Some(found) = HEADING.captures(line) {
             (found[1].len(), found[2].to_owned())
-        } else if let Some(sign) =
-            underline(next_line).filter(|_| line.contains(char::is_alphanumeric))
+        } else if line.contains(char::is_alphanumeric) && let Some(sign) = underline(next_line)
         {
             // A short run of these opens a block of code.
             if matches!(sign, '`' | '~') && next_line.trim().len() < line.trim().chars().count() {
@@ -142,10 +141,10 @@ impl Reader {
     }
 
     fn labels(&self) -> Vec<String> {
-        let title = self.title.iter().filter(|_| self.headings.is_empty());
+        let title = if self.headings.is_empty() { self.title.as_ref() } else { None };
         let headings = self.headings.iter().map(|(_, words)| words);
         let items = self.items.iter().map(|(_, words)| words);
-        let all = title
+        let all = title.into_iter()
             .chain(headings)
             .chain(&self.lead_in)
             .chain(items)

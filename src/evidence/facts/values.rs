@@ -55,7 +55,7 @@ impl<'a> Collector<'_, 'a> {
                         continue;
                     }
                     self.add_value(&value);
-                    if let Some(variable) = value.variable.filter(|_| depth == 0) {
+                    if depth == 0 && let Some(variable) = value.variable {
                         self.read_assignments(value.source, variable);
                     }
                     if depth < MAX_CONSTANT_DEPTH
@@ -146,11 +146,7 @@ impl<'a> Collector<'_, 'a> {
         let is_alias =
             definition.kind == Kind::Alias && !definition.signature.contains(['{', '|', '(']);
         // Such as the member `SLOW(30)` of an enum.
-        let arguments = definition
-            .signature
-            .split_once('(')
-            .filter(|_| definition.kind == Kind::Field);
-        let has_arguments = arguments.is_some_and(|(name, rest)| {
+        let has_arguments = definition.kind == Kind::Field && definition.signature.split_once('(').is_some_and(|(name, rest)| {
             name == definition.name() && rest.split(',').any(|it| is_literal(it.trim()))
         });
         if !(definition.is_value() || is_alias || has_arguments)
@@ -247,7 +243,8 @@ impl<'a> Collector<'_, 'a> {
                 .flat_map(|span| self.version.tokens_in(span.clone()));
             tokens.any(|token| words.contains(&token.text.as_str()))
         });
-        let outline = source.outline().filter(|_| takes_number)?;
+        if !takes_number { return None; }
+let outline = source.outline()?;
         let definition = outline
             .definitions
             .iter()
@@ -372,7 +369,7 @@ impl<'a> Collector<'_, 'a> {
                 let path = project
                     .resolver()
                     .module_file(&source.path, &import.module)?;
-                let imported = import.name.as_deref().filter(|_| is_bare);
+                let imported = if is_bare { import.name.as_deref() } else { None };
                 (
                     project.source(path.as_str())?,
                     imported.unwrap_or(&reference.name),
