@@ -64,6 +64,8 @@ pub struct EvidenceRules {
     pub hint_readers: Words,
     /// Names in type hints that are only one way to write a type: `Optional`.
     pub idle_hints: Words,
+    /// Takes the tokens of type hints, and gives one spelling for all that mean the same.
+    pub plain_hints: fn(&[String]) -> Vec<String>,
 }
 
 impl EvidenceRules {
@@ -93,6 +95,7 @@ impl EvidenceRules {
         acting_hints: &[],
         hint_readers: &[],
         idle_hints: &[],
+        plain_hints: <[String]>::to_vec,
     };
 }
 

@@ -111,6 +111,9 @@ impl Checker {
         }
         if record.plain.is_some() {
             record.plain_dependencies = evidence.plain_dependencies();
+            if record.hints.is_some() {
+                record.plain_hints = version.plain_hints(&evidence);
+            }
             record.facts = context
                 .facts(source, &evidence, Purpose::Cite(words))
                 .recorded();

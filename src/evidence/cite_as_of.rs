@@ -24,8 +24,10 @@ impl Checker {
             return Some(self.cite(project, target, words, "").ok()?.citation);
         }
         // Names are resolved only in the working tree, so the users of that day are not known.
-        if target.is_uses() { return None; }
-let source_target = target.as_source()?;
+        if target.is_uses() {
+            return None;
+        }
+        let source_target = target.as_source()?;
         let version = FileVersion::at_commit(project, source_target.path, commit)?;
         let mut evidence = locate_typed(&version, source_target)?;
         evidence
@@ -56,7 +58,9 @@ let source_target = target.as_source()?;
 
     /// Whether every file that the evidence rests on is as in `commit`. Only then are its facts known.
     fn is_as_it_was(&self, project: &Project, target: &Target, commit: &str) -> bool {
-        if target.is_uses() { return false; }
+        if target.is_uses() {
+            return false;
+        }
         let Some(source) = target.path().and_then(|path| project.source(path.as_str())) else {
             return false;
         };

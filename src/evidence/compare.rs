@@ -277,7 +277,7 @@ impl<'a> CheckContext<'a> {
             format!("{} changed", list(&changed_dependencies, 3))
         } else if !differences.reasons.is_empty() {
             differences.reasons[..differences.reasons.len().min(MAX_REASONS)].join("; ")
-        } else if record.hints_differ(&found.evidence) {
+        } else if record.hints_differ(version.as_deref(), &found.evidence) {
             format!("the type hints of {} changed", target.name())
         } else if record.is_unseen {
             UNSEEN.into()

@@ -223,7 +223,7 @@ impl Tracked for CitedEvidence<'_> {
         let has_changed_method = evidence.dependencies.iter().any(|method| {
             record.depends_on(&method.name) && !record.has_dependency(&method.name, &method.hash)
         });
-        if has_changed_method || record.hints_differ(evidence) {
+        if has_changed_method || record.hints_differ(Some(version), evidence) {
             return None;
         }
         Some(evidence_text(

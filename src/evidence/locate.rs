@@ -120,6 +120,10 @@ pub fn resolve_part(version: &FileVersion, path: &RelPath, part: &Part) -> Resul
 
 fn qualify(version: &FileVersion, path: &RelPath, symbol: &str) -> Result<String> {
     let Some(outline) = &version.outline else {
+        ensure!(
+            !version.is_prose,
+            "{path} has no heading `{symbol}`: cite it as {path} \"some of its words\""
+        );
         bail!("{path} has no symbols that wikic knows: cite it as {path} \"some of its words\"");
     };
     let mut names: Vec<&str> = outline

@@ -24,6 +24,7 @@ mod extract;
 mod facts;
 mod focus;
 mod follow;
+pub mod heading;
 mod history;
 mod inputs;
 mod key;

@@ -49,7 +49,7 @@ pub(super) fn offer(
     };
     let noun = if lines.count() == 1 { "line" } else { "lines" };
     let advice = format!(
-        "an edit to any of the {} lines of {symbol} will mark the statement stale, which seems to \
+        "an edit to any of the {} lines of {symbol} will mark the statement, which seems to \
          speak of {noun} {lines}. If it rests on no more, cite {narrower}",
         function.lines.count()
     );

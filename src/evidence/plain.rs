@@ -12,6 +12,7 @@ use smol_str::SmolStr;
 use super::extract::{Evidence, Subject, hash, span_contains};
 use super::normalize::{NormalizedText, Strictness};
 use super::version::FileVersion;
+use crate::base::Digest;
 use crate::base::text::pattern;
 use crate::code::{Definition, Kind, PlainToken, Token};
 
@@ -43,6 +44,12 @@ impl FileVersion {
             Subject::Text { span, quoted } => self.plain_text(span, quoted),
         };
         Some(plain.unwrap_or_else(|| evidence.hash.clone()))
+    }
+
+    /// The plain form of [`Evidence::hints_hash`].
+    pub fn plain_hints(&self, evidence: &Evidence) -> Option<String> {
+        let plain = (self.language?.evidence_rules().plain_hints)(&evidence.hints);
+        Some(Digest::of_parts(plain).short(6))
     }
 
     fn plain_file(&self) -> Option<String> {

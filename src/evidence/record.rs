@@ -38,6 +38,8 @@ pub struct Record {
     pub focus: Option<String>,
     /// A hash of the type hints, if the statement names a type in them.
     pub hints: Option<String>,
+    /// A hash of the same in their plain form.
+    pub plain_hints: Option<String>,
     /// A hash of the file's bytes, by which it is recognised under another name.
     pub file: Option<String>,
     /// How many tokens or words a range of lines held.
@@ -158,10 +160,13 @@ impl Record {
     }
 
     /// Whether type hints were recorded, and `evidence` has others.
-    pub(super) fn hints_differ(&self, evidence: &Evidence) -> bool {
-        self.hints
-            .as_ref()
-            .is_some_and(|hints| *hints != evidence.hints_hash())
+    pub(super) fn hints_differ(&self, version: Option<&FileVersion>, evidence: &Evidence) -> bool {
+        let Some(hints) = &self.hints else {
+            return false;
+        };
+        let is_respelled = self.plain_hints.is_some()
+            && self.plain_hints == version.and_then(|it| it.plain_hints(evidence));
+        *hints != evidence.hints_hash() && !is_respelled
     }
 
     pub(super) fn dependencies_named(
@@ -226,6 +231,7 @@ impl Record {
                 "u" => record.is_unseen = true,
                 "e" => record.plain = Some(value.to_owned()),
                 "m" => record.plain_dependencies = Some(value.to_owned()),
+                "j" => record.plain_hints = Some(value.to_owned()),
                 "k" => record.focus = Some(value.to_owned()),
                 _ => record.facts.extend(RecordedFact::parse(key, value)),
             }
@@ -269,6 +275,9 @@ impl fmt::Display for Record {
         }
         for fact in &self.facts {
             write!(f, ".{}", fact.field())?;
+        }
+        if let Some(plain) = &self.plain_hints {
+            write!(f, ".j{plain}")?;
         }
         if let Some(focus) = &self.focus {
             write!(f, ".k{focus}")?;

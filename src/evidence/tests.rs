@@ -441,7 +441,7 @@ fn citing_as_of_a_commit_gives_the_record_that_citing_then_gave() {
 
 #[test]
 fn a_record_with_every_field_survives_the_round_trip() {
-    let saved = "<!-- wikic:1 ffa486ec.18c4866cded6.pa39ec372a1b0.h111111.s222222.n7.b333444.c2.t.u.e555555555555.m66666666.w7777888888.k999aaa -->";
+    let saved = "<!-- wikic:1 ffa486ec.18c4866cded6.pa39ec372a1b0.h111111.s222222.n7.b333444.c2.t.u.e555555555555.m66666666.w7777888888.jbbbbbb.k999aaa -->";
     let record = Record {
         words: "ffa486ec".into(),
         evidence: "18c4866cded6".into(),
@@ -459,6 +459,7 @@ fn a_record_with_every_field_survives_the_round_trip() {
         plain: Some("555555555555".into()),
         plain_dependencies: Some("66666666".into()),
         facts: Vec::from_iter(RecordedFact::parse("w", "7777888888")),
+        plain_hints: Some("bbbbbb".into()),
         focus: Some("999aaa".into()),
     };
     assert_eq!(record.to_string(), saved);

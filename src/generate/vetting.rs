@@ -5,11 +5,10 @@ use anyhow::{Context, Result, ensure};
 use crate::authoring::links;
 use crate::base::RelPath;
 use crate::base::text::clip;
-use crate::evidence::{Citation, Part, Target};
+use crate::evidence::{Citation, Part, Target, heading};
 use crate::model::Source;
 use crate::page::{Link, Page, Statement, markup};
 use crate::snapshot::Snapshot;
-use crate::tasks;
 
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
@@ -150,20 +149,8 @@ fn listed_sources(content: &str) -> Vec<String> {
     sources
 }
 
-/// `path#Heading` as the lines of that section of a doc, or as the doc if a quote follows.
-fn without_heading(snapshot: &Snapshot, typed: &str) -> Option<String> {
-    let (address, quote) = typed.split_at(typed.find(QUOTES).unwrap_or(typed.len()));
-    let (path, heading) = address.trim_matches(['`', ' ']).split_once('#')?;
-    let lines = tasks::section(snapshot, snapshot.project.source(path)?, heading)?;
-    Some(if quote.is_empty() {
-        format!("{path}#L{}-L{}", lines.first, lines.last)
-    } else {
-        format!("{path} {quote}")
-    })
-}
-
 fn real_target(snapshot: &Snapshot, typed: &str) -> Result<Target> {
-    let section = without_heading(snapshot, typed);
+    let section = heading::as_lines(&snapshot.project, typed);
     let target = Citation::parse(section.as_deref().unwrap_or(typed))?.target;
     ensure!(
         matches!(target, Target::Source { .. } | Target::Commit(_)),

@@ -91,7 +91,7 @@ fn a_section_of_the_docs_is_read_by_its_heading_or_by_one_of_its_lines() {
         &project.refused(&["read-page", "docs/help.md#No such part"]),
         &["has no section"],
     );
-    let saved = project.save("notes", "Use nox.[^1]\n\n[^1]: docs/help.md#Unit tests");
+    let saved = project.save("notes", "Use nox.[^1]\n\n[^1]: docs/help.md#No such part");
     assert_has(
         &saved,
         &["never checked: cite it as docs/help.md \"some of its words\""],

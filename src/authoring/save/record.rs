@@ -5,16 +5,13 @@ use anyhow::{Result, anyhow};
 
 use super::{NewCitation, OldCitation, Recorder, stays_stale};
 use crate::authoring::copies::stale_original;
-use crate::evidence::{Citation, Record, Status, Target};
+use crate::evidence::{Citation, Record, Status, Target, heading};
 use crate::page::Mark;
 
 impl<'a> Recorder<'a> {
     pub(super) fn record(&mut self, new: &NewCitation) -> Result<()> {
         let wiki = self.saving.wiki;
-        let typed = match self.single_quoted(new.content) {
-            Some(citation) => citation,
-            None => Citation::parse(new.content)?,
-        };
+        let typed = self.read_typed(new.content)?;
         let predecessor = self.predecessor(new, &typed.target);
 
         // Evidence that moved or was renamed is cited where it is now.
@@ -113,12 +110,25 @@ impl<'a> Recorder<'a> {
         let is_path = path.as_str().contains('/') && path.as_str().contains('.');
         let is_file = self.saving.wiki.project.source_spelled(path).is_some()
             || (is_path && !path.as_str().contains(' '));
-        let is_saved = self
-            .old_page
-            .footnotes
-            .iter()
-            .any(|old| old.content == content);
-        (is_file && !is_saved).then_some(citation)
+        is_file.then_some(citation)
+    }
+
+    /// A footnote that is already in the page is read as it was, even as a plain note. A new one may name a
+    /// heading, or have a quote in single marks.
+    fn read_typed(&self, content: &str) -> Result<Citation> {
+        let mut saved = self.old_page.footnotes.iter();
+        if saved.any(|old| old.content == content) {
+            return Citation::parse(content);
+        }
+        let double_quoted = Target::with_double_quotes(content);
+        let typed = double_quoted.as_deref().unwrap_or(content);
+        if let Some(lines) = heading::as_lines(&self.saving.wiki.project, typed) {
+            return Citation::parse(&lines);
+        }
+        match self.single_quoted(content) {
+            Some(citation) => Ok(citation),
+            None => Citation::parse(content),
+        }
     }
 
     /// The replaced citation of the same target; if possible with the same label, or else words.

@@ -25,7 +25,11 @@ impl<'a> Collector<'_, 'a> {
             for (index, token) in tokens.iter().enumerate() {
                 let after = &tokens[index + 1..];
                 if let Some(import) = imports.iter().find(|it| it.local_name() == token.text) {
-                    let key = if import.is_default() { None } else { import.name.as_deref() };
+                    let key = if import.is_default() {
+                        None
+                    } else {
+                        import.name.as_deref()
+                    };
                     self.read_entry(source, &import.module, key, after);
                 } else if rules.embedding_words.contains(&token.text.as_str())
                     && let Some(at) = after.iter().take(3).position(|it| it.string().is_some())

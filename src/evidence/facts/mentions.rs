@@ -143,7 +143,11 @@ impl<'a> Collector<'_, 'a> {
         let mut seen = FxHashSet::default();
         let mut mentions = Vec::new();
         for reference in spans.iter().flat_map(|span| version.references_of(span)) {
-            let unnamed_object = if reference.receiver == Reference::UNKNOWN_RECEIVER { reference.object } else { None };
+            let unnamed_object = if reference.receiver == Reference::UNKNOWN_RECEIVER {
+                reference.object
+            } else {
+                None
+            };
             let key = (
                 reference.name.clone(),
                 reference.receiver.clone(),

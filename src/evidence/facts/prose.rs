@@ -89,7 +89,9 @@ impl Reader {
             self.table_header = None;
         }
         let labels = self.labels();
-        if self.items.len() < MAX_DEPTH && let Some(marker) = item {
+        if self.items.len() < MAX_DEPTH
+            && let Some(marker) = item
+        {
             let words = label(&text[marker.end()..], MAX_LABEL_WORDS);
             self.items.push((
                 indent,
@@ -115,7 +117,8 @@ impl Reader {
         self.lead_in = None;
         let (level, words) = if let Some(found) = HEADING.captures(line) {
             (found[1].len(), found[2].to_owned())
-        } else if line.contains(char::is_alphanumeric) && let Some(sign) = underline(next_line)
+        } else if line.contains(char::is_alphanumeric)
+            && let Some(sign) = underline(next_line)
         {
             // A short run of these opens a block of code.
             if matches!(sign, '`' | '~') && next_line.trim().len() < line.trim().chars().count() {
@@ -141,10 +144,15 @@ impl Reader {
     }
 
     fn labels(&self) -> Vec<String> {
-        let title = if self.headings.is_empty() { self.title.as_ref() } else { None };
+        let title = if self.headings.is_empty() {
+            self.title.as_ref()
+        } else {
+            None
+        };
         let headings = self.headings.iter().map(|(_, words)| words);
         let items = self.items.iter().map(|(_, words)| words);
-        let all = title.into_iter()
+        let all = title
+            .into_iter()
             .chain(headings)
             .chain(&self.lead_in)
             .chain(items)

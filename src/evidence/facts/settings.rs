@@ -68,7 +68,9 @@ impl FileVersion {
                 let start = self.span_of(line).start;
                 steps.push(Step { start, labels });
             }
-            if let Some((_, outer)) = open.last_mut() && NAMING_LINE.is_match(text) {
+            if let Some((_, outer)) = open.last_mut()
+                && NAMING_LINE.is_match(text)
+            {
                 *outer = clip(&format!("{outer} {}", plain_setting(text)), 160);
             }
             // A line that is merely continued encloses nothing.

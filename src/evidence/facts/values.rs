@@ -55,7 +55,9 @@ impl<'a> Collector<'_, 'a> {
                         continue;
                     }
                     self.add_value(&value);
-                    if depth == 0 && let Some(variable) = value.variable {
+                    if depth == 0
+                        && let Some(variable) = value.variable
+                    {
                         self.read_assignments(value.source, variable);
                     }
                     if depth < MAX_CONSTANT_DEPTH
@@ -146,9 +148,13 @@ impl<'a> Collector<'_, 'a> {
         let is_alias =
             definition.kind == Kind::Alias && !definition.signature.contains(['{', '|', '(']);
         // Such as the member `SLOW(30)` of an enum.
-        let has_arguments = definition.kind == Kind::Field && definition.signature.split_once('(').is_some_and(|(name, rest)| {
-            name == definition.name() && rest.split(',').any(|it| is_literal(it.trim()))
-        });
+        let has_arguments = definition.kind == Kind::Field
+            && definition
+                .signature
+                .split_once('(')
+                .is_some_and(|(name, rest)| {
+                    name == definition.name() && rest.split(',').any(|it| is_literal(it.trim()))
+                });
         if !(definition.is_value() || is_alias || has_arguments)
             || self.is_own(source, &definition.span)
         {
@@ -243,8 +249,10 @@ impl<'a> Collector<'_, 'a> {
                 .flat_map(|span| self.version.tokens_in(span.clone()));
             tokens.any(|token| words.contains(&token.text.as_str()))
         });
-        if !takes_number { return None; }
-let outline = source.outline()?;
+        if !takes_number {
+            return None;
+        }
+        let outline = source.outline()?;
         let definition = outline
             .definitions
             .iter()
@@ -369,7 +377,11 @@ let outline = source.outline()?;
                 let path = project
                     .resolver()
                     .module_file(&source.path, &import.module)?;
-                let imported = if is_bare { import.name.as_deref() } else { None };
+                let imported = if is_bare {
+                    import.name.as_deref()
+                } else {
+                    None
+                };
                 (
                     project.source(path.as_str())?,
                     imported.unwrap_or(&reference.name),

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::Code;
 use super::clauses::{Clause, is_number};
 use crate::base::words::{each_word, is_stop_word, push_terms};
+use crate::code::Token;
 use crate::evidence::extract::{Evidence, Subject};
 
 const MAX_CLAUSES: usize = 16;
@@ -19,8 +20,8 @@ const MAX_SHORT_SIGNATURE: usize = 6;
 const NEGATIONS: [&str; 8] = [
     "cannot", "ignores", "neither", "never", "no", "not", "nothing", "without",
 ];
-const NUMBERS: [&str; 12] = [
-    "zero", "once", "twice", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
+const NUMBERS: [&str; 10] = [
+    "twice", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
 ];
 
 /// What a statement says, besides the name of the definition that it cites.
@@ -147,9 +148,10 @@ impl Code<'_> {
             return None;
         }
 
-        // "Five minutes" may be written `300`, so a number speaks of every number.
+        // "Five minutes" may be written `300`, so a number speaks of every number but the commonest.
         if self.said.has_number {
-            let has_number = |it: &usize| self.clauses[*it].tokens.iter().any(|it| is_number(it));
+            let is_telling = |it: &&Token| is_number(it) && it.text != "0" && it.text != "1";
+            let has_number = |it: &usize| self.clauses[*it].tokens.iter().any(is_telling);
             spoken.extend(within.into_iter().filter(has_number));
         }
         Some(spoken)

@@ -22,9 +22,17 @@ pub struct Clause<'v> {
     pub is_log: bool,
 }
 
-impl Clause<'_> {
+impl<'v> Clause<'v> {
     pub fn start(&self) -> usize {
         self.tokens[0].at
+    }
+
+    /// What follows the sign of `x = …` or `let x = …`.
+    pub fn assigned_value(&self) -> Option<&[&'v Token]> {
+        let mut opening = self.tokens.iter().take(3);
+        let sign = opening.position(|it| it.text == "=" || it.text == ":=")?;
+        let value = &self.tokens[sign + 1..];
+        (!self.is_item && !value.is_empty()).then_some(value)
     }
 }
 

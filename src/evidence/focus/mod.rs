@@ -18,7 +18,7 @@ use super::locate::locate_first;
 use super::target::SourceTarget;
 use super::version::FileVersion;
 use super::{Part, Record};
-use crate::code::{Definition, Kind, Structure};
+use crate::code::{Definition, Kind, Structure, Token};
 
 const CLAUSE_DIGITS: usize = 3;
 /// A smaller definition has no "elsewhere".
@@ -28,11 +28,12 @@ const MAX_TOKENS: usize = 10_000;
 
 /// A function or a type, as a statement is compared with it.
 struct Code<'v> {
-    version: &'v FileVersion,
     structure: &'v Structure,
     /// From its start to its body.
     header: Range<usize>,
     clauses: Vec<Clause<'v>>,
+    /// The tokens of the clauses that are no items, in the order of the text.
+    spine: Vec<&'v Token>,
     said: Said,
     /// What bears on every clause, and so is part of each one's hash.
     setting: String,
@@ -51,7 +52,11 @@ pub(super) fn record(
         words,
     )?;
     let chosen = code.choose(evidence)?.into_iter();
-    Some(chosen.map(|it| code.hash_of(&code.clauses[it])).collect())
+    Some(
+        chosen
+            .map(|it| code.hash_of(&code.clauses[it].tokens))
+            .collect(),
+    )
 }
 
 impl CheckContext<'_> {
@@ -132,6 +137,9 @@ impl<'v> Code<'v> {
         }
         tokens.sort_by_key(|token| token.at);
         let clauses = clauses::split(&tokens, &structure.statements);
+        let heads = clauses.iter().filter(|clause| !clause.is_item);
+        let mut spine: Vec<&Token> = heads.flat_map(|it| it.tokens.iter().copied()).collect();
+        spine.sort_by_key(|token| token.at);
 
         let said = Said::of(words, &definition.qualified);
         let decorators = version.decorators_of(definition).to_vec();
@@ -145,23 +153,32 @@ impl<'v> Code<'v> {
             setting.extend(shared.collect::<BTreeSet<String>>());
         }
         Some(Self {
-            version,
             structure,
             header: definition.span.start..definition.body_start,
             clauses,
+            spine,
             said,
             setting: hash(setting),
         })
     }
 
-    fn hash_of(&self, clause: &Clause) -> String {
+    /// Of the tokens of a clause, with the conditions that they stand under.
+    fn hash_of(&self, tokens: &[&Token]) -> String {
         let mut parts = vec![self.setting.clone()];
-        let start = clause.start();
+        let start = tokens[0].at;
         for guard in self.structure.guards_of(&(start..start + 1)) {
-            parts.push(hash_tokens(self.version.tokens_in(guard)));
+            let first = self.spine.partition_point(|it| it.at < guard.start);
+            let end = self.spine.partition_point(|it| it.at < guard.end);
+            parts.push(hash_tokens(self.spine[first..end].iter().copied()));
         }
-        parts.push(hash_tokens(clause.tokens.iter().copied()));
+        parts.push(hash_tokens(tokens.iter().copied()));
         hash(parts)[..CLAUSE_DIGITS].to_owned()
+    }
+
+    /// A call is the same call once its result is kept.
+    fn has_hash(&self, clause: &Clause, wanted: &[u8]) -> bool {
+        let matches = |tokens: &[&Token]| self.hash_of(tokens).as_bytes() == wanted;
+        matches(&clause.tokens) || clause.assigned_value().is_some_and(matches)
     }
 
     /// From the first clause of `focus` to its last, if all of them are there in their order.
@@ -169,7 +186,7 @@ impl<'v> Code<'v> {
         let mut rest = self.clauses.iter();
         let mut found = Vec::new();
         for wanted in focus.as_bytes().chunks(CLAUSE_DIGITS) {
-            found.push(rest.find(|clause| self.hash_of(clause).as_bytes() == wanted)?);
+            found.push(rest.find(|clause| self.has_hash(clause, wanted))?);
         }
         Some(found.first()?.start()..found.last()?.tokens[0].whole.end)
     }

@@ -7,9 +7,9 @@ use crate::analysis::plan::Topic;
 use crate::analysis::{Wiki, is_tooling};
 use crate::base::text::{count_whole, list};
 use crate::base::{Lines, words};
+use crate::evidence::heading::sections;
 use crate::graph;
 use crate::model::{Role, Source, Symbol};
-use crate::page::markup;
 use crate::tasks::material::address;
 use crate::tasks::material::excerpt;
 
@@ -180,39 +180,4 @@ pub fn headings(wiki: &Wiki, source: &Source) -> Option<String> {
     let sections = sections(&lines).into_iter().skip(1);
     let titles = sections.map(|it| lines[it.first as usize - 1].trim_matches(['#', ' ']));
     Some(list(titles, MAX_HEADINGS))
-}
-
-/// The lines under a heading of a doc, with it and with those of deeper `#` headings.
-pub fn section(wiki: &Wiki, source: &Source, heading: &str) -> Option<Lines> {
-    if source.outline().is_some() || !matches!(source.role, Role::Docs | Role::Document) {
-        return None;
-    }
-    let text = wiki.project.text(source)?;
-    let lines: Vec<&str> = text.lines().collect();
-    let title = |section: &Lines| lines[section.first as usize - 1];
-    let level = |section: &Lines| title(section).bytes().take_while(|&it| it == b'#').count();
-    let wanted = markup::anchor(heading);
-    let mut all = sections(&lines).into_iter();
-    let own = all.find(|it| markup::anchor(title(it).trim_matches(['#', ' '])) == wanted)?;
-    let deepest = all.take_while(|it| level(it) > level(&own)).last();
-    let before_end = &lines[..deepest.unwrap_or(own).last as usize];
-    let last = before_end.iter().rposition(|it| !it.trim().is_empty())?;
-    Some(Lines::new(own.first, (last as u32 + 1).max(own.first)))
-}
-
-/// From each heading to the next, be it marked by `#` or by a line below it.
-fn sections(lines: &[&str]) -> Vec<Lines> {
-    let is_underline = |line: &&str| line.len() >= 3 && line.chars().all(|c| "=-~^".contains(c));
-    let mut starts = Vec::new();
-    let mut is_in_fence = false;
-    for (index, line) in lines.iter().enumerate() {
-        is_in_fence ^= line.starts_with("```");
-        let is_underlined = !line.is_empty() && lines.get(index + 1).is_some_and(is_underline);
-        if index == 0 || (!is_in_fence && (line.starts_with('#') || is_underlined)) {
-            starts.push(index as u32);
-        }
-    }
-    starts.push(lines.len() as u32);
-    let pairs = starts.windows(2);
-    pairs.map(|pair| Lines::new(pair[0] + 1, pair[1])).collect()
 }

@@ -25,7 +25,6 @@ use crate::model::Source;
 use subject::{ARCHITECTURE, DIAGRAM_PREFIX, PATTERNS, PLAN, Subject, by_weight};
 
 pub use brief::{PAGE_MATERIAL_TOKENS, brief};
-pub use examples::section;
 pub use planning::{draft_plan, is_start};
 pub use read::read;
 pub use subject::Shape;

@@ -1,10 +1,11 @@
 //! What a writer gets who asks for more: a definition, a file, or a section of a doc.
 
 use super::bundle::{Bundle, marked};
-use super::{code, examples};
+use super::code;
 use crate::analysis::Wiki;
 use crate::analysis::reading::WeightedFile;
 use crate::base::{Lines, tokens};
+use crate::evidence::heading;
 use crate::model::{Source, Symbol};
 use crate::tasks::material::start_of;
 
@@ -20,9 +21,7 @@ pub fn read(wiki: &Wiki, name: &str, budget: usize) -> Option<String> {
     let (path, part) = name.split_once('#').unwrap_or((name, ""));
     let source = wiki.project.source(path)?;
     let text = marked(wiki, source, &wiki.project.text(source)?);
-    if !part.is_empty()
-        && let Some(section) = examples::section(wiki, source, part)
-    {
+    if let Some(section) = heading::section(&wiki.project, source, part) {
         let lines = Vec::from_iter(section.of(&text).map(|(_, line)| line));
         return Some(piece(name, &lines.join("\n"), budget));
     }

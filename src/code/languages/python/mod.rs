@@ -1,5 +1,6 @@
 //! Python.
 
+mod hints;
 mod imports;
 mod roots;
 mod routes;
@@ -116,6 +117,7 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     idle_hints: &[
         "Any", "Callable", "Dict", "List", "None", "Optional", "Set", "Tuple", "Type", "Union",
     ],
+    plain_hints: hints::plain,
     ..EvidenceRules::DEFAULT
 };
 
