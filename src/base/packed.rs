@@ -160,6 +160,13 @@ impl From<String> for PackedText {
     }
 }
 
+impl PackedText {
+    /// In bytes. It decodes nothing.
+    pub fn len(&self) -> usize {
+        self.text.get().map_or(self.bytes.len(), String::len)
+    }
+}
+
 impl Deref for PackedText {
     type Target = String;
 

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash};
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::base::Blob;
@@ -46,7 +46,14 @@ pub(super) struct ShortKey(u32);
 
 /// Short keys, sorted, four bytes each.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Lookups(Blob);
+pub struct Lookups(Blob);
+
+/// A hash of the answer to each question, in one state of a project. It means the same in every process.
+pub struct Answers {
+    /// Covers what any result may rest on.
+    seed: u64,
+    by_key: FxHashMap<ShortKey, u32>,
+}
 
 impl Key {
     /// Which files are listed under `text`?
@@ -77,6 +84,16 @@ impl Key {
     /// Where do the imports of the file at this path lead?
     pub fn imports(self) -> Self {
         Self(hash((self, "imports")))
+    }
+
+    /// Which files mention a name with this `name_key`?
+    pub fn mentions(name_key: [u8; 4]) -> Self {
+        Self(hash((u32::from_le_bytes(name_key), "mentions")))
+    }
+
+    /// What kind of source is at this path, be it code or not?
+    fn source(path: &str) -> Self {
+        Self(hash((path, "source")))
     }
 
     pub fn short(self) -> ShortKey {
@@ -118,8 +135,15 @@ impl Lookups {
         (result, Self(bytes.into()))
     }
 
+    /// Notes that the project was asked for the source at `path`.
+    pub fn note_source(path: &str) {
+        if NOTED.with_borrow(Option::is_some) {
+            Key::source(path).note();
+        }
+    }
+
     /// `wanted` is sorted.
-    pub fn has_any(&self, wanted: &[ShortKey]) -> bool {
+    pub(super) fn has_any(&self, wanted: &[ShortKey]) -> bool {
         if wanted.len() <= self.keys().len() {
             return wanted.iter().any(|&key| self.has(key));
         }
@@ -141,6 +165,32 @@ impl Lookups {
 
     fn keys(&self) -> &[[u8; 4]] {
         self.0.as_chunks().0
+    }
+}
+
+impl Answers {
+    pub(super) fn new(seed: impl Hash, capacity: usize) -> Self {
+        Self {
+            seed: hash(seed),
+            by_key: FxHashMap::with_capacity_and_hasher(capacity, FxBuildHasher),
+        }
+    }
+
+    /// Makes `part` the next part of the answer to `key`.
+    pub(super) fn add(&mut self, key: Key, part: u64) {
+        let answer = self.by_key.entry(key.short()).or_default();
+        *answer = hash((*answer, part)) as u32;
+    }
+
+    /// Answers [`Lookups::note_source`].
+    pub fn add_source(&mut self, path: &str, kind: impl Hash) {
+        self.add(Key::source(path), hash(kind));
+    }
+
+    /// It is the same in two states of a project only if each of the lookups finds the same in both.
+    pub fn to(&self, lookups: &Lookups) -> u64 {
+        let keys = lookups.keys().iter().map(ShortKey::from_bytes);
+        keys.fold(self.seed, |sum, key| hash((sum, self.by_key.get(&key))))
     }
 }
 

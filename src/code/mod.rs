@@ -25,6 +25,7 @@ pub use highlight::Style;
 pub use languages::lexical;
 pub use languages::shared::{is_building_word, is_static};
 pub use languages::{Language, Parameters};
+pub use lookups::{Answers, Lookups};
 pub use outline::*;
 pub use quirk::Quirk;
 pub use resolver::{

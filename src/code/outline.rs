@@ -25,7 +25,7 @@ pub struct Outline {
     pub references: Packed<Reference>,
     /// How the receivers of the references are made, and what the definitions hold or return.
     pub types: Types,
-    /// The `name_key` of each name that the file refers to or imports, four bytes each.
+    /// The `name_key` of each name that the file refers to or imports, four bytes each, sorted.
     pub(super) mentions: Blob,
     pub(super) interface: Interface,
     /// The runs of lines that hold only comment or docstring, in order. No two runs touch. A blank

@@ -15,6 +15,8 @@ const BYTES_PER_PROGRESS_REPORT: usize = 4;
 const MIN_PROGRESS_REPORTS: usize = 2_000;
 /// For the few inputs on which single steps grow slow.
 const TIMEOUT: Duration = Duration::from_secs(5);
+/// A longer gap between two reports counts only so far: a busy machine may have paused the process.
+const MAX_GAP: Duration = Duration::from_millis(250);
 /// Masking can reveal more to mask, such as a macro inside a macro.
 const MAX_MASKING_ROUNDS: usize = 3;
 
@@ -60,11 +62,11 @@ impl Language {
 
     /// Parses `range` of the text, or else all of it, with no masking.
     pub(super) fn parse_range(self, text: &str, range: Option<tree_sitter::Range>) -> Option<Tree> {
-        let started = Instant::now();
+        let mut clock = WorkClock::since(Instant::now());
         let mut reports_left = MIN_PROGRESS_REPORTS + text.len() / BYTES_PER_PROGRESS_REPORT;
         let mut on_progress = |_: &ParseState| {
             reports_left = reports_left.saturating_sub(1);
-            if reports_left == 0 || started.elapsed() > TIMEOUT {
+            if reports_left == 0 || clock.read(Instant::now()) > TIMEOUT {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
@@ -78,6 +80,27 @@ impl Language {
             let options = ParseOptions::new().progress_callback(&mut on_progress);
             parser.parse_with_options(&mut read, None, Some(options))
         })
+    }
+}
+
+/// The time that a parse has taken, without long pauses.
+struct WorkClock {
+    last_read: Instant,
+    spent: Duration,
+}
+
+impl WorkClock {
+    fn since(start: Instant) -> Self {
+        Self {
+            last_read: start,
+            spent: Duration::ZERO,
+        }
+    }
+
+    fn read(&mut self, now: Instant) -> Duration {
+        self.spent += (now - self.last_read).min(MAX_GAP);
+        self.last_read = now;
+        self.spent
     }
 }
 
@@ -99,4 +122,18 @@ fn mask(text: &str, ranges: Vec<Range<usize>>) -> Option<String> {
         }
     }
     String::from_utf8(bytes).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pause_does_not_time_a_parse_out_and_slow_steps_do() {
+        let start = Instant::now();
+        let resumed = start + 100 * TIMEOUT;
+        let mut clock = WorkClock::since(start);
+        assert!(clock.read(resumed) < TIMEOUT);
+        assert!((1..=30).any(|second| clock.read(resumed + Duration::from_secs(second)) > TIMEOUT));
+    }
 }

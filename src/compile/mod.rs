@@ -19,6 +19,9 @@ use crate::base::RelPath;
 use crate::model::{LeftOut, PageFile, Project};
 use crate::page::{LinkStyle, Page, frontmatter, markup};
 
+/// Saved with the digest of a project in which no page was outdated.
+const UP_TO_DATE_MEMO: &str = "compiled";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     /// As it is written to disk.
@@ -102,6 +105,23 @@ pub fn page(wiki: &Wiki, path: &RelPath, form: Form) -> Option<Arc<PageFile>> {
 
 /// The compiled pages that differ from the saved ones, each with its new text; `None` removes it.
 pub fn outdated(wiki: &Wiki) -> Vec<(RelPath, Option<String>)> {
+    let project = &wiki.project;
+    // What a sparse checkout compiles also depends on which files it leaves out.
+    if project.history.is_partial() {
+        return compare_all(wiki);
+    }
+    let digest = project.digest();
+    if project.memo.read(UP_TO_DATE_MEMO, digest).is_some() {
+        return Vec::new();
+    }
+    let outdated = compare_all(wiki);
+    if outdated.is_empty() {
+        project.memo.write(UP_TO_DATE_MEMO, digest, &[]);
+    }
+    outdated
+}
+
+fn compare_all(wiki: &Wiki) -> Vec<(RelPath, Option<String>)> {
     let project = &wiki.project;
     let mut paths = paths(wiki);
     for file in project.content_pages() {

@@ -1,48 +1,39 @@
-//! Checks the citations of a page, and caches the result while its inputs stay the same.
+//! Checks the citations of a page, and keeps each statement's result while its basis stays the same.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::context::CheckContext;
 use super::facts::Purpose;
 use super::locate::locate_first;
-use super::saved::{self, SavedChecks};
 use super::version::VersionCache;
-use super::{CheckedStatement, Citation, Target};
+use super::{Basis, Check, CheckedStatement, Citation, Target};
 use crate::base::{Digest, RelPath};
+use crate::code::{Answers, Lookups};
 use crate::model::{Generations, PageFile, Project, Source};
-use crate::page::Page;
+use crate::page::Footnote;
 
 #[derive(Default)]
 pub struct Checker {
     versions: VersionCache,
-    pages: Mutex<FxHashMap<RelPath, CachedPage>>,
-    /// The last hash of the project's shape, with its generation.
-    shape: Mutex<Option<(u64, Digest)>>,
+    pages: Mutex<FxHashMap<RelPath, CheckedPage>>,
+    /// The last that were needed, with the generation of the project's shape.
+    answers: Mutex<Option<(u64, Arc<Answers>)>>,
 }
 
-/// The result of checking one page, with what it depends on.
-struct CachedPage {
+#[derive(Clone)]
+struct CheckedPage {
     page_digest: Digest,
     generations: Generations,
-    /// The sources that were read. `None` after a search, whose result may depend on any source.
-    inputs: Option<Vec<(RelPath, Digest)>>,
     statements: Arc<[CheckedStatement]>,
+    /// One for each of `statements`.
+    bases: Arc<[Basis]>,
 }
 
-impl CachedPage {
-    fn is_valid(&self, project: &Project, file: &PageFile) -> bool {
-        if self.page_digest != file.digest || self.generations.shape != project.generations.shape {
-            return false;
-        }
-        if self.generations.sources == project.generations.sources {
-            return true;
-        }
-        let inputs = self.inputs.as_ref();
-        inputs.is_some_and(|inputs| saved::are_unchanged(inputs, project))
-    }
-}
+/// The results for some statements of one page, in order.
+type Results = Vec<(CheckedStatement, Basis)>;
 
 impl Checker {
     /// Checks the page's cited statements, in order.
@@ -50,58 +41,118 @@ impl Checker {
         if file.page.footnotes.is_empty() {
             return Arc::new([]);
         }
-        // Only a process's first check of a page goes to disk, so that a server's edits cost no more for it.
-        let is_first = match self.cached_pages().get(&file.path) {
-            Some(cached) if cached.is_valid(project, file) => return cached.statements.clone(),
-            cached => cached.is_none(),
-        };
-        if is_first && let Some(saved) = SavedChecks::load(project, file, self.shape(project)) {
-            return self.keep(project, file, Some(saved.inputs), saved.statements);
-        }
-
-        let mut context = self.context(project);
-        let statements = check_page(&mut context, &file.page);
-        if !context.is_cacheable {
-            return statements.into();
-        }
-        if context.has_searched {
-            return self.keep(project, file, None, statements);
-        }
-        let checks = SavedChecks {
-            inputs: context.inputs.into_iter().collect(),
-            statements,
-        };
-        if is_first {
-            checks.save(project, file, self.shape(project));
-        }
-        self.keep(project, file, Some(checks.inputs), checks.statements)
+        self.page(project, file).statements
     }
 
-    /// A hash of all but the inputs that can change a check which made no search.
-    pub fn shape(&self, project: &Project) -> Digest {
-        let mut latest = self.shape.lock().unwrap_or_else(PoisonError::into_inner);
-        let generation = project.generations.shape;
-        latest.take_if(|(hashed, _)| *hashed != generation);
-        let (_, digest) = latest.get_or_insert_with(|| (generation, saved::shape_of(project)));
-        *digest
+    /// What each result of [`Checker::check`] rests on.
+    pub fn bases(&self, project: &Project, file: &PageFile) -> Arc<[Basis]> {
+        self.page(project, file).bases
     }
 
-    fn keep(
-        &self,
-        project: &Project,
-        file: &PageFile,
-        inputs: Option<Vec<(RelPath, Digest)>>,
-        statements: Vec<CheckedStatement>,
-    ) -> Arc<[CheckedStatement]> {
-        let statements: Arc<[CheckedStatement]> = statements.into();
-        let cached = CachedPage {
+    /// Checks pages side by side, for the calls that follow.
+    pub fn check_ahead(&self, project: &Project, files: &[&PageFile]) {
+        files.par_iter().for_each(|file| {
+            self.check(project, file);
+        });
+    }
+
+    /// Whether the check with this basis, by whatever process, would still come out the same.
+    pub fn holds(&self, project: &Project, basis: &Basis) -> bool {
+        basis.is_sealed() && basis.holds_in(project, &self.answers(project))
+    }
+
+    fn page(&self, project: &Project, file: &PageFile) -> CheckedPage {
+        let earlier = self.cached_pages().get(&file.path).cloned();
+        let results = match earlier {
+            // Only a process's first check of a page goes to disk, so that a server's edits cost no more for it.
+            None => self.check_with_saved(project, file),
+            Some(earlier) if earlier.page_digest != file.digest => {
+                self.check_rest(project, file, Vec::new())
+            }
+            Some(earlier) => {
+                let holds = |basis: &Basis| basis.holds_since(earlier.generations, project);
+                if earlier.bases.iter().all(holds) {
+                    return earlier;
+                }
+                let all = earlier.statements.iter().zip(earlier.bases.iter());
+                let known = all.filter(|(_, basis)| holds(basis));
+                let known = known.map(|(checked, basis)| (checked.clone(), basis.clone()));
+                self.check_rest(project, file, known.collect())
+            }
+        };
+        let (statements, bases): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+        let page = CheckedPage {
             page_digest: file.digest,
             generations: project.generations,
-            inputs,
-            statements: statements.clone(),
+            statements: statements.into(),
+            bases: bases.into(),
         };
-        self.cached_pages().insert(file.path.clone(), cached);
-        statements
+        self.cached_pages().insert(file.path.clone(), page.clone());
+        page
+    }
+
+    /// Starts from what the last process found, which spares parsing the cited files.
+    fn check_with_saved(&self, project: &Project, file: &PageFile) -> Results {
+        let name = format!("checks-{}", Digest::of(file.path.as_str()).short(16));
+        let mut saved: Results = project.memo.load(&name, file.digest).unwrap_or_default();
+        saved.retain(|(_, basis)| self.holds(project, basis));
+        let mut results = self.check_rest(project, file, saved);
+
+        let answers = self.answers(project);
+        let mut has_news = false;
+        for (checked, basis) in &mut results {
+            if !basis.is_sealed() {
+                basis.seal(checked, &answers);
+                has_news |= basis.is_sealed();
+            }
+        }
+        if has_news {
+            project.memo.save(&name, file.digest, &results);
+        }
+        results
+    }
+
+    /// Checks the statements that are not `known`.
+    fn check_rest(&self, project: &Project, file: &PageFile, known: Results) -> Results {
+        // Making it looks every file up, which must not count for a statement.
+        project.resolver();
+        let footnotes = file.page.footnotes_by_label();
+        let mut known = known.into_iter().peekable();
+        let mut results = Vec::new();
+        for (index, statement) in file.page.statements.iter().enumerate() {
+            if let Some(result) = known.next_if(|(checked, _)| checked.statement == index) {
+                results.push(result);
+                continue;
+            }
+            let mut context = self.context(project);
+            let (citations, lookups) = Lookups::of(|| {
+                let mut citations = Vec::new();
+                for mark in &statement.marks {
+                    if let Some(footnotes) = footnotes.get(mark.label.as_str()) {
+                        citations.extend(best_check(&mut context, footnotes, &statement.words));
+                    }
+                }
+                citations
+            });
+            if let Some(status) = citations.iter().map(|check| check.status).max() {
+                let checked = CheckedStatement {
+                    statement: index,
+                    later: None,
+                    status,
+                    citations,
+                };
+                results.push((checked, Basis::new(context, lookups)));
+            }
+        }
+        results
+    }
+
+    fn answers(&self, project: &Project) -> Arc<Answers> {
+        let mut latest = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let generation = project.generations.shape;
+        latest.take_if(|(known, _)| *known != generation);
+        let (_, answers) = latest.get_or_insert_with(|| (generation, Arc::new(project.answers())));
+        Arc::clone(answers)
     }
 
     /// The latest modification time of the files that a citation of `target` in `source` rests on.
@@ -141,38 +192,15 @@ impl Checker {
         CheckContext::new(project, &self.versions)
     }
 
-    fn cached_pages(&self) -> MutexGuard<'_, FxHashMap<RelPath, CachedPage>> {
+    fn cached_pages(&self) -> MutexGuard<'_, FxHashMap<RelPath, CheckedPage>> {
         self.pages.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn check_page(context: &mut CheckContext, page: &Page) -> Vec<CheckedStatement> {
-    let footnotes = page.footnotes_by_label();
-    let mut checked = Vec::new();
-    for (index, statement) in page.statements.iter().enumerate() {
-        let words = &statement.words;
-        let mut citations = Vec::new();
-        for reference in &statement.marks {
-            // A merge may leave a label with a footnote from each side. The one that fits best counts.
-            let definitions = footnotes
-                .get(reference.label.as_str())
-                .into_iter()
-                .flatten();
-            let checks = definitions.map(|footnote| {
-                context.compare(&reference.label, Citation::read(&footnote.content), words)
-            });
-            citations.extend(
-                checks.min_by_key(|check| (!check.citation.is_recorded_for(words), check.status)),
-            );
-        }
-        if let Some(status) = citations.iter().map(|check| check.status).max() {
-            checked.push(CheckedStatement {
-                later: None,
-                statement: index,
-                status,
-                citations,
-            });
-        }
-    }
-    checked
+/// A merge may leave a label with a footnote from each side. The one that fits best counts.
+fn best_check(context: &mut CheckContext, footnotes: &[&Footnote], words: &str) -> Option<Check> {
+    let checks = footnotes
+        .iter()
+        .map(|footnote| context.compare(&footnote.label, Citation::read(&footnote.content), words));
+    checks.min_by_key(|check| (!check.citation.is_recorded_for(words), check.status))
 }

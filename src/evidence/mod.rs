@@ -11,6 +11,7 @@
 //!   address is looked for elsewhere (`follow`).
 //! - [`Checker::fate`] tells a writer how stale evidence changed (`history`, `namesake`, `successor`).
 
+mod basis;
 mod checker;
 mod citation;
 mod cite;
@@ -26,7 +27,6 @@ mod focus;
 mod follow;
 pub mod heading;
 mod history;
-mod inputs;
 mod key;
 mod line_range;
 mod locals;
@@ -39,7 +39,6 @@ mod plain;
 mod quote;
 mod reconverted;
 mod record;
-mod saved;
 mod similarity;
 mod successor;
 mod target;
@@ -50,6 +49,7 @@ mod version;
 
 use serde::{Deserialize, Serialize};
 
+pub use basis::Basis;
 pub use checker::Checker;
 pub use citation::Citation;
 pub use history::{Excerpt, Fate};

@@ -22,7 +22,7 @@ const MIN_NEW_SHARE: f64 = 0.3;
 pub fn to(
     prompt: &str,
     room: usize,
-    project: &mut Project,
+    project: &Project,
     conversation: &mut Conversation,
 ) -> Result<Option<String>> {
     let Some(question) = prompt::question(prompt) else {
@@ -58,7 +58,7 @@ pub fn to(
 
 fn only_statements(
     text: &str,
-    project: &mut Project,
+    project: &Project,
     conversation: &mut Conversation,
 ) -> Result<Option<String>> {
     let quoted = project.statements(|statement| text.contains(&statement.opening))?;
@@ -71,7 +71,7 @@ fn only_statements(
 fn with_statements(
     text: String,
     hits: &[Hit],
-    project: &mut Project,
+    project: &Project,
     conversation: &mut Conversation,
 ) -> Result<Option<String>> {
     let shown = hits.iter().filter(|hit| is_shown(hit));

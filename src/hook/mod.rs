@@ -61,8 +61,7 @@ pub fn run(dialect: Dialect, input: &[u8], location: &Location) -> Result<Option
     std::thread::Builder::new()
         .stack_size(STACK_BYTES)
         .spawn(move || {
-            let mut project = project;
-            let _ = sender.send(respond_once(&own_event, &mut project));
+            let _ = sender.send(respond_once(&own_event, &project));
             // Freeing a large project takes time, and the process is about to end.
             std::mem::forget(project);
         })?;
@@ -96,7 +95,7 @@ pub fn is_disabled(layout: &Layout, hook: Hook) -> bool {
             .any(|name| name == "all" || name == hook.name())
 }
 
-fn respond_once(event: &Event, project: &mut Project) -> Result<(Option<String>, Conversation)> {
+fn respond_once(event: &Event, project: &Project) -> Result<(Option<String>, Conversation)> {
     let mut conversation = Conversation::open(project.cache_folder(), event)
         .context("the cache cannot be written: set WIKIC_CACHE_DIR")?;
     let text = respond::to(event, project, &mut conversation)?;

@@ -1,14 +1,18 @@
 //! The project as a hook sees it: through the saved table where that is still right, and else opened.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::thread;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
+use super::STACK_BYTES;
 use super::protocol::Dialect;
 use super::table::{Statement, Table};
 use crate::base::{Digest, RelPath, Silent};
@@ -16,27 +20,29 @@ use crate::drift::Subjects;
 use crate::model::{Layout, Memo};
 use crate::ops::{self, Actor, Answer, Call, Caller, Query, QueryDetails, ReadIndex};
 use crate::snapshot::{Location, Snapshot, Workspace};
-use crate::source::{self, fingerprint};
+use crate::source;
+use crate::source::fingerprint::{self, Survey};
 
 const TABLE_FILE: &str = "hook-table";
+const INDEX_FILE: &str = "hook-index";
 const SUBJECTS_FILE: &str = "hook-subjects";
 /// The dot keeps it from being shared with a worktree.
 const LOCK_FILE: &str = ".hook-lock";
 
+/// Each value is made when it is first needed, and from those above it.
 pub struct Project {
     pub root: PathBuf,
     pub layout: Layout,
     named_wiki: Option<String>,
     cache_folder: PathBuf,
     memo: Arc<dyn Memo>,
-    table: Table,
     has_saved_table: bool,
-    /// The table has been brought up to date with `snapshot`.
-    is_table_current: bool,
+    saved_table: Table,
     /// Fingerprints are taken before the snapshot, so that an edit in between cannot pass for a part of it.
-    pages: OnceCell<Option<Digest>>,
-    tree: OnceCell<Option<Digest>>,
-    snapshot: OnceCell<Snapshot>,
+    pages: OnceLock<Option<Digest>>,
+    survey: OnceLock<Result<Survey>>,
+    snapshot: OnceLock<Result<Snapshot>>,
+    updated_table: OnceLock<Table>,
 }
 
 /// A process of its own that fills the cache, so that nobody waits for it.
@@ -57,11 +63,11 @@ impl Project {
             cache_folder,
             memo,
             has_saved_table: table.is_some(),
-            table: table.unwrap_or_default(),
-            is_table_current: false,
-            pages: OnceCell::new(),
-            tree: OnceCell::new(),
-            snapshot: OnceCell::new(),
+            saved_table: table.unwrap_or_default(),
+            pages: OnceLock::new(),
+            survey: OnceLock::new(),
+            snapshot: OnceLock::new(),
+            updated_table: OnceLock::new(),
         })
     }
 
@@ -73,14 +79,14 @@ impl Project {
         self.has_saved_table || source::is_cache_filled(&self.cache_folder)
     }
 
-    pub fn index(&mut self) -> Result<String> {
-        if self.is_tree_unchanged()
-            && let Some(index) = &self.table.index
-        {
-            return Ok(index.clone());
-        }
-        let index = ops::read_index::run(self.snapshot()?, &ReadIndex::default())?.text;
-        self.update_table(Some(index.clone()))?;
+    /// It also brings the table up to date, so that what is stale by now is not blamed on a later edit.
+    pub fn index(&self) -> Result<String> {
+        let index = || {
+            self.remembered(INDEX_FILE, self.survey()?.of_tree, |snapshot| {
+                Ok(ops::read_index::run(snapshot, &ReadIndex::default())?.text)
+            })
+        };
+        let (index, _) = side_by_side(index, || self.table())?;
         Ok(index)
     }
 
@@ -95,68 +101,81 @@ impl Project {
     }
 
     /// The statements that `is_wanted` accepts, with their marks as of now.
-    pub fn statements(
-        &mut self,
-        is_wanted: impl Fn(&Statement) -> bool,
-    ) -> Result<Vec<&Statement>> {
-        if !self.is_table_current && !self.is_table_right_about(&is_wanted) {
-            self.update_table(None)?;
-        }
-        let statements = self.table.statements();
-        Ok(statements.filter(|it| is_wanted(it)).collect())
+    pub fn statements(&self, is_wanted: impl Fn(&Statement) -> bool) -> Result<Vec<&Statement>> {
+        let table = if self.updated_table.get().is_none() && self.is_saved_table_right(&is_wanted) {
+            &self.saved_table
+        } else {
+            self.table()?
+        };
+        Ok(table.statements().filter(|it| is_wanted(it)).collect())
     }
 
-    /// Makes sure of all of the table, and not only of the statements that are asked for.
-    pub fn catch_up(&mut self) -> Result<()> {
-        if self.is_table_current {
-            return Ok(());
+    /// All of it is as of now, and not only some statements.
+    pub fn table(&self) -> Result<&Table> {
+        let (tree, pages) = (self.survey()?.of_tree, self.pages_fingerprint());
+        if tree.is_some() && (tree, pages) == (self.saved_table.tree, self.saved_table.pages) {
+            return Ok(&self.saved_table);
         }
-        self.update_table(None)
+        let snapshot = self.snapshot()?;
+        Ok(self.updated_table.get_or_init(|| {
+            let mut table = self.saved_table.updated(snapshot);
+            table.pages = pages;
+            table.tree = tree;
+            self.memo.save(TABLE_FILE, Digest::default(), &table);
+            table
+        }))
     }
 
     pub fn subjects_of_docs(&self) -> Result<Subjects> {
-        let docs = fingerprint::of_all_but_code(&self.root, &self.layout);
-        if let Some(subjects) = docs.and_then(|docs| self.memo.load(SUBJECTS_FILE, docs)) {
-            return Ok(subjects);
+        self.remembered(SUBJECTS_FILE, self.survey()?.of_all_but_code, |snapshot| {
+            Ok(snapshot.drift.subjects(&snapshot.project))
+        })
+    }
+
+    /// The value that was saved with this fingerprint, or else one made from the project.
+    fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        fingerprint: Option<Digest>,
+        make: impl FnOnce(&Snapshot) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(value) = fingerprint.and_then(|key| self.memo.load(name, key)) {
+            return Ok(value);
         }
-        // A doc may have changed since a snapshot that is older than the fingerprint.
-        let is_snapshot_newer = self.snapshot.get().is_none();
-        let snapshot = self.snapshot()?;
-        let subjects = snapshot.drift.subjects(&snapshot.project);
-        if is_snapshot_newer && let Some(docs) = docs {
-            self.memo.save(SUBJECTS_FILE, docs, &subjects);
+        let value = make(self.snapshot()?)?;
+        if let Some(key) = fingerprint {
+            self.memo.save(name, key, &value);
         }
-        Ok(subjects)
+        Ok(value)
+    }
+
+    pub fn survey(&self) -> Result<&Survey> {
+        shared(self.survey.get_or_init(|| {
+            let survey = || Survey::of(&self.root, &self.layout, &self.cache_folder);
+            let (survey, _) = side_by_side(survey, || Ok(self.pages_fingerprint()))?;
+            Ok(survey)
+        }))
     }
 
     pub fn snapshot(&self) -> Result<&Snapshot> {
-        if let Some(snapshot) = self.snapshot.get() {
-            return Ok(snapshot);
-        }
-        self.pages_fingerprint();
-        self.tree.get_or_init(|| None);
-        let workspace = Workspace::new(Location {
-            root: Some(self.root.clone()),
-            wiki: self.named_wiki.clone(),
-            // Reading them would make every prompt wait.
-            mounts: Vec::new(),
-            is_shared: false,
-        });
-        let snapshot = workspace.with(&Silent, |snapshot| Ok(snapshot.clone()))?;
-        // Freeing a large project takes time, and the process is about to end.
-        std::mem::forget(workspace);
-        Ok(self.snapshot.get_or_init(|| snapshot))
+        let survey = self.survey()?;
+        shared(self.snapshot.get_or_init(|| {
+            let workspace = Workspace::new(Location::default());
+            let snapshot = workspace.snapshot_of(self.root.clone(), self.layout.clone(), survey);
+            // Freeing a large project takes time, and the process is about to end.
+            std::mem::forget(workspace);
+            snapshot
+        }))
     }
 
     /// Does nothing if another process is at it.
-    pub fn prepare(mut self) -> Result<()> {
+    pub fn prepare(self) -> Result<()> {
         let lock = File::create(self.cache_folder.join(LOCK_FILE))?;
         if lock.try_lock().is_err() {
             return Ok(());
         }
-        self.tree_fingerprint();
         self.subjects_of_docs()?;
-        let snapshot = self.snapshot()?.clone();
+        let snapshot = self.snapshot()?;
         snapshot.search(&Silent)?;
         self.index()?;
         snapshot.drift.since(&snapshot.project, "HEAD");
@@ -174,28 +193,20 @@ impl Project {
         Preparation(command.context("cannot find wikic's own program"))
     }
 
-    fn is_table_right_about(&self, is_wanted: impl Fn(&Statement) -> bool) -> bool {
-        if self.table.pages.is_none() || self.table.pages != self.pages_fingerprint() {
-            return false;
+    /// Whether the files that the wanted statements read show, with no look at the rest, that the table is right.
+    fn is_saved_table_right(&self, is_wanted: impl Fn(&Statement) -> bool) -> bool {
+        let mut inputs: BTreeMap<&RelPath, &Option<Digest>> = BTreeMap::new();
+        for statement in self.saved_table.statements().filter(|it| is_wanted(it)) {
+            if !statement.is_self_contained {
+                return false;
+            }
+            inputs.extend(&statement.inputs);
         }
-        let mut inputs: BTreeMap<&RelPath, Option<Digest>> = BTreeMap::new();
-        let mut is_self_contained = true;
-        for statement in self.table.statements().filter(|it| is_wanted(it)) {
-            is_self_contained &= statement.is_self_contained;
-            inputs.extend(
-                statement
-                    .inputs
-                    .iter()
-                    .map(|(path, digest)| (path, *digest)),
-            );
-        }
-        let is_unchanged = |(path, digest)| fingerprint::of_file(&self.root, path) == digest;
-        inputs.into_iter().all(is_unchanged) && (is_self_contained || self.is_tree_unchanged())
-    }
-
-    fn is_tree_unchanged(&self) -> bool {
-        let now = self.tree_fingerprint();
-        now.is_some() && now == self.table.tree
+        let pages = self.saved_table.pages;
+        let is_unchanged = |(path, digest): (&RelPath, &Option<Digest>)| {
+            fingerprint::of_file(&self.root, path) == *digest
+        };
+        pages.is_some() && pages == self.pages_fingerprint() && inputs.into_iter().all(is_unchanged)
     }
 
     fn pages_fingerprint(&self) -> Option<Digest> {
@@ -203,28 +214,24 @@ impl Project {
             .pages
             .get_or_init(|| fingerprint::of_pages(&self.root, &self.layout))
     }
+}
 
-    fn tree_fingerprint(&self) -> Option<Digest> {
-        *self
-            .tree
-            .get_or_init(|| fingerprint::of_tree(&self.root, &self.layout))
-    }
+/// Runs both at once. Neither runs in rayon's pool, whose threads must not wait for a value that needs them.
+pub fn side_by_side<A, B: Send>(
+    first: impl FnOnce() -> Result<A>,
+    second: impl FnOnce() -> Result<B> + Send,
+) -> Result<(A, B)> {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        let second = builder.spawn_scoped(scope, second)?;
+        let first = first();
+        let second = second.join().unwrap_or_else(|panic| resume_unwind(panic));
+        Ok((first?, second?))
+    })
+}
 
-    fn update_table(&mut self, index: Option<String>) -> Result<()> {
-        let snapshot = self.snapshot()?.clone();
-        self.table.update(&snapshot);
-        self.table.pages = self.pages_fingerprint();
-        // With no new fingerprint, the old one and its index stay: the tree may well be the same.
-        if let Some(tree) = self.tree_fingerprint()
-            && (index.is_some() || self.table.tree != Some(tree))
-        {
-            self.table.tree = Some(tree);
-            self.table.index = index;
-        }
-        self.is_table_current = true;
-        self.memo.save(TABLE_FILE, Digest::default(), &self.table);
-        Ok(())
-    }
+fn shared<T>(result: &Result<T>) -> Result<&T> {
+    result.as_ref().map_err(|error| anyhow!("{error:#}"))
 }
 
 impl Preparation {

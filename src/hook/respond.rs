@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::conversation::Conversation;
-use super::project::Project;
+use super::project::{Project, side_by_side};
 use super::protocol::{Event, Kind};
 use super::table::{Place, Statement};
 use super::tool::Activity;
@@ -21,7 +21,7 @@ const READ_TOKENS: usize = 700;
 
 pub fn to(
     event: &Event,
-    project: &mut Project,
+    project: &Project,
     conversation: &mut Conversation,
 ) -> Result<Option<String>> {
     let mut parts = Vec::new();
@@ -45,8 +45,9 @@ pub fn to(
             let since = conversation.tool_start();
             let mut activity = Activity::of(call, &project.root, &event.folder, since);
             if activity.has_unnamed_edits {
-                let changed = fingerprint::modified_since(&project.root, &project.layout, since);
-                activity.edited.extend(changed);
+                activity
+                    .edited
+                    .extend(project.survey()?.modified_since(since));
             }
             parts.extend(edit(&activity.edited, project, conversation)?);
             note_read(&activity.seen, project, conversation);
@@ -58,7 +59,7 @@ pub fn to(
     Ok((!parts.is_empty()).then(|| hook_text::joined(&parts)))
 }
 
-fn start(project: &mut Project, conversation: &mut Conversation) -> Result<Option<String>> {
+fn start(project: &Project, conversation: &mut Conversation) -> Result<Option<String>> {
     if is_disabled(&project.layout, Hook::Start) || !conversation.say(Digest::of("the index")) {
         return Ok(None);
     }
@@ -80,7 +81,7 @@ fn follows_edits(project: &Project) -> bool {
 
 fn read(
     activity: &Activity,
-    project: &mut Project,
+    project: &Project,
     conversation: &mut Conversation,
 ) -> Result<Option<String>> {
     let Activity { seen, shown, .. } = activity;
@@ -122,72 +123,83 @@ pub(super) fn unsaid(
 
 fn edit(
     edited: &[RelPath],
-    project: &mut Project,
+    project: &Project,
     conversation: &mut Conversation,
 ) -> Result<Option<String>> {
     if edited.is_empty() || !follows_edits(project) {
         return Ok(None);
     }
-    let drift = docs::made_stale(edited, project, conversation)?;
+    let (drift, stale) = side_by_side(
+        || docs::made_stale(edited, project, conversation),
+        || statements_made_stale(edited, project),
+    )?;
     let mut doc_lines = docs::lines(&drift, project)?;
     let is_silent = is_disabled(&project.layout, Hook::Edit);
     doc_lines.retain(|line| !is_silent && conversation.say(Digest::of(line)));
 
-    let root = project.root.clone();
-    // Read only if some statement cites the users of a symbol.
-    let edited_text: LazyCell<String, _> = LazyCell::new(|| {
-        let files = edited
-            .iter()
-            .filter_map(|path| fingerprint::with_text(&root, path));
-        files.map(|file| file.text + "\n").collect::<String>()
-    });
-    let is_affected = |statement: &Statement| {
-        let mut paths = edited.iter();
-        let mut names = statement.used_names.iter();
-        paths.any(|path| statement.depends_on(path) || statement.was_made_stale_by(path))
-            || names.any(|name| edited_text.contains(name.as_str()))
-    };
     let mut statements = Vec::new();
-    for statement in project.statements(is_affected)? {
-        if let Some(stale) = &statement.stale
-            && edited.iter().any(|path| statement.was_made_stale_by(path))
-        {
-            conversation.add_stale_statement(statement.id);
-            if !is_silent && conversation.say(statement.key) {
-                statements.push(stale.line.clone());
-            }
+    for statement in stale {
+        conversation.add_stale_statement(statement.id);
+        if !is_silent && conversation.say(statement.key) {
+            statements.extend(statement.stale.iter().map(|stale| stale.line.clone()));
         }
     }
     Ok(hook_text::made_stale(&statements, &doc_lines))
 }
 
-fn stop(project: &mut Project, conversation: &mut Conversation) -> Result<Option<String>> {
+fn statements_made_stale<'a>(
+    edited: &[RelPath],
+    project: &'a Project,
+) -> Result<Vec<&'a Statement>> {
+    // Read only if some statement cites the users of a symbol.
+    let edited_text: LazyCell<String, _> = LazyCell::new(|| {
+        let files = edited
+            .iter()
+            .filter_map(|path| fingerprint::with_text(&project.root, path));
+        files.map(|file| file.text + "\n").collect::<String>()
+    });
+    let was_made_stale = |it: &Statement| edited.iter().any(|path| it.was_made_stale_by(path));
+    let is_affected = |statement: &Statement| {
+        let mut names = statement.used_names.iter();
+        edited.iter().any(|path| statement.depends_on(path))
+            || was_made_stale(statement)
+            || names.any(|name| edited_text.contains(name.as_str()))
+    };
+    let mut statements = project.statements(is_affected)?;
+    statements.retain(|statement| was_made_stale(statement));
+    Ok(statements)
+}
+
+fn stop(project: &Project, conversation: &mut Conversation) -> Result<Option<String>> {
     let ids = conversation.take_stale_statements();
     let stale_docs = conversation.take_stale_docs();
     if is_disabled(&project.layout, Hook::Stop) {
         return Ok(None);
     }
-    let mut drift = Vec::new();
-    for (base, ids) in &stale_docs {
-        drift.extend(docs::left_stale(*base, ids, project)?);
-    }
-    let doc_lines = docs::lines(&drift, project)?;
-    let statements = statements_left_stale(&ids, project, conversation)?;
+    let doc_lines = || {
+        let mut drift = Vec::new();
+        for (base, ids) in &stale_docs {
+            drift.extend(docs::left_stale(*base, ids, project)?);
+        }
+        docs::lines(&drift, project)
+    };
+    let statements = || statements_left_stale(&ids, project, conversation);
+    let (doc_lines, statements) = side_by_side(doc_lines, statements)?;
     Ok(hook_text::left_stale(&statements, &doc_lines))
 }
 
 fn statements_left_stale(
     ids: &BTreeSet<Digest>,
-    project: &mut Project,
+    project: &Project,
     conversation: &mut Conversation,
 ) -> Result<Vec<String>> {
     if ids.is_empty() {
         return Ok(Vec::new());
     }
     // A revision covers the evidence of the statements around it too.
-    project.catch_up()?;
+    let statements = project.table()?.statements();
     let mut lines = Vec::new();
-    for statement in project.statements(|statement| ids.contains(&statement.id))? {
+    for statement in statements.filter(|statement| ids.contains(&statement.id)) {
         let key = Digest::of_parts([b"left stale", statement.id.as_ref()]);
         if let Some(stale) = &statement.stale
             && conversation.say(key)

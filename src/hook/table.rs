@@ -1,6 +1,7 @@
 //! Every cited statement as it was last checked, with the files on which that result depends.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -8,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::authoring::shown;
 use crate::base::text::{clip, count_whole};
 use crate::base::{Digest, Lines, RelPath, secrets};
-use crate::evidence::{CheckedStatement, Target};
-use crate::model::{PageFile, Role};
+use crate::evidence::{Basis, CheckedStatement, Target};
+use crate::model::{PageFile, Project, Role};
 use crate::ops::hook_text;
 use crate::snapshot::Snapshot;
 
@@ -22,16 +23,14 @@ pub struct Table {
     pub pages: Option<Digest>,
     /// The same for the whole tree. While that holds, so does all of the table.
     pub tree: Option<Digest>,
-    /// The root index of that tree.
-    pub index: Option<String>,
-    by_page: BTreeMap<RelPath, PageEntry>,
+    /// See [`documents_and_pages`].
+    documents: Option<Digest>,
+    by_page: BTreeMap<RelPath, Arc<PageEntry>>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct PageEntry {
     digest: Digest,
-    /// That of the project, when the page was checked.
-    shape: Digest,
     statements: Vec<Statement>,
 }
 
@@ -56,8 +55,7 @@ pub struct Statement {
     pub inputs: Inputs,
     /// Its status depends on no file but `inputs`.
     pub is_self_contained: bool,
-    /// Its status depends on nothing but `inputs` and the project's shape.
-    has_all_inputs: bool,
+    basis: Basis,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,34 +78,47 @@ impl Table {
         self.by_page.values().flat_map(|page| &page.statements)
     }
 
-    /// Checks again each page for which anything may have changed.
-    pub fn update(&mut self, snapshot: &Snapshot) {
-        let mut old_pages = std::mem::take(&mut self.by_page);
-        for file in snapshot.project.content_pages() {
+    /// The table for `snapshot`, without fingerprints. It shares the pages for which nothing has changed.
+    pub fn updated(&self, snapshot: &Snapshot) -> Self {
+        let project = &snapshot.project;
+        let mut table = Self {
+            documents: documents_and_pages(project),
+            ..Self::default()
+        };
+        let mut outdated = Vec::new();
+        for file in project.content_pages() {
             if file.page.footnotes.is_empty() {
                 continue;
             }
-            let entry = match old_pages.remove(&file.path) {
-                Some(old) if old.is_current(snapshot, file) => old,
-                old => PageEntry::of(snapshot, file, old),
-            };
-            self.by_page.insert(file.path.clone(), entry);
+            match self.by_page.get(&file.path) {
+                Some(old)
+                    if self.documents == table.documents && old.is_current(snapshot, file) =>
+                {
+                    table.by_page.insert(file.path.clone(), Arc::clone(old));
+                }
+                _ => outdated.push(file),
+            }
         }
+        snapshot.checker.check_ahead(project, &outdated);
+        for file in outdated {
+            let old = self.by_page.get(&file.path);
+            let old = old.map_or(&[][..], |old| &old.statements);
+            let entry = PageEntry::of(snapshot, file, old);
+            table.by_page.insert(file.path.clone(), Arc::new(entry));
+        }
+        table
     }
 }
 
 impl PageEntry {
-    fn of(snapshot: &Snapshot, file: &PageFile, old: Option<Self>) -> Self {
-        let mut old_statements: FxHashMap<Digest, Statement> = old
-            .into_iter()
-            .flat_map(|old| old.statements)
-            .map(|statement| (statement.id, statement))
-            .collect();
+    fn of(snapshot: &Snapshot, file: &PageFile, old: &[Statement]) -> Self {
+        let old: FxHashMap<Digest, &Statement> = old.iter().map(|it| (it.id, it)).collect();
+        let bases = snapshot.checker.bases(&snapshot.project, file);
         let mut statements = Vec::new();
-        for checked in snapshot.check(file).iter() {
-            let mut statement = Statement::of(snapshot, file, checked);
+        for (checked, basis) in snapshot.check(file).iter().zip(bases.iter()) {
+            let mut statement = Statement::of(snapshot, file, checked, basis);
             if let Some(stale) = &mut statement.stale
-                && let Some(before) = old_statements.remove(&statement.id)
+                && let Some(before) = old.get(&statement.id)
             {
                 stale.follow(before, snapshot);
             }
@@ -115,50 +126,45 @@ impl PageEntry {
         }
         Self {
             digest: file.digest,
-            shape: snapshot.checker.shape(&snapshot.project),
             statements,
         }
     }
 
     fn is_current(&self, snapshot: &Snapshot, file: &PageFile) -> bool {
-        let has_same_shape = self.shape == snapshot.checker.shape(&snapshot.project);
-        self.digest == file.digest
-            && self.statements.iter().all(|statement| {
-                let mut inputs = statement.inputs.iter();
-                (statement.is_self_contained || (statement.has_all_inputs && has_same_shape))
-                    && inputs.all(|(path, digest)| digest_of(snapshot, path) == *digest)
-            })
+        let holds = |it: &Statement| snapshot.checker.holds(&snapshot.project, &it.basis);
+        self.digest == file.digest && self.statements.iter().all(holds)
     }
 }
 
 impl Stale {
     /// Takes in what was known of the same statement before.
-    fn follow(&mut self, before: Statement, snapshot: &Snapshot) {
-        if let Some(stale) = before.stale {
-            self.first_inputs = stale.first_inputs;
+    fn follow(&mut self, before: &Statement, snapshot: &Snapshot) {
+        if let Some(stale) = &before.stale {
+            self.first_inputs = stale.first_inputs.clone();
             return;
         }
         // The file from which a constant was removed is no longer read.
-        for path in before.inputs.into_keys() {
-            let digest = digest_of(snapshot, &path);
-            self.first_inputs.insert(path, digest);
+        for path in before.inputs.keys() {
+            let digest = digest_of(snapshot, path);
+            self.first_inputs.insert(path.clone(), digest);
         }
     }
 }
 
 impl Statement {
-    fn of(snapshot: &Snapshot, file: &PageFile, checked: &CheckedStatement) -> Self {
+    fn of(snapshot: &Snapshot, file: &PageFile, checked: &CheckedStatement, basis: &Basis) -> Self {
         let project = &snapshot.project;
         let words = &file.page.statements[checked.statement].words;
         let places = places(checked);
-        let read = snapshot.checker.inputs(project, checked, words);
+        let read = basis.inputs.iter().map(|(path, _)| path);
         // Which file a constant comes from may change with any file that passes it on.
         let is_cited = |path: &RelPath| places.iter().any(|place| place.path == *path);
-        let is_self_contained = read.is_complete && read.paths.iter().all(is_cited);
+        let has_documents = project.documents().next().is_some();
+        let is_self_contained = basis.is_complete() && !has_documents && read.clone().all(is_cited);
         let inputs: Inputs = places
             .iter()
             .map(|place| &place.path)
-            .chain(&read.paths)
+            .chain(read)
             .map(|path| (path.clone(), digest_of(snapshot, path)))
             .collect();
 
@@ -179,7 +185,7 @@ impl Statement {
             used_names: used_names(checked),
             inputs,
             is_self_contained,
-            has_all_inputs: read.is_complete,
+            basis: basis.clone(),
         }
     }
 
@@ -214,6 +220,17 @@ impl Statement {
             input.is_within(path) && self.inputs.get(input).is_none_or(|now| now == digest)
         })
     }
+}
+
+/// A hash of both, if there are documents. Then a newer one, another page or the log may give any statement a mark.
+fn documents_and_pages(project: &Project) -> Option<Digest> {
+    project.documents().next()?;
+    let documents = project
+        .documents()
+        .map(|source| (&source.path, source.digest));
+    let pages = project.pages.values().map(|file| (&file.path, file.digest));
+    let bytes = postcard::to_stdvec(&Vec::from_iter(documents.chain(pages)));
+    Some(Digest::of(bytes.unwrap_or_default()))
 }
 
 /// Where its evidence stands now, or else the file that it names.

@@ -10,6 +10,7 @@ mod diff;
 mod finished;
 #[cfg(test)]
 mod fixture;
+mod hashes;
 mod history;
 mod layout;
 mod lazy;

@@ -11,7 +11,7 @@ use super::{
     PageFile, Role, Source,
 };
 use crate::base::{Digest, RelPath, secrets};
-use crate::code::{Language, Resolver, ResolverFile};
+use crate::code::{Language, Lookups, Resolver, ResolverFile};
 use crate::page::{LinkStyle, NOTES_ONLY, OUR_NOTES_ONLY};
 
 /// Past this many edits at once, as after a checkout, a new resolver is quicker than an update.
@@ -252,7 +252,8 @@ impl Project {
             let mut manifests = Vec::new();
             let mut files = Vec::new();
             for source in self.sources.values() {
-                if Resolver::reads(&source.path)
+                if source.role != Role::Document
+                    && Resolver::reads(&source.path)
                     && let Some(text) = self.text(source)
                 {
                     manifests.push((source.path.clone(), text));
@@ -269,6 +270,11 @@ impl Project {
         })
     }
 
+    /// A hash of the manifests that the resolver was made with.
+    pub(super) fn manifests_digest(&self) -> Digest {
+        self.kept_resolver().memo_key
+    }
+
     /// Resolving every file would be the dearest part of a start, so the results are kept for the next process.
     pub fn save_uses(&self) {
         let kept = self.kept_resolver();
@@ -278,6 +284,7 @@ impl Project {
     }
 
     pub fn source(&self, path: &str) -> Option<&Source> {
+        Lookups::note_source(path);
         self.sources.get(path).map(Arc::as_ref)
     }
 

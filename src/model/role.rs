@@ -1,10 +1,12 @@
 //! What a file is for, as far as its path tells.
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::RelPath;
 use crate::code::{Language, Quirk};
 
 /// In the order in which a reader usually wants them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Role {
     /// The project's own program text, in any language.
     Code,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{Entry, Project, Role, Source, role};
@@ -25,6 +26,7 @@ const COPY_NOTICES: &[&str] = &["copyright", "license", "vendored", "copied from
 const NOTICE_BYTES: usize = 600;
 /// A folder is judged by this many of its files.
 const MAX_SAMPLED_FILES: usize = 20;
+const MIN_FILES_PER_THREAD: usize = 500;
 const ASSET_FOLDERS: &[&str] = &["static", "assets", "public", "wwwroot", "media"];
 /// The code in these serves the project's developers, so what it imports is not part of the program.
 const TOOLING_FOLDERS: &[&str] = &["tools", "scripts", "script", "hack", "ci", "xtask"];
@@ -50,9 +52,20 @@ impl RoleCorrections {
         entries: impl IntoIterator<Item = (RelPath, Option<Entry>)>,
     ) {
         let mark = project.reach.now();
+        let entries = Vec::from_iter(entries);
         let mut touches_importer = false;
+        for (path, _) in &entries {
+            touches_importer |= self.importers.remove(path);
+        }
+        let importers = entries
+            .par_iter()
+            .with_min_len(MIN_FILES_PER_THREAD)
+            .filter(
+                |(_, entry)| matches!(entry, Some(Entry::Source(source)) if is_importer(source)),
+            );
+        self.importers
+            .par_extend(importers.map(|(path, _)| path.clone()));
         project.set_all(entries.into_iter().map(|(path, mut entry)| {
-            touches_importer |= self.importers.remove(&path);
             if let Some(Entry::Source(source)) = &mut entry {
                 self.note(source);
             }
@@ -76,9 +89,6 @@ impl RoleCorrections {
         if source.role == Role::Vendored {
             self.vendor_folders
                 .extend(role::vendor_folder(&source.path));
-        }
-        if source.role == Role::Code && imports_test_name(source) && !is_tooling(&source.path) {
-            self.importers.insert(source.path.clone());
         }
         // A correction most likely still holds, and a change of role outdates the components.
         if matches!(source.role, Role::Test | Role::Vendored)
@@ -125,6 +135,10 @@ fn role_by_path(source: &Source) -> Role {
         Role::Document | Role::Generated => source.role,
         _ => Role::of(&source.path, source.outline().is_some()),
     }
+}
+
+fn is_importer(source: &Source) -> bool {
+    source.role == Role::Code && imports_test_name(source) && !is_tooling(&source.path)
 }
 
 /// A quick test that spares resolving the imports of nearly every file.

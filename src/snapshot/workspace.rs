@@ -10,6 +10,7 @@ use super::mounts::Peers;
 use super::{Mounted, Snapshot, Version};
 use crate::base::{Progress, Silent};
 use crate::model::Layout;
+use crate::source::fingerprint::Survey;
 use crate::source::{self, Mount, Scanner};
 
 /// A server answers with what it knows by then, well before a client gives up.
@@ -114,6 +115,14 @@ impl Workspace {
         work(&snapshot)
     }
 
+    /// The project as it was found by a `survey` of `root` with this `layout`. It has no mounts.
+    pub fn snapshot_of(&self, root: PathBuf, layout: Layout, survey: &Survey) -> Result<Snapshot> {
+        let mut guard = self.lock();
+        let state = guard.insert(self.open(root, layout));
+        state.refresh(&Silent, None, Some(survey))?;
+        handle_on(Arc::clone(&state.latest), None)
+    }
+
     /// They share what is left of the call's time. One that cannot be read does not fail the call.
     fn add_mounts(&self, home: &mut Snapshot, progress: &dyn Progress) -> Result<()> {
         let (mut mounts, mut failures) = (Vec::new(), Vec::new());
@@ -178,18 +187,10 @@ impl Workspace {
         let (root, layout) = self.locate()?;
         guard.take_if(|state| state.latest.root != root || state.latest.project.layout != layout);
         let state = guard.get_or_insert_with(|| self.open(root, layout));
-        state.refresh(progress, deadline)?;
+        state.refresh(progress, deadline, None)?;
         let version = Arc::clone(&state.latest);
         drop(guard);
-
-        version.ensure_usable()?;
-        Ok(Snapshot {
-            version,
-            deadline,
-            mounts: Arc::default(),
-            mount_failures: Arc::default(),
-            saved: None,
-        })
+        handle_on(version, deadline)
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<State>> {
@@ -226,8 +227,24 @@ impl Workspace {
     }
 }
 
+fn handle_on(version: Arc<Version>, deadline: Option<Instant>) -> Result<Snapshot> {
+    version.ensure_usable()?;
+    Ok(Snapshot {
+        version,
+        deadline,
+        mounts: Arc::default(),
+        mount_failures: Arc::default(),
+        saved: None,
+    })
+}
+
 impl State {
-    fn refresh(&mut self, progress: &dyn Progress, deadline: Option<Instant>) -> Result<()> {
+    fn refresh(
+        &mut self,
+        progress: &dyn Progress,
+        deadline: Option<Instant>,
+        survey: Option<&Survey>,
+    ) -> Result<()> {
         let project = &self.latest.project;
         // A change of our own that is not finished need not be in the answer, so no call waits for its disk.
         let store = &self.latest.store;
@@ -240,7 +257,10 @@ impl State {
         }
         // Pages are read under the store's lock, so that no change to the wiki is seen half applied.
         let guard = self.latest.store.read_guard()?;
-        self.scanner.find_changes(project)?;
+        match survey {
+            Some(survey) => self.scanner.take_survey(survey),
+            None => self.scanner.find_changes(project)?,
+        }
         self.scanner.read_pages(&project.layout, progress);
         drop(guard);
         self.scanner

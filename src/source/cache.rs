@@ -157,6 +157,10 @@ impl Cache {
         Self { folder, shards }
     }
 
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
     pub fn get(&self, path: &RelPath) -> Option<&Cached> {
         self.shards[shard_index(path)].entries.get(path)
     }
@@ -167,6 +171,10 @@ impl Cache {
             old.stamp != new.stamp || old.digest != new.digest || old.is_document != new.is_document
         });
         shard.entries.insert(path, new);
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.shards.iter().map(|shard| shard.entries.len()).sum()
     }
 
     pub fn retain(&mut self, exists: impl Fn(&RelPath) -> bool) {

@@ -176,9 +176,11 @@ pub fn is_installed_folder(name: &str) -> bool {
 pub fn by_name(path: &RelPath) -> Option<LeftOut> {
     let name = path.name();
     let ends_with_any = |suffixes: &[&str]| suffixes.iter().any(|suffix| name.ends_with(suffix));
-    if path.extension() == "lock" || LOCK_FILES.contains(&name) {
+    let extension = path.extension();
+    let is_extension = |known: &&str| known.eq_ignore_ascii_case(extension);
+    if extension == "lock" || LOCK_FILES.contains(&name) {
         Some(LeftOut::Bulk("a lock file".into()))
-    } else if BINARY_EXTENSIONS.contains(&path.extension().to_ascii_lowercase().as_str()) {
+    } else if BINARY_EXTENSIONS.iter().any(is_extension) {
         Some(LeftOut::Skipped("binary".into()))
     } else if ends_with_any(MINIFIED_SUFFIXES) {
         Some(LeftOut::Bulk("minified".into()))

@@ -3,13 +3,54 @@
 use std::path::Path;
 use std::time::SystemTime;
 
+use anyhow::Result;
 use ignore::WalkBuilder;
 
+use super::load;
 use super::stamp::{Stamp, nanoseconds};
-use super::{load, tree};
+use super::tree::{self, Tree};
 use crate::base::{Digest, RelPath, encoding, limits};
 use crate::code::Language;
 use crate::model::{Blob, Layout, LeftOut};
+
+/// One look at the whole tree. A project can be opened from it, with no second look.
+pub struct Survey {
+    pub(super) tree: Tree,
+    /// It differs once any listed file does. `None` while one is so new that an edit might not show.
+    pub of_tree: Option<Digest>,
+    /// The same for all that is not code, and so for every doc.
+    pub of_all_but_code: Option<Digest>,
+}
+
+impl Survey {
+    pub fn of(root: &Path, layout: &Layout, cache_folder: &Path) -> Result<Self> {
+        let tree = tree::list(root, layout, None, Some(cache_folder))?;
+        let is_code = |path: &RelPath| Language::of_extension(path.extension()).is_some();
+        let (code, others): (Vec<&Listed>, Vec<&Listed>) =
+            tree.listing.iter().partition(|(path, _)| is_code(path));
+        let (code, others) = (of_listing(layout, &code), of_listing(layout, &others));
+        Ok(Self {
+            of_tree: code.zip(others).map(|(a, b)| Digest::of_parts([a, b])),
+            of_all_but_code: others,
+            tree,
+        })
+    }
+
+    /// The listed files that were written at or after `time`.
+    pub fn modified_since(&self, time: SystemTime) -> Vec<RelPath> {
+        let mut paths = Vec::new();
+        for (path, found) in &self.tree.listing {
+            if let Ok(stamp) = found
+                && stamp.modified() >= nanoseconds(time)
+            {
+                paths.push(path.clone());
+            }
+        }
+        paths
+    }
+}
+
+type Listed = (RelPath, Result<Stamp, LeftOut>);
 
 /// The digest that a source at `path` would have. `None` if no file can be read there.
 pub fn of_file(root: &Path, path: &RelPath) -> Option<Digest> {
@@ -27,20 +68,7 @@ pub fn with_text(root: &Path, path: &RelPath) -> Option<Blob> {
     })
 }
 
-/// It differs once any listed file does. `None` while one is so new that an edit might not show.
-pub fn of_tree(root: &Path, layout: &Layout) -> Option<Digest> {
-    let listing = tree::list(root, layout, None).ok()?.listing;
-    of_listing(layout, listing.into_iter().collect())
-}
-
-/// The same for all that is not code, and so for every doc.
-pub fn of_all_but_code(root: &Path, layout: &Layout) -> Option<Digest> {
-    let listing = tree::list(root, layout, None).ok()?.listing.into_iter();
-    let others = listing.filter(|(path, _)| Language::of_extension(path.extension()).is_none());
-    of_listing(layout, others.collect())
-}
-
-/// The same for the pages alone.
+/// Like [`Survey::of_tree`], for the pages alone.
 pub fn of_pages(root: &Path, layout: &Layout) -> Option<Digest> {
     // The wiki's own folder is read even if git ignores it.
     let is_vault = layout.wiki.is_root();
@@ -50,7 +78,7 @@ pub fn of_pages(root: &Path, layout: &Layout) -> Option<Digest> {
         .git_exclude(is_vault)
         .ignore(false)
         .build();
-    let mut pages = Vec::new();
+    let mut pages: Vec<Listed> = Vec::new();
     for entry in walk.flatten() {
         let relative = entry.path().strip_prefix(root).ok();
         if let Some(path) = relative.and_then(RelPath::from_relative)
@@ -61,24 +89,10 @@ pub fn of_pages(root: &Path, layout: &Layout) -> Option<Digest> {
         }
     }
     pages.sort_by(|(left, _), (right, _)| left.cmp(right));
-    of_listing(layout, pages)
+    of_listing(layout, &Vec::from_iter(&pages))
 }
 
-/// The listed files that were written at or after `time`.
-pub fn modified_since(root: &Path, layout: &Layout, time: SystemTime) -> Vec<RelPath> {
-    let Ok(tree) = tree::list(root, layout, None) else {
-        return Vec::new();
-    };
-    let mut paths = Vec::new();
-    for (path, found) in tree.listing {
-        if found.is_ok_and(|stamp| stamp.modified() >= nanoseconds(time)) {
-            paths.push(path);
-        }
-    }
-    paths
-}
-
-fn of_listing(layout: &Layout, files: Vec<(RelPath, Result<Stamp, LeftOut>)>) -> Option<Digest> {
+fn of_listing(layout: &Layout, files: &[&Listed]) -> Option<Digest> {
     let now = SystemTime::now();
     let mut stamps = files.iter().filter_map(|(_, found)| found.as_ref().ok());
     if !stamps.all(|stamp| stamp.is_settled(now)) {

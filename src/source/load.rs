@@ -11,21 +11,22 @@ use serde::{Deserialize, Serialize};
 use super::{documents, exclusions};
 use crate::base::{Digest, RelPath, encoding, limits, secrets};
 use crate::code::Language;
-use crate::model::{Content, Layout, LeftOut, Source, Texts, conflicted_copy};
+use crate::model::{Content, Layout, LeftOut, Role, Source, Texts, conflicted_copy};
 
 /// What depends on a source's name and bytes alone, and so can be cached.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Parsed {
     pub line_count: u32,
     pub content: Content,
-    pub is_generated: bool,
+    pub role: Role,
 }
 
 /// Why a file is not read, whatever is in it.
 pub fn left_out_by_name(layout: &Layout, path: &RelPath) -> Option<LeftOut> {
-    let reason = exclusions::by_name(path)?;
-    let is_exempt = layout.is_page(path) || layout.is_document(path);
-    (!is_exempt).then_some(reason)
+    if layout.is_document(path) || layout.is_page(path) {
+        return None;
+    }
+    exclusions::by_name(path)
 }
 
 /// The most bytes that a file at `path` may have, or why it is not read at all.
@@ -96,7 +97,7 @@ pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, Le
         return Ok(Parsed {
             line_count: document.markdown.lines().count() as u32,
             content: Content::Document(Arc::new(document)),
-            is_generated: false,
+            role: Role::Document,
         });
     }
     refuse_lfs_pointer(bytes)?;
@@ -112,10 +113,15 @@ pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, Le
         },
         None => Content::Text,
     };
+    let role = if is_generated {
+        Role::Generated
+    } else {
+        Role::of(path, language.is_some())
+    };
     Ok(Parsed {
         line_count: line_count as u32,
         content,
-        is_generated,
+        role,
     })
 }
 

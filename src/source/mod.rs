@@ -10,6 +10,7 @@ mod checkout;
 pub mod documents;
 mod exclusions;
 pub mod fingerprint;
+mod folders;
 mod generated;
 mod git;
 mod git_config;

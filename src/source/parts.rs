@@ -30,9 +30,12 @@ impl Parts {
     }
 
     pub fn contains(&self, path: &RelPath) -> bool {
+        if self.is_whole {
+            return true;
+        }
         let path = path.as_str();
         let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        self.is_whole || self.tops.contains(path) || folders.any(|it| self.tops.contains(it))
+        self.tops.contains(path) || folders.any(|it| self.tops.contains(it))
     }
 
     /// Whether `path` is one of them, or lies below or above one.

@@ -11,12 +11,14 @@ use super::cache::{Cache, Cached};
 use super::load::{self, Parsed};
 use super::stamp::Stamp;
 use crate::base::{Digest, RelPath, encoding};
-use crate::model::{Content, Entry, Layout, LeftOut, PageFile, Role, Source};
+use crate::model::{Entry, Layout, LeftOut, PageFile, Source};
 
 pub struct Reader<'a> {
     root: &'a Path,
     layout: &'a Layout,
     cache: &'a Cache,
+    /// No later than any file is read.
+    start: SystemTime,
     files_read: AtomicUsize,
     files_parsed: AtomicUsize,
 }
@@ -27,7 +29,17 @@ pub struct Loaded {
     pub entry: Option<Entry>,
     /// While the file keeps this stamp, it need not be read again.
     pub stamp: Option<Stamp>,
-    pub to_cache: Option<Cached>,
+    pub cached: InCache,
+}
+
+/// What the cache has of a file that was loaded.
+#[derive(Default)]
+pub enum InCache {
+    #[default]
+    Nothing,
+    Current,
+    /// It is to have this.
+    Due(Box<Cached>),
 }
 
 impl Loaded {
@@ -35,7 +47,7 @@ impl Loaded {
         Self {
             entry: Some(entry),
             stamp,
-            to_cache: None,
+            cached: InCache::Nothing,
         }
     }
 }
@@ -46,13 +58,14 @@ impl<'a> Reader<'a> {
             root,
             layout,
             cache,
+            start: SystemTime::now(),
             files_read: AtomicUsize::new(0),
             files_parsed: AtomicUsize::new(0),
         }
     }
 
     pub fn load(&self, path: &RelPath, stamp: Stamp) -> Loaded {
-        let settled = stamp.is_settled(SystemTime::now()).then_some(stamp);
+        let settled = stamp.is_settled(self.start).then_some(stamp);
         let limit = match load::size_limit(self.layout, path, stamp.size) {
             Ok(limit) => limit,
             Err(reason) => return Loaded::new(Entry::LeftOut(reason), settled),
@@ -60,7 +73,11 @@ impl<'a> Reader<'a> {
         if let Some(cached) = self.cached(path)
             && cached.stamp == Some(stamp)
         {
-            return Loaded::new(source_entry(path, stamp, cached), settled);
+            return Loaded {
+                entry: Some(source_entry(path, stamp, cached)),
+                stamp: settled,
+                cached: InCache::Current,
+            };
         }
 
         self.files_read.fetch_add(1, Ordering::Relaxed);
@@ -86,7 +103,7 @@ impl<'a> Reader<'a> {
         Loaded {
             entry: Some(source_entry(path, stamp, &cached)),
             stamp: settled,
-            to_cache: Some(cached),
+            cached: InCache::Due(Box::new(cached)),
         }
     }
 
@@ -155,17 +172,10 @@ fn source_entry(path: &RelPath, stamp: Stamp, cached: &Cached) -> Entry {
         Ok(parsed) => parsed,
         Err(reason) => return Entry::LeftOut(reason),
     };
-    let role = if cached.is_document {
-        Role::Document
-    } else if parsed.is_generated {
-        Role::Generated
-    } else {
-        Role::of(path, matches!(parsed.content, Content::Code(..)))
-    };
     Entry::Source(Arc::new(Source {
         path: path.clone(),
         digest: cached.digest,
-        role,
+        role: parsed.role,
         line_count: parsed.line_count,
         modified: stamp.modified(),
         content: parsed.content,

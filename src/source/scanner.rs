@@ -1,6 +1,6 @@
 //! Finds how the disk differs from a [`Project`]. A first read and a later one take the same path.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,12 +9,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
+use super::fingerprint::Survey;
 use super::omissions::Omission;
 use super::parts::Parts;
-use super::reader::{Loaded, Reader};
+use super::reader::{InCache, Loaded, Reader};
 use super::stamp::{Dependencies, Stamp};
 use super::tree::{self, Listing};
 use super::watch::Watcher;
@@ -27,22 +27,27 @@ const FILES_PER_SAVE: usize = 20;
 /// What is at each path that changed, by path. `None` if it is gone.
 pub type Updates = Vec<(RelPath, Option<Entry>)>;
 
-/// One refresh calls `find_changes`, `read_pages`, `read_sources` and `take_updates`, in that order.
+/// Paths with their stamps when they were read. A file with no stamp is read again at the next scan.
+type Stamps = BTreeMap<RelPath, Option<Stamp>>;
+
+/// One refresh calls `find_changes` or `take_survey`, and then `read_pages`, `read_sources` and `take_updates`, in that order.
 pub struct Scanner {
     root: PathBuf,
     cache: Cache,
     watcher: Option<Watcher>,
     /// What the watcher has reported, and no refresh has dealt with. `None` if only a scan can tell.
     touched: Option<BTreeSet<RelPath>>,
-    /// Every listed path, with its stamp when it was read. A file with no stamp is read again at the next scan.
-    listed: FxHashMap<RelPath, Option<Stamp>>,
-    unread: FxHashMap<RelPath, Stamp>,
+    /// Each listed path is in one of these two.
+    read: Stamps,
+    unread: BTreeMap<RelPath, Stamp>,
+    /// How many of the files read so far are in the cache. `None` once that has dropped those which are gone.
+    cached_files: Option<usize>,
     /// As of the last scan, if that succeeded.
     unwatched: Option<Unwatched>,
     omissions: Arc<[Omission]>,
     unsaved_files: usize,
     left_out_reads: u64,
-    updates: FxHashMap<RelPath, Option<Entry>>,
+    updates: Updates,
 }
 
 /// What can change with no event in a watched folder.
@@ -69,14 +74,15 @@ impl Scanner {
             cache: Cache::open(cache_folder),
             watcher: if watches { Watcher::new(root) } else { None },
             touched: Some(BTreeSet::new()),
-            listed: FxHashMap::default(),
-            unread: FxHashMap::default(),
+            read: BTreeMap::new(),
+            unread: BTreeMap::new(),
+            cached_files: Some(0),
             unwatched: None,
             omissions: Arc::default(),
             // The first full read is always saved.
             unsaved_files: FILES_PER_SAVE,
             left_out_reads: 0,
-            updates: FxHashMap::default(),
+            updates: Vec::new(),
         }
     }
 
@@ -133,7 +139,7 @@ impl Scanner {
             match stamp {
                 Some(stamp) if is_in_project => {
                     // On Windows, a write that puts the file's time back leaves the stamp as it was.
-                    if self.listed.get(&path) == Some(&Some(stamp)) {
+                    if self.read.remove(&path) == Some(Some(stamp)) {
                         self.cache.remove(&path);
                     }
                     self.unread.insert(path, stamp);
@@ -146,7 +152,7 @@ impl Scanner {
         if parts.tops().next().is_none() {
             return Ok(());
         }
-        self.scan_parts(project, &parts)
+        self.scan_parts(&project.layout, &parts)
     }
 
     fn is_omitted_file(&self, path: &RelPath) -> bool {
@@ -158,22 +164,39 @@ impl Scanner {
         // If the scan fails, the next call must scan again.
         self.unwatched = None;
         let root_inode = inode(&self.root);
-        let tree = tree::list(&self.root, layout, self.watcher.as_ref())?;
+        let tree = tree::list(
+            &self.root,
+            layout,
+            self.watcher.as_ref(),
+            self.cache.folder(),
+        )?;
         self.omissions = tree.omissions.into();
         self.unwatched = Some(Unwatched {
             git_files: tree.dependencies,
             root_inode,
         });
-        let formerly_listed = self.listed.keys().cloned().collect();
-        self.take_in(tree.listing, formerly_listed);
-        self.cache.retain(|path| self.listed.contains_key(path));
+        self.take_in_all(tree.listing);
         Ok(())
     }
 
-    fn scan_parts(&mut self, project: &Project, parts: &Parts) -> Result<()> {
-        let layout = &project.layout;
+    /// In place of a scan of the whole tree.
+    pub fn take_survey(&mut self, survey: &Survey) {
+        self.unwatched = None;
+        self.omissions = survey.tree.omissions.as_slice().into();
+        self.take_in_all(survey.tree.listing.clone());
+    }
+
+    fn take_in_all(&mut self, listing: Listing) {
+        let mut before = std::mem::take(&mut self.read);
+        let unread = std::mem::take(&mut self.unread).into_keys();
+        add_all(&mut before, unread.map(|path| (path, None)).collect());
+        self.take_in(listing, before);
+    }
+
+    fn scan_parts(&mut self, layout: &Layout, parts: &Parts) -> Result<()> {
+        let listed = self.read.len() + self.unread.len();
         let tree = match tree::list_parts(&self.root, layout, self.watcher.as_ref(), parts) {
-            Ok(tree) if self.listed.len() + tree.listing.len() <= limits::FILES => tree,
+            Ok(tree) if listed + tree.listing.len() <= limits::FILES => tree,
             _ => return self.scan_all(layout),
         };
         if let Some(unwatched) = &self.unwatched {
@@ -184,50 +207,54 @@ impl Scanner {
         omissions.sort_by(|a, b| a.path.cmp(&b.path));
         self.omissions = omissions.into();
 
-        let mut formerly_listed = Vec::new();
+        let mut before = Stamps::new();
         for top in parts.tops() {
-            formerly_listed.push(top.clone());
-            formerly_listed.extend(project.paths_in(top).cloned());
+            before.extend(take_within(&mut self.read, top));
+            let unread = take_within(&mut self.unread, top).into_iter();
+            before.extend(unread.map(|(path, _)| (path, None)));
         }
-        self.take_in(tree.listing, formerly_listed);
+        self.take_in(tree.listing, before);
         Ok(())
     }
 
-    /// Whatever was `formerly_listed`, and is not in `listing`, is gone.
-    fn take_in(&mut self, listing: Listing, formerly_listed: Vec<RelPath>) {
-        for path in formerly_listed {
-            if !listing.contains_key(&path) && self.listed.remove(&path).is_some() {
-                self.unread.remove(&path);
-                self.cache.remove(&path);
-                self.updates.insert(path, None);
-            }
-        }
-        if self.listed.is_empty() {
-            self.listed.reserve(listing.len());
-            self.unread.reserve(listing.len());
-        }
+    /// Puts `listing` in the place of what was listed `before`. Both are sorted, so one pass compares them.
+    fn take_in(&mut self, listing: Listing, before: Stamps) {
+        let mut before = before.into_iter().peekable();
+        let (mut read, mut unread) = (Vec::new(), Vec::new());
         for (path, found) in listing {
-            let stamp_when_read = self.listed.entry(path.clone()).or_default();
+            while let Some((gone, _)) = before.next_if(|(old, _)| *old < path) {
+                self.forget(gone);
+            }
+            let old = before.next_if(|(old, _)| *old == path);
+            let stamp_when_read = old.and_then(|(_, stamp)| stamp);
             match found {
-                Ok(stamp) if *stamp_when_read == Some(stamp) => {}
-                Ok(stamp) => {
-                    self.unread.insert(path, stamp);
-                }
+                Ok(stamp) if stamp_when_read == Some(stamp) => read.push((path, Some(stamp))),
+                Ok(stamp) => unread.push((path, stamp)),
                 Err(reason) => {
-                    *stamp_when_read = None;
-                    self.unread.remove(&path);
-                    self.updates.insert(path, Some(Entry::LeftOut(reason)));
+                    read.push((path.clone(), None));
+                    self.updates.push((path, Some(Entry::LeftOut(reason))));
                 }
             }
         }
+        for (gone, _) in before {
+            self.forget(gone);
+        }
+        add_all(&mut self.read, read);
+        add_all(&mut self.unread, unread);
+    }
+
+    fn forget(&mut self, path: RelPath) {
+        self.cache.remove(&path);
+        self.updates.push((path, None));
     }
 
     /// Reads every changed page, however long it takes.
     pub fn read_pages(&mut self, layout: &Layout, progress: &dyn Progress) {
         let reader = Reader::new(&self.root, layout, &self.cache);
-        let pages = self.unread_where(|path| layout.is_page(path));
+        let pages = self.unread.extract_if(.., |path, _| layout.is_page(path));
+        let pages: Vec<(RelPath, Stamp)> = pages.collect();
         let loaded = read_all(&reader, &pages, progress, || true);
-        self.record(loaded);
+        self.record(pages, loaded);
     }
 
     /// Reads the changed sources as far as time allows. The rest are left out until a later call.
@@ -238,19 +265,19 @@ impl Scanner {
         deadline: Option<Instant>,
     ) {
         let reader = Reader::new(&self.root, layout, &self.cache);
-        let sources = self.unread_where(|path| !layout.is_page(path));
+        let sources = Vec::from_iter(std::mem::take(&mut self.unread));
         let has_time = || {
             !progress.is_cancelled() && deadline.is_none_or(|deadline| Instant::now() <= deadline)
         };
         let loaded = read_all(&reader, &sources, progress, has_time);
         reader.log_work();
-        self.record(loaded);
+        self.record(sources, loaded);
 
-        // Going through a hash map costs as much as its capacity.
-        self.unread.shrink_to_fit();
-        for path in self.unread.keys() {
-            let entry = Entry::LeftOut(LeftOut::Unread);
-            self.updates.insert(path.clone(), Some(entry));
+        if self.unread.is_empty()
+            && let Some(cached_files) = self.cached_files.take()
+            && cached_files != self.cache.file_count()
+        {
+            self.cache.retain(|path| self.read.contains_key(path));
         }
         let is_save_due = self.watcher.is_none() || self.unsaved_files >= FILES_PER_SAVE;
         if self.unread.is_empty() && is_save_due {
@@ -261,55 +288,82 @@ impl Scanner {
 
     /// What must be set in `project` for it to match the disk. A file that was read again and is the same is not in it.
     pub fn take_updates(&mut self, project: &Project) -> Updates {
-        let mut updates: Updates = std::mem::take(&mut self.updates).into_iter().collect();
+        let mut updates: Updates = std::mem::take(&mut self.updates);
         let is_left_out =
             |(_, entry): &(_, Option<Entry>)| matches!(entry, Some(Entry::LeftOut(_)));
         self.left_out_reads += u64::from(updates.iter().any(is_left_out));
         updates.retain(|(path, entry)| !project.already_has(path, entry.as_ref()));
-        updates.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
+        updates.sort_by(|(a, _), (b, _)| a.cmp(b));
         updates
     }
 
-    fn unread_where(&self, is_wanted: impl Fn(&RelPath) -> bool) -> Vec<(&RelPath, &Stamp)> {
-        self.unread
-            .iter()
-            .filter(|(path, _)| is_wanted(path))
-            .collect()
-    }
-
-    fn record(&mut self, files: Vec<(RelPath, Loaded)>) {
+    /// `loaded` has an item for each of `files`.
+    fn record(&mut self, files: Vec<(RelPath, Stamp)>, loaded: Vec<Option<Loaded>>) {
+        let (mut read, mut unread) = (Vec::with_capacity(files.len()), Vec::new());
         self.updates.reserve(files.len());
-        for (path, loaded) in files {
-            self.unread.remove(&path);
-            if let Some(cached) = loaded.to_cache {
-                self.cache.put(path.clone(), cached);
+        for ((path, stamp), loaded) in files.into_iter().zip(loaded) {
+            let Some(loaded) = loaded else {
+                unread.push((path.clone(), stamp));
+                let entry = Entry::LeftOut(LeftOut::Unread);
+                self.updates.push((path, Some(entry)));
+                continue;
+            };
+            if let Some(count) = &mut self.cached_files {
+                *count += usize::from(!matches!(loaded.cached, InCache::Nothing));
+            }
+            if let InCache::Due(cached) = loaded.cached {
+                self.cache.put(path.clone(), *cached);
                 self.unsaved_files += 1;
             }
-            match loaded.entry {
-                Some(_) => self.listed.insert(path.clone(), loaded.stamp),
-                None => self.listed.remove(&path),
-            };
-            self.updates.insert(path, loaded.entry);
+            if loaded.entry.is_some() {
+                read.push((path.clone(), loaded.stamp));
+            }
+            self.updates.push((path, loaded.entry));
         }
+        add_all(&mut self.read, read);
+        add_all(&mut self.unread, unread);
     }
 }
 
-/// Reads files in parallel, and skips those that it reaches once `has_time` is false.
+/// A map is far quicker to build whole than entry by entry, unless the entries are few.
+fn add_all<T>(map: &mut BTreeMap<RelPath, T>, entries: Vec<(RelPath, T)>) {
+    if entries.len() > map.len() {
+        map.append(&mut entries.into_iter().collect());
+    } else {
+        map.extend(entries);
+    }
+}
+
+/// Removes what is at `top` and below it.
+fn take_within<T>(map: &mut BTreeMap<RelPath, T>, top: &RelPath) -> Vec<(RelPath, T)> {
+    let later = map.range::<RelPath, _>(top..).map(|(path, _)| path);
+    let near = later.take_while(|path| path.as_str().starts_with(top.as_str()));
+    let paths: Vec<RelPath> = near.filter(|path| path.is_within(top)).cloned().collect();
+    paths
+        .iter()
+        .filter_map(|path| map.remove_entry(path))
+        .collect()
+}
+
+/// Reads files in parallel. Those that it reaches once `has_time` is false get `None`.
 fn read_all(
     reader: &Reader,
-    files: &[(&RelPath, &Stamp)],
+    files: &[(RelPath, Stamp)],
     progress: &dyn Progress,
     has_time: impl Fn() -> bool + Sync,
-) -> Vec<(RelPath, Loaded)> {
+) -> Vec<Option<Loaded>> {
     let done = AtomicUsize::new(0);
-    let read = |&(path, stamp): &(&RelPath, &Stamp)| {
+    let read = |(path, stamp): &(RelPath, Stamp)| {
         if !has_time() {
             return None;
         }
         let loaded = reader.load(path, *stamp);
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        progress.report("reading files", done, files.len());
-        Some((path.clone(), loaded))
+        // Nearly every file of a warm start is in the cache, and a report costs as much as to take it from there.
+        if !matches!(loaded.cached, InCache::Current) || done == files.len() {
+            progress.report("reading files", done, files.len());
+        }
+        Some(loaded)
     };
-    files.par_iter().with_max_len(16).filter_map(read).collect()
+    files.par_iter().with_max_len(16).map(read).collect()
 }

@@ -1,16 +1,16 @@
 //! Lists the files of a project: those that git sees, less those that are never read.
 
-use std::collections::BTreeMap;
-use std::fs::{self, DirEntry};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, ensure};
 
 use super::checkout::Checkout;
 use super::exclusions;
+use super::folders::{Entry, Folders};
 use super::ignore_rules::{self, GITIGNORE, GitRules, OwnRules};
 use super::load;
 use super::omissions::{CLONE_DEPTH, Cause, Omission};
@@ -23,8 +23,8 @@ use crate::model::{Layout, LeftOut};
 const ENVIRONMENT_MARK: &str = "pyvenv.cfg";
 const CACHE_MARK: &str = "CACHEDIR.TAG";
 
-/// Each file with its stamp, or each file or folder with the reason why it is not read.
-pub type Listing = BTreeMap<RelPath, Result<Stamp, LeftOut>>;
+/// Each file with its stamp, or each file or folder with the reason why it is not read. Sorted by path.
+pub type Listing = Vec<(RelPath, Result<Stamp, LeftOut>)>;
 
 pub struct Tree {
     pub listing: Listing,
@@ -34,8 +34,16 @@ pub struct Tree {
     pub dependencies: Dependencies,
 }
 
-pub fn list(root: &Path, layout: &Layout, watcher: Option<&Watcher>) -> Result<Tree> {
-    list_parts(root, layout, watcher, &Parts::whole())
+pub fn list(
+    root: &Path,
+    layout: &Layout,
+    watcher: Option<&Watcher>,
+    cache_folder: Option<&Path>,
+) -> Result<Tree> {
+    let folders = Folders::load(root, cache_folder);
+    let tree = walk(root, layout, watcher, &Parts::whole(), &folders)?;
+    folders.save();
+    Ok(tree)
 }
 
 /// Lists only what is among `parts`, just as a walk of the whole tree would.
@@ -45,17 +53,30 @@ pub fn list_parts(
     watcher: Option<&Watcher>,
     parts: &Parts,
 ) -> Result<Tree> {
+    let mut tree = walk(root, layout, watcher, parts, &Folders::default())?;
+    tree.listing.retain(|(path, _)| parts.contains(path));
+    tree.omissions.retain(|it| parts.contains(&it.path));
+    Ok(tree)
+}
+
+fn walk(
+    root: &Path,
+    layout: &Layout,
+    watcher: Option<&Watcher>,
+    parts: &Parts,
+    folders: &Folders,
+) -> Result<Tree> {
     let dependencies = Dependencies::default();
     let rules = GitRules::above(root, &dependencies);
-    let (sender, receiver) = mpsc::channel();
     let walk = Walk {
         root,
         layout,
         watcher,
         parts,
+        folders,
         own_rules: OwnRules::read(root, rules.ignores_case()),
         dependencies: &dependencies,
-        found: sender,
+        found: Mutex::default(),
         files_seen: AtomicUsize::new(0),
     };
     walk.run(rules);
@@ -64,21 +85,19 @@ pub fn list_parts(
         "the project has over {} files, which is the limit: list folders in .wikicignore, or name a part with --root",
         limits::FILES
     );
+    let Found {
+        mut listing,
+        mut omissions,
+    } = std::mem::take(&mut *walk.found());
     drop(walk);
 
-    let mut listed = Vec::new();
-    let mut omissions = Vec::new();
-    for found in receiver {
-        match found {
-            Found::Listed(path, state) => listed.push((path, state)),
-            Found::Omitted(omission) => omissions.push(omission),
-        }
-    }
-    listed.retain(|(path, _)| parts.contains(path));
-    omissions.retain(|omission| parts.contains(&omission.path));
+    // Each folder's files come in order, which a stable sort gains from.
+    listing.sort_by(|(a, _), (b, _)| a.cmp(b));
+    // Two names that are not plain text may have one spelling.
+    listing.dedup_by(|(a, _), (b, _)| a == b);
     omissions.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(Tree {
-        listing: listed.into_iter().collect(),
+        listing,
         omissions,
         dependencies,
     })
@@ -104,15 +123,17 @@ struct Walk<'a> {
     layout: &'a Layout,
     watcher: Option<&'a Watcher>,
     parts: &'a Parts,
+    folders: &'a Folders,
     own_rules: OwnRules,
     dependencies: &'a Dependencies,
-    found: mpsc::Sender<Found>,
+    found: Mutex<Found>,
     files_seen: AtomicUsize,
 }
 
-enum Found {
-    Listed(RelPath, Result<Stamp, LeftOut>),
-    Omitted(Omission),
+#[derive(Default)]
+struct Found {
+    listing: Listing,
+    omissions: Vec<Omission>,
 }
 
 /// A folder that is to be entered.
@@ -146,23 +167,25 @@ impl Walk<'_> {
 
     fn enter<'s>(&'s self, mut folder: Folder, scope: &rayon::Scope<'s>) {
         self.watch(&folder.path);
-        let entries = fs::read_dir(&folder.full_path).and_then(Iterator::collect);
-        let entries: Vec<DirEntry> = match entries {
+        let entries = match self.folders.entries(&folder.path, &folder.full_path) {
             Ok(entries) => entries,
             Err(error) => return self.fail(folder.path, &error),
         };
-        let has = |name: &str| entries.iter().any(|entry| entry.file_name() == name);
+        let has = |name: &str| entries.iter().any(|entry| entry.name == name);
         if has(".git") && !self.enter_repository(&mut folder) {
             return self.omit(folder.path, true, Cause::Worktree);
         }
         if has(GITIGNORE) && !folder.is_ignored {
             folder.rules.add_gitignore(&folder.full_path);
         }
+        let mut full_path = folder.full_path.clone();
         for entry in &entries {
             if self.is_over_limit() {
                 return;
             }
-            if let Some(subfolder) = self.visit(&folder, entry) {
+            full_path.as_mut_os_string().clear();
+            full_path.extend([&*folder.full_path, Path::new(entry.name.as_str())]);
+            if let Some(subfolder) = self.visit(&folder, entry, &full_path) {
                 scope.spawn(|scope| self.enter(subfolder, scope));
             }
         }
@@ -190,40 +213,36 @@ impl Walk<'_> {
     }
 
     /// Returns the entry if it is a folder to enter.
-    fn visit(&self, parent: &Folder, entry: &DirEntry) -> Option<Folder> {
-        let is_folder = entry.file_type().ok()?.is_dir();
-        let raw_name = entry.file_name();
-        let name = raw_name.to_string_lossy();
-        let name = name.replace(char::is_control, "\u{fffd}");
-        let path = parent.path.child(&name);
+    fn visit(&self, parent: &Folder, entry: &Entry, full_path: &Path) -> Option<Folder> {
+        let is_folder = entry.is_folder;
+        let path = parent.path.child(&entry.name);
         if !self.parts.overlaps(&path) {
             return None;
         }
-        let full_path = entry.path();
-        if exclusions::is_passed_over(&name, is_folder)
+        if exclusions::is_passed_over(&entry.name, is_folder)
             || (is_folder && always_read_folders(self.layout).any(|folder| *folder == path))
         {
             return None;
         }
-        if let Some(file) = self.own_rules.file_that_ignores(&full_path, is_folder) {
+        if let Some(file) = self.own_rules.file_that_ignores(full_path, is_folder) {
             self.omit(path, is_folder, Cause::OwnRules(file));
             return None;
         }
 
-        let is_ignored = parent.is_ignored || parent.rules.ignores(&full_path, is_folder);
-        if is_ignored && !self.is_seen_though_ignored(parent, &path, &full_path, is_folder) {
+        let is_ignored = parent.is_ignored || parent.rules.ignores(full_path, is_folder);
+        if is_ignored && !self.is_seen_though_ignored(parent, &path, full_path, is_folder) {
             self.omit(path, is_folder, Cause::Git);
-        } else if raw_name != name.as_str() {
+        } else if !entry.is_name_plain {
             self.skip(path, "its name is not plain UTF-8 text");
         } else if is_folder {
             return self.visit_folder(Folder {
                 path,
-                full_path,
+                full_path: full_path.to_owned(),
                 rules: parent.rules.clone(),
                 is_ignored,
             });
         } else {
-            self.visit_file(path, &full_path, entry);
+            self.visit_file(path, full_path, entry);
         }
         None
     }
@@ -319,17 +338,17 @@ impl Walk<'_> {
             || (name.starts_with('.') && folder.full_path.join(CACHE_MARK).exists())
     }
 
-    fn visit_file(&self, path: RelPath, full_path: &Path, entry: &DirEntry) {
+    fn visit_file(&self, path: RelPath, full_path: &Path, entry: &Entry) {
         if exclusions::is_secret_path(&path) {
             return self.skip(path, LeftOut::SECRET);
         }
         // Its stamp would tell nothing, and asking for one is much of a walk's cost.
         if let Some(reason) = load::left_out_by_name(self.layout, &path)
-            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && entry.is_regular_file
         {
             return self.list(path, Err(reason));
         }
-        match entry.metadata() {
+        match entry.metadata(full_path) {
             Ok(metadata) if metadata.is_symlink() => self.skip(path, LeftOut::LINK),
             Ok(metadata) if metadata.is_file() => {
                 self.list(path, Ok(Stamp::of(full_path, &metadata)))
@@ -351,7 +370,7 @@ impl Walk<'_> {
 
     fn list(&self, path: RelPath, state: Result<Stamp, LeftOut>) {
         self.files_seen.fetch_add(1, Ordering::Relaxed);
-        let _ = self.found.send(Found::Listed(path, state));
+        self.found().listing.push((path, state));
     }
 
     fn skip(&self, path: RelPath, reason: &str) {
@@ -366,10 +385,14 @@ impl Walk<'_> {
     }
 
     fn omit(&self, path: RelPath, is_folder: bool, cause: Cause) {
-        let _ = self.found.send(Found::Omitted(Omission {
+        self.found().omissions.push(Omission {
             path,
             is_folder,
             cause,
-        }));
+        });
+    }
+
+    fn found(&self) -> MutexGuard<'_, Found> {
+        self.found.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -50,6 +50,7 @@ mod repair;
 mod right_tree;
 mod roles;
 mod routes;
+mod saved;
 mod server;
 mod sources;
 mod subjects;

@@ -1,13 +1,19 @@
 //! The reverse index: which files mention a name. It spares a question about one name a look at every file.
 
+use std::sync::atomic::Ordering;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::{DefinitionId, FileId, Resolver, update};
 use crate::base::RelPath;
+use crate::code::lookups::Key;
 use crate::code::outline::name_key;
 use crate::code::{Outline, Quirk};
+
+/// To make the index costs as much as to look for this many names in every file.
+const MAX_SCANNED_NAMES: usize = 16;
 
 /// For each `name_key`, the files that mention such a name. Each list is sorted.
 #[derive(Clone, Default)]
@@ -42,20 +48,37 @@ impl Resolver {
         if names.is_empty() {
             return Vec::new();
         }
+        let keys: Vec<[u8; 4]> = names.iter().map(|name| name_key(name)).collect();
+        for key in &keys {
+            Key::mentions(*key).note();
+        }
+        let scanned = self.scanned_names.fetch_add(keys.len(), Ordering::Relaxed);
+        if scanned + keys.len() <= MAX_SCANNED_NAMES {
+            return self.scan_for(&keys);
+        }
         let mentions = self.mentions.get_or_init(|| {
             let mut mentions = Mentions::default();
             for (id, file) in (0..).zip(&self.files) {
-                mentions.add(id, &file.outline);
+                mentions.add(id, &file.outline.unnoted);
             }
             mentions
         });
-        let lists = names
-            .iter()
-            .filter_map(|name| mentions.0.get(&name_key(name)));
+        let lists = keys.iter().filter_map(|key| mentions.0.get(key));
         let mut files: Vec<FileId> = lists.flatten().copied().collect();
         files.sort_unstable();
         files.dedup();
         files
+    }
+
+    fn scan_for(&self, keys: &[[u8; 4]]) -> Vec<FileId> {
+        let mut found = Vec::new();
+        for (id, file) in (0..).zip(&self.files) {
+            let (mentioned, _) = file.outline.unnoted.mentions.as_chunks::<4>();
+            if keys.iter().any(|key| mentioned.binary_search(key).is_ok()) {
+                found.push(id);
+            }
+        }
+        found
     }
 
     /// The files that may import a definition without naming it.

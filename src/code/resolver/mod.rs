@@ -104,8 +104,10 @@ pub struct Resolver {
     listings: FxHashMap<Key, SmallVec<[FileId; 4]>>,
     /// Definitions by their bare name. Each list is sorted.
     by_name: FxHashMap<Key, SmallVec<[DefinitionId; 2]>>,
-    /// Built on first use.
+    /// Built once it has been wanted often enough.
     mentions: OnceLock<Mentions>,
+    /// How many names have been looked for without `mentions`.
+    scanned_names: Arc<AtomicUsize>,
     pub(super) packages: Packages,
     /// How many results of [`Resolver::uses`] no other process can have.
     unsaved_files: Arc<AtomicUsize>,
@@ -124,6 +126,7 @@ impl Resolver {
             listings: FxHashMap::default(),
             by_name: FxHashMap::default(),
             mentions: OnceLock::new(),
+            scanned_names: Arc::default(),
             packages: Packages::new(manifests),
             unsaved_files: Arc::default(),
         };

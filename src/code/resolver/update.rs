@@ -12,7 +12,7 @@ use super::file::KeptUses;
 use super::{DefinitionId, File, FileId, Resolver};
 use crate::base::{Digest, Packed, RelPath};
 use crate::code::interface::Interface;
-use crate::code::lookups::{Key, ShortKey};
+use crate::code::lookups::{Answers, Key, ShortKey, hash};
 
 /// Fewer files are quicker to resolve again in each process than everything is to save.
 const MIN_FILES_TO_SAVE: usize = 20;
@@ -114,6 +114,30 @@ impl Resolver {
         for file in &mut self.files {
             file.forget(&changed);
         }
+    }
+
+    /// What every lookup would find. `manifests` is a hash of those that it was made with.
+    pub fn answers(&self, manifests: Digest) -> Answers {
+        let mut answers = Answers::new(manifests, self.by_name.len() * 3 + self.listings.len());
+        for file in &self.files {
+            let outline = &file.outline.unnoted;
+            let identity = hash((file.path_key, file.language as u8));
+            for key in file.listings() {
+                answers.add(key, identity);
+            }
+            for name_key in outline.mentions.as_chunks().0 {
+                answers.add(Key::mentions(*name_key), identity);
+            }
+            let content = (outline.dependency_key, outline.interface.imports_and_types);
+            answers.add(file.path_key.outline(), hash(content));
+            for (name, shape) in outline.interface.definitions() {
+                let definition = hash((identity, shape));
+                for key in [name, name.any(), name.within(file.folder_key)] {
+                    answers.add(key, definition);
+                }
+            }
+        }
+        answers
     }
 
     fn replace(&mut self, id: FileId, new: File) {

@@ -106,12 +106,20 @@ fn read_from_disk(
     let file_or_folder = incoming::locate(&root, typed)?;
     let listing = incoming::files(&file_or_folder)?;
     let found = &listing.documents;
-    let memberships: Vec<Membership> = workspace.with(call.progress, |snapshot| {
-        Ok(found
-            .iter()
-            .map(|(path, _)| membership(&snapshot.project, &root, path))
-            .collect())
-    })?;
+    let paths = found.iter().map(|(path, _)| path);
+    // To open a large project takes longer than to add a document.
+    let memberships: Vec<Membership> = if paths
+        .clone()
+        .any(|it| RelPath::from_full(it, &root).is_some())
+    {
+        workspace.with(call.progress, |snapshot| {
+            Ok(paths
+                .map(|path| membership(&snapshot.project, &root, path))
+                .collect())
+        })?
+    } else {
+        paths.map(|_| Membership::OutsideRoot).collect()
+    };
 
     let is_chat = call.caller == Caller::Chat;
     let mut gathered = Incoming {

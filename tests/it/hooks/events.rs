@@ -280,19 +280,23 @@ fn the_root_is_that_of_the_events_folder() {
 }
 
 #[test]
-fn a_new_process_checks_a_page_again_only_if_its_inputs_have_changed() {
-    let project = cited();
-    let is_checked = || {
-        let mut command = project.command();
-        command.env("WIKIC_LOG", "debug").arg("read-index");
-        String::from_utf8_lossy(&command.output().unwrap().stderr).contains("checks-")
+fn a_newer_document_marks_a_statement_that_the_table_has_as_fresh() {
+    let project =
+        Project::new("//- raw/2024-01-10.md\nThe billing service runs on Postgres in Frankfurt.");
+    project.save(
+        "concepts/billing",
+        "The billing service runs on Postgres in Frankfurt.[^1]\n\n[^1]: raw/2024-01-10.md",
+    );
+    let read = |id| {
+        settle();
+        Chat::new(&project, "claude-code", id).read("raw/2024-01-10.md")
     };
-    is_checked();
-    assert!(!is_checked());
-    project.replace("src/http.py", "Talks to servers.", "Talks.");
-    assert!(is_checked());
-    project.replace("src/limits.py", "3", "5");
-    assert_eq!(project.statuses("concepts/retry"), ["changed", "fresh"]);
+    assert_lacks(&read("a"), &["CHECK"]);
+    project.write(
+        "raw/2024-06-10.md",
+        "The billing service no longer runs on Postgres in Frankfurt.\n",
+    );
+    assert_has(&read("b"), &["{CHECK: the newer raw/2024-06-10.md"]);
 }
 
 #[test]

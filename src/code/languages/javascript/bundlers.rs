@@ -13,10 +13,9 @@ const TOOLS: &[&str] = &[
 ];
 
 pub fn is_config(path: &RelPath) -> bool {
-    let Some((tool, _)) = path.name().split_once(".config.") else {
-        return false;
-    };
-    TOOLS.contains(&tool)
+    let name = path.name();
+    let mut endings = TOOLS.iter().filter_map(|tool| name.strip_prefix(tool));
+    endings.any(|ending| ending.starts_with(".config."))
 }
 
 /// Reads `alias: { a: "./b" }` and `alias: [{ find: "a", replacement: "./b" }]`.
