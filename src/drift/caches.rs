@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::change::Committed;
 use super::judge::{Removal, Shape};
 use super::ledger::Losses;
 use super::memo::{self, Memo};
 use super::mentions::Mentions;
 use super::vocabulary::Vocabulary;
-use super::{Doc, Verdict};
+use super::{Doc, Subjects, Verdict};
 use crate::base::{Digest, RelPath};
 use crate::model::{ObjectId, Past, Project, Source};
 
@@ -28,6 +30,8 @@ pub struct Caches {
     pub verdicts: Memo<Verdict>,
     vocabularies: Memo<Vocabulary>,
     mentions: Memo<Mentions>,
+    /// They are far quicker to load than the mentions, and tell that most docs need no check.
+    subjects: Memo<Subjects>,
 }
 
 impl Caches {
@@ -43,6 +47,7 @@ impl Caches {
             verdicts: Memo::new("verdicts", &past),
             vocabularies: Memo::new("vocabularies", &past),
             mentions: Memo::new("mentions", &past),
+            subjects: Memo::new("subjects", &past),
             past,
         }
     }
@@ -59,18 +64,43 @@ impl Caches {
         self.counts.save(20_000);
         self.verdicts.save(files);
         self.mentions.save(files);
+        self.subjects.save(files);
         if self.vocabularies.unsaved() > FEW_FILES {
             self.vocabularies.save(2 * files);
         }
     }
 
+    /// Reads those that are not yet known, which for many is slow enough to be worth the threads.
+    pub fn read_docs(&self, project: &Project, docs: &[Doc]) {
+        let mut unread = docs.to_vec();
+        unread.retain(|doc| !self.subjects.has(key_of(*doc)));
+        unread
+            .into_par_iter()
+            .for_each(|doc| drop(self.subjects_of(project, doc)));
+    }
+
     pub fn mentions_of(&self, project: &Project, doc: Doc) -> Arc<Mentions> {
-        let key = memo::key(&(doc.digest(), doc.is_markdown(), matches!(doc, Doc::Page(_))));
+        self.try_mentions_of(project, doc).unwrap_or_default()
+    }
+
+    pub fn subjects_of(&self, project: &Project, doc: Doc) -> Arc<Subjects> {
+        let key = key_of(doc);
+        let read = || {
+            let mentions = self.try_mentions_of(project, doc)?;
+            let subjects = Subjects::new(mentions.named_keys(), mentions.declared_keys());
+            Some(self.subjects.put(key, subjects))
+        };
+        self.subjects.get(key).or_else(read).unwrap_or_default()
+    }
+
+    /// `None` if the doc was edited after the project was read.
+    fn try_mentions_of(&self, project: &Project, doc: Doc) -> Option<Arc<Mentions>> {
+        let key = key_of(doc);
         let read = || {
             let mentions = Mentions::of(&doc.text(project)?, doc.is_markdown());
             Some(self.mentions.put(key, mentions))
         };
-        self.mentions.get(key).or_else(read).unwrap_or_default()
+        self.mentions.get(key).or_else(read)
     }
 
     pub fn vocabulary_of(&self, project: &Project, source: &Source) -> Option<Arc<Vocabulary>> {
@@ -88,4 +118,8 @@ impl Caches {
         let known = self.vocabularies.get(key);
         known.or_else(|| Some(self.vocabularies.put(key, Vocabulary::of(path, &read()?))))
     }
+}
+
+fn key_of(doc: Doc) -> Digest {
+    memo::key(&(doc.digest(), doc.is_markdown(), matches!(doc, Doc::Page(_))))
 }

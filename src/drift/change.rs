@@ -3,16 +3,14 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::Caches;
 use super::ledger::Losses;
-use super::memo;
-use super::mentions::Mentions;
 use super::vocabulary::{Key, Standing, Vocabulary};
+use super::{Caches, Subjects, memo};
 use crate::base::{Digest, RelPath};
-use crate::model::{ObjectId, Project};
+use crate::model::{ObjectId, Project, Source};
 
 /// A file of a commit.
 #[derive(Serialize, Deserialize)]
@@ -33,12 +31,14 @@ pub struct Change {
     pub written: Vec<RelPath>,
     /// A hash of all that differs.
     pub digest: Digest,
-    /// The names of files that are there but are not read, and are taken to be as committed.
-    pub unread: Vec<Arc<Vocabulary>>,
+    /// The names in the written files, and in those that are there but are not read, and so are taken to be as committed.
+    pub names: FxHashSet<Key>,
     /// The names that some file has, and did not have.
     gained: FxHashSet<Key>,
-    /// The hash of each written source, with its names.
-    vocabularies: Vec<(Digest, Arc<Vocabulary>)>,
+    /// The names that some file of the project's own has lost.
+    lost: FxHashSet<Key>,
+    /// The outermost definitions of the written files, with the hashes of those.
+    definitions: FxHashMap<Key, Vec<Digest>>,
     deleted: Vec<RelPath>,
 }
 
@@ -50,17 +50,37 @@ impl Change {
         };
         let committed = files_of(caches, base);
         let is_sparse = project.history.is_partial();
+        // Both lists are sorted, so one pass pairs them.
+        let mut sources = project.sources.iter().peekable();
+        let mut new: Vec<&RelPath> = Vec::new();
         for file in committed.iter() {
-            change.compare(caches, project, file, is_sparse);
+            while let Some((path, _)) = sources.next_if(|(path, _)| **path < file.path) {
+                new.push(path);
+            }
+            let source = sources.next_if(|(path, _)| **path == file.path);
+            change.compare(
+                caches,
+                project,
+                file,
+                source.map(|(_, source)| &**source),
+                is_sparse,
+            );
         }
-        let known: FxHashSet<&RelPath> = committed.iter().map(|file| &file.path).collect();
-        for path in all_files(project).filter(|path| !known.contains(path)) {
+        new.extend(sources.map(|(path, _)| path));
+        let others = project.pages.keys().chain(project.left_out.keys());
+        new.extend(others.filter(|path| {
+            committed
+                .binary_search_by_key(path, |file| &file.path)
+                .is_err()
+        }));
+        for path in new {
             change.gained.extend(Key::of_path(path));
             if let Some(names) = change.add_written(caches, project, path) {
                 change.gained.extend(names.keys());
             }
         }
         change.losses.sort();
+        change.lost = change.losses.keys().collect();
         change.written.sort();
         let digest = |path: &RelPath| project.source(path.as_str()).map(|source| source.digest);
         let digests: Vec<Option<Digest>> = change.written.iter().map(digest).collect();
@@ -69,9 +89,15 @@ impl Change {
         change
     }
 
-    fn compare(&mut self, caches: &Caches, project: &Project, file: &Committed, is_sparse: bool) {
+    fn compare(
+        &mut self,
+        caches: &Caches,
+        project: &Project,
+        file: &Committed,
+        source: Option<&Source>,
+        is_sparse: bool,
+    ) {
         let path = &file.path;
-        let source = project.source(path.as_str());
         if source.is_some_and(|source| file.digest.is_none_or(|digest| digest == source.digest)) {
             return;
         }
@@ -92,7 +118,7 @@ impl Change {
             None => (!is_there).then(Arc::default),
         };
         let Some(new) = new else {
-            return self.unread.push(old);
+            return self.names.extend(old.keys());
         };
         self.gained.extend(new.without(&old));
         if Standing::of(path).is_traced() {
@@ -113,7 +139,15 @@ impl Change {
             return None;
         }
         let names = caches.vocabulary_of(project, source)?;
-        self.vocabularies.push((source.digest, Arc::clone(&names)));
+        self.names.extend(names.keys());
+        let definitions = source
+            .outline()
+            .into_iter()
+            .flat_map(|outline| &outline.definitions);
+        for definition in definitions.filter(|definition| definition.parent.is_none()) {
+            let files = self.definitions.entry(Key::word(definition.name()));
+            files.or_default().push(source.digest);
+        }
         Some(names)
     }
 
@@ -126,7 +160,7 @@ impl Change {
     }
 
     pub fn has_lost(&self, key: Key) -> bool {
-        self.losses.files(key).next().is_some()
+        self.lost.contains(&key)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -134,21 +168,18 @@ impl Change {
     }
 
     /// The part of the change that can matter to a doc.
-    pub fn bearing_on(&self, mentions: &Mentions) -> Bearing {
-        let declared: Vec<Key> = mentions.declared_keys().collect();
-        let named = mentions.named_keys();
-        let keys: Vec<Key> = named.chain(declared.iter().copied()).collect();
-        let originals = (self.vocabularies.iter())
-            .filter(|(_, names)| declared.iter().any(|key| names.has(*key)));
-        let lost = keys.iter().filter(|key| self.has_lost(**key));
-        let lost = lost.map(|&key| memo::key(&(key, Vec::from_iter(self.losses.files(key)))));
+    pub fn bearing_on(&self, subjects: &Subjects) -> Bearing {
+        let keys = || subjects.named.iter().chain(&subjects.copied).copied();
+        let lost = keys().filter(|key| self.has_lost(*key));
+        let lost = lost.map(|key| memo::key(&(key, Vec::from_iter(self.losses.files(key)))));
+        let originals = subjects
+            .copied
+            .iter()
+            .filter_map(|key| self.definitions.get(key));
         Bearing {
             lost: lost.collect(),
-            gained: keys
-                .into_iter()
-                .filter(|key| self.has_gained(*key))
-                .collect(),
-            originals: originals.map(|(digest, _)| *digest).collect(),
+            gained: keys().filter(|key| self.has_gained(*key)).collect(),
+            originals: originals.flatten().copied().collect(),
         }
     }
 }
@@ -185,6 +216,7 @@ pub fn is_listed(caches: &Caches, commit: ObjectId) -> bool {
     caches.commits.get(memo::key(&commit)).is_some()
 }
 
+/// Sorted by path.
 pub fn files_of(caches: &Caches, commit: ObjectId) -> Arc<Vec<Committed>> {
     caches.commits.get_or(memo::key(&commit), || {
         let files = caches.past.changes(None, commit).into_par_iter();
@@ -196,7 +228,9 @@ pub fn files_of(caches: &Caches, commit: ObjectId) -> Arc<Vec<Committed>> {
                 blob,
             })
         });
-        committed.collect()
+        let mut committed: Vec<Committed> = committed.collect();
+        committed.sort_by(|a, b| a.path.cmp(&b.path));
+        committed
     })
 }
 

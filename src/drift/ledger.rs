@@ -86,6 +86,10 @@ impl Losses {
         files.filter(|file| file.is_within(path)).cloned().collect()
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.lost.iter().map(|(key, _)| *key)
+    }
+
     pub fn files(&self, key: Key) -> impl Iterator<Item = &RelPath> {
         let start = self.lost.partition_point(|(lost, _)| *lost < key);
         self.lost[start..]
@@ -173,8 +177,8 @@ impl Ledger {
             .filter_map(|span| Some((span, caches.losses.get(key(span))?)))
             .collect();
         let mut filter = vec![0; FILTER_WORDS];
-        for (key, _) in spans.iter().flat_map(|(_, losses)| &losses.lost) {
-            let (word, bit) = filter_place(*key);
+        for key in spans.iter().flat_map(|(_, losses)| losses.keys()) {
+            let (word, bit) = filter_place(key);
             filter[word] |= bit;
         }
         Self {

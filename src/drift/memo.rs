@@ -63,6 +63,10 @@ impl<T: Serialize + DeserializeOwned> Memo<T> {
         })
     }
 
+    pub fn has(&self, key: Digest) -> bool {
+        self.with_table(|table| table.entries.contains_key(&key))
+    }
+
     pub fn put(&self, key: Digest, value: T) -> Arc<T> {
         let value = Arc::new(value);
         self.with_table(|table| {

@@ -11,6 +11,7 @@ mod editions;
 mod finding;
 mod judge;
 mod ledger;
+mod listing;
 mod memo;
 mod mentions;
 mod suspects;
@@ -30,6 +31,7 @@ use self::caches::Caches;
 use self::change::{Bearing, Change};
 use self::judge::{Judge, Today};
 use self::ledger::{Allowance, Ledger};
+use self::listing::Listing;
 use self::memo::lock;
 use crate::base::{Digest, RelPath};
 use crate::model::{Generations, Layout, NoPast, ObjectId, Past, Project};
@@ -48,6 +50,7 @@ pub struct Detector {
     caches: Caches,
     ledger: Mutex<Option<(Head, Arc<Ledger>)>>,
     tree: Mutex<Option<Arc<Tree>>>,
+    listing: Mutex<Arc<Listing>>,
 }
 
 /// All that the history depends on.
@@ -121,6 +124,7 @@ impl Detector {
             caches: Caches::new(past),
             ledger: Mutex::default(),
             tree: Mutex::default(),
+            listing: Mutex::default(),
         }
     }
 
@@ -130,12 +134,9 @@ impl Detector {
             return checked;
         }
         let head = self.head();
-        let (mut verdicts, unchecked) = self.saved_verdicts(project, head, docs, effort);
-        // Reading many docs is slow enough to be worth the threads.
-        let unchecked: Vec<Doc> = unchecked
-            .into_par_iter()
-            .filter(|doc| !self.caches.mentions_of(project, *doc).is_empty())
-            .collect();
+        let (mut verdicts, mut unchecked) = self.saved_verdicts(project, head, docs, effort);
+        self.caches.read_docs(project, &unchecked);
+        unchecked.retain(|doc| !self.caches.subjects_of(project, *doc).is_empty());
         if !unchecked.is_empty() {
             match self.ledger(project, head, effort) {
                 Some(ledger) => verdicts.extend(self.judge(project, head, &ledger, &unchecked)),
@@ -160,19 +161,22 @@ impl Detector {
         let Some(base) = caches.past.resolve(base) else {
             return Vec::new();
         };
+        let listing = self.listing(project);
         let judge = Judge {
             caches,
             project,
             change: &Change::read(caches, project, base),
-            today: &Today::default(),
+            today: &Today::new(Arc::clone(&listing)),
             ledger: &Ledger::default(),
             may_guess: false,
         };
         let mut found = Vec::new();
         if !judge.change.is_empty() {
-            let docs = Doc::all(project, &RelPath::root()).into_par_iter();
+            let mut docs = listing.docs(project);
+            caches.read_docs(project, &docs);
+            docs.retain(|doc| self.bearing(project, judge.change, *doc).can_make_false());
             found = docs
-                .filter(|doc| self.bearing(project, judge.change, *doc).can_make_false())
+                .into_par_iter()
                 .flat_map_iter(|doc| judge.check(doc))
                 .collect();
         }
@@ -180,7 +184,7 @@ impl Detector {
         found
     }
 
-    /// Has a server read the history and check every doc in the background, before anyone asks.
+    /// Reads the history and checks every doc before anyone asks. A server does it in the background.
     pub fn warm_up(self: &Arc<Self>, project: &Project) {
         if !is_enabled(&project.layout) || Doc::all(project, &RelPath::root()).is_empty() {
             return;
@@ -274,7 +278,13 @@ impl Detector {
         if change.is_empty() {
             return Bearing::default();
         }
-        change.bearing_on(&self.caches.mentions_of(project, doc))
+        change.bearing_on(&self.caches.subjects_of(project, doc))
+    }
+
+    fn listing(&self, project: &Project) -> Arc<Listing> {
+        let mut latest = lock(&self.listing);
+        *latest = latest.renewed(project);
+        Arc::clone(&latest)
     }
 
     fn tree(&self, project: &Project, head: Head) -> Arc<Tree> {
@@ -295,7 +305,7 @@ impl Detector {
             generations,
             digest: memo::key(&(paths, digests)),
             change: change.unwrap_or_default(),
-            today: Today::default(),
+            today: Today::new(self.listing(project)),
         });
         *lock(&self.tree) = Some(Arc::clone(&tree));
         tree

@@ -2,14 +2,13 @@
 //!
 //! Most edits have no suspect that any doc names, and for those `Detector::since` need not be asked.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::judge::Shape;
 use super::mentions::field_names;
 use super::vocabulary::{self, Key, Standing, Vocabulary};
-use super::{Detector, Doc, Drift, memo};
+use super::{Detector, Drift, memo};
 use crate::base::{Digest, RelPath};
 use crate::code::Language;
 use crate::manifest::tasks::Runner;
@@ -25,11 +24,11 @@ pub enum Suspect {
     Declaration(Key, Digest),
 }
 
-/// What a project's docs speak of. Both lists are sorted.
-#[derive(Serialize, Deserialize)]
+/// What some docs speak of. Both lists are sorted.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Subjects {
-    named: Vec<Key>,
-    copied: Vec<Key>,
+    pub(super) named: Vec<Key>,
+    pub(super) copied: Vec<Key>,
 }
 
 impl Suspect {
@@ -73,6 +72,17 @@ impl Suspect {
 }
 
 impl Subjects {
+    pub(super) fn new(named: impl Iterator<Item = Key>, copied: impl Iterator<Item = Key>) -> Self {
+        Self {
+            named: sorted(named),
+            copied: sorted(copied),
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.named.is_empty() && self.copied.is_empty()
+    }
+
     pub fn may_include(&self, suspect: &Suspect) -> bool {
         let is_copied = |key| self.copied.binary_search(key).is_ok();
         match suspect {
@@ -85,16 +95,17 @@ impl Subjects {
 
 impl Detector {
     pub fn subjects(&self, project: &Project) -> Subjects {
-        let docs = Doc::all(project, &RelPath::root());
-        let all: Vec<_> = docs
-            .par_iter()
-            .map(|doc| self.caches.mentions_of(project, *doc))
-            .collect();
+        let docs = self.listing(project).docs(project);
+        self.caches.read_docs(project, &docs);
+        let all = Vec::from_iter(
+            docs.iter()
+                .map(|doc| self.caches.subjects_of(project, *doc)),
+        );
         self.caches.save(project);
-        Subjects {
-            named: sorted(all.iter().flat_map(|mentions| mentions.named_keys())),
-            copied: sorted(all.iter().flat_map(|mentions| mentions.declared_keys())),
-        }
+        Subjects::new(
+            all.iter().flat_map(|of_doc| &of_doc.named).copied(),
+            all.iter().flat_map(|of_doc| &of_doc.copied).copied(),
+        )
     }
 }
 

@@ -179,6 +179,7 @@ impl Project {
         snapshot.search(&Silent)?;
         self.index()?;
         snapshot.drift.since(&snapshot.project, "HEAD");
+        snapshot.drift.warm_up(&snapshot.project);
         Ok(())
     }
 

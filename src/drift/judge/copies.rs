@@ -41,9 +41,14 @@ impl Judge<'_> {
             let symbols = self.project.symbols_named(name).filter(is_outermost);
             let mut files = Vec::from_iter(symbols.map(|symbol| &symbol.source.path));
             files.dedup();
+            // With no history, only an edit can be shown to have outdated a copy.
+            let can_tell = self.ledger.has_history()
+                || self.may_guess
+                || files.iter().any(|path| self.change.has_written(path));
             let outdated = match files[..] {
                 [] => self.removed_original(doc, snippet, name),
-                _ => self.changed_original(snippet, name, &files),
+                _ if can_tell => self.changed_original(snippet, name, &files),
+                _ => None,
             };
             if let Some((copy, removal)) = outdated {
                 found.push(removal.at(doc, snippet.first_line + copy.line - 1, &copy.qualified));

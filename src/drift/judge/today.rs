@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Judge;
 use crate::base::RelPath;
 use crate::code::lexical;
-use crate::drift::change::all_files;
+use crate::drift::listing::Listing;
+use crate::drift::memo;
 use crate::drift::vocabulary::{self, Key, Standing, is_foreign};
 use crate::manifest::Manifest;
 use crate::model::{Role, Source};
@@ -15,9 +16,10 @@ use crate::model::{Role, Source};
 /// Each table is made when it is first needed.
 #[derive(Default)]
 pub struct Today {
-    names: OnceLock<FxHashSet<Key>>,
+    listing: Arc<Listing>,
+    /// The names in the files that the change has not written.
+    untouched: OnceLock<Arc<FxHashSet<Key>>>,
     tested: OnceLock<FxHashSet<Key>>,
-    paths: OnceLock<FxHashMap<Key, Vec<RelPath>>>,
     package_names: OnceLock<FxHashSet<String>>,
     /// The files of the types and modules of each name that was asked for.
     pub(super) homes: Mutex<FxHashMap<String, Arc<[RelPath]>>>,
@@ -25,12 +27,35 @@ pub struct Today {
     pub(super) a_year_ago: OnceLock<Option<String>>,
 }
 
+impl Today {
+    pub fn new(listing: Arc<Listing>) -> Self {
+        Self {
+            listing,
+            ..Self::default()
+        }
+    }
+}
+
 impl<'a> Judge<'a> {
     /// Whether any file whose names count has this one.
     pub(super) fn has(&self, key: Key) -> bool {
-        let counts = |source: &Source| Standing::of(&source.path) != Standing::None;
-        let names = self.today.names.get_or_init(|| self.names_in(counts));
-        names.contains(&key) || self.change.unread.iter().any(|file| file.has(key))
+        self.change.names.contains(&key) || self.untouched_names().contains(&key)
+    }
+
+    fn untouched_names(&self) -> &FxHashSet<Key> {
+        self.today.untouched.get_or_init(|| {
+            let change = self.change;
+            let counts = |source: &Source| {
+                Standing::of(&source.path) != Standing::None && !change.has_written(&source.path)
+            };
+            let files = match change.base {
+                Some(base) => memo::key(&(base, &change.written)),
+                None => memo::key(&self.project.generations.sources),
+            };
+            self.today
+                .listing
+                .untouched_names(files, || self.names_in(counts))
+        })
     }
 
     pub(super) fn is_tested(&self, key: Key) -> bool {
@@ -99,19 +124,7 @@ impl<'a> Judge<'a> {
 
     /// The files that have this name or stem, or lie below a folder of this name.
     pub(super) fn files_by_part(&self, part: &str) -> &'a [RelPath] {
-        let all = self.today.paths.get_or_init(|| {
-            let mut index: FxHashMap<Key, Vec<RelPath>> = FxHashMap::default();
-            for path in all_files(self.project) {
-                for key in Key::of_path(path) {
-                    let paths = index.entry(key).or_default();
-                    if paths.last() != Some(path) {
-                        paths.push(path.clone());
-                    }
-                }
-            }
-            index
-        });
-        all.get(&Key::path_part(part)).map_or(&[], Vec::as_slice)
+        self.today.listing.files_by_part(self.project, part)
     }
 }
 

@@ -115,10 +115,6 @@ impl Name {
 }
 
 impl Mentions {
-    pub fn is_empty(&self) -> bool {
-        self.names.is_empty() && self.snippets.is_empty()
-    }
-
     pub fn named_keys(&self) -> impl Iterator<Item = Key> {
         self.names.iter().flat_map(|mention| mention.name.keys())
     }
