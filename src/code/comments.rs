@@ -42,11 +42,16 @@ pub fn doc(comment: &str) -> Option<String> {
     if text.contains(['<', '{', '`']) {
         text = INLINE_MARKUP.replace_all(&text, "$1$2$3").into_owned();
     }
-    let is_licence = LICENCE_PHRASES.iter().any(|phrase| text.contains(phrase));
-    if is_licence || text.trim().is_empty() {
+    if is_licence(&text) || text.trim().is_empty() {
         return None;
     }
     Some(clip(text.trim(), MAX_DOC_CHARS))
+}
+
+pub fn is_licence(comment: &str) -> bool {
+    LICENCE_PHRASES
+        .iter()
+        .any(|phrase| comment.contains(phrase))
 }
 
 /// The lines before the details. A rule such as `-----` becomes a blank line.

@@ -39,6 +39,7 @@ pub use digest::{
 };
 pub use enrich::is_thin;
 pub use explain::{PAGE_MATERIAL_TOKENS, Shape, draft_plan, is_start, read, shape};
+pub use explain::main_flows;
 pub use material::excerpt;
 pub use refresh::{narrowed, open_count, pending_refresh, shown_statements};
 pub use rules::rules;

@@ -16,6 +16,8 @@ use crate::page::markup::folded;
 use crate::snapshot::Snapshot;
 use crate::tasks::{self, Task};
 
+const FEW_FILES: usize = 1_000;
+
 pub struct View<'a> {
     pub snapshot: &'a Snapshot,
     pub kept: &'a Kept,
@@ -62,6 +64,8 @@ pub struct Site<'a> {
 pub struct Kept {
     pub findings: OnceLock<anyhow::Result<BTreeMap<&'static str, Vec<Finding>>>>,
     pub notices: OnceLock<Vec<String>>,
+    /// As HTML.
+    pub flows: OnceLock<String>,
     tasks: OnceLock<Vec<Task>>,
     tags: OnceLock<BTreeMap<String, Vec<RelPath>>>,
 }
@@ -93,6 +97,11 @@ impl<'a> View<'a> {
         Some((view, rest))
     }
 
+    /// Whether a pass over the whole project is too slow to wait for.
+    pub fn is_large(&self) -> bool {
+        self.project.pages.len() + self.project.sources.len() > FEW_FILES
+    }
+
     /// Whether a slow part may be left out for now. If so, the page's script will ask for the whole.
     pub fn defer(&self) -> bool {
         if self.pace.get() == Pace::Whole {
@@ -100,14 +109,6 @@ impl<'a> View<'a> {
         }
         self.pace.set(Pace::Deferred);
         true
-    }
-
-    /// Whether it is a file of the project or of a mount.
-    pub fn is_place(&self, path: &RelPath) -> bool {
-        match self.mounted(path.as_str()) {
-            Some((view, rest)) => RelPath::parse(rest).is_ok_and(|path| view.is_file(&path)),
-            None => self.is_file(path),
-        }
     }
 
     /// How a screen calls a tool.

@@ -1,24 +1,21 @@
 //! One definition: its code, what is written of it, and what it is tied to. Also a commit.
 
-use std::cmp::Reverse;
-
 use anyhow::Result;
 
 use super::address::Address;
 use super::context::View;
 use super::frame::Screen;
-use super::html::{escape, folded_list, is_folded, list, quiet, section, with_code};
+use super::html::{escape, folded_list, list, quiet, section};
 use super::listing::Listing;
+use super::uses::{self, Room};
 use super::{page, parts, source};
-use crate::base::text::clip;
 use crate::base::{Lines, RelPath};
 use crate::graph::{self, Certainty, Use};
 use crate::model::{Commit, Symbol};
 use crate::retrieval::history;
 use crate::retrieval::relations::Uses;
 
-const FEW: usize = 8;
-const FEW_CALLEES: usize = 16;
+const FEW_FILES: usize = 32;
 /// A longer type is shown as its head and a list of its members.
 const MAX_TYPE_LINES: u32 = 80;
 
@@ -71,121 +68,46 @@ pub fn show(view: &View, symbol: Symbol) -> Result<Screen> {
 
 fn ties(view: &View, symbol: Symbol) -> String {
     let project = &view.project;
-    let uses = Uses::of(view, symbol, &RelPath::root());
-    let (sure, guessed): (Vec<&Use>, Vec<&Use>) = uses
-        .in_code
-        .iter()
-        .partition(|usage| usage.certainty == Certainty::Sure);
-    let routes = uses
+    let room = Room::Margin;
+    let found = Uses::of(view, symbol, &RelPath::root());
+    let is_sure = |usage: &&Use| usage.certainty == Certainty::Sure;
+    let (sure, guessed): (Vec<&Use>, Vec<&Use>) = found.in_code.iter().partition(is_sure);
+    let tests: Vec<&Use> = found.in_tests.iter().collect();
+    let routes = found
         .routes
         .iter()
-        .map(|listed| format!("<code>{}</code>", escape(&listed.route.to_string())));
+        .map(|it| format!("<code>{}</code>", escape(&it.route.to_string())));
     let implementers = graph::implementers(project, symbol).into_iter();
     let commits = history::of_definition(project, symbol);
+    let mut calls = Vec::new();
+    if !symbol.definition.kind.holds_members() {
+        calls = graph::callees(project, view.graph(), symbol);
+    }
 
-    let mut callers = users(view, &sure);
-    if sure.is_empty() {
+    let mut callers = uses::users(view, &sure, room);
+    let entry_line = symbol.source.outline().and_then(|it| it.entry_line);
+    if sure.is_empty() && entry_line.is_some_and(|line| symbol.definition.lines.contains(line)) {
+        callers = "<p class=\"quiet\">A program starts here.</p>".to_owned();
+    } else if sure.is_empty() {
         let search = Address::Search(format!("\"{}\"", symbol.definition.name()));
         callers = format!(
             "<p class=\"quiet\">Parsing finds no use outside tests. {}</p>",
             view.link(&search, "Find every occurrence")
         );
     }
-    section("Handles", &list("plain", routes))
+    section("Handles", &room.list(routes))
         + &section("Used by", &callers)
-        + &section("Possibly used by", &users(view, &guessed))
-        + &section("Calls", &callees(view, symbol))
+        + &section("Possibly used by", &uses::users(view, &guessed, room))
+        + &section("Calls", &uses::callees(view, &calls, room))
         + &section(
             "Implemented or extended by",
-            &folded_list(
-                "plain",
-                implementers.map(|it| view.symbol_link(it)).collect(),
-                FEW,
-            ),
+            &room.list(implementers.map(|it| view.symbol_link(it))),
         )
-        + &section(
-            "Tests",
-            &users(view, &uses.in_tests.iter().collect::<Vec<_>>()),
-        )
+        + &section("Tests", &uses::users(view, &tests, room))
         + &section(
             "History",
-            &list("plain", commits.iter().map(|it| commit_item(view, it))),
+            &room.list(commits.iter().map(|it| uses::commit(view, it))),
         )
-}
-
-/// One item for each definition that has some of the uses.
-fn users(view: &View, uses: &[&Use]) -> String {
-    let is_same_user = |a: &&Use, b: &&Use| {
-        a.source.path == b.source.path
-            && a.enclosing.map(|it| it.line) == b.enclosing.map(|it| it.line)
-    };
-    let mut items = Vec::new();
-    for group in uses.chunk_by(is_same_user) {
-        let usage = group[0];
-        let path = &usage.source.path;
-        let place = view.link(
-            &Address::line(path, usage.line),
-            &format!("{}:{}", path.name(), usage.line),
-        );
-        let user = usage
-            .caller()
-            .map(|user| view.symbol_link(user))
-            .unwrap_or_default();
-        items.push(format!(
-            "{user}{} <span class=\"from\">{place}</span>",
-            guess(usage.certainty)
-        ));
-    }
-    folded_list("plain", items, FEW)
-}
-
-fn callees(view: &View, symbol: Symbol) -> String {
-    if symbol.definition.kind.holds_members() {
-        return String::new();
-    }
-    let mut seen: Vec<Symbol> = Vec::new();
-    let mut items = Vec::new();
-    for call in graph::callees(&view.project, view.graph(), symbol) {
-        let Some(target) = call.target.filter(|target| !seen.contains(&target.symbol)) else {
-            continue;
-        };
-        seen.push(target.symbol);
-        let mut item = view.symbol_link(target.symbol) + guess(target.certainty);
-        if let Some(doc) = &target.symbol.definition.doc {
-            let summary = with_code(&clip(&parts::summary(doc), 90));
-            item += &format!("<span class=\"about\">{summary}</span>");
-        }
-        for version in call.implementations(&view.project).into_iter().take(3) {
-            item += &format!("<br>{} {}", quiet("or"), view.symbol_link(version));
-        }
-        items.push((seen.len(), target.symbol.definition.lines.count(), item));
-    }
-    // Getters and setters are folded first: the steps of the work are in the longer ones.
-    if is_folded(items.len(), FEW_CALLEES) {
-        items.sort_by_key(|(_, length, _)| Reverse(*length));
-        let (shown, folded) = items.split_at_mut(FEW_CALLEES);
-        shown.sort();
-        folded.sort();
-    }
-    let items = items.into_iter().map(|(_, _, item)| item).collect();
-    folded_list("plain", items, FEW_CALLEES)
-}
-
-fn guess(certainty: Certainty) -> &'static str {
-    match certainty {
-        Certainty::Sure => "",
-        Certainty::Possible(_) => " <b class=\"badge guess\">possibly</b>",
-        Certainty::ByName => " <b class=\"badge guess\">guess, by name</b>",
-    }
-}
-
-fn commit_item(view: &View, commit: &Commit) -> String {
-    let address = Address::Named(format!("git:{}", commit.short_id()));
-    format!(
-        "{} {}",
-        view.link(&address, &commit.subject),
-        quiet(&commit.date)
-    )
 }
 
 pub fn commit(view: &View, commit: &Commit) -> Screen {
@@ -198,6 +120,6 @@ pub fn commit(view: &View, commit: &Commit) -> Screen {
     }
     let shown = commit.paths.iter().filter(|path| view.shows(path));
     let files = shown.map(|path| view.file_link(path)).collect();
-    body += &section("Files", &folded_list("rows", files, FEW * 4));
+    body += &section("Files", &folded_list("rows", files, FEW_FILES));
     Screen::new(&commit.subject, body)
 }

@@ -27,7 +27,7 @@ pub fn show(view: &View, page: &RelPath, label: &str) -> Result<Screen> {
     let mut found = None;
     for checked in checks.iter() {
         if let Some(check) = checked.citations.iter().find(|check| check.label == label) {
-            statements += &format!("<p>{}</p>", statement::item(view, file, checked));
+            statements += &format!("<p>{}</p>", statement::found(view, file, checked.statement));
             if found.is_none() || check.status.is_stale() {
                 found = Some((checked.statement, check));
             }

@@ -19,12 +19,10 @@ const STALE: &str = "stale-citation";
 /// Stands in an address for a rule.
 const TASKS: &str = "tasks";
 const FEW: usize = 5;
-/// Up to this many pages and files, lint is quick enough to wait for.
-const FEW_FILES: usize = 1_000;
 
 pub fn show(view: &View) -> Result<Screen> {
-    let files = view.project.pages.len() + view.project.sources.len();
-    if files > FEW_FILES && view.kept.findings.get().is_none() && view.defer() {
+    if view.is_large() && view.kept.findings.get().is_none() && view.defer() {
+        let files = view.project.pages.len() + view.project.sources.len();
         let body = format!(
             "<p role=\"status\">Checking {files} files…</p>\
              <noscript><a href=\"?wait=1\">Wait for the result</a></noscript>"
@@ -247,7 +245,7 @@ fn stale_item(
     checked: &CheckedStatement,
     with_change: bool,
 ) -> String {
-    let item = statement::item(view, file, checked);
+    let item = statement::found(view, file, checked.statement);
     if with_change {
         item + &evidence::changes(view, file, checked)
     } else {

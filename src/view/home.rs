@@ -6,7 +6,7 @@ use super::address::Address;
 use super::context::View;
 use super::frame::Screen;
 use super::html::{escape, folded_list, list, quiet, section, with_code};
-use super::{folder, parts};
+use super::{flow, folder, parts};
 use crate::base::RelPath;
 use crate::base::text::count;
 use crate::model::Role;
@@ -43,6 +43,7 @@ pub fn show(view: &View) -> Screen {
 
     if !view.components().by_folder.is_empty() {
         body += &section("Where to begin", &list("rows parts", ways_in(view)));
+        body += &section("How it runs", &flow::main(view));
         body += &section("What each part does", &code_parts(view));
     }
     body += &section("Pages", &pages(view));

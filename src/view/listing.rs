@@ -10,14 +10,16 @@ use rustc_hash::FxHashMap;
 use super::address::Address;
 use super::context::View;
 use crate::base::text::{LineIndex, clip, one_line, pattern};
-use crate::base::{Lines, secrets};
-use crate::code::{Language, Reference, Style};
+use crate::base::{Lines, RelPath, secrets};
+use crate::code::{Language, Reference, Style, is_licence};
 use crate::model::{Source, Symbol};
 use crate::page::html::escape;
 
 /// In a longer file, the names after these are not followed.
 const MAX_FOLLOWED_NAMES: usize = 10_000;
 const MAX_IMPORT_LINES: u32 = 40;
+const MAX_LICENCE_BYTES: usize = 8 << 10;
+const MIN_LICENCE_LINES: u32 = 4;
 
 /// For a language with no grammar, such as a file of settings.
 static COMMENT_OR_STRING: LazyLock<Regex> =
@@ -35,6 +37,8 @@ pub struct Listing<'a> {
     pub text: &'a str,
     pub shown: Lines,
     pub cited: Option<Lines>,
+    /// Folded, unless something is marked or said there.
+    pub licence: Option<Lines>,
     /// Where a quote stands in the text.
     pub quotes: Vec<Range<usize>>,
     /// HTML that stands above a line,
@@ -50,6 +54,7 @@ impl<'a> Listing<'a> {
             text,
             shown,
             cited: None,
+            licence: None,
             quotes: Vec::new(),
             above: BTreeMap::new(),
             after: BTreeMap::new(),
@@ -71,8 +76,21 @@ impl<'a> Listing<'a> {
                 },
             );
         }
+        let fold = self.licence.filter(|lines| {
+            let mut noted = self.above.keys().chain(self.after.keys());
+            !self.cited.is_some_and(|cited| cited.overlaps(*lines))
+                && !noted.any(|line| lines.contains(*line))
+        });
         let mut html = String::new();
         for (number, line) in self.shown.of(&with_tags(self.text, &tokens)) {
+            if let Some(fold) = fold
+                && fold.first == number
+            {
+                let length = fold.count();
+                html += &format!(
+                    "<details class=\"licence\"><summary>Licence, {length} lines</summary>"
+                );
+            }
             if let Some(note) = self.above.get(&number) {
                 html += &format!("<div class=\"note\">{note}</div>");
             }
@@ -87,6 +105,9 @@ impl<'a> Listing<'a> {
             };
             let note = self.after.get(&number).map_or("", String::as_str);
             html += &format!("<i>{number}</i>{line}{note}</div>");
+            if fold.is_some_and(|fold| fold.last == number) {
+                html += "</details>";
+            }
         }
         format!("<div class=\"listing\">{html}</div>")
     }
@@ -254,6 +275,41 @@ pub fn highlighted(language: Option<Language>, code: &str) -> String {
         .into_iter()
         .filter_map(|(span, style)| coloured(span, style));
     with_tags(&code, &tokens.collect::<Vec<_>>())
+}
+
+/// One line of an excerpt, which leads to that line of its file.
+pub fn row(view: &View, path: &RelPath, number: u32, html: &str) -> String {
+    let href = view.href(&Address::line(path, number)).unwrap_or_default();
+    format!(
+        "<a class=\"line\" href=\"{}\"><i>{number}</i>{html}</a>",
+        escape(&href)
+    )
+}
+
+/// The lines of a long comment at the top of a file that gives its licence.
+pub fn licence(source: &Source, text: &str) -> Option<Lines> {
+    let head = &text[..text.floor_char_boundary(MAX_LICENCE_BYTES)];
+    let index = LineIndex::new(head);
+    let last_line = |span: &Range<usize>| index.line(span.end.saturating_sub(1));
+    let mut comments: Vec<Range<usize>> = Vec::new();
+    for (span, style) in source.language()?.styles(head) {
+        match comments.last_mut() {
+            Some(last)
+                if style == Style::Comment && index.line(span.start) <= last_line(last) + 1 =>
+            {
+                last.end = span.end
+            }
+            _ if style == Style::Comment => comments.push(span),
+            // Such as `<?php` or `#!/bin/sh`.
+            _ if index.line(span.start) == 1 => {}
+            _ => break,
+        }
+    }
+    let span = comments
+        .into_iter()
+        .find(|span| is_licence(&head[span.clone()]))?;
+    Some(Lines::new(index.line(span.start), last_line(&span)))
+        .filter(|lines| lines.count() >= MIN_LICENCE_LINES)
 }
 
 /// A fenced block, whose `tag` names its language.

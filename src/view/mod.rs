@@ -4,14 +4,15 @@
 
 mod address;
 mod agent;
-mod answer;
 mod article;
 mod canvas;
+mod changes;
 mod context;
 mod definition;
 mod drawing;
 mod evidence;
 mod export;
+mod flow;
 mod folder;
 mod frame;
 mod health;
@@ -23,11 +24,13 @@ mod map;
 mod media;
 mod page;
 mod parts;
+mod results;
 mod search;
 mod server;
 mod source;
 mod statement;
 mod timeline;
+mod uses;
 mod words;
 
 use anyhow::{Result, bail};
@@ -61,7 +64,7 @@ fn screen(view: &View, address: &Address) -> Result<Screen> {
         Address::Map(path) => Ok(map::show(view, path)),
         Address::Health => health::show(view),
         Address::Findings { rule, from } => health::of_rule(view, rule, *from),
-        Address::Changes { since } => Ok(search::changes(view, since)),
+        Address::Changes { since } => Ok(changes::show(view, since)),
         Address::Search(question) => Ok(search::show(view, question)),
         Address::Agent { .. } | Address::Attachment(_) => bail!("There is no such page."),
     }

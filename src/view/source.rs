@@ -11,7 +11,7 @@ use super::context::View;
 use super::frame::Screen;
 use super::host::Host;
 use super::html::{escape, folded_list, list, quiet, section};
-use super::listing::Listing;
+use super::listing::{Listing, licence};
 use super::{canvas, media, page, statement};
 use crate::authoring::marks::DriftMarks;
 use crate::base::text::count;
@@ -92,12 +92,13 @@ pub fn show(view: &View, source: &Source, focus: Option<Focus>) -> Result<Screen
         citing.extend(
             statements
                 .iter()
-                .map(|(file, it)| statement::item(view, file, it)),
+                .map(|(file, it)| statement::found(view, file, it.statement)),
         );
     } else {
         let all = Lines::new(1, source.line_count.max(1));
         let mut listing = focused(source, &text, all, focus);
         citing = place_statements(view, &mut listing);
+        listing.licence = licence(source, &text);
         listing.after = drift_notes(view, source);
         screen.body += &listing.draw(view);
         screen.outline = outline(view, source);
@@ -160,7 +161,7 @@ pub fn place_statements(view: &View, listing: &mut Listing) -> Vec<String> {
         let mut lines: Vec<u32> = here.filter_map(|check| Some(check.lines?.first)).collect();
         lines.sort_unstable();
         lines.dedup();
-        let item = statement::item(view, file, &checked);
+        let item = statement::found(view, file, checked.statement);
         for line in &lines {
             *listing.above.entry(*line).or_default() += &format!("<p>{item}</p>");
         }

@@ -4,6 +4,7 @@ use super::address::Address;
 use super::context::View;
 use super::html::{escape, with_code};
 use crate::analysis::conflicts::CALLOUT;
+use crate::authoring::marks::DriftMarks;
 use crate::evidence::{Check, CheckedStatement, Target};
 use crate::model::PageFile;
 
@@ -34,6 +35,13 @@ impl Flag {
             class,
             reason,
         })
+    }
+
+    fn around(&self, html: &str) -> String {
+        format!(
+            "<mark class=\"{}\"><b>{}</b> {html}</mark>",
+            self.class, self.word
+        )
     }
 
     /// The reason, as a link to the evidence that caused it.
@@ -75,38 +83,63 @@ pub fn address(file: &PageFile, index: usize) -> Address {
     Address::Lines(file.path.clone(), file.page.line_index.lines(span))
 }
 
-/// Its words with their mark, and a link to it in its page.
-pub fn item(view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
-    let mut page = view.link(&address(file, checked.statement), &file.title());
-    if let Some(reason) = view.project.retirement(file) {
-        page += &format!(" {STALE} {}", escape(&reason));
-    }
+/// Its words with their marks, and a link to it in its page.
+pub fn found(view: &View, file: &PageFile, index: usize) -> String {
+    let page = view.link(&address(file, index), &file.title());
     format!(
         "{} <span class=\"from\">{page}</span>",
-        marked(view, file, checked)
+        current(view, file, index)
     )
 }
 
-/// Its words with their mark.
-pub fn marked(view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
-    let statement = &file.page.statements[checked.statement];
-    let words = with_code(
-        &file
-            .page
-            .visible_words(statement)
-            .replace("**", "")
-            .replace(CALLOUT, "Contradiction:"),
-    );
-    match Flag::of(checked) {
-        Some(flag) => format!(
-            "<mark class=\"{}\"><b>{}</b> {words}</mark>{}",
-            flag.class,
-            flag.word,
-            flag.why(view, file, checked)
-        ),
-        None if statement.is_history() => format!("<mark class=\"past\">{PAST}{words}</mark>"),
+/// Its words, with all that a reader must know who does not see its page.
+pub fn current(view: &View, file: &PageFile, index: usize) -> String {
+    let checks = view.check(file);
+    let mut html = match checks.iter().find(|checked| checked.statement == index) {
+        Some(checked) => marked(view, file, checked),
+        None => words(file, index),
+    };
+    html.extend(falsity(view, file, index).map(|reason| drift_note(&reason)));
+    html
+}
+
+/// For a line that is itself a link, and may be cut short: its mark comes first, with no reason.
+pub fn brief(view: &View, file: &PageFile, index: usize) -> String {
+    let checks = view.check(file);
+    let checked = checks.iter().find(|checked| checked.statement == index);
+    let words = words(file, index);
+    match checked.and_then(Flag::of) {
+        _ if falsity(view, file, index).is_some() => format!("{STALE} {words}"),
+        Some(flag) => flag.around(&words),
         None => words,
     }
+}
+
+/// Why it does not hold, whatever its citations say.
+fn falsity(view: &View, file: &PageFile, index: usize) -> Option<String> {
+    match view.project.retirement(file) {
+        Some(reason) => Some(format!("its page is {reason}")),
+        None => DriftMarks::of_page(view, file).of_statement(&file.page, index),
+    }
+}
+
+/// Its words with the mark of its citations.
+pub fn marked(view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
+    let words = words(file, checked.statement);
+    match Flag::of(checked) {
+        Some(flag) => flag.around(&words) + &flag.why(view, file, checked),
+        None => words,
+    }
+}
+
+fn words(file: &PageFile, index: usize) -> String {
+    let statement = &file.page.statements[index];
+    let words = file.page.visible_words(statement).replace("**", "");
+    let html = with_code(&words.replace(CALLOUT, "Contradiction:"));
+    if statement.is_history() {
+        return format!("<mark class=\"past\">{PAST}{html}</mark>");
+    }
+    html
 }
 
 /// What follows text that names something which is gone.

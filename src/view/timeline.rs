@@ -4,13 +4,20 @@ use std::collections::BTreeMap;
 
 use super::address::Address;
 use super::context::View;
-use super::html::{escape, list, section};
-use super::words::Words;
-use super::{answer, statement};
+use super::html::{escape, list, quiet, section};
+use super::results::Passage;
+use super::uses::Room;
+use super::{parts, statement};
 use crate::analysis::dates;
+use crate::base::text::count;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
-use crate::ops::{Answer, QueryDetails};
+use crate::retrieval::excerpt::TermWeights;
+use crate::retrieval::timeline::{Timeline, Written};
+
+const MAX_EVENTS: usize = 100;
+/// In tokens, for each passage.
+const ALLOWANCE: usize = 130;
 
 /// The HTML of each day.
 type Days = BTreeMap<String, String>;
@@ -44,15 +51,37 @@ pub fn of_page(view: &View, file: &PageFile, checks: &[CheckedStatement]) -> Str
     section("Timeline", &html)
 }
 
-/// The answer to a question about time. Whatever it says besides its dated hits follows them.
-pub fn of_answer(view: &View, found: &Answer<QueryDetails>, words: &Words) -> String {
-    let mut days = Days::new();
-    let mut rest = found.text.clone();
-    for dated in &found.details.timeline {
-        let text = &dated.hit.text;
-        *days.entry(dated.date.clone()).or_default() +=
-            &answer::draw(view, text.trim_start_matches("- "), words);
-        rest = rest.replacen(text, "", 1);
+/// The answer to a question about time.
+pub fn of_answer(view: &View, timeline: &Timeline) -> String {
+    if timeline.events.is_empty() {
+        return "<p>Nothing found of those days.</p>".to_owned();
     }
-    draw(days) + &answer::draw(view, &rest.replace(":\n", ".\n"), words)
+    let no_subject = TermWeights::new([]);
+    let weights = timeline.term_weights.as_ref().unwrap_or(&no_subject);
+    let (shown, older) = timeline
+        .events
+        .split_at(timeline.events.len().min(MAX_EVENTS));
+    let mut days = Days::new();
+    for event in shown {
+        *days.entry(event.day.clone()).or_default() += &match event.written {
+            Written::Statement(file, index) => {
+                format!("<p>{}</p>", statement::found(view, file, index))
+            }
+            Written::Page(file) => format!("<p>{}</p>", parts::item(view, &file.path)),
+            Written::Passage(source, lines) => {
+                let passage = Passage::of_source(view, source, lines, None, weights, ALLOWANCE);
+                passage.map(|it| it.draw(view)).unwrap_or_default()
+            }
+        };
+    }
+    let mut html = draw(days);
+    if let Some(next) = older.first() {
+        let rest = count(older.len(), "older item");
+        html += &quiet(&format!(
+            "For {rest}, add \"as of {}\" to the question.",
+            next.day
+        ));
+    }
+    let undated = timeline.undated.iter().map(|path| view.file_link(path));
+    html + &section("Undated, on the same subject", &Room::Page.list(undated))
 }

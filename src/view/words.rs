@@ -36,28 +36,6 @@ impl Words {
         Self { stems, unspaced }
     }
 
-    /// How many of them, each counted once, the text has.
-    pub fn count(&self, text: &str) -> usize {
-        let found = TAG_OR_WORD
-            .find_iter(text)
-            .flat_map(|word| words::parts(word.as_str()));
-        let stems: FxHashSet<String> = found.map(words::stem).collect();
-        let unspaced = self
-            .unspaced
-            .iter()
-            .filter(|word| text.contains(word.as_str()));
-        stems.intersection(&self.stems).count() + unspaced.count()
-    }
-
-    /// The first of the rows that have most of them, and how many that is.
-    pub fn best<'r, T>(
-        &self,
-        rows: impl Iterator<Item = (T, &'r str)>,
-    ) -> Option<((T, &'r str), usize)> {
-        let counted = rows.map(|(key, text)| ((key, text), self.count(text)));
-        counted.min_by_key(|(_, count)| std::cmp::Reverse(*count))
-    }
-
     /// Marks them in the text of `html`.
     pub fn mark(&self, html: &str) -> String {
         let marked = |word: &str| format!("<mark class=\"word\">{word}</mark>");

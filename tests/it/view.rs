@@ -383,3 +383,64 @@ fn a_window_does_not_wait_for_the_health_of_a_large_wiki() {
     assert_has(&viewer.get("/health"), &["All 1001"]);
     assert_has(&viewer.request("GET /health", &as_window), &["All 1001"]);
 }
+
+#[test]
+fn the_home_page_shows_the_main_flow() {
+    let project = Project::new(
+        "//- main.go\npackage main\n\nfunc main() { serve() }\n\nfunc serve() { fetch(); store() }\n\n// fetch gets a feed.\nfunc fetch() {}\n\nfunc store() {}",
+    );
+    let viewer = Viewer::of(&project, &[]);
+    let page = viewer.get("/");
+    let (_, flow) = page.split_once("How it runs").unwrap();
+    let (flow, _) = flow.split_once("</section>").unwrap();
+    assert_has(flow, &[">main<", ">serve<", "gets a feed", ">store<"]);
+    assert_eq!(flow.matches("<ul>").count(), 3, "{flow}");
+    assert_has(
+        &viewer.get("/page?name=main.go%23main"),
+        &["A program starts here"],
+    );
+}
+
+#[test]
+fn a_licence_is_folded_unless_it_is_asked_for() {
+    let project = Project::new(HTTP);
+    let lines = |mark: &str| {
+        format!("{mark} Copyright 2026 Ana\n{mark}\n{mark} Free to use.\n{mark} No warranty.\n")
+    };
+    project.write(
+        "a.py",
+        format!("{}\n# It boils.\ndef boil(): ...\n", lines("#")),
+    );
+    project.write("b.rs", format!("{}fn boil() {{}}\n", lines("//")));
+    project.write("C.java", format!("/*\n{} */\nclass C {{}}\n", lines(" *")));
+    project.write(
+        "d.py",
+        format!("def boil(): ...\n{}", lines("#")).replace("def", "\ndef"),
+    );
+    let viewer = Viewer::of(&project, &[]);
+    for (name, length) in [("a.py", 4), ("b.rs", 4), ("C.java", 6)] {
+        assert_has(
+            &viewer.get(&format!("/page?name={name}")),
+            &[&format!("Licence, {length} lines")],
+        );
+    }
+    for name in ["a.py:2", "d.py"] {
+        assert_lacks(&viewer.get(&format!("/page?name={name}")), &["Licence,"]);
+    }
+}
+
+#[test]
+fn a_result_is_drawn_as_it_is_whatever_it_looks_like() {
+    let project = Project::new(HTTP);
+    project.write(
+        "raw/odd name, 2.md",
+        "The kettle says {STALE: nothing} at src/http.py:1.\n",
+    );
+    let viewer = Viewer::of(&project, &[]);
+    let page = viewer.get("/search?q=kettle");
+    assert_has(
+        &page,
+        &["name=raw/odd%20name%2C%202.md%3A1", "{STALE: nothing}"],
+    );
+    assert_lacks(&page, &["<b>STALE</b>"]);
+}

@@ -112,13 +112,19 @@ impl<'a> Flow<'a> {
         symbols
     }
 
-    /// The main steps in a fence, each indented below its caller.
-    pub fn tree(&self, limit: usize) -> String {
+    /// The main steps, each after its caller and with its depth.
+    pub fn outline(&self, limit: usize) -> Vec<(usize, Symbol<'a>)> {
         let mut indexes = self.main_indexes(limit);
         indexes.sort_by_cached_key(|&index| Vec::from_iter(self.way_to(index).into_iter().rev()));
+        let steps = indexes.into_iter().map(|index| self.steps[index]);
+        steps.map(|step| (step.depth, step.symbol)).collect()
+    }
+
+    /// The main steps in a fence, each indented below its caller.
+    pub fn tree(&self, limit: usize) -> String {
         let mut tree = String::new();
-        for step in indexes.into_iter().map(|index| self.steps[index]) {
-            tree += &format!("{}{}\n", " ".repeat(step.depth), address(step.symbol));
+        for (depth, symbol) in self.outline(limit) {
+            tree += &format!("{}{}\n", " ".repeat(depth), address(symbol));
         }
         fenced("", &tree)
     }

@@ -25,6 +25,7 @@ use crate::model::Source;
 use subject::{ARCHITECTURE, DIAGRAM_PREFIX, PATTERNS, PLAN, Subject, by_weight};
 
 pub use brief::{PAGE_MATERIAL_TOKENS, brief};
+pub use flow::main_flows;
 pub use planning::{draft_plan, is_start};
 pub use read::read;
 pub use subject::Shape;
