@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::metafile;
 use super::package::Package;
@@ -24,6 +24,8 @@ pub struct Margins {
     lines: Vec<String>,
     /// How many of them were taken.
     taken: usize,
+    /// The layouts and masters that were read.
+    templates: FxHashSet<String>,
 }
 
 impl Margins {
@@ -102,17 +104,61 @@ impl Margins {
         }
     }
 
-    /// The headers and footers of an OpenDocument text.
-    pub fn add_of_odt(&mut self, package: &mut Package) {
+    /// The headers, footers and charts of an OpenDocument text or presentation.
+    pub fn add_of_open_document(&mut self, package: &mut Package) {
         let styles = package.read("styles.xml");
-        for (name, label) in [("header", "Header"), ("footer", "Footer")] {
-            for part in xml::elements(&styles, name) {
-                let text = MARKUP.replace_all(part.content, " ");
-                if text.contains(char::is_alphabetic) {
-                    self.add(
-                        label,
-                        &quick_xml::escape::unescape(&text).unwrap_or_default(),
-                    );
+        let content = package.read("content.xml");
+        let mut margins = Vec::new();
+        margins.extend(xml::elements(&styles, "header").map(|it| ("Header", it)));
+        margins.extend(xml::elements(&styles, "footer").map(|it| ("Footer", it)));
+        margins.extend(xml::elements(&content, "footer-decl").map(|it| ("Footer", it)));
+        let is_footer = |frame: &Element| frame.attribute("class").as_deref() == Some("footer");
+        margins.extend(
+            xml::elements(&styles, "frame")
+                .filter(is_footer)
+                .map(|it| ("Footer", it)),
+        );
+        for (label, element) in margins {
+            let text = without_markup(element.content);
+            if text.contains(char::is_alphabetic) {
+                self.add(label, &text);
+            }
+        }
+
+        for path in package.paths() {
+            if !path.ends_with("/content.xml") {
+                continue;
+            }
+            let object = package.read(&path);
+            let Some(chart) = xml::first(&object, "chart") else {
+                continue;
+            };
+            let titles = xml::elements(chart.content, "title");
+            let mut lines: Vec<String> = titles.map(|it| without_markup(it.content)).collect();
+            for row in xml::elements(chart.content, "table-row") {
+                let cells = xml::elements(row.content, "p").map(|it| without_markup(it.content));
+                lines.push(cells.collect::<Vec<_>>().join(", "));
+            }
+            self.add("Chart", &lines.join("; "));
+        }
+    }
+
+    /// What a slide's layout and its master put on it, besides the places for its own text.
+    fn add_of_template(&mut self, package: &mut Package, path: &str) {
+        let mut path = path.to_owned();
+        for kind in ["slideLayout", "slideMaster"] {
+            let mut links = package.links(&path).into_iter();
+            let Some(link) = links.find(|link| link.kind == kind) else {
+                return;
+            };
+            path = link.path;
+            if !self.templates.insert(path.clone()) {
+                return;
+            }
+            for shape in xml::elements(&package.read(&path), "sp") {
+                let text = xml::paragraphs(shape.content).join(" ");
+                if xml::first(shape.content, "ph").is_none() && text.contains(char::is_alphabetic) {
+                    self.add("Template", &text);
                 }
             }
         }
@@ -129,6 +175,7 @@ impl Margins {
         }
         self.add_chart_titles(package, path, shown);
         self.add_pictures(package, path);
+        self.add_of_template(package, path);
         for part in package.linked(path, "comments") {
             let mut authors = names(&package.read("ppt/commentAuthors.xml"), "cmAuthor", "name");
             authors.extend(names(&package.read("ppt/authors.xml"), "author", "name"));
@@ -224,6 +271,11 @@ impl Margins {
             self.add(label, text);
         }
     }
+}
+
+fn without_markup(xml: &str) -> String {
+    let text = MARKUP.replace_all(xml, " ");
+    one_line(&quick_xml::escape::unescape(&text).unwrap_or_default())
 }
 
 /// The people whom a part lists, by their ids.

@@ -3,6 +3,7 @@
 mod margins;
 mod metafile;
 mod package;
+mod pictures;
 mod rewrite;
 mod sheets;
 mod slides;
@@ -47,8 +48,11 @@ pub fn read(input: &Input) -> Result<Draft> {
         (Format::Excel | Format::Ods, _) => segments = sheets::segments(bytes, &markdown),
         (Format::Pptx, Some(package)) => segments = slides::segments(package, &markdown),
         (Format::Docx, Some(package)) => margins.add_of_docx(package),
-        (Format::Odt, Some(package)) => margins.add_of_odt(package),
-        (Format::Ppt | Format::Doc | Format::Rtf, _) => {
+        (Format::Odt | Format::Odp, Some(package)) => margins.add_of_open_document(package),
+        (Format::Ppt | Format::Doc, _) => {
+            pictures::each_metafile(bytes, |it| margins.add_picture(it))
+        }
+        (Format::Rtf, _) => {
             for picture in anydoc::to_document(bytes, format).map_err(explain)?.assets {
                 margins.add_picture(&picture.bytes);
             }

@@ -167,7 +167,18 @@ fn a_slide_keeps_its_comments_and_each_value_of_its_chart_in_place() {
             ),
             (
                 "ppt/slides/_rels/s.xml.rels",
-                links(&[("chart", "../charts/c.xml"), ("comments", "../c.xml")]),
+                links(&[
+                    ("chart", "../charts/c.xml"),
+                    ("comments", "../c.xml"),
+                    ("slideLayout", "../l.xml"),
+                ]),
+            ),
+            (
+                "ppt/l.xml",
+                part(
+                    "p:sldLayout",
+                    "<p:sp><a:p><a:r><a:t>For staff only</a:t></a:r></a:p></p:sp><p:sp><p:ph/><a:p><a:r><a:t>Click here</a:t></a:r></a:p></p:sp>",
+                ),
             ),
             ("ppt/charts/c.xml", chart(&series)),
             (
@@ -190,8 +201,10 @@ fn a_slide_keeps_its_comments_and_each_value_of_its_chart_in_place() {
             "| Feb |  |",
             "| Mar | 30 |",
             "Comment by Bo: Where is February?",
+            "Template: For staff only",
         ],
     );
+    assert_lacks(&text, &["Click here"]);
     assert_eq!(text.matches("Crates by month").count(), 1, "{text}");
 }
 
@@ -262,4 +275,34 @@ fn the_words_of_a_drawn_picture_are_read() {
     );
     let rtf = format!(r"{{\rtf1 See the chart.{{\pict\wmetafile8 {wmf}}}}}");
     assert_has(&read("a.rtf", rtf), &["Picture: Apples"]);
+}
+
+#[test]
+fn an_open_document_presentation_keeps_its_footer_and_its_chart() {
+    let prefixes = ["office", "text", "table", "chart", "presentation"].map(|it| (it, it));
+    let prefixes = prefixes.into_iter().chain([("draw", "drawing")]);
+    let namespaces: String = prefixes
+        .map(|(prefix, name)| {
+            format!(r#" xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#)
+        })
+        .collect();
+    let content = |body: &str| {
+        format!(
+            "<office:document-content{namespaces}><office:body>{body}</office:body></office:document-content>"
+        )
+    };
+    let slides = "<office:presentation><presentation:footer-decl>Depot Ltd</presentation:footer-decl><draw:page><draw:frame><draw:text-box><text:p>Stock</text:p></draw:text-box></draw:frame></draw:page></office:presentation>";
+    let chart = "<office:chart><chart:title><text:p>Crates</text:p></chart:title><table:table-row><text:p>May</text:p><text:p>30</text:p></table:table-row></office:chart>";
+    let files = [
+        (
+            "mimetype",
+            "application/vnd.oasis.opendocument.presentation".to_owned(),
+        ),
+        ("content.xml", content(slides)),
+        ("Object 1/content.xml", content(chart)),
+    ];
+    assert_has(
+        &read("a.odp", zip(&files)),
+        &["Stock", "Footer: Depot Ltd", "Chart: Crates; May, 30"],
+    );
 }
