@@ -1,7 +1,8 @@
-"""Crawls the viewer and the exported site of a project.
+"""Crawls every page of the viewer, and of the exported site, of a project.
 
-Links are followed over plain HTTP. A browser then opens a sample of each kind of page at two widths, one light and
-one dark, and reports console errors, requests to other hosts, sideways scrolling and what axe-core finds serious.
+Links are followed over plain HTTP. One to an anchor or to lines is checked against the page that it points to. A
+browser then opens pages of each kind by turns for as long as it is given, at two widths, one light and one dark. It
+reports console errors, requests to other hosts and sideways scrolling, and runs axe-core on the first of each kind.
 """
 
 import argparse
@@ -10,9 +11,13 @@ import random
 import re
 import sys
 import tempfile
-from collections import defaultdict, deque
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import zip_longest
 from pathlib import Path
 from threading import Thread
 from urllib.error import HTTPError
@@ -24,7 +29,11 @@ from viewer_common import browser, export, viewer
 
 LINK = re.compile(r'<(?:a|img|audio|video|link|script)\b[^>]*? (?:href|src)="([^"]*)"')
 ID = re.compile(r' id="([^"]*)"')
-LINES = re.compile(r"L\d+(-\d+)?")
+BLOCK = re.compile(r' data-line="(\d+)"')
+# The viewer has the lines in the page's name, and a site in the fragment.
+LINES = re.compile(r"(?:%3A|#L)(\d+)(?:-\d+)?(?:#cited)?$")
+# The viewer draws a page anew for each link to its lines, so this many of those are opened as well.
+OPENED_LINE_LINKS = 200
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
   .filter(found => ["serious", "critical"].includes(found.impact))
   .map(found => `${found.id}: ${found.nodes[0].html.slice(0, 120)}`)"""
@@ -35,6 +44,16 @@ class Quiet(SimpleHTTPRequestHandler):
         pass
 
 
+@dataclass
+class Page:
+    links: set[str] = field(default_factory=set)
+    ids: set[str] = field(default_factory=set)
+    # The line on which the last block of its prose starts, or 0.
+    last_block: int = 0
+    is_html: bool = False
+    error: int | None = None
+
+
 def kind_of(url: str, top: str) -> str:
     rest = unquote(url.removeprefix(top))
     route = re.split(r"[/?]", rest)[0] or "home"
@@ -42,53 +61,72 @@ def kind_of(url: str, top: str) -> str:
         return route + (" of a rule" if "rule=" in rest else "")
     if "name=git:" in rest:
         return "commit"
-    if re.search(r":\d+(-\d+)?$", rest):
+    if LINES.search(url):
         return "lines"
     return "definition" if "#" in rest else {".md": "page", ".canvas": "canvas"}.get(Path(rest).suffix, "source")
 
 
-def crawl(top: str, starts: list[str], limit: int) -> tuple[dict[str, list[str]], list[str]]:
-    """The pages of each kind, up to `limit` of it, and the dead links."""
-    waiting = deque((urljoin(top, start), "the start") for start in starts)
-    seen = {url for url, _ in waiting}
-    fetched: dict[str, int] = defaultdict(int)
-    pages: dict[str, list[str]] = defaultdict(list)
-    ids: dict[str, set[str]] = {}
-    anchors, dead = set(), []
-    while waiting:
-        url, referrer = waiting.popleft()
-        kind = kind_of(url, top)
-        fetched[kind] += 1
-        if fetched[kind] > limit:
-            continue
-        try:
-            with urlopen(url) as reply:
-                content = reply.read()
-                if reply.headers.get_content_type() != "text/html":
-                    continue
-                text = content.decode()
-        except HTTPError as error:
-            dead.append(f"{error.code} {url} from {referrer}")
-            continue
-        pages[kind].append(url)
-        ids[url] = {html.unescape(found) for found in ID.findall(text)}
-        for link in set(LINK.findall(text)):
-            if re.match(r"\w+:", link):
-                continue
-            target, fragment = urldefrag(urljoin(url, html.unescape(link)))
-            if not target.startswith(top):
-                dead.append(f"outside the site: {target} from {url}")
-            elif target not in seen:
-                seen.add(target)
-                waiting.append((target, url))
-            if fragment and not LINES.fullmatch(fragment):
-                anchors.add((target, unquote(fragment), url))
-    dead += [f"no #{name} in {url} from {source}" for url, name, source in anchors if name not in ids.get(url, {name})]
-    print("  followed:", ", ".join(f"{kind} {len(urls)} of {fetched[kind]}" for kind, urls in sorted(pages.items())))
-    return pages, dead
+def fetch(url: str) -> Page:
+    try:
+        with urlopen(url) as reply:
+            content = reply.read()
+            if reply.headers.get_content_type() != "text/html":
+                return Page()
+    except HTTPError as error:
+        return Page(error=error.code)
+    text = content.decode()
+    own = (link for link in set(LINK.findall(text)) if not re.match(r"\w+:", link))
+    links = {urljoin(url, html.unescape(link)) for link in own}
+    ids = {html.unescape(found) for found in ID.findall(text)}
+    return Page(links, ids, max(map(int, BLOCK.findall(text)), default=0), is_html=True)
 
 
-def inspect(chromium: Browser, urls: list[str], axe: str) -> list[str]:
+def page_of(link: str) -> str:
+    return urldefrag(LINES.sub("", link)).url
+
+
+def fault_of(link: str, page: Page) -> str | None:
+    if page.error:
+        return f"error {page.error}"
+    if lines := LINES.search(link):
+        # Code has an anchor for each line. In prose, the block that holds the line is marked.
+        is_code = "L1" in page.ids
+        is_there = f"L{lines[1]}" in page.ids if is_code else page.last_block > 0 or int(lines[1]) == 1
+        return None if is_there else "no such line"
+    fragment = unquote(urldefrag(link).fragment)
+    return "no such anchor" if fragment and page.is_html and fragment not in page.ids else None
+
+
+def crawl(top: str, starts: list[str]) -> tuple[dict[str, list[str]], list[str]]:
+    """The pages of each kind, and the dead links."""
+    referrers = {urljoin(top, start): "the start" for start in starts}
+    pages: dict[str, Page] = {}
+    with ThreadPoolExecutor(2) as pool:
+        while waiting := sorted({page_of(link) for link in referrers if link.startswith(top)} - pages.keys()):
+            for url, page in zip(waiting, pool.map(fetch, waiting), strict=True):
+                pages[url] = page
+                while page.links:
+                    referrers.setdefault(page.links.pop(), url)
+        to_lines = sorted(link for link in referrers if LINES.search(link))
+        opened = random.Random(1).sample(to_lines, min(len(to_lines), OPENED_LINE_LINKS))
+        served = [link for link in opened if link.endswith("#cited")]
+        marked = zip(served, pool.map(fetch, served), strict=True)
+        dead = [f"nothing is marked: {link} from {referrers[link]}" for link, page in marked if "cited" not in page.ids]
+    for link, referrer in referrers.items():
+        fault = fault_of(link, pages[page_of(link)]) if link.startswith(top) else "outside the site"
+        if fault:
+            dead.append(f"{fault}: {link} from {referrer}")
+
+    kinds: dict[str, list[str]] = defaultdict(list)
+    for url, page in pages.items():
+        if page.is_html:
+            kinds[kind_of(url, top)].append(url)
+    counts = ", ".join(f"{kind} {len(urls)}" for kind, urls in sorted(kinds.items()))
+    print(f"  {len(referrers)} links to {sum(map(len, kinds.values()))} pages: {counts}", flush=True)
+    return kinds | {"lines": opened}, dead
+
+
+def inspect(chromium: Browser, kinds: dict[str, list[str]], options: argparse.Namespace) -> list[str]:
     faults: list[str] = []
     page = chromium.new_page()
     hosts = ("127.0.0.1", None)
@@ -97,27 +135,41 @@ def inspect(chromium: Browser, urls: list[str], axe: str) -> list[str]:
     )
     page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
     page.on("request", lambda sent: faults.append(sent.url) if urlsplit(sent.url).hostname not in hosts else None)
-    for url in urls:
+    axe = options.axe.read_text()
+
+    def visit(url: str, with_axe: bool) -> None:
         page.goto(url, timeout=120_000)
-        page.evaluate(axe)
+        page.wait_for_selector("body:not([data-version=unfinished])", timeout=120_000)
+        if with_axe:
+            page.evaluate(axe)
         for width, theme in ((1280, "light"), (390, "dark")):
             page.set_viewport_size({"width": width, "height": 800})
             page.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)
-            faults += [f"{url} at {width}: {found}" for found in page.evaluate(SERIOUS)]
+            if with_axe:
+                faults.extend(f"{url} at {width}: {found}" for found in page.evaluate(SERIOUS))
             if page.evaluate("document.documentElement.scrollWidth") > width:
                 faults.append(f"{url} at {width}: scrolls sideways")
+
+    chance = random.Random(1)
+    rounds = list(zip_longest(*(chance.sample(sorted(urls), len(urls)) for urls in kinds.values())))
+    checked = [url for turn in rounds[: options.sample] for url in turn if url]
+    for url in checked:
+        visit(url, with_axe=True)
+    deadline, opened = time.monotonic() + options.seconds, len(checked)
+    for url in (url for turn in rounds[options.sample :] for url in turn if url):
+        if time.monotonic() > deadline:
+            break
+        visit(url, with_axe=False)
+        opened += 1
     page.close()
+    print(f"  {opened} in the browser, {len(checked)} of them with axe-core")
     return faults
 
 
 def check(chromium: Browser, top: str, starts: list[str], options: argparse.Namespace) -> int:
-    pages, faults = crawl(top, starts, options.limit)
-    chance = random.Random(1)
-    sample = [url for urls in pages.values() for url in chance.sample(sorted(urls), min(len(urls), options.sample))]
-    faults += inspect(chromium, sample, options.axe.read_text())
-    print(f"  {sum(map(len, pages.values()))} pages, {len(sample)} of them in the browser: {len(faults)} faults")
-    for fault in faults[:40]:
-        print("   ", fault)
+    kinds, faults = crawl(top, starts)
+    faults += inspect(chromium, kinds, options)
+    print(f"  {len(faults)} faults", *faults[:40], sep="\n    ", flush=True)
     return len(faults)
 
 
@@ -126,8 +178,8 @@ def main() -> int:
     parser.add_argument("root", type=Path)
     parser.add_argument("axe", type=Path, help="axe.min.js, from npm's axe-core")
     parser.add_argument("--question", default="how are errors handled")
-    parser.add_argument("--limit", type=int, default=1000, help="the most pages of one kind to follow")
-    parser.add_argument("--sample", type=int, default=1, help="how many of each kind the browser opens")
+    parser.add_argument("--sample", type=int, default=1, help="how many of each kind axe-core checks")
+    parser.add_argument("--seconds", type=int, default=20, help="for how long the browser opens further pages")
     parser.add_argument("--source", action="store_true", help="export the source too")
     options = parser.parse_args()
     question = "?q=" + options.question.replace(" ", "+")

@@ -1,12 +1,13 @@
 """How long the viewer's pages take to open on flask, on Django and in a generated vault, and how export's time grows.
 
-A page is opened in a browser until its load event, in each project by turns, after one visit that is not counted.
-Health counts as open when its figures are there.
+A page is opened in a browser, in each project by turns, and counts as open when all its parts are there. The first
+visits start once each viewer has answered a search and then been left alone for `--pause` seconds.
 """
 
 import argparse
 import random
 import resource
+import shutil
 import statistics
 import tempfile
 import time
@@ -47,8 +48,14 @@ def write_vault(root: Path, size: int) -> None:
         (folder / f"note{number}.md").write_text(text)
 
 
-def time_pages(roots: list[Path], rounds: int) -> None:
-    print("| Page | flask, ms | Django | Vault | First visit, ms |\n|---|---|---|---|---|")
+def cells(times: list[float]) -> str:
+    """flask's time, and the others against it."""
+    flask, *others = times
+    return " | ".join([f"{flask:.0f}", *(f"{other / flask:.1f}x" for other in others), *[""] * (2 - len(others))])
+
+
+def time_pages(roots: list[Path], rounds: int, pause: float) -> None:
+    print("| Page | flask, ms | Django | Vault | First: flask, ms | Django | Vault |\n" + "|---" * 7 + "|")
     with ExitStack() as stack:
         tops = [stack.enter_context(viewer(root)) for root in roots]
         page = stack.enter_context(browser()).new_page()
@@ -58,23 +65,29 @@ def time_pages(roots: list[Path], rounds: int) -> None:
             start = time.perf_counter()
             reply = page.goto(url, timeout=300_000)
             assert reply and reply.ok, url
-            if url.endswith("/health"):
-                page.wait_for_selector(".figures", timeout=300_000)
+            page.wait_for_selector("body:not([data-version=unfinished])", timeout=300_000)
             return 1000 * (time.perf_counter() - start)
 
         # A search waits for the index, whose building would slow the other pages.
         for top in tops:
             milliseconds(top + "search?q=index")
+        time.sleep(pause)
         for kind, paths in PAGES.items():
             urls = [top + path for top, path in zip(tops, paths, strict=True) if path is not None]
             first = [milliseconds(url) for url in urls]
             times = [[milliseconds(url) for url in urls] for _ in range(rounds)]
-            flask, *others = (statistics.median(column) for column in zip(*times, strict=True))
-            ratios = [f"{other / flask:.1f}x" for other in others] + [""] * (3 - len(urls))
-            print(
-                f"| {kind} | {flask:.0f} | {' | '.join(ratios)} | {', '.join(f'{it:.0f}' for it in first)} |",
-                flush=True,
-            )
+            medians = [statistics.median(column) for column in zip(*times, strict=True)]
+            print(f"| {kind} | {cells(medians)} | {cells(first)} |", flush=True)
+
+        def health_after_edit(note: Path, top: str) -> float:
+            time.sleep(pause / 2)
+            note.parent.mkdir(exist_ok=True)
+            note.write_text(f"The clock read {time.time_ns()} when this was saved.\n")
+            return milliseconds(top + "health")
+
+        edited = [(roots[0] / "wiki/edited.md", tops[0]), (roots[2] / "edited.md", tops[2])]
+        flask, vault = (statistics.median(health_after_edit(*each) for _ in range(rounds)) for each in edited)
+        print(f"\nHealth at once after an edit: flask {flask:.0f} ms, the vault {vault / flask:.1f}x")
 
 
 def cpu_seconds() -> float:
@@ -88,6 +101,7 @@ def main() -> None:
     parser.add_argument("django", type=Path)
     parser.add_argument("--pages", type=int, default=10_000, help="the size of the vault, at least 3,200")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--pause", type=float, default=5)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for size in (options.pages // 4, options.pages // 2, options.pages):
@@ -97,7 +111,9 @@ def main() -> None:
             export(vault, Path(scratch) / f"site{size}")
             seconds = cpu_seconds() - before
             print(f"export of {size} pages: {seconds:.1f} s of CPU, {1000 * seconds / size:.2f} ms a page", flush=True)
-        time_pages([options.flask, options.django, vault], options.rounds)
+        # A page is written into it.
+        flask = shutil.copytree(options.flask, Path(scratch) / "flask", symlinks=True)
+        time_pages([flask, options.django, vault], options.rounds, options.pause)
 
 
 if __name__ == "__main__":
