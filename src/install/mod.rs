@@ -207,7 +207,7 @@ fn settings_edit(client: &Client, options: &Options) -> Result<Edit> {
         settings_file::with_server(client, old_text, &name, &entry)
     };
     let new_text = new_text.with_context(|| cannot_be_parsed(&path))?;
-    let is_emptied = holds_nothing(&new_text) && (old.is_none() || new_text != old_text);
+    let is_emptied = holds_nothing(&new_text, client) && (old.is_none() || new_text != old_text);
     let new = if is_emptied { None } else { Some(new_text) };
     Ok(Edit {
         client: client.name,
@@ -218,9 +218,9 @@ fn settings_edit(client: &Client, options: &Options) -> Result<Edit> {
     })
 }
 
-fn holds_nothing(settings: &str) -> bool {
+fn holds_nothing(settings: &str, client: &Client) -> bool {
     let marks: String = settings.split_whitespace().collect();
-    marks.is_empty() || marks == "{}"
+    marks.is_empty() || marks == format!(r#"{{"{}":{{}}}}"#, client.key)
 }
 
 /// A file that is all ours. One that the user has edited is neither replaced nor removed.
@@ -270,7 +270,8 @@ impl Edit {
         };
         let after = after.with_context(|| cannot_be_parsed(&self.path))?;
         if after != before {
-            self.new = (!holds_nothing(&after)).then_some(after);
+            let is_empty = after.split_whitespace().collect::<String>() == "{}";
+            self.new = (!is_empty).then_some(after);
         }
         let contents = hooks::contents(dialect, options);
         if !self.contents.is_empty() {

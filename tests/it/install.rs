@@ -42,7 +42,7 @@ fn install_edits_in_place_twice_changes_nothing_and_remove_restores() {
         before
             .iter()
             .all(|(path, bytes)| project.files()[path] == *bytes)
-            && !project.read(".mcp.json").contains("wikic")
+            && !project.path(".mcp.json").exists()
     );
     project.write(".gemini/settings.json", "{ broken");
     assert_has(
