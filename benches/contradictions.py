@@ -37,6 +37,18 @@ def line_at(root: Path, place: Place) -> str:
     return (root / place[0]).read_text().split("\n")[place[1] - 1]
 
 
+def plain(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def is_reviewed(root: Path, case: dict[str, str]) -> bool:
+    """Whether the review of its page's new statements shows it beside words of the one that it contradicts."""
+    name = case["host"].removeprefix("wiki/").removesuffix(".md")
+    text = wikic(root, "ingest", "task", f"review:{name}", "--budget", "8000")["text"]
+    pieces = [piece.partition("\nOlder:\n") for piece in text.split("New:\n")[1:]]
+    return any(plain(case["planted"]) in plain(new) and plain(case["words"]) in plain(old) for new, _, old in pieces)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path)
@@ -69,7 +81,9 @@ def main() -> None:
             with (root / case["host"]).open("a") as page:
                 page.write(f"\n\n{case['planted']}\n")
         lines = {line_at(root, place) for pair in findings(root) for place in pair}
-        in_review = {number for number, case in enumerate(cases) if case["planted"] in lines}
+        in_lint = {number for number, case in enumerate(cases) if case["planted"] in lines}
+        in_review = in_lint | {number for number, case in enumerate(cases) if is_reviewed(root, case)}
+        print(f"lint findings: {len(in_lint)} of {len(cases)}")
         for kind in ["value", "negation", "word"]:
             own = {number for number, case in enumerate(cases) if case["kind"] == kind}
             print(f"{kind}: {len(own & in_review)} of {len(own)} are review tasks")

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::citing::{CitingIndex, RecordIndex};
-use super::conflicts::{self, Conflict};
+use super::conflicts::{self, Addition, Conflict};
 use super::overlap::{self, Duplicate};
 use super::plan::Plan;
 use super::subjects::{self, Subject};
@@ -39,6 +39,8 @@ pub struct Wiki {
     backlinks: Lazy<Backlinks>,
     plan: Lazy<Plan>,
     conflicts: Lazy<Vec<Conflict>>,
+    /// Kept over a commit, which only makes them older.
+    additions: Lazy<Vec<Addition>>,
     duplicates: Lazy<Vec<Duplicate>>,
     records: Lazy<RecordIndex>,
     citing: Lazy<CitingIndex>,
@@ -83,6 +85,7 @@ impl Wiki {
             backlinks: Lazy::default(),
             plan: Lazy::default(),
             conflicts: Lazy::default(),
+            additions: Lazy::default(),
             duplicates: Lazy::default(),
             records: Lazy::default(),
             citing: Lazy::default(),
@@ -111,6 +114,7 @@ impl Wiki {
         }
         if now.pages != before.pages {
             self.conflicts.reset();
+            self.additions.reset();
             self.duplicates.reset();
             self.records.reset();
             self.finished.reset();
@@ -224,6 +228,10 @@ impl Wiki {
 
     pub fn conflicts(&self) -> &[Conflict] {
         self.conflicts.get_or_init(|| conflicts::find(self))
+    }
+
+    pub fn additions(&self) -> &[Addition] {
+        self.additions.get_or_init(|| conflicts::additions(self))
     }
 
     pub fn duplicates(&self) -> &[Duplicate] {

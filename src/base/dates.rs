@@ -71,6 +71,18 @@ pub struct Written {
     pub span: Range<usize>,
 }
 
+/// Whether `word` is the English name of a month, or its first three letters, as in a sentence.
+pub fn is_english_month(word: &str) -> bool {
+    let mut letters = word.chars();
+    let Some(initial) = letters.next().filter(char::is_ascii_uppercase) else {
+        return false;
+    };
+    let rest = letters.as_str();
+    let names = MONTHS.iter().filter_map(|names| names.split(' ').next());
+    let mut rests = names.filter_map(|name| name.strip_prefix(initial.to_ascii_lowercase()));
+    rests.any(|own| own == rest || own[..2] == *rest)
+}
+
 /// The first day that `text` names.
 pub fn first(text: &str) -> Option<Written> {
     if !text.contains("20") && !text.contains("19") {

@@ -44,7 +44,10 @@ impl<'a> Timeline<'a> {
             }
         };
         for source in project.sources.values() {
-            let Some(document) = source.document().filter(|_| source.path.is_within(scope)) else {
+            if !source.path.is_within(scope) {
+                continue;
+            }
+            let Some(document) = source.document() else {
                 continue;
             };
             if document.dated_sections.is_empty() {

@@ -140,7 +140,7 @@ pub fn is_awaited(wiki: &Wiki, page: &RelPath) -> bool {
 /// The pairs of pages that still wait for a review.
 pub fn open_reviews(wiki: &Wiki) -> BTreeSet<Vec<RelPath>> {
     let finished = Finished::of(wiki);
-    review::pending(wiki)
+    review::of_pairs(wiki)
         .into_iter()
         .filter(|task| !finished.contains(task))
         .map(|task| task.paths)
@@ -276,6 +276,7 @@ impl Task {
         match self.kind {
             Kind::Refresh => refresh::finish_keys(wiki, self),
             Kind::Update => update::finish_keys(wiki, self),
+            Kind::Review => review::finish_keys(wiki, self),
             _ => vec![self.finish_key()],
         }
     }

@@ -1,5 +1,6 @@
 //! The product, driven through its binary as users drive it.
 
+mod additions;
 mod answers;
 mod batch;
 mod budget;

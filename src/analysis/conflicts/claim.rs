@@ -7,14 +7,12 @@ use regex::Regex;
 use smol_str::SmolStr;
 
 use crate::base::text::pattern;
-use crate::base::words;
+use crate::base::{dates, words};
 
 const NUMBER_WORDS: [&str; 13] = [
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
     "eleven", "twelve",
 ];
-const MONTHS: &str = "January February March April May June July August September October \
-                      November December";
 const WEEKDAYS: &str = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday";
 /// A word that turns a claim around is short in any language: "not", "kein", "never", "no longer".
 const MAX_INSERTED_CHARS: usize = 6;
@@ -69,8 +67,9 @@ pub fn as_value(word: &str) -> Option<String> {
     if let Some(number) = numbers.position(|name| name.eq_ignore_ascii_case(word)) {
         return Some(number.to_string());
     }
-    let mut names = MONTHS.split(' ').chain(WEEKDAYS.split(' '));
-    let is_value = word.starts_with(|c: char| c.is_ascii_digit()) || names.any(|it| it == word);
+    let is_value = word.starts_with(|c: char| c.is_ascii_digit())
+        || dates::is_english_month(word)
+        || WEEKDAYS.split(' ').any(|name| name == word);
     is_value.then(|| word.replace(',', ""))
 }
 
@@ -141,9 +140,8 @@ impl Claim {
         if piece.starts_with(char::is_lowercase) && !NUMBER_WORDS.contains(&piece) {
             return None;
         }
-        let is_named = |name: &&str| *name == piece || name[..3] == *piece;
-        if let Some(month) = MONTHS.split(' ').find(is_named) {
-            return Some((month.to_owned(), Kind::Month));
+        if dates::is_english_month(piece) {
+            return Some((piece[..3].to_owned(), Kind::Month));
         }
         if piece.starts_with(['$', '€', '£', '¥']) {
             // "$60B" is "$60 billion".

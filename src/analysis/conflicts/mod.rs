@@ -3,6 +3,7 @@
 
 mod claim;
 mod gists;
+mod recent;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -14,10 +15,11 @@ use claim::Difference;
 pub(super) use claim::{Claim, as_value};
 use gists::Gist;
 pub(super) use gists::Gists;
+pub use recent::{Addition, additions};
 
 use super::{Wiki, kinship};
 use crate::base::{Digest, RelPath};
-use crate::model::PageFile;
+use crate::model::{PageFile, Project};
 use crate::page::{Page, Span, Statement, sentences};
 
 /// How a writer marks a contradiction that is confirmed and not yet resolved.
@@ -171,10 +173,14 @@ impl Subjects {
     }
 }
 
-pub fn find(wiki: &Wiki) -> Vec<Conflict> {
-    let project = &wiki.project;
+fn current_pages(project: &Project) -> Vec<&PageFile> {
     let mut pages: Vec<&PageFile> = project.content_pages().collect();
     pages.retain(|file| project.retirement(file).is_none());
+    pages
+}
+
+pub fn find(wiki: &Wiki) -> Vec<Conflict> {
+    let pages = current_pages(&wiki.project);
     let gists = wiki.gists.of(&pages);
     let mut sentences = Vec::new();
     for (&file, gists) in pages.iter().zip(&gists) {

@@ -310,6 +310,7 @@ fn find_passages(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
 }
 
 fn find_statements(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
+    let title = file.title();
     let mut found = Vec::new();
     for checked in wiki.checker.check(&wiki.project, file).iter() {
         let Some(day) = day_to_compare(wiki, file, checked) else {
@@ -317,7 +318,7 @@ fn find_statements(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
         };
         let statement = &file.page.statements[checked.statement];
         let all = statements(wiki);
-        let mut scores = all.scores(&Subject::of(statement.claim(), ""), file);
+        let mut scores = all.scores(&Subject::of(statement.claim(), &title), file);
         if statement.is_passing() {
             for score in scores.values_mut() {
                 *score *= PASSING_WEIGHT_OF_STATEMENTS;

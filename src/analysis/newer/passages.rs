@@ -156,6 +156,7 @@ impl Passages {
                 *scores.entry(holder).or_default() += weight;
             }
         }
+        // The title's terms count twice, but only together: "GitHub" is not the "GitHub migration".
         for (holder, own_count) in titled_counts {
             if own_count == titled_count {
                 *scores.entry(holder).or_default() += titled_weight;

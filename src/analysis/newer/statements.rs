@@ -23,7 +23,7 @@ const MAX_STATEMENTS_PER_TERM: usize = 300;
 const MIN_RAREST_TERMS: f64 = 1.25;
 /// and is this share of the older one's weight.
 const MIN_SHARE: f64 = 0.15;
-/// The page of a subject has said half of what they have in common.
+/// On the page of one subject, the words beside its title count for more.
 const SAME_PAGE_WEIGHT: f64 = 1.8;
 
 /// The statements that cite something, indexed by their terms.
@@ -94,6 +94,7 @@ impl Statements {
         let common = (self.all.len() as f64 + IMAGINED_STATEMENTS) * COMMON_SHARE;
         let rarity = |holders: usize| (common / holders.max(2) as f64).ln();
         let mut scores: FxHashMap<u32, f64> = FxHashMap::default();
+        let is_summary = file.page.frontmatter.text("type").as_deref() == Some("source");
         let mut total = 0.0;
         for term in &subject.terms {
             let holders = self.by_term.get(term).map_or(&[][..], Vec::as_slice);
@@ -105,17 +106,16 @@ impl Statements {
             if subject.coined.contains(term) {
                 weight *= 2.0;
             }
+            let gains_by_page = !is_summary && !subject.titled.contains(term);
             for &holder in holders {
-                *scores.entry(holder).or_default() += weight;
+                let gains = gains_by_page && self.get(holder).file.path == file.path;
+                let factor = if gains { SAME_PAGE_WEIGHT } else { 1.0 };
+                *scores.entry(holder).or_default() += weight * factor;
             }
         }
         let needed = f64::max(MIN_RAREST_TERMS * rarity(2), MIN_SHARE * total);
-        let is_summary = file.page.frontmatter.text("type").as_deref() == Some("source");
-        for (&holder, score) in &mut scores {
+        for score in scores.values_mut() {
             *score /= needed;
-            if !is_summary && self.get(holder).file.path == file.path {
-                *score *= SAME_PAGE_WEIGHT;
-            }
         }
         scores
     }

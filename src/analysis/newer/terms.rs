@@ -6,8 +6,7 @@ use crate::base::words;
 #[derive(Default)]
 pub struct Subject {
     pub terms: Vec<u32>,
-    /// Those that its page's title has too. They count twice, but only together: "GitHub" alone is
-    /// not the "GitHub migration".
+    /// Those that its page's title has too.
     pub titled: Vec<u32>,
     /// Those that were made up for one thing, such as `RC3`, `654`, `3.13` and `NodeConf`. They
     /// count twice.

@@ -123,7 +123,9 @@ pub(super) fn lead_with_newest<'a>(
     if let Some(newer) = outdated::in_document(context, newest.source) {
         let search = context.search;
         let closest = newer.into_iter().find(|it| search.allows(&it.path));
-        if let Some(passage) = closest.filter(|_| search.filter.is_none()) {
+        if search.filter.is_none()
+            && let Some(passage) = closest
+        {
             ranking.lead_with_passage(&passage.path, passage.lines);
         }
         return;

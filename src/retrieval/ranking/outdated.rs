@@ -45,8 +45,10 @@ fn successors(context: &Context, entry: &Tiered) -> Option<Vec<RelPath>> {
         newer.iter().map(|passage| passage.path.clone()).collect()
     };
     let Some(page) = wiki.project.pages.get(entry.file.path) else {
-        let source = entry.file.source.filter(|_| !is_named)?;
-        return in_document(context, source).map(paths);
+        if is_named {
+            return None;
+        }
+        return in_document(context, entry.file.source?).map(paths);
     };
     if wiki.project.retirement(page).is_some() {
         let named: Vec<RelPath> = wiki.successors(page).into_iter().cloned().collect();

@@ -20,7 +20,8 @@ const HOW_TO_COMPARE: &str = "Judge each numbered statement: would it mislead a 
     `supersede` it if what is newer reverses it or moves it on: a proposal was decided, a plan \
     carried out, changed or dropped, or a status, date, count or office-holder is now another. \
     `finish` keeps the others, as true today.";
-const STATEMENTS_HEADING: &str = "To keep or supersede, each with the start of its passage above:";
+const STATEMENTS_HEADING: &str =
+    "To keep or supersede, each with the closest line of the text above:";
 const SUPERSEDE: &str = r#"{"action":"supersede","page":its page,"old":some of its words"#;
 
 /// The task's stamp covers the statements that fit `budget`, which follow the first piece of material.
@@ -68,7 +69,10 @@ pub fn brief(wiki: &Wiki, task: &Task, budget: usize) -> (Task, Brief) {
         for piece in related {
             let is_new = |line: &&str| !compared.iter().any(|words| line.contains(words));
             let lines: Vec<&str> = piece.lines().filter(is_new).collect();
-            brief.material.push(lines.join("\n"));
+            let is_emptied = lines.len() == 1 && piece.contains('\n');
+            if !is_emptied {
+                brief.material.push(lines.join("\n"));
+            }
         }
     }
     (task, brief)

@@ -8,9 +8,10 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::newer::{self, Pair, Passage};
+use crate::analysis::overlap::count_shared;
 use crate::analysis::{Wiki, dates};
 use crate::base::text::{clip, fenced, one_line};
-use crate::base::{Digest, RelPath};
+use crate::base::{Digest, RelPath, words};
 use crate::evidence::Record;
 use crate::model::{PageFile, Source};
 
@@ -19,8 +20,8 @@ pub const STAMP_DIGITS: usize = 3;
 const MAX_STATEMENT_CHARS: usize = 300;
 const MAX_PASSAGE_CHARS: usize = 600;
 const MAX_PASSAGES: usize = 3;
-/// Enough to find a passage in the text above.
-const MAX_OPENING_CHARS: usize = 90;
+/// Enough to find a line in the text above.
+const MAX_LINE_CHARS: usize = 120;
 
 /// A document, and the index of one of its parts.
 pub type Part = (RelPath, usize);
@@ -138,7 +139,15 @@ impl<'a> Comparison<'a> {
         pairs
     }
 
-    /// A piece of material. Of a passage that `is_in_view` holds of, it quotes only the opening.
+    /// The first of those that share most terms with the statement.
+    fn closest_line<'t>(&self, lines: &[&'t str]) -> &'t str {
+        let terms = &self.file.terms()[self.statement];
+        let shared = |line: &&str| count_shared(&words::hashed_stems(line), terms);
+        let last_first = lines.iter().copied().rev();
+        last_first.max_by_key(shared).unwrap_or_default()
+    }
+
+    /// A piece of material. Of a passage that `is_in_view` holds of, it quotes only the closest line.
     pub fn piece(
         &self,
         wiki: &Wiki,
@@ -161,11 +170,11 @@ impl<'a> Comparison<'a> {
             let Passage { path, lines, .. } = passage;
             let text = project.text_at(path.as_str()).unwrap_or_default();
             let quoted: Vec<&str> = lines.of(&text).map(|(_, line)| line).collect();
-            let quoted = one_line(&quoted.join(" "));
             piece += &if is_in_view(passage) {
-                format!("\n{}", fenced("", &clip(&quoted, MAX_OPENING_CHARS)))
+                let line = one_line(self.closest_line(&quoted));
+                format!("\n{}", fenced("", &clip(&line, MAX_LINE_CHARS)))
             } else {
-                let quoted = fenced("", &clip(&quoted, MAX_PASSAGE_CHARS));
+                let quoted = fenced("", &clip(&one_line(&quoted.join(" ")), MAX_PASSAGE_CHARS));
                 format!("\n{path}:{lines}, {}:\n{quoted}", passage.date)
             };
         }

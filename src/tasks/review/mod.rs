@@ -1,5 +1,7 @@
 //! Tasks for statements that may contradict each other, and for pages that may repeat each other.
 
+mod additions;
+
 use std::collections::BTreeMap;
 
 use super::{Brief, Kind, NO_SOURCES_STAMP, Task, page_path};
@@ -14,6 +16,13 @@ const SEPARATOR: &str = " + ";
 const MAX_CONFLICTS: usize = 8;
 
 pub fn pending(wiki: &Wiki) -> Vec<Task> {
+    let mut tasks = of_pairs(wiki);
+    tasks.extend(additions::pending(wiki));
+    tasks
+}
+
+/// Those for two pages that may contradict or repeat each other.
+pub fn of_pairs(wiki: &Wiki) -> Vec<Task> {
     // For each pair of pages, a hash of each reason to review it.
     let mut reasons: BTreeMap<[&RelPath; 2], Vec<Digest>> = BTreeMap::new();
     for conflict in wiki.conflicts() {
@@ -37,9 +46,14 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
 }
 
 pub fn for_subject(wiki: &Wiki, subject: &str) -> Option<Task> {
-    let mut pending = pending(wiki).into_iter();
+    let mut pending = of_pairs(wiki).into_iter();
     if let Some(task) = pending.find(|task| task.subject == subject) {
         return Some(task);
+    }
+    if let Some(page) = page_path(wiki, subject)
+        && wiki.project.pages.contains_key(&page)
+    {
+        return Some(additions::task(wiki, &page));
     }
     // A save to one page may settle the review, while its writer has yet to save to the other.
     let (first, second) = subject.split_once(SEPARATOR)?;
@@ -64,7 +78,22 @@ fn task(wiki: &Wiki, first: &RelPath, second: &RelPath, inputs: Digest) -> Task 
     }
 }
 
+fn is_of_additions(task: &Task) -> bool {
+    task.paths.len() == 1
+}
+
+pub fn finish_keys(wiki: &Wiki, task: &Task) -> Vec<String> {
+    if is_of_additions(task) {
+        additions::keys(wiki, &task.page)
+    } else {
+        vec![task.finish_key()]
+    }
+}
+
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
+    if is_of_additions(task) {
+        return additions::brief(wiki, task);
+    }
     let (first, second) = task.subject.split_once(SEPARATOR).unwrap_or_default();
     let mut conflicts = Vec::new();
     for conflict in task.conflicts(wiki).take(MAX_CONFLICTS) {

@@ -1,0 +1,84 @@
+//! A statement that is typed in an editor is reviewed beside the older ones that are close to it.
+
+use crate::support::*;
+
+const OLD: &str = "The status of a worker's job is mirrored back to the manager cluster.";
+const DENIAL: &str = "A manager cluster never gets the job status mirrored from its workers.";
+const NOTES: &str = "wiki/concepts/notes.md";
+
+fn committed() -> Project {
+    let project = Project::new("");
+    project.save("Clusters", OLD);
+    project.save("Notes", "Lunch is at noon.");
+    project.commit("Start");
+    project
+}
+
+fn type_in(project: &Project, path: &str, words: &str) {
+    project.write(path, format!("{}\n{words}\n", project.read(path)));
+}
+
+#[track_caller]
+fn assert_no_review(project: &Project) {
+    let text = project.ok(&["ingest", "task", "review"]);
+    assert_has(&text, &["Nothing to do"]);
+}
+
+#[test]
+fn a_reworded_denial_is_a_review_but_no_finding_before_and_after_its_commit() {
+    let project = committed();
+    type_in(&project, NOTES, "Tea is at four.");
+    assert_no_review(&project);
+    type_in(&project, NOTES, DENIAL);
+    let pair = format!("New:\n- concepts/notes: {DENIAL}\nOlder:\n- concepts/clusters: {OLD}");
+    assert_has(&project.task(&["review"]).1, &[&pair]);
+    assert_lacks(&project.findings(), &["contradiction"]);
+
+    project.commit("Add a note");
+    let (id, text) = project.task(&["review"]);
+    assert_has(&text, &[&pair]);
+    assert_lacks(&text, &["Tea"]);
+    project.ok(&[
+        "ingest",
+        "supersede",
+        "clusters",
+        "--old",
+        OLD,
+        "--task",
+        &id,
+    ]);
+    assert_no_review(&project);
+}
+
+#[test]
+fn a_statement_that_was_reviewed_does_not_come_back_with_the_next() {
+    let project = committed();
+    type_in(&project, NOTES, DENIAL);
+    project.ok(&["ingest", "finish", &project.task(&["review"]).0]);
+    assert_no_review(&project);
+
+    let next = "Back in the manager cluster, jobs lack the mirrored status.";
+    type_in(&project, NOTES, next);
+    let text = project.task(&["review"]).1;
+    assert_has(&text, &[next]);
+    assert_lacks(&text, &[DENIAL]);
+}
+
+#[test]
+fn what_is_written_together_or_long_ago_is_not_reviewed() {
+    let together = Project::new("");
+    together.commit("Start");
+    together.save("Clusters", OLD);
+    together.save("Notes", "Lunch is at noon.");
+    type_in(&together, NOTES, DENIAL);
+    assert_no_review(&together);
+
+    let project = committed();
+    type_in(&project, NOTES, DENIAL);
+    for day in 0..6 {
+        assert_has(&project.task(&["review"]).1, &[DENIAL]);
+        type_in(&project, NOTES, &format!("Room r{day} is free."));
+        project.commit("Add a note");
+    }
+    assert_no_review(&project);
+}
