@@ -9,7 +9,7 @@ use super::follow::{Found, Lookup};
 use super::locate::{locate_first, locate_recorded, resolve_part, sort_cited_lines_first};
 use super::target::SourceTarget;
 use super::version::FileVersion;
-use super::{Check, Citation, Part, Record, Status, Target, namesake, reconverted};
+use super::{Check, Citation, Part, Record, Status, Target, reconverted};
 use crate::base::text::list;
 use crate::base::{Digest, RelPath};
 use crate::code::{Quirk, names};
@@ -19,7 +19,7 @@ const REWORDED: &str = "the statement was edited after it was cited";
 const UNSEEN: &str = "it was rewritten without the change in view";
 const MAX_REASONS: usize = 3;
 /// Stands for the name of a constant that the evidence no longer has.
-const LOST_CONSTANT: &str = "a constant that it read";
+pub(super) const LOST_CONSTANT: &str = "a constant that it read";
 const UNRECORDED: &str = "it has no record";
 
 /// The outcome of comparing one citation.
@@ -90,27 +90,17 @@ impl<'a> CheckContext<'a> {
             verdict.is_confirmable = true;
         }
 
-        let mut is_changed_elsewhere = false;
-        if verdict.status.is_stale()
-            && !is_reworded
-            && let (Some(target), Some(record)) = (citation.target.as_source(), record)
-            && let Some(reason) = self.reason_if_elsewhere(&verdict, target, record, words)
-        {
-            verdict.reason = Some(reason);
-            is_changed_elsewhere = true;
-        }
-
         let found = verdict.found.as_ref();
         let digest = match (found, &verdict.namesake) {
             (Some(found), _) => digest(&found.evidence, &verdict.facts),
             (None, Some(namesake)) => self.digest_of(namesake).unwrap_or_default(),
             (None, None) => Digest::default(),
         };
-        Check {
+        let mut check = Check {
             label: label.to_owned(),
             status: verdict.status,
             reason: verdict.reason,
-            is_changed_elsewhere,
+            is_changed_elsewhere: false,
             now: found.map(|found| current_target(found, citation.target.quote())),
             lines: found.map(|found| found.evidence.lines),
             namesake: verdict.namesake,
@@ -119,62 +109,15 @@ impl<'a> CheckContext<'a> {
             changed_parts: verdict.changed_dependencies,
             notes: verdict.notes,
             citation,
-        }
-    }
-
-    /// What the reader is told if stale evidence still has all that the statement speaks of.
-    fn reason_if_elsewhere(
-        &mut self,
-        verdict: &Verdict<'a>,
-        cited: SourceTarget,
-        record: &Record,
-        words: &str,
-    ) -> Option<String> {
-        if record.focus.is_none() || record.is_unseen {
-            return None;
-        }
-        let mut place = cited;
-        if let Some(found) = &verdict.found {
-            // Evidence that is itself the same is stale for what it rests on.
-            let version = self.version(found.source)?;
-            if !record
-                .matching(&version, vec![found.evidence.clone()])
-                .is_empty()
-            {
-                return None;
-            }
-        } else if let Some(other) = &verdict.namesake {
-            place = other.as_source()?;
-            if !namesake::is_moved(self.project, cited.part.symbol()?, place.part.symbol()?) {
-                return None;
-            }
-        }
-        if !self.is_changed_elsewhere(place, record, words) {
-            return None;
-        }
-        let change = match &verdict.namesake {
-            Some(other) => format!("moved to {} and changed", other.address()),
-            None => "changed".to_owned(),
         };
-        Some(format!(
-            "{} {change}, but not in what the statement names",
-            cited.name()
-        ))
-    }
-
-    /// Whether changed `evidence` also stands elsewhere than recorded, or a name that it still uses means
-    /// something else.
-    pub(super) fn has_other_meaning(
-        &mut self,
-        source: &'a Source,
-        mut evidence: Evidence,
-        record: &Record,
-    ) -> bool {
-        self.add_recorded_constants(source, &mut evidence, record);
-        let changed =
-            changed_dependencies(record, source, &evidence, self.version(source).as_deref());
-        let (_, differences) = self.compare_facts(source, &evidence, record);
-        differences.has_other_meaning || changed.iter().any(|name| name != LOST_CONSTANT)
+        if check.status.is_stale()
+            && !is_reworded
+            && let Some(reason) = self.reason_if_elsewhere(&check, words)
+        {
+            check.reason = Some(reason);
+            check.is_changed_elsewhere = true;
+        }
+        check
     }
 
     /// A hash of where `target` is and of what it says, so that no writer confirms a version unseen.
@@ -298,7 +241,7 @@ impl<'a> CheckContext<'a> {
         verdict.confirmable().at(found)
     }
 
-    fn compare_facts(
+    pub(super) fn compare_facts(
         &mut self,
         source: &'a Source,
         evidence: &Evidence,
@@ -437,7 +380,7 @@ fn digest(evidence: &Evidence, facts: &Facts) -> Digest {
 }
 
 /// The names of the recorded constants and methods that differ, or are gone.
-fn changed_dependencies(
+pub(super) fn changed_dependencies(
     record: &Record,
     source: &Source,
     evidence: &Evidence,

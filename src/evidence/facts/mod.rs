@@ -73,11 +73,6 @@ impl FactKind {
         )
     }
 
-    /// Whether such facts come and go as the evidence uses other names.
-    fn follows_use(self) -> bool {
-        matches!(self, Self::Import | Self::Library | Self::Value)
-    }
-
     /// For a recorded fact of which nothing is found. A record has only a hash of its name.
     fn reason_if_gone(self) -> Option<&'static str> {
         match self {
@@ -166,8 +161,12 @@ pub struct Differences {
     pub notes: Vec<String>,
     /// The bare names of the values that changed.
     pub values: Vec<String>,
-    /// Some reason says more than that the evidence uses other names than it did.
-    pub has_other_meaning: bool,
+    /// The bare names that it still uses, and that have another value or origin.
+    pub redefined: Vec<String>,
+    /// It has gained or lost a value or an import.
+    pub has_other_uses: bool,
+    /// It stands elsewhere, or has lost a name that the statement speaks of.
+    pub has_other_place: bool,
 }
 
 impl Facts {
@@ -211,8 +210,7 @@ impl Facts {
             if namesakes.iter().any(|fact| recorded.matches(fact)) {
                 continue;
             }
-            let is_unused = namesakes.is_empty() && recorded.kind.follows_use();
-            differences.has_other_meaning |= !recorded.kind.is_weak() && !is_unused;
+            differences.classify(recorded.kind, namesakes.first().copied());
             match namesakes.first() {
                 Some(fact) => differences.add_fact(fact),
                 None => differences.add(recorded.kind, recorded.kind.reason_if_gone()),
@@ -220,7 +218,7 @@ impl Facts {
         }
         for fact in &self.0 {
             if fact.keeping == Keeping::Watched && !has_fact(record, fact.kind, &fact.name) {
-                differences.has_other_meaning |= fact.kind == FactKind::Place;
+                differences.classify(fact.kind, None);
                 differences.add_fact(fact);
             }
         }
@@ -229,6 +227,19 @@ impl Facts {
 }
 
 impl Differences {
+    /// `changed` is the fact as it is now, unless it is new or gone.
+    fn classify(&mut self, kind: FactKind, changed: Option<&Fact>) {
+        match (kind, changed) {
+            _ if kind.is_weak() => {}
+            (FactKind::Place | FactKind::Name, _) => self.has_other_place = true,
+            (_, None) => self.has_other_uses = true,
+            (_, Some(fact)) => {
+                let bare_name = fact.name.rsplit('.').next();
+                self.redefined.extend(bare_name.map(str::to_owned));
+            }
+        }
+    }
+
     fn add_fact(&mut self, fact: &Fact) {
         self.add(fact.kind, Some(&fact.reason));
         if fact.kind == FactKind::Value {

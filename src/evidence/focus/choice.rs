@@ -17,6 +17,11 @@ const MAX_CLAUSES_OF_WORD: usize = 4;
 const MAX_SHORT_BLOCK: usize = 6;
 const MAX_SHORT_SIGNATURE: usize = 6;
 
+/// The stems of words that can be said of any code.
+const VAGUE_TERMS: [&str; 12] = [
+    "call", "class", "code", "describ", "function", "get", "method", "result", "return", "set",
+    "use", "valu",
+];
 const NEGATIONS: [&str; 8] = [
     "cannot", "ignores", "neither", "never", "no", "not", "nothing", "without",
 ];
@@ -33,8 +38,14 @@ pub struct Said {
 
 impl Said {
     pub fn of(words: &str, own_name: &str) -> Self {
+        let mut terms = BTreeSet::new();
+        each_word(words, |word| {
+            if !own_name.split('.').any(|part| part == word) {
+                terms.extend(terms_of(word));
+            }
+        });
         let mut said = Self {
-            terms: &terms_of(words) - &terms_of(own_name),
+            terms,
             has_number: false,
             has_negation: words.contains("n't"),
         };
@@ -49,6 +60,11 @@ impl Said {
     /// Log messages say in words what the code beside them does, and are often reworded.
     fn concerns(&self, clause: &Clause) -> bool {
         !clause.is_log || self.terms.contains("log")
+    }
+
+    /// Whether it may speak of the value of this name.
+    pub fn may_mean(&self, name: &str) -> bool {
+        self.has_number || !self.terms.is_disjoint(&terms_of(name))
     }
 
     /// The terms that it shares with a clause.
@@ -78,8 +94,8 @@ impl Code<'_> {
     /// the code to tell.
     pub(super) fn choose(&self, evidence: &Evidence) -> Option<BTreeSet<usize>> {
         let (mut chosen, spoken) = match &evidence.subject {
-            Subject::Code { span, quoted } => (self.touching(quoted), self.spoken_in(span, 1)?),
-            _ => (self.signature(), self.spoken_in(&(0..usize::MAX), 2)?),
+            Subject::Code { span, quoted } => (self.touching(quoted), self.spoken_in(span)?),
+            _ => (self.signature(), self.spoken_in(&(0..usize::MAX))?),
         };
         if chosen.is_empty() {
             return None;
@@ -123,9 +139,12 @@ impl Code<'_> {
         header
     }
 
-    /// The clauses in `span` that the statement's words point to, if at least `min_terms` of them stand there.
-    fn spoken_in(&self, span: &Range<usize>, min_terms: usize) -> Option<Vec<usize>> {
-        let within = self.indexes_where(|it| span.contains(&it.start()) && self.said.concerns(it));
+    /// The clauses in `span` that the statement's words point to. `None` if it has only vague words of them.
+    fn spoken_in(&self, span: &Range<usize>) -> Option<Vec<usize>> {
+        let within = self.indexes_where(|it| {
+            let has_own_name = self.header.contains(&it.start()) && !it.is_item;
+            span.contains(&it.start()) && self.said.concerns(it) && !has_own_name
+        });
         let shared: Vec<(usize, BTreeSet<String>)> = within
             .iter()
             .map(|&index| (index, self.said.shared_with(&self.clauses[index])))
@@ -133,6 +152,7 @@ impl Code<'_> {
         let terms: BTreeSet<&String> = shared.iter().flat_map(|(_, terms)| terms).collect();
 
         let mut spoken = Vec::new();
+        let mut is_telling = false;
         for &term in &terms {
             let mut places: Vec<&(usize, BTreeSet<String>)> = shared.iter().collect();
             places.retain(|(_, terms)| terms.contains(term));
@@ -142,16 +162,17 @@ impl Code<'_> {
             }
             if places.len() <= MAX_CLAUSES_OF_WORD {
                 spoken.extend(places.iter().map(|(index, _)| *index));
+                is_telling |= !VAGUE_TERMS.contains(&term.as_str());
             }
         }
-        if terms.len() < min_terms || spoken.is_empty() {
+        if !is_telling {
             return None;
         }
 
         // "Five minutes" may be written `300`, so a number speaks of every number but the commonest.
         if self.said.has_number {
-            let is_telling = |it: &&Token| is_number(it) && it.text != "0" && it.text != "1";
-            let has_number = |it: &usize| self.clauses[*it].tokens.iter().any(is_telling);
+            let is_uncommon = |it: &&Token| is_number(it) && it.text != "0" && it.text != "1";
+            let has_number = |it: &usize| self.clauses[*it].tokens.iter().any(is_uncommon);
             spoken.extend(within.into_iter().filter(has_number));
         }
         Some(spoken)

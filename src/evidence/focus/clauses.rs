@@ -10,6 +10,8 @@ use std::ops::Range;
 use crate::code::Token;
 
 const LOGGERS: [&str; 5] = ["console", "log", "logger", "logging", "tracing"];
+/// As in `let total: u64`.
+const MAX_ASSIGNED_TOKENS: usize = 4;
 
 /// A statement without the statements in it, or a later item of a list in one.
 pub struct Clause<'v> {
@@ -27,12 +29,12 @@ impl<'v> Clause<'v> {
         self.tokens[0].at
     }
 
-    /// What follows the sign of `x = …` or `let x = …`.
-    pub fn assigned_value(&self) -> Option<&[&'v Token]> {
-        let mut opening = self.tokens.iter().take(3);
+    /// The two sides of `x = …` or `let x = …`. Neither is empty.
+    pub fn assignment(&self) -> Option<(&[&'v Token], &[&'v Token])> {
+        let mut opening = self.tokens.iter().take(MAX_ASSIGNED_TOKENS + 1);
         let sign = opening.position(|it| it.text == "=" || it.text == ":=")?;
-        let value = &self.tokens[sign + 1..];
-        (!self.is_item && !value.is_empty()).then_some(value)
+        let (left, right) = (&self.tokens[..sign], &self.tokens[sign + 1..]);
+        (!self.is_item && !left.is_empty() && !right.is_empty()).then_some((left, right))
     }
 }
 

@@ -6,18 +6,16 @@
 
 mod choice;
 mod clauses;
+mod elsewhere;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use self::choice::Said;
 use self::clauses::Clause;
-use super::context::CheckContext;
+use super::Part;
 use super::extract::{Evidence, Subject, hash, hash_tokens, span_contains};
-use super::locate::locate_first;
-use super::target::SourceTarget;
 use super::version::FileVersion;
-use super::{Part, Record};
 use crate::code::{Definition, Kind, Structure, Token};
 
 const CLAUSE_DIGITS: usize = 3;
@@ -57,45 +55,6 @@ pub(super) fn record(
             .map(|it| code.hash_of(&code.clauses[it].tokens))
             .collect(),
     )
-}
-
-impl CheckContext<'_> {
-    /// Whether the code at `place` differs from the record, but not in its focus.
-    pub(super) fn is_changed_elsewhere(
-        &mut self,
-        place: SourceTarget,
-        record: &Record,
-        words: &str,
-    ) -> bool {
-        let project = self.project;
-        if let Some(focus) = &record.focus
-            && let Some(source) = project.source_spelled(place.path)
-            && let Some(version) = self.version(source)
-            && let Some(evidence) = with_focus(&version, place, focus, words)
-        {
-            let is_same = !record.matching(&version, vec![evidence.clone()]).is_empty();
-            return !is_same && !self.has_other_meaning(source, evidence, record);
-        }
-        false
-    }
-}
-
-/// The evidence at `place`, if it has all of `focus`. The very words of a quote need not be left.
-fn with_focus(
-    version: &FileVersion,
-    place: SourceTarget,
-    focus: &str,
-    words: &str,
-) -> Option<Evidence> {
-    let located = locate_first(version, place.part, place.quote);
-    let definition = definition_of(version, place.part, located.as_ref())?;
-    let code = Code::of(version, definition, words)?;
-    let span = code.find(focus)?;
-    if place.quote.is_none() {
-        return located;
-    }
-    let statements = version.statements_around(code.structure, &span)?;
-    Some(version.code_evidence(statements, span))
 }
 
 /// The cited function or type. For a quote it is the function that holds it.
@@ -178,16 +137,16 @@ impl<'v> Code<'v> {
     /// A call is the same call once its result is kept.
     fn has_hash(&self, clause: &Clause, wanted: &[u8]) -> bool {
         let matches = |tokens: &[&Token]| self.hash_of(tokens).as_bytes() == wanted;
-        matches(&clause.tokens) || clause.assigned_value().is_some_and(matches)
+        matches(&clause.tokens) || clause.assignment().is_some_and(|(_, value)| matches(value))
     }
 
-    /// From the first clause of `focus` to its last, if all of them are there in their order.
-    fn find(&self, focus: &str) -> Option<Range<usize>> {
-        let mut rest = self.clauses.iter();
+    /// The indexes of the clauses of `focus`, if all of them are there in their order.
+    fn find(&self, focus: &str) -> Option<Vec<usize>> {
+        let mut rest = 0..self.clauses.len();
         let mut found = Vec::new();
         for wanted in focus.as_bytes().chunks(CLAUSE_DIGITS) {
-            found.push(rest.find(|clause| self.has_hash(clause, wanted))?);
+            found.push(rest.find(|&it| self.has_hash(&self.clauses[it], wanted))?);
         }
-        Some(found.first()?.start()..found.last()?.tokens[0].whole.end)
+        Some(found)
     }
 }
