@@ -1,5 +1,6 @@
 //! The project at the commit that a change starts from. It outlasts edits, so all versions share it.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
@@ -17,7 +18,11 @@ pub struct Compared {
 
 /// The base that was asked for last.
 #[derive(Default)]
-pub(super) struct LatestBase(Mutex<Option<Base>>);
+pub(super) struct LatestBase {
+    base: Mutex<Option<Base>>,
+    /// See [`crate::source::Scanner::left_out_reads`]. In a version, it would have every scan publish a new one.
+    pub left_out_reads: AtomicU64,
+}
 
 struct Base {
     baseline: Baseline,
@@ -27,7 +32,7 @@ struct Base {
 impl LatestBase {
     pub fn compare(&self, version: &Version, since: Option<&str>) -> Result<Compared> {
         let now = &version.project;
-        let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = self.base.lock().unwrap_or_else(PoisonError::into_inner);
         // It is put back only on success, so that an error or a panic leaves nothing half done.
         let mut base = match latest.take() {
             Some(base) => base,
@@ -43,9 +48,8 @@ impl LatestBase {
             }
             _ => Arc::new(Wiki::new(base.baseline.rewind(now))),
         };
-        let diff = base
-            .baseline
-            .diff(&before.project, now, version.left_out_reads);
+        let left_out_reads = self.left_out_reads.load(Ordering::Relaxed);
+        let diff = base.baseline.diff(&before.project, now, left_out_reads);
         base.before = Some(Arc::clone(&before));
         *latest = Some(base);
         Ok(Compared { before, diff })

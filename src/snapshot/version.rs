@@ -32,14 +32,12 @@ pub struct Version {
     pub unread: usize,
     /// What is not even listed. See [`Version::gaps`].
     pub(super) omissions: Arc<[source::Omission]>,
-    /// See [`source::Scanner::left_out_reads`].
-    pub(super) left_out_reads: u64,
     roles: RoleCorrections,
     /// This version's search index, once it is finished.
     index: OnceLock<Arc<Index>>,
     /// The index that any version built last, from which the next one starts. It is locked only while indexing.
     latest_index: Arc<Mutex<Arc<Index>>>,
-    latest_base: Arc<LatestBase>,
+    pub(super) latest_base: Arc<LatestBase>,
 }
 
 impl Deref for Version {
@@ -77,7 +75,6 @@ impl Version {
             meaning,
             unread: 0,
             omissions: Arc::default(),
-            left_out_reads: 0,
             roles: RoleCorrections::default(),
             index: OnceLock::new(),
             latest_index: Arc::new(Mutex::new(Arc::new(index))),

@@ -1,6 +1,7 @@
 //! Catches up with the disk at the start of each call, and publishes the result as the next version.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -275,9 +276,8 @@ impl State {
         if *self.scanner.omissions() != self.latest.omissions {
             Arc::make_mut(&mut self.latest).omissions = Arc::clone(self.scanner.omissions());
         }
-        if self.scanner.left_out_reads() != self.latest.left_out_reads {
-            Arc::make_mut(&mut self.latest).left_out_reads = self.scanner.left_out_reads();
-        }
+        let left_out_reads = &self.latest.latest_base.left_out_reads;
+        left_out_reads.store(self.scanner.left_out_reads(), Ordering::Relaxed);
         progress.check()
     }
 }
