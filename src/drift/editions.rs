@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::docs::is_markup;
 use crate::base::RelPath;
-use crate::model::Project;
+use crate::model::{Project, Role};
 
 pub struct Editions<'a> {
     project: &'a Project,
@@ -70,7 +70,14 @@ fn current_folders(project: &Project) -> Vec<&str> {
     let mut newest: BTreeMap<&str, Edition> = BTreeMap::new();
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
     let mut outside = 0;
-    for path in project.sources.keys().filter(|path| is_markup(path)) {
+    let docs = project
+        .sources
+        .values()
+        .filter(|source| source.role == Role::Docs);
+    for path in docs
+        .map(|source| &source.path)
+        .filter(|path| is_markup(path))
+    {
         let Some(edition) = Edition::around(path.as_str()) else {
             // A project's README and its like stand beside any manual.
             outside +=

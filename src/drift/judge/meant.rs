@@ -51,13 +51,13 @@ impl Judge<'_> {
             self.count_in(doc, name, base),
         );
         if then > 0 {
-            // Nobody goes on writing about what is gone.
-            return is_recent || doc.is_for_contributors() || now <= then;
+            // Nobody goes on for long writing about what is gone.
+            return !is_ancient || doc.is_for_contributors() || now <= then;
         }
-        // Those who write for contributors may go by an old layout, but a name is soon free for another use.
-        let is_free_again = is_ancient && matches!(mention.kind, Kind::Identifier(_));
-        let is_lenient = is_recent || (doc.is_for_contributors() && !is_free_again);
-        (!removal.is_doubtful && (is_lenient || now == 0))
+        // For a while, writers copy a dead name from other docs and from memory. Then it is free for another use,
+        // though those who write for contributors may still go by an old layout.
+        let is_layout = doc.is_for_contributors() && !matches!(mention.kind, Kind::Identifier(_));
+        (!removal.is_doubtful && (!is_ancient || is_layout || now == 0))
             || self.stood_in_another_doc(doc, name, line, before)
     }
 

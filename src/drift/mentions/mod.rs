@@ -168,11 +168,17 @@ impl Collector<'_> {
 
     /// Returns whether it ends by introducing something of the past.
     fn prose(&mut self, block: &Block) -> bool {
-        let text = block.lines.join("\n");
-        if let Some((_, argument)) = blocks::directive(&text) {
-            names::in_directive(argument, &mut |name| self.add(block.first_line, name));
+        let mut has_directive = false;
+        for (line, number) in block.lines.iter().zip(block.first_line..) {
+            if let Some((_, argument)) = blocks::directive(line) {
+                names::in_directive(argument, &mut |name| self.add(number, name));
+                has_directive = true;
+            }
+        }
+        if has_directive {
             return false;
         }
+        let text = block.lines.join("\n");
         let index = LineIndex::new(&text);
         let mut spans = sentences(&text);
         // A row is one statement, and so is an entry that goes on to say "Deprecated."

@@ -192,3 +192,20 @@ fn a_copy_stays_true_when_a_positional_parameter_is_renamed() {
     project.replace("r.go", "string)", "string, limit int)");
     assert_eq!(drift(&project).len(), 1);
 }
+
+#[test]
+fn a_dead_name_that_is_copied_within_a_year_is_still_dead() {
+    let project = shop("//- docs/en/use.md\nCall `round_price`.");
+    let_time_pass(&project);
+    project.write("docs/fr/emploi.md", "Appelez `round_price`.\n");
+    let directives = "```{eval-rst}\n.. autofunction:: round_price\n   :no-index: \n```\n";
+    project.write("docs/en/use.md", directives);
+    project.commit("Translate");
+    assert_eq!(
+        drift(&project),
+        [
+            format!("docs/en/use.md:2 {RENAMED}"),
+            format!("docs/fr/emploi.md:1 {RENAMED}")
+        ]
+    );
+}

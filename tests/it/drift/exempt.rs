@@ -131,8 +131,11 @@ fn a_name_that_the_tests_still_use_long_after_is_alive() {
 
 #[test]
 fn a_line_written_long_after_means_something_else_unless_it_only_moved() {
-    let project = shop("//- README.md\nCall `round_price`.");
-    let_time_pass(&project);
+    let project = committed(
+        "//- README.md\nCall `round_price`.\n//- shop/tax.py\ndef round_price(price):\n    return round(price, 2)",
+    );
+    project.replace("shop/tax.py", "round_price", "round_amount");
+    commit_long_ago(&project);
     project.write("README.md", "See the docs.\n");
     project.write("docs/use.md", "Call `round_price`.\n");
     project.write("docs/plugins.md", "Name yours `round_price`.\n");
