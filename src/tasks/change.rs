@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 
-use super::diff::{diff, substance};
+use super::diff::{Abridger, diff};
 use super::material::{address, commit_line, start_of};
 use super::start::start_of_writing;
 use crate::analysis::Wiki;
 use crate::base::Lines;
 use crate::base::text::fenced;
 use crate::code::{Definition, Reference, Usage};
-use crate::evidence::{Check, CheckedStatement, Excerpt, Fate, Status, Target};
-use crate::model::{Commit, PageFile, Symbol};
+use crate::evidence::{Check, CheckedStatement, Excerpt, Fate, Part, Status, Target};
+use crate::model::{Commit, PageFile, Source, Symbol};
 
 /// Evidence whose own text is unchanged is shown only if it is no longer than this.
 const MAX_UNCHANGED_LINES: usize = 25;
@@ -61,8 +61,11 @@ impl EvidenceChange {
         }
         let history = wiki.checker.fate(&wiki.project, check, words);
         let was = history.was.as_deref();
+        let path = check.path().or_else(|| check.namesake.as_ref()?.path());
+        let source = path.and_then(|it| wiki.project.source(it.as_str()));
+        let abridger = Abridger::for_statement(source.and_then(Source::language), words);
         let mut paragraphs = match &history.now {
-            Some(now) => describe_present(wiki, check, &history, now),
+            Some(now) => describe_present(wiki, check, &history, now, abridger),
             None => describe_missing(wiki, check, was),
         };
         let diffed_text = match (was, &history.now) {
@@ -80,7 +83,7 @@ impl EvidenceChange {
                 let is_in_diff = diffed_text.is_some_and(|text| text.contains(&now.text));
                 let shown = match &part.was {
                     None if is_in_diff => continue,
-                    Some(was) if *was != now.text => diff(was, &now.text, None),
+                    Some(was) if *was != now.text => diff(was, &now.text, abridger),
                     _ => start_of(&now.text, MAX_EXCERPT_LINES),
                 };
                 paragraphs.push(format!("Now, {}:\n{shown}", now.address));
@@ -105,7 +108,13 @@ impl EvidenceChange {
 }
 
 /// For evidence that is still there, or that something there resembles.
-fn describe_present(wiki: &Wiki, check: &Check, history: &Fate, now: &Excerpt) -> Vec<String> {
+fn describe_present(
+    wiki: &Wiki,
+    check: &Check,
+    history: &Fate,
+    now: &Excerpt,
+    abridger: Abridger,
+) -> Vec<String> {
     let was = history.was.as_deref();
     // Whoever shows this has named the cited address.
     let place = match &check.now {
@@ -123,19 +132,25 @@ fn describe_present(wiki: &Wiki, check: &Check, history: &Fate, now: &Excerpt) -
     if let Some(was) = was
         && was != now.text
     {
-        let path = check.path().or_else(|| check.namesake.as_ref()?.path());
-        let source = path.and_then(|it| wiki.project.source(it.as_str()));
-        let language = source.and_then(|source| source.language());
-        paragraphs.push(place + &diff(was, &now.text, language));
-        if substance(&now.text, language).len() * 2 < substance(was, language).len() {
-            paragraphs.extend(extracted_callees(wiki, check, was, now));
+        paragraphs.push(place + &diff(was, &now.text, abridger));
+        if abridger.substance(&now.text).len() * 2 < abridger.substance(was).len() {
+            paragraphs.extend(extracted_callees(wiki, check, was, now, abridger));
         }
         return paragraphs;
     }
     // If only a constant that it reads has changed, the new value matters more than the code.
     let only_parts_changed = was.is_some() && !check.changed_parts.is_empty();
     if !only_parts_changed || now.text.lines().count() <= MAX_UNCHANGED_LINES {
-        paragraphs.push(place + &start_of(&now.text, MAX_EXCERPT_LINES));
+        // A quote may be of a comment.
+        let text = match &check.citation.target {
+            Target::Source {
+                part: Part::Symbol(_),
+                quote: None,
+                ..
+            } => abridger.substance(&now.text),
+            _ => now.text.clone(),
+        };
+        paragraphs.push(place + &start_of(&text, MAX_EXCERPT_LINES));
     }
     paragraphs
 }
@@ -159,14 +174,20 @@ fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String
 }
 
 /// The logic of a function that has shrunk has likely moved into the longest of its new callees.
-fn extracted_callees(wiki: &Wiki, check: &Check, was: &str, now: &Excerpt) -> Vec<String> {
+fn extracted_callees(
+    wiki: &Wiki,
+    check: &Check,
+    was: &str,
+    now: &Excerpt,
+    abridger: Abridger,
+) -> Vec<String> {
     let is_new_call =
         |it: &Reference| it.usage == Usage::Call && !was.contains(&format!("{}(", it.name));
     let mut callees = functions_used(wiki, check, now.lines, is_new_call);
     callees.sort_by_key(|it| Reverse(it.definition.lines.count()));
     callees.truncate(MAX_EXTRACTED_CALLEES);
     let paragraphs = callees.into_iter().map(|callee| {
-        let code = substance(&code_now(wiki, callee), callee.source.language());
+        let code = abridger.substance(&code_now(wiki, callee));
         format!(
             "It now calls {}. If the statement rests on that, cite it, or it goes unchecked:\n{}",
             address(callee),
@@ -205,12 +226,12 @@ pub fn functions_used<'a>(
 }
 
 /// A function that no record describes: how it changed since the wiki was begun, or else as it is.
-pub fn of_neighbour(wiki: &Wiki, symbol: Symbol) -> String {
-    let language = symbol.source.language();
+pub fn of_neighbour(wiki: &Wiki, symbol: Symbol, words: &str) -> String {
+    let abridger = Abridger::for_statement(symbol.source.language(), words);
     let now = code_now(wiki, symbol);
     match code_at_start(wiki, symbol) {
-        Some(was) if was != now => diff(&was, &now, language),
-        _ => start_of(&substance(&now, language), MAX_EXCERPT_LINES),
+        Some(was) if was != now => diff(&was, &now, abridger),
+        _ => start_of(&abridger.substance(&now), MAX_EXCERPT_LINES),
     }
 }
 

@@ -1,23 +1,65 @@
 //! A diff for a writer, who reads it to judge a statement and pays for each line.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use similar::{ChangeTag, DiffOp, TextDiff};
 
-use crate::base::text::fenced;
+use crate::base::text::{fenced, pattern};
 use crate::code::Language;
 
 /// A longer diff is abridged.
-const MAX_PLAIN_LINES: usize = 14;
+const MAX_PLAIN_LINES: usize = 8;
 const MAX_LINES: usize = 300;
 /// With fewer removed lines than this, code does not count as rewritten.
 const MIN_REWRITTEN_LINES: usize = 8;
 
-/// A long one has less context, and leaves out empty lines, comments in `language`, and removed
-/// lines that only gained words, as when types were added. Each line of code that is new is shown.
-pub fn diff(was: &str, now: &str, language: Option<Language>) -> String {
+/// A line that does nothing but log, such as `self.log.debug("sent")`.
+static LOGGING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)^\s*(\w+\.)*_?log(ger|ging)?\.(trace|debug|info)f?\(.*\);?\s*$")
+});
+static SPEAKS_OF_LOGS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)\b(log|debug|verbos|print|report|messag|output|silent|quiet)"));
+
+/// What to leave out of some code, for one who judges a statement by it.
+#[derive(Clone, Copy)]
+pub struct Abridger {
+    language: Option<Language>,
+    keeps_logging: bool,
+}
+
+impl Abridger {
+    /// `words` are those of the statement.
+    pub fn for_statement(language: Option<Language>, words: &str) -> Self {
+        Self {
+            language,
+            keeps_logging: SPEAKS_OF_LOGS.is_match(words),
+        }
+    }
+
+    /// `text` without empty lines, comments but for those of a deprecation, and logging that is beside the point.
+    pub fn substance(self, text: &str) -> String {
+        let outline = self.language.map(|language| language.outline(text));
+        let comments = outline.as_ref().map_or(&[][..], |it| &it.comments);
+        let mut kept = String::new();
+        for (number, line) in (1..).zip(text.lines()) {
+            let is_aside = comments.iter().any(|run| run.contains(number))
+                || (!self.keeps_logging && LOGGING.is_match(line));
+            if !line.trim().is_empty() && (!is_aside || line.to_lowercase().contains("deprecat")) {
+                kept += &format!("{line}\n");
+            }
+        }
+        kept
+    }
+}
+
+/// A long one is of the substance alone, has less context, and leaves out removed lines that only
+/// gained words or changed their type. Each line of the substance that is new is shown.
+pub fn diff(was: &str, now: &str, abridger: Abridger) -> String {
     let mut label = "diff";
     let mut lines = lines_of(was, now, false);
     if lines.len() > MAX_PLAIN_LINES {
-        let (was, now) = (substance(was, language), substance(now, language));
+        let (was, now) = (abridger.substance(was), abridger.substance(now));
         let abridged = lines_of(&was, &now, true);
         // Where much was rewritten, all of the present code is shorter than the diff, and says more.
         let present = present_lines(&was, &now);
@@ -85,14 +127,24 @@ fn with_lost_words<'a>(removed: &[&'a str], added: &[&str]) -> Vec<&'a str> {
     if only_gained_words(removed, added) {
         return Vec::new();
     }
-    if removed.len() != added.len() {
-        return removed.to_vec();
-    }
-    let pairs = removed.iter().zip(added);
-    pairs
-        .filter(|&(&old, &new)| !only_gained_words(&[old], &[new]))
-        .map(|(&old, _)| old)
-        .collect()
+    let is_restated = |index: usize, old: &str| {
+        let has_grown = removed.len() == added.len() && only_gained_words(&[old], &[added[index]]);
+        let declared = without_type(old);
+        has_grown || (declared.is_some() && added.iter().any(|new| without_type(new) == declared))
+    };
+    let lines = removed.iter().copied().enumerate();
+    let lost = lines.filter(|&(index, old)| !is_restated(index, old));
+    lost.map(|(_, old)| old).collect()
+}
+
+/// The name and the value in `name: Type = value`.
+fn without_type(line: &str) -> Option<(&str, &str)> {
+    let (name, rest) = line.trim().split_once(": ")?;
+    let (kind, value) = rest.split_once(" = ").unwrap_or((rest, ""));
+    // In `tries: 3` there is no type.
+    let is_type = kind.starts_with(char::is_alphabetic) && kind.contains(['[', '<', '|']);
+    let is_name = name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    (is_name && is_type).then_some((name, value))
 }
 
 /// Whether `added` has all the words and operators of `removed`, in their order.
@@ -116,18 +168,4 @@ fn pieces<'a>(lines: &[&'a str]) -> Vec<&'a str> {
     }
     pieces.retain(|piece| !matches!(*piece, "" | "'" | "\""));
     pieces
-}
-
-/// Without empty lines and comments, unless they tell of a deprecation.
-pub fn substance(text: &str, language: Option<Language>) -> String {
-    let outline = language.map(|language| language.outline(text));
-    let comments = outline.as_ref().map_or(&[][..], |it| &it.comments);
-    let mut kept = String::new();
-    for (number, line) in (1..).zip(text.lines()) {
-        let is_comment = comments.iter().any(|run| run.contains(number));
-        if !line.trim().is_empty() && (!is_comment || line.to_lowercase().contains("deprecat")) {
-            kept += &format!("{line}\n");
-        }
-    }
-    kept
 }

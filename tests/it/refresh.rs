@@ -58,7 +58,7 @@ fn a_refresh_neither_confirms_nor_replaces_what_it_did_not_show() {
     project.cite(&["src/http.py#fetch", "src/http.py#close"]);
     project.replace("src/limits.py", "3", "5");
     project.replace("src/http.py", "flush", "drop");
-    let (id, text) = project.task(&["refresh", "--budget", "330"]);
+    let (id, text) = project.task(&["refresh", "--budget", "390"]);
     assert!(text.contains("f0") && !text.contains("f1"), "{text}");
     project.refused(&[
         "ingest",

@@ -329,6 +329,26 @@ fn the_deprecation_of_what_a_statement_names_is_a_task_until_the_page_tells_of_i
 }
 
 #[test]
+fn a_long_diff_shows_logging_only_for_a_statement_that_speaks_of_it() {
+    let code = |word: &str, kind: &str| {
+        let steps = (0..4).map(|at| format!("    log.debug('{word} {at}')\n    step({at})\n"));
+        let steps: String = steps.collect();
+        format!("def f(\n    tries: {kind} = 3,\n):\n{steps}    return {word}\n")
+    };
+    for (words, shows_logging) in [("It returns early.", false), ("It logs each step.", true)] {
+        let project = Project::new("");
+        project.write("a.py", code("early", "Optional[int]"));
+        project.save("facts", &format!("{words}[^1]\n\n[^1]: a.py#f"));
+        project.commit("Base");
+        project.write("a.py", code("late", "int | None"));
+        let (_, text) = project.task(&["refresh"]);
+        assert_has(&text, &["-    return early\n+    return late"]);
+        assert_lacks(&text, &["Optional"]);
+        assert_eq!(text.contains("'late 0'"), shows_logging, "{text}");
+    }
+}
+
+#[test]
 fn a_long_diff_leaves_out_comments_and_what_only_gained_types() {
     let code = |hint: &str, comment: &str, test: &str| {
         let parameters: String = (0..9).map(|at| format!("    p{at}{hint},\n")).collect();

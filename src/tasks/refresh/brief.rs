@@ -146,7 +146,7 @@ impl SoFar {
             if let Some(&earlier) = self.definitions.get(&address) {
                 shown_for.push(earlier);
             } else {
-                let change = change::of_neighbour(wiki, neighbour);
+                let change = change::of_neighbour(wiki, neighbour, &open.statement().words);
                 paragraphs.push(format!("{address}:\n{change}"));
                 self.definitions.insert(address, number);
             }
@@ -165,7 +165,8 @@ impl SoFar {
             self.paragraphs.insert(content.to_owned(), number);
             true
         });
-        if !paragraphs.is_empty() {
+        // A statement that is only to be checked seldom needs new words, and so no reason for them.
+        if !paragraphs.is_empty() && check.marks_stale() {
             paragraphs.extend(self.new_commits(commits, keeps_history(wiki, open)));
         }
         paragraphs

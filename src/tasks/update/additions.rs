@@ -252,7 +252,7 @@ impl<'a> Finder<'a, '_> {
         source: &'a Source,
         symbol: Option<Symbol<'a>>,
     ) {
-        let name = Name::new(name, self.past);
+        let name = Name::new(self.project, name, self.past);
         let (announcement, mut weight) = self.mentions.weigh(&name, &source.path);
         if novelty == Novelty::Module {
             weight += MODULE_WEIGHT;
@@ -278,12 +278,21 @@ pub fn is_offered(symbol: Symbol) -> bool {
     if symbol.is_test() || definition.kind == Kind::Extension {
         return false;
     }
+    // A method that is written outside its type has no parent.
+    let owner = || {
+        let mut symbols = symbol.source.symbols();
+        symbols.find(|it| {
+            it.definition.kind.is_type() && it.definition.qualified == definition.owner()
+        })
+    };
     let parent = definition
         .parent
         .and_then(|index| symbol.source.symbol(index));
-    let is_in_reach = parent.is_none_or(|parent| {
-        let kind = parent.definition.kind;
-        kind == Kind::Extension || (kind.holds_members() && is_offered(parent))
-    });
+    let is_in_reach = match parent {
+        Some(parent) if parent.definition.kind != Kind::Extension => {
+            parent.definition.kind.holds_members() && is_offered(parent)
+        }
+        _ => definition.owner().is_empty() || owner().is_none_or(is_offered),
+    };
     is_in_reach && (definition.visibility == Visibility::Public || is_constructor)
 }

@@ -10,7 +10,7 @@ use crate::analysis::Wiki;
 use crate::base::text::{clip, count_whole, fenced, list, one_line};
 use crate::base::{Lines, RelPath};
 use crate::model::Symbol;
-use crate::tasks::diff::substance;
+use crate::tasks::diff::Abridger;
 use crate::tasks::material::{address, excerpt};
 use crate::tasks::{Brief, Task};
 
@@ -24,7 +24,7 @@ say so, and what to use instead.";
 const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", changes=[{"action":"append","page":"its page#a section","content":"Words.[^1]\n\n[^1]: path#Symbol"}, …, {"action":"finish"}]); `edit` may be among them"#;
 
 /// The other features are only named.
-const MAX_FEATURES: usize = 12;
+const MAX_FEATURES: usize = 10;
 const MAX_NAMED: usize = 12;
 const MAX_RELATED: usize = 4;
 const MAX_PAGES: usize = 60;
@@ -109,9 +109,15 @@ fn describe(wiki: &Wiki, mentions: &Mentions, feature: &Feature, page: &str) -> 
         label(main),
         fenced("", &lines.join("\n"))
     );
-    if !feature.others.is_empty() {
-        let others = feature.others.iter().map(label);
-        text += &format!("\nWith it: {}", list(others, MAX_RELATED));
+    // A parameter that is handed down stands in many functions.
+    let mut names = BTreeSet::new();
+    let others = feature
+        .others
+        .iter()
+        .filter(|it| names.insert(&it.name.text));
+    let others = list(others.map(label), MAX_RELATED);
+    if !others.is_empty() {
+        text += &format!("\nWith it: {others}");
     }
     text
 }
@@ -126,7 +132,7 @@ fn outline(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
         .of(&text)
         .map(|(_, line)| format!("{line}\n"))
         .collect();
-    let code = substance(&code, language);
+    let code = Abridger::for_statement(language, "").substance(&code);
     let mut lines = Vec::from_iter(definition.doc.as_deref().map(one_line));
     if code.lines().count() <= MAX_WHOLE_LINES {
         lines.extend(code.lines().map(str::to_owned));
@@ -147,6 +153,7 @@ fn outline(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
     );
     if !members.is_empty() {
         let names = members.iter().map(|it| it.definition.name());
+        let names = names.filter(|name| !name.starts_with('_'));
         lines.push(format!("Members: {}", list(names, MAX_NAMED)));
     }
     lines

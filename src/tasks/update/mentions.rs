@@ -65,15 +65,20 @@ pub struct Name {
     pub phrase: String,
     /// It can be known in a sentence without quotes: it has several parts, or the code had no such word.
     pub is_telling: bool,
+    /// A plain word that several definitions have, so that the docs may mean any of them.
+    is_shared: bool,
 }
 
 impl Name {
-    pub fn new(text: &str, past: &Past) -> Self {
+    pub fn new(project: &Project, text: &str, past: &Past) -> Self {
         let is_unseen = !past.in_code.contains(text) && !words::is_stop_word(text);
         Self {
             text: text.to_owned(),
             phrase: phrase(text),
             is_telling: is_compound(text) || is_unseen,
+            is_shared: !is_compound(text)
+                && !is_unseen
+                && project.symbols_named(text).nth(1).is_some(),
         }
     }
 }
@@ -126,17 +131,22 @@ impl<'a> Mentions<'a> {
     }
 
     fn add_doc(&mut self, source: &'a Source, text: &str, past: &Past) {
-        for (line, words) in code_in_prose(text) {
+        let next_lines = text.lines().skip(1).chain([""]);
+        for ((line, words), next) in code_in_prose(text).zip(next_lines) {
+            // A sentence may go on in the next line.
+            let is_cut =
+                line.contains('`') && line.ends_with(|c: char| c.is_alphanumeric() || c == ',');
+            let sentence = || one_line(&format!("{line} {}", if is_cut { next } else { "" }));
             for word in words.into_iter().filter(|it| !past.in_docs.contains(*it)) {
                 let first = || Documented {
                     source,
-                    line: one_line(line),
+                    line: sentence(),
                     count: 0,
                 };
                 let known = self.documented.entry(word.to_owned()).or_insert_with(first);
                 known.count += 1;
                 if line.contains('`') && !known.line.contains('`') {
-                    (known.source, known.line) = (source, one_line(line));
+                    (known.source, known.line) = (source, sentence());
                 }
             }
         }
@@ -150,6 +160,9 @@ impl<'a> Mentions<'a> {
     }
 
     pub fn documented(&self, name: &Name) -> Option<&Documented<'a>> {
+        if name.is_shared {
+            return None;
+        }
         self.documented.get(&name.text)
     }
 
