@@ -50,8 +50,22 @@ enum Segment<'a> {
 /// The path of a request, in which `${name}` or a parameter stands for what is not known.
 pub struct Url<'a>(Vec<&'a str>);
 
-/// How well a URL fits a pattern: for each segment, whether the pattern spells it out. More is better.
-pub type Fit = Vec<u8>;
+/// How well a URL fits a pattern: for each segment, how much of it the pattern spells out. More is better.
+pub type Fit = Vec<Match>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Match {
+    Rest,
+    Parameter,
+    /// A parameter after some text, as in `~:name`.
+    Prefixed,
+    Literal,
+}
+
+/// With no text in common, any two paths of one length would fit.
+fn is_telling(fit: &Fit) -> bool {
+    fit.iter().any(|&segment| segment >= Match::Prefixed)
+}
 
 impl<'a> Pattern<'a> {
     /// A prefix that is not known is taken to be empty. An optional end, as in `/top(/:page)`, is left out.
@@ -99,7 +113,7 @@ impl<'a> Pattern<'a> {
             match (segment, url.0.get(index)) {
                 // Within a path, `*` is one segment.
                 (Segment::Rest, _) if index + 1 == segments.len() => {
-                    return fit.contains(&2).then_some(fit);
+                    return is_telling(&fit).then_some(fit);
                 }
                 (
                     Segment::Parameter {
@@ -110,9 +124,7 @@ impl<'a> Pattern<'a> {
                 (_, given) => fit.push(segment.fit(given?)?),
             }
         }
-        // With no word in common, any two paths of one length would fit.
-        let is_telling = url.0.is_empty() || fit.contains(&2);
-        (url.0.len() <= segments.len() && is_telling).then_some(fit)
+        (url.0.len() <= segments.len() && (url.0.is_empty() || is_telling(&fit))).then_some(fit)
     }
 
     /// Whether the segments of `url` stand in it, one after the other.
@@ -154,13 +166,13 @@ impl<'a> Segment<'a> {
             before: &written[..start],
             after: if is_plain { after } else { "" },
             is_number: written.contains("<int:") || written.contains(":int}"),
-            is_optional: written.ends_with('?') || written.ends_with("?}"),
+            is_optional: written.ends_with('?') || written.ends_with("?}") || written.starts_with("(:"),
         }
     }
 
-    fn fit(&self, given: &str) -> Option<u8> {
+    fn fit(&self, given: &str) -> Option<Match> {
         match *self {
-            Self::Literal(literal) => literal.eq_ignore_ascii_case(given).then_some(2),
+            Self::Literal(literal) => literal.eq_ignore_ascii_case(given).then_some(Match::Literal),
             Self::Parameter {
                 before,
                 after,
@@ -169,9 +181,10 @@ impl<'a> Segment<'a> {
             } => {
                 let value = given.strip_prefix(before)?.strip_suffix(after)?;
                 let is_digits = value.bytes().all(|byte| byte.is_ascii_digit());
-                (!is_number || is_digits || is_unknown(value)).then_some(1)
+                let fit = if before.is_empty() { Match::Parameter } else { Match::Prefixed };
+ (!is_number || is_digits || is_unknown(value)).then_some(fit)
             }
-            Self::Rest => Some(0),
+            Self::Rest => Some(Match::Rest),
         }
     }
 }
@@ -254,6 +267,9 @@ mod tests {
             ("/${PREFIX}/items", "/api/items", false),
             ("/${PREFIX}/items", "/items", true),
             ("/top(/:page)", "/top", true),
+            ("/s/:id/(:title)", "/s/7", true),
+            ("/~:name", "/~ann", true),
+            ("/~:name", "/ann", false),
             ("/owners/*/pets", "/owners/7/pets", true),
             ("/owners/*/pets", "/owners/7/visits", false),
         ];
