@@ -88,7 +88,8 @@ pub fn run(names: &[String], options: &Options) -> Result<Report> {
         let relative = edit.path.strip_prefix(options.root).unwrap_or(&edit.path);
         let shown = relative.display().to_string().replace('\\', "/");
         if edit.old.as_ref().map(|old| &old.text) == edit.new.as_ref() {
-            lines.push(format!("{client}: {shown} is as it should be"));
+            let state = if options.removes { "has nothing of wikic's" } else { "is as it should be" };
+            lines.push(format!("{client}: {shown} {state}"));
             continue;
         }
         if !options.is_dry_run {
@@ -117,7 +118,12 @@ pub fn run(names: &[String], options: &Options) -> Result<Report> {
         lines.push("Codex runs hooks only once you have trusted them, in /hooks.".into());
     }
     if !changed.is_empty() && !options.is_dry_run {
-        lines.push("Restart the client to take it up; `wikic doctor` checks it.".into());
+        let next = if options.removes {
+            "Restart the client. The wiki stays, and so does any pointer to it in AGENTS.md and CLAUDE.md."
+        } else {
+            "Restart the client to take it up; `wikic doctor` checks it."
+        };
+        lines.push(next.into());
     }
     Ok(Report {
         text: lines.join("\n"),
