@@ -88,7 +88,11 @@ pub fn run(names: &[String], options: &Options) -> Result<Report> {
         let relative = edit.path.strip_prefix(options.root).unwrap_or(&edit.path);
         let shown = relative.display().to_string().replace('\\', "/");
         if edit.old.as_ref().map(|old| &old.text) == edit.new.as_ref() {
-            let state = if options.removes { "has nothing of wikic's" } else { "is as it should be" };
+            let state = if options.removes {
+                "has nothing of wikic's"
+            } else {
+                "is as it should be"
+            };
             lines.push(format!("{client}: {shown} {state}"));
             continue;
         }

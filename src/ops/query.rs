@@ -9,6 +9,7 @@ use super::meaning::ByMeaning;
 use super::{Answer, Call, Hit, Query, QueryDetails, Reply, Route, reference, render};
 use crate::base::{RelPath, limits};
 use crate::retrieval::authorship::{self, Authored};
+use crate::retrieval::names;
 use crate::retrieval::ranking::{Ranking, Tier, Weights};
 use crate::retrieval::timeline::Timeline;
 use crate::retrieval::{Filter, Intent, Lead, LookedUp, Results, Search, When};
@@ -187,6 +188,13 @@ fn retrieve<T>(
     }
     if results.is_empty() && in_hand.is_none() {
         notices.extend(gaps(snapshot, &scope));
+    }
+    if let Some(name) = intent.related_name()
+        && results.looked_up.is_empty()
+        && names::subject(snapshot, name).is_none()
+        && !names::means_something(snapshot, name)
+    {
+        notices.push(format!("no definition or file is named {name}"));
     }
     if request.since.is_some() && in_hand.is_none() {
         notices.push("`since` is not used: it is for the question \"my changes\"".into());

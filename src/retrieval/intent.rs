@@ -184,6 +184,19 @@ impl<'a> Intent<'a> {
         }
     }
 
+    /// The identifier whose relations it asks for.
+    pub fn related_name(&self) -> Option<&'a str> {
+        match &self.lookup {
+            Some(Lookup::Relation(relation, names))
+                if !matches!(relation, Relation::History | Relation::Path) =>
+            {
+                let name = *names.first()?;
+                (name.contains(['.', '_']) && !name.contains(' ')).then_some(name)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether it asks for the relations or the occurrences of something, other than for its history.
     pub fn is_about_named_code(&self) -> bool {
         !matches!(

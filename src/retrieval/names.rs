@@ -45,7 +45,13 @@ pub fn subject<'a>(wiki: &'a Wiki, name: &str) -> Option<(Subject<'a>, Vec<Symbo
     if !is_path && let [first, others @ ..] = &symbols(wiki, name)[..] {
         return Some((Subject::Symbol(*first), others.to_vec()));
     }
-    Some((by_path(wiki, name)?, Vec::new()))
+    if let Some(subject) = by_path(wiki, name) {
+        return Some((subject, Vec::new()));
+    }
+    // The mark that ends a question may also be the end of a name, as in Ruby.
+    let with_mark = symbols(wiki, &format!("{name}?"));
+    let (first, others) = with_mark.split_first()?;
+    Some((Subject::Symbol(*first), others.to_vec()))
 }
 
 /// `src/pool.py`, `pool.py#Pool.get`, or a module's dotted name.

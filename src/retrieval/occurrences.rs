@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use super::Search;
 use crate::base::text::LineIndex;
-use crate::base::{RelPath, words};
+use crate::base::{Lines, RelPath, words};
+use crate::code::Outline;
 use crate::evidence;
 use crate::model::{LeftOut, Project, Role, Source};
 use crate::search::{Field, Index};
 
 const MAX_FILES: usize = 2_000;
+const MAX_UNPARSED_FILES: usize = 200;
 const MAX_BULK_FILES: usize = 500;
 /// This many terms narrow the files to read well enough.
 const MAX_TERMS: usize = 12;
@@ -124,6 +126,49 @@ pub(super) fn in_sources<'a>(
         FileMatches::new(source, &text, matching_lines(source, &text, wanted))
     });
     matches.take(limit).collect()
+}
+
+/// Where a name stands that no parser takes for a use: in templates, settings and strings. Nothing is
+/// given for a name of one word, which may mean anything there.
+pub(super) fn unparsed<'a>(
+    project: &'a Project,
+    index: &Index,
+    name: &str,
+    scope: &RelPath,
+) -> Vec<FileMatches<'a>> {
+    if words::parts(name).len() < 2 {
+        return Vec::new();
+    }
+    let sources = candidates(project, index, name, scope)
+        .filter(|source| matches!(source.role, Role::Code | Role::Other));
+    let matches = sources.take(MAX_UNPARSED_FILES).filter_map(|source| {
+        let text = project.text(source)?;
+        let mut numbers = lines_with(&text, name);
+        if let Some(outline) = source.outline() {
+            numbers.retain(|&line| is_unparsed(outline, name, line));
+        }
+        let mut matches = FileMatches::new(source, &text, numbers)?;
+        if source.outline().is_some() {
+            matches.lines.retain(|line| is_quoted(&line.text, name));
+        }
+        (!matches.lines.is_empty()).then_some(matches)
+    });
+    matches.collect()
+}
+
+fn is_unparsed(outline: &Outline, name: &str, line: u32) -> bool {
+    let references = outline.references_in(Lines::one(line));
+    !outline.is_comment_line(line) && !references.iter().any(|it| it.name == name)
+}
+
+/// Whether the name is a whole string or a symbol, as a name that is looked up at run time is.
+fn is_quoted(line: &str, name: &str) -> bool {
+    line.match_indices(name).any(|(start, _)| {
+        let (before, after) = (&line[..start], &line[start + name.len()..]);
+        let is_symbol =
+            before.ends_with(':') && before[..before.len() - 1].ends_with([' ', '(', '[', '&']);
+        is_symbol || (before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']))
+    })
 }
 
 /// The sources that may hold `wanted`, in any letter case, by path.

@@ -9,7 +9,7 @@ use super::history::{self, Changes, FileHistory};
 use super::intent::Relation;
 use super::migrations::{self, Migration};
 use super::names::{self, Subject};
-use super::occurrences::{self, BulkMatches};
+use super::occurrences::{self, BulkMatches, FileMatches};
 use super::routes::{self, Listed};
 use crate::analysis::Wiki;
 use crate::base::RelPath;
@@ -24,6 +24,8 @@ pub struct Relations<'a> {
     pub found: Found<'a>,
     /// The other definitions that the question's name could mean.
     pub other_meanings: Vec<Symbol<'a>>,
+    /// Where its users are asked for: the templates, settings and strings that have its name.
+    pub unparsed: Vec<FileMatches<'a>>,
 }
 
 pub enum Found<'a> {
@@ -105,32 +107,20 @@ impl<'a> Relations<'a> {
         let wiki = search.wiki;
         let changes = |path: &RelPath| Found::Changes(history::changes(&wiki.project, path));
         let Some(name) = names.first() else {
-            return Some(Self {
-                found: changes(search.scope),
-                other_meanings: Vec::new(),
-            });
+            return Some(Self::only(changes(search.scope)));
         };
         if relation == Relation::History
             && let Some(path) = names::file_or_folder(wiki, name)
         {
-            return Some(Self {
-                found: changes(&path),
-                other_meanings: Vec::new(),
-            });
+            return Some(Self::only(changes(&path)));
         }
         if relation == Relation::Path {
-            return Some(Self {
-                found: path(wiki, name, names.get(1)?)?,
-                other_meanings: Vec::new(),
-            });
+            return Some(Self::only(path(wiki, name, names.get(1)?)?));
         }
         if relation == Relation::Callees
             && let Some(found) = calls_of_unnamed_handler(wiki, name)
         {
-            return Some(Self {
-                found,
-                other_meanings: Vec::new(),
-            });
+            return Some(Self::only(found));
         }
         let (subject, other_meanings) = names::subject(wiki, name).or_else(|| {
             let handler = routes::named(wiki, name).first()?.code(&wiki.project)?;
@@ -145,10 +135,26 @@ impl<'a> Relations<'a> {
             }
             (_, Subject::File(source)) => Found::OfFile(source, of_file(wiki, relation, source)?),
         };
+        let unparsed = match (relation, subject) {
+            (Relation::Callers | Relation::Impact, Subject::Symbol(symbol)) => {
+                let name = symbol.definition.name();
+                occurrences::unparsed(&wiki.project, search.index, name, search.scope)
+            }
+            _ => Vec::new(),
+        };
         Some(Self {
             found,
             other_meanings,
+            unparsed,
         })
+    }
+
+    fn only(found: Found<'a>) -> Self {
+        Self {
+            found,
+            other_meanings: Vec::new(),
+            unparsed: Vec::new(),
+        }
     }
 }
 

@@ -470,3 +470,25 @@ fn how_to_add_something_finds_the_commit_that_did_with_its_files() {
         &["Done before"],
     );
 }
+
+#[test]
+fn a_renamed_name_that_a_template_still_has_is_left_behind() {
+    let project = shop();
+    project.write("shop/price.html", "<b>{{ round_price(price) }}</b>\n");
+    project.commit("Add a template");
+    project.replace("shop/tax.py", "round_price", "rounded");
+    assert_has(
+        &project.ok(&["query", "my changes"]),
+        &["shop/price.html:1"],
+    );
+}
+
+#[test]
+fn the_pages_of_a_new_wiki_are_only_counted() {
+    let project = shop();
+    project.ok(&["init"]);
+    project.replace("shop/rates.py", "0.2", "0.3");
+    let text = project.ok(&["query", "my changes"]);
+    assert_has(&text, &["pages of the wiki", "shop/rates.py"]);
+    assert_lacks(&text, &["wiki/index.md"]);
+}

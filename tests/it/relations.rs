@@ -499,3 +499,41 @@ fn relations_are_found_in_php() {
         "tests/PoolTest.php",
     );
 }
+
+const VIEWS: &str = r#"
+    //- app/story.rb
+    class Story
+      def is_gone?
+        true
+      end
+      def age_label
+        1
+      end
+      def show
+        is_gone?
+      end
+    end
+    //- app/stories.rb
+    class Stories
+      # age_label is slow.
+      before_action :age_label
+    end
+    //- app/story.html.erb
+    <%= story.age_label %>
+"#;
+
+#[test]
+fn callers_include_the_templates_and_symbols_that_have_the_name() {
+    let text = Project::new(VIEWS).ok(&["query", "callers of age_label"]);
+    assert_has(&text, &["- app/story.html.erb:1", "app/stories.rb:3"]);
+    assert_lacks(&text, &["None found", "stories.rb:2"]);
+}
+
+#[test]
+fn a_question_mark_may_end_the_name_and_a_missing_name_is_said() {
+    let project = Project::new(VIEWS);
+    let text = project.ok(&["query", "callers of Story.is_gone?"]);
+    assert_has(&text, &["Story.show"]);
+    let text = project.ok(&["query", "callers of Story.age_path"]);
+    assert_has(&text, &["no definition or file is named Story.age_path"]);
+}

@@ -166,13 +166,17 @@ impl<'a> Segment<'a> {
             before: &written[..start],
             after: if is_plain { after } else { "" },
             is_number: written.contains("<int:") || written.contains(":int}"),
-            is_optional: written.ends_with('?') || written.ends_with("?}") || written.starts_with("(:"),
+            is_optional: written.ends_with('?')
+                || written.ends_with("?}")
+                || written.starts_with("(:"),
         }
     }
 
     fn fit(&self, given: &str) -> Option<Match> {
         match *self {
-            Self::Literal(literal) => literal.eq_ignore_ascii_case(given).then_some(Match::Literal),
+            Self::Literal(literal) => literal
+                .eq_ignore_ascii_case(given)
+                .then_some(Match::Literal),
             Self::Parameter {
                 before,
                 after,
@@ -181,8 +185,12 @@ impl<'a> Segment<'a> {
             } => {
                 let value = given.strip_prefix(before)?.strip_suffix(after)?;
                 let is_digits = value.bytes().all(|byte| byte.is_ascii_digit());
-                let fit = if before.is_empty() { Match::Parameter } else { Match::Prefixed };
- (!is_number || is_digits || is_unknown(value)).then_some(fit)
+                let fit = if before.is_empty() {
+                    Match::Parameter
+                } else {
+                    Match::Prefixed
+                };
+                (!is_number || is_digits || is_unknown(value)).then_some(fit)
             }
             Self::Rest => Some(Match::Rest),
         }

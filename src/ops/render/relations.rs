@@ -11,6 +11,7 @@ use crate::base::RelPath;
 use crate::base::text::{count, list};
 use crate::graph::{Call, Certainty, Code, Route, Use};
 use crate::model::{Source, Symbol};
+use crate::retrieval::occurrences::FileMatches;
 use crate::retrieval::relations::{
     FileRelation, FileUse, Found, Impact, Relations, SymbolRelation, Tests,
 };
@@ -34,6 +35,14 @@ pub fn lines(wiki: &Wiki, relations: &Relations, scope: &RelPath, room: usize) -
         Found::Path { from, to, trail } => paths::lines(*from, *to, trail),
         Found::Changes(changes) => history::changes(changes),
     };
+    lines.extend(unparsed(&relations.unparsed));
+    if let (Found::OfSymbol(symbol, _), 1) = (&relations.found, lines.len()) {
+        lines.push(Line::plain(format!(
+            "None found by parsing. Strings, comments and dynamic uses are not counted: query \"{}\" in quotes \
+             for every occurrence.",
+            symbol.definition.name()
+        )));
+    }
     let all = lines.len();
     lines.retain(|line| line.is_within(scope));
     if lines.len() < all {
@@ -80,14 +89,24 @@ fn of_symbol(wiki: &Wiki, symbol: Symbol, relation: &SymbolRelation, room: usize
         SymbolRelation::Tests(found) => lines.extend(tests(found, room)),
         SymbolRelation::Impact(found) => lines.extend(impact(wiki, found, room)),
     }
-    if lines.len() == 1 {
-        lines.push(Line::plain(format!(
-            "None found by parsing. Strings, comments and dynamic uses are not counted: query \"{}\" in quotes \
-             for every occurrence.",
-            definition.name()
-        )));
-    }
     lines
+}
+
+fn unparsed(files: &[FileMatches]) -> Vec<Line> {
+    let in_file = |file: &FileMatches| {
+        let path = &file.source.path;
+        let numbers = list(
+            file.lines.iter().map(|line| line.number),
+            MIN_PLACES_PER_FILE,
+        );
+        Line::at(path, file.lines[0].number, format!("- {path}:{numbers}"))
+    };
+    let mut lines: Vec<Line> = files.iter().take(MAX_SURE_FILES).map(in_file).collect();
+    if files.len() > MAX_SURE_FILES {
+        let rest = count(files.len() - MAX_SURE_FILES, "file");
+        lines.push(Line::plain(format!("- and {rest} more: narrow with path")));
+    }
+    titled("Its name is in templates, settings or strings:", lines)
 }
 
 fn handler_calls(wiki: &Wiki, route: &Route, handler: Code, calls: &[Call]) -> Vec<Line> {

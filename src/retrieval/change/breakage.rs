@@ -8,7 +8,8 @@ use crate::base::{Lines, RelPath};
 use crate::code::{Import, Parameters, Reference};
 use crate::graph::{self, Certainty, Route, Use};
 use crate::model::{Project, Source, Symbol};
-use crate::retrieval::names;
+use crate::retrieval::{names, occurrences};
+use crate::search::Index;
 
 /// How many removed definitions, and how many new signatures, have their uses checked.
 pub(super) const MAX_CHECKED: usize = 200;
@@ -38,6 +39,7 @@ pub(super) fn of<'a>(
     change: Change<'a>,
     files: &[FileEdit<'a>],
     route_edits: &[RouteEdit<'a>],
+    index: &Index,
 ) -> Vec<Breakage<'a>> {
     let edits = || {
         files
@@ -61,7 +63,7 @@ pub(super) fn of<'a>(
 
     let of_names = lost
         .par_iter()
-        .flat_map_iter(|&old| uses_of_lost(change, old));
+        .flat_map_iter(|&old| uses_of_lost(change, old, index));
     let of_files = gone
         .par_iter()
         .flat_map_iter(|old| imports_of_file(change, old));
@@ -78,7 +80,7 @@ pub(super) fn of<'a>(
 }
 
 /// The project as it was says what a name meant. If it is written as then and means nothing, it is left behind.
-fn uses_of_lost<'a>(change: Change<'a>, old: Symbol<'a>) -> Vec<Breakage<'a>> {
+fn uses_of_lost<'a>(change: Change<'a>, old: Symbol<'a>, index: &Index) -> Vec<Breakage<'a>> {
     let now = &change.now.project;
     let name = old.definition.name();
     // A plain word on a value of unknown type is as likely a library's.
@@ -97,6 +99,16 @@ fn uses_of_lost<'a>(change: Change<'a>, old: Symbol<'a>) -> Vec<Breakage<'a>> {
                 line,
                 fault: Fault::Name(old),
                 is_sure,
+            }));
+        }
+    }
+    if is_telling {
+        for file in occurrences::unparsed(now, index, name, &RelPath::root()) {
+            found.extend(file.lines.iter().map(|line| Breakage {
+                source: file.source,
+                line: line.number,
+                fault: Fault::Name(old),
+                is_sure: false,
             }));
         }
     }

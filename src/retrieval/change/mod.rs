@@ -22,6 +22,7 @@ use std::panic::resume_unwind;
 
 use crate::analysis::Wiki;
 use crate::base::RelPath;
+use crate::code::{Kind, Visibility};
 use crate::graph::{self, Impact};
 use crate::model::{ChangedFile, Diff, Symbol};
 use crate::search::Index;
@@ -90,7 +91,7 @@ impl<'a> Change<'a> {
         let all_companions = companions::all(self);
         let mut review = Review {
             impact: graph::impact_within(project, self.now.routes(), &changed, MAX_SEARCHES),
-            breakages: breakage::of(self, &files, &routes),
+            breakages: breakage::of(self, &files, &routes, index),
             tests: Vec::new(),
             stale: Vec::new(),
             companions: companions::unchanged(self, &all_companions),
@@ -109,8 +110,17 @@ fn changed_symbols<'a>(files: &[FileEdit<'a>], routes: &[RouteEdit<'a>]) -> Vec<
     edits.retain(|edit| edit.matters());
     edits.sort_by_key(|edit| matches!(edit, Edit::Added(_)));
     let mut symbols = Vec::new();
-    for symbol in edits.into_iter().filter_map(Edit::current) {
-        symbols.extend(std::iter::successors(Some(symbol), altered_parent));
+    for edit in edits {
+        match *edit {
+            // Those who use a type do not notice a new member that they cannot see.
+            Edit::Added(new)
+                if new.definition.kind == Kind::Field
+                    && new.definition.visibility != Visibility::Public =>
+            {
+                symbols.push(new);
+            }
+            _ => symbols.extend(std::iter::successors(edit.current(), altered_parent)),
+        }
     }
     // An edited route may have no definition to start from, but the code that requests it has.
     let edited = routes.iter().filter(|it| it.kind == RouteChange::Edited);

@@ -53,6 +53,11 @@ pub fn draw(view: &View, looked_up: &LookedUp, drawn: &mut Drawn) {
         Found::Path { from, to, trail } => lines(view, &render::paths::lines(*from, *to, trail)),
         Found::Changes(changes) => history(view, changes),
     };
+    let unparsed = relations.unparsed.iter().map(|it| matches(view, it));
+    drawn.html += &section(
+        "In templates, settings or strings",
+        &Room::Page.list(unparsed),
+    );
     drawn.html += &symbols(view, "Also so named", &relations.other_meanings);
 }
 

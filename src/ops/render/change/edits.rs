@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::text::{clip, count, list};
-use crate::model::{FileStatus, Symbol};
+use crate::model::{FileStatus, Layout, Symbol};
 use crate::ops::render::{Line, labelled};
 use crate::retrieval::change::{Edit, FileEdit, Part};
 
@@ -13,8 +13,25 @@ const MAX_FILES: usize = 40;
 const MAX_EDITS: usize = 40;
 const MIN_EDITS_PER_FILE: usize = 3;
 const MAX_FOLDERS: usize = 10;
+/// Of more pages of the wiki than this, only the count is given: a `sync` may write them all.
+const MAX_PAGES: usize = 3;
 
-pub(super) fn lines(files: &[FileEdit]) -> Vec<Line> {
+pub(super) fn lines(layout: &Layout, files: &[FileEdit]) -> Vec<Line> {
+    let (pages, others): (Vec<&FileEdit>, Vec<&FileEdit>) = files
+        .iter()
+        .partition(|file| layout.is_page(&file.file.path));
+    if pages.len() <= MAX_PAGES || others.is_empty() {
+        return file_lines(&Vec::from_iter(files));
+    }
+    let mut lines = file_lines(&others);
+    lines.push(Line::plain(format!(
+        "- {} of the wiki",
+        count(pages.len(), "page")
+    )));
+    lines
+}
+
+fn file_lines(files: &[&FileEdit]) -> Vec<Line> {
     let (shown, rest) = files.split_at(files.len().min(MAX_FILES));
     let limit = (MAX_EDITS / shown.len().max(1)).max(MIN_EDITS_PER_FILE);
     let mut lines: Vec<Line> = shown.iter().map(|file| file_line(file, limit)).collect();
@@ -29,7 +46,7 @@ pub(super) fn lines(files: &[FileEdit]) -> Vec<Line> {
     lines
 }
 
-fn by_folder(files: &[FileEdit]) -> String {
+fn by_folder(files: &[&FileEdit]) -> String {
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     for file in files {
         let folder = file.file.path.folder();

@@ -36,7 +36,7 @@ pub fn push(
         reply.push(&line);
     }
     let mut sections = vec![
-        edits::lines(&review.files),
+        edits::lines(&change.now.project.layout, &review.files),
         users::broken(&review.breakages),
         users::routes(&review.routes),
         users::affected(change, review),

@@ -48,6 +48,11 @@ pub fn lines(change: Change, review: &Review) -> Vec<Line> {
         });
     // The commands come first, since a cut takes the end.
     lines.splice(0..0, runs);
+    let mut reasons = shown.iter().flat_map(|test| &test.reasons);
+    if reasons.all(|reason| matches!(reason, Reason::Mentions(_))) {
+        let doubt = "No test is known to use it. These only share words with the change.";
+        lines.insert(0, Line::plain(doubt));
+    }
     if !rest.is_empty() {
         lines.push(Line::plain(format!(
             "- and {} more.{}",

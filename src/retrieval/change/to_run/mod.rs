@@ -98,9 +98,8 @@ fn can_fail_tests(file: &FileEdit) -> bool {
         Some(Role::Test) => file.new.is_some_and(|source| !is_runnable(source)),
         _ => false,
     };
-    // A hidden folder holds the settings of editors, agents and CI.
-    let folder = file.file.path.folder();
-    let is_hidden = folder.parts().any(|name| name.starts_with('.'));
+    // Hidden files are the settings of editors, agents, git and CI.
+    let is_hidden = file.file.path.parts().any(|name| name.starts_with('.'));
     is_input && !file.is_skipped && !(is_hidden && file.role() == Some(Role::Other))
 }
 

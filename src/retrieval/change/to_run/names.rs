@@ -90,6 +90,19 @@ fn stems(name: &str) -> Vec<String> {
     stems
 }
 
+/// Whether a test uses another file of the changed one's name, and not that one: a project has many `utils`.
+fn is_of_a_namesake(change: Change, test: &Source, changed: &Source) -> bool {
+    let mut used = change.now.test_graph().uses(&test.path);
+    let namesake = used.find(|(path, _)| path.name() == changed.path.name());
+    namesake.is_some()
+        && change
+            .now
+            .test_graph()
+            .names_used(&test.path, &changed.path)
+            .is_none()
+        && module_name(changed) == changed.path.stem()
+}
+
 /// `test_pool.py` is named after `pool.py`, and `pool.get.js` after that file's `get`.
 pub(super) fn by_name<'a>(change: Change<'a>, code: &[&FileEdit<'a>]) -> Vec<Vote<'a>> {
     let names = TestNames::of(change);
@@ -123,6 +136,9 @@ pub(super) fn by_name<'a>(change: Change<'a>, code: &[&FileEdit<'a>]) -> Vec<Vot
             }
             // The first word is the subject: `profile.utils.test` is not about `token.utils`.
             if names.explained(&test.name[..1], &all) <= 0.0 {
+                explained *= OTHER_SUBJECT_WEIGHT;
+            }
+            if is_of_a_namesake(change, test.source, source) {
                 explained *= OTHER_SUBJECT_WEIGHT;
             }
             let said = subjects
