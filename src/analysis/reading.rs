@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Wiki;
 use super::about::is_tooling;
-use super::components::step;
+use super::components::{main_definitions, step};
 use crate::base::RelPath;
 use crate::manifest::EntryKind;
 use crate::model::Source;
@@ -50,20 +50,50 @@ pub struct WeightedFile<'a> {
 /// The first `limit` files to read: the ways in, the files through which work passes from the first
 /// of them, and then the weightiest of the others.
 pub fn tour(wiki: &Wiki, limit: usize) -> Vec<&Source> {
-    let distances = distances(wiki, ways_in(wiki), MAX_DISTANCE);
     let mut files = Vec::from_iter(order(wiki).into_iter().map(|file| file.source));
     files.retain(|source| !only_passes_names_on(source));
-    let Some(&first) = files.first() else {
-        return files;
-    };
-    let is_way_in = |source: &&Source| distances.get(&source.path) == Some(&0);
-    let mut tour = Vec::from_iter(files.iter().copied().filter(is_way_in));
-    for source in main_chain(wiki, first, &files).into_iter().chain(files) {
-        if tour.len() < limit && tour.iter().all(|known| known.path != source.path) {
+    let readable = |path: &RelPath| files.iter().copied().find(|it| it.path == *path);
+    let mut candidates = Vec::new();
+    for path in ways_in(wiki) {
+        // An `index.js` stands for the one file whose names it passes on.
+        let used = Vec::from_iter(wiki.graph().uses(path).map(|(used, _)| used));
+        candidates.extend(match used[..] {
+            [only] => readable(path).or_else(|| readable(only)),
+            _ => readable(path),
+        });
+    }
+    if let Some(&first) = candidates.first().or(files.first()) {
+        candidates.extend(main_chain(wiki, first, &files));
+    }
+    candidates.extend(
+        files
+            .iter()
+            .copied()
+            .filter(|it| has_logic(it) && !is_support(it)),
+    );
+
+    let mut tour: Vec<&Source> = Vec::new();
+    for source in candidates {
+        if tour.len() < limit && !tour.iter().any(|known| is_variant(source, known)) {
             tour.push(source);
         }
     }
     tour
+}
+
+/// False only for a parsed file that defines nothing but values.
+pub fn has_logic(source: &Source) -> bool {
+    source.outline().is_none() || source.symbols().any(|it| !it.definition.is_value())
+}
+
+/// Whether `source` is `known`, or the same for another platform or build, as `poll_linux.go` is of `poll.go`.
+fn is_variant<'a>(source: &'a Source, known: &'a Source) -> bool {
+    let main_name = |file: &'a Source| main_definitions(file).first().map(|it| &it.qualified);
+    source.path == known.path
+        || (source.path.folder_str() == known.path.folder_str()
+            && main_name(source).is_some()
+            && main_name(source) == main_name(known)
+            && source.path.stem().starts_with(known.path.stem()))
 }
 
 /// The chain of files from `start`, each using the next, that does most. The shortest way to a file skips
@@ -74,8 +104,12 @@ fn main_chain<'a>(wiki: &'a Wiki, start: &'a Source, files: &[&'a Source]) -> Ve
     let mut worth: FxHashMap<&RelPath, (&Source, i64)> = FxHashMap::default();
     for &source in files {
         if distances.contains_key(&source.path) && !is_support(source) {
+            // A file does much if it has many functions and draws on many files. Its users say nothing of that.
             let used = graph.uses(&source.path).count() as f64;
-            let points = step(graph.weight(source)) + step(1.0 + used);
+            let functions = source
+                .symbols()
+                .filter(|it| it.definition.kind.is_callable() && !it.is_test());
+            let points = 2 * step(1.0 + used) + step(1.0 + functions.count() as f64) / 2;
             worth.insert(&source.path, (source, points));
         }
     }
@@ -141,7 +175,7 @@ pub fn order(wiki: &Wiki) -> Vec<WeightedFile<'_>> {
     files
 }
 
-/// The main entry points, and the files that the README's examples use.
+/// The main entry point, the files that the README's examples use, and one more entry point.
 fn ways_in(wiki: &Wiki) -> Vec<&RelPath> {
     let about = wiki.about();
     let mut entry_points = Vec::from_iter(&about.entry_points);
@@ -153,8 +187,11 @@ fn ways_in(wiki: &Wiki) -> Vec<&RelPath> {
         entry_points.retain(|it| it.kind != EntryKind::Library);
     }
     let paths = entry_points.into_iter().map(|entry| &entry.path);
-    let paths = paths.take(MAX_ENTRY_POINTS);
-    paths.chain(about.main_files_in_examples()).collect()
+    let mut paths = paths.take(MAX_ENTRY_POINTS);
+    let mut ways_in = Vec::from_iter(paths.next());
+    ways_in.extend(about.main_files_in_examples());
+    ways_in.extend(paths);
+    ways_in
 }
 
 /// How many imports lie between each file and the nearest of `starts`, if fewer than `limit`.
@@ -190,7 +227,9 @@ fn only_passes_names_on(source: &Source) -> bool {
     let (Some(language), Some(outline)) = (source.language(), source.outline()) else {
         return false;
     };
-    if outline.definitions.is_empty() && outline.entry_line.is_none() {
+    let is_script =
+        outline.entry_line.is_some() || outline.references.len() > outline.imports.len() * 2;
+    if outline.definitions.is_empty() && !is_script {
         return true;
     }
     if !language.is_folder_module(&source.path) {

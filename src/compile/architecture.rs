@@ -130,7 +130,14 @@ fn files_to_read(wiki: &Wiki) -> Vec<String> {
         }
         let later = tour[index + 1..].iter().map(|it| &it.path);
         let used = later.filter(|it| wiki.graph().names_used(path, it).is_some());
-        let used = used.map(|it| code(it.below(&path.folder()).unwrap_or(it.as_str())));
+        let used = used.map(|it| {
+            let namesakes = tour.iter().filter(|other| other.path.name() == it.name());
+            code(if namesakes.count() == 1 {
+                it.name()
+            } else {
+                it.as_str()
+            })
+        });
         let used = Vec::from_iter(used.take(MAX_NAMES));
         if !used.is_empty() {
             parts.push(format!("uses {}", used.join(", ")));
@@ -147,23 +154,23 @@ fn files_to_read(wiki: &Wiki) -> Vec<String> {
     lines
 }
 
-/// A file's main definitions: first where its program starts, and those that the `earlier` files use.
+/// A file's main definitions: first a program's `main`, and those that the `earlier` files use.
 fn names_entered_by(wiki: &Wiki, source: &Source, earlier: &[&Source]) -> Vec<String> {
     let graph = wiki.graph();
-    let entry_line = source.outline().and_then(|outline| outline.entry_line);
-    let is_entered = |definition: &Definition| {
+    let is_program = source.outline().is_some_and(|it| it.entry_line.is_some());
+    let is_main = |it: &Definition| is_program && it.name().eq_ignore_ascii_case("main");
+    let is_used = |definition: &Definition| {
         let mut used = earlier
             .iter()
             .filter_map(|it| graph.names_used(&it.path, &source.path));
-        entry_line.is_some_and(|line| definition.lines.contains(line))
-            || used.any(|names| names.contains(definition.name()))
+        used.any(|names| names.contains(definition.name()))
     };
     let mut definitions = main_definitions(source);
-    let is_telling = |it: &&Definition| !it.is_value() && it.visibility != Visibility::Private;
-    if definitions.iter().any(is_telling) {
-        definitions.retain(|it| is_telling(it) || (!it.is_value() && is_entered(it)));
+    let is_offered = |it: &&Definition| !it.is_value() && it.visibility == Visibility::Public;
+    if definitions.iter().any(is_offered) {
+        definitions.retain(|it| is_offered(it) || is_main(it));
     }
-    definitions.sort_by_key(|definition| !is_entered(definition));
+    definitions.sort_by_key(|it| (!is_main(it), !is_used(it)));
     let names = definitions.iter().take(MAX_NAMES);
     names.map(|it| code(&it.qualified)).collect()
 }

@@ -134,7 +134,7 @@ fn unexplained_subjects(
     let covered_lines: u32 = covered_sources.map(|source| source.line_count).sum();
 
     let mut subjects = Vec::new();
-    if sources.iter().any(|source| may_have_logic(source))
+    if sources.iter().any(|source| reading::has_logic(source))
         && covered_lines * 2 <= line_count
         && !is_explained(wiki, &component.page, None)
     {
@@ -178,11 +178,6 @@ fn has_function_bodies(wiki: &Wiki, component: &Component) -> bool {
     let sources = by_weight(wiki, [component]).into_iter();
     let mut definitions = sources.flat_map(Source::symbols).map(|it| it.definition);
     definitions.any(|definition| definition.kind.is_callable() && !definition.is_declaration)
-}
-
-/// False only for a parsed file that defines nothing but values.
-fn may_have_logic(source: &Source) -> bool {
-    source.outline().is_none() || source.symbols().any(|it| !it.definition.is_value())
 }
 
 /// What kind of writing a task calls for; `None` unless it is an explanation.
