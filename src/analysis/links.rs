@@ -255,6 +255,8 @@ pub struct Backlinks {
     pub to: BTreeMap<RelPath, BTreeSet<RelPath>>,
     /// For each name that has no page, the pages that link to it.
     pub wanted: BTreeMap<String, BTreeSet<RelPath>>,
+    /// The pages all of whose links are known to lead somewhere.
+    pub sound: FxHashSet<RelPath>,
     /// For the summary of a document, the other pages that cite that document.
     citing_its_document: BTreeMap<RelPath, BTreeSet<RelPath>>,
 }
@@ -266,18 +268,25 @@ impl Backlinks {
             if project.layout.is_reserved(path) && !Layout::is_index(path) {
                 continue;
             }
+            let mut is_sound = true;
             for link in file.page.written_links().filter(|link| !link.is_external()) {
                 if let Some(target) = links.resolve(project, path, link) {
                     if target != *path {
                         backlinks.to.entry(target).or_default().insert(path.clone());
                     }
-                } else if let Some(name) = missing_page_name(&project.layout, path, link) {
+                    continue;
+                }
+                is_sound = false;
+                if let Some(name) = missing_page_name(&project.layout, path, link) {
                     backlinks
                         .wanted
                         .entry(name)
                         .or_default()
                         .insert(path.clone());
                 }
+            }
+            if is_sound {
+                backlinks.sound.insert(path.clone());
             }
         }
         backlinks.tie_summaries(project);

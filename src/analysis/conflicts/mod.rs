@@ -80,12 +80,30 @@ impl Sentence<'_> {
 struct Subjects {
     /// Of each sentence, sorted.
     terms: Vec<Vec<usize>>,
-    /// Of each sentence, a bit for each of its terms. Many terms share a bit.
-    sketches: Vec<[u64; 4]>,
+    sketches: Vec<Sketch>,
     weights: Vec<f64>,
     /// For each term, the sentences that have it.
     holders: Vec<Vec<usize>>,
     rarities: Vec<f64>,
+}
+
+/// A bit for each of some terms. Many terms share a bit.
+struct Sketch([u64; 4]);
+
+impl Sketch {
+    fn of<'a>(terms: impl IntoIterator<Item = &'a usize>) -> Self {
+        let mut bits = [0_u64; 4];
+        for term in terms {
+            bits[term / 64 % 4] |= 1 << (term % 64);
+        }
+        Self(bits)
+    }
+
+    /// At least this many of its terms are not among those of `other`.
+    fn count_missing_in(&self, other: &Self) -> u32 {
+        let pairs = self.0.iter().zip(&other.0);
+        pairs.map(|(own, theirs)| (own & !theirs).count_ones()).sum()
+    }
 }
 
 impl Subjects {
@@ -111,33 +129,13 @@ impl Subjects {
         let rarities: Vec<f64> = holders.iter().map(rarity).collect();
         let weight = |own: &Vec<usize>| -> f64 { own.iter().map(|&term| rarities[term]).sum() };
         let weights: Vec<f64> = terms.iter().map(weight).collect();
-        let sketch = |own: &Vec<usize>| {
-            let mut bits = [0_u64; 4];
-            for term in own {
-                bits[term / 64 % 4] |= 1 << (term % 64);
-            }
-            bits
-        };
         Self {
-            sketches: terms.iter().map(sketch).collect(),
+            sketches: terms.iter().map(Sketch::of).collect(),
             terms,
             weights,
             holders,
             rarities,
         }
-    }
-
-    /// Whether the sketch of `other` shows it to lack too much of the sentence at `index`. Most pairs end here.
-    fn surely_lacks(&self, other: usize, index: usize) -> bool {
-        let bits = &self.sketches[other];
-        let mut left = self.weights[index];
-        let needed = left * MIN_SHARES[0];
-        self.terms[index].iter().any(|&term| {
-            if bits[term / 64 % 4] & (1 << (term % 64)) == 0 {
-                left -= self.rarities[term];
-            }
-            left < needed
-        })
     }
 
     /// The sentences that are at least as long as the one at `index`, and have its subject.
@@ -151,12 +149,16 @@ impl Subjects {
 
         let own = self.weights[index];
         let beyond_chance = WEIGHT_BEYOND_CHANCE * (self.terms.len() as f64).ln();
+        // To lack many of the terms that weigh more than the mean is to lack too much. Most pairs end there.
+        let mean = own / terms.len() as f64;
+        let heavy = Sketch::of(terms.iter().filter(|&&term| self.rarities[term] >= mean));
+        let may_lack = terms.len() as f64 * (1.0 - MIN_SHARES[0]);
         let has_same = |&other: &usize| {
-            let theirs = self.weights[other];
-            if (theirs, other) <= (own, index) || own < theirs * MIN_SHARES[1] {
+            if f64::from(heavy.count_missing_in(&self.sketches[other])) > may_lack {
                 return false;
             }
-            if self.surely_lacks(other, index) {
+            let theirs = self.weights[other];
+            if (theirs, other) <= (own, index) || own < theirs * MIN_SHARES[1] {
                 return false;
             }
             let is_shared = |term: &&usize| self.terms[other].binary_search(term).is_ok();

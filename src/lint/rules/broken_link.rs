@@ -16,6 +16,9 @@ pub const RULE: Rule = Rule {
 
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.all_pages(wiki) {
+        if wiki.backlinks().sound.contains(&file.path) {
+            continue;
+        }
         for link in broken_links(wiki, file) {
             let remedy = match meant(wiki, link) {
                 Some(page) => format!("ingest fix points it to {page}"),
