@@ -31,7 +31,7 @@ LINK = re.compile(r'<(?:a|img|audio|video|link|script)\b[^>]*? (?:href|src)="([^
 ID = re.compile(r' id="([^"]*)"')
 BLOCK = re.compile(r' data-line="(\d+)"')
 # The viewer has the lines in the page's name, and a site in the fragment.
-LINES = re.compile(r"(?:%3A|#L)(\d+)(?:-\d+)?(?:#cited)?$")
+LINES = re.compile(r"(?:%3A|#L)(\d+)(?:-L?\d+)?(?:#cited)?$")
 # The viewer draws a page anew for each link to its lines, so this many of those are opened as well.
 OPENED_LINE_LINKS = 200
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations

@@ -1,5 +1,7 @@
 """Learning a codebase."""
 
+import re
+
 from playwright.sync_api import expect
 
 from .session import Session
@@ -15,6 +17,12 @@ def every_name_leads_to_its_code(session: Session) -> None:
     for card in ("README", "Docs"):
         expect(session.page.locator(".cards").get_by_role("link", name=card)).to_be_visible()
 
+    expect(session.section("How it runs").get_by_role("link", name="run_tool")).to_be_visible()
+    session.page.locator(".cards").get_by_role("link", name="Patterns").click()
+    session.main.locator("article a:has(code)").first.click()
+    expect(session.page.locator("h1")).not_to_have_text(re.compile("Patterns|Not found"))
+
+    session.visit("")
     session.page.locator(".cards").get_by_role("link", name="Architecture").click()
     session.link("agent/loop.py").click()
     expect(session.page.locator(".note").first).to_be_visible()
@@ -34,6 +42,14 @@ def every_name_leads_to_its_code(session: Session) -> None:
     session.open("components/agent")
     session.link("Memory").click()
     expect(session.section("Members")).to_contain_text("__init__")
+
+
+def a_file_opens_below_its_licence(session: Session) -> None:
+    session.write({"app/oven.py": "# Copyright 2026 Ana\n" + "# No warranty.\n" * 60 + "\ndef bake(): ...\n"})
+    session.open("app/oven.py")
+    expect(session.page.locator("#L63")).to_be_in_viewport()
+    session.visit("page?name=app/oven.py#L2")
+    session.expect_marked("No warranty.", ".targeted")
 
 
 def the_map_shows_direction_and_opens_into_a_part(session: Session) -> None:
@@ -67,6 +83,7 @@ def a_large_map_says_what_it_leaves_out_and_fits_a_phone(session: Session) -> No
 
 CHECKS = [
     every_name_leads_to_its_code,
+    a_file_opens_below_its_licence,
     the_map_shows_direction_and_opens_into_a_part,
     a_large_map_says_what_it_leaves_out_and_fits_a_phone,
 ]

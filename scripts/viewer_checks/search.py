@@ -47,6 +47,7 @@ def results_come_while_typing_and_open_at_the_line(session: Session) -> None:
 
     session.ask("oolong")
     expect(session.page.locator(".answer mark.word").first).to_have_text("Oolong")
+    expect(session.page.locator(".answer h2")).to_have_text("Tea › Storage wiki")
     session.page.locator(".answer a").first.click()
     expect(session.page.get_by_text("Oolong keeps")).to_be_in_viewport()
     expect(session.page.locator("#cited")).to_be_in_viewport()

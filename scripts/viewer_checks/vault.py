@@ -101,6 +101,14 @@ def a_note_is_drawn(session: Session) -> None:
     expect(session.page.locator(".canvas")).to_contain_text("leads to")
 
 
+def a_large_diagram_follows_its_page(session: Session) -> None:
+    arrows = "".join(f"n{n} --> n{n + 1}\n" for n in range(12))
+    session.write({"wiki/steps.md": f"```mermaid\ngraph LR\n{arrows}```\n"})
+    session.open("steps")
+    expect(session.main.locator(".diagram img")).to_be_visible()
+    expect(session.main).not_to_contain_text("Drawing")
+
+
 def a_folder_and_a_page_may_share_a_name(session: Session) -> None:
     session.write(
         {".obsidian/app.json": "{}", "Meta.md": "The page.\n"} | {f"meta/n{n}.md": "In.\n" for n in range(70)}
@@ -127,4 +135,9 @@ def a_document_has_working_links_and_marks_only_the_quote(session: Session) -> N
     session.expect_marked("The end", ":target")
 
 
-CHECKS = [a_note_is_drawn, a_folder_and_a_page_may_share_a_name, a_document_has_working_links_and_marks_only_the_quote]
+CHECKS = [
+    a_note_is_drawn,
+    a_large_diagram_follows_its_page,
+    a_folder_and_a_page_may_share_a_name,
+    a_document_has_working_links_and_marks_only_the_quote,
+]

@@ -84,11 +84,18 @@ pub fn review(view: &View, change: Change, index: &Index) -> String {
         );
         format!("{} {}", view.file_link(it.path), quiet(&often))
     });
-    html + &Room::Page.list(review.files.iter().map(|it| file(view, it)))
-        + &section("Left behind, and likely broken", &broken(view, &review))
+    let has_code = |file: &&FileEdit| !file.edits.is_empty() || file.has_loose_edit;
+    let (code, others): (Vec<&FileEdit>, Vec<&FileEdit>) = review.files.iter().partition(has_code);
+    let stale = review.stale.iter().map(|it| stale(view, it));
+    html + &section("Left behind, and likely broken", &broken(view, &review))
+        + &section("Now stale", &Room::Page.list(stale))
         + &section(
-            "Now stale",
-            &Room::Page.list(review.stale.iter().map(|it| stale(view, it))),
+            "Definitions",
+            &Room::Page.list(code.iter().map(|it| file(view, it))),
+        )
+        + &section(
+            "Other files",
+            &Room::Margin.list(others.iter().map(|it| file(view, it))),
         )
         + &results::lines(view, &users::routes(&review.routes))
         + &section("Used by, nearest first", &uses::reached(view, affected))

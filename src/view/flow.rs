@@ -1,15 +1,15 @@
 //! The main chains of calls, for the home page.
 
+use std::cmp::Reverse;
+
 use super::context::View;
 use super::html::{escape, with_code};
 use super::parts;
-use crate::base::text::clip;
 use crate::model::Symbol;
 use crate::tasks;
 
 const MAX_FLOWS: usize = 2;
-/// For the first flow, and for a later one.
-const STEPS: [usize; 2] = [14, 7];
+const MAX_STEPS: usize = 11;
 
 /// Empty if the project has none.
 pub fn main(view: &View) -> String {
@@ -24,11 +24,10 @@ fn draw(view: &View) -> String {
     if flows.is_empty() {
         return String::new();
     }
-    let outlines = flows
-        .iter()
-        .zip(STEPS)
-        .map(|(flow, limit)| flow.outline(limit));
-    let trees: String = outlines.map(|steps| tree(view, &steps)).collect();
+    let mut outlines: Vec<_> = flows.iter().map(|flow| flow.outline(MAX_STEPS)).collect();
+    // A long chain tells more than a table of handlers.
+    outlines.sort_by_key(|steps| Reverse(steps.iter().map(|(depth, _)| *depth).max()));
+    let trees: String = outlines.iter().map(|steps| tree(view, steps)).collect();
     format!(
         "<p class=\"quiet\">The calls behind which most of its code lies, each below its caller.</p>\
          <div class=\"flow\">{trees}</div>"
@@ -54,8 +53,8 @@ fn tree(view: &View, steps: &[(usize, Symbol)]) -> String {
 
 fn step(view: &View, symbol: Symbol) -> String {
     let path = &symbol.source.path;
-    let about = match &symbol.definition.doc {
-        Some(doc) if view.shows(path) => with_code(&clip(&parts::summary(doc), 110)),
+    let about = match parts::purpose(symbol.definition) {
+        Some(purpose) if view.shows(path) => with_code(&purpose),
         _ => escape(path.as_str()),
     };
     format!(

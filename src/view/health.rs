@@ -281,10 +281,12 @@ fn task(view: &View, task: &Task) -> String {
         Some(address) => view.link(&address, &task.subject),
         None => escape(&task.subject),
     };
-    format!(
-        "<b class=\"badge\">{kind}</b> {link} {}",
-        quiet(&format!("writes {}", task.target(view)))
-    )
+    let mut html = format!("<b class=\"badge\">{kind}</b> {link}");
+    let target = task.target(view);
+    if target != task.subject {
+        html += &format!(" {}", quiet(&format!("writes {target}")));
+    }
+    html
 }
 
 /// The line that a task is about; or else the page that it writes, or the file that it reads.

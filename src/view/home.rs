@@ -42,8 +42,8 @@ pub fn show(view: &View) -> Screen {
     body += &list("cards", cards(view));
 
     if !view.components().by_folder.is_empty() {
-        body += &section("Where to begin", &list("rows parts", ways_in(view)));
         body += &section("How it runs", &flow::main(view));
+        body += &section("Where to begin", &list("rows parts", ways_in(view)));
         body += &section("What each part does", &code_parts(view));
     }
     body += &section("Pages", &pages(view));

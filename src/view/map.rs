@@ -16,7 +16,7 @@ use crate::base::RelPath;
 use crate::base::text::count;
 
 const MAX_ROWS: usize = 24;
-/// Besides each part's heaviest arrow, this many of the heaviest are drawn. The others come when a part is pointed at.
+/// Besides the heaviest arrow from each part and to each, this many of the heaviest are drawn. The others come when a part is pointed at.
 const HEAVY_ARROWS: usize = 10;
 const MAX_OTHERS: usize = 300;
 /// As in the style sheet.
@@ -217,6 +217,12 @@ fn arrows(ties: &Ties, rows: &[&str], verb: &str) -> String {
     weights.sort_by_key(|&weight| Reverse(weight));
     let heaviest = weights.first().copied().unwrap_or(1) as f64;
     let light = weights.get(HEAVY_ARROWS).copied().unwrap_or(0);
+    let heaviest_user = |used: &str| {
+        let users = ties.weights.iter().filter(|((_, to), _)| *to == used);
+        users
+            .max_by_key(|(_, weight)| **weight)
+            .map(|((from, _), _)| *from)
+    };
     let mut svg = String::new();
     for (from, from_name) in rows.iter().enumerate() {
         let weight =
@@ -232,7 +238,7 @@ fn arrows(ties: &Ties, rows: &[&str], verb: &str) -> String {
                 "<g data-from=\"{from}\" data-to=\"{to}\" class=\"{}\"><title>{} {verb} {} ({weight})</title>\
                  <path d=\"M{WIDTH} {start}C{bend:.0} {start} {bend:.0} {end} {} {end}\" stroke-width=\"{:.1}\"/>\
                  <path class=\"head\" d=\"M{WIDTH} {end}l-13 -5v10z\"/></g>",
-                if rank == 0 || weight > light {
+                if rank == 0 || weight > light || heaviest_user(rows[to]) == Some(*from_name) {
                     "major"
                 } else {
                     "minor"

@@ -12,9 +12,8 @@ use super::statement;
 use crate::analysis::components::{file_doc, folder_doc, main_definitions};
 use crate::base::RelPath;
 use crate::base::text::{clip, count, first_sentence, list, pattern};
-use crate::code::Visibility;
+use crate::code::{Definition, Visibility};
 use crate::compile;
-
 use crate::model::{PageFile, Role, Source, Symbol};
 
 const MAX_DESCRIPTION_CHARS: usize = 160;
@@ -169,17 +168,24 @@ fn with_names<'a>(
 }
 
 /// The first sentence of a doc comment.
-pub fn summary(doc: &str) -> String {
+fn summary(doc: &str) -> String {
     clip(
         &first_sentence(&ROLE.replace_all(doc, "`")),
         MAX_DESCRIPTION_CHARS,
     )
 }
 
+/// What stands beside a definition's name, and so does not start with it again.
+pub fn purpose(definition: &Definition) -> Option<String> {
+    let summary = summary(definition.doc.as_ref()?);
+    let rest = summary.strip_prefix(&format!("{} ", definition.name()));
+    Some(rest.unwrap_or(&summary).to_owned())
+}
+
 pub fn definition(view: &View, symbol: Symbol) -> String {
     let link = view.code_link(&Address::of(symbol), symbol.definition.name());
-    match &symbol.definition.doc {
-        Some(doc) => format!("{link} {}", quiet(&summary(doc))),
+    match purpose(symbol.definition) {
+        Some(purpose) => format!("{link} {}", quiet(&purpose)),
         None => link,
     }
 }

@@ -3,7 +3,7 @@
 use super::address::Address;
 use super::context::View;
 use super::frame::Screen;
-use super::html::{escape, list, notice, section};
+use super::html::{escape, list, notice, quiet, section};
 use super::results;
 use super::words::Words;
 use crate::base::RelPath;
@@ -37,22 +37,26 @@ pub fn show(view: &View, question: &str) -> Screen {
     }
     let words = Words::of(question);
     let named = named(view, question);
-    let mut body = list(
-        "chips",
-        named.iter().map(|it| view.link(&it.address, &it.name)),
-    );
+    let chip =
+        |it: &Suggestion| format!("{} {}", view.link(&it.address, &it.name), quiet(&it.place));
+    let mut body = words.mark(&list("chips", named.iter().map(chip)));
     let mut outline = String::new();
     match results::answer(view, &query(question, MAX_FILES)) {
         Ok(answer) => {
-            body += &answer.html;
+            body += &if answer.is_looked_up {
+                answer.html
+            } else {
+                words.mark(&answer.html)
+            };
             if answer.outline.len() > 1 {
                 outline = section("Found", &list("plain", answer.outline));
             }
         }
         Err(error) => body += &notice(&format!("{error:#}")),
     }
-    let mut screen = Screen::new(&clip(question, 120), words.mark(&body));
+    let mut screen = Screen::new(&clip(question, 120), body);
     screen.outline = outline;
+    screen.has_long_outline = true;
     screen.is_wide = true;
     screen
 }

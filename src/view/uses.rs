@@ -114,8 +114,8 @@ pub fn callees(view: &View, calls: &[Call], room: Room) -> String {
             let place = room.places(view, &source.path, [definition.line]);
             item += &format!(" <span class=\"from\">{place}</span>");
         }
-        if let Some(doc) = &definition.doc {
-            let summary = with_code(&clip(&parts::summary(doc), 90));
+        if let Some(purpose) = parts::purpose(definition) {
+            let summary = with_code(&clip(&purpose, 90));
             item += &format!("<span class=\"about\">{summary}</span>");
         }
         let versions = call.implementations(&view.project).into_iter();

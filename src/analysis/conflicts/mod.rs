@@ -102,7 +102,9 @@ impl Sketch {
     /// At least this many of its terms are not among those of `other`.
     fn count_missing_in(&self, other: &Self) -> u32 {
         let pairs = self.0.iter().zip(&other.0);
-        pairs.map(|(own, theirs)| (own & !theirs).count_ones()).sum()
+        pairs
+            .map(|(own, theirs)| (own & !theirs).count_ones())
+            .sum()
     }
 }
 

@@ -17,6 +17,7 @@ use super::{changes, parts, statement, timeline};
 use crate::ops::query::{self, Found, Searched};
 use crate::ops::render::Line;
 use crate::ops::{Call, Query, mounts};
+use crate::retrieval::LookedUp;
 use crate::retrieval::ranking::MIN_CONFIDENCE;
 
 /// The part of an answer that one project gives.
@@ -25,6 +26,8 @@ pub struct Drawn {
     pub html: String,
     /// A short link to each passage.
     pub outline: Vec<String>,
+    /// It was found in the graph or in git, where the question's words are not what matched.
+    pub is_looked_up: bool,
     /// The code that it shows, as `read_page` would name it.
     references: Vec<String>,
 }
@@ -79,6 +82,7 @@ pub fn answer(view: &View, request: &Query) -> Result<Drawn> {
             whole.html += &format!("<p class=\"label\">In {}</p>", escape(&project));
         }
         whole.html += &part.html;
+        whole.is_looked_up |= part.is_looked_up;
         whole.outline.extend(part.outline);
         let references = part.references.iter().map(|it| format!("{prefix}{it}"));
         whole.references.extend(references);
@@ -116,6 +120,7 @@ fn of_search(view: &View, searched: &Searched) -> Drawn {
         format!("{} {by}", statement::found(view, it.file, it.statement))
     }));
     for looked_up in &searched.results.looked_up {
+        drawn.is_looked_up |= !matches!(looked_up, LookedUp::Occurrences(_));
         relations::draw(view, looked_up, &mut drawn);
     }
     if let Some(ranking) = &searched.results.ranking {

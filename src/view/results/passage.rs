@@ -1,9 +1,13 @@
 //! The part of a page or a file that says most of a question.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::marks::DriftMarks;
 use crate::base::Lines;
-use crate::base::text::one_line;
+use crate::base::text::{one_line, pattern};
 use crate::code::Definition;
 use crate::model::{PageFile, Role, Source, Symbol};
 use crate::retrieval::Filter;
@@ -17,6 +21,9 @@ use crate::view::html::{escape, list, quiet};
 use crate::view::{listing, statement};
 
 const MAX_STATEMENTS: usize = 3;
+
+/// What a converter adds most to a document, and what says nothing in a row of an excerpt.
+static HEADING_OR_BOLD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^#+ |\*\*"));
 
 pub struct Passage<'a> {
     /// Its page, its definition, or else its file.
@@ -249,6 +256,7 @@ fn draw_rows(view: &View, source: &Source, rows: &[Row], marks: &DriftMarks) -> 
     let text = texts.join("\n");
     let html = match source.language() {
         Some(language) => listing::highlighted(Some(language), &text),
+        None if source.document().is_some() => escape(&HEADING_OR_BOLD.replace_all(&text, "")),
         None => escape(&text),
     };
     let class = if source.language().is_some() {
