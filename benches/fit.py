@@ -20,8 +20,13 @@ from linear import Example, Problem, Weights
 from questions import FITTED_SETS, FOLDS, Case, ask_all, load, misplaced
 
 HEADER = """\
-# Written by benches/fit.py: do not edit. Each feature has its weight for a short question, and for a long report.
+# Written by benches/fit.py: do not edit. Each feature has its weight for a short question, and for a long report;
+# or among the passages, for a long question.
 """
+# As in src/retrieval/question.rs.
+LENGTH_OF_A_BROAD_QUESTION = 0.4
+# The passages of one question rise and fall together, so their many rows say less than their number suggests.
+PASSAGE_PENALTY = 20.0
 
 
 def explained(case: Case) -> dict[str, Any] | None:
@@ -42,8 +47,8 @@ def file_example(case: Case, explanation: dict[str, Any]) -> Example:
 
 def passage_example(case: Case, explanation: dict[str, Any]) -> Example:
     passages = [passage for passage in explanation["passages"] if passage["features"]]
-    # No long question has evidence, so these weights are the same at any length.
-    return example(case, 0.0, passages, [passage_label(case, passage) for passage in passages])
+    breadth = min(1.0, explanation["length"] / LENGTH_OF_A_BROAD_QUESTION)
+    return example(case, breadth, passages, [passage_label(case, passage) for passage in passages])
 
 
 def passage_label(case: Case, passage: dict[str, Any]) -> float:
@@ -68,7 +73,7 @@ def problems(answers: list[tuple[Case, dict[str, Any]]]) -> dict[str, Problem]:
             wrong.weight = right / (len(confidence) - right)
     return {
         "files": Problem([file_example(*pair) for pair in ranked if pair[0].relevant], is_choice=True),
-        "passages": Problem([passage_example(*pair) for pair in ranked if pair[0].evidence], is_choice=False),
+        "passages": Problem([passage_example(*pair) for pair in ranked if pair[0].evidence], False, PASSAGE_PENALTY),
         "confidence": Problem(confidence, is_choice=False),
     }
 

@@ -13,9 +13,10 @@ Weights = dict[str, tuple[float, float]]
 
 STEPS = 30
 TOLERANCE = 0.01
-# On features scaled to a deviation of 1. The difference that a question's length makes is held tighter.
-PENALTY = 1.0
-LENGTH_PENALTY = 4.0
+# The difference that a question's length makes is held this many times tighter than a weight.
+LENGTH_PENALTY = 3.0
+# The length at which a weight is held. Questions lie on both sides of it.
+MIDDLE_LENGTH = 0.4
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Example:
 def matrix(example: Example, names: list[str]) -> Array:
     """Each feature, and then each times the question's length."""
     values = np.array([[row.get(name, 0.0) for name in names] for row in example.rows]).reshape(-1, len(names))
-    return np.hstack([values, values * example.length])
+    return np.hstack([values, values * (example.length - MIDDLE_LENGTH)])
 
 
 def probabilities(scores: Array, is_choice: bool) -> Array:
@@ -47,7 +48,9 @@ def probabilities(scores: Array, is_choice: bool) -> Array:
 class Problem:
     """Examples as matrices, to be fitted on several subsets of the folds and of the features."""
 
-    def __init__(self, examples: list[Example], is_choice: bool) -> None:
+    def __init__(self, examples: list[Example], is_choice: bool, penalty: float = 1.0) -> None:
+        """The penalty is on features that are scaled to a deviation of 1."""
+        self.penalty = penalty
         self.examples = examples
         self.is_choice = is_choice
         self.names = sorted({name for example in examples for row in example.rows for name in row})
@@ -73,7 +76,7 @@ class Problem:
         starts = np.cumsum([0, *sizes[:-1]])
         targets = np.concatenate([self.targets(example) for example in examples])
         row_weights = np.repeat([example.weight for example in examples], sizes)
-        penalty = np.repeat([PENALTY, LENGTH_PENALTY], len(self.names))[kept]
+        penalty = self.penalty * np.repeat([1.0, LENGTH_PENALTY], len(self.names))[kept]
 
         def predict(weights: Array) -> Array:
             if not self.is_choice:
@@ -108,7 +111,8 @@ class Problem:
         return full
 
     def named(self, fitted: Array) -> Weights:
-        short, change = np.split(fitted / self.scale, 2)
+        middle, change = np.split(fitted / self.scale, 2)
+        short = middle - MIDDLE_LENGTH * change
         return {name: (float(a), float(a + b)) for name, a, b in zip(self.names, short, change) if a or b}
 
     def held_out(self, fitted_by_fold: list[Array]) -> list[Array]:

@@ -80,6 +80,11 @@ pub const WRITE_WIKI: Operation = Operation {
     steps: include_str!("templates/write-wiki.md"),
 };
 
+/// Whether it is a client's copy of [`skill`], which says nothing of the project.
+pub fn is_skill(path: &RelPath) -> bool {
+    path.name() == "SKILL.md" && path.folder().name() == WRITE_WIKI.name
+}
+
 /// The text of a `SKILL.md`.
 pub fn skill() -> String {
     let Operation {

@@ -103,6 +103,18 @@ pub fn calls_in<'a>(
         .collect()
 }
 
+/// What one reference means, surely or as the best guess.
+pub fn target_of<'a>(
+    project: &'a Project,
+    files: &Graph,
+    source: &Source,
+    reference: &Reference,
+) -> Option<Symbol<'a>> {
+    let mut session = project.resolver().session();
+    let meaning = session.meaning(&source.path, reference);
+    Some(target(project, files, source, reference, &meaning)?.symbol)
+}
+
 /// What a call surely means; or else, as a guess, the only method of that name, if this file uses its file.
 fn target<'a>(
     project: &'a Project,

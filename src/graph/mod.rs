@@ -15,7 +15,7 @@ mod related_tests;
 mod routes;
 mod wanted;
 
-pub use callees::{Call, callees, calls_in, settings_read, values_read};
+pub use callees::{Call, callees, calls_in, settings_read, target_of, values_read};
 pub use callers::{Use, callers, callers_in_users};
 pub use files::Graph;
 pub use flows::Flows;

@@ -13,6 +13,8 @@ const MAX_PATHS: usize = 200;
 const MAX_MESSAGES: usize = 6;
 /// Text of several lines and more words is a report with a title. It is taken to be in one language.
 const MAX_WORDS_OF_A_QUESTION: usize = 30;
+/// `benches/fit.py` has the same number.
+const LENGTH_OF_A_BROAD_QUESTION: f64 = 0.4;
 /// A word in a report's title, against one in its body.
 pub(super) const TITLE_WEIGHT: f64 = 3.0;
 /// A spelling that the question only suggests: two words as one identifier, or a word's French stem.
@@ -95,6 +97,15 @@ impl<'a> Question<'a> {
     /// From 0 for up to eight words to 1 for a report of sixty-four. Signals matter differently at the two ends.
     pub fn length(&self) -> f64 {
         ((self.words().len().max(1) as f64 / 8.0).ln() / 8.0_f64.ln()).clamp(0.0, 1.0)
+    }
+
+    /// From 0 for up to eight words to 1 for eighteen. A short question asks about one thing, and so does a
+    /// report. A long one asks how several fit together, which other passages tell.
+    pub fn breadth(&self) -> f64 {
+        if self.is_report() {
+            return 0.0;
+        }
+        (self.length() / LENGTH_OF_A_BROAD_QUESTION).min(1.0)
     }
 
     fn add_wording(&mut self, text: &'a str) {

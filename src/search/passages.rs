@@ -61,7 +61,7 @@ impl<'a> Subject<'a> {
                 let wiki = &layout.wiki;
                 let is_wikis_own =
                     source.role == Role::Other && !wiki.is_root() && source.path.is_within(wiki);
-                source.line_count > 0 && !is_wikis_own
+                source.line_count > 0 && !is_wikis_own && !scaffold::is_skill(&source.path)
             }
             Self::Page(file) => {
                 let is_written = file.page.block.is_none() || !file.page.statements.is_empty();

@@ -88,6 +88,26 @@ fn a_flow_shows_the_code_of_each_step_however_it_is_asked() {
 }
 
 #[test]
+fn a_chain_of_calls_comes_without_other_functions() {
+    let answer = Project::new(CLIENT).ok(&["query", "how does Client.send reach scrub"]);
+    assert_has(&answer, &["del request.headers"]);
+    assert_lacks(&answer, &["COURIER_TIMEOUT"]);
+}
+
+#[test]
+fn what_a_wrapper_calls_is_shown_before_the_rest_of_its_file() {
+    let project = Project::new("");
+    let others: String = (0..40)
+        .map(|n| format!("def tidy_{n}(items):\n    items.sort()\n    items.reverse()\n    return list(items)\n"))
+        .collect();
+    let wrapper = "def export_traces(items):\n    return deliver(items)\n";
+    let wrapped = "def deliver(items):\n    for attempt in range(3):\n        post(items)\n        sleep(attempt)\n";
+    project.write("traces.py", format!("{wrapper}{others}{wrapped}"));
+    let answer = project.ok(&["query", "how are traces exported?", "--budget", "300"]);
+    assert_has(&answer, &["return deliver(items)", "sleep(attempt)"]);
+}
+
+#[test]
 fn a_question_in_two_parts_gets_the_graph_and_the_ranking() {
     let answer = Project::new(CLIENT).ok(&[
         "query",
@@ -213,6 +233,17 @@ fn how_to_run_the_tests_gets_the_commands_and_the_instructions() {
         &["Test: pytest", "Start the mock server first."],
     );
     assert_eq!(project.hits(&["how do I run the tests"])[0], "AGENTS.md");
+}
+
+#[test]
+fn commands_that_no_doc_gives_come_without_code_and_without_our_skill() {
+    let project = Project::new(CLIENT);
+    project.write("AGENTS.md", "# Style\nKeep it short.\n");
+    let skill = ".claude/skills/write-wiki/SKILL.md";
+    project.write(skill, "# How to run the tests\nRun the tests.\n");
+    let answer = project.ok(&["query", "how do I run the tests"]);
+    assert_has(&answer, &["Test: pytest"]);
+    assert_lacks(&answer, &["run_test()", skill]);
 }
 
 #[test]

@@ -4,10 +4,9 @@
 use super::Context;
 use super::candidates::Candidate;
 use super::coverage::{Coverage, known_idf};
-use super::meaning;
 use super::model::{Score, flag, max, ratio};
 use crate::base::words;
-
+use crate::model::Role;
 use crate::retrieval::question::Word;
 use crate::search::bm25::{TermSet, idf};
 
@@ -16,9 +15,6 @@ const FILES: usize = 10;
 
 /// A project of fewer terms is smaller than any that the model was fitted on, and lacks most ordinary words.
 const SMALL_PROJECT_TERMS: u64 = 3_000;
-
-/// In letters. Such a word is mostly an abstract one, as "mechanism" is, which code seldom has.
-const LONG_WORD: usize = 9;
 
 #[derive(Default)]
 pub struct Confidence {
@@ -114,67 +110,12 @@ fn features(
         .fold(TermSet::default(), |all, file| all | file.bm25.title_terms);
     let best_bm25 = max(files.iter().map(|file| file.best_passage().bm25));
     let unknown_idf = idf(0, index.totals.passages);
-    let known: Vec<(&Word, f64)> = wording
-        .iter()
-        .filter_map(|word| Some((word, known_idf(word, bm25)? / unknown_idf)))
-        .collect();
-    let known_names = known
-        .iter()
-        .filter(|(word, _)| word.text.starts_with(char::is_uppercase));
-    let passages = || files.iter().flat_map(|file| &file.passage_scores);
-    let names = passages().fold(TermSet::default(), |all, it| all | it.name_terms);
-    let mut shares: Vec<f64> = passage_terms(files).map(|it| coverage.share(it)).collect();
-    shares.sort_unstable_by(|a, b| b.total_cmp(a));
-    let is_plain = |term: &str| wording.iter().any(|word| word.stem == term);
-    let compounds = bm25
-        .idfs
-        .keys()
-        .filter(|term| !is_plain(term) && !term.contains(':'));
-    let long_unknown = unknown
-        .iter()
-        .filter(|word| word.text.len() >= LONG_WORD && words::parts(word.text).len() == 1);
-    let rare = known.iter().filter(|(_, rarity)| *rarity > 0.75);
+    let idfs = wording.iter().filter_map(|word| known_idf(word, bm25));
+    let best = files.first();
     let most_words = passage_terms(files).map(|it| coverage.count(it) as f64);
     vec![
-        ("project_size", project_size),
-        (
-            "rarity",
-            ratio(known.iter().map(|it| it.1).sum(), known.len() as f64),
-        ),
-        ("rare_words", ratio(rare.count() as f64, word_count)),
-        (
-            "common_word",
-            max(known.iter().map(|(_, rarity)| 1.0 - rarity)),
-        ),
-        (
-            "common_name",
-            max(known_names.map(|(_, rarity)| 1.0 - rarity)),
-        ),
-        ("names_coverage", coverage.share(names)),
-        (
-            "name_coverage",
-            max(passages().map(|it| coverage.share(it.name_terms))),
-        ),
-        (
-            "file_coverage",
-            max(files.iter().map(|it| coverage.share(it.bm25.terms))),
-        ),
-        (
-            "next_coverage",
-            shares.iter().skip(1).take(5).sum::<f64>() / 5.0,
-        ),
-        ("words_together", max(most_words).ln_1p()),
-        ("compounds", (compounds.count() as f64).ln_1p()),
-        ("unknown_long_words", (long_unknown.count() as f64).ln_1p()),
-        (
-            "is_mentioned",
-            max(files.iter().filter_map(|it| Some(it.mention?.strength))),
-        ),
-        (
-            "best_whole_file",
-            max(files.iter().map(|it| it.bm25.whole)).ln_1p(),
-        ),
         ("bias", 1.0),
+        ("words_together", max(most_words).ln_1p()),
         ("words", word_count.ln_1p()),
         // A whole sentence has more incidental words than a list of keywords does.
         (
@@ -210,9 +151,22 @@ fn features(
         ),
         ("title_coverage", coverage.share(titles)),
         ("best_bm25", ratio(best_bm25, project_size).ln_1p()),
+        // A word that is all over the project is its subject, and often its name.
+        ("common_word", max(idfs.map(|idf| 1.0 - idf / unknown_idf))),
+        ("best_file", best.map_or(0.0, score_by_own_words)),
+        // That score holds it against a file that it is no code.
         (
-            "best_file",
-            files.first().map_or(0.0, meaning::score_by_words),
+            "best_is_docs",
+            flag(best.is_some_and(|file| file.role() == Role::Docs)),
         ),
     ]
+}
+
+/// A file's score without its closeness in meaning, and without its likeness to the other best files.
+fn score_by_own_words(file: &Candidate) -> f64 {
+    let parts = file.score.parts.iter();
+    let borrowed = parts.filter(|part| {
+        part.feature.starts_with("meaning") || ["feedback", "lag_in_prose"].contains(&part.feature)
+    });
+    file.score.total - borrowed.map(|part| part.weight * part.value).sum::<f64>()
 }

@@ -1,8 +1,8 @@
-//! The features of a file. A new signal is a line in one of the two lists here, and a run of the fitter.
+//! The features of a file. A new signal is a line in one of the lists here, and a run of the fitter.
 
 use std::path::Path;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::candidates::{Best, Candidate};
 use super::model::{flag, max, ratio};
@@ -32,12 +32,11 @@ pub(super) fn rank(context: &Context, files: &mut [Candidate]) {
     let length = context.question.length();
     let best = Best::of(files.iter().map(|file| file.bm25));
     let changes = history::change_counts(&context.search.wiki.project);
-    let companions = Companion::all(files, &best);
 
     for file in files.iter_mut() {
         let features = own_features(context, &best, file);
         model.add(&mut file.score, length, features);
-        let features = features_in_project(context, &changes, &companions, file);
+        let features = standing_features(context, &changes, file);
         model.add(&mut file.score, length, features);
     }
     meaning::add_to_files(context, "meaning", files);
@@ -139,15 +138,6 @@ fn own_features(context: &Context, best: &Best, file: &Candidate) -> Vec<(&'stat
             file.mention.map_or(0.0, |mention| mention.strength),
         ),
         (
-            "mentions",
-            file.mention.map_or(0.0, |mention| mention.total().ln_1p()),
-        ),
-        (
-            "passage_coverage",
-            max(passages.iter().map(|it| coverage.share(it.terms | title))),
-        ),
-        ("file_coverage", coverage.share(file.bm25.terms)),
-        (
             "names_coverage",
             coverage.share(passages.iter().fold(title, |all, it| all | it.name_terms)),
         ),
@@ -180,59 +170,22 @@ fn own_features(context: &Context, best: &Best, file: &Candidate) -> Vec<(&'stat
     ]
 }
 
-/// What the rest of the project says of a file of code.
-fn features_in_project(
+/// How central a file of code is, whatever the question.
+fn standing_features(
     context: &Context,
     changes: &FxHashMap<RelPath, u32>,
-    companions: &[Companion],
     file: &Candidate,
 ) -> Vec<(&'static str, f64)> {
-    let Some(source) = file.source else {
-        return Vec::new();
-    };
     if file.role() != Role::Code {
         return Vec::new();
     }
     let graph = context.search.wiki.graph();
-    let name = name_stems(own_name(file));
-    let named_after = |role| {
-        let own = companions.iter().filter(|other| {
-            other.role == role && !name.is_empty() && name.iter().all(|it| other.name.contains(it))
-        });
-        max(own.map(|other| other.bm25))
-    };
     let changes = changes.get(file.path).copied().unwrap_or(0);
     vec![
-        ("is_code", 1.0),
-        ("lines", f64::from(source.line_count).ln_1p()),
         ("users", (graph.users(file.path).len() as f64).ln_1p()),
         ("uses", (graph.uses(file.path).count() as f64).ln_1p()),
         ("changes", f64::from(changes).ln_1p()),
-        ("its_tests", named_after(Role::Test)),
-        ("its_docs", named_after(Role::Docs)),
     ]
-}
-
-/// A test or a page of the docs. It has the words that users say, and is often named after its code.
-struct Companion {
-    role: Role,
-    name: Vec<String>,
-    /// Against the best of all files.
-    bm25: f64,
-}
-
-impl Companion {
-    fn all(files: &[Candidate], best: &Best) -> Vec<Self> {
-        let companions = files
-            .iter()
-            .filter(|file| matches!(file.role(), Role::Test | Role::Docs));
-        let companion = |file: &Candidate| Self {
-            role: file.role(),
-            name: name_stems(file.path.stem()),
-            bm25: ratio(file.bm25.whole, best.whole),
-        };
-        companions.map(companion).collect()
-    }
 }
 
 fn is_last_frame(context: &Context, path: &RelPath) -> bool {
@@ -298,30 +251,18 @@ impl Names {
     }
 }
 
-/// A folder's own module goes by the folder's name.
-fn own_name<'a>(file: &Candidate<'a, '_>) -> &'a str {
-    let language = file.source.and_then(|source| source.language());
-    match language {
-        Some(language) if language.is_folder_module(file.path) => {
-            let mut folders = file.path.folder_str().rsplit('/');
-            folders.next().unwrap_or_default()
-        }
-        _ => file.path.stem(),
-    }
-}
-
-fn name_stems(name: &str) -> Vec<String> {
-    let mut stems = Vec::new();
-    words::each_word(name, |word| {
-        stems.extend(words::parts(word).into_iter().map(words::stem))
-    });
-    stems
-}
-
-/// The share of a file's name that the question says.
+/// The share of a file's name that the question says. A folder's own module goes by the folder's name.
 fn file_name_share(context: &Context, file: &Candidate) -> f64 {
-    let name = own_name(file);
-    let parts = name_stems(name);
+    let language = file.source.and_then(|source| source.language());
+    let folder = file.path.folder();
+    let name = match language {
+        Some(language) if language.is_folder_module(file.path) => folder.name(),
+        _ => file.path.stem(),
+    };
+    let mut parts = Vec::new();
+    words::each_word(name, |word| {
+        parts.extend(words::parts(word).into_iter().map(words::stem))
+    });
     if parts.len() > 1 && context.question.terms.contains_key(&words::whole(name)) {
         return 1.0;
     }
@@ -373,8 +314,6 @@ fn is_for_unnamed_system(context: &Context, path: &RelPath) -> bool {
 struct Leaders<'a> {
     /// Each with its probability.
     files: Vec<(&'a RelPath, f64)>,
-    /// The names that the best passage of each uses.
-    names_used: Vec<FxHashSet<&'a str>>,
     best_score: f64,
     feedback: Option<Scores>,
     best_feedback: f64,
@@ -392,7 +331,6 @@ impl<'a> Leaders<'a> {
                 .zip(probabilities(files))
                 .take(LEADERS)
                 .collect(),
-            names_used: files.iter().take(LEADERS).map(names_used).collect(),
             best_score: files.first().map_or(0.0, |file| file.score.total),
             best_feedback: max(feedback_scores.map(|scores| scores.whole)),
             feedback,
@@ -404,15 +342,6 @@ impl<'a> Leaders<'a> {
         let related = self.files.iter().filter(|(leader, _)| is_related(leader));
         related.map(|(_, probability)| *probability).collect()
     }
-}
-
-/// The names that a file's best passage uses.
-fn names_used<'a>(file: &Candidate<'a, '_>) -> FxHashSet<&'a str> {
-    let (Some(outline), Some(passage)) = (file.outline(), file.passages.get(file.best)) else {
-        return FxHashSet::default();
-    };
-    let references = outline.references_in(passage.lines).iter();
-    references.map(|it| it.name.as_str()).collect()
 }
 
 fn neighbour_features(
@@ -427,27 +356,7 @@ fn neighbour_features(
         .feedback
         .as_ref()
         .and_then(|scores| scores.file(context.search.index, file.bm25.number));
-    let beside = leaders
-        .related(|leader| leader != file.path && leader.folder_str() == file.path.folder_str());
-    let best_name = file
-        .passages
-        .get(file.best)
-        .and_then(|passage| file.definition_of(passage));
-    let mut by_passages = 0.0;
-    let mut best_is_used = 0.0;
-    for ((leader, probability), used) in leaders.files.iter().zip(&leaders.names_used) {
-        let mut taken = graph.names_used(leader, file.path).into_iter().flatten();
-        if taken.any(|name| used.contains(name.as_str())) {
-            by_passages += probability;
-        }
-        if *leader != file.path && best_name.is_some_and(|it| used.contains(it.name())) {
-            best_is_used += probability;
-        }
-    }
     vec![
-        ("used_by_best_passages", by_passages),
-        ("best_passage_is_used", best_is_used),
-        ("beside_leaders", beside.iter().sum()),
         ("used_by_leaders", users.iter().sum()),
         ("uses_leaders", used.iter().sum()),
         ("uses_several_leaders", (used.len() as f64).ln_1p()),

@@ -4,7 +4,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
-use super::model::flag;
 use super::passages::Unit;
 use crate::graph;
 use crate::model::Symbol;
@@ -15,61 +14,56 @@ const LEADERS: usize = 24;
 const RESOLVED_LEADERS: usize = 6;
 /// And those of this many of their callees.
 const RESOLVED_CALLEES: usize = 8;
+/// Bounds the work on a huge function.
+const MAX_RESOLVED_REFERENCES: usize = 300;
+/// Passages stand side by side if one starts within this many lines of the other's end.
+const MAX_LINES_APART: u32 = 3;
 
-/// A leader's lead is its odds against the best passage's, so at most 1.
+/// A passage's lead is its odds against the best passage's, so at most 1.
 #[derive(Clone, Default)]
 pub(super) struct Links {
-    /// The probabilities of the leaders that use its name, that are its members, and that share its type.
-    users: f64,
+    /// The probabilities of the leaders that use its name, each shared among the passages of that name.
+    leading_users: f64,
+    /// The probabilities of the leaders that are its members.
     members: f64,
-    siblings: f64,
-    /// As `users`, but shared among the passages of that name.
-    own_users: f64,
-    /// The leads of the leaders that surely use it.
+    /// The leads of the leaders that are known to call or read it.
     callers: f64,
-    /// The same, shared among all that each uses: a wrapper gives all to what it wraps.
-    share_of_callers: f64,
-    /// The greatest lead of a leader that uses it through one other.
+    /// The greatest lead of a leader that does so through one other.
     far_caller: f64,
     /// The leads of the leaders whose names it uses.
     callees: f64,
     /// The weight of the heaviest name of the question that it uses.
     named_use: f64,
-    /// How many of all passages use its name, and how many of their names it uses.
-    all_users: usize,
-    all_used: usize,
-    /// The greatest lead of a leader that stands next to it.
+    /// How many of all passages use its name.
+    users: usize,
+    /// How many of their names it uses.
+    uses: usize,
+    /// The greatest lead of a leader that stands beside it.
     neighbour: f64,
-    /// The leads of the other passages of its file, and of all.
+    /// The leads of the other passages of its file.
     rest_of_file: f64,
     all_leads: f64,
-    is_best: bool,
 }
 
 impl Links {
-    /// `coverage` is the share of the question that the passage says.
-    pub fn features(&self, coverage: f64) -> Vec<(&'static str, f64)> {
-        vec![
-            ("used_by_leaders", self.users.sqrt()),
+    pub fn features(&self) -> [(&'static str, f64); 11] {
+        [
+            ("used_by_leaders", self.leading_users.sqrt()),
             ("type_of_leaders", self.members.sqrt()),
-            ("sibling_of_leaders", self.siblings.sqrt()),
-            ("only_use_of_leaders", self.own_users.sqrt()),
             ("called_by_leaders", self.callers.sqrt()),
-            ("called_and_matching", (self.callers * coverage).sqrt()),
-            ("wrapped_by_leaders", self.share_of_callers.sqrt()),
             ("called_by_callees", self.far_caller.sqrt()),
             ("calls_leaders", self.callees.sqrt()),
             ("uses_mentioned", self.named_use),
-            ("users", (self.all_users as f64).ln_1p()),
-            ("uses", (self.all_used as f64).ln_1p()),
+            ("users", (self.users as f64).ln_1p()),
+            ("uses", (self.uses as f64).ln_1p()),
             ("beside_leader", self.neighbour.sqrt()),
             ("rivals_in_file", self.rest_of_file.ln_1p()),
             ("rivals", self.all_leads.ln()),
-            ("is_best", flag(self.is_best)),
         ]
     }
 }
 
+/// Its lists have one item for each of `units`.
 struct Linker<'u, 'a, 'f> {
     units: &'u [Unit<'a, 'f>],
     /// The positions of the passages that declare each name.
@@ -113,19 +107,19 @@ impl Linker<'_, '_, '_> {
                 if !seen.insert(name) {
                     continue;
                 }
+                // A name in a question has lost the mark that ends `empty?` or `save!`.
                 if let Some(weight) = mentioned.get(name.trim_end_matches(['?', '!'])) {
                     self.links[user].named_use = self.links[user].named_use.max(*weight);
                 }
                 let Some(namesakes) = self.named.get(name) else {
                     continue;
                 };
-                self.links[user].all_used += 1;
+                self.links[user].uses += 1;
                 let share = 1.0 / namesakes.len() as f64;
                 for &used in namesakes.iter().filter(|&&used| used != user) {
-                    self.links[used].all_users += 1;
+                    self.links[used].users += 1;
                     if user < LEADERS {
-                        self.links[used].users += unit.score.probability();
-                        self.links[used].own_users += unit.score.probability() * share;
+                        self.links[used].leading_users += unit.score.probability() * share;
                     }
                     if used < RESOLVED_LEADERS {
                         self.links[user].callees += self.leads[used] * share;
@@ -142,7 +136,6 @@ impl Linker<'_, '_, '_> {
         }
         let all_leads: f64 = self.leads.iter().sum();
         for (position, (unit, links)) in self.units.iter().zip(&mut self.links).enumerate() {
-            links.is_best = position == 0;
             links.all_leads = all_leads;
             links.rest_of_file = by_file[&unit.file.bm25.number] - self.leads[position];
             for (rank, leader) in self.units.iter().enumerate().take(LEADERS) {
@@ -152,11 +145,8 @@ impl Linker<'_, '_, '_> {
                 if unit.name() == Some(leader.owner()) {
                     links.members += leader.score.probability();
                 }
-                if !leader.owner().is_empty() && leader.owner() == unit.owner() {
-                    links.siblings += leader.score.probability();
-                }
-                if unit.lines.first <= leader.lines.last + 3
-                    && leader.lines.first <= unit.lines.last + 3
+                if unit.lines.first <= leader.lines.last + MAX_LINES_APART
+                    && leader.lines.first <= unit.lines.last + MAX_LINES_APART
                 {
                     links.neighbour = links.neighbour.max(self.leads[rank]);
                 }
@@ -168,10 +158,8 @@ impl Linker<'_, '_, '_> {
         let mut callees = Vec::new();
         for leader in 0..self.units.len().min(RESOLVED_LEADERS) {
             let lead = self.leads[leader];
-            let used = self.used_by(context, leader);
-            for &callee in &used {
+            for callee in self.used_by(context, leader) {
                 self.links[callee].callers += lead;
-                self.links[callee].share_of_callers += lead / used.len() as f64;
                 callees.push((callee, lead));
             }
         }
@@ -189,26 +177,27 @@ impl Linker<'_, '_, '_> {
         let Some(source) = unit.file.source else {
             return Vec::new();
         };
-        let mut symbols = Vec::new();
-        for call in graph::calls_in(&wiki.project, wiki.graph(), source, unit.lines) {
-            symbols.extend(call.target.map(|target| target.symbol));
-        }
-        if let Some(definition) = unit.definition
-            && !definition.kind.holds_members()
-        {
-            let reader = Symbol::new(source, definition);
-            symbols.extend(graph::values_read(&wiki.project, reader));
-        }
+        // Resolving is slow, and only a name that one of the passages declares can lead to one.
+        let references = unit.references().iter();
         let mut used = Vec::new();
-        for Symbol { source, definition } in symbols {
-            let namesakes = self.named.get(definition.name()).into_iter().flatten();
-            used.extend(namesakes.copied().filter(|&position| {
+        for reference in references.take(MAX_RESOLVED_REFERENCES) {
+            let Some(namesakes) = self.named.get(reference.name.as_str()) else {
+                continue;
+            };
+            if namesakes.iter().all(|position| used.contains(position)) {
+                continue;
+            }
+            let Some(Symbol { source, definition }) =
+                graph::target_of(&wiki.project, wiki.graph(), source, reference)
+            else {
+                continue;
+            };
+            used.extend(namesakes.iter().copied().filter(|&position| {
                 let other = &self.units[position];
-                position != user
-                    && *other.file.path == source.path
-                    && other.lines.contains(definition.line)
+                *other.file.path == source.path && other.lines.contains(definition.line)
             }));
         }
+        used.retain(|&position| position != user);
         used.sort_unstable();
         used.dedup();
         used

@@ -134,10 +134,3 @@ pub(super) fn add_to_files(context: &Context, feature: &'static str, files: &mut
         search.weights.meaning.add(&mut file.score, 0.0, features);
     }
 }
-
-/// A file's score without what [`add_to_files`] added.
-pub(super) fn score_by_words(file: &Candidate) -> f64 {
-    let parts = file.score.parts.iter();
-    let of_meaning = parts.filter(|part| part.feature.starts_with("meaning"));
-    file.score.total - of_meaning.map(|part| part.weight * part.value).sum::<f64>()
-}

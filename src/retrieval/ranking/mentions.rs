@@ -26,11 +26,6 @@ pub(super) struct Mention {
 }
 
 impl Mention {
-    /// The strengths of all mentions that lead to a line.
-    pub fn total(&self) -> f64 {
-        self.lines.iter().map(|(_, strength)| strength).sum()
-    }
-
     /// Of the strongest mention that leads to one of these lines.
     pub fn strength_within(&self, lines: Lines) -> f64 {
         max(self

@@ -4,7 +4,7 @@ use super::candidates::Candidate;
 use super::model::{Score, flag, max, ratio};
 use super::{Context, links};
 use crate::base::Lines;
-use crate::code::{Definition, Kind, Reference, Usage, Visibility};
+use crate::code::{Definition, Kind, Reference, Usage};
 use crate::model::Role;
 use crate::search::bm25::PassageScore;
 
@@ -15,6 +15,8 @@ const MAX_HEADING_LINES: u32 = 3;
 const TERMS_PER_LINE: u32 = 7;
 /// Keeps the logarithm finite.
 const MIN_FILE_PROBABILITY: f64 = 1e-4;
+/// Only reports have more words than this, and no passage's weights are fitted on reports.
+const MAX_WORDS: usize = 20;
 /// A getter, or a type's first line alone.
 const MAX_TRIVIAL_LINES: u32 = 3;
 
@@ -46,7 +48,7 @@ pub(super) fn rank<'a, 'f>(
     files: &[(&'f Candidate<'a, 'f>, f64)],
 ) -> Vec<Unit<'a, 'f>> {
     let model = &context.search.weights.passages;
-    let length = context.question.length();
+    let breadth = context.question.breadth();
     let mut units = Vec::new();
     for (rank, &(file, probability)) in files.iter().enumerate() {
         for unit in units_of(context, file, probability, rank) {
@@ -56,14 +58,13 @@ pub(super) fn rank<'a, 'f>(
     let best_bm25 = max(units.iter().map(|unit| unit.bm25.bm25));
     for unit in &mut units {
         let features = own_features(context, best_bm25, unit);
-        model.add(&mut unit.score, length, features);
+        model.add(&mut unit.score, breadth, features);
         unit.add_meaning(context);
     }
     sort(&mut units);
     let links = links::of(context, &units);
     for (unit, links) in units.iter_mut().zip(links) {
-        let features = links.features(context.coverage.share(unit.bm25.terms));
-        model.add(&mut unit.score, length, features);
+        model.add(&mut unit.score, breadth, links.features());
     }
     sort(&mut units);
     units
@@ -239,16 +240,17 @@ fn own_features(context: &Context, best_bm25: f64, unit: &Unit) -> Vec<(&'static
     let is_prose = flag(matches!(file.role(), Role::Docs | Role::Document));
     let is_test =
         file.role() == Role::Test || unit.definition.is_some_and(|definition| definition.is_test);
+    let words = context.question.words().len().min(MAX_WORDS);
     let owner_terms = context.terms_in(unit.owner());
     let surrounding_terms = owner_terms | file.bm25.title_terms;
     let is = |test: fn(&Definition) -> bool| flag(unit.definition.is_some_and(test));
-    let references = unit.references();
-    let calls = references.iter().filter(|it| it.usage == Usage::Call);
-    let parent = unit
-        .definition
-        .and_then(|definition| file.source?.symbol(definition.parent?));
+    let calls = unit
+        .references()
+        .iter()
+        .filter(|it| it.usage == Usage::Call);
     vec![
         ("bias", 1.0),
+        ("words", (words as f64).ln_1p()),
         (
             "file_probability",
             unit.file_probability.max(MIN_FILE_PROBABILITY).ln(),
@@ -261,22 +263,12 @@ fn own_features(context: &Context, best_bm25: f64, unit: &Unit) -> Vec<(&'static
             coverage.share(terms | surrounding_terms),
         ),
         ("is_mentioned", unit.mention_within(unit.lines)),
-        (
-            "owner_is_mentioned",
-            parent.map_or(0.0, |parent| {
-                unit.mention_within(Lines::one(parent.definition.line))
-            }),
-        ),
         ("shown_lines", f64::from(unit.shown_lines()).ln_1p()),
         ("size", f64::from(unit.length).ln_1p()),
-        ("references", (references.len() as f64).ln_1p()),
         ("calls", (calls.count() as f64).ln_1p()),
         ("file_rank", (unit.file_rank as f64).ln_1p()),
         ("file_share", unit.file_probability),
-        ("file_bm25", ratio(file.best_passage().bm25, best_bm25)),
         ("bm25_in_file", ratio(bm25, file.best_passage().bm25)),
-        ("words", (context.question.words().len() as f64).ln_1p()),
-        ("name_coverage", coverage.share(name_terms)),
         (
             "name_share",
             coverage.share_of_name(name_terms, unit.name_length),
@@ -284,10 +276,7 @@ fn own_features(context: &Context, best_bm25: f64, unit: &Unit) -> Vec<(&'static
         ("owner_coverage", coverage.share(owner_terms)),
         ("is_trivial", flag(unit.shown_lines() <= MAX_TRIVIAL_LINES)),
         ("is_function", is(|it| it.kind.is_callable())),
-        ("is_constant", is(|it| it.kind == Kind::Constant)),
-        ("is_private", is(|it| it.visibility != Visibility::Public)),
         ("is_decorated", is(|it| !it.attributes.is_empty())),
-        ("is_documented", is(|it| it.doc.is_some())),
         ("is_settings", flag(file.role() == Role::Other)),
         ("is_constructor", flag(unit.is_constructor())),
         ("is_declaration", is(|it| it.is_declaration)),

@@ -157,11 +157,8 @@ impl<'a> Ranking<'a> {
         }
     }
 
-    /// The sections that give the commands are the whole answer.
+    /// The commands, and the sections that give them, are the whole answer.
     pub(super) fn lead_with_instructions(&mut self, sections: Vec<(&'a RelPath, Lines)>) {
-        if sections.is_empty() {
-            return;
-        }
         self.show_no_passage();
         for (path, lines) in sections.into_iter().rev() {
             self.pin_lines(path, lines, None, Tier::Answers);

@@ -17,13 +17,13 @@ const MIN_DOCS_COVERAGE: f64 = 0.6;
 /// With less room, a passage is too short to be of use.
 const MIN_ALLOWANCE: usize = 30;
 /// A passage with less than this share of the best one's probability is left out, even if there is room.
-const MIN_PROBABILITY_SHARE: f64 = 0.03;
+const MIN_PROBABILITY_SHARE: f64 = 0.015;
 /// The same for one that has no word of the question.
-const MIN_PROBABILITY_SHARE_WITHOUT_WORDS: f64 = 0.12;
+const MIN_PROBABILITY_SHARE_WITHOUT_WORDS: f64 = 0.06;
 /// What a passage costs beyond its lines: a heading, and the reader's attention.
 const OVERHEAD_LINES: u32 = 6;
 /// Of a longer passage, no more than about this many lines are shown.
-const MAX_SHOWN_LINES: u32 = 80;
+const MAX_SHOWN_LINES: u32 = 120;
 const HEADING_TOKENS: usize = 5;
 /// Bounds the work when little fits.
 const MAX_TRIES: usize = 80;
