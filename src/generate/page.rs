@@ -14,7 +14,7 @@ use crate::page::{Page, Section, Span, Statement, markup};
 use crate::snapshot::Snapshot;
 
 pub const DIAGRAM_PROBLEM: &str = "the diagram";
-const MAX_LEAD_IN_WORDS: usize = 12;
+const MAX_LEAD_IN_WORDS: usize = 16;
 const MAX_GUIDING_WORDS: usize = 35;
 /// A sentence that starts so speaks of the page, and not of the project.
 const GUIDING_OPENINGS: [&str; 3] = ["This page ", "This section ", "The diagram "];
@@ -244,15 +244,12 @@ pub fn diagram_span(text: &str) -> Option<Span> {
 fn is_signpost(snapshot: &Snapshot, page: &Page, statement: &Statement) -> bool {
     let words = &statement.words;
     let length = words.split(' ').count();
-    let is_lead_in = words.ends_with(':');
-    let is_label = words.starts_with("**") && words.ends_with("**");
-    if (is_lead_in || is_label) && length <= MAX_LEAD_IN_WORDS {
-        return true;
-    }
-    let is_on_page = GUIDING_OPENINGS.iter().any(|it| words.starts_with(it));
-    let has_value = words.contains(|c: char| c.is_ascii_digit());
+    let is_label = words.ends_with(':') || (words.starts_with("**") && words.ends_with("**"));
+    let is_on_page = GUIDING_OPENINGS.iter().any(|it| words.starts_with(it))
+        && !words.contains(|c: char| c.is_ascii_digit());
     let is_pointer = !page_links(snapshot, page, statement).is_empty();
-    length <= MAX_GUIDING_WORDS && (is_pointer || ((is_lead_in || is_on_page) && !has_value))
+    (is_label && length <= MAX_LEAD_IN_WORDS)
+        || ((is_on_page || is_pointer) && length <= MAX_GUIDING_WORDS)
 }
 
 impl VettedPage {

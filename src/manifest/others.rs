@@ -24,7 +24,8 @@ pub fn go(file: &File) -> Option<Manifest> {
 pub fn gem(file: &File) -> Option<Manifest> {
     let field = |key: &str| first_capture(&format!(r#"\.{key}\s*=\s*["']([^"']+)"#), file.text);
     let mut manifest = Manifest {
-        name: field("name"),
+        name: field("name")
+            .or_else(|| first_capture(r#"Specification\.new[ (]+["']([^"']+)"#, file.text)),
         description: field("summary"),
         dependencies: all_captures(r#"add_(?:runtime_)?dependency[ (]+["']([^"']+)"#, file.text),
         ..gemfile(file)?

@@ -9,6 +9,15 @@ use crate::base::{Digest, RelPath};
 use crate::code::{Language, Outline};
 use crate::document::Document;
 
+const CHANGELOG_NAMES: [&str; 6] = [
+    "changes",
+    "changeset",
+    "history",
+    "news",
+    "releases",
+    "releasenotes",
+];
+
 #[derive(Clone, Debug)]
 pub struct Source {
     pub path: RelPath,
@@ -42,11 +51,17 @@ pub enum LeftOut {
 }
 
 impl Source {
-    /// Whether it is a doc that tells what each release changed.
+    /// Whether it is a doc that tells what releases changed, or one entry that waits for such a doc.
     pub fn is_changelog(&self) -> bool {
-        let name = self.path.stem().to_lowercase();
-        let starts = ["change", "history", "news", "release"];
-        self.role == Role::Docs && starts.iter().any(|start| name.starts_with(start))
+        let is_named_so = |name: &str| {
+            let name = name
+                .trim_start_matches('.')
+                .to_lowercase()
+                .replace(['-', '_'], "");
+            name.starts_with("changelog") || CHANGELOG_NAMES.contains(&name.as_str())
+        };
+        let folder = self.path.folder();
+        self.role == Role::Docs && (is_named_so(self.path.stem()) || is_named_so(folder.name()))
     }
 
     pub fn language(&self) -> Option<Language> {

@@ -477,6 +477,24 @@ fn reading_goes_through_the_small_files_that_hold_the_main_loop() {
 }
 
 #[test]
+fn reading_starts_with_the_library_and_the_methods_that_the_readme_calls() {
+    let project = Project::new(
+        "//- README.md\n```ruby\npage.Render(1)\n```\n\
+         //- web.gemspec\nGem::Specification.new 'web', version do |s|\nend\n\
+         //- lib/web.rb\nrequire 'web/page'\n\
+         //- lib/web/page.rb\nclass Page\n  def Render(a) end\n  def a() end\n  def b() end\n  def c() end\nend\n\
+         //- lib/web/aside.rb\nclass Render\nend\n",
+    );
+    assert_has(
+        &project.ok(&["read-page", "architecture#Entry points"]),
+        &["lib/web.rb"],
+    );
+    let page = project.ok(&["read-page", "architecture#Start reading"]);
+    assert_has(&page, &["Start reading\n- `lib/web/page.rb`"]);
+    assert_lacks(&page, &["`lib/web.rb`"]);
+}
+
+#[test]
 fn the_plugin_install_and_the_prompt_give_the_same_steps() {
     let project = Project::new(SHOP);
     project.ok(&["install", "claude-code"]);

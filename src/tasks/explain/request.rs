@@ -24,9 +24,9 @@ and errors. Use a table only for values to look up, after a sentence that says w
 is so and what to do.";
 
 const CITING: &str = "\
-- End each sentence and table row with one footnote. A list item has one at its very end, for all \
-its sentences, so give a step two or three. Add a second only if one source cannot bear it out. \
-Cite the least that does, since a change there marks it stale. For one step, check, default or \
+- End each sentence and table row with one footnote. A list item has one at its very end, which must \
+bear out all its sentences, so give a step two or three on one function. Add a second only if one \
+source is not enough. Cite the least that is, since a change there marks it stale. For one step, check, default or \
 value, that is path#Symbol \"a few exact words of the line\", which covers the conditions around \
 it and the constants that it reads. For what rests on several lines of a function, it is \
 path#Symbol. Cite a setting in YAML, TOML or JSON as path#key.subkey, \"only X calls this\" as \
@@ -47,7 +47,7 @@ pub fn for_page(subject: &Subject, target: &str, material_tokens: usize) -> Stri
         "650 to 900 words, footnotes not counted"
     };
     let mut request = format!(
-        "Explain \"{}\" to a new colleague, in {length}, for the page {target}. ",
+        "Explain \"{}\" to a new colleague in plain, connected prose, in {length}, for the page {target}. ",
         topic.title
     );
     if !topic.question.is_empty() {

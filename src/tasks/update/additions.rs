@@ -227,6 +227,12 @@ impl<'a> Finder<'a, '_> {
             let (Some(text), Some(outline)) = (project.text(source), source.outline()) else {
                 continue;
             };
+            if !wanted
+                .iter()
+                .any(|it| text.contains(it.trim_start_matches('-')))
+            {
+                continue;
+            }
             for (number, line) in code_lines(&text, outline) {
                 for word in tokens(line) {
                     // Some libraries declare a flag without its hyphens.

@@ -6,6 +6,7 @@ use super::additions::{Addition, Feature, Novelty};
 use super::mentions::code_in_line;
 use crate::analysis::Wiki;
 use crate::base::{Lines, RelPath, words};
+use crate::evidence::CheckedStatement;
 use crate::model::{PageFile, Role, Source};
 
 /// What a page gains for each word that its title shares with a feature. All citations of its file give 1.
@@ -27,30 +28,35 @@ impl<'a> Coverage<'a> {
         let mut coverage = Self::default();
         for &file in pages {
             for checked in wiki.check(file).iter() {
-                let named = code_in_line(&file.page.statements[checked.statement].words);
-                coverage.names.extend(named.into_iter().map(str::to_owned));
-                for check in &checked.citations {
-                    let cited = check.citation.target.symbol();
-                    let parts = cited.into_iter().flat_map(|symbol| symbol.split('.'));
-                    coverage.names.extend(parts.map(str::to_owned));
-                    if let Some((path, lines)) = check.path().zip(check.lines) {
-                        coverage.add(wiki, file, path, lines);
-                    }
-                }
+                coverage.add(wiki, file, checked);
             }
         }
         coverage
     }
 
-    fn add(&mut self, wiki: &Wiki, page: &'a PageFile, path: &RelPath, lines: Lines) {
-        let source = wiki.project.source(path.as_str());
-        if source.is_some_and(|source| source.role == Role::Code) {
-            self.files.insert(path.clone());
-            if !page.is_note() {
-                let places = self.places.entry(path.clone()).or_default();
-                places.push((lines, &page.path));
+    fn add(&mut self, wiki: &Wiki, file: &'a PageFile, checked: &CheckedStatement) {
+        let mut names = Vec::new();
+        let mut is_on_project = false;
+        for check in &checked.citations {
+            let Some((path, lines)) = check.path().zip(check.lines) else {
+                continue;
+            };
+            let role = wiki.project.source(path.as_str()).map(|source| source.role);
+            is_on_project |= role != Some(Role::Document);
+            if role == Some(Role::Code) {
+                let cited = check.citation.target.symbol();
+                names.extend(cited.into_iter().flat_map(|symbol| symbol.split('.')));
+                self.files.insert(path.clone());
+                if !file.is_note() {
+                    let places = self.places.entry(path.clone()).or_default();
+                    places.push((lines, &file.path));
+                }
             }
         }
+        if is_on_project {
+            names.extend(code_in_line(&file.page.statements[checked.statement].words));
+        }
+        self.names.extend(names.into_iter().map(str::to_owned));
     }
 
     pub fn explains_code(&self) -> bool {

@@ -40,7 +40,7 @@ pub struct Announcement {
     pub origin: String,
     weight: u32,
     /// What a commit changed; empty for the changelog, which may speak of any file.
-    paths: Vec<RelPath>,
+    paths: BTreeSet<RelPath>,
     code: BTreeSet<String>,
     phrase: String,
 }
@@ -198,7 +198,7 @@ impl Announcement {
             text: one_line(text.trim_start_matches(['-', '*', ' '])),
             origin,
             weight,
-            paths: Vec::new(),
+            paths: BTreeSet::new(),
             code: code.map(str::to_owned).collect(),
             phrase: phrase(text),
         }
@@ -214,7 +214,7 @@ impl Announcement {
             OTHER_IN_COMMIT
         };
         Self {
-            paths: commit.paths.clone(),
+            paths: commit.paths.iter().cloned().collect(),
             ..Self::new(subject, format!("git:{}", commit.short_id()), weight)
         }
     }

@@ -1,5 +1,6 @@
 //! What the files that have changed since the wiki was begun were like then.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
@@ -54,7 +55,7 @@ impl Since {
             }
         }
         let mut paths = Vec::from_iter(counts.keys().copied());
-        paths.sort_by_key(|path| std::cmp::Reverse(counts[path]));
+        paths.sort_by_key(|path| Reverse(counts[path]));
         let paths: BTreeSet<RelPath> = paths.into_iter().take(MAX_FILES).cloned().collect();
         if paths.is_empty() {
             return None;
