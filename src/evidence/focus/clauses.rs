@@ -5,9 +5,7 @@
 //!
 //! Saved records hold hashes of clauses, so where they are cut must never change.
 
-use std::ops::Range;
-
-use crate::code::Token;
+use crate::code::{Structure, Token};
 
 const LOGGERS: [&str; 5] = ["console", "log", "logger", "logging", "tracing"];
 /// As in `let total: u64`.
@@ -32,14 +30,19 @@ impl<'v> Clause<'v> {
     /// The two sides of `x = …` or `let x = …`. Neither is empty.
     pub fn assignment(&self) -> Option<(&[&'v Token], &[&'v Token])> {
         let mut opening = self.tokens.iter().take(MAX_ASSIGNED_TOKENS + 1);
-        let sign = opening.position(|it| it.text == "=" || it.text == ":=")?;
+        let sign = opening.position(|it| is_sign(it))?;
         let (left, right) = (&self.tokens[..sign], &self.tokens[sign + 1..]);
         (!self.is_item && !left.is_empty() && !right.is_empty()).then_some((left, right))
     }
 }
 
-/// `tokens` and `statements` are in the order of the text.
-pub fn split<'v>(tokens: &[&'v Token], statements: &[Range<usize>]) -> Vec<Clause<'v>> {
+/// `tokens` are in the order of the text.
+pub fn split<'v>(tokens: &[&'v Token], structure: &Structure) -> Vec<Clause<'v>> {
+    let Structure {
+        statements,
+        assignments,
+        ..
+    } = structure;
     let start = tokens.first().map_or(0, |token| token.at);
     let first = statements.partition_point(|it| it.start < start);
     let mut upcoming = statements[first..].iter().peekable();
@@ -59,6 +62,12 @@ pub fn split<'v>(tokens: &[&'v Token], statements: &[Range<usize>]) -> Vec<Claus
             "," if tokens.get(index + 1).is_some_and(|next| is_literal(next)) => {}
             "," => splitter.end_item(),
             ";" => {}
+            _ if assignments
+                .binary_search_by_key(&token.at, |it| it.sign)
+                .is_ok() =>
+            {
+                splitter.add_sign(token)
+            }
             _ => splitter.add(token),
         }
     }
@@ -126,6 +135,17 @@ impl<'v> Splitter<'v> {
         }
     }
 
+    /// In `a, b = f()` the value belongs to the statement, and not to `b`.
+    fn add_sign(&mut self, sign: &'v Token) {
+        if let Some(owner) = self.brackets.iter().find_map(|owner| *owner)
+            && !self.clauses[owner].tokens.iter().any(|it| is_sign(it))
+        {
+            self.current = Some(owner);
+            self.brackets.fill(None);
+        }
+        self.add(sign);
+    }
+
     fn add(&mut self, token: &'v Token) {
         if let Some(index) = self.current {
             self.clauses[index].tokens.push(token);
@@ -152,6 +172,10 @@ impl<'v> Splitter<'v> {
 
 pub fn is_number(token: &Token) -> bool {
     token.text.starts_with(|c: char| c.is_ascii_digit())
+}
+
+fn is_sign(token: &Token) -> bool {
+    token.text == "=" || token.text == ":="
 }
 
 fn is_literal(token: &Token) -> bool {

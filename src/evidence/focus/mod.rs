@@ -95,7 +95,7 @@ impl<'v> Code<'v> {
             return None;
         }
         tokens.sort_by_key(|token| token.at);
-        let clauses = clauses::split(&tokens, &structure.statements);
+        let clauses = clauses::split(&tokens, structure);
         let heads = clauses.iter().filter(|clause| !clause.is_item);
         let mut spine: Vec<&Token> = heads.flat_map(|it| it.tokens.iter().copied()).collect();
         spine.sort_by_key(|token| token.at);
