@@ -50,6 +50,7 @@ pub fn run(dialect: Dialect, input: &[u8], location: &Location) -> Result<Option
     let project = Project::at(root, location.wiki.clone())?;
     let preparation = project.preparation(dialect);
     if !project.has_cache() {
+        tracing::debug!("no cache yet");
         if is_project {
             preparation.start()?;
         }
@@ -68,6 +69,7 @@ pub fn run(dialect: Dialect, input: &[u8], location: &Location) -> Result<Option
     let (text, conversation) = match receiver.recv_timeout(source::patience(PATIENCE)) {
         Ok(outcome) => outcome?,
         Err(RecvTimeoutError::Timeout) => {
+            tracing::debug!("out of patience");
             preparation.start()?;
             return Ok(None);
         }

@@ -60,7 +60,13 @@ pub fn to(
 }
 
 fn start(project: &Project, conversation: &mut Conversation) -> Result<Option<String>> {
-    if is_disabled(&project.layout, Hook::Start) || !conversation.say(Digest::of("the index")) {
+    if is_disabled(&project.layout, Hook::Start) {
+        return Ok(None);
+    }
+    // A conversation may be resumed in another project.
+    let root = project.root.to_string_lossy();
+    if !conversation.say(Digest::of_parts(["the index", &root])) {
+        tracing::debug!("this conversation has had the index");
         return Ok(None);
     }
     Ok(Some(hook_text::index(&project.index()?)))

@@ -22,6 +22,8 @@ use crate::model::{LeftOut, Memo, NoMemo};
 const SHARDS: usize = 64;
 /// Names the tree that a project's folder in the cache belongs to.
 const ROOT_FILE: &str = "root";
+/// It is empty. A wiki with no sources has no shard to show that it was read.
+const FILLED_FILE: &str = "filled";
 const MARK_INTERVAL: Duration = Duration::from_secs(3600);
 const MAX_IDLE_TIME: Duration = Duration::from_secs(90 * 24 * 3600);
 
@@ -82,11 +84,9 @@ pub fn cache_folder(root: &Path) -> Option<PathBuf> {
     Some(folder)
 }
 
-/// Whether this build has saved parse results in a project's folder, so that opening the project is quick.
+/// Whether this build has read all of a project once, so that opening it is quick.
 pub fn is_cache_filled(folder: &Path) -> bool {
-    let mut files = (0..SHARDS).map(|index| shard_file(folder, index));
-    let first = files.find(|file| file.exists());
-    first.is_some_and(|file| Shard::load(&file).is_some())
+    cache_file::read(&folder.join(FILLED_FILE), Digest::default()).is_some()
 }
 
 pub(super) fn create_private_folder(folder: &Path) -> Option<()> {
@@ -190,6 +190,7 @@ impl Cache {
         shard.is_dirty |= shard.entries.remove(path).is_some();
     }
 
+    /// Call it only when every file has been read.
     pub fn save(&mut self) {
         let Some(folder) = &self.folder else { return };
         // Picked out first, so that a call with nothing to save does not queue for the thread pool.
@@ -204,6 +205,9 @@ impl Cache {
             tracing::trace!(index, saved, "cache shard");
             shard.is_dirty = false;
         });
+        if !is_cache_filled(folder) {
+            cache_file::write(&folder.join(FILLED_FILE), Digest::default(), &[]);
+        }
     }
 }
 

@@ -23,6 +23,22 @@ fn each_context_gets_the_index_once_and_again_after_a_compaction() {
 }
 
 #[test]
+fn after_any_call_a_start_gets_the_index_of_its_own_project() {
+    let project = Project::new(
+        "//- code/wikic.toml\n//- code/pool.py\nclass Pool: pass\n//- notes/wiki/log.md\n# Log\n//- notes/wiki/tea.md\n# Tea\nIt is green.",
+    );
+    for (folder, name) in [("code", "pool.py"), ("notes", "tea")] {
+        let mut call = project.command();
+        call.current_dir(project.path(folder)).arg("read-index");
+        assert!(call.output().unwrap().status.success());
+        let mut chat = Chat::new(&project, "claude-code", "the same");
+        chat.common["cwd"] = json!(project.path(folder));
+        assert_has(&chat.start("resume"), &[name]);
+        assert_eq!(chat.start("resume"), "");
+    }
+}
+
+#[test]
 fn the_saved_table_never_outlives_what_it_was_made_from() {
     let project = cited();
     let fresh_chat = |id| Chat::new(&project, "claude-code", id);
