@@ -1,4 +1,4 @@
-"""Measures `doc-drift` on sixty real repositories.
+"""Measures `doc-drift` on seventy real repositories.
 
 Usage: drift.py CLONES SCRATCH [precision] [recall] [--set tuning|held-out] [--repo NAME]
 CLONES holds a full clone of each repository under its own name.
@@ -61,9 +61,6 @@ SETS = {
         "celery/celery": "5dc781f0bd5f",
         "gofiber/fiber": "c344047e1028",
         "winstonjs/winston": "4b963a9f5b1e",
-    },
-    # Their findings were tuned on, and their mended names were not.
-    "held-out-for-recall": {
         "sinatra/sinatra": "cb22afd7902b",
         "tj/commander.js": "ba6d13ddb424",
         "sharkdp/bat": "2ba8db9c14e5",
@@ -74,8 +71,6 @@ SETS = {
         "cookiecutter/cookiecutter": "c88fbe921c97",
         "openai/openai-agents-python": "7f7a44f8dc06",
         "OpenFeign/feign": "4b7c1eb51c00",
-    },
-    "held-out": {
         "aio-libs/aiohttp": "495e778360d1",
         "python-attrs/attrs": "c1dc5dcba16e",
         "puma/puma": "ff2e2126ee2f",
@@ -87,8 +82,21 @@ SETS = {
         "composer/composer": "eba7baa59eb1",
         "restic/restic": "a80be1478a4c",
     },
+    # No rule was written or changed with a finding or a miss of these in view.
+    "held-out": {
+        "falconry/falcon": "ce0a35b8fd02",
+        "benoitc/gunicorn": "65ac1a3a4c0a",
+        "sindresorhus/got": "d00d845a0b43",
+        "reduxjs/redux-toolkit": "74200d87c27c",
+        "go-task/task": "b250872d9aeb",
+        "golang-migrate/migrate": "18966c755f83",
+        "helix-editor/helix": "079a789e8cb0",
+        "ruby-grape/grape": "eb03d4ad982d",
+        "square/okhttp": "1682d9bac8c0",
+        "thephpleague/commonmark": "8c812a3cd319",
+    },
 }
-SAMPLE_SIZE = 50
+SAMPLE_SIZE = 100
 HERE = Path(__file__).parent
 
 

@@ -1,6 +1,6 @@
 //! Whether a doc means the thing that was removed, and not another of the same name.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::readings;
 use super::proof::{Proof, is_variable_name};
@@ -8,17 +8,19 @@ use super::successor::likeness;
 use super::{Judge, Removal};
 use crate::base::text::count_whole;
 use crate::drift::docs::is_markup;
-use crate::drift::mentions::{Kind, Name, is_compound, is_distinctive};
+use crate::drift::mentions::{Kind, Mention, Name, is_compound, is_distinctive};
 use crate::drift::vocabulary::{Key, words};
 use crate::drift::{Cause, Doc, Fate, memo};
 use crate::model::ObjectId;
 
 /// For this many commits after a removal, tests and branches may not have caught up with it.
 const RECENT_COMMITS: usize = 20;
+/// A manual may keep this many of the names that one old commit took, and still only be out of date.
+const MAX_OVERLOOKED_NAMES: usize = 6;
 /// A line is looked for in this many of the docs that it may have come from.
 const MAX_FORMER_DOCS: usize = 100;
 /// The share of their words that two lines have in common if one was made from the other.
-const MIN_LINE_LIKENESS: f64 = 0.6;
+const MIN_LINE_LIKENESS: f64 = 0.5;
 
 impl Judge<'_> {
     /// `mention` is written on `line` of the doc. Whoever wrote that long after the removal meant something else.
@@ -28,6 +30,15 @@ impl Judge<'_> {
         };
         if matches!(mention.kind, Kind::Link | Kind::Address(_)) {
             return true;
+        }
+        // A line that has the new name too tells of the change.
+        if let Fate::Renamed(new) = &removal.fate
+            && mention.kind != Kind::Path
+            && !new.contains(mention.text.as_str())
+            && is_compound(new)
+            && count_whole(line, new) > 0
+        {
+            return false;
         }
         let (is_recent, is_ancient) = (self.is_recent(removal), self.is_ancient(removal));
         if !is_recent && !doc.is_for_contributors() {
@@ -52,13 +63,41 @@ impl Judge<'_> {
         );
         if then > 0 {
             // Nobody goes on for long writing about what is gone.
-            return !is_ancient || doc.is_for_contributors() || now <= then;
+            return !is_ancient
+                || doc.is_for_contributors()
+                || (now <= then && self.stood_in_a_doc(doc, name, line, before));
         }
         // For a while, writers copy a dead name from other docs and from memory. Then it is free for another use,
         // though those who write for contributors may still go by an old layout.
         let is_layout = doc.is_for_contributors() && !matches!(mention.kind, Kind::Identifier(_));
         (!removal.is_doubtful && (!is_ancient || is_layout || now == 0))
-            || self.stood_in_another_doc(doc, name, line, before)
+            || self.stood_in_a_doc(doc, name, line, before)
+    }
+
+    /// Takes out the names of each old commit that a manual has kept many of. So much does not go unnoticed for a
+    /// year: they still work in some way, or the text is about them.
+    pub(super) fn drop_old_crowds(&self, doc: Doc, dead: &mut Vec<(&Mention, Removal)>) {
+        if doc.is_for_contributors() {
+            return;
+        }
+        let commit_of = |mention: &Mention, removal: &Removal| {
+            let is_name = matches!(mention.name.kind, Kind::Identifier(_) | Kind::Flag);
+            if is_name && self.is_ancient(removal) {
+                removal.position
+            } else {
+                None
+            }
+        };
+        let mut names: FxHashMap<usize, FxHashSet<&str>> = FxHashMap::default();
+        for &(mention, ref removal) in dead.iter() {
+            if let Some(commit) = commit_of(mention, removal) {
+                names.entry(commit).or_default().insert(&mention.name.text);
+            }
+        }
+        dead.retain(|(mention, removal)| {
+            commit_of(mention, removal)
+                .is_none_or(|commit| names[&commit].len() <= MAX_OVERLOOKED_NAMES)
+        });
     }
 
     /// A line that readers have let stand for a year is often true: of an example, of old output, or of a library that
@@ -77,10 +116,10 @@ impl Judge<'_> {
             }
             (Kind::Flag, _) => is_renamed || name.trim_start_matches('-').contains('-'),
             (Kind::Identifier(_), Some(Proof::Export)) => is_compound(name),
-            (Kind::Identifier(_), Some(proof)) => {
+            (Kind::Identifier(qualifier), Some(proof)) => {
                 let may_be_product = mention.is_plain && !name.contains('_');
                 let may_be_made_up = mention.is_in_block
-                    && proof.is_minor()
+                    && (proof.is_minor() || qualifier.is_empty())
                     && !is_distinctive(name)
                     && !is_variable_name(name);
                 let is_clear = is_renamed || !(may_be_product || may_be_made_up);
@@ -144,10 +183,23 @@ impl Judge<'_> {
             .get_or(memo::key(&(commit, doc.path(), name)), count)
     }
 
-    /// Docs get moved and reworded, and long ones split up.
-    fn stood_in_another_doc(&self, doc: Doc, name: &str, line: &str, commit: ObjectId) -> bool {
+    /// Whether a commit had the line, or one like it. Docs get moved and reworded, and long ones split up.
+    fn stood_in_a_doc(&self, doc: Doc, name: &str, line: &str, commit: ObjectId) -> bool {
         let past = &self.caches.past;
+        let own: FxHashSet<&str> = words(line).collect();
+        let has_line = |text: &str| {
+            let mut lines = text
+                .lines()
+                .filter(|old| old.replace("\\_", "_").contains(name));
+            lines.any(|old| likeness(&own, &words(old).collect()) >= MIN_LINE_LIKENESS)
+        };
         let find = || {
+            if self
+                .text_at(commit, doc.path())
+                .is_some_and(|text| has_line(&text))
+            {
+                return 1;
+            }
             let mut files = past.changes(None, commit);
             files.retain(|file| {
                 let stems = [doc.path().stem(), "README", "index"];
@@ -157,12 +209,7 @@ impl Judge<'_> {
             files.sort_by_key(|file| file.path.stem() != doc.path().stem());
             let blobs = files.iter().take(MAX_FORMER_DOCS);
             let mut texts = blobs.filter_map(|file| past.read(file.new?));
-            let own: FxHashSet<&str> = words(line).collect();
-            let is_same = |old: &str| {
-                count_whole(old, name) > 0
-                    && likeness(&own, &words(old).collect()) >= MIN_LINE_LIKENESS
-            };
-            usize::from(texts.any(|blob| blob.text.lines().any(is_same)))
+            usize::from(texts.any(|blob| has_line(&blob.text)))
         };
         let key = memo::key(&(commit, doc.path(), name, line));
         *self.caches.counts.get_or(key, find) > 0

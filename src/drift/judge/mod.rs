@@ -79,11 +79,12 @@ impl<'a> Judge<'a> {
         let text = LazyCell::new(|| doc.text(self.project).unwrap_or_default());
         let lines = LazyCell::new(|| Vec::from_iter(text.lines()));
         let line_at = |number: u32| lines.get(number as usize - 1).copied().unwrap_or_default();
+        let mut dead: Vec<(&Mention, Removal)> = (mentions.names.iter())
+            .filter_map(|mention| Some((mention, self.removal_of(doc, &mention.name)?)))
+            .collect();
+        self.drop_old_crowds(doc, &mut dead);
         let mut found = Vec::new();
-        for Mention { name, lines } in &mentions.names {
-            let Some(removal) = self.removal_of(doc, name) else {
-                continue;
-            };
+        for (Mention { name, lines }, removal) in dead {
             for &number in lines {
                 let line = line_at(number);
                 if self.is_meant(doc, name, line, &removal) {

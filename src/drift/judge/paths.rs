@@ -5,6 +5,7 @@ use memchr::memmem::Finder;
 use super::successor::new_path;
 use super::{Judge, MAX_HOPS, Removal, Site, qualified};
 use crate::base::RelPath;
+use crate::base::text::count_whole;
 use crate::drift::docs::is_markup;
 use crate::drift::finding::last_part;
 use crate::drift::mentions::{Kind, Name};
@@ -35,8 +36,8 @@ impl Judge<'_> {
             return None;
         }
         // A site resolves such a link from the page's address, which need not be its file's.
-        let is_for_site =
-            name.kind == Kind::Link && !last.contains('.') && doc.path().stem() != "README";
+        let is_page = !last.contains('.') || last.ends_with(".html");
+        let is_for_site = name.kind == Kind::Link && is_page && doc.path().stem() != "README";
         // One from the site's root may lead to a page that its build makes.
         let is_from_root = name.text.starts_with('/');
         if is_for_site && (is_from_root || self.has_ending(tail.trim_start_matches(['.', '/']))) {
@@ -60,7 +61,13 @@ impl Judge<'_> {
             return None;
         }
         // A word such as `left-pad` may be a folder, but is seldom a file without its extension.
-        if is_bare && old.name() != last {
+        // And a folder's name may go on as that of a package.
+        if is_bare
+            && (old.name() != last
+                || (!last.contains('.')
+                    && !name.text.ends_with('/')
+                    && self.is_in_a_manifest(last)))
+        {
             return None;
         }
         let is_for_readers = !doc.is_for_contributors() && old.folder() != doc.path().folder();
@@ -72,7 +79,8 @@ impl Judge<'_> {
             removal.fate = Fate::Renamed(rewritten(doc, name, &old, &RelPath::parse(new).ok()?));
         }
         let may_be_readers = !is_exact || name.text.starts_with("./") || (is_bare && !is_own(&old));
-        removal.is_doubtful = !doc.is_for_contributors() && may_be_readers;
+        let may_be_any = is_bare && !is_exact && !is_own(&old);
+        removal.is_doubtful = may_be_any || (!doc.is_for_contributors() && may_be_readers);
         Some(removal)
     }
 
@@ -173,17 +181,15 @@ impl Judge<'_> {
         let Kind::Address(repository) = kind else {
             return true;
         };
-        if self.package_names().contains(last_part(repository)) {
-            return true;
-        }
-        let sources = self.project.sources.values();
-        sources
-            .filter(|source| {
-                let path = &source.path;
-                path.folder_str().is_empty() && Manifest::rank(path.name()).is_some()
+        self.package_names().contains(last_part(repository))
+            || self.manifests().any(|(path, text)| {
+                path.folder_str().is_empty() && text.contains(repository.as_str())
             })
-            .filter_map(|source| self.project.text(source))
-            .any(|text| text.contains(repository.as_str()))
+    }
+
+    fn is_in_a_manifest(&self, name: &str) -> bool {
+        self.manifests()
+            .any(|(_, text)| count_whole(&text, name) > 0)
     }
 
     /// A new name is a path from the root, and exists.

@@ -6,12 +6,14 @@ use super::names::Thing;
 use crate::base::RelPath;
 use crate::code::lexical::CodeLine;
 use crate::code::{Definition, Kind, Language, Visibility, lexical};
-use crate::drift::mentions::is_compound;
+use crate::drift::mentions::{is_compound, is_distinctive};
 use crate::drift::vocabulary::{self, Key, each_name};
 use crate::manifest::tasks::Runner;
 
 /// What declares a flag may start this many lines above its name.
 const FLAG_CONTEXT_LINES: usize = 2;
+/// A variable as short as `app` or `r` may hold a value of any type.
+const MAX_SHORTHAND_BYTES: usize = 3;
 /// Read by systems and libraries, so they work whether or not the project's code reads them.
 const COMMON_VARIABLES: &[&str] = &[
     "ALL_PROXY",
@@ -153,8 +155,15 @@ impl Proof {
         if owner.starts_with('_') {
             return None;
         }
-        let is_variable = last.starts_with(char::is_lowercase);
-        let is_named_after = owner.to_lowercase().ends_with(&last.to_lowercase());
+        let (owner, variable) = (owner.to_lowercase(), last.to_lowercase());
+        let is_named_after = owner.ends_with(&variable);
+        // A longer word that has nothing to do with the type more likely names a library, as in `redis.from_url`.
+        let may_hold_it = last.len() <= MAX_SHORTHAND_BYTES
+            || owner.contains(&variable)
+            || path.stem() == last
+            || lexical::is_receiver(last)
+            || is_distinctive(definition.name());
+        let is_variable = last.starts_with(char::is_lowercase) && may_hold_it;
         (is_named_after || (is_variable && !is_plain)).then_some(Self::Member)
     }
 

@@ -81,18 +81,20 @@ impl<'a> Judge<'a> {
             .any(|text| lexical::code_lines(&text).any(|line| is_use(line.text)))
     }
 
+    /// Those of the project's own packages, with their text.
+    pub(super) fn manifests(&self) -> impl Iterator<Item = (&'a RelPath, Arc<str>)> + use<'a> {
+        let project = self.project;
+        (project.sources.values())
+            .filter(|source| source.role.is_own() && source.role != Role::Test)
+            .filter(|source| Manifest::rank(source.path.name()).is_some())
+            .filter_map(move |source| Some((&source.path, project.text(source)?)))
+    }
+
     /// The words, in lower case, of the lines on which manifests name their packages.
     pub(super) fn package_names(&self) -> &'a FxHashSet<String> {
         self.today.package_names.get_or_init(|| {
             let mut names = FxHashSet::default();
-            for source in self.project.sources.values() {
-                if Manifest::rank(source.path.name()).is_none()
-                    || !source.role.is_own()
-                    || source.role == Role::Test
-                {
-                    continue;
-                }
-                let text = self.project.text(source).unwrap_or_default();
+            for (_, text) in self.manifests() {
                 let is_naming = |line: &&str| {
                     let mut start = vocabulary::words(line).take(2);
                     start.any(|word| matches!(word, "name" | "module"))

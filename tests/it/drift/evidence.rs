@@ -209,3 +209,48 @@ fn a_dead_name_that_is_copied_within_a_year_is_still_dead() {
         ]
     );
 }
+
+#[test]
+fn a_line_that_has_the_new_name_too_tells_of_the_change() {
+    let project = shop("//- README.md\n| `round_price` | `round_amount` |");
+    assert_eq!(drift(&project), [""; 0]);
+}
+
+#[test]
+fn a_manual_that_keeps_many_names_of_one_old_commit_knows_of_it() {
+    let names = Vec::from_iter((0..7).map(|number| format!("old_name{number}")));
+    let code = names
+        .iter()
+        .map(|name| format!("def {name}():\n    pass\n"));
+    let project = Project::new("//- docs/one.md\nCall `old_name0`.");
+    project.write("shop/tax.py", String::from_iter(code));
+    project.write("docs/all.md", format!("Call `{}`.\n", names.join("`, `")));
+    project.commit("Start");
+    project.write("shop/tax.py", "");
+    commit_long_ago(&project);
+    assert_eq!(
+        drift(&project),
+        ["docs/one.md:1 `old_name0` was removed from shop/tax.py"]
+    );
+}
+
+#[test]
+fn a_member_counts_only_on_a_variable_that_may_hold_its_type() {
+    let project = committed(
+        "
+        //- shop/auth.py
+        class BasicAuth:
+            def from_url(self):
+                pass
+        //- README.md
+        Call `redis.from_url`.
+        Call `auth.from_url`.
+        ",
+    );
+    project.write("shop/auth.py", "");
+    project.commit("Do less");
+    assert_eq!(
+        drift(&project),
+        ["README.md:2 `auth.from_url` was removed from shop/auth.py"]
+    );
+}
