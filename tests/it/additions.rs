@@ -3,13 +3,15 @@
 use crate::support::*;
 
 const OLD: &str = "The status of a worker's job is mirrored back to the manager cluster.";
+const OTHER: &str = "Each region has its own quota, network, dashboard and storage class.";
+const LUNCH: &str = "Lunch is served at noon in the garden, with soup, bread and fresh fruit.";
 const DENIAL: &str = "A manager cluster never gets the job status mirrored from its workers.";
 const NOTES: &str = "wiki/concepts/notes.md";
 
 fn committed() -> Project {
     let project = Project::new("");
-    project.save("Clusters", OLD);
-    project.save("Notes", "Lunch is at noon.");
+    project.save("Clusters", &format!("{OLD}\n\n{OTHER}"));
+    project.save("Notes", LUNCH);
     project.commit("Start");
     project
 }
@@ -68,8 +70,8 @@ fn a_statement_that_was_reviewed_does_not_come_back_with_the_next() {
 fn what_is_written_together_or_long_ago_is_not_reviewed() {
     let together = Project::new("");
     together.commit("Start");
-    together.save("Clusters", OLD);
-    together.save("Notes", "Lunch is at noon.");
+    together.save("Clusters", &format!("{OLD}\n\n{OTHER}"));
+    together.save("Notes", LUNCH);
     type_in(&together, NOTES, DENIAL);
     assert_no_review(&together);
 

@@ -97,6 +97,22 @@ fn a_reversal_leads_though_it_lacks_some_of_the_questions_words() {
 }
 
 #[test]
+fn a_later_document_that_has_the_words_only_far_apart_does_not_lead() {
+    let project = Project::new("//- raw/2025-01-10.md\nThe enterprise account conversion is done.");
+    let items = [
+        "Enterprise users wrote.",
+        "An account was closed.",
+        "Unit conversion is slow.",
+    ];
+    let between = "\n- Tea.\n- Cake.\n- Soup.\n- ";
+    project.write("raw/2026-04-01.md", format!("- {}\n", items.join(between)));
+    let question = "conversion to an enterprise account";
+    assert_eq!(project.hits(&[question])[0], "raw/2025-01-10.md");
+    let answer = project.ok(&["query", &format!("the latest on the {question}")]);
+    assert_lacks(&answer, &["2026-04-01"]);
+}
+
+#[test]
 fn a_period_selects_documents_and_statements() {
     let project = Project::new(MINUTES);
     project.save(

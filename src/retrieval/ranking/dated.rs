@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use super::candidates::{self, Candidate};
 use super::coverage::Coverage;
 use super::model::max;
-use super::{Context, Ranking, Tier, outdated};
+use super::{Context, RankedPassage, Ranking, Tier, outdated};
 use crate::analysis::dates;
 use crate::base::Lines;
 use crate::document::Document;
@@ -30,6 +30,10 @@ const MIN_STRENGTH_TO_LEAD: f64 = 0.6;
 const MIN_SHARE_IN_A_SENTENCE: f64 = 0.52;
 /// Only the newest so many documents are read for such a sentence.
 const MAX_DOCUMENTS_READ: usize = 50;
+/// Words within so many lines, or in their heading, speak of one thing.
+const LINES_TOGETHER: usize = 3;
+/// So many of the best files tell whether the question's words belong together.
+const FILES_ASKED: usize = 3;
 const IMAGINED_PASSAGES: usize = 30;
 /// The most documents that a timeline looks into, newest first.
 const MAX_DOCUMENTS: usize = 200;
@@ -41,6 +45,9 @@ struct Bar {
     bm25: f64,
     /// With this share, it needs no BM25.
     best_share: f64,
+    /// The best files have the words together. So a passage that has them far apart, each in
+    /// another item of an agenda, has them by chance.
+    needs_them_together: bool,
 }
 
 struct DatedPassage<'a> {
@@ -62,12 +69,49 @@ impl Bar {
             passages.map(|it| coverage.share(it.terms | file.bm25.title_terms))
         });
         let best_share = max(shares);
-        Self {
+        let mut bar = Self {
             coverage,
             best_share,
+            needs_them_together: false,
             share: (best_share * MIN_SHARE_OF_BEST).max(MIN_SHARE),
-            bm25: max(files.map(|file| file.bm25.best_passage)) * min_strength,
+            bm25: max(files.clone().map(|file| file.bm25.best_passage)) * min_strength,
+        };
+        bar.needs_them_together = files.take(FILES_ASKED).any(|file| {
+            let Some(source) = file.source else {
+                return false;
+            };
+            let (index, number) = (context.search.index, file.bm25.number);
+            let scores = context.bm25.passages(index, number);
+            let mut passages = index.passages(number).iter().zip(scores);
+            passages.any(|(passage, score)| {
+                bar.coverage.share(score.terms | file.bm25.title_terms) >= best_share
+                    && bar.is_reached_together(context, source, passage.lines, file.bm25)
+            })
+        });
+        bar
+    }
+
+    fn is_reached_together(
+        &self,
+        context: &Context,
+        source: &Source,
+        lines: Lines,
+        file: &FileScores,
+    ) -> bool {
+        let mut above = file.title_terms;
+        let mut last = [above; LINES_TOGETHER];
+        for (number, line) in lines.of(markdown(source)) {
+            let terms = context.terms_in_prose(line);
+            if line.starts_with('#') {
+                above = above | terms;
+            }
+            last[number as usize % LINES_TOGETHER] = terms;
+            let together = last.iter().fold(above, |all, &terms| all | terms);
+            if self.coverage.share(together) >= self.share {
+                return true;
+            }
         }
+        false
     }
 
     fn is_reached_by(&self, terms: TermSet, bm25: f64) -> bool {
@@ -85,14 +129,15 @@ impl Bar {
     }
 
     fn is_reached_by_a_sentence(&self, context: &Context, source: &Source, lines: Lines) -> bool {
-        let text = source
-            .document()
-            .map_or("", |document| document.markdown.as_str());
-        lines.of(text).any(|(_, line)| {
+        lines.of(markdown(source)).any(|(_, line)| {
             let mut own = sentences(line).into_iter();
             own.any(|span| self.is_enough_for_a_sentence(context.terms_in_prose(&line[span])))
         })
     }
+}
+
+fn markdown(source: &Source) -> &str {
+    source.document().map_or("", |it| it.markdown.as_str())
 }
 
 /// Where documents answer, puts the newest passage on the subject before the best one.
@@ -130,14 +175,19 @@ pub(super) fn lead_with_newest<'a>(
         }
         return;
     }
-    let leader = ranking.passages.first().and_then(|passage| {
-        let project = &context.search.wiki.project;
-        let document = project.sources.get(passage.path)?.document()?;
-        Some(document.date_at(passage.lines.first))
-    });
     // An undated document may be the newer one.
-    let is_older = |day: Option<&str>| day.is_some_and(|day| day < newest.day);
-    if leader.is_none_or(is_older) {
+    let is_older = |passage: Option<&RankedPassage>| {
+        let sources = &context.search.wiki.project.sources;
+        let document = passage.and_then(|it| sources.get(it.path)?.document());
+        passage.zip(document).is_none_or(|(passage, document)| {
+            let day = document.date_at(passage.lines.first);
+            day.is_some_and(|day| day < newest.day)
+        })
+    };
+    // An answer starts with the best file, which need not have the best passage.
+    let best_file = ranking.files.first();
+    let of_best_file = best_file.and_then(|file| ranking.best_passage_of(file.path));
+    if is_older(ranking.passages.first()) || (of_best_file.is_some() && is_older(of_best_file)) {
         ranking.lead_with_passage(&newest.source.path, newest.lines);
     }
 }
@@ -238,7 +288,13 @@ fn passages_of<'a>(
     let mut found = Vec::new();
     for (passage, score) in index.passages(file.number).iter().zip(scores) {
         let lines = passage.lines;
-        let is_on_subject = bar.is_reached_by(score.terms | file.title_terms, score.bm25)
+        let is_scattered = || {
+            reads_sentences
+                && bar.needs_them_together
+                && !bar.is_reached_together(context, source, lines, file)
+        };
+        let is_on_subject = (bar.is_reached_by(score.terms | file.title_terms, score.bm25)
+            && !is_scattered())
             || (reads_sentences
                 && bar.is_enough_for_a_sentence(score.terms)
                 && bar.is_reached_by_a_sentence(context, source, lines));
