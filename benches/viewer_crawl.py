@@ -31,7 +31,7 @@ LINK = re.compile(r'<(?:a|img|audio|video|link|script)\b[^>]*? (?:href|src)="([^
 ID = re.compile(r' id="([^"]*)"')
 BLOCK = re.compile(r' data-line="(\d+)"')
 # The viewer has the lines in the page's name, and a site in the fragment.
-LINES = re.compile(r"(?:%3A|#L)(\d+)(?:-L?\d+)?(?:#cited)?$")
+LINES = re.compile(r"(?:%3A(?=.*#cited$)|#L)(\d+)(?:-L?\d+)?(?:#cited)?$")
 # The viewer draws a page anew for each link to its lines, so this many of those are opened as well.
 OPENED_LINE_LINKS = 200
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
@@ -109,10 +109,14 @@ def crawl(top: str, starts: list[str]) -> tuple[dict[str, list[str]], list[str]]
                     referrers.setdefault(page.links.pop(), url)
         to_lines = sorted(link for link in referrers if LINES.search(link))
         opened = random.Random(1).sample(to_lines, min(len(to_lines), OPENED_LINE_LINKS))
-        served = [link for link in opened if link.endswith("#cited")]
+        # It shows a line that is hidden in prose, as in a comment, only when asked for it.
+        unseen = [link for link in to_lines if link.startswith(top) and fault_of(link, pages[page_of(link)])]
+        served = {link for link in opened + unseen if link.endswith("#cited")}
         marked = zip(served, pool.map(fetch, served), strict=True)
         dead = [f"nothing is marked: {link} from {referrers[link]}" for link, page in marked if "cited" not in page.ids]
     for link, referrer in referrers.items():
+        if link in served:
+            continue
         fault = fault_of(link, pages[page_of(link)]) if link.startswith(top) else "outside the site"
         if fault:
             dead.append(f"{fault}: {link} from {referrer}")

@@ -105,7 +105,9 @@ pub fn passages<'a>(view: &'a View, ranking: &Ranking<'a>, limit: usize) -> Vec<
             let is_shown = match ranked.standing {
                 _ if position == 0 => true,
                 Standing::Pinned => true,
-                Standing::Scored => rank < LEADING_FILES && position < PASSAGES_OF_A_LEADER,
+                Standing::Scored => {
+                    ranked.coverage > 0.0 && rank < LEADING_FILES && position < PASSAGES_OF_A_LEADER
+                }
                 Standing::Padding => false,
             };
             let allowance = ALLOWANCES[passages.len().min(1)];
