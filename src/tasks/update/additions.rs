@@ -74,6 +74,18 @@ impl Addition<'_> {
     }
 }
 
+impl Feature<'_> {
+    /// One that took many new names is a larger one.
+    fn weight(&self) -> u32 {
+        let names: BTreeSet<&str> = self
+            .others
+            .iter()
+            .map(|it| it.name.phrase.as_str())
+            .collect();
+        self.main.weight + (1 + names.len()).ilog2()
+    }
+}
+
 impl<'a> Additions<'a> {
     pub fn since(project: &'a Project, since: &Since) -> Self {
         let past = since.past(project);
@@ -97,10 +109,11 @@ impl<'a> Additions<'a> {
 
         let mut found = finder.found;
         found.sort_by_key(|it| {
-            let is_type = it
-                .symbol
-                .is_some_and(|symbol| symbol.definition.kind.is_type());
-            (Reverse(it.weight), it.novelty, !is_type)
+            let definition = it.symbol.map(|symbol| symbol.definition);
+            let is_type = definition.is_some_and(|it| it.kind.is_type());
+            let only_declares =
+                definition.is_some_and(|it| it.is_declaration || it.kind == Kind::Field);
+            (Reverse(it.weight), it.novelty, !is_type, only_declares)
         });
         let mut features: Vec<Feature> = Vec::new();
         let mut minor = Vec::new();
@@ -124,6 +137,7 @@ impl<'a> Additions<'a> {
                 minor.push(addition);
             }
         }
+        features.sort_by_cached_key(|feature| Reverse(feature.weight()));
         Self {
             features,
             minor,
@@ -234,7 +248,12 @@ impl<'a> Finder<'a, '_> {
                 continue;
             }
             for (number, line) in code_lines(&text, outline) {
+                // What the code imports or calls, and does not define, is another project's.
+                let is_import = outline.imports.iter().any(|it| it.line == number);
                 for word in tokens(line) {
+                    if is_import || line.contains(&format!("{word}(")) {
+                        wanted.remove(word);
+                    }
                     // Some libraries declare a flag without its hyphens.
                     let is_bare_flag =
                         || line.contains(&format!("\"{word}\"")) && !past.in_code.contains(word);
