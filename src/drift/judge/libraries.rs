@@ -37,6 +37,10 @@ impl Judge<'_> {
 
     /// Whether a module is relative, or starts like one of the project's files, folders or packages, past or present.
     fn may_be_own(&self, module: &str) -> bool {
+        // An address such as `host.com/owner/name` does not say where the package's name starts.
+        let is_address = module
+            .split_once('/')
+            .is_some_and(|(host, _)| host.contains('.'));
         let Some(package) = vocabulary::words(module).next() else {
             return true;
         };
@@ -45,7 +49,8 @@ impl Judge<'_> {
         let is_in_path = |part: &str| {
             !self.files_by_part(part).is_empty() || self.was_lost(Key::path_part(part))
         };
-        module.starts_with(['.', '/', '~', '#'])
+        is_address
+            || module.starts_with(['.', '/', '~', '#'])
             || module.starts_with("@/")
             || lexical::is_own_module(package)
             || is_in_path(package)

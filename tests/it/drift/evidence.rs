@@ -28,16 +28,25 @@ fn a_name_that_the_doc_imports_from_a_library_is_the_librarys() {
         import { leftPad } from 'pads'
         import { rightPad } from '@acme/kit'
         ```
+        ```go
+        import "example.com/acme/tools"
+        tools.NewRunner()
+        ```
+        //- run.go
+        package tools
+        func NewRunner() {}
         "#,
     );
     project.write("shop/auth.py", "");
     project.write("src/pad.js", "");
+    project.write("run.go", "package tools\n");
     project.commit("Do less");
     assert_eq!(
         drift(&project),
         [
             "README.md:3 `round_price` was removed from shop/auth.py",
             "README.md:8 `rightPad` was removed from src/pad.js",
+            "README.md:12 `tools.NewRunner` was removed from run.go",
         ]
     );
 }
