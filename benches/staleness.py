@@ -10,6 +10,7 @@ from __future__ import annotations
 import ast
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -149,8 +150,7 @@ def language_rows(language: str, project: Path, scratch: Path) -> None:
         print(f"| {language} | {name} | {len(touched)} | {result} | {', '.join(missed[:3])} |", flush=True)
         restore()
 
-    for path in originals:
-        subprocess.run(f"{formatter} {path}", shell=True, capture_output=True, check=False)
+    subprocess.run([*shlex.split(formatter), *originals], capture_output=True, check=False)
     reformatted = sum(path.read_text() != text for path, text in originals.items())
     assert reformatted, f"`{formatter}` changed nothing: is it installed?"
     harmless(f"{formatter.split()[0]} ({reformatted} of {len(originals)} files changed)")
