@@ -6,10 +6,13 @@
 use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash};
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::base::Blob;
+
+/// With fewer, a new file would share a place with the lookups of over one check in twenty.
+const ANSWER_PLACES: usize = 1 << 19;
 
 thread_local! {
     /// Present during [`Lookups::of`].
@@ -52,7 +55,8 @@ pub struct Lookups(Blob);
 pub struct Answers {
     /// Covers what any result may rest on.
     seed: u64,
-    by_key: FxHashMap<ShortKey, u32>,
+    /// By a part of the key. Two questions that share a place only cause needless work.
+    sums: Vec<u32>,
 }
 
 impl Key {
@@ -119,6 +123,10 @@ impl Key {
 }
 
 impl ShortKey {
+    fn place(self) -> usize {
+        self.0 as usize % ANSWER_PLACES
+    }
+
     fn from_bytes(bytes: &[u8; 4]) -> Self {
         Self(u32::from_le_bytes(*bytes))
     }
@@ -169,17 +177,17 @@ impl Lookups {
 }
 
 impl Answers {
-    pub(super) fn new(seed: impl Hash, capacity: usize) -> Self {
+    pub(super) fn new(seed: impl Hash) -> Self {
         Self {
             seed: hash(seed),
-            by_key: FxHashMap::with_capacity_and_hasher(capacity, FxBuildHasher),
+            sums: vec![0; ANSWER_PLACES],
         }
     }
 
-    /// Makes `part` the next part of the answer to `key`.
+    /// Makes `part` a part of the answer to `key`. Their order does not count.
     pub(super) fn add(&mut self, key: Key, part: u64) {
-        let answer = self.by_key.entry(key.short()).or_default();
-        *answer = hash((*answer, part)) as u32;
+        let sum = &mut self.sums[key.short().place()];
+        *sum = sum.wrapping_add(Key(part ^ key.0).short().0);
     }
 
     /// Answers [`Lookups::note_source`].
@@ -190,7 +198,7 @@ impl Answers {
     /// It is the same in two states of a project only if each of the lookups finds the same in both.
     pub fn to(&self, lookups: &Lookups) -> u64 {
         let keys = lookups.keys().iter().map(ShortKey::from_bytes);
-        keys.fold(self.seed, |sum, key| hash((sum, self.by_key.get(&key))))
+        keys.fold(self.seed, |sum, key| hash((sum, self.sums[key.place()])))
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Outline {
     pub syntax_errors: Vec<u32>,
     /// A hash of the names defined, imported and used. An edit that keeps it changes no dependency.
     pub dependency_key: u64,
+    /// How much the file offers to others. Every start needs it of every file, and decodes no definition for it.
+    pub api_weight: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -260,6 +262,19 @@ impl Definition {
         self.qualified
             .get(..usize::from(self.name_start).saturating_sub(1))
             .unwrap_or_default()
+    }
+
+    /// Public functions and types count in full, and other definitions a little.
+    pub(super) fn api_weight(&self) -> f64 {
+        if self.is_test || self.kind == Kind::Extension {
+            return 0.0;
+        }
+        let is_data = self.is_value() || self.kind == Kind::Field;
+        if self.visibility == Visibility::Public && !is_data {
+            1.0
+        } else {
+            0.25
+        }
     }
 
     /// Whether it holds a value that code can read.

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use bytes::Bytes;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -26,7 +27,7 @@ struct Table<T> {
 /// Decoded when it is first asked for, and encoded when it is first saved.
 struct Entry<T> {
     value: Option<Arc<T>>,
-    bytes: Option<Vec<u8>>,
+    bytes: Option<Bytes>,
     last_used: u64,
 }
 
@@ -40,7 +41,9 @@ impl<T: Serialize + DeserializeOwned> Entry<T> {
 
     fn bytes(&mut self) -> Option<&[u8]> {
         if self.bytes.is_none() {
-            self.bytes = postcard::to_stdvec(self.value.as_ref()?).ok();
+            self.bytes = postcard::to_stdvec(self.value.as_ref()?)
+                .ok()
+                .map(Bytes::from);
         }
         self.bytes.as_deref()
     }
@@ -122,8 +125,8 @@ impl<T: Serialize + DeserializeOwned> Memo<T> {
 
     /// The file has the entries that were used last first.
     fn load(&self) -> Table<T> {
-        let bytes = self.past.load(self.name).unwrap_or_default();
-        let saved: Vec<(Digest, &[u8])> = postcard::from_bytes(&bytes).unwrap_or_default();
+        let file = self.past.load(self.name).unwrap_or_default();
+        let saved: Vec<(Digest, &[u8])> = postcard::from_bytes(&file).unwrap_or_default();
         let clock = saved.len() as u64;
         let entries = saved
             .into_iter()
@@ -132,7 +135,7 @@ impl<T: Serialize + DeserializeOwned> Memo<T> {
             .map(|((key, bytes), last_used)| {
                 let entry = Entry {
                     value: None,
-                    bytes: Some(bytes.to_vec()),
+                    bytes: Some(file.slice_ref(bytes)),
                     last_used,
                 };
                 (key, entry)

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::base::RelPath;
-use crate::code::{Definition, Kind, Uses, Visibility};
+use crate::code::Uses;
 use crate::model::{Project, Source};
 
 #[derive(Clone, Default)]
@@ -111,10 +111,7 @@ impl Graph {
 
     /// A file matters if it offers much, many use it, and it draws on many. Editing a body leaves this alone.
     pub fn weight(&self, source: &Source) -> f64 {
-        let offered: f64 = source
-            .symbols()
-            .map(|symbol| api_weight(symbol.definition))
-            .sum();
+        let offered = source.outline().map_or(0.0, |outline| outline.api_weight);
         let users = self.users(&source.path).len() as f64;
         // Generated and vendored files are not in the graph, and add no weight.
         let used = self.uses(&source.path);
@@ -127,17 +124,4 @@ impl Graph {
 fn resolve(project: &Project, files: &[RelPath]) -> Vec<Uses> {
     let resolver = project.resolver();
     files.par_iter().map(|path| resolver.uses(path)).collect()
-}
-
-/// Public functions and types count in full, and other definitions a little.
-fn api_weight(definition: &Definition) -> f64 {
-    if definition.is_test || definition.kind == Kind::Extension {
-        return 0.0;
-    }
-    let is_data = definition.is_value() || definition.kind == Kind::Field;
-    if definition.visibility == Visibility::Public && !is_data {
-        1.0
-    } else {
-        0.25
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Digest, RelPath};
@@ -72,7 +73,7 @@ pub trait Past: Send + Sync {
     }
 
     /// What was last saved under `name`, unless the cache has lost it.
-    fn load(&self, _name: &str) -> Option<Vec<u8>> {
+    fn load(&self, _name: &str) -> Option<Bytes> {
         None
     }
 

@@ -38,7 +38,7 @@ pub enum Content {
 }
 
 /// Why a file is not among the sources.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum LeftOut {
     /// Never read, on purpose: binary, secret, installed.
     Skipped(String),

@@ -269,10 +269,12 @@ impl State {
 
         let updates = self.scanner.take_updates(project);
         let unread = self.scanner.unread();
-        if !updates.is_empty() || unread != self.latest.unread {
-            // This copies the version only if another call still holds it.
-            Arc::make_mut(&mut self.latest).advance(updates, unread);
-        }
+        self.scanner.save_during(|| {
+            if !updates.is_empty() || unread != self.latest.unread {
+                // This copies the version only if another call still holds it.
+                Arc::make_mut(&mut self.latest).advance(updates, unread);
+            }
+        });
         if *self.scanner.omissions() != self.latest.omissions {
             Arc::make_mut(&mut self.latest).omissions = Arc::clone(self.scanner.omissions());
         }

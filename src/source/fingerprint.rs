@@ -1,5 +1,6 @@
 //! Tells whether files have changed, without opening the project.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -26,9 +27,16 @@ impl Survey {
     pub fn of(root: &Path, layout: &Layout, cache_folder: &Path) -> Result<Self> {
         let tree = tree::list(root, layout, None, Some(cache_folder))?;
         let is_code = |path: &RelPath| Language::of_extension(path.extension()).is_some();
-        let (code, others): (Vec<&Listed>, Vec<&Listed>) =
-            tree.listing.iter().partition(|(path, _)| is_code(path));
-        let (code, others) = (of_listing(layout, &code), of_listing(layout, &others));
+        let (mut code, mut others) = (Fingerprint::new(layout), Fingerprint::new(layout));
+        for (path, found) in &tree.listing {
+            let part = if is_code(path) {
+                &mut code
+            } else {
+                &mut others
+            };
+            part.add(path, found);
+        }
+        let (code, others) = (code.finish(), others.finish());
         Ok(Self {
             of_tree: code.zip(others).map(|(a, b)| Digest::of_parts([a, b])),
             of_all_but_code: others,
@@ -50,7 +58,36 @@ impl Survey {
     }
 }
 
-type Listed = (RelPath, Result<Stamp, LeftOut>);
+/// A hash of files with their stamps.
+struct Fingerprint {
+    hasher: DefaultHasher,
+    start: SystemTime,
+    is_settled: bool,
+}
+
+impl Fingerprint {
+    fn new(layout: &Layout) -> Self {
+        let mut hasher = DefaultHasher::new();
+        format!("{layout:?}").hash(&mut hasher);
+        Self {
+            hasher,
+            start: SystemTime::now(),
+            is_settled: true,
+        }
+    }
+
+    fn add(&mut self, path: &RelPath, found: &Result<Stamp, LeftOut>) {
+        (path, found).hash(&mut self.hasher);
+        if let Ok(stamp) = found {
+            self.is_settled &= stamp.is_settled(self.start);
+        }
+    }
+
+    fn finish(self) -> Option<Digest> {
+        let bytes = self.hasher.finish().to_le_bytes();
+        self.is_settled.then(|| Digest::of(bytes))
+    }
+}
 
 /// The digest that a source at `path` would have. `None` if no file can be read there.
 pub fn of_file(root: &Path, path: &RelPath) -> Option<Digest> {
@@ -78,26 +115,20 @@ pub fn of_pages(root: &Path, layout: &Layout) -> Option<Digest> {
         .git_exclude(is_vault)
         .ignore(false)
         .build();
-    let mut pages: Vec<Listed> = Vec::new();
+    let mut pages = Vec::new();
     for entry in walk.flatten() {
         let relative = entry.path().strip_prefix(root).ok();
         if let Some(path) = relative.and_then(RelPath::from_relative)
             && layout.is_page(&path)
             && let Some(stamp) = Stamp::of_file(entry.path())
         {
-            pages.push((path, Ok(stamp)));
+            pages.push((path, stamp));
         }
     }
     pages.sort_by(|(left, _), (right, _)| left.cmp(right));
-    of_listing(layout, &Vec::from_iter(&pages))
-}
-
-fn of_listing(layout: &Layout, files: &[&Listed]) -> Option<Digest> {
-    let now = SystemTime::now();
-    let mut stamps = files.iter().filter_map(|(_, found)| found.as_ref().ok());
-    if !stamps.all(|stamp| stamp.is_settled(now)) {
-        return None;
+    let mut fingerprint = Fingerprint::new(layout);
+    for (path, stamp) in pages {
+        fingerprint.add(&path, &Ok(stamp));
     }
-    let bytes = postcard::to_stdvec(&(format!("{layout:?}"), files)).ok()?;
-    Some(Digest::of(bytes))
+    fingerprint.finish()
 }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use bytes::Bytes;
 use git2::{FileMode, ObjectType, Oid, Tree, TreeEntry};
 
 use super::background::Background;
@@ -113,8 +114,8 @@ impl Past for GitPast {
         is_ignored == Some(true)
     }
 
-    fn load(&self, name: &str) -> Option<Vec<u8>> {
-        cache_file::read(&self.cache_file(name)?, Digest::default()).map(Vec::from)
+    fn load(&self, name: &str) -> Option<Bytes> {
+        cache_file::read(&self.cache_file(name)?, Digest::default())
     }
 
     fn save(&self, name: &str, bytes: &[u8]) {

@@ -30,7 +30,8 @@ pub type Updates = Vec<(RelPath, Option<Entry>)>;
 /// Paths with their stamps when they were read. A file with no stamp is read again at the next scan.
 type Stamps = BTreeMap<RelPath, Option<Stamp>>;
 
-/// One refresh calls `find_changes` or `take_survey`, and then `read_pages`, `read_sources` and `take_updates`, in that order.
+/// One refresh calls `find_changes` or `take_survey`, and then `read_pages`, `read_sources`, `take_updates` and
+/// `save_during`, in that order.
 pub struct Scanner {
     root: PathBuf,
     cache: Cache,
@@ -279,11 +280,20 @@ impl Scanner {
         {
             self.cache.retain(|path| self.read.contains_key(path));
         }
-        let is_save_due = self.watcher.is_none() || self.unsaved_files >= FILES_PER_SAVE;
-        if self.unread.is_empty() && is_save_due {
-            self.cache.save();
-            self.unsaved_files = 0;
+    }
+
+    /// Saves the cache if that is due, while `work` runs.
+    pub fn save_during(&mut self, work: impl FnOnce()) {
+        let is_due = self.watcher.is_none() || self.unsaved_files >= FILES_PER_SAVE;
+        if !is_due || !self.unread.is_empty() {
+            return work();
         }
+        self.unsaved_files = 0;
+        std::thread::scope(|scope| {
+            // With no thread to be had, a later refresh saves.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || self.cache.save());
+            work();
+        });
     }
 
     /// What must be set in `project` for it to match the disk. A file that was read again and is the same is not in it.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 const SECOND: i64 = 1_000_000_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     pub size: u64,
     modified: i64,

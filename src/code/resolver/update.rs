@@ -118,13 +118,16 @@ impl Resolver {
 
     /// What every lookup would find. `manifests` is a hash of those that it was made with.
     pub fn answers(&self, manifests: Digest) -> Answers {
-        let mut answers = Answers::new(manifests, self.by_name.len() * 3 + self.listings.len());
+        let mut answers = Answers::new(manifests);
+        let identity_of = |file: &File| hash((file.path_key, file.language as u8));
+        for (key, ids) in &self.listings {
+            for &id in ids {
+                answers.add(*key, identity_of(self.file(id)));
+            }
+        }
         for file in &self.files {
             let outline = &file.outline.unnoted;
-            let identity = hash((file.path_key, file.language as u8));
-            for key in file.listings() {
-                answers.add(key, identity);
-            }
+            let identity = identity_of(file);
             for name_key in outline.mentions.as_chunks().0 {
                 answers.add(Key::mentions(*name_key), identity);
             }

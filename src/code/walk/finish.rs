@@ -26,6 +26,7 @@ impl Walk<'_> {
             remove_local_reads(&mut references, &outline);
         }
         outline.dependency_key = dependency_key(&outline, &references);
+        outline.api_weight = outline.definitions.iter().map(Definition::api_weight).sum();
         outline.mentions = mentions(&outline.imports, &references);
         outline.interface = Interface::of(&outline, self.language);
         outline.references = Packed::of(&references);
