@@ -1,10 +1,11 @@
 """How many contradictions does lint find in a public wiki, and how many planted ones reach a writer?
 
-    python benches/contradictions.py CLONE REPO [--sample] [--saves]
+    python benches/contradictions.py CLONE REPO [--sample] [--saves] [--plants FILE]
 
 REPO is one of those in contradictions.jsonl, and CLONE a git clone of it. Each planted statement (model-written)
 contradicts one of the wiki's own, and goes on another page, chosen at random. --sample prints up to 30 findings
 to be judged. --saves also sends each statement through `ingest append`, whose reply names close statements.
+--plants takes other planted statements, in the form of contradictions.jsonl.
 """
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ from common import checkout, json_lines, wikic
 
 COMMITS = {
     "hornof/llm-wiki": "b43b7ce8fb7a10cbb3a2a55054afb2859413c195",
+    "jakubvokoun/llm-wiki": "fb7f1cf423655a96d5f52d8ae18048c836a4fdfd",
     "reruno/kueue-llm-wiki": "b45cd3fb1006690a3cedf20e1015aa04b38f1ed3",
 }
 Place = tuple[str, int]
@@ -55,8 +57,9 @@ def main() -> None:
     parser.add_argument("repo", choices=COMMITS)
     parser.add_argument("--sample", action="store_true")
     parser.add_argument("--saves", action="store_true")
+    parser.add_argument("--plants", type=Path, default=Path(__file__).with_suffix(".jsonl"))
     arguments = parser.parse_args()
-    cases = [case for case in json_lines(Path(__file__).with_suffix(".jsonl")) if case["repo"] == arguments.repo]
+    cases = [case for case in json_lines(arguments.plants) if case["repo"] == arguments.repo]
     chance = random.Random(1)
     with tempfile.TemporaryDirectory() as folder:
         root = checkout(arguments.clone, COMMITS[arguments.repo], Path(folder) / "wiki")

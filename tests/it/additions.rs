@@ -61,7 +61,7 @@ fn a_statement_that_was_reviewed_does_not_come_back_with_the_next() {
 
     let next = "Back in the manager cluster, jobs lack the mirrored status.";
     type_in(&project, NOTES, next);
-    let text = project.task(&["review"]).1;
+    let text = project.task(&["review:concepts/notes"]).1;
     assert_has(&text, &[next]);
     assert_lacks(&text, &[DENIAL]);
 }

@@ -24,8 +24,10 @@ const MAX_PAGES_PER_COMMIT: usize = 25;
 const MAX_EDITED_PAGES: usize = 50;
 const MAX_SENTENCES: usize = 500;
 const MAX_NEIGHBOURS: usize = 2;
-/// A neighbour has this much of the new sentence's weight, which is this much of its own,
-const MIN_SHARES: [f64; 2] = [0.55, 0.25];
+/// What a neighbour shares with a new sentence is this much of that sentence's weight,
+const MIN_OWN_SHARE: f64 = 0.3;
+/// this much of each one's weight on average,
+const MIN_MEAN_SHARE: f64 = 0.45;
 /// and more than chance gives: this many times the logarithm of the number of sentences.
 const WEIGHT_BEYOND_CHANCE: f64 = 1.5;
 
@@ -237,7 +239,7 @@ impl<'s, 'a> Index<'s, 'a> {
         let terms = &sentence.gist.subject;
         let own: f64 = terms.iter().map(|term| self.rarity(term)).sum();
         let needed = f64::max(
-            own * MIN_SHARES[0],
+            own * MIN_OWN_SHARE,
             WEIGHT_BEYOND_CHANCE * self.count().ln(),
         );
         let mut common_weight = 0.0;
@@ -262,11 +264,13 @@ impl<'s, 'a> Index<'s, 'a> {
             let theirs: f64 = subject.clone().map(|term| self.rarity(term)).sum();
             let shared_terms = subject.filter(|term| terms.contains(term));
             let shared: f64 = shared_terms.map(|term| self.rarity(term)).sum();
-            if shared >= needed.max(theirs * MIN_SHARES[1])
+            let mean_share = f64::midpoint(shared / own, shared / theirs);
+            if shared >= needed
+                && mean_share >= MIN_MEAN_SHARE
                 && other.words() != sentence.words()
                 && !is_of_another_day(sentence.file, other.file)
             {
-                close.push((shared / (own + theirs), position));
+                close.push((mean_share, position));
             }
         }
         close.sort_by(|left, right| right.0.total_cmp(&left.0).then(left.1.cmp(&right.1)));
