@@ -25,7 +25,7 @@ const CERTAIN: f64 = 10.0;
 /// What a use is worth at each further step from the change.
 const DECAY: f64 = 0.4;
 const MAX_TESTS: usize = 8;
-/// A test with less than this share of the best guess's score is padding.
+/// A test with less than this share of the best guess's score is padding, unless it reaches the change.
 const MIN_SHARE: f64 = 0.2;
 
 pub struct TestFile<'a> {
@@ -127,11 +127,15 @@ fn best(mut votes: Vec<Vote>) -> Vec<TestFile> {
         .into_iter()
         .filter(|(_, file)| is_runnable(file.source))
     {
+        let reaches_change = |reason: &Reason| matches!(reason, Reason::Uses { .. });
+        if score < least && !file.reasons.iter().any(reaches_change) {
+            continue;
+        }
         if score < CERTAIN {
             least = least.max(score * MIN_SHARE);
             guesses += 1;
         }
-        if score < least || guesses > MAX_TESTS {
+        if guesses > MAX_TESTS {
             break;
         }
         tests.push(file);
