@@ -16,7 +16,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from common import checkout, json_lines, wikic
+from common import WIKIC, Server, checkout, git, json_lines, wikic
 
 COMMITS = {
     "hornof/llm-wiki": "b43b7ce8fb7a10cbb3a2a55054afb2859413c195",
@@ -43,12 +43,18 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.lower()))
 
 
-def is_reviewed(root: Path, case: dict[str, str]) -> bool:
-    """Whether the review of its page's new statements shows it beside words of the one that it contradicts."""
-    name = case["host"].removeprefix("wiki/").removesuffix(".md")
-    text = wikic(root, "ingest", "task", f"review:{name}", "--budget", "8000")["text"]
-    pieces = [piece.partition("\nOlder:\n") for piece in text.split("New:\n")[1:]]
-    return any(plain(case["planted"]) in plain(new) and plain(case["words"]) in plain(old) for new, _, old in pieces)
+def reviews(root: Path, pages: set[str]) -> list[tuple[str, str]]:
+    """Each new statement of these pages that a review shows, with the older ones beside it."""
+    server = Server([WIKIC, "--root", ".", "serve"], root)
+    shown = []
+    for page in pages:
+        name = page.removeprefix("wiki/").removesuffix(".md")
+        text = server.call("ingest", action="task", task=f"review:{name}", budget=8000)
+        for piece in text.split("New:\n")[1:]:
+            new, _, older = piece.partition("\nOlder:\n")
+            shown.append((plain(new), plain(older)))
+    server.close()
+    return shown
 
 
 def main() -> None:
@@ -67,6 +73,8 @@ def main() -> None:
         (root / ".wikicignore").write_text("raw/\n")
         found = findings(root)
         print(f"{len(found)} findings")
+        changed = set(git(root, "log", "-5", "--format=", "--name-only", "--", "*.md", ":!raw").splitlines()) - {""}
+        print(f"{len(reviews(root, changed))} statements of its last five commits are up for review")
         for pair in chance.sample(found, min(30, len(found))) if arguments.sample else []:
             print("\n".join(f"  {path}:{number} {line_at(root, (path, number))[:700]}" for path, number in pair), "\n")
 
@@ -85,7 +93,12 @@ def main() -> None:
                 page.write(f"\n\n{case['planted']}\n")
         lines = {line_at(root, place) for pair in findings(root) for place in pair}
         in_lint = {number for number, case in enumerate(cases) if case["planted"] in lines}
-        in_review = in_lint | {number for number, case in enumerate(cases) if is_reviewed(root, case)}
+        shown = reviews(root, {case["host"] for case in cases})
+        in_review = in_lint | {
+            number
+            for number, case in enumerate(cases)
+            if any(plain(case["planted"]) in new and plain(case["words"]) in older for new, older in shown)
+        }
         print(f"lint findings: {len(in_lint)} of {len(cases)}")
         for kind in ["value", "negation", "word"]:
             own = {number for number, case in enumerate(cases) if case["kind"] == kind}

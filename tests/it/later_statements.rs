@@ -90,6 +90,25 @@ fn a_statement_that_is_kept_still_comes_with_the_later_one() {
 }
 
 #[test]
+fn a_newer_statement_that_is_far_less_like_it_does_not_hide_the_one_that_overrules_it() {
+    let project = with_plan(PLAN);
+    let id = digest(&project, "testing", DROPPED).json["task"].clone();
+    batch(
+        &project,
+        id.as_str().unwrap(),
+        &json!([{"action": "finish"}]),
+    );
+    let newest = "raw/2026-05-01.md";
+    project.write(newest, "Ana starts.\n");
+    let content = cited("A designer was hired.", newest, "Ana starts");
+    project.ok(&["ingest", "append", "testing", "--content", &content]);
+    let base = project.revision("testing");
+    project.ok(&["ingest", "confirm", "testing", "--base", &base]);
+    let marked = format!("\"{DROPPED}\"}} {PLAN}");
+    assert_has(&project.ok(&["read-page", "testing"]), &[&marked]);
+}
+
+#[test]
 fn what_is_expected_to_change_is_compared_on_less() {
     let later = "The budget has no room for a contractor.";
     let settled = with_plan(PLAN);

@@ -32,6 +32,8 @@ pub const NOTE_OPENING: &str = "the newer";
 const NEAR_MISS: f64 = 0.7;
 /// A writer may keep a statement by mistake. So its readers still hear of a later one from this score on.
 const WORTH_TELLING: f64 = 1.2;
+/// They hear of the newest that has this share of the best score.
+const TOLD_SHARE_OF_BEST: f64 = 0.75;
 const MAX_TOLD_CHARS: usize = 120;
 
 /// The cited lines may say more than the statement, so a passage that is like them counts for less.
@@ -189,7 +191,7 @@ pub(super) fn with_notes(
             && let Some(check) = checked.citations.first_mut()
         {
             check.notes.push(note);
-        } else if let Some(pair) = told.iter().find(|pair| pair.statement == statement)
+        } else if let Some(pair) = newest_of_closest(&told, statement)
             && let Some(later) = pair.later
         {
             let words = clip(later.statement().claim(), MAX_TOLD_CHARS);
@@ -197,6 +199,13 @@ pub(super) fn with_notes(
         }
     }
     checks.into()
+}
+
+fn newest_of_closest<'a>(pairs: &[Pair<'a>], statement: usize) -> Option<Pair<'a>> {
+    let mut own = pairs.iter().filter(|pair| pair.statement == statement);
+    let best = own.clone().map(|pair| pair.score).fold(0.0, f64::max);
+    own.find(|pair| pair.score >= best * TOLD_SHARE_OF_BEST)
+        .copied()
 }
 
 /// `passages` are newest first. `None` if there are none.
