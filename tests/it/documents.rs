@@ -514,3 +514,17 @@ fn a_term_stays_with_its_definition() {
     );
     assert_has(&project.ok(&["read-page", "raw/a.html"]), &[" Latency"]);
 }
+
+#[test]
+fn an_item_of_a_long_list_comes_with_the_items_below_it() {
+    let others: String = (0..25)
+        .map(|n| format!("- Topic {n} was put off until somebody has time for it.\n"))
+        .collect();
+    let project = Project::new("//- raw/minutes.md\n# Minutes\n");
+    let item = "- Weeder has a new configuration format\n  - Dhall was too heavy\n";
+    project.write("raw/minutes.md", format!("# Minutes\n\n{item}{others}"));
+    let question = "why does Weeder have a new configuration format?";
+    let text = project.ok(&["query", question, "--budget", "200"]);
+    assert_has(&text, &["Dhall was too heavy"]);
+    assert!(!text.contains("Topic 20"), "{text}");
+}

@@ -239,6 +239,7 @@ impl Prose {
                 break;
             }
             // The block, and then what it leads up to.
+            let first = &blocks[position];
             loop {
                 let block = &blocks[position];
                 let labels = self
@@ -254,13 +255,21 @@ impl Prose {
                 position += 1;
                 if !blocks
                     .get(position)
-                    .is_some_and(|next| block.leads_up_to(next))
+                    .is_some_and(|next| block.leads_up_to(next) || self.is_below(next, first))
                 {
                     break;
                 }
             }
         }
         chosen
+    }
+
+    /// Whether `block` is nested in the list item before it. Minutes give a subject one item, and all that
+    /// was said the items below.
+    fn is_below(&self, block: &Block, item: &Block) -> bool {
+        let (line, item_line) = (block.first_line(), item.first_line());
+        self.line(item_line).trim_start().starts_with(['-', '*'])
+            && self.text.indent(line) > self.text.indent(item_line)
     }
 
     /// Some rows of a table must not pass for all of them.
