@@ -103,17 +103,22 @@ impl EvidenceRules {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Directive {
     pub span: Range<usize>,
-    /// As it is written, on one line.
+    /// As it is written, on one line. Of a condition that goes on after a `\`, saved hashes need this to be
+    /// only the first line.
     pub text: String,
+    /// The same with all its lines.
+    pub whole_text: String,
     /// It says who may use a definition, and nothing of the statements in it.
     pub is_visibility: bool,
 }
 
 impl Directive {
     pub(super) fn new(span: Range<usize>, text: &str) -> Self {
+        let text = crate::base::text::one_line(text);
         Self {
             span,
-            text: crate::base::text::one_line(text),
+            whole_text: text.clone(),
+            text,
             is_visibility: false,
         }
     }

@@ -138,8 +138,9 @@ pub fn conditions(site: &Site) -> Vec<Directive> {
     if site.parent().is_some() {
         return branches;
     }
-    // For each open `#if`: where its present branch starts, and the conditions of its branches so far.
-    let mut open: Vec<(usize, String)> = Vec::new();
+    // For each open `#if`: where its present branch starts, and the conditions of its branches so far, by
+    // their first lines and whole.
+    let mut open: Vec<(usize, [String; 2])> = Vec::new();
     let mut offset = 0;
     for line in site.text.split_inclusive('\n') {
         let start = offset;
@@ -147,34 +148,58 @@ pub fn conditions(site: &Site) -> Vec<Directive> {
         let Some(directive) = line.trim_start().strip_prefix('#').map(str::trim_start) else {
             continue;
         };
-        let condition = directive
-            .split("//")
-            .flat_map(|code| code.split("/*"))
-            .next();
-        let condition = condition.unwrap_or_default();
+        let after = &site.text[offset..];
+        let condition = || {
+            [directive, joined_lines(directive, after).as_str()]
+                .map(|text| format!("#{}", before_comment(text)))
+        };
         if directive.starts_with("if") {
-            let is_guard = is_include_guard(condition, &site.text[offset..]);
-            open.push((
-                offset,
-                if is_guard {
-                    String::new()
-                } else {
-                    format!("#{condition}")
-                },
-            ));
+            if is_include_guard(before_comment(directive), after) {
+                open.push((offset, Default::default()));
+            } else {
+                open.push((offset, condition()));
+            }
         } else if (directive.starts_with("el") || directive.starts_with("endif"))
-            && let Some((branch_start, conditions)) = open.pop()
+            && let Some((branch_start, [text, whole])) = open.pop()
         {
-            if !conditions.is_empty() {
-                branches.push(Directive::new(branch_start..start, &conditions));
+            if !text.is_empty() {
+                branches.push(Directive {
+                    whole_text: crate::base::text::one_line(&whole),
+                    ..Directive::new(branch_start..start, &text)
+                });
             }
             if directive.starts_with("el") {
-                let first = conditions.split(" #").next().unwrap_or_default();
-                open.push((offset, format!("{first} #{condition}")));
+                let after_first = |earlier: &str, own: &str| {
+                    format!("{} {own}", earlier.split(" #").next().unwrap_or_default())
+                };
+                let [own_text, own_whole] = condition();
+                let both = [
+                    after_first(&text, &own_text),
+                    after_first(&whole, &own_whole),
+                ];
+                open.push((offset, both));
             }
         }
     }
     branches
+}
+
+/// `line` with those of the lines `after` it that a `\` joins to it.
+fn joined_lines(line: &str, after: &str) -> String {
+    const MAX_LINES: usize = 100;
+    let mut joined = String::new();
+    for line in [line].into_iter().chain(after.lines()).take(MAX_LINES) {
+        let Some(continued) = line.trim_end().strip_suffix('\\') else {
+            return joined + line;
+        };
+        joined += continued;
+    }
+    joined
+}
+
+fn before_comment(code: &str) -> &str {
+    let mut pieces = code.split("//").flat_map(|code| code.split("/*"));
+    pieces.next().unwrap_or_default()
 }
 
 /// `#ifndef A_H`, with `#define A_H` on the next line.

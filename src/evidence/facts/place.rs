@@ -152,20 +152,28 @@ impl<'a> Collector<'_, 'a> {
             return;
         };
         let (mut written, mut plain, mut shown) = (Vec::new(), Vec::new(), Vec::new());
+        // Older records have only the first line of each directive.
+        let (mut older_written, mut older_plain) = (Vec::new(), Vec::new());
         for anchor in self.anchors() {
             for directive in version
                 .directives_over(&anchor)
                 .filter(|it| !it.is_visibility)
             {
-                let squeezed: String = directive.text.split_whitespace().collect();
-                written.push(squeezed.clone());
-                plain.push(squeezed);
-                shown.push(directive.text.as_str());
+                let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+                written.push(squeezed(&directive.whole_text));
+                plain.push(squeezed(&directive.whole_text));
+                older_written.push(squeezed(&directive.text));
+                older_plain.push(squeezed(&directive.text));
+                shown.push(directive.whole_text.as_str());
             }
             for part in structure.guards_of(&anchor) {
                 let tokens = version.tokens_in(part.clone());
-                written.push(hash_tokens(tokens.iter().copied()));
-                plain.extend(version.plain_fragment(&tokens));
+                let as_written = hash_tokens(tokens.iter().copied());
+                let as_plain = version.plain_fragment(&tokens);
+                older_written.push(as_written.clone());
+                older_plain.extend(as_plain.clone());
+                written.push(as_written);
+                plain.extend(as_plain);
                 shown.push(version.text.get(part).unwrap_or_default());
             }
         }
@@ -186,8 +194,10 @@ impl<'a> Collector<'_, 'a> {
             CONDITIONS,
             hashes,
             Keeping::Watched,
-            reason,
+            reason.clone(),
         );
+        let older = vec![hash(older_written), hash(older_plain)];
+        self.add(FactKind::Place, CONDITIONS, older, Keeping::Spare, reason);
     }
 
     fn read_decorators(&mut self) {
