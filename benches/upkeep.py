@@ -3,7 +3,7 @@
 Usage: upkeep.py CLONE OLD NEW PAGES SCRATCH
 PAGES is a folder of pages on the OLD commit, as a writer sends them. No model is needed, since the writer is played:
 it takes one task for each page, and in the repair it rewrites every statement that it is shown and adds two sentences
-for each update. A real writer confirms most statements instead, which costs less. It needs tiktoken.
+for each addition. A real writer confirms most statements instead, which costs less. It needs tiktoken.
 """
 
 from __future__ import annotations
@@ -63,8 +63,8 @@ def repair(writer: Writer) -> int:
         # Evidence that is gone cannot be confirmed, and would come again.
         changes = [{"action": "confirm"}, {"action": "finish"}]
         text = writer.ingest(action="batch", task=task[1], changes=changes, budget=BUDGET)
-    while task := TASK.search(writer.ingest(action="task", task="update")):
-        writer.tokens += TOKENS_OF_AN_ADDITION
+    while task := TASK.search(text := writer.ingest(action="task", task="update", budget=BUDGET)):
+        writer.tokens += TOKENS_OF_AN_ADDITION * text.count("\n### ")
         writer.ingest(action="finish", task=task[1])
     return shown
 
