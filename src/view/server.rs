@@ -201,6 +201,8 @@ impl Viewer {
 
     /// Draws the screens that take a pass over the whole project, for the sake of what is kept on the way.
     fn prepare(&self, snapshot: &Snapshot) {
+        // At the start, the project may not have been read whole.
+        snapshot.test_graph();
         let version = self.version(snapshot);
         let view = self.view(snapshot, &version, Pace::Whole);
         for address in [
