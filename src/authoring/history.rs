@@ -1,5 +1,7 @@
 //! Turns a statement into history, which stays on its page and says by what and when.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
 use super::edit::insert_with_footnotes;
@@ -92,6 +94,34 @@ pub fn superseded_lines(wiki: &Wiki, path: &RelPath) -> Vec<(Lines, String)> {
     marks
 }
 
+/// The statements of a document's summary that cite such lines too, each with the reason for its mark.
+pub fn superseded_elsewhere(wiki: &Wiki, file: &PageFile) -> Vec<(usize, String)> {
+    if !file.is_summary() {
+        return Vec::new();
+    }
+    let checks = wiki.check(file);
+    let mut by_document = BTreeMap::new();
+    let mut marks = Vec::new();
+    for checked in checks.iter() {
+        if file.page.statements[checked.statement].is_history() {
+            continue;
+        }
+        for check in &checked.citations {
+            let (Some(path), Some(cited)) = (check.path(), check.lines) else {
+                continue;
+            };
+            let superseded = by_document
+                .entry(path)
+                .or_insert_with(|| superseded_lines(wiki, path));
+            if let Some((_, reason)) = superseded.iter().find(|(lines, _)| lines.overlaps(cited)) {
+                marks.push((checked.statement, reason.clone()));
+                break;
+            }
+        }
+    }
+    marks
+}
+
 /// A description is shown with no mark. So one that says what has just become history gives way to
 /// the closest statement that is new or that says as much of it, or else says that it is history too.
 pub fn revised_description(old: &Page, new: &Page) -> Option<String> {
@@ -112,8 +142,11 @@ pub fn revised_description(old: &Page, new: &Page) -> Option<String> {
     let terms = words::hashed_stems(&description);
     let shared = |it: &Statement| count_shared(&terms, &words::hashed_stems(&it.words));
     let gone = old.statements.iter().filter(|it| !has(new, it));
-    let shared_with_gone = gone.map(shared).max()?;
-    if shared_with_gone * 2 < terms.len() {
+    let gone = gone.max_by_key(|&it| shared(it))?;
+    let shared_with_gone = shared(gone);
+    // One that only names the page's subject has few of the statement's words.
+    let longer = terms.len().max(words::hashed_stems(gone.claim()).len());
+    if shared_with_gone * 2 < longer {
         return None;
     }
     let holding = new.statements.iter().filter(|it| !it.is_history());

@@ -18,6 +18,8 @@ const MAX_SENTENCE_LINES: u32 = 5;
 pub struct DriftMarks {
     found: Vec<Drift>,
     stale_statements: Vec<(Lines, String)>,
+    /// Of a document's summary, by the index of the statement.
+    overruled: Vec<(usize, String)>,
     /// Of a source in which something was found.
     text: Arc<str>,
 }
@@ -37,7 +39,9 @@ impl DriftMarks {
 
     /// `file` need not be saved.
     pub fn of_page(wiki: &Wiki, file: &PageFile) -> Self {
-        Self::of_doc(wiki, Doc::of_page(&wiki.project, file).ok())
+        let mut marks = Self::of_doc(wiki, Doc::of_page(&wiki.project, file).ok());
+        marks.overruled = history::superseded_elsewhere(wiki, file);
+        marks
     }
 
     fn of_doc(wiki: &Wiki, doc: Option<Doc>) -> Self {
@@ -108,7 +112,9 @@ impl DriftMarks {
 
     /// What stands before a statement of a page.
     pub fn before_statement(&self, page: &Page, index: usize) -> String {
-        let reasons = self.of_statement(page, index);
+        let overruled = self.overruled.iter().find(|(own, _)| *own == index);
+        let overruled = overruled.map(|(_, reason)| reason.clone());
+        let reasons = self.of_statement(page, index).or(overruled);
         reasons.map_or_else(String::new, |reasons| note("STALE", &reasons) + " ")
     }
 

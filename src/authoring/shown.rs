@@ -4,7 +4,7 @@
 use super::diagrams;
 use super::footnotes::footnote_line;
 use super::marks::DriftMarks;
-use crate::analysis::Wiki;
+use crate::analysis::{Wiki, dates};
 use crate::base::Digest;
 use crate::base::text::{clip, one_line};
 use crate::base::{Lines, RelPath};
@@ -34,10 +34,21 @@ pub fn mark(checked: &CheckedStatement) -> String {
     if let Some(reason) = checked.caution() {
         marks += &(note("CHECK", &reason) + " ");
     }
-    if let Some(later) = &checked.later {
-        marks += &(note("OLDER", later) + " ");
-    }
     marks
+}
+
+/// The mark of a statement that is shown apart from its page. A document's summary tells what was
+/// said on one day, and must not be taken for what holds today.
+pub fn mark_apart(project: &Project, file: &PageFile, checked: &CheckedStatement) -> String {
+    let mark = mark(checked);
+    if mark.is_empty()
+        && file.is_summary()
+        && !file.page.statements[checked.statement].is_history()
+        && let Some(day) = dates::of_statement(project, checked)
+    {
+        return note("said on", &day) + " ";
+    }
+    mark
 }
 
 /// What stands before each statement of a page that no longer holds as a whole.
@@ -91,7 +102,8 @@ pub fn statement(
         .take(3)
         .map(|check| place(project, check).unwrap_or_else(|| clip(&check.citation.shown(), 80)))
         .collect();
-    format!("{}{words} ({})", mark(checked), evidence.join("; "))
+    let mark = mark_apart(project, file, checked);
+    format!("{mark}{words} ({})", evidence.join("; "))
 }
 
 /// A hash of the written text of `span`, and of the evidence that it cites as that is now.

@@ -137,7 +137,6 @@ impl Checker {
             if let Some(status) = citations.iter().map(|check| check.status).max() {
                 let checked = CheckedStatement {
                     statement: index,
-                    later: None,
                     status,
                     citations,
                 };

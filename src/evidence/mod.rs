@@ -110,9 +110,6 @@ pub struct CheckedStatement {
     pub statement: usize,
     pub status: Status,
     pub citations: Vec<Check>,
-    /// What a later statement says of its subject: the reason for an `OLDER` mark.
-    #[serde(skip)]
-    pub later: Option<String>,
 }
 
 impl Check {

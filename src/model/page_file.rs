@@ -64,6 +64,11 @@ impl PageFile {
         })
     }
 
+    /// Whether it is the record of what one document says.
+    pub fn is_summary(&self) -> bool {
+        self.page.frontmatter.text("type").as_deref() == Some("source")
+    }
+
     /// Such a page is found through the code that it cites, so it may be short and linked from nowhere.
     pub fn is_note(&self) -> bool {
         self.page.frontmatter.text("type").as_deref() == Some(Self::NOTE)

@@ -54,7 +54,7 @@ fn a_digest_shows_what_it_wrote_beside_the_older_statement_on_that_subject() {
     batch(&project, id, &json!([supersede, {"action": "finish"}]));
     let page = project.ok(&["read-page", "testing"]);
     assert_has(&page, &["Superseded on 2026-02-11"]);
-    assert_lacks(&page, &["CHECK", "OLDER"]);
+    assert_lacks(&page, &["CHECK"]);
     let next = project.ok(&["ingest", "task", "digest"]);
     assert_has(&next, &["Nothing to do"]);
 }
@@ -69,65 +69,58 @@ fn a_statement_that_was_overlooked_beside_the_text_is_shown_again() {
 }
 
 #[test]
-fn a_statement_that_is_kept_still_comes_with_the_later_one() {
+fn two_finished_digests_stay_finished() {
     let project = with_plan(PLAN);
-    let reply = digest(&project, "testing", DROPPED);
-    let id = reply.json["task"].as_str().unwrap();
-    batch(&project, id, &json!([{"action": "finish"}]));
-    let marked = format!("{{OLDER: since then, on 2026-02-11: \"{DROPPED}\"}} {PLAN}");
-    let answer = project.ok(&["query", "is a contractor hired for the flaky tests"]);
-    assert_has(&answer, &[&marked]);
-    assert_lacks(&answer, &["CHECK"]);
-    let newer = answer.find(&format!("- {DROPPED}")).unwrap();
-    assert!(newer < answer.find(&marked).unwrap(), "{answer}");
-
-    // What a read shows can be written back.
-    let page = project.ok(&["read-page", "testing"]);
-    assert_has(&page, &[&marked]);
-    let (content, base) = (format!("--content={page}"), project.revision("testing"));
-    project.ok(&["ingest", "write", "testing", &content, "--base", &base]);
-    assert_lacks(&project.read("wiki/concepts/testing.md"), &["OLDER"]);
+    let id = project.task(&[&format!("digest:{OLD}")]).0;
+    project.ok(&["ingest", "finish", &id]);
+    digest(&project, "sources/2026-02-11", "Lunch is served at noon.");
+    let content = cited(DROPPED, NEW, "that idea ends");
+    project.ok(&["ingest", "append", "testing", "--content", &content]);
+    let next = project.ok(&["ingest", "task", "digest"]);
+    assert_has(&next, &["Nothing to do"]);
 }
 
 #[test]
-fn a_newer_statement_that_is_far_less_like_it_does_not_hide_the_one_that_overrules_it() {
+fn a_summary_is_shown_as_what_was_said_and_is_superseded_with_its_lines() {
     let project = with_plan(PLAN);
-    let id = digest(&project, "testing", DROPPED).json["task"].clone();
-    batch(
-        &project,
-        id.as_str().unwrap(),
-        &json!([{"action": "finish"}]),
-    );
-    let newest = "raw/2026-05-01.md";
-    project.write(newest, "Ana starts.\n");
-    let content = cited("A designer was hired.", newest, "Ana starts");
-    project.ok(&["ingest", "append", "testing", "--content", &content]);
-    let base = project.revision("testing");
-    project.ok(&["ingest", "confirm", "testing", "--base", &base]);
-    let marked = format!("\"{DROPPED}\"}} {PLAN}");
-    assert_has(&project.ok(&["read-page", "testing"]), &[&marked]);
+    let said = "{said on: 2025-10-15} CI is red.";
+    assert_has(&project.ok(&["query", "is CI red"]), &[said]);
+    project.ok(&["ingest", "supersede", "testing", "--old", "hired", "--source", NEW]);
+    let page = project.ok(&["read-page", "sources/2025-10-15"]);
+    assert_has(&page, &["STALE", "was superseded on 2026-02-11"]);
+}
+
+#[test]
+fn a_description_that_names_the_subject_outlasts_its_statements() {
+    let project = Project::new("");
+    let description = "description: The flaky tests";
+    let long = "A contractor from Lisbon is to be hired in spring for the flaky tests.";
+    project.save("Testing", &format!("---\n{description}\n---\n{long}"));
+    project.ok(&["ingest", "supersede", "testing", "--old", "hired"]);
+    assert_has(&project.read("wiki/concepts/testing.md"), &[description]);
 }
 
 #[test]
 fn what_is_expected_to_change_is_compared_on_less() {
-    let later = "The budget has no room for a contractor.";
-    let settled = with_plan(PLAN);
-    let reply = digest(&settled, "sources/2026-02-11", later);
-    assert_lacks(&reply.text, &["Since then"]);
-
-    let passing = with_plan(&format!("As of 2025-10-15, {PLAN}"));
-    assert_has(&passing.task(&["digest"]).1, &["\"As of 2026-02-11,\""]);
-    let reply = digest(&passing, "sources/2026-02-11", later);
-    assert_has(&reply.text, &["Since then"]);
+    let words = "Roof repairs await money.";
+    for (opening, is_marked) in [("", false), ("As of 2025-10-15, ", true)] {
+        let project = Project::new("");
+        let others: String = (0..300).map(|at| format!("Item w{at}.\n\n")).collect();
+        project.write(OLD, format!("{words}\n\n{others}"));
+        project.save("Plans", &cited(&format!("{opening}{words}"), OLD, words));
+        project.write(NEW, "Roof repairs began.\n");
+        let page = project.ok(&["read-page", "plans"]);
+        assert_eq!(page.contains("CHECK"), is_marked, "{page}");
+    }
 }
 
 #[test]
 fn what_says_the_same_again_or_something_else_takes_no_second_round() {
-    for words in [PLAN, "Lunch is served at noon."] {
+    for words in [PLAN, "Lunch is served to the contractor."] {
         let project = with_plan(PLAN);
         let reply = digest(&project, "sources/2026-02-11", words);
         assert_lacks(&reply.text, &["Since then", "is not done"]);
-        assert_lacks(&project.ok(&["read-page", "testing"]), &["CHECK", "OLDER"]);
+        assert_lacks(&project.ok(&["read-page", "testing"]), &["CHECK"]);
     }
 }
 

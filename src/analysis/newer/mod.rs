@@ -30,18 +30,12 @@ pub const NOTE_OPENING: &str = "the newer";
 /// Scores drift as documents come in. So a comparison also settles the pairs down to this score,
 /// which might otherwise raise an alarm later.
 const NEAR_MISS: f64 = 0.7;
-/// A writer may keep a statement by mistake. So its readers still hear of a later one from this score on.
-const WORTH_TELLING: f64 = 1.2;
-/// They hear of the newest that has this share of the best score.
-const TOLD_SHARE_OF_BEST: f64 = 0.75;
-const MAX_TOLD_CHARS: usize = 120;
 
 /// The cited lines may say more than the statement, so a passage that is like them counts for less.
 const EVIDENCE_WEIGHT: f64 = 0.7;
 const MAX_EVIDENCE_CHARS: usize = 400;
-/// What its writer expected to change is moved on by a passage, or a statement, that is less like it.
-const PASSING_WEIGHT_OF_PASSAGES: f64 = 1.2;
-const PASSING_WEIGHT_OF_STATEMENTS: f64 = 2.0;
+/// What its writer expected to change is moved on by a passage that is less like it.
+const PASSING_WEIGHT: f64 = 1.2;
 
 /// All that is derived from the documents for this, which no change to another page outdates.
 #[derive(Default)]
@@ -130,16 +124,13 @@ fn key_of_statements(statement: &Statement, passage: &Passage) -> String {
     Digest::of_parts([key_of_passage(statement, passage).as_str(), "written"]).short(8)
 }
 
-/// The pairs of a page that are not settled, near misses included. Newest first for each statement.
-pub fn pairs<'a>(wiki: &'a Wiki, file: &'a PageFile) -> Vec<Pair<'a>> {
-    pairs_where(wiki, file, |found| !wiki.is_finished(&found.key))
+/// What the log records once a part has been compared with all that the wiki then said.
+pub fn closing_key(part_digest: Digest) -> String {
+    Digest::of_parts([&b"compared"[..], part_digest.as_ref()]).short(8)
 }
 
-fn pairs_where<'a>(
-    wiki: &'a Wiki,
-    file: &'a PageFile,
-    is_wanted: impl Fn(&Found) -> bool,
-) -> Vec<Pair<'a>> {
+/// The pairs of a page that are not settled, near misses included. Newest first for each statement.
+pub fn pairs<'a>(wiki: &'a Wiki, file: &'a PageFile) -> Vec<Pair<'a>> {
     let cache = wiki.newer();
     if file.page.footnotes.is_empty() || cache.newest_day(&wiki.project).is_none() {
         return Vec::new();
@@ -151,15 +142,16 @@ fn pairs_where<'a>(
         later,
         score: found.score,
     };
+    let is_open = |found: &&Found| !wiki.is_finished(&found.key);
     let mut pairs = Vec::new();
     let in_passages = cache.found.get_or_make(file, || find_passages(wiki, file));
-    for found in in_passages.iter().filter(|it| is_wanted(it)) {
+    for found in in_passages.iter().filter(is_open) {
         let passage = cache.passages(&wiki.project).get(found.newer);
         pairs.push(pair(found, passage, None));
     }
     let by_page = &wiki.newer_statements().found;
     let in_statements = by_page.get_or_make(file, || find_statements(wiki, file));
-    for found in in_statements.iter().filter(|it| is_wanted(it)) {
+    for found in in_statements.iter().filter(is_open) {
         let later = statements(wiki).get(found.newer);
         if let Some(passage) = later.evidence(wiki) {
             pairs.push(pair(found, passage, Some(later)));
@@ -169,8 +161,7 @@ fn pairs_where<'a>(
     pairs
 }
 
-/// `checks` with a note on each statement of which a newer document speaks, or else with the
-/// newest statement on its subject.
+/// `checks` with a note on each statement of which a newer document speaks.
 pub(super) fn with_notes(
     wiki: &Wiki,
     file: &PageFile,
@@ -178,9 +169,7 @@ pub(super) fn with_notes(
 ) -> Arc<[CheckedStatement]> {
     let mut open = pairs(wiki, file);
     open.retain(Pair::is_related);
-    let mut told = pairs_where(wiki, file, |found| found.score >= WORTH_TELLING);
-    told.retain(|pair| pair.later.is_some());
-    if open.is_empty() && told.is_empty() {
+    if open.is_empty() {
         return checks;
     }
     let mut checks = checks.to_vec();
@@ -191,21 +180,9 @@ pub(super) fn with_notes(
             && let Some(check) = checked.citations.first_mut()
         {
             check.notes.push(note);
-        } else if let Some(pair) = newest_of_closest(&told, statement)
-            && let Some(later) = pair.later
-        {
-            let words = clip(later.statement().claim(), MAX_TOLD_CHARS);
-            checked.later = Some(format!("since then, on {}: \"{words}\"", pair.passage.date));
         }
     }
     checks.into()
-}
-
-fn newest_of_closest<'a>(pairs: &[Pair<'a>], statement: usize) -> Option<Pair<'a>> {
-    let mut own = pairs.iter().filter(|pair| pair.statement == statement);
-    let best = own.clone().map(|pair| pair.score).fold(0.0, f64::max);
-    own.find(|pair| pair.score >= best * TOLD_SHARE_OF_BEST)
-        .copied()
 }
 
 /// `passages` are newest first. `None` if there are none.
@@ -303,7 +280,7 @@ fn find_passages(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
         }
         if statement.is_passing() {
             for score in scores.values_mut() {
-                *score *= PASSING_WEIGHT_OF_PASSAGES;
+                *score *= PASSING_WEIGHT;
             }
         }
         for (newer, score, passage) in best_of_each_part(scores, |it| Some(passages.get(it))) {
@@ -319,23 +296,31 @@ fn find_passages(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
 }
 
 fn find_statements(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
-    let title = file.title();
+    let project = &wiki.project;
     let mut found = Vec::new();
-    for checked in wiki.checker.check(&wiki.project, file).iter() {
+    // It is shown as what was said on its day, and is not worth a second round.
+    if file.is_summary() {
+        return found;
+    }
+    let title = file.title();
+    let is_closed = |passage: &Passage| wiki.is_finished(&closing_key(passage.part_digest));
+    for checked in wiki.checker.check(project, file).iter() {
         let Some(day) = day_to_compare(wiki, file, checked) else {
             continue;
         };
         let statement = &file.page.statements[checked.statement];
         let all = statements(wiki);
         let mut scores = all.scores(&Subject::of(statement.claim(), &title), file);
-        if statement.is_passing() {
-            for score in scores.values_mut() {
-                *score *= PASSING_WEIGHT_OF_STATEMENTS;
-            }
-        }
         // What says it again overrules nothing.
         scores.retain(|&other, _| all.get(other).statement().claim() != statement.claim());
-        let if_newer = |other: u32| all.get(other).evidence(wiki).filter(|it| it.date > day);
+        // Scores drift as the wiki grows, which must not open two finished digests again.
+        let citations = checked.citations.iter();
+        let mut cited = citations.filter_map(|check| Passage::cited_by(project, check));
+        let is_own_closed = cited.all(|own| is_closed(&own));
+        let if_newer = |other: u32| {
+            let evidence = all.get(other).evidence(wiki);
+            evidence.filter(|it| it.date > day && !(is_own_closed && is_closed(it)))
+        };
         for (newer, score, passage) in best_of_each_part(scores, if_newer) {
             found.push(Found {
                 statement: checked.statement,

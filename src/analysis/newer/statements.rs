@@ -94,7 +94,7 @@ impl Statements {
         let common = (self.all.len() as f64 + IMAGINED_STATEMENTS) * COMMON_SHARE;
         let rarity = |holders: usize| (common / holders.max(2) as f64).ln();
         let mut scores: FxHashMap<u32, f64> = FxHashMap::default();
-        let is_summary = file.page.frontmatter.text("type").as_deref() == Some("source");
+        let mut shared_terms: FxHashMap<u32, usize> = FxHashMap::default();
         let mut total = 0.0;
         for term in &subject.terms {
             let holders = self.by_term.get(term).map_or(&[][..], Vec::as_slice);
@@ -103,16 +103,18 @@ impl Statements {
                 continue;
             }
             total += weight;
-            if subject.coined.contains(term) {
-                weight *= 2.0;
-            }
-            let gains_by_page = !is_summary && !subject.titled.contains(term);
+            let times = if subject.coined.contains(term) { 2 } else { 1 };
+            weight *= times as f64;
+            let gains_by_page = !subject.titled.contains(term);
             for &holder in holders {
                 let gains = gains_by_page && self.get(holder).file.path == file.path;
                 let factor = if gains { SAME_PAGE_WEIGHT } else { 1.0 };
                 *scores.entry(holder).or_default() += weight * factor;
+                *shared_terms.entry(holder).or_default() += times;
             }
         }
+        // One word, however rare, is shared by chance.
+        scores.retain(|holder, _| shared_terms[holder] > 1);
         let needed = f64::max(MIN_RAREST_TERMS * rarity(2), MIN_SHARE * total);
         for score in scores.values_mut() {
             *score /= needed;

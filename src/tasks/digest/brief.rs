@@ -19,7 +19,8 @@ const MAX_COMPARISONS: usize = 40;
 const HOW_TO_COMPARE: &str = "Judge each numbered statement: would it mislead a reader today? \
     `supersede` it if what is newer reverses it or moves it on: a proposal was decided, a plan \
     carried out, changed or dropped, or a status, date, count or office-holder is now another. \
-    `finish` keeps the others, as true today.";
+    If a part still holds, give that as `content`. Silence overrules nothing. `finish` keeps the \
+    others, as true today.";
 const STATEMENTS_HEADING: &str =
     "To keep or supersede, each with the closest line of the text above:";
 const SUPERSEDE: &str = r#"{"action":"supersede","page":its page,"old":some of its words"#;

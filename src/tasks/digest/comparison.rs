@@ -7,7 +7,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::newer::{self, Pair, Passage};
+use crate::analysis::newer::{self, Pair, Passage, closing_key};
 use crate::analysis::overlap::count_shared;
 use crate::analysis::{Wiki, dates};
 use crate::base::text::{clip, fenced, one_line};
@@ -32,11 +32,6 @@ pub struct Comparison<'a> {
     pub statement: usize,
     /// Newest first, near misses included.
     pairs: Vec<Pair<'a>>,
-}
-
-/// What the log records once a part has been compared with all that the wiki then said.
-pub fn closing_key(part_digest: Digest) -> String {
-    Digest::of_parts([&b"compared"[..], part_digest.as_ref()]).short(8)
 }
 
 /// The comparisons of each part, closest first.

@@ -12,11 +12,12 @@ pub use brief::brief;
 
 use super::{Kind, Task};
 use crate::analysis::Wiki;
+use crate::analysis::newer::closing_key;
 use crate::base::{Lines, RelPath};
 use crate::evidence::{Part, Target};
 use crate::model::{PageFile, Project, Schema, Source};
 use crate::page::markup;
-use comparison::{Comparison, STAMP_DIGITS, closing_key};
+use comparison::{Comparison, STAMP_DIGITS};
 
 /// A stamp starts with so many digits for the part's text.
 const TEXT_DIGITS: usize = 6;

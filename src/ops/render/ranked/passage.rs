@@ -240,7 +240,7 @@ impl<'r, 'a> Renderer<'r, 'a> {
             .iter()
             .find(|checked| checked.statement == index)
         {
-            Some(checked) => shown::mark(checked),
+            Some(checked) => shown::mark_apart(&self.wiki.project, file, checked),
             None => {
                 DriftMarks::of_page(self.wiki, file).before_statement(&file.page, index)
                     + "(uncited) "
