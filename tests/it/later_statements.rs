@@ -85,7 +85,15 @@ fn a_summary_is_shown_as_what_was_said_and_is_superseded_with_its_lines() {
     let project = with_plan(PLAN);
     let said = "{said on: 2025-10-15} CI is red.";
     assert_has(&project.ok(&["query", "is CI red"]), &[said]);
-    project.ok(&["ingest", "supersede", "testing", "--old", "hired", "--source", NEW]);
+    project.ok(&[
+        "ingest",
+        "supersede",
+        "testing",
+        "--old",
+        "hired",
+        "--source",
+        NEW,
+    ]);
     let page = project.ok(&["read-page", "sources/2025-10-15"]);
     assert_has(&page, &["STALE", "was superseded on 2026-02-11"]);
 }
