@@ -101,6 +101,28 @@ fn a_reader_that_searches_late_does_not_spoil_the_next_version() {
 }
 
 #[test]
+fn after_its_own_writes_a_call_sees_them_and_the_next_call_sees_all() {
+    let fixture = Fixture::new(Workspace::new);
+    let sources_after = |written: &[&str]| {
+        let written = Vec::from_iter(written.iter().map(|path| RelPath::parse(path).unwrap()));
+        let paths = |snapshot: &Snapshot| {
+            let paths = snapshot.project.sources.keys().map(RelPath::as_str);
+            anyhow::Ok(Vec::from_iter(paths).join(" "))
+        };
+        fixture.workspace.after_writing(&written, paths).unwrap()
+    };
+    assert_eq!(sources_after(&[]), "a.py b.py", "with no scan to build on");
+
+    let root = fixture.folder.path();
+    fs::create_dir(root.join("new")).unwrap();
+    fs::write(root.join("new/c.py"), "size = 2\n").unwrap();
+    fs::remove_file(root.join("b.py")).unwrap();
+    fixture.define("narwhal");
+    assert_eq!(sources_after(&["b.py", "new/c.py"]), "a.py new/c.py");
+    assert!(fixture.call(|snapshot| defines(snapshot, "narwhal")));
+}
+
+#[test]
 fn indexing_does_not_hold_up_a_refresh() {
     struct EditsMeanwhile(Arc<Fixture>);
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::mounts::Peers;
 use super::{Mounted, Snapshot, Version};
-use crate::base::{Progress, Silent};
+use crate::base::{Progress, RelPath, Silent};
 use crate::model::Layout;
 use crate::source::fingerprint::Survey;
 use crate::source::{self, Mount, Scanner};
@@ -45,6 +45,14 @@ pub struct Workspace {
 pub(super) struct State {
     scanner: Scanner,
     pub latest: Arc<Version>,
+}
+
+/// Where a refresh looks for changes.
+#[derive(Clone, Copy)]
+enum Look<'a> {
+    Everywhere,
+    AtSurvey(&'a Survey),
+    AtOwnWrites(&'a [RelPath]),
 }
 
 impl Workspace {
@@ -109,7 +117,25 @@ impl Workspace {
         progress: &dyn Progress,
         work: impl FnOnce(&Snapshot) -> Result<T>,
     ) -> Result<T> {
-        let mut snapshot = self.snapshot(progress, self.time_limit)?;
+        self.with_look(Look::Everywhere, progress, work)
+    }
+
+    /// Like [`Workspace::with`], for a call that has had a snapshot and has since `written` these files.
+    pub fn after_writing<T>(
+        &self,
+        written: &[RelPath],
+        work: impl FnOnce(&Snapshot) -> Result<T>,
+    ) -> Result<T> {
+        self.with_look(Look::AtOwnWrites(written), &Silent, work)
+    }
+
+    fn with_look<T>(
+        &self,
+        look: Look,
+        progress: &dyn Progress,
+        work: impl FnOnce(&Snapshot) -> Result<T>,
+    ) -> Result<T> {
+        let mut snapshot = self.snapshot(look, progress, self.time_limit)?;
         if !self.mounts.is_empty() {
             self.add_mounts(&mut snapshot, progress)?;
         }
@@ -120,7 +146,7 @@ impl Workspace {
     pub fn snapshot_of(&self, root: PathBuf, layout: Layout, survey: &Survey) -> Result<Snapshot> {
         let mut guard = self.lock();
         let state = guard.insert(self.open(root, layout));
-        state.refresh(&Silent, None, Some(survey))?;
+        state.refresh(&Silent, None, Look::AtSurvey(survey))?;
         handle_on(Arc::clone(&state.latest), None)
     }
 
@@ -137,7 +163,7 @@ impl Workspace {
             let time_left = home
                 .deadline
                 .map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            match workspace.snapshot(progress, time_left) {
+            match workspace.snapshot(Look::Everywhere, progress, time_left) {
                 Ok(snapshot) => mounts.push(Mounted { name, snapshot }),
                 Err(error) => {
                     progress.check()?;
@@ -167,7 +193,7 @@ impl Workspace {
         while let Ok(false) = self.warm_up_step() {
             std::thread::sleep(WARM_UP_PAUSE);
         }
-        if let Ok(snapshot) = self.snapshot(&Silent, self.time_limit) {
+        if let Ok(snapshot) = self.snapshot(Look::Everywhere, &Silent, self.time_limit) {
             snapshot.drift.warm_up(&snapshot.project);
         }
         for mount in self.mounts.iter().filter_map(|(_, mount)| mount.as_ref()) {
@@ -178,17 +204,22 @@ impl Workspace {
     /// Returns whether everything is read and indexed.
     fn warm_up_step(&self) -> Result<bool> {
         let time_limit = self.time_limit.map(|limit| limit.min(WARM_UP_STEP));
-        let snapshot = self.snapshot(&Silent, time_limit)?;
+        let snapshot = self.snapshot(Look::Everywhere, &Silent, time_limit)?;
         Ok(snapshot.unread == 0 && snapshot.search(&Silent)?.is_complete())
     }
 
-    fn snapshot(&self, progress: &dyn Progress, time_limit: Option<Duration>) -> Result<Snapshot> {
+    fn snapshot(
+        &self,
+        look: Look,
+        progress: &dyn Progress,
+        time_limit: Option<Duration>,
+    ) -> Result<Snapshot> {
         let mut guard = self.lock();
         let deadline = time_limit.and_then(|limit| Instant::now().checked_add(limit));
         let (root, layout) = self.locate()?;
         guard.take_if(|state| state.latest.root != root || state.latest.project.layout != layout);
         let state = guard.get_or_insert_with(|| self.open(root, layout));
-        state.refresh(progress, deadline, None)?;
+        state.refresh(progress, deadline, look)?;
         let version = Arc::clone(&state.latest);
         drop(guard);
         handle_on(version, deadline)
@@ -244,7 +275,7 @@ impl State {
         &mut self,
         progress: &dyn Progress,
         deadline: Option<Instant>,
-        survey: Option<&Survey>,
+        look: Look,
     ) -> Result<()> {
         let project = &self.latest.project;
         // A change of our own that is not finished need not be in the answer, so no call waits for its disk.
@@ -258,9 +289,10 @@ impl State {
         }
         // Pages are read under the store's lock, so that no change to the wiki is seen half applied.
         let guard = self.latest.store.read_guard()?;
-        match survey {
-            Some(survey) => self.scanner.take_survey(survey),
-            None => self.scanner.find_changes(project)?,
+        match look {
+            Look::Everywhere => self.scanner.find_changes(project)?,
+            Look::AtSurvey(survey) => self.scanner.take_survey(survey),
+            Look::AtOwnWrites(written) => self.scanner.find_own_changes(project, written)?,
         }
         self.scanner.read_pages(&project.layout, progress);
         drop(guard);

@@ -30,7 +30,7 @@ pub type Updates = Vec<(RelPath, Option<Entry>)>;
 /// Paths with their stamps when they were read. A file with no stamp is read again at the next scan.
 type Stamps = BTreeMap<RelPath, Option<Stamp>>;
 
-/// One refresh calls `find_changes` or `take_survey`, and then `read_pages`, `read_sources`, `take_updates` and
+/// One refresh finds the changes or takes a survey, and then calls `read_pages`, `read_sources`, `take_updates` and
 /// `save_during`, in that order.
 pub struct Scanner {
     root: PathBuf,
@@ -125,10 +125,21 @@ impl Scanner {
 
     /// Finds the files to read: where the watcher saw a change if it sees everything, and else in the whole tree.
     pub fn find_changes(&mut self, project: &Project) -> Result<()> {
-        let touched = match self.take_touched() {
-            Some(touched) if self.sees_everything() => touched,
-            _ => return self.scan_all(&project.layout),
-        };
+        match self.take_touched() {
+            Some(touched) if self.sees_everything() => self.look_at(project, touched),
+            _ => self.scan_all(&project.layout),
+        }
+    }
+
+    /// The same for a call that has scanned the tree, and has since `written` these files. It need not scan again.
+    pub fn find_own_changes(&mut self, project: &Project, written: &[RelPath]) -> Result<()> {
+        if self.watcher.is_some() || self.unwatched.is_none() {
+            return self.find_changes(project);
+        }
+        self.look_at(project, written.iter().cloned().collect())
+    }
+
+    fn look_at(&mut self, project: &Project, touched: BTreeSet<RelPath>) -> Result<()> {
         let mut parts = Parts::default();
         for path in touched {
             if tree::is_rule_file(path.name()) || path.is_root() {

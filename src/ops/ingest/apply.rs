@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Options, Plan, report, sign};
-use crate::base::Silent;
 use crate::ops::draft::Unlisted;
 use crate::ops::{Answer, Call, IngestDetails, Reply, approval};
 use crate::snapshot::{Snapshot, Workspace};
@@ -50,9 +49,12 @@ pub fn apply(
     match outcome {
         Outcome::NothingWritten(answer) => Ok(answer),
         // The answer names the next task, which takes a snapshot that has the change.
-        Outcome::Applied(plan) => workspace.with(&Silent, |snapshot| {
-            report::answer(snapshot, &plan, options, call.caller)
-        }),
+        Outcome::Applied(plan) => {
+            let written = Vec::from_iter(plan.change.files.keys().cloned());
+            workspace.after_writing(&written, |snapshot| {
+                report::answer(snapshot, &plan, options, call.caller)
+            })
+        }
     }
 }
 
