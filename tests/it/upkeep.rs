@@ -281,6 +281,18 @@ fn a_model_puts_each_addition_in_the_section_of_a_written_page() {
 }
 
 #[test]
+fn what_was_deprecated_before_the_wiki_was_begun_is_no_task() {
+    let project = Project::new(&MIDDLEWARE.replace("RealIP trusts", "Deprecated: it trusts"));
+    project.commit("Base");
+    project.save("stack", "It calls `RealIP`.[^1]\n\n[^1]: mw/stack.go#Stack");
+    project.replace("mw/realip.go", "header()", "first()");
+    assert_has(
+        &project.ok(&["ingest", "task", "update"]),
+        &["Nothing to do"],
+    );
+}
+
+#[test]
 fn a_heading_that_tells_of_a_deprecation_is_enough() {
     let project = with_written_middleware();
     project.replace(

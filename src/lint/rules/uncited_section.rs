@@ -41,6 +41,12 @@ fn needs_citation(page: &Page, section: &[Statement]) -> bool {
     if is_whole_page && page.footnotes.is_empty() {
         return true;
     }
-    let length: usize = section.iter().map(|statement| statement.words.len()).sum();
+    // A sentence that points to another page only guides the reader.
+    let is_pointer = |statement: &Statement| {
+        let mut links = page.links.iter();
+        links.any(|link| statement.span.contains(&link.span.start) && !link.is_external())
+    };
+    let claims = section.iter().filter(|statement| !is_pointer(statement));
+    let length: usize = claims.map(|statement| statement.words.len()).sum();
     length >= MIN_BYTES && section.iter().all(|statement| statement.marks.is_empty())
 }

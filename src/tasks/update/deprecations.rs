@@ -5,6 +5,7 @@ use crate::base::text::count_whole;
 use crate::evidence::Check;
 use crate::model::{PageFile, Project, Role, Symbol};
 use crate::page::Statement;
+use crate::tasks::start::start_of_writing;
 
 pub struct Deprecation<'a> {
     pub symbol: Symbol<'a>,
@@ -37,12 +38,29 @@ pub fn on_page<'a>(wiki: &'a Wiki, file: &'a PageFile) -> Vec<Deprecation<'a>> {
         for name in names {
             if let Some(symbol) = deprecated(&wiki.project, name, &checked.citations)
                 && !is_told(name)
+                && !was_deprecated_at_start(&wiki.project, symbol)
             {
                 found.push(Deprecation { symbol, statement });
             }
         }
     }
     found
+}
+
+/// What was deprecated when the wiki was begun is no news: its writers saw that.
+fn was_deprecated_at_start(project: &Project, symbol: Symbol) -> bool {
+    let Symbol { source, definition } = symbol;
+    let start = start_of_writing(project);
+    let was = start.and_then(|it| project.history.text_at(&it.id, &source.path, false));
+    let (Some(was), Some(language)) = (was, source.language()) else {
+        return false;
+    };
+    if project.text(source).is_some_and(|now| *now == *was) {
+        return true;
+    }
+    let outline = language.outline(&was);
+    let then = outline.named(&definition.qualified);
+    !then.is_empty() && then.iter().all(|it| it.is_deprecated())
 }
 
 /// `fetch` for `client.fetch(url)`.
