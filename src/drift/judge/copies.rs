@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::shape::{Difference, Shape};
 use super::{Judge, Removal, Site};
 use crate::base::{Lines, RelPath};
-use crate::code::{Language, lexical};
+use crate::code::{self, Language, lexical};
 use crate::drift::mentions::{Kind, Name, Snippet, indent, is_compound};
 use crate::drift::vocabulary::Key;
 use crate::drift::{Doc, Drift, Fate, memo};
@@ -135,7 +135,8 @@ impl Judge<'_> {
         let language = source.language()?;
         let copy = self.copy(snippet, name, language)?;
         let actual = Shape::all(source.outline()?, |definition| {
-            definition.qualified == copy.qualified
+            // The members of an alias are not known.
+            definition.qualified == copy.qualified && definition.kind != code::Kind::Alias
         });
         let mut difference = nearest(&copy, &actual)?;
         (difference.added).retain(|member| !self.is_internal(source, &copy.qualified, member));

@@ -263,3 +263,13 @@ fn a_member_counts_only_on_a_variable_that_may_hold_its_type() {
         ["README.md:2 `auth.from_url` was removed from shop/auth.py"]
     );
 }
+
+#[test]
+fn an_interface_that_became_an_alias_has_lost_no_member() {
+    let options = "export interface Options {\n  retries: number\n  delay: number\n}\n";
+    let project = Project::new(&format!("//- README.md\n```ts\n{options}```"));
+    project.write("o.ts", options);
+    project.commit("Start");
+    project.replace("o.ts", "interface Options", "type Options =");
+    assert_eq!(drift(&project), [""; 0]);
+}
