@@ -5,7 +5,8 @@ DATA holds the question files, and CLONES a clone of each repository under its o
 
 It writes WEIGHTS (src/retrieval/ranking/weights.toml), and for each fold SCRATCH/weights-N.toml, fitted without
 that fold's repositories, which ranking.py then scores. Some features depend on the weights before them: after
-adding a feature, fit, build, and fit again. With --ablate it also prints what dropping each feature would cost.
+adding a feature, fit, and fit again with the text of those weights in WIKIC_WEIGHTS. With --ablate it also prints
+what dropping each feature would cost.
 """
 
 from __future__ import annotations
@@ -25,13 +26,18 @@ HEADER = """\
 """
 # As in src/retrieval/question.rs.
 LENGTH_OF_A_BROAD_QUESTION = 0.4
+FILE_PENALTY = (3.0, 3.0)
 # The passages of one question rise and fall together, so their many rows say less than their number suggests.
-PASSAGE_PENALTY = 20.0
+PASSAGE_PENALTY = (20.0, 50.0)
+CONFIDENCE_PENALTY = (1.0, 3.0)
 
 
 def explained(case: Case) -> dict[str, Any] | None:
     """`None` if the question was looked up rather than ranked."""
-    explanation: dict[str, Any] | None = wikic(case.root, "query", "--explain", *case.arguments()).get("explanation")
+    # Passages take most of the time, and only evidence labels them. Every file is explained at any limit.
+    limit = [] if case.evidence else ["--limit=1"]
+    answer = wikic(case.root, "query", "--explain", *limit, *case.arguments())
+    explanation: dict[str, Any] | None = answer.get("explanation")
     return explanation
 
 
@@ -71,10 +77,12 @@ def problems(answers: list[tuple[Case, dict[str, Any]]]) -> dict[str, Problem]:
     for wrong in confidence:
         if not wrong.labels[0]:
             wrong.weight = right / (len(confidence) - right)
+    files = [file_example(*pair) for pair in ranked if pair[0].relevant]
+    passages = [passage_example(*pair) for pair in ranked if pair[0].evidence]
     return {
-        "files": Problem([file_example(*pair) for pair in ranked if pair[0].relevant], is_choice=True),
-        "passages": Problem([passage_example(*pair) for pair in ranked if pair[0].evidence], False, PASSAGE_PENALTY),
-        "confidence": Problem(confidence, is_choice=False),
+        "files": Problem(files, FILE_PENALTY, is_choice=True),
+        "passages": Problem(passages, PASSAGE_PENALTY, is_choice=False),
+        "confidence": Problem(confidence, CONFIDENCE_PENALTY, is_choice=False),
     }
 
 

@@ -13,8 +13,6 @@ Weights = dict[str, tuple[float, float]]
 
 STEPS = 30
 TOLERANCE = 0.01
-# The difference that a question's length makes is held this many times tighter than a weight.
-LENGTH_PENALTY = 3.0
 # The length at which a weight is held. Questions lie on both sides of it.
 MIDDLE_LENGTH = 0.4
 
@@ -48,8 +46,8 @@ def probabilities(scores: Array, is_choice: bool) -> Array:
 class Problem:
     """Examples as matrices, to be fitted on several subsets of the folds and of the features."""
 
-    def __init__(self, examples: list[Example], is_choice: bool, penalty: float = 1.0) -> None:
-        """The penalty is on features that are scaled to a deviation of 1."""
+    def __init__(self, examples: list[Example], penalty: tuple[float, float], is_choice: bool) -> None:
+        """The penalty is on a weight, and on the difference that length makes to it, at a deviation of 1."""
         self.penalty = penalty
         self.examples = examples
         self.is_choice = is_choice
@@ -76,7 +74,7 @@ class Problem:
         starts = np.cumsum([0, *sizes[:-1]])
         targets = np.concatenate([self.targets(example) for example in examples])
         row_weights = np.repeat([example.weight for example in examples], sizes)
-        penalty = self.penalty * np.repeat([1.0, LENGTH_PENALTY], len(self.names))[kept]
+        penalty = np.repeat(self.penalty, len(self.names))[kept]
 
         def predict(weights: Array) -> Array:
             if not self.is_choice:
