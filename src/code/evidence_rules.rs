@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::Token;
 use super::spec::{NodeKinds, Site, Words};
 use super::type_rules::Part;
 
@@ -64,6 +65,8 @@ pub struct EvidenceRules {
     pub hint_readers: Words,
     /// Names in type hints that are only one way to write a type: `Optional`.
     pub idle_hints: Words,
+    /// The texts of some tokens, without what is said only for a checker of types.
+    pub loose_texts: for<'t> fn(&[&'t Token]) -> Vec<&'t str>,
     /// Takes the tokens of type hints, and gives one spelling for all that mean the same.
     pub plain_hints: fn(&[String]) -> Vec<String>,
 }
@@ -95,8 +98,14 @@ impl EvidenceRules {
         acting_hints: &[],
         hint_readers: &[],
         idle_hints: &[],
+        loose_texts: code_texts,
         plain_hints: <[String]>::to_vec,
     };
+}
+
+fn code_texts<'t>(tokens: &[&'t Token]) -> Vec<&'t str> {
+    let code = tokens.iter().copied().filter(|token| !token.is_hint);
+    code.map(|token| token.text.as_str()).collect()
 }
 
 /// Something that holds for the code in `span`, though it is written outside it.

@@ -95,6 +95,12 @@ fn closest<'a>(
             found.retain(|(path, it)| !it.owner().is_empty() && is_near(path));
         }
     }
+    // A whole tree may have moved into a folder such as `src/`.
+    let nested = format!("/{cited}");
+    let is_nested = |path: &RelPath| path.as_str().ends_with(&nested);
+    if found.iter().any(|(path, _)| is_nested(path)) {
+        found.retain(|(path, _)| is_nested(path));
+    }
     if found.len() > 1 {
         found.retain(|(path, _)| is_near(path));
     }

@@ -10,6 +10,7 @@ const INLINE_TAGS: [&str; 9] = ["a", "b", "code", "em", "i", "span", "strong", "
 const MAX_TAG_BYTES: usize = 200;
 const MAX_LINK_ADDRESS_BYTES: usize = 500;
 const MAX_MATCHES: usize = 200;
+const LINE_PREFIXES: [char; 4] = ['>', '#', '/', '!'];
 /// The scripts from here on, such as Chinese, put no spaces between words.
 const FIRST_CJK_CHAR: char = '\u{2e80}';
 const SOFT_HYPHEN: char = '\u{ad}';
@@ -49,7 +50,7 @@ impl NormalizedText {
         let mut markup_end = 0;
         for (offset, c) in original.char_indices() {
             // Such as the `//!` of a comment, or the `>` of a block quote.
-            let is_line_prefix = at_line_start && matches!(c, '>' | '#' | '/' | '!');
+            let is_line_prefix = at_line_start && LINE_PREFIXES.contains(&c);
             at_line_start = c == '\n' || is_line_prefix || (at_line_start && c.is_whitespace());
             if strictness == Strictness::Loose && offset >= markup_end {
                 markup_end = offset + markup_length(original, offset);
@@ -77,6 +78,19 @@ impl NormalizedText {
 
     /// The places in `original` that hold `quote` as whole words.
     pub fn find(&self, original: &str, quote: &str) -> Vec<Range<usize>> {
+        let found = self.find_within_lines(original, quote);
+        let words = quote.trim_start_matches(LINE_PREFIXES);
+        if !found.is_empty() || words.len() == quote.len() {
+            return found;
+        }
+        // The quote may start with the prefix of a line, which this text lacks.
+        let prefix = &quote[..quote.len() - words.len()];
+        let mut found = self.find_within_lines(original, words);
+        found.retain(|span| original[..span.start].trim_end().ends_with(prefix));
+        found
+    }
+
+    fn find_within_lines(&self, original: &str, quote: &str) -> Vec<Range<usize>> {
         // The dot keeps a quote that starts with `#` or `/` from losing that as a line prefix.
         let dotted = Self::of(&format!(".{quote}"), self.strictness).text;
         let wanted = &dotted[1..];

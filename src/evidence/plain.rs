@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use smol_str::SmolStr;
 
-use super::extract::{Evidence, Subject, hash, span_contains};
+use super::extract::{Evidence, Subject, hash, hash_tokens, span_contains};
 use super::normalize::{NormalizedText, Strictness};
 use super::version::FileVersion;
 use crate::base::Digest;
@@ -44,6 +44,14 @@ impl FileVersion {
             Subject::Text { span, quoted } => self.plain_text(span, quoted),
         };
         Some(plain.unwrap_or_else(|| evidence.hash.clone()))
+    }
+
+    /// A hash of tokens, without what they say only for a checker of types.
+    pub fn loose_hash(&self, tokens: &[&Token]) -> String {
+        match self.language {
+            Some(language) => hash((language.evidence_rules().loose_texts)(tokens)),
+            None => hash_tokens(tokens.iter().copied()),
+        }
     }
 
     /// The plain form of [`Evidence::hints_hash`].

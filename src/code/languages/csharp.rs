@@ -1,5 +1,6 @@
 //! C#.
 
+mod null_checks;
 mod routes;
 
 use tree_sitter::Node;
@@ -76,6 +77,7 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     has_ordered_fields: |header| header.contains("StructLayout"),
     directives: preprocessor::conditions,
     zero_means_octal: false,
+    loose_texts: null_checks::loose_texts,
     ..EvidenceRules::DEFAULT
 };
 

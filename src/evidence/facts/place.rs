@@ -152,6 +152,7 @@ impl<'a> Collector<'_, 'a> {
             return;
         };
         let (mut written, mut plain, mut shown) = (Vec::new(), Vec::new(), Vec::new());
+        let mut loose = Vec::new();
         // Older records have only the first line of each directive.
         let (mut older_written, mut older_plain) = (Vec::new(), Vec::new());
         for anchor in self.anchors() {
@@ -162,6 +163,7 @@ impl<'a> Collector<'_, 'a> {
                 let squeezed = |text: &str| text.split_whitespace().collect::<String>();
                 written.push(squeezed(&directive.whole_text));
                 plain.push(squeezed(&directive.whole_text));
+                loose.push(squeezed(&directive.whole_text));
                 older_written.push(squeezed(&directive.text));
                 older_plain.push(squeezed(&directive.text));
                 shown.push(directive.whole_text.as_str());
@@ -172,6 +174,7 @@ impl<'a> Collector<'_, 'a> {
                 let as_plain = version.plain_fragment(&tokens);
                 older_written.push(as_written.clone());
                 older_plain.extend(as_plain.clone());
+                loose.push(version.loose_hash(&tokens));
                 written.push(as_written);
                 plain.extend(as_plain);
                 shown.push(version.text.get(part).unwrap_or_default());
@@ -188,7 +191,7 @@ impl<'a> Collector<'_, 'a> {
             );
         }
         let reason = format!("it now stands under `{}`", shortened(&shown));
-        let hashes = vec![hash(written), hash(plain)];
+        let hashes = vec![hash(written), hash(loose), hash(plain)];
         self.add(
             FactKind::Place,
             CONDITIONS,

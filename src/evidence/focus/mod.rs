@@ -14,7 +14,7 @@ use std::ops::Range;
 use self::choice::Said;
 use self::clauses::Clause;
 use super::Part;
-use super::extract::{Evidence, Subject, hash, hash_tokens, span_contains};
+use super::extract::{Evidence, Subject, hash, span_contains};
 use super::version::FileVersion;
 use crate::code::{Definition, Kind, Structure, Token};
 
@@ -26,6 +26,7 @@ const MAX_TOKENS: usize = 10_000;
 
 /// A function or a type, as a statement is compared with it.
 struct Code<'v> {
+    version: &'v FileVersion,
     structure: &'v Structure,
     /// From its start to its body.
     header: Range<usize>,
@@ -112,6 +113,7 @@ impl<'v> Code<'v> {
             setting.extend(shared.collect::<BTreeSet<String>>());
         }
         Some(Self {
+            version,
             structure,
             header: definition.span.start..definition.body_start,
             clauses,
@@ -128,9 +130,9 @@ impl<'v> Code<'v> {
         for guard in self.structure.guards_of(&(start..start + 1)) {
             let first = self.spine.partition_point(|it| it.at < guard.start);
             let end = self.spine.partition_point(|it| it.at < guard.end);
-            parts.push(hash_tokens(self.spine[first..end].iter().copied()));
+            parts.push(self.version.loose_hash(&self.spine[first..end]));
         }
-        parts.push(hash_tokens(tokens.iter().copied()));
+        parts.push(self.version.loose_hash(tokens));
         hash(parts)[..CLAUSE_DIGITS].to_owned()
     }
 
