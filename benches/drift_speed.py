@@ -35,8 +35,9 @@ def served_lint(root: Path, cache: Path) -> float:
     """The seconds that a server's first `lint` takes, once the server has gone idle."""
     server = Server([WIKIC, "--root", ".", "serve"], root, {**os.environ, "WIKIC_CACHE_DIR": str(cache)})
     server.call("read_index")
-    stat, ticks = Path(f"/proc/{server.process.pid}/stat"), ["", ""]
-    while ticks != (ticks := stat.read_text().split()[13:15]):
+    last_ticks: list[str] = []
+    while (ticks := Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]) != last_ticks:
+        last_ticks = ticks
         time.sleep(2)
     started = time.perf_counter()
     server.call("lint")
@@ -72,7 +73,7 @@ def main() -> None:
     if not (root / ".git").exists():
         git(root, "init", "-q")
         commit(root)
-    print("| CPU seconds | First answer | Cold `lint` | First `lint` | `lint` | After an edit | After a commit | Served |")
+    print("| Seconds | First answer | Cold `lint` | First `lint` | `lint` | After an edit | After a commit | Served |")
     for name, disabled in [("Without", '"doc-drift"'), ("With", "")]:
         (root / "wikic.toml").write_text(f"[lint]\ndisable = [{disabled}]\n")
         seconds = measure(root, scratch / "cache", rounds)
