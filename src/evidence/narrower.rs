@@ -21,6 +21,7 @@ const MAX_QUOTE_BYTES: usize = 160;
 /// A word that stands on more lines of the function points to none of them.
 const MAX_LINES_OF_TELLING_WORD: usize = 4;
 const MIN_TELLING_WORDS: usize = 2;
+const MAX_WORDS_PER_NAME: usize = 7;
 
 /// The target and the advice, if one short statement of the function alone has what `words` share with all of it.
 pub(super) fn offer(
@@ -104,7 +105,10 @@ fn spoken_of(version: &FileVersion, function: &Definition, words: &str) -> Optio
     let mut telling_lines = lines_of_stem.values().flatten();
     let has_all = telling_lines.all(|&line| lines.contains(line));
     let says_the_same = found >= MIN_TELLING_WORDS && found * 3 >= said.len();
-    let is_sure = has_all && (says_the_same || has_spelled_names(version, &body, span, words));
+    // Among many other words, a name is mentioned in passing.
+    let is_about_names =
+        found * MAX_WORDS_PER_NAME >= said.len() && has_spelled_names(version, &body, span, words);
+    let is_sure = has_all && (says_the_same || is_about_names);
     is_sure.then(|| span.clone())
 }
 

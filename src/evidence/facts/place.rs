@@ -191,7 +191,10 @@ impl<'a> Collector<'_, 'a> {
             );
         }
         let reason = format!("it now stands under `{}`", shortened(&shown));
-        let hashes = vec![hash(written), hash(loose), hash(plain)];
+        let mut hashes = vec![hash(&written), hash(plain)];
+        if loose != written {
+            hashes.push(hash(loose));
+        }
         self.add(
             FactKind::Place,
             CONDITIONS,
