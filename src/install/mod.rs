@@ -217,8 +217,13 @@ fn settings_edit(client: &Client, options: &Options) -> Result<Edit> {
         settings_file::with_server(client, old_text, &name, &entry)
     };
     let new_text = new_text.with_context(|| cannot_be_parsed(&path))?;
-    let is_emptied = holds_nothing(&new_text, client) && (old.is_none() || new_text != old_text);
-    let new = if is_emptied { None } else { Some(new_text) };
+    // To remove a link would leave the server in the file that it leads to.
+    let may_go = old.is_none() || (new_text != old_text && !path.is_symlink());
+    let new = if may_go && holds_nothing(&new_text, client) {
+        None
+    } else {
+        Some(new_text)
+    };
     Ok(Edit {
         client: client.name,
         path,
@@ -270,7 +275,7 @@ impl Edit {
         })
     }
 
-    /// A file that held nothing else is removed with the hooks.
+    /// A file that held nothing else is removed with the hooks, unless it is a link.
     fn change_hooks(&mut self, dialect: Dialect, options: &Options) -> Result<()> {
         let before = self.new.as_deref().unwrap_or_default();
         let after = if options.removes {
@@ -281,7 +286,7 @@ impl Edit {
         let after = after.with_context(|| cannot_be_parsed(&self.path))?;
         if after != before {
             let is_empty = after.split_whitespace().collect::<String>() == "{}";
-            self.new = (!is_empty).then_some(after);
+            self.new = (!is_empty || self.path.is_symlink()).then_some(after);
         }
         let contents = hooks::contents(dialect, options);
         if !self.contents.is_empty() {
@@ -292,11 +297,12 @@ impl Edit {
     }
 
     fn apply(&self, root: &Path) -> Result<()> {
+        ensure_stays_inside(&self.path, root)?;
         let Some(new) = &self.new else {
             return Ok(fs::remove_file(&self.path)?);
         };
         let old_bytes = self.old.as_ref().map_or(&[][..], |old| &old.bytes);
-        write(&self.path, &encoding::encode_like(old_bytes, new), root)
+        write(&self.path, &encoding::encode_like(old_bytes, new))
     }
 }
 
@@ -315,8 +321,7 @@ fn read(path: &Path) -> Result<Option<TextFile>> {
     Ok(Some(TextFile { bytes, text }))
 }
 
-/// Whole or not at all, with the file's mode kept.
-fn write(path: &Path, bytes: &[u8], root: &Path) -> Result<()> {
+fn ensure_stays_inside(path: &Path, root: &Path) -> Result<()> {
     let nearest_existing = path
         .ancestors()
         .find_map(|ancestor| dunce::canonicalize(ancestor).ok())
@@ -325,6 +330,11 @@ fn write(path: &Path, bytes: &[u8], root: &Path) -> Result<()> {
         !path.starts_with(root) || nearest_existing.starts_with(root),
         "it leads outside the project through a symbolic link: edit it yourself"
     );
+    Ok(())
+}
+
+/// Whole or not at all, with the file's mode kept.
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;

@@ -161,3 +161,26 @@ fn remove_leaves_no_empty_settings_file() {
     project.ok(&[&install[..], &["--remove"]].concat());
     assert_eq!(project.files(), before);
 }
+
+#[cfg(unix)]
+#[test]
+fn remove_keeps_a_link_and_deletes_nothing_outside_the_project() {
+    use std::os::unix::fs::symlink;
+
+    let project = Project::new("//- servers.json\n{}\n//- .claude/shared.json\n{}\n");
+    symlink("servers.json", project.path(".mcp.json")).unwrap();
+    symlink("shared.json", project.path(".claude/settings.json")).unwrap();
+    project.ok(&["install", "claude-code", "vscode"]);
+    project.ok(&["install", "claude-code", "--remove"]);
+    for link in [".mcp.json", ".claude/settings.json"] {
+        assert!(project.path(link).is_symlink());
+        assert_lacks(&project.read(link), &["wikic"]);
+    }
+
+    let moved = project.outside().join("dotfiles");
+    std::fs::rename(project.path(".vscode"), &moved).unwrap();
+    symlink(&moved, project.path(".vscode")).unwrap();
+    let outcome = project.run(&["install", "vscode", "--remove"]);
+    assert_has(&outcome.text, &["leads outside the project"]);
+    assert!(moved.join("mcp.json").exists());
+}
