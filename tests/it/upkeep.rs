@@ -259,6 +259,24 @@ fn the_additions_that_the_changelog_the_docs_or_a_commit_announce_are_one_task_w
 }
 
 #[test]
+fn an_announcement_counts_for_what_it_names_and_not_for_an_operator() {
+    let project = Project::new("//- lib/money.rb\nclass Money\n  def add(other) = 1\nend\n");
+    project.commit("Start");
+    project.save("Money", "Money adds.[^1]\n\n[^1]: lib/money.rb#Money.add");
+    project.commit("Write the wiki");
+    let methods = "  def ==(other) = true\n  def split_evenly = 2\n  def round_up = 3\nend";
+    project.replace("lib/money.rb", "end", methods);
+    project.write(
+        "CHANGELOG.md",
+        "- Fixtures may use the new `split_evenly`.\n- Fixed the new `round_up`.\n- Support Windows.\n",
+    );
+    project.commit("More");
+    let text = project.task(&["update"]).1;
+    assert_has(&text, &["### lib/money.rb#Money.split_evenly"]);
+    assert_eq!(text.matches("### ").count(), 1, "{text}");
+}
+
+#[test]
 fn a_model_puts_each_addition_in_the_section_of_a_written_page() {
     let project = with_grown_queue();
     let model = Endpoint::new(|_, request| {

@@ -30,7 +30,8 @@ static FEATURE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static UPKEEP: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i-u)^[-*+ \[]*(bug|fix|test|ci\b|chore|build|refactor|bump|perf|style|revert)")
+    let kinds = "bug(fix)?|fix(up)?|test|ci|chore|build|refactor|bump|perf(ormance)?|style|revert";
+    pattern(&format!(r"(?i-u)^[-*+ \[]*({kinds})(s|e[sd]|ings?)?\b"))
 });
 
 /// A line of the changelog, or the subject of a commit.
@@ -72,10 +73,13 @@ pub struct Name {
 impl Name {
     pub fn new(project: &Project, text: &str, past: &Past) -> Self {
         let is_unseen = !past.in_code.contains(text) && !words::is_stop_word(text);
+        let phrase = phrase(text);
+        // An operator such as `==` has no word, so every sentence would have its phrase.
+        let is_telling = !phrase.trim().is_empty() && (is_compound(text) || is_unseen);
         Self {
             text: text.to_owned(),
-            phrase: phrase(text),
-            is_telling: is_compound(text) || is_unseen,
+            phrase,
+            is_telling,
             is_shared: !is_compound(text)
                 && !is_unseen
                 && project.symbols_named(text).nth(1).is_some(),
