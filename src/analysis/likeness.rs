@@ -228,6 +228,7 @@ mod tests {
                 Some(Contradicts),
             ),
             ("Launch is in May.", "Launch is in June.", Some(Contradicts)),
+            ("Launch is in March.", "Launch is in Mar.", Some(Reworded)),
             ("Port 80 is open.", "Port 443 is open.", None),
             (
                 "The parser calls the lexer.",

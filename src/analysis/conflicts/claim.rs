@@ -61,14 +61,16 @@ pub enum Difference {
     Insertion,
 }
 
-/// A number or a date in its normal form: "three" is `3`, and "1,000" is `1000`.
+/// A number or a date in its normal form: "three" is `3`, "1,000" is `1000`, and "January" is `Jan`.
 pub fn as_value(word: &str) -> Option<String> {
     let mut numbers = NUMBER_WORDS.iter();
     if let Some(number) = numbers.position(|name| name.eq_ignore_ascii_case(word)) {
         return Some(number.to_string());
     }
+    if dates::is_english_month(word) {
+        return Some(word[..3].to_owned());
+    }
     let is_value = word.starts_with(|c: char| c.is_ascii_digit())
-        || dates::is_english_month(word)
         || WEEKDAYS.split(' ').any(|name| name == word);
     is_value.then(|| word.replace(',', ""))
 }
@@ -140,9 +142,6 @@ impl Claim {
         if piece.starts_with(char::is_lowercase) && !NUMBER_WORDS.contains(&piece) {
             return None;
         }
-        if dates::is_english_month(piece) {
-            return Some((piece[..3].to_owned(), Kind::Month));
-        }
         if piece.starts_with(['$', '€', '£', '¥']) {
             // "$60B" is "$60 billion".
             let amount = piece.trim_end_matches(char::is_alphabetic);
@@ -151,7 +150,9 @@ impl Claim {
         let text = as_value(piece)?;
         let is_year = text.len() == 4 && matches!(piece.parse::<u32>(), Ok(1900..=2099));
         let follows_month = self.tokens.last().is_some_and(|it| it.kind == Kind::Month);
-        let kind = if text.starts_with(char::is_alphabetic) {
+        let kind = if dates::is_english_month(piece) {
+            Kind::Month
+        } else if text.starts_with(char::is_alphabetic) {
             Kind::Weekday
         } else if text.ends_with('%') {
             Kind::Percent
