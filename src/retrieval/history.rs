@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::RelPath;
 use crate::code::Definition;
-use crate::model::{Commit, HistoryLimit, Project, Role, Symbol, commits_to};
+use crate::model::{Commit, HistoryLimit, Project, Symbol, commits_to};
 
 /// A commit that touches more files is a sweep, and says nothing of what belongs together.
 pub(super) const MAX_PATHS_OF_A_CHANGE: usize = 20;
@@ -132,14 +132,8 @@ pub fn of_definition(project: &Project, symbol: Symbol) -> Vec<Commit> {
 }
 
 fn changelog(project: &Project) -> Option<RelPath> {
-    let found = project.sources.values().find(|source| {
-        let name = source.path.stem().to_lowercase();
-        source.role == Role::Docs
-            && source.path.folder_str().is_empty()
-            && ["change", "history", "news"]
-                .iter()
-                .any(|start| name.starts_with(start))
-    });
+    let mut sources = project.sources.values();
+    let found = sources.find(|it| it.path.folder_str().is_empty() && it.is_changelog());
     found.map(|source| source.path.clone())
 }
 

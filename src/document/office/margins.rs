@@ -24,8 +24,8 @@ pub struct Margins {
     lines: Vec<String>,
     /// How many of them were taken.
     taken: usize,
-    /// The layouts and masters that were read.
-    templates: FxHashSet<String>,
+    /// The layouts, masters and pictures that were read. Many slides may share one.
+    parts_read: FxHashSet<String>,
 }
 
 impl Margins {
@@ -71,7 +71,8 @@ impl Margins {
         }
         for link in links {
             let name = link.path.to_ascii_lowercase();
-            if name.ends_with(".emf") || name.ends_with(".wmf") {
+            let is_drawn = name.ends_with(".emf") || name.ends_with(".wmf");
+            if is_drawn && self.parts_read.insert(link.path.clone()) {
                 self.add_picture(&package.bytes(&link.path));
             }
         }
@@ -152,7 +153,7 @@ impl Margins {
                 return;
             };
             path = link.path;
-            if !self.templates.insert(path.clone()) {
+            if !self.parts_read.insert(path.clone()) {
                 return;
             }
             for shape in xml::elements(&package.read(&path), "sp") {

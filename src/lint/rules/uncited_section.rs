@@ -41,6 +41,9 @@ fn needs_citation(page: &Page, section: &[Statement]) -> bool {
     if is_whole_page && page.footnotes.is_empty() {
         return true;
     }
+    if section.iter().any(|statement| !statement.marks.is_empty()) {
+        return false;
+    }
     // A sentence that points to another page only guides the reader.
     let is_pointer = |statement: &Statement| {
         let mut links = page.links.iter();
@@ -48,5 +51,5 @@ fn needs_citation(page: &Page, section: &[Statement]) -> bool {
     };
     let claims = section.iter().filter(|statement| !is_pointer(statement));
     let length: usize = claims.map(|statement| statement.words.len()).sum();
-    length >= MIN_BYTES && section.iter().all(|statement| statement.marks.is_empty())
+    length >= MIN_BYTES
 }
