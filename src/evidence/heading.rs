@@ -5,6 +5,9 @@ use crate::manifest::keys::Format;
 use crate::model::{Project, Role, Source};
 use crate::page::markup;
 
+/// In the usual order of their levels.
+const UNDERLINES: &str = "=-~^";
+
 /// A typed target with its heading replaced by the section's lines. `None` if it names no heading of a doc.
 pub fn as_lines(project: &Project, typed: &str) -> Option<String> {
     let (address, quote) = typed.split_at(typed.find(['"', '“']).unwrap_or(typed.len()));
@@ -13,7 +16,7 @@ pub fn as_lines(project: &Project, typed: &str) -> Option<String> {
     Some(format!("{path}#L{first}-L{last} {quote}"))
 }
 
-/// The lines under a heading of a doc, with it and with those of deeper `#` headings; or a page or slide.
+/// The lines under a heading of a doc, with it and with those of deeper headings; or a page or slide.
 pub fn section(project: &Project, source: &Source, heading: &str) -> Option<Lines> {
     let wanted = markup::anchor(heading);
     let is_doc = source.outline().is_none() && matches!(source.role, Role::Docs | Role::Document);
@@ -27,10 +30,10 @@ pub fn section(project: &Project, source: &Source, heading: &str) -> Option<Line
     let text = project.text(source)?;
     let lines: Vec<&str> = text.lines().collect();
     let title = |section: &Lines| lines[section.first as usize - 1];
-    let level = |section: &Lines| title(section).bytes().take_while(|&it| it == b'#').count();
+    let depth = |section: &Lines| level(&lines, section.first);
     let mut all = sections(&lines).into_iter();
     let own = all.find(|it| markup::anchor(title(it).trim_matches(['#', ' '])) == wanted)?;
-    let deepest = all.take_while(|it| level(it) > level(&own)).last();
+    let deepest = all.take_while(|it| depth(it) > depth(&own)).last();
     let before_end = &lines[..deepest.unwrap_or(own).last as usize];
     let last = before_end.iter().rposition(|it| !it.trim().is_empty())?;
     Some(Lines::new(own.first, (last as u32 + 1).max(own.first)))
@@ -38,17 +41,35 @@ pub fn section(project: &Project, source: &Source, heading: &str) -> Option<Line
 
 /// From each heading to the next, be it marked by `#` or by a line below it.
 pub fn sections(lines: &[&str]) -> Vec<Lines> {
-    let is_underline = |line: &&str| line.len() >= 3 && line.chars().all(|c| "=-~^".contains(c));
+    let code = markup::code_blocks(&lines.join("\n"));
+    let is_code = |number: u32| {
+        let block = code.get(code.partition_point(|it| it.last < number));
+        block.is_some_and(|it| it.contains(number))
+    };
     let mut starts = Vec::new();
-    let mut is_in_fence = false;
-    for (index, line) in lines.iter().enumerate() {
-        is_in_fence ^= line.starts_with("```");
-        let is_underlined = !line.is_empty() && lines.get(index + 1).is_some_and(is_underline);
-        if index == 0 || (!is_in_fence && (line.starts_with('#') || is_underlined)) {
-            starts.push(index as u32);
+    for (number, line) in (1..).zip(lines) {
+        // A fence of tildes looks like an underline.
+        let is_prose = !is_code(number) && (line.starts_with('#') || !is_code(number + 1));
+        if number == 1 || (is_prose && level(lines, number).is_some()) {
+            starts.push(number);
         }
     }
-    starts.push(lines.len() as u32);
+    starts.push(lines.len() as u32 + 1);
     let pairs = starts.windows(2);
-    pairs.map(|pair| Lines::new(pair[0] + 1, pair[1])).collect()
+    pairs.map(|pair| Lines::new(pair[0], pair[1] - 1)).collect()
+}
+
+/// `None` unless the line of this number is written as a heading.
+fn level(lines: &[&str], number: u32) -> Option<usize> {
+    let line = lines[number as usize - 1];
+    let words = line.trim_start_matches('#');
+    if words.len() < line.len() {
+        // `#.` starts an item of a list in reStructuredText.
+        return (!words.starts_with('.')).then_some(line.len() - words.len());
+    }
+    let below = lines.get(number as usize)?;
+    if line.is_empty() || below.len() < 3 || !below.chars().all(|c| UNDERLINES.contains(c)) {
+        return None;
+    }
+    Some(UNDERLINES.find(below.chars().next()?)? + 1)
 }
