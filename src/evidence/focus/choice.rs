@@ -91,7 +91,7 @@ fn terms_of(text: &str) -> BTreeSet<String> {
 
 impl Code<'_> {
     /// The indexes of the clauses of `evidence` that the statement speaks of. `None` if it names too little of
-    /// the code to tell.
+    /// the code to tell, or more than a record holds.
     pub(super) fn choose(&self, evidence: &Evidence) -> Option<BTreeSet<usize>> {
         let (mut chosen, spoken) = match &evidence.subject {
             Subject::Code { span, quoted } => (self.touching(quoted), self.spoken_in(span)?),
@@ -107,15 +107,8 @@ impl Code<'_> {
         for index in chosen.clone() {
             chosen.extend(self.short_block_under(index));
         }
-
-        // Only so many fit in a record, and the most telling come first.
-        let mut kept = BTreeSet::new();
-        for index in chosen {
-            if kept.len() < MAX_CLAUSES {
-                kept.insert(index);
-            }
-        }
-        Some(kept)
+        let chosen = BTreeSet::from_iter(chosen);
+        (chosen.len() <= MAX_CLAUSES).then_some(chosen)
     }
 
     fn indexes_where(&self, matches: impl Fn(&Clause) -> bool) -> Vec<usize> {

@@ -33,6 +33,8 @@ struct Code<'v> {
     clauses: Vec<Clause<'v>>,
     /// The tokens of the clauses that are no items, in the order of the text.
     spine: Vec<&'v Token>,
+    /// The brackets that the tokenizer puts around each operation. Clauses lack them.
+    groups: Vec<&'v Token>,
     said: Said,
     /// What bears on every clause, and so is part of each one's hash.
     setting: String,
@@ -100,6 +102,8 @@ impl<'v> Code<'v> {
         let heads = clauses.iter().filter(|clause| !clause.is_item);
         let mut spine: Vec<&Token> = heads.flat_map(|it| it.tokens.iter().copied()).collect();
         spine.sort_by_key(|token| token.at);
+        let mut groups = tokens;
+        groups.retain(|it| matches!(it.text.as_str(), "(" | ")") && it.whole.len() > 1);
 
         let said = Said::of(words, &definition.qualified);
         let decorators = version.decorators_of(definition).to_vec();
@@ -118,27 +122,49 @@ impl<'v> Code<'v> {
             header: definition.span.start..definition.body_start,
             clauses,
             spine,
+            groups,
             said,
             setting: hash(setting),
         })
     }
 
     /// Of the tokens of a clause, with the conditions that they stand under.
-    fn hash_of(&self, tokens: &[&Token]) -> String {
+    fn hash_of(&self, tokens: &[&'v Token]) -> String {
         let mut parts = vec![self.setting.clone()];
         let start = tokens[0].at;
         for guard in self.structure.guards_of(&(start..start + 1)) {
             let first = self.spine.partition_point(|it| it.at < guard.start);
             let end = self.spine.partition_point(|it| it.at < guard.end);
-            parts.push(self.version.loose_hash(&self.spine[first..end]));
+            parts.push(self.grouped_hash(&self.spine[first..end]));
         }
-        parts.push(self.version.loose_hash(tokens));
+        parts.push(self.grouped_hash(tokens));
         hash(parts)[..CLAUSE_DIGITS].to_owned()
     }
 
+    /// Of `tokens` with the brackets that group some of them, since `(a + b) * c` is not `a + b * c`.
+    fn grouped_hash(&self, tokens: &[&'v Token]) -> String {
+        // Between two tokens, closing brackets come before opening ones.
+        let mut placed = Vec::new();
+        for &bracket in &self.groups {
+            let first = tokens.partition_point(|it| it.at < bracket.whole.start);
+            let end = tokens.partition_point(|it| it.at < bracket.whole.end);
+            if (2..tokens.len()).contains(&(end - first)) {
+                let is_opening = bracket.text == "(";
+                let place = if is_opening { (first, 1) } else { (end, 0) };
+                placed.push((place, bracket));
+            }
+        }
+        for (index, &token) in tokens.iter().enumerate() {
+            placed.push(((index, 2), token));
+        }
+        placed.sort_by_key(|(place, _)| *place);
+        let grouped = Vec::from_iter(placed.into_iter().map(|(_, token)| token));
+        self.version.loose_hash(&grouped)
+    }
+
     /// A call is the same call once its result is kept.
-    fn has_hash(&self, clause: &Clause, wanted: &[u8]) -> bool {
-        let matches = |tokens: &[&Token]| self.hash_of(tokens).as_bytes() == wanted;
+    fn has_hash(&self, clause: &Clause<'v>, wanted: &[u8]) -> bool {
+        let matches = |tokens: &[&'v Token]| self.hash_of(tokens).as_bytes() == wanted;
         matches(&clause.tokens) || clause.assignment().is_some_and(|(_, value)| matches(value))
     }
 

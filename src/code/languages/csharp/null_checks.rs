@@ -23,7 +23,7 @@ pub(super) fn loose_texts<'t>(tokens: &[&'t Token]) -> Vec<&'t str> {
             }
             // Only one of the two ways to compare gets brackets for its precedence.
             ")" => match open.pop() {
-                Some(start) if texts.last() == Some(&"null") => texts[start] = "",
+                Some(start) if is_null_check(&texts[start..]) => texts[start] = "",
                 _ => texts.push(")"),
             },
             text => texts.push(text),
@@ -31,4 +31,8 @@ pub(super) fn loose_texts<'t>(tokens: &[&'t Token]) -> Vec<&'t str> {
     }
     texts.retain(|text| !text.is_empty());
     texts
+}
+
+fn is_null_check(texts: &[&str]) -> bool {
+    texts.last() == Some(&"null") && !texts.contains(&"&&") && !texts.contains(&"||")
 }
