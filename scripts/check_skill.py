@@ -24,7 +24,7 @@ def script(request: str) -> Call | None:
         return Call("Skill", {"skill": listed[1]})
     if SYNCED not in request:
         return Call(ingest[1], {"action": "sync"})
-    return Call(ingest[1], {"action": "task", "budget": 9000})
+    return Call(ingest[1], {"action": "task", "budget": 7000})
 
 
 def check(origin: str, arguments: list[str], environment: dict[str, str]) -> None:

@@ -72,7 +72,9 @@ impl DriftMarks {
     /// Why a statement of a page is false.
     pub fn of_statement(&self, page: &Page, index: usize) -> Option<String> {
         let found = self.found.iter();
+        let overruled = self.overruled.iter().find(|(own, _)| *own == index);
         reasons(found.filter(|drift| statement_of(page, drift) == Some(index)))
+            .or_else(|| overruled.map(|(_, reason)| reason.clone()))
     }
 
     /// What follows a line of a source, so that the line itself stays as it is in the file.
@@ -111,10 +113,8 @@ impl DriftMarks {
     }
 
     /// What stands before a statement of a page.
-    pub fn before_statement(&self, page: &Page, index: usize) -> String {
-        let overruled = self.overruled.iter().find(|(own, _)| *own == index);
-        let overruled = overruled.map(|(_, reason)| reason.clone());
-        let reasons = self.of_statement(page, index).or(overruled);
+    pub(super) fn before_statement(&self, page: &Page, index: usize) -> String {
+        let reasons = self.of_statement(page, index);
         reasons.map_or_else(String::new, |reasons| note("STALE", &reasons) + " ")
     }
 

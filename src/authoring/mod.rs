@@ -2,6 +2,7 @@
 //!
 //! Here a *mark* is a warning such as STALE, and `[^1]` in the text is a *footnote reference*.
 
+pub mod apart;
 mod content;
 mod copies;
 pub mod diagrams;

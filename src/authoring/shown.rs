@@ -4,9 +4,9 @@
 use super::diagrams;
 use super::footnotes::footnote_line;
 use super::marks::DriftMarks;
-use crate::analysis::{Wiki, dates};
+use crate::analysis::Wiki;
 use crate::base::Digest;
-use crate::base::text::{clip, one_line};
+use crate::base::text::one_line;
 use crate::base::{Lines, RelPath};
 use crate::evidence::{Check, CheckedStatement, Citation, Record, Target};
 use crate::model::{PageFile, Project};
@@ -22,8 +22,8 @@ pub fn note(kind: &str, text: &str) -> String {
     format!("{{{kind}: {text}}}")
 }
 
-/// What stands before a statement that must not be taken for current; empty for any other.
-pub fn mark(checked: &CheckedStatement) -> String {
+/// What its citations put before a statement; empty if they all hold.
+pub(super) fn mark(checked: &CheckedStatement) -> String {
     if let Some(reason) = checked.staleness() {
         return note("STALE", &reason) + " ";
     }
@@ -35,20 +35,6 @@ pub fn mark(checked: &CheckedStatement) -> String {
         marks += &(note("CHECK", &reason) + " ");
     }
     marks
-}
-
-/// The mark of a statement that is shown apart from its page. A document's summary tells what was
-/// said on one day, and must not be taken for what holds today.
-pub fn mark_apart(project: &Project, file: &PageFile, checked: &CheckedStatement) -> String {
-    let mark = mark(checked);
-    if mark.is_empty()
-        && file.is_summary()
-        && !file.page.statements[checked.statement].is_history()
-        && let Some(day) = dates::of_statement(project, checked)
-    {
-        return note("said on", &day) + " ";
-    }
-    mark
 }
 
 /// What stands before each statement of a page that no longer holds as a whole.
@@ -78,32 +64,6 @@ pub fn location(project: &Project, path: &RelPath, lines: Lines) -> String {
         }
     }
     location
-}
-
-/// One statement on one line, with its mark and its evidence.
-pub fn statement(
-    project: &Project,
-    file: &PageFile,
-    index: usize,
-    checks: &[CheckedStatement],
-) -> String {
-    let words = file
-        .page
-        .statements
-        .get(index)
-        .map_or("", |statement| &statement.words);
-    let words = page_mark(project, file) + &clip(words, 1_000);
-    let Some(checked) = checks.iter().find(|checked| checked.statement == index) else {
-        return words;
-    };
-    let evidence: Vec<String> = checked
-        .citations
-        .iter()
-        .take(3)
-        .map(|check| place(project, check).unwrap_or_else(|| clip(&check.citation.shown(), 80)))
-        .collect();
-    let mark = mark_apart(project, file, checked);
-    format!("{mark}{words} ({})", evidence.join("; "))
 }
 
 /// A hash of the written text of `span`, and of the evidence that it cites as that is now.

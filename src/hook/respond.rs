@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::conversation::Conversation;
 use super::project::{Project, side_by_side};
 use super::protocol::{Event, Kind};
-use super::table::{Place, Statement};
+use super::table::{Place, Stale, Statement};
 use super::tool::Activity;
 use super::{answer, docs, is_disabled};
 use crate::base::{Digest, RelPath};
@@ -131,9 +131,9 @@ fn edit(
     edited: &[RelPath],
     project: &Project,
     conversation: &mut Conversation,
-) -> Result<Option<String>> {
+) -> Result<Vec<String>> {
     if edited.is_empty() || !follows_edits(project) {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     let (drift, stale) = side_by_side(
         || docs::made_stale(edited, project, conversation),
@@ -147,10 +147,28 @@ fn edit(
     for statement in stale {
         conversation.add_stale_statement(statement.id);
         if !is_silent && conversation.say(statement.key) {
-            statements.extend(statement.stale.iter().map(|stale| stale.line.clone()));
+            statements.extend(&statement.stale);
         }
     }
-    Ok(hook_text::made_stale(&statements, &doc_lines))
+    let (stale, to_check) = lines_by_mark(&statements);
+    let lists = [
+        hook_text::made_stale(&stale, &doc_lines),
+        hook_text::to_check(&to_check),
+    ];
+    Ok(lists.into_iter().flatten().collect())
+}
+
+/// The lines of those that are marked STALE, and of those that are marked CHECK.
+fn lines_by_mark(statements: &[&Stale]) -> (Vec<String>, Vec<String>) {
+    let (mut stale, mut to_check) = (Vec::new(), Vec::new());
+    for statement in statements {
+        if statement.needs_only_check {
+            to_check.push(statement.line.clone());
+        } else {
+            stale.push(statement.line.clone());
+        }
+    }
+    (stale, to_check)
 }
 
 fn statements_made_stale<'a>(
@@ -176,11 +194,11 @@ fn statements_made_stale<'a>(
     Ok(statements)
 }
 
-fn stop(project: &Project, conversation: &mut Conversation) -> Result<Option<String>> {
+fn stop(project: &Project, conversation: &mut Conversation) -> Result<Vec<String>> {
     let ids = conversation.take_stale_statements();
     let stale_docs = conversation.take_stale_docs();
     if is_disabled(&project.layout, Hook::Stop) {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     let doc_lines = || {
         let mut drift = Vec::new();
@@ -189,29 +207,40 @@ fn stop(project: &Project, conversation: &mut Conversation) -> Result<Option<Str
         }
         docs::lines(&drift, project)
     };
-    let statements = || statements_left_stale(&ids, project, conversation);
-    let (doc_lines, statements) = side_by_side(doc_lines, statements)?;
-    Ok(hook_text::left_stale(&statements, &doc_lines))
+    let (doc_lines, statements) = side_by_side(doc_lines, || {
+        statements_left_stale(&ids, project, conversation)
+    })?;
+    let (stale, to_check) = lines_by_mark(&statements);
+    let lists = [
+        hook_text::left_stale(&stale, &doc_lines),
+        hook_text::to_check(&to_check),
+    ];
+    Ok(lists.into_iter().flatten().collect())
 }
 
-fn statements_left_stale(
+fn statements_left_stale<'a>(
     ids: &BTreeSet<Digest>,
-    project: &Project,
+    project: &'a Project,
     conversation: &mut Conversation,
-) -> Result<Vec<String>> {
+) -> Result<Vec<&'a Stale>> {
     if ids.is_empty() {
         return Ok(Vec::new());
     }
     // A revision covers the evidence of the statements around it too.
     let statements = project.table()?.statements();
-    let mut lines = Vec::new();
+    let mut left = Vec::new();
     for statement in statements.filter(|statement| ids.contains(&statement.id)) {
-        let key = Digest::of_parts([b"left stale", statement.id.as_ref()]);
-        if let Some(stale) = &statement.stale
-            && conversation.say(key)
-        {
-            lines.push(stale.line.clone());
+        let Some(stale) = &statement.stale else {
+            continue;
+        };
+        let news = if stale.needs_only_check {
+            "left to check"
+        } else {
+            "left stale"
+        };
+        if conversation.say(Digest::of_parts([news.as_bytes(), statement.id.as_ref()])) {
+            left.push(stale);
         }
     }
-    Ok(lines)
+    Ok(left)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::authoring::shown;
+use crate::authoring::apart::Statements;
 use crate::base::text::{clip, count_whole};
 use crate::base::{Digest, Lines, RelPath, secrets};
 use crate::evidence::{Basis, CheckedStatement, Target};
@@ -62,6 +62,8 @@ pub struct Statement {
 pub struct Stale {
     /// As `line`, with what a writer needs to mend it.
     pub line: String,
+    /// Its evidence changed, but not in what it names.
+    pub needs_only_check: bool,
     /// As they were when it was first seen to be stale.
     first_inputs: Inputs,
 }
@@ -114,9 +116,10 @@ impl PageEntry {
     fn of(snapshot: &Snapshot, file: &PageFile, old: &[Statement]) -> Self {
         let old: FxHashMap<Digest, &Statement> = old.iter().map(|it| (it.id, it)).collect();
         let bases = snapshot.checker.bases(&snapshot.project, file);
+        let shown = Statements::of(snapshot, file);
         let mut statements = Vec::new();
         for (checked, basis) in snapshot.check(file).iter().zip(bases.iter()) {
-            let mut statement = Statement::of(snapshot, file, checked, basis);
+            let mut statement = Statement::of(snapshot, &shown, checked, basis);
             if let Some(stale) = &mut statement.stale
                 && let Some(before) = old.get(&statement.id)
             {
@@ -139,7 +142,10 @@ impl PageEntry {
 impl Stale {
     /// Takes in what was known of the same statement before.
     fn follow(&mut self, before: &Statement, snapshot: &Snapshot) {
-        if let Some(stale) = &before.stale {
+        // An edit that turns a CHECK into STALE is the one that made it stale.
+        if let Some(stale) = &before.stale
+            && (self.needs_only_check || !stale.needs_only_check)
+        {
             self.first_inputs = stale.first_inputs.clone();
             return;
         }
@@ -152,9 +158,15 @@ impl Stale {
 }
 
 impl Statement {
-    fn of(snapshot: &Snapshot, file: &PageFile, checked: &CheckedStatement, basis: &Basis) -> Self {
+    fn of(
+        snapshot: &Snapshot,
+        shown: &Statements,
+        checked: &CheckedStatement,
+        basis: &Basis,
+    ) -> Self {
+        let (file, index) = (shown.file, checked.statement);
         let project = &snapshot.project;
-        let words = &file.page.statements[checked.statement].words;
+        let words = &file.page.statements[index].words;
         let places = places(checked);
         let read = basis.inputs.iter().map(|(path, _)| path);
         // Which file a constant comes from may change with any file that passes it on.
@@ -171,14 +183,15 @@ impl Statement {
         let masked = |text: &str| secrets::mask(text).into_owned();
         let id = Digest::of_parts([file.path.as_str(), words]);
         let stale = checked.status.is_stale().then(|| Stale {
-            line: masked(&hook_text::statement_to_mend(snapshot, file, checked)),
+            line: masked(&hook_text::statement_to_mend(snapshot, shown, index)),
+            needs_only_check: !checked.is_marked_stale(),
             first_inputs: inputs.clone(),
         });
         Self {
             id,
-            key: Digest::of_parts([id.as_ref(), shown::mark(checked).as_bytes()]),
+            key: Digest::of_parts([id.as_ref(), shown.marks(index).as_bytes()]),
             opening: clip(&masked(words), OPENING_CHARS).replace('…', ""),
-            line: masked(&hook_text::statement(project, file, checked)),
+            line: masked(&hook_text::statement(project, shown, index)),
             stale,
             test_helpers: test_helpers(snapshot, &places, words),
             places,

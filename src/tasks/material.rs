@@ -2,7 +2,7 @@
 //! fence that it cannot close.
 
 use crate::analysis::{Wiki, overlap};
-use crate::authoring::shown;
+use crate::authoring::apart::Statements;
 use crate::base::text::{clip, fenced, one_line};
 use crate::base::{Lines, RelPath};
 use crate::model::{Commit, Symbol};
@@ -41,13 +41,13 @@ pub fn related_pages(wiki: &Wiki, topic: &str, own_page: &RelPath, limit: usize)
         if file.path == *own_page {
             continue;
         }
-        let checks = wiki.check(file);
+        let shown = Statements::of(wiki, file);
         let mut piece = format!("Related page {}:", project.layout.page_name(&file.path));
         if statements.is_empty() {
             piece += " its title is named here, but none of its statements speaks of this.";
         }
         for &statement in statements.iter().take(MAX_RELATED_STATEMENTS) {
-            let words = shown::statement(project, file, statement, &checks);
+            let words = shown.line(statement);
             piece += &format!("\n- {words}");
         }
         pieces.push(piece);

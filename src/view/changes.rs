@@ -86,9 +86,12 @@ pub fn review(view: &View, change: Change, index: &Index) -> String {
     });
     let has_code = |file: &&FileEdit| !file.edits.is_empty() || file.has_loose_edit;
     let (code, others): (Vec<&FileEdit>, Vec<&FileEdit>) = review.files.iter().partition(has_code);
-    let stale = review.stale.iter().map(|it| stale(view, it));
+    let (to_check, now_stale): (Vec<&Stale>, Vec<&Stale>) =
+        review.stale.iter().partition(|it| it.needs_only_check);
+    let statements = |items: &[&Stale]| Room::Page.list(items.iter().map(|it| stale(view, it)));
     html + &section("Left behind, and likely broken", &broken(view, &review))
-        + &section("Now stale", &Room::Page.list(stale))
+        + &section("Now stale", &statements(&now_stale))
+        + &section("To check", &statements(&to_check))
         + &section(
             "Definitions",
             &Room::Page.list(code.iter().map(|it| file(view, it))),
@@ -171,7 +174,11 @@ fn broken(view: &View, review: &Review) -> String {
 fn stale(view: &View, stale: &Stale) -> String {
     format!(
         "{} {} <span class=\"why\">{}</span> <span class=\"from\">{}</span>",
-        statement::STALE,
+        if stale.needs_only_check {
+            statement::CHECK
+        } else {
+            statement::STALE
+        },
         with_code(stale.words.as_deref().unwrap_or_default()),
         with_code(&stale.reason),
         Room::Page.places(view, stale.path, [stale.line])

@@ -4,11 +4,12 @@ use super::address::Address;
 use super::context::View;
 use super::html::{escape, with_code};
 use crate::analysis::conflicts::CALLOUT;
-use crate::authoring::marks::DriftMarks;
+use crate::authoring::apart::Statements;
 use crate::evidence::{Check, CheckedStatement, Target};
 use crate::model::PageFile;
 
 pub const STALE: &str = "<b class=\"badge stale\">STALE</b>";
+pub const CHECK: &str = "<b class=\"badge\">CHECK</b>";
 /// What stands before a statement that tells what held once.
 pub const PAST: &str = "<b>PAST</b> ";
 
@@ -94,42 +95,33 @@ pub fn found(view: &View, file: &PageFile, index: usize) -> String {
 
 /// Its words, with all that a reader must know who does not see its page.
 pub fn current(view: &View, file: &PageFile, index: usize) -> String {
-    let checks = view.check(file);
-    let mut html = match checks.iter().find(|checked| checked.statement == index) {
-        Some(checked) => marked(view, file, checked),
-        None => words(file, index),
-    };
-    html.extend(falsity(view, file, index).map(|reason| drift_note(&reason)));
-    html
+    marked(view, &Statements::of(view, file), index)
 }
 
 /// For a line that is itself a link, and may be cut short: its mark comes first, with no reason.
 pub fn brief(view: &View, file: &PageFile, index: usize) -> String {
-    let checks = view.check(file);
-    let checked = checks.iter().find(|checked| checked.statement == index);
+    let statements = Statements::of(view, file);
     let words = words(file, index);
-    match checked.and_then(Flag::of) {
-        _ if falsity(view, file, index).is_some() => format!("{STALE} {words}"),
+    if statements.falsity(index).is_some() {
+        return format!("{STALE} {words}");
+    }
+    match statements.checked(index).and_then(Flag::of) {
         Some(flag) => flag.around(&words),
         None => words,
     }
 }
 
-/// Why it does not hold, whatever its citations say.
-fn falsity(view: &View, file: &PageFile, index: usize) -> Option<String> {
-    match view.project.retirement(file) {
-        Some(reason) => Some(format!("its page is {reason}")),
-        None => DriftMarks::of_page(view, file).of_statement(&file.page, index),
+/// As `current`, for one of many statements of a page.
+pub fn marked(view: &View, statements: &Statements, index: usize) -> String {
+    let file = statements.file;
+    let mut html = words(file, index);
+    if let Some(checked) = statements.checked(index)
+        && let Some(flag) = Flag::of(checked)
+    {
+        html = flag.around(&html) + &flag.why(view, file, checked);
     }
-}
-
-/// Its words with the mark of its citations.
-pub fn marked(view: &View, file: &PageFile, checked: &CheckedStatement) -> String {
-    let words = words(file, checked.statement);
-    match Flag::of(checked) {
-        Some(flag) => flag.around(&words) + &flag.why(view, file, checked),
-        None => words,
-    }
+    html.extend(statements.falsity(index).map(|reason| drift_note(&reason)));
+    html
 }
 
 fn words(file: &PageFile, index: usize) -> String {

@@ -9,6 +9,7 @@ use super::results::Passage;
 use super::uses::Room;
 use super::{parts, statement};
 use crate::analysis::dates;
+use crate::authoring::apart::Statements;
 use crate::base::text::count;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
@@ -30,11 +31,14 @@ fn draw(days: Days) -> String {
 
 /// A page's statements, by the days of their evidence. Empty unless there are several such days.
 pub fn of_page(view: &View, file: &PageFile, checks: &[CheckedStatement]) -> String {
+    let statements = Statements::of(view, file);
     let mut days = Days::new();
     for checked in checks {
         if let Some(day) = dates::of_statement(&view.project, checked) {
-            *days.entry(day).or_default() +=
-                &format!("<p>{}</p>", statement::marked(view, file, checked));
+            *days.entry(day).or_default() += &format!(
+                "<p>{}</p>",
+                statement::marked(view, &statements, checked.statement)
+            );
         }
     }
     if days.len() < 2 {

@@ -96,6 +96,47 @@ fn a_summary_is_shown_as_what_was_said_and_is_superseded_with_its_lines() {
     ]);
     let page = project.ok(&["read-page", "sources/2025-10-15"]);
     assert_has(&page, &["STALE", "was superseded on 2026-02-11"]);
+
+    for call in [["query", "is CI red"], ["query", "CI"], ["read-page", OLD]] {
+        let text = project.ok(&call);
+        assert_has(&text, &[said]);
+        for line in text.lines().filter(|line| line.contains(said)) {
+            assert_has(line, &["{STALE: "]);
+        }
+    }
+}
+
+#[test]
+fn a_pair_of_two_finished_digests_goes_to_the_one_that_is_open() {
+    let project = with_plan(PLAN);
+    project.write(NEW, "Roof repairs began, so that idea ends.\n");
+    let id = project.task(&[&format!("digest:{OLD}")]).0;
+    project.ok(&["ingest", "finish", &id]);
+    digest(&project, "sources/2026-02-11", "Lunch is served at noon.");
+    project.write("raw/2026-03-01.md", "Parking is free.\n");
+    let words = "Roof repairs await money.";
+    project.save("Roof", &cited(words, OLD, "pay someone"));
+
+    let (id, text) = project.task(&["digest"]);
+    assert!(id.starts_with("digest:raw/2026-03-01.md@"), "{id}");
+    assert_has(&text, &[words, "Roof repairs began"]);
+    project.ok(&["ingest", "finish", &id]);
+    assert_has(
+        &project.ok(&["ingest", "task", "digest"]),
+        &["Nothing to do"],
+    );
+}
+
+#[test]
+fn a_digest_that_is_not_done_goes_on_before_an_older_one() {
+    let project = with_plan(PLAN);
+    project.write("raw/2025-01-01.md", "Parking is free.\n");
+    let content = cited(DROPPED, NEW, "that idea ends");
+    let changes =
+        json!([{"action": "append", "page": "testing", "content": content}, {"action": "finish"}]);
+    let name = format!("digest:{NEW}");
+    let reply = batch(&project, &project.task(&[&name]).0, &changes);
+    assert_has(&reply.text, &["is not done", &format!("# Task {name}@")]);
 }
 
 #[test]

@@ -29,6 +29,7 @@ mod later_statements;
 mod layers;
 mod lint;
 mod marks;
+mod material;
 mod mcp;
 mod meaning;
 mod merges;

@@ -9,6 +9,7 @@ mod members;
 mod names;
 mod paths;
 mod proof;
+mod samples;
 mod shape;
 mod step;
 mod successor;
@@ -83,6 +84,7 @@ impl<'a> Judge<'a> {
             .filter_map(|mention| Some((mention, self.removal_of(doc, &mention.name)?)))
             .collect();
         self.drop_old_crowds(doc, &mut dead);
+        self.drop_samples(doc, &mentions.snippets, &mut dead);
         let mut found = Vec::new();
         for (Mention { name, lines }, removal) in dead {
             for &number in lines {

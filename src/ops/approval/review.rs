@@ -7,7 +7,8 @@ use regex::Regex;
 use similar::TextDiff;
 
 use super::{LIST, Proposal, ProposedFile, Waiting, waiting};
-use crate::authoring::shown::{self, note};
+use crate::authoring::apart::Statements;
+use crate::authoring::shown::note;
 use crate::base::text::{clip, count, fenced, pattern};
 use crate::base::{Digest, RelPath, encoding};
 use crate::compile::authors;
@@ -107,7 +108,7 @@ impl Review {
             let words = &file.page.statements[checked.statement].words;
             let citations = checked.citations.iter();
             statements.push(CitedStatement {
-                words: format!("{}{words}", shown::mark(&checked)),
+                words: Statements::of(snapshot, &file).marks(checked.statement) + words,
                 evidence: citations.map(|check| evidence(snapshot, check)).collect(),
             });
         }

@@ -81,6 +81,12 @@ fn tasks_to_offer(snapshot: &Snapshot, plan: &Plan, options: &Options) -> Vec<Ta
     if is_notes_only && !plan.lists_tasks && !current.starts_with("explain:") {
         pending.retain(|task| task.kind != Kind::Explain);
     }
+    // A digest that has more to show goes on before any other task.
+    let name = current.rsplit_once('@').map_or(current, |(name, _)| name);
+    let is_current = |task: &Task| task.kind == Kind::Digest && task.name() == name;
+    if let Some(index) = pending.iter().position(is_current) {
+        pending[..=index].rotate_right(1);
+    }
     pending
 }
 

@@ -1,9 +1,12 @@
 //! What follows a source's code or outline: the statements that cite it, then facts such as its callers.
 
-use crate::authoring::shown;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Wiki;
+use crate::authoring::apart::Statements;
 use crate::base::tokens;
 use crate::evidence::CheckedStatement;
-use crate::model::{PageFile, Project};
+use crate::model::PageFile;
 
 const HEADING: &str = "Written:";
 /// For the line that counts the statements left out.
@@ -15,22 +18,17 @@ pub struct Footer {
 }
 
 impl Footer {
-    pub fn new(
-        project: &Project,
-        citing: &[(&PageFile, CheckedStatement)],
-        facts: Vec<String>,
-    ) -> Self {
+    pub fn new(wiki: &Wiki, citing: &[(&PageFile, CheckedStatement)], facts: Vec<String>) -> Self {
         let mut statements = Vec::new();
+        let mut pages = FxHashMap::default();
         for (file, checked) in citing {
+            let page = pages
+                .entry(&file.path)
+                .or_insert_with(|| Statements::of(wiki, file));
             statements.push(format!(
                 "- {}: {}",
-                project.layout.page_name(&file.path),
-                shown::statement(
-                    project,
-                    file,
-                    checked.statement,
-                    std::slice::from_ref(checked)
-                )
+                wiki.project.layout.page_name(&file.path),
+                page.line(checked.statement)
             ));
         }
         Self { statements, facts }

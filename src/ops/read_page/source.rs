@@ -217,7 +217,7 @@ impl SourceReader<'_> {
         }
         let mut citing = self.snapshot.citing(self.source, body.lines);
         citing.sort_by_key(|(_, checked)| !checked.status.is_stale());
-        let footer = Footer::new(&self.snapshot.project, &citing, body.facts);
+        let footer = Footer::new(self.snapshot, &citing, body.facts);
 
         if self.cursor.is_some() || !try_push_whole(&mut reply, &body.code, &footer) {
             let forms = match body.fallback {

@@ -1,7 +1,7 @@
 //! The statements that one person wrote.
 
 use super::{Line, Reply, push_lines};
-use crate::authoring::shown;
+use crate::authoring::apart::Statements;
 use crate::ops::Hit;
 use crate::retrieval::authorship::Authored;
 use crate::snapshot::Snapshot;
@@ -18,7 +18,7 @@ pub fn push(snapshot: &Snapshot, found: &[Authored], reply: &mut Reply) -> Vec<H
         let text = format!(
             "- {person}, {day}, in {}: {}",
             project.layout.page_name(&file.path),
-            shown::statement(project, file, statement, &snapshot.check(file))
+            Statements::of(snapshot, file).line(statement)
         );
         let line = file.page.line(file.page.statements[statement].span.start);
         lines.push(Line::at(&file.path, line, text));

@@ -1,12 +1,12 @@
 //! What hooks say. Their own words state facts, and all of a repository's text stands in a fence.
 
 use crate::analysis::Wiki;
+use crate::authoring::apart::Statements;
 use crate::authoring::shown;
 use crate::base::text::{clip, count, fenced, one_line};
 use crate::base::{secrets, tokens};
 use crate::drift::Drift;
-use crate::evidence::CheckedStatement;
-use crate::model::{PageFile, Project};
+use crate::model::Project;
 
 /// Starts all that a hook says.
 pub const SIGNATURE: &str = "wikic: ";
@@ -17,6 +17,7 @@ const MAX_TOKENS: usize = 2_400;
 const FRAME_BYTES: usize = 700;
 const FRAME_TOKENS: usize = 100;
 const STALE_LIST_TOKENS: usize = 1_000;
+const CHECK_LIST_TOKENS: usize = 250;
 const MAX_DOC_LINE_CHARS: usize = 200;
 /// The starts of the tags in which clients wrap a hook's text, or their own.
 const CLIENT_TAGS: [&str; 4] = [
@@ -28,6 +29,7 @@ const CLIENT_TAGS: [&str; 4] = [
 
 const HOW_TO_MEND: &str = "One call of wikic's `ingest` mends a statement, given its `page`, its `base` and its words as `old`: \
     action `edit` with new words as `content`, which keep the citations, or action `confirm` if it still holds.";
+const HOW_TO_CONFIRM: &str = "Action `confirm` of wikic's `ingest`, given `page`, `base` and the words as `old`, clears the mark of one that still holds.";
 
 pub fn index(index: &str) -> String {
     quoted("the root index of this project's wiki", index)
@@ -73,6 +75,26 @@ pub fn left_stale(statements: &[String], doc_lines: &[String]) -> Option<String>
     )
 }
 
+/// The statements whose evidence was edited, but not in what they name. Most still hold, so they get little room.
+pub fn to_check(statements: &[String]) -> Option<String> {
+    if statements.is_empty() {
+        return None;
+    }
+    let shown = &statements[..how_many_fit(statements, CHECK_LIST_TOKENS).max(1)];
+    let subject = format!(
+        "{} to check after the edits",
+        count(statements.len(), "written statement")
+    );
+    let mut text = quoted(&subject, &shown.join("\n"));
+    if shown.len() < statements.len() {
+        text += &format!(
+            "\n`lint` lists the other {}.",
+            statements.len() - shown.len()
+        );
+    }
+    Some(format!("{text}\n{HOW_TO_CONFIRM}"))
+}
+
 /// Each line once, with its own words, so that it can be edited without being read first.
 pub fn doc_lines(project: &Project, found: &[Drift]) -> Vec<String> {
     let mut lines = Vec::new();
@@ -96,14 +118,15 @@ pub fn doc_lines(project: &Project, found: &[Drift]) -> Vec<String> {
     lines
 }
 
-pub fn statement(project: &Project, file: &PageFile, checked: &CheckedStatement) -> String {
-    let page = project.layout.page_name(&file.path);
-    format!("- {page}: {}", with_mark(project, file, checked))
+pub fn statement(project: &Project, statements: &Statements, index: usize) -> String {
+    let page = project.layout.page_name(&statements.file.path);
+    format!("- {page}: {}", one_line(&statements.line(index)))
 }
 
 /// With the revision of its section, or of its page if it has none.
-pub fn statement_to_mend(wiki: &Wiki, file: &PageFile, checked: &CheckedStatement) -> String {
-    let start = file.page.statements[checked.statement].span.start;
+pub fn statement_to_mend(wiki: &Wiki, statements: &Statements, index: usize) -> String {
+    let file = statements.file;
+    let start = file.page.statements[index].span.start;
     let span = match file.page.section_at(start) {
         Some(section) if !section.is_compiled => section.span.clone(),
         _ => 0..file.page.text.len(),
@@ -112,7 +135,7 @@ pub fn statement_to_mend(wiki: &Wiki, file: &PageFile, checked: &CheckedStatemen
         "- page {}, base {}: {}",
         wiki.project.layout.page_name(&file.path),
         shown::revision(wiki, file, span),
-        with_mark(&wiki.project, file, checked)
+        one_line(&statements.line(index))
     )
 }
 
@@ -168,11 +191,6 @@ fn stale_list(cause: &str, statements: &[String], doc_lines: &[String]) -> Optio
         text += &format!("\n{HOW_TO_MEND}");
     }
     Some(text)
-}
-
-fn with_mark(project: &Project, file: &PageFile, checked: &CheckedStatement) -> String {
-    let checks = std::slice::from_ref(checked);
-    one_line(&shown::statement(project, file, checked.statement, checks))
 }
 
 fn quoted(subject: &str, text: &str) -> String {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::line::CUT_NOTICE_TOKENS;
 use super::{Reply, labelled, listing};
 use crate::analysis::Wiki;
+use crate::authoring::apart::Statements;
 use crate::authoring::marks::DriftMarks;
 use crate::authoring::shown;
 use crate::base::text::{clip, count, has_words, one_line};
@@ -97,10 +98,10 @@ fn written(wiki: &Wiki, event: &Event) -> Option<Hit> {
     let (file, lines, text) = match event.written {
         Written::Statement(file, index) => {
             let span = &file.page.statements.get(index)?.span;
-            let checks = wiki.check(file);
-            let is_cited = checks.iter().any(|checked| checked.statement == index);
+            let statements = Statements::of(wiki, file);
+            let is_cited = statements.checked(index).is_some();
             let caveat = if is_cited { "" } else { "(uncited) " };
-            let statement = shown::statement(&wiki.project, file, index, &checks);
+            let statement = statements.line(index);
             let lines = file.page.line_index.lines(span);
             (file, lines, format!(": {caveat}{statement}"))
         }

@@ -2,6 +2,8 @@
 //!
 //! A statement is compared in the digest of the newer document. If that was closed before the
 //! statement was written, as when a document arrives late, then in the digest of its own.
+//! If that is closed too, a digest that is still open takes it. Scores drift as documents come in,
+//! which must not open a finished digest again.
 //!
 //! A writer who keeps a statement, and writes a new one on its subject, is shown the two side by side.
 
@@ -37,9 +39,12 @@ pub struct Comparison<'a> {
 /// The comparisons of each part, closest first.
 pub fn by_part(wiki: &Wiki) -> BTreeMap<Part, Vec<Comparison<'_>>> {
     let mut all: BTreeMap<Part, Vec<Comparison>> = BTreeMap::new();
+    let last_open = last_open_part(wiki);
     for file in wiki.project.content_pages() {
         for pair in newer::pairs(wiki, file) {
-            let comparisons = all.entry(owner(wiki, &pair)).or_default();
+            let comparisons = all
+                .entry(owner(wiki, &pair, last_open.as_ref()))
+                .or_default();
             match comparisons.last_mut() {
                 Some(last) if last.file.path == file.path && last.statement == pair.statement => {
                     last.pairs.push(pair);
@@ -59,16 +64,33 @@ pub fn by_part(wiki: &Wiki) -> BTreeMap<Part, Vec<Comparison<'_>>> {
 }
 
 /// The part whose digest settles a pair.
-fn owner(wiki: &Wiki, pair: &Pair) -> Part {
+fn owner(wiki: &Wiki, pair: &Pair, last_open: Option<&Part>) -> Part {
+    let is_open = |passage: &Passage| !wiki.is_finished(&closing_key(passage.part_digest));
     let newer = (pair.passage.path.clone(), pair.passage.part);
-    if !wiki.is_finished(&closing_key(pair.passage.part_digest)) {
+    if is_open(pair.passage) {
         return newer;
     }
     let checks = wiki.checker.check(&wiki.project, pair.file);
     let own = checks.iter().filter(|it| it.statement == pair.statement);
     let citations = own.flat_map(|it| &it.citations);
     let mut cited = citations.filter_map(|check| Passage::cited_by(&wiki.project, check));
-    cited.next().map_or(newer, |own| (own.path, own.part))
+    match (cited.next(), last_open) {
+        (Some(own), _) if is_open(&own) => (own.path, own.part),
+        (_, Some(open)) => open.clone(),
+        (Some(own), None) => (own.path, own.part),
+        (None, None) => newer,
+    }
+}
+
+/// Of the parts whose digest is not closed, the one that is digested last.
+fn last_open_part(wiki: &Wiki) -> Option<Part> {
+    let open = wiki.project.documents().filter_map(|source| {
+        let document = source.document()?;
+        let mut digests = document.part_digests.iter();
+        let index = digests.rposition(|digest| !wiki.is_finished(&closing_key(*digest)))?;
+        Some((document.date.as_deref(), &source.path, index))
+    });
+    open.max().map(|(_, path, index)| (path.clone(), index))
 }
 
 impl<'a> Comparison<'a> {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::Listing;
+use super::code::{Listing, is_boilerplate};
 use crate::analysis::Wiki;
 use crate::authoring::marks::DriftMarks;
 use crate::base::text::{count_whole, fenced, list, pattern};
@@ -121,7 +121,8 @@ impl<'a> Bundle<'a> {
                 let is_type_hint = reader.definition.kind.is_callable()
                     && count_whole(&reader.definition.signature, value.definition.name()) > 0
                     && value.definition.name().contains(char::is_lowercase);
-                if value.definition.kind != Kind::Constant || is_type_hint {
+                if value.definition.kind != Kind::Constant || is_type_hint || is_boilerplate(value)
+                {
                     continue;
                 }
                 match values.iter().position(|(known, _)| *known == value) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::analysis::Wiki;
 use crate::analysis::reading::WeightedFile;
 use crate::base::Lines;
-use crate::base::text::{LineIndex, clip, one_line};
+use crate::base::text::{LineIndex, clip, list, one_line};
 use crate::code::{Kind, Structure, Usage, Visibility};
 use crate::model::{Role, Source, Symbol};
 use crate::tasks::material::address;
@@ -16,6 +16,7 @@ use crate::tasks::material::start_of;
 const PRIVATE: f64 = 0.7;
 const MAX_DOC_CHARS: usize = 800;
 const MAX_PER_FILE: usize = 60;
+const MAX_METHODS: usize = 24;
 
 /// A file's text, ready to show its definitions.
 pub struct Listing {
@@ -76,8 +77,38 @@ impl Listing {
             .filter(|line| !line.trim().is_empty())
             .map(|line| line.strip_prefix(indent).unwrap_or(line))
             .collect();
-        format!("{heading}\n{}", start_of(&lines.join("\n"), max_lines))
+        let code = start_of(&lines.join("\n"), max_lines);
+        format!("{heading}{}\n{code}", methods(symbol))
     }
+}
+
+/// The names of a type's methods, which its own lines leave out. Private ones come last.
+fn methods(symbol: Symbol) -> String {
+    if !symbol.definition.kind.is_type() {
+        return String::new();
+    }
+    let mut methods = Vec::from_iter(symbol.members().map(|member| member.definition));
+    methods.retain(|it| it.kind.is_callable() && !it.is_declaration && !it.is_test);
+    methods.sort_by_key(|it| it.visibility == Visibility::Private);
+    let mut seen = BTreeSet::new();
+    methods.retain(|it| seen.insert(it.qualified.clone()));
+    if methods.is_empty() {
+        return String::new();
+    }
+    format!(
+        " (methods: {})",
+        list(methods.iter().map(|it| it.name()), MAX_METHODS)
+    )
+}
+
+/// Whether it is a value that any file may have, such as its logger or the list of its exports.
+pub fn is_boilerplate(symbol: Symbol) -> bool {
+    let definition = symbol.definition;
+    let name = definition.name().trim_start_matches('_');
+    let is_logger = name.eq_ignore_ascii_case("logger") || name.eq_ignore_ascii_case("log");
+    let language = symbol.source.language();
+    definition.kind == Kind::Constant
+        && (is_logger || language.is_some_and(|it| it.is_boilerplate(definition)))
 }
 
 /// All of a function, but a type only as far as its first method, which is a piece of its own.
@@ -146,7 +177,11 @@ pub fn is_piece(symbol: Symbol) -> bool {
     let definition = symbol.definition;
     let is_container = matches!(definition.kind, Kind::Extension | Kind::Module);
     let is_beside_code = definition.is_test && symbol.source.role == Role::Code;
-    if is_beside_code || definition.is_declaration || is_container || definition.kind == Kind::Field
+    if is_beside_code
+        || definition.is_declaration
+        || is_container
+        || definition.kind == Kind::Field
+        || is_boilerplate(symbol)
     {
         return false;
     }

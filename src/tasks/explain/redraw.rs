@@ -6,7 +6,8 @@ use super::flow::Flow;
 use super::request;
 use super::subject::Starts;
 use crate::analysis::Wiki;
-use crate::authoring::{diagrams, shown};
+use crate::authoring::apart::Statements;
+use crate::authoring::diagrams;
 use crate::base::text::fenced;
 use crate::graph::Flows;
 use crate::tasks::{Brief, Task};
@@ -35,12 +36,9 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
         );
         let section = page.section_at(diagram.span.start);
         let span = section.map_or(page.body(), |section| section.span.clone());
-        let checks = wiki.check(file);
+        let statements = Statements::of(wiki, file);
         for (index, _) in page.statements_in(span) {
-            bundle.push(format!(
-                "- {}",
-                shown::statement(project, file, index, &checks)
-            ));
+            bundle.push(format!("- {}", statements.line(index)));
         }
     }
     Brief {

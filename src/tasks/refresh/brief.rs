@@ -16,7 +16,7 @@ use crate::tasks::change::{self, EvidenceChange};
 use crate::tasks::material::address;
 use crate::tasks::{Brief, Task};
 
-const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", budget=9000, changes=[{"action":"edit","page":"its page","old":"the words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others, and the reply brings the next task. An edit keeps the footnotes; empty content removes `old`. To cite other evidence, give the whole statement as `old`, and as content "new words[^1]\n\n[^1]: target", or the footnote alone to keep the words."#;
+const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", budget=7000, changes=[{"action":"edit","page":"its page","old":"the words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others, and the reply brings the next task. An edit keeps the footnotes; empty content removes `old`. To cite other evidence, give the whole statement as `old`, and as content "new words[^1]\n\n[^1]: target", or the footnote alone to keep the words."#;
 
 const DIFF_FENCE: &str = "```diff";
 const MAX_LISTED: usize = 8;

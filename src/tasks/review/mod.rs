@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use super::{Brief, Kind, NO_SOURCES_STAMP, Task, page_path};
 use crate::analysis::Wiki;
 use crate::analysis::conflicts::CALLOUT;
+use crate::authoring::apart::Statements;
 use crate::authoring::shown;
 use crate::base::text::{clip, fenced};
 use crate::base::{Digest, RelPath};
@@ -144,7 +145,7 @@ fn statement_item(wiki: &Wiki, path: &RelPath, statement: usize) -> Option<Strin
     let project = &wiki.project;
     let file = project.pages.get(path)?;
     let checks = wiki.check(file);
-    let words = shown::statement(project, file, statement, &checks);
+    let words = Statements::of(wiki, file).line(statement);
     let mut item = format!("- {}: {words}\n", project.layout.page_name(path));
     let citations = checks
         .iter()

@@ -372,3 +372,24 @@ fn an_examples_everyday_function_and_a_link_from_the_sites_root_are_let_be() {
     project.commit("Add more");
     assert_eq!(drift(&project), [""; 0]);
 }
+
+#[test]
+fn a_program_that_a_manual_spells_out_is_the_readers_though_a_removed_folder_had_it_too() {
+    let program =
+        "package cmd\n\nvar (\n\tcfgFile string\n)\n\nfunc initConfig() {\n\tload(cfgFile)\n}\n";
+    let prose = "Edit `cmd/root.go`, and set `cfgFile`.\n\nOurs is `gen/cmd/root.go`.\n";
+    let project = Project::new("//- lib.go\npackage lib\n");
+    project.write("gen/cmd/root.go", program);
+    project.write("docs/guide.md", format!("{prose}\n```go\n{program}```\n"));
+    project.write("docs/usage.md", prose);
+    project.commit("Start");
+    project.git(&["rm", "-rq", "gen"]);
+    project.commit("Drop the generator");
+    let mut found = drift(&project);
+    assert_has(
+        &found.join("\n"),
+        &["docs/usage.md:1 `cfgFile`", "docs/usage.md:1 `cmd/root.go`"],
+    );
+    found.retain(|finding| finding.starts_with("docs/guide.md"));
+    assert_eq!(found, ["docs/guide.md:3 `gen/cmd/root.go` was removed"]);
+}

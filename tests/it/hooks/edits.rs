@@ -234,3 +234,46 @@ fn an_edit_that_adds_a_user_is_told_of_the_statement_on_who_uses_it() {
     let text = chat.edit("src/app.py", "pass", "close(client)");
     assert_has(&text, &["{STALE: stop now uses close}", fact]);
 }
+
+#[test]
+fn a_statement_to_check_is_told_apart_and_again_once_it_is_stale() {
+    let project = Project::new(
+        "
+        //- a.py
+        def deliver(job, queue):
+            payload = encode(job.body, job.headers)
+            queue.push(payload, job.priority)
+            notify(job.owner, job.id)
+            return job.id
+        ",
+    );
+    let words = "It pushes the encoded payload.";
+    project.save(
+        "concepts/facts",
+        &format!("{words}[^1]\n\n[^1]: a.py#deliver"),
+    );
+    project.commit("Start");
+    let chat = Chat::new(&project, "claude-code", "a");
+    chat.start("startup");
+    let my_changes = || project.ok(&["query", "my changes"]);
+
+    for text in [
+        chat.edit("a.py", "    return", "    count(job)\n    return"),
+        chat.stop(),
+    ] {
+        assert_has(&text, &["1 written statement to check", "{CHECK: ", words]);
+        assert_lacks(&text, &["stale"]);
+    }
+    assert_has(&my_changes(), &["To CHECK", words]);
+    assert_lacks(&my_changes(), &["STALE"]);
+    project.commit("Count");
+
+    for text in [
+        chat.edit("a.py", "queue.push(payload", "queue.drop(job"),
+        chat.stop(),
+    ] {
+        assert_has(&text, &["{STALE: ", words]);
+        assert_lacks(&text, &["to check"]);
+    }
+    assert_has(&my_changes(), &["Now STALE", words]);
+}

@@ -11,8 +11,8 @@ use super::command::{Note, Remember};
 use super::{Content, Operation, Plan, Write, write};
 use crate::analysis::likeness::{self, Alike, Likeness};
 use crate::analysis::overlap;
+use crate::authoring::apart::Statements;
 use crate::authoring::fact::{self, Footnotes};
-use crate::authoring::shown;
 use crate::base::text::list;
 use crate::base::words;
 use crate::evidence::Check;
@@ -241,8 +241,7 @@ impl<'a> Known<'a> {
     }
 
     fn shown(&self) -> String {
-        let checks = self.snapshot.check(self.file);
-        shown::statement(&self.snapshot.project, self.file, self.index, &checks)
+        Statements::of(self.snapshot, self.file).line(self.index)
     }
 
     fn citations(&self) -> Vec<Check> {

@@ -7,8 +7,8 @@ use super::save::{self, Rewrite};
 use super::target::Target;
 use crate::analysis::likeness::{self, Likeness};
 use crate::analysis::{dates, kinship, newer};
+use crate::authoring::apart::Statements;
 use crate::authoring::history::{self, Supersession};
-use crate::authoring::shown;
 use crate::base::RelPath;
 use crate::base::text::{clip, count, one_line};
 use crate::compile::log;
@@ -212,8 +212,7 @@ pub fn rivals_of_new_statements(snapshot: &Snapshot, old: &Page, new: &PageFile)
             if alike.likeness < Likeness::Contradicts || is_replaced || has_same_evidence {
                 continue;
             }
-            let checks = snapshot.check(alike.file);
-            let words = shown::statement(project, alike.file, alike.statement, &checks);
+            let words = Statements::of(snapshot, alike.file).line(alike.statement);
             let line = format!("- {}: {words}", project.layout.page_name(&alike.file.path));
             if lines.len() < MAX_RIVALS && !lines.contains(&line) {
                 lines.push(line);

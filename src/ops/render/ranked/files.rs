@@ -3,6 +3,7 @@
 use super::passage::{Renderer, Shown, caveat, contradiction};
 use super::{context, select, within};
 use crate::analysis::{Wiki, newer};
+use crate::authoring::apart::Statements;
 use crate::authoring::shown;
 use crate::base::text::clip;
 use crate::base::{Lines, RelPath, tokens};
@@ -193,10 +194,7 @@ fn page_text(wiki: &Wiki, file: &PageFile, passages: &[&Shown]) -> String {
     lines[1..].sort_by_key(|line| tells_history(line));
     // Whoever is given a page's statement must hear that its sources disagree.
     if let Some(index) = contradiction(file) {
-        let warning = format!(
-            "- {}",
-            shown::statement(&wiki.project, file, index, &checks)
-        );
+        let warning = format!("- {}", Statements::of(wiki, file).line(index));
         if !lines.iter().any(|text| text.contains(&warning)) {
             lines.push(warning);
         }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Wiki;
 use crate::analysis::conflicts::CALLOUT;
+use crate::authoring::apart::Statements;
 use crate::authoring::marks::DriftMarks;
 use crate::authoring::shown;
 use crate::base::text::clip;
@@ -117,15 +118,10 @@ impl<'r, 'a> Renderer<'r, 'a> {
         mut allowance: usize,
     ) -> Option<Shown<'r, 'a>> {
         let page = &file.page;
-        let checks = self.wiki.check(file);
-        let marks = DriftMarks::of_page(self.wiki, file);
+        let statements = Statements::of(self.wiki, file);
         let mut chosen = Vec::new();
         for index in self.best_statements(file, passage.lines) {
-            let line = format!(
-                "- {}{}",
-                marks.before_statement(page, index),
-                shown::statement(&self.wiki.project, file, index, &checks)
-            );
+            let line = format!("- {}", statements.line(index));
             let Some(rest) = allowance.checked_sub(tokens::estimate(&line) + 1) else {
                 break;
             };
@@ -234,26 +230,18 @@ impl<'r, 'a> Renderer<'r, 'a> {
             );
         };
         let statement = &file.page.statements[index];
-        let mark = match self
-            .wiki
-            .check(file)
-            .iter()
-            .find(|checked| checked.statement == index)
-        {
-            Some(checked) => shown::mark_apart(&self.wiki.project, file, checked),
-            None => {
-                DriftMarks::of_page(self.wiki, file).before_statement(&file.page, index)
-                    + "(uncited) "
-            }
-        };
+        let statements = Statements::of(self.wiki, file);
+        let mut mark = statements.marks(index);
+        if statements.checked(index).is_none() {
+            mark += "(uncited) ";
+        }
         let doubt = if contradiction(file).is_some() {
             " (marks a contradiction)"
         } else {
             ""
         };
         let text = format!(
-            "{name}{doubt}: {}{mark}{}",
-            shown::page_mark(&self.wiki.project, file),
+            "{name}{doubt}: {mark}{}",
             clip(&statement.words, MAX_PLACE_CHARS)
         );
         (file.page.line_index.lines(&statement.span), text)

@@ -2,7 +2,7 @@
 
 use super::files::FileText;
 use crate::analysis::Wiki;
-use crate::authoring::shown;
+use crate::authoring::apart::Statements;
 use crate::base::tokens;
 use crate::model::PageFile;
 use crate::ops::Hit;
@@ -17,9 +17,9 @@ pub(super) struct Written {
 
 impl Written {
     fn new(wiki: &Wiki, file: &PageFile, index: usize) -> Self {
-        let checks = wiki.check(file);
-        let statement = shown::statement(&wiki.project, file, index, &checks);
-        let is_cited = checks.iter().any(|checked| checked.statement == index);
+        let statements = Statements::of(wiki, file);
+        let statement = statements.line(index);
+        let is_cited = statements.checked(index).is_some();
         let caveat = if is_cited {
             ""
         } else {

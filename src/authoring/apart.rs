@@ -1,0 +1,94 @@
+//! Statements that are shown apart from their page. Answers, hooks and the viewer all get the marks here.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::history;
+use super::marks::DriftMarks;
+use super::shown::{self, note};
+use crate::analysis::{Wiki, dates};
+use crate::base::text::clip;
+use crate::evidence::{Check, CheckedStatement};
+use crate::model::PageFile;
+
+const MAX_WORDS_CHARS: usize = 1_000;
+const MAX_PLACES: usize = 3;
+
+/// Those of one page.
+pub struct Statements<'a> {
+    wiki: &'a Wiki,
+    pub file: &'a PageFile,
+    checks: Arc<[CheckedStatement]>,
+    overruled: Vec<(usize, String)>,
+    /// It may read history, and so waits until an uncited statement is shown.
+    drift: OnceCell<DriftMarks>,
+}
+
+impl<'a> Statements<'a> {
+    pub fn of(wiki: &'a Wiki, file: &'a PageFile) -> Self {
+        Self {
+            wiki,
+            file,
+            checks: wiki.check(file),
+            overruled: history::superseded_elsewhere(wiki, file),
+            drift: OnceCell::new(),
+        }
+    }
+
+    /// `None` if it cites nothing.
+    pub fn checked(&self, index: usize) -> Option<&CheckedStatement> {
+        self.checks.iter().find(|it| it.statement == index)
+    }
+
+    /// Why it does not hold, whatever its citations say.
+    pub fn falsity(&self, index: usize) -> Option<String> {
+        if let Some(reason) = self.wiki.project.retirement(self.file) {
+            return Some(format!("its page is {reason}"));
+        }
+        // `doc-drift` leaves cited words to their citations.
+        if self.checked(index).is_some() {
+            let overruled = self.overruled.iter().find(|(own, _)| *own == index);
+            return overruled.map(|(_, reason)| reason.clone());
+        }
+        let find = || DriftMarks::of_page(self.wiki, self.file);
+        let drift = self.drift.get_or_init(find);
+        drift.of_statement(&self.file.page, index)
+    }
+
+    /// All that stands before its words.
+    pub fn marks(&self, index: usize) -> String {
+        let mut marks = match self.falsity(index) {
+            Some(reason) => note("STALE", &reason) + " ",
+            None => String::new(),
+        };
+        let Some(checked) = self.checked(index) else {
+            return marks;
+        };
+        let of_citations = shown::mark(checked);
+        // A document's summary tells what was said on one day, and not what holds today.
+        if of_citations.is_empty()
+            && self.file.is_summary()
+            && !self.file.page.statements[index].is_history()
+            && let Some(day) = dates::of_statement(&self.wiki.project, checked)
+        {
+            marks += &(note("said on", &day) + " ");
+        }
+        marks + &of_citations
+    }
+
+    /// One statement on one line, with its marks and its evidence.
+    pub fn line(&self, index: usize) -> String {
+        let statement = self.file.page.statements.get(index);
+        let words = clip(statement.map_or("", |it| &it.words), MAX_WORDS_CHARS);
+        let line = self.marks(index) + &words;
+        let Some(checked) = self.checked(index) else {
+            return line;
+        };
+        let place = |check: &Check| {
+            shown::place(&self.wiki.project, check)
+                .unwrap_or_else(|| clip(&check.citation.shown(), 80))
+        };
+        let places = Vec::from_iter(checked.citations.iter().take(MAX_PLACES).map(place));
+        format!("{line} ({})", places.join("; "))
+    }
+}
