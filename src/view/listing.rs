@@ -291,14 +291,15 @@ pub fn licence(source: &Source, text: &str) -> Option<Lines> {
     let head = &text[..text.floor_char_boundary(MAX_LICENCE_BYTES)];
     let index = LineIndex::new(head);
     let last_line = |span: &Range<usize>| index.line(span.end.saturating_sub(1));
+    // A comment with another mark, as `//!` is after `//`, is another comment.
+    let mark = |span: &Range<usize>| head[span.clone()].split_whitespace().next();
+    let goes_on = |last: &Range<usize>, next: &Range<usize>| {
+        index.line(next.start) <= last_line(last) + 1 && mark(last) == mark(next)
+    };
     let mut comments: Vec<Range<usize>> = Vec::new();
     for (span, style) in source.language()?.styles(head) {
         match comments.last_mut() {
-            Some(last)
-                if style == Style::Comment && index.line(span.start) <= last_line(last) + 1 =>
-            {
-                last.end = span.end
-            }
+            Some(last) if style == Style::Comment && goes_on(last, &span) => last.end = span.end,
             _ if style == Style::Comment => comments.push(span),
             // Such as `<?php` or `#!/bin/sh`.
             _ if index.line(span.start) == 1 => {}

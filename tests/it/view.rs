@@ -417,6 +417,10 @@ fn a_licence_is_folded_unless_it_is_asked_for() {
         "d.py",
         format!("def boil(): ...\n{}", lines("#")).replace("def", "\ndef"),
     );
+    project.write(
+        "e.rs",
+        "// SPDX-License-Identifier: MIT\n//! Boils.\n//!\n//! Never twice.\nfn boil() {}\n",
+    );
     let viewer = Viewer::of(&project, &[]);
     for (name, length) in [("a.py", 4), ("b.rs", 4), ("C.java", 6)] {
         assert_has(
@@ -424,7 +428,7 @@ fn a_licence_is_folded_unless_it_is_asked_for() {
             &[&format!("Licence, {length} lines")],
         );
     }
-    for name in ["a.py:2", "d.py"] {
+    for name in ["a.py:2", "d.py", "e.rs"] {
         assert_lacks(&viewer.get(&format!("/page?name={name}")), &["Licence,"]);
     }
 }
