@@ -10,12 +10,11 @@ use super::vetting::{cited_targets, defuse_markup, page_links, safe_text, why_dr
 use crate::authoring::diagrams;
 use crate::base::text::{clip, fenced, list, one_line, pattern};
 use crate::evidence::Target;
-use crate::page::{Page, Section, Span, Statement, markup};
+use crate::page::{MAX_GUIDING_WORDS, Page, Section, Span, Statement, markup};
 use crate::snapshot::Snapshot;
 
 pub const DIAGRAM_PROBLEM: &str = "the diagram";
 const MAX_LEAD_IN_WORDS: usize = 16;
-const MAX_GUIDING_WORDS: usize = 35;
 /// A sentence that starts so speaks of the page, and not of the project.
 const GUIDING_OPENINGS: [&str; 3] = ["This page ", "This section ", "The diagram "];
 /// A shorter line of an example is mostly brackets.

@@ -20,7 +20,7 @@ mod statements;
 pub use history::{PREVIOUSLY, SUPERSEDED, is_history};
 pub use parse::split_footnote;
 pub use parts::*;
-pub use sentences::sentences;
+pub use sentences::{MAX_GUIDING_WORDS, sentences};
 
 /// Starts the marker that opens the compiled block.
 pub const BLOCK_OPEN: &str = "<!-- wikic:compiled";

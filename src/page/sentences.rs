@@ -2,6 +2,9 @@
 
 use super::Span;
 
+/// A longer sentence does more than guide the reader, and needs a citation.
+pub const MAX_GUIDING_WORDS: usize = 35;
+
 const STOPS: [char; 6] = ['.', '!', '?', '。', '！', '？'];
 /// What may follow a stop, and still belongs to its sentence.
 const CLOSERS: [char; 8] = ['"', '\'', ')', '*', '_', '”', '’', '»'];

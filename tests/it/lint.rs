@@ -110,3 +110,21 @@ fn a_source_folders_own_findings_do_not_hide_the_stale_statements_about_it() {
     assert_has(&outcome.text, &["stale-citation", "raw/bad.pdf"]);
     assert_eq!(outcome.code, 1);
 }
+
+#[test]
+fn a_link_excuses_only_a_short_sentence_from_citing() {
+    let project = Project::new(HTTP);
+    project.write("wiki/backups.md", "# Backups\n");
+    for (repeats, is_reported) in [(3, false), (6, true)] {
+        let claims = "it deletes every older backup nightly, ".repeat(repeats);
+        project.write(
+            "wiki/jobs.md",
+            format!(
+                "# Jobs\n\nIt fetches.[^1]\n\n## Cleaning\n\nThen {claims}as [[backups]] says.\n\n\
+                 [^1]: src/http.py#fetch\n"
+            ),
+        );
+        let text = project.run(&["lint"]).text;
+        assert_eq!(text.contains("uncited-section"), is_reported, "{text}");
+    }
+}

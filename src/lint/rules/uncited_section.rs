@@ -1,6 +1,6 @@
 use crate::analysis::Wiki;
 use crate::lint::{Report, Rule, Severity};
-use crate::page::{Page, Statement};
+use crate::page::{MAX_GUIDING_WORDS, Page, Statement};
 
 pub const RULE: Rule = Rule {
     name: "uncited-section",
@@ -44,10 +44,11 @@ fn needs_citation(page: &Page, section: &[Statement]) -> bool {
     if section.iter().any(|statement| !statement.marks.is_empty()) {
         return false;
     }
-    // A sentence that points to another page only guides the reader.
+    // A short sentence that points to another page only guides the reader.
     let is_pointer = |statement: &Statement| {
         let mut links = page.links.iter();
-        links.any(|link| statement.span.contains(&link.span.start) && !link.is_external())
+        statement.words.split(' ').count() <= MAX_GUIDING_WORDS
+            && links.any(|link| statement.span.contains(&link.span.start) && !link.is_external())
     };
     let claims = section.iter().filter(|statement| !is_pointer(statement));
     let length: usize = claims.map(|statement| statement.words.len()).sum();
