@@ -8,8 +8,8 @@ use super::{Context, Form, folder_label};
 use crate::analysis::components::{file_doc, folder_doc, main_definitions, step};
 use crate::analysis::{About, Command, Component, Wiki, reading};
 use crate::base::text::clip;
-use crate::base::{Digest, RelPath};
-use crate::code::{Definition, Visibility};
+use crate::base::{Digest, Lines, RelPath};
+use crate::code::{Definition, Outline, Visibility};
 use crate::manifest::Purpose;
 use crate::model::Source;
 use crate::page::markup::{code, quoted};
@@ -154,11 +154,22 @@ fn files_to_read(wiki: &Wiki) -> Vec<String> {
     lines
 }
 
+/// Whether the program starts in this definition, or at a line outside any that leads to it.
+fn starts_program(outline: &Outline, definition: &Definition) -> bool {
+    let Some(line) = outline.entry_line else {
+        return false;
+    };
+    if outline.at(line).is_some() {
+        return definition.line == line;
+    }
+    let first_lines = outline.references_in(Lines::new(line, line + 2));
+    first_lines.iter().any(|it| it.name == definition.name())
+}
+
 /// A file's main definitions: first a program's `main`, and those that the `earlier` files use.
 fn names_entered_by(wiki: &Wiki, source: &Source, earlier: &[&Source]) -> Vec<String> {
     let graph = wiki.graph();
-    let is_program = source.outline().is_some_and(|it| it.entry_line.is_some());
-    let is_main = |it: &Definition| is_program && it.name().eq_ignore_ascii_case("main");
+    let is_main = |it: &Definition| source.outline().is_some_and(|outline| starts_program(outline, it));
     let is_used = |definition: &Definition| {
         let mut used = earlier
             .iter()

@@ -1,11 +1,13 @@
 //! The part of `query` that answers "my changes".
 
+use std::panic::resume_unwind;
+
 use anyhow::Result;
 
 use super::render::change::Framing;
 use super::{Hit, Query, Reply, Route, render};
 use crate::base::RelPath;
-use crate::retrieval::change::{Asked, Change, Claim};
+use crate::retrieval::change::{Asked, Change, Claim, Review};
 use crate::retrieval::{Intent, names};
 use crate::search::Index;
 use crate::snapshot::{Compared, Snapshot};
@@ -90,7 +92,7 @@ impl<'a> InHand<'a> {
             reply.push(&render::change::nothing_changed(change, self.framing.since));
             return Vec::new();
         }
-        let review = change.review(index);
+        let review = review(change, index);
         if review.is_partial {
             reply.notice("incomplete: the change is large, so only a part of it was followed. Narrow it with path");
         }
@@ -108,4 +110,18 @@ impl<'a> InHand<'a> {
         reply.try_push("");
         hits
     }
+}
+
+/// As [`Change::review`], with the docs and statements checked meanwhile.
+fn review<'a>(change: Change<'a>, index: &Index) -> Review<'a> {
+    // Both halves need the resolver, and a pool's thread must not wait for another to build it.
+    change.now.project.resolver();
+    std::thread::scope(|scope| {
+        let stale = scope.spawn(|| change.stale());
+        let of_code = change.review_code(index);
+        Review {
+            stale: stale.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            ..of_code
+        }
+    })
 }

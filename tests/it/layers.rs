@@ -116,12 +116,15 @@ const MAY_NAME_LANGUAGES: &[Exception] = &[
     Exception::only("team/git/mod.rs", &["var"]),
     // The viewer's own scripts, and the name of a branch.
     Exception::all("view/frame.rs"),
-    Exception::only("view/search.rs", &["main"]),
+    Exception::only("view/changes.rs", &["main", "new"]),
     // The one receiver that stands for every language's.
     Exception::only("code/outline.rs", &["self"]),
     // Words of English, HTML, JSON Schema and MCP, and the name of a program.
     Exception::only("base/words.rs", &["this"]),
     Exception::only("drift/judge/guesses.rs", &["new"]),
+    Exception::only("tasks/update/mod.rs", &["new"]),
+    Exception::only("analysis/conflicts/recent.rs", &["new"]),
+    Exception::only("evidence/focus/choice.rs", &["class", "function"]),
     Exception::all("retrieval/intent"),
     Exception::only("retrieval/period.rs", &["this"]),
     Exception::only("document/slack.rs", &["ts"]),

@@ -18,8 +18,6 @@ pub use stale::Stale;
 pub use to_run::{Reason, TestFile};
 pub use wording::{Asked, Claim};
 
-use std::panic::resume_unwind;
-
 use crate::analysis::Wiki;
 use crate::base::RelPath;
 use crate::code::{Kind, Visibility};
@@ -63,18 +61,14 @@ impl<'a> Change<'a> {
     }
 
     pub fn review(self, index: &Index) -> Review<'a> {
-        // Both halves need the resolver, and a pool's thread must not wait for another to build it.
-        self.now.project.resolver();
-        std::thread::scope(|scope| {
-            let stale = scope.spawn(|| self.stale());
-            let mut review = self.review_code(index);
-            review.stale = stale.join().unwrap_or_else(|panic| resume_unwind(panic));
-            review
-        })
+        Review {
+            stale: self.stale(),
+            ..self.review_code(index)
+        }
     }
 
     /// All but what is stale.
-    fn review_code(self, index: &Index) -> Review<'a> {
+    pub fn review_code(self, index: &Index) -> Review<'a> {
         let files = edits::of(self);
         let routes = routes::of(self, &files);
         let mut changed = changed_symbols(&files, &routes);
