@@ -169,7 +169,11 @@ fn starts_program(outline: &Outline, definition: &Definition) -> bool {
 /// A file's main definitions: first a program's `main`, and those that the `earlier` files use.
 fn names_entered_by(wiki: &Wiki, source: &Source, earlier: &[&Source]) -> Vec<String> {
     let graph = wiki.graph();
-    let is_main = |it: &Definition| source.outline().is_some_and(|outline| starts_program(outline, it));
+    let is_main = |it: &Definition| {
+        source
+            .outline()
+            .is_some_and(|outline| starts_program(outline, it))
+    };
     let is_used = |definition: &Definition| {
         let mut used = earlier
             .iter()
