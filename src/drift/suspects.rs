@@ -12,7 +12,9 @@ use super::{Detector, Drift, memo};
 use crate::base::{Digest, RelPath};
 use crate::code::Language;
 use crate::manifest::tasks::Runner;
-use crate::model::Project;
+use crate::model::{Blob, Memo, Project};
+
+const COMMITTED_MEMO: &str = "past-suspects";
 
 #[derive(Serialize)]
 pub enum Suspect {
@@ -37,10 +39,19 @@ impl Suspect {
         Standing::of(path).is_traced()
     }
 
-    pub fn all(path: &RelPath, old: &str, new: &str) -> Vec<Self> {
+    /// An agent edits one file many times, so `memo` keeps what was read of the last `old`.
+    pub fn all(path: &RelPath, old: &Blob, new: &str, memo: &dyn Memo) -> Vec<Self> {
         let read = |text| (Vocabulary::of(path, text), declarations(path, text));
+        let read_old = || {
+            let key = Digest::of_parts([path.as_str().as_bytes(), old.digest.as_ref()]);
+            memo.load(COMMITTED_MEMO, key).unwrap_or_else(|| {
+                let read = read(&old.text);
+                memo.save(COMMITTED_MEMO, key, &read);
+                read
+            })
+        };
         let ((old_names, old_declarations), (new_names, new_declarations)) =
-            rayon::join(|| read(old), || read(new));
+            rayon::join(read_old, || read(new));
         let lost = old_names.without(&new_names).map(Self::Name);
         let changed = new_declarations
             .difference(&old_declarations)

@@ -179,18 +179,22 @@ impl Standing {
     pub fn of(path: &RelPath) -> Self {
         let is_parsed = Language::of_extension(path.extension()).is_some();
         let defines_tasks = Runner::of_file(path.name()).is_some();
-        match Role::of(path, is_parsed) {
-            _ if path.parts().any(|part| TEST_SUITE_FOLDERS.contains(&part)) => Self::None,
+        let standing = match Role::of(path, is_parsed) {
             Role::Code if is_site(path) => Self::None,
             Role::Code => Self::Defines,
             Role::Vendored => Self::None,
-            Role::Test if is_foreign(path) => Self::None,
+            Role::Test if !is_parsed && !defines_tasks => Self::None,
+            Role::Test if path.parts().any(|part| part == "fixtures") => Self::None,
             Role::Test | Role::Example if defines_tasks => Self::Helps,
             _ if defines_tasks => Self::Defines,
             Role::Test if is_parsed && is_helper(path) => Self::Helps,
             Role::Other if is_settings(path) => Self::Uses,
             _ => Self::None,
+        };
+        if standing != Self::None && path.parts().any(|part| TEST_SUITE_FOLDERS.contains(&part)) {
+            return Self::None;
         }
+        standing
     }
 
     /// Whether a name that the file loses is lost to the project.

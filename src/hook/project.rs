@@ -35,7 +35,7 @@ pub struct Project {
     pub layout: Layout,
     named_wiki: Option<String>,
     cache_folder: PathBuf,
-    memo: Arc<dyn Memo>,
+    pub memo: Arc<dyn Memo>,
     has_saved_table: bool,
     saved_table: Table,
     /// Fingerprints are taken before the snapshot, so that an edit in between cannot pass for a part of it.

@@ -25,7 +25,7 @@ impl Memo for NoMemo {
     fn write(&self, _: &str, _: Digest, _: &[u8]) {}
 }
 
-impl dyn Memo {
+impl dyn Memo + '_ {
     pub fn load<T: DeserializeOwned>(&self, name: &str, key: Digest) -> Option<T> {
         unpack(&self.read(name, key)?)
     }

@@ -20,7 +20,9 @@ static DEPRECATION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn declares_deprecation(text: &str) -> bool {
-    DEPRECATION.is_match(text)
+    // Few texts have either word, and compiling the pattern would slow a hook.
+    let lowered = text.to_lowercase();
+    (lowered.contains("deprecated") || lowered.contains("obsolete")) && DEPRECATION.is_match(text)
 }
 
 impl FileVersion {

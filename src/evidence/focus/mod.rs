@@ -18,7 +18,8 @@ use super::extract::{Evidence, Subject, hash, span_contains};
 use super::version::FileVersion;
 use crate::code::{Definition, Kind, Structure, Token};
 
-const CLAUSE_DIGITS: usize = 3;
+/// A changed clause must not match another of its function by chance.
+const CLAUSE_DIGITS: usize = 5;
 /// A smaller definition has no "elsewhere".
 const MIN_TOKENS: usize = 30;
 /// Bounds the work on a huge one.
