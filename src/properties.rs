@@ -135,6 +135,7 @@ fn saved_again(wiki: &Wiki, file: &PageFile) -> String {
         wiki,
         old: file,
         was_shown: &|_, _| false,
+        was_in_task: &|_| false,
         confirmed: &[],
         today: "",
     };

@@ -9,7 +9,8 @@
 //!   speaks of (`focus`), and makes the record.
 //! - [`Checker::check`] hashes it again and compares (`compare`). Evidence that is no longer at its
 //!   address is looked for elsewhere (`follow`).
-//! - [`Checker::fate`] tells a writer how stale evidence changed (`history`, `namesake`, `successor`).
+//! - [`Checker::fate`] tells a writer how stale evidence changed (`history`, `namesake`, `successor`,
+//!   `passage`).
 
 mod basis;
 mod checker;
@@ -35,6 +36,7 @@ mod mounted;
 mod namesake;
 mod narrower;
 mod normalize;
+mod passage;
 mod plain;
 mod quote;
 mod reconverted;
@@ -54,6 +56,7 @@ pub use checker::Checker;
 pub use citation::Citation;
 pub use history::{Excerpt, Fate};
 pub use normalize::find_in_prose;
+pub use passage::digest_of_docs;
 pub use record::Record;
 pub use target::{Part, Target};
 

@@ -145,15 +145,21 @@ fn code_of(version: &FileVersion, symbol: &str) -> Option<String> {
 }
 
 impl Checker {
-    /// What has surely taken the place of the evidence of `check`, if that is gone.
-    pub fn successor<'c>(
+    /// What has surely taken the place of the evidence of `check`, for a writer who was shown that.
+    /// Only a task shows where a passage of the docs went, since its mark does not say.
+    pub fn successor(
         &self,
         project: &Project,
-        check: &'c Check,
+        check: &Check,
         words: &str,
-    ) -> Option<&'c Target> {
+        was_in_task: bool,
+    ) -> Option<Target> {
+        if was_in_task && check.may_have_moved(project) {
+            let fate = self.fate(project, check, words);
+            return Some(self.moved_passage(project, check, &fate)?.target);
+        }
         let namesake = check.namesake.as_ref()?;
         let fate = self.fate(project, check, words);
-        fate.is_successor.then_some(namesake)
+        fate.is_successor.then(|| namesake.clone())
     }
 }

@@ -50,7 +50,7 @@ impl CheckContext<'_> {
     }
 
     /// The passage most like `wanted` in the cited part or else in its file, if that passage is new.
-    fn similar_passage(
+    pub(super) fn similar_passage(
         &mut self,
         target: SourceTarget,
         wanted: &str,
@@ -180,7 +180,7 @@ fn excerpt_on(version: &FileVersion, path: &RelPath, lines: Lines) -> Excerpt {
 }
 
 /// What already stood beside the evidence when it was cited has not taken its place.
-fn is_new(excerpt: &Excerpt, history: &Fate) -> bool {
+pub(super) fn is_new(excerpt: &Excerpt, history: &Fate) -> bool {
     let Some(cited_file) = &history.cited_file else {
         return true;
     };

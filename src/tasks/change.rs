@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 
 use super::diff::{Abridger, diff};
 use super::material::{address, commit_line, start_of};
+use super::moved;
 use super::start::start_of_writing;
 use crate::analysis::Wiki;
-use crate::base::Lines;
 use crate::base::text::fenced;
+use crate::base::{Lines, RelPath};
 use crate::code::{Definition, Reference, Usage};
 use crate::evidence::{Check, CheckedStatement, Excerpt, Fate, Part, Status, Target};
-use crate::model::{Commit, PageFile, Source, Symbol};
+use crate::model::{Commit, PageFile, Role, Source, Symbol};
 
 /// Evidence whose own text is unchanged is shown only if it is no longer than this.
 const MAX_UNCHANGED_LINES: usize = 25;
@@ -39,13 +40,18 @@ pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
 }
 
 /// Whether a statement cites something that is gone and has no sure successor, so that it cannot be confirmed.
-pub fn has_lost_evidence(wiki: &Wiki, file: &PageFile, checked: &CheckedStatement) -> bool {
+pub fn has_lost_evidence(
+    wiki: &Wiki,
+    file: &PageFile,
+    checked: &CheckedStatement,
+    was_in_task: impl Fn(&Check) -> bool,
+) -> bool {
     let words = &file.page.statements[checked.statement].words;
     checked.citations.iter().any(|check| {
         check.status == Status::Missing
             && wiki
                 .checker
-                .successor(&wiki.project, check, words)
+                .successor(&wiki.project, check, words, was_in_task(check))
                 .is_none()
     })
 }
@@ -60,6 +66,13 @@ impl EvidenceChange {
             };
         }
         let history = wiki.checker.fate(&wiki.project, check, words);
+        // The commit that moved a passage says nothing of whether a statement is true.
+        if let Some(paragraphs) = moved::describe(wiki, check, &history, words) {
+            return Self {
+                paragraphs,
+                commits: Vec::new(),
+            };
+        }
         let was = history.was.as_deref();
         let path = check.path().or_else(|| check.namesake.as_ref()?.path());
         let source = path.and_then(|it| wiki.project.source(it.as_str()));
@@ -270,6 +283,13 @@ fn part_histories(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
     candidates.dedup_by_key(|(path, definition)| (*path, &definition.qualified));
 
     let cited_path = check.path();
+    let is_in_test = |path: &RelPath| {
+        let source = project.source(path.as_str());
+        source.is_some_and(|it| it.role == Role::Test)
+    };
+    if !cited_path.is_some_and(is_in_test) {
+        candidates.retain(|(path, _)| !is_in_test(path));
+    }
     let cited_symbol = check.citation.target.symbol();
     if candidates.iter().any(|(path, _)| Some(*path) == cited_path) {
         candidates.retain(|(path, _)| Some(*path) == cited_path);

@@ -11,6 +11,7 @@ mod digest;
 mod enrich;
 mod explain;
 mod material;
+mod moved;
 mod refresh;
 mod review;
 mod rules;
@@ -236,7 +237,19 @@ impl Task {
 
     /// Its name, a hash of the sources that it shows, and a hash of the text that it would replace.
     pub fn id(&self, wiki: &Wiki) -> String {
-        format!("{}@{}.{}", self.name(), self.stamp, self.page_stamp(wiki))
+        let stamp = match self.kind {
+            Kind::Refresh => refresh::shortened(&wiki.project, &self.stamp),
+            _ => self.stamp.clone(),
+        };
+        format!("{}@{stamp}.{}", self.name(), self.page_stamp(wiki))
+    }
+
+    /// The stamp for which one of its ids has `in_id`. `None` if that is not known.
+    pub fn whole_stamp(&self, wiki: &Wiki, in_id: &str) -> Option<String> {
+        match self.kind {
+            Kind::Refresh => refresh::expanded(&wiki.project, in_id),
+            _ => Some(in_id.to_owned()),
+        }
     }
 
     /// The name of the page to write, with `#section` if it has one.
@@ -282,9 +295,9 @@ impl Task {
     }
 
     /// Whether this is a refresh that, handed out with `stamp`, showed this citation of `page` as it stands now.
-    pub fn showed(&self, stamp: &str, page: &RelPath, check: &Check) -> bool {
+    pub fn showed(&self, wiki: &Wiki, stamp: &str, page: &RelPath, check: &Check) -> bool {
         let keys = refresh::keys_for_page(stamp, &self.page, page);
-        self.kind == Kind::Refresh && refresh::covers(keys, check)
+        self.kind == Kind::Refresh && refresh::covers(&wiki.project, keys, check)
     }
 
     /// What its writer is shown, and the task to save with. A refresh or a digest is narrowed

@@ -36,6 +36,7 @@ mod merges;
 mod mistyped;
 mod model;
 mod mounts;
+mod moved_docs;
 mod moves;
 mod overruling;
 mod paths;

@@ -396,3 +396,46 @@ fn a_long_diff_leaves_out_comments_and_what_only_gained_types() {
     );
     assert_lacks(&text, &["-    p8,", "remark"]);
 }
+
+#[test]
+fn a_short_id_clears_its_pages_one_by_one_while_the_cache_has_it() {
+    let project = with_shared_change();
+    let (id, _) = project.task(&[]);
+    assert!(id.len() <= "refresh:concepts/a@".len() + 16, "{id}");
+    for page in ["a", "c"] {
+        project.ok(&["ingest", "confirm", page, "--task", &id]);
+        assert_eq!(project.statuses(page), ["fresh"]);
+    }
+    std::fs::remove_dir_all(project.outside().join("cache")).unwrap();
+    let error = project.refused(&["ingest", "confirm", "b", "--task", &id]);
+    assert_has(&error, &["get a new one"]);
+}
+
+#[test]
+fn statements_that_speak_of_different_parts_share_one_diff() {
+    let code = |verb: &str| {
+        let steps: String = (0..9).map(|it| format!("    {verb}({it})\n")).collect();
+        format!("def run():\n{steps}    log.debug(\"{verb}\")\n")
+    };
+    let project = Project::new("");
+    project.write("a.py", code("walk"));
+    project.save(
+        "a",
+        "It takes nine steps.[^1] It logs at the end.[^1]\n\n[^1]: a.py#run",
+    );
+    project.commit("Base");
+    project.write("a.py", code("hop"));
+    let (_, text) = project.task(&["refresh"]);
+    assert_eq!(text.matches("hop(4)").count(), 1, "{text}");
+    assert_has(&text, &["log.debug(\"hop\")"]);
+    assert_lacks(&text, &["As shown"]);
+}
+
+#[test]
+fn a_constant_of_the_tests_is_not_shown_for_its_namesake() {
+    let project = with_shared_change();
+    project.write("tests/test_limits.py", "MAX_TRIES = 99\n");
+    let (_, text) = project.task(&["refresh"]);
+    assert_has(&text, &["+MAX_TRIES = 5"]);
+    assert_lacks(&text, &["MAX_TRIES = 99"]);
+}

@@ -26,6 +26,8 @@ pub struct Saving<'a> {
     /// Whether the writer was shown a citation of the old page as it stands now, given the index
     /// of its statement.
     pub was_shown: &'a dyn Fn(usize, &Check) -> bool,
+    /// Whether it was the writer's task that showed it.
+    pub was_in_task: &'a dyn Fn(&Check) -> bool,
     /// The statements of the old page that the writer declares still true.
     pub confirmed: &'a [usize],
     pub today: &'a str,
@@ -165,8 +167,10 @@ impl Saving<'_> {
     fn confirms(&self, old: &OldCitation) -> bool {
         let has_seen_notes =
             || !old.check.notes.is_empty() && (self.was_shown)(old.statement, old.check);
-        // A statement is confirmed only if each such namesake is a successor.
-        let can_be_cited = old.check.is_confirmable || old.check.namesake.is_some();
+        // A statement is confirmed only if all of its evidence that is gone has a successor.
+        let can_be_cited = old.check.is_confirmable
+            || old.check.namesake.is_some()
+            || old.check.may_have_moved(&self.wiki.project);
         self.confirmed.contains(&old.statement) && (can_be_cited || has_seen_notes())
     }
 

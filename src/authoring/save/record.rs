@@ -16,10 +16,11 @@ impl<'a> Recorder<'a> {
 
         // Evidence that moved or was renamed is cited where it is now.
         let successor = predecessor.and_then(|old| self.shown_successor(old, new.reference));
-        self.successors.extend(successor.map(Target::address));
-        let target = predecessor
-            .and_then(|old| old.check.now.as_ref())
-            .or(successor)
+        self.successors
+            .extend(successor.as_ref().map(Target::address));
+        let target = successor
+            .as_ref()
+            .or(predecessor.and_then(|old| old.check.now.as_ref()))
             .unwrap_or(&typed.target);
         let cited = wiki
             .checker
@@ -76,12 +77,14 @@ impl<'a> Recorder<'a> {
     }
 
     /// What took the place of evidence that is gone, if the writer was shown it and cites nothing else.
-    fn shown_successor(&self, old: &OldCitation<'a>, reference: &Mark) -> Option<&'a Target> {
+    fn shown_successor(&self, old: &OldCitation<'a>, reference: &Mark) -> Option<Target> {
         if self.saving.is_stale_and_unseen(old) || self.is_superseded(old, reference) {
             return None;
         }
         let wiki = self.saving.wiki;
-        wiki.checker.successor(&wiki.project, old.check, old.words)
+        let was_in_task = (self.saving.was_in_task)(old.check);
+        wiki.checker
+            .successor(&wiki.project, old.check, old.words, was_in_task)
     }
 
     /// For evidence that is gone, the place that a task shows is better advice than a like spelling.

@@ -133,7 +133,7 @@ pub(super) fn plan_confirm_shown(snapshot: &Snapshot, id: &str) -> Result<Plan> 
     let mut pages = BTreeSet::new();
     let mut without_evidence = Vec::new();
     for open in tasks::shown_statements(snapshot, &task) {
-        if tasks::has_lost_evidence(snapshot, open.file, &open.checked) {
+        if tasks::has_lost_evidence(snapshot, open.file, &open.checked, |_| true) {
             without_evidence.push(write::not_confirmed(&open.statement().words));
         } else {
             pages.insert(&open.file.path);

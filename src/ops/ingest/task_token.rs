@@ -41,14 +41,20 @@ impl TaskToken {
                 task.name()
             )
         })?;
+        let stamp = task.whole_stamp(snapshot, stamp).with_context(|| {
+            format!(
+                "that id is mistyped, or the cache no longer has what it showed, so nothing was written: get a new one with ingest(action=\"task\", task=\"{}\")",
+                task.name()
+            )
+        })?;
         ensure!(
-            task.kind == Kind::Refresh || task.has_sources_of(stamp),
+            task.kind == Kind::Refresh || task.has_sources_of(&stamp),
             "the sources of {} have changed since it was handed out, so nothing was written: take the task again, check your text against it, and save with its new id",
             task.name()
         );
         Ok(Self {
             task,
-            stamp: stamp.to_owned(),
+            stamp,
             page_stamp: page_stamp.to_owned(),
         })
     }

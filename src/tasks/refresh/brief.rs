@@ -53,6 +53,15 @@ fn keeps_history(wiki: &Wiki, open: &Open) -> bool {
 /// A piece for each statement, which starts with the changes that no earlier one shows.
 fn material(wiki: &Wiki, statements: &[Open], mut budget: usize) -> Vec<String> {
     let mut so_far = SoFar::default();
+    for open in statements {
+        for check in open.checks() {
+            let words = so_far
+                .words
+                .entry(check.citation.target.clone())
+                .or_default();
+            *words += &format!("{}\n", open.statement().words);
+        }
+    }
     let mut pieces = Vec::new();
     for (index, open) in statements.iter().enumerate() {
         let piece = so_far.piece(wiki, index + 1, open);
@@ -90,17 +99,31 @@ struct SoFar {
     /// The addresses of the definitions whose whole change was shown.
     definitions: FxHashMap<String, usize>,
     commits: FxHashSet<String>,
+    /// What was said under the last heading.
+    remarks: FxHashSet<String>,
     last_heading: String,
+    /// The statements whose changes the last one rests on.
+    last_basis: BTreeSet<usize>,
+    /// The words of all the statements that cite each target, so that one diff serves them all.
+    words: FxHashMap<Target, String>,
 }
 
 impl SoFar {
     fn piece(&mut self, wiki: &Wiki, number: usize, open: &Open) -> String {
         let mut lines = Vec::new();
         let mut earlier = BTreeSet::new();
+        let mut has_shown = false;
         for check in open.checks() {
             let heading = heading(check);
             let mut shown_for = Vec::new();
-            let paragraphs = self.change(wiki, number, open, check, &mut shown_for);
+            let mut paragraphs = self.change(wiki, number, open, check, &mut shown_for);
+            if heading == self.last_heading {
+                paragraphs.retain(|it| !self.remarks.contains(it));
+            } else {
+                self.remarks.clear();
+            }
+            self.remarks.extend(paragraphs.iter().cloned());
+            has_shown |= !paragraphs.is_empty();
             if heading != self.last_heading {
                 // A reason in the heading is worth its line even where the code was shown before.
                 if !paragraphs.is_empty() || shown_for.is_empty() || !check.notes.is_empty() {
@@ -112,8 +135,15 @@ impl SoFar {
             lines.extend(paragraphs);
         }
         earlier.remove(&number);
-        if !earlier.is_empty() {
-            lines.push(format!("As shown for {}:", list(earlier, MAX_LISTED)));
+        let goes_on = lines.is_empty() && (earlier.is_empty() || earlier == self.last_basis);
+        if !goes_on {
+            if !earlier.is_empty() {
+                lines.push(format!("As shown for {}:", list(&earlier, MAX_LISTED)));
+            }
+            if has_shown {
+                earlier.insert(number);
+            }
+            self.last_basis = earlier;
         }
         let page = wiki.project.layout.page_name(&open.file.path);
         lines.push(format!("{number}. ({page}) {}", with_citations(open)));
@@ -130,10 +160,15 @@ impl SoFar {
         check: &Check,
         shown_for: &mut Vec<usize>,
     ) -> Vec<String> {
+        // What is most like evidence that is gone depends on the one statement.
+        let words = match self.words.get(&check.citation.target) {
+            Some(of_all) if check.now.is_some() => of_all,
+            _ => &open.statement().words,
+        };
         let EvidenceChange {
             mut paragraphs,
             commits,
-        } = EvidenceChange::of(wiki, check, &open.statement().words);
+        } = EvidenceChange::of(wiki, check, words);
         let neighbours = neighbours::blamed(wiki, check);
         if !neighbours.is_empty() {
             // What matters is the neighbour's change, and not the code that stayed as it was.

@@ -15,16 +15,16 @@ use rustc_hash::FxHashMap;
 use super::material::address;
 use super::{Finished, Kind, Task, page_path};
 use crate::analysis::Wiki;
-use crate::base::{Digest, RelPath};
+use crate::base::RelPath;
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
 use crate::page::Statement;
 use linked::Linked;
 
 pub use brief::brief;
-pub use stamp::{covers, keys_for_page};
+pub use stamp::{covers, expanded, keys_for_page, shortened};
 
-/// A task's id grows with its statements, so they are limited. The others wait for the next.
+/// A task's stamp grows with its statements, so they are limited. The others wait for the next.
 const MAX_STATEMENTS: usize = 50;
 /// A log may record as finished, under one key, up to this many of a page's first statements.
 const MAX_FINISHED_AS_ONE: usize = 15;
@@ -116,7 +116,8 @@ pub fn shown_statements<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Open<'a>> {
     for file in pages_from(wiki, &task.page) {
         let keys = keys_for_page(&task.stamp, &task.page, &file.path);
         if !keys.is_empty() {
-            let is_covered = |it: &Open| it.checks().all(|check| covers(keys, check));
+            let is_covered =
+                |it: &Open| it.checks().all(|check| covers(&wiki.project, keys, check));
             shown.extend(open_statements(wiki, file).into_iter().filter(is_covered));
         }
     }
@@ -163,15 +164,14 @@ fn task(wiki: &Wiki, page: &RelPath, statements: &[Open]) -> Task {
             paths.push(statement.file.path.clone());
         }
     }
-    let stamp = stamp::of(page, statements);
     Task {
         kind: Kind::Refresh,
         subject: wiki.project.layout.page_name(page).to_owned(),
         page: page.clone(),
         section: None,
         paths,
-        inputs: Digest::of(&stamp),
-        stamp,
+        inputs: stamp::inputs(page, statements),
+        stamp: stamp::of(&wiki.project, page, statements),
     }
 }
 

@@ -84,11 +84,7 @@ impl<'a> Permission<'a> {
 
     /// Whether the writer was shown this citation, of the statement at that index, as it is now.
     pub fn was_shown(&self, statement: usize, check: &Check) -> bool {
-        if let Some(token) = &self.token
-            && token
-                .task
-                .showed(&token.stamp, &self.target.file().path, check)
-        {
+        if self.was_in_task(check) {
             return true;
         }
         let Base::Current(seen) = &self.base else {
@@ -99,6 +95,13 @@ impl<'a> Permission<'a> {
         let earlier = self.earlier_citations.as_ref();
         seen.contains(&self.target.file().page.statements[statement].span.start)
             && earlier.is_none_or(|citations| citations.iter().any(is_same))
+    }
+
+    /// Whether the writer's task showed this citation as it is now.
+    pub fn was_in_task(&self, check: &Check) -> bool {
+        let page = &self.target.file().path;
+        let token = self.token.as_ref();
+        token.is_some_and(|it| it.task.showed(self.snapshot, &it.stamp, page, check))
     }
 
     pub fn has_seen_whole_page(&self) -> bool {
@@ -229,7 +232,9 @@ impl<'a> Permission<'a> {
 
         let mut confirmed = Confirmed::default();
         for checked in candidates {
-            if has_lost_evidence(self.snapshot, self.target.file(), checked) {
+            if has_lost_evidence(self.snapshot, self.target.file(), checked, |it| {
+                self.was_in_task(it)
+            }) {
                 confirmed.without_evidence.push(checked.statement);
             } else {
                 confirmed.statements.push(checked.statement);

@@ -62,6 +62,7 @@ pub fn plan(
         wiki: snapshot,
         old,
         was_shown: &|statement, check| permission.was_shown(statement, check),
+        was_in_task: &|check| permission.was_in_task(check),
         confirmed: &confirmed.statements,
         today: &today(),
     };
