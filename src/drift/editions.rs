@@ -43,7 +43,7 @@ impl<'a> Editions<'a> {
 
     fn is_current(&self, folder: &str) -> bool {
         let current = self.current.get_or_init(|| current_folders(self.project));
-        current.iter().any(|current| *current == folder)
+        current.contains(&folder)
     }
 }
 

@@ -50,9 +50,7 @@ pub(super) fn find(project: &Project, cited: SourceTarget) -> Option<Target> {
 /// Whether the namesake `new` is `old` in another file or in a base of its type, and not some other type's member.
 pub(super) fn is_moved(project: &Project, old: &str, new: &str) -> bool {
     match (old.rsplit_once('.'), new.rsplit_once('.')) {
-        (Some((owner, _)), Some((new_owner, _))) if owner != new_owner => bases_of(project, owner)
-            .iter()
-            .any(|base| *base == new_owner),
+        (Some((owner, _)), Some((new_owner, _))) if owner != new_owner => bases_of(project, owner).contains(&new_owner),
         _ => old == new,
     }
 }
@@ -87,7 +85,7 @@ fn closest<'a>(
     if found.is_empty() {
         let (owner, _) = symbol.rsplit_once('.')?;
         let bases = bases_of(project, owner);
-        let is_base = |name: &str| bases.iter().any(|base| *base == name);
+        let is_base = |name: &str| bases.contains(&name);
         found = places.to_vec();
         if places.iter().any(|(_, it)| is_base(it.owner())) {
             found.retain(|(_, it)| is_base(it.owner()));

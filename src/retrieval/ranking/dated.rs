@@ -103,7 +103,7 @@ impl Bar {
         for (number, line) in lines.of(markdown(source)) {
             let terms = context.terms_in_prose(line);
             if line.starts_with('#') {
-                above = above | terms;
+                above |= terms;
             }
             last[number as usize % LINES_TOGETHER] = terms;
             let together = last.iter().fold(above, |all, &terms| all | terms);
