@@ -20,7 +20,7 @@ STATEMENT = re.compile(r"^\d+\. \((\S+)\) (.*)$", re.MULTILINE)
 TASK = re.compile(r"^# Task (\S+)", re.MULTILINE)
 TOKENS_OF_AN_ADDITION = 120
 # As the skill asks for.
-BUDGET = 9000
+BUDGET = 7000
 
 
 class Writer:

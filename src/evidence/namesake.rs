@@ -50,7 +50,9 @@ pub(super) fn find(project: &Project, cited: SourceTarget) -> Option<Target> {
 /// Whether the namesake `new` is `old` in another file or in a base of its type, and not some other type's member.
 pub(super) fn is_moved(project: &Project, old: &str, new: &str) -> bool {
     match (old.rsplit_once('.'), new.rsplit_once('.')) {
-        (Some((owner, _)), Some((new_owner, _))) if owner != new_owner => bases_of(project, owner).contains(&new_owner),
+        (Some((owner, _)), Some((new_owner, _))) if owner != new_owner => {
+            bases_of(project, owner).contains(&new_owner)
+        }
         _ => old == new,
     }
 }
