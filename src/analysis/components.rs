@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::component_pages;
 use crate::base::RelPath;
-use crate::base::text::{clip, first_sentence};
-use crate::code::{Definition, Kind, Language, Outline, Visibility};
+use crate::base::text::clip;
+use crate::code::{Definition, Kind, Language, Outline, Visibility, doc_summary};
 use crate::graph::Graph;
 use crate::manifest;
 use crate::model::{Project, Source, below};
@@ -171,7 +171,7 @@ pub fn file_doc(source: &Source, or_type: bool) -> Option<String> {
         None if or_type => type_named_after(&source.path, outline)?.doc.as_ref()?,
         None => return None,
     };
-    let sentence = clip(&first_sentence(doc), MAX_DOC_LENGTH);
+    let sentence = clip(&doc_summary(doc)?, MAX_DOC_LENGTH);
     // A single word describes nothing.
     if sentence.contains(' ') {
         Some(sentence)

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::languages::shared::DIRECTIVE_PREFIXES;
-use crate::base::text::{clip, has_words, pattern};
+use super::languages::shared::{DIRECTIVE_PREFIXES, LINTER_PREFIXES};
+use crate::base::text::{clip, first_sentence, has_words, pattern};
 
 const MAX_DOC_CHARS: usize = 320;
 
@@ -35,6 +35,37 @@ static INLINE_MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     ];
     pattern(&alternatives.join("|"))
 });
+
+/// A line that starts the details or the terms of a licence, after which no summary comes.
+static END_OF_SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
+    let alternatives = [
+        r"(?:Args|Arguments|Parameters|Params|Attributes|Returns|Yields|Raises|Examples?|Usage|EXAMPLES?|USAGE)(?::|$)",
+        r"(?i:licen[cs]e ?:|licensed (?:to|under) |(?:the )?(?:MIT|BSD|ISC|Apache) licen[cs]e|all rights reserved)",
+        r"(?i:permission is hereby|redistribution and use|(?:use of )?this source code (?:form )?is |this \w+ is free software)",
+    ];
+    pattern(&format!("^(?:{})", alternatives.join("|")))
+});
+
+/// A line with only a URL, perhaps after a label, or with only a heading.
+static NO_SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:(?:(?:\w+ )?\w+:? )?<?https?://\S+|(?:[A-Z]{4,}|Description|Summary|Overview):?)$",
+    )
+});
+
+/// The first sentence of a [`doc`] that says what its subject is for, if there is one.
+pub fn doc_summary(doc: &str) -> Option<String> {
+    let says_nothing = |line: &&str| {
+        line.is_empty() || starts_with_any(line, LINTER_PREFIXES) || NO_SUMMARY.is_match(line)
+    };
+    let lines = doc.lines().map(str::trim);
+    let lines = lines.take_while(|line| !END_OF_SUMMARY.is_match(line));
+    let lines: Vec<&str> = lines.skip_while(says_nothing).collect();
+    if lines.is_empty() {
+        return None;
+    }
+    Some(first_sentence(&lines.join("\n")))
+}
 
 /// The first paragraphs of a comment or docstring. `None` if it describes nothing.
 pub fn doc(comment: &str) -> Option<String> {
@@ -100,4 +131,33 @@ pub fn comment_words(line: &str) -> &str {
 
 fn starts_with_any(line: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| line.starts_with(prefix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::doc_summary;
+
+    #[test]
+    fn a_summary_is_a_description_or_nothing() {
+        for junk in [
+            "DESCRIPTION",
+            "noinspection PyMethodMayBeStatic",
+            "rubocop:disable Metrics/AbcSize",
+            "https://example.com/a",
+            "See https://example.com/a",
+            "Args:\npath: where it is",
+            "License: http://example.com/2.0\nHome page: https://example.com",
+            "The MIT License (MIT)",
+            "Licensed to the Foundation under one\nor more agreements.",
+        ] {
+            assert_eq!(doc_summary(junk), None, "{junk}");
+        }
+        for doc in [
+            "DESCRIPTION\n\nReturns the license\n\nEXAMPLES",
+            "noinspection All\nReturns the license",
+            "Returns the\nlicense\nArgs:\npath: where it is",
+        ] {
+            assert_eq!(doc_summary(doc).as_deref(), Some("Returns the license"));
+        }
+    }
 }

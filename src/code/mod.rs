@@ -19,7 +19,7 @@ mod type_rules;
 mod types;
 mod walk;
 
-pub use comments::{comment_words, is_licence};
+pub use comments::{comment_words, doc_summary, is_licence};
 pub use evidence_rules::{Directive, EvidenceRules};
 pub use highlight::Style;
 pub use languages::lexical;

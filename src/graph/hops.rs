@@ -1,12 +1,14 @@
 //! The resolved ways in which control can leave a piece of code.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
 use super::routes::Route;
-use super::{Certainty, Paths, callers, resolve};
+use super::{Certainty, Paths, callers, id_of, resolve};
 use crate::base::{Lines, RelPath};
 use crate::code::{Definition, DefinitionId, Kind, Reference, Usage};
-use crate::model::{Source, Symbol, SymbolId};
+use crate::model::{Project, Source, Symbol, SymbolId};
 
 /// Each costs a search for its uses.
 const MAX_FIELDS: usize = 50;
@@ -40,12 +42,30 @@ pub struct Hop<'a> {
 pub enum Link<'a> {
     Call,
     /// A call of this method of an interface or a base type, which `to` implements.
-    Implementation(Symbol<'a>),
+    Implementation(Symbol<'a>, Others<'a>),
     /// `to` is passed or stored, so that other code may call it.
     Value,
     /// A call through a field, in which this line stores `to`.
     Field(Symbol<'a>, Stored<'a>),
     Http(&'a Route, Certainty),
+}
+
+/// The other implementations that a call may run.
+#[derive(Clone, Copy)]
+pub struct Others<'a> {
+    /// Those in the most used files.
+    pub first: [Option<&'a Definition>; 3],
+    pub count: usize,
+}
+
+impl<'a> Others<'a> {
+    fn beside(version: Symbol<'a>, all: &[Symbol<'a>]) -> Self {
+        let mut others = all.iter().filter(|&&other| other != version);
+        Self {
+            first: std::array::from_fn(|_| others.next().map(|other| other.definition)),
+            count: all.len() - 1,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -130,6 +150,8 @@ impl<'a> Code<'a> {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Allowance {
     CallsAndRequests,
+    /// Only those of the types that the chain itself names.
+    NamedImplementations,
     Implementations,
     Values,
 }
@@ -140,6 +162,7 @@ pub(super) struct Hops<'a, 'p> {
     stored: FxHashMap<SymbolId<'a>, Vec<Stored<'a>>>,
     /// By the method that is called and the types of its receiver.
     implementations: FxHashMap<(SymbolId<'a>, Vec<DefinitionId>), Vec<Symbol<'a>>>,
+    named_types: FxHashMap<CodeId<'a>, Vec<DefinitionId>>,
 }
 
 impl<'a, 'p> Hops<'a, 'p> {
@@ -148,7 +171,33 @@ impl<'a, 'p> Hops<'a, 'p> {
             paths,
             stored: FxHashMap::default(),
             implementations: FxHashMap::default(),
+            named_types: FxHashMap::default(),
         }
+    }
+
+    /// The types that the code of a chain constructs, imports or otherwise names.
+    pub fn types_named(&mut self, chain: impl Iterator<Item = Code<'a>>) -> Vec<DefinitionId> {
+        let project = self.paths.project;
+        let mut types = Vec::new();
+        for code in chain {
+            let known = self.named_types.entry(code.id());
+            for &id in known.or_insert_with(|| types_in(project, code)).iter() {
+                if !types.contains(&id) {
+                    types.push(id);
+                }
+            }
+        }
+        types
+    }
+
+    /// Whether one of `types` defines or inherits `method`.
+    pub fn belongs_to(&self, method: Symbol, types: &[DefinitionId]) -> bool {
+        let project = self.paths.project;
+        let mut session = project.resolver().session();
+        let Some(owner) = id_of(project, method).and_then(|id| session.owner_type(id)) else {
+            return false;
+        };
+        (types.iter()).any(|&named| named == owner || session.is_subtype(named, owner))
     }
 
     pub fn leaving(&mut self, code: Code<'a>, allowance: Allowance) -> Vec<Hop<'a>> {
@@ -186,11 +235,21 @@ impl<'a, 'p> Hops<'a, 'p> {
             for constructor in constructors(callee) {
                 add(line, Code::of(constructor), Link::Call);
             }
-            if allowance >= Allowance::Implementations {
+            if allowance >= Allowance::NamedImplementations {
                 let key = (callee.id(), call.receivers.clone());
-                let find = || call.implementations(self.paths.project);
-                for &version in self.implementations.entry(key).or_insert_with(find).iter() {
-                    add(line, Code::of(version), Link::Implementation(callee));
+                let Paths { project, files, .. } = *self.paths;
+                let versions = self.implementations.entry(key).or_insert_with(|| {
+                    let mut versions = call.implementations(project);
+                    versions.sort_by_key(|it| Reverse(files.users(&it.source.path).len()));
+                    versions
+                });
+                for &version in versions.iter() {
+                    let others = Others::beside(version, versions);
+                    add(
+                        line,
+                        Code::of(version),
+                        Link::Implementation(callee, others),
+                    );
                 }
             }
         }
@@ -277,15 +336,28 @@ impl<'a, 'p> Hops<'a, 'p> {
     }
 }
 
+fn types_in(project: &Project, code: Code) -> Vec<DefinitionId> {
+    let resolver = project.resolver();
+    let mut named = Vec::new();
+    for reference in code.references() {
+        named.extend(resolver.targets(&code.source.path, reference));
+    }
+    // Branches may import several types under one alias, which resolves to only one of them.
+    let imports = code.source.outline().map_or(&[][..], |it| &it.imports);
+    for import in imports.iter().filter(|it| code.lines.contains(it.line)) {
+        if let Some(name) = &import.name {
+            named.extend(resolver.named(name.as_str()).iter().copied());
+        }
+    }
+    named.retain(|&id| resolver.at(id).1.kind.is_type());
+    named
+}
+
 fn constructors(class: Symbol) -> Vec<Symbol> {
-    let (Some(language), true) = (class.source.language(), class.definition.kind.is_type()) else {
+    if !class.definition.kind.is_type() {
         return Vec::new();
-    };
-    let is_constructor = |member: &Symbol| {
-        let name = member.definition.name();
-        language.is_constructor(name) || name == class.definition.name()
-    };
-    class.members().filter(is_constructor).collect()
+    }
+    class.members().filter(|it| it.is_constructor()).collect()
 }
 
 /// `handler()` or `handler.serve()`.

@@ -18,7 +18,7 @@ mod wanted;
 pub use callees::{Call, callees, calls_in, settings_read, target_of, values_read};
 pub use callers::{Use, callers, callers_in_users};
 pub use files::Graph;
-pub use flows::Flows;
+pub use flows::{Flows, Next};
 pub use hierarchy::implementers;
 pub use hops::{Code, Hop, Link};
 pub use impact::{Impact, User, impact, impact_within};

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hops::{Allowance, Code, CodeId, Hop, Hops};
+use super::hops::{Allowance, Code, CodeId, Hop, Hops, Link};
 use super::routes::Request;
 use super::{Call, Graph, Routes, User, callers, calls_in, impact};
 use crate::code::{Kind, Reference};
@@ -91,7 +91,11 @@ impl<'a> Paths<'a> {
         let mut search =
             |allowance| Reached::search(&mut hops, from, goals, allowance, MAX_VISITED);
         let mut reached = search(Allowance::CallsAndRequests);
-        for allowance in [Allowance::Implementations, Allowance::Values] {
+        for allowance in [
+            Allowance::NamedImplementations,
+            Allowance::Implementations,
+            Allowance::Values,
+        ] {
             if reached.goal.is_none() {
                 reached = search(allowance);
             }
@@ -215,7 +219,20 @@ impl<'a> Reached<'a> {
         while let Some((position, code)) = queue.pop_front()
             && reached.steps.len() < max_visited
         {
-            for hop in hops.leaving(code, allowance) {
+            let mut leaving = hops.leaving(code, allowance);
+            let is_guess = |hop: &Hop| matches!(hop.link, Link::Implementation(..));
+            if allowance == Allowance::NamedImplementations && leaving.iter().any(is_guess) {
+                let callers = reached.hops_to(code).into_iter().map(|hop| hop.from);
+                let types = hops.types_named(callers.chain([code]));
+                leaving.retain(|hop| {
+                    !is_guess(hop)
+                        || hop
+                            .to
+                            .symbol()
+                            .is_some_and(|it| hops.belongs_to(it, &types))
+                });
+            }
+            for hop in leaving {
                 if reached.positions.contains_key(&hop.to.id()) {
                     continue;
                 }

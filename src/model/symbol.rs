@@ -54,6 +54,13 @@ impl<'a> Symbol<'a> {
         self.definition.is_test || self.source.role == Role::Test
     }
 
+    pub fn is_constructor(self) -> bool {
+        let name = self.definition.name();
+        let language = self.source.language();
+        self.definition.owner().rsplit('.').next() == Some(name)
+            || language.is_some_and(|language| language.is_constructor(name))
+    }
+
     /// The definitions that its own file has directly below its name.
     pub fn members(self) -> impl Iterator<Item = Symbol<'a>> {
         let symbols = self.source.symbols();

@@ -181,6 +181,17 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The files that a site does not hold, in words.
+    pub fn left_out(&self) -> Option<&'static str> {
+        let contents = &self.site.as_ref()?.contents;
+        match (contents.source, contents.documents) {
+            (true, true) => None,
+            (true, false) => Some("the documents"),
+            (false, true) => Some("the repository's files outside the wiki"),
+            (false, false) => Some("the files outside the wiki"),
+        }
+    }
+
     pub fn shows_folder(&self, folder: &RelPath) -> bool {
         self.site.is_none()
             || self.project.pages_in(folder).next().is_some()

@@ -72,7 +72,7 @@ fn ties(view: &View, symbol: Symbol) -> String {
     let found = Uses::of(view, symbol, &RelPath::root());
     let is_sure = |usage: &&Use| usage.certainty == Certainty::Sure;
     let (sure, guessed): (Vec<&Use>, Vec<&Use>) = found.in_code.iter().partition(is_sure);
-    let tests: Vec<&Use> = found.in_tests.iter().collect();
+    let (tests, guessed_tests): (Vec<&Use>, Vec<&Use>) = found.in_tests.iter().partition(is_sure);
     let routes = found
         .routes
         .iter()
@@ -90,8 +90,13 @@ fn ties(view: &View, symbol: Symbol) -> String {
         callers = "<p class=\"quiet\">A program starts here.</p>".to_owned();
     } else if sure.is_empty() {
         let search = Address::Search(format!("\"{}\"", symbol.definition.name()));
+        let verdict = if guessed.is_empty() {
+            "Parsing finds no use outside tests."
+        } else {
+            "No use is certain; the possible ones are below."
+        };
         callers = format!(
-            "<p class=\"quiet\">Parsing finds no use outside tests. {}</p>",
+            "<p class=\"quiet\">{verdict} {}</p>",
             view.link(&search, "Find every occurrence")
         );
     }
@@ -104,6 +109,7 @@ fn ties(view: &View, symbol: Symbol) -> String {
             &room.list(implementers.map(|it| view.symbol_link(it))),
         )
         + &section("Tests", &uses::users(view, &tests, room))
+        + &section("Possible tests", &uses::users(view, &guessed_tests, room))
         + &section(
             "History",
             &room.list(commits.iter().map(|it| uses::commit(view, it))),

@@ -5,11 +5,13 @@ use std::cmp::Reverse;
 use super::context::View;
 use super::html::{escape, with_code};
 use super::parts;
-use crate::model::Symbol;
+use crate::base::text::list;
+use crate::graph::Next;
 use crate::tasks;
 
 const MAX_FLOWS: usize = 2;
 const MAX_STEPS: usize = 11;
+const MAX_OTHERS: usize = 4;
 
 /// Empty if the project has none.
 pub fn main(view: &View) -> String {
@@ -29,36 +31,42 @@ fn draw(view: &View) -> String {
     outlines.sort_by_key(|steps| Reverse(steps.iter().map(|(depth, _)| *depth).max()));
     let trees: String = outlines.iter().map(|steps| tree(view, steps)).collect();
     format!(
-        "<p class=\"quiet\">The calls behind which most of its code lies, each below its caller.</p>\
+        "<p class=\"quiet\">The calls behind which most of its code lies, each below the one that leads to it. Constructors are left out.</p>\
          <div class=\"flow\">{trees}</div>"
     )
 }
 
 /// Each step has its depth, and is followed by those that it leads to.
-fn tree(view: &View, steps: &[(usize, Symbol)]) -> String {
+fn tree(view: &View, steps: &[(usize, Next)]) -> String {
     let Some((depth, _)) = steps.first() else {
         return String::new();
     };
     let mut html = String::new();
     for branch in steps.chunk_by(|_, (next, _)| next > depth) {
-        let (_, symbol) = branch[0];
-        html += &format!(
-            "<li>{}{}</li>",
-            step(view, symbol),
-            tree(view, &branch[1..])
-        );
+        let (_, next) = &branch[0];
+        html += &format!("<li>{}{}</li>", step(view, next), tree(view, &branch[1..]));
     }
     format!("<ul>{html}</ul>")
 }
 
-fn step(view: &View, symbol: Symbol) -> String {
+fn step(view: &View, next: &Next) -> String {
+    let symbol = next.symbol;
     let path = &symbol.source.path;
     let about = match parts::purpose(symbol.definition) {
         Some(purpose) if view.shows(path) => with_code(&purpose),
         _ => escape(path.as_str()),
     };
+    let mut doubt = String::new();
+    if next.targets.len() > 1 {
+        let others = next.targets.iter().filter(|&&other| other != symbol);
+        doubt = format!(
+            "<div class=\"quiet\"><b class=\"badge guess\">one of {}</b> The call may instead run {}.</div>",
+            next.targets.len(),
+            list(others.map(|&other| view.symbol_link(other)), MAX_OTHERS)
+        );
+    }
     format!(
-        "<div>{} <span class=\"quiet\">{about}</span></div>",
+        "<div>{} <span class=\"quiet\">{about}</span></div>{doubt}",
         view.symbol_link(symbol)
     )
 }

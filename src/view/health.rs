@@ -13,7 +13,7 @@ use crate::base::RelPath;
 use crate::evidence::{CheckedStatement, Target};
 use crate::lint::{self, Finding, RULES, Severity};
 use crate::model::PageFile;
-use crate::tasks::{Kind, Task};
+use crate::tasks::{Kind, PLAN, Task};
 
 const STALE: &str = "stale-citation";
 /// Stands in an address for a rule.
@@ -61,6 +61,13 @@ pub fn show(view: &View) -> Result<Screen> {
             .iter()
             .map(|(value, label)| format!("<b>{value}</b>{label}")),
     );
+
+    if let Some(left_out) = view.left_out() {
+        body += &format!(
+            "<p class=\"quiet\">This site leaves out {left_out}, and the findings in them. \
+             <code>wikic lint</code> has them all.</p>"
+        );
+    }
 
     let mut rules: Vec<_> = findings.iter().collect();
     rules.sort_by_key(|(name, found)| {
@@ -282,11 +289,24 @@ fn task(view: &View, task: &Task) -> String {
         None => escape(&task.subject),
     };
     let mut html = format!("<b class=\"badge\">{kind}</b> {link}");
+    html += &format!(" {}", quiet(in_plain_words(task)));
     let target = task.target(view);
     if target != task.subject {
-        html += &format!(" {}", quiet(&format!("writes {target}")));
+        html += &format!(" {}", quiet(&format!("· writes {target}")));
     }
     html
+}
+
+fn in_plain_words(task: &Task) -> &'static str {
+    match task.kind {
+        Kind::Refresh => "Check its statements against their sources",
+        Kind::Update => "Tell of what was added or deprecated",
+        Kind::Digest => "Take this document into the wiki",
+        Kind::Explain if task.subject == PLAN => "Choose which pages the wiki should have",
+        Kind::Explain => "Write how this works, with citations",
+        Kind::Review => "Settle a possible contradiction or repetition",
+        Kind::Enrich => "Write a missing page, or fill out a thin one",
+    }
 }
 
 /// The line that a task is about; or else the page that it writes, or the file that it reads.

@@ -127,7 +127,7 @@ pub fn show(view: &View, asked: &RelPath) -> Screen {
         );
     }
     summary += &format!(
-        " An arrow leads from a part to one that it {verb}; the thicker, the more. Only the main ones are drawn: point at a part, or move to it with Tab, to see all of its own."
+        " An arrow leads from a part to one that it {verb}; the thicker, the more. Only the main ones are drawn: point at a part, or move to it with Tab, to see all of its own: blue to what it {verb}, green from what {verb} it."
     );
     let items = rows
         .iter()

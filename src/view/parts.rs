@@ -11,8 +11,8 @@ use super::html::{escape, quiet, with_code};
 use super::statement;
 use crate::analysis::components::{file_doc, folder_doc, main_definitions};
 use crate::base::RelPath;
-use crate::base::text::{clip, count, first_sentence, list, pattern};
-use crate::code::{Definition, Visibility};
+use crate::base::text::{clip, count, list, pattern};
+use crate::code::{Definition, Visibility, doc_summary};
 use crate::compile;
 use crate::model::{PageFile, Role, Source, Symbol};
 
@@ -91,7 +91,7 @@ fn of_source(view: &View, source: &Source) -> String {
         .take(3)
         .filter(|it| !it.is_value() && view.shows(&source.path));
     let first_doc = telling
-        .filter_map(|it| Some(with_name(it.name(), summary(it.doc.as_ref()?))))
+        .filter_map(|it| Some(with_name(it.name(), summary(it.doc.as_ref()?)?)))
         .next();
     let doc = file_doc(source, true).or(first_doc);
     if definitions
@@ -168,16 +168,14 @@ fn with_names<'a>(
 }
 
 /// The first sentence of a doc comment.
-fn summary(doc: &str) -> String {
-    clip(
-        &first_sentence(&ROLE.replace_all(doc, "`")),
-        MAX_DESCRIPTION_CHARS,
-    )
+fn summary(doc: &str) -> Option<String> {
+    let sentence = doc_summary(&ROLE.replace_all(doc, "`"))?;
+    Some(clip(&sentence, MAX_DESCRIPTION_CHARS))
 }
 
 /// What stands beside a definition's name, and so does not start with it again.
 pub fn purpose(definition: &Definition) -> Option<String> {
-    let summary = summary(definition.doc.as_ref()?);
+    let summary = summary(definition.doc.as_ref()?)?;
     let rest = summary.strip_prefix(&format!("{} ", definition.name()));
     Some(rest.unwrap_or(&summary).to_owned())
 }

@@ -28,7 +28,14 @@ fn query(question: &str, limit: usize) -> Query {
 
 pub fn show(view: &View, question: &str) -> Screen {
     if view.site.is_some() {
-        return Screen::new("Search", "<div id=\"wikic-results\"></div>".to_owned());
+        let mut body = "<div id=\"wikic-results\"></div>".to_owned();
+        if let Some(left_out) = view.left_out() {
+            body += &format!(
+                "<p class=\"quiet\">This site leaves out {left_out}, so a word or a definition in them \
+                 is found only if a page names it. <code>wikic view</code> searches everything.</p>"
+            );
+        }
+        return Screen::new("Search", body);
     }
     if question.trim().is_empty() {
         let examples = "Type a name, some words, or a question such as `who calls NAME`, `what does NAME call`, \

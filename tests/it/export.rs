@@ -176,3 +176,14 @@ fn a_site_offers_only_what_it_has() {
     assert_has(evidence, &["class=\"trail\""]);
     assert_lacks(&export(&project, &["--source"])["index.html"], &[limit]);
 }
+
+#[test]
+fn health_and_search_say_what_a_site_leaves_out() {
+    let project = cited();
+    let notes = ["and the findings in them", "only if a page names it"];
+    assert_has(&everything(&export(&project, &[])), &notes);
+    assert_lacks(
+        &everything(&export(&project, &["--source", "--documents"])),
+        &notes,
+    );
+}

@@ -1,5 +1,7 @@
 //! What the viewer sends. `scripts/check_viewer.py` has what needs a browser.
 
+mod guesses;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
 

@@ -116,7 +116,21 @@ fn of_package(project: &Project, graph: &Graph, package: &Package) -> Vec<EntryP
             distinct.push(entry);
         }
     }
+    distinct.sort_by_key(|entry| {
+        let source = project.source(entry.path.as_str());
+        entry.kind == EntryKind::Library && source.is_some_and(has_only_values)
+    });
     distinct
+}
+
+/// An `__init__.py` with a version or a constant is a poorer way in than a command.
+fn has_only_values(source: &Source) -> bool {
+    source.outline().is_some_and(|outline| {
+        let definitions = &outline.definitions;
+        outline.imports.is_empty()
+            && !definitions.is_empty()
+            && definitions.iter().all(|it| it.is_value())
+    })
 }
 
 /// An `__init__.py` with nothing in it is no way in.

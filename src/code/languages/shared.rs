@@ -90,6 +90,31 @@ pub const DIRECTIVE_PREFIXES: &[&str] = &[
     "mypy:",
 ];
 
+/// Notes to a linter that stay part of a doc comment, but are never shown as its summary.
+pub const LINTER_PREFIXES: &[&str] = &[
+    "noinspection",
+    "nolint",
+    "NOLINT",
+    "NOSONAR",
+    "nosec",
+    "rubocop:",
+    "pyright:",
+    "pyre-",
+    "flake8:",
+    "isort:",
+    "fmt:",
+    "pragma",
+    "tslint:",
+    "jshint",
+    "istanbul ",
+    "swiftlint:",
+    "phpcs:",
+    "ReSharper ",
+    "clang-format ",
+    "CHECKSTYLE",
+    "lint:",
+];
+
 /// What the first visibility keyword among `modifiers` says.
 pub fn visibility(modifiers: &str) -> Option<Visibility> {
     names(modifiers).find_map(|word| match word {

@@ -44,10 +44,20 @@ fn hop(
     let callee = name(to);
     let action = match link {
         Link::Call => format!("calls {callee}"),
-        Link::Implementation(base) => format!(
-            "calls {}, which {callee} implements (one possible target)",
-            base.definition.qualified
-        ),
+        Link::Implementation(base, others) => {
+            let mut action = format!(
+                "calls {}, which {callee} implements (one possible target)",
+                base.definition.qualified
+            );
+            let names = Vec::from_iter(others.first.iter().flatten().map(|it| &*it.qualified));
+            if !names.is_empty() {
+                action += &format!("; others: {}", names.join(", "));
+            }
+            if others.count > names.len() {
+                action += &format!(", and {} more", others.count - names.len());
+            }
+            action
+        }
         Link::Value => format!("uses {callee} as a value (it may be called later)"),
         Link::Field(field, stored) => format!(
             "calls through the field {}, in which {}:{} stores {callee} (one possible target)",

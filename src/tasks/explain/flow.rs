@@ -1,13 +1,14 @@
 //! The calls along which work flows, from an entry point or from the functions that a plan names.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{Wiki, reading};
 use crate::base::text::fenced;
 use crate::code::Visibility;
-use crate::graph::Flows;
+use crate::graph::{Flows, Next};
 use crate::manifest::EntryKind;
 use crate::model::{Role, Source, Symbol, SymbolId};
 use crate::tasks::material::address;
@@ -26,9 +27,10 @@ const MAX_PROGRAMS: usize = 8;
 const LIBRARY_FILES: usize = 6;
 const MAX_CANDIDATES: usize = 150;
 
-#[derive(Clone, Copy)]
 pub struct Step<'a> {
     pub symbol: Symbol<'a>,
+    /// All that the call which leads here may run.
+    targets: Rc<[Symbol<'a>]>,
     depth: usize,
     /// The number of calls since the nearest start.
     distance: i32,
@@ -63,16 +65,25 @@ impl<'a> Flow<'a> {
             let mut queue = VecDeque::from([steps.len()]);
             steps.push(Step {
                 symbol: start,
+                targets: Rc::from([start]),
                 depth: 0,
                 distance: 0,
                 caller: None,
             });
             while let Some(index) = queue.pop_front() {
-                let step = steps[index];
-                if steps.len() >= limit && step.distance > 0 {
+                let Step {
+                    symbol: function,
+                    depth,
+                    distance,
+                    caller,
+                    ..
+                } = steps[index];
+                if steps.len() >= limit && distance > 0 {
                     break;
                 }
-                for symbol in flows.after(step.symbol) {
+                let way = std::iter::successors(caller, |&index| steps[index].caller);
+                let callers = Vec::from_iter(way.map(|index| steps[index].symbol));
+                for Next { symbol, targets } in flows.after(function, &callers) {
                     if !seen.insert(symbol.id()) {
                         continue;
                     }
@@ -84,8 +95,9 @@ impl<'a> Flow<'a> {
                     }
                     steps.push(Step {
                         symbol,
-                        depth: step.depth + 1,
-                        distance: if is_start { 0 } else { step.distance + 1 },
+                        targets,
+                        depth: depth + 1,
+                        distance: if is_start { 0 } else { distance + 1 },
                         caller: Some(index),
                     });
                 }
@@ -100,7 +112,7 @@ impl<'a> Flow<'a> {
 
     /// The steps that most work lies behind, the starts first.
     pub fn main_steps(&self, limit: usize) -> Vec<Symbol<'a>> {
-        let indexes = self.main_indexes(limit).into_iter();
+        let indexes = self.main_indexes(limit, |_| true).into_iter();
         indexes.map(|index| self.steps[index].symbol).collect()
     }
 
@@ -112,25 +124,38 @@ impl<'a> Flow<'a> {
         symbols
     }
 
-    /// The main steps, each after its caller and with its depth.
-    pub fn outline(&self, limit: usize) -> Vec<(usize, Symbol<'a>)> {
-        let mut indexes = self.main_indexes(limit);
+    /// The main steps without constructors, each after the one that leads to it and with its depth.
+    pub fn outline(&self, limit: usize) -> Vec<(usize, Next<'a>)> {
+        let is_shown = |step: &Step| step.distance == 0 || !step.symbol.is_constructor();
+        let mut outline = Vec::new();
+        for index in self.in_order(self.main_indexes(limit, is_shown)) {
+            let way = self.way_to(index).into_iter().skip(1);
+            let depth = way.filter(|&caller| is_shown(&self.steps[caller])).count();
+            let step = &self.steps[index];
+            let (symbol, targets) = (step.symbol, Rc::clone(&step.targets));
+            outline.push((depth, Next { symbol, targets }));
+        }
+        outline
+    }
+
+    /// Each after its caller.
+    fn in_order(&self, mut indexes: Vec<usize>) -> Vec<usize> {
         indexes.sort_by_cached_key(|&index| Vec::from_iter(self.way_to(index).into_iter().rev()));
-        let steps = indexes.into_iter().map(|index| self.steps[index]);
-        steps.map(|step| (step.depth, step.symbol)).collect()
+        indexes
     }
 
     /// The main steps in a fence, each indented below its caller.
     pub fn tree(&self, limit: usize) -> String {
         let mut tree = String::new();
-        for (depth, symbol) in self.outline(limit) {
+        for index in self.in_order(self.main_indexes(limit, |_| true)) {
+            let Step { depth, symbol, .. } = self.steps[index];
             tree += &format!("{}{}\n", " ".repeat(depth), address(symbol));
         }
         fenced("", &tree)
     }
 
     /// A step comes with all its callers, so there may be a few more than `limit`.
-    fn main_indexes(&self, limit: usize) -> Vec<usize> {
+    fn main_indexes(&self, limit: usize, is_shown: impl Fn(&Step) -> bool) -> Vec<usize> {
         let mut lines: Vec<f64> = self.steps.iter().map(own_lines).collect();
         for (index, step) in self.steps.iter().enumerate().rev() {
             if let Some(caller) = step.caller {
@@ -150,6 +175,7 @@ impl<'a> Flow<'a> {
             }
         };
         let mut ranked: Vec<usize> = (0..self.steps.len()).collect();
+        ranked.retain(|&index| is_shown(&self.steps[index]));
         ranked.sort_by(|&left, &right| weight(right).total_cmp(&weight(left)));
 
         let mut kept: Vec<usize> = starts().collect();
@@ -158,7 +184,7 @@ impl<'a> Flow<'a> {
                 break;
             }
             for on_the_way in self.way_to(index).into_iter().rev() {
-                if !kept.contains(&on_the_way) {
+                if is_shown(&self.steps[on_the_way]) && !kept.contains(&on_the_way) {
                     kept.push(on_the_way);
                 }
             }

@@ -22,12 +22,13 @@ use crate::authoring::diagrams;
 use crate::base::{Digest, RelPath};
 use crate::evidence::Citation;
 use crate::model::Source;
-use subject::{ARCHITECTURE, DIAGRAM_PREFIX, PATTERNS, PLAN, Subject, by_weight};
+use subject::{ARCHITECTURE, DIAGRAM_PREFIX, PATTERNS, Subject, by_weight};
 
 pub use brief::{PAGE_MATERIAL_TOKENS, brief};
 pub use flow::main_flows;
 pub use planning::{draft_plan, is_start};
 pub use read::read;
+pub use subject::PLAN;
 pub use subject::Shape;
 
 /// A project with fewer lines of code than this is explained well enough folder by folder.

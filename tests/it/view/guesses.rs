@@ -1,0 +1,78 @@
+//! What is not certain, or not plain to a new reader, says so.
+
+use super::Viewer;
+use crate::support::*;
+
+const COMMANDS: &str = r#"//- setup.py
+setup(name="kit", entry_points={"console_scripts": ["kit=kit.cli:main"]})
+//- kit/__init__.py
+USER = "root"
+//- kit/base.py
+def render():
+    pass
+
+class Command:
+    def execute(self):
+        pass
+
+class Checker(Command):
+    def execute(self):
+        render()
+
+class Builder(Command):
+    def __init__(self):
+        self.count = 0
+
+    def execute(self):
+        self.generate()
+
+    def generate(self):
+        render()
+
+class Docker(Builder):
+    pass
+//- kit/cli.py
+from kit.base import Builder, Command
+
+def start(command: Command):
+    command.execute()
+
+def main():
+    from kit.base import Docker as chosen
+    start(chosen())
+
+if __name__ == "__main__":
+    main()
+//- tests/test_kit.py
+def test_it(thing):
+    thing.execute()
+"#;
+
+#[test]
+fn a_chain_takes_the_override_that_its_code_names_and_tells_of_the_others() {
+    let project = Project::new(COMMANDS);
+    let page = Viewer::of(&project, &[]).get("/");
+    let (_, flow) = page.split_once("How it runs").unwrap();
+    let (flow, _) = flow.split_once("</section>").unwrap();
+    assert_has(flow, &["one of 3", "Checker.execute", "Builder.generate"]);
+    assert_eq!(flow.matches("one of 3").count(), 1, "{flow}");
+    assert_lacks(flow, &["__init__"]);
+    assert_has(
+        &project.ok(&["query", "how does main reach render"]),
+        &["which Builder.execute implements (one possible target); others: Checker.execute"],
+    );
+}
+
+#[test]
+fn guesses_colours_and_tasks_are_explained() {
+    let project = Project::new(COMMANDS);
+    let viewer = Viewer::of(&project, &[]);
+    let page = viewer.get("/page?name=kit/base.py%23Builder.execute");
+    assert_has(&page, &["No use is certain", "Possible tests"]);
+    assert_lacks(&page, &["finds no use"]);
+    assert_has(&viewer.get("/map"), &["blue to what it uses"]);
+    assert_has(&viewer.get("/health"), &["Write how this works"]);
+    let home = viewer.get("/");
+    let place = |kind: &str| home.find(&format!("Entry point: {kind}")).unwrap();
+    assert!(place("command") < place("library"), "{home}");
+}
