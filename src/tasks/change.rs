@@ -16,6 +16,8 @@ use crate::model::{Commit, PageFile, Role, Source, Symbol};
 /// Evidence whose own text is unchanged is shown only if it is no longer than this.
 const MAX_UNCHANGED_LINES: usize = 25;
 const MAX_EXCERPT_LINES: u32 = 80;
+/// What is gone proves nothing, so its start is shown only to tell what to look for.
+const MAX_GONE_LINES: u32 = 15;
 const MAX_EXTRACTED_CALLEES: usize = 2;
 const MAX_PARTS: usize = 3;
 const MAX_DEFINITIONS_PER_PART: usize = 2;
@@ -173,7 +175,7 @@ fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String
     let target = &check.citation.target;
     let mut paragraphs = Vec::new();
     if let Some(was) = was {
-        paragraphs.push(format!("It was:\n{}", start_of(was, MAX_EXCERPT_LINES)));
+        paragraphs.push(format!("It was:\n{}", start_of(was, MAX_GONE_LINES)));
     }
     if !check.citation.is_mounted && target.path().is_some_and(|path| !project.exists(path)) {
         paragraphs.push("That file is gone.".to_owned());

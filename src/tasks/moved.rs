@@ -50,16 +50,25 @@ fn paragraphs_only_in(text: &str, other: &str, sign: char) -> String {
     shown
 }
 
-/// The runs of lines between empty lines, underlines and fences.
+/// The runs of lines between those that are empty or only markup.
 fn paragraphs(text: &str) -> Vec<Vec<&str>> {
     let lines: Vec<&str> = text.lines().collect();
-    let runs = lines.split(|line| !has_words(line) || line.trim_start().starts_with("```"));
+    let runs = lines.split(|line| is_markup(line.trim()));
     runs.filter(|run| !run.is_empty()).map(Vec::from).collect()
 }
 
-/// Without line breaks, indentation, and the marks of headings and code.
+/// An underline, a fence, or what opens a block of code or names a place in reStructuredText.
+fn is_markup(line: &str) -> bool {
+    let starts = ["```", ".. code-block::", ".. mermaid::", ".. _"];
+    !has_words(line) || starts.iter().any(|start| line.starts_with(start))
+}
+
+/// Without line breaks, indentation, prompts, and the marks of headings and code.
 fn plain(paragraph: &[&str]) -> String {
-    let text = paragraph.join(" ").replace('`', "");
+    let lines = paragraph
+        .iter()
+        .map(|it| it.trim().trim_start_matches("$ "));
+    let text = Vec::from_iter(lines).join(" ").replace('`', "");
     let words: Vec<&str> = text.trim_start_matches('#').split_whitespace().collect();
     words.join(" ")
 }

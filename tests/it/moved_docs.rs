@@ -109,3 +109,29 @@ fn a_rewritten_doc_is_named_once_and_not_cited_by_a_confirm() {
     );
     project.refused(&["ingest", "confirm", "facts", "--task", &id]);
 }
+
+#[test]
+fn a_statements_block_is_compared_with_the_doc_at_its_new_place() {
+    let project = Project::new("");
+    let markdown = format!("{GUIDE}\n```\nkettle boil\n```\n");
+    project.write("docs/guide.md", markdown);
+    let page = "Start it so.[^1]\n\n```\nkettle boil\n```\n\n[^1]: docs/guide.md#L3-L9";
+    project.save("facts", page);
+    project.commit("Base");
+    let rst = format!("{AS_RST}\n.. code-block:: console\n\n    $ kettle boil\n");
+    move_guide(&project, "docs/guide.rst", &rst);
+    let shown = ["Its words are the same.", "Each line of its block is still"];
+    assert_has(&project.task(&["refresh"]).1, &shown);
+}
+
+#[test]
+fn only_the_start_of_what_is_gone_is_shown() {
+    let project = Project::new("");
+    let steps: String = (1..=40).map(|it| format!("Take step {it}.\n")).collect();
+    project.write("docs/guide.md", steps);
+    project.cite(&["docs/guide.md#L1-L40"]);
+    project.commit("Base");
+    move_guide(&project, "docs/other.md", "Nothing.");
+    let (_, text) = project.task(&["refresh"]);
+    assert_has(&text, &["Take step 1.", "25 more lines"]);
+}

@@ -14,11 +14,13 @@ const MAX_LINES: u32 = 30;
 pub fn with_verdict(wiki: &Wiki, open: &Open) -> Option<String> {
     let block = open.file.page.code_after(open.statement())?;
     let citations = open.checked.citations.iter();
-    let code: String = citations.filter_map(|it| cited_code(wiki, it)).collect();
-    let code: FxHashSet<String> = code.lines().map(one_line).collect();
+    let code: String = citations
+        .filter_map(|it| cited_code(wiki, it, &open.statement().words))
+        .collect();
+    let code: FxHashSet<String> = code.lines().map(plain).collect();
     let lost: Vec<usize> = (1..)
         .zip(block.lines())
-        .filter(|(_, line)| has_words(line) && !code.contains(&one_line(line)))
+        .filter(|(_, line)| has_words(line) && !code.contains(&plain(line)))
         .map(|(number, _)| number)
         .collect();
     let verdict = if lost.is_empty() {
@@ -32,9 +34,19 @@ pub fn with_verdict(wiki: &Wiki, open: &Open) -> Option<String> {
     Some(format!("{}\n{verdict}", start_of(block, MAX_LINES)))
 }
 
+/// Docs may show a command with a prompt or without.
+fn plain(line: &str) -> String {
+    one_line(line.trim_start().trim_start_matches("$ "))
+}
+
 /// The cited definition as it is now, even if only a line of it is quoted; or else the file.
-fn cited_code(wiki: &Wiki, check: &Check) -> Option<String> {
-    let moved = check.now.as_ref().or(check.namesake.as_ref());
+fn cited_code(wiki: &Wiki, check: &Check, words: &str) -> Option<String> {
+    let mut successor = None;
+    if check.may_have_moved(&wiki.project) {
+        successor = wiki.checker.successor(&wiki.project, check, words, true);
+    }
+    let moved = successor.as_ref().or(check.now.as_ref());
+    let moved = moved.or(check.namesake.as_ref());
     let target = moved.unwrap_or(&check.citation.target);
     let source = wiki.project.source(target.path()?.as_str())?;
     let text = wiki.project.text(source)?;
