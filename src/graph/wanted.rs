@@ -105,6 +105,9 @@ impl<'a> Wanted<'a> {
         if meaning.definitions.iter().any(|&id| self.is_it(id))
             || self.constructs(source, reference, &meaning)
         {
+            if reference.object.is_some() && self.owner_shares_an_alias(outline) {
+                return Some(Certainty::ByName);
+            }
             return Some(Certainty::Sure);
         }
         if !has_own_name {
@@ -117,6 +120,18 @@ impl<'a> Wanted<'a> {
             return None;
         }
         self.by_name(source, outline, reference)
+    }
+
+    /// Branches may import several types under one alias. It resolves to the first, which is a guess.
+    fn owner_shares_an_alias(&self, outline: &Outline) -> bool {
+        let Some(owner) = self.owner else {
+            return false;
+        };
+        let owner = self.resolver.at(owner).1.name();
+        let renamed = || outline.imports.iter().filter(|it| it.alias.is_some());
+        renamed()
+            .filter(|own| own.name.as_deref() == Some(owner))
+            .any(|own| renamed().any(|other| other.alias == own.alias && other.name != own.name))
     }
 
     fn is_member(&self) -> bool {

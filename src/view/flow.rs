@@ -10,7 +10,7 @@ use crate::graph::Next;
 use crate::tasks;
 
 const MAX_FLOWS: usize = 2;
-const MAX_STEPS: usize = 11;
+const MAX_STEPS: usize = 14;
 const MAX_OTHERS: usize = 4;
 
 /// Empty if the project has none.

@@ -273,6 +273,7 @@ fn ways_in<'a>(wiki: &'a Wiki, flows: &mut Flows<'a, '_>) -> Vec<Symbol<'a>> {
                 && definition.visibility == Visibility::Public
                 && !definition.is_declaration
                 && !symbol.is_test()
+                && !symbol.is_constructor()
                 && !has_hidden_owner(*symbol)
         }));
     }

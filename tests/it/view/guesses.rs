@@ -55,7 +55,8 @@ fn a_chain_takes_the_override_that_its_code_names_and_tells_of_the_others() {
     let (_, flow) = page.split_once("How it runs").unwrap();
     let (flow, _) = flow.split_once("</section>").unwrap();
     assert_has(flow, &["one of 3", "Checker.execute", "Builder.generate"]);
-    assert_eq!(flow.matches("one of 3").count(), 1, "{flow}");
+    let from_main = flow.split("</ul><ul>").next().unwrap();
+    assert_eq!(from_main.matches("one of 3").count(), 1, "{flow}");
     assert_lacks(flow, &["__init__"]);
     assert_has(
         &project.ok(&["query", "how does main reach render"]),
@@ -75,4 +76,17 @@ fn guesses_colours_and_tasks_are_explained() {
     let home = viewer.get("/");
     let place = |kind: &str| home.find(&format!("Entry point: {kind}")).unwrap();
     assert!(place("command") < place("library"), "{home}");
+}
+
+#[test]
+fn a_use_through_an_alias_of_several_types_is_a_guess() {
+    let project = Project::new(COMMANDS);
+    project.write(
+        "tests/test_kit.py",
+        "def make(kind):\n    if kind:\n        from kit.base import Builder as Made\n    else:\n        \
+         from kit.base import Checker as Made\n    return Made()\n\ndef test_it():\n    make(0).execute()\n",
+    );
+    let page = Viewer::of(&project, &[]).get("/page?name=kit/base.py%23Builder.execute");
+    assert_has(&page, &["Possible tests", "test_it", "guess, by name"]);
+    assert_lacks(&page, &[">Tests</h2>"]);
 }
