@@ -228,6 +228,11 @@ impl Wanted<'_> {
 fn phrases(text: &str) -> Vec<(String, Lines)> {
     let mut words = Vec::new();
     for (number, line) in (1u32..).zip(text.lines()) {
+        // What opens a block of code names its language, which is no word of the text.
+        let start = line.trim_start();
+        if start.starts_with("```") || start.starts_with(".. code-block::") {
+            continue;
+        }
         let pieces = line.split(|c: char| !c.is_alphanumeric());
         let pieces = pieces.filter(|it| !it.is_empty());
         words.extend(pieces.map(|word| (word.to_lowercase(), number)));
