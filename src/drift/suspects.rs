@@ -14,7 +14,8 @@ use crate::code::Language;
 use crate::manifest::tasks::Runner;
 use crate::model::{Blob, Memo, Project};
 
-const COMMITTED_MEMO: &str = "past-suspects";
+/// How many committed files are kept in the memo, at most.
+const MEMO_SLOTS: u8 = 64;
 
 #[derive(Serialize)]
 pub enum Suspect {
@@ -39,14 +40,15 @@ impl Suspect {
         Standing::of(path).is_traced()
     }
 
-    /// An agent edits one file many times, so `memo` keeps what was read of the last `old`.
+    /// An agent edits a few files many times, so `memo` keeps what was read of `old`.
     pub fn all(path: &RelPath, old: &Blob, new: &str, memo: &dyn Memo) -> Vec<Self> {
         let read = |text| (Vocabulary::of(path, text), declarations(path, text));
         let read_old = || {
             let key = Digest::of_parts([path.as_str().as_bytes(), old.digest.as_ref()]);
-            memo.load(COMMITTED_MEMO, key).unwrap_or_else(|| {
+            let name = format!("past-suspects-{}", key.as_ref()[0] % MEMO_SLOTS);
+            memo.load(&name, key).unwrap_or_else(|| {
                 let read = read(&old.text);
-                memo.save(COMMITTED_MEMO, key, &read);
+                memo.save(&name, key, &read);
                 read
             })
         };
