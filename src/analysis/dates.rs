@@ -37,7 +37,7 @@ pub fn of_page(project: &Project, file: &PageFile) -> Option<String> {
     if let Some(date) = frontmatter.text("date") {
         return Some(dates::first(&date)?.day);
     }
-    if frontmatter.text("type").as_deref() != Some("source") {
+    if !file.is_summary() {
         return None;
     }
     let first = Citation::read(&file.page.footnotes.first()?.content);

@@ -298,7 +298,7 @@ impl Backlinks {
         let mut citing: BTreeMap<RelPath, BTreeSet<&RelPath>> = BTreeMap::new();
         let mut summaries = BTreeSet::new();
         for file in project.content_pages() {
-            let is_summary = file.page.frontmatter.text("type").as_deref() == Some("source");
+            let is_summary = file.is_summary();
             for footnote in &file.page.footnotes {
                 let target = Citation::read(&footnote.content).target;
                 let Some(path) = target.path().filter(|it| project.layout.is_document(it)) else {

@@ -108,10 +108,8 @@ fn is_covered(sentence: &[u32], others: &[Vec<u32>]) -> bool {
 /// A document's summary and the page of a subject in it are meant to say the same things. So are a
 /// person's page and that of her work, two reports of a series, and a page and its successor.
 fn may_repeat(project: &Project, first: &PageFile, second: &PageFile) -> bool {
-    let is_summary =
-        |file: &PageFile| file.page.frontmatter.text("type").as_deref() == Some("source");
     let either = |holds: &dyn Fn(&PageFile) -> bool| holds(first) || holds(second);
-    is_summary(first) != is_summary(second)
+    first.is_summary() != second.is_summary()
         || kinship::are_of_one_series(first, second)
         || either(&|file| project.retirement(file).is_some())
         || (either(&|file| kinship::is_of_a_named_thing(project, file))

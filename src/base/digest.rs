@@ -25,6 +25,11 @@ impl Digest {
         Self::finish(&hasher)
     }
 
+    /// Hashes a value as it is serialized.
+    pub fn of_value(value: &impl Serialize) -> Self {
+        Self::of(postcard::to_stdvec(value).unwrap_or_default())
+    }
+
     fn finish(hasher: &blake3::Hasher) -> Self {
         let mut bytes = [0; 16];
         hasher.finalize_xof().fill(&mut bytes);

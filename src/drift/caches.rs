@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::change::Committed;
 use super::judge::{Removal, Shape};
 use super::ledger::Losses;
-use super::memo::{self, Memo};
+use super::memo::Memo;
 use super::mentions::Mentions;
 use super::vocabulary::Vocabulary;
 use super::{Doc, Subjects, Verdict};
@@ -121,5 +121,5 @@ impl Caches {
 }
 
 fn key_of(doc: Doc) -> Digest {
-    memo::key(&(doc.digest(), doc.is_markdown(), matches!(doc, Doc::Page(_))))
+    Digest::of_value(&(doc.digest(), doc.is_markdown(), matches!(doc, Doc::Page(_))))
 }

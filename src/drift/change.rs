@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::Losses;
 use super::vocabulary::{Key, Standing, Vocabulary};
-use super::{Caches, Subjects, memo};
+use super::{Caches, Subjects};
 use crate::base::{Digest, RelPath};
 use crate::model::{ObjectId, Project, Source};
 
@@ -85,7 +85,8 @@ impl Change {
         let digest = |path: &RelPath| project.source(path.as_str()).map(|source| source.digest);
         let digests: Vec<Option<Digest>> = change.written.iter().map(digest).collect();
         let is_uncommitted = caches.past.resolve("HEAD") == Some(base);
-        change.digest = memo::key(&(&change.written, digests, &change.deleted, is_uncommitted));
+        change.digest =
+            Digest::of_value(&(&change.written, digests, &change.deleted, is_uncommitted));
         change
     }
 
@@ -171,7 +172,7 @@ impl Change {
     pub fn bearing_on(&self, subjects: &Subjects) -> Bearing {
         let keys = || subjects.named.iter().chain(&subjects.copied).copied();
         let lost = keys().filter(|key| self.has_lost(*key));
-        let lost = lost.map(|key| memo::key(&(key, Vec::from_iter(self.losses.files(key)))));
+        let lost = lost.map(|key| Digest::of_value(&(key, Vec::from_iter(self.losses.files(key)))));
         let originals = subjects
             .copied
             .iter()
@@ -213,12 +214,12 @@ pub fn all_files(project: &Project) -> impl Iterator<Item = &RelPath> {
 
 /// Whether `files_of` would be quick.
 pub fn is_listed(caches: &Caches, commit: ObjectId) -> bool {
-    caches.commits.get(memo::key(&commit)).is_some()
+    caches.commits.get(Digest::of_value(&commit)).is_some()
 }
 
 /// Sorted by path.
 pub fn files_of(caches: &Caches, commit: ObjectId) -> Arc<Vec<Committed>> {
-    caches.commits.get_or(memo::key(&commit), || {
+    caches.commits.get_or(Digest::of_value(&commit), || {
         let files = caches.past.changes(None, commit).into_par_iter();
         let committed = files.filter_map(|file| {
             let blob = file.new?;
@@ -238,7 +239,7 @@ fn digest(caches: &Caches, path: &RelPath, blob: ObjectId) -> Option<Digest> {
     if Standing::of(path) == Standing::None {
         return None;
     }
-    *caches.digests.get_or(memo::key(&blob), || {
+    *caches.digests.get_or(Digest::of_value(&blob), || {
         let blob = caches.past.read(blob)?;
         // The working tree most likely has the same text, which need not be read twice.
         caches.vocabulary(path, blob.digest, || Some(blob.text.into()));

@@ -11,9 +11,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Caches;
-use super::memo;
 use super::vocabulary::{Key, Standing, Vocabulary, is_foreign};
-use crate::base::RelPath;
+use crate::base::{Digest, RelPath};
 use crate::model::{FileChange, ObjectId, Past};
 
 /// A history up to this long is read commit by commit.
@@ -139,7 +138,7 @@ impl Ledger {
                 ..Self::default()
             };
         };
-        let key = |span: Span| memo::key(&(mainline[span.older], mainline[span.newer]));
+        let key = |span: Span| Digest::of_value(&(mainline[span.older], mainline[span.newer]));
         let all = spans(mainline.len());
 
         let mut wanted = Vec::new();
@@ -200,7 +199,7 @@ fn filter_place(key: Key) -> (usize, u64) {
 fn mainline(caches: &Caches, head: ObjectId, limit: usize) -> Option<Arc<Vec<ObjectId>>> {
     let first_parent = |commit| caches.past.parents(commit).first().copied();
     // A clone can also lose its older commits.
-    let key = memo::key(&caches.past.is_shallow());
+    let key = Digest::of_value(&caches.past.is_shallow());
     let known = caches.mainline.get(key).unwrap_or_default();
     if known.last() == Some(&head) && first_parent(known[0]).is_none() {
         return Some(known);

@@ -148,11 +148,6 @@ impl<T: Serialize + DeserializeOwned> Memo<T> {
     }
 }
 
-/// A key made of any plain values.
-pub fn key(parts: &impl Serialize) -> Digest {
-    Digest::of(postcard::to_stdvec(parts).unwrap_or_default())
-}
-
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -268,7 +268,7 @@ impl Detector {
                 return self.caches.verdicts.put(key, verdict());
             }
             // It holds only until more of the history is read.
-            let key = memo::key(&(key, tree.digest, ledger.spans.len()));
+            let key = Digest::of_value(&(key, tree.digest, ledger.spans.len()));
             self.caches.verdicts.get_or(key, verdict)
         };
         docs.par_iter().map(verdict_on).collect()
@@ -303,7 +303,7 @@ impl Detector {
         let tree = Arc::new(Tree {
             head,
             generations,
-            digest: memo::key(&(paths, digests)),
+            digest: Digest::of_value(&(paths, digests)),
             change: change.unwrap_or_default(),
             today: Today::new(self.listing(project)),
         });
@@ -354,7 +354,7 @@ impl Detector {
 }
 
 fn verdict_key(head: Head, doc: Doc) -> Digest {
-    memo::key(&(head, doc.path(), doc.digest()))
+    Digest::of_value(&(head, doc.path(), doc.digest()))
 }
 
 fn gap(head: Head, ledger: &Ledger) -> Option<Gap> {

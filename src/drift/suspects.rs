@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::judge::Shape;
 use super::mentions::field_names;
 use super::vocabulary::{self, Key, Standing, Vocabulary};
-use super::{Detector, Drift, memo};
+use super::{Detector, Drift};
 use crate::base::{Digest, RelPath};
 use crate::code::Language;
 use crate::manifest::tasks::Runner;
@@ -80,7 +80,7 @@ impl Suspect {
     }
 
     pub fn id(&self, path: &RelPath) -> Digest {
-        memo::key(&(path, self))
+        Digest::of_value(&(path, self))
     }
 }
 

@@ -242,8 +242,7 @@ fn documents_and_pages(project: &Project) -> Option<Digest> {
         .documents()
         .map(|source| (&source.path, source.digest));
     let pages = project.pages.values().map(|file| (&file.path, file.digest));
-    let bytes = postcard::to_stdvec(&Vec::from_iter(documents.chain(pages)));
-    Some(Digest::of(bytes.unwrap_or_default()))
+    Some(Digest::of_value(&Vec::from_iter(documents.chain(pages))))
 }
 
 /// Where its evidence stands now, or else the file that it names.

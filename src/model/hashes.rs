@@ -11,7 +11,7 @@ impl Project {
         let pages = self.pages.values().map(|it| (&it.path, it.digest));
         let files = Vec::from_iter(sources.chain(pages));
         let all = (format!("{:?}", self.layout), files, &self.left_out);
-        Digest::of(postcard::to_stdvec(&all).unwrap_or_default())
+        Digest::of_value(&all)
     }
 
     /// What each lookup in the resolver, or by [`Project::source`], would find.

@@ -112,8 +112,8 @@ impl<'a> InHand<'a> {
     }
 }
 
-/// As [`Change::review`], with the docs and statements checked meanwhile.
-fn review<'a>(change: Change<'a>, index: &Index) -> Review<'a> {
+/// The docs and statements are checked while the code is.
+pub fn review<'a>(change: Change<'a>, index: &Index) -> Review<'a> {
     // Both halves need the resolver, and a pool's thread must not wait for another to build it.
     change.now.project.resolver();
     std::thread::scope(|scope| {

@@ -250,7 +250,7 @@ pub fn of_neighbour(wiki: &Wiki, symbol: Symbol, words: &str) -> String {
     }
 }
 
-fn code_now(wiki: &Wiki, symbol: Symbol) -> String {
+pub fn code_now(wiki: &Wiki, symbol: Symbol) -> String {
     let text = wiki.project.text(symbol.source).unwrap_or_default();
     text_on(&text, symbol.definition.lines)
 }

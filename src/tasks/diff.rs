@@ -62,9 +62,11 @@ pub fn diff(was: &str, now: &str, abridger: Abridger) -> String {
         let (was, now) = (abridger.substance(was), abridger.substance(now));
         let abridged = lines_of(&was, &now, true);
         // Where much was rewritten, all of the present code is shorter than the diff, and says more.
-        let present = present_lines(&was, &now);
         let removed = abridged.iter().filter(|line| line.starts_with('-'));
-        if removed.count() >= MIN_REWRITTEN_LINES && bytes(&present) <= bytes(&abridged) {
+        if removed.count() >= MIN_REWRITTEN_LINES
+            && let present = present_lines(&was, &now)
+            && bytes(&present) <= bytes(&abridged)
+        {
             (label, lines) = ("diff all of it now, without the removed lines", present);
         } else if !abridged.is_empty() {
             (label, lines) = ("diff abridged", abridged);

@@ -39,8 +39,9 @@ pub use digest::{
     keys_to_finish, only_compares, shown_comparisons, summarised_by, uncompared, with_comparisons,
 };
 pub use enrich::is_thin;
-pub use explain::{PAGE_MATERIAL_TOKENS, Shape, draft_plan, is_start, read, shape};
-pub use explain::{PLAN, main_flows};
+pub use explain::{
+    PAGE_MATERIAL_TOKENS, PLAN, Shape, draft_plan, is_start, main_flows, read, shape,
+};
 pub use material::excerpt;
 pub use refresh::{narrowed, open_count, pending_refresh, shown_statements};
 pub use rules::rules;

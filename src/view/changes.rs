@@ -63,7 +63,7 @@ pub fn review(view: &View, change: Change, index: &Index) -> String {
     if change.files().next().is_none() {
         return format!("<p>Nothing has changed since {base}.</p>");
     }
-    let review = change.review(index);
+    let review = ops::change::review(change, index);
     let mut html = format!(
         "<p>{} changed since {base}.</p>",
         count(review.files.len(), "file")

@@ -290,11 +290,10 @@ pub fn row(view: &View, path: &RelPath, number: u32, html: &str) -> String {
 pub fn licence(source: &Source, text: &str) -> Option<Lines> {
     let head = &text[..text.floor_char_boundary(MAX_LICENCE_BYTES)];
     let index = LineIndex::new(head);
-    let last_line = |span: &Range<usize>| index.line(span.end.saturating_sub(1));
     // A comment with another mark, as `//!` is after `//`, is another comment.
     let mark = |span: &Range<usize>| head[span.clone()].split_whitespace().next();
     let goes_on = |last: &Range<usize>, next: &Range<usize>| {
-        index.line(next.start) <= last_line(last) + 1 && mark(last) == mark(next)
+        index.line(next.start) <= index.lines(last).last + 1 && mark(last) == mark(next)
     };
     let mut comments: Vec<Range<usize>> = Vec::new();
     for (span, style) in source.language()?.styles(head) {
@@ -309,8 +308,7 @@ pub fn licence(source: &Source, text: &str) -> Option<Lines> {
     let span = comments
         .into_iter()
         .find(|span| is_licence(&head[span.clone()]))?;
-    Some(Lines::new(index.line(span.start), last_line(&span)))
-        .filter(|lines| lines.count() >= MIN_LICENCE_LINES)
+    Some(index.lines(&span)).filter(|lines| lines.count() >= MIN_LICENCE_LINES)
 }
 
 /// A fenced block, whose `tag` names its language.

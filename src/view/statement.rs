@@ -89,13 +89,8 @@ pub fn found(view: &View, file: &PageFile, index: usize) -> String {
     let page = view.link(&address(file, index), &file.title());
     format!(
         "{} <span class=\"from\">{page}</span>",
-        current(view, file, index)
+        marked(view, &Statements::of(view, file), index)
     )
-}
-
-/// Its words, with all that a reader must know who does not see its page.
-pub fn current(view: &View, file: &PageFile, index: usize) -> String {
-    marked(view, &Statements::of(view, file), index)
 }
 
 /// For a line that is itself a link, and may be cut short: its mark comes first, with no reason.
@@ -111,7 +106,7 @@ pub fn brief(view: &View, file: &PageFile, index: usize) -> String {
     }
 }
 
-/// As `current`, for one of many statements of a page.
+/// Its words, with all that a reader must know who does not see its page.
 pub fn marked(view: &View, statements: &Statements, index: usize) -> String {
     let file = statements.file;
     let mut html = words(file, index);

@@ -14,16 +14,7 @@ fn a_class_comes_with_its_methods_and_no_logger_and_the_advised_budget_fits_a_sh
     }
     project.write("shop/basket.py", code);
     let plan = "## Concepts\n- [Basket](concepts/basket.md): What it holds. Start from `shop/basket.py#Basket`.";
-    let id = project.task(&[]).0;
-    project.ok(&[
-        "ingest",
-        "write",
-        "wiki/plan.md",
-        "--task",
-        &id,
-        "--content",
-        plan,
-    ]);
+    project.save_plan(plan);
 
     let skill = include_str!("../../src/compile/templates/write-wiki.md");
     let (_, after) = skill.split_once("`budget` ").unwrap();

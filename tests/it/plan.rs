@@ -65,16 +65,7 @@ fn shop() -> Project {
 
 fn planned_shop() -> Project {
     let project = shop();
-    let id = project.task(&[]).0;
-    project.ok(&[
-        "ingest",
-        "write",
-        "wiki/plan.md",
-        "--task",
-        &id,
-        "--content",
-        PLAN,
-    ]);
+    project.save_plan(PLAN);
     project
 }
 

@@ -323,6 +323,20 @@ impl Project {
         )
     }
 
+    /// Settles the first task, which asks for the plan.
+    pub fn save_plan(&self, plan: &str) {
+        let id = self.task(&[]).0;
+        self.ok(&[
+            "ingest",
+            "write",
+            "wiki/plan.md",
+            "--task",
+            &id,
+            "--content",
+            plan,
+        ]);
+    }
+
     pub fn hits(&self, arguments: &[&str]) -> Vec<String> {
         let outcome = self.run(&[&["query"], arguments].concat());
         let hits = outcome.json["hits"]

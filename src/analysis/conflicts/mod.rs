@@ -46,7 +46,7 @@ pub struct Conflict {
 impl Conflict {
     fn between(sides: [&Sentence; 2]) -> Self {
         Self {
-            sides: sides.map(|side| (side.file.path.clone(), side.index)),
+            sides: sides.map(|side| (side.file.path.clone(), side.gist.statement)),
             digest: Digest::of_parts(sides.map(|side| &side.statement().words)),
         }
     }
@@ -58,15 +58,13 @@ impl Conflict {
 
 struct Sentence<'a> {
     file: &'a PageFile,
-    /// Of its statement.
-    index: usize,
     gist: &'a Gist,
     claim: OnceLock<Claim>,
 }
 
 impl Sentence<'_> {
     fn statement(&self) -> &Statement {
-        &self.file.page.statements[self.index]
+        &self.file.page.statements[self.gist.statement]
     }
 
     fn claim(&self) -> &Claim {
@@ -190,7 +188,6 @@ pub fn find(wiki: &Wiki) -> Vec<Conflict> {
     for (&file, gists) in pages.iter().zip(&gists) {
         sentences.extend(gists.iter().map(|gist| Sentence {
             file,
-            index: gist.statement,
             gist,
             claim: OnceLock::new(),
         }));
@@ -224,7 +221,7 @@ pub fn find(wiki: &Wiki) -> Vec<Conflict> {
         let sides = pair.map(|index| &sentences[index]);
         if pair.iter().all(|index| rival_values[index].len() <= 2)
             && !is_marked_on_both(wiki, sides[0].file, sides[1].file)
-            && seen.insert(sides.map(|side| (&side.file.path, side.index)))
+            && seen.insert(sides.map(|side| (&side.file.path, side.gist.statement)))
         {
             conflicts.push(Conflict::between(sides));
         }
@@ -288,11 +285,9 @@ fn may_contradict(wiki: &Wiki, shorter: &Sentence, longer: &Sentence) -> bool {
 /// A sentence that is copied within a summary, or between pages that link to each other, often
 /// gains a small word that changes nothing.
 fn may_be_copied(wiki: &Wiki, first: &Sentence, second: &Sentence) -> bool {
-    let is_summary =
-        |file: &PageFile| file.page.frontmatter.text("type").as_deref() == Some("source");
     let leads_to = |from: &PageFile, to: &PageFile| {
         let mut linking = wiki.backlinks().linking_to(&to.path);
-        is_summary(to) || linking.any(|path| *path == from.path)
+        to.is_summary() || linking.any(|path| *path == from.path)
     };
     leads_to(first.file, second.file) || leads_to(second.file, first.file)
 }

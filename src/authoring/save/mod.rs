@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footnotes::{FootnoteEdits, references};
 use crate::analysis::Wiki;
+use crate::analysis::overlap::count_shared;
 use crate::base::text::{clip, count};
 use crate::base::words::hashed_stems;
 use crate::evidence::{Check, CheckedStatement, Citation, Target};
@@ -65,12 +66,7 @@ fn removed_statements(old: &Page, new: &Page) -> FxHashSet<String> {
     };
     let mut lost = only_in(old, new);
     for (_, stems) in only_in(new, old) {
-        let overlaps = lost.iter().map(|(_, theirs)| {
-            theirs
-                .iter()
-                .filter(|&it| stems.binary_search(it).is_ok())
-                .count()
-        });
+        let overlaps = lost.iter().map(|(_, theirs)| count_shared(theirs, &stems));
         if let Some((index, 1..)) = overlaps.enumerate().max_by_key(|(_, overlap)| *overlap) {
             lost.swap_remove(index);
         }

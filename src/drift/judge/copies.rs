@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::shape::{Difference, Shape};
 use super::{Judge, Removal, Site};
-use crate::base::{Lines, RelPath};
+use crate::base::{Digest, Lines, RelPath};
 use crate::code::{self, Language, lexical};
 use crate::drift::mentions::{Kind, Name, Snippet, indent, is_compound};
 use crate::drift::vocabulary::Key;
-use crate::drift::{Doc, Drift, Fate, memo};
+use crate::drift::{Doc, Drift, Fate};
 use crate::model::{ObjectId, Role, Source, Symbol};
 
 /// A name that more files define is too common to tell which one a doc means.
@@ -181,7 +181,7 @@ impl Judge<'_> {
         let parse = || Shape::all(&language.outline(text), |_| true);
         self.caches
             .shapes
-            .get_or(memo::key(&(text, language)), parse)
+            .get_or(Digest::of_value(&(text, language)), parse)
     }
 
     /// The step after which the code was no longer as the doc has it.
@@ -209,7 +209,7 @@ impl Judge<'_> {
             .change
             .has_written(path)
             .then_some((latest.older, self.change.digest));
-        let key = memo::key(&(question, path, blob, change));
+        let key = Digest::of_value(&(question, path, blob, change));
         let find = || {
             let (added, removed) = (difference.added.clone(), difference.removed.clone());
             if !added.is_empty()

@@ -6,11 +6,12 @@ use super::paths::readings;
 use super::proof::{Proof, is_variable_name};
 use super::successor::likeness;
 use super::{Judge, Removal};
+use crate::base::Digest;
 use crate::base::text::count_whole;
 use crate::drift::docs::is_markup;
 use crate::drift::mentions::{Kind, Mention, Name, is_compound, is_distinctive};
 use crate::drift::vocabulary::{Key, words};
-use crate::drift::{Cause, Doc, Fate, memo};
+use crate::drift::{Cause, Doc, Fate};
 use crate::model::ObjectId;
 
 /// For this many commits after a removal, tests and branches may not have caught up with it.
@@ -180,7 +181,7 @@ impl Judge<'_> {
         *self
             .caches
             .counts
-            .get_or(memo::key(&(commit, doc.path(), name)), count)
+            .get_or(Digest::of_value(&(commit, doc.path(), name)), count)
     }
 
     /// Whether a commit had the line, or one like it. Docs get moved and reworded, and long ones split up.
@@ -211,7 +212,7 @@ impl Judge<'_> {
             let mut texts = blobs.filter_map(|file| past.read(file.new?));
             usize::from(texts.any(|blob| has_line(&blob.text)))
         };
-        let key = memo::key(&(commit, doc.path(), name, line));
+        let key = Digest::of_value(&(commit, doc.path(), name, line));
         *self.caches.counts.get_or(key, find) > 0
     }
 }

@@ -28,8 +28,8 @@ use super::change::Change;
 use super::ledger::{Ledger, Span};
 use super::mentions::{Kind, Mention, Name};
 use super::vocabulary::Key;
-use super::{Caches, Cause, Doc, Drift, Fate, memo};
-use crate::base::RelPath;
+use super::{Caches, Cause, Doc, Drift, Fate};
+use crate::base::{Digest, RelPath};
 use crate::model::{ObjectId, Project};
 
 /// A thing is followed through this many renames or moves.
@@ -164,7 +164,7 @@ impl<'a> Judge<'a> {
             .span
             .map(|span| (span.newer, self.ledger.mainline[span.newer]));
         let change = site.span.is_none().then_some(self.change.digest);
-        let key = memo::key(&(question, site.path, site.older, newer, change));
+        let key = Digest::of_value(&(question, site.path, site.older, newer, change));
         Arc::unwrap_or_clone(self.caches.removals.get_or(key, find))
     }
 

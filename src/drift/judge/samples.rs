@@ -50,14 +50,8 @@ impl Judge<'_> {
 
     /// The outermost folder of `path` that is gone.
     fn removed_folder(&self, path: &RelPath) -> Option<RelPath> {
-        let mut removed = None;
-        let mut folder = path.folder();
-        while !folder.is_root() && !self.is_there(&folder) {
-            let outer = folder.folder();
-            removed = Some(folder);
-            folder = outer;
-        }
-        removed
+        let is_gone = |folder: &RelPath| !folder.is_root() && !self.is_there(folder);
+        path.ancestors().take_while(is_gone).last()
     }
 
     /// Whether an outermost line of the removal's file declared one of `names`.

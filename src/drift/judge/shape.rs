@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Digest;
 use crate::code::{Definition, Kind, Outline, Visibility, lexical};
-use crate::drift::{memo, vocabulary};
+use crate::drift::vocabulary;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Shape {
@@ -64,7 +64,7 @@ impl Shape {
     /// A hash of all but where it stands.
     pub fn digest(&self) -> Digest {
         let members: Vec<Digest> = self.members.iter().map(Self::digest).collect();
-        memo::key(&(&self.qualified, &self.parameters, members))
+        Digest::of_value(&(&self.qualified, &self.parameters, members))
     }
 
     /// How many members and parameters it has.

@@ -5,10 +5,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Judge;
-use crate::base::RelPath;
+use crate::base::{Digest, RelPath};
 use crate::code::lexical;
 use crate::drift::listing::Listing;
-use crate::drift::memo;
 use crate::drift::vocabulary::{self, Key, Standing, is_foreign};
 use crate::manifest::Manifest;
 use crate::model::{Role, Source};
@@ -49,8 +48,8 @@ impl<'a> Judge<'a> {
                 Standing::of(&source.path) != Standing::None && !change.has_written(&source.path)
             };
             let files = match change.base {
-                Some(base) => memo::key(&(base, &change.written)),
-                None => memo::key(&self.project.generations.sources),
+                Some(base) => Digest::of_value(&(base, &change.written)),
+                None => Digest::of_value(&self.project.generations.sources),
             };
             self.today
                 .listing

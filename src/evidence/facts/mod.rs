@@ -25,6 +25,7 @@ use super::Record;
 use super::context::CheckContext;
 use super::extract::{Evidence, hash, hint_only_names};
 use super::record::{NAME_DIGITS, hash_name};
+use super::target::bare_name;
 use super::version::FileVersion;
 use crate::code::Session;
 use crate::model::Source;
@@ -233,18 +234,14 @@ impl Differences {
             _ if kind.is_weak() => {}
             (FactKind::Place | FactKind::Name, _) => self.has_other_place = true,
             (_, None) => self.has_other_uses = true,
-            (_, Some(fact)) => {
-                let bare_name = fact.name.rsplit('.').next();
-                self.redefined.extend(bare_name.map(str::to_owned));
-            }
+            (_, Some(fact)) => self.redefined.push(bare_name(&fact.name).to_owned()),
         }
     }
 
     fn add_fact(&mut self, fact: &Fact) {
         self.add(fact.kind, Some(&fact.reason));
         if fact.kind == FactKind::Value {
-            self.values
-                .extend(fact.name.rsplit('.').next().map(str::to_owned));
+            self.values.push(bare_name(&fact.name).to_owned());
         }
     }
 

@@ -60,14 +60,7 @@ impl<'a> Change<'a> {
         files.filter(move |file| file.path.is_within(self.scope))
     }
 
-    pub fn review(self, index: &Index) -> Review<'a> {
-        Review {
-            stale: self.stale(),
-            ..self.review_code(index)
-        }
-    }
-
-    /// All but what is stale.
+    /// All but what is stale, which [`Change::stale`] can find meanwhile.
     pub fn review_code(self, index: &Index) -> Review<'a> {
         let files = edits::of(self);
         let routes = routes::of(self, &files);

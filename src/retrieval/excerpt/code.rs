@@ -200,6 +200,9 @@ impl Code<'_> {
         let openers = self.openers(blocks);
         let mut chosen = BTreeSet::new();
         for position in heaviest_first(&priorities) {
+            if !wanted.contains(&position) {
+                continue;
+            }
             let block = &blocks[position];
             let mut lines: BTreeSet<u32> = block.numbers().collect();
             // Code says something else without the conditions and loops around it.
@@ -208,7 +211,7 @@ impl Code<'_> {
             lines.retain(|line| !chosen.contains(line));
             // A mark for the gap may follow it.
             let cost = lines.iter().map(|&line| self.cost(line)).sum::<usize>() + 2;
-            if wanted.contains(&position) && cost <= allowance {
+            if cost <= allowance {
                 allowance -= cost;
                 chosen.append(&mut lines);
             }

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::Text;
 use crate::base::Lines;
+use crate::base::text::pattern;
 
 /// A longer call is not taken for a log message.
 const MAX_LINES: u32 = 20;
@@ -14,8 +15,7 @@ const MAX_LINES: u32 = 20;
 static CALL: LazyLock<Regex> = LazyLock::new(|| {
     let level = "(?:trace|debug|info|warn|warning|error)";
     let method = format!(r"[\w.$>-]*?(?:log|logger|logging|console)(?:\.|->|::)(?:log)?{level}\w*");
-    Regex::new(&format!(r"(?i-u)^\s*(?:{method}|(?:\w+::)?{level}!)\("))
-        .expect("the pattern is valid")
+    pattern(&format!(r"(?i-u)^\s*(?:{method}|(?:\w+::)?{level}!)\("))
 });
 
 /// The lines after its message of a log call that starts on line `first`, if it has any.

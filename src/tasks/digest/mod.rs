@@ -265,9 +265,7 @@ impl Coverage {
 }
 
 fn is_summary(project: &Project, file: &PageFile) -> bool {
-    let page_type = file.page.frontmatter.text("type");
-    page_type.as_deref() == Some("source")
-        || Schema::of(project).type_for(&file.path, &project.layout.wiki) == "source"
+    file.is_summary() || Schema::of(project).type_for(&file.path, &project.layout.wiki) == "source"
 }
 
 fn is_whole_file(target: &Target) -> bool {
@@ -285,7 +283,7 @@ fn is_whole_file(target: &Target) -> bool {
 fn summaries(wiki: &Wiki) -> Summaries<'_> {
     let mut summaries = Summaries::default();
     for file in wiki.project.content_pages() {
-        if file.page.frontmatter.text("type").as_deref() != Some("source") {
+        if !file.is_summary() {
             continue;
         }
         let checks = wiki.check(file);

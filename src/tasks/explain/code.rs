@@ -9,8 +9,7 @@ use crate::base::Lines;
 use crate::base::text::{LineIndex, clip, list, one_line};
 use crate::code::{Kind, Structure, Usage, Visibility};
 use crate::model::{Role, Source, Symbol};
-use crate::tasks::material::address;
-use crate::tasks::material::start_of;
+use crate::tasks::material::{address, start_of};
 
 /// The factor on the score of a private definition.
 const PRIVATE: f64 = 0.7;

@@ -10,8 +10,7 @@ use crate::base::{Lines, words};
 use crate::evidence::heading::sections;
 use crate::graph;
 use crate::model::{Role, Source, Symbol};
-use crate::tasks::material::address;
-use crate::tasks::material::excerpt;
+use crate::tasks::material::{address, excerpt};
 
 const MAX_EXAMPLE_LINES: u32 = 32;
 const MIN_EXAMPLE_LINES: u32 = 4;

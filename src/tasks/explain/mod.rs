@@ -28,8 +28,7 @@ pub use brief::{PAGE_MATERIAL_TOKENS, brief};
 pub use flow::main_flows;
 pub use planning::{draft_plan, is_start};
 pub use read::read;
-pub use subject::PLAN;
-pub use subject::Shape;
+pub use subject::{PLAN, Shape};
 
 /// A project with fewer lines of code than this is explained well enough folder by folder.
 const MIN_LINES_FOR_PLAN: u32 = 1_500;

@@ -180,10 +180,8 @@ impl<'a> Finder<'a, '_> {
         let offered: Vec<Symbol> = source.symbols().filter(|it| is_offered(*it)).collect();
         let is_main = |it: &Symbol| it.definition.owner().is_empty() && !it.definition.is_value();
         // A file that was split off another is no new module.
-        let moved_here = offered
-            .iter()
-            .filter(|it| is_main(it) && !is_new(&it.definition.qualified, &self.moved));
-        let is_new_module = old_names.is_none() && moved_here.count() == 0;
+        let was_moved = |it: &Symbol| is_main(it) && !is_new(&it.definition.qualified, &self.moved);
+        let is_new_module = old_names.is_none() && !offered.iter().any(was_moved);
 
         for &symbol in &offered {
             let definition = symbol.definition;

@@ -10,6 +10,7 @@ use crate::analysis::Wiki;
 use crate::base::text::{clip, count_whole, fenced, list, one_line};
 use crate::base::{Lines, RelPath};
 use crate::model::Symbol;
+use crate::tasks::change::code_now;
 use crate::tasks::diff::Abridger;
 use crate::tasks::material::{address, excerpt};
 use crate::tasks::{Brief, Task};
@@ -126,13 +127,7 @@ fn describe(wiki: &Wiki, mentions: &Mentions, feature: &Feature, page: &str) -> 
 fn outline(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
     let definition = symbol.definition;
     let language = symbol.source.language();
-    let text = wiki.project.text(symbol.source).unwrap_or_default();
-    let code: String = definition
-        .lines
-        .of(&text)
-        .map(|(_, line)| format!("{line}\n"))
-        .collect();
-    let code = Abridger::for_statement(language, "").substance(&code);
+    let code = Abridger::for_statement(language, "").substance(&code_now(wiki, symbol));
     let mut lines = Vec::from_iter(definition.doc.as_deref().map(one_line));
     if code.lines().count() <= MAX_WHOLE_LINES {
         lines.extend(code.lines().map(str::to_owned));

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::analysis::conflicts::CALLOUT;
+use crate::authoring::apart::Statements;
 use crate::authoring::marks::DriftMarks;
 use crate::base::Lines;
 use crate::base::text::{one_line, pattern};
@@ -206,7 +207,10 @@ impl<'a> Passage<'a> {
     pub fn draw(&self, view: &View) -> String {
         let content = match &self.content {
             Content::Statements(file, indexes) => {
-                let items = indexes.iter().map(|&it| statement::current(view, file, it));
+                let of_page = Statements::of(view, file);
+                let items = indexes
+                    .iter()
+                    .map(|&it| statement::marked(view, &of_page, it));
                 list("plain", items)
             }
             Content::Rows {

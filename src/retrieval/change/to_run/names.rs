@@ -92,14 +92,10 @@ fn stems(name: &str) -> Vec<String> {
 
 /// Whether a test uses another file of the changed one's name, and not that one: a project has many `utils`.
 fn is_of_a_namesake(change: Change, test: &Source, changed: &Source) -> bool {
-    let mut used = change.now.test_graph().uses(&test.path);
-    let namesake = used.find(|(path, _)| path.name() == changed.path.name());
-    namesake.is_some()
-        && change
-            .now
-            .test_graph()
-            .names_used(&test.path, &changed.path)
-            .is_none()
+    let graph = change.now.test_graph();
+    let mut used = graph.uses(&test.path);
+    used.any(|(path, _)| path.name() == changed.path.name())
+        && graph.names_used(&test.path, &changed.path).is_none()
         && module_name(changed) == changed.path.stem()
 }
 
