@@ -7,7 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from common import WIKIC
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
+
+# Playwright's own waiting looks again only every half second.
+FINISHED = """new Promise(done => {
+  const look = () => document.body.dataset.version === "unfinished" || done();
+  new MutationObserver(look).observe(document.body, {attributes: true});
+  look();
+})"""
 
 
 @contextmanager
@@ -24,6 +31,13 @@ def viewer(root: Path) -> Iterator[str]:
 
 def export(root: Path, site: Path, *options: str) -> None:
     subprocess.run([WIKIC, "--root", str(root), "export", str(site), *options], check=True, stdout=subprocess.DEVNULL)
+
+
+def open_whole(page: Page, url: str) -> None:
+    """Returns as soon as the page has all its parts."""
+    reply = page.goto(url, timeout=300_000)
+    assert reply and reply.ok, url
+    page.evaluate(FINISHED)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """How long the viewer's pages take to open on flask, on Django and in a generated vault, and how export's time grows.
 
 A page is opened in a browser, in each project by turns, and counts as open when all its parts are there. The first
-visits start once each viewer has answered a search and then been left alone for `--pause` seconds.
+visits start as soon as each viewer has answered a search, and nothing waits between two visits.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
 
-from viewer_common import browser, export, viewer
+from viewer_common import browser, export, open_whole, viewer
 
 # For each kind, its page in flask, in Django and in the vault. The two files, and the two definitions, are of like size.
 PAGES: dict[str, tuple[str, str, str | None]] = {
@@ -54,7 +54,7 @@ def cells(times: list[float]) -> str:
     return " | ".join([f"{flask:.0f}", *(f"{other / flask:.1f}x" for other in others), *[""] * (2 - len(others))])
 
 
-def time_pages(roots: list[Path], rounds: int, pause: float) -> None:
+def time_pages(roots: list[Path], rounds: int) -> None:
     print("| Page | flask, ms | Django | Vault | First: flask, ms | Django | Vault |\n" + "|---" * 7 + "|")
     with ExitStack() as stack:
         tops = [stack.enter_context(viewer(root)) for root in roots]
@@ -63,15 +63,12 @@ def time_pages(roots: list[Path], rounds: int, pause: float) -> None:
         def milliseconds(url: str) -> float:
             page.goto("about:blank")
             start = time.perf_counter()
-            reply = page.goto(url, timeout=300_000)
-            assert reply and reply.ok, url
-            page.wait_for_selector("body:not([data-version=unfinished])", timeout=300_000)
+            open_whole(page, url)
             return 1000 * (time.perf_counter() - start)
 
         # A search waits for the index, whose building would slow the other pages.
         for top in tops:
             milliseconds(top + "search?q=index")
-        time.sleep(pause)
         for kind, paths in PAGES.items():
             urls = [top + path for top, path in zip(tops, paths, strict=True) if path is not None]
             first = [milliseconds(url) for url in urls]
@@ -80,7 +77,6 @@ def time_pages(roots: list[Path], rounds: int, pause: float) -> None:
             print(f"| {kind} | {cells(medians)} | {cells(first)} |", flush=True)
 
         def health_after_edit(note: Path, top: str) -> float:
-            time.sleep(pause / 2)
             note.parent.mkdir(exist_ok=True)
             note.write_text(f"The clock read {time.time_ns()} when this was saved.\n")
             return milliseconds(top + "health")
@@ -101,7 +97,6 @@ def main() -> None:
     parser.add_argument("django", type=Path)
     parser.add_argument("--pages", type=int, default=10_000, help="the size of the vault, at least 3,200")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--pause", type=float, default=5)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for size in (options.pages // 4, options.pages // 2, options.pages):
@@ -113,7 +108,7 @@ def main() -> None:
             print(f"export of {size} pages: {seconds:.1f} s of CPU, {1000 * seconds / size:.2f} ms a page", flush=True)
         # A page is written into it.
         flask = shutil.copytree(options.flask, Path(scratch) / "flask", symlinks=True)
-        time_pages([flask, options.django, vault], options.rounds, options.pause)
+        time_pages([flask, options.django, vault], options.rounds)
 
 
 if __name__ == "__main__":

@@ -170,6 +170,14 @@ impl Links {
             return Some(from.clone());
         }
 
+        // Most wikilinks are a bare name that only one file has, and every rule below leads to that.
+        if link.style == LinkStyle::Wiki
+            && !target.contains('/')
+            && let [only] = self.ending_with(target)[..]
+        {
+            return Some(only.clone());
+        }
+
         let mut folders = base_folders(project, from, target, link.style);
         // In a vault, the wiki's folder is the root.
         folders.dedup();
@@ -251,8 +259,8 @@ fn base_folders(project: &Project, from: &RelPath, target: &str, style: LinkStyl
 /// What the written text of the wiki links to.
 #[derive(Default)]
 pub struct Backlinks {
-    /// For each file, the pages that link to it. Hand-kept indexes count; the log does not.
-    pub to: BTreeMap<RelPath, BTreeSet<RelPath>>,
+    /// For each file, the pages that link to it, sorted. Hand-kept indexes count; the log does not.
+    pub to: FxHashMap<RelPath, Vec<RelPath>>,
     /// For each name that has no page, the pages that link to it.
     pub wanted: BTreeMap<String, BTreeSet<RelPath>>,
     /// The pages all of whose links are known to lead somewhere.
@@ -272,7 +280,10 @@ impl Backlinks {
             for link in file.page.written_links().filter(|link| !link.is_external()) {
                 if let Some(target) = links.resolve(project, path, link) {
                     if target != *path {
-                        backlinks.to.entry(target).or_default().insert(path.clone());
+                        let linking = backlinks.to.entry(target).or_default();
+                        if linking.last() != Some(path) {
+                            linking.push(path.clone());
+                        }
                     }
                     continue;
                 }
@@ -298,13 +309,12 @@ impl Backlinks {
         let mut citing: BTreeMap<RelPath, BTreeSet<&RelPath>> = BTreeMap::new();
         let mut summaries = BTreeSet::new();
         for file in project.content_pages() {
-            let is_summary = file.is_summary();
             for footnote in &file.page.footnotes {
                 let target = Citation::read(&footnote.content).target;
                 let Some(path) = target.path().filter(|it| project.layout.is_document(it)) else {
                     continue;
                 };
-                if is_summary {
+                if file.is_summary() {
                     summaries.insert((&file.path, path.clone()));
                 } else {
                     citing.entry(path.clone()).or_default().insert(&file.path);
@@ -324,6 +334,11 @@ impl Backlinks {
         self.linking_to(path).chain(citing).collect()
     }
 
+    pub fn is_led_to(&self, path: &RelPath) -> bool {
+        let citing = self.citing_its_document.get(path);
+        self.to.contains_key(path) || citing.is_some_and(|pages| !pages.is_empty())
+    }
+
     /// Whether a written page has no link to or from any other, in a wiki with at least three written pages.
     pub fn is_isolated(&self, project: &Project, file: &PageFile) -> bool {
         let mut written_pages = project
@@ -331,7 +346,7 @@ impl Backlinks {
             .filter(|other| other.page.block.is_none());
         file.page.block.is_none()
             && !file.is_note()
-            && self.leading_to(&file.path).is_empty()
+            && !self.is_led_to(&file.path)
             && file.page.written_links().all(Link::is_external)
             && !self
                 .citing_its_document

@@ -2,10 +2,8 @@
 //!
 //! A sentence is compared as its terms: the sorted hashes of its words' stems.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::conflicts::Claim;
 use super::kinship;
@@ -199,52 +197,51 @@ pub fn duplicates(project: &Project) -> Vec<Duplicate> {
 
 /// The pairs of pages that share enough fingerprints to be worth comparing. All pairs would be too many.
 fn likely_duplicates<'a>(pages: &[&'a PageFile]) -> Vec<(&'a PageFile, &'a PageFile)> {
-    let fingerprints_by_page: Vec<_> = pages.par_iter().map(|file| fingerprints(file)).collect();
-    let mut pages_by_fingerprint: FxHashMap<&[u32], Vec<usize>> = FxHashMap::default();
-    for (index, fingerprints) in fingerprints_by_page.into_iter().enumerate() {
-        for fingerprint in fingerprints {
-            pages_by_fingerprint
-                .entry(fingerprint)
-                .or_default()
-                .push(index);
-        }
-    }
+    let of_page =
+        |(index, file): (usize, &&'a PageFile)| fingerprints(file).map(move |it| (it, index));
+    let mut all: Vec<([u32; FINGERPRINT_TERMS], usize)> = pages
+        .par_iter()
+        .enumerate()
+        .flat_map_iter(of_page)
+        .collect();
+    all.sort_unstable();
+    all.dedup();
 
-    let mut shared_counts: BTreeMap<(usize, usize), usize> = BTreeMap::new();
-    for group in pages_by_fingerprint.values() {
+    // A pair stands here once for each fingerprint that it shares.
+    let mut sharing: Vec<(usize, usize)> = Vec::new();
+    for group in all.chunk_by(|(left, _), (right, _)| left == right) {
         if group.len() > MAX_PAGES_PER_SENTENCE {
             continue;
         }
-        for (position, &first) in group.iter().enumerate() {
-            for &second in &group[position + 1..] {
-                *shared_counts.entry((first, second)).or_default() += 1;
-            }
+        for (position, &(_, first)) in group.iter().enumerate() {
+            sharing.extend(
+                group[position + 1..]
+                    .iter()
+                    .map(|&(_, second)| (first, second)),
+            );
         }
     }
+    sharing.sort_unstable();
 
     let mut pairs = Vec::new();
-    for ((first, second), shared) in shared_counts {
+    for shared in sharing.chunk_by(|left, right| left == right) {
+        let (first, second) = shared[0];
         let first = pages[first];
         let second = pages[second];
         let sentences = first.terms().len().min(second.terms().len());
-        if shared * 4 >= sentences {
+        if shared.len() * 4 >= sentences {
             pairs.push((first, second));
         }
     }
     pairs
 }
 
-fn fingerprints(file: &PageFile) -> FxHashSet<&[u32]> {
-    file.terms()
+fn fingerprints(file: &PageFile) -> impl Iterator<Item = [u32; FINGERPRINT_TERMS]> {
+    let ends = file
+        .terms()
         .iter()
-        .filter(|terms| terms.len() >= FINGERPRINT_TERMS)
-        .flat_map(|terms| {
-            [
-                &terms[..FINGERPRINT_TERMS],
-                &terms[terms.len() - FINGERPRINT_TERMS..],
-            ]
-        })
-        .collect()
+        .flat_map(|terms| [terms.first_chunk::<FINGERPRINT_TERMS>(), terms.last_chunk()]);
+    ends.flatten().copied()
 }
 
 /// The page that is covered more is the duplicate.

@@ -61,15 +61,21 @@ impl Report {
     }
 
     fn add(&mut self, severity: Severity, path: &RelPath, line: u32, message: &str) {
-        if path.is_within(&self.scope) {
-            self.findings.push(Finding {
-                rule: self.rule.name,
-                severity,
-                path: path.clone(),
-                line,
-                message: one_line(message),
-            });
+        if !path.is_within(&self.scope) {
+            return;
         }
+        // A rule may say the same of every page.
+        let message = match self.findings.last() {
+            Some(last) if last.message == message => message.to_owned(),
+            _ => one_line(message),
+        };
+        self.findings.push(Finding {
+            rule: self.rule.name,
+            severity,
+            path: path.clone(),
+            line,
+            message,
+        });
     }
 
     pub fn into_findings(self) -> Vec<Finding> {

@@ -24,8 +24,8 @@ pub fn is_thin(file: &PageFile) -> bool {
         .map(|statement| statement.words.len());
     page.block.is_none()
         && !file.is_note()
-        && page.written_in(page.body()).len() < THIN_BODY_BYTES
         && statement_bytes.sum::<usize>() < THIN_STATEMENT_BYTES
+        && page.written_in(page.body()).len() < THIN_BODY_BYTES
 }
 
 /// Missing pages first, the most linked of them before the others.

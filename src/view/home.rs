@@ -243,7 +243,7 @@ fn hubs(view: &View) -> Vec<String> {
         return Vec::new();
     }
     let mut linked: Vec<_> = view.backlinks().to.iter().collect();
-    linked.sort_by_key(|(_, from)| Reverse(from.len()));
+    linked.sort_unstable_by_key(|&(path, from)| (Reverse(from.len()), path));
     let pages = linked
         .into_iter()
         .filter(|(path, _)| view.project.pages.contains_key(*path));

@@ -6,6 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::address::Address;
 use super::context::View;
 use super::frame::Screen;
@@ -27,9 +29,9 @@ const WIDTH: usize = 200;
 #[derive(Default)]
 struct Ties<'a> {
     /// How many files each has.
-    sizes: BTreeMap<&'a str, usize>,
+    sizes: FxHashMap<&'a str, usize>,
     /// How many names the first uses of the second, or how many of its pages link there.
-    weights: BTreeMap<(&'a str, &'a str), usize>,
+    weights: FxHashMap<(&'a str, &'a str), usize>,
 }
 
 impl<'a> Ties<'a> {
@@ -72,14 +74,19 @@ impl<'a> Ties<'a> {
 
     /// The parts that are drawn, with those that only use others first; and the rest.
     fn rows(&self) -> (Vec<&'a str>, Vec<&'a str>) {
-        let mut totals: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
+        let mut totals: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
         for (&(from, to), weight) in &self.weights {
             totals.entry(from).or_default().0 += weight;
             totals.entry(to).or_default().1 += weight;
         }
         let total = |name: &str| totals.get(name).copied().unwrap_or_default();
         let mut rows: Vec<&str> = self.sizes.keys().copied().collect();
-        rows.sort_by_cached_key(|name| Reverse((total(name).0 + total(name).1, self.sizes[name])));
+        rows.sort_by_cached_key(|&name| {
+            (
+                Reverse((total(name).0 + total(name).1, self.sizes[name])),
+                name,
+            )
+        });
         let others = rows.split_off(rows.len().min(MAX_ROWS));
         rows.sort_by_key(|name| match total(name) {
             (0, 0) => usize::MAX,
@@ -213,21 +220,20 @@ fn row(view: &View, path: &RelPath, size: usize, noun: &str) -> String {
 }
 
 fn arrows(ties: &Ties, rows: &[&str], verb: &str) -> String {
-    let mut weights: Vec<usize> = ties.weights.values().copied().collect();
+    let weight_of = |from: usize, to: usize| ties.weights.get(&(rows[from], rows[to])).copied();
+    let places = || 0..rows.len();
+    let all = places().flat_map(|from| places().filter_map(move |to| weight_of(from, to)));
+    let mut weights: Vec<usize> = all.collect();
     weights.sort_by_key(|&weight| Reverse(weight));
     let heaviest = weights.first().copied().unwrap_or(1) as f64;
     let light = weights.get(HEAVY_ARROWS).copied().unwrap_or(0);
-    let heaviest_user = |used: &str| {
-        let users = ties.weights.iter().filter(|((_, to), _)| *to == used);
-        users
-            .max_by_key(|(_, weight)| **weight)
-            .map(|((from, _), _)| *from)
-    };
+    let heaviest_users: Vec<Option<usize>> = places()
+        .map(|to| places().max_by_key(|&from| weight_of(from, to)))
+        .collect();
     let mut svg = String::new();
     for (from, from_name) in rows.iter().enumerate() {
-        let weight =
-            |(to, to_name): (usize, &&str)| Some((*ties.weights.get(&(*from_name, *to_name))?, to));
-        let mut targets: Vec<(usize, usize)> = rows.iter().enumerate().filter_map(weight).collect();
+        let target = |to: usize| Some((weight_of(from, to)?, to));
+        let mut targets: Vec<(usize, usize)> = places().filter_map(target).collect();
         targets.sort_by_key(|&(weight, _)| Reverse(weight));
         for (rank, (weight, to)) in targets.into_iter().enumerate() {
             // An arrow leaves a row below the place where others arrive.
@@ -238,7 +244,7 @@ fn arrows(ties: &Ties, rows: &[&str], verb: &str) -> String {
                 "<g data-from=\"{from}\" data-to=\"{to}\" class=\"{}\"><title>{} {verb} {} ({weight})</title>\
                  <path d=\"M{WIDTH} {start}C{bend:.0} {start} {bend:.0} {end} {} {end}\" stroke-width=\"{:.1}\"/>\
                  <path class=\"head\" d=\"M{WIDTH} {end}l-13 -5v10z\"/></g>",
-                if rank == 0 || weight > light || heaviest_user(rows[to]) == Some(*from_name) {
+                if rank == 0 || weight > light || heaviest_users[to] == Some(from) {
                     "major"
                 } else {
                     "minor"

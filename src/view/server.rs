@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use axum::Router;
@@ -25,6 +25,8 @@ const DEFAULT_PORT: u16 = 7457;
 const HTML: &str = "text/html; charset=utf-8";
 /// The version of a page that its script must fetch again at once.
 const UNFINISHED: &str = "unfinished";
+/// After a change, the page that met it has the machine to itself for this long.
+const QUIET: Duration = Duration::from_millis(500);
 
 struct Viewer {
     workspace: Arc<Workspace>,
@@ -183,12 +185,7 @@ impl Viewer {
         loop {
             let start = Instant::now();
             let _ = self.workspace.with(&Silent, |snapshot| {
-                // Comparing the pages takes as long as all the rest.
-                let compare = || (snapshot.conflicts().len(), snapshot.duplicates().len());
-                std::thread::scope(|scope| {
-                    scope.spawn(|| pool.install(compare));
-                    self.prepare(snapshot);
-                });
+                self.prepare(pool, snapshot);
                 Ok(())
             });
             // However often files are saved, it rests for half of the time.
@@ -196,11 +193,12 @@ impl Viewer {
             if changes.recv().is_err() {
                 return;
             }
+            while changes.recv_timeout(QUIET).is_ok() {}
         }
     }
 
     /// Draws the screens that take a pass over the whole project, for the sake of what is kept on the way.
-    fn prepare(&self, snapshot: &Snapshot) {
+    fn prepare(&self, pool: &rayon::ThreadPool, snapshot: &Snapshot) {
         // At the start, the project may not have been read whole.
         snapshot.test_graph();
         let version = self.version(snapshot);
@@ -209,10 +207,11 @@ impl Viewer {
             Address::Home,
             Address::File(snapshot.project.layout.architecture()),
             Address::Map(RelPath::root()),
-            Address::Health,
         ] {
             let _ = super::screen(&view, &address);
         }
+        pool.install(|| (snapshot.conflicts(), snapshot.duplicates()));
+        let _ = super::screen(&view, &Address::Health);
     }
 
     fn view<'a>(&'a self, snapshot: &'a Snapshot, version: &'a Version, pace: Pace) -> View<'a> {

@@ -92,7 +92,9 @@ impl Claim {
                 continue;
             }
             // Most chunks are one plain word, for which the pattern would be slow.
-            if chunk.bytes().all(|c| c.is_ascii_lowercase()) && !NUMBER_WORDS.contains(&chunk) {
+            let is_plain = chunk.starts_with(|c: char| c.is_ascii_lowercase())
+                && chunk.bytes().all(|c| c.is_ascii_alphanumeric());
+            if is_plain && !NUMBER_WORDS.contains(&chunk) {
                 claim.push_word(chunk, false);
                 continue;
             }

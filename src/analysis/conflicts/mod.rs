@@ -4,6 +4,7 @@
 mod claim;
 mod gists;
 mod recent;
+mod subjects;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -16,6 +17,7 @@ pub(super) use claim::{Claim, as_value};
 use gists::Gist;
 pub(super) use gists::Gists;
 pub use recent::{Addition, additions};
+use subjects::Subjects;
 
 use super::{Wiki, kinship};
 use crate::base::{Digest, RelPath};
@@ -24,17 +26,9 @@ use crate::page::{Page, Span, Statement, sentences};
 
 /// How a writer marks a contradiction that is confirmed and not yet resolved.
 pub const CALLOUT: &str = "[!contradiction]";
-/// A term that more sentences have is too common to look a sentence up by.
-const MAX_SENTENCES_PER_TERM: usize = 150;
-/// A sentence is compared with those that share one of this many of its rarest terms.
-const LOOKUP_TERMS: usize = 3;
 const MAX_SENTENCE_BYTES: usize = 1_000;
 /// In a small wiki every term is rare, as if it stood among this many more sentences.
 const IMAGINED_SENTENCES: f64 = 50.0;
-/// Two sentences have one subject if they share this much of the shorter's weight, and of the longer's,
-const MIN_SHARES: [f64; 2] = [0.75, 0.5];
-/// and more than chance gives: this many times the logarithm of the number of sentences.
-const WEIGHT_BEYOND_CHANCE: f64 = 1.9;
 
 pub struct Conflict {
     /// Each side is a page and the index of a statement in it. Both may be on one page.
@@ -73,108 +67,6 @@ impl Sentence<'_> {
     }
 }
 
-/// The sentences' subjects, weighed by how rare their terms are. Terms are numbered, since millions
-/// of pairs are compared.
-struct Subjects {
-    /// Of each sentence, sorted.
-    terms: Vec<Vec<usize>>,
-    sketches: Vec<Sketch>,
-    weights: Vec<f64>,
-    /// For each term, the sentences that have it.
-    holders: Vec<Vec<usize>>,
-    rarities: Vec<f64>,
-}
-
-/// A bit for each of some terms. Many terms share a bit.
-struct Sketch([u64; 4]);
-
-impl Sketch {
-    fn of<'a>(terms: impl IntoIterator<Item = &'a usize>) -> Self {
-        let mut bits = [0_u64; 4];
-        for term in terms {
-            bits[term / 64 % 4] |= 1 << (term % 64);
-        }
-        Self(bits)
-    }
-
-    /// At least this many of its terms are not among those of `other`.
-    fn count_missing_in(&self, other: &Self) -> u32 {
-        let pairs = self.0.iter().zip(&other.0);
-        pairs
-            .map(|(own, theirs)| (own & !theirs).count_ones())
-            .sum()
-    }
-}
-
-impl Subjects {
-    fn of(sentences: &[Sentence]) -> Self {
-        let mut numbers: FxHashMap<u32, usize> = FxHashMap::default();
-        let mut holders: Vec<Vec<usize>> = Vec::new();
-        let mut terms: Vec<Vec<usize>> = Vec::new();
-        for (index, sentence) in sentences.iter().enumerate() {
-            let mut own = Vec::with_capacity(sentence.gist.subject.len());
-            for &word in &sentence.gist.subject {
-                let number = *numbers.entry(word).or_insert(holders.len());
-                if number == holders.len() {
-                    holders.push(Vec::new());
-                }
-                holders[number].push(index);
-                own.push(number);
-            }
-            own.sort_unstable();
-            terms.push(own);
-        }
-        let count = sentences.len() as f64 + IMAGINED_SENTENCES;
-        let rarity = |group: &Vec<usize>| (count / group.len() as f64).ln();
-        let rarities: Vec<f64> = holders.iter().map(rarity).collect();
-        let weight = |own: &Vec<usize>| -> f64 { own.iter().map(|&term| rarities[term]).sum() };
-        let weights: Vec<f64> = terms.iter().map(weight).collect();
-        Self {
-            sketches: terms.iter().map(Sketch::of).collect(),
-            terms,
-            weights,
-            holders,
-            rarities,
-        }
-    }
-
-    /// The sentences that are at least as long as the one at `index`, and have its subject.
-    fn longer_with_same(&self, index: usize) -> Vec<usize> {
-        let terms = &self.terms[index];
-        let mut groups: Vec<&Vec<usize>> = terms.iter().map(|&term| &self.holders[term]).collect();
-        groups.retain(|group| (2..=MAX_SENTENCES_PER_TERM).contains(&group.len()));
-        groups.sort_by_key(|group| group.len());
-        let rarest = groups.into_iter().take(LOOKUP_TERMS);
-        let candidates = rarest.flatten().copied();
-
-        let own = self.weights[index];
-        let beyond_chance = WEIGHT_BEYOND_CHANCE * (self.terms.len() as f64).ln();
-        // To lack many of the terms that weigh more than the mean is to lack too much. Most pairs end there.
-        let mean = own / terms.len() as f64;
-        let heavy = Sketch::of(terms.iter().filter(|&&term| self.rarities[term] >= mean));
-        let may_lack = terms.len() as f64 * (1.0 - MIN_SHARES[0]);
-        let has_same = |&other: &usize| {
-            if f64::from(heavy.count_missing_in(&self.sketches[other])) > may_lack {
-                return false;
-            }
-            let theirs = self.weights[other];
-            if (theirs, other) <= (own, index) || own < theirs * MIN_SHARES[1] {
-                return false;
-            }
-            let is_shared = |term: &&usize| self.terms[other].binary_search(term).is_ok();
-            let shared_terms = terms.iter().filter(is_shared);
-            let shared: f64 = shared_terms.map(|&term| self.rarities[term]).sum();
-            shared >= beyond_chance
-                && shared >= own * MIN_SHARES[0]
-                && shared >= theirs * MIN_SHARES[1]
-        };
-        let mut found: Vec<usize> = candidates.filter(has_same).collect();
-        found.sort_unstable();
-        found.dedup();
-        found
-    }
-}
-
 fn current_pages(project: &Project) -> Vec<&PageFile> {
     let mut pages: Vec<&PageFile> = project.content_pages().collect();
     pages.retain(|file| project.retirement(file).is_none());
@@ -192,7 +84,8 @@ pub fn find(wiki: &Wiki) -> Vec<Conflict> {
             claim: OnceLock::new(),
         }));
     }
-    let subjects = Subjects::of(&sentences);
+    let terms: Vec<&[u32]> = sentences.iter().map(|it| &it.gist.subject[..]).collect();
+    let subjects = Subjects::of(&terms);
     // Made now, since the threads below must not wait for each other to make it.
     wiki.backlinks();
 

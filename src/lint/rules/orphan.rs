@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
         let needs_links = file.page.block.is_none() && !file.is_note();
-        if needs_links && wiki.backlinks().leading_to(&file.path).is_empty() {
+        if needs_links && !wiki.backlinks().is_led_to(&file.path) {
             let message = "no page links here: link to it from a related one";
             report.on_file(&file.path, message);
         }

@@ -47,7 +47,8 @@ fn needs_citation(page: &Page, section: &[Statement]) -> bool {
     // A short sentence that points to another page only guides the reader.
     let is_pointer = |statement: &Statement| {
         let mut links = page.links.iter();
-        statement.words.split(' ').count() <= MAX_GUIDING_WORDS
+        let mut spaces = statement.words.bytes().filter(|&byte| byte == b' ');
+        spaces.nth(MAX_GUIDING_WORDS - 1).is_none()
             && links.any(|link| statement.span.contains(&link.span.start) && !link.is_external())
     };
     let claims = section.iter().filter(|statement| !is_pointer(statement));
