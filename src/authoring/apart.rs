@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::history;
 use super::marks::DriftMarks;
 use super::shown::{self, note};
-use crate::analysis::{Wiki, dates};
+use crate::analysis::{Wiki, dates, newer};
 use crate::base::text::clip;
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
@@ -65,15 +65,18 @@ impl<'a> Statements<'a> {
             return marks;
         };
         let of_citations = shown::mark(checked);
-        // A document's summary tells what was said on one day, and not what holds today.
-        if of_citations.is_empty()
-            && self.file.is_summary()
-            && !self.file.page.statements[index].is_history()
-            && let Some(day) = dates::of_statement(&self.wiki.project, checked)
-        {
-            marks += &(note("said on", &day) + " ");
+        if !of_citations.is_empty() || self.file.page.statements[index].is_history() {
+            return marks + &of_citations;
         }
-        marks + &of_citations
+        // A document's summary tells what was said on one day, and not what holds today.
+        if self.file.is_summary() {
+            if let Some(day) = dates::of_statement(&self.wiki.project, checked) {
+                marks += &(note("said on", &day) + " ");
+            }
+        } else if let Some(news) = newer::later_news(self.wiki, self.file, checked) {
+            marks += &(note("dated", &news) + " ");
+        }
+        marks
     }
 
     /// One statement on one line, with its marks and its evidence.

@@ -12,7 +12,7 @@ use crate::page::{Page, markup};
 /// What a read adds to a page: marks, the places of evidence, and its first and last lines.
 static ADDED_BY_READ: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?m)\{(?:STALE|CHECK|said on|unchecked): [^}\n]*\} ?| \{at: [^}\n]*\}$|^\{page: [^}\n]*\}\n+|\n*^\{revision: [^}\n]*\}(?:\nNote: .*)*",
+        r"(?m)\{(?:STALE|CHECK|dated|said on|unchecked): [^}\n]*\} ?| \{at: [^}\n]*\}$|^\{page: [^}\n]*\}\n+|\n*^\{revision: [^}\n]*\}(?:\nNote: .*)*",
     )
 });
 /// A line by which an answer says that it shows only part of a page.

@@ -36,7 +36,8 @@ use crate::page::{Page, Span};
 
 pub use change::{change, has_lost_evidence};
 pub use digest::{
-    keys_to_finish, only_compares, shown_comparisons, summarised_by, uncompared, with_comparisons,
+    keys_to_finish, leaves_more, only_compares, shown_comparisons, summarised_by, uncompared,
+    widened, with_comparisons,
 };
 pub use enrich::is_thin;
 pub use explain::{

@@ -40,18 +40,20 @@ fn digest(project: &Project, page: &str, words: &str) -> Outcome {
 }
 
 #[test]
-fn a_digest_shows_what_it_wrote_beside_the_older_statement_on_that_subject() {
+fn the_next_digest_shows_what_one_wrote_beside_the_older_statement_on_that_subject() {
     let project = with_plan(PLAN);
     assert_lacks(&project.ok(&["read-page", "testing"]), &["CHECK"]);
     let reply = digest(&project, "sources/2026-02-11", DROPPED);
-    let pair = format!("{PLAN}\n   Since then ({NEW}, 2026-02-11): {DROPPED}");
-    assert_has(&reply.text, &["is not done", &pair, "moves it on"]);
+    assert_lacks(&reply.text, &["is not done", "# Task"]);
     let mark = format!("CHECK: the newer {NEW}:1");
     assert_has(&project.ok(&["read-page", "testing"]), &[&mark]);
 
+    project.write("raw/2026-03-01.md", "Parking is free.\n");
+    let (id, text) = project.task(&["digest"]);
+    let pair = format!("{PLAN}\n   Since then ({NEW}, 2026-02-11): {DROPPED}");
+    assert_has(&text, &[&pair, "moves it on"]);
     let supersede = json!({"action": "supersede", "page": "testing", "old": "to be hired"});
-    let id = reply.json["task"].as_str().unwrap();
-    batch(&project, id, &json!([supersede, {"action": "finish"}]));
+    batch(&project, &id, &json!([supersede, {"action": "finish"}]));
     let page = project.ok(&["read-page", "testing"]);
     assert_has(&page, &["Superseded on 2026-02-11"]);
     assert_lacks(&page, &["CHECK"]);
@@ -60,12 +62,33 @@ fn a_digest_shows_what_it_wrote_beside_the_older_statement_on_that_subject() {
 }
 
 #[test]
-fn a_statement_that_was_overlooked_beside_the_text_is_shown_again() {
+fn a_statement_that_was_kept_beside_the_text_is_not_shown_again() {
     let project = with_plan(PLAN);
     project.write(NEW, "A contractor for the flaky tests: that idea ends.\n");
-    let text = project.task(&["digest"]).1;
-    assert_has(&text, &[&format!("{PLAN}\n```\nA contractor for")]);
-    assert_has(&digest(&project, "testing", DROPPED).text, &["Since then"]);
+    assert_has(&project.task(&["digest"]).1, &["1. concepts/testing", PLAN]);
+    assert_lacks(&digest(&project, "testing", DROPPED).text, &["# Task"]);
+    assert_lacks(&project.ok(&["read-page", "testing"]), &["CHECK"]);
+}
+
+#[test]
+fn a_plan_that_nothing_superseded_says_that_there_is_later_news() {
+    let plan = format!("As of 2025-10-15, {PLAN}");
+    let project = with_plan(&plan);
+    let question = ["query", "contractor for flaky tests"];
+    assert_lacks(&project.ok(&question), &["{dated"]);
+    let news = "Nobody volunteered.";
+    digest(&project, "testing", news);
+    let note = "{dated: may have moved on, its page has news of 2026-02-11}";
+    assert_has(&project.ok(&question), &[&format!("{note} {plan}")]);
+
+    // What the newest document left standing is as current as anything.
+    let kept = "raw/2026-03-01.md";
+    project.write(kept, "We still seek a contractor for the flaky tests.\n");
+    project.ok(&["ingest", "finish", &project.task(&["digest"]).0]);
+    assert_lacks(&project.ok(&question), &["{dated", "CHECK"]);
+    project.write("raw/2026-04-01.md", "Parking is free.\n");
+    let note = format!("{{dated: may have moved on, see {kept}:1}} {plan}");
+    assert_has(&project.ok(&question), &[&note]);
 }
 
 #[test]
@@ -164,7 +187,7 @@ fn what_is_expected_to_change_is_compared_on_less() {
 }
 
 #[test]
-fn what_says_the_same_again_or_something_else_takes_no_second_round() {
+fn what_says_the_same_again_or_something_else_takes_no_second_verdict() {
     for words in [PLAN, "Lunch is served to the contractor."] {
         let project = with_plan(PLAN);
         let reply = digest(&project, "sources/2026-02-11", words);
@@ -182,4 +205,24 @@ fn a_coined_name_is_one_subject_however_it_is_capitalised() {
     project.save("Events", &cited(words, OLD, words));
     project.write(NEW, "Roofconf has tickets on sale.\n");
     assert_has(&project.ok(&["read-page", "events"]), &["CHECK"]);
+}
+
+#[test]
+fn a_document_is_added_and_digested_in_two_calls_however_many_parts_the_budget_holds() {
+    let project = Project::new("");
+    let text = "The roof was mended again.\n".repeat(400) + "The gutter leaks.\n";
+    let add = ["ingest", "add", "--title", "Roof", "--date", "2026-01-05"];
+    let added = project.run_with_input(&add, &text);
+    assert_has(&added.text, &["# Task digest:raw/", "budget of 8000"]);
+    assert_lacks(&added.text, &["gutter", "cursor"]);
+    project.ok(&["ingest", "undo"]);
+
+    let added = project.run_with_input(&[&add[..], &["--budget", "8000"]].concat(), &text);
+    assert_has(&added.text, &["The gutter leaks."]);
+    assert_lacks(&added.text, &["budget of 8000"]);
+    let id = added.json["task"].as_str().unwrap();
+    let reply = batch(&project, id, &json!([{"action": "finish"}]));
+    assert_lacks(&reply.text, &["# Task"]);
+    let next = project.ok(&["ingest", "task", "digest"]);
+    assert_has(&next, &["Nothing to do"]);
 }

@@ -27,6 +27,8 @@ use statements::Statements;
 use terms::{Subject, terms};
 
 pub const NOTE_OPENING: &str = "the newer";
+/// From this score on, two texts speak of the same thing.
+const RELATED: f64 = 1.0;
 /// Scores drift as documents come in. So a comparison also settles the pairs down to this score,
 /// which might otherwise raise an alarm later.
 const NEAR_MISS: f64 = 0.7;
@@ -102,16 +104,21 @@ pub struct Pair<'a> {
 impl Pair<'_> {
     /// False for a near miss.
     pub fn is_related(&self) -> bool {
-        self.score >= 1.0
+        self.score >= RELATED
     }
 
-    /// What the log records when the statement is kept. It outlasts a move of the page or the document.
-    pub fn key(&self) -> String {
+    /// What the log records when the statement is kept. They outlast a move of the page or the document.
+    pub fn keys(&self) -> Vec<String> {
         let statement = &self.file.page.statements[self.statement];
-        match self.later {
-            Some(_) => key_of_statements(statement, self.passage),
-            None => key_of_passage(statement, self.passage),
+        let mut keys = Vec::new();
+        if self.later.is_none() {
+            keys.push(key_of_passage(statement, self.passage));
         }
+        // Whoever keeps a statement beside a text keeps it beside what is written from that text.
+        if self.later.is_some() || self.is_related() {
+            keys.push(key_of_statements(statement, self.passage));
+        }
+        keys
     }
 }
 
@@ -183,6 +190,37 @@ pub(super) fn with_notes(
         }
     }
     checks.into()
+}
+
+/// Why a plan or status that nothing has superseded may have moved on all the same.
+///
+/// Minutes seldom say that a task is over: the next step takes its place. A writer who is shown
+/// the two finds no contradiction, and keeps the task. So the reader is told that there is later news.
+pub fn later_news(wiki: &Wiki, file: &PageFile, checked: &CheckedStatement) -> Option<String> {
+    let (project, cache) = (&wiki.project, wiki.newer());
+    if !file.page.statements[checked.statement].is_passing() {
+        return None;
+    }
+    let day = day_to_compare(wiki, file, checked)?;
+    let found = cache.found.get_or_make(file, || find_passages(wiki, file));
+    let mut newest_first = found.iter();
+    if let Some(found) =
+        newest_first.find(|it| it.statement == checked.statement && it.score >= RELATED)
+    {
+        let passage = cache.passages(project).get(found.newer);
+        let is_just_kept = Some(passage.date.as_str()) >= cache.newest_day(project);
+        if is_just_kept {
+            return None;
+        }
+        let Passage { path, lines, .. } = passage;
+        return Some(format!("may have moved on, see {path}:{lines}"));
+    }
+    let checks = wiki.checker.check(project, file);
+    let days = checks
+        .iter()
+        .filter_map(|it| dates::of_statement(project, it));
+    let latest = days.filter(|other| *other > day).max()?;
+    Some(format!("may have moved on, its page has news of {latest}"))
 }
 
 /// `passages` are newest first. `None` if there are none.
@@ -298,12 +336,11 @@ fn find_passages(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
 fn find_statements(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
     let project = &wiki.project;
     let mut found = Vec::new();
-    // It is shown as what was said on its day, and is not worth a second round.
+    // It is shown as what was said on its day, and is not worth a second verdict.
     if file.is_summary() {
         return found;
     }
     let title = file.title();
-    let is_closed = |passage: &Passage| wiki.is_finished(&closing_key(passage.part_digest));
     for checked in wiki.checker.check(project, file).iter() {
         let Some(day) = day_to_compare(wiki, file, checked) else {
             continue;
@@ -313,14 +350,7 @@ fn find_statements(wiki: &Wiki, file: &PageFile) -> Vec<Found> {
         let mut scores = all.scores(&Subject::of(statement.claim(), &title), file);
         // What says it again overrules nothing.
         scores.retain(|&other, _| all.get(other).statement().claim() != statement.claim());
-        // Scores drift as the wiki grows, which must not open two finished digests again.
-        let citations = checked.citations.iter();
-        let mut cited = citations.filter_map(|check| Passage::cited_by(project, check));
-        let is_own_closed = cited.all(|own| is_closed(&own));
-        let if_newer = |other: u32| {
-            let evidence = all.get(other).evidence(wiki);
-            evidence.filter(|it| it.date > day && !(is_own_closed && is_closed(it)))
-        };
+        let if_newer = |other: u32| all.get(other).evidence(wiki).filter(|it| it.date > day);
         for (newer, score, passage) in best_of_each_part(scores, if_newer) {
             found.push(Found {
                 statement: checked.statement,

@@ -58,6 +58,7 @@ pub fn plan(snapshot: &Snapshot, incoming: &Incoming, force: bool, dry_run: bool
         draft: Draft::new(snapshot, format!("add {names}")),
         plan: Plan {
             failed: incoming.failed.clone(),
+            adds_documents: true,
             ..Plan::default()
         },
         date: incoming.date.as_deref(),
@@ -398,7 +399,7 @@ fn outline(snapshot: &Snapshot, path: &RelPath, document: &Document) -> Vec<Stri
         }
     }
     lines.push(format!(
-        "Read it with read_page(\"{path}\"), and discuss its key points with the user before digesting it."
+        "Its text is in its task, and in read_page(\"{path}\"): discuss its key points with the user before digesting it."
     ));
     lines
 }

@@ -50,6 +50,8 @@ pub struct Plan {
     pub failed: Vec<PathReason>,
     /// Whether the answer lists several pending tasks, and not only the next.
     pub lists_tasks: bool,
+    /// The answer then brings the digest of the first.
+    pub adds_documents: bool,
     /// Whoever saves a note is busy with something else, and is offered no task.
     pub is_note: bool,
     /// The answer then sums up what became of each page.

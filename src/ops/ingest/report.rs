@@ -59,6 +59,22 @@ pub fn answer(
         }
     }
 
+    // A new document comes with its digest, unless an older one should be digested before it.
+    if let Some(next) = pending.iter().find(|task| task.kind == Kind::Digest)
+        && plan.adds_documents
+        && !options.dry_run
+        && plan.change.files.contains_key(&next.paths[0])
+    {
+        let mut with_task = reply.clone();
+        if with_task.try_push_all(&lines) && with_task.try_push("") {
+            let start = task::Start::Instructions;
+            let presented = task::present(snapshot, next, pending.len(), start, &with_task)?;
+            if !presented.is_shortened {
+                return Ok(presented.reply.finish(details(Some(presented.id))));
+            }
+        }
+    }
+
     if plan.is_note || (pending.is_empty() && snapshot.project.is_notes_only()) {
         push_lines(&mut reply, &lines);
     } else {
@@ -81,9 +97,17 @@ fn tasks_to_offer(snapshot: &Snapshot, plan: &Plan, options: &Options) -> Vec<Ta
     if is_notes_only && !plan.lists_tasks && !current.starts_with("explain:") {
         pending.retain(|task| task.kind != Kind::Explain);
     }
-    // A digest that has more to show goes on before any other task.
-    let name = current.rsplit_once('@').map_or(current, |(name, _)| name);
-    let is_current = |task: &Task| task.kind == Kind::Digest && task.name() == name;
+    // A document that has more to digest goes on before any other task.
+    let is_current = |task: &Task| {
+        let Some(subject) = current.strip_prefix("digest:") else {
+            return false;
+        };
+        let rest = task
+            .paths
+            .first()
+            .and_then(|path| subject.strip_prefix(path.as_str()));
+        task.kind == Kind::Digest && rest.is_some_and(|rest| rest.starts_with([':', '@']))
+    };
     if let Some(index) = pending.iter().position(is_current) {
         pending[..=index].rotate_right(1);
     }

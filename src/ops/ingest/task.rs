@@ -12,12 +12,16 @@ use crate::snapshot::Snapshot;
 use crate::tasks::{self, Brief, Kind, Shape, Task};
 
 const MAX_PARALLEL_TASKS: usize = 11;
+const MORE_TO_DIGEST: &str = "[The reply to the batch brings more of this digest. To save such \
+    calls, give each `add` and `batch` a budget of 8000]";
 
 /// A reply that shows a task.
 pub struct Presented {
     pub reply: Reply,
     /// It covers as much of the task as the reply shows.
     pub id: String,
+    /// Whether even the first piece of material was too long for it.
+    pub is_shortened: bool,
 }
 
 /// Where a reply starts in a task.
@@ -107,6 +111,7 @@ pub fn present(
     start: Start,
     reply: &Reply,
 ) -> Result<Presented> {
+    let task = tasks::widened(snapshot, task, reply.room());
     let (mut task, mut brief) = task.brief(snapshot, reply.room());
     let is_refresh = task.kind == Kind::Refresh;
     // A refresh is not paged: the next task brings the statements that are left.
@@ -136,9 +141,19 @@ pub fn present(
             task = narrower;
             continue;
         }
+        // The next task brings its other statements, and related pages are not worth a call.
+        if task.kind == Kind::Digest && (1..brief.material.len()).contains(&shown.end) {
+            brief.material.truncate(shown.end);
+            continue;
+        }
+        let is_shortened = shown.is_empty();
         let shown = shown.len().max(1);
         if !is_refresh || shown >= brief.material.len() {
-            return Ok(Presented { reply, id });
+            return Ok(Presented {
+                reply,
+                id,
+                is_shortened,
+            });
         }
         // The id of a refresh clears marks, so it must not cover a statement that the reply had
         // no room for. Try again with fewer.
@@ -147,8 +162,11 @@ pub fn present(
     }
 }
 
-/// Empty unless `task` is a refresh with more open statements than its brief shows.
+/// Empty unless `task` is a refresh or a digest with more to do than its brief shows.
 fn statements_left_line(snapshot: &Snapshot, task: &Task) -> String {
+    if tasks::leaves_more(snapshot, task) {
+        return MORE_TO_DIGEST.to_owned();
+    }
     if task.kind != Kind::Refresh {
         return String::new();
     }

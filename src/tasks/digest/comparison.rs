@@ -5,25 +5,24 @@
 //! If that is closed too, a digest that is still open takes it. Scores drift as documents come in,
 //! which must not open a finished digest again.
 //!
-//! A writer who keeps a statement, and writes a new one on its subject, is shown the two side by side.
+//! A statement that only a later statement speaks of is worth no call of its own. It keeps its mark
+//! until the next digest, whichever that is, has room for it.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
+use super::Portion;
 use crate::analysis::newer::{self, Pair, Passage, closing_key};
-use crate::analysis::overlap::count_shared;
 use crate::analysis::{Wiki, dates};
 use crate::base::text::{clip, fenced, one_line};
-use crate::base::{Digest, RelPath, words};
+use crate::base::{Digest, RelPath};
 use crate::evidence::Record;
-use crate::model::{PageFile, Source};
+use crate::model::PageFile;
 
 /// A task's stamp has this many digits for each statement that it shows.
 pub const STAMP_DIGITS: usize = 3;
 const MAX_STATEMENT_CHARS: usize = 300;
 const MAX_PASSAGE_CHARS: usize = 600;
 const MAX_PASSAGES: usize = 3;
-/// Enough to find a line in the text above.
-const MAX_LINE_CHARS: usize = 120;
 
 /// A document, and the index of one of its parts.
 pub type Part = (RelPath, usize);
@@ -33,33 +32,54 @@ pub struct Comparison<'a> {
     pub file: &'a PageFile,
     pub statement: usize,
     /// Newest first, near misses included.
-    pairs: Vec<Pair<'a>>,
+    pub pairs: Vec<Pair<'a>>,
 }
 
-/// The comparisons of each part, closest first.
-pub fn by_part(wiki: &Wiki) -> BTreeMap<Part, Vec<Comparison<'_>>> {
-    let mut all: BTreeMap<Part, Vec<Comparison>> = BTreeMap::new();
+fn all_pairs(wiki: &Wiki) -> impl Iterator<Item = Pair<'_>> {
+    let pages = wiki.project.content_pages();
+    pages.flat_map(move |file| newer::pairs(wiki, file))
+}
+
+/// Whether a digest is not done while this pair of it is open.
+pub fn is_required(pair: &Pair) -> bool {
+    pair.is_related() && pair.later.is_none()
+}
+
+/// The parts whose digests lack a comparison.
+pub fn unfinished_parts(wiki: &Wiki) -> BTreeSet<Part> {
     let last_open = last_open_part(wiki);
-    for file in wiki.project.content_pages() {
-        for pair in newer::pairs(wiki, file) {
-            let comparisons = all
-                .entry(owner(wiki, &pair, last_open.as_ref()))
-                .or_default();
-            match comparisons.last_mut() {
-                Some(last) if last.file.path == file.path && last.statement == pair.statement => {
-                    last.pairs.push(pair);
-                }
-                _ => comparisons.push(Comparison {
-                    file,
-                    statement: pair.statement,
-                    pairs: vec![pair],
-                }),
+    let required = all_pairs(wiki).filter(is_required);
+    required
+        .map(|pair| owner(wiki, &pair, last_open.as_ref()))
+        .collect()
+}
+
+/// Those that it requires come first, and then the closest.
+pub fn of_portion<'a>(wiki: &'a Wiki, portion: &Portion) -> Vec<Comparison<'a>> {
+    let mut all: Vec<Comparison> = Vec::new();
+    let last_open = last_open_part(wiki);
+    for pair in all_pairs(wiki) {
+        if pair.later.is_none() {
+            let (path, part) = owner(wiki, &pair, last_open.as_ref());
+            if !portion.has_part(&path, part) {
+                continue;
             }
         }
+        match all.last_mut() {
+            Some(last) if last.file.path == pair.file.path && last.statement == pair.statement => {
+                last.pairs.push(pair);
+            }
+            _ => all.push(Comparison {
+                file: pair.file,
+                statement: pair.statement,
+                pairs: vec![pair],
+            }),
+        }
     }
-    for comparisons in all.values_mut() {
-        comparisons.sort_by(|left, right| right.score().total_cmp(&left.score()));
-    }
+    all.sort_by(|left, right| {
+        let required_first = right.is_required().cmp(&left.is_required());
+        required_first.then(right.score().total_cmp(&left.score()))
+    });
     all
 }
 
@@ -99,23 +119,21 @@ impl<'a> Comparison<'a> {
         self.pairs.iter().any(Pair::is_related)
     }
 
-    /// Whether the statement was written from this part as it is now, and nothing else speaks of it.
-    /// Then its writer has had both entries in view.
-    pub fn lies_within(&self, wiki: &Wiki, source: &Source, index: usize) -> bool {
-        let Some(part) = source.document().and_then(|it| it.parts.get(index)) else {
-            return false;
-        };
-        let mut related = self.pairs.iter().filter(|it| it.is_related());
-        if related.any(|it| it.passage.path != source.path || it.passage.part != index) {
-            return false;
-        }
-        let hash = Record::hash_file(source.digest);
+    pub fn is_required(&self) -> bool {
+        self.pairs.iter().any(is_required)
+    }
+
+    /// Whether the statement was written from this text as it is now.
+    pub fn is_written_from(&self, wiki: &Wiki, portion: &Portion) -> bool {
+        let hash = Record::hash_file(portion.source.digest);
         let checks = wiki.checker.check(&wiki.project, self.file);
         let own = checks.iter().filter(|it| it.statement == self.statement);
         own.flat_map(|it| &it.citations).any(|check| {
             let record = check.citation.record.as_ref();
             record.is_some_and(|it| it.file.as_ref() == Some(&hash))
-                && check.lines.is_some_and(|lines| part.contains(lines.first))
+                && check
+                    .lines
+                    .is_some_and(|lines| portion.lines().contains(lines.first))
         })
     }
 
@@ -124,20 +142,11 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = String> {
-        self.pairs.iter().map(Pair::key)
+        self.pairs.iter().flat_map(Pair::keys)
     }
 
-    /// It differs once a later statement is among what it is compared with.
     pub fn stamp(&self) -> String {
-        let stamp = match self.closest(true)[..] {
-            [] => Digest::of(self.words()),
-            _ => Digest::of_parts([self.words(), "written"]),
-        };
-        stamp.short(STAMP_DIGITS)
-    }
-
-    pub fn leave_out_later_statements(&mut self) {
-        self.pairs.retain(|pair| pair.later.is_none());
+        Digest::of(self.words()).short(STAMP_DIGITS)
     }
 
     fn score(&self) -> f64 {
@@ -156,15 +165,8 @@ impl<'a> Comparison<'a> {
         pairs
     }
 
-    /// The first of those that share most terms with the statement.
-    fn closest_line<'t>(&self, lines: &[&'t str]) -> &'t str {
-        let terms = &self.file.terms()[self.statement];
-        let shared = |line: &&str| count_shared(&words::hashed_stems(line), terms);
-        let last_first = lines.iter().copied().rev();
-        last_first.max_by_key(shared).unwrap_or_default()
-    }
-
-    /// A piece of material. Of a passage that `is_in_view` holds of, it quotes only the closest line.
+    /// A piece of material. It quotes no passage that `is_in_view` holds of: a writer who is pointed
+    /// to one line overlooks the news in the next.
     pub fn piece(
         &self,
         wiki: &Wiki,
@@ -184,16 +186,14 @@ impl<'a> Comparison<'a> {
             }
         }
         for Pair { passage, .. } in self.closest(false) {
+            if is_in_view(passage) {
+                continue;
+            }
             let Passage { path, lines, .. } = passage;
             let text = project.text_at(path.as_str()).unwrap_or_default();
             let quoted: Vec<&str> = lines.of(&text).map(|(_, line)| line).collect();
-            piece += &if is_in_view(passage) {
-                let line = one_line(self.closest_line(&quoted));
-                format!("\n{}", fenced("", &clip(&line, MAX_LINE_CHARS)))
-            } else {
-                let quoted = fenced("", &clip(&one_line(&quoted.join(" ")), MAX_PASSAGE_CHARS));
-                format!("\n{path}:{lines}, {}:\n{quoted}", passage.date)
-            };
+            let quoted = fenced("", &clip(&one_line(&quoted.join(" ")), MAX_PASSAGE_CHARS));
+            piece += &format!("\n{path}:{lines}, {}:\n{quoted}", passage.date);
         }
         piece
     }

@@ -3,6 +3,7 @@
 
 mod brief;
 mod comparison;
+mod portion;
 
 use std::ops::Bound;
 
@@ -13,14 +14,19 @@ pub use brief::brief;
 use super::{Kind, Task};
 use crate::analysis::Wiki;
 use crate::analysis::newer::closing_key;
-use crate::base::{Lines, RelPath};
+use crate::base::{Lines, RelPath, tokens};
 use crate::evidence::{Part, Target};
 use crate::model::{PageFile, Project, Schema, Source};
 use crate::page::markup;
 use comparison::{Comparison, STAMP_DIGITS};
+use portion::Portion;
 
 /// A stamp starts with so many digits for the part's text.
 const TEXT_DIGITS: usize = 6;
+/// A digest takes in further parts only as far as it leaves this much for its rules and statements,
+const TOKENS_BESIDE_TEXT: usize = 2_500;
+/// and stays well within the length of any answer.
+const MAX_TEXT_TOKENS: usize = 6_000;
 /// If two documents differ only in one of these, their summaries keep the extension in their names.
 const DOCUMENT_EXTENSIONS: [&str; 10] = [
     "md", "txt", "pdf", "docx", "html", "vtt", "srt", "pptx", "csv", "xlsx",
@@ -41,8 +47,7 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
     sources.sort_by_cached_key(|&source| source.document()?.date.as_deref());
     let coverage = Coverage::of(wiki);
     let summaries = summaries(wiki);
-
-    let comparisons = comparison::by_part(wiki);
+    let unfinished = comparison::unfinished_parts(wiki);
 
     let mut tasks = Vec::new();
     for source in sources {
@@ -53,12 +58,12 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
             continue;
         };
         for index in 0..document.parts.len() {
-            let Some(task) = task(source, &page, index) else {
+            let Some(part) = Portion::new(source, index..index + 1) else {
                 continue;
             };
-            let own = comparisons.get(&(source.path.clone(), index));
-            if own.is_some_and(|own| own.iter().any(Comparison::is_due))
-                || !coverage.is_summarised(wiki, &task, source, index)
+            let task = part.task(&page);
+            if unfinished.contains(&(source.path.clone(), index))
+                || !coverage.is_summarised(wiki, &task, &part)
             {
                 tasks.push(task);
             }
@@ -67,13 +72,46 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
     tasks
 }
 
-/// Those of a task, closest first, due or not.
-fn comparisons<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Comparison<'a>> {
-    let Some((source, index)) = parse_subject(wiki, &task.subject) else {
-        return Vec::new();
+/// A digest with as many of the following parts as `budget` has room for. Any other task as it is.
+pub fn widened(wiki: &Wiki, task: &Task, budget: usize) -> Task {
+    let room = budget.saturating_sub(TOKENS_BESIDE_TEXT);
+    let room = room.min(MAX_TEXT_TOKENS);
+    let Some(mut portion) = portion_of(wiki, task) else {
+        return task.clone();
     };
-    let own = comparison::by_part(wiki).remove(&(source.path.clone(), index));
-    own.unwrap_or_default()
+    let first = portion.clone();
+    let coverage = Coverage::of(wiki);
+    let is_to_read = |part: &Portion| {
+        part.big_table().is_none() && !coverage.is_summarised(wiki, &part.task(&task.page), part)
+    };
+    if !is_to_read(&first) {
+        return task.clone();
+    }
+    for part in first.following() {
+        let wider = first.up_to(&part);
+        if !is_to_read(&part) || part.day() != first.day() || tokens::estimate(&wider.text()) > room
+        {
+            break;
+        }
+        portion = wider;
+    }
+    portion.task(&task.page)
+}
+
+/// `None` unless the task is a digest.
+fn portion_of<'a>(wiki: &'a Wiki, task: &Task) -> Option<Portion<'a>> {
+    match task.kind {
+        Kind::Digest => Portion::named(wiki, &task.subject),
+        _ => None,
+    }
+}
+
+/// Those of a task, in the order in which it shows them, due or not.
+fn comparisons<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Comparison<'a>> {
+    match portion_of(wiki, task) {
+        Some(portion) => comparison::of_portion(wiki, &portion),
+        None => Vec::new(),
+    }
 }
 
 fn was_shown(task: &Task, comparison: &Comparison) -> bool {
@@ -85,12 +123,6 @@ fn was_shown(task: &Task, comparison: &Comparison) -> bool {
 /// The statements that a task showed, and that are still to be kept or superseded.
 pub fn shown_comparisons<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Comparison<'a>> {
     let mut all = comparisons(wiki, task);
-    for comparison in &mut all {
-        // They may have been written since.
-        if !was_shown(task, comparison) {
-            comparison.leave_out_later_statements();
-        }
-    }
     all.retain(|comparison| comparison.is_due() && was_shown(task, comparison));
     all
 }
@@ -107,46 +139,60 @@ pub fn with_comparisons(task: &Task, count: usize) -> Option<Task> {
 /// What the log records for a digest that is finished: the statements that it showed are kept, and
 /// so are those that were written from it. Also returns how many others there are.
 pub fn keys_to_finish(wiki: &Wiki, task: &Task) -> (Vec<String>, usize) {
-    let mut keys = vec![task.finish_key()];
+    let Some(portion) = portion_of(wiki, task) else {
+        return (Vec::new(), 0);
+    };
+    let parts = Vec::from_iter(portion.each_part().map(|part| part.task(&task.page)));
+    let mut keys = Vec::from_iter(parts.iter().map(Task::finish_key));
     let mut left = 0;
-    let part = parse_subject(wiki, &task.subject);
-    for comparison in comparisons(wiki, task) {
-        let was_seen = was_shown(task, &comparison)
-            || part.is_some_and(|(source, index)| comparison.lies_within(wiki, source, index));
-        if comparison.is_due() && !was_seen {
-            left += 1;
-        } else {
-            keys.extend(comparison.keys());
+    for comparison in comparison::of_portion(wiki, &portion) {
+        let is_own = comparison.is_written_from(wiki, &portion);
+        let was_shown = was_shown(task, &comparison);
+        let mut is_left = false;
+        for pair in &comparison.pairs {
+            let had_both_in_view =
+                is_own && portion.has_part(&pair.passage.path, pair.passage.part);
+            if was_shown || had_both_in_view || !pair.is_related() {
+                keys.extend(pair.keys());
+            } else {
+                is_left |= comparison::is_required(pair);
+            }
         }
+        left += usize::from(is_left);
     }
     if left == 0 {
-        keys.push(closing_key(task.inputs));
+        keys.extend(parts.iter().map(|part| closing_key(part.inputs)));
     }
+    keys.sort_unstable();
+    keys.dedup();
     (keys, left)
 }
 
 /// How many statements a task has yet to have kept or superseded.
 pub fn uncompared(wiki: &Wiki, task: &Task) -> usize {
-    if task.kind != Kind::Digest {
-        return 0;
-    }
     let all = comparisons(wiki, task).into_iter();
-    all.filter(Comparison::is_due).count()
+    all.filter(Comparison::is_required).count()
+}
+
+/// Whether a digest, as it was handed out, leaves parts or statements of its document to another call.
+pub fn leaves_more(wiki: &Wiki, task: &Task) -> bool {
+    let is_left = |it: &Comparison| it.is_required() && !was_shown(task, it);
+    portion_of(wiki, task).is_some_and(|portion| portion.following().next().is_some())
+        || comparisons(wiki, task).iter().any(is_left)
 }
 
 /// Whether a digest has its summary, and lacks only comparisons.
 pub fn only_compares(wiki: &Wiki, task: &Task) -> bool {
     uncompared(wiki, task) > 0
-        && parse_subject(wiki, &task.subject).is_some_and(|(source, index)| {
-            Coverage::of(wiki).is_summarised(wiki, task, source, index)
-        })
+        && portion_of(wiki, task)
+            .is_some_and(|portion| Coverage::of(wiki).is_summarised(wiki, task, &portion))
 }
 
 pub fn for_subject(wiki: &Wiki, subject: &str) -> Option<Task> {
-    let (source, index) = parse_subject(wiki, subject)?;
+    let portion = Portion::named(wiki, subject)?;
     let folder = summary_folder(&wiki.project)?;
-    let page = summary_page(wiki, &folder, source, &summaries(wiki))?;
-    task(source, &page, index)
+    let page = summary_page(wiki, &folder, portion.source, &summaries(wiki))?;
+    Some(portion.task(&page))
 }
 
 /// The document that a new page at this path would summarise.
@@ -155,38 +201,6 @@ pub fn summarised_by<'a>(wiki: &'a Wiki, page: &RelPath) -> Option<&'a Source> {
     wiki.project
         .documents()
         .find(|source| default_summary_page(wiki, &folder, source).as_ref() == Some(page))
-}
-
-/// The task for the part at `index`.
-fn task(source: &Source, page: &RelPath, index: usize) -> Option<Task> {
-    let parts = &source.document()?.part_digests;
-    let inputs = *parts.get(index)?;
-    let mut subject = source.path.to_string();
-    let mut section = None;
-    if parts.len() > 1 {
-        let number = index + 1;
-        subject += &format!(":{number}");
-        section = Some(format!("Part {number}"));
-    }
-    Some(Task {
-        kind: Kind::Digest,
-        subject,
-        page: page.clone(),
-        section,
-        paths: vec![source.path.clone()],
-        stamp: inputs.short(TEXT_DIGITS),
-        inputs,
-    })
-}
-
-/// The document and the index of the part: 0 for `raw/book.md`, and 2 for `raw/book.md:3`.
-fn parse_subject<'a>(wiki: &'a Wiki, subject: &str) -> Option<(&'a Source, usize)> {
-    if let Some(source) = wiki.project.source(subject) {
-        return Some((source, 0));
-    }
-    let (path, number) = subject.rsplit_once(':')?;
-    let index = number.parse::<usize>().ok()?.checked_sub(1)?;
-    Some((wiki.project.source(path)?, index))
 }
 
 /// What the wiki's pages have taken from the sources.
@@ -242,11 +256,12 @@ impl Coverage {
         self.file_names.extend(names.map(str::to_owned));
     }
 
-    /// `task` is that of the part at `index`.
-    fn is_summarised(&self, wiki: &Wiki, task: &Task, source: &Source, index: usize) -> bool {
-        let parts = source.document().map_or(&[][..], |it| it.parts.as_slice());
+    /// `task` is that of `portion`.
+    fn is_summarised(&self, wiki: &Wiki, task: &Task, portion: &Portion) -> bool {
+        let source = portion.source;
         let is_cited = self.summarised.get(&source.path).is_some_and(|passages| {
-            parts.len() == 1 || passages.iter().any(|it| it.overlaps(parts[index]))
+            portion.document.parts.len() == 1
+                || passages.iter().any(|it| it.overlaps(portion.lines()))
         });
         is_cited
             || self.is_digested_by_hand(wiki, source)

@@ -106,15 +106,21 @@ fn implied_successor(
     if let Some(path) = cited.find(|path| project.sources.contains_key(path)) {
         return Some(path);
     }
+    let mut related = newer::pairs(snapshot, file);
+    related.retain(|pair| pair.statement == index && pair.is_related());
     let own = kinship::cited_paths(&file.page, &file.page.statements[index]);
-    if let Some(task) = permission.digest_as_shown()
-        && !own.contains(&task.paths[0])
-    {
-        return Some(task.paths[0].clone());
+    if let Some(task) = permission.digest_as_shown() {
+        let path = &task.paths[0];
+        // A digest also shows statements that were left over from the digests before it.
+        let is_left_over = related.iter().any(|it| it.later.is_some())
+            && related.iter().all(|it| it.passage.path != *path);
+        if !is_left_over && !own.contains(path) {
+            return Some(path.clone());
+        }
     }
-    let pairs = newer::pairs(snapshot, file).into_iter();
-    let related = pairs.filter(|pair| pair.statement == index && pair.is_related());
-    let closest = related.max_by(|left, right| left.score.total_cmp(&right.score))?;
+    let closest = related
+        .iter()
+        .max_by(|left, right| left.score.total_cmp(&right.score))?;
     Some(closest.passage.path.clone())
 }
 
@@ -178,7 +184,10 @@ pub fn keep_confirmed(
         return None;
     }
     let name = snapshot.project.layout.page_name(&file.path);
-    draft.log_entry(kept_entry(name, pairs.iter().map(|it| it.key()).collect()));
+    draft.log_entry(kept_entry(
+        name,
+        pairs.iter().flat_map(|it| it.keys()).collect(),
+    ));
     Some(kept_line(name, confirmed.len()))
 }
 

@@ -191,7 +191,7 @@ fn page_text(wiki: &Wiki, file: &PageFile, passages: &[&Shown]) -> String {
             lines.push(line.to_owned());
         }
     }
-    lines[1..].sort_by_key(|line| tells_history(line));
+    lines[1..].sort_by_key(|line| (tells_history(line), line.starts_with("- {dated: ")));
     // Whoever is given a page's statement must hear that its sources disagree.
     if let Some(index) = contradiction(file) {
         let warning = format!("- {}", Statements::of(wiki, file).line(index));
