@@ -6,13 +6,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// A path relative to the root, with `/` between its parts and no `.` or `..`. The root itself is the empty path.
 ///
 /// The guarantee is lexical: whoever opens the path must still refuse symbolic links that leave the root.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct RelPath(Arc<str>);
 
 impl RelPath {
@@ -191,17 +190,32 @@ fn has_forbidden_character(path: &str) -> bool {
     path.contains('\0') || (cfg!(windows) && path.contains([':', '\\']))
 }
 
-impl TryFrom<String> for RelPath {
-    type Error = String;
+impl<'de> Deserialize<'de> for RelPath {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(StoredPath)
+    }
+}
 
-    fn try_from(stored: String) -> Result<Self, String> {
+/// It makes no `String` on the way, since a start loads the path of every file.
+struct StoredPath;
+
+impl de::Visitor<'_> for StoredPath {
+    type Value = RelPath;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: de::Error>(self, stored: &str) -> Result<RelPath, E> {
         let is_name = |part: &[u8]| !matches!(part, b"" | b"." | b"..");
         let is_plain =
             stored.is_empty() || stored.as_bytes().split(|&byte| byte == b'/').all(is_name);
-        if !is_plain || has_forbidden_character(&stored) {
-            return Err(format!("`{stored}` is not a plain path inside the root"));
+        if !is_plain || has_forbidden_character(stored) {
+            return Err(E::custom(format!(
+                "`{stored}` is not a plain path inside the root"
+            )));
         }
-        Ok(Self(stored.into()))
+        Ok(RelPath(stored.into()))
     }
 }
 

@@ -82,7 +82,7 @@ impl fmt::Display for Lines {
 }
 
 /// Turns byte offsets of one text into line numbers.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct LineIndex {
     /// The offset of each `\n`.
     newlines: Vec<usize>,

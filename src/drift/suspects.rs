@@ -9,13 +9,11 @@ use super::judge::Shape;
 use super::mentions::field_names;
 use super::vocabulary::{self, Key, Standing, Vocabulary};
 use super::{Detector, Drift};
-use crate::base::{Digest, RelPath};
+use crate::base::{Digest, RelPath, secrets};
 use crate::code::Language;
 use crate::manifest::tasks::Runner;
-use crate::model::{Blob, Memo, Project};
-
-/// How many committed files are kept in the memo, at most.
-const MEMO_SLOTS: u8 = 64;
+use crate::model::recent_outlines::{self, Age};
+use crate::model::{Memo, Project};
 
 #[derive(Serialize)]
 pub enum Suspect {
@@ -40,20 +38,16 @@ impl Suspect {
         Standing::of(path).is_traced()
     }
 
-    /// An agent edits a few files many times, so `memo` keeps what was read of `old`.
-    pub fn all(path: &RelPath, old: &Blob, new: &str, memo: &dyn Memo) -> Vec<Self> {
-        let read = |text| (Vocabulary::of(path, text), declarations(path, text));
-        let read_old = || {
-            let key = Digest::of_parts([path.as_str().as_bytes(), old.digest.as_ref()]);
-            let name = format!("past-suspects-{}", key.as_ref()[0] % MEMO_SLOTS);
-            memo.load(&name, key).unwrap_or_else(|| {
-                let read = read(&old.text);
-                memo.save(&name, key, &read);
-                read
-            })
+    /// `memo` keeps the outlines, for the next edit and for whoever reads the project next.
+    pub fn all(path: &RelPath, old: &str, new: &str, memo: &dyn Memo) -> Vec<Self> {
+        let read = |text: &str, age: Age| {
+            (
+                Vocabulary::of(path, text),
+                declarations(path, text, age, memo),
+            )
         };
         let ((old_names, old_declarations), (new_names, new_declarations)) =
-            rayon::join(read_old, || read(new));
+            rayon::join(|| read(old, Age::Committed), || read(new, Age::Edited));
         let lost = old_names.without(&new_names).map(Self::Name);
         let changed = new_declarations
             .difference(&old_declarations)
@@ -130,11 +124,12 @@ fn sorted(keys: impl Iterator<Item = Key>) -> Vec<Key> {
 }
 
 /// The name of each outermost declaration, with a hash of its shape.
-fn declarations(path: &RelPath, text: &str) -> FxHashSet<(Key, Digest)> {
+fn declarations(path: &RelPath, text: &str, age: Age, memo: &dyn Memo) -> FxHashSet<(Key, Digest)> {
     let Some(language) = Language::of(path, text) else {
         return FxHashSet::default();
     };
-    let shapes = Shape::all(&language.outline(text), |_| true);
+    let outline = recent_outlines::keep(memo, path, language, &secrets::mask(text), age);
+    let shapes = Shape::all(&outline, |_| true);
     shapes
         .iter()
         .map(|shape| (Key::word(shape.name()), shape.digest()))

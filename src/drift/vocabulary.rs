@@ -9,7 +9,7 @@ use super::docs::is_rule_file;
 use crate::base::RelPath;
 use crate::code::{Language, lexical};
 use crate::manifest::tasks::Runner;
-use crate::model::Role;
+use crate::model::{Role, Source};
 
 const MIN_WORD_BYTES: usize = 3;
 /// A file whose lines are on average longer is minified, or data.
@@ -178,8 +178,20 @@ pub enum Standing {
 impl Standing {
     pub fn of(path: &RelPath) -> Self {
         let is_parsed = Language::of_extension(path.extension()).is_some();
+        Self::with_role(path, Role::of(path, is_parsed), is_parsed)
+    }
+
+    /// Quicker than by its path, since most sources have the role that their path tells.
+    pub fn of_source(source: &Source) -> Self {
+        match source.role {
+            Role::Code | Role::Generated | Role::Document => Self::of(&source.path),
+            role => Self::with_role(&source.path, role, source.language().is_some()),
+        }
+    }
+
+    fn with_role(path: &RelPath, role: Role, is_parsed: bool) -> Self {
         let defines_tasks = Runner::of_file(path.name()).is_some();
-        let standing = match Role::of(path, is_parsed) {
+        let standing = match role {
             Role::Code if is_site(path) => Self::None,
             Role::Code => Self::Defines,
             Role::Vendored => Self::None,
@@ -205,7 +217,7 @@ impl Standing {
 
 /// Whether a file is a copy of someone else's, or made up for a test.
 pub fn is_foreign(path: &RelPath) -> bool {
-    Role::of(path, false) == Role::Vendored || path.parts().any(|part| part == "fixtures")
+    Role::is_vendored(path) || path.parts().any(|part| part == "fixtures")
 }
 
 /// Whether code belongs to the site that shows the docs.

@@ -46,7 +46,7 @@ impl Basis {
     }
 
     /// False if the check also searched the project, or asked git.
-    pub fn is_complete(&self) -> bool {
+    fn is_complete(&self) -> bool {
         self.extent == Extent::InputsAndLookups
     }
 

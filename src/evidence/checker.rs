@@ -56,6 +56,13 @@ impl Checker {
         });
     }
 
+    /// Parses a source for the checks that follow. `project` need not have it yet.
+    pub fn parse_ahead(&self, project: &Project, source: &Source) {
+        if let Some(version) = self.versions.get(project, source) {
+            version.structure();
+        }
+    }
+
     /// Whether the check with this basis, by whatever process, would still come out the same.
     pub fn holds(&self, project: &Project, basis: &Basis) -> bool {
         basis.is_sealed() && basis.holds_in(project, &self.answers(project))

@@ -138,6 +138,6 @@ impl Head {
         let new = fingerprint::with_text(&project.root, path)?;
         let version = Digest::of_parts([path.as_str().as_bytes(), new.digest.as_ref()]);
         (new.digest != old.digest && conversation.notice(version))
-            .then(|| Suspect::all(path, &old, &new.text, &*project.memo))
+            .then(|| Suspect::all(path, &old.text, &new.text, &*project.memo))
     }
 }

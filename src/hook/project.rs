@@ -1,6 +1,5 @@
 //! The project as a hook sees it: through the saved table where that is still right, and else opened.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
@@ -15,7 +14,7 @@ use serde::de::DeserializeOwned;
 use super::STACK_BYTES;
 use super::protocol::Dialect;
 use super::table::{Statement, Table};
-use crate::base::{Digest, RelPath, Silent};
+use crate::base::{Digest, Silent};
 use crate::drift::Subjects;
 use crate::model::{Layout, Memo};
 use crate::ops::{self, Actor, Answer, Call, Caller, Query, QueryDetails, ReadIndex};
@@ -102,12 +101,17 @@ impl Project {
 
     /// The statements that `is_wanted` accepts, with their marks as of now.
     pub fn statements(&self, is_wanted: impl Fn(&Statement) -> bool) -> Result<Vec<&Statement>> {
-        let table = if self.updated_table.get().is_none() && self.is_saved_table_right(&is_wanted) {
-            &self.saved_table
-        } else {
-            self.table()?
-        };
-        Ok(table.statements().filter(|it| is_wanted(it)).collect())
+        // Any file may bear on a statement, as by a new override. So only the lack of one is known without a survey.
+        let pages = self.saved_table.pages;
+        if self.updated_table.get().is_none()
+            && !self.saved_table.statements().any(&is_wanted)
+            && pages.is_some()
+            && pages == self.pages_fingerprint()
+        {
+            return Ok(Vec::new());
+        }
+        let statements = self.table()?.statements();
+        Ok(statements.filter(|it| is_wanted(it)).collect())
     }
 
     /// All of it is as of now, and not only some statements.
@@ -161,7 +165,13 @@ impl Project {
         let survey = self.survey()?;
         shared(self.snapshot.get_or_init(|| {
             let workspace = Workspace::new(Location::default());
-            let snapshot = workspace.snapshot_of(self.root.clone(), self.layout.clone(), survey);
+            let (root, layout) = (self.root.clone(), self.layout.clone());
+            let inputs = self.saved_table.inputs();
+            let snapshot = workspace.snapshot_of(root, layout, survey, |source| {
+                inputs
+                    .get(&source.path)
+                    .is_some_and(|digest| *digest != source.digest)
+            });
             // Freeing a large project takes time, and the process is about to end.
             std::mem::forget(workspace);
             snapshot
@@ -192,22 +202,6 @@ impl Project {
             command
         });
         Preparation(command.context("cannot find wikic's own program"))
-    }
-
-    /// Whether the files that the wanted statements read show, with no look at the rest, that the table is right.
-    fn is_saved_table_right(&self, is_wanted: impl Fn(&Statement) -> bool) -> bool {
-        let mut inputs: BTreeMap<&RelPath, &Option<Digest>> = BTreeMap::new();
-        for statement in self.saved_table.statements().filter(|it| is_wanted(it)) {
-            if !statement.is_self_contained {
-                return false;
-            }
-            inputs.extend(&statement.inputs);
-        }
-        let pages = self.saved_table.pages;
-        let is_unchanged = |(path, digest): (&RelPath, &Option<Digest>)| {
-            fingerprint::of_file(&self.root, path) == *digest
-        };
-        pages.is_some() && pages == self.pages_fingerprint() && inputs.into_iter().all(is_unchanged)
     }
 
     fn pages_fingerprint(&self) -> Option<Digest> {

@@ -52,9 +52,7 @@ pub struct Statement {
     test_helpers: Vec<(RelPath, String)>,
     /// The bare names of the symbols whose users it cites. A file that gains one may make it stale.
     pub used_names: Vec<String>,
-    pub inputs: Inputs,
-    /// Its status depends on no file but `inputs`.
-    pub is_self_contained: bool,
+    inputs: Inputs,
     basis: Basis,
 }
 
@@ -78,6 +76,12 @@ pub struct Place {
 impl Table {
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
         self.by_page.values().flat_map(|page| &page.statements)
+    }
+
+    /// The sources that the checks read, as they were then.
+    pub fn inputs(&self) -> FxHashMap<&RelPath, Digest> {
+        let inputs = self.statements().flat_map(|it| &it.basis.inputs);
+        inputs.map(|(path, digest)| (path, *digest)).collect()
     }
 
     /// The table for `snapshot`, without fingerprints. It shares the pages for which nothing has changed.
@@ -169,10 +173,6 @@ impl Statement {
         let words = &file.page.statements[index].words;
         let places = places(checked);
         let read = basis.inputs.iter().map(|(path, _)| path);
-        // Which file a constant comes from may change with any file that passes it on.
-        let is_cited = |path: &RelPath| places.iter().any(|place| place.path == *path);
-        let has_documents = project.documents().next().is_some();
-        let is_self_contained = basis.is_complete() && !has_documents && read.clone().all(is_cited);
         let inputs: Inputs = places
             .iter()
             .map(|place| &place.path)
@@ -197,7 +197,6 @@ impl Statement {
             places,
             used_names: used_names(checked),
             inputs,
-            is_self_contained,
             basis: basis.clone(),
         }
     }

@@ -20,6 +20,7 @@ mod mounts;
 mod page_file;
 mod past;
 mod project;
+pub mod recent_outlines;
 mod role;
 mod role_corrections;
 mod schema;

@@ -24,15 +24,20 @@ impl PageFile {
     pub const PLAN: &str = "wiki-plan";
 
     pub fn new(path: &RelPath, digest: Digest, modified: i64, text: String) -> Arc<Self> {
+        // A team's log is long, and is read again after every change.
+        let page = match path.name() {
+            "log.md" => Page::parse_without(text, is_signed_entry),
+            _ => Page::parse(text),
+        };
+        Self::parsed(path, digest, modified, page)
+    }
+
+    pub fn parsed(path: &RelPath, digest: Digest, modified: i64, page: Page) -> Arc<Self> {
         Arc::new(Self {
             path: path.clone(),
             digest,
             modified,
-            // A team's log is long, and is read again after every change.
-            page: match path.name() {
-                "log.md" => Page::parse_without(text, is_signed_entry),
-                _ => Page::parse(text),
-            },
+            page,
             terms: OnceLock::new(),
         })
     }
@@ -44,13 +49,7 @@ impl PageFile {
 
     /// Like [`Self::unsaved`], for a page that is parsed already.
     pub fn from_page(path: &RelPath, page: Page) -> Arc<Self> {
-        Arc::new(Self {
-            path: path.clone(),
-            digest: Digest::of(&page.text),
-            modified: 0,
-            page,
-            terms: OnceLock::new(),
-        })
+        Self::parsed(path, Digest::of(&page.text), 0, page)
     }
 
     /// For each statement, the sorted hashes of its words' stems.

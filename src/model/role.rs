@@ -96,10 +96,14 @@ const TEST_FILE_SUFFIXES: &[&str] = &[
 impl Role {
     /// See also [`RoleCorrections`](super::RoleCorrections).
     pub fn of(path: &RelPath, is_parsed_code: bool) -> Self {
-        if vendor_folder(path).is_some() {
+        if Self::is_vendored(path) {
             return Self::Vendored;
         }
         Self::of_own(path, is_parsed_code)
+    }
+
+    pub fn is_vendored(path: &RelPath) -> bool {
+        vendor_folder(path).is_some()
     }
 
     /// Whether the project's people wrote it. Other code is read and resolved through, but ranks last and gets no page.

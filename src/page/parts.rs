@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::text::LineIndex;
 
 pub type Span = Range<usize>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Page {
     pub text: String,
     pub line_index: LineIndex,
@@ -24,7 +26,7 @@ pub struct Page {
 }
 
 /// Sorted spans that do not overlap.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SpanSet(Vec<Span>);
 
 impl SpanSet {
@@ -61,24 +63,25 @@ impl Page {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frontmatter {
     /// With both fences and the last line break; empty if the page has none. The body starts at its
     /// end.
     pub span: Span,
     /// Empty if the YAML is invalid.
+    #[serde(with = "as_json")]
     pub fields: serde_json::Map<String, serde_json::Value>,
     pub error: Option<Problem>,
 }
 
 /// Why frontmatter could not be read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problem {
     pub line: u32,
     pub message: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Section {
     pub level: u8,
     /// The heading's words, without markup.
@@ -94,7 +97,7 @@ pub struct Section {
 }
 
 /// The part of a page that wikic regenerates.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Block {
     /// With both markers and the last line break.
     pub span: Span,
@@ -102,7 +105,7 @@ pub struct Block {
     pub content: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Link {
     pub span: Span,
     pub style: LinkStyle,
@@ -114,7 +117,9 @@ pub struct Link {
     pub fragment: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum LinkStyle {
     #[default]
@@ -123,7 +128,7 @@ pub enum LinkStyle {
 }
 
 /// A sentence, a list item or a table row.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Statement {
     /// With its footnote references.
     pub span: Span,
@@ -134,18 +139,35 @@ pub struct Statement {
 }
 
 /// `[^label]` in the text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mark {
     pub label: String,
     pub span: Span,
 }
 
 /// `[^label]: content`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Footnote {
     pub label: String,
     /// As written, comments included.
     pub content: String,
     /// With its last line break.
     pub span: Span,
+}
+
+/// The cache's format cannot hold a value of unknown type, other than as text.
+mod as_json {
+    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+    use serde_json::{Map, Value};
+
+    pub fn serialize<S: Serializer>(fields: &Map<String, Value>, to: S) -> Result<S::Ok, S::Error> {
+        match serde_json::to_string(fields) {
+            Ok(json) => to.serialize_str(&json),
+            Err(error) => Err(ser::Error::custom(error)),
+        }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Map<String, Value>, D::Error> {
+        serde_json::from_str(&String::deserialize(from)?).map_err(de::Error::custom)
+    }
 }

@@ -10,9 +10,9 @@ use anyhow::Result;
 use super::mounts::Peers;
 use super::{Mounted, Snapshot, Version};
 use crate::base::{Progress, RelPath, Silent};
-use crate::model::Layout;
+use crate::model::{Entry, Layout, Role, Source};
 use crate::source::fingerprint::Survey;
-use crate::source::{self, Mount, Scanner};
+use crate::source::{self, Mount, Scanner, Updates};
 
 /// A server answers with what it knows by then, well before a client gives up.
 const SERVER_TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -143,10 +143,35 @@ impl Workspace {
     }
 
     /// The project as it was found by a `survey` of `root` with this `layout`. It has no mounts.
-    pub fn snapshot_of(&self, root: PathBuf, layout: Layout, survey: &Survey) -> Result<Snapshot> {
+    ///
+    /// The sources that are `to_check` are parsed while the tables of names are built, which takes only one thread.
+    pub fn snapshot_of(
+        &self,
+        root: PathBuf,
+        layout: Layout,
+        survey: &Survey,
+        to_check: impl Fn(&Source) -> bool,
+    ) -> Result<Snapshot> {
         let mut guard = self.lock();
         let state = guard.insert(self.open(root, layout));
-        state.refresh(&Silent, None, Look::AtSurvey(survey))?;
+        let updates = state.read(&Silent, None, Look::AtSurvey(survey))?;
+        let (checker, empty) = (
+            &Arc::clone(&state.latest.checker),
+            &state.latest.project.clone(),
+        );
+        rayon::in_place_scope(|scope| {
+            for (_, entry) in &updates {
+                // The other roles may still be corrected.
+                if let Some(Entry::Source(source)) = entry
+                    && source.role == Role::Code
+                    && to_check(source)
+                {
+                    let source = Arc::clone(source);
+                    scope.spawn(move |_| checker.parse_ahead(empty, &source));
+                }
+            }
+            state.publish(updates);
+        });
         handle_on(Arc::clone(&state.latest), None)
     }
 
@@ -277,7 +302,6 @@ impl State {
         deadline: Option<Instant>,
         look: Look,
     ) -> Result<()> {
-        let project = &self.latest.project;
         // A change of our own that is not finished need not be in the answer, so no call waits for its disk.
         let store = &self.latest.store;
         if store.is_applying()
@@ -287,6 +311,18 @@ impl State {
         {
             return progress.check();
         }
+        let updates = self.read(progress, deadline, look)?;
+        self.publish(updates);
+        progress.check()
+    }
+
+    fn read(
+        &mut self,
+        progress: &dyn Progress,
+        deadline: Option<Instant>,
+        look: Look,
+    ) -> Result<Updates> {
+        let project = &self.latest.project;
         // Pages are read under the store's lock, so that no change to the wiki is seen half applied.
         let guard = self.latest.store.read_guard()?;
         match look {
@@ -298,8 +334,10 @@ impl State {
         drop(guard);
         self.scanner
             .read_sources(&project.layout, progress, deadline);
+        Ok(self.scanner.take_updates(project))
+    }
 
-        let updates = self.scanner.take_updates(project);
+    fn publish(&mut self, updates: Updates) {
         let unread = self.scanner.unread();
         self.scanner.save_during(|| {
             if !updates.is_empty() || unread != self.latest.unread {
@@ -312,6 +350,5 @@ impl State {
         }
         let left_out_reads = &self.latest.latest_base.left_out_reads;
         left_out_reads.store(self.scanner.left_out_reads(), Ordering::Relaxed);
-        progress.check()
     }
 }

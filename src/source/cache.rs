@@ -190,10 +190,17 @@ impl Cache {
         shard.is_dirty |= shard.entries.remove(path).is_some();
     }
 
+    /// Whether [`Cache::save`] would write nothing.
+    pub fn is_saved(&self) -> bool {
+        let is_clean = self.shards.iter().all(|shard| !shard.is_dirty);
+        self.folder()
+            .is_none_or(|folder| is_clean && is_cache_filled(folder))
+    }
+
     /// Call it only when every file has been read.
     pub fn save(&mut self) {
         let Some(folder) = &self.folder else { return };
-        // Picked out first, so that a call with nothing to save does not queue for the thread pool.
+        // Picked out first, so that a single one does not queue for the thread pool.
         let dirty: Vec<_> = self
             .shards
             .iter_mut()

@@ -38,11 +38,20 @@ pub fn write(path: &Path, key: Digest, body: &[u8]) -> Option<()> {
     replace(path, &[body, &seal(key, body)])
 }
 
-/// Writes the parts to a new file, and renames that.
+/// Writes the parts to a new file, and puts that at `path` in one step.
 pub fn replace(path: &Path, parts: &[&[u8]]) -> Option<()> {
     let mut file = tempfile::NamedTempFile::new_in(path.parent()?).ok()?;
     for part in parts {
         file.write_all(part).ok()?;
+    }
+    // ext4 takes a rename over a file for a sign that the content matters, and waits for the disk. It does not for a
+    // swap, after which `file` names the old content, and removes it.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return Some(());
+        }
     }
     file.persist(path).ok()?;
     Some(())

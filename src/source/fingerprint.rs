@@ -89,13 +89,6 @@ impl Fingerprint {
     }
 }
 
-/// The digest that a source at `path` would have. `None` if no file can be read there.
-pub fn of_file(root: &Path, path: &RelPath) -> Option<Digest> {
-    load::read(root, path, limits::DOCUMENT_BYTES)
-        .ok()
-        .map(Digest::of)
-}
-
 /// A source as it is now, in the form of a committed one.
 pub fn with_text(root: &Path, path: &RelPath) -> Option<Blob> {
     let bytes = load::read(root, path, limits::SOURCE_BYTES).ok()?;

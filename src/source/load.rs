@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::{documents, exclusions};
 use crate::base::{Digest, RelPath, encoding, limits, secrets};
 use crate::code::Language;
-use crate::model::{Content, Layout, LeftOut, Role, Source, Texts, conflicted_copy};
+use crate::model::{
+    Content, Layout, LeftOut, Memo, Role, Source, Texts, conflicted_copy, recent_outlines,
+};
 
 /// What depends on a source's name and bytes alone, and so can be cached.
 #[derive(Clone, Serialize, Deserialize)]
@@ -91,7 +93,12 @@ pub fn refuse_lfs_pointer(bytes: &[u8]) -> Result<(), LeftOut> {
     Ok(())
 }
 
-pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, LeftOut> {
+pub fn parse(
+    layout: &Layout,
+    path: &RelPath,
+    bytes: &[u8],
+    memo: &dyn Memo,
+) -> Result<Parsed, LeftOut> {
     if layout.is_document(path) {
         let document = documents::read(path, bytes)?;
         return Ok(Parsed {
@@ -109,7 +116,10 @@ pub fn parse(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Result<Parsed, Le
     let content = match language {
         Some(language) => match exclusions::by_text(&text, line_count, is_generated) {
             Some(reason) => return Err(LeftOut::Bulk(reason.into())),
-            None => Content::Code(language, Arc::new(language.outline(&text))),
+            None => {
+                let outline = recent_outlines::of(memo, path, language, &text);
+                Content::Code(language, Arc::new(outline))
+            }
         },
         None => Content::Text,
     };

@@ -1,22 +1,25 @@
 //! Turns a listed file into an entry of the project, with as little reading and parsing as the cache allows.
 
 use std::io::ErrorKind;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
-use super::cache::{Cache, Cached};
+use super::cache::{self, Cache, Cached};
 use super::load::{self, Parsed};
+use super::saved_pages::SavedPages;
 use super::stamp::Stamp;
 use crate::base::{Digest, RelPath, encoding};
-use crate::model::{Entry, Layout, LeftOut, PageFile, Source};
+use crate::model::{Entry, Layout, LeftOut, Memo, NoMemo, PageFile, Source};
 
 pub struct Reader<'a> {
     root: &'a Path,
     layout: &'a Layout,
     cache: &'a Cache,
+    pages: &'a SavedPages,
+    memo: Arc<dyn Memo>,
     /// No later than any file is read.
     start: SystemTime,
     files_read: AtomicUsize,
@@ -53,11 +56,18 @@ impl Loaded {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(root: &'a Path, layout: &'a Layout, cache: &'a Cache) -> Self {
+    pub fn new(
+        root: &'a Path,
+        layout: &'a Layout,
+        cache: &'a Cache,
+        pages: &'a SavedPages,
+    ) -> Self {
         Self {
             root,
             layout,
             cache,
+            pages,
+            memo: cache::memo(cache.folder().map(Path::to_owned)),
             start: SystemTime::now(),
             files_read: AtomicUsize::new(0),
             files_parsed: AtomicUsize::new(0),
@@ -89,11 +99,15 @@ impl<'a> Reader<'a> {
                 return Loaded::new(Entry::LeftOut(reason), None);
             }
         };
+        let digest = Digest::of(&bytes);
         if self.layout.is_page(path) {
-            return Loaded::new(page_entry(path, stamp, &bytes), settled);
+            let entry = match self.pages.get(path, digest) {
+                Some(page) => Entry::Page(PageFile::parsed(path, digest, stamp.modified(), page)),
+                None => page_entry(path, stamp, digest, &bytes),
+            };
+            return Loaded::new(entry, settled);
         }
 
-        let digest = Digest::of(&bytes);
         let cached = Cached {
             stamp: settled,
             digest,
@@ -133,8 +147,8 @@ impl<'a> Reader<'a> {
             return cached.parsed.clone();
         }
         self.files_parsed.fetch_add(1, Ordering::Relaxed);
-        let layout = self.layout;
-        catch_unwind(|| load::parse(layout, path, bytes)).unwrap_or_else(|_| {
+        let parse = || load::parse(self.layout, path, bytes, &*self.memo);
+        catch_unwind(AssertUnwindSafe(parse)).unwrap_or_else(|_| {
             Err(LeftOut::Failed(
                 "wikic met a bug of its own while reading it: please report it".into(),
             ))
@@ -147,23 +161,23 @@ pub fn entry_of(layout: &Layout, path: &RelPath, bytes: &[u8]) -> Entry {
     if let Err(reason) = load::size_limit(layout, path, bytes.len() as u64) {
         return Entry::LeftOut(reason);
     }
+    let digest = Digest::of(bytes);
     if layout.is_page(path) {
-        return page_entry(path, Stamp::default(), bytes);
+        return page_entry(path, Stamp::default(), digest, bytes);
     }
     let cached = Cached {
         stamp: None,
-        digest: Digest::of(bytes),
+        digest,
         is_document: layout.is_document(path),
-        parsed: load::parse(layout, path, bytes),
+        parsed: load::parse(layout, path, bytes, &NoMemo),
     };
     source_entry(path, Stamp::default(), &cached)
 }
 
-fn page_entry(path: &RelPath, stamp: Stamp, bytes: &[u8]) -> Entry {
+fn page_entry(path: &RelPath, stamp: Stamp, digest: Digest, bytes: &[u8]) -> Entry {
     let Some(text) = encoding::decode(bytes) else {
         return Entry::LeftOut(LeftOut::Failed("not text: save it as UTF-8".into()));
     };
-    let digest = Digest::of(bytes);
     Entry::Page(PageFile::new(path, digest, stamp.modified(), text))
 }
 

@@ -15,6 +15,7 @@ use super::fingerprint::Survey;
 use super::omissions::Omission;
 use super::parts::Parts;
 use super::reader::{InCache, Loaded, Reader};
+use super::saved_pages::SavedPages;
 use super::stamp::{Dependencies, Stamp};
 use super::tree::{self, Listing};
 use super::watch::Watcher;
@@ -35,6 +36,8 @@ type Stamps = BTreeMap<RelPath, Option<Stamp>>;
 pub struct Scanner {
     root: PathBuf,
     cache: Cache,
+    /// Until the pages are first read.
+    saved_pages: SavedPages,
     watcher: Option<Watcher>,
     /// What the watcher has reported, and no refresh has dealt with. `None` if only a scan can tell.
     touched: Option<BTreeSet<RelPath>>,
@@ -72,6 +75,7 @@ impl Scanner {
     pub fn new(root: &Path, cache_folder: Option<PathBuf>, watches: bool) -> Self {
         Self {
             root: root.to_owned(),
+            saved_pages: SavedPages::load(cache_folder.as_deref()),
             cache: Cache::open(cache_folder),
             watcher: if watches { Watcher::new(root) } else { None },
             touched: Some(BTreeSet::new()),
@@ -262,10 +266,19 @@ impl Scanner {
 
     /// Reads every changed page, however long it takes.
     pub fn read_pages(&mut self, layout: &Layout, progress: &dyn Progress) {
-        let reader = Reader::new(&self.root, layout, &self.cache);
+        let saved = std::mem::take(&mut self.saved_pages);
+        let reader = Reader::new(&self.root, layout, &self.cache, &saved);
         let pages = self.unread.extract_if(.., |path, _| layout.is_page(path));
         let pages: Vec<(RelPath, Stamp)> = pages.collect();
         let loaded = read_all(&reader, &pages, progress, || true);
+        let mut files = Vec::new();
+        for loaded in loaded.iter().flatten() {
+            if let Some(Entry::Page(file)) = &loaded.entry {
+                files.push(&**file);
+            }
+        }
+        drop(reader);
+        saved.replace(files);
         self.record(pages, loaded);
     }
 
@@ -276,7 +289,7 @@ impl Scanner {
         progress: &dyn Progress,
         deadline: Option<Instant>,
     ) {
-        let reader = Reader::new(&self.root, layout, &self.cache);
+        let reader = Reader::new(&self.root, layout, &self.cache, &self.saved_pages);
         let sources = Vec::from_iter(std::mem::take(&mut self.unread));
         let has_time = || {
             !progress.is_cancelled() && deadline.is_none_or(|deadline| Instant::now() <= deadline)
@@ -300,6 +313,9 @@ impl Scanner {
             return work();
         }
         self.unsaved_files = 0;
+        if self.cache.is_saved() {
+            return work();
+        }
         std::thread::scope(|scope| {
             // With no thread to be had, a later refresh saves.
             let _ = std::thread::Builder::new().spawn_scoped(scope, || self.cache.save());

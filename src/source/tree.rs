@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, ensure};
+use rayon::slice::ParallelSliceMut;
 
 use super::checkout::Checkout;
 use super::exclusions;
@@ -92,7 +93,7 @@ fn walk(
     drop(walk);
 
     // Each folder's files come in order, which a stable sort gains from.
-    listing.sort_by(|(a, _), (b, _)| a.cmp(b));
+    listing.par_sort_by(|(a, _), (b, _)| a.cmp(b));
     // Two names that are not plain text may have one spelling.
     listing.dedup_by(|(a, _), (b, _)| a == b);
     omissions.sort_by(|a, b| a.path.cmp(&b.path));

@@ -45,7 +45,7 @@ impl<'a> Judge<'a> {
         self.today.untouched.get_or_init(|| {
             let change = self.change;
             let counts = |source: &Source| {
-                Standing::of(&source.path) != Standing::None && !change.has_written(&source.path)
+                Standing::of_source(source) != Standing::None && !change.has_written(&source.path)
             };
             let files = match change.base {
                 Some(base) => Digest::of_value(&(base, &change.written)),
