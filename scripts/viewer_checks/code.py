@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from .session import Session
+from .session import Session, filler
 
 
 def every_name_leads_to_its_code(session: Session) -> None:
@@ -24,6 +24,7 @@ def every_name_leads_to_its_code(session: Session) -> None:
 
     session.visit("")
     session.page.locator(".cards").get_by_role("link", name="Architecture").click()
+    expect(session.section("How it runs").get_by_role("link", name="run_tool")).to_be_visible()
     session.link("agent/loop.py").click()
     expect(session.page.locator(".note").first).to_be_visible()
     expect(session.page.locator(".keyword").first).to_be_visible()
@@ -42,6 +43,17 @@ def every_name_leads_to_its_code(session: Session) -> None:
     session.open("components/agent")
     session.link("Memory").click()
     expect(session.section("Members")).to_contain_text("__init__")
+
+
+def restructured_text_is_drawn_and_opens_at_a_line(session: Session) -> None:
+    guide = f"Guide\n=====\n\nSee :doc:`the start <start>` and :func:`~oven.bake`.\n\n{filler(60)}.. note::\n\n   Mind the heat.\n"
+    session.write({"docs/guide.rst": guide, "docs/start.rst": "Begin::\n\n    make\n", "oven.py": "def bake(): ...\n"})
+    session.open("docs/guide.rst:128")
+    session.expect_marked("Mind the heat.", ".callout #cited")
+    expect(session.main.locator("article h1")).to_have_text("Guide")
+    expect(session.link("bake")).to_have_attribute("href", re.compile("oven.py"))
+    session.link("the start").click()
+    expect(session.main.locator("article pre")).to_have_text("make")
 
 
 def a_file_opens_below_its_licence(session: Session) -> None:
@@ -83,6 +95,7 @@ def a_large_map_says_what_it_leaves_out_and_fits_a_phone(session: Session) -> No
 
 CHECKS = [
     every_name_leads_to_its_code,
+    restructured_text_is_drawn_and_opens_at_a_line,
     a_file_opens_below_its_licence,
     the_map_shows_direction_and_opens_into_a_part,
     a_large_map_says_what_it_leaves_out_and_fits_a_phone,

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Paths;
 use super::hops::{Allowance, Code, Hop, Hops, Link};
 use crate::base::Lines;
+use crate::code::Usage;
 use crate::model::{Role, Source, Symbol, SymbolId};
 
 #[derive(Clone)]
@@ -88,7 +89,7 @@ fn choices<'a>(function: Symbol<'a>, mut hops: Vec<Hop<'a>>) -> Vec<Choice<'a>> 
         };
         let is_nested = target.source.path == function.source.path
             && function.definition.lines.contains(target.definition.line);
-        if is_nested || !is_own_function(target) {
+        if is_nested || !is_own_function(target) || is_decoration(hop, target) {
             continue;
         }
         let named = match hop.link {
@@ -106,6 +107,19 @@ fn choices<'a>(function: Symbol<'a>, mut hops: Vec<Hop<'a>>) -> Vec<Choice<'a>> 
         targets: targets.into(),
     };
     groups.into_iter().map(choice).collect()
+}
+
+/// A decorator and its arguments say how a function is set up, and are no step of its work.
+fn is_decoration(hop: Hop, target: Symbol) -> bool {
+    let Code {
+        source, definition, ..
+    } = hop.from;
+    let on_line = source
+        .outline()
+        .map_or(&[][..], |it| it.references_in(Lines::one(hop.line)));
+    let mut decorators = on_line.iter().filter(|it| it.usage == Usage::Decorator);
+    definition.is_some_and(|function| hop.line < function.line)
+        || decorators.any(|it| it.name == target.definition.name())
 }
 
 fn is_own_function(symbol: Symbol) -> bool {

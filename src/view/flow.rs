@@ -1,9 +1,9 @@
-//! The main chains of calls, for the home page.
+//! The main chains of calls, for the home page and Architecture.
 
 use std::cmp::Reverse;
 
 use super::context::View;
-use super::html::{escape, with_code};
+use super::html::{escape, section, with_code};
 use super::parts;
 use crate::base::text::list;
 use crate::graph::Next;
@@ -15,6 +15,14 @@ const MAX_OTHERS: usize = 4;
 
 /// Empty if the project has none.
 pub fn main(view: &View) -> String {
+    section("How it runs", &chains(view))
+}
+
+fn chains(view: &View) -> String {
+    // What is kept has the links of the viewer's own project.
+    if view.site.is_some() || view.mount.is_some() {
+        return draw(view);
+    }
     if view.is_large() && view.kept.flows.get().is_none() && view.defer() {
         return "<p class=\"quiet\">Following its calls…</p>".to_owned();
     }

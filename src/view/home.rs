@@ -42,7 +42,7 @@ pub fn show(view: &View) -> Screen {
     body += &list("cards", cards(view));
 
     if !view.components().by_folder.is_empty() {
-        body += &section("How it runs", &flow::main(view));
+        body += &flow::main(view);
         body += &section("Where to begin", &list("rows parts", ways_in(view)));
         body += &section("What each part does", &code_parts(view));
     }

@@ -25,6 +25,7 @@ mod media;
 mod page;
 mod parts;
 mod results;
+mod rst;
 mod search;
 mod server;
 mod source;

@@ -7,13 +7,13 @@ use super::frame::Screen;
 use super::host::Host;
 use super::html::{escape, list, section, with_code};
 use super::source::span_of;
-use super::{evidence, folder, map, timeline};
+use super::{evidence, flow, folder, map, timeline};
 use crate::base::Lines;
 use crate::compile::authors;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
 use crate::ops::approval;
-use crate::page::html;
+use crate::page::{Section, html};
 
 pub const COMPILED_LABEL: &str = "<span class=\"label\">Compiled from the code</span>";
 
@@ -47,6 +47,12 @@ pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
         } else if !view.project.layout.is_reserved(&file.path) {
             article.insert(block.span.start, COMPILED_LABEL.to_owned());
         }
+    }
+    let is_compiled_part = |section: &&Section| section.is_compiled && section.level > 1;
+    if file.path == view.project.layout.architecture()
+        && let Some(first) = page.sections.iter().find(is_compiled_part)
+    {
+        article.insert(first.span.start - 1, flow::main(view));
     }
 
     let mut body = article.whole();

@@ -12,7 +12,7 @@ use super::frame::Screen;
 use super::host::Host;
 use super::html::{escape, folded_list, list, quiet, section};
 use super::listing::{Listing, licence};
-use super::{canvas, media, page, statement};
+use super::{canvas, media, page, rst, statement};
 use crate::authoring::marks::DriftMarks;
 use crate::base::text::count;
 use crate::base::{Lines, RelPath};
@@ -23,7 +23,7 @@ use crate::page::{Page, Span};
 use crate::retrieval::relations;
 
 /// Documents whose layout would be lost if they were read as markdown.
-const PLAIN_TEXT: [&str; 4] = ["txt", "text", "rst", "org"];
+const PLAIN_TEXT: [&str; 3] = ["txt", "text", "org"];
 const FEW_FILES: usize = 8;
 
 /// What a file is opened at.
@@ -179,7 +179,7 @@ fn drift_notes(view: &View, source: &Source) -> BTreeMap<u32, String> {
     (1..=source.line_count).filter_map(note).collect()
 }
 
-/// Markdown, drawn. `None` for any other text, and if the lines in focus would not be seen, as in a comment.
+/// Markdown or reStructuredText, drawn. `None` for any other text, and if the lines in focus would not be seen, as in a comment.
 fn prose(
     view: &View,
     source: &Source,
@@ -189,9 +189,11 @@ fn prose(
 ) -> Option<String> {
     let extension = source.path.extension().to_ascii_lowercase();
     let is_document = source.document().is_some() && !PLAIN_TEXT.contains(&extension.as_str());
-    if !is_document && !matches!(extension.as_str(), "md" | "markdown") {
+    let converted = rst::as_markdown(&view.project, &source.path, text);
+    if !is_document && converted.is_none() && !matches!(extension.as_str(), "md" | "markdown") {
         return None;
     }
+    let text = converted.as_deref().unwrap_or(text);
     let page = Page::parse(text.to_owned());
     let mut article = Article::new(Host::new(view, &source.path), &page);
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();

@@ -65,6 +65,25 @@ fn a_chain_takes_the_override_that_its_code_names_and_tells_of_the_others() {
 }
 
 #[test]
+fn architecture_has_the_chains_and_a_decorator_is_no_step() {
+    let project = Project::new(COMMANDS);
+    project.write(
+        "kit/cli.py",
+        "def group(callback):\n    return callback\n\ndef verify(): ...\n\ndef save(): ...\n\n\
+         def work():\n    save()\n\n@group(\n    callback=verify,\n)\ndef main():\n    work()\n\n\
+         if __name__ == \"__main__\":\n    main()\n",
+    );
+    let viewer = Viewer::of(&project, &[]);
+    for address in ["/", "/page?name=architecture"] {
+        let page = viewer.get(address);
+        let (_, flow) = page.split_once("How it runs").unwrap();
+        let (flow, _) = flow.split_once("</section>").unwrap();
+        assert_has(flow, &[">main<", ">work<", ">save<"]);
+        assert_lacks(flow, &[">group<", ">verify<"]);
+    }
+}
+
+#[test]
 fn guesses_colours_and_tasks_are_explained() {
     let project = Project::new(COMMANDS);
     let viewer = Viewer::of(&project, &[]);
