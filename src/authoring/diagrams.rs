@@ -55,6 +55,18 @@ fn spans(page: &Page) -> Vec<Span> {
     spans
 }
 
+/// What each written diagram draws, without its fences and settings.
+pub fn drawn(page: &Page) -> Vec<String> {
+    let is_drawn = |line: &&str| {
+        let mut starts = SETTINGS.iter().chain(&["```", "~~~"]);
+        !starts.any(|start| line.trim_start().starts_with(start))
+    };
+    let diagrams = spans(page).into_iter();
+    diagrams
+        .map(|span| Vec::from_iter(page.text[span].lines().filter(is_drawn)).join("\n"))
+        .collect()
+}
+
 fn recorded(diagram: &str) -> impl Iterator<Item = &str> {
     let records = diagram
         .lines()

@@ -15,7 +15,7 @@ pub mod marks;
 mod merge;
 mod merged;
 mod nested;
-mod passage;
+pub mod passage;
 mod renaming;
 mod repair;
 mod save;

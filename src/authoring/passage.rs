@@ -68,7 +68,7 @@ fn in_written_text(page: &Page, within: &Span, matches: impl Iterator<Item = Spa
         .collect()
 }
 
-fn span_without_trailing_references(statement: &Statement) -> Span {
+pub fn span_without_trailing_references(statement: &Statement) -> Span {
     let mut span = statement.span.clone();
     for reference in statement.marks.iter().rev() {
         if reference.span.end == span.end {

@@ -18,6 +18,8 @@ use crate::page::Footnote;
 #[derive(Default)]
 pub struct Checker {
     versions: VersionCache,
+    /// Apart from `versions`, which one walk through a file's history would empty.
+    pub(super) past_versions: VersionCache,
     pages: Mutex<FxHashMap<RelPath, CheckedPage>>,
     /// The last that were needed, with the generation of the project's shape.
     answers: Mutex<Option<(u64, Arc<Answers>)>>,

@@ -32,6 +32,7 @@ struct Verdict<'a> {
     changed_dependencies: Vec<String>,
     facts: Facts,
     notes: Vec<String>,
+    changed_functions: Vec<String>,
 }
 
 impl<'a> Verdict<'a> {
@@ -45,6 +46,7 @@ impl<'a> Verdict<'a> {
             changed_dependencies: Vec::new(),
             facts: Facts::default(),
             notes: Vec::new(),
+            changed_functions: Vec::new(),
         }
     }
 
@@ -108,6 +110,7 @@ impl<'a> CheckContext<'a> {
             is_confirmable: verdict.is_confirmable,
             changed_parts: verdict.changed_dependencies,
             notes: verdict.notes,
+            changed_functions: verdict.changed_functions,
             citation,
         };
         if check.status.is_stale()
@@ -227,6 +230,7 @@ impl<'a> CheckContext<'a> {
         } else {
             let mut verdict = Verdict::new(Status::Fresh).at(found);
             verdict.notes = differences.notes.into_iter().take(MAX_REASONS).collect();
+            verdict.changed_functions = differences.functions;
             verdict.facts = facts;
             return verdict;
         };

@@ -8,7 +8,7 @@ use super::cite::is_relevant;
 use super::locals::{self, LocalConstant};
 use super::locate::{locate_first, locate_recorded};
 use super::target::SourceTarget;
-use super::version::FileVersion;
+use super::version::{FileVersion, VersionCache};
 use super::{Check, Checker, Part, Record};
 use crate::base::{Lines, RelPath};
 use crate::code::{Definition, Kind};
@@ -52,7 +52,7 @@ impl Checker {
         };
         let record = check.citation.record.as_ref();
         let tracked = CitedEvidence { target, words };
-        let mut history = trace(project, target.path, record, &tracked);
+        let mut history = trace(&self.past_versions, project, target.path, record, &tracked);
 
         let mut context = self.context(project);
         if let Some(current) = &check.now
@@ -95,7 +95,7 @@ impl Checker {
         let lines = *local.lines.first()?;
 
         let record = check.citation.record.as_ref();
-        let mut history = trace(project, target.path, record, &tracked);
+        let mut history = trace(&self.past_versions, project, target.path, record, &tracked);
         history.now = Some(Excerpt {
             address: format!("{}:{lines}", target.path),
             lines,
@@ -115,7 +115,13 @@ impl Checker {
     ) -> Fate {
         let tracked = Constant { definition };
         let version = self.context(project).version_at(path);
-        let mut history = trace(project, path, check.citation.record.as_ref(), &tracked);
+        let mut history = trace(
+            &self.past_versions,
+            project,
+            path,
+            check.citation.record.as_ref(),
+            &tracked,
+        );
         history.now = version.map(|version| Excerpt {
             address: Part::Symbol(definition.qualified.to_string()).address_in(path),
             lines: definition.lines,
@@ -149,6 +155,7 @@ struct LaterVersion {
 
 /// Walks back through the commits of a file to the newest version that matches the record.
 fn trace(
+    versions: &VersionCache,
     project: &Project,
     path: &RelPath,
     record: Option<&Record>,
@@ -160,7 +167,7 @@ fn trace(
     let mut later_versions = Vec::new();
     for commit in project.history.versions(path, MAX_VERSIONS) {
         // There is no version in the commit that deleted the file.
-        let Some(version) = FileVersion::at_commit(project, path, &commit) else {
+        let Some(version) = versions.at_commit(project, path, &commit) else {
             let state = State::default();
             later_versions.push(LaterVersion { commit, state });
             continue;
@@ -175,7 +182,7 @@ fn trace(
                 last_seen: Some(last_seen),
                 commits: changing_commits(project, &cited_text, later_versions),
                 was: Some(cited_text),
-                cited_file: Some(version.text),
+                cited_file: Some(Arc::clone(&version.text)),
                 ..Fate::default()
             };
         }

@@ -105,6 +105,8 @@ pub struct Check {
     pub changed_parts: Vec<String>,
     /// What has changed next to evidence that is itself the same: the reasons for a `CHECK` mark.
     pub notes: Vec<String>,
+    /// The names of the callees and overrides among those.
+    pub changed_functions: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -98,10 +98,7 @@ impl FileVersion {
 
     /// The file as it was in `commit`.
     pub fn at_commit(project: &Project, path: &RelPath, commit: &str) -> Option<Self> {
-        // What is ignored or secret today is not served from history either.
-        if project.source(path.as_str()).is_none()
-            && (project.texts.is_present(path) || path.name().starts_with('.'))
-        {
+        if is_withheld(project, path) {
             return None;
         }
         let is_document = project.layout.is_document(path);
@@ -241,6 +238,12 @@ impl FileVersion {
     }
 }
 
+/// What is ignored or secret today is not served from history either.
+fn is_withheld(project: &Project, path: &RelPath) -> bool {
+    project.source(path.as_str()).is_none()
+        && (project.texts.is_present(path) || path.name().starts_with('.'))
+}
+
 /// The versions that were used last, so that a file which many pages cite is parsed once.
 #[derive(Default)]
 pub struct VersionCache {
@@ -256,16 +259,42 @@ struct CachedVersion {
 
 impl VersionCache {
     pub fn get(&self, project: &Project, source: &Source) -> Option<Arc<FileVersion>> {
+        self.get_or_load(&source.path, source.digest, || {
+            FileVersion::current(project, source)
+        })
+    }
+
+    /// `commit` is a whole id, which always means the same.
+    pub fn at_commit(
+        &self,
+        project: &Project,
+        path: &RelPath,
+        commit: &str,
+    ) -> Option<Arc<FileVersion>> {
+        if is_withheld(project, path) {
+            return None;
+        }
+        self.get_or_load(path, Digest::of(commit), || {
+            FileVersion::at_commit(project, path, commit)
+        })
+    }
+
+    fn get_or_load(
+        &self,
+        path: &RelPath,
+        digest: Digest,
+        load: impl FnOnce() -> Option<FileVersion>,
+    ) -> Option<Arc<FileVersion>> {
         let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
         let index = entries
             .iter()
-            .position(|entry| entry.digest == source.digest && entry.path == source.path);
+            .position(|entry| entry.digest == digest && entry.path == *path);
         let entry = match index {
             Some(index) => entries.remove(index)?,
             None => CachedVersion {
-                path: source.path.clone(),
-                digest: source.digest,
-                version: Arc::new(FileVersion::current(project, source)?),
+                path: path.clone(),
+                digest,
+                version: Arc::new(load()?),
             },
         };
         let version = entry.version.clone();

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::diff::{Abridger, diff};
+use rustc_hash::FxHashSet;
+
+use super::diff::{self, Abridger};
 use super::material::{address, commit_line, start_of};
 use super::moved;
 use super::start::start_of_writing;
@@ -19,6 +21,12 @@ const MAX_EXCERPT_LINES: u32 = 80;
 /// What is gone proves nothing, so its start is shown only to tell what to look for.
 const MAX_GONE_LINES: u32 = 15;
 const MAX_EXTRACTED_CALLEES: usize = 2;
+/// A new callee with this many of the lines that its caller lost has taken over some of its work.
+const MIN_MOVED_LINES: usize = 3;
+/// A shorter line, such as `return None`, stands in many functions.
+const MIN_TELLING_BYTES: usize = 16;
+/// A docs' passage with no more lines than this is compared line by line.
+const MAX_LINEWISE_PROSE: usize = 6;
 const MAX_PARTS: usize = 3;
 const MAX_DEFINITIONS_PER_PART: usize = 2;
 pub const MAX_COMMITS: usize = 3;
@@ -29,11 +37,13 @@ pub struct EvidenceChange {
     pub paragraphs: Vec<String>,
     /// Those that did it, each with how many lines it changed.
     pub commits: Vec<(Commit, usize)>,
+    /// The paragraphs show that the evidence's own text changed or went, so its check's reason adds nothing.
+    pub shows_reason: bool,
 }
 
-/// All of an [`EvidenceChange`] as text, in which each paragraph starts a new line.
+/// All of an [`EvidenceChange`] as text for a person, in which each paragraph starts a new line.
 pub fn change(wiki: &Wiki, check: &Check, words: &str) -> String {
-    let change = EvidenceChange::of(wiki, check, words);
+    let change = EvidenceChange::of(wiki, check, words, None);
     let commits = commits_paragraph(&largest(change.commits, MAX_COMMITS));
     let paragraphs = change.paragraphs.into_iter().chain(commits);
     paragraphs
@@ -59,26 +69,37 @@ pub fn has_lost_evidence(
 }
 
 impl EvidenceChange {
-    /// `words` are those of the statement.
-    pub fn of(wiki: &Wiki, check: &Check, words: &str) -> Self {
+    /// `words` are those of the statement. A writer also gives all the `statements` that cite this
+    /// evidence, one on each line, and is shown only what bears on them.
+    pub fn of(wiki: &Wiki, check: &Check, words: &str, statements: Option<&str>) -> Self {
         if let Some(users) = wiki.checker.users_text(&wiki.project, check) {
             return Self {
                 paragraphs: vec![format!("Its users now:\n{}", fenced("", &users))],
                 commits: Vec::new(),
+                shows_reason: false,
             };
         }
-        let history = wiki.checker.fate(&wiki.project, check, words);
+        // What is most like evidence that is gone depends on the one statement.
+        let wanted = match statements {
+            Some(statements) if check.now.is_some() => statements,
+            _ => words,
+        };
+        let history = wiki.checker.fate(&wiki.project, check, wanted);
         // The commit that moved a passage says nothing of whether a statement is true.
-        if let Some(paragraphs) = moved::describe(wiki, check, &history, words) {
+        if let Some(paragraphs) = moved::describe(wiki, check, &history, words, statements) {
             return Self {
                 paragraphs,
                 commits: Vec::new(),
+                shows_reason: true,
             };
         }
         let was = history.was.as_deref();
         let path = check.path().or_else(|| check.namesake.as_ref()?.path());
         let source = path.and_then(|it| wiki.project.source(it.as_str()));
-        let abridger = Abridger::for_statement(source.and_then(Source::language), words);
+        let abridger = Abridger {
+            language: source.and_then(Source::language),
+            statements,
+        };
         let mut paragraphs = match &history.now {
             Some(now) => describe_present(wiki, check, &history, now, abridger),
             None => describe_missing(wiki, check, was),
@@ -98,7 +119,7 @@ impl EvidenceChange {
                 let is_in_diff = diffed_text.is_some_and(|text| text.contains(&now.text));
                 let shown = match &part.was {
                     None if is_in_diff => continue,
-                    Some(was) if *was != now.text => diff(was, &now.text, abridger),
+                    Some(was) if *was != now.text => abridger.diff(was, &now.text),
                     _ => start_of(&now.text, MAX_EXCERPT_LINES),
                 };
                 paragraphs.push(format!("Now, {}:\n{shown}", now.address));
@@ -118,6 +139,7 @@ impl EvidenceChange {
         Self {
             paragraphs,
             commits,
+            shows_reason: history.is_successor || (check.now.is_some() && diffed_text.is_some()),
         }
     }
 }
@@ -147,10 +169,15 @@ fn describe_present(
     if let Some(was) = was
         && was != now.text
     {
-        paragraphs.push(place + &diff(was, &now.text, abridger));
-        if abridger.substance(&now.text).len() * 2 < abridger.substance(was).len() {
-            paragraphs.extend(extracted_callees(wiki, check, was, now, abridger));
+        let is_prose = check
+            .path()
+            .is_some_and(|it| Role::of(it, false) == Role::Docs);
+        if is_prose && abridger.language.is_none() && now.text.lines().count() > MAX_LINEWISE_PROSE
+        {
+            return vec![place + &diff::of_passage(was, &now.text, abridger.statements)];
         }
+        paragraphs.push(place + &abridger.diff(was, &now.text));
+        paragraphs.extend(extracted_callees(wiki, check, was, now, abridger));
         return paragraphs;
     }
     // If only a constant that it reads has changed, the new value matters more than the code.
@@ -188,7 +215,7 @@ fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String
     paragraphs
 }
 
-/// The logic of a function that has shrunk has likely moved into the longest of its new callees.
+/// The new callees that have lines which the function lost. If it has shrunk, any of them may have its logic.
 fn extracted_callees(
     wiki: &Wiki,
     check: &Check,
@@ -198,15 +225,26 @@ fn extracted_callees(
 ) -> Vec<String> {
     let is_new_call =
         |it: &Reference| it.usage == Usage::Call && !was.contains(&format!("{}(", it.name));
-    let mut callees = functions_used(wiki, check, now.lines, is_new_call);
-    callees.sort_by_key(|it| Reverse(it.definition.lines.count()));
+    let mut lost: FxHashSet<&str> = was.lines().map(str::trim).collect();
+    lost.retain(|line| {
+        line.len() >= MIN_TELLING_BYTES && !line.ends_with(',') && !now.text.contains(line)
+    });
+    let has_shrunk = abridger.substance(&now.text).len() * 2 < abridger.substance(was).len();
+    let mut callees = Vec::new();
+    for callee in functions_used(wiki, check, now.lines, is_new_call) {
+        let code = code_now(wiki, callee);
+        let moved = code.lines().filter(|it| lost.contains(it.trim())).count();
+        if has_shrunk || moved >= MIN_MOVED_LINES {
+            callees.push((moved, callee, code));
+        }
+    }
+    callees.sort_by_key(|(moved, _, code)| Reverse((*moved, code.len())));
     callees.truncate(MAX_EXTRACTED_CALLEES);
-    let paragraphs = callees.into_iter().map(|callee| {
-        let code = abridger.substance(&code_now(wiki, callee));
+    let paragraphs = callees.into_iter().map(|(_, callee, code)| {
         format!(
-            "It now calls {}. If the statement rests on that, cite it, or it goes unchecked:\n{}",
+            "It now calls {}. If a statement rests on that, cite it, or it goes unchecked:\n{}",
             address(callee),
-            start_of(&code, MAX_EXCERPT_LINES)
+            abridger.gist(&code)
         )
     });
     paragraphs.collect()
@@ -241,12 +279,15 @@ pub fn functions_used<'a>(
 }
 
 /// A function that no record describes: how it changed since the wiki was begun, or else as it is.
-pub fn of_neighbour(wiki: &Wiki, symbol: Symbol, words: &str) -> String {
-    let abridger = Abridger::for_statement(symbol.source.language(), words);
+pub fn of_neighbour(wiki: &Wiki, symbol: Symbol, statements: &str) -> String {
+    let abridger = Abridger {
+        language: symbol.source.language(),
+        statements: Some(statements),
+    };
     let now = code_now(wiki, symbol);
     match code_at_start(wiki, symbol) {
-        Some(was) if was != now => diff(&was, &now, abridger),
-        _ => start_of(&abridger.substance(&now), MAX_EXCERPT_LINES),
+        Some(was) if was != now => abridger.diff(&was, &now),
+        _ => abridger.gist(&now),
     }
 }
 

@@ -44,7 +44,7 @@ pub use explain::{
     PAGE_MATERIAL_TOKENS, PLAN, Shape, draft_plan, is_start, main_flows, read, shape,
 };
 pub use material::excerpt;
-pub use refresh::{narrowed, open_count, pending_refresh, shown_statements};
+pub use refresh::{narrowed, numbered_statements, open_count, pending_refresh, shown_statements};
 pub use rules::rules;
 
 /// Existing text that is shorter than this appears in a task's material uncut.

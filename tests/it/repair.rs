@@ -153,7 +153,7 @@ fn a_statement_to_check_is_settled_with_the_change_of_what_it_calls_shown_once()
     let (id, text) = project.task(&["refresh"]);
     assert_has(
         &text,
-        &["{CHECK: fee", "As shown for 1:\n2. (concepts/b) Paying"],
+        &["{CHECK: by fee", "As shown for 1:\n2. (concepts/b) Paying"],
     );
     assert_eq!(text.matches("return 3").count(), 1, "{text}");
     assert_lacks(&text, &["Billing"]);
@@ -224,4 +224,82 @@ fn the_offer_of_a_quote_can_be_taken_as_it_says_and_covers_the_whole_statement()
     assert_lacks(&answer, &["marks no sentence"]);
     project.replace("a.py", "gap < 0", "gap < 5");
     assert_eq!(project.statuses("b"), ["fresh"]);
+}
+
+/// Three statements on two pages rest on `f`, which has changed.
+fn with_three_on_one_change() -> Project {
+    let project = Project::new("//- a.py\ndef f(): return 1\ndef g(): return 7");
+    project.save("a", "Apples ripen.[^1] Boats sail.[^1]\n\n[^1]: a.py#f");
+    project.save(
+        "b",
+        "Cats nap.[^1] Boats sail far.[^2]\n\n[^1]: a.py#f\n[^2]: a.py#g",
+    );
+    project.replace("a.py", "1", "2");
+    project
+}
+
+#[test]
+fn an_edit_for_a_refresh_needs_no_page_and_takes_statements_by_number() {
+    let project = with_three_on_one_change();
+    let (id, text) = project.task(&["refresh"]);
+    assert_has(
+        &text,
+        &["1. (concepts/a) Apples", "2. Boats", "3. (concepts/b) Cats"],
+    );
+    let changes = json!([
+        {"action": "edit", "old": "Boats sail", "content": "Boats drift"},
+        {"action": "edit", "old": "#1, #3", "content": "[^1]: a.py#g"},
+    ]);
+    assert_has(&batch(&project, &id, &changes), &["No refresh is left"]);
+    assert_has(
+        &project.read("wiki/concepts/a.md"),
+        &["Apples ripen.[^", "Boats drift.[^", "a.py#g"],
+    );
+    let other = project.read("wiki/concepts/b.md");
+    assert_has(&other, &["Cats nap.[^", "Boats sail far."]);
+    assert_lacks(&other, &["a.py#f"]);
+}
+
+#[test]
+fn a_number_is_refused_if_the_task_lacks_it_or_once_the_numbers_have_shifted() {
+    let project = with_three_on_one_change();
+    let (id, _) = project.task(&["refresh"]);
+    let edit = |old| {
+        [
+            "ingest",
+            "edit",
+            "--task",
+            &id,
+            "--old",
+            old,
+            "--content",
+            "Pears rot.",
+        ]
+    };
+    assert_has(&project.refused(&edit("#4")), &["no statement 4"]);
+    assert_has(&project.refused(&edit("Dogs")), &["no page holds"]);
+    project.ok(&edit("#1"));
+    assert_has(&project.refused(&edit("#2")), &["numbers no longer hold"]);
+    assert_has(
+        &project.read("wiki/concepts/a.md"),
+        &["Pears rot.[^", "Boats sail."],
+    );
+}
+
+#[test]
+fn a_diagram_comes_once_with_the_last_open_statement_of_its_page() {
+    let project = Project::new("//- a.py\ndef f(): return 1\ndef g(): return 1");
+    project.save("a", "Apples ripen.[^1]\n\n[^1]: a.py#f");
+    project.save(
+        "b",
+        "Boats sail.[^1] Cats nap.[^2]\n\n```mermaid\nflowchart TD\n  A[\"Set sail\"] --> B[\"Dock\"]\n```\n\n[^1]: a.py#f\n[^2]: a.py#g",
+    );
+    project.write("a.py", "def f(): return 2\ndef g(): return 2\n");
+    let (id, text) = project.task(&["refresh"]);
+    assert_has(&text, &["Boats"]);
+    assert_lacks(&text, &["Set sail"]);
+    assert_has(
+        &project.ok(&["ingest", "confirm", "--task", &id]),
+        &["Cats", "Set sail"],
+    );
 }

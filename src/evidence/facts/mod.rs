@@ -160,6 +160,8 @@ pub struct Differences {
     pub reasons: Vec<String>,
     /// Why it should be checked.
     pub notes: Vec<String>,
+    /// The callees and overrides that the notes blame.
+    pub functions: Vec<String>,
     /// The bare names of the values that changed.
     pub values: Vec<String>,
     /// The bare names that it still uses, and that have another value or origin.
@@ -242,6 +244,9 @@ impl Differences {
         self.add(fact.kind, Some(&fact.reason));
         if fact.kind == FactKind::Value {
             self.values.push(bare_name(&fact.name).to_owned());
+        }
+        if matches!(fact.kind, FactKind::Callee | FactKind::Override) {
+            self.functions.push(fact.name.to_string());
         }
     }
 

@@ -111,7 +111,7 @@ impl Step {
                     Operation::Edit { .. } | Operation::Confirm { .. } | Operation::Supersede(_)
                 )
             }
-            Command::ConfirmShown { .. } => true,
+            Command::ConfirmShown { .. } | Command::EditShown(_) => true,
             _ => false,
         }
     }
@@ -206,7 +206,7 @@ fn subject_in_brackets(change: &Ingest) -> String {
     }
 }
 
-fn join(whole: &mut Plan, next: Plan) {
+pub(super) fn join(whole: &mut Plan, next: Plan) {
     for earlier in &mut whole.saved {
         if next.change.files.contains_key(&earlier.path) {
             earlier.revision = None;

@@ -5,6 +5,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::batch::Batch;
+use super::edit_shown::EditShown;
 use super::{BUDGET, date};
 use crate::authoring::{self, fact::Fact};
 use crate::document;
@@ -33,6 +34,7 @@ pub enum Command {
     ConfirmShown {
         task: String,
     },
+    EditShown(EditShown),
     Remember(Remember),
     Finish {
         task: String,
@@ -205,6 +207,9 @@ impl Command {
             })?,
             Action::Append => {
                 Self::write(arguments, || Operation::append(content.unwrap_or_default()))?
+            }
+            Action::Edit if EditShown::is_meant(arguments) => {
+                Self::EditShown(EditShown::parse(arguments)?)
             }
             Action::Edit => Self::write(arguments, || {
                 // Empty content is allowed here: it removes the passage.

@@ -12,6 +12,7 @@ mod command;
 mod date;
 mod destination;
 mod documents;
+mod edit_shown;
 mod fix;
 mod gather;
 mod remember;
@@ -141,6 +142,7 @@ fn planner<'a>(
         Command::ConfirmShown { task } => {
             boxed(move |snapshot| batch::plan_confirm_shown(snapshot, task))
         }
+        Command::EditShown(request) => boxed(move |snapshot| request.plan(snapshot)),
         Command::Remember(request) => boxed(move |snapshot| remember::plan(snapshot, request)),
         Command::Finish { task, reason } => {
             boxed(move |snapshot| task::plan_finish(snapshot, task, reason))

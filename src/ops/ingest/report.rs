@@ -10,6 +10,8 @@ use crate::snapshot::Snapshot;
 use crate::tasks::{self, Kind, Task};
 
 const LISTED_TASKS: usize = 5;
+/// More statements than this are only counted: their writer has just seen them.
+const MAX_QUOTED: usize = 2;
 /// Kept free for the line that says how many lines were left out.
 const CUT_LINE_TOKENS: usize = 20;
 
@@ -188,10 +190,12 @@ fn mark_lines(page: &SavedPage) -> Vec<String> {
 fn summary_line(snapshot: &Snapshot, page: &SavedPage) -> Option<String> {
     let mut facts = Vec::new();
     for (verb, statements) in [("cleared", &page.cleared), ("removed", &page.removed)] {
-        if !statements.is_empty() {
+        if statements.len() > MAX_QUOTED {
+            facts.push(format!("{verb} {}", statements.len()));
+        } else if !statements.is_empty() {
             let openings = statements.iter();
             let quoted = openings.map(|words| format!("\"{}\"", clip(words, 24)));
-            facts.push(format!("{verb} {}", list(quoted, 20)));
+            facts.push(format!("{verb} {}", list(quoted, MAX_QUOTED)));
         }
     }
     if page.still_stale > 0 {

@@ -173,7 +173,7 @@ fn statements_left_line(snapshot: &Snapshot, task: &Task) -> String {
     let shown = tasks::shown_statements(snapshot, task);
     match tasks::open_count(snapshot, task).saturating_sub(shown.len()) {
         0 => String::new(),
-        left => format!("[{left} more: the next task brings them, or raise budget]"),
+        left => format!("[{left} more: the next task brings them]"),
     }
 }
 

@@ -31,7 +31,11 @@ value, that is path#Symbol \"a few exact words of the line\", which covers the c
 it and the constants that it reads. For what rests on several lines of a function, it is \
 path#Symbol. Cite a setting in YAML, TOML or JSON as path#key.subkey, \"only X calls this\" as \
 uses:path#Symbol, \"copy this one\" as example:path#Symbol, and a commit as git:ID. Say only what \
-you have read.";
+you have read.
+- Docs are often wrong, and they move. Take what the program does, and each default, path and limit, \
+from the code, and cite that: read it if only a doc is shown. Cite a doc, by a quote, only for aims, \
+reasons and commands to type, and a commit only for the past. Write \"always\", \"never\" or \"only\" \
+only where you have seen every case.";
 
 const DIAGRAM: &str = "a ```mermaid fence with a flowchart or sequenceDiagram of at most 10 \
 nodes, which shows the parties or the decisions. Label it in plain words, a flowchart in quotes. \

@@ -10,7 +10,7 @@ use crate::tasks::material::start_of;
 
 const MAX_LINES: u32 = 30;
 
-/// The block, and which of its lines the cited code does not have. `None` if there is no block.
+/// Whether the cited code still has the block; and if not, the block and which of its lines are missing. `None` if there is no block.
 pub fn with_verdict(wiki: &Wiki, open: &Open) -> Option<String> {
     let block = open.file.page.code_after(open.statement())?;
     let citations = open.checked.citations.iter();
@@ -23,15 +23,14 @@ pub fn with_verdict(wiki: &Wiki, open: &Open) -> Option<String> {
         .filter(|(_, line)| has_words(line) && !code.contains(&plain(line)))
         .map(|(number, _)| number)
         .collect();
-    let verdict = if lost.is_empty() {
-        "Each line of its block is still in the cited code.".to_owned()
-    } else {
-        let numbers = list(lost, 10);
-        format!(
-            "Lines of its block that are not in the cited code now: {numbers}. Edit them if they are false."
-        )
-    };
-    Some(format!("{}\n{verdict}", start_of(block, MAX_LINES)))
+    if lost.is_empty() {
+        return Some("Each line of its block is still in the cited code.".to_owned());
+    }
+    Some(format!(
+        "{}\nLines of its block that are not in the cited code now: {}. Edit them if they are false.",
+        start_of(block, MAX_LINES),
+        list(lost, 10)
+    ))
 }
 
 /// Docs may show a command with a prompt or without.

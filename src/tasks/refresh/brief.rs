@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Open, block, neighbours, shown_statements};
+use super::{Open, block, neighbours, open_statements, shown_statements};
 use crate::analysis::Wiki;
-use crate::authoring::shown;
-use crate::base::text::list;
-use crate::base::tokens;
+use crate::authoring::{diagrams, shown};
+use crate::base::text::{fenced, list};
+use crate::base::{RelPath, tokens};
 use crate::evidence::{Check, Target};
 use crate::model::Commit;
 use crate::page::markup;
@@ -16,7 +16,15 @@ use crate::tasks::change::{self, EvidenceChange};
 use crate::tasks::material::address;
 use crate::tasks::{Brief, Task};
 
-const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", budget=7000, changes=[{"action":"edit","page":"its page","old":"the words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others, and the reply brings the next task. An edit keeps the footnotes; empty content removes `old`. To cite other evidence, give the whole statement as `old`, and as content "new words[^1]\n\n[^1]: target", or the footnote alone to keep the words."#;
+const REQUEST: &str = "\
+Judge each numbered statement by the change above it. Confirm it if it is still true, else correct or \
+remove it; one that the change has left incomplete in a way that misleads is not true. Claim no more \
+than the code shows, and leave what is merely new to a later task. All that is affected is shown here, \
+and an edit needs no read: open no page, and read code only where a verdict hangs on it. In a diff, ~ \
+is a line edited as [-old-]{+new+}, > was only reindented, @@ skips what is as it was, and … skips \
+changes that seem beside the point. Statements are on the page last named in brackets.";
+
+const CALLS: &str = r##"all in one call: ingest(action="batch", task="{id}", budget=7000, changes=[{"action":"edit","old":"the few words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others, and the reply brings the next task. An edit keeps the footnotes; empty content removes `old`. "old":"#3" is all of statement 3. To cite other evidence for it, send "new words[^1]\n\n[^1]: target"; or the footnote alone to keep the words, also for several as "#3 #4"."##;
 
 const DIFF_FENCE: &str = "```diff";
 const MAX_LISTED: usize = 8;
@@ -27,11 +35,7 @@ pub fn brief(wiki: &Wiki, task: &Task, budget: usize) -> (Task, Brief) {
     let material = material(wiki, &statements, budget);
     statements.truncate(material.len());
 
-    let mut request = "Compare each numbered statement with the change above it. Confirm it if it \
-                       is still true, else correct or remove it; one that the change has left \
-                       incomplete in a way that misleads is not true. Code that a diff leaves out \
-                       is as it was, so read more only where the change cannot settle it."
-        .to_owned();
+    let mut request = REQUEST.to_owned();
     if statements.iter().any(|it| keeps_history(wiki, it)) {
         request += " Where a convention or decision was replaced, keep the old one and the reason \
                     as history (\"Previously, ...\"), citing the commit.";
@@ -54,13 +58,14 @@ fn keeps_history(wiki: &Wiki, open: &Open) -> bool {
 fn material(wiki: &Wiki, statements: &[Open], mut budget: usize) -> Vec<String> {
     let mut so_far = SoFar::default();
     for open in statements {
-        for check in open.checks() {
-            let words = so_far
-                .words
-                .entry(check.citation.target.clone())
-                .or_default();
+        for change in BTreeSet::from_iter(&open.changes) {
+            let words = so_far.words.entry(change.clone()).or_default();
             *words += &format!("{}\n", open.statement().words);
         }
+        so_far
+            .unshown
+            .entry(open.file.path.clone())
+            .or_insert_with(|| open_statements(wiki, open.file).len());
     }
     let mut pieces = Vec::new();
     for (index, open) in statements.iter().enumerate() {
@@ -104,8 +109,11 @@ struct SoFar {
     last_heading: String,
     /// The statements whose changes the last one rests on.
     last_basis: BTreeSet<usize>,
-    /// The words of all the statements that cite each target, so that one diff serves them all.
-    words: FxHashMap<Target, String>,
+    last_page: String,
+    /// The words of all the statements that rest on each change, so that one diff serves them all.
+    words: FxHashMap<String, String>,
+    /// How many open statements each page has left.
+    unshown: FxHashMap<RelPath, usize>,
 }
 
 impl SoFar {
@@ -114,9 +122,16 @@ impl SoFar {
         let mut earlier = BTreeSet::new();
         let mut has_shown = false;
         for check in open.checks() {
-            let heading = heading(check);
-            let mut shown_for = Vec::new();
-            let mut paragraphs = self.change(wiki, number, open, check, &mut shown_for);
+            let statements = self.words.get(&check.citation.target.address());
+            let words = &open.statement().words;
+            let change = EvidenceChange::of(
+                wiki,
+                check,
+                words,
+                Some(statements.unwrap_or(words).as_str()),
+            );
+            let heading = heading(check, &change);
+            let (mut paragraphs, shown_for) = self.news(wiki, number, open, check, change);
             if heading == self.last_heading {
                 paragraphs.retain(|it| !self.remarks.contains(it));
             } else {
@@ -146,29 +161,43 @@ impl SoFar {
             self.last_basis = earlier;
         }
         let page = wiki.project.layout.page_name(&open.file.path);
-        lines.push(format!("{number}. ({page}) {}", with_citations(open)));
+        let text = with_citations(open);
+        if page == self.last_page {
+            lines.push(format!("{number}. {text}"));
+        } else {
+            lines.push(format!("{number}. ({page}) {text}"));
+            page.clone_into(&mut self.last_page);
+        }
         lines.extend(block::with_verdict(wiki, open));
+        lines.extend(self.diagrams_if_last(page, open));
         lines.join("\n")
     }
 
-    /// The paragraphs on a citation that are new. For the others, `shown_for` gets a statement's number.
-    fn change(
+    /// A diagram cites nothing, so it is judged once, when all the changes behind its page have been shown.
+    fn diagrams_if_last(&mut self, name: &str, open: &Open) -> Vec<String> {
+        let unshown = self.unshown.entry(open.file.path.clone()).or_default();
+        *unshown = unshown.saturating_sub(1);
+        if *unshown > 0 {
+            return Vec::new();
+        }
+        let shown = diagrams::drawn(&open.file.page).into_iter().map(|diagram| {
+            let diagram = fenced("", &diagram);
+            format!("A diagram of {name}, to edit if a change has made it false:\n{diagram}")
+        });
+        shown.collect()
+    }
+
+    /// The paragraphs on a citation that are new, and the numbers of the statements that the others were shown for.
+    fn news(
         &mut self,
         wiki: &Wiki,
         number: usize,
         open: &Open,
         check: &Check,
-        shown_for: &mut Vec<usize>,
-    ) -> Vec<String> {
-        // What is most like evidence that is gone depends on the one statement.
-        let words = match self.words.get(&check.citation.target) {
-            Some(of_all) if check.now.is_some() => of_all,
-            _ => &open.statement().words,
-        };
-        let EvidenceChange {
-            mut paragraphs,
-            commits,
-        } = EvidenceChange::of(wiki, check, words);
+        change: EvidenceChange,
+    ) -> (Vec<String>, Vec<usize>) {
+        let mut paragraphs = change.paragraphs;
+        let mut shown_for = Vec::new();
         let neighbours = neighbours::blamed(wiki, check);
         if !neighbours.is_empty() {
             // What matters is the neighbour's change, and not the code that stayed as it was.
@@ -181,7 +210,8 @@ impl SoFar {
             if let Some(&earlier) = self.definitions.get(&address) {
                 shown_for.push(earlier);
             } else {
-                let change = change::of_neighbour(wiki, neighbour, &open.statement().words);
+                let statements = self.words.get(&address).map_or("", String::as_str);
+                let change = change::of_neighbour(wiki, neighbour, statements);
                 paragraphs.push(format!("{address}:\n{change}"));
                 self.definitions.insert(address, number);
             }
@@ -202,15 +232,17 @@ impl SoFar {
         });
         // A statement that is only to be checked seldom needs new words, and so no reason for them.
         if !paragraphs.is_empty() && check.marks_stale() {
-            paragraphs.extend(self.new_commits(commits, keeps_history(wiki, open)));
+            paragraphs.extend(self.new_commits(change.commits, keeps_history(wiki, open)));
         }
-        paragraphs
+        (paragraphs, shown_for)
     }
 
-    /// A reason is written down only as history. Elsewhere the largest commit's subject is hint enough.
+    /// A reason is written down only as history. Elsewhere a subject is a hint, if it tells of the whole change.
     fn new_commits(&mut self, commits: Vec<(Commit, usize)>, is_history: bool) -> Option<String> {
-        let limit = if is_history { change::MAX_COMMITS } else { 1 };
-        let mut commits = change::largest(commits, limit);
+        if !is_history && commits.len() > 1 {
+            return None;
+        }
+        let mut commits = change::largest(commits, change::MAX_COMMITS);
         commits.retain(|(commit, _)| self.commits.insert(commit.id.clone()));
         if !is_history {
             for (commit, _) in &mut commits {
@@ -222,11 +254,14 @@ impl SoFar {
 }
 
 /// Such as `### src/http.py#fetch {STALE: MAX_TRIES changed}`.
-fn heading(check: &Check) -> String {
+fn heading(check: &Check, change: &EvidenceChange) -> String {
     let target = &check.citation.target;
     if !check.needs_writer() {
-        let mark = shown::note("CHECK", &check.notes.join("; "));
-        return format!("### {target} {mark}");
+        let mut reason = check.notes.join("; ");
+        if check.changed_functions.len() >= check.notes.len() {
+            reason = format!("by {}", list(&check.changed_functions, MAX_LISTED));
+        }
+        return format!("### {target} {}", shown::note("CHECK", &reason));
     }
     let kind = if check.marks_stale() {
         "STALE"
@@ -235,16 +270,10 @@ fn heading(check: &Check) -> String {
     } else {
         "unchecked"
     };
-    let mut reason = check.reason.as_deref().unwrap_or("not recorded");
-    // The reason ends with the namesake, and what follows the heading tells of that better.
-    if check.namesake.is_some()
-        && let Some((gone, _)) = reason.rsplit_once(", and ")
-    {
-        reason = gone;
-    }
-    if reason.strip_suffix(" changed") == target.symbol() && target.symbol().is_some() {
+    if change.shows_reason {
         return format!("### {target} {{{kind}}}");
     }
+    let reason = check.reason.as_deref().unwrap_or("not recorded");
     format!("### {target} {}", shown::note(kind, reason))
 }
 

@@ -25,7 +25,7 @@ pub use brief::brief;
 pub use stamp::{covers, expanded, keys_for_page, shortened};
 
 /// A task's stamp grows with its statements, so they are limited. The others wait for the next.
-const MAX_STATEMENTS: usize = 50;
+const MAX_STATEMENTS: usize = 120;
 /// A log may record as finished, under one key, up to this many of a page's first statements.
 const MAX_FINISHED_AS_ONE: usize = 15;
 
@@ -124,6 +124,12 @@ pub fn shown_statements<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Open<'a>> {
     let mut shown = by_change(shown);
     shown.truncate(MAX_STATEMENTS);
     shown
+}
+
+/// The statements as the task numbered them. `None` if some have been settled or have changed since.
+pub fn numbered_statements<'a>(wiki: &'a Wiki, task: &Task) -> Option<Vec<Open<'a>>> {
+    let shown = shown_statements(wiki, task);
+    (stamp::of(&wiki.project, &task.page, &shown) == task.stamp).then_some(shown)
 }
 
 /// The pages in a task's order: its own, then the others.

@@ -8,14 +8,12 @@ use crate::tasks::change::functions_used;
 /// A name that more functions have tells nothing by itself.
 const MAX_NAMESAKES: usize = 2;
 
-/// A note that blames a function starts with its name.
 pub fn blamed<'a>(wiki: &'a Wiki, check: &Check) -> Vec<Symbol<'a>> {
     let Some(lines) = check.lines else {
         return Vec::new();
     };
     let mut blamed = Vec::new();
-    for note in &check.notes {
-        let name = note.split([',', ' ']).next().unwrap_or_default();
+    for name in check.changed_functions.iter().map(String::as_str) {
         let mut functions = functions_used(wiki, check, lines, |it| it.name == name);
         if functions.is_empty() {
             let bare_name = name.rsplit('.').next().unwrap_or_default();

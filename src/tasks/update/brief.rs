@@ -127,7 +127,11 @@ fn describe(wiki: &Wiki, mentions: &Mentions, feature: &Feature, page: &str) -> 
 fn outline(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
     let definition = symbol.definition;
     let language = symbol.source.language();
-    let code = Abridger::for_statement(language, "").substance(&code_now(wiki, symbol));
+    let code = Abridger {
+        language,
+        statements: Some(""),
+    }
+    .substance(&code_now(wiki, symbol));
     let mut lines = Vec::from_iter(definition.doc.as_deref().map(one_line));
     if code.lines().count() <= MAX_WHOLE_LINES {
         lines.extend(code.lines().map(str::to_owned));

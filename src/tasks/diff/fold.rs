@@ -1,0 +1,172 @@
+//! Chooses the rows of a diff that some statements are judged by.
+//!
+//! A short diff keeps every change. A long one loses what cannot make them false, and a very long one
+//! also what neither has a word of theirs nor ends the work early. Each row keeps its conditions.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rustc_hash::FxHashSet;
+
+use super::rows::{Row, Sign};
+use crate::base::text::{has_words, pattern};
+use crate::base::words::hashed_stems;
+
+/// Code with no more rows than this is shown whole.
+const MAX_WHOLE_ROWS: usize = 8;
+/// With no more changes than this, a diff is short.
+const MAX_SHORT_CHANGES: usize = 10;
+/// It is very long with more than this many, and some more for each statement.
+const MAX_LONG_CHANGES: usize = 20;
+const CHANGES_PER_STATEMENT: usize = 3;
+/// With this many removed lines, code counts as rewritten, so that what it is says more than what it was.
+const MIN_REWRITTEN_LINES: usize = 12;
+/// A word that more than one line in this many has tells none of them from the others.
+const COMMON_WORD_LINES: usize = 5;
+
+static EXIT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?-u)\b(return|raise|throw|break|continue|goto|panic|bail|exit|defer|yield)\b")
+});
+/// An argument or a parameter on a line of its own, as in `timeout=timeout,` or `name: str,`.
+static ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(\*|[*.]*[a-z_][^()]*),$"));
+static LITERAL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?-u)["'`]|\b([0-9]|[Tt]rue\b|[Ff]alse\b|[A-Z_]{3,}\b)"#));
+
+/// How much a row may say about the statements, from least to most.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Bearing {
+    None,
+    Possible,
+    Likely,
+}
+
+pub fn folded(rows: Vec<Row>, statements: &str) -> Vec<Row> {
+    if rows.len() <= MAX_WHOLE_ROWS {
+        return rows;
+    }
+    let mut is_shown = Vec::from_iter(rows.iter().map(Row::is_change));
+    if count(&is_shown) > MAX_SHORT_CHANGES {
+        is_shown = chosen(&rows, statements);
+    }
+    add_context(&rows, &mut is_shown);
+
+    let mut shown = Vec::new();
+    let (mut has_gap, mut hides_change) = (false, false);
+    for (row, is_shown) in rows.into_iter().zip(is_shown) {
+        if !is_shown {
+            has_gap |= has_words(&row.text) && !shown.is_empty();
+            hides_change |= row.is_change() && has_words(&row.text);
+            continue;
+        }
+        if has_gap || hides_change {
+            shown.push(gap(hides_change));
+        }
+        (has_gap, hides_change) = (false, false);
+        shown.push(row);
+    }
+    if hides_change {
+        shown.push(gap(true));
+    }
+    shown
+}
+
+fn gap(hides_change: bool) -> Row {
+    Row::new(Sign::Gap, if hides_change { "…" } else { "@@" })
+}
+
+fn count(flags: &[bool]) -> usize {
+    flags.iter().filter(|&&flag| flag).count()
+}
+
+/// Of a long diff.
+fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
+    let shared = shared_words(rows, statements);
+    let removed = rows.iter().filter(|row| row.sign == Sign::Removed);
+    let is_rewritten = removed.count() >= MIN_REWRITTEN_LINES;
+    let mut present = FxHashSet::default();
+    for (row, words) in rows.iter().zip(&shared) {
+        if row.sign != Sign::Removed {
+            present.extend(words.iter().copied());
+        }
+    }
+
+    let mut bearings = Vec::new();
+    for (index, (row, words)) in rows.iter().zip(&shared).enumerate() {
+        let own = bearing(row, words);
+        let starts_run = index == 0 || rows[index - 1].sign != row.sign;
+        bearings.push(match row.sign {
+            // What a statement speaks of, and the code no longer does.
+            Sign::Removed if words.iter().any(|it| !present.contains(it)) => Bearing::Likely,
+            Sign::Removed if is_rewritten => Bearing::None,
+            Sign::Same if is_rewritten && own == Bearing::Likely && !words.is_empty() => own,
+            Sign::Same => Bearing::None,
+            Sign::Shifted if own < Bearing::Likely && !starts_run => Bearing::None,
+            _ => own,
+        });
+    }
+    let at_least = |least: Bearing| Vec::from_iter(bearings.iter().map(|&it| it >= least));
+    let possible = at_least(Bearing::Possible);
+    let likely = at_least(Bearing::Likely);
+    let room = MAX_LONG_CHANGES + CHANGES_PER_STATEMENT * statements.lines().count();
+    if count(&possible) == 0 {
+        return rows.iter().map(Row::is_change).collect();
+    }
+    // Statements that have no word of the code give no reason to prefer any of it.
+    if count(&possible) <= room || shared.iter().all(Vec::is_empty) {
+        return possible;
+    }
+    likely
+}
+
+/// For each row, the words that it shares with the statements, but for those that many rows have.
+fn shared_words(rows: &[Row], statements: &str) -> Vec<Vec<u32>> {
+    let mut wanted = hashed_stems(statements);
+    let mut words = Vec::from_iter(rows.iter().map(|row| hashed_stems(&row.text)));
+    let most = (rows.len() / COMMON_WORD_LINES).max(MAX_WHOLE_ROWS);
+    wanted.retain(|word| words.iter().filter(|it| it.contains(word)).count() <= most);
+    for own in &mut words {
+        own.retain(|word| wanted.contains(word));
+    }
+    words
+}
+
+fn bearing(row: &Row, shared: &[u32]) -> Bearing {
+    let text = row.text.as_str();
+    if EXIT.is_match(text) {
+        return Bearing::Likely;
+    }
+    let is_item = row.sign != Sign::Edited && ITEM.is_match(text) && !LITERAL.is_match(text);
+    if is_item || !has_words(text) {
+        Bearing::None
+    } else if shared.is_empty() {
+        Bearing::Possible
+    } else {
+        Bearing::Likely
+    }
+}
+
+/// Shows the lines that each shown one is indented under, and the line after which others come or go.
+fn add_context(rows: &[Row], is_shown: &mut [bool]) {
+    let chosen = is_shown.to_vec();
+    let mut parents: Vec<usize> = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        let depth = row.indentation().len();
+        let is_outside = |&parent: &usize| rows[parent].indentation().len() < depth;
+        if chosen[index] {
+            // The first line is that of the definition, which the heading names.
+            for &parent in parents.iter().filter(|&it| *it > 0 && is_outside(it)) {
+                is_shown[parent] = true;
+            }
+            if matches!(row.sign, Sign::Added | Sign::Removed)
+                && let Some(above) = index.checked_sub(1)
+                && rows[above].sign == Sign::Same
+            {
+                is_shown[above] |= has_words(&rows[above].text);
+            }
+        }
+        if row.sign != Sign::Removed && !row.text.is_empty() {
+            parents.retain(is_outside);
+            parents.push(index);
+        }
+    }
+}
