@@ -3,10 +3,13 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::history;
 use super::marks::DriftMarks;
 use super::shown::{self, note};
 use crate::analysis::{Wiki, dates, newer};
+use crate::base::RelPath;
 use crate::base::text::clip;
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
@@ -22,6 +25,18 @@ pub struct Statements<'a> {
     overruled: Vec<(usize, String)>,
     /// It may read history, and so waits until an uncited statement is shown.
     drift: OnceCell<DriftMarks>,
+}
+
+/// For a list of statements from several pages, so that each page is checked once.
+#[derive(Default)]
+pub struct StatementsByPage<'a>(FxHashMap<&'a RelPath, Statements<'a>>);
+
+impl<'a> StatementsByPage<'a> {
+    pub fn of(&mut self, wiki: &'a Wiki, file: &'a PageFile) -> &Statements<'a> {
+        self.0
+            .entry(&file.path)
+            .or_insert_with(|| Statements::of(wiki, file))
+    }
 }
 
 impl<'a> Statements<'a> {

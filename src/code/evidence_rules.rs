@@ -39,6 +39,8 @@ pub struct EvidenceRules {
     // Where code stands.
     /// What a node says about other code: `private`, `#if`, `//go:embed`.
     pub(super) directives: fn(&Site) -> Vec<Directive>,
+    /// Given the root of a file, the switches at its top level: `"use server"`, `set -e`.
+    pub(super) modes: fn(&Site) -> Vec<Mode>,
 
     // What its names mean.
     /// What stands before a name that a string reads, where the grammar sees only text: the `{` of `"{name}"`.
@@ -59,6 +61,8 @@ pub struct EvidenceRules {
     pub counting_word: Option<&'static str>,
     /// Functions that stand for the content of the file that they name: `include_str`.
     pub embedding_words: Words,
+    /// Whether a script that defines nothing is such a file too, as one is that returns an array.
+    pub has_data_scripts: bool,
     /// Names that make a type hint behaviour: `Annotated`.
     pub acting_hints: Words,
     /// Decorators that act on all of a function's type hints, by their last name: `route`.
@@ -85,6 +89,7 @@ impl EvidenceRules {
         idle_bases: &[],
 
         directives: |_| Vec::new(),
+        modes: |_| Vec::new(),
 
         string_opening: None,
         unlisted_names: &[],
@@ -95,6 +100,7 @@ impl EvidenceRules {
         ordinal_words: None,
         counting_word: None,
         embedding_words: &[],
+        has_data_scripts: false,
         acting_hints: &[],
         hint_readers: &[],
         idle_hints: &[],
@@ -135,6 +141,33 @@ impl Directive {
     pub(super) fn of_visibility(span: Range<usize>, text: &str) -> Self {
         Self {
             is_visibility: true,
+            ..Self::new(span, text)
+        }
+    }
+}
+
+/// A switch at the top level of a file that says how the code in `span` is built, run or offered.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Mode {
+    pub span: Range<usize>,
+    /// In one spelling.
+    pub text: String,
+    /// It only forbids mistakes, or offers the code more widely, and is often added to all files at once.
+    pub is_harmless_to_add: bool,
+}
+
+impl Mode {
+    pub(super) fn new(span: Range<usize>, text: &str) -> Self {
+        Self {
+            span,
+            text: text.to_owned(),
+            is_harmless_to_add: false,
+        }
+    }
+
+    pub(super) fn harmless_to_add(span: Range<usize>, text: &str) -> Self {
+        Self {
+            is_harmless_to_add: true,
             ..Self::new(span, text)
         }
     }

@@ -131,9 +131,21 @@ pub struct Reference {
     /// How that value is made, from which its type is inferred. `None` for a bare name.
     pub object: Option<ExpressionId>,
     pub usage: Usage,
+    pub naming: Naming,
     /// Of a call, in a language where it tells which overload is meant.
     pub argument_count: Option<u8>,
     pub line: u32,
+}
+
+/// How the code names what a reference means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Naming {
+    Plain,
+    /// As the label of an argument, or the key of a literal: `Server{Handler: h}`. That is no function and no
+    /// type, but may be a constant, as the key of a map is.
+    Label,
+    /// For other code to call: `before_action :check`.
+    Indirect,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -212,9 +224,24 @@ impl Reference {
             receiver: SmolStr::default(),
             object: None,
             usage: Usage::Read,
+            naming: Naming::Plain,
             argument_count: None,
             line,
         }
+    }
+
+    /// Whether the way in which it is written allows it to mean `definition`.
+    pub fn may_mean(&self, definition: &Definition) -> bool {
+        let is_code = definition.kind.is_callable() || definition.kind.is_type();
+        self.naming != Naming::Label || !is_code || definition.is_value()
+    }
+
+    /// As saved citations count it: a label is a name like any other, and an indirect call is none.
+    pub fn taken_plainly(&self) -> Option<Self> {
+        (self.naming != Naming::Indirect).then(|| Self {
+            naming: Naming::Plain,
+            ..self.clone()
+        })
     }
 
     /// Whether it counts towards the dependencies of its file.

@@ -93,6 +93,8 @@ pub struct Spec {
     /// Corrects how the shared rules think that a name is used: a Ruby call needs no brackets.
     /// Returns `None` if the name refers to nothing, like the `size` in Python's `f(size=1)`.
     pub usage: fn(&Site, Usage) -> Option<Usage>,
+    /// Reads a leaf that has other code call a function: the `:check` of `before_action :check`.
+    pub indirect_call: Option<for<'t> fn(&Site<'_, 't>) -> Option<IndirectCall<'t>>>,
     /// The name that a written one stands for: `cart` for Svelte's `$cart`.
     pub referenced_name: fn(&str) -> &str,
     /// Built-in functions whose result a `with` statement enters: `open`.
@@ -191,6 +193,7 @@ impl Spec {
         types: TypeRules::DEFAULT,
         dots: &[".", "?."],
         usage: |_, usage| Some(usage),
+        indirect_call: None,
         referenced_name: |name| name,
         builtin_contexts: &[],
         implicit_self: false,
@@ -230,6 +233,13 @@ pub struct Markup {
     pub scripts: Vec<Range<usize>>,
     /// Code that uses the names which the rest of the file does, each on the same line.
     pub template: String,
+}
+
+pub enum IndirectCall<'t> {
+    /// Of the function whose name stands here.
+    Named(Range<usize>),
+    /// Of this method of an object: `perform`, for `Job.perform_later`.
+    Member(Node<'t>, &'static str),
 }
 
 /// How far away a definition can be named without an import.

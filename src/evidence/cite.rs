@@ -110,6 +110,9 @@ impl Checker {
             record.plain = version.plain_hash(&evidence);
         }
         if record.plain.is_some() {
+            if source.outline().is_some() {
+                record.edition = Some(Record::LATEST_EDITION);
+            }
             record.plain_dependencies = evidence.plain_dependencies();
             if record.hints.is_some() {
                 record.plain_hints = version.plain_hints(&evidence);
@@ -125,7 +128,7 @@ impl Checker {
         if copies > 1 {
             record.copies = Some(copies);
         } else if record.plain.is_some() {
-            record.focus = focus::record(&version, part, &evidence, words);
+            focus::add_to(&mut record, &version, part, &evidence, words);
         }
         record.had_duplicate =
             copies > 1 || context.has_duplicate(source, &version, target, &record);
@@ -149,7 +152,7 @@ impl Checker {
 /// Whether a method of a cited type, or a constant that only a type hint has, is evidence for a
 /// statement of these `words`. A constructor always is, since it makes the type's fields.
 pub fn is_relevant(version: &FileVersion, words: &str, name: &str) -> bool {
-    mentions(words, name) || version.is_constructor(name)
+    mentions(words, name) || version.is_constructor_name(name)
 }
 
 /// Whether the file's bytes are what will identify the evidence after a move.
@@ -234,7 +237,7 @@ fn has_method_bodies(version: &FileVersion, type_name: &str) -> bool {
         method.kind.is_callable()
             && !method.is_declaration
             && method.owner() == type_name
-            && !version.is_constructor(method.name())
+            && !version.is_constructor_name(method.name())
     })
 }
 

@@ -173,7 +173,7 @@ pub fn constructor_overrides(version: &FileVersion, attribute: &Definition) -> V
     let mut overrides = Vec::new();
     for method in version.definitions() {
         let is_constructor = classes.contains(&method.owner())
-            && (version.is_constructor(method.name()) || method.name() == method.owner());
+            && (version.is_constructor_name(method.name()) || method.name() == method.owner());
         if !is_constructor {
             continue;
         }

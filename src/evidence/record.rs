@@ -36,6 +36,10 @@ pub struct Record {
     pub facts: Vec<RecordedFact>,
     /// The hashes of the clauses of code that the statement speaks of, one after the other.
     pub focus: Option<String>,
+    /// A hash of the code that decides whether those clauses of a function run, and with what values.
+    pub lead_up: Option<String>,
+    /// Which rules found the facts and the users of code. `None` for the first, under which it is still checked.
+    pub edition: Option<u8>,
     /// A hash of the type hints, if the statement names a type in them.
     pub hints: Option<String>,
     /// A hash of the same in their plain form.
@@ -94,6 +98,8 @@ pub(super) fn mentions(words: &str, name: &str) -> bool {
 }
 
 impl Record {
+    pub(super) const LATEST_EDITION: u8 = 2;
+
     pub fn hash_words(words: &str) -> String {
         Digest::of(words.replace(" .", ".")).short(8)
     }
@@ -232,6 +238,8 @@ impl Record {
                 "e" => record.plain = Some(value.to_owned()),
                 "m" => record.plain_dependencies = Some(value.to_owned()),
                 "j" => record.plain_hints = Some(value.to_owned()),
+                "o" => record.edition = Some(value.parse().ok()?),
+                "d" => record.lead_up = Some(value.to_owned()),
                 "k" => record.focus = Some(value.to_owned()),
                 _ => record.facts.extend(RecordedFact::parse(key, value)),
             }
@@ -279,9 +287,61 @@ impl fmt::Display for Record {
         if let Some(plain) = &self.plain_hints {
             write!(f, ".j{plain}")?;
         }
+        if let Some(edition) = self.edition {
+            write!(f, ".o{edition}")?;
+        }
+        if let Some(lead_up) = &self.lead_up {
+            write!(f, ".d{lead_up}")?;
+        }
         if let Some(focus) = &self.focus {
             write!(f, ".k{focus}")?;
         }
         f.write_str(CLOSING)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_with_every_field_survives_the_round_trip() {
+        let saved = "<!-- wikic:1 ffa486ec.18c4866cded6.pa39ec372a1b0.h111111.s222222.n7.b333444.c2.t.u.e555555555555.m66666666.w7777888888.jbbbbbb.o2.dcccccccc.k999aaa -->";
+        let record = Record {
+            words: "ffa486ec".into(),
+            evidence: "18c4866cded6".into(),
+            dependencies: vec![RecordedDependency {
+                name_hash: "a39e".into(),
+                value_hash: "c372a1b0".into(),
+            }],
+            hints: Some("111111".into()),
+            edition: Some(2),
+            lead_up: Some("cccccccc".into()),
+            file: Some("222222".into()),
+            length: Some(7),
+            neighbours: Some(["333".into(), "444".into()]),
+            copies: Some(2),
+            had_duplicate: true,
+            is_unseen: true,
+            plain: Some("555555555555".into()),
+            plain_dependencies: Some("66666666".into()),
+            facts: Vec::from_iter(RecordedFact::parse("w", "7777888888")),
+            plain_hints: Some("bbbbbb".into()),
+            focus: Some("999aaa".into()),
+        };
+        assert_eq!(record.to_string(), saved);
+        assert_eq!(
+            Record::split(&format!("a.py {saved}")),
+            ("a.py", Some(record.clone()))
+        );
+
+        let with_unknown_field = saved.replace(".t", ".z9.t");
+        assert_eq!(Record::split(&with_unknown_field), ("", Some(record)));
+        for unreadable in [
+            saved.replace("wikic:1", "wikic:2"),
+            saved.replace(".n7", ".nx"),
+        ] {
+            assert_eq!(Record::split(&unreadable), ("", None));
+        }
     }
 }

@@ -76,12 +76,21 @@ struct Users<'a> {
 
 impl<'a> Users<'a> {
     /// A use that is only possible counts too, since it may well make "only X calls this" false.
-    fn of(project: &'a Project, source: &'a Source, qualified: &str) -> Option<Self> {
+    fn of(
+        project: &'a Project,
+        source: &'a Source,
+        qualified: &str,
+        edition: Option<u8>,
+    ) -> Option<Self> {
         let mut definitions = source.outline()?.named(qualified);
         definitions.retain(|definition| definition.qualified == qualified);
         let symbol = Symbol::new(source, Definition::main(&definitions)?);
         let mut first_uses = BTreeMap::new();
-        for usage in graph::callers(project, symbol) {
+        let uses = match edition {
+            Some(_) => graph::callers(project, symbol),
+            None => graph::plain_callers(project, symbol),
+        };
+        for usage in uses {
             let user = user_of(&usage);
             let is_itself = *user.path == source.path && user.qualified == Some(qualified);
             if !is_itself && (symbol.is_test() || !usage.is_test()) {
@@ -151,9 +160,11 @@ pub(super) fn cite_uses(
     qualified: &str,
     words: &str,
 ) -> Option<Cited> {
-    let users = Users::of(project, source, qualified)?;
+    let edition = Some(Record::LATEST_EDITION);
+    let users = Users::of(project, source, qualified, edition)?;
     let evidence = users.evidence(project);
     let mut record = Record::of_evidence(&evidence, words);
+    record.edition = edition;
     let mut namesakes = project.symbols_named(bare_name(qualified));
     if namesakes.any(|it| it.definition.qualified == qualified && it.source.path != source.path) {
         record.had_duplicate = true;
@@ -201,7 +212,9 @@ impl<'a> CheckContext<'a> {
         self.has_searched = true;
         let project = self.project;
         let source = self.source_of_used(target, qualified, record);
-        let Some(users) = source.and_then(|source| Users::of(project, source, qualified)) else {
+        let Some(users) =
+            source.and_then(|source| Users::of(project, source, qualified, record.edition))
+        else {
             return Lookup::Missing(format!("{qualified} is gone from {}", target.path));
         };
         let source = users.symbol.source;
@@ -270,7 +283,12 @@ impl Checker {
 }
 
 fn users_text(project: &Project, path: &str, qualified: &str) -> Option<String> {
-    let users = Users::of(project, project.source(path)?, qualified)?;
+    let users = Users::of(
+        project,
+        project.source(path)?,
+        qualified,
+        Some(Record::LATEST_EDITION),
+    )?;
     let mut text = String::new();
     for (user, usage) in users.first_uses.iter().take(MAX_USERS_SHOWN) {
         let file = project.text(usage.source).unwrap_or_default();

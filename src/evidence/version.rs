@@ -207,9 +207,9 @@ impl FileVersion {
             .any(|definition| definition.qualified == qualified && definition.kind.is_type())
     }
 
-    pub fn is_constructor(&self, name: &str) -> bool {
+    pub fn is_constructor_name(&self, name: &str) -> bool {
         self.language
-            .is_some_and(|language| language.is_constructor(name))
+            .is_some_and(|language| language.is_constructor_name(name))
     }
 
     pub fn lines_of(&self, span: &Range<usize>) -> Lines {

@@ -29,9 +29,22 @@ impl<'a> Use<'a> {
 
 /// The uses of a symbol: sure ones first, and the project's own code before its tests.
 pub fn callers<'a>(project: &'a Project, symbol: Symbol) -> Vec<Use<'a>> {
-    let Some(wanted) = Wanted::new(project, symbol) else {
+    match Wanted::new(project, symbol) {
+        Some(wanted) => all_uses(project, wanted),
+        None => Vec::new(),
+    }
+}
+
+/// The same as the first edition of citations' records counts them: with labels, and without indirect calls.
+pub fn plain_callers<'a>(project: &'a Project, symbol: Symbol) -> Vec<Use<'a>> {
+    let Some(mut wanted) = Wanted::new(project, symbol) else {
         return Vec::new();
     };
+    wanted.takes_plainly = true;
+    all_uses(project, wanted)
+}
+
+fn all_uses<'a>(project: &'a Project, wanted: Wanted) -> Vec<Use<'a>> {
     let paths = project.resolver().paths_mentioning(wanted.names());
     uses_in(
         wanted,

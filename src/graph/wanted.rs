@@ -24,6 +24,8 @@ pub(super) struct Wanted<'a> {
     run_by: Vec<DefinitionId>,
     is_constructor: bool,
     is_context_method: bool,
+    /// References count as [`Reference::taken_plainly`].
+    pub takes_plainly: bool,
 }
 
 impl<'a> Wanted<'a> {
@@ -48,8 +50,9 @@ impl<'a> Wanted<'a> {
             language,
             owner,
             run_by: Vec::new(),
-            is_constructor: language.is_constructor(name) || has_name_of_owner,
+            is_constructor: language.is_constructor_name(name) || has_name_of_owner,
             is_context_method: language.is_context_method(name),
+            takes_plainly: false,
         };
         if let Some(owner) = owner
             && (wanted.is_constructor || wanted.is_context_method)
@@ -92,6 +95,16 @@ impl<'a> Wanted<'a> {
     ) -> Option<Certainty> {
         let enters_block = self.is_context_method && reference.usage == Usage::Context;
         if !enters_block && !self.names.contains(&reference.name) {
+            return None;
+        }
+        let plain;
+        let reference = if self.takes_plainly {
+            plain = reference.taken_plainly()?;
+            &plain
+        } else {
+            reference
+        };
+        if !reference.may_mean(self.symbol.definition) {
             return None;
         }
         let has_own_name = reference.name == self.symbol.definition.name();
@@ -197,7 +210,7 @@ impl<'a> Wanted<'a> {
         let is_out_of_reach =
             self.is_local() && source.path != self.symbol.source.path && reference.object.is_none();
         // Every type has a constructor of this name; only a subtype calls this one by it.
-        let is_another_constructor = self.language.is_constructor(&reference.name)
+        let is_another_constructor = self.language.is_constructor_name(&reference.name)
             && !self.is_in_subtype(outline, reference.line);
         if is_out_of_reach || is_another_constructor {
             return None;

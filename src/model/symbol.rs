@@ -55,10 +55,8 @@ impl<'a> Symbol<'a> {
     }
 
     pub fn is_constructor(self) -> bool {
-        let name = self.definition.name();
         let language = self.source.language();
-        self.definition.owner().rsplit('.').next() == Some(name)
-            || language.is_some_and(|language| language.is_constructor(name))
+        language.is_some_and(|language| language.is_constructor(self.definition))
     }
 
     /// The definitions that its own file has directly below its name.

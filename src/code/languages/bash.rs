@@ -7,9 +7,11 @@ use tree_sitter::Node;
 
 use crate::base::text::pattern;
 use crate::code::resolver::{File, Resolution, Resolver};
-use crate::code::spec::{Found, Layout, Site, Spec, text_of, unquoted};
+use crate::code::spec::{
+    Found, IndirectCall, Layout, Site, Spec, code_children, field_text, text_of, unquoted,
+};
 use crate::code::type_rules::Part;
-use crate::code::{EvidenceRules, Import, Kind, Usage};
+use crate::code::{EvidenceRules, Import, Kind, Mode, Usage};
 
 pub const SPEC: Spec = Spec {
     name: "Bash",
@@ -26,6 +28,7 @@ pub const SPEC: Spec = Spec {
 
     dots: &[],
     usage,
+    indirect_call: Some(trap_handler),
 
     imports: &["command_name"],
     read_imports,
@@ -51,6 +54,7 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
         ("declaration_command", Part::Where(unset_local_name)),
         ("for_statement", Part::Field("variable")),
     ],
+    modes,
     unlisted_names: &["variable_name"],
     ..EvidenceRules::DEFAULT
 };
@@ -58,6 +62,30 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
 /// An escaped character, or a variable with no braces: by its name, its position, or its number as a local.
 static BARE_VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\\.|\$\$|\$([A-Za-z_][A-Za-z0-9_]*|[0-9]|\x00[^\x00]*\x00)"));
+
+/// The options that decide whether a script goes on after a failure.
+fn modes(file: &Site) -> Vec<Mode> {
+    let mut modes = Vec::new();
+    for command in code_children(file.node) {
+        if field_text(command, "name", file.text) != Some("set") {
+            continue;
+        }
+        let written = file.text_of(command);
+        let flags = written
+            .split_whitespace()
+            .filter(|word| word.starts_with('-') && !word.starts_with("--"));
+        let flags: String = flags.collect();
+        // A function that is defined above it also runs under it.
+        let mut add = |option: &str| modes.push(Mode::new(file.node.byte_range(), option));
+        if flags.contains('e') || written.contains("-o errexit") {
+            add("set -e");
+        }
+        if flags.contains('o') && written.contains("pipefail") {
+            add("set -o pipefail");
+        }
+    }
+    modes
+}
 
 /// Backticks are `$(` and `)`.
 fn respelling(site: &Site) -> Option<String> {
@@ -121,6 +149,20 @@ fn usage(site: &Site, _: Usage) -> Option<Usage> {
         "command_name" => Some(Usage::Call),
         _ => None,
     }
+}
+
+/// The `clean_up` of `trap clean_up EXIT` and of `trap 'clean_up "$1"' EXIT`.
+fn trap_handler<'t>(leaf: &Site<'_, 't>) -> Option<IndirectCall<'t>> {
+    let before = leaf.text_before().trim_end_matches('"');
+    if !before.trim_end_matches(' ').ends_with("trap") {
+        return None;
+    }
+    let written = leaf.text_of(leaf.node);
+    let code = written.trim_start_matches('\'');
+    let name = code.split([' ', ';', '\'']).next()?;
+    let start = leaf.node.start_byte() + written.len() - code.len();
+    let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_');
+    is_name.then(|| IndirectCall::Named(start..start + name.len()))
 }
 
 /// The script that a command sources or runs. `name` is the command's first word.

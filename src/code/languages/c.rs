@@ -69,6 +69,7 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     ],
     has_ordered_fields: |_| true,
     directives,
+    modes: preprocessor::packings,
     entries: &[
         ("field_initializer", Part::First, Part::Last),
         ("using_declaration", Part::Last, Part::Last),

@@ -110,9 +110,15 @@ impl Language {
         self.spec().quirks.contains(&quirk)
     }
 
-    /// Whether a method of this name sets up an object: `__init__`. One that is named after its
-    /// type is not known by its name alone.
-    pub fn is_constructor(self, method: &str) -> bool {
+    /// Whether a definition sets up an object: `__init__`, or a method that is named after its type.
+    pub fn is_constructor(self, definition: &Definition) -> bool {
+        let name = definition.name();
+        let has_name_of_type = definition.owner().rsplit('.').next() == Some(name);
+        definition.kind.is_callable() && (has_name_of_type || self.is_constructor_name(name))
+    }
+
+    /// Whether every type's constructor has this name: `__init__`.
+    pub fn is_constructor_name(self, method: &str) -> bool {
         self.spec().constructors.contains(&method)
     }
 

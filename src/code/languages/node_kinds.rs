@@ -390,6 +390,34 @@ pub fn is_label(site: &Site, field: Option<&str>) -> bool {
     is_named_by_parent || (is_named_by_field && site.node.kind() != "variable_name")
 }
 
+/// Whether a name is the label of an argument, or the key of a literal that the grammar reads as any other name.
+pub fn labels_a_value(name: &Site) -> bool {
+    let after = name.text_after().trim_start_matches(' ');
+    if after.starts_with(':') && !after.starts_with("::") {
+        match name.parent_kind() {
+            "argument"
+            | "attribute_argument"
+            | "literal_element"
+            | "tuple_expression"
+            | "value_argument_label" => true,
+            // In a macro, `Job: Send` is a bound.
+            "token_tree" => name.text_of(name.node).starts_with(char::is_lowercase),
+            _ => false,
+        }
+    } else if after.starts_with('=') && !after.starts_with("==") {
+        match name.parent_kind() {
+            "anonymous_object_creation_expression"
+            | "field_designator"
+            | "value_argument"
+            | "with_initializer" => true,
+            "assignment_expression" => name.kind_up(1) == "initializer_expression",
+            _ => false,
+        }
+    } else {
+        false
+    }
+}
+
 /// Whether the node reaches into a value, so that assigning to it declares nothing: `a.b`, `a[0]`.
 pub fn is_access(kind: &str) -> bool {
     const WORDS: &[&str] = &[

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::code::Directive;
 use crate::code::spec::{Site, names};
+use crate::code::{Directive, Mode};
 
 /// Parts of the names of macros that usually expand to an attribute, or to nothing.
 const ATTRIBUTE_MACRO_PARTS: &[&str] = &[
@@ -182,6 +182,36 @@ pub fn conditions(site: &Site) -> Vec<Directive> {
         }
     }
     branches
+}
+
+/// For the root of a file, the stretches that `#pragma pack` lays out.
+pub fn packings(file: &Site) -> Vec<Mode> {
+    let mut modes = Vec::new();
+    // The present packing with its start, and those that `pop` goes back to.
+    let mut present: Option<(usize, &str)> = None;
+    let mut pushed = Vec::new();
+    let mut end_at = |packing: Option<(usize, &str)>, end: usize| {
+        if let Some((start, size)) = packing {
+            modes.push(Mode::new(start..end, &format!("#pragma pack({size})")));
+        }
+    };
+    for (offset, _) in file.text.match_indices("#pragma pack") {
+        let line = file.text[offset..].lines().next().unwrap_or_default();
+        let words: Vec<&str> = names(before_comment(line)).collect();
+        let mut size = words
+            .last()
+            .copied()
+            .filter(|it| it.starts_with(char::is_numeric));
+        if words.contains(&"push") {
+            pushed.push(present.map(|(_, size)| size));
+        } else if words.contains(&"pop") {
+            size = pushed.pop().flatten();
+        }
+        end_at(present, offset);
+        present = size.map(|size| (offset, size));
+    }
+    end_at(present, file.text.len());
+    modes
 }
 
 /// `line` with those of the lines `after` it that a `\` joins to it.

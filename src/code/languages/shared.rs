@@ -158,6 +158,11 @@ pub fn is_building_word(word: &str) -> bool {
     ["Self", "self", "this", "cls", "super", "new", "return"].contains(&word)
 }
 
+/// Whether this word can take control back to the code above it, or make that wait for a caller.
+pub fn may_run_code_again(word: &str) -> bool {
+    matches!(word, "goto" | "redo" | "retry" | "yield")
+}
+
 /// Whether a method of this name changes the list, map or object that it is called on.
 pub fn is_mutating_method(name: &str) -> bool {
     const VERBS: &[&str] = &[

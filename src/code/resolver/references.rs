@@ -11,7 +11,7 @@ use super::{DefinitionId, Entity, File, FileId, MAX_DEPTH, Resolver};
 use crate::base::{Lines, RelPath};
 use crate::code::lookups::Lookups;
 use crate::code::spec::Scope;
-use crate::code::{Definition, Kind, Quirk, Reference, Usage};
+use crate::code::{Definition, Kind, Naming, Quirk, Reference, Usage};
 
 /// The other files that one file uses, each with the top-level names that it takes from there.
 pub type Uses = BTreeMap<RelPath, BTreeSet<SmolStr>>;
@@ -29,10 +29,19 @@ impl Resolver {
             return Vec::new();
         }
         let may_be_module = self.may_be_module(file, reference);
-        match self.resolve_reference(file, reference) {
+        let mut ids = match self.resolve_reference(file, reference) {
             Some(Entity::Definitions(ids)) => ids,
             Some(Entity::DefinitionsAndModule(ids, _)) if !may_be_module => ids,
             _ => Vec::new(),
+        };
+        self.drop_excluded(reference, &mut ids);
+        ids
+    }
+
+    /// Leaves out what the reference cannot mean, by the way in which it is written.
+    pub(super) fn drop_excluded(&self, reference: &Reference, ids: &mut Vec<DefinitionId>) {
+        if reference.naming == Naming::Label {
+            ids.retain(|&id| reference.may_mean(self.at(id).1));
         }
     }
 
@@ -165,7 +174,7 @@ impl Resolver {
             {
                 continue;
             }
-            let is_new = seen.insert((&reference.name, &reference.receiver));
+            let is_new = seen.insert((&reference.name, &reference.receiver, reference.naming));
             if is_new {
                 targets.extend(self.named_targets(&file.path, reference));
             }

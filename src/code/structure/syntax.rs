@@ -15,19 +15,22 @@ use super::variables::{Variables, VariablesReader};
 use super::walk::{Visitor, walk};
 use crate::code::languages::node_kinds;
 use crate::code::spec::{Site, Spec};
-use crate::code::{Directive, Language};
+use crate::code::{Directive, Language, Mode};
 
 /// Each list is in the order of the text.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Syntax {
     pub(super) guards: Vec<Guard>,
     pub directives: Vec<Directive>,
+    pub modes: Vec<Mode>,
     /// Decorators, annotations and attributes, but for those of parameters and the idle ones.
     pub attributes: Vec<Range<usize>>,
     /// Those that speak only to a linter.
     pub idle_attributes: Vec<Range<usize>>,
     /// The statements that are the whole body of an `if` or a loop, with no braces.
     pub bare_bodies: Vec<Range<usize>>,
+    /// Unnamed functions, and blocks that are passed to a call.
+    pub closures: Vec<Range<usize>>,
     /// The bodies of enums.
     pub enums: Vec<Range<usize>>,
     pub settings: Vec<Setting>,
@@ -71,6 +74,9 @@ impl Visitor for Reader {
         let rules = &self.spec.evidence;
         if node.is_named() {
             self.syntax.directives.extend((rules.directives)(site));
+        }
+        if site.parent().is_none() {
+            self.syntax.modes = (rules.modes)(site);
         }
         if node.kind().ends_with("comment") {
             return false;
@@ -149,6 +155,7 @@ impl Reader {
                 .bare_bodies
                 .extend(guards::bare_bodies(site.node));
         }
+        self.syntax.closures.push(site.node.byte_range());
         self.closure_ends.push(site.node.end_byte());
         self.syntax
             .guards

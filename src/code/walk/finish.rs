@@ -75,7 +75,11 @@ fn dependency_key(outline: &Outline, references: &[Reference]) -> u64 {
     let mut hashes = FxHashSet::default();
     for reference in references {
         if reference.is_dependency() {
-            hashes.insert(hash((&reference.name, &reference.receiver)));
+            hashes.insert(hash((
+                &reference.name,
+                &reference.receiver,
+                reference.naming,
+            )));
         }
     }
     for (index, definition) in outline.definitions.iter().enumerate() {

@@ -3,11 +3,12 @@
 use smol_str::SmolStr;
 
 use super::types::Table;
-use crate::code::{ExpressionId, Reference, Usage};
+use crate::code::{ExpressionId, Naming, Reference, Usage};
 
 pub(super) struct DraftReference<'a> {
     pub name: DraftName<'a>,
     pub usage: Usage,
+    pub naming: Naming,
     pub argument_count: Option<u8>,
     pub line: u32,
 }
@@ -17,6 +18,7 @@ impl<'a> DraftReference<'a> {
         Self {
             name,
             usage,
+            naming: Naming::Plain,
             argument_count: None,
             line,
         }
@@ -50,6 +52,7 @@ pub(super) fn complete(drafts: Vec<DraftReference>, table: &mut Table) -> Vec<Re
             receiver: object.map(|id| table.receiver(id)).unwrap_or_default(),
             object,
             usage: draft.usage,
+            naming: draft.naming,
             argument_count: draft.argument_count,
             line: draft.line,
         });

@@ -6,9 +6,9 @@ use super::node_class::NodeClass;
 use super::references::{DraftName, DraftReference};
 use super::types::Punctuation;
 use super::{Walk, line_of};
-use crate::code::Usage;
-use crate::code::languages::shared;
-use crate::code::spec::{Site, text_of};
+use crate::code::languages::{node_kinds, shared};
+use crate::code::spec::{IndirectCall, Site, text_of};
+use crate::code::{Naming, Usage};
 
 /// How far back from a name the `@` of a decorator is looked for.
 const MAX_DECORATOR_BYTES: usize = 100;
@@ -28,6 +28,7 @@ impl<'a> Walk<'a> {
         if class.punctuation.is_none() && self.text[node.end_byte()..].starts_with('(') {
             self.read_constructing_keyword(node);
         }
+        self.read_indirect_call(node, ancestors);
         let is_between_types = || {
             let parent = ancestors.last();
             parent.is_some_and(|parent| self.class_of(*parent).is_type_arguments)
@@ -64,6 +65,28 @@ impl<'a> Walk<'a> {
         };
         let name = DraftName::Constructed(name.into());
         self.add_reference(DraftReference::new(name, Usage::Call, line_of(node)));
+        Some(())
+    }
+
+    fn read_indirect_call(&mut self, node: Node, ancestors: &[Node]) -> Option<()> {
+        let read = self.spec.indirect_call?;
+        let text = self.text;
+        let site = Site {
+            node,
+            ancestors,
+            text,
+            within: None,
+        };
+        let name = match read(&site)? {
+            IndirectCall::Named(name) => DraftName::Bare(text.get(name)?),
+            IndirectCall::Member(object, name) => {
+                DraftName::Member(self.value_of_node(object), name)
+            }
+        };
+        self.references.push(DraftReference {
+            naming: Naming::Indirect,
+            ..DraftReference::new(name, Usage::Call, line_of(node))
+        });
         Some(())
     }
 
@@ -107,7 +130,11 @@ impl<'a> Walk<'a> {
         if let Some(usage) = usage
             && let Some(name) = self.referenced(name, usage, node.start_byte())
         {
-            self.add_reference(DraftReference::new(name, usage, line_of(node)));
+            let mut reference = DraftReference::new(name, usage, line_of(node));
+            if node_kinds::labels_a_value(&site) {
+                reference.naming = Naming::Label;
+            }
+            self.add_reference(reference);
         }
         if usage == Some(Usage::Key) {
             self.pass_token(node.byte_range());

@@ -7,6 +7,9 @@ use crate::code::Token;
 use crate::evidence::extract::hash;
 use crate::model::Source;
 
+/// From the word that embeds a file to its path, with brackets and a folder between.
+const MAX_TOKENS_TO_PATH: usize = 5;
+
 impl<'a> Collector<'_, 'a> {
     /// The entries of imported files of data that the code in `spans` reads, and the files that it embeds.
     pub(super) fn read_data_files(
@@ -32,9 +35,19 @@ impl<'a> Collector<'_, 'a> {
                     };
                     self.read_entry(source, &import.module, key, after);
                 } else if rules.embedding_words.contains(&token.text.as_str())
-                    && let Some(at) = after.iter().take(3).position(|it| it.string().is_some())
+                    && let Some(at) = after
+                        .iter()
+                        .take(MAX_TOKENS_TO_PATH)
+                        .position(|it| it.string().is_some())
                 {
-                    self.read_entry(source, after[at].string()?, None, after.get(at + 2..)?);
+                    // A path that starts with `/` follows the file's own folder: `__DIR__ . '/a.json'`.
+                    let relative = after[at].string()?.trim_start_matches('/');
+                    self.read_entry(
+                        source,
+                        relative,
+                        None,
+                        after.get(at + 2..).unwrap_or_default(),
+                    );
                 }
             }
         }
@@ -47,7 +60,13 @@ impl<'a> Collector<'_, 'a> {
         let file = project
             .source(path.as_str())
             .or_else(|| project.source(&format!("{path}.json")))?;
-        file.outline().is_none().then_some(file)
+        let is_data = match (file.language(), file.outline()) {
+            (Some(language), Some(outline)) => {
+                language.evidence_rules().has_data_scripts && outline.definitions.is_empty()
+            }
+            _ => true,
+        };
+        is_data.then_some(file)
     }
 
     /// The entry that `after` picks from a file, as `.limits["n"]` does; or else all of the file.
@@ -73,6 +92,7 @@ impl<'a> Collector<'_, 'a> {
         }
         // A style sheet or a picture is imported to be shown, not read.
         if version.keys().is_none()
+            && file.outline().is_none()
             && source
                 .outline()?
                 .imports

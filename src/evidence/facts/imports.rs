@@ -15,6 +15,8 @@ use crate::model::Source;
 /// The name of the fact that the file had an import of all of a module's names.
 const WILDCARD: &str = "*";
 const MAX_IMPORTS: usize = 30;
+/// How many of the project's modules a name is followed through.
+const MAX_REEXPORTS: usize = 4;
 
 type Symbols<'a> = Vec<(&'a Source, &'a Definition)>;
 
@@ -39,12 +41,17 @@ impl<'a> Collector<'_, 'a> {
             if !seen.insert(name) || kept == MAX_IMPORTS {
                 continue;
             }
-            let mut imports: Vec<&Import> = outline.imports.iter().collect();
+            let mut imports: Vec<&'a Import> = outline.imports.iter().collect();
             imports.retain(|it| {
                 it.local_name() == name && !it.is_own_export() && self.is_in_reach(it)
             });
             let targets = self.targets_through(name, mentions);
             has_unknown_names |= imports.is_empty() && targets.is_empty();
+            if targets.is_empty()
+                && let [import] = imports[..]
+            {
+                self.read_passed_on(name, import);
+            }
             kept += usize::from(self.add_origin(name, &imports, targets, &wildcards));
         }
         // Such a name may get an import of its own, and mean what it did.
@@ -60,6 +67,43 @@ impl<'a> Collector<'_, 'a> {
             String::new(),
         );
         self.read_sole_library(&outline.imports, has_unknown_names);
+    }
+
+    /// Where a library's name comes from, if a module of the project only passes it on.
+    fn read_passed_on(&mut self, name: &str, mut import: &'a Import) -> Option<()> {
+        let project = self.context.project;
+        let mut source = self.source;
+        for _ in 0..MAX_REEXPORTS {
+            let Some(path) = project.resolver().module_file(&source.path, &import.module) else {
+                break;
+            };
+            source = project.source(path.as_str())?;
+            self.context
+                .inputs
+                .insert(source.path.clone(), source.digest);
+            let wanted = import.name.as_deref()?;
+            import = source
+                .outline()?
+                .imports
+                .iter()
+                .find(|it| it.local_name() == wanted)?;
+        }
+        // The name may come to be imported directly, and then have the same origin.
+        let keeping = if source.path == self.source.path {
+            Keeping::Spare
+        } else {
+            Keeping::Kept
+        };
+        let origin = self.origin(import, import.name.as_deref());
+        let reason = format!("{name} now comes from {origin}");
+        self.add(
+            FactKind::Import,
+            &format!("origin.{name}"),
+            vec![hash([origin])],
+            keeping,
+            reason,
+        );
+        Some(())
     }
 
     /// An import that lists no names says where a name comes from only if it is the one of its kind.

@@ -73,7 +73,7 @@ impl FileVersion {
         let listed = outline.references_in(self.lines_of(span)).iter();
         let mut references: Vec<Reference> = listed
             .filter(|it| it.usage != Usage::Key && written.contains(it.name.as_str()))
-            .cloned()
+            .filter_map(Reference::taken_plainly)
             .collect();
         for place in structure.syntax.variables.unlisted_in(span) {
             let written = self.text.get(place.clone()).unwrap_or_default();

@@ -370,6 +370,11 @@ impl Collector<'_, '_> {
         self.add(FactKind::Place, aspect, hashes, keeping, reason);
     }
 
+    /// Such a record lacks the facts that later rules find, so those are no news for it.
+    fn is_first_edition(&self) -> bool {
+        matches!(self.purpose, Purpose::Compare(record) if record.edition.is_none())
+    }
+
     fn is_recorded(&self, kind: FactKind, name: &str) -> bool {
         matches!(self.purpose, Purpose::Compare(record) if has_fact(record, kind, name))
     }

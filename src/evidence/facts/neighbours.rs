@@ -74,7 +74,9 @@ impl<'a> Collector<'_, 'a> {
         self.own.iter().any(|span| {
             let tokens = self.version.tokens_in(span.clone());
             let mut pairs = tokens.windows(2);
-            pairs.any(|pair| pair[0].text == reference.name && !matches!(&*pair[1].text, "," | ")"))
+            pairs.any(|pair| {
+                pair[0].text == reference.name && !matches!(&*pair[1].text, "," | ")" | ":")
+            })
         })
     }
 
@@ -131,7 +133,7 @@ impl<'a> Collector<'_, 'a> {
         let resolver = self.context.project.resolver();
         let namesakes = resolver.named(method.name());
         if !(2..=MAX_NAMESAKES).contains(&namesakes.len())
-            || self.version.is_constructor(method.name())
+            || self.version.is_constructor_name(method.name())
         {
             return;
         }
@@ -185,7 +187,9 @@ impl<'a> Collector<'_, 'a> {
                 continue;
             };
             for setting in version.settings_with(value.name()) {
-                if version.changes(setting, value) && !self.is_own(source, &setting.span) {
+                let changes = version.changes(setting, value)
+                    || (!self.is_first_edition() && version.sets_entry(setting, value));
+                if changes && !self.is_own(source, &setting.span) {
                     hashes.insert(version.plain_spans([setting.span.clone()]));
                 }
             }
@@ -293,6 +297,13 @@ impl FileVersion {
             index = definitions[index].parent? as usize;
         }
         definitions.get(index)
+    }
+
+    /// Whether a setting gives `value` an entry, where an outline takes that for a definition: `LIMITS[n]=9`.
+    fn sets_entry(&self, setting: &Setting, value: &Definition) -> bool {
+        let around = self.definition_at(setting.span.end - 1);
+        let index = around.and_then(|it| it.name().strip_prefix(value.name()));
+        index.is_some_and(|it| it.starts_with('['))
     }
 
     /// Whether a setting that names `value` changes it, and neither makes it nor concerns a local of its name.

@@ -110,6 +110,7 @@ impl<'a> Collector<'_, 'a> {
             Subject::Symbol(_) => {
                 self.read_conditions();
                 self.read_decorators();
+                self.read_modes();
                 self.read_visibility();
                 self.read_bases();
             }
@@ -117,6 +118,7 @@ impl<'a> Collector<'_, 'a> {
                 self.read_owner();
                 self.read_conditions();
                 self.read_decorators();
+                self.read_modes();
             }
             // In a component, code is quoted as text.
             Subject::Text { .. } if !self.version.is_all_code() => {
@@ -204,6 +206,31 @@ impl<'a> Collector<'_, 'a> {
         );
         let older = vec![hash(older_written), hash(older_plain)];
         self.add(FactKind::Place, CONDITIONS, older, Keeping::Spare, reason);
+    }
+
+    fn read_modes(&mut self) {
+        if self.is_first_edition() {
+            return;
+        }
+        let version = self.version.clone();
+        let anchors = self.anchors();
+        for mode in version.structure().map_or(&[][..], |it| &it.syntax.modes) {
+            if anchors.iter().any(|it| mode.span.contains(&it.start)) {
+                let keeping = if mode.is_harmless_to_add {
+                    Keeping::Kept
+                } else {
+                    Keeping::Watched
+                };
+                let reason = format!("it now stands under `{}`", shortened(&[mode.text.as_str()]));
+                self.add(
+                    FactKind::Place,
+                    &mode.text,
+                    vec![hash([&mode.text])],
+                    keeping,
+                    reason,
+                );
+            }
+        }
     }
 
     fn read_decorators(&mut self) {

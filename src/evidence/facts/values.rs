@@ -308,6 +308,8 @@ impl<'a> Collector<'_, 'a> {
     ) -> Option<Value<'a>> {
         let (home, owner) = self.symbol(owner)?;
         let name = format!("{}.{field}", owner.name());
+        // Settings are named without the sign of a private field.
+        let field = field.trim_start_matches('#');
         for source in [home, reader] {
             let version = self.context.version(source)?;
             let mut settings = version.constructor_settings(owner.name(), field);
@@ -398,8 +400,17 @@ impl<'a> Collector<'_, 'a> {
                 && version.definition_at(it.span.start).is_none()
                 && !self.is_own(home, &it.span)
         });
-        (!settings.is_empty())
-            .then(|| Value::of_settings(name.to_owned(), home, &version, &settings))
+        let first = settings.first()?;
+        let mut value = Value::of_settings(name.to_owned(), home, &version, &settings);
+        // A value that is given inside a string has no tokens of its own: `"${LIMIT:=3}"`.
+        if !self.is_first_edition() && version.tokens_in(first.value.clone()).is_empty() {
+            value.hash = hash(
+                settings
+                    .iter()
+                    .filter_map(|it| version.text.get(it.value.clone())),
+            );
+        }
+        Some(value)
     }
 }
 
@@ -444,9 +455,7 @@ impl FileVersion {
             let is_member = it.owner().rsplit('.').next() == Some(type_name);
             let is_factory = (language.evidence_rules().is_factory)(&it.signature, type_name);
             match it.kind.is_callable() {
-                true if is_member => {
-                    language.is_constructor(it.name()) || it.name() == type_name || is_factory
-                }
+                true if is_member => language.is_constructor(it) || is_factory,
                 true => (is_factory || it.name() == type_name) && it.owner().is_empty(),
                 false => it.kind.is_type() && it.name() == type_name,
             }

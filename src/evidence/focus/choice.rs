@@ -58,7 +58,7 @@ impl Said {
     }
 
     /// Log messages say in words what the code beside them does, and are often reworded.
-    fn concerns(&self, clause: &Clause) -> bool {
+    pub fn concerns(&self, clause: &Clause) -> bool {
         !clause.is_log || self.terms.contains("log")
     }
 

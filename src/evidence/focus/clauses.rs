@@ -27,12 +27,11 @@ impl<'v> Clause<'v> {
         self.tokens[0].at
     }
 
-    /// The two sides of `x = …` or `let x = …`. Neither is empty.
-    pub fn assignment(&self) -> Option<(&[&'v Token], &[&'v Token])> {
+    /// The left side of `x = …` or `let x = …`. Empty for any other clause.
+    pub fn assigned(&self) -> &[&'v Token] {
         let mut opening = self.tokens.iter().take(MAX_ASSIGNED_TOKENS + 1);
-        let sign = opening.position(|it| is_sign(it))?;
-        let (left, right) = (&self.tokens[..sign], &self.tokens[sign + 1..]);
-        (!self.is_item && !left.is_empty() && !right.is_empty()).then_some((left, right))
+        let sign = opening.position(|it| is_sign(it));
+        &self.tokens[..sign.unwrap_or(0)]
     }
 }
 

@@ -26,6 +26,10 @@ impl CheckContext<'_> {
         let definition = definition_of(&version, place.part, located.as_ref())?;
         let code = Code::of(&version, definition, words)?;
         let found = code.find(focus)?;
+        // A record that lacks the hash cannot show that the lead-up is the same.
+        if code.lead_up_hash(&found) != record.lead_up {
+            return None;
+        }
         let mut evidence = if place.quote.is_some() {
             // The very words of the quote need not be left.
             let (first, last) = (
@@ -47,7 +51,10 @@ impl CheckContext<'_> {
                 .partition(|name| name == LOST_CONSTANT);
         redefined.extend(differences.redefined);
         let apart = code.names_apart_from(&found);
-        if differences.has_other_place || !redefined.iter().all(|it| apart.contains(it.as_str())) {
+        // A constructor gives every field its value.
+        let is_apart =
+            |name: &String| apart.contains(name.as_str()) && !version.is_constructor_name(name);
+        if differences.has_other_place || !redefined.iter().all(is_apart) {
             return None;
         }
 
@@ -88,7 +95,8 @@ fn place_of<'c>(project: &Project, check: &'c Check) -> Option<SourceTarget<'c>>
 impl Code<'_> {
     /// The names in the code that are known not to bear on the clauses of the `focus`.
     fn names_apart_from(&self, focus: &[usize]) -> BTreeSet<&str> {
-        let mut is_near = vec![false; self.clauses.len()];
+        let lead_up_end = self.lead_up_end(focus).unwrap_or(0);
+        let mut is_near = Vec::from_iter(self.clauses.iter().map(|it| it.start() < lead_up_end));
         for &index in focus {
             let mut next = Some(index);
             while let Some(governing) = next {
@@ -109,8 +117,12 @@ impl Code<'_> {
 
         let (mut near, mut apart) = (BTreeSet::new(), BTreeSet::new());
         for (head, is_near, used) in statements.into_iter().rev() {
-            let assigned = head.assignment().map_or(&[][..], |(left, _)| left);
-            if is_near || assigned.iter().any(|it| near.contains(it.text.as_str())) {
+            if is_near
+                || head
+                    .assigned()
+                    .iter()
+                    .any(|it| near.contains(it.text.as_str()))
+            {
                 near.extend(used);
             } else {
                 apart.extend(used);

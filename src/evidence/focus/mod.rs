@@ -2,20 +2,21 @@
 //!
 //! A save cuts the cited definition into `clauses`, and records a hash of each that the statement speaks of
 //! (`choice`): its *focus*. Changed evidence that still has those, in their order and under their conditions,
-//! gives the mark `CHECK` and not `STALE`. The focus never changes a citation's status.
+//! and after the same code (`lead_up`), gives the mark `CHECK` and not `STALE`. The focus never changes a citation's status.
 
 mod choice;
 mod clauses;
 mod elsewhere;
+mod lead_up;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use self::choice::Said;
 use self::clauses::Clause;
-use super::Part;
 use super::extract::{Evidence, Subject, hash, span_contains};
 use super::version::FileVersion;
+use super::{Part, Record};
 use crate::code::{Definition, Kind, Structure, Token};
 
 /// A changed clause must not match another of its function by chance.
@@ -29,6 +30,9 @@ const MAX_TOKENS: usize = 10_000;
 struct Code<'v> {
     version: &'v FileVersion,
     structure: &'v Structure,
+    definition: &'v Definition,
+    /// In the order of the text, without type hints.
+    tokens: Vec<&'v Token>,
     /// From its start to its body.
     header: Range<usize>,
     clauses: Vec<Clause<'v>>,
@@ -41,24 +45,26 @@ struct Code<'v> {
     setting: String,
 }
 
-/// The focus of a statement of these `words` that cites `part`, as a record holds it.
-pub(super) fn record(
+/// Records the focus of a statement of these `words` that cites `part`, if it has one.
+pub(super) fn add_to(
+    record: &mut Record,
     version: &FileVersion,
     part: &Part,
     evidence: &Evidence,
     words: &str,
-) -> Option<String> {
+) -> Option<()> {
     let code = Code::of(
         version,
         definition_of(version, part, Some(evidence))?,
         words,
     )?;
-    let chosen = code.choose(evidence)?.into_iter();
-    Some(
-        chosen
-            .map(|it| code.hash_of(&code.clauses[it].tokens))
-            .collect(),
-    )
+    let chosen = Vec::from_iter(code.choose(evidence)?);
+    let hashes = chosen
+        .iter()
+        .map(|&it| code.hash_of(&code.clauses[it].tokens));
+    record.focus = Some(hashes.collect());
+    record.lead_up = code.lead_up_hash(&chosen);
+    Some(())
 }
 
 /// The cited function or type. For a quote it is the function that holds it.
@@ -85,7 +91,7 @@ fn definition_of<'v>(
 
 impl<'v> Code<'v> {
     /// `None` for a constant or an enum, since one more entry changes what those say.
-    fn of(version: &'v FileVersion, definition: &Definition, words: &str) -> Option<Self> {
+    fn of(version: &'v FileVersion, definition: &'v Definition, words: &str) -> Option<Self> {
         let structure = version.whole_structure()?;
         let mut enums = structure.syntax.enums.iter();
         let is_type = matches!(definition.kind, Kind::Class | Kind::Interface)
@@ -103,7 +109,7 @@ impl<'v> Code<'v> {
         let heads = clauses.iter().filter(|clause| !clause.is_item);
         let mut spine: Vec<&Token> = heads.flat_map(|it| it.tokens.iter().copied()).collect();
         spine.sort_by_key(|token| token.at);
-        let mut groups = tokens;
+        let mut groups = tokens.clone();
         groups.retain(|it| matches!(it.text.as_str(), "(" | ")") && it.whole.len() > 1);
 
         let said = Said::of(words, &definition.qualified);
@@ -120,6 +126,8 @@ impl<'v> Code<'v> {
         Some(Self {
             version,
             structure,
+            definition,
+            tokens,
             header: definition.span.start..definition.body_start,
             clauses,
             spine,
@@ -163,18 +171,14 @@ impl<'v> Code<'v> {
         self.version.loose_hash(&grouped)
     }
 
-    /// A call is the same call once its result is kept.
-    fn has_hash(&self, clause: &Clause<'v>, wanted: &[u8]) -> bool {
-        let matches = |tokens: &[&'v Token]| self.hash_of(tokens).as_bytes() == wanted;
-        matches(&clause.tokens) || clause.assignment().is_some_and(|(_, value)| matches(value))
-    }
-
     /// The indexes of the clauses of `focus`, if all of them are there in their order.
     fn find(&self, focus: &str) -> Option<Vec<usize>> {
         let mut rest = 0..self.clauses.len();
         let mut found = Vec::new();
         for wanted in focus.as_bytes().chunks(CLAUSE_DIGITS) {
-            found.push(rest.find(|&it| self.has_hash(&self.clauses[it], wanted))?);
+            let is_wanted =
+                |it: &usize| self.hash_of(&self.clauses[*it].tokens).as_bytes() == wanted;
+            found.push(rest.find(is_wanted)?);
         }
         Some(found)
     }

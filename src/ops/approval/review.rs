@@ -7,7 +7,7 @@ use regex::Regex;
 use similar::TextDiff;
 
 use super::{LIST, Proposal, ProposedFile, Waiting, waiting};
-use crate::authoring::apart::Statements;
+use crate::authoring::apart::StatementsByPage;
 use crate::authoring::shown::note;
 use crate::base::text::{clip, count, fenced, pattern};
 use crate::base::{Digest, RelPath, encoding};
@@ -104,11 +104,13 @@ impl Review {
         };
         let snapshot = &staged;
         let mut statements = Vec::new();
-        for (file, checked) in proposal.newly_cited(snapshot) {
+        let cited = proposal.newly_cited(snapshot);
+        let mut pages = StatementsByPage::default();
+        for (file, checked) in &cited {
             let words = &file.page.statements[checked.statement].words;
             let citations = checked.citations.iter();
             statements.push(CitedStatement {
-                words: Statements::of(snapshot, &file).marks(checked.statement) + words,
+                words: pages.of(snapshot, file).marks(checked.statement) + words,
                 evidence: citations.map(|check| evidence(snapshot, check)).collect(),
             });
         }

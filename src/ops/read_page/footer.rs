@@ -1,9 +1,7 @@
 //! What follows a source's code or outline: the statements that cite it, then facts such as its callers.
 
-use rustc_hash::FxHashMap;
-
 use crate::analysis::Wiki;
-use crate::authoring::apart::Statements;
+use crate::authoring::apart::StatementsByPage;
 use crate::base::tokens;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
@@ -20,15 +18,12 @@ pub struct Footer {
 impl Footer {
     pub fn new(wiki: &Wiki, citing: &[(&PageFile, CheckedStatement)], facts: Vec<String>) -> Self {
         let mut statements = Vec::new();
-        let mut pages = FxHashMap::default();
+        let mut pages = StatementsByPage::default();
         for (file, checked) in citing {
-            let page = pages
-                .entry(&file.path)
-                .or_insert_with(|| Statements::of(wiki, file));
             statements.push(format!(
                 "- {}: {}",
                 wiki.project.layout.page_name(&file.path),
-                page.line(checked.statement)
+                pages.of(wiki, file).line(checked.statement)
             ));
         }
         Self { statements, facts }

@@ -1,7 +1,7 @@
 //! The statements that one person wrote.
 
 use super::{Line, Reply, push_lines};
-use crate::authoring::apart::Statements;
+use crate::authoring::apart::StatementsByPage;
 use crate::ops::Hit;
 use crate::retrieval::authorship::Authored;
 use crate::snapshot::Snapshot;
@@ -11,6 +11,7 @@ const MAX_STATEMENTS: usize = 25;
 /// It leaves half of the room for what documents say of that person.
 pub fn push(snapshot: &Snapshot, found: &[Authored], reply: &mut Reply) -> Vec<Hit> {
     let project = &snapshot.project;
+    let mut pages = StatementsByPage::default();
     let mut lines = Vec::new();
     for authored in found.iter().take(MAX_STATEMENTS) {
         let Authored { person, day, .. } = authored;
@@ -18,7 +19,7 @@ pub fn push(snapshot: &Snapshot, found: &[Authored], reply: &mut Reply) -> Vec<H
         let text = format!(
             "- {person}, {day}, in {}: {}",
             project.layout.page_name(&file.path),
-            Statements::of(snapshot, file).line(statement)
+            pages.of(snapshot, file).line(statement)
         );
         let line = file.page.line(file.page.statements[statement].span.start);
         lines.push(Line::at(&file.path, line, text));

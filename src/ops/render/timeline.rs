@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::line::CUT_NOTICE_TOKENS;
 use super::{Reply, labelled, listing};
 use crate::analysis::Wiki;
-use crate::authoring::apart::Statements;
+use crate::authoring::apart::StatementsByPage;
 use crate::authoring::marks::DriftMarks;
 use crate::authoring::shown;
 use crate::base::text::{clip, count, has_words, one_line};
@@ -49,6 +49,7 @@ pub fn push(wiki: &Wiki, timeline: &Timeline, limit: usize, reply: &mut Reply) -
 
     let kept = CUT_NOTICE_TOKENS + undated.as_deref().map_or(0, tokens::estimate);
     let mut shown = Vec::new();
+    let mut pages = StatementsByPage::default();
     let mut allowances = ALLOWANCES.into_iter();
     for (position, event) in events.iter().enumerate().take(limit) {
         let room = reply.room().saturating_sub(kept);
@@ -61,7 +62,7 @@ pub fn push(wiki: &Wiki, timeline: &Timeline, limit: usize, reply: &mut Reply) -
                 let share = room / (events.len().min(limit) - position);
                 news(wiki, source, lines, share.saturating_sub(NAME_TOKENS))
             }
-            _ => written(wiki, event),
+            _ => written(wiki, event, &mut pages),
         };
         let Some(hit) = hit else { continue };
         if tokens::estimate(&hit.text) > room || !reply.try_push(&hit.text) {
@@ -94,11 +95,11 @@ fn nothing_dated(wiki: &Wiki) -> String {
 }
 
 /// A page, or a statement with its mark and its evidence.
-fn written(wiki: &Wiki, event: &Event) -> Option<Hit> {
+fn written<'a>(wiki: &'a Wiki, event: &Event<'a>, pages: &mut StatementsByPage<'a>) -> Option<Hit> {
     let (file, lines, text) = match event.written {
         Written::Statement(file, index) => {
             let span = &file.page.statements.get(index)?.span;
-            let statements = Statements::of(wiki, file);
+            let statements = pages.of(wiki, file);
             let is_cited = statements.checked(index).is_some();
             let caveat = if is_cited { "" } else { "(uncited) " };
             let statement = statements.line(index);

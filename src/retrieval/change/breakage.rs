@@ -340,7 +340,7 @@ impl<'a> Signature<'a> {
         let definition = self.symbol.definition;
         // A constructor is called by the name of its type.
         let owner = definition.owner().rsplit('.').next().unwrap_or_default();
-        let is_constructor = language.is_constructor(definition.name());
+        let is_constructor = language.is_constructor(definition);
         let names = [Some(definition.name()), is_constructor.then_some(owner)];
         let is_outdated = |usage: &&Use| {
             let mut names = names.iter().flatten();

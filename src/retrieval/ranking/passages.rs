@@ -220,10 +220,7 @@ impl<'a> Unit<'a, '_> {
     fn is_constructor(&self) -> bool {
         let language = self.file.source.and_then(|source| source.language());
         match (language, self.definition) {
-            (Some(language), Some(definition)) if definition.kind.is_callable() => {
-                language.is_constructor(definition.name())
-                    || definition.name() == definition.owner()
-            }
+            (Some(language), Some(definition)) => language.is_constructor(definition),
             _ => false,
         }
     }

@@ -294,10 +294,9 @@ impl<'a> Finder<'a, '_> {
 /// Whether other code can use it: it is public, and so is all that holds it.
 pub fn is_offered(symbol: Symbol) -> bool {
     let definition = symbol.definition;
-    let is_constructor = symbol
-        .source
-        .language()
-        .is_some_and(|it| it.is_constructor(definition.name()));
+    // `__init__` is public, whatever its underscores say.
+    let language = symbol.source.language();
+    let is_constructor = language.is_some_and(|it| it.is_constructor_name(definition.name()));
     if symbol.is_test() || definition.kind == Kind::Extension {
         return false;
     }

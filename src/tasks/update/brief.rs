@@ -138,13 +138,10 @@ fn outline(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
         return lines;
     }
     lines.push(definition.signature.clone());
-    let is_constructor = |it: &Symbol| {
-        language.is_some_and(|language| language.is_constructor(it.definition.name()))
-    };
     let (constructors, members): (Vec<Symbol>, Vec<Symbol>) = symbol
         .members()
         .filter(|it| is_offered(*it))
-        .partition(is_constructor);
+        .partition(|it| it.is_constructor());
     lines.extend(
         constructors
             .first()

@@ -19,9 +19,9 @@ pub use npm::Npm;
 
 use tree_sitter::Node;
 
-use crate::code::spec::{Layout, Site, Spec, unquoted};
+use crate::code::spec::{Layout, Site, Spec, code_children, unquoted};
 use crate::code::type_rules::{Part, VALUE};
-use crate::code::{Definition, EvidenceRules, Kind, Quirk};
+use crate::code::{Definition, EvidenceRules, Kind, Mode, Quirk};
 
 pub const SPEC: Spec = Spec {
     name: "JavaScript",
@@ -97,8 +97,24 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     mutations: &[("call_expression", Part::Where(assigned_object))],
     embedding_words: &["require"],
     respelling,
+    modes,
     ..EvidenceRules::DEFAULT
 };
+
+/// `"use server"` and the like. A module is strict with or without `"use strict"`.
+fn modes(file: &Site) -> Vec<Mode> {
+    let mut modes = Vec::new();
+    for statement in code_children(file.node) {
+        let text = unquoted(file.text_of(statement).trim_end_matches(';'));
+        if !text.starts_with("use ") {
+            break;
+        }
+        if text != "use strict" {
+            modes.push(Mode::new(file.node.byte_range(), text));
+        }
+    }
+    modes
+}
 
 /// A local that is never assigned again is the same with `const` or `let`.
 fn respelling(site: &Site) -> Option<String> {

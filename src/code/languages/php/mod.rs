@@ -6,9 +6,9 @@ mod types;
 
 use tree_sitter::Node;
 
-use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind};
+use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, code_children, names};
 use crate::code::type_rules::Part;
-use crate::code::{EvidenceRules, Kind, Quirk, Usage};
+use crate::code::{EvidenceRules, Kind, Mode, Quirk, Usage};
 
 pub const SPEC: Spec = Spec {
     name: "PHP",
@@ -76,10 +76,27 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
         Part::Where(defined_name),
         Part::Within(&ARGUMENTS, &Part::Last),
     )],
+    modes,
+    has_data_scripts: true,
+    embedding_words: &["file_get_contents", "include", "require"],
     ..EvidenceRules::DEFAULT
 };
 
 const ARGUMENTS: Part = Part::Field("arguments");
+
+fn modes(file: &Site) -> Vec<Mode> {
+    let is_strict = |statement: Node| {
+        statement.kind() == "declare_statement"
+            && names(file.text_of(statement)).eq(["declare", "strict_types", "1"])
+    };
+    if !code_children(file.node).into_iter().any(is_strict) {
+        return Vec::new();
+    }
+    vec![Mode::harmless_to_add(
+        file.node.byte_range(),
+        "strict_types=1",
+    )]
+}
 
 /// The first argument of `define('LIMIT', 3)`.
 fn defined_name<'t>(call: &Site<'_, 't>) -> Option<Node<'t>> {

@@ -8,12 +8,13 @@ mod types;
 
 pub use roots::SourceRoots;
 
+use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::shared;
-use crate::code::spec::{Found, Layout, Site, Spec, children, code_children};
+use crate::code::spec::{Found, Layout, Site, Spec, children, code_children, field_text, names};
 use crate::code::type_rules::Part;
-use crate::code::{Definition, EvidenceRules, Kind, Quirk, Usage, Visibility, comments};
+use crate::code::{Definition, EvidenceRules, Kind, Mode, Quirk, Usage, Visibility, comments};
 
 pub const SPEC: Spec = Spec {
     name: "Python",
@@ -92,6 +93,7 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
         ("typing_extensions::", "typing::"),
     ],
     idle_bases: &["object"],
+    modes: listed_definitions,
     counting_word: Some("auto"),
     acting_hints: &["Annotated", "Depends", "Literal", "Security"],
     hint_readers: &[
@@ -257,4 +259,24 @@ fn has_one_index(comma: &Site) -> bool {
     comma
         .parent()
         .is_some_and(|subscript| code_children(subscript).len() == 2)
+}
+
+/// The functions and classes that `__all__` lists.
+fn listed_definitions(file: &Site) -> Vec<Mode> {
+    let statements = code_children(file.node);
+    let texts = statements.iter().map(|it| file.text_of(*it));
+    let listed: FxHashSet<&str> = texts
+        .filter(|it| it.starts_with("__all__"))
+        .flat_map(names)
+        .collect();
+    let mut modes = Vec::new();
+    for &statement in &statements {
+        let definition = statement
+            .child_by_field_name("definition")
+            .unwrap_or(statement);
+        if field_text(definition, "name", file.text).is_some_and(|name| listed.contains(name)) {
+            modes.push(Mode::harmless_to_add(statement.byte_range(), "__all__"));
+        }
+    }
+    modes
 }

@@ -2,14 +2,15 @@
 
 mod directives;
 mod imports;
+mod indirect;
 mod routes;
 mod types;
 
 use tree_sitter::Node;
 
-use crate::code::spec::{Found, Scope, Site, Spec};
+use crate::code::spec::{Found, Scope, Site, Spec, children};
 use crate::code::type_rules::Part;
-use crate::code::{EvidenceRules, Kind, Quirk, Usage, Visibility};
+use crate::code::{EvidenceRules, Kind, Mode, Quirk, Usage, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Ruby",
@@ -33,6 +34,7 @@ pub const SPEC: Spec = Spec {
     types: types::RULES,
     dots: &[".", "&.", "::"],
     usage,
+    indirect_call: Some(indirect::read),
     implicit_self: true,
 
     imports: &["call"],
@@ -57,11 +59,24 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
         ("for", Part::Field("pattern")),
     ],
     directives: directives::read,
+    modes,
     unlisted_names: &["instance_variable"],
     mutations: &[("binary", Part::Where(appended_list))],
     respelling,
     ..EvidenceRules::DEFAULT
 };
+
+/// The magic comment at the top of a file.
+fn modes(file: &Site) -> Vec<Mode> {
+    const FROZEN: &str = "frozen_string_literal: true";
+    let mut comments = children(file.node)
+        .into_iter()
+        .take_while(|it| it.kind() == "comment");
+    if !comments.any(|it| file.text_of(it).contains(FROZEN)) {
+        return Vec::new();
+    }
+    vec![Mode::harmless_to_add(file.node.byte_range(), FROZEN)]
+}
 
 /// `:a => 1` is `a: 1`.
 fn respelling(site: &Site) -> Option<String> {

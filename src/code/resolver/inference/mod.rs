@@ -112,6 +112,7 @@ impl<'r> Session<'r> {
                     || self.resolver.named_targets(path, reference).contains(&id)
             });
         }
+        self.resolver.drop_excluded(reference, &mut definitions);
         Meaning {
             definitions,
             receivers,

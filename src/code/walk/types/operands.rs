@@ -90,6 +90,10 @@ impl<'a> Walk<'a> {
         Some(object.value)
     }
 
+    pub(in crate::code::walk) fn value_of_node(&mut self, node: tree_sitter::Node) -> ExpressionId {
+        self.types.drafts.value_of(Some(node))
+    }
+
     pub(in crate::code::walk) fn count_next_arguments_for(&mut self, reference: usize) {
         self.types.operands.called = Some(reference);
     }
