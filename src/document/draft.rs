@@ -3,9 +3,9 @@
 
 use anyhow::Result;
 
-use super::{Clues, Document, dating};
+use super::{Clues, Document, dating, part_size};
 use crate::base::text::{clip, list, one_line};
-use crate::base::{Digest, Lines, RelPath, secrets, tokens};
+use crate::base::{Digest, Lines, RelPath, secrets};
 use crate::page::{markup, sentences};
 
 /// The size of a part, which is what one digest task shows.
@@ -212,7 +212,7 @@ impl Builder {
         self.markdown.push('\n');
         self.line_count += 1;
 
-        let cost = tokens::estimate(line) + 1;
+        let cost = part_size::of_line(line);
         let overflows = self.tokens_in_last_part + cost > PART_TOKENS;
         // A heading is a better place to split, once the part is nearly full.
         let is_late_heading =

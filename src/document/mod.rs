@@ -10,6 +10,7 @@ mod html_tables;
 mod mail;
 mod notebook;
 mod office;
+mod part_size;
 mod pdf;
 mod picture;
 mod raised;

@@ -70,13 +70,13 @@ pub fn of_file(project: &Project, path: &RelPath) -> FileHistory {
     }
 }
 
-/// How many of the latest commits changed each file, sweeps aside.
-pub fn change_counts(project: &Project) -> FxHashMap<RelPath, u32> {
+/// How many of `commits` changed each file, sweeps aside.
+pub fn change_counts(commits: &[Commit]) -> FxHashMap<&RelPath, u32> {
     let mut counts = FxHashMap::default();
-    for commit in project.history.recent().iter() {
+    for commit in commits {
         if commit.paths.len() <= MAX_PATHS_OF_A_CHANGE {
             for path in &commit.paths {
-                *counts.entry(path.clone()).or_default() += 1;
+                *counts.entry(path).or_default() += 1;
             }
         }
     }
@@ -139,13 +139,12 @@ fn changelog(project: &Project) -> Option<RelPath> {
 
 /// The commits whose messages say most of a question, best first. `share_of` tells how much a text says.
 pub fn matching(
-    project: &Project,
+    commits: &[Commit],
     scope: &RelPath,
     share_of: impl Fn(&str) -> f64,
 ) -> Vec<MatchingCommit> {
-    let recent = project.history.recent();
     let mut scored = Vec::new();
-    for commit in recent.iter() {
+    for commit in commits {
         if commit.paths.len() > MAX_PATHS_OF_A_CHANGE
             || !commit.paths.iter().any(|path| path.is_within(scope))
         {

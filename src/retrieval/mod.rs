@@ -18,6 +18,7 @@ pub mod ranking;
 pub mod relations;
 pub mod routes;
 pub mod timeline;
+mod verbs;
 mod when;
 
 pub use filter::Filter;

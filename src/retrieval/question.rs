@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::verbs;
 use crate::base::text::{WordPattern, pattern};
 use crate::base::words;
 
@@ -53,7 +54,8 @@ pub struct Word<'a> {
     /// As it was typed; for a part, the whole identifier.
     pub text: &'a str,
     pub stem: String,
-    /// Its stems in other languages; for a part, the whole identifier, since `GitHub` may be `github`.
+    /// Its stems in other languages; of an irregular verb, the form that was typed; for a part, the whole identifier,
+    /// since `GitHub` may be `github`.
     pub other_terms: Vec<String>,
     /// It stands in the title of a report, or in a question that is no report.
     pub is_in_headline: bool,
@@ -119,8 +121,9 @@ impl<'a> Question<'a> {
                 self.add_names(&text[title.len()..], 1.0 / TITLE_WEIGHT);
             }
             None => {
-                wording.add_text(text, 1.0);
-                self.add_names(text, 1.0);
+                let subject = verbs::without_request(text);
+                wording.add_text(subject, 1.0);
+                self.add_names(subject, 1.0);
             }
         }
         for (term, TermUse { count, best_weight }) in wording.terms {
@@ -179,7 +182,17 @@ impl<'a> Wording<'a> {
         let is_short = all.len() <= MAX_WORDS_OF_A_QUESTION;
         let has_only_stop_words = all.iter().all(|word| words::is_stop_word(word));
         for word in &all {
-            if has_only_stop_words || !words::is_stop_word(word) {
+            if !has_only_stop_words && words::is_stop_word(word) {
+                continue;
+            }
+            // Before a hyphen, as in "built-in", it is no verb.
+            if is_short
+                && let Some(verb) = verbs::present_of(word)
+                && !text.contains(&format!("{word}-"))
+            {
+                self.add_term(words::stem(word), weight * GUESS_WEIGHT);
+                self.add_stem(word, words::stem(verb), vec![words::stem(word)], weight);
+            } else {
                 self.add_word(word, weight, is_short);
             }
         }
@@ -208,16 +221,20 @@ impl<'a> Wording<'a> {
             }
         }
         for stem in parts.into_iter().map(words::stem) {
-            let is_new = !self.terms.contains_key(&stem);
-            self.add_term(stem.clone(), weight);
-            if is_new {
-                self.words.push(Word {
-                    text,
-                    stem,
-                    other_terms: other_terms.clone(),
-                    is_in_headline: !self.is_past_headline,
-                });
-            }
+            self.add_stem(text, stem, other_terms.clone(), weight);
+        }
+    }
+
+    fn add_stem(&mut self, text: &'a str, stem: String, other_terms: Vec<String>, weight: f64) {
+        let is_new = !self.terms.contains_key(&stem);
+        self.add_term(stem.clone(), weight);
+        if is_new {
+            self.words.push(Word {
+                text,
+                stem,
+                other_terms,
+                is_in_headline: !self.is_past_headline,
+            });
         }
     }
 

@@ -186,6 +186,25 @@ fn a_long_function_that_is_named_is_shown_before_short_ones_that_are_not() {
 }
 
 #[test]
+fn a_past_form_finds_its_verb_and_a_request_to_fix_is_not_searched() {
+    let project = Project::new(
+        r#"
+        //- images.py
+        def list_images(store):
+            return store.images
+        //- steps.py
+        def build(image):
+            image.run_steps()
+        //- migrations/fix_images.py
+        def fix_all(rows):
+            rows.fix()
+        "#,
+    );
+    assert_eq!(project.hits(&["how is an image built"])[0], "steps.py");
+    assert_lacks(&project.ok(&["query", "fix the steps"]), &["fix_all"]);
+}
+
+#[test]
 fn an_exact_name_gets_a_short_answer_without_its_neighbours() {
     let answer = Project::new(CLIENT).ok(&["query", "scrub"]);
     assert!(

@@ -54,7 +54,9 @@ impl Reply {
             (self.tokens_left / 2).max(8),
             self.chars_left / 2,
         );
-        self.spend(&format!("Note: {notice}"));
+        let line = format!("Note: {notice}");
+        self.tokens_left = self.tokens_left.saturating_sub(cost(&line));
+        self.chars_left = self.chars_left.saturating_sub(line.len() + 1);
         self.notices.push(notice);
     }
 
@@ -69,9 +71,11 @@ impl Reply {
 
     /// Adds the piece if it fits, and says whether it did.
     pub fn try_push(&mut self, piece: &str) -> bool {
-        let fits = self.fits(piece);
+        let cost = cost(piece);
+        let fits = cost <= self.tokens_left && piece.len() < self.chars_left;
         if fits {
-            self.spend(piece);
+            self.tokens_left -= cost;
+            self.chars_left -= piece.len() + 1;
             self.text.push_str(piece);
             self.text.push('\n');
         }
@@ -171,11 +175,6 @@ impl Reply {
                 clip(cursor, 40)
             )
         })
-    }
-
-    fn spend(&mut self, piece: &str) {
-        self.tokens_left = self.tokens_left.saturating_sub(cost(piece));
-        self.chars_left = self.chars_left.saturating_sub(piece.len() + 1);
     }
 
     pub fn finish<D>(self, details: D) -> Answer<D> {

@@ -73,11 +73,21 @@ impl Block {
 impl Prose {
     /// `extension` is that of the file that the text was made from.
     pub fn new(text: Text, extension: &str) -> Self {
-        let lines: Vec<&str> = text.as_str().lines().collect();
+        let whole = text.as_str();
+        // Most texts have neither, and a search for the marks is far quicker than a walk over the lines.
+        let has = |mark: &str| memchr::memmem::find(whole.as_bytes(), mark.as_bytes()).is_some();
+        let mut code_blocks = Vec::new();
+        if has("```") || has("~~~") {
+            code_blocks = markup::code_blocks(whole);
+        }
+        let mut tables = Vec::new();
+        if whole.starts_with('|') || has("\n|") {
+            tables = tables::all(&whole.lines().collect::<Vec<_>>(), extension);
+        }
         Self {
-            code_blocks: markup::code_blocks(text.as_str()),
-            tables: tables::all(&lines, extension),
             text,
+            code_blocks,
+            tables,
         }
     }
 

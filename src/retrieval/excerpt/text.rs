@@ -12,9 +12,9 @@ impl Text {
     pub fn new(text: Arc<str>) -> Self {
         let mut lines = Vec::new();
         let mut start = 0;
-        for line in text.split_inclusive('\n') {
-            lines.push(start..start + line.trim_end().len());
-            start += line.len();
+        for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+            lines.push(start..end);
+            start = end + 1;
         }
         Self { text, lines }
     }
@@ -26,7 +26,7 @@ impl Text {
     /// Counted from 1, and without the white space at its end. Empty if there is no such line.
     pub fn line(&self, number: u32) -> &str {
         let span = self.lines.get((number as usize).wrapping_sub(1));
-        span.map_or("", |span| &self.text[span.clone()])
+        span.map_or("", |span| self.text[span.clone()].trim_end())
     }
 
     /// In bytes.

@@ -1,11 +1,14 @@
 //! What every feature may look at: the question, and what the index and the history make of it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::coverage::{self, Coverage};
 use super::meaning::Meaning;
 use super::mentions::{self, Mentions};
 use crate::base::words;
+use crate::model::Commit;
 use crate::retrieval::excerpt::TermWeights;
 use crate::retrieval::history::{self, MatchingCommit};
 use crate::retrieval::question::TITLE_WEIGHT;
@@ -28,6 +31,8 @@ pub(super) struct Context<'a, 's> {
     pub mentions: Mentions,
     /// Set for a ranking, if there is an embedding model.
     pub meaning: Option<Meaning>,
+    pub recent_commits: Arc<[Commit]>,
+    /// Those of them whose messages say most of the question.
     pub commits: Vec<MatchingCommit>,
 }
 
@@ -47,13 +52,14 @@ impl<'a, 's> Context<'a, 's> {
             meaning: None,
             bm25,
             mentions: mentions::find(search, question),
+            recent_commits: search.wiki.project.history.recent(),
             commits: Vec::new(),
         };
         let share = |text: &str| {
             let terms = context.terms_in(text);
             (context.coverage.share(terms) + context.headline.share(terms)) / 2.0
         };
-        context.commits = history::matching(&search.wiki.project, search.scope, share);
+        context.commits = history::matching(&context.recent_commits, search.scope, share);
         context
     }
 

@@ -8,7 +8,6 @@ use super::candidates::{Best, Candidate};
 use super::model::{flag, max, ratio};
 use super::{Context, feedback, meaning};
 use crate::base::{RelPath, words};
-
 use crate::manifest::Manifest;
 use crate::model::Role;
 use crate::retrieval::history;
@@ -31,7 +30,7 @@ pub(super) fn rank(context: &Context, files: &mut [Candidate]) {
     let model = &context.search.weights.files;
     let length = context.question.length();
     let best = Best::of(files.iter().map(|file| file.bm25));
-    let changes = history::change_counts(&context.search.wiki.project);
+    let changes = history::change_counts(&context.recent_commits);
 
     for file in files.iter_mut() {
         let features = own_features(context, &best, file);
@@ -64,13 +63,14 @@ fn demote_unowned(context: &Context, files: &mut [Candidate]) {
             .share(file.bm25.terms | file.bm25.title_terms)
     };
     let (own, unowned): (Vec<_>, Vec<_>) = files.iter_mut().partition(|file| file.role().is_own());
+    let rivals: Vec<(f64, f64)> = own.iter().map(|it| (share(it), it.score.total)).collect();
     for file in unowned {
         if file.mention.is_some_and(|mention| mention.strength >= 1.0) {
             continue;
         }
         let least_share = share(file) * COMPARABLE_SHARE;
-        for rival in own.iter().filter(|rival| share(rival) >= least_share) {
-            file.score.total = file.score.total.min(rival.score.total - DEMOTION);
+        for (_, total) in rivals.iter().filter(|(share, _)| *share >= least_share) {
+            file.score.total = file.score.total.min(total - DEMOTION);
         }
     }
 }
@@ -173,7 +173,7 @@ fn own_features(context: &Context, best: &Best, file: &Candidate) -> Vec<(&'stat
 /// How central a file of code is, whatever the question.
 fn standing_features(
     context: &Context,
-    changes: &FxHashMap<RelPath, u32>,
+    changes: &FxHashMap<&RelPath, u32>,
     file: &Candidate,
 ) -> Vec<(&'static str, f64)> {
     if file.role() != Role::Code {

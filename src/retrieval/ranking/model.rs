@@ -1,9 +1,9 @@
 //! A linear model: named features, and the weights that `benches/fit.py` gave them.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 /// A test makes sure that the file parses.
@@ -27,16 +27,13 @@ fn weights_of_meaning() -> Model {
         ("meaning_again", 6.0),
         ("meaning_of_passage", 4.0),
     ];
-    Model(
-        weights
-            .map(|(name, weight)| (name.to_owned(), [weight; 2]))
-            .into(),
-    )
+    let weights = weights.map(|(name, weight)| (name.to_owned(), [weight; 2]));
+    Model(weights.into_iter().collect())
 }
 
 /// Each feature's weight for a short question, and for a long report. One that is missing counts for nothing.
 #[derive(Clone, Default, Deserialize)]
-pub(super) struct Model(BTreeMap<String, [f64; 2]>);
+pub(super) struct Model(FxHashMap<String, [f64; 2]>);
 
 /// A sum that remembers what it is made of.
 #[derive(Clone, Default)]
@@ -70,6 +67,8 @@ impl Model {
         length: f64,
         features: impl IntoIterator<Item = (&'static str, f64)>,
     ) {
+        let features = features.into_iter();
+        score.parts.reserve(features.size_hint().0);
         for (feature, value) in features {
             if value == 0.0 || !value.is_finite() {
                 continue;

@@ -32,7 +32,12 @@ pub(super) struct Renderer<'r, 'a> {
     read: RefCell<FxHashMap<&'r RelPath, Option<Rc<File>>>>,
 }
 
-enum File {
+struct File {
+    content: Content,
+    marks: DriftMarks,
+}
+
+enum Content {
     /// Or anything else that is shown line by line.
     Code(Text),
     Prose(Prose),
@@ -61,11 +66,13 @@ impl<'r, 'a> Renderer<'r, 'a> {
             let text = Text::new(self.wiki.project.text(source)?);
             let is_prose =
                 matches!(source.role, Role::Docs | Role::Document) && source.outline().is_none();
-            Some(Rc::new(if is_prose {
-                File::Prose(Prose::new(text, source.path.extension()))
+            let content = if is_prose {
+                Content::Prose(Prose::new(text, source.path.extension()))
             } else {
-                File::Code(text)
-            }))
+                Content::Code(text)
+            };
+            let marks = DriftMarks::of(self.wiki, &source.path);
+            Some(Rc::new(File { content, marks }))
         };
         self.read
             .borrow_mut()
@@ -86,11 +93,12 @@ impl<'r, 'a> Renderer<'r, 'a> {
         }
         let source = self.wiki.project.source(passage.path.as_str())?;
         let weights = &self.ranking.term_weights;
-        let marks = DriftMarks::of(self.wiki, passage.path);
+        let file = self.file(source)?;
+        let File { content, marks } = &*file;
         let allowance = allowance - marks.cost(passage.lines).min(allowance / 2);
-        let excerpt = match &*self.file(source)? {
-            File::Prose(prose) => prose.excerpt(passage.lines, weights, allowance),
-            File::Code(file) => {
+        let excerpt = match content {
+            Content::Prose(prose) => prose.excerpt(passage.lines, weights, allowance),
+            Content::Code(file) => {
                 let code = Code {
                     file,
                     outline: source.outline(),
@@ -105,7 +113,7 @@ impl<'r, 'a> Renderer<'r, 'a> {
         Some(Shown {
             passage,
             lines,
-            text: numbered(source, &excerpt, lines.first, &marks),
+            text: numbered(source, &excerpt, lines.first, marks),
             is_cut: excerpt.is_cut(),
         })
     }
@@ -198,11 +206,12 @@ impl<'r, 'a> Renderer<'r, 'a> {
         }
         let source = self.wiki.project.source(path.as_str())?;
         let weights = &self.ranking.term_weights;
-        let (number, line) = match &*self.file(source)? {
-            File::Prose(prose) => prose
+        let file = self.file(source)?;
+        let (number, line) = match &file.content {
+            Content::Prose(prose) => prose
                 .best_line(span, weights)
                 .unwrap_or((span.first, String::new())),
-            File::Code(file) => {
+            Content::Code(file) => {
                 let lines = (span.first..=span.last).map(|number| file.line(number));
                 let best = heaviest_first(&weights.weigh(lines, false));
                 let number = span.first + best.first().map_or(0, |&position| position as u32);
@@ -216,7 +225,7 @@ impl<'r, 'a> Renderer<'r, 'a> {
                 "{} {}{}",
                 shown::location(&self.wiki.project, path, lines),
                 clip(&line, MAX_PLACE_CHARS),
-                DriftMarks::of(self.wiki, path).after_row(number, &line)
+                file.marks.after_row(number, &line)
             ),
         )
     }
