@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 # Playwright's own waiting looks again only every half second.
 FINISHED = """new Promise(done => {
-  const look = () => document.body.dataset.version === "unfinished" || done();
+  const look = () => document.body.dataset.version === "unfinished" || done(document.documentElement.scrollWidth);
   new MutationObserver(look).observe(document.body, {attributes: true});
   look();
 })"""
@@ -33,14 +33,17 @@ def export(root: Path, site: Path, *options: str) -> None:
     subprocess.run([WIKIC, "--root", str(root), "export", str(site), *options], check=True, stdout=subprocess.DEVNULL)
 
 
-def open_whole(page: Page, url: str) -> None:
-    """Returns as soon as the page has all its parts."""
+def open_whole(page: Page, url: str) -> int:
+    """Returns the page's width, as soon as it has all its parts."""
     reply = page.goto(url, timeout=300_000)
     assert reply and reply.ok, url
-    page.evaluate(FINISHED)
+    return int(page.evaluate(FINISHED))
 
 
 @contextmanager
 def browser() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("google-chrome"))
+        # A page costs the shell half as much as the whole browser, and less again if each gets no new frame.
+        programs = map(shutil.which, ["chromium-headless-shell", "chromium", "google-chrome"])
+        flags = ["--disable-gpu", "--disable-features=RenderDocument"]
+        yield playwright.chromium.launch(executable_path=next(filter(None, programs)), args=flags)

@@ -1,8 +1,8 @@
 """Crawls every page of the viewer, and of the exported site, of a project.
 
 Links are followed over plain HTTP. One to an anchor or to lines is checked against the page that it points to. A
-browser then opens pages of each kind by turns for as long as it is given, at two widths, one light and one dark. It
-reports console errors, requests to other hosts and sideways scrolling, and runs axe-core on the first of each kind.
+browser then opens every one of those pages at a phone's width, and reports console errors, requests to other hosts
+and sideways scrolling. The first of each kind is also seen at two widths, one light and one dark, with axe-core.
 """
 
 import argparse
@@ -13,27 +13,32 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from itertools import zip_longest
 from pathlib import Path
 from threading import Thread
 from urllib.error import HTTPError
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 from urllib.request import urlopen
 
-from playwright.sync_api import Browser
-from viewer_common import browser, export, viewer
+from playwright.sync_api import Error
+from playwright.sync_api import Page as Tab
+from viewer_common import browser, export, open_whole, viewer
 
 LINK = re.compile(r'<(?:a|img|audio|video|link|script)\b[^>]*? (?:href|src)="([^"]*)"')
+# A browser asks for some of these only when they come into view.
+FOREIGN = re.compile(r'<(?:img|audio|video|link|script)\b[^>]*? (?:href|src)="((?:https?:)?//[^"]*)"')
 ID = re.compile(r' id="([^"]*)"')
 BLOCK = re.compile(r' data-line="(\d+)"')
 # The viewer has the lines in the page's name, and a site in the fragment.
 LINES = re.compile(r"(?:%3A(?=.*#cited$)|#L)(\d+)(?:-L?\d+)?(?:#cited)?$")
 # The viewer draws a page anew for each link to its lines, so this many of those are opened as well.
 OPENED_LINE_LINKS = 200
+PHONE = 390
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
   .filter(found => ["serious", "critical"].includes(found.impact))
   .map(found => `${found.id}: ${found.nodes[0].html.slice(0, 120)}`)"""
@@ -43,6 +48,11 @@ class Quiet(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: object) -> None:
         pass
 
+    def end_headers(self) -> None:
+        # As GitHub Pages does.
+        self.send_header("Cache-Control", "max-age=600")
+        super().end_headers()
+
 
 @dataclass
 class Page:
@@ -51,6 +61,7 @@ class Page:
     # The line on which the last block of its prose starts, or 0.
     last_block: int = 0
     is_html: bool = False
+    foreign: list[str] = field(default_factory=list)
     error: int | None = None
 
 
@@ -78,7 +89,7 @@ def fetch(url: str) -> Page:
     own = (link for link in set(LINK.findall(text)) if not re.match(r"\w+:", link))
     links = {urljoin(url, html.unescape(link)) for link in own}
     ids = {html.unescape(found) for found in ID.findall(text)}
-    return Page(links, ids, max(map(int, BLOCK.findall(text)), default=0), is_html=True)
+    return Page(links, ids, max(map(int, BLOCK.findall(text)), default=0), is_html=True, foreign=FOREIGN.findall(text))
 
 
 def page_of(link: str) -> str:
@@ -98,7 +109,7 @@ def fault_of(link: str, page: Page) -> str | None:
 
 
 def crawl(top: str, starts: list[str]) -> tuple[dict[str, list[str]], list[str]]:
-    """The pages of each kind, and the dead links."""
+    """The pages of each kind, and the links that are dead or load from another host."""
     referrers = {urljoin(top, start): "the start" for start in starts}
     pages: dict[str, Page] = {}
     with ThreadPoolExecutor(2) as pool:
@@ -123,6 +134,7 @@ def crawl(top: str, starts: list[str]) -> tuple[dict[str, list[str]], list[str]]
 
     kinds: dict[str, list[str]] = defaultdict(list)
     for url, page in pages.items():
+        dead += [f"loads {address}: {url}" for address in page.foreign]
         if page.is_html:
             kinds[kind_of(url, top)].append(url)
     counts = ", ".join(f"{kind} {len(urls)}" for kind, urls in sorted(kinds.items()))
@@ -130,49 +142,60 @@ def crawl(top: str, starts: list[str]) -> tuple[dict[str, list[str]], list[str]]
     return kinds | {"lines": opened}, dead
 
 
-def inspect(chromium: Browser, kinds: dict[str, list[str]], options: argparse.Namespace) -> list[str]:
-    faults: list[str] = []
-    page = chromium.new_page()
+@contextmanager
+def watched_tab(faults: list[str]) -> Iterator[Tab]:
+    """In a browser of its own, since Playwright keeps to one thread."""
     hosts = ("127.0.0.1", None)
-    page.on(
-        "console", lambda message: faults.append(f"{page.url}: {message.text}") if message.type == "error" else None
-    )
-    page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
-    page.on("request", lambda sent: faults.append(sent.url) if urlsplit(sent.url).hostname not in hosts else None)
-    axe = options.axe.read_text()
+    with browser() as chromium:
+        tab = chromium.new_page(viewport={"width": PHONE, "height": 800})
+        tab.on("console", lambda said: faults.append(f"{tab.url}: {said.text}") if said.type == "error" else None)
+        tab.on("pageerror", lambda error: faults.append(f"{tab.url}: {error}"))
+        tab.on("request", lambda sent: faults.append(sent.url) if urlsplit(sent.url).hostname not in hosts else None)
+        yield tab
 
-    def visit(url: str, with_axe: bool) -> None:
-        page.goto(url, timeout=120_000)
-        page.wait_for_selector("body:not([data-version=unfinished])", timeout=120_000)
-        if with_axe:
-            page.evaluate(axe)
-        for width, theme in ((1280, "light"), (390, "dark")):
-            page.set_viewport_size({"width": width, "height": 800})
-            page.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)
-            if with_axe:
-                faults.extend(f"{url} at {width}: {found}" for found in page.evaluate(SERIOUS))
-            if page.evaluate("document.documentElement.scrollWidth") > width:
-                faults.append(f"{url} at {width}: scrolls sideways")
 
-    chance = random.Random(1)
-    rounds = list(zip_longest(*(chance.sample(sorted(urls), len(urls)) for urls in kinds.values())))
-    checked = [url for turn in rounds[: options.sample] for url in turn if url]
-    for url in checked:
-        visit(url, with_axe=True)
-    deadline, opened = time.monotonic() + options.seconds, len(checked)
-    for url in (url for turn in rounds[options.sample :] for url in turn if url):
-        if time.monotonic() > deadline:
-            break
-        visit(url, with_axe=False)
-        opened += 1
-    page.close()
-    print(f"  {opened} in the browser, {len(checked)} of them with axe-core")
+def open_each(urls: list[str]) -> list[str]:
+    faults: list[str] = []
+    with watched_tab(faults) as tab:
+        for url in urls:
+            try:
+                if open_whole(tab, url) > PHONE:
+                    faults.append(f"{url} at {PHONE}: scrolls sideways")
+            except (AssertionError, Error) as error:
+                faults.append(f"{url} does not open: {error}")
     return faults
 
 
-def check(chromium: Browser, top: str, starts: list[str], options: argparse.Namespace) -> int:
+def run_axe(urls: list[str], axe: str) -> list[str]:
+    faults: list[str] = []
+    with watched_tab(faults) as tab:
+        for url in urls:
+            open_whole(tab, url)
+            tab.evaluate(axe)
+            for width, theme in ((1280, "light"), (PHONE, "dark")):
+                tab.set_viewport_size({"width": width, "height": 800})
+                tab.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)
+                faults.extend(f"{url} at {width}: {found}" for found in tab.evaluate(SERIOUS))
+                if tab.evaluate("document.documentElement.scrollWidth") > width:
+                    faults.append(f"{url} at {width}: scrolls sideways")
+    return faults
+
+
+def check(top: str, starts: list[str], options: argparse.Namespace) -> int:
+    start = time.monotonic()
     kinds, faults = crawl(top, starts)
-    faults += inspect(chromium, kinds, options)
+    chance = random.Random(1)
+    shuffled = {kind: chance.sample(sorted(urls), len(urls)) for kind, urls in kinds.items()}
+    with_axe = [url for urls in shuffled.values() for url in urls[: options.sample]]
+    # An address of lines is a page that is there already.
+    pages = [url for kind, urls in shuffled.items() if kind != "lines" for url in urls]
+    opened = chance.sample(pages, min(len(pages), options.limit))
+    with ThreadPoolExecutor(options.tabs + 1) as pool:
+        jobs = [pool.submit(open_each, opened[tab :: options.tabs]) for tab in range(options.tabs)]
+        jobs.append(pool.submit(run_axe, with_axe, options.axe.read_text()))
+        faults += [fault for job in jobs for fault in job.result()]
+    seconds = time.monotonic() - start
+    print(f"  {len(opened)} of {len(pages)} in the browser, and {len(with_axe)} with axe-core, in {seconds:.0f} s")
     print(f"  {len(faults)} faults", *faults[:40], sep="\n    ", flush=True)
     return len(faults)
 
@@ -183,20 +206,21 @@ def main() -> int:
     parser.add_argument("axe", type=Path, help="axe.min.js, from npm's axe-core")
     parser.add_argument("--question", default="how are errors handled")
     parser.add_argument("--sample", type=int, default=1, help="how many of each kind axe-core checks")
-    parser.add_argument("--seconds", type=int, default=20, help="for how long the browser opens further pages")
+    parser.add_argument("--limit", type=int, default=sys.maxsize, help="open only this many pages in the browser")
+    parser.add_argument("--tabs", type=int, default=2, help="how many pages are open at a time")
     parser.add_argument("--source", action="store_true", help="export the source too")
     options = parser.parse_args()
     question = "?q=" + options.question.replace(" ", "+")
-    with browser() as chromium, tempfile.TemporaryDirectory() as public:
+    with tempfile.TemporaryDirectory() as public:
         print("viewer")
         with viewer(options.root) as top:
-            faults = check(chromium, top, ["", "search" + question], options)
+            faults = check(top, ["", "search" + question], options)
         print("site")
         export(options.root, Path(public) / "team/wiki", *(["--source"] if options.source else []))
         with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=public)) as server:
             Thread(target=server.serve_forever, daemon=True).start()
             top = f"http://127.0.0.1:{server.server_port}/team/wiki/"
-            faults += check(chromium, top, ["index.html", "search.html" + question], options)
+            faults += check(top, ["index.html", "search.html" + question], options)
             server.shutdown()
     return 1 if faults else 0
 

@@ -104,14 +104,23 @@ pub fn changes(project: &Project, path: &RelPath) -> Changes {
 /// definition to its file.
 pub fn of_definition(project: &Project, symbol: Symbol) -> Vec<Commit> {
     let Symbol { source, definition } = symbol;
+    let file_at = |revision: &str| project.history.text_at(revision, &source.path, false);
+    let committed = file_at("HEAD").unwrap_or_default();
     let text_in = |file: &str| {
+        // A version from before it was written need not be parsed.
+        if !file.contains(definition.name()) && committed.contains(definition.name()) {
+            return None;
+        }
         let outline = source.language()?.outline(file);
         let found = Definition::main(&outline.named(&definition.qualified))?;
         file.get(found.span.clone()).map(str::to_owned)
     };
-    let file_at = |revision: &str| project.history.text_at(revision, &source.path, false);
     let recent = project.history.recent();
-    let mut text = file_at("HEAD").and_then(|file| text_in(&file));
+    let mut text = if project.text(source).is_some_and(|now| *now == *committed) {
+        committed.get(definition.span.clone()).map(str::to_owned)
+    } else {
+        text_in(&committed)
+    };
     let mut found = Vec::new();
     let commits = commits_to(&*project.history, &recent, |file| *file == source.path);
     for (commit, _) in commits.take(MAX_VERSIONS) {

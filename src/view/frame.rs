@@ -1,9 +1,11 @@
 //! What stands around every screen, and the files that it loads.
 
+use std::sync::LazyLock;
+
 use super::address::Address;
 use super::context::{Site, View};
 use super::html::{escape, notice};
-use crate::base::RelPath;
+use crate::base::{Digest, RelPath};
 
 /// Diagrams are `data:` pictures, in which no script runs.
 pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
@@ -45,6 +47,12 @@ pub const ASSETS: [Asset; 4] = [
         text: include_str!("assets/icon.svg"),
     },
 ];
+
+/// Ends the address of an asset that is served, so that a browser may keep it until wikic has another.
+static EDITION: LazyLock<String> = LazyLock::new(|| {
+    let digest = Digest::of_parts(ASSETS.map(|asset| asset.text));
+    format!("?{}", digest.short(8))
+});
 
 /// The file of the viewer's own at this path of a URL.
 pub fn asset(path: &str) -> Option<&'static Asset> {
@@ -133,19 +141,25 @@ pub fn document(view: &View, address: &Address, screen: &Screen, version: &str) 
         None => view.notices(),
     };
     let notices: String = notices.iter().map(|text| notice(text)).collect();
-    let (to_top, data, footer) = match &view.site {
+    let (to_top, edition, data, footer) = match &view.site {
         Some(site) => (
             site.to_top.as_str(),
+            "",
             format!("data-top=\"./{}\"", site.to_top),
             footer(view, site),
         ),
-        None => ("/", format!("data-version=\"{version}\""), String::new()),
+        None => (
+            "/",
+            EDITION.as_str(),
+            format!("data-version=\"{version}\""),
+            String::new(),
+        ),
     };
     format!(
-        "{}<script src=\"{to_top}script.js\" defer></script><body {data}>\
+        "{}<script src=\"{to_top}script.js{edition}\" defer></script><body {data}>\
          <a class=\"skip\" href=\"#wikic-main\">Skip to the content</a>{}\
          <p id=\"wikic-status\" role=\"status\"></p>{}{footer}</body></html>",
-        head(&title, to_top),
+        head(&title, to_top, edition),
         bar(view, address, &name),
         screen.main(&notices)
     )
@@ -164,18 +178,18 @@ fn footer(view: &View, site: &Site) -> String {
 pub fn plain_document(screen: &Screen) -> String {
     format!(
         "{}<body><header class=\"bar\"><a class=\"brand\" href=\"/\">wikic</a></header>{}</body></html>",
-        head(&screen.title, "/"),
+        head(&screen.title, "/", &EDITION),
         screen.main("")
     )
 }
 
-fn head(title: &str, to_top: &str) -> String {
+fn head(title: &str, to_top: &str, edition: &str) -> String {
     format!(
         "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\">\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
          <meta http-equiv=\"Content-Security-Policy\" content=\"{CONTENT_SECURITY_POLICY}\">\
          <title>{}</title><link rel=\"icon\" href=\"{to_top}icon.svg\">\
-         <link rel=\"stylesheet\" href=\"{to_top}style.css\"><script src=\"{to_top}theme.js\"></script>",
+         <link rel=\"stylesheet\" href=\"{to_top}style.css{edition}\"><script src=\"{to_top}theme.js{edition}\"></script>",
         escape(title)
     )
 }

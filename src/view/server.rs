@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use axum::Router;
 use axum::extract::{Query, Request, State};
-use axum::http::{HeaderMap, StatusCode, Uri, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 
@@ -127,7 +127,12 @@ async fn handle(
     Query(parameters): Query<Parameters>,
 ) -> Response {
     if let Some(asset) = frame::asset(uri.path()) {
-        return respond(StatusCode::OK, asset.media_type, asset.text);
+        let mut response = respond(StatusCode::OK, asset.media_type, asset.text);
+        let for_a_day = HeaderValue::from_static("max-age=86400");
+        response
+            .headers_mut()
+            .insert(header::CACHE_CONTROL, for_a_day);
+        return response;
     }
     let is_shared = viewer.sharing.is_some();
     // A page's script, like any other client, waits for the whole.
