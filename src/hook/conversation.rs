@@ -47,7 +47,7 @@ struct State {
 #[derive(Default, Serialize, Deserialize)]
 struct Context {
     said: BTreeSet<Digest>,
-    /// It was compacted at a moment when it could be told nothing.
+    /// It was compacted at a moment when it could be told nothing, or it started before the index could be had.
     awaits_index: bool,
 }
 
@@ -80,8 +80,8 @@ impl Conversation {
         })
     }
 
-    pub fn save(self) -> Result<()> {
-        let Some(mut file) = self.file else {
+    pub fn save(&mut self) -> Result<()> {
+        let Some(file) = &mut self.file else {
             return Ok(());
         };
         let body = postcard::to_stdvec(&self.state)?;
@@ -118,7 +118,11 @@ impl Conversation {
         };
     }
 
-    /// Whether the index is due after a compaction. It is so only once.
+    pub fn await_index(&mut self) {
+        self.context().awaits_index = true;
+    }
+
+    /// Whether the index is still due. It is so only once.
     pub fn take_awaited_index(&mut self) -> bool {
         std::mem::take(&mut self.context().awaits_index)
     }

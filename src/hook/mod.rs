@@ -53,6 +53,9 @@ pub fn run(dialect: Dialect, input: &[u8], location: &Location) -> Result<Option
         tracing::debug!("no cache yet");
         if is_project {
             preparation.start()?;
+            if matches!(event.kind, Kind::Start | Kind::Restart) {
+                respond::begin(&event, &mut open_conversation(&event, &project)?)?;
+            }
         }
         return Ok(None);
     }
@@ -66,7 +69,7 @@ pub fn run(dialect: Dialect, input: &[u8], location: &Location) -> Result<Option
             // Freeing a large project takes time, and the process is about to end.
             std::mem::forget(project);
         })?;
-    let (text, conversation) = match receiver.recv_timeout(source::patience(PATIENCE)) {
+    let (text, mut conversation) = match receiver.recv_timeout(source::patience(PATIENCE)) {
         Ok(outcome) => outcome?,
         Err(RecvTimeoutError::Timeout) => {
             tracing::debug!("out of patience");
@@ -98,10 +101,14 @@ pub fn is_disabled(layout: &Layout, hook: Hook) -> bool {
 }
 
 fn respond_once(event: &Event, project: &Project) -> Result<(Option<String>, Conversation)> {
-    let mut conversation = Conversation::open(project.cache_folder(), event)
-        .context("the cache cannot be written: set WIKIC_CACHE_DIR")?;
+    let mut conversation = open_conversation(event, project)?;
     let text = respond::to(event, project, &mut conversation)?;
     Ok((text, conversation))
+}
+
+fn open_conversation(event: &Event, project: &Project) -> Result<Conversation> {
+    Conversation::open(project.cache_folder(), event)
+        .context("the cache cannot be written: set WIKIC_CACHE_DIR")
 }
 
 /// The event's folder follows the agent into a worktree, which the client's variables do not.

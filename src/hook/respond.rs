@@ -27,13 +27,15 @@ pub fn to(
     let mut parts = Vec::new();
     let takes_context = matches!(event.kind, Kind::Prompt(_) | Kind::Tool(_));
     if takes_context && conversation.take_awaited_index() {
+        // An index that takes too long must not hold up every later event.
+        conversation.save()?;
         parts.extend(start(project, conversation)?);
     }
     match &event.kind {
-        Kind::Start => parts.extend(start(project, conversation)?),
-        Kind::Restart => {
-            conversation.restart();
+        Kind::Start | Kind::Restart => {
+            begin(event, conversation)?;
             parts.extend(start(project, conversation)?);
+            conversation.take_awaited_index();
         }
         Kind::BeforeCompaction => conversation.expect_compaction(),
         Kind::Prompt(_) if is_disabled(&project.layout, Hook::Prompt) => {}
@@ -57,6 +59,15 @@ pub fn to(
         Kind::Stop => parts.extend(stop(project, conversation)?),
     }
     Ok((!parts.is_empty()).then(|| hook_text::joined(&parts)))
+}
+
+/// Saves that the index is due, so that it comes with the next event if this one has no cache, or runs out of time.
+pub fn begin(event: &Event, conversation: &mut Conversation) -> Result<()> {
+    if matches!(event.kind, Kind::Restart) {
+        conversation.restart();
+    }
+    conversation.await_index();
+    conversation.save()
 }
 
 fn start(project: &Project, conversation: &mut Conversation) -> Result<Option<String>> {
@@ -175,7 +186,7 @@ fn statements_made_stale<'a>(
     edited: &[RelPath],
     project: &'a Project,
 ) -> Result<Vec<&'a Statement>> {
-    // Read only if some statement cites the users of a symbol.
+    // Read only if some statement watches for names.
     let edited_text: LazyCell<String, _> = LazyCell::new(|| {
         let files = edited
             .iter()
@@ -184,10 +195,9 @@ fn statements_made_stale<'a>(
     });
     let was_made_stale = |it: &Statement| edited.iter().any(|path| it.was_made_stale_by(path));
     let is_affected = |statement: &Statement| {
-        let mut names = statement.used_names.iter();
         edited.iter().any(|path| statement.depends_on(path))
             || was_made_stale(statement)
-            || names.any(|name| edited_text.contains(name.as_str()))
+            || statement.may_be_reached_by(|name| edited_text.contains(name))
     };
     let mut statements = project.statements(is_affected)?;
     statements.retain(|statement| was_made_stale(statement));

@@ -237,16 +237,32 @@ fn bad_input_prints_nothing_and_exits_with_zero() {
 }
 
 #[test]
-fn with_no_cache_it_says_nothing_and_has_it_filled() {
+fn with_no_cache_it_says_nothing_and_the_index_comes_once_that_is_filled() {
     let project = Project::new(HTTP);
     project.commit("Start");
     let chat = Chat::new(&project, "claude-code", "a");
     assert_eq!(chat.start("startup"), "");
     let answered = (0..600).any(|_| {
         settle();
-        chat.start("startup").contains("# fetcher")
+        chat.prompt("go on").contains("# fetcher")
     });
     assert!(answered);
+    assert_eq!(chat.prompt("go on") + &chat.start("resume"), "");
+}
+
+#[test]
+fn a_read_knows_of_a_new_override_in_another_file() {
+    let project = Project::new(HTTP);
+    project.save(
+        "concepts/ready",
+        "Only web addresses are ready.[^1]\n\n[^1]: src/http.py#Client.ready",
+    );
+    settle();
+    let chat = Chat::new(&project, "claude-code", "a");
+    chat.start("startup");
+    assert_lacks(&chat.read("src/http.py"), &["CHECK"]);
+    project.write("src/eager.py", OVERRIDE);
+    assert_has(&chat.read("src/http.py"), &["Eager.ready now overrides it"]);
 }
 
 #[test]
