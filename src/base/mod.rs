@@ -5,6 +5,7 @@ pub mod dates;
 mod digest;
 pub mod encoding;
 pub mod limits;
+mod mutex;
 mod packed;
 mod path;
 mod progress;
@@ -15,6 +16,7 @@ pub mod tokens;
 pub mod words;
 
 pub use digest::Digest;
+pub use mutex::lock;
 pub use packed::{Blob, Packed, PackedText, unpack};
 pub use path::RelPath;
 pub use progress::{Progress, Silent};

@@ -1,6 +1,6 @@
 //! Checks the citations of a page, and keeps each statement's result while its basis stays the same.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use super::facts::Purpose;
 use super::locate::locate_first;
 use super::version::VersionCache;
 use super::{Basis, Check, CheckedStatement, Citation, Target};
-use crate::base::{Digest, RelPath};
+use crate::base::{Digest, RelPath, lock};
 use crate::code::{Answers, Lookups};
 use crate::model::{Generations, PageFile, Project, Source};
 use crate::page::Footnote;
@@ -156,7 +156,7 @@ impl Checker {
     }
 
     fn answers(&self, project: &Project) -> Arc<Answers> {
-        let mut latest = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = lock(&self.answers);
         let generation = project.generations.shape;
         latest.take_if(|(known, _)| *known != generation);
         let (_, answers) = latest.get_or_insert_with(|| (generation, Arc::new(project.answers())));
@@ -201,7 +201,7 @@ impl Checker {
     }
 
     fn cached_pages(&self) -> MutexGuard<'_, FxHashMap<RelPath, CheckedPage>> {
-        self.pages.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.pages)
     }
 }
 

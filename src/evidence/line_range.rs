@@ -1,7 +1,7 @@
 //! The evidence of a range of lines: a run of tokens or words, under a rolling hash by which it is
 //! found again after it has shifted.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::Record;
 use super::extract::{Evidence, Subject};
 use super::version::FileVersion;
-use crate::base::{Digest, Lines};
+use crate::base::{Digest, Lines, lock};
 
 const ROLLING_BASE: u64 = 0x9E37_79B9_7F4A_7C15;
 const FNV_OFFSET_BASIS: u64 = 0xCBF2_9CE4_8422_2325;
@@ -160,10 +160,7 @@ impl Units {
     fn starts_of(&self, length: usize, wanted: u64) -> Vec<usize> {
         let hash_at = self.hasher(length);
         let starts = 0..self.sums.len().saturating_sub(length);
-        let mut by_length = self
-            .by_length
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut by_length = lock(&self.by_length);
         let runs = by_length.entry(length).or_default();
         runs.searches += 1;
         if runs.searches <= SCANS_BEFORE_SORTING {

@@ -1,6 +1,6 @@
 //! Sends a request to a model, and decides what each kind of error calls for.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -12,7 +12,7 @@ use super::reply::without_thoughts;
 use super::response::Response;
 use super::wire::{self, Protocol, Quirks};
 use crate::base::text::{clip, one_line};
-use crate::base::{secrets, tokens};
+use crate::base::{lock, secrets, tokens};
 
 /// Each wait is twice the last, so a busy provider gets about a minute, over which limits are counted.
 const FIRST_WAIT: Duration = Duration::from_millis(500);
@@ -175,7 +175,7 @@ impl Client {
     }
 
     fn quirks(&self) -> MutexGuard<'_, Quirks> {
-        self.quirks.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.quirks)
     }
 
     fn time_left(&self) -> Option<Duration> {

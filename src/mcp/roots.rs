@@ -7,7 +7,7 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use rmcp::RoleServer;
@@ -16,6 +16,7 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 
+use crate::base::lock;
 use crate::source::call_folders;
 
 const REPLY_TIME_LIMIT: Duration = Duration::from_secs(2);
@@ -91,7 +92,7 @@ impl Roots {
     }
 
     fn latest(&self) -> MutexGuard<'_, Option<Vec<PathBuf>>> {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.latest)
     }
 }
 

@@ -1,13 +1,14 @@
 //! Follows the client into another working tree of the repository.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rmcp::RoleServer;
 use rmcp::model::{CallToolRequestParams, InputRequiredResult};
 use rmcp::service::RequestContext;
 
 use super::roots::{self, Reply, Roots};
+use crate::base::lock;
 use crate::snapshot::{Location, Workspace};
 use crate::source::{self, Place};
 
@@ -122,7 +123,7 @@ impl Workspaces {
     }
 
     fn away(&self) -> MutexGuard<'_, Away> {
-        self.away.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.away)
     }
 }
 

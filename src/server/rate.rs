@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::num::NonZero;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use crate::base::lock;
 use crate::team::tokens::TokenHash;
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -25,10 +26,7 @@ impl Rates {
 
     /// Counts a request, or says how long it must wait.
     pub fn admit(&self, token: TokenHash, now: Instant) -> Result<(), Duration> {
-        let mut all = self
-            .rested_at
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut all = lock(&self.rested_at);
         let rested_at = all.entry(token).or_insert(now);
         let next = (*rested_at).max(now) + MINUTE / self.per_minute.get();
         if next > now + MINUTE {

@@ -1,7 +1,7 @@
 //! A browser gives its token once, in a form, and gets a cookie that is not the token.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use axum::Extension;
@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::gate::text_of;
 use super::{Refusal, Shared, read_form};
-use crate::base::Digest;
+use crate::base::{Digest, lock};
 use crate::team::tokens::{self, Member, TokenHash, Tokens};
 use crate::view::escape;
 
@@ -81,7 +81,7 @@ impl Sessions {
     }
 
     fn lock(&self) -> MutexGuard<'_, HashMap<TokenHash, Session>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.open)
     }
 }
 

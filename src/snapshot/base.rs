@@ -1,12 +1,13 @@
 //! The project at the commit that a change starts from. It outlasts edits, so all versions share it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
 use super::version::Version;
 use crate::analysis::Wiki;
+use crate::base::lock;
 use crate::model::Diff;
 use crate::source::Baseline;
 
@@ -32,7 +33,7 @@ struct Base {
 impl LatestBase {
     pub fn compare(&self, version: &Version, since: Option<&str>) -> Result<Compared> {
         let now = &version.project;
-        let mut latest = self.base.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = lock(&self.base);
         // It is put back only on success, so that an error or a panic leaves nothing half done.
         let mut base = match latest.take() {
             Some(base) => base,

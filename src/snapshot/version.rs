@@ -2,15 +2,15 @@
 
 use std::ops::Deref;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 
 use super::base::{Compared, LatestBase};
 use crate::analysis::Wiki;
-use crate::base::Progress;
 use crate::base::text::{count, list};
+use crate::base::{Progress, lock};
 use crate::drift::Detector;
 use crate::model::{Layout, LeftOut, Project, Role, RoleCorrections, Schema};
 use crate::search::{Index, Meaning};
@@ -93,8 +93,7 @@ impl Version {
     /// A copy that may take another course than the disk. What versions otherwise share is keyed by
     /// generations and marks, which the two would count alike.
     pub(super) fn fork(&self) -> Self {
-        let latest = self.latest_index.lock();
-        let index = Arc::clone(&latest.unwrap_or_else(PoisonError::into_inner));
+        let index = Arc::clone(&lock(&self.latest_index));
         let mut fork = self.clone();
         fork.latest_index = Arc::new(Mutex::new(index));
         fork.latest_base = Arc::default();
@@ -111,10 +110,7 @@ impl Version {
             return Ok(Arc::clone(index));
         }
         // An update that panicked has left the index marked as incomplete, so the next one repairs it.
-        let mut latest = self
-            .latest_index
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut latest = lock(&self.latest_index);
         if !latest.is_up_to_date(&self.project) {
             Arc::make_mut(&mut latest).update(&self.project, progress, deadline)?;
         }

@@ -1,11 +1,12 @@
 //! The commits that say that they add something.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use git2::Oid;
 use regex::bytes::Regex;
 
 use super::git::{Git, Repository, SEARCHED_COMMITS};
+use crate::base::lock;
 use crate::model::{Addition, Additions};
 
 static ADDING: LazyLock<Regex> = LazyLock::new(|| {
@@ -22,7 +23,7 @@ impl Additions for Git {
         let additions = self.with_repository(|repository| {
             let head = repository.find("HEAD")?.id();
             let CachedAdditions(cached) = &self.additions;
-            let mut cached = cached.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut cached = lock(cached);
             cached.take_if(|(known, _)| *known != head);
             let (_, additions) = cached.get_or_insert_with(|| (head, read(repository)));
             Some(Arc::clone(additions))

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::base::lock;
 use crate::model::Work;
 
 /// Enough for a small project, or a large one after an edit, and too short to be felt.
@@ -25,10 +26,7 @@ struct Turn(Arc<State>);
 impl Drop for Turn {
     fn drop(&mut self) {
         let state = &self.0;
-        *state
-            .busy_since
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner) = None;
+        *lock(&state.busy_since) = None;
         state.finished.notify_all();
     }
 }
@@ -58,10 +56,7 @@ impl Background {
     /// Then sets `busy_since` to `next`.
     fn wait_until_idle(&self, asked: Instant, is_patient: bool, next: Option<Instant>) -> bool {
         let state = &self.0;
-        let mut busy_since = state
-            .busy_since
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut busy_since = lock(&state.busy_since);
         while let Some(began) = *busy_since {
             // Work that has already taken more than a moment holds up nobody else.
             let deadline = if is_patient {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, ExitCode, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
-use crate::base::{Digest, RelPath, limits};
+use crate::base::{Digest, RelPath, limits, lock};
 use crate::document::archive::{self, Member, Unpacked};
 use crate::document::{self, Document, Nature};
 use crate::model::LeftOut;
@@ -65,7 +65,7 @@ impl Drop for ReadAhead {
 
 fn held_documents() -> MutexGuard<'static, BTreeMap<Digest, Arc<Document>>> {
     static HELD: Mutex<BTreeMap<Digest, Arc<Document>>> = Mutex::new(BTreeMap::new());
-    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&HELD)
 }
 
 pub fn read(path: &RelPath, bytes: &[u8]) -> Result<Document, LeftOut> {

@@ -13,7 +13,7 @@ use smol_str::SmolStr;
 
 use super::cache_file;
 use super::stamp::Stamp;
-use crate::base::{Blob, Digest, RelPath, unpack};
+use crate::base::{Blob, Digest, RelPath, lock, unpack};
 
 const FILE: &str = "folders";
 /// They are saved again once one name in this many had to be read.
@@ -145,7 +145,7 @@ impl Folders {
 
 impl Kept {
     fn note(&self, path: &RelPath, names: Names, count: usize, is_new: bool) {
-        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut seen = lock(&self.seen);
         seen.folders.push((path.clone(), names));
         seen.names += count;
         if is_new {

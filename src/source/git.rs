@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use git2::{ObjectType, Oid, Tree, TreeEntry};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,7 +14,7 @@ use super::checkout::Checkout;
 use super::renames::{self, Blob};
 use super::{documents, load};
 use crate::base::text::{clip, one_line};
-use crate::base::{Digest, RelPath, limits, secrets};
+use crate::base::{Digest, RelPath, limits, lock, secrets};
 use crate::model::{Commit, History, HistoryLimit, Memo, Rename};
 
 const RECENT_MEMO: &str = "recent-commits";
@@ -432,8 +432,4 @@ fn local_date(time: git2::Time) -> String {
         .unwrap_or_default()
         .strftime("%Y-%m-%d")
         .to_string()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

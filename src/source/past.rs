@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use bytes::Bytes;
 use git2::{FileMode, ObjectType, Oid, Tree, TreeEntry};
@@ -10,7 +10,7 @@ use git2::{FileMode, ObjectType, Oid, Tree, TreeEntry};
 use super::background::Background;
 use super::cache_file;
 use super::git::Repository;
-use crate::base::{Digest, RelPath, encoding, limits};
+use crate::base::{Digest, RelPath, encoding, limits, lock};
 use crate::model::{Blob, FileChange, ObjectId, Past, Work};
 
 pub struct GitPast {
@@ -33,7 +33,7 @@ impl GitPast {
     }
 
     fn with_handle<T>(&self, work: impl FnOnce(&Repository) -> Option<T>) -> Option<T> {
-        let pool = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let pool = || lock(&self.idle);
         let idle = pool().pop();
         let handle = idle.or_else(|| {
             // Hashing each object again would double the cost of reading it.

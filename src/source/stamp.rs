@@ -8,6 +8,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::lock;
+
 const SECOND: i64 = 1_000_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -96,7 +98,7 @@ enum Seen {
 impl Dependencies {
     /// Call it before reading the file, which need not exist.
     pub fn add(&self, file: &Path) {
-        let mut files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut files = lock(&self.0);
         files
             .entry(file.to_owned())
             .or_insert_with(|| match stamp_behind_links(file) {
@@ -108,14 +110,14 @@ impl Dependencies {
 
     /// Of a file that both have, what was seen first is kept.
     pub fn extend(&self, later: Self) {
-        let mut files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut files = lock(&self.0);
         for (file, seen) in later.0.into_inner().unwrap_or_else(PoisonError::into_inner) {
             files.entry(file).or_insert(seen);
         }
     }
 
     pub fn are_unchanged(&self) -> bool {
-        let files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let files = lock(&self.0);
         files.iter().all(|(file, seen)| match seen {
             Seen::Absent => stamp_behind_links(file).is_none(),
             Seen::Stamp(stamp) => stamp_behind_links(file) == Some(*stamp),

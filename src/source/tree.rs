@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Result, ensure};
 use rayon::slice::ParallelSliceMut;
@@ -18,7 +18,7 @@ use super::omissions::{CLONE_DEPTH, Cause, Omission};
 use super::parts::Parts;
 use super::stamp::{Dependencies, Stamp};
 use super::watch::Watcher;
-use crate::base::{RelPath, limits};
+use crate::base::{RelPath, limits, lock};
 use crate::model::{Layout, LeftOut};
 
 const ENVIRONMENT_MARK: &str = "pyvenv.cfg";
@@ -394,6 +394,6 @@ impl Walk<'_> {
     }
 
     fn found(&self) -> MutexGuard<'_, Found> {
-        self.found.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.found)
     }
 }

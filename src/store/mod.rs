@@ -14,12 +14,12 @@ mod transaction;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::base::change::{Change, FileChange};
-use crate::base::{Digest, RelPath, text};
+use crate::base::{Digest, RelPath, lock, text};
 use confine::Tree;
 use lock::Lock;
 use record::Records;
@@ -151,9 +151,7 @@ impl Store {
     }
 
     fn under_way(&self) -> MutexGuard<'_, Vec<RelPath>> {
-        self.under_way
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        lock(&self.under_way)
     }
 
     /// The change that reverts the last one, with that one's summary.

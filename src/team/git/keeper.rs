@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::remote::Upstream;
 use super::{Repository, Turn, merge};
-use crate::base::Silent;
+use crate::base::{Silent, lock};
 use crate::ops::{self, Actor, Call, Caller};
 use crate::snapshot::Workspace;
 use crate::source::Mount;
@@ -93,7 +93,7 @@ impl Keeper {
     pub fn stop(&self) {
         let work = &self.work;
         work.stopping_since.get_or_init(Instant::now);
-        let mut threads = self.threads.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut threads = lock(&self.threads);
         threads.iter().for_each(|thread| thread.thread().unpark());
         for thread in threads.drain(..) {
             let _ = thread.join();
@@ -273,6 +273,6 @@ impl Work {
     }
 
     fn update_status<T>(&self, update: impl FnOnce(&mut Status) -> T) -> T {
-        update(&mut self.status.lock().unwrap_or_else(PoisonError::into_inner))
+        update(&mut lock(&self.status))
     }
 }
