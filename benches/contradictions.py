@@ -16,7 +16,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from common import WIKIC, Server, checkout, git, json_lines, wikic
+from common import WIKIC, Server, checkout, json_lines, wikic
 
 COMMITS = {
     "hornof/llm-wiki": "b43b7ce8fb7a10cbb3a2a55054afb2859413c195",
@@ -43,17 +43,19 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.lower()))
 
 
-def reviews(root: Path, pages: set[str]) -> list[tuple[str, str]]:
-    """Each new statement of these pages that a review shows, with the older ones beside it."""
+def reviews(root: Path) -> list[tuple[str, str]]:
+    """Takes and finishes every review of new statements. Each statement, with the older ones beside it."""
     server = Server([WIKIC, "--root", ".", "serve"], root)
-    shown = []
-    for page in pages:
-        name = page.removeprefix("wiki/").removesuffix(".md")
-        text = server.call("ingest", action="task", task=f"review:{name}", budget=8000)
+    shown: list[tuple[str, str]] = []
+    tasks = characters = 0
+    while "New:\n" in (text := server.call("ingest", action="task", task="review:new-statements", budget=4000)):
         for piece in text.split("New:\n")[1:]:
             new, _, older = piece.partition("\nOlder:\n")
             shown.append((plain(new), plain(older)))
+        tasks, characters = tasks + 1, characters + len(text)
+        server.call("ingest", action="finish", task=text.split()[2])
     server.close()
+    print(f"{len(shown)} statements were reviewed, in {tasks} tasks of {characters:,} characters")
     return shown
 
 
@@ -73,8 +75,8 @@ def main() -> None:
         (root / ".wikicignore").write_text("raw/\n")
         found = findings(root)
         print(f"{len(found)} findings")
-        changed = set(git(root, "log", "-5", "--format=", "--name-only", "--", "*.md", ":!raw").splitlines()) - {""}
-        print(f"{len(reviews(root, changed))} statements of its last five commits are up for review")
+        print("Of its last five commits: ", end="")
+        reviews(root)
         for pair in chance.sample(found, min(30, len(found))) if arguments.sample else []:
             print("\n".join(f"  {path}:{number} {line_at(root, (path, number))[:700]}" for path, number in pair), "\n")
 
@@ -93,7 +95,8 @@ def main() -> None:
                 page.write(f"\n\n{case['planted']}\n")
         lines = {line_at(root, place) for pair in findings(root) for place in pair}
         in_lint = {number for number, case in enumerate(cases) if case["planted"] in lines}
-        shown = reviews(root, {case["host"] for case in cases})
+        print("After planting: ", end="")
+        shown = reviews(root)
         in_review = in_lint | {
             number
             for number, case in enumerate(cases)

@@ -71,6 +71,16 @@ pub struct Written {
     pub span: Range<usize>,
 }
 
+/// The year that `word` is, if a document could be of it.
+pub fn year(word: &str) -> Option<i16> {
+    word.parse().ok().filter(|year| (1900..2100).contains(year))
+}
+
+/// Whether a table's cell could be a year. Tables reach further back and ahead than documents do.
+pub fn is_year_in_table(cell: &str) -> bool {
+    matches!(cell.trim().parse::<u16>(), Ok(1800..2200))
+}
+
 /// Whether `word` is the English name of a month, or its first three letters, as in a sentence.
 pub fn is_english_month(word: &str) -> bool {
     let mut letters = word.chars();

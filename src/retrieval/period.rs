@@ -148,12 +148,12 @@ impl Named {
             _ => (false, 0),
         };
         let word = *words.get(skipped)?;
-        if let Some(year) = year(word) {
+        if let Some(year) = dates::year(word) {
             return Self::months(year, 1, 12, skipped + 1);
         }
         if let Some((left, right)) = word.split_once('-') {
             let month = right.parse().ok()?;
-            return Self::months(year(left)?, month, month, skipped + 1);
+            return Self::months(dates::year(left)?, month, month, skipped + 1);
         }
         let (first, last) = match word.as_bytes() {
             [b'q', digit @ b'1'..=b'4'] => {
@@ -162,7 +162,7 @@ impl Named {
             }
             _ => dates::month(word).map(|month| (month, month))?,
         };
-        if let Some(year) = words.get(skipped + 1).and_then(|word| year(word)) {
+        if let Some(year) = words.get(skipped + 1).and_then(|word| dates::year(word)) {
             return Self::months(year, first, last, skipped + 2);
         }
         // Alone, `set` and `out` are words rather than months.
@@ -177,8 +177,4 @@ impl Named {
         let year = today.year() - i16::from(!is_this_year);
         Self::months(year, first, last, skipped + 1)
     }
-}
-
-fn year(word: &str) -> Option<i16> {
-    word.parse().ok().filter(|year| (1900..2100).contains(year))
 }

@@ -190,6 +190,11 @@ impl Layer {
         }
     }
 
+    /// How many passages hold `term`.
+    pub fn count(&self, field: Field, term: &str) -> usize {
+        self.postings.count(field, term).unwrap_or(0)
+    }
+
     /// The passages that hold `term`, in order.
     pub fn matches(&self, field: Field, term: &str) -> Vec<Match> {
         let matches = self.postings.find(field, term, |number, count| {

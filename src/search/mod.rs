@@ -98,6 +98,23 @@ impl Index {
         self.slots.partition_point(|slot| slot.number(0) <= number) - 1
     }
 
+    /// How many current passages have `term` in their text. `None` if more than `limit` do.
+    pub fn count_passages(&self, term: &str, limit: usize) -> Option<usize> {
+        let mut count = 0;
+        for slot in &self.slots {
+            let indexed = slot.layer.count(Field::Text, term);
+            let retired = slot.layer.passage_count() - slot.totals.passages;
+            if count + indexed > limit + retired {
+                return None;
+            }
+            count += match retired {
+                0 => indexed,
+                _ => slot.matches(Field::Text, term).len(),
+            };
+        }
+        (count <= limit).then_some(count)
+    }
+
     /// The current passages that hold `term`, by the numbers of their files.
     pub fn postings(&self, field: Field, term: &str) -> Vec<Posting> {
         let mut postings = Vec::new();

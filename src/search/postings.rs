@@ -100,6 +100,18 @@ impl Postings {
         (indexed as usize == document_count).then_some(Self::Tantivy(inverted_indexes))
     }
 
+    /// How many documents hold `term`. It decodes none of them.
+    pub fn count(&self, field: Field, term: &str) -> Option<usize> {
+        match self {
+            Self::Tantivy(inverted_indexes) => {
+                let term = Term::from_field_text(field.id(), term);
+                let count = inverted_indexes.get(field as usize)?.doc_freq(&term);
+                Some(count.ok()? as usize)
+            }
+            Self::Plain(plain) => Some(plain.0[field as usize].get(term)?.len()),
+        }
+    }
+
     /// `convert` of each document that holds `term`, and of how often it does, in order.
     pub fn find<T>(
         &self,

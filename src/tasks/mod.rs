@@ -283,7 +283,12 @@ impl Task {
     /// Whether its sources are those that it showed when it was handed out with `stamp`.
     pub fn has_sources_of(&self, stamp: &str) -> bool {
         // A digest's stamp goes on with the statements that it showed.
-        stamp == self.stamp || (self.kind == Kind::Digest && stamp.starts_with(&self.stamp))
+        match self.kind {
+            Kind::Digest => stamp.starts_with(&self.stamp),
+            // It shows statements, and no source.
+            Kind::Review => true,
+            _ => stamp == self.stamp,
+        }
     }
 
     /// The keys that end it. Each thing that a refresh or an update shows is finished by itself.

@@ -79,8 +79,45 @@ fn what_is_written_together_or_long_ago_is_not_reviewed() {
     type_in(&project, NOTES, DENIAL);
     for day in 0..6 {
         assert_has(&project.task(&["review"]).1, &[DENIAL]);
-        type_in(&project, NOTES, &format!("Room r{day} is free."));
+        type_in(&project, NOTES, &format!("Room r{day}."));
         project.commit("Add a note");
     }
     assert_no_review(&project);
+}
+
+#[test]
+fn a_denial_that_shares_two_words_with_a_table_row_is_reviewed() {
+    let project = Project::new("");
+    let row = "| Kettle | descaled monthly by the caretaker, with citric acid from the cellar |";
+    project.save("Upkeep", &format!("| Item | Care |\n|---|---|\n{row}\n"));
+    project.save("Notes", LUNCH);
+    project.commit("Start");
+    type_in(
+        &project,
+        NOTES,
+        "Nobody ever has to descale our brand new kettle.",
+    );
+    assert_has(&project.task(&["review"]).1, &["brand new", "citric acid"]);
+}
+
+#[test]
+fn many_new_statements_are_one_task_at_a_time_and_none_is_finished_unseen() {
+    let project = committed();
+    let before = project.run(&["ingest", "task"]).json["pending"].as_u64();
+    let typed = |at: usize| format!("Team t{at} has no quota or dashboard.");
+    for at in 0..9 {
+        let page = [NOTES, "wiki/concepts/clusters.md"][at % 2];
+        type_in(&project, page, &typed(at));
+    }
+    let after = project.run(&["ingest", "task"]).json["pending"].as_u64();
+    assert!(after <= before.map(|it| it + 1), "{before:?} {after:?}");
+
+    let (id, first) = project.task(&["review:new-statements"]);
+    let gone = (0..9).step_by(2).map(typed).find(|it| first.contains(it));
+    project.write(NOTES, project.read(NOTES).replace(&gone.unwrap(), ""));
+    project.ok(&["ingest", "finish", &id]);
+    let second = project.task(&["review:new-statements"]).1;
+    for words in (0..9).map(typed) {
+        assert_ne!(first.contains(&words), second.contains(&words), "{words}");
+    }
 }

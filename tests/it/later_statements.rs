@@ -154,12 +154,10 @@ fn a_pair_of_two_finished_digests_goes_to_the_one_that_is_open() {
 fn a_digest_that_is_not_done_goes_on_before_an_older_one() {
     let project = with_plan(PLAN);
     project.write("raw/2025-01-01.md", "Parking is free.\n");
-    let content = cited(DROPPED, NEW, "that idea ends");
-    let changes =
-        json!([{"action": "append", "page": "testing", "content": content}, {"action": "finish"}]);
-    let name = format!("digest:{NEW}");
-    let reply = batch(&project, &project.task(&[&name]).0, &changes);
-    assert_has(&reply.text, &["is not done", &format!("# Task {name}@")]);
+    project.write(NEW, "The roof was mended again.\n".repeat(400));
+    let id = project.task(&[&format!("digest:{NEW}:1")]).0;
+    let reply = batch(&project, &id, &json!([{"action": "finish"}]));
+    assert_has(&reply.text, &[&format!("# Task digest:{NEW}:2@")]);
 }
 
 #[test]

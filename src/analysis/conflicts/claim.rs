@@ -150,7 +150,7 @@ impl Claim {
             return Some((amount.replace(',', ""), Kind::Money));
         }
         let text = as_value(piece)?;
-        let is_year = text.len() == 4 && matches!(piece.parse::<u32>(), Ok(1900..=2099));
+        let is_year = dates::year(piece).is_some();
         let follows_month = self.tokens.last().is_some_and(|it| it.kind == Kind::Month);
         let kind = if dates::is_english_month(piece) {
             Kind::Month

@@ -127,11 +127,7 @@ fn claiming_sentences(file: &PageFile) -> Vec<(usize, Span)> {
     let mut found = Vec::new();
     for (index, statement) in file.page.statements.iter().enumerate() {
         let words = &statement.words;
-        let claims_nothing = words.starts_with('|')
-            || words.starts_with(CALLOUT)
-            || statement.is_history()
-            || only_points_to_a_page(&file.page, statement);
-        if claims_nothing {
+        if words.starts_with('|') || claims_nothing(&file.page, statement) {
             continue;
         }
         for span in sentences(words) {
@@ -141,6 +137,12 @@ fn claiming_sentences(file: &PageFile) -> Vec<(usize, Span)> {
         }
     }
     found
+}
+
+fn claims_nothing(page: &Page, statement: &Statement) -> bool {
+    statement.words.starts_with(CALLOUT)
+        || statement.is_history()
+        || only_points_to_a_page(page, statement)
 }
 
 /// As in "[[Launch]] — the 3 steps", in a list of related pages.

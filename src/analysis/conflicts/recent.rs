@@ -1,20 +1,21 @@
 //! Statements that were typed lately, each with the older ones that are closest to it.
 //!
 //! Words alone cannot tell a reworded denial from a rewording, and a whole wiki has too many close
-//! pairs for anyone to read. But few statements are new, and git knows which.
+//! pairs for anyone to read. But few statements are new, and git knows which. So each is shown with
+//! its nearest few, however near those are, and a writer judges.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::gists::Gist;
-use super::{IMAGINED_SENTENCES, current_pages};
+use super::{claims_nothing, current_pages};
 use crate::analysis::{Wiki, kinship};
 use crate::base::{Digest, RelPath};
 use crate::evidence::Citation;
 use crate::model::{HistoryLimit, PageFile, Project};
-use crate::page::Page;
+use crate::page::{Page, Statement};
 
 /// A statement is new for so many commits to the wiki's pages,
 const MAX_COMMITS: usize = 5;
@@ -22,14 +23,11 @@ const MAX_COMMITS: usize = 5;
 const MAX_PAGES_PER_COMMIT: usize = 25;
 /// Only the pages that were saved last are looked at for edits that are not committed.
 const MAX_EDITED_PAGES: usize = 50;
-const MAX_SENTENCES: usize = 500;
-const MAX_NEIGHBOURS: usize = 2;
-/// What a neighbour shares with a new sentence is this much of that sentence's weight,
-const MIN_OWN_SHARE: f64 = 0.3;
-/// this much of each one's weight on average,
-const MIN_MEAN_SHARE: f64 = 0.45;
-/// and more than chance gives: this many times the logarithm of the number of sentences.
-const WEIGHT_BEYOND_CHANCE: f64 = 1.5;
+/// Of the new statements, the newest so many are looked up,
+const MAX_LOOKED_UP: usize = 500;
+/// and so many are reviewed: the newest, and of those that came together, the closest to older ones.
+const MAX_ADDITIONS: usize = 60;
+const MAX_NEIGHBOURS: usize = 4;
 
 pub struct Addition {
     pub page: RelPath,
@@ -111,171 +109,162 @@ impl<'a> Ages<'a> {
 #[derive(Clone, Copy)]
 struct Sentence<'a> {
     file: &'a PageFile,
-    gist: &'a Gist,
+    index: usize,
 }
 
 impl<'a> Sentence<'a> {
-    fn statement_words(self) -> &'a str {
-        &self.file.page.statements[self.gist.statement].words
+    fn statement(self) -> &'a Statement {
+        &self.file.page.statements[self.index]
     }
 
-    fn words(self) -> &'a str {
-        &self.statement_words()[self.gist.span.clone()]
+    fn terms(self) -> &'a [u32] {
+        &self.file.terms()[self.index]
     }
 
     fn place(self) -> (RelPath, usize) {
-        (self.file.path.clone(), self.gist.statement)
+        (self.file.path.clone(), self.index)
     }
 
     /// Whoever saves a statement is shown the close ones in the reply.
     fn has_record(self) -> bool {
+        let Statement { marks, words, .. } = self.statement();
         let page = &self.file.page;
-        let marks = page.statements[self.gist.statement].marks.iter();
-        let mut footnotes = marks.filter_map(|mark| page.footnote(&mark.label));
-        footnotes.any(|it| Citation::read(&it.content).is_recorded_for(self.statement_words()))
+        let mut footnotes = marks.iter().filter_map(|mark| page.footnote(&mark.label));
+        footnotes.any(|it| Citation::read(&it.content).is_recorded_for(words))
     }
 }
 
-/// In the order of the pages. Those that have been reviewed are included.
+fn sentences_of(file: &PageFile) -> impl Iterator<Item = Sentence<'_>> {
+    let all = (0..file.page.statements.len()).map(move |index| Sentence { file, index });
+    all.filter(|it| !claims_nothing(&it.file.page, it.statement()))
+}
+
+/// The first to review come first. Those that have been reviewed are included.
 pub fn additions(wiki: &Wiki) -> Vec<Addition> {
     let project = &wiki.project;
     let pages = current_pages(project);
     if pages.is_empty() || !matches!(project.history.limit(), None | Some(HistoryLimit::Shallow)) {
         return Vec::new();
     }
-    let gists = wiki.gists.of(&pages);
-    let mut all = Vec::new();
-    for (&file, own) in pages.iter().zip(&gists) {
-        all.extend(own.iter().map(|gist| Sentence { file, gist }));
-    }
     let mut ages = Ages::of(project);
-    let new = new_sentences(&all, pages, &mut ages);
+    let new = new_sentences(&pages, &mut ages);
     if new.is_empty() {
         return Vec::new();
     }
 
-    let index = Index::of(&all);
-    let mut additions: Vec<Addition> = Vec::new();
-    for sentence in new {
-        let (page, statement) = sentence.place();
-        let age = ages.of_statement(sentence.file, statement);
-        let mut close = index.close_to(sentence);
+    let index = Index::of(&pages, &new);
+    let mut ranked = Vec::new();
+    for (age, sentence) in new {
         // What was written together was written by someone who knew both.
-        close.retain(|other| ages.of_statement(other.file, other.gist.statement) > age);
-        let neighbours = close.into_iter().take(MAX_NEIGHBOURS).map(Sentence::place);
-        match additions.last_mut() {
-            Some(last) if last.page == page && last.statement == statement => {
-                let mut more: Vec<_> = neighbours.collect();
-                more.retain(|it| !last.neighbours.contains(it));
-                last.neighbours.extend(more);
-            }
-            _ => additions.push(Addition {
-                page,
-                statement,
-                neighbours: neighbours.collect(),
-                key: Digest::of_parts([sentence.statement_words(), "new"]).short(8),
-            }),
-        }
+        let close = index.close_to(sentence).into_iter();
+        let older = close.filter(|(_, other)| ages.of_statement(other.file, other.index) > age);
+        let nearest = Vec::from_iter(older.take(MAX_NEIGHBOURS));
+        let Some(&(score, _)) = nearest.first() else {
+            continue;
+        };
+        let addition = Addition {
+            page: sentence.file.path.clone(),
+            statement: sentence.index,
+            neighbours: nearest.iter().map(|(_, other)| other.place()).collect(),
+            key: Digest::of_parts([sentence.statement().words.as_str(), "new"]).short(8),
+        };
+        ranked.push((age, score, addition));
     }
-    additions.retain(|addition| !addition.neighbours.is_empty());
-    additions
+    ranked.sort_by(|left, right| left.0.cmp(&right.0).then(right.1.total_cmp(&left.1)));
+    let first = ranked.into_iter().take(MAX_ADDITIONS);
+    first.map(|(_, _, addition)| addition).collect()
 }
 
-/// Of too many, the newest. They keep their order.
-fn new_sentences<'a>(
-    all: &[Sentence<'a>],
-    mut pages: Vec<&'a PageFile>,
-    ages: &mut Ages<'a>,
-) -> Vec<Sentence<'a>> {
-    pages.sort_by_key(|file| Reverse(file.modified));
-    let edited = pages.iter().take(MAX_EDITED_PAGES).map(|file| &file.path);
+/// Newest first, each with its age.
+fn new_sentences<'a>(pages: &[&'a PageFile], ages: &mut Ages<'a>) -> Vec<(usize, Sentence<'a>)> {
+    let mut last_saved = pages.to_vec();
+    last_saved.sort_by_key(|file| Reverse(file.modified));
+    last_saved.truncate(MAX_EDITED_PAGES);
+    let edited = last_saved.iter().map(|file| &file.path);
     let committed = ages.commits.iter().flat_map(|(_, paths)| paths);
     let changed: BTreeSet<RelPath> = edited.chain(committed).cloned().collect();
     let mut new = Vec::new();
-    for (position, sentence) in all.iter().enumerate() {
-        if changed.contains(&sentence.file.path) {
-            let age = ages.of_statement(sentence.file, sentence.gist.statement);
+    for &file in pages.iter().filter(|file| changed.contains(&file.path)) {
+        for sentence in sentences_of(file) {
+            let age = ages.of_statement(file, sentence.index);
             if age != Ages::OLD && !sentence.has_record() {
-                new.push((age, position));
+                new.push((age, sentence));
             }
         }
     }
-    new.sort_unstable();
-    new.truncate(MAX_SENTENCES);
-    new.sort_unstable_by_key(|&(_, position)| position);
-    new.into_iter().map(|(_, position)| all[position]).collect()
+    new.sort_by_key(|&(age, _)| age);
+    new.truncate(MAX_LOOKED_UP);
+    new
 }
 
-/// For each term, the sentences that have it.
-struct Index<'s, 'a> {
-    all: &'s [Sentence<'a>],
+/// For each term of the new sentences, all the sentences that have it.
+struct Index<'a> {
+    all: Vec<Sentence<'a>>,
     holders: FxHashMap<u32, Vec<usize>>,
+    mean_length: f64,
 }
 
-impl<'s, 'a> Index<'s, 'a> {
+impl<'a> Index<'a> {
     /// A term of more sentences weighs little, and is dear to look up.
     const MAX_HOLDERS: usize = 500;
+    /// How much a sentence's length counts against it. Little: one that says much can be denied in few words.
+    const LENGTH_WEIGHT: f64 = 0.15;
 
-    fn of(all: &'s [Sentence<'a>]) -> Self {
-        let mut holders: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
+    fn of(pages: &[&'a PageFile], new: &[(usize, Sentence)]) -> Self {
+        pages.par_iter().for_each(|file| {
+            file.terms();
+        });
+        let all = Vec::from_iter(pages.iter().flat_map(|&file| sentences_of(file)));
+        let wanted = new.iter().flat_map(|(_, sentence)| sentence.terms());
+        let mut holders: FxHashMap<u32, Vec<usize>> = wanted.map(|&it| (it, Vec::new())).collect();
+        let mut length = 0;
         for (position, sentence) in all.iter().enumerate() {
-            for &term in &sentence.gist.subject {
-                holders.entry(term).or_default().push(position);
+            length += sentence.terms().len();
+            for term in sentence.terms() {
+                if let Some(holders) = holders.get_mut(term) {
+                    holders.push(position);
+                }
             }
         }
-        Self { all, holders }
+        Self {
+            mean_length: length as f64 / all.len() as f64,
+            all,
+            holders,
+        }
     }
 
-    fn count(&self) -> f64 {
-        self.all.len() as f64 + IMAGINED_SENTENCES
-    }
-
-    fn rarity(&self, term: &u32) -> f64 {
-        (self.count() / self.holders[term].len() as f64).ln()
-    }
-
-    /// Closest first. What has the very same words is left out.
-    fn close_to(&self, sentence: Sentence) -> Vec<Sentence<'a>> {
-        let terms = &sentence.gist.subject;
-        let own: f64 = terms.iter().map(|term| self.rarity(term)).sum();
-        let needed = f64::max(
-            own * MIN_OWN_SHARE,
-            WEIGHT_BEYOND_CHANCE * self.count().ln(),
-        );
-        let mut common_weight = 0.0;
-        let mut rare_weights: FxHashMap<usize, f64> = FxHashMap::default();
-        for term in terms {
-            let (holders, rarity) = (&self.holders[term], self.rarity(term));
+    /// Closest first, by the rarity of the terms that they share. What has the very same words is left out.
+    fn close_to(&self, sentence: Sentence) -> Vec<(f64, Sentence<'a>)> {
+        let mut shared: FxHashMap<usize, (usize, f64)> = FxHashMap::default();
+        for term in sentence.terms() {
+            let holders = &self.holders[term];
             if holders.len() > Self::MAX_HOLDERS {
-                common_weight += rarity;
                 continue;
             }
+            let rarity = (1.0 + self.all.len() as f64 / holders.len() as f64).ln();
             for &holder in holders {
-                *rare_weights.entry(holder).or_default() += rarity;
+                let (count, weight) = shared.entry(holder).or_default();
+                *count += 1;
+                *weight += rarity;
             }
         }
         let mut close = Vec::new();
-        for (position, rare_weight) in rare_weights {
-            if rare_weight + common_weight < needed {
-                continue;
-            }
+        for (position, (count, weight)) in shared {
             let other = self.all[position];
-            let subject = other.gist.subject.iter();
-            let theirs: f64 = subject.clone().map(|term| self.rarity(term)).sum();
-            let shared_terms = subject.filter(|term| terms.contains(term));
-            let shared: f64 = shared_terms.map(|term| self.rarity(term)).sum();
-            let mean_share = f64::midpoint(shared / own, shared / theirs);
-            if shared >= needed
-                && mean_share >= MIN_MEAN_SHARE
-                && other.words() != sentence.words()
+            // One word, however rare, is shared by chance.
+            if count > 1
+                && other.statement().words != sentence.statement().words
                 && !is_of_another_day(sentence.file, other.file)
             {
-                close.push((mean_share, position));
+                let excess = other.terms().len() as f64 / self.mean_length - 1.0;
+                close.push((weight / (1.0 + Self::LENGTH_WEIGHT * excess), position));
             }
         }
         close.sort_by(|left, right| right.0.total_cmp(&left.0).then(left.1.cmp(&right.1)));
-        let positions = close.into_iter().map(|(_, position)| position);
-        positions.map(|position| self.all[position]).collect()
+        let close = close.into_iter();
+        close
+            .map(|(score, position)| (score, self.all[position]))
+            .collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The terms by which a statement is matched with what is newer.
 
-use crate::base::words;
+use crate::base::{dates, words};
 
 /// What a statement is about.
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl Subject {
 }
 
 fn is_coined(word: &str) -> bool {
-    let is_year = matches!(word.parse::<u32>(), Ok(1900..=2099));
+    let is_year = dates::year(word).is_some();
     let is_numbered = word.contains(|c: char| c.is_ascii_digit()) && !is_year;
     is_numbered || words::parts(word).len() > 1
 }

@@ -5,8 +5,8 @@ use std::io::{Cursor, Read};
 use super::margins::Margins;
 use super::package::Package;
 use super::xml;
-use crate::base::encoding;
 use crate::base::text::has_words;
+use crate::base::{dates, encoding};
 use crate::document::Segment;
 use crate::page::markup;
 
@@ -153,11 +153,7 @@ fn cells(row: &str) -> Vec<&str> {
 
 /// A header has no figures but years.
 fn is_header(row: &str) -> bool {
-    let is_year = |cell: &str| {
-        cell.parse()
-            .is_ok_and(|year: u16| (1_800..2_200).contains(&year))
-    };
     cells(row)
         .iter()
-        .all(|cell| cell.contains(char::is_alphabetic) || is_year(cell))
+        .all(|cell| cell.contains(char::is_alphabetic) || dates::is_year_in_table(cell))
 }

@@ -58,7 +58,6 @@ pub fn plan(snapshot: &Snapshot, incoming: &Incoming, force: bool, dry_run: bool
         draft: Draft::new(snapshot, format!("add {names}")),
         plan: Plan {
             failed: incoming.failed.clone(),
-            adds_documents: true,
             ..Plan::default()
         },
         date: incoming.date.as_deref(),
@@ -155,6 +154,7 @@ impl Adder<'_> {
 
         let verb = |replaces: bool| if replaces { "Replaced" } else { "Added" };
         let replaced = self.snapshot.project.source(path.as_str());
+        self.plan.adds_documents |= replaced.is_none();
         self.draft.put_file(&path, file.bytes.clone())?;
         self.draft.log(verb(replaced.is_some()), &path, "");
         let earlier = replaced.and_then(Source::document);

@@ -287,7 +287,7 @@ fn task_to_finish(snapshot: &Snapshot, id: &str) -> Result<Task> {
         return tasks::named(snapshot, id);
     }
     let token = TaskToken::parse(snapshot, id)?;
-    if token.task.kind == Kind::Digest {
+    if matches!(token.task.kind, Kind::Digest | Kind::Review) {
         return Ok(token.into_task_as_shown());
     }
     // An id that showed nothing is as good as the task's name.

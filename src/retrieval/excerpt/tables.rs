@@ -1,7 +1,7 @@
 //! The tables of a text, and for each row the rows that say what its cells mean.
 
-use crate::base::Lines;
 use crate::base::text::has_words;
+use crate::base::{Lines, dates};
 
 /// A caption, and the header under it.
 const MAX_LABELS: usize = 2;
@@ -58,12 +58,10 @@ fn is_figure(cell: &str) -> bool {
 
 /// A converter makes a header of any first row. A true one has no figures but years.
 fn looks_like_header(row: &str) -> bool {
-    let is_year = |cell: &str| {
-        cell.trim()
-            .parse()
-            .is_ok_and(|year: u16| (1_800..2_200).contains(&year))
-    };
-    has_words(row) && row.split('|').all(|cell| is_year(cell) || !is_figure(cell))
+    has_words(row)
+        && row
+            .split('|')
+            .all(|cell| dates::is_year_in_table(cell) || !is_figure(cell))
 }
 
 impl Table {

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use super::Context;
 use super::candidates::Candidate;
 use crate::base::words;
-use crate::search::Field;
 use crate::search::bm25::{Scores, idf};
 
 const PASSAGES: usize = 5;
 const TERMS: usize = 20;
+/// A term of more passages than this tells little, and scoring them would be most of a query's cost.
+const MAX_PASSAGES_PER_TERM: usize = 2_000;
 /// With fewer files to choose from, the best ones are most of them.
 const MIN_CANDIDATES: usize = 20;
 
@@ -35,10 +36,10 @@ pub(super) fn scores(context: &Context, files: &[Candidate]) -> Option<Scores> {
     terms.truncate(TERMS * 3);
     let mut weighed = Vec::new();
     for (term, frequency) in terms {
-        let idf = idf(
-            index.postings(Field::Text, &term).len(),
-            index.totals.passages,
-        );
+        let Some(holders) = index.count_passages(&term, MAX_PASSAGES_PER_TERM) else {
+            continue;
+        };
+        let idf = idf(holders, index.totals.passages);
         weighed.push((frequency * idf, (term, frequency)));
     }
     weighed.sort_by(|(a, _), (b, _)| b.total_cmp(a));

@@ -1,13 +1,19 @@
-//! A task for each page with new statements that are close to older ones.
+//! The review of new statements, each beside the older ones that are closest to it.
 
-use super::statement_item;
 use crate::analysis::Wiki;
 use crate::analysis::conflicts::{Addition, CALLOUT};
+use crate::authoring::apart::Statements;
+use crate::base::text::clip;
 use crate::base::{Digest, RelPath};
-use crate::tasks::{Brief, Kind, NO_SOURCES_STAMP, Task};
+use crate::tasks::{Brief, Kind, Task};
 
+/// The subject of the task for those of all pages.
+pub const SUBJECT: &str = "new-statements";
 /// The next task brings the rest.
 const MAX_STATEMENTS: usize = 6;
+const MAX_STATEMENT_CHARS: usize = 500;
+/// A task's stamp has this many digits of the key of each statement that it shows.
+const STAMP_DIGITS: usize = 4;
 
 /// Those that nobody has reviewed, and that the review of a likely contradiction does not show.
 fn open(wiki: &Wiki) -> impl Iterator<Item = &Addition> {
@@ -18,52 +24,72 @@ fn open(wiki: &Wiki) -> impl Iterator<Item = &Addition> {
     })
 }
 
-fn shown<'a>(wiki: &'a Wiki, page: &RelPath) -> Vec<&'a Addition> {
-    let own = open(wiki).filter(|addition| addition.page == *page);
-    own.take(MAX_STATEMENTS).collect()
+fn shown<'a>(wiki: &'a Wiki, task: &Task) -> Vec<&'a Addition> {
+    let is_shown = |addition: &&Addition| {
+        let mut stamps = task.stamp.as_bytes().chunks_exact(STAMP_DIGITS);
+        stamps.any(|stamp| addition.key.as_bytes().starts_with(stamp))
+    };
+    open(wiki).filter(is_shown).collect()
 }
 
-pub fn pending(wiki: &Wiki) -> Vec<Task> {
-    let mut pages: Vec<&RelPath> = open(wiki).map(|addition| &addition.page).collect();
-    pages.dedup();
-    pages.into_iter().map(|page| task(wiki, page)).collect()
+/// One at a time, however much was typed.
+pub fn pending(wiki: &Wiki) -> Option<Task> {
+    open(wiki).next()?;
+    Some(task(wiki, None))
 }
 
-pub fn task(wiki: &Wiki, page: &RelPath) -> Task {
+/// For the statements of one page, or of all.
+pub fn task(wiki: &Wiki, page: Option<&RelPath>) -> Task {
+    let layout = &wiki.project.layout;
+    let own = open(wiki).filter(|it| page.is_none_or(|page| *page == it.page));
+    let shown = Vec::from_iter(own.take(MAX_STATEMENTS));
+    let first = page.or(shown.first().map(|it| &it.page));
+    let first = first.cloned().unwrap_or_else(|| layout.log());
     Task {
         kind: Kind::Review,
-        subject: wiki.project.layout.page_name(page).to_owned(),
-        page: page.clone(),
+        subject: page
+            .map_or(SUBJECT, |page| layout.page_name(page))
+            .to_owned(),
+        page: first.clone(),
         section: None,
-        paths: vec![page.clone()],
-        stamp: NO_SOURCES_STAMP.to_owned(),
-        inputs: Digest::of_parts(keys(wiki, page)),
+        paths: vec![first],
+        stamp: shown.iter().map(|it| &it.key[..STAMP_DIGITS]).collect(),
+        inputs: Digest::of_parts(shown.iter().map(|it| &it.key)),
     }
 }
 
 /// Each statement is finished by itself, so that another one does not bring it back.
-pub fn keys(wiki: &Wiki, page: &RelPath) -> Vec<String> {
-    let additions = shown(wiki, page).into_iter();
+pub fn keys(wiki: &Wiki, task: &Task) -> Vec<String> {
+    let additions = shown(wiki, task).into_iter();
     additions.map(|addition| addition.key.clone()).collect()
+}
+
+fn item(wiki: &Wiki, path: &RelPath, statement: usize) -> String {
+    let Some(file) = wiki.project.pages.get(path) else {
+        return String::new();
+    };
+    let line = Statements::of(wiki, file).line(statement);
+    let page = wiki.project.layout.page_name(path);
+    format!("- {page}: {}\n", clip(&line, MAX_STATEMENT_CHARS))
 }
 
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     let mut material = Vec::new();
-    for addition in shown(wiki, &task.page) {
-        let new = statement_item(wiki, &addition.page, addition.statement).unwrap_or_default();
+    for addition in shown(wiki, task) {
+        let new = item(wiki, &addition.page, addition.statement);
         let neighbours = addition.neighbours.iter();
         let older: String = neighbours
-            .filter_map(|(path, statement)| statement_item(wiki, path, *statement))
+            .map(|(path, statement)| item(wiki, path, *statement))
             .collect();
         material.push(format!("New:\n{new}Older:\n{older}"));
     }
     Brief {
         request: format!(
-            "These statements of {} are new, and close to older ones. Most such pairs agree. If \
-             one does not, `supersede` what is out of date, or `edit` what is wrong. If the \
-             sources disagree and neither wins, `append` a `> {CALLOUT}` callout to each page, \
-             citing both. Then `finish`.",
-            task.subject
+            "These statements are new, and each stands beside the older ones that are closest to \
+             it. Most such pairs agree, or speak of different things. If one conflicts, \
+             `supersede` what is out of date, or `edit` what is wrong. If the sources disagree \
+             and neither wins, `append` a `> {CALLOUT}` callout to each page, citing both. Then \
+             `finish`."
         ),
         calls: r#"ingest(action="batch", task="{id}", changes=[{"action":"supersede","page":its page,"old":some of its words,"source":the page that overrules it}, {"action":"finish"}])"#.to_owned(),
         material,

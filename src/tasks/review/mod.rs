@@ -51,10 +51,13 @@ pub fn for_subject(wiki: &Wiki, subject: &str) -> Option<Task> {
     if let Some(task) = pending.find(|task| task.subject == subject) {
         return Some(task);
     }
+    if subject == additions::SUBJECT {
+        return Some(additions::task(wiki, None));
+    }
     if let Some(page) = page_path(wiki, subject)
         && wiki.project.pages.contains_key(&page)
     {
-        return Some(additions::task(wiki, &page));
+        return Some(additions::task(wiki, Some(&page)));
     }
     // A save to one page may settle the review, while its writer has yet to save to the other.
     let (first, second) = subject.split_once(SEPARATOR)?;
@@ -85,7 +88,7 @@ fn is_of_additions(task: &Task) -> bool {
 
 pub fn finish_keys(wiki: &Wiki, task: &Task) -> Vec<String> {
     if is_of_additions(task) {
-        additions::keys(wiki, &task.page)
+        additions::keys(wiki, task)
     } else {
         vec![task.finish_key()]
     }
