@@ -16,10 +16,11 @@ const OTHER_EXTENSIONS: [&str; 5] = ["", "txt", "asciidoc", "rdoc", "org"];
 
 /// A file or folder that records what was so at some time.
 static RECORD_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let anywhere = "change-?_?log|release[-_ ]?notes|what-?_?s-?_?new|upgrading|breaking|versioned_docs|docs?[-_]v[0-9]|version-?_?history|deprecation";
-    let whole = r"changes|history|news|releases|blog|_?posts|adrs?|rfcs?|decisions|proposals|archived?|\.changeset|migrating|migration|upgrade";
+    let anywhere = "change-?_?log|release[-_ ]?notes|what-?_?s-?_?new|upgrading|breaking|versioned_docs|docs?[-_]v[0-9]|version-?_?history|historical|deprecation";
+    let whole = r"changes|history|news|announce(?:ments)?|releases|attic|todo|blog|_?posts|adrs?|rfcs?|decisions|proposals|archived?|\.changeset|migrating|migration|upgrade";
     let guide = r"migrat(?:ing|ion|e)[-_](?:guide|to|from|notes|v?\d)|upgrade[-_](?:guide|to|from|notes|v?\d)|v?\d[\d.x]*[-_](?:migration|upgrade)";
-    let dated = r"\d{4}-\d\d-\d\d|v?\d+\.[\dx]+|v\d+[./]|(?:[a-z]ep|rfc|adr)-\d+|0\d{3}-";
+    let dated =
+        r"release[-_]v?\d|\d{4}-\d\d-\d\d|v?\d+\.[\dx]+|v\d+[./]|(?:[a-z]ep|rfc|adr)-\d+|0\d{3}-";
     pattern(&format!(
         r"(?i-u){anywhere}|(?:^|/)(?:(?:{whole})(?:[./]|[-_]v?\d|$)|{guide}|{dated})"
     ))
@@ -136,7 +137,8 @@ fn is_prose(source: &Source) -> bool {
     }
     match source.role {
         // A site's code lies among its docs.
-        Role::Docs => is_markup(path) || OTHER_EXTENSIONS.contains(&path.extension()),
+        Role::Docs if is_markup(path) => true,
+        Role::Docs => OTHER_EXTENSIONS.contains(&path.extension()) && !path.name().starts_with('.'),
         Role::Document | Role::Generated | Role::Vendored => false,
         // The markdown among tests is mostly their input.
         Role::Test => matches!(path.stem(), "README" | "AGENTS" | "CLAUDE"),

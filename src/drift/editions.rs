@@ -70,18 +70,13 @@ fn current_folders(project: &Project) -> Vec<&str> {
     let mut newest: BTreeMap<&str, Edition> = BTreeMap::new();
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
     let mut outside = 0;
-    let docs = project
-        .sources
-        .values()
-        .filter(|source| source.role == Role::Docs);
-    for path in docs
-        .map(|source| &source.path)
-        .filter(|path| is_markup(path))
-    {
+    let docs = project.sources.values();
+    for source in docs.filter(|source| is_markup(&source.path)) {
+        let path = &source.path;
         let Some(edition) = Edition::around(path.as_str()) else {
             // A project's README and its like stand beside any manual.
-            outside +=
-                usize::from(!path.folder_str().is_empty() && !path.as_str().starts_with('.'));
+            let is_nested = !path.folder_str().is_empty() && !path.as_str().starts_with('.');
+            outside += usize::from(is_nested && source.role == Role::Docs);
             continue;
         };
         *sizes.entry(edition.folder).or_default() += 1;

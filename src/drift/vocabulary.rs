@@ -116,7 +116,7 @@ pub fn each_name(text: &str, mut visit: impl FnMut(Key, usize)) {
                 visit(Key::flag(flag), line.index);
             }
             if !line.is_docstring {
-                let words = token.split('-').filter(|word| word.len() >= MIN_WORD_BYTES);
+                let words = words(token).filter(|word| word.len() >= MIN_WORD_BYTES);
                 words.for_each(|word| visit(Key::word(word), line.index));
             }
         }
@@ -142,24 +142,28 @@ fn flag_at<'a>(previous: &str, line: &str, start: usize, token: &'a str) -> Opti
 
 /// Each run of letters, digits, `_` and `-`, with its offset.
 pub fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_inside = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    let bytes = text.as_bytes();
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let start = end + bytes[end..].iter().position(is_inside)?;
-        end = start
-            + bytes[start..]
-                .iter()
-                .take_while(|byte| is_inside(byte))
-                .count();
-        Some((start, &text[start..end]))
-    })
+    runs(text, |byte| is_word_byte(byte) || byte == b'-')
 }
 
 /// The identifiers of a text.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    words.filter(|word| !word.is_empty())
+    runs(text, is_word_byte).map(|(_, word)| word)
+}
+
+pub fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// Each run of such bytes, with its offset. `is_inside` must take all bytes beyond ASCII, or none.
+pub fn runs(text: &str, is_inside: impl Fn(u8) -> bool) -> impl Iterator<Item = (usize, &str)> {
+    let bytes = text.as_bytes();
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + bytes[end..].iter().position(|&byte| is_inside(byte))?;
+        let length = bytes[start..].iter().position(|&byte| !is_inside(byte));
+        end = length.map_or(bytes.len(), |length| start + length);
+        Some((start, &text[start..end]))
+    })
 }
 
 /// What the names in a file count for.

@@ -206,6 +206,23 @@ pub fn assigned_member(line: &str) -> Option<&str> {
     is_receiver(receiver).then_some(member)
 }
 
+/// Whether a line puts the value of a variable in its place, as a shell does with `${NAME}`.
+pub fn expands(line: &str, name: &str) -> bool {
+    let mut places = line.match_indices(name);
+    places.any(|(at, _)| line[..at].trim_end_matches('{').ends_with('$'))
+}
+
+/// Whether a line declares `name` as something to call, and gives it no body: `function send(to);`.
+pub fn is_signature(line: &str, name: &str) -> bool {
+    let after = line.split_once(name).map_or("", |(_, after)| after);
+    after.starts_with('(') && after.ends_with(';') && !after.contains('{')
+}
+
+/// Whether a parameter takes any number of arguments: `...rest` or `*args`.
+pub fn is_variadic(parameter: &str) -> bool {
+    parameter.starts_with('*') || parameter.contains("...")
+}
+
 /// Whether a line hands a flag to another program.
 pub fn passes_flag(line: &str) -> bool {
     PASSING_SIGNS.iter().any(|sign| line.contains(sign))

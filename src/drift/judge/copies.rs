@@ -11,7 +11,7 @@ use super::shape::{Difference, Shape};
 use super::{Judge, Removal, Site};
 use crate::base::{Digest, Lines, RelPath};
 use crate::code::{self, Language, lexical};
-use crate::drift::mentions::{Kind, Name, Snippet, indent, is_compound};
+use crate::drift::mentions::{Kind, Name, Snippet, indent};
 use crate::drift::vocabulary::Key;
 use crate::drift::{Doc, Drift, Fate};
 use crate::model::{ObjectId, Role, Source, Symbol};
@@ -78,14 +78,15 @@ impl Judge<'_> {
         let language = Language::of_extension(removal.source.extension())?;
         let copy = self
             .copy(snippet, name, language)
-            .filter(|copy| copy.size() > 0)?;
+            .filter(|copy| copy.size() >= MIN_SIZE)?;
         let old_text = self.text_at(removal.before?, &removal.source)?;
         let originals = self.shapes(&declarations(&old_text, name), language);
         let was_so = originals
             .iter()
             .any(|original| copy.compare(original).removed.is_empty());
         let line = snippet.text.lines().nth(copy.line as usize - 1)?;
-        (was_so && self.is_meant(doc, &mention, line, &removal)).then_some((copy, removal))
+        (was_so && self.was_written_in_time(doc, &mention, line, &removal))
+            .then_some((copy, removal))
     }
 
     fn changed_original(
@@ -116,7 +117,7 @@ impl Judge<'_> {
         let is_everyday = copy.qualified.chars().all(char::is_lowercase);
         let may_be_made_up =
             copy.size() < MIN_SIZE || (is_everyday && difference.removed.is_empty());
-        if difference.is_empty() || (may_be_made_up && !is_compound(name)) {
+        if difference.is_empty() || may_be_made_up {
             return None;
         }
         let removal = self

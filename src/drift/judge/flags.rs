@@ -28,8 +28,6 @@ impl Judge<'_> {
         }
         // `-name` may also be several short flags, or another program's.
         removal.is_doubtful |= dashes == "-";
-        // Many programs have an `--all`.
-        removal.is_doubtful |= !self.is_recent(&removal) && !name.contains('-');
         if let Fate::Renamed(new) = &mut removal.fate {
             new.insert_str(0, dashes);
         }

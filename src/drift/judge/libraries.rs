@@ -3,7 +3,7 @@
 use super::names::MAX_FILES;
 use super::step::Step;
 use super::{Judge, Removal};
-use crate::base::{RelPath, words};
+use crate::base::RelPath;
 use crate::code::lexical;
 use crate::drift::Doc;
 use crate::drift::vocabulary::{self, Key};
@@ -19,46 +19,40 @@ impl Judge<'_> {
     ) -> bool {
         let first = qualifier.split('.').next().unwrap_or_default();
         if first.is_empty() {
-            return self.is_imported_from_library(doc, name);
+            return self.is_imported_from_project(doc, name) == Some(false);
         }
-        self.is_imported_from_library(doc, first) || self.is_now_a_dependency(first, removal)
+        self.is_imported_from_project(doc, first) == Some(false)
+            || self.is_now_a_dependency(first, removal)
     }
 
-    /// Whether the doc's examples import a name, and never from the project.
-    fn is_imported_from_library(&self, doc: Doc, name: &str) -> bool {
+    /// `None` if the doc's examples do not import the name.
+    pub(super) fn is_imported_from_project(&self, doc: Doc, name: &str) -> Option<bool> {
         let mentions = self.caches.mentions_of(self.project, doc);
         let imports = mentions.imports.iter();
-        let modules: Vec<&str> = imports
+        imports
             .filter(|line| vocabulary::words(line).any(|word| word == name))
             .filter_map(|line| lexical::imported_module(line))
-            .collect();
-        !modules.is_empty() && !modules.iter().any(|module| self.may_be_own(module))
+            .map(|module| self.may_be_own(module))
+            .max()
     }
 
-    /// Whether a module is relative, or starts like one of the project's files, folders or packages, past or present.
+    /// Whether a module is relative, or starts with one of the project's files, folders or packages, past or present.
+    /// `shop-extras` is not `shop`.
     fn may_be_own(&self, module: &str) -> bool {
         // An address such as `host.com/owner/name` does not say where the package's name starts.
         let is_address = module
             .split_once('/')
             .is_some_and(|(host, _)| host.contains('.'));
-        let Some(package) = vocabulary::words(module).next() else {
+        let Some((_, package)) = vocabulary::tokens(module).next() else {
             return true;
-        };
-        let start = words::parts(package).into_iter().next();
-        let start = start.unwrap_or_default().to_lowercase();
-        let is_in_path = |part: &str| {
-            !self.files_by_part(part).is_empty() || self.was_lost(Key::path_part(part))
         };
         is_address
             || module.starts_with(['.', '/', '~', '#'])
             || module.starts_with("@/")
             || lexical::is_own_module(package)
-            || is_in_path(package)
-            || is_in_path(&start)
-            || self
-                .package_names()
-                .iter()
-                .any(|name| name.starts_with(&start))
+            || !self.files_by_part(package).is_empty()
+            || self.was_lost(Key::path_part(package))
+            || self.is_package_name(package)
     }
 
     /// Whether the project once had a copy of `package`, and now only imports it.

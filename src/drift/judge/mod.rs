@@ -1,5 +1,6 @@
 //! Decides which of a doc's mentions are dead.
 
+mod age;
 mod copies;
 mod flags;
 mod guesses;
@@ -83,7 +84,6 @@ impl<'a> Judge<'a> {
         let mut dead: Vec<(&Mention, Removal)> = (mentions.names.iter())
             .filter_map(|mention| Some((mention, self.removal_of(doc, &mention.name)?)))
             .collect();
-        self.drop_old_crowds(doc, &mut dead);
         self.drop_samples(doc, &mentions.snippets, &mut dead);
         let mut found = Vec::new();
         for (Mention { name, lines }, removal) in dead {

@@ -8,16 +8,16 @@ use super::proof::Proof;
 use super::step::Step;
 use super::successor::{is_still_implied, new_name};
 use super::{Judge, MAX_HOPS, Removal, Site, qualified};
-use crate::base::{RelPath, words};
+use crate::base::RelPath;
 use crate::drift::ledger::Span;
-use crate::drift::mentions::{Kind, Name, is_compound, is_distinctive};
-use crate::drift::vocabulary::{self, Key, Standing, Vocabulary};
+use crate::drift::mentions::{Kind, Name, is_compound};
+use crate::drift::vocabulary::{Key, Standing, Vocabulary};
 use crate::drift::{Doc, Fate};
 use crate::manifest::tasks::Runner;
 use crate::model::ObjectId;
 
-/// A name that more files have lost is looked for in the latest few.
-const MAX_SITES: usize = 8;
+/// Of the files that have lost a name, most only used it. Its definition is looked for in this many.
+const MAX_SITES: usize = 40;
 /// What a commit wrote is searched in this many files.
 pub(super) const MAX_FILES: usize = 60;
 
@@ -68,6 +68,9 @@ impl Judge<'_> {
             return None;
         }
         let is_used = self.has(key);
+        if is_used && is_member.is_none() && !self.change.has_lost(key) {
+            return None;
+        }
         let counts = |site: &Site| {
             // Right after a definition is taken out, its callers are still there.
             let has_only_callers =
@@ -81,7 +84,7 @@ impl Judge<'_> {
         let is_recent = self.is_recent(&removal);
         let is_everyday_word = !is_compound(name) && is_member.is_none();
         let is_loose = removal.proof == Some(Proof::Member);
-        if !is_recent && !self.is_sure_long_after(doc, mention, &removal) {
+        if is_everyday_word && !is_recent && qualifier.is_empty() {
             return None;
         }
         if is_defined || is_used {
@@ -112,34 +115,6 @@ impl Judge<'_> {
             return self.is_tested(Key::word(name));
         }
         self.is_used_by_test(name)
-    }
-
-    /// A line that has stood for long may well be true of something else, so it takes better proof.
-    fn is_sure_long_after(&self, doc: Doc, mention: &Name, removal: &Removal) -> bool {
-        let name = mention.text.as_str();
-        match removal.proof {
-            Some(Proof::Private) => doc.is_for_contributors() || is_distinctive(name),
-            // In an example, it may be that of any function.
-            Some(Proof::Parameter) => !mention.is_in_block || is_distinctive(name),
-            // A library may now read `VENDOR_API_KEY` by itself.
-            Some(Proof::Variable) => removal.fate != Fate::Removed || self.has_own_prefix(name),
-            _ => true,
-        }
-    }
-
-    /// Whether a variable starts with the name of one of the project's outermost files or folders.
-    fn has_own_prefix(&self, variable: &str) -> bool {
-        let prefix = vocabulary::words(variable).flat_map(words::parts).next();
-        let prefix = prefix.unwrap_or_default().to_lowercase();
-        self.files_by_part(&prefix).iter().any(|path| {
-            let is_at_root = path.folder_str().is_empty();
-            is_at_root
-                || path
-                    .folder_str()
-                    .split('/')
-                    .take(2)
-                    .any(|part| part == prefix)
-        })
     }
 
     pub(super) fn dead_task(
@@ -212,7 +187,9 @@ impl Judge<'_> {
         counts: &dyn Fn(&Site) -> bool,
     ) -> Option<Removal> {
         let mut doubtful = None;
-        for site in self.sites(thing.key(name)).filter(counts).take(MAX_SITES) {
+        let sites = self.sites(thing.key(name)).filter(counts).enumerate();
+        for (_, site) in sites.filter(|(rank, site)| *rank < MAX_SITES || site.path.stem() == name)
+        {
             match self.recall(site, &(thing, name), || self.trace(site, thing, name)) {
                 Some(removal) if !removal.is_doubtful => return Some(removal),
                 removal => doubtful = doubtful.or(removal),

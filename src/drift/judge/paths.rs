@@ -181,7 +181,7 @@ impl Judge<'_> {
         let Kind::Address(repository) = kind else {
             return true;
         };
-        self.package_names().contains(last_part(repository))
+        self.is_package_name(last_part(repository))
             || self.manifests().any(|(path, text)| {
                 path.folder_str().is_empty() && text.contains(repository.as_str())
             })
@@ -305,7 +305,7 @@ fn ends_with(path: &RelPath, tail: &str) -> bool {
 }
 
 fn is_stem_of(stem: &RelPath, file: &RelPath) -> bool {
-    without_extension(file) == stem.as_str()
+    file.as_str().starts_with(stem.as_str()) && without_extension(file) == stem.as_str()
 }
 
 fn without_extension(path: &RelPath) -> &str {

@@ -109,6 +109,13 @@ impl Proof {
                 return Some(Self::Parameter);
             }
         }
+        // A script takes from its environment what it expands and does not define.
+        if !is_imported
+            && is_variable_name(name)
+            && uses.iter().any(|line| lexical::expands(line, name))
+        {
+            return Some(Self::Variable);
+        }
         let is_set = |line: &&str| {
             is_key(line, name)
                 || is_setting(line, name)

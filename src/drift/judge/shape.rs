@@ -78,8 +78,12 @@ impl Shape {
         if let (Some(copied), Some(actual)) = (&self.parameters, &code.parameters)
             && !have_same_types(copied, actual)
         {
-            difference.added.extend(unmatched(actual, copied));
-            difference.removed.extend(unmatched(copied, actual));
+            let added = Vec::from_iter(unmatched(actual, copied));
+            let removed = Vec::from_iter(unmatched(copied, actual));
+            // A new `...rest` may take all that the copy names.
+            if removed.is_empty() || !added.iter().any(|added| lexical::is_variadic(added)) {
+                difference = Difference { added, removed };
+            }
         }
         for member in &self.members {
             // Of several overloads, the copy is of the nearest.

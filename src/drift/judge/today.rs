@@ -22,8 +22,8 @@ pub struct Today {
     package_names: OnceLock<FxHashSet<String>>,
     /// The files of the types and modules of each name that was asked for.
     pub(super) homes: Mutex<FxHashMap<String, Arc<[RelPath]>>>,
-    /// The date one year before the latest commit.
-    pub(super) a_year_ago: OnceLock<Option<String>>,
+    /// That of the latest commit.
+    pub(super) day: OnceLock<Option<i32>>,
 }
 
 impl Today {
@@ -89,20 +89,24 @@ impl<'a> Judge<'a> {
             .filter_map(move |source| Some((&source.path, project.text(source)?)))
     }
 
-    /// The words, in lower case, of the lines on which manifests name their packages.
-    pub(super) fn package_names(&self) -> &'a FxHashSet<String> {
-        self.today.package_names.get_or_init(|| {
+    /// Whether it is on a line on which a manifest names its package.
+    pub(super) fn is_package_name(&self, name: &str) -> bool {
+        let plain = |name: &str| name.to_lowercase().replace('-', "_");
+        let names = self.today.package_names.get_or_init(|| {
             let mut names = FxHashSet::default();
             for (_, text) in self.manifests() {
                 let is_naming = |line: &&str| {
                     let mut start = vocabulary::words(line).take(2);
                     start.any(|word| matches!(word, "name" | "module"))
                 };
-                let words = text.lines().filter(is_naming).flat_map(vocabulary::words);
-                names.extend(words.map(str::to_lowercase));
+                for line in text.lines().filter(is_naming) {
+                    names.extend(vocabulary::words(line).map(plain));
+                    names.extend(vocabulary::tokens(line).map(|(_, token)| plain(token)));
+                }
             }
             names
-        })
+        });
+        names.contains(&plain(name))
     }
 
     fn names_in(&self, counts: impl Fn(&Source) -> bool) -> FxHashSet<Key> {

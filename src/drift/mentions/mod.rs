@@ -31,9 +31,9 @@ const OUTPUT_TAGS: [&str; 4] = ["diff", "patch", "log", "pytb"];
 const MAX_COPY_LINES: usize = 300;
 
 static SPAN_OR_LINK: LazyLock<Regex> = LazyLock::new(|| {
-    let code = r"``([^`]+)``|`([^`]+)`(_?)|<code>([^<]+)</code>";
-    let link = r#"\]\(<?([^() >\n]+)|(?:src|href)="([^"]+)"|(?m:^ *\[[^\]^`]+\]: +([!-~]+))"#;
-    pattern(&format!(r"{code}|{link}|(https?://[^ \n<>()\]\x22`]+)"))
+    let code = r"``[^`]+``|`[^`]+`_?|<code>[^<]+</code>";
+    let link = r#"\]\(<?[^() >\n]+|(?:src|href)="[^"]+"|(?m:^ *\[[^\]^`]+\]: +[!-~]+)"#;
+    pattern(&format!(r"{code}|{link}|https?://[^ \n<>()\]\x22`]+"))
 });
 
 #[derive(Default, Serialize, Deserialize)]
@@ -289,7 +289,8 @@ impl Collector<'_> {
 /// What a line of an example gives a name to. A name in capitals that it sets is the program's.
 fn defined_name(code: &str) -> Option<&str> {
     if let Some(name) = lexical::declared_name(code) {
-        return Some(name);
+        // A bare signature shows what the project has.
+        return (!lexical::is_signature(code, name)).then_some(name);
     }
     if let Some(name) = lexical::loop_variable(code) {
         return Some(name);
@@ -314,8 +315,7 @@ fn declared_flags(code: &str) -> impl Iterator<Item = &str> {
 /// Visits each name with its offset.
 fn in_sentence(sentence: &str, visit: &mut dyn FnMut(usize, Name)) {
     let mut plain_start = 0;
-    for captures in SPAN_OR_LINK.captures_iter(sentence) {
-        let whole = captures.get_match();
+    for whole in SPAN_OR_LINK.find_iter(sentence) {
         names::in_plain_text(
             &sentence[plain_start..whole.start()],
             &mut |offset, name| {
@@ -323,23 +323,31 @@ fn in_sentence(sentence: &str, visit: &mut dyn FnMut(usize, Name)) {
             },
         );
         plain_start = whole.end();
-        let group = |numbers: &[usize]| numbers.iter().find_map(|&number| captures.get(number));
         let mut visit = |name| visit(whole.start(), name);
-        if let Some(target) = group(&[5, 6, 7, 8]) {
-            names::in_link(target.as_str(), &mut visit);
-        } else if let Some(code) = group(&[1, 2, 4]) {
-            let is_link = group(&[3]).is_some_and(|mark| !mark.is_empty());
-            in_span(
-                &sentence[..whole.start()],
-                code.as_str(),
-                is_link,
-                &mut visit,
-            );
+        let (before, text) = (&sentence[..whole.start()], whole.as_str());
+        if text.starts_with('`') {
+            let code = text.trim_end_matches('_').trim_matches('`');
+            in_span(before, code, text.ends_with('_'), &mut visit);
+        } else if let Some(code) = text.strip_prefix("<code>") {
+            in_span(before, code.trim_end_matches("</code>"), false, &mut visit);
+        } else {
+            names::in_link(link_target(text), &mut visit);
         }
     }
     names::in_plain_text(&sentence[plain_start..], &mut |offset, name| {
         visit(plain_start + offset, name);
     });
+}
+
+/// Of `](target`, `href="target"`, `[label]: target` or a bare address.
+fn link_target(link: &str) -> &str {
+    if let Some(target) = link.strip_prefix("](") {
+        return target.trim_start_matches('<');
+    }
+    if link.starts_with(['[', ' ']) {
+        return link.rsplit(' ').next().unwrap_or(link);
+    }
+    link.split('"').nth(1).unwrap_or(link)
 }
 
 /// `before` may end with a role, such as `:func:`. With one, or as a link, `code` may be `title <target>`.
@@ -358,6 +366,7 @@ fn in_span(before: &str, code: &str, is_link: bool, visit: &mut dyn FnMut(Name))
         (Some(_), Some((_, target))) => names::in_code(target, false, visit),
         (_, Some((_, target))) if is_link => names::in_link(target, visit),
         _ if is_link => {}
-        _ => names::in_code(&code.replace('\n', " "), false, visit),
+        _ if code.contains('\n') => names::in_code(&code.replace('\n', " "), false, visit),
+        _ => names::in_code(code, false, visit),
     }
 }

@@ -9,9 +9,8 @@ use super::{Kind, Name};
 use crate::base::text::pattern;
 use crate::base::words;
 use crate::code::lexical;
-use crate::drift::vocabulary;
+use crate::drift::vocabulary::{self, is_word_byte, runs};
 use crate::manifest::tasks;
-use crate::model::Symbol;
 
 const MIN_NAME_BYTES: usize = 3;
 /// A longer line of code is data.
@@ -21,8 +20,9 @@ const FILE_EXTENSIONS: [&str; 11] = [
     "bat", "ini", "json", "md", "ps1", "rst", "toml", "txt", "xml", "yaml", "yml",
 ];
 
-static CHAIN: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?-u)[A-Za-z_]\w*(?:(?:\.|::|->|#)[A-Za-z_]\w*)*"));
+/// What stands between a name and its member.
+const JOINTS: [&str; 4] = [".", "::", "->", "#"];
+
 /// A file or folder on a branch that moves, at GitHub or GitLab.
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -87,14 +87,21 @@ pub fn in_code(code: &str, is_in_block: bool, visit: Visit) {
             visit(name(flag, Kind::Flag, is_in_block));
         }
     }
-    for word in code.split(|c: char| c.is_whitespace() || "\"'`()[],;=|".contains(c)) {
+    let is_inside = |byte: u8| {
+        let is_bracket = matches!(byte, b'(' | b')' | b'[' | b']');
+        let is_mark = matches!(byte, b'"' | b'\'' | b'`' | b',' | b';' | b'=' | b'|');
+        !(byte.is_ascii_whitespace() || is_bracket || is_mark)
+    };
+    for (_, word) in runs(code, is_inside) {
         if word.contains("://") {
             in_address(word, visit);
             continue;
         }
         let is_alone = !is_in_block && word.len() == code.len();
-        if let Some(path) = path(word)
-            && (path.contains(['/', '.']) || (is_alone && path.contains('-')))
+        let is_path = |text: &str| text.contains(['/', '.']) || (is_alone && text.contains('-'));
+        if is_path(word)
+            && let Some(path) = path(word)
+            && is_path(path)
         {
             visit(name(path, Kind::Path, is_in_block));
         }
@@ -119,23 +126,34 @@ pub fn in_code(code: &str, is_in_block: bool, visit: Visit) {
 
 /// An everyday word counts only with a qualifier, or if it `is_whole`: all that a span says.
 fn identifiers(word: &str, is_whole: bool, is_in_block: bool, visit: Visit) {
-    for chain in CHAIN.find_iter(word) {
+    let mut qualifier = String::new();
+    let mut last_end = None;
+    let mut parts = runs(word, is_word_byte).peekable();
+    while let Some((start, part)) = parts.next() {
+        let end = start + part.len();
+        let is_joined = last_end.is_some_and(|last| JOINTS.contains(&&word[last..start]));
+        if !is_joined {
+            qualifier.clear();
+        }
         // `<PROGRAM>_HOME` and `--dry-run` are not made of names.
-        let (before, after) = (&word[..chain.start()], &word[chain.end()..]);
-        let is_suffix = before.ends_with(['>', '}']) && chain.as_str().starts_with('_');
-        if is_suffix || before.ends_with('-') || after.starts_with('-') {
+        let (before, after) = (&word[..start], &word[end..]);
+        let is_suffix = !is_joined && before.ends_with(['>', '}']) && part.starts_with('_');
+        let has_dash =
+            before.ends_with('-') || (after.starts_with('-') && !after.starts_with("->"));
+        if is_suffix || has_dash || part.starts_with(|c: char| c.is_ascii_digit()) {
             continue;
         }
-        let dotted = Symbol::dotted_name(chain.as_str());
-        let mut start: usize = 0;
-        for part in dotted.split('.') {
-            let qualifier = &dotted[..start.saturating_sub(1)];
-            start += part.len() + 1;
-            let counts =
-                is_whole || !qualifier.is_empty() || is_compound(part) || is_capitalized(part);
-            if counts && part.len() >= MIN_NAME_BYTES {
-                visit(name(part, Kind::Identifier(qualifier.into()), is_in_block));
-            }
+        last_end = Some(end);
+        if is_joined && part == "prototype" {
+            continue;
+        }
+        let counts = is_whole || is_joined || is_capitalized(part) || is_compound(part);
+        if counts && part.len() >= MIN_NAME_BYTES {
+            let kind = Kind::Identifier(qualifier.as_str().into());
+            visit(name(part, kind, is_in_block));
+        }
+        if parts.peek().is_some() {
+            qualifier.extend([if is_joined { "." } else { "" }, part]);
         }
     }
 }
@@ -157,6 +175,18 @@ fn is_camel_case(word: &str) -> bool {
             && fourth.is_ascii_lowercase()
     };
     word.as_bytes().windows(4).any(is_hump)
+}
+
+/// Most words of prose, which need no closer look: only the first letter is a capital, and only a mark follows.
+fn is_everyday_word(word: &str) -> bool {
+    match word.as_bytes() {
+        [first, inner @ .., last] => {
+            first.is_ascii_alphabetic()
+                && inner.iter().all(u8::is_ascii_lowercase)
+                && !b"/(".contains(last)
+        }
+        _ => true,
+    }
 }
 
 fn is_plain_word(word: &str) -> bool {
@@ -198,21 +228,18 @@ fn path(word: &str) -> Option<&str> {
 
 /// Outside code, only what can be nothing but a name counts. Visits each with its offset.
 pub fn in_plain_text(text: &str, visit: &mut dyn FnMut(usize, Name)) {
-    let mut offset = 0;
+    let is_inside = |byte| !matches!(byte, b' ' | b'\n' | b'|' | b'[' | b']' | b'"' | b'*' | b',');
+    let mut quotes = memchr::memchr_iter(b'"', text.as_bytes()).peekable();
     let mut is_quoted = false;
-    for piece in text.split([' ', '\n', '|', '[', ']', '"', '*', ',']) {
-        let start = offset;
-        offset += piece.len() + 1;
-        let opens_quote = text[..start].ends_with('"');
-        is_quoted ^= opens_quote;
-        if !piece
-            .trim_end_matches('.')
-            .contains(['/', '_', '(', '-', '.'])
-            && !is_camel_case(piece)
-        {
+    for (start, piece) in runs(text, is_inside) {
+        if is_everyday_word(piece) {
             continue;
         }
-        let piece = piece.replace("\\_", "_");
+        while quotes.next_if(|&quote| quote < start).is_some() {
+            is_quoted = !is_quoted;
+        }
+        let opens_quote = text[..start].ends_with('"');
+        let piece = piece.replace('\\', "");
         let word = piece.trim_start_matches(['(', '\'', '_']);
         let (word, is_call) = match word.split_once('(') {
             Some((word, rest)) => (word, !rest.starts_with("s)")),

@@ -1,6 +1,5 @@
 //! What tells the project's dead name from a library's or an example's.
 
-use super::exempt::commit_long_ago;
 use super::*;
 
 #[test]
@@ -25,7 +24,7 @@ fn a_name_that_the_doc_imports_from_a_library_is_the_librarys() {
         redis.from_url("redis://")
         ```
         ```js
-        import { leftPad } from 'pads'
+        import { leftPad } from 'kit-pads'
         import { rightPad } from '@acme/kit'
         ```
         ```go
@@ -137,6 +136,8 @@ fn only_the_newest_folder_of_a_version_is_checked_unless_it_is_an_archive() {
         Call `round_price`.
         //- docs/v10/use.md
         Call `round_price`.
+        //- docs/v10/examples/a.md
+        An example.
         //- docs/v10/upgrading.md
         Call `round_price`.
         ",
@@ -144,6 +145,8 @@ fn only_the_newest_folder_of_a_version_is_checked_unless_it_is_an_archive() {
     assert_eq!(drift(&project), [format!("docs/v10/use.md:1 {RENAMED}")]);
     project.write("docs/use.md", "Call `round_amount`.\n");
     project.write("docs/start.md", "Install it.\n");
+    assert_eq!(drift(&project).len(), 1);
+    project.write("docs/end.md", "Remove it.\n");
     assert_eq!(drift(&project), [""; 0]);
 }
 
@@ -166,27 +169,6 @@ fn a_doc_that_moved_is_faulted_for_a_link_to_a_page_that_moved_elsewhere() {
     assert_eq!(
         drift(&project),
         ["site/help.md:1 `shells.md` was renamed to `more/bash.md`"]
-    );
-}
-
-#[test]
-fn an_old_path_counts_in_a_command_but_not_in_output() {
-    let project = committed(
-        "
-        //- examples/wolf.py
-        LIMIT = 1
-        //- README.md
-        ```
-        $ python examples/wolf.py
-        examples/wolf.py
-        ```
-        ",
-    );
-    project.git(&["rm", "-q", "examples/wolf.py"]);
-    commit_long_ago(&project);
-    assert_eq!(
-        drift(&project),
-        ["README.md:2 `examples/wolf.py` was removed"]
     );
 }
 
@@ -226,24 +208,6 @@ fn a_line_that_has_the_new_name_too_tells_of_the_change() {
 }
 
 #[test]
-fn a_manual_that_keeps_many_names_of_one_old_commit_knows_of_it() {
-    let names = Vec::from_iter((0..7).map(|number| format!("old_name{number}")));
-    let code = names
-        .iter()
-        .map(|name| format!("def {name}():\n    pass\n"));
-    let project = Project::new("//- docs/one.md\nCall `old_name0`.");
-    project.write("shop/tax.py", String::from_iter(code));
-    project.write("docs/all.md", format!("Call `{}`.\n", names.join("`, `")));
-    project.commit("Start");
-    project.write("shop/tax.py", "");
-    commit_long_ago(&project);
-    assert_eq!(
-        drift(&project),
-        ["docs/one.md:1 `old_name0` was removed from shop/tax.py"]
-    );
-}
-
-#[test]
 fn a_member_counts_only_on_a_variable_that_may_hold_its_type() {
     let project = committed(
         "
@@ -271,5 +235,16 @@ fn an_interface_that_became_an_alias_has_lost_no_member() {
     project.write("o.ts", options);
     project.commit("Start");
     project.replace("o.ts", "interface Options", "type Options =");
+    assert_eq!(drift(&project), [""; 0]);
+}
+
+#[test]
+fn a_copy_of_one_parameter_or_of_what_now_takes_any_is_let_be() {
+    let code = "def on_load(args):\n    pass\ndef get_key(path, kind):\n    pass\n";
+    let project = Project::new(&format!("//- README.md\n```python\n{code}```"));
+    project.write("hooks.py", code);
+    project.commit("Start");
+    project.replace("hooks.py", "(args)", "(config)");
+    project.replace("hooks.py", "(path, kind)", "(path, *rest)");
     assert_eq!(drift(&project), [""; 0]);
 }

@@ -56,6 +56,12 @@ fn text_about_the_past_is_not_reported() {
         Look for `round_price`.
         //- docs/releases/1.2.md
         Add `round_price`.
+        //- docs/announce/new.md
+        Add `round_price`.
+        //- docs/release-1.3.rst
+        Add `round_price`.
+        //- docs/.gitignore
+        round_price
         //- docs/api.md
         - `round_price`: rounds. **Deprecated** in 2.0.
         //- docs/index.rst
@@ -130,20 +136,6 @@ fn a_name_that_the_tests_still_use_long_after_is_alive() {
 }
 
 #[test]
-fn a_line_written_long_after_means_something_else_unless_it_only_moved() {
-    let project = committed(
-        "//- README.md\nCall `round_price`.\n//- shop/tax.py\ndef round_price(price):\n    return round(price, 2)",
-    );
-    project.replace("shop/tax.py", "round_price", "round_amount");
-    commit_long_ago(&project);
-    project.write("README.md", "See the docs.\n");
-    project.write("docs/use.md", "Call `round_price`.\n");
-    project.write("docs/plugins.md", "Name yours `round_price`.\n");
-    project.commit("Write docs");
-    assert_eq!(drift(&project), [format!("docs/use.md:1 {RENAMED}")]);
-}
-
-#[test]
 fn a_method_that_moved_to_a_base_or_to_another_file_is_still_there() {
     let project = committed(
         "
@@ -174,38 +166,6 @@ fn a_method_that_moved_to_a_base_or_to_another_file_is_still_there() {
 }
 
 #[test]
-fn long_after_a_removal_weak_proof_is_not_enough() {
-    let project = committed(
-        "
-        //- shop/mail.py
-        key = os.environ['VENDOR_API_KEY']
-        port = os.environ['SHOP_PORT']
-        PLUGINS = ['fast_mail', 'slow_mail']
-        def send(text, allow_retry):
-            \"\"\"Declare an option:
-
-            option('--upper')
-            \"\"\"
-        //- shop/poll.c
-        static int io_poll(void) { return 0; }
-        //- README.md
-        Set `VENDOR_API_KEY` and `SHOP_PORT`. See `fast_mail`, `--upper` and the `io_poll` family.
-        ```python
-        requests.get(url, allow_retry=True)
-        ```
-        ",
-    );
-    project.write("shop/mail.py", "");
-    project.write("shop/poll.c", "");
-    project.commit("Do less");
-    let_time_pass(&project);
-    assert_eq!(
-        drift(&project),
-        ["README.md:1 `SHOP_PORT` was removed from shop/mail.py"]
-    );
-}
-
-#[test]
 fn an_import_or_a_sites_link_need_not_be_a_path() {
     let project = committed(
         r#"
@@ -228,31 +188,6 @@ fn an_import_or_a_sites_link_need_not_be_a_path() {
 }
 
 #[test]
-fn a_year_after_a_removal_a_manual_is_faulted_only_in_plain_cases() {
-    let text = "Call `round_price` and `add_path`.\n```\n$ ls\nshop/old.py\n```\n";
-    let project = Project::new("//- shop/old.py\nLIMIT = 1");
-    project.write("README.md", text);
-    project.write("AGENTS.md", text);
-    let code =
-        "def round_price():\n    pass\nclass Loader:\n    def add_path(self):\n        pass\n";
-    project.write("shop/tax.py", code);
-    project.commit("Start");
-    project.write("shop/tax.py", "from library import Loader\n");
-    project.git(&["rm", "-q", "shop/old.py"]);
-    commit_long_ago(&project);
-    assert_eq!(
-        drift(&project),
-        [
-            "AGENTS.md:1 `add_path` was removed from shop/tax.py",
-            "AGENTS.md:1 `round_price` was removed from shop/tax.py",
-            "AGENTS.md:4 `shop/old.py` was removed",
-            "README.md:1 `add_path` was removed from shop/tax.py",
-            "README.md:1 `round_price` was removed from shop/tax.py",
-        ]
-    );
-}
-
-#[test]
 fn a_package_that_was_copied_in_and_is_now_a_dependency_is_still_there() {
     let project = committed(
         "
@@ -269,52 +204,6 @@ fn a_package_that_was_copied_in_and_is_now_a_dependency_is_still_there() {
     project.write("web/send.py", "import pools\n");
     project.commit("Depend on pools");
     assert_eq!(drift(&project), [""; 0]);
-}
-
-pub fn commit_long_ago(project: &Project) {
-    let mut commit = project.isolated("git");
-    commit
-        .envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2015-01-01T12:00:00Z")));
-    commit.args([
-        "-c",
-        "user.name=T",
-        "-c",
-        "user.email=t@example.com",
-        "commit",
-        "-qam",
-        "Use a library",
-    ]);
-    assert!(commit.status().unwrap().success());
-    let_time_pass(project);
-}
-
-#[test]
-fn an_old_mention_is_let_be_if_the_thing_may_live_on() {
-    let project = committed(
-        "
-        //- shop/soup.py
-        class TastySoup:
-            pass
-        //- install.py
-        version = os.environ['SHOP_VERSION']
-        //- docs/install.md
-        The installer reads `SHOP_VERSION`.
-        //- docs/seen.md
-        Use `TastySoup`.
-
-        Import `TastySoup` from here.
-        //- docs/forgotten.md
-        Use `TastySoup`.
-        ",
-    );
-    project.write("shop/soup.py", "");
-    project.git(&["rm", "-q", "install.py"]);
-    project.write("docs/seen.md", "Use `TastySoup`.\n");
-    commit_long_ago(&project);
-    assert_eq!(
-        drift(&project),
-        ["docs/forgotten.md:1 `TastySoup` was removed from shop/soup.py"]
-    );
 }
 
 #[test]

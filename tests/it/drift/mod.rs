@@ -1,5 +1,6 @@
 //! `doc-drift`: the lines of docs that name what the project had, and has no longer.
 
+mod age;
 mod evidence;
 mod exempt;
 mod history;

@@ -315,3 +315,40 @@ fn a_class_in_plain_text_an_attribute_and_a_flag_made_positional_are_reported() 
         assert_eq!(after_edit("app.py", code, edit, readme), [reason]);
     }
 }
+
+#[test]
+fn a_definition_is_found_among_the_many_files_that_used_it() {
+    let project = Project::new("//- README.md\nRaise `HttpError`.");
+    project.write("shop/z.py", "class HttpError:\n    pass\n");
+    for number in 0..20 {
+        project.write(&format!("shop/m{number}.py"), "from z import HttpError\n");
+    }
+    project.commit("Start");
+    project.git(&["rm", "-rq", "shop"]);
+    project.commit("Start again");
+    assert_eq!(
+        drift(&project),
+        ["README.md:1 `HttpError` was removed from shop/z.py"]
+    );
+}
+
+#[test]
+fn a_bare_signature_and_a_variable_that_a_script_expands_are_reported() {
+    for (path, code, edit, readme) in [
+        (
+            "src/A.php",
+            "<?php\nclass A {\n  public function addParser($parser) {}\n}\n",
+            ("addParser", "addReader"),
+            "```php\npublic function addParser($parser);\n```",
+        ),
+        (
+            "run.sh",
+            "serve \"${SHOP_HOST}\"\n",
+            ("SHOP_HOST", "SHOP_NODE"),
+            "Set `SHOP_HOST`.",
+        ),
+    ] {
+        let reason = format!("`{}` was renamed to `{}`", edit.0, edit.1);
+        assert_eq!(after_edit(path, code, edit, readme), [reason]);
+    }
+}
