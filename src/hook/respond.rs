@@ -186,7 +186,7 @@ fn statements_made_stale<'a>(
     edited: &[RelPath],
     project: &'a Project,
 ) -> Result<Vec<&'a Statement>> {
-    // Read only if some statement watches for names.
+    // Read only if some statement cites the users of a symbol.
     let edited_text: LazyCell<String, _> = LazyCell::new(|| {
         let files = edited
             .iter()
@@ -195,9 +195,10 @@ fn statements_made_stale<'a>(
     });
     let was_made_stale = |it: &Statement| edited.iter().any(|path| it.was_made_stale_by(path));
     let is_affected = |statement: &Statement| {
+        let mut names = statement.used_names.iter();
         edited.iter().any(|path| statement.depends_on(path))
             || was_made_stale(statement)
-            || statement.may_be_reached_by(|name| edited_text.contains(name))
+            || names.any(|name| edited_text.contains(name.as_str()))
     };
     let mut statements = project.statements(is_affected)?;
     statements.retain(|statement| was_made_stale(statement));

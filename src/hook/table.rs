@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::authoring::apart::Statements;
 use crate::base::text::{clip, count_whole};
 use crate::base::{Digest, Lines, RelPath, secrets};
-use crate::evidence::{Basis, CheckedStatement};
+use crate::evidence::{Basis, CheckedStatement, Target};
 use crate::model::{PageFile, Project, Role};
 use crate::ops::hook_text;
 use crate::snapshot::Snapshot;
@@ -50,8 +50,8 @@ pub struct Statement {
     places: Vec<Place>,
     /// The fixtures and helpers of tests that it names, each with the folder of the cited file that has it.
     test_helpers: Vec<(RelPath, String)>,
-    /// Any file may make it stale that has all the names of one of these lists.
-    watched_names: Vec<Vec<String>>,
+    /// The bare names of the symbols whose users it cites. A file that gains one may make it stale.
+    pub used_names: Vec<String>,
     inputs: Inputs,
     basis: Basis,
 }
@@ -195,7 +195,7 @@ impl Statement {
             stale,
             test_helpers: test_helpers(snapshot, &places, words),
             places,
-            watched_names: watched_names(checked),
+            used_names: used_names(checked),
             inputs,
             basis: basis.clone(),
         }
@@ -221,12 +221,6 @@ impl Statement {
     /// Whether its status depends on this file, or on one in this folder.
     pub fn depends_on(&self, path: &RelPath) -> bool {
         self.inputs.keys().any(|input| input.is_within(path))
-    }
-
-    /// Whether a file on which it does not depend yet may make it stale, by the names that it `has`.
-    pub fn may_be_reached_by(&self, has: impl Fn(&str) -> bool) -> bool {
-        let mut lists = self.watched_names.iter();
-        lists.any(|names| names.iter().all(|name| has(name)))
     }
 
     /// Whether it became stale with the edit that made `path` what it is now, and not before.
@@ -264,21 +258,13 @@ fn places(checked: &CheckedStatement) -> Vec<Place> {
     places
 }
 
-/// A new user of a symbol has its bare name. An override has that, and as a rule the name of its type too.
-fn watched_names(checked: &CheckedStatement) -> Vec<Vec<String>> {
-    let mut lists = Vec::new();
-    for check in &checked.citations {
-        let target = &check.citation.target;
-        let Some(symbol) = target.symbol() else {
-            continue;
-        };
-        let count = if target.is_uses() { 1 } else { 2 };
-        let names: Vec<String> = symbol.rsplit('.').take(count).map(str::to_owned).collect();
-        if names.len() == count {
-            lists.push(names);
-        }
-    }
-    lists
+fn used_names(checked: &CheckedStatement) -> Vec<String> {
+    let targets = checked.citations.iter().map(|check| &check.citation.target);
+    let symbols = targets
+        .filter(|target| target.is_uses())
+        .filter_map(Target::symbol);
+    let names = symbols.filter_map(|symbol| symbol.rsplit('.').next());
+    names.map(str::to_owned).collect()
 }
 
 fn test_helpers(snapshot: &Snapshot, places: &[Place], words: &str) -> Vec<(RelPath, String)> {

@@ -236,23 +236,6 @@ fn an_edit_that_adds_a_user_is_told_of_the_statement_on_who_uses_it() {
 }
 
 #[test]
-fn an_edit_that_adds_an_override_is_told_of_the_statement_on_the_method() {
-    let project = Project::new(HTTP);
-    project.write("src/eager.py", "pass\n");
-    project.save(
-        "concepts/ready",
-        "Only web addresses are ready.[^1]\n\n[^1]: src/http.py#Client.ready",
-    );
-    settle();
-    let chat = Chat::new(&project, "claude-code", "a");
-    chat.start("startup");
-    assert_has(
-        &chat.edit("src/eager.py", "pass\n", OVERRIDE),
-        &["Eager.ready now overrides it"],
-    );
-}
-
-#[test]
 fn a_statement_to_check_is_told_apart_and_again_once_it_is_stale() {
     let project = Project::new(
         "

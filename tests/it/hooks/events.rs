@@ -261,7 +261,7 @@ fn a_read_knows_of_a_new_override_in_another_file() {
     let chat = Chat::new(&project, "claude-code", "a");
     chat.start("startup");
     assert_lacks(&chat.read("src/http.py"), &["CHECK"]);
-    project.write("src/eager.py", OVERRIDE);
+    project.write("src/eager.py", "from .http import Client\n\nclass Eager(Client):\n    def ready(self, url):\n        return True\n");
     assert_has(&chat.read("src/http.py"), &["Eager.ready now overrides it"]);
 }
 

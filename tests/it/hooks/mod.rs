@@ -14,7 +14,6 @@ use crate::support::*;
 
 const RETRIES: &str = "A fetch is tried three times.";
 const FLUSHES: &str = "Closing flushes the client first.";
-const OVERRIDE: &str = "from .http import Client\n\nclass Eager(Client):\n    def ready(self, url):\n        return True\n";
 const QUESTION: &str = "how does the client fetch a url?";
 
 /// One conversation of one client.
