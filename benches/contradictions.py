@@ -22,6 +22,7 @@ COMMITS = {
     "hornof/llm-wiki": "b43b7ce8fb7a10cbb3a2a55054afb2859413c195",
     "jakubvokoun/llm-wiki": "fb7f1cf423655a96d5f52d8ae18048c836a4fdfd",
     "reruno/kueue-llm-wiki": "b45cd3fb1006690a3cedf20e1015aa04b38f1ed3",
+    "vietbui1999ru/llm-wiki": "7639deb149e0f784b624565a5a0c3d6c697f9812",
 }
 Place = tuple[str, int]
 

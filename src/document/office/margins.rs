@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::binary::Labelled;
 use super::metafile;
 use super::package::Package;
 use super::xml::{self, Element};
@@ -39,10 +40,16 @@ impl Margins {
         format!("\n\n- {}\n", new.join("\n- "))
     }
 
-    fn add(&mut self, label: &str, text: &str) {
+    pub fn add(&mut self, label: &str, text: &str) {
         let line = format!("{label}: {}", one_line(text));
         if has_words(text) && !self.lines.contains(&line) {
             self.lines.push(line);
+        }
+    }
+
+    pub fn add_all(&mut self, texts: &[Labelled]) {
+        for (label, text) in texts {
+            self.add(label, text);
         }
     }
 

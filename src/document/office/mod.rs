@@ -1,5 +1,6 @@
 //! Word processors' files, slides, sheets and e-books.
 
+mod binary;
 mod margins;
 mod metafile;
 mod package;
@@ -50,9 +51,12 @@ pub fn read(input: &Input) -> Result<Draft> {
         (Format::Docx, Some(package)) => margins.add_of_docx(package),
         (Format::Odt | Format::Odp, Some(package)) => margins.add_of_open_document(package),
         (Format::Ppt | Format::Doc, _) => {
+            let beside = binary::beside_doc(bytes).or_else(|| binary::beside_ppt(bytes));
+            margins.add_all(&beside.unwrap_or_default());
             pictures::each_metafile(bytes, |it| margins.add_picture(it))
         }
-        (Format::Rtf, _) => {
+        // The converter gives either markdown or pictures, so only a file with a drawn one is read again.
+        (Format::Rtf, _) if has_drawn_picture(bytes) => {
             for picture in anydoc::to_document(bytes, format).map_err(explain)?.assets {
                 margins.add_picture(&picture.bytes);
             }
@@ -66,6 +70,11 @@ pub fn read(input: &Input) -> Result<Draft> {
     let mut draft = Draft::from_segments(segments);
     draft.dates.saved = package.as_mut().and_then(last_saved);
     Ok(draft)
+}
+
+fn has_drawn_picture(rtf: &[u8]) -> bool {
+    let has = |word: &&str| memchr::memmem::find(rtf, word.as_bytes()).is_some();
+    [r"\emfblip", r"\wmetafile"].iter().any(has)
 }
 
 pub fn detect_format(bytes: &[u8], extension: &str) -> Option<Format> {

@@ -1,9 +1,11 @@
 //! The drawn pictures of an Office 97 file. The records are those of Microsoft's [MS-ODRAW].
 
-use std::io::{Cursor, Read};
+use std::io::Read;
 
 use flate2::read::ZlibDecoder;
 use memchr::memmem;
+
+use super::binary;
 
 const STREAMS: [&str; 3] = ["/Pictures", "/Data", "/WordDocument"];
 /// How the record of an EMF or a WMF starts, and where its packed bytes do. Some have two ids, and some one.
@@ -18,14 +20,10 @@ const MAX_PICTURE_BYTES: u64 = 32 << 20;
 /// Visits each metafile, in the order of the file. They lie at any depth, so they are found by their first bytes,
 /// and the checksum of their packing tells them from chance.
 pub fn each_metafile(bytes: &[u8], mut visit: impl FnMut(&[u8])) {
-    let Ok(mut file) = cfb::CompoundFile::open(Cursor::new(bytes)) else {
-        return;
-    };
-    for name in STREAMS {
-        let mut stream = Vec::new();
-        if let Ok(mut opened) = file.open_stream(name) {
-            let _ = opened.read_to_end(&mut stream);
-        }
+    for stream in STREAMS
+        .iter()
+        .filter_map(|name| binary::stream(bytes, name))
+    {
         let mut starts = Vec::new();
         for (signature, header_bytes) in RECORDS {
             starts.extend(memmem::find_iter(&stream, signature).map(|at| at + header_bytes));
@@ -43,7 +41,7 @@ pub fn each_metafile(bytes: &[u8], mut visit: impl FnMut(&[u8])) {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
+    use std::io::{Cursor, Write};
 
     use super::*;
 

@@ -1,12 +1,11 @@
 //! A workbook's markdown, sheet by sheet.
 
-use std::io::{Cursor, Read};
-
+use super::binary::{self, Labelled};
 use super::margins::Margins;
 use super::package::Package;
 use super::xml;
+use crate::base::dates;
 use crate::base::text::has_words;
-use crate::base::{dates, encoding};
 use crate::document::Segment;
 use crate::page::markup;
 
@@ -15,17 +14,20 @@ const WORKBOOK: &str = "xl/workbook.xml";
 const MAX_CAPTION_ROWS: usize = 10;
 
 /// A sheet that is not hidden.
+#[derive(Default)]
 struct Sheet {
     name: String,
     /// Its part, in an XLSX file.
     path: Option<String>,
+    /// What it has beside its cells, in an XLS file.
+    beside: Vec<Labelled>,
 }
 
 pub fn segments(bytes: &[u8], markdown: &str) -> Vec<Segment> {
     let mut package = Package::open(bytes);
     let sheets = match &mut package {
         Some(package) => sheets_of(package),
-        None => sheets_of_xls(bytes).unwrap_or_default(),
+        None => sheets_of_xls(bytes),
     };
     // The converter opens each sheet with its name as a heading, unless there is only one.
     let mut named: Vec<(String, String)> = Vec::new();
@@ -40,7 +42,9 @@ pub fn segments(bytes: &[u8], markdown: &str) -> Vec<Segment> {
         }
     }
     let mut margins = Margins::default();
+    let mut empty = Vec::new();
     for sheet in &sheets {
+        margins.add_all(&sheet.beside);
         if let (Some(package), Some(path)) = (&mut package, &sheet.path) {
             margins.add_of_sheet(package, path);
         }
@@ -49,9 +53,12 @@ pub fn segments(bytes: &[u8], markdown: &str) -> Vec<Segment> {
             Some((_, text)) => *text = format!("{}{beside}", text.trim_end()),
             // It may hold only a chart.
             None if !beside.is_empty() => named.push((sheet.name.clone(), beside)),
-            None => {}
+            None => empty.push(sheet.name.as_str()),
         }
     }
+    margins.add("Sheets without text", &empty.join(", "));
+    named.push((String::new(), margins.take()));
+    named.retain(|(name, text)| !name.is_empty() || !text.is_empty());
     let segment = |(name, text): (String, String)| {
         let text = with_real_header(text.trim());
         if name.is_empty() {
@@ -70,7 +77,12 @@ fn sheets_of(package: &mut Package) -> Vec<Sheet> {
     if workbook.is_empty() {
         let content = package.read("content.xml");
         let names = xml::elements(&content, "table").filter_map(|it| it.attribute("name"));
-        return names.map(|name| Sheet { name, path: None }).collect();
+        return names
+            .map(|name| Sheet {
+                name,
+                ..Sheet::default()
+            })
+            .collect();
     }
     let links = package.links(WORKBOOK);
     let sheet = |element: xml::Element| {
@@ -85,6 +97,7 @@ fn sheets_of(package: &mut Package) -> Vec<Sheet> {
         Some(Sheet {
             name: element.attribute("name")?,
             path: link.map(|link| link.path.clone()),
+            beside: Vec::new(),
         })
     };
     xml::elements(&workbook, "sheet")
@@ -92,33 +105,14 @@ fn sheets_of(package: &mut Package) -> Vec<Sheet> {
         .collect()
 }
 
-/// Excel 97 keeps a stream of records, each after its type and its length.
-fn sheets_of_xls(bytes: &[u8]) -> Option<Vec<Sheet>> {
-    const SHEET: [u8; 2] = [0x85, 0];
-    const END_OF_GLOBALS: [u8; 2] = [0x0a, 0];
-    let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).ok()?;
-    let mut stream = Vec::new();
-    file.open_stream("/Workbook")
-        .ok()?
-        .read_to_end(&mut stream)
-        .ok()?;
-    let mut sheets = Vec::new();
-    let mut rest = stream.as_slice();
-    while let [first, second, low, high, after @ ..] = rest
-        && [*first, *second] != END_OF_GLOBALS
-    {
-        let (record, later) = after.split_at_checked(u16::from_le_bytes([*low, *high]).into())?;
-        // After its offset: 0 if it is visible, its kind, its name's length, and 1 for UTF-16.
-        if let (SHEET, [_, _, _, _, 0, _, _, is_wide, name @ ..]) = ([*first, *second], record) {
-            let name = match is_wide {
-                0 => name.iter().copied().map(char::from).collect(),
-                _ => encoding::utf16(name),
-            };
-            sheets.push(Sheet { name, path: None });
-        }
-        rest = later;
-    }
-    Some(sheets)
+fn sheets_of_xls(bytes: &[u8]) -> Vec<Sheet> {
+    let sheets = binary::sheets_of_xls(bytes).into_iter().flatten();
+    let sheet = |(name, beside)| Sheet {
+        name,
+        path: None,
+        beside,
+    };
+    sheets.map(sheet).collect()
 }
 
 /// The converter gives a table an empty header if a title stands above the real one. The title

@@ -1,5 +1,6 @@
 //! PDF, page by page.
 
+mod annotations;
 mod exponents;
 mod omissions;
 mod tables;
@@ -39,6 +40,7 @@ pub fn read(input: &Input) -> Result<Draft> {
     let items = LazyCell::new(|| items_by_page(bytes));
     let blank = pages.iter().filter(|page| !has_words(&page.markdown));
     let mut recognised = omissions::recognised_text(bytes, blank.map(|page| page.page));
+    let annotations = annotations::by_page(bytes);
     let mut draft = Draft::default();
     let mut without_text = Vec::new();
     let mut turned = Vec::new();
@@ -56,11 +58,15 @@ pub fn read(input: &Input) -> Result<Draft> {
             markdown = forwards;
             turned.push(number);
         }
+        if !has_words(&markdown) {
+            without_text.push(number);
+        }
+        if let Some(list) = annotations.get(&number) {
+            markdown = format!("{}\n\n{list}", markdown.trim_end());
+        }
         if has_words(&markdown) {
             let place = Some(format!("p. {number}"));
             draft.segments.push(Segment::new(place, markdown));
-        } else {
-            without_text.push(number);
         }
     }
     let Some(first) = draft.segments.first() else {

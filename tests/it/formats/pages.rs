@@ -86,3 +86,22 @@ fn a_citation_outlives_a_better_conversion_but_not_an_edit() {
     project.replace("raw/a.html", "<sup>6", "<sup>7");
     assert_ne!(project.statuses("facts")[0], "fresh");
 }
+
+#[test]
+fn a_pdf_keeps_the_comments_that_a_reader_sees() {
+    let annotations = "/Annots[<</Subtype/Text/T(Ana)/Contents(Too\\rlow)>>\
+        <</Subtype/FreeText/Contents(Approved)>><</Subtype/Text/F 2/Contents(Unseen)>>]";
+    let plain = pdf(&["BT /F 12 Tf 72 700 Td (Sales rose.) Tj ET"], "");
+    // An update at the end of the file replaces the page, as an editor's does.
+    let mut file = String::from_utf8(plain).unwrap();
+    let earlier = file.find("xref\n").unwrap();
+    let page = &file[file.find("4 0 obj").unwrap()..file.find("5 0 obj").unwrap()];
+    let page = page.replace("/Contents", &format!("{annotations}/Contents"));
+    let (start, table) = (file.len(), file.len() + page.len());
+    file += &format!(
+        "{page}xref\n4 1\n{start:010} 00000 n \ntrailer\n<</Size 6/Root 1 0 R/Prev {earlier}>>\nstartxref\n{table}\n%%EOF\n"
+    );
+    let text = read("a.pdf", file);
+    assert_has(&text, &["Comment by Ana: Too low", "Text box: Approved"]);
+    assert_lacks(&text, &["Unseen"]);
+}
