@@ -16,6 +16,7 @@ mod period;
 mod question;
 pub mod ranking;
 pub mod relations;
+mod report;
 pub mod routes;
 pub mod timeline;
 mod verbs;

@@ -1,10 +1,11 @@
 //! What a question holds for the ranking: its words, and the names, paths and messages that it quotes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::report::{MAX_WORDS_OF_A_QUESTION, Report};
 use super::verbs;
 use crate::base::text::{WordPattern, pattern};
 use crate::base::words;
@@ -12,8 +13,6 @@ use crate::base::words;
 const MAX_NAMES: usize = 150;
 const MAX_PATHS: usize = 200;
 const MAX_MESSAGES: usize = 6;
-/// Text of several lines and more words is a report with a title. It is taken to be in one language.
-const MAX_WORDS_OF_A_QUESTION: usize = 30;
 /// `benches/fit.py` has the same number.
 const LENGTH_OF_A_BROAD_QUESTION: f64 = 0.4;
 /// A word in a report's title, against one in its body.
@@ -42,6 +41,10 @@ pub struct Question<'a> {
     pub terms: BTreeMap<String, f64>,
     /// What is written as code or as a proper name, each with its weight, up to 1.
     pub names: BTreeMap<&'a str, f64>,
+    /// Those of them that are written as code.
+    code_names: BTreeSet<&'a str>,
+    /// The terms of what stands in backticks, each identifier as one.
+    pub code_terms: BTreeSet<String>,
     pub paths: Vec<QuotedPath>,
     /// Error messages and other strings in quotes.
     pub messages: Vec<&'a str>,
@@ -75,9 +78,11 @@ impl<'a> Question<'a> {
             wordings: Vec::new(),
             terms: BTreeMap::new(),
             names: BTreeMap::new(),
+            code_names: BTreeSet::new(),
+            code_terms: BTreeSet::new(),
             paths: Vec::new(),
             messages: Vec::new(),
-            is_how_to: title_of_report(text).is_none() && HOW_TO.is_match(text),
+            is_how_to: Report::parse(text).is_none() && HOW_TO.is_match(text),
         };
         question.add_wording(text);
         for wording in also {
@@ -91,9 +96,13 @@ impl<'a> Question<'a> {
         self.wordings.first().map_or(&[], Vec::as_slice)
     }
 
+    pub fn is_written_as_code(&self, name: &str) -> bool {
+        self.code_names.contains(name)
+    }
+
     /// Whether it is a pasted bug report or trace.
     pub fn is_report(&self) -> bool {
-        title_of_report(self.text).is_some()
+        Report::parse(self.text).is_some()
     }
 
     /// From 0 for up to eight words to 1 for a report of sixty-four. Signals matter differently at the two ends.
@@ -112,18 +121,21 @@ impl<'a> Question<'a> {
 
     fn add_wording(&mut self, text: &'a str) {
         let mut wording = Wording::default();
-        match title_of_report(text) {
-            Some(title) => {
-                wording.add_text(title, TITLE_WEIGHT);
+        match Report::parse(text) {
+            Some(report) => {
+                let body = report.telling_lines();
+                wording.add_text(&[report.title], TITLE_WEIGHT);
                 wording.is_past_headline = true;
-                wording.add_text(&text[title.len()..], 1.0);
-                self.add_names(title, 1.0);
-                self.add_names(&text[title.len()..], 1.0 / TITLE_WEIGHT);
+                wording.add_text(&body, 1.0);
+                self.add_quotes(report.title, 1.0);
+                for line in body {
+                    self.add_quotes(line, 1.0 / TITLE_WEIGHT);
+                }
             }
             None => {
                 let subject = verbs::without_request(text);
-                wording.add_text(subject, 1.0);
-                self.add_names(subject, 1.0);
+                wording.add_text(&[subject], 1.0);
+                self.add_quotes(subject, 1.0);
             }
         }
         for (term, TermUse { count, best_weight }) in wording.terms {
@@ -131,8 +143,24 @@ impl<'a> Question<'a> {
             *weight = weight.max(best_weight * (1.0 + count.ln()));
         }
         self.wordings.push(wording.words);
-        self.paths.extend(paths(text));
-        self.messages.extend(messages(text));
+    }
+
+    fn add_quotes(&mut self, text: &'a str, weight: f64) {
+        self.add_names(text, weight);
+        self.paths
+            .extend(paths(text).take(MAX_PATHS - self.paths.len()));
+        self.messages
+            .extend(messages(text).take(MAX_MESSAGES - self.messages.len()));
+        if text.trim_start().starts_with("```") {
+            return;
+        }
+        for code in text.split('`').skip(1).step_by(2) {
+            words::each_word(code, |word| {
+                if !words::is_stop_word(word) && self.code_terms.len() < MAX_NAMES {
+                    self.code_terms.insert(words::whole(word));
+                }
+            });
+        }
     }
 
     fn add_names(&mut self, text: &'a str, weight: f64) {
@@ -145,6 +173,9 @@ impl<'a> Question<'a> {
                 || text[found.end()..].starts_with('(');
             let is_proper = name.starts_with(char::is_uppercase) && !words::is_stop_word(name);
             if (is_code || is_proper) && self.names.len() < MAX_NAMES {
+                if is_code {
+                    self.code_names.insert(name);
+                }
                 let known = self.names.entry(name).or_default();
                 *known = known.max(if is_code {
                     weight
@@ -154,12 +185,6 @@ impl<'a> Question<'a> {
             }
         }
     }
-}
-
-fn title_of_report(text: &str) -> Option<&str> {
-    let (title, _) = text.split_once('\n')?;
-    text.split_whitespace().nth(MAX_WORDS_OF_A_QUESTION)?;
-    Some(title)
 }
 
 #[derive(Default)]
@@ -176,9 +201,11 @@ struct TermUse {
 }
 
 impl<'a> Wording<'a> {
-    fn add_text(&mut self, text: &'a str, weight: f64) {
+    fn add_text(&mut self, lines: &[&'a str], weight: f64) {
         let mut all = Vec::new();
-        words::each_word(text, |word| all.push(word));
+        for line in lines {
+            words::each_word(line, |word| all.push(word));
+        }
         let is_short = all.len() <= MAX_WORDS_OF_A_QUESTION;
         let has_only_stop_words = all.iter().all(|word| words::is_stop_word(word));
         for word in &all {
@@ -188,7 +215,7 @@ impl<'a> Wording<'a> {
             // Before a hyphen, as in "built-in", it is no verb.
             if is_short
                 && let Some(verb) = verbs::present_of(word)
-                && !text.contains(&format!("{word}-"))
+                && !lines.iter().any(|line| line.contains(&format!("{word}-")))
             {
                 self.add_term(words::stem(word), weight * GUESS_WEIGHT);
                 self.add_stem(word, words::stem(verb), vec![words::stem(word)], weight);
@@ -255,14 +282,12 @@ impl Word<'_> {
 }
 
 fn paths(text: &str) -> impl Iterator<Item = QuotedPath> {
-    let paths = PATH
-        .for_text(text)
+    PATH.for_text(text)
         .captures_iter(text)
         .map(|captures| QuotedPath {
             path: captures[1].replace('\\', "/"),
             line: captures.get(2).and_then(|line| line.as_str().parse().ok()),
-        });
-    paths.take(MAX_PATHS)
+        })
 }
 
 fn messages(text: &str) -> impl Iterator<Item = &str> {
@@ -271,7 +296,6 @@ fn messages(text: &str) -> impl Iterator<Item = &str> {
         .filter_map(|captures| captures.get(1).or(captures.get(2)))
         .map(|message| message.as_str().trim())
         .filter(|message| message.contains(' '))
-        .take(MAX_MESSAGES)
 }
 
 #[cfg(test)]

@@ -19,6 +19,8 @@ const LEADERS: usize = 5;
 const COMPARABLE_SHARE: f64 = 0.5;
 /// How far a generated or vendored file scores below such a file of the project's own.
 const DEMOTION: f64 = 0.5;
+/// A longer file of code has more chances to match a question by accident.
+const SHORT_FILE_LINES: f64 = 100.0;
 /// Folders and files for one operating system, whose code mostly repeats a portable file's.
 const SYSTEMS: &[&str] = &[
     "aix", "darwin", "freebsd", "haiku", "illumos", "macos", "netbsd", "openbsd", "osx", "plan9",
@@ -31,8 +33,10 @@ pub(super) fn rank(context: &Context, files: &mut [Candidate]) {
     let length = context.question.length();
     let best = Best::of(files.iter().map(|file| file.bm25));
     let changes = history::change_counts(&context.recent_commits);
+    let code_scores = scores_of_quoted_code(context, files);
 
-    for file in files.iter_mut() {
+    for (file, code_score) in files.iter_mut().zip(code_scores) {
+        model.add(&mut file.score, length, [("quoted_code", code_score)]);
         let features = own_features(context, &best, file);
         model.add(&mut file.score, length, features);
         let features = standing_features(context, &changes, file);
@@ -52,6 +56,23 @@ pub(super) fn rank(context: &Context, files: &mut [Candidate]) {
     }
     demote_unowned(context, files);
     sort(files);
+}
+
+/// Each file's BM25 for the identifiers in backticks alone, against the best. Among all words of a report, their
+/// parts are drowned.
+fn scores_of_quoted_code(context: &Context, files: &[Candidate]) -> Vec<f64> {
+    let terms = &context.question.code_terms;
+    if terms.is_empty() {
+        return vec![0.0; files.len()];
+    }
+    let index = context.search.index;
+    let scores = Scores::of(index, terms.iter().map(|term| (term.clone(), 1.0)));
+    let of_file = |file: &Candidate| {
+        let found = scores.file(index, file.bm25.number);
+        found.map_or(0.0, |found| found.whole)
+    };
+    let best = max(files.iter().map(of_file));
+    files.iter().map(|it| ratio(of_file(it), best)).collect()
 }
 
 /// Puts generated and vendored files below each of the project's own that says nearly as much of the question,
@@ -138,6 +159,10 @@ fn own_features(context: &Context, best: &Best, file: &Candidate) -> Vec<(&'stat
             file.mention.map_or(0.0, |mention| mention.strength),
         ),
         (
+            "named_definitions",
+            file.mention.map_or(0.0, |it| it.definition_count().ln_1p()),
+        ),
+        (
             "names_coverage",
             coverage.share(passages.iter().fold(title, |all, it| all | it.name_terms)),
         ),
@@ -181,9 +206,11 @@ fn standing_features(
     }
     let graph = context.search.wiki.graph();
     let changes = changes.get(file.path).copied().unwrap_or(0);
+    let lines = file.source.map_or(1, |source| source.line_count);
     vec![
         ("users", (graph.users(file.path).len() as f64).ln_1p()),
         ("uses", (graph.uses(file.path).count() as f64).ln_1p()),
+        ("size", (f64::from(lines) / SHORT_FILE_LINES).max(1.0).ln()),
         ("changes", f64::from(changes).ln_1p()),
     ]
 }

@@ -1,5 +1,7 @@
 //! The definitions, paths and messages that a question quotes, as places in the project.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::model::max;
@@ -21,11 +23,23 @@ const MIN_MESSAGE_BYTES: usize = 12;
 pub(super) struct Mention {
     /// Of the strongest mention.
     pub strength: f64,
+    /// By its line, each definition that is named as code, with the chance that it is the one meant.
+    definitions: BTreeMap<u32, f64>,
     /// The lines that it leads to, each with its strength.
     lines: Vec<(u32, f64)>,
 }
 
 impl Mention {
+    /// About how many of the file's definitions are named as code.
+    pub fn definition_count(&self) -> f64 {
+        self.definitions.values().sum()
+    }
+
+    fn add(&mut self, line: Option<u32>, strength: f64) {
+        self.strength = self.strength.max(strength);
+        self.lines.extend(line.map(|line| (line, strength)));
+    }
+
     /// Of the strongest mention that leads to one of these lines.
     pub fn strength_within(&self, lines: Lines) -> f64 {
         max(self
@@ -40,21 +54,22 @@ pub(super) type Mentions = FxHashMap<RelPath, Mention>;
 
 pub(super) fn find(search: &Search, question: &Question) -> Mentions {
     let mut mentions = Mentions::default();
-    let mut add = |path: &RelPath, line: Option<u32>, strength: f64| {
-        let mention = mentions.entry(path.clone()).or_default();
-        mention.strength = mention.strength.max(strength);
-        mention.lines.extend(line.map(|line| (line, strength)));
-    };
     for (name, weight) in &question.names {
         let symbols = meanings(search, name);
+        let chance = 1.0 / symbols.len() as f64;
         for Symbol { source, definition } in &symbols {
-            add(
-                &source.path,
-                Some(definition.line),
-                weight / (symbols.len() as f64).sqrt(),
-            );
+            let mention = mentions.entry(source.path.clone()).or_default();
+            mention.add(Some(definition.line), weight * chance.sqrt());
+            if question.is_written_as_code(name) {
+                let known = mention.definitions.entry(definition.line).or_default();
+                *known = known.max(chance);
+            }
         }
     }
+    let mut add = |path: &RelPath, line: Option<u32>, strength: f64| {
+        let mention = mentions.entry(path.clone()).or_default();
+        mention.add(line, strength);
+    };
     let paths = question
         .paths
         .iter()
