@@ -13,6 +13,7 @@ use crate::base::RelPath;
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
 use crate::page::html::{self, CITED, Overlay};
+use crate::page::markup::anchor;
 use crate::page::{Link, Page, Span, frontmatter};
 
 /// The frame shows the title, and a page's type is its folder.
@@ -251,7 +252,9 @@ impl<'a> Article<'a> {
 }
 
 /// Links to the headings outside `hidden`. Empty for a short page.
-pub fn outline(page: &Page, title: &str, hidden: &Span) -> String {
+///
+/// `added` is the title of a section that the viewer draws, with the offset before which it stands.
+pub fn outline(page: &Page, title: &str, hidden: &Span, added: Option<(usize, &str)>) -> String {
     let mut headings = html::headings(page);
     headings.retain(|(section, _)| {
         section.level <= 3
@@ -264,18 +267,27 @@ pub fn outline(page: &Page, title: &str, hidden: &Span) -> String {
         return String::new();
     }
     let top = headings.iter().map(|(section, _)| section.level).min();
-    let items = headings.iter().map(|(section, id)| {
+    let link = |class: &str, id: &str, title: &str| {
+        format!(
+            "<a class=\"{class}\" href=\"#{}\">{}</a>",
+            escape(id),
+            escape(title)
+        )
+    };
+    let mut items = Vec::new();
+    for (section, id) in &headings {
+        if let Some((offset, title)) = added
+            && offset == section.span.start
+        {
+            items.push(link("top", &anchor(title), title));
+        }
         let class = if Some(section.level) == top {
             "top"
         } else {
             "inner"
         };
-        format!(
-            "<a class=\"{class}\" href=\"#{}\">{}</a>",
-            escape(id),
-            escape(&section.title)
-        )
-    });
+        items.push(link(class, id, &section.title));
+    }
     section("On this page", &list("plain", items))
 }
 

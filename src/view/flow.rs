@@ -9,13 +9,14 @@ use crate::base::text::list;
 use crate::graph::Next;
 use crate::tasks;
 
+pub const TITLE: &str = "How it runs";
 const MAX_FLOWS: usize = 2;
 const MAX_STEPS: usize = 14;
 const MAX_OTHERS: usize = 4;
 
 /// Empty if the project has none.
 pub fn main(view: &View) -> String {
-    section("How it runs", &chains(view))
+    section(TITLE, &chains(view))
 }
 
 fn chains(view: &View) -> String {

@@ -159,13 +159,13 @@ pub fn of_rule(view: &View, rule: &str, from: usize) -> Result<Screen> {
 }
 
 /// By rule. No list is empty.
-fn findings<'v>(view: &'v View) -> Result<&'v BTreeMap<&'static str, Vec<Finding>>> {
+pub fn findings<'v>(view: &'v View) -> Result<&'v BTreeMap<&'static str, Vec<Finding>>> {
     // A second visitor waits for the first one's result.
     let kept = view.kept.findings.get_or_init(|| {
         let snapshot = view.snapshot;
         std::thread::scope(|scope| {
-            // Comparing the statements takes as long as all the other rules.
-            scope.spawn(|| snapshot.conflicts());
+            // Comparing the pages takes as long as all the other rules.
+            scope.spawn(|| (snapshot.conflicts(), snapshot.duplicates()));
             run_rules(view)
         })
     });

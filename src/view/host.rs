@@ -7,7 +7,7 @@ use super::address::{Address, encoded, split_lines};
 use super::article::Article;
 use super::context::View;
 use super::html::escape;
-use super::{canvas, drawing, listing, media};
+use super::{canvas, drawing, listing, media, rst};
 use crate::authoring::diagrams;
 use crate::base::RelPath;
 use crate::code::{Definition, Kind};
@@ -208,8 +208,11 @@ impl<'a> Host<'a> {
         if path.extension() == "canvas" {
             return canvas::draw(&mut self.inner(path), &text);
         }
-        let is_markdown = path.extension() == "md" && source.document().is_some();
-        let page = is_markdown.then(|| Page::parse(text.to_string()))?;
+        let page = if path.extension() == "md" && source.document().is_some() {
+            Page::parse(text.to_string())
+        } else {
+            Page::parse(rst::as_markdown(&view.project, path, &text)?)
+        };
         Some(Article::new(self.inner(path), &page).part(named_span(&page, fragment)?))
     }
 }

@@ -206,17 +206,19 @@ fn other_maps(view: &View, main: &RelPath) -> Vec<String> {
 
 fn row(view: &View, path: &RelPath, size: usize, noun: &str) -> String {
     let mut name = parts::name(view, path);
+    let mut about = parts::describe(view, path);
     if !view.is_file(path) {
+        // Of a folder of pages, it would only be their number again.
+        if view.components().within(path).next().is_none() {
+            about.clear();
+        }
         let open = view.link(
             &Address::Map(path.clone()),
             &format!("Open {}", count(size, noun)),
         );
         name += &format!(" <span class=\"from\">{open}</span>");
     }
-    format!(
-        "<span class=\"name\">{name}</span><span class=\"about\">{}</span>",
-        parts::describe(view, path)
-    )
+    format!("<span class=\"name\">{name}</span><span class=\"about\">{about}</span>")
 }
 
 fn arrows(ties: &Ties, rows: &[&str], verb: &str) -> String {

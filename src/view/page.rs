@@ -13,7 +13,8 @@ use crate::compile::authors;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
 use crate::ops::approval;
-use crate::page::{Section, html};
+use crate::page::html;
+use crate::page::markup::anchor;
 
 pub const COMPILED_LABEL: &str = "<span class=\"label\">Compiled from the code</span>";
 
@@ -48,11 +49,18 @@ pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
             article.insert(block.span.start, COMPILED_LABEL.to_owned());
         }
     }
-    let is_compiled_part = |section: &&Section| section.is_compiled && section.level > 1;
-    if file.path == view.project.layout.architecture()
-        && let Some(first) = page.sections.iter().find(is_compiled_part)
-    {
-        article.insert(first.span.start - 1, flow::main(view));
+    let mut flow_place = None;
+    if file.path == view.project.layout.architecture() {
+        // After the first compiled section, which says what the project is.
+        let mut compiled = page.sections.iter().filter(|it| it.is_compiled);
+        let chains = flow::main(view);
+        if let Some(second) = compiled.nth(1)
+            && !chains.is_empty()
+        {
+            let html = format!("<div id=\"{}\">{chains}</div>", anchor(flow::TITLE));
+            article.insert(second.span.start - 1, html);
+            flow_place = Some((second.span.start, flow::TITLE));
+        }
     }
 
     let mut body = article.whole();
@@ -77,7 +85,7 @@ pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
 
     let around = component.map_or(file.path.folder(), |it| it.folder.folder());
     let mut screen = Screen::new(&title, body).within(view, &around);
-    screen.outline = article::outline(&page, &title, &hidden);
+    screen.outline = article::outline(&page, &title, &hidden, flow_place);
     screen
 }
 

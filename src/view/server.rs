@@ -16,7 +16,7 @@ use axum::response::{IntoResponse, Response};
 use super::address::{Address, Parameters};
 use super::context::{Kept, Pace, Sharing, View};
 use super::frame::{self, CONTENT_SECURITY_POLICY, Screen};
-use super::{agent, html, media, search};
+use super::{agent, health, html, media, search};
 use crate::base::{RelPath, Silent};
 use crate::model::{Generations, Layout};
 use crate::snapshot::{Location, Snapshot, Workspace};
@@ -231,7 +231,7 @@ impl Viewer {
     }
 
     fn answer(
-        &self,
+        self: &Arc<Self>,
         snapshot: &Snapshot,
         route: &str,
         parameters: &Parameters,
@@ -264,6 +264,9 @@ impl Viewer {
                 }
                 other => super::screen(&view, other)?,
             };
+            if view.pace.get() == Pace::Deferred && matches!(address, Address::Health) {
+                self.start_checks(snapshot.clone(), Arc::clone(&version));
+            }
             Ok(framed(StatusCode::OK, &address, &screen))
         });
         // In the whole frame, so that the page comes back by itself when its file does.
@@ -271,6 +274,14 @@ impl Viewer {
             let screen = Screen::new("Not found", html::notice(&format!("{error:#}")));
             framed(StatusCode::NOT_FOUND, &Address::Home, &screen)
         })
+    }
+
+    /// They run while the browser opens the page that will ask for them.
+    fn start_checks(self: &Arc<Self>, snapshot: Snapshot, version: Arc<Version>) {
+        let viewer = Arc::clone(self);
+        std::thread::spawn(move || {
+            let _ = health::findings(&viewer.view(&snapshot, &version, Pace::Whole));
+        });
     }
 
     fn version(&self, snapshot: &Snapshot) -> Arc<Version> {

@@ -228,7 +228,7 @@ fn prose(
         spans.into_iter().for_each(|span| article.focus(span));
     }
     let html = article.whole();
-    screen.outline = article::outline(&page, "", &(0..0));
+    screen.outline = article::outline(&page, "", &(0..0), None);
     (focus.is_none() || html.contains(" id=\"cited\">")).then_some(html)
 }
 

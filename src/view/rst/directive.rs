@@ -58,8 +58,8 @@ impl Converter<'_> {
                 (picture, self.blocks(&body))
             }
             "include" | "literalinclude" => {
-                let file = self.inline.document(argument, argument);
-                (format!("Includes {file}."), blank(body.len()))
+                let embed = format!("!{}", link(argument, &self.inline.address(argument)));
+                (embed, blank(body.len()))
             }
             "toctree" => {
                 let entries = body.iter().map(|line| self.entry(line.trim()));

@@ -1,6 +1,6 @@
 //! reStructuredText as markdown, line for line, so that a link to a line or a note on one keeps its place.
 //!
-//! It draws what a reader needs, and runs no part of Sphinx: nothing is included, and no table is laid out.
+//! It draws what a reader needs, and runs no part of Sphinx: an included file is embedded whole, and no table is laid out.
 
 mod directive;
 mod inline;
