@@ -81,12 +81,9 @@ fn a_plan_that_nothing_superseded_says_that_there_is_later_news() {
     let note = "{dated: may have moved on, its page has news of 2026-02-11}";
     assert_has(&project.ok(&question), &[&format!("{note} {plan}")]);
 
-    // What the newest document left standing is as current as anything.
     let kept = "raw/2026-03-01.md";
     project.write(kept, "We still seek a contractor for the flaky tests.\n");
     project.ok(&["ingest", "finish", &project.task(&["digest"]).0]);
-    assert_lacks(&project.ok(&question), &["{dated", "CHECK"]);
-    project.write("raw/2026-04-01.md", "Parking is free.\n");
     let note = format!("{{dated: may have moved on, see {kept}:1}} {plan}");
     assert_has(&project.ok(&question), &[&note]);
 }

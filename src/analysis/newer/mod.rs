@@ -203,16 +203,11 @@ pub fn later_news(wiki: &Wiki, file: &PageFile, checked: &CheckedStatement) -> O
     }
     let day = day_to_compare(wiki, file, checked)?;
     let found = cache.found.get_or_make(file, || find_passages(wiki, file));
-    let mut newest_first = found.iter();
-    if let Some(found) =
-        newest_first.find(|it| it.statement == checked.statement && it.score >= RELATED)
-    {
-        let passage = cache.passages(project).get(found.newer);
-        let is_just_kept = Some(passage.date.as_str()) >= cache.newest_day(project);
-        if is_just_kept {
-            return None;
-        }
-        let Passage { path, lines, .. } = passage;
+    let own = found.iter().filter(|it| it.statement == checked.statement);
+    // Of several that are as close, the newest.
+    let closest = own.min_by(|left, right| right.score.total_cmp(&left.score));
+    if let Some(closest) = closest.filter(|it| it.score >= RELATED) {
+        let Passage { path, lines, .. } = cache.passages(project).get(closest.newer);
         return Some(format!("may have moved on, see {path}:{lines}"));
     }
     let checks = wiki.checker.check(project, file);
