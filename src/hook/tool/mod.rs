@@ -1,9 +1,11 @@
 //! What a call of one of the client's tools showed the agent, and what it edited.
 
 mod matches;
+mod ranges;
 mod shell;
 pub mod split;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -34,6 +36,8 @@ const PATCH_HEADERS: [&str; 4] = [
     "*** Delete File: ",
     "*** Move to: ",
 ];
+/// A pattern is tried on this many of a folder's names.
+const MAX_MATCHED_NAMES: usize = 500;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Activity {
@@ -134,6 +138,28 @@ impl Folder<'_> {
             return None;
         }
         self.resolve(name)
+    }
+
+    /// The same for a name whose last part may have a `*`.
+    fn files(&self, name: &str) -> Vec<RelPath> {
+        let (folder, pattern) = name.rsplit_once('/').unwrap_or((".", name));
+        let Some((start, end)) = pattern.split_once('*') else {
+            return self.file(name).into_iter().collect();
+        };
+        let entries = fs::read_dir(self.path.join(folder)).into_iter().flatten();
+        let mut paths = Vec::new();
+        for entry in entries.flatten().take(MAX_MATCHED_NAMES) {
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            if name
+                .strip_prefix(start)
+                .is_some_and(|rest| rest.ends_with(end))
+            {
+                paths.extend(self.file(&format!("{folder}/{name}")));
+            }
+        }
+        paths.sort();
+        paths
     }
 
     fn named_in(&self, input: &Value) -> Vec<RelPath> {

@@ -3,12 +3,14 @@
 use std::time::SystemTime;
 
 use super::split::{Command, split};
-use super::{Activity, Folder, matches};
+use super::{Activity, Folder, matches, ranges};
 use crate::base::{Lines, RelPath};
 use crate::hook::table::Place;
 
 /// A longer command line is mostly the text of a file that it writes.
 const MAX_NAMES: usize = 2_000;
+/// A longer pipeline narrows a file's lines no further.
+const MAX_STAGES: usize = 4;
 /// They run the command that follows them.
 const WRAPPERS: [&str; 8] = ["sudo", "env", "time", "nice", "xargs", "git", "do", "then"];
 const STREAM_EDITORS: [&str; 2] = ["sed", "perl"];
@@ -16,6 +18,8 @@ const STREAM_EDITORS: [&str; 2] = ["sed", "perl"];
 /// What a program does with the files that it is given.
 enum Effect {
     Enters,
+    /// It gives them to the commands that follow, in a variable.
+    Loops,
     Shows,
     Searches,
     Edits,
@@ -31,6 +35,7 @@ pub fn activity(line: &str, output: &str, mut folder: Folder, since: SystemTime)
     let commands = commands(line);
     let mut activity = Activity::default();
     let mut searched: Option<(Vec<RelPath>, Folder)> = None;
+    let mut looped: Vec<RelPath> = Vec::new();
     let mut may_have_edited = false;
     for (position, command) in commands.iter().enumerate().take(MAX_NAMES) {
         let outputs = command.outputs.iter().filter_map(|name| folder.file(name));
@@ -41,30 +46,48 @@ pub fn activity(line: &str, output: &str, mut folder: Folder, since: SystemTime)
             continue;
         };
         let names = arguments.iter().filter(|word| !word.starts_with('-'));
-        let files = names.clone().filter_map(|name| folder.file(name));
+        let mut own_folder = folder.clone();
+        if let Some((name, _)) = folder_of_git(command) {
+            own_folder.enter(name);
+        }
+        let files = || -> Vec<RelPath> {
+            let files_of = |name: &String| {
+                if name.starts_with('$') {
+                    return looped.clone();
+                }
+                own_folder.files(name)
+            };
+            names.clone().flat_map(files_of).collect()
+        };
         match effect(&program, arguments) {
             Effect::Enters => folder.enter(arguments.last().map_or(".", String::as_str)),
+            Effect::Loops => looped = files(),
             Effect::Shows if writes_a_file => {}
             Effect::Shows => {
-                let next = commands.get(position + 1).filter(|next| next.is_piped);
-                let lines = lines_shown(command).or_else(|| lines_shown(next?));
-                activity
-                    .seen
-                    .extend(files.map(|path| Place { path, lines }));
+                let piped = commands[position + 1..]
+                    .iter()
+                    .take_while(|next| next.is_piped);
+                let stages = [command].into_iter().chain(piped.take(MAX_STAGES));
+                let shown = ranges::shown(stages.map_while(program_of));
+                for path in files() {
+                    activity.seen.extend(places(path, shown.as_deref()));
+                }
             }
             Effect::Searches => {
-                let (paths, _) = searched.get_or_insert_with(|| (Vec::new(), folder.clone()));
-                paths.extend(files);
+                let (paths, _) = searched.get_or_insert_with(|| (Vec::new(), own_folder.clone()));
+                paths.extend(names.filter_map(|name| own_folder.file(name)));
             }
-            Effect::Edits => activity.edited.extend(files),
+            Effect::Edits => activity.edited.extend(files()),
             Effect::Rewrites => {
                 // A pattern, a variable or `xargs` stands for files that the line does not name.
                 let last_file = arguments.last().and_then(|name| folder.file(name));
                 activity.has_unnamed_edits |= last_file.is_none() || command.is_piped;
-                activity.edited.extend(files);
+                activity
+                    .edited
+                    .extend(names.filter_map(|name| folder.file(name)));
             }
             Effect::Removes => {
-                let paths = names.filter_map(|name| folder.resolve(name));
+                let paths = names.filter_map(|name| own_folder.resolve(name));
                 activity
                     .edited
                     .extend(paths.filter(|path| !path.under(folder.root).is_dir()));
@@ -81,6 +104,17 @@ pub fn activity(line: &str, output: &str, mut folder: Folder, since: SystemTime)
         activity.edited.extend(changed_files(line, &folder, since));
     }
     activity
+}
+
+fn places(path: RelPath, shown: Option<&[Lines]>) -> Vec<Place> {
+    let Some(shown) = shown else {
+        return vec![Place::file(path)];
+    };
+    let place = |lines: &Lines| Place {
+        path: path.clone(),
+        lines: Some(*lines),
+    };
+    shown.iter().map(place).collect()
 }
 
 /// Those of the script, if the line is `bash -c SCRIPT`.
@@ -101,9 +135,20 @@ fn program_of(command: &Command) -> Option<(String, &[String])> {
     let is_prefix = |word: &String| {
         WRAPPERS.contains(&word.as_str()) || word.contains('=') || word.starts_with('-')
     };
-    let position = command.words.iter().position(|word| !is_prefix(word))?;
-    let name = command.words[position].rsplit(['/', '\\']).next()?;
-    Some((name.to_lowercase(), &command.words[position + 1..]))
+    let words = folder_of_git(command).map_or(&command.words[..], |(_, rest)| rest);
+    let position = words.iter().position(|word| !is_prefix(word))?;
+    let name = words[position].rsplit(['/', '\\']).next()?;
+    Some((name.to_lowercase(), &words[position + 1..]))
+}
+
+/// The folder of `git -C FOLDER`, and the words after it.
+fn folder_of_git(command: &Command) -> Option<(&str, &[String])> {
+    match &command.words[..] {
+        [git, option, name, rest @ ..] if git == "git" && option == "-C" => {
+            Some((name.as_str(), rest))
+        }
+        _ => None,
+    }
 }
 
 fn effect(program: &str, arguments: &[String]) -> Effect {
@@ -119,6 +164,7 @@ fn effect(program: &str, arguments: &[String]) -> Effect {
     }
     match program {
         "cd" | "pushd" | "set-location" => Effect::Enters,
+        "for" => Effect::Loops,
         "cat" | "bat" | "nl" | "less" | "more" | "head" | "tail" | "sed" | "awk" | "blame"
         | "get-content" | "gc" | "type" => Effect::Shows,
         "grep" | "egrep" | "rg" | "ag" | "ack" | "ugrep" | "select-string" => Effect::Searches,
@@ -127,24 +173,6 @@ fn effect(program: &str, arguments: &[String]) -> Effect {
         "ls" | "wc" | "echo" | "find" | "diff" | "status" | "log" | "show" | "add" | "commit"
         | "wikic" => Effect::Nothing,
         _ => Effect::Unknown,
-    }
-}
-
-/// Of `head -n 40` and `sed -n '10,40p'`. `None` for what may be any lines.
-fn lines_shown(command: &Command) -> Option<Lines> {
-    let (program, arguments) = program_of(command)?;
-    match program.as_str() {
-        "head" => {
-            let mut counts = arguments.iter();
-            let count = counts.find_map(|word| word.trim_start_matches(['-', 'n']).parse().ok());
-            Some(Lines::new(1, count.unwrap_or(10)))
-        }
-        "sed" => arguments.iter().find_map(|script| {
-            let range = script.strip_suffix('p')?;
-            let (first, last) = range.split_once(',').unwrap_or((range, range));
-            Some(Lines::new(first.parse().ok()?, last.parse().ok()?))
-        }),
-        _ => None,
     }
 }
 

@@ -154,6 +154,26 @@ fn a_read_or_a_search_gets_the_statements_about_what_it_showed() {
             shell("nl -ba src/http.py | sed -n 18,30p", ""),
             [false, true],
         ),
+        (
+            shell("sed -n -e 1,2p -e '18,$p' src/http.py", ""),
+            [false, true],
+        ),
+        (shell("sed -n '1p;3,+5p' src/http.py", ""), [true, false]),
+        (
+            shell("tail -n +18 src/http.py | head -4", ""),
+            [false, true],
+        ),
+        (shell("head -9 src/http.py | tail -n +7", ""), [true, false]),
+        (shell("cat src/h*.py", ""), [true, true]),
+        (shell("cat src/l*.py", ""), [false, false]),
+        (
+            shell("for f in src/*.py; do head -9 \"$f\"; done", ""),
+            [true, false],
+        ),
+        (
+            shell("git -C src grep -n flush", "http.py:19:flush"),
+            [false, true],
+        ),
         (shell("head -n 3 src/http.py", ""), [false, false]),
         (
             shell("grep -n flush src/http.py", "19:    client.flush()"),
