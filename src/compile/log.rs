@@ -2,10 +2,8 @@
 
 use super::block::with_gap;
 pub use crate::model::finished;
-use crate::model::{Commit, FINISHED, Project};
+use crate::model::{Commit, FINISHED, Project, START_OF_WRITING};
 use crate::page::{Page, Section, markup};
-
-const START_OF_WRITING: &str = "Began writing at";
 
 pub struct Entry {
     pub verb: &'static str,
@@ -13,18 +11,6 @@ pub struct Entry {
     pub remark: String,
     /// The keys of the tasks that it ends.
     pub finishes: Vec<String>,
-}
-
-/// The commit at which the first page was written, as the log spells it.
-pub fn start_of_writing(project: &Project) -> Option<&str> {
-    let log = project.pages.get(&project.layout.log())?;
-    let mut lines = log.page.text.lines().rev();
-    lines.find_map(|line| {
-        let (_, commit) = line.strip_prefix("- ")?.split_once(START_OF_WRITING)?;
-        let commit = commit.split_once("commit ")?.1;
-        // A signature may follow.
-        commit.split(|c: char| !c.is_ascii_hexdigit()).next()
-    })
 }
 
 /// The log with `entries` added, in the form and order that it already has. Ours has a heading for

@@ -12,7 +12,7 @@ use super::version::{FileVersion, VersionCache};
 use super::{Check, Checker, Part, Record};
 use crate::base::{Lines, RelPath};
 use crate::code::{Definition, Kind};
-use crate::model::{Commit, Project};
+use crate::model::{Commit, Project, start_of_writing};
 
 /// How many versions of a file are searched for the one that was cited.
 const MAX_VERSIONS: usize = 40;
@@ -165,7 +165,9 @@ fn trace(
         return Fate::default();
     };
     let mut later_versions = Vec::new();
-    for commit in project.history.versions(path, MAX_VERSIONS) {
+    let commits = project.history.versions(path, MAX_VERSIONS);
+    let has_older_versions = commits.len() == MAX_VERSIONS;
+    for commit in commits {
         // There is no version in the commit that deleted the file.
         let Some(version) = versions.at_commit(project, path, &commit) else {
             let state = State::default();
@@ -189,7 +191,28 @@ fn trace(
         let state = tracked.state(&version, record).unwrap_or_default();
         later_versions.push(LaterVersion { commit, state });
     }
-    Fate::default()
+    if !has_older_versions {
+        return Fate::default();
+    }
+    at_start_of_writing(versions, project, path, record, tracked).unwrap_or_default()
+}
+
+/// In a file that changes often, the likeliest of the older versions. The commits since are not known.
+fn at_start_of_writing(
+    versions: &VersionCache,
+    project: &Project,
+    path: &RelPath,
+    record: &Record,
+    tracked: &impl Tracked,
+) -> Option<Fate> {
+    let start = start_of_writing(project)?;
+    let version = versions.at_commit(project, path, &start.id)?;
+    Some(Fate {
+        was: Some(tracked.recorded_text(&version, record)?),
+        cited_file: Some(Arc::clone(&version.text)),
+        last_seen: Some(start.id),
+        ..Fate::default()
+    })
 }
 
 /// Of `versions`, which come oldest first, the commits that changed the evidence.

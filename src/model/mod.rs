@@ -26,6 +26,7 @@ mod role_corrections;
 mod schema;
 pub mod settings;
 mod source;
+mod start;
 mod symbol;
 
 pub use additions::{Addition, Additions};
@@ -44,4 +45,5 @@ pub use role::Role;
 pub use role_corrections::RoleCorrections;
 pub use schema::Schema;
 pub use source::{Content, LeftOut, Source};
+pub use start::{START_OF_WRITING, start_of_writing};
 pub use symbol::{Symbol, SymbolId};

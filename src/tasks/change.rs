@@ -7,13 +7,12 @@ use rustc_hash::FxHashSet;
 use super::diff::{self, Abridger};
 use super::material::{address, commit_line, start_of};
 use super::moved;
-use super::start::start_of_writing;
 use crate::analysis::Wiki;
 use crate::base::text::fenced;
 use crate::base::{Lines, RelPath};
 use crate::code::{Definition, Reference, Usage};
 use crate::evidence::{Check, CheckedStatement, Excerpt, Fate, Part, Status, Target};
-use crate::model::{Commit, PageFile, Role, Source, Symbol};
+use crate::model::{Commit, PageFile, Role, Source, Symbol, start_of_writing};
 
 /// Evidence whose own text is unchanged is shown only if it is no longer than this.
 const MAX_UNCHANGED_LINES: usize = 25;

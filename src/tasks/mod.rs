@@ -15,7 +15,6 @@ mod moved;
 mod refresh;
 mod review;
 mod rules;
-mod start;
 mod subject;
 #[cfg(test)]
 mod tests;

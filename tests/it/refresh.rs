@@ -58,7 +58,7 @@ fn a_refresh_neither_confirms_nor_replaces_what_it_did_not_show() {
     project.cite(&["src/http.py#fetch", "src/http.py#close"]);
     project.replace("src/limits.py", "3", "5");
     project.replace("src/http.py", "flush", "drop");
-    let (id, text) = project.task(&["refresh", "--budget", "390"]);
+    let (id, text) = project.task(&["refresh", "--budget", "510"]);
     assert!(text.contains("f0") && !text.contains("f1"), "{text}");
     project.refused(&[
         "ingest",
@@ -131,7 +131,7 @@ fn a_refresh_names_the_commit_that_changed_the_evidence_and_hides_no_part_of_the
     project.write("a.py", project.read("a.py") + "def g(): 1\n");
     project.commit("Add an unrelated function");
     let text = project.task(&["refresh"]).1;
-    assert_has(&text, &["+    step_number_39(", "Pass other arguments"]);
+    assert_has(&text, &["step_number_39(with_some, [-long_arguments-]{+other_arguments+})", "Pass other arguments"]);
     assert_lacks(&text, &["unrelated", "Base"]);
     assert!(text.matches("prose").count() < 6, "{text}");
 }
@@ -163,7 +163,7 @@ fn a_refresh_offers_what_took_the_place_of_evidence_that_is_gone() {
         &project.task(&["refresh"]).1,
         &[
             "Most like it now, b.py#_clean",
-            "+reaches 8MB by default",
+            "~reaches [-4MB-]{+8MB+} by default",
             "+    url = text(parts.bare().url)",
         ],
     );
@@ -222,7 +222,7 @@ fn a_refresh_shows_a_constants_old_value_once() {
             "{STALE: MAX_TRIES changed}",
             "+MAX_TRIES = 5",
             "Try more often",
-            "Fact f0 holds.\n2. (concepts/facts) Fact f2",
+            "Fact f0 holds.\n2. Fact f2",
         ],
     );
     assert_eq!(text.matches("-MAX_TRIES = 3").count(), 1, "{text}");
@@ -340,14 +340,8 @@ fn the_commit_that_changed_most_is_named() {
         project.read("a.py") + "    a()\n    b()\n    c()\n    d()\n",
     );
     project.commit("Rework it\n\nIt was slow.\n\nCo-Authored-By: Ana <ana@example.com>");
-    for step in 1..5 {
-        project.replace(
-            "a.py",
-            &format!("first({})", step - 1),
-            &format!("first({step})"),
-        );
-        project.commit(&format!("Nudge {step}"));
-    }
+    project.replace("a.py", "first(0)", "first(1)");
+    project.commit("Nudge");
     let text = project.task(&["refresh"]).1;
     assert_has(&text, &["Rework it"]);
     assert_lacks(&text, &["Ana", "Nudge"]);
@@ -367,7 +361,7 @@ fn code_that_was_rewritten_is_shown_as_it_is_now() {
     project.write("a.py", "def f():\n    dispatch()\n");
     assert_has(
         &project.task(&["refresh"]).1,
-        &["without the removed lines\n def f():\n+    dispatch()\n```"],
+        &["```diff\n…\n+    dispatch()\n```"],
     );
 }
 

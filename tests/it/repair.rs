@@ -232,7 +232,7 @@ fn with_three_on_one_change() -> Project {
     project.save("a", "Apples ripen.[^1] Boats sail.[^1]\n\n[^1]: a.py#f");
     project.save(
         "b",
-        "Cats nap.[^1] Boats sail far.[^2]\n\n[^1]: a.py#f\n[^2]: a.py#g",
+        "Cats nap in the warm kitchen.[^1] Boats sail far from their harbour.[^2]\n\n[^1]: a.py#f\n[^2]: a.py#g",
     );
     project.replace("a.py", "1", "2");
     project
@@ -256,7 +256,7 @@ fn an_edit_for_a_refresh_needs_no_page_and_takes_statements_by_number() {
         &["Apples ripen.[^", "Boats drift.[^", "a.py#g"],
     );
     let other = project.read("wiki/concepts/b.md");
-    assert_has(&other, &["Cats nap.[^", "Boats sail far."]);
+    assert_has(&other, &["kitchen.[^", "Boats sail far"]);
     assert_lacks(&other, &["a.py#f"]);
 }
 
@@ -302,4 +302,53 @@ fn a_diagram_comes_once_with_the_last_open_statement_of_its_page() {
         &project.ok(&["ingest", "confirm", "--task", &id]),
         &["Cats", "Set sail"],
     );
+}
+
+#[test]
+fn a_statement_that_names_what_is_gone_is_a_task_though_its_citation_holds() {
+    let project = Project::new(
+        "//- a.py\ndef f(): return 1\n//- b.py\ndef old_way(): 1\ndef was_kept(): 2\n//- tools/gen.py\ndef main(): 3",
+    );
+    project.commit("Base");
+    project.save(
+        "a",
+        "Then call `old_way()`.[^1] List it in `gen.py`.[^1] Pass `was_kept`.[^1]\n\n[^1]: a.py#f",
+    );
+    project.write("b.py", "def g(was_kept): 2\n");
+    project.git(&["rm", "tools/gen.py"]);
+    project.commit("Tidy");
+    let (id, text) = project.task(&["update"]);
+    assert_has(&text, &["Gone: `old_way()`", "Gone: `gen.py`"]);
+    assert_lacks(&text, &["Pass `was_kept`"]);
+    project.ok(&["ingest", "finish", "--task", &id]);
+    assert_has(&project.ok(&["ingest", "task", "update"]), &["Nothing to do"]);
+}
+
+#[test]
+fn an_update_has_whole_entries_of_the_changelog_and_the_features_that_bring_no_name() {
+    let project = Project::new("//- a.py\ndef f(): return 1\n//- CHANGELOG.md\n# Changes");
+    project.commit("Base");
+    project.save("a", "Apples ripen.[^1]\n\n[^1]: a.py#f");
+    project.write("a.py", project.read("a.py") + "\ndef send_later(): 2\n");
+    project.write(
+        "CHANGELOG.md",
+        "# Changes\n\n- Add `send_later`, which waits\n  for the night.\n- Support pears\n- Fix plums\n",
+    );
+    project.write("docs/api.md", "Or `send_later`.\n\n## send_later\n\nIt needs a clock.\n");
+    project.commit("More");
+    let text = project.task(&["update"]).1;
+    assert_has(&text, &["which waits for the night.", "It needs a clock.", "Support pears"]);
+    assert_lacks(&text, &["plums"]);
+}
+
+#[test]
+fn a_change_is_shown_though_its_file_has_had_more_versions_than_are_searched() {
+    let project = Project::new("//- a.py\ndef f(): return 1");
+    project.commit("Base");
+    project.cite(&["a.py#f"]);
+    for step in 0..42 {
+        project.write("a.py", format!("def f(): return 2\ndef g(): return {step}\n"));
+        project.commit("Step");
+    }
+    assert_has(&project.task(&["refresh"]).1, &["-def f(): return 1"]);
 }

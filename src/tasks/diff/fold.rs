@@ -17,12 +17,14 @@ const MAX_WHOLE_ROWS: usize = 8;
 /// With no more changes than this, a diff is short.
 const MAX_SHORT_CHANGES: usize = 10;
 /// It is very long with more than this many, and some more for each statement.
-const MAX_LONG_CHANGES: usize = 20;
-const CHANGES_PER_STATEMENT: usize = 3;
+const MAX_LONG_CHANGES: usize = 12;
+const CHANGES_PER_STATEMENT: usize = 2;
 /// With this many removed lines, code counts as rewritten, so that what it is says more than what it was.
 const MIN_REWRITTEN_LINES: usize = 12;
 /// A word that more than one line in this many has tells none of them from the others.
 const COMMON_WORD_LINES: usize = 5;
+/// How many of the lines that a new one is indented under are shown with it.
+const MAX_LEVELS: usize = 3;
 
 static EXIT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u)\b(return|raise|throw|break|continue|goto|panic|bail|exit|defer|yield)\b")
@@ -108,11 +110,12 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
     let possible = at_least(Bearing::Possible);
     let likely = at_least(Bearing::Likely);
     let room = MAX_LONG_CHANGES + CHANGES_PER_STATEMENT * statements.lines().count();
-    if count(&possible) == 0 {
+    if !rows.iter().zip(&possible).any(|(row, &is_shown)| is_shown && row.is_change()) {
         return rows.iter().map(Row::is_change).collect();
     }
-    // Statements that have no word of the code give no reason to prefer any of it.
-    if count(&possible) <= room || shared.iter().all(Vec::is_empty) {
+    // Statements that have no word of the change give no reason to prefer any of it.
+    let has_lead = rows.iter().zip(&shared).zip(&likely).any(|((row, words), &is_likely)| is_likely && row.is_change() && !words.is_empty());
+    if count(&possible) <= room || !has_lead {
         return possible;
     }
     likely
@@ -154,7 +157,9 @@ fn add_context(rows: &[Row], is_shown: &mut [bool]) {
         let is_outside = |&parent: &usize| rows[parent].indentation().len() < depth;
         if chosen[index] {
             // The first line is that of the definition, which the heading names.
-            for &parent in parents.iter().filter(|&it| *it > 0 && is_outside(it)) {
+            let outer = parents.iter().rev().filter(|&it| *it > 0 && is_outside(it));
+            let levels = if row.sign == Sign::Edited { 1 } else { MAX_LEVELS };
+            for &parent in outer.take(levels) {
                 is_shown[parent] = true;
             }
             if matches!(row.sign, Sign::Added | Sign::Removed)

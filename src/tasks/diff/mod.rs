@@ -49,6 +49,14 @@ impl Abridger<'_> {
         kept
     }
 
+    /// The substance without the lines that only close brackets. Indentation says as much, and a diff
+    /// would match them across unrelated code.
+    fn skeleton(self, text: &str) -> String {
+        let substance = self.substance(text);
+        let lines = substance.split_inclusive('\n');
+        lines.filter(|line| !line.trim().chars().all(|c| ")]};,".contains(c))).collect()
+    }
+
     /// Each line stays in its place.
     fn without_comments(self, text: &str) -> String {
         let structure = self.language.and_then(|it| Structure::of(it, text));
@@ -65,7 +73,7 @@ impl Abridger<'_> {
 
     /// Code that the writer has not seen, folded as its diff would be.
     pub fn gist(self, text: &str) -> String {
-        let mut rows = rows::between("", &self.substance(text));
+        let mut rows = rows::between("", &self.skeleton(text));
         if let Some(statements) = self.statements {
             rows = fold::folded(rows, statements);
         }
@@ -79,7 +87,7 @@ impl Abridger<'_> {
         let changes = |rows: &[Row]| rows.iter().filter(|row| row.is_change()).count();
         let mut rows = rows::between(was, now);
         if changes(&rows) > MAX_PLAIN_CHANGES {
-            let of_substance = rows::between(&self.substance(was), &self.substance(now));
+            let of_substance = rows::between(&self.skeleton(was), &self.skeleton(now));
             if changes(&of_substance) > 0 {
                 rows = of_substance;
             }

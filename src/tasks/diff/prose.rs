@@ -19,7 +19,14 @@ pub fn of_passage(was: &str, now: &str, statements: Option<&str>) -> String {
     if changed.len() <= MAX_WHOLE_BYTES || statements.is_none() {
         return fenced("diff of the paragraphs that changed", &changed);
     }
-    let closest = only_in(was, now, '-', statements) + &only_in(now, was, '+', statements);
+    let mut closest = only_in(now, was, '+', statements);
+    // What the docs said matters only if they no longer say it.
+    let removed = only_in(was, now, '-', statements);
+    let (own, present) = (hashed_stems(statements.unwrap_or_default()), hashed_stems(now));
+    let is_lost = |word: &u32| own.contains(word) && !present.contains(word);
+    if closest.is_empty() || hashed_stems(&removed).iter().any(is_lost) {
+        closest = removed + &closest;
+    }
     if closest.is_empty() {
         return "The paragraphs that are closest to the statements are the same.".to_owned();
     }
@@ -60,11 +67,13 @@ fn closest(paragraphs: &[Vec<&str>], statements: &str) -> FxHashSet<usize> {
     closest
 }
 
-/// The runs of lines between those that are empty or only markup.
+/// The runs of lines between those that are empty or only markup. Each item of a list is one.
 fn paragraphs(text: &str) -> Vec<Vec<&str>> {
     let lines: Vec<&str> = text.lines().collect();
     let runs = lines.split(|line| is_markup(line.trim()));
-    runs.filter(|run| !run.is_empty()).map(Vec::from).collect()
+    let is_item = |line: &str| line.starts_with("- ") || line.starts_with("* ");
+    let parts = runs.flat_map(|run| run.chunk_by(move |_, next| !is_item(next)));
+    parts.map(Vec::from).collect()
 }
 
 /// An underline, a fence, or what opens a block of code or names a place in reStructuredText.
@@ -79,6 +88,6 @@ fn plain(paragraph: &[&str]) -> String {
         .iter()
         .map(|it| it.trim().trim_start_matches("$ "));
     let text = Vec::from_iter(lines).join(" ").replace('`', "");
-    let words: Vec<&str> = text.trim_start_matches('#').split_whitespace().collect();
+    let words: Vec<&str> = text.trim_start_matches(['#', '-', '*']).split_whitespace().collect();
     words.join(" ")
 }

@@ -237,12 +237,11 @@ impl SoFar {
         (paragraphs, shown_for)
     }
 
-    /// A reason is written down only as history. Elsewhere a subject is a hint, if it tells of the whole change.
+    /// A reason is written down only as history. Elsewhere a subject is a hint, if it tells of most of the change.
     fn new_commits(&mut self, commits: Vec<(Commit, usize)>, is_history: bool) -> Option<String> {
-        if !is_history && commits.len() > 1 {
-            return None;
-        }
-        let mut commits = change::largest(commits, change::MAX_COMMITS);
+        let total: usize = commits.iter().map(|(_, lines)| lines).sum();
+        let mut commits = change::largest(commits, if is_history { change::MAX_COMMITS } else { 1 });
+        commits.retain(|(_, lines)| is_history || lines * 3 >= total * 2);
         commits.retain(|(commit, _)| self.commits.insert(commit.id.clone()));
         if !is_history {
             for (commit, _) in &mut commits {

@@ -87,14 +87,13 @@ impl Feature<'_> {
 }
 
 impl<'a> Additions<'a> {
-    pub fn since(project: &'a Project, since: &Since) -> Self {
-        let past = since.past(project);
-        let mentions = Mentions::of(project, since, &past);
+    pub fn since(project: &'a Project, since: &Since, past: &Past) -> Self {
+        let mentions = Mentions::of(project, since, past);
         let mut finder = Finder {
             project,
-            past: &past,
+            past,
             mentions: &mentions,
-            moved: moved_names(project, &past),
+            moved: moved_names(project, past),
             found: Vec::new(),
         };
         let sources = since.paths.iter();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::News;
+use super::{News, WHOLE};
 use super::additions::{Addition, Feature, is_offered};
 use super::mentions::Mentions;
 use super::past::code_lines;
@@ -18,11 +18,12 @@ use crate::tasks::{Brief, Task};
 const REQUEST: &str = "\
 Tell the wiki's readers what is new below. For each thing that a user or a new colleague should \
 know, write two or three plain sentences on what it is for and how it is used, with its name, and \
-cite its code. Put them where a reader would look: on the page that is suggested or a better one, in \
-a section that fits or a new one. Pass over internals. Where a page recommends what is deprecated, \
-say so, and what to use instead.";
+cite its code. Claim no more than you are shown: open no page, and read code only for what matters \
+and is not clear here. Put each where a reader would look: on the page that is suggested or a better \
+one, in a section that fits or a new one. Pass over internals. Where a page recommends what is \
+deprecated, say so, and what to use instead. Correct a statement that names what is gone.";
 
-const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", changes=[{"action":"append","page":"its page#a section","content":"Words.[^1]\n\n[^1]: path#Symbol"}, …, {"action":"finish"}]); `edit` may be among them"#;
+const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", changes=[{"action":"append","page":"its page#a section","content":"Words.[^1]\n\n[^1]: path#Symbol"}, …, {"action":"finish"}]); among them may be {"action":"edit","page":"its page","old":"words","content":"new words"}"#;
 
 /// The other features are only named.
 const MAX_FEATURES: usize = 10;
@@ -33,7 +34,10 @@ const MAX_DEPRECATION_LINES: u32 = 20;
 /// A definition with no more lines of code than this is shown whole.
 const MAX_WHOLE_LINES: usize = 10;
 const MAX_LINES_OF_USE: usize = 6;
-const MAX_LINE_CHARS: usize = 240;
+const MAX_LINE_CHARS: usize = 320;
+const MAX_SIGNATURE_CHARS: usize = 200;
+const MAX_ANNOUNCEMENTS: usize = 15;
+const MAX_ANNOUNCEMENT_CHARS: usize = 140;
 
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     let news = News::of(wiki, &task.subject);
@@ -51,12 +55,19 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             None => material.push(notice + &says),
         }
     }
+    for (page, gone) in &news.gone {
+        let words = clip(&gone.statement.words, 400);
+        material.push(format!("### Gone: `{}`\n{} says: {words}", gone.name, name(page)));
+    }
     let (shown, named) = news
         .features
         .split_at(news.features.len().min(MAX_FEATURES));
     if let Some(mentions) = &news.mentions {
         for (page, feature) in shown {
             material.push(describe(wiki, mentions, feature, &name(page)));
+        }
+        if task.subject == WHOLE {
+            material.extend(also_announced(wiki, mentions, shown));
         }
     }
     let lesser = named.iter().map(|(_, it)| &it.main).chain(&news.minor);
@@ -70,6 +81,20 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
         calls: CALLS.to_owned(),
         material,
     }
+}
+
+/// A feature need not bring a new name, and the name that it brings may be a poor guide to its weight.
+fn also_announced(wiki: &Wiki, mentions: &Mentions, shown: &[(&RelPath, Feature)]) -> Option<String> {
+    let told = BTreeSet::from_iter(shown.iter().filter_map(|(_, it)| it.main.announcement));
+    let others = mentions.other_features(&wiki.project, &told).into_iter();
+    let lines: String = others
+        .take(MAX_ANNOUNCEMENTS)
+        .map(|it| format!("{}\n", clip(&it.text, MAX_ANNOUNCEMENT_CHARS)))
+        .collect();
+    if lines.is_empty() {
+        return None;
+    }
+    Some(format!("Also announced. If one is a main feature, find it with `query`, and tell it too:\n{}", fenced("", &lines)))
 }
 
 /// The definition's comment and attributes, which tend to name its replacement.
@@ -98,7 +123,7 @@ fn describe(wiki: &Wiki, mentions: &Mentions, feature: &Feature, page: &str) -> 
         lines.push(format!("{}: {}", announcement.origin, announcement.text));
     }
     if let Some(documented) = mentions.documented(&main.name) {
-        lines.push(format!("{}: {}", documented.source.path, documented.line));
+        lines.push(format!("{}: {}", documented.source.path, documented.passage));
     }
     match main.symbol {
         Some(symbol) if main.is_definition() => lines.extend(outline(wiki, symbol)),
@@ -115,7 +140,7 @@ fn describe(wiki: &Wiki, mentions: &Mentions, feature: &Feature, page: &str) -> 
     let others = feature
         .others
         .iter()
-        .filter(|it| names.insert(&it.name.text));
+        .filter(|it| !it.name.text.starts_with('_') && names.insert(&it.name.text));
     let others = list(others.map(label), MAX_RELATED);
     if !others.is_empty() {
         text += &format!("\nWith it: {others}");
@@ -137,7 +162,7 @@ fn outline(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
         lines.extend(code.lines().map(str::to_owned));
         return lines;
     }
-    lines.push(definition.signature.clone());
+    lines.push(clip(&definition.signature, MAX_SIGNATURE_CHARS));
     let (constructors, members): (Vec<Symbol>, Vec<Symbol>) = symbol
         .members()
         .filter(|it| is_offered(*it))

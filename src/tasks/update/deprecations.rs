@@ -3,9 +3,8 @@
 use crate::analysis::Wiki;
 use crate::base::text::count_whole;
 use crate::evidence::Check;
-use crate::model::{PageFile, Project, Role, Symbol};
+use crate::model::{PageFile, Project, Role, Symbol, start_of_writing};
 use crate::page::Statement;
-use crate::tasks::start::start_of_writing;
 
 pub struct Deprecation<'a> {
     pub symbol: Symbol<'a>,
@@ -64,7 +63,7 @@ fn was_deprecated_at_start(project: &Project, symbol: Symbol) -> bool {
 }
 
 /// `fetch` for `client.fetch(url)`.
-fn bare_name(code: &str) -> Option<&str> {
+pub fn bare_name(code: &str) -> Option<&str> {
     let before_arguments = code.split('(').next()?;
     let mut parts = before_arguments.rsplit(|c: char| !c.is_alphanumeric() && c != '_');
     parts.next().filter(|name| !name.is_empty())

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::past::{Past, Since};
-use crate::base::text::{one_line, pattern};
+use crate::base::text::{has_words, one_line, pattern};
 use crate::base::{RelPath, words};
 use crate::model::{Commit, Project, Role, Source};
 use crate::page::markup;
@@ -19,11 +19,18 @@ const OTHER_IN_COMMIT: u32 = 1;
 const IN_DOCS: u32 = 3;
 /// The docs add a point for each further mention, up to this.
 const MAX_IN_DOCS: u32 = 6;
-const MAX_CHANGELOG_LINES: usize = 600;
+const MAX_CHANGELOG_ENTRIES: usize = 600;
+const MAX_PARAGRAPH_LINES: usize = 4;
+const MAX_SECTION_LINES: usize = 8;
+/// A longer heading is not about one name.
+const MAX_HEADING_WORDS: usize = 4;
 
 /// An identifier, with any hyphens of a flag or a key.
 static TOKEN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:--)?[A-Za-z_][A-Za-z0-9_]*(?:-[A-Za-z0-9]+)*"));
+/// A list item, a row, a heading or a fence.
+static OWN_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*([-*+] |[0-9]+\. |[|#]|```)"));
+static LINK_TARGET: LazyLock<Regex> = LazyLock::new(|| pattern(r"\]\([^)\s]*\)"));
 static FEATURE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i-u)\b(add(s|ed)?|new|feat(ures?)?|introduce[sd]?|implement(s|ed)?|allows?|supports?)\b",
@@ -34,7 +41,7 @@ static UPKEEP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"(?i-u)^[-*+ \[]*({kinds})(s|e[sd]|ings?)?\b"))
 });
 
-/// A line of the changelog, or the subject of a commit.
+/// An entry of the changelog, or the subject of a commit.
 pub struct Announcement {
     pub text: String,
     /// As it would be cited.
@@ -49,9 +56,18 @@ pub struct Announcement {
 /// A word that the docs write as code, and did not before.
 pub struct Documented<'a> {
     pub source: &'a Source,
-    /// The first line that has it; a sentence rather than an example.
-    pub line: String,
+    /// What they first say of it: under a heading that names it, or else in prose rather than an example.
+    pub passage: String,
+    place: Place,
     count: u32,
+}
+
+/// Where a doc has a word, from the least telling place to the most.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Place {
+    Example,
+    Prose,
+    Heading,
 }
 
 pub struct Mentions<'a> {
@@ -75,7 +91,10 @@ impl Name {
         let is_unseen = !past.in_code.contains(text) && !words::is_stop_word(text);
         let phrase = phrase(text);
         // An operator such as `==` has no word, so every sentence would have its phrase.
-        let is_telling = !phrase.trim().is_empty() && (is_compound(text) || is_unseen);
+        let has_phrase = !phrase.trim().is_empty();
+        // Without its hyphens, `--lock` is any lock.
+        let is_plain_flag = text.strip_prefix("--").is_some_and(|it| words::parts(it).len() < 2 && !it.contains('-'));
+        let is_telling = has_phrase && !is_plain_flag && (is_compound(text) || is_unseen);
         Self {
             text: text.to_owned(),
             phrase,
@@ -113,13 +132,17 @@ impl<'a> Mentions<'a> {
 
     fn add_changelog(&mut self, source: &Source, was: &str, now: &str) {
         let old_lines: BTreeSet<&str> = was.lines().collect();
+        let lines = Vec::from_iter(now.lines());
         let mut heading = "";
-        let mut added = 0;
-        for line in now.lines() {
-            if line.starts_with('#') {
+        let (mut next, mut added) = (0, 0);
+        while next < lines.len() && added < MAX_CHANGELOG_ENTRIES {
+            let line = lines[next];
+            let entry = paragraph(&lines[next..]);
+            if is_heading(&lines[next..]) {
                 heading = line.trim_start_matches('#');
-            } else if !old_lines.contains(line) && added < MAX_CHANGELOG_LINES {
+            } else if !old_lines.contains(line) && has_words(line) {
                 added += 1;
+                let text = entry.join(" ");
                 let weight = if UPKEEP.is_match(line) || UPKEEP.is_match(heading) {
                     0
                 } else if FEATURE.is_match(line) || FEATURE.is_match(heading) {
@@ -128,32 +151,60 @@ impl<'a> Mentions<'a> {
                     OTHER_IN_CHANGELOG
                 };
                 let origin = source.path.to_string();
-                self.announcements
-                    .push(Announcement::new(line, origin, weight));
+                self.announcements.push(Announcement::new(&text, origin, weight));
             }
+            next += entry.len();
         }
     }
 
     fn add_doc(&mut self, source: &'a Source, text: &str, past: &Past) {
-        let next_lines = text.lines().skip(1).chain([""]);
-        for ((line, words), next) in code_in_prose(text).zip(next_lines) {
-            // A sentence may go on in the next line.
-            let is_cut =
-                line.contains('`') && line.ends_with(|c: char| c.is_alphanumeric() || c == ',');
-            let sentence = || one_line(&format!("{line} {}", if is_cut { next } else { "" }));
+        let lines = Vec::from_iter(text.lines());
+        let mut start = 0;
+        for (index, (line, words)) in code_in_prose(text).enumerate() {
+            if index >= start + paragraph(&lines[start..]).len() {
+                start = index;
+            }
             for word in words.into_iter().filter(|it| !past.in_docs.contains(*it)) {
-                let first = || Documented {
-                    source,
-                    line: sentence(),
-                    count: 0,
+                let place = if is_heading(&lines[index..]) && tokens(line).count() <= MAX_HEADING_WORDS {
+                    Place::Heading
+                } else if line.contains('`') {
+                    Place::Prose
+                } else {
+                    Place::Example
                 };
-                let known = self.documented.entry(word.to_owned()).or_insert_with(first);
+                let here = |count| {
+                    let passage = match place {
+                        Place::Example => line.to_owned(),
+                        Place::Prose => paragraph(&lines[start..]).join(" "),
+                        Place::Heading => start_of_section(&lines[index..]),
+                    };
+                    Documented { source, passage: one_line(&passage), place, count }
+                };
+                let known = self.documented.entry(word.to_owned()).or_insert_with(|| here(0));
                 known.count += 1;
-                if line.contains('`') && !known.line.contains('`') {
-                    (known.source, known.line) = (source, sentence());
+                if place > known.place {
+                    *known = here(known.count);
                 }
             }
         }
+    }
+
+    /// What is announced as a feature, but for the announcements at `told`: by the changelog, or else
+    /// by commits to the code.
+    pub fn other_features(&self, project: &Project, told: &BTreeSet<usize>) -> Vec<&Announcement> {
+        let has_changelog = self.announcements.iter().any(|it| it.weight == FEATURE_IN_CHANGELOG);
+        let is_code = |path: &RelPath| project.source(path.as_str()).is_some_and(|it| it.role == Role::Code);
+        let is_feature = |it: &Announcement| match it.weight {
+            FEATURE_IN_CHANGELOG => true,
+            FEATURE_IN_COMMIT => !has_changelog && it.paths.iter().any(is_code),
+            _ => false,
+        };
+        let all = self.announcements.iter().enumerate();
+        let others = all.filter(|&(index, it)| !told.contains(&index) && is_feature(it));
+        let mut others = Vec::from_iter(others.map(|(_, it)| it));
+        // One that names code is more likely of use than one that does not.
+        others.sort_by_key(|it| it.code.is_empty());
+        others
     }
 
     /// Every word that they write as code.
@@ -175,7 +226,7 @@ impl<'a> Mentions<'a> {
         let best = |is_commit: bool| {
             let all = self.announcements.iter().enumerate();
             all.filter(|(_, it)| it.paths.is_empty() != is_commit && it.tells_of(name, path))
-                .map(|(index, it)| (it.weight, index))
+                .map(|(index, it)| (it.weight, it.code.contains(&name.text), index))
                 .max()
         };
         let (in_changelog, in_commit) = (best(false), best(true));
@@ -186,7 +237,7 @@ impl<'a> Mentions<'a> {
             .sum();
         let documented = self.documented(name);
         let in_docs = documented.map_or(0, |it| (IN_DOCS + it.count - 1).min(MAX_IN_DOCS));
-        let index = in_changelog.max(in_commit).map(|(_, index)| index);
+        let index = in_changelog.max(in_commit).map(|(_, _, index)| index);
         (index, announced + in_docs)
     }
 
@@ -197,6 +248,7 @@ impl<'a> Mentions<'a> {
 
 impl Announcement {
     fn new(text: &str, origin: String, weight: u32) -> Self {
+        let text: &str = &LINK_TARGET.replace_all(text, "]");
         let code = code_in_line(text).into_iter();
         Self {
             text: one_line(text.trim_start_matches(['-', '*', ' '])),
@@ -236,6 +288,39 @@ impl Announcement {
             || is_capitalised
             || (name.is_telling && self.phrase.contains(&name.phrase))
     }
+}
+
+/// The first of `lines`, and those that only go on with it.
+fn paragraph<'l, 't>(lines: &'l [&'t str]) -> &'l [&'t str] {
+    let starts_own = |line: &str| !has_words(line) || OWN_LINE.is_match(line);
+    match lines {
+        [] => lines,
+        [first, ..] if !has_words(first) || first.starts_with('#') => &lines[..1],
+        [_, rest @ ..] => {
+            let more = rest.iter().take(MAX_PARAGRAPH_LINES - 1).take_while(|line| !starts_own(line));
+            &lines[..=more.count()]
+        }
+    }
+}
+
+/// Whether the first of `lines` is a heading, with `#` or with a line below it.
+fn is_heading(lines: &[&str]) -> bool {
+    let is_underline = |line: &&str| line.len() >= 3 && line.chars().all(|c| "=-~^".contains(c));
+    lines[0].starts_with('#') || (has_words(lines[0]) && lines.get(1).is_some_and(is_underline))
+}
+
+/// A heading with its first lines, up to an example or the next heading.
+fn start_of_section(lines: &[&str]) -> String {
+    let mut text = lines[0].trim_start_matches('#').to_owned();
+    for index in 1..lines.len().min(MAX_SECTION_LINES) {
+        if is_heading(&lines[index..]) || lines[index].starts_with("```") {
+            break;
+        }
+        if has_words(lines[index]) {
+            text += &format!(" {}", lines[index]);
+        }
+    }
+    text
 }
 
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {

@@ -1,5 +1,5 @@
 //! The task for what the wiki should tell and no marked statement leads to: what the project has
-//! gained for its users, and the deprecation of something that a page names.
+//! gained for its users, and the deprecation or loss of something that a page names.
 //!
 //! One task, `update:new`, has all of it, since a feature may belong on another page than the one
 //! that is suggested. `update:PAGE` is the part of it that is meant for one page.
@@ -8,6 +8,7 @@ mod additions;
 mod brief;
 mod coverage;
 mod deprecations;
+mod gone;
 mod mentions;
 mod past;
 
@@ -18,6 +19,7 @@ use crate::model::PageFile;
 use additions::{Addition, Additions, Feature, Novelty};
 use coverage::Coverage;
 use deprecations::Deprecation;
+use gone::{Gone, Losses};
 use mentions::Mentions;
 use past::Since;
 
@@ -29,6 +31,7 @@ const WHOLE: &str = "new";
 #[derive(Default)]
 struct News<'a> {
     deprecations: Vec<(&'a RelPath, Deprecation<'a>)>,
+    gone: Vec<(&'a RelPath, Gone<'a>)>,
     features: Vec<(&'a RelPath, Feature<'a>)>,
     minor: Vec<Addition<'a>>,
     mentions: Option<Mentions<'a>>,
@@ -44,7 +47,7 @@ pub fn pending(wiki: &Wiki, finished: &Finished, to_explain: &[Task]) -> Option<
             && to_explain.iter().any(has_folder)
     };
     let news = News::of(wiki, WHOLE);
-    if news.deprecations.is_empty() && news.features.iter().all(|(_, it)| is_explained_later(it)) {
+    if news.deprecations.is_empty() && news.gone.is_empty() && news.features.iter().all(|(_, it)| is_explained_later(it)) {
         return None;
     }
     Some(news.task(wiki, WHOLE))
@@ -87,8 +90,17 @@ impl<'a> News<'a> {
         let Some(since) = Since::start_of_writing(project) else {
             return news;
         };
+        let past = since.past(project);
+        let losses = Losses::of(project, &since, &past);
+        for &file in pages.iter().filter(|file| is_wanted(&file.path)) {
+            for gone in losses.on_page(wiki, file) {
+                if !finished.has_key(&gone_key(&file.path, &gone)) {
+                    news.gone.push((&file.path, gone));
+                }
+            }
+        }
         let is_open = |it: &Addition| !coverage.has(it) && !finished.has_key(&addition_key(it));
-        let additions = Additions::since(project, &since);
+        let additions = Additions::since(project, &since, &past);
         for feature in additions.features {
             if is_open(&feature.main)
                 && let Some(page) = coverage.page_for(wiki, &feature)
@@ -103,9 +115,10 @@ impl<'a> News<'a> {
         news
     }
 
-    /// Those of the deprecations and features, in their order.
+    /// Those of the deprecations, losses and features, in their order.
     fn pages(&self) -> impl Iterator<Item = &'a RelPath> {
         let first = self.deprecations.iter().map(|&(page, _)| page);
+        let first = first.chain(self.gone.iter().map(|&(page, _)| page));
         first.chain(self.features.iter().map(|&(page, _)| page))
     }
 
@@ -113,7 +126,8 @@ impl<'a> News<'a> {
         let deprecations = self.deprecations.iter();
         let keys = deprecations.map(|(page, it)| deprecation_key(page, it));
         let features = self.features.iter().map(|(_, it)| addition_key(&it.main));
-        keys.chain(features).collect()
+        let gone = self.gone.iter().map(|(page, it)| gone_key(page, it));
+        keys.chain(gone).chain(features).collect()
     }
 
     fn task(&self, wiki: &Wiki, subject: &str) -> Task {
@@ -150,6 +164,10 @@ fn deprecation_key(page: &RelPath, deprecation: &Deprecation) -> String {
     let symbol = deprecation.symbol;
     let path = symbol.source.path.as_str();
     Digest::of_parts([page.as_str(), path, symbol.definition.name()]).short(10)
+}
+
+fn gone_key(page: &RelPath, gone: &Gone) -> String {
+    Digest::of_parts(["gone", page.as_str(), gone.name]).short(10)
 }
 
 /// What was passed over stays so, whichever page it would go to later.

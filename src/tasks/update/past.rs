@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::mentions::{code_in_prose, tokens};
 use crate::base::{Digest, RelPath};
 use crate::code::{Language, Outline};
-use crate::model::{Commit, Project, Role};
-use crate::tasks::start::start_of_writing;
+use crate::model::{Commit, Project, Role, start_of_writing};
 
 const MEMO: &str = "past-of-the-wiki";
 /// Each is read from git and parsed, once. Those that most commits changed are taken.

@@ -1,14 +1,16 @@
 //! Where in the history the wiki was begun.
 
+use super::{Commit, Project};
 use crate::base::RelPath;
-use crate::compile::log;
-use crate::model::{Commit, Project};
+
+/// Starts the log's entry that names the commit.
+pub const START_OF_WRITING: &str = "Began writing at";
 
 /// The commit that the wiki was begun at. If the log does not say, or a squash has lost it, this is
 /// the oldest recent commit to a page.
 pub fn start_of_writing(project: &Project) -> Option<Commit> {
     let history = &project.history;
-    if let Some(commit) = log::start_of_writing(project).and_then(|it| history.commit(it)) {
+    if let Some(commit) = as_logged(project).and_then(|it| history.commit(it)) {
         return Some(commit);
     }
     let recent = history.recent();
@@ -20,4 +22,16 @@ pub fn start_of_writing(project: &Project) -> Option<Commit> {
         first.is_none() && history.text_at(&oldest.id, &index, false).is_some()
     });
     first.or(oldest).cloned()
+}
+
+/// The commit at which the first page was written, as the log spells it.
+fn as_logged(project: &Project) -> Option<&str> {
+    let log = project.pages.get(&project.layout.log())?;
+    let mut lines = log.page.text.lines().rev();
+    lines.find_map(|line| {
+        let (_, commit) = line.strip_prefix("- ")?.split_once(START_OF_WRITING)?;
+        let commit = commit.split_once("commit ")?.1;
+        // A signature may follow.
+        commit.split(|c: char| !c.is_ascii_hexdigit()).next()
+    })
 }
