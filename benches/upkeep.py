@@ -16,7 +16,7 @@ from pathlib import Path
 from common import WIKIC, Server, checkout, git
 from tokenizer import counter
 
-STATEMENT = re.compile(r"^\d+\. \((\S+)\) (.*)$", re.MULTILINE)
+STATEMENT = re.compile(r"^(\d+)\. (?:\(\S+\) )?(.*)$", re.MULTILINE)
 TASK = re.compile(r"^# Task (\S+)", re.MULTILINE)
 TOKENS_OF_AN_ADDITION = 120
 # As the skill asks for.
@@ -58,7 +58,7 @@ def repair(writer: Writer) -> int:
     while task := TASK.search(text) or TASK.search(text := writer.ingest(action="task", task="refresh", budget=BUDGET)):
         statements = STATEMENT.findall(text)
         shown += len(statements)
-        edits = [{"action": "edit", "page": page, "old": words, "content": words} for page, words in statements]
+        edits = [{"action": "edit", "old": f"#{number}", "content": words} for number, words in statements]
         writer.tokens += counter()(json.dumps(edits))
         # Evidence that is gone cannot be confirmed, and would come again.
         changes = [{"action": "confirm"}, {"action": "finish"}]

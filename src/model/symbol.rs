@@ -28,6 +28,11 @@ impl<'a> Symbol<'a> {
         Self { source, definition }
     }
 
+    /// `path#Type.name`, as it is cited and read.
+    pub fn address(self) -> String {
+        format!("{}#{}", self.source.path, self.definition.qualified)
+    }
+
     /// Each language's way to write a member, as the one way that outlines use: `Pool.get`.
     pub fn dotted_name(typed: &str) -> String {
         let dotted = typed

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::diff::{self, Abridger};
-use super::material::{address, commit_line, start_of};
+use super::material::{commit_line, start_of};
 use super::moved;
 use crate::analysis::Wiki;
 use crate::base::text::fenced;
@@ -242,7 +242,7 @@ fn extracted_callees(
     let paragraphs = callees.into_iter().map(|(_, callee, code)| {
         format!(
             "It now calls {}. If a statement rests on that, cite it, or it goes unchecked:\n{}",
-            address(callee),
+            callee.address(),
             abridger.gist(&code)
         )
     });

@@ -5,15 +5,10 @@ use crate::analysis::{Wiki, overlap};
 use crate::authoring::apart::Statements;
 use crate::base::text::{clip, fenced, one_line};
 use crate::base::{Lines, RelPath};
-use crate::model::{Commit, Symbol};
+use crate::model::Commit;
 
 const MAX_LINE_CHARS: usize = 2_000;
 const MAX_RELATED_STATEMENTS: usize = 3;
-
-/// As it would be cited.
-pub fn address(symbol: Symbol) -> String {
-    format!("{}#{}", symbol.source.path, symbol.definition.qualified)
-}
 
 /// Those lines of `text` in a fence, cut after `max_lines`.
 pub fn excerpt(text: &str, lines: Lines, max_lines: u32) -> String {

@@ -131,7 +131,13 @@ fn a_refresh_names_the_commit_that_changed_the_evidence_and_hides_no_part_of_the
     project.write("a.py", project.read("a.py") + "def g(): 1\n");
     project.commit("Add an unrelated function");
     let text = project.task(&["refresh"]).1;
-    assert_has(&text, &["step_number_39(with_some, [-long_arguments-]{+other_arguments+})", "Pass other arguments"]);
+    assert_has(
+        &text,
+        &[
+            "step_number_39(with_some, [-long_arguments-]{+other_arguments+})",
+            "Pass other arguments",
+        ],
+    );
     assert_lacks(&text, &["unrelated", "Base"]);
     assert!(text.matches("prose").count() < 6, "{text}");
 }

@@ -321,7 +321,10 @@ fn a_statement_that_names_what_is_gone_is_a_task_though_its_citation_holds() {
     assert_has(&text, &["Gone: `old_way()`", "Gone: `gen.py`"]);
     assert_lacks(&text, &["Pass `was_kept`"]);
     project.ok(&["ingest", "finish", "--task", &id]);
-    assert_has(&project.ok(&["ingest", "task", "update"]), &["Nothing to do"]);
+    assert_has(
+        &project.ok(&["ingest", "task", "update"]),
+        &["Nothing to do"],
+    );
 }
 
 #[test]
@@ -334,10 +337,20 @@ fn an_update_has_whole_entries_of_the_changelog_and_the_features_that_bring_no_n
         "CHANGELOG.md",
         "# Changes\n\n- Add `send_later`, which waits\n  for the night.\n- Support pears\n- Fix plums\n",
     );
-    project.write("docs/api.md", "Or `send_later`.\n\n## send_later\n\nIt needs a clock.\n");
+    project.write(
+        "docs/api.md",
+        "Or `send_later`.\n\n## send_later\n\nIt needs a clock.\n",
+    );
     project.commit("More");
     let text = project.task(&["update"]).1;
-    assert_has(&text, &["which waits for the night.", "It needs a clock.", "Support pears"]);
+    assert_has(
+        &text,
+        &[
+            "which waits for the night.",
+            "It needs a clock.",
+            "Support pears",
+        ],
+    );
     assert_lacks(&text, &["plums"]);
 }
 
@@ -347,7 +360,10 @@ fn a_change_is_shown_though_its_file_has_had_more_versions_than_are_searched() {
     project.commit("Base");
     project.cite(&["a.py#f"]);
     for step in 0..42 {
-        project.write("a.py", format!("def f(): return 2\ndef g(): return {step}\n"));
+        project.write(
+            "a.py",
+            format!("def f(): return 2\ndef g(): return {step}\n"),
+        );
         project.commit("Step");
     }
     assert_has(&project.task(&["refresh"]).1, &["-def f(): return 1"]);

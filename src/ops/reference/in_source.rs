@@ -8,8 +8,7 @@ use crate::base::Lines;
 use crate::base::text::nearest;
 use crate::code::{Definition, Outline};
 use crate::evidence::{Part, Target};
-use crate::model::Source;
-use crate::ops::render::symbol_reference;
+use crate::model::{Source, Symbol};
 use crate::page::Page;
 use crate::retrieval::names;
 
@@ -79,11 +78,7 @@ fn section(wiki: &Wiki, source: &Source, title: &str) -> Result<Lines> {
 /// What to try for a symbol that a file lacks: that name in other files, or else like names in this one.
 fn suggestion(wiki: &Wiki, outline: &Outline, symbol: &str) -> String {
     let elsewhere = names::symbols(wiki, symbol);
-    let mut choices: Vec<String> = elsewhere
-        .into_iter()
-        .take(2)
-        .map(symbol_reference)
-        .collect();
+    let mut choices: Vec<String> = elsewhere.into_iter().take(2).map(Symbol::address).collect();
     if choices.is_empty() || !symbol.contains('.') {
         let name = symbol.rsplit('.').next().unwrap_or(symbol);
         let similar = nearest(name, outline.definitions.iter().map(Definition::name), 3);

@@ -9,13 +9,12 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 pub use paths::{miss, page_path, path, scope, split_section};
 
-use super::render::symbol_reference;
 use crate::base::text::list;
 use crate::base::{Lines, RelPath};
 use crate::code::Definition;
 use crate::compile::{self, Form, index};
 use crate::evidence::{Part, Target};
-use crate::model::{Commit, Layout, LeftOut, PageFile, Project, Source};
+use crate::model::{Commit, Layout, LeftOut, PageFile, Project, Source, Symbol};
 use crate::retrieval::names;
 use crate::snapshot::Snapshot;
 
@@ -170,7 +169,7 @@ impl<'a> Reference<'a> {
         {
             return Err(ambiguous(
                 typed,
-                symbols.iter().copied().map(symbol_reference),
+                symbols.iter().copied().map(Symbol::address),
             ));
         }
         let overloads = first

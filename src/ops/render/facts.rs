@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    call_and_target, certainty_label, history, labelled, paths, routes, symbol_reference, use_site,
-};
+use super::{call_and_target, certainty_label, history, labelled, paths, routes, use_site};
 use crate::analysis::Wiki;
 use crate::base::RelPath;
 use crate::base::text::{clip, one_line};
@@ -56,7 +54,7 @@ pub fn of_symbol(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
     let implementers = graph::implementers(project, symbol);
     lines.extend(labelled(
         "Implemented by",
-        implementers.into_iter().map(symbol_reference),
+        implementers.into_iter().map(Symbol::address),
         5,
     ));
     lines.extend(tests(&uses.in_tests));

@@ -46,11 +46,6 @@ fn labelled(
     Some(format!("{label}: {items}"))
 }
 
-/// `path#Type.name`, which `read_page` accepts.
-pub fn symbol_reference(symbol: Symbol) -> String {
-    format!("{}#{}", symbol.source.path, symbol.definition.qualified)
-}
-
 /// `path:line Caller.name`
 fn use_site(usage: &Use) -> String {
     let place = format!("{}:{}", usage.source.path, usage.line);

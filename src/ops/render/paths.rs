@@ -1,6 +1,6 @@
 //! A chain of hops, or where it breaks off, as text.
 
-use super::{Line, impact, symbol_reference};
+use super::{Line, impact};
 use crate::analysis::Wiki;
 use crate::graph::{
     Break, Certainty, Code, Gap, Hop, Link, LooseEnd, Outcome, Request, Route, Trail,
@@ -11,7 +11,7 @@ pub fn lines(from: Code, to: Symbol, trail: &Trail) -> Vec<Line> {
     let ends = format!(
         "from {} to {} :{}",
         name(from),
-        symbol_reference(to),
+        to.address(),
         to.definition.line
     );
     match trail {

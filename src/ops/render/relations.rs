@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Line, call_and_target, certainty_label, history, impact, labelled, occurrences, paths, routes,
-    symbol_reference, titled,
+    titled,
 };
 use crate::analysis::Wiki;
 use crate::base::RelPath;
@@ -55,7 +55,7 @@ pub fn lines(wiki: &Wiki, relations: &Relations, scope: &RelPath, room: usize) -
         .other_meanings
         .iter()
         .copied()
-        .map(symbol_reference);
+        .map(Symbol::address);
     if let Some(others) = labelled("Also so named", others, 4) {
         lines.insert(lines.len().min(1), Line::plain(others));
     }
@@ -66,7 +66,7 @@ fn of_symbol(wiki: &Wiki, symbol: Symbol, relation: &SymbolRelation, room: usize
     let definition = symbol.definition;
     let heading = format!(
         "{} :{} {}",
-        symbol_reference(symbol),
+        symbol.address(),
         definition.lines,
         definition.signature
     );
@@ -292,7 +292,7 @@ fn symbol_list(symbols: &[Symbol]) -> Vec<Line> {
         Line::at(
             &symbol.source.path,
             line,
-            format!("- {} :{line}", symbol_reference(symbol)),
+            format!("- {} :{line}", symbol.address()),
         )
     };
     symbols.iter().map(entry).collect()

@@ -110,11 +110,19 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
     let possible = at_least(Bearing::Possible);
     let likely = at_least(Bearing::Likely);
     let room = MAX_LONG_CHANGES + CHANGES_PER_STATEMENT * statements.lines().count();
-    if !rows.iter().zip(&possible).any(|(row, &is_shown)| is_shown && row.is_change()) {
+    if !rows
+        .iter()
+        .zip(&possible)
+        .any(|(row, &is_shown)| is_shown && row.is_change())
+    {
         return rows.iter().map(Row::is_change).collect();
     }
     // Statements that have no word of the change give no reason to prefer any of it.
-    let has_lead = rows.iter().zip(&shared).zip(&likely).any(|((row, words), &is_likely)| is_likely && row.is_change() && !words.is_empty());
+    let has_lead = rows
+        .iter()
+        .zip(&shared)
+        .zip(&likely)
+        .any(|((row, words), &is_likely)| is_likely && row.is_change() && !words.is_empty());
     if count(&possible) <= room || !has_lead {
         return possible;
     }
@@ -158,7 +166,11 @@ fn add_context(rows: &[Row], is_shown: &mut [bool]) {
         if chosen[index] {
             // The first line is that of the definition, which the heading names.
             let outer = parents.iter().rev().filter(|&it| *it > 0 && is_outside(it));
-            let levels = if row.sign == Sign::Edited { 1 } else { MAX_LEVELS };
+            let levels = if row.sign == Sign::Edited {
+                1
+            } else {
+                MAX_LEVELS
+            };
             for &parent in outer.take(levels) {
                 is_shown[parent] = true;
             }

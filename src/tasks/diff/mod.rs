@@ -54,7 +54,9 @@ impl Abridger<'_> {
     fn skeleton(self, text: &str) -> String {
         let substance = self.substance(text);
         let lines = substance.split_inclusive('\n');
-        lines.filter(|line| !line.trim().chars().all(|c| ")]};,".contains(c))).collect()
+        lines
+            .filter(|line| !line.trim().chars().all(|c| ")]};,".contains(c)))
+            .collect()
     }
 
     /// Each line stays in its place.

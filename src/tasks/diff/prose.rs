@@ -22,7 +22,10 @@ pub fn of_passage(was: &str, now: &str, statements: Option<&str>) -> String {
     let mut closest = only_in(now, was, '+', statements);
     // What the docs said matters only if they no longer say it.
     let removed = only_in(was, now, '-', statements);
-    let (own, present) = (hashed_stems(statements.unwrap_or_default()), hashed_stems(now));
+    let (own, present) = (
+        hashed_stems(statements.unwrap_or_default()),
+        hashed_stems(now),
+    );
     let is_lost = |word: &u32| own.contains(word) && !present.contains(word);
     if closest.is_empty() || hashed_stems(&removed).iter().any(is_lost) {
         closest = removed + &closest;
@@ -88,6 +91,9 @@ fn plain(paragraph: &[&str]) -> String {
         .iter()
         .map(|it| it.trim().trim_start_matches("$ "));
     let text = Vec::from_iter(lines).join(" ").replace('`', "");
-    let words: Vec<&str> = text.trim_start_matches(['#', '-', '*']).split_whitespace().collect();
+    let words: Vec<&str> = text
+        .trim_start_matches(['#', '-', '*'])
+        .split_whitespace()
+        .collect();
     words.join(" ")
 }

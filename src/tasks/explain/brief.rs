@@ -14,7 +14,6 @@ use crate::base::text::{fenced, list};
 use crate::base::{RelPath, tokens};
 use crate::graph::{self, Flows};
 use crate::model::{Commit, Role, Source, Symbol};
-use crate::tasks::material::address;
 use crate::tasks::{Brief, Task};
 
 pub const PAGE_MATERIAL_TOKENS: usize = 11_000;
@@ -260,7 +259,7 @@ fn playbook<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut
         bundle.push_code(touched.iter().copied(), STEP_LINES);
     });
     if !touched.is_empty() {
-        let names = fenced("", &list(touched.into_iter().map(address), 25));
+        let names = fenced("", &list(touched.into_iter().map(Symbol::address), 25));
         bundle.push(format!("What it added stands today in:\n{names}"));
     }
     bundle.extend(commands(wiki));
@@ -408,7 +407,11 @@ fn users(wiki: &Wiki, symbols: &[Symbol], starts: &Starts) -> Option<String> {
                     .iter()
                     .all(|file| file.path != usage.source.path)
         });
-        let mut callers = Vec::from_iter(uses.iter().filter_map(|it| it.caller()).map(address));
+        let mut callers = Vec::from_iter(
+            uses.iter()
+                .filter_map(|it| it.caller())
+                .map(Symbol::address),
+        );
         callers.dedup();
         if !callers.is_empty() {
             lines += &format!("{}: {}\n", symbol.definition.qualified, list(callers, 3));

@@ -9,7 +9,7 @@ use crate::base::Lines;
 use crate::base::text::{LineIndex, clip, list, one_line};
 use crate::code::{Kind, Structure, Usage, Visibility};
 use crate::model::{Role, Source, Symbol};
-use crate::tasks::material::{address, start_of};
+use crate::tasks::material::start_of;
 
 /// The factor on the score of a private definition.
 const PRIVATE: f64 = 0.7;
@@ -39,7 +39,7 @@ impl Listing {
 
     /// A definition under the name by which it is cited, without blank lines or the middle of long comments.
     pub fn show(&self, symbol: Symbol, max_lines: u32) -> String {
-        let mut heading = address(symbol);
+        let mut heading = symbol.address();
         let definition = symbol.definition;
         // A docstring is part of the code that follows, but a doc comment stands above it.
         if !self.has_docstrings

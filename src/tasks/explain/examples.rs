@@ -10,7 +10,7 @@ use crate::base::{Lines, words};
 use crate::evidence::heading::sections;
 use crate::graph;
 use crate::model::{Role, Source, Symbol};
-use crate::tasks::material::{address, excerpt};
+use crate::tasks::material::excerpt;
 
 const MAX_EXAMPLE_LINES: u32 = 32;
 const MIN_EXAMPLE_LINES: u32 = 4;
@@ -40,7 +40,7 @@ pub fn uses(wiki: &Wiki, symbols: &[Symbol], limit: usize) -> Vec<String> {
             };
             let caller = usage.caller().filter(|it| it.definition.kind.is_callable());
             let (heading, lines) = match caller {
-                Some(caller) => (address(caller), caller.definition.lines),
+                Some(caller) => (caller.address(), caller.definition.lines),
                 None => (
                     usage.source.path.to_string(),
                     block_around(&text, usage.line),

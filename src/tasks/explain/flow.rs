@@ -11,7 +11,6 @@ use crate::code::Visibility;
 use crate::graph::{Flows, Next};
 use crate::manifest::EntryKind;
 use crate::model::{Role, Source, Symbol, SymbolId};
-use crate::tasks::material::address;
 
 /// How many functions are followed from each start.
 const MAX_REACHED: usize = 400;
@@ -149,7 +148,7 @@ impl<'a> Flow<'a> {
         let mut tree = String::new();
         for index in self.in_order(self.main_indexes(limit, |_| true)) {
             let Step { depth, symbol, .. } = self.steps[index];
-            tree += &format!("{}{}\n", " ".repeat(depth), address(symbol));
+            tree += &format!("{}{}\n", " ".repeat(depth), symbol.address());
         }
         fenced("", &tree)
     }

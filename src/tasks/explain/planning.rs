@@ -14,7 +14,6 @@ use crate::analysis::reading::{self, WeightedFile};
 use crate::base::text::{clip, fenced, list};
 use crate::base::tokens;
 use crate::page::markup;
-use crate::tasks::material::address;
 use crate::tasks::{Brief, Task};
 
 const MAX_PAGES: usize = 50;
@@ -176,7 +175,7 @@ pub fn draft_plan(wiki: &Wiki) -> Plan {
     let flows = flow::main_flows(wiki, MAX_FLOWS);
     for start in flows.iter().flat_map(|it| it.main_steps(1)) {
         let title = start.definition.qualified.as_str();
-        let starts = vec![address(start)];
+        let starts = vec![start.address()];
         topics.push(topic("Flows", &in_folder(FLOWS, title), title, starts));
     }
     let mut last = vec![

@@ -13,7 +13,6 @@ use crate::evidence::{Check, Target};
 use crate::model::Commit;
 use crate::page::markup;
 use crate::tasks::change::{self, EvidenceChange};
-use crate::tasks::material::address;
 use crate::tasks::{Brief, Task};
 
 const REQUEST: &str = "\
@@ -206,7 +205,7 @@ impl SoFar {
             self.definitions.entry(now.address()).or_insert(number);
         }
         for neighbour in neighbours {
-            let address = address(neighbour);
+            let address = neighbour.address();
             if let Some(&earlier) = self.definitions.get(&address) {
                 shown_for.push(earlier);
             } else {
@@ -240,7 +239,8 @@ impl SoFar {
     /// A reason is written down only as history. Elsewhere a subject is a hint, if it tells of most of the change.
     fn new_commits(&mut self, commits: Vec<(Commit, usize)>, is_history: bool) -> Option<String> {
         let total: usize = commits.iter().map(|(_, lines)| lines).sum();
-        let mut commits = change::largest(commits, if is_history { change::MAX_COMMITS } else { 1 });
+        let mut commits =
+            change::largest(commits, if is_history { change::MAX_COMMITS } else { 1 });
         commits.retain(|(_, lines)| is_history || lines * 3 >= total * 2);
         commits.retain(|(commit, _)| self.commits.insert(commit.id.clone()));
         if !is_history {

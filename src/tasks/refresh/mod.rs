@@ -12,12 +12,11 @@ mod stamp;
 
 use rustc_hash::FxHashMap;
 
-use super::material::address;
 use super::{Finished, Kind, Task, page_path};
 use crate::analysis::Wiki;
 use crate::base::RelPath;
 use crate::evidence::{Check, CheckedStatement};
-use crate::model::PageFile;
+use crate::model::{PageFile, Symbol};
 use crate::page::Statement;
 use linked::Linked;
 
@@ -45,7 +44,11 @@ impl<'a> Open<'a> {
             // A part whose name is lost is described in words, which unrelated statements share.
             let names = check.changed_parts.iter().filter(|it| !it.contains(' '));
             changes.extend(names.cloned());
-            changes.extend(neighbours::blamed(wiki, check).into_iter().map(address));
+            changes.extend(
+                neighbours::blamed(wiki, check)
+                    .into_iter()
+                    .map(Symbol::address),
+            );
             changes.push(check.citation.target.address());
         }
         Self {

@@ -8,7 +8,6 @@ use super::past::{Past, Since, code_lines};
 use crate::analysis::is_tooling;
 use crate::code::{Kind, Visibility};
 use crate::model::{Project, Role, Source, Symbol};
-use crate::tasks::material::address;
 
 /// What a new module weighs though nothing speaks of it.
 const MODULE_WEIGHT: u32 = 2;
@@ -55,7 +54,7 @@ impl Addition<'_> {
     /// What to cite for it.
     pub fn address(&self) -> String {
         match self.symbol {
-            Some(symbol) => address(symbol),
+            Some(symbol) => symbol.address(),
             None => self.source.path.to_string(),
         }
     }

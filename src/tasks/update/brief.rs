@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::{News, WHOLE};
 use super::additions::{Addition, Feature, is_offered};
 use super::mentions::Mentions;
 use super::past::code_lines;
+use super::{News, WHOLE};
 use crate::analysis::Wiki;
 use crate::base::text::{clip, count_whole, fenced, list, one_line};
 use crate::base::{Lines, RelPath};
 use crate::model::Symbol;
 use crate::tasks::change::code_now;
 use crate::tasks::diff::Abridger;
-use crate::tasks::material::{address, excerpt};
+use crate::tasks::material::excerpt;
 use crate::tasks::{Brief, Task};
 
 const REQUEST: &str = "\
@@ -57,7 +57,11 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     }
     for (page, gone) in &news.gone {
         let words = clip(&gone.statement.words, 400);
-        material.push(format!("### Gone: `{}`\n{} says: {words}", gone.name, name(page)));
+        material.push(format!(
+            "### Gone: `{}`\n{} says: {words}",
+            gone.name,
+            name(page)
+        ));
     }
     let (shown, named) = news
         .features
@@ -84,7 +88,11 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
 }
 
 /// A feature need not bring a new name, and the name that it brings may be a poor guide to its weight.
-fn also_announced(wiki: &Wiki, mentions: &Mentions, shown: &[(&RelPath, Feature)]) -> Option<String> {
+fn also_announced(
+    wiki: &Wiki,
+    mentions: &Mentions,
+    shown: &[(&RelPath, Feature)],
+) -> Option<String> {
     let told = BTreeSet::from_iter(shown.iter().filter_map(|(_, it)| it.main.announcement));
     let others = mentions.other_features(&wiki.project, &told).into_iter();
     let lines: String = others
@@ -94,7 +102,10 @@ fn also_announced(wiki: &Wiki, mentions: &Mentions, shown: &[(&RelPath, Feature)
     if lines.is_empty() {
         return None;
     }
-    Some(format!("Also announced. If one is a main feature, find it with `query`, and tell it too:\n{}", fenced("", &lines)))
+    Some(format!(
+        "Also announced. If one is a main feature, find it with `query`, and tell it too:\n{}",
+        fenced("", &lines)
+    ))
 }
 
 /// The definition's comment and attributes, which tend to name its replacement.
@@ -104,7 +115,7 @@ fn deprecation_notice(wiki: &Wiki, symbol: Symbol) -> String {
     let last = definition.lines.last.min(definition.line + 3);
     let text = wiki.project.text(symbol.source).unwrap_or_default();
     let code = excerpt(&text, Lines::new(first, last), MAX_DEPRECATION_LINES);
-    format!("### Deprecated: {}\n{code}", address(symbol))
+    format!("### Deprecated: {}\n{code}", symbol.address())
 }
 
 fn label(addition: &Addition) -> String {
@@ -123,7 +134,10 @@ fn describe(wiki: &Wiki, mentions: &Mentions, feature: &Feature, page: &str) -> 
         lines.push(format!("{}: {}", announcement.origin, announcement.text));
     }
     if let Some(documented) = mentions.documented(&main.name) {
-        lines.push(format!("{}: {}", documented.source.path, documented.passage));
+        lines.push(format!(
+            "{}: {}",
+            documented.source.path, documented.passage
+        ));
     }
     match main.symbol {
         Some(symbol) if main.is_definition() => lines.extend(outline(wiki, symbol)),

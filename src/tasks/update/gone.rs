@@ -16,7 +16,9 @@ use crate::model::{PageFile, Project, Role};
 use crate::page::Statement;
 
 static TELLS_OF_LOSS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i-u)\b(no longer|formerly|previously|(was|were|been) (removed|renamed|replaced|moved))\b")
+    pattern(
+        r"(?i-u)\b(no longer|formerly|previously|(was|were|been) (removed|renamed|replaced|moved))\b",
+    )
 });
 
 /// The files and definitions that were there when the wiki was begun, and are not now.
@@ -37,7 +39,11 @@ impl<'p> Losses<'p> {
         let mut names = BTreeSet::from_iter(qualified.filter_map(|it| it.rsplit('.').next()));
         names.retain(|name| is_compound(name) && project.symbols_named(name).next().is_none());
         let paths = Vec::from_iter(since.paths.iter().filter(|path| !project.exists(path)));
-        Self { paths, names, since }
+        Self {
+            paths,
+            names,
+            since,
+        }
     }
 
     /// A stale statement is left to its refresh.
@@ -68,8 +74,14 @@ impl<'p> Losses<'p> {
             return false;
         };
         // It may live on as a parameter or a key, or come from a library now.
-        let sources = self.since.paths.iter().filter_map(|it| project.source(it.as_str()));
-        let mut texts = sources.filter(|it| it.role == Role::Code).filter_map(|it| project.text(it));
+        let sources = self
+            .since
+            .paths
+            .iter()
+            .filter_map(|it| project.source(it.as_str()));
+        let mut texts = sources
+            .filter(|it| it.role == Role::Code)
+            .filter_map(|it| project.text(it));
         !texts.any(|text| count_whole(&text, name) > 0)
     }
 }

@@ -93,7 +93,9 @@ impl Name {
         // An operator such as `==` has no word, so every sentence would have its phrase.
         let has_phrase = !phrase.trim().is_empty();
         // Without its hyphens, `--lock` is any lock.
-        let is_plain_flag = text.strip_prefix("--").is_some_and(|it| words::parts(it).len() < 2 && !it.contains('-'));
+        let is_plain_flag = text
+            .strip_prefix("--")
+            .is_some_and(|it| words::parts(it).len() < 2 && !it.contains('-'));
         let is_telling = has_phrase && !is_plain_flag && (is_compound(text) || is_unseen);
         Self {
             text: text.to_owned(),
@@ -151,7 +153,8 @@ impl<'a> Mentions<'a> {
                     OTHER_IN_CHANGELOG
                 };
                 let origin = source.path.to_string();
-                self.announcements.push(Announcement::new(&text, origin, weight));
+                self.announcements
+                    .push(Announcement::new(&text, origin, weight));
             }
             next += entry.len();
         }
@@ -165,22 +168,31 @@ impl<'a> Mentions<'a> {
                 start = index;
             }
             for word in words.into_iter().filter(|it| !past.in_docs.contains(*it)) {
-                let place = if is_heading(&lines[index..]) && tokens(line).count() <= MAX_HEADING_WORDS {
-                    Place::Heading
-                } else if line.contains('`') {
-                    Place::Prose
-                } else {
-                    Place::Example
-                };
+                let place =
+                    if is_heading(&lines[index..]) && tokens(line).count() <= MAX_HEADING_WORDS {
+                        Place::Heading
+                    } else if line.contains('`') {
+                        Place::Prose
+                    } else {
+                        Place::Example
+                    };
                 let here = |count| {
                     let passage = match place {
                         Place::Example => line.to_owned(),
                         Place::Prose => paragraph(&lines[start..]).join(" "),
                         Place::Heading => start_of_section(&lines[index..]),
                     };
-                    Documented { source, passage: one_line(&passage), place, count }
+                    Documented {
+                        source,
+                        passage: one_line(&passage),
+                        place,
+                        count,
+                    }
                 };
-                let known = self.documented.entry(word.to_owned()).or_insert_with(|| here(0));
+                let known = self
+                    .documented
+                    .entry(word.to_owned())
+                    .or_insert_with(|| here(0));
                 known.count += 1;
                 if place > known.place {
                     *known = here(known.count);
@@ -192,8 +204,15 @@ impl<'a> Mentions<'a> {
     /// What is announced as a feature, but for the announcements at `told`: by the changelog, or else
     /// by commits to the code.
     pub fn other_features(&self, project: &Project, told: &BTreeSet<usize>) -> Vec<&Announcement> {
-        let has_changelog = self.announcements.iter().any(|it| it.weight == FEATURE_IN_CHANGELOG);
-        let is_code = |path: &RelPath| project.source(path.as_str()).is_some_and(|it| it.role == Role::Code);
+        let has_changelog = self
+            .announcements
+            .iter()
+            .any(|it| it.weight == FEATURE_IN_CHANGELOG);
+        let is_code = |path: &RelPath| {
+            project
+                .source(path.as_str())
+                .is_some_and(|it| it.role == Role::Code)
+        };
         let is_feature = |it: &Announcement| match it.weight {
             FEATURE_IN_CHANGELOG => true,
             FEATURE_IN_COMMIT => !has_changelog && it.paths.iter().any(is_code),
@@ -297,7 +316,10 @@ fn paragraph<'l, 't>(lines: &'l [&'t str]) -> &'l [&'t str] {
         [] => lines,
         [first, ..] if !has_words(first) || first.starts_with('#') => &lines[..1],
         [_, rest @ ..] => {
-            let more = rest.iter().take(MAX_PARAGRAPH_LINES - 1).take_while(|line| !starts_own(line));
+            let more = rest
+                .iter()
+                .take(MAX_PARAGRAPH_LINES - 1)
+                .take_while(|line| !starts_own(line));
             &lines[..=more.count()]
         }
     }

@@ -47,7 +47,10 @@ pub fn pending(wiki: &Wiki, finished: &Finished, to_explain: &[Task]) -> Option<
             && to_explain.iter().any(has_folder)
     };
     let news = News::of(wiki, WHOLE);
-    if news.deprecations.is_empty() && news.gone.is_empty() && news.features.iter().all(|(_, it)| is_explained_later(it)) {
+    if news.deprecations.is_empty()
+        && news.gone.is_empty()
+        && news.features.iter().all(|(_, it)| is_explained_later(it))
+    {
         return None;
     }
     Some(news.task(wiki, WHOLE))

@@ -36,7 +36,7 @@ pub fn draw(view: &View, looked_up: &LookedUp, drawn: &mut Drawn) {
     };
     drawn.html += &match &relations.found {
         Found::OfSymbol(symbol, relation) => {
-            drawn.references.push(render::symbol_reference(*symbol));
+            drawn.references.push(symbol.address());
             of_symbol(view, *symbol, relation)
         }
         Found::OfFile(source, relation) => of_file(view, source, relation),
