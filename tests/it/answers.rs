@@ -108,6 +108,32 @@ fn what_a_wrapper_calls_is_shown_before_the_rest_of_its_file() {
 }
 
 #[test]
+fn a_callee_is_shown_though_its_file_is_not_among_the_best() {
+    let project = Project::new(
+        r#"
+        //- export.py
+        from wire import deliver
+        def export_traces(traces):
+            return deliver(traces)
+        //- wire.py
+        """Serves traces too."""
+        def deliver(items):
+            for attempt in range(3):
+                post(items)
+                sleep(attempt)
+        "#,
+    );
+    for number in 0..12 {
+        let text = "# Traces are exported elsewhere.\nimport os\n";
+        project.write(&format!("notes/traces_{number}.py"), text);
+    }
+    let outcome = project.run(&["query", "how are traces exported?"]);
+    assert_has(&outcome.text, &["deliver(traces)", "sleep(attempt)"]);
+    let hits = outcome.json["hits"].as_array().unwrap();
+    assert!(hits.len() <= 10 && hits.last().unwrap()["path"] == "wire.py");
+}
+
+#[test]
 fn a_question_in_two_parts_gets_the_graph_and_the_ranking() {
     let answer = Project::new(CLIENT).ok(&[
         "query",

@@ -52,17 +52,12 @@ impl Code<'_> {
     /// Within about `allowance` tokens.
     pub fn excerpt(&self, weights: &TermWeights, allowance: usize) -> Excerpt {
         let blocks = self.blocks();
-        let texts = blocks.iter().map(|block| match block.content {
-            Content::LogArguments => String::new(),
-            Content::Code | Content::Comment => self.text(block.lines),
-        });
-        let block_weights = weights.weigh(texts, false);
-        let wanted = self.worth_showing(&blocks, &block_weights);
-        let wanted_blocks = || wanted.iter().map(|&position| &blocks[position]);
-        let chosen = if wanted_blocks().map(|block| block.cost).sum::<usize>() <= allowance {
-            wanted_blocks().flat_map(Block::numbers).collect()
+        let is_plain_code = blocks.iter().all(|block| block.content == Content::Code);
+        let cost: usize = blocks.iter().map(|block| block.cost).sum();
+        let chosen: BTreeSet<u32> = if is_plain_code && cost <= allowance {
+            blocks.iter().flat_map(Block::numbers).collect()
         } else {
-            self.heaviest(&blocks, &block_weights, &wanted, allowance)
+            self.choose(&blocks, weights, allowance)
         };
 
         let mut excerpt = Excerpt::default();
@@ -88,6 +83,22 @@ impl Code<'_> {
             excerpt.push_gap();
         }
         excerpt
+    }
+
+    /// The numbers of the lines to show.
+    fn choose(&self, blocks: &[Block], weights: &TermWeights, allowance: usize) -> BTreeSet<u32> {
+        let texts = blocks.iter().map(|block| match block.content {
+            Content::LogArguments => String::new(),
+            Content::Code | Content::Comment => self.text(block.lines),
+        });
+        let block_weights = weights.weigh(texts, false);
+        let wanted = self.worth_showing(blocks, &block_weights);
+        let wanted_blocks = || wanted.iter().map(|&position| &blocks[position]);
+        if wanted_blocks().map(|block| block.cost).sum::<usize>() <= allowance {
+            wanted_blocks().flat_map(Block::numbers).collect()
+        } else {
+            self.heaviest(blocks, &block_weights, &wanted, allowance)
+        }
     }
 
     fn row(&self, number: u32) -> Row {

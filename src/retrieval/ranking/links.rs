@@ -11,9 +11,11 @@ use crate::model::Symbol;
 /// This many of the best passages lend weight to the names that they use, which sees dynamic calls too.
 const LEADERS: usize = 24;
 /// The calls of this many are resolved.
-const RESOLVED_LEADERS: usize = 6;
+pub(super) const RESOLVED_LEADERS: usize = 6;
 /// And those of this many of their callees.
 const RESOLVED_CALLEES: usize = 8;
+/// The helpers of this many gain.
+const HELPED_LEADERS: usize = 8;
 /// Bounds the work on a huge function.
 const MAX_RESOLVED_REFERENCES: usize = 300;
 /// Passages stand side by side if one starts within this many lines of the other's end.
@@ -35,7 +37,7 @@ pub(super) struct Links {
     /// The weight of the heaviest name of the question that it uses.
     named_use: f64,
     /// How many of all passages use its name.
-    users: usize,
+    pub users: usize,
     /// How many of their names it uses.
     uses: usize,
     /// The greatest lead of a leader that stands beside it.
@@ -155,16 +157,22 @@ impl Linker<'_, '_, '_> {
     }
 
     fn link_by_calls(&mut self, context: &Context) {
+        let mut used_by: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
         let mut callees = Vec::new();
         for leader in 0..self.units.len().min(RESOLVED_LEADERS) {
             let lead = self.leads[leader];
-            for callee in self.used_by(context, leader) {
+            let used = self.used_by(context, leader);
+            for &callee in &used {
                 self.links[callee].callers += lead;
                 callees.push((callee, lead));
             }
+            used_by.insert(leader, used);
         }
         for (callee, lead) in callees.into_iter().take(RESOLVED_CALLEES) {
-            for far in self.used_by(context, callee) {
+            let used = used_by
+                .entry(callee)
+                .or_insert_with(|| self.used_by(context, callee));
+            for &far in used.iter() {
                 self.links[far].far_caller = self.links[far].far_caller.max(lead);
             }
         }
@@ -172,34 +180,57 @@ impl Linker<'_, '_, '_> {
 
     /// The positions of the other passages that one calls or reads, best first.
     fn used_by(&self, context: &Context, user: usize) -> Vec<usize> {
-        let wiki = context.search.wiki;
-        let unit = &self.units[user];
-        let Some(source) = unit.file.source else {
-            return Vec::new();
-        };
-        // Resolving is slow, and only a name that one of the passages declares can lead to one.
-        let references = unit.references().iter();
+        let is_declared = |name: &str| self.named.contains_key(name);
         let mut used = Vec::new();
-        for reference in references.take(MAX_RESOLVED_REFERENCES) {
-            let Some(namesakes) = self.named.get(reference.name.as_str()) else {
-                continue;
-            };
-            if namesakes.iter().all(|position| used.contains(position)) {
-                continue;
-            }
-            let Some(Symbol { source, definition }) =
-                graph::target_of(&wiki.project, wiki.graph(), source, reference)
-            else {
-                continue;
-            };
-            used.extend(namesakes.iter().copied().filter(|&position| {
-                let other = &self.units[position];
-                *other.file.path == source.path && other.lines.contains(definition.line)
-            }));
+        for target in targets(context, &self.units[user], is_declared) {
+            let namesakes = self.named.get(target.definition.name());
+            let positions = namesakes.into_iter().flatten().copied();
+            used.extend(positions.filter(|&it| it != user && self.units[it].declares(target)));
         }
-        used.retain(|&position| position != user);
         used.sort_unstable();
         used.dedup();
         used
     }
+}
+
+/// What a passage calls or reads under the names that `is_wanted` accepts. Resolving is slow, so each name is
+/// looked up once for each receiver.
+pub(super) fn targets<'a>(
+    context: &Context<'a, '_>,
+    unit: &Unit,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<Symbol<'a>> {
+    let wiki = context.search.wiki;
+    let Some(source) = unit.file.source else {
+        return Vec::new();
+    };
+    let mut seen = FxHashSet::default();
+    let references = unit.references().iter().take(MAX_RESOLVED_REFERENCES);
+    references
+        .filter(|it| is_wanted(&it.name) && seen.insert((it.name.as_str(), it.receiver.as_str())))
+        .filter_map(|reference| graph::target_of(&wiki.project, wiki.graph(), source, reference))
+        .collect()
+}
+
+/// For each of `units`, which are sorted, how far it is a helper of the best ones: they use its name, and few
+/// others do.
+pub(super) fn helper_shares(units: &[Unit]) -> Vec<f64> {
+    let mut leads: FxHashMap<&str, f64> = FxHashMap::default();
+    for leader in units.iter().take(HELPED_LEADERS) {
+        let lead = (leader.score.total - units[0].score.total).exp();
+        let references = leader.references().iter();
+        let names: FxHashSet<&str> = references.map(|it| it.name.as_str()).collect();
+        for name in names.into_iter().filter(|&it| Some(it) != leader.name()) {
+            *leads.entry(name).or_default() += lead;
+        }
+    }
+    let mut namesakes: FxHashMap<&str, usize> = FxHashMap::default();
+    for name in units.iter().filter_map(Unit::name) {
+        *namesakes.entry(name).or_default() += 1;
+    }
+    let share = |unit: &Unit| {
+        let name = unit.name()?;
+        Some((leads.get(name)? / (namesakes[name] * unit.users.max(1)) as f64).sqrt())
+    };
+    units.iter().map(|it| share(it).unwrap_or(0.0)).collect()
 }

@@ -3,6 +3,7 @@
 //! BM25 finds `candidates`. Three linear models, whose weights are in `weights.toml`, then score the
 //! `files`, the `passages` of the best files, and the `confidence` that any of it is what was asked for.
 
+mod callees;
 mod candidates;
 mod confidence;
 mod context;
@@ -36,6 +37,7 @@ use candidates::Candidate;
 use context::Context;
 use coverage::Coverage;
 use exact::Exact;
+use passages::RankedCandidate;
 
 pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
     let mut context = Context::new(search, question);
@@ -53,29 +55,30 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
         candidates.retain(|file| holders.contains(&file.bm25.number) || file.path == exact.path());
     }
     let tiered = by_tier(&context, &candidates, exact);
-    let shown: Vec<(&Candidate, f64)> = tiered
-        .iter()
-        .take(search.limit)
-        .map(|entry| (entry.file, entry.probability))
-        .collect();
-    let passages = passages::rank(&context, &shown)
-        .into_iter()
-        .map(|unit| RankedPassage {
-            path: unit.file.path,
-            lines: unit.lines,
-            definition: unit.definition,
-            shown_lines: unit.shown_lines(),
-            coverage: context.coverage.share(unit.bm25.terms),
-            standing: Standing::Scored,
-            score: unit.score,
-        });
+    let in_order = tiered.iter().enumerate().map(|(rank, it)| RankedCandidate {
+        file: it.file,
+        probability: it.probability,
+        rank,
+    });
+    let units = passages::rank(&context, &in_order.collect::<Vec<_>>());
     let files = tiered.iter().map(|entry| RankedFile {
         path: entry.file.path,
         tier: entry.tier,
         score: entry.file.score.clone(),
     });
+    let mut files: Vec<RankedFile> = files.collect();
+    callees::promote(&mut files, search.limit, &units);
+    let passages = units.into_iter().map(|unit| RankedPassage {
+        path: unit.file.path,
+        lines: unit.lines,
+        definition: unit.definition,
+        shown_lines: unit.shown_lines(),
+        coverage: context.coverage.share(unit.bm25.terms),
+        standing: Standing::Scored,
+        score: unit.score,
+    });
     let mut ranking = Ranking {
-        files: files.collect(),
+        files,
         passages: passages.collect(),
         confidence: confidence::of(&context, &candidates),
         statements: Vec::new(),

@@ -2,10 +2,10 @@
 
 use super::candidates::Candidate;
 use super::model::{Score, flag, max, ratio};
-use super::{Context, links};
+use super::{Context, callees, links};
 use crate::base::Lines;
 use crate::code::{Definition, Kind, Reference, Usage};
-use crate::model::Role;
+use crate::model::{Role, Symbol};
 use crate::search::bm25::PassageScore;
 
 /// Bounds the work on a file of thousands of definitions.
@@ -24,6 +24,15 @@ const MAX_TRIVIAL_LINES: u32 = 3;
 const CLOSE_SHARE: f64 = 0.75;
 const MAX_CHUNKS_PER_PASSAGE: usize = 3;
 
+/// A file, with its place among the others.
+pub(super) struct RankedCandidate<'a, 'f> {
+    pub file: &'f Candidate<'a, 'f>,
+    /// The chance that it is the best one.
+    pub probability: f64,
+    /// From 0, for the best.
+    pub rank: usize,
+}
+
 /// A whole function, a part of a type outside its methods, or a section.
 pub(super) struct Unit<'a, 'f> {
     pub file: &'f Candidate<'a, 'f>,
@@ -39,19 +48,22 @@ pub(super) struct Unit<'a, 'f> {
     name_length: u8,
     is_bare_heading: bool,
     pub bm25: PassageScore,
+    /// How many of the other passages use its name.
+    pub users: usize,
     pub score: Score,
 }
 
-/// The passages of some files, each given with its probability. Best first.
+/// The passages of the first `Search::limit` files, and those of the others that the best ones use. Best first.
 pub(super) fn rank<'a, 'f>(
     context: &Context,
-    files: &[(&'f Candidate<'a, 'f>, f64)],
+    files: &[RankedCandidate<'a, 'f>],
 ) -> Vec<Unit<'a, 'f>> {
     let model = &context.search.weights.passages;
     let breadth = context.question.breadth();
+    let (first, further) = files.split_at(context.search.limit.min(files.len()));
     let mut units = Vec::new();
-    for (rank, &(file, probability)) in files.iter().enumerate() {
-        for unit in units_of(context, file, probability, rank) {
+    for file in first {
+        for unit in likeliest_of(context, file) {
             units.extend(unit.into_close_chunks(context));
         }
     }
@@ -62,9 +74,23 @@ pub(super) fn rank<'a, 'f>(
         unit.add_meaning(context);
     }
     sort(&mut units);
+    for mut unit in callees::of(context, &units, further) {
+        let mut features = own_features(context, best_bm25.max(unit.bm25.bm25), &unit);
+        features.push(("is_further_callee", 1.0));
+        model.add(&mut unit.score, breadth, features);
+        units.push(unit);
+    }
+    sort(&mut units);
+
     let links = links::of(context, &units);
     for (unit, links) in units.iter_mut().zip(links) {
         model.add(&mut unit.score, breadth, links.features());
+        unit.users = links.users;
+    }
+    sort(&mut units);
+    let shares = links::helper_shares(&units);
+    for (unit, share) in units.iter_mut().zip(shares) {
+        model.add(&mut unit.score, breadth, [("helper_of_leaders", share)]);
     }
     sort(&mut units);
     units
@@ -74,40 +100,8 @@ fn sort(units: &mut [Unit]) {
     units.sort_by(|a, b| b.score.total.total_cmp(&a.score.total));
 }
 
-fn units_of<'a, 'f>(
-    context: &Context,
-    file: &'f Candidate<'a, 'f>,
-    file_probability: f64,
-    file_rank: usize,
-) -> Vec<Unit<'a, 'f>> {
-    let mut units: Vec<Unit> = Vec::new();
-    for (passage, bm25) in file.passages.iter().zip(&file.passage_scores) {
-        let definition = file.definition_of(passage);
-        if let Some(last) = units.last_mut()
-            && last.goes_on_with(definition)
-        {
-            last.lines.last = passage.lines.last;
-            last.length += passage.length;
-            last.is_bare_heading = false;
-            last.bm25.bm25 = last.bm25.bm25.max(bm25.bm25);
-            last.bm25.terms |= bm25.terms;
-            continue;
-        }
-        units.push(Unit {
-            file,
-            file_probability,
-            file_rank,
-            name_length: passage.name_length,
-            lines: passage.lines,
-            definition,
-            length: passage.length,
-            is_bare_heading: file.outline().is_none()
-                && passage.name_length > 0
-                && passage.length <= 2 * u32::from(passage.name_length),
-            bm25: *bm25,
-            score: Score::default(),
-        });
-    }
+fn likeliest_of<'a, 'f>(context: &Context, file: &RankedCandidate<'a, 'f>) -> Vec<Unit<'a, 'f>> {
+    let mut units = Unit::all_of(file);
     if units.len() > MAX_PASSAGES_PER_FILE {
         let is_mentioned = |unit: &Unit| {
             unit.mention_within(unit.lines) > 0.0 || unit.share_of_meaning(context) > CLOSE_SHARE
@@ -122,7 +116,41 @@ fn units_of<'a, 'f>(
     units
 }
 
-impl<'a> Unit<'a, '_> {
+impl<'a, 'f> Unit<'a, 'f> {
+    pub fn all_of(ranked: &RankedCandidate<'a, 'f>) -> Vec<Self> {
+        let file = ranked.file;
+        let mut units: Vec<Self> = Vec::new();
+        for (passage, bm25) in file.passages.iter().zip(&file.passage_scores) {
+            let definition = file.definition_of(passage);
+            if let Some(last) = units.last_mut()
+                && last.goes_on_with(definition)
+            {
+                last.lines.last = passage.lines.last;
+                last.length += passage.length;
+                last.is_bare_heading = false;
+                last.bm25.bm25 = last.bm25.bm25.max(bm25.bm25);
+                last.bm25.terms |= bm25.terms;
+                continue;
+            }
+            units.push(Self {
+                file,
+                file_probability: ranked.probability,
+                file_rank: ranked.rank,
+                name_length: passage.name_length,
+                lines: passage.lines,
+                definition,
+                length: passage.length,
+                is_bare_heading: file.outline().is_none()
+                    && passage.name_length > 0
+                    && passage.length <= 2 * u32::from(passage.name_length),
+                bm25: *bm25,
+                users: 0,
+                score: Score::default(),
+            });
+        }
+        units
+    }
+
     /// A long function is indexed in parts and shown as one. So is a heading that has only subsections.
     fn goes_on_with(&self, next: Option<&Definition>) -> bool {
         match (self.definition, next) {
@@ -206,6 +234,10 @@ impl<'a> Unit<'a, '_> {
             return None;
         }
         Some(definition.name())
+    }
+
+    pub fn declares(&self, symbol: Symbol) -> bool {
+        *self.file.path == symbol.source.path && self.lines.contains(symbol.definition.line)
     }
 
     /// The type that it is a part or a member of; empty if none.

@@ -22,7 +22,7 @@ const MAX_NAMED: usize = 6;
 pub struct Ranking<'a> {
     /// Every file that was scored, best first.
     pub files: Vec<RankedFile<'a>>,
-    /// The passages of the first `Search::limit` files, best first.
+    /// The passages of the first `Search::limit` files, and a few of other files. Best first.
     pub passages: Vec<RankedPassage<'a>>,
     /// The written statements that bear on the question through the code that they cite, best first.
     pub statements: Vec<RankedStatement<'a>>,

@@ -3,6 +3,7 @@
 use super::passage::{Renderer, Shown};
 use crate::analysis::{Command, Wiki};
 use crate::base::text::clip;
+use crate::base::{Lines, RelPath};
 use crate::code::Definition;
 use crate::graph::{self, Certainty};
 use crate::model::Symbol;
@@ -12,32 +13,76 @@ use crate::retrieval::excerpt::heaviest_first;
 const MAX_COMMANDS: usize = 8;
 const MAX_CALLERS: usize = 4;
 const MAX_VALUES: usize = 4;
+/// The values are given that this many of the best definitions read.
+const MAX_READERS: usize = 4;
+const MAX_OTHER_DEFINITIONS: usize = 4;
 
-/// The values that some definitions read, those with the question's words first, unless they are among `all`
-/// that is shown. A value that is made elsewhere, such as a logger, tells nothing.
-pub(super) fn values(renderer: &Renderer, readers: &[Symbol], all: &[Shown]) -> Vec<String> {
-    let is_shown = |Symbol { source, definition }: Symbol| {
-        all.iter().any(|shown| {
-            *shown.passage.path == source.path && shown.lines.contains(definition.line)
-        })
-    };
+/// What a reader would ask next, to stand under the best definition, or else the best passage of a source.
+pub(super) struct Context<'r> {
+    /// Of that passage, among those that are shown.
+    pub position: usize,
+    values: Vec<Symbol<'r>>,
+    users: Option<String>,
+}
+
+impl<'r> Context<'r> {
+    pub fn of<'a: 'r>(renderer: &Renderer<'r, 'a>, all: &[Shown<'r, 'a>]) -> Self {
+        let wiki = renderer.wiki;
+        let of_definition = all.iter().position(|it| it.passage.definition.is_some());
+        let of_source = all
+            .iter()
+            .position(|it| !wiki.project.pages.contains_key(it.passage.path));
+        let symbols = all.iter().filter_map(|shown| {
+            let source = wiki.project.source(shown.passage.path.as_str())?;
+            Some(Symbol::new(source, shown.passage.definition?))
+        });
+        let readers: Vec<Symbol<'r>> = symbols.take(MAX_READERS).collect();
+        Self {
+            position: of_definition.or(of_source).unwrap_or(usize::MAX),
+            values: values(renderer, &readers),
+            users: readers.first().and_then(|&best| users(wiki, best)),
+        }
+    }
+
+    /// Without what is among `all` that is shown.
+    pub fn lines(&self, renderer: &Renderer, all: &[Shown]) -> Vec<String> {
+        let Some(best) = all.get(self.position) else {
+            return Vec::new();
+        };
+        let is_shown = |value: &Symbol| {
+            all.iter().any(|shown| {
+                *shown.passage.path == value.source.path
+                    && shown.lines.contains(value.definition.line)
+            })
+        };
+        let mut lines = Vec::new();
+        let values = self.values.iter().filter(|value| !is_shown(value));
+        for Symbol { source, definition } in values.take(MAX_VALUES) {
+            let (path, signature) = (&source.path, clip(&definition.signature, 120));
+            lines.push(format!("Reads {path}:{} {signature}", definition.line));
+        }
+        lines.extend(self.users.clone());
+        lines.extend(other_definitions(renderer, best.passage.path, all));
+        lines
+    }
+}
+
+/// The values that some definitions read, those with the question's words first. A value that is made elsewhere,
+/// such as a logger, tells nothing.
+fn values<'r>(renderer: &Renderer<'r, '_>, readers: &[Symbol<'r>]) -> Vec<Symbol<'r>> {
+    let wiki = renderer.wiki;
     let mut values: Vec<Symbol> = Vec::new();
     for &reader in readers.iter().filter(|it| !it.definition.kind.is_type()) {
-        for value in graph::settings_read(&renderer.wiki.project, reader) {
-            if has_literal(value.definition) && !is_shown(value) && !values.contains(&value) {
+        for value in graph::settings_read(&wiki.project, reader) {
+            if has_literal(value.definition) && !values.contains(&value) {
                 values.push(value);
             }
         }
     }
     let names = values.iter().map(|value| value.definition.name());
     let weights = renderer.ranking.term_weights.weigh(names, false);
-    let line = |position: usize| {
-        let Symbol { source, definition } = values[position];
-        let signature = clip(&definition.signature, 120);
-        format!("Reads {}:{} {signature}", source.path, definition.line)
-    };
-    let best = heaviest_first(&weights).into_iter().take(MAX_VALUES);
-    best.map(line).collect()
+    let positions = heaviest_first(&weights).into_iter();
+    positions.map(|position| values[position]).collect()
 }
 
 /// Whether a number, a string or a truth value follows its name, and says more than the name does.
@@ -57,7 +102,7 @@ fn has_literal(value: &Definition) -> bool {
 }
 
 /// Its sure users outside tests.
-pub(super) fn users(wiki: &Wiki, symbol: Symbol) -> Option<String> {
+fn users(wiki: &Wiki, symbol: Symbol) -> Option<String> {
     if symbol.definition.kind.is_type() {
         return None;
     }
@@ -70,6 +115,32 @@ pub(super) fn users(wiki: &Wiki, symbol: Symbol) -> Option<String> {
         )
     });
     labelled("Used by", uses.iter().map(use_site), MAX_CALLERS)
+}
+
+/// The best definitions of a file that found no room.
+fn other_definitions(renderer: &Renderer, path: &RelPath, all: &[Shown]) -> Option<String> {
+    let is_shown = |lines: Lines| {
+        all.iter()
+            .any(|shown| shown.passage.path == path && shown.passage.lines.overlaps(lines))
+    };
+    let names = renderer
+        .ranking
+        .passages
+        .iter()
+        .filter(|passage| {
+            passage.path == path && passage.coverage > 0.0 && !is_shown(passage.lines)
+        })
+        .filter_map(|passage| {
+            passage
+                .definition
+                .filter(|definition| passage.lines.contains(definition.line))
+        })
+        .map(|definition| format!("#{} :{}", definition.qualified, definition.line));
+    labelled(
+        "Not shown, in this file",
+        names.take(MAX_OTHER_DEFINITIONS),
+        MAX_OTHER_DEFINITIONS,
+    )
 }
 
 /// A line for each, with the file that it comes from.

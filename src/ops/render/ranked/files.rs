@@ -1,15 +1,16 @@
 //! Each file of an answer as text: its chosen passages under their headings, or else one line.
 
+use super::context::Context;
 use super::passage::{Renderer, Shown, caveat, contradiction};
-use super::{context, select, within};
+use super::select::Selection;
+use super::{cost, within};
 use crate::analysis::{Wiki, newer};
 use crate::authoring::apart::Statements;
 use crate::authoring::shown;
 use crate::base::text::clip;
 use crate::base::{Lines, RelPath, tokens};
-use crate::model::{PageFile, Role, Source, Symbol};
+use crate::model::{PageFile, Role, Source};
 use crate::ops::Hit;
-use crate::ops::render::labelled;
 use crate::page::is_history;
 use crate::retrieval::ranking::RankedFile;
 
@@ -17,9 +18,6 @@ use crate::retrieval::ranking::RankedFile;
 const FRAME_TOKENS: usize = 10;
 /// Kept for what stands under the best definition.
 const CONTEXT_TOKENS: usize = 90;
-/// The values are given that this many of the best definitions read.
-const MAX_READERS: usize = 4;
-const MAX_OTHER_DEFINITIONS: usize = 4;
 
 /// In the order of an answer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,20 +62,34 @@ pub(super) fn compose(renderer: &Renderer, files: &[&RankedFile], room: usize) -
     }
     let paths: Vec<&RelPath> = places.iter().map(|place| &place.path).collect();
     let room_for_passages = room.saturating_sub(spent + CONTEXT_TOKENS.min(room / 10));
-    let mut all = select::passages(renderer, &paths, room_for_passages);
+    let mut selection = Selection::new(renderer, &paths, room_for_passages);
     let used = |all: &[Shown]| -> usize {
         let files = arrange(renderer.wiki, &places, all);
         files
             .iter()
-            .map(|file| tokens::estimate(&file.hit.text) + 2)
+            .map(|file| tokens::estimate(&file.hit.text) + 1)
             .sum()
     };
-    // The selection can only guess what headings cost. If it guessed low, its last choices go.
-    let mut cost = used(&all);
-    while cost > room && all.pop().is_some() {
-        cost = used(&all);
+    // The selection can only guess what headings and the context cost. If it guessed high, it goes on.
+    let context = Context::of(renderer, &selection.shown);
+    let count = selection.shown.len();
+    let mut spent = used(&selection.shown);
+    let kept = cost(&context.lines(renderer, &selection.shown));
+    selection.fill(room.saturating_sub(spent + kept));
+    let mut all = selection.shown;
+    if all.len() > count {
+        spent = used(&all);
     }
-    add_context(renderer, &mut all, room.saturating_sub(cost));
+    // If it guessed low, its last choices go.
+    while spent > room && all.pop().is_some() {
+        spent = used(&all);
+    }
+    let lines = within(context.lines(renderer, &all), room.saturating_sub(spent));
+    if let Some(best) = all.get_mut(context.position) {
+        for line in lines {
+            best.text += &format!("\n{line}");
+        }
+    }
     arrange(renderer.wiki, &places, &all)
 }
 
@@ -252,57 +264,4 @@ fn heading(wiki: &Wiki, source: &Source, shown: &Shown, previous: Option<&Shown>
     let is_plain =
         !shown.is_cut && !definition.is_deprecated() && (owner.is_empty() || follows_owner);
     if is_plain { String::new() } else { reference }
-}
-
-/// Adds under the best definition, or else the best passage of a source, what a reader would ask next, as far as it fits.
-fn add_context(renderer: &Renderer, all: &mut [Shown], room: usize) {
-    let wiki = renderer.wiki;
-    let of_definition = all
-        .iter()
-        .position(|shown| shown.passage.definition.is_some());
-    let of_source = all
-        .iter()
-        .position(|shown| !wiki.project.pages.contains_key(shown.passage.path));
-    let Some(position) = of_definition.or(of_source) else {
-        return;
-    };
-    let best = all[position].passage;
-    let mut lines = Vec::new();
-    let symbols = all.iter().filter_map(|shown| {
-        let source = wiki.project.source(shown.passage.path.as_str())?;
-        Some(Symbol::new(source, shown.passage.definition?))
-    });
-    let readers: Vec<Symbol> = symbols.take(MAX_READERS).collect();
-    lines.extend(context::values(renderer, &readers, all));
-    lines.extend(readers.first().and_then(|&best| context::users(wiki, best)));
-    lines.extend(other_definitions(renderer, best.path, all));
-    for line in within(lines, room) {
-        all[position].text += &format!("\n{line}");
-    }
-}
-
-/// The best definitions of a file that found no room.
-fn other_definitions(renderer: &Renderer, path: &RelPath, all: &[Shown]) -> Option<String> {
-    let is_shown = |lines: Lines| {
-        all.iter()
-            .any(|shown| shown.passage.path == path && shown.passage.lines.overlaps(lines))
-    };
-    let names = renderer
-        .ranking
-        .passages
-        .iter()
-        .filter(|passage| {
-            passage.path == path && passage.coverage > 0.0 && !is_shown(passage.lines)
-        })
-        .filter_map(|passage| {
-            passage
-                .definition
-                .filter(|definition| passage.lines.contains(definition.line))
-        })
-        .map(|definition| format!("#{} :{}", definition.qualified, definition.line));
-    labelled(
-        "Not shown, in this file",
-        names.take(MAX_OTHER_DEFINITIONS),
-        MAX_OTHER_DEFINITIONS,
-    )
 }

@@ -20,79 +20,17 @@ const MIN_ALLOWANCE: usize = 30;
 const MIN_PROBABILITY_SHARE: f64 = 0.015;
 /// The same for one that has no word of the question.
 const MIN_PROBABILITY_SHARE_WITHOUT_WORDS: f64 = 0.06;
+/// The same for prose, which stands by itself: the line that names its file quotes its best sentence.
+const MIN_PROBABILITY_SHARE_OF_PROSE: f64 = 0.1;
 /// What a passage costs beyond its lines: a heading, and the reader's attention.
-const OVERHEAD_LINES: u32 = 6;
+const OVERHEAD_LINES: u32 = 12;
 /// Of a longer passage, no more than about this many lines are shown.
 const MAX_SHOWN_LINES: u32 = 120;
 const HEADING_TOKENS: usize = 5;
+/// Hardly any code costs less, with its numbers.
+const MIN_TOKENS_PER_LINE: usize = 6;
 /// Bounds the work when little fits.
 const MAX_TRIES: usize = 80;
-
-/// The passages of `files` to show within `room` tokens. The leading ones come first whatever they cost, and
-/// then those that are likeliest for their length.
-pub(super) fn passages<'r, 'a>(
-    renderer: &Renderer<'r, 'a>,
-    files: &[&RelPath],
-    room: usize,
-) -> Vec<Shown<'r, 'a>> {
-    let ranking = renderer.ranking;
-    let mut all: Vec<&RankedPassage> = ranking
-        .passages
-        .iter()
-        .filter(|passage| files.contains(&passage.path) && passage.standing != Standing::Padding)
-        .collect();
-    let mut selection = Selection {
-        renderer,
-        shown: Vec::new(),
-        room,
-    };
-
-    for passage in all
-        .iter()
-        .filter(|passage| passage.standing == Standing::Pinned)
-    {
-        selection.add(passage, Size::Leading);
-    }
-    // The best file is always shown, even if another has the best passage.
-    let of_best_file = all
-        .iter()
-        .find(|passage| files.first() == Some(&passage.path));
-    for passage in of_best_file.into_iter().chain(all.first()) {
-        selection.add(passage, Size::Leading);
-    }
-    for passage in all
-        .iter()
-        .take(MAX_LEADING)
-        .filter(|passage| passage.score.probability() >= LEADING_PROBABILITY)
-    {
-        selection.add(passage, Size::Leading);
-    }
-    if let Some(docs) = selection.bearing_docs(&all) {
-        selection.add(docs, Size::Aside);
-    }
-
-    let best = all
-        .iter()
-        .map(|passage| passage.score.probability())
-        .fold(0.0, f64::max);
-    all.retain(|passage| {
-        let share = if passage.coverage > 0.0 {
-            MIN_PROBABILITY_SHARE
-        } else {
-            MIN_PROBABILITY_SHARE_WITHOUT_WORDS
-        };
-        passage.score.probability() >= best * share
-    });
-    let value = |passage: &RankedPassage| {
-        passage.score.probability()
-            / f64::from(passage.shown_lines.min(MAX_SHOWN_LINES) + OVERHEAD_LINES)
-    };
-    all.sort_by(|a, b| value(b).total_cmp(&value(a)));
-    for passage in all.iter().take(MAX_TRIES) {
-        selection.add(passage, Size::Usual);
-    }
-    selection.shown
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Size {
@@ -102,13 +40,83 @@ enum Size {
     Aside,
 }
 
-struct Selection<'t, 'r, 'a> {
+pub(super) struct Selection<'t, 'r, 'a> {
     renderer: &'t Renderer<'r, 'a>,
-    shown: Vec<Shown<'r, 'a>>,
+    pub shown: Vec<Shown<'r, 'a>>,
+    /// What is worth showing if there is room, with the likeliest for its length first.
+    wanted: Vec<&'r RankedPassage<'a>>,
     room: usize,
 }
 
-impl<'r, 'a> Selection<'_, 'r, 'a> {
+impl<'t, 'r, 'a> Selection<'t, 'r, 'a> {
+    /// The passages of `files` to show within `room` tokens. The leading ones come first whatever they cost.
+    pub fn new(renderer: &'t Renderer<'r, 'a>, files: &[&RelPath], room: usize) -> Self {
+        let mut all: Vec<&RankedPassage> = renderer.ranking.passages.iter().collect();
+        all.retain(|it| files.contains(&it.path) && it.standing != Standing::Padding);
+        let mut selection = Self {
+            renderer,
+            shown: Vec::new(),
+            wanted: Vec::new(),
+            room,
+        };
+        selection.add_leading(&all, files.first().copied());
+        if let Some(docs) = selection.bearing_docs(&all) {
+            selection.add(docs, Size::Aside);
+        }
+        selection.wanted = selection.by_value(all);
+        selection.fill(selection.room);
+        selection
+    }
+
+    /// Adds more, within `room` tokens.
+    pub fn fill(&mut self, room: usize) {
+        self.room = room;
+        for passage in self.wanted.clone() {
+            self.add(passage, Size::Usual);
+        }
+    }
+
+    fn add_leading(&mut self, all: &[&'r RankedPassage<'a>], best_file: Option<&RelPath>) {
+        let pinned = all.iter().filter(|it| it.standing == Standing::Pinned);
+        // The best file is always shown, even if another has the best passage.
+        let of_best_file = all.iter().find(|it| Some(it.path) == best_file);
+        let best = all.iter().take(MAX_LEADING);
+        let likely = best.filter(|it| it.score.probability() >= LEADING_PROBABILITY);
+        for passage in pinned.chain(of_best_file).chain(all.first()).chain(likely) {
+            self.add(passage, Size::Leading);
+        }
+    }
+
+    fn by_value(&self, all: Vec<&'r RankedPassage<'a>>) -> Vec<&'r RankedPassage<'a>> {
+        let probabilities = all.iter().map(|passage| passage.score.probability());
+        let best = probabilities.fold(0.0, f64::max);
+        let mut valued = Vec::new();
+        for passage in all {
+            let probability = passage.score.probability();
+            if probability >= best * self.least_share(passage) {
+                let lines = passage.shown_lines.min(MAX_SHOWN_LINES) + OVERHEAD_LINES;
+                valued.push((probability / f64::from(lines), passage));
+            }
+        }
+        valued.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        valued.truncate(MAX_TRIES);
+        valued.into_iter().map(|(_, passage)| passage).collect()
+    }
+
+    fn least_share(&self, passage: &RankedPassage) -> f64 {
+        if passage.definition.is_none() && self.is_prose(passage) {
+            MIN_PROBABILITY_SHARE_OF_PROSE
+        } else if passage.coverage > 0.0 {
+            MIN_PROBABILITY_SHARE
+        } else {
+            MIN_PROBABILITY_SHARE_WITHOUT_WORDS
+        }
+    }
+
+    fn is_prose(&self, passage: &RankedPassage) -> bool {
+        matches!(self.role(passage), Role::Docs | Role::Document)
+    }
+
     fn role(&self, passage: &RankedPassage) -> Role {
         let source = self.renderer.wiki.project.source(passage.path.as_str());
         source.map_or(Role::Document, |source| source.role)
@@ -133,8 +141,16 @@ impl<'r, 'a> Selection<'_, 'r, 'a> {
             Size::Usual => usual,
             Size::Aside => DOCS_ALLOWANCE,
         };
+        // Making a text is slow, so none is made that is sure not to fit.
+        let least_cost = passage.shown_lines as usize * MIN_TOKENS_PER_LINE;
+        if size == Size::Usual && least_cost.min(allowance / 2) > self.room {
+            return;
+        }
         // A reader who needs the part that was cut makes another call, so a little over is better whole.
-        let stretched = (allowance * 3 / 2).min(self.room * 3 / 4).max(allowance);
+        let mut stretched = (allowance * 3 / 2).min(self.room * 3 / 4).max(allowance);
+        if passage.definition.is_some() && least_cost > stretched {
+            stretched = allowance;
+        }
         let show = |allowance| {
             self.renderer
                 .show(passage, allowance, size == Size::Leading)
@@ -157,14 +173,10 @@ impl<'r, 'a> Selection<'_, 'r, 'a> {
 
     /// The best section of the docs, if it says much of the question and no prose is shown yet.
     fn bearing_docs(&self, passages: &[&'r RankedPassage<'a>]) -> Option<&'r RankedPassage<'a>> {
-        let is_docs =
-            |passage: &RankedPassage| matches!(self.role(passage), Role::Docs | Role::Document);
-        if self.shown.iter().any(|shown| is_docs(shown.passage)) {
+        if self.shown.iter().any(|shown| self.is_prose(shown.passage)) {
             return None;
         }
-        passages
-            .iter()
-            .find(|passage| is_docs(passage) && passage.coverage >= MIN_DOCS_COVERAGE)
-            .copied()
+        let mut all = passages.iter().copied();
+        all.find(|passage| self.is_prose(passage) && passage.coverage >= MIN_DOCS_COVERAGE)
     }
 }
