@@ -49,7 +49,7 @@ def restructured_text_is_drawn_and_opens_at_a_line(session: Session) -> None:
     guide = f"Guide\n=====\n\nSee :doc:`the start <start>` and :func:`~oven.bake`.\n\n{filler(60)}.. note::\n\n   Mind the heat.\n"
     session.write({"docs/guide.rst": guide, "docs/start.rst": ".. include:: steps.rst\n"})
     session.write({"docs/steps.rst": "Begin::\n\n    make\n", "oven.py": "def bake(): ...\n"})
-    session.open("docs/guide.rst:128")
+    session.visit("page?name=docs/guide.rst:128#cited")
     session.expect_marked("Mind the heat.", ".callout #cited")
     expect(session.main.locator("article h1")).to_have_text("Guide")
     expect(session.link("bake")).to_have_attribute("href", re.compile("oven.py"))

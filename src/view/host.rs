@@ -7,6 +7,7 @@ use super::address::{Address, encoded, split_lines};
 use super::article::Article;
 use super::context::View;
 use super::html::escape;
+use super::source::mark_drift;
 use super::{canvas, drawing, listing, media, rst};
 use crate::authoring::diagrams;
 use crate::base::RelPath;
@@ -213,7 +214,9 @@ impl<'a> Host<'a> {
         } else {
             Page::parse(rst::as_markdown(&view.project, path, &text)?)
         };
-        Some(Article::new(self.inner(path), &page).part(named_span(&page, fragment)?))
+        let mut article = Article::new(self.inner(path), &page);
+        mark_drift(&mut article, source, &page.text);
+        Some(article.part(named_span(&page, fragment)?))
     }
 }
 

@@ -179,6 +179,24 @@ fn drift_notes(view: &View, source: &Source) -> BTreeMap<u32, String> {
     (1..=source.line_count).filter_map(note).collect()
 }
 
+/// Puts those notes at the ends of their lines. `text` is the article's.
+pub fn mark_drift(article: &mut Article, source: &Source, text: &str) {
+    let end_of = line_ends(text);
+    for (line, note) in drift_notes(article.host.view, source) {
+        let end = text[..end_of(line)].trim_end_matches(['|', ' ']).len();
+        article.insert(end, note);
+    }
+}
+
+/// Gives the offset at which a line ends.
+fn line_ends(text: &str) -> impl Fn(u32) -> usize {
+    let ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    move |line: u32| match line.checked_sub(1) {
+        Some(index) => ends.get(index as usize).copied().unwrap_or(text.len()),
+        None => 0,
+    }
+}
+
 /// Markdown or reStructuredText, drawn. `None` for any other text, and if the lines in focus would not be seen, as in a comment.
 fn prose(
     view: &View,
@@ -196,11 +214,7 @@ fn prose(
     let text = converted.as_deref().unwrap_or(text);
     let page = Page::parse(text.to_owned());
     let mut article = Article::new(Host::new(view, &source.path), &page);
-    let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    let end_of = |line: u32| match line.checked_sub(1) {
-        Some(index) => line_ends.get(index as usize).copied().unwrap_or(text.len()),
-        None => 0,
-    };
+    let end_of = line_ends(text);
     for (line, name) in source
         .document()
         .iter()
@@ -214,12 +228,7 @@ fn prose(
         let label = format!("<span class=\"label\">{}</span>", escape(name));
         article.insert(start.max(page.body().start), label);
     }
-    for (line, note) in drift_notes(view, source) {
-        article.insert(
-            text[..end_of(line)].trim_end_matches(['|', ' ']).len(),
-            note,
-        );
-    }
+    mark_drift(&mut article, source, text);
     if let Some(focus) = focus {
         let mut spans = focus.quotes(text);
         if spans.is_empty() {

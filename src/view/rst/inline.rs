@@ -16,7 +16,7 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         | (?: :(?<role>[\w:+.-]+): )? `(?<text>[^`]+)` (?<link>_{0,2})
         | (?<address> https?://[^\s<>"`]*[^\s<>"`.,:;!?')\]*_] )
         | \b(?<word>[[:alnum:]][[:alnum:].-]*)_\b
-        | \\\x20
+        | \\\x20?
         | (?<sign> [\[\]<>_$\#~=%^|&`] )"#,
     )
 });

@@ -42,10 +42,14 @@ pub fn as_markdown(project: &Project, path: &RelPath, text: &str) -> Option<Stri
     }
     let (folder, top) = (path.folder(), top.unwrap_or_default());
     let locate = |name: &str| {
-        let start = if name.starts_with('/') { &top } else { &folder };
-        let endings = [".rst", ".txt", ".md", ""].into_iter();
-        let mut paths = endings.filter_map(|ending| start.join(&format!("{name}{ending}")));
-        paths.find(|path| project.exists(path))
+        let nearest = if name.starts_with('/') { &top } else { &folder };
+        // The names in an included file start from the document that includes it, which often lies higher.
+        let mut starts = std::iter::once(nearest.clone()).chain(nearest.ancestors());
+        starts.find_map(|start| {
+            let endings = [".rst", ".txt", ".md", ""].into_iter();
+            let mut paths = endings.filter_map(|ending| start.join(&format!("{name}{ending}")));
+            paths.find(|path| project.exists(path))
+        })
     };
     Some(convert(text, &locate))
 }
@@ -103,6 +107,10 @@ impl Converter<'_> {
         }
         if first.starts_with(">>> ") {
             return verbatim(&lines[..filled(lines)]);
+        }
+        // Such a line keeps its break.
+        if first == "|" || first.starts_with("| ") {
+            return vec![self.inline.convert(first[1..].trim_start()) + "  "];
         }
         if adornment(first).is_some() && first.len() > 3 {
             return vec!["***".to_owned()];

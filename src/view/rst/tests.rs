@@ -21,6 +21,7 @@ fn blocks_keep_their_lines() {
         ),
         (".. tip:: One\n   two.\n", "> [!tip]\n> One two.\n"),
         ("#. One\n   more\n#. Two", "1. One\n   more\n1. Two"),
+        ("| One\n| Two", "One  \nTwo  "),
         (":Author: Ana", "- **Author:** Ana"),
         ("Key\n    Its sense.", "<b>Key</b>\n> Its sense."),
         (".. unseen\n   too\n\nSeen.", "\n\n\nSeen."),
@@ -39,6 +40,7 @@ fn blocks_keep_their_lines() {
 fn roles_and_links_are_drawn_and_other_signs_stay_text() {
     let cases = [
         (":class:`~a.B` and ``x_y``", "`B` and ``x_y``"),
+        (r"`B`\s", "`B`s"),
         (":doc:`Start <intro>`", "[Start](</docs/intro.rst>)"),
         ("`A b <https://a.org/c_d>`_", "[A b](<https://a.org/c_d>)"),
         (

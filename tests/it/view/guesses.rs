@@ -84,6 +84,25 @@ fn architecture_has_the_chains_and_a_decorator_is_no_step() {
 }
 
 #[test]
+fn an_included_doc_keeps_the_note_on_what_is_gone() {
+    let project = Project::new(COMMANDS);
+    project.write("docs/index.rst", "Kit\n===\n\n.. include:: parts/all.rst\n");
+    project.write("docs/parts/all.rst", ".. include:: parts/use.rst\n");
+    project.write(
+        "docs/parts/use.rst",
+        "Call :func:`kit.extra.draw_twice` first.\n",
+    );
+    project.write("kit/extra.py", "def draw_twice(): ...\n");
+    project.commit("Start");
+    project.write("kit/extra.py", "def other(): ...\n");
+    project.commit("Drop it");
+    let viewer = Viewer::of(&project, &[]);
+    assert_has(&viewer.get("/health"), &["doc-drift"]);
+    let page = viewer.get("/page?name=docs/index.rst");
+    assert_has(&page, &["draw_twice</code> first.", "STALE"]);
+}
+
+#[test]
 fn guesses_colours_and_tasks_are_explained() {
     let project = Project::new(COMMANDS);
     let viewer = Viewer::of(&project, &[]);
