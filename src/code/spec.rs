@@ -238,6 +238,8 @@ pub struct Markup {
 pub enum IndirectCall<'t> {
     /// Of the function whose name stands here.
     Named(Range<usize>),
+    /// Of the method of an object whose name stands here: `job.send(:run)`.
+    NamedMember(Node<'t>, Range<usize>),
     /// Of this method of an object: `perform`, for `Job.perform_later`.
     Member(Node<'t>, &'static str),
 }

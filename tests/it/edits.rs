@@ -116,18 +116,23 @@ fn a_change_to_what_the_statement_names_is_stale_and_one_elsewhere_asks_for_a_ch
     assert_marks("focus");
 }
 
+#[test]
+fn a_change_that_leads_up_to_what_the_statement_names_is_stale() {
+    assert_marks("lead_up");
+}
+
 const DELIVER: &str = "def deliver(job, queue):
     payload = encode(job.body, job.headers)
     queue.push(payload, job.priority)
     notify(job.owner, job.id)
-    return job.id";
+    close(job)";
 
 #[test]
 fn evidence_that_changed_elsewhere_is_not_fresh_and_waits_for_a_writer() {
     let project = Project::new(&format!("//- a.py\n{DELIVER}"));
     let content = "It pushes the encoded payload.[^1]\n\n[^1]: a.py#deliver";
     project.save("concepts/facts", content);
-    project.replace("a.py", "    return", "    count(job)\n    return");
+    project.replace("a.py", "close(job)", "close(job)\n    count(job)");
     let read = project.run(&["read-page", "facts"]);
     let reason = "deliver changed, but not in what the statement names";
     assert_has(&read.text, &[&format!("{{CHECK: {reason}}} It pushes")]);
@@ -143,15 +148,33 @@ fn evidence_that_changed_elsewhere_is_not_fresh_and_waits_for_a_writer() {
 }
 
 #[test]
-fn a_record_without_a_focus_is_stale_after_any_change() {
-    let project = Project::new(&format!("//- a.py\n{DELIVER}"));
-    let content = "It pushes the encoded payload.[^1]\n\n[^1]: a.py#deliver";
-    project.save("concepts/facts", content);
+fn a_record_without_a_focus_or_its_lead_up_is_stale_after_any_change() {
+    for field in [r"\.k[0-9a-f]+( -->)", r"\.d[0-9a-f]{8}(\.k)"] {
+        let project = Project::new(&format!("//- a.py\n{DELIVER}"));
+        let content = "It pushes the encoded payload.[^1]\n\n[^1]: a.py#deliver";
+        project.save("concepts/facts", content);
+        remove_from_records(&project, field);
+        project.replace("a.py", "close(job)", "close(job)\n    count(job)");
+        assert_eq!(mark(&project), "STALE");
+    }
+}
+
+/// Replaces what `field` matches by its first group.
+fn remove_from_records(project: &Project, field: &str) {
     let page = "wiki/concepts/facts.md";
-    let focus = Regex::new(r"\.k[0-9a-f]+ -->").unwrap();
-    project.write(page, focus.replace(&project.read(page), " -->").as_ref());
-    project.replace("a.py", "    return", "    count(job)\n    return");
-    assert_eq!(mark(&project), "STALE");
+    let text = project.read(page);
+    let older = Regex::new(field).unwrap().replace_all(&text, "$1");
+    assert_ne!(older, text);
+    project.write(page, older.as_ref());
+}
+
+#[test]
+fn a_record_of_the_first_edition_is_not_marked_by_later_rules() {
+    let project = Project::new("//- a.sh\nf() { false; echo done; }");
+    project.cite(&["a.sh#f"]);
+    remove_from_records(&project, r"\.o2( -->)");
+    project.replace("a.sh", "f()", "set -e\nf()");
+    assert_eq!(mark(&project), "fresh");
 }
 
 #[test]

@@ -175,3 +175,24 @@ fn a_record_of_a_field_of_one_member_of_a_union_stays_fresh_until_that_changes()
         &["STALE: cache changed"],
     );
 }
+
+#[test]
+fn a_record_that_took_a_key_for_a_use_or_missed_a_callback_stays_fresh() {
+    let project = Project::new("");
+    project.write(
+        "a.go",
+        "package a\nfunc Size() int { return 1 }\nfunc Make() Box {\n  return Box{Size: 1}\n}\n",
+    );
+    project.write(
+        "a.rb",
+        "class A\n  after_save :wipe\n  def wipe; end\nend\n",
+    );
+    project.write("wiki/concepts/x.md", "One.[^ar3nu] Two.[^kwr2t] Three.[^rdgb8]\n\n[^ar3nu]: [uses:a.go#Size](../../a.go) <!-- wikic:1 a7878451.692713081fd8 -->\n[^kwr2t]: [a.go#Make](../../a.go) <!-- wikic:1 6a01569a.b493a978fb0c.eb493a978fb0c.f6cd6280310 -->\n[^rdgb8]: [uses:a.rb#A.wipe](../../a.rb) <!-- wikic:1 b781a5ac.af1349b9f5f9 -->\n");
+    assert_eq!(project.statuses("concepts/x"), ["fresh"; 3]);
+    assert_lacks(&project.ok(&["read-page", "concepts/x"]), &["CHECK"]);
+
+    project.cite(&["uses:a.go#Size", "uses:a.rb#A.wipe"]);
+    project.replace("a.go", "Size: 1", "");
+    project.replace("a.rb", "after_save :wipe", "");
+    assert_eq!(project.statuses("facts"), ["fresh", "changed"]);
+}

@@ -148,3 +148,18 @@ pub(super) fn of_call(site: &Site, spec: &Spec) -> Option<Setting> {
     let span = call.byte_range();
     Setting::new(object, SettingKind::Mutation, span.clone(), span)
 }
+
+/// The `count++` of which this leaf is the sign.
+pub(super) fn of_step(sign: &Site) -> Option<Setting> {
+    if !matches!(sign.text_of(sign.node), "++" | "--") {
+        return None;
+    }
+    let step = sign.parent()?;
+    let span = step.byte_range();
+    Setting::new(
+        sign.text_of(step),
+        SettingKind::Mutation,
+        span.clone(),
+        span,
+    )
+}

@@ -34,6 +34,8 @@ pub struct Syntax {
     /// The bodies of enums.
     pub enums: Vec<Range<usize>>,
     pub settings: Vec<Setting>,
+    /// `count++` and the like. Saved hashes need `settings` to be without them.
+    pub steps: Vec<Setting>,
     pub variables: Variables,
     /// No two overlap.
     pub(super) respellings: Vec<Respelling>,
@@ -118,6 +120,7 @@ impl Reader {
                 .extend(settings::of_call(site, self.spec));
             return;
         }
+        self.syntax.steps.extend(settings::of_step(site));
         for (parent, token, same) in self.spec.evidence.synonyms {
             if node.kind() == *token && site.parent_kind() == *parent {
                 self.respell(node, same);

@@ -79,6 +79,9 @@ impl<'a> Walk<'a> {
         };
         let name = match read(&site)? {
             IndirectCall::Named(name) => DraftName::Bare(text.get(name)?),
+            IndirectCall::NamedMember(object, name) => {
+                DraftName::Member(self.value_of_node(object), text.get(name)?)
+            }
             IndirectCall::Member(object, name) => {
                 DraftName::Member(self.value_of_node(object), name)
             }

@@ -70,7 +70,7 @@ impl<'a> Collector<'_, 'a> {
     }
 
     /// The entry that `after` picks from a file, as `.limits["n"]` does; or else all of the file.
-    fn read_entry(
+    pub(super) fn read_entry(
         &mut self,
         source: &Source,
         relative: &str,

@@ -127,7 +127,13 @@ impl<'a> Collector<'_, 'a> {
             Subject::Code { .. } | Subject::Lines => self.enclosing().pop(),
             _ => None,
         };
-        let Some(method) = cited.filter(|it| it.kind == Kind::Method && !it.is_declaration) else {
+        // A field stands for a property, which a subtype may define anew.
+        let can_be_overridden = |it: &&Definition| match it.kind {
+            Kind::Method => !it.is_declaration,
+            Kind::Field => !self.is_first_edition(),
+            _ => false,
+        };
+        let Some(method) = cited.filter(can_be_overridden) else {
             return;
         };
         let resolver = self.context.project.resolver();
@@ -146,7 +152,7 @@ impl<'a> Collector<'_, 'a> {
             let Some((source, other)) = self.symbol(id) else {
                 continue;
             };
-            if other.kind == Kind::Method
+            if other.kind == method.kind
                 && source.role == self.source.role
                 && other.is_test == method.is_test
                 && let Some(owner) = self.session.owner_type(id)
@@ -186,10 +192,13 @@ impl<'a> Collector<'_, 'a> {
             let Some(version) = self.context.version(source) else {
                 continue;
             };
-            for setting in version.settings_with(value.name()) {
-                let changes = version.changes(setting, value)
-                    || (!self.is_first_edition() && version.sets_entry(setting, value));
-                if changes && !self.is_own(source, &setting.span) {
+            let mut changes = Vec::from_iter(version.settings_with(value.name()));
+            changes.retain(|it| version.changes(it, value));
+            if !self.is_first_edition() {
+                changes.extend(version.entries_and_steps(value));
+            }
+            for setting in changes {
+                if !self.is_own(source, &setting.span) {
                     hashes.insert(version.plain_spans([setting.span.clone()]));
                 }
             }
@@ -299,11 +308,21 @@ impl FileVersion {
         definitions.get(index)
     }
 
-    /// Whether a setting gives `value` an entry, where an outline takes that for a definition: `LIMITS[n]=9`.
-    fn sets_entry(&self, setting: &Setting, value: &Definition) -> bool {
-        let around = self.definition_at(setting.span.end - 1);
-        let index = around.and_then(|it| it.name().strip_prefix(value.name()));
-        index.is_some_and(|it| it.starts_with('['))
+    /// The changes to `value` that are `count++`, or that an outline takes for a definition: `LIMITS[n]=9`.
+    fn entries_and_steps<'s>(&'s self, value: &'s Definition) -> Vec<&'s Setting> {
+        let sets_entry = |setting: &&Setting| {
+            let around = self.definition_at(setting.span.end - 1);
+            let index = around.and_then(|it| it.name().strip_prefix(value.name()));
+            index.is_some_and(|it| it.starts_with('['))
+        };
+        let steps = self.structure().map_or(&[][..], |it| &it.syntax.steps);
+        let steps = steps
+            .iter()
+            .filter(|it| it.name() == value.name() && self.changes(it, value));
+        self.settings_with(value.name())
+            .filter(sets_entry)
+            .chain(steps)
+            .collect()
     }
 
     /// Whether a setting that names `value` changes it, and neither makes it nor concerns a local of its name.

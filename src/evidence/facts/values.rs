@@ -202,6 +202,9 @@ impl<'a> Collector<'_, 'a> {
         let version = self.context.version(source)?;
         let mut directives = version.directives_over(&definition.span);
         let directive = directives.find(|it| it.text.starts_with("//") && it.span.start > 0)?;
+        for file in directive.text.split_whitespace().skip(1) {
+            self.read_entry(source, file, None, &[]);
+        }
         let name = format!("the directive of {}", definition.name());
         Some(Value::plain(name, hash([&directive.text]), source))
     }

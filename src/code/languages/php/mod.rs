@@ -6,7 +6,9 @@ mod types;
 
 use tree_sitter::Node;
 
-use crate::code::spec::{Found, Scope, Site, Spec, child_of_kind, code_children, names};
+use crate::code::spec::{
+    Found, IndirectCall, Scope, Site, Spec, child_of_kind, code_children, names,
+};
 use crate::code::type_rules::Part;
 use crate::code::{EvidenceRules, Kind, Mode, Quirk, Usage};
 
@@ -39,6 +41,7 @@ pub const SPEC: Spec = Spec {
     types: types::RULES,
     dots: &["->", "?->", "::", "\\"],
     usage,
+    indirect_call: Some(callable_array),
     has_open_types: false,
 
     imports: &[
@@ -120,4 +123,15 @@ fn usage(site: &Site, default: Usage) -> Option<Usage> {
         return None;
     }
     Some(default)
+}
+
+/// The method that `[$this, 'run']` names.
+fn callable_array<'t>(leaf: &Site<'_, 't>) -> Option<IndirectCall<'t>> {
+    if !leaf.text_after().get(1..)?.starts_with(']') || leaf.node.kind() != "string_content" {
+        return None;
+    }
+    let array = leaf.up(2).filter(|it| it.named_child_count() == 2)?;
+    let object = array.named_child(0)?;
+    let is_own = leaf.text_of(object) == "$this";
+    is_own.then(|| IndirectCall::NamedMember(object, leaf.node.byte_range()))
 }
