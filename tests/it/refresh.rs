@@ -2,11 +2,15 @@ use crate::support::*;
 
 fn with_many_stale() -> Project {
     let code = |word: &str| -> String {
-        let steps: String = (0..80)
-            .map(|at| format!("    step_number_{at}(with_some, {word}, long_arguments)\n"))
-            .collect();
+        let steps = |function: usize| -> String {
+            (0..80)
+                .map(|at| {
+                    format!("    step_number_{at}(with_some, {word}, long_arguments, {function})\n")
+                })
+                .collect()
+        };
         (0..15)
-            .map(|at| format!("def f{at}():\n    start({at})\n{steps}"))
+            .map(|at| format!("def f{at}():\n{}", steps(at)))
             .collect()
     };
     let project = Project::new("");
@@ -58,8 +62,10 @@ fn a_refresh_neither_confirms_nor_replaces_what_it_did_not_show() {
     project.cite(&["src/http.py#fetch", "src/http.py#close"]);
     project.replace("src/limits.py", "3", "5");
     project.replace("src/http.py", "flush", "drop");
-    let (id, text) = project.task(&["refresh", "--budget", "510"]);
-    assert!(text.contains("f0") && !text.contains("f1"), "{text}");
+    let budgets = (400..600).rev().step_by(20);
+    let mut tasks = budgets.map(|it| project.task(&["refresh", "--budget", &it.to_string()]));
+    let (id, text) = tasks.find(|(_, text)| !text.contains("Fact f1")).unwrap();
+    assert_has(&text, &["Fact f0"]);
     project.refused(&[
         "ingest",
         "write",

@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 /// How many removed lines are tried as the origin of an added one.
 const MAX_ORIGINS: usize = 8;
 /// With fewer bytes left as they were, the two lines cost no more than the edit's brackets.
-const MIN_KEPT_BYTES: usize = 18;
+const MIN_KEPT_BYTES: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sign {

@@ -274,8 +274,14 @@ impl<'a> Finder<'a, '_> {
         symbol: Option<Symbol<'a>>,
     ) {
         let name = Name::new(self.project, name, self.past);
-        let (announcement, mut weight) = self.mentions.weigh(&name, &source.path);
+        let (mut announcement, mut weight) = self.mentions.weigh(&name, &source.path);
         if novelty == Novelty::Module {
+            // "Add manifests" announces `manifest.py`, whatever its functions are called.
+            let file = Name::new(self.project, source.path.stem(), self.past);
+            let of_file = self.mentions.weigh(&file, &source.path);
+            if file.is_telling && of_file.1 > weight {
+                (announcement, weight) = of_file;
+            }
             weight += MODULE_WEIGHT;
         }
         self.found.push(Addition {

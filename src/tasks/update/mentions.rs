@@ -20,6 +20,7 @@ const IN_DOCS: u32 = 3;
 /// The docs add a point for each further mention, up to this.
 const MAX_IN_DOCS: u32 = 6;
 const MAX_CHANGELOG_ENTRIES: usize = 600;
+const OPENING_WORDS: usize = 8;
 const MAX_PARAGRAPH_LINES: usize = 4;
 const MAX_SECTION_LINES: usize = 8;
 /// A longer heading is not about one name.
@@ -47,6 +48,8 @@ pub struct Announcement {
     /// As it would be cited.
     pub origin: String,
     weight: u32,
+    /// It starts with a word such as "Add", and so is not about something that was there.
+    introduces: bool,
     /// What a commit changed; empty for the changelog, which may speak of any file.
     paths: BTreeSet<RelPath>,
     code: BTreeSet<String>,
@@ -121,10 +124,14 @@ impl<'a> Mentions<'a> {
             }
             let text = project.text(source).unwrap_or_default();
             if source.is_changelog() {
-                let was = project
-                    .history
-                    .text_at(&since.start.id, &source.path, false);
-                mentions.add_changelog(source, &was.unwrap_or_default(), &text);
+                // It may have been written in another markup.
+                let names = since
+                    .paths
+                    .iter()
+                    .filter(|it| it.stem().eq_ignore_ascii_case(source.path.stem()));
+                let was =
+                    names.filter_map(|it| project.history.text_at(&since.start.id, it, false));
+                mentions.add_changelog(source, &Vec::from_iter(was).join("\n"), &text);
             } else {
                 mentions.add_doc(source, &text, past);
             }
@@ -133,7 +140,7 @@ impl<'a> Mentions<'a> {
     }
 
     fn add_changelog(&mut self, source: &Source, was: &str, now: &str) {
-        let old_lines: BTreeSet<&str> = was.lines().collect();
+        let old_lines: BTreeSet<Vec<&str>> = was.lines().map(opening).collect();
         let lines = Vec::from_iter(now.lines());
         let mut heading = "";
         let (mut next, mut added) = (0, 0);
@@ -142,7 +149,7 @@ impl<'a> Mentions<'a> {
             let entry = paragraph(&lines[next..]);
             if is_heading(&lines[next..]) {
                 heading = line.trim_start_matches('#');
-            } else if !old_lines.contains(line) && has_words(line) {
+            } else if !old_lines.contains(&opening(line)) && has_words(line) {
                 added += 1;
                 let text = entry.join(" ");
                 let weight = if UPKEEP.is_match(line) || UPKEEP.is_match(heading) {
@@ -222,7 +229,7 @@ impl<'a> Mentions<'a> {
         let others = all.filter(|&(index, it)| !told.contains(&index) && is_feature(it));
         let mut others = Vec::from_iter(others.map(|(_, it)| it));
         // One that names code is more likely of use than one that does not.
-        others.sort_by_key(|it| it.code.is_empty());
+        others.sort_by_key(|it| (!it.introduces, it.code.is_empty()));
         others
     }
 
@@ -245,7 +252,14 @@ impl<'a> Mentions<'a> {
         let best = |is_commit: bool| {
             let all = self.announcements.iter().enumerate();
             all.filter(|(_, it)| it.paths.is_empty() != is_commit && it.tells_of(name, path))
-                .map(|(index, it)| (it.weight, it.code.contains(&name.text), index))
+                .map(|(index, it)| {
+                    (
+                        it.weight,
+                        it.introduces,
+                        it.code.contains(&name.text),
+                        index,
+                    )
+                })
                 .max()
         };
         let (in_changelog, in_commit) = (best(false), best(true));
@@ -256,7 +270,7 @@ impl<'a> Mentions<'a> {
             .sum();
         let documented = self.documented(name);
         let in_docs = documented.map_or(0, |it| (IN_DOCS + it.count - 1).min(MAX_IN_DOCS));
-        let index = in_changelog.max(in_commit).map(|(_, _, index)| index);
+        let index = in_changelog.max(in_commit).map(|(.., index)| index);
         (index, announced + in_docs)
     }
 
@@ -273,6 +287,9 @@ impl Announcement {
             text: one_line(text.trim_start_matches(['-', '*', ' '])),
             origin,
             weight,
+            introduces: opening(text)
+                .first()
+                .is_some_and(|word| FEATURE.is_match(word)),
             paths: BTreeSet::new(),
             code: code.map(str::to_owned).collect(),
             phrase: phrase(text),
@@ -307,6 +324,15 @@ impl Announcement {
             || is_capitalised
             || (name.is_telling && self.phrase.contains(&name.phrase))
     }
+}
+
+/// The first words of a line, by which an entry is known after it was wrapped or marked up anew.
+fn opening(line: &str) -> Vec<&str> {
+    let words = line.split(|c: char| !c.is_alphanumeric());
+    words
+        .filter(|it| !it.is_empty())
+        .take(OPENING_WORDS)
+        .collect()
 }
 
 /// The first of `lines`, and those that only go on with it.
