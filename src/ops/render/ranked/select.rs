@@ -20,8 +20,9 @@ const MIN_ALLOWANCE: usize = 30;
 const MIN_PROBABILITY_SHARE: f64 = 0.015;
 /// The same for one that has no word of the question.
 const MIN_PROBABILITY_SHARE_WITHOUT_WORDS: f64 = 0.06;
-/// The same for prose, which stands by itself: the line that names its file quotes its best sentence.
-const MIN_PROBABILITY_SHARE_OF_PROSE: f64 = 0.1;
+/// The same for prose after the first few passages of it. The line that names its file quotes its best sentence.
+const MIN_PROBABILITY_SHARE_OF_MORE_PROSE: f64 = 0.2;
+const FIRST_PASSAGES_OF_PROSE: usize = 5;
 /// What a passage costs beyond its lines: a heading, and the reader's attention.
 const OVERHEAD_LINES: u32 = 12;
 /// Of a longer passage, no more than about this many lines are shown.
@@ -87,13 +88,24 @@ impl<'t, 'r, 'a> Selection<'t, 'r, 'a> {
         }
     }
 
+    /// `all` are sorted by their scores.
     fn by_value(&self, all: Vec<&'r RankedPassage<'a>>) -> Vec<&'r RankedPassage<'a>> {
         let probabilities = all.iter().map(|passage| passage.score.probability());
         let best = probabilities.fold(0.0, f64::max);
         let mut valued = Vec::new();
+        let mut prose_count = 0;
         for passage in all {
+            let is_prose = passage.definition.is_none() && self.is_prose(passage);
+            prose_count += usize::from(is_prose);
+            let least_share = if is_prose && prose_count > FIRST_PASSAGES_OF_PROSE {
+                MIN_PROBABILITY_SHARE_OF_MORE_PROSE
+            } else if passage.coverage > 0.0 {
+                MIN_PROBABILITY_SHARE
+            } else {
+                MIN_PROBABILITY_SHARE_WITHOUT_WORDS
+            };
             let probability = passage.score.probability();
-            if probability >= best * self.least_share(passage) {
+            if probability >= best * least_share {
                 let lines = passage.shown_lines.min(MAX_SHOWN_LINES) + OVERHEAD_LINES;
                 valued.push((probability / f64::from(lines), passage));
             }
@@ -101,16 +113,6 @@ impl<'t, 'r, 'a> Selection<'t, 'r, 'a> {
         valued.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         valued.truncate(MAX_TRIES);
         valued.into_iter().map(|(_, passage)| passage).collect()
-    }
-
-    fn least_share(&self, passage: &RankedPassage) -> f64 {
-        if passage.definition.is_none() && self.is_prose(passage) {
-            MIN_PROBABILITY_SHARE_OF_PROSE
-        } else if passage.coverage > 0.0 {
-            MIN_PROBABILITY_SHARE
-        } else {
-            MIN_PROBABILITY_SHARE_WITHOUT_WORDS
-        }
     }
 
     fn is_prose(&self, passage: &RankedPassage) -> bool {
