@@ -59,8 +59,8 @@ impl Code<'_> {
     fn may_run_later(&self, focus: &[usize], end: usize) -> bool {
         let body = self.definition.body_start..self.definition.span.end;
         let holds_focus = |closure: &Range<usize>| {
-            let mut starts = focus.iter().map(|&it| self.clauses[it].start());
-            body.contains(&closure.start) && starts.any(|start| closure.contains(&start))
+            let mut tokens = focus.iter().flat_map(|&it| &self.clauses[it].tokens);
+            body.contains(&closure.start) && tokens.any(|it| closure.contains(&it.at))
         };
         let definitions = self.version.definitions();
         let first = definitions.partition_point(|it| it.span.start < body.start);

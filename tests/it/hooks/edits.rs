@@ -244,7 +244,7 @@ fn a_statement_to_check_is_told_apart_and_again_once_it_is_stale() {
             payload = encode(job.body, job.headers)
             queue.push(payload, job.priority)
             notify(job.owner, job.id)
-            return job.id
+            close(job)
         ",
     );
     let words = "It pushes the encoded payload.";
@@ -258,7 +258,7 @@ fn a_statement_to_check_is_told_apart_and_again_once_it_is_stale() {
     let my_changes = || project.ok(&["query", "my changes"]);
 
     for text in [
-        chat.edit("a.py", "    return", "    count(job)\n    return"),
+        chat.edit("a.py", "close(job)", "close(job)\n    count(job)"),
         chat.stop(),
     ] {
         assert_has(&text, &["1 written statement to check", "{CHECK: ", words]);
