@@ -30,9 +30,9 @@ static EXIT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u)\b(return|raise|throw|break|continue|goto|panic|bail|exit|defer|yield)\b")
 });
 /// An argument or a parameter on a line of its own, as in `timeout=timeout,` or `name: str,`.
-static ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(\*|[*.]*[a-z_][^()]*),$"));
+static ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(\*|[*.]*[a-z_][A-Za-z0-9_.]*(=[A-Za-z0-9_.]+|\??: [^()&!?]*)?),$"));
 static LITERAL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?-u)["'`]|\b([0-9]|[Tt]rue\b|[Ff]alse\b|[A-Z_]{3,}\b)"#));
+    LazyLock::new(|| pattern(r#"(?-u)["'`]|\|\||\b([0-9]|[Tt]rue\b|[Ff]alse\b|[A-Z_]{3,}\b)"#));
 
 /// How much a row may say about the statements, from least to most.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -106,6 +106,15 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
             _ => own,
         });
     }
+    // A condition that changed bears on all that stands under it, changed or not.
+    let parents = parents(rows);
+    for index in (0..rows.len()).filter(|&index| !shared[index].is_empty()) {
+        for outer in ancestors(&parents, index) {
+            if matches!(rows[outer].sign, Sign::Added | Sign::Edited) {
+                bearings[outer] = Bearing::Likely;
+            }
+        }
+    }
     let at_least = |least: Bearing| Vec::from_iter(bearings.iter().map(|&it| it >= least));
     let possible = at_least(Bearing::Possible);
     let likely = at_least(Bearing::Likely);
@@ -158,32 +167,40 @@ fn bearing(row: &Row, shared: &[u32]) -> Bearing {
 
 /// Shows the lines that each shown one is indented under, and the line after which others come or go.
 fn add_context(rows: &[Row], is_shown: &mut [bool]) {
-    let chosen = is_shown.to_vec();
-    let mut parents: Vec<usize> = Vec::new();
-    for (index, row) in rows.iter().enumerate() {
-        let depth = row.indentation().len();
-        let is_outside = |&parent: &usize| rows[parent].indentation().len() < depth;
-        if chosen[index] {
-            // The first line is that of the definition, which the heading names.
-            let outer = parents.iter().rev().filter(|&it| *it > 0 && is_outside(it));
-            let levels = if row.sign == Sign::Edited {
-                1
-            } else {
-                MAX_LEVELS
-            };
-            for &parent in outer.take(levels) {
-                is_shown[parent] = true;
-            }
-            if matches!(row.sign, Sign::Added | Sign::Removed)
-                && let Some(above) = index.checked_sub(1)
-                && rows[above].sign == Sign::Same
-            {
-                is_shown[above] |= has_words(&rows[above].text);
-            }
+    let parents = parents(rows);
+    let chosen = Vec::from_iter((0..rows.len()).filter(|&index| is_shown[index]));
+    for index in chosen {
+        let sign = rows[index].sign;
+        let levels = if sign == Sign::Edited { 1 } else { MAX_LEVELS };
+        // The first line is that of the definition, which the heading names.
+        for outer in ancestors(&parents, index).take(levels).filter(|&it| it > 0) {
+            is_shown[outer] = true;
         }
-        if row.sign != Sign::Removed && !row.text.is_empty() {
-            parents.retain(is_outside);
-            parents.push(index);
+        if matches!(sign, Sign::Added | Sign::Removed)
+            && let Some(above) = index.checked_sub(1)
+            && rows[above].sign == Sign::Same
+        {
+            is_shown[above] |= has_words(&rows[above].text);
         }
     }
+}
+
+/// For each row, the line of the present code that it is indented under.
+fn parents(rows: &[Row]) -> Vec<Option<usize>> {
+    let mut open: Vec<usize> = Vec::new();
+    let mut parents = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        let is_outside = |it: &usize| rows[*it].indentation().len() < row.indentation().len();
+        parents.push(open.iter().copied().rfind(is_outside));
+        if row.sign != Sign::Removed && !row.text.is_empty() {
+            open.retain(is_outside);
+            open.push(index);
+        }
+    }
+    parents
+}
+
+/// The nearest first.
+fn ancestors(parents: &[Option<usize>], index: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(parents[index], move |&parent| parents[parent])
 }

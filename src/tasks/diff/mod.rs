@@ -180,6 +180,16 @@ mod tests {
     }
 
     #[test]
+    fn a_very_long_diff_keeps_a_changed_condition_of_what_the_statement_speaks_of() {
+        let guarded = |condition: &str| [format!("if {condition}:"), "    retry()".to_owned()];
+        let steps = (0..40).map(|at| format!("step{at}()"));
+        let was = function(guarded("slow").into_iter());
+        let now = function(steps.chain(["wait()".to_owned()]).chain(guarded("broken")));
+        let shown = diff(&was, &now, "It waits, and then retries.");
+        assert!(shown.contains("+    if broken:") && !shown.contains("step"), "{shown}");
+    }
+
+    #[test]
     fn rewritten_code_shows_of_its_old_lines_those_with_a_word_that_it_lost() {
         let old = (0..15).map(|at| format!("old{at}()"));
         let was = function(old.chain(["retry()".to_owned()]));
