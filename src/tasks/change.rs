@@ -175,8 +175,25 @@ fn describe_present(
         {
             return vec![place + &diff::of_passage(was, &now.text, abridger.statements)];
         }
-        paragraphs.push(place + &abridger.diff(was, &now.text));
-        paragraphs.extend(extracted_callees(wiki, check, was, now, abridger));
+        let callees = extracted_callees(wiki, check, was, now, abridger);
+        // A line that went to a callee is shown there.
+        let went = |line: &str| {
+            let line = line.trim();
+            let mut lines = callees.iter().flat_map(|(_, code)| code.lines());
+            !now.text.contains(line) && lines.any(|it| it.trim() == line)
+        };
+        let mut left = was.to_owned();
+        if abridger.statements.is_some() {
+            left = was.split_inclusive('\n').filter(|it| !went(it)).collect();
+        }
+        paragraphs.push(place + &abridger.diff(&left, &now.text));
+        for (callee, code) in &callees {
+            paragraphs.push(format!(
+                "It now calls {}, which took over some of its work. If a statement rests on that, cite it, or it goes unchecked:\n{}",
+                callee.address(),
+                abridger.gist(code)
+            ));
+        }
         return paragraphs;
     }
     // If only a constant that it reads has changed, the new value matters more than the code.
@@ -214,14 +231,14 @@ fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String
     paragraphs
 }
 
-/// The new callees that have lines which the function lost. If it has shrunk, any of them may have its logic.
-fn extracted_callees(
-    wiki: &Wiki,
+/// With their code, the new callees that have lines which the function lost. If it has shrunk, any of them may have its logic.
+fn extracted_callees<'a>(
+    wiki: &'a Wiki,
     check: &Check,
     was: &str,
     now: &Excerpt,
     abridger: Abridger,
-) -> Vec<String> {
+) -> Vec<(Symbol<'a>, String)> {
     let is_new_call =
         |it: &Reference| it.usage == Usage::Call && !was.contains(&format!("{}(", it.name));
     let mut lost: FxHashSet<&str> = was.lines().map(str::trim).collect();
@@ -238,19 +255,23 @@ fn extracted_callees(
         }
     }
     callees.sort_by_key(|(moved, _, code)| Reverse((*moved, code.len())));
-    callees.truncate(MAX_EXTRACTED_CALLEES);
-    let paragraphs = callees.into_iter().map(|(_, callee, code)| {
-        format!(
-            "It now calls {}. If a statement rests on that, cite it, or it goes unchecked:\n{}",
-            callee.address(),
-            abridger.gist(&code)
-        )
-    });
-    paragraphs.collect()
+    let best = callees.into_iter().take(MAX_EXTRACTED_CALLEES);
+    best.map(|(_, callee, code)| (callee, code)).collect()
 }
 
 /// The functions that the wanted references mean, on those `lines` of the evidence's file.
 pub fn functions_used<'a>(
+    wiki: &'a Wiki,
+    check: &Check,
+    lines: Lines,
+    is_wanted: impl Fn(&Reference) -> bool,
+) -> Vec<Symbol<'a>> {
+    let mut used = definitions_used(wiki, check, lines, is_wanted);
+    used.retain(|it| it.definition.kind.is_callable());
+    used
+}
+
+fn definitions_used<'a>(
     wiki: &'a Wiki,
     check: &Check,
     lines: Lines,
@@ -262,19 +283,18 @@ pub fn functions_used<'a>(
     let Some((source, outline)) = source.and_then(|it| Some((it, it.outline()?))) else {
         return Vec::new();
     };
-    let mut functions = Vec::new();
+    let mut used = Vec::new();
     let references = outline.references_in(lines).iter();
     let wanted = references.filter(|it| is_wanted(it));
     for place in wanted.flat_map(|it| resolver.targets(&source.path, it)) {
         let (path, definition) = resolver.at(place);
         if let Some(home) = project.source(path.as_str())
-            && definition.kind.is_callable()
-            && !functions.contains(&Symbol::new(home, definition))
+            && !used.contains(&Symbol::new(home, definition))
         {
-            functions.push(Symbol::new(home, definition));
+            used.push(Symbol::new(home, definition));
         }
     }
-    functions
+    used
 }
 
 /// A function that no record describes: how it changed since the wiki was begun, or else as it is.
@@ -310,7 +330,7 @@ fn text_on(text: &str, lines: Lines) -> String {
 }
 
 /// The history of a constant or method that counts as part of the evidence. One that belongs to
-/// the cited function or file is preferred to others of the same name.
+/// the cited function or file, or else that the evidence is known to mean, is preferred to its namesakes.
 fn part_histories(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
     let project = &wiki.project;
     if let Some(local) = wiki.checker.fate_of_local(project, check, name) {
@@ -343,10 +363,22 @@ fn part_histories(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
             candidates.retain(|(_, definition)| is_member(definition));
         }
     }
-    candidates
-        .into_iter()
-        .take(MAX_DEFINITIONS_PER_PART)
-        .map(|(path, definition)| wiki.checker.fate_of_part(project, check, path, definition))
+    let mut is_guess =
+        candidates.len() > 1 && candidates.iter().all(|(path, _)| Some(*path) != cited_path);
+    if is_guess && let Some(lines) = check.lines {
+        let meant = definitions_used(wiki, check, lines, |it| it.name == name);
+        let is_meant = |path: &RelPath| meant.iter().any(|it| it.source.path == *path);
+        if candidates.iter().any(|(path, _)| is_meant(path)) {
+            candidates.retain(|(path, _)| is_meant(path));
+            is_guess = false;
+        }
+    }
+    let candidates = candidates.into_iter().take(MAX_DEFINITIONS_PER_PART);
+    let fates = candidates
+        .map(|(path, definition)| wiki.checker.fate_of_part(project, check, path, definition));
+    // A guess is borne out by a past version that the record matches.
+    fates
+        .filter(|fate| !is_guess || fate.was.is_some())
         .collect()
 }
 

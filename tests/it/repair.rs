@@ -368,3 +368,32 @@ fn a_change_is_shown_though_its_file_has_had_more_versions_than_are_searched() {
     }
     assert_has(&project.task(&["refresh"]).1, &["-def f(): return 1"]);
 }
+
+#[test]
+fn lines_that_went_to_a_new_callee_are_shown_once_and_there() {
+    let body = "    parts = split_address(url)\n    check_the_scheme(parts)\n    send_the_request(parts)\n";
+    let project = Project::new("");
+    project.write("a.py", format!("def get(url):\n{body}"));
+    project.cite(&["a.py#get"]);
+    project.commit("Base");
+    project.write(
+        "a.py",
+        format!("def get(url):\n    send(url)\ndef send(url):\n{body}"),
+    );
+    let text = project.task(&["refresh"]).1;
+    assert_has(&text, &["+    send(url)", "It now calls a.py#send"]);
+    assert_eq!(text.matches("check_the_scheme").count(), 1, "{text}");
+}
+
+#[test]
+fn of_constants_with_one_name_the_one_that_the_code_reads_is_shown() {
+    let project = Project::new(
+        "//- a.py\nLIMIT = 71\n//- b.py\nLIMIT = 72\n//- c.py\nLIMIT = 1\n//- d.py\nfrom c import LIMIT\ndef f(): return LIMIT",
+    );
+    project.cite(&["d.py#f"]);
+    project.commit("Base");
+    project.replace("c.py", "1", "2");
+    let text = project.task(&["refresh"]).1;
+    assert_has(&text, &["+LIMIT = 2"]);
+    assert_lacks(&text, &["LIMIT = 7"]);
+}

@@ -30,7 +30,9 @@ static EXIT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u)\b(return|raise|throw|break|continue|goto|panic|bail|exit|defer|yield)\b")
 });
 /// An argument or a parameter on a line of its own, as in `timeout=timeout,` or `name: str,`.
-static ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(\*|[*.]*[a-z_][A-Za-z0-9_.]*(=[A-Za-z0-9_.]+|\??: [^()&!?]*)?),$"));
+static ITEM: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^\s*(\*|[*.]*[a-z_][A-Za-z0-9_.]*(=[A-Za-z0-9_.]+|\??: [^()&!?]*)?),$")
+});
 static LITERAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?-u)["'`]|\|\||\b([0-9]|[Tt]rue\b|[Ff]alse\b|[A-Z_]{3,}\b)"#));
 

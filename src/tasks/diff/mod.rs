@@ -186,7 +186,10 @@ mod tests {
         let was = function(guarded("slow").into_iter());
         let now = function(steps.chain(["wait()".to_owned()]).chain(guarded("broken")));
         let shown = diff(&was, &now, "It waits, and then retries.");
-        assert!(shown.contains("+    if broken:") && !shown.contains("step"), "{shown}");
+        assert!(
+            shown.contains("+    if broken:") && !shown.contains("step"),
+            "{shown}"
+        );
     }
 
     #[test]

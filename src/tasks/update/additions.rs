@@ -280,7 +280,8 @@ impl<'a> Finder<'a, '_> {
             let file = Name::new(self.project, source.path.stem(), self.past);
             let of_file = self.mentions.weigh(&file, &source.path);
             if file.is_telling && of_file.1 > weight {
-                (announcement, weight) = of_file;
+                // A point less, so that a definition with the file's name stands for it.
+                (announcement, weight) = (of_file.0, of_file.1 - 1);
             }
             weight += MODULE_WEIGHT;
         }

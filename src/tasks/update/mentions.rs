@@ -228,6 +228,8 @@ impl<'a> Mentions<'a> {
         let all = self.announcements.iter().enumerate();
         let others = all.filter(|&(index, it)| !told.contains(&index) && is_feature(it));
         let mut others = Vec::from_iter(others.map(|(_, it)| it));
+        let mut seen = BTreeSet::new();
+        others.retain(|it| seen.insert(it.phrase.clone()));
         // One that names code is more likely of use than one that does not.
         others.sort_by_key(|it| (!it.introduces, it.code.is_empty()));
         others
