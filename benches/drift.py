@@ -17,7 +17,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from common import checkout, json_lines, wikic
+from common import checkout, git, json_lines, wikic
 
 SETS = {
     "tuning": {
@@ -104,6 +104,8 @@ def findings_at(clone: Path, commit: str, scratch: Path, path: str = ".") -> lis
     root = checkout(clone, commit, scratch / clone.name)
     # A clone that lacks a large file still checks out all the others.
     subprocess.run(["git", "-C", str(root), "checkout", "-q", "-f", commit], capture_output=True, check=False)
+    # The folder of a submodule outlives a checkout.
+    git(root, "clean", "-ffdxq")
     found: list[dict[str, Any]] = wikic(root, "lint", path, "--rule", "doc-drift")["findings"]
     return [{**finding, "repo": clone.name, "name": subject(finding["message"])} for finding in found]
 

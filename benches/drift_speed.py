@@ -1,29 +1,38 @@
 """Measures what `doc-drift` adds to `lint`, and to a first answer.
 
-Usage: drift_speed.py TREE SCRATCH [ROUNDS]
-A copy of TREE is measured with the rule and without it. If TREE is no repository, the copy gets one commit.
-It reads /proc, and so needs Linux.
+Usage: drift_speed.py TREE SCRATCH [--old BINARY] [--rounds N]
+A copy of TREE is measured with the rule and without it, and with an older wikic if one is given. They take turns in each
+round, and a cell is the median by the wall clock, with the CPU seconds in brackets. If TREE is no repository, the copy gets
+one commit. It reads /proc, and so needs Linux.
 """
 
 from __future__ import annotations
 
+import argparse
 import os
 import resource
 import shutil
 import statistics
-import sys
+import subprocess
 import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from common import WIKIC, Server, git, wikic
+from common import WIKIC, Server, git
+
+# By the wall clock, and of CPU.
+Seconds = tuple[float, float]
+# A row that costs little is measured this many times in each round.
+REPEATS = 3
 
 
-def cpu_seconds(root: Path, cache: Path, *arguments: str) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    answer = wikic(root, *arguments, environment={"WIKIC_CACHE_DIR": str(cache)})
-    assert "error" not in answer, answer
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+@dataclass
+class Contender:
+    name: str
+    binary: str
+    settings: str
 
 
 def commit(root: Path) -> None:
@@ -31,53 +40,85 @@ def commit(root: Path) -> None:
     git(root, "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "commit", "-qm", "Edit")
 
 
-def served_lint(root: Path, cache: Path) -> float:
-    """The seconds that a server's first `lint` takes, once the server has gone idle."""
-    server = Server([WIKIC, "--root", ".", "serve"], root, {**os.environ, "WIKIC_CACHE_DIR": str(cache)})
+def run(command: list[str], root: Path, environment: dict[str, str]) -> Seconds:
+    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(command, cwd=root, env=environment, stdout=subprocess.DEVNULL, check=True)
+    wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def served_lint(binary: str, root: Path, environment: dict[str, str]) -> Seconds:
+    """A server's first `lint`, once the server has gone idle."""
+    server = Server([binary, "--root", ".", "serve"], root, environment)
+
+    def cpu() -> float:
+        ticks = Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
     server.call("read_index")
-    last_ticks: list[str] = []
-    while (ticks := Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]) != last_ticks:
-        last_ticks = ticks
-        time.sleep(2)
+    idle = -1.0
+    while cpu() != idle:
+        idle = cpu()
+        time.sleep(1)
     started = time.perf_counter()
     server.call("lint")
-    seconds = time.perf_counter() - started
+    seconds = time.perf_counter() - started, cpu() - idle
     server.close()
     return seconds
 
 
-def measure(root: Path, cache: Path, rounds: int) -> list[float]:
+def measure(binary: str, root: Path, cache: Path) -> Iterator[tuple[str, Seconds]]:
+    environment = {**os.environ, "WIKIC_CACHE_DIR": str(cache)}
+
+    def verb(*arguments: str) -> Seconds:
+        return run([binary, "--root", ".", *arguments], root, environment)
+
     shutil.rmtree(cache, ignore_errors=True)
-    served = served_lint(root, cache)
+    yield "`lint`, empty cache, as in CI", verb("lint")
     shutil.rmtree(cache)
-    first_answer = cpu_seconds(root, cache, "read-page", next(root.glob("README*")).name)
-    first_lint = cpu_seconds(root, cache, "lint")
-    warm = [cpu_seconds(root, cache, "lint") for _ in range(rounds)]
-    edited, committed = [], []
-    for _ in range(rounds):
+    yield "First answer, empty cache", verb("read-page", next(root.glob("README*")).name)
+    yield "First `lint` after another command", verb("lint")
+    for _ in range(REPEATS):
+        yield "Later `lint`", verb("lint")
         (root / "edited.py").write_text(f"LIMIT_{time.time_ns()} = 1\n")
-        edited.append(cpu_seconds(root, cache, "lint"))
+        yield "`lint` after an edit", verb("lint")
         commit(root)
-        committed.append(cpu_seconds(root, cache, "lint"))
+        yield "`lint` after a commit", verb("lint")
     shutil.rmtree(cache)
-    cold_lint = cpu_seconds(root, cache, "lint")
-    return [first_answer, cold_lint, first_lint, *map(statistics.median, [warm, edited, committed]), served]
+    yield "First `lint` of an idle server", served_lint(binary, root, environment)
 
 
 def main() -> None:
-    tree, scratch = Path(sys.argv[1]), Path(sys.argv[2])
-    rounds = int(sys.argv[3]) if len(sys.argv) > 3 else 5
-    root = scratch / tree.name
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tree", type=Path)
+    parser.add_argument("scratch", type=Path)
+    parser.add_argument("--old", type=Path, help="a wikic from before the rule")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    root = arguments.scratch / arguments.tree.name
     if not root.exists():
-        shutil.copytree(tree, root, symlinks=True)
+        shutil.copytree(arguments.tree, root, symlinks=True)
     if not (root / ".git").exists():
         git(root, "init", "-q")
         commit(root)
-    print("| Seconds | First answer | Cold `lint` | First `lint` | `lint` | After an edit | After a commit | Served |")
-    for name, disabled in [("Without", '"doc-drift"'), ("With", "")]:
-        (root / "wikic.toml").write_text(f"[lint]\ndisable = [{disabled}]\n")
-        seconds = measure(root, scratch / "cache", rounds)
-        print(f"| {name} | {' | '.join(f'{value:.3f}' for value in seconds)} |", flush=True)
+
+    contenders = [Contender("Without", WIKIC, '[lint]\ndisable = ["doc-drift"]\n'), Contender("With", WIKIC, "")]
+    if arguments.old:
+        contenders.insert(0, Contender("Old", str(arguments.old.resolve()), ""))
+    rows: dict[str, dict[str, list[Seconds]]] = defaultdict(lambda: defaultdict(list))
+    for _ in range(arguments.rounds):
+        for contender in contenders:
+            (root / "wikic.toml").write_text(contender.settings)
+            if git(root, "status", "--porcelain"):
+                commit(root)
+            for row, seconds in measure(contender.binary, root, arguments.scratch.resolve() / "cache"):
+                rows[row][contender.name].append(seconds)
+
+    print(f"| Seconds | {' | '.join(contender.name for contender in contenders)} | With / {contenders[0].name} |")
+    for row, samples in rows.items():
+        medians = [[statistics.median(values) for values in zip(*seconds, strict=True)] for seconds in samples.values()]
+        cells = [f"{wall:.3f} ({cpu:.2f})" for wall, cpu in medians]
+        print(f"| {row} | {' | '.join(cells)} | {medians[-1][0] / medians[0][0]:.1f} |")
 
 
 if __name__ == "__main__":

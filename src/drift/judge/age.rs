@@ -86,17 +86,17 @@ impl Judge<'_> {
     }
 
     fn case_of_path(&self, doc: Doc, mention: &Name, line: &str, removal: &Removal) -> Case {
-        let path = mention.text.as_str();
+        let path = mention.text.trim_end_matches('/');
         let folder = doc.path().folder();
-        let is_beside = !folder.is_root() && removal.source.folder() == folder;
+        let is_beside =
+            doc.path().stem() == "README" && !folder.is_root() && removal.source.folder() == folder;
         let is_exact = readings(doc, mention).contains(&removal.source);
         if !is_exact && !path.contains('/') {
             return Case::Weak;
         }
         let is_output = mention.is_in_block && !is_argument(line, path);
         // `shop/tax.py` still tells a reader where to look once it is `src/shop/tax.py`.
-        let is_placed =
-            is_beside || (path.contains('/') && !self.has_ending(path.trim_end_matches('/')));
+        let is_placed = is_beside || (path.contains('/') && !self.has_ending(path));
         if is_exact && is_placed && !is_output {
             return Case::Plain;
         }

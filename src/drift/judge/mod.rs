@@ -19,7 +19,9 @@ mod today;
 use std::cell::LazyCell;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 pub use shape::Shape;
 pub use today::Today;
@@ -85,12 +87,21 @@ impl<'a> Judge<'a> {
             .filter_map(|mention| Some((mention, self.removal_of(doc, &mention.name)?)))
             .collect();
         self.drop_samples(doc, &mentions.snippets, &mut dead);
+        // A module is reported only on lines where nothing in it is.
+        dead.sort_by_key(|(_, removal)| removal.proof.is_none());
+        let mut qualifiers: FxHashSet<(u32, SmolStr)> = FxHashSet::default();
         let mut found = Vec::new();
         for (Mention { name, lines }, removal) in dead {
+            let text = written(name);
             for &number in lines {
                 let line = line_at(number);
-                if self.is_meant(doc, name, line, &removal) {
-                    let mut drift = removal.at(doc, number, &written(name));
+                let is_covered =
+                    removal.proof.is_none() && qualifiers.contains(&(number, text.as_str().into()));
+                if !is_covered && self.is_meant(doc, name, line, &removal) {
+                    if let (Kind::Identifier(qualifier), Some(_)) = (&name.kind, removal.proof) {
+                        qualifiers.insert((number, qualifier.clone()));
+                    }
+                    let mut drift = removal.at(doc, number, &text);
                     respell(&mut drift, line);
                     found.push(drift);
                 }

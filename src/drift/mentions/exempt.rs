@@ -14,7 +14,7 @@ pub const SILENCER: &str = "wikic:ignore";
 static PAST_SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
     let words = "removed|renamed|deprecat\\w+|no longer|formerly|former|previously|superseded|obsolete|legacy|historically|originally|discontinued|retired";
     let phrases = r"(?:was|were|been|now) (?:\w+ )?(?:replaced|moved|dropped|deleted|called|named|merged|split)|replaced (?:by|with) `|replaces `|is gone|used to (?:be|have|live)|(?:it|we|this|that|which|you) used to|in the past|anymore|any more";
-    let versions = r"(?:before|prior to|until|up to|older than) (?:\w+ )?v?\d+\.[\dx]|(?:before|prior to|until) (?:v|version )\d|(?:older|earlier|previous|old) (?:\w+ )?(?:versions?|releases?)|old `|old name|(?:migrat|upgrad)\w+ from";
+    let versions = r"(?:before|prior to|until|up to|older than) (?:\w+ )?v?\d+\.[\dx]|(?:before|prior to|until) (?:v|version )\d|(?:older|earlier|previous|old) (?:\w+ )?(?:versions?|releases?)|old `|old name|(?:migrat|upgrad)\w+ from|20\d\d-\d\d-\d\d";
     pattern(&format!(r"(?i-u)\b(?:{words}|{phrases}|{versions})"))
 });
 static PAST_HEADING: LazyLock<Regex> = LazyLock::new(|| {

@@ -217,7 +217,9 @@ impl Collector<'_> {
             if lexical::is_import(code) {
                 self.imports.insert(code.to_owned());
             }
-            if !is_past && !follows_past {
+            // No statement or command starts with a number, as logs and tables do.
+            let is_output = line.starts_with(|c: char| c.is_ascii_digit());
+            if !is_past && !follows_past && !is_output {
                 names::in_code(code, true, &mut |name| self.add(number, name));
             }
             follows_past = (follows_past && !line.is_empty()) || (is_past && code.is_empty());

@@ -60,6 +60,11 @@ fn text_about_the_past_is_not_reported() {
         Add `round_price`.
         //- docs/release-1.3.rst
         Add `round_price`.
+        //- docs/profile.md
+        On 2024-05-01 we timed `round_price`.
+        ```
+        130    0.001    round_price(price)
+        ```
         //- docs/.gitignore
         round_price
         //- docs/api.md

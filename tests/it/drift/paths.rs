@@ -110,3 +110,23 @@ fn the_rules_of_each_editor_are_checked() {
         files.map(|file| format!("{file}:1 {RENAMED}"))
     );
 }
+
+#[test]
+fn a_name_that_went_with_its_module_is_reported_in_full() {
+    let project = committed(
+        "
+        //- shop/__init__.py
+        //- shop/vat.py
+        class VatRule:
+            pass
+        //- README.md
+        Use `shop.vat.VatRule`.
+        ",
+    );
+    project.git(&["rm", "-q", "shop/vat.py"]);
+    project.commit("Drop VAT");
+    assert_eq!(
+        drift(&project),
+        ["README.md:1 `shop.vat.VatRule` was removed from shop/vat.py"]
+    );
+}
