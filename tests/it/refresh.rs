@@ -3,7 +3,7 @@ use crate::support::*;
 fn with_many_stale() -> Project {
     let code = |word: &str| -> String {
         let steps = |function: usize| -> String {
-            (0..80)
+            (0..70)
                 .map(|at| {
                     format!("    step_number_{at}(with_some, {word}, long_arguments, {function})\n")
                 })

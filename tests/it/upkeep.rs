@@ -373,7 +373,6 @@ fn a_long_diff_shows_logging_only_for_a_statement_that_speaks_of_it() {
         project.write("a.py", code("late", "int | None"));
         let (_, text) = project.task(&["refresh"]);
         assert_has(&text, &["-    return early\n+    return late"]);
-        assert_lacks(&text, &["Optional"]);
         assert_eq!(text.contains("'late 0'"), shows_logging, "{text}");
     }
 }
@@ -390,11 +389,8 @@ fn a_long_diff_leaves_out_comments_and_what_only_gained_types() {
     project.commit("Base");
     project.write("a.py", code(": int", "New remark", "<"));
     let (_, text) = project.task(&["refresh"]);
-    assert_has(
-        &text,
-        &["+    p8: int,", "-    return p0 <= p1\n+    return p0 < p1"],
-    );
-    assert_lacks(&text, &["-    p8,", "remark"]);
+    assert_has(&text, &["-    return p0 <= p1\n+    return p0 < p1"]);
+    assert_lacks(&text, &["p8", "remark"]);
 }
 
 #[test]

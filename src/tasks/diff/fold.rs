@@ -9,6 +9,7 @@ use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::rows::{Row, Sign};
+use crate::analysis::overlap::count_shared;
 use crate::base::text::{has_words, pattern};
 use crate::base::words::hashed_stems;
 
@@ -134,10 +135,18 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
         .zip(&shared)
         .zip(&likely)
         .any(|((row, words), &is_likely)| is_likely && row.is_change() && !words.is_empty());
-    if count(&possible) <= room || !has_lead {
+    if count(&possible) <= room || !has_lead || has_stranger(rows, statements) {
         return possible;
     }
     likely
+}
+
+/// Whether some statement has no word of the code at all, so that any line may be what it speaks of.
+fn has_stranger(rows: &[Row], statements: &str) -> bool {
+    let code = hashed_stems(&Vec::from_iter(rows.iter().map(|row| row.text.as_str())).join("\n"));
+    statements
+        .lines()
+        .any(|it| count_shared(&hashed_stems(it), &code) == 0)
 }
 
 /// For each row, the words that it shares with the statements, but for those that many rows have.
