@@ -23,7 +23,7 @@ pub use comments::{comment_words, doc_summary, is_licence};
 pub use evidence_rules::{Directive, EvidenceRules, Mode};
 pub use highlight::Style;
 pub use languages::lexical;
-pub use languages::shared::{is_building_word, is_static, may_run_code_again};
+pub use languages::shared::{is_building_word, is_loading_word, is_static, may_run_code_again};
 pub use languages::{Language, Parameters};
 pub use lookups::{Answers, Lookups};
 pub use outline::*;

@@ -158,6 +158,12 @@ pub fn is_building_word(word: &str) -> bool {
     ["Self", "self", "this", "cls", "super", "new", "return"].contains(&word)
 }
 
+/// Whether a function of this name makes a value of a file's text: `json.load`, `YAML.load_file`, `JSON.parse`.
+pub fn is_loading_word(name: &str) -> bool {
+    const VERBS: &[&str] = &["decode", "load", "loads", "parse"];
+    name.split('_').any(|word| VERBS.contains(&word))
+}
+
 /// Whether this word can take control back to the code above it, or make that wait for a caller.
 pub fn may_run_code_again(word: &str) -> bool {
     matches!(word, "goto" | "redo" | "retry" | "yield")

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Collector, FactKind, Keeping};
-use crate::code::Token;
+use crate::code::{Definition, Token, is_loading_word};
 use crate::evidence::extract::hash;
 use crate::model::Source;
 
@@ -25,6 +25,13 @@ impl<'a> Collector<'_, 'a> {
         });
         for span in spans {
             let tokens = version.acting_tokens(span);
+            // A function that opens a file is seldom described by what that holds, but a constant is.
+            if version
+                .definition_at(span.start)
+                .is_some_and(Definition::is_value)
+            {
+                self.read_loaded_settings(source, &tokens);
+            }
             for (index, token) in tokens.iter().enumerate() {
                 let after = &tokens[index + 1..];
                 if let Some(import) = imports.iter().find(|it| it.local_name() == token.text) {
@@ -52,6 +59,20 @@ impl<'a> Collector<'_, 'a> {
             }
         }
         Some(())
+    }
+
+    /// The files of settings that a value is made of: `LIMITS = json.load(open("limits.json"))`.
+    fn read_loaded_settings(&mut self, source: &Source, tokens: &[&Token]) {
+        let from_call = tokens.iter().skip_while(|it| !is_loading_word(&it.text));
+        for path in from_call.filter_map(|it| it.string()) {
+            let relative = path.trim_start_matches('/');
+            let version = self
+                .data_file(source, relative)
+                .and_then(|file| self.context.version(file));
+            if version.is_some_and(|it| it.keys().is_some()) {
+                self.read_entry(source, relative, None, &[]);
+            }
+        }
     }
 
     fn data_file(&self, source: &Source, relative: &str) -> Option<&'a Source> {

@@ -81,7 +81,7 @@ const EVIDENCE: EvidenceRules = EvidenceRules {
     )],
     modes,
     has_data_scripts: true,
-    embedding_words: &["file_get_contents", "include", "require"],
+    embedding_words: &["include", "require"],
     ..EvidenceRules::DEFAULT
 };
 

@@ -270,6 +270,9 @@ fn listed_definitions(file: &Site) -> Vec<Mode> {
         .flat_map(names)
         .collect();
     let mut modes = Vec::new();
+    if listed.is_empty() {
+        return modes;
+    }
     for &statement in &statements {
         let definition = statement
             .child_by_field_name("definition")
