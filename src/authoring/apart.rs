@@ -94,6 +94,17 @@ impl<'a> Statements<'a> {
         marks
     }
 
+    /// What follows its words where its evidence is not shown: its day, unless it says that itself.
+    pub fn day_in_brackets(&self, index: usize) -> String {
+        let statement = &self.file.page.statements[index];
+        if self.file.is_summary() || statement.is_passing() || statement.is_history() {
+            return String::new();
+        }
+        let checked = self.checked(index);
+        let day = checked.and_then(|it| dates::of_statement(&self.wiki.project, it));
+        day.map(|day| format!(" ({day})")).unwrap_or_default()
+    }
+
     /// One statement on one line, with its marks and its evidence.
     pub fn line(&self, index: usize) -> String {
         let statement = self.file.page.statements.get(index);

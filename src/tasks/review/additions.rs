@@ -10,7 +10,7 @@ use crate::tasks::{Brief, Kind, Task};
 /// The subject of the task for those of all pages.
 pub const SUBJECT: &str = "new-statements";
 /// The next task brings the rest.
-const MAX_STATEMENTS: usize = 6;
+const MAX_STATEMENTS: usize = 5;
 const MAX_STATEMENT_CHARS: usize = 500;
 /// A task's stamp has this many digits of the key of each statement that it shows.
 const STAMP_DIGITS: usize = 4;

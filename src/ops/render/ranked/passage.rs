@@ -250,8 +250,9 @@ impl<'r, 'a> Renderer<'r, 'a> {
             ""
         };
         let text = format!(
-            "{name}{doubt}: {mark}{}",
-            clip(&statement.words, MAX_PLACE_CHARS)
+            "{name}{doubt}: {mark}{}{}",
+            clip(&statement.words, MAX_PLACE_CHARS),
+            statements.day_in_brackets(index)
         );
         (file.page.line_index.lines(&statement.span), text)
     }
