@@ -113,6 +113,7 @@ fn entry(layout: &Layout, path: &RelPath, text: &str) -> Entry {
         digest: Digest::of(text),
         role,
         line_count: text.lines().count() as u32,
+        imports_test_name: role == Role::Code && content.imports_test_name(),
         modified: 0,
         content,
     }))

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{Entry, Project, Role, Source, role};
@@ -26,7 +25,6 @@ const COPY_NOTICES: &[&str] = &["copyright", "license", "vendored", "copied from
 const NOTICE_BYTES: usize = 600;
 /// A folder is judged by this many of its files.
 const MAX_SAMPLED_FILES: usize = 20;
-const MIN_FILES_PER_THREAD: usize = 500;
 const ASSET_FOLDERS: &[&str] = &["static", "assets", "public", "wwwroot", "media"];
 /// The code in these serves the project's developers, so what it imports is not part of the program.
 const TOOLING_FOLDERS: &[&str] = &["tools", "scripts", "script", "hack", "ci", "xtask"];
@@ -54,17 +52,12 @@ impl RoleCorrections {
         let mark = project.reach.now();
         let entries = Vec::from_iter(entries);
         let mut touches_importer = false;
-        for (path, _) in &entries {
+        for (path, entry) in &entries {
             touches_importer |= self.importers.remove(path);
+            if matches!(entry, Some(Entry::Source(source)) if is_importer(source)) {
+                self.importers.insert(path.clone());
+            }
         }
-        let importers = entries
-            .par_iter()
-            .with_min_len(MIN_FILES_PER_THREAD)
-            .filter(
-                |(_, entry)| matches!(entry, Some(Entry::Source(source)) if is_importer(source)),
-            );
-        self.importers
-            .par_extend(importers.map(|(path, _)| path.clone()));
         project.set_all(entries.into_iter().map(|(path, mut entry)| {
             if let Some(Entry::Source(source)) = &mut entry {
                 self.note(source);
@@ -138,18 +131,7 @@ fn role_by_path(source: &Source) -> Role {
 }
 
 fn is_importer(source: &Source) -> bool {
-    source.role == Role::Code && imports_test_name(source) && !is_tooling(&source.path)
-}
-
-/// A quick test that spares resolving the imports of nearly every file.
-fn imports_test_name(source: &Source) -> bool {
-    let imports = source.outline().map_or(&[][..], |outline| &outline.imports);
-    imports
-        .iter()
-        .flat_map(|import| [Some(&import.module), import.name.as_ref()])
-        .flatten()
-        .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()))
-        .any(role::is_test_word)
+    source.role == Role::Code && source.imports_test_name && !is_tooling(&source.path)
 }
 
 /// Build scripts, the settings of test runners, and helpers such as `test-utils`.

@@ -25,6 +25,8 @@ pub struct Source {
     pub digest: Digest,
     pub role: Role,
     pub line_count: u32,
+    /// [`Content::imports_test_name`], if its path makes it code. Every start needs it, and decodes no import for it.
+    pub imports_test_name: bool,
     /// In nanoseconds since 1970. Nothing that is saved may depend on it.
     pub modified: i64,
     pub content: Content,
@@ -35,6 +37,22 @@ pub enum Content {
     Code(Language, Arc<Outline>),
     Document(Arc<Document>),
     Text,
+}
+
+impl Content {
+    /// Whether it may import what looks like a test. That spares resolving the imports of nearly every file.
+    pub fn imports_test_name(&self) -> bool {
+        let Self::Code(_, outline) = self else {
+            return false;
+        };
+        outline
+            .imports
+            .iter()
+            .flat_map(|import| [Some(&import.module), import.name.as_ref()])
+            .flatten()
+            .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()))
+            .any(super::role::is_test_word)
+    }
 }
 
 /// Why a file is not among the sources.

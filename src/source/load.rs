@@ -19,6 +19,7 @@ use crate::model::{
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Parsed {
     pub line_count: u32,
+    pub imports_test_name: bool,
     pub content: Content,
     pub role: Role,
 }
@@ -103,6 +104,7 @@ pub fn parse(
         let document = documents::read(path, bytes)?;
         return Ok(Parsed {
             line_count: document.markdown.lines().count() as u32,
+            imports_test_name: false,
             content: Content::Document(Arc::new(document)),
             role: Role::Document,
         });
@@ -130,6 +132,7 @@ pub fn parse(
     };
     Ok(Parsed {
         line_count: line_count as u32,
+        imports_test_name: role == Role::Code && content.imports_test_name(),
         content,
         role,
     })

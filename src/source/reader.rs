@@ -89,6 +89,11 @@ impl<'a> Reader<'a> {
                 cached: InCache::Current,
             };
         }
+        if self.layout.is_page(path)
+            && let Some(file) = self.pages.get(path, stamp)
+        {
+            return Loaded::new(Entry::Page(file), settled);
+        }
 
         self.files_read.fetch_add(1, Ordering::Relaxed);
         let bytes = match load::read(self.root, path, limit) {
@@ -101,11 +106,7 @@ impl<'a> Reader<'a> {
         };
         let digest = Digest::of(&bytes);
         if self.layout.is_page(path) {
-            let entry = match self.pages.get(path, digest) {
-                Some(page) => Entry::Page(PageFile::parsed(path, digest, stamp.modified(), page)),
-                None => page_entry(path, stamp, digest, &bytes),
-            };
-            return Loaded::new(entry, settled);
+            return Loaded::new(page_entry(path, stamp, digest, &bytes), settled);
         }
 
         let cached = Cached {
@@ -191,6 +192,7 @@ fn source_entry(path: &RelPath, stamp: Stamp, cached: &Cached) -> Entry {
         digest: cached.digest,
         role: parsed.role,
         line_count: parsed.line_count,
+        imports_test_name: parsed.imports_test_name,
         modified: stamp.modified(),
         content: parsed.content,
     }))

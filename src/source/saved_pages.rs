@@ -1,14 +1,15 @@
-//! Pages as they were parsed, kept from one process to the next. To load one takes a sixth of the time.
+//! Pages as they were parsed, kept from one process to the next.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::cache_file;
+use super::stamp::Stamp;
 use crate::base::{Blob, Digest, RelPath, secrets, unpack};
 use crate::model::PageFile;
-use crate::page::Page;
 
 const FILE: &str = "pages";
 /// They are saved again once this much text had to be parsed, and one byte in this many.
@@ -19,8 +20,8 @@ const BYTES_PER_NEW_BYTE: usize = 10;
 #[derive(Default)]
 pub struct SavedPages {
     file: Option<PathBuf>,
-    /// The digest of each page's file, and its serialized `Page`.
-    pages: FxHashMap<RelPath, (Digest, Blob)>,
+    /// The stamp of each page's file, and then its digest and `Page`, serialized.
+    pages: FxHashMap<RelPath, (Stamp, Blob)>,
 }
 
 impl SavedPages {
@@ -36,33 +37,28 @@ impl SavedPages {
         }
     }
 
-    pub fn get(&self, path: &RelPath, digest: Digest) -> Option<Page> {
-        postcard::from_bytes(self.serialized(path, digest)?).ok()
+    /// `None` unless the file had this stamp when it was read.
+    pub fn get(&self, path: &RelPath, stamp: Stamp) -> Option<Arc<PageFile>> {
+        let (digest, page) = postcard::from_bytes(self.serialized(path, stamp)?).ok()?;
+        Some(PageFile::parsed(path, digest, stamp.modified(), page))
     }
 
-    /// Keeps these in place of the ones that it has, if enough is new.
-    pub fn replace(self, mut files: Vec<&PageFile>) {
+    /// Keeps these in place of the ones that it has, if enough is new. Their stamps must be settled.
+    pub fn replace(self, mut files: Vec<(&PageFile, Stamp)>) {
         let Some(cache_file) = &self.file else {
             return;
         };
-        let saved = |file: &PageFile| self.serialized(&file.path, file.digest);
-        let is_due = |files: &[&PageFile]| {
-            let all: usize = files.iter().map(|file| file.page.text.len()).sum();
-            let new = files.iter().filter(|file| saved(file).is_none());
-            let new: usize = new.map(|file| file.page.text.len()).sum();
-            new >= MIN_NEW_BYTES.max(all / BYTES_PER_NEW_BYTE)
-        };
-        if !is_due(&files) {
+        if !self.lacks_much_of(&files) {
             return;
         }
-        files.retain(|file| saved(file).is_some() || !has_secret(&file.page.text));
-        if !is_due(&files) {
+        files.retain(|&(file, stamp)| self.has(file, stamp) || !has_secret(&file.page.text));
+        if !self.lacks_much_of(&files) {
             return;
         }
         let mut pages = FxHashMap::default();
-        for file in files {
-            if let Ok(bytes) = postcard::to_stdvec(&file.page) {
-                pages.insert(&file.path, (file.digest, Blob::from(bytes)));
+        for (file, stamp) in files {
+            if let Ok(bytes) = postcard::to_stdvec(&(file.digest, &file.page)) {
+                pages.insert(&file.path, (stamp, Blob::from(bytes)));
             }
         }
         if let Ok(bytes) = postcard::to_stdvec(&pages) {
@@ -70,9 +66,24 @@ impl SavedPages {
         }
     }
 
-    fn serialized(&self, path: &RelPath, digest: Digest) -> Option<&Blob> {
-        let (saved_digest, page) = self.pages.get(path)?;
-        (*saved_digest == digest).then_some(page)
+    fn lacks_much_of(&self, files: &[(&PageFile, Stamp)]) -> bool {
+        let (mut all, mut new) = (0, 0);
+        for &(file, stamp) in files {
+            all += file.page.text.len();
+            if !self.has(file, stamp) {
+                new += file.page.text.len();
+            }
+        }
+        new >= MIN_NEW_BYTES.max(all / BYTES_PER_NEW_BYTE)
+    }
+
+    fn has(&self, file: &PageFile, stamp: Stamp) -> bool {
+        self.serialized(&file.path, stamp).is_some()
+    }
+
+    fn serialized(&self, path: &RelPath, stamp: Stamp) -> Option<&Blob> {
+        let (saved_stamp, page) = self.pages.get(path)?;
+        (*saved_stamp == stamp).then_some(page)
     }
 }
 
@@ -95,12 +106,15 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let load = || SavedPages::load(Some(folder.path()));
 
-        load().replace(vec![&*long, &*broken, &*secret]);
+        let stamp = Stamp::default();
+        load().replace(vec![(&*long, stamp), (&*broken, stamp), (&*secret, stamp)]);
         for file in [&long, &broken] {
-            let loaded = load().get(&file.path, file.digest).unwrap();
-            assert_eq!(format!("{loaded:?}"), format!("{:?}", file.page));
+            let loaded = load().get(&file.path, stamp).unwrap();
+            assert_eq!(format!("{loaded:?}"), format!("{file:?}"));
         }
-        assert!(load().get(&long.path, broken.digest).is_none());
-        assert!(load().get(&secret.path, secret.digest).is_none());
+        assert!(load().get(&secret.path, stamp).is_none());
+        let mut later = stamp;
+        later.size += 1;
+        assert!(load().get(&long.path, later).is_none());
     }
 }

@@ -273,8 +273,10 @@ impl Scanner {
         let loaded = read_all(&reader, &pages, progress, || true);
         let mut files = Vec::new();
         for loaded in loaded.iter().flatten() {
-            if let Some(Entry::Page(file)) = &loaded.entry {
-                files.push(&**file);
+            if let Some(Entry::Page(file)) = &loaded.entry
+                && let Some(stamp) = loaded.stamp
+            {
+                files.push((&**file, stamp));
             }
         }
         drop(reader);

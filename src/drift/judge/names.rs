@@ -14,7 +14,7 @@ use crate::drift::mentions::{Kind, Name, is_compound};
 use crate::drift::vocabulary::{Key, Standing, Vocabulary};
 use crate::drift::{Doc, Fate};
 use crate::manifest::tasks::Runner;
-use crate::model::ObjectId;
+use crate::model::{Memo, ObjectId};
 
 /// Of the files that have lost a name, most only used it. Its definition is looked for in this many.
 const MAX_SITES: usize = 40;
@@ -199,12 +199,8 @@ impl Judge<'_> {
     }
 
     fn trace(&self, site: Site, thing: Thing, name: &str) -> Option<Removal> {
-        let proof = Proof::find(
-            thing,
-            name,
-            site.path,
-            &self.text_at(site.older, site.path)?,
-        )?;
+        let (text, memo) = (self.text_at(site.older, site.path)?, &*self.project.memo);
+        let proof = Proof::find(thing, name, site.path, &text, memo)?;
         let mut path = site.path.clone();
         let mut step = self.step_losing(site, thing.key(name));
         // A span may hold a move to another file, and then the removal from there.
@@ -212,7 +208,7 @@ impl Judge<'_> {
             let (Some(position), Some(span)) = (step.position, site.span) else {
                 break;
             };
-            let Some(next) = moved_to(&step, &path, thing, name) else {
+            let Some(next) = moved_to(&step, &path, thing, name, memo) else {
                 break;
             };
             if self.file_has(self.ledger.mainline[span.newer], &next, thing.key(name)) {
@@ -256,13 +252,19 @@ impl Judge<'_> {
 }
 
 /// The other file to which a step gave the thing.
-fn moved_to(step: &Step, from: &RelPath, thing: Thing, name: &str) -> Option<RelPath> {
+fn moved_to(
+    step: &Step,
+    from: &RelPath,
+    thing: Thing,
+    name: &str,
+    memo: &dyn Memo,
+) -> Option<RelPath> {
     let mut written = step.written();
     written.retain(|file| file.path != *from && Standing::of(&file.path).is_traced());
     written.sort_by_key(|file| (file.path.name() != from.name(), !file.is_new));
     let paths = written.into_iter().map(|file| file.path);
     paths.take(MAX_FILES).find(|path| {
         let text = step.new_text(path);
-        text.contains(name) && Proof::find(thing, name, path, &text).is_some()
+        text.contains(name) && Proof::find(thing, name, path, &text, memo).is_some()
     })
 }

@@ -9,6 +9,7 @@ use crate::code::{Definition, Kind, Language, Visibility, lexical};
 use crate::drift::mentions::{is_compound, is_distinctive};
 use crate::drift::vocabulary::{self, Key, each_name};
 use crate::manifest::tasks::Runner;
+use crate::model::{Memo, recent_outlines};
 
 /// What declares a flag may start this many lines above its name.
 const FLAG_CONTEXT_LINES: usize = 2;
@@ -55,7 +56,13 @@ pub enum Proof {
 }
 
 impl Proof {
-    pub fn find(thing: Thing, name: &str, path: &RelPath, text: &str) -> Option<Self> {
+    pub fn find(
+        thing: Thing,
+        name: &str,
+        path: &RelPath,
+        text: &str,
+        memo: &dyn Memo,
+    ) -> Option<Self> {
         let lines: Vec<&str> = text.lines().collect();
         let at = lines_with(text, thing.key(name));
         match thing {
@@ -66,7 +73,7 @@ impl Proof {
                 .then_some(Self::Flag),
             Thing::Identifier { qualifier } => {
                 let uses: Vec<&str> = at.iter().map(|&index| lines[index].trim()).collect();
-                Self::of_identifier(qualifier, name, path, text, &uses)
+                Self::of_identifier(qualifier, name, path, text, &uses, memo)
             }
         }
     }
@@ -78,6 +85,7 @@ impl Proof {
         path: &RelPath,
         text: &str,
         uses: &[&str],
+        memo: &dyn Memo,
     ) -> Option<Self> {
         if COMMON_VARIABLES.contains(&name) {
             return None;
@@ -88,7 +96,7 @@ impl Proof {
         let language = Language::of(path, text)?;
         let is_imported = uses.iter().any(|line| lexical::is_import(line));
         if !is_imported && uses.iter().any(|line| may_define(line, name)) {
-            let outline = language.outline(text);
+            let outline = recent_outlines::of(memo, path, language, text);
             let definitions = || outline.definitions.iter();
             let mut named = definitions()
                 .filter(|definition| definition.name() == name)
