@@ -32,10 +32,9 @@ it and the constants that it reads. For what rests on several lines of a functio
 path#Symbol. Cite a setting in YAML, TOML or JSON as path#key.subkey, \"only X calls this\" as \
 uses:path#Symbol, \"copy this one\" as example:path#Symbol, and a commit as git:ID. Say only what \
 you have read.
-- Docs are often wrong, and they move. Take what the program does, and each default, path and limit, \
-from the code, and cite that: read it if only a doc is shown. Cite a doc, by a quote, only for aims, \
-reasons and commands to type, and a commit only for the past. Write \"always\", \"never\" or \"only\" \
-only where you have seen every case.";
+- Docs are often wrong. Take behaviour, defaults, paths and limits from the code, reading it if need \
+be. Cite a doc, by a quote, only for aims, reasons and commands, and a commit only for the past. Say \
+\"always\" or \"only\" only where you saw every case.";
 
 const DIAGRAM: &str = "a ```mermaid fence with a flowchart or sequenceDiagram of at most 10 \
 nodes, which shows the parties or the decisions. Label it in plain words, a flowchart in quotes. \
