@@ -122,7 +122,11 @@ fn scripts(text: &str) -> Option<Vec<String>> {
 
 /// The tasks that a line of shell commands runs.
 pub fn invocations(line: &str) -> impl Iterator<Item = Invocation<'_>> {
-    INVOCATION.captures_iter(line).filter_map(|captures| {
+    // To capture costs more than to search, even where nothing is found.
+    let all = INVOCATION
+        .is_match(line)
+        .then(|| INVOCATION.captures_iter(line));
+    all.into_iter().flatten().filter_map(|captures| {
         let program = captures.get(1)?.as_str();
         let task = captures.get(3)?.as_str().trim_end_matches(['.', ':']);
         let runner = match program {

@@ -186,17 +186,19 @@ impl Collector<'_> {
         if text.trim_start().starts_with('|') || spans.iter().any(is_label) {
             spans.splice(.., Some(0..text.len()));
         }
-        let mut is_past = false;
-        for span in spans {
+        let mut named = Vec::new();
+        for span in &spans {
             let sentence = &text[span.clone()];
-            is_past = exempt::is_past_sentence(sentence);
-            if !is_past {
-                in_sentence(sentence, &mut |offset, name| {
-                    self.add(block.first_line + index.line(span.start + offset) - 1, name);
-                });
+            in_sentence(sentence, &mut |offset, name| named.push((offset, name)));
+            if !named.is_empty() && exempt::is_past_sentence(sentence) {
+                named.clear();
+            }
+            for (offset, name) in named.drain(..) {
+                self.add(block.first_line + index.line(span.start + offset) - 1, name);
             }
         }
-        is_past && text.trim_end().ends_with(':')
+        let last = spans.pop().unwrap_or_default();
+        text.trim_end().ends_with(':') && exempt::is_past_sentence(&text[last])
     }
 
     fn code(&mut self, block: &Block, tag: &str) {
@@ -213,7 +215,9 @@ impl Collector<'_> {
             let comment = line.strip_prefix(code).filter(|rest| !rest.is_empty());
             let is_past = comment.is_some_and(exempt::is_past_sentence);
             self.own.extend(defined_name(code).map(str::to_owned));
-            self.own.extend(declared_flags(code).map(str::to_owned));
+            if code.contains("--") {
+                self.own.extend(declared_flags(code).map(str::to_owned));
+            }
             if lexical::is_import(code) {
                 self.imports.insert(code.to_owned());
             }

@@ -1,5 +1,6 @@
 //! The paths, identifiers, flags and tasks in one piece of text.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
@@ -20,6 +21,8 @@ const FILE_EXTENSIONS: [&str; 11] = [
     "bat", "ini", "json", "md", "ps1", "rst", "toml", "txt", "xml", "yaml", "yml",
 ];
 
+/// What docs write before a name: `~shop.tax`, `.close()`, `@cached`.
+const SIGILS: [char; 3] = ['~', '.', '@'];
 /// What stands between a name and its member.
 const JOINTS: [&str; 4] = [".", "::", "->", "#"];
 
@@ -34,7 +37,8 @@ type Visit<'a> = &'a mut dyn FnMut(Name);
 
 /// Whether it is made of several words, and so is no everyday word.
 pub fn is_compound(identifier: &str) -> bool {
-    words::parts(identifier).len() > 1
+    let is_lowercase = identifier.bytes().all(|byte| byte.is_ascii_lowercase());
+    !is_lowercase && words::parts(identifier).len() > 1
 }
 
 /// Whether it has so many words that two things seldom share it by chance.
@@ -75,24 +79,41 @@ pub fn in_code(code: &str, is_in_block: bool, visit: Visit) {
     if code.len() > MAX_CODE_BYTES {
         return;
     }
-    for invocation in tasks::invocations(code) {
-        let kind = Kind::Task {
-            runner: invocation.runner,
-            is_explicit: invocation.is_explicit,
-        };
-        visit(name(invocation.task, kind, is_in_block));
-    }
-    for (offset, flag) in flags(code) {
-        if !tasks::is_for_other_program(&code[..offset]) {
-            visit(name(flag, Kind::Flag, is_in_block));
+    // Most spans are one name, and most lines have no flag.
+    if code.contains(' ') {
+        for invocation in tasks::invocations(code) {
+            let kind = Kind::Task {
+                runner: invocation.runner,
+                is_explicit: invocation.is_explicit,
+            };
+            visit(name(invocation.task, kind, is_in_block));
         }
     }
+    if code.contains('-') {
+        for (offset, flag) in flags(code) {
+            if !tasks::is_for_other_program(&code[..offset]) {
+                visit(name(flag, Kind::Flag, is_in_block));
+            }
+        }
+    }
+    // A block may as well hold output, whose sentences start with a capital.
+    let is_sentence = |word: &str| {
+        is_in_block
+            && is_plain_word(word)
+            && !code.contains(['(', '{', '=', '<'])
+            && !lexical::is_import(code)
+    };
+    let subject = code.trim_start_matches(SIGILS).split('(').next();
     let is_inside = |byte: u8| {
         let is_bracket = matches!(byte, b'(' | b')' | b'[' | b']');
         let is_mark = matches!(byte, b'"' | b'\'' | b'`' | b',' | b';' | b'=' | b'|');
         !(byte.is_ascii_whitespace() || is_bracket || is_mark)
     };
     for (_, word) in runs(code, is_inside) {
+        let is_whole = !is_in_block && subject == Some(word.trim_start_matches(SIGILS));
+        if !is_whole && word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            continue;
+        }
         if word.contains("://") {
             in_address(word, visit);
             continue;
@@ -110,15 +131,7 @@ pub fn in_code(code: &str, is_in_block: bool, visit: Visit) {
             Some((_, file)) => file.split_once(['#', ':']).map_or("", |(_, symbol)| symbol),
             None => word,
         };
-        let is_whole = !is_in_block
-            && code.trim_start_matches(['~', '.', '@']).split('(').next()
-                == Some(word.trim_start_matches(['~', '.', '@']));
-        // A block may as well hold output, whose sentences start with a capital.
-        let is_sentence = is_in_block
-            && is_plain_word(symbol)
-            && !code.contains(['(', '{', '=', '<'])
-            && !lexical::is_import(code);
-        if !is_sentence {
+        if !is_sentence(symbol) {
             identifiers(symbol, is_whole, is_in_block, visit);
         }
     }
@@ -239,7 +252,10 @@ pub fn in_plain_text(text: &str, visit: &mut dyn FnMut(usize, Name)) {
             is_quoted = !is_quoted;
         }
         let opens_quote = text[..start].ends_with('"');
-        let piece = piece.replace('\\', "");
+        let mut piece = Cow::Borrowed(piece);
+        if piece.contains('\\') {
+            piece = Cow::Owned(piece.replace("\\_", "_"));
+        }
         let word = piece.trim_start_matches(['(', '\'', '_']);
         let (word, is_call) = match word.split_once('(') {
             Some((word, rest)) => (word, !rest.starts_with("s)")),
@@ -302,7 +318,9 @@ pub fn in_link(target: &str, visit: Visit) {
 }
 
 fn in_address(address: &str, visit: Visit) {
-    if let Some(captures) = ADDRESS.captures(address) {
+    if address.contains("://git")
+        && let Some(captures) = ADDRESS.captures(address)
+    {
         let path = captures[2].trim_end_matches(['.', ',']);
         visit(name(path, Kind::Address(captures[1].into()), false));
     }
