@@ -397,3 +397,17 @@ fn of_constants_with_one_name_the_one_that_the_code_reads_is_shown() {
     assert_has(&text, &["+LIMIT = 2"]);
     assert_lacks(&text, &["LIMIT = 7"]);
 }
+
+#[test]
+fn a_row_that_is_replaced_by_its_number_keeps_its_citation() {
+    let project = Project::new("//- a.py\ndef f(): return 1");
+    project.save(
+        "facts",
+        "| What | Value |\n|---|---|\n| Tries | 1[^1] |\n\n[^1]: a.py#f",
+    );
+    project.replace("a.py", "1", "2");
+    let changes = json!([{"action": "edit", "old": "#1", "content": "| Tries | 2 |"}]);
+    batch(&project, &project.task(&["refresh"]).0, &changes);
+    assert_has(&project.read("wiki/concepts/facts.md"), &["| Tries | 2[^"]);
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+}

@@ -17,6 +17,13 @@ pub struct EditShown {
     new: String,
 }
 
+/// One passage to replace.
+struct Replacement {
+    page: RelPath,
+    old: String,
+    new: String,
+}
+
 impl EditShown {
     pub fn is_meant(arguments: &Ingest) -> bool {
         let task = arguments.task.as_deref().unwrap_or_default();
@@ -37,9 +44,13 @@ impl EditShown {
 
     pub(super) fn plan(&self, snapshot: &Snapshot) -> Result<Plan> {
         let task = TaskToken::parse(snapshot, &self.task)?.into_task_as_shown();
-        let passages = match numbers(&self.old) {
-            Some(numbers) => numbered(snapshot, &task, &numbers)?,
-            None => vec![(self.page_with_old(snapshot, &task)?, self.old.clone())],
+        let replacements = match numbers(&self.old) {
+            Some(numbers) => numbered(snapshot, &task, &numbers, &self.new)?,
+            None => vec![Replacement {
+                page: self.page_with_old(snapshot, &task)?,
+                old: self.old.clone(),
+                new: self.new.clone(),
+            }],
         };
         let mut whole = Plan {
             headline: Some(format!("Edited {}.", clip(&one_line(&self.old), 60))),
@@ -47,13 +58,13 @@ impl EditShown {
             ..Plan::default()
         };
         let mut staged = snapshot.clone();
-        for (page, old) in passages {
+        for Replacement { page, old, new } in replacements {
             let arguments = Ingest {
                 page: Some(page.to_string()),
                 task: Some(self.task.clone()),
                 ..Ingest::default()
             };
-            let request = Write::parse(&arguments, || Operation::edit(&old, &self.new))?;
+            let request = Write::parse(&arguments, || Operation::edit(&old, &new))?;
             let mut plan = write::plan(&staged, &request)?;
             staged.stage(&plan.change);
             plan.headline = None;
@@ -103,13 +114,18 @@ fn numbers(old: &str) -> Option<Vec<usize>> {
     (!numbers.is_empty()).then_some(numbers)
 }
 
-/// The page and the text of each of those statements.
-fn numbered(snapshot: &Snapshot, task: &Task, numbers: &[usize]) -> Result<Vec<(RelPath, String)>> {
+/// Each of those statements, to be replaced by `new`.
+fn numbered(
+    snapshot: &Snapshot,
+    task: &Task,
+    numbers: &[usize],
+    new: &str,
+) -> Result<Vec<Replacement>> {
     let as_shown = snapshot.before_staging().unwrap_or(snapshot);
     let statements = tasks::numbered_statements(as_shown, task).context(
         "some statements of that `task` have been settled or have changed, so its numbers no longer hold: quote the words, or take the task again",
     )?;
-    let mut passages = Vec::new();
+    let mut replacements = Vec::new();
     for &number in numbers {
         ensure!(
             (1..=statements.len()).contains(&number),
@@ -118,7 +134,22 @@ fn numbered(snapshot: &Snapshot, task: &Task, numbers: &[usize]) -> Result<Vec<(
         );
         let open = &statements[number - 1];
         let span = passage::span_without_trailing_references(open.statement());
-        passages.push((open.file.path.clone(), open.file.page.text[span].to_owned()));
+        // The references inside it, as in a table's row, would go with the old words.
+        let mut new = new.to_owned();
+        if !new.trim().is_empty() && !new.contains("[^") {
+            let inner = open
+                .statement()
+                .marks
+                .iter()
+                .filter(|it| span.contains(&it.span.start));
+            let references: String = inner.map(|it| format!("[^{}]", it.label)).collect();
+            new.insert_str(new.trim_end_matches([' ', '|']).len(), &references);
+        }
+        replacements.push(Replacement {
+            page: open.file.path.clone(),
+            old: open.file.page.text[span].to_owned(),
+            new,
+        });
     }
-    Ok(passages)
+    Ok(replacements)
 }
