@@ -281,7 +281,7 @@ impl Wiki {
         self.checker
             .check(&self.project, file)
             .iter()
-            .filter(|statement| statement.is_marked_stale())
+            .filter(|statement| statement.status.is_stale())
             .count()
     }
 

@@ -23,7 +23,10 @@ pub use comments::{comment_words, doc_summary, is_licence};
 pub use evidence_rules::{Directive, EvidenceRules, Mode};
 pub use highlight::Style;
 pub use languages::lexical;
-pub use languages::shared::{is_building_word, is_loading_word, is_static, may_run_code_again};
+pub use languages::shared::{
+    ends_function, ends_loop_round, is_building_word, is_loading_word, is_static,
+    starts_loop_or_switch,
+};
 pub use languages::{Language, Parameters};
 pub use lookups::{Answers, Lookups};
 pub use outline::*;

@@ -8,7 +8,7 @@ use super::record::mentions;
 use super::target::SourceTarget;
 use super::uses::cite_uses;
 use super::version::FileVersion;
-use super::{Checker, Citation, Part, Record, Target, focus, narrower};
+use super::{Checker, Citation, Part, Record, Target, narrower};
 use crate::base::text::{clip, nearest};
 use crate::base::{Lines, RelPath, secrets};
 use crate::model::{Project, Source, split_mount};
@@ -127,8 +127,6 @@ impl Checker {
             .count();
         if copies > 1 {
             record.copies = Some(copies);
-        } else if record.plain.is_some() {
-            focus::add_to(&mut record, &version, part, &evidence, words);
         }
         record.had_duplicate =
             copies > 1 || context.has_duplicate(source, &version, target, &record);

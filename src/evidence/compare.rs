@@ -19,7 +19,7 @@ const REWORDED: &str = "the statement was edited after it was cited";
 const UNSEEN: &str = "it was rewritten without the change in view";
 const MAX_REASONS: usize = 3;
 /// Stands for the name of a constant that the evidence no longer has.
-pub(super) const LOST_CONSTANT: &str = "a constant that it read";
+const LOST_CONSTANT: &str = "a constant that it read";
 const UNRECORDED: &str = "it has no record";
 
 /// The outcome of comparing one citation.
@@ -98,11 +98,10 @@ impl<'a> CheckContext<'a> {
             (None, Some(namesake)) => self.digest_of(namesake).unwrap_or_default(),
             (None, None) => Digest::default(),
         };
-        let mut check = Check {
+        Check {
             label: label.to_owned(),
             status: verdict.status,
             reason: verdict.reason,
-            is_changed_elsewhere: false,
             now: found.map(|found| current_target(found, citation.target.quote())),
             lines: found.map(|found| found.evidence.lines),
             namesake: verdict.namesake,
@@ -112,15 +111,7 @@ impl<'a> CheckContext<'a> {
             notes: verdict.notes,
             changed_functions: verdict.changed_functions,
             citation,
-        };
-        if check.status.is_stale()
-            && !is_reworded
-            && let Some(reason) = self.reason_if_elsewhere(&check, words)
-        {
-            check.reason = Some(reason);
-            check.is_changed_elsewhere = true;
         }
-        check
     }
 
     /// A hash of where `target` is and of what it says, so that no writer confirms a version unseen.
@@ -245,7 +236,7 @@ impl<'a> CheckContext<'a> {
         verdict.confirmable().at(found)
     }
 
-    pub(super) fn compare_facts(
+    fn compare_facts(
         &mut self,
         source: &'a Source,
         evidence: &Evidence,
@@ -384,7 +375,7 @@ fn digest(evidence: &Evidence, facts: &Facts) -> Digest {
 }
 
 /// The names of the recorded constants and methods that differ, or are gone.
-pub(super) fn changed_dependencies(
+fn changed_dependencies(
     record: &Record,
     source: &Source,
     evidence: &Evidence,

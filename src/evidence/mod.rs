@@ -5,8 +5,7 @@
 //!
 //! - [`Checker::cite`] finds the target (`locate`), hashes it (`extract`, `quote`, `line_range`)
 //!   with the constants that it reads (`constants`, `locals`), adds its form without harmless
-//!   differences (`plain`), what else it rests on (`facts`) and which parts of it the statement
-//!   speaks of (`focus`), and makes the record.
+//!   differences (`plain`) and what else it rests on (`facts`), and makes the record.
 //! - [`Checker::check`] hashes it again and compares (`compare`). Evidence that is no longer at its
 //!   address is looked for elsewhere (`follow`).
 //! - [`Checker::fate`] tells a writer how stale evidence changed (`history`, `namesake`, `successor`,
@@ -24,7 +23,6 @@ mod copy;
 mod example;
 mod extract;
 mod facts;
-mod focus;
 mod follow;
 pub mod heading;
 mod history;
@@ -89,8 +87,6 @@ pub struct Check {
     pub status: Status,
     /// What changed, or why nothing could be compared, in a few words.
     pub reason: Option<String>,
-    /// The evidence differs, but not where the statement speaks of it, so the mark is only `CHECK`.
-    pub is_changed_elsewhere: bool,
     /// The target that names the evidence now: the cited one, unless it moved or was renamed.
     pub now: Option<Target>,
     /// For a definition that is gone, the one that has its name now. `digest` is then of that.
@@ -123,18 +119,9 @@ impl Check {
         self.now.as_ref()?.path()
     }
 
-    /// Whether it marks its statement `STALE`.
-    pub fn marks_stale(&self) -> bool {
-        self.status.is_stale() && !self.is_changed_elsewhere
-    }
-
-    /// All its reasons for a `CHECK` mark.
-    pub fn cautions(&self) -> &[String] {
-        if self.is_changed_elsewhere {
-            self.reason.as_slice()
-        } else {
-            &self.notes
-        }
+    /// Whether the ways in which its function can end before the quoted code are not those recorded.
+    pub fn has_other_exits(&self) -> bool {
+        self.notes.iter().any(|note| note == facts::OTHER_EXITS)
     }
 
     /// Whether a writer has to look at it.
@@ -149,19 +136,15 @@ impl Check {
 }
 
 impl CheckedStatement {
-    pub fn is_marked_stale(&self) -> bool {
-        self.citations.iter().any(Check::marks_stale)
-    }
-
     /// Why it is marked `STALE`, if it is.
     pub fn staleness(&self) -> Option<String> {
-        if !self.is_marked_stale() {
+        if !self.status.is_stale() {
             return None;
         }
         let mut reasons: Vec<&str> = self
             .citations
             .iter()
-            .filter(|check| check.marks_stale())
+            .filter(|check| check.status.is_stale())
             .filter_map(|check| check.reason.as_deref())
             .collect();
         reasons.dedup();
@@ -171,12 +154,12 @@ impl CheckedStatement {
     /// Why it should be checked, though it is not marked `STALE`.
     pub fn caution(&self) -> Option<String> {
         let mut notes: Vec<&str> = Vec::new();
-        for note in self.citations.iter().flat_map(Check::cautions) {
+        for note in self.citations.iter().flat_map(|check| &check.notes) {
             if !notes.contains(&note.as_str()) {
                 notes.push(note);
             }
         }
-        (!notes.is_empty() && !self.is_marked_stale()).then(|| notes.join("; "))
+        (!notes.is_empty() && !self.status.is_stale()).then(|| notes.join("; "))
     }
 
     /// Why a citation that could have been checked was not.

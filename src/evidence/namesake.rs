@@ -47,16 +47,6 @@ pub(super) fn find(project: &Project, cited: SourceTarget) -> Option<Target> {
     })
 }
 
-/// Whether the namesake `new` is `old` in another file or in a base of its type, and not some other type's member.
-pub(super) fn is_moved(project: &Project, old: &str, new: &str) -> bool {
-    match (old.rsplit_once('.'), new.rsplit_once('.')) {
-        (Some((owner, _)), Some((new_owner, _))) if owner != new_owner => {
-            bases_of(project, owner).contains(&new_owner)
-        }
-        _ => old == new,
-    }
-}
-
 fn bases_of<'a>(project: &'a Project, type_name: &str) -> Vec<&'a str> {
     let types = places_named(project, bare_name(type_name)).into_iter();
     let bases = types.flat_map(|(_, it)| &it.bases);

@@ -116,7 +116,7 @@ impl FileVersion {
     }
 
     /// From the innermost statement at the quote's start to the one at its end.
-    pub(super) fn statements_around(
+    fn statements_around(
         &self,
         structure: &Structure,
         quote: &Range<usize>,

@@ -34,10 +34,8 @@ pub struct Record {
     /// One hash for the plain form of all the dependencies.
     pub plain_dependencies: Option<String>,
     pub facts: Vec<RecordedFact>,
-    /// The hashes of the clauses of code that the statement speaks of, one after the other.
-    pub focus: Option<String>,
-    /// A hash of the code that decides whether those clauses of a function run, and with what values.
-    pub lead_up: Option<String>,
+    /// The field `k`, which has no effect. It is kept so that a sync leaves such a record as it is.
+    pub reserved: Option<String>,
     /// Which rules found the facts and the users of code. `None` for the first, under which it is still checked.
     pub edition: Option<u8>,
     /// A hash of the type hints, if the statement names a type in them.
@@ -239,8 +237,7 @@ impl Record {
                 "m" => record.plain_dependencies = Some(value.to_owned()),
                 "j" => record.plain_hints = Some(value.to_owned()),
                 "o" => record.edition = Some(value.parse().ok()?),
-                "d" => record.lead_up = Some(value.to_owned()),
-                "k" => record.focus = Some(value.to_owned()),
+                "k" => record.reserved = Some(value.to_owned()),
                 _ => record.facts.extend(RecordedFact::parse(key, value)),
             }
         }
@@ -290,11 +287,8 @@ impl fmt::Display for Record {
         if let Some(edition) = self.edition {
             write!(f, ".o{edition}")?;
         }
-        if let Some(lead_up) = &self.lead_up {
-            write!(f, ".d{lead_up}")?;
-        }
-        if let Some(focus) = &self.focus {
-            write!(f, ".k{focus}")?;
+        if let Some(reserved) = &self.reserved {
+            write!(f, ".k{reserved}")?;
         }
         f.write_str(CLOSING)
     }
@@ -306,7 +300,7 @@ mod tests {
 
     #[test]
     fn a_record_with_every_field_survives_the_round_trip() {
-        let saved = "<!-- wikic:1 ffa486ec.18c4866cded6.pa39ec372a1b0.h111111.s222222.n7.b333444.c2.t.u.e555555555555.m66666666.w7777888888.jbbbbbb.o2.dcccccccc.k999aaa -->";
+        let saved = "<!-- wikic:1 ffa486ec.18c4866cded6.pa39ec372a1b0.h111111.s222222.n7.b333444.c2.t.u.e555555555555.m66666666.w7777888888.jbbbbbb.o2.k999aaa -->";
         let record = Record {
             words: "ffa486ec".into(),
             evidence: "18c4866cded6".into(),
@@ -316,7 +310,6 @@ mod tests {
             }],
             hints: Some("111111".into()),
             edition: Some(2),
-            lead_up: Some("cccccccc".into()),
             file: Some("222222".into()),
             length: Some(7),
             neighbours: Some(["333".into(), "444".into()]),
@@ -327,7 +320,7 @@ mod tests {
             plain_dependencies: Some("66666666".into()),
             facts: Vec::from_iter(RecordedFact::parse("w", "7777888888")),
             plain_hints: Some("bbbbbb".into()),
-            focus: Some("999aaa".into()),
+            reserved: Some("999aaa".into()),
         };
         assert_eq!(record.to_string(), saved);
         assert_eq!(

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::conversation::Conversation;
 use super::project::{Project, side_by_side};
 use super::protocol::{Event, Kind};
-use super::table::{Place, Stale, Statement};
+use super::table::{Place, Statement};
 use super::tool::Activity;
 use super::{answer, docs, is_disabled};
 use crate::base::{Digest, RelPath};
@@ -158,28 +158,13 @@ fn edit(
     for statement in stale {
         conversation.add_stale_statement(statement.id);
         if !is_silent && conversation.say(statement.key) {
-            statements.extend(&statement.stale);
+            statements.extend(statement.stale.as_ref().map(|it| it.line.clone()));
         }
     }
-    let (stale, to_check) = lines_by_mark(&statements);
-    let lists = [
-        hook_text::made_stale(&stale, &doc_lines),
-        hook_text::to_check(&to_check),
-    ];
-    Ok(lists.into_iter().flatten().collect())
-}
-
-/// The lines of those that are marked STALE, and of those that are marked CHECK.
-fn lines_by_mark(statements: &[&Stale]) -> (Vec<String>, Vec<String>) {
-    let (mut stale, mut to_check) = (Vec::new(), Vec::new());
-    for statement in statements {
-        if statement.needs_only_check {
-            to_check.push(statement.line.clone());
-        } else {
-            stale.push(statement.line.clone());
-        }
-    }
-    (stale, to_check)
+    Ok(Vec::from_iter(hook_text::made_stale(
+        &statements,
+        &doc_lines,
+    )))
 }
 
 fn statements_made_stale<'a>(
@@ -221,19 +206,17 @@ fn stop(project: &Project, conversation: &mut Conversation) -> Result<Vec<String
     let (doc_lines, statements) = side_by_side(doc_lines, || {
         statements_left_stale(&ids, project, conversation)
     })?;
-    let (stale, to_check) = lines_by_mark(&statements);
-    let lists = [
-        hook_text::left_stale(&stale, &doc_lines),
-        hook_text::to_check(&to_check),
-    ];
-    Ok(lists.into_iter().flatten().collect())
+    Ok(Vec::from_iter(hook_text::left_stale(
+        &statements,
+        &doc_lines,
+    )))
 }
 
-fn statements_left_stale<'a>(
+fn statements_left_stale(
     ids: &BTreeSet<Digest>,
-    project: &'a Project,
+    project: &Project,
     conversation: &mut Conversation,
-) -> Result<Vec<&'a Stale>> {
+) -> Result<Vec<String>> {
     if ids.is_empty() {
         return Ok(Vec::new());
     }
@@ -244,13 +227,11 @@ fn statements_left_stale<'a>(
         let Some(stale) = &statement.stale else {
             continue;
         };
-        let news = if stale.needs_only_check {
-            "left to check"
-        } else {
-            "left stale"
-        };
-        if conversation.say(Digest::of_parts([news.as_bytes(), statement.id.as_ref()])) {
-            left.push(stale);
+        if conversation.say(Digest::of_parts([
+            "left stale".as_bytes(),
+            statement.id.as_ref(),
+        ])) {
+            left.push(stale.line.clone());
         }
     }
     Ok(left)

@@ -60,8 +60,6 @@ pub struct Statement {
 pub struct Stale {
     /// As `line`, with what a writer needs to mend it.
     pub line: String,
-    /// Its evidence changed, but not in what it names.
-    pub needs_only_check: bool,
     /// As they were when it was first seen to be stale.
     first_inputs: Inputs,
 }
@@ -146,10 +144,7 @@ impl PageEntry {
 impl Stale {
     /// Takes in what was known of the same statement before.
     fn follow(&mut self, before: &Statement, snapshot: &Snapshot) {
-        // An edit that turns a CHECK into STALE is the one that made it stale.
-        if let Some(stale) = &before.stale
-            && (self.needs_only_check || !stale.needs_only_check)
-        {
+        if let Some(stale) = &before.stale {
             self.first_inputs = stale.first_inputs.clone();
             return;
         }
@@ -184,7 +179,6 @@ impl Statement {
         let id = Digest::of_parts([file.path.as_str(), words]);
         let stale = checked.status.is_stale().then(|| Stale {
             line: masked(&hook_text::statement_to_mend(snapshot, shown, index)),
-            needs_only_check: !checked.is_marked_stale(),
             first_inputs: inputs.clone(),
         });
         Self {

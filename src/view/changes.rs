@@ -86,12 +86,9 @@ pub fn review(view: &View, change: Change, index: &Index) -> String {
     });
     let has_code = |file: &&FileEdit| !file.edits.is_empty() || file.has_loose_edit;
     let (code, others): (Vec<&FileEdit>, Vec<&FileEdit>) = review.files.iter().partition(has_code);
-    let (to_check, now_stale): (Vec<&Stale>, Vec<&Stale>) =
-        review.stale.iter().partition(|it| it.needs_only_check);
-    let statements = |items: &[&Stale]| Room::Page.list(items.iter().map(|it| stale(view, it)));
+    let now_stale = Room::Page.list(review.stale.iter().map(|it| stale(view, it)));
     html + &section("Left behind, and likely broken", &broken(view, &review))
-        + &section("Now stale", &statements(&now_stale))
-        + &section("To check", &statements(&to_check))
+        + &section("Now stale", &now_stale)
         + &section(
             "Definitions",
             &Room::Page.list(code.iter().map(|it| file(view, it))),
@@ -174,11 +171,7 @@ fn broken(view: &View, review: &Review) -> String {
 fn stale(view: &View, stale: &Stale) -> String {
     format!(
         "{} {} <span class=\"why\">{}</span> <span class=\"from\">{}</span>",
-        if stale.needs_only_check {
-            statement::CHECK
-        } else {
-            statement::STALE
-        },
+        statement::STALE,
         with_code(stale.words.as_deref().unwrap_or_default()),
         with_code(&stale.reason),
         Room::Page.places(view, stale.path, [stale.line])

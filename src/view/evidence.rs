@@ -9,6 +9,7 @@ use super::host::Host;
 use super::html::{escape, notice};
 use super::source::{self, Focus};
 use super::{definition, statement};
+use crate::authoring::apart::Statements;
 use crate::base::{Lines, RelPath};
 use crate::evidence::{Check, CheckedStatement, Part, Target};
 use crate::model::{PageFile, Source};
@@ -23,11 +24,15 @@ pub fn show(view: &View, page: &RelPath, label: &str) -> Result<Screen> {
         .get(page)
         .with_context(|| format!("There is no page `{page}`."))?;
     let checks = view.check(file);
+    let of_page = Statements::of(view, file);
     let mut statements = String::new();
     let mut found = None;
     for checked in checks.iter() {
         if let Some(check) = checked.citations.iter().find(|check| check.label == label) {
-            statements += &format!("<p>{}</p>", statement::found(view, file, checked.statement));
+            statements += &format!(
+                "<p>{}</p>",
+                statement::found(view, &of_page, checked.statement)
+            );
             if found.is_none() || check.status.is_stale() {
                 found = Some((checked.statement, check));
             }

@@ -9,6 +9,7 @@ use super::context::View;
 use super::frame::Screen;
 use super::html::{escape, list, paged, quiet, section, with_code};
 use super::{evidence, parts, statement};
+use crate::authoring::apart::StatementsByPage;
 use crate::base::RelPath;
 use crate::evidence::{CheckedStatement, Target};
 use crate::lint::{self, Finding, RULES, Severity};
@@ -94,10 +95,14 @@ pub fn show(view: &View) -> Result<Screen> {
     );
     for (name, found) in rules {
         let items: Vec<String> = if *name == STALE {
+            let mut pages = StatementsByPage::default();
             stale
                 .iter()
                 .take(FEW)
-                .map(|(file, checked)| stale_item(view, file, checked, true))
+                .map(|(file, checked)| {
+                    statement::found(view, pages.of(view, file), checked.statement)
+                        + &evidence::changes(view, file, checked)
+                })
                 .collect()
         } else {
             found.iter().take(FEW).map(|it| finding(view, it)).collect()
@@ -130,11 +135,12 @@ pub fn of_rule(view: &View, rule: &str, from: usize) -> Result<Screen> {
     } else if rule == STALE {
         let (_, stale) = statements(view);
         let (shown, pager) = paged(view, &stale, from, address);
+        let mut pages = StatementsByPage::default();
         list(
             "rows",
-            shown
-                .iter()
-                .map(|(file, checked)| stale_item(view, file, checked, false)),
+            shown.iter().map(|(file, checked)| {
+                statement::found(view, pages.of(view, file), checked.statement)
+            }),
         ) + &pager
     } else {
         RULES
@@ -208,7 +214,7 @@ fn statements<'v>(view: &'v View) -> (usize, Vec<(&'v PageFile, CheckedStatement
         for checked in view.check(file).iter() {
             let mut targets = checked.citations.iter().map(|check| &check.citation.target);
             cited += usize::from(targets.any(|target| !matches!(target, Target::Note(_))));
-            if checked.is_marked_stale() {
+            if checked.status.is_stale() {
                 stale.push((file, checked.clone()));
             }
         }
@@ -250,20 +256,6 @@ fn severity(finding: &Finding) -> &'static str {
         Severity::Error => "<b class=\"badge stale\">error</b>",
         Severity::Warning => "<b class=\"badge guess\">warning</b>",
         Severity::Info => "<b class=\"badge\">note</b>",
-    }
-}
-
-fn stale_item(
-    view: &View,
-    file: &PageFile,
-    checked: &CheckedStatement,
-    with_change: bool,
-) -> String {
-    let item = statement::found(view, file, checked.statement);
-    if with_change {
-        item + &evidence::changes(view, file, checked)
-    } else {
-        item
     }
 }
 

@@ -13,6 +13,7 @@ use super::host::Host;
 use super::html::{escape, folded_list, list, quiet, section};
 use super::listing::{Listing, licence};
 use super::{canvas, media, page, rst, statement};
+use crate::authoring::apart::StatementsByPage;
 use crate::authoring::marks::DriftMarks;
 use crate::base::text::count;
 use crate::base::{Lines, RelPath};
@@ -89,10 +90,11 @@ pub fn show(view: &View, source: &Source, focus: Option<Focus>) -> Result<Screen
     if let Some(html) = drawn {
         screen.body += &html;
         let statements = view.citing(source, None);
+        let mut pages = StatementsByPage::default();
         citing.extend(
             statements
                 .iter()
-                .map(|(file, it)| statement::found(view, file, it.statement)),
+                .map(|(file, it)| statement::found(view, pages.of(view, file), it.statement)),
         );
     } else {
         let all = Lines::new(1, source.line_count.max(1));
@@ -153,6 +155,7 @@ fn facts(view: &View, source: &Source) -> String {
 pub fn place_statements(view: &View, listing: &mut Listing) -> Vec<String> {
     let source = listing.source;
     let mut placeless = Vec::new();
+    let mut pages = StatementsByPage::default();
     for (file, checked) in view.citing(source, None) {
         let here = checked
             .citations
@@ -161,7 +164,7 @@ pub fn place_statements(view: &View, listing: &mut Listing) -> Vec<String> {
         let mut lines: Vec<u32> = here.filter_map(|check| Some(check.lines?.first)).collect();
         lines.sort_unstable();
         lines.dedup();
-        let item = statement::found(view, file, checked.statement);
+        let item = statement::found(view, pages.of(view, file), checked.statement);
         for line in &lines {
             *listing.above.entry(*line).or_default() += &format!("<p>{item}</p>");
         }

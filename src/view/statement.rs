@@ -9,7 +9,6 @@ use crate::evidence::{Check, CheckedStatement, Target};
 use crate::model::PageFile;
 
 pub const STALE: &str = "<b class=\"badge stale\">STALE</b>";
-pub const CHECK: &str = "<b class=\"badge\">CHECK</b>";
 /// What stands before a statement that tells what held once.
 pub const PAST: &str = "<b>PAST</b> ";
 
@@ -85,11 +84,12 @@ pub fn address(file: &PageFile, index: usize) -> Address {
 }
 
 /// Its words with their marks, and a link to it in its page.
-pub fn found(view: &View, file: &PageFile, index: usize) -> String {
+pub fn found(view: &View, statements: &Statements, index: usize) -> String {
+    let file = statements.file;
     let page = view.link(&address(file, index), &file.title());
     format!(
         "{} <span class=\"from\">{page}</span>",
-        marked(view, &Statements::of(view, file), index)
+        marked(view, statements, index)
     )
 }
 

@@ -9,7 +9,7 @@ use super::results::Passage;
 use super::uses::Room;
 use super::{parts, statement};
 use crate::analysis::dates;
-use crate::authoring::apart::Statements;
+use crate::authoring::apart::{Statements, StatementsByPage};
 use crate::base::text::count;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
@@ -66,10 +66,14 @@ pub fn of_answer(view: &View, timeline: &Timeline) -> String {
         .events
         .split_at(timeline.events.len().min(MAX_EVENTS));
     let mut days = Days::new();
+    let mut pages = StatementsByPage::default();
     for event in shown {
         *days.entry(event.day.clone()).or_default() += &match event.written {
             Written::Statement(file, index) => {
-                format!("<p>{}</p>", statement::found(view, file, index))
+                format!(
+                    "<p>{}</p>",
+                    statement::found(view, pages.of(view, file), index)
+                )
             }
             Written::Page(file) => format!("<p>{}</p>", parts::item(view, &file.path)),
             Written::Passage(source, lines) => {

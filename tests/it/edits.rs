@@ -112,35 +112,24 @@ fn a_sentence_counts_with_its_heading_and_without_its_style() {
 }
 
 #[test]
-fn a_change_to_what_the_statement_names_is_stale_and_one_elsewhere_asks_for_a_check() {
-    assert_marks("focus");
+fn an_early_exit_above_quoted_code_asks_for_a_check() {
+    assert_marks("exits");
 }
 
-#[test]
-fn a_change_that_leads_up_to_what_the_statement_names_is_stale() {
-    assert_marks("lead_up");
-}
-
-const DELIVER: &str = "def deliver(job, queue):
-    payload = encode(job.body, job.headers)
-    queue.push(payload, job.priority)
-    notify(job.owner, job.id)
-    close(job)";
+const DELIVER: &str = "//- a.py\ndef deliver(job, queue):\n    queue.push(job)\n    close(job)";
+const GUARDED: &str = "if job.done:\n        return\n    queue.push(job)";
 
 #[test]
-fn evidence_that_changed_elsewhere_is_not_fresh_and_waits_for_a_writer() {
-    let project = Project::new(&format!("//- a.py\n{DELIVER}"));
-    let content = "It pushes the encoded payload.[^1]\n\n[^1]: a.py#deliver";
-    project.save("concepts/facts", content);
-    project.replace("a.py", "close(job)", "close(job)\n    count(job)");
-    let read = project.run(&["read-page", "facts"]);
-    let reason = "deliver changed, but not in what the statement names";
-    assert_has(&read.text, &[&format!("{{CHECK: {reason}}} It pushes")]);
-    assert_eq!(read.json["citations"][0]["status"], "changed");
-    assert_eq!(read.json["citations"][0]["notes"][0], reason);
+fn a_new_early_exit_is_a_warning_and_waits_for_a_writer() {
+    let project = Project::new(DELIVER);
+    project.cite(&["a.py#deliver \"queue.push(job)\""]);
+    project.replace("a.py", "queue.push(job)", GUARDED);
     assert_has(&project.findings(), &["edited-evidence"]);
     assert_lacks(&project.findings(), &["stale-citation"]);
-    assert_has(&project.ok(&["ingest", "task"]), &[reason, "count(job)"]);
+    assert_has(
+        &project.ok(&["ingest", "task"]),
+        &["early exit", "job.done"],
+    );
 
     let base = project.revision("facts");
     project.ok(&["ingest", "confirm", "facts", "--base", &base]);
@@ -148,15 +137,27 @@ fn evidence_that_changed_elsewhere_is_not_fresh_and_waits_for_a_writer() {
 }
 
 #[test]
-fn a_record_without_a_focus_or_its_lead_up_is_stale_after_any_change() {
-    for field in [r"\.k[0-9a-f]+( -->)", r"\.d[0-9a-f]{8}(\.k)"] {
-        let project = Project::new(&format!("//- a.py\n{DELIVER}"));
-        let content = "It pushes the encoded payload.[^1]\n\n[^1]: a.py#deliver";
-        project.save("concepts/facts", content);
-        remove_from_records(&project, field);
-        project.replace("a.py", "close(job)", "close(job)\n    count(job)");
-        assert_eq!(mark(&project), "STALE");
-    }
+fn a_record_without_exits_is_not_marked_by_one() {
+    let project = Project::new(DELIVER);
+    project.cite(&["a.py#deliver \"queue.push(job)\""]);
+    remove_from_records(&project, r"\.x[0-9a-f]+(\.)");
+    project.replace("a.py", "queue.push(job)", GUARDED);
+    assert_eq!(mark(&project), "fresh");
+}
+
+#[test]
+fn a_reserved_field_survives_a_sync_and_softens_no_mark() {
+    let project = Project::new(DELIVER);
+    project.cite(&["a.py#deliver"]);
+    let page = "wiki/concepts/facts.md";
+    let text = project.read(page).replace(".o2 -->", ".k999aa -->");
+    assert_has(&text, &[".k999aa"]);
+    project.write(page, text.as_str());
+    project.ok(&["ingest"]);
+    assert_eq!(project.read(page), text);
+    assert_eq!(mark(&project), "fresh");
+    project.replace("a.py", "close(job)", "close(job)\n    count(job)");
+    assert_eq!(mark(&project), "STALE");
 }
 
 /// Replaces what `field` matches by its first group.

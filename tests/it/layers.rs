@@ -124,7 +124,6 @@ const MAY_NAME_LANGUAGES: &[Exception] = &[
     Exception::only("drift/judge/guesses.rs", &["new"]),
     Exception::only("tasks/update/mod.rs", &["new"]),
     Exception::only("analysis/conflicts/recent.rs", &["new"]),
-    Exception::only("evidence/focus/choice.rs", &["class", "function"]),
     Exception::all("retrieval/intent"),
     Exception::only("retrieval/period.rs", &["this"]),
     Exception::only("document/slack.rs", &["ts"]),

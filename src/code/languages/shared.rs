@@ -164,9 +164,23 @@ pub fn is_loading_word(name: &str) -> bool {
     name.split('_').any(|word| VERBS.contains(&word))
 }
 
-/// Whether this word can take control back to the code above it, or make that wait for a caller.
-pub fn may_run_code_again(word: &str) -> bool {
-    matches!(word, "goto" | "redo" | "retry" | "yield")
+/// Whether this keyword, or a call of this name, can end the function that it stands in.
+pub fn ends_function(word: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "abort", "assert", "bail", "die", "exit", "goto", "panic", "raise", "return", "throw",
+    ];
+    WORDS.contains(&word)
+}
+
+pub fn ends_loop_round(word: &str) -> bool {
+    matches!(word, "break" | "continue")
+}
+
+pub fn starts_loop_or_switch(word: &str) -> bool {
+    matches!(
+        word,
+        "do" | "for" | "foreach" | "loop" | "switch" | "until" | "while"
+    )
 }
 
 /// Whether a method of this name changes the list, map or object that it is called on.

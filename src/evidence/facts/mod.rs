@@ -5,6 +5,7 @@
 
 mod data_files;
 mod deprecation;
+mod exits;
 mod hints;
 mod imports;
 mod local_flow;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::exits::OTHER_EXITS;
 pub use self::prose::Step;
 use super::Record;
 use super::context::CheckContext;
@@ -50,11 +52,13 @@ pub enum FactKind {
     Assignment,
     /// A base of the type that it is a member of.
     Base,
+    /// The ways in which its function can end before it.
+    Exits,
 }
 
 impl FactKind {
     /// Each with the letter of its field in a record.
-    const LETTERS: [(Self, &str); 9] = [
+    const LETTERS: [(Self, &str); 10] = [
         (Self::Place, "w"),
         (Self::Import, "i"),
         (Self::Library, "y"),
@@ -64,13 +68,14 @@ impl FactKind {
         (Self::Override, "r"),
         (Self::Assignment, "l"),
         (Self::Base, "a"),
+        (Self::Exits, "x"),
     ];
 
     /// Whether a change gives only a `CHECK` mark.
     fn is_weak(self) -> bool {
         matches!(
             self,
-            Self::Callee | Self::Override | Self::Assignment | Self::Base
+            Self::Callee | Self::Override | Self::Assignment | Self::Base | Self::Exits
         )
     }
 
@@ -82,7 +87,7 @@ impl FactKind {
             Self::Value => Some("a value that it read is gone"),
             Self::Name => Some("it no longer has a name that the statement speaks of"),
             Self::Callee => Some("a function that it calls is gone"),
-            Self::Library | Self::Override => None,
+            Self::Library | Self::Override | Self::Exits => None,
             Self::Assignment => Some("an assignment to a value that it reads is gone"),
             Self::Base => Some("its type has lost a base"),
         }
@@ -164,12 +169,6 @@ pub struct Differences {
     pub functions: Vec<String>,
     /// The bare names of the values that changed.
     pub values: Vec<String>,
-    /// The bare names that it still uses, and that have another value or origin.
-    pub redefined: Vec<String>,
-    /// It has gained or lost a value or an import.
-    pub has_other_uses: bool,
-    /// It stands elsewhere, or has lost a name that the statement speaks of.
-    pub has_other_place: bool,
 }
 
 impl Facts {
@@ -213,7 +212,6 @@ impl Facts {
             if namesakes.iter().any(|fact| recorded.matches(fact)) {
                 continue;
             }
-            differences.classify(recorded.kind, namesakes.first().copied());
             match namesakes.first() {
                 Some(fact) => differences.add_fact(fact),
                 None => differences.add(recorded.kind, recorded.kind.reason_if_gone()),
@@ -221,7 +219,6 @@ impl Facts {
         }
         for fact in &self.0 {
             if fact.keeping == Keeping::Watched && !has_fact(record, fact.kind, &fact.name) {
-                differences.classify(fact.kind, None);
                 differences.add_fact(fact);
             }
         }
@@ -230,16 +227,6 @@ impl Facts {
 }
 
 impl Differences {
-    /// `changed` is the fact as it is now, unless it is new or gone.
-    fn classify(&mut self, kind: FactKind, changed: Option<&Fact>) {
-        match (kind, changed) {
-            _ if kind.is_weak() => {}
-            (FactKind::Place | FactKind::Name, _) => self.has_other_place = true,
-            (_, None) => self.has_other_uses = true,
-            (_, Some(fact)) => self.redefined.push(bare_name(&fact.name).to_owned()),
-        }
-    }
-
     fn add_fact(&mut self, fact: &Fact) {
         self.add(fact.kind, Some(&fact.reason));
         if fact.kind == FactKind::Value {
@@ -321,6 +308,7 @@ impl<'a> CheckContext<'a> {
 impl Collector<'_, '_> {
     fn read_code(&mut self) {
         self.read_place();
+        self.read_exits();
         self.read_deprecation();
         let (source, version) = (self.source, self.version.clone());
         let mut mentions = self.mentions(source, &version, &self.own.clone());

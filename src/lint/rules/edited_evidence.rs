@@ -1,12 +1,13 @@
 use super::quoted;
 use crate::analysis::Wiki;
+use crate::evidence::Check;
 use crate::lint::{Report, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     name: "edited-evidence",
     severity: Severity::Warning,
     is_convention: false,
-    explanation: "A statement's evidence has changed, but not the code that it names. Its `refresh` task shows the change.",
+    explanation: "Quoted code is the same, but an early exit above it is new, gone or changed.",
     check,
     fix: None,
 };
@@ -14,7 +15,7 @@ pub const RULE: Rule = Rule {
 fn check(wiki: &Wiki, report: &mut Report) {
     for file in report.pages(wiki) {
         for checked in wiki.check(file).iter() {
-            if checked.status.is_stale()
+            if checked.citations.iter().any(Check::has_other_exits)
                 && let Some(reason) = checked.caution()
             {
                 let statement = &file.page.statements[checked.statement];

@@ -257,7 +257,7 @@ pub fn plan_finish(snapshot: &Snapshot, id: &str, reason: &str) -> Result<Plan> 
     let mut notices = Vec::new();
     if task.kind == Kind::Refresh {
         let statements = tasks::shown_statements(snapshot, &task);
-        let stale = statements.iter().filter(|it| it.checked.is_marked_stale());
+        let stale = statements.iter().filter(|it| it.checked.status.is_stale());
         let stale = stale.count();
         if stale > 0 {
             notices.push(format!(

@@ -133,6 +133,6 @@ fn citation_details(check: &Check) -> CitationDetails {
         status: check.status,
         path: check.path().or(check.citation.target.path()).cloned(),
         lines: check.lines,
-        notes: check.cautions().to_vec(),
+        notes: check.notes.clone(),
     }
 }

@@ -17,7 +17,6 @@ const MAX_TOKENS: usize = 2_400;
 const FRAME_BYTES: usize = 700;
 const FRAME_TOKENS: usize = 100;
 const STALE_LIST_TOKENS: usize = 1_000;
-const CHECK_LIST_TOKENS: usize = 250;
 const MAX_DOC_LINE_CHARS: usize = 200;
 /// The starts of the tags in which clients wrap a hook's text, or their own.
 const CLIENT_TAGS: [&str; 4] = [
@@ -29,7 +28,6 @@ const CLIENT_TAGS: [&str; 4] = [
 
 const HOW_TO_MEND: &str = "One call of wikic's `ingest` mends a statement, given its `page`, its `base` and its words as `old`: \
     action `edit` with new words as `content`, which keep the citations, or action `confirm` if it still holds.";
-const HOW_TO_CONFIRM: &str = "Action `confirm` of wikic's `ingest`, given `page`, `base` and the words as `old`, clears the mark of one that still holds.";
 
 pub fn index(index: &str) -> String {
     quoted("the root index of this project's wiki", index)
@@ -73,26 +71,6 @@ pub fn left_stale(statements: &[String], doc_lines: &[String]) -> Option<String>
         statements,
         doc_lines,
     )
-}
-
-/// The statements whose evidence was edited, but not in what they name. Most still hold, so they get little room.
-pub fn to_check(statements: &[String]) -> Option<String> {
-    if statements.is_empty() {
-        return None;
-    }
-    let shown = &statements[..how_many_fit(statements, CHECK_LIST_TOKENS).max(1)];
-    let subject = format!(
-        "{} to check after the edits",
-        count(statements.len(), "written statement")
-    );
-    let mut text = quoted(&subject, &shown.join("\n"));
-    if shown.len() < statements.len() {
-        text += &format!(
-            "\n`lint` lists the other {}.",
-            statements.len() - shown.len()
-        );
-    }
-    Some(format!("{text}\n{HOW_TO_CONFIRM}"))
 }
 
 /// Each line once, with its own words, so that it can be edited without being read first.

@@ -14,8 +14,6 @@ pub struct Stale<'a> {
     pub words: Option<String>,
     /// What happened to its evidence, in a few words.
     pub reason: String,
-    /// Its evidence changed, but not in what it names.
-    pub needs_only_check: bool,
 }
 
 impl<'a> Change<'a> {
@@ -37,7 +35,6 @@ impl<'a> Change<'a> {
                 line: drift.line,
                 words: None,
                 reason: drift.reason(),
-                needs_only_check: false,
             })
         };
         let mut drifts = self.now.drift.since(project, base);
@@ -50,18 +47,15 @@ impl<'a> Change<'a> {
         let mut stale = Vec::new();
         for checked in self.now.check(file).iter() {
             let statement = &file.page.statements[checked.statement];
-            let needs_only_check = !checked.is_marked_stale();
-            if checked.status.is_stale()
-                && let Some(reason) = checked.staleness().or_else(|| checked.caution())
+            if let Some(reason) = checked.staleness()
                 && self.is_in_scope(checked)
-                && !self.was_stale(&file.path, &statement.words, needs_only_check)
+                && !self.was_stale(&file.path, &statement.words)
             {
                 stale.push(Stale {
                     path: &file.path,
                     line: file.page.line(statement.span.start),
                     words: Some(statement.words.clone()),
                     reason,
-                    needs_only_check,
                 });
             }
         }
@@ -87,15 +81,12 @@ impl<'a> Change<'a> {
         })
     }
 
-    /// Whether its mark at the base was as strong as it is now.
-    fn was_stale(self, page: &RelPath, words: &str, needs_only_check: bool) -> bool {
+    fn was_stale(self, page: &RelPath, words: &str) -> bool {
         let Some(file) = self.before.project.pages.get(page) else {
             return false;
         };
         self.before.check(file).iter().any(|checked| {
-            checked.status.is_stale()
-                && (needs_only_check || checked.is_marked_stale())
-                && file.page.statements[checked.statement].words == words
+            checked.status.is_stale() && file.page.statements[checked.statement].words == words
         })
     }
 }

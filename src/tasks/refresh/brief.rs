@@ -230,7 +230,7 @@ impl SoFar {
             true
         });
         // A statement that is only to be checked seldom needs new words, and so no reason for them.
-        if !paragraphs.is_empty() && check.marks_stale() {
+        if !paragraphs.is_empty() && check.status.is_stale() {
             paragraphs.extend(self.new_commits(change.commits, keeps_history(wiki, open)));
         }
         (paragraphs, shown_for)
@@ -262,10 +262,8 @@ fn heading(check: &Check, change: &EvidenceChange) -> String {
         }
         return format!("### {target} {}", shown::note("CHECK", &reason));
     }
-    let kind = if check.marks_stale() {
+    let kind = if check.status.is_stale() {
         "STALE"
-    } else if check.is_changed_elsewhere {
-        "CHECK"
     } else {
         "unchecked"
     };

@@ -1,4 +1,4 @@
-//! The functions that a `CHECK` mark blames: what the evidence calls, or what overrides it.
+//! The functions that a `CHECK` mark blames: what the evidence calls, what overrides it, or what holds it.
 
 use crate::analysis::Wiki;
 use crate::evidence::Check;
@@ -29,5 +29,15 @@ pub fn blamed<'a>(wiki: &'a Wiki, check: &Check) -> Vec<Symbol<'a>> {
     }
     blamed
         .retain(|it| check.path() != Some(&it.source.path) || !it.definition.lines.overlaps(lines));
+    if check.has_other_exits()
+        && let Some(path) = check.path()
+        && let Some(source) = wiki.project.source(path.as_str())
+    {
+        let functions = source
+            .symbols()
+            .filter(|it| it.definition.kind.is_callable());
+        let around = functions.filter(|it| it.definition.lines.contains(lines.first));
+        blamed.extend(around.min_by_key(|it| it.definition.lines.count()));
+    }
     blamed
 }

@@ -2,7 +2,7 @@
 
 use crate::analysis::Wiki;
 use crate::analysis::conflicts::{Addition, CALLOUT};
-use crate::authoring::apart::Statements;
+use crate::authoring::apart::StatementsByPage;
 use crate::base::text::clip;
 use crate::base::{Digest, RelPath};
 use crate::tasks::{Brief, Kind, Task};
@@ -64,22 +64,28 @@ pub fn keys(wiki: &Wiki, task: &Task) -> Vec<String> {
     additions.map(|addition| addition.key.clone()).collect()
 }
 
-fn item(wiki: &Wiki, path: &RelPath, statement: usize) -> String {
+fn item<'a>(
+    wiki: &'a Wiki,
+    pages: &mut StatementsByPage<'a>,
+    path: &RelPath,
+    statement: usize,
+) -> String {
     let Some(file) = wiki.project.pages.get(path) else {
         return String::new();
     };
-    let line = Statements::of(wiki, file).line(statement);
+    let line = pages.of(wiki, file).line(statement);
     let page = wiki.project.layout.page_name(path);
     format!("- {page}: {}\n", clip(&line, MAX_STATEMENT_CHARS))
 }
 
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     let mut material = Vec::new();
+    let mut pages = StatementsByPage::default();
     for addition in shown(wiki, task) {
-        let new = item(wiki, &addition.page, addition.statement);
+        let new = item(wiki, &mut pages, &addition.page, addition.statement);
         let neighbours = addition.neighbours.iter();
         let older: String = neighbours
-            .map(|(path, statement)| item(wiki, path, *statement))
+            .map(|(path, statement)| item(wiki, &mut pages, path, *statement))
             .collect();
         material.push(format!("New:\n{new}Older:\n{older}"));
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::{Brief, Kind, NO_SOURCES_STAMP, Task, page_path};
 use crate::analysis::Wiki;
 use crate::analysis::conflicts::CALLOUT;
-use crate::authoring::apart::Statements;
+use crate::authoring::apart::StatementsByPage;
 use crate::authoring::shown;
 use crate::base::text::{clip, fenced};
 use crate::base::{Digest, RelPath};
@@ -100,9 +100,11 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     }
     let (first, second) = task.subject.split_once(SEPARATOR).unwrap_or_default();
     let mut conflicts = Vec::new();
+    let mut pages = StatementsByPage::default();
     for conflict in task.conflicts(wiki).take(MAX_CONFLICTS) {
         let sides = conflict.sides.iter();
-        let items = sides.filter_map(|(path, statement)| statement_item(wiki, path, *statement));
+        let items = sides
+            .filter_map(|(path, statement)| statement_item(wiki, &mut pages, path, *statement));
         conflicts.push(items.collect());
     }
 
@@ -144,11 +146,16 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
 }
 
 /// A list item with a statement's page, its words and what it cites.
-fn statement_item(wiki: &Wiki, path: &RelPath, statement: usize) -> Option<String> {
+fn statement_item<'a>(
+    wiki: &'a Wiki,
+    pages: &mut StatementsByPage<'a>,
+    path: &RelPath,
+    statement: usize,
+) -> Option<String> {
     let project = &wiki.project;
     let file = project.pages.get(path)?;
     let checks = wiki.check(file);
-    let words = Statements::of(wiki, file).line(statement);
+    let words = pages.of(wiki, file).line(statement);
     let mut item = format!("- {}: {words}\n", project.layout.page_name(path));
     let citations = checks
         .iter()

@@ -14,6 +14,7 @@ use super::context::View;
 use super::html::{escape, notice, quiet, section, with_code};
 use super::uses::Room;
 use super::{changes, parts, statement, timeline};
+use crate::authoring::apart::StatementsByPage;
 use crate::ops::query::{self, Found, Searched};
 use crate::ops::render::Line;
 use crate::ops::{Call, Query, mounts};
@@ -115,9 +116,13 @@ fn of_search(view: &View, searched: &Searched) -> Drawn {
     if let Some(in_hand) = &searched.in_hand {
         drawn.html += &changes::review(view, in_hand.change(view), searched.search.index);
     }
+    let mut pages = StatementsByPage::default();
     drawn.html += &Room::Page.list(searched.authored.iter().map(|it| {
         let by = quiet(&format!("{}, {}", it.person, it.day));
-        format!("{} {by}", statement::found(view, it.file, it.statement))
+        format!(
+            "{} {by}",
+            statement::found(view, pages.of(view, it.file), it.statement)
+        )
     }));
     for looked_up in &searched.results.looked_up {
         drawn.is_looked_up |= !matches!(looked_up, LookedUp::Occurrences(_));

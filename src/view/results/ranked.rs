@@ -1,6 +1,7 @@
 //! A ranking: written statements, then a short passage of each file, then commits.
 
 use super::{Drawn, Passage};
+use crate::authoring::apart::StatementsByPage;
 use crate::base::text::list;
 use crate::ops::render::ranked::worth_naming;
 use crate::retrieval::Search;
@@ -42,10 +43,11 @@ pub fn draw(view: &View, search: &Search, ranking: &Ranking, drawn: &mut Drawn) 
             search.limit
         },
     );
+    let mut pages = StatementsByPage::default();
     for ranked in &ranking.statements {
         let mut shown = passages.iter();
         if !shown.any(|passage| passage.shows(ranked.file, ranked.index)) {
-            let html = statement::found(view, ranked.file, ranked.index);
+            let html = statement::found(view, pages.of(view, ranked.file), ranked.index);
             drawn.html += &format!("<p class=\"written\">{html}</p>");
         }
     }

@@ -7,7 +7,7 @@ use super::save::{self, Rewrite};
 use super::target::Target;
 use crate::analysis::likeness::{self, Likeness};
 use crate::analysis::{dates, kinship, newer};
-use crate::authoring::apart::Statements;
+use crate::authoring::apart::StatementsByPage;
 use crate::authoring::history::{self, Supersession};
 use crate::base::RelPath;
 use crate::base::text::{clip, count, one_line};
@@ -211,6 +211,7 @@ pub fn rivals_of_new_statements(snapshot: &Snapshot, old: &Page, new: &PageFile)
     let statements = new.page.statements.iter();
     let added = statements.filter(|it| !it.is_history() && !has(old, &it.words));
     let mut lines = Vec::new();
+    let mut pages = StatementsByPage::default();
     for statement in added.take(MAX_LOOKED_UP) {
         let cited = kinship::cited_paths(&new.page, statement);
         for alike in likeness::find(project, &statement.words) {
@@ -221,7 +222,7 @@ pub fn rivals_of_new_statements(snapshot: &Snapshot, old: &Page, new: &PageFile)
             if alike.likeness < Likeness::Contradicts || is_replaced || has_same_evidence {
                 continue;
             }
-            let words = Statements::of(snapshot, alike.file).line(alike.statement);
+            let words = pages.of(snapshot, alike.file).line(alike.statement);
             let line = format!("- {}: {words}", project.layout.page_name(&alike.file.path));
             if lines.len() < MAX_RIVALS && !lines.contains(&line) {
                 lines.push(line);

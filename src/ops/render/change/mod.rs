@@ -41,7 +41,6 @@ pub fn push(
         users::routes(&review.routes),
         users::affected(change, review),
         stale(&review.stale),
-        to_check(&review.stale),
         companions(&review.companions),
     ];
     let position = if framing.wants_tests { 0 } else { 4 };
@@ -139,7 +138,7 @@ fn unfinished(change: Change) -> Option<String> {
 fn stale(stale: &[Stale]) -> Vec<Line> {
     let mut lines = Vec::new();
     let mut by_reason: BTreeMap<&str, Vec<&Stale>> = BTreeMap::new();
-    for item in stale.iter().filter(|it| !it.needs_only_check) {
+    for item in stale {
         let Stale {
             path, line, reason, ..
         } = item;
@@ -156,20 +155,6 @@ fn stale(stale: &[Stale]) -> Vec<Line> {
         lines.push(Line::at(items[0].path, items[0].line, text));
     }
     titled("Now STALE:", lines)
-}
-
-/// Most of these still hold, so each gets only its first words.
-fn to_check(stale: &[Stale]) -> Vec<Line> {
-    let line = |item: &Stale| {
-        let words = clip(item.words.as_deref().unwrap_or_default(), 60);
-        let text = format!("- {}:{} \"{words}\"", item.path, item.line);
-        Line::at(item.path, item.line, text)
-    };
-    let lines = stale.iter().filter(|it| it.needs_only_check).map(line);
-    titled(
-        "To CHECK (the evidence changed, but not in what the statement names):",
-        lines.collect(),
-    )
 }
 
 /// `a.py:1, 4, b.py:2`
