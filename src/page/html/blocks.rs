@@ -219,9 +219,12 @@ impl<'a, 'h> Writer<'a, 'h> {
             self.text.write_edits_through(end);
         }
         let closer = self.closers.pop().unwrap_or_default();
-        match self.open_title.take_if(|_| tag == TagEnd::Paragraph) {
-            Some(end_of_title) => self.text.html += end_of_title,
-            None => self.text.html += &closer,
+        if tag == TagEnd::Paragraph
+            && let Some(end_of_title) = self.open_title.take()
+        {
+            self.text.html += end_of_title;
+        } else {
+            self.text.html += &closer;
         }
     }
 
