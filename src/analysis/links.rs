@@ -14,6 +14,9 @@ use crate::model::{Layout, PageFile, Project};
 use crate::page::markup::folded;
 use crate::page::{Link, LinkStyle};
 
+/// Each costs a pass over the backlinks, so after more edits they are made anew.
+const MAX_EDITED_PAGES: usize = 8;
+
 /// All that a link can lead to. Names are folded: they match whatever their case or Unicode form.
 #[derive(Clone, Default)]
 pub struct Links {
@@ -257,7 +260,7 @@ fn base_folders(project: &Project, from: &RelPath, target: &str, style: LinkStyl
 }
 
 /// What the written text of the wiki links to.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Backlinks {
     /// For each file, the pages that link to it, sorted. Hand-kept indexes count; the log does not.
     pub to: FxHashMap<RelPath, Vec<RelPath>>,
@@ -267,41 +270,80 @@ pub struct Backlinks {
     pub sound: FxHashSet<RelPath>,
     /// For the summary of a document, the other pages that cite that document.
     citing_its_document: BTreeMap<RelPath, BTreeSet<RelPath>>,
+    /// Links lead elsewhere in a wiki that wikic did not start.
+    wiki_was_ours: bool,
 }
 
 impl Backlinks {
     pub fn of(project: &Project, links: &Links) -> Self {
-        let mut backlinks = Self::default();
-        for (path, file) in &project.pages {
-            if project.layout.is_reserved(path) && !Layout::is_index(path) {
-                continue;
-            }
-            let mut is_sound = true;
-            for link in file.page.written_links().filter(|link| !link.is_external()) {
-                if let Some(target) = links.resolve(project, path, link) {
-                    if target != *path {
-                        let linking = backlinks.to.entry(target).or_default();
-                        if linking.last() != Some(path) {
-                            linking.push(path.clone());
-                        }
-                    }
-                    continue;
-                }
-                is_sound = false;
-                if let Some(name) = missing_page_name(&project.layout, path, link) {
-                    backlinks
-                        .wanted
-                        .entry(name)
-                        .or_default()
-                        .insert(path.clone());
-                }
-            }
-            if is_sound {
-                backlinks.sound.insert(path.clone());
-            }
+        let mut backlinks = Self {
+            wiki_was_ours: project.wiki_is_ours(),
+            ..Self::default()
+        };
+        for file in project.pages.values() {
+            backlinks.add(project, links, file);
         }
         backlinks.tie_summaries(project);
         backlinks
+    }
+
+    /// The same after an edit to `paths`, where no file came or went. `None` if it is as well to start over.
+    pub fn updated(&self, project: &Project, links: &Links, paths: &[RelPath]) -> Option<Self> {
+        let edited: BTreeSet<&RelPath> = paths.iter().collect();
+        if edited.len() > MAX_EDITED_PAGES || self.wiki_was_ours != project.wiki_is_ours() {
+            return None;
+        }
+        let mut backlinks = self.clone();
+        for file in edited
+            .into_iter()
+            .filter_map(|path| project.pages.get(path))
+        {
+            let path = &file.path;
+            backlinks.sound.remove(path);
+            backlinks.to.retain(|_, linking| {
+                if let Ok(position) = linking.binary_search(path) {
+                    linking.remove(position);
+                }
+                !linking.is_empty()
+            });
+            backlinks.wanted.retain(|_, linking| {
+                linking.remove(path);
+                !linking.is_empty()
+            });
+            backlinks.add(project, links, file);
+        }
+        backlinks.citing_its_document.clear();
+        backlinks.tie_summaries(project);
+        Some(backlinks)
+    }
+
+    fn add(&mut self, project: &Project, links: &Links, file: &PageFile) {
+        let path = &file.path;
+        if project.layout.is_reserved(path) && !Layout::is_index(path) {
+            return;
+        }
+        let mut is_sound = true;
+        for link in file.page.written_links().filter(|link| !link.is_external()) {
+            let Some(target) = links.resolve(project, path, link) else {
+                is_sound = false;
+                if let Some(name) = missing_page_name(&project.layout, path, link) {
+                    self.wanted.entry(name).or_default().insert(path.clone());
+                }
+                continue;
+            };
+            if target == *path {
+                continue;
+            }
+            let linking = self.to.entry(target).or_default();
+            if linking.last().is_none_or(|last| last < path) {
+                linking.push(path.clone());
+            } else if let Err(position) = linking.binary_search(path) {
+                linking.insert(position, path.clone());
+            }
+        }
+        if is_sound {
+            self.sound.insert(path.clone());
+        }
     }
 
     /// A citation links to the document, and so would leave its summary an orphan.

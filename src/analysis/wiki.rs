@@ -37,6 +37,8 @@ pub struct Wiki {
     routes: Lazy<Routes>,
     links: Lazy<Links>,
     backlinks: Lazy<Backlinks>,
+    /// The last that were made of the same files, and when.
+    former_backlinks: Option<(Lazy<Backlinks>, Mark)>,
     plan: Lazy<Plan>,
     conflicts: Lazy<Vec<Conflict>>,
     /// Kept over a commit, which only makes them older.
@@ -83,6 +85,7 @@ impl Wiki {
             routes: Lazy::default(),
             links: Lazy::default(),
             backlinks: Lazy::default(),
+            former_backlinks: None,
             plan: Lazy::default(),
             conflicts: Lazy::default(),
             additions: Lazy::default(),
@@ -123,6 +126,11 @@ impl Wiki {
         }
         if now.pages != before.pages || now.files != before.files {
             self.components.reset();
+            if now.files != before.files {
+                self.former_backlinks = None;
+            } else if self.backlinks.get().is_some() {
+                self.former_backlinks = Some((self.backlinks.clone(), former.changes));
+            }
             self.backlinks.reset();
             self.plan.reset();
             self.update_links(former.changes);
@@ -222,8 +230,13 @@ impl Wiki {
     }
 
     pub fn backlinks(&self) -> &Backlinks {
+        let updated = || {
+            let (former, mark) = self.former_backlinks.as_ref()?;
+            let paths = self.project.changes.since(*mark)?;
+            former.get()?.updated(&self.project, self.links(), paths)
+        };
         self.backlinks
-            .get_or_init(|| Backlinks::of(&self.project, self.links()))
+            .get_or_init(|| updated().unwrap_or_else(|| Backlinks::of(&self.project, self.links())))
     }
 
     pub fn conflicts(&self) -> &[Conflict] {

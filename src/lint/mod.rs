@@ -6,6 +6,8 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -53,6 +55,23 @@ pub enum Severity {
 /// The findings below `scope`, worst first. `only` names the one rule to run, even if it is disabled.
 pub fn findings(wiki: &Wiki, scope: &RelPath, only: Option<&str>) -> Result<Vec<Finding>> {
     gather(wiki, only, |rule| apply(rule, wiki, scope))
+}
+
+/// All findings of one rule, given the `former` ones and the pages that were `edited` since, with nothing else.
+pub fn findings_after_edit(
+    wiki: &Wiki,
+    name: &str,
+    former: &[Finding],
+    edited: &BTreeSet<&RelPath>,
+) -> Result<Vec<Finding>> {
+    if !rules::OF_ONE_PAGE.contains(&name) {
+        return findings(wiki, &RelPath::root(), Some(name));
+    }
+    gather(wiki, Some(name), |rule| {
+        let kept = former.iter().filter(|it| !edited.contains(&it.path));
+        let new = edited.iter().flat_map(|path| apply(rule, wiki, path));
+        kept.cloned().chain(new).collect()
+    })
 }
 
 fn apply(rule: &'static Rule, wiki: &Wiki, scope: &RelPath) -> Vec<Finding> {

@@ -28,6 +28,9 @@ impl Report {
 
     /// The pages in scope.
     pub fn all_pages<'a>(&self, wiki: &'a Wiki) -> Vec<&'a PageFile> {
+        if let Some(file) = wiki.project.pages.get(&self.scope) {
+            return vec![&**file];
+        }
         let files = wiki.project.pages.values().map(|file| &**file);
         files
             .filter(|file| file.path.is_within(&self.scope))

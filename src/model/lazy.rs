@@ -13,6 +13,10 @@ impl<T> Lazy<T> {
         self.0.get_or_init(compute)
     }
 
+    pub fn get(&self) -> Option<&T> {
+        self.0.get()
+    }
+
     /// Forgets the value. Other clones keep it.
     pub fn reset(&mut self) {
         *self = Self::default();

@@ -14,6 +14,8 @@ pub struct PageFile {
     pub modified: i64,
     /// Decoded, with `\n` line ends. Secrets are not masked here, but in each answer.
     pub page: Page,
+    /// Its name is that of no index, log, schema or plan. Each pass over the pages asks that.
+    pub(super) has_plain_name: bool,
     terms: OnceLock<Vec<Vec<u32>>>,
 }
 
@@ -38,6 +40,7 @@ impl PageFile {
             digest,
             modified,
             page,
+            has_plain_name: has_plain_name(path),
             terms: OnceLock::new(),
         })
     }
@@ -88,6 +91,13 @@ impl PageFile {
             .title()
             .unwrap_or_else(|| self.path.stem().to_owned())
     }
+}
+
+fn has_plain_name(path: &RelPath) -> bool {
+    let special = ["index.md", "log.md", "schema.md", "plan.md"];
+    !special
+        .iter()
+        .any(|it| path.name().eq_ignore_ascii_case(it))
 }
 
 /// wikic wrote such a line, and escaped whatever in it could be a link.

@@ -363,7 +363,7 @@ impl Project {
     }
 
     pub fn is_content(&self, file: &PageFile) -> bool {
-        !self.layout.is_reserved(&file.path) && !file.is_bare_plan()
+        file.has_plain_name || !(self.layout.is_reserved(&file.path) || file.is_bare_plan())
     }
 
     /// Whether a file or folder is there, be it a source, a page or left out.

@@ -3,13 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Deref;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::address::{Address, encoded};
 use super::html::escape;
 use crate::base::{RelPath, Silent};
 use crate::lint::Finding;
-use crate::model::Symbol;
+use crate::model::{Mark, Symbol};
 use crate::ops::{Actor, Call, Caller, Resource};
 use crate::page::html::{self, Destination};
 use crate::page::markup::folded;
@@ -59,10 +59,15 @@ pub struct Site<'a> {
     pub linked: RefCell<Vec<Address>>,
 }
 
+/// By rule. No list is empty.
+pub type Findings = BTreeMap<&'static str, Vec<Finding>>;
+
 /// What takes a pass over the whole project, and so is kept for as long as that stays the same.
 #[derive(Default)]
 pub struct Kept {
-    pub findings: OnceLock<anyhow::Result<BTreeMap<&'static str, Vec<Finding>>>>,
+    pub findings: OnceLock<anyhow::Result<Arc<Findings>>>,
+    /// The last that were found at the same commit and with the same settings, and when.
+    pub former_findings: Option<(Arc<Findings>, Mark)>,
     pub notices: OnceLock<Vec<String>>,
     /// As HTML.
     pub flows: OnceLock<String>,

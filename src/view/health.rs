@@ -1,11 +1,12 @@
 //! The health page: how much is explained, and what is stale, faulty or left to write.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
 use super::address::Address;
-use super::context::View;
+use super::context::{Findings, View};
 use super::frame::Screen;
 use super::html::{escape, list, paged, quiet, section, with_code};
 use super::{evidence, parts, statement};
@@ -20,6 +21,8 @@ const STALE: &str = "stale-citation";
 /// Stands in an address for a rule.
 const TASKS: &str = "tasks";
 const FEW: usize = 5;
+/// After edits to more, all pages are checked again.
+const MAX_EDITED_PAGES: usize = 20;
 
 pub fn show(view: &View) -> Result<Screen> {
     if view.is_large() && view.kept.findings.get().is_none() && view.defer() {
@@ -164,35 +167,52 @@ pub fn of_rule(view: &View, rule: &str, from: usize) -> Result<Screen> {
     Ok(screen)
 }
 
-/// By rule. No list is empty.
-pub fn findings<'v>(view: &'v View) -> Result<&'v BTreeMap<&'static str, Vec<Finding>>> {
+pub fn findings<'v>(view: &'v View) -> Result<&'v Findings> {
     // A second visitor waits for the first one's result.
     let kept = view.kept.findings.get_or_init(|| {
         let snapshot = view.snapshot;
         std::thread::scope(|scope| {
             // Comparing the pages takes as long as all the other rules.
             scope.spawn(|| (snapshot.conflicts(), snapshot.duplicates()));
-            run_rules(view)
+            run_rules(view).map(Arc::new)
         })
     });
-    kept.as_ref().map_err(|error| anyhow!("{error:#}"))
+    kept.as_deref().map_err(|error| anyhow!("{error:#}"))
 }
 
 /// Each by name, since in someone else's wiki a whole lint sums up each of wikic's conventions in one finding.
-fn run_rules(view: &View) -> Result<BTreeMap<&'static str, Vec<Finding>>> {
+fn run_rules(view: &View) -> Result<Findings> {
     let disabled = &view.project.layout.settings.lint.disable;
-    let mut by_rule = BTreeMap::new();
+    let since = since_last_check(view);
+    let mut by_rule = Findings::new();
     for rule in RULES.iter() {
         if disabled.iter().any(|name| name == rule.name) {
             continue;
         }
-        let mut found = lint::findings(view, &RelPath::root(), Some(rule.name))?;
+        let mut found = match &since {
+            Some((former, edited)) => {
+                let former = former.get(rule.name).map_or(&[][..], Vec::as_slice);
+                lint::findings_after_edit(view, rule.name, former, edited)?
+            }
+            None => lint::findings(view, &RelPath::root(), Some(rule.name))?,
+        };
         found.retain(|finding| view.shows(&finding.path));
         if !found.is_empty() {
             by_rule.insert(rule.name, found);
         }
     }
     Ok(by_rule)
+}
+
+/// The findings of the last check, if only a few pages have been edited since; and those pages.
+fn since_last_check<'v>(view: &'v View) -> Option<(&'v Findings, BTreeSet<&'v RelPath>)> {
+    let (former, mark) = view.kept.former_findings.as_ref()?;
+    let edited: BTreeSet<&RelPath> = view.project.changes.since(*mark)?.iter().collect();
+    let is_page = |path: &&RelPath| view.project.layout.is_page(path);
+    if edited.len() > MAX_EDITED_PAGES || !edited.iter().all(is_page) {
+        return None;
+    }
+    Some((&**former, edited))
 }
 
 fn is_optional(view: &View, name: &str) -> bool {

@@ -18,7 +18,7 @@ use super::context::{Kept, Pace, Sharing, View};
 use super::frame::{self, CONTENT_SECURITY_POLICY, Screen};
 use super::{agent, health, html, media, search};
 use crate::base::{RelPath, Silent};
-use crate::model::{Generations, Layout};
+use crate::model::{Generations, Layout, Mark};
 use crate::snapshot::{Location, Snapshot, Workspace};
 
 const DEFAULT_PORT: u16 = 7457;
@@ -42,7 +42,23 @@ struct Version {
     state: (Vec<Generations>, Layout, Option<String>),
     /// Unlike that of any other state, also in an earlier process.
     name: String,
+    changes: Mark,
     kept: Kept,
+}
+
+impl Version {
+    /// What the next version, with this layout and last commit, starts from.
+    fn hand_on(&self, layout: &Layout, commit: &Option<String>) -> Kept {
+        let mut kept = Kept::default();
+        let (_, own_layout, own_commit) = &self.state;
+        if own_layout == layout && own_commit == commit {
+            kept.former_findings = match self.kept.findings.get() {
+                Some(Ok(findings)) => Some((Arc::clone(findings), self.changes)),
+                _ => self.kept.former_findings.clone(),
+            };
+        }
+        kept
+    }
 }
 
 /// Serves on loopback until the process ends.
@@ -296,17 +312,19 @@ impl Viewer {
         );
         let state = (generations, project.layout.clone(), last_commit);
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        latest.take_if(|version| version.state != state);
+        let former = latest.take_if(|version| version.state != state);
         Arc::clone(latest.get_or_insert_with(|| {
             if let Some(preparer) = &self.preparer {
                 // If its channel is full, it knows already.
                 let _ = preparer.try_send(());
             }
             let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+            let kept = former.map(|former| former.hand_on(&state.1, &state.2));
             Arc::new(Version {
                 state,
                 name: now.as_nanos().to_string(),
-                kept: Kept::default(),
+                changes: project.changes.now(),
+                kept: kept.unwrap_or_default(),
             })
         }))
     }

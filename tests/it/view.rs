@@ -1,5 +1,6 @@
 //! What the viewer sends. `scripts/check_viewer.py` has what needs a browser.
 
+mod edits;
 mod guesses;
 
 use std::io::{BufRead, BufReader, Read, Write};

@@ -1,9 +1,12 @@
 //! A sentence as its terms and values, and whether two of them say different things of one subject.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use crate::base::text::pattern;
@@ -17,6 +20,8 @@ const WEEKDAYS: &str = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday
 /// A word that turns a claim around is short in any language: "not", "kein", "never", "no longer".
 const MAX_INSERTED_CHARS: usize = 6;
 const MAX_INSERTED_WORDS: usize = 2;
+/// So many tokens tell a sentence from nearly all others.
+const MAX_END_TOKENS: usize = 8;
 
 /// A day, a range, an amount with its sign and unit, or a word.
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
@@ -185,6 +190,26 @@ impl Claim {
     pub fn numbers(&self) -> impl Iterator<Item = &str> {
         let texts = self.tokens.iter().map(|token| token.text.as_str());
         texts.filter(|text| text.contains(|c: char| c.is_ascii_digit()))
+    }
+
+    /// Hashes of how it starts and ends. Two claims that differ by an insertion have one in common, since the
+    /// insertion lies in only one half of the shorter.
+    pub fn ends(&self) -> SmallVec<[u32; 4]> {
+        let texts: Vec<&str> = self.tokens.iter().map(|it| it.text.as_str()).collect();
+        let mut hashes = SmallVec::new();
+        for shorter in texts.len().saturating_sub(MAX_INSERTED_WORDS)..=texts.len() {
+            let length = MAX_END_TOKENS.min(shorter / 2);
+            for end in [
+                (true, &texts[..length]),
+                (false, &texts[texts.len() - length..]),
+            ] {
+                let hash = FxBuildHasher.hash_one(end) as u32;
+                if !hashes.contains(&hash) {
+                    hashes.push(hash);
+                }
+            }
+        }
+        hashes
     }
 
     /// Whether it has a name that `other` lacks.

@@ -75,17 +75,21 @@ fn current_pages(project: &Project) -> Vec<&PageFile> {
 
 pub fn find(wiki: &Wiki) -> Vec<Conflict> {
     let pages = current_pages(&wiki.project);
-    let gists = wiki.gists.of(&pages);
+    let census = wiki.gists.of(&pages);
     let mut sentences = Vec::new();
-    for (&file, gists) in pages.iter().zip(&gists) {
-        sentences.extend(gists.iter().map(|gist| Sentence {
+    let mut total = 0;
+    for &file in &pages {
+        let gists = census.gists(file);
+        total += gists.len();
+        let suspects = gists.iter().filter(|gist| census.may_have_rival(gist));
+        sentences.extend(suspects.map(|gist| Sentence {
             file,
             gist,
             claim: OnceLock::new(),
         }));
     }
     let terms: Vec<&[u32]> = sentences.iter().map(|it| &it.gist.subject[..]).collect();
-    let subjects = Subjects::of(&terms);
+    let subjects = Subjects::of(&terms, total, |term| census.sentences_with(term));
     // Made now, since the threads below must not wait for each other to make it.
     wiki.backlinks();
 

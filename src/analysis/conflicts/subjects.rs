@@ -1,6 +1,6 @@
 //! Which sentences have one subject, with terms weighed by how rare they are.
 //!
-//! Every weight depends on the whole wiki, so this runs again after each edit, over millions of terms. Hence they are
+//! Every weight depends on the whole wiki, so this runs again after each edit, over very many terms. Hence they are
 //! numbered, and lie in flat lists.
 
 use rayon::prelude::*;
@@ -22,9 +22,11 @@ pub struct Subjects {
     terms: Lists,
     sketches: Vec<Sketch>,
     weights: Vec<f64>,
-    /// For each term, how many sentences have it,
+    /// How many sentences the whole wiki has.
+    total: usize,
+    /// For each term, how many of all those sentences have it,
     counts: Vec<u32>,
-    /// and which, if one may be looked up by it.
+    /// and which of these, the lightest first, if one may be looked up by it.
     holders: Lists,
     rarities: Vec<f64>,
 }
@@ -65,11 +67,12 @@ impl Sketch {
 }
 
 impl Subjects {
-    /// Each sentence is given as the hashes of its terms.
-    pub fn of(sentences: &[&[u32]]) -> Self {
-        let (terms, counts) = numbered(sentences);
-        let total = sentences.len() as f64 + IMAGINED_SENTENCES;
-        let rarity = |&count: &u32| (total / f64::from(count)).ln();
+    /// Each sentence is given as the hashes of its terms. They are some of the wiki's `total`, and `count_of` says how
+    /// many of all those have a term.
+    pub fn of(sentences: &[&[u32]], total: usize, count_of: impl Fn(u32) -> u32) -> Self {
+        let (terms, hashes) = numbered(sentences);
+        let counts: Vec<u32> = hashes.into_iter().map(count_of).collect();
+        let rarity = |&count: &u32| ((total as f64 + IMAGINED_SENTENCES) / f64::from(count)).ln();
         let rarities: Vec<f64> = counts.iter().map(rarity).collect();
         let weigh = |index: usize| {
             let (mut sketch, mut weight) = (Sketch::default(), 0.0);
@@ -82,10 +85,11 @@ impl Subjects {
         let (sketches, weights): (Vec<Sketch>, Vec<f64>) =
             (0..terms.count()).into_par_iter().map(weigh).unzip();
         Self {
-            holders: holders(&terms, &counts),
+            holders: holders(&terms, &counts, &weights),
             terms,
             sketches,
             weights,
+            total,
             counts,
             rarities,
         }
@@ -94,7 +98,7 @@ impl Subjects {
     /// The sentences that are at least as long as the one at `index`, and have its subject.
     pub fn longer_with_same(&self, index: usize) -> Vec<usize> {
         let own = self.weights[index];
-        let beyond_chance = WEIGHT_BEYOND_CHANCE * (self.weights.len() as f64).ln();
+        let beyond_chance = WEIGHT_BEYOND_CHANCE * (self.total as f64).ln();
         let mut found = Vec::new();
         if own < beyond_chance {
             return found;
@@ -109,7 +113,7 @@ impl Subjects {
         let may_lack = (terms.len() as f64 * (1.0 - MIN_SHARES[0])) as u32;
         let has_same = |other: usize| {
             let theirs = self.weights[other];
-            if (theirs, other) <= (own, index) || own < theirs * MIN_SHARES[1] {
+            if own < theirs * MIN_SHARES[1] {
                 return false;
             }
             let their_terms = self.terms.get(other);
@@ -120,8 +124,8 @@ impl Subjects {
                 && shared >= theirs * MIN_SHARES[1]
         };
         for term in self.rarest(terms) {
-            for &other in self.holders.get(term as usize) {
-                let other = other as usize;
+            let holders = self.holders.get(term as usize).iter().rev();
+            for other in holders.map(|&it| it as usize).take_while(|&it| it != index) {
                 if heavy.count_missing_in(&self.sketches[other]) <= may_lack && has_same(other) {
                     found.push(other);
                 }
@@ -156,39 +160,43 @@ fn is_for_lookup(count: u32) -> bool {
     (2..=MAX_SENTENCES_PER_TERM).contains(&count)
 }
 
-/// The sentences with a number for each hash, and how many of them have each number.
+/// The sentences with a number for each hash, and the hash of each number.
 fn numbered(sentences: &[&[u32]]) -> (Lists, Vec<u32>) {
     let mut numbers: FxHashMap<u32, u32> = FxHashMap::default();
-    let mut counts: Vec<u32> = Vec::new();
+    let mut known: Vec<u32> = Vec::new();
     let mut items = Vec::with_capacity(sentences.iter().map(|hashes| hashes.len()).sum());
     let mut bounds = vec![0];
     for &hashes in sentences {
         for &hash in hashes {
             let number = *numbers.entry(hash).or_insert_with(|| {
-                counts.push(0);
-                counts.len() as u32 - 1
+                known.push(hash);
+                known.len() as u32 - 1
             });
-            counts[number as usize] += 1;
             items.push(number);
         }
         bounds.push(items.len());
     }
-    (Lists { items, bounds }, counts)
+    (Lists { items, bounds }, known)
 }
 
 /// For each term the sentences that have it, or none if it is not for lookup.
-fn holders(terms: &Lists, counts: &[u32]) -> Lists {
+fn holders(terms: &Lists, counts: &[u32], weights: &[f64]) -> Lists {
+    let mut lengths = vec![0; counts.len()];
+    for &term in &terms.items {
+        lengths[term as usize] += usize::from(is_for_lookup(counts[term as usize]));
+    }
     let mut bounds = vec![0];
     let mut end = 0;
-    for &count in counts {
-        if is_for_lookup(count) {
-            end += count as usize;
-        }
+    for length in lengths {
+        end += length;
         bounds.push(end);
     }
     let mut items = vec![0; end];
     let mut next = bounds.clone();
-    for sentence in 0..terms.count() {
+    // No weight is negative, so their bits sort as they do.
+    let mut by_weight: Vec<(u64, usize)> = weights.iter().map(|it| it.to_bits()).zip(0..).collect();
+    by_weight.sort_unstable();
+    for (_, sentence) in by_weight {
         for &term in terms.get(sentence) {
             let term = term as usize;
             if is_for_lookup(counts[term]) {
@@ -206,12 +214,14 @@ mod tests {
 
     #[test]
     fn a_sentence_finds_the_longer_ones_that_have_most_of_its_terms() {
-        let subjects = Subjects::of(&[
+        let all: [&[u32]; 4] = [
             &[1, 2, 3, 4, 5],
             &[9, 5, 4, 3, 2, 1],
             &[1, 2, 20, 21, 22, 23],
             &[],
-        ]);
+        ];
+        let count_of = |term: u32| all.iter().filter(|it| it.contains(&term)).count() as u32;
+        let subjects = Subjects::of(&all, all.len(), count_of);
         let found: Vec<_> = (0..4).map(|it| subjects.longer_with_same(it)).collect();
         assert_eq!(found, [vec![1], vec![], vec![], vec![]]);
     }

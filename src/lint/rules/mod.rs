@@ -61,6 +61,18 @@ pub const RULES: &[Rule] = &[
     openwiki_claim::RULE,
 ];
 
+/// The rules whose findings on a page no edit to another page can change.
+pub const OF_ONE_PAGE: &[&str] = &[
+    stale_diagram::RULE.name,
+    undefined_footnote::RULE.name,
+    uncited_section::RULE.name,
+    missing_type::RULE.name,
+    conflict_marker::RULE.name,
+    thin_page::RULE.name,
+    oversized_page::RULE.name,
+    missing_description::RULE.name,
+];
+
 /// The start of a statement in quotes, by which a reader finds it on its page.
 fn quoted(statement: &str) -> String {
     format!("\"{}\"", clip(statement, 80))

@@ -47,9 +47,9 @@ fn needs_citation(page: &Page, section: &[Statement]) -> bool {
     // A short sentence that points to another page only guides the reader.
     let is_pointer = |statement: &Statement| {
         let mut links = page.links.iter();
-        let mut spaces = statement.words.bytes().filter(|&byte| byte == b' ');
-        spaces.nth(MAX_GUIDING_WORDS - 1).is_none()
-            && links.any(|link| statement.span.contains(&link.span.start) && !link.is_external())
+        let spaces = || memchr::memchr_iter(b' ', statement.words.as_bytes()).count();
+        links.any(|link| statement.span.contains(&link.span.start) && !link.is_external())
+            && spaces() < MAX_GUIDING_WORDS
     };
     let claims = section.iter().filter(|statement| !is_pointer(statement));
     let length: usize = claims.map(|statement| statement.words.len()).sum();
