@@ -26,12 +26,13 @@ const LICENCE_PHRASES: &[&str] = &[
 ];
 
 /// The markup of XML docs, Javadoc and Sphinx. Its groups hold the words to keep.
+/// A class of all letters would take a millisecond to compile, in every edit's hook.
 static INLINE_MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let alternatives = [
         r"</?(?:summary|p|para|c|code|remarks)>",
-        r#"<(?:see|paramref|typeparamref) \w+="([^"]*)" ?/>"#,
-        r"\{@\w+ ([^}]*)\}",
-        r":\w+:`[~.]*([^`]*)`",
+        r#"<(?:see|paramref|typeparamref) (?-u:\w)+="([^"]*)" ?/>"#,
+        r"\{@(?-u:\w)+ ([^}]*)\}",
+        r":(?-u:\w)+:`[~.]*([^`]*)`",
     ];
     pattern(&alternatives.join("|"))
 });
@@ -40,8 +41,8 @@ static INLINE_MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 static END_OF_SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
     let alternatives = [
         r"(?:Args|Arguments|Parameters|Params|Attributes|Returns|Yields|Raises|Examples?|Usage|EXAMPLES?|USAGE)(?::|$)",
-        r"(?i:licen[cs]e ?:|licensed (?:to|under) |(?:the )?(?:MIT|BSD|ISC|Apache) licen[cs]e|all rights reserved)",
-        r"(?i:permission is hereby|redistribution and use|(?:use of )?this source code (?:form )?is |this \w+ is free software)",
+        r"(?i-u:licen[cs]e ?:|licensed (?:to|under) |(?:the )?(?:MIT|BSD|ISC|Apache) licen[cs]e|all rights reserved)",
+        r"(?i-u:permission is hereby|redistribution and use|(?:use of )?this source code (?:form )?is |this \w+ is free software)",
     ];
     pattern(&format!("^(?:{})", alternatives.join("|")))
 });

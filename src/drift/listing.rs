@@ -6,9 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Doc;
 use super::change::all_files;
-use super::memo::lock;
 use super::vocabulary::Key;
-use crate::base::{Digest, RelPath};
+use crate::base::{Digest, RelPath, lock};
 use crate::model::Project;
 
 /// Each table is made when it is first needed.

@@ -1,13 +1,13 @@
 //! Results that depend on nothing but their key, kept between runs.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::base::Digest;
+use crate::base::{Digest, lock};
 use crate::model::Past;
 
 pub struct Memo<T> {
@@ -146,8 +146,4 @@ impl<T: Serialize + DeserializeOwned> Memo<T> {
             unsaved: 0,
         }
     }
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -32,8 +32,7 @@ use self::change::{Bearing, Change};
 use self::judge::{Judge, Today};
 use self::ledger::{Allowance, Ledger};
 use self::listing::Listing;
-use self::memo::lock;
-use crate::base::{Digest, RelPath};
+use crate::base::{Digest, RelPath, lock};
 use crate::model::{Generations, Layout, NoPast, ObjectId, Past, Project};
 
 /// The name of the rule of `lint` that reports drift.

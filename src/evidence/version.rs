@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use super::facts::Step;
 use super::line_range::FileUnits;
 use super::normalize::{NormalizedText, Strictness};
 use crate::base::text::LineIndex;
-use crate::base::{Digest, Lines, RelPath};
+use crate::base::{Digest, Lines, RelPath, lock};
 use crate::code::{Definition, Language, Outline, Quirk, Structure, Token};
 use crate::manifest::keys::{Format, Keys, PlacedEntry};
 use crate::model::{Content, Memo, Project, Role, Source};
@@ -285,7 +285,7 @@ impl VersionCache {
         digest: Digest,
         load: impl FnOnce() -> Option<FileVersion>,
     ) -> Option<Arc<FileVersion>> {
-        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = lock(&self.entries);
         let index = entries
             .iter()
             .position(|entry| entry.digest == digest && entry.path == *path);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use crate::base::text::count;
-use crate::base::{secrets, tokens};
+use crate::base::{lock, secrets, tokens};
 use crate::llm::trace::{Span, Tracer};
 use crate::llm::{Client, Failure, MIN_OUTPUT_TOKENS, Message, Model};
 use crate::ops::{Call, Caller};
@@ -196,7 +196,7 @@ impl<'a> Run<'a> {
     }
 
     fn usage(&self) -> MutexGuard<'_, Usage> {
-        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.usage)
     }
 
     /// If there is no room, waits for the requests under way, which may use less than they reserved.

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::run::{self, Run};
 use super::writer::Writer;
 use super::{Outcome, eligible_tasks, is_plan};
+use crate::base::lock;
 use crate::llm::trace::Span;
 use crate::ops::PathReason;
 use crate::tasks;
@@ -106,7 +107,7 @@ impl Round<'_> {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     fn next_task(&self) -> Option<String> {

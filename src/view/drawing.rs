@@ -1,6 +1,6 @@
 //! Mermaid as SVG, and LaTeX as MathML. What cannot be drawn is shown as it was written, with the reason.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Result, anyhow, ensure};
 use math_core::{LatexToMathML, MathDisplay};
@@ -9,8 +9,8 @@ use mermaid_rs_renderer::{RenderOptions, compute_layout, parse_mermaid, render_s
 use super::context::View;
 use super::html::escape;
 use super::{listing, media};
-use crate::base::Digest;
 use crate::base::text::{clip, one_line};
+use crate::base::{Digest, lock};
 
 const MAX_DIAGRAM_BYTES: usize = 16 << 10;
 /// Nodes and arrows together. The time of a layout grows much faster than their number.
@@ -29,7 +29,7 @@ const MAX_KEPT_DIAGRAMS: usize = 64;
 
 pub fn diagram(view: &View, source: &str) -> String {
     let digest = Digest::of(source);
-    let drawn = || DRAWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let drawn = || lock(&DRAWN);
     if let Some((_, html)) = drawn().iter().find(|(known, _)| *known == digest) {
         return html.clone();
     }

@@ -9,7 +9,7 @@ mod terms;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -18,7 +18,7 @@ pub use statements::Written;
 
 use super::{Wiki, dates};
 use crate::base::text::{clip, count};
-use crate::base::{Digest, RelPath};
+use crate::base::{Digest, RelPath, lock};
 use crate::evidence::CheckedStatement;
 use crate::model::{PageFile, Project};
 use crate::page::Statement;
@@ -70,14 +70,14 @@ impl<T> Default for ByPage<T> {
 
 impl<T> ByPage<T> {
     fn get_or_make(&self, file: &PageFile, make: impl FnOnce() -> Vec<T>) -> Arc<[T]> {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((digest, list)) = lock().get(&file.path)
+        let kept = || lock(&self.0);
+        if let Some((digest, list)) = kept().get(&file.path)
             && *digest == file.digest
         {
             return list.clone();
         }
         let list: Arc<[T]> = make().into();
-        lock().insert(file.path.clone(), (file.digest, list.clone()));
+        kept().insert(file.path.clone(), (file.digest, list.clone()));
         list
     }
 }

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::Judge;
-use crate::base::RelPath;
+use crate::base::{RelPath, lock};
 use crate::code::Kind;
-use crate::drift::memo::lock;
 use crate::drift::vocabulary::{Key, Standing};
 use crate::model::{Source, Symbol};
 

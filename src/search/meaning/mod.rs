@@ -6,14 +6,14 @@ mod vectors;
 mod worker;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
 use super::passages::Subject;
-use crate::base::{Digest, Lines, Progress, RelPath, secrets};
+use crate::base::{Digest, Lines, Progress, RelPath, lock, secrets};
 use crate::llm::{Client, Failure, Model, embed};
 use crate::model::{Project, Role};
 use vectors::{Vector, Vectors};
@@ -106,7 +106,7 @@ impl Meaning {
     }
 
     fn embedder(&self, model: Model) -> Result<Arc<Embedder>> {
-        let mut known = self.embedder.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.embedder);
         if let Some(embedder) = &*known {
             return Ok(Arc::clone(embedder));
         }
@@ -129,7 +129,7 @@ impl Meaning {
 
 impl Embedder {
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// Also makes sure of the vectors of [`UNRELATED`].
