@@ -117,6 +117,10 @@ impl<'a> Doc<'a> {
         matches!(self, Self::Page(_)) || CONTRIBUTOR_NAME.is_match(self.path().as_str())
     }
 
+    pub fn is_readme(self) -> bool {
+        self.path().stem().eq_ignore_ascii_case("readme")
+    }
+
     pub fn is_markdown(self) -> bool {
         !matches!(self.path().extension(), "rst" | "txt")
     }

@@ -62,8 +62,7 @@ impl Judge<'_> {
     pub(super) fn age_limit(&self, doc: Doc, mention: &Name, line: &str, removal: &Removal) -> Age {
         let is_manual = !doc.is_for_contributors();
         // A manual's readers run its commands in a project of their own.
-        let is_readers =
-            mention.is_in_block && mention.text.starts_with("./") && doc.path().stem() != "README";
+        let is_readers = mention.is_in_block && mention.text.starts_with("./") && !doc.is_readme();
         if is_manual && (is_readers || removal.went_to_library) {
             return Age::Recent;
         }
@@ -88,15 +87,15 @@ impl Judge<'_> {
     fn case_of_path(&self, doc: Doc, mention: &Name, line: &str, removal: &Removal) -> Case {
         let path = mention.text.trim_end_matches('/');
         let folder = doc.path().folder();
-        let is_beside =
-            doc.path().stem() == "README" && !folder.is_root() && removal.source.folder() == folder;
+        let is_beside = doc.is_readme() && !folder.is_root() && removal.source.folder() == folder;
         let is_exact = readings(doc, mention).contains(&removal.source);
         if !is_exact && !path.contains('/') {
             return Case::Weak;
         }
         let is_output = mention.is_in_block && !is_argument(line, path);
-        // `shop/tax.py` still tells a reader where to look once it is `src/shop/tax.py`.
-        let is_placed = is_beside || (path.contains('/') && !self.has_ending(path));
+        // In prose, `shop/tax.py` still tells a reader where to look once it is `src/shop/tax.py`.
+        let is_lost = mention.is_in_block || !self.has_ending(path);
+        let is_placed = is_beside || (path.contains('/') && is_lost);
         if is_exact && is_placed && !is_output {
             return Case::Plain;
         }
@@ -125,7 +124,8 @@ impl Judge<'_> {
         }
         let is_placed = is_public && !qualifier.is_empty();
         let is_rare = is_distinctive(name) && (is_public || proof == Proof::Member);
-        if (is_placed || is_rare) && !mention.is_plain {
+        let is_code = !mention.is_plain || matches!(removal.fate, Fate::Renamed(_));
+        if (is_placed || is_rare) && is_code {
             return Case::Plain;
         }
         let may_be_product = mention.is_plain && !name.contains('_');

@@ -85,8 +85,7 @@ impl Judge<'_> {
             .iter()
             .any(|original| copy.compare(original).removed.is_empty());
         let line = snippet.text.lines().nth(copy.line as usize - 1)?;
-        (was_so && self.was_written_in_time(doc, &mention, line, &removal))
-            .then_some((copy, removal))
+        (was_so && self.is_meant(doc, &mention, line, &removal)).then_some((copy, removal))
     }
 
     fn changed_original(

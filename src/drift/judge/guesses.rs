@@ -35,7 +35,7 @@ impl Judge<'_> {
     fn missing_file(&self, doc: Doc, name: &Name) -> Option<(RelPath, Option<RelPath>)> {
         let is_link = name.kind == Kind::Link && !name.text.starts_with('/');
         let is_about_repository = doc.is_for_contributors() && !name.is_in_block;
-        let is_in_readme = doc.path().stem() == "README";
+        let is_in_readme = doc.is_readme();
         if !is_link && !(name.text.contains('/') && (is_about_repository || is_in_readme)) {
             return None;
         }

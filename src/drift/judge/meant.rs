@@ -38,13 +38,7 @@ impl Judge<'_> {
     }
 
     /// Whoever wrote a line long after the removal meant something else.
-    pub(super) fn was_written_in_time(
-        &self,
-        doc: Doc,
-        mention: &Name,
-        line: &str,
-        removal: &Removal,
-    ) -> bool {
+    fn was_written_in_time(&self, doc: Doc, mention: &Name, line: &str, removal: &Removal) -> bool {
         let (Some(before), Some(base)) = (removal.before, self.change.base) else {
             return true;
         };

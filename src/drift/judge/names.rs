@@ -140,7 +140,7 @@ impl Judge<'_> {
         if !doc.is_for_contributors() && self.runs_readers_tasks(doc, runner) {
             return None;
         }
-        removal.is_doubtful = !doc.is_for_contributors() && doc.path().stem() != "README";
+        removal.is_doubtful = !doc.is_for_contributors() && !doc.is_readme();
         Some(removal)
     }
 

@@ -37,7 +37,7 @@ impl Judge<'_> {
         }
         // A site resolves such a link from the page's address, which need not be its file's.
         let is_page = !last.contains('.') || last.ends_with(".html");
-        let is_for_site = name.kind == Kind::Link && is_page && doc.path().stem() != "README";
+        let is_for_site = name.kind == Kind::Link && is_page && !doc.is_readme();
         // One from the site's root may lead to a page that its build makes.
         let is_from_root = name.text.starts_with('/');
         if is_for_site && (is_from_root || self.has_ending(tail.trim_start_matches(['.', '/']))) {
@@ -239,9 +239,7 @@ pub(super) fn readings(doc: Doc, name: &Name) -> Vec<RelPath> {
         _ if name.text.starts_with("../") => vec![folder],
         // A manual's readers do not stand in its folder.
         Kind::Path
-            if name.text.starts_with("./")
-                && doc.path().stem() != "README"
-                && !doc.is_for_contributors() =>
+            if name.text.starts_with("./") && !doc.is_readme() && !doc.is_for_contributors() =>
         {
             vec![RelPath::root()]
         }

@@ -221,8 +221,9 @@ impl Collector<'_> {
             if lexical::is_import(code) {
                 self.imports.insert(code.to_owned());
             }
-            // No statement or command starts with a number, as logs and tables do.
-            let is_output = line.starts_with(|c: char| c.is_ascii_digit());
+            // No statement or command starts with two numbers, as logs and tables do.
+            let mut start = line.split_ascii_whitespace().take(2);
+            let is_output = start.all(|word| word.starts_with(|c: char| c.is_ascii_digit()));
             if !is_past && !follows_past && !is_output {
                 names::in_code(code, true, &mut |name| self.add(number, name));
             }

@@ -122,3 +122,12 @@ fn an_item_of_data_and_a_flag_in_a_docstring_were_never_the_projects() {
     let_time_pass(&project);
     assert_eq!(drift(&project), [""; 0]);
 }
+
+#[test]
+fn a_readme_of_any_case_speaks_of_the_files_beside_it() {
+    let project = committed("//- demo/Readme.md\nStart `run.py`.\n//- demo/run.py\nLIMIT = 1");
+    project.git(&["rm", "-q", "demo/run.py"]);
+    commit_on(&project, DATES[2]);
+    let_time_pass(&project);
+    assert_eq!(drift(&project), ["demo/Readme.md:1 `run.py` was removed"]);
+}
