@@ -27,6 +27,8 @@ pub struct Links {
     /// The reverse of `by_title`.
     titles: FxHashMap<RelPath, BTreeSet<String>>,
     component_folders: FxHashSet<RelPath>,
+    /// Saved or not.
+    compiled_pages: Vec<RelPath>,
 }
 
 /// Of files with one name, the earlier kind is preferred.
@@ -53,11 +55,12 @@ impl Links {
         if !compiled.is_empty() {
             compiled.extend([project.layout.architecture(), project.layout.patterns()]);
         }
-        for page in compiled {
-            if !project.pages.contains_key(&page) {
-                links.add_file(Kind::Unsaved, &page);
+        for page in &compiled {
+            if !project.pages.contains_key(page) {
+                links.add_file(Kind::Unsaved, page);
             }
         }
+        links.compiled_pages = compiled;
         links.component_folders = components.into_keys().collect();
         for file in project.content_pages() {
             links.add_titles(file);
@@ -270,14 +273,31 @@ pub struct Backlinks {
     pub sound: FxHashSet<RelPath>,
     /// For the summary of a document, the other pages that cite that document.
     citing_its_document: BTreeMap<RelPath, BTreeSet<RelPath>>,
-    /// Links lead elsewhere in a wiki that wikic did not start.
-    wiki_was_ours: bool,
+    targets: Targets,
+}
+
+/// What an edit to the wiki may change about where the links of other pages lead.
+#[derive(Clone, Default, PartialEq)]
+struct Targets {
+    page_count: usize,
+    compiled_pages: Vec<RelPath>,
+    wiki_is_ours: bool,
+}
+
+impl Targets {
+    fn of(project: &Project, links: &Links) -> Self {
+        Self {
+            page_count: project.pages.len(),
+            compiled_pages: links.compiled_pages.clone(),
+            wiki_is_ours: project.wiki_is_ours(),
+        }
+    }
 }
 
 impl Backlinks {
     pub fn of(project: &Project, links: &Links) -> Self {
         let mut backlinks = Self {
-            wiki_was_ours: project.wiki_is_ours(),
+            targets: Targets::of(project, links),
             ..Self::default()
         };
         for file in project.pages.values() {
@@ -287,10 +307,16 @@ impl Backlinks {
         backlinks
     }
 
-    /// The same after an edit to `paths`, where no file came or went. `None` if it is as well to start over.
+    /// The same after an edit to `paths`, where no source came or went. `None` if they must be made anew.
     pub fn updated(&self, project: &Project, links: &Links, paths: &[RelPath]) -> Option<Self> {
         let edited: BTreeSet<&RelPath> = paths.iter().collect();
-        if edited.len() > MAX_EDITED_PAGES || self.wiki_was_ours != project.wiki_is_ours() {
+        let is_gone = |path: &&RelPath| {
+            !project.pages.contains_key(*path) && !project.sources.contains_key(*path)
+        };
+        if edited.len() > MAX_EDITED_PAGES
+            || edited.iter().any(is_gone)
+            || self.targets != Targets::of(project, links)
+        {
             return None;
         }
         let mut backlinks = self.clone();

@@ -37,7 +37,7 @@ pub struct Wiki {
     routes: Lazy<Routes>,
     links: Lazy<Links>,
     backlinks: Lazy<Backlinks>,
-    /// The last that were made of the same files, and when.
+    /// The last that were made with the same sources, and when.
     former_backlinks: Option<(Lazy<Backlinks>, Mark)>,
     plan: Lazy<Plan>,
     conflicts: Lazy<Vec<Conflict>>,

@@ -26,15 +26,19 @@ static TABLE_BORDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\+[-=+]+\+
 /// The file that a name in a document means. It may lack its extension.
 type Locate<'a> = &'a dyn Fn(&str) -> Option<RelPath>;
 
-/// `None` unless the file is reStructuredText, as a `.txt` in a folder of Sphinx's is too.
+/// `None` unless the file is reStructuredText, as a `.txt` is too where Sphinx's markup stands in its index.
 pub fn as_markdown(project: &Project, path: &RelPath, text: &str) -> Option<String> {
-    let is_file = |path: &RelPath| project.sources.contains_key(path);
-    let top = path.ancestors().find(|it| is_file(&it.child("conf.py")));
-    let is_rst = match path.extension().to_ascii_lowercase().as_str() {
+    let extension = path.extension();
+    let index_of =
+        |folder: &RelPath| project.source(folder.child(&format!("index.{extension}")).as_str());
+    // The folder of the whole manual.
+    let top = path.ancestors().filter(|it| index_of(it).is_some()).last();
+    let is_rst = match extension.to_ascii_lowercase().as_str() {
         "rst" => true,
-        "txt" => top
-            .as_ref()
-            .is_some_and(|top| is_file(&top.child("index.txt"))),
+        "txt" => {
+            let index = top.as_ref().and_then(|top| project.text(index_of(top)?));
+            index.is_some_and(|text| text.contains(".. toctree::") || text.contains(":doc:`"))
+        }
         _ => false,
     };
     if !is_rst {
