@@ -3,6 +3,8 @@
 //! People mend a line that is false, and leave one that only looks so: of an example, of old output, or of a library
 //! that took the thing over. So the older a removal, the more of its mentions are true, and the plainer the case must be.
 
+use jiff::civil::Date;
+
 use super::paths::readings;
 use super::proof::{Proof, is_variable_name};
 use super::{Judge, Removal};
@@ -13,8 +15,6 @@ use crate::drift::{Cause, Doc, Fate};
 
 /// For this many commits after a removal, tests and branches may not have caught up with it.
 const RECENT_COMMITS: usize = 20;
-/// Every month is taken to be this long, which is near enough for an age.
-const MONTH_DAYS: i32 = 31;
 
 /// How long before the latest commit a removal was, at most.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -46,14 +46,15 @@ impl Judge<'_> {
         }
         let today = self.today.day.get_or_init(|| {
             let latest = self.change.base?.to_string();
-            day(&self.project.history.commit(&latest)?.date)
+            self.project.history.commit(&latest)?.date.parse().ok()
         });
         let (Some(today), Cause::Commit { date, .. }) = (today, &removal.cause) else {
             return Age::Year;
         };
-        match day(date).map_or(0, |then| (today - then) / MONTH_DAYS) {
-            ..3 => Age::Quarter,
-            3..12 => Age::Year,
+        let days = |then: Date| (*today - then).get_days();
+        match date.parse().map_or(0, days) {
+            ..=91 => Age::Quarter,
+            92..=365 => Age::Year,
             _ => Age::Any,
         }
     }
@@ -161,13 +162,6 @@ impl Judge<'_> {
         }
         self.caches.past.object_at(after, &module).is_none()
     }
-}
-
-/// A number for `2024-09-18` that grows by the day.
-fn day(date: &str) -> Option<i32> {
-    let mut numbers = date.split('-').map(|number| number.parse::<i32>().ok());
-    let (year, month, day) = (numbers.next()??, numbers.next()??, numbers.next()??);
-    Some((year * 12 + month) * MONTH_DAYS + day)
 }
 
 /// Whether a line of a block gives `path` to a command. Output has a path first, or within a longer word.

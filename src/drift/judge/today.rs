@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use jiff::civil::Date;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Judge;
@@ -23,7 +24,7 @@ pub struct Today {
     /// The files of the types and modules of each name that was asked for.
     pub(super) homes: Mutex<FxHashMap<String, Arc<[RelPath]>>>,
     /// That of the latest commit.
-    pub(super) day: OnceLock<Option<i32>>,
+    pub(super) day: OnceLock<Option<Date>>,
 }
 
 impl Today {
