@@ -20,6 +20,8 @@ use crate::page::{Link, Page, Span};
 const MAX_EMBED_DEPTH: usize = 3;
 /// In one screen, at any depth.
 const MAX_EMBEDS: usize = 100;
+/// A longer file that reStructuredText includes is a link.
+const MAX_INCLUDED_LINES: u32 = 2_000;
 
 pub struct Host<'a> {
     pub view: &'a View<'a>,
@@ -211,8 +213,14 @@ impl<'a> Host<'a> {
         }
         let page = if path.extension() == "md" && source.document().is_some() {
             Page::parse(text.to_string())
+        } else if self.path.extension() == "md" || source.line_count > MAX_INCLUDED_LINES {
+            return None;
+        } else if let Some(markdown) = rst::as_markdown(&view.project, path, &text) {
+            Page::parse(markdown)
+        } else if matches!(self.path.extension(), "rst" | "txt") && source.document().is_none() {
+            return Some(listing::block(path.extension(), &text));
         } else {
-            Page::parse(rst::as_markdown(&view.project, path, &text)?)
+            return None;
         };
         let mut article = Article::new(self.inner(path), &page);
         mark_drift(&mut article, source, &page.text);

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -27,6 +27,8 @@ const HTML: &str = "text/html; charset=utf-8";
 const UNFINISHED: &str = "unfinished";
 /// After a change, the page that met it has the machine to itself for this long.
 const QUIET: Duration = Duration::from_millis(500);
+/// Further changes put the preparing off for no longer than this.
+const MAX_DELAY: Duration = Duration::from_secs(5);
 
 struct Viewer {
     workspace: Arc<Workspace>,
@@ -43,6 +45,7 @@ struct Version {
     /// Unlike that of any other state, also in an earlier process.
     name: String,
     changes: Mark,
+    checks_started: Once,
     kept: Kept,
 }
 
@@ -214,7 +217,8 @@ impl Viewer {
             if changes.recv().is_err() {
                 return;
             }
-            while changes.recv_timeout(QUIET).is_ok() {}
+            let deadline = Instant::now() + MAX_DELAY;
+            while changes.recv_timeout(QUIET).is_ok() && Instant::now() < deadline {}
         }
     }
 
@@ -281,7 +285,8 @@ impl Viewer {
                 other => super::screen(&view, other)?,
             };
             if view.pace.get() == Pace::Deferred && matches!(address, Address::Health) {
-                self.start_checks(snapshot.clone(), Arc::clone(&version));
+                let start = || self.start_checks(snapshot.clone(), Arc::clone(&version));
+                version.checks_started.call_once(start);
             }
             Ok(framed(StatusCode::OK, &address, &screen))
         });
@@ -295,7 +300,7 @@ impl Viewer {
     /// They run while the browser opens the page that will ask for them.
     fn start_checks(self: &Arc<Self>, snapshot: Snapshot, version: Arc<Version>) {
         let viewer = Arc::clone(self);
-        std::thread::spawn(move || {
+        tokio::task::spawn_blocking(move || {
             let _ = health::findings(&viewer.view(&snapshot, &version, Pace::Whole));
         });
     }
@@ -324,6 +329,7 @@ impl Viewer {
                 state,
                 name: now.as_nanos().to_string(),
                 changes: project.changes.now(),
+                checks_started: Once::new(),
                 kept: kept.unwrap_or_default(),
             })
         }))

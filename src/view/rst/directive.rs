@@ -4,13 +4,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::inline::{as_code, link, split_title};
+use super::inline::{as_code, link, math, split_title};
 use super::{Converter, blank, code, dedented, filled, quoted};
 use crate::base::text::pattern;
 
 static DIRECTIVE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^ +(?:\w+:)?([\w-]+) ?::(?: +(.*))?$"));
 static OPTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^:[\w-]+:(?: |$)"));
+/// The options by which only a part of a file is included.
+static NARROWING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^:(?:start-|end-|lines:|pyobject:)"));
 
 impl Converter<'_> {
     /// `opening` follows the dots, and `body` is what is indented below them.
@@ -24,6 +27,7 @@ impl Converter<'_> {
         };
         let name = found[1].to_lowercase();
         let argument = found.get(2).map_or("", |it| it.as_str());
+        let is_narrowed = body.iter().any(|line| NARROWING.is_match(line));
         let mut body = body.to_vec();
         let head = filled(&body);
         if let Some(start) = body[..head].iter().position(|line| OPTION.is_match(line)) {
@@ -36,7 +40,7 @@ impl Converter<'_> {
             "console" | "doctest" | "testcode" | "testoutput" | "parsed-literal" | "csv-table"
             | "graphviz" | "mermaid" => (String::new(), code(&name, &body)),
             "math" if argument.is_empty() => (String::new(), code(&name, &body)),
-            "math" => (format!("$${argument}$$"), code(&name, &body)),
+            "math" => (math(argument, "$$"), code(&name, &body)),
             "note" | "tip" | "hint" | "important" | "warning" | "caution" | "attention"
             | "danger" | "error" | "todo" => {
                 return self.callout(&format!("[!{name}]"), argument, &body);
@@ -56,6 +60,10 @@ impl Converter<'_> {
             "image" | "figure" => {
                 let picture = format!("!{}", link("", &self.inline.address(argument)));
                 (picture, self.blocks(&body))
+            }
+            "include" | "literalinclude" if is_narrowed => {
+                let file = self.inline.document(argument, argument);
+                (format!("A part of {file}."), blank(body.len()))
             }
             "include" | "literalinclude" => {
                 let embed = format!("!{}", link(argument, &self.inline.address(argument)));

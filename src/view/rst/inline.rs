@@ -1,5 +1,6 @@
 //! The markup within a paragraph. Emphasis and ``` ``code`` ``` are written as in markdown.
 
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -23,6 +24,8 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 static TARGET: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^ *\.\. _`?([^:`\n]+)`?:\s+(\w+:\S+)"));
 
+const MAX_GROWTH: usize = 4;
+
 /// The roles whose text is ordinary words. Any other names something in the code.
 const PLAIN_ROLES: [&str; 10] = [
     "ref",
@@ -41,13 +44,20 @@ pub struct Inline<'a> {
     locate: Locate<'a>,
     /// The addresses that the document names, by their names in lower case.
     targets: FxHashMap<String, String>,
+    /// How many more bytes of those may be copied. A short name may stand for a long address very often.
+    room: Cell<usize>,
 }
 
 impl<'a> Inline<'a> {
     pub fn new(document: &str, locate: Locate<'a>) -> Self {
         let target = |found: Captures| (found[1].to_lowercase(), found[2].to_owned());
         let targets = TARGET.captures_iter(document).map(target).collect();
-        Self { locate, targets }
+        let room = Cell::new(document.len() * MAX_GROWTH);
+        Self {
+            locate,
+            targets,
+            room,
+        }
     }
 
     /// It has no more lines than `text`.
@@ -82,7 +92,7 @@ impl<'a> Inline<'a> {
         let (title, target) = split_title(text);
         match role.rsplit(':').next().unwrap_or_default() {
             "doc" | "download" => self.document(title.unwrap_or(target), target),
-            "math" => format!("${text}$"),
+            "math" => math(text, "$"),
             role @ ("pep" | "rfc") => escaped(&format!("{} {text}", role.to_uppercase())),
             role if PLAIN_ROLES.contains(&role) => escaped(title.unwrap_or(target)),
             // Of `~a.b.C`, Sphinx shows the last part.
@@ -102,7 +112,11 @@ impl<'a> Inline<'a> {
             .targets
             .get(&target.trim_end_matches('_').to_lowercase())
         {
-            Some(address) => link(label, address),
+            Some(address) if address.len() > self.room.get() => escaped(label),
+            Some(address) => {
+                self.room.set(self.room.get() - address.len());
+                link(label, address)
+            }
             None if text.ends_with('>') => self.document(label, target),
             None => escaped(label),
         }
@@ -138,6 +152,14 @@ pub fn link(label: &str, address: &str) -> String {
         escaped(label),
         address.replace(['<', '>'], "")
     )
+}
+
+/// A `$` would end it early.
+pub fn math(latex: &str, fence: &str) -> String {
+    if latex.contains('$') {
+        return as_code(latex);
+    }
+    format!("{fence}{latex}{fence}")
 }
 
 pub fn as_code(text: &str) -> String {

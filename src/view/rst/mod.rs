@@ -1,6 +1,7 @@
 //! reStructuredText as markdown, line for line, so that a link to a line or a note on one keeps its place.
 //!
-//! It draws what a reader needs, and runs no part of Sphinx: an included file is embedded whole, and no table is laid out.
+//! It draws what a reader needs, and runs no part of Sphinx: no table is laid out, and a file that is included only in
+//! part is a link.
 
 mod directive;
 mod inline;
@@ -261,7 +262,12 @@ fn code(language: &str, lines: &[&str]) -> Vec<String> {
     let runs = lines.iter().flat_map(|line| line.split(|c| c != '`'));
     let fence = "`".repeat(runs.map(str::len).fold(2, usize::max) + 1);
     let mut done: Vec<String> = lines.iter().map(|line| (*line).to_owned()).collect();
-    done[first - 1] = format!("{fence}{language}");
+    let is_in_name = |c: char| c.is_alphanumeric() || "+-_".contains(c);
+    let name = language
+        .split(|c| !is_in_name(c))
+        .next()
+        .unwrap_or_default();
+    done[first - 1] = format!("{fence}{name}");
     done[last + 1] = fence;
     done
 }

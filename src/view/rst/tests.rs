@@ -22,6 +22,12 @@ fn blocks_keep_their_lines() {
         (".. tip:: One\n   two.\n", "> [!tip]\n> One two.\n"),
         ("#. One\n   more\n#. Two", "1. One\n   more\n1. Two"),
         ("| One\n| Two", "One  \nTwo  "),
+        (".. code:: a`b\n\n   x\n", "\n```a\nx\n```"),
+        (".. math:: $$<i>", "`$$<i>`"),
+        (
+            ".. include:: intro\n   :start-after: x",
+            "A part of [intro](</docs/intro.rst>).\n",
+        ),
         (":Author: Ana", "- **Author:** Ana"),
         ("Key\n    Its sense.", "<b>Key</b>\n> Its sense."),
         (".. unseen\n   too\n\nSeen.", "\n\n\nSeen."),
@@ -52,6 +58,17 @@ fn roles_and_links_are_drawn_and_other_signs_stay_text() {
     for (text, expected) in cases {
         assert_eq!(markdown(text), expected, "{text}");
     }
+}
+
+#[test]
+fn a_long_address_is_not_copied_without_end() {
+    let text = format!(
+        "{}\n\n.. _a: https://{}",
+        "a_ ".repeat(2_000),
+        "x".repeat(9_000)
+    );
+    let converted = markdown(&text);
+    assert!(converted.starts_with("[a](<https://x") && converted.len() < 6 * text.len());
 }
 
 #[test]

@@ -87,7 +87,10 @@ fn architecture_has_the_chains_and_a_decorator_is_no_step() {
 fn an_included_doc_keeps_the_note_on_what_is_gone() {
     let project = Project::new(COMMANDS);
     project.write("docs/index.rst", "Kit\n===\n\n.. include:: parts/all.rst\n");
-    project.write("docs/parts/all.rst", ".. include:: parts/use.rst\n");
+    project.write(
+        "docs/parts/all.rst",
+        ".. include:: parts/use.rst\n\n.. literalinclude:: ../kit/__init__.py\n",
+    );
     project.write(
         "docs/parts/use.rst",
         "Call :func:`kit.extra.draw_twice` first.\n",
@@ -99,7 +102,7 @@ fn an_included_doc_keeps_the_note_on_what_is_gone() {
     let viewer = Viewer::of(&project, &[]);
     assert_has(&viewer.get("/health"), &["doc-drift"]);
     let page = viewer.get("/page?name=docs/index.rst");
-    assert_has(&page, &["draw_twice</code> first.", "STALE"]);
+    assert_has(&page, &["draw_twice</code> first.", "STALE", "USER"]);
 }
 
 #[test]
