@@ -94,6 +94,15 @@ fn a_link_to_no_page_is_saved_reported_and_mended_when_the_page_comes() {
 }
 
 #[test]
+fn a_blind_write_over_a_long_page_is_told_to_read_it() {
+    let project = Project::new("");
+    project.save("concepts/a", &"The oven is hot. ".repeat(400));
+    let refusal = project.refused(&["ingest", "write", "a", "--content", "Blind."]);
+    assert_has(&refusal, &["needs `base`", "Read it with read_page"]);
+    assert!(!refusal.contains("oven"), "{refusal}");
+}
+
+#[test]
 fn the_second_of_two_writers_is_refused_and_shown_the_text() {
     let project = Project::new("");
     project.save("concepts/a", "## One\n\nOld.\n\n## Two\n\nOther.");

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use super::target::Target;
 use crate::authoring::shown;
 use crate::base::Digest;
-use crate::base::text::{clip, one_line};
+use crate::base::text::one_line;
 use crate::compile::{self, Form};
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::{PageFile, Source};
@@ -301,14 +301,16 @@ impl<'a> Permission<'a> {
         if !has_text_after_block && let Some(block_start) = text.find(BLOCK_OPEN) {
             text.truncate(block_start);
         }
-        let last_line = if text.len() > MAX_QUOTED {
-            "It is longer: use read_page.".to_owned()
-        } else {
-            shown::note("revision", &shown::revision(self.snapshot, file, span))
-        };
+        // A revision vouches that all of the text was seen, so a part of it would be of no use.
+        if text.len() > MAX_QUOTED {
+            return anyhow!(
+                "{cause}, so nothing was written. Read it with read_page and pass its revision as `base`, or use `edit` or `append`."
+            );
+        }
         anyhow!(
-            "{cause}, so nothing was written. Pass the revision below as `base`, or use `append`. It now reads:\n\n{}\n{last_line}",
-            clip(text.trim_end(), MAX_QUOTED)
+            "{cause}, so nothing was written. Pass the revision below as `base`, or use `append`. It now reads:\n\n{}\n{}",
+            text.trim_end(),
+            shown::note("revision", &shown::revision(self.snapshot, file, span))
         )
     }
 }
