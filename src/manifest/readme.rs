@@ -132,6 +132,7 @@ fn opening_sentence(page: &Page) -> Option<&Statement> {
         .statements
         .iter()
         .filter(|sentence| is_description(sentence) && !is_aside(page, sentence))
+        .filter(|sentence| !refers_back(page, sentence))
         .take(MAX_SENTENCES_SEARCHED)
         .collect();
     // News often comes before the sentence that says what the project is.
@@ -168,6 +169,14 @@ fn is_aside(page: &Page, sentence: &Statement) -> bool {
     matches!(line_start.trim(), ">" | "-" | "*")
         || rest.starts_with("![")
         || rest.starts_with("[![")
+}
+
+/// "Try Kiln instead. It is smaller": within a paragraph, "it" may be anything.
+fn refers_back(page: &Page, sentence: &Statement) -> bool {
+    let before = &page.text[..sentence.span.start];
+    let paragraph_so_far = before.rsplit("\n\n").next().unwrap_or_default();
+    let first_word = sentence.words.split([' ', '\'', '’']).next();
+    paragraph_so_far.trim_end().ends_with(['.', '!']) && matches!(first_word, Some("It" | "They"))
 }
 
 /// "Shop is a …". Past the introduction, the subject must be in a heading: "Redis is a requirement" is not.

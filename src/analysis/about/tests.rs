@@ -62,6 +62,7 @@ fn an_instruction_or_a_later_section_is_no_purpose() {
         "# Oven\n\nClick the green button to begin.",
         "# Oven\n\n## Features\n\n- Keeps the time very well.",
         "# Oven\n\n## Setup\n\nRedis is a requirement. The port must be free.",
+        "# Oven\n\nYou probably want Kiln instead. It's smaller and runs anywhere.",
     ];
     for readme in readmes {
         assert_eq!(purpose(readme), None, "{readme}");
