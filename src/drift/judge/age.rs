@@ -129,11 +129,10 @@ impl Judge<'_> {
         if (is_placed || is_rare) && is_code {
             return Case::Plain;
         }
-        let may_be_product = mention.is_plain && !name.contains('_');
         let is_variable = qualifier.is_empty() && name.starts_with(char::is_lowercase);
         let may_be_made_up = mention.is_in_block && (proof.is_minor() || is_variable);
         let is_hidden = proof == Proof::Private && !doc.is_for_contributors();
-        if !is_distinctive(name) && (may_be_product || may_be_made_up || is_hidden) {
+        if !is_distinctive(name) && (may_be_made_up || is_hidden) {
             return Case::Weak;
         }
         Case::Likely

@@ -34,7 +34,7 @@ fn commit_on(project: &Project, date: &str) {
 fn a_mention_is_reported_for_as_long_as_its_case_allows() {
     // With the number of `DATES` at which a manual is faulted for it, and a doc for contributors.
     let cases = [
-        ("We push to a DistGit repository.", 1, 1),
+        ("We push to a DistGit repository.", 2, 3),
         ("Set `VENDOR_API_KEY`.", 1, 1),
         ("Pass `--open`.", 1, 1),
         ("```\nget(url, allow_retry=True)\n```", 1, 1),
