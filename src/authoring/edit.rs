@@ -35,6 +35,22 @@ pub fn replace_passage(
     )
 }
 
+/// The page with `new` in place of the words of its statement of that `index`.
+pub fn replace_statement(
+    page: &Page,
+    checks: &[CheckedStatement],
+    index: usize,
+    new: &str,
+) -> Result<Page> {
+    let as_read = Page::parse(shown::with_typed_citations(page));
+    let statement = as_read
+        .statements
+        .get(index)
+        .context("the page has no such statement")?;
+    let span = passage::span_without_trailing_references(statement);
+    replace_span(&as_read, checks, span, new)
+}
+
 fn replace_span(page: &Page, checks: &[CheckedStatement], span: Span, new: &str) -> Result<Page> {
     let content = Page::parse(new.to_owned());
     if new.trim().is_empty() {

@@ -23,7 +23,7 @@ pub mod shown;
 pub mod splice;
 
 pub use content::cleaned;
-pub use edit::replace_passage;
+pub use edit::{replace_passage, replace_statement};
 pub use merge::merge_pages;
 pub use renaming::follow_document;
 pub use repair::repair_citations;

@@ -8,7 +8,7 @@ use super::diff::{self, Abridger};
 use super::material::{commit_line, start_of};
 use super::moved;
 use crate::analysis::Wiki;
-use crate::base::text::fenced;
+use crate::base::text::{fenced, list};
 use crate::base::{Lines, RelPath};
 use crate::code::{Definition, Reference, Usage};
 use crate::evidence::{Check, CheckedStatement, Excerpt, Fate, Part, Status, Target};
@@ -27,6 +27,7 @@ const MIN_TELLING_BYTES: usize = 16;
 /// A docs' passage with no more lines than this is compared line by line.
 const MAX_LINEWISE_PROSE: usize = 6;
 const MAX_PARTS: usize = 3;
+const MAX_NAMED_PARTS: usize = 8;
 const MAX_DEFINITIONS_PER_PART: usize = 2;
 pub const MAX_COMMITS: usize = 3;
 
@@ -36,7 +37,7 @@ pub struct EvidenceChange {
     pub paragraphs: Vec<String>,
     /// Those that did it, each with how many lines it changed.
     pub commits: Vec<(Commit, usize)>,
-    /// The paragraphs show that the evidence's own text changed or went, so its check's reason adds nothing.
+    /// Its check's reason is only that the evidence's own text changed or went, which the paragraphs show.
     pub shows_reason: bool,
 }
 
@@ -135,12 +136,28 @@ impl EvidenceChange {
         {
             paragraphs.push(start_of(&now.text, MAX_EXCERPT_LINES));
         }
+        if check.changed_parts.len() > MAX_PARTS {
+            let names = list(&check.changed_parts[MAX_PARTS..], MAX_NAMED_PARTS);
+            paragraphs.push(format!("Also changed, and not shown: {names}"));
+        }
+        let is_diffed = check.now.is_some() && diffed_text.is_some();
         Self {
             paragraphs,
             commits,
-            shows_reason: history.is_successor || (check.now.is_some() && diffed_text.is_some()),
+            shows_reason: history.is_successor || (is_diffed && blames_own_text(check)),
         }
     }
+}
+
+/// Any other reason, such as the new origin of an import, is one that no diff of the evidence shows.
+fn blames_own_text(check: &Check) -> bool {
+    let reason = check.reason.as_deref().unwrap_or_default();
+    let target = &check.citation.target;
+    reason.strip_suffix(" changed").is_some_and(|subject| {
+        Some(subject) == target.symbol()
+            || subject == target.address()
+            || subject.starts_with("the text around the quote")
+    })
 }
 
 /// For evidence that is still there, or that something there resembles.
@@ -177,14 +194,18 @@ fn describe_present(
         }
         let callees = extracted_callees(wiki, check, was, now, abridger);
         // A line that went to a callee is shown there.
-        let went = |line: &str| {
+        let new_home = |line: &str| {
             let line = line.trim();
-            let mut lines = callees.iter().flat_map(|(_, code)| code.lines());
-            !now.text.contains(line) && lines.any(|it| it.trim() == line)
+            if now.text.contains(line) {
+                return None;
+            }
+            let has_line = |code: &str| code.lines().any(|it| it.trim() == line);
+            let (callee, _) = callees.iter().find(|(_, code)| has_line(code))?;
+            Some(callee.definition.qualified.as_str())
         };
         let mut left = was.to_owned();
         if abridger.statements.is_some() {
-            left = was.split_inclusive('\n').filter(|it| !went(it)).collect();
+            left = diff::with_moves_noted(was, new_home);
         }
         paragraphs.push(place + &abridger.diff(&left, &now.text));
         for (callee, code) in &callees {

@@ -373,7 +373,7 @@ fn code_that_was_rewritten_is_shown_as_it_is_now() {
     project.write("a.py", "def f():\n    dispatch()\n");
     assert_has(
         &project.task(&["refresh"]).1,
-        &["```diff\n…\n+    dispatch()\n```"],
+        &["```diff\n… 400 lines\n+    dispatch()\n```"],
     );
 }
 

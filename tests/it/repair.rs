@@ -381,7 +381,13 @@ fn lines_that_went_to_a_new_callee_are_shown_once_and_there() {
         format!("def get(url):\n    send(url)\ndef send(url):\n{body}"),
     );
     let text = project.task(&["refresh"]).1;
-    assert_has(&text, &["+    send(url)", "It now calls a.py#send"]);
+    assert_has(
+        &text,
+        &[
+            "-    (moved to send: 3 lines)\n+    send(url)",
+            "It now calls a.py#send",
+        ],
+    );
     assert_eq!(text.matches("check_the_scheme").count(), 1, "{text}");
 }
 
@@ -410,4 +416,66 @@ fn a_row_that_is_replaced_by_its_number_keeps_its_citation() {
     batch(&project, &project.task(&["refresh"]).0, &changes);
     assert_has(&project.read("wiki/concepts/facts.md"), &["| Tries | 2[^"]);
     assert_eq!(project.statuses("facts"), ["fresh"]);
+}
+
+#[test]
+fn a_number_means_its_statement_where_the_words_stand_twice() {
+    let project = Project::new("//- a.py\ndef f(): return 1\ndef g(): return 1");
+    let page = "Boats sail.[^1] Boats sail.[^2] Boats sail far.[^2]\n\n[^1]: a.py#f\n[^2]: a.py#g";
+    project.save("facts", page);
+    project.write("a.py", "def f(): return 2\ndef g(): return 2\n");
+    let (id, _) = project.task(&["refresh"]);
+    let changes = json!([
+        {"action": "edit", "old": "#1 #1", "content": ""},
+        {"action": "edit", "old": "#2", "content": "Boats drift."},
+    ]);
+    batch(&project, &id, &changes);
+    let page = project.read("wiki/concepts/facts.md");
+    assert_has(&page, &["Boats drift.[^", "Boats sail far."]);
+    assert_lacks(&page, &["Boats sail.", "a.py#f"]);
+}
+
+#[test]
+fn with_a_page_a_number_is_its_text_or_else_one_of_its_statements() {
+    let project = Project::new("//- a.py\ndef f(): return 1");
+    project.save("a", "Apples ripen, as bug #2 tells.[^1]\n\n[^1]: a.py#f");
+    project.save("b", "Boats sail.[^1]\n\n[^1]: a.py#f");
+    project.replace("a.py", "1", "2");
+    let (id, _) = project.task(&["refresh"]);
+    let edit = |page, old| {
+        [
+            "ingest",
+            "edit",
+            page,
+            "--task",
+            &id,
+            "--old",
+            old,
+            "--content",
+            "#7",
+        ]
+    };
+    project.refused(&edit("nosuch", "#1"));
+    assert_has(
+        &project.refused(&edit("b", "#1")),
+        &["statement 1 is on concepts/a"],
+    );
+    project.ok(&edit("a", "#2"));
+    assert_has(&project.read("wiki/concepts/a.md"), &["as bug #7 tells"]);
+    assert_has(&project.read("wiki/concepts/b.md"), &["Boats sail."]);
+}
+
+#[test]
+fn a_heading_keeps_the_reason_that_the_diff_cannot_show() {
+    let project = Project::new("//- a.py\nfrom json import loads\ndef f(s):\n    return loads(s)");
+    project.cite(&["a.py#f"]);
+    project.commit("Base");
+    project.write(
+        "a.py",
+        "from pickle import loads\ndef f(s):\n    # Read it.\n    return loads(s)\n",
+    );
+    assert_has(
+        &project.task(&["refresh"]).1,
+        &["loads now comes from pickle"],
+    );
 }

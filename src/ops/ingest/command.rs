@@ -132,6 +132,11 @@ pub struct Write {
 pub enum Operation {
     Replace(Content),
     Append(Content),
+    /// An edit of the page's statement of that index.
+    Restate {
+        index: usize,
+        new: String,
+    },
     Edit {
         old: String,
         new: String,

@@ -1,16 +1,19 @@
 //! Chooses the rows of a diff that some statements are judged by.
 //!
 //! A short diff keeps every change. A long one loses what cannot make them false, and a very long one
-//! also what neither has a word of theirs nor ends the work early. Each row keeps its conditions.
+//! also the additions that neither have a word of theirs, nor replace a line, nor end the work early.
+//! Each row keeps its conditions, and each gap counts the changes that it hides.
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
+use super::MOVED;
 use super::rows::{Row, Sign};
 use crate::analysis::overlap::count_shared;
-use crate::base::text::{has_words, pattern};
+use crate::base::text::{self, has_words, pattern};
 use crate::base::words::hashed_stems;
 
 /// Code with no more rows than this is shown whole.
@@ -56,27 +59,33 @@ pub fn folded(rows: Vec<Row>, statements: &str) -> Vec<Row> {
     add_context(&rows, &mut is_shown);
 
     let mut shown = Vec::new();
-    let (mut has_gap, mut hides_change) = (false, false);
+    let (mut has_gap, mut hidden) = (false, 0);
     for (row, is_shown) in rows.into_iter().zip(is_shown) {
         if !is_shown {
             has_gap |= has_words(&row.text) && !shown.is_empty();
-            hides_change |= row.is_change() && has_words(&row.text);
+            hidden += usize::from(row.is_change() && has_words(&row.text));
             continue;
         }
-        if has_gap || hides_change {
-            shown.push(gap(hides_change));
+        if has_gap || hidden > 0 {
+            shown.push(gap(hidden));
         }
-        (has_gap, hides_change) = (false, false);
+        (has_gap, hidden) = (false, 0);
         shown.push(row);
     }
-    if hides_change {
-        shown.push(gap(true));
+    if hidden > 0 {
+        shown.push(gap(hidden));
     }
     shown
 }
 
-fn gap(hides_change: bool) -> Row {
-    Row::new(Sign::Gap, if hides_change { "…" } else { "@@" })
+fn gap(hidden_changes: usize) -> Row {
+    if hidden_changes == 0 {
+        return Row::new(Sign::Gap, "@@");
+    }
+    Row::new(
+        Sign::Gap,
+        &format!("… {}", text::count(hidden_changes, "line")),
+    )
 }
 
 fn count(flags: &[bool]) -> usize {
@@ -100,6 +109,7 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
         let own = bearing(row, words);
         let starts_run = index == 0 || rows[index - 1].sign != row.sign;
         bearings.push(match row.sign {
+            Sign::Removed if row.text.trim_start().starts_with(MOVED) => Bearing::Likely,
             // What a statement speaks of, and the code no longer does.
             Sign::Removed if words.iter().any(|it| !present.contains(it)) => Bearing::Likely,
             Sign::Removed if is_rewritten => Bearing::None,
@@ -120,7 +130,7 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
     }
     let at_least = |least: Bearing| Vec::from_iter(bearings.iter().map(|&it| it >= least));
     let possible = at_least(Bearing::Possible);
-    let likely = at_least(Bearing::Likely);
+    let mut likely = at_least(Bearing::Likely);
     let room = MAX_LONG_CHANGES + CHANGES_PER_STATEMENT * statements.lines().count();
     if !rows
         .iter()
@@ -138,7 +148,27 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
     if count(&possible) <= room || !has_lead || has_stranger(rows, statements) {
         return possible;
     }
+    // What the code no longer does can make a statement false in quite other words.
+    for (index, row) in rows.iter().enumerate() {
+        if possible[index] && row.sign != Sign::Added {
+            likely[index] = true;
+            if let Some(successor) = replacement(rows, index) {
+                likely[successor] = true;
+            }
+        }
+    }
     likely
+}
+
+/// For a removed line, the one most like it of those that were added in its place.
+fn replacement(rows: &[Row], index: usize) -> Option<usize> {
+    if rows[index].sign != Sign::Removed {
+        return None;
+    }
+    let words = hashed_stems(&rows[index].text);
+    let later = (index..rows.len()).skip_while(|&at| rows[at].sign == Sign::Removed);
+    let added = later.take_while(|&at| rows[at].sign == Sign::Added);
+    added.min_by_key(|&at| Reverse(count_shared(&words, &hashed_stems(&rows[at].text))))
 }
 
 /// Whether some statement has no word of the code at all, so that any line may be what it speaks of.
@@ -166,8 +196,9 @@ fn bearing(row: &Row, shared: &[u32]) -> Bearing {
     if EXIT.is_match(text) {
         return Bearing::Likely;
     }
-    let is_item = row.sign != Sign::Edited && ITEM.is_match(text) && !LITERAL.is_match(text);
-    if is_item || !has_words(text) {
+    let is_loss = matches!(row.sign, Sign::Removed | Sign::Edited);
+    let is_item = ITEM.is_match(text) && !LITERAL.is_match(text);
+    if (is_item && !is_loss && shared.is_empty()) || !has_words(text) {
         Bearing::None
     } else if shared.is_empty() {
         Bearing::Possible

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use similar::TextDiff;
 
-use crate::base::text::{fenced, pattern};
+use crate::base::text::{count, fenced, has_words, pattern};
 use crate::code::{Language, Structure};
 use rows::Row;
 
@@ -18,6 +18,8 @@ pub use prose::of_passage;
 /// With more changed lines than this, comments and logging are left out.
 const MAX_PLAIN_CHANGES: usize = 4;
 const MAX_LINES: usize = 300;
+/// The start of a line that stands for others which went to another function.
+const MOVED: &str = "(moved to ";
 
 /// A line that does nothing but log, such as `self.log.debug("sent")`.
 static LOGGING: LazyLock<Regex> = LazyLock::new(|| {
@@ -99,6 +101,29 @@ impl Abridger<'_> {
     }
 }
 
+/// `was` with one line for each run of those that have a `new_home`, so that a diff shows where they stood.
+pub fn with_moves_noted<'a>(was: &str, new_home: impl Fn(&str) -> Option<&'a str>) -> String {
+    let mut text = String::new();
+    let mut lines = was.lines().peekable();
+    while let Some(first) = lines.next() {
+        let Some(home) = new_home(first) else {
+            text += &format!("{first}\n");
+            continue;
+        };
+        let indentation = rows::indentation(first);
+        let is_in_run = |line: &&str| {
+            let has_moved = !has_words(line) || new_home(line) == Some(home);
+            line.trim().is_empty() || (has_moved && line.starts_with(indentation))
+        };
+        let mut moved = 1;
+        while lines.next_if(is_in_run).is_some() {
+            moved += 1;
+        }
+        text += &format!("{indentation}{MOVED}{home}: {})\n", count(moved, "line"));
+    }
+    text
+}
+
 /// Line numbers within an excerpt would mislead, so `@@` only separates the hunks.
 fn plain_lines(was: &str, now: &str) -> Vec<String> {
     let diff = TextDiff::from_lines(was, now);
@@ -172,7 +197,7 @@ mod tests {
         let now = function(steps().chain(more.map(str::to_owned)));
         let shown = diff("def f():\n", &now, "It has no timeout.");
         let expected =
-            "…\n+    if cached:\n+        return\n+    if slow:\n+        wait(timeout)\n";
+            "… 40 lines\n+    if cached:\n+        return\n+    if slow:\n+        wait(timeout)\n";
         assert!(
             shown.contains(expected) && !shown.contains("step"),
             "{shown}"
@@ -190,6 +215,28 @@ mod tests {
             shown.contains("+    if broken:") && !shown.contains("step"),
             "{shown}"
         );
+    }
+
+    #[test]
+    fn a_very_long_diff_keeps_what_was_removed_or_replaced_and_counts_what_it_hides() {
+        let steps = (0..20).map(|at| format!("step{at}()"));
+        let was = function(
+            ["check_tls(req)", "post(", "    verify=verify,", ")"]
+                .map(String::from)
+                .into_iter(),
+        );
+        let more = ["skip_tls(req)", "post(", ")", "audit_certificate(req)"].map(String::from);
+        let shown = diff(
+            &was,
+            &function(steps.chain(more)),
+            "It validates the certificate.",
+        );
+        for expected in [
+            "-    check_tls(req)\n… 20 lines\n+    skip_tls(req)",
+            "-        verify=verify,",
+        ] {
+            assert!(shown.contains(expected), "{shown}");
+        }
     }
 
     #[test]

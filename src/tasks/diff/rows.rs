@@ -56,7 +56,7 @@ impl fmt::Display for Row {
     }
 }
 
-fn indentation(line: &str) -> &str {
+pub fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start().len()]
 }
 

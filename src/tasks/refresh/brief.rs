@@ -18,10 +18,11 @@ use crate::tasks::{Brief, Task};
 const REQUEST: &str = "\
 Judge each numbered statement by the change above it. Confirm it if it is still true, else correct or \
 remove it; one that the change has left incomplete in a way that misleads is not true. Claim no more \
-than the code shows, and leave what is merely new to a later task. All that is affected is shown here, \
-and an edit needs no read: open no page, and read code only where a verdict hangs on it. In a diff, ~ \
-is a line edited as [-old-]{+new+}, > was only reindented, @@ skips what is as it was, and … skips \
-changes that seem beside the point. Statements are on the page last named in brackets.";
+than the code shows, and leave what is merely new to a later task. An edit needs no read: open no \
+page, and read code only where a verdict hangs on it. In a diff, ~ is a line edited as [-old-]{+new+}, \
+> was only reindented, and @@ skips what is as it was. Comments and logging may be left out, and … \
+counts changed lines that are: if a statement may hang on those, read the evidence before you confirm. \
+Statements are on the page last named in brackets.";
 
 const CALLS: &str = r##"all in one call: ingest(action="batch", task="{id}", budget=7000, changes=[{"action":"edit","old":"the few words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others, and the reply brings the next task. An edit keeps the footnotes; empty content removes `old`. "old":"#3" is all of statement 3. To cite other evidence for it, send "new words[^1]\n\n[^1]: target"; or the footnote alone to keep the words, also for several as "#3 #4"."##;
 

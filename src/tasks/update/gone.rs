@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 use super::deprecations::bare_name;
 use super::mentions::is_compound;
@@ -26,6 +27,8 @@ pub struct Losses<'p> {
     paths: Vec<&'p RelPath>,
     names: BTreeSet<&'p str>,
     since: &'p Since,
+    /// Whether each path or name that was asked about is lost, since finding out reads many files.
+    verdicts: FxHashMap<String, bool>,
 }
 
 pub struct Gone<'a> {
@@ -43,11 +46,12 @@ impl<'p> Losses<'p> {
             paths,
             names,
             since,
+            verdicts: FxHashMap::default(),
         }
     }
 
     /// A stale statement is left to its refresh.
-    pub fn on_page<'a>(&self, wiki: &Wiki, file: &'a PageFile) -> Vec<Gone<'a>> {
+    pub fn on_page<'a>(&mut self, wiki: &Wiki, file: &'a PageFile) -> Vec<Gone<'a>> {
         let mut found = Vec::new();
         for checked in wiki.check(file).iter().filter(|it| !it.status.is_stale()) {
             let statement = &file.page.statements[checked.statement];
@@ -62,7 +66,16 @@ impl<'p> Losses<'p> {
         found
     }
 
-    fn has(&self, project: &Project, code: &str) -> bool {
+    fn has(&mut self, project: &Project, code: &str) -> bool {
+        if let Some(&is_lost) = self.verdicts.get(code) {
+            return is_lost;
+        }
+        let is_lost = self.is_lost(project, code);
+        self.verdicts.insert(code.to_owned(), is_lost);
+        is_lost
+    }
+
+    fn is_lost(&self, project: &Project, code: &str) -> bool {
         let is_named = |path: &RelPath| {
             let folder = path.as_str().strip_suffix(code);
             folder.is_some_and(|it| it.is_empty() || it.ends_with('/'))

@@ -94,7 +94,7 @@ impl<'a> News<'a> {
             return news;
         };
         let past = since.past(project);
-        let losses = Losses::of(project, &since, &past);
+        let mut losses = Losses::of(project, &since, &past);
         for &file in pages.iter().filter(|file| is_wanted(&file.path)) {
             for gone in losses.on_page(wiki, file) {
                 if !finished.has_key(&gone_key(&file.path, &gone)) {

@@ -14,6 +14,8 @@ use anyhow::{Result, bail, ensure};
 use super::command::Note;
 use super::{Content, Operation, Plan, Write};
 use crate::authoring::{self, shown, splice};
+use crate::base::RelPath;
+use crate::evidence::CheckedStatement;
 use crate::page::{Page, Span, frontmatter, markup};
 use crate::snapshot::Snapshot;
 use permission::Permission;
@@ -25,11 +27,21 @@ pub fn plan(snapshot: &Snapshot, request: &Write) -> Result<Plan> {
     match &request.operation {
         Operation::Replace(content) => replace(snapshot, request, content),
         Operation::Append(content) => append(snapshot, request, content),
-        Operation::Edit { old, new } => edit(snapshot, request, old, new),
+        Operation::Edit { old, new } => edit(snapshot, request, |page, checks, section| {
+            authoring::replace_passage(page, checks, section, old, new)
+        }),
+        Operation::Restate { index, new } => edit(snapshot, request, |page, checks, _| {
+            authoring::replace_statement(page, checks, *index, new)
+        }),
         Operation::Confirm { quote } => confirm(snapshot, request, quote.as_deref()),
         Operation::Supersede(arguments) => overrule::supersede(snapshot, request, arguments),
         Operation::Note(note) => add_note(snapshot, request, note),
     }
+}
+
+/// The path of the existing page that a writer names.
+pub fn path_of(snapshot: &Snapshot, page: &str) -> Result<RelPath> {
+    Ok(Target::existing(snapshot, page)?.file().path.clone())
 }
 
 fn replace(snapshot: &Snapshot, request: &Write, content: &Content) -> Result<Plan> {
@@ -93,7 +105,12 @@ fn add_note(snapshot: &Snapshot, request: &Write, note: &Note) -> Result<Plan> {
     save::plan(snapshot, request, &target, &permission, rewrite)
 }
 
-fn edit(snapshot: &Snapshot, request: &Write, old: &str, new: &str) -> Result<Plan> {
+/// `edited` makes the new page from the old one, its checks, and the section that was named.
+fn edit(
+    snapshot: &Snapshot,
+    request: &Write,
+    edited: impl Fn(&Page, &[CheckedStatement], Option<&str>) -> Result<Page>,
+) -> Result<Plan> {
     let target = Target::existing(snapshot, &request.page)?;
     target.ensure_index_or_not_reserved(snapshot)?;
     let permission = Permission::new(snapshot, request, &target)?;
@@ -104,7 +121,7 @@ fn edit(snapshot: &Snapshot, request: &Write, old: &str, new: &str) -> Result<Pl
     );
     let file = target.file();
     let checks = snapshot.check(file);
-    let page = authoring::replace_passage(&file.page, &checks, target.section_name(), old, new)?;
+    let page = edited(&file.page, &checks, target.section_name())?;
     save::plan(
         snapshot,
         request,
