@@ -262,7 +262,11 @@ impl<'a> Collector<'_, 'a> {
         }
         let cited = self.cited_definitions();
         let mut symbols: Vec<_> = cited.iter().map(|&it| (self.source, it)).collect();
-        symbols.extend(self.prototypes());
+        let prototypes = self.prototypes();
+        if !self.is_first_edition() && self.is_hidden_by(&prototypes) {
+            parts.push("private by its prototype".to_owned());
+        }
+        symbols.extend(prototypes);
         for (source, definition) in symbols {
             if let Some(version) = self.context.version(source) {
                 let labels = version
@@ -282,6 +286,18 @@ impl<'a> Collector<'_, 'a> {
         parts.sort();
         parts.dedup();
         self.add_place("visibility", &parts, "its visibility changed".into());
+    }
+
+    /// Whether a function that looks public is declared private to its file, there or in that file's own header.
+    fn is_hidden_by(&self, prototypes: &[(&Source, &Definition)]) -> bool {
+        let cited = self.cited_definitions().pop();
+        let looks_public = cited.is_some_and(|it| it.visibility == Visibility::Public);
+        looks_public
+            && prototypes.iter().any(|(source, it)| {
+                it.visibility == Visibility::Private
+                    && it.owner().is_empty()
+                    && source.path.stem() == self.source.path.stem()
+            })
     }
 
     /// The declarations of the cited function, where those stand apart from its body.
