@@ -474,7 +474,7 @@ fn rows_come_with_their_header_and_say_that_there_are_more() {
     let project = Project::new("");
     project.write(
         "raw/t.csv",
-        (0..90).fold("item,cost\n".to_owned(), |text, at| {
+        (0..74).fold("item,cost\n".to_owned(), |text, at| {
             format!("{text}thing{at}x,{at}\n")
         }) + "anvil,200\n",
     );
@@ -482,7 +482,7 @@ fn rows_come_with_their_header_and_say_that_there_are_more() {
         &project.ok(&["query", "anvil"]),
         &[
             "| item | cost |",
-            "| anvil | 200 | [90 more of the table's rows, in :1-93]",
+            "| anvil | 200 | [74 more of the table's rows, in :1-77]",
         ],
     );
     assert_eq!(project.hits(&["the spreadsheet"]), ["raw/t.csv"]);
