@@ -38,7 +38,6 @@ pub struct Code<'a> {
 struct Block {
     lines: Lines,
     content: Content,
-    cost: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,8 +52,7 @@ impl Code<'_> {
     pub fn excerpt(&self, weights: &TermWeights, allowance: usize) -> Excerpt {
         let blocks = self.blocks();
         let is_plain_code = blocks.iter().all(|block| block.content == Content::Code);
-        let cost: usize = blocks.iter().map(|block| block.cost).sum();
-        let chosen: BTreeSet<u32> = if is_plain_code && cost <= allowance {
+        let chosen: BTreeSet<u32> = if is_plain_code && self.fit(blocks.iter(), allowance) {
             blocks.iter().flat_map(Block::numbers).collect()
         } else {
             self.choose(&blocks, weights, allowance)
@@ -94,7 +92,7 @@ impl Code<'_> {
         let block_weights = weights.weigh(texts, false);
         let wanted = self.worth_showing(blocks, &block_weights);
         let wanted_blocks = || wanted.iter().map(|&position| &blocks[position]);
-        if wanted_blocks().map(|block| block.cost).sum::<usize>() <= allowance {
+        if self.fit(wanted_blocks(), allowance) {
             wanted_blocks().flat_map(Block::numbers).collect()
         } else {
             self.heaviest(blocks, &block_weights, &wanted, allowance)
@@ -115,6 +113,11 @@ impl Code<'_> {
     fn cost(&self, number: u32) -> usize {
         let line = self.file.line(number);
         line_cost(&line[..line.floor_char_boundary(MAX_LINE_CHARS)])
+    }
+
+    fn fit<'b>(&self, blocks: impl Iterator<Item = &'b Block>, allowance: usize) -> bool {
+        let mut costs = blocks.flat_map(Block::numbers).map(|line| self.cost(line));
+        costs.try_fold(allowance, usize::checked_sub).is_some()
     }
 
     fn is_comment(&self, number: u32) -> bool {
@@ -138,7 +141,6 @@ impl Code<'_> {
             if line.is_empty() || (content == Content::Comment && !has_words(line)) {
                 continue;
             }
-            let cost = self.cost(number);
             match blocks.last_mut() {
                 Some(block)
                     if block.lines.last + 1 == number
@@ -146,12 +148,10 @@ impl Code<'_> {
                         && (block.lines.count() as usize) < MAX_BLOCK_LINES =>
                 {
                     block.lines.last = number;
-                    block.cost += cost;
                 }
                 _ => blocks.push(Block {
                     lines: Lines::one(number),
                     content,
-                    cost,
                 }),
             }
         }

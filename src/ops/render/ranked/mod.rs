@@ -49,6 +49,7 @@ pub fn push(
     }
 
     let files = worth_naming(ranking, search.limit);
+    renderer.read_ahead(files.iter().map(|file| file.path));
     let commits = within(commits, reply.room() / 6);
     let room = reply.room() - cost(&commits);
     let (mut written, mut blocks) = statements_and_files(&renderer, &files, room);

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Wiki;
@@ -43,6 +44,16 @@ enum Content {
     Prose(Prose),
 }
 
+impl Content {
+    fn of(wiki: &Wiki, source: &Source) -> Option<Self> {
+        let text = Text::new(wiki.project.text(source)?);
+        if matches!(source.role, Role::Docs | Role::Document) && source.outline().is_none() {
+            return Some(Self::Prose(Prose::new(text, source.path.extension())));
+        }
+        Some(Self::Code(text))
+    }
+}
+
 pub(super) struct Shown<'r, 'a> {
     pub passage: &'r RankedPassage<'a>,
     /// From the first line that is shown to the last.
@@ -61,24 +72,33 @@ impl<'r, 'a> Renderer<'r, 'a> {
         }
     }
 
+    /// Reads on all cores the files that will be needed.
+    pub fn read_ahead(&self, paths: impl Iterator<Item = &'r RelPath>) {
+        let wiki = self.wiki;
+        let sources: Vec<&Source> = paths
+            .filter_map(|path| wiki.project.source(path.as_str()))
+            .collect();
+        let contents: Vec<Option<Content>> = sources
+            .par_iter()
+            .map(|source| Content::of(wiki, source))
+            .collect();
+        for (source, content) in sources.into_iter().zip(contents) {
+            let file = self.with_marks(source, content);
+            self.read.borrow_mut().insert(&source.path, file);
+        }
+    }
+
     fn file(&self, source: &'r Source) -> Option<Rc<File>> {
-        let read = || {
-            let text = Text::new(self.wiki.project.text(source)?);
-            let is_prose =
-                matches!(source.role, Role::Docs | Role::Document) && source.outline().is_none();
-            let content = if is_prose {
-                Content::Prose(Prose::new(text, source.path.extension()))
-            } else {
-                Content::Code(text)
-            };
-            let marks = DriftMarks::of(self.wiki, &source.path);
-            Some(Rc::new(File { content, marks }))
-        };
-        self.read
-            .borrow_mut()
-            .entry(&source.path)
-            .or_insert_with(read)
-            .clone()
+        let read = || self.with_marks(source, Content::of(self.wiki, source));
+        let mut files = self.read.borrow_mut();
+        files.entry(&source.path).or_insert_with(read).clone()
+    }
+
+    fn with_marks(&self, source: &Source, content: Option<Content>) -> Option<Rc<File>> {
+        Some(Rc::new(File {
+            content: content?,
+            marks: DriftMarks::of(self.wiki, &source.path),
+        }))
     }
 
     /// Within about `allowance` tokens. `None` if nothing of it fits.
