@@ -254,8 +254,11 @@ pub struct VersionCache {
 struct CachedVersion {
     path: RelPath,
     digest: Digest,
-    version: Arc<FileVersion>,
+    /// Filled outside the cache's lock, so that only those who want this version wait for it.
+    slot: Slot,
 }
+
+type Slot = Arc<Mutex<Option<Arc<FileVersion>>>>;
 
 impl VersionCache {
     pub fn get(&self, project: &Project, source: &Source) -> Option<Arc<FileVersion>> {
@@ -285,23 +288,52 @@ impl VersionCache {
         digest: Digest,
         load: impl FnOnce() -> Option<FileVersion>,
     ) -> Option<Arc<FileVersion>> {
+        let slot = self.slot(path, digest);
+        let mut version = lock(&slot);
+        // A failure is not kept, since the file or the commit may be there next time.
+        if version.is_none() {
+            *version = load().map(Arc::new);
+        }
+        version.clone()
+    }
+
+    fn slot(&self, path: &RelPath, digest: Digest) -> Slot {
         let mut entries = lock(&self.entries);
         let index = entries
             .iter()
             .position(|entry| entry.digest == digest && entry.path == *path);
-        let entry = match index {
-            Some(index) => entries.remove(index)?,
+        let entry = match index.and_then(|index| entries.remove(index)) {
+            Some(entry) => entry,
             None => CachedVersion {
                 path: path.clone(),
                 digest,
-                version: Arc::new(load()?),
+                slot: Slot::default(),
             },
         };
-        let version = entry.version.clone();
+        let slot = entry.slot.clone();
         entries.push_back(entry);
         if entries.len() > MAX_CACHED_VERSIONS {
             entries.pop_front();
         }
-        Some(version)
+        slot
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_load_leaves_the_cache_unlocked_and_a_failed_one_is_tried_again() {
+        let cache = VersionCache::default();
+        let mut loads = 0;
+        for _ in 0..2 {
+            cache.get_or_load(&RelPath::root(), Digest::default(), || {
+                assert!(cache.entries.try_lock().is_ok());
+                loads += 1;
+                None
+            });
+        }
+        assert_eq!(loads, 2);
     }
 }

@@ -65,26 +65,69 @@ static BARE_VARIABLE: LazyLock<Regex> =
 
 /// The options that decide whether a script goes on after a failure.
 fn modes(file: &Site) -> Vec<Mode> {
+    let whole = file.node.byte_range();
+    let switches = switches(file);
     let mut modes = Vec::new();
+    for (option, on, off) in [
+        ("errexit", "set -e", "set +e"),
+        ("pipefail", "set -o pipefail", "set +o pipefail"),
+    ] {
+        let of_option = switches.iter().filter(|it| it.option == option);
+        let mut from_first_on = of_option.skip_while(|it| !it.is_on);
+        if from_first_on.next().is_none() {
+            continue;
+        }
+        // What holds in the end also holds for the functions that are defined above it.
+        modes.push(Mode::new(whole.clone(), on));
+        let mut off_since = None;
+        for switch in from_first_on {
+            if !switch.is_on {
+                off_since.get_or_insert(switch.at);
+            } else if let Some(start) = off_since.take() {
+                modes.push(Mode::new(start..switch.at, off));
+            }
+        }
+        if off_since.is_some() {
+            modes.push(Mode::new(whole.clone(), off));
+        }
+    }
+    modes
+}
+
+struct Switch<'a> {
+    at: usize,
+    option: &'a str,
+    is_on: bool,
+}
+
+/// What the `set` commands at the top level turn on and off, in order. Of the letters, only `e` is read.
+fn switches<'a>(file: &Site<'a, '_>) -> Vec<Switch<'a>> {
+    let mut switches = Vec::new();
     for command in code_children(file.node) {
         if field_text(command, "name", file.text) != Some("set") {
             continue;
         }
-        let written = file.text_of(command);
-        let flags = written
-            .split_whitespace()
-            .filter(|word| word.starts_with('-') && !word.starts_with("--"));
-        let flags: String = flags.collect();
-        // A function that is defined above it also runs under it.
-        let mut add = |option: &str| modes.push(Mode::new(file.node.byte_range(), option));
-        if flags.contains('e') || written.contains("-o errexit") {
-            add("set -e");
-        }
-        if flags.contains('o') && written.contains("pipefail") {
-            add("set -o pipefail");
+        let mut words = file.text_of(command).split_whitespace().skip(1);
+        // Any other word starts the script's new arguments.
+        while let Some(word) = words.next()
+            && let Some(letters) = word.strip_prefix(['-', '+'])
+            && letters.starts_with(char::is_alphabetic)
+        {
+            for letter in letters.chars() {
+                let option = match letter {
+                    'e' => "errexit",
+                    'o' => words.next().unwrap_or_default(),
+                    _ => continue,
+                };
+                switches.push(Switch {
+                    at: command.start_byte(),
+                    option: option.trim_matches(['"', '\'']),
+                    is_on: word.starts_with('-'),
+                });
+            }
         }
     }
-    modes
+    switches
 }
 
 /// Backticks are `$(` and `)`.

@@ -195,9 +195,19 @@ pub fn packings(file: &Site) -> Vec<Mode> {
             modes.push(Mode::new(start..end, &format!("#pragma pack({size})")));
         }
     };
-    for (offset, _) in file.text.match_indices("#pragma pack") {
+    let is_directive = |offset: usize| {
+        let node = file.node.descendant_for_byte_range(offset, offset + 1);
+        node.is_some_and(|it| it.kind() == "preproc_directive")
+    };
+    for (offset, _) in file.text.match_indices("pragma") {
+        if !is_directive(offset) {
+            continue;
+        }
         let line = file.text[offset..].lines().next().unwrap_or_default();
         let words: Vec<&str> = names(before_comment(line)).collect();
+        if !words.starts_with(&["pragma", "pack"]) {
+            continue;
+        }
         let mut size = words
             .last()
             .copied()
