@@ -30,6 +30,7 @@ struct Verdict<'a> {
     namesake: Option<Target>,
     is_confirmable: bool,
     changed_dependencies: Vec<String>,
+    changed_surroundings: Vec<String>,
     facts: Facts,
     notes: Vec<String>,
     changed_functions: Vec<String>,
@@ -44,6 +45,7 @@ impl<'a> Verdict<'a> {
             namesake: None,
             is_confirmable: false,
             changed_dependencies: Vec::new(),
+            changed_surroundings: Vec::new(),
             facts: Facts::default(),
             notes: Vec::new(),
             changed_functions: Vec::new(),
@@ -108,6 +110,7 @@ impl<'a> CheckContext<'a> {
             digest,
             is_confirmable: verdict.is_confirmable,
             changed_parts: verdict.changed_dependencies,
+            changed_surroundings: verdict.changed_surroundings,
             notes: verdict.notes,
             changed_functions: verdict.changed_functions,
             citation,
@@ -232,6 +235,7 @@ impl<'a> CheckContext<'a> {
         }
         let mut verdict = Verdict::because(Status::Changed, reason);
         verdict.changed_dependencies = changed_dependencies;
+        verdict.changed_surroundings = differences.surroundings;
         verdict.facts = facts;
         verdict.confirmable().at(found)
     }

@@ -99,6 +99,8 @@ pub struct Check {
     pub is_confirmable: bool,
     /// The names of the recorded constants and methods that differ from the record.
     pub changed_parts: Vec<String>,
+    /// How its place or its imports changed, whether or not `reason` tells of it.
+    pub changed_surroundings: Vec<String>,
     /// What has changed next to evidence that is itself the same: the reasons for a `CHECK` mark.
     pub notes: Vec<String>,
     /// The names of the callees and overrides among those.

@@ -140,6 +140,13 @@ impl EvidenceChange {
             let names = list(&check.changed_parts[MAX_PARTS..], MAX_NAMED_PARTS);
             paragraphs.push(format!("Also changed, and not shown: {names}"));
         }
+        let reason = check.reason.as_deref().unwrap_or_default();
+        let mut untold = Vec::from_iter(&check.changed_surroundings);
+        untold.retain(|it| !reason.contains(it.as_str()));
+        untold.dedup();
+        if !untold.is_empty() {
+            paragraphs.push(format!("Besides, {}.", list(untold, MAX_NAMED_PARTS)));
+        }
         let is_diffed = check.now.is_some() && diffed_text.is_some();
         Self {
             paragraphs,

@@ -240,6 +240,7 @@ impl Task {
     pub fn id(&self, wiki: &Wiki) -> String {
         let stamp = match self.kind {
             Kind::Refresh => refresh::shortened(&wiki.project, &self.stamp),
+            Kind::Digest => digest::shortened(&wiki.project, &self.stamp),
             _ => self.stamp.clone(),
         };
         format!("{}@{stamp}.{}", self.name(), self.page_stamp(wiki))
@@ -249,6 +250,9 @@ impl Task {
     pub fn whole_stamp(&self, wiki: &Wiki, in_id: &str) -> Option<String> {
         match self.kind {
             Kind::Refresh => refresh::expanded(&wiki.project, in_id),
+            Kind::Digest => Some(digest::expanded(&wiki.project, in_id)),
+            // Such an id lists no statements, and so is as good as the task's name.
+            Kind::Review if in_id == NO_SOURCES_STAMP => Some(self.stamp.clone()),
             _ => Some(in_id.to_owned()),
         }
     }

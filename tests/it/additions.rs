@@ -121,3 +121,16 @@ fn many_new_statements_are_one_task_at_a_time_and_none_is_finished_unseen() {
         assert_ne!(first.contains(&words), second.contains(&words), "{words}");
     }
 }
+
+#[test]
+fn an_id_that_lists_no_statements_finishes_those_of_its_page() {
+    let project = committed();
+    type_in(&project, NOTES, "Team t1 has no quota or dashboard.");
+    let name = format!(
+        "review:{}",
+        &NOTES["wiki/".len()..NOTES.len() - ".md".len()]
+    );
+    assert_has(&project.task(&[&name]).1, &["Team t1"]);
+    project.ok(&["ingest", "finish", &format!("{name}@0.abcd")]);
+    assert_lacks(&project.task(&[&name]).1, &["Team t1"]);
+}

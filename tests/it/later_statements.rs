@@ -221,3 +221,36 @@ fn a_document_is_added_and_digested_in_two_calls_however_many_parts_the_budget_h
     let next = project.ok(&["ingest", "task", "digest"]);
     assert_has(&next, &["Nothing to do"]);
 }
+
+#[test]
+fn a_digest_with_a_short_id_keeps_only_the_statements_that_it_showed() {
+    let project = with_plan(PLAN);
+    let words = |at: usize| format!("Roof repairs await money from fund f{at}.");
+    let page: String = (0..300)
+        .map(|at| format!("{}[^1]\n\n", words(at)))
+        .collect();
+    project.save("Roof", &format!("{page}[^1]: {OLD} \"pay someone\""));
+    project.write(NEW, "Roof repairs await no money from a fund.\n");
+    let name = format!("digest:{NEW}");
+    let (id, text) = project.task(&[&name]);
+    assert!(id.len() < name.len() + 25, "{id}");
+    let numbered = text.matches(". concepts/roof, ").count();
+    assert!(numbered > 2, "{text}");
+    let left = format!("yet to show {} statements", 300 - numbered);
+    assert_has(&project.ok(&["ingest", "finish", &id]), &[&left]);
+}
+
+#[test]
+fn a_part_that_changed_goes_where_it_was_summarised() {
+    for (heading, target) in [("## Parts 1-3\n\n", "#Parts 1-3,"), ("", ",")] {
+        let project = Project::new("");
+        project.write(
+            NEW,
+            "The roof was mended again.\n".repeat(400) + "It leaks.\n",
+        );
+        let summary = heading.to_owned() + &cited("It leaks.", NEW, "It leaks");
+        project.save("sources/2026-02-11", &summary);
+        let text = project.task(&[&format!("digest:{NEW}:1")]).1;
+        assert_has(&text, &[&format!("to sources/2026-02-11{target}")]);
+    }
+}

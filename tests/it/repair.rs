@@ -466,16 +466,21 @@ fn with_a_page_a_number_is_its_text_or_else_one_of_its_statements() {
 }
 
 #[test]
-fn a_heading_keeps_the_reason_that_the_diff_cannot_show() {
-    let project = Project::new("//- a.py\nfrom json import loads\ndef f(s):\n    return loads(s)");
-    project.cite(&["a.py#f"]);
-    project.commit("Base");
-    project.write(
-        "a.py",
-        "from pickle import loads\ndef f(s):\n    # Read it.\n    return loads(s)\n",
-    );
-    assert_has(
-        &project.task(&["refresh"]).1,
-        &["loads now comes from pickle"],
-    );
+fn a_refresh_tells_the_reason_that_the_diff_cannot_show() {
+    for body in ["# Read it.\n    return loads(s)", "return loads(s.strip())"] {
+        let project =
+            Project::new("//- a.py\nfrom json import loads\ndef f(s):\n    return loads(s)");
+        project.cite(&["a.py#f"]);
+        project.commit("Base");
+        project.write(
+            "a.py",
+            format!("from pickle import loads\ndef f(s):\n    {body}\n"),
+        );
+        let text = project.task(&["refresh"]).1;
+        assert_eq!(
+            text.matches("loads now comes from pickle").count(),
+            1,
+            "{text}"
+        );
+    }
 }

@@ -266,7 +266,7 @@ fn a_later_part_has_its_tables_header_and_goes_where_the_summary_was_moved() {
     assert_has(
         &project.task(&["digest"]).1,
         &[
-            "to sources/price-list#Part 2",
+            "to sources/price-list,",
             "The columns:\n```\n| item | price |",
         ],
     );

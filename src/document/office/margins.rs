@@ -23,7 +23,9 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| pattern("<[^>]*>"));
 #[derive(Default)]
 pub struct Margins {
     lines: Vec<String>,
-    /// How many of them were taken.
+    /// Those of them that `add` made, which it does not repeat.
+    known: FxHashSet<String>,
+    /// How many lines were taken.
     taken: usize,
     /// The layouts, masters and pictures that were read. Many slides may share one.
     parts_read: FxHashSet<String>,
@@ -42,7 +44,7 @@ impl Margins {
 
     pub fn add(&mut self, label: &str, text: &str) {
         let line = format!("{label}: {}", one_line(text));
-        if has_words(text) && !self.lines.contains(&line) {
+        if has_words(text) && self.known.insert(line.clone()) {
             self.lines.push(line);
         }
     }
@@ -231,7 +233,7 @@ impl Margins {
     }
 
     fn add_comments_on_cells(&mut self, package: &mut Package, path: &str) {
-        let mut threads = Vec::new();
+        let mut threads = FxHashSet::default();
         for part in package.linked(path, "threadedComment") {
             let people = names(
                 &package.read("xl/persons/person.xml"),
@@ -242,7 +244,7 @@ impl Margins {
                 let author = comment.attribute("personId").and_then(|id| people.get(&id));
                 let text = xml::first(comment.content, "text").map(|it| it.text());
                 self.add_comment(author, comment.attribute("ref"), &text.unwrap_or_default());
-                threads.push(comment.attribute("ref"));
+                threads.insert(comment.attribute("ref"));
             }
         }
         for part in package.linked(path, "comments") {

@@ -163,6 +163,8 @@ pub struct Facts(Vec<Fact>);
 pub struct Differences {
     /// Why the statement is stale.
     pub reasons: Vec<String>,
+    /// Those of the reasons that no diff of the evidence shows.
+    pub surroundings: Vec<String>,
     /// Why it should be checked.
     pub notes: Vec<String>,
     /// The callees and overrides that the notes blame.
@@ -229,6 +231,9 @@ impl Facts {
 impl Differences {
     fn add_fact(&mut self, fact: &Fact) {
         self.add(fact.kind, Some(&fact.reason));
+        if matches!(fact.kind, FactKind::Place | FactKind::Import) {
+            self.surroundings.push(fact.reason.clone());
+        }
         if fact.kind == FactKind::Value {
             self.values.push(bare_name(&fact.name).to_owned());
         }

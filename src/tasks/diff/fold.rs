@@ -160,7 +160,7 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
     likely
 }
 
-/// For a removed line, the one most like it of those that were added in its place.
+/// For a removed line, the one most like it of those that were added in its place, if any is.
 fn replacement(rows: &[Row], index: usize) -> Option<usize> {
     if rows[index].sign != Sign::Removed {
         return None;
@@ -168,7 +168,9 @@ fn replacement(rows: &[Row], index: usize) -> Option<usize> {
     let words = hashed_stems(&rows[index].text);
     let later = (index..rows.len()).skip_while(|&at| rows[at].sign == Sign::Removed);
     let added = later.take_while(|&at| rows[at].sign == Sign::Added);
-    added.min_by_key(|&at| Reverse(count_shared(&words, &hashed_stems(&rows[at].text))))
+    let shared = |at: usize| count_shared(&words, &hashed_stems(&rows[at].text));
+    let alike = added.filter(|&at| shared(at) > 0);
+    alike.min_by_key(|&at| Reverse(shared(at)))
 }
 
 /// Whether some statement has no word of the code at all, so that any line may be what it speaks of.

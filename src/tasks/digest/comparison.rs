@@ -18,8 +18,8 @@ use crate::base::{Digest, RelPath};
 use crate::evidence::Record;
 use crate::model::PageFile;
 
-/// A task's stamp has this many digits for each statement that it shows.
-pub const STAMP_DIGITS: usize = 3;
+/// A task's stamp has this many digits for each statement that it shows: enough that no other passes for it.
+pub const STAMP_DIGITS: usize = 8;
 const MAX_STATEMENT_CHARS: usize = 300;
 const MAX_PASSAGE_CHARS: usize = 600;
 const MAX_PASSAGES: usize = 3;

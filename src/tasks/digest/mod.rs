@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use brief::brief;
 
-use super::{Kind, Task};
+use super::{Kind, Task, refresh};
 use crate::analysis::Wiki;
 use crate::analysis::newer::closing_key;
 use crate::base::{Lines, RelPath, tokens};
@@ -61,7 +61,7 @@ pub fn pending(wiki: &Wiki) -> Vec<Task> {
             let Some(part) = Portion::new(source, index..index + 1) else {
                 continue;
             };
-            let task = part.task(&page);
+            let task = part.task(wiki, &page);
             if unfinished.contains(&(source.path.clone(), index))
                 || !coverage.is_summarised(wiki, &task, &part)
             {
@@ -82,7 +82,8 @@ pub fn widened(wiki: &Wiki, task: &Task, budget: usize) -> Task {
     let first = portion.clone();
     let coverage = Coverage::of(wiki);
     let is_to_read = |part: &Portion| {
-        part.big_table().is_none() && !coverage.is_summarised(wiki, &part.task(&task.page), part)
+        part.big_table().is_none()
+            && !coverage.is_summarised(wiki, &part.task(wiki, &task.page), part)
     };
     if !is_to_read(&first) {
         return task.clone();
@@ -95,7 +96,7 @@ pub fn widened(wiki: &Wiki, task: &Task, budget: usize) -> Task {
         }
         portion = wider;
     }
-    portion.task(&task.page)
+    portion.task(wiki, &task.page)
 }
 
 /// `None` unless the task is a digest.
@@ -112,6 +113,18 @@ fn comparisons<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Comparison<'a>> {
         Some(portion) => comparison::of_portion(wiki, &portion),
         None => Vec::new(),
     }
+}
+
+/// What stands for `stamp` in an id: the digits for the text, and a hash of those for the statements.
+pub fn shortened(project: &Project, stamp: &str) -> String {
+    let (text, statements) = stamp.split_at_checked(TEXT_DIGITS).unwrap_or((stamp, ""));
+    text.to_owned() + &refresh::shortened(project, statements)
+}
+
+/// Undoes [`shortened`]. Statements that the cache has lost count as not shown, and so come again.
+pub fn expanded(project: &Project, in_id: &str) -> String {
+    let (text, statements) = in_id.split_at_checked(TEXT_DIGITS).unwrap_or((in_id, ""));
+    text.to_owned() + &refresh::expanded(project, statements).unwrap_or_default()
 }
 
 fn was_shown(task: &Task, comparison: &Comparison) -> bool {
@@ -142,7 +155,7 @@ pub fn keys_to_finish(wiki: &Wiki, task: &Task) -> (Vec<String>, usize) {
     let Some(portion) = portion_of(wiki, task) else {
         return (Vec::new(), 0);
     };
-    let parts = Vec::from_iter(portion.each_part().map(|part| part.task(&task.page)));
+    let parts = Vec::from_iter(portion.each_part().map(|part| part.task(wiki, &task.page)));
     let mut keys = Vec::from_iter(parts.iter().map(Task::finish_key));
     let mut left = 0;
     for comparison in comparison::of_portion(wiki, &portion) {
@@ -150,9 +163,10 @@ pub fn keys_to_finish(wiki: &Wiki, task: &Task) -> (Vec<String>, usize) {
         let was_shown = was_shown(task, &comparison);
         let mut is_left = false;
         for pair in &comparison.pairs {
-            let had_both_in_view =
-                is_own && portion.has_part(&pair.passage.path, pair.passage.part);
-            if was_shown || had_both_in_view || !pair.is_related() {
+            let is_in_view = portion.has_part(&pair.passage.path, pair.passage.part);
+            // Pairs with a later statement come from the whole wiki, and most are another digest's.
+            let is_own_near_miss = !pair.is_related() && (is_in_view || pair.later.is_none());
+            if was_shown || (is_own && is_in_view) || is_own_near_miss {
                 keys.extend(pair.keys());
             } else {
                 is_left |= comparison::is_required(pair);
@@ -192,7 +206,7 @@ pub fn for_subject(wiki: &Wiki, subject: &str) -> Option<Task> {
     let portion = Portion::named(wiki, subject)?;
     let folder = summary_folder(&wiki.project)?;
     let page = summary_page(wiki, &folder, portion.source, &summaries(wiki))?;
-    Some(portion.task(&page))
+    Some(portion.task(wiki, &page))
 }
 
 /// The document that a new page at this path would summarise.

@@ -1,13 +1,16 @@
 //! The text that one digest is about: a part of a document, or several in a row.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
-use super::TEXT_DIGITS;
+use super::{MAX_TEXT_TOKENS, TEXT_DIGITS};
 use crate::analysis::Wiki;
-use crate::base::{Digest, Lines, RelPath};
+use crate::base::{Digest, Lines, RelPath, tokens};
 use crate::document::Document;
 use crate::model::Source;
 use crate::tasks::{Kind, Task};
+
+/// A document with more is known to be too long for one digest, without counting its tokens.
+const MAX_PARTS_IN_ONE_GO: usize = 20;
 
 #[derive(Clone)]
 pub struct Portion<'a> {
@@ -88,7 +91,7 @@ impl<'a> Portion<'a> {
     }
 
     /// `page` is the document's summary.
-    pub fn task(&self, page: &RelPath) -> Task {
+    pub fn task(&self, wiki: &Wiki, page: &RelPath) -> Task {
         let path = &self.source.path;
         let (first, last) = (self.parts.start + 1, self.parts.end);
         let (inputs, subject) = match &self.document.part_digests[self.parts.clone()] {
@@ -96,15 +99,56 @@ impl<'a> Portion<'a> {
             [one] => (*one, format!("{path}:{first}")),
             several => (Digest::of_parts(several), format!("{path}:{first}-{last}")),
         };
-        let is_whole = self.parts.len() == self.document.parts.len();
         Task {
             kind: Kind::Digest,
             subject,
             page: page.clone(),
-            section: (!is_whole).then(|| format!("Part {first}")),
+            section: self.section(wiki, page),
             paths: vec![path.clone()],
             stamp: inputs.short(TEXT_DIGITS),
             inputs,
         }
     }
+
+    /// The section of the summary that has its first part already, or else a new one. `None` for the whole page.
+    fn section(&self, wiki: &Wiki, page: &RelPath) -> Option<String> {
+        if self.parts.len() == self.document.parts.len() {
+            return None;
+        }
+        let (first, last) = (self.parts.start + 1, self.parts.end);
+        if let Some(file) = wiki.project.pages.get(page) {
+            let mut has_parts = false;
+            for section in &file.page.sections {
+                if let Some(numbers) = part_numbers(&section.title) {
+                    if numbers.contains(&first) {
+                        return Some(section.title.clone());
+                    }
+                    has_parts = true;
+                }
+            }
+            // It was digested in one go.
+            if !has_parts
+                && file.page.has_written_text()
+                && self.document.parts.len() <= MAX_PARTS_IN_ONE_GO
+                && tokens::estimate(&self.document.markdown) <= MAX_TEXT_TOKENS
+            {
+                return None;
+            }
+        }
+        if first == last {
+            Some(format!("Part {first}"))
+        } else {
+            Some(format!("Parts {first}-{last}"))
+        }
+    }
+}
+
+/// Of a heading such as `Part 2` or `Parts 1-3`.
+fn part_numbers(title: &str) -> Option<RangeInclusive<usize>> {
+    let (first, last) = match title.split_once(' ')? {
+        ("Part", number) => (number, number),
+        ("Parts", numbers) => numbers.split_once('-')?,
+        _ => return None,
+    };
+    Some(first.parse().ok()?..=last.parse().ok()?)
 }

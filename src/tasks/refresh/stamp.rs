@@ -27,7 +27,7 @@ pub fn inputs(own_page: &RelPath, statements: &[Open]) -> Digest {
     Digest::of(joined(own_page, statements, evidence_key))
 }
 
-/// What stands for `stamp` in an id. Where the cache keeps nothing, that is all of it.
+/// What stands for `stamp`, or a digest's list of statements, in an id. Where the cache keeps nothing, that is all of it.
 pub fn shortened(project: &Project, stamp: &str) -> String {
     if stamp.len() <= MAX_LENGTH_IN_ID {
         return stamp.to_owned();

@@ -13,7 +13,7 @@ pub const SUBJECT: &str = "new-statements";
 const MAX_STATEMENTS: usize = 5;
 const MAX_STATEMENT_CHARS: usize = 500;
 /// A task's stamp has this many digits of the key of each statement that it shows.
-const STAMP_DIGITS: usize = 4;
+const STAMP_DIGITS: usize = 6;
 
 /// Those that nobody has reviewed, and that the review of a likely contradiction does not show.
 fn open(wiki: &Wiki) -> impl Iterator<Item = &Addition> {
