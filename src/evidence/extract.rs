@@ -174,12 +174,6 @@ impl FileVersion {
         })
     }
 
-    /// The tokens that [`Self::symbol_evidence`] hashes, and its type hints.
-    pub fn own_tokens(&self, qualified: &str) -> Vec<&Token> {
-        let definitions = self.definitions_named(qualified);
-        self.tokens_outside_bodies(&definitions, &self.methods_of(&definitions))
-    }
-
     /// Takes all the definitions of one name. A function has no methods.
     fn methods_of(&self, definitions: &[&Definition]) -> Vec<&Definition> {
         let main = Definition::main(definitions);
