@@ -1,7 +1,7 @@
 """How cost grows with the number of documents. Usage: many_documents.py SCRATCH [FEW MANY]
 
-The documents are generated minutes of about 2 KB, with words by Zipf's law. Times are CPU seconds, with those of
-child processes. A server's are read from /proc, so this needs Linux.
+The documents are generated minutes of about 2 KB, with words by Zipf's law. CPU time includes that of
+child processes, and the wall clock follows it. A server's CPU time is read from /proc, so this needs Linux.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 from common import WIKIC, Server, wikic
 
@@ -25,6 +26,13 @@ random.Random(0).shuffle(WORDS)
 WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 QUESTIONS = [f"what about {WORDS[rank]} and {WORDS[rank * 7]} {WORDS[rank * 31]}" for rank in range(20, 420, 20)]
 LATEST = [f"the latest on {WORDS[rank]}" for rank in range(300, 2300, 200)]
+
+
+class Cost(NamedTuple):
+    """In seconds."""
+
+    cpu: float
+    wall: float
 
 
 def minutes(number: int) -> tuple[str, str]:
@@ -49,14 +57,14 @@ def server_seconds(server: Server) -> float:
     return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
-def mean_cost(clock: Callable[[], float], action: Callable[[str], object], inputs: list[str]) -> float:
-    start = clock()
+def mean_cost(clock: Callable[[], float], action: Callable[[str], object], inputs: list[str]) -> Cost:
+    cpu, wall = clock(), time.perf_counter()
     for text in inputs:
         action(text)
-    return (clock() - start) / len(inputs)
+    return Cost((clock() - cpu) / len(inputs), (time.perf_counter() - wall) / len(inputs))
 
 
-def measure(scratch: Path, count: int) -> dict[str, float]:
+def measure(scratch: Path, count: int) -> dict[str, Cost]:
     root = scratch / str(count)
     shutil.rmtree(root, ignore_errors=True)
     (root / "raw").mkdir(parents=True)
@@ -113,9 +121,12 @@ def main() -> None:
     scratch = Path(sys.argv[1]).resolve()
     few, many = map(int, sys.argv[2:] or (2_000, 20_000))
     small, large = measure(scratch, few), measure(scratch, many)
-    print(f"| CPU time | {few:,} documents | {many:,} | Ratio |\n|---|---|---|---|")
+    sizes = f"{few:,} documents | {many:,} | Ratio"
+    print(f"| | CPU time: {sizes} | Wall clock: {sizes} |\n" + "|---" * 7 + "|")
     for name, cost in small.items():
-        print(f"| {name} | {cost * 1000:,.1f} ms | {large[name] * 1000:,.1f} ms | {large[name] / cost:.1f} |")
+        pairs = zip(cost, large[name], strict=True)
+        cells = [f"{less * 1000:,.1f} ms | {more * 1000:,.1f} ms | {more / less:.1f}" for less, more in pairs]
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -156,6 +156,17 @@ pub fn revised_description(old: &Page, new: &Page) -> Option<String> {
     if as_close.iter().any(|it| it.words == description) {
         return None;
     }
+    // The words that it shares with what held before, and still holds, name the subject too.
+    let mut own = words::hashed_stems(&gone.words);
+    for kept in new.statements.iter() {
+        if !kept.is_history() && has(old, kept) {
+            let others = words::hashed_stems(&kept.words);
+            own.retain(|term| !others.contains(term));
+        }
+    }
+    if as_close.is_empty() && count_shared(&terms, &own) * 3 < terms.len() {
+        return None;
+    }
     let candidates = as_close.into_iter().chain(present);
     let closest = candidates.max_by_key(|&it| shared(it));
     let revised = match (closest, history.superseded_on()) {

@@ -11,6 +11,8 @@ use crate::page::{Frontmatter, markup};
 const TOP_LINES: usize = 10;
 /// A longer line is a sentence, whose date may be of anything.
 const MAX_LINE_BYTES: usize = 160;
+/// An entry's own headings, such as `Actions`, may be on its level.
+const MAX_HEADINGS_PER_ENTRY: usize = 3;
 /// The last word of a label such as `Meeting date:`.
 const LABELS: &str = "date dated datum fecha data dato дата 日付 日時 日期 날짜 sent held when published posted created";
 /// `Due date:` is not the document's.
@@ -30,6 +32,7 @@ struct DatedHeading {
     level: usize,
     line: u32,
     day: String,
+    words_before: usize,
 }
 
 /// Sets the dates of a document whose markdown is complete.
@@ -155,8 +158,12 @@ fn dated_sections(markdown: &str, month_end: Option<Date>) -> Vec<(Lines, String
             && let Some(before) = title.get(..written.span.start)
             && words(before).count() <= 3
         {
-            let day = written.day;
-            dated.push(DatedHeading { level, line, day });
+            dated.push(DatedHeading {
+                level,
+                line,
+                day: written.day,
+                words_before: words(before).count(),
+            });
         }
     }
     if dated.len() < 2 {
@@ -169,6 +176,15 @@ fn dated_sections(markdown: &str, month_end: Option<Date>) -> Vec<(Lines, String
     };
     headings.retain(|(_, line)| !is_code(*line));
     dated.retain(|heading| !is_code(heading.line));
+
+    // Among many headings with no date, `Update from the 2026-03-04 board meeting` only mentions a day.
+    for level in 1..=6 {
+        let all = headings.iter().filter(|it| it.0 == level).count();
+        let with_date = dated.iter().filter(|it| it.level == level).count();
+        if all > with_date * MAX_HEADINGS_PER_ENTRY {
+            dated.retain(|it| it.level != level || it.words_before <= 1);
+        }
+    }
 
     // A dated title may stand above the entries, so they are on the first level that has several.
     let has_several = |level: &usize| dated.iter().filter(|it| it.level == *level).count() > 1;

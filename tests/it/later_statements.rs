@@ -254,3 +254,78 @@ fn a_part_that_changed_goes_where_it_was_summarised() {
         assert_has(&text, &[&format!("to sources/2026-02-11{target}")]);
     }
 }
+
+#[test]
+fn a_description_outlasts_a_statement_whose_subject_others_have_too() {
+    let project = Project::new("");
+    let description = "description: Lisbon Spring Fair and other trade shows for the club";
+    let statements =
+        "The club is applying to the Lisbon Spring Fair.\n\nAna likes the Lisbon Spring Fair.";
+    project.save("Fairs", &format!("---\n{description}\n---\n{statements}"));
+    project.ok(&["ingest", "supersede", "fairs", "--old", "applying"]);
+    assert_has(&project.read("wiki/concepts/fairs.md"), &[description]);
+}
+
+#[test]
+fn superseding_gives_no_advice_on_the_old_quote() {
+    let project = Project::new("");
+    project.write(OLD, "We pay someone.\n\nYes, we pay someone.\n");
+    let content = cited(PLAN, OLD, "pay someone");
+    let written = project.ok(&["ingest", "write", "testing", "--content", &content]);
+    assert_has(&written, &["occurs 2 times"]);
+    let reply = project.ok(&["ingest", "supersede", "testing", "--old", "hired"]);
+    assert_lacks(&reply, &["occurs 2 times"]);
+}
+
+#[test]
+fn only_the_first_document_is_to_be_discussed() {
+    let project = Project::new("");
+    for (title, is_first) in [("Roof", true), ("Gutter", false)] {
+        let added = project.run_with_input(&["ingest", "add", "--title", title], title);
+        assert_eq!(added.text.contains("discuss"), is_first, "{}", added.text);
+    }
+}
+
+#[test]
+fn a_digest_promises_only_what_is_to_come_and_advises_no_budget_that_it_has() {
+    let project = Project::new("");
+    project.write(NEW, "The roof was mended again.\n".repeat(2_000));
+    let first = format!("digest:{NEW}:1");
+    let text = project.task(&[&first, "--budget", "8000"]).1;
+    assert_has(&text, &["brings more"]);
+    assert_lacks(&text, &["budget of"]);
+
+    project.write(
+        NEW,
+        "The roof was mended again.\n".repeat(300) + "It leaks.\n",
+    );
+    assert_has(&project.task(&[&first]).1, &["brings more"]);
+    project.ok(&["ingest", "finish", &format!("digest:{NEW}:2")]);
+    assert_lacks(&project.task(&[&first]).1, &["brings more"]);
+}
+
+#[test]
+fn what_a_summary_reports_is_compared_last_and_holds_up_no_digest() {
+    let project = Project::new("");
+    let (words, longer) = (
+        "Roof repairs await money.",
+        "Roof repairs await money from Lisbon.",
+    );
+    project.write(OLD, format!("{words}\n"));
+    project.save("sources/2025-10-15", &cited(words, OLD, words));
+    project.save("Roof", &cited(longer, OLD, words));
+    project.write(NEW, "Roof repairs await money no longer.\n");
+    let name = format!("digest:{NEW}");
+    let text = project.task(&[&name]).1;
+    assert_has(&text, &["1. concepts/roof, ", "2. sources/2025-10-15, "]);
+    // The count is of all that the next task lists.
+    assert_has(
+        &project.ok(&["ingest", "finish", &name]),
+        &["yet to show 2 statements"],
+    );
+    project.ok(&["ingest", "supersede", "roof", "--old", "Lisbon"]);
+    assert_has(
+        &project.ok(&["ingest", "task", "digest"]),
+        &["Nothing to do"],
+    );
+}

@@ -156,3 +156,56 @@ fn a_summary_has_its_documents_date() {
         &["date: 2026-03-04"],
     );
 }
+
+#[test]
+fn a_heading_that_mentions_a_day_does_not_date_its_section() {
+    let others: String = (0..6).map(|at| format!("## Item {at}\nTea.\n")).collect();
+    let text = format!(
+        "# Council, 2026-03-20\n## News from 2026-03-10 board\nThe fee is ten.\n## Stand-in for 2026-03-12\nBo.\n{others}"
+    );
+    for name in ["raw/2026-03-20.md", "raw/council.md"] {
+        let project = Project::new("");
+        project.write(name, &text);
+        assert_eq!(
+            project.hits(&["fee", "--filter", "date:2026-03-20"]),
+            [name]
+        );
+    }
+}
+
+#[test]
+fn the_last_meeting_that_said_something_of_an_item_leads() {
+    for (title, under) in [("## ", ""), ("* ", "  * ")] {
+        let project = Project::new("");
+        let item = format!("{title}Repair of the boathouse roof\n{under}Owner: works committee\n");
+        for (day, said) in [
+            (
+                "01-05",
+                "It is still leaking badly, and the tenants complain.",
+            ),
+            ("02-05", "Slaters finished on Monday."),
+            ("03-05", ""),
+            ("04-05", ""),
+        ] {
+            let said = if said.is_empty() {
+                String::new()
+            } else {
+                format!("{under}{said}\n")
+            };
+            project.write(
+                &format!("raw/2026-{day}.md"),
+                format!("# Club\n{item}{said}"),
+            );
+        }
+        for question in [
+            "Is the boathouse roof still leaking badly?",
+            "What about the boathouse roof?",
+        ] {
+            assert_eq!(
+                project.hits(&[question])[0],
+                "raw/2026-02-05.md",
+                "{question}"
+            );
+        }
+    }
+}

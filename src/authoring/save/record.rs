@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use super::{NewCitation, OldCitation, Recorder, stays_stale};
 use crate::authoring::copies::stale_original;
 use crate::evidence::{Citation, Record, Status, Target, heading};
-use crate::page::Mark;
+use crate::page::{Mark, is_history};
 
 impl<'a> Recorder<'a> {
     pub(super) fn record(&mut self, new: &NewCitation) -> Result<()> {
@@ -51,7 +51,10 @@ impl<'a> Recorder<'a> {
             Some(stale) if *stale.target() == typed.target => stale.check.citation.clone(),
             _ => {
                 let cited = cited.map_err(|error| self.with_likely_place(error, predecessor))?;
+                // Advice on a citation is of no use once its statement becomes history.
+                let is_retired = predecessor.is_some() && is_history(new.words);
                 match cited.narrower {
+                    _ if is_retired => {}
                     Some(narrower) => offer = cited.warning.zip(Some(narrower)),
                     None => self.warnings.extend(cited.warning),
                 }

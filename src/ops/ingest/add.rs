@@ -398,8 +398,11 @@ fn outline(snapshot: &Snapshot, path: &RelPath, document: &Document) -> Vec<Stri
             lines.push(format!("{label}: {items}"));
         }
     }
-    lines.push(format!(
-        "Its text is in its task, and in read_page(\"{path}\"): discuss its key points with the user before digesting it."
-    ));
+    let mut next_step = format!("Its text is in its task, and in read_page(\"{path}\").");
+    // The first document settles what the wiki is to keep.
+    if snapshot.project.documents().all(|it| it.path == *path) {
+        next_step += " If the user is at hand, discuss its key points before digesting it.";
+    }
+    lines.push(next_step);
     lines
 }

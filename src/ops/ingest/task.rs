@@ -12,8 +12,11 @@ use crate::snapshot::Snapshot;
 use crate::tasks::{self, Brief, Kind, Shape, Task};
 
 const MAX_PARALLEL_TASKS: usize = 11;
-const MORE_TO_DIGEST: &str = "[The reply to the batch brings more of this digest. To save such \
-    calls, give each `add` and `batch` a budget of 8000]";
+const MORE_TO_DIGEST: &str = "The reply to the batch brings more of this digest";
+/// Most documents are digested in one call with this budget,
+const DIGEST_BUDGET: usize = 8_000;
+/// which leaves a task this much room at least.
+const AMPLE_ROOM: usize = 6_000;
 
 /// A reply that shows a task.
 pub struct Presented {
@@ -114,6 +117,7 @@ pub fn present(
     let task = tasks::widened(snapshot, task, reply.room());
     let (mut task, mut brief) = task.brief(snapshot, reply.room());
     let is_refresh = task.kind == Kind::Refresh;
+    let room = reply.room();
     // A refresh is not paged: the next task brings the statements that are left.
     let cursor = match start {
         Start::Cursor(cursor) if !is_refresh => Some(cursor),
@@ -132,7 +136,7 @@ pub fn present(
         } else if cursor.is_none() {
             push_instructions(snapshot, &task, &id, &brief, &mut reply);
         }
-        let last_line = statements_left_line(snapshot, &task);
+        let last_line = statements_left_line(snapshot, &task, room);
         let shown = reply.ending_with(&last_line, |reply| {
             reply.push_items(&brief.material, cursor, "pieces")
         })?;
@@ -163,9 +167,14 @@ pub fn present(
 }
 
 /// Empty unless `task` is a refresh or a digest with more to do than its brief shows.
-fn statements_left_line(snapshot: &Snapshot, task: &Task) -> String {
+fn statements_left_line(snapshot: &Snapshot, task: &Task, room: usize) -> String {
     if tasks::leaves_more(snapshot, task) {
-        return MORE_TO_DIGEST.to_owned();
+        if room >= AMPLE_ROOM {
+            return format!("[{MORE_TO_DIGEST}]");
+        }
+        return format!(
+            "[{MORE_TO_DIGEST}. To save such calls, give each `add` and `batch` a budget of {DIGEST_BUDGET}]"
+        );
     }
     if task.kind != Kind::Refresh {
         return String::new();

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use super::candidates::{self, Candidate};
 use super::coverage::Coverage;
 use super::model::max;
-use super::{Context, RankedPassage, Ranking, Tier, outdated};
+use super::{Context, RankedPassage, Ranking, Tier, agenda, outdated};
 use crate::analysis::dates;
 use crate::base::Lines;
 use crate::document::Document;
@@ -160,6 +160,20 @@ pub(super) fn lead_with_newest<'a>(
     {
         return;
     }
+    lead_by_words(context, candidates, ranking);
+    if let Some(mention) = agenda::better_lead(context, ranking)
+        && outdated::in_document(context, mention.source).is_none()
+    {
+        ranking.lead_with_passage(&mention.source.path, mention.passage);
+    }
+}
+
+/// Leads with the newest passage that has about as many of the question's words as the best.
+fn lead_by_words<'a>(
+    context: &Context<'a, '_>,
+    candidates: &[Candidate<'a, '_>],
+    ranking: &mut Ranking<'a>,
+) {
     let bar = Bar::of(context, candidates, MIN_STRENGTH_TO_LEAD);
     let Some(newest) = passages(context, &bar, 1).into_iter().next() else {
         return;

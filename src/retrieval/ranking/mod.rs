@@ -3,6 +3,7 @@
 //! BM25 finds `candidates`. Three linear models, whose weights are in `weights.toml`, then score the
 //! `files`, the `passages` of the best files, and the `confidence` that any of it is what was asked for.
 
+mod agenda;
 mod callees;
 mod candidates;
 mod confidence;

@@ -150,7 +150,7 @@ pub fn with_comparisons(task: &Task, count: usize) -> Option<Task> {
 }
 
 /// What the log records for a digest that is finished: the statements that it showed are kept, and
-/// so are those that were written from it. Also returns how many others there are.
+/// so are those that were written from it. Also returns how many others the next task has to show.
 pub fn keys_to_finish(wiki: &Wiki, task: &Task) -> (Vec<String>, usize) {
     let Some(portion) = portion_of(wiki, task) else {
         return (Vec::new(), 0);
@@ -158,6 +158,7 @@ pub fn keys_to_finish(wiki: &Wiki, task: &Task) -> (Vec<String>, usize) {
     let parts = Vec::from_iter(portion.each_part().map(|part| part.task(wiki, &task.page)));
     let mut keys = Vec::from_iter(parts.iter().map(Task::finish_key));
     let mut left = 0;
+    let mut is_done = true;
     for comparison in comparison::of_portion(wiki, &portion) {
         let is_own = comparison.is_written_from(wiki, &portion);
         let was_shown = was_shown(task, &comparison);
@@ -169,12 +170,14 @@ pub fn keys_to_finish(wiki: &Wiki, task: &Task) -> (Vec<String>, usize) {
             if was_shown || (is_own && is_in_view) || is_own_near_miss {
                 keys.extend(pair.keys());
             } else {
-                is_left |= comparison::is_required(pair);
+                is_left |= pair.is_related();
+                is_done &= !comparison::is_required(pair);
             }
         }
         left += usize::from(is_left);
     }
-    if left == 0 {
+    if is_done {
+        left = 0;
         keys.extend(parts.iter().map(|part| closing_key(part.inputs)));
     }
     keys.sort_unstable();
@@ -191,8 +194,14 @@ pub fn uncompared(wiki: &Wiki, task: &Task) -> usize {
 /// Whether a digest, as it was handed out, leaves parts or statements of its document to another call.
 pub fn leaves_more(wiki: &Wiki, task: &Task) -> bool {
     let is_left = |it: &Comparison| it.is_required() && !was_shown(task, it);
-    portion_of(wiki, task).is_some_and(|portion| portion.following().next().is_some())
-        || comparisons(wiki, task).iter().any(is_left)
+    let Some(portion) = portion_of(wiki, task) else {
+        return false;
+    };
+    // A part may be done already, as when an earlier document had the same text.
+    let coverage = Coverage::of(wiki);
+    let is_to_read =
+        |part: Portion| !coverage.is_summarised(wiki, &part.task(wiki, &task.page), &part);
+    portion.following().any(is_to_read) || comparisons(wiki, task).iter().any(is_left)
 }
 
 /// Whether a digest has its summary, and lacks only comparisons.
