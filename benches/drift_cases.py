@@ -23,7 +23,7 @@ from common import git
 
 DOC = re.compile(r"\.(md|mdx|rst|adoc|rdoc)$|^docs?/.*\.txt$|(^|/)README$")
 RECORD = re.compile(r"change|history|news|release|migrat|upgrad|blog|whats", re.IGNORECASE)
-CODE = re.compile(r"\.(py|go|rs|[cm]?[jt]sx?|java|rb|php|cs|[ch]|cc|kt|swift|sh)$")
+CODE = re.compile(r"\.(py|go|rs|[cm]?[jt]sx?|java|rb|php|cs|[ch]|[ch]pp|cc|kt|swift|sh)$")
 NOT_OWN = re.compile(r"(^|[/._])(tests?|spec|examples?|fixtures?|vendor|bench\w*|demos?)[/._]|^docs?/", re.IGNORECASE)
 BULK = ["*.lock", "*-lock.*", "*.svg", "*.ipynb", "*.min.js", "*.map", "*/dist/*"]
 COMMENT = re.compile(r"\s*(#(?!\s*define)|//|/?\*)")
