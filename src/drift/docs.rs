@@ -74,14 +74,13 @@ impl<'a> Doc<'a> {
         Ok(Self::Page(file))
     }
 
-    /// All that are checked in `scope`.
-    pub fn all(project: &'a Project, scope: &RelPath) -> Vec<Self> {
+    /// All that are checked.
+    pub(super) fn all(project: &'a Project) -> Vec<Self> {
         let editions = Editions::of(project);
         let sources = project.sources.values().filter(|source| is_prose(source));
         sources
             .map(|source| &source.path)
             .chain(project.pages.keys())
-            .filter(|path| path.is_within(scope))
             .filter_map(|path| Self::among(project, path, &editions).ok())
             .collect()
     }

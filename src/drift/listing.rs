@@ -36,7 +36,7 @@ impl Listing {
 
     pub fn docs<'a>(&self, project: &'a Project) -> Vec<Doc<'a>> {
         let paths = self.docs.get_or_init(|| {
-            let docs = Doc::all(project, &RelPath::root());
+            let docs = Doc::all(project);
             docs.iter().map(|doc| doc.path().clone()).collect()
         });
         let doc_at = |path: &RelPath| match project.pages.get(path) {

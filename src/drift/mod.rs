@@ -17,6 +17,7 @@ mod mentions;
 mod suspects;
 mod vocabulary;
 
+use std::cell::LazyCell;
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
@@ -127,6 +128,13 @@ impl Detector {
         }
     }
 
+    /// All that are checked in `scope`.
+    pub fn docs<'a>(&self, project: &'a Project, scope: &RelPath) -> Vec<Doc<'a>> {
+        let mut docs = self.listing(project).docs(project);
+        docs.retain(|doc| doc.path().is_within(scope));
+        docs
+    }
+
     pub fn check(self: &Arc<Self>, project: &Project, docs: &[Doc], effort: Effort) -> Checked {
         let mut checked = Checked::default();
         if docs.is_empty() {
@@ -185,13 +193,13 @@ impl Detector {
 
     /// Reads the history and checks every doc before anyone asks. A server does it in the background.
     pub fn warm_up(self: &Arc<Self>, project: &Project) {
-        if !is_enabled(&project.layout) || Doc::all(project, &RelPath::root()).is_empty() {
+        if !is_enabled(&project.layout) || self.docs(project, &RelPath::root()).is_empty() {
             return;
         }
         let (detector, project) = (Arc::clone(self), project.clone());
         let check_all = move || {
             let head = detector.head();
-            let docs = Doc::all(&project, &RelPath::root());
+            let docs = detector.docs(&project, &RelPath::root());
             let ledger = detector.read_history(&project, head, Allowance::ALL);
             let (_, unchecked) = detector.saved_verdicts(&project, head, &docs, Effort::Thorough);
             detector.judge(&project, head, &ledger, &unchecked);
@@ -215,14 +223,15 @@ impl Detector {
         docs: &[Doc<'a>],
         effort: Effort,
     ) -> (Vec<Arc<Verdict>>, Vec<Doc<'a>>) {
-        let saved = |doc: Doc| {
-            let verdict = self.caches.verdicts.get(verdict_key(head, doc))?;
+        let tree = LazyCell::new(|| {
             // To list a commit takes too long for an answer to wait.
             let is_listed = |commit| change::is_listed(&self.caches, commit);
-            let tree = head
-                .commit
-                .is_none_or(is_listed)
-                .then(|| self.tree(project, head))?;
+            let is_quick = head.commit.is_none_or(is_listed);
+            is_quick.then(|| self.tree(project, head))
+        });
+        let saved = |doc: Doc| {
+            let verdict = self.caches.verdicts.get(verdict_key(head, doc))?;
+            let tree = tree.as_ref()?;
             let is_safe = effort == Effort::Quick || !verdict.bearing.can_make_false();
             let may_stay = is_safe && head.commit.is_some() && verdict.found.is_empty();
             let holds = verdict.tree == tree.digest

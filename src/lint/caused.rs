@@ -41,7 +41,7 @@ fn new_drift(
     let base = diff.base.as_deref();
     let mut drifts = base.map_or_else(Vec::new, |base| now.drift.since(&now.project, base));
     // Only a doc that was edited needs the whole history.
-    let mut edited = Doc::all(&now.project, scope);
+    let mut edited = now.drift.docs(&now.project, scope);
     edited.retain(|doc| diff.has(doc.path()));
     let mut written = now
         .drift

@@ -1,5 +1,5 @@
 use crate::analysis::Wiki;
-use crate::drift::{Doc, Effort, RULE_NAME};
+use crate::drift::{Effort, RULE_NAME};
 use crate::lint::{Report, Rule, Severity};
 
 pub const RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    let docs = Doc::all(&wiki.project, report.scope());
+    let docs = wiki.drift.docs(&wiki.project, report.scope());
     for drift in wiki
         .drift
         .check(&wiki.project, &docs, Effort::Thorough)

@@ -31,7 +31,7 @@ pub fn after_lint(
     if is_file && let Err(reason) = Doc::at(project, scope) {
         return Some(format!("the text of {scope} was not checked: {reason}"));
     }
-    let docs = Doc::all(project, scope);
+    let docs = wiki.drift.docs(project, scope);
     let mut traced = docs.clone();
     traced.retain(|doc| diff.is_none_or(|diff| diff.has(doc.path())));
     let gap = wiki.drift.check(project, &traced, Effort::Quick).gap.map(|gap| match gap {
