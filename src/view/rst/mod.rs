@@ -183,7 +183,8 @@ impl Converter<'_> {
         if announces_code {
             done.extend(code("", &indented(rest)));
         } else if length == 1 && rest.first().is_some_and(|line| line.starts_with(' ')) {
-            done[0] = format!("<b>{}</b>", done[0]);
+            // Plain text would run on from the last term's quotation.
+            done[0].insert_str(0, "#### ");
         }
         done
     }

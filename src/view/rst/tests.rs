@@ -29,7 +29,7 @@ fn blocks_keep_their_lines() {
             "A part of [intro](</docs/intro.rst>).\n",
         ),
         (":Author: Ana", "- **Author:** Ana"),
-        ("Key\n    Its sense.", "<b>Key</b>\n> Its sense."),
+        ("A\n  One.\nB\n  Two.", "#### A\n> One.\n#### B\n> Two."),
         (".. unseen\n   too\n\nSeen.", "\n\n\nSeen."),
         (
             ".. toctree::\n   :hidden:\n\n   intro\n   gone",
