@@ -305,7 +305,7 @@ fn a_digest_promises_only_what_is_to_come_and_advises_no_budget_that_it_has() {
 }
 
 #[test]
-fn what_a_summary_reports_is_compared_last_and_holds_up_no_digest() {
+fn what_a_summary_reports_is_compared_last() {
     let project = Project::new("");
     let (words, longer) = (
         "Roof repairs await money.",
@@ -318,14 +318,19 @@ fn what_a_summary_reports_is_compared_last_and_holds_up_no_digest() {
     let name = format!("digest:{NEW}");
     let text = project.task(&[&name]).1;
     assert_has(&text, &["1. concepts/roof, ", "2. sources/2025-10-15, "]);
-    // The count is of all that the next task lists.
-    assert_has(
-        &project.ok(&["ingest", "finish", &name]),
-        &["yet to show 2 statements"],
-    );
-    project.ok(&["ingest", "supersede", "roof", "--old", "Lisbon"]);
-    assert_has(
-        &project.ok(&["ingest", "task", "digest"]),
-        &["Nothing to do"],
-    );
+}
+
+#[test]
+fn a_digest_that_is_not_done_counts_all_that_its_next_task_lists() {
+    let project = with_plan(PLAN);
+    digest(&project, "sources/2026-02-11", DROPPED);
+    let words = "Roof repairs await money.";
+    project.write("raw/2026-03-01.md", format!("{words}\n"));
+    project.save("Roof", &cited(words, "raw/2026-03-01.md", words));
+    project.write("raw/2026-04-01.md", "Roof repairs await money no longer.\n");
+    let name = "digest:raw/2026-04-01.md";
+    let reply = project.ok(&["ingest", "finish", name]);
+    assert_has(&reply, &["yet to show 2 statements"]);
+    let text = project.task(&[name]).1;
+    assert_has(&text, &["1. concepts/roof, ", "2. concepts/testing, "]);
 }

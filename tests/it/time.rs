@@ -209,3 +209,12 @@ fn the_last_meeting_that_said_something_of_an_item_leads() {
         }
     }
 }
+
+#[test]
+fn one_new_word_in_an_items_title_says_something() {
+    let project = Project::new(
+        "//- raw/2026-01-05.md\n- Discussed the plan for the boathouse roof repair\n//- raw/2026-02-05.md\n- Accepted the plan for the boathouse roof repair",
+    );
+    let hits = project.hits(&["what about the boathouse roof"]);
+    assert_eq!(hits[0], "raw/2026-02-05.md");
+}

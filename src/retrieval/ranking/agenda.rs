@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 
+use super::coverage::Coverage;
 use super::{Context, RankedPassage, Ranking};
 use crate::analysis::overlap::count_shared;
 use crate::base::{Lines, words};
@@ -28,6 +29,7 @@ pub(super) struct Mention<'a> {
     pub source: &'a Source,
     pub passage: Lines,
     day: &'a str,
+    title: &'a str,
     /// That of its title.
     line: u32,
 }
@@ -36,6 +38,7 @@ pub(super) struct Mention<'a> {
 /// take the place of the ranking's first passage.
 pub(super) fn better_lead<'a>(
     context: &Context<'a, '_>,
+    coverage: &Coverage,
     ranking: &Ranking<'a>,
 ) -> Option<Mention<'a>> {
     let sources = &context.search.wiki.project.sources;
@@ -43,7 +46,7 @@ pub(super) fn better_lead<'a>(
     let document = sources.get(lead.path)?.document()?;
     let lead_day = document.date_at(lead.lines.first)?;
 
-    let title = closest_title(context, ranking)?;
+    let title = closest_title(context, coverage, ranking)?;
     // Whoever asks by an item's title may want to know when it was last listed.
     if is_alike(&stems(title), &stems(context.question.text)) {
         return None;
@@ -51,10 +54,7 @@ pub(super) fn better_lead<'a>(
     let mut mentions = mentions(context, title);
     let is_lead = |it: &Mention| it.source.path == *lead.path && lead.lines.contains(it.line);
     let leads_with_item = mentions.iter().any(is_lead);
-    let adds_something = |pair: &[Mention]| {
-        let (now, before) = (pair[0].stems(), pair[1].stems());
-        now.len() - count_shared(&now, &before) >= MIN_NEW_WORDS
-    };
+    let adds_something = |pair: &[Mention]| pair[0].adds_to(&pair[1]);
     let oldest = mentions.len().checked_sub(1)?;
     let position = mentions.windows(2).position(adds_something);
     let newest = mentions.swap_remove(position.unwrap_or(oldest));
@@ -66,7 +66,11 @@ pub(super) fn better_lead<'a>(
 }
 
 /// Of the titles in the best passages, the first that says most of the question.
-fn closest_title<'a>(context: &Context<'a, '_>, ranking: &Ranking) -> Option<&'a str> {
+fn closest_title<'a>(
+    context: &Context<'a, '_>,
+    coverage: &Coverage,
+    ranking: &Ranking,
+) -> Option<&'a str> {
     let sources = &context.search.wiki.project.sources;
     let mut best: Option<(f64, &str)> = None;
     for file in ranking.files.iter().take(FILES_ASKED) {
@@ -78,8 +82,8 @@ fn closest_title<'a>(context: &Context<'a, '_>, ranking: &Ranking) -> Option<&'a
         };
         for (_, line) in titles(document.markdown.as_str(), *lines) {
             let terms = context.terms_in_prose(&without_addresses(line));
-            let share = context.coverage.share(terms);
-            if context.coverage.count(terms) > 1
+            let share = coverage.share(terms);
+            if coverage.count(terms) > 1
                 && share >= MIN_SHARE
                 && best.is_none_or(|(most, _)| share > most)
                 && stems(line).len() <= MAX_TITLE_WORDS
@@ -115,7 +119,7 @@ fn mentions<'a>(context: &Context<'a, '_>, title: &str) -> Vec<Mention<'a>> {
         let scores = context.bm25.passages(search.index, number);
         for (passage, score) in search.index.passages(number).iter().zip(scores) {
             if coverage.share(score.terms) >= min_share
-                && let Some((line, _)) = titles(document.markdown.as_str(), passage.lines)
+                && let Some((line, own_title)) = titles(document.markdown.as_str(), passage.lines)
                     .find(|(_, other)| is_alike(&title, &stems(other)))
                 && let Some(day) = document.date_at(line)
                 && search.filter.is_none_or(|filter| filter.accepts_day(day))
@@ -124,6 +128,7 @@ fn mentions<'a>(context: &Context<'a, '_>, title: &str) -> Vec<Mention<'a>> {
                     source,
                     passage: passage.lines,
                     day,
+                    title: own_title,
                     line,
                 });
             }
@@ -134,14 +139,20 @@ fn mentions<'a>(context: &Context<'a, '_>, title: &str) -> Vec<Mention<'a>> {
 }
 
 impl Mention<'_> {
+    /// One word is enough in the title, as where "Discussed" becomes "Accepted".
+    fn adds_to(&self, earlier: &Self) -> bool {
+        let before = earlier.stems();
+        let count_new = |now: Vec<u32>| now.len() - count_shared(&now, &before);
+        count_new(stems(self.title)) > 0 || count_new(self.stems()) >= MIN_NEW_WORDS
+    }
+
     /// Of its title and all that stands under that.
     fn stems(&self) -> Vec<u32> {
         let markdown = self.source.document().map_or("", |it| it.markdown.as_str());
-        let from_title = markdown.lines().skip(self.line as usize - 1);
-        let mut lines = from_title.filter(|line| !line.trim().is_empty());
-        let title = lines.next().unwrap_or_default();
-        let mut item = vec![title];
-        item.extend(lines.take_while(|line| depth(line) > depth(title)));
+        let below = markdown.lines().skip(self.line as usize);
+        let lines = below.filter(|line| !line.trim().is_empty());
+        let mut item = vec![self.title];
+        item.extend(lines.take_while(|line| depth(line) > depth(self.title)));
         stems(&item.join(" "))
     }
 }

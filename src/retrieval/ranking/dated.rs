@@ -160,8 +160,9 @@ pub(super) fn lead_with_newest<'a>(
     {
         return;
     }
-    lead_by_words(context, candidates, ranking);
-    if let Some(mention) = agenda::better_lead(context, ranking)
+    let bar = Bar::of(context, candidates, MIN_STRENGTH_TO_LEAD);
+    lead_by_words(context, &bar, ranking);
+    if let Some(mention) = agenda::better_lead(context, &bar.coverage, ranking)
         && outdated::in_document(context, mention.source).is_none()
     {
         ranking.lead_with_passage(&mention.source.path, mention.passage);
@@ -169,13 +170,8 @@ pub(super) fn lead_with_newest<'a>(
 }
 
 /// Leads with the newest passage that has about as many of the question's words as the best.
-fn lead_by_words<'a>(
-    context: &Context<'a, '_>,
-    candidates: &[Candidate<'a, '_>],
-    ranking: &mut Ranking<'a>,
-) {
-    let bar = Bar::of(context, candidates, MIN_STRENGTH_TO_LEAD);
-    let Some(newest) = passages(context, &bar, 1).into_iter().next() else {
+fn lead_by_words<'a>(context: &Context<'a, '_>, bar: &Bar, ranking: &mut Ranking<'a>) {
+    let Some(newest) = passages(context, bar, 1).into_iter().next() else {
         return;
     };
     // What overrules that passage may have fewer of the question's words.

@@ -5,8 +5,8 @@
 //! If that is closed too, a digest that is still open takes it. Scores drift as documents come in,
 //! which must not open a finished digest again.
 //!
-//! A statement that only a later statement speaks of is worth no call of its own, and neither is a
-//! summary's report. It keeps its mark until the next digest, whichever that is, has room for it.
+//! A statement that only a later statement speaks of is worth no call of its own. It keeps its mark
+//! until the next digest, whichever that is, has room for it.
 
 use std::collections::BTreeSet;
 
@@ -42,12 +42,7 @@ fn all_pairs(wiki: &Wiki) -> impl Iterator<Item = Pair<'_>> {
 
 /// Whether a digest is not done while this pair of it is open.
 pub fn is_required(pair: &Pair) -> bool {
-    pair.is_related() && pair.later.is_none() && !is_report(pair.file, pair.statement)
-}
-
-/// Whether a statement only reports what a document said on its day, which later ones seldom change.
-fn is_report(file: &PageFile, statement: usize) -> bool {
-    file.is_summary() && !file.page.statements[statement].is_passing()
+    pair.is_related() && pair.later.is_none()
 }
 
 /// The parts whose digests lack a comparison.
@@ -59,7 +54,7 @@ pub fn unfinished_parts(wiki: &Wiki) -> BTreeSet<Part> {
         .collect()
 }
 
-/// Those that it requires come first and summaries' reports last, each with the closest first.
+/// Summaries' reports come last. Otherwise those that it requires come first, and then the closest.
 pub fn of_portion<'a>(wiki: &'a Wiki, portion: &Portion) -> Vec<Comparison<'a>> {
     let mut all: Vec<Comparison> = Vec::new();
     let last_open = last_open_part(wiki);
@@ -83,10 +78,9 @@ pub fn of_portion<'a>(wiki: &'a Wiki, portion: &Portion) -> Vec<Comparison<'a>> 
     }
     all.sort_by(|left, right| {
         let required_first = right.is_required().cmp(&left.is_required());
-        let is_last = |it: &Comparison| is_report(it.file, it.statement);
-        let reports_last = is_last(left).cmp(&is_last(right));
+        let reports_last = left.is_report().cmp(&right.is_report());
         let closest_first = right.score().total_cmp(&left.score());
-        required_first.then(reports_last).then(closest_first)
+        reports_last.then(required_first).then(closest_first)
     });
     all
 }
@@ -129,6 +123,11 @@ impl<'a> Comparison<'a> {
 
     pub fn is_required(&self) -> bool {
         self.pairs.iter().any(is_required)
+    }
+
+    /// Whether it only reports what a document said on its day, which later ones seldom change.
+    fn is_report(&self) -> bool {
+        self.file.is_summary() && !self.file.page.statements[self.statement].is_passing()
     }
 
     /// Whether the statement was written from this text as it is now.
