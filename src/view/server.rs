@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, Mutex, Once, PoisonError};
+use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -17,7 +17,7 @@ use super::address::{Address, Parameters};
 use super::context::{Kept, Pace, Sharing, View};
 use super::frame::{self, CONTENT_SECURITY_POLICY, Screen};
 use super::{agent, health, html, media, search};
-use crate::base::{RelPath, Silent};
+use crate::base::{RelPath, Silent, lock};
 use crate::model::{Generations, Layout, Mark};
 use crate::snapshot::{Location, Snapshot, Workspace};
 
@@ -316,7 +316,7 @@ impl Viewer {
                 .map(|it| it.snapshot.project.generations),
         );
         let state = (generations, project.layout.clone(), last_commit);
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = lock(&self.latest);
         let former = latest.take_if(|version| version.state != state);
         Arc::clone(latest.get_or_insert_with(|| {
             if let Some(preparer) = &self.preparer {

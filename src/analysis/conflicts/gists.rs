@@ -1,14 +1,14 @@
 //! What each sentence of a page is about, kept for as long as the page stays the same.
 
 use std::hash::BuildHasher;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{Claim, claiming_sentences};
-use crate::base::Digest;
+use crate::base::{Digest, lock};
 use crate::model::PageFile;
 use crate::page::Span;
 
@@ -75,7 +75,7 @@ pub struct Gists(Mutex<Arc<Census>>);
 
 impl Gists {
     pub fn of(&self, pages: &[&PageFile]) -> Arc<Census> {
-        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = || lock(&self.0);
         let former = Arc::clone(&kept());
         let of_page = |file: &&PageFile| match former.pages.get(&file.digest) {
             Some((gists, _)) => Arc::clone(gists),
