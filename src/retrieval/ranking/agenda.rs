@@ -14,6 +14,7 @@ use crate::model::{Role, Source};
 
 /// The item is looked for in so many of the best files.
 const FILES_ASKED: usize = 3;
+const MAX_TITLES: usize = 3;
 /// Its title says this much of the question, in two words or more.
 const MIN_SHARE: f64 = 0.3;
 /// A longer line is a paragraph.
@@ -46,12 +47,18 @@ pub(super) fn better_lead<'a>(
     let document = sources.get(lead.path)?.document()?;
     let lead_day = document.date_at(lead.lines.first)?;
 
-    let title = closest_title(context, coverage, ranking)?;
-    // Whoever asks by an item's title may want to know when it was last listed.
-    if is_alike(&stems(title), &stems(context.question.text)) {
+    let titles = closest_titles(context, coverage, ranking);
+    // Whoever asks by an item's title, with or without its number, may want to know when it was last listed.
+    let in_words = |text: &str| stems(&text.replace(char::is_numeric, ""));
+    if is_alike(&in_words(titles.first()?), &in_words(context.question.text)) {
         return None;
     }
-    let mut mentions = mentions(context, title);
+    // The closest line may be a remark under the item, which is made only once.
+    let mut items = titles.iter().map(|title| mentions(context, title));
+    let mut mentions = items.next()?;
+    if mentions.len() < 2 {
+        mentions = items.find(|it| it.len() > 1).unwrap_or(mentions);
+    }
     let is_lead = |it: &Mention| it.source.path == *lead.path && lead.lines.contains(it.line);
     let leads_with_item = mentions.iter().any(is_lead);
     let adds_something = |pair: &[Mention]| pair[0].adds_to(&pair[1]);
@@ -65,14 +72,14 @@ pub(super) fn better_lead<'a>(
     }
 }
 
-/// Of the titles in the best passages, the first that says most of the question.
-fn closest_title<'a>(
+/// Of the titles in the best passages, those that say most of the question, in that order.
+fn closest_titles<'a>(
     context: &Context<'a, '_>,
     coverage: &Coverage,
     ranking: &Ranking,
-) -> Option<&'a str> {
+) -> Vec<&'a str> {
     let sources = &context.search.wiki.project.sources;
-    let mut best: Option<(f64, &str)> = None;
+    let mut found: Vec<(f64, &str)> = Vec::new();
     for file in ranking.files.iter().take(FILES_ASKED) {
         let document = sources.get(file.path).and_then(|it| it.document());
         let (Some(document), Some(RankedPassage { lines, .. })) =
@@ -85,14 +92,15 @@ fn closest_title<'a>(
             let share = coverage.share(terms);
             if coverage.count(terms) > 1
                 && share >= MIN_SHARE
-                && best.is_none_or(|(most, _)| share > most)
                 && stems(line).len() <= MAX_TITLE_WORDS
             {
-                best = Some((share, line));
+                found.push((share, line));
             }
         }
     }
-    best.map(|(_, title)| title)
+    found.sort_by(|left, right| right.0.total_cmp(&left.0));
+    found.truncate(MAX_TITLES);
+    found.into_iter().map(|(_, title)| title).collect()
 }
 
 /// One for each passage that has the item, newest first.
