@@ -75,6 +75,7 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
         definition: unit.definition,
         shown_lines: unit.shown_lines(),
         coverage: context.coverage.share(unit.bm25.terms),
+        is_further_callee: unit.file_rank >= search.limit,
         standing: Standing::Scored,
         score: unit.score,
     });

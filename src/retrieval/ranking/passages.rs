@@ -39,7 +39,7 @@ pub(super) struct Unit<'a, 'f> {
     /// The chance that its file is the best one.
     file_probability: f64,
     /// From 0, for the best file.
-    file_rank: usize,
+    pub file_rank: usize,
     pub lines: Lines,
     pub definition: Option<&'a Definition>,
     /// In terms.

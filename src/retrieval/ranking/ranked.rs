@@ -53,6 +53,8 @@ pub struct RankedPassage<'a> {
     pub shown_lines: u32,
     /// The share of the question that it says.
     pub coverage: f64,
+    /// Its file is among the first only because a leading passage uses it.
+    pub is_further_callee: bool,
     pub standing: Standing,
     /// The log-odds that an answer rests on it.
     pub score: Score,
@@ -248,6 +250,7 @@ impl<'a> Ranking<'a> {
             definition,
             shown_lines: lines.count(),
             coverage: 1.0,
+            is_further_callee: false,
             standing: Standing::Pinned,
             score,
         };

@@ -97,7 +97,9 @@ impl<'t, 'r, 'a> Selection<'t, 'r, 'a> {
         for passage in all {
             let is_prose = passage.definition.is_none() && self.is_prose(passage);
             prose_count += usize::from(is_prose);
-            let least_share = if is_prose && prose_count > FIRST_PASSAGES_OF_PROSE {
+            let least_share = if passage.is_further_callee {
+                0.0
+            } else if is_prose && prose_count > FIRST_PASSAGES_OF_PROSE {
                 MIN_PROBABILITY_SHARE_OF_MORE_PROSE
             } else if passage.coverage > 0.0 {
                 MIN_PROBABILITY_SHARE
