@@ -185,12 +185,15 @@ impl Standing {
         Self::with_role(path, Role::of(path, is_parsed), is_parsed)
     }
 
-    /// Quicker than by its path, since most sources have the role that their path tells.
+    /// The same as by its path, and quicker, since most sources have the role that their path tells.
     pub fn of_source(source: &Source) -> Self {
-        match source.role {
-            Role::Code | Role::Generated | Role::Document => Self::of(&source.path),
-            role => Self::with_role(&source.path, role, source.language().is_some()),
+        let path = &source.path;
+        let is_parsed = Language::of_extension(path.extension()).is_some();
+        let may_differ = matches!(source.role, Role::Code | Role::Generated | Role::Document);
+        if !may_differ && Self::with_role(path, source.role, is_parsed) == Self::None {
+            return Self::None;
         }
+        Self::of(path)
     }
 
     fn with_role(path: &RelPath, role: Role, is_parsed: bool) -> Self {

@@ -148,7 +148,12 @@ impl<'a> Reader<'a> {
             return cached.parsed.clone();
         }
         self.files_parsed.fetch_add(1, Ordering::Relaxed);
-        let parse = || load::parse(self.layout, path, bytes, &*self.memo);
+        // Hooks keep the outlines only of files that were edited.
+        let memo: &dyn Memo = match self.cached(path) {
+            Some(_) => &*self.memo,
+            None => &NoMemo,
+        };
+        let parse = || load::parse(self.layout, path, bytes, memo);
         catch_unwind(AssertUnwindSafe(parse)).unwrap_or_else(|_| {
             Err(LeftOut::Failed(
                 "wikic met a bug of its own while reading it: please report it".into(),

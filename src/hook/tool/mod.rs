@@ -36,7 +36,7 @@ const PATCH_HEADERS: [&str; 4] = [
     "*** Delete File: ",
     "*** Move to: ",
 ];
-/// A pattern is tried on this many of a folder's names.
+/// A pattern stands for at most this many files.
 const MAX_MATCHED_NAMES: usize = 500;
 
 #[derive(Debug, Default, PartialEq)]
@@ -147,19 +147,19 @@ impl Folder<'_> {
             return self.file(name).into_iter().collect();
         };
         let entries = fs::read_dir(self.path.join(folder)).into_iter().flatten();
-        let mut paths = Vec::new();
-        for entry in entries.flatten().take(MAX_MATCHED_NAMES) {
-            let name = entry.file_name();
-            let name = name.to_string_lossy();
-            if name
-                .strip_prefix(start)
-                .is_some_and(|rest| rest.ends_with(end))
-            {
-                paths.extend(self.file(&format!("{folder}/{name}")));
+        let mut names = Vec::new();
+        for entry in entries.flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_hidden = start.is_empty() && name.starts_with('.');
+            let rest = name.strip_prefix(start);
+            if !is_hidden && rest.is_some_and(|rest| rest.ends_with(end)) {
+                names.push(name);
             }
         }
-        paths.sort();
-        paths
+        names.sort();
+        names.truncate(MAX_MATCHED_NAMES);
+        let file = |name: &String| self.file(&format!("{folder}/{name}"));
+        names.iter().filter_map(file).collect()
     }
 
     fn named_in(&self, input: &Value) -> Vec<RelPath> {

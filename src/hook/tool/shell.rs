@@ -1,5 +1,6 @@
 //! What a command line showed and edited, as far as its words and its output tell.
 
+use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use super::split::{Command, split};
@@ -35,7 +36,7 @@ pub fn activity(line: &str, output: &str, mut folder: Folder, since: SystemTime)
     let commands = commands(line);
     let mut activity = Activity::default();
     let mut searched: Option<(Vec<RelPath>, Folder)> = None;
-    let mut looped: Vec<RelPath> = Vec::new();
+    let mut looped: BTreeMap<&str, Vec<RelPath>> = BTreeMap::new();
     let mut may_have_edited = false;
     for (position, command) in commands.iter().enumerate().take(MAX_NAMES) {
         let outputs = command.outputs.iter().filter_map(|name| folder.file(name));
@@ -52,8 +53,9 @@ pub fn activity(line: &str, output: &str, mut folder: Folder, since: SystemTime)
         }
         let files = || -> Vec<RelPath> {
             let files_of = |name: &String| {
-                if name.starts_with('$') {
-                    return looped.clone();
+                if let Some(variable) = name.strip_prefix('$') {
+                    let files = looped.get(variable.trim_matches(['{', '}']));
+                    return files.cloned().unwrap_or_default();
                 }
                 own_folder.files(name)
             };
@@ -61,7 +63,10 @@ pub fn activity(line: &str, output: &str, mut folder: Folder, since: SystemTime)
         };
         match effect(&program, arguments) {
             Effect::Enters => folder.enter(arguments.last().map_or(".", String::as_str)),
-            Effect::Loops => looped = files(),
+            Effect::Loops => {
+                let files = files();
+                looped.insert(arguments.first().map_or("", String::as_str), files);
+            }
             Effect::Shows if writes_a_file => {}
             Effect::Shows => {
                 let piped = commands[position + 1..]

@@ -174,6 +174,10 @@ fn a_read_or_a_search_gets_the_statements_about_what_it_showed() {
             shell("git -C src grep -n flush", "http.py:19:flush"),
             [false, true],
         ),
+        (
+            shell("for f in src/*.py; do cat $g; done", ""),
+            [false, false],
+        ),
         (shell("head -n 3 src/http.py", ""), [false, false]),
         (
             shell("grep -n flush src/http.py", "19:    client.flush()"),
