@@ -112,7 +112,7 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
             Sign::Removed if row.text.trim_start().starts_with(MOVED) => Bearing::Likely,
             // What a statement speaks of, and the code no longer does.
             Sign::Removed if words.iter().any(|it| !present.contains(it)) => Bearing::Likely,
-            Sign::Removed if is_rewritten => Bearing::None,
+            Sign::Removed if is_rewritten || only_gains_a_type(rows, index) => Bearing::None,
             Sign::Same if is_rewritten && own == Bearing::Likely && !words.is_empty() => own,
             Sign::Same => Bearing::None,
             Sign::Shifted if own < Bearing::Likely && !starts_run => Bearing::None,
@@ -146,12 +146,13 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
         .zip(&likely)
         .any(|((row, words), &is_likely)| is_likely && row.is_change() && !words.is_empty());
     if count(&possible) <= room || !has_lead || has_stranger(rows, statements) {
-        return possible;
+        likely.clone_from(&possible);
     }
     // What the code no longer does can make a statement false in quite other words.
     for (index, row) in rows.iter().enumerate() {
         if possible[index] && row.sign != Sign::Added {
             likely[index] = true;
+            // Alone, a line that was only changed would read as lost.
             if let Some(successor) = replacement(rows, index) {
                 likely[successor] = true;
             }
@@ -166,11 +167,27 @@ fn replacement(rows: &[Row], index: usize) -> Option<usize> {
         return None;
     }
     let words = hashed_stems(&rows[index].text);
-    let later = (index..rows.len()).skip_while(|&at| rows[at].sign == Sign::Removed);
-    let added = later.take_while(|&at| rows[at].sign == Sign::Added);
     let shared = |at: usize| count_shared(&words, &hashed_stems(&rows[at].text));
-    let alike = added.filter(|&at| shared(at) > 0);
+    let alike = added_in_place(rows, index).filter(|&at| shared(at) > 0);
     alike.min_by_key(|&at| Reverse(shared(at)))
+}
+
+/// Whether a removed line such as `name,` comes back as `name: str,`.
+fn only_gains_a_type(rows: &[Row], index: usize) -> bool {
+    let Some(name) = rows[index].text.strip_suffix(',') else {
+        return false;
+    };
+    let typed = format!("{name}: ");
+    added_in_place(rows, index).any(|at| {
+        let hint = rows[at].text.strip_prefix(&typed);
+        hint.is_some_and(|hint| !hint.contains('=') && !LITERAL.is_match(hint))
+    })
+}
+
+/// The added lines that follow the run of removed ones which `index` is in.
+fn added_in_place(rows: &[Row], index: usize) -> impl Iterator<Item = usize> {
+    let later = (index..rows.len()).skip_while(|&at| rows[at].sign == Sign::Removed);
+    later.take_while(|&at| rows[at].sign == Sign::Added)
 }
 
 /// Whether some statement has no word of the code at all, so that any line may be what it speaks of.
