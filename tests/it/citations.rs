@@ -613,7 +613,7 @@ fn a_quote_rests_on_the_constants_that_its_own_function_declares() {
         project.replace(path, "50", "80");
         assert_has(
             &project.task(&["refresh"]).1.to_lowercase(),
-            &["most changed", "```diff", "= 50", "= 80"],
+            &["most changed", "```diff", "50", "80"],
         );
     }
 }

@@ -516,7 +516,7 @@ const VIEWS: &str = r#"
     //- app/stories.rb
     class Stories
       # age_label is slow.
-      before_action :age_label
+      sorts_by :age_label
     end
     //- app/story.html.erb
     <%= story.age_label %>

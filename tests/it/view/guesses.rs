@@ -76,7 +76,7 @@ fn architecture_has_the_chains_and_a_decorator_is_no_step() {
     let viewer = Viewer::of(&project, &[]);
     for address in ["/", "/page?name=architecture"] {
         let page = viewer.get(address);
-        let (_, flow) = page.split_once("How it runs").unwrap();
+        let (_, flow) = page.split_once("How it runs</h2>").unwrap();
         let (flow, _) = flow.split_once("</section>").unwrap();
         assert_has(flow, &[">main<", ">work<", ">save<"]);
         assert_lacks(flow, &[">group<", ">verify<"]);
