@@ -14,7 +14,7 @@ use crate::retrieval::history::MatchingCommit;
 use crate::retrieval::{Filter, Question};
 
 /// Under this confidence, the answer is that the project has no such thing. See `docs/benchmarks.md`.
-pub const MIN_CONFIDENCE: f64 = 0.2;
+pub const MIN_CONFIDENCE: f64 = 0.22;
 
 /// Whoever names a function wants to read it, but an answer has room for only a few.
 const MAX_NAMED: usize = 6;
