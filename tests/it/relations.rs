@@ -537,3 +537,17 @@ fn a_question_mark_may_end_the_name_and_a_missing_name_is_said() {
     let text = project.ok(&["query", "callers of Story.age_path"]);
     assert_has(&text, &["no definition or file is named Story.age_path"]);
 }
+
+#[test]
+fn many_classes_of_one_name_that_inherit_from_each_other_are_resolved() {
+    let project = Project::new("//- store.py\ndef save(): ...\ndef load(): ...");
+    let mut code = "from store import load\n".to_owned();
+    for number in 0..40 {
+        code += &format!(
+            "def case_{number}():\n    class Left(Right): ...\n    class Right(Left): ...\n    Left.save(load())\n"
+        );
+    }
+    project.write("cases.py", code);
+    assert_has(&project.ok(&["query", "callers of load"]), &["case_0"]);
+    assert_has(&project.ok(&["read-page", "store.py"]), &["cases.py"]);
+}

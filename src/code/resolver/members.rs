@@ -1,5 +1,7 @@
 //! What `name` means after a dot: a member of a module, a type or an instance.
 
+use std::cell::LazyCell;
+
 use super::{DefinitionId, Entity, FileId, MAX_NAME_MATCHES, Module, Resolver};
 use crate::code::Quirk;
 use crate::code::languages::shared::ROOT_NAMESPACE;
@@ -91,10 +93,18 @@ impl Resolver {
     }
 
     fn members_of_all(&self, owners: &[DefinitionId], name: &str, depth: u8) -> Vec<DefinitionId> {
+        let place_and_name = |id: DefinitionId| (id.file, bare_name(&self.definition(id).qualified));
         let mut members = Vec::new();
-        for &owner in owners {
-            let type_name = &self.definition(owner).qualified;
-            members.extend(self.type_members(owner.file, type_name, name, depth));
+        for namesakes in owners.chunk_by(|&a, &b| place_and_name(a) == place_and_name(b)) {
+            // They all inherit the same. Asking for each would multiply the work at every level.
+            let (file, bare_type_name) = place_and_name(namesakes[0]);
+            let inherited =
+                LazyCell::new(|| self.inherited_members(file, bare_type_name, name, depth));
+            for &owner in namesakes {
+                let type_name = &self.definition(owner).qualified;
+                let declared = self.declared_members(file, type_name, name, depth);
+                members.extend(declared.unwrap_or_else(|| inherited.to_vec()));
+            }
         }
         members
     }
@@ -108,6 +118,18 @@ impl Resolver {
         name: &str,
         depth: u8,
     ) -> Vec<DefinitionId> {
+        self.declared_members(file, type_name, name, depth)
+            .unwrap_or_else(|| self.inherited_members(file, bare_name(type_name), name, depth))
+    }
+
+    /// `None` if the type has none of its own, and its bases are worth asking.
+    fn declared_members(
+        &self,
+        file: FileId,
+        type_name: &str,
+        name: &str,
+        depth: u8,
+    ) -> Option<Vec<DefinitionId>> {
         let own: Vec<DefinitionId> = self
             .named_in_file(file, name)
             .iter()
@@ -115,13 +137,10 @@ impl Resolver {
             .filter(|&id| self.definition(id).owner() == type_name)
             .collect();
         if !own.is_empty() || !self.is_defined(name) || depth == 0 {
-            return own;
+            return Some(own);
         }
         let elsewhere = self.members_in_other_files(file, type_name, name);
-        if !elsewhere.is_empty() {
-            return elsewhere;
-        }
-        self.inherited_members(file, bare_name(type_name), name, depth)
+        (!elsewhere.is_empty()).then_some(elsewhere)
     }
 
     /// Some languages let a type's methods stand in other files. They certainly belong to this
@@ -170,7 +189,12 @@ impl Resolver {
             .iter()
             .flat_map(|&id| &self.definition(id).bases)
             .filter(|base| *base != bare_type_name);
+        let mut asked = Vec::new();
         for base in bases.take(MAX_BASES) {
+            if asked.contains(&base) {
+                continue;
+            }
+            asked.push(base);
             if let Some(base) = self.resolve_name(file, base, None, depth)
                 && let Some(member) = self.member_of(&base, name, depth)
                 && let Some(ids) = member.into_definitions()
