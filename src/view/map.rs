@@ -96,9 +96,40 @@ impl<'a> Ties<'a> {
     }
 }
 
-/// The map of the root is that of the first folder in which there is more than one part.
 pub fn show(view: &View, asked: &RelPath) -> Screen {
-    let is_code = view.components().within(asked).next().is_some();
+    let (folder, mut body) = draw(view, asked);
+    if asked.is_root() && has_code(view, asked) {
+        body += &section("Other maps", &list("chips", other_maps(view, &folder)));
+    }
+    let title = if folder.is_root() {
+        "Map".to_owned()
+    } else {
+        format!("Map of {folder}/")
+    };
+    let mut screen = Screen::new(&title, body);
+    screen.is_wide = true;
+    let mut around: Vec<RelPath> = asked.ancestors().collect();
+    around.reverse();
+    for outer in around {
+        let label = if outer.is_root() { "Map" } else { outer.name() };
+        screen.trail += &view.link(&Address::Map(outer.clone()), label);
+    }
+    screen
+}
+
+/// The map of the whole project, to stand within a page.
+pub fn figure(view: &View) -> String {
+    let (_, html) = draw(view, &RelPath::root());
+    html
+}
+
+fn has_code(view: &View, folder: &RelPath) -> bool {
+    view.components().within(folder).next().is_some()
+}
+
+/// It draws the first folder in which there is more than one part, and returns that too.
+fn draw(view: &View, asked: &RelPath) -> (RelPath, String) {
+    let is_code = has_code(view, asked);
     let mut folder = if is_code && asked.is_root() {
         view.about().main_folder.clone()
     } else {
@@ -159,23 +190,7 @@ pub fn show(view: &View, asked: &RelPath) -> Screen {
         );
     }
     body += &section("Other parts", &folded_list("chips", links, 40));
-    if is_code && asked.is_root() {
-        body += &section("Other maps", &list("chips", other_maps(view, &folder)));
-    }
-    let title = if folder.is_root() {
-        "Map".to_owned()
-    } else {
-        format!("Map of {folder}/")
-    };
-    let mut screen = Screen::new(&title, body);
-    screen.is_wide = true;
-    let mut around: Vec<RelPath> = asked.ancestors().collect();
-    around.reverse();
-    for outer in around {
-        let label = if outer.is_root() { "Map" } else { outer.name() };
-        screen.trail += &view.link(&Address::Map(outer.clone()), label);
-    }
-    screen
+    (folder, body)
 }
 
 /// Of the code beside the main folder, and of the wiki's pages.

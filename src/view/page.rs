@@ -13,8 +13,8 @@ use crate::compile::authors;
 use crate::evidence::CheckedStatement;
 use crate::model::PageFile;
 use crate::ops::approval;
-use crate::page::html;
-use crate::page::markup::anchor;
+use crate::page::markup::{anchor, code_block_spans};
+use crate::page::{Page, Span, html};
 
 pub const COMPILED_LABEL: &str = "<span class=\"label\">Compiled from the code</span>";
 
@@ -61,6 +61,11 @@ pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
             article.insert(second.span.start - 1, html);
             flow_place = Some((second.span.start, flow::TITLE));
         }
+        // The map says more than the compiled diagram, has links, and needs no slow layout.
+        if let Some(diagram) = compiled_diagram(&page) {
+            article.hide(diagram.clone());
+            article.insert(diagram.start, map::figure(view));
+        }
     }
 
     let mut body = article.whole();
@@ -87,6 +92,14 @@ pub fn show(view: &View, file: &PageFile, lines: Option<Lines>) -> Screen {
     let mut screen = Screen::new(&title, body).within(view, &around);
     screen.outline = article::outline(&page, &title, &hidden, flow_place);
     screen
+}
+
+fn compiled_diagram(page: &Page) -> Option<Span> {
+    let compiled = &page.block.as_ref()?.span;
+    let mut blocks = code_block_spans(&page.text).into_iter();
+    blocks.find(|block| {
+        compiled.contains(&block.start) && page.text[block.clone()].starts_with("```mermaid")
+    })
 }
 
 /// Who wrote it, and what waits to change it.

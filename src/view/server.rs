@@ -202,7 +202,7 @@ impl Viewer {
     fn work_ahead(&self, pool: &rayon::ThreadPool, changes: &Receiver<()>) {
         // An error is shown by each page.
         let _ = self.workspace.with(&Silent, |snapshot| {
-            snapshot.test_graph();
+            self.prepare_first_screens(snapshot);
             Ok(())
         });
         self.workspace.warm_up();
@@ -224,8 +224,17 @@ impl Viewer {
 
     /// Draws the screens that take a pass over the whole project, for the sake of what is kept on the way.
     fn prepare(&self, pool: &rayon::ThreadPool, snapshot: &Snapshot) {
-        // At the start, the project may not have been read whole.
-        snapshot.test_graph();
+        self.prepare_first_screens(snapshot);
+        pool.install(|| (snapshot.conflicts(), snapshot.duplicates()));
+        let version = self.version(snapshot);
+        let _ = super::screen(
+            &self.view(snapshot, &version, Pace::Whole),
+            &Address::Health,
+        );
+    }
+
+    /// Those that a visitor comes to first need no search index, so they need not wait for it.
+    fn prepare_first_screens(&self, snapshot: &Snapshot) {
         let version = self.version(snapshot);
         let view = self.view(snapshot, &version, Pace::Whole);
         for address in [
@@ -235,8 +244,7 @@ impl Viewer {
         ] {
             let _ = super::screen(&view, &address);
         }
-        pool.install(|| (snapshot.conflicts(), snapshot.duplicates()));
-        let _ = super::screen(&view, &Address::Health);
+        snapshot.test_graph();
     }
 
     fn view<'a>(&'a self, snapshot: &'a Snapshot, version: &'a Version, pace: Pace) -> View<'a> {

@@ -93,7 +93,8 @@ impl Resolver {
     }
 
     fn members_of_all(&self, owners: &[DefinitionId], name: &str, depth: u8) -> Vec<DefinitionId> {
-        let place_and_name = |id: DefinitionId| (id.file, bare_name(&self.definition(id).qualified));
+        let place_and_name =
+            |id: DefinitionId| (id.file, bare_name(&self.definition(id).qualified));
         let mut members = Vec::new();
         for namesakes in owners.chunk_by(|&a, &b| place_and_name(a) == place_and_name(b)) {
             // They all inherit the same. Asking for each would multiply the work at every level.

@@ -84,6 +84,24 @@ fn architecture_has_the_chains_and_a_decorator_is_no_step() {
 }
 
 #[test]
+fn architecture_has_the_map_in_place_of_its_compiled_diagram() {
+    let project = Project::new(
+        "
+        //- shop/web/views.py
+        from shop.store.carts import load
+        def show():
+            return load()
+        //- shop/store/carts.py
+        def load(): ...
+        ",
+    );
+    assert_has(&project.ok(&["read-page", "architecture"]), &["```mermaid"]);
+    let page = Viewer::of(&project, &[]).get("/page?name=architecture");
+    assert_has(&page, &["class=\"map\"", "web uses store"]);
+    assert_lacks(&page, &["class=\"diagram", "graph LR"]);
+}
+
+#[test]
 fn an_included_doc_keeps_the_note_on_what_is_gone() {
     let project = Project::new(COMMANDS);
     project.write("docs/index.rst", "Kit\n===\n\n.. include:: parts/all.rst\n");
