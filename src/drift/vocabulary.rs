@@ -189,7 +189,9 @@ impl Standing {
     pub fn of_source(source: &Source) -> Self {
         let path = &source.path;
         let is_parsed = Language::of_extension(path.extension()).is_some();
-        let may_differ = matches!(source.role, Role::Code | Role::Generated | Role::Document);
+        // A script with no extension is parsed by its first line, which a path does not tell.
+        let may_differ = matches!(source.role, Role::Code | Role::Generated | Role::Document)
+            || source.language().is_some() != is_parsed;
         if !may_differ && Self::with_role(path, source.role, is_parsed) == Self::None {
             return Self::None;
         }

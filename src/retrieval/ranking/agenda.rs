@@ -170,7 +170,7 @@ fn titles(markdown: &str, lines: Lines) -> impl Iterator<Item = (u32, &str)> {
     lines.of(markdown).filter(|(_, line)| {
         let marker = line.split_whitespace().next().unwrap_or_default();
         let number = marker.strip_suffix('.');
-        line.starts_with('#')
+        heading_level(line).is_some()
             || matches!(marker, "-" | "*" | "+")
             || number.is_some_and(|it| it.parse::<u32>().is_ok())
     })
@@ -178,10 +178,17 @@ fn titles(markdown: &str, lines: Lines) -> impl Iterator<Item = (u32, &str)> {
 
 /// Headings by their levels, and then other lines by their indentation.
 fn depth(line: &str) -> (bool, usize) {
-    match line.len() - line.trim_start_matches('#').len() {
-        0 => (true, line.len() - line.trim_start().len()),
-        level => (false, level),
+    match heading_level(line) {
+        Some(level) => (false, level),
+        None => (true, line.len() - line.trim_start().len()),
     }
+}
+
+/// `#123` is the number of a ticket, and no heading.
+fn heading_level(line: &str) -> Option<usize> {
+    let rest = line.trim_start_matches('#');
+    let level = line.len() - rest.len();
+    (level > 0 && rest.starts_with(' ')).then_some(level)
 }
 
 /// The words of a web address would make all the items of one tracker alike.
