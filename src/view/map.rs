@@ -224,7 +224,7 @@ fn row(view: &View, path: &RelPath, size: usize, noun: &str) -> String {
     let mut about = parts::describe(view, path);
     if !view.is_file(path) {
         // Of a folder of pages, it would only be their number again.
-        if view.components().within(path).next().is_none() {
+        if !has_code(view, path) {
             about.clear();
         }
         let open = view.link(

@@ -15,7 +15,7 @@ use super::listing::{Listing, licence};
 use super::{canvas, media, page, rst, statement};
 use crate::authoring::apart::StatementsByPage;
 use crate::authoring::marks::DriftMarks;
-use crate::base::text::count;
+use crate::base::text::{LineIndex, count};
 use crate::base::{Lines, RelPath};
 use crate::code::Kind;
 use crate::evidence::{Target, find_in_prose};
@@ -184,19 +184,11 @@ fn drift_notes(view: &View, source: &Source) -> BTreeMap<u32, String> {
 
 /// Puts those notes at the ends of their lines. `text` is the article's.
 pub fn mark_drift(article: &mut Article, source: &Source, text: &str) {
-    let end_of = line_ends(text);
+    let index = LineIndex::new(text);
     for (line, note) in drift_notes(article.host.view, source) {
-        let end = text[..end_of(line)].trim_end_matches(['|', ' ']).len();
+        let span = index.span(Lines::one(line), text.len());
+        let end = text[..span.end].trim_end_matches(['|', ' ']).len();
         article.insert(end, note);
-    }
-}
-
-/// Gives the offset at which a line ends.
-fn line_ends(text: &str) -> impl Fn(u32) -> usize {
-    let ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    move |line: u32| match line.checked_sub(1) {
-        Some(index) => ends.get(index as usize).copied().unwrap_or(text.len()),
-        None => 0,
     }
 }
 
@@ -217,17 +209,13 @@ fn prose(
     let text = converted.as_deref().unwrap_or(text);
     let page = Page::parse(text.to_owned());
     let mut article = Article::new(Host::new(view, &source.path), &page);
-    let end_of = line_ends(text);
+    let index = LineIndex::new(text);
     for (line, name) in source
         .document()
         .iter()
         .flat_map(|document| document.divisions())
     {
-        let start = if line > 1 {
-            text.len().min(end_of(line - 1) + 1)
-        } else {
-            0
-        };
+        let start = index.span(Lines::one(line), text.len()).start;
         let label = format!("<span class=\"label\">{}</span>", escape(name));
         article.insert(start.max(page.body().start), label);
     }

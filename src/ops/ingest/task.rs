@@ -114,10 +114,10 @@ pub fn present(
     start: Start,
     reply: &Reply,
 ) -> Result<Presented> {
-    let task = tasks::widened(snapshot, task, reply.room());
-    let (mut task, mut brief) = task.brief(snapshot, reply.room());
-    let is_refresh = task.kind == Kind::Refresh;
     let room = reply.room();
+    let task = tasks::widened(snapshot, task, room);
+    let (mut task, mut brief) = task.brief(snapshot, room);
+    let is_refresh = task.kind == Kind::Refresh;
     // A refresh is not paged: the next task brings the statements that are left.
     let cursor = match start {
         Start::Cursor(cursor) if !is_refresh => Some(cursor),

@@ -5,6 +5,7 @@ mod brief;
 mod comparison;
 mod portion;
 
+use std::cell::LazyCell;
 use std::ops::Bound;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -198,7 +199,7 @@ pub fn leaves_more(wiki: &Wiki, task: &Task) -> bool {
         return false;
     };
     // A part may be done already, as when an earlier document had the same text.
-    let coverage = Coverage::of(wiki);
+    let coverage = LazyCell::new(|| Coverage::of(wiki));
     let is_to_read =
         |part: Portion| !coverage.is_summarised(wiki, &part.task(wiki, &task.page), &part);
     portion.following().any(is_to_read) || comparisons(wiki, task).iter().any(is_left)
