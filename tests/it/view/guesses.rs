@@ -95,7 +95,8 @@ fn architecture_has_the_map_in_place_of_its_compiled_diagram() {
         def load(): ...
         ",
     );
-    assert_has(&project.ok(&["read-page", "architecture"]), &["```mermaid"]);
+    project.ok(&["ingest", "sync"]);
+    assert_has(&project.read("wiki/architecture.md"), &["```mermaid"]);
     let page = Viewer::of(&project, &[]).get("/page?name=architecture");
     assert_has(&page, &["class=\"map\"", "web uses store"]);
     assert_lacks(&page, &["class=\"diagram", "graph LR"]);
