@@ -109,10 +109,17 @@ impl<'a, 's> Context<'a, 's> {
             if is_word
                 && coverage::known_idf(word, &self.bm25).is_none()
                 && !unknown.contains(&word.text)
+                && !self.is_extension(word.text)
             {
                 unknown.push(word.text);
             }
         }
         unknown
+    }
+
+    /// Extensions are not indexed, but a project that has `cart.py` does not lack "py".
+    fn is_extension(&self, word: &str) -> bool {
+        let mut paths = self.search.wiki.project.sources.keys();
+        self.question.text.contains(&format!(".{word}")) && paths.any(|it| it.extension() == word)
     }
 }
