@@ -79,6 +79,10 @@ def the_map_shows_direction_and_opens_into_a_part(session: Session) -> None:
     expect(session.page.locator(".map title")).to_have_text(["db.py uses disk.py (1)"])
     session.link("disk.py").focus()
     expect(session.page.locator(".map .arriving")).to_have_count(1)
+    # Within a page's text too, each row must be as high as the arrows expect.
+    session.open("architecture")
+    tops = session.page.locator(".map li").evaluate_all("rows => rows.map(row => row.getBoundingClientRect().top)")
+    assert (tops[1] - tops[0]) * len(tops) == int(session.page.locator(".map svg").get_attribute("height") or 0)
 
 
 def a_large_map_says_what_it_leaves_out_and_fits_a_phone(session: Session) -> None:
