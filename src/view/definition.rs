@@ -10,6 +10,7 @@ use super::listing::Listing;
 use super::uses::{self, Room};
 use super::{page, parts, source};
 use crate::base::{Lines, RelPath};
+use crate::code::Definition;
 use crate::graph::{self, Certainty, Use};
 use crate::model::{Commit, Symbol};
 use crate::retrieval::history;
@@ -19,7 +20,9 @@ const FEW_FILES: usize = 32;
 /// A longer type is shown as its head and a list of its members.
 const MAX_TYPE_LINES: u32 = 80;
 
-pub fn show(view: &View, symbol: Symbol) -> Result<Screen> {
+/// `namesakes` are all the definitions of its name in its file, such as overloads.
+pub fn show<'a>(view: &View, main: Symbol<'a>, namesakes: &[&'a Definition]) -> Result<Screen> {
+    let symbol = fullest(main, namesakes);
     let Symbol { source, definition } = symbol;
     let text = source::text_of(view, source)?;
     let mut members: Vec<Symbol> = symbol
@@ -52,6 +55,12 @@ pub fn show(view: &View, symbol: Symbol) -> Result<Screen> {
         let label = format!("{} more lines", definition.lines.last - shown.last);
         body += &format!("<p class=\"actions\">{}</p>", view.link(&rest, &label));
     }
+    let others = namesakes.iter().filter(|it| it.lines != definition.lines);
+    let places = others.map(|other| {
+        let address = Address::Lines(source.path.clone(), other.lines);
+        view.link(&address, &format!("{}:{}", source.path, other.lines))
+    });
+    body += &section("Also defined at", &list("rows", places));
     if is_type {
         let items = members
             .into_iter()
@@ -64,6 +73,18 @@ pub fn show(view: &View, symbol: Symbol) -> Result<Screen> {
     screen.is_wide = true;
     screen.has_long_outline = true;
     Ok(screen)
+}
+
+/// Of a function's overloads, the longest: the others may be no more than signatures.
+fn fullest<'a>(main: Symbol<'a>, namesakes: &[&'a Definition]) -> Symbol<'a> {
+    let mut fullest = main.definition;
+    for &other in namesakes {
+        let is_overload = fullest.kind.is_callable() && other.kind.is_callable();
+        if is_overload && !other.is_declaration && other.lines.count() > fullest.lines.count() {
+            fullest = other;
+        }
+    }
+    Symbol::new(main.source, fullest)
 }
 
 fn ties(view: &View, symbol: Symbol) -> String {

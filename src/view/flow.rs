@@ -1,7 +1,5 @@
 //! The main chains of calls, for the home page and Architecture.
 
-use std::cmp::Reverse;
-
 use super::context::View;
 use super::html::{escape, section, with_code};
 use super::parts;
@@ -13,6 +11,7 @@ pub const TITLE: &str = "How it runs";
 const MAX_FLOWS: usize = 2;
 const MAX_STEPS: usize = 14;
 const MAX_OTHERS: usize = 4;
+const MIN_CHAIN_DEPTH: usize = 3;
 
 /// Empty if the project has none.
 pub fn main(view: &View) -> String {
@@ -36,8 +35,8 @@ fn draw(view: &View) -> String {
         return String::new();
     }
     let mut outlines: Vec<_> = flows.iter().map(|flow| flow.outline(MAX_STEPS)).collect();
-    // A long chain tells more than a table of handlers.
-    outlines.sort_by_key(|steps| Reverse(steps.iter().map(|(depth, _)| *depth).max()));
+    // A chain tells more than a table of handlers. Otherwise the one with most code behind it leads.
+    outlines.sort_by_key(|steps| steps.iter().all(|(depth, _)| *depth < MIN_CHAIN_DEPTH));
     let trees: String = outlines.iter().map(|steps| tree(view, steps)).collect();
     format!(
         "<p class=\"quiet\">The calls behind which most of its code lies, each below the one that leads to it. Constructors are left out.</p>\

@@ -111,7 +111,7 @@ fn named(view: &View, name: &str) -> Result<Screen> {
         Reference::Folder(path) => folder::show(view, &path, 0),
         Reference::File(file) => source::show(view, file, None),
         Reference::Symbol(file, overloads) => match Definition::main(&overloads) {
-            Some(found) => definition::show(view, Symbol::new(file, found)),
+            Some(found) => definition::show(view, Symbol::new(file, found), &overloads),
             None => source::show(view, file, None),
         },
         Reference::Lines(file, lines) => {

@@ -103,6 +103,34 @@ fn architecture_has_the_map_in_place_of_its_compiled_diagram() {
 }
 
 #[test]
+fn an_overloaded_function_shows_its_body_and_leads_to_its_signatures() {
+    let project = Project::new(
+        "
+        //- a.py
+        @overload
+        def run(job: int) -> int: ...
+        @overload
+        def run(job: str) -> str: ...
+        def run(job):
+            prepared = prepare(job)
+            return prepared
+        def prepare(job): ...
+        ",
+    );
+    let page = Viewer::of(&project, &[]).get("/page?name=a.py%23run");
+    assert_has(
+        &page,
+        &[
+            "prepared",
+            ">Calls<",
+            "Also defined at",
+            "a.py:1-2",
+            "a.py:3-4",
+        ],
+    );
+}
+
+#[test]
 fn an_included_doc_keeps_the_note_on_what_is_gone() {
     let project = Project::new(COMMANDS);
     project.write("docs/index.rst", "Kit\n===\n\n.. include:: parts/all.rst\n");
