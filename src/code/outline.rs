@@ -277,6 +277,19 @@ impl Definition {
         })
     }
 
+    /// The one to show of them. Python's overloads have a body that says nothing, so of functions it is the longest.
+    /// Saved citations rest on `main`.
+    pub fn fullest<'a>(all: &[&'a Self]) -> Option<&'a Self> {
+        let mut fullest = Self::main(all)?;
+        for &other in all {
+            let is_overload = fullest.kind.is_callable() && other.kind.is_callable();
+            if is_overload && !other.is_declaration && other.lines.count() > fullest.lines.count() {
+                fullest = other;
+            }
+        }
+        Some(fullest)
+    }
+
     /// The bare name: `fetch` for `Client.fetch`.
     pub fn name(&self) -> &str {
         self.qualified

@@ -21,8 +21,7 @@ const FEW_FILES: usize = 32;
 const MAX_TYPE_LINES: u32 = 80;
 
 /// `namesakes` are all the definitions of its name in its file, such as overloads.
-pub fn show<'a>(view: &View, main: Symbol<'a>, namesakes: &[&'a Definition]) -> Result<Screen> {
-    let symbol = fullest(main, namesakes);
+pub fn show(view: &View, symbol: Symbol, namesakes: &[&Definition]) -> Result<Screen> {
     let Symbol { source, definition } = symbol;
     let text = source::text_of(view, source)?;
     let mut members: Vec<Symbol> = symbol
@@ -73,18 +72,6 @@ pub fn show<'a>(view: &View, main: Symbol<'a>, namesakes: &[&'a Definition]) -> 
     screen.is_wide = true;
     screen.has_long_outline = true;
     Ok(screen)
-}
-
-/// Of a function's overloads, the longest: the others may be no more than signatures.
-fn fullest<'a>(main: Symbol<'a>, namesakes: &[&'a Definition]) -> Symbol<'a> {
-    let mut fullest = main.definition;
-    for &other in namesakes {
-        let is_overload = fullest.kind.is_callable() && other.kind.is_callable();
-        if is_overload && !other.is_declaration && other.lines.count() > fullest.lines.count() {
-            fullest = other;
-        }
-    }
-    Symbol::new(main.source, fullest)
 }
 
 fn ties(view: &View, symbol: Symbol) -> String {

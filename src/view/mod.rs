@@ -110,7 +110,7 @@ fn named(view: &View, name: &str) -> Result<Screen> {
         }
         Reference::Folder(path) => folder::show(view, &path, 0),
         Reference::File(file) => source::show(view, file, None),
-        Reference::Symbol(file, overloads) => match Definition::main(&overloads) {
+        Reference::Symbol(file, overloads) => match Definition::fullest(&overloads) {
             Some(found) => definition::show(view, Symbol::new(file, found), &overloads),
             None => source::show(view, file, None),
         },

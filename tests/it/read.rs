@@ -288,3 +288,13 @@ fn several_long_references_share_the_limit_of_characters() {
     assert_has(&text, &["# a.py:1-2400", "# b.py:1-2400", "To go on"]);
     assert!(text.len() < 40_000);
 }
+
+#[test]
+fn an_overloaded_function_is_headed_by_its_body() {
+    let project = Project::new("");
+    let stub = |kind: &str| format!("@overload\ndef pick(a: {kind}) -> {kind}: ...\n");
+    let body = "def pick(a):\n    check(a)\n    return a\n";
+    project.write("pick.py", stub("int") + &stub("str") + body);
+    let text = project.ok(&["read-page", "pick.py#pick"]);
+    assert_has(&text, &["# pick.py#pick :5-7", "a: str", "return a"]);
+}

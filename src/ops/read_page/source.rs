@@ -79,7 +79,7 @@ impl SourceReader<'_> {
         mut reply: Reply,
     ) -> Result<Answer<PageDetails>> {
         let source = self.source;
-        let main = Definition::main(overloads).context("there is no such symbol")?;
+        let main = Definition::fullest(overloads).context("there is no such symbol")?;
         let symbol = Symbol::new(source, main);
         reply.push(&format!(
             "# {}#{} :{}",
