@@ -299,10 +299,21 @@ impl Edit {
     fn apply(&self, root: &Path) -> Result<()> {
         ensure_stays_inside(&self.path, root)?;
         let Some(new) = &self.new else {
-            return Ok(fs::remove_file(&self.path)?);
+            fs::remove_file(&self.path)?;
+            remove_empty_folders(&self.path, root);
+            return Ok(());
         };
         let old_bytes = self.old.as_ref().map_or(&[][..], |old| &old.bytes);
         write(&self.path, &encoding::encode_like(old_bytes, new))
+    }
+}
+
+/// Those between the root and a file that has been removed.
+fn remove_empty_folders(file: &Path, root: &Path) {
+    for folder in file.ancestors().skip(1) {
+        if folder == root || !folder.starts_with(root) || fs::remove_dir(folder).is_err() {
+            break;
+        }
     }
 }
 

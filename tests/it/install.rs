@@ -152,7 +152,7 @@ fn run_from_a_package_cache_install_leaves_a_program_that_outlasts_it() {
 }
 
 #[test]
-fn remove_leaves_no_empty_settings_file() {
+fn remove_leaves_no_empty_file_or_folder() {
     let project = Project::new("//- app.py\nx = 1\n");
     let before = project.files();
     let install = ["install", "claude-code", "cursor", "codex"];
@@ -160,6 +160,9 @@ fn remove_leaves_no_empty_settings_file() {
     assert!(project.path(".mcp.json").exists());
     project.ok(&[&install[..], &["--remove"]].concat());
     assert_eq!(project.files(), before);
+    for folder in [".claude", ".cursor", ".codex", ".agents"] {
+        assert!(!project.path(folder).exists(), "{folder}");
+    }
 }
 
 #[cfg(unix)]
