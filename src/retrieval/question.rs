@@ -35,6 +35,7 @@ static HOW_TO: LazyLock<Regex> =
 
 pub struct Question<'a> {
     pub text: &'a str,
+    is_report: bool,
     /// The words of the question, and then those of each other wording.
     pub wordings: Vec<Vec<Word<'a>>>,
     /// All that is looked up in the index, each with its weight.
@@ -73,8 +74,10 @@ impl<'a> Question<'a> {
     /// `also` holds other wordings of the same question. Their terms and names join its own.
     pub fn parse(text: &'a str, also: &'a [String]) -> Self {
         let text = text.trim();
+        let is_report = Report::parse(text).is_some();
         let mut question = Self {
             text,
+            is_report,
             wordings: Vec::new(),
             terms: BTreeMap::new(),
             names: BTreeMap::new(),
@@ -82,7 +85,7 @@ impl<'a> Question<'a> {
             code_terms: BTreeSet::new(),
             paths: Vec::new(),
             messages: Vec::new(),
-            is_how_to: Report::parse(text).is_none() && HOW_TO.is_match(text),
+            is_how_to: !is_report && HOW_TO.is_match(text),
         };
         question.add_wording(text);
         for wording in also {
@@ -102,7 +105,7 @@ impl<'a> Question<'a> {
 
     /// Whether it is a pasted bug report or trace.
     pub fn is_report(&self) -> bool {
-        Report::parse(self.text).is_some()
+        self.is_report
     }
 
     /// From 0 for up to eight words to 1 for a report of sixty-four. Signals matter differently at the two ends.
@@ -166,7 +169,8 @@ impl<'a> Question<'a> {
     fn add_names(&mut self, text: &'a str, weight: f64) {
         for found in NAME.for_text(text).find_iter(text) {
             let name = found.as_str();
-            let is_code = name == text
+            // A line of a report may be one plain word, such as "Thanks".
+            let is_code = (name == text && !self.is_report)
                 || words::parts(name).len() > 1
                 || name.contains(['.', ':', '_'])
                 || text[..found.start()].ends_with('`')
@@ -316,5 +320,17 @@ mod tests {
             "It hangs when I call it twice. ".repeat(6)
         );
         assert_eq!(Question::parse(&text, &[]).terms["retri"], TITLE_WEIGHT);
+    }
+
+    #[test]
+    fn a_line_of_one_word_in_a_report_is_no_name_from_the_code() {
+        let text = format!(
+            "Retry fails\n{}\nthanks",
+            "It hangs when I call send_all twice. ".repeat(6)
+        );
+        let report = Question::parse(&text, &[]);
+        assert!(report.is_written_as_code("send_all"));
+        assert!(!report.is_written_as_code("thanks"));
+        assert!(Question::parse("retry", &[]).is_written_as_code("retry"));
     }
 }
