@@ -217,7 +217,10 @@ mod tests {
         let samples = [
             include_str!("path.rs"),
             include_str!("text.rs"),
-            include_str!("../../README.md"),
+            "The pool keeps eight connections open between requests, and closes the rest. A request that finds \
+             none free waits for up to a minute, and then fails with an error that names the limit. Nothing is \
+             retried, because the caller knows better whether it is safe to send the same thing twice. When the \
+             server shuts down, those that are still in use may finish their work before they are closed.",
         ];
         for sample in samples {
             let share = share_of_real(sample);
