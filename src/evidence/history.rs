@@ -24,6 +24,8 @@ pub struct Fate {
     pub was: Option<String>,
     /// The whole file in that commit.
     pub(super) cited_file: Option<Arc<str>>,
+    /// Where the evidence stood in that file.
+    pub(super) cited_lines: Option<Lines>,
     /// The last commit that had the evidence as it was cited.
     pub(super) last_seen: Option<String>,
     /// The evidence as it is; or, if it is gone, what is most like it.
@@ -136,6 +138,11 @@ trait Tracked {
     /// Its text in `version`, if it is there as it was recorded.
     fn recorded_text(&self, version: &FileVersion, record: &Record) -> Option<String>;
 
+    /// Where it stands there, if that is one place.
+    fn recorded_lines(&self, _version: &FileVersion, _record: &Record) -> Option<Lines> {
+        None
+    }
+
     /// What it is in `version`, whether or not as recorded.
     fn state(&self, version: &FileVersion, record: &Record) -> Option<State>;
 }
@@ -185,6 +192,7 @@ fn trace(
                 commits: changing_commits(project, &cited_text, later_versions),
                 was: Some(cited_text),
                 cited_file: Some(Arc::clone(&version.text)),
+                cited_lines: tracked.recorded_lines(&version, record),
                 ..Fate::default()
             };
         }
@@ -210,6 +218,7 @@ fn at_start_of_writing(
     Some(Fate {
         was: Some(tracked.recorded_text(&version, record)?),
         cited_file: Some(Arc::clone(&version.text)),
+        cited_lines: tracked.recorded_lines(&version, record),
         last_seen: Some(start.id),
         ..Fate::default()
     })
@@ -262,6 +271,11 @@ impl Tracked for CitedEvidence<'_> {
             evidence.lines,
             self.words,
         ))
+    }
+
+    fn recorded_lines(&self, version: &FileVersion, record: &Record) -> Option<Lines> {
+        let places = locate_recorded(version, self.target.part, self.target.quote, record);
+        Some(places.first()?.lines)
     }
 
     fn state(&self, version: &FileVersion, record: &Record) -> Option<State> {

@@ -26,6 +26,7 @@ mod facts;
 mod follow;
 pub mod heading;
 mod history;
+mod in_place;
 mod key;
 mod line_range;
 mod locals;

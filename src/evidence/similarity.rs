@@ -68,6 +68,17 @@ pub fn most_similar_passage(
     Some(best.span)
 }
 
+/// Of some numbered lines, the one most like `wanted`, if any is related to it.
+pub fn most_similar_line<'a>(
+    wanted: &str,
+    lines: impl Iterator<Item = (u32, &'a str)>,
+) -> Option<(u32, &'a str)> {
+    let wanted = ngrams(wanted);
+    let scored = lines.map(|line| (f_score(&wanted, &ngrams(line.1)), line));
+    let (score, line) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (score >= RELATED).then_some(line)
+}
+
 /// Every line, every sentence of prose and every statement of code.
 fn passages(version: &FileVersion) -> Vec<Range<usize>> {
     let text = &*version.text;

@@ -3,6 +3,7 @@
 use super::context::CheckContext;
 use super::follow::MAX_CANDIDATES;
 use super::history::{Excerpt, Fate};
+use super::in_place::in_place;
 use super::locate::{locate, quote_scope};
 use super::similarity::{EDITED, RELATED, code_similarity, most_similar_passage};
 use super::target::{SourceTarget, bare_name};
@@ -34,6 +35,9 @@ impl CheckContext<'_> {
         };
 
         // An edit in place is looked for first, so that a copy elsewhere cannot hide it.
+        if let Some(edited) = self.edited_code(target.path, quote, history) {
+            return Some(edited);
+        }
         let cited_text = history.was.as_deref().unwrap_or(quote);
         if let Some(edited) = self.similar_passage(target, cited_text, EDITED, history) {
             return Some(edited);
@@ -47,6 +51,18 @@ impl CheckContext<'_> {
             return Some(related);
         }
         self.similar_passage(target, &format!("{quote} {words}"), RELATED, history)
+    }
+
+    /// The code that stands where the quoted line stood, unless that line has only moved within its file.
+    fn edited_code(&mut self, path: &RelPath, quote: &str, history: &Fate) -> Option<Excerpt> {
+        let version = self.version_at(path)?;
+        let old_text = history.cited_file.as_deref()?;
+        let has_moved = version.text.matches(quote).count() >= old_text.matches(quote).count();
+        if has_moved {
+            return None;
+        }
+        let lines = in_place(&version, old_text, history.cited_lines?, quote)?;
+        Some(excerpt_on(&version, path, lines)).filter(|excerpt| is_new(excerpt, history))
     }
 
     /// The passage most like `wanted` in the cited part or else in its file, if that passage is new.

@@ -155,6 +155,17 @@ pub fn folded(name: &str) -> String {
     }
 }
 
+/// `## Title`, or a title above a `next` line of `=`, `-`, `~` or `^`.
+pub fn is_heading(line: &str, next: Option<&str>) -> bool {
+    let has_hashes = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+    let underline = next.unwrap_or_default().trim_end();
+    let is_underlined = underline.len() > 2
+        && ['=', '-', '~', '^']
+            .iter()
+            .any(|mark| underline.chars().all(|c| c == *mark));
+    line.contains(char::is_alphanumeric) && (has_hashes || is_underlined)
+}
+
 /// The anchor that GitHub gives a heading.
 pub fn anchor(title: &str) -> String {
     folded(title.trim())

@@ -2,6 +2,7 @@
 
 use crate::base::Lines;
 use crate::code::{Definition, Kind, Outline};
+use crate::page::markup::is_heading;
 
 const MAX_CODE_LINES: u32 = 80;
 const MAX_PROSE_LINES: u32 = 40;
@@ -129,15 +130,4 @@ pub(super) fn table_headers<'a>(lines: &[&'a str], cuts: &[Cut]) -> Vec<Option<&
         }
     }
     headers
-}
-
-/// `## Title`, or a title above a line of `=`, `-`, `~` or `^`.
-fn is_heading(line: &str, next: Option<&str>) -> bool {
-    let has_hashes = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
-    let underline = next.unwrap_or_default().trim_end();
-    let is_underlined = underline.len() > 2
-        && ['=', '-', '~', '^']
-            .iter()
-            .any(|mark| underline.chars().all(|c| c == *mark));
-    line.contains(char::is_alphanumeric) && (has_hashes || is_underlined)
 }

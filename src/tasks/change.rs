@@ -1,18 +1,22 @@
 //! Shows a writer how the evidence of a citation has changed.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
 use super::diff::{self, Abridger};
 use super::material::{commit_line, start_of};
-use super::moved;
+use super::versions::code_now;
+use super::{moved, nesting};
 use crate::analysis::Wiki;
+use crate::analysis::overlap::count_shared;
 use crate::base::text::{fenced, list};
+use crate::base::words::hashed_stems;
 use crate::base::{Lines, RelPath};
 use crate::code::{Definition, Reference, Usage};
 use crate::evidence::{Check, CheckedStatement, Excerpt, Fate, Part, Status, Target};
-use crate::model::{Commit, PageFile, Role, Source, Symbol, start_of_writing};
+use crate::model::{Commit, PageFile, Role, Source, Symbol};
 
 /// Evidence whose own text is unchanged is shown only if it is no longer than this.
 const MAX_UNCHANGED_LINES: usize = 25;
@@ -20,8 +24,11 @@ const MAX_EXCERPT_LINES: u32 = 80;
 /// What is gone proves nothing, so its start is shown only to tell what to look for.
 const MAX_GONE_LINES: u32 = 15;
 const MAX_EXTRACTED_CALLEES: usize = 2;
+/// A guess of no more lines than this says little without those around it.
+const MAX_BARE_GUESS_LINES: u32 = 3;
 /// A new callee with this many of the lines that its caller lost has taken over some of its work.
 const MIN_MOVED_LINES: usize = 3;
+const MIN_MOVED_WORDS: usize = 2;
 /// A shorter line, such as `return None`, stands in many functions.
 const MIN_TELLING_BYTES: usize = 16;
 /// A docs' passage with no more lines than this is compared line by line.
@@ -29,9 +36,10 @@ const MAX_LINEWISE_PROSE: usize = 6;
 const MAX_PARTS: usize = 3;
 const MAX_NAMED_PARTS: usize = 8;
 const MAX_DEFINITIONS_PER_PART: usize = 2;
-pub const MAX_COMMITS: usize = 3;
+const MAX_COMMITS: usize = 3;
 
 /// What became of the evidence of one citation.
+#[derive(Default)]
 pub struct EvidenceChange {
     /// The evidence as it was and as it is, and the constants and methods that changed with it.
     pub paragraphs: Vec<String>,
@@ -39,6 +47,8 @@ pub struct EvidenceChange {
     pub commits: Vec<(Commit, usize)>,
     /// Its check's reason is only that the evidence's own text changed or went, which the paragraphs show.
     pub shows_reason: bool,
+    /// The addresses of the functions that it called before, and now calls only under a further condition.
+    pub newly_guarded: Vec<String>,
 }
 
 /// All of an [`EvidenceChange`] as text for a person, in which each paragraph starts a new line.
@@ -75,8 +85,7 @@ impl EvidenceChange {
         if let Some(users) = wiki.checker.users_text(&wiki.project, check) {
             return Self {
                 paragraphs: vec![format!("Its users now:\n{}", fenced("", &users))],
-                commits: Vec::new(),
-                shows_reason: false,
+                ..Self::default()
             };
         }
         // What is most like evidence that is gone depends on the one statement.
@@ -89,8 +98,8 @@ impl EvidenceChange {
         if let Some(paragraphs) = moved::describe(wiki, check, &history, words, statements) {
             return Self {
                 paragraphs,
-                commits: Vec::new(),
                 shows_reason: true,
+                ..Self::default()
             };
         }
         let was = history.was.as_deref();
@@ -108,6 +117,13 @@ impl EvidenceChange {
             (Some(was), Some(now)) if was != now.text => Some(&now.text),
             _ => None,
         };
+
+        let mut newly_guarded = Vec::new();
+        if let (Some(was), Some(now), Some(path)) = (was, &history.now, check.path()) {
+            let is_guarded = |it: &Reference| nesting::is_newly_guarded(was, &now.text, &it.name);
+            let callees = functions_used(wiki, path, now.lines, is_guarded);
+            newly_guarded.extend(callees.into_iter().map(Symbol::address));
+        }
 
         let mut commits = history.commits;
         for name in check.changed_parts.iter().take(MAX_PARTS) {
@@ -152,6 +168,7 @@ impl EvidenceChange {
             paragraphs,
             commits,
             shows_reason: history.is_successor || (is_diffed && blames_own_text(check)),
+            newly_guarded,
         }
     }
 }
@@ -199,7 +216,7 @@ fn describe_present(
         {
             return vec![place + &diff::of_passage(was, &now.text, abridger.statements)];
         }
-        let callees = extracted_callees(wiki, check, was, now, abridger);
+        let callees = extracted_callees(wiki, was, now, abridger);
         // A line that went to a callee is shown there.
         let new_home = |line: &str| {
             let line = line.trim();
@@ -215,6 +232,9 @@ fn describe_present(
             left = diff::with_moves_noted(was, new_home);
         }
         paragraphs.push(place + &abridger.diff(&left, &now.text));
+        if check.now.is_none() && !history.is_successor && abridger.statements.is_some() {
+            paragraphs.extend(surroundings(wiki, now));
+        }
         for (callee, code) in &callees {
             paragraphs.push(format!(
                 "It now calls {}, which took over some of its work. If a statement rests on that, cite it, or it goes unchecked:\n{}",
@@ -241,6 +261,28 @@ fn describe_present(
     paragraphs
 }
 
+fn source_of<'a>(wiki: &'a Wiki, excerpt: &Excerpt) -> Option<&'a Source> {
+    let target = Target::parse(&excerpt.address).ok()?;
+    wiki.project.source(target.path()?.as_str())
+}
+
+/// The conditions that a short guess stands under within its function. `None` if it has none.
+fn surroundings(wiki: &Wiki, guess: &Excerpt) -> Option<String> {
+    let source = source_of(wiki, guess)?;
+    let function = source.outline()?.enclosing_definition(guess.lines.first)?;
+    let text = wiki.project.text(source)?;
+    let lines = Vec::from_iter(text.lines());
+    let index = guess.lines.first as usize - 1;
+    if guess.lines.count() > MAX_BARE_GUESS_LINES || index >= lines.len() {
+        return None;
+    }
+    let code = nesting::in_context(&lines, &BTreeSet::from([index]), function.line as usize);
+    if code.lines().count() == 1 {
+        return None;
+    }
+    Some(format!("There it stands so:\n{}", fenced("", &code)))
+}
+
 fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String> {
     let project = &wiki.project;
     let target = &check.citation.target;
@@ -259,14 +301,20 @@ fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String
     paragraphs
 }
 
-/// With their code, the new callees that have lines which the function lost. If it has shrunk, any of them may have its logic.
+/// With their code, the new callees that have lines which the function lost, or words of the statements
+/// which it lost. If it has shrunk, any of them may have its logic.
 fn extracted_callees<'a>(
     wiki: &'a Wiki,
-    check: &Check,
     was: &str,
     now: &Excerpt,
     abridger: Abridger,
 ) -> Vec<(Symbol<'a>, String)> {
+    let Some(source) = source_of(wiki, now) else {
+        return Vec::new();
+    };
+    let (old_words, new_words) = (hashed_stems(was), hashed_stems(&now.text));
+    let mut lost_words = hashed_stems(abridger.statements.unwrap_or_default());
+    lost_words.retain(|it| old_words.contains(it) && !new_words.contains(it));
     let is_new_call =
         |it: &Reference| it.usage == Usage::Call && !was.contains(&format!("{}(", it.name));
     let mut lost: FxHashSet<&str> = was.lines().map(str::trim).collect();
@@ -275,10 +323,11 @@ fn extracted_callees<'a>(
     });
     let has_shrunk = abridger.substance(&now.text).len() * 2 < abridger.substance(was).len();
     let mut callees = Vec::new();
-    for callee in functions_used(wiki, check, now.lines, is_new_call) {
+    for callee in functions_used(wiki, &source.path, now.lines, is_new_call) {
         let code = code_now(wiki, callee);
         let moved = code.lines().filter(|it| lost.contains(it.trim())).count();
-        if has_shrunk || moved >= MIN_MOVED_LINES {
+        let has_lost_words = count_shared(&lost_words, &hashed_stems(&code)) >= MIN_MOVED_WORDS;
+        if has_shrunk || has_lost_words || moved >= MIN_MOVED_LINES {
             callees.push((moved, callee, code));
         }
     }
@@ -287,27 +336,27 @@ fn extracted_callees<'a>(
     best.map(|(_, callee, code)| (callee, code)).collect()
 }
 
-/// The functions that the wanted references mean, on those `lines` of the evidence's file.
+/// The functions that the wanted references mean, on those `lines` of a file.
 pub fn functions_used<'a>(
     wiki: &'a Wiki,
-    check: &Check,
+    path: &RelPath,
     lines: Lines,
     is_wanted: impl Fn(&Reference) -> bool,
 ) -> Vec<Symbol<'a>> {
-    let mut used = definitions_used(wiki, check, lines, is_wanted);
+    let mut used = definitions_used(wiki, path, lines, is_wanted);
     used.retain(|it| it.definition.kind.is_callable());
     used
 }
 
 fn definitions_used<'a>(
     wiki: &'a Wiki,
-    check: &Check,
+    path: &RelPath,
     lines: Lines,
     is_wanted: impl Fn(&Reference) -> bool,
 ) -> Vec<Symbol<'a>> {
     let project = &wiki.project;
     let resolver = project.resolver();
-    let source = check.path().and_then(|it| project.source(it.as_str()));
+    let source = project.source(path.as_str());
     let Some((source, outline)) = source.and_then(|it| Some((it, it.outline()?))) else {
         return Vec::new();
     };
@@ -323,38 +372,6 @@ fn definitions_used<'a>(
         }
     }
     used
-}
-
-/// A function that no record describes: how it changed since the wiki was begun, or else as it is.
-pub fn of_neighbour(wiki: &Wiki, symbol: Symbol, statements: &str) -> String {
-    let abridger = Abridger {
-        language: symbol.source.language(),
-        statements: Some(statements),
-    };
-    let now = code_now(wiki, symbol);
-    match code_at_start(wiki, symbol) {
-        Some(was) if was != now => abridger.diff(&was, &now),
-        _ => abridger.gist(&now),
-    }
-}
-
-pub fn code_now(wiki: &Wiki, symbol: Symbol) -> String {
-    let text = wiki.project.text(symbol.source).unwrap_or_default();
-    text_on(&text, symbol.definition.lines)
-}
-
-fn code_at_start(wiki: &Wiki, symbol: Symbol) -> Option<String> {
-    let start = start_of_writing(&wiki.project)?;
-    let history = &wiki.project.history;
-    let text = history.text_at(&start.id, &symbol.source.path, false)?;
-    let outline = symbol.source.language()?.outline(&text);
-    let definition = Definition::main(&outline.named(&symbol.definition.qualified))?;
-    Some(text_on(&text, definition.lines))
-}
-
-fn text_on(text: &str, lines: Lines) -> String {
-    let lines = lines.of(text);
-    lines.map(|(_, line)| format!("{line}\n")).collect()
 }
 
 /// The history of a constant or method that counts as part of the evidence. One that belongs to
@@ -393,8 +410,8 @@ fn part_histories(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
     }
     let mut is_guess =
         candidates.len() > 1 && candidates.iter().all(|(path, _)| Some(*path) != cited_path);
-    if is_guess && let Some(lines) = check.lines {
-        let meant = definitions_used(wiki, check, lines, |it| it.name == name);
+    if is_guess && let Some((path, lines)) = cited_path.zip(check.lines) {
+        let meant = definitions_used(wiki, path, lines, |it| it.name == name);
         let is_meant = |path: &RelPath| meant.iter().any(|it| it.source.path == *path);
         if candidates.iter().any(|(path, _)| is_meant(path)) {
             candidates.retain(|(path, _)| is_meant(path));
@@ -411,7 +428,7 @@ fn part_histories(wiki: &Wiki, check: &Check, name: &str) -> Vec<Fate> {
 }
 
 /// The `limit` commits that changed most lines, oldest first.
-pub fn largest(commits: Vec<(Commit, usize)>, limit: usize) -> Vec<(Commit, usize)> {
+fn largest(commits: Vec<(Commit, usize)>, limit: usize) -> Vec<(Commit, usize)> {
     let mut by_size: Vec<_> = commits.into_iter().enumerate().collect();
     by_size.sort_by_key(|(_, (_, lines_changed))| *lines_changed);
     let mut largest = by_size.split_off(by_size.len().saturating_sub(limit));

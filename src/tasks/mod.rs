@@ -12,6 +12,7 @@ mod enrich;
 mod explain;
 mod material;
 mod moved;
+mod nesting;
 mod refresh;
 mod review;
 mod rules;
@@ -19,6 +20,7 @@ mod subject;
 #[cfg(test)]
 mod tests;
 mod update;
+mod versions;
 
 use std::collections::BTreeSet;
 

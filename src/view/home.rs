@@ -7,11 +7,13 @@ use super::context::View;
 use super::frame::Screen;
 use super::html::{escape, folded_list, list, quiet, section, with_code};
 use super::{flow, folder, parts};
+use crate::analysis::reading;
 use crate::base::RelPath;
 use crate::base::text::count;
 use crate::model::Role;
 
 const MAX_PARTS: usize = 24;
+const MAX_FILES_TO_READ: usize = 5;
 const MAX_TAGS: usize = 30;
 const MAX_HUBS: usize = 6;
 /// Up to this many, the wiki's pages are listed one by one, and not by folder.
@@ -163,6 +165,15 @@ fn ways_in(view: &View) -> Vec<String> {
                 parts::describe(view, &entry.path)
             ),
         ));
+    }
+    // What users call is often a thin layer over the file that does the work.
+    let mut listed = Vec::from_iter(about.main_files_in_examples());
+    listed.extend(about.entry_points.iter().map(|entry| &entry.path));
+    for source in reading::tour(view, MAX_FILES_TO_READ) {
+        let path = &source.path;
+        if !listed.contains(&path) {
+            rows.push(row(view.file_link(path), parts::describe(view, path)));
+        }
     }
     for command in about
         .commands

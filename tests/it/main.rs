@@ -62,6 +62,7 @@ mod targets;
 mod tasks;
 mod team;
 mod time;
+mod unmarked;
 mod upkeep;
 mod vaults;
 mod view;

@@ -140,7 +140,7 @@ fn a_refresh_names_the_commit_that_changed_the_evidence_and_hides_no_part_of_the
     assert_has(
         &text,
         &[
-            "step_number_39(with_some, [-long_arguments-]{+other_arguments+})",
+            "step_number_0(with_some, [-long_arguments-]{+other_arguments+})\n… 39 lines",
             "Pass other arguments",
         ],
     );

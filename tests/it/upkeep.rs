@@ -232,7 +232,7 @@ fn the_additions_that_the_changelog_the_docs_or_a_commit_announce_are_one_task_w
         &[
             "### `unique` in q/jobs.py#push, for concepts/pushing",
             "CHANGES.md: Added support for unique jobs.",
-            "if unique:\nrefuse_twins(job)",
+            "if unique:\n        refuse_twins(job)",
             "### `--max-jobs` in q/cli.py#main, for concepts/commands",
             "### q/jobs.py#pause_all, for concepts/pushing",
             "likely minor: q/jobs.py#tidy\n",

@@ -98,6 +98,14 @@ impl EditShown {
                     format!("an earlier change has altered statement {number}: quote its new words")
                 })?;
             let new = with_inner_references(open.statement(), authoring::cleaned(&self.new)?);
+            if !new.trim_start().starts_with("[^")
+                && let Some(next) = dependent_sentence(&open.file.page, open.checked.statement)
+            {
+                whole.notices.push(format!(
+                    "statement {number} is followed by \"{}\": edit that if it has lost its subject",
+                    clip(&next.words, 100)
+                ));
+            }
             let edit = Operation::Restate { index, new };
             self.add_step(&mut whole, &mut staged, path.to_string(), edit)?;
         }
@@ -158,6 +166,17 @@ impl EditShown {
             }
         }
     }
+}
+
+/// The next sentence of a statement's paragraph, if it starts with a word that points back.
+fn dependent_sentence(page: &Page, index: usize) -> Option<&Statement> {
+    const PRONOUNS: [&str; 7] = ["It", "Its", "They", "This", "That", "These", "Such"];
+    let next = page.statements.get(index + 1)?;
+    let between = page
+        .text
+        .get(page.statements[index].span.end..next.span.start)?;
+    let first_word = next.words.split(' ').next()?;
+    (between.matches('\n').count() < 2 && PRONOUNS.contains(&first_word)).then_some(next)
 }
 
 /// For `#3`, `#3 #4` or `#3, #4`. Each is given once.

@@ -2,7 +2,7 @@
 //!
 //! A short diff keeps every change. A long one loses what cannot make them false, and a very long one
 //! also the additions that neither have a word of theirs, nor replace a line, nor end the work early.
-//! Each row keeps its conditions, and each gap counts the changes that it hides.
+//! If that leaves too much, `closest` chooses. Each row keeps its conditions, and each gap counts the changes that it hides.
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
@@ -10,8 +10,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use super::MOVED;
 use super::rows::{Row, Sign};
+use super::{MOVED, closest};
 use crate::analysis::overlap::count_shared;
 use crate::base::text::{self, has_words, pattern};
 use crate::base::words::hashed_stems;
@@ -23,6 +23,8 @@ const MAX_SHORT_CHANGES: usize = 10;
 /// It is very long with more than this many, and some more for each statement.
 const MAX_LONG_CHANGES: usize = 12;
 const CHANGES_PER_STATEMENT: usize = 2;
+/// More rows than this, and some more for each statement, are too many to read.
+const MAX_CHOSEN_ROWS: usize = 18;
 /// With this many removed lines, code counts as rewritten, so that what it is says more than what it was.
 const MIN_REWRITTEN_LINES: usize = 12;
 /// A word that more than one line in this many has tells none of them from the others.
@@ -30,7 +32,7 @@ const COMMON_WORD_LINES: usize = 5;
 /// How many of the lines that a new one is indented under are shown with it.
 const MAX_LEVELS: usize = 3;
 
-static EXIT: LazyLock<Regex> = LazyLock::new(|| {
+pub static EXIT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u)\b(return|raise|throw|break|continue|goto|panic|bail|exit|defer|yield)\b")
 });
 /// An argument or a parameter on a line of its own, as in `timeout=timeout,` or `name: str,`.
@@ -56,7 +58,11 @@ pub fn folded(rows: Vec<Row>, statements: &str) -> Vec<Row> {
     if count(&is_shown) > MAX_SHORT_CHANGES {
         is_shown = chosen(&rows, statements);
     }
-    add_context(&rows, &mut is_shown);
+    if count(&is_shown) > MAX_CHOSEN_ROWS + CHANGES_PER_STATEMENT * statements.lines().count() {
+        is_shown = closest::chosen(&rows, &is_shown, statements);
+    } else {
+        add_context(&rows, &mut is_shown);
+    }
 
     let mut shown = Vec::new();
     let (mut has_gap, mut hidden) = (false, 0);
@@ -162,7 +168,7 @@ fn chosen(rows: &[Row], statements: &str) -> Vec<bool> {
 }
 
 /// For a removed line, the one most like it of those that were added in its place, if any is.
-fn replacement(rows: &[Row], index: usize) -> Option<usize> {
+pub fn replacement(rows: &[Row], index: usize) -> Option<usize> {
     if rows[index].sign != Sign::Removed {
         return None;
     }
@@ -247,7 +253,7 @@ fn add_context(rows: &[Row], is_shown: &mut [bool]) {
 }
 
 /// For each row, the line of the present code that it is indented under.
-fn parents(rows: &[Row]) -> Vec<Option<usize>> {
+pub fn parents(rows: &[Row]) -> Vec<Option<usize>> {
     let mut open: Vec<usize> = Vec::new();
     let mut parents = Vec::new();
     for (index, row) in rows.iter().enumerate() {
@@ -262,6 +268,6 @@ fn parents(rows: &[Row]) -> Vec<Option<usize>> {
 }
 
 /// The nearest first.
-fn ancestors(parents: &[Option<usize>], index: usize) -> impl Iterator<Item = usize> {
+pub fn ancestors(parents: &[Option<usize>], index: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(parents[index], move |&parent| parents[parent])
 }

@@ -1,5 +1,6 @@
 //! A diff for a writer, who reads it to judge statements and pays for each line; or a plain one for a person.
 
+mod closest;
 mod fold;
 mod prose;
 mod rows;
@@ -248,6 +249,20 @@ mod tests {
             shown.contains("-    retry()\n+    send()") && !shown.contains("old"),
             "{shown}"
         );
+    }
+
+    #[test]
+    fn a_diff_too_long_to_read_keeps_the_rows_closest_to_each_statement() {
+        let guards = (0..60).flat_map(|at| [format!("if bad{at}:"), "    return".to_owned()]);
+        let last = |condition: &str| [format!("if {condition}:"), "    unzip(body)".to_owned()];
+        let was = function(last("packed").into_iter());
+        let now = function(guards.chain(last("packed and not redirect")));
+        let shown = diff(&was, &now, "It unzips before it looks for a redirect.");
+        assert!(
+            shown.contains("+    if packed and not redirect:\n         unzip(body)"),
+            "{shown}"
+        );
+        assert!(shown.lines().count() < 20, "{shown}");
     }
 
     #[test]

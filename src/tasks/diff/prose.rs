@@ -107,11 +107,15 @@ fn chosen(changed: &[Changed], now: &str, statements: &str) -> Vec<bool> {
     is_shown
 }
 
-/// The runs of lines between those that are empty or only markup. Each item of a list is one.
+/// The runs of lines between those that are empty or only markup. Each item of a list, row of a table
+/// and definition of a link is one.
 fn paragraphs(text: &str) -> Vec<Vec<&str>> {
     let lines: Vec<&str> = text.lines().collect();
     let runs = lines.split(|line| is_markup(line.trim()));
-    let is_item = |line: &str| line.starts_with("- ") || line.starts_with("* ");
+    let is_item = |line: &str| {
+        let defines_link = line.starts_with('[') && line.contains("]: ");
+        defines_link || ["- ", "* ", "|"].iter().any(|it| line.starts_with(it))
+    };
     let parts = runs.flat_map(|run| run.chunk_by(move |_, next| !is_item(next)));
     parts.map(Vec::from).collect()
 }

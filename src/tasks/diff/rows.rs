@@ -37,6 +37,17 @@ impl Row {
         self.sign != Sign::Same
     }
 
+    /// Of an edited line only the edit, and of any other all of it.
+    pub fn difference(&self) -> &str {
+        let text = self.text.trim_start();
+        let start = text.find("[-").or_else(|| text.find("{+"));
+        let end = text.rfind("+}").or_else(|| text.rfind("-]"));
+        match (self.sign, start, end) {
+            (Sign::Edited, Some(start), Some(end)) if start < end => &text[start..end],
+            _ => text,
+        }
+    }
+
     pub fn indentation(&self) -> &str {
         indentation(&self.text)
     }

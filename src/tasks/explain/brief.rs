@@ -36,6 +36,7 @@ const MAX_NAMED_COMMITS: usize = 3;
 const SHORT_CODE_LINES: u32 = 150;
 /// A short file among more than this many is ranked with the others.
 const MAX_NAMED_FILES: usize = 8;
+const MAX_METHODS_OF_START: usize = 3;
 const MAX_STEPS: usize = 22;
 const MAX_CENTRAL_FILES: usize = 12;
 const MAX_FURTHER: usize = 10;
@@ -117,7 +118,7 @@ fn overview<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
         bundle.push_file(readme, README_TOKENS);
     }
     bundle.extend(compiled_facts(wiki, &wiki.project.layout.architecture()));
-    push_starts(starts, bundle, SAMPLE_LINES * 2);
+    push_starts(wiki, starts, bundle);
     let first_use = subject::topic(&RelPath::root(), "quickstart getting started basic usage");
     bundle.extend(examples::passages(wiki, &first_use, &[], 3));
     for flow in flow::main_flows(wiki, 1) {
@@ -141,8 +142,10 @@ fn architecture<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: 
     }
     bundle.extend(planning::folder_map(wiki));
     let steps = push_tree(&flow, bundle);
+    bundle.keeping(CONTEXT_TOKENS / 2 + LAST_TOKENS, |it| {
+        push_starts(wiki, starts, it)
+    });
     bundle.keeping(CONTEXT_TOKENS + LAST_TOKENS, |bundle| {
-        push_starts(starts, bundle, STEP_LINES);
         bundle.push_code(steps, STEP_LINES * 2 / 3);
     });
     finish(wiki, topic, &files, bundle);
@@ -165,7 +168,7 @@ fn flow<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut Bun
     steps.splice(middle..middle, helpers.take(MAX_STEPS / 2));
     steps.sort_by_key(|step| elsewhere.contains(step));
     bundle.keeping(CONTEXT_TOKENS / 2 + LAST_TOKENS, |bundle| {
-        push_starts(starts, bundle, START_LINES);
+        push_starts(wiki, starts, bundle);
         bundle.push_code(main_functions(wiki, starts, MAX_FURTHER / 3), STEP_LINES);
         bundle.push_code(steps, STEP_LINES);
     });
@@ -193,7 +196,7 @@ fn starts_of_other_pages<'a>(wiki: &'a Wiki, own: &Topic) -> Vec<Symbol<'a>> {
 fn concept<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     let files = weighted(wiki, &starts.files);
     bundle.keeping(CONTEXT_TOKENS + LAST_TOKENS, |bundle| {
-        push_starts(starts, bundle, START_LINES);
+        push_starts(wiki, starts, bundle);
         bundle.push_code(
             main_functions(wiki, starts, MAX_FURTHER),
             STEP_LINES * 3 / 2,
@@ -250,7 +253,7 @@ fn playbook<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut
     // The short ones are mostly the tables and lists that such a change adds to.
     touched.sort_by_key(|symbol| symbol.definition.lines.count());
     bundle.keeping(CONTEXT_TOKENS, |bundle| {
-        push_starts(starts, bundle, START_LINES * 2 / 3);
+        push_starts(wiki, starts, bundle);
         let mut seen = BTreeSet::new();
         settings.retain(|source| seen.insert(source.path.clone()));
         for source in settings.into_iter().take(2) {
@@ -269,6 +272,7 @@ fn playbook<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut
 fn development<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     let project = &wiki.project;
     bundle.extend(commands(wiki));
+    bundle.keeping(PAGE_MATERIAL_TOKENS / 2, |it| push_starts(wiki, starts, it));
     for guide in guides(wiki) {
         bundle.push_file(guide, FILE_TOKENS * 3 / 2);
     }
@@ -284,7 +288,6 @@ fn development<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>)
     for source in files.into_iter().filter(|it| seen.insert(it.path.clone())) {
         bundle.push_file(source, FILE_TOKENS);
     }
-    push_starts(starts, bundle, SAMPLE_LINES * 2);
 
     let tests = project.sources.values();
     let tests = tests.filter(|it| it.role == Role::Test && it.outline().is_some());
@@ -319,7 +322,7 @@ fn patterns<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     for guide in guides(wiki) {
         bundle.push_file(guide, FILE_TOKENS);
     }
-    push_starts(starts, bundle, SAMPLE_LINES);
+    push_starts(wiki, starts, bundle);
     let files = central_files(wiki);
     let ranked = code::ranked(wiki, &files);
     bundle.extend(examples::uses(wiki, &ranked, 2));
@@ -328,11 +331,12 @@ fn patterns<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     bundle.keeping(CONTEXT_TOKENS, |it| it.push_code(ranked, SAMPLE_LINES));
 }
 
-/// The named definitions, and the named files that are short or are not code.
-fn push_starts<'a>(starts: &Starts<'a>, bundle: &mut Bundle<'a>, max_lines: u32) {
+/// What the plan names: its definitions, its files that are short or are not code, and the main
+/// functions of its longer files and of its types.
+fn push_starts<'a>(wiki: &Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     let line_count: u32 = starts.files.iter().map(|file| file.line_count).sum();
     if line_count > SHORT_CODE_LINES {
-        bundle.push_code(starts.symbols.iter().copied(), max_lines);
+        bundle.push_fairly(&starts.symbols, START_LINES);
     }
     for &source in &starts.files {
         let is_named_whole = starts.files.len() <= MAX_NAMED_FILES
@@ -348,6 +352,21 @@ fn push_starts<'a>(starts: &Starts<'a>, bundle: &mut Bundle<'a>, max_lines: u32)
             bundle.push_file(source, FILE_TOKENS);
         }
     }
+
+    let functions_of = |source: &'a Source| {
+        let ranked = code::ranked(wiki, &weighted(wiki, &[source])).into_iter();
+        ranked.filter(|it| it.definition.kind.is_callable())
+    };
+    let mut main = Vec::new();
+    for &source in &starts.whole_files {
+        main.extend(functions_of(source).take(1));
+    }
+    for owner in &starts.symbols {
+        let methods = functions_of(owner.source)
+            .filter(|it| it.definition.owner() == owner.definition.qualified.as_str());
+        main.extend(methods.take(MAX_METHODS_OF_START));
+    }
+    bundle.push_fairly(&main, START_LINES);
 }
 
 /// Shows the calls, and returns the functions that make them.

@@ -18,6 +18,7 @@ use crate::tasks::material::start_of;
 
 /// With less room than this, nothing more is looked for.
 const MIN_PIECE_TOKENS: usize = 40;
+const MIN_FAIR_LINES: u32 = 12;
 const MAX_VALUE_LINES: u32 = 40;
 const MAX_NAMES_PER_FILE: usize = 14;
 
@@ -32,6 +33,8 @@ pub struct Bundle<'a> {
     /// In the order in which they were added.
     pub symbols: Vec<Symbol<'a>>,
     shown: FxHashSet<SymbolId<'a>>,
+    /// The files that were asked for, and those of them that are shown whole.
+    files: FxHashSet<&'a RelPath>,
     whole_files: FxHashSet<&'a RelPath>,
 }
 
@@ -44,6 +47,7 @@ impl<'a> Bundle<'a> {
             listings: FxHashMap::default(),
             symbols: Vec::new(),
             shown: FxHashSet::default(),
+            files: FxHashSet::default(),
             whole_files: FxHashSet::default(),
         }
     }
@@ -78,7 +82,7 @@ impl<'a> Bundle<'a> {
         let Some(text) = self.wiki.project.text(source) else {
             return;
         };
-        if self.whole_files.contains(&source.path) {
+        if !self.files.insert(&source.path) {
             return;
         }
         let text = marked(self.wiki, source, &text);
@@ -107,6 +111,21 @@ impl<'a> Bundle<'a> {
             }
             let is_value = symbol.definition.kind == Kind::Constant;
             let max_lines = if is_value { max_lines / 3 } else { max_lines };
+            self.push_symbol(symbol, max_lines);
+        }
+    }
+
+    /// All of them, each cut after `max_lines`. Where room is short, the longest are cut first.
+    pub fn push_fairly(&mut self, symbols: &[Symbol<'a>], mut max_lines: u32) {
+        while max_lines > MIN_FAIR_LINES {
+            let pieces = symbols.iter().filter_map(|&it| self.piece(it, max_lines));
+            let cost: usize = pieces.map(|it| tokens::estimate(&it)).sum();
+            if cost <= self.tokens_left {
+                break;
+            }
+            max_lines = max_lines * 7 / 8;
+        }
+        for &symbol in symbols {
             self.push_symbol(symbol, max_lines);
         }
     }
@@ -176,16 +195,21 @@ impl<'a> Bundle<'a> {
             || self.whole_files.contains(&symbol.source.path)
     }
 
-    fn push_symbol(&mut self, symbol: Symbol<'a>, max_lines: u32) {
-        let symbol = with_body(symbol);
+    /// `None` if it is shown already.
+    fn piece(&mut self, symbol: Symbol<'a>, max_lines: u32) -> Option<String> {
         if self.has(symbol) {
-            return;
+            return None;
         }
         let (wiki, source) = (self.wiki, symbol.source);
         let listing = self.listings.entry(&source.path);
         let listing = listing.or_insert_with(|| Listing::of(wiki, source));
-        let piece = listing.as_ref().map(|it| it.show(symbol, max_lines));
+        Some(listing.as_ref()?.show(with_body(symbol), max_lines))
+    }
+
+    fn push_symbol(&mut self, symbol: Symbol<'a>, max_lines: u32) {
+        let piece = self.piece(symbol, max_lines);
         if piece.is_some_and(|piece| self.push(piece)) {
+            let symbol = with_body(symbol);
             self.shown.insert(symbol.id());
             self.symbols.push(symbol);
         }

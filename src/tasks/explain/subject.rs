@@ -49,6 +49,8 @@ pub struct Starts<'a> {
     pub symbols: Vec<Symbol<'a>>,
     /// Those that are named, and those of the symbols.
     pub files: Vec<&'a Source>,
+    /// The files that are named by their own path, with no definition.
+    pub whole_files: Vec<&'a Source>,
     pub commits: Vec<String>,
     /// Those that name nothing.
     pub unknown: Vec<String>,
@@ -186,6 +188,9 @@ impl<'a> Starts<'a> {
                 definitions.max_by_key(|it| (it.kind != Kind::Extension, it.lines.count()));
             self.symbols
                 .extend(definition.map(|it| Symbol::new(source, it)));
+            if name.is_empty() {
+                self.whole_files.push(source);
+            }
             files.push(source);
         } else if project.sources_in(&path).next().is_some() {
             files = by_weight(wiki, wiki.components().within(&path));

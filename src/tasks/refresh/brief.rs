@@ -4,35 +4,43 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Open, block, neighbours, open_statements, shown_statements};
+use super::order::best_cut;
+use super::{Open, block, guarded, neighbours, open_statements, shown_statements};
 use crate::analysis::Wiki;
 use crate::authoring::{diagrams, shown};
 use crate::base::text::{fenced, list};
 use crate::base::{RelPath, tokens};
-use crate::evidence::{Check, Target};
+use crate::evidence::{Check, Status, Target};
 use crate::model::Commit;
 use crate::page::markup;
 use crate::tasks::change::{self, EvidenceChange};
 use crate::tasks::{Brief, Task};
 
 const REQUEST: &str = "\
-Judge each numbered statement by the change above it. Confirm it if it is still true, else correct or \
-remove it; one that the change has left incomplete in a way that misleads is not true. Claim no more \
-than the code shows, and leave what is merely new to a later task. An edit needs no read: open no \
-page, and read code only where a verdict hangs on it. In a diff, ~ is a line edited as [-old-]{+new+}, \
-> was only reindented, and @@ skips what is as it was. Comments and logging may be left out, and … \
-counts changed lines that are: if a statement may hang on those, read the evidence before you confirm. \
-Statements are on the page last named in brackets.";
+Judge each numbered statement, and each of its clauses, by the change above it. Confirm it if it is \
+still true, else correct or remove it; one that the change has left incomplete in a way that misleads \
+is not true. Claim no more than the code shows, and leave what is merely new to a later task. In a \
+diff, ~ is a line edited as [-old-]{+new+}, > was only reindented, @@ skips what is as it was, and … \
+counts changed lines that are further from the statements' words than those shown. Open no page, \
+before or after an edit. Read code only if the lines shown cast doubt on a statement and do not settle \
+it. Statements are on the page last named in brackets.";
 
 const CALLS: &str = r##"all in one call: ingest(action="batch", task="{id}", budget=7000, changes=[{"action":"edit","old":"the few words that are false","content":"new words"}, …, {"action":"confirm"}]). That last confirms all the others, and the reply brings the next task. An edit keeps the footnotes; empty content removes `old`. "old":"#3" is all of statement 3. To cite other evidence for it, send "new words[^1]\n\n[^1]: target"; or the footnote alone to keep the words, also for several as "#3 #4"."##;
 
 const DIFF_FENCE: &str = "```diff";
 const MAX_LISTED: usize = 8;
+/// A change of no more lines than this is read sooner than it is looked up, and needs no commit to explain it.
+const MAX_SLIGHT_LINES: usize = 4;
 
 /// Shows as many statements as fit `budget`, and at least one. The task is narrowed to them.
 pub fn brief(wiki: &Wiki, task: &Task, budget: usize) -> (Task, Brief) {
     let mut statements = shown_statements(wiki, task);
-    let material = material(wiki, &statements, budget);
+    let budget = budget.saturating_sub(tokens::estimate(REQUEST) + tokens::estimate(CALLS));
+    let mut material = pieces(wiki, &statements, budget);
+    if material.len() < statements.len() {
+        // The diffs need no lines for the statements that are left to the next task.
+        material = pieces(wiki, &statements[..material.len()], budget);
+    }
     statements.truncate(material.len());
 
     let mut request = REQUEST.to_owned();
@@ -55,11 +63,17 @@ fn keeps_history(wiki: &Wiki, open: &Open) -> bool {
 }
 
 /// A piece for each statement, which starts with the changes that no earlier one shows.
-fn material(wiki: &Wiki, statements: &[Open], mut budget: usize) -> Vec<String> {
+fn pieces(wiki: &Wiki, statements: &[Open], mut budget: usize) -> Vec<String> {
     let mut so_far = SoFar::default();
     for open in statements {
-        for change in BTreeSet::from_iter(&open.changes) {
-            let words = so_far.words.entry(change.clone()).or_default();
+        let mut evidence = BTreeSet::new();
+        for check in open.checks() {
+            evidence.insert(check.citation.target.to_string());
+            let blamed = neighbours::blamed(wiki, check).into_iter();
+            evidence.extend(blamed.map(|it| it.address()));
+        }
+        for target in evidence {
+            let words = so_far.words.entry(target).or_default();
             *words += &format!("{}\n", open.statement().words);
         }
         so_far
@@ -81,22 +95,6 @@ fn material(wiki: &Wiki, statements: &[Open], mut budget: usize) -> Vec<String> 
     pieces
 }
 
-/// How many statements to show, at most `fitting`, so that the next task need not show a change
-/// again; or at least not the main one of the first statement that does not fit.
-fn best_cut(statements: &[Open], fitting: usize) -> usize {
-    let is_clean = |&cut: &usize| {
-        let (before, after) = statements.split_at(cut);
-        let shown: FxHashSet<&String> = before.iter().flat_map(|it| &it.changes).collect();
-        let mut later = after.iter().flat_map(|it| &it.changes);
-        !later.any(|it| shown.contains(it))
-    };
-    (1..=fitting).rfind(is_clean).unwrap_or_else(|| {
-        let main = statements[fitting].changes.first();
-        let first = statements.iter().position(|it| it.changes.first() == main);
-        first.filter(|&first| first > 0).unwrap_or(fitting)
-    })
-}
-
 /// What the pieces so far have shown, each thing with the number of the statement that it was shown for.
 #[derive(Default)]
 struct SoFar {
@@ -104,13 +102,16 @@ struct SoFar {
     /// The addresses of the definitions whose whole change was shown.
     definitions: FxHashMap<String, usize>,
     commits: FxHashSet<String>,
+    /// The addresses of the callees whose unmarked statements were shown.
+    guarded: FxHashSet<String>,
     /// What was said under the last heading.
     remarks: FxHashSet<String>,
     last_heading: String,
+    last_notes: Vec<String>,
     /// The statements whose changes the last one rests on.
     last_basis: BTreeSet<usize>,
     last_page: String,
-    /// The words of all the statements that rest on each change, so that one diff serves them all.
+    /// The words of all the statements that rest on each quote or definition, so that one diff serves them all.
     words: FxHashMap<String, String>,
     /// How many open statements each page has left.
     unshown: FxHashMap<RelPath, usize>,
@@ -122,7 +123,7 @@ impl SoFar {
         let mut earlier = BTreeSet::new();
         let mut has_shown = false;
         for check in open.checks() {
-            let statements = self.words.get(&check.citation.target.address());
+            let statements = self.words.get(&check.citation.target.to_string());
             let words = &open.statement().words;
             let change = EvidenceChange::of(
                 wiki,
@@ -141,9 +142,11 @@ impl SoFar {
             has_shown |= !paragraphs.is_empty();
             if heading != self.last_heading {
                 // A reason in the heading is worth its line even where the code was shown before.
-                if !paragraphs.is_empty() || shown_for.is_empty() || !check.notes.is_empty() {
+                let has_new_reason = !check.notes.is_empty() && check.notes != self.last_notes;
+                if !paragraphs.is_empty() || shown_for.is_empty() || has_new_reason {
                     lines.push(heading.clone());
                 }
+                self.last_notes.clone_from(&check.notes);
                 earlier.extend(shown_for);
                 self.last_heading = heading;
             }
@@ -211,7 +214,7 @@ impl SoFar {
                 shown_for.push(earlier);
             } else {
                 let statements = self.words.get(&address).map_or("", String::as_str);
-                let change = change::of_neighbour(wiki, neighbour, statements);
+                let change = neighbours::change(wiki, neighbour, statements);
                 paragraphs.push(format!("{address}:\n{change}"));
                 self.definitions.insert(address, number);
             }
@@ -223,7 +226,8 @@ impl SoFar {
                 None if paragraph.contains("```") => paragraph.as_str(),
                 None => return true,
             };
-            if let Some(&earlier) = self.paragraphs.get(content) {
+            let same = self.paragraphs.get(content).copied();
+            if let Some(earlier) = same.or_else(|| self.within_earlier_diff(paragraph)) {
                 shown_for.push(earlier);
                 return false;
             }
@@ -232,24 +236,49 @@ impl SoFar {
         });
         // A statement that is only to be checked seldom needs new words, and so no reason for them.
         if !paragraphs.is_empty() && check.status.is_stale() {
-            paragraphs.extend(self.new_commits(change.commits, keeps_history(wiki, open)));
+            let is_history = keeps_history(wiki, open);
+            paragraphs.extend(self.main_commit(check, change.commits, is_history));
+        }
+        for callee in change.newly_guarded {
+            if self.guarded.insert(callee.clone()) {
+                paragraphs.extend(guarded::unmarked_statements(wiki, &callee));
+            }
         }
         (paragraphs, shown_for)
     }
 
-    /// A reason is written down only as history. Elsewhere a subject is a hint, if it tells of most of the change.
-    fn new_commits(&mut self, commits: Vec<(Commit, usize)>, is_history: bool) -> Option<String> {
-        let total: usize = commits.iter().map(|(_, lines)| lines).sum();
-        let mut commits =
-            change::largest(commits, if is_history { change::MAX_COMMITS } else { 1 });
-        commits.retain(|(_, lines)| is_history || lines * 3 >= total * 2);
-        commits.retain(|(commit, _)| self.commits.insert(commit.id.clone()));
-        if !is_history {
-            for (commit, _) in &mut commits {
-                commit.body.clear();
-            }
+    /// The first statement for which all the changed lines of a diff were shown, as part of a larger one.
+    fn within_earlier_diff(&self, paragraph: &str) -> Option<usize> {
+        let lines = paragraph.strip_prefix(DIFF_FENCE)?.lines();
+        let changed = Vec::from_iter(lines.filter(|it| it.starts_with(['+', '-', '~', '>'])));
+        if changed.len() <= MAX_SLIGHT_LINES {
+            return None;
         }
-        change::commits_paragraph(&commits)
+        let has_all = |diff: &str| changed.iter().all(|line| diff.contains(*line));
+        let earlier = self.paragraphs.iter().filter(|(diff, _)| has_all(diff));
+        earlier.map(|(_, &number)| number).min()
+    }
+
+    /// A reason is written down only as history. Elsewhere a subject is a hint, if it tells of most of the change.
+    fn main_commit(
+        &mut self,
+        check: &Check,
+        commits: Vec<(Commit, usize)>,
+        is_history: bool,
+    ) -> Option<String> {
+        let total: usize = commits.iter().map(|(_, lines)| lines).sum();
+        let (mut commit, lines) = commits.into_iter().max_by_key(|&(_, lines)| lines)?;
+        if !is_history {
+            let is_slight = total <= MAX_SLIGHT_LINES && check.status != Status::Missing;
+            if is_slight || lines * 3 < total * 2 {
+                return None;
+            }
+            commit.body.clear();
+        }
+        if !self.commits.insert(commit.id.clone()) {
+            return None;
+        }
+        change::commits_paragraph(&[(commit, lines)])
     }
 }
 

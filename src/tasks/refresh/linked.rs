@@ -14,7 +14,8 @@ pub struct Linked {
 
 impl Linked {
     pub fn new(statements: &[Open]) -> Self {
-        let changes: Vec<Vec<String>> = statements.iter().map(|it| it.changes.clone()).collect();
+        let changes_of = |open: &Open| Vec::from_iter(open.changes().cloned());
+        let changes = Vec::from_iter(statements.iter().map(changes_of));
         let mut resting_on: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (index, own) in changes.iter().enumerate() {
             for change in own {

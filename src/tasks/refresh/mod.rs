@@ -6,8 +6,10 @@
 
 mod block;
 mod brief;
+mod guarded;
 mod linked;
 mod neighbours;
+mod order;
 mod stamp;
 
 use rustc_hash::FxHashMap;
@@ -19,6 +21,7 @@ use crate::evidence::{Check, CheckedStatement};
 use crate::model::{PageFile, Symbol};
 use crate::page::Statement;
 use linked::Linked;
+use order::by_change;
 
 pub use brief::brief;
 pub use stamp::{covers, expanded, keys_for_page, shortened};
@@ -33,29 +36,35 @@ const MAX_FINISHED_AS_ONE: usize = 15;
 pub struct Open<'a> {
     pub file: &'a PageFile,
     pub checked: CheckedStatement,
-    /// What changed: constants and methods by their names, and other code by its address.
-    changes: Vec<String>,
+    /// The addresses of the code or text whose change it is judged by.
+    subjects: Vec<String>,
+    /// The names of the constants and methods that changed with those.
+    constants: Vec<String>,
 }
 
 impl<'a> Open<'a> {
     fn new(wiki: &Wiki, file: &'a PageFile, checked: &CheckedStatement) -> Self {
-        let mut changes = Vec::new();
+        let (mut subjects, mut constants) = (Vec::new(), Vec::new());
         for check in checked.citations.iter().filter(|it| it.is_marked()) {
             // A part whose name is lost is described in words, which unrelated statements share.
             let names = check.changed_parts.iter().filter(|it| !it.contains(' '));
-            changes.extend(names.cloned());
-            changes.extend(
-                neighbours::blamed(wiki, check)
-                    .into_iter()
-                    .map(Symbol::address),
-            );
-            changes.push(check.citation.target.address());
+            constants.extend(names.cloned());
+            let blamed = neighbours::blamed(wiki, check);
+            if blamed.is_empty() || check.needs_writer() {
+                subjects.push(check.citation.target.address());
+            }
+            subjects.extend(blamed.into_iter().map(Symbol::address));
         }
         Self {
             file,
             checked: checked.clone(),
-            changes,
+            subjects,
+            constants,
         }
+    }
+
+    fn changes(&self) -> impl Iterator<Item = &String> {
+        self.subjects.iter().chain(&self.constants)
     }
 
     pub fn statement(&self) -> &'a Statement {
@@ -124,9 +133,7 @@ pub fn shown_statements<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Open<'a>> {
             shown.extend(open_statements(wiki, file).into_iter().filter(is_covered));
         }
     }
-    let mut shown = by_change(shown);
-    shown.truncate(MAX_STATEMENTS);
-    shown
+    by_change(shown)
 }
 
 /// The statements as the task numbered them. `None` if some have been settled or have changed since.
@@ -203,13 +210,6 @@ fn with_sharers<'a>(
     let mut members = Linked::new(&statements).take(own);
     members.sort_unstable();
     members.iter().map(|&it| statements[it].clone()).collect()
-}
-
-/// Stale statements first, each followed by those that it is linked to.
-fn by_change(mut statements: Vec<Open>) -> Vec<Open> {
-    statements.sort_by_key(|it| !it.checked.status.is_stale());
-    let order = Linked::new(&statements).take(0..statements.len());
-    order.iter().map(|&it| statements[it].clone()).collect()
 }
 
 /// Stale ones first, those with the same evidence together, and those that are only marked `CHECK`

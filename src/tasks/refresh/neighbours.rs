@@ -2,19 +2,21 @@
 
 use crate::analysis::Wiki;
 use crate::evidence::Check;
-use crate::model::Symbol;
+use crate::model::{Symbol, start_of_writing};
 use crate::tasks::change::functions_used;
+use crate::tasks::diff::Abridger;
+use crate::tasks::versions::{code_at, code_now};
 
 /// A name that more functions have tells nothing by itself.
 const MAX_NAMESAKES: usize = 2;
 
 pub fn blamed<'a>(wiki: &'a Wiki, check: &Check) -> Vec<Symbol<'a>> {
-    let Some(lines) = check.lines else {
+    let Some((path, lines)) = check.path().zip(check.lines) else {
         return Vec::new();
     };
     let mut blamed = Vec::new();
     for name in check.changed_functions.iter().map(String::as_str) {
-        let mut functions = functions_used(wiki, check, lines, |it| it.name == name);
+        let mut functions = functions_used(wiki, path, lines, |it| it.name == name);
         if functions.is_empty() {
             let bare_name = name.rsplit('.').next().unwrap_or_default();
             functions.extend(
@@ -27,10 +29,8 @@ pub fn blamed<'a>(wiki: &'a Wiki, check: &Check) -> Vec<Symbol<'a>> {
             blamed.extend(functions);
         }
     }
-    blamed
-        .retain(|it| check.path() != Some(&it.source.path) || !it.definition.lines.overlaps(lines));
+    blamed.retain(|it| it.source.path != *path || !it.definition.lines.overlaps(lines));
     if check.has_other_exits()
-        && let Some(path) = check.path()
         && let Some(source) = wiki.project.source(path.as_str())
     {
         let functions = source
@@ -40,4 +40,18 @@ pub fn blamed<'a>(wiki: &'a Wiki, check: &Check) -> Vec<Symbol<'a>> {
         blamed.extend(around.min_by_key(|it| it.definition.lines.count()));
     }
     blamed
+}
+
+/// How such a function changed since the wiki was begun, or else how it is.
+pub fn change(wiki: &Wiki, symbol: Symbol, statements: &str) -> String {
+    let abridger = Abridger {
+        language: symbol.source.language(),
+        statements: Some(statements),
+    };
+    let now = code_now(wiki, symbol);
+    let start = start_of_writing(&wiki.project);
+    match start.and_then(|commit| code_at(wiki, &commit, symbol)) {
+        Some(was) if was != now => abridger.diff(&was, &now),
+        _ => abridger.gist(&now),
+    }
 }

@@ -48,6 +48,8 @@ pub struct Additions<'a> {
     /// New public definitions that nothing speaks of.
     pub minor: Vec<Addition<'a>>,
     pub mentions: Mentions<'a>,
+    /// The product's files of code that have changed.
+    pub sources: Vec<&'a Source>,
 }
 
 impl Addition<'_> {
@@ -140,6 +142,7 @@ impl<'a> Additions<'a> {
             features,
             minor,
             mentions,
+            sources,
         }
     }
 }

@@ -1,43 +1,58 @@
 //! What the writer of an update is shown: of each new thing, just enough to tell of it without reading more.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use super::News;
 use super::additions::{Addition, Feature, is_offered};
+use super::coverage::section_for;
+use super::effect::{self, Place};
+use super::examples::ChangedExample;
 use super::mentions::Mentions;
-use super::past::code_lines;
-use super::{News, WHOLE};
 use crate::analysis::Wiki;
-use crate::base::text::{clip, count_whole, fenced, list, one_line};
+use crate::base::text::{clip, fenced, list, one_line};
 use crate::base::{Lines, RelPath};
-use crate::model::Symbol;
-use crate::tasks::change::code_now;
+use crate::model::{Source, Symbol};
 use crate::tasks::diff::Abridger;
-use crate::tasks::material::excerpt;
+use crate::tasks::material::{excerpt, start_of};
+use crate::tasks::versions::code_now;
 use crate::tasks::{Brief, Task};
 
 const REQUEST: &str = "\
-Tell the wiki's readers what is new below. For each thing that a user or a new colleague should \
-know, write two or three plain sentences on what it is for and how it is used, with its name, and \
-cite its code. Claim no more than you are shown: open no page, and read code only for what matters \
-and is not clear here. Put each where a reader would look: on the page that is suggested or a better \
-one, in a section that fits or a new one. Pass over internals. Where a page recommends what is \
-deprecated, say so, and what to use instead. Correct a statement that names what is gone.";
+Tell the wiki's readers what is new below. For each feature or break that a user or a new colleague \
+should know, write one to three plain sentences with its name: what it is for, and when it applies. \
+Pass over internals. Announcements and docs tell what was meant, often too broadly, so take what it \
+does from the code shown, and cite that: give the condition as the code tests it, and promise nothing \
+of other cases, of errors or of what you cannot see. Where no code is shown, say only that it was \
+added or removed, and cite the announcement. Open no page, before or after, and read code only for a \
+main feature that is not clear here. Append to the section suggested, or to a better one of those \
+listed last. Where a page recommends what is deprecated, say so, and what to use instead. Correct a \
+statement that names what is gone, or that its example no longer bears out.";
 
 const CALLS: &str = r#"all in one call: ingest(action="batch", task="{id}", changes=[{"action":"append","page":"its page#a section","content":"Words.[^1]\n\n[^1]: path#Symbol"}, …, {"action":"finish"}]); among them may be {"action":"edit","page":"its page","old":"words","content":"new words"}"#;
 
 /// The other features are only named.
-const MAX_FEATURES: usize = 10;
+const MAX_FEATURES: usize = 8;
 const MAX_NAMED: usize = 12;
-const MAX_RELATED: usize = 4;
+const MAX_MINOR: usize = 6;
+const MAX_RELATED: usize = 3;
 const MAX_PAGES: usize = 60;
+/// With more written pages than this, only those that are suggested are listed with their sections.
+const MAX_PAGES_WITH_SECTIONS: usize = 12;
 const MAX_DEPRECATION_LINES: u32 = 20;
+const MAX_BLOCK_LINES: u32 = 30;
 /// A definition with no more lines of code than this is shown whole.
 const MAX_WHOLE_LINES: usize = 10;
-const MAX_LINES_OF_USE: usize = 6;
-const MAX_LINE_CHARS: usize = 320;
+const MAX_LINE_CHARS: usize = 240;
 const MAX_SIGNATURE_CHARS: usize = 200;
+/// Of features, and of breaks.
 const MAX_ANNOUNCEMENTS: usize = 15;
-const MAX_ANNOUNCEMENT_CHARS: usize = 140;
+/// The largest of them come with their code.
+const MAX_WITH_CODE: usize = 5;
+const MAX_ANNOUNCEMENT_CHARS: usize = 160;
+const LINES_OF_NAME: usize = 10;
+const LINES_OF_FEATURE: usize = 16;
+const LINES_OF_BREAK: usize = 6;
 
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     let news = News::of(wiki, &task.subject);
@@ -63,19 +78,40 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
             name(page)
         ));
     }
+    for (page, example) in &news.examples {
+        material.push(changed_example(example, &name(page)));
+    }
     let (shown, named) = news
         .features
         .split_at(news.features.len().min(MAX_FEATURES));
     if let Some(mentions) = &news.mentions {
+        material.extend(announced(
+            wiki,
+            mentions,
+            &news.breaks,
+            "Break",
+            LINES_OF_BREAK,
+        ));
         for (page, feature) in shown {
-            material.push(describe(wiki, mentions, feature, &name(page)));
+            material.push(describe(wiki, mentions, &news.sources, feature, page));
         }
-        if task.subject == WHOLE {
-            material.extend(also_announced(wiki, mentions, shown));
-        }
+        // A feature need not bring a new name, and the name that it brings may be a poor guide to its weight.
+        let mut others = news.announced.clone();
+        others.retain(|&it| {
+            shown
+                .iter()
+                .all(|(_, told)| told.main.announcement != Some(it))
+        });
+        material.extend(announced(
+            wiki,
+            mentions,
+            &others,
+            "Feature",
+            LINES_OF_FEATURE,
+        ));
     }
     let lesser = named.iter().map(|(_, it)| &it.main).chain(&news.minor);
-    let lesser = list(lesser.map(label), MAX_NAMED);
+    let lesser = list(lesser.map(label), MAX_MINOR);
     if !lesser.is_empty() {
         material.push(format!("Also new, and likely minor: {lesser}"));
     }
@@ -87,25 +123,68 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
     }
 }
 
-/// A feature need not bring a new name, and the name that it brings may be a poor guide to its weight.
-fn also_announced(
+fn changed_example(example: &ChangedExample, page: &str) -> String {
+    let words = &example.statement.words;
+    let abridger = Abridger {
+        language: example.symbol.source.language(),
+        statements: Some(words),
+    };
+    let mut text = format!(
+        "### Changed example: {}\n{}\n{page} says: {}",
+        example.symbol.address(),
+        abridger.diff(&example.was, &example.now),
+        clip(words, 400)
+    );
+    if let Some(block) = example.outdated_block {
+        let block = start_of(block, MAX_BLOCK_LINES);
+        text += &format!("\nIts copy, to edit, has lines that are gone:\n{block}");
+    }
+    text
+}
+
+/// The announcements at `indexes`: those that brought most code with some of it, and then a list of the others.
+fn announced(
     wiki: &Wiki,
     mentions: &Mentions,
-    shown: &[(&RelPath, Feature)],
-) -> Option<String> {
-    let told = BTreeSet::from_iter(shown.iter().filter_map(|(_, it)| it.main.announcement));
-    let others = mentions.other_features(&wiki.project, &told).into_iter();
-    let lines: String = others
-        .take(MAX_ANNOUNCEMENTS)
-        .map(|it| format!("{}\n", clip(&it.text, MAX_ANNOUNCEMENT_CHARS)))
-        .collect();
-    if lines.is_empty() {
-        return None;
+    indexes: &[usize],
+    kind: &str,
+    max_lines: usize,
+) -> Vec<String> {
+    let mut all: Vec<(String, Vec<Place>)> = Vec::new();
+    for &index in indexes.iter().take(MAX_ANNOUNCEMENTS) {
+        let announcement = mentions.announcement(index);
+        let text = clip(&announcement.text, MAX_ANNOUNCEMENT_CHARS);
+        let commit = mentions.commit_of(index);
+        let origin = match commit {
+            Some(commit) => format!("git:{}", commit.short_id()),
+            None => announcement.origin.clone(),
+        };
+        let places = commit.map(|it| effect::of_commit(wiki, it, &text));
+        all.push((format!("{origin}: {text}\n"), places.unwrap_or_default()));
     }
-    Some(format!(
-        "Also announced. If one is a main feature, find it with `query`, and tell it too:\n{}",
-        fenced("", &lines)
-    ))
+    all.sort_by_key(|(_, places)| Reverse(places.iter().map(Place::weight).sum::<usize>()));
+
+    let mut pieces = Vec::new();
+    let mut others = String::new();
+    for (line, places) in all {
+        if places.is_empty() || pieces.len() == MAX_WITH_CODE {
+            others += &line;
+            continue;
+        }
+        let heading = match section_for(wiki, &places, None) {
+            Some(section) => format!("### {kind}, for {section}"),
+            None => format!("### {kind}"),
+        };
+        let code = effect::show(wiki, &places, max_lines).join("\n");
+        pieces.push(format!("{heading}\n{}\n{code}", fenced("", &line)));
+    }
+    if !others.is_empty() {
+        pieces.push(format!(
+            "{kind}s without their code:\n{}",
+            fenced("", &others)
+        ));
+    }
+    pieces
 }
 
 /// The definition's comment and attributes, which tend to name its replacement.
@@ -126,7 +205,14 @@ fn label(addition: &Addition) -> String {
     }
 }
 
-fn describe(wiki: &Wiki, mentions: &Mentions, feature: &Feature, page: &str) -> String {
+/// `changed` are the files in which it may take effect.
+fn describe(
+    wiki: &Wiki,
+    mentions: &Mentions,
+    changed: &[&Source],
+    feature: &Feature,
+    page: &RelPath,
+) -> String {
     let main = &feature.main;
     let mut lines = Vec::new();
     if let Some(index) = main.announcement {
@@ -138,19 +224,42 @@ fn describe(wiki: &Wiki, mentions: &Mentions, feature: &Feature, page: &str) -> 
             "{}: {}",
             documented.source.path, documented.passage
         ));
+    } else if main.is_definition() {
+        lines.extend(
+            main.symbol
+                .and_then(|it| it.definition.doc.as_deref().map(one_line)),
+        );
     }
-    match main.symbol {
-        Some(symbol) if main.is_definition() => lines.extend(outline(wiki, symbol)),
-        _ => lines.extend(lines_of_use(wiki, main)),
+    let mut places = if main.name.is_telling {
+        effect::of_name(wiki, &main.name.text, changed)
+    } else {
+        // A plain word means other things elsewhere.
+        let mut places = effect::of_name(wiki, &main.name.text, &[main.source]);
+        places.retain(|place| place.symbol == main.symbol);
+        places
+    };
+    let section = section_for(wiki, &places, Some(page));
+    if main.is_definition()
+        && let Some(symbol) = main.symbol
+    {
+        lines.extend(outline(wiki, symbol));
+        places.retain(|place| {
+            place
+                .symbol
+                .is_none_or(|it| it.address() != symbol.address())
+        });
     }
-    let lines = Vec::from_iter(lines.iter().map(|line| clip(line, MAX_LINE_CHARS)));
-    let mut text = format!(
-        "### {}, for {page}\n{}",
-        label(main),
-        fenced("", &lines.join("\n"))
-    );
+    let home = section.unwrap_or_else(|| wiki.project.layout.page_name(page).to_owned());
+    let mut text = format!("### {}, for {home}", label(main));
+    if !lines.is_empty() {
+        let lines = Vec::from_iter(lines.iter().map(|line| clip(line, MAX_LINE_CHARS)));
+        text += &format!("\n{}", fenced("", &lines.join("\n")));
+    }
+    for code in effect::show(wiki, &places, LINES_OF_NAME) {
+        text += &format!("\n{code}");
+    }
     // A parameter that is handed down stands in many functions.
-    let mut names = BTreeSet::new();
+    let mut names = BTreeSet::from([&main.name.text]);
     let others = feature
         .others
         .iter()
@@ -162,7 +271,7 @@ fn describe(wiki: &Wiki, mentions: &Mentions, feature: &Feature, page: &str) -> 
     text
 }
 
-/// Its comment, and its code if that is short; or else how it is made and what it offers.
+/// Its code if that is short; or else how it is made and what it offers.
 fn outline(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
     let definition = symbol.definition;
     let language = symbol.source.language();
@@ -171,7 +280,7 @@ fn outline(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
         statements: Some(""),
     }
     .substance(&code_now(wiki, symbol));
-    let mut lines = Vec::from_iter(definition.doc.as_deref().map(one_line));
+    let mut lines = Vec::new();
     if code.lines().count() <= MAX_WHOLE_LINES {
         lines.extend(code.lines().map(str::to_owned));
         return lines;
@@ -194,43 +303,22 @@ fn outline(wiki: &Wiki, symbol: Symbol) -> Vec<String> {
     lines
 }
 
-/// The first lines that have a parameter or a setting. One that opens a block comes with the next.
-fn lines_of_use(wiki: &Wiki, addition: &Addition) -> Vec<String> {
-    let source = addition.source;
-    let (Some(text), Some(outline)) = (wiki.project.text(source), source.outline()) else {
-        return Vec::new();
-    };
-    let name = addition.name.text.trim_start_matches('-');
-    let is_within = |number: u32| {
-        addition
-            .symbol
-            .is_none_or(|it| it.definition.lines.contains(number))
-    };
-    let mut lines = Vec::new();
-    let mut is_in_block = false;
-    for (_, line) in code_lines(&text, outline).filter(|&(number, _)| is_within(number)) {
-        let has_name = count_whole(line, name) > 0;
-        if has_name || is_in_block {
-            lines.push(line.trim().to_owned());
-        }
-        is_in_block = has_name && line.trim_end().ends_with([':', '{']);
-    }
-    lines.truncate(MAX_LINES_OF_USE);
-    lines
-}
-
-/// The written pages, and the sections of those that are suggested.
+/// The written pages with their sections; or of many, the sections of those that are suggested.
 fn pages(wiki: &Wiki, suggested: &BTreeSet<&RelPath>) -> String {
     let project = &wiki.project;
     let mut lines = Vec::new();
     let mut others = Vec::new();
-    for file in project.content_pages() {
+    let mut files = Vec::from_iter(project.content_pages());
+    files.retain(|it| {
+        suggested.contains(&it.path) || !(it.page.footnotes.is_empty() || it.is_note())
+    });
+    for file in &files {
         let name = project.layout.page_name(&file.path);
-        if suggested.contains(&file.path) {
+        if files.len() <= MAX_PAGES_WITH_SECTIONS || suggested.contains(&file.path) {
             let written = file.page.sections.iter().filter(|it| !it.is_compiled);
             let titles = written.map(|it| format!("#{}", it.title));
             lines.push(format!("{name} {}", list(titles, MAX_NAMED)));
-        } else if !file.page.footnotes.is_empty() && !file.is_note() {
+        } else {
             others.push(name);
         }
     }

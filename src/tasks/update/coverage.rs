@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::additions::{Addition, Feature, Novelty};
+use super::effect::Place;
 use super::mentions::code_in_line;
 use crate::analysis::Wiki;
 use crate::base::{Lines, RelPath, words};
-use crate::evidence::CheckedStatement;
+use crate::evidence::{Check, CheckedStatement};
 use crate::model::{PageFile, Role, Source};
 
 /// What a page gains for each word that its title shares with a feature. All citations of its file give 1.
@@ -68,6 +69,11 @@ impl<'a> Coverage<'a> {
             Novelty::Module => self.files.contains(&addition.source.path),
             _ => self.names.contains(&addition.name.text),
         }
+    }
+
+    /// Whether there are some `names`, and statements have them all.
+    pub fn has_names(&self, names: &BTreeSet<String>) -> bool {
+        !names.is_empty() && names.is_subset(&self.names)
     }
 
     /// The page that is most about the feature's code or name; or else about its folder, or about code
@@ -133,6 +139,40 @@ impl<'a> Coverage<'a> {
         let (page, _) = totals.into_iter().max_by_key(|&(_, total)| total)?;
         Some(page)
     }
+}
+
+/// The section, as `page#Section`, whose statements most cite the first of `places` that any cites.
+/// It is on `page`, if that is given.
+pub fn section_for(wiki: &Wiki, places: &[Place], page: Option<&RelPath>) -> Option<String> {
+    let project = &wiki.project;
+    let mut files = Vec::from_iter(project.content_pages());
+    files.retain(|file| !file.is_note() && page.is_none_or(|it| *it == file.path));
+    for symbol in places.iter().filter_map(|place| place.symbol) {
+        let is_on_it = |check: &Check| {
+            check.path() == Some(&symbol.source.path)
+                && check
+                    .lines
+                    .is_some_and(|it| it.overlaps(symbol.definition.lines))
+        };
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for file in &files {
+            for checked in wiki.check(file).iter() {
+                let start = file.page.statements[checked.statement].span.start;
+                if checked.citations.iter().any(is_on_it)
+                    && let Some(section) = file.page.section_at(start)
+                {
+                    let name = project.layout.page_name(&file.path);
+                    *counts
+                        .entry(format!("{name}#{}", section.title))
+                        .or_default() += 1;
+                }
+            }
+        }
+        if let Some((section, _)) = counts.into_iter().max_by_key(|&(_, count)| count) {
+            return Some(section);
+        }
+    }
+    None
 }
 
 /// Whether those lines of a file refer to something in `folder`.

@@ -6,16 +6,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::announcement::{Announcement, Tidings};
 use super::past::{Past, Since};
 use crate::base::text::{has_words, one_line, pattern};
 use crate::base::{RelPath, words};
 use crate::model::{Commit, Project, Role, Source};
 use crate::page::markup;
 
-const FEATURE_IN_CHANGELOG: u32 = 6;
-const OTHER_IN_CHANGELOG: u32 = 2;
-const FEATURE_IN_COMMIT: u32 = 3;
-const OTHER_IN_COMMIT: u32 = 1;
 const IN_DOCS: u32 = 3;
 /// The docs add a point for each further mention, up to this.
 const MAX_IN_DOCS: u32 = 6;
@@ -31,30 +28,6 @@ static TOKEN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:--)?[A-Za-z_][A-Za-z0-9_]*(?:-[A-Za-z0-9]+)*"));
 /// A list item, a row, a heading or a fence.
 static OWN_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*([-*+] |[0-9]+\. |[|#]|```)"));
-static LINK_TARGET: LazyLock<Regex> = LazyLock::new(|| pattern(r"\]\([^)\s]*\)"));
-static FEATURE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i-u)\b(add(s|ed)?|new|feat(ures?)?|introduce[sd]?|implement(s|ed)?|allows?|supports?)\b",
-    )
-});
-static UPKEEP: LazyLock<Regex> = LazyLock::new(|| {
-    let kinds = "bug(fix)?|fix(up)?|test|ci|chore|build|refactor|bump|perf(ormance)?|style|revert";
-    pattern(&format!(r"(?i-u)^[-*+ \[]*({kinds})(s|e[sd]|ings?)?\b"))
-});
-
-/// An entry of the changelog, or the subject of a commit.
-pub struct Announcement {
-    pub text: String,
-    /// As it would be cited.
-    pub origin: String,
-    weight: u32,
-    /// It starts with a word such as "Add", and so is not about something that was there.
-    introduces: bool,
-    /// What a commit changed; empty for the changelog, which may speak of any file.
-    paths: BTreeSet<RelPath>,
-    code: BTreeSet<String>,
-    phrase: String,
-}
 
 /// A word that the docs write as code, and did not before.
 pub struct Documented<'a> {
@@ -148,20 +121,11 @@ impl<'a> Mentions<'a> {
             let line = lines[next];
             let entry = paragraph(&lines[next..]);
             if is_heading(&lines[next..]) {
-                heading = line.trim_start_matches('#');
+                heading = line.trim_start_matches('#').trim();
             } else if !old_lines.contains(&opening(line)) && has_words(line) {
                 added += 1;
-                let text = entry.join(" ");
-                let weight = if UPKEEP.is_match(line) || UPKEEP.is_match(heading) {
-                    0
-                } else if FEATURE.is_match(line) || FEATURE.is_match(heading) {
-                    FEATURE_IN_CHANGELOG
-                } else {
-                    OTHER_IN_CHANGELOG
-                };
-                let origin = source.path.to_string();
-                self.announcements
-                    .push(Announcement::new(&text, origin, weight));
+                let announcement = Announcement::in_changelog(&source.path, heading, entry);
+                self.announcements.push(announcement);
             }
             next += entry.len();
         }
@@ -208,31 +172,41 @@ impl<'a> Mentions<'a> {
         }
     }
 
-    /// What is announced as a feature, but for the announcements at `told`: by the changelog, or else
-    /// by commits to the code.
-    pub fn other_features(&self, project: &Project, told: &BTreeSet<usize>) -> Vec<&Announcement> {
-        let has_changelog = self
+    /// The indexes of what is announced as a feature or a break: by the changelog, or else by commits to the code.
+    pub fn main_announcements(&self, project: &Project) -> Vec<usize> {
+        let all = &self.announcements;
+        let is_main = |it: &Announcement| matches!(it.tidings, Tidings::Feature | Tidings::Break);
+        let has_changelog = all.iter().any(|it| it.commit.is_none() && is_main(it));
+        let counts = |it: &Announcement| {
+            let Some(commit) = &it.commit else {
+                return true;
+            };
+            let touches = |role: Role| {
+                let mut sources = commit
+                    .paths
+                    .iter()
+                    .filter_map(|it| project.source(it.as_str()));
+                sources.any(|source| source.role == role)
+            };
+            // Most removals are of internals. One that users notice is in the docs too.
+            let is_noticed = it.tidings == Tidings::Feature || touches(Role::Docs);
+            touches(Role::Code) && (it.declares_break() || (is_noticed && !has_changelog))
+        };
+        let mut seen = BTreeSet::new();
+        let mut main = Vec::from_iter(0..all.len());
+        main.retain(|&it| is_main(&all[it]) && counts(&all[it]) && seen.insert(&all[it].phrase));
+        // One that names code is more likely of use than one that does not.
+        main.sort_by_key(|&it| (!all[it].introduces, all[it].code.is_empty()));
+        main
+    }
+
+    /// The commit behind an announcement, if one is known.
+    pub fn commit_of(&self, index: usize) -> Option<&Commit> {
+        let commits = self
             .announcements
             .iter()
-            .any(|it| it.weight == FEATURE_IN_CHANGELOG);
-        let is_code = |path: &RelPath| {
-            project
-                .source(path.as_str())
-                .is_some_and(|it| it.role == Role::Code)
-        };
-        let is_feature = |it: &Announcement| match it.weight {
-            FEATURE_IN_CHANGELOG => true,
-            FEATURE_IN_COMMIT => !has_changelog && it.paths.iter().any(is_code),
-            _ => false,
-        };
-        let all = self.announcements.iter().enumerate();
-        let others = all.filter(|&(index, it)| !told.contains(&index) && is_feature(it));
-        let mut others = Vec::from_iter(others.map(|(_, it)| it));
-        let mut seen = BTreeSet::new();
-        others.retain(|it| seen.insert(it.phrase.clone()));
-        // One that names code is more likely of use than one that does not.
-        others.sort_by_key(|it| (!it.introduces, it.code.is_empty()));
-        others
+            .filter_map(|it| it.commit.as_ref());
+        self.announcements[index].commit_among(commits)
     }
 
     /// Every word that they write as code.
@@ -253,7 +227,7 @@ impl<'a> Mentions<'a> {
     pub fn weigh(&self, name: &Name, path: &RelPath) -> (Option<usize>, u32) {
         let best = |is_commit: bool| {
             let all = self.announcements.iter().enumerate();
-            all.filter(|(_, it)| it.paths.is_empty() != is_commit && it.tells_of(name, path))
+            all.filter(|(_, it)| it.commit.is_some() == is_commit && it.tells_of(name, path))
                 .map(|(index, it)| {
                     (
                         it.weight,
@@ -281,55 +255,8 @@ impl<'a> Mentions<'a> {
     }
 }
 
-impl Announcement {
-    fn new(text: &str, origin: String, weight: u32) -> Self {
-        let text: &str = &LINK_TARGET.replace_all(text, "]");
-        let code = code_in_line(text).into_iter();
-        Self {
-            text: one_line(text.trim_start_matches(['-', '*', ' '])),
-            origin,
-            weight,
-            introduces: opening(text)
-                .first()
-                .is_some_and(|word| FEATURE.is_match(word)),
-            paths: BTreeSet::new(),
-            code: code.map(str::to_owned).collect(),
-            phrase: phrase(text),
-        }
-    }
-
-    fn of_commit(commit: &Commit) -> Self {
-        let subject = &commit.subject;
-        let weight = if UPKEEP.is_match(subject) {
-            0
-        } else if FEATURE.is_match(subject) {
-            FEATURE_IN_COMMIT
-        } else {
-            OTHER_IN_COMMIT
-        };
-        Self {
-            paths: commit.paths.iter().cloned().collect(),
-            ..Self::new(subject, format!("git:{}", commit.short_id()), weight)
-        }
-    }
-
-    fn tells_of(&self, name: &Name, path: &RelPath) -> bool {
-        let is_commit = !self.paths.is_empty();
-        if self.weight == 0 || (is_commit && !self.paths.contains(path)) {
-            return false;
-        }
-        // A capital in mid-sentence marks a name as well as quotes do.
-        let is_capitalised = is_commit
-            && name.text.starts_with(char::is_uppercase)
-            && tokens(&self.text).skip(1).any(|word| word == name.text);
-        self.code.contains(&name.text)
-            || is_capitalised
-            || (name.is_telling && self.phrase.contains(&name.phrase))
-    }
-}
-
 /// The first words of a line, by which an entry is known after it was wrapped or marked up anew.
-fn opening(line: &str) -> Vec<&str> {
+pub fn opening(line: &str) -> Vec<&str> {
     let words = line.split(|c: char| !c.is_alphanumeric());
     words
         .filter(|it| !it.is_empty())
@@ -342,7 +269,7 @@ fn paragraph<'l, 't>(lines: &'l [&'t str]) -> &'l [&'t str] {
     let starts_own = |line: &str| !has_words(line) || OWN_LINE.is_match(line);
     match lines {
         [] => lines,
-        [first, ..] if !has_words(first) || first.starts_with('#') => &lines[..1],
+        [first, ..] if !has_words(first) || markup::is_heading(first, None) => &lines[..1],
         [_, rest @ ..] => {
             let more = rest
                 .iter()
@@ -353,10 +280,9 @@ fn paragraph<'l, 't>(lines: &'l [&'t str]) -> &'l [&'t str] {
     }
 }
 
-/// Whether the first of `lines` is a heading, with `#` or with a line below it.
+/// Whether the first of `lines` is a heading.
 fn is_heading(lines: &[&str]) -> bool {
-    let is_underline = |line: &&str| line.len() >= 3 && line.chars().all(|c| "=-~^".contains(c));
-    lines[0].starts_with('#') || (has_words(lines[0]) && lines.get(1).is_some_and(is_underline))
+    markup::is_heading(lines[0], lines.get(1).copied())
 }
 
 /// A heading with its first lines, up to an example or the next heading.
@@ -382,7 +308,7 @@ pub fn is_compound(word: &str) -> bool {
     word.starts_with("--") || words::parts(word).len() > 1
 }
 
-fn phrase(text: &str) -> String {
+pub fn phrase(text: &str) -> String {
     let mut phrase = String::from(" ");
     words::each_word(text, |word| {
         for part in words::parts(word) {

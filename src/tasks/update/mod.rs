@@ -1,13 +1,16 @@
 //! The task for what the wiki should tell and no marked statement leads to: what the project has
-//! gained for its users, and the deprecation or loss of something that a page names.
+//! gained or broken for its users, and the deprecation, loss or change of something that a page names.
 //!
 //! One task, `update:new`, has all of it, since a feature may belong on another page than the one
 //! that is suggested. `update:PAGE` is the part of it that is meant for one page.
 
 mod additions;
+mod announcement;
 mod brief;
 mod coverage;
 mod deprecations;
+mod effect;
+mod examples;
 mod gone;
 mod mentions;
 mod past;
@@ -15,10 +18,12 @@ mod past;
 use super::{Finished, Kind, Task, page_path};
 use crate::analysis::Wiki;
 use crate::base::{Digest, RelPath};
-use crate::model::PageFile;
+use crate::model::{PageFile, Source};
 use additions::{Addition, Additions, Feature, Novelty};
+use announcement::Tidings;
 use coverage::Coverage;
 use deprecations::Deprecation;
+use examples::ChangedExample;
 use gone::{Gone, Losses};
 use mentions::Mentions;
 use past::Since;
@@ -33,7 +38,13 @@ struct News<'a> {
     deprecations: Vec<(&'a RelPath, Deprecation<'a>)>,
     gone: Vec<(&'a RelPath, Gone<'a>)>,
     features: Vec<(&'a RelPath, Feature<'a>)>,
+    examples: Vec<(&'a RelPath, ChangedExample<'a>)>,
     minor: Vec<Addition<'a>>,
+    /// The indexes among the `mentions` of what they announce as features, and as breaks.
+    announced: Vec<usize>,
+    breaks: Vec<usize>,
+    /// The files of code that have changed.
+    sources: Vec<&'a Source>,
     mentions: Option<Mentions<'a>>,
 }
 
@@ -49,6 +60,8 @@ pub fn pending(wiki: &Wiki, finished: &Finished, to_explain: &[Task]) -> Option<
     let news = News::of(wiki, WHOLE);
     if news.deprecations.is_empty()
         && news.gone.is_empty()
+        && news.examples.is_empty()
+        && news.breaks.is_empty()
         && news.features.iter().all(|(_, it)| is_explained_later(it))
     {
         return None;
@@ -101,6 +114,11 @@ impl<'a> News<'a> {
                     news.gone.push((&file.path, gone));
                 }
             }
+            for example in examples::on_page(wiki, file, &since) {
+                if !finished.has_key(&example.key(&file.path)) {
+                    news.examples.push((&file.path, example));
+                }
+            }
         }
         let is_open = |it: &Addition| !coverage.has(it) && !finished.has_key(&addition_key(it));
         let additions = Additions::since(project, &since, &past);
@@ -114,14 +132,29 @@ impl<'a> News<'a> {
         }
         news.minor = additions.minor;
         news.minor.retain(is_open);
+        if subject == WHOLE {
+            for index in additions.mentions.main_announcements(project) {
+                let announcement = additions.mentions.announcement(index);
+                if finished.has_key(&announcement.key()) {
+                    continue;
+                }
+                if announcement.tidings == Tidings::Break {
+                    news.breaks.push(index);
+                } else if !coverage.has_names(&announcement.code) {
+                    news.announced.push(index);
+                }
+            }
+        }
+        news.sources = additions.sources;
         news.mentions = Some(additions.mentions);
         news
     }
 
-    /// Those of the deprecations, losses and features, in their order.
+    /// Those of the deprecations, losses, examples and features, in their order.
     fn pages(&self) -> impl Iterator<Item = &'a RelPath> {
         let first = self.deprecations.iter().map(|&(page, _)| page);
         let first = first.chain(self.gone.iter().map(|&(page, _)| page));
+        let first = first.chain(self.examples.iter().map(|&(page, _)| page));
         first.chain(self.features.iter().map(|&(page, _)| page))
     }
 
@@ -130,7 +163,13 @@ impl<'a> News<'a> {
         let keys = deprecations.map(|(page, it)| deprecation_key(page, it));
         let features = self.features.iter().map(|(_, it)| addition_key(&it.main));
         let gone = self.gone.iter().map(|(page, it)| gone_key(page, it));
-        keys.chain(gone).chain(features).collect()
+        let examples = self.examples.iter().map(|(page, it)| it.key(page));
+        let mut keys = Vec::from_iter(keys.chain(gone).chain(features).chain(examples));
+        if let Some(mentions) = &self.mentions {
+            let indexes = self.breaks.iter().chain(&self.announced);
+            keys.extend(indexes.map(|&it| mentions.announcement(it).key()));
+        }
+        keys
     }
 
     fn task(&self, wiki: &Wiki, subject: &str) -> Task {
