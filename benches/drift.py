@@ -1,6 +1,6 @@
-"""Measures `doc-drift` on 120 real repositories.
+"""Measures `doc-drift` on 130 real repositories.
 
-Usage: drift.py CLONES SCRATCH [precision] [recall] [--set tuning|held-out] [--repo NAME]
+Usage: drift.py CLONES SCRATCH [precision] [recall] [--set tuning|held-out] [--repo NAME] [--unlabelled FILE]
 CLONES holds a full clone of each repository under its own name.
 
 Precision: a sample of the findings at each pinned commit, against the labels of drift-findings.jsonl. One that has no
@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import argparse
 import hashlib
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -131,9 +132,6 @@ SETS = {
         "google/yapf": "120050952960",
         "ansible/ansible-builder": "6945dc69858b",
         "lepture/mistune": "b5dd9949baf3",
-    },
-    # No rule was written or changed with a finding or a miss of these in view.
-    "held-out": {
         "psf/black": "8947c48ef207",
         "marshmallow-code/marshmallow": "341b927f2192",
         "ajv-validator/ajv": "82735a15826a",
@@ -145,7 +143,21 @@ SETS = {
         "catchorg/Catch2": "a6ee7e20cd40",
         "App-vNext/Polly": "173d6d1d2e28",
     },
+    # No rule was written or changed with a finding or a miss of these in view.
+    "held-out": {
+        "rust-lang/rustup": "0878429a3d08",
+        "shrinerb/shrine": "fd4d718fdc2a",
+        "twigphp/Twig": "f3db1d1a0c5c",
+        "knex/knex": "e25d54bcb707",
+        "goreleaser/goreleaser": "cd616d2c080b",
+        "pallets/werkzeug": "1b00618e787f",
+        "pypa/hatch": "ed8e30bebf98",
+        "jdbi/jdbi": "5dff7084d112",
+        "FluentValidation/FluentValidation": "ea299fe59719",
+        "CLIUtils/CLI11": "c1cfe00d2f3d",
+    },
 }
+MEASURES = ["precision", "recall"]
 SAMPLE_SIZE = 100
 HERE = Path(__file__).parent
 
@@ -169,7 +181,7 @@ def key(finding: dict[str, Any]) -> str:
     return "{repo} {path}:{line} {name}".format(**finding)
 
 
-def precision(commits: dict[Path, str], scratch: Path) -> None:
+def precision(commits: dict[Path, str], scratch: Path, unlabelled: Path | None) -> None:
     """Takes turns between the repositories, so that none with many findings fills the sample."""
     turns: list[tuple[int, str, dict[str, Any]]] = []
     for clone, commit in commits.items():
@@ -183,7 +195,11 @@ def precision(commits: dict[Path, str], scratch: Path) -> None:
         if not labels.get(key(finding)):
             lines = (scratch / finding["repo"] / finding["path"]).read_text(errors="replace").split("\n")
             print("FALSE" if key(finding) in labels else "NO LABEL", key(finding), "|", finding["message"])
-            print("   ", lines[finding["line"] - 1].strip()[:240])
+            text = lines[finding["line"] - 1].strip()[:240]
+            print("   ", text)
+            if unlabelled and key(finding) not in labels:
+                with unlabelled.open("a") as file:
+                    print(json.dumps({**finding, "text": text, "checkout": str(scratch / finding["repo"])}), file=file)
     print(f"precision: {sum(labels.get(key(finding), False) for finding in sample)} of {len(sample)}")
 
 
@@ -202,21 +218,25 @@ def recall(commits: dict[Path, str], scratch: Path) -> None:
 
 
 def main() -> None:
-    measures = {"precision": precision, "recall": recall}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", type=Path)
     parser.add_argument("scratch", type=Path)
-    parser.add_argument("measures", nargs="*", default=list(measures))
+    parser.add_argument("measures", nargs="*", default=MEASURES)
     parser.add_argument("--set", choices=list(SETS))
     parser.add_argument("--repo", action="append", help="only this one; may be repeated")
+    parser.add_argument("--unlabelled", type=Path, help="add the findings that lack a label to this file")
     arguments = parser.parse_args()
+    if not set(arguments.measures) <= set(MEASURES):
+        parser.error(f"the measures are {' and '.join(MEASURES)}")
     for name in [arguments.set] if arguments.set else SETS:
         print(f"# {name}")
         commits = {arguments.clones / Path(repo).name: commit for repo, commit in SETS[name].items()}
         if arguments.repo:
             commits = {clone: commit for clone, commit in commits.items() if clone.name in arguments.repo}
-        for measure in arguments.measures:
-            measures[measure](commits, arguments.scratch)
+        if "precision" in arguments.measures:
+            precision(commits, arguments.scratch, arguments.unlabelled)
+        if "recall" in arguments.measures:
+            recall(commits, arguments.scratch)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ pub struct Wiki {
     about: Lazy<About>,
     routes: Lazy<Routes>,
     links: Lazy<Links>,
+    conflicted_copies: Lazy<Vec<(RelPath, RelPath)>>,
     backlinks: Lazy<Backlinks>,
     /// The last that were made with the same sources, and when.
     former_backlinks: Option<(Lazy<Backlinks>, Mark)>,
@@ -84,6 +85,7 @@ impl Wiki {
             about: Lazy::default(),
             routes: Lazy::default(),
             links: Lazy::default(),
+            conflicted_copies: Lazy::default(),
             backlinks: Lazy::default(),
             former_backlinks: None,
             plan: Lazy::default(),
@@ -128,6 +130,7 @@ impl Wiki {
             self.components.reset();
             if now.files != before.files {
                 self.former_backlinks = None;
+                self.conflicted_copies.reset();
             } else if self.backlinks.get().is_some() {
                 self.former_backlinks = Some((self.backlinks.clone(), former.changes));
             }
@@ -215,6 +218,19 @@ impl Wiki {
 
     pub fn links(&self) -> &Links {
         self.links.get_or_init(|| Links::of(&self.project))
+    }
+
+    /// Each second version that a sync tool kept, with its original.
+    pub fn conflicted_copies(&self) -> &[(RelPath, RelPath)] {
+        self.conflicted_copies.get_or_init(|| {
+            let project = &self.project;
+            let files = project.left_out.keys().chain(project.sources.keys());
+            files
+                .filter_map(|copy| {
+                    model::conflicted_copy::original(copy).map(|original| (copy.clone(), original))
+                })
+                .collect()
+        })
     }
 
     /// It lists no page if the wiki has none.

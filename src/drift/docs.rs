@@ -17,7 +17,7 @@ const OTHER_EXTENSIONS: [&str; 5] = ["", "txt", "asciidoc", "rdoc", "org"];
 /// A file or folder that records what was so at some time.
 static RECORD_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let anywhere = "change-?_?log|release[-_ ]?notes|what-?_?s-?_?new|upgrading|breaking|versioned_docs|docs?[-_]v[0-9]|version-?_?history|historical|deprecation";
-    let whole = r"changes|history|news|announce(?:ments)?|releases|attic|todo|blog|_?posts|adrs?|rfcs?|decisions|proposals|archived?|\.changeset|migrating|migration|upgrade";
+    let whole = r"changes|history|news|announce(?:ments)?|releases|attic|todo|blog|_?posts|adrs?|rfcs?|decisions|proposals|archived?|\.changeset|migrating|migration|upgrade|authors|contributors|credits|thanks";
     let guide = r"migrat(?:ing|ion|e)[-_](?:guide|to|from|notes|v?\d)|upgrade[-_](?:guide|to|from|notes|v?\d)|v?\d[\d.x]*[-_](?:migration|upgrade)";
     let dated =
         r"release[-_]v?\d|\d{4}-\d\d-\d\d|v?\d+\.[\dx]+|v\d+[./]|(?:[a-z]ep|rfc|adr)-\d+|0\d{3}-";
@@ -85,16 +85,12 @@ impl<'a> Doc<'a> {
             .collect()
     }
 
-    /// The files in `scope` that look like docs, and are too large or broken to be read.
-    pub fn unread(project: &'a Project, scope: &RelPath) -> Vec<&'a RelPath> {
-        let mut paths: Vec<&RelPath> = project.left_out.keys().collect();
-        paths.retain(|path| {
-            path.is_within(scope)
-                && is_markup(path)
-                && !project.layout.is_document(path)
-                && !is_record(path.as_str())
-        });
-        paths
+    /// The files that look like docs, and are too large or broken to be read.
+    pub(super) fn unread(project: &Project) -> Vec<RelPath> {
+        let is_doc = |path: &&RelPath| {
+            is_markup(path) && !project.layout.is_document(path) && !is_record(path.as_str())
+        };
+        project.left_out.keys().filter(is_doc).cloned().collect()
     }
 
     pub fn path(self) -> &'a RelPath {

@@ -16,6 +16,7 @@ pub struct Listing {
     /// The generations of the files and of the pages.
     generations: (u64, u64),
     docs: OnceLock<Vec<RelPath>>,
+    unread: OnceLock<Vec<RelPath>>,
     by_part: OnceLock<FxHashMap<Key, Vec<RelPath>>>,
     /// The names in the files that a change has not touched, with a hash of which files those are.
     untouched: Mutex<Option<(Digest, Arc<FxHashSet<Key>>)>>,
@@ -44,6 +45,10 @@ impl Listing {
             None => project.source(path.as_str()).map(Doc::Source),
         };
         paths.iter().filter_map(doc_at).collect()
+    }
+
+    pub fn unread(&self, project: &Project) -> &[RelPath] {
+        self.unread.get_or_init(|| Doc::unread(project))
     }
 
     /// The files that have this name or stem, or lie below a folder of this name.

@@ -51,6 +51,8 @@ pub struct Detector {
     ledger: Mutex<Option<(Head, Arc<Ledger>)>>,
     tree: Mutex<Option<Arc<Tree>>>,
     listing: Mutex<Arc<Listing>>,
+    /// The last thorough check of all docs.
+    whole: Mutex<Option<(Head, Generations, Checked)>>,
 }
 
 /// All that the history depends on.
@@ -80,10 +82,21 @@ struct Verdict {
 }
 
 /// What has gone false in some docs, by path and line.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Checked {
     pub found: Vec<Drift>,
     pub gap: Option<Gap>,
+}
+
+impl Checked {
+    fn of(verdicts: &[Arc<Verdict>]) -> Self {
+        let mut found = Vec::from_iter(verdicts.iter().flat_map(|it| &it.found).cloned());
+        found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+        Self {
+            found,
+            gap: verdicts.iter().find_map(|verdict| verdict.gap),
+        }
+    }
 }
 
 /// Why a check may have missed something.
@@ -125,6 +138,7 @@ impl Detector {
             ledger: Mutex::default(),
             tree: Mutex::default(),
             listing: Mutex::default(),
+            whole: Mutex::default(),
         }
     }
 
@@ -135,27 +149,64 @@ impl Detector {
         docs
     }
 
-    pub fn check(self: &Arc<Self>, project: &Project, docs: &[Doc], effort: Effort) -> Checked {
-        let mut checked = Checked::default();
-        if docs.is_empty() {
-            return checked;
+    /// The files in `scope` that look like docs, and are too large or broken to be read.
+    pub fn unread(&self, project: &Project, scope: &RelPath) -> Vec<RelPath> {
+        let mut paths = self.listing(project).unread(project).to_vec();
+        paths.retain(|path| path.is_within(scope));
+        paths
+    }
+
+    /// Checks all docs in `scope`.
+    pub fn check_all(
+        self: &Arc<Self>,
+        project: &Project,
+        scope: &RelPath,
+        effort: Effort,
+    ) -> Checked {
+        if !scope.is_root() {
+            return self.check(project, &self.docs(project, scope), effort);
         }
         let head = self.head();
+        if let Some((checked_at, generations, checked)) = &*lock(&self.whole)
+            && (*checked_at, *generations) == (head, project.generations)
+        {
+            return checked.clone();
+        }
+        let checked = self.check_at(project, head, &self.docs(project, scope), effort);
+        let is_finished = !matches!(checked.gap, Some(Gap::Reading | Gap::Unfinished));
+        if effort == Effort::Thorough && is_finished {
+            *lock(&self.whole) = Some((head, project.generations, checked.clone()));
+        }
+        checked
+    }
+
+    pub fn check(self: &Arc<Self>, project: &Project, docs: &[Doc], effort: Effort) -> Checked {
+        if docs.is_empty() {
+            return Checked::default();
+        }
+        self.check_at(project, self.head(), docs, effort)
+    }
+
+    fn check_at(
+        self: &Arc<Self>,
+        project: &Project,
+        head: Head,
+        docs: &[Doc],
+        effort: Effort,
+    ) -> Checked {
+        let mut gap = None;
         let (mut verdicts, mut unchecked) = self.saved_verdicts(project, head, docs, effort);
         self.caches.read_docs(project, &unchecked);
         unchecked.retain(|doc| !self.caches.subjects_of(project, *doc).is_empty());
         if !unchecked.is_empty() {
             match self.ledger(project, head, effort) {
                 Some(ledger) => verdicts.extend(self.judge(project, head, &ledger, &unchecked)),
-                None => checked.gap = Some(Gap::Reading),
+                None => gap = Some(Gap::Reading),
             }
         }
         self.caches.save(project);
-        for verdict in verdicts {
-            checked.found.extend_from_slice(&verdict.found);
-            checked.gap = checked.gap.or(verdict.gap);
-        }
-        (checked.found).sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+        let mut checked = Checked::of(&verdicts);
+        checked.gap = gap.or(checked.gap);
         checked
     }
 
@@ -201,8 +252,11 @@ impl Detector {
             let head = detector.head();
             let docs = detector.docs(&project, &RelPath::root());
             let ledger = detector.read_history(&project, head, Allowance::ALL);
-            let (_, unchecked) = detector.saved_verdicts(&project, head, &docs, Effort::Thorough);
-            detector.judge(&project, head, &ledger, &unchecked);
+            let (mut verdicts, unchecked) =
+                detector.saved_verdicts(&project, head, &docs, Effort::Thorough);
+            verdicts.extend(detector.judge(&project, head, &ledger, &unchecked));
+            *lock(&detector.whole) = Some((head, project.generations, Checked::of(&verdicts)));
+            detector.listing(&project).unread(&project);
             detector.caches.save(&project);
         };
         self.caches.past.run_aside(Box::new(check_all), true);

@@ -1,8 +1,9 @@
 //! The names that a file has, as hashes. It takes no parser, so it is cheap enough for old versions of every file.
 
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::docs::is_rule_file;
@@ -14,24 +15,12 @@ use crate::model::{Role, Source};
 const MIN_WORD_BYTES: usize = 3;
 /// A file whose lines are on average longer is minified, or data.
 const MAX_MEAN_LINE_BYTES: usize = 500;
-const SETTINGS_EXTENSIONS: &[&str] = &[
-    "",
-    "cfg",
-    "cmake",
-    "gradle",
-    "html",
-    "in",
-    "ini",
-    "j2",
-    "jinja",
-    "json",
-    "properties",
-    "proto",
-    "toml",
-    "xml",
-    "yaml",
-    "yml",
-];
+/// Settings, templates, build files, and programs in languages that have no parser here.
+const SETTINGS_EXTENSIONS: &str = "ac am bat cfg cmake cmd coffee cshtml csproj css el erb gemspec gradle graphql haml \
+    hbs html in ini j2 jinja jinja2 json less lua m4 mk properties props proto ps1 pyx rake sass scss sql targets tmpl \
+    toml twig vim xml xsd yaml yml";
+static SETTINGS: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| SETTINGS_EXTENSIONS.split(' ').chain([""]).collect());
 const TEST_SUITE_FOLDERS: [&str; 3] = ["testsuite", "test_suite", "unittests"];
 const SITE_FOLDERS: [&str; 2] = ["docs", "website"];
 const HELPER_NAMES: [&str; 5] = ["util", "helper", "support", "conftest", "common"];
@@ -253,5 +242,5 @@ fn is_settings(path: &RelPath) -> bool {
     let is_prose = is_rule_file(path)
         || !path.name().contains(|c: char| c.is_ascii_lowercase())
         || matches!(path.parts().next(), Some("doc" | "docs"));
-    SETTINGS_EXTENSIONS.contains(&path.extension()) && !path.stem().ends_with("-lock") && !is_prose
+    SETTINGS.contains(path.extension()) && !path.stem().ends_with("-lock") && !is_prose
 }

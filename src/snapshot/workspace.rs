@@ -219,6 +219,9 @@ impl Workspace {
             std::thread::sleep(WARM_UP_PAUSE);
         }
         if let Ok(snapshot) = self.snapshot(Look::Everywhere, &Silent, self.time_limit) {
+            // Each takes a pass over all files, which the first `lint` would wait for.
+            snapshot.links();
+            snapshot.conflicted_copies();
             snapshot.drift.warm_up(&snapshot.project);
         }
         for mount in self.mounts.iter().filter_map(|(_, mount)| mount.as_ref()) {

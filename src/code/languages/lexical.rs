@@ -65,7 +65,8 @@ pub fn code_lines(text: &str) -> impl Iterator<Item = CodeLine<'_>> {
     let mut open_string: Option<bool> = None;
     text.lines().enumerate().filter_map(move |(index, line)| {
         let text = line.trim_ascii();
-        let is_comment = || COMMENT_STARTS.iter().any(|start| text.starts_with(start));
+        let is_comment =
+            || COMMENT_STARTS.iter().any(|start| text.starts_with(start)) && !names_macro(text);
         if text.is_empty() || (open_string.is_none() && is_comment()) {
             return None;
         }
@@ -80,6 +81,30 @@ pub fn code_lines(text: &str) -> impl Iterator<Item = CodeLine<'_>> {
             is_docstring,
         })
     })
+}
+
+/// Whether a line defines or tests a macro. C may indent it after the `#`, so that it looks like a comment.
+fn names_macro(line: &str) -> bool {
+    let directive = line.strip_prefix('#').unwrap_or_default().trim_start();
+    let Some(("define" | "if" | "ifdef" | "ifndef" | "elif", rest)) = directive.split_once(' ')
+    else {
+        return false;
+    };
+    let rest = rest.trim_start_matches([' ', '!', '(']);
+    let name = rest.split([' ', '(']).next().unwrap_or_default();
+    name == "defined" || (name.contains('_') && !name.contains(char::is_lowercase))
+}
+
+/// Whether a line has `name` as a whole string, as its key, or as a macro.
+pub fn spells_out(line: &str, name: &str) -> bool {
+    let is_key = line.strip_prefix(name).is_some_and(|rest| {
+        let rest = rest.trim_start_matches([' ', '?']);
+        rest.starts_with(": ") || rest.starts_with("=> ")
+    });
+    let is_string = line.match_indices(name).any(|(at, _)| {
+        line[..at].ends_with(['"', '\'']) && line[at + name.len()..].starts_with(['"', '\''])
+    });
+    is_key || is_string || names_macro(line)
 }
 
 fn triple_quotes(line: &str) -> usize {

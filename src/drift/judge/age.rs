@@ -26,12 +26,22 @@ pub enum Age {
 }
 
 /// How sure it is that a mention means the thing that was removed.
+#[derive(Clone, Copy)]
 enum Case {
     /// Much else has such a name.
     Weak,
     Likely,
     /// It can hardly mean anything else.
     Plain,
+}
+
+impl Case {
+    fn stronger(self) -> Self {
+        match self {
+            Self::Weak => Self::Likely,
+            Self::Likely | Self::Plain => Self::Plain,
+        }
+    }
 }
 
 impl Judge<'_> {
@@ -59,15 +69,36 @@ impl Judge<'_> {
         }
     }
 
-    /// The greatest age at which `mention`, on `line` of the doc, is reported.
-    pub(super) fn age_limit(&self, doc: Doc, mention: &Name, line: &str, removal: &Removal) -> Age {
+    /// Whether `mention`, on `line` of the doc, is still reported so long after the removal.
+    pub(super) fn is_young_enough(
+        &self,
+        doc: Doc,
+        mention: &Name,
+        line: &str,
+        removal: &Removal,
+    ) -> bool {
+        let age = self.age(removal);
         let is_manual = !doc.is_for_contributors();
         // A manual's readers run its commands in a project of their own.
         let is_readers = mention.is_in_block && mention.text.starts_with("./") && !doc.is_readme();
-        if is_manual && (is_readers || removal.went_to_library) {
-            return Age::Recent;
+        if is_manual && (is_readers || removal.went_to_library) && age > Age::Recent {
+            return false;
         }
-        let case = match &mention.kind {
+        let limit = |case: Case| match case {
+            Case::Weak => Age::Quarter,
+            Case::Likely if is_manual => Age::Year,
+            Case::Plain if is_manual && self.went_with_module(mention, removal) => Age::Year,
+            Case::Likely | Case::Plain => Age::Any,
+        };
+        let case = self.case(doc, mention, line, removal);
+        if age <= limit(case) && !removal.is_only_spelled() {
+            return true;
+        }
+        age <= limit(case.stronger()) && self.came_with_code(doc, mention)
+    }
+
+    fn case(&self, doc: Doc, mention: &Name, line: &str, removal: &Removal) -> Case {
+        match &mention.kind {
             Kind::Link | Kind::Address(_) | Kind::Task { .. } => Case::Plain,
             Kind::Path => self.case_of_path(doc, mention, line, removal),
             Kind::Flag => match words::parts(&mention.text.replace('-', "_")).len() {
@@ -76,12 +107,6 @@ impl Judge<'_> {
                 _ => Case::Plain,
             },
             Kind::Identifier(qualifier) => self.case_of_name(doc, mention, qualifier, removal),
-        };
-        match case {
-            Case::Weak => Age::Quarter,
-            Case::Likely if is_manual => Age::Year,
-            Case::Plain if is_manual && self.went_with_module(mention, removal) => Age::Year,
-            Case::Likely | Case::Plain => Age::Any,
         }
     }
 
@@ -119,20 +144,20 @@ impl Judge<'_> {
         if !is_compound(name) || may_be_inherited || may_be_passed_on {
             return Case::Weak;
         }
+        let was_offered = is_public || proof == Proof::Member;
+        let is_specific = !qualifier.is_empty() || is_distinctive(name);
+        let is_code = !mention.is_plain || matches!(removal.fate, Fate::Renamed(_));
+        if was_offered && is_specific && is_code {
+            return Case::Plain;
+        }
         // Programs put the names of settings together, so those may work though no file has them.
         if is_variable_name(name) {
             return Case::Likely;
         }
-        let is_placed = is_public && !qualifier.is_empty();
-        let is_rare = is_distinctive(name) && (is_public || proof == Proof::Member);
-        let is_code = !mention.is_plain || matches!(removal.fate, Fate::Renamed(_));
-        if (is_placed || is_rare) && is_code {
-            return Case::Plain;
-        }
         let is_variable = qualifier.is_empty() && name.starts_with(char::is_lowercase);
         let may_be_made_up = mention.is_in_block && (proof.is_minor() || is_variable);
         let is_hidden = proof == Proof::Private && !doc.is_for_contributors();
-        if !is_distinctive(name) && (may_be_made_up || is_hidden) {
+        if !is_distinctive(name) && (may_be_made_up || is_hidden || proof == Proof::Spelled) {
             return Case::Weak;
         }
         Case::Likely

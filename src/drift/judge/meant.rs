@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::age::Age;
 use super::successor::likeness;
 use super::{Judge, Removal};
-use crate::base::Digest;
 use crate::base::text::count_whole;
+use crate::base::{Digest, RelPath};
 use crate::drift::docs::is_markup;
 use crate::drift::mentions::{Kind, Name, is_compound};
 use crate::drift::vocabulary::words;
@@ -14,7 +14,7 @@ use crate::drift::{Doc, Fate};
 use crate::model::ObjectId;
 
 /// A line is looked for in this many of the docs that it may have come from.
-const MAX_FORMER_DOCS: usize = 100;
+pub(super) const MAX_FORMER_DOCS: usize = 100;
 /// The share of their words that two lines have in common if one was made from the other.
 const MIN_LINE_LIKENESS: f64 = 0.5;
 
@@ -33,8 +33,9 @@ impl Judge<'_> {
         {
             return false;
         }
-        self.age(removal) <= self.age_limit(doc, mention, line, removal)
+        self.is_young_enough(doc, mention, line, removal)
             && self.was_written_in_time(doc, mention, line, removal)
+            && !self.is_namesake(doc, mention, removal)
     }
 
     /// Whoever wrote a line long after the removal meant something else.
@@ -57,12 +58,13 @@ impl Judge<'_> {
         // For a while, writers copy a dead name from other docs and from memory. Then it is free for another use,
         // though those who write for contributors may still go by an old layout.
         let is_layout = doc.is_for_contributors() && !matches!(mention.kind, Kind::Identifier(_));
-        (!removal.is_doubtful && (!is_ancient || is_layout || now == 0))
+        let is_doubtful = removal.is_doubtful || mention.is_plain;
+        (!is_doubtful && (!is_ancient || is_layout || now == 0))
             || self.stood_in_a_doc(doc, name, line, before)
     }
 
     /// How often the doc had the name at a commit.
-    fn count_in(&self, doc: Doc, name: &str, commit: ObjectId) -> usize {
+    pub(super) fn count_in(&self, doc: Doc, name: &str, commit: ObjectId) -> usize {
         let count = || {
             let text = self.text_at(commit, doc.path()).unwrap_or_default();
             count_whole(&text.replace("\\_", "_"), name)
@@ -73,7 +75,13 @@ impl Judge<'_> {
             .get_or(Digest::of_value(&(commit, doc.path(), name)), count)
     }
 
-    /// Whether a commit had the line, or one like it. Docs get moved and reworded, and long ones split up.
+    /// Whether the text of a doc may once have been at `path`. Docs get moved, and long ones split up.
+    pub(super) fn may_have_come_from(&self, doc: Doc, path: &RelPath) -> bool {
+        let stems = [doc.path().stem(), "README", "index"];
+        is_markup(path) && (stems.contains(&path.stem()) || !self.project.exists(path))
+    }
+
+    /// Whether a commit had the line, or one like it.
     fn stood_in_a_doc(&self, doc: Doc, name: &str, line: &str, commit: ObjectId) -> bool {
         let past = &self.caches.past;
         let own: FxHashSet<&str> = words(line).collect();
@@ -91,11 +99,7 @@ impl Judge<'_> {
                 return 1;
             }
             let mut files = past.changes(None, commit);
-            files.retain(|file| {
-                let stems = [doc.path().stem(), "README", "index"];
-                is_markup(&file.path)
-                    && (stems.contains(&file.path.stem()) || !self.project.exists(&file.path))
-            });
+            files.retain(|file| self.may_have_come_from(doc, &file.path));
             files.sort_by_key(|file| file.path.stem() != doc.path().stem());
             let blobs = files.iter().take(MAX_FORMER_DOCS);
             let mut texts = blobs.filter_map(|file| past.read(file.new?));

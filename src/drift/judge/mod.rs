@@ -8,6 +8,7 @@ mod libraries;
 mod meant;
 mod members;
 mod names;
+mod origin;
 mod paths;
 mod proof;
 mod samples;
@@ -198,6 +199,10 @@ impl Removal {
             went_to_library: false,
             proof: None,
         }
+    }
+
+    fn is_only_spelled(&self) -> bool {
+        self.proof == Some(Proof::Spelled)
     }
 
     fn at(&self, doc: Doc, line: u32, name: &str) -> Drift {

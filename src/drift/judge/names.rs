@@ -17,7 +17,7 @@ use crate::manifest::tasks::Runner;
 use crate::model::{Memo, ObjectId};
 
 /// Of the files that have lost a name, most only used it. Its definition is looked for in this many.
-const MAX_SITES: usize = 40;
+pub(super) const MAX_SITES: usize = 40;
 /// What a commit wrote is searched in this many files.
 pub(super) const MAX_FILES: usize = 60;
 
@@ -186,16 +186,16 @@ impl Judge<'_> {
         name: &str,
         counts: &dyn Fn(&Site) -> bool,
     ) -> Option<Removal> {
-        let mut doubtful = None;
+        let mut doubtful = Vec::new();
         let sites = self.sites(thing.key(name)).filter(counts).enumerate();
         for (_, site) in sites.filter(|(rank, site)| *rank < MAX_SITES || site.path.stem() == name)
         {
             match self.recall(site, &(thing, name), || self.trace(site, thing, name)) {
                 Some(removal) if !removal.is_doubtful => return Some(removal),
-                removal => doubtful = doubtful.or(removal),
+                removal => doubtful.extend(removal),
             }
         }
-        doubtful
+        doubtful.into_iter().min_by_key(Removal::is_only_spelled)
     }
 
     fn trace(&self, site: Site, thing: Thing, name: &str) -> Option<Removal> {
@@ -245,7 +245,7 @@ impl Judge<'_> {
         })
     }
 
-    fn file_has(&self, commit: ObjectId, path: &RelPath, key: Key) -> bool {
+    pub(super) fn file_has(&self, commit: ObjectId, path: &RelPath, key: Key) -> bool {
         self.text_at(commit, path)
             .is_some_and(|text| Vocabulary::of(path, &text).has(key))
     }
@@ -265,6 +265,8 @@ fn moved_to(
     let paths = written.into_iter().map(|file| file.path);
     paths.take(MAX_FILES).find(|path| {
         let text = step.new_text(path);
-        text.contains(name) && Proof::find(thing, name, path, &text, memo).is_some()
+        text.contains(name)
+            && Proof::find(thing, name, path, &text, memo)
+                .is_some_and(|proof| proof != Proof::Spelled)
     })
 }

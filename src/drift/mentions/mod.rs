@@ -206,8 +206,13 @@ impl Collector<'_> {
         if OUTPUT_TAGS.contains(&tag) || block.lines.iter().any(is_traceback) {
             return;
         }
-        let mut follows_past = false;
+        let has_prompt = |line: &str| line.trim_start().starts_with("$ ");
+        let is_session = block.lines.iter().any(|line| has_prompt(line));
+        let (mut follows_past, mut is_continued) = (false, false);
         for (line, number) in block.lines.iter().zip(block.first_line..) {
+            // A command prints the paths of whatever it was run on.
+            let is_printed = is_session && !has_prompt(line) && !is_continued;
+            is_continued = !is_printed && line.trim_end().ends_with('\\');
             let line = line.trim().trim_start_matches(">>> ").trim_start();
             let code = lexical::code_lines(line)
                 .next()
@@ -225,7 +230,11 @@ impl Collector<'_> {
             let mut start = line.split_ascii_whitespace().take(2);
             let is_output = start.all(|word| word.starts_with(|c: char| c.is_ascii_digit()));
             if !is_past && !follows_past && !is_output {
-                names::in_code(code, true, &mut |name| self.add(number, name));
+                names::in_code(code, true, &mut |name| {
+                    if !is_printed || name.kind != Kind::Path {
+                        self.add(number, name);
+                    }
+                });
             }
             follows_past = (follows_past && !line.is_empty()) || (is_past && code.is_empty());
         }

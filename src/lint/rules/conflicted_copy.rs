@@ -1,6 +1,5 @@
 use crate::analysis::Wiki;
 use crate::lint::{Report, Rule, Severity};
-use crate::model::conflicted_copy;
 
 pub const RULE: Rule = Rule {
     name: "conflicted-copy",
@@ -13,10 +12,7 @@ pub const RULE: Rule = Rule {
 
 fn check(wiki: &Wiki, report: &mut Report) {
     let project = &wiki.project;
-    for copy in project.left_out.keys().chain(project.sources.keys()) {
-        let Some(original) = conflicted_copy::original(copy) else {
-            continue;
-        };
+    for (copy, original) in wiki.conflicted_copies() {
         let remedy = if project.layout.is_page(copy) {
             "read_page shows what only the copy has; then ingest accept or reject it"
         } else {

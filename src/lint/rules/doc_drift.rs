@@ -12,12 +12,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(wiki: &Wiki, report: &mut Report) {
-    let docs = wiki.drift.docs(&wiki.project, report.scope());
-    for drift in wiki
+    let checked = wiki
         .drift
-        .check(&wiki.project, &docs, Effort::Thorough)
-        .found
-    {
+        .check_all(&wiki.project, report.scope(), Effort::Thorough);
+    for drift in checked.found {
         report.on_line(&drift.path, drift.line, &drift.message());
     }
 }

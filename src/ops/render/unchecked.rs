@@ -31,20 +31,27 @@ pub fn after_lint(
     if is_file && let Err(reason) = Doc::at(project, scope) {
         return Some(format!("the text of {scope} was not checked: {reason}"));
     }
-    let docs = wiki.drift.docs(project, scope);
-    let mut traced = docs.clone();
-    traced.retain(|doc| diff.is_none_or(|diff| diff.has(doc.path())));
-    let gap = wiki.drift.check(project, &traced, Effort::Quick).gap.map(|gap| match gap {
+    let checked = match diff {
+        Some(diff) => {
+            let mut edited = wiki.drift.docs(project, scope);
+            edited.retain(|doc| diff.has(doc.path()));
+            wiki.drift.check(project, &edited, Effort::Quick)
+        }
+        None => wiki.drift.check_all(project, scope, Effort::Quick),
+    };
+    let gap = checked.gap.map(|gap| match gap {
         Gap::NoHistory => format!("there is no git history, so {DOC_DRIFT} checked only paths, commands and declarations that are plainly wrong"),
         Gap::Shallow => format!("this clone is shallow, so {DOC_DRIFT} misses most of what went before its history begins: run `git fetch --unshallow`"),
         Gap::Partial => format!("{DOC_DRIFT} could not read all of the history, and may miss what went long ago"),
         Gap::Reading => STILL_READING.to_owned(),
         Gap::Unfinished => PARTLY_READ.to_owned(),
     });
-    let unread = Doc::unread(project, scope);
+    let unread = wiki.drift.unread(project, scope);
     let unread =
-        (!unread.is_empty()).then(|| format!("not read, so not checked: {}", list(unread, 3)));
-    let is_empty = docs.is_empty() && !scope.is_root() && !scope.is_within(&project.layout.wiki);
+        (!unread.is_empty()).then(|| format!("not read, so not checked: {}", list(&unread, 3)));
+    let is_empty = !scope.is_root()
+        && !scope.is_within(&project.layout.wiki)
+        && wiki.drift.docs(project, scope).is_empty();
     let empty = is_empty.then(|| format!("{scope} holds no doc that {DOC_DRIFT} checks"));
     [gap, unread, empty]
         .into_iter()

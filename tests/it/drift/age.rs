@@ -9,7 +9,9 @@ port = os.environ['SHOP_PORT']
 parser.add_argument('--open')
 parser.add_argument('--dry-run')
 class DistGit:
-    pass
+    MAX_PUSHES = 3
+    def push_all(self):
+        pass
 def round_price(price, allow_retry):
     pass
 def round_net_price():
@@ -17,10 +19,10 @@ def round_net_price():
 "#;
 
 /// The dates of a removal that is one, six and thirty months old at `TODAY`.
-const DATES: [&str; 3] = ["2020-06-01", "2020-01-01", "2018-01-01"];
-const TODAY: &str = "2020-07-01";
+pub const DATES: [&str; 3] = ["2020-06-01", "2020-01-01", "2018-01-01"];
+pub const TODAY: &str = "2020-07-01";
 
-fn commit_on(project: &Project, date: &str) {
+pub fn commit_on(project: &Project, date: &str) {
     let date = format!("{date}T12:00:00Z");
     project.git(&["add", "-A"]);
     let mut commit = project.isolated("git");
@@ -47,6 +49,8 @@ fn a_mention_is_reported_for_as_long_as_its_case_allows() {
         ("Use `NetPriceRule`.", 3, 3),
         ("Call `round_net_price`.", 3, 3),
         ("Call `tax.round_price`.", 3, 3),
+        ("Call `git.push_all`.", 3, 3),
+        ("Read `DistGit.MAX_PUSHES`.", 3, 3),
         ("```python\nfrom shop import round_price\n```", 3, 3),
         ("```\n$ python shop/schema/overrides.py\n```", 3, 3),
     ];

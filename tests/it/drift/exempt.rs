@@ -287,3 +287,41 @@ fn a_program_that_a_manual_spells_out_is_the_readers_though_a_removed_folder_had
     found.retain(|finding| finding.starts_with("docs/guide.md"));
     assert_eq!(found, ["docs/guide.md:3 `gen/cmd/root.go` was removed"]);
 }
+
+#[test]
+fn credits_and_the_paths_that_a_command_prints_are_let_be() {
+    let project = shop(
+        "
+        //- shop/old.py
+        LIMIT = 1
+        //- README.md
+        ```console
+        $ tidy shop/
+        reformatted shop/old.py
+        $ tidy --check \\
+            shop/old.py
+        ```
+        ## Acknowledgements
+        - Ana sped up `round_price`.
+        ",
+    );
+    project.git(&["rm", "-q", "shop/old.py"]);
+    assert_eq!(
+        drift(&project),
+        ["README.md:5 `shop/old.py` was removed by the uncommitted change"]
+    );
+}
+
+#[test]
+fn a_name_is_alive_in_a_template_an_editors_script_or_an_indented_macro() {
+    for (path, text) in [
+        ("plugin/shop.vim", "command! round_price :call Round()"),
+        ("views/cart.twig", "{{ round_price(total) }}"),
+        ("src/shop.h", "#  if defined(round_price)\n#  endif"),
+    ] {
+        let project = shop(&format!(
+            "//- README.md\nCall `round_price`.\n//- {path}\n{text}"
+        ));
+        assert_eq!(drift(&project), [""; 0], "{path}");
+    }
+}

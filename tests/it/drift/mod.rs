@@ -6,6 +6,7 @@ mod exempt;
 mod history;
 mod marks;
 mod names;
+mod origin;
 mod paths;
 
 use regex::Regex;

@@ -1,0 +1,64 @@
+//! Whether a doc has a name because the code had it.
+
+use super::age::{DATES, TODAY, commit_on};
+use super::*;
+
+/// The findings once `code`, which came in the second commit, has been gone for some months.
+fn after_a_time((path, code): (&str, &str), doc: &str, doc_came_in: usize) -> Vec<String> {
+    let project = Project::new("");
+    for commit in 1..=3 {
+        project.write("count.txt", commit.to_string());
+        if commit == 2 {
+            project.write(path, code);
+        }
+        if commit == doc_came_in {
+            project.write("docs/use.md", doc);
+        }
+        project.commit("Do more");
+    }
+    project.write(path, "");
+    commit_on(&project, DATES[1]);
+    let_time_pass(&project);
+    commit_on(&project, TODAY);
+    drift(&project)
+}
+
+#[test]
+fn a_name_that_the_doc_had_before_the_code_is_anothers() {
+    let code = ("shop/gallery.py", "class ShopVersion:\n    pass\n");
+    let counts = [1, 2, 3].map(|commit| after_a_time(code, "Run `ShopVersion`.\n", commit).len());
+    assert_eq!(counts, [0, 1, 1]);
+}
+
+#[test]
+fn a_name_that_came_into_doc_and_code_at_once_needs_little_other_proof() {
+    for (path, code, name) in [
+        ("src/a.js", "const ON = [\n  'fastMail',\n]\n", "fastMail"),
+        ("src/a.py", "cli = ['--dry-run']\n", "--dry-run"),
+        ("src/a.h", "#  ifdef SHOP_FAST\n#  endif\n", "SHOP_FAST"),
+        ("src/a.py", "parser.add_argument('--open')\n", "--open"),
+    ] {
+        let doc = format!("Use `{name}`.\n");
+        assert_eq!(
+            after_a_time((path, code), &doc, 2),
+            [format!("docs/use.md:1 `{name}` was removed from {path}")]
+        );
+        assert_eq!(after_a_time((path, code), &doc, 3), [""; 0]);
+    }
+}
+
+#[test]
+fn a_definition_that_moved_between_files_is_as_old_as_its_first() {
+    let project = committed("//- README.md\nA shop.");
+    project.write("shop/a.py", "def round_price(price):\n    pass\n");
+    project.write("README.md", "Call `round_price`.\n");
+    project.commit("Round");
+    project.git(&["mv", "shop/a.py", "shop/b.py"]);
+    project.commit("Move");
+    project.write("shop/b.py", "");
+    project.commit("Do less");
+    assert_eq!(
+        drift(&project),
+        ["README.md:1 `round_price` was removed from shop/b.py"]
+    );
+}
