@@ -157,13 +157,20 @@ pub fn folded(name: &str) -> String {
 
 /// `## Title`, or a title above a `next` line of `=`, `-`, `~` or `^`.
 pub fn is_heading(line: &str, next: Option<&str>) -> bool {
-    let has_hashes = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+    let has_hashes = heading_level(line).is_some();
     let underline = next.unwrap_or_default().trim_end();
     let is_underlined = underline.len() > 2
         && ['=', '-', '~', '^']
             .iter()
             .any(|mark| underline.chars().all(|c| c == *mark));
     line.contains(char::is_alphanumeric) && (has_hashes || is_underlined)
+}
+
+/// 2 for `## Title`. `#123` is the number of a ticket, and no heading.
+pub fn heading_level(line: &str) -> Option<usize> {
+    let rest = line.trim_start_matches('#');
+    let level = line.len() - rest.len();
+    (level > 0 && rest.starts_with([' ', '\t'])).then_some(level)
 }
 
 /// The anchor that GitHub gives a heading.
@@ -216,4 +223,18 @@ pub fn spliced(text: &str, mut edits: Vec<(Span, String)>) -> String {
         }
     }
     result + text.get(copied_to..).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_heading_has_a_space_after_its_hashes() {
+        assert_eq!(heading_level("# Club"), Some(1));
+        assert_eq!(heading_level("###\tRoof"), Some(3));
+        for line in ["#123 is closed", "#", "Item # 4", "    # code", ""] {
+            assert_eq!(heading_level(line), None, "{line}");
+        }
+    }
 }

@@ -6,105 +6,107 @@
 
 use std::cmp::Reverse;
 
+use super::candidates::Candidate;
 use super::coverage::Coverage;
-use super::{Context, RankedPassage, Ranking};
+use super::items::{self, Item, Reader, ScoredItem, without_addresses};
+use super::{Context, Ranking};
 use crate::analysis::overlap::count_shared;
 use crate::base::{Lines, words};
 use crate::model::{Role, Source};
 
-/// The item is looked for in so many of the best files.
-const FILES_ASKED: usize = 3;
-const MAX_TITLES: usize = 3;
-/// Its title says this much of the question, in two words or more.
-const MIN_SHARE: f64 = 0.3;
+/// An item with this part of the best one's score may tell the subject by its title,
+const PART_TO_FOLLOW: f64 = 0.85;
+/// with this part it leads if it is the newest,
+const PART_TO_LEAD: f64 = 0.7;
+/// and with this part it keeps the lead that its document has.
+const PART_TO_STAY: f64 = 0.6;
+/// The least score of an item whose title is followed, and that of the best one where no title recurs.
+const MIN_SCORE_TO_FOLLOW: f64 = 0.3;
+const MIN_SCORE_TO_LEAD: f64 = 0.4;
+const MAX_TITLES: usize = 4;
 /// A longer line is a paragraph.
 const MAX_TITLE_WORDS: usize = 25;
 /// Two titles are the same if they share this part of the longer one's words.
 const MIN_LIKENESS: f64 = 0.7;
-/// With fewer words that it lacked the time before, an item was only carried over.
-const MIN_NEW_WORDS: usize = 2;
 const MAX_DOCUMENTS_READ: usize = 50;
 
-/// An item, as one document has it.
-pub(super) struct Mention<'a> {
-    pub source: &'a Source,
-    pub passage: Lines,
-    day: &'a str,
-    title: &'a str,
-    /// That of its title.
-    line: u32,
-}
-
-/// The newest mention that says something of the item that the question is about, if that should
-/// take the place of the ranking's first passage.
+/// The newest item that says something of what the question is about, if that should take the place of
+/// the ranking's first passage. A newer passage stays first if it `speaks_of_it` in a sentence.
 pub(super) fn better_lead<'a>(
     context: &Context<'a, '_>,
     coverage: &Coverage,
+    candidates: &[Candidate<'a, '_>],
     ranking: &Ranking<'a>,
-) -> Option<Mention<'a>> {
-    let sources = &context.search.wiki.project.sources;
+    speaks_of_it: impl Fn(&Source, Lines) -> bool,
+) -> Option<Item<'a>> {
     let lead = ranking.best_passage_of(ranking.files.first()?.path)?;
-    let document = sources.get(lead.path)?.document()?;
-    let lead_day = document.date_at(lead.lines.first)?;
+    let lead_source = context.search.wiki.project.source(lead.path.as_str())?;
+    let lead_day = lead_source.document()?.date_at(lead.lines.first)?;
 
-    let titles = closest_titles(context, coverage, ranking);
+    let found = items::best(context, coverage, candidates, PART_TO_STAY);
+    let best = found.first()?;
     // Whoever asks by an item's title, with or without its number, may want to know when it was last listed.
     let in_words = |text: &str| stems(&text.replace(char::is_numeric, ""));
-    if is_alike(&in_words(titles.first()?), &in_words(context.question.text)) {
+    let question = in_words(context.question.text);
+    if is_alike(&in_words(best.item.first_line), &question) {
         return None;
     }
-    // The closest line may be a remark under the item, which is made only once.
-    let mut items = titles.iter().map(|title| mentions(context, title));
-    let mut mentions = items.next()?;
-    if mentions.len() < 2 {
-        mentions = items.find(|it| it.len() > 1).unwrap_or(mentions);
+    let min_score = MIN_SCORE_TO_FOLLOW.max(best.score * PART_TO_FOLLOW);
+    let mentions = first_that_recurs(context, &found, min_score);
+    let newest = last_discussion(&mentions).or_else(|| newest_near_the_best(&found))?;
+
+    let is_lead = |item: &Item| item.source.path == *lead.path && item.day == lead_day;
+    let is_only_carried_over = mentions.iter().any(is_lead);
+    if lead_day > newest.day
+        && !is_only_carried_over
+        && (found.iter().any(|it| is_lead(&it.item)) || speaks_of_it(lead_source, lead.lines))
+    {
+        return None;
     }
-    let is_lead = |it: &Mention| it.source.path == *lead.path && lead.lines.contains(it.line);
-    let leads_with_item = mentions.iter().any(is_lead);
-    let adds_something = |pair: &[Mention]| pair[0].adds_to(&pair[1]);
-    let oldest = mentions.len().checked_sub(1)?;
-    let position = mentions.windows(2).position(adds_something);
-    let newest = mentions.swap_remove(position.unwrap_or(oldest));
-    if newest.day > lead_day || (leads_with_item && newest.day < lead_day) {
-        Some(newest)
-    } else {
-        None
-    }
+    Some(newest)
 }
 
-/// Of the titles in the best passages, those that say most of the question, in that order.
-fn closest_titles<'a>(
+/// The mentions of the first title that stands on several days, among those of items with `min_score`.
+fn first_that_recurs<'a>(
     context: &Context<'a, '_>,
-    coverage: &Coverage,
-    ranking: &Ranking,
-) -> Vec<&'a str> {
-    let sources = &context.search.wiki.project.sources;
-    let mut found: Vec<(f64, &str)> = Vec::new();
-    for file in ranking.files.iter().take(FILES_ASKED) {
-        let document = sources.get(file.path).and_then(|it| it.document());
-        let (Some(document), Some(RankedPassage { lines, .. })) =
-            (document, ranking.best_passage_of(file.path))
-        else {
-            continue;
-        };
-        for (_, line) in titles(document.markdown.as_str(), *lines) {
-            let terms = context.terms_in_prose(&without_addresses(line));
-            let share = coverage.share(terms);
-            if coverage.count(terms) > 1
-                && share >= MIN_SHARE
-                && stems(line).len() <= MAX_TITLE_WORDS
-            {
-                found.push((share, line));
-            }
+    found: &[ScoredItem],
+    min_score: f64,
+) -> Vec<Item<'a>> {
+    let close = found.iter().take_while(|it| it.score >= min_score);
+    let mut titles = Vec::new();
+    for &title in close.flat_map(|it| &it.titles) {
+        if titles.len() == MAX_TITLES {
+            break;
+        }
+        if !titles.contains(&title) && stems(title).len() <= MAX_TITLE_WORDS {
+            titles.push(title);
         }
     }
-    found.sort_by(|left, right| right.0.total_cmp(&left.0));
-    found.truncate(MAX_TITLES);
-    found.into_iter().map(|(_, title)| title).collect()
+    let mut all = titles.into_iter().map(|title| mentions(context, title));
+    all.find(|mentions| mentions.len() > 1).unwrap_or_default()
 }
 
-/// One for each passage that has the item, newest first.
-fn mentions<'a>(context: &Context<'a, '_>, title: &str) -> Vec<Mention<'a>> {
+/// The newest of `mentions` that has a word which the one before lacks, as where "Discussed" becomes "Accepted".
+fn last_discussion<'a>(mentions: &[Item<'a>]) -> Option<Item<'a>> {
+    let adds_something = |pair: &&[Item]| {
+        let now = stems(pair[0].text);
+        count_shared(&now, &stems(pair[1].text)) < now.len()
+    };
+    let pair = mentions.windows(2).find(adds_something);
+    pair.map(|pair| &pair[0]).or(mentions.last()).copied()
+}
+
+fn newest_near_the_best<'a>(found: &[ScoredItem<'a>]) -> Option<Item<'a>> {
+    let best = found.first()?.score;
+    if best < MIN_SCORE_TO_LEAD {
+        return None;
+    }
+    let near = found.iter().filter(|it| it.score >= best * PART_TO_LEAD);
+    near.map(|it| it.item).min_by_key(|item| Reverse(item.day))
+}
+
+/// The longest item of each day that has this title, newest first.
+fn mentions<'a>(context: &Context<'a, '_>, title: &str) -> Vec<Item<'a>> {
     let (search, coverage) = (context.search, &context.coverage);
     let asked = context.terms_in_prose(&without_addresses(title));
     let min_share = coverage.share(asked) * MIN_LIKENESS;
@@ -123,81 +125,23 @@ fn mentions<'a>(context: &Context<'a, '_>, title: &str) -> Vec<Mention<'a>> {
 
     let title = stems(title);
     let mut mentions = Vec::new();
-    for (source, document, number) in files.into_iter().take(MAX_DOCUMENTS_READ) {
+    for (source, _, number) in files.into_iter().take(MAX_DOCUMENTS_READ) {
+        let reader = Reader::new(source);
         let scores = context.bm25.passages(search.index, number);
         for (passage, score) in search.index.passages(number).iter().zip(scores) {
-            if coverage.share(score.terms) >= min_share
-                && let Some((line, own_title)) = titles(document.markdown.as_str(), passage.lines)
-                    .find(|(_, other)| is_alike(&title, &stems(other)))
-                && let Some(day) = document.date_at(line)
-                && search.filter.is_none_or(|filter| filter.accepts_day(day))
-            {
-                mentions.push(Mention {
-                    source,
-                    passage: passage.lines,
-                    day,
-                    title: own_title,
-                    line,
-                });
+            if coverage.share(score.terms) < min_share {
+                continue;
             }
+            mentions.extend(reader.items(passage.lines).into_iter().filter(|item| {
+                item.has_title()
+                    && is_alike(&title, &stems(item.first_line))
+                    && search.filter.is_none_or(|it| it.accepts_day(item.day))
+            }));
         }
     }
-    mentions.sort_by_key(|it| Reverse(it.day));
+    mentions.sort_by_key(|it| Reverse((it.day, it.text.len())));
+    mentions.dedup_by_key(|it| it.day);
     mentions
-}
-
-impl Mention<'_> {
-    /// One word is enough in the title, as where "Discussed" becomes "Accepted".
-    fn adds_to(&self, earlier: &Self) -> bool {
-        let before = earlier.stems();
-        let count_new = |now: Vec<u32>| now.len() - count_shared(&now, &before);
-        count_new(stems(self.title)) > 0 || count_new(self.stems()) >= MIN_NEW_WORDS
-    }
-
-    /// Of its title and all that stands under that.
-    fn stems(&self) -> Vec<u32> {
-        let markdown = self.source.document().map_or("", |it| it.markdown.as_str());
-        let below = markdown.lines().skip(self.line as usize);
-        let lines = below.filter(|line| !line.trim().is_empty());
-        let mut item = vec![self.title];
-        item.extend(lines.take_while(|line| depth(line) > depth(self.title)));
-        stems(&item.join(" "))
-    }
-}
-
-/// The headings and list items.
-fn titles(markdown: &str, lines: Lines) -> impl Iterator<Item = (u32, &str)> {
-    lines.of(markdown).filter(|(_, line)| {
-        let marker = line.split_whitespace().next().unwrap_or_default();
-        let number = marker.strip_suffix('.');
-        heading_level(line).is_some()
-            || matches!(marker, "-" | "*" | "+")
-            || number.is_some_and(|it| it.parse::<u32>().is_ok())
-    })
-}
-
-/// Headings by their levels, and then other lines by their indentation.
-fn depth(line: &str) -> (bool, usize) {
-    match heading_level(line) {
-        Some(level) => (false, level),
-        None => (true, line.len() - line.trim_start().len()),
-    }
-}
-
-/// `#123` is the number of a ticket, and no heading.
-fn heading_level(line: &str) -> Option<usize> {
-    let rest = line.trim_start_matches('#');
-    let level = line.len() - rest.len();
-    (level > 0 && rest.starts_with(' ')).then_some(level)
-}
-
-/// The words of a web address would make all the items of one tracker alike.
-fn without_addresses(text: &str) -> String {
-    let words = text.split_whitespace().map(|word| {
-        let start = word.find("https://").or_else(|| word.find("http://"));
-        &word[..start.unwrap_or(word.len())]
-    });
-    Vec::from_iter(words).join(" ")
 }
 
 fn stems(text: &str) -> Vec<u32> {

@@ -8,13 +8,14 @@ use std::collections::BinaryHeap;
 
 use super::candidates::{self, Candidate};
 use super::coverage::Coverage;
+use super::items::Reader;
 use super::model::max;
 use super::{Context, RankedPassage, Ranking, Tier, agenda, outdated};
 use crate::analysis::dates;
 use crate::base::Lines;
 use crate::document::Document;
 use crate::model::{PageFile, Role, Source};
-use crate::page::sentences;
+use crate::page::{markup, sentences};
 use crate::retrieval::timeline::{Event, Timeline, Written};
 use crate::retrieval::{Question, Search};
 use crate::search::bm25::{FileScores, TermSet};
@@ -34,6 +35,8 @@ const MAX_DOCUMENTS_READ: usize = 50;
 const LINES_TOGETHER: usize = 3;
 /// So many of the best files tell whether the question's words belong together.
 const FILES_ASKED: usize = 3;
+/// Of a longer passage only the item leads, which would otherwise be lost among the others.
+const MAX_LINES_TO_LEAD_WHOLE: u32 = 12;
 const IMAGINED_PASSAGES: usize = 30;
 /// The most documents that a timeline looks into, newest first.
 const MAX_DOCUMENTS: usize = 200;
@@ -82,10 +85,11 @@ impl Bar {
             };
             let (index, number) = (context.search.index, file.bm25.number);
             let scores = context.bm25.passages(index, number);
+            let reader = Reader::new(source);
             let mut passages = index.passages(number).iter().zip(scores);
             passages.any(|(passage, score)| {
                 bar.coverage.share(score.terms | file.bm25.title_terms) >= best_share
-                    && bar.is_reached_together(context, source, passage.lines, file.bm25)
+                    && bar.is_reached_together(context, reader.text(passage.lines), file.bm25)
             })
         });
         bar
@@ -94,18 +98,17 @@ impl Bar {
     fn is_reached_together(
         &self,
         context: &Context,
-        source: &Source,
-        lines: Lines,
+        text: &str,
         file: &FileScores,
     ) -> bool {
         let mut above = file.title_terms;
         let mut last = [above; LINES_TOGETHER];
-        for (number, line) in lines.of(markdown(source)) {
+        for (number, line) in text.lines().enumerate() {
             let terms = context.terms_in_prose(line);
-            if line.starts_with('#') {
+            if markup::heading_level(line).is_some() {
                 above |= terms;
             }
-            last[number as usize % LINES_TOGETHER] = terms;
+            last[number % LINES_TOGETHER] = terms;
             let together = last.iter().fold(above, |all, &terms| all | terms);
             if self.coverage.share(together) >= self.share {
                 return true;
@@ -128,16 +131,12 @@ impl Bar {
             && self.is_reached_by(file.terms | file.title_terms, file.best_passage)
     }
 
-    fn is_reached_by_a_sentence(&self, context: &Context, source: &Source, lines: Lines) -> bool {
-        lines.of(markdown(source)).any(|(_, line)| {
+    fn is_reached_by_a_sentence(&self, context: &Context, text: &str) -> bool {
+        text.lines().any(|line| {
             let mut own = sentences(line).into_iter();
             own.any(|span| self.is_enough_for_a_sentence(context.terms_in_prose(&line[span])))
         })
     }
-}
-
-fn markdown(source: &Source) -> &str {
-    source.document().map_or("", |it| it.markdown.as_str())
 }
 
 /// Where documents answer, puts the newest passage on the subject before the best one.
@@ -149,7 +148,7 @@ pub(super) fn lead_with_newest<'a>(
     let Some(best) = candidates.first() else {
         return;
     };
-    if best.role() != Role::Document || ranking.is_absent() || ranking.tier() == Tier::Exact {
+    if best.role() != Role::Document || ranking.tier() == Tier::Exact {
         return;
     }
     // What is on the subject is told by its words.
@@ -161,11 +160,20 @@ pub(super) fn lead_with_newest<'a>(
         return;
     }
     let bar = Bar::of(context, candidates, MIN_STRENGTH_TO_LEAD);
-    lead_by_words(context, &bar, ranking);
-    if let Some(mention) = agenda::better_lead(context, &bar.coverage, ranking)
-        && outdated::in_document(context, mention.source).is_none()
+    if !ranking.is_absent() {
+        lead_by_words(context, &bar, ranking);
+    }
+    let speaks_of_it = |source: &Source, lines: Lines| {
+        bar.is_reached_by_a_sentence(context, Reader::new(source).text(lines))
+    };
+    if let Some(item) = agenda::better_lead(context, &bar.coverage, candidates, ranking, speaks_of_it)
+        && outdated::in_document(context, item.source).is_none()
     {
-        ranking.lead_with_passage(&mention.source.path, mention.passage);
+        if item.has_title() && item.passage.count() > MAX_LINES_TO_LEAD_WHOLE {
+            ranking.lead_with_part(&item.source.path, item.lines);
+        } else {
+            ranking.lead_with_passage(&item.source.path, item.passage);
+        }
     }
 }
 
@@ -295,19 +303,20 @@ fn passages_of<'a>(
 ) -> Vec<DatedPassage<'a>> {
     let Search { index, filter, .. } = *context.search;
     let scores = context.bm25.passages(index, file.number);
+    let reader = Reader::new(source);
     let mut found = Vec::new();
     for (passage, score) in index.passages(file.number).iter().zip(scores) {
         let lines = passage.lines;
         let is_scattered = || {
             reads_sentences
                 && bar.needs_them_together
-                && !bar.is_reached_together(context, source, lines, file)
+                && !bar.is_reached_together(context, reader.text(lines), file)
         };
         let is_on_subject = (bar.is_reached_by(score.terms | file.title_terms, score.bm25)
             && !is_scattered())
             || (reads_sentences
                 && bar.is_enough_for_a_sentence(score.terms)
-                && bar.is_reached_by_a_sentence(context, source, lines));
+                && bar.is_reached_by_a_sentence(context, reader.text(lines)));
         if !score.terms.is_empty()
             && is_on_subject
             && let Some(day) = source.document().and_then(|it| it.date_at(lines.first))

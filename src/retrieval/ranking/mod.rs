@@ -14,6 +14,7 @@ mod exact;
 mod feedback;
 mod files;
 mod instructions;
+mod items;
 mod links;
 mod meaning;
 mod mentions;

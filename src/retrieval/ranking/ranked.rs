@@ -225,6 +225,27 @@ impl<'a> Ranking<'a> {
         }
     }
 
+    /// The same for some lines of a passage. What stands above and below them follows, and keeps its score.
+    pub(super) fn lead_with_part(&mut self, path: &'a RelPath, lines: Lines) {
+        let is_around = |it: &RankedPassage| it.path == path && it.lines.overlaps(lines);
+        if let Some(position) = self.passages.iter().position(is_around) {
+            let whole = self.passages.remove(position);
+            let above = (whole.lines.first, lines.first - 1);
+            let below = (lines.last + 1, whole.lines.last);
+            // One or two lines are a heading, or empty.
+            for (first, last) in [below, above].into_iter().filter(|it| it.0 + 1 < it.1) {
+                let rest = RankedPassage {
+                    lines: Lines::new(first, last),
+                    shown_lines: last - first + 1,
+                    score: whole.score.clone(),
+                    ..whole
+                };
+                self.passages.insert(position, rest);
+            }
+        }
+        self.lead_with_passage(path, lines);
+    }
+
     /// Puts the lines of a function with no name first.
     pub fn pin_unnamed(&mut self, path: &'a RelPath, lines: Lines) {
         self.pin_lines(path, lines, None, Tier::Pinned);
