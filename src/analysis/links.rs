@@ -44,6 +44,7 @@ enum Kind {
 impl Links {
     pub fn of(project: &Project) -> Self {
         let mut links = Self::default();
+        (links.by_name).reserve(project.pages.len() + project.sources.len());
         let pages = project.pages.keys().map(|path| (Kind::Page, path));
         let sources = project.sources.keys().map(|path| (Kind::Source, path));
         let left_out = project.left_out.keys().map(|path| (Kind::LeftOut, path));

@@ -77,6 +77,15 @@ impl<T: Serialize> Packed<T> {
     }
 }
 
+impl<T> From<Vec<T>> for Packed<T> {
+    fn from(items: Vec<T>) -> Self {
+        Self {
+            bytes: Blob::default(),
+            items: items.into(),
+        }
+    }
+}
+
 impl<T: DeserializeOwned> Deref for Packed<T> {
     type Target = Vec<T>;
 

@@ -101,7 +101,7 @@ fn entry(layout: &Layout, path: &RelPath, text: &str) -> Entry {
             part_digests: vec![Digest::of_parts(text.lines())],
             ..Document::default()
         };
-        (Role::Document, Content::Document(Arc::new(document)))
+        (Role::Document, document.into())
     } else if let Some(language) = Language::of(path, text) {
         let outline = Arc::new(language.outline(text));
         (Role::of(path, true), Content::Code(language, outline))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Role;
-use crate::base::{Digest, RelPath};
+use crate::base::{Digest, Packed, RelPath};
 use crate::code::{Language, Outline};
 use crate::document::Document;
 
@@ -35,8 +35,15 @@ pub struct Source {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Content {
     Code(Language, Arc<Outline>),
-    Document(Arc<Document>),
+    /// Exactly one. A query looks into few of thousands, so it is decoded on first use.
+    Document(Arc<Packed<Document>>),
     Text,
+}
+
+impl From<Document> for Content {
+    fn from(document: Document) -> Self {
+        Self::Document(Arc::new(vec![document].into()))
+    }
 }
 
 impl Content {
@@ -98,7 +105,7 @@ impl Source {
 
     pub fn document(&self) -> Option<&Document> {
         match &self.content {
-            Content::Document(document) => Some(document),
+            Content::Document(packed) => packed.first(),
             _ => None,
         }
     }

@@ -18,6 +18,8 @@ use crate::base::{Blob, Digest, RelPath, lock, unpack};
 const FILE: &str = "folders";
 /// They are saved again once one name in this many had to be read.
 const NAMES_PER_NEW_NAME: usize = 20;
+/// Fewer files are quicker to look at by their full paths than their folder is to open.
+const MIN_NAMES_TO_OPEN: usize = 12;
 
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
@@ -28,7 +30,7 @@ pub struct Entry {
     pub is_regular_file: bool,
     /// Only if its folder has just been read.
     #[serde(skip)]
-    handle: Option<DirEntry>,
+    handle: Option<Box<DirEntry>>,
 }
 
 /// For one walk. The default reads every folder, and saves nothing.
@@ -70,7 +72,7 @@ impl Entry {
             name: name.into(),
             is_folder: kind.is_dir(),
             is_regular_file: kind.is_file(),
-            handle: Some(handle),
+            handle: Some(Box::new(handle)),
         })
     }
 
@@ -152,6 +154,14 @@ impl Kept {
             seen.new_names += count;
         }
     }
+}
+
+/// The folder that has these `entries`, for [`Stamp::of_file_in`]. One that was just read is open already.
+pub fn open(folder: &Path, entries: &[Entry]) -> Option<fs::File> {
+    if entries.len() < MIN_NAMES_TO_OPEN || entries[0].handle.is_some() {
+        return None;
+    }
+    fs::File::open(folder).ok()
 }
 
 fn read(folder: &Path) -> io::Result<Vec<Entry>> {

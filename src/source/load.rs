@@ -105,7 +105,7 @@ pub fn parse(
         return Ok(Parsed {
             line_count: document.markdown.lines().count() as u32,
             imports_test_name: false,
-            content: Content::Document(Arc::new(document)),
+            content: document.into(),
             role: Role::Document,
         });
     }

@@ -67,6 +67,30 @@ impl Stamp {
         metadata.is_file().then(|| Self::of(path, &metadata))
     }
 
+    /// The same for a name in an open folder, which spares the kernel the way there from the root.
+    #[cfg(target_os = "linux")]
+    pub fn of_file_in(folder: &fs::File, name: &str) -> Option<Self> {
+        use rustix::fs::{AtFlags, FileType, StatxFlags, StatxTimestamp, statx};
+        let flags = AtFlags::SYMLINK_NOFOLLOW;
+        let found = statx(folder, name, flags, StatxFlags::BASIC_STATS).ok()?;
+        let time = |it: StatxTimestamp| {
+            let whole_seconds = it.tv_sec.saturating_mul(SECOND);
+            whole_seconds.saturating_add(i64::from(it.tv_nsec))
+        };
+        let kind = FileType::from_raw_mode(found.stx_mode.into());
+        (kind == FileType::RegularFile).then(|| Self {
+            size: found.stx_size,
+            modified: time(found.stx_mtime).max(0),
+            changed: time(found.stx_ctime),
+            inode: found.stx_ino,
+        })
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn of_file_in(_folder: &fs::File, _name: &str) -> Option<Self> {
+        None
+    }
+
     pub fn modified(self) -> i64 {
         self.modified
     }
@@ -134,4 +158,21 @@ pub fn nanoseconds(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |since| {
         i64::try_from(since.as_nanos()).unwrap_or(i64::MAX)
     })
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_has_one_stamp_by_its_path_and_in_its_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("notes.md");
+        fs::write(&file, "Tea").unwrap();
+        std::os::unix::fs::symlink(&file, folder.path().join("link.md")).unwrap();
+        let open = fs::File::open(folder.path()).unwrap();
+        let stamp = Stamp::of_file(&file).unwrap();
+        assert_eq!(Stamp::of_file_in(&open, "notes.md"), Some(stamp));
+        assert_eq!(Stamp::of_file_in(&open, "link.md"), None);
+    }
 }

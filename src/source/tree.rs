@@ -11,7 +11,7 @@ use rayon::slice::ParallelSliceMut;
 
 use super::checkout::Checkout;
 use super::exclusions;
-use super::folders::{Entry, Folders};
+use super::folders::{self, Entry, Folders};
 use super::ignore_rules::{self, GITIGNORE, GitRules, OwnRules};
 use super::load;
 use super::omissions::{CLONE_DEPTH, Cause, Omission};
@@ -179,6 +179,7 @@ impl Walk<'_> {
         if has(GITIGNORE) && !folder.is_ignored {
             folder.rules.add_gitignore(&folder.full_path);
         }
+        let open = folders::open(&folder.full_path, &entries);
         let mut full_path = folder.full_path.clone();
         for entry in &entries {
             if self.is_over_limit() {
@@ -186,7 +187,7 @@ impl Walk<'_> {
             }
             full_path.as_mut_os_string().clear();
             full_path.extend([&*folder.full_path, Path::new(entry.name.as_str())]);
-            if let Some(subfolder) = self.visit(&folder, entry, &full_path) {
+            if let Some(subfolder) = self.visit(&folder, open.as_ref(), entry, &full_path) {
                 scope.spawn(|scope| self.enter(subfolder, scope));
             }
         }
@@ -214,7 +215,13 @@ impl Walk<'_> {
     }
 
     /// Returns the entry if it is a folder to enter.
-    fn visit(&self, parent: &Folder, entry: &Entry, full_path: &Path) -> Option<Folder> {
+    fn visit(
+        &self,
+        parent: &Folder,
+        open_parent: Option<&fs::File>,
+        entry: &Entry,
+        full_path: &Path,
+    ) -> Option<Folder> {
         let is_folder = entry.is_folder;
         let path = parent.path.child(&entry.name);
         if !self.parts.overlaps(&path) {
@@ -243,7 +250,7 @@ impl Walk<'_> {
                 is_ignored,
             });
         } else {
-            self.visit_file(path, full_path, entry);
+            self.visit_file(path, full_path, open_parent, entry);
         }
         None
     }
@@ -339,7 +346,13 @@ impl Walk<'_> {
             || (name.starts_with('.') && folder.full_path.join(CACHE_MARK).exists())
     }
 
-    fn visit_file(&self, path: RelPath, full_path: &Path, entry: &Entry) {
+    fn visit_file(
+        &self,
+        path: RelPath,
+        full_path: &Path,
+        folder: Option<&fs::File>,
+        entry: &Entry,
+    ) {
         if exclusions::is_secret_path(&path) {
             return self.skip(path, LeftOut::SECRET);
         }
@@ -348,6 +361,9 @@ impl Walk<'_> {
             && entry.is_regular_file
         {
             return self.list(path, Err(reason));
+        }
+        if let Some(stamp) = folder.and_then(|it| Stamp::of_file_in(it, &entry.name)) {
+            return self.list(path, Ok(stamp));
         }
         match entry.metadata(full_path) {
             Ok(metadata) if metadata.is_symlink() => self.skip(path, LeftOut::LINK),

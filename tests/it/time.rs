@@ -228,13 +228,21 @@ fn long_agenda(said: &str) -> String {
 #[test]
 fn an_item_leads_without_the_rest_of_its_agenda() {
     let project = Project::new("");
-    project.write("raw/2026-01-05.md", long_agenda("Slates are missing, and rain gets in."));
+    project.write(
+        "raw/2026-01-05.md",
+        long_agenda("Slates are missing, and rain gets in."),
+    );
     project.write("raw/2026-02-05.md", long_agenda("Finished on Monday."));
     // It has more of the question's words than the last word on the roof, each in another item.
     let filler = "* Tea\n* Cake\n* Soup\n";
-    let scattered = format!("# Club\n* Rain delayed the race\n{filler}* Oars are missing\n{filler}* Boathouse keys\n");
+    let scattered = format!(
+        "# Club\n* Rain delayed the race\n{filler}* Oars are missing\n{filler}* Boathouse keys\n"
+    );
     project.write("raw/2026-03-05.md", scattered);
-    let answer = project.run(&["query", "Does rain get in where slates are missing from the boathouse roof?"]);
+    let answer = project.run(&[
+        "query",
+        "Does rain get in where slates are missing from the boathouse roof?",
+    ]);
     let first = &answer.json["hits"][0];
     assert_eq!(first["path"], "raw/2026-02-05.md");
     assert_eq!(first["lines"][0], 18, "{}", answer.text);
@@ -244,7 +252,10 @@ fn an_item_leads_without_the_rest_of_its_agenda() {
 #[test]
 fn the_last_word_on_an_item_is_nearest_to_a_question_in_other_words() {
     let project = Project::new("");
-    project.write("raw/2026-01-05.md", long_agenda("The boathouse roof needs a roofer."));
+    project.write(
+        "raw/2026-01-05.md",
+        long_agenda("The boathouse roof needs a roofer."),
+    );
     project.write("raw/2026-02-05.md", long_agenda("Finished on Monday."));
     let question = "Did anybody ever overhaul our dilapidated boathouse roof properly?";
     assert_eq!(project.hits(&[question])[0], "raw/2026-02-05.md");

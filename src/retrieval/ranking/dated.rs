@@ -95,12 +95,7 @@ impl Bar {
         bar
     }
 
-    fn is_reached_together(
-        &self,
-        context: &Context,
-        text: &str,
-        file: &FileScores,
-    ) -> bool {
+    fn is_reached_together(&self, context: &Context, text: &str, file: &FileScores) -> bool {
         let mut above = file.title_terms;
         let mut last = [above; LINES_TOGETHER];
         for (number, line) in text.lines().enumerate() {
@@ -166,7 +161,8 @@ pub(super) fn lead_with_newest<'a>(
     let speaks_of_it = |source: &Source, lines: Lines| {
         bar.is_reached_by_a_sentence(context, Reader::new(source).text(lines))
     };
-    if let Some(item) = agenda::better_lead(context, &bar.coverage, candidates, ranking, speaks_of_it)
+    if let Some(item) =
+        agenda::better_lead(context, &bar.coverage, candidates, ranking, speaks_of_it)
         && outdated::in_document(context, item.source).is_none()
     {
         if item.has_title() && item.passage.count() > MAX_LINES_TO_LEAD_WHOLE {

@@ -155,7 +155,11 @@ pub(super) fn best<'a>(
 }
 
 /// Those of one passage's `items` that have two of the question's words.
-fn score_all<'a>(context: &Context, coverage: &Coverage, items: &[Item<'a>]) -> Vec<ScoredItem<'a>> {
+fn score_all<'a>(
+    context: &Context,
+    coverage: &Coverage,
+    items: &[Item<'a>],
+) -> Vec<ScoredItem<'a>> {
     let terms_of = |item: &Item| context.terms_in_prose(&without_addresses(item.first_line));
     let line_terms: Vec<TermSet> = items.iter().map(terms_of).collect();
     let discount = |text: &str, usual: usize| {
