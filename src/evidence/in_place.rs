@@ -1,10 +1,17 @@
 //! Finds the code that stands where a quoted line stood, by a diff of its file.
 
+use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use super::similarity::most_similar_line;
 use super::version::FileVersion;
 use crate::base::Lines;
+use crate::base::text::has_words;
+
+/// A quote of more lines than this is known by those that are left of it, and not by its first.
+const MAX_LINES_WITHOUT_BLOCK: u32 = 2;
+/// The least share of their lines that a block and its successor have in common.
+const MIN_SHARED_LINES: f64 = 0.2;
 
 /// The statement that has taken the place of the line with `quote`, which stood within `cited` of `old_text`.
 pub fn in_place(version: &FileVersion, old_text: &str, cited: Lines, quote: &str) -> Option<Lines> {
@@ -12,9 +19,22 @@ pub fn in_place(version: &FileVersion, old_text: &str, cited: Lines, quote: &str
     let old = Vec::from_iter(old_text.lines().map(str::trim));
     let new = Vec::from_iter(version.text.lines().map(str::trim));
     let ops = capture_diff_slices(Algorithm::Patience, &old, &new);
-    let index = number as usize - 1;
-    let position = ops.iter().position(|op| op.old_range().contains(&index))?;
+    let op_at = |number: u32| {
+        let index = number as usize - 1;
+        ops.iter().position(|op| op.old_range().contains(&index))
+    };
+    if cited.count() > MAX_LINES_WITHOUT_BLOCK {
+        let (first, last) = (&ops[op_at(cited.first)?], &ops[op_at(cited.last)?]);
+        let region = Lines::new(
+            first.new_range().start as u32 + 1,
+            last.new_range().end as u32 + 1,
+        );
+        if let Some(block) = likest_block(version, region, &wordy_lines(old_text, cited)) {
+            return Some(block);
+        }
+    }
 
+    let position = op_at(number)?;
     // An empty line or a bracket that stayed splits one edit into several.
     let is_edited = |op: &&DiffOp| {
         op.tag() != DiffTag::Equal || old[op.old_range()].iter().all(|it| it.len() <= 2)
@@ -31,4 +51,25 @@ pub fn in_place(version: &FileVersion, old_text: &str, cited: Lines, quote: &str
     let scope = version.span_of_lines(Lines::one(number));
     let found = version.quote_evidence(line, &[scope]);
     Some(found.first().map_or(Lines::one(number), |it| it.lines))
+}
+
+/// Of the statements that start in `region`, the one that has most in common with the `old` lines.
+fn likest_block(version: &FileVersion, region: Lines, old: &FxHashSet<&str>) -> Option<Lines> {
+    let blocks = version.statements().iter().map(|it| version.lines_of(it));
+    let blocks = blocks.filter(|it| it.count() > 1 && region.contains(it.first));
+    let scored = blocks.map(|lines| {
+        let new = wordy_lines(&version.text, lines);
+        let shared = new.iter().filter(|line| old.contains(**line)).count();
+        (
+            2.0 * shared as f64 / (old.len() + new.len()).max(1) as f64,
+            lines,
+        )
+    });
+    let (share, lines) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (share >= MIN_SHARED_LINES).then_some(lines)
+}
+
+fn wordy_lines(text: &str, lines: Lines) -> FxHashSet<&str> {
+    let trimmed = lines.of(text).map(|(_, line)| line.trim());
+    trimmed.filter(|line| has_words(line)).collect()
 }

@@ -9,7 +9,8 @@ use super::similarity::{EDITED, RELATED, code_similarity, most_similar_passage};
 use super::target::{SourceTarget, bare_name};
 use super::version::FileVersion;
 use super::{Part, Record};
-use crate::base::text::nearest;
+use crate::base::text::{count_whole, nearest};
+use crate::base::words::hashed_stems;
 use crate::base::{Lines, RelPath};
 use crate::code::Definition;
 use crate::model::{Project, Source};
@@ -31,7 +32,8 @@ impl CheckContext<'_> {
         let Some(quote) = target.quote else {
             let symbol = target.part.symbol()?;
             let similar = self.similar_definition(target.path, symbol, history.was.as_ref()?);
-            return similar.filter(|excerpt| is_new(excerpt, history));
+            let similar = similar.filter(|excerpt| is_new(excerpt, history));
+            return similar.or_else(|| self.renamed_definition(target.path, history));
         };
 
         // An edit in place is looked for first, so that a copy elsewhere cannot hide it.
@@ -105,6 +107,30 @@ impl CheckContext<'_> {
             }
         }
         None
+    }
+
+    /// The definition with a name that is new to the cited file, and with most of the words of what is gone.
+    fn renamed_definition(&mut self, path: &RelPath, history: &Fate) -> Option<Excerpt> {
+        let version = self.version_at(path)?;
+        let (old_file, was) = (history.cited_file.as_deref()?, history.was.as_deref()?);
+        let old_words = hashed_stems(was);
+        let definitions = version.definitions().iter().take(MAX_DEFINITIONS);
+        let renamed = definitions.filter(|it| count_whole(old_file, it.name()) == 0);
+        let scored = renamed.map(|definition| {
+            let words = hashed_stems(&version.abridged_text(definition.lines));
+            let shared = words.iter().filter(|it| old_words.contains(it)).count();
+            let share = 2.0 * shared as f64 / (words.len() + old_words.len()).max(1) as f64;
+            (share, definition)
+        });
+        let (share, definition) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        if share < EDITED {
+            return None;
+        }
+        Some(Excerpt {
+            address: Part::Symbol(definition.qualified.to_string()).address_in(path),
+            lines: definition.lines,
+            text: version.abridged_text(definition.lines),
+        })
     }
 
     /// The definition whose code is most like `cited_text`.

@@ -16,6 +16,7 @@ use crate::base::words::hashed_stems;
 use crate::base::{Lines, RelPath};
 use crate::code::{Definition, Reference, Usage};
 use crate::evidence::{Check, CheckedStatement, Excerpt, Fate, Part, Status, Target};
+use crate::graph;
 use crate::model::{Commit, PageFile, Role, Source, Symbol};
 
 /// Evidence whose own text is unchanged is shown only if it is no longer than this.
@@ -121,7 +122,8 @@ impl EvidenceChange {
         let mut newly_guarded = Vec::new();
         if let (Some(was), Some(now), Some(path)) = (was, &history.now, check.path()) {
             let is_guarded = |it: &Reference| nesting::is_newly_guarded(was, &now.text, &it.name);
-            let callees = functions_used(wiki, path, now.lines, is_guarded);
+            let mut callees = functions_used(wiki, path, now.lines, is_guarded);
+            callees.retain(|&callee| has_one_caller(wiki, callee));
             newly_guarded.extend(callees.into_iter().map(Symbol::address));
         }
 
@@ -171,6 +173,13 @@ impl EvidenceChange {
             newly_guarded,
         }
     }
+}
+
+/// What others call too still runs as it did for them.
+fn has_one_caller(wiki: &Wiki, function: Symbol) -> bool {
+    let uses = graph::callers_in_users(&wiki.project, wiki.graph(), function);
+    let callers = uses.iter().filter(|it| !it.is_test()).map(|it| it.caller());
+    BTreeSet::from_iter(callers.map(|it| it.map(Symbol::address))).len() <= 1
 }
 
 /// Any other reason, such as the new origin of an import, is one that no diff of the evidence shows.
@@ -256,7 +265,19 @@ fn describe_present(
             } => abridger.substance(&now.text),
             _ => now.text.clone(),
         };
-        paragraphs.push(place + &start_of(&text, MAX_EXCERPT_LINES));
+        let code = if text.lines().count() > MAX_EXCERPT_LINES as usize
+            && abridger.language.is_some()
+            && abridger.statements.is_some()
+        {
+            abridger.gist(&text)
+        } else {
+            start_of(&text, MAX_EXCERPT_LINES)
+        };
+        let mut reason = "";
+        if was.is_none() && check.status == Status::Changed && check.changed_parts.is_empty() {
+            reason = "No commit here has it as it was cited, so there is no diff. It is now:\n";
+        }
+        paragraphs.push(format!("{place}{reason}{code}"));
     }
     paragraphs
 }

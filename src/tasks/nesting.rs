@@ -16,6 +16,18 @@ static CONDITION: LazyLock<Regex> =
 static LATER_BRANCH: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u)^[ \t}]*(else|elif|elsif)\b"));
 
+static EXIT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?-u)\b(return|raise|throw|break|continue|goto|panic|bail|exit|defer|yield)\b")
+});
+
+pub fn is_exit(line: &str) -> bool {
+    EXIT.is_match(line)
+}
+
+pub fn is_later_branch(line: &str) -> bool {
+    LATER_BRANCH.is_match(line)
+}
+
 pub fn is_condition(line: &str) -> bool {
     CONDITION.is_match(line)
 }
@@ -26,7 +38,7 @@ fn depth(line: &str) -> usize {
 
 /// The indexes of the lines that the one at `index` stands under, the nearest first. An `else` comes with its `if`.
 pub fn enclosing(lines: &[&str], index: usize) -> Vec<usize> {
-    let limit_for = |line: &str| depth(line) + usize::from(LATER_BRANCH.is_match(line));
+    let limit_for = |line: &str| depth(line) + usize::from(is_later_branch(line));
     let mut limit = limit_for(lines[index]);
     let mut found = Vec::new();
     for (outer, line) in lines[..index].iter().enumerate().rev() {
@@ -48,12 +60,15 @@ pub fn block(lines: &[&str], index: usize) -> impl Iterator<Item = usize> {
     later.take_while(move |&it| depth(lines[it]) > depth(lines[index]))
 }
 
-/// The `chosen` lines and those that they stand under, from the index `first` on, with `…` for what is between.
+/// The `chosen` lines with their conditions and what opens their block, from the index `first` on, and with
+/// `…` for what is between.
 pub fn in_context(lines: &[&str], chosen: &BTreeSet<usize>, first: usize) -> String {
     let mut shown = chosen.clone();
     for &index in chosen {
-        let outer = enclosing(lines, index).into_iter().take(MAX_LEVELS);
-        shown.extend(outer.filter(|&it| it >= first));
+        let outer = enclosing(lines, index).into_iter().enumerate();
+        let outer =
+            outer.filter(|&(level, it)| it >= first && (level == 0 || is_condition(lines[it])));
+        shown.extend(outer.map(|(_, it)| it).take(MAX_LEVELS));
     }
     let margin = shown.iter().map(|&it| depth(lines[it])).min().unwrap_or(0);
     let mut text = String::new();

@@ -3,9 +3,10 @@ use crate::support::*;
 fn with_many_stale() -> Project {
     let code = |word: &str| -> String {
         let steps = |function: usize| -> String {
-            (0..70)
+            (0..10)
                 .map(|at| {
-                    format!("    step_number_{at}(with_some, {word}, long_arguments, {function})\n")
+                    let arguments = "long_arguments, ".repeat(28);
+                    format!("    step_number_{at}(with_some, {word}, {arguments}{function})\n")
                 })
                 .collect()
         };

@@ -26,11 +26,7 @@ fn an_example_that_lost_what_a_statement_copies_or_speaks_of_is_a_task() {
     let (id, text) = project.task(&["update"]);
     assert_has(
         &text,
-        &[
-            "+    table.join(x)",
-            "lines that are gone",
-            "Keep the code.",
-        ],
+        &["    table.join(x)", "lines that are gone", "Keep the code."],
     );
     assert_lacks(&text, &["Be brief."]);
     project.ok(&["ingest", "finish", &id]);
@@ -155,4 +151,30 @@ fn a_page_is_shown_the_main_function_of_a_long_file_that_the_plan_names() {
         "12000",
     ]);
     assert_has(&text, &["step(199)", "def other"]);
+}
+
+#[test]
+fn a_class_that_was_renamed_and_edited_is_shown_as_it_is_now() {
+    let class = |name: &str, field: &str| {
+        format!(
+            "class {name}:\n    {field}status = default_status\n    {field}headers = empty_headers\n"
+        )
+    };
+    let project = Project::new("");
+    project.write("a.py", class("WebReply", ""));
+    project.cite(&["a.py#WebReply"]);
+    project.commit("Base");
+    project.write("a.py", class("EventReply", "_"));
+    let text = project.task(&["refresh"]).1;
+    assert_has(&text, &["Most like it now, a.py#EventReply", "_headers"]);
+}
+
+#[test]
+fn a_refresh_says_why_it_has_no_diff() {
+    let project = Project::new("//- a.py\ndef f(): return 1");
+    project.commit("Base");
+    project.replace("a.py", "1", "2");
+    project.cite(&["a.py#f"]);
+    project.replace("a.py", "2", "3");
+    assert_has(&project.task(&["refresh"]).1, &["no diff", "return 3"]);
 }

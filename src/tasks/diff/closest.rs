@@ -3,10 +3,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fold::{EXIT, ancestors, parents, replacement};
+use super::fold::{ancestors, parents, replacement};
 use super::rows::{Row, Sign};
-use crate::base::text::has_words;
 use crate::base::words::hashed_stems;
+use crate::tasks::nesting::{is_condition, is_exit};
 
 const MIN_ROWS_PER_STATEMENT: usize = 2;
 const MAX_ROWS_PER_STATEMENT: usize = 7;
@@ -20,7 +20,7 @@ const CHANGED: f64 = 2.0;
 const LONG_ROW_WORDS: f64 = 25.0;
 const MAX_OTHER_LOSSES: usize = 5;
 const MAX_OTHER_EXITS: usize = 2;
-const MAX_LEVELS: usize = 2;
+const MAX_CONDITIONS: usize = 3;
 
 /// Which rows to show, with their conditions. `candidates` are those that may bear on any statement.
 pub fn chosen(rows: &[Row], candidates: &[bool], statements: &str) -> Vec<bool> {
@@ -42,7 +42,7 @@ pub fn chosen(rows: &[Row], candidates: &[bool], statements: &str) -> Vec<bool> 
     });
     let exits = others
         .iter()
-        .filter(|&&index| rows[index].sign == Sign::Added && EXIT.is_match(&rows[index].text));
+        .filter(|&&index| rows[index].sign == Sign::Added && is_exit(&rows[index].text));
     let losses = losses.take(MAX_OTHER_LOSSES);
     for &index in losses.chain(exits.take(MAX_OTHER_EXITS)) {
         is_shown[index] = true;
@@ -93,15 +93,16 @@ fn closest(rows: &[Row], words: &[Vec<u32>], candidates: &[bool], statement: &st
     found
 }
 
-/// Adds what each row is indented under, the first line of the block that it opens, and what replaced it.
+/// Adds each row's conditions, the first line of the block that it opens, and what replaced it.
 fn with_context(rows: &[Row], is_chosen: &[bool]) -> Vec<bool> {
     let parents = parents(rows);
     let mut is_shown = is_chosen.to_vec();
     for index in (0..rows.len()).filter(|&index| is_chosen[index]) {
-        // The first line is that of the definition, which the heading names.
-        for outer in ancestors(&parents, index).take(MAX_LEVELS) {
-            is_shown[outer] |= outer > 0 && has_words(&rows[outer].text);
+        let conditions = ancestors(&parents, index).filter(|&it| is_condition(&rows[it].text));
+        for outer in conditions.take(MAX_CONDITIONS) {
+            is_shown[outer] = true;
         }
+        // The first line is that of the definition, whose block is all of it.
         if index > 0 && parents.get(index + 1) == Some(&Some(index)) {
             is_shown[index + 1] = true;
         }

@@ -15,6 +15,7 @@ use super::{MOVED, closest};
 use crate::analysis::overlap::count_shared;
 use crate::base::text::{self, has_words, pattern};
 use crate::base::words::hashed_stems;
+use crate::tasks::nesting::{is_exit, is_later_branch};
 
 /// Code with no more rows than this is shown whole.
 const MAX_WHOLE_ROWS: usize = 8;
@@ -32,9 +33,6 @@ const COMMON_WORD_LINES: usize = 5;
 /// How many of the lines that a new one is indented under are shown with it.
 const MAX_LEVELS: usize = 3;
 
-pub static EXIT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?-u)\b(return|raise|throw|break|continue|goto|panic|bail|exit|defer|yield)\b")
-});
 /// An argument or a parameter on a line of its own, as in `timeout=timeout,` or `name: str,`.
 static ITEM: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^\s*(\*|[*.]*[a-z_][A-Za-z0-9_.]*(=[A-Za-z0-9_.]+|\??: [^()&!?]*)?),$")
@@ -56,13 +54,18 @@ pub fn folded(rows: Vec<Row>, statements: &str) -> Vec<Row> {
     }
     let mut is_shown = Vec::from_iter(rows.iter().map(Row::is_change));
     if count(&is_shown) > MAX_SHORT_CHANGES {
-        is_shown = chosen(&rows, statements);
+        let fewer = chosen(&rows, statements);
+        // Gaps make code hard to follow, so they must save something.
+        if bytes(&rows, &fewer) * 5 < bytes(&rows, &is_shown) * 4 {
+            is_shown = fewer;
+        }
     }
     if count(&is_shown) > MAX_CHOSEN_ROWS + CHANGES_PER_STATEMENT * statements.lines().count() {
         is_shown = closest::chosen(&rows, &is_shown, statements);
     } else {
         add_context(&rows, &mut is_shown);
     }
+    fill_small_gaps(&rows, &mut is_shown);
 
     let mut shown = Vec::new();
     let (mut has_gap, mut hidden) = (false, 0);
@@ -82,6 +85,20 @@ pub fn folded(rows: Vec<Row>, statements: &str) -> Vec<Row> {
         shown.push(gap(hidden));
     }
     shown
+}
+
+fn bytes(rows: &[Row], is_shown: &[bool]) -> usize {
+    let shown = rows.iter().zip(is_shown).filter(|(_, is_shown)| **is_shown);
+    shown.map(|(row, _)| row.text.trim_start().len()).sum()
+}
+
+/// One changed line between two that are shown costs little more than to count it.
+fn fill_small_gaps(rows: &[Row], is_shown: &mut [bool]) {
+    for index in 1..rows.len() - 1 {
+        if is_shown[index - 1] && is_shown[index + 1] && rows[index].is_change() {
+            is_shown[index] = true;
+        }
+    }
 }
 
 fn gap(hidden_changes: usize) -> Row {
@@ -218,7 +235,7 @@ fn shared_words(rows: &[Row], statements: &str) -> Vec<Vec<u32>> {
 
 fn bearing(row: &Row, shared: &[u32]) -> Bearing {
     let text = row.text.as_str();
-    if EXIT.is_match(text) {
+    if is_exit(text) {
         return Bearing::Likely;
     }
     let is_loss = matches!(row.sign, Sign::Removed | Sign::Edited);
@@ -252,12 +269,13 @@ fn add_context(rows: &[Row], is_shown: &mut [bool]) {
     }
 }
 
-/// For each row, the line of the present code that it is indented under.
+/// For each row, the line of the present code that it is indented under. That of an `else` is its `if`.
 pub fn parents(rows: &[Row]) -> Vec<Option<usize>> {
     let mut open: Vec<usize> = Vec::new();
     let mut parents = Vec::new();
     for (index, row) in rows.iter().enumerate() {
-        let is_outside = |it: &usize| rows[*it].indentation().len() < row.indentation().len();
+        let limit = row.indentation().len() + usize::from(is_later_branch(&row.text));
+        let is_outside = |it: &usize| rows[*it].indentation().len() < limit;
         parents.push(open.iter().copied().rfind(is_outside));
         if row.sign != Sign::Removed && !row.text.is_empty() {
             open.retain(is_outside);

@@ -104,8 +104,6 @@ struct SoFar {
     commits: FxHashSet<String>,
     /// The addresses of the callees whose unmarked statements were shown.
     guarded: FxHashSet<String>,
-    /// What was said under the last heading.
-    remarks: FxHashSet<String>,
     last_heading: String,
     last_notes: Vec<String>,
     /// The statements whose changes the last one rests on.
@@ -132,18 +130,13 @@ impl SoFar {
                 Some(statements.unwrap_or(words).as_str()),
             );
             let heading = heading(check, &change);
-            let (mut paragraphs, shown_for) = self.news(wiki, number, open, check, change);
-            if heading == self.last_heading {
-                paragraphs.retain(|it| !self.remarks.contains(it));
-            } else {
-                self.remarks.clear();
-            }
-            self.remarks.extend(paragraphs.iter().cloned());
+            let (paragraphs, shown_for) = self.news(wiki, number, open, check, change);
             has_shown |= !paragraphs.is_empty();
             if heading != self.last_heading {
                 // A reason in the heading is worth its line even where the code was shown before.
                 let has_new_reason = !check.notes.is_empty() && check.notes != self.last_notes;
-                if !paragraphs.is_empty() || shown_for.is_empty() || has_new_reason {
+                let is_gone = check.status == Status::Missing;
+                if !paragraphs.is_empty() || shown_for.is_empty() || has_new_reason || is_gone {
                     lines.push(heading.clone());
                 }
                 self.last_notes.clone_from(&check.notes);
@@ -222,16 +215,16 @@ impl SoFar {
         paragraphs.retain(|paragraph| {
             let content = match paragraph.find(DIFF_FENCE) {
                 // The same diff may come as that of the evidence, and as that of a constant.
-                Some(start) => &paragraph[start..],
-                None if paragraph.contains("```") => paragraph.as_str(),
-                None => return true,
+                Some(start) => paragraph[start..].to_owned(),
+                None if paragraph.contains("```") => paragraph.clone(),
+                None => format!("{}\n{paragraph}", check.citation.target),
             };
-            let same = self.paragraphs.get(content).copied();
+            let same = self.paragraphs.get(&content).copied();
             if let Some(earlier) = same.or_else(|| self.within_earlier_diff(paragraph)) {
                 shown_for.push(earlier);
                 return false;
             }
-            self.paragraphs.insert(content.to_owned(), number);
+            self.paragraphs.insert(content, number);
             true
         });
         // A statement that is only to be checked seldom needs new words, and so no reason for them.
@@ -269,7 +262,10 @@ impl SoFar {
         let total: usize = commits.iter().map(|(_, lines)| lines).sum();
         let (mut commit, lines) = commits.into_iter().max_by_key(|&(_, lines)| lines)?;
         if !is_history {
-            let is_slight = total <= MAX_SLIGHT_LINES && check.status != Status::Missing;
+            // The reason for a new value or a removal is seldom in the code.
+            let is_slight = total <= MAX_SLIGHT_LINES
+                && check.status != Status::Missing
+                && check.changed_parts.is_empty();
             if is_slight || lines * 3 < total * 2 {
                 return None;
             }

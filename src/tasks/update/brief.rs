@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::News;
 use super::additions::{Addition, Feature, is_offered};
+use super::announcement::Tidings;
 use super::coverage::section_for;
 use super::effect::{self, Place};
 use super::examples::ChangedExample;
@@ -48,10 +49,10 @@ const MAX_SIGNATURE_CHARS: usize = 200;
 /// Of features, and of breaks.
 const MAX_ANNOUNCEMENTS: usize = 15;
 /// The largest of them come with their code.
-const MAX_WITH_CODE: usize = 5;
+const MAX_WITH_CODE: usize = 6;
 const MAX_ANNOUNCEMENT_CHARS: usize = 160;
 const LINES_OF_NAME: usize = 10;
-const LINES_OF_FEATURE: usize = 16;
+const LINES_OF_FEATURE: usize = 14;
 const LINES_OF_BREAK: usize = 6;
 
 pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
@@ -85,29 +86,29 @@ pub fn brief(wiki: &Wiki, task: &Task) -> Brief {
         .features
         .split_at(news.features.len().min(MAX_FEATURES));
     if let Some(mentions) = &news.mentions {
+        let untold = |indexes: &[usize]| {
+            let is_told = |index| {
+                shown
+                    .iter()
+                    .any(|(_, it)| it.main.announcement == Some(index))
+            };
+            Vec::from_iter(indexes.iter().copied().filter(|&index| !is_told(index)))
+        };
         material.extend(announced(
             wiki,
             mentions,
-            &news.breaks,
-            "Break",
-            LINES_OF_BREAK,
+            &untold(&news.breaks),
+            Tidings::Break,
         ));
         for (page, feature) in shown {
             material.push(describe(wiki, mentions, &news.sources, feature, page));
         }
         // A feature need not bring a new name, and the name that it brings may be a poor guide to its weight.
-        let mut others = news.announced.clone();
-        others.retain(|&it| {
-            shown
-                .iter()
-                .all(|(_, told)| told.main.announcement != Some(it))
-        });
         material.extend(announced(
             wiki,
             mentions,
-            &others,
-            "Feature",
-            LINES_OF_FEATURE,
+            &untold(&news.announced),
+            Tidings::Feature,
         ));
     }
     let lesser = named.iter().map(|(_, it)| &it.main).chain(&news.minor);
@@ -129,27 +130,23 @@ fn changed_example(example: &ChangedExample, page: &str) -> String {
         language: example.symbol.source.language(),
         statements: Some(words),
     };
-    let mut text = format!(
-        "### Changed example: {}\n{}\n{page} says: {}",
-        example.symbol.address(),
-        abridger.diff(&example.was, &example.now),
-        clip(words, 400)
-    );
-    if let Some(block) = example.outdated_block {
-        let block = start_of(block, MAX_BLOCK_LINES);
-        text += &format!("\nIts copy, to edit, has lines that are gone:\n{block}");
-    }
-    text
+    let heading = format!("### Changed example: {}", example.symbol.address());
+    let says = format!("{page} says: {}", clip(words, 400));
+    let Some(block) = example.outdated_block else {
+        let diff = abridger.diff(&example.was, &example.now);
+        return format!("{heading}\n{diff}\n{says}");
+    };
+    let now = start_of(&abridger.substance(&example.now), MAX_BLOCK_LINES);
+    let copy = start_of(block, MAX_BLOCK_LINES);
+    format!("{heading}\n{now}\n{says}\nIts copy, to edit, has lines that are gone:\n{copy}")
 }
 
 /// The announcements at `indexes`: those that brought most code with some of it, and then a list of the others.
-fn announced(
-    wiki: &Wiki,
-    mentions: &Mentions,
-    indexes: &[usize],
-    kind: &str,
-    max_lines: usize,
-) -> Vec<String> {
+fn announced(wiki: &Wiki, mentions: &Mentions, indexes: &[usize], tidings: Tidings) -> Vec<String> {
+    let (kind, max_lines) = match tidings {
+        Tidings::Break => ("Break", LINES_OF_BREAK),
+        _ => ("Feature", LINES_OF_FEATURE),
+    };
     let mut all: Vec<(String, Vec<Place>)> = Vec::new();
     for &index in indexes.iter().take(MAX_ANNOUNCEMENTS) {
         let announcement = mentions.announcement(index);
@@ -160,7 +157,12 @@ fn announced(
             None => announcement.origin.clone(),
         };
         let places = commit.map(|it| effect::of_commit(wiki, it, &text));
-        all.push((format!("{origin}: {text}\n"), places.unwrap_or_default()));
+        let mut places = places.unwrap_or_default();
+        // What is merely gone has no code. What is refused, or done only in some cases, has a condition.
+        if tidings == Tidings::Break {
+            places.retain(|place| place.has_condition);
+        }
+        all.push((format!("{origin}: {text}\n"), places));
     }
     all.sort_by_key(|(_, places)| Reverse(places.iter().map(Place::weight).sum::<usize>()));
 
@@ -171,7 +173,7 @@ fn announced(
             others += &line;
             continue;
         }
-        let heading = match section_for(wiki, &places, None) {
+        let heading = match section_for(wiki, &places) {
             Some(section) => format!("### {kind}, for {section}"),
             None => format!("### {kind}"),
         };
@@ -238,16 +240,25 @@ fn describe(
         places.retain(|place| place.symbol == main.symbol);
         places
     };
-    let section = section_for(wiki, &places, Some(page));
+    places.sort_by_key(|place| place.symbol != main.symbol);
+    let section = section_for(wiki, &places);
     if main.is_definition()
         && let Some(symbol) = main.symbol
     {
-        lines.extend(outline(wiki, symbol));
         places.retain(|place| {
             place
                 .symbol
                 .is_none_or(|it| it.address() != symbol.address())
         });
+        // A getter and a setter only keep a value, and what reads that tells more.
+        let namesakes = main
+            .source
+            .symbols()
+            .filter(|it| it.definition.qualified == symbol.definition.qualified);
+        let is_accessor = namesakes.count() == 2;
+        if !is_accessor || places.is_empty() {
+            lines.extend(outline(wiki, symbol));
+        }
     }
     let home = section.unwrap_or_else(|| wiki.project.layout.page_name(page).to_owned());
     let mut text = format!("### {}, for {home}", label(main));

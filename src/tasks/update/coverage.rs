@@ -71,9 +71,8 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    /// Whether there are some `names`, and statements have them all.
-    pub fn has_names(&self, names: &BTreeSet<String>) -> bool {
-        !names.is_empty() && names.is_subset(&self.names)
+    pub fn has_name(&self, name: &str) -> bool {
+        self.names.contains(name)
     }
 
     /// The page that is most about the feature's code or name; or else about its folder, or about code
@@ -142,11 +141,11 @@ impl<'a> Coverage<'a> {
 }
 
 /// The section, as `page#Section`, whose statements most cite the first of `places` that any cites.
-/// It is on `page`, if that is given.
-pub fn section_for(wiki: &Wiki, places: &[Place], page: Option<&RelPath>) -> Option<String> {
+/// Conventions and pitfalls explain no feature.
+pub fn section_for(wiki: &Wiki, places: &[Place]) -> Option<String> {
     let project = &wiki.project;
     let mut files = Vec::from_iter(project.content_pages());
-    files.retain(|file| !file.is_note() && page.is_none_or(|it| *it == file.path));
+    files.retain(|file| !file.is_note() && file.path != project.layout.patterns());
     for symbol in places.iter().filter_map(|place| place.symbol) {
         let is_on_it = |check: &Check| {
             check.path() == Some(&symbol.source.path)
@@ -160,6 +159,7 @@ pub fn section_for(wiki: &Wiki, places: &[Place], page: Option<&RelPath>) -> Opt
                 let start = file.page.statements[checked.statement].span.start;
                 if checked.citations.iter().any(is_on_it)
                     && let Some(section) = file.page.section_at(start)
+                    && section.title != "Pitfalls"
                 {
                     let name = project.layout.page_name(&file.path);
                     *counts

@@ -25,7 +25,8 @@ const MIN_TELLING_BYTES: usize = 14;
 /// A commit to more files of code than this is a sweep, and no one feature.
 const MAX_FILES_OF_COMMIT: usize = 10;
 const CONDITION_WEIGHT: usize = 3;
-const DEFAULT_WEIGHT: usize = 4;
+/// Of a default, and of a line that ends the work.
+const RESULT_WEIGHT: usize = 2;
 const WORD_WEIGHT: usize = 2;
 
 /// Some lines of one definition, or of a file outside any.
@@ -34,6 +35,7 @@ pub struct Place<'a> {
     pub symbol: Option<Symbol<'a>>,
     /// The weight and the index of each line.
     lines: Vec<(usize, usize)>,
+    pub has_condition: bool,
 }
 
 /// Where `sources` have a name, the weightiest first.
@@ -83,6 +85,11 @@ pub fn of_commit<'a>(wiki: &'a Wiki, commit: &Commit, announcement: &str) -> Vec
     if !is_about_it && found.len() > 1 {
         return Vec::new();
     }
+    // Types and imports do nothing.
+    found.retain(|place| {
+        let kind = place.symbol.map(|it| it.definition.kind);
+        kind.is_some_and(|it| it.is_callable() || it == Kind::Constant)
+    });
     found.sort_by_key(|place| Reverse(place.weight()));
     found
 }
@@ -104,19 +111,24 @@ fn places<'a>(
         }
         let definition = outline.enclosing_definition(number);
         let mut weight = 1 + WORD_WEIGHT * count_shared(words, &hashed_stems(line));
-        if nesting::is_condition(line) {
+        let has_condition = nesting::is_condition(line);
+        if has_condition {
             weight += CONDITION_WEIGHT;
-        } else if definition.is_some_and(|it| it.kind == Kind::Constant) {
-            weight += DEFAULT_WEIGHT;
+        } else if definition.is_some_and(|it| it.kind == Kind::Constant) || nesting::is_exit(line) {
+            weight += RESULT_WEIGHT;
         }
         let symbol = definition.map(|it| Symbol::new(source, it));
         let line = (weight, number as usize - 1);
         match places.iter().position(|it| it.symbol == symbol) {
-            Some(index) => places[index].lines.push(line),
+            Some(index) => {
+                places[index].lines.push(line);
+                places[index].has_condition |= has_condition;
+            }
             None => places.push(Place {
                 source,
                 symbol,
                 lines: vec![line],
+                has_condition,
             }),
         }
     }

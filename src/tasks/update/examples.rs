@@ -3,8 +3,7 @@
 
 use super::past::Since;
 use crate::analysis::Wiki;
-use crate::analysis::overlap::count_shared;
-use crate::base::words::hashed_stems;
+use crate::base::words::{is_stop_word, terms};
 use crate::base::{Digest, RelPath};
 use crate::code::Definition;
 use crate::evidence::{Check, Part, Target};
@@ -74,9 +73,12 @@ impl<'a> ChangedExample<'a> {
 
         let block = file.page.code_after(statement);
         let outdated_block = block.filter(|it| it.lines().any(|line| lost.contains(&line.trim())));
-        let words = hashed_stems(&statement.words);
-        let is_spoken_of = |line: &&str| count_shared(&words, &hashed_stems(line)) > 0;
-        if outdated_block.is_none() && !lost.iter().any(is_spoken_of) {
+        let (before, after) = (terms(&old, false), terms(&abridger.substance(&now), false));
+        let count =
+            |text: &str, term: &str| text.split_whitespace().filter(|it| *it == term).count();
+        let own = terms(&statement.words, true);
+        let mut own = own.split_whitespace().filter(|term| !is_stop_word(term));
+        if outdated_block.is_none() && own.all(|it| count(&after, it) >= count(&before, it)) {
             return None;
         }
         Some(Self {

@@ -194,7 +194,14 @@ impl<'a> Mentions<'a> {
         };
         let mut seen = BTreeSet::new();
         let mut main = Vec::from_iter(0..all.len());
-        main.retain(|&it| is_main(&all[it]) && counts(&all[it]) && seen.insert(&all[it].phrase));
+        // A commit that changes the docs of what it names has changed it for users, whatever its verb.
+        let names_code = |it: &Announcement| {
+            it.tidings == Tidings::Other && it.commit.is_some() && !it.code.is_empty()
+        };
+        main.retain(|&index| {
+            let it = &all[index];
+            (is_main(it) || names_code(it)) && counts(it) && seen.insert(&it.phrase)
+        });
         // One that names code is more likely of use than one that does not.
         main.sort_by_key(|&it| (!all[it].introduces, all[it].code.is_empty()));
         main

@@ -138,9 +138,11 @@ impl<'a> News<'a> {
                 if finished.has_key(&announcement.key()) {
                     continue;
                 }
+                let is_told =
+                    |name: &String| !past.in_code.contains(name) && coverage.has_name(name);
                 if announcement.tidings == Tidings::Break {
                     news.breaks.push(index);
-                } else if !coverage.has_names(&announcement.code) {
+                } else if !announcement.code.iter().any(is_told) {
                     news.announced.push(index);
                 }
             }
