@@ -25,7 +25,7 @@ pub struct Caches {
     pub digests: Memo<Option<Digest>>,
     pub shapes: Memo<Vec<Shape>>,
     pub removals: Memo<Option<Removal>>,
-    /// How often old docs had a name or a line.
+    /// How often a version of a file, or a commit, has a name or a line.
     pub counts: Memo<usize>,
     pub verdicts: Memo<Verdict>,
     vocabularies: Memo<Vocabulary>,

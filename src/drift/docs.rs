@@ -8,7 +8,7 @@ use super::editions::Editions;
 use super::vocabulary::is_foreign;
 use crate::base::text::pattern;
 use crate::base::{Digest, RelPath};
-use crate::model::{Content, PageFile, Project, Role, Source};
+use crate::model::{Content, LeftOut, PageFile, Project, Role, Source};
 
 const RULE_FILES: [&str; 4] = [".cursorrules", ".windsurfrules", ".clinerules", ".rules"];
 const MARKUP_EXTENSIONS: [&str; 6] = ["md", "mdx", "mdc", "markdown", "rst", "adoc"];
@@ -87,10 +87,15 @@ impl<'a> Doc<'a> {
 
     /// The files that look like docs, and are too large or broken to be read.
     pub(super) fn unread(project: &Project) -> Vec<RelPath> {
-        let is_doc = |path: &&RelPath| {
-            is_markup(path) && !project.layout.is_document(path) && !is_record(path.as_str())
-        };
-        project.left_out.keys().filter(is_doc).cloned().collect()
+        let mut paths = Vec::new();
+        for (path, left_out) in project.left_out.iter() {
+            // A link has no text of its own.
+            let is_doc = is_markup(path) && left_out.reason() != LeftOut::LINK;
+            if is_doc && !project.layout.is_document(path) && !is_record(path.as_str()) {
+                paths.push(path.clone());
+            }
+        }
+        paths
     }
 
     pub fn path(self) -> &'a RelPath {

@@ -95,18 +95,6 @@ fn names_macro(line: &str) -> bool {
     name == "defined" || (name.contains('_') && !name.contains(char::is_lowercase))
 }
 
-/// Whether a line has `name` as a whole string, as its key, or as a macro.
-pub fn spells_out(line: &str, name: &str) -> bool {
-    let is_key = line.strip_prefix(name).is_some_and(|rest| {
-        let rest = rest.trim_start_matches([' ', '?']);
-        rest.starts_with(": ") || rest.starts_with("=> ")
-    });
-    let is_string = line.match_indices(name).any(|(at, _)| {
-        line[..at].ends_with(['"', '\'']) && line[at + name.len()..].starts_with(['"', '\''])
-    });
-    is_key || is_string || names_macro(line)
-}
-
 fn triple_quotes(line: &str) -> usize {
     let quotes = memchr::memchr_iter(b'"', line.as_bytes());
     quotes

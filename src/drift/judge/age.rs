@@ -35,15 +35,6 @@ enum Case {
     Plain,
 }
 
-impl Case {
-    fn stronger(self) -> Self {
-        match self {
-            Self::Weak => Self::Likely,
-            Self::Likely | Self::Plain => Self::Plain,
-        }
-    }
-}
-
 impl Judge<'_> {
     pub(super) fn is_recent(&self, removal: &Removal) -> bool {
         let length = self.ledger.mainline.len();
@@ -91,10 +82,16 @@ impl Judge<'_> {
             Case::Likely | Case::Plain => Age::Any,
         };
         let case = self.case(doc, mention, line, removal);
-        if age <= limit(case) && !removal.is_only_spelled() {
+        if age <= limit(case) {
             return true;
         }
-        age <= limit(case.stronger()) && self.came_with_code(doc, mention)
+        // That doc and code took up a name at once strengthens a case, but a product's name comes to both so too.
+        let stronger = match case {
+            Case::Weak if !mention.is_plain => Case::Likely,
+            Case::Likely if !mention.is_plain && !removal.is_doubtful => Case::Plain,
+            _ => return false,
+        };
+        age <= limit(stronger) && self.came_with_code(doc, mention)
     }
 
     fn case(&self, doc: Doc, mention: &Name, line: &str, removal: &Removal) -> Case {
@@ -157,7 +154,7 @@ impl Judge<'_> {
         let is_variable = qualifier.is_empty() && name.starts_with(char::is_lowercase);
         let may_be_made_up = mention.is_in_block && (proof.is_minor() || is_variable);
         let is_hidden = proof == Proof::Private && !doc.is_for_contributors();
-        if !is_distinctive(name) && (may_be_made_up || is_hidden || proof == Proof::Spelled) {
+        if !is_distinctive(name) && (may_be_made_up || is_hidden) {
             return Case::Weak;
         }
         Case::Likely
@@ -180,6 +177,13 @@ impl Judge<'_> {
         let (true, Some(&after), Fate::Removed) = (is_name, after, &removal.fate) else {
             return false;
         };
+        // A project of its own would have another name.
+        if let Kind::Identifier(qualifier) = &mention.kind
+            && let Some((package, _)) = qualifier.split_once('.')
+            && self.is_package_name(package)
+        {
+            return false;
+        }
         let mut module = removal.source.clone();
         if module.stem() == mention.text {
             module = module.folder();

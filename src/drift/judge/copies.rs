@@ -151,19 +151,21 @@ impl Judge<'_> {
     /// Docs rightly leave out such a member.
     fn is_internal(&self, source: &Source, owner: &str, member: &str) -> bool {
         let member = format!("{owner}.{member}");
-        let definition = source
-            .outline()
-            .and_then(|outline| outline.named(&member).pop());
-        let (Some(definition), Some(text)) = (definition, self.project.text(source)) else {
-            return false;
+        let key = Digest::of_value(&(source.digest, &member));
+        let find = || {
+            let line = source.outline()?.named(&member).pop()?.line;
+            let above = Lines::new(line.saturating_sub(MARK_LINES).max(1), line);
+            let text = self.project.text(source)?;
+            let is_marked = above
+                .of(&text)
+                .any(|(_, line)| lexical::marks_internal(line));
+            Some(self.caches.counts.put(key, usize::from(is_marked)))
         };
-        let above = Lines::new(
-            definition.line.saturating_sub(MARK_LINES).max(1),
-            definition.line,
-        );
-        above
-            .of(&text)
-            .any(|(_, line)| lexical::marks_internal(line))
+        self.caches
+            .counts
+            .get(key)
+            .or_else(find)
+            .is_some_and(|count| *count > 0)
     }
 
     fn copy(&self, snippet: &Snippet, name: &str, language: Language) -> Option<Shape> {

@@ -18,9 +18,9 @@ impl Judge<'_> {
         let name = written.trim_start_matches('-');
         let dashes = &written[..written.len() - name.len()];
         let mut removal = match self.declared_flag(name) {
-            Some(removal) if !removal.is_only_spelled() => removal,
-            spelled if dashes == "--" => self.implied_flag(doc, name).or(spelled)?,
-            _ => return None,
+            Some(removal) => removal,
+            None if dashes == "--" => self.implied_flag(doc, name)?,
+            None => return None,
         };
         if !self.is_recent(&removal) && (self.is_flag_tested(name) || self.is_field_of_parser(name))
         {

@@ -201,10 +201,6 @@ impl Removal {
         }
     }
 
-    fn is_only_spelled(&self) -> bool {
-        self.proof == Some(Proof::Spelled)
-    }
-
     fn at(&self, doc: Doc, line: u32, name: &str) -> Drift {
         Drift {
             path: doc.path().clone(),

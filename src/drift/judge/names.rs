@@ -186,16 +186,16 @@ impl Judge<'_> {
         name: &str,
         counts: &dyn Fn(&Site) -> bool,
     ) -> Option<Removal> {
-        let mut doubtful = Vec::new();
+        let mut doubtful: Option<Removal> = None;
         let sites = self.sites(thing.key(name)).filter(counts).enumerate();
         for (_, site) in sites.filter(|(rank, site)| *rank < MAX_SITES || site.path.stem() == name)
         {
             match self.recall(site, &(thing, name), || self.trace(site, thing, name)) {
-                Some(removal) if !removal.is_doubtful => return Some(removal),
-                removal => doubtful.extend(removal),
+                Some(removal) if !removal.is_doubtful => return Some(last_of(removal, doubtful)),
+                removal => doubtful = doubtful.or(removal),
             }
         }
-        doubtful.into_iter().min_by_key(Removal::is_only_spelled)
+        doubtful
     }
 
     fn trace(&self, site: Site, thing: Thing, name: &str) -> Option<Removal> {
@@ -251,6 +251,20 @@ impl Judge<'_> {
     }
 }
 
+/// A definition may live on for a time as a string or a parameter, and then it ends with that.
+fn last_of(definition: Removal, lesser: Option<Removal>) -> Removal {
+    match lesser {
+        Some(later) if definition.fate == Fate::Removed && later.position > definition.position => {
+            Removal {
+                is_doubtful: false,
+                proof: definition.proof,
+                ..later
+            }
+        }
+        _ => definition,
+    }
+}
+
 /// The other file to which a step gave the thing.
 fn moved_to(
     step: &Step,
@@ -265,8 +279,6 @@ fn moved_to(
     let paths = written.into_iter().map(|file| file.path);
     paths.take(MAX_FILES).find(|path| {
         let text = step.new_text(path);
-        text.contains(name)
-            && Proof::find(thing, name, path, &text, memo)
-                .is_some_and(|proof| proof != Proof::Spelled)
+        text.contains(name) && Proof::find(thing, name, path, &text, memo).is_some()
     })
 }

@@ -38,9 +38,9 @@ impl Judge<'_> {
         // A site resolves such a link from the page's address, which need not be its file's.
         let is_page = !last.contains('.') || last.ends_with(".html");
         let is_for_site = name.kind == Kind::Link && is_page && !doc.is_readme();
-        // One from the site's root may lead to a page that its build makes.
-        let is_from_root = name.text.starts_with('/');
-        if is_for_site && (is_from_root || self.has_ending(tail.trim_start_matches(['.', '/']))) {
+        // One from the site's root, or to HTML, may lead to a page that its build makes.
+        let may_be_built = name.text.starts_with('/') || last.ends_with(".html");
+        if is_for_site && (may_be_built || self.has_ending(tail.trim_start_matches(['.', '/']))) {
             return None;
         }
         let exact = self.sites(key).find_map(|site| {

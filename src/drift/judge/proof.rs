@@ -53,8 +53,6 @@ pub enum Proof {
     Parameter,
     /// A setting that is read, a string that is just this name, or an attribute that is only assigned.
     Literal,
-    /// Any other string or key that is just this name, or a macro that is tested. It may as well be a library's.
-    Spelled,
 }
 
 impl Proof {
@@ -71,9 +69,8 @@ impl Proof {
             Thing::Task(_) => Some(Self::Task),
             Thing::Flag if Runner::of_file(path.name()).is_some() => None,
             Thing::Flag => lexical::code_lines(text)
-                .filter(|line| at.contains(&line.index))
-                .filter_map(|line| Self::of_flag(&lines, &line, name))
-                .min(),
+                .any(|line| at.contains(&line.index) && declares_flag(&lines, &line, name))
+                .then_some(Self::Flag),
             Thing::Identifier { qualifier } => {
                 let uses: Vec<&str> = at.iter().map(|&index| lines[index].trim()).collect();
                 Self::of_identifier(qualifier, name, path, text, &uses, memo)
@@ -132,26 +129,7 @@ impl Proof {
                 || is_setting(line, name)
                 || lexical::assigned_member(line) == Some(name)
         };
-        if is_imported || !is_compound(name) {
-            return None;
-        }
-        if uses.iter().any(is_set) {
-            return Some(Self::Literal);
-        }
-        let is_spelled = uses.iter().any(|line| lexical::spells_out(line, name));
-        is_spelled.then_some(Self::Spelled)
-    }
-
-    fn of_flag(lines: &[&str], at: &CodeLine, name: &str) -> Option<Self> {
-        let context = &lines[at.index.saturating_sub(FLAG_CONTEXT_LINES)..=at.index];
-        if context.iter().any(|line| lexical::passes_flag(line)) {
-            return None;
-        }
-        if declares_flag(context, at, name) {
-            return Some(Self::Flag);
-        }
-        let is_spelled = !at.is_docstring && lexical::spells_out(at.text, &format!("--{name}"));
-        is_spelled.then_some(Self::Spelled)
+        (is_compound(name) && !is_imported && uses.iter().any(is_set)).then_some(Self::Literal)
     }
 
     /// If `qualifier.name` can be this definition. `np.mean` is not the project's `mean`, but in `client.send`
@@ -205,20 +183,17 @@ impl Proof {
     }
 
     pub fn is_doubtful(self) -> bool {
-        matches!(self, Self::Parameter | Self::Literal | Self::Spelled)
+        matches!(self, Self::Parameter | Self::Literal)
     }
 
     /// Whether it is a name that any example may also give to something of its own.
     pub fn is_minor(self) -> bool {
-        self == Self::Private || self.is_doubtful()
+        matches!(self, Self::Private | Self::Parameter | Self::Literal)
     }
 
     /// Whether a program can have it without spelling it out.
     pub fn may_be_implied(self) -> bool {
-        matches!(
-            self,
-            Self::Flag | Self::Variable | Self::Literal | Self::Spelled
-        )
+        matches!(self, Self::Flag | Self::Variable | Self::Literal)
     }
 }
 
@@ -298,9 +273,13 @@ fn reads_variable(line: &str, name: &str) -> bool {
     has_default || (before.to_ascii_lowercase().contains("env") && !is_set)
 }
 
-/// `context` is the line with those above it.
-fn declares_flag(context: &[&str], at: &CodeLine, name: &str) -> bool {
-    let line = at.text;
+fn declares_flag(lines: &[&str], at: &CodeLine, name: &str) -> bool {
+    let index = at.index;
+    let line = lines[index].trim();
+    let context = &lines[index.saturating_sub(FLAG_CONTEXT_LINES)..=index];
+    if context.iter().any(|line| lexical::passes_flag(line)) {
+        return false;
+    }
     let flag = format!("--{name}");
     // A list of bare names is more often passed on than declared.
     if !line.contains(&flag) && (line.contains("['") || line.contains("[\"")) {

@@ -183,9 +183,10 @@ pub fn is_still_implied(step: &Step, path: &RelPath, thing: Thing, name: &str) -
             return false;
         }
         let old_lines = line_set(&old_text);
-        let mut added =
-            lexical::code_lines(&new_text).filter(|line| !old_lines.contains(line.text));
-        added.any(|line| {
+        // An entry of a table counts though it is not new: only the text of the help may have gone.
+        let mut lines = lexical::code_lines(&new_text)
+            .filter(|line| !old_lines.contains(line.text) || line.text.ends_with(": {"));
+        lines.any(|line| {
             // A line with the old name's variable and a default of its own is what is left after a removal.
             let is_leftover = line.is_docstring
                 || lexical::declares_argument(line.text)

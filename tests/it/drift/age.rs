@@ -46,6 +46,7 @@ fn a_mention_is_reported_for_as_long_as_its_case_allows() {
         ("Pass `--dry-run`.", 2, 3),
         ("```\nshop/schema/overrides.py\n```", 2, 3),
         ("Use `TastyFishSoup`.", 2, 3),
+        ("Use `shop.soup.TastyFishSoup`.", 3, 3),
         ("Use `NetPriceRule`.", 3, 3),
         ("Call `round_net_price`.", 3, 3),
         ("Call `tax.round_price`.", 3, 3),
@@ -61,6 +62,7 @@ fn a_mention_is_reported_for_as_long_as_its_case_allows() {
             ("shop/NetPriceRule.py", "class NetPriceRule:\n    pass\n"),
             ("shop/schema/overrides.py", "LIMIT = 1\n"),
         ];
+        project.write("pyproject.toml", "[project]\nname = \"shop\"\n");
         project.write("shop/tax.py", TAX);
         for (path, code) in gone {
             project.write(path, code);

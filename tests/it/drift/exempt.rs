@@ -325,3 +325,35 @@ fn a_name_is_alive_in_a_template_an_editors_script_or_an_indented_macro() {
         assert_eq!(drift(&project), [""; 0], "{path}");
     }
 }
+
+#[test]
+fn a_flag_outlives_the_text_of_its_help_and_a_sites_page_its_html() {
+    let project = committed(
+        "
+        //- lib/cli.js
+        parse(`
+          --watch  Run again on each change
+        `, {
+          watch: {
+          },
+        })
+        //- docs/demo.html
+        <p>Soon</p>
+        //- docs/use.md
+        Pass `--watch`, as in the [demo](demo.html).
+        ",
+    );
+    project.replace("lib/cli.js", "--watch  Run again on each change", "");
+    project.git(&["rm", "-q", "docs/demo.html"]);
+    project.commit("Generate the help and the demo");
+    assert_eq!(drift(&project), [""; 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_doc_is_not_called_unread() {
+    let project = committed("//- README.md\nA shop.\n//- docs/use.md\nUse it.");
+    std::os::unix::fs::symlink("../README.md", project.path("docs/index.md")).unwrap();
+    let text = project.run(&["lint"]).text;
+    assert!(!text.contains("not read"), "{text}");
+}

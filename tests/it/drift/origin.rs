@@ -31,11 +31,9 @@ fn a_name_that_the_doc_had_before_the_code_is_anothers() {
 }
 
 #[test]
-fn a_name_that_came_into_doc_and_code_at_once_needs_little_other_proof() {
+fn a_name_that_came_into_doc_and_code_at_once_is_reported_for_longer() {
     for (path, code, name) in [
-        ("src/a.js", "const ON = [\n  'fastMail',\n]\n", "fastMail"),
-        ("src/a.py", "cli = ['--dry-run']\n", "--dry-run"),
-        ("src/a.h", "#  ifdef SHOP_FAST\n#  endif\n", "SHOP_FAST"),
+        ("src/a.py", "key = os.environ['MAIL_KEY']\n", "MAIL_KEY"),
         ("src/a.py", "parser.add_argument('--open')\n", "--open"),
     ] {
         let doc = format!("Use `{name}`.\n");
@@ -60,5 +58,19 @@ fn a_definition_that_moved_between_files_is_as_old_as_its_first() {
     assert_eq!(
         drift(&project),
         ["README.md:1 `round_price` was removed from shop/b.py"]
+    );
+}
+
+#[test]
+fn a_definition_that_lived_on_as_a_string_ends_with_the_string() {
+    let project = committed("//- README.md\nPass `FAST_MODE`.\n//- shop/modes.py\nFAST_MODE = 1");
+    project.write("shop/modes.py", "");
+    project.write("shop/run.py", "is_fast = mode == 'FAST_MODE'\n");
+    project.commit("Take a string");
+    project.write("shop/run.py", "");
+    project.commit("Do less");
+    assert_eq!(
+        drift(&project),
+        ["README.md:1 `FAST_MODE` was removed from shop/run.py"]
     );
 }
