@@ -2,6 +2,7 @@
 
 "Words" is the share of the other text's distinct words that ours has; "order" is the share of its pairs of
 adjacent words. A `source.html` with an `expected.html` beside it is compared with that instead.
+markitdown's texts are kept in SCRATCH.
 """
 
 from __future__ import annotations
@@ -32,16 +33,23 @@ def ours(root: Path, file: Path) -> tuple[str, str]:
     return text, ""
 
 
+def theirs(scratch: Path, file: Path) -> str:
+    saved = scratch / f"markitdown-{file.name}.txt"
+    if not saved.exists():
+        saved.write_text(subprocess.run(["markitdown", str(file)], capture_output=True, text=True, check=False).stdout)
+    return saved.read_text()
+
+
 def shares(text: str, other: str) -> tuple[float, float]:
-    own, theirs = (re.findall(r"[^\W_]+", re.sub(r"\]\([^)]*\)", "", it).lower()) for it in (text, other))
-    own_pairs, their_pairs = set(pairwise(own)), set(pairwise(theirs))
-    return len(set(own) & set(theirs)) / max(len(set(theirs)), 1), len(own_pairs & their_pairs) / max(
-        len(their_pairs), 1
-    )
+    own, reference = (re.findall(r"[^\W_]+", re.sub(r"\]\([^)]*\)", "", it).lower()) for it in (text, other))
+    own_pairs, their_pairs = set(pairwise(own)), set(pairwise(reference))
+    words = len(set(own) & set(reference)) / max(len(set(reference)), 1)
+    return words, len(own_pairs & their_pairs) / max(len(their_pairs), 1)
 
 
 def main() -> None:
-    root = Path(sys.argv[1]) / "documents"
+    scratch = Path(sys.argv[1])
+    root = scratch / "documents"
     print("| File | Words | Order | Refusal |\n|---|---|---|---|")
     for folder in map(Path, sys.argv[2:]):
         articles = []
@@ -55,22 +63,14 @@ def main() -> None:
             )
         for file in sorted(it for it in folder.iterdir() if it.is_file()):
             text, refusal = ours(root, file)
+            if not refusal:
+                words, order = shares(text, theirs(scratch, file))
+                print(f"| {file.name} | {words:.0%} | {order:.0%} | |", flush=True)
             # For a recording, markitdown would call a web service.
-            theirs = (
-                ""
-                if "recording" in refusal
-                else subprocess.run(["markitdown", str(file)], capture_output=True, text=True, check=False).stdout
-            )
-            words, order = shares(text, theirs)
-            refusal += (
-                " (markitdown has no text either)"
-                if refusal and not theirs.strip() and "recording" not in refusal
-                else ""
-            )
-            print(
-                f"| {file.name} | | | {refusal} |" if refusal else f"| {file.name} | {words:.0%} | {order:.0%} | |",
-                flush=True,
-            )
+            elif "recording" in refusal or theirs(scratch, file).strip():
+                print(f"| {file.name} | | | {refusal} |", flush=True)
+            else:
+                print(f"| {file.name} | | | {refusal} (markitdown has no text either) |", flush=True)
 
 
 if __name__ == "__main__":

@@ -74,11 +74,13 @@ def print_absence(cases: list[Case], scratch: Path) -> None:
     for name in MISPLACED_SETS:
         own = [says_absent(answer) for case, answer in zip(wrong, results) if case.set_name == name]
         print(f"{name}, put to the wrong repository: {mean(own):.1%} of {len(own)} are called not here")
+    print(f"All, put to the wrong repository: {mean(map(says_absent, results)):.1%} of {len(results)}")
 
 
 def main() -> None:
     data, clones, scratch = (Path(argument) for argument in sys.argv[1:4])
     print("| Set | Questions | NDCG@10 | Top 1 | Top 5 | Found | Evidence | Not here | Tokens |\n" + "|---" * 9 + "|")
+    denied: dict[str, list[bool]] = {}
     for name in sys.argv[4:] or [*FITTED_SETS, "languages", "small", "absent"]:
         if name == "absent":
             print_absence([case for name in FITTED_SETS for case in load(name, data, clones, scratch)], scratch)
@@ -87,7 +89,12 @@ def main() -> None:
             print_row("code, budget 1,000", cases, answers(cases, scratch, "--budget", "1000"))
         else:
             cases = load(name, data, clones, scratch)
-            print_row(name, cases, answers(cases, scratch))
+            results = answers(cases, scratch)
+            print_row(name, cases, results)
+            denied[name] = [says_absent(answer) for answer in results]
+    if denied.keys() >= set(MISPLACED_SETS):
+        pooled = [is_denied for name in MISPLACED_SETS for is_denied in denied[name]]
+        print(f"All, put to the right repository: {mean(pooled):.1%} of {len(pooled)}")
 
 
 if __name__ == "__main__":
