@@ -11,7 +11,7 @@ use crate::base::text::clip;
 use crate::code::{Definition, Kind, Language, Outline, Visibility, doc_summary};
 use crate::graph::Graph;
 use crate::manifest;
-use crate::model::{Project, Source, below};
+use crate::model::{Project, Role, Source, below};
 
 const MAX_DOC_LENGTH: usize = 140;
 
@@ -197,7 +197,8 @@ pub fn main_definitions(source: &Source) -> Vec<&Definition> {
     if let Some(language) = source.language() {
         definitions.retain(|definition| !language.is_boilerplate(definition));
     }
-    if definitions.is_empty() {
+    // Those of a test are stubs, and say nothing of it.
+    if definitions.is_empty() && source.role != Role::Test {
         definitions = outline
             .definitions
             .iter()

@@ -554,3 +554,21 @@ fn a_wikilink_means_the_planned_page_before_a_source_of_that_name() {
         &["[the gateway](concepts/payments.md)"],
     );
 }
+
+#[test]
+fn a_plan_that_names_a_missing_file_is_saved_with_a_word_on_it() {
+    let project = Project::new("//- a.py\ndef f(): return 1");
+    let (id, _) = project.task(&["plan"]);
+    let plan = "- [Apples](concepts/apples.md): How they ripen. Start from `a.py#f`, `nope.py#g`.";
+    let answer = project.ok(&["ingest", "write", "plan", "--task", &id, "--content", plan]);
+    assert_has(&answer, &["does not have nope.py#g:"]);
+}
+
+#[test]
+fn a_module_of_examples_is_no_way_into_the_project() {
+    let project = Project::new(
+        "//- core/go.mod\nmodule x/core\n//- core/core.go\npackage core\nfunc Run() {}\n//- example-web/main.go\npackage main\nfunc main() {}",
+    );
+    let page = project.ok(&["read-page", "architecture"]);
+    assert_has(&page, &["## Start reading\n- `core/core.go`"]);
+}

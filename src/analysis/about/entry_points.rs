@@ -158,9 +158,14 @@ fn has_program_name(source: &Source) -> bool {
         || folders.any(|folder| PROGRAM_FOLDERS.contains(&folder))
 }
 
+/// Whether it stands beside the product: among the tools, or in a module such as `example-github`.
 pub fn is_tooling(source: &Source) -> bool {
     let mut folders = source.path.folder_str().split('/');
-    folders.any(|folder| folder.starts_with('.') || TOOLING_FOLDERS.contains(&folder))
+    let top = folders.clone().next().unwrap_or_default();
+    let is_sample =
+        |word: &str| ["example", "sample", "demo"].contains(&word.trim_end_matches('s'));
+    (top.contains('-') && top.split('-').any(is_sample))
+        || folders.any(|folder| folder.starts_with('.') || TOOLING_FOLDERS.contains(&folder))
 }
 
 /// Go, Java, C# and PHP have no file that a manifest names as the library, and a Python package

@@ -164,15 +164,29 @@ fn best_known_names<'a>(snapshot: &'a Snapshot, source: &'a Source, limit: usize
     let users = snapshot.graph().name_users(&source.path);
     let user_count = |definition: &Definition| users.get(definition.name()).copied().unwrap_or(0);
 
-    let mut others = others.to_vec();
+    // A value, or what no other file uses, says less than a larger type that some do use.
+    let mut first = *first;
+    if first.is_value() || user_count(first) == 0 {
+        let types = others
+            .iter()
+            .filter(|it| it.kind.is_type() && user_count(it) > 0);
+        let larger = types.filter(|it| it.lines.count() > first.lines.count());
+        first = larger
+            .max_by_key(|it| it.lines.count())
+            .copied()
+            .unwrap_or(first);
+    }
+    let mut others = definitions.clone();
+    others.retain(|it| it.qualified != first.qualified);
     others.retain(|definition| {
         let is_helper = definition.is_value() || definition.visibility != Visibility::Public;
-        !is_helper || user_count(definition) >= MIN_USERS_OF_HELPER
+        let is_own_value = definition.is_value() && definition.visibility != Visibility::Public;
+        !is_helper || (!is_own_value && user_count(definition) >= MIN_USERS_OF_HELPER)
     });
     others.sort_by_key(|definition| {
         let is_private = definition.visibility == Visibility::Private;
         (is_private, Reverse(user_count(definition)))
     });
-    let ranked = std::iter::once(*first).chain(others);
+    let ranked = std::iter::once(first).chain(others);
     ranked.take(limit).map(Definition::name).collect()
 }

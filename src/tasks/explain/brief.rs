@@ -10,7 +10,7 @@ use super::{code, examples, history, planning, redraw, request};
 use crate::analysis::Wiki;
 use crate::analysis::plan::Topic;
 use crate::analysis::reading::{self, WeightedFile};
-use crate::base::text::{fenced, list};
+use crate::base::text::{count_whole, fenced, list};
 use crate::base::{RelPath, tokens};
 use crate::graph::{self, Flows};
 use crate::model::{Commit, Role, Source, Symbol};
@@ -36,10 +36,10 @@ const MAX_NAMED_COMMITS: usize = 3;
 const SHORT_CODE_LINES: u32 = 150;
 /// A short file among more than this many is ranked with the others.
 const MAX_NAMED_FILES: usize = 8;
-const MAX_METHODS_OF_START: usize = 3;
 const MAX_STEPS: usize = 22;
 const MAX_CENTRAL_FILES: usize = 12;
 const MAX_FURTHER: usize = 10;
+const MAX_VERSION_LINES: usize = 4;
 const MAX_COMMITS: usize = 4;
 const GUIDE_STEMS: [&str; 6] = [
     "contributing",
@@ -154,6 +154,7 @@ fn architecture<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: 
 fn flow<'a>(wiki: &'a Wiki, topic: &Topic, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
     let files = weighted(wiki, &starts.files);
     let mut functions = starts.symbols.clone();
+    functions.extend(starts.main_functions(wiki));
     if !functions.iter().any(|it| it.definition.kind.is_callable()) {
         functions.extend(code::ranked(wiki, &files).into_iter().take(2));
     }
@@ -287,6 +288,7 @@ fn development<'a>(wiki: &'a Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>)
     let mut seen = BTreeSet::new();
     for source in files.into_iter().filter(|it| seen.insert(it.path.clone())) {
         bundle.push_file(source, FILE_TOKENS);
+        bundle.extend(versions_past_the_cut(wiki, source));
     }
 
     let tests = project.sources.values();
@@ -353,20 +355,7 @@ fn push_starts<'a>(wiki: &Wiki, starts: &Starts<'a>, bundle: &mut Bundle<'a>) {
         }
     }
 
-    let functions_of = |source: &'a Source| {
-        let ranked = code::ranked(wiki, &weighted(wiki, &[source])).into_iter();
-        ranked.filter(|it| it.definition.kind.is_callable())
-    };
-    let mut main = Vec::new();
-    for &source in &starts.whole_files {
-        main.extend(functions_of(source).take(1));
-    }
-    for owner in &starts.symbols {
-        let methods = functions_of(owner.source)
-            .filter(|it| it.definition.owner() == owner.definition.qualified.as_str());
-        main.extend(methods.take(MAX_METHODS_OF_START));
-    }
-    bundle.push_fairly(&main, START_LINES);
+    bundle.push_fairly(&starts.main_functions(wiki), START_LINES);
 }
 
 /// Shows the calls, and returns the functions that make them.
@@ -445,6 +434,22 @@ fn commands(wiki: &Wiki) -> Option<String> {
         .map(|command| format!("{} (from {})\n", command.line_from_root(), command.source))
         .collect();
     (!lines.is_empty()).then(|| format!("Commands:\n{}", fenced("", &lines)))
+}
+
+/// The lines of a long manifest that name a version of one of the project's languages.
+fn versions_past_the_cut(wiki: &Wiki, source: &Source) -> Option<String> {
+    let text = wiki.project.text(source)?;
+    let rest = &text[tokens::prefix(&text, FILE_TOKENS).len()..];
+    let names_version = |line: &&str| {
+        let line = line.to_lowercase();
+        let mut languages = wiki.about().languages.iter();
+        (line.contains("version") || line.contains("requires"))
+            && line.contains(|c: char| c.is_ascii_digit())
+            && languages.any(|it| count_whole(&line, &it.to_lowercase()) > 0)
+    };
+    let lines = rest.lines().filter(names_version).take(MAX_VERSION_LINES);
+    let lines = Vec::from_iter(lines.map(str::trim)).join("\n");
+    (!lines.is_empty()).then(|| format!("Further down in {}:\n{}", source.path, fenced("", &lines)))
 }
 
 /// The docs for those who work on the project.

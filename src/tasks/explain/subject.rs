@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
+use super::code;
 use crate::analysis::plan::{self, Topic};
+use crate::analysis::reading::WeightedFile;
 use crate::analysis::{Component, Wiki};
 use crate::base::{RelPath, words};
 use crate::code::Kind;
@@ -17,6 +19,7 @@ pub const PATTERNS: &str = "patterns";
 pub const DIAGRAM_PREFIX: &str = "diagram:";
 
 const MAX_FILES_OF_FOLDER: usize = 40;
+const MAX_METHODS: usize = 3;
 const MAX_FILES_BY_WORDS: usize = 4;
 
 /// The kinds of page, each with its own form and material.
@@ -50,7 +53,7 @@ pub struct Starts<'a> {
     /// Those that are named, and those of the symbols.
     pub files: Vec<&'a Source>,
     /// The files that are named by their own path, with no definition.
-    pub whole_files: Vec<&'a Source>,
+    whole_files: Vec<&'a Source>,
     pub commits: Vec<String>,
     /// Those that name nothing.
     pub unknown: Vec<String>,
@@ -167,6 +170,32 @@ pub fn topic(page: &RelPath, title: &str) -> Topic {
 }
 
 impl<'a> Starts<'a> {
+    /// The main function of each file that is named whole, and the main methods of each type.
+    pub fn main_functions(&self, wiki: &Wiki) -> Vec<Symbol<'a>> {
+        let functions_of = |source: &'a Source| {
+            let file = WeightedFile {
+                source,
+                weight: 1.0,
+            };
+            let ranked = code::ranked(wiki, &[file]).into_iter();
+            ranked.filter(|it| it.definition.kind.is_callable())
+        };
+        let mut main = Vec::new();
+        for &source in &self.whole_files {
+            main.extend(functions_of(source).take(1));
+        }
+        for owner in self
+            .symbols
+            .iter()
+            .filter(|it| it.definition.kind.is_type())
+        {
+            let methods = functions_of(owner.source)
+                .filter(|it| it.definition.owner() == owner.definition.qualified.as_str());
+            main.extend(methods.take(MAX_METHODS));
+        }
+        main
+    }
+
     /// Returns whether `typed` names anything.
     pub fn add(&mut self, wiki: &'a Wiki, typed: &str) -> bool {
         let project = &wiki.project;

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use super::permission::{Confirmed, Permission};
 use super::target::Target;
 use super::{new_page, overrule};
+use crate::analysis::plan;
 use crate::authoring::{Saving, diagrams, history, links, shown};
 use crate::base::text::{clip, count, list};
 use crate::model::PageFile;
@@ -130,6 +131,9 @@ pub fn plan(
             snapshot, &old.page, &new,
         ));
     }
+    if new.is_plan() {
+        details.extend(unknown_starts(snapshot, &new));
+    }
     if draft.starts_wiki() {
         details.push(STARTS_WIKI.to_owned());
     }
@@ -213,6 +217,20 @@ pub fn not_confirmed(words: &str) -> String {
         "Not confirmed, since its evidence is gone: \"{}\". `edit` it with \"[^1]: target\" as the content",
         clip(words, 80)
     )
+}
+
+/// A line on what a plan names after "Start from" and the project lacks.
+fn unknown_starts(snapshot: &Snapshot, file: &PageFile) -> Option<String> {
+    let plan = plan::Plan::parse(&snapshot.project, snapshot.links(), &file.page);
+    let mut unknown = Vec::from_iter(plan.topics.iter().flat_map(|topic| &topic.starts));
+    unknown.retain(|typed| !tasks::is_start(snapshot, typed));
+    if unknown.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "The project does not have {}: correct that in the plan, or its page is written without it",
+        list(unknown, MAX_NOTICES)
+    ))
 }
 
 fn notices(warnings: &[String]) -> Vec<String> {
