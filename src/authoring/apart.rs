@@ -84,11 +84,12 @@ impl<'a> Statements<'a> {
             return marks + &of_citations;
         }
         // A document's summary tells what was said on one day, and not what holds today.
-        if self.file.is_summary() {
-            if let Some(day) = dates::of_statement(&self.wiki.project, checked) {
-                marks += &(note("said on", &day) + " ");
-            }
-        } else if let Some(news) = newer::later_news(self.wiki, self.file, checked) {
+        if self.file.is_summary()
+            && let Some(day) = dates::of_statement(&self.wiki.project, checked)
+        {
+            marks += &(note("said on", &day) + " ");
+        }
+        if let Some(news) = newer::later_news(self.wiki, self.file, checked) {
             marks += &(note("dated", &news) + " ");
         }
         marks

@@ -334,3 +334,41 @@ fn a_digest_that_is_not_done_counts_all_that_its_next_task_lists() {
     let text = project.task(&[name]).1;
     assert_has(&text, &["1. concepts/roof, ", "2. concepts/testing, "]);
 }
+
+#[test]
+fn a_summarys_report_that_was_kept_points_to_the_later_news() {
+    let project = Project::new("");
+    project.write(OLD, "Ana will ask the harbour master about moorings.\n");
+    let report = "Ana undertook to ask the harbour master about moorings.";
+    project.save("sources/2025-10-15", &cited(report, OLD, "will ask"));
+    project.write(
+        NEW,
+        "The harbour master has no moorings, so that idea ends.\n",
+    );
+    assert_has(
+        &project.task(&["digest"]).1,
+        &[report, "undertook or awaited"],
+    );
+    digest(&project, "sources/2026-02-11", "There are no berths.");
+    let marked =
+        format!("{{said on: 2025-10-15}} {{dated: may have moved on, see {NEW}:1}} {report}");
+    assert_has(
+        &project.ok(&["query", "what Ana undertook to ask"]),
+        &[&marked],
+    );
+}
+
+#[test]
+fn a_statement_is_not_superseded_by_its_own_document() {
+    let still_holds = format!("CI is to get green.[^1]\n\n[^1]: {OLD} \"CI green\"");
+    let with_news = format!(
+        "CI is to get green, unpaid.[^1][^2]\n\n[^1]: {OLD} \"CI green\"\n[^2]: {NEW} \"that idea ends\""
+    );
+    for content in [still_holds, with_news] {
+        let project = with_plan(PLAN);
+        let supersede = json!({"action": "supersede", "page": "testing", "old": "to be hired", "content": content});
+        batch(&project, &project.task(&["digest"]).0, &json!([supersede]));
+        let page = project.read("wiki/concepts/testing.md");
+        assert_has(&page, &["Superseded on 2026-02-11"]);
+    }
+}

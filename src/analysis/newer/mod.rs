@@ -90,6 +90,23 @@ struct Found {
     key: String,
 }
 
+impl Found {
+    fn pair<'a>(
+        &self,
+        file: &'a PageFile,
+        passage: &'a Passage,
+        later: Option<&'a Written>,
+    ) -> Pair<'a> {
+        Pair {
+            file,
+            statement: self.statement,
+            passage,
+            later,
+            score: self.score,
+        }
+    }
+}
+
 /// A statement, and what is closest to it in one part of a newer document.
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
@@ -138,34 +155,37 @@ pub fn closing_key(part_digest: Digest) -> String {
 
 /// The pairs of a page that are not settled, near misses included. Newest first for each statement.
 pub fn pairs<'a>(wiki: &'a Wiki, file: &'a PageFile) -> Vec<Pair<'a>> {
-    let cache = wiki.newer();
-    if file.page.footnotes.is_empty() || cache.newest_day(&wiki.project).is_none() {
+    if !may_have_pairs(wiki, file) {
         return Vec::new();
     }
-    let pair = |found: &Found, passage: &'a Passage, later: Option<&'a Written>| Pair {
-        file,
-        statement: found.statement,
-        passage,
-        later,
-        score: found.score,
-    };
-    let is_open = |found: &&Found| !wiki.is_finished(&found.key);
-    let mut pairs = Vec::new();
-    let in_passages = cache.found.get_or_make(file, || find_passages(wiki, file));
-    for found in in_passages.iter().filter(is_open) {
-        let passage = cache.passages(&wiki.project).get(found.newer);
-        pairs.push(pair(found, passage, None));
-    }
+    let mut pairs = pairs_with_passages(wiki, file);
     let by_page = &wiki.newer_statements().found;
     let in_statements = by_page.get_or_make(file, || find_statements(wiki, file));
-    for found in in_statements.iter().filter(is_open) {
+    for found in in_statements.iter().filter(|it| !wiki.is_finished(&it.key)) {
         let later = statements(wiki).get(found.newer);
         if let Some(passage) = later.evidence(wiki) {
-            pairs.push(pair(found, passage, Some(later)));
+            pairs.push(found.pair(file, passage, Some(later)));
         }
     }
     pairs.sort_by_key(|pair| (pair.statement, Reverse(pair.passage.date.as_str())));
     pairs
+}
+
+/// Those of [`pairs`] that need no later statement. They are much cheaper, since a change to another page
+/// does not outdate them.
+pub fn pairs_with_passages<'a>(wiki: &'a Wiki, file: &'a PageFile) -> Vec<Pair<'a>> {
+    if !may_have_pairs(wiki, file) {
+        return Vec::new();
+    }
+    let cache = wiki.newer();
+    let found = cache.found.get_or_make(file, || find_passages(wiki, file));
+    let open = found.iter().filter(|it| !wiki.is_finished(&it.key));
+    open.map(|it| it.pair(file, cache.passages(&wiki.project).get(it.newer), None))
+        .collect()
+}
+
+fn may_have_pairs(wiki: &Wiki, file: &PageFile) -> bool {
+    !file.page.footnotes.is_empty() && wiki.newer().newest_day(&wiki.project).is_some()
 }
 
 /// `checks` with a note on each statement of which a newer document speaks.
@@ -195,10 +215,11 @@ pub(super) fn with_notes(
 /// Why a plan or status that nothing has superseded may have moved on all the same.
 ///
 /// Minutes seldom say that a task is over: the next step takes its place. A writer who is shown
-/// the two finds no contradiction, and keeps the task. So the reader is told that there is later news.
+/// the two finds no contradiction, and keeps the task, all the more where a summary only reports it. So
+/// the reader is told that there is later news.
 pub fn later_news(wiki: &Wiki, file: &PageFile, checked: &CheckedStatement) -> Option<String> {
     let (project, cache) = (&wiki.project, wiki.newer());
-    if !file.page.statements[checked.statement].is_passing() {
+    if !file.is_summary() && !file.page.statements[checked.statement].is_passing() {
         return None;
     }
     let day = day_to_compare(wiki, file, checked)?;
@@ -209,6 +230,10 @@ pub fn later_news(wiki: &Wiki, file: &PageFile, checked: &CheckedStatement) -> O
     if let Some(closest) = closest.filter(|it| it.score >= RELATED) {
         let Passage { path, lines, .. } = cache.passages(project).get(closest.newer);
         return Some(format!("may have moved on, see {path}:{lines}"));
+    }
+    // The points of a summary are not on one subject.
+    if file.is_summary() {
+        return None;
     }
     let checks = wiki.checker.check(project, file);
     let days = checks

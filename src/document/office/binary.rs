@@ -27,7 +27,7 @@ pub fn stream(bytes: &[u8], name: &str) -> Option<Vec<u8>> {
     Some(stream)
 }
 
-fn u16_at(bytes: &[u8], offset: usize) -> Option<usize> {
+pub fn u16_at(bytes: &[u8], offset: usize) -> Option<usize> {
     Some(u16::from_le_bytes(*bytes.get(offset..)?.first_chunk()?).into())
 }
 

@@ -8,6 +8,7 @@ mod pictures;
 mod rewrite;
 mod sheets;
 mod slides;
+mod sparse;
 mod xml;
 
 use anydoc::{ConvertError, Format};
@@ -41,7 +42,7 @@ pub fn read(input: &Input) -> Result<Draft> {
     let mut package = Package::open(bytes);
     let rewritten = package.as_mut().and_then(rewrite::rewritten);
     let converted = rewritten.as_deref().unwrap_or(bytes);
-    let markdown = anydoc::to_markdown_bytes(converted, format).map_err(explain)?;
+    let markdown = convert(converted, format)?;
 
     let mut margins = Margins::default();
     let mut segments = Vec::new();
@@ -70,6 +71,21 @@ pub fn read(input: &Input) -> Result<Draft> {
     let mut draft = Draft::from_segments(segments);
     draft.dates.saved = package.as_mut().and_then(last_saved);
     Ok(draft)
+}
+
+fn convert(bytes: &[u8], format: Format) -> Result<String> {
+    let mut result = anydoc::to_markdown_bytes(bytes, format);
+    if matches!(
+        result,
+        Err(ConvertError::ResourceLimit {
+            limit: "max_grid_slots",
+            ..
+        })
+    ) && let Some(closer) = sparse::without_empty_rows(bytes)
+    {
+        result = anydoc::to_markdown_bytes(&closer, format);
+    }
+    result.map_err(explain)
 }
 
 fn has_drawn_picture(rtf: &[u8]) -> bool {

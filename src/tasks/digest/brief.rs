@@ -21,8 +21,8 @@ const MAX_OPEN_MATTER_CHARS: usize = 300;
 const HOW_TO_COMPARE: &str = "Judge each numbered statement: would it mislead a reader today? \
     `supersede` it if what is newer reverses it or moves it on: a proposal was decided, a task was \
     done, dropped, handed over or followed by a next step, or a status, date, count or \
-    office-holder is now another. If a part still holds, give that as `content`. Silence overrules \
-    nothing. `finish` keeps the others, as true today.";
+    office-holder is now another. So too a summary's report that someone undertook or awaited it. \
+    If a part still holds, give that as `content`. Silence overrules nothing. `finish` keeps the others, as true today.";
 const STATEMENTS_HEADING: &str = "To keep or supersede, by the text above or by what follows each:";
 const SUPERSEDE: &str = r#"{"action":"supersede","page":its page,"old":some of its words"#;
 

@@ -47,11 +47,39 @@ pub fn is_required(pair: &Pair) -> bool {
 
 /// The parts whose digests lack a comparison.
 pub fn unfinished_parts(wiki: &Wiki) -> BTreeSet<Part> {
+    required_pairs(wiki).map(|(part, _)| part).collect()
+}
+
+/// How many of the statements that a digest requires are left, when those that `is_settled` are not.
+pub fn count_required(wiki: &Wiki, portion: &Portion, is_settled: impl Fn(&str) -> bool) -> usize {
+    let mut statements = BTreeSet::new();
+    for (
+        (path, part),
+        Pair {
+            file, statement, ..
+        },
+    ) in required_pairs(wiki)
+    {
+        if portion.has_part(&path, part) && !is_settled(&file.page.statements[statement].words) {
+            statements.insert((&file.path, statement));
+        }
+    }
+    statements.len()
+}
+
+/// Each with the part whose digest settles it.
+fn required_pairs(wiki: &Wiki) -> impl Iterator<Item = (Part, Pair<'_>)> {
     let last_open = last_open_part(wiki);
-    let required = all_pairs(wiki).filter(is_required);
-    required
-        .map(|pair| owner(wiki, &pair, last_open.as_ref()))
-        .collect()
+    let pages = wiki.project.content_pages();
+    let pairs = pages.flat_map(move |file| newer::pairs_with_passages(wiki, file));
+    pairs
+        .filter(is_required)
+        .map(move |pair| (owner(wiki, &pair, last_open.as_ref()), pair))
+}
+
+/// What a task's stamp has for a statement with these words.
+pub fn stamp(words: &str) -> String {
+    Digest::of(words).short(STAMP_DIGITS)
 }
 
 /// Summaries' reports come last. Otherwise those that it requires come first, and then the closest.
@@ -153,7 +181,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn stamp(&self) -> String {
-        Digest::of(self.words()).short(STAMP_DIGITS)
+        stamp(self.words())
     }
 
     fn score(&self) -> f64 {

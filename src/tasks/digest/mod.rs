@@ -128,16 +128,17 @@ pub fn expanded(project: &Project, in_id: &str) -> String {
     text.to_owned() + &refresh::expanded(project, statements).unwrap_or_default()
 }
 
-fn was_shown(task: &Task, comparison: &Comparison) -> bool {
+fn was_shown(task: &Task, words: &str) -> bool {
+    let wanted = comparison::stamp(words);
     let stamps = task.stamp.as_bytes().get(TEXT_DIGITS..).unwrap_or_default();
     let mut stamps = stamps.chunks(STAMP_DIGITS);
-    stamps.any(|stamp| stamp == comparison.stamp().as_bytes())
+    stamps.any(|stamp| stamp == wanted.as_bytes())
 }
 
 /// The statements that a task showed, and that are still to be kept or superseded.
 pub fn shown_comparisons<'a>(wiki: &'a Wiki, task: &Task) -> Vec<Comparison<'a>> {
     let mut all = comparisons(wiki, task);
-    all.retain(|comparison| comparison.is_due() && was_shown(task, comparison));
+    all.retain(|comparison| comparison.is_due() && was_shown(task, comparison.words()));
     all
 }
 
@@ -162,7 +163,7 @@ pub fn keys_to_finish(wiki: &Wiki, task: &Task) -> (Vec<String>, usize) {
     let mut is_done = true;
     for comparison in comparison::of_portion(wiki, &portion) {
         let is_own = comparison.is_written_from(wiki, &portion);
-        let was_shown = was_shown(task, &comparison);
+        let was_shown = was_shown(task, comparison.words());
         let mut is_left = false;
         for pair in &comparison.pairs {
             let is_in_view = portion.has_part(&pair.passage.path, pair.passage.part);
@@ -188,13 +189,11 @@ pub fn keys_to_finish(wiki: &Wiki, task: &Task) -> (Vec<String>, usize) {
 
 /// How many statements a task has yet to have kept or superseded.
 pub fn uncompared(wiki: &Wiki, task: &Task) -> usize {
-    let all = comparisons(wiki, task).into_iter();
-    all.filter(Comparison::is_required).count()
+    portion_of(wiki, task).map_or(0, |it| comparison::count_required(wiki, &it, |_| false))
 }
 
 /// Whether a digest, as it was handed out, leaves parts or statements of its document to another call.
 pub fn leaves_more(wiki: &Wiki, task: &Task) -> bool {
-    let is_left = |it: &Comparison| it.is_required() && !was_shown(task, it);
     let Some(portion) = portion_of(wiki, task) else {
         return false;
     };
@@ -202,14 +201,15 @@ pub fn leaves_more(wiki: &Wiki, task: &Task) -> bool {
     let coverage = LazyCell::new(|| Coverage::of(wiki));
     let is_to_read =
         |part: Portion| !coverage.is_summarised(wiki, &part.task(wiki, &task.page), &part);
-    portion.following().any(is_to_read) || comparisons(wiki, task).iter().any(is_left)
+    portion.following().any(is_to_read)
+        || comparison::count_required(wiki, &portion, |words| was_shown(task, words)) > 0
 }
 
 /// Whether a digest has its summary, and lacks only comparisons.
 pub fn only_compares(wiki: &Wiki, task: &Task) -> bool {
-    uncompared(wiki, task) > 0
-        && portion_of(wiki, task)
-            .is_some_and(|portion| Coverage::of(wiki).is_summarised(wiki, task, &portion))
+    portion_of(wiki, task)
+        .is_some_and(|portion| Coverage::of(wiki).is_summarised(wiki, task, &portion))
+        && uncompared(wiki, task) > 0
 }
 
 pub fn for_subject(wiki: &Wiki, subject: &str) -> Option<Task> {

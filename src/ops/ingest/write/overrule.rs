@@ -1,5 +1,7 @@
 //! What a writer does about a statement that a newer document speaks of: supersede it, or keep it.
 
+use std::cmp::Reverse;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::permission::Permission;
@@ -92,7 +94,10 @@ fn named_successor(snapshot: &Snapshot, name: &str) -> Result<RelPath> {
         })
 }
 
-/// The document that the replacement cites; or else the task's; or else the closest newer one.
+/// The newest document that the replacement cites; or else the task's; or else the closest newer one.
+///
+/// A replacement may also cite what the statement did, for a part that still holds. That overrules it only
+/// if nothing else does, as a later entry of running notes may.
 fn implied_successor(
     snapshot: &Snapshot,
     file: &PageFile,
@@ -102,13 +107,16 @@ fn implied_successor(
 ) -> Option<RelPath> {
     let project = &snapshot.project;
     let footnotes = replacement.footnotes.iter();
-    let mut cited = footnotes.filter_map(|it| Citation::read(&it.content).target.path().cloned());
-    if let Some(path) = cited.find(|path| project.sources.contains_key(path)) {
-        return Some(path);
+    let paths = footnotes.filter_map(|it| Citation::read(&it.content).target.path().cloned());
+    let cited = paths.filter_map(|path| project.source(path.as_str()));
+    let newest = cited.min_by_key(|&it| Reverse(it.document().and_then(|it| it.date.as_deref())));
+    let newest = newest.map(|source| source.path.clone());
+    let own = kinship::cited_paths(&file.page, &file.page.statements[index]);
+    if newest.as_ref().is_some_and(|path| !own.contains(path)) {
+        return newest;
     }
     let mut related = newer::pairs(snapshot, file);
     related.retain(|pair| pair.statement == index && pair.is_related());
-    let own = kinship::cited_paths(&file.page, &file.page.statements[index]);
     if let Some(task) = permission.digest_as_shown() {
         let path = &task.paths[0];
         // A digest also shows statements that were left over from the digests before it.
@@ -120,8 +128,8 @@ fn implied_successor(
     }
     let closest = related
         .iter()
-        .max_by(|left, right| left.score.total_cmp(&right.score))?;
-    Some(closest.passage.path.clone())
+        .max_by(|left, right| left.score.total_cmp(&right.score));
+    closest.map(|pair| pair.passage.path.clone()).or(newest)
 }
 
 /// Running notes have a day for each entry, so the passage that speaks of the statement decides.
