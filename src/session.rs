@@ -7,7 +7,10 @@ use anyhow::{Result, anyhow};
 
 use crate::base::secrets;
 use crate::generate;
-use crate::ops::{self, Action, Answer, Call, Details, Request, Resource};
+use crate::ops::{
+    self, Action, Answer, Call, CitationDetails, Details, IngestDetails, LintDetails, PageDetails,
+    QueryDetails, Request, Resource,
+};
 use crate::snapshot::Workspace;
 
 /// Answers a request. A panic becomes an error, and no secret leaves in either.
@@ -51,32 +54,60 @@ fn mask_answer(answer: &mut Answer) {
     for notice in &mut answer.notices {
         mask(notice);
     }
+    // Every field is named, so that a new one does not compile until it is thought of here.
     match &mut answer.details {
-        Details::Query(query) => {
-            for hit in &mut query.hits {
+        Details::Query(QueryDetails {
+            hits,
+            timeline,
+            route: _,
+            confidence: _,
+            explanation: _,
+        }) => {
+            let dated = timeline.iter_mut().map(|dated| &mut dated.hit);
+            for hit in hits.iter_mut().chain(dated) {
                 mask(&mut hit.text);
             }
         }
-        Details::Lint(lint) => {
-            for finding in &mut lint.findings {
+        Details::Lint(LintDetails { findings }) => {
+            for finding in findings {
                 mask(&mut finding.message);
             }
         }
-        Details::Page(page) => {
-            for citation in &mut page.citations {
-                mask(&mut citation.target);
-            }
-            for entry in &mut page.pages {
+        Details::Page(PageDetails {
+            citations,
+            pages,
+            page: _,
+            revision: _,
+        }) => {
+            mask_citations(citations);
+            for entry in pages {
                 mask(&mut entry.page);
                 if let Some(error) = &mut entry.error {
                     mask(error);
                 }
-                for citation in &mut entry.citations {
-                    mask(&mut citation.target);
-                }
+                mask_citations(&mut entry.citations);
             }
         }
-        Details::Ingest(_) | Details::None(_) => {}
+        Details::Ingest(IngestDetails {
+            skipped,
+            failed,
+            changed: _,
+            pending: _,
+            task: _,
+        }) => {
+            for source in skipped.iter_mut().chain(failed) {
+                mask(&mut source.path);
+                mask(&mut source.reason);
+            }
+        }
+        Details::None(_) => {}
+    }
+}
+
+fn mask_citations(citations: &mut [CitationDetails]) {
+    for citation in citations {
+        mask(&mut citation.target);
+        citation.notes.iter_mut().for_each(mask);
     }
 }
 

@@ -260,3 +260,17 @@ fn the_last_word_on_an_item_is_nearest_to_a_question_in_other_words() {
     let question = "Did anybody ever overhaul our dilapidated boathouse roof properly?";
     assert_eq!(project.hits(&[question])[0], "raw/2026-02-05.md");
 }
+
+#[test]
+fn a_secret_in_a_statement_is_masked_in_the_timeline_too() {
+    let project = Project::new(MINUTES);
+    let key = made_up_key();
+    let page = format!("---\ndate: 2026-01-05\n---\n\n# Zoo\n\nThe giraffe has {key} now.\n");
+    project.write("wiki/concepts/zoo.md", page);
+    let json = project
+        .run(&["query", "timeline of giraffe"])
+        .json
+        .to_string();
+    assert_has(&json, &["\"timeline\":[", "The giraffe has"]);
+    assert_lacks(&json, &[&key]);
+}
