@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::newer::newest_documents;
-use crate::base::{RelPath, words};
+use crate::base::{Fences, RelPath, words};
 use crate::model::Project;
 
 /// Of a larger collection, only the newest documents are read.
@@ -45,10 +45,9 @@ pub fn find(project: &Project) -> Vec<Subject> {
     }
     let mut reader = Reader::default();
     for (position, (_, document)) in documents.iter().enumerate() {
-        let mut is_code = false;
+        let mut fences = Fences::of_backticks();
         for (number, line) in (1..).zip(document.markdown.lines()) {
-            is_code ^= line.starts_with("```");
-            if !is_code && !line.starts_with('#') {
+            if !fences.is_code(line) && !line.starts_with('#') {
                 reader.read_line(position, number, line);
             }
         }

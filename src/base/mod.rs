@@ -4,6 +4,7 @@ pub mod change;
 pub mod dates;
 mod digest;
 pub mod encoding;
+mod fences;
 pub mod limits;
 mod mutex;
 mod packed;
@@ -16,6 +17,7 @@ pub mod tokens;
 pub mod words;
 
 pub use digest::Digest;
+pub use fences::Fences;
 pub use mutex::lock;
 pub use packed::{Blob, Packed, PackedText, unpack};
 pub use path::RelPath;

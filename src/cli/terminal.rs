@@ -6,6 +6,8 @@ use anstream::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
 use serde_json::Value;
 
+use crate::base::Fences;
+
 const HEADING: Style = Style::new().bold();
 const NOTICE: Style = AnsiColor::Yellow.on_default();
 const ALARM: Style = AnsiColor::Red.on_default().bold();
@@ -59,13 +61,10 @@ pub fn inert(text: &str) -> String {
 }
 
 fn coloured(text: &str) -> String {
-    let mut in_code = false;
+    let mut fences = Fences::of_markdown();
     let mut lines = Vec::new();
     for line in text.lines() {
-        if line.starts_with("```") {
-            in_code = !in_code;
-        }
-        lines.push(if in_code {
+        lines.push(if fences.is_code(line) {
             line.to_owned()
         } else {
             coloured_line(line)
@@ -82,5 +81,17 @@ fn coloured_line(line: &str) -> String {
     } else {
         line.replace("STALE", &format!("{ALARM}STALE{ALARM:#}"))
             .replace("{CHECK:", &format!("{{{NOTICE}CHECK{NOTICE:#}:"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fence_inside_a_longer_one_gets_no_colour() {
+        let code = "````\n```sh\n# a comment\n```\n````";
+        let shown = coloured(&format!("{code}\n# Title"));
+        assert_eq!(shown, format!("{code}\n{HEADING}# Title{HEADING:#}"));
     }
 }

@@ -390,3 +390,19 @@ fn an_answer_from_a_mount_says_which_others_were_not_searched() {
     assert_has(&answer, &["@api/src/sea.py"]);
     assert_eq!(answer.matches("@gone is not mounted").count(), 1);
 }
+
+#[test]
+fn the_code_blocks_of_a_mounted_page_keep_their_paths() {
+    let team = Team::new();
+    let blocks = [
+        "~~~\ncat src/auth.py\n~~~",
+        "````\n```\nwc src/auth.py\n```\n````",
+    ];
+    let page = format!(
+        "# Usage\n\n{}\n\nSee src/auth.py too.\n",
+        blocks.join("\n\n")
+    );
+    team.api.write("wiki/concepts/usage.md", page);
+    let text = team.ok(&["read_page", "@api/concepts/usage"]);
+    assert_has(&text, &[blocks[0], blocks[1], "See @api/src/auth.py too."]);
+}

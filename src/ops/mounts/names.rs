@@ -1,5 +1,6 @@
 //! Puts a mount's name before the references in its answer. What the answer quotes keeps its spelling.
 
+use crate::base::Fences;
 use crate::model::Project;
 
 /// No path in an answer is looked for beyond this length.
@@ -7,10 +8,9 @@ const MAX_PATH_BYTES: usize = 300;
 
 pub fn qualify(text: &str, name: &str, project: &Project) -> String {
     let mut qualified = String::with_capacity(text.len());
-    let mut is_fenced = false;
+    let mut fences = Fences::of_markdown();
     for line in text.split_inclusive('\n') {
-        is_fenced ^= line.trim_start().starts_with("```");
-        if is_fenced || is_numbered(line) {
+        if fences.is_code(line) || is_numbered(line) {
             qualified += line;
             continue;
         }

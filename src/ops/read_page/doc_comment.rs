@@ -1,7 +1,7 @@
 //! What a definition's author says of it.
 
 use crate::base::text::{LineIndex, has_words, one_line};
-use crate::base::{Lines, tokens};
+use crate::base::{Fences, Lines, tokens};
 use crate::code::comment_words;
 use crate::model::{Project, Symbol};
 
@@ -58,12 +58,10 @@ fn comment_lines(Symbol { source, definition }: Symbol, text: &str) -> Option<Li
 /// Without the examples.
 fn paragraphs(text: &str, lines: Lines) -> Vec<Paragraph> {
     let mut paragraphs: Vec<Paragraph> = Vec::new();
-    let mut is_in_fence = false;
+    let mut fences = Fences::of_backticks();
     for (number, line) in lines.of(text) {
         let line = comment_words(line);
-        let is_fence = line.starts_with("```");
-        is_in_fence ^= is_fence;
-        if is_fence || is_in_fence || !has_words(line) {
+        if fences.is_code(line) || !has_words(line) {
             continue;
         }
         // A heading stays with the paragraph under it.

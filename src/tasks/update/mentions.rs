@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::announcement::{Announcement, Tidings};
 use super::past::{Past, Since};
+use crate::base::Fences;
 use crate::base::text::{has_words, one_line, pattern};
 use crate::base::{RelPath, words};
 use crate::model::{Commit, Project, Role, Source};
@@ -328,10 +329,9 @@ pub fn phrase(text: &str) -> String {
 
 /// Each line of a doc, with the words that it writes as code.
 pub fn code_in_prose(text: &str) -> impl Iterator<Item = (&str, Vec<&str>)> {
-    let mut is_in_fence = false;
+    let mut fences = Fences::of_backticks();
     text.lines().map(move |line| {
-        is_in_fence ^= line.trim_start().starts_with("```");
-        if !is_in_fence {
+        if !fences.is_code(line) {
             return (line, code_in_line(line));
         }
         // An example has words of English too, in its comments and strings.
