@@ -6,7 +6,7 @@ use super::shown::note;
 use super::{history, nested};
 use crate::analysis::Wiki;
 use crate::base::text::one_line;
-use crate::base::{Lines, RelPath, tokens};
+use crate::base::{Fences, Lines, RelPath, tokens};
 use crate::drift::{self, Doc, Drift, Effort};
 use crate::model::{PageFile, Symbol};
 use crate::page::Page;
@@ -142,6 +142,31 @@ fn trailing_mark(reasons: Option<String>) -> String {
     })
 }
 
+/// An answer without what it marks as stale. A mark that ends a line is about that line of a source. Any other
+/// is about what follows it, which may run on to the end of its paragraph, list item or diagram.
+pub fn without_stale(answer: &str) -> String {
+    let mut kept = Vec::new();
+    let mut lines = answer.lines().peekable();
+    while let Some(line) = lines.next() {
+        let Some((before, marked)) = line.split_once("{STALE: ") else {
+            kept.push(line);
+            continue;
+        };
+        let ends_line = marked
+            .split_once('}')
+            .is_some_and(|(_, rest)| rest.is_empty());
+        if ends_line && !before.trim().is_empty() {
+            continue;
+        }
+        kept.push(before);
+        let mut fences = Fences::of_markdown();
+        let mut runs_on =
+            |next: &&str| fences.is_code(next) || !(next.is_empty() || next.starts_with("- "));
+        while lines.next_if(&mut runs_on).is_some() {}
+    }
+    kept.join("\n")
+}
+
 /// The statement that has the name. A mark in code could not be told from the code, so for a name in a block or a
 /// heading it is the statement before, or else the first.
 fn statement_of(page: &Page, drift: &Drift) -> Option<usize> {
@@ -155,4 +180,27 @@ fn statement_of(page: &Page, drift: &Drift) -> Option<usize> {
     let naming =
         on_line.find(|&index| page.text[statements[index].span.clone()].contains(&drift.name));
     naming.or((!statements.is_empty()).then(|| end.saturating_sub(1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_marked_goes_on_whichever_side_its_mark_stands() {
+        let mark = note("STALE", "it is gone");
+        let trailing = trailing_mark(Some("it is gone".to_owned()));
+        for (answer, kept) in [
+            (format!("1 a\n2 false{trailing}\n3 b"), "1 a\n3 b"),
+            (
+                format!("- x.md:2 false{trailing}\n- x.md:3 b"),
+                "- x.md:3 b",
+            ),
+            (format!("A. {mark} False\nstill.\n\nB."), "A. \n\nB."),
+            (format!("- {mark} False.\n- B."), "- \n- B."),
+            (format!("{mark}\n```mermaid\na\n\nb\n```\n\nB."), "\n\nB."),
+        ] {
+            assert_eq!(without_stale(&answer), kept);
+        }
+    }
 }

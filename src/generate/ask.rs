@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::prompt::CITATION_FORMAT;
 use super::run::{Run, message};
 use super::vetting::{Vetted, vet};
+use crate::authoring::marks::without_stale;
 use crate::authoring::shown;
 use crate::base::text::{clip, count, fenced, one_line};
 use crate::base::{Lines, RelPath};
@@ -96,7 +97,8 @@ pub(super) fn answer(run: &Run, parent: &Span, question: &str) -> Result<ModelAn
 }
 
 /// The best hits for the question, read at length, and then the query's own answer. Empty if
-/// nothing was found.
+/// nothing was found. What is stale is left out: if the model repeated it, it would come back with a
+/// fresh citation.
 fn retrieve(snapshot: &Snapshot, call: &Call, parent: &Span, question: &str) -> Result<String> {
     let query = Query {
         question: Some(question.to_owned()),
@@ -111,10 +113,11 @@ fn retrieve(snapshot: &Snapshot, call: &Call, parent: &Span, question: &str) -> 
     let mut pieces = Vec::new();
     for hit in found.details.hits.iter().take(HITS_TO_READ) {
         let _span = parent.child(&format!("read {}", hit.path), "retriever");
-        let page = if snapshot.project.pages.contains_key(&hit.path) {
-            hit.path.to_string()
-        } else {
-            format!("{}:{}", hit.path, hit.lines)
+        let page = match snapshot.project.pages.get(&hit.path) {
+            // Such a page is marked once, and not at each statement.
+            Some(file) if snapshot.project.retirement(file).is_some() => continue,
+            Some(_) => hit.path.to_string(),
+            None => format!("{}:{}", hit.path, hit.lines),
         };
         let request = ReadPage {
             page,
@@ -127,16 +130,6 @@ fn retrieve(snapshot: &Snapshot, call: &Call, parent: &Span, question: &str) -> 
     }
     pieces.push(fenced("", &without_stale(&found.text)));
     Ok(pieces.join("\n\n"))
-}
-
-/// Cuts each paragraph at its first STALE mark. If the model repeated a stale statement, that
-/// would come back with a fresh citation.
-fn without_stale(text: &str) -> String {
-    let paragraphs: Vec<&str> = text
-        .split("\n\n")
-        .filter_map(|paragraph| paragraph.split("{STALE: ").next())
-        .collect();
-    paragraphs.join("\n\n")
 }
 
 fn current_lines(snapshot: &Snapshot, target: &Target) -> Option<Lines> {

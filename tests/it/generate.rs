@@ -378,6 +378,32 @@ fn ask_answers_with_checked_citations_or_does_not_know() {
 }
 
 #[test]
+fn ask_withholds_a_false_line_of_a_doc_and_keeps_those_after_it() {
+    let project = Project::new(
+        "//- zoo.py\ndef fetch_zebra():\n    return 1\n\
+         //- README.md\n# Zoo\n\nCall `fetch_zebra()` to get a zebra.\n\nA zebra eats hay at noon.\n",
+    );
+    project.git(&["init"]);
+    project.commit("Add the zebra");
+    project.write("zoo.py", "def count_lions():\n    return 2\n");
+    project.commit("Keep lions");
+    assert_has(
+        &project.ok(&["read_page", "README.md"]),
+        &["a zebra. {STALE"],
+    );
+
+    let model = Endpoint::replying(vec![says("UNKNOWN")]);
+    with(
+        &project,
+        &model,
+        &["ask", "how do I get a zebra, and what does it eat?"],
+    );
+    let prompt = model.requests()[0].text();
+    assert_has(&prompt, &["eats hay at noon"]);
+    assert_lacks(&prompt, &["fetch_zebra"]);
+}
+
+#[test]
 fn the_judge_reads_json_through_wrapping_and_never_makes_up_a_score() {
     let (project, questions) = (
         Project::new(HTTP),
