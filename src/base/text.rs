@@ -170,7 +170,8 @@ pub fn clip(text: &str, max_chars: usize) -> String {
     format!("{}…", text[..end].trim_end_matches([' ', ',', ';', ':']))
 }
 
-/// The first sentence of the first paragraph, on one line.
+/// The first sentence of a comment's first paragraph, on one line. Unlike in a page, one may end in a type's
+/// letter, and the next may start with a name in lower case.
 pub fn first_sentence(text: &str) -> String {
     let paragraph = one_line(text.trim_start().split("\n\n").next().unwrap_or_default());
     for (offset, c) in paragraph.char_indices() {
@@ -178,7 +179,9 @@ pub fn first_sentence(text: &str) -> String {
         let ends_sentence = match c {
             '。' | '！' | '？' => true,
             '.' | '!' | '?' => {
-                paragraph[end..].starts_with(' ') && !ends_with_abbreviation(&paragraph[..offset])
+                let before = &paragraph[..offset];
+                let goes_on = ends_with_abbreviation(before) || before.ends_with("etc");
+                paragraph[end..].starts_with(' ') && !goes_on
             }
             _ => false,
         };
@@ -189,10 +192,18 @@ pub fn first_sentence(text: &str) -> String {
     paragraph
 }
 
-fn ends_with_abbreviation(text: &str) -> bool {
-    ["e.g", "i.e", "etc", " vs", " cf"]
-        .iter()
-        .any(|abbreviation| text.ends_with(abbreviation))
+/// Whether a full stop after `text` belongs to its last word. Saved records hash the sentences that this
+/// decides, so it must not change.
+pub fn ends_with_abbreviation(text: &str) -> bool {
+    ["Mr", "Mrs", "Ms", "Dr", "vs", "cf", "St"].contains(&last_letters(text))
+        || text.ends_with("e.g")
+        || text.ends_with("i.e")
+}
+
+/// The ASCII letters that `text` ends with.
+pub fn last_letters(text: &str) -> &str {
+    let before = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    &text[before.len()..]
 }
 
 /// `1 page`, `2 pages`.
@@ -291,6 +302,8 @@ mod tests {
             first_sentence("Reads v1.2 files,\ne.g. logs. More.\n"),
             "Reads v1.2 files, e.g. logs."
         );
+        assert_eq!(first_sentence("Ask Dr. Wu. More."), "Ask Dr. Wu.");
+        assert_eq!(first_sentence("Gives a T. f is run."), "Gives a T.");
         assert_eq!(first_sentence("缓存。其他"), "缓存。");
     }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Footnote, Link, Page, Section, Span, Statement, markup};
-use crate::base::text::{clip, first_sentence};
+use crate::base::text::{clip, one_line};
 
 const MAX_DESCRIPTION_LENGTH: usize = 160;
 
@@ -39,8 +39,10 @@ impl Page {
         if !statement.marks.is_empty() {
             return None;
         }
-        let sentence = first_sentence(&words.replace("**", ""));
-        Some(clip(&sentence, MAX_DESCRIPTION_LENGTH))
+        // A list's item is one statement, however many sentences it has.
+        let words = one_line(&words.replace("**", ""));
+        let first = super::sentences(&words).into_iter().next()?;
+        Some(clip(&words[first], MAX_DESCRIPTION_LENGTH))
     }
 
     pub fn aliases(&self) -> Vec<String> {

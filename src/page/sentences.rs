@@ -1,6 +1,7 @@
 //! Finds where sentences end. Saved records hash sentences, so these rules must not change.
 
 use super::Span;
+use crate::base::text::{ends_with_abbreviation, last_letters};
 
 /// A longer sentence does more than guide the reader, and needs a citation.
 pub const MAX_GUIDING_WORDS: usize = 35;
@@ -8,7 +9,6 @@ pub const MAX_GUIDING_WORDS: usize = 35;
 const STOPS: [char; 6] = ['.', '!', '?', '。', '！', '？'];
 /// What may follow a stop, and still belongs to its sentence.
 const CLOSERS: [char; 8] = ['"', '\'', ')', '*', '_', '”', '’', '»'];
-const ABBREVIATIONS: [&str; 7] = ["Mr", "Mrs", "Ms", "Dr", "vs", "cf", "St"];
 const MAX_LABEL_BYTES: usize = 100;
 /// How far before a stop a footnote reference may start.
 const MAX_LOOKBEHIND_BYTES: usize = 40;
@@ -68,8 +68,9 @@ fn sentence_end_at(text: &str, offset: usize, stop: &str) -> Option<SentenceEnd>
         if !after.starts_with(char::is_whitespace) {
             return None;
         }
-        let goes_on = (stop == "." && ends_with_abbreviation(before))
-            || after.trim_start().starts_with(char::is_lowercase);
+        let is_shortened = ends_with_abbreviation(before) || ends_with_initial(before);
+        let goes_on =
+            (stop == "." && is_shortened) || after.trim_start().starts_with(char::is_lowercase);
         if goes_on && !is_cited {
             return None;
         }
@@ -81,14 +82,8 @@ fn sentence_end_at(text: &str, offset: usize, stop: &str) -> Option<SentenceEnd>
     })
 }
 
-fn ends_with_abbreviation(text: &str) -> bool {
-    let before_word = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let last_word = &text[before_word.len()..];
-    let is_initial = matches!(last_word.as_bytes(), [b'A'..=b'Z']);
-    is_initial
-        || ABBREVIATIONS.contains(&last_word)
-        || text.ends_with("e.g")
-        || text.ends_with("i.e")
+fn ends_with_initial(text: &str) -> bool {
+    matches!(last_letters(text).as_bytes(), [b'A'..=b'Z'])
 }
 
 fn ends_with_footnote_reference(text: &str) -> bool {

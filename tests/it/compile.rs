@@ -209,3 +209,15 @@ fn a_diagram_is_drawn_only_where_one_component_uses_another() {
         &["```mermaid", " --> "],
     );
 }
+
+#[test]
+fn a_description_is_not_cut_at_a_title_or_an_initial() {
+    let project = Project::new(HTTP);
+    project.save(
+        "concepts/zoo",
+        "# Zoo\n\nAsk Dr. J. Wu about lions. She knows.",
+    );
+    let index = project.read("wiki/concepts/index.md");
+    assert_has(&index, &["Ask Dr. J. Wu about lions."]);
+    assert_lacks(&index, &["She knows"]);
+}
