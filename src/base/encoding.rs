@@ -6,7 +6,9 @@
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use similar::{DiffOp, DiffableStr, TextDiff};
+use similar::{DiffOp, DiffableStr};
+
+use super::diff;
 
 /// How much of a file is examined to tell text from binary data.
 const SAMPLE_BYTES: usize = 8192;
@@ -121,7 +123,7 @@ fn restore_line_endings(original: &str, edited: &str) -> String {
 
     let normalized = normalize_line_endings(original);
     let mut text = String::with_capacity(edited.len());
-    for op in TextDiff::from_lines(normalized.as_str(), edited).ops() {
+    for op in diff::of_lines(&normalized, edited) {
         if matches!(op, DiffOp::Equal { .. }) {
             for line in original_lines.get(op.old_range()).unwrap_or_default() {
                 text.push_str(line);

@@ -2,6 +2,7 @@
 
 pub mod change;
 pub mod dates;
+pub mod diff;
 mod digest;
 pub mod encoding;
 mod fences;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::version::FileVersion;
-use crate::base::words;
+use crate::base::{diff, words};
 use crate::page::sentences;
 
 /// The least similarity of a passage that is worth suggesting. One with less would mislead.
@@ -119,7 +119,8 @@ fn share_of_words(wanted: &FxHashSet<&str>, passage: &str) -> f64 {
 pub fn code_similarity(old: &str, new: &str) -> Option<f32> {
     let old: Vec<&str> = old.lines().map(str::trim).collect();
     let new: Vec<&str> = new.lines().map(str::trim).collect();
-    let share = similar::TextDiff::from_slices(&old, &new).ratio();
+    let steps = diff::steps(similar::Algorithm::Myers, &old, &new);
+    let share = similar::diff_ratio(&steps, old.len(), new.len());
     let distinctive: FxHashSet<&str> = old
         .iter()
         .copied()

@@ -1,8 +1,9 @@
 //! Joins two versions of a page, and loses the words of neither.
 
-use similar::{DiffOp, MergeResolution, TextDiff, TextMerge};
+use similar::{DiffOp, MergeResolution, TextMerge};
 
 use super::{Frontmatter, Page, frontmatter};
+use crate::base::diff;
 
 /// What becomes of a passage that both sides changed, each in its own way.
 #[derive(Clone, Copy, PartialEq)]
@@ -146,7 +147,7 @@ fn common_headings<'a>(first: &'a str, second: &str) -> &'a str {
 fn common_lines(first: &str, second: &str) -> String {
     let lines: Vec<&str> = first.split_inclusive('\n').collect();
     let mut common = String::new();
-    for step in TextDiff::from_lines(first, second).ops() {
+    for step in diff::of_lines(first, second) {
         if let DiffOp::Equal { .. } = step {
             common.extend(lines.get(step.old_range()).into_iter().flatten().copied());
         }

@@ -4,13 +4,12 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use regex::Regex;
-use similar::TextDiff;
 
 use super::{LIST, Proposal, ProposedFile, Waiting, waiting};
 use crate::authoring::apart::StatementsByPage;
 use crate::authoring::shown::note;
 use crate::base::text::{clip, count, fenced, pattern};
-use crate::base::{Digest, RelPath, encoding};
+use crate::base::{Digest, RelPath, diff, encoding};
 use crate::compile::authors;
 use crate::evidence::{Check, CheckedStatement};
 use crate::model::PageFile;
@@ -216,8 +215,7 @@ impl ProposedFile {
             }
         };
         let (before, after) = (text(self.before.as_deref()), text(self.after.as_deref()));
-        let diff = TextDiff::from_lines(before.as_str(), after.as_str());
-        let unified = diff.unified_diff().context_radius(2).to_string();
+        let unified = diff::unified(&before, &after, 2);
         let mut lines: Vec<String> = unified.lines().map(str::to_owned).collect();
         if !is_page && lines.len() > MAX_DOCUMENT_DIFF_LINES {
             let more = lines.split_off(MAX_DOCUMENT_DIFF_LINES).len();

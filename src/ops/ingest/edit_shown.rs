@@ -1,13 +1,13 @@
 //! `edit` for the writer of a refresh, who need name no page, and may give statements by their numbers.
 
 use anyhow::{Context, Result, bail, ensure};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffTag};
 
 use super::task_token::TaskToken;
 use super::{Operation, Plan, Write, batch, write};
 use crate::authoring::{self, passage};
-use crate::base::RelPath;
 use crate::base::text::{clip, list, one_line};
+use crate::base::{RelPath, diff};
 use crate::evidence::Citation;
 use crate::ops::Ingest;
 use crate::page::{Page, Statement};
@@ -212,7 +212,10 @@ fn index_now(shown: &Page, index: usize, now: &Page) -> Option<usize> {
         }
         keys
     };
-    let ops = capture_diff_slices(Algorithm::Myers, &keys(shown), &keys(now));
+    let (old, new) = (keys(shown), keys(now));
+    let old = Vec::from_iter(old.iter().map(String::as_str));
+    let new = Vec::from_iter(new.iter().map(String::as_str));
+    let ops = diff::steps(Algorithm::Myers, &old, &new);
     let mut ranges = ops.iter().map(|op| op.as_tag_tuple());
     let (_, old, new) =
         ranges.find(|(tag, old, _)| *tag == DiffTag::Equal && old.contains(&index))?;

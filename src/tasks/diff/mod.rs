@@ -8,8 +8,8 @@ mod rows;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use similar::TextDiff;
 
+use crate::base::diff;
 use crate::base::text::{count, fenced, has_words, pattern};
 use crate::code::{Language, Structure};
 use rows::Row;
@@ -127,13 +127,12 @@ pub fn with_moves_noted<'a>(was: &str, new_home: impl Fn(&str) -> Option<&'a str
 
 /// Line numbers within an excerpt would mislead, so `@@` only separates the hunks.
 fn plain_lines(was: &str, now: &str) -> Vec<String> {
-    let diff = TextDiff::from_lines(was, now);
     let mut lines = Vec::new();
-    for hunk in diff.grouped_ops(2) {
+    for hunk in diff::hunks(was, now, 2) {
         if !lines.is_empty() {
             lines.push("@@".to_owned());
         }
-        for change in hunk.iter().flat_map(|op| diff.iter_changes(op)) {
+        for change in hunk.lines {
             lines.push(format!("{}{}", change.tag(), change.value().trim_end()));
         }
     }

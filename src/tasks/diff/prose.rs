@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffTag};
 
 use crate::analysis::overlap::count_shared;
+use crate::base::diff;
 use crate::base::text::{count, fenced, has_words};
 use crate::base::words::hashed_stems;
 
@@ -51,8 +52,10 @@ fn changed_paragraphs(was: &str, now: &str) -> Vec<Changed> {
     let (was, now) = (paragraphs(was), paragraphs(now));
     let old = Vec::from_iter(was.iter().map(|it| plain(it)));
     let new = Vec::from_iter(now.iter().map(|it| plain(it)));
+    let old = Vec::from_iter(old.iter().map(String::as_str));
+    let new = Vec::from_iter(new.iter().map(String::as_str));
     let mut changed = Vec::new();
-    for op in capture_diff_slices(Algorithm::Patience, &old, &new) {
+    for op in diff::steps(Algorithm::Patience, &old, &new) {
         let (tag, old, new) = op.as_tag_tuple();
         if tag == DiffTag::Equal {
             continue;

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffTag};
+
+use crate::base::diff;
 
 /// How many removed lines are tried as the origin of an added one.
 const MAX_ORIGINS: usize = 8;
@@ -77,7 +79,7 @@ pub fn between(was: &str, now: &str) -> Vec<Row> {
     let old = Vec::from_iter(was.iter().map(|line| line.trim()));
     let new = Vec::from_iter(now.iter().map(|line| line.trim()));
     let mut rows = Vec::new();
-    for op in capture_diff_slices(Algorithm::Patience, &old, &new) {
+    for op in diff::steps(Algorithm::Patience, &old, &new) {
         let (tag, old, new) = op.as_tag_tuple();
         if tag != DiffTag::Equal {
             rows.extend(replaced(&was[old], &now[new]));

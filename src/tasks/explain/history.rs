@@ -9,7 +9,7 @@ use regex::Regex;
 use super::code;
 use crate::analysis::Wiki;
 use crate::base::text::{clip, fenced, one_line, pattern};
-use crate::base::{RelPath, tokens, words};
+use crate::base::{RelPath, diff, tokens, words};
 use crate::manifest::keys::Format;
 use crate::model::{Commit, Project, Rename, Role, Source, Symbol, commits_to};
 use crate::tasks::material::start_of;
@@ -298,10 +298,7 @@ pub fn example<'a>(wiki: &'a Wiki, commit: &Commit, max_tokens: usize) -> Exampl
     for (path, source) in files {
         let version = |id: &str| project.history.text_at(id, path, false).unwrap_or_default();
         let (before, after) = (version(&parent(commit)), version(&commit.id));
-        let unified = similar::TextDiff::from_lines(before.as_str(), after.as_str())
-            .unified_diff()
-            .context_radius(1)
-            .to_string();
+        let unified = diff::unified(&before, &after, 1);
         let hunks = start_of(&unified, MAX_DIFF_LINES);
         text += &format!(
             "\n{}{}",

@@ -8,9 +8,8 @@ use regex::Regex;
 
 use super::announcement::{Announcement, Tidings};
 use super::past::{Past, Since};
-use crate::base::Fences;
 use crate::base::text::{has_words, one_line, pattern};
-use crate::base::{RelPath, words};
+use crate::base::{Fences, RelPath, words};
 use crate::model::{Commit, Project, Role, Source};
 use crate::page::markup;
 
