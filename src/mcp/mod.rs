@@ -11,6 +11,7 @@ mod workspaces;
 
 use anyhow::{Context, Result};
 use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
 use tokio::io::DuplexStream;
 
 use crate::snapshot::Location;
@@ -37,15 +38,16 @@ pub fn serve(location: Location) -> Result<()> {
     });
     // A call that is still running must not keep the process alive; the store's journal covers any write.
     runtime.shutdown_background();
-    match outcome {
-        Err(error) if error.to_string().contains("connection closed") => Ok(()),
-        outcome => outcome,
-    }
+    outcome
 }
 
 async fn run(workspaces: Workspaces, input: DuplexStream) -> Result<()> {
     let server = handler::Server::local(workspaces);
-    let running = server.serve((input, tokio::io::stdout())).await?;
+    let running = match server.serve((input, tokio::io::stdout())).await {
+        // A client may leave before its handshake.
+        Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+        started => started?,
+    };
     running.waiting().await?;
     Ok(())
 }
