@@ -13,7 +13,6 @@ use crate::evidence::Target;
 use crate::page::{MAX_GUIDING_WORDS, Page, Section, Span, Statement, markup};
 use crate::snapshot::Snapshot;
 
-pub const DIAGRAM_PROBLEM: &str = "the diagram";
 const MAX_LEAD_IN_WORDS: usize = 16;
 /// A sentence that starts so speaks of the page, and not of the project.
 const GUIDING_OPENINGS: [&str; 3] = ["This page ", "This section ", "The diagram "];
@@ -40,9 +39,9 @@ pub struct VettedPage {
     targets: Vec<Target>,
     /// The number of cited statements.
     pub kept: usize,
-    /// One for each part that was dropped.
+    /// What the model may correct: the faults of footnotes and of diagrams.
     pub problems: Vec<String>,
-    /// The same, as the user is told of them.
+    /// For the user, why each part was dropped.
     pub dropped: Vec<String>,
     /// Where each statement ends that was dropped for citing nothing.
     pub uncited: Vec<usize>,
@@ -106,10 +105,13 @@ pub fn vet_page(snapshot: &Snapshot, text: &str, shown: &str) -> VettedPage {
                 previous_end = None;
             }
             Part::Code(span) => {
-                match vet_code(snapshot, &text[span], shown) {
+                let block = &text[span];
+                match vet_code(snapshot, block, shown) {
                     Ok(code) => vetted.start(Kind::Code, code),
                     Err(problem) => {
-                        vetted.problems.push(problem.to_string());
+                        if is_diagram(block) {
+                            vetted.problems.push(problem.to_string());
+                        }
                         vetted.dropped.push(problem.to_string());
                     }
                 }
@@ -196,7 +198,7 @@ fn vet_diagram(snapshot: &Snapshot, lines: &[&str]) -> Result<String> {
     let kind = kind.unwrap_or_default();
     ensure!(
         DIAGRAM_KIND.is_match(&kind) && !ACTIVE_CONTENT.is_match(&lines.join("\n")),
-        "{DIAGRAM_PROBLEM} must be a plain flowchart or sequenceDiagram, with no link, tag or setting"
+        "the diagram must be a plain flowchart or sequenceDiagram, with no link, tag or setting"
     );
     // These two slips keep Mermaid from drawing anything.
     for line in &mut lines {
@@ -210,7 +212,7 @@ fn vet_diagram(snapshot: &Snapshot, lines: &[&str]) -> Result<String> {
     let unknown = diagrams::unknown_names(&snapshot.project, &diagram);
     ensure!(
         unknown.is_empty(),
-        "{DIAGRAM_PROBLEM} names {}, which the project does not have",
+        "the diagram names {}, which the project does not have",
         list(&unknown, 8)
     );
     Ok(diagram)
@@ -230,12 +232,12 @@ fn with_quoted_labels(line: &str) -> String {
 /// The first diagram of a reply, with its fences.
 pub fn diagram_span(text: &str) -> Option<Span> {
     let mut blocks = markup::code_block_spans(text).into_iter();
-    blocks.find(|span| {
-        text[span.clone()]
-            .lines()
-            .next()
-            .is_some_and(|it| it.contains("mermaid"))
-    })
+    blocks.find(|span| is_diagram(&text[span.clone()]))
+}
+
+fn is_diagram(block: &str) -> bool {
+    let opening = block.lines().next().unwrap_or_default();
+    opening.contains("mermaid")
 }
 
 /// Whether a statement only guides the reader, and so needs no citation: a lead-in, a label in bold,
@@ -271,7 +273,10 @@ impl VettedPage {
                 Ok(targets) => targets,
                 Err(problem) => {
                     self.dropped.push(why_dropped(statement, &problem));
-                    return self.problems.push(format!("{problem:#}"));
+                    if !statement.marks.is_empty() {
+                        self.problems.push(format!("{problem:#}"));
+                    }
+                    return;
                 }
             };
             self.kept += 1;

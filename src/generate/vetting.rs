@@ -19,6 +19,8 @@ pub struct Vetted {
     pub problems: Vec<String>,
     /// The same, as the user is told of them.
     pub dropped: Vec<String>,
+    /// One was dropped for what it cites, and not for citing nothing.
+    pub has_bad_footnote: bool,
 }
 
 pub struct CitedStatement {
@@ -35,6 +37,7 @@ pub fn vet(snapshot: &Snapshot, text: &str) -> Vetted {
         let targets = match cited_targets(snapshot, &page, statement) {
             Ok(targets) => targets,
             Err(problem) => {
+                vetted.has_bad_footnote |= !statement.marks.is_empty();
                 vetted.problems.push(format!("{problem:#}"));
                 vetted.dropped.push(why_dropped(statement, &problem));
                 continue;

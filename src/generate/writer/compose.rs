@@ -60,7 +60,7 @@ impl Writer<'_> {
             .map(String::as_str)
             .take(MAX_PROBLEMS_SHOWN)
             .collect();
-        let has_bad_footnote = problems.iter().any(|problem| problem.starts_with("[^"));
+        let has_bad_footnote = parts.iter().any(|part| part.vetted.has_bad_footnote);
         if kept > 0 && !has_bad_footnote {
             return Ok(parts);
         }

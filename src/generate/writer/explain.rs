@@ -6,7 +6,7 @@ use super::compose::{MAX_PROBLEMS_SHOWN, is_nothing, unmasked};
 use super::{Assignment, Writer, footnote_lines, opening};
 use crate::analysis::plan::Plan;
 use crate::authoring::diagrams;
-use crate::generate::page::{DIAGRAM_PROBLEM, VettedPage, diagram_span, vet_page};
+use crate::generate::page::{VettedPage, diagram_span, vet_page};
 use crate::generate::run::message;
 use crate::generate::vetting::defuse_markup;
 use crate::llm::Message;
@@ -96,7 +96,6 @@ impl Writer<'_> {
         let first = vet(&text)?;
 
         let mut problems = Vec::from_iter(first.problems.iter().map(String::as_str));
-        problems.retain(|it| it.starts_with("[^") || it.starts_with(DIAGRAM_PROBLEM));
         problems.sort_unstable();
         problems.dedup();
         problems.truncate(MAX_PROBLEMS_SHOWN * 2);
