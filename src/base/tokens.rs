@@ -45,6 +45,11 @@ pub fn estimate(text: &str) -> usize {
     hundredths.div_ceil(100)
 }
 
+/// The tokens of these lines, with their line breaks.
+pub fn of_lines(lines: &[String]) -> usize {
+    lines.iter().map(|line| estimate(line) + 1).sum()
+}
+
 /// The longest start of `text` that costs at most `budget` tokens.
 pub fn prefix(text: &str, budget: usize) -> &str {
     // A binary search over byte lengths.

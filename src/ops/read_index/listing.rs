@@ -42,7 +42,12 @@ pub fn push(
         ));
     }
     let mut lines = page_lines(snapshot, folder, &pages);
-    lines.extend(source_lines(snapshot, folder, reply.room(), cost(&lines)));
+    lines.extend(source_lines(
+        snapshot,
+        folder,
+        reply.room(),
+        tokens::of_lines(&lines),
+    ));
     reply.push_items(&lines, cursor, "entries")?;
     Ok(())
 }
@@ -98,7 +103,7 @@ fn source_lines(snapshot: &Snapshot, folder: &RelPath, budget: usize, spent: usi
     let entries = entries(snapshot, folder);
     let bare_line = |entry: &Entry| format!("- {}", entry.name);
     let mut lines: Vec<String> = entries.iter().map(bare_line).collect();
-    let mut room = budget.saturating_sub(spent + cost(&lines));
+    let mut room = budget.saturating_sub(spent + tokens::of_lines(&lines));
     let described = &entries[..entries.len().min(MAX_DESCRIBED_ENTRIES)];
 
     let nested: Vec<String> = described
@@ -143,9 +148,4 @@ fn replace_if_room(line: &mut String, longer: String, room: &mut usize) {
         *room -= extra;
         *line = longer;
     }
-}
-
-/// The tokens of these lines, with their line breaks.
-fn cost(lines: &[String]) -> usize {
-    lines.iter().map(|line| tokens::estimate(line) + 1).sum()
 }

@@ -31,7 +31,7 @@ impl Footer {
 
     /// The room in which `fitted` leaves nothing out.
     pub fn cost(&self) -> usize {
-        cost(&self.lines()) + CUT_LINE_TOKENS
+        tokens::of_lines(&self.lines()) + CUT_LINE_TOKENS
     }
 
     fn lines(&self) -> Vec<String> {
@@ -55,7 +55,7 @@ impl Footer {
                 last = kept_statements;
                 kept_statements -= 1;
             }
-            spent -= cost(&[lines.remove(last)]);
+            spent -= tokens::of_lines(&[lines.remove(last)]);
         }
         let left_out = total_statements - kept_statements;
         if left_out > 0 {
@@ -68,9 +68,4 @@ impl Footer {
         }
         format!("\n{}", lines.join("\n"))
     }
-}
-
-/// The tokens of these lines, with their line ends.
-pub fn cost(lines: &[String]) -> usize {
-    lines.iter().map(|line| tokens::estimate(line) + 1).sum()
 }

@@ -3,11 +3,11 @@
 
 use anyhow::{Context, Result};
 
-use super::footer::{self, Footer};
+use super::footer::Footer;
 use super::{citation_details, doc_comment, outline};
 use crate::authoring::marks::DriftMarks;
-use crate::base::Lines;
 use crate::base::text::{clip, list, one_line};
+use crate::base::{Lines, tokens};
 use crate::code::{Definition, Outline};
 use crate::model::{Role, Source, Symbol};
 use crate::ops::render::{facts, unchecked};
@@ -263,7 +263,7 @@ impl SourceReader<'_> {
             return Ok(());
         }
         // The footer may take half of the room, or all that the barest form leaves.
-        let spare = reply.room().saturating_sub(footer::cost(barest) + 30);
+        let spare = reply.room().saturating_sub(tokens::of_lines(barest) + 30);
         let footer = footer.fitted(spare.max(reply.room() / 2));
         reply.ending_with(&footer, |reply| {
             for form in fuller {
@@ -293,7 +293,7 @@ fn try_push_whole(reply: &mut Reply, code: &[String], footer: &Footer) -> bool {
 
 /// A doc comment may take a third of the room, but not so much that code which would fit is pushed out.
 fn doc_room(room: usize, code: &[String]) -> usize {
-    match (room - room / FOOTER_DIVISOR).checked_sub(footer::cost(code)) {
+    match (room - room / FOOTER_DIVISOR).checked_sub(tokens::of_lines(code)) {
         Some(spare) => spare.min(room / 3),
         None => room / 3,
     }

@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::passage::{Renderer, Shown, caveat, contradiction};
 use super::select::Selection;
-use super::{cost, within};
+use super::within;
 use crate::analysis::{Wiki, newer};
 use crate::authoring::apart::Statements;
 use crate::authoring::shown;
@@ -74,7 +74,7 @@ pub(super) fn compose(renderer: &Renderer, files: &[&RankedFile], room: usize) -
     let context = Context::of(renderer, &selection.shown);
     let count = selection.shown.len();
     let mut spent = used(&selection.shown);
-    let kept = cost(&context.lines(renderer, &selection.shown));
+    let kept = tokens::of_lines(&context.lines(renderer, &selection.shown));
     selection.fill(room.saturating_sub(spent + kept));
     let mut all = selection.shown;
     if all.len() > count {

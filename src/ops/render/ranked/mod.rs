@@ -51,7 +51,7 @@ pub fn push(
     let files = worth_naming(ranking, search.limit);
     renderer.read_ahead(files.iter().map(|file| file.path));
     let commits = within(commits, reply.room() / 6);
-    let room = reply.room() - cost(&commits);
+    let room = reply.room() - tokens::of_lines(&commits);
     let (mut written, mut blocks) = statements_and_files(&renderer, &files, room);
     let composed = blocks.len();
     written::merge_with_pages(&mut written, &mut blocks);
@@ -160,14 +160,9 @@ fn note_unknown_words(question: &Question, ranking: &Ranking, reply: &mut Reply)
     }
 }
 
-/// With their line breaks.
-fn cost(lines: &[String]) -> usize {
-    lines.iter().map(|line| tokens::estimate(line) + 1).sum()
-}
-
 /// The first lines that fit.
 fn within(mut lines: Vec<String>, room: usize) -> Vec<String> {
-    while cost(&lines) > room {
+    while tokens::of_lines(&lines) > room {
         lines.pop();
     }
     lines
