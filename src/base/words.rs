@@ -144,6 +144,11 @@ fn end_of_unspaced(run: &str, start: usize) -> Option<usize> {
     Some(run.len() - rest.trim_start_matches(VOICING_MARKS).len())
 }
 
+/// `fetch` for `http.Client.fetch`.
+pub fn bare_name(dotted: &str) -> &str {
+    dotted.rsplit('.').next().unwrap_or(dotted)
+}
+
 /// `parseHTTPHeader_v2` gives `parse`, `HTTP`, `Header`, `v2`.
 pub fn parts(word: &str) -> Vec<&str> {
     let mut parts = Vec::new();

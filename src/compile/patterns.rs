@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::Context;
 use super::block::{comma_list, fact, section};
 use crate::base::RelPath;
+use crate::base::words::bare_name;
 use crate::code::{Definition, Kind};
 use crate::model::{Project, Role, Source};
 use crate::page::markup::code;
@@ -300,7 +301,7 @@ fn convention_line(label: &str, convention: &Convention<Symbol>, verb: &str) -> 
 }
 
 fn is_own_decorator(project: &Project, attribute: &str) -> bool {
-    let name = attribute.rsplit('.').next().unwrap_or(attribute);
+    let name = bare_name(attribute);
     let kinds = [Kind::Function, Kind::Class, Kind::Interface];
     attribute != "property" && defines(project, name, &kinds)
 }

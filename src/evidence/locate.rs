@@ -6,11 +6,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::extract::Evidence;
 use super::similarity::{RELATED, most_similar_passage};
-use super::target::{SourceTarget, bare_name};
+use super::target::SourceTarget;
 use super::version::FileVersion;
 use super::{Part, Record};
 use crate::base::RelPath;
 use crate::base::text::{clip, list, nearest, one_line};
+use crate::base::words::bare_name;
 use crate::code::{Definition, Kind, Outline};
 
 /// The evidence that a part and a quote name. Only a quote can name several places.

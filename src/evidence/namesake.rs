@@ -8,10 +8,11 @@ use super::copy::is_named_as_copy;
 use super::follow::defines;
 use super::history::Fate;
 use super::similarity::code_similarity;
-use super::target::{SourceTarget, bare_name};
+use super::target::SourceTarget;
 use super::version::FileVersion;
 use super::{Check, Checker, Part, Target};
 use crate::base::RelPath;
+use crate::base::words::bare_name;
 use crate::code::Definition;
 use crate::model::{Project, Role};
 

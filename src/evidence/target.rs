@@ -243,11 +243,6 @@ impl fmt::Display for Target {
     }
 }
 
-/// `fetch` for `Client.fetch`.
-pub(super) fn bare_name(symbol: &str) -> &str {
-    symbol.rsplit('.').next().unwrap_or(symbol)
-}
-
 /// Splits off `uses:` or `example:`.
 fn split_prefix(typed: &str) -> Option<(&'static str, &str)> {
     [USES, EXAMPLE].into_iter().find_map(|prefix| {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::authoring::apart::Statements;
 use crate::base::text::{clip, count_whole};
+use crate::base::words::bare_name;
 use crate::base::{Digest, Lines, RelPath, secrets};
 use crate::evidence::{Basis, CheckedStatement, Target};
 use crate::model::{PageFile, Project, Role};
@@ -257,8 +258,7 @@ fn used_names(checked: &CheckedStatement) -> Vec<String> {
     let symbols = targets
         .filter(|target| target.is_uses())
         .filter_map(Target::symbol);
-    let names = symbols.filter_map(|symbol| symbol.rsplit('.').next());
-    names.map(str::to_owned).collect()
+    symbols.map(bare_name).map(str::to_owned).collect()
 }
 
 fn test_helpers(snapshot: &Snapshot, places: &[Place], words: &str) -> Vec<(RelPath, String)> {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Project, Role, Source};
 use crate::base::RelPath;
+use crate::base::words::bare_name;
 use crate::code::{Definition, Kind, Reference};
 
 #[derive(Clone, Copy)]
@@ -122,7 +123,7 @@ impl Project {
     /// for each file and name, the likeliest first. Between equals, the file with more `users` wins.
     pub fn lookup(&self, typed: &str, users: impl Fn(&Source) -> usize) -> Vec<Symbol<'_>> {
         let dotted = Symbol::dotted_name(typed);
-        let name = dotted.rsplit('.').next().unwrap_or_default();
+        let name = bare_name(&dotted);
         let mut found: Vec<Symbol> = self.symbols_named(name).collect();
         if found.is_empty() {
             // People leave out the mark of a private member.

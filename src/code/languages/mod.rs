@@ -31,6 +31,7 @@ pub use packages::Packages;
 use super::spec::Spec;
 use super::{Definition, EvidenceRules, Quirk};
 use crate::base::RelPath;
+use crate::base::words::bare_name;
 
 macro_rules! languages {
     ($($language:ident => $spec:path,)*) => {
@@ -113,7 +114,7 @@ impl Language {
     /// Whether a definition sets up an object: `__init__`, or a method that is named after its type.
     pub fn is_constructor(self, definition: &Definition) -> bool {
         let name = definition.name();
-        let has_name_of_type = definition.owner().rsplit('.').next() == Some(name);
+        let has_name_of_type = bare_name(definition.owner()) == name;
         definition.kind.is_callable() && (has_name_of_type || self.is_constructor_name(name))
     }
 

@@ -6,6 +6,7 @@
 use tree_sitter::Node;
 
 use crate::base::RelPath;
+use crate::base::words::bare_name;
 use crate::code::spec::{Site, names};
 use crate::code::{Definition, Directive, Visibility};
 
@@ -146,8 +147,10 @@ pub fn without_new_method(callee: &str) -> &str {
 
 pub fn is_deprecated(definition: &Definition) -> bool {
     let has_attribute = definition.attributes.iter().any(|attribute| {
-        let name = attribute.rsplit('.').next();
-        matches!(name, Some("deprecated" | "Deprecated" | "Obsolete"))
+        matches!(
+            bare_name(attribute),
+            "deprecated" | "Deprecated" | "Obsolete"
+        )
     });
     let doc = definition.doc.as_deref().unwrap_or_default();
     has_attribute || doc.lines().any(|line| line.starts_with("Deprecated:"))

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 
 use super::{DefinitionId, Entity, FileId, MAX_NAME_MATCHES, Module, Resolver};
+use crate::base::words::bare_name;
 use crate::code::Quirk;
 use crate::code::languages::shared::ROOT_NAMESPACE;
 
@@ -205,9 +206,4 @@ impl Resolver {
         }
         Vec::new()
     }
-}
-
-/// `Inner` for `Outer.Inner`.
-fn bare_name(qualified: &str) -> &str {
-    qualified.rsplit('.').next().unwrap_or(qualified)
 }

@@ -2,6 +2,7 @@
 //! methods that name their type.
 
 use super::{DefinitionId, FileId, MAX_DEPTH, Resolver};
+use crate::base::words::bare_name;
 use crate::code::spec::Scope;
 use crate::code::{Kind, Quirk};
 
@@ -51,7 +52,7 @@ impl Resolver {
             return true;
         }
         let name = definition.name();
-        if !self.is_open(of) || qualified.rsplit('.').next() != Some(name) {
+        if !self.is_open(of) || bare_name(qualified) != name {
             return false;
         }
         let (here, there) = (self.file(of.file), self.file(file));

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::base::Lines;
+use crate::base::words::bare_name;
 
 /// The method of an endpoint that takes every method.
 pub const ANY_METHOD: &str = "ANY";
@@ -253,13 +254,8 @@ impl Name {
     }
 
     pub fn last_part(&self) -> &str {
-        last_part(&self.dotted)
+        bare_name(&self.dotted)
     }
-}
-
-/// `c` for `a.b.c`.
-pub fn last_part(dotted: &str) -> &str {
-    dotted.rsplit('.').next().unwrap_or_default()
 }
 
 impl Text {

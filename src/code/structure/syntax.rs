@@ -13,6 +13,7 @@ use super::literals;
 use super::settings::{self, Setting};
 use super::variables::{Variables, VariablesReader};
 use super::walk::{Visitor, walk};
+use crate::base::words::bare_name;
 use crate::code::languages::node_kinds;
 use crate::code::spec::{Site, Spec};
 use crate::code::{Directive, Language, Mode};
@@ -222,7 +223,7 @@ fn is_idle(attribute: &str, idle_names: &[&str]) -> bool {
         })
     };
     let path = code.split(['(', ']']).next().unwrap_or_default();
-    let last_name = path.rsplit('.').next().unwrap_or_default();
+    let last_name = bare_name(path);
     let mut depth = 0;
     let is_list = code.chars().any(|c| {
         depth += i32::from(c == '(') - i32::from(c == ')');

@@ -8,6 +8,7 @@ use smol_str::SmolStr;
 use super::mentions::Mention;
 use super::{Collector, FactKind, Keeping, Purpose};
 use crate::base::words;
+use crate::base::words::bare_name;
 use crate::code::{Definition, Token, names};
 use crate::evidence::extract::{hash, span_contains};
 use crate::evidence::record::mentions;
@@ -64,10 +65,7 @@ impl Collector<'_, '_> {
 
         // A framework reads all the hints of a function that it is given, or that asks it for a parameter.
         let is_read = |function: &Definition| {
-            let mut decorators = function
-                .attributes
-                .iter()
-                .filter_map(|it| it.rsplit('.').next());
+            let mut decorators = function.attributes.iter().map(|it| bare_name(it));
             let header = version.tokens_in(function.span.start..function.body_start);
             decorators.any(|name| rules.hint_readers.contains(&name))
                 || header

@@ -27,8 +27,8 @@ use super::Record;
 use super::context::CheckContext;
 use super::extract::{Evidence, hash, hint_only_names};
 use super::record::{NAME_DIGITS, hash_name};
-use super::target::bare_name;
 use super::version::FileVersion;
+use crate::base::words::bare_name;
 use crate::code::Session;
 use crate::model::Source;
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::mentions::Mention;
 use super::{Collector, FactKind, Keeping};
+use crate::base::words::bare_name;
 use crate::code::{
     Definition, DefinitionId, Kind, Reference, Setting, SettingKind, Token, Usage, names,
 };
@@ -455,7 +456,7 @@ impl FileVersion {
             return Vec::new();
         };
         let constructs = |it: &Definition| {
-            let is_member = it.owner().rsplit('.').next() == Some(type_name);
+            let is_member = bare_name(it.owner()) == type_name;
             let is_factory = (language.evidence_rules().is_factory)(&it.signature, type_name);
             match it.kind.is_callable() {
                 true if is_member => language.is_constructor(it) || is_factory,

@@ -8,10 +8,9 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::facts_of;
+use crate::base::words::bare_name;
 use crate::base::{Lines, RelPath};
-use crate::code::routes::{
-    Binding, Bound, MODULE_VALUE, Name, Node, Origin, Piece, Target, Text, last_part,
-};
+use crate::code::routes::{Binding, Bound, MODULE_VALUE, Name, Node, Origin, Piece, Target, Text};
 use crate::code::{Named, Reference, Session, Usage, common_prefix_len};
 use crate::graph::symbol_of;
 use crate::model::{Project, Role, Source, Symbol};
@@ -200,7 +199,7 @@ impl<'a> Names<'a> {
             return None;
         }
         let bindings = self.bindings_of(source);
-        let named = bindings.get(last_part(head))?.iter().rev();
+        let named = bindings.get(bare_name(head))?.iter().rev();
         let mut accepted = named.filter(|binding| accepts(binding));
         accepted.find_map(|binding| self.follow(source, binding, rest, want))
     }
@@ -213,7 +212,7 @@ impl<'a> Names<'a> {
             };
             let mut bindings = Bindings::default();
             for binding in written {
-                let key = last_part(&binding.name).into();
+                let key = bare_name(&binding.name).into();
                 bindings.entry(key).or_default().push(binding);
             }
             Rc::new(bindings)
@@ -301,7 +300,7 @@ impl<'a> Names<'a> {
 
     /// What the reference on a line means, which takes the types of variables into account.
     fn referred_to(&self, source: &Source, dotted: &str, line: u32) -> Option<Symbol<'a>> {
-        let name = last_part(dotted);
+        let name = bare_name(dotted);
         let on_line = source.outline()?.references_in(Lines::one(line));
         let mut references: Vec<&Reference> = on_line.iter().filter(|r| r.name == name).collect();
         // In `router.Get("/", handler.Get)`, the one that is not called.

@@ -6,6 +6,7 @@ use super::Reference;
 use crate::analysis::Wiki;
 use crate::base::Lines;
 use crate::base::text::nearest;
+use crate::base::words::bare_name;
 use crate::code::{Definition, Outline};
 use crate::evidence::{Part, Target};
 use crate::model::{Source, Symbol};
@@ -80,7 +81,7 @@ fn suggestion(wiki: &Wiki, outline: &Outline, symbol: &str) -> String {
     let elsewhere = names::symbols(wiki, symbol);
     let mut choices: Vec<String> = elsewhere.into_iter().take(2).map(Symbol::address).collect();
     if choices.is_empty() || !symbol.contains('.') {
-        let name = symbol.rsplit('.').next().unwrap_or(symbol);
+        let name = bare_name(symbol);
         let similar = nearest(name, outline.definitions.iter().map(Definition::name), 3);
         choices.extend(similar.into_iter().map(str::to_owned));
     }

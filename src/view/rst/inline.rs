@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Locate;
 use crate::base::text::{one_line, pattern};
+use crate::base::words::bare_name;
 
 /// Text that is kept, text in backticks, an address, a link of one word, or a sign that markdown would take for markup.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
@@ -98,7 +99,7 @@ impl<'a> Inline<'a> {
             // Of `~a.b.C`, Sphinx shows the last part.
             _ => as_code(match (title, target.strip_prefix('~')) {
                 (Some(title), _) => title,
-                (None, Some(name)) => name.rsplit('.').next().unwrap_or(name),
+                (None, Some(name)) => bare_name(name),
                 (None, None) => target.trim_start_matches(['.', '!']),
             }),
         }

@@ -4,6 +4,7 @@ use tree_sitter::Node;
 
 use super::SPEC;
 use crate::base::RelPath;
+use crate::base::words::bare_name;
 use crate::code::Import;
 use crate::code::resolver::{File, Resolution, Resolver};
 use crate::code::spec::{field_text, text_of};
@@ -63,7 +64,7 @@ fn locate_absolute(
     module: &str,
     package: &str,
 ) -> Option<Resolution> {
-    let last_part = module.rsplit('.').next()?;
+    let last_part = bare_name(module);
     if !resolver.has_module(last_part, SPEC.extensions) {
         return None;
     }

@@ -6,6 +6,7 @@ use super::Session;
 use super::access::Access;
 use super::members::Member;
 use super::value::{Instance, Place, Value};
+use crate::base::words::bare_name;
 use crate::code::languages::shared::ROOT_NAMESPACE;
 use crate::code::resolver::{DefinitionId, Entity, FileId, MAX_DEPTH, Resolution};
 use crate::code::types::{Expression, ExpressionId, Relation, Step};
@@ -26,7 +27,7 @@ impl Session<'_> {
         // A constructor has the name of its type, and is not what that name means.
         let is_type_name = |member: &Member| {
             let mut definitions = member.definitions.iter().map(|&id| resolver.definition(id));
-            definitions.any(|definition| definition.owner().rsplit('.').next() == Some(name))
+            definitions.any(|definition| bare_name(definition.owner()) == name)
         };
         if spec.implicit_self {
             // Where an interface stands for a function, a method is no value, so reading a name never means one.
@@ -309,7 +310,7 @@ impl Session<'_> {
 
     /// A value of the type that a file adds methods to.
     pub(super) fn extended_type(&mut self, file: FileId, qualified: &str) -> Value {
-        let name = qualified.rsplit('.').next().unwrap_or_default();
+        let name = bare_name(qualified);
         let member = self.type_in_scope(file, name, None);
         match (member.definitions.first(), member.value) {
             (Some(&of), _) => Value::Instance(Instance::bare(of)),

@@ -6,6 +6,7 @@ use smol_str::SmolStr;
 use super::drafts::{Draft, Drafts};
 use super::{DraftFact, TypeCollector};
 use crate::base::Packed;
+use crate::base::words::bare_name;
 use crate::code::languages::shared;
 use crate::code::spec::Spec;
 use crate::code::types::{Expression, ExpressionId, Fact, Relation, Types};
@@ -210,7 +211,7 @@ impl<'d> Table<'d> {
                 let callee = self.path(*callee, 0)?;
                 let type_name = shared::without_new_method(&callee);
                 // Only the capital tells `Pool()` from `connect()`.
-                let bare = type_name.rsplit('.').next()?.trim_start_matches('_');
+                let bare = bare_name(type_name).trim_start_matches('_');
                 bare.starts_with(char::is_uppercase)
                     .then(|| type_name.into())
             }
