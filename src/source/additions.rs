@@ -20,7 +20,7 @@ pub(super) struct CachedAdditions(Mutex<Option<(Oid, Arc<[Addition]>)>>);
 
 impl Additions for Git {
     fn additions(&self) -> Arc<[Addition]> {
-        let additions = self.with_repository(|repository| {
+        let additions = self.repositories.with(|repository| {
             let head = repository.find("HEAD")?.id();
             let CachedAdditions(cached) = &self.additions;
             let mut cached = lock(cached);

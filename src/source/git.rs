@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::additions::CachedAdditions;
 use super::checkout::Checkout;
 use super::renames::{self, Blob};
+use super::repositories::Repositories;
 use super::{documents, load};
 use crate::base::text::{clip, one_line};
 use crate::base::{Digest, RelPath, limits, lock, secrets};
@@ -27,9 +28,7 @@ const MAX_SUBJECT_CHARS: usize = 120;
 const MAX_BODY_CHARS: usize = 1_000;
 
 pub struct Git {
-    root: PathBuf,
-    /// A git2 handle serves one thread at a time, so each lookup borrows its own and a long one blocks no other.
-    idle: Mutex<Vec<Repository>>,
+    pub(super) repositories: Repositories,
     recent: Mutex<Option<RecentCommits>>,
     memo: Arc<dyn Memo>,
     pub(super) additions: CachedAdditions,
@@ -48,8 +47,7 @@ struct RecentCommits {
 impl Git {
     pub fn new(root: &Path, memo: Arc<dyn Memo>) -> Self {
         Self {
-            root: root.to_owned(),
-            idle: Mutex::default(),
+            repositories: Repositories::new(root),
             recent: Mutex::default(),
             memo,
             additions: CachedAdditions::default(),
@@ -57,20 +55,9 @@ impl Git {
         }
     }
 
-    pub(super) fn with_repository<T>(
-        &self,
-        work: impl FnOnce(&Repository) -> Option<T>,
-    ) -> Option<T> {
-        let idle = lock(&self.idle).pop();
-        let repository = idle.or_else(|| Repository::open(&self.root))?;
-        let result = work(&repository);
-        lock(&self.idle).push(repository);
-        result
-    }
-
     /// True if that cannot be told.
     fn is_tracked(&self, path: &RelPath) -> bool {
-        let is_in_head = self.with_repository(|repository| {
+        let is_in_head = self.repositories.with(|repository| {
             let head = repository.find("HEAD")?;
             Some(repository.object_at(&head, path).is_some())
         });
@@ -80,7 +67,7 @@ impl Git {
 
 impl History for Git {
     fn recent(&self) -> Arc<[Commit]> {
-        let recent = self.with_repository(|repository| {
+        let recent = self.repositories.with(|repository| {
             let head = repository.git.head().ok()?.target()?.to_string();
             let extent = repository.extent();
             let in_memory = lock(&self.recent).clone();
@@ -107,7 +94,7 @@ impl History for Git {
     }
 
     fn commit(&self, revision: &str) -> Option<Commit> {
-        self.with_repository(|repository| {
+        self.repositories.with(|repository| {
             let found = repository.find(revision)?;
             let mut commit = repository.describe(&found);
             let is_part = !repository.prefix.as_os_str().is_empty();
@@ -120,7 +107,7 @@ impl History for Git {
     }
 
     fn text_at(&self, commit: &str, path: &RelPath, is_document: bool) -> Option<String> {
-        let bytes = self.with_repository(|repository| {
+        let bytes = self.repositories.with(|repository| {
             let id = repository.object_at(&repository.find(commit)?, path)?;
             Some(repository.git.find_blob(id).ok()?.content().to_vec())
         })?;
@@ -133,7 +120,7 @@ impl History for Git {
     }
 
     fn versions(&self, path: &RelPath, limit: usize) -> Vec<String> {
-        let versions = self.with_repository(|repository| {
+        let versions = self.repositories.with(|repository| {
             let ids = repository
                 .ancestry()
                 .take(SEARCHED_COMMITS)
@@ -146,12 +133,13 @@ impl History for Git {
     }
 
     fn renames(&self, commit: &Commit, paths: &[&RelPath]) -> Vec<Rename> {
-        self.with_repository(|repository| repository.renames(commit, paths))
+        self.repositories
+            .with(|repository| repository.renames(commit, paths))
             .unwrap_or_default()
     }
 
     fn added_since(&self, commit: &str) -> Vec<RelPath> {
-        let added = self.with_repository(|repository| {
+        let added = self.repositories.with(|repository| {
             let (old, new) = (repository.find(commit)?, repository.find("HEAD")?);
             let ids = [old.id(), new.id()];
             let extent = repository.extent();
@@ -167,10 +155,10 @@ impl History for Git {
     }
 
     fn limit(&self) -> Option<HistoryLimit> {
-        let Some(checkout) = Checkout::around(&self.root) else {
+        let Some(checkout) = Checkout::around(&self.repositories.root) else {
             return Some(HistoryLimit::NoRepository);
         };
-        let git = match git2::Repository::discover(&self.root) {
+        let git = match git2::Repository::discover(&self.repositories.root) {
             Ok(git) => git,
             Err(error) => return Some(HistoryLimit::Unreadable(why_unreadable(&checkout, &error))),
         };
@@ -185,10 +173,10 @@ impl History for Git {
     }
 
     fn is_not_checked_out(&self, path: &RelPath) -> bool {
-        let Some(checkout) = Checkout::around(&self.root) else {
+        let Some(checkout) = Checkout::around(&self.repositories.root) else {
             return false;
         };
-        let file = path.under(&self.root);
+        let file = path.under(&self.repositories.root);
         if checkout.is_in_unfetched_submodule(&file) {
             return true;
         }
@@ -196,7 +184,7 @@ impl History for Git {
     }
 
     fn is_partial(&self) -> bool {
-        Checkout::around(&self.root).is_some_and(|checkout| checkout.is_sparse())
+        Checkout::around(&self.repositories.root).is_some_and(|checkout| checkout.is_sparse())
     }
 }
 
@@ -209,6 +197,8 @@ pub(super) struct Repository {
 
 impl Repository {
     pub(super) fn open(root: &Path) -> Option<Self> {
+        // Hashing each object again would double the cost of reading it. This holds for the whole process.
+        git2::opts::strict_hash_verification(false);
         let git = git2::Repository::discover(root).ok()?;
         let working_tree = dunce::canonicalize(git.workdir()?).ok()?;
         let prefix = root.strip_prefix(working_tree).ok()?.to_owned();

@@ -25,6 +25,7 @@ mod past;
 mod patience;
 mod reader;
 mod renames;
+mod repositories;
 mod saved_pages;
 mod scanner;
 mod shared_cache;

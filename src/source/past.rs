@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use bytes::Bytes;
 use git2::{FileMode, ObjectType, Oid, Tree, TreeEntry};
@@ -10,39 +9,24 @@ use git2::{FileMode, ObjectType, Oid, Tree, TreeEntry};
 use super::background::Background;
 use super::cache_file;
 use super::git::Repository;
-use crate::base::{Digest, RelPath, encoding, limits, lock};
+use super::repositories::Repositories;
+use crate::base::{Digest, RelPath, encoding, limits};
 use crate::model::{Blob, FileChange, ObjectId, Past, Work};
 
 pub struct GitPast {
-    root: PathBuf,
+    repositories: Repositories,
     cache_folder: Option<PathBuf>,
     /// Only a server has one.
     background: Option<Background>,
-    /// A git2 handle serves one thread at a time.
-    idle: Mutex<Vec<Repository>>,
 }
 
 impl GitPast {
     pub fn new(root: &Path, cache_folder: Option<PathBuf>, is_server: bool) -> Self {
         Self {
-            root: root.to_owned(),
+            repositories: Repositories::new(root),
             cache_folder,
             background: is_server.then(Background::default),
-            idle: Mutex::default(),
         }
-    }
-
-    fn with_handle<T>(&self, work: impl FnOnce(&Repository) -> Option<T>) -> Option<T> {
-        let pool = || lock(&self.idle);
-        let idle = pool().pop();
-        let handle = idle.or_else(|| {
-            // Hashing each object again would double the cost of reading it.
-            git2::opts::strict_hash_verification(false);
-            Repository::open(&self.root)
-        })?;
-        let result = work(&handle);
-        pool().push(handle);
-        result
     }
 
     fn cache_file(&self, name: &str) -> Option<PathBuf> {
@@ -56,11 +40,12 @@ impl GitPast {
 
 impl Past for GitPast {
     fn resolve(&self, revision: &str) -> Option<ObjectId> {
-        self.with_handle(|handle| object_id(handle.find(revision)?.id()))
+        self.repositories
+            .with(|handle| object_id(handle.find(revision)?.id()))
     }
 
     fn parents(&self, commit: ObjectId) -> Vec<ObjectId> {
-        let parents = self.with_handle(|handle| {
+        let parents = self.repositories.with(|handle| {
             let commit = handle.git.find_commit(oid(commit)?).ok()?;
             commit
                 .parents()
@@ -72,7 +57,7 @@ impl Past for GitPast {
 
     fn changes(&self, old: Option<ObjectId>, new: ObjectId) -> Vec<FileChange> {
         let mut changes = Vec::new();
-        self.with_handle(|handle| {
+        self.repositories.with(|handle| {
             let root = RelPath::root();
             let old = old.and_then(|old| handle.object_in(old, &root));
             handle.diff(&root, old, handle.object_in(new, &root), &mut changes)
@@ -81,11 +66,12 @@ impl Past for GitPast {
     }
 
     fn object_at(&self, commit: ObjectId, path: &RelPath) -> Option<ObjectId> {
-        self.with_handle(|handle| object_id(handle.object_in(commit, path)?))
+        self.repositories
+            .with(|handle| object_id(handle.object_in(commit, path)?))
     }
 
     fn read(&self, blob: ObjectId) -> Option<Blob> {
-        self.with_handle(|handle| {
+        self.repositories.with(|handle| {
             let blob = handle.git.find_blob(oid(blob)?).ok()?;
             let bytes = blob.content();
             let mut text = None;
@@ -100,11 +86,13 @@ impl Past for GitPast {
     }
 
     fn is_shallow(&self) -> bool {
-        self.with_handle(|handle| Some(handle.git.is_shallow())) == Some(true)
+        self.repositories
+            .with(|handle| Some(handle.git.is_shallow()))
+            == Some(true)
     }
 
     fn is_ignored(&self, path: &RelPath) -> bool {
-        let is_ignored = self.with_handle(|handle| {
+        let is_ignored = self.repositories.with(|handle| {
             let file = handle.prefix.join(path.as_str());
             // A rule for folders matches only what is known to be one.
             let in_folder = file.join("_");
