@@ -11,13 +11,13 @@ use axum::response::Response;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{Refusal, Shared, page, read_form};
-use crate::base::{Silent, secrets};
+use crate::base::Silent;
 use crate::ops::approval::{self, Review};
 use crate::ops::{Action, Ingest};
 use crate::snapshot::Snapshot;
 use crate::team::Role;
 use crate::team::tokens::Member;
-use crate::view;
+use crate::view::escape;
 
 const TITLE: &str = "Waiting for approval";
 
@@ -177,9 +177,4 @@ fn decision_form(review: &Review) -> String {
         "{start}<label for=\"reason\">Why not, for the log</label><input id=\"reason\" name=\"reason\">\
          <button name=\"decision\" value=\"reject\">Reject</button></form>"
     )
-}
-
-/// A document may hold a key.
-fn escape(text: &str) -> String {
-    view::escape(&secrets::mask(text))
 }
