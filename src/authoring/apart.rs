@@ -61,13 +61,15 @@ impl<'a> Statements<'a> {
             return Some(format!("its page is {reason}"));
         }
         // `doc-drift` leaves cited words to their citations.
-        if self.checked(index).is_some() {
-            let overruled = self.overruled.iter().find(|(own, _)| *own == index);
-            return overruled.map(|(_, reason)| reason.clone());
+        if self.checked(index).is_none() {
+            let find = || DriftMarks::of_names(self.wiki, self.file);
+            let drift = self.drift.get_or_init(find);
+            if let Some(reason) = drift.of_statement(&self.file.page, index) {
+                return Some(reason);
+            }
         }
-        let find = || DriftMarks::of_page(self.wiki, self.file);
-        let drift = self.drift.get_or_init(find);
-        drift.of_statement(&self.file.page, index)
+        let overruled = self.overruled.iter().find(|(own, _)| *own == index);
+        overruled.map(|(_, reason)| reason.clone())
     }
 
     /// All that stands before its words.

@@ -39,9 +39,14 @@ impl DriftMarks {
 
     /// `file` need not be saved.
     pub fn of_page(wiki: &Wiki, file: &PageFile) -> Self {
-        let mut marks = Self::of_doc(wiki, Doc::of_page(&wiki.project, file).ok());
+        let mut marks = Self::of_names(wiki, file);
         marks.overruled = history::superseded_elsewhere(wiki, file);
         marks
+    }
+
+    /// Only what `doc-drift` finds in a page.
+    pub(super) fn of_names(wiki: &Wiki, file: &PageFile) -> Self {
+        Self::of_doc(wiki, Doc::of_page(&wiki.project, file).ok())
     }
 
     fn of_doc(wiki: &Wiki, doc: Option<Doc>) -> Self {
