@@ -354,6 +354,11 @@ pub fn field_text<'a>(node: Node, field: &str, text: &'a str) -> Option<&'a str>
     Some(text_of(node.child_by_field_name(field)?, text))
 }
 
+/// The line on which it starts, counted from 1.
+pub fn line_of(node: Node) -> u32 {
+    node.start_position().row as u32 + 1
+}
+
 pub fn children(node: Node) -> Vec<Node> {
     node.children(&mut node.walk()).collect()
 }

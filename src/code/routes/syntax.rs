@@ -9,7 +9,7 @@ use super::Rules;
 use crate::base::Lines;
 use crate::code::Language;
 use crate::code::languages::lexical::is_receiver;
-use crate::code::spec::{children, code_children, names, text_of};
+use crate::code::spec::{children, code_children, line_of, names, text_of};
 
 /// Whatever is nested deeper is left out. Each call of a chain is one level.
 const MAX_DEPTH: usize = 250;
@@ -448,8 +448,4 @@ fn path(code: &str, line: u32) -> Option<Expr<'_>> {
     Some(parts.fold(first, |object, name| {
         Expr::Member(Box::new(object), name, line)
     }))
-}
-
-fn line_of(node: Node) -> u32 {
-    node.start_position().row as u32 + 1
 }

@@ -25,7 +25,7 @@ use self::node_class::NodeClass;
 use self::references::DraftReference;
 use self::types::{OpenFunction, TypeCollector};
 use crate::base::Packed;
-use crate::code::spec::{Site, Spec, names, text_of};
+use crate::code::spec::{Site, Spec, line_of, names, text_of};
 use crate::code::{Definition, Import, Language, Outline};
 
 const MAX_SYNTAX_ERRORS: usize = 20;
@@ -272,8 +272,4 @@ impl<'a> Walk<'a> {
 enum Descend {
     Yes,
     No,
-}
-
-fn line_of(node: Node) -> u32 {
-    node.start_position().row as u32 + 1
 }
