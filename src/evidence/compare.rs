@@ -26,6 +26,7 @@ const UNRECORDED: &str = "it has no record";
 struct Verdict<'a> {
     status: Status,
     reason: Option<String>,
+    is_edited: bool,
     found: Option<Found<'a>>,
     namesake: Option<Target>,
     is_confirmable: bool,
@@ -41,6 +42,7 @@ impl<'a> Verdict<'a> {
         Self {
             status,
             reason: None,
+            is_edited: false,
             found: None,
             namesake: None,
             is_confirmable: false,
@@ -104,6 +106,7 @@ impl<'a> CheckContext<'a> {
             label: label.to_owned(),
             status: verdict.status,
             reason: verdict.reason,
+            blames_own_text: verdict.is_edited,
             now: found.map(|found| current_target(found, citation.target.quote())),
             lines: found.map(|found| found.evidence.lines),
             namesake: verdict.namesake,
@@ -194,9 +197,10 @@ impl<'a> CheckContext<'a> {
 
     /// Compares what the evidence's own hash leaves out: its dependencies, its type hints and its facts.
     fn judge(&mut self, lookup: Lookup<'a>, target: SourceTarget, record: &Record) -> Verdict<'a> {
+        let is_edited = matches!(lookup, Lookup::Edited(..));
         let (mut found, own_change) = match lookup {
             Lookup::Same(found) => (found, None),
-            Lookup::Changed(found, reason) => (found, Some(reason)),
+            Lookup::Edited(found, reason) | Lookup::Changed(found, reason) => (found, Some(reason)),
             Lookup::Missing(reason) => return Verdict::because(Status::Missing, reason),
             Lookup::Namesake(namesake, reason) => {
                 return Verdict {
@@ -234,6 +238,7 @@ impl<'a> CheckContext<'a> {
             }
         }
         let mut verdict = Verdict::because(Status::Changed, reason);
+        verdict.is_edited = is_edited;
         verdict.changed_dependencies = changed_dependencies;
         verdict.changed_surroundings = differences.surroundings;
         verdict.facts = facts;
@@ -294,7 +299,7 @@ impl<'a> CheckContext<'a> {
                 ),
                 None => format!("{} changed", target.name()),
             };
-            return Some(Lookup::Changed(found(different), reason));
+            return Some(Lookup::Edited(found(different), reason));
         };
 
         // Of several copies, only one that still stands on the cited lines is known to be the cited one.

@@ -32,6 +32,9 @@ pub struct Found<'a> {
 /// The result of looking for recorded evidence. The strings are reasons, for the reader.
 pub enum Lookup<'a> {
     Same(Found<'a>),
+    /// Its own text differs.
+    Edited(Found<'a>, String),
+    /// It differs in another way, as by its name or its users.
     Changed(Found<'a>, String),
     Missing(String),
     /// It is gone, and another definition has its name.

@@ -88,6 +88,8 @@ pub struct Check {
     pub status: Status,
     /// What changed, or why nothing could be compared, in a few words.
     pub reason: Option<String>,
+    /// `reason` says only what a diff of the evidence shows, and not, say, that an import has a new origin.
+    pub blames_own_text: bool,
     /// The target that names the evidence now: the cited one, unless it moved or was renamed.
     pub now: Option<Target>,
     /// For a definition that is gone, the one that has its name now. `digest` is then of that.

@@ -136,6 +136,8 @@ impl CheckContext<'_> {
             .compare(label, mount.inside(&citation), words);
         Some(Check {
             reason: check.reason.map(|reason| format!("in @{name}, {reason}")),
+            // The reason now names the mount too.
+            blames_own_text: false,
             now: check.now.map(|now| mount.outside(&now)),
             namesake: check.namesake.map(|it| mount.outside(&it)),
             citation,

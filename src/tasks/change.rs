@@ -169,7 +169,7 @@ impl EvidenceChange {
         Self {
             paragraphs,
             commits,
-            shows_reason: history.is_successor || (is_diffed && blames_own_text(check)),
+            shows_reason: history.is_successor || (is_diffed && check.blames_own_text),
             newly_guarded,
         }
     }
@@ -180,17 +180,6 @@ fn has_one_caller(wiki: &Wiki, function: Symbol) -> bool {
     let uses = graph::callers_in_users(&wiki.project, wiki.graph(), function);
     let callers = uses.iter().filter(|it| !it.is_test()).map(|it| it.caller());
     BTreeSet::from_iter(callers.map(|it| it.map(Symbol::address))).len() <= 1
-}
-
-/// Any other reason, such as the new origin of an import, is one that no diff of the evidence shows.
-fn blames_own_text(check: &Check) -> bool {
-    let reason = check.reason.as_deref().unwrap_or_default();
-    let target = &check.citation.target;
-    reason.strip_suffix(" changed").is_some_and(|subject| {
-        Some(subject) == target.symbol()
-            || subject == target.address()
-            || subject.starts_with("the text around the quote")
-    })
 }
 
 /// For evidence that is still there, or that something there resembles.
