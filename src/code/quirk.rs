@@ -49,4 +49,8 @@ pub enum Quirk {
     FoldersArePackages,
     /// A type implements an interface by having its methods, without naming it.
     ImplicitInterfaces,
+    /// A field and a method may share a name, and a name that is only read means the field.
+    FieldsApartFromMethods,
+    /// A literal may leave out any field, so a new one asks nothing of the type's users.
+    OptionalFields,
 }

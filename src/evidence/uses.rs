@@ -87,11 +87,7 @@ impl<'a> Users<'a> {
         definitions.retain(|definition| definition.qualified == qualified);
         let symbol = Symbol::new(source, Definition::main(&definitions)?);
         let mut first_uses = BTreeMap::new();
-        let uses = match edition {
-            Some(_) => graph::callers(project, symbol),
-            None => graph::plain_callers(project, symbol),
-        };
-        for usage in uses {
+        for usage in graph::recorded_callers(project, symbol, edition.is_none()) {
             let user = user_of(&usage);
             let is_itself = *user.path == source.path && user.qualified == Some(qualified);
             if !is_itself && (symbol.is_test() || !usage.is_test()) {

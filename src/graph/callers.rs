@@ -35,12 +35,18 @@ pub fn callers<'a>(project: &'a Project, symbol: Symbol) -> Vec<Use<'a>> {
     }
 }
 
-/// The same as the first edition of citations' records counts them: with labels, and without indirect calls.
-pub fn plain_callers<'a>(project: &'a Project, symbol: Symbol) -> Vec<Use<'a>> {
+/// The uses as the records of citations count them. Their first edition takes references plainly: with labels,
+/// and without indirect calls.
+pub fn recorded_callers<'a>(
+    project: &'a Project,
+    symbol: Symbol,
+    takes_plainly: bool,
+) -> Vec<Use<'a>> {
     let Some(mut wanted) = Wanted::new(project, symbol) else {
         return Vec::new();
     };
-    wanted.takes_plainly = true;
+    wanted.takes_plainly = takes_plainly;
+    wanted.counts_namesakes = true;
     all_uses(project, wanted)
 }
 

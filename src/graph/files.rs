@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::base::RelPath;
-use crate::code::Uses;
-use crate::model::{Project, Source};
+use crate::code::{Uses, Visibility};
+use crate::model::{Project, Source, Symbol};
 
 #[derive(Clone, Default)]
 pub struct Graph {
@@ -91,6 +91,23 @@ impl Graph {
     /// The files that use `path`, sorted.
     pub fn users(&self, path: &RelPath) -> &[RelPath] {
         self.users.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether `file` imports a public definition, or its type, and offers it to others.
+    pub fn passes_on(&self, file: &Source, symbol: Symbol) -> bool {
+        let definition = symbol.definition;
+        let name = definition.qualified.split('.').next().unwrap_or_default();
+        let taken = self.names_used(&file.path, &symbol.source.path);
+        let (Some(taken), Some(outline)) = (taken, file.outline()) else {
+            return false;
+        };
+        let mut exports = outline.imports.iter().filter(|import| import.is_reexport);
+        definition.visibility == Visibility::Public
+            && exports.any(|import| {
+                let is_named = import.name.as_deref() == Some(name) && taken.contains(name);
+                let module = import.module.rsplit(['/', '.', ':']).next();
+                is_named || (import.is_wildcard() && module == Some(symbol.source.path.stem()))
+            })
     }
 
     /// The names that `user` takes from `used`. `None` if it does not use that file.

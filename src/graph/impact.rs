@@ -1,12 +1,12 @@
 //! All that a change to some definitions can reach, by following their uses outwards.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Certainty, Implicit, Route, Routes, Use, callers};
 use crate::base::{Lines, RelPath};
 use crate::code::{Outline, Usage};
-use crate::model::{Project, Symbol};
+use crate::model::{Project, Role, Symbol};
 
 /// Far enough to lead from a model through a handler and a client to a button.
 const MAX_DISTANCE: u32 = 8;
@@ -85,17 +85,21 @@ pub fn impact_within<'a>(
                 );
             }
         }
-        users.sort_by_key(|User { usage, .. }| {
-            let source = usage.source;
-            (usage.is_test(), source.role, &source.path, usage.line)
-        });
+        users.sort_by_key(User::place);
         // A handler with no name is no definition, so it is known by the lines of its uses.
         for User { usage, used, .. } in &users {
             let around = routes.handled_around(project, usage).into_iter();
             served.extend(around.map(|route| (route, *used)));
         }
         users.retain(|user| distance == 1 || !user.only_exports());
+        // Of several things that one user uses, that with the fewest users says most about it.
+        let mut counts: FxHashMap<Key, usize> = FxHashMap::default();
+        for user in &users {
+            *counts.entry(Key::of(user.used)).or_default() += 1;
+        }
+        users.sort_by_key(|user| counts[&Key::of(user.used)]);
         users.retain(|user| seen.insert(Key::of_use(&user.usage)));
+        users.sort_by_key(User::place);
         frontier = users.iter().flat_map(User::passes_on).collect();
         frontier.retain(|&symbol| followed.insert(Key::of(symbol)));
         impact.users.extend(users);
@@ -141,6 +145,11 @@ fn is_resolved(usage: &Use) -> bool {
 }
 
 impl<'a> User<'a> {
+    fn place(&self) -> (bool, Role, &'a RelPath, u32) {
+        let Use { source, line, .. } = self.usage;
+        (self.usage.is_test(), source.role, &source.path, line)
+    }
+
     /// Whether the top of a file just names what the file defines, as `export default Form` does.
     fn only_exports(&self) -> bool {
         let Use { source, line, .. } = self.usage;

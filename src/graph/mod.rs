@@ -16,7 +16,7 @@ mod routes;
 mod wanted;
 
 pub use callees::{Call, callees, calls_in, settings_read, target_of, values_read};
-pub use callers::{Use, callers, callers_in_users, plain_callers};
+pub use callers::{Use, callers, callers_in_users, recorded_callers};
 pub use files::Graph;
 pub use flows::{Flows, Next};
 pub use hierarchy::implementers;

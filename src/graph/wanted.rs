@@ -4,7 +4,8 @@ use smol_str::SmolStr;
 
 use super::{Certainty, Implicit, hierarchy, id_of};
 use crate::code::{
-    DefinitionId, Kind, Language, Meaning, Outline, Reference, Resolver, Session, Usage,
+    DefinitionId, Kind, Language, Meaning, Naming, Outline, Quirk, Reference, Resolver, Session,
+    Usage,
 };
 use crate::model::{Project, Source, Symbol};
 
@@ -26,6 +27,8 @@ pub(super) struct Wanted<'a> {
     is_context_method: bool,
     /// References count as [`Reference::taken_plainly`].
     pub takes_plainly: bool,
+    /// A field or a global of a method's name counts as a use of it, as it does in the records of citations.
+    pub counts_namesakes: bool,
 }
 
 impl<'a> Wanted<'a> {
@@ -53,6 +56,7 @@ impl<'a> Wanted<'a> {
             is_constructor: language.is_constructor_name(name) || has_name_of_owner,
             is_context_method: language.is_context_method(name),
             takes_plainly: false,
+            counts_namesakes: false,
         };
         if let Some(owner) = owner
             && (wanted.is_constructor || wanted.is_context_method)
@@ -109,11 +113,22 @@ impl<'a> Wanted<'a> {
         }
         let has_own_name = reference.name == self.symbol.definition.name();
         if reference.usage == Usage::Key {
+            if !self.counts_namesakes && self.is_key_of_another_type(outline, reference) {
+                return None;
+            }
             return (has_own_name && self.is_member()).then_some(Certainty::ByName);
         }
         let meaning = self.session.meaning(&source.path, reference);
         if enters_block && !has_own_name {
             return self.by_entering(reference, &meaning);
+        }
+        if !self.counts_namesakes && has_own_name {
+            if self.is_namesake_of_method(reference, &meaning) {
+                return None;
+            }
+            if self.reads_field_behind_method(reference, &meaning) {
+                return Some(Certainty::Sure);
+            }
         }
         if meaning.definitions.iter().any(|&id| self.is_it(id))
             || self.constructs(source, reference, &meaning)
@@ -133,6 +148,56 @@ impl<'a> Wanted<'a> {
             return None;
         }
         self.by_name(source, outline, reference)
+    }
+
+    /// Whether the definition is a method, and the reference means a field or a global of its name.
+    fn is_namesake_of_method(&self, reference: &Reference, meaning: &Meaning) -> bool {
+        if self.symbol.definition.kind != Kind::Method || self.is_constructor {
+            return false;
+        }
+        let is_bare = reference.object.is_none() && reference.receiver.is_empty();
+        if reference.usage == Usage::Read && self.language.has(Quirk::FieldsApartFromMethods) {
+            let is_field = |&id: &DefinitionId| self.resolver.at(id).1.kind == Kind::Field;
+            let meant = &meaning.definitions;
+            return is_bare || (!meant.is_empty() && meant.iter().all(is_field));
+        }
+        is_bare
+            && reference.naming == Naming::Plain
+            && reference.usage != Usage::Decorator
+            && meaning.definitions.is_empty()
+            && !self.language.has_implicit_self()
+    }
+
+    /// Whether the definition is a field, which a subtype reads though it has a method of that name.
+    fn reads_field_behind_method(&mut self, reference: &Reference, meaning: &Meaning) -> bool {
+        let Some(owner) = self.owner else {
+            return false;
+        };
+        let reads_a_field = self.language.has(Quirk::FieldsApartFromMethods)
+            && self.symbol.definition.kind == Kind::Field
+            && reference.usage == Usage::Read
+            && reference.object.is_none();
+        let is_method = |&id: &DefinitionId| self.resolver.at(id).1.kind == Kind::Method;
+        if !reads_a_field || !meaning.definitions.iter().all(is_method) {
+            return false;
+        }
+        meaning.definitions.iter().any(|&method| {
+            let reader = self.session.owner_type(method);
+            reader.is_some_and(|reader| self.session.is_subtype(reader, owner))
+        })
+    }
+
+    /// An interface that the method's type does not implement declares a member of its own.
+    fn is_key_of_another_type(&self, outline: &Outline, reference: &Reference) -> bool {
+        let (Some(owner), Some(around)) =
+            (self.owner, outline.enclosing_definition(reference.line))
+        else {
+            return false;
+        };
+        let bases = &self.resolver.at(owner).1.bases;
+        self.symbol.definition.kind == Kind::Method
+            && matches!(around.kind, Kind::Interface | Kind::Alias)
+            && !bases.iter().any(|base| base == around.name())
     }
 
     /// Branches may import several types under one alias. It resolves to the first, which is a guess.

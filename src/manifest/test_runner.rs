@@ -87,6 +87,15 @@ impl Runner {
         RUNNERS.iter().any(|(start, ..)| command.starts_with(start))
     }
 
+    /// The options that keep a run to the tests of these names, where files cannot be chosen.
+    pub fn choose_tests(self, names: &[&str]) -> Option<String> {
+        if self != Self::Go || names.is_empty() {
+            return None;
+        }
+        let pattern = format!("^({})$", names.join("|"));
+        Some(format!("-run {}", shell_word(&pattern)))
+    }
+
     /// What to type in the command's folder, from which `files` are given. `None` if it cannot be narrowed.
     pub fn narrow(self, command: &str, files: &[&str], folder: &dyn Folder) -> Option<String> {
         let paths = || words(files.iter().map(|file| as_argument(file)));
@@ -150,12 +159,10 @@ fn task_word(word: &str) -> String {
 }
 
 fn either(names: impl Iterator<Item = impl Into<String>>, separator: &str) -> String {
-    shell_word(
-        &names
-            .map(Into::into)
-            .collect::<Vec<String>>()
-            .join(separator),
-    )
+    let mut seen = BTreeSet::new();
+    let mut names: Vec<String> = names.map(Into::into).collect();
+    names.retain(|name| seen.insert(name.clone()));
+    shell_word(&names.join(separator))
 }
 
 /// A file's name must not be read as an option.
@@ -224,6 +231,11 @@ fn is_variable(word: &str) -> bool {
     })
 }
 
+/// Whether an option has no place in one run of a few files, which would miss any threshold of coverage.
+fn is_for_whole_runs(option: &str) -> bool {
+    option == "--run" || option.starts_with("--watch") || option.to_lowercase().contains("coverage")
+}
+
 /// Each with a space before it.
 fn options(words: &[&str], folder: &dyn Folder) -> String {
     let mut kept = String::new();
@@ -234,7 +246,10 @@ fn options(words: &[&str], folder: &dyn Folder) -> String {
         let is_value = previous.starts_with('-')
             && !previous.contains('=')
             && (!is_path || PATH_OPTIONS.contains(&previous));
-        if word.starts_with('-') || is_value {
+        let is_option = word.starts_with('-');
+        let option = if is_option { word } else { previous };
+        let name = option.split('=').next().unwrap_or_default();
+        if (is_option || is_value) && !is_for_whole_runs(name) {
             let quoted: Vec<String> = word.split('=').map(shell_word).collect();
             kept += &format!(" {}", quoted.join("="));
         }

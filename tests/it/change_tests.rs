@@ -186,3 +186,154 @@ fn other_runners_take_classes_modules_or_files() {
         assert_runs(&format!("{manifest}{files}"), code, line);
     }
 }
+
+const OVEN: &str = r#"
+    //- package.json
+    {"name": "oven", "main": "src/index.js", "scripts": {"test": "vitest --run --coverage --bail 1"}}
+    //- src/index.js
+    export { heat } from './oven.js'
+    //- src/oven.js
+    export function heat() { return 1111 }
+    //- test/_setup.js
+    import { heat } from '../src/oven.js'
+    export function inEachOven(title, body) { describe(title, () => body({ it }, heat())) }
+    export function testOven() {}
+    //- test/bread.test.js
+    import { heat } from '../src/oven.js'
+    import { inEachOven } from './_setup.js'
+    inEachOven('bread', ({ it }) => { it('rises', () => heat()) })
+"#;
+
+#[test]
+fn tests_in_a_wrapper_are_run_and_the_wrapper_is_not() {
+    let project = Project::new(OVEN);
+    project.commit("Start");
+    project.replace("src/oven.js", "1111", "2222");
+    project.write("notes.txt", "Hotter.\n");
+    assert_has(
+        &my_changes(&project),
+        &[
+            "Changed: 1 definition in 1 file, and 1 other file,",
+            "Public API, exported by src/index.js: heat",
+            "\nRun: npx vitest run --bail 1 test/bread.test.js\n",
+        ],
+    );
+}
+
+#[test]
+fn a_test_mentions_only_words_that_it_has_and_weak_guesses_are_few() {
+    let project = shop();
+    for name in ["a", "b", "c", "d", "e"] {
+        let test = "def test_it():\n    zeroRated(isinstance)\n";
+        project.write(&format!("tests/test_{name}.py"), test);
+    }
+    project.commit("Test more");
+    project.replace(
+        "shop/tax.py",
+        "return taxed",
+        "return isinstance(zero_rated)",
+    );
+    let text = my_changes(&project);
+    assert_has(&text, &["tests/test_a.py shares common words"]);
+    assert_lacks(&text, &["mentions", "test_e.py"]);
+}
+
+#[test]
+fn a_name_that_shares_one_word_is_not_said_to_be_alike() {
+    let project = Project::new(
+        "
+        //- default_retryer.py
+        TRIES = 1111
+        //- tests/test_default_decoder.py
+        def test_it():
+            pass
+        ",
+    );
+    project.commit("Start");
+    project.replace("default_retryer.py", "1111", "2222");
+    assert_has(&my_changes(&project), &["shares a part of its name"]);
+}
+
+const CLIENT: &str = "
+    //- go.mod
+    module web
+    //- client.go
+    package web
+    type Client struct {
+        Name string
+    }
+    func New() int { return 1111 }
+    func Limit() int { return 3333 }
+    func Show(c Client) {}
+    //- client_test.go
+    package web
+    func TestGet(t *testing.T) { New() }
+    func TestPut(t *testing.T) { New() }
+    func TestPost(t *testing.T) { New() }
+    func TestSlow(t *testing.T) { New(); Limit() }
+    func TestOther(t *testing.T) {}
+";
+
+#[test]
+fn go_runs_the_tests_of_the_most_specific_change_first() {
+    let project = Project::new(CLIENT);
+    project.commit("Start");
+    project.replace("client.go", "1111", "2222");
+    project.replace("client.go", "3333", "4444");
+    project.replace("client.go", "Name string", "Name string\n    Age int");
+    let text = my_changes(&project);
+    assert_has(
+        &text,
+        &[
+            "Run first: go test ./ -run '^(TestSlow",
+            "\nRun: go test ./\n",
+        ],
+    );
+    assert_lacks(&text, &["TestOther", "Show"]);
+}
+
+#[test]
+fn a_file_that_changes_with_anything_is_no_companion() {
+    let project = shop();
+    for number in 0..16 {
+        let other = if number < 6 { "tax" } else { "orders" };
+        for path in [format!("shop/{other}.py"), "shop/rates.py".to_owned()] {
+            project.write(&path, project.read(&path) + "# More.\n");
+        }
+        project.commit("Work");
+    }
+    project.replace("shop/tax.py", "return taxed", "return 0");
+    assert_lacks(&my_changes(&project), &["Usually changes too"]);
+}
+
+#[test]
+fn a_field_or_a_global_of_a_methods_name_is_no_use_of_the_method() {
+    let project = Project::new(
+        "
+        //- Base.java
+        class Base {
+            protected boolean quiet;
+            Base quiet() { this.quiet = true; return this; }
+        }
+        //- Builder.java
+        class Builder extends Base {
+            Builder quiet() { return this; }
+            boolean build() { return quiet; }
+            void hush() { quiet(); }
+        }
+        //- app.ts
+        export class App { fetch() {} }
+        //- proxy.ts
+        export interface Options {
+            fetch?: typeof fetch
+        }
+        export function relay(app) { app.fetch() }
+        ",
+    );
+    let text = project.ok(&["query", "who calls Builder.quiet"]);
+    assert_has(&text, &["Builder.hush"]);
+    assert_lacks(&text, &["Builder.build", "Base.java:3"]);
+    let text = project.ok(&["query", "who calls App.fetch"]);
+    assert_has(&text, &["relay"]);
+    assert_lacks(&text, &["Options"]);
+}

@@ -6,13 +6,15 @@ use super::packages::ProjectFolder;
 use super::{About, Command};
 use crate::base::RelPath;
 use crate::manifest::Runner;
-use crate::model::Project;
+use crate::model::{Project, Symbol};
 
 pub struct TestRun {
     /// What to type at the root of the project.
     pub line: String,
     /// False if it runs the other tests too.
     pub is_narrowed: bool,
+    /// The same for only the likeliest tests, where `line` runs whole packages.
+    pub first: Option<String>,
 }
 
 /// The files that one command runs.
@@ -24,7 +26,12 @@ struct Group<'a> {
 
 impl About {
     /// One for each suite that the files belong to. A file that no known command runs is in none.
-    pub fn test_runs(&self, project: &Project, files: &[&RelPath]) -> Vec<TestRun> {
+    pub fn test_runs(
+        &self,
+        project: &Project,
+        files: &[&RelPath],
+        likeliest: &[Symbol],
+    ) -> Vec<TestRun> {
         let mut groups: Vec<Group> = Vec::new();
         for file in files {
             let Some(command) = self.command_for(file) else {
@@ -43,7 +50,10 @@ impl About {
                 }),
             }
         }
-        groups.iter().map(|group| group.run(project)).collect()
+        groups
+            .iter()
+            .map(|group| group.run(project, likeliest))
+            .collect()
     }
 
     /// The nearest command that knows the file's language, or else one that may run anything.
@@ -59,7 +69,7 @@ impl About {
 }
 
 impl Group<'_> {
-    fn run(&self, project: &Project) -> TestRun {
+    fn run(&self, project: &Project, likeliest: &[Symbol]) -> TestRun {
         let folder = ProjectFolder {
             project,
             path: &self.command.folder,
@@ -72,8 +82,18 @@ impl Group<'_> {
             line: narrowed.unwrap_or_else(|| self.command.line.clone()),
             ..self.command.clone()
         };
+        let line = command.line_from_root();
+        let is_own = |test: &&Symbol| {
+            let path = &test.source.path;
+            let inside = path.below(&command.folder).unwrap_or(path.as_str());
+            self.files.contains(&inside)
+        };
+        let own = likeliest.iter().filter(is_own);
+        let names: Vec<&str> = own.map(|test| test.definition.name()).collect();
+        let choice = self.runner.and_then(|runner| runner.choose_tests(&names));
         TestRun {
-            line: command.line_from_root(),
+            first: choice.map(|options| format!("{line} {options}")),
+            line,
             is_narrowed,
         }
     }

@@ -9,7 +9,7 @@ use crate::code::spec::{Found, Scope, Site, Spec, names, repeats_of_field, text_
 use crate::code::type_rules::{
     Binding, CONDITIONAL, Form, Mode, NAME, Part, RIGHT, Returns, TYPE, TypeRules, VALUE,
 };
-use crate::code::{EvidenceRules, Import, Kind, Visibility};
+use crate::code::{EvidenceRules, Import, Kind, Quirk, Visibility};
 
 pub const SPEC: Spec = Spec {
     name: "Java",
@@ -52,6 +52,7 @@ pub const SPEC: Spec = Spec {
     folder_doc_file: Some("package-info.java"),
     module_extensions: &["java"],
     evidence: EVIDENCE,
+    quirks: &[Quirk::FieldsApartFromMethods],
     ..Spec::DEFAULT
 };
 

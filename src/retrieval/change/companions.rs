@@ -9,6 +9,10 @@ use crate::retrieval::history::MAX_PATHS_OF_A_CHANGE;
 
 /// A file nearly always changes with another at this chance: in 3 commits of 3, in 7 of 9, or in 14 of 20.
 const MIN_CHANCE: f64 = 0.6;
+/// A file that is in more of the other commits than this changes with anything.
+const MAX_CHANCE_ALONE: f64 = 0.2;
+/// So many commits without it are assumed, since a short history proves little.
+const ASSUMED_COMMITS: usize = 20;
 
 #[derive(Clone, Copy)]
 pub struct Companion<'a> {
@@ -73,8 +77,20 @@ pub(super) fn unchanged<'a>(change: Change<'_>, all: &[Companion<'a>]) -> Vec<Co
     let mut companions = all.to_vec();
     companions
         .retain(|companion| companion.chance() >= MIN_CHANCE && !change.diff.has(companion.path));
+    companions.retain(|companion| chance_alone(change, companion) <= MAX_CHANCE_ALONE);
     companions.sort_by(|a, b| b.chance().total_cmp(&a.chance()));
     let mut seen = rustc_hash::FxHashSet::default();
     companions.retain(|companion| seen.insert(companion.path));
     companions
+}
+
+/// How likely it is to change when the file that it goes with does not.
+fn chance_alone(change: Change<'_>, companion: &Companion) -> f64 {
+    let recent = change.now.project.history.recent();
+    let (mut commits, mut with_it) = (ASSUMED_COMMITS, 0_usize);
+    for commit in recent.iter().filter(|it| !it.paths.contains(companion.of)) {
+        commits += 1;
+        with_it += usize::from(commit.paths.contains(companion.path));
+    }
+    with_it as f64 / commits as f64
 }

@@ -20,7 +20,7 @@ pub use wording::{Asked, Claim};
 
 use crate::analysis::Wiki;
 use crate::base::RelPath;
-use crate::code::{Kind, Visibility};
+use crate::code::{Kind, Quirk, Visibility};
 use crate::graph::{self, Impact};
 use crate::model::{ChangedFile, Diff, Symbol};
 use crate::search::Index;
@@ -48,6 +48,8 @@ pub struct Review<'a> {
     pub impact: Impact<'a>,
     /// Best first.
     pub tests: Vec<TestFile<'a>>,
+    /// The likeliest functions in those files, where the runner takes whole packages.
+    pub test_cases: Vec<Symbol<'a>>,
     pub stale: Vec<Stale<'a>>,
     pub companions: Vec<Companion<'a>>,
     /// The change is so large that only a part of it was followed.
@@ -80,6 +82,7 @@ impl<'a> Change<'a> {
             impact: graph::impact_within(project, self.now.routes(), &changed, MAX_SEARCHES),
             breakages: breakage::of(self, &files, &routes, index),
             tests: Vec::new(),
+            test_cases: Vec::new(),
             stale: Vec::new(),
             companions: companions::unchanged(self, &all_companions),
             files,
@@ -87,6 +90,7 @@ impl<'a> Change<'a> {
             is_partial,
         };
         review.tests = to_run::rank(self, &review, &all_companions, index);
+        review.test_cases = to_run::likeliest_cases(self, &review);
         review
     }
 }
@@ -99,13 +103,7 @@ fn changed_symbols<'a>(files: &[FileEdit<'a>], routes: &[RouteEdit<'a>]) -> Vec<
     let mut symbols = Vec::new();
     for edit in edits {
         match *edit {
-            // Those who use a type do not notice a new member that they cannot see.
-            Edit::Added(new)
-                if new.definition.kind == Kind::Field
-                    && new.definition.visibility != Visibility::Public =>
-            {
-                symbols.push(new);
-            }
+            Edit::Added(new) if is_unnoticed_field(new) => symbols.push(new),
             _ => symbols.extend(std::iter::successors(edit.current(), altered_parent)),
         }
     }
@@ -120,6 +118,14 @@ fn changed_symbols<'a>(files: &[FileEdit<'a>], routes: &[RouteEdit<'a>]) -> Vec<
     let mut seen = rustc_hash::FxHashSet::default();
     symbols.retain(|symbol| seen.insert(symbol.id()));
     symbols
+}
+
+/// Those who use a type do not notice a new field that they cannot see, or need not set.
+fn is_unnoticed_field(new: Symbol) -> bool {
+    let language = new.source.language();
+    new.definition.kind == Kind::Field
+        && (new.definition.visibility != Visibility::Public
+            || language.is_some_and(|language| language.has(Quirk::OptionalFields)))
 }
 
 /// A function changes with those that are nested in it, and a type with its data.

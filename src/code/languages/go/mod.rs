@@ -55,7 +55,11 @@ pub const SPEC: Spec = Spec {
     context_start,
     evidence: EVIDENCE,
 
-    quirks: &[Quirk::FoldersArePackages, Quirk::ImplicitInterfaces],
+    quirks: &[
+        Quirk::FoldersArePackages,
+        Quirk::ImplicitInterfaces,
+        Quirk::OptionalFields,
+    ],
     ..Spec::DEFAULT
 };
 

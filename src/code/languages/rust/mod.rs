@@ -71,6 +71,7 @@ pub const SPEC: Spec = Spec {
         Quirk::TrailingBounds,
         Quirk::NamelessConstants,
         Quirk::FilesAreModules,
+        Quirk::FieldsApartFromMethods,
     ],
     ..Spec::DEFAULT
 };

@@ -112,11 +112,17 @@ pub fn nothing_changed(change: Change, since: Option<&str>) -> String {
 
 fn heading(change: Change, review: &Review, since: Option<&str>) -> String {
     let edits: usize = review.files.iter().map(|file| file.edits.len()).sum();
-    let files = count(review.files.len(), "file");
+    let total = review.files.len();
     let what = if edits == 0 || review.is_partial {
-        files
+        count(total, "file")
     } else {
-        format!("{} in {files}", count(edits, "definition"))
+        let others = review.files.iter().filter(|it| it.edits.is_empty()).count();
+        let files = count(total - others, "file");
+        let mut what = format!("{} in {files}", count(edits, "definition"));
+        if others > 0 {
+            what += &format!(", and {}", count(others, "other file"));
+        }
+        what
     };
     format!(
         "Changed{}: {what}, against {}",

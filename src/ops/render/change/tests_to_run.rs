@@ -35,17 +35,19 @@ pub fn lines(change: Change, review: &Review) -> Vec<Line> {
     let paths: Vec<&RelPath> = shown.iter().map(|test| &test.source.path).collect();
     let mut lines = vec![Line::plain("Tests, best first:")];
     lines.extend(shown.iter().map(test_line));
-    let runs = about
-        .test_runs(&change.now.project, &paths)
-        .into_iter()
-        .map(|run| {
-            let extent = if run.is_narrowed {
-                ""
-            } else {
-                ", with the other tests"
-            };
-            Line::plain(format!("Run{extent}: {}", run.line))
-        });
+    let mut runs = Vec::new();
+    for run in about.test_runs(&change.now.project, &paths, &review.test_cases) {
+        runs.extend(
+            run.first
+                .map(|line| Line::plain(format!("Run first: {line}"))),
+        );
+        let extent = if run.is_narrowed {
+            ""
+        } else {
+            ", with the other tests"
+        };
+        runs.push(Line::plain(format!("Run{extent}: {}", run.line)));
+    }
     // The commands come first, since a cut takes the end.
     lines.splice(0..0, runs);
     let mut reasons = shown.iter().flat_map(|test| &test.reasons);
@@ -72,8 +74,10 @@ fn test_line(test: &TestFile) -> Line {
     });
     // The graph's reason is the one that can be checked, so it is never left out.
     let mut reasons: Vec<&Reason> = test.reasons.iter().collect();
-    if reasons.len() > 1 {
-        reasons.retain(|reason| !matches!(reason, Reason::Mentions(words) if words.is_empty()));
+    if reasons.iter().all(|reason| reason.is_weak()) {
+        reasons.truncate(1);
+    } else {
+        reasons.retain(|reason| !reason.is_weak());
     }
     reasons.sort_by_key(|reason| {
         !matches!(
@@ -110,6 +114,7 @@ fn describe(reason: &Reason) -> String {
         Reason::Imports(path) => format!("uses {}", path.name()),
         Reason::Beside => "has tests beside the changed code".to_owned(),
         Reason::NamedAfter(name) => format!("is named like {name}"),
+        Reason::NamedPartlyAfter(name) => format!("shares a part of its name with {name}"),
         Reason::Mentions(words) if words.is_empty() => {
             "shares common words with the change".to_owned()
         }

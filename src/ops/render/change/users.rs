@@ -1,17 +1,21 @@
 //! The code that a change has broken, and the code that it affects.
 
+use std::collections::BTreeSet;
+
 use super::places;
 use crate::base::text::{clip, count, list};
 use crate::graph::User;
+use crate::manifest::EntryKind;
 use crate::model::Role;
 use crate::ops::render::{Line, labelled, titled, use_site};
-use crate::retrieval::change::{Breakage, Change, Fault, Review, RouteChange, RouteEdit};
+use crate::retrieval::change::{Breakage, Change, Edit, Fault, Review, RouteChange, RouteEdit};
 
 const MAX_USERS_PER_FILE: usize = 4;
 const MAX_DIRECT_FILES: usize = 15;
 const MAX_FURTHER_FILES: usize = 8;
 const MAX_ROUTES: usize = 12;
 const MAX_IMPORTERS: usize = 8;
+const MAX_EXPORTS: usize = 8;
 
 /// A line for each cause.
 pub(super) fn broken(breakages: &[Breakage]) -> Vec<Line> {
@@ -89,9 +93,12 @@ pub(super) fn affected(change: Change, review: &Review) -> Vec<Line> {
     users.sort_by_key(|user| (user.distance, user.usage.source.role != Role::Code));
     let (direct, further) = users.split_at(users.partition_point(|user| user.distance == 1));
     let mut lines = titled("Used by:", by_file(direct, MAX_DIRECT_FILES));
+    // Every example reaches the core of a library, whatever changed there.
+    let mut further = further.to_vec();
+    further.retain(|user| user.usage.source.role != Role::Example);
     lines.extend(titled(
         "And through those, nearest first:",
-        by_file(further, MAX_FURTHER_FILES),
+        by_file(&further, MAX_FURTHER_FILES),
     ));
     let reached = review
         .impact
@@ -112,6 +119,27 @@ pub(super) fn affected(change: Change, review: &Review) -> Vec<Line> {
         lines.push(Line::plain(
             "No other code is known to use it; strings and dynamic uses are not followed.",
         ));
+    }
+    lines.splice(0..0, exported(change, review));
+    lines
+}
+
+/// The changed definitions that a library's entry point offers, whose users may be in other projects.
+fn exported(change: Change, review: &Review) -> Vec<Line> {
+    let wiki = change.now;
+    let entries = wiki.about().entry_points.iter();
+    let libraries = entries.filter(|entry| matches!(entry.kind, EntryKind::Library));
+    let mut lines = Vec::new();
+    for entry in libraries.filter_map(|entry| wiki.project.source(entry.path.as_str())) {
+        let edits = review.files.iter().flat_map(|file| &file.edits);
+        let changed = edits.filter(|edit| edit.matters() && matches!(edit, Edit::Changed { .. }));
+        let names: BTreeSet<&str> = changed
+            .map(Edit::symbol)
+            .filter(|symbol| wiki.graph().passes_on(entry, *symbol))
+            .map(|symbol| symbol.definition.qualified.as_str())
+            .collect();
+        let label = format!("Public API, exported by {}", entry.path);
+        lines.extend(labelled(&label, names.iter(), MAX_EXPORTS).map(Line::plain));
     }
     lines
 }

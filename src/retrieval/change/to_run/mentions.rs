@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Reason, Vote, WORDS_WEIGHT, is_runnable};
+use super::{Reason, TestFile, Vote, WORDS_WEIGHT, is_runnable};
+use crate::base::text::count_whole;
 use crate::base::words;
 use crate::model::{Role, Source};
 use crate::retrieval::change::{Change, FileEdit};
-use crate::retrieval::names::is_identifier;
 use crate::search::Index;
 use crate::search::bm25::{Scores, TermSet};
 
@@ -18,6 +18,7 @@ const LINE_WORD_WEIGHT: f64 = 0.5;
 const MIN_TELLING_IDF: f64 = 3.4;
 const MAX_TERMS: usize = 60;
 const MAX_MATCHES: usize = 60;
+const MAX_WORDS_SHOWN: usize = 3;
 
 /// A test that the graph cannot tie to the change often has its words: an option's name, a message, a route.
 pub(super) fn by_words<'a>(
@@ -54,28 +55,59 @@ pub(super) fn by_words<'a>(
         .rev()
         .map(|(it, _)| (words::whole(it), *it))
         .collect();
+    let own = own_words(code);
     let vote = |(score, test, found): (f64, &'a Source, TermSet)| {
         let terms = scores
             .terms
             .iter()
             .filter(|term| scores.select(|it| it == term.text).intersects(found));
-        // A word that is everywhere, such as a keyword, is no reason.
+        // A plain word, such as a keyword or one of a comment, is no reason.
         let mentioned = terms.filter_map(|term| {
             let word: &str = spelling.get(&term.text)?;
-            let is_telling = scores.idfs[&term.text] >= MIN_TELLING_IDF || is_identifier(word);
+            let is_rare = scores.idfs[&term.text] >= MIN_TELLING_IDF;
+            let is_telling = words::parts(word).len() > 1 || (is_rare && own.contains(word));
             is_telling.then(|| word.to_owned())
         });
         Vote {
             test,
             weight: WORDS_WEIGHT * (score / most).powi(2),
-            reason: Reason::Mentions(mentioned.take(3).collect()),
+            reason: Reason::Mentions(mentioned.collect()),
         }
     };
     matches.into_iter().map(vote).collect()
 }
 
+/// The index matches stems and parts of names, but a reader will search the test for the very word.
+pub(super) fn keep_exact(change: Change, test: &mut TestFile) {
+    for reason in &mut test.reasons {
+        if let Reason::Mentions(words) = reason
+            && !words.is_empty()
+        {
+            let text = change.now.project.text(test.source).unwrap_or_default();
+            words.retain(|word| count_whole(&text, word) > 0);
+            words.truncate(MAX_WORDS_SHOWN);
+        }
+    }
+}
+
+/// The words that the project chose: the names of the changed definitions, and what the changed lines quote.
+fn own_words<'f>(code: &[&'f FileEdit]) -> FxHashSet<&'f str> {
+    let mut own = FxHashSet::default();
+    for file in code {
+        own.extend(file.edits.iter().map(|it| it.symbol().definition.name()));
+        for line in &file.lines {
+            for quoted in line.split(['"', '\'']).skip(1).step_by(2) {
+                words::each_word(quoted, |word| {
+                    own.insert(word);
+                });
+            }
+        }
+    }
+    own
+}
+
 /// The names of the changed definitions, and then the words that the changed lines repeat most.
-fn changed_identifiers<'f>(code: &[&'f FileEdit]) -> Vec<(&'f str, f64)> {
+pub(super) fn changed_identifiers<'f>(code: &[&'f FileEdit]) -> Vec<(&'f str, f64)> {
     let mut weights: BTreeMap<&str, f64> = BTreeMap::new();
     for line in code.iter().flat_map(|file| &file.lines) {
         words::each_word(line, |word| {

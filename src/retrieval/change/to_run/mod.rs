@@ -1,7 +1,10 @@
 //! The tests to run for a change. The graph, names, words and history each vote, since each misses what another sees.
 
+mod cases;
 mod mentions;
 mod names;
+
+pub(super) use cases::likeliest_cases;
 
 use std::collections::BTreeMap;
 
@@ -9,7 +12,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Breakage, Change, Companion, FileEdit, Review, RouteEdit};
 use crate::base::RelPath;
-use crate::code::Language;
 use crate::graph::{Impact, Route, User};
 use crate::model::{Role, Source, Symbol};
 use crate::search::Index;
@@ -27,6 +29,8 @@ const DECAY: f64 = 0.4;
 const MAX_TESTS: usize = 8;
 /// A test with less than this share of the best guess's score is padding, unless it reaches the change.
 const MIN_SHARE: f64 = 0.2;
+/// A test that has only weak reasons is listed if fewer than this stand above it.
+const MAX_WEAK_RANK: usize = 3;
 
 pub struct TestFile<'a> {
     pub source: &'a Source,
@@ -54,9 +58,23 @@ pub enum Reason<'a> {
     Beside,
     /// The name of a changed file or definition.
     NamedAfter(&'a str),
-    /// Identifiers of the changed code. Empty if it has only the common ones.
+    /// The same, where the two names have only a part in common.
+    NamedPartlyAfter(&'a str),
+    /// Words of the changed code, as both spell them. Empty if it has only the common ones.
     Mentions(Vec<String>),
     ChangesWith(Companion<'a>),
+}
+
+impl Reason<'_> {
+    /// Whether it may well be chance. It helps to rank a test, but is no ground to run it.
+    pub fn is_weak(&self) -> bool {
+        match self {
+            Self::Mentions(words) => words.is_empty(),
+            Self::NamedPartlyAfter(_) => true,
+            Self::ChangesWith(companion) => companion.shared_commits < 2,
+            _ => false,
+        }
+    }
 }
 
 struct Vote<'a> {
@@ -84,7 +102,14 @@ pub(super) fn rank<'a>(
     votes.extend(names::by_name(change, &code));
     votes.extend(mentions::by_words(change, &code, index));
     votes.extend(by_history(change, &code, companions));
-    best(votes)
+    let mut tests = Vec::new();
+    for mut test in best(votes) {
+        mentions::keep_exact(change, &mut test);
+        if tests.len() < MAX_WEAK_RANK || !test.reasons.iter().all(Reason::is_weak) {
+            tests.push(test);
+        }
+    }
+    tests
 }
 
 fn is_only_form(file: &FileEdit) -> bool {
@@ -145,7 +170,10 @@ fn best(mut votes: Vec<Vote>) -> Vec<TestFile> {
 
 /// A file of tests, or of code with tests beside it.
 fn is_runnable(source: &Source) -> bool {
-    may_hold_tests(source) && source.outline().is_some_and(Language::has_test_cases)
+    let (Some(language), Some(outline)) = (source.language(), source.outline()) else {
+        return false;
+    };
+    may_hold_tests(source) && language.has_test_cases(&source.path, outline)
 }
 
 fn may_hold_tests(source: &Source) -> bool {
@@ -203,7 +231,10 @@ fn by_use<'a>(impact: &Impact<'a>) -> Vec<Vote<'a>> {
     };
     let vote = |users: Vec<&User<'a>>| {
         let total: f64 = users.iter().map(worth).sum();
-        let nearest = users[0];
+        // Of those that are as near, the use that the fewest other files share.
+        let as_near = users.iter().filter(|it| it.distance == users[0].distance);
+        let rarest = as_near.min_by_key(|user| files_using[&user.used.id()].len());
+        let nearest = rarest.copied().unwrap_or(users[0]);
         let line = nearest.usage.line;
         let changed = origins
             .get(&key(nearest.used))

@@ -13,6 +13,9 @@ use crate::search::bm25::idf;
 /// How many changed definitions of one file a test's name is compared with.
 const MAX_SUBJECTS: usize = 60;
 const OTHER_SUBJECT_WEIGHT: f64 = 0.4;
+/// A test is named after something if that explains this much of its name, and it says this much of the other.
+const MIN_EXPLAINED: f64 = 0.7;
+const MIN_SAID: f64 = 0.45;
 
 /// The words of a test's path, each with its rarity among those of all tests.
 struct TestNames<'a> {
@@ -156,7 +159,11 @@ pub(super) fn by_name<'a>(change: Change<'a>, code: &[&FileEdit<'a>]) -> Vec<Vot
             votes.push(Vote {
                 test: test.source,
                 weight: NAME_WEIGHT * explained * (1.0 + said) / 2.0 * (0.7 + 0.3 * nearness),
-                reason: Reason::NamedAfter(subject),
+                reason: if explained >= MIN_EXPLAINED && said >= MIN_SAID {
+                    Reason::NamedAfter(subject)
+                } else {
+                    Reason::NamedPartlyAfter(subject)
+                },
             });
         }
         // Tests that stand in the changed file are named after it as well as any.
