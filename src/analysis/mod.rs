@@ -20,7 +20,7 @@ pub mod subjects;
 mod tests;
 mod wiki;
 
-pub use about::{About, Command, is_tooling};
+pub use about::{About, Command, is_tooling, readme_in};
 pub use components::{Component, Components};
 pub use links::{Backlinks, Links};
 pub use wiki::Wiki;

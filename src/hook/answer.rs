@@ -7,7 +7,9 @@ use super::project::Project;
 use super::table::{Place, Statement};
 use super::{prompt, respond};
 use crate::base::Digest;
+use crate::model::Role;
 use crate::ops::{Hit, Query, hook_text};
+use crate::snapshot::Snapshot;
 
 /// Chosen on the tuning half of `benches/hook-prompts.jsonl`. It is under an even chance, since a task names things
 /// that are not there yet, and a small project lacks most words.
@@ -75,7 +77,8 @@ fn with_statements(
     conversation: &mut Conversation,
 ) -> Result<Option<String>> {
     let shown = hits.iter().filter(|hit| is_shown(hit));
-    let files: Vec<Place> = shown.map(|hit| Place::file(hit.path.clone())).collect();
+    let snapshot = project.snapshot()?;
+    let files: Vec<Place> = shown.map(|hit| place_of(hit, snapshot)).collect();
     let is_in_answer = |statement: &Statement| text.contains(&statement.opening);
     let cites_a_file = |statement: &Statement| files.iter().any(|file| statement.cites(file));
     let (quoted, mut citing): (Vec<&Statement>, Vec<&Statement>) = project
@@ -95,6 +98,16 @@ fn with_statements(
         return Ok(None);
     }
     Ok(Some(hook_text::answer(&lines, &statements)))
+}
+
+/// A file of code has one subject. Settings have many, so of them only the lines that are shown count.
+fn place_of(hit: &Hit, snapshot: &Snapshot) -> Place {
+    let mut place = Place::file(hit.path.clone());
+    let source = snapshot.project.source(hit.path.as_str());
+    if source.is_some_and(|source| source.role == Role::Other) {
+        place.lines = Some(hit.lines);
+    }
+    place
 }
 
 /// Whether it has passages, and not only a line that names it.

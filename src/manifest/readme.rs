@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::first_capture;
+use crate::base::Lines;
 use crate::base::text::{has_words, one_line, pattern};
 use crate::page::{Page, Statement, markup};
 
@@ -100,6 +101,16 @@ pub fn summary(text: &str) -> Vec<String> {
         .filter(|sentence| sentence.span.start == start || !sentence.words.ends_with(':'))
         .map(|sentence| plain_words(sentence).replace(['[', ']'], ""))
         .collect()
+}
+
+/// The lines of the paragraph in which the summary starts, from its first sentence on.
+pub fn introduction(text: &str) -> Option<Lines> {
+    let page = opening(text);
+    let start = opening_sentence(&page)?.span.start;
+    let lines = page.text[start..].lines();
+    let count = lines.take_while(|line| !line.trim().is_empty()).count() as u32;
+    let first = page.line(start);
+    Some(Lines::new(first, first + count.saturating_sub(1)))
 }
 
 /// The names that the first examples call, or that look like types, once for each use.

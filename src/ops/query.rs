@@ -52,33 +52,25 @@ pub fn find<T>(
 }
 
 pub fn run(snapshot: &Snapshot, request: &Query, call: &Call) -> Result<Answer<QueryDetails>> {
-    answer(
-        snapshot,
-        request,
-        DEFAULT_BUDGET,
-        Some(ByMeaning::default()),
-        call,
-    )
+    find(snapshot, request, call, |found, notices| {
+        show::answer(snapshot, request, found, notices, DEFAULT_BUDGET)
+    })
 }
 
-/// For a hook: with another default for the budget of a full answer, and with no model to wait for.
+/// For a hook: with another default for the budget of a full answer, with less that is unlikely, and with no model
+/// to wait for.
 pub fn run_within(
     snapshot: &Snapshot,
     request: &Query,
     full_budget: usize,
     call: &Call,
 ) -> Result<Answer<QueryDetails>> {
-    answer(snapshot, request, full_budget, None, call)
-}
-
-fn answer(
-    snapshot: &Snapshot,
-    request: &Query,
-    full_budget: usize,
-    by_meaning: Option<ByMeaning>,
-    call: &Call,
-) -> Result<Answer<QueryDetails>> {
-    retrieve(snapshot, request, by_meaning, call, |found, notices| {
+    retrieve(snapshot, request, None, call, |mut found, notices| {
+        if let Found::Searched(searched) = &mut found
+            && let Some(ranking) = &mut searched.results.ranking
+        {
+            ranking.show_only_likely();
+        }
         show::answer(snapshot, request, found, notices, full_budget)
     })
 }

@@ -1,6 +1,7 @@
 //! What a question asks for. Only this and `change::Asked` parse its text.
 
 mod routes;
+mod wants;
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -8,6 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 pub use self::routes::AboutRoutes;
+pub use self::wants::Wants;
 use super::Question;
 use crate::base::text::pattern;
 

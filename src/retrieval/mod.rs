@@ -23,7 +23,7 @@ mod verbs;
 mod when;
 
 pub use filter::Filter;
-pub use intent::Intent;
+pub use intent::{Intent, Wants};
 pub use period::Period;
 pub use question::Question;
 pub use when::When;

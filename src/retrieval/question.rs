@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::report::{MAX_WORDS_OF_A_QUESTION, Report};
-use super::verbs;
+use super::{Wants, verbs};
 use crate::base::text::{WordPattern, pattern};
 use crate::base::words;
 
@@ -51,6 +51,7 @@ pub struct Question<'a> {
     pub messages: Vec<&'a str>,
     /// It asks for instructions.
     pub is_how_to: bool,
+    pub wants: Wants,
 }
 
 /// A word that is no stop word, or a part of an identifier. A wording has each only once.
@@ -86,6 +87,7 @@ impl<'a> Question<'a> {
             paths: Vec::new(),
             messages: Vec::new(),
             is_how_to: !is_report && HOW_TO.is_match(text),
+            wants: Wants::of(text),
         };
         question.add_wording(text);
         for wording in also {
@@ -127,10 +129,11 @@ impl<'a> Question<'a> {
         match Report::parse(text) {
             Some(report) => {
                 let body = report.telling_lines();
-                wording.add_text(&[report.title], TITLE_WEIGHT);
+                let title = verbs::without_commit_type(report.title).unwrap_or(report.title);
+                wording.add_text(&[title], TITLE_WEIGHT);
                 wording.is_past_headline = true;
                 wording.add_text(&body, 1.0);
-                self.add_quotes(report.title, 1.0);
+                self.add_quotes(title, 1.0);
                 for line in body {
                     self.add_quotes(line, 1.0 / TITLE_WEIGHT);
                 }

@@ -24,6 +24,11 @@ const REQUESTS: [&str; 7] = [
     "refactor",
 ];
 
+/// The types of a conventional commit that tell nothing of its subject, as `docs` and `test` do.
+const COMMIT_TYPES: [&str; 7] = [
+    "bugfix", "chore", "feat", "fix", "hotfix", "perf", "refactor",
+];
+
 /// `build` for `built`.
 pub(super) fn present_of(word: &str) -> Option<&'static str> {
     let mut pairs = IRREGULAR.split_whitespace();
@@ -33,6 +38,9 @@ pub(super) fn present_of(word: &str) -> Option<&'static str> {
 /// "Fix the retry logic" without its "fix". "Debug logging" and "fix command" stay whole, for there the word may
 /// well be the subject.
 pub(super) fn without_request(text: &str) -> &str {
+    if let Some(subject) = without_commit_type(text) {
+        return subject;
+    }
     let Some((verb, rest)) = text.split_once(' ') else {
         return text;
     };
@@ -44,6 +52,27 @@ pub(super) fn without_request(text: &str) -> &str {
         _ => false,
     };
     if is_request { rest } else { text }
+}
+
+/// `fix(pool): close idle sockets (#12)` from its scope to its number. `None` if it is not written so.
+pub(super) fn without_commit_type(text: &str) -> Option<&str> {
+    let (prefix, summary) = text.split_once(": ")?;
+    let prefix = prefix.trim_end_matches('!');
+    let (kind, subject) = match prefix.split_once('(') {
+        Some((kind, scope)) if scope.ends_with(')') => (kind, &text[kind.len() + 1..]),
+        _ => (prefix, summary),
+    };
+    if !COMMIT_TYPES.contains(&kind.to_lowercase().as_str()) {
+        return None;
+    }
+    let is_issue_number = |word: &str| {
+        let number = word.trim_matches(['(', ')']).strip_prefix('#');
+        number.is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    match subject.trim_end().rsplit_once(' ') {
+        Some((rest, last)) if is_issue_number(last) => Some(rest),
+        _ => Some(subject),
+    }
 }
 
 #[cfg(test)]
@@ -58,6 +87,10 @@ mod tests {
             ("explain how it retries", "how it retries"),
             ("explain query plan", "explain query plan"),
             ("fix command", "fix command"),
+            ("feat!: idle sockets #7", "idle sockets"),
+            ("Fix(pool): idle sockets (#12)", "pool): idle sockets"),
+            ("docs: idle sockets", "docs: idle sockets"),
+            ("close(pool): why #12", "close(pool): why #12"),
             ("how does fix work", "how does fix work"),
         ];
         for (text, expected) in cases {

@@ -63,6 +63,104 @@ fn an_answer_has_the_code_with_its_constant_its_caller_and_then_the_docs() {
 }
 
 #[test]
+fn a_constant_stands_under_the_definition_that_reads_it() {
+    let project = Project::new(
+        r#"
+        //- limits.py
+        CEILING = 30
+        FLOOR = 2
+        //- upload.py
+        from limits import CEILING
+        def upload_parcel(parcel):
+            return parcel.weight < CEILING
+        //- download.py
+        from limits import FLOOR
+        def download_parcel(parcel):
+            return parcel.weight > FLOOR
+        "#,
+    );
+    assert_has(
+        &project.ok(&["query", "upload and download of a parcel", "--limit", "2"]),
+        &[
+            "< CEILING\nReads limits.py:1 CEILING = 30",
+            "> FLOOR\nReads limits.py:2 FLOOR = 2",
+        ],
+    );
+}
+
+#[test]
+fn what_the_project_is_gets_the_introduction_of_its_readme() {
+    let project = Project::new(CLIENT);
+    let purpose = "Courier is a client that carries requests over sockets.";
+    project.write(
+        "README.md",
+        format!("# Courier\n\n![build](b.svg)\n\n{purpose}\nIt needs no daemon.\n\n## Licence\n\nThe project is free.\n"),
+    );
+    for question in ["what is this project?", "What does Courier do?"] {
+        let answer = project.ok(&["query", question]);
+        assert!(answer.starts_with("README.md:5-6"), "{answer}");
+        assert_has(&answer, &[purpose, "It needs no daemon."]);
+    }
+    assert_eq!(project.hits(&["what is this project?"]), ["README.md"]);
+    assert_lacks(&project.ok(&["query", "what does scrub do?"]), &[purpose]);
+}
+
+#[test]
+fn a_question_for_tests_gets_tests_wherever_they_stand() {
+    let project = Project::new(CLIENT);
+    project.write(
+        "tests/test_hops.py",
+        "def test_loop():\n    assert_ends(redirects=99)\n",
+    );
+    project.write(
+        "src/lib.rs",
+        "pub fn end_loop_of_redirects() {}\n#[test]\nfn a_loop_of_redirects_ends() {\n    spin();\n}\n",
+    );
+    let answer = project.ok(&["query", "which tests cover the end of a loop of redirects?"]);
+    assert_has(&answer, &["assert_ends(", "spin();"]);
+    assert_lacks(&answer, &["def follow", "pub fn end_loop"]);
+}
+
+#[test]
+fn the_type_and_the_number_of_a_commit_are_not_searched() {
+    let project = Project::new(CLIENT);
+    project.write("repair.py", "def fix(rows):\n    return rows[993]\n");
+    let answer = project.ok(&["query", "fix(scrub): delete the header (#993)"]);
+    assert!(answer.starts_with("courier/client.py#scrub"), "{answer}");
+    assert_lacks(&answer, &["repair.py"]);
+}
+
+#[test]
+fn a_page_that_answers_brings_no_statement_of_another_subject() {
+    let project = Project::new(
+        r#"
+        //- java/reply.py
+        def finish(reply):
+            reply.close_if_needed()
+            return reply.build()
+        //- tools.txt
+        jdk 25
+        "#,
+    );
+    for number in 0..12 {
+        let text = format!("# Java version\nYou need this Java version to build part {number}.\n");
+        project.write(&format!("docs/p{number}.md"), text);
+    }
+    let stray = "Read the flag where a reply is decoded.";
+    project.save(
+        "playbooks/flag",
+        &format!("{stray}[^1]\n\n[^1]: java/reply.py#finish"),
+    );
+    project.save(
+        "development",
+        "## Java version\n\nThe build needs Java 25.[^1]\n\n[^1]: tools.txt:1",
+    );
+    let answer = project.ok(&["query", "which Java version do I need to build?"]);
+    assert_has(&answer, &["The build needs Java 25."]);
+    assert_lacks(&answer, &[stray]);
+}
+
+#[test]
 fn the_function_that_chooses_among_the_best_hits_is_shown() {
     let answer =
         Project::new(CLIENT).ok(&["query", "which transport adapter is chosen for each URL?"]);

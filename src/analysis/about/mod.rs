@@ -9,7 +9,6 @@ mod tests;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 pub use commands::Command;
 pub use entry_points::{EntryPoint, is_tooling};
@@ -21,7 +20,7 @@ use crate::base::text::{clip, first_sentence, has_words, one_line};
 use crate::graph::Graph;
 use crate::manifest::readme::{self, Title};
 use crate::manifest::{Manifest, Purpose};
-use crate::model::{Project, Role};
+use crate::model::{Project, Role, Source};
 
 const README_NAMES: [&str; 8] = [
     "README.md",
@@ -41,6 +40,7 @@ pub struct About {
     pub name: Option<String>,
     pub version: Option<String>,
     pub description: Option<String>,
+    pub readme: Option<RelPath>,
     /// The README's opening sentences.
     pub readme_summary: Vec<String>,
     pub languages: Vec<&'static str>,
@@ -63,13 +63,15 @@ impl About {
             .chain(main_folder.ancestors())
             .filter_map(|folder| readme_in(project, &folder))
             .last();
-        let title = outermost_readme.as_deref().and_then(readme::title);
+        let title = outermost_readme.and_then(|source| readme::title(&project.text(source)?));
         let main = main_package(&packages, title.as_ref());
-        let readme = outermost_readme
-            .or_else(|| readme_in(project, &main?.folder))
+        let readme_source = outermost_readme.or_else(|| readme_in(project, &main?.folder));
+        let readme = readme_source
+            .and_then(|source| project.text(source))
             .unwrap_or_default();
 
         let mut about = Self {
+            readme: readme_source.map(|source| source.path.clone()),
             readme_summary: readme::summary(&readme),
             commands: commands::find(project, &packages, main),
             files_in_examples: entry_points::files_in_examples(project, graph, &readme),
@@ -173,10 +175,10 @@ fn opening_sentence(description: &str) -> String {
     }
 }
 
-fn readme_in(project: &Project, folder: &RelPath) -> Option<Arc<str>> {
+pub fn readme_in<'a>(project: &'a Project, folder: &RelPath) -> Option<&'a Source> {
     README_NAMES
         .iter()
-        .find_map(|name| project.text_at(folder.join(name)?.as_str()))
+        .find_map(|name| project.source(folder.join(name)?.as_str()))
 }
 
 /// The languages of at least a tenth of the files, commonest first.

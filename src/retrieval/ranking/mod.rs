@@ -22,6 +22,7 @@ mod model;
 mod outdated;
 mod passages;
 mod precedent;
+mod purpose;
 mod ranked;
 mod statements;
 mod tiers;
@@ -33,13 +34,13 @@ pub use ranked::{MIN_CONFIDENCE, RankedFile, RankedPassage, Ranking, Standing};
 pub use statements::MAX_STATEMENTS;
 pub use tiers::Tier;
 
-use super::{Lead, Question, Search};
-use crate::model::Symbol;
+use super::{Lead, Question, Search, Wants};
+use crate::model::{Role, Symbol};
 use candidates::Candidate;
 use context::Context;
 use coverage::Coverage;
 use exact::Exact;
-use passages::RankedCandidate;
+use passages::{RankedCandidate, Unit};
 
 pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
     let mut context = Context::new(search, question);
@@ -56,13 +57,21 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
     {
         candidates.retain(|file| holders.contains(&file.bm25.number) || file.path == exact.path());
     }
+    let confidence = confidence::of(&context, &candidates);
+    let shows_tests = question.wants == Wants::Tests && candidates.iter().any(has_matching_test);
+    if shows_tests {
+        candidates.retain(has_matching_test);
+    }
     let tiered = by_tier(&context, &candidates, exact);
     let in_order = tiered.iter().enumerate().map(|(rank, it)| RankedCandidate {
         file: it.file,
         probability: it.probability,
         rank,
     });
-    let units = passages::rank(&context, &in_order.collect::<Vec<_>>());
+    let mut units = passages::rank(&context, &in_order.collect::<Vec<_>>());
+    if shows_tests {
+        units.retain(Unit::is_test);
+    }
     let files = tiered.iter().map(|entry| RankedFile {
         path: entry.file.path,
         tier: entry.tier,
@@ -83,7 +92,7 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
     let mut ranking = Ranking {
         files,
         passages: passages.collect(),
-        confidence: confidence::of(&context, &candidates),
+        confidence,
         statements: Vec::new(),
         unknown_words: context.unknown_words(),
         term_weights: context.term_weights(),
@@ -94,10 +103,17 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
     };
     if let Some(exact) = exact {
         ranking.lead_with(exact);
+    } else if let Some(introduction) = purpose::introduction(search, question) {
+        // "Project" is in files by chance, but the project's name is not.
+        if question.wants == Wants::Purpose {
+            ranking.files.clear();
+            candidates.clear();
+        }
+        ranking.answer_with(vec![introduction]);
     } else if let Some(origin) = mentions::origin_of_message(search, question) {
         ranking.pin(origin);
     } else if !ranking.commands.is_empty() && instructions::asks_only_for_commands(question) {
-        ranking.lead_with_instructions(instructions::sections(&context, &ranking.commands));
+        ranking.answer_with(instructions::sections(&context, &ranking.commands));
     } else if !question.is_report() {
         ranking.insist_on_named(question);
     }
@@ -105,6 +121,15 @@ pub fn rank<'a>(search: &Search<'a>, question: &Question<'a>) -> Ranking<'a> {
     dated::lead_with_newest(&context, &candidates, &mut ranking);
     ranking.statements = statements::rank(&context, &candidates, &ranking);
     ranking
+}
+
+/// Some languages keep their tests beside the code.
+fn has_matching_test(file: &Candidate) -> bool {
+    let mut passages = file.passages.iter().zip(&file.passage_scores);
+    file.role() == Role::Test
+        || passages.any(|(passage, score)| {
+            score.bm25 > 0.0 && file.definition_of(passage).is_some_and(|it| it.is_test)
+        })
 }
 
 /// The callable definitions that a question names as code and beyond doubt, in the order in which it names them.

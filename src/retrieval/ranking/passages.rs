@@ -249,6 +249,10 @@ impl<'a, 'f> Unit<'a, 'f> {
         }
     }
 
+    pub fn is_test(&self) -> bool {
+        self.file.role() == Role::Test || self.definition.is_some_and(|it| it.is_test)
+    }
+
     fn is_constructor(&self) -> bool {
         let language = self.file.source.and_then(|source| source.language());
         match (language, self.definition) {
@@ -267,8 +271,6 @@ fn own_features(context: &Context, best_bm25: f64, unit: &Unit) -> Vec<(&'static
         name_terms,
     } = unit.bm25;
     let is_prose = flag(matches!(file.role(), Role::Docs | Role::Document));
-    let is_test =
-        file.role() == Role::Test || unit.definition.is_some_and(|definition| definition.is_test);
     let words = context.question.words().len().min(MAX_WORDS);
     let owner_terms = context.terms_in(unit.owner());
     let surrounding_terms = owner_terms | file.bm25.title_terms;
@@ -309,7 +311,7 @@ fn own_features(context: &Context, best_bm25: f64, unit: &Unit) -> Vec<(&'static
         ("is_settings", flag(file.role() == Role::Other)),
         ("is_constructor", flag(unit.is_constructor())),
         ("is_declaration", is(|it| it.is_declaration)),
-        ("is_test", flag(is_test)),
+        ("is_test", flag(unit.is_test())),
         (
             "is_outside_definitions",
             flag(file.outline().is_some() && unit.definition.is_none()),

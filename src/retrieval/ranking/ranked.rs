@@ -19,6 +19,11 @@ pub const MIN_CONFIDENCE: f64 = 0.22;
 /// Whoever names a function wants to read it, but an answer has room for only a few.
 const MAX_NAMED: usize = 6;
 
+/// In an answer that nobody asked for, a definition needs this share of the best one's probability,
+const UNASKED_SHARE: f64 = 0.06;
+/// or this, if the best one is named and so no guess.
+const UNASKED_SHARE_BESIDE_NAMED: f64 = 0.25;
+
 pub struct Ranking<'a> {
     /// Every file that was scored, best first.
     pub files: Vec<RankedFile<'a>>,
@@ -152,6 +157,28 @@ impl<'a> Ranking<'a> {
         }
     }
 
+    /// For an answer that comes unasked, and so must not spend its room on long shots.
+    pub fn show_only_likely(&mut self) {
+        let Some(best) = self.passages.first() else {
+            return;
+        };
+        let is_named = best.standing == Standing::Pinned;
+        let share = if is_named {
+            UNASKED_SHARE_BESIDE_NAMED
+        } else {
+            UNASKED_SHARE
+        };
+        let least = best.score.probability() * share;
+        for passage in &mut self.passages {
+            if passage.standing == Standing::Scored
+                && passage.definition.is_some()
+                && passage.score.probability() < least
+            {
+                passage.standing = Standing::Padding;
+            }
+        }
+    }
+
     /// Until one is pinned.
     pub fn show_no_passage(&mut self) {
         for passage in &mut self.passages {
@@ -159,8 +186,8 @@ impl<'a> Ranking<'a> {
         }
     }
 
-    /// The commands, and the sections that give them, are the whole answer.
-    pub(super) fn lead_with_instructions(&mut self, sections: Vec<(&'a RelPath, Lines)>) {
+    /// No passage is shown but these sections.
+    pub(super) fn answer_with(&mut self, sections: Vec<(&'a RelPath, Lines)>) {
         self.show_no_passage();
         for (path, lines) in sections.into_iter().rev() {
             self.pin_lines(path, lines, None, Tier::Answers);

@@ -63,6 +63,8 @@ struct Matcher<'a, 'c> {
     best_passages: Vec<&'c RankedPassage<'a>>,
     /// Whether even those are probably no answer.
     is_absent: bool,
+    /// Whether the best passage of all is on a page.
+    is_written_up: bool,
 }
 
 /// Best first.
@@ -134,6 +136,10 @@ impl<'a, 'c> Matcher<'a, 'c> {
                 .take(NEAR_PASSAGES)
                 .collect(),
             is_absent: ranking.is_absent(),
+            is_written_up: ranking
+                .passages
+                .first()
+                .is_some_and(|best| pages.contains_key(best.path)),
         }
     }
 
@@ -178,10 +184,12 @@ impl<'a, 'c> Matcher<'a, 'c> {
             && (!self.is_absent || citations.iter().any(|check| self.is_named(check)));
         let is_near = !self.is_absent
             && (position.is_some() || citations.iter().any(|check| self.is_used_by_best(check)));
+        // Beside a page that answers, a sentence of another subject is a stray, whatever words its code has.
+        let is_stray = self.is_written_up && own.words == 0 && !file.is_note();
         let bears = is_leading
             || (is_near && ENOUGH_IF_NEAR.iter().any(|&least| joint.reaches(least)))
             || (own.share >= MIN_OWN_SHARE && joint.reaches(ENOUGH_WITH_OWN_WORDS))
-            || ENOUGH_ANYWHERE.iter().any(|&least| joint.reaches(least));
+            || (!is_stray && ENOUGH_ANYWHERE.iter().any(|&least| joint.reaches(least)));
         let nearness = position.map_or(0.0, |position| 1.0 / (position + 2) as f64);
         bears.then_some(RankedStatement {
             file,

@@ -74,6 +74,37 @@ fn the_saved_table_never_outlives_what_it_was_made_from() {
 }
 
 #[test]
+fn a_prompt_that_names_a_function_gets_less_of_its_neighbours_than_a_query() {
+    let project = cited();
+    let others: String = (0..8)
+        .map(|n| format!("def get_request_part_{n}(request):\n    part = request.parts[{n}]\n    part.check()\n    return part\n"))
+        .collect();
+    let named = "def get_request_host(request):\n    hosts = request.forwarded\n    hosts.check()\n    return hosts\n";
+    project.write("src/request.py", format!("{others}{named}"));
+    let prompt = "fix(get_request_host): return the first forwarded host";
+    assert_has(&project.ok(&["query", prompt]), &["request.parts["]);
+    let text = Chat::new(&project, "claude-code", "a").prompt(prompt);
+    assert_has(&text, &["request.forwarded"]);
+    assert_lacks(&text, &["request.parts["]);
+}
+
+#[test]
+fn a_prompt_brings_no_statement_on_other_settings_than_it_is_shown() {
+    let project = cited();
+    let others: String = (0..200).map(|n| format!("key{n} = {n}\n")).collect();
+    project.write(
+        "app.ini",
+        format!("jdk = 25\n{others}\n[queue]\nbroker_heartbeat = 9\n"),
+    );
+    let stray = "The compiler must be recent.";
+    project.save("development", &format!("{stray}[^1]\n\n[^1]: app.ini:1"));
+    let text =
+        Chat::new(&project, "claude-code", "a").prompt("raise the broker heartbeat of the queue");
+    assert_has(&text, &["broker_heartbeat = 9"]);
+    assert_lacks(&text, &[stray]);
+}
+
+#[test]
 fn a_question_is_answered_once_and_is_not_stored() {
     let project = cited();
     let chat = Chat::new(&project, "claude-code", "a");

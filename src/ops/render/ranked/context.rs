@@ -17,11 +17,13 @@ const MAX_VALUES: usize = 4;
 const MAX_READERS: usize = 4;
 const MAX_OTHER_DEFINITIONS: usize = 4;
 
-/// What a reader would ask next, to stand under the best definition, or else the best passage of a source.
+/// What a reader would ask next, to stand under the passages that it is about. Those are known by their positions
+/// among all that are shown.
 pub(super) struct Context<'r> {
-    /// Of that passage, among those that are shown.
-    pub position: usize,
-    values: Vec<Symbol<'r>>,
+    /// Of the best definition, or else the best passage of a source.
+    position: usize,
+    /// Each after the position of the first definition that reads it.
+    values: Vec<(usize, Symbol<'r>)>,
     users: Option<String>,
 }
 
@@ -32,20 +34,20 @@ impl<'r> Context<'r> {
         let of_source = all
             .iter()
             .position(|it| !wiki.project.pages.contains_key(it.passage.path));
-        let symbols = all.iter().filter_map(|shown| {
+        let symbols = all.iter().enumerate().filter_map(|(position, shown)| {
             let source = wiki.project.source(shown.passage.path.as_str())?;
-            Some(Symbol::new(source, shown.passage.definition?))
+            Some((position, Symbol::new(source, shown.passage.definition?)))
         });
-        let readers: Vec<Symbol<'r>> = symbols.take(MAX_READERS).collect();
+        let readers: Vec<(usize, Symbol<'r>)> = symbols.take(MAX_READERS).collect();
         Self {
             position: of_definition.or(of_source).unwrap_or(usize::MAX),
             values: values(renderer, &readers),
-            users: readers.first().and_then(|&best| users(wiki, best)),
+            users: readers.first().and_then(|&(_, best)| users(wiki, best)),
         }
     }
 
-    /// Without what is among `all` that is shown.
-    pub fn lines(&self, renderer: &Renderer, all: &[Shown]) -> Vec<String> {
+    /// Each after the position of its passage. Without what is among `all` that is shown.
+    pub fn lines(&self, renderer: &Renderer, all: &[Shown]) -> Vec<(usize, String)> {
         let Some(best) = all.get(self.position) else {
             return Vec::new();
         };
@@ -56,30 +58,44 @@ impl<'r> Context<'r> {
             })
         };
         let mut lines = Vec::new();
-        let values = self.values.iter().filter(|value| !is_shown(value));
-        for Symbol { source, definition } in values.take(MAX_VALUES) {
+        let values = self
+            .values
+            .iter()
+            .filter(|(reader, value)| *reader < all.len() && !is_shown(value));
+        for (reader, Symbol { source, definition }) in values.take(MAX_VALUES) {
             let (path, signature) = (&source.path, clip(&definition.signature, 120));
-            lines.push(format!("Reads {path}:{} {signature}", definition.line));
+            lines.push((
+                *reader,
+                format!("Reads {path}:{} {signature}", definition.line),
+            ));
         }
-        lines.extend(self.users.clone());
-        lines.extend(other_definitions(renderer, best.passage.path, all));
+        let others = other_definitions(renderer, best.passage.path, all);
+        for line in self.users.clone().into_iter().chain(others) {
+            lines.push((self.position, line));
+        }
         lines
     }
 }
 
 /// The values that some definitions read, those with the question's words first. A value that is made elsewhere,
 /// such as a logger, tells nothing.
-fn values<'r>(renderer: &Renderer<'r, '_>, readers: &[Symbol<'r>]) -> Vec<Symbol<'r>> {
+fn values<'r>(
+    renderer: &Renderer<'r, '_>,
+    readers: &[(usize, Symbol<'r>)],
+) -> Vec<(usize, Symbol<'r>)> {
     let wiki = renderer.wiki;
-    let mut values: Vec<Symbol> = Vec::new();
-    for &reader in readers.iter().filter(|it| !it.definition.kind.is_type()) {
+    let mut values: Vec<(usize, Symbol)> = Vec::new();
+    for &(position, reader) in readers
+        .iter()
+        .filter(|(_, it)| !it.definition.kind.is_type())
+    {
         for value in graph::settings_read(&wiki.project, reader) {
-            if has_literal(value.definition) && !values.contains(&value) {
-                values.push(value);
+            if has_literal(value.definition) && values.iter().all(|(_, known)| *known != value) {
+                values.push((position, value));
             }
         }
     }
-    let names = values.iter().map(|value| value.definition.name());
+    let names = values.iter().map(|(_, value)| value.definition.name());
     let weights = renderer.ranking.term_weights.weigh(names, false);
     let positions = heaviest_first(&weights).into_iter();
     positions.map(|position| values[position]).collect()

@@ -74,7 +74,11 @@ pub(super) fn compose(renderer: &Renderer, files: &[&RankedFile], room: usize) -
     let context = Context::of(renderer, &selection.shown);
     let count = selection.shown.len();
     let mut spent = used(&selection.shown);
-    let kept = tokens::of_lines(&context.lines(renderer, &selection.shown));
+    let (_, lines): (Vec<usize>, Vec<String>) = context
+        .lines(renderer, &selection.shown)
+        .into_iter()
+        .unzip();
+    let kept = tokens::of_lines(&lines);
     selection.fill(room.saturating_sub(spent + kept));
     let mut all = selection.shown;
     if all.len() > count {
@@ -84,11 +88,11 @@ pub(super) fn compose(renderer: &Renderer, files: &[&RankedFile], room: usize) -
     while spent > room && all.pop().is_some() {
         spent = used(&all);
     }
-    let lines = within(context.lines(renderer, &all), room.saturating_sub(spent));
-    if let Some(best) = all.get_mut(context.position) {
-        for line in lines {
-            best.text += &format!("\n{line}");
-        }
+    let (positions, lines): (Vec<usize>, Vec<String>) =
+        context.lines(renderer, &all).into_iter().unzip();
+    let lines = within(lines, room.saturating_sub(spent));
+    for (position, line) in positions.into_iter().zip(lines) {
+        all[position].text += &format!("\n{line}");
     }
     arrange(renderer.wiki, &places, &all)
 }
