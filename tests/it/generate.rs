@@ -388,7 +388,7 @@ fn ask_withholds_a_false_line_of_a_doc_and_keeps_those_after_it() {
     project.write("zoo.py", "def count_lions():\n    return 2\n");
     project.commit("Keep lions");
     assert_has(
-        &project.ok(&["read_page", "README.md"]),
+        &project.ok(&["read-page", "README.md"]),
         &["a zebra. {STALE"],
     );
 

@@ -403,6 +403,6 @@ fn the_code_blocks_of_a_mounted_page_keep_their_paths() {
         blocks.join("\n\n")
     );
     team.api.write("wiki/concepts/usage.md", page);
-    let text = team.ok(&["read_page", "@api/concepts/usage"]);
+    let text = team.ok(&["read-page", "@api/concepts/usage"]);
     assert_has(&text, &[blocks[0], blocks[1], "See @api/src/auth.py too."]);
 }
