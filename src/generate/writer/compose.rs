@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Assignment, Writer, footnote_lines, opening};
+use super::{Assignment, Writer, better_of, footnote_lines, opening};
 use crate::authoring;
 use crate::base::text::clip;
 use crate::evidence::Target;
@@ -81,11 +81,8 @@ impl Writer<'_> {
         messages.push(message("assistant", reply));
         messages.push(message("user", request));
         let second_reply = self.run.complete(self.span, &messages);
-        match second_reply.and_then(|reply| self.vet_parts(&reply)) {
-            Ok(repaired) if statement_count(&repaired) >= kept => Ok(repaired),
-            Err(error) if kept == 0 => Err(error),
-            _ => Ok(parts),
-        }
+        let repaired = second_reply.and_then(|reply| self.vet_parts(&reply));
+        better_of(parts, repaired, |parts| statement_count(parts))
     }
 
     /// Splits a reply at its `PAGE name` lines, and vets each part.

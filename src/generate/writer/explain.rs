@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::compose::{MAX_PROBLEMS_SHOWN, is_nothing, unmasked};
-use super::{Assignment, Writer, footnote_lines, opening};
+use super::{Assignment, Writer, better_of, footnote_lines, opening};
 use crate::analysis::plan::Plan;
 use crate::authoring::diagrams;
 use crate::generate::page::{VettedPage, diagram_span, vet_page};
@@ -119,11 +119,8 @@ impl Writer<'_> {
         messages.push(message("user", request));
 
         let second = self.run.complete(self.span, &messages);
-        match second.and_then(|reply| vet(&corrected(&text, &unmasked(&reply)?))) {
-            Ok(second) if second.kept >= first.kept => Ok(second),
-            Err(error) if first.kept == 0 => Err(error),
-            _ => Ok(first),
-        }
+        let second = second.and_then(|reply| vet(&corrected(&text, &unmasked(&reply)?)));
+        better_of(first, second, |page| page.kept)
     }
 
     /// What stands at the addresses of the first footnotes that `problems` name, to quote from.

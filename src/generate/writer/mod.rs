@@ -175,3 +175,12 @@ fn footnote_lines(reply: &str) -> impl Iterator<Item = &str> {
 fn opening(reply: &str) -> String {
     clip(&one_line(reply), 100)
 }
+
+/// The text that keeps more statements. A second try that fails is an error only if the first kept none.
+fn better_of<T>(first: T, second: Result<T>, kept: impl Fn(&T) -> usize) -> Result<T> {
+    match second {
+        Ok(second) if kept(&second) >= kept(&first) => Ok(second),
+        Err(error) if kept(&first) == 0 => Err(error),
+        _ => Ok(first),
+    }
+}
