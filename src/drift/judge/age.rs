@@ -86,9 +86,10 @@ impl Judge<'_> {
             return true;
         }
         // That doc and code took up a name at once strengthens a case, but a product's name comes to both so too.
+        let may_be_plain = !removal.is_doubtful && !is_bare_setting(mention);
         let stronger = match case {
             Case::Weak if !mention.is_plain => Case::Likely,
-            Case::Likely if !mention.is_plain && !removal.is_doubtful => Case::Plain,
+            Case::Likely if !mention.is_plain && may_be_plain => Case::Plain,
             _ => return false,
         };
         age <= limit(stronger) && self.came_with_code(doc, mention)
@@ -141,15 +142,14 @@ impl Judge<'_> {
         if !is_compound(name) || may_be_inherited || may_be_passed_on {
             return Case::Weak;
         }
+        if is_bare_setting(mention) {
+            return Case::Likely;
+        }
         let was_offered = is_public || proof == Proof::Member;
         let is_specific = !qualifier.is_empty() || is_distinctive(name);
         let is_code = !mention.is_plain || matches!(removal.fate, Fate::Renamed(_));
         if was_offered && is_specific && is_code {
             return Case::Plain;
-        }
-        // Programs put the names of settings together, so those may work though no file has them.
-        if is_variable_name(name) {
-            return Case::Likely;
         }
         let is_variable = qualifier.is_empty() && name.starts_with(char::is_lowercase);
         let may_be_made_up = mention.is_in_block && (proof.is_minor() || is_variable);
@@ -190,6 +190,11 @@ impl Judge<'_> {
         }
         self.caches.past.object_at(after, &module).is_none()
     }
+}
+
+/// Programs put the names of settings together, so one such as `SHOP_PORT` may work though no file has it.
+fn is_bare_setting(mention: &Name) -> bool {
+    mention.kind == Kind::Identifier("".into()) && is_variable_name(&mention.text)
 }
 
 /// Whether a line of a block gives `path` to a command. Output has a path first, or within a longer word.

@@ -6,6 +6,7 @@ const TAX: &str = r#"
 import os
 key = os.environ['VENDOR_API_KEY']
 port = os.environ['SHOP_PORT']
+SHOP_MAX_ITEMS = 9
 parser.add_argument('--open')
 parser.add_argument('--dry-run')
 class DistGit:
@@ -43,6 +44,7 @@ fn a_mention_is_reported_for_as_long_as_its_case_allows() {
         ("```\n$ shop build --from overrides.py\n```", 1, 1),
         ("Call `round_price`.", 2, 3),
         ("Set `SHOP_PORT`.", 2, 3),
+        ("Set `SHOP_MAX_ITEMS`.", 2, 3),
         ("Pass `--dry-run`.", 2, 3),
         ("```\nshop/schema/overrides.py\n```", 2, 3),
         ("Use `TastyFishSoup`.", 2, 3),
