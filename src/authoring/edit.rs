@@ -73,12 +73,45 @@ fn replace_span(page: &Page, checks: &[CheckedStatement], span: Span, new: &str)
         cite_anew(page, checks, &span, &content)?
     } else if is_only_footnotes(&content) && is_on_footnotes {
         redefine(page, &span, &content)?
+    } else if let Some((span, content)) = with_references_at_end(page, &span, &content) {
+        insert_with_footnotes(page, span, &content)?
     } else if has_references {
         insert_with_footnotes(page, with_trailing_references(page, span), &content)?
     } else {
         insert_with_footnotes(page, span, &content)?
     };
     Ok(Page::parse(text))
+}
+
+/// New footnotes that come with some words of one statement are cited at that statement's end, even if
+/// the words have no references to them. Returns what to replace from `span` on, and by what.
+fn with_references_at_end(page: &Page, span: &Span, content: &Page) -> Option<(Span, Page)> {
+    let statement = page
+        .statements
+        .iter()
+        .find(|it| it.span.start <= span.start && span.end <= it.span.end)?;
+    let mut new_references = String::new();
+    let mut footnotes = String::new();
+    for footnote in &content.footnotes {
+        if page.footnote(&footnote.label).is_some() {
+            return None;
+        }
+        new_references += &format!("[^{}]", footnote.label);
+        footnotes += &footnote_line(&footnote.label, &footnote.content);
+    }
+    let words = without_footnotes(content);
+    let mut words = words.trim_end();
+    if span.end < passage::span_without_trailing_references(statement).end {
+        words = words.strip_suffix(&new_references).unwrap_or(words);
+    }
+    if footnotes.is_empty() || words.is_empty() || words.contains("[^") || words.contains("\n\n") {
+        return None;
+    }
+    let mut text = format!("{words}{}", &page.text[span.end..statement.span.end]);
+    // In a table row, the references go inside the last cell.
+    text.insert_str(text.trim_end_matches([' ', '|']).len(), &new_references);
+    let content = Page::parse(format!("{text}\n\n{footnotes}"));
+    Some((span.start..statement.span.end, content))
 }
 
 /// `span` with the footnote references that follow it directly.

@@ -9,6 +9,7 @@ pub mod diagrams;
 mod edit;
 pub mod fact;
 mod footnotes;
+pub mod headings;
 pub mod history;
 pub mod links;
 pub mod marks;

@@ -1,6 +1,8 @@
 //! `wikic lint`.
 
-use anyhow::Result;
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
 
 use super::{Output, Shell, github};
 use crate::generate::judge;
@@ -17,9 +19,10 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, after_long_help = format!("{}\n{EXAMPLES}", rules_help()))]
 pub struct Args {
-    /// Report only on what is below this path
-    path: Option<String>,
-    #[arg(long = "path", hide = true, conflicts_with = "path")]
+    /// Report only on what is below these paths
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    #[arg(long = "path", hide = true, conflicts_with = "paths")]
     path_flag: Option<String>,
     /// Report only on this rule
     #[arg(long)]
@@ -56,23 +59,24 @@ enum Format {
 impl Args {
     pub fn run(self, shell: &Shell) -> Result<Output> {
         let format = self.format();
-        let path = self.path.or(self.path_flag);
-        let lint = Request::Lint(Lint {
-            path: path.clone(),
-            rule: self.rule,
-            since: self.since,
-            budget: self.budget,
-            cursor: self.cursor,
-        });
+        let mut paths = Vec::from_iter(self.paths.iter().map(|it| Some(it.as_str())));
+        if paths.is_empty() {
+            paths.push(self.path_flag.as_deref());
+        }
         // Linting first refuses a wrong argument before any fix is written.
-        let mut answer = shell.answer(&lint)?;
+        let mut answer = self.lint(shell, &paths)?;
         if self.fix {
-            answer = fix_and_lint(shell, &lint)?;
+            let fixed = shell.answer(&Request::Ingest(Ingest {
+                action: Some(Action::Fix),
+                ..Ingest::default()
+            }))?;
+            answer = self.lint(shell, &paths)?;
+            answer.text = format!("{}\n\n{}", fixed.text, answer.text);
         }
         if self.judge {
             let mut findings = judge::findings(
                 &shell.workspace,
-                path.as_deref(),
+                paths[0],
                 self.max_total_tokens,
                 &shell.call(),
             )?;
@@ -87,6 +91,43 @@ impl Args {
         Output::of(&answer)
     }
 
+    fn lint(&self, shell: &Shell, paths: &[Option<&str>]) -> Result<Answer> {
+        let below = |path: Option<&str>| {
+            shell.answer(&Request::Lint(Lint {
+                path: path.map(str::to_owned),
+                rule: self.rule.clone(),
+                since: self.since.clone(),
+                budget: self.budget,
+                cursor: self.cursor.clone(),
+            }))
+        };
+        if let [path] = paths {
+            return below(*path);
+        }
+        ensure!(
+            !self.judge && self.budget.is_none() && self.cursor.is_none(),
+            "--judge, --budget and --cursor take one path: give a folder that holds them all"
+        );
+        let (mut findings, mut notices) = (Vec::new(), Vec::new());
+        // One path may lie below another.
+        let mut seen = BTreeSet::new();
+        for path in paths {
+            let answer = below(*path)?;
+            for finding in findings_of(&answer) {
+                if seen.insert((finding.path.clone(), finding.line, finding.message.clone())) {
+                    findings.push(finding.clone());
+                }
+            }
+            for notice in answer.notices {
+                if !notices.contains(&notice) {
+                    notices.push(notice);
+                }
+            }
+        }
+        findings.sort_by_key(|finding| finding.severity);
+        Ok(ops::lint::report(findings, Reply::unlimited(notices), None)?.map(Details::Lint))
+    }
+
     fn format(&self) -> Format {
         match self.format {
             Some(format) => format,
@@ -94,16 +135,6 @@ impl Args {
             None => Format::Text,
         }
     }
-}
-
-fn fix_and_lint(shell: &Shell, lint: &Request) -> Result<Answer> {
-    let fixed = shell.answer(&Request::Ingest(Ingest {
-        action: Some(Action::Fix),
-        ..Ingest::default()
-    }))?;
-    let mut answer = shell.answer(lint)?;
-    answer.text = format!("{}\n\n{}", fixed.text, answer.text);
-    Ok(answer)
 }
 
 fn findings_of(answer: &Answer) -> &[Finding] {

@@ -100,6 +100,12 @@ impl<'a> CheckContext<'a> {
         let digest = match (found, &verdict.namesake) {
             (Some(found), _) => digest(&found.evidence, &verdict.facts),
             (None, Some(namesake)) => self.digest_of(namesake).unwrap_or_default(),
+            // A writer may be led to any lines of the file, and so must have been shown this version of it.
+            (None, None) if verdict.is_edited => {
+                let path = citation.target.path();
+                let source = path.and_then(|path| self.project.source_spelled(path));
+                source.map(|it| it.digest).unwrap_or_default()
+            }
             (None, None) => Digest::default(),
         };
         Check {
@@ -202,6 +208,12 @@ impl<'a> CheckContext<'a> {
             Lookup::Same(found) => (found, None),
             Lookup::Edited(found, reason) | Lookup::Changed(found, reason) => (found, Some(reason)),
             Lookup::Missing(reason) => return Verdict::because(Status::Missing, reason),
+            Lookup::Displaced(reason) => {
+                return Verdict {
+                    is_edited: true,
+                    ..Verdict::because(Status::Changed, reason)
+                };
+            }
             Lookup::Namesake(namesake, reason) => {
                 return Verdict {
                     namesake: Some(namesake),
@@ -292,6 +304,11 @@ impl<'a> CheckContext<'a> {
         let copy_count = copies.len();
         let Some(same) = copies.into_iter().next() else {
             let different = locate_first(version, part, quote)?;
+            // Only what stands around them can tell that these are still the cited lines.
+            if record.length.is_some() && different.neighbours != record.neighbours {
+                let reason = format!("{} changed, and may have moved", target.name());
+                return Some(Lookup::Displaced(reason));
+            }
             let reason = match quote {
                 Some(_) => format!(
                     "the text around the quote in {} changed",

@@ -11,7 +11,8 @@ use super::extract::Evidence;
 use super::locate::locate_recorded;
 use super::target::SourceTarget;
 use super::version::FileVersion;
-use super::{Part, Record, Target, namesake};
+use super::{Part, Record, Target, edited, namesake};
+use crate::base::text::clip;
 use crate::base::words::bare_name;
 use crate::base::{Digest, RelPath};
 use crate::code::Usage;
@@ -21,6 +22,7 @@ use crate::model::{Project, Source};
 pub const MAX_CANDIDATES: usize = 60;
 /// How many definitions of a file are hashed in a search for one that was renamed.
 const MAX_RENAME_CANDIDATES: usize = 2_000;
+const MAX_QUOTE_CHARS: usize = 200;
 
 /// Evidence, and where it stands.
 pub struct Found<'a> {
@@ -37,7 +39,9 @@ pub enum Lookup<'a> {
     /// It differs in another way, as by its name or its users.
     Changed(Found<'a>, String),
     Missing(String),
-    /// It is gone, and another definition has its name.
+    /// Lines that have changed, and whose numbers may now be those of others.
+    Displaced(String),
+    /// It is gone, and another definition has its name, or a quote has other values.
     Namesake(Target, String),
 }
 
@@ -79,7 +83,18 @@ impl<'a> CheckContext<'a> {
             (Some(_), Part::Lines(lines)) if quote.is_none() => {
                 return Lookup::Missing(format!("what stood on lines {lines} of {path} is gone"));
             }
-            _ => return Lookup::Missing(format!("the quoted words are gone from {path}")),
+            (Some(source), _) => {
+                let version = self.version(source);
+                let Some(new) = version.and_then(|it| edited::with_new_values(&it, target)) else {
+                    return Lookup::Missing(format!("the quoted words are gone from {path}"));
+                };
+                let reason = format!(
+                    "the quoted words are gone from {path}, which has `{}`",
+                    clip(&new, MAX_QUOTE_CHARS)
+                );
+                let quote = Some(new.as_str());
+                return Lookup::Namesake(SourceTarget { path, part, quote }.to_target(), reason);
+            }
         };
 
         let project = self.project;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::cite::is_relevant;
 use super::locals::{self, LocalConstant};
 use super::locate::{locate_first, locate_recorded};
+use super::successor::is_new;
 use super::target::SourceTarget;
 use super::version::{FileVersion, VersionCache};
 use super::{Check, Checker, Part, Record};
@@ -30,7 +31,7 @@ pub struct Fate {
     pub(super) last_seen: Option<String>,
     /// The evidence as it is; or, if it is gone, what is most like it.
     pub now: Option<Excerpt>,
-    /// The evidence is gone, and `now` is the check's namesake, which has surely taken its place.
+    /// The evidence is gone, and `now` has surely taken its place: the check's namesake, or its lines as edited.
     pub is_successor: bool,
     /// The commits that changed it since, oldest first, each with how many lines of it.
     pub commits: Vec<(Commit, usize)>,
@@ -57,7 +58,17 @@ impl Checker {
         let mut history = trace(&self.past_versions, project, target.path, record, &tracked);
 
         let mut context = self.context(project);
-        if let Some(current) = &check.now
+        let edited = self.edited_lines(project, check, &history);
+        if let Some(lines) = edited
+            && check.lines.is_none_or(|cited| !cited.overlaps(lines))
+        {
+            history.now = context.version_at(target.path).map(|version| Excerpt {
+                address: Part::Lines(lines).address_in(target.path),
+                lines,
+                text: version.abridged_text(lines),
+            });
+            history.is_successor = history.now.is_some();
+        } else if let Some(current) = &check.now
             && let Some(current) = current.as_source()
             && let Some(lines) = check.lines
         {
@@ -78,6 +89,8 @@ impl Checker {
                     text: evidence_text(&version, namesake, lines, words),
                 })
             });
+            // Code with other values may have stood beside the quoted code all along.
+            let same = same.filter(|it| namesake.quote == target.quote || is_new(it, &history));
             history.is_successor = same.is_some();
             // A quote that did not survive the move is looked for where its function went.
             history.now =

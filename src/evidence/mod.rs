@@ -9,7 +9,7 @@
 //! - [`Checker::check`] hashes it again and compares (`compare`). Evidence that is no longer at its
 //!   address is looked for elsewhere (`follow`).
 //! - [`Checker::fate`] tells a writer how stale evidence changed (`history`, `namesake`, `successor`,
-//!   `passage`).
+//!   `passage`, `edited`).
 
 mod basis;
 mod checker;
@@ -20,6 +20,7 @@ mod compare;
 mod constants;
 mod context;
 mod copy;
+mod edited;
 mod example;
 mod extract;
 mod facts;
@@ -92,7 +93,8 @@ pub struct Check {
     pub blames_own_text: bool,
     /// The target that names the evidence now: the cited one, unless it moved or was renamed.
     pub now: Option<Target>,
-    /// For a definition that is gone, the one that has its name now. `digest` is then of that.
+    /// For a definition that is gone, the one that has its name now; for a quote, the same code with
+    /// other values. `digest` is then of that.
     pub namesake: Option<Target>,
     /// Where the evidence stands now.
     pub lines: Option<Lines>,

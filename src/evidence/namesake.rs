@@ -107,6 +107,9 @@ impl CheckContext<'_> {
         namesake: SourceTarget,
         history: &Fate,
     ) -> bool {
+        if cited.quote != namesake.quote {
+            return true;
+        }
         let (Some(old_name), Some(new_name)) = (cited.part.symbol(), namesake.part.symbol()) else {
             return false;
         };
@@ -145,12 +148,24 @@ impl Checker {
         words: &str,
         was_in_task: bool,
     ) -> Option<Target> {
-        if was_in_task && check.may_have_moved(project) {
-            let fate = self.fate(project, check, words);
-            return Some(self.moved_passage(project, check, &fate)?.target);
+        let may_have_moved = was_in_task && check.may_have_moved(project);
+        if !may_have_moved && check.namesake.is_none() && !check.has_changed_lines() {
+            return None;
         }
-        let namesake = check.namesake.as_ref()?;
         let fate = self.fate(project, check, words);
-        fate.is_successor.then(|| namesake.clone())
+        if may_have_moved && let Some(moved) = self.moved_passage(project, check, &fate) {
+            return Some(moved.target);
+        }
+        if !fate.is_successor {
+            return None;
+        }
+        if check.namesake.is_some() {
+            return check.namesake.clone();
+        }
+        Some(Target::Source {
+            path: check.citation.target.path()?.clone(),
+            part: Part::Lines(fate.now?.lines),
+            quote: None,
+        })
     }
 }

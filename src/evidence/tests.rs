@@ -266,7 +266,8 @@ fn lines_are_followed_by_their_content() {
         "src/limits.py#L5",
     );
     let extended = scenario.edit("UNUSED = 7", "UNUSED = 7; MORE = 1");
-    assert_status(extended, Status::Changed, "src/limits.py#L3 changed");
+    let reason = "src/limits.py#L3 changed, and may have moved";
+    assert_status(extended, Status::Changed, reason);
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn with_statements(
 
     let mut lines: Vec<&str> = text.lines().collect();
     for statement in quoted {
-        if !conversation.say(statement.key) {
+        if !conversation.say(statement.key()) {
             lines.retain(|line| !line.contains(&statement.opening));
         }
     }

@@ -35,7 +35,7 @@ pub struct Conversation {
 struct State {
     /// By agent.
     contexts: BTreeMap<String, Context>,
-    /// The ids of the statements that edits made stale, and that no stop has listed.
+    /// The versions of the statements that edits made stale, and that no stop has listed.
     stale_statements: BTreeSet<Digest>,
     /// The same for lines of docs, by the commit that the working tree was at.
     stale_docs: BTreeMap<ObjectId, BTreeSet<Digest>>,
@@ -127,8 +127,8 @@ impl Conversation {
         std::mem::take(&mut self.context().awaits_index)
     }
 
-    pub fn add_stale_statement(&mut self, id: Digest) {
-        self.state.stale_statements.insert(id);
+    pub fn add_stale_statement(&mut self, version: Digest) {
+        self.state.stale_statements.insert(version);
     }
 
     pub fn take_stale_statements(&mut self) -> BTreeSet<Digest> {

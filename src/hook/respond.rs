@@ -52,6 +52,10 @@ pub fn to(
                     .extend(project.survey()?.modified_since(since));
             }
             parts.extend(edit(&activity.edited, project, conversation)?);
+            if activity.has_moved_tree && follows_edits(project) {
+                // What is stale by now must not be blamed on the next edit.
+                project.statements(|_| true)?;
+            }
             note_read(&activity.seen, project, conversation);
             parts.extend(read(&activity, project, conversation)?);
         }
@@ -124,7 +128,7 @@ pub(super) fn unsaid(
     room: usize,
     conversation: &mut Conversation,
 ) -> (Vec<String>, usize) {
-    statements.retain(|statement| !conversation.has_said(statement.key));
+    statements.retain(|statement| !conversation.has_said(statement.key()));
     // One that could never fit must not hold back the others.
     let is_too_long =
         |it: &Statement| hook_text::how_many_fit(std::slice::from_ref(&it.line), room) == 0;
@@ -132,7 +136,7 @@ pub(super) fn unsaid(
     let mut lines: Vec<String> = statements.iter().map(|it| it.line.clone()).collect();
     lines.truncate(hook_text::how_many_fit(&lines, room));
     for statement in &statements[..lines.len()] {
-        conversation.say(statement.key);
+        conversation.say(statement.key());
     }
     let left_out = statements.len() - lines.len();
     (lines, left_out)
@@ -156,8 +160,8 @@ fn edit(
 
     let mut statements = Vec::new();
     for statement in stale {
-        conversation.add_stale_statement(statement.id);
-        if !is_silent && conversation.say(statement.key) {
+        conversation.add_stale_statement(statement.version);
+        if !is_silent && conversation.say(statement.key()) {
             statements.extend(statement.stale.as_ref().map(|it| it.line.clone()));
         }
     }
@@ -191,7 +195,7 @@ fn statements_made_stale<'a>(
 }
 
 fn stop(project: &Project, conversation: &mut Conversation) -> Result<Vec<String>> {
-    let ids = conversation.take_stale_statements();
+    let versions = conversation.take_stale_statements();
     let stale_docs = conversation.take_stale_docs();
     if is_disabled(&project.layout, Hook::Stop) {
         return Ok(Vec::new());
@@ -204,7 +208,7 @@ fn stop(project: &Project, conversation: &mut Conversation) -> Result<Vec<String
         docs::lines(&drift, project)
     };
     let (doc_lines, statements) = side_by_side(doc_lines, || {
-        statements_left_stale(&ids, project, conversation)
+        statements_left_stale(&versions, project, conversation)
     })?;
     Ok(Vec::from_iter(hook_text::left_stale(
         &statements,
@@ -213,23 +217,22 @@ fn stop(project: &Project, conversation: &mut Conversation) -> Result<Vec<String
 }
 
 fn statements_left_stale(
-    ids: &BTreeSet<Digest>,
+    versions: &BTreeSet<Digest>,
     project: &Project,
     conversation: &mut Conversation,
 ) -> Result<Vec<String>> {
-    if ids.is_empty() {
+    if versions.is_empty() {
         return Ok(Vec::new());
     }
-    // A revision covers the evidence of the statements around it too.
     let statements = project.table()?.statements();
     let mut left = Vec::new();
-    for statement in statements.filter(|statement| ids.contains(&statement.id)) {
+    for statement in statements.filter(|statement| versions.contains(&statement.version)) {
         let Some(stale) = &statement.stale else {
             continue;
         };
         if conversation.say(Digest::of_parts([
             "left stale".as_bytes(),
-            statement.id.as_ref(),
+            statement.key().as_ref(),
         ])) {
             left.push(stale.line.clone());
         }

@@ -10,7 +10,7 @@ use crate::authoring::apart::Statements;
 use crate::base::text::{clip, count_whole};
 use crate::base::words::bare_name;
 use crate::base::{Digest, Lines, RelPath, secrets};
-use crate::evidence::{Basis, CheckedStatement, Target};
+use crate::evidence::{Basis, CheckedStatement, Status, Target};
 use crate::model::{PageFile, Project, Role};
 use crate::ops::hook_text;
 use crate::snapshot::Snapshot;
@@ -42,8 +42,11 @@ type Inputs = BTreeMap<RelPath, Option<Digest>>;
 pub struct Statement {
     /// A hash of its page and its words.
     pub id: Digest,
-    /// The same with its mark, since a new mark is news.
-    pub key: Digest,
+    /// The same with the records of its citations, which a `confirm` replaces.
+    pub version: Digest,
+    marks: String,
+    /// How often its marks have changed.
+    turns: u32,
     pub opening: String,
     /// With its page, its mark and its evidence.
     pub line: String,
@@ -61,7 +64,7 @@ pub struct Statement {
 pub struct Stale {
     /// As `line`, with what a writer needs to mend it.
     pub line: String,
-    /// As they were when it was first seen to be stale.
+    /// The files that may be why, as they were when it was first seen to be stale.
     first_inputs: Inputs,
 }
 
@@ -123,10 +126,8 @@ impl PageEntry {
         let mut statements = Vec::new();
         for (checked, basis) in snapshot.check(file).iter().zip(bases.iter()) {
             let mut statement = Statement::of(snapshot, &shown, checked, basis);
-            if let Some(stale) = &mut statement.stale
-                && let Some(before) = old.get(&statement.id)
-            {
-                stale.follow(before, snapshot);
+            if let Some(before) = old.get(&statement.id) {
+                statement.follow(before, checked, snapshot);
             }
             statements.push(statement);
         }
@@ -139,21 +140,6 @@ impl PageEntry {
     fn is_current(&self, snapshot: &Snapshot, file: &PageFile) -> bool {
         let holds = |it: &Statement| snapshot.checker.holds(&snapshot.project, &it.basis);
         self.digest == file.digest && self.statements.iter().all(holds)
-    }
-}
-
-impl Stale {
-    /// Takes in what was known of the same statement before.
-    fn follow(&mut self, before: &Statement, snapshot: &Snapshot) {
-        if let Some(stale) = &before.stale {
-            self.first_inputs = stale.first_inputs.clone();
-            return;
-        }
-        // The file from which a constant was removed is no longer read.
-        for path in before.inputs.keys() {
-            let digest = digest_of(snapshot, path);
-            self.first_inputs.insert(path.clone(), digest);
-        }
     }
 }
 
@@ -178,13 +164,22 @@ impl Statement {
 
         let masked = |text: &str| secrets::mask(text).into_owned();
         let id = Digest::of_parts([file.path.as_str(), words]);
-        let stale = checked.status.is_stale().then(|| Stale {
-            line: masked(&hook_text::statement_to_mend(snapshot, shown, index)),
-            first_inputs: inputs.clone(),
+        let records = Vec::from_iter(checked.citations.iter().map(|it| &it.citation.record));
+        let stale = checked.status.is_stale().then(|| {
+            let mut first_inputs = inputs.clone();
+            if has_only_own_changes(checked) {
+                first_inputs.retain(|path, _| has_stale_evidence_in(checked, path));
+            }
+            Stale {
+                line: masked(&hook_text::statement_to_mend(snapshot, shown, index)),
+                first_inputs,
+            }
         });
         Self {
             id,
-            key: Digest::of_parts([id.as_ref(), shown.marks(index).as_bytes()]),
+            version: Digest::of_value(&(id, records)),
+            marks: masked(&shown.marks(index)),
+            turns: 0,
             opening: clip(&masked(words), OPENING_CHARS).replace('…', ""),
             line: masked(&hook_text::statement(project, shown, index)),
             stale,
@@ -194,6 +189,36 @@ impl Statement {
             inputs,
             basis: basis.clone(),
         }
+    }
+
+    /// Takes in what was known of the same statement before.
+    fn follow(&mut self, before: &Self, checked: &CheckedStatement, snapshot: &Snapshot) {
+        self.turns = before.turns + u32::from(self.marks != before.marks);
+        let Some(stale) = &mut self.stale else {
+            return;
+        };
+        if let Some(earlier) = &before.stale
+            && before.version == self.version
+        {
+            stale.first_inputs = earlier.first_inputs.clone();
+            return;
+        }
+        // The file to which the evidence had moved, or from which a constant was removed, is no longer read.
+        let is_own = has_only_own_changes(checked);
+        for path in before.inputs.keys() {
+            if !is_own || before.places.iter().any(|place| place.path == *path) {
+                let digest = digest_of(snapshot, path);
+                stale.first_inputs.insert(path.clone(), digest);
+            }
+        }
+    }
+
+    /// What a conversation notes when it is told. A mark is news, even one that the statement has had before.
+    pub fn key(&self) -> Digest {
+        if self.marks.is_empty() {
+            return self.id;
+        }
+        Digest::of_value(&(self.version, &self.marks, self.turns))
     }
 
     pub fn cites(&self, seen: &Place) -> bool {
@@ -227,6 +252,17 @@ impl Statement {
             input.is_within(path) && self.inputs.get(input).is_none_or(|now| now == digest)
         })
     }
+}
+
+/// Then no edit of another file, which its check merely read, can be why it is stale.
+fn has_only_own_changes(checked: &CheckedStatement) -> bool {
+    let mut stale = checked.citations.iter().filter(|it| it.status.is_stale());
+    stale.all(|check| check.blames_own_text || check.status == Status::Missing)
+}
+
+fn has_stale_evidence_in(checked: &CheckedStatement, path: &RelPath) -> bool {
+    let mut stale = checked.citations.iter().filter(|it| it.status.is_stale());
+    stale.any(|check| check.path().or(check.citation.target.path()) == Some(path))
 }
 
 /// A hash of both, if there are documents. Then a newer one, another page or the log may give any statement a mark.

@@ -71,7 +71,7 @@ pub fn has_lost_evidence(
 ) -> bool {
     let words = &file.page.statements[checked.statement].words;
     checked.citations.iter().any(|check| {
-        check.status == Status::Missing
+        check.is_lost()
             && wiki
                 .checker
                 .successor(&wiki.project, check, words, was_in_task(check))
@@ -304,6 +304,10 @@ fn describe_missing(wiki: &Wiki, check: &Check, was: Option<&str>) -> Vec<String
         paragraphs.push("That file is gone.".to_owned());
     } else if matches!(target, Target::Source { quote: Some(_), .. }) {
         paragraphs.push("It is not there, and nothing new in that file is like it.".to_owned());
+    } else if check.has_lost_lines() {
+        paragraphs.push(
+            "Those lines were not found: cite a symbol or a quote in their place.".to_owned(),
+        );
     } else if let Err(error) = wiki.checker.cite(project, target, "", "") {
         // The error suggests what could be cited instead.
         paragraphs.push(format!("{error:#}"));

@@ -128,3 +128,19 @@ fn a_link_excuses_only_a_short_sentence_from_citing() {
         assert_eq!(text.contains("uncited-section"), is_reported, "{text}");
     }
 }
+
+#[test]
+fn several_paths_give_one_report() {
+    let project = Project::new(HTTP);
+    for page in ["one", "two", "three"] {
+        project.save(
+            &format!("concepts/{page}"),
+            &format!("Page {page} is here.[^1]\n\n[^1]: src/limits.py#MAX_TRIES"),
+        );
+    }
+    project.replace("src/limits.py", "3", "5");
+    let (one, two) = ("wiki/concepts/one.md", "wiki/concepts/two.md");
+    let outcome = project.run(&["lint", one, two, one]);
+    assert_eq!(outcome.code, 1);
+    assert_has(&outcome.text, &["2 errors", "Page one", "Page two"]);
+}

@@ -13,6 +13,7 @@ mod cli;
 mod compile;
 mod documents;
 mod drift;
+mod edited_evidence;
 mod edits;
 mod export;
 mod faults;

@@ -166,6 +166,7 @@ impl Saving<'_> {
         // A statement is confirmed only if all of its evidence that is gone has a successor.
         let can_be_cited = old.check.is_confirmable
             || old.check.namesake.is_some()
+            || old.check.has_lost_lines()
             || old.check.may_have_moved(&self.wiki.project);
         self.confirmed.contains(&old.statement) && (can_be_cited || has_seen_notes())
     }

@@ -5,8 +5,11 @@ use anyhow::{Result, anyhow};
 
 use super::{NewCitation, OldCitation, Recorder, stays_stale};
 use crate::authoring::copies::stale_original;
-use crate::evidence::{Citation, Record, Status, Target, heading};
+use crate::base::text::{clip, one_line};
+use crate::evidence::{Citation, Record, Target, heading};
 use crate::page::{Mark, is_history};
+
+const MAX_SHOWN_CHARS: usize = 200;
 
 impl<'a> Recorder<'a> {
     pub(super) fn record(&mut self, new: &NewCitation) -> Result<()> {
@@ -22,9 +25,15 @@ impl<'a> Recorder<'a> {
             .as_ref()
             .or(predecessor.and_then(|old| old.check.now.as_ref()))
             .unwrap_or(&typed.target);
-        let cited = wiki
-            .checker
-            .cite(&wiki.project, target, new.words, self.saving.today);
+        let keeps_lost_lines = predecessor.is_some_and(|old| {
+            old.check.has_lost_lines() && old.check.label == new.reference.label
+        });
+        let cited = if keeps_lost_lines && successor.is_none() {
+            Err(anyhow!("what stood at {target} was not found"))
+        } else {
+            wiki.checker
+                .cite(&wiki.project, target, new.words, self.saving.today)
+        };
         if cited.is_err() && predecessor.is_some_and(|old| self.is_superseded(old, new.reference)) {
             self.edits.remove(new.reference.span.clone());
             self.warnings.push(format!(
@@ -92,20 +101,26 @@ impl<'a> Recorder<'a> {
 
     /// For evidence that is gone, the place that a task shows is better advice than a like spelling.
     fn with_likely_place(&self, error: anyhow::Error, old: Option<&OldCitation>) -> anyhow::Error {
-        let Some(old) = old.filter(|old| old.check.status == Status::Missing) else {
+        let Some(old) = old.filter(|old| old.check.is_lost()) else {
             return error;
         };
         let wiki = self.saving.wiki;
-        match wiki.checker.fate(&wiki.project, old.check, old.words).now {
-            Some(now) => anyhow!(
-                "{} is gone, and most like it now is {} :{}. Cite what the statement rests on now, \
-                 with \"[^1]: target\" as the content of an edit",
+        let cause = match wiki.checker.fate(&wiki.project, old.check, old.words).now {
+            Some(now) => format!(
+                "{} is gone, and most like it now is {} :{}, `{}`",
                 old.target(),
                 now.address,
-                now.lines
+                now.lines,
+                clip(&one_line(&now.text), MAX_SHOWN_CHARS)
             ),
-            None => error,
-        }
+            None => format!("{error:#}"),
+        };
+        // A footnote alone would clear the mark, and keep the words that this writer found false.
+        anyhow!(
+            "{}. Send the same words again, and below them a line `[^new]: target` with the symbol or \
+             quote that they rest on now",
+            cause.trim_end_matches('.')
+        )
     }
 
     /// A new footnote such as `raw/plan.md 'some words'`. A note may have that form too, so what

@@ -48,6 +48,8 @@ pub struct Activity {
     pub edited: Vec<RelPath>,
     /// It has edited other files too, which only their times can tell.
     pub has_unnamed_edits: bool,
+    /// It may have brought in changes that are not the agent's, as a pull does.
+    pub has_moved_tree: bool,
 }
 
 /// The folder from which a tool's paths start.

@@ -15,6 +15,17 @@ const MAX_STAGES: usize = 4;
 /// They run the command that follows them.
 const WRAPPERS: [&str; 8] = ["sudo", "env", "time", "nice", "xargs", "git", "do", "then"];
 const STREAM_EDITORS: [&str; 2] = ["sed", "perl"];
+/// The commands of git that bring in other commits.
+const TREE_MOVERS: [&str; 8] = [
+    "pull",
+    "merge",
+    "rebase",
+    "checkout",
+    "switch",
+    "reset",
+    "cherry-pick",
+    "stash",
+];
 
 /// What a program does with the files that it is given.
 enum Effect {
@@ -46,6 +57,7 @@ pub fn activity(line: &str, output: &str, mut folder: Folder, since: SystemTime)
         let Some((program, arguments)) = program_of(command) else {
             continue;
         };
+        activity.has_moved_tree |= TREE_MOVERS.contains(&program.as_str());
         let names = arguments.iter().filter(|word| !word.starts_with('-'));
         let mut own_folder = folder.clone();
         if let Some((name, _)) = folder_of_git(command) {

@@ -27,7 +27,8 @@ const CLIENT_TAGS: [&str; 4] = [
 ];
 
 const HOW_TO_MEND: &str = "One call of wikic's `ingest` mends a statement, given its `page`, its `base` and its words as `old`: \
-    action `edit` with new words as `content`, which keep the citations, or action `confirm` if it still holds.";
+    action `edit` with new words as `content`, which keep the citations, or action `confirm` if it still holds. \
+    To cite other evidence, end `content` with a line `[^new]: path#Symbol`.";
 
 pub fn index(index: &str) -> String {
     quoted("the root index of this project's wiki", index)
@@ -101,14 +102,10 @@ pub fn statement(project: &Project, statements: &Statements, index: usize) -> St
     format!("- {page}: {}", one_line(&statements.line(index)))
 }
 
-/// With the revision of its section, or of its page if it has none.
+/// With a revision of its own, which holds whatever becomes of the rest of its page.
 pub fn statement_to_mend(wiki: &Wiki, statements: &Statements, index: usize) -> String {
     let file = statements.file;
-    let start = file.page.statements[index].span.start;
-    let span = match file.page.section_at(start) {
-        Some(section) if !section.is_compiled => section.span.clone(),
-        _ => 0..file.page.text.len(),
-    };
+    let span = file.page.statements[index].span.clone();
     format!(
         "- page {}, base {}: {}",
         wiki.project.layout.page_name(&file.path),

@@ -234,3 +234,80 @@ fn an_edit_that_adds_a_user_is_told_of_the_statement_on_who_uses_it() {
     let text = chat.edit("src/app.py", "pass", "close(client)");
     assert_has(&text, &["{STALE: stop now uses close}", fact]);
 }
+
+fn confirm(project: &Project, base: &str, words: &str) {
+    project.ok(&["ingest", "confirm", "retry", "--base", base, "--old", words]);
+}
+
+#[test]
+fn a_statement_that_goes_stale_again_is_news() {
+    let project = cited();
+    let chat = Chat::new(&project, "claude-code", "a");
+    chat.start("startup");
+    for (old, new) in [("3", "4"), ("4", "5")] {
+        let text = chat.edit("src/limits.py", old, new);
+        assert_has(&text, &["made stale", RETRIES]);
+        assert_has(&chat.stop(), &[RETRIES]);
+        confirm(&project, base_in(&text), RETRIES);
+    }
+    project.replace("src/limits.py", "5", "6");
+    assert_has(&chat.read("src/http.py"), &["STALE", RETRIES]);
+    assert_eq!(chat.read("src/http.py"), "");
+
+    assert_eq!(chat.edit("src/limits.py", "6", "5"), "");
+    assert_has(&chat.edit("src/limits.py", "5", "6"), &[RETRIES]);
+}
+
+#[test]
+fn what_a_pull_made_stale_is_not_blamed_on_the_next_edit() {
+    let project = cited();
+    let chat = Chat::new(&project, "claude-code", "a");
+    chat.start("startup");
+    project.replace("src/limits.py", "3", "5");
+    assert_eq!(chat.shell("git pull --rebase", ""), "");
+    assert_eq!(
+        chat.edit("src/http.py", "one page", "a page") + &chat.stop(),
+        ""
+    );
+    assert_has(&chat.read("src/http.py"), &["STALE", RETRIES]);
+
+    // No hook sees a pull in another terminal.
+    let project = cited();
+    let chat = Chat::new(&project, "claude-code", "a");
+    chat.start("startup");
+    project.replace("src/http.py", "* 2", "* 4");
+    assert_eq!(
+        chat.edit("src/limits.py", "3", "3  # Polite.") + &chat.stop(),
+        ""
+    );
+}
+
+#[test]
+fn each_base_outlasts_the_repair_of_other_statements_and_clears_only_its_own() {
+    let project = cited();
+    let chat = Chat::new(&project, "claude-code", "a");
+    chat.start("startup");
+    let retries = chat.edit("src/limits.py", "3", "5");
+    let flushes = chat.edit("src/http.py", "flush()", "flush(1)");
+    let (first, second) = (base_in(&retries), base_in(&flushes));
+    project.refused(&[
+        "ingest", "confirm", "retry", "--base", first, "--old", FLUSHES,
+    ]);
+    let changes = json!([
+        {"action": "edit", "old": "three", "content": "five"},
+        {"action": "edit", "old": "A fetch", "content": "Each fetch"},
+    ]);
+    let changes = changes.to_string();
+    project.ok(&[
+        "ingest",
+        "batch",
+        "retry",
+        "--base",
+        first,
+        "--content",
+        &changes,
+    ]);
+    assert_eq!(project.statuses("retry"), ["fresh", "changed"]);
+    confirm(&project, second, FLUSHES);
+    assert_eq!(project.statuses("retry"), ["fresh", "fresh"]);
+}

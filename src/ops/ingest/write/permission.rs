@@ -34,7 +34,7 @@ pub struct Permission<'a> {
 #[derive(PartialEq)]
 enum Base {
     NotGiven,
-    /// It is the current revision of neither the page nor any of its sections.
+    /// It is the current revision of neither the page, nor a section, nor a stale statement.
     Outdated,
     /// It is the current revision of this span.
     Current(Span),
@@ -242,7 +242,7 @@ impl<'a> Permission<'a> {
         }
         ensure!(
             !confirmed.statements.is_empty(),
-            "the evidence is gone, so it cannot be confirmed: `edit` the statement with \"[^1]: target\" as the content to cite other evidence, or remove it"
+            "the evidence is gone, so it cannot be confirmed: if the statement is still true, `edit` it with \"[^1]: target\" as the content to cite other evidence; else give new words above that line, or remove it"
         );
         Ok(confirmed)
     }
@@ -327,6 +327,13 @@ impl Base {
                 return Self::Current(section.span.clone());
             }
         }
+        // A hook shows a statement alone, with a revision that outlasts the repair of its neighbours.
+        for checked in snapshot.check(file).iter() {
+            let span = &file.page.statements[checked.statement].span;
+            if checked.status.is_stale() && is_current(span) {
+                return Self::Current(span.clone());
+            }
+        }
         Self::Outdated
     }
 }
@@ -350,6 +357,11 @@ impl EarlierBase {
         };
         let span_now = if span == (0..old.page.text.len()) {
             0..now.page.text.len()
+        } else if let Some(statement) = old.page.statements.iter().find(|it| it.span == span) {
+            let label = &statement.marks.first()?.label;
+            let mut statements = now.page.statements.iter();
+            let same = statements.find(|it| it.marks.iter().any(|mark| mark.label == *label))?;
+            same.span.clone()
         } else {
             let section = old.page.sections.iter().find(|it| it.span == span)?;
             let sections = &now.page.sections;

@@ -8,7 +8,7 @@ use super::permission::{Confirmed, Permission};
 use super::target::Target;
 use super::{new_page, overrule};
 use crate::analysis::plan;
-use crate::authoring::{Saving, diagrams, history, links, shown};
+use crate::authoring::{Saving, diagrams, headings, history, links, shown};
 use crate::base::text::{clip, count, list};
 use crate::model::PageFile;
 use crate::ops::ingest::{Operation, Plan, SavedPage, Write};
@@ -69,6 +69,9 @@ pub fn plan(
     };
     let saved = saving.save(linked.page)?;
     let mut page = with_author(saved.page, &old.page, request.author.as_deref());
+    if old.is_note() {
+        page = headings::follow_facts(&snapshot.project, &old.page, page);
+    }
     let description = history::revised_description(&old.page, &page);
     if let Some(description) = &description {
         page = history::with_description(page, description);
@@ -214,7 +217,7 @@ fn has_stray_marker(page: &Page) -> bool {
 
 pub fn not_confirmed(words: &str) -> String {
     format!(
-        "Not confirmed, since its evidence is gone: \"{}\". `edit` it with \"[^1]: target\" as the content",
+        "Not confirmed, since its evidence is gone: \"{}\". If it is still true, `edit` it with \"[^1]: target\" as the content",
         clip(words, 80)
     )
 }

@@ -1,0 +1,191 @@
+//! Repairs of statements whose cited lines or quotes were edited, and of the headings above them.
+
+use crate::support::*;
+
+const PAGE: &str = "wiki/concepts/facts.md";
+const LOOP: &str = "def run(job):\n    start(job)\n    if job.tries == job.limit or job.is_done():\n        return None\n    wait(job)\n";
+
+fn edit(project: &Project, page: &str, old: &str, content: &str) -> Outcome {
+    let base = project.revision(page);
+    project.run(&[
+        "ingest",
+        "edit",
+        page,
+        "--base",
+        &base,
+        "--old",
+        old,
+        "--content",
+        content,
+    ])
+}
+
+fn with_shifted_and_edited_lines(is_committed: bool) -> Project {
+    let project = Project::new("");
+    project.write("a.py", LOOP);
+    project.cite(&["a.py#L3-L4"]);
+    if is_committed {
+        project.commit("Base");
+    }
+    project.replace(
+        "a.py",
+        "def run",
+        "def other():\n    one()\n    two()\n    three()\n\ndef run",
+    );
+    project.replace("a.py", "job.is_done()", "is_done");
+    project
+}
+
+#[test]
+fn lines_that_shifted_and_changed_are_cited_where_they_went() {
+    let project = with_shifted_and_edited_lines(true);
+    let (id, text) = project.task(&["refresh"]);
+    assert_has(&text, &["Moved to a.py#L8-L9", "or is_done"]);
+    assert_lacks(&text, &["three()"]);
+    project.ok(&["ingest", "confirm", "facts", "--task", &id]);
+    assert_has(&project.read(PAGE), &["a.py#L8-L9"]);
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+
+    let project = with_shifted_and_edited_lines(true);
+    assert_has(
+        &edit(&project, "facts", "holds", "stands").text,
+        &["a.py#L8-L9"],
+    );
+}
+
+#[test]
+fn lines_that_cannot_be_found_are_not_tied_to_others() {
+    let project = with_shifted_and_edited_lines(false);
+    let (id, text) = project.task(&["refresh"]);
+    assert_has(&text, &["may have moved", "were not found"]);
+    assert_lacks(&text, &["three()"]);
+    project.refused(&["ingest", "confirm", "facts", "--task", &id]);
+    assert_has(
+        &edit(&project, "facts", "holds", "stands").text,
+        &["nothing was written", "`[^new]: target`"],
+    );
+    assert_eq!(project.statuses("facts"), ["changed"]);
+
+    edit(&project, "facts", "holds", "stands\n[^new]: a.py#run");
+    assert_has(&project.read(PAGE), &["Fact f0 stands.[^", "a.py#run"]);
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+}
+
+#[test]
+fn lines_that_were_edited_in_place_need_no_history() {
+    let project = Project::new("");
+    project.write("a.py", LOOP);
+    project.cite(&["a.py#L3-L4"]);
+    project.replace("a.py", "==", ">=");
+    project.ok(&[
+        "ingest",
+        "confirm",
+        "facts",
+        "--base",
+        &project.revision("facts"),
+    ]);
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+}
+
+#[test]
+fn a_quote_with_new_values_is_shown_and_cited_by_an_edit() {
+    for (file, text, target, old, new) in [
+        (
+            "A.java",
+            "class A {\n  A() {\n    this(100, 5);\n  }\n}\n",
+            "A.java#A \"this(100, 5)\"",
+            "100, 5",
+            "100, 3",
+        ),
+        (
+            "a.py",
+            "mode = 'fast'\nsize = 2\n",
+            "a.py \"mode = 'fast'\"",
+            "'fast'",
+            "'safe'",
+        ),
+        (
+            "a.yml",
+            "tls: true\nlog: false\n",
+            "a.yml \"tls: true\"",
+            "tls: true",
+            "tls: false",
+        ),
+    ] {
+        let project = Project::new("");
+        project.write(file, text);
+        project.cite(&[target]);
+        project.replace(file, old, new);
+        assert_has(&project.ok(&["read-page", "facts"]), &["STALE", new]);
+        edit(&project, "facts", "holds", "stands");
+        assert_has(&project.read(PAGE), &["stands", new]);
+        assert_eq!(project.statuses("facts"), ["fresh"]);
+    }
+}
+
+#[test]
+fn a_like_line_that_was_always_there_does_not_succeed_a_quote() {
+    let project = Project::new("//- a.py\nwait(3)\nwait(9)");
+    project.cite(&["a.py \"wait(3)\""]);
+    project.commit("Base");
+    project.replace("a.py", "wait(3)\n", "");
+    project.refused(&[
+        "ingest",
+        "confirm",
+        "facts",
+        "--base",
+        &project.revision("facts"),
+    ]);
+}
+
+#[test]
+fn new_evidence_for_a_few_words_is_cited_at_the_end_of_their_statement() {
+    for content in ["f1\n[^new]: a.py#run", "f1[^1]\n\n[^1]: a.py#run"] {
+        let project = Project::new("");
+        project.write("a.py", LOOP);
+        project.cite(&["a.py \"wait(job)\""]);
+        project.replace("a.py", "wait(job)", "job.wait()");
+        assert_has(
+            &edit(&project, "facts", "f0", "f1").text,
+            &["Send the same words again"],
+        );
+        edit(&project, "facts", "f0", content);
+        assert_has(&project.read(PAGE), &["Fact f1 holds.[^"]);
+        assert_eq!(project.statuses("facts"), ["fresh"]);
+    }
+}
+
+#[test]
+fn the_headings_of_notes_follow_their_facts() {
+    let project = Project::new(
+        "//- a.py\ndef boil(): heat(1)\ndef pour(): tilt(2)\ndef stir(): turn(3)\ndef sip(): lift(4)",
+    );
+    for (fact, symbol) in [
+        ("Water gets hot.", "boil"),
+        ("The kettle leans.", "pour"),
+        ("A spoon goes round.", "stir"),
+        ("Cups are raised.", "sip"),
+    ] {
+        project.ok(&[
+            "ingest",
+            "remember",
+            fact,
+            "--cite",
+            &format!("a.py#{symbol}"),
+        ]);
+    }
+    project.write("a.py", "def serve(): tilt(2)\ndef sip(): lift(4)\n");
+    edit(&project, "notes/a-py", "Water gets hot.", "");
+    edit(&project, "notes/a-py", "leans", "tips");
+    edit(
+        &project,
+        "notes/a-py",
+        "A spoon goes round.",
+        "[^1]: a.py#sip",
+    );
+    let text = project.read("wiki/notes/a-py.md");
+    let headings = Vec::from_iter(text.lines().filter(|line| line.starts_with("## ")));
+    assert_eq!(headings, ["## `serve`", "## `sip`"], "{text}");
+    assert_has(text.split("## `sip`").last().unwrap(), &["Cups", "A spoon"]);
+    assert_eq!(project.statuses("notes/a-py"), ["fresh"; 3]);
+}
