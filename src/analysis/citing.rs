@@ -116,7 +116,19 @@ impl CitingIndex {
         source: &Source,
         lines: Option<Lines>,
     ) -> Vec<(&'a PageFile, CheckedStatement)> {
-        let project = &wiki.project;
+        let mut found = Vec::new();
+        for file in self.pages(&wiki.project, source) {
+            for statement in wiki.check(file).iter() {
+                if cites(statement, source, lines) {
+                    found.push((file, statement.clone()));
+                }
+            }
+        }
+        found
+    }
+
+    /// The pages that may cite `source`. None is checked.
+    pub fn pages<'a>(&self, project: &'a Project, source: &Source) -> Vec<&'a PageFile> {
         if self.pages.is_empty() {
             return Vec::new();
         }
@@ -136,16 +148,8 @@ impl CitingIndex {
                 }
             }
         }
-
-        let mut found = Vec::new();
-        for file in paths.into_iter().filter_map(|path| project.pages.get(path)) {
-            for statement in wiki.check(file).iter() {
-                if cites(statement, source, lines) {
-                    found.push((file.as_ref(), statement.clone()));
-                }
-            }
-        }
-        found
+        let files = paths.into_iter().filter_map(|path| project.pages.get(path));
+        files.map(|file| file.as_ref()).collect()
     }
 }
 

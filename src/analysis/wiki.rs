@@ -333,6 +333,11 @@ impl Wiki {
         let index = self.citing.get_or_init(|| CitingIndex::of(&self.project));
         index.statements(self, source, lines)
     }
+
+    pub(super) fn pages_that_may_cite(&self, source: &Source) -> Vec<&PageFile> {
+        let index = self.citing.get_or_init(|| CitingIndex::of(&self.project));
+        index.pages(&self.project, source)
+    }
 }
 
 fn is_in_graph(source: &Source) -> bool {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::edit::insert_with_footnotes;
-use crate::analysis::Wiki;
 use crate::analysis::overlap::count_shared;
+use crate::analysis::{Wiki, dates};
 use crate::base::text::clip;
 use crate::base::{Lines, RelPath, words};
 use crate::model::{PageFile, Project};
@@ -64,6 +64,33 @@ fn break_before(page: &Page, offset: usize) -> String {
     } else {
         format!("\n{}\n{marker}", marker.trim_end())
     }
+}
+
+/// What a subject's page says today in place of a statement that is history, or that was expected to change:
+/// its replacement if that stands, or else the newest statement since.
+pub fn successor(wiki: &Wiki, file: &PageFile, index: usize) -> Option<usize> {
+    let statements = &file.page.statements;
+    let own = &statements[index];
+    if file.is_summary() || !(own.is_passing() || own.superseded_on().is_some()) {
+        return None;
+    }
+    let checks = wiki.checker.check(&wiki.project, file);
+    let days = checks.iter().filter_map(|checked| {
+        let day = dates::of_statement(&wiki.project, checked)?;
+        Some((day, checked.statement, checked.status.is_stale()))
+    });
+    let mut days = Vec::from_iter(days);
+    let (own_day, ..) = days.iter().find(|(_, other, _)| *other == index)?.clone();
+    days.retain(|(day, other, is_stale)| {
+        let is_since = own.superseded_on().is_none_or(|end| day.as_str() >= end);
+        *day > own_day && is_since && !is_stale && !statements[*other].is_history()
+    });
+    // `supersede` puts a replacement right before what it replaces.
+    let is_replacement = |(day, other, _): &&(String, usize, bool)| {
+        other + 1 == index && own.superseded_on() == Some(day.as_str())
+    };
+    let (_, found, _) = days.iter().find(is_replacement).or(days.iter().max())?;
+    Some(*found)
 }
 
 /// The lines of a document on which a superseded statement rests, each with the reason for its mark.

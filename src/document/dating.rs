@@ -60,6 +60,7 @@ pub fn date(document: &mut Document, path: &RelPath, clues: Clues) {
     } else if sections.is_empty() {
         written = at_top(&document.markdown)
             .or_else(|| dates::first(path.folder_str()))
+            .or_else(|| with_year_of_folder(path))
             .or_else(|| within_month(clues.saved, month_end));
     } else if let Some(own) = at_top(&document.markdown)
         && sections.iter().all(|(_, day)| *day > own.day)
@@ -73,6 +74,23 @@ pub fn date(document: &mut Document, path: &RelPath, clues: Clues) {
     };
     document.swapped_date = written.and_then(|written| written.swapped);
     document.dated_sections = sections;
+}
+
+/// `2025/board-04-30.md`.
+fn with_year_of_folder(path: &RelPath) -> Option<Written> {
+    let year = path.folder_str().rsplit('/').find_map(dates::year)?;
+    let mut numbers = path
+        .stem()
+        .split(|c: char| !c.is_ascii_digit())
+        .filter(|it| !it.is_empty());
+    let (Some(month), Some(day), None) = (numbers.next(), numbers.next(), numbers.next()) else {
+        return None;
+    };
+    // `v1.2` is no day.
+    if month.len() != 2 || day.len() != 2 {
+        return None;
+    }
+    dates::first(&format!("{year}-{month}-{day}"))
 }
 
 /// A file that is named for a month is of its last day, unless it was saved in that month.

@@ -84,6 +84,8 @@ impl Named {
         let words = &words[skipped..];
         let mut named = Self::day(words)
             .or_else(|| Self::relative(words, today))
+            .or_else(|| Self::day_without_year(words, today))
+            .or_else(|| Self::week_of(words, today))
             .or_else(|| Self::calendar(words, today))?;
         named.length += skipped;
         Some(named)
@@ -107,6 +109,40 @@ impl Named {
         let written = dates::first(&text).filter(|written| written.span.start == 0)?;
         let day = written.day.parse().ok()?;
         Self::new(day, day, text[written.span].split(' ').count())
+    }
+
+    /// `april 15`, `15th of april`: the latest such day that has come.
+    fn day_without_year(words: &[&str], today: Date) -> Option<Self> {
+        let starts_with_digit = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit());
+        if !words.iter().take(2).any(starts_with_digit) {
+            return None;
+        }
+        // February 29 may be so far back.
+        for year in (today.year() - 8..=today.year()).rev() {
+            let year = year.to_string();
+            for length in 2..=words.len().min(3) {
+                let with_year = [&words[..length], &[year.as_str()]].concat();
+                if let Some(day) = Self::day(&with_year)
+                    && day.length > length
+                    && day.first <= today
+                {
+                    return Self::new(day.first, day.last, length);
+                }
+            }
+        }
+        None
+    }
+
+    /// `week of april 7`, from its Monday.
+    fn week_of(words: &[&str], today: Date) -> Option<Self> {
+        let ["week", "of", rest @ ..] = words else {
+            return None;
+        };
+        let day = Self::day(rest).or_else(|| Self::day_without_year(rest, today))?;
+        let weekday = day.first.weekday().to_monday_zero_offset();
+        let monday = day.first.checked_sub(Span::new().days(weekday)).ok()?;
+        let sunday = monday.checked_add(Span::new().days(6)).ok()?;
+        Self::new(monday, sunday, day.length + 2)
     }
 
     /// `yesterday`, `last month`, `past 3 weeks`.

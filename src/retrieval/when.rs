@@ -175,6 +175,16 @@ mod tests {
                 "; 2026-03-01 to 2026-03-31; false",
             ),
             ("what happened in June", "; 2025-06-01 to 2025-06-30; false"),
+            (
+                "what changed since April 15?",
+                "; 2026-04-15 or later; false",
+            ),
+            ("what happened on the 8th of June", "; 2025-06-08; false"),
+            ("what happened on February 29", "; 2024-02-29; false"),
+            (
+                "what happened in the week of April 8?",
+                "; 2026-04-06 to 2026-04-12; false",
+            ),
             ("what's new last week", "; 2026-05-04 to 2026-05-10; false"),
             ("what was decided on 4 March 2026", "; 2026-03-04; false"),
             (

@@ -372,3 +372,46 @@ fn a_statement_is_not_superseded_by_its_own_document() {
         assert_has(&page, &["Superseded on 2026-02-11"]);
     }
 }
+
+/// The older document's summary and its subject's page have the same statement.
+fn with_copy() -> Project {
+    let project = Project::new("");
+    project.write(OLD, "A contractor will be hired for the flaky tests.\n");
+    let content = cited(PLAN, OLD, "contractor will be hired");
+    project.save("sources/2025-10-15", &content);
+    project.save("Testing", &content);
+    project
+}
+
+#[test]
+fn a_summarys_copy_is_neither_served_nor_judged_beside_its_original() {
+    let project = with_copy();
+    let answer = project.ok(&["query", "is a contractor to be hired"]);
+    assert_eq!(answer.matches(PLAN).count(), 1, "{answer}");
+    assert_has(&answer, &["concepts/testing"]);
+
+    project.write(NEW, "A contractor for the flaky tests: that idea ends.\n");
+    let task = project.task(&["digest"]).1;
+    assert_has(&task, &["1. concepts/testing"]);
+    assert_lacks(&task, &[". sources/2025-10-15, "]);
+}
+
+#[test]
+fn what_is_superseded_comes_after_its_successor_though_that_lacks_the_questions_words() {
+    let project = with_copy();
+    project.write(NEW, "Nobody volunteered, so that idea ends.\n");
+    let now = "The team mends them itself.";
+    let content = cited(now, NEW, "that idea ends");
+    project.ok(&[
+        "ingest",
+        "supersede",
+        "testing",
+        "--old",
+        "hired",
+        "--content",
+        &content,
+    ]);
+    let answer = project.ok(&["query", "is a contractor to be hired"]);
+    let (current, history) = (answer.find(now).unwrap(), answer.find(PLAN).unwrap());
+    assert!(current < history, "{answer}");
+}

@@ -31,6 +31,7 @@ fn a_document_is_dated_wherever_its_writer_put_the_date() {
         ("20260314 x.md", "Words."),
         ("GMT20260314-101500_Recording.txt", "Words."),
         ("2026/03/14/notes.md", "Words."),
+        ("2026/board-03-14.md", "Words."),
         ("a.md", "# Réunion\n\nDate : 14 mars 2026\n\nWords."),
         ("b.md", "# Board meeting, March 14th, 2026\nWords."),
         (
@@ -273,4 +274,13 @@ fn a_secret_in_a_statement_is_masked_in_the_timeline_too() {
         .to_string();
     assert_has(&json, &["\"timeline\":[", "The giraffe has"]);
     assert_lacks(&json, &[&key]);
+}
+
+#[test]
+fn adding_an_undated_document_among_dated_ones_says_so() {
+    let project = Project::new(
+        "//- raw/2026-01-05.md\nTea is free.\n//- call.md\n# April 30 call\nTea costs a pound.",
+    );
+    let reply = project.ok(&["ingest", "add", "call.md"]);
+    assert_has(&reply, &["raw/call.md has no date", "`date`"]);
 }

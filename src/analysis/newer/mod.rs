@@ -3,6 +3,7 @@
 //! Retrieval only finds the pairs, and a writer judges them. A statement that is superseded becomes
 //! history and has no pairs. For one that is kept, the log holds the key of each pair.
 
+mod copies;
 mod passages;
 mod statements;
 mod terms;
@@ -179,8 +180,13 @@ pub fn pairs_with_passages<'a>(wiki: &'a Wiki, file: &'a PageFile) -> Vec<Pair<'
     }
     let cache = wiki.newer();
     let found = cache.found.get_or_make(file, || find_passages(wiki, file));
-    let open = found.iter().filter(|it| !wiki.is_finished(&it.key));
-    open.map(|it| it.pair(file, cache.passages(&wiki.project).get(it.newer), None))
+    let mut open = Vec::from_iter(found.iter().filter(|it| !wiki.is_finished(&it.key)));
+    if file.is_summary() && !open.is_empty() {
+        let copies = copies::in_summary(wiki, file);
+        open.retain(|it| !copies.contains(&it.statement));
+    }
+    open.into_iter()
+        .map(|it| it.pair(file, cache.passages(&wiki.project).get(it.newer), None))
         .collect()
 }
 

@@ -238,6 +238,11 @@ impl Adder<'_> {
         let Some(document) = file.document.as_deref() else {
             return;
         };
+        if document.date.is_none() && self.is_single_file && has_dated_document(self.snapshot) {
+            self.plan.notices.push(format!(
+                "{path} has no date, so it neither overrules nor is overruled: if it is of one day, add it again with `date`"
+            ));
+        }
         if let Some(earlier) = earlier {
             self.plan
                 .details
@@ -248,6 +253,11 @@ impl Adder<'_> {
                 .extend(outline(self.snapshot, path, document));
         }
     }
+}
+
+fn has_dated_document(snapshot: &Snapshot) -> bool {
+    let mut documents = snapshot.project.documents();
+    documents.any(|source| source.document().is_some_and(|it| it.date.is_some()))
 }
 
 /// The same text, pasted or fetched on another day, is the same document.

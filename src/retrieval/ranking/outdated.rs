@@ -2,6 +2,7 @@
 
 use super::{Context, Tier, Tiered};
 use crate::analysis::newer::{self, Pair, Passage};
+use crate::authoring::history;
 use crate::base::RelPath;
 use crate::model::{PageFile, Source};
 
@@ -56,11 +57,21 @@ fn successors(context: &Context, entry: &Tiered) -> Option<Vec<RelPath>> {
     }
     let pairs = newer::pairs(wiki, page);
     let statements = &page.page.statements;
-    if is_named || (pairs.is_empty() && !statements.iter().any(|it| it.is_history())) {
+    let overruled = history::superseded_elsewhere(wiki, page);
+    let has_history = !overruled.is_empty() || statements.iter().any(|it| it.is_history());
+    if is_named || (pairs.is_empty() && !has_history) {
         return None;
     }
     let all = (0..statements.len()).map(|index| Said::by(context, page, index, &pairs));
-    Said::best(all)?.newer.map(paths)
+    let best = Said::best(all)?;
+    if overruled.iter().any(|(index, _)| *index == best.index) {
+        return Some(Vec::new());
+    }
+    // It is shown after what has replaced it.
+    if statements[best.index].is_history() && history::successor(wiki, page, best.index).is_some() {
+        return None;
+    }
+    best.newer.map(paths)
 }
 
 /// If the wiki has a document's answer as history or with a `CHECK`, the passages behind that mark.
@@ -82,6 +93,7 @@ pub(super) fn in_document<'a>(
 
 /// What one statement says of the question.
 struct Said<'a> {
+    index: usize,
     share: f64,
     /// The passages that speak of it, closest first; none for history. `None` if it is current.
     newer: Option<Vec<&'a Passage>>,
@@ -96,6 +108,7 @@ impl<'a> Said<'a> {
         let newer: Vec<&'a Passage> = own.iter().map(|pair| pair.passage).collect();
         let terms = context.terms_in_prose(&statement.words);
         Self {
+            index,
             share: context.coverage.share(terms),
             newer: (statement.is_history() || !newer.is_empty()).then_some(newer),
         }

@@ -225,7 +225,8 @@ fn may_be_overruled(line: &str) -> bool {
 
 /// `line` is a statement as a list item.
 fn tells_history(line: &str) -> bool {
-    is_history(line.trim_start_matches("- "))
+    let is_superseded_elsewhere = line.starts_with("- {STALE: ") && line.contains("{said on: ");
+    is_superseded_elsewhere || is_history(line.trim_start_matches("- "))
 }
 
 fn source_text(wiki: &Wiki, source: &Source, passages: &[&Shown]) -> String {

@@ -55,6 +55,7 @@ pub fn push(
     let (mut written, mut blocks) = statements_and_files(&renderer, &files, room);
     let composed = blocks.len();
     written::merge_with_pages(&mut written, &mut blocks);
+    written::drop_copies(search.wiki, &mut written, &mut blocks);
     let expected = files.len() - (composed - blocks.len());
     written.retain(|written| reply.try_push(&written.hit.text));
     let mut hits = Vec::new();

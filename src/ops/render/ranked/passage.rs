@@ -10,7 +10,7 @@ use crate::analysis::Wiki;
 use crate::analysis::conflicts::CALLOUT;
 use crate::authoring::apart::Statements;
 use crate::authoring::marks::DriftMarks;
-use crate::authoring::shown;
+use crate::authoring::{history, shown};
 use crate::base::text::clip;
 use crate::base::{Lines, RelPath, tokens};
 use crate::code::Definition;
@@ -185,19 +185,27 @@ impl<'r, 'a> Renderer<'r, 'a> {
         if let Some(filter) = self.ranking.filter {
             own.retain(|&index| filter.accepts_statement(self.wiki, file, index));
         }
+        let overruled = history::superseded_elsewhere(self.wiki, file);
         let mut weights = self
             .ranking
             .term_weights
             .weigh(own.iter().map(|&index| &page.statements[index].words), true);
         for (weight, &index) in weights.iter_mut().zip(&own) {
-            if page.statements[index].is_history() {
+            if page.statements[index].is_history() || overruled.iter().any(|it| it.0 == index) {
                 *weight *= HISTORY_WEIGHT;
             }
         }
-        heaviest_first(&weights)
-            .into_iter()
-            .map(|position| own[position])
-            .collect()
+        let order = heaviest_first(&weights).into_iter();
+        let mut best: Vec<usize> = order.map(|position| own[position]).collect();
+        // What holds today often has none of the words of what it replaced.
+        if self.ranking.filter.is_none()
+            && let Some(&first) = best.first()
+            && let Some(successor) = history::successor(self.wiki, file, first)
+        {
+            best.retain(|&index| index != successor);
+            best.insert(usize::from(!page.statements[first].is_history()), successor);
+        }
+        best
     }
 
     /// One line on a file's best passage.

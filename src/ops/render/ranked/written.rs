@@ -100,3 +100,37 @@ pub(super) fn merge_with_pages(written: &mut Vec<Written>, files: &mut Vec<FileT
         file.is_shown() || !written.iter().any(is_same)
     });
 }
+
+/// A digest often says the same on a document's summary and on its subject's page. The page's is enough.
+pub(super) fn drop_copies(wiki: &Wiki, written: &mut Vec<Written>, files: &mut Vec<FileText>) {
+    let pages = &wiki.project.pages;
+    let is_summary = |hit: &Hit| pages.get(&hit.path).is_some_and(|it| it.is_summary());
+    let shown = files.iter().filter(|it| it.is_shown()).map(|it| &it.hit);
+    let mut originals = String::new();
+    for hit in shown.chain(written.iter().map(|it| &it.hit)) {
+        if pages.contains_key(&hit.path) && !is_summary(hit) {
+            originals += &format!("{}\n", hit.text);
+        }
+    }
+    let is_copy = |line: &str| originals.contains(&format!(" {}\n", without_marks(line)));
+    written.retain(|it| !is_summary(&it.hit) || !is_copy(&it.statement));
+    files.retain_mut(|file| {
+        if !file.is_shown() || !is_summary(&file.hit) {
+            return true;
+        }
+        let lines = file.hit.text.lines();
+        let kept = Vec::from_iter(lines.filter(|it| !it.strip_prefix("- ").is_some_and(is_copy)));
+        // The first is its name.
+        let has_statement = kept.len() > 1;
+        file.hit.text = kept.join("\n");
+        has_statement
+    });
+}
+
+/// A statement's words and evidence.
+fn without_marks(mut line: &str) -> &str {
+    while let Some((_, rest)) = line.strip_prefix('{').and_then(|it| it.split_once("} ")) {
+        line = rest;
+    }
+    line
+}
