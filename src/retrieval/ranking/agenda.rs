@@ -48,7 +48,8 @@ pub(super) fn better_lead<'a>(
     // Whoever asks by an item's title, with or without its number, may want to know when it was last listed.
     let in_words = |text: &str| stems(&text.replace(char::is_numeric, ""));
     let question = in_words(context.question.text);
-    if is_alike(&in_words(best.item.first_line), &question) {
+    let is_asked_for = |it: &ScoredItem| is_alike(&in_words(it.item.first_line), &question);
+    if found.iter().any(is_asked_for) {
         return None;
     }
     let min_score = MIN_SCORE_TO_FOLLOW.max(best.score * PART_TO_FOLLOW);
