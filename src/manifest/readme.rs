@@ -142,7 +142,7 @@ fn opening_sentence(page: &Page) -> Option<&Statement> {
     let prose: Vec<&Statement> = page
         .statements
         .iter()
-        .filter(|sentence| is_description(sentence) && !is_aside(page, sentence))
+        .filter(|sentence| is_description(page, sentence) && !is_aside(page, sentence))
         .filter(|sentence| !refers_back(page, sentence))
         .take(MAX_SENTENCES_SEARCHED)
         .collect();
@@ -163,13 +163,18 @@ fn plain_words(sentence: &Statement) -> String {
     words.replace("**", "").replace('`', "")
 }
 
-fn is_description(sentence: &Statement) -> bool {
+fn is_description(page: &Page, sentence: &Statement) -> bool {
     let words = plain_words(sentence);
     let first_word = words.split([' ', ':', ',']).next().unwrap_or_default();
+    // "Click is a…" names a project, and tells nobody to click.
+    let is_title = page
+        .sections
+        .first()
+        .is_some_and(|title| title.title == first_word);
     let markup = ["](", "][", "<", "::", "http:", "https:", "|"];
     words.split(' ').count() >= 4
         && words.starts_with(char::is_alphabetic)
-        && !NOT_DESCRIPTIONS.contains(&first_word.to_lowercase().as_str())
+        && (is_title || !NOT_DESCRIPTIONS.contains(&first_word.to_lowercase().as_str()))
         && !markup.iter().any(|mark| words.contains(mark))
 }
 

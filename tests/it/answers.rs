@@ -103,6 +103,14 @@ fn what_the_project_is_gets_the_introduction_of_its_readme() {
     }
     assert_eq!(project.hits(&["what is this project?"]), ["README.md"]);
     assert_lacks(&project.ok(&["query", "what does scrub do?"]), &[purpose]);
+
+    project.write(
+        "README.md",
+        "<p>Carries requests</p>\n\n## News\n\n- Version two\n",
+    );
+    let answer = project.ok(&["query", "what is this project?"]);
+    assert_has(&answer, &["Carries requests"]);
+    assert_lacks(&answer, &["Version two"]);
 }
 
 #[test]
@@ -125,7 +133,7 @@ fn a_question_for_tests_gets_tests_wherever_they_stand() {
 fn the_type_and_the_number_of_a_commit_are_not_searched() {
     let project = Project::new(CLIENT);
     project.write("repair.py", "def fix(rows):\n    return rows[993]\n");
-    let answer = project.ok(&["query", "fix(scrub): delete the header (#993)"]);
+    let answer = project.ok(&["query", "fix(scrub): the Authorization header (#993)"]);
     assert!(answer.starts_with("courier/client.py#scrub"), "{answer}");
     assert_lacks(&answer, &["repair.py"]);
 }

@@ -50,6 +50,7 @@ fn the_purpose_is_a_sentence_that_describes_the_project() {
             "Oven\n====\n\nOven is `a timer`_ for `bread <b.html>`_.",
             "Oven is a timer for bread.",
         ),
+        ("# Check\n\nCheck is a timer.", "Check is a timer."),
     ];
     for (readme, expected) in cases {
         assert_eq!(purpose(readme).as_deref(), Some(expected), "{readme}");

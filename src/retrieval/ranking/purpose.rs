@@ -6,8 +6,7 @@ use crate::manifest::readme;
 use crate::model::Source;
 use crate::retrieval::{Question, Search, Wants};
 
-/// Of a README in which no sentence describes the project.
-const OPENING_LINES: u32 = 15;
+const MAX_OPENING_LINES: usize = 15;
 
 /// `None` unless the question asks what the project is, and a README says.
 pub(super) fn introduction<'a>(
@@ -27,12 +26,19 @@ pub(super) fn introduction<'a>(
         }
         Wants::Anything | Wants::Tests => return None,
     };
-    if source.line_count == 0 || !search.allows(&source.path) {
+    if !search.allows(&source.path) {
         return None;
     }
-    let opening = Lines::new(1, source.line_count.min(OPENING_LINES));
-    let lines = readme::introduction(&project.text(source)?).unwrap_or(opening);
+    let text = project.text(source)?;
+    let lines = readme::introduction(&text).or_else(|| opening(&text))?;
     Some((&source.path, lines))
+}
+
+/// What stands above the first section, for a README in which no sentence describes the project.
+fn opening(text: &str) -> Option<Lines> {
+    let lines = text.lines().take(MAX_OPENING_LINES);
+    let count = lines.take_while(|line| !line.starts_with("## ")).count() as u32;
+    (count > 0).then(|| Lines::new(1, count))
 }
 
 /// That of the scope, or else the project's, which may be that of its main package.

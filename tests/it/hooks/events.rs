@@ -94,10 +94,10 @@ fn a_prompt_brings_no_statement_on_other_settings_than_it_is_shown() {
     let others: String = (0..200).map(|n| format!("key{n} = {n}\n")).collect();
     project.write(
         "app.ini",
-        format!("jdk = 25\n{others}\n[queue]\nbroker_heartbeat = 9\n"),
+        format!("{others}\n[queue]\nbroker_heartbeat = 9\n"),
     );
     let stray = "The compiler must be recent.";
-    project.save("development", &format!("{stray}[^1]\n\n[^1]: app.ini:1"));
+    project.save("development", &format!("{stray}[^1]\n\n[^1]: app.ini:100"));
     let text =
         Chat::new(&project, "claude-code", "a").prompt("raise the broker heartbeat of the queue");
     assert_has(&text, &["broker_heartbeat = 9"]);
