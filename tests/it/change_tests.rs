@@ -240,16 +240,13 @@ fn a_test_mentions_only_words_that_it_has_and_weak_guesses_are_few() {
 
 #[test]
 fn a_name_that_shares_one_word_is_not_said_to_be_alike() {
-    let project = Project::new(
-        "
-        //- default_retryer.py
-        TRIES = 1111
-        //- tests/test_default_decoder.py
-        def test_it():
-            pass
-        ",
-    );
+    let project = Project::new("//- default_retryer.py\nTRIES = 1111\n");
     project.commit("Start");
+    project.write(
+        "tests/test_default_decoder.py",
+        "def test_it():\n    pass\n",
+    );
+    project.commit("Test");
     project.replace("default_retryer.py", "1111", "2222");
     assert_has(&my_changes(&project), &["shares a part of its name"]);
 }
@@ -336,4 +333,7 @@ fn a_field_or_a_global_of_a_methods_name_is_no_use_of_the_method() {
     let text = project.ok(&["query", "who calls App.fetch"]);
     assert_has(&text, &["relay"]);
     assert_lacks(&text, &["Options"]);
+    project.commit("Start");
+    project.replace("Base.java", "boolean quiet;", "boolean quiet = true;");
+    assert_has(&my_changes(&project), &["Builder.build (uses Base.quiet)"]);
 }

@@ -11,6 +11,10 @@ use crate::search::bm25::idf;
 const MAX_CASES: usize = 15;
 /// A test with less than this share of the best one's score is left to the run of its package.
 const MIN_SHARE: f64 = 0.4;
+/// A word of the changed lines counts up to as much as a direct use.
+const WORD_WEIGHT: f64 = 2.0;
+/// A word that more than one test in so many has says nothing of any.
+const MIN_RARITY: usize = 5;
 
 struct Case<'a> {
     test: Symbol<'a>,
@@ -80,17 +84,26 @@ fn score_uses<'a>(cases: &mut [Case<'a>], users: &[User<'a>]) {
 fn score_words(cases: &mut [Case], files: &[FileEdit]) {
     let code: Vec<&FileEdit> = files.iter().filter(|file| can_fail_tests(file)).collect();
     let total = cases.len();
+    let edits = code.iter().flat_map(|file| &file.edits);
+    let functions = edits
+        .map(|edit| edit.symbol().definition)
+        .filter(|it| it.kind.is_callable());
+    // The uses of these are counted already, and more exactly.
+    let counted: Vec<&str> = functions.flat_map(|it| it.qualified.split('.')).collect();
     for (word, weight) in changed_identifiers(&code) {
-        if !is_identifier(word) {
+        if !is_identifier(word) || counted.contains(&word) {
             continue;
         }
         let having: Vec<&mut Case> = cases
             .iter_mut()
             .filter(|it| it.code.contains(word))
             .collect();
+        if having.len() > total.div_ceil(MIN_RARITY) {
+            continue;
+        }
         let rarity = idf(having.len(), total);
         for case in having {
-            case.score += weight * rarity;
+            case.score += WORD_WEIGHT * weight * rarity;
         }
     }
 }

@@ -79,12 +79,21 @@ pub(super) fn by_words<'a>(
 
 /// The index matches stems and parts of names, but a reader will search the test for the very word.
 pub(super) fn keep_exact(change: Change, test: &mut TestFile) {
+    // What it is said to use needs no mention.
+    let used = test.reasons.iter().find_map(|reason| match reason {
+        Reason::Uses {
+            changed,
+            through: None,
+            ..
+        } => Some(changed.definition.name().to_owned()),
+        _ => None,
+    });
     for reason in &mut test.reasons {
         if let Reason::Mentions(words) = reason
             && !words.is_empty()
         {
             let text = change.now.project.text(test.source).unwrap_or_default();
-            words.retain(|word| count_whole(&text, word) > 0);
+            words.retain(|word| used.as_ref() != Some(word) && count_whole(&text, word) > 0);
             words.truncate(MAX_WORDS_SHOWN);
         }
     }

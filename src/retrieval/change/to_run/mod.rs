@@ -231,9 +231,9 @@ fn by_use<'a>(impact: &Impact<'a>) -> Vec<Vote<'a>> {
     };
     let vote = |users: Vec<&User<'a>>| {
         let total: f64 = users.iter().map(worth).sum();
-        // Of those that are as near, the use that the fewest other files share.
-        let as_near = users.iter().filter(|it| it.distance == users[0].distance);
-        let rarest = as_near.min_by_key(|user| files_using[&user.used.id()].len());
+        // Of its direct uses, that which the fewest other files share says most.
+        let direct = users.iter().filter(|user| user.distance == 1);
+        let rarest = direct.min_by_key(|user| files_using[&user.used.id()].len());
         let nearest = rarest.copied().unwrap_or(users[0]);
         let line = nearest.usage.line;
         let changed = origins
