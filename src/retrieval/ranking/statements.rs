@@ -179,8 +179,13 @@ impl<'a, 'c> Matcher<'a, 'c> {
             let mut places = citations.iter().filter_map(place);
             places.any(|(path, lines)| path == passage.path && lines.overlaps(passage.lines))
         });
+        // Settings or prose without a word of the question rank only by the file that they are in.
+        let leads = |position: usize| {
+            let passage = self.best_passages[position];
+            position < LEADING_PASSAGES && (passage.definition.is_some() || passage.coverage > 0.0)
+        };
         // A symptom often has words that the project lacks, and yet names the right definition.
-        let is_leading = position.is_some_and(|position| position < LEADING_PASSAGES)
+        let is_leading = position.is_some_and(leads)
             && (!self.is_absent || citations.iter().any(|check| self.is_named(check)));
         let is_near = !self.is_absent
             && (position.is_some() || citations.iter().any(|check| self.is_used_by_best(check)));
