@@ -74,8 +74,9 @@ impl<'a> Statements<'a> {
 
     /// All that stands before its words.
     pub fn marks(&self, index: usize) -> String {
-        let mut marks = match self.falsity(index) {
-            Some(reason) => note("STALE", &reason) + " ",
+        let falsity = self.falsity(index);
+        let mut marks = match &falsity {
+            Some(reason) => note("STALE", reason) + " ",
             None => String::new(),
         };
         let Some(checked) = self.checked(index) else {
@@ -91,7 +92,9 @@ impl<'a> Statements<'a> {
         {
             marks += &(note("said on", &day) + " ");
         }
-        if let Some(news) = newer::later_news(self.wiki, self.file, checked) {
+        if falsity.is_none()
+            && let Some(news) = newer::later_news(self.wiki, self.file, checked)
+        {
             marks += &(note("dated", &news) + " ");
         }
         marks

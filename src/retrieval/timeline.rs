@@ -1,5 +1,7 @@
 //! What was written when: all of a period, or all on one subject. Newest first.
 
+use rustc_hash::FxHashSet;
+
 use super::excerpt::TermWeights;
 use super::{Filter, Question, Search, ranking};
 use crate::analysis::{Wiki, dates};
@@ -76,6 +78,23 @@ impl<'a> Timeline<'a> {
         timeline.sorted()
     }
 
+    /// A digest often says the same on a document's summary and on its subject's page. The page's is enough.
+    fn drop_copies(&mut self) {
+        let statement = |event: &Event<'a>| match event.written {
+            Written::Statement(file, index) => {
+                let own = &file.page.statements[index];
+                let words = own.supersession().map_or(own.words.as_str(), |(_, it)| it);
+                Some((file.is_summary(), event.day.clone(), words))
+            }
+            _ => None,
+        };
+        let all: FxHashSet<_> = self.events.iter().filter_map(statement).collect();
+        self.events.retain(|event| match statement(event) {
+            Some((true, day, words)) => !all.contains(&(false, day, words)),
+            _ => true,
+        });
+    }
+
     /// On one day, a statement stands before the passages that it was written from, and history last.
     fn sorted(mut self) -> Self {
         let kind = |event: &Event| match event.written {
@@ -83,6 +102,7 @@ impl<'a> Timeline<'a> {
             Written::Passage(..) => 1,
             _ => 0,
         };
+        self.drop_copies();
         self.events.sort_by(|a, b| {
             let by_kind = || kind(a).cmp(&kind(b));
             b.day.cmp(&a.day).then_with(by_kind)

@@ -311,9 +311,9 @@ fn what_a_summary_reports_is_compared_last() {
         "Roof repairs await money.",
         "Roof repairs await money from Lisbon.",
     );
-    project.write(OLD, format!("{words}\n"));
+    project.write(OLD, format!("{words}\n\n{longer}\n"));
     project.save("sources/2025-10-15", &cited(words, OLD, words));
-    project.save("Roof", &cited(longer, OLD, words));
+    project.save("Roof", &cited(longer, OLD, "from Lisbon"));
     project.write(NEW, "Roof repairs await money no longer.\n");
     let name = format!("digest:{NEW}");
     let text = project.task(&[&name]).1;
@@ -389,6 +389,8 @@ fn a_summarys_copy_is_neither_served_nor_judged_beside_its_original() {
     let answer = project.ok(&["query", "is a contractor to be hired"]);
     assert_eq!(answer.matches(PLAN).count(), 1, "{answer}");
     assert_has(&answer, &["concepts/testing"]);
+    let timeline = project.ok(&["query", "the latest on the contractor"]);
+    assert_eq!(timeline.matches(PLAN).count(), 1, "{timeline}");
 
     project.write(NEW, "A contractor for the flaky tests: that idea ends.\n");
     let task = project.task(&["digest"]).1;

@@ -110,17 +110,15 @@ fn a_digest_is_not_done_until_each_related_statement_is_kept_or_superseded() {
         "sources/2026-04-01-minutes",
         &cited(PAUSED, NEW, "is paused"),
     );
+    let reward = "Security reports earn a bounty.";
+    project.save("Rewards", &cited(reward, OLD, "pays a bounty"));
     let unseen = project.ok(&["ingest", "finish", &format!("digest:{NEW}")]);
     assert_has(&unseen, &["is not done", "2 statements"]);
 
     let (id, text) = project.task(&["digest"]);
     assert_has(
         &text,
-        &[
-            "concepts/bounty, 2025-01-10",
-            "sources/2025-01-10-policy",
-            PAUSED,
-        ],
+        &["concepts/bounty, 2025-01-10", "concepts/rewards", PAUSED],
     );
     assert_lacks(&text, &["sign a release", "Lunch"]);
     project.ok(&[
@@ -134,13 +132,7 @@ fn a_digest_is_not_done_until_each_related_statement_is_kept_or_superseded() {
     ]);
     let (id, text) = project.task(&["digest"]);
     assert_lacks(&text, &["concepts/bounty"]);
-    project.ok(&[
-        "ingest",
-        "confirm",
-        "sources/2025-01-10-policy",
-        "--task",
-        &id,
-    ]);
+    project.ok(&["ingest", "confirm", "rewards", "--task", &id]);
     assert_has(
         &project.ok(&["ingest", "task", "digest"]),
         &["Nothing to do"],

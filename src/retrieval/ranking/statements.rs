@@ -9,6 +9,7 @@ use super::candidates::Candidate;
 use super::coverage::Coverage;
 use super::model::max;
 use super::{Context, RankedPassage, Ranking, Standing};
+use crate::authoring::history;
 use crate::base::{Lines, RelPath};
 use crate::evidence::{Check, Target};
 use crate::model::{PageFile, Source};
@@ -86,6 +87,9 @@ pub(super) fn rank<'a>(
         .filter_map(|(file, index)| matcher.score(file, index))
         .collect();
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    // Several may have one successor.
+    let mut seen = FxHashSet::default();
+    ranked.retain(|it| seen.insert((it.file.path.clone(), it.index)));
     ranked.truncate(MAX_STATEMENTS);
     ranked
 }
@@ -147,8 +151,11 @@ impl<'a, 'c> Matcher<'a, 'c> {
     fn score(&self, file: &'a PageFile, index: usize) -> Option<RankedStatement<'a>> {
         let words = &file.page.statements[index].words;
         let project = &self.context.search.wiki.project;
-        if file.page.statements[index].is_history() || project.retirement(file).is_some() {
+        if project.retirement(file).is_some() {
             return None;
+        }
+        if file.page.statements[index].is_history() {
+            return self.successor(file, index);
         }
         let checks = self.context.search.wiki.check(file);
         let checked = checks.iter().find(|checked| checked.statement == index);
@@ -205,6 +212,21 @@ impl<'a, 'c> Matcher<'a, 'c> {
                 0.0
             },
             score: own.share + joint.share + nearness,
+        })
+    }
+
+    /// What stands in the place of a superseded statement that would have answered.
+    fn successor(&self, file: &'a PageFile, index: usize) -> Option<RankedStatement<'a>> {
+        let (_, words) = file.page.statements[index].supersession()?;
+        let own = self.said(self.context.terms_in_prose(words));
+        if !own.reaches(ENOUGH_WITH_OWN_WORDS) {
+            return None;
+        }
+        Some(RankedStatement {
+            file,
+            index: history::successor(self.context.search.wiki, file, index)?,
+            confidence: 0.0,
+            score: 2.0 * own.share,
         })
     }
 
