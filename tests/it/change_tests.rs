@@ -335,5 +335,8 @@ fn a_field_or_a_global_of_a_methods_name_is_no_use_of_the_method() {
     assert_lacks(&text, &["Options"]);
     project.commit("Start");
     project.replace("Base.java", "boolean quiet;", "boolean quiet = true;");
-    assert_has(&my_changes(&project), &["Builder.build (uses Base.quiet)"]);
+    assert_has(
+        &my_changes(&project),
+        &["3 Builder.build (uses Base, Base.quiet)"],
+    );
 }
