@@ -29,7 +29,7 @@ pub fn in_place(version: &FileVersion, old_text: &str, cited: Lines, quote: &str
             first.new_range().start as u32 + 1,
             last.new_range().end as u32 + 1,
         );
-        if let Some(block) = likest_block(version, region, &wordy_lines(old_text, cited)) {
+        if let Some(block) = likest_block(version, region, old_text, cited) {
             return Some(block);
         }
     }
@@ -53,10 +53,18 @@ pub fn in_place(version: &FileVersion, old_text: &str, cited: Lines, quote: &str
     Some(found.first().map_or(Lines::one(number), |it| it.lines))
 }
 
-/// Of the statements that start in `region`, the one that has most in common with the `old` lines.
-fn likest_block(version: &FileVersion, region: Lines, old: &FxHashSet<&str>) -> Option<Lines> {
+/// Of the statements in `region` that start with the same word as the cited one, that which has most of its lines.
+fn likest_block(
+    version: &FileVersion,
+    region: Lines,
+    old_text: &str,
+    cited: Lines,
+) -> Option<Lines> {
+    let old = wordy_lines(old_text, cited);
+    let keyword = first_word(old_text, cited);
     let blocks = version.statements().iter().map(|it| version.lines_of(it));
     let blocks = blocks.filter(|it| it.count() > 1 && region.contains(it.first));
+    let blocks = blocks.filter(|&it| first_word(&version.text, it) == keyword);
     let scored = blocks.map(|lines| {
         let new = wordy_lines(&version.text, lines);
         let shared = new.iter().filter(|line| old.contains(**line)).count();
@@ -72,4 +80,10 @@ fn likest_block(version: &FileVersion, region: Lines, old: &FxHashSet<&str>) -> 
 fn wordy_lines(text: &str, lines: Lines) -> FxHashSet<&str> {
     let trimmed = lines.of(text).map(|(_, line)| line.trim());
     trimmed.filter(|line| has_words(line)).collect()
+}
+
+fn first_word(text: &str, lines: Lines) -> Option<&str> {
+    let (_, line) = lines.of(text).next()?;
+    line.split(|c: char| !c.is_alphanumeric())
+        .find(|word| !word.is_empty())
 }

@@ -25,7 +25,8 @@ static FEATURE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static UPKEEP: LazyLock<Regex> = LazyLock::new(|| {
-    let kinds = "bug(fix)?|fix(up)?|test|ci|chore|build|refactor|bump|perf(ormance)?|style|revert";
+    let kinds =
+        "bug(fix)?|fix(up)?|doc|test|ci|chore|build|refactor|bump|perf(ormance)?|style|revert";
     pattern(&format!(r"(?i-u)^[-*+ \[]*({kinds})(s|e[sd]|ings?)?\b"))
 });
 static DECLARES_BREAK: LazyLock<Regex> =

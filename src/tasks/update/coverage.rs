@@ -146,7 +146,9 @@ pub fn section_for(wiki: &Wiki, places: &[Place]) -> Option<String> {
     let project = &wiki.project;
     let mut files = Vec::from_iter(project.content_pages());
     files.retain(|file| !file.is_note() && file.path != project.layout.patterns());
-    for symbol in places.iter().filter_map(|place| place.symbol) {
+    // A table of defaults is cited on every subject.
+    let symbols = places.iter().filter_map(|place| place.symbol);
+    for symbol in symbols.filter(|it| it.definition.kind.is_callable()) {
         let is_on_it = |check: &Check| {
             check.path() == Some(&symbol.source.path)
                 && check
