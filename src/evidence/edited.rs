@@ -32,7 +32,7 @@ impl Check {
     /// Whether it cites lines by their numbers, and no lines of the file are what those were.
     pub(super) fn has_changed_lines(&self) -> bool {
         let cited = self.citation.target.as_source();
-        (self.blames_own_text || self.status == Status::Missing)
+        (self.blames_own_text || (self.status.is_stale() && self.now.is_none()))
             && cited.is_some_and(|it| matches!(it.part, Part::Lines(_)) && it.quote.is_none())
     }
 

@@ -40,7 +40,7 @@ fn with_shifted_and_edited_lines(is_committed: bool) -> Project {
 fn lines_that_shifted_and_changed_are_cited_where_they_went() {
     let project = with_shifted_and_edited_lines(true);
     let (id, text) = project.task(&["refresh"]);
-    assert_has(&text, &["Moved to a.py#L8-L9", "or is_done"]);
+    assert_has(&text, &["Moved to a.py#L8-L9", "{+is_done+}"]);
     assert_lacks(&text, &["three()"]);
     project.ok(&["ingest", "confirm", "facts", "--task", &id]);
     assert_has(&project.read(PAGE), &["a.py#L8-L9"]);

@@ -294,19 +294,11 @@ fn each_base_outlasts_the_repair_of_other_statements_and_clears_only_its_own() {
         "ingest", "confirm", "retry", "--base", first, "--old", FLUSHES,
     ]);
     let changes = json!([
-        {"action": "edit", "old": "three", "content": "five"},
-        {"action": "edit", "old": "A fetch", "content": "Each fetch"},
+        {"action": "edit", "page": "retry", "base": first, "old": "three", "content": "five"},
+        {"action": "edit", "page": "retry", "base": first, "old": "A fetch", "content": "Each fetch"},
     ]);
     let changes = changes.to_string();
-    project.ok(&[
-        "ingest",
-        "batch",
-        "retry",
-        "--base",
-        first,
-        "--content",
-        &changes,
-    ]);
+    project.ok(&["ingest", "batch", "--content", &changes]);
     assert_eq!(project.statuses("retry"), ["fresh", "changed"]);
     confirm(&project, second, FLUSHES);
     assert_eq!(project.statuses("retry"), ["fresh", "fresh"]);
