@@ -1,12 +1,12 @@
 //! Finds the code that stands where a quoted line stood, by a diff of its file.
 
 use rustc_hash::FxHashSet;
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::similarity::most_similar_line;
 use super::version::FileVersion;
-use crate::base::Lines;
 use crate::base::text::has_words;
+use crate::base::{Lines, diff};
 
 /// A quote of more lines than this is known by those that are left of it, and not by its first.
 const MAX_LINES_WITHOUT_BLOCK: u32 = 2;
@@ -18,7 +18,7 @@ pub fn in_place(version: &FileVersion, old_text: &str, cited: Lines, quote: &str
     let (number, quoted_line) = cited.of(old_text).find(|(_, line)| line.contains(quote))?;
     let old = Vec::from_iter(old_text.lines().map(str::trim));
     let new = Vec::from_iter(version.text.lines().map(str::trim));
-    let ops = capture_diff_slices(Algorithm::Patience, &old, &new);
+    let ops = diff::steps(Algorithm::Patience, &old, &new);
     let op_at = |number: u32| {
         let index = number as usize - 1;
         ops.iter().position(|op| op.old_range().contains(&index))

@@ -560,7 +560,15 @@ fn a_plan_that_names_a_missing_file_is_saved_with_a_word_on_it() {
     let project = Project::new("//- a.py\ndef f(): return 1");
     let (id, _) = project.task(&["plan"]);
     let plan = "- [Apples](concepts/apples.md): How they ripen. Start from `a.py#f`, `nope.py#g`.";
-    let answer = project.ok(&["ingest", "write", "plan", "--task", &id, "--content", plan]);
+    let answer = project.ok(&[
+        "ingest",
+        "write",
+        "wiki/plan.md",
+        "--task",
+        &id,
+        "--content",
+        plan,
+    ]);
     assert_has(&answer, &["does not have nope.py#g:"]);
 }
 

@@ -5,7 +5,7 @@ fn with_many_stale() -> Project {
         let steps = |function: usize| -> String {
             (0..10)
                 .map(|at| {
-                    let arguments = "long_arguments, ".repeat(28);
+                    let arguments = "long_arguments, ".repeat(24);
                     format!("    step_number_{at}(with_some, {word}, {arguments}{function})\n")
                 })
                 .collect()

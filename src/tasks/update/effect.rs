@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use similar::{ChangeTag, TextDiff};
 
 use super::past::code_lines;
 use crate::analysis::overlap::count_shared;
@@ -69,11 +68,7 @@ pub fn of_commit<'a>(wiki: &'a Wiki, commit: &Commit, announcement: &str) -> Vec
         let before = version(&format!("{}^", commit.id)).unwrap_or_default();
         let after = version(&commit.id).unwrap_or_default();
         let old: FxHashSet<&str> = before.lines().map(str::trim).collect();
-        let diff = TextDiff::from_lines(before.as_str(), after.as_str());
-        let inserted = diff
-            .iter_all_changes()
-            .filter(|it| it.tag() == ChangeTag::Insert);
-        let mut added: FxHashSet<&str> = inserted.map(|it| it.value().trim()).collect();
+        let mut added: FxHashSet<&str> = after.lines().map(str::trim).collect();
         added.retain(|line| line.len() >= MIN_TELLING_BYTES && !old.contains(line));
         is_about_it |= added
             .iter()
