@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashSet;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffTag};
 
 use super::history::Fate;
 use super::locate::{locate_first, locate_recorded, quote_scope};
@@ -13,7 +13,7 @@ use super::target::SourceTarget;
 use super::version::FileVersion;
 use super::{Check, Checker, Part, Status};
 use crate::base::text::{one_line, pattern};
-use crate::base::{Lines, secrets};
+use crate::base::{Lines, diff, secrets};
 use crate::model::Project;
 
 /// The share of words by which edited lines are known where the diff puts them.
@@ -81,7 +81,7 @@ fn follow_lines(old: &str, lines: Lines, new: &str) -> Option<Lines> {
 
     let mut counterpart: Option<Range<usize>> = None;
     let mut new_lines = Vec::new();
-    for op in capture_diff_slices(Algorithm::Patience, &old, &new) {
+    for op in diff::steps(Algorithm::Patience, &old, &new) {
         let (tag, before, mut after) = op.as_tag_tuple();
         let shared = before.start.max(cited.start)..before.end.min(cited.end);
         if tag != DiffTag::Equal {
