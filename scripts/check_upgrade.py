@@ -178,7 +178,14 @@ def edit(root: Path, files: list[Path], pages: list[str]) -> None:
 def differences(when: str, old: list[Citation], new: list[Citation]) -> list[str]:
     if len(old) != len(new):
         return [f"{when}: {len(old)} citations became {len(new)}"]
-    return [f"{when}: {was}\n  became {now}" for was, now in zip(old, new, strict=True) if was != now]
+    return [f"{when}: {was}\n  became {now}" for was, now in zip(old, new, strict=True) if not agree(was, now)]
+
+
+def agree(old: Citation, new: Citation) -> bool:
+    """Older versions give changed lines their old numbers, even where those may now stand for other text."""
+    if old.kind == "lines" and old.status == "changed" and new.lines is None:
+        return (old.target, old.status) == (new.target, new.status)
+    return old == new
 
 
 def outcome(before: Citation, after: Citation) -> str:
