@@ -12,6 +12,8 @@ use crate::base::{Lines, diff};
 const MAX_LINES_WITHOUT_BLOCK: u32 = 2;
 /// The least share of their lines that a block and its successor have in common.
 const MIN_SHARED_LINES: f64 = 0.2;
+/// Added to that share for the same first word, so that an `if` is preferred to the `try` inside it.
+const SAME_KEYWORD: f64 = 0.05;
 
 /// The statement that has taken the place of the line with `quote`, which stood within `cited` of `old_text`.
 pub fn in_place(version: &FileVersion, old_text: &str, cited: Lines, quote: &str) -> Option<Lines> {
@@ -53,7 +55,7 @@ pub fn in_place(version: &FileVersion, old_text: &str, cited: Lines, quote: &str
     Some(found.first().map_or(Lines::one(number), |it| it.lines))
 }
 
-/// Of the statements in `region` that start with the same word as the cited one, that which has most of its lines.
+/// Of the statements that start in `region`, the one that has most in common with the cited one.
 fn likest_block(
     version: &FileVersion,
     region: Lines,
@@ -64,14 +66,14 @@ fn likest_block(
     let keyword = first_word(old_text, cited);
     let blocks = version.statements().iter().map(|it| version.lines_of(it));
     let blocks = blocks.filter(|it| it.count() > 1 && region.contains(it.first));
-    let blocks = blocks.filter(|&it| first_word(&version.text, it) == keyword);
     let scored = blocks.map(|lines| {
         let new = wordy_lines(&version.text, lines);
         let shared = new.iter().filter(|line| old.contains(**line)).count();
-        (
-            2.0 * shared as f64 / (old.len() + new.len()).max(1) as f64,
-            lines,
-        )
+        let mut share = 2.0 * shared as f64 / (old.len() + new.len()).max(1) as f64;
+        if first_word(&version.text, lines) == keyword {
+            share += SAME_KEYWORD;
+        }
+        (share, lines)
     });
     let (share, lines) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
     (share >= MIN_SHARED_LINES).then_some(lines)

@@ -27,7 +27,7 @@ fn with_many_stale() -> Project {
 fn finishing_a_refresh_ends_it_only_for_the_statements_that_it_showed() {
     let project = with_many_stale();
     for next in ["Fact f0 ", "Fact f1 ", "Fact f2 "] {
-        let (id, text) = project.task(&["refresh"]);
+        let (id, text) = project.task(&["refresh", "--budget", "2000"]);
         assert!(
             text.contains(next) && text.matches("Fact f").count() == 1,
             "{text}"
