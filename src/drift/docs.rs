@@ -13,11 +13,12 @@ use crate::model::{Content, LeftOut, PageFile, Project, Role, Source};
 const RULE_FILES: [&str; 4] = [".cursorrules", ".windsurfrules", ".clinerules", ".rules"];
 const MARKUP_EXTENSIONS: [&str; 6] = ["md", "mdx", "mdc", "markdown", "rst", "adoc"];
 const OTHER_EXTENSIONS: [&str; 5] = ["", "txt", "asciidoc", "rdoc", "org"];
+const CREDITS_STEMS: [&str; 4] = ["AUTHORS", "CONTRIBUTORS", "CREDITS", "THANKS"];
 
 /// A file or folder that records what was so at some time.
 static RECORD_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let anywhere = "change-?_?log|release[-_ ]?notes|what-?_?s-?_?new|upgrading|breaking|versioned_docs|docs?[-_]v[0-9]|version-?_?history|historical|deprecation";
-    let whole = r"changes|history|news|announce(?:ments)?|releases|attic|todo|blog|_?posts|adrs?|rfcs?|decisions|proposals|archived?|\.changeset|migrating|migration|upgrade|authors|contributors|credits|thanks";
+    let whole = r"changes|history|news|announce(?:ments)?|releases|attic|todo|blog|_?posts|adrs?|rfcs?|decisions|proposals|archived?|\.changeset|migrating|migration|upgrade";
     let guide = r"migrat(?:ing|ion|e)[-_](?:guide|to|from|notes|v?\d)|upgrade[-_](?:guide|to|from|notes|v?\d)|v?\d[\d.x]*[-_](?:migration|upgrade)";
     let dated =
         r"release[-_]v?\d|\d{4}-\d\d-\d\d|v?\d+\.[\dx]+|v\d+[./]|(?:[a-z]ep|rfc|adr)-\d+|0\d{3}-";
@@ -56,7 +57,7 @@ impl<'a> Doc<'a> {
         if !is_prose(source) {
             return Err("it is not a README, a doc or an agent's instructions");
         }
-        if is_record(&editions.without_current(path)) {
+        if is_record(&editions.without_current(path)) || is_credits(path) {
             return Err("it describes the past");
         }
         Ok(Self::Source(source))
@@ -91,7 +92,8 @@ impl<'a> Doc<'a> {
         for (path, left_out) in project.left_out.iter() {
             // A link has no text of its own.
             let is_doc = is_markup(path) && left_out.reason() != LeftOut::LINK;
-            if is_doc && !project.layout.is_document(path) && !is_record(path.as_str()) {
+            let is_past = is_record(path.as_str()) || is_credits(path);
+            if is_doc && !project.layout.is_document(path) && !is_past {
                 paths.push(path.clone());
             }
         }
@@ -161,6 +163,14 @@ pub fn is_rule_file(path: &RelPath) -> bool {
 
 fn is_record(path: &str) -> bool {
     RECORD_NAME.is_match(path)
+}
+
+/// Whether a file tells who did what. Among other docs, `credits.md` may be about a feature.
+fn is_credits(path: &RelPath) -> bool {
+    if path.folder().is_root() {
+        return CREDITS_STEMS.contains(&path.stem().to_ascii_uppercase().as_str());
+    }
+    CREDITS_STEMS.contains(&path.stem())
 }
 
 /// The page with spaces in place of what other rules check: compiled facts, cited statements and links.

@@ -71,7 +71,7 @@ impl Vocabulary {
         let line_count = memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1;
         let mut keys = Vec::new();
         if text.len() / line_count <= MAX_MEAN_LINE_BYTES {
-            each_name(text, |key, _| keys.push(key));
+            each_name(path, text, |key, _| keys.push(key));
         }
         if let Some(runner) = Runner::of_file(path.name()) {
             let tasks = runner.tasks(text).unwrap_or_default();
@@ -97,9 +97,9 @@ impl Vocabulary {
 }
 
 /// Visits each word and flag outside comments, with the index of its line.
-pub fn each_name(text: &str, mut visit: impl FnMut(Key, usize)) {
+pub fn each_name(path: &RelPath, text: &str, mut visit: impl FnMut(Key, usize)) {
     let mut previous = "";
-    for line in lexical::code_lines(text) {
+    for line in lexical::code_lines_in(path, text) {
         for (start, token) in tokens(line.text) {
             if let Some(flag) = flag_at(previous, line.text, start, token) {
                 visit(Key::flag(flag), line.index);

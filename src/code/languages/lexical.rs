@@ -1,6 +1,7 @@
 //! What a line of code says at a glance, in any language. For text that is too much, or too broken, to parse.
 
 use super::Language;
+use crate::base::RelPath;
 
 const COMMENT_STARTS: [&str; 6] = ["//", "# ", "##", "/*", "* ", "<!--"];
 const DECLARING: &[&str] = &[
@@ -62,11 +63,31 @@ pub struct CodeLine<'a> {
 
 /// The lines that hold more than a comment.
 pub fn code_lines(text: &str) -> impl Iterator<Item = CodeLine<'_>> {
+    lines_of_code(text, false)
+}
+
+/// The same for the text of a file, whose name tells whether `# if` starts a directive or a comment.
+pub fn code_lines_in<'a>(
+    path: &RelPath,
+    text: &'a str,
+) -> impl Iterator<Item = CodeLine<'a>> + use<'a> {
+    // A template, such as `config.h.in`, has its language's extension before the last.
+    let mut languages = path
+        .name()
+        .split('.')
+        .skip(1)
+        .filter_map(Language::of_extension);
+    lines_of_code(text, languages.any(Language::has_headers))
+}
+
+fn lines_of_code(text: &str, has_macros: bool) -> impl Iterator<Item = CodeLine<'_>> {
     let mut open_string: Option<bool> = None;
     text.lines().enumerate().filter_map(move |(index, line)| {
         let text = line.trim_ascii();
-        let is_comment =
-            || COMMENT_STARTS.iter().any(|start| text.starts_with(start)) && !names_macro(text);
+        let is_comment = || {
+            COMMENT_STARTS.iter().any(|start| text.starts_with(start))
+                && !(has_macros && names_macro(text))
+        };
         if text.is_empty() || (open_string.is_none() && is_comment()) {
             return None;
         }

@@ -83,7 +83,13 @@ impl Judge<'_> {
         };
         let case = self.case(doc, mention, line, removal);
         if age <= limit(case) {
-            return true;
+            // That the doc had a name first weakens a case, and no more, since some write the doc before the code.
+            let weaker_limit = match case {
+                Case::Weak => Age::Recent,
+                Case::Likely => limit(Case::Weak),
+                Case::Plain => limit(Case::Likely),
+            };
+            return age <= weaker_limit || !self.is_namesake(doc, mention, removal);
         }
         // That doc and code took up a name at once strengthens a case, but a product's name comes to both so too.
         let may_be_plain = !removal.is_doubtful && !is_bare_setting(mention);

@@ -35,7 +35,6 @@ impl Judge<'_> {
         }
         self.is_young_enough(doc, mention, line, removal)
             && self.was_written_in_time(doc, mention, line, removal)
-            && !self.is_namesake(doc, mention, removal)
     }
 
     /// Whoever wrote a line long after the removal meant something else.

@@ -1,7 +1,7 @@
 //! Whether a doc has a name because the code had it, by when each of them took it up.
 //!
-//! A name that came into both at once is most likely that code's. One that the doc had first is a library's or an
-//! example's, and the code only had a namesake for a time.
+//! A name that came into both at once is most likely that code's. One that the doc had first may be a library's or
+//! an example's, of which the code only had a namesake for a time.
 
 use super::meant::MAX_FORMER_DOCS;
 use super::names::MAX_SITES;

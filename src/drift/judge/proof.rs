@@ -64,7 +64,7 @@ impl Proof {
         memo: &dyn Memo,
     ) -> Option<Self> {
         let lines: Vec<&str> = text.lines().collect();
-        let at = lines_with(text, thing.key(name));
+        let at = lines_with(path, text, thing.key(name));
         match thing {
             Thing::Task(_) => Some(Self::Task),
             Thing::Flag if Runner::of_file(path.name()).is_some() => None,
@@ -198,9 +198,9 @@ impl Proof {
 }
 
 /// The indexes of the lines that have a name.
-pub fn lines_with(text: &str, wanted: Key) -> Vec<usize> {
+pub fn lines_with(path: &RelPath, text: &str, wanted: Key) -> Vec<usize> {
     let mut indexes = Vec::new();
-    each_name(text, |key, index| {
+    each_name(path, text, |key, index| {
         if key == wanted && indexes.last() != Some(&index) {
             indexes.push(index);
         }

@@ -179,7 +179,7 @@ pub fn is_still_implied(step: &Step, path: &RelPath, thing: Thing, name: &str) -
     });
     written.iter().take(MAX_FILES).any(|file| {
         let (old_text, new_text) = (step.old_text(&file.path), step.new_text(&file.path));
-        if !lines_with(&new_text, thing.key(name)).is_empty() {
+        if !lines_with(&file.path, &new_text, thing.key(name)).is_empty() {
             return false;
         }
         let old_lines = line_set(&old_text);

@@ -77,8 +77,8 @@ impl<'a> Judge<'a> {
         let sources = self.project.sources.values();
         sources
             .filter(|source| is_test(source) && self.source_has(source, key))
-            .filter_map(|source| self.project.text(source))
-            .any(|text| lexical::code_lines(&text).any(|line| is_use(line.text)))
+            .filter_map(|source| Some((&source.path, self.project.text(source)?)))
+            .any(|(path, text)| lexical::code_lines_in(path, &text).any(|line| is_use(line.text)))
     }
 
     /// Those of the project's own packages, with their text.

@@ -18,8 +18,8 @@ static PAST_SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"(?i-u)\b(?:{words}|{phrases}|{versions})"))
 });
 static PAST_HEADING: LazyLock<Regex> = LazyLock::new(|| {
-    let anywhere = r"migrating|migration (?:guide|notes|from|to)|migrate (?:from|to)|upgrading|upgrade (?:guide|notes|from)|change ?log|release notes|what's new|breaking|deprecat|removed|renamed|legacy|(?:version|release) history|changes (?:in|from|since)|incompatib|acknowledge?ments";
-    let whole = r"(?:history|changes|news|releases|migration|credits|thanks|authors|contributors)\W*$|(?:version |release )?v?\d+\.\d+(?:\.\d+\b|\W*$|\W+\d{4})";
+    let anywhere = r"migrating|migration (?:guide|notes|from|to)|migrate (?:from|to)|upgrading|upgrade (?:guide|notes|from)|change ?log|release notes|what's new|breaking|deprecat|removed|renamed|legacy|(?:version|release) history|changes (?:in|from|since)|incompatib";
+    let whole = r"(?:history|changes|news|releases|migration|(?:special |\w+ (?:and|&) )?(?:thanks|acknowledge?ments))\W*$|(?:version |release )?v?\d+\.\d+(?:\.\d+\b|\W*$|\W+\d{4})";
     pattern(&format!(r"(?i-u)\b(?:{anywhere})|^\W*(?:{whole})").replace(r"\W", "[[:punct:] ]"))
 });
 static CODE_SPAN: LazyLock<Regex> = LazyLock::new(|| pattern("`+[^`]+`+"));

@@ -357,3 +357,39 @@ fn a_link_to_a_doc_is_not_called_unread() {
     let text = project.run(&["lint"]).text;
     assert!(!text.contains("not read"), "{text}");
 }
+
+#[test]
+fn a_doc_or_section_that_is_only_named_like_credits_is_checked() {
+    for (path, heading, count) in [
+        ("docs/contributors/setup.md", "Setup", 1),
+        ("docs/credits.md", "Credits", 1),
+        ("docs/api.md", "Authors", 1),
+        ("docs/queue.md", "Message acknowledgements", 1),
+        ("README.md", "Contributors", 1),
+        ("README.md", "Credits and thanks", 0),
+        ("credits.md", "People", 0),
+        ("docs/AUTHORS.md", "People", 0),
+    ] {
+        let project = shop(&format!("//- {path}\n# {heading}\n\nSee `round_price`."));
+        assert_eq!(drift(&project).len(), count, "{path}: {heading}");
+    }
+}
+
+#[test]
+fn a_line_that_looks_like_a_directive_is_a_comment_where_there_are_no_macros() {
+    for (path, count) in [
+        ("shop/run.py", 1),
+        ("shop/run.rb", 1),
+        ("shop/run.yml", 1),
+        ("shop/run.cpp", 0),
+        ("shop/config.h.in", 0),
+    ] {
+        let project = committed(
+            "//- README.md\nSet `MAX_RETRY_COUNT`.\n//- shop/limits.py\nMAX_RETRY_COUNT = 3",
+        );
+        project.write("shop/limits.py", "");
+        project.write(path, "# if MAX_RETRY_COUNT\n# endif\n");
+        project.commit("Do less");
+        assert_eq!(drift(&project).len(), count, "{path}");
+    }
+}

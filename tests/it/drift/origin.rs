@@ -74,3 +74,12 @@ fn a_definition_that_lived_on_as_a_string_ends_with_the_string() {
         ["README.md:1 `FAST_MODE` was removed from shop/run.py"]
     );
 }
+
+#[test]
+fn a_doc_that_was_written_before_its_code_is_reported_if_the_case_is_plain() {
+    let code = ("shop/orders.py", "def fetch_all_orders():\n    pass\n");
+    assert_eq!(
+        after_a_time(code, "Call `fetch_all_orders()`.\n", 1),
+        ["docs/use.md:1 `fetch_all_orders` was removed from shop/orders.py"]
+    );
+}
