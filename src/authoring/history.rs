@@ -67,7 +67,7 @@ fn break_before(page: &Page, offset: usize) -> String {
 }
 
 /// What a subject's page says today in place of a statement that is history, or that was expected to change:
-/// its replacement if that stands, or else the newest statement since.
+/// its replacement if that stands, or else the newest statement since on the same matter.
 pub fn successor(wiki: &Wiki, file: &PageFile, index: usize) -> Option<usize> {
     let statements = &file.page.statements;
     let own = &statements[index];
@@ -85,11 +85,26 @@ pub fn successor(wiki: &Wiki, file: &PageFile, index: usize) -> Option<usize> {
         let is_since = own.superseded_on().is_none_or(|end| day.as_str() >= end);
         *day > own_day && is_since && !is_stale && !statements[*other].is_history()
     });
+    let section = |it: &Statement| file.page.section_at(it.span.start).map(std::ptr::from_ref);
+    let is_beside = |other: usize| section(&statements[other]) == section(own);
     // `supersede` puts a replacement right before what it replaces.
     let is_replacement = |(day, other, _): &&(String, usize, bool)| {
-        other + 1 == index && own.superseded_on() == Some(day.as_str())
+        other + 1 == index && own.superseded_on() == Some(day.as_str()) && is_beside(*other)
     };
-    let (_, found, _) = days.iter().find(is_replacement).or(days.iter().max())?;
+    // Any statement of a page may have the words of its title, and any passing one a date.
+    let title = words::hashed_stems(&file.title());
+    let mut matter = words::hashed_stems(if own.is_passing() {
+        own.claim()
+    } else {
+        own.said()
+    });
+    matter.retain(|term| !title.contains(term));
+    let on_same_matter = days.iter().filter(|(day, other, _)| {
+        let terms = words::hashed_stems(statements[*other].claim());
+        let is_near = is_beside(*other) || own.superseded_on() == Some(day.as_str());
+        is_near && count_shared(&matter, &terms) > 0
+    });
+    let (_, found, _) = days.iter().find(is_replacement).or(on_same_matter.max())?;
     Some(*found)
 }
 

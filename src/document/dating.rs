@@ -86,8 +86,12 @@ fn with_year_of_folder(path: &RelPath) -> Option<Written> {
     let (Some(month), Some(day), None) = (numbers.next(), numbers.next(), numbers.next()) else {
         return None;
     };
-    // `v1.2` is no day.
-    if month.len() != 2 || day.len() != 2 {
+    // `v1.2` is no day, and `03.11` has its day first.
+    if month.len() != 2 || day.len() != 2 || !path.stem().contains(&format!("{month}-{day}")) {
+        return None;
+    }
+    // `01-02` may be either of two days, or a lesson's number.
+    if month > "12" || day <= "12" {
         return None;
     }
     dates::first(&format!("{year}-{month}-{day}"))

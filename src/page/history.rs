@@ -34,6 +34,12 @@ impl Statement {
         }
     }
 
+    /// Its words, without the "Superseded on DAY by SOURCE:" of a superseded one.
+    pub fn said(&self) -> &str {
+        self.supersession()
+            .map_or(self.words.as_str(), |(_, it)| it)
+    }
+
     /// The day from which it no longer holds.
     pub fn superseded_on(&self) -> Option<&str> {
         let words = self.words.trim_start_matches(['|', ' ']);

@@ -82,8 +82,7 @@ impl<'a> Timeline<'a> {
     fn drop_copies(&mut self) {
         let statement = |event: &Event<'a>| match event.written {
             Written::Statement(file, index) => {
-                let own = &file.page.statements[index];
-                let words = own.supersession().map_or(own.words.as_str(), |(_, it)| it);
+                let words = file.page.statements[index].said();
                 Some((file.is_summary(), event.day.clone(), words))
             }
             _ => None,

@@ -417,3 +417,48 @@ fn what_is_superseded_comes_after_its_successor_though_that_lacks_the_questions_
     let (current, history) = (answer.find(now).unwrap(), answer.find(PLAN).unwrap());
     assert!(current < history, "{answer}");
 }
+
+#[test]
+fn a_summary_keeps_its_mark_when_a_page_cites_another_sentence_of_the_paragraph() {
+    let project = Project::new("");
+    let venue = "The club meets in the town hall";
+    let fee = "The annual membership fee is forty pounds per member";
+    project.write(OLD, format!("{venue}. {fee}.\n"));
+    project.save("sources/2025-10-15", &cited(&format!("{fee}."), OLD, fee));
+    project.save("Venue", &cited(&format!("{venue}."), OLD, venue));
+    project.write(
+        NEW,
+        "The annual membership fee is now sixty pounds per member.\n",
+    );
+    assert_has(
+        &project.ok(&["read-page", "sources/2025-10-15"]),
+        &["CHECK"],
+    );
+    assert_has(&project.task(&["digest"]).1, &[". sources/2025-10-15, "]);
+}
+
+#[test]
+fn a_later_statement_on_another_matter_is_no_successor() {
+    let picnic = "The summer picnic of the club costs twelve pounds.";
+    for heading in ["", "## Events\n\n"] {
+        let project = Project::new("");
+        let (treasurer, june) = (
+            "The treasurer of the club is Alice Brown.",
+            "raw/2026-06-10.md",
+        );
+        project.write(OLD, treasurer);
+        project.write(NEW, "Alice Brown has resigned as treasurer of the club.\n");
+        project.write(june, picnic);
+        let page = format!(
+            "Superseded on 2026-02-11: {}\n\n{heading}{picnic}[^2]\n\n[^2]: {june} \"summer picnic\"",
+            cited(treasurer, OLD, "Alice Brown")
+        );
+        project.save("Club", &page);
+        let answer = project.ok(&["query", "who is the treasurer of the club"]);
+        let resigned = answer.find("has resigned").expect(&answer);
+        assert!(
+            answer.find(picnic).is_none_or(|it| resigned < it),
+            "{answer}"
+        );
+    }
+}

@@ -284,3 +284,18 @@ fn adding_an_undated_document_among_dated_ones_says_so() {
     let reply = project.ok(&["ingest", "add", "call.md"]);
     assert_has(&reply, &["raw/call.md has no date", "`date`"]);
 }
+
+#[test]
+fn numbers_in_a_name_that_may_mean_something_else_are_no_date() {
+    let project = Project::new("//- raw/2025/board-04-30.md\nWords.");
+    for name in [
+        "protokoll-03.11",
+        "lesson-01-02",
+        "release-10.15",
+        "notes-30-04",
+    ] {
+        project.write(&format!("raw/2025/{name}.md"), "Words.");
+    }
+    let dated = project.hits(&["--filter", "date:2025"]);
+    assert_eq!(dated, ["raw/2025/board-04-30.md"]);
+}

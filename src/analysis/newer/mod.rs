@@ -181,9 +181,8 @@ pub fn pairs_with_passages<'a>(wiki: &'a Wiki, file: &'a PageFile) -> Vec<Pair<'
     let cache = wiki.newer();
     let found = cache.found.get_or_make(file, || find_passages(wiki, file));
     let mut open = Vec::from_iter(found.iter().filter(|it| !wiki.is_finished(&it.key)));
-    if file.is_summary() && !open.is_empty() {
-        let copies = copies::in_summary(wiki, file);
-        open.retain(|it| !copies.contains(&it.statement));
+    if file.is_summary() {
+        open.retain(|it| !copies::is_judged_elsewhere(wiki, file, it));
     }
     open.into_iter()
         .map(|it| it.pair(file, cache.passages(&wiki.project).get(it.newer), None))
