@@ -64,7 +64,7 @@ fn new_title(project: &Project, targets: &[Target], title: &str) -> Option<Strin
     }
     let symbol = targets.iter().find_map(Target::symbol);
     let name = symbol.or(paths.first().map(|it| it.name()))?;
-    Some(name.to_owned())
+    (name != title).then(|| name.to_owned())
 }
 
 /// If the page has that heading already, the facts join those under it.

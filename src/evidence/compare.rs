@@ -257,7 +257,7 @@ impl<'a> CheckContext<'a> {
         verdict.confirmable().at(found)
     }
 
-    fn compare_facts(
+    pub(super) fn compare_facts(
         &mut self,
         source: &'a Source,
         evidence: &Evidence,

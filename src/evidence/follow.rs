@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::context::CheckContext;
 use super::copy::is_copy;
 use super::extract::Evidence;
-use super::locate::locate_recorded;
+use super::locate::{locate_first, locate_recorded};
 use super::target::SourceTarget;
 use super::version::FileVersion;
 use super::{Part, Record, Target, edited, namesake};
@@ -84,8 +84,7 @@ impl<'a> CheckContext<'a> {
                 return Lookup::Missing(format!("what stood on lines {lines} of {path} is gone"));
             }
             (Some(source), _) => {
-                let version = self.version(source);
-                let Some(new) = version.and_then(|it| edited::with_new_values(&it, target)) else {
+                let Some(new) = self.revalued_quote(source, target, record) else {
                     return Lookup::Missing(format!("the quoted words are gone from {path}"));
                 };
                 let reason = format!(
@@ -127,6 +126,20 @@ impl<'a> CheckContext<'a> {
             return Lookup::Changed(found, reason);
         }
         Lookup::Same(found)
+    }
+
+    /// The quote with other values, if that stands in the surroundings that were recorded.
+    fn revalued_quote(
+        &mut self,
+        source: &'a Source,
+        target: SourceTarget,
+        record: &Record,
+    ) -> Option<String> {
+        let version = self.version(source)?;
+        let quote = edited::with_new_values(&version, target)?;
+        let evidence = locate_first(&version, target.part, Some(&quote))?;
+        let (_, differences) = self.compare_facts(source, &evidence, record);
+        differences.reasons.is_empty().then_some(quote)
     }
 
     /// The other places that hold the recorded evidence. `source` is the cited file, if it remains.

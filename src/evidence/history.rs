@@ -89,8 +89,10 @@ impl Checker {
                     text: evidence_text(&version, namesake, lines, words),
                 })
             });
-            // Code with other values may have stood beside the quoted code all along.
-            let same = same.filter(|it| namesake.quote == target.quote || is_new(it, &history));
+            // Code with other values may have stood beside the quoted code all along, which only the
+            // cited version can rule out.
+            let is_known_new = |it: &Excerpt| history.cited_file.is_some() && is_new(it, &history);
+            let same = same.filter(|it| namesake.quote == target.quote || is_known_new(it));
             history.is_successor = same.is_some();
             // A quote that did not survive the move is looked for where its function went.
             history.now =

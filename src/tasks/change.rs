@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::diff::{self, Abridger};
 use super::material::{commit_line, start_of};
+use super::nesting::Guards;
 use super::versions::code_now;
 use super::{moved, nesting};
 use crate::analysis::Wiki;
@@ -121,7 +122,8 @@ impl EvidenceChange {
 
         let mut newly_guarded = Vec::new();
         if let (Some(was), Some(now), Some(path)) = (was, &history.now, check.path()) {
-            let is_guarded = |it: &Reference| nesting::is_newly_guarded(was, &now.text, &it.name);
+            let (before, after) = (Guards::of(was), Guards::of(&now.text));
+            let is_guarded = |it: &Reference| after.is_newly_guarded(&before, &it.name);
             let mut callees = functions_used(wiki, path, now.lines, is_guarded);
             callees.retain(|&callee| has_one_caller(wiki, callee));
             newly_guarded.extend(callees.into_iter().map(Symbol::address));

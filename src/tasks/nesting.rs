@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 use crate::base::text::{clip, count_whole, has_words, pattern};
 
@@ -36,17 +37,25 @@ fn depth(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
+/// A line stands under those whose depth is less than this.
+fn limit_for(line: &str) -> usize {
+    depth(line) + usize::from(is_later_branch(line))
+}
+
+fn can_enclose(line: &str) -> bool {
+    let ends_header = line.trim_start().starts_with([')', ']']);
+    has_words(line) && !ends_header
+}
+
 /// The indexes of the lines that the one at `index` stands under, the nearest first. An `else` comes with its `if`.
 pub fn enclosing(lines: &[&str], index: usize) -> Vec<usize> {
-    let limit_for = |line: &str| depth(line) + usize::from(is_later_branch(line));
     let mut limit = limit_for(lines[index]);
     let mut found = Vec::new();
     for (outer, line) in lines[..index].iter().enumerate().rev() {
         if limit == 0 {
             break;
         }
-        let ends_header = line.trim_start().starts_with([')', ']']);
-        if depth(line) < limit && has_words(line) && !ends_header {
+        if depth(line) < limit && can_enclose(line) {
             found.push(outer);
             limit = limit_for(line);
         }
@@ -84,19 +93,63 @@ pub fn in_context(lines: &[&str], chosen: &BTreeSet<usize>, first: usize) -> Str
     text
 }
 
-/// Whether both texts use `name`, and each use in `now` stands under more conditions than some did.
-pub fn is_newly_guarded(was: &str, now: &str, name: &str) -> bool {
-    let fewest_conditions = |text: &str| {
-        let lines = Vec::from_iter(text.lines());
-        let uses = (0..lines.len()).filter(|&it| count_whole(lines[it], name) > 0);
-        let conditions = |index| {
-            let outer = enclosing(&lines, index).into_iter();
-            outer.filter(|&it| is_condition(lines[it])).count()
-        };
-        uses.map(conditions).min()
-    };
-    let counts = fewest_conditions(was).zip(fewest_conditions(now));
-    counts.is_some_and(|(before, after)| after > before)
+/// How many conditions the uses of names in a text stand under.
+pub struct Guards<'a> {
+    /// For each word, the lines that have it with their number of conditions, the fewest first.
+    lines_by_word: FxHashMap<&'a str, Vec<(usize, &'a str)>>,
+}
+
+impl<'a> Guards<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let mut lines_by_word: FxHashMap<&str, Vec<(usize, &str)>> = FxHashMap::default();
+        let mut lines = Vec::from_iter(count_conditions(text).into_iter().zip(text.lines()));
+        lines.sort_by_key(|&(conditions, _)| conditions);
+        for (conditions, line) in lines {
+            for word in BTreeSet::from_iter(line.split(is_between_words)) {
+                lines_by_word
+                    .entry(word)
+                    .or_default()
+                    .push((conditions, line));
+            }
+        }
+        Self { lines_by_word }
+    }
+
+    /// Whether both texts use `name`, and each use here stands under more conditions than some did `before`.
+    pub fn is_newly_guarded(&self, before: &Guards, name: &str) -> bool {
+        let counts = before.fewest(name).zip(self.fewest(name));
+        counts.is_some_and(|(before, after)| after > before)
+    }
+
+    fn fewest(&self, name: &str) -> Option<usize> {
+        // A name may be more than a word, as `empty?` is.
+        let first_word = name.split(is_between_words).next()?;
+        let lines = self.lines_by_word.get(first_word)?;
+        let (conditions, _) = lines.iter().find(|(_, line)| count_whole(line, name) > 0)?;
+        Some(*conditions)
+    }
+}
+
+fn is_between_words(c: char) -> bool {
+    !c.is_ascii_alphanumeric() && c != '_'
+}
+
+/// For each line, how many of those [`enclosing`] it are conditions.
+fn count_conditions(text: &str) -> Vec<usize> {
+    // The open blocks, outermost first: the depth of each, and the conditions on what is in it.
+    let mut open: Vec<(usize, usize)> = Vec::new();
+    let mut counts = Vec::new();
+    for line in text.lines() {
+        let limit = limit_for(line);
+        let outer = open.iter().rfind(|block| block.0 < limit);
+        let count = outer.map_or(0, |block| block.1);
+        counts.push(count);
+        if can_enclose(line) {
+            open.truncate(open.partition_point(|block| block.0 < depth(line)));
+            open.push((depth(line), count + usize::from(is_condition(line))));
+        }
+    }
+    counts
 }
 
 #[cfg(test)]
@@ -110,6 +163,26 @@ mod tests {
         assert_eq!(enclosing(&lines, 6), [5, 3, 0]);
         let shown = in_context(&lines, &BTreeSet::from([6]), 1);
         assert_eq!(shown, "if a:\n…\nelse:\n    c()\n");
+    }
+
+    fn is_newly_guarded(was: &str, now: &str, name: &str) -> bool {
+        Guards::of(now).is_newly_guarded(&Guards::of(was), name)
+    }
+
+    #[test]
+    fn conditions_are_counted_through_branches_blank_lines_and_long_headers() {
+        let code = "if (\n  a\n):\n  b()\n\n  if c:\n    d()\n  else:\n    e()\n  f()\ng()";
+        assert_eq!(count_conditions(code), [0, 1, 0, 1, 0, 1, 2, 2, 3, 1, 0]);
+    }
+
+    #[test]
+    fn a_name_is_newly_guarded_only_if_all_its_uses_are() {
+        for name in ["send", "empty?", "$get", "发送"] {
+            let now = format!("if a\n  {name}()\nend\nresend()\n");
+            assert!(is_newly_guarded(name, &now, name), "{name}");
+            assert!(!is_newly_guarded(name, &format!("{now}{name}()"), name));
+            assert!(!is_newly_guarded("other()", &now, name));
+        }
     }
 
     #[test]

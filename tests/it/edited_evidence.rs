@@ -115,6 +115,7 @@ fn a_quote_with_new_values_is_shown_and_cited_by_an_edit() {
         let project = Project::new("");
         project.write(file, text);
         project.cite(&[target]);
+        project.commit("Base");
         project.replace(file, old, new);
         assert_has(&project.ok(&["read-page", "facts"]), &["STALE", new]);
         edit(&project, "facts", "holds", "stands");
@@ -125,17 +126,42 @@ fn a_quote_with_new_values_is_shown_and_cited_by_an_edit() {
 
 #[test]
 fn a_like_line_that_was_always_there_does_not_succeed_a_quote() {
-    let project = Project::new("//- a.py\nwait(3)\nwait(9)");
-    project.cite(&["a.py \"wait(3)\""]);
-    project.commit("Base");
-    project.replace("a.py", "wait(3)\n", "");
-    project.refused(&[
-        "ingest",
-        "confirm",
-        "facts",
-        "--base",
-        &project.revision("facts"),
-    ]);
+    for is_committed in [true, false] {
+        let project = Project::new("//- a.py\nwait(3)\nwait(9)");
+        project.cite(&["a.py \"wait(3)\""]);
+        if is_committed {
+            project.commit("Base");
+        }
+        project.replace("a.py", "wait(3)\n", "");
+        let base = project.revision("facts");
+        project.refused(&["ingest", "confirm", "facts", "--base", &base]);
+        assert_eq!(project.statuses("facts"), ["missing"]);
+    }
+}
+
+#[test]
+fn another_setting_of_the_same_name_is_not_given_as_the_new_value() {
+    let project = Project::new("//- c.toml\n[web]\nport = 1\ntimeout = 30\n\n[db]\ntimeout = 600");
+    project.cite(&["c.toml \"timeout = 30\""]);
+    project.replace("c.toml", "timeout = 30\n", "");
+    let page = project.ok(&["read-page", "facts"]);
+    assert_has(&page, &["STALE"]);
+    assert_lacks(&page, &["timeout = 600"]);
+}
+
+#[test]
+fn facts_stay_under_a_heading_that_also_names_their_file() {
+    let project = Project::new("");
+    project.write("deploy", "#!/bin/bash\ndeploy() {\n  echo a\n}\n");
+    let fact = "Deploying prints a line.";
+    project.ok(&["ingest", "remember", fact, "--cite", "deploy#deploy"]);
+    project.write("deploy", "#!/bin/bash\necho a\n");
+    let content = "Deploying prints at once.\n[^new]: deploy \"echo a\"";
+    edit(&project, "notes/deploy", fact, content);
+    assert_has(
+        &project.read("wiki/notes/deploy.md"),
+        &["## `deploy`", "prints at once"],
+    );
 }
 
 #[test]

@@ -57,7 +57,7 @@ pub fn activity(line: &str, output: &str, mut folder: Folder, since: SystemTime)
         let Some((program, arguments)) = program_of(command) else {
             continue;
         };
-        activity.has_moved_tree |= TREE_MOVERS.contains(&program.as_str());
+        activity.has_moved_tree |= moves_tree(&program, arguments);
         let names = arguments.iter().filter(|word| !word.starts_with('-'));
         let mut own_folder = folder.clone();
         if let Some((name, _)) = folder_of_git(command) {
@@ -121,6 +121,18 @@ pub fn activity(line: &str, output: &str, mut folder: Folder, since: SystemTime)
         activity.edited.extend(changed_files(line, &folder, since));
     }
     activity
+}
+
+/// Whether it may change the files, as managing stashes and starting a branch in place do not.
+fn moves_tree(program: &str, arguments: &[String]) -> bool {
+    let mut words = Vec::from_iter(arguments.iter().map(String::as_str));
+    words.retain(|word| !matches!(*word, "-q" | "--quiet"));
+    match (program, &words[..]) {
+        ("stash", ["list" | "show" | "drop" | "clear" | "create" | "store", ..])
+        | ("checkout", ["-b" | "-B", _])
+        | ("switch", ["-c" | "-C" | "--create" | "--force-create", _]) => false,
+        _ => TREE_MOVERS.contains(&program),
+    }
 }
 
 fn places(path: RelPath, shown: Option<&[Lines]>) -> Vec<Place> {
@@ -209,4 +221,29 @@ fn changed_files(line: &str, folder: &Folder, since: SystemTime) -> Vec<RelPath>
         .filter_map(|name| folder.file(name))
         .filter(has_changed)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_commands_that_may_change_the_files_move_the_tree() {
+        for (line, expected) in [
+            ("git stash list", false),
+            ("git -C app stash show -p", false),
+            ("git checkout -q -b fix", false),
+            ("git switch -c fix", false),
+            ("git stash", true),
+            ("git stash pop", true),
+            ("git stash -m list", true),
+            ("git checkout main", true),
+            ("git checkout -b fix origin/main", true),
+            ("git switch -c fix v1", true),
+        ] {
+            let commands = commands(line);
+            let (program, arguments) = program_of(&commands[0]).unwrap();
+            assert_eq!(moves_tree(&program, arguments), expected, "{line}");
+        }
+    }
 }
