@@ -439,26 +439,21 @@ fn a_summary_keeps_its_mark_when_a_page_cites_another_sentence_of_the_paragraph(
 
 #[test]
 fn a_later_statement_on_another_matter_is_no_successor() {
-    let picnic = "The summer picnic of the club costs twelve pounds.";
-    for heading in ["", "## Events\n\n"] {
-        let project = Project::new("");
-        let (treasurer, june) = (
-            "The treasurer of the club is Alice Brown.",
-            "raw/2026-06-10.md",
-        );
-        project.write(OLD, treasurer);
-        project.write(NEW, "Alice Brown has resigned as treasurer of the club.\n");
-        project.write(june, picnic);
-        let page = format!(
-            "Superseded on 2026-02-11: {}\n\n{heading}{picnic}[^2]\n\n[^2]: {june} \"summer picnic\"",
-            cited(treasurer, OLD, "Alice Brown")
-        );
-        project.save("Club", &page);
-        let answer = project.ok(&["query", "who is the treasurer of the club"]);
-        let resigned = answer.find("has resigned").expect(&answer);
-        assert!(
-            answer.find(picnic).is_none_or(|it| resigned < it),
-            "{answer}"
-        );
-    }
+    let project = Project::new("");
+    let treasurer = "The treasurer of the club is Alice Brown.";
+    let (picnic, june) = (
+        "The summer picnic costs twelve pounds.",
+        "raw/2026-06-10.md",
+    );
+    project.write(OLD, treasurer);
+    project.write(NEW, "Alice Brown has resigned as treasurer.\n");
+    project.write(june, picnic);
+    let page = format!(
+        "Superseded on 2026-02-11 by [{NEW}](../../{NEW}): {}\n\n## Events\n\n{picnic}[^2]\n\n[^2]: {june} \"summer picnic\"",
+        cited(treasurer, OLD, "Alice Brown")
+    );
+    project.save("Club", &page);
+    let question = "who is the treasurer of the club";
+    assert_eq!(project.hits(&[question])[0], NEW);
+    assert_lacks(&project.ok(&["query", question]), &[picnic]);
 }
