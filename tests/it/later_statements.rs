@@ -453,7 +453,8 @@ fn a_later_statement_on_another_matter_is_no_successor() {
         cited(treasurer, OLD, "Alice Brown")
     );
     project.save("Club", &page);
-    let question = "who is the treasurer of the club";
+    // The title's word would make any statement of the page an answer.
+    let question = "who is the treasurer";
     assert_eq!(project.hits(&[question])[0], NEW);
     assert_lacks(&project.ok(&["query", question]), &[picnic]);
 }
