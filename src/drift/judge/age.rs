@@ -92,6 +92,10 @@ impl Judge<'_> {
             return age <= weaker_limit || !self.is_namesake(doc, mention, removal);
         }
         // That doc and code took up a name at once strengthens a case, but a product's name comes to both so too.
+        // So does the variable of an example, which is named after the parameter that it is passed for.
+        if mention.is_in_block && mention.kind == Kind::Identifier("".into()) {
+            return false;
+        }
         let may_be_plain = !removal.is_doubtful && !is_bare_setting(mention);
         let stronger = match case {
             Case::Weak if !mention.is_plain => Case::Likely,
