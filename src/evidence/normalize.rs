@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::extract::span_contains;
+
 /// The HTML tags that a quote may leave out. `sup` is not one, or 10<sup>2</sup> could be quoted
 /// as 102; for the same reason `sub` is kept after a digit.
 const INLINE_TAGS: [&str; 9] = ["a", "b", "code", "em", "i", "span", "strong", "sub", "u"];
@@ -36,7 +38,8 @@ pub enum Strictness {
 
 /// The places where prose holds `quote`, as a citation would find them.
 pub fn find_in_prose(text: &str, quote: &str) -> Vec<Range<usize>> {
-    NormalizedText::of(text, Strictness::Loose).find(text, quote)
+    let whole = 0..text.len();
+    NormalizedText::of(text, Strictness::Loose).find(text, quote, &[whole])
 }
 
 impl NormalizedText {
@@ -76,16 +79,21 @@ impl NormalizedText {
         self.text
     }
 
-    /// The places in `original` that hold `quote` as whole words.
-    pub fn find(&self, original: &str, quote: &str) -> Vec<Range<usize>> {
-        let found = self.find_within_lines(original, quote);
+    /// The places within `scope` of `original` that hold `quote` as whole words.
+    pub fn find(&self, original: &str, quote: &str, scope: &[Range<usize>]) -> Vec<Range<usize>> {
+        let find_in_scope = |quote: &str| {
+            let mut found = self.find_within_lines(original, quote);
+            found.retain(|span| is_in_scope(span, scope));
+            found
+        };
+        let found = find_in_scope(quote);
         let words = quote.trim_start_matches(LINE_PREFIXES);
         if !found.is_empty() || words.len() == quote.len() {
             return found;
         }
         // The quote may start with the prefix of a line, which this text lacks.
         let prefix = &quote[..quote.len() - words.len()];
-        let mut found = self.find_within_lines(original, words);
+        let mut found = find_in_scope(words);
         found.retain(|span| original[..span.start].trim_end().ends_with(prefix));
         found
     }
@@ -111,6 +119,10 @@ impl NormalizedText {
         let last_char = original.get(last..)?.chars().next()?;
         Some(start..last + last_char.len_utf8())
     }
+}
+
+pub(super) fn is_in_scope(span: &Range<usize>, scope: &[Range<usize>]) -> bool {
+    scope.iter().any(|outer| span_contains(outer, span))
 }
 
 fn splits_a_word(text: &str, span: &Range<usize>) -> bool {

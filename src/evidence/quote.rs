@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::extract::{Evidence, Subject, hash, span_contains};
-use super::normalize::{NormalizedText, Strictness};
+use super::extract::{Evidence, Subject, hash};
+use super::normalize::{NormalizedText, Strictness, is_in_scope};
 use super::plain::without_style;
 use super::record::Record;
 use super::version::FileVersion;
@@ -20,13 +20,16 @@ const MAX_HEADING_BYTES: usize = 200;
 impl FileVersion {
     /// The evidence for each place within `scope` that holds the quote.
     pub fn quote_evidence(&self, quote: &str, scope: &[Range<usize>]) -> Vec<Evidence> {
-        let mut places = self.normalized(Strictness::Exact).find(&self.text, quote);
+        let mut places = self
+            .normalized(Strictness::Exact)
+            .find(&self.text, quote, scope);
         if places.is_empty() && self.is_prose {
-            places = self.normalized(Strictness::Loose).find(&self.text, quote);
+            places = self
+                .normalized(Strictness::Loose)
+                .find(&self.text, quote, scope);
         }
         let mut found: Vec<Evidence> = places
             .into_iter()
-            .filter(|place| is_in_scope(place, scope))
             .map(|place| self.evidence_around(place))
             .collect();
         // Code is better evidence than a comment that repeats it.
@@ -132,10 +135,6 @@ impl FileVersion {
         let last = innermost_at(quote.start + quoted.len().saturating_sub(1))?;
         Some(first.start.min(last.start)..first.end.max(last.end))
     }
-}
-
-fn is_in_scope(span: &Range<usize>, scope: &[Range<usize>]) -> bool {
-    scope.iter().any(|outer| span_contains(outer, span))
 }
 
 fn overlaps(left: &Range<usize>, right: &Range<usize>) -> bool {

@@ -215,3 +215,12 @@ fn the_headings_of_notes_follow_their_facts() {
     assert_has(text.split("## `sip`").last().unwrap(), &["Cups", "A spoon"]);
     assert_eq!(project.statuses("notes/a-py"), ["fresh"; 3]);
 }
+
+#[test]
+fn a_quote_is_found_in_its_definition_though_another_has_it_in_a_plainer_form() {
+    let project = Project::new(
+        "//- a.js\nfunction add(it) {\n  return (\n    !isStream(it) || it.old\n  );\n}\nfunction remove(it) {\n  if (!isStream(it) || it.old) drop(it);\n}",
+    );
+    project.cite(&["a.js#add \"!isStream(it) || it.old\""]);
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+}

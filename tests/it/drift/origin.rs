@@ -86,7 +86,10 @@ fn a_doc_that_was_written_before_its_code_is_reported_if_the_case_is_plain() {
 
 #[test]
 fn the_variable_of_an_example_is_not_the_parameter_that_came_with_it() {
-    let code = ("src/a.py", "def connect(s3_options):\n    return s3_options\n");
+    let code = (
+        "src/a.py",
+        "def connect(s3_options):\n    return s3_options\n",
+    );
     let doc = "```python\nopen_bucket(**s3_options)\n```\n";
     assert_eq!(after_a_time(code, doc, 2), [""; 0]);
 }
