@@ -407,8 +407,7 @@ fn changed_dependencies(
     evidence: &Evidence,
     version: Option<&FileVersion>,
 ) -> Vec<String> {
-    let plain = &record.plain_dependencies;
-    if plain.is_some() && *plain == evidence.plain_dependencies() {
+    if record.has_dependencies_of(evidence) {
         return Vec::new();
     }
     // Older records may list Rust's `const _`, because the lifetime `'_` was taken for a use of it.

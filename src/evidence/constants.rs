@@ -1,6 +1,7 @@
 //! Finds the constants that evidence reads, so that a new value for one makes the citation stale.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::mem;
 
 use super::context::CheckContext;
 use super::extract::{Dependency, Evidence, hash};
@@ -49,6 +50,9 @@ impl CheckContext<'_> {
         evidence: &mut Evidence,
         is_relevant: impl Fn(&str) -> bool,
     ) {
+        evidence
+            .dependencies
+            .retain(|method| is_relevant(&method.name));
         self.search_constants(source, evidence, is_relevant, None);
     }
 
@@ -59,27 +63,34 @@ impl CheckContext<'_> {
         evidence: &mut Evidence,
         record: &Record,
     ) {
-        self.search_constants(
-            source,
-            evidence,
-            |name| record.depends_on(name),
-            Some(record),
-        );
+        evidence
+            .dependencies
+            .retain(|method| record.depends_on(&method.name));
+        let methods = evidence.dependencies.clone();
+        let is_recorded = |name: &str| record.depends_on(name);
+        self.search_constants(source, evidence, is_recorded, Some(record));
+        if record.has_dependencies_of(evidence) {
+            return;
+        }
+        // A name in a hint may be on record only because another constant reads it. Following the hint then
+        // meets constants of one name in another order than the writer did, and so gives them other hashes.
+        let with_hints = mem::replace(&mut evidence.dependencies, methods);
+        self.search_constants(source, evidence, |_| false, None);
+        if !record.has_dependencies_of(evidence) {
+            evidence.dependencies = with_hints;
+        }
     }
 
     fn search_constants(
         &mut self,
         source: &Source,
         evidence: &mut Evidence,
-        is_relevant: impl Fn(&str) -> bool,
+        follows_hint: impl Fn(&str) -> bool,
         record: Option<&Record>,
     ) {
         let Some(outline) = source.outline() else {
             return;
         };
-        evidence
-            .dependencies
-            .retain(|method| is_relevant(&method.name));
         let locals = match self.version(source) {
             Some(version) => evidence.local_constants(&version),
             None => Vec::new(),
@@ -114,7 +125,7 @@ impl CheckContext<'_> {
             for reference in references {
                 let is_only_a_hint =
                     pending.depth == 0 && evidence.hint_only_names.contains(&reference.name);
-                if is_only_a_hint && !is_relevant(&reference.name) {
+                if is_only_a_hint && !follows_hint(&reference.name) {
                     continue;
                 }
                 let resolver = project.resolver();

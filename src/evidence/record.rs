@@ -187,6 +187,16 @@ impl Record {
         self.dependencies_named(name).next().is_some()
     }
 
+    /// Whether `evidence` still has every recorded dependency, as it was or in the same plain form.
+    pub(super) fn has_dependencies_of(&self, evidence: &Evidence) -> bool {
+        let is_kept = |recorded: &RecordedDependency| {
+            evidence.dependencies.iter().any(|it| recorded.matches(it))
+        };
+        self.dependencies.iter().all(is_kept)
+            || (self.plain_dependencies.is_some()
+                && self.plain_dependencies == evidence.plain_dependencies())
+    }
+
     /// Whether a dependency of this name was recorded with this hash.
     pub(super) fn has_dependency(&self, name: &str, hash: &str) -> bool {
         self.dependencies_named(name)

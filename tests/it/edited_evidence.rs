@@ -224,3 +224,14 @@ fn a_quote_is_found_in_its_definition_though_another_has_it_in_a_plainer_form() 
     project.cite(&["a.js#add \"!isStream(it) || it.old\""]);
     assert_eq!(project.statuses("facts"), ["fresh"]);
 }
+
+#[test]
+fn a_constant_that_is_a_hint_and_is_also_read_by_another_is_fresh_until_it_changes() {
+    let project = Project::new(
+        "//- a.py\nclass Small:\n    LIMIT = 1\nclass Large:\n    LIMIT = 2\nKind = [Small.LIMIT]\nALL = [Large.LIMIT, Kind]\ndef check(kind: Kind):\n    return ALL",
+    );
+    project.cite(&["a.py#check"]);
+    assert_eq!(project.statuses("facts"), ["fresh"]);
+    project.replace("a.py", "LIMIT = 1", "LIMIT = 3");
+    assert_eq!(project.statuses("facts"), ["changed"]);
+}
