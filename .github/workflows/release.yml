@@ -34,7 +34,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
-          args: --out dist
+          args: --out dist --compression-level 9
       - uses: actions/upload-artifact@v7
         with:
           name: wheel-${{ matrix.target }}
